@@ -1,0 +1,10 @@
+// Package migrations holds the database schema as numbered SQL files. A
+// released file is never edited; a later one corrects it.
+package migrations
+
+import "embed"
+
+// FS holds the migrations in goose's format.
+//
+//go:embed *.sql
+var FS embed.FS
