@@ -1,0 +1,103 @@
+//go:build linux || darwin
+
+package private
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// cluster is a data folder that this daemon has locked, with what it takes to
+// run a server there.
+type cluster struct {
+	Options
+	home      string   // Absolute path of the postgres folder.
+	homeLock  *os.File // Held until close.
+	account   account
+	binDir    string
+	password  string
+	socketDir string // As clients name it.
+}
+
+// openCluster locks the folder and creates whatever it lacks.
+func openCluster(ctx context.Context, opts Options) (*cluster, error) {
+	if opts.Dir == "" {
+		return nil, errors.New("there is no data folder: set NIGHTBOOK_DATA_DIR")
+	}
+	home, err := filepath.Abs(filepath.Join(opts.Dir, "postgres"))
+	if err != nil {
+		return nil, err
+	}
+	c := &cluster{Options: opts, home: home}
+	if c.account, err = serverAccount(); err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(c.path("socket"), 0o700); err != nil {
+		return nil, fmt.Errorf("%w: set NIGHTBOOK_DATA_DIR to a folder that this user can write to", err)
+	}
+	if c.homeLock, err = lockHome(ctx, home); err != nil {
+		return nil, err
+	}
+	if err := c.prepare(ctx); err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
+}
+
+func (c *cluster) prepare(ctx context.Context) error {
+	// A copy or a restore may have left the folder open to others.
+	if err := c.homeLock.Chmod(0o700); err != nil {
+		return err
+	}
+	if err := c.linkSocketDir(); err != nil {
+		return err
+	}
+	major, err := c.dataMajor()
+	if err != nil {
+		return err
+	}
+	if c.binDir, err = c.findBinaries(ctx, major); err != nil {
+		return err
+	}
+	if err := c.account.own(c.path()); err != nil {
+		return fmt.Errorf("hand the database's files to the account %q: %w", c.account.name, err)
+	}
+	if major == anyMajor {
+		if err := c.create(ctx); err != nil {
+			return err
+		}
+	}
+	return c.loadPassword(ctx)
+}
+
+func (c *cluster) close() error {
+	return errors.Join(c.unlinkSocketDir(), c.homeLock.Close())
+}
+
+// path names a file in the cluster folder as the daemon sees it.
+func (c *cluster) path(names ...string) string {
+	return filepath.Join(c.home, "cluster", filepath.Join(names...))
+}
+
+// dataMajor returns the major version that wrote the data, or anyMajor if
+// there is no data yet.
+func (c *cluster) dataMajor() (int, error) {
+	if _, err := os.Lstat(c.path("data")); errors.Is(err, fs.ErrNotExist) {
+		return anyMajor, nil
+	}
+	text, err := os.ReadFile(c.path("data", "PG_VERSION"))
+	if err != nil {
+		return 0, fmt.Errorf("the database is damaged (%w): restore it from a backup", err)
+	}
+	major, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil || major <= 0 {
+		return 0, fmt.Errorf("the database is damaged (%s holds no version): restore it from a backup", c.path("data", "PG_VERSION"))
+	}
+	return major, nil
+}
