@@ -1,0 +1,63 @@
+package master
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Account is one host's business. It owns properties.
+type Account struct {
+	ID      AccountID
+	Name    string
+	Created time.Time
+}
+
+func scanAccount(row pgx.Row) (Account, error) {
+	var a Account
+	err := row.Scan(&a.ID, &a.Name, &a.Created)
+	return a, orMissing(err, "account")
+}
+
+// CreateAccount adds an account.
+func CreateAccount(ctx context.Context, tx pgx.Tx, name string) (Account, error) {
+	if err := CheckName("name", name); err != nil {
+		return Account{}, err
+	}
+	return scanAccount(tx.QueryRow(ctx,
+		`INSERT INTO accounts (id, name) VALUES ($1, $2) RETURNING id, name, created_at`, NewID[Account](), name))
+}
+
+// DefaultAccount returns the account for properties that name none, and
+// creates it on first use.
+func DefaultAccount(ctx context.Context, tx pgx.Tx) (Account, error) {
+	_, err := tx.Exec(ctx,
+		`INSERT INTO accounts (id, name, is_default) VALUES ($1, 'Default', true) ON CONFLICT DO NOTHING`, NewID[Account]())
+	if err != nil {
+		return Account{}, err
+	}
+	return scanAccount(tx.QueryRow(ctx, `SELECT id, name, created_at FROM accounts WHERE is_default`))
+}
+
+// RenameAccount changes an account's name.
+func RenameAccount(ctx context.Context, tx pgx.Tx, id AccountID, name string) (Account, error) {
+	if err := CheckName("name", name); err != nil {
+		return Account{}, err
+	}
+	return scanAccount(tx.QueryRow(ctx,
+		`UPDATE accounts SET name = $2 WHERE id = $1 RETURNING id, name, created_at`, id, name))
+}
+
+// GetAccount returns one account.
+func GetAccount(ctx context.Context, q Querier, id AccountID) (Account, error) {
+	return scanAccount(q.QueryRow(ctx, `SELECT id, name, created_at FROM accounts WHERE id = $1`, id))
+}
+
+// Accounts lists the accounts, oldest first; or just one, if only is not zero.
+func Accounts(ctx context.Context, q Querier, only AccountID, page Page[Account]) ([]Account, error) {
+	return list(ctx, q, scanAccount, `
+		SELECT id, name, created_at FROM accounts
+		WHERE ($1::uuid IS NULL OR id = $1) AND ($2::uuid IS NULL OR id > $2)
+		ORDER BY id LIMIT nullif($3, 0)`, only, page.After, page.Limit)
+}

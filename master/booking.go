@@ -1,0 +1,83 @@
+package master
+
+import (
+	"cmp"
+	"context"
+)
+
+// Book makes a confirmed direct booking, priced from the night rows.
+func (e *Editor) Book(ctx context.Context, c Claim) (Stay, error) {
+	stay, err := e.newStay(c, Booking, Confirmed)
+	if err != nil {
+		return Stay{}, err
+	}
+	return e.open(ctx, stay, c.IgnoreMinStay, "booked")
+}
+
+// Block closes nights for something other than a guest.
+func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
+	stay, err := e.newStay(c, Block, Confirmed)
+	if err != nil {
+		return Stay{}, err
+	}
+	if _, err := e.take(ctx, nil, []Stay{stay}); err != nil {
+		return Stay{}, err
+	}
+	e.save(stay)
+	e.recordStay(stay, "blocked", stay.Note)
+	return stay, e.settle(ctx, changeOf(stay)) // A block can end a guard.
+}
+
+// open takes and prices the nights of a new hold or booking.
+func (e *Editor) open(ctx context.Context, stay Stay, ignoreMinStay bool, action Action) (Stay, error) {
+	rates, err := e.take(ctx, nil, []Stay{stay})
+	if err != nil {
+		return Stay{}, err
+	}
+	if err := stay.price(rates, ignoreMinStay); err != nil {
+		return Stay{}, err
+	}
+	e.save(stay)
+	e.recordStay(stay, action, "")
+	return stay, e.flush(ctx)
+}
+
+// Cancel ends a direct booking or block. Cancelling twice changes nothing.
+func (e *Editor) Cancel(ctx context.Context, id StayID) (Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	switch {
+	case err != nil:
+		return Stay{}, err
+	case stay.State == Cancelled:
+		return stay, nil
+	case stay.State != Confirmed:
+		return Stay{}, Refuse(Conflict, "this is a hold that was never confirmed; release it instead")
+	case !stay.Seller.IsZero():
+		return Stay{}, Refuse(Conflict, "this stay belongs to %s; cancel it there, and its nights will reopen here", stay.Source)
+	}
+	stay = e.end(stay, Cancelled, "")
+	return stay, e.settle(ctx, changeOf(stay))
+}
+
+// end queues a stay's last state. The caller settles its nights.
+func (e *Editor) end(stay Stay, state State, detail string) Stay {
+	stay.State = state
+	e.save(stay)
+	e.recordStay(stay, Action(state), detail)
+	return stay
+}
+
+// Describe replaces a stay's guest details and note, whoever sold it.
+func (e *Editor) Describe(ctx context.Context, id StayID, guest Guest, note string) (Stay, error) {
+	if err := cmp.Or(guest.check(), checkNote(note)); err != nil {
+		return Stay{}, err
+	}
+	stay, err := e.Stay(ctx, id)
+	if err != nil || stay.Guest == guest && stay.Note == note {
+		return stay, err
+	}
+	stay.Guest, stay.Note = guest, note
+	e.save(stay)
+	e.recordStay(stay, "described", "")
+	return stay, e.flush(ctx)
+}

@@ -1,0 +1,197 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Claim asks for nights directly. It gets all of them or none.
+type Claim struct {
+	Room  RoomID
+	Dates night.Range
+	Units int
+	Guest Guest
+	Note  string
+	// IgnoreMinStay lets a host take a stay shorter than the minimum.
+	IgnoreMinStay bool
+
+	App       string // The booking app that is asking, if any.
+	Reference string // The caller's own name for the stay.
+	Shopper   string // The app's name for the person, for the cap on holds.
+}
+
+// newStay checks a claim and returns the stay that it would make.
+func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
+	room, err := e.rooms.get(c.Room)
+	if err != nil {
+		return Stay{}, err
+	}
+	err = cmp.Or(e.checkDates(c.Dates, e.today()), checkBetween("units", c.Units, 1, maxUnits), c.Guest.check(),
+		checkNote(c.Note), CheckLine("reference", c.Reference), CheckLine("shopper", c.Shopper))
+	if err != nil {
+		return Stay{}, err
+	}
+	if len(room.Contains) > 0 && c.Units != 1 {
+		return Stay{}, BadField("units", "must be 1 for a room that contains others")
+	}
+	return Stay{
+		ID: NewID[Stay](), Property: e.property.ID, Room: c.Room, Kind: kind, State: state, Dates: c.Dates,
+		Nights: night.SetOf(c.Dates), Units: c.Units, Guest: c.Guest, Note: c.Note, Source: Direct, Created: e.now,
+		App: c.App, Reference: c.Reference, Shopper: c.Shopper,
+	}, nil
+}
+
+func (e *Editor) checkDates(dates night.Range, earliest night.Night) error {
+	switch {
+	case dates.Empty():
+		return BadField("check_out", "must be after check_in; the check-out date is not a night of the stay")
+	case dates.From < earliest:
+		return BadField("check_in", "%s has passed; at the property it is %s", dates.From, e.today())
+	case dates.To > e.property.Open.To:
+		return BadField("check_out", "must be by %s; nights are for sale %d days ahead", e.property.Open.To, HorizonDays)
+	}
+	return nil
+}
+
+// rate is what one night of a room costs and demands.
+type rate struct {
+	price   Money
+	minStay int
+}
+
+// take is the only way in which a direct stay gains nights. With one
+// conditional UPDATE it adds what the stays in after need beyond what those in
+// before already have, and it fails unless every row could give it. It returns
+// the rates of after's room on the nights gained.
+func (e *Editor) take(ctx context.Context, before, after []Stay) (map[night.Night]rate, error) {
+	stay := after[0]
+	wanted := e.shortfall(before, after)
+	var rooms []RoomID
+	var nights []night.Night
+	var more []int
+	for at, units := range wanted {
+		rooms, nights, more = append(rooms, at.room), append(nights, at.night), append(more, units)
+	}
+	rates := map[night.Night]rate{}
+	// A row that gives no unit is a containing room's, wanted for its price and
+	// its closed flag. A block may lie on a closed night, and on a guarded one.
+	e.queue(`
+		UPDATE nights n SET version = $5,
+			booked  = booked  + CASE $4 WHEN 'booked'  THEN w.more ELSE 0 END,
+			held    = held    + CASE $4 WHEN 'held'    THEN w.more ELSE 0 END,
+			blocked = blocked + CASE $4 WHEN 'blocked' THEN w.more ELSE 0 END
+		FROM unnest($1::uuid[], $2::date[], $3::int[]) w (room_id, night, more)
+		WHERE n.room_id = w.room_id AND n.night = w.night
+			AND (w.more = 0 OR booked + held + blocked + w.more <= units)
+			AND ($4 = 'blocked' OR NOT closed AND (w.more = 0 OR booked + held + blocked + guarded + w.more <= units))
+		RETURNING n.room_id, n.night, n.price, n.min_stay`,
+		rooms, nights, more, stay.column(), e.property.Version).Query(func(rows pgx.Rows) error {
+		var at place
+		var r rate
+		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &r.price, &r.minStay}, func() error {
+			delete(wanted, at)
+			if at.room == stay.Room {
+				rates[at.night] = r
+			}
+			return nil
+		})
+		return err
+	})
+	if err := e.flush(ctx); err != nil {
+		return nil, err
+	}
+	if len(wanted) == 0 {
+		return rates, nil
+	}
+	var refused []night.Night
+	for at := range wanted {
+		refused = append(refused, at.night)
+	}
+	return nil, e.refuseTaken(ctx, stay.Room, night.Collect(refused...))
+}
+
+// column names the count that the stay adds to.
+func (s Stay) column() string {
+	switch {
+	case s.State == Held:
+		return "held"
+	case s.Kind == Block:
+		return "blocked"
+	default:
+		return "booked"
+	}
+}
+
+// shortfall returns the units that after needs beyond before, from today on,
+// and a zero for each row of after's own room that before was not in.
+func (e *Editor) shortfall(before, after []Stay) map[place]int {
+	coming := night.SetOf(e.property.Open).From(e.property.tonight(e.now))
+	had := tally(e.rooms.uses(before), coming)
+	wanted := map[place]int{}
+	for at, d := range tally(e.rooms.uses(after), coming) {
+		if more := d.taken() - had[at].taken(); more > 0 {
+			wanted[at] = more
+		}
+	}
+	for _, s := range after {
+		nights := s.Nights.Intersect(coming)
+		for _, old := range before {
+			if old.Room == s.Room {
+				nights = nights.Minus(old.Nights)
+			}
+		}
+		for n := range nights.All() {
+			wanted[place{s.Room, n}] += 0
+		}
+	}
+	return wanted
+}
+
+// refuseTaken names the nights, and the sites' entries on them that are not
+// known to be guests, since those may be the very guest who is being booked.
+func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set) error {
+	s, err := e.sheet(ctx, []RoomID{room}, nights)
+	if err != nil {
+		return err
+	}
+	refusal := Refuse(NightsTaken, "%s is not available on %s", e.rooms[room].Name, describe(nights))
+	refusal.Nights = nights
+	for _, stay := range s.staysOn(room, nights) {
+		if !stay.Seller.IsZero() && stay.Kind != Booking {
+			refusal.Stays = append(refusal.Stays, stay.ID)
+		}
+	}
+	return refusal
+}
+
+// price fixes the stay's price from the rates of its nights.
+func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
+	if least := rates[s.Dates.From].minStay; s.Dates.Len() < least && !ignoreMinStay {
+		return &Error{Code: MinimumStay, Field: "check_out",
+			Message: fmt.Sprintf("a stay that begins on %s must be at least %d nights", s.Dates.From, least)}
+	}
+	s.Prices = make([]Money, 0, s.Dates.Len())
+	for n := range s.Dates.All() {
+		s.Prices = append(s.Prices, rates[n].price)
+	}
+	return nil
+}
+
+// describe names a few nights for a message.
+func describe(nights night.Set) string {
+	const shown = 7
+	var names []string
+	for n := range nights.All() {
+		if len(names) == shown {
+			return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), nights.Len()-shown)
+		}
+		names = append(names, n.String())
+	}
+	return strings.Join(names, ", ")
+}

@@ -1,0 +1,70 @@
+package master
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Editor changes one property's calendar inside the caller's transaction. Each
+// method leaves counts, clashes and history in step. After any error the
+// transaction must be rolled back.
+type Editor struct {
+	tx       pgx.Tx
+	actor    string
+	now      time.Time
+	property Property
+	rooms    layout
+	pending  *pgx.Batch // Writes not yet sent, so that they share a round trip.
+}
+
+// Lock takes the property's row for the rest of tx, raises its version and
+// reaps its lapsed holds. The transaction must be READ COMMITTED, and must lock
+// several properties in id order. Actor names who is acting, for the history.
+func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor, error) {
+	e := &Editor{tx: tx, actor: actor, pending: &pgx.Batch{}}
+	var rooms []Room
+	var lapsed []Stay
+	// Separate statements, so that each sees what the last holder of the lock committed.
+	e.queue(`UPDATE properties p SET version = version + 1 WHERE id = $1 AND deleted_at IS NULL RETURNING `+propertyColumns, id).
+		QueryRow(func(row pgx.Row) (err error) {
+			e.property, err = scanProperty(row)
+			return err
+		})
+	e.queue(selectRooms, id).Query(into(&rooms, scanRoom))
+	e.queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&e.now) })
+	e.queue(selectStays+`WHERE s.property_id = $1 AND s.state = 'held' AND s.expires_at <= nightbook_now()`, id).
+		Query(into(&lapsed, scanStay))
+	if err := e.flush(ctx); err != nil {
+		return nil, err
+	}
+	e.rooms = newLayout(rooms)
+	if err := e.reap(ctx, lapsed); err != nil {
+		return nil, err
+	}
+	return e, e.extendHorizon(ctx)
+}
+
+// Property returns the locked property, at its new version.
+func (e *Editor) Property() Property { return e.property }
+
+// Now returns the instant at which the lock was taken.
+func (e *Editor) Now() time.Time { return e.now }
+
+func (e *Editor) today() night.Night { return e.property.Today(e.now) }
+
+func (e *Editor) queue(sql string, args ...any) *pgx.QueuedQuery {
+	return e.pending.Queue(sql, args...)
+}
+
+func (e *Editor) flush(ctx context.Context) error {
+	if e.pending.Len() == 0 {
+		return nil
+	}
+	batch := e.pending
+	e.pending = &pgx.Batch{}
+	return e.tx.SendBatch(ctx, batch).Close()
+}

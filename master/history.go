@@ -1,0 +1,68 @@
+package master
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Daemon is the actor for what happens by itself.
+const Daemon = "nightbook"
+
+// Action is a stable key for what a history line records, such as "booked".
+type Action string
+
+// Line is one change in a property's history. It holds no guest details.
+type Line struct {
+	ID     LineID
+	Room   RoomID
+	Stay   StayID
+	Nights night.Set
+	Action Action
+	Actor  string
+	Detail string
+	At     time.Time
+}
+
+func (e *Editor) record(l Line) {
+	e.queue(`
+		INSERT INTO history (id, property_id, room_id, stay_id, nights, action, actor, detail, at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, e.now)
+}
+
+func (e *Editor) recordStay(s Stay, action Action, detail string) {
+	e.record(Line{Action: action, Room: s.Room, Stay: s.ID, Nights: s.Nights, Detail: detail})
+}
+
+// Record adds a line for a change made outside this package. Its id, actor and
+// time are filled in.
+func (e *Editor) Record(ctx context.Context, l Line) error {
+	e.record(l)
+	return e.flush(ctx)
+}
+
+// HistoryFilter selects lines of one property. A zero field does not narrow.
+type HistoryFilter struct {
+	Property PropertyID
+	Rooms    []RoomID
+	Stay     StayID
+	Nights   night.Range
+}
+
+// History lists changes, newest first.
+func History(ctx context.Context, q Querier, f HistoryFilter, page Page[Line]) ([]Line, error) {
+	return list(ctx, q, func(row pgx.Row) (Line, error) {
+		var l Line
+		err := row.Scan(&l.ID, &l.Room, &l.Stay, &l.Nights, &l.Action, &l.Actor, &l.Detail, &l.At)
+		return l, err
+	}, `
+		SELECT id, room_id, stay_id, nights::text, action, actor, detail, at FROM history
+		WHERE property_id = $1 AND ($2::uuid[] IS NULL OR room_id = ANY($2)) AND ($3::uuid IS NULL OR stay_id = $3)
+			AND (isempty($4::datemultirange) OR nights && $4) AND ($5::uuid IS NULL OR id < $5)
+		ORDER BY id DESC LIMIT nullif($6, 0)`,
+		f.Property, f.Rooms, f.Stay, night.SetOf(f.Nights), page.After, page.Limit)
+}

@@ -1,0 +1,158 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+)
+
+// maxHoldTerms is how many terms a hold may last in all, so that extending it
+// cannot keep a room off sale for ever.
+const maxHoldTerms = 6
+
+// HoldTerms limit a hold.
+type HoldTerms struct {
+	For        time.Duration
+	PerShopper int // Live holds that one shopper may have across all properties; 0 is no limit.
+}
+
+// Hold takes nights for a while, at a price that is fixed from now on.
+func (e *Editor) Hold(ctx context.Context, c Claim, terms HoldTerms) (Stay, error) {
+	stay, err := e.newStay(c, Booking, Held)
+	if err != nil {
+		return Stay{}, err
+	}
+	if err := e.checkShopper(ctx, c, terms.PerShopper); err != nil {
+		return Stay{}, err
+	}
+	stay.Expires = new(e.now.Add(terms.For))
+	return e.open(ctx, stay, c.IgnoreMinStay, "held")
+}
+
+func (e *Editor) checkShopper(ctx context.Context, c Claim, limit int) error {
+	if c.Shopper == "" || limit == 0 {
+		return nil
+	}
+	// The property's lock does not order one shopper's holds at two properties.
+	e.queue(`SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))`, c.App, c.Shopper)
+	var live []int
+	e.queue(`SELECT count(*) FROM stays WHERE state = 'held' AND app = $1 AND shopper = $2 AND shopper <> '' AND expires_at > $3`,
+		c.App, c.Shopper, e.now).Query(into(&live, scanValue[int]))
+	if err := e.flush(ctx); err != nil {
+		return err
+	}
+	if live[0] >= limit {
+		return Refuse(TooManyHolds, "this shopper already has %d live holds; release one, or let it lapse", live[0])
+	}
+	return nil
+}
+
+func (e *Editor) hold(ctx context.Context, id StayID) (Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	if CodeOf(err) == NotFound || err == nil && stay.Expires == nil {
+		return Stay{}, Missing("hold")
+	}
+	return stay, err
+}
+
+// Extend gives a valid hold a fresh term from now. Call it before taking
+// payment: success means that the nights are safe for that long.
+func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Stay, error) {
+	stay, err := e.hold(ctx, id)
+	if err != nil {
+		return Stay{}, err
+	}
+	if stay.State != Held {
+		return Stay{}, Refuse(Conflict, "the hold is %s and cannot be extended; take no payment for it", stay.State)
+	}
+	if e.now.Add(term).After(stay.Created.Add(maxHoldTerms * term)) {
+		return Stay{}, Refuse(Conflict, "a hold lasts at most %s in all, and this one cannot have another full term", maxHoldTerms*term)
+	}
+	stay.Expires = new(e.now.Add(term))
+	e.save(stay)
+	e.recordStay(stay, "extended", "")
+	return stay, e.flush(ctx)
+}
+
+// Release gives up a hold. Releasing one that has already ended changes nothing.
+func (e *Editor) Release(ctx context.Context, id StayID) (Stay, error) {
+	stay, err := e.hold(ctx, id)
+	switch {
+	case err != nil:
+		return Stay{}, err
+	case stay.State == Confirmed:
+		return Stay{}, Refuse(Conflict, "the hold has become a booking; cancel the booking instead")
+	case stay.State != Held:
+		return stay, nil
+	}
+	stay = e.end(stay, Released, "")
+	return stay, e.settle(ctx, changeOf(stay))
+}
+
+// Confirmation is what a booking adds to its hold. A zero field keeps the hold's.
+type Confirmation struct {
+	Guest     Guest
+	Note      string
+	Reference string
+}
+
+// Confirm turns a hold into a booking with the same id and total. A hold that
+// lapsed or was displaced claims its nights again, and fails with [HoldLost] if
+// they are gone. Confirming twice changes nothing.
+func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, error) {
+	if err := cmp.Or(c.Guest.check(), checkNote(c.Note), CheckLine("reference", c.Reference)); err != nil {
+		return Stay{}, err
+	}
+	stay, err := e.hold(ctx, id)
+	if err != nil || stay.State == Confirmed || stay.State == Cancelled {
+		return stay, err
+	}
+	was := stay.State
+	stay.State = Confirmed
+	if was != Held {
+		if err := e.reclaim(ctx, stay, was); err != nil {
+			return Stay{}, err
+		}
+	}
+	stay.Guest, stay.Note, stay.Reference = cmp.Or(c.Guest, stay.Guest), cmp.Or(c.Note, stay.Note), cmp.Or(c.Reference, stay.Reference)
+	e.save(stay)
+	e.recordStay(stay, "confirmed", "")
+	return stay, e.settle(ctx, changeOf(stay))
+}
+
+func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
+	lost := func(why string) *Error {
+		return Refuse(HoldLost, "%s; nothing was booked, so any payment must be returned", why)
+	}
+	_, roomExists := e.rooms[stay.Room]
+	switch {
+	case was == Released:
+		return lost("the hold was released")
+	case !roomExists:
+		return lost("the hold has ended and its room no longer exists")
+	case stay.Dates.From < e.property.tonight(e.now):
+		return lost("the hold has ended and its check-in date has passed")
+	}
+	_, err := e.take(ctx, nil, []Stay{stay})
+	if taken, ok := errors.AsType[*Error](err); ok {
+		refusal := lost("the hold has ended and " + taken.Message)
+		refusal.Nights = taken.Nights
+		return refusal
+	}
+	return err
+}
+
+// reap ends holds that have run out.
+func (e *Editor) reap(ctx context.Context, lapsed []Stay) error {
+	if len(lapsed) == 0 {
+		return nil
+	}
+	actor := e.actor
+	e.actor = Daemon
+	for _, hold := range lapsed {
+		e.end(hold, Lapsed, "")
+	}
+	e.actor = actor
+	return e.settle(ctx, changeOf(lapsed...))
+}

@@ -1,0 +1,90 @@
+package master
+
+import (
+	"context"
+	"time"
+
+	"nightbook/master/night"
+)
+
+// pastNights is how many nights before today a new room gets, so that a
+// corrected time zone still finds a row for today.
+const pastNights = 2
+
+// extendHorizon adds the rows that the passing days have brought within reach.
+// Stays already sold for those nights take effect at once.
+func (e *Editor) extendHorizon(ctx context.Context) error {
+	added := night.Range{From: e.property.Open.To, To: e.today().Add(HorizonDays)}
+	if added.Empty() {
+		return nil
+	}
+	e.property.Open.To = added.To
+	e.queue(`UPDATE properties SET horizon = $2 WHERE id = $1`, e.property.ID, added.To)
+	e.openNights(e.rooms.ids(), added)
+	return e.settle(ctx, change{rooms: e.rooms.ids(), nights: night.SetOf(added)})
+}
+
+func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
+	e.queue(`
+		INSERT INTO nights (property_id, room_id, night, units, price, min_stay, version)
+		SELECT r.property_id, r.id, $2::date + day, r.units, r.price, r.min_stay, $4
+		FROM rooms r, generate_series(0, $3::int - 1) day WHERE r.id = ANY($1)`,
+		rooms, nights.From, nights.Len(), e.property.Version)
+}
+
+// Tidy does what the passing of time asks of the property. [Lock] has already
+// reaped holds and rolled the horizon; this closes the untouched cases and the
+// alerts whose nights have passed.
+func (e *Editor) Tidy(ctx context.Context) error {
+	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3`,
+		e.property.ID, e.now, e.today())
+	return e.refreshClashes(ctx, nil)
+}
+
+// Untidy returns the properties whose horizon is behind, or that have an
+// untouched case whose nights have passed. Each wants [Editor.Tidy].
+func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
+	dates, err := localDates(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return collect(ctx, q, scanValue[PropertyID], `
+		SELECT p.id FROM properties p
+		JOIN unnest($1::text[], $2::date[], $3::date[]) z (timezone, today, tonight) USING (timezone)
+		WHERE p.deleted_at IS NULL AND (p.horizon < z.today + $4::int OR EXISTS (
+			SELECT FROM clashes c WHERE c.property_id = p.id AND c.closed_at IS NULL AND c.touched_at IS NULL
+				AND lower(c.nights) < z.tonight))`, dates.zones, dates.todays, dates.tonights, HorizonDays)
+}
+
+// zoneDates is the date in each zone that a property uses, as parallel arrays.
+type zoneDates struct {
+	zones            []string
+	todays, tonights []night.Night
+}
+
+// localDates works out the dates here, because the database server may not know
+// every zone name that we do.
+func localDates(ctx context.Context, q Querier) (zoneDates, error) {
+	var d zoneDates
+	var now time.Time
+	err := q.QueryRow(ctx, `SELECT nightbook_now(), ARRAY(SELECT DISTINCT timezone FROM properties)`).Scan(&now, &d.zones)
+	if err != nil {
+		return d, err
+	}
+	for _, name := range d.zones {
+		zone, err := LoadZone(name)
+		if err != nil {
+			return d, err
+		}
+		p := Property{Zone: zone}
+		d.todays, d.tonights = append(d.todays, p.Today(now)), append(d.tonights, p.tonight(now))
+	}
+	return d, nil
+}
+
+// WithLapsedHolds returns the properties that have a hold to reap. Readers
+// already ignore such holds, so reaping only tidies and raises the version.
+func WithLapsedHolds(ctx context.Context, q Querier) ([]PropertyID, error) {
+	return collect(ctx, q, scanValue[PropertyID],
+		`SELECT DISTINCT property_id FROM stays WHERE state = 'held' AND expires_at <= nightbook_now()`)
+}

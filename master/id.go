@@ -1,0 +1,52 @@
+package master
+
+import (
+	"bytes"
+
+	"github.com/google/uuid"
+	"github.com/jackc/pgx/v5/pgtype"
+)
+
+// ID identifies a T. Ids sort in the order in which they were made. The zero
+// ID means none, and is stored as NULL.
+type ID[T any] [16]byte
+
+// The ids of the calendar's objects.
+type (
+	AccountID  = ID[Account]
+	PropertyID = ID[Property]
+	RoomID     = ID[Room]
+	StayID     = ID[Stay]
+	SellerID   = ID[Seller]
+	ClashID    = ID[Clash]
+	AlertID    = ID[Alert]
+	LineID     = ID[Line]
+)
+
+// NewID returns an id that has never been used.
+func NewID[T any]() ID[T] { return ID[T](uuid.Must(uuid.NewV7())) }
+
+// IsZero reports whether the id names nothing.
+func (id ID[T]) IsZero() bool { return id == ID[T]{} }
+
+// Compare orders ids, the earlier made first.
+func (id ID[T]) Compare(other ID[T]) int { return bytes.Compare(id[:], other[:]) }
+
+func (id ID[T]) String() string { return uuid.UUID(id).String() }
+
+// MarshalText writes the id as a UUID.
+func (id ID[T]) MarshalText() ([]byte, error) { return uuid.UUID(id).MarshalText() }
+
+// UnmarshalText reads a UUID.
+func (id *ID[T]) UnmarshalText(text []byte) error { return (*uuid.UUID)(id).UnmarshalText(text) }
+
+// UUIDValue implements [pgtype.UUIDValuer].
+func (id ID[T]) UUIDValue() (pgtype.UUID, error) {
+	return pgtype.UUID{Bytes: id, Valid: !id.IsZero()}, nil
+}
+
+// ScanUUID implements [pgtype.UUIDScanner].
+func (id *ID[T]) ScanUUID(v pgtype.UUID) error {
+	*id = v.Bytes
+	return nil
+}

@@ -1,0 +1,169 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"nightbook/master/night"
+)
+
+// Merge declares that overlapping stays are one guest, as when a host blocked a
+// phone booking by hand on every site. From then on they take one bed between
+// them and cannot clash with each other. It returns the stay that stands for
+// them: a direct booking if there is one, else the surest, else the oldest.
+func (e *Editor) Merge(ctx context.Context, ids []StayID) (Stay, error) {
+	members, err := e.sameGuest(ctx, ids)
+	if err != nil {
+		return Stay{}, err
+	}
+	if len(members) < 2 {
+		return Stay{}, BadField("stays", "must name at least two stays")
+	}
+	lead, err := e.join(members)
+	if err != nil {
+		return Stay{}, err
+	}
+	return lead, e.settle(ctx, changeOf(members...))
+}
+
+// BookSameGuest is [Editor.Book] for a guest whom sites' entries already stand
+// for. The booking takes over their nights and outlives them. If the claim has
+// no dates, it takes theirs.
+func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay, error) {
+	entries, err := e.sameGuest(ctx, ids)
+	if err != nil {
+		return Stay{}, err
+	}
+	if len(entries) == 0 {
+		return e.Book(ctx, c)
+	}
+	if c.Dates == (night.Range{}) {
+		widest := slices.MaxFunc(entries, func(a, b Stay) int { return len(e.rooms[a.Room].parts) - len(e.rooms[b.Room].parts) })
+		c.Room, c.Dates = widest.Room, changeOf(entries...).nights.From(e.today()).Bounds()
+	}
+	stay, err := e.newStay(c, Booking, Confirmed)
+	if err != nil {
+		return Stay{}, err
+	}
+	members := append([]Stay{stay}, entries...)
+	if stay, err = e.join(members); err != nil {
+		return Stay{}, err
+	}
+	if _, err := e.take(ctx, entries, members[:1]); err != nil {
+		return Stay{}, err
+	}
+	s, err := e.settled(ctx, changeOf(members...))
+	if err != nil {
+		return Stay{}, err
+	}
+	// The entries may have shared their nights with somebody else.
+	if crowded := s.crowded(stay); !crowded.Empty() {
+		return Stay{}, e.refuseTaken(ctx, stay.Room, crowded)
+	}
+	rates := map[night.Night]rate{}
+	for n := range stay.Dates.All() {
+		rates[n] = rate{price: s.cells[place{stay.Room, n}].price}
+	}
+	if err := stay.price(rates, true); err != nil {
+		return Stay{}, err
+	}
+	e.save(stay)
+	e.recordStay(stay, "booked", "")
+	return stay, e.flush(ctx)
+}
+
+// crowded returns the stay's nights on which more is asked than there is.
+func (s *sheet) crowded(stay Stay) night.Set {
+	var nights []night.Night
+	for _, part := range s.rooms[stay.Room].parts {
+		for n := range stay.Nights.Intersect(s.nights).All() {
+			if c := s.cells[place{part, n}]; c.booked+c.overflow+c.held+c.blocked > c.units {
+				nights = append(nights, n)
+			}
+		}
+	}
+	return night.Collect(nights...)
+}
+
+// sameGuest loads the stays, with all those already merged with them.
+func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
+	const maxMerged = 50
+	if len(ids) > maxMerged {
+		return nil, BadField("stays", "must be at most %d", maxMerged)
+	}
+	var members []Stay
+	for _, id := range ids {
+		if slices.ContainsFunc(members, func(s Stay) bool { return s.ID == id }) {
+			continue
+		}
+		party, err := e.party(ctx, id)
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, party...)
+	}
+	return members, nil
+}
+
+// join sorts the members, the lead first, and queues them as one guest.
+func (e *Editor) join(members []Stay) (Stay, error) {
+	rank := func(s Stay) int {
+		if s.Seller.IsZero() && s.Kind == Booking {
+			return Booking.weight() + 1
+		}
+		return s.Kind.weight()
+	}
+	slices.SortFunc(members, func(a, b Stay) int { return cmp.Or(rank(b)-rank(a), a.ID.Compare(b.ID)) })
+	if rank(members[1]) > Booking.weight() {
+		return Stay{}, BadField("stays", "include two direct bookings; cancel one of them instead")
+	}
+	if !e.rooms.chained(members) {
+		return Stay{}, BadField("stays", "must overlap, in one room or in rooms that are linked")
+	}
+	var guest Guest
+	for _, s := range members {
+		guest = cmp.Or(guest, s.Guest)
+	}
+	for i := range members {
+		members[i].Guest, members[i].MergedInto = guest, members[0].ID
+		if i == 0 {
+			members[i].MergedInto = StayID{}
+		}
+		e.save(members[i])
+		e.recordStay(members[i], "merged", "")
+	}
+	return members[0], nil
+}
+
+// chained reports whether every stay overlaps the first, directly or through others.
+func (l layout) chained(stays []Stay) bool {
+	reached, rest := stays[:1:1], slices.Clone(stays[1:])
+	for i := 0; i < len(reached); i++ {
+		rest = slices.DeleteFunc(rest, func(s Stay) bool {
+			overlaps := s.Dates.Overlaps(reached[i].Dates) && l.share(s.Room, reached[i].Room)
+			if overlaps {
+				reached = append(reached, s)
+			}
+			return overlaps
+		})
+	}
+	return len(rest) == 0
+}
+
+// Unmerge makes the stays merged with id separate again. Where they overlap,
+// they clash as they did before.
+func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
+	members, err := e.party(ctx, id)
+	if err != nil {
+		return Stay{}, err
+	}
+	for i, s := range members {
+		if !s.MergedInto.IsZero() {
+			members[i].MergedInto = StayID{}
+			e.save(members[i])
+			e.recordStay(s, "unmerged", "")
+		}
+	}
+	return members[0], e.settle(ctx, changeOf(members...))
+}

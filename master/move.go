@@ -1,0 +1,130 @@
+package master
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"nightbook/master/night"
+)
+
+// Move is where and when a stay should be instead.
+type Move struct {
+	Room          RoomID
+	Dates         night.Range
+	IgnoreMinStay bool
+}
+
+// Move changes a confirmed stay's room, its dates or both, all or nothing. Only
+// what the stay gains must be free, so a stay in a clash can still be shortened.
+// Nights that it already had keep their price, whatever the room.
+//
+// The dates of a stay that a site sold are the site's to change. Stays merged
+// with it follow it to the new room.
+func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
+	before, err := e.party(ctx, id)
+	if err != nil {
+		return Stay{}, err
+	}
+	old := before[0]
+	if old.Room == to.Room && old.Dates == to.Dates {
+		return old, nil
+	}
+	if err := e.checkMove(old, to); err != nil {
+		return Stay{}, err
+	}
+	after := slices.Clone(before)
+	if to.Dates != old.Dates {
+		after[0].Dates = to.Dates
+		slept := old.Nights.Before(e.today())
+		after[0].Nights = night.SetOf(to.Dates).From(e.today()).Union(slept.Within(to.Dates))
+	}
+	if to.Room != old.Room {
+		for i := range after {
+			// Nights already slept are not claimed in the new room.
+			after[i].Room, after[i].Nights = to.Room, after[i].Nights.From(e.today())
+		}
+	}
+	rates, err := e.take(ctx, before, after)
+	if err != nil {
+		return Stay{}, err
+	}
+	if old.Prices != nil && to.Dates != old.Dates {
+		if err := e.reprice(ctx, &after[0], old, rates, to.IgnoreMinStay); err != nil {
+			return Stay{}, err
+		}
+	}
+	for _, s := range after {
+		e.save(s)
+	}
+	e.recordMove(old, after[0])
+	return after[0], e.settle(ctx, changeOf(slices.Concat(before, after)...))
+}
+
+// party returns a confirmed stay, then the confirmed stays merged with it.
+func (e *Editor) party(ctx context.Context, id StayID) ([]Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if stay.State != Confirmed {
+		return nil, Refuse(Conflict, "the stay is %s, not confirmed", stay.State)
+	}
+	others, err := collect(ctx, e.tx, scanStay,
+		selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.id <> $2 AND s.state = 'confirmed' ORDER BY s.id`,
+		stay.party(), id)
+	return append([]Stay{stay}, others...), err
+}
+
+func (e *Editor) checkMove(old Stay, to Move) error {
+	room, ok := e.rooms[to.Room]
+	switch {
+	case !ok:
+		return BadField("room", "is not a room of this property")
+	case len(room.Contains) > 0 && old.Units != 1:
+		return BadField("room", "%q is one unit, and the stay has %d", room.Name, old.Units)
+	case old.Dates.To < e.today(), old.Dates.To == e.today() && to.Dates.To <= e.today():
+		return Refuse(Conflict, "the stay has ended")
+	case to.Dates == old.Dates:
+		return nil
+	case !old.Seller.IsZero():
+		return Refuse(Conflict, "this stay belongs to %s; change its dates there", old.Source)
+	case to.Dates.From == old.Dates.From: // A stay in progress keeps its check-in.
+		return e.checkDates(to.Dates, old.Dates.From)
+	}
+	return e.checkDates(to.Dates, e.today())
+}
+
+func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates map[night.Night]rate, ignoreMinStay bool) error {
+	arrival := stay.Dates.From
+	s, err := e.sheet(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.today()))
+	if err != nil {
+		return err
+	}
+	for i, price := range old.Prices {
+		rates[old.Dates.From.Add(i)] = rate{price: price}
+	}
+	rates[arrival] = rate{rates[arrival].price, s.cells[place{stay.Room, arrival}].minStay}
+	// A stay that only grows is no worse than when it was accepted.
+	grew := arrival == old.Dates.From && stay.Dates.To > old.Dates.To
+	return stay.price(rates, ignoreMinStay || grew)
+}
+
+func (e *Editor) recordMove(old, moved Stay) {
+	var was []string
+	if old.Room != moved.Room {
+		was = append(was, fmt.Sprintf("in %s", e.rooms[old.Room].Name))
+	}
+	if old.Dates != moved.Dates {
+		was = append(was, old.Dates.String())
+	}
+	e.recordStay(moved, "moved", "was "+strings.Join(was, ", "))
+	left := old.Nights
+	if old.Room == moved.Room {
+		left = left.Minus(moved.Nights)
+	}
+	if !left.Empty() {
+		e.record(Line{Action: "vacated", Room: old.Room, Stay: old.ID, Nights: left})
+	}
+}

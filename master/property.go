@@ -1,0 +1,175 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+	"time"
+	_ "time/tzdata" // Small images have no zone files.
+
+	"github.com/bojanz/currency"
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// PropertyDetails is what a host says about a property.
+type PropertyDetails struct {
+	Name         string
+	Timezone     string // An IANA name.
+	Currency     string // An ISO 4217 code.
+	Town         string
+	Phone        string
+	Latitude     *float64
+	Longitude    *float64
+	TakesRescues bool
+}
+
+// Property is one house, with one time zone and one currency.
+type Property struct {
+	PropertyDetails
+
+	ID      PropertyID
+	Account AccountID
+	Zone    *time.Location
+	Version int64       // Rises with every change to the calendar.
+	Open    night.Range // The nights that have rows.
+	Created time.Time
+}
+
+// Today returns the date at the property at that instant.
+func (p Property) Today(now time.Time) night.Night { return night.At(now, p.Zone) }
+
+// tonight is the earliest night that still needs a bed: until noon, the one
+// that began yesterday.
+func (p Property) tonight(now time.Time) night.Night { return p.Today(now.Add(-12 * time.Hour)) }
+
+func (d PropertyDetails) check() error {
+	if _, err := LoadZone(d.Timezone); err != nil {
+		return err
+	}
+	if d.Currency == "" || !currency.IsValid(d.Currency) {
+		return BadField("currency", "%q is not a currency code such as INR or EUR", d.Currency)
+	}
+	return cmp.Or(CheckName("name", d.Name), CheckLine("town", d.Town), CheckLine("phone", d.Phone),
+		checkPlace(d.Latitude, d.Longitude))
+}
+
+func checkPlace(latitude, longitude *float64) error {
+	switch {
+	case latitude == nil && longitude == nil:
+		return nil
+	case latitude == nil:
+		return BadField("latitude", "is needed with longitude")
+	case longitude == nil:
+		return BadField("longitude", "is needed with latitude")
+	}
+	return cmp.Or(checkBetween("latitude", *latitude, -90, 90), checkBetween("longitude", *longitude, -180, 180))
+}
+
+var zones sync.Map // Name to *time.Location; loading one reads a file.
+
+// LoadZone returns the zone with an IANA name. Unlike [time.LoadLocation] it
+// refuses the names whose meaning depends on the machine.
+func LoadZone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	zone, err := time.LoadLocation(name)
+	if err != nil || name == "" || name == "Local" || name[0] < 'A' || name[0] > 'Z' {
+		return nil, BadField("timezone", "%q is not a time zone name such as Asia/Kolkata", name)
+	}
+	zones.Store(name, zone)
+	return zone, nil
+}
+
+const propertyColumns = `p.id, p.account_id, p.name, p.timezone, p.currency, p.town, p.phone, p.latitude, p.longitude,
+	p.takes_rescues, p.version, p.first_night, p.horizon, p.created_at`
+
+const selectProperty = `SELECT ` + propertyColumns + ` FROM properties p WHERE id = $1 AND deleted_at IS NULL`
+
+func scanProperty(row pgx.Row) (Property, error) {
+	var p Property
+	err := row.Scan(&p.ID, &p.Account, &p.Name, &p.Timezone, &p.Currency, &p.Town, &p.Phone, &p.Latitude, &p.Longitude,
+		&p.TakesRescues, &p.Version, &p.Open.From, &p.Open.To, &p.Created)
+	if err != nil {
+		return Property{}, orMissing(err, "property")
+	}
+	p.Zone, err = LoadZone(p.Timezone)
+	return p, err
+}
+
+// CreateProperty adds a property, with no rooms yet, to an account.
+func CreateProperty(ctx context.Context, tx pgx.Tx, account AccountID, d PropertyDetails) (Property, error) {
+	if err := d.check(); err != nil {
+		return Property{}, err
+	}
+	if _, err := GetAccount(ctx, tx, account); err != nil {
+		return Property{}, err
+	}
+	now, err := Now(ctx, tx)
+	if err != nil {
+		return Property{}, err
+	}
+	zone, _ := LoadZone(d.Timezone)
+	today := night.At(now, zone)
+	return scanProperty(tx.QueryRow(ctx, `
+		INSERT INTO properties AS p (id, account_id, name, timezone, currency, town, phone, latitude, longitude,
+			takes_rescues, first_night, horizon)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING `+propertyColumns,
+		NewID[Property](), account, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude,
+		d.Longitude, d.TakesRescues, today.Add(-pastNights), today.Add(HorizonDays)))
+}
+
+// GetProperty returns one property.
+func GetProperty(ctx context.Context, q Querier, id PropertyID) (Property, error) {
+	return scanProperty(q.QueryRow(ctx, selectProperty, id))
+}
+
+// Properties lists properties, oldest first.
+func Properties(ctx context.Context, q Querier, scope Scope, page Page[Property]) ([]Property, error) {
+	return list(ctx, q, scanProperty, `
+		SELECT `+propertyColumns+` FROM properties p WHERE `+inScope+` AND ($3::uuid IS NULL OR p.id > $3)
+		ORDER BY p.id LIMIT nullif($4, 0)`, scope.Account, scope.Property, page.After, page.Limit)
+}
+
+// UpdateProperty replaces the property's details. The currency is fixed once
+// any stay has been priced in it.
+func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Property, error) {
+	if err := d.check(); err != nil {
+		return Property{}, err
+	}
+	if d.Currency != e.property.Currency {
+		var priced bool
+		err := e.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND prices IS NOT NULL)`,
+			e.property.ID).Scan(&priced)
+		if err != nil {
+			return Property{}, err
+		}
+		if priced {
+			return Property{}, BadField("currency", "cannot change: stays have been priced in %s", e.property.Currency)
+		}
+	}
+	updated, err := scanProperty(e.tx.QueryRow(ctx, `
+		UPDATE properties p SET name = $2, timezone = $3, currency = $4, town = $5, phone = $6, latitude = $7,
+			longitude = $8, takes_rescues = $9
+		WHERE id = $1 RETURNING `+propertyColumns,
+		e.property.ID, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude, d.Longitude, d.TakesRescues))
+	if err != nil {
+		return Property{}, err
+	}
+	e.property = updated
+	e.record(Line{Action: "property.changed"})
+	return updated, e.flush(ctx)
+}
+
+// DeleteProperty removes a property that has no rooms left.
+func (e *Editor) DeleteProperty(ctx context.Context) error {
+	if len(e.rooms) > 0 {
+		return Refuse(Conflict, "the property still has rooms; delete them first")
+	}
+	e.queue(`UPDATE properties SET deleted_at = $2 WHERE id = $1`, e.property.ID, e.now)
+	e.record(Line{Action: "property.deleted"})
+	return e.flush(ctx)
+}

@@ -1,0 +1,107 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+)
+
+const (
+	maxUnits    = 1000
+	maxSleeps   = 500
+	maxFeatures = 50
+	maxRooms    = 500
+)
+
+// RoomDetails is what a host says about a room.
+type RoomDetails struct {
+	Name     string
+	Price    Money // For nights that have no price of their own.
+	MinStay  int   // Likewise.
+	Sleeps   int   // In one unit.
+	Units    int   // Identical rooms sold under this name.
+	Grade    int   // From 1 to 5.
+	Features []string
+	// Contains makes this a room such as the whole cottage: a stay in it takes
+	// every unit of every room inside.
+	Contains []RoomID
+}
+
+// Room is something that a guest can book.
+type Room struct {
+	RoomDetails
+
+	ID       RoomID
+	Property PropertyID
+	parts    []RoomID
+}
+
+func (d RoomDetails) check() error {
+	if len(d.Contains) > 0 && d.Units != 1 {
+		return BadField("units", "must be 1 for a room that contains others")
+	}
+	return cmp.Or(CheckName("name", d.Name), checkBetween("price", d.Price, 0, maxPrice),
+		checkBetween("sleeps", d.Sleeps, 1, maxSleeps), checkBetween("units", d.Units, 1, maxUnits),
+		checkBetween("grade", d.Grade, 1, 5), checkBetween("min_stay", d.MinStay, 1, HorizonDays),
+		checkFeatures(d.Features))
+}
+
+func checkFeatures(features []string) error {
+	if len(features) > maxFeatures {
+		return BadField("features", "must be at most %d", maxFeatures)
+	}
+	for _, feature := range features {
+		if err := CheckName("features", feature); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// checkContents refuses contents that are not this property's or that lead
+// back to the room. The layout already holds the room as proposed.
+func (l layout) checkContents(r Room) error {
+	for i, inner := range r.Contains {
+		if _, ok := l[inner]; !ok {
+			return BadField("contains", "%s is not a room of this property", inner)
+		}
+		if slices.Contains(r.Contains[:i], inner) {
+			return BadField("contains", "lists %q twice", l[inner].Name)
+		}
+	}
+	if slices.Contains(l.inside(r.ID), r.ID) {
+		return BadField("contains", "a room cannot contain itself, directly or through another room")
+	}
+	return nil
+}
+
+const (
+	roomColumns = `r.id, r.property_id, r.name, r.price, r.min_stay, r.sleeps, r.units, r.grade, r.features, r.contains, r.parts`
+	selectRooms = `SELECT ` + roomColumns + ` FROM rooms r WHERE property_id = $1 AND deleted_at IS NULL`
+)
+
+func (r *Room) fields() []any {
+	return []any{&r.ID, &r.Property, &r.Name, &r.Price, &r.MinStay, &r.Sleeps, &r.Units, &r.Grade, &r.Features, &r.Contains, &r.parts}
+}
+
+func scanRoom(row pgx.Row) (Room, error) {
+	var r Room
+	err := row.Scan(r.fields()...)
+	return r, orMissing(err, "room")
+}
+
+// GetRoom returns one room.
+func GetRoom(ctx context.Context, q Querier, id RoomID) (Room, error) {
+	return scanRoom(q.QueryRow(ctx, `SELECT `+roomColumns+` FROM rooms r WHERE id = $1 AND deleted_at IS NULL`, id))
+}
+
+// Rooms lists a property's rooms, oldest first.
+func Rooms(ctx context.Context, q Querier, property PropertyID, page Page[Room]) ([]Room, error) {
+	return collect(ctx, q, scanRoom, selectRooms+` AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT nullif($3, 0)`,
+		property, page.After, page.Limit)
+}
+
+// Room returns one of the locked property's rooms.
+func (e *Editor) Room(id RoomID) (Room, error) { return e.rooms.get(id) }

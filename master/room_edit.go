@@ -1,0 +1,123 @@
+package master
+
+import (
+	"context"
+	"slices"
+
+	"nightbook/master/night"
+)
+
+// AddRoom adds a room and opens its nights to the horizon.
+func (e *Editor) AddRoom(ctx context.Context, d RoomDetails) (Room, error) {
+	if len(e.rooms) >= maxRooms {
+		return Room{}, Refuse(Conflict, "a property has at most %d rooms; use units for identical ones", maxRooms)
+	}
+	room, err := e.putRoom(NewID[Room](), d)
+	if err != nil {
+		return Room{}, err
+	}
+	first := max(e.property.Open.From, e.today().Add(-pastNights))
+	e.openNights([]RoomID{room.ID}, night.Range{From: first, To: e.property.Open.To})
+	e.record(Line{Action: "room.added", Room: room.ID})
+	return room, e.flush(ctx)
+}
+
+// UpdateRoom replaces a room's details. A new price, minimum stay or number of
+// units goes to the coming nights that still had the old one.
+//
+// A change that would leave a guest without a bed, or take a hold away, is
+// refused with the stays named, unless force is set: then it opens clashes.
+func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force bool) (Room, error) {
+	old, err := e.rooms.get(id)
+	if err != nil {
+		return Room{}, err
+	}
+	linked := e.rooms.family(id)
+	room, err := e.putRoom(id, d)
+	if err != nil {
+		return Room{}, err
+	}
+	for _, outer := range linked {
+		e.saveRoom(outer)
+	}
+	e.record(Line{Action: "room.changed", Room: id})
+	// Every row is stamped, since new contents change what each night has left.
+	// A row cannot have fewer units than guests, so settle lowers those.
+	e.queue(`
+		UPDATE nights SET version = $3,
+			price = CASE price WHEN $4 THEN $5 ELSE price END,
+			min_stay = CASE min_stay WHEN $6 THEN $7 ELSE min_stay END
+		WHERE room_id = $1 AND night >= $2`,
+		id, e.today(), e.property.Version, old.Price, d.Price, old.MinStay, d.MinStay)
+	return room, e.settle(ctx, change{
+		rooms:      append(linked, id),
+		nights:     night.SetOf(e.property.Open),
+		keepGuests: !force,
+		resize: func(at place, units int) int {
+			if at.room == id && units == old.Units && (at.night >= e.today() || d.Units > units) {
+				return d.Units
+			}
+			return units
+		},
+	})
+}
+
+func (e *Editor) putRoom(id RoomID, d RoomDetails) (Room, error) {
+	if err := d.check(); err != nil {
+		return Room{}, err
+	}
+	e.rooms[id] = Room{RoomDetails: d, ID: id, Property: e.property.ID}
+	if err := e.rooms.checkContents(e.rooms[id]); err != nil {
+		return Room{}, err
+	}
+	e.saveRoom(id)
+	return e.rooms[id], nil
+}
+
+func (e *Editor) saveRoom(id RoomID) {
+	r := e.rooms[id]
+	r.parts = e.rooms.flatten(id)
+	e.rooms[id] = r
+	e.queue(`
+		INSERT INTO rooms (id, property_id, name, price, min_stay, sleeps, units, grade, features, contains, parts)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), coalesce($10::uuid[], '{}'), $11)
+		ON CONFLICT (id) DO UPDATE SET (name, price, min_stay, sleeps, units, grade, features, contains, parts) =
+			($3, $4, $5, $6, $7, $8, excluded.features, excluded.contains, $11)`,
+		r.ID, r.Property, r.Name, r.Price, r.MinStay, r.Sleeps, r.Units, r.Grade, r.Features, r.Contains, r.parts)
+}
+
+// DeleteRoom removes a room that no other contains and that has no stay to
+// come. Its past stays and its history are kept.
+func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
+	room, err := e.rooms.get(id)
+	if err != nil {
+		return err
+	}
+	for _, outer := range e.rooms {
+		if slices.Contains(outer.Contains, id) {
+			return Refuse(Conflict, "%q contains this room; take it out there first", outer.Name)
+		}
+	}
+	coming, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2`,
+		[]RoomID{id}, e.property.tonight(e.now))
+	if err != nil {
+		return err
+	}
+	if len(coming) > 0 {
+		return staysInTheWay(coming, "%q has stays to come; move or cancel them first", room.Name)
+	}
+	e.queue(`DELETE FROM guards WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
+	e.queue(`DELETE FROM nights WHERE room_id = $1`, id)
+	e.queue(`UPDATE rooms SET deleted_at = $2 WHERE id = $1`, id, e.now)
+	e.record(Line{Action: "room.deleted", Room: id})
+	delete(e.rooms, id)
+	return e.settle(ctx, change{rooms: room.parts, nights: night.SetOf(e.property.Open)})
+}
+
+func staysInTheWay(stays []Stay, format string, args ...any) *Error {
+	refusal := Refuse(HasStays, format, args...)
+	for _, s := range stays {
+		refusal.Stays = append(refusal.Stays, s.ID)
+	}
+	return refusal
+}

@@ -1,0 +1,94 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+const maxRadiusKM = 1000
+
+// Search looks for one unit of a room that a guest could book now.
+type Search struct {
+	Scope
+
+	Dates     night.Range
+	Guests    int
+	Town      string
+	Latitude  *float64
+	Longitude *float64
+	RadiusKM  float64 // Around the point, if one is given.
+	MaxTotal  Money   // Zero is no limit.
+	Features  []string
+
+	Offset, Limit int
+}
+
+// Match is a room that a search found.
+type Match struct {
+	Room         Room
+	PropertyName string
+	Town         string
+	Currency     string
+	Total        Money
+	DistanceKM   *float64 // Set when the search gave a point.
+}
+
+func (s Search) check() error {
+	if s.Dates.Empty() || s.Dates.Len() > HorizonDays {
+		return BadField("check_out", "must be from 1 to %d nights after check_in", HorizonDays)
+	}
+	if s.Latitude != nil {
+		if err := checkBetween("radius_km", s.RadiusKM, 0, maxRadiusKM); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(checkBetween("guests", s.Guests, 1, maxSleeps), CheckLine("town", s.Town),
+		checkPlace(s.Latitude, s.Longitude), checkFeatures(s.Features))
+}
+
+// Find returns the rooms that are free throughout and allow a stay that short:
+// the nearest first, then the cheapest.
+func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
+	if err := s.check(); err != nil {
+		return nil, err
+	}
+	dates, err := localDates(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	return list(ctx, q, func(row pgx.Row) (Match, error) {
+		var m Match
+		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Total, &m.DistanceKM)...)
+		return m, err
+	}, `
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, own.total, place.km
+		FROM properties p
+		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
+			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
+			* CASE WHEN $7::float8 IS NOT NULL AND p.latitude IS NOT NULL THEN 1 END AS km) place
+		JOIN rooms r ON r.property_id = p.id AND r.deleted_at IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
+		CROSS JOIN LATERAL (
+			SELECT sum(price)::bigint AS total, count(*) AS open FROM nights
+			WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed AND (night > $3 OR min_stay <= $4::date - $3::date)) own
+		WHERE `+inScope+` AND ($6 = '' OR lower(p.town) = lower($6))
+			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
+			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
+			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total <= $10)
+			AND NOT EXISTS (
+				SELECT FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
+				WHERE part.id = ANY(r.parts) AND (n.closed OR
+					n.units - n.booked - n.blocked - n.guarded - CASE WHEN n.held = 0 THEN 0 ELSE (
+						SELECT coalesce(sum(CASE WHEN h.room_id = part.id THEN h.units ELSE part.units END), 0)
+						FROM stays h JOIN rooms hr ON hr.id = h.room_id
+						WHERE h.property_id = p.id AND h.state = 'held' AND h.expires_at > nightbook_now()
+							AND part.id = ANY(hr.parts) AND n.night <@ h.nights) END
+					< CASE WHEN part.id = r.id THEN 1 ELSE part.units END))
+		ORDER BY place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
+		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
+		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.todays)
+}

@@ -1,0 +1,170 @@
+package master
+
+import (
+	"context"
+	"slices"
+
+	"nightbook/master/night"
+)
+
+// change is a part of the calendar whose stays or capacity have been edited.
+type change struct {
+	rooms  []RoomID
+	nights night.Set
+	// resize, if set, gives each place its new capacity.
+	resize func(at place, units int) int
+	// keepGuests refuses the change if it would add overflow or displace a hold.
+	keepGuests bool
+	// reviewed are the stays whose suspected clashes go to a review.
+	reviewed map[StayID]bool
+}
+
+// add widens the change to a stay's nights.
+func (c *change) add(s Stay) {
+	if !slices.Contains(c.rooms, s.Room) {
+		c.rooms = append(c.rooms, s.Room)
+	}
+	c.nights = c.nights.Union(s.Nights)
+}
+
+func changeOf(stays ...Stay) change {
+	var c change
+	for _, s := range stays {
+		c.add(s)
+	}
+	return c
+}
+
+// settle brings counts and clashes into step with the stays. Every write but a
+// direct claim ends here. Because beds go to whoever still wants them in the
+// same step that frees them, a clashing night is never on sale in between.
+func (e *Editor) settle(ctx context.Context, c change) error {
+	_, err := e.settled(ctx, c)
+	return err
+}
+
+// settled is settle for callers that go on to read the result.
+func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
+	s, err := e.sheet(ctx, c.rooms, c.nights)
+	if err != nil {
+		return nil, err
+	}
+	stored := make(map[place]counts, len(s.cells))
+	for at, row := range s.cells {
+		stored[at] = row.counts
+		if c.resize != nil {
+			row.units = c.resize(at, row.units)
+			s.cells[at] = row
+		}
+	}
+	displaced := s.displaceHolds()
+	s.recount()
+	if c.keepGuests {
+		if err := e.checkNobodyLoses(s, stored, displaced); err != nil {
+			return nil, err
+		}
+	}
+	e.writeCounts(s, stored)
+	if len(displaced) > 0 {
+		// A displaced hold also gives up its nights outside this change.
+		for _, hold := range displaced {
+			e.end(hold, Displaced, "a stay that could not be refused took its nights")
+		}
+		freed := changeOf(displaced...)
+		freed.reviewed = c.reviewed
+		return s, e.settle(ctx, freed)
+	}
+	e.closeBlockAlerts()
+	return s, e.refreshClashes(ctx, c.reviewed)
+}
+
+// displaceHolds takes off the sheet the holds that no longer fit beside the
+// guests. The older hold keeps its place.
+func (s *sheet) displaceHolds() []Stay {
+	isHold := func(stay Stay) bool { return stay.State == Held }
+	if !slices.ContainsFunc(s.stays, isHold) {
+		return nil
+	}
+	all := s.stays
+	s.stays = slices.DeleteFunc(slices.Clone(all), isHold)
+	total := tally(s.rooms.uses(s.stays), s.nights)
+	var displaced []Stay
+	for _, hold := range all {
+		if !isHold(hold) {
+			continue
+		}
+		wanted, fits := tally(s.rooms.uses([]Stay{hold}), s.nights), true
+		for at, d := range wanted {
+			fits = fits && total[at].guests+total[at].held+d.held <= s.cells[at].units
+		}
+		if !fits {
+			displaced = append(displaced, hold)
+			continue
+		}
+		s.stays = append(s.stays, hold)
+		for at, d := range wanted {
+			sum := total[at]
+			sum.held += d.held
+			total[at] = sum
+		}
+	}
+	return displaced
+}
+
+func (s *sheet) recount() {
+	total := s.demand()
+	for at, row := range s.cells {
+		d := total[at]
+		row.booked = min(d.guests, row.units)
+		row.overflow = d.guests - row.booked
+		row.held, row.blocked, row.guarded = d.held, d.blocked, d.guarded
+		s.cells[at] = row
+	}
+}
+
+func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced []Stay) error {
+	short := map[RoomID][]night.Night{}
+	for at, row := range s.cells {
+		if row.overflow > stored[at].overflow && at.night >= e.today() {
+			short[at.room] = append(short[at.room], at.night)
+		}
+	}
+	if len(short) == 0 && len(displaced) == 0 {
+		return nil
+	}
+	losers, nights := displaced, changeOf(displaced...).nights
+	for room, list := range short {
+		nights = nights.Union(night.Collect(list...))
+		losers = append(losers, s.staysOn(room, night.Collect(list...))...)
+	}
+	slices.SortFunc(losers, func(a, b Stay) int { return a.ID.Compare(b.ID) })
+	losers = slices.CompactFunc(losers, func(a, b Stay) bool { return a.ID == b.ID })
+	refusal := staysInTheWay(losers, "this would leave more guests than beds on %s; move or cancel some first", describe(nights))
+	refusal.Nights = nights
+	return refusal
+}
+
+// writeCounts queues one statement for the rows that differ from what is stored.
+func (e *Editor) writeCounts(s *sheet, stored map[place]counts) {
+	var rooms []RoomID
+	var nights []night.Night
+	var units, booked, held, overflow, blocked, guarded []int
+	for at, row := range s.cells {
+		if row.counts == stored[at] {
+			continue
+		}
+		rooms, nights = append(rooms, at.room), append(nights, at.night)
+		units, booked, held = append(units, row.units), append(booked, row.booked), append(held, row.held)
+		overflow, blocked, guarded = append(overflow, row.overflow), append(blocked, row.blocked), append(guarded, row.guarded)
+	}
+	if len(rooms) == 0 {
+		return
+	}
+	e.queue(`
+		UPDATE nights n SET (units, booked, held, overflow, blocked, guarded, version) =
+			(c.units, c.booked, c.held, c.overflow, c.blocked, c.guarded, $9)
+		FROM unnest($1::uuid[], $2::date[], $3::int[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[])
+			c (room_id, night, units, booked, held, overflow, blocked, guarded)
+		WHERE n.room_id = c.room_id AND n.night = c.night`,
+		rooms, nights, units, booked, held, overflow, blocked, guarded, e.property.Version)
+}

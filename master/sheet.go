@@ -1,0 +1,126 @@
+package master
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// counts are the columns of a night row that stays decide.
+type counts struct {
+	units, booked, held, overflow, blocked, guarded int
+}
+
+// cell is a night row.
+type cell struct {
+	counts
+
+	price   Money
+	minStay int
+	closed  bool
+}
+
+// guard is a row of the guards table; see [Editor.Guard].
+type guard struct {
+	seller Seller
+	room   RoomID
+	nights night.Set
+}
+
+// sheet is some nights of some linked rooms, in memory, with what lies on them.
+// All reasoning about counts is done on one.
+type sheet struct {
+	rooms  layout
+	nights night.Set
+	cells  map[place]cell
+	stays  []Stay
+	guards []guard
+}
+
+// load queues the reads that fill the sheet for a family of rooms.
+func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
+	bounds := s.nights.Bounds()
+	s.cells = make(map[place]cell, len(family)*s.nights.Len())
+	batch.Queue(`
+		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, price, min_stay, closed FROM nights
+		WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
+		family, bounds.From, bounds.To, s.nights).Query(func(rows pgx.Rows) error {
+		var at place
+		var c cell
+		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
+			&c.guarded, &c.price, &c.minStay, &c.closed}, func() error {
+			s.cells[at] = c
+			return nil
+		})
+		return err
+	})
+	batch.Queue(selectLiveStays+` AND upper(s.nights) > $2 AND s.nights && $3::datemultirange ORDER BY s.id`,
+		family, bounds.From, s.nights).Query(into(&s.stays, scanStay))
+	batch.Queue(`SELECT seller_id, source, room_id, nights::text FROM guards WHERE property_id = $1 AND room_id = ANY($2)`,
+		property, family).Query(into(&s.guards, func(row pgx.Row) (guard, error) {
+		var g guard
+		err := row.Scan(&g.seller.ID, &g.seller.Site, &g.room, &g.nights)
+		return g, err
+	}))
+}
+
+// sheet sends the pending writes, then reads those nights of the rooms' family.
+func (e *Editor) sheet(ctx context.Context, rooms []RoomID, nights night.Set) (*sheet, error) {
+	s := &sheet{rooms: e.rooms, nights: nights.Within(e.property.Open)}
+	s.load(e.pending, e.property.ID, e.rooms.family(rooms...))
+	return s, e.flush(ctx)
+}
+
+// demand returns what the sheet's stays and guards ask of each place. A guard
+// counts only while nothing else closes its room, so that an echo on the
+// cottage never keeps one room closed for the sake of another.
+func (s *sheet) demand() map[place]demand {
+	total := tally(s.rooms.uses(s.stays), s.nights)
+	type claim struct {
+		at    place
+		units int
+	}
+	var active []claim
+	for _, g := range s.guards {
+		for n := range g.nights.Intersect(s.nights).All() {
+			if s.left(g.room, n, total) > 0 {
+				for _, part := range s.rooms[g.room].parts {
+					active = append(active, claim{place{part, n}, s.rooms.takes(g.room, part, 1)})
+				}
+			}
+		}
+	}
+	for _, c := range active {
+		d := total[c.at]
+		d.guarded += c.units
+		total[c.at] = d
+	}
+	return total
+}
+
+// left returns how many units of the room that demand leaves for sale.
+func (s *sheet) left(room RoomID, n night.Night, total map[place]demand) int {
+	own := s.cells[place{room, n}]
+	if own.closed {
+		return 0
+	}
+	left := own.units
+	for _, part := range s.rooms[room].parts {
+		c, d := s.cells[place{part, n}], total[place{part, n}]
+		if c.closed {
+			return 0
+		}
+		left = min(left, (c.units-d.taken()-d.guarded)/s.rooms.takes(room, part, 1))
+	}
+	return max(0, left)
+}
+
+// staysOn returns the stays that take a part of the room on any of those nights.
+func (s *sheet) staysOn(room RoomID, nights night.Set) []Stay {
+	return slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool {
+		return !stay.Nights.Overlaps(nights) || !s.rooms.share(room, stay.Room)
+	})
+}

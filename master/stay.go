@@ -1,0 +1,189 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Kind says whether a stay is a guest.
+type Kind string
+
+// The kinds of stay.
+const (
+	Booking Kind = "booking"
+	Unknown Kind = "unknown" // The site words guests and blocks alike. It takes nights as a booking does.
+	Block   Kind = "block"   // Closes nights, but is no guest and so never clashes.
+)
+
+// weight orders the kinds by how surely they are a guest.
+func (k Kind) weight() int {
+	switch k {
+	case Booking:
+		return 2
+	case Unknown:
+		return 1
+	default:
+		return 0
+	}
+}
+
+// State is where a stay is in its life. Only held and confirmed stays take nights.
+type State string
+
+// The states of a stay.
+const (
+	Held      State = "held"
+	Confirmed State = "confirmed"
+	Cancelled State = "cancelled"
+	Released  State = "released"  // A hold that the shopper gave up.
+	Lapsed    State = "lapsed"    // A hold that ran out.
+	Displaced State = "displaced" // A hold whose nights a site had sold.
+)
+
+// Direct is the source of stays that were made here.
+const Direct = "direct"
+
+// Guest is who is coming. Any field may be unknown.
+type Guest struct {
+	Name  string
+	Phone string
+	Party int
+}
+
+func (g Guest) check() error {
+	return cmp.Or(CheckLine("guest.name", g.Name), CheckLine("guest.phone", g.Phone),
+		checkBetween("guest.party", g.Party, 0, maxSleeps*maxUnits))
+}
+
+// Stay is anything that takes a room's nights: a hold, a booking or a block.
+type Stay struct {
+	ID       StayID
+	Property PropertyID
+	Room     RoomID
+	Kind     Kind
+	State    State
+	Dates    night.Range
+	// Nights is what the stay takes. For a stay from a feed it may hold nights
+	// that are waiting to reopen, and lack those that close only its own site.
+	Nights  night.Set
+	Units   int
+	Prices  []Money    // Of one unit, for each night of Dates; nil unless priced here.
+	Expires *time.Time // Set if the stay began as a hold.
+	Guest   Guest
+	Note    string
+	Source  string // Direct, or the site that sold it.
+	Created time.Time
+
+	// MergedInto is the stay that stands for the same guest.
+	MergedInto StayID
+
+	// For a stay that a site sold; see [Sale].
+	Seller              SellerID
+	SellerRef           string
+	SoldRoom            RoomID
+	Code, Link, Summary string
+
+	// For a stay that a booking app made; see [Claim].
+	App, Reference, Shopper string
+}
+
+// Total returns the price of the whole stay, or zero if it was not priced here.
+func (s Stay) Total() Money {
+	var total Money
+	for _, price := range s.Prices {
+		total += price * Money(s.Units)
+	}
+	return total
+}
+
+// Live reports whether the stay takes its nights.
+func (s Stay) Live() bool { return s.State == Held || s.State == Confirmed }
+
+// party identifies the guest, across merged stays.
+func (s Stay) party() StayID { return cmp.Or(s.MergedInto, s.ID) }
+
+const (
+	// A hold reads as lapsed from the instant it runs out, reaped or not.
+	stayState   = `CASE WHEN s.state = 'held' AND s.expires_at <= nightbook_now() THEN 'lapsed' ELSE s.state END`
+	selectStays = `SELECT ` + stayState + `, ` + stayColumns + ` FROM stays s `
+	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights::text, s.units, s.prices,
+		s.expires_at, s.guest_name, s.guest_phone, s.guest_party, s.note, s.source, s.created_at, s.merged_into,
+		s.seller_id, s.seller_ref, s.sold_room_id, s.code, s.link, s.summary, s.app, s.reference, s.shopper`
+
+	// An editor goes by the stored state: a hold that runs out while the lock is
+	// held still has its counts, and is the next editor's to reap.
+	selectStoredStays = `SELECT s.state, ` + stayColumns + ` FROM stays s `
+	selectLiveStays   = selectStoredStays + `WHERE s.room_id = ANY($1) AND s.state IN ('held', 'confirmed')`
+)
+
+func scanStay(row pgx.Row) (Stay, error) {
+	var s Stay
+	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Units, &s.Prices,
+		&s.Expires, &s.Guest.Name, &s.Guest.Phone, &s.Guest.Party, &s.Note, &s.Source, &s.Created, &s.MergedInto,
+		&s.Seller, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper)
+	return s, orMissing(err, "stay")
+}
+
+// GetStay returns one stay, in whatever state.
+func GetStay(ctx context.Context, q Querier, id StayID) (Stay, error) {
+	return scanStay(q.QueryRow(ctx, selectStays+`WHERE s.id = $1`, id))
+}
+
+// StayFilter selects stays. A zero field does not narrow.
+type StayFilter struct {
+	Scope
+
+	Room      RoomID
+	Seller    SellerID
+	App       string
+	Reference string
+	Kind      Kind
+	States    []State
+	Dates     night.Range // Stays that have a night in this range.
+	// Merged includes the stays that another live stay stands for.
+	Merged bool
+}
+
+// Stays lists stays, oldest first.
+func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Stay, error) {
+	if err := CheckLine("reference", f.Reference); err != nil {
+		return nil, err
+	}
+	return list(ctx, q, scanStay, selectStays+`JOIN properties p ON p.id = s.property_id
+		WHERE `+inScope+` AND ($3::uuid IS NULL OR s.room_id = $3) AND ($4::uuid IS NULL OR s.seller_id = $4)
+			AND ($5 = '' OR s.app = $5) AND ($6 = '' OR s.reference = $6) AND ($7 = '' OR s.kind = $7)
+			AND ($8::text[] IS NULL OR `+stayState+` = ANY($8))
+			AND (isempty($9::datemultirange) OR daterange(s.check_in, s.check_out) && $9 OR s.nights && $9)
+			AND ($10 OR NOT EXISTS (SELECT FROM stays m WHERE m.id = s.merged_into AND m.state = 'confirmed'))
+			AND ($11::uuid IS NULL OR s.id > $11)
+		ORDER BY s.id LIMIT nullif($12, 0)`,
+		f.Account, f.Property, f.Room, f.Seller, f.App, f.Reference, f.Kind, f.States, night.SetOf(f.Dates), f.Merged,
+		page.After, page.Limit)
+}
+
+// Stay returns one of the locked property's stays.
+func (e *Editor) Stay(ctx context.Context, id StayID) (Stay, error) {
+	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.id = $1 AND s.property_id = $2`, id, e.property.ID))
+}
+
+// save queues the stay's row. It changes no count.
+func (e *Editor) save(s Stay) {
+	e.queue(`
+		INSERT INTO stays (id, property_id, created_at, app, shopper, source, room_id, kind, state, check_in, check_out,
+			nights, units, prices, expires_at, guest_name, guest_phone, guest_party, note, merged_into, seller_id,
+			seller_ref, sold_room_id, code, link, summary, reference)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23,
+			$24, $25, $26, $27)
+		ON CONFLICT (id) DO UPDATE SET (room_id, kind, state, check_in, check_out, nights, units, prices, expires_at,
+			guest_name, guest_phone, guest_party, note, merged_into, seller_id, seller_ref, sold_room_id, code, link,
+			summary, reference) =
+			($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)`,
+		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To,
+		s.Nights, s.Units, s.Prices, s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Seller,
+		s.SellerRef, s.SoldRoom, s.Code, s.Link, s.Summary, s.Reference)
+}

@@ -1,0 +1,155 @@
+package master
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// View is one room's calendar over some nights, as it stood at one version of
+// its property. Lapsed holds are left out.
+type View struct {
+	Property Property
+	Room     Room
+	Now      time.Time
+	sheet    *sheet
+}
+
+// ReadView reads a room's calendar without locking it. If q is a transaction
+// that holds the lock, the view includes its changes.
+func ReadView(ctx context.Context, q Querier, property PropertyID, room RoomID, nights night.Set) (*View, error) {
+	// The reads are separate statements, so they are repeated until no writer
+	// came between them. A reader that keeps losing waits its turn instead.
+	const attempts = 3
+	for attempt := 1; ; attempt++ {
+		v, whole, err := readView(ctx, q, property, room, nights, attempt >= attempts)
+		if err != nil || whole {
+			return v, err
+		}
+	}
+}
+
+func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, nights night.Set, wait bool) (*View, bool, error) {
+	rooms, err := Rooms(ctx, q, property, Page[Room]{})
+	if err != nil {
+		return nil, false, err
+	}
+	l := newLayout(rooms)
+	if _, err := l.get(room); err != nil {
+		return nil, false, err
+	}
+	family := l.family(room)
+	v := &View{sheet: &sheet{nights: nights}}
+	first := selectProperty
+	if wait {
+		first += ` FOR SHARE`
+	}
+	var version int64
+	batch := &pgx.Batch{}
+	batch.Queue(first, property).QueryRow(func(row pgx.Row) (err error) {
+		v.Property, err = scanProperty(row)
+		return err
+	})
+	batch.Queue(selectRooms, property).Query(into(&rooms, scanRoom))
+	v.sheet.load(batch, property, family)
+	batch.Queue(`SELECT version, nightbook_now() FROM properties WHERE id = $1`, property).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&version, &v.Now) })
+	if err := q.SendBatch(ctx, batch).Close(); err != nil {
+		return nil, false, err
+	}
+	v.sheet.rooms = newLayout(rooms)
+	if v.Room, err = v.sheet.rooms.get(room); err != nil {
+		return nil, false, err
+	}
+	v.sheet.stays = slices.DeleteFunc(v.sheet.stays, func(s Stay) bool { return s.State == Held && !s.Expires.After(v.Now) })
+	unread := func(id RoomID) bool { return !slices.Contains(family, id) }
+	return v, version == v.Property.Version && !slices.ContainsFunc(v.sheet.rooms.family(room), unread), nil
+}
+
+// Today returns the date at the property when the view was read.
+func (v *View) Today() night.Night { return v.Property.Today(v.Now) }
+
+// forSale returns the view's nights that are neither past nor beyond the horizon.
+func (v *View) forSale() night.Set { return v.sheet.nights.Within(v.Property.Open).From(v.Today()) }
+
+// Linked returns the rooms that have a bed in common with this one, itself included.
+func (v *View) Linked() []RoomID { return v.sheet.rooms.sharing(v.Room.ID) }
+
+// Stays returns the live stays that take any of this room's beds, oldest first.
+func (v *View) Stays() []Stay { return v.sheet.staysOn(v.Room.ID, v.sheet.nights) }
+
+// NightState is one night of a room.
+type NightState struct {
+	Night     night.Night
+	Available int // Units that a direct guest could book now.
+	Units     int
+	Price     Money
+	MinStay   int
+	Closed    bool
+}
+
+// Nights returns every night of the view, in order.
+func (v *View) Nights() []NightState {
+	total, forSale := v.sheet.demand(), v.forSale()
+	states := make([]NightState, 0, v.sheet.nights.Len())
+	for n := range v.sheet.nights.All() {
+		state := NightState{Night: n, Units: v.Room.Units, Price: v.Room.Price, MinStay: v.Room.MinStay}
+		if c, ok := v.sheet.cells[place{v.Room.ID, n}]; ok {
+			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.price, c.minStay, c.closed
+		}
+		if forSale.Contains(n) {
+			state.Available = v.sheet.left(v.Room.ID, n, total)
+		}
+		states = append(states, state)
+	}
+	return states
+}
+
+// ClosedFor returns the nights on which nothing is left for a seller, live holds
+// included. The seller's own stays help to fill a room of several units, but
+// never close a night alone. Stays of a seller in omit that are not bookings
+// are left out on the nights given there.
+func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set {
+	s := v.sheet
+	var all, others []Stay
+	for _, stay := range s.stays {
+		if stay.Kind != Booking && stay.Room == stay.SoldRoom {
+			stay.Nights = stay.Nights.Minus(omit[stay.Seller])
+		}
+		all = append(all, stay)
+		if stay.Seller != seller {
+			others = append(others, stay)
+		}
+	}
+	withOwn, withoutOwn := tally(s.rooms.uses(all), s.nights), tally(s.rooms.uses(others), s.nights)
+	var closed []night.Night
+	for n := range v.forSale().All() {
+		sharedWithOthers := slices.ContainsFunc(v.Room.parts, func(part RoomID) bool { return withoutOwn[place{part, n}].taken() > 0 })
+		if s.left(v.Room.ID, n, withoutOwn) == 0 || sharedWithOthers && s.left(v.Room.ID, n, withOwn) == 0 {
+			closed = append(closed, n)
+		}
+	}
+	return night.Collect(closed...)
+}
+
+// StableUntil returns when the view will change even if nobody writes: at the
+// next hold's expiry, or at midnight.
+func (v *View) StableUntil() time.Time {
+	until := v.Today().Add(1).Start(v.Property.Zone)
+	for _, s := range v.sheet.stays {
+		if s.State == Held && s.Expires.Before(until) {
+			until = *s.Expires
+		}
+	}
+	return until
+}
+
+// TakesWhole reports whether a stay takes this room by being in it, or in a room
+// around it. Otherwise it is only in one of the rooms inside.
+func (v *View) TakesWhole(s Stay) bool {
+	return s.Room == v.Room.ID || slices.Contains(v.sheet.rooms.inside(s.Room), v.Room.ID)
+}
