@@ -1,0 +1,80 @@
+// Package settings declares the daemon's settings and reads them: from a flag,
+// else a NIGHTBOOK_ variable, else a TOML file, else the default.
+//
+// Embed Settings in a kong command, and give the parser Options:
+//
+//	type serve struct{ settings.Settings }
+//	kong.Parse(&cli, settings.Options()...)
+//
+// Commands that do not embed it ignore the variables and the file.
+package settings
+
+import (
+	"errors"
+	"log/slog"
+	"net/netip"
+	"time"
+
+	"github.com/alecthomas/kong"
+
+	"nightbook/internal/secret"
+)
+
+// Settings holds valid values. Each field's type tag names its entry in parsers.
+type Settings struct {
+	Config string `type:"file" placeholder:"FILE" help:"A TOML file of these settings, with keys such as poll_every."`
+
+	Listen string `type:"address" default:"127.0.0.1:8080" help:"The address to serve on."`
+	// PublicURL is empty if unset, and never ends in a slash.
+	PublicURL   string `type:"base-url" placeholder:"URL" help:"The base of feed links, if not the address served on."`
+	DatabaseURL string `type:"text" placeholder:"URL" help:"A PostgreSQL database. Without one, a private server runs in the data folder."`
+	DataDir     string `type:"file" default:"${default_data_dir}" help:"The folder for the private database and the secret key."`
+	// SecretKey is zero if unset.
+	SecretKey     secret.Key     `type:"key" placeholder:"HEX" help:"64 hex digits that encrypt stored credentials. Without them, a key is made and kept in the data folder."`
+	AdminToken    string         `type:"token" placeholder:"TOKEN" help:"An operator's bearer token, for scripts."`
+	AllowNetworks []netip.Prefix `type:"networks" placeholder:"CIDR,..." help:"Private networks that outgoing requests may reach."`
+
+	PollEvery        time.Duration `type:"interval" default:"5m" help:"How often each feed is read."`
+	ReleaseAfter     time.Duration `type:"interval" default:"10m" help:"How long nights must be missing from a feed before they reopen."`
+	MassReleaseAfter time.Duration `type:"interval" default:"3h" help:"The same, when a feed empties or loses many nights at once."`
+	EchoGrace        time.Duration `type:"interval" default:"30m" help:"How long a site may go on showing nights that it copied from us, after reading that they are free."`
+	HoldFor          time.Duration `type:"interval" default:"10m" help:"How long a hold lasts."`
+	RecheckAfter     time.Duration `type:"interval" default:"30s" help:"Before a direct sale, read again the room's feeds that are older than this."`
+
+	HostRate        float64 `type:"rate" default:"20" help:"Requests a second to one remote host; 0 is no limit."`
+	APIRate         float64 `type:"rate" default:"100" help:"Requests a second from one token; 0 is no limit."`
+	HoldsPerShopper int     `type:"count" default:"5" help:"How many live holds one shopper may have; 0 is no limit."`
+	SitesFile       string  `type:"file" placeholder:"FILE" help:"Site profiles to add to the built-in ones."`
+
+	LogLevel  slog.Level `type:"log-level" default:"info" help:"debug, info, warn or error."`
+	LogFormat string     `type:"log-format" default:"text" help:"text or json."`
+}
+
+// Options teaches a parser the settings' types.
+func Options() []kong.Option {
+	options := []kong.Option{
+		kong.Vars{"default_data_dir": defaultDataDir()},
+		kong.PostBuild(showVariablesInHelp),
+	}
+	for name, parse := range parsers {
+		options = append(options, kong.NamedMapper(name, parse))
+	}
+	return options
+}
+
+// Defaults returns the settings as they are with no flag, variable or file.
+func Defaults() Settings {
+	var s Settings
+	if err := kong.ApplyDefaults(&s, Options()...); err != nil {
+		panic(err) // A mistake in the tags above.
+	}
+	return s
+}
+
+// AfterApply is kong's hook for the checks that span several settings.
+func (s *Settings) AfterApply() error {
+	if s.DataDir == "" && (s.DatabaseURL == "" || s.SecretKey.IsZero()) {
+		return errors.New("this user has no home folder to keep data in: set NIGHTBOOK_DATA_DIR")
+	}
+	return nil
+}
