@@ -54,7 +54,7 @@ func serverAccount() (account, error) {
 // command prepares a program to run as the account, without the daemon's
 // environment and the secrets in it.
 func (a account) command(ctx context.Context, path string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, path, args...)
+	cmd := exec.CommandContext(ctx, path, args...) //nolint:gosec // PostgreSQL, from where the operator installed it.
 	cmd.Dir = "/"
 	cmd.Env = []string{"PATH=/usr/bin:/bin", "LC_ALL=C", "TZ=UTC"}
 	if libraries := os.Getenv("LD_LIBRARY_PATH"); libraries != "" {

@@ -32,13 +32,7 @@ type Server struct {
 // The context bounds only the start. From then until Stop, the server is
 // restarted whenever it dies.
 func Start(ctx context.Context, opts Options) (*Server, error) {
-	if opts.Log == nil {
-		opts.Log = slog.New(slog.DiscardHandler)
-	}
-	if opts.Progress == nil {
-		opts.Progress = io.Discard
-	}
-	c, err := openCluster(ctx, opts)
+	c, err := openCluster(ctx, opts.withDefaults())
 	if err != nil {
 		return nil, fmt.Errorf("start the private database: %w", err)
 	}
@@ -57,6 +51,16 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 			return errors.Join(<-stopped, c.close())
 		}),
 	}, nil
+}
+
+func (o Options) withDefaults() Options {
+	if o.Log == nil {
+		o.Log = slog.New(slog.DiscardHandler)
+	}
+	if o.Progress == nil {
+		o.Progress = io.Discard
+	}
+	return o
 }
 
 // URL returns the address to connect to. It contains the password.
