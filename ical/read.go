@@ -1,0 +1,124 @@
+package ical
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"nightbook/master/night"
+)
+
+// Read returns what a feed means. An error is a refusal, worded for the host:
+// the body is not a whole calendar or is past a limit, and nothing may be
+// concluded from it. Time and memory are bounded whatever the body holds.
+func Read(body []byte, opts Options) (Feed, error) {
+	text, err := decode(body)
+	if err != nil {
+		return Feed{}, err
+	}
+	opts.Zone = cmp.Or(opts.Zone, time.UTC)
+	r := reader{Options: opts, budget: workBudget}
+	calendars, err := parse(text, &r.report)
+	if err != nil {
+		return Feed{}, err
+	}
+
+	var feed Feed
+	for _, cal := range calendars {
+		feed.Events += len(cal.events)
+		if cal.site = opts.Sites.recognise(cal); cal.site != nil {
+			feed.Site = cmp.Or(feed.Site, cal.site.ID)
+		} else {
+			site, _ := opts.Sites.Get(opts.Site)
+			cal.site = &site
+		}
+	}
+	feed.Site = cmp.Or(feed.Site, opts.Site, otherSite)
+
+	events := make([]event, 0, feed.Events)
+	for _, cal := range calendars {
+		for i := range cal.events {
+			if e, ok := r.event(cal, &cal.events[i]); ok {
+				events = append(events, e)
+			}
+		}
+	}
+	events = r.latest(events)
+	moved := movedOccurrences(events, r.Zone)
+	r.live = make([]Entry, 0, len(events))
+	for i := range events {
+		r.expand(&events[i], moved[events[i].UID])
+		if r.full() {
+			return Feed{}, tooManyEntries(events[i].source.line)
+		}
+	}
+
+	feed.Entries = tidy(withoutMarkers(r.live, r.markers))
+	feed.Cancelled = uncontested(tidy(r.cancelled), feed.Entries)
+	feed.Partial, feed.Warnings = r.partial, r.sorted()
+	return feed, nil
+}
+
+// reader is the state of one call to Read.
+type reader struct {
+	Options
+	report
+	budget budget
+
+	parameters map[string]parameters // By their text.
+	knownZones map[string]zone       // By name; nil for a name that is not known.
+
+	live, markers, cancelled []Entry
+}
+
+// tidy sorts entries by dates and drops exact repeats. Of two that differ only
+// in their labels, a booking is the one kept.
+func tidy(entries []Entry) []Entry {
+	rank := func(k Kind) int { return slices.Index([]Kind{Booking, Unknown, Block}, k) }
+	slices.SortFunc(entries, func(a, b Entry) int {
+		if a.Nights != b.Nights {
+			return cmp.Or(cmp.Compare(a.Nights.From, b.Nights.From), cmp.Compare(a.Nights.To, b.Nights.To))
+		}
+		return cmp.Or(cmp.Compare(a.UID, b.UID), rank(a.Kind)-rank(b.Kind),
+			cmp.Compare(a.Summary, b.Summary), cmp.Compare(a.Code, b.Code))
+	})
+	return slices.CompactFunc(entries, func(a, b Entry) bool {
+		return a.UID != "" && a.UID == b.UID && a.Nights == b.Nights
+	})
+}
+
+// withoutMarkers returns the stays, and those of the arrival and departure
+// markers that mark no stay: a label alone never frees a night.
+func withoutMarkers(stays, markers []Entry) []Entry {
+	if len(markers) == 0 {
+		return stays
+	}
+	marked := make(map[night.Night]bool)
+	for _, stay := range stays {
+		marked[stay.Nights.From], marked[stay.Nights.To] = true, true
+	}
+	return append(stays, slices.DeleteFunc(markers, func(m Entry) bool { return marked[m.Nights.From] })...)
+}
+
+// uncontested drops the cancellations that a live entry of the same UID
+// contradicts.
+func uncontested(cancelled, live []Entry) []Entry {
+	if len(cancelled) == 0 {
+		return nil
+	}
+	ranges := make(map[string][]night.Range)
+	for _, e := range live {
+		ranges[e.UID] = append(ranges[e.UID], e.Nights)
+	}
+	held := make(map[string]night.Set, len(ranges))
+	for uid, list := range ranges {
+		held[uid] = night.SetOf(list...)
+	}
+	return slices.DeleteFunc(cancelled, func(c Entry) bool {
+		nights, ok := held[c.UID]
+		return ok && (c.Nights.Empty() || night.SetOf(c.Nights).Overlaps(nights))
+	})
+}
+
+// full reports whether more entries have been found than a feed may hold.
+func (r *reader) full() bool { return len(r.live)+len(r.markers)+len(r.cancelled) > MaxEntries }

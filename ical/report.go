@@ -1,0 +1,44 @@
+package ical
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+)
+
+const maxWarnings = 20
+
+// report collects the warnings about one feed.
+type report struct {
+	partial  bool
+	warnings []Warning
+	omitted  int
+	// firstOmitted is the line of the first warning that there was no room for.
+	firstOmitted int
+}
+
+// warn records something odd that cannot have hidden a night.
+func (r *report) warn(line int, text string) {
+	switch w := (Warning{line, text}); {
+	case slices.Contains(r.warnings, w):
+	case len(r.warnings) < maxWarnings:
+		r.warnings = append(r.warnings, w)
+	default:
+		r.omitted++
+		r.firstOmitted = cmp.Or(r.firstOmitted, line)
+	}
+}
+
+// doubt records something that may have hidden a night.
+func (r *report) doubt(line int, text string) {
+	r.partial = true
+	r.warn(line, text)
+}
+
+func (r *report) sorted() []Warning {
+	slices.SortStableFunc(r.warnings, func(a, b Warning) int { return cmp.Compare(a.Line, b.Line) })
+	if r.omitted == 0 {
+		return r.warnings
+	}
+	return append(r.warnings, Warning{r.firstOmitted, fmt.Sprintf("further warnings are not listed (%d)", r.omitted)})
+}

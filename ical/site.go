@@ -1,0 +1,137 @@
+package ical
+
+import (
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+)
+
+const (
+	otherSite          = "other"
+	defaultHorizonDays = 360
+)
+
+// Site is the profile of one booking site or calendar program.
+type Site struct {
+	ID, Name string
+	// ReadsEvery is how often the site fetches our feed, or 0 if that is unknown.
+	ReadsEvery time.Duration
+	// HorizonDays is how far ahead its export is known to reach at least; 360
+	// when that is unknown.
+	HorizonDays int
+	// ClosedTail says that it exports the dates not yet opened as one range,
+	// whose start is fixed and whose end grows daily.
+	ClosedTail bool
+
+	match *matchers // Nil in the profile that stands in for a missing "other".
+}
+
+// matchers are a profile's patterns. Any may be nil, and then matches nothing.
+type matchers struct {
+	hosts                  []string
+	feedURL, pageURL       *regexp.Regexp
+	product, calendar, uid *regexp.Regexp
+	marker, linkPath       *regexp.Regexp
+	labels                 []labelRule
+}
+
+type labelRule struct {
+	summary, uid *regexp.Regexp // Here nil matches anything.
+	kind         Kind
+}
+
+func matches(pattern *regexp.Regexp, text string) bool {
+	return pattern != nil && pattern.MatchString(text)
+}
+
+// Sites is a set of profiles. It is safe for concurrent use, and nil is empty.
+type Sites struct {
+	sites []Site
+}
+
+func (s *Sites) list() []Site {
+	if s == nil {
+		return nil
+	}
+	return s.sites
+}
+
+// All returns the profiles in order of id.
+func (s *Sites) All() []Site {
+	return slices.SortedFunc(slices.Values(s.list()), func(a, b Site) int { return strings.Compare(a.ID, b.ID) })
+}
+
+// Get returns the profile with that id, or else the "other" profile and false.
+func (s *Sites) Get(id string) (Site, bool) {
+	other := Site{ID: otherSite, Name: "Another calendar", HorizonDays: defaultHorizonDays}
+	for _, site := range s.list() {
+		switch site.ID {
+		case id:
+			return site, true
+		case otherSite:
+			other = site
+		}
+	}
+	return other, false
+}
+
+// ForURL returns the site that a link's host belongs to, or else the "other"
+// profile with ok false. isFeed is false only for what is positively one of the
+// site's ordinary pages, such as a listing or the extranet.
+func (s *Sites) ForURL(u *url.URL) (site Site, isFeed bool, ok bool) {
+	host := hostOf(u)
+	for _, site := range slices.Backward(s.list()) {
+		if owned, _ := site.match.owns(host); owned {
+			address := host + "/" + strings.TrimPrefix(u.Path, "/")
+			return site, matches(site.match.feedURL, address) || !matches(site.match.pageURL, address), true
+		}
+	}
+	site, _ = s.Get(otherSite)
+	return site, true, false
+}
+
+func hostOf(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
+
+var countryDomain = regexp.MustCompile(`^(com|(com?\.)?[a-z]{2})$`)
+
+// owns reports whether host is on one of the site's domains. It is certain only
+// of a domain listed in full: a stranger may hold the name in some country.
+func (m *matchers) owns(host string) (owned, certain bool) {
+	host = "." + host
+	for _, domain := range m.hosts {
+		if name, anyCountry := strings.CutSuffix(domain, "*"); anyCountry {
+			i := strings.LastIndex(host, "."+name)
+			owned = owned || i >= 0 && countryDomain.MatchString(host[i+1+len(name):])
+		} else if rest, ok := strings.CutSuffix(host, domain); ok && strings.HasSuffix(rest, ".") {
+			return true, true
+		}
+	}
+	return owned, false
+}
+
+// recognise returns the profile of the site that wrote a calendar, or nil. An
+// operator's own profiles come last, so they are tried first.
+func (s *Sites) recognise(cal *calendar) *Site {
+	sites := s.list()
+	for i, site := range slices.Backward(sites) {
+		byProduct := slices.ContainsFunc(cal.products, func(p string) bool { return matches(site.match.product, p) })
+		if byProduct || matches(site.match.calendar, cal.name) {
+			return &sites[i]
+		}
+	}
+	// A few UIDs prove nothing: they may have been imported from elsewhere.
+	for i, site := range slices.Backward(sites) {
+		own := 0
+		for j := 0; site.match.uid != nil && j < len(cal.events); j++ {
+			if site.match.uid.MatchString(clip(cal.events[j].value(uid), maxTextRunes)) {
+				own++
+			}
+		}
+		if 2*own > len(cal.events) {
+			return &sites[i]
+		}
+	}
+	return nil
+}

@@ -1,0 +1,91 @@
+package ical
+
+import (
+	"cmp"
+	"net/url"
+	"regexp"
+	"strings"
+)
+
+const (
+	maxLinkBytes = 500
+	maxCodeRunes = 64
+)
+
+// describe sets an event's kind, reservation code and link from its labels.
+func (s *Site) describe(e *event, note string) {
+	e.Kind = Unknown
+	if s.match == nil {
+		return
+	}
+	e.isMarker = matches(s.match.marker, e.Summary)
+	e.Code, e.Link = s.match.reservation(note)
+	for _, rule := range s.match.labels {
+		if (rule.summary == nil || rule.summary.MatchString(e.Summary)) && (rule.uid == nil || rule.uid.MatchString(e.UID)) {
+			e.Kind = rule.kind
+			if e.Code == "" {
+				e.Code = codeIn(rule.summary, e.Summary)
+			}
+			return
+		}
+	}
+	// The site links to a reservation, so it has a guest, however it words that.
+	if cmp.Or(e.Code, e.Link) != "" {
+		e.Kind = Booking
+	}
+}
+
+// reservation finds the site's link to a reservation in an event's description.
+// A guest may have written some of that, and the host will click on the link.
+func (m *matchers) reservation(note string) (code, link string) {
+	const scheme = "https://"
+	if m.linkPath == nil {
+		return "", ""
+	}
+	note = note[:min(len(note), maxTextBytes)]
+	for {
+		i := strings.Index(note, scheme)
+		if i < 0 {
+			return "", ""
+		}
+		link, note = note[i:], ""
+		if n := strings.IndexFunc(link, endsLink); n >= 0 {
+			link, note = link[:n], link[n:]
+		}
+		u, err := url.Parse(link)
+		if err != nil || len(link) > maxLinkBytes || u.User != nil || u.Port() != "" {
+			continue
+		}
+		owned, certain := m.owns(hostOf(u))
+		if !owned {
+			continue
+		}
+		if found := m.linkPath.FindStringSubmatch(u.Path); found != nil {
+			if !certain {
+				link = ""
+			}
+			return codeOf(m.linkPath, found), strings.Clone(link)
+		}
+	}
+}
+
+// endsLink is true of a backslash too, which begins an escaped line break.
+func endsLink(c rune) bool {
+	return c <= ' ' || c > '~' || c == '\\' || c == '"' || c == '<' || c == '>'
+}
+
+// codeIn returns what the group named "code" matches in text, if there is one.
+func codeIn(pattern *regexp.Regexp, text string) string {
+	if pattern == nil || pattern.SubexpIndex("code") < 0 {
+		return ""
+	}
+	return codeOf(pattern, pattern.FindStringSubmatch(text))
+}
+
+func codeOf(pattern *regexp.Regexp, found []string) string {
+	i := pattern.SubexpIndex("code")
+	if i < 0 {
+		return ""
+	}
+	return strings.Clone(clip(oneLine(found[i]), maxCodeRunes))
+}
