@@ -1,0 +1,96 @@
+package reconcile
+
+import (
+	"slices"
+	"time"
+
+	"nightbook/master/night"
+)
+
+// gift is one run of closed nights that the site was given in our feed.
+type gift struct {
+	Run    night.Range `json:"run"`
+	At     time.Time   `json:"at"`
+	Ticket Ticket      `json:"ticket"` // The last one issued before it was given.
+	// Ended is when the site first fetched a feed without this exact run.
+	Ended       time.Time `json:"ended,omitzero"`
+	EndedTicket Ticket    `json:"ended_ticket,omitzero"`
+	Seen        bool      `json:"seen,omitzero"` // A later poll has shown the whole of it.
+}
+
+func (g gift) current() bool { return g.Ended.IsZero() }
+
+// given returns what the site's last fetch listed.
+func (e echoState) given() night.Set {
+	var runs []night.Range
+	for _, g := range e.Gifts {
+		if g.current() {
+			runs = append(runs, g.Run)
+		}
+	}
+	return night.SetOf(runs...)
+}
+
+// Fetch is a site's fetch of our feed.
+type Fetch struct {
+	Now    time.Time
+	Today  night.Night
+	Nights night.Set // What the feed listed.
+	Ticket Ticket    // The last one issued to a poll of this connection.
+	// Blind says that the site could not be read just before. It may already
+	// have sold the nights that are new to it.
+	Blind bool
+}
+
+// maxEndedGifts bounds the memory of a connection that fetches but is never read.
+const maxEndedGifts = 200
+
+// Give records what a site was given. Call it whenever the nights differ from
+// the last fetch's.
+func (m Memory) Give(f Fetch) Memory {
+	s := m.s
+	e := s.Echo.from(f.Today)
+	was := e.given()
+	runs := slices.Clone(f.Nights.Runs())
+	ended := 0
+	for i := range e.Gifts {
+		g := &e.Gifts[i]
+		if j := slices.Index(runs, g.Run); j >= 0 && g.current() {
+			runs = slices.Delete(runs, j, j+1)
+			continue
+		}
+		if g.current() {
+			g.Ended, g.EndedTicket = f.Now, f.Ticket
+		}
+		ended++
+	}
+	e.Gifts = slices.DeleteFunc(e.Gifts, func(g gift) bool {
+		if g.current() || ended <= maxEndedGifts {
+			return false
+		}
+		ended--
+		return true
+	})
+	for _, run := range runs {
+		e.Gifts = append(e.Gifts, gift{Run: run, At: f.Now, Ticket: f.Ticket})
+	}
+	added, withdrawn := f.Nights.Minus(was), was.Minus(f.Nights)
+	e.Withdrawn = note(e.Withdrawn, withdrawn, f)
+	if f.Blind {
+		e.Blind = note(e.Blind, added, f)
+	}
+	missing := unionOf(s.Stays, func(st stay) night.Set { return st.missing() })
+	e.GivenWhileMissing = e.GivenWhileMissing.Union(added.Intersect(missing))
+	e.LastGift = f.Ticket
+	s.Echo = e
+	return Memory{s}
+}
+
+// note records that something happened to nights, in place of any older record.
+func note(records []dated, nights night.Set, f Fetch) []dated {
+	if nights.Empty() {
+		return records
+	}
+	others := narrow(records, datedNights, func(old night.Set) night.Set { return old.Minus(nights) })
+	return append(others, dated{nights, f.Now, f.Ticket})
+}

@@ -1,0 +1,25 @@
+package reconcile
+
+import (
+	"maps"
+	"slices"
+
+	"nightbook/master/night"
+)
+
+// followLinks finds the nights on which a containing room is closed only because
+// the site has linked it to a room inside that is taken. They close that listing
+// alone, and spare the other rooms.
+func (d *decision) followLinks(r reading, gained map[Ref]night.Set, heldBefore night.Set) {
+	if d.Linked.Empty() && d.PartsTaken.Empty() {
+		return
+	}
+	candidates := unionOf(slices.Collect(maps.Values(gained)), func(n night.Set) night.Set { return n }).Minus(heldBefore)
+	if r.whole() {
+		// The two listings are polled in either order, so the sale may follow its link.
+		young := d.aged(func(a age) bool { return d.Now.Sub(a.At) < d.EchoGrace })
+		candidates = candidates.Union(young.Intersect(d.PartsSoldHere))
+	}
+	stillLinked := d.Linked.Intersect(d.PartsTaken.Union(d.missingNights()))
+	d.Linked = candidates.Intersect(d.PartsTaken).Union(stillLinked).Intersect(d.heldNights(d.undecided))
+}

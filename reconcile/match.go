@@ -1,0 +1,188 @@
+package reconcile
+
+import (
+	"slices"
+
+	"nightbook/ical"
+	"nightbook/master/night"
+)
+
+// slot is one entry while its nights are being shared out among the stays.
+type slot struct {
+	ical.Entry
+
+	free   night.Set // Not yet any stay's.
+	owners []int     // Stays that have some of its nights, or are anchored to it.
+}
+
+// matching pairs the remembered stays with the feed's entries, night by night,
+// so that identity survives new UIDs, merges and splits.
+type matching struct {
+	*decision
+
+	slots   []slot
+	found   []night.Set // For each stay, the nights that the feed shows for it.
+	primary []*slot     // For each stay, the entry that best describes it.
+}
+
+// match brings the stays into line with the feed, and returns the nights that
+// each has gained. Explained nights make no stay.
+func (d *decision) match(r reading, explained night.Set) map[Ref]night.Set {
+	m := matching{d, make([]slot, len(r.entries)), make([]night.Set, len(d.Stays)), make([]*slot, len(d.Stays))}
+	for i, e := range r.entries {
+		m.slots[i] = slot{Entry: e, free: night.SetOf(e.Nights).From(d.Today)}
+	}
+	m.byName(r.entries)
+	m.byNights()
+	gained := map[Ref]night.Set{}
+	for i := range m.slots {
+		sl := &m.slots[i]
+		if sl.Kind != ical.Booking {
+			sl.free = sl.free.Minus(explained)
+		}
+		for _, run := range sl.free.Runs() {
+			owner := m.ownerOf(sl, run)
+			s, nights := &d.Stays[owner], night.SetOf(run)
+			gained[s.Ref] = gained[s.Ref].Union(nights.Minus(s.Nights))
+			s.Nights, m.found[owner] = s.Nights.Union(nights), m.found[owner].Union(nights)
+		}
+	}
+	for i := range d.Stays {
+		m.update(i, r)
+	}
+	return gained
+}
+
+// byName anchors stays to entries by reservation code, or else by UID.
+func (m *matching) byName(entries []ical.Entry) {
+	byCode := uniqueBy(entries, func(e ical.Entry) string { return e.Code })
+	byUID := uniqueBy(entries, func(e ical.Entry) string { return e.UID })
+	for i := range m.Stays {
+		s := &m.Stays[i]
+		j, ok := byCode[s.Code]
+		if !ok {
+			j, ok = byUID[s.UID]
+			// A label may change in place, as when a request is accepted.
+			ok = ok && !codesDiffer(s, &m.slots[j]) && (s.Label == entries[j].Kind || s.Nights.Overlaps(m.slots[j].free))
+		}
+		if ok {
+			m.assign(i, &m.slots[j])
+		}
+	}
+}
+
+func codesDiffer(s *stay, sl *slot) bool { return s.Code != "" && sl.Code != "" && s.Code != sl.Code }
+
+// byNights gives stays the nights that they still lack from any entry of their
+// kind, trying first for one with exactly their dates.
+func (m *matching) byNights() {
+	var needy []int
+	for i := range m.Stays {
+		s, anchor := &m.Stays[i], m.primary[i]
+		// An anchored stay whose entry has moved, or is one reservation, is complete.
+		complete := anchor != nil && (s.Code != "" || !s.Nights.Covers(m.coming(anchor.Nights)))
+		if !complete && !m.found[i].Equal(s.Nights) {
+			needy = append(needy, i)
+		}
+	}
+	if len(needy) == 0 {
+		return
+	}
+	// Only entries with nights to spare are searched, and each drops out once spent.
+	byDates := map[night.Range][]*slot{}
+	var open []*slot
+	for j := range m.slots {
+		if sl := &m.slots[j]; !sl.free.Empty() {
+			byDates[sl.free.Bounds()], open = append(byDates[sl.free.Bounds()], sl), append(open, sl)
+		}
+	}
+	for _, i := range needy {
+		dates := m.Stays[i].present().Bounds()
+		byDates[dates] = m.draw(i, byDates[dates])
+	}
+	for _, i := range needy {
+		open = m.draw(i, open)
+	}
+}
+
+// draw lets a stay take what it lacks from the slots, and returns them less the
+// spent ones at the front.
+func (m *matching) draw(i int, slots []*slot) []*slot {
+	for len(slots) > 0 && slots[0].free.Empty() {
+		slots = slots[1:]
+	}
+	s := &m.Stays[i]
+	lacking := s.Nights.Minus(m.found[i])
+	bounds := lacking.Bounds()
+	for _, sl := range slots {
+		if lacking.Empty() {
+			break
+		}
+		if sl.Nights.Overlaps(bounds) && sl.Kind == s.Label && !codesDiffer(s, sl) && sl.free.Overlaps(lacking) {
+			m.assign(i, sl)
+			lacking = s.Nights.Minus(m.found[i])
+		}
+	}
+	return slots
+}
+
+func (m *matching) assign(i int, sl *slot) {
+	share := m.Stays[i].Nights.Minus(m.found[i]).Intersect(sl.free)
+	m.found[i], sl.free, sl.owners = m.found[i].Union(share), sl.free.Minus(share), append(sl.owners, i)
+	if m.primary[i] == nil {
+		m.primary[i] = sl
+	}
+}
+
+// ownerOf returns the stay that a run of new nights belongs to: the one that it
+// prolongs or that moved there, or else a new one. A run that joins two stays
+// is a third guest between them.
+func (m *matching) ownerOf(sl *slot, run night.Range) int {
+	candidates := slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool {
+		return !m.found[i].Contains(run.From-1) && !m.found[i].Contains(run.To)
+	})
+	if len(candidates) == 0 {
+		candidates = slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool { return !m.found[i].Empty() })
+	}
+	if len(candidates) == 1 && !m.pinned(&m.Stays[candidates[0]]) {
+		return candidates[0]
+	}
+	m.LastRef++
+	m.Stays = append(m.Stays, stay{Ref: m.LastRef, Label: sl.Kind})
+	m.found, m.primary = append(m.found, night.Set{}), append(m.primary, sl)
+	return len(m.Stays) - 1
+}
+
+// update copies what the feed says onto a stay, and notes what it lacks.
+func (m *matching) update(i int, r reading) {
+	s, found, sl := &m.Stays[i], m.found[i], m.primary[i]
+	// A site to the east drops tonight from a stay in progress before our midnight.
+	if s.Dates.From < m.Today && s.kind() != ical.Block && s.present().Contains(m.Today) &&
+		found.Contains(m.Today+1) && found.Bounds().To == s.Dates.To {
+		found = found.Union(night.Collect(m.Today))
+	}
+	m.noteAbsence(s, s.Nights.Minus(found), r)
+	if found.Empty() {
+		return
+	}
+	if sl.Kind == ical.Booking && s.Label != ical.Booking && s.Verdict != IsGuest {
+		s.Verdict = "" // The site now says that it is a guest.
+	}
+	s.Label, s.UID, s.Summary = sl.Kind, sl.UID, sl.Summary
+	if sl.Code != "" {
+		s.Code, s.Link = sl.Code, sl.Link
+	}
+	checkIn := s.Dates.From
+	if s.Dates.Empty() || checkIn >= m.Today {
+		checkIn = sl.Nights.From
+	}
+	s.Dates = found.Bounds()
+	// A stay in progress keeps its check-in, though the site restarts it nightly.
+	if s.Dates.From == m.Today && checkIn < m.Today {
+		s.Dates.From = checkIn
+	}
+}
+
+func (d *decision) coming(dates night.Range) night.Range {
+	return night.Range{From: max(dates.From, d.Today), To: dates.To}
+}
