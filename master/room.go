@@ -105,3 +105,9 @@ func Rooms(ctx context.Context, q Querier, property PropertyID, page Page[Room])
 
 // Room returns one of the locked property's rooms.
 func (e *Editor) Room(id RoomID) (Room, error) { return e.rooms.get(id) }
+
+// LinkedRooms returns the rooms that have a bed in common with r, itself included.
+func LinkedRooms(ctx context.Context, q Querier, r Room) ([]RoomID, error) {
+	return collect(ctx, q, scanValue[RoomID],
+		`SELECT id FROM rooms WHERE property_id = $1 AND deleted_at IS NULL AND parts && $2`, r.Property, r.parts)
+}

@@ -219,3 +219,9 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 	}
 	return e.Guard(ctx, seller, room, night.Set{})
 }
+
+// SoldStay returns the stay that a seller knows by ref.
+func (e *Editor) SoldStay(ctx context.Context, seller SellerID, ref string) (Stay, error) {
+	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.seller_id = $1 AND s.seller_ref = $2 AND s.property_id = $3`,
+		seller, ref, e.property.ID))
+}

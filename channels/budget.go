@@ -1,0 +1,86 @@
+package channels
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+// ErrOverBudget says that a remote host's budget has no slot soon enough.
+var ErrOverBudget = errors.New("too many requests are waiting for this site")
+
+// Priority is who is waiting for a request.
+type Priority int
+
+// The priorities.
+const (
+	Routine Priority = iota
+	Urgent           // Somebody is waiting. A quarter of the budget is kept for these.
+)
+
+const (
+	urgentShare = 0.25
+	// burst is how much unused budget a lane may spend at once.
+	burst = time.Second
+)
+
+// Budget limits requests to each remote host, across all daemons on a database.
+type Budget struct {
+	Pool *pgxpool.Pool
+	Rate float64 // Requests a second to one host. Zero is no limit.
+}
+
+// Wait returns when a request to the host may start. If that is more than
+// patience away it spends nothing and returns [ErrOverBudget].
+func (b Budget) Wait(ctx context.Context, host string, priority Priority, patience time.Duration) error {
+	wait, err := b.reserve(ctx, host, priority, patience)
+	if err != nil || wait <= 0 {
+		return err
+	}
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// WaitFor is [Budget.Wait] for the host that a connection polls.
+func (b Budget) WaitFor(ctx context.Context, c Connection, priority Priority, patience time.Duration) error {
+	return b.Wait(ctx, c.remoteHost, priority, patience)
+}
+
+// reserve takes the next slot and returns how far off it is. An urgent request
+// uses whichever lane is free sooner.
+func (b Budget) reserve(ctx context.Context, host string, priority Priority, patience time.Duration) (time.Duration, error) {
+	if b.Rate == 0 {
+		return 0, nil
+	}
+	gap := func(share float64) time.Duration { return time.Duration(float64(time.Second) / (b.Rate * share)) }
+	var wait time.Duration
+	batch := &pgx.Batch{}
+	batch.Queue(`
+		INSERT INTO host_budgets AS b VALUES ($1, nightbook_now() - $2::interval, nightbook_now() - $3::interval)
+		ON CONFLICT (host) DO UPDATE SET routine_at = greatest(b.routine_at, excluded.routine_at),
+			urgent_at = greatest(b.urgent_at, excluded.urgent_at)`,
+		host, max(0, burst-gap(1-urgentShare)), max(0, burst-gap(urgentShare)))
+	batch.Queue(`
+		WITH slot AS (
+			SELECT $2 AND urgent_at <= greatest(routine_at, nightbook_now()) AS urgent,
+				CASE WHEN $2 THEN least(urgent_at, routine_at) ELSE routine_at END - nightbook_now() AS wait
+			FROM host_budgets WHERE host = $1)
+		UPDATE host_budgets SET
+			routine_at = routine_at + CASE WHEN urgent THEN '0' ELSE $3::interval END,
+			urgent_at = urgent_at + CASE WHEN urgent THEN $4::interval ELSE '0' END
+		FROM slot WHERE host = $1 AND wait <= $5 RETURNING wait`,
+		host, priority == Urgent, gap(1-urgentShare), gap(urgentShare), patience).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&wait) })
+	err := b.Pool.SendBatch(ctx, batch).Close()
+	if errors.Is(err, pgx.ErrNoRows) {
+		return 0, ErrOverBudget
+	}
+	return wait, err
+}

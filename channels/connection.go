@@ -1,0 +1,152 @@
+// Package channels holds what every way of talking to a site has in common:
+// connections, their health, leases, tickets and the budget per remote host.
+// Each kind of connection has a package of its own below this one.
+package channels
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"regexp"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// Kind is a way of talking to a site.
+type Kind string
+
+// Vault encrypts the credentials that connections store.
+type Vault interface {
+	Seal(plain []byte) []byte
+	Open(sealed []byte) ([]byte, error)
+	// Fingerprint is a keyed hash, for finding a credential that is already stored.
+	Fingerprint(data []byte) []byte
+}
+
+// Connection is one site's route to a room or a property.
+type Connection struct {
+	ID       master.SellerID
+	Property master.PropertyID
+	Room     master.RoomID // Zero if it serves the whole property.
+	Kind     Kind
+	Site     string
+	Name     string
+	Created  time.Time
+	Health   Health
+
+	remoteHost string
+}
+
+// Health is how reading the site has been going.
+type Health struct {
+	NextPoll     *time.Time // Nil if there is nothing to poll.
+	LastSuccess  *time.Time
+	LastFailure  *time.Time
+	LastError    string     // In words for the host. It is kept after recovery.
+	Failures     int        // In a row; zero when the last poll succeeded.
+	FailingSince *time.Time // Nil when the last poll succeeded.
+	Quiet        bool       // The site has asked us to wait, and that time is not up.
+}
+
+// Seller returns the connection as the calendar knows it.
+func (c Connection) Seller() master.Seller { return master.Seller{ID: c.ID, Site: c.Site} }
+
+const connectionColumns = `c.id, c.property_id, c.room_id, c.kind, c.site, c.name, c.created_at, c.remote_host, c.poll_at,
+	c.succeeded_at, c.failed_at, c.last_error, c.failures, c.failing_since, coalesce(c.quiet_until > nightbook_now(), false)`
+
+func (c *Connection) fields() []any {
+	h := &c.Health
+	return []any{&c.ID, &c.Property, &c.Room, &c.Kind, &c.Site, &c.Name, &c.Created, &c.remoteHost, &h.NextPoll,
+		&h.LastSuccess, &h.LastFailure, &h.LastError, &h.Failures, &h.FailingSince, &h.Quiet}
+}
+
+func scanConnection(row pgx.Row, extra ...any) (Connection, error) {
+	var c Connection
+	err := row.Scan(append(c.fields(), extra...)...)
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = master.Missing("connection")
+	}
+	return c, err
+}
+
+func scanConnections(rows pgx.Rows, err error) ([]Connection, error) {
+	if err != nil {
+		return nil, err
+	}
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Connection, error) { return scanConnection(row) })
+}
+
+var siteID = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,39}$`)
+
+// CheckSite refuses a site id that is not a short lower-case word.
+func CheckSite(site string) error {
+	if !siteID.MatchString(site) || site == master.Direct {
+		return master.BadField("site", "%q is not a site id such as airbnb, booking or other", site)
+	}
+	return nil
+}
+
+// Create stores a new connection from c's property, room, kind, site and name.
+func Create(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
+	if err := cmp.Or(CheckSite(c.Site), master.CheckLine("name", c.Name)); err != nil {
+		return Connection{}, err
+	}
+	return scanConnection(tx.QueryRow(ctx, `
+		INSERT INTO connections AS c (id, property_id, room_id, kind, site, name) VALUES ($1, $2, $3, $4, $5, $6)
+		RETURNING `+connectionColumns, master.NewID[master.Seller](), c.Property, c.Room, c.Kind, c.Site, c.Name))
+}
+
+// Get returns one connection.
+func Get(ctx context.Context, q master.Querier, id master.SellerID) (Connection, error) {
+	return scanConnection(q.QueryRow(ctx, `SELECT `+connectionColumns+` FROM connections c WHERE id = $1`, id))
+}
+
+// Filter selects connections. A zero field does not narrow.
+type Filter struct {
+	master.Scope
+
+	Room    master.RoomID
+	Failing bool
+}
+
+// List returns connections, oldest first.
+func List(ctx context.Context, q master.Querier, f Filter, page master.Page[master.Seller]) ([]Connection, error) {
+	// Planned for the arguments at hand, since no one plan suits every filter.
+	return scanConnections(q.Query(ctx, `
+		SELECT `+connectionColumns+` FROM connections c JOIN properties p ON p.id = c.property_id
+		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)
+			AND ($3::uuid IS NULL OR c.room_id = $3) AND (NOT $4 OR c.failures > 0) AND ($5::uuid IS NULL OR c.id > $5)
+		ORDER BY c.id LIMIT nullif($6, 0)`,
+		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit))
+}
+
+// Unread returns a property's polled connections that have not been read within age.
+func Unread(ctx context.Context, q master.Querier, property master.PropertyID, age time.Duration) ([]Connection, error) {
+	return scanConnections(q.Query(ctx, `
+		SELECT `+connectionColumns+` FROM connections c
+		WHERE property_id = $1 AND poll_at IS NOT NULL AND coalesce(succeeded_at < nightbook_now() - $2::interval, true)`,
+		property, age))
+}
+
+// Rename changes the host's own name for a connection.
+func Rename(ctx context.Context, tx pgx.Tx, id master.SellerID, name string) error {
+	if err := master.CheckLine("name", name); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `UPDATE connections SET name = $2 WHERE id = $1`, id, name)
+	return err
+}
+
+// Delete removes a connection, and does with its stays to come as parting says.
+func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, parting master.Parting) error {
+	if err := e.DropSeller(ctx, c.Seller(), c.Room, parting); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, c.ID); err != nil {
+		return err
+	}
+	return e.Record(ctx, master.Line{Action: "connection.deleted", Room: c.Room, Detail: c.Site})
+}

@@ -1,0 +1,59 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// Details is what a feed connection adds to a connection.
+type Details struct {
+	reconcile.Status
+
+	FeedURL        string // Ours, for the site to read. It is a credential.
+	IgnoreBlocks   bool
+	EndIsLastNight bool
+	Warnings       []string   // From the last good poll.
+	LastFetched    *time.Time // When the site last read our feed, to within a minute.
+}
+
+// Describe returns the details of those of the connections that are feeds.
+func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.SellerID) (map[master.SellerID]Details, error) {
+	rows, err := q.Query(ctx, `
+		SELECT f.connection_id, f.token, f.ignore_blocks, f.end_is_last_night, f.warnings, f.fetched_at, f.memory::text,
+			p.timezone, nightbook_now()
+		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = ANY($1)`, ids)
+	if err != nil {
+		return nil, err
+	}
+	all := make(map[master.SellerID]Details, len(ids))
+	var id master.SellerID
+	var d Details
+	var sealed, stored []byte
+	var timezone string
+	var now time.Time
+	_, err = pgx.ForEachRow(rows, []any{&id, &sealed, &d.IgnoreBlocks, &d.EndIsLastNight, &d.Warnings, &d.LastFetched, &stored, &timezone, &now}, func() error {
+		token, err := s.Vault.Open(sealed)
+		if err != nil {
+			return err
+		}
+		zone, err := master.LoadZone(timezone)
+		if err != nil {
+			return err
+		}
+		var memory reconcile.Memory
+		if err := json.Unmarshal(stored, &memory); err != nil {
+			return err
+		}
+		d.FeedURL, d.Status = s.PublicURL+PathPrefix+string(token)+".ics", memory.Status(night.At(now, zone))
+		all[id], d = d, Details{}
+		return nil
+	})
+	return all, err
+}

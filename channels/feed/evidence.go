@@ -1,0 +1,93 @@
+package feed
+
+import (
+	"archive/zip"
+	"context"
+	"io"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	// EvidenceName is the time layout that names a saved poll, in UTC.
+	EvidenceName = "20060102T150405Z.ics"
+	evidenceLife = 90 * 24 * time.Hour
+)
+
+func keepEvidence(ctx context.Context, tx pgx.Tx, p polled) error {
+	c := p.turn.Connection
+	_, err := tx.Exec(ctx, `INSERT INTO polls (connection_id, ticket, property_id, at, body) VALUES ($1, $2, $3, nightbook_now(), $4)`,
+		c.ID, p.turn.Ticket, c.Property, p.body)
+	return err
+}
+
+// WriteEvidence writes a connection's saved polls as a zip archive, a file each.
+// It holds no database connection while it writes.
+func WriteEvidence(ctx context.Context, q master.Querier, id master.SellerID, w io.Writer) error {
+	type saved struct {
+		Ticket int64
+		At     time.Time
+		Body   []byte
+	}
+	archive := zip.NewWriter(w)
+	var last saved
+	for {
+		rows, _ := q.Query(ctx, `SELECT ticket, at, body FROM polls WHERE connection_id = $1 AND ticket > $2 ORDER BY ticket LIMIT 4`, id, last.Ticket)
+		polls, err := pgx.CollectRows(rows, pgx.RowToStructByPos[saved])
+		if err != nil {
+			return err
+		}
+		if len(polls) == 0 {
+			return archive.Close()
+		}
+		for _, p := range polls {
+			// Names have whole seconds, and must keep the polls apart and in order.
+			if p.At = p.At.UTC().Truncate(time.Second); !p.At.After(last.At) {
+				p.At = last.At.Add(time.Second)
+			}
+			last = p
+			file, err := archive.CreateHeader(&zip.FileHeader{Name: p.At.Format(EvidenceName), Method: zip.Deflate, Modified: p.At})
+			if err != nil {
+				return err
+			}
+			if _, err := file.Write(p.Body); err != nil {
+				return err
+			}
+		}
+	}
+}
+
+// Fetch is a site's fetch of our feed that gave it something different.
+type Fetch struct {
+	ID     master.ID[Fetch]
+	At     time.Time
+	Nights night.Set
+	Blind  bool // The site could not be read just before.
+}
+
+func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, f Fetch) error {
+	_, err := tx.Exec(ctx, `INSERT INTO fetches (connection_id, id, property_id, at, nights, blind) VALUES ($1, $2, $3, $4, $5, $6)`,
+		c.ID, master.NewID[Fetch](), c.Property, f.At, f.Nights, f.Blind)
+	return err
+}
+
+// Fetches lists what a site was given and when, newest first.
+func Fetches(ctx context.Context, q master.Querier, id master.SellerID, page master.Page[Fetch]) ([]Fetch, error) {
+	rows, _ := q.Query(ctx, `
+		SELECT id, at, nights::text, blind FROM fetches WHERE connection_id = $1 AND ($2::uuid IS NULL OR id < $2)
+		ORDER BY id DESC LIMIT nullif($3, 0)`, id, page.After, page.Limit)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Fetch])
+}
+
+// Prune deletes the polls and fetches that are more than 90 days old.
+func (s *Service) Prune(ctx context.Context) error {
+	_, err := s.Pool.Exec(ctx, `
+		WITH polls AS (DELETE FROM polls WHERE at < nightbook_now() - $1::interval)
+		DELETE FROM fetches WHERE at < nightbook_now() - $1::interval`, evidenceLife)
+	return err
+}

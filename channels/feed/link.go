@@ -1,0 +1,99 @@
+package feed
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"net/url"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"nightbook/master"
+)
+
+const (
+	// PathPrefix is where feeds are served, each as PathPrefix + token + ".ics".
+	PathPrefix    = "/feeds/"
+	maxLinkLength = 2000
+)
+
+// Link is the address of a site's feed. It is a credential.
+type Link struct {
+	text string
+	url  *url.URL
+}
+
+var webcal = regexp.MustCompile(`(?i)^webcals?://`)
+
+// ParseLink reads a link as hosts paste it: with spaces or quotes around it,
+// as webcal://, or with the &amp; of a web page. Nothing is re-encoded.
+func ParseLink(pasted string) (Link, error) {
+	text := strings.TrimFunc(pasted, func(r rune) bool {
+		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune(`"'<>“”`, r)
+	})
+	text = strings.ReplaceAll(webcal.ReplaceAllString(text, "https://"), "&amp;", "&")
+	text, _, _ = strings.Cut(text, "#")
+	u, err := url.Parse(text)
+	switch {
+	case len(text) > maxLinkLength:
+		return Link{}, badLink("is longer than %d characters", maxLinkLength)
+	case strings.ContainsFunc(text, unicode.IsSpace):
+		return Link{}, badLink("has a space or a line break in it; paste one link, on its own")
+	case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
+		return Link{}, badLink("must be a whole link, beginning with https://, http:// or webcal://")
+	}
+	return Link{text, u}, nil
+}
+
+func badLink(format string, args ...any) error { return master.BadField("import_url", format, args...) }
+
+// host names the budget that the link spends.
+func (l Link) host() string { return strings.ToLower(l.url.Host) }
+
+// identity is the same for all spellings of one link.
+func (l Link) identity() []byte {
+	host := strings.TrimSuffix(strings.TrimSuffix(l.host(), ":443"), ":80")
+	return []byte(host + l.url.RequestURI())
+}
+
+// checkLink refuses the usual wrong pastes. Except is the connection, if any,
+// that may already have the link.
+func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, room master.Room, except master.SellerID) error {
+	if site, isFeed, ok := s.Sites.ForURL(link.url); ok && !isFeed {
+		return badLink("is one of %s's web pages, not its calendar link; look for “export calendar” in the listing's calendar settings", site.Name)
+	}
+	_, file, _ := strings.Cut(link.url.Path, PathPrefix)
+	var ours bool
+	var usedBy master.RoomID
+	err := q.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM feeds WHERE token_hash = $1),
+			(SELECT c.room_id FROM feeds f JOIN connections c ON c.id = f.connection_id
+			WHERE f.import_fingerprint = $2 AND c.id IS DISTINCT FROM $3)`,
+		hashToken(strings.TrimSuffix(file, ".ics")), s.Vault.Fingerprint(link.identity()), except).Scan(&ours, &usedBy)
+	switch {
+	case err != nil:
+		return err
+	case ours, strings.HasPrefix(link.text, s.PublicURL+PathPrefix):
+		return badLink("is one of this installation's own links; give that one to the site, and paste the site's own link here")
+	case usedBy.IsZero():
+		return nil
+	}
+	other, err := master.GetRoom(ctx, q, usedBy)
+	if err != nil {
+		return err
+	}
+	if other.Property == room.Property {
+		return badLink("is already connected to %q; each listing has a link of its own", other.Name)
+	}
+	return errLinkInUse
+}
+
+var errLinkInUse = badLink("is already connected to another room; each listing has a link of its own")
+
+func newToken() string { return strings.ToLower(rand.Text()) }
+
+func hashToken(token string) []byte {
+	sum := sha256.Sum256([]byte(token))
+	return sum[:]
+}

@@ -1,0 +1,69 @@
+package feed
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// override applies a decision that a person made, with no new poll.
+func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection,
+	decide func(reconcile.Memory, reconcile.Listing, reconcile.World) (reconcile.Plan, error),
+) error {
+	st, err := lockState(ctx, tx, c.ID)
+	if err != nil {
+		return err
+	}
+	listing, world, err := s.survey(ctx, tx, e, c, st)
+	if err != nil {
+		return err
+	}
+	plan, err := decide(st.memory, listing, world)
+	if err != nil {
+		return err
+	}
+	_, err = apply(ctx, tx, e, c, st, plan)
+	return err
+}
+
+// Rule applies a person's verdict to a stay of the connection, or to some of its
+// nights. It returns the stay that then has those nights, or had them last.
+func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, stay master.Stay,
+	verdict reconcile.Verdict, nights night.Range,
+) (master.Stay, error) {
+	var ref reconcile.Ref
+	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (plan reconcile.Plan, err error) {
+		if plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay), Verdict: verdict, Nights: nights}); err != nil {
+			return plan, master.Refuse(master.Conflict, "%s", err)
+		}
+		return plan, nil
+	})
+	if err != nil {
+		return master.Stay{}, err
+	}
+	ruled, err := e.SoldStay(ctx, c.ID, refText(ref))
+	if err != nil {
+		return master.Stay{}, err
+	}
+	if nights.Empty() {
+		nights = stay.Dates
+	}
+	return ruled, e.Record(ctx, master.Line{Action: "ruled", Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(verdict)})
+}
+
+// ReleaseNow reopens the nights that are waiting to, without waiting. Within
+// narrows it to some nights, unless it is empty.
+func (s *Service) ReleaseNow(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, within night.Range) error {
+	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		return m.ReleaseNow(l, w, within), nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.Record(ctx, master.Line{Action: "connection.released", Room: c.Room, Nights: night.SetOf(within), Detail: c.Site})
+}

@@ -1,0 +1,167 @@
+package feed
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/ical"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// syncPatience is how long a person's request waits for the site's budget.
+const syncPatience = 10 * time.Second
+
+var errNoLink = &master.Error{Code: master.Conflict, Field: "import_url", Message: "the connection has no link to read"}
+
+// polled is a feed that has been fetched and read, and is ready to apply.
+type polled struct {
+	download
+
+	turn    channels.Turn
+	feed    ical.Feed
+	meaning []byte
+}
+
+// Poll implements [channels.Poller].
+func (s *Service) Poll(ctx context.Context, id master.SellerID) error {
+	_, err := s.poll(ctx, id, false)
+	return err
+}
+
+// Sync polls now, however recent the last poll, and returns once the result is
+// applied. A [*channels.Failure] says why the site could not be read.
+func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
+	if c.Health.NextPoll == nil {
+		return &channels.Failure{Reason: errNoLink.Message}
+	}
+	err := s.Budget.WaitFor(ctx, c, channels.Urgent, syncPatience)
+	if errors.Is(err, channels.ErrOverBudget) {
+		return &channels.Failure{Reason: err.Error()}
+	} else if err != nil {
+		return err
+	}
+	return s.Poll(ctx, c.ID)
+}
+
+// Glance polls for somebody who cannot wait long, and reports whether the whole
+// feed was read in time. It leaves alone a site that has asked us to wait.
+func (s *Service) Glance(ctx context.Context, c channels.Connection, patience time.Duration) bool {
+	return s.glance(ctx, c, patience, false)
+}
+
+func (s *Service) glance(ctx context.Context, c channels.Connection, patience time.Duration, beforeServing bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	if c.Health.Quiet || s.Budget.WaitFor(ctx, c, channels.Urgent, patience/2) != nil {
+		return false
+	}
+	whole, _ := s.poll(ctx, c.ID, beforeServing) // The connection's health has the reason.
+	return whole
+}
+
+// poll reads the site and applies what it says. It reports whether the feed was
+// whole. Being overtaken is a success, since a later poll has been applied.
+func (s *Service) poll(ctx context.Context, id master.SellerID, beforeServing bool) (whole bool, err error) {
+	turn, err := channels.BeginTurn(ctx, s.Pool, id)
+	if err != nil {
+		return false, err
+	}
+	p := polled{turn: turn}
+	err = s.read(ctx, &p, beforeServing)
+	if failure, ok := errors.AsType[*channels.Failure](err); ok {
+		if ctx.Err() != nil {
+			return false, ctx.Err() // The caller left, which is no fault of the site's.
+		}
+		return false, s.fail(ctx, p, failure)
+	}
+	if err == nil {
+		err = s.applyPoll(ctx, p)
+	}
+	if errors.Is(err, channels.ErrOvertaken) {
+		err = nil
+	}
+	return err == nil && !p.feed.Partial, err
+}
+
+// read fetches and parses the connection's feed, outside any transaction.
+func (s *Service) read(ctx context.Context, p *polled, beforeServing bool) error {
+	var sealed, lastBody []byte
+	var known validators
+	var timezone string
+	opts := ical.Options{Sites: s.Sites, Site: p.turn.Connection.Site}
+	err := s.Pool.QueryRow(ctx, `
+		SELECT f.import_url, f.etag, f.last_modified, f.body, f.end_is_last_night, p.timezone
+		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = $1`, p.turn.Connection.ID).
+		Scan(&sealed, &known.etag, &known.lastModified, &lastBody, &opts.EndIsLastNight, &timezone)
+	if err != nil {
+		return orMissing(err)
+	}
+	if sealed == nil {
+		return errNoLink
+	}
+	if opts.Zone, err = master.LoadZone(timezone); err != nil {
+		return err
+	}
+	opts.Window = window(night.At(p.turn.Began, opts.Zone))
+	text, err := s.Vault.Open(sealed)
+	if err != nil {
+		return &channels.Failure{Reason: "the stored link cannot be opened: " + err.Error()}
+	}
+	link, err := ParseLink(string(text))
+	if err != nil {
+		return err
+	}
+	var failure *channels.Failure
+	if p.download, failure = fetch(ctx, s.Client, link, known, beforeServing); failure != nil {
+		return failure
+	}
+	if p.notModified {
+		p.body = lastBody // It counts as a good poll, and today may read it differently.
+	}
+	if p.feed, err = ical.Read(p.body, opts); err != nil {
+		return &channels.Failure{Reason: err.Error()}
+	}
+	p.meaning = meaningOf(p.feed)
+	return nil
+}
+
+// meaningOf digests what a feed says, leaving out what changes with every
+// fetch: time stamps, order, and UIDs that carry no version.
+func meaningOf(feed ical.Feed) []byte {
+	h := sha256.New()
+	fmt.Fprintln(h, feed.Site, feed.Partial, feed.Events == 0, len(feed.Entries))
+	for _, e := range feed.Entries {
+		fmt.Fprintf(h, "%d %d %s %q %q\n", e.Nights.From, e.Nights.To, e.Kind, e.Code, e.Summary)
+		if e.Sequence > 0 {
+			fmt.Fprintf(h, "%q %d\n", e.UID, e.Sequence)
+		}
+	}
+	for _, e := range feed.Cancelled {
+		fmt.Fprintf(h, "%d %d %q %d\n", e.Nights.From, e.Nights.To, e.UID, e.Sequence)
+	}
+	return h.Sum(nil)
+}
+
+// fail records a failure, and returns it unless the record itself fails.
+func (s *Service) fail(ctx context.Context, p polled, failure *channels.Failure) error {
+	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		if err := p.turn.Fail(ctx, tx, failure, s.PollEvery); err != nil {
+			return err
+		}
+		if p.body != nil && p.turn.Connection.Health.Failures == 0 {
+			return keepEvidence(ctx, tx, p)
+		}
+		return nil
+	})
+	if err != nil && !errors.Is(err, channels.ErrOvertaken) {
+		return err
+	}
+	return failure
+}

@@ -1,0 +1,178 @@
+package feed
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/ical"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// Trial is a link to try on a room.
+type Trial struct {
+	Room master.RoomID
+	Site string
+	// Replaces is the connection whose link it would replace, if any.
+	Replaces       master.SellerID
+	ImportURL      string
+	EndIsLastNight bool
+}
+
+// Preview is what connecting a link would do.
+type Preview struct {
+	Site     string // As recognised from the feed.
+	Entries  []ical.Entry
+	Closes   night.Set // Nights on which the room would have less for sale.
+	Releases night.Set // Nights that the replaced link held and this one lacks.
+	Clashes  []PreviewClash
+	Warnings []string
+}
+
+// PreviewClash is a clash that connecting would open.
+type PreviewClash struct {
+	Nights    night.Set
+	Certainty master.Certainty
+	With      []master.StayID // The stays that are there already.
+}
+
+// Preview reads a link and runs its first poll in a transaction that is then
+// rolled back. A link that cannot be read is refused, with the cause.
+func (s *Service) Preview(ctx context.Context, t Trial) (Preview, error) {
+	room, err := master.GetRoom(ctx, s.Pool, t.Room)
+	if err != nil {
+		return Preview{}, err
+	}
+	feed, err := s.readTrial(ctx, t, room)
+	if err != nil {
+		return Preview{}, err
+	}
+	p := Preview{Site: feed.Site, Entries: feed.Entries}
+	for _, w := range feed.Warnings {
+		p.Warnings = append(p.Warnings, w.String())
+	}
+	if said, known := s.Sites.Get(t.Site); known && t.Site != "other" && feed.Site != t.Site {
+		found, _ := s.Sites.Get(feed.Site)
+		p.Warnings = append(p.Warnings, fmt.Sprintf("this looks like a calendar from %s, not from %s", found.Name, said.Name))
+	}
+	if len(feed.Entries) == 0 {
+		p.Warnings = append(p.Warnings, "the calendar closes no night to come; if the listing has bookings, this is another listing's link")
+	}
+	tx, err := s.Pool.Begin(ctx)
+	if err != nil {
+		return p, err
+	}
+	defer tx.Rollback(ctx)
+	return p, s.try(ctx, tx, t, room, feed, &p)
+}
+
+func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ical.Feed, error) {
+	link, err := ParseLink(t.ImportURL)
+	if err == nil {
+		err = s.checkLink(ctx, s.Pool, link, room, t.Replaces)
+	}
+	if err != nil {
+		return ical.Feed{}, err
+	}
+	property, err := master.GetProperty(ctx, s.Pool, room.Property)
+	if err != nil {
+		return ical.Feed{}, err
+	}
+	now, err := master.Now(ctx, s.Pool)
+	if err != nil {
+		return ical.Feed{}, err
+	}
+	if err := s.Budget.Wait(ctx, link.host(), channels.Urgent, syncPatience); errors.Is(err, channels.ErrOverBudget) {
+		return ical.Feed{}, master.Refuse(master.Conflict, "%s; try again in a minute", err)
+	} else if err != nil {
+		return ical.Feed{}, err
+	}
+	body, err := Download(ctx, s.Client, link)
+	if err != nil {
+		return ical.Feed{}, badLink("cannot be read: %s", err)
+	}
+	feed, err := ical.Read(body, ical.Options{
+		Zone: property.Zone, Window: window(property.Today(now)), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
+	})
+	if err != nil {
+		return ical.Feed{}, badLink("cannot be read: %s", err)
+	}
+	return feed, nil
+}
+
+func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room, feed ical.Feed, p *Preview) error {
+	e, err := master.Lock(ctx, tx, room.Property, master.Daemon)
+	if err != nil {
+		return err
+	}
+	c := channels.Connection{ID: master.NewID[master.Seller](), Property: room.Property, Room: room.ID, Site: feed.Site}
+	var st state
+	if !t.Replaces.IsZero() {
+		c.ID = t.Replaces
+		if st, err = lockState(ctx, tx, c.ID); err != nil {
+			return err
+		}
+	}
+	listing, world, err := s.survey(ctx, tx, e, c, st)
+	if err != nil {
+		return err
+	}
+	before, err := look(ctx, tx, room, world.Today)
+	if err != nil {
+		return err
+	}
+	plan := st.memory.Poll(listing, world, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64})
+	if err := enter(ctx, e, c, plan); err != nil {
+		return err
+	}
+	after, err := look(ctx, tx, room, world.Today)
+	if err != nil {
+		return err
+	}
+	p.Releases = plan.Memory.Status(world.Today).Waiting
+	p.compare(before, after)
+	return nil
+}
+
+// snapshot is a room's calendar and its property's open cases.
+type snapshot struct {
+	view  *master.View
+	cases []master.Clash
+}
+
+func look(ctx context.Context, tx pgx.Tx, room master.Room, today night.Night) (snapshot, error) {
+	view, err := master.ReadView(ctx, tx, room.Property, room.ID, night.SetOf(window(today)))
+	if err != nil {
+		return snapshot{}, err
+	}
+	cases, err := master.Clashes(ctx, tx, master.ClashFilter{Scope: master.Scope{Property: room.Property}, Open: true}, master.Page[master.Clash]{})
+	return snapshot{view, cases}, err
+}
+
+func (p *Preview) compare(before, after snapshot) {
+	var closes []night.Night
+	was := before.view.Nights()
+	for i, state := range after.view.Nights() {
+		if state.Available < was[i].Available {
+			closes = append(closes, state.Night)
+		}
+	}
+	p.Closes = night.Collect(closes...)
+	existed := map[master.StayID]bool{}
+	for _, stay := range before.view.Stays() {
+		existed[stay.ID] = true
+	}
+	for _, c := range after.cases {
+		if !slices.ContainsFunc(before.cases, func(old master.Clash) bool { return slices.Equal(old.Stays, c.Stays) }) {
+			with := slices.DeleteFunc(c.Stays, func(id master.StayID) bool { return !existed[id] })
+			p.Clashes = append(p.Clashes, PreviewClash{c.Nights, c.Certainty, with})
+		}
+	}
+}

@@ -1,0 +1,148 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+const (
+	// beforeServingPatience is how long a site waits while we read its feed.
+	beforeServingPatience = 3 * time.Second
+	// fetchLag is how stale the recorded time of a site's last fetch may be.
+	fetchLag = time.Minute
+	// maxGiveAttempts bounds the retries of a fetch that races polls or other fetches.
+	maxGiveAttempts = 8
+)
+
+var errGiveRaced = errors.New("the feed kept changing while it was being served")
+
+// reader is who is asking for a feed.
+type reader int
+
+const (
+	onlooker    reader = iota // Not the site, so nothing is recorded.
+	site                      // The site's own fetch.
+	waitingPeer               // Another installation, which must not be polled back.
+)
+
+// edition is a feed as it is served.
+type edition struct {
+	connection master.SellerID
+	nights     night.Set
+	stamp      time.Time // When the nights last changed.
+}
+
+// publish returns the feed with that token as of the last commit or hold expiry.
+func (s *Service) publish(ctx context.Context, token string, who reader) (edition, error) {
+	var ed edition
+	var current, fetchIsStale bool
+	var timezone string
+	var now time.Time
+	err := s.Pool.QueryRow(ctx, `
+		SELECT f.connection_id, f.given::text, coalesce(f.given_at, nightbook_now()), p.timezone, nightbook_now(),
+			coalesce(f.given_version = p.version AND f.given_until > nightbook_now(), false),
+			coalesce(f.fetched_at <= nightbook_now() - $2::interval, true)
+		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.token_hash = $1`, hashToken(token), fetchLag).
+		Scan(&ed.connection, &ed.nights, &ed.stamp, &timezone, &now, &current, &fetchIsStale)
+	if err != nil {
+		return ed, orMissing(err)
+	}
+	if current {
+		if who != onlooker && fetchIsStale {
+			_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE connection_id = $1`, ed.connection, now)
+		}
+		return ed, err
+	}
+	zone, err := master.LoadZone(timezone)
+	if err != nil {
+		return ed, err
+	}
+	return s.compose(ctx, ed, night.At(now, zone), who)
+}
+
+// compose works out the feed afresh, and remembers what the site is given.
+// Before it gives newly closed nights it reads the site, so that what the site
+// sold before it knew is seen as its own and not as an echo.
+func (s *Service) compose(ctx context.Context, last edition, today night.Night, who reader) (edition, error) {
+	c, err := channels.Get(ctx, s.Pool, last.connection)
+	if err != nil {
+		return last, err
+	}
+	looked, blind := false, false
+	for range maxGiveAttempts {
+		st, err := scanState(s.Pool.QueryRow(ctx, selectState, c.ID))
+		if err != nil {
+			return last, err
+		}
+		// One night to spare, in case midnight passes meanwhile.
+		view, err := master.ReadView(ctx, s.Pool, c.Property, c.Room, night.SetOf(window(today), window(today+1)))
+		if err != nil {
+			return last, err
+		}
+		ed := last
+		if ed.nights, err = closedFor(ctx, s.Pool, view, c.ID, st.memory); err != nil {
+			return last, err
+		}
+		if !ed.nights.Equal(st.given) {
+			ed.stamp = view.Now
+		}
+		if who == onlooker {
+			return ed, nil
+		}
+		if !looked && c.Health.NextPoll != nil && !ed.nights.Minus(st.given).Empty() {
+			looked, blind = true, who == waitingPeer || !s.glance(ctx, c, beforeServingPatience, true)
+			continue
+		}
+		if err := s.give(ctx, c, st, view, ed, blind); !errors.Is(err, errGiveRaced) {
+			return ed, err
+		}
+	}
+	return last, errGiveRaced
+}
+
+// give records a fetch, unless the feed's state has changed since st was read.
+func (s *Service) give(ctx context.Context, c channels.Connection, st state, view *master.View, ed edition, blind bool) error {
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		if blind {
+			// The sooner the site is read, the fewer of its echoes are suspected.
+			if err := channels.PollBy(ctx, tx, c.ID, view.Now); err != nil {
+				return err
+			}
+		}
+		var stored []byte // Nil unless the nights differ.
+		if !ed.nights.Equal(st.given.From(view.Today())) {
+			ticket, err := channels.LastTicket(ctx, tx, c.ID)
+			if err != nil {
+				return err
+			}
+			stored, err = json.Marshal(st.memory.Give(reconcile.Fetch{
+				Now: view.Now, Today: view.Today(), Nights: ed.nights, Ticket: reconcile.Ticket(ticket), Blind: blind,
+			}))
+			if err != nil {
+				return err
+			}
+			if err := keepFetch(ctx, tx, c, Fetch{At: view.Now, Nights: ed.nights, Blind: blind}); err != nil {
+				return err
+			}
+		}
+		tag, err := tx.Exec(ctx, `
+			UPDATE feeds SET given = $3, given_at = $4, given_version = $5, given_until = $6, fetched_at = $7,
+				memory = coalesce($8, memory), revision = revision + ($8 IS NOT NULL)::int,
+				settled_version = CASE WHEN $8 IS NULL THEN settled_version END
+			WHERE connection_id = $1 AND revision = $2`,
+			c.ID, st.revision, ed.nights, ed.stamp, view.Property.Version, view.StableUntil(), view.Now, stored)
+		if err == nil && tag.RowsAffected() == 0 {
+			return errGiveRaced
+		}
+		return err
+	})
+}

@@ -1,0 +1,76 @@
+// Package feed connects a room to a site by iCalendar: it polls the site's feed
+// and publishes one for the site to read. What a feed means is decided in
+// package reconcile; this package fetches, stores and applies.
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/channels"
+	"nightbook/ical"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// Kind is the kind of connection that this package serves.
+const Kind channels.Kind = "ical"
+
+// Service polls and publishes feeds. It keeps no state outside the database.
+type Service struct {
+	Pool      *pgxpool.Pool
+	Client    *http.Client
+	Vault     channels.Vault
+	Budget    channels.Budget
+	Sites     *ical.Sites
+	Settings  reconcile.Settings
+	PollEvery time.Duration
+	PublicURL string // The base of our feed links, without a trailing slash.
+}
+
+// state is the part of a feed's row that decisions read and write.
+type state struct {
+	stored         []byte // The memory as JSON.
+	memory         reconcile.Memory
+	revision       int64
+	ignoreBlocks   bool
+	endIsLastNight bool
+	meaning        []byte
+	given          night.Set
+}
+
+const selectState = `SELECT memory::text, revision, ignore_blocks, end_is_last_night, meaning, given::text FROM feeds WHERE connection_id = $1`
+
+func scanState(row pgx.Row) (state, error) {
+	var s state
+	if err := row.Scan(&s.stored, &s.revision, &s.ignoreBlocks, &s.endIsLastNight, &s.meaning, &s.given); err != nil {
+		return s, orMissing(err)
+	}
+	return s, json.Unmarshal(s.stored, &s.memory)
+}
+
+// lockState reads a feed's state for a writer, who holds the property's lock.
+func lockState(ctx context.Context, tx pgx.Tx, id master.SellerID) (state, error) {
+	// Writers all lock the connection before its feed.
+	if _, err := tx.Exec(ctx, `SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
+		return state{}, err
+	}
+	return scanState(tx.QueryRow(ctx, selectState+` FOR NO KEY UPDATE`, id))
+}
+
+func orMissing(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return master.Missing("connection")
+	}
+	return err
+}
+
+// window is the nights that feeds speak of.
+func window(today night.Night) night.Range { return night.Span(today, master.HorizonDays) }

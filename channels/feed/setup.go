@@ -1,0 +1,145 @@
+package feed
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+// Options are a feed connection's settings. A nil field is left as it is.
+type Options struct {
+	// ImportURL is the site's feed, or empty to publish only. Replacing it keeps
+	// the connection's stays, which the new feed then confirms or releases.
+	ImportURL *string
+	// IgnoreBlocks makes what the site labels a block close that site only.
+	IgnoreBlocks *bool
+	// EndIsLastNight is for feeds that end a stay on its last night, not on check-out.
+	EndIsLastNight *bool
+	Echoing        *reconcile.Echoing
+}
+
+// Connect adds a feed connection to one of the locked property's rooms. A link
+// that does not answer yet is accepted; its first poll is due at once.
+func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.RoomID, site, name string, opts Options) (channels.Connection, error) {
+	if _, err := e.Room(room); err != nil {
+		return channels.Connection{}, err
+	}
+	c, err := channels.Create(ctx, tx, channels.Connection{Property: e.Property().ID, Room: room, Kind: Kind, Site: site, Name: name})
+	if err != nil {
+		return c, err
+	}
+	token := newToken()
+	_, err = tx.Exec(ctx, `
+		INSERT INTO feeds (connection_id, property_id, ignore_blocks, end_is_last_night, token, token_hash)
+		VALUES ($1, $2, false, false, $3, $4)`, c.ID, c.Property, s.Vault.Seal([]byte(token)), hashToken(token))
+	if err != nil {
+		return c, err
+	}
+	if err := s.configure(ctx, tx, e, c, opts); err != nil {
+		return c, err
+	}
+	return c, e.Record(ctx, master.Line{Action: "connection.added", Room: room, Detail: site})
+}
+
+// Configure changes a feed connection's settings.
+func (s *Service) Configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) error {
+	if opts == (Options{}) {
+		return nil
+	}
+	if err := s.configure(ctx, tx, e, c, opts); err != nil {
+		return err
+	}
+	return e.Record(ctx, master.Line{Action: "connection.changed", Room: c.Room, Detail: c.Site})
+}
+
+func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) error {
+	if opts.ImportURL != nil {
+		if err := s.setLink(ctx, tx, e, c, *opts.ImportURL); err != nil {
+			return err
+		}
+	}
+	if opts.IgnoreBlocks == nil && opts.EndIsLastNight == nil && opts.Echoing == nil {
+		return nil
+	}
+	if err := channels.PollBy(ctx, tx, c.ID, e.Now()); err != nil {
+		return err
+	}
+	if _, err := lockState(ctx, tx, c.ID); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `
+		UPDATE feeds SET ignore_blocks = coalesce($2, ignore_blocks), end_is_last_night = coalesce($3, end_is_last_night)
+		WHERE connection_id = $1`, c.ID, opts.IgnoreBlocks, opts.EndIsLastNight)
+	if err != nil {
+		return err
+	}
+	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		if opts.Echoing != nil {
+			m = m.WithEchoing(*opts.Echoing)
+		}
+		return m.Refresh(l, w), nil
+	})
+}
+
+func (s *Service) setLink(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, pasted string) error {
+	var sealed, fingerprint []byte
+	var host string
+	if pasted != "" {
+		link, err := ParseLink(pasted)
+		if err != nil {
+			return err
+		}
+		room, err := e.Room(c.Room)
+		if err != nil {
+			return err
+		}
+		if err := s.checkLink(ctx, tx, link, room, c.ID); err != nil {
+			return err
+		}
+		sealed, fingerprint, host = s.Vault.Seal([]byte(link.text)), s.Vault.Fingerprint(link.identity()), link.host()
+	} else if err := s.checkNothingHeld(ctx, tx, e, c); err != nil {
+		return err
+	}
+	if err := channels.SetRemote(ctx, tx, c.ID, host); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `
+		UPDATE feeds SET import_url = $2, import_fingerprint = $3, etag = '', last_modified = '', body = NULL, warnings = '{}'
+		WHERE connection_id = $1`, c.ID, sealed, fingerprint)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "one_connection_per_link" {
+		return errLinkInUse
+	}
+	return err
+}
+
+// checkNothingHeld refuses to stop reading a site whose closures nothing else
+// could then end.
+func (s *Service) checkNothingHeld(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	st, err := lockState(ctx, tx, c.ID)
+	if err != nil {
+		return err
+	}
+	status := st.memory.Status(e.Property().Today(e.Now()))
+	if held := status.Held.Minus(status.SiteOnly).Union(status.Echoes); !held.Empty() {
+		return &master.Error{Code: master.HasStays, Field: "import_url", Nights: held,
+			Message: "the site still closes nights here; replace the link, or delete the connection and say what becomes of its stays"}
+	}
+	return nil
+}
+
+// Rotate gives the connection a new feed link. The old one stops working at once.
+func (s *Service) Rotate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	token := newToken()
+	_, err := tx.Exec(ctx, `UPDATE feeds SET token = $2, token_hash = $3 WHERE connection_id = $1`,
+		c.ID, s.Vault.Seal([]byte(token)), hashToken(token))
+	if err != nil {
+		return err
+	}
+	return e.Record(ctx, master.Line{Action: "connection.rotated", Room: c.Room, Detail: c.Site})
+}

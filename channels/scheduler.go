@@ -1,0 +1,136 @@
+package channels
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"runtime/debug"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/master"
+)
+
+const (
+	maxPollsInFlight = 128
+	idleCheck        = 250 * time.Millisecond
+	// routinePatience is how long a worker waits for its host's budget. Past
+	// that the poll is put back, so that one busy host cannot hold every worker.
+	routinePatience = 2 * time.Second
+	maxPutBack      = 15 * time.Second
+	leaseLength     = routinePatience + turnLength
+)
+
+// Poller reads connections of one kind.
+type Poller interface {
+	// Poll reads the site once, in a [Turn] of its own. A [*Failure] means that
+	// the site was at fault, and that this has been recorded.
+	Poll(ctx context.Context, id master.SellerID) error
+}
+
+// Scheduler polls connections as they come due. Any number may share a database.
+type Scheduler struct {
+	Pool    *pgxpool.Pool
+	Budget  Budget
+	Pollers map[Kind]Poller
+	Log     *slog.Logger
+}
+
+// Run polls until ctx ends, then waits for the polls in flight to stop.
+func (s Scheduler) Run(ctx context.Context) {
+	var workers sync.WaitGroup
+	defer workers.Wait()
+	busy := make(chan struct{}, maxPollsInFlight)
+	for failing := false; ctx.Err() == nil; {
+		room := cap(busy) - len(busy)
+		due, err := s.lease(ctx, room)
+		if err != nil && !failing && ctx.Err() == nil {
+			s.Log.Error("cannot lease polls; still trying", "error", err)
+		}
+		failing = err != nil
+		for _, c := range due {
+			busy <- struct{}{}
+			workers.Go(func() {
+				defer func() { <-busy }()
+				s.poll(ctx, c)
+			})
+		}
+		pause := idleCheck
+		if len(due) == room {
+			pause /= 10 // More are waiting for a worker.
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(pause):
+		}
+	}
+}
+
+// PollDue polls what is due now, one at a time, and returns how many that was.
+func (s Scheduler) PollDue(ctx context.Context) (int, error) {
+	due, err := s.lease(ctx, maxPollsInFlight)
+	for _, c := range due {
+		s.poll(ctx, c)
+	}
+	return len(due), err
+}
+
+func (s Scheduler) lease(ctx context.Context, limit int) ([]Connection, error) {
+	kinds := make([]Kind, 0, len(s.Pollers))
+	for kind := range s.Pollers {
+		kinds = append(kinds, kind)
+	}
+	return scanConnections(s.Pool.Query(ctx, `
+		WITH due AS MATERIALIZED (
+			SELECT id FROM connections WHERE poll_at <= nightbook_now() AND kind = ANY($3)
+			ORDER BY poll_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED)
+		UPDATE connections c SET poll_at = nightbook_now() + $2::interval FROM due WHERE c.id = due.id
+		RETURNING `+connectionColumns, limit, leaseLength, kinds))
+}
+
+func (s Scheduler) poll(ctx context.Context, c Connection) {
+	log := s.Log.With("connection", c.ID, "site", c.Site)
+	err := s.Budget.WaitFor(ctx, c, Routine, routinePatience)
+	if err == nil {
+		err = s.pollSafely(ctx, c)
+	}
+	_, siteAtFault := errors.AsType[*Failure](err)
+	switch {
+	case err == nil && c.Health.Failures > 0:
+		log.Info("connection recovered", "failures", c.Health.Failures)
+	case err == nil, master.CodeOf(err) != "": // It has been deleted, or has lost its link.
+	case siteAtFault:
+		log.Warn("poll failed", "reason", err, "failures", c.Health.Failures+1)
+	case errors.Is(err, ErrOverBudget):
+		s.putBack(ctx, c, rand.N(maxPutBack))
+	case ctx.Err() != nil:
+		s.putBack(ctx, c, 0)
+	default:
+		log.Error("poll not applied; it is tried again when its lease ends", "error", err)
+	}
+}
+
+// pollSafely keeps one malformed feed from stopping the daemon.
+func (s Scheduler) pollSafely(ctx context.Context, c Connection) (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
+		}
+	}()
+	return s.Pollers[c.Kind].Poll(ctx, c.ID)
+}
+
+// putBack ends a lease early, unless something else has rescheduled the poll.
+func (s Scheduler) putBack(ctx context.Context, c Connection, wait time.Duration) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancel()
+	_, err := s.Pool.Exec(ctx, `UPDATE connections SET poll_at = nightbook_now() + $3::interval WHERE id = $1 AND poll_at = $2`,
+		c.ID, c.Health.NextPoll, wait)
+	if err != nil {
+		s.Log.Debug("a lease is left to run out", "connection", c.ID, "error", err)
+	}
+}

@@ -1,0 +1,130 @@
+package channels
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+const (
+	// FetchTimeout is the longest that one read of a site may take.
+	FetchTimeout = 30 * time.Second
+	// turnLength leaves time to apply the slowest fetch.
+	turnLength = FetchTimeout + 10*time.Second
+	// maxBackoff is how many poll intervals a failing connection waits at most.
+	maxBackoff = 6
+)
+
+// ErrOvertaken says that a poll may not be applied: a later one has been, or
+// the connection's link has changed.
+var ErrOvertaken = errors.New("a later poll has been applied")
+
+// ErrTurnOver says that a poll took so long that it may no longer write.
+var ErrTurnOver = errors.New("the poll outlasted its lease")
+
+// Turn is the right to apply one poll of a connection.
+type Turn struct {
+	Connection Connection
+	Ticket     int64 // Rises with every turn, so that old never overwrites new.
+	Began      time.Time
+}
+
+// BeginTurn takes the connection's next ticket. Call it just before fetching.
+func BeginTurn(ctx context.Context, q master.Querier, id master.SellerID) (Turn, error) {
+	var t Turn
+	var err error
+	t.Connection, err = scanConnection(q.QueryRow(ctx,
+		`UPDATE connections c SET ticket = ticket + 1 WHERE id = $1 RETURNING `+connectionColumns+`, ticket, nightbook_now()`, id),
+		&t.Ticket, &t.Began)
+	return t, err
+}
+
+// Succeed claims the right to apply the poll in tx, records it as good and
+// schedules the next. It reports whether the poll before it had failed.
+func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afterFailure bool, err error) {
+	failures, now, err := t.lock(ctx, tx)
+	if err != nil {
+		return false, err
+	}
+	_, err = tx.Exec(ctx, `
+		UPDATE connections SET applied_ticket = $2, succeeded_at = $3, poll_at = $4, failures = 0, failing_since = NULL,
+			quiet_until = NULL
+		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(jitter(every)))
+	return failures > 0, err
+}
+
+// Failure is why a poll changed nothing.
+type Failure struct {
+	Reason     string        // In words for the host, free of credentials.
+	RetryAfter time.Duration // How long the site asked us to wait, if it did.
+}
+
+func (f *Failure) Error() string { return f.Reason }
+
+// Fail records a failed poll and backs off, but never gives up.
+func (t Turn) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Duration) error {
+	failures, now, err := t.lock(ctx, tx)
+	if err != nil {
+		return err
+	}
+	wait := max(jitter(backoff(every, failures+1)), f.RetryAfter)
+	_, err = tx.Exec(ctx, `
+		UPDATE connections SET failed_at = $2, last_error = $3, failures = failures + 1,
+			failing_since = coalesce(failing_since, $2), poll_at = $4, quiet_until = nullif($5::timestamptz, $2)
+		WHERE id = $1`, t.Connection.ID, now, f.Reason, now.Add(wait), now.Add(f.RetryAfter))
+	return err
+}
+
+func (t Turn) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time, err error) {
+	var applied int64
+	err = tx.QueryRow(ctx, `SELECT applied_ticket, failures, nightbook_now() FROM connections WHERE id = $1 FOR NO KEY UPDATE`,
+		t.Connection.ID).Scan(&applied, &failures, &now)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		err = master.Missing("connection")
+	case err != nil:
+	case t.Ticket <= applied:
+		err = ErrOvertaken
+	case now.Sub(t.Began) > turnLength:
+		err = ErrTurnOver
+	}
+	return failures, now, err
+}
+
+// backoff doubles the wait with each failure in a row, up to a cap.
+func backoff(every time.Duration, failures int) time.Duration {
+	return every * time.Duration(min(1<<min(failures-1, maxBackoff), maxBackoff))
+}
+
+// jitter shortens a wait by up to a tenth, so that polls spread out but none is late.
+func jitter(d time.Duration) time.Duration {
+	return d - rand.N(d/10+1)
+}
+
+// SetRemote points the connection's polls at a remote host, or at none if host
+// is empty. Polls in flight are void, and the next is due now.
+func SetRemote(ctx context.Context, tx pgx.Tx, id master.SellerID, host string) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE connections SET remote_host = $2, applied_ticket = ticket, failures = 0, failing_since = NULL,
+			quiet_until = NULL, poll_at = CASE WHEN $2 <> '' THEN nightbook_now() END
+		WHERE id = $1`, id, host)
+	return err
+}
+
+// PollBy brings the next poll of a healthy connection forward to at, if it is later.
+func PollBy(ctx context.Context, tx pgx.Tx, id master.SellerID, at time.Time) error {
+	_, err := tx.Exec(ctx, `UPDATE connections SET poll_at = $2 WHERE id = $1 AND poll_at > $2 AND failures = 0`, id, at)
+	return err
+}
+
+// LastTicket returns the last ticket issued for a connection.
+func LastTicket(ctx context.Context, q master.Querier, id master.SellerID) (int64, error) {
+	var ticket int64
+	_, err := scanConnection(q.QueryRow(ctx, `SELECT `+connectionColumns+`, ticket FROM connections c WHERE id = $1`, id), &ticket)
+	return ticket, err
+}

@@ -1,0 +1,87 @@
+-- +goose Up
+
+CREATE TABLE connections (
+    id             uuid PRIMARY KEY,
+    property_id    uuid NOT NULL REFERENCES properties,
+    room_id        uuid, -- Null if the connection serves the whole property.
+    kind           text NOT NULL,
+    site           text NOT NULL,
+    name           text NOT NULL,
+    created_at     timestamptz NOT NULL DEFAULT nightbook_now(),
+    remote_host    text NOT NULL DEFAULT '', -- Whose budget its polls spend.
+    -- When it is next due, or null if there is nothing to poll. Leasing moves
+    -- this on, so a poll whose daemon died simply comes due again.
+    poll_at        timestamptz,
+    ticket         bigint NOT NULL DEFAULT 0, -- The last one issued.
+    applied_ticket bigint NOT NULL DEFAULT 0,
+    succeeded_at   timestamptz,
+    failed_at      timestamptz,
+    last_error     text NOT NULL DEFAULT '',
+    failures       integer NOT NULL DEFAULT 0, -- In a row.
+    failing_since  timestamptz,
+    quiet_until    timestamptz, -- From the site's Retry-After.
+    FOREIGN KEY (property_id, room_id) REFERENCES rooms (property_id, id)
+) WITH (fillfactor = 70);
+CREATE INDEX connections_by_property ON connections (property_id, id);
+CREATE INDEX connections_due ON connections (poll_at) WHERE poll_at IS NOT NULL;
+
+-- The next free moment in each of a remote host's two lanes.
+CREATE UNLOGGED TABLE host_budgets (
+    host       text PRIMARY KEY,
+    routine_at timestamptz NOT NULL,
+    urgent_at  timestamptz NOT NULL
+);
+
+CREATE TABLE feeds (
+    connection_id      uuid PRIMARY KEY REFERENCES connections ON DELETE CASCADE,
+    property_id        uuid NOT NULL,
+    ignore_blocks      boolean NOT NULL,
+    end_is_last_night  boolean NOT NULL,
+    memory             json NOT NULL DEFAULT '{}',
+    revision           bigint NOT NULL DEFAULT 0, -- Rises when memory or given changes.
+
+    -- The site's feed, which we read.
+    import_url         bytea, -- Sealed.
+    import_fingerprint bytea CONSTRAINT one_connection_per_link UNIQUE,
+    etag               text NOT NULL DEFAULT '',
+    last_modified      text NOT NULL DEFAULT '',
+    body               bytea, -- What those validators stand for.
+    meaning            bytea, -- A digest of the last poll's entries.
+    warnings           text[] NOT NULL DEFAULT '{}',
+    -- The same meaning needs no deciding until then, at that property version.
+    settled_version    bigint,
+    settled_until      timestamptz,
+
+    -- Our feed, which the site reads.
+    token              bytea NOT NULL, -- Sealed.
+    token_hash         bytea NOT NULL UNIQUE,
+    given              datemultirange NOT NULL DEFAULT '{}',
+    given_at           timestamptz, -- When given last changed.
+    -- Given is still what the feed lists until then, at that property version.
+    given_version      bigint,
+    given_until        timestamptz,
+    fetched_at         timestamptz -- May lag a minute.
+) WITH (fillfactor = 70);
+
+-- Polls that changed something, kept as evidence.
+CREATE TABLE polls (
+    connection_id uuid NOT NULL REFERENCES connections ON DELETE CASCADE,
+    ticket        bigint NOT NULL,
+    property_id   uuid NOT NULL,
+    at            timestamptz NOT NULL,
+    body          bytea NOT NULL,
+    PRIMARY KEY (connection_id, ticket)
+);
+CREATE INDEX polls_by_age ON polls (at);
+
+-- Each change in what a site was given.
+CREATE TABLE fetches (
+    connection_id uuid NOT NULL REFERENCES connections ON DELETE CASCADE,
+    id            uuid NOT NULL,
+    property_id   uuid NOT NULL,
+    at            timestamptz NOT NULL,
+    nights        datemultirange NOT NULL,
+    blind         boolean NOT NULL, -- The site could not be read just before.
+    PRIMARY KEY (connection_id, id)
+);
+CREATE INDEX fetches_by_age ON fetches (at);
