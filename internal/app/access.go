@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"nightbook/channels"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// right is the roles that may do a kind of thing. A host has each of its rights
+// only within its own account.
+type right []auth.Role
+
+var (
+	// maySell: look at availability, hold and book.
+	maySell = right{auth.Operator, auth.Host, auth.Support, auth.Seller}
+	// mayWork: see everything, and act on stays, cases and alerts.
+	mayWork = right{auth.Operator, auth.Host, auth.Support}
+	// mayManage: change properties, rooms, prices, connections and tokens.
+	mayManage = right{auth.Operator, auth.Host}
+	// mayOperate: run the installation.
+	mayOperate = right{auth.Operator}
+)
+
+func (r right) check(who auth.Token) error {
+	if slices.Contains(r, who.Role) {
+		return nil
+	}
+	return master.Refuse(master.Forbidden, "a token with the %s role cannot do this", who.Role)
+}
+
+func reaches(who auth.Token, account master.AccountID) bool {
+	return who.Role != auth.Host || who.Account == account
+}
+
+// reach refuses an object of another account exactly as if it did not exist.
+func (a *App) reach(ctx context.Context, who auth.Token, property master.PropertyID, what string) error {
+	if who.Role != auth.Host {
+		return nil
+	}
+	p, err := master.GetProperty(ctx, a.db(ctx), property)
+	if master.CodeOf(err) == master.NotFound || err == nil && !reaches(who, p.Account) {
+		return master.Missing(what)
+	}
+	return err
+}
+
+// find loads an object if the caller has the right to it.
+func find[T any, ID any](ctx context.Context, a *App, who auth.Token, need right, what string, id ID,
+	get func(context.Context, master.Querier, ID) (T, error), propertyOf func(T) master.PropertyID,
+) (T, error) {
+	var none T
+	if err := need.check(who); err != nil {
+		return none, err
+	}
+	object, err := get(ctx, a.db(ctx), id)
+	if err == nil {
+		err = a.reach(ctx, who, propertyOf(object), what)
+	}
+	if master.CodeOf(err) == master.NotFound {
+		return none, master.Missing(what)
+	} else if err != nil {
+		return none, err
+	}
+	return object, nil
+}
+
+func (a *App) property(ctx context.Context, who auth.Token, need right, id master.PropertyID) (master.Property, error) {
+	return find(ctx, a, who, need, "property", id, master.GetProperty, func(p master.Property) master.PropertyID { return p.ID })
+}
+
+func (a *App) room(ctx context.Context, who auth.Token, need right, id master.RoomID) (master.Room, error) {
+	return find(ctx, a, who, need, "room", id, master.GetRoom, func(r master.Room) master.PropertyID { return r.Property })
+}
+
+func (a *App) connection(ctx context.Context, who auth.Token, need right, id master.SellerID) (channels.Connection, error) {
+	return find(ctx, a, who, need, "connection", id, channels.Get, func(c channels.Connection) master.PropertyID { return c.Property })
+}
+
+// stay also keeps a seller to the stays that it made.
+func (a *App) stay(ctx context.Context, who auth.Token, need right, id master.StayID) (master.Stay, error) {
+	s, err := find(ctx, a, who, need, "stay", id, master.GetStay, func(s master.Stay) master.PropertyID { return s.Property })
+	if err == nil && who.Role == auth.Seller && s.App != who.App() {
+		return master.Stay{}, master.Missing("stay")
+	}
+	return s, err
+}
+
+// scope narrows a list to the caller's account, and to one property if asked.
+func (a *App) scope(ctx context.Context, who auth.Token, need right, property master.PropertyID) (master.Scope, error) {
+	err := need.check(who)
+	if err == nil && !property.IsZero() {
+		_, err = a.property(ctx, who, need, property)
+	}
+	return master.Scope{Account: who.Account, Property: property}, err
+}

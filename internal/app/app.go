@@ -1,0 +1,118 @@
+// Package app is what people do with nightbook: each method checks who is
+// asking, looks at the sites if it must, and acts in one transaction. The JSON
+// API is a thin face on it.
+package app
+
+import (
+	"bytes"
+	"context"
+	"crypto/subtle"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/singleflight"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/ical"
+	"nightbook/internal/auth"
+	"nightbook/internal/secret"
+	"nightbook/internal/settings"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+// Config is what an App is made from.
+type Config struct {
+	// Settings must have PublicURL and SecretKey filled in.
+	Settings settings.Settings
+	Pool     *pgxpool.Pool
+	Client   *http.Client
+	Sites    *ical.Sites
+	Log      *slog.Logger
+}
+
+// App is one daemon's view of the installation. It is safe for concurrent use.
+type App struct {
+	pool         *pgxpool.Pool
+	box          *secret.Box
+	log          *slog.Logger
+	feeds        *feed.Service
+	holds        master.HoldTerms
+	adminToken   string
+	recheckAfter time.Duration
+	rechecks     singleflight.Group
+}
+
+// New returns an App on a migrated database. It refuses a secret key other than
+// the one that the database was first used with.
+func New(ctx context.Context, c Config) (*App, error) {
+	s := c.Settings
+	a := &App{
+		pool: c.Pool, box: secret.New(s.SecretKey), log: c.Log, adminToken: s.AdminToken, recheckAfter: s.RecheckAfter,
+		holds: master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
+	}
+	a.feeds = &feed.Service{
+		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
+		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
+	}
+	return a, a.checkKey(ctx)
+}
+
+// ReconcileSettings picks out the settings that govern reading a feed.
+func ReconcileSettings(s settings.Settings) reconcile.Settings {
+	return reconcile.Settings{ReleaseAfter: s.ReleaseAfter, MassReleaseAfter: s.MassReleaseAfter, EchoGrace: s.EchoGrace}
+}
+
+func (a *App) checkKey(ctx context.Context) error {
+	ours := a.box.Fingerprint([]byte("key check"))
+	var stored []byte
+	err := a.pool.QueryRow(ctx, `
+		INSERT INTO installation AS i (key_check) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET key_check = i.key_check
+		RETURNING key_check`, ours).Scan(&stored)
+	if err == nil && !bytes.Equal(stored, ours) {
+		return secret.ErrWrongKey
+	}
+	return err
+}
+
+// Authenticate returns who a bearer token stands for, or [auth.ErrUnknown].
+func (a *App) Authenticate(ctx context.Context, bearer string) (auth.Token, error) {
+	if a.adminToken != "" && subtle.ConstantTimeCompare(auth.Hash(bearer), auth.Hash(a.adminToken)) == 1 {
+		return auth.Admin, nil
+	}
+	return auth.Recognise(ctx, a.pool, bearer)
+}
+
+// FirstToken returns a new operator's token if nobody could otherwise get in,
+// and "" if somebody can.
+func (a *App) FirstToken(ctx context.Context) (string, error) {
+	if a.adminToken != "" {
+		return "", nil
+	}
+	return write(ctx, a, func(tx pgx.Tx) (string, error) { return auth.IssueFirst(ctx, tx) })
+}
+
+// Ready reports whether the database answers.
+func (a *App) Ready(ctx context.Context) error { return a.pool.Ping(ctx) }
+
+// FeedHandler serves the published feeds, which need no other credential.
+func (a *App) FeedHandler() http.Handler { return a.feeds.Handler(a.log) }
+
+// Sites returns the site profiles.
+func (a *App) Sites() *ical.Sites { return a.feeds.Sites }
+
+// edit runs f with the property locked.
+func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
+	return write(ctx, a, func(tx pgx.Tx) (T, error) {
+		e, err := master.Lock(ctx, tx, property, actor)
+		if err != nil {
+			var none T
+			return none, err
+		}
+		return f(tx, e)
+	})
+}

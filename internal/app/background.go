@@ -1,0 +1,46 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/internal/jobs"
+	"nightbook/master"
+)
+
+// Scheduler returns the poller of every kind of connection.
+func (a *App) Scheduler() channels.Scheduler {
+	return channels.Scheduler{Pool: a.pool, Budget: a.feeds.Budget, Log: a.log, Pollers: map[channels.Kind]channels.Poller{feed.Kind: a.feeds}}
+}
+
+// Jobs returns the periodic work.
+func (a *App) Jobs() []jobs.Job {
+	return []jobs.Job{
+		{Name: "reap-holds", Schedule: "@every 5s", Run: a.tidying(master.WithLapsedHolds)},
+		// Midnight falls on some quarter of an hour in every zone.
+		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
+		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
+			return errors.Join(a.pruneKeys(ctx), a.feeds.Prune(ctx))
+		}},
+	}
+}
+
+// tidying returns a job that tidies the properties that find lists. One that
+// fails does not hold up the rest.
+func (a *App) tidying(find func(context.Context, master.Querier) ([]master.PropertyID, error)) func(context.Context) error {
+	return func(ctx context.Context) error {
+		properties, firstErr := find(ctx, a.pool)
+		for _, id := range properties {
+			_, err := edit(ctx, a, master.Daemon, id, func(_ pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, e.Tidy(ctx) })
+			if firstErr == nil && master.CodeOf(err) != master.NotFound {
+				firstErr = err
+			}
+		}
+		return firstErr
+	}
+}

@@ -1,0 +1,86 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// Claimed is a new hold or booking.
+type Claimed struct {
+	master.Stay
+
+	// Unchecked names the sites that could not be read just before, and so may
+	// have sold the same nights.
+	Unchecked []string
+}
+
+// claim looks at the room's sites, then runs f under the property's lock.
+func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
+	room, err := a.room(ctx, who, maySell, c.Room)
+	if err == nil && c.IgnoreMinStay {
+		err = mayWork.check(who)
+	}
+	if err != nil {
+		return Claimed{}, err
+	}
+	c.App = who.App()
+	unchecked, err := a.recheck(ctx, room)
+	if err != nil {
+		return Claimed{}, err
+	}
+	stay, err := edit(ctx, a, who.Actor(), room.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) { return f(tx, e, c) })
+	return Claimed{stay, unchecked}, discreet(who, err)
+}
+
+// discreet keeps other people's stays out of a seller's refusal.
+func discreet(who auth.Token, err error) error {
+	if refusal, ok := errors.AsType[*master.Error](err); ok && who.Role == auth.Seller {
+		refusal.Stays = nil
+	}
+	return err
+}
+
+// Hold takes nights while a guest pays.
+func (a *App) Hold(ctx context.Context, who auth.Token, c master.Claim) (Claimed, error) {
+	return a.claim(ctx, who, c, func(_ pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) { return e.Hold(ctx, c, a.holds) })
+}
+
+// Book makes a booking with no hold. SameGuest names the sites' entries, if any,
+// that already stand for this guest.
+func (a *App) Book(ctx context.Context, who auth.Token, c master.Claim, sameGuest []master.StayID) (Claimed, error) {
+	if err := mayWork.check(who); err != nil && len(sameGuest) > 0 {
+		return Claimed{}, err
+	}
+	return a.claim(ctx, who, c, func(tx pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) {
+		ids, err := a.carve(ctx, tx, e, sameGuest, c.Dates)
+		if err != nil {
+			return master.Stay{}, err
+		}
+		return e.BookSameGuest(ctx, c, ids)
+	})
+}
+
+// Block closes nights for something other than a guest.
+func (a *App) Block(ctx context.Context, who auth.Token, c master.Claim) (master.Stay, error) {
+	return editRoom(ctx, a, who, mayWork, c.Room, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Block(ctx, c) })
+}
+
+// Confirm turns a hold into a booking.
+func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c master.Confirmation) (master.Stay, error) {
+	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
+}
+
+// ExtendHold gives a valid hold a fresh term.
+func (a *App) ExtendHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
+}
+
+// ReleaseHold gives up a hold.
+func (a *App) ReleaseHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
+}

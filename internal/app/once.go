@@ -1,0 +1,143 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// keyLife is how long an idempotency key is remembered.
+const keyLife = 48 * time.Hour
+
+// ErrKeyReused says that an idempotency key has been used for another request.
+var ErrKeyReused = errors.New("this Idempotency-Key was used for a different request; send a new key for each new request")
+
+// Reply is a request's answer, as it is stored for repeats.
+type Reply struct {
+	Status int
+	Body   []byte
+}
+
+// keyed is a request with an idempotency key. Its transaction begins at its
+// first write, so that it can look at the sites beforehand, and stays open until
+// the reply can be stored in it.
+type keyed struct {
+	caller, key string
+	request     []byte
+	tx          pgx.Tx
+	repeat      bool
+}
+
+type keyedKey struct{}
+
+func keyedIn(ctx context.Context) *keyed {
+	k, _ := ctx.Value(keyedKey{}).(*keyed)
+	return k
+}
+
+// db returns what to read from: the request's transaction, if it has begun.
+func (a *App) db(ctx context.Context) master.Querier {
+	if k := keyedIn(ctx); k != nil && k.tx != nil {
+		return k.tx
+	}
+	return a.pool
+}
+
+// write runs f all or nothing: in a transaction, or within a keyed request's.
+func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, error) {
+	var result T
+	var db interface {
+		Begin(ctx context.Context) (pgx.Tx, error)
+	} = a.pool
+	if k := keyedIn(ctx); k != nil {
+		if err := k.begin(ctx, a); err != nil {
+			return result, err
+		}
+		db = k.tx
+	}
+	err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
+		result, err = f(tx)
+		return err
+	})
+	return result, err
+}
+
+// begin claims the key. A repeat that arrives meanwhile waits here for the first
+// request's commit.
+func (k *keyed) begin(ctx context.Context, a *App) error {
+	if k.tx == nil {
+		tx, err := a.pool.Begin(ctx)
+		if err != nil {
+			return err
+		}
+		tag, err := tx.Exec(ctx, `INSERT INTO idempotency_keys (caller, key, request) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
+			k.caller, k.key, k.request)
+		if err != nil {
+			return errors.Join(err, tx.Rollback(ctx))
+		}
+		k.tx, k.repeat = tx, tag.RowsAffected() == 0
+	}
+	if k.repeat {
+		return master.Refuse(master.Conflict, "another request has used the key") // Once answers with the first reply instead.
+	}
+	return nil
+}
+
+// Once runs a request at most once for the caller's key, and answers a repeat
+// with the first reply. That reply is stored in the request's own transaction,
+// if run says to keep it; otherwise the key stays unused and nothing is written.
+func (a *App) Once(ctx context.Context, who auth.Token, key string, request []byte,
+	run func(context.Context) (reply Reply, keep bool),
+) (reply Reply, replayed bool, err error) {
+	k := &keyed{caller: who.Caller(), key: key, request: a.box.Fingerprint(request)}
+	if reply, err = a.recall(ctx, a.pool, k); !errors.Is(err, pgx.ErrNoRows) {
+		return reply, true, err
+	}
+	defer func() {
+		if k.tx != nil {
+			_ = k.tx.Rollback(context.WithoutCancel(ctx)) // Does nothing after a commit.
+		}
+	}()
+	reply, keep := run(context.WithValue(ctx, keyedKey{}, k))
+	if !keep && !k.repeat {
+		return reply, false, nil
+	}
+	if err := k.begin(ctx, a); k.repeat {
+		reply, err = a.recall(ctx, k.tx, k)
+		return reply, true, err
+	} else if err != nil {
+		return Reply{}, false, err
+	}
+	_, err = k.tx.Exec(ctx, `UPDATE idempotency_keys SET status = $3, reply = $4 WHERE caller = $1 AND key = $2`,
+		k.caller, k.key, reply.Status, a.box.Seal(reply.Body))
+	if err != nil {
+		return Reply{}, false, err
+	}
+	return reply, false, k.tx.Commit(ctx)
+}
+
+func (a *App) recall(ctx context.Context, q master.Querier, k *keyed) (Reply, error) {
+	var reply Reply
+	var request, sealed []byte
+	err := q.QueryRow(ctx, `SELECT request, status, reply FROM idempotency_keys WHERE caller = $1 AND key = $2`, k.caller, k.key).
+		Scan(&request, &reply.Status, &sealed)
+	if err != nil {
+		return reply, err
+	}
+	if !bytes.Equal(request, k.request) {
+		return reply, ErrKeyReused
+	}
+	reply.Body, err = a.box.Open(sealed)
+	return reply, err
+}
+
+func (a *App) pruneKeys(ctx context.Context) error {
+	_, err := a.pool.Exec(ctx, `DELETE FROM idempotency_keys WHERE created_at < nightbook_now() - $1::interval`, keyLife)
+	return err
+}

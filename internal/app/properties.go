@@ -1,0 +1,97 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// CreateProperty adds a property to an account. With none named it is the
+// caller's, or for an operator the default one.
+func (a *App) CreateProperty(ctx context.Context, who auth.Token, account master.AccountID, d master.PropertyDetails) (master.Property, error) {
+	if err := mayManage.check(who); err != nil {
+		return master.Property{}, err
+	}
+	if account = cmp.Or(account, who.Account); !reaches(who, account) {
+		return master.Property{}, master.Missing("account")
+	}
+	return write(ctx, a, func(tx pgx.Tx) (master.Property, error) {
+		if account.IsZero() {
+			fallback, err := master.DefaultAccount(ctx, tx)
+			if err != nil {
+				return master.Property{}, err
+			}
+			account = fallback.ID
+		}
+		return master.CreateProperty(ctx, tx, account, d)
+	})
+}
+
+// Property returns one property.
+func (a *App) Property(ctx context.Context, who auth.Token, id master.PropertyID) (master.Property, error) {
+	return a.property(ctx, who, mayWork, id)
+}
+
+// Properties lists the properties that the caller can see.
+func (a *App) Properties(ctx context.Context, who auth.Token, page master.Page[master.Property]) ([]master.Property, error) {
+	if err := mayWork.check(who); err != nil {
+		return nil, err
+	}
+	return master.Properties(ctx, a.db(ctx), master.Scope{Account: who.Account}, page)
+}
+
+// UpdateProperty applies change to the property's details as they stand under its lock.
+func (a *App) UpdateProperty(ctx context.Context, who auth.Token, id master.PropertyID, change func(*master.PropertyDetails)) (master.Property, error) {
+	if _, err := a.property(ctx, who, mayManage, id); err != nil {
+		return master.Property{}, err
+	}
+	return edit(ctx, a, who.Actor(), id, func(_ pgx.Tx, e *master.Editor) (master.Property, error) {
+		d := e.Property().PropertyDetails
+		change(&d)
+		return e.UpdateProperty(ctx, d)
+	})
+}
+
+// DeleteProperty removes a property that has no rooms.
+func (a *App) DeleteProperty(ctx context.Context, who auth.Token, id master.PropertyID) (master.Property, error) {
+	p, err := a.property(ctx, who, mayManage, id)
+	if err != nil {
+		return p, err
+	}
+	return edit(ctx, a, who.Actor(), id, func(_ pgx.Tx, e *master.Editor) (master.Property, error) { return p, e.DeleteProperty(ctx) })
+}
+
+// History lists a property's changes, newest first.
+func (a *App) History(ctx context.Context, who auth.Token, f master.HistoryFilter, page master.Page[master.Line]) ([]master.Line, error) {
+	if _, err := a.property(ctx, who, mayWork, f.Property); err != nil {
+		return nil, err
+	}
+	return master.History(ctx, a.db(ctx), f, page)
+}
+
+// Alerts lists what the caller should know or decide.
+func (a *App) Alerts(ctx context.Context, who auth.Token, property master.PropertyID, closedToo bool, page master.Page[master.Alert]) ([]master.Alert, error) {
+	scope, err := a.scope(ctx, who, mayWork, property)
+	if err != nil {
+		return nil, err
+	}
+	return master.Alerts(ctx, a.db(ctx), scope, closedToo, page)
+}
+
+// DismissAlert closes an alert without changing what it was about.
+func (a *App) DismissAlert(ctx context.Context, who auth.Token, id master.AlertID) (master.Alert, error) {
+	alert, err := find(ctx, a, who, mayWork, "alert", id, master.GetAlert, func(al master.Alert) master.PropertyID { return al.Property })
+	if err != nil || alert.Closed != nil {
+		return alert, err
+	}
+	return edit(ctx, a, who.Actor(), alert.Property, func(tx pgx.Tx, e *master.Editor) (master.Alert, error) {
+		if err := e.Clear(ctx, alert); err != nil {
+			return alert, err
+		}
+		return master.GetAlert(ctx, tx, id)
+	})
+}

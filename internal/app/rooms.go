@@ -1,0 +1,139 @@
+package app
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	// maxNightsRead is the longest range of nights that can be read at once.
+	maxNightsRead = 1100
+	// maxLinesExplained is how much history comes with a night's reasons.
+	maxLinesExplained = 50
+)
+
+// AddRoom adds a room to a property.
+func (a *App) AddRoom(ctx context.Context, who auth.Token, property master.PropertyID, d master.RoomDetails) (master.Room, error) {
+	if _, err := a.property(ctx, who, mayManage, property); err != nil {
+		return master.Room{}, err
+	}
+	return edit(ctx, a, who.Actor(), property, func(_ pgx.Tx, e *master.Editor) (master.Room, error) { return e.AddRoom(ctx, d) })
+}
+
+// Room returns one room.
+func (a *App) Room(ctx context.Context, who auth.Token, id master.RoomID) (master.Room, error) {
+	return a.room(ctx, who, maySell, id)
+}
+
+// Rooms lists a property's rooms.
+func (a *App) Rooms(ctx context.Context, who auth.Token, property master.PropertyID, page master.Page[master.Room]) ([]master.Room, error) {
+	if _, err := a.property(ctx, who, maySell, property); err != nil {
+		return nil, err
+	}
+	return master.Rooms(ctx, a.db(ctx), property, page)
+}
+
+// editRoom runs f with the room's property locked.
+func editRoom[T any](ctx context.Context, a *App, who auth.Token, need right, id master.RoomID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
+	room, err := a.room(ctx, who, need, id)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	return edit(ctx, a, who.Actor(), room.Property, f)
+}
+
+// UpdateRoom applies change to the room's details as they stand under the lock.
+func (a *App) UpdateRoom(ctx context.Context, who auth.Token, id master.RoomID, force bool, change func(*master.RoomDetails)) (master.Room, error) {
+	return editRoom(ctx, a, who, mayManage, id, func(_ pgx.Tx, e *master.Editor) (master.Room, error) {
+		room, err := e.Room(id)
+		if err != nil {
+			return room, err
+		}
+		change(&room.RoomDetails)
+		return e.UpdateRoom(ctx, id, room.RoomDetails, force)
+	})
+}
+
+// DeleteRoom removes a room that has no connections and no stays to come.
+func (a *App) DeleteRoom(ctx context.Context, who auth.Token, id master.RoomID) (master.Room, error) {
+	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) (master.Room, error) {
+		room, _ := e.Room(id)
+		if err := e.DeleteRoom(ctx, id); err != nil {
+			return room, err
+		}
+		connected, err := channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, master.Page[master.Seller]{Limit: 1})
+		if len(connected) > 0 {
+			return room, master.Refuse(master.Conflict, "%s can still sell this room; delete its connections first", connected[0].Site)
+		}
+		return room, err
+	})
+}
+
+// Nights returns a room's calendar over a range.
+func (a *App) Nights(ctx context.Context, who auth.Token, id master.RoomID, dates night.Range) ([]master.NightState, error) {
+	room, err := a.room(ctx, who, maySell, id)
+	if err != nil {
+		return nil, err
+	}
+	if dates.Empty() || dates.Len() > maxNightsRead {
+		return nil, master.BadField("to", "must be from 1 to %d nights after from", maxNightsRead)
+	}
+	view, err := master.ReadView(ctx, a.db(ctx), room.Property, id, night.SetOf(dates))
+	if err != nil {
+		return nil, err
+	}
+	return view.Nights(), nil
+}
+
+// EditNights changes some nights of a room, and returns them as they now are.
+func (a *App) EditNights(ctx context.Context, who auth.Token, id master.RoomID, change master.NightsEdit) ([]master.NightState, error) {
+	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) ([]master.NightState, error) {
+		edited, err := e.EditNights(ctx, id, change)
+		if err != nil {
+			return nil, err
+		}
+		view, err := master.ReadView(ctx, tx, e.Property().ID, id, edited)
+		if err != nil {
+			return nil, err
+		}
+		return view.Nights(), nil
+	})
+}
+
+// Explanation says why a night is as it is.
+type Explanation struct {
+	State   master.NightState
+	Reasons []master.Reason
+	History []master.Line // The latest changes to it, in this room or one linked to it.
+}
+
+// Explain says why a night is closed, or how much of it is taken.
+func (a *App) Explain(ctx context.Context, who auth.Token, id master.RoomID, n night.Night) (Explanation, error) {
+	room, err := a.room(ctx, who, mayWork, id)
+	if err != nil {
+		return Explanation{}, err
+	}
+	view, err := master.ReadView(ctx, a.db(ctx), room.Property, id, night.Collect(n))
+	if err != nil {
+		return Explanation{}, err
+	}
+	lines, err := master.History(ctx, a.db(ctx), master.HistoryFilter{Property: room.Property, Rooms: view.Linked(), Nights: night.Span(n, 1)},
+		master.Page[master.Line]{Limit: maxLinesExplained})
+	return Explanation{view.Nights()[0], view.Why(n), lines}, err
+}
+
+// Search finds rooms that can be booked. A host finds only their own.
+func (a *App) Search(ctx context.Context, who auth.Token, s master.Search) ([]master.Match, error) {
+	if err := maySell.check(who); err != nil {
+		return nil, err
+	}
+	s.Account = who.Account
+	return master.Find(ctx, a.db(ctx), s)
+}

@@ -1,0 +1,100 @@
+package app
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// Stay returns one stay.
+func (a *App) Stay(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+	return a.stay(ctx, who, maySell, id)
+}
+
+// Stays lists the stays that the caller can see.
+func (a *App) Stays(ctx context.Context, who auth.Token, f master.StayFilter, page master.Page[master.Stay]) ([]master.Stay, error) {
+	var err error
+	if f.Scope, err = a.scope(ctx, who, maySell, f.Property); err != nil {
+		return nil, err
+	}
+	f.App = who.App()
+	return master.Stays(ctx, a.db(ctx), f, page)
+}
+
+// editStay runs f with the stay's property locked.
+func (a *App) editStay(ctx context.Context, who auth.Token, need right, id master.StayID, f func(pgx.Tx, *master.Editor) (master.Stay, error)) (master.Stay, error) {
+	stay, err := a.stay(ctx, who, need, id)
+	if err != nil {
+		return stay, err
+	}
+	stay, err = edit(ctx, a, who.Actor(), stay.Property, f)
+	return stay, discreet(who, err)
+}
+
+// Cancel ends a direct booking or block.
+func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Cancel(ctx, id) })
+}
+
+// StayEdit is what can be changed about a stay.
+type StayEdit struct {
+	master.Move
+
+	Guest master.Guest
+	Note  string
+}
+
+// UpdateStay applies change to the stay as it stands under the lock, all or nothing.
+func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, change func(*StayEdit)) (master.Stay, error) {
+	return a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+		stay, err := e.Stay(ctx, id)
+		if err != nil {
+			return stay, err
+		}
+		to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.Guest, stay.Note}
+		change(&to)
+		// A move keeps the price, so it is not a seller's to make.
+		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay) {
+			return stay, err
+		}
+		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
+			if _, err := a.rule(ctx, tx, e, stay, reconcile.IsGuest, night.Range{}); err != nil { // Only a guest is worth moving.
+				return stay, err
+			}
+		}
+		if to.Room != stay.Room || to.Dates != stay.Dates {
+			if _, err := e.Move(ctx, id, to.Move); err != nil {
+				return stay, err
+			}
+		}
+		return e.Describe(ctx, id, to.Guest, to.Note)
+	})
+}
+
+// Rule gives a verdict on a stay from a feed, or on some of its nights.
+func (a *App) Rule(ctx context.Context, who auth.Token, id master.StayID, verdict reconcile.Verdict, nights night.Range) (master.Stay, error) {
+	return a.editStay(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+		stay, err := e.Stay(ctx, id)
+		if err != nil {
+			return stay, err
+		}
+		return a.rule(ctx, tx, e, stay, verdict, nights)
+	})
+}
+
+func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master.Stay, verdict reconcile.Verdict, nights night.Range) (master.Stay, error) {
+	if stay.Seller.IsZero() {
+		return stay, master.Refuse(master.Conflict, "this stay is from no site's feed; change or cancel it directly")
+	}
+	c, err := channels.Get(ctx, tx, stay.Seller)
+	if err != nil {
+		return stay, err
+	}
+	return a.feeds.Rule(ctx, tx, e, c, stay, verdict, nights)
+}

@@ -1,0 +1,136 @@
+// Package auth issues and recognises bearer tokens. Only their hashes are stored.
+package auth
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// Role is what a token may do.
+type Role string
+
+// The roles.
+const (
+	Operator Role = "operator" // Everything.
+	Support  Role = "support"  // Sees every account and acts on stays, but changes no set-up.
+	Host     Role = "host"     // Everything within one account.
+	Seller   Role = "seller"   // A booking app: sells across accounts, and sees only what it sold.
+)
+
+// TokenID identifies a token without revealing it.
+type TokenID = master.ID[Token]
+
+// Token is who a bearer token stands for.
+type Token struct {
+	ID      TokenID // Zero for the operator's token from the settings.
+	Role    Role
+	Account master.AccountID // For a host.
+	Name    string
+	Created time.Time
+}
+
+// Admin is who the operator's token from the settings stands for.
+var Admin = Token{Role: Operator, Name: "admin token"}
+
+// App names the booking app that a seller's token belongs to, and is empty for
+// other roles. Tokens with one name are one app, so that a token can be replaced.
+func (t Token) App() string {
+	if t.Role != Seller {
+		return ""
+	}
+	return cmp.Or(t.Name, t.ID.String())
+}
+
+// Caller scopes idempotency keys.
+func (t Token) Caller() string {
+	if t.Role == Seller {
+		return "app:" + t.App()
+	}
+	return t.ID.String()
+}
+
+// Actor names the holder in the history.
+func (t Token) Actor() string {
+	if t.Name == "" {
+		return string(t.Role)
+	}
+	return string(t.Role) + " (" + t.Name + ")"
+}
+
+// ErrUnknown says that a bearer token was never issued, or has been revoked.
+var ErrUnknown = errors.New("the token is not known here, or has been revoked")
+
+const columns = `id, role, account_id, name, created_at`
+
+func one(rows pgx.Rows, _ error) (Token, error) {
+	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Token])
+}
+
+// Hash returns what is stored of a token. Tokens are random, so it need not be slow.
+func Hash(bearer string) []byte {
+	sum := sha256.Sum256([]byte(bearer))
+	return sum[:]
+}
+
+// Issue makes a token with t's role, account and name. The bearer text that it
+// returns cannot be had again.
+func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
+	if err := master.CheckLine("name", t.Name); err != nil {
+		return Token{}, "", err
+	}
+	if (t.Role == Host) == t.Account.IsZero() {
+		return Token{}, "", master.BadField("account", "is needed for a host's token, and for no other")
+	}
+	bearer := "nb_" + strings.ToLower(rand.Text())
+	t, err := one(tx.Query(ctx, `INSERT INTO tokens (id, hash, role, account_id, name) VALUES ($1, $2, $3, $4, $5) RETURNING `+columns,
+		master.NewID[Token](), Hash(bearer), t.Role, t.Account, t.Name))
+	return t, bearer, err
+}
+
+// IssueFirst makes an operator's token if there is none, and returns "" otherwise.
+func IssueFirst(ctx context.Context, tx pgx.Tx) (string, error) {
+	if _, err := tx.Exec(ctx, `LOCK TABLE tokens IN SHARE ROW EXCLUSIVE MODE`); err != nil {
+		return "", err
+	}
+	var exists bool
+	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tokens WHERE role = $1)`, Operator).Scan(&exists); err != nil || exists {
+		return "", err
+	}
+	_, bearer, err := Issue(ctx, tx, Token{Role: Operator, Name: "first start"})
+	return bearer, err
+}
+
+// Recognise returns who a bearer token stands for.
+func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, error) {
+	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE hash = $1`, Hash(bearer)))
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = ErrUnknown
+	}
+	return t, err
+}
+
+// List returns the tokens, oldest first; or one account's, if that is not zero.
+func List(ctx context.Context, q master.Querier, account master.AccountID, page master.Page[Token]) ([]Token, error) {
+	rows, _ := q.Query(ctx, `
+		SELECT `+columns+` FROM tokens WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id > $2)
+		ORDER BY id LIMIT nullif($3, 0)`, account, page.After, page.Limit)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Token])
+}
+
+// Revoke deletes a token, which must be the account's if that is not zero.
+func Revoke(ctx context.Context, tx pgx.Tx, id TokenID, account master.AccountID) (Token, error) {
+	t, err := one(tx.Query(ctx, `DELETE FROM tokens WHERE id = $1 AND ($2::uuid IS NULL OR account_id = $2) RETURNING `+columns, id, account))
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = master.Missing("token")
+	}
+	return t, err
+}
