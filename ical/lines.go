@@ -22,7 +22,9 @@ func (s *scanner) next() (line string, number int, ok bool) {
 		if s.rest == "" {
 			return "", s.read, false
 		}
-		s.rest = strings.TrimLeft(s.rest, " \t"+bom)
+		if c := s.rest[0]; isSpace(c) || c == bom[0] {
+			s.rest = strings.TrimLeft(s.rest, " \t"+bom)
+		}
 		// Files joined end to end may have no line break between them.
 		if hasPrefixFold(s.rest, endCalendar) {
 			s.rest = s.rest[len(endCalendar):]
@@ -33,8 +35,7 @@ func (s *scanner) next() (line string, number int, ok bool) {
 	number = s.read
 	if isBoundary(line) {
 		s.padded = s.padded || isSpace(line[len(line)-1])
-		following, _, _ := strings.Cut(s.rest, "\n")
-		s.indented = s.indented || following != "" && isSpace(following[0]) && startsProperty(following)
+		s.indented = s.indented || s.rest != "" && isSpace(s.rest[0]) && startsProperty(s.rest)
 		return line, number, true
 	}
 	if !s.continues() {

@@ -24,8 +24,9 @@ type wallTime int64
 
 func midnightOf(n night.Night) wallTime { return wallTime(n) * day }
 
-func (w wallTime) utc() time.Time    { return time.Unix(int64(w), 0).UTC() }
-func (w wallTime) date() night.Night { return night.At(w.utc(), time.UTC) }
+func (w wallTime) utc() time.Time { return time.Unix(int64(w), 0).UTC() }
+
+func (w wallTime) date() night.Night { return night.Night(0).Add(int((w - w.clock()) / day)) }
 
 // clock returns the seconds since midnight.
 func (w wallTime) clock() wallTime { return (w%day + day) % day }
@@ -98,7 +99,7 @@ func parseMoment(text string) (m moment, ok bool) {
 func parseDate(year, month, dayOfMonth string) (wallTime, bool) {
 	y, m, d := number(year), time.Month(number(month)), number(dayOfMonth)
 	t := time.Date(y, m, d, 0, 0, 0, 0, time.UTC)
-	return wallTime(t.Unix()), y > 0 && t.Month() == m && t.Day() == d
+	return wallTime(t.Unix()), y > 0 && time.January <= m && m <= time.December && t.Day() == d
 }
 
 var utcOffset = regexp.MustCompile(`^([-+])([01]\d)(?::?([0-5]\d)(?::?([0-5]\d))?)?$`)

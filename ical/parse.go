@@ -94,7 +94,6 @@ func isProse(line string, p property) bool {
 }
 
 func (p *parser) property(prop property) {
-	p.noteLines = 0
 	switch prop.name {
 	case prodID, method, calendarName, calendarZone:
 		if p.current == nil {
@@ -117,7 +116,7 @@ func (p *parser) property(prop property) {
 	if p.current != nil {
 		p.kept++
 		p.current.properties = append(p.current.properties, prop)
-		if prop.name == description {
+		if p.noteLines = 0; prop.name == description {
 			p.noteLines = 1
 		}
 	}

@@ -50,7 +50,7 @@ type property struct {
 func split(line string) (p property, ok bool) {
 	n := nameLength(line)
 	p.name = strings.ToUpper(line[:n])
-	rest := strings.TrimLeft(line[n:], " \t")
+	rest := strings.TrimSpace(line[n:])
 	colon := -1
 	switch {
 	case strings.HasPrefix(rest, ":"):

@@ -53,7 +53,7 @@ func Read(body []byte, opts Options) (Feed, error) {
 		}
 	}
 
-	feed.Entries = tidy(withoutMarkers(r.live, r.markers))
+	feed.Entries = tidy(append(r.live, strayMarkers(r.markers, events)...))
 	feed.Cancelled = uncontested(tidy(r.cancelled), feed.Entries)
 	feed.Partial, feed.Warnings = r.partial, r.sorted()
 	return feed, nil
@@ -87,17 +87,19 @@ func tidy(entries []Entry) []Entry {
 	})
 }
 
-// withoutMarkers returns the stays, and those of the arrival and departure
-// markers that mark no stay: a label alone never frees a night.
-func withoutMarkers(stays, markers []Entry) []Entry {
+// strayMarkers returns the arrival and departure markers that mark no stay.
+// They count as entries, because a label alone never frees a night.
+func strayMarkers(markers []Entry, events []event) []Entry {
 	if len(markers) == 0 {
-		return stays
+		return nil
 	}
 	marked := make(map[night.Night]bool)
-	for _, stay := range stays {
-		marked[stay.Nights.From], marked[stay.Nights.To] = true, true
+	for i := range events {
+		if e := &events[i]; !e.isMarker && !e.cancelled && !e.Nights.Empty() {
+			marked[e.Nights.From], marked[e.Nights.To] = true, true
+		}
 	}
-	return append(stays, slices.DeleteFunc(markers, func(m Entry) bool { return marked[m.Nights.From] })...)
+	return slices.DeleteFunc(markers, func(m Entry) bool { return marked[m.Nights.From] })
 }
 
 // uncontested drops the cancellations that a live entry of the same UID

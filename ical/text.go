@@ -33,10 +33,10 @@ func decode(body []byte) (string, error) {
 			return "", errNotCalendar
 		}
 	}
-	text := strings.TrimPrefix(strings.ReplaceAll(string(body), "\x00", ""), bom)
-	for _, end := range []string{"\r\r\n", "\r\n", "\r"} {
-		text = strings.ReplaceAll(text, end, "\n")
+	if bytes.IndexByte(body, 0) >= 0 {
+		body = bytes.ReplaceAll(body, []byte{0}, nil)
 	}
+	text := strings.TrimPrefix(withLineFeeds(body), bom)
 	switch content := strings.TrimSpace(text); {
 	case content == "":
 		return "", errEmpty
@@ -44,6 +44,24 @@ func decode(body []byte) (string, error) {
 		return "", ErrWebPage
 	}
 	return text, nil
+}
+
+// withLineFeeds turns CR, CRLF and the CR CR LF of a file converted twice into LF.
+func withLineFeeds(body []byte) string {
+	var text strings.Builder
+	text.Grow(len(body))
+	for {
+		i := bytes.IndexByte(body, '\r')
+		if i < 0 {
+			text.Write(body)
+			return text.String()
+		}
+		text.Write(body[:i])
+		body = body[i+1:]
+		if (len(body) == 0 || body[0] != '\n') && !bytes.HasPrefix(body, []byte("\r\n")) {
+			text.WriteByte('\n')
+		}
+	}
 }
 
 // textOf unescapes a text value. One that is not UTF-8 is read as Windows-1252,
@@ -63,7 +81,7 @@ func textOf(value string) string {
 // oneLine makes text safe to store, show and write: valid UTF-8 on one line,
 // with no control characters and none that reverse the text around it.
 func oneLine(text string) string {
-	if !strings.ContainsFunc(text, func(c rune) bool { return c < ' ' || c > '~' }) {
+	if isPlain(text) {
 		return strings.TrimSpace(text)
 	}
 	return strings.TrimSpace(strings.Map(func(c rune) rune {
@@ -75,6 +93,16 @@ func oneLine(text string) string {
 		}
 		return c
 	}, text))
+}
+
+// isPlain reports whether text is all printable ASCII, as nearly every value is.
+func isPlain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return false
+		}
+	}
+	return true
 }
 
 // clip returns at most the first limit runes of text.

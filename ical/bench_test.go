@@ -1,0 +1,31 @@
+package ical_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"nightbook/ical"
+)
+
+// BenchmarkRead reads an Airbnb feed of 24 reservations and 6 blocks.
+func BenchmarkRead(b *testing.B) {
+	lines := []string{"PRODID:-//Airbnb Inc//Hosting Calendar 1.0//EN|CALSCALE:GREGORIAN|VERSION:2.0"}
+	date := func(days int) string { return strings.ReplaceAll(today.Add(days).String(), "-", "") }
+	for i := range 30 {
+		labels := "SUMMARY:Airbnb (Not available)"
+		if i%5 > 0 {
+			labels = fmt.Sprintf("SUMMARY:Reserved|DESCRIPTION:Reservation URL: https://www.airbnb.com/hosting/reservations/de|"+
+				` tails/HMBENCH%03d\nPhone Number (Last 4 Digits): 1234`, i)
+		}
+		lines = append(lines, event("DTSTAMP:20310301T080000Z", "DTSTART;VALUE=DATE:"+date(7*i), "DTEND;VALUE=DATE:"+date(7*i+3),
+			fmt.Sprintf("UID:%012x-%032x@airbnb.com", 1, i), labels))
+	}
+	body, opts := []byte(calendar(lines...)), options(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		if feed, err := ical.Read(body, opts); err != nil || len(feed.Entries) != 30 {
+			b.Fatal(len(feed.Entries), err)
+		}
+	}
+}
