@@ -1,0 +1,84 @@
+// Command nightbook keeps one master calendar for rooms that are listed on
+// several booking sites.
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"nightbook/configs"
+	"nightbook/ical"
+	"nightbook/internal/settings"
+)
+
+type commands struct {
+	Serve   serveCommand   `cmd:"" help:"Run the daemon."`
+	Inspect inspectCommand `cmd:"" help:"Show which nights a feed closes. Needs no database."`
+	Replay  replayCommand  `cmd:"" help:"Run a folder of saved polls through the reconciler. Needs no database."`
+
+	Version kong.VersionFlag `help:"Print the version."`
+}
+
+// console is a command's input and output.
+type console struct {
+	in       io.Reader
+	out, err io.Writer
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second signal ends the process at once.
+	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+// run returns the exit status: 1 if the command failed, 2 if it was misspoken.
+func run(ctx context.Context, args []string, c console) int {
+	if len(args) == 0 {
+		args = []string{"--help"}
+	}
+	parser := kong.Must(&commands{}, append(settings.Options(),
+		kong.Name("nightbook"), kong.Description("One master calendar for rooms that are listed on several booking sites."),
+		kong.Writers(c.out, c.err), kong.Vars{"version": version()}, kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))...)
+	status := 2
+	command, err := parser.Parse(args)
+	if err == nil {
+		status, err = 1, command.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(c.err, "nightbook:", err)
+		return status
+	}
+	return 0
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	return "dev"
+}
+
+func userAgent() string { return "nightbook/" + version() + " (calendar sync)" }
+
+// loadSites returns the built-in site profiles, with those in the file, if one is named.
+func loadSites(file string) (*ical.Sites, error) {
+	if file == "" {
+		return ical.ParseSites(configs.Sites)
+	}
+	extra, err := os.ReadFile(file)
+	if err != nil {
+		return nil, fmt.Errorf("NIGHTBOOK_SITES_FILE: %w", err)
+	}
+	sites, err := ical.ParseSites(configs.Sites, extra)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", file, err)
+	}
+	return sites, nil
+}

@@ -1,0 +1,98 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+type accountJSON struct {
+	ID      string    `json:"id"`
+	Name    string    `json:"name"`
+	Created time.Time `json:"created"`
+}
+
+func accountOf(a master.Account) accountJSON { return accountJSON{a.ID.String(), a.Name, a.Created} }
+
+type accountName struct {
+	Name string `json:"name"`
+}
+
+type tokenJSON struct {
+	ID      string    `json:"id,omitempty"`
+	Role    auth.Role `json:"role" enum:"operator,support,host,seller"`
+	Account string    `json:"account,omitempty"`
+	Name    string    `json:"name"`
+	Created time.Time `json:"created,omitzero"`
+	Token   string    `json:"token,omitempty" doc:"The bearer token. It is shown only once."`
+}
+
+func tokenOf(t auth.Token) tokenJSON {
+	return tokenJSON{ID: idText(t.ID), Role: t.Role, Account: idText(t.Account), Name: t.Name, Created: t.Created}
+}
+
+type newHostToken struct {
+	Role auth.Role `json:"role,omitempty" enum:"host"`
+	Name string    `json:"name,omitempty"`
+}
+
+type newToken struct {
+	Role    auth.Role `json:"role" enum:"operator,support,host,seller"`
+	Name    string    `json:"name,omitempty" doc:"Sellers' tokens with one name are one booking app, and see the same bookings."`
+	Account string    `json:"account,omitempty" doc:"For a host."`
+}
+
+func (s *server) accountRoutes() {
+	handle(s, operation{id: "create-account", route: "POST /v1/accounts", summary: "Add an account", creates: true},
+		func(ctx context.Context, who auth.Token, in *struct{ Body accountName }) (accountJSON, error) {
+			a, err := s.app.CreateAccount(ctx, who, in.Body.Name)
+			return accountOf(a), err
+		})
+	handle(s, operation{id: "list-accounts", route: "GET /v1/accounts", summary: "List accounts"},
+		func(ctx context.Context, who auth.Token, in *Paging) (list[accountJSON], error) {
+			return paged(*in, func(p master.Page[master.Account]) ([]master.Account, error) { return s.app.Accounts(ctx, who, p) },
+				func(a master.Account) master.AccountID { return a.ID }, accountOf)
+		})
+	handle(s, operation{id: "get-account", route: "GET /v1/accounts/{id}", summary: "Get an account"},
+		func(ctx context.Context, who auth.Token, in *PathID[master.Account]) (accountJSON, error) {
+			a, err := s.app.Account(ctx, who, in.id())
+			return accountOf(a), err
+		})
+	handle(s, operation{id: "update-account", route: "PATCH /v1/accounts/{id}", summary: "Rename an account"},
+		func(ctx context.Context, who auth.Token, in *withBody[master.Account, accountName]) (accountJSON, error) {
+			a, err := s.app.RenameAccount(ctx, who, in.id(), in.Body.Name)
+			return accountOf(a), err
+		})
+	s.tokenRoutes()
+}
+
+func (s *server) tokenRoutes() {
+	issue := func(ctx context.Context, who, t auth.Token) (tokenJSON, error) {
+		t, bearer, err := s.app.IssueToken(ctx, who, t)
+		out := tokenOf(t)
+		out.Token = bearer
+		return out, err
+	}
+	handle(s, operation{id: "create-host-token", route: "POST /v1/accounts/{id}/tokens", summary: "Make a host's token", creates: true},
+		func(ctx context.Context, who auth.Token, in *withBody[master.Account, newHostToken]) (tokenJSON, error) {
+			return issue(ctx, who, auth.Token{Role: auth.Host, Account: in.id(), Name: in.Body.Name})
+		})
+	handle(s, operation{id: "create-token", route: "POST /v1/tokens", summary: "Make a token of any role", creates: true},
+		func(ctx context.Context, who auth.Token, in *struct{ Body newToken }) (tokenJSON, error) {
+			return issue(ctx, who, auth.Token{Role: in.Body.Role, Account: idOf[master.Account](in.Body.Account), Name: in.Body.Name})
+		})
+	handle(s, operation{id: "list-tokens", route: "GET /v1/tokens", summary: "List tokens"},
+		func(ctx context.Context, who auth.Token, in *Paging) (list[tokenJSON], error) {
+			return paged(*in, func(p master.Page[auth.Token]) ([]auth.Token, error) { return s.app.Tokens(ctx, who, p) },
+				func(t auth.Token) auth.TokenID { return t.ID }, tokenOf)
+		})
+	handle(s, operation{id: "revoke-token", route: "DELETE /v1/tokens/{id}", summary: "Revoke a token"},
+		func(ctx context.Context, who auth.Token, in *PathID[auth.Token]) (tokenJSON, error) {
+			t, err := s.app.RevokeToken(ctx, who, in.id())
+			return tokenOf(t), err
+		})
+	handle(s, operation{id: "get-me", route: "GET /v1/me", summary: "Say who this token is"},
+		func(_ context.Context, who auth.Token, _ *struct{}) (tokenJSON, error) { return tokenOf(who), nil })
+}

@@ -1,0 +1,113 @@
+package api
+
+import (
+	"context"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+type newHold struct {
+	CheckIn       date       `json:"check_in"`
+	CheckOut      date       `json:"check_out"`
+	Units         *int       `json:"units,omitempty" default:"1"`
+	Guest         *guestJSON `json:"guest,omitempty"`
+	Reference     string     `json:"reference,omitempty" doc:"Your own name for the stay."`
+	Shopper       string     `json:"shopper,omitempty" doc:"Your name for the person. One shopper's live holds are capped."`
+	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty" doc:"Not for sellers."`
+}
+
+type newBlock struct {
+	CheckIn  date   `json:"check_in"`
+	CheckOut date   `json:"check_out"`
+	Units    *int   `json:"units,omitempty" default:"1"`
+	Note     string `json:"note,omitempty"`
+}
+
+type newBooking struct {
+	Hold          string     `json:"hold,omitempty" doc:"A hold to confirm, in place of room and dates."`
+	Room          string     `json:"room,omitempty"`
+	CheckIn       date       `json:"check_in,omitempty"`
+	CheckOut      date       `json:"check_out,omitempty"`
+	Units         *int       `json:"units,omitempty" doc:"1 by default."`
+	Guest         *guestJSON `json:"guest,omitempty"`
+	Note          string     `json:"note,omitempty"`
+	Reference     string     `json:"reference,omitempty" doc:"Your own name for the stay."`
+	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty" doc:"Not for sellers."`
+	SameGuest     []string   `json:"same_guest,omitempty" doc:"Sites' entries that already stand for this guest, as a 409 lists them in stays."`
+}
+
+// check refuses a body that is neither a confirmation nor a whole claim.
+func (b newBooking) check() error {
+	for _, f := range []struct {
+		name            string
+		given, required bool
+	}{
+		{"room", b.Room != "", true}, {"check_in", b.CheckIn != "", true}, {"check_out", b.CheckOut != "", true},
+		{"units", b.Units != nil, false}, {"same_guest", len(b.SameGuest) > 0, false},
+	} {
+		if b.Hold != "" && f.given {
+			return master.BadField(f.name, "cannot be given with hold, which has fixed it")
+		}
+		if b.Hold == "" && f.required && !f.given {
+			return master.BadField(f.name, "is required, unless hold is given")
+		}
+	}
+	return nil
+}
+
+func claimedOf(c app.Claimed) stayJSON {
+	out := stayOf(c.Stay)
+	out.Unchecked = c.Unchecked
+	return out
+}
+
+const takenDetail = "All or nothing. A 409 lists the taken nights."
+
+func (s *server) claimRoutes() {
+	handle(s, operation{id: "create-hold", route: "POST /v1/rooms/{id}/holds", summary: "Hold nights while a guest pays", detail: takenDetail, creates: true},
+		func(ctx context.Context, who auth.Token, in *withBody[master.Room, newHold]) (stayJSON, error) {
+			b := in.Body
+			hold, err := s.app.Hold(ctx, who, master.Claim{
+				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Guest: b.Guest.guest(),
+				Reference: b.Reference, Shopper: b.Shopper, IgnoreMinStay: b.IgnoreMinStay,
+			})
+			return claimedOf(hold), err
+		})
+	s.stayAction(operation{id: "get-hold", route: "GET /v1/holds/{id}", summary: "Get a hold"}, s.app.Stay)
+	s.stayAction(operation{
+		id: "extend-hold", route: "POST /v1/holds/{id}/extend", summary: "Give a valid hold a fresh term",
+		detail: "Call this before taking payment. A 409 means that no payment should be taken.",
+	}, s.app.ExtendHold)
+	s.stayAction(operation{id: "release-hold", route: "POST /v1/holds/{id}/release", summary: "Give up a hold"}, s.app.ReleaseHold)
+
+	handle(s, operation{
+		id: "create-booking", route: "POST /v1/bookings", summary: "Book nights, or confirm a hold", creates: true,
+		detail: takenDetail + " A lapsed hold claims its nights again; if they are gone, the 409 has refund set.",
+	}, s.book)
+	handle(s, operation{id: "create-block", route: "POST /v1/rooms/{id}/blocks", summary: "Block nights", detail: takenDetail, creates: true},
+		func(ctx context.Context, who auth.Token, in *withBody[master.Room, newBlock]) (stayJSON, error) {
+			b := in.Body
+			block, err := s.app.Block(ctx, who, master.Claim{Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Note: b.Note})
+			return stayOf(block), err
+		})
+}
+
+func (s *server) book(ctx context.Context, who auth.Token, in *struct{ Body newBooking }) (stayJSON, error) {
+	b := in.Body
+	if err := b.check(); err != nil {
+		return stayJSON{}, err
+	}
+	if b.Hold != "" {
+		booking, err := s.app.Confirm(ctx, who, idOf[master.Stay](b.Hold), master.Confirmation{Guest: b.Guest.guest(), Note: b.Note, Reference: b.Reference})
+		return stayOf(booking), err
+	}
+	c := master.Claim{
+		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, Guest: b.Guest.guest(), Note: b.Note,
+		Reference: b.Reference, IgnoreMinStay: b.IgnoreMinStay,
+	}
+	set(&c.Units, b.Units)
+	booking, err := s.app.Book(ctx, who, c, idsOf[master.Stay](b.SameGuest))
+	return claimedOf(booking), err
+}

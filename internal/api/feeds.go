@@ -1,0 +1,141 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+
+	"nightbook/channels/feed"
+	"nightbook/ical"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+type trial struct {
+	ImportURL      string `json:"import_url"`
+	Room           string `json:"room,omitempty"`
+	Site           string `json:"site,omitempty"`
+	Connection     string `json:"connection,omitempty" doc:"In place of room and site: the connection whose link this would replace."`
+	EndIsLastNight bool   `json:"end_is_last_night,omitempty"`
+	Kind           string `json:"kind,omitempty" enum:"ical"`
+}
+
+type entryJSON struct {
+	CheckIn  date      `json:"check_in"`
+	CheckOut date      `json:"check_out"`
+	Kind     ical.Kind `json:"kind" enum:"booking,block,unknown"`
+	Summary  string    `json:"summary,omitempty"`
+}
+
+type previewClashJSON struct {
+	Nights    []date           `json:"nights"`
+	Certainty master.Certainty `json:"certainty" enum:"confirmed,suspected"`
+	With      []string         `json:"with" doc:"The stays that are there already."`
+}
+
+type previewJSON struct {
+	Site     string             `json:"site" doc:"As recognised from the feed."`
+	Entries  []entryJSON        `json:"entries"`
+	Closes   []rangeJSON        `json:"closes" doc:"Nights on which the room would have less for sale."`
+	Releases []rangeJSON        `json:"releases" doc:"Nights that the replaced link held and this one lacks."`
+	Clashes  []previewClashJSON `json:"clashes"`
+	Warnings []string           `json:"warnings"`
+}
+
+func previewOf(p feed.Preview) previewJSON {
+	return previewJSON{
+		Site: p.Site, Closes: rangesOf(p.Closes), Releases: rangesOf(p.Releases), Warnings: append([]string{}, p.Warnings...),
+		Entries: each(p.Entries, func(e ical.Entry) entryJSON {
+			return entryJSON{dateOf(e.Nights.From), dateOf(e.Nights.To), e.Kind, e.Summary}
+		}),
+		Clashes: each(p.Clashes, func(c feed.PreviewClash) previewClashJSON {
+			return previewClashJSON{datesOf(c.Nights), c.Certainty, idTexts(c.With)}
+		}),
+	}
+}
+
+type releaseQuery struct {
+	PathID[master.Seller]
+
+	From date `query:"from" doc:"With to: only these nights."`
+	To   date `query:"to"`
+}
+
+type fetchJSON struct {
+	At     time.Time   `json:"at"`
+	Nights []rangeJSON `json:"nights"`
+	Blind  bool        `json:"blind" doc:"The site could not be read just before."`
+}
+
+type siteJSON struct {
+	ID         string `json:"id"`
+	Name       string `json:"name"`
+	ReadsEvery int    `json:"reads_every_minutes,omitempty" doc:"How often it fetches our feed, if that is known."`
+}
+
+func (s *server) feedRoutes() {
+	handle(s, operation{id: "preview-connection", route: "POST /v1/connections/preview", summary: "Show what a link would close and clash with", detail: "Nothing is changed."},
+		func(ctx context.Context, who auth.Token, in *struct{ Body trial }) (previewJSON, error) {
+			b := in.Body
+			if b.Room == "" && b.Connection == "" {
+				return previewJSON{}, master.BadField("room", "is required, unless connection is given")
+			}
+			p, err := s.app.PreviewFeed(ctx, who, feed.Trial{
+				Room: idOf[master.Room](b.Room), Site: b.Site, Replaces: idOf[master.Seller](b.Connection), ImportURL: b.ImportURL,
+				EndIsLastNight: b.EndIsLastNight,
+			})
+			return previewOf(p), err
+		})
+	handle(s, operation{id: "rotate-feed", route: "POST /v1/connections/{id}/rotate", summary: "Replace our feed link", detail: "The old one stops working at once."},
+		func(ctx context.Context, who auth.Token, in *PathID[master.Seller]) (connectionJSON, error) {
+			c, err := s.app.RotateFeed(ctx, who, in.id())
+			return connectionOf(c), err
+		})
+	handle(s, operation{
+		id: "release-nights", route: "POST /v1/connections/{id}/release", summary: "Reopen now what is waiting to reopen",
+		detail: "That is the nights that have left the site's feed, and those kept from direct sale by its echo of a withdrawn closure.",
+	}, func(ctx context.Context, who auth.Token, in *releaseQuery) (connectionJSON, error) {
+		within, err := optionalRange(in.From, in.To)
+		if err != nil {
+			return connectionJSON{}, err
+		}
+		c, err := s.app.ReleaseNow(ctx, who, in.id(), within)
+		return connectionOf(c), err
+	})
+	handle(s, operation{id: "list-fetches", route: "GET /v1/connections/{id}/fetches", summary: "List what the site was given, and when"},
+		func(ctx context.Context, who auth.Token, in *withPaging[master.Seller]) (list[fetchJSON], error) {
+			return paged(in.Paging, func(p master.Page[feed.Fetch]) ([]feed.Fetch, error) { return s.app.Fetches(ctx, who, in.id(), p) },
+				func(f feed.Fetch) master.ID[feed.Fetch] { return f.ID },
+				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.Blind} })
+		})
+	handle(s, operation{id: "list-sites", route: "GET /v1/sites", summary: "List the sites that have a profile"},
+		func(context.Context, auth.Token, *struct{}) (list[siteJSON], error) {
+			return list[siteJSON]{Items: each(s.app.Sites().All(), func(site ical.Site) siteJSON {
+				return siteJSON{site.ID, site.Name, int(site.ReadsEvery.Minutes())}
+			})}, nil
+		})
+
+	evidence := operation{
+		id: "export-evidence", route: "GET /v1/connections/{id}/evidence", summary: "Export the saved polls",
+		detail: "A zip archive of the last 90 days' polls that changed something. Unpacked, it is a folder that nightbook replay reads.",
+	}.describe()
+	evidence.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"application/zip": {}}}}
+	huma.Register(s.api, evidence, s.exportEvidence)
+}
+
+func (s *server) exportEvidence(ctx context.Context, in *PathID[master.Seller]) (*huma.StreamResponse, error) {
+	write, err := s.app.Evidence(ctx, caller(ctx), in.id())
+	if err != nil {
+		return nil, s.problemFor(ctx, err)
+	}
+	return &huma.StreamResponse{Body: func(out huma.Context) {
+		out.SetHeader("Content-Type", "application/zip")
+		out.SetHeader("Content-Disposition", `attachment; filename="polls-`+in.id().String()+`.zip"`)
+		if err := write(out.BodyWriter()); err != nil {
+			s.log.Warn("an export of evidence was cut short", "connection", in.id(), "error", err)
+			panic(http.ErrAbortHandler) // So that the caller does not take it for whole.
+		}
+	}}, nil
+}

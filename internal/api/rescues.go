@@ -1,0 +1,85 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+const sameGuest = "same_guest"
+
+type rescueJSON struct {
+	ID        string           `json:"id"`
+	Property  string           `json:"property"`
+	Room      string           `json:"room"`
+	State     string           `json:"state" enum:"open,closed"`
+	Certainty master.Certainty `json:"certainty" enum:"confirmed,suspected"`
+	Nights    []date           `json:"nights" doc:"The clashing dates."`
+	Stays     []string         `json:"stays" doc:"Earliest first."`
+	Opened    time.Time        `json:"opened"`
+	Due       time.Time        `json:"due"`
+	Review    string           `json:"review,omitempty" doc:"Set if the case is one of a review, for the host to look over. Pass it as ?review= to list them all."`
+	Answers   []string         `json:"answers,omitempty" doc:"The answers that can settle a suspected case."`
+	Closed    *time.Time       `json:"closed,omitempty"`
+	Outcome   master.Outcome   `json:"outcome,omitempty"`
+}
+
+func rescueOf(c master.Clash) rescueJSON {
+	out := rescueJSON{
+		ID: c.ID.String(), Property: c.Property.String(), Room: c.Room.String(), State: "open", Certainty: c.Certainty,
+		Nights: datesOf(c.Nights), Stays: idTexts(c.Stays), Opened: c.Opened, Due: c.Due, Review: idText(c.Review),
+		Closed: c.Closed, Outcome: c.Outcome,
+	}
+	if c.Closed != nil {
+		out.State = "closed"
+	} else if c.Certainty == master.Suspected {
+		out.Answers = []string{sameGuest, string(reconcile.IsBlock), string(reconcile.IsEcho), string(reconcile.IsGuest)}
+	}
+	return out
+}
+
+type rescuesQuery struct {
+	Paging
+
+	State    string `query:"state" enum:"open,closed,all" default:"open"`
+	Property string `query:"property"`
+	Review   string `query:"review" doc:"List every case of this review. Otherwise a review appears once, as its first case."`
+}
+
+type answer struct {
+	Answer string     `json:"answer" enum:"same_guest,block,echo,guest"`
+	Stay   string     `json:"stay,omitempty" doc:"Which stay is the block, echo or guest. By default the latest of unknown kind."`
+	Book   bool       `json:"book,omitempty" doc:"For same_guest: make it a direct booking, which outlives the sites' entries."`
+	Guest  *guestJSON `json:"guest,omitempty" doc:"For same_guest."`
+}
+
+func (s *server) rescueRoutes() {
+	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List rescue cases, the most urgent first"},
+		func(ctx context.Context, who auth.Token, in *rescuesQuery) (list[rescueJSON], error) {
+			f := master.ClashFilter{
+				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
+				Review: idOf[master.Seller](in.Review),
+			}
+			return paged(in.Paging, func(p master.Page[master.Clash]) ([]master.Clash, error) { return s.app.Rescues(ctx, who, f, p) },
+				func(c master.Clash) master.ClashID { return c.ID }, rescueOf)
+		})
+	handle(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case"},
+		func(ctx context.Context, who auth.Token, in *PathID[master.Clash]) (rescueJSON, error) {
+			c, err := s.app.Rescue(ctx, who, in.id())
+			return rescueOf(c), err
+		})
+	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
+		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (rescueJSON, error) {
+			b := in.Body
+			a := app.Answer{Verdict: reconcile.Verdict(b.Answer), Stay: idOf[master.Stay](b.Stay)}
+			if b.Answer == sameGuest {
+				a = app.Answer{SameGuest: &app.SameGuest{Book: b.Book, Guest: b.Guest.guest()}}
+			}
+			c, err := s.app.AnswerRescue(ctx, who, in.id(), a)
+			return rescueOf(c), err
+		})
+}

@@ -1,0 +1,135 @@
+// Package api is the JSON face of nightbook, with its OpenAPI document. It
+// translates; package app decides.
+package api
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"reflect"
+	"strings"
+	"time"
+
+	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"nightbook/channels/feed"
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+)
+
+// Options configure the handler.
+type Options struct {
+	Log     *slog.Logger
+	Rate    float64 // Requests a second from one token; 0 is no limit.
+	Version string
+}
+
+type server struct {
+	app    *app.App
+	log    *slog.Logger
+	api    huma.API
+	limits *limiter
+}
+
+const description = `One master calendar for rooms that are listed on several sites.
+
+Dates are YYYY-MM-DD in the property's time zone, and ranges leave out their last date. Money is an integer in
+the currency's minor unit. Lists are paged: pass "next" back as "cursor". Errors are application/problem+json.
+Every POST accepts an Idempotency-Key header.`
+
+// New returns the handler for everything that the daemon serves.
+func New(a *app.App, opts Options) http.Handler {
+	config := huma.DefaultConfig("nightbook", opts.Version)
+	config.Info.Description = description
+	config.DocsPath, config.SchemasPath, config.CreateHooks = "", "", nil // The docs page would load scripts from elsewhere.
+	config.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
+	config.Components.SecuritySchemes = map[string]*huma.SecurityScheme{"token": {Type: "http", Scheme: "bearer"}}
+	config.Security = []map[string][]string{{"token": {}}}
+
+	routes := http.NewServeMux()
+	s := &server{app: a, log: opts.Log, api: humago.New(routes, config), limits: newLimiter(opts.Rate)}
+	s.accountRoutes()
+	s.propertyRoutes()
+	s.roomRoutes()
+	s.nightRoutes()
+	s.claimRoutes()
+	s.stayRoutes()
+	s.connectionRoutes()
+	s.feedRoutes()
+	s.rescueRoutes()
+	s.alertRoutes()
+	s.searchRoutes()
+
+	mux := http.NewServeMux()
+	mux.Handle("/v1/", s.authenticate(readBody(s.idempotent(orProblem(routes)))))
+	mux.Handle("GET /openapi.json", routes)
+	mux.Handle("GET "+feed.PathPrefix, a.FeedHandler())
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok\n") })
+	mux.HandleFunc("GET /readyz", s.ready)
+	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
+		writeText(w, "nightbook is running. Its API is described at /openapi.json.\n")
+	})
+	return s.observe(orProblem(mux))
+}
+
+func (s *server) ready(w http.ResponseWriter, r *http.Request) {
+	ctx, cancel := context.WithTimeout(r.Context(), 2*time.Second)
+	defer cancel()
+	if err := s.app.Ready(ctx); err != nil {
+		unavailable().write(w)
+		return
+	}
+	writeText(w, "ok\n")
+}
+
+func writeText(w http.ResponseWriter, text string) {
+	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+	_, _ = w.Write([]byte(text))
+}
+
+// schemaName gives schemas capitalised names such as Room and ListRoom.
+func schemaName(t reflect.Type, hint string) string {
+	name := strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
+	return strings.ToUpper(name[:1]) + name[1:]
+}
+
+// operation describes a route.
+type operation struct {
+	id      string
+	route   string // The method, a space and the path.
+	summary string
+	detail  string
+	creates bool // It answers 201.
+}
+
+type output[T any] struct{ Body T }
+
+// handle registers a route that answers with JSON.
+func handle[In, Out any](s *server, op operation, f func(context.Context, auth.Token, *In) (Out, error)) {
+	huma.Register(s.api, op.describe(), func(ctx context.Context, in *In) (*output[Out], error) {
+		out, err := f(ctx, caller(ctx), in)
+		if err != nil {
+			return nil, s.problemFor(ctx, err)
+		}
+		return &output[Out]{out}, nil
+	})
+}
+
+func (op operation) describe() huma.Operation {
+	method, path, _ := strings.Cut(op.route, " ")
+	described := huma.Operation{
+		OperationID: op.id, Method: method, Path: path, Summary: op.summary, Description: op.detail,
+		Tags: []string{strings.Split(path, "/")[2]}, DefaultStatus: http.StatusOK, MaxBodyBytes: maxBody + 1,
+	}
+	if op.creates {
+		described.DefaultStatus = http.StatusCreated
+	}
+	if method == http.MethodPost {
+		described.Parameters = []*huma.Param{{
+			Name: idempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
+			Description: "A repeat with the same key gets the first answer, for 48 hours.",
+		}}
+	}
+	return described
+}

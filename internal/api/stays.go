@@ -1,0 +1,191 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+type guestJSON struct {
+	Name  string `json:"name,omitempty"`
+	Phone string `json:"phone,omitempty"`
+	Party int    `json:"party,omitempty" doc:"How many people."`
+}
+
+func (g *guestJSON) guest() master.Guest {
+	if g == nil {
+		return master.Guest{}
+	}
+	return master.Guest(*g)
+}
+
+type stayJSON struct {
+	ID         string        `json:"id"`
+	Property   string        `json:"property"`
+	Room       string        `json:"room"`
+	Kind       master.Kind   `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
+	State      master.State  `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
+	CheckIn    date          `json:"check_in"`
+	CheckOut   date          `json:"check_out"`
+	Closes     []rangeJSON   `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
+	Units      int           `json:"units"`
+	Total      *master.Money `json:"total,omitempty" doc:"Absent unless it was priced here."`
+	Expires    *time.Time    `json:"expires,omitempty" doc:"For a hold."`
+	Guest      guestJSON     `json:"guest,omitzero"`
+	Note       string        `json:"note,omitempty"`
+	Reference  string        `json:"reference,omitempty"`
+	Source     string        `json:"source" doc:"direct, or the site that sold it."`
+	Connection string        `json:"connection,omitempty"`
+	Code       string        `json:"code,omitempty" doc:"The site's reservation code."`
+	Link       string        `json:"link,omitempty" doc:"The reservation's page on the site."`
+	Summary    string        `json:"summary,omitempty" doc:"The site's own label."`
+	MergedInto string        `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
+	Created    time.Time     `json:"created"`
+	Unchecked  []string      `json:"unchecked,omitempty" doc:"On creation, the sites that could not be read just before."`
+}
+
+func stayOf(s master.Stay) stayJSON {
+	out := stayJSON{
+		ID: s.ID.String(), Property: s.Property.String(), Room: s.Room.String(), Kind: s.Kind, State: s.State,
+		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Units: s.Units, Guest: guestJSON(s.Guest),
+		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Seller), Code: s.Code, Link: s.Link,
+		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created,
+	}
+	if s.Live() {
+		out.Closes = rangesOf(s.Nights)
+	}
+	if s.Prices != nil {
+		out.Total = new(s.Total())
+	}
+	if s.State != master.Confirmed && s.State != master.Cancelled {
+		out.Expires = s.Expires
+	}
+	return out
+}
+
+// StayQuery is the filters that stays and bookings share.
+type StayQuery struct {
+	Paging
+
+	Property   string `query:"property"`
+	Room       string `query:"room"`
+	Connection string `query:"connection"`
+	Reference  string `query:"reference"`
+	From       date   `query:"from" doc:"With to: stays that have a night in the range."`
+	To         date   `query:"to"`
+}
+
+type staysQuery struct {
+	StayQuery
+
+	Kind   master.Kind `query:"kind" enum:"booking,block,unknown"`
+	State  []string    `query:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced" default:"held,confirmed"`
+	Merged bool        `query:"merged" doc:"Include the stays that another stands for."`
+}
+
+type bookingsQuery struct {
+	StayQuery
+
+	State []string `query:"state" enum:"confirmed,cancelled" default:"confirmed,cancelled"`
+}
+
+type stayChange struct {
+	Room          *string    `json:"room,omitempty" doc:"Another room of the same property. Not for sellers."`
+	CheckIn       *date      `json:"check_in,omitempty"`
+	CheckOut      *date      `json:"check_out,omitempty"`
+	Guest         *guestJSON `json:"guest,omitempty" doc:"Replaces all the guest's details."`
+	Note          *string    `json:"note,omitempty"`
+	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty"`
+}
+
+func (c stayChange) apply(e *app.StayEdit) {
+	if c.Room != nil {
+		e.Room = idOf[master.Room](*c.Room)
+	}
+	if c.CheckIn != nil {
+		e.Dates.From = c.CheckIn.night()
+	}
+	if c.CheckOut != nil {
+		e.Dates.To = c.CheckOut.night()
+	}
+	if c.Guest != nil {
+		e.Guest = c.Guest.guest()
+	}
+	set(&e.Note, c.Note)
+	e.IgnoreMinStay = c.IgnoreMinStay
+}
+
+type ruling struct {
+	Verdict reconcile.Verdict `json:"verdict" enum:"guest,block,echo,site_only,release,apart"`
+	From    date              `json:"from,omitempty" doc:"With to: only these nights, which become a stay of their own."`
+	To      date              `json:"to,omitempty"`
+}
+
+type merger struct {
+	Stays []string   `json:"stays" minItems:"1"`
+	Book  bool       `json:"book,omitempty" doc:"Make it a direct booking, which outlives the sites' entries."`
+	Guest *guestJSON `json:"guest,omitempty"`
+}
+
+// stayAction registers a route that takes a stay's id and nothing else.
+func (s *server) stayAction(op operation, f func(context.Context, auth.Token, master.StayID) (master.Stay, error)) {
+	handle(s, op, func(ctx context.Context, who auth.Token, in *PathID[master.Stay]) (stayJSON, error) {
+		stay, err := f(ctx, who, in.id())
+		return stayOf(stay), err
+	})
+}
+
+func (s *server) listStays(ctx context.Context, who auth.Token, in *staysQuery) (list[stayJSON], error) {
+	dates, err := optionalRange(in.From, in.To)
+	if err != nil {
+		return list[stayJSON]{}, err
+	}
+	f := master.StayFilter{
+		Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room),
+		Seller: idOf[master.Seller](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged,
+		States: each(in.State, func(state string) master.State { return master.State(state) }),
+	}
+	return paged(in.Paging, func(p master.Page[master.Stay]) ([]master.Stay, error) { return s.app.Stays(ctx, who, f, p) },
+		func(stay master.Stay) master.StayID { return stay.ID }, stayOf)
+}
+
+func (s *server) stayRoutes() {
+	handle(s, operation{id: "list-stays", route: "GET /v1/stays", summary: "List holds, bookings and blocks, from every source"}, s.listStays)
+	handle(s, operation{id: "list-bookings", route: "GET /v1/bookings", summary: "List bookings"},
+		func(ctx context.Context, who auth.Token, in *bookingsQuery) (list[stayJSON], error) {
+			return s.listStays(ctx, who, &staysQuery{StayQuery: in.StayQuery, Kind: master.Booking, State: in.State})
+		})
+	for _, noun := range []string{"booking", "stay"} {
+		path := "/v1/" + noun + "s/{id}"
+		s.stayAction(operation{id: "get-" + noun, route: "GET " + path, summary: "Get a " + noun}, s.app.Stay)
+		s.stayAction(operation{id: "cancel-" + noun, route: "POST " + path + "/cancel", summary: "Cancel a direct " + noun}, s.app.Cancel)
+		handle(s, operation{
+			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room or guest",
+			detail: takenDetail + " Nights that it already had keep their price.",
+		}, func(ctx context.Context, who auth.Token, in *withBody[master.Stay, stayChange]) (stayJSON, error) {
+			stay, err := s.app.UpdateStay(ctx, who, in.id(), in.Body.apply)
+			return stayOf(stay), err
+		})
+	}
+	handle(s, operation{
+		id: "rule-stay", route: "POST /v1/stays/{id}/ruling", summary: "Say what a site's entry really is",
+		detail: "The verdict covers the nights that it names, and lapses when they leave the feed.",
+	}, func(ctx context.Context, who auth.Token, in *withBody[master.Stay, ruling]) (stayJSON, error) {
+		nights, err := optionalRange(in.Body.From, in.Body.To)
+		if err != nil {
+			return stayJSON{}, err
+		}
+		stay, err := s.app.Rule(ctx, who, in.id(), in.Body.Verdict, nights)
+		return stayOf(stay), err
+	})
+	handle(s, operation{id: "merge-stays", route: "POST /v1/stays/merge", summary: "Say that overlapping stays are the same guest"},
+		func(ctx context.Context, who auth.Token, in *struct{ Body merger }) (stayJSON, error) {
+			stay, err := s.app.Merge(ctx, who, idsOf[master.Stay](in.Body.Stays), app.SameGuest{Book: in.Body.Book, Guest: in.Body.Guest.guest()})
+			return stayOf(stay), err
+		})
+	s.stayAction(operation{id: "unmerge-stay", route: "POST /v1/stays/{id}/unmerge", summary: "Make merged stays separate again"}, s.app.Unmerge)
+}
