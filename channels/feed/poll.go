@@ -42,12 +42,13 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 		return &channels.Failure{Reason: errNoLink.Message}
 	}
 	err := s.Budget.WaitFor(ctx, c, channels.Urgent, syncPatience)
-	if errors.Is(err, channels.ErrOverBudget) {
-		return &channels.Failure{Reason: err.Error()}
-	} else if err != nil {
-		return err
+	if err == nil {
+		err = s.Poll(ctx, c.ID)
 	}
-	return s.Poll(ctx, c.ID)
+	if errors.Is(err, channels.ErrOverBudget) || errors.Is(err, channels.ErrTurnOver) {
+		return &channels.Failure{Reason: err.Error()}
+	}
+	return err
 }
 
 // Glance polls for somebody who cannot wait long, and reports whether the whole

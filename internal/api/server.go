@@ -91,7 +91,8 @@ func writeText(w http.ResponseWriter, text string) {
 // schemaName gives schemas capitalised names such as Room and ListRoom.
 func schemaName(t reflect.Type, hint string) string {
 	name := strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
-	return strings.ToUpper(name[:1]) + name[1:]
+	first := min(1, len(name))
+	return strings.ToUpper(name[:first]) + name[first:]
 }
 
 // operation describes a route.

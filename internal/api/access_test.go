@@ -1,0 +1,232 @@
+package api_test
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/internal/settings"
+)
+
+// probe is a well-formed request to one route.
+type probe struct {
+	path string
+	body any
+	// want is the status for a host of another account, if not 404.
+	want int
+}
+
+// probes fills an account with one of everything, and returns a request that
+// aims at it for each route, with the ids that must never be seen outside it.
+func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []string) {
+	owner := d.Host()
+	me := owner.Get("/v1/me")
+	account, token := me.Str("account"), me.ID()
+	property := owner.Property()
+	room := owner.Room(property)
+	booking, hold := owner.Book(room, 2, 4), owner.Create("/v1/rooms/"+room+"/holds", dates(10, 11)).ID()
+	owner.Create("/v1/rooms/"+room+"/blocks", dates(4, 5))
+	site := owner.Connect(room, "booking")
+	site.Sell(closed(3, 5))
+	stay, rescue, alert := site.Stays(1)[0].ID(), owner.Cases(1)[0].ID(), owner.Get("/v1/alerts").Items(1)[0].ID()
+	connection := strings.TrimPrefix(site.Path, "/v1/connections/")
+	link := apitest.NewSite(t, "airbnb").URL
+	const ok, forbidden = http.StatusOK, http.StatusForbidden
+
+	all = map[string][]probe{
+		"POST /v1/accounts":             {{body: body{"name": "x"}, want: forbidden}},
+		"POST /v1/accounts/{id}/tokens": {{body: body{"role": "host"}}},
+		"PATCH /v1/accounts/{id}":       {{body: body{"name": "x"}}},
+		"POST /v1/tokens": {
+			{body: body{"role": "host", "account": account}}, {body: body{"role": "operator"}, want: forbidden},
+			{body: body{"role": "seller"}, want: forbidden}, {body: body{"role": "support"}, want: forbidden},
+		},
+		"POST /v1/properties":              {{body: body{"name": "x", "timezone": "UTC", "currency": "INR", "account": account}}},
+		"PATCH /v1/properties/{id}":        {{body: body{"name": "x"}}},
+		"POST /v1/properties/{id}/rooms":   {{body: body{"name": "x", "price": 1, "sleeps": 1}}},
+		"PATCH /v1/rooms/{id}":             {{body: body{"name": "x"}}},
+		"GET /v1/rooms/{id}/nights":        {{path: "?from=" + day(1) + "&to=" + day(3)}},
+		"PATCH /v1/rooms/{id}/nights":      {{body: body{"from": day(1), "to": day(2), "closed": true}}},
+		"POST /v1/rooms/{id}/holds":        {{body: dates(20, 21)}},
+		"POST /v1/rooms/{id}/blocks":       {{body: dates(20, 21)}},
+		"POST /v1/bookings":                {{body: dates(20, 21, body{"room": room})}, {body: body{"hold": hold}}},
+		"PATCH /v1/bookings/{id}":          {{body: body{"note": "x"}}},
+		"PATCH /v1/stays/{id}":             {{body: body{"note": "x"}}},
+		"POST /v1/stays/{id}/ruling":       {{body: body{"verdict": "block"}}},
+		"POST /v1/stays/merge":             {{body: body{"stays": []string{stay, booking}}}},
+		"POST /v1/connections":             {{body: body{"kind": "ical", "room": room, "site": "airbnb"}}},
+		"POST /v1/connections/preview":     {{body: body{"room": room, "import_url": link}}, {body: body{"connection": connection, "import_url": link}}},
+		"PATCH /v1/connections/{id}":       {{body: body{"name": "x"}}},
+		"POST /v1/rescues/{id}/answer":     {{body: body{"answer": "block"}}},
+		"GET /v1/search":                   {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
+		"GET /v1/rooms/{id}/nights/{date}": {{}},
+	}
+	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites"} {
+		all["GET /v1/"+list] = []probe{{want: ok}}
+	}
+	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts"} {
+		all["GET /v1/"+list] = []probe{{want: ok}, {path: "?property=" + property}}
+	}
+	all["GET /v1/stays"] = append(all["GET /v1/stays"], probe{path: "?room=" + room + "&connection=" + connection, want: ok})
+	all["GET /v1/rescues"] = append(all["GET /v1/rescues"], probe{path: "?review=" + connection, want: ok})
+
+	ids := map[string]string{
+		"accounts": account, "tokens": token, "properties": property, "rooms": room, "holds": hold, "bookings": booking,
+		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert,
+	}
+	var document struct{ Paths map[string]map[string]any }
+	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {
+		t.Fatal(err)
+	}
+	for path, methods := range document.Paths {
+		for method := range methods {
+			route := strings.ToUpper(method) + " " + path
+			if all[route] == nil && !strings.Contains(path, "{id}") {
+				t.Errorf("%s has no probe", route)
+			} else if all[route] == nil {
+				all[route] = []probe{{}}
+			}
+			for i, p := range all[route] {
+				all[route][i].path = strings.NewReplacer("{id}", ids[strings.Split(path, "/")[2]], "{date}", day(2)).Replace(route) + p.path
+			}
+		}
+	}
+	for _, id := range ids {
+		secrets = append(secrets, id)
+	}
+	return all, secrets
+}
+
+func TestEveryRouteRefusesAnotherAccount(t *testing.T) {
+	d := apitest.Start(t)
+	all, secrets := probes(t, d)
+	stranger := d.Host()
+	before := d.Get("/v1/properties").Str("items")
+	for _, requests := range all {
+		for _, p := range requests {
+			if p.want == 0 {
+				p.want = http.StatusNotFound
+			}
+			reply := stranger.Do(p.path, p.body)
+			if reply.Status != p.want {
+				t.Errorf("%s: got %d, want %d: %s", p.path, reply.Status, p.want, reply.Raw)
+			}
+			for _, id := range secrets {
+				if strings.Contains(string(reply.Raw), id) {
+					t.Errorf("%s reveals %s", p.path, id)
+				}
+			}
+			if status := d.As("a-guess").Do(p.path, p.body).Status; status != http.StatusUnauthorized {
+				t.Errorf("%s with an unknown token: %d", p.path, status)
+			}
+		}
+	}
+	d.Get("/v1/properties").Is("items", before) // Its version shows that nothing was written.
+}
+
+func TestOwnObjectsCannotSmuggleInAnotherAccounts(t *testing.T) {
+	d := apitest.Start(t)
+	owner, stranger := d.Host(), d.Host()
+	theirRoom := owner.Room(owner.Property())
+	theirs := owner.Book(theirRoom, 2, 4)
+	property := stranger.Property()
+	room := stranger.Room(property)
+	mine := stranger.Book(room, 2, 4)
+	stranger.Do("POST /v1/properties/"+property+"/rooms", body{"name": "x", "price": 1, "sleeps": 1, "contains": []string{theirRoom}}).Want(422)
+	stranger.Do("PATCH /v1/bookings/"+mine, body{"room": theirRoom}).Want(422)
+	stranger.Do("POST /v1/stays/merge", body{"stays": []string{mine, theirs}}).Want(404)
+	stranger.Do("POST /v1/bookings", dates(6, 7, body{"room": room, "same_guest": []string{theirs}})).Want(404)
+}
+
+func TestASellerSellsEverywhereAndSeesOnlyItsOwn(t *testing.T) {
+	d := apitest.Start(t)
+	all, _ := probes(t, d)
+	token := func(name string) apitest.Client {
+		return d.As(d.Create("/v1/tokens", body{"role": "seller", "name": name}).Str("token"))
+	}
+	seller, rival := token("hillstays"), token("rival")
+	found := seller.Get("/v1/search?guests=2&town=mussoorie&check_in=" + day(30) + "&check_out=" + day(32)).Items(1)[0].Is("total", 2000)
+	room := found.Str("room")
+	hold := seller.Create("/v1/rooms/"+room+"/holds", dates(30, 32, body{"reference": "order-7"})).ID()
+	rival.Do("POST /v1/bookings", body{"hold": hold}).Want(404)
+	booking := seller.Create("/v1/bookings", body{"hold": hold, "guest": body{"name": "A guest"}}).Is("reference", "order-7").ID()
+
+	token("hillstays").Get("/v1/bookings").Items(1)[0].Is("id", booking)
+	rival.Get("/v1/bookings").Items(0)
+	rival.Do("GET /v1/bookings/"+booking, nil).Want(404)
+	rival.Do("POST /v1/bookings", dates(4, 5, body{"room": room})).Want(409).Is("stays", "")
+	seller.Do("POST /v1/bookings", dates(40, 41, body{"room": room, "ignore_min_stay": true})).Want(403)
+
+	allowed := []string{
+		"GET /v1/me", "GET /v1/sites", "GET /v1/search", "GET /v1/rooms/{id}", "GET /v1/rooms/{id}/nights", "GET /v1/properties/{id}/rooms",
+		"GET /v1/stays", "GET /v1/bookings", "POST /v1/rooms/{id}/holds", "POST /v1/bookings",
+	}
+	for _, route := range allowed {
+		delete(all, route)
+	}
+	for _, requests := range all {
+		for _, p := range requests {
+			if status := seller.Do(p.path, p.body).Status; status != http.StatusForbidden && status != http.StatusNotFound {
+				t.Errorf("%s: a seller got %d", p.path, status)
+			}
+		}
+	}
+}
+
+func TestSupportSeesEveryAccountButChangesNoSetUp(t *testing.T) {
+	d := apitest.Start(t)
+	host := d.Host()
+	room := host.Room(host.Property())
+	host.Book(room, 2, 4)
+	site := host.Connect(room, "airbnb", reserved(3, 5, "HMAAAA1111"))
+	issued := d.Create("/v1/tokens", body{"role": "support"})
+	support := d.As(issued.Str("token"))
+	support.Cases(1)
+	support.Get(site.Path).Is("status", "ok").Is("feed_url", "")
+	support.OK("POST "+site.Path+"/sync", nil)
+	support.Do("DELETE "+site.Path, nil).Want(403)
+	support.Do("PATCH /v1/rooms/"+room, body{"price": 1}).Want(403)
+	support.Do("GET /v1/tokens", nil).Want(403)
+
+	d.OK("DELETE /v1/tokens/"+issued.ID(), nil)
+	support.Do("GET /v1/rescues", nil).Want(401)
+}
+
+func TestCredentialsAreNeitherStoredNorLoggedInTheClear(t *testing.T) {
+	d := apitest.Start(t)
+	account := d.Create("/v1/accounts", body{"name": "A host"}).ID()
+	token := d.With("Idempotency-Key", "t").Create("/v1/accounts/"+account+"/tokens", body{"role": "host"}).Str("token")
+	site := apitest.NewSite(t, "airbnb")
+	d.With("Idempotency-Key", "c").Attach(d.Room(d.Property()), site)
+	site.Serve(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) })
+	d.PollDue()
+	site.WantFeed()
+	visible := d.Log() + d.Get(site.Path).Is("status", "failing").Str("last_error")
+	for _, table := range []string{"tokens", "feeds", "connections", "idempotency_keys", "history"} {
+		var dump string
+		tx, _ := d.Pool.Begin(t.Context())
+		_, _ = tx.Exec(t.Context(), `SET LOCAL bytea_output = 'escape'`)
+		if err := tx.QueryRow(t.Context(), `SELECT string_agg(x::text, '') FROM `+table+` x`).Scan(&dump); err != nil {
+			t.Fatal(err)
+		}
+		_ = tx.Rollback(t.Context())
+		visible += dump
+	}
+	_, feedToken, _ := strings.Cut(strings.TrimSuffix(site.FeedURL, ".ics"), "/feeds/")
+	for _, credential := range []string{token, feedToken, "s3cret"} {
+		if strings.Contains(visible, credential) {
+			t.Errorf("%q is in the clear", credential)
+		}
+	}
+}
+
+func TestATokenIsRateLimited(t *testing.T) {
+	d := apitest.Start(t, func(s *settings.Settings) { s.APIRate = 0.001 })
+	d.Get("/v1/me")
+	if reply := d.Do("GET /v1/me", nil).Want(429); reply.Header.Get("Retry-After") == "" {
+		t.Error("there is no Retry-After")
+	}
+	d.Get("/readyz")
+}
