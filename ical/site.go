@@ -81,7 +81,7 @@ func (s *Sites) Get(id string) (Site, bool) {
 // profile with ok false. isFeed is false only for what is positively one of the
 // site's ordinary pages, such as a listing or the extranet.
 func (s *Sites) ForURL(u *url.URL) (site Site, isFeed bool, ok bool) {
-	host := hostOf(u)
+	host := strings.TrimSuffix(strings.ToLower(u.Hostname()), ".")
 	for _, site := range slices.Backward(s.list()) {
 		if owned, _ := site.match.owns(host); owned {
 			address := host + "/" + strings.TrimPrefix(u.Path, "/")
@@ -91,8 +91,6 @@ func (s *Sites) ForURL(u *url.URL) (site Site, isFeed bool, ok bool) {
 	site, _ = s.Get(otherSite)
 	return site, true, false
 }
-
-func hostOf(u *url.URL) string { return strings.TrimSuffix(strings.ToLower(u.Hostname()), ".") }
 
 var countryDomain = regexp.MustCompile(`^(com|(com?\.)?[a-z]{2})$`)
 

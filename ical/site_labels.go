@@ -2,7 +2,6 @@ package ical
 
 import (
 	"cmp"
-	"net/url"
 	"regexp"
 	"strings"
 )
@@ -48,19 +47,15 @@ func (m *matchers) reservation(note string) (code, link string) {
 		if i < 0 {
 			return "", ""
 		}
-		link, note = note[i:], ""
-		if n := strings.IndexFunc(link, endsLink); n >= 0 {
-			link, note = link[:n], link[n:]
-		}
-		u, err := url.Parse(link)
-		if err != nil || len(link) > maxLinkBytes || u.User != nil || u.Port() != "" {
+		note = note[i:]
+		n := linkLength(note)
+		link, note = note[:n], note[n:]
+		host, path := splitLink(link[len(scheme):])
+		owned, certain := m.owns(host)
+		if !owned || len(link) > maxLinkBytes {
 			continue
 		}
-		owned, certain := m.owns(hostOf(u))
-		if !owned {
-			continue
-		}
-		if found := m.linkPath.FindStringSubmatch(u.Path); found != nil {
+		if found := m.linkPath.FindStringSubmatch(path); found != nil {
 			if !certain {
 				link = ""
 			}
@@ -69,9 +64,28 @@ func (m *matchers) reservation(note string) (code, link string) {
 	}
 }
 
-// endsLink is true of a backslash too, which begins an escaped line break.
-func endsLink(c rune) bool {
-	return c <= ' ' || c > '~' || c == '\\' || c == '"' || c == '<' || c == '>'
+// linkLength stops at a backslash too, which begins an escaped line break.
+func linkLength(text string) int {
+	for i := range len(text) {
+		if c := text[i]; c <= ' ' || c > '~' || c == '\\' || c == '"' || c == '<' || c == '>' {
+			return i
+		}
+	}
+	return len(text)
+}
+
+// splitLink returns the host and path of a link less its scheme. The host is
+// empty unless it is a bare domain, with no user, port or escape in it.
+func splitLink(link string) (host, path string) {
+	link, _, _ = strings.Cut(link, "#")
+	link, _, _ = strings.Cut(link, "?")
+	host, _, _ = strings.Cut(link, "/")
+	for part := range strings.SplitSeq(host, ".") {
+		if nameLength(part) < len(part) {
+			return "", ""
+		}
+	}
+	return strings.ToLower(host), link[len(host):]
 }
 
 // codeIn returns what the group named "code" matches in text, if there is one.

@@ -77,6 +77,8 @@ func TestALinkIsKeptOnlyOnTheSitesOwnDomain(t *testing.T) {
 		{"https://notairbnb.com" + path, "", ""},
 		{"https://airbnb.com.a.example" + path, "", ""},
 		{"https://www.airbnb.com@a.example" + path, "", ""},
+		{"https://a.example#.airbnb.com" + path, "", ""},
+		{"https://a.example%2f.airbnb.com" + path, "", ""},
 		{"https://www.airbnb.com:8443" + path, "", ""},
 		{"https://www.airbnb.com/leave?to=" + path, "", ""},
 	} {
