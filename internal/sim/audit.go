@@ -1,0 +1,148 @@
+package sim
+
+import (
+	"context"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// audit is what a run remembers of what nightbook has shown.
+type audit struct {
+	version int64 // Of the calendar, when it was last audited.
+	onSale  map[*room]night.Set
+	asked   map[master.AlertID]night.Set
+	judged  map[master.ClashID]bool
+	open    []openCase
+	doubles []*doubleSale
+}
+
+func newAudit() audit {
+	return audit{onSale: map[*room]night.Set{}, asked: map[master.AlertID]night.Set{}, judged: map[master.ClashID]bool{}}
+}
+
+// observe audits the calendar whenever it has changed, once the host has
+// answered whatever it asks.
+func (r *run) observe(ctx context.Context) error {
+	if !r.daemon.busy {
+		return nil
+	}
+	before := r.audit.version
+	for r.daemon.busy {
+		r.daemon.busy = false
+		if err := r.readSchedule(ctx); err != nil {
+			return err
+		}
+		if r.audit.version != r.daemon.version {
+			r.audit.version = r.daemon.version
+			if err := r.answerQuestions(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	if r.audit.version != before {
+		if err := r.auditAvailability(ctx); err != nil {
+			return err
+		}
+		if err := r.auditCases(ctx); err != nil {
+			return err
+		}
+	}
+	r.followDoubleSales()
+	return nil
+}
+
+// inPlay is every night that a guest or a site can have touched.
+func (r *run) inPlay() night.Range { return night.Span(r.today(), nightsInDemand+4*longestStay) }
+
+func (r *run) availability(ctx context.Context, rm *room) (map[night.Night]int, error) {
+	states, err := r.daemon.Nights(ctx, auth.Admin, rm.id, r.inPlay())
+	available := make(map[night.Night]int, len(states))
+	for _, s := range states {
+		available[s.Night] = s.Available
+	}
+	return available, err
+}
+
+// auditAvailability finds the beds that were taken off sale for a guest, and are
+// on sale again though the guest is still coming.
+func (r *run) auditAvailability(ctx context.Context) error {
+	nights := night.SetOf(r.inPlay())
+	short := map[*room]night.Set{} // Where more is on sale than the guests we were told of leave.
+	for _, rm := range r.rooms {
+		available, err := r.availability(ctx, rm)
+		if err != nil {
+			return err
+		}
+		exceeds := func(m measure) night.Set {
+			return filter(nights, func(n night.Night) bool { return available[n] > max(0, r.ledger.free(rm, n, m)) })
+		}
+		reopened := exceeds(honouredGuests)
+		r.count(Reopened, reopened.Len(), "%s, direct: %s", rm.name, reopened)
+		short[rm] = exceeds(toldGuests)
+		if onSale := filter(nights, func(n night.Night) bool { return available[n] > 0 }); !onSale.Equal(r.audit.onSale[rm]) {
+			r.audit.onSale[rm] = onSale
+			r.logf("nightbook has %s closed on %s", rm.name, nights.Minus(onSale))
+		}
+		for _, v := range r.ledger {
+			if v.room.sharesBeds(rm) {
+				v.honoured = v.honoured.Minus(reopened) // Count it once.
+			}
+		}
+	}
+	for _, v := range r.ledger {
+		honoured := v.told
+		for _, part := range v.room.parts {
+			honoured = honoured.Minus(short[part])
+		}
+		v.honoured = v.honoured.Union(honoured)
+	}
+	return nil
+}
+
+// auditWithdrawn checks the nights that have just left a site's copy of our feed.
+func (r *run) auditWithdrawn(l *listing, withdrawn night.Set) {
+	open := withdrawn.From(r.today()).Minus(r.closures(l).all())
+	reopened := filter(open, func(n night.Night) bool { return r.ledger.free(l.room, n, honouredGuests) <= 0 })
+	r.count(Reopened, reopened.Len(), "%s: %s", l, reopened)
+}
+
+// auditSettled compares every seller's calendar with the truth, at the end of a run.
+func (r *run) auditSettled(ctx context.Context) error {
+	if err := r.wake(ctx); err != nil {
+		return err
+	}
+	for _, rm := range r.rooms {
+		available, err := r.availability(ctx, rm)
+		if err != nil {
+			return err
+		}
+		var offered, withheld []night.Night
+		for n := range r.inPlay().All() {
+			sold, free := r.ledger.free(rm, n, guests), r.ledger.free(rm, n, anyCause)
+			oversells, undersells := available[n] > max(0, sold), available[n] < free
+			for _, l := range r.listings {
+				if l.room == rm {
+					oversells = oversells || sold <= 0 && !r.closures(l).all().Contains(n)
+					undersells = undersells || free > 0 && l.fromUs.Contains(n)
+				}
+			}
+			if oversells {
+				offered = append(offered, n)
+			}
+			if undersells {
+				withheld = append(withheld, n)
+			}
+		}
+		r.count(SoldOnSale, len(offered), "%s, %s", rm.name, night.Collect(offered...))
+		r.count(ClosedWithoutCause, len(withheld), "%s, %s", rm.name, night.Collect(withheld...))
+	}
+	for _, l := range r.listings {
+		r.tally[Polls] += l.served.polls
+		r.tally[FaultyPolls] += l.served.faulty
+		r.tally[EchoedNights] += l.served.echoed.Len()
+	}
+	r.countCasesAtEnd()
+	return nil
+}

@@ -1,0 +1,140 @@
+package sim
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"os"
+	"sync"
+	"time"
+
+	"nightbook/channels/feed"
+	"nightbook/configs"
+	"nightbook/ical"
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/internal/postgres/scratch"
+	"nightbook/internal/secret"
+	"nightbook/internal/settings"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+var (
+	defaults     = sync.OnceValue(settings.Defaults)
+	siteProfiles = sync.OnceValues(func() (*ical.Sites, error) { return ical.ParseSites(configs.Sites) })
+	// secretKey is shared, because a database accepts only the key that it first saw.
+	secretKey = sync.OnceValue(secret.NewKey)
+)
+
+// daemon is the real nightbook, with its default settings.
+type daemon struct {
+	*app.App
+
+	db       *scratch.Database
+	clock    time.Time
+	property master.PropertyID
+	version  int64 // The property's, when last looked at.
+	busy     bool  // It has been called since then.
+}
+
+// moment identifies a state of the calendar. Reading or serving a feed twice in
+// the same one gives the same result.
+type moment struct {
+	version int64
+	today   night.Night
+}
+
+func (r *run) moment() moment { return moment{r.daemon.version, r.today()} }
+
+// wake sets the daemon's clock. Call it before calling the daemon.
+func (r *run) wake(ctx context.Context) error {
+	d := &r.daemon
+	d.busy = true
+	if d.clock.Equal(r.now) {
+		return nil
+	}
+	d.clock = r.now
+	return d.db.SetNow(ctx, r.now)
+}
+
+// startDaemon does what a new host would: enters the house and connects its sites.
+func (r *run) startDaemon(ctx context.Context, db *scratch.Database) error {
+	sites, err := siteProfiles()
+	if err != nil {
+		return err
+	}
+	s := defaults()
+	s.PublicURL, s.SecretKey, s.HostRate, s.PollEvery = "https://nightbook.invalid", secretKey(), 0, nominalInterval
+	r.daemon.db = db
+	r.daemon.App, err = app.New(ctx, app.Config{
+		Settings: s, Pool: db.Pool, Client: &http.Client{Transport: r}, Sites: sites, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+	})
+	if err != nil {
+		return err
+	}
+	if err := r.enterHouse(ctx); err != nil {
+		return err
+	}
+	for _, l := range r.listings {
+		if err := r.connect(ctx, l); err != nil {
+			return err
+		}
+	}
+	r.every(r.today().Add(1).Start(r.zone).Sub(r.now), 24*time.Hour, r.job("roll-nights"))
+	return r.observe(ctx)
+}
+
+func (r *run) enterHouse(ctx context.Context) error {
+	if err := r.wake(ctx); err != nil {
+		return err
+	}
+	p, err := r.daemon.CreateProperty(ctx, auth.Admin, master.AccountID{}, master.PropertyDetails{Name: "House", Timezone: timezone, Currency: "INR"})
+	if err != nil {
+		return err
+	}
+	r.daemon.property = p.ID
+	for _, rm := range r.rooms {
+		details := master.RoomDetails{Name: rm.name, Price: 1, MinStay: 1, Sleeps: 2, Units: rm.units, Grade: 3}
+		for _, part := range rm.parts {
+			if part != rm {
+				details.Contains = append(details.Contains, part.id)
+			}
+		}
+		added, err := r.daemon.AddRoom(ctx, auth.Admin, p.ID, details)
+		if err != nil {
+			return err
+		}
+		rm.id = added.ID
+	}
+	return nil
+}
+
+func (r *run) connect(ctx context.Context, l *listing) error {
+	c, err := r.daemon.ConnectFeed(ctx, auth.Admin, l.room.id, l.id, l.String(), feed.Options{ImportURL: new(r.exportURL(l))})
+	if err != nil {
+		return err
+	}
+	l.connection, l.feedURL = c.ID, c.Feed.FeedURL
+	r.every(r.upTo(l.readsEvery), l.readsEvery, func(ctx context.Context) error { return r.readUs(ctx, l) })
+	if l.leftover != nil {
+		r.every(r.upTo(l.readsEvery), l.readsEvery, offline(func() { r.readLeftover(l) }))
+	}
+	return nil
+}
+
+// job returns an action that runs one of the daemon's periodic jobs.
+func (r *run) job(name string) action {
+	return func(ctx context.Context) error {
+		if err := r.wake(ctx); err != nil {
+			return err
+		}
+		for _, job := range r.daemon.Jobs() {
+			if job.Name == name {
+				return job.Run(ctx)
+			}
+		}
+		return fmt.Errorf("the daemon has no job called %s", name)
+	}
+}

@@ -1,0 +1,90 @@
+package sim
+
+import (
+	"context"
+	"time"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// longestCheckout is longer than a hold, so that some guests pay after it lapses.
+const longestCheckout = 15 * time.Minute
+
+// shop has a direct guest choose among the nights on offer. nightbook reads the
+// room's sites side by side before a claim; they are read here first, one at a
+// time, so that the order comes from the seed.
+func (r *run) shop(ctx context.Context) (rm *room, claim master.Claim, err error) {
+	rm = pick(r, r.rooms...)
+	dates, ok := r.wish(func(dates night.Range) bool { return r.audit.onSale[rm].Covers(dates) })
+	if !ok {
+		return nil, claim, nil
+	}
+	for _, i := range r.rand.Perm(len(r.listings)) {
+		if l := r.listings[i]; l.room.sharesBeds(rm) {
+			if err := r.poll(ctx, l); err != nil {
+				return nil, claim, err
+			}
+		}
+	}
+	return rm, master.Claim{Room: rm.id, Dates: dates, Units: 1, Guest: master.Guest{Name: "Guest"}}, r.wake(ctx)
+}
+
+func (r *run) book(ctx context.Context) error {
+	rm, claim, err := r.shop(ctx)
+	if rm == nil || err != nil {
+		return err
+	}
+	booked, err := r.daemon.Book(ctx, auth.Admin, claim, nil)
+	return r.soldDirect(rm, booked.Stay, err)
+}
+
+// hold begins a checkout, which half of all guests abandon.
+func (r *run) hold(ctx context.Context) error {
+	rm, claim, err := r.shop(ctx)
+	if rm == nil || err != nil {
+		return err
+	}
+	held, err := r.daemon.Hold(ctx, auth.Admin, claim)
+	if err != nil {
+		return unlessTaken(err)
+	}
+	r.count(Holds, 1, "%s, %s", rm.name, claim.Dates)
+	r.after(held.Expires.Sub(r.now), r.job("reap-holds"))
+	if r.oneIn(2) {
+		return nil
+	}
+	r.after(r.upTo(longestCheckout), func(ctx context.Context) error {
+		if err := r.wake(ctx); err != nil {
+			return err
+		}
+		stay, err := r.daemon.Confirm(ctx, auth.Admin, held.ID, master.Confirmation{})
+		return r.soldDirect(rm, stay, err)
+	})
+	return nil
+}
+
+// soldDirect enters a direct booking in the ledger, unless it was refused.
+func (r *run) soldDirect(rm *room, stay master.Stay, err error) error {
+	if err != nil {
+		return unlessTaken(err)
+	}
+	r.sold(r.ledger.add(reservation{purpose: guest, room: rm, stay: stay.ID, dates: stay.Dates, told: night.SetOf(stay.Dates)}))
+	return nil
+}
+
+func unlessTaken(err error) error {
+	if code := master.CodeOf(err); code == master.NightsTaken || code == master.HoldLost {
+		return nil
+	}
+	return err
+}
+
+func (r *run) cancelDirect(ctx context.Context, v *reservation) error {
+	if err := r.wake(ctx); err != nil {
+		return err
+	}
+	_, err := r.daemon.Cancel(ctx, auth.Admin, v.stay)
+	return err
+}
