@@ -59,13 +59,13 @@ func (h *house) ok(err error) {
 	}
 }
 
-func (h *house) refused(err error, code master.Code) *master.Error {
+func (h *house) refused(err error, code master.Code) master.Error {
 	h.t.Helper()
 	refusal, ok := errors.AsType[*master.Error](err)
 	if !ok || refusal.Code != code {
 		h.t.Fatalf("got %v, want a %s refusal", err, code)
 	}
-	return refusal
+	return *refusal
 }
 
 func editOn[T any](h *house, pool *pgxpool.Pool, f func(*master.Editor) (T, error)) (result T, err error) {

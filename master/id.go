@@ -11,16 +11,23 @@ import (
 // ID means none, and is stored as NULL.
 type ID[T any] [16]byte
 
-// The ids of the calendar's objects.
 type (
-	AccountID  = ID[Account]
+	// AccountID identifies an account.
+	AccountID = ID[Account]
+	// PropertyID identifies a property.
 	PropertyID = ID[Property]
-	RoomID     = ID[Room]
-	StayID     = ID[Stay]
-	SellerID   = ID[Seller]
-	ClashID    = ID[Clash]
-	AlertID    = ID[Alert]
-	LineID     = ID[Line]
+	// RoomID identifies a room.
+	RoomID = ID[Room]
+	// StayID identifies a hold, a booking or a block.
+	StayID = ID[Stay]
+	// SellerID identifies a connection.
+	SellerID = ID[Seller]
+	// ClashID identifies a rescue case.
+	ClashID = ID[Clash]
+	// AlertID identifies an alert.
+	AlertID = ID[Alert]
+	// LineID identifies a line of history.
+	LineID = ID[Line]
 )
 
 // NewID returns an id that has never been used.

@@ -57,10 +57,14 @@ func (d *decision) match(r reading, explained night.Set) map[Ref]night.Set {
 func (m *matching) byName(entries []ical.Entry) {
 	byCode := uniqueBy(entries, func(e ical.Entry) string { return e.Code })
 	byUID := uniqueBy(entries, func(e ical.Entry) string { return e.UID })
+	holders := make(map[string]int, len(m.Stays))
+	for i := range m.Stays {
+		holders[m.Stays[i].UID]++
+	}
 	for i := range m.Stays {
 		s := &m.Stays[i]
 		j, ok := byCode[s.Code]
-		if !ok {
+		if !ok && holders[s.UID] == 1 { // The UID of a merged range names none of its stays.
 			j, ok = byUID[s.UID]
 			// A label may change in place, as when a request is accepted.
 			ok = ok && !codesDiffer(s, &m.slots[j]) && (s.Label == entries[j].Kind || s.Nights.Overlaps(m.slots[j].free))

@@ -69,7 +69,7 @@ func writeReply(w http.ResponseWriter, reply app.Reply, replayed bool) {
 		w.Header().Set("Idempotent-Replayed", "true")
 	}
 	w.WriteHeader(reply.Status)
-	_, _ = w.Write(reply.Body) //nolint:gosec // Our own JSON.
+	_, _ = w.Write(reply.Body)
 }
 
 // canonical makes bodies equal that differ only in spacing or in the order of keys.

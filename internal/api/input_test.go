@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"maps"
 	"strings"
 	"testing"
 
@@ -16,9 +17,7 @@ func TestBadInputNamesTheFieldAndChangesNothing(t *testing.T) {
 	book := func(b body) body { return dates(2, 3, body{"room": room}, b) }
 	house := func(b body) body {
 		all := body{"name": "x", "timezone": "Asia/Kolkata", "currency": "INR"}
-		for k, v := range b {
-			all[k] = v
-		}
+		maps.Copy(all, b)
 		return all
 	}
 	link := func(url string) body { return body{"kind": "ical", "room": room, "site": "other", "import_url": url} }

@@ -1,0 +1,85 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/master/night"
+)
+
+// startServe runs the serve command with its private database, and returns a client
+// with the token that it printed, if any, and a function that stops it.
+func startServe(t *testing.T, dir string, args ...string) (apitest.Client, func()) {
+	t.Helper()
+	ctx, cancel := context.WithCancel(t.Context())
+	out, stdout := io.Pipe()
+	status := make(chan int, 1)
+	go func() {
+		defer stdout.Close()
+		status <- run(ctx, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dir}, args...), console{nil, stdout, t.Output()})
+	}()
+	stop := sync.OnceFunc(func() {
+		cancel()
+		if got := <-status; got != 0 {
+			t.Errorf("serve ended with status %d", got)
+		}
+	})
+	t.Cleanup(stop)
+	lines := bufio.NewScanner(out)
+	var base, token string
+	for lines.Scan() && !strings.Contains(lines.Text(), "curl") && !strings.Contains(lines.Text(), "NIGHTBOOK_ADMIN_TOKEN") {
+		if address, ok := strings.CutPrefix(lines.Text(), "nightbook is at "); ok {
+			base = address
+		}
+		if _, printed, ok := strings.Cut(lines.Text(), "TOKEN="); ok {
+			token = printed
+		}
+	}
+	go io.Copy(io.Discard, out) //nolint:errcheck // It ends with the daemon.
+	client := apitest.NewClient(t, base, token)
+	client.Get("/readyz")
+	return client, stop
+}
+
+func TestServeFromAnEmptyFolderToARestart(t *testing.T) {
+	for _, name := range []string{"NIGHTBOOK_ADMIN_TOKEN", "NIGHTBOOK_DATABASE_URL", "NIGHTBOOK_SECRET_KEY", "NIGHTBOOK_CONFIG"} {
+		t.Setenv(name, "")
+	}
+	dir := t.TempDir()
+	operator, stop := startServe(t, dir, "--allow-networks", "127.0.0.0/8", "--poll-every", "1s")
+	room := operator.Room(operator.Property())
+
+	// This daemon runs on the real clock. A second request shows that the first poll was applied.
+	soon := night.At(time.Now(), time.UTC).Sub(apitest.Today) + 10
+	airbnb, polls := apitest.NewSite(t, "airbnb"), make(chan struct{}, 100)
+	airbnb.Serve(func(w http.ResponseWriter, _ *http.Request) {
+		polls <- struct{}{}
+		_, _ = io.WriteString(w, apitest.Calendar("airbnb", apitest.Reserved(soon, soon+2, "HMAAAA1111")))
+	})
+	operator.Attach(room, airbnb)
+	<-polls
+	<-polls
+	operator.WantFree(room, soon, "001")
+	link := operator.Get(airbnb.Path).Str("feed_url")
+	stop()
+
+	again, stop := startServe(t, dir, "--public-url", operator.Base)
+	if again.Token != "" {
+		t.Error("a second token was printed")
+	}
+	again.As(operator.Token).WantFree(room, soon, "001")
+	again.As(operator.Token).Get(airbnb.Path).Is("feed_url", link)
+	stop()
+
+	_, errOut, status := nightbook(t, "", "serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--secret-key", strings.Repeat("ab", 32))
+	if status != 1 || !strings.Contains(errOut, "secret key differs") {
+		t.Errorf("with another key: status %d, %s", status, errOut)
+	}
+}
