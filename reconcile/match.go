@@ -172,7 +172,8 @@ func (m *matching) update(i int, r reading) {
 	if sl.Kind == ical.Booking && s.Label != ical.Booking && s.Verdict != IsGuest {
 		s.Verdict = "" // The site now says that it is a guest.
 	}
-	s.Label, s.UID, s.Summary = sl.Kind, sl.UID, sl.Summary
+	s.Label, s.Summary = sl.Kind, sl.Summary
+	s.rename(sl.UID)
 	if sl.Code != "" {
 		s.Code, s.Link = sl.Code, sl.Link
 	}
@@ -184,6 +185,24 @@ func (m *matching) update(i int, r reading) {
 	// A stay in progress keeps its check-in, though the site restarts it nightly.
 	if s.Dates.From == m.Today && checkIn < m.Today {
 		s.Dates.From = checkIn
+	}
+}
+
+// renamesToChurn is on how many polls in a row a stay's UID must change before it
+// is taken to mean nothing.
+const renamesToChurn = 2
+
+// rename follows the stay's UID, unless that is new on every fetch. Storing such
+// a UID would make every poll a write.
+func (s *stay) rename(uid string) {
+	switch {
+	case s.Renames == renamesToChurn:
+	case s.UID == "" || s.UID == uid:
+		s.UID, s.Renames = uid, 0
+	default:
+		if s.UID, s.Renames = uid, s.Renames+1; s.Renames == renamesToChurn {
+			s.UID = ""
+		}
 	}
 }
 

@@ -38,6 +38,7 @@ type stay struct {
 	Label   ical.Kind   `json:"label"`
 	Verdict Verdict     `json:"verdict,omitzero"`
 	UID     string      `json:"uid,omitzero"`
+	Renames int         `json:"renames,omitzero"` // Polls in a row that gave it a new UID.
 	Code    string      `json:"code,omitzero"`
 	Link    string      `json:"link,omitzero"`
 	Summary string      `json:"summary,omitzero"`
