@@ -43,11 +43,20 @@ func (s *state) aged(test func(age) bool) night.Set {
 // Outranks returns the nights on which this site must not be given other's
 // blocks and unknown entries, because it may echo and its own are older. So the
 // oldest closure wins, and no two can hold each other up for ever.
+//
+// An entry that only the host has called a guest is published as a booking, but
+// an echo would still hide its cancellation. So it is older than any other.
 func (m Memory) Outranks(other Memory) night.Set {
 	if !m.MayEcho() {
 		return night.Set{}
 	}
-	return unionOf(m.s.Ages, func(own age) night.Set {
-		return own.Nights.Minus(other.s.aged(func(a age) bool { return a.Version <= own.Version }))
+	declared := unionOf(m.s.Stays, func(s stay) night.Set {
+		if s.Verdict != IsGuest || s.Label == ical.Booking {
+			return night.Set{}
+		}
+		return s.Claimed.Minus(s.missing())
 	})
+	return declared.Union(unionOf(m.s.Ages, func(own age) night.Set {
+		return own.Nights.Minus(other.s.aged(func(a age) bool { return a.Version <= own.Version }))
+	}))
 }

@@ -58,7 +58,7 @@ func (s *Service) survey(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 func closedFor(ctx context.Context, q master.Querier, view *master.View, id master.SellerID, memory reconcile.Memory) (night.Set, error) {
 	closers := map[master.SellerID]bool{}
 	for _, stay := range view.Stays() {
-		if stay.Kind != master.Booking && !stay.Seller.IsZero() {
+		if stay.Seller == id || stay.Kind != master.Booking && !stay.Seller.IsZero() {
 			closers[stay.Seller] = true
 		}
 	}
