@@ -3,7 +3,6 @@ package reconcile
 import (
 	"time"
 
-	"nightbook/ical"
 	"nightbook/master/night"
 )
 
@@ -20,7 +19,8 @@ type echoState struct {
 	// Orphaned echoes have lost their cause.
 	Orphaned []dated `json:"orphaned,omitempty"`
 	// Blind nights were given without a poll just before, and none has come since.
-	Blind []dated `json:"blind,omitempty"`
+	Blind  []dated `json:"blind,omitempty"`
+	Outage outage  `json:"outage,omitzero"`
 	// GivenWhileMissing were the site's own, left its feed, and were then given.
 	GivenWhileMissing night.Set `json:"given_while_missing,omitzero"`
 	// Waived echoes are ones that the host has said we may sell over.
@@ -60,7 +60,7 @@ func (d *decision) explain(r reading) night.Set {
 	since := func(record dated) bool { return r.Ticket > record.Ticket }
 
 	// Nights given blind may have been sold before the site knew.
-	explained = explained.Minus(nightsOf(e.Blind, since).Minus(e.Nights))
+	explained = explained.Minus(nightsOf(e.Blind, since).Union(d.followOutage(r)).Minus(e.Nights))
 
 	// Once the site has seen a closure withdrawn, it can sell the night. So a
 	// closure that outlives the grace is its own, and so is one never seen to
@@ -146,14 +146,16 @@ func (d *decision) sortEchoes(r reading, explained, leftLimits night.Set) {
 	}
 	returned := d.missingNights().Intersect(r.shown)
 	echoed := returned.Intersect(e.GivenWhileMissing)
-	if !returned.Equal(echoed) {
-		// Nights that we did not give are back too, so the feed was at fault.
+	d.castDoubt(echoed)
+	if !returned.Equal(echoed) || echoed.Overlaps(d.Concerns[MassRelease]) {
+		// Nights that we did not give are back too, or so much had gone that the
+		// feed was probably at fault.
 		echoed = night.Set{}
 	}
 	e.GivenWhileMissing = e.GivenWhileMissing.Minus(r.shown).Intersect(d.missingNights())
 	if converted := explained.Intersect(echoed.Union(leftLimits)); !converted.Empty() {
 		for i := range d.Stays {
-			if s := &d.Stays[i]; softStay(s) && s.kind() != ical.Booking && !d.Moved[s.Ref] {
+			if s := &d.Stays[i]; softStay(s) && !d.Moved[s.Ref] {
 				s.drop(converted)
 			}
 		}

@@ -66,6 +66,10 @@ func (d *decision) learnEchoing(r reading) {
 	if inDoubt || e.Told != EchoingUnknown || e.Learned == NeverEchoes {
 		return
 	}
+	wait := gracesToLearn * d.EchoGrace
+	if r.Feed.Events == 0 {
+		wait = max(wait, d.MassReleaseAfter) // An empty feed is not believed any sooner.
+	}
 	absent, echoed := 0, 0
 	for _, g := range e.Gifts {
 		run := night.SetOf(d.visible(g.Run, r)).From(d.Today + 1) // Sites differ on when tonight ends.
@@ -73,7 +77,7 @@ func (d *decision) learnEchoing(r reading) {
 		case !g.current() || r.Ticket <= g.Ticket || run.Empty():
 		case run.Overlaps(e.Nights):
 			echoed++
-		case !g.Seen && !run.Overlaps(r.shown) && d.due(g.At.Add(gracesToLearn*d.EchoGrace)):
+		case !g.Seen && !run.Overlaps(r.shown) && d.due(g.At.Add(wait)):
 			absent++
 		}
 	}

@@ -79,6 +79,9 @@ func (m Memory) Give(f Fetch) Memory {
 	if f.Blind {
 		e.Blind = note(e.Blind, added, f)
 	}
+	if !e.Outage.Lost.Empty() {
+		e.Outage.Given = e.Outage.Given.Union(added)
+	}
 	missing := unionOf(s.Stays, func(st stay) night.Set { return st.missing() })
 	e.GivenWhileMissing = e.GivenWhileMissing.Union(added.Intersect(missing))
 	e.LastGift = f.Ticket

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"nightbook/ical"
 	"nightbook/master/night"
 )
 
@@ -17,8 +18,10 @@ func (d *decision) followLinks(r reading, gained map[Ref]night.Set, heldBefore n
 	candidates := unionOf(slices.Collect(maps.Values(gained)), func(n night.Set) night.Set { return n }).Minus(heldBefore)
 	if r.whole() {
 		// The two listings are polled in either order, so the sale may follow its link.
+		// A block hides no guest, so for a block it may follow by any length of time.
 		young := d.aged(func(a age) bool { return d.Now.Sub(a.At) < d.EchoGrace })
-		candidates = candidates.Union(young.Intersect(d.PartsSoldHere))
+		blocks := d.heldNights(func(s *stay) bool { return s.Label == ical.Block })
+		candidates = candidates.Union(young.Union(blocks).Intersect(d.PartsSoldHere))
 	}
 	stillLinked := d.Linked.Intersect(d.PartsTaken.Union(d.missingNights()))
 	d.Linked = candidates.Intersect(d.PartsTaken).Union(stillLinked).Intersect(d.heldNights(d.undecided))

@@ -32,7 +32,7 @@ func (d *decision) match(r reading, explained night.Set) map[Ref]night.Set {
 	for i, e := range r.entries {
 		m.slots[i] = slot{Entry: e, free: night.SetOf(e.Nights).From(d.Today)}
 	}
-	m.byName(r.entries)
+	m.byName(r)
 	m.byNights()
 	gained := map[Ref]night.Set{}
 	for i := range m.slots {
@@ -54,7 +54,8 @@ func (d *decision) match(r reading, explained night.Set) map[Ref]night.Set {
 }
 
 // byName anchors stays to entries by reservation code, or else by UID.
-func (m *matching) byName(entries []ical.Entry) {
+func (m *matching) byName(r reading) {
+	entries := r.entries
 	byCode := uniqueBy(entries, func(e ical.Entry) string { return e.Code })
 	byUID := uniqueBy(entries, func(e ical.Entry) string { return e.UID })
 	holders := make(map[string]int, len(m.Stays))
@@ -66,13 +67,20 @@ func (m *matching) byName(entries []ical.Entry) {
 		j, ok := byCode[s.Code]
 		if !ok && holders[s.UID] == 1 { // The UID of a merged range names none of its stays.
 			j, ok = byUID[s.UID]
-			// A label may change in place, as when a request is accepted.
-			ok = ok && !codesDiffer(s, &m.slots[j]) && (s.Label == entries[j].Kind || s.Nights.Overlaps(m.slots[j].free))
+			ok = ok && !codesDiffer(s, &m.slots[j]) && (s.Nights.Overlaps(m.slots[j].free) || movedTo(s, entries[j], r))
 		}
 		if ok {
 			m.assign(i, &m.slots[j])
 		}
 	}
+}
+
+// movedTo reports whether an entry with a stay's UID, and none of its nights, is
+// that stay on new dates. A label changes only in place, as when a request is
+// accepted. And if the old nights are still closed, the UID belonged to a merged
+// range that has since come apart.
+func movedTo(s *stay, e ical.Entry, r reading) bool {
+	return s.Label == e.Kind && (!softStay(s) || !r.soft.Overlaps(s.Nights))
 }
 
 func codesDiffer(s *stay, sl *slot) bool { return s.Code != "" && sl.Code != "" && s.Code != sl.Code }

@@ -18,12 +18,14 @@ type decision struct {
 	concernsBefore map[Concern]night.Set
 	splitFrom      map[Ref]Ref // New stays that were part of another.
 	reviewed       map[Ref]bool
+	echoable       night.Set // What the site may be showing on our account, as the call began.
 	wake           time.Time
 }
 
 func (m Memory) decide(l Listing, w World) *decision {
 	d := &decision{state: m.s.from(w.Today), Listing: l, World: w, splitFrom: map[Ref]Ref{}, reviewed: map[Ref]bool{}}
 	d.before, d.concernsBefore = slices.Clone(d.Stays), d.Concerns
+	d.echoable = d.Echo.given().Union(d.Echo.Nights).Union(nightsOf(d.Echo.Withdrawn, func(dated) bool { return true }))
 	return d
 }
 
