@@ -79,8 +79,9 @@ func (s *state) aged(test func(age) bool) night.Set {
 
 // Outranks returns the nights on which this site must not be given other's
 // blocks and unknown entries, because it may echo and its own come first. So no
-// two closures can hold each other up for ever. One that has left the feed
-// outranks nothing, since the site may be selling that night again.
+// two closures can hold each other up for ever. One that has left the feed gives
+// way, since the site may be selling that night again, but not to what is likely
+// its own echo: unless that could be a guest and the wait is long.
 //
 // An entry that only the host has called a guest is published as a booking, but
 // an echo would still hide its cancellation. So it comes before any other.
@@ -97,5 +98,8 @@ func (m Memory) Outranks(other Memory) night.Set {
 	first := unionOf(m.s.Ages, func(own age) night.Set {
 		return own.Nights.Minus(other.s.aged(func(a age) bool { return !own.before(a) }))
 	})
-	return declared.Union(first).Intersect(unionOf(m.s.Stays, func(s stay) night.Set { return s.present() }))
+	present := unionOf(m.s.Stays, func(s stay) night.Set { return s.present() })
+	longWait := !m.s.Concerns[MassRelease].Empty()
+	likelyEchoes := other.s.aged(func(a age) bool { return a.Doubt == doubtfulBlock || a.Doubt == doubtfulEntry && !longWait })
+	return declared.Union(first).Intersect(present.Union(likelyEchoes))
 }

@@ -15,12 +15,14 @@ func (d *decision) followLinks(r reading, gained map[Ref]night.Set, heldBefore n
 	if d.Linked.Empty() && d.PartsTaken.Empty() {
 		return
 	}
-	candidates := unionOf(slices.Collect(maps.Values(gained)), func(n night.Set) night.Set { return n }).Minus(heldBefore)
+	blocks := d.heldNights(func(s *stay) bool { return s.Label == ical.Block })
+	fresh := unionOf(slices.Collect(maps.Values(gained)), func(n night.Set) night.Set { return n })
+	// Where guests are not labelled, an entry on nights held before may be the same guest.
+	candidates := fresh.Minus(heldBefore.Minus(blocks))
 	if r.whole() {
 		// The two listings are polled in either order, so the sale may follow its link.
 		// A block hides no guest, so for a block it may follow by any length of time.
 		young := d.aged(func(a age) bool { return d.Now.Sub(a.At) < d.EchoGrace })
-		blocks := d.heldNights(func(s *stay) bool { return s.Label == ical.Block })
 		candidates = candidates.Union(young.Union(blocks).Intersect(d.PartsSoldHere))
 	}
 	stillLinked := d.Linked.Intersect(d.PartsTaken.Union(d.missingNights()))
