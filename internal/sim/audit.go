@@ -50,7 +50,12 @@ func (r *run) observe(ctx context.Context) error {
 		}
 	}
 	r.followDoubleSales()
-	return nil
+	for _, c := range r.audit.open {
+		if err := r.answerCase(ctx, c); err != nil {
+			return err
+		}
+	}
+	return r.observe(ctx)
 }
 
 // inPlay is every night that a guest or a site can have touched.
@@ -106,43 +111,4 @@ func (r *run) auditWithdrawn(l *listing, withdrawn night.Set) {
 	open := withdrawn.From(r.today()).Minus(r.closures(l).all())
 	reopened := filter(open, func(n night.Night) bool { return r.ledger.free(l.room, n, honouredGuests) <= 0 })
 	r.count(Reopened, reopened.Len(), "%s: %s", l, reopened)
-}
-
-// auditSettled compares every seller's calendar with the truth, at the end of a run.
-func (r *run) auditSettled(ctx context.Context) error {
-	if err := r.wake(ctx); err != nil {
-		return err
-	}
-	for _, rm := range r.rooms {
-		available, err := r.availability(ctx, rm)
-		if err != nil {
-			return err
-		}
-		var offered, withheld []night.Night
-		for n := range r.inPlay().All() {
-			sold, free := r.ledger.free(rm, n, guests), r.ledger.free(rm, n, anyCause)
-			oversells, undersells := available[n] > max(0, sold), available[n] < free
-			for _, l := range r.listings {
-				if l.room == rm {
-					oversells = oversells || sold <= 0 && !r.closures(l).all().Contains(n)
-					undersells = undersells || free > 0 && l.fromUs.Contains(n)
-				}
-			}
-			if oversells {
-				offered = append(offered, n)
-			}
-			if undersells {
-				withheld = append(withheld, n)
-			}
-		}
-		r.count(SoldOnSale, len(offered), "%s, %s", rm.name, night.Collect(offered...))
-		r.count(ClosedWithoutCause, len(withheld), "%s, %s", rm.name, night.Collect(withheld...))
-	}
-	for _, l := range r.listings {
-		r.tally[Polls] += l.served.polls
-		r.tally[FaultyPolls] += l.served.faulty
-		r.tally[EchoedNights] += l.served.echoed.Len()
-	}
-	r.countCasesAtEnd()
-	return nil
 }

@@ -36,11 +36,12 @@ type daemon struct {
 	clock    time.Time
 	property master.PropertyID
 	version  int64 // The property's, when last looked at.
+	history  int64 // How many lines its history had then.
 	busy     bool  // It has been called since then.
 }
 
-// moment identifies a state of the calendar. Reading or serving a feed twice in
-// the same one gives the same result.
+// moment identifies a state of the calendar. A site that fetches twice in the
+// same one is given the same feed.
 type moment struct {
 	version int64
 	today   night.Night

@@ -10,8 +10,7 @@ import (
 )
 
 // answerQuestions has the host say, at once and truthfully, when an entry that
-// nightbook took for a site's link to a room is a guest in the cottage. The host
-// does nothing else: no case is answered and nothing is released early.
+// nightbook took for a site's link to a room is a guest in the cottage.
 func (r *run) answerQuestions(ctx context.Context) error {
 	if len(r.rooms) == 1 {
 		return nil
@@ -30,14 +29,32 @@ func (r *run) answerQuestions(ctx context.Context) error {
 			continue
 		}
 		r.count(Questions, 1, "%s, %s", l, fresh)
-		if err := r.declareGuests(ctx, l, fresh.Intersect(r.closures(l).guests)); err != nil {
+		if err := r.declare(ctx, l, fresh.Intersect(r.closures(l).guests), reconcile.IsGuest); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (r *run) declareGuests(ctx context.Context, l *listing, nights night.Set) error {
+// answerCase has the host say the reverse, when a case is over an entry on the
+// cottage that is only the site's link to a room. No other case is answered.
+func (r *run) answerCase(ctx context.Context, c openCase) error {
+	for _, stay := range c.stays {
+		l := r.listingOf(stay.Seller)
+		if l == nil || len(l.room.parts) == 1 {
+			continue
+		}
+		truth := r.closures(l)
+		links := stay.Nights.From(r.today()).Intersect(c.Nights).Intersect(truth.links).Minus(truth.guests).Minus(truth.blocks)
+		if err := r.declare(ctx, l, links, reconcile.SiteOnly); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// declare gives a verdict on the listing's unknown entries on those nights.
+func (r *run) declare(ctx context.Context, l *listing, nights night.Set, verdict reconcile.Verdict) error {
 	for _, dates := range nights.Runs() {
 		stays, err := r.daemon.Stays(ctx, auth.Admin, master.StayFilter{
 			Scope: master.Scope{Property: r.daemon.property}, Seller: l.connection, Kind: master.Unknown, States: []master.State{master.Confirmed},
@@ -49,9 +66,9 @@ func (r *run) declareGuests(ctx context.Context, l *listing, nights night.Set) e
 			if !stay.Dates.Overlaps(dates) {
 				continue
 			}
-			r.logf("the host says that %s has a guest on %s", l, dates)
+			r.logf("the host rules on %s, %s: %s", l, dates, verdict)
 			r.daemon.busy = true
-			if _, err := r.daemon.Rule(ctx, auth.Admin, stay.ID, reconcile.IsGuest, stay.Dates.Intersect(dates)); err != nil {
+			if _, err := r.daemon.Rule(ctx, auth.Admin, stay.ID, verdict, stay.Dates.Intersect(dates)); err != nil {
 				return err
 			}
 		}

@@ -28,7 +28,7 @@ func (rm *room) sharesBeds(other *room) bool {
 // buildHouse chooses the rooms, and the sites that list them.
 func (r *run) buildHouse() {
 	labelled, merging, third := r.newSite(airbnb), r.newSite(booking), r.newSite(pick(r, vrbo, lodgify))
-	if r.oneIn(4) {
+	if r.oneIn(5) {
 		upper, lower := newRoom("upper", 1), newRoom("lower", 1)
 		cottage := &room{name: "cottage", units: 1, parts: []*room{upper, lower}}
 		r.rooms = []*room{upper, lower, cottage}

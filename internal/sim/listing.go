@@ -85,7 +85,7 @@ func (r *run) readUs(ctx context.Context, l *listing) error {
 	was := l.fromUs
 	if l.fromUs = given.From(r.today()); !l.fromUs.Equal(was) {
 		r.logf("%s imports %s", l, l.fromUs)
-		l.polls.decided = moment{}
+		l.polls.imported, l.served.withdrawn = true, l.served.withdrawn.Union(was.Minus(l.fromUs))
 		r.auditWithdrawn(l, was.Minus(l.fromUs))
 	}
 	return nil

@@ -25,7 +25,8 @@ type pollSchedule struct {
 	early    time.Time // Zero unless the daemon has asked for one.
 	failing  bool
 	justRead bool
-	decided  moment // The calendar when the last poll began.
+	imported bool  // The site has imported something new since the last poll.
+	history  int64 // The length of the calendar's history at the last poll.
 }
 
 func (p pollSchedule) next() time.Time {
@@ -40,15 +41,23 @@ func (r *run) jittered(intervals int) time.Time {
 	return r.now.Add(wait - r.upTo(wait/10))
 }
 
-// pollIfNeeded skips a routine poll that would put the same answer to the same
-// calendar as the last did, which changed nothing.
 func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
-	p := &l.polls
-	if !p.failing && !p.early.Equal(r.now) && p.decided == r.moment() && l.served.answer == r.answerOf(l) {
-		p.routine = r.jittered(1)
+	if r.idle(l) && !r.EveryPoll {
+		l.polls.routine = r.jittered(1)
 		return nil
 	}
 	return r.poll(ctx, l)
+}
+
+// idle reports whether a poll would find nothing new. An unchanged feed can take
+// on a new meaning as the calendar changes, but only for a cottage, or while it
+// still shows a closure that we have withdrawn.
+func (r *run) idle(l *listing) bool {
+	p := l.polls
+	if p.failing || p.imported || p.early.Equal(r.now) || l.served.answer != r.answerOf(l) {
+		return false
+	}
+	return p.history == r.daemon.history || len(l.room.parts) == 1 && l.served.withdrawn.Empty()
 }
 
 func (r *run) poll(ctx context.Context, l *listing) error {
@@ -69,12 +78,12 @@ func (r *run) poll(ctx context.Context, l *listing) error {
 // readSchedule picks up the polls that the daemon wants, and the calendar's version.
 func (r *run) readSchedule(ctx context.Context) error {
 	rows, _ := r.daemon.db.Pool.Query(ctx, `
-		SELECT c.id, c.poll_at, c.failures > 0, p.version FROM connections c JOIN properties p ON p.id = c.property_id
-		WHERE p.id = $1 ORDER BY c.id`, r.daemon.property)
+		SELECT c.id, c.poll_at, c.failures > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1)
+		FROM connections c JOIN properties p ON p.id = c.property_id WHERE p.id = $1 ORDER BY c.id`, r.daemon.property)
 	var id master.SellerID
 	var due time.Time
 	var failing bool
-	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &r.daemon.version}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &r.daemon.version, &r.daemon.history}, func() error {
 		p := &r.listingOf(id).polls
 		intervals := float64(due.Sub(r.now)) / float64(nominalInterval)
 		if p.justRead {

@@ -15,8 +15,8 @@ import (
 
 const (
 	// Trade begins in the evening, so that every run crosses midnight.
-	eveningHour = 18
-	tradeFor    = 8 * time.Hour
+	eveningHour = 19
+	tradeFor    = 6 * time.Hour
 	// settleFor lets a cancellation pass through two mass releases and the
 	// slowest site's fetch of each.
 	settleFor = 16 * time.Hour

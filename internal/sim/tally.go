@@ -16,6 +16,7 @@ const (
 	Reopened
 	SoldOnSale
 	ClosedWithoutCause
+	ClosedBehindCase
 
 	DoubleSales
 	Flagged
@@ -51,6 +52,7 @@ var figureNames = [figureCount]string{
 	Reopened:           "Sold nights reopened",
 	SoldOnSale:         "Sold nights on sale, once settled",
 	ClosedWithoutCause: "Nights closed without a cause, once settled",
+	ClosedBehindCase:   "Spare rooms' nights closed by an open case on the cottage",
 
 	DoubleSales: "Double sales",
 	Flagged:     "… flagged",

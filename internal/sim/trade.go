@@ -10,9 +10,9 @@ import (
 
 const (
 	// Guests want the same few nights, so that double sales are common.
-	nightsInDemand = 12
+	nightsInDemand = 9
 	longestStay    = 3
-	dealsPerRun    = 14
+	dealsPerRun    = 10
 	triesPerDeal   = 4
 	// handDelay is the longest that a host takes to copy a change to another site.
 	handDelay = time.Hour

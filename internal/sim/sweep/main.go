@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"slices"
 	"syscall"
 	"time"
@@ -27,6 +28,7 @@ var (
 
 func main() {
 	flag.Parse()
+	debug.SetGCPercent(400) // The heap is tiny, and would be collected on almost every poll.
 	if err := run(); err != nil {
 		fmt.Fprintln(os.Stderr, "sweep:", err)
 		os.Exit(1)
