@@ -42,7 +42,7 @@ func (r *run) jittered(intervals int) time.Time {
 }
 
 func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
-	if r.idle(l) && !r.EveryPoll {
+	if r.idle(l) {
 		l.polls.routine = r.jittered(1)
 		return nil
 	}

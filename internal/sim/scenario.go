@@ -21,8 +21,6 @@ type Scenario struct {
 	Leftover bool
 	// Mirroring has the host block every sale by hand on the other sites.
 	Mirroring bool
-	// EveryPoll makes the polls that are otherwise skipped as idle.
-	EveryPoll bool
 	// Promises are the figures that must stay at zero.
 	Promises []Figure
 }

@@ -1,0 +1,113 @@
+package sim
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"nightbook/internal/postgres/scratch"
+)
+
+// regressions are the seeds that once broke a promise.
+var regressions = []struct {
+	scenario string
+	seed     uint64
+	fault    string
+}{
+	{"prompt", 17, "a declared guest and another closure held each other up"},
+	{"faults", 1, "a cottage's block was read long before the sale behind it"},
+	{"faults", 10, "a closure lost its age to an empty feed"},
+	{"faults", 82, "a guest was taken for an echo when an empty feed came back"},
+	{"faults", 89, "a stay followed the UID of a merged range"},
+	{"faults", 104, "an empty feed taught that a site does not echo"},
+	{"faults", 107, "a doubtful block outranked a guest"},
+	{"faults", 119, "an empty feed hid a sale from the look before serving"},
+	{"faults", 159, "a missing guest was given its own echo"},
+}
+
+// bench plays seeds on a server of its own.
+type bench struct {
+	*testing.T
+
+	cluster *scratch.Cluster
+}
+
+func newBench(t *testing.T) bench {
+	t.Helper()
+	t.Parallel()
+	cluster, err := scratch.Start(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := cluster.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	return bench{t, cluster}
+}
+
+// play returns a seed's tally and its story.
+func (b bench) play(s Scenario, seed uint64) (Tally, string) {
+	b.Helper()
+	db, err := b.cluster.NewDatabase(b.Context())
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer db.Pool.Close()
+	var story strings.Builder
+	tally, err := Run(b.Context(), db, s, seed, &story)
+	if err != nil {
+		b.Fatalf("%v\n%s", err, &story)
+	}
+	return tally, story.String()
+}
+
+func scenario(name string) Scenario {
+	all := Scenarios()
+	return all[slices.IndexFunc(all, func(s Scenario) bool { return s.Name == name })]
+}
+
+func TestSeedsThatOnceFailedKeepThePromises(t *testing.T) {
+	b := newBench(t)
+	for _, r := range regressions {
+		s := scenario(r.scenario)
+		if tally, story := b.play(s, r.seed); len(s.Broken(tally)) > 0 {
+			t.Errorf("%s, seed %d (%s): %v\n%s", s.Name, r.seed, r.fault, s.Broken(tally), story)
+		}
+	}
+}
+
+// A pass means something only if each audit can find fault.
+func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
+	b := newBench(t)
+	endless := Scenario{Name: "endless", Faults: FaultLengths{100 * time.Hour, 100 * time.Hour, 100 * time.Hour}}
+	for _, c := range []struct {
+		scenario Scenario
+		seed     uint64
+		want     []Figure
+	}{
+		{scenario("prompt"), 4, []Figure{Flagged, EchoedNights, Holds, Changes}},
+		{scenario("late"), 9, []Figure{FalseAwaitingRelease}},
+		{scenario("faults"), 252, []Figure{FaultyPolls, FalseEcho}},
+		{scenario("leftover"), 4, []Figure{FalseLeftover}},
+		{scenario("mirrored"), 2, []Figure{FalseMirror, FalseInReview}},
+		{endless, 5, []Figure{Reopened, SoldOnSale, ClosedWithoutCause, Hidden}},
+	} {
+		tally, story := b.play(c.scenario, c.seed)
+		for _, f := range c.want {
+			if tally[f] == 0 {
+				t.Errorf("%s, seed %d: want some of %q\n%s", c.scenario.Name, c.seed, f, story)
+			}
+		}
+	}
+}
+
+func TestASeedAlwaysTellsTheSameStory(t *testing.T) {
+	b := newBench(t)
+	_, first := b.play(scenario("faults"), 5)
+	if _, second := b.play(scenario("faults"), 5); first != second {
+		t.Errorf("first:\n%s\nsecond:\n%s", first, second)
+	}
+}
