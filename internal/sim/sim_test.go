@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -64,12 +65,22 @@ func (b bench) play(s Scenario, seed uint64) (Tally, string) {
 	return tally, story.String()
 }
 
+// skipUnderRace leaves a test to the plain run. The race detector makes a seed
+// several times slower, and a run does one thing at a time.
+func skipUnderRace(t *testing.T) {
+	t.Helper()
+	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("too slow with -race")
+	}
+}
+
 func scenario(name string) Scenario {
 	all := Scenarios()
 	return all[slices.IndexFunc(all, func(s Scenario) bool { return s.Name == name })]
 }
 
 func TestSeedsThatOnceFailedKeepThePromises(t *testing.T) {
+	skipUnderRace(t)
 	b := newBench(t)
 	for _, r := range regressions {
 		s := scenario(r.scenario)
@@ -105,6 +116,7 @@ func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
 }
 
 func TestASeedAlwaysTellsTheSameStory(t *testing.T) {
+	skipUnderRace(t)
 	b := newBench(t)
 	_, first := b.play(scenario("faults"), 5)
 	if _, second := b.play(scenario("faults"), 5); first != second {
