@@ -21,16 +21,14 @@ const (
 	Urgent           // Somebody is waiting. A quarter of the budget is kept for these.
 )
 
-const (
-	urgentShare = 0.25
-	// burst is how much unused budget a lane may spend at once.
-	burst = time.Second
-)
+const urgentShare = 0.25
 
 // Budget limits requests to each remote host, across all daemons on a database.
 type Budget struct {
 	Pool *pgxpool.Pool
 	Rate float64 // Requests a second to one host. Zero is no limit.
+	// Burst is how much unused budget may be spent at once. Zero is a second's worth.
+	Burst time.Duration
 }
 
 // Wait returns when a request to the host may start. If that is more than
@@ -60,6 +58,7 @@ func (b Budget) reserve(ctx context.Context, host string, priority Priority, pat
 		return 0, nil
 	}
 	gap := func(share float64) time.Duration { return time.Duration(float64(time.Second) / (b.Rate * share)) }
+	burst := max(b.Burst, time.Second)
 	var wait time.Duration
 	batch := &pgx.Batch{}
 	batch.Queue(`

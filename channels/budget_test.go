@@ -13,7 +13,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 func TestDaemonsShareAHostsBudgetAndAQuarterIsKeptForTheUrgent(t *testing.T) {
 	db := pgtest.New(t)
 	db.SetNow(t, time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC))
-	daemons := []Budget{{db.Pool, 20}, {db.OpenPool(t), 20}}
+	daemons := []Budget{{Pool: db.Pool, Rate: 20}, {Pool: db.OpenPool(t), Rate: 20}}
 	// spend takes every slot within patience, turn about, and counts them.
 	spend := func(host string, priority Priority, patience time.Duration) int {
 		for n := range 1000 {

@@ -1,5 +1,6 @@
 // Package channels holds what every way of talking to a site has in common:
-// connections, their health, leases, tickets and the budget per remote host.
+// connections, their health, leases, tickets, the budget per remote host, and
+// the outbox with its sender.
 // Each kind of connection has a package of its own below this one.
 package channels
 
@@ -29,8 +30,8 @@ type Vault interface {
 // Connection is one site's route to a room or a property.
 type Connection struct {
 	ID       master.SellerID
-	Property master.PropertyID
-	Room     master.RoomID // Zero if it serves the whole property.
+	Property master.PropertyID // Zero if it serves the whole installation.
+	Room     master.RoomID     // Zero if it serves the whole property.
 	Kind     Kind
 	Site     string
 	Name     string
@@ -66,10 +67,14 @@ func (c *Connection) fields() []any {
 func scanConnection(row pgx.Row, extra ...any) (Connection, error) {
 	var c Connection
 	err := row.Scan(append(c.fields(), extra...)...)
+	return c, orMissing(err)
+}
+
+func orMissing(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = master.Missing("connection")
+		return master.Missing("connection")
 	}
-	return c, err
+	return err
 }
 
 func scanConnections(rows pgx.Rows, err error) ([]Connection, error) {
@@ -145,8 +150,17 @@ func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, part
 	if err := e.DropSeller(ctx, c.Seller(), c.Room, parting); err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, c.ID); err != nil {
+	if err := Forget(ctx, tx, c.ID); err != nil {
 		return err
 	}
 	return e.Record(ctx, master.Line{Action: "connection.deleted", Room: c.Room, Detail: c.Site})
+}
+
+// Forget removes a connection that has no stays, with its alerts.
+func Forget(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
+	_, err := tx.Exec(ctx, `WITH cursors AS (DELETE FROM cursors WHERE connection_id = $1) DELETE FROM connections WHERE id = $1`, id)
+	if err != nil {
+		return err
+	}
+	return master.ClearAlerts(ctx, tx, id)
 }

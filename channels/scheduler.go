@@ -96,7 +96,7 @@ func (s Scheduler) poll(ctx context.Context, c Connection) {
 	log := s.Log.With("connection", c.ID, "site", c.Site)
 	err := s.Budget.WaitFor(ctx, c, Routine, routinePatience)
 	if err == nil {
-		err = s.pollSafely(ctx, c)
+		err = safely(func() error { return s.Pollers[c.Kind].Poll(ctx, c.ID) })
 	}
 	_, siteAtFault := errors.AsType[*Failure](err)
 	switch {
@@ -114,14 +114,14 @@ func (s Scheduler) poll(ctx context.Context, c Connection) {
 	}
 }
 
-// pollSafely keeps one malformed feed from stopping the daemon.
-func (s Scheduler) pollSafely(ctx context.Context, c Connection) (err error) {
+// safely keeps one malformed answer from stopping the daemon.
+func safely(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
 		}
 	}()
-	return s.Pollers[c.Kind].Poll(ctx, c.ID)
+	return f()
 }
 
 // putBack ends a lease early, unless something else has rescheduled the poll.

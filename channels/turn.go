@@ -62,6 +62,8 @@ func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afte
 type Failure struct {
 	Reason     string        // In words for the host, free of credentials.
 	RetryAfter time.Duration // How long the site asked us to wait, if it did.
+	// Pause says that nothing can succeed until the host acts, as with a bad key.
+	Pause bool
 }
 
 func (f *Failure) Error() string { return f.Reason }
@@ -119,6 +121,12 @@ func SetRemote(ctx context.Context, tx pgx.Tx, id master.SellerID, host string) 
 // PollBy brings the next poll of a healthy connection forward to at, if it is later.
 func PollBy(ctx context.Context, tx pgx.Tx, id master.SellerID, at time.Time) error {
 	_, err := tx.Exec(ctx, `UPDATE connections SET poll_at = $2 WHERE id = $1 AND poll_at > $2 AND failures = 0`, id, at)
+	return err
+}
+
+// PollNow makes a polled connection due at once, even if it is backing off.
+func PollNow(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
+	_, err := tx.Exec(ctx, `UPDATE connections SET poll_at = nightbook_now() WHERE id = $1 AND poll_at IS NOT NULL`, id)
 	return err
 }
 

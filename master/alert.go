@@ -17,40 +17,51 @@ type AlertKind string
 const StayOnBlock AlertKind = "stay_on_block"
 
 // Alert is something that the host should know or decide. At most one is open
-// for each kind, seller and stay.
+// for each kind, seller, stay and subject.
 type Alert struct {
 	ID       AlertID
-	Property PropertyID
+	Property PropertyID // Zero if it concerns the whole installation.
 	Kind     AlertKind
 	Room     RoomID
 	Stay     StayID
 	Seller   Seller
+	Subject  string    // Tells apart a seller's alerts of one kind.
+	Detail   string    // What the other side said, or which booking it is.
 	Nights   night.Set // The alert closes when they have passed.
 	Opened   time.Time
 	Closed   *time.Time
 }
 
-func (e *Editor) raise(a Alert) {
-	e.queue(`
-		INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, nights, opened_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
-		ON CONFLICT (property_id, kind, seller_id, stay_id) WHERE closed_at IS NULL DO UPDATE SET nights = $8`,
-		NewID[Alert](), e.property.ID, a.Kind, a.Room, a.Stay, a.Seller.ID, a.Seller.Site, a.Nights, e.now)
+const raiseAlert = `
+	INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, opened_at)
+	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nightbook_now())
+	ON CONFLICT (seller_id, kind, stay_id, subject, property_id) WHERE closed_at IS NULL DO UPDATE SET detail = $9, nights = $10`
+
+func (a Alert) args() []any {
+	return []any{NewID[Alert](), a.Property, a.Kind, a.Room, a.Stay, a.Seller.ID, a.Seller.Site, a.Subject, a.Detail, a.Nights}
 }
 
-// Raise opens an alert, or brings the nights of the open one up to date.
-func (e *Editor) Raise(ctx context.Context, a Alert) error {
-	e.raise(a)
-	return e.flush(ctx)
+// RaiseAlert opens an alert, or brings the open one up to date. Alerts are no
+// part of the calendar, so it needs no lock.
+func RaiseAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
+	_, err := tx.Exec(ctx, raiseAlert, a.args()...)
+	return err
 }
 
-// Clear closes the open alert of that kind, seller and stay, if there is one.
-func (e *Editor) Clear(ctx context.Context, a Alert) error {
-	e.queue(`
-		UPDATE alerts SET closed_at = $5 WHERE property_id = $1 AND closed_at IS NULL AND kind = $2
-			AND seller_id IS NOT DISTINCT FROM $3 AND stay_id IS NOT DISTINCT FROM $4`,
-		e.property.ID, a.Kind, a.Seller.ID, a.Stay, e.now)
-	return e.flush(ctx)
+// ClearAlert closes the open alert of that kind, seller, stay and subject, if
+// there is one.
+func ClearAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE alerts SET closed_at = nightbook_now() WHERE closed_at IS NULL AND kind = $2 AND subject = $4
+			AND (seller_id = $1 OR seller_id IS NULL AND $1 IS NULL AND property_id = $5) AND stay_id IS NOT DISTINCT FROM $3`,
+		a.Seller.ID, a.Kind, a.Stay, a.Subject, a.Property)
+	return err
+}
+
+// ClearAlerts closes all of a seller's alerts.
+func ClearAlerts(ctx context.Context, tx pgx.Tx, seller SellerID) error {
+	_, err := tx.Exec(ctx, `UPDATE alerts SET closed_at = nightbook_now() WHERE seller_id = $1 AND closed_at IS NULL`, seller)
+	return err
 }
 
 // alertOnBlocks raises an alert for each stay whose newly gained nights had
@@ -68,7 +79,9 @@ func (e *Editor) alertOnBlocks(s *sheet, gained []Stay) {
 			}
 		}
 		if !blocked.Empty() {
-			e.raise(Alert{Kind: StayOnBlock, Room: stay.Room, Stay: stay.ID, Seller: Seller{stay.Seller, stay.Source}, Nights: blocked})
+			e.queue(raiseAlert, Alert{
+				Property: e.property.ID, Kind: StayOnBlock, Room: stay.Room, Stay: stay.ID, Seller: Seller{stay.Seller, stay.Source}, Nights: blocked,
+			}.args()...)
 		}
 	}
 }
@@ -85,11 +98,12 @@ func (e *Editor) closeBlockAlerts() {
 }
 
 const selectAlerts = `SELECT a.id, a.property_id, a.kind, a.room_id, a.stay_id, a.seller_id, a.source, a.nights::text,
-	a.opened_at, a.closed_at FROM alerts a `
+	a.subject, a.detail, a.opened_at, a.closed_at FROM alerts a `
 
 func scanAlert(row pgx.Row) (Alert, error) {
 	var a Alert
-	err := row.Scan(&a.ID, &a.Property, &a.Kind, &a.Room, &a.Stay, &a.Seller.ID, &a.Seller.Site, &a.Nights, &a.Opened, &a.Closed)
+	err := row.Scan(&a.ID, &a.Property, &a.Kind, &a.Room, &a.Stay, &a.Seller.ID, &a.Seller.Site, &a.Nights,
+		&a.Subject, &a.Detail, &a.Opened, &a.Closed)
 	return a, orMissing(err, "alert")
 }
 
@@ -100,7 +114,7 @@ func GetAlert(ctx context.Context, q Querier, id AlertID) (Alert, error) {
 
 // Alerts lists the open alerts, and the closed ones too if asked, newest first.
 func Alerts(ctx context.Context, q Querier, scope Scope, closedToo bool, page Page[Alert]) ([]Alert, error) {
-	return list(ctx, q, scanAlert, selectAlerts+`JOIN properties p ON p.id = a.property_id
+	return list(ctx, q, scanAlert, selectAlerts+`LEFT JOIN properties p ON p.id = a.property_id
 		WHERE `+inScope+` AND ($3 OR a.closed_at IS NULL) AND ($4::uuid IS NULL OR a.id < $4)
 		ORDER BY a.id DESC LIMIT nullif($5, 0)`, scope.Account, scope.Property, closedToo, page.After, page.Limit)
 }

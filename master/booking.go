@@ -11,7 +11,7 @@ func (e *Editor) Book(ctx context.Context, c Claim) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	return e.open(ctx, stay, c.IgnoreMinStay, "booked")
+	return e.open(ctx, stay, c.IgnoreMinStay, Booked)
 }
 
 // Block closes nights for something other than a guest.

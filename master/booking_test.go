@@ -51,8 +51,8 @@ func TestTheCottageAndItsRoomsShareBeds(t *testing.T) {
 	h.wantFree(attic, 1, 1, 0, 0, 1)
 	h.wantFree(garden, 1, 1, 1, 0, 1)
 
-	h.editNights(cottage, master.NightsEdit{Dates: days(5, 6), Closed: new(true)})
-	h.editNights(garden, master.NightsEdit{Dates: days(6, 7), Closed: new(true)})
+	h.editNights(cottage, master.NightsEdit{Dates: days(5, 6), NightValues: master.NightValues{Closed: new(true)}})
+	h.editNights(garden, master.NightsEdit{Dates: days(6, 7), NightValues: master.NightValues{Closed: new(true)}})
 	h.wantFree(garden, 5, 1, 0)
 	_, err := h.tryBook(claim(cottage, 4, 8))
 	if got := h.refused(err, master.NightsTaken).Nights; !got.Equal(set(5, 7)) {
@@ -63,10 +63,10 @@ func TestTheCottageAndItsRoomsShareBeds(t *testing.T) {
 func TestTheTotalIsFixedWhenHeld(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(3)
-	h.editNights(room, master.NightsEdit{Dates: days(0, 14), Weekdays: []time.Weekday{time.Saturday}, Price: new(master.Money(2500))})
+	h.editNights(room, master.NightsEdit{Dates: days(0, 14), Weekdays: []time.Weekday{time.Saturday}, NightValues: master.NightValues{Price: new(master.Money(2500))}})
 	hold, err := h.tryHold(master.Claim{Room: room, Dates: days(4, 7), Units: 2})
 	h.ok(err)
-	h.editNights(room, master.NightsEdit{Dates: days(0, 14), Price: new(master.Money(9000))})
+	h.editNights(room, master.NightsEdit{Dates: days(0, 14), NightValues: master.NightValues{Price: new(master.Money(9000))}})
 	booking, err := h.confirm(hold.ID)
 	h.ok(err)
 	if hold.Total() != 9000 || booking.Total() != 9000 {
@@ -82,7 +82,7 @@ func TestTheTotalIsFixedWhenHeld(t *testing.T) {
 func TestMinimumStayBindsTheArrivalNight(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(1)
-	h.editNights(room, master.NightsEdit{Dates: days(5, 6), MinStay: new(3)})
+	h.editNights(room, master.NightsEdit{Dates: days(5, 6), NightValues: master.NightValues{MinStay: new(3)}})
 	_, err := h.tryBook(claim(room, 5, 7))
 	h.refused(err, master.MinimumStay)
 	h.wantFree(room, 5, 1, 1)
@@ -224,7 +224,7 @@ func TestEveryClosedNightSaysWhy(t *testing.T) {
 	room := h.room(1)
 	cottage := h.room(1, room)
 	stay := h.book(cottage, 1, 2)
-	h.editNights(room, master.NightsEdit{Dates: days(2, 3), Closed: new(true)})
+	h.editNights(room, master.NightsEdit{Dates: days(2, 3), NightValues: master.NightValues{Closed: new(true)}})
 	h.ok(h.do(func(e *master.Editor) error { return e.Guard(t.Context(), newSeller("agoda"), room, set(3, 4)) }))
 	v := h.view(room, -1, 731)
 	for day, want := range map[int]master.Cause{

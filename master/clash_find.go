@@ -138,6 +138,18 @@ func (e *Editor) openClash(c Clash) {
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		NewID[Clash](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
 	e.record(Line{Action: "clash.opened", Room: c.Room, Nights: c.Nights, Detail: string(c.Certainty)})
+	e.recordClashed(c, c.Stays)
+}
+
+// recordClashed notes the clash against each stay, so that whoever booked it can
+// be told. A case in a review is too doubtful for that.
+func (e *Editor) recordClashed(c Clash, stays []StayID) {
+	if !c.Review.IsZero() {
+		return
+	}
+	for _, id := range stays {
+		e.record(Line{Action: Clashed, Room: c.Room, Stay: id, Nights: c.Nights, Detail: string(c.Certainty)})
+	}
 }
 
 func (e *Editor) updateClash(old, c Clash) {
@@ -151,6 +163,11 @@ func (e *Editor) updateClash(old, c Clash) {
 		c.Review = SellerID{}
 	} else {
 		c.Review = old.Review
+	}
+	if old.Review.IsZero() && old.Certainty == c.Certainty {
+		e.recordClashed(c, old.strangers(c))
+	} else {
+		e.recordClashed(c, c.Stays)
 	}
 	c.Opened = old.Opened
 	c = e.dueAt(c)

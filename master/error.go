@@ -26,6 +26,7 @@ const (
 	HoldLost     Code = "hold-lost" // Any payment taken for the hold must be returned.
 	HasStays     Code = "has-stays"
 	TooManyHolds Code = "too-many-holds"
+	Unreachable  Code = "partner-unreachable"
 )
 
 // Error is a refusal whose message is safe to show to the caller.

@@ -15,6 +15,15 @@ const Daemon = "nightbook"
 // Action is a stable key for what a history line records, such as "booked".
 type Action string
 
+// The actions that others may need to follow. A stay's end is recorded under the
+// name of its last [State].
+const (
+	Booked  Action = "booked" // A direct booking was made, with or without a hold.
+	Moved   Action = "moved"  // A stay's room or dates changed.
+	Clashed Action = "clashed"
+	Walked  Action = "walked" // The guest was given a bed elsewhere.
+)
+
 // Line is one change in a property's history. It holds no guest details.
 type Line struct {
 	ID     LineID
@@ -29,9 +38,9 @@ type Line struct {
 
 func (e *Editor) record(l Line) {
 	e.queue(`
-		INSERT INTO history (id, property_id, room_id, stay_id, nights, action, actor, detail, at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, e.now)
+		INSERT INTO history (id, property_id, room_id, stay_id, nights, action, actor, detail, at, version)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, e.now, e.property.Version)
 }
 
 func (e *Editor) recordStay(s Stay, action Action, detail string) {

@@ -117,7 +117,7 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 	}
 	stay.Guest, stay.Note, stay.Reference = cmp.Or(c.Guest, stay.Guest), cmp.Or(c.Note, stay.Note), cmp.Or(c.Reference, stay.Reference)
 	e.save(stay)
-	e.recordStay(stay, "confirmed", "")
+	e.recordStay(stay, Booked, "from a hold")
 	return stay, e.settle(ctx, changeOf(stay))
 }
 

@@ -26,8 +26,8 @@ func (e *Editor) extendHorizon(ctx context.Context) error {
 
 func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 	e.queue(`
-		INSERT INTO nights (property_id, room_id, night, units, price, min_stay, version)
-		SELECT r.property_id, r.id, $2::date + day, r.units, r.price, r.min_stay, $4
+		INSERT INTO nights (property_id, room_id, night, units, price, min_stay, version, rate_version)
+		SELECT r.property_id, r.id, $2::date + day, r.units, r.price, r.min_stay, $4, $4
 		FROM rooms r, generate_series(0, $3::int - 1) day WHERE r.id = ANY($1)`,
 		rooms, nights.From, nights.Len(), e.property.Version)
 }

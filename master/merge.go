@@ -69,7 +69,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 		return Stay{}, err
 	}
 	e.save(stay)
-	e.recordStay(stay, "booked", "")
+	e.recordStay(stay, Booked, "")
 	return stay, e.flush(ctx)
 }
 

@@ -119,7 +119,7 @@ func (e *Editor) recordMove(old, moved Stay) {
 	if old.Dates != moved.Dates {
 		was = append(was, old.Dates.String())
 	}
-	e.recordStay(moved, "moved", "was "+strings.Join(was, ", "))
+	e.recordStay(moved, Moved, "was "+strings.Join(was, ", "))
 	left := old.Nights
 	if old.Room == moved.Room {
 		left = left.Minus(moved.Nights)

@@ -1,6 +1,7 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,21 +11,29 @@ import (
 	"nightbook/master/night"
 )
 
-// NightsEdit changes some nights of a room. A nil field is left as it is.
+// NightValues are what can be set on a night. A nil field is left as it is.
+type NightValues struct {
+	Price   *Money
+	Closed  *bool // Stops sale everywhere; stays already there are untouched.
+	MinStay *int  // For stays that begin on the night.
+	// Units is the capacity before any sale. Less than is sold opens a clash.
+	Units *int
+}
+
+// NightsEdit gives some nights of a room the same values.
 type NightsEdit struct {
+	NightValues
+
 	Dates    night.Range
 	Weekdays []time.Weekday // Empty means every day.
-	Price    *Money
-	Closed   *bool // Stops sale everywhere; stays already there are untouched.
-	MinStay  *int  // For stays that begin on the night.
 }
 
 // EditNights applies an edit to the nights from today on, and returns them.
 func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (night.Set, error) {
-	if _, err := e.rooms.get(room); err != nil {
-		return night.Set{}, err
+	r, err := e.rooms.get(room)
+	if err == nil {
+		err = edit.Check(r)
 	}
-	changes, err := edit.describe()
 	if err != nil {
 		return night.Set{}, err
 	}
@@ -37,44 +46,106 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 		return night.Set{}, BadField("to", "must be by %s; the calendar runs %d days ahead", e.property.Open.To, HorizonDays)
 	}
 	var chosen []night.Night
+	var patches []NightPatch
 	for n := range night.SetOf(edit.Dates).From(e.today()).All() {
 		if len(edit.Weekdays) == 0 || slices.Contains(edit.Weekdays, n.Weekday()) {
-			chosen = append(chosen, n)
+			chosen, patches = append(chosen, n), append(patches, NightPatch{room, n, edit.NightValues})
 		}
 	}
-	nights := night.Collect(chosen...)
-	e.queue(`
-		UPDATE nights SET price = coalesce($3, price), closed = coalesce($4, closed), min_stay = coalesce($5, min_stay), version = $6
-		WHERE room_id = $1 AND night = ANY($2)
-			AND (price, closed, min_stay) <> (coalesce($3, price), coalesce($4, closed), coalesce($5, min_stay))`,
-		room, chosen, edit.Price, edit.Closed, edit.MinStay, e.property.Version)
-	e.record(Line{Action: "nights.edited", Room: room, Nights: nights, Detail: changes})
-	if edit.Closed == nil {
-		return nights, e.flush(ctx)
-	}
-	return nights, e.settle(ctx, change{rooms: []RoomID{room}, nights: nights}) // Guards depend on the flag.
+	e.record(Line{Action: "nights.edited", Room: room, Nights: night.Collect(chosen...), Detail: edit.String()})
+	return night.Collect(chosen...), e.patch(ctx, patches)
 }
 
-// describe checks the new values and lists them for the history.
-func (edit NightsEdit) describe() (string, error) {
-	var changes []string
-	if edit.Price != nil {
-		if err := checkBetween("price", *edit.Price, 0, maxPrice); err != nil {
-			return "", err
+// NightPatch is new values for one night of one room.
+type NightPatch struct {
+	Room  RoomID
+	Night night.Night
+	NightValues
+}
+
+// PatchNights applies values that differ from night to night, at most one patch
+// to each. Nights that have passed or are beyond the horizon are left out.
+func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
+	patches = slices.DeleteFunc(slices.Clone(patches), func(p NightPatch) bool { return p.Night < e.today() || p.Night >= e.property.Open.To })
+	edited := map[RoomID][]night.Night{}
+	for _, p := range patches {
+		room, err := e.rooms.get(p.Room)
+		if err == nil {
+			err = p.Check(room)
 		}
-		changes = append(changes, fmt.Sprintf("price=%d", *edit.Price))
-	}
-	if edit.MinStay != nil {
-		if err := checkBetween("min_stay", *edit.MinStay, 1, HorizonDays); err != nil {
-			return "", err
+		if err != nil {
+			return err
 		}
-		changes = append(changes, fmt.Sprintf("min_stay=%d", *edit.MinStay))
+		edited[p.Room] = append(edited[p.Room], p.Night)
 	}
-	if edit.Closed != nil {
-		changes = append(changes, fmt.Sprintf("closed=%t", *edit.Closed))
+	for room, nights := range edited {
+		e.record(Line{Action: "nights.edited", Room: room, Nights: night.Collect(nights...)})
 	}
-	if len(changes) == 0 {
-		return "", BadField("price", "give at least one of price, closed and min_stay")
+	return e.patch(ctx, patches)
+}
+
+func (e *Editor) patch(ctx context.Context, patches []NightPatch) error {
+	var rooms []RoomID
+	var nights, recounted []night.Night
+	var prices []*Money
+	var closed []*bool
+	var minStays []*int
+	units := map[place]int{}
+	for _, p := range patches {
+		rooms, nights = append(rooms, p.Room), append(nights, p.Night)
+		prices, closed, minStays = append(prices, p.Price), append(closed, p.Closed), append(minStays, p.MinStay)
+		if p.Units != nil {
+			units[place{p.Room, p.Night}] = *p.Units
+		}
+		if p.Units != nil || p.Closed != nil { // Guards depend on the flag.
+			recounted = append(recounted, p.Night)
+		}
 	}
-	return strings.Join(changes, " "), nil
+	e.queue(`
+		UPDATE nights n SET price = coalesce(p.price, n.price), closed = coalesce(p.closed, n.closed),
+			min_stay = coalesce(p.min_stay, n.min_stay), rate_version = $6,
+			version = CASE WHEN p.closed <> n.closed THEN $6 ELSE n.version END
+		FROM unnest($1::uuid[], $2::date[], $3::bigint[], $4::boolean[], $5::int[]) p (room_id, night, price, closed, min_stay)
+		WHERE n.room_id = p.room_id AND n.night = p.night AND (p.price <> n.price OR p.closed <> n.closed OR p.min_stay <> n.min_stay)`,
+		rooms, nights, prices, closed, minStays, e.property.Version)
+	if len(recounted) == 0 {
+		return e.flush(ctx)
+	}
+	return e.settle(ctx, change{rooms: rooms, nights: night.Collect(recounted...), resize: func(at place, old int) int {
+		if patched, ok := units[at]; ok {
+			return patched
+		}
+		return old
+	}})
+}
+
+// Check refuses values that the room's nights cannot take.
+func (v NightValues) Check(room Room) error {
+	switch {
+	case v == NightValues{}:
+		return BadField("price", "is needed, unless another value to change is given")
+	case v.Units != nil && len(room.Contains) > 0:
+		return BadField("units", "cannot be set for a room that contains others; close it instead")
+	}
+	return cmp.Or(checkIfSet("price", v.Price, 0, maxPrice), checkIfSet("min_stay", v.MinStay, 1, HorizonDays),
+		checkIfSet("units", v.Units, 0, maxUnits))
+}
+
+func checkIfSet[N ~int | ~int64](field string, value *N, least, most N) error {
+	if value == nil {
+		return nil
+	}
+	return checkBetween(field, *value, least, most)
+}
+
+// String lists the values that are set.
+func (v NightValues) String() string {
+	return strings.TrimSpace(ifSet("price", v.Price) + ifSet("min_stay", v.MinStay) + ifSet("closed", v.Closed) + ifSet("units", v.Units))
+}
+
+func ifSet[T any](name string, value *T) string {
+	if value == nil {
+		return ""
+	}
+	return fmt.Sprintf("%s=%v ", name, *value)
 }

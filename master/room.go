@@ -79,7 +79,7 @@ func (l layout) checkContents(r Room) error {
 
 const (
 	roomColumns = `r.id, r.property_id, r.name, r.price, r.min_stay, r.sleeps, r.units, r.grade, r.features, r.contains, r.parts`
-	selectRooms = `SELECT ` + roomColumns + ` FROM rooms r WHERE property_id = $1 AND deleted_at IS NULL`
+	selectRooms = `SELECT ` + roomColumns + ` FROM rooms r WHERE property_id = $1 AND deleted_in IS NULL`
 )
 
 func (r *Room) fields() []any {
@@ -94,7 +94,7 @@ func scanRoom(row pgx.Row) (Room, error) {
 
 // GetRoom returns one room.
 func GetRoom(ctx context.Context, q Querier, id RoomID) (Room, error) {
-	return scanRoom(q.QueryRow(ctx, `SELECT `+roomColumns+` FROM rooms r WHERE id = $1 AND deleted_at IS NULL`, id))
+	return scanRoom(q.QueryRow(ctx, `SELECT `+roomColumns+` FROM rooms r WHERE id = $1 AND deleted_in IS NULL`, id))
 }
 
 // Rooms lists a property's rooms, oldest first.
@@ -109,5 +109,5 @@ func (e *Editor) Room(id RoomID) (Room, error) { return e.rooms.get(id) }
 // LinkedRooms returns the rooms that have a bed in common with r, itself included.
 func LinkedRooms(ctx context.Context, q Querier, r Room) ([]RoomID, error) {
 	return collect(ctx, q, scanValue[RoomID],
-		`SELECT id FROM rooms WHERE property_id = $1 AND deleted_at IS NULL AND parts && $2`, r.Property, r.parts)
+		`SELECT id FROM rooms WHERE property_id = $1 AND deleted_in IS NULL AND parts && $2`, r.Property, r.parts)
 }

@@ -41,14 +41,17 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 		e.saveRoom(outer)
 	}
 	e.record(Line{Action: "room.changed", Room: id})
-	// Every row is stamped, since new contents change what each night has left.
-	// A row cannot have fewer units than guests, so settle lowers those.
 	e.queue(`
-		UPDATE nights SET version = $3,
+		UPDATE nights SET rate_version = $3,
 			price = CASE price WHEN $4 THEN $5 ELSE price END,
 			min_stay = CASE min_stay WHEN $6 THEN $7 ELSE min_stay END
-		WHERE room_id = $1 AND night >= $2`,
+		WHERE room_id = $1 AND night >= $2 AND (price = $4 AND $4::bigint <> $5 OR min_stay = $6 AND $6::int <> $7)`,
 		id, e.today(), e.property.Version, old.Price, d.Price, old.MinStay, d.MinStay)
+	if !slices.Equal(old.Contains, d.Contains) {
+		// New contents change what each night has left, though no count may move.
+		e.queue(`UPDATE nights SET version = $3 WHERE room_id = ANY($1) AND night >= $2`, linked, e.today(), e.property.Version)
+	}
+	// A row cannot have fewer units than guests, so it is settle that lowers those.
 	return room, e.settle(ctx, change{
 		rooms:      append(linked, id),
 		nights:     night.SetOf(e.property.Open),
@@ -107,8 +110,9 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 		return staysInTheWay(coming, "%q has stays to come; move or cancel them first", room.Name)
 	}
 	e.queue(`DELETE FROM guards WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
+	e.queue(`DELETE FROM reserves WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
 	e.queue(`DELETE FROM nights WHERE room_id = $1`, id)
-	e.queue(`UPDATE rooms SET deleted_at = $2 WHERE id = $1`, id, e.now)
+	e.queue(`UPDATE rooms SET deleted_in = $2 WHERE id = $1`, id, e.property.Version)
 	e.record(Line{Action: "room.deleted", Room: id})
 	delete(e.rooms, id)
 	return e.settle(ctx, change{rooms: room.parts, nights: night.SetOf(e.property.Open)})

@@ -58,7 +58,7 @@ func TestNewContentsMoveTheClaimsOfStaysAlreadyThere(t *testing.T) {
 func TestANewBasePriceSparesNightsPricedByHand(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(1)
-	h.editNights(room, master.NightsEdit{Dates: days(1, 2), Price: new(master.Money(5000))})
+	h.editNights(room, master.NightsEdit{Dates: days(1, 2), NightValues: master.NightValues{Price: new(master.Money(5000))}})
 	dearer := details(1)
 	dearer.Price = 1200
 	h.ok(h.update(room, dearer, false))
@@ -94,8 +94,8 @@ func TestSearchOffersOnlyWhatCanBeBooked(t *testing.T) {
 	farRoom := far.room(1)
 	h.room(1)
 	near.hold(held, 3, 4)
-	near.editNights(closed, master.NightsEdit{Dates: days(3, 4), Closed: new(true)})
-	near.editNights(long, master.NightsEdit{Dates: days(2, 3), MinStay: new(3)})
+	near.editNights(closed, master.NightsEdit{Dates: days(3, 4), NightValues: master.NightValues{Closed: new(true)}})
+	near.editNights(long, master.NightsEdit{Dates: days(2, 3), NightValues: master.NightValues{MinStay: new(3)}})
 	find := func(s master.Search) []master.Match {
 		t.Helper()
 		if s.Dates.Empty() {

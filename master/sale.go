@@ -23,8 +23,11 @@ type Sale struct {
 	Dates night.Range
 	// Nights is what the stay takes from today on. Its past nights are kept.
 	Nights night.Set
-	Units  int
-	Guest  Guest // Zero keeps what is known.
+	// Whole says that the seller reports whole stays, so that Nights is simply Dates.
+	Whole bool
+	Units int
+	Guest *Guest // Nil keeps what is known.
+	Site  string // Where a hub says that the sale was made, if not on the seller's own site.
 
 	Code    string // The site's reservation code.
 	Link    string // The reservation's page on the site.
@@ -65,7 +68,7 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 		c.add(stay)
 		c.reviewed[stay.ID] = sale.Review
 		if stay.Kind != Block && sale.SplitFrom == "" && !sale.Review {
-			stay.Nights = sale.Nights.Minus(old.Nights)
+			stay.Nights = stay.Nights.From(e.today()).Minus(old.Nights)
 			gained = append(gained, stay)
 		}
 	}
@@ -106,13 +109,13 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	if sale.Dates.Empty() {
 		return Stay{}, BadField("check_out", "must be after check_in")
 	}
-	if err := cmp.Or(CheckName("ref", sale.Ref), checkBetween("units", sale.Units, 1, maxUnits), sale.Guest.check()); err != nil {
+	if err := cmp.Or(CheckName("ref", sale.Ref), checkBetween("units", sale.Units, 1, maxUnits)); err != nil {
 		return Stay{}, err
 	}
 	stay := old
 	if stay.ID.IsZero() {
 		stay = Stay{
-			ID: NewID[Stay](), Property: e.property.ID, Source: seller.Site, Seller: seller.ID, SellerRef: sale.Ref,
+			ID: NewID[Stay](), Property: e.property.ID, Source: cmp.Or(sale.Site, seller.Site), Seller: seller.ID, SellerRef: sale.Ref,
 			Created: e.now,
 		}
 		if !parent.ID.IsZero() {
@@ -125,8 +128,14 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	}
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units
 	stay.Nights = sale.Nights.From(e.today()).Union(old.Nights.Before(e.today()))
-	stay.Guest, stay.Code, stay.Link, stay.Summary = cmp.Or(sale.Guest, stay.Guest), sale.Code, sale.Link, sale.Summary
-	return stay, nil
+	if sale.Whole {
+		stay.Nights = night.SetOf(sale.Dates)
+	}
+	if sale.Guest != nil {
+		stay.Guest = *sale.Guest
+	}
+	stay.Code, stay.Link, stay.Summary = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary
+	return stay, stay.Guest.check()
 }
 
 // recordSale writes history only for a real change.
@@ -139,7 +148,7 @@ func (e *Editor) recordSale(old, stay Stay) {
 	case old.Kind != stay.Kind:
 		e.recordStay(stay, "reclassified", fmt.Sprintf("was %s, now %s", old.Kind, stay.Kind))
 	case !stay.Nights.Minus(old.Nights).Empty(), old.Room != stay.Room, old.Units != stay.Units:
-		e.recordStay(stay, "moved", "was "+old.Dates.String())
+		e.recordStay(stay, Moved, "was "+old.Dates.String())
 	}
 	if left := old.Nights.Minus(stay.Nights); old.Live() && !left.Empty() {
 		e.record(Line{Action: "vacated", Room: old.Room, Stay: old.ID, Nights: left})
@@ -159,69 +168,20 @@ func (e *Editor) withdraw(stay Stay) {
 	e.save(stay)
 }
 
-// Guard replaces the nights that the seller shows closed for a reason that is
-// not its own. They claim nothing and are published to nobody. But whenever
-// nothing else closes them they are kept from direct sale, since the site may
-// have sold them unseen.
-func (e *Editor) Guard(ctx context.Context, seller Seller, room RoomID, nights night.Set) error {
-	var old []night.Set
-	e.queue(`DELETE FROM guards WHERE property_id = $1 AND seller_id = $2 RETURNING nights::text`, e.property.ID, seller.ID).
-		Query(into(&old, scanValue[night.Set]))
-	if !nights.Empty() {
-		e.queue(`INSERT INTO guards (property_id, seller_id, source, room_id, nights) VALUES ($1, $2, $3, $4, $5)`,
-			e.property.ID, seller.ID, seller.Site, room, nights)
-	}
-	if err := e.flush(ctx); err != nil {
-		return err
-	}
-	changed := nights
-	for _, was := range old {
-		changed = nights.Minus(was).Union(was.Minus(nights))
-	}
-	return e.settle(ctx, change{rooms: []RoomID{room}, nights: changed})
-}
-
-// Parting is what becomes of a departing seller's stays to come.
-type Parting string
-
-// The choices for a departing seller's stays.
-const (
-	RefuseIfStays Parting = ""
-	KeepStays     Parting = "keep" // They become ours to change or cancel.
-	CancelStays   Parting = "cancel"
-)
-
-// DropSeller forgets a seller of the room, with its guard and its alerts.
-func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, parting Parting) error {
-	coming, err := collect(ctx, e.tx, scanStay,
-		selectStoredStays+`WHERE s.seller_id = $1 AND s.state = 'confirmed' AND greatest(upper(s.nights), s.check_out) > $2 ORDER BY s.id`,
-		seller.ID, e.today())
-	if err != nil {
-		return err
-	}
-	claiming := slices.DeleteFunc(slices.Clone(coming), func(s Stay) bool { return s.Nights.From(e.today()).Empty() })
-	if parting == RefuseIfStays && len(claiming) > 0 {
-		return staysInTheWay(claiming, "the connection has stays to come; say whether to keep or cancel them")
-	}
-	for _, stay := range coming {
-		if parting == KeepStays && !stay.Nights.From(e.today()).Empty() {
-			stay.Seller, stay.SellerRef = SellerID{}, ""
-			e.save(stay)
-			e.recordStay(stay, "adopted", "its connection was removed")
-		} else {
-			e.withdraw(stay)
-		}
-	}
-	e.queue(`UPDATE alerts SET closed_at = $3 WHERE property_id = $1 AND seller_id = $2 AND closed_at IS NULL`,
-		e.property.ID, seller.ID, e.now)
-	if err := e.settle(ctx, changeOf(coming...)); err != nil {
-		return err
-	}
-	return e.Guard(ctx, seller, room, night.Set{})
-}
-
 // SoldStay returns the stay that a seller knows by ref.
 func (e *Editor) SoldStay(ctx context.Context, seller SellerID, ref string) (Stay, error) {
 	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.seller_id = $1 AND s.seller_ref = $2 AND s.property_id = $3`,
 		seller, ref, e.property.ID))
+}
+
+// Withdraw cancels the whole of a stay that a seller has sold, past nights too.
+// A stay that is unknown or already cancelled is no error.
+func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error {
+	stay, err := e.SoldStay(ctx, seller.ID, ref)
+	if CodeOf(err) == NotFound || err == nil && !stay.Live() {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	return e.settle(ctx, changeOf(e.end(stay, Cancelled, "")))
 }

@@ -214,7 +214,7 @@ func TestAFeedLeavesOutItsOwnEntries(t *testing.T) {
 	h.sell(airbnb, sale("1", single, master.Booking, 1, 2))
 	h.sell(booking, sale("1", single, master.Unknown, 2, 3))
 	h.hold(single, 3, 4)
-	h.editNights(single, master.NightsEdit{Dates: days(4, 5), Closed: new(true)})
+	h.editNights(single, master.NightsEdit{Dates: days(4, 5), NightValues: master.NightValues{Closed: new(true)}})
 	v := h.view(single, 0, 9)
 	if got := v.ClosedFor(airbnb.ID, nil); !got.Equal(set(2, 5)) {
 		t.Errorf("Airbnb gets %v", got)

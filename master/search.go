@@ -71,7 +71,7 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
 			* CASE WHEN $7::float8 IS NOT NULL AND p.latitude IS NOT NULL THEN 1 END AS km) place
-		JOIN rooms r ON r.property_id = p.id AND r.deleted_at IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
+		JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
 		CROSS JOIN LATERAL (
 			SELECT sum(price)::bigint AS total, count(*) AS open FROM nights
 			WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed AND (night > $3 OR min_stay <= $4::date - $3::date)) own

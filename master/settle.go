@@ -112,7 +112,7 @@ func (s *sheet) displaceHolds() []Stay {
 }
 
 func (s *sheet) recount() {
-	total := s.demand()
+	total := s.demand(SellerID{})
 	for at, row := range s.cells {
 		d := total[at]
 		row.booked = min(d.guests, row.units)

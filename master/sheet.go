@@ -33,11 +33,12 @@ type guard struct {
 // sheet is some nights of some linked rooms, in memory, with what lies on them.
 // All reasoning about counts is done on one.
 type sheet struct {
-	rooms  layout
-	nights night.Set
-	cells  map[place]cell
-	stays  []Stay
-	guards []guard
+	rooms    layout
+	nights   night.Set
+	cells    map[place]cell
+	stays    []Stay
+	guards   []guard
+	reserves []reserve
 }
 
 // load queues the reads that fill the sheet for a family of rooms.
@@ -65,6 +66,7 @@ func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 		err := row.Scan(&g.seller.ID, &g.seller.Site, &g.room, &g.nights)
 		return g, err
 	}))
+	batch.Queue(selectReserves+` AND room_id = ANY($2)`, property, family).Query(into(&s.reserves, scanReserve))
 }
 
 // sheet sends the pending writes, then reads those nights of the rooms' family.
@@ -74,11 +76,29 @@ func (e *Editor) sheet(ctx context.Context, rooms []RoomID, nights night.Set) (*
 	return s, e.flush(ctx)
 }
 
-// demand returns what the sheet's stays and guards ask of each place. A guard
-// counts only while nothing else closes its room, so that an echo on the
-// cottage never keeps one room closed for the sake of another.
-func (s *sheet) demand() map[place]demand {
-	total := tally(s.rooms.uses(s.stays), s.nights)
+// sold returns what some stays ask of each place, with the units set aside for
+// every seller but one.
+func (s *sheet) sold(stays []Stay, except SellerID) map[place]demand {
+	total := tally(s.rooms.uses(stays), s.nights)
+	for _, r := range s.reserves {
+		if r.seller.ID == except {
+			continue
+		}
+		for n, units := range s.unsold(r) {
+			d := total[place{r.room, n}]
+			d.guarded += units
+			total[place{r.room, n}] = d
+		}
+	}
+	return total
+}
+
+// demand returns what the sheet's stays, reserves and guards ask of each place,
+// as a seller sees it; or a direct guest, if seller is zero. A guard counts only
+// while nothing else closes its room, so that an echo on the cottage never keeps
+// one room closed for the sake of another.
+func (s *sheet) demand(seller SellerID) map[place]demand {
+	total := s.sold(s.stays, seller)
 	type claim struct {
 		at    place
 		units int

@@ -65,7 +65,7 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 	if v.Room, err = v.sheet.rooms.get(room); err != nil {
 		return nil, false, err
 	}
-	v.sheet.stays = slices.DeleteFunc(v.sheet.stays, func(s Stay) bool { return s.State == Held && !s.Expires.After(v.Now) })
+	v.sheet.dropLapsed(v.Now)
 	unread := func(id RoomID) bool { return !slices.Contains(family, id) }
 	return v, version == v.Property.Version && !slices.ContainsFunc(v.sheet.rooms.family(room), unread), nil
 }
@@ -94,19 +94,27 @@ type NightState struct {
 
 // Nights returns every night of the view, in order.
 func (v *View) Nights() []NightState {
-	total, forSale := v.sheet.demand(), v.forSale()
-	states := make([]NightState, 0, v.sheet.nights.Len())
-	for n := range v.sheet.nights.All() {
-		state := NightState{Night: n, Units: v.Room.Units, Price: v.Room.Price, MinStay: v.Room.MinStay}
-		if c, ok := v.sheet.cells[place{v.Room.ID, n}]; ok {
+	return v.sheet.states(v.Room, v.sheet.nights, v.forSale(), v.sheet.demand(SellerID{}))
+}
+
+func (s *sheet) states(room Room, nights, forSale night.Set, total map[place]demand) []NightState {
+	states := make([]NightState, 0, nights.Len())
+	for n := range nights.All() {
+		state := NightState{Night: n, Units: room.Units, Price: room.Price, MinStay: room.MinStay}
+		if c, ok := s.cells[place{room.ID, n}]; ok {
 			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.price, c.minStay, c.closed
 		}
 		if forSale.Contains(n) {
-			state.Available = v.sheet.left(v.Room.ID, n, total)
+			state.Available = s.left(room.ID, n, total)
 		}
 		states = append(states, state)
 	}
 	return states
+}
+
+// dropLapsed takes off the sheet the holds that have run out.
+func (s *sheet) dropLapsed(now time.Time) {
+	s.stays = slices.DeleteFunc(s.stays, func(stay Stay) bool { return stay.State == Held && !stay.Expires.After(now) })
 }
 
 // ClosedFor returns the nights on which nothing is left for a seller, live holds
@@ -125,7 +133,7 @@ func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set
 			others = append(others, stay)
 		}
 	}
-	withOwn, withoutOwn := tally(s.rooms.uses(all), s.nights), tally(s.rooms.uses(others), s.nights)
+	withOwn, withoutOwn := s.sold(all, seller), s.sold(others, seller)
 	var closed []night.Night
 	for n := range v.forSale().All() {
 		sharedWithOthers := slices.ContainsFunc(v.Room.parts, func(part RoomID) bool { return withoutOwn[place{part, n}].taken() > 0 })

@@ -11,11 +11,12 @@ type Cause string
 
 // The causes of a closed night.
 const (
-	CausePast    Cause = "past"
-	CauseHorizon Cause = "beyond_horizon"
-	CauseClosed  Cause = "closed" // The room, or one inside it, is marked closed.
-	CauseStay    Cause = "stay"
-	CauseEcho    Cause = "echo" // A site still shows a closure that we have withdrawn.
+	CausePast     Cause = "past"
+	CauseHorizon  Cause = "beyond_horizon"
+	CauseClosed   Cause = "closed" // The room, or one inside it, is marked closed.
+	CauseStay     Cause = "stay"
+	CauseEcho     Cause = "echo"      // A site still shows a closure that we have withdrawn.
+	CauseSetAside Cause = "set_aside" // Units are kept for one seller.
 )
 
 // Reason is one thing that keeps a night, or a unit of it, off sale.
@@ -23,7 +24,7 @@ type Reason struct {
 	Cause  Cause
 	Room   Room   // Where the cause lies.
 	Stay   Stay   // For CauseStay.
-	Seller Seller // For CauseEcho.
+	Seller Seller // For CauseEcho and CauseSetAside.
 }
 
 // Why returns everything that takes from one of the view's nights.
@@ -44,7 +45,12 @@ func (v *View) Why(n night.Night) []Reason {
 	for _, stay := range s.staysOn(v.Room.ID, night.Collect(n)) {
 		reasons = append(reasons, Reason{Cause: CauseStay, Room: s.rooms[stay.Room], Stay: stay})
 	}
-	unguarded := tally(s.rooms.uses(s.stays), night.Collect(n))
+	for _, r := range s.reserves {
+		if s.rooms.share(v.Room.ID, r.room) && s.unsold(r)[n] > 0 {
+			reasons = append(reasons, Reason{Cause: CauseSetAside, Room: s.rooms[r.room], Seller: r.seller})
+		}
+	}
+	unguarded := s.sold(s.stays, SellerID{})
 	for _, g := range s.guards {
 		if g.nights.Contains(n) && s.rooms.share(v.Room.ID, g.room) && s.left(g.room, n, unguarded) > 0 {
 			reasons = append(reasons, Reason{Cause: CauseEcho, Room: s.rooms[g.room], Seller: g.seller})

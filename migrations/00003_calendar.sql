@@ -45,7 +45,7 @@ CREATE TABLE rooms (
     contains    uuid[] NOT NULL,
     -- The rooms whose nights a stay here takes: contains, flattened, or the room itself.
     parts       uuid[] NOT NULL,
-    deleted_at  timestamptz,
+    deleted_in  bigint, -- The property's version when the room was deleted.
     UNIQUE (property_id, id)
 );
 
@@ -54,14 +54,17 @@ CREATE TABLE nights (
     property_id uuid NOT NULL,
     room_id     uuid NOT NULL,
     price       bigint NOT NULL CHECK (price >= 0),
-    version     bigint NOT NULL, -- The property's version when the row last changed.
+    -- The property's version when what is for sale last changed, and when the
+    -- price, minimum stay or closed flag did.
+    version      bigint NOT NULL,
+    rate_version bigint NOT NULL,
     night       date NOT NULL,
     units       integer NOT NULL,
     booked      integer NOT NULL DEFAULT 0, -- Guests with a bed.
     held        integer NOT NULL DEFAULT 0,
     overflow    integer NOT NULL DEFAULT 0, -- Guests whom a site sold a bed that is not there.
     blocked     integer NOT NULL DEFAULT 0, -- May exceed what is left: a block is no guest.
-    guarded     integer NOT NULL DEFAULT 0, -- Kept from direct sale while a site's echo fades.
+    guarded     integer NOT NULL DEFAULT 0, -- Kept from direct sale: set aside, or under a fading echo.
     min_stay    integer NOT NULL CHECK (min_stay > 0),
     closed      boolean NOT NULL DEFAULT false,
     PRIMARY KEY (room_id, night),
@@ -124,6 +127,17 @@ CREATE TABLE guards (
     FOREIGN KEY (property_id, room_id) REFERENCES rooms (property_id, id)
 );
 
+-- Units that only one seller may sell.
+CREATE TABLE reserves (
+    property_id uuid NOT NULL,
+    room_id     uuid NOT NULL,
+    seller_id   uuid NOT NULL,
+    source      text NOT NULL,
+    units       integer NOT NULL CHECK (units > 0),
+    PRIMARY KEY (property_id, room_id, seller_id),
+    FOREIGN KEY (property_id, room_id) REFERENCES rooms (property_id, id)
+);
+
 -- A clash is its own rescue case.
 CREATE TABLE clashes (
     id          uuid PRIMARY KEY,
@@ -152,14 +166,18 @@ CREATE TABLE history (
     action      text NOT NULL,
     actor       text NOT NULL,
     detail      text NOT NULL,
-    at          timestamptz NOT NULL
+    at          timestamptz NOT NULL,
+    version     bigint NOT NULL -- The property's.
 );
 CREATE INDEX history_by_property ON history (property_id, id);
+CREATE INDEX history_by_version ON history (property_id, version) WHERE stay_id IS NOT NULL;
 
 CREATE TABLE alerts (
     id          uuid PRIMARY KEY,
-    property_id uuid NOT NULL REFERENCES properties,
+    property_id uuid, -- Null if it concerns the whole installation.
     kind        text NOT NULL,
+    subject     text NOT NULL,
+    detail      text NOT NULL,
     room_id     uuid,
     stay_id     uuid,
     seller_id   uuid,
@@ -169,5 +187,5 @@ CREATE TABLE alerts (
     closed_at   timestamptz
 );
 CREATE INDEX alerts_by_property ON alerts (property_id, closed_at);
-CREATE UNIQUE INDEX alerts_one_per_problem ON alerts (property_id, kind, seller_id, stay_id)
+CREATE UNIQUE INDEX alerts_one_per_problem ON alerts (seller_id, kind, stay_id, subject, property_id)
     NULLS NOT DISTINCT WHERE closed_at IS NULL;

@@ -2,7 +2,7 @@
 
 CREATE TABLE connections (
     id             uuid PRIMARY KEY,
-    property_id    uuid NOT NULL REFERENCES properties,
+    property_id    uuid REFERENCES properties, -- Null if it serves the whole installation.
     room_id        uuid, -- Null if the connection serves the whole property.
     kind           text NOT NULL,
     site           text NOT NULL,

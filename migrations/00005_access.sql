@@ -3,11 +3,13 @@
 CREATE TABLE tokens (
     id         uuid PRIMARY KEY,
     hash       bytea NOT NULL UNIQUE,
-    role       text NOT NULL CHECK (role IN ('operator', 'support', 'host', 'seller')),
+    role       text NOT NULL CHECK (role IN ('operator', 'support', 'host', 'seller', 'partner')),
     account_id uuid REFERENCES accounts,
+    connection_id uuid REFERENCES connections ON DELETE CASCADE,
     name       text NOT NULL,
     created_at timestamptz NOT NULL DEFAULT nightbook_now(),
-    CHECK ((role = 'host') = (account_id IS NOT NULL))
+    CHECK ((role = 'host') = (account_id IS NOT NULL)),
+    CHECK ((role = 'partner') = (connection_id IS NOT NULL))
 );
 
 CREATE TABLE idempotency_keys (

@@ -94,7 +94,7 @@ func apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if err != nil || bytes.Equal(stored, st.stored) {
 		return false, err
 	}
-	if err := enter(ctx, e, c, plan); err != nil {
+	if err := enter(ctx, tx, e, c, plan); err != nil {
 		return false, err
 	}
 	_, err = tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
@@ -102,7 +102,7 @@ func apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 }
 
 // enter writes a plan's stays, guard and concerns into the calendar.
-func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+func enter(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
 	sales := make([]master.Sale, len(plan.Put))
 	for i, claim := range plan.Put {
 		sales[i] = master.Sale{
@@ -123,11 +123,11 @@ func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan re
 		}
 	}
 	for concern, nights := range plan.Concerns {
-		tell := e.Raise
+		tell := master.RaiseAlert
 		if nights.Empty() {
-			tell = e.Clear
+			tell = master.ClearAlert
 		}
-		if err := tell(ctx, master.Alert{Kind: master.AlertKind(concern), Room: c.Room, Seller: c.Seller(), Nights: nights}); err != nil {
+		if err := tell(ctx, tx, master.Alert{Property: c.Property, Kind: master.AlertKind(concern), Room: c.Room, Seller: c.Seller(), Nights: nights}); err != nil {
 			return err
 		}
 	}

@@ -41,14 +41,10 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	if c.Health.NextPoll == nil {
 		return &channels.Failure{Reason: errNoLink.Message}
 	}
-	err := s.Budget.WaitFor(ctx, c, channels.Urgent, syncPatience)
-	if err == nil {
-		err = s.Poll(ctx, c.ID)
+	if err := s.Budget.WaitFor(ctx, c, channels.Urgent, syncPatience); err != nil {
+		return err
 	}
-	if errors.Is(err, channels.ErrOverBudget) || errors.Is(err, channels.ErrTurnOver) {
-		return &channels.Failure{Reason: err.Error()}
-	}
-	return err
+	return s.Poll(ctx, c.ID)
 }
 
 // Glance polls for somebody who cannot wait long, and reports whether the whole

@@ -129,7 +129,7 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room,
 		return err
 	}
 	plan := st.memory.Poll(listing, world, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64})
-	if err := enter(ctx, e, c, plan); err != nil {
+	if err := enter(ctx, tx, e, c, plan); err != nil {
 		return err
 	}
 	after, err := look(ctx, tx, room, world.Today)

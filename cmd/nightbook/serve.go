@@ -90,7 +90,7 @@ func serve(ctx context.Context, s settings.Settings, c console) (err error) {
 	return work(ctx, a, pool, listener, api.Options{Log: log, Rate: s.APIRate, Version: version()})
 }
 
-// work serves, polls and runs the periodic jobs until ctx ends or one of them fails.
+// work serves, polls, pushes and runs the periodic jobs until ctx ends or one of them fails.
 func work(ctx context.Context, a *app.App, pool *pgxpool.Pool, listener net.Listener, opts api.Options) error {
 	server := &http.Server{
 		Handler: api.New(a, opts), ErrorLog: slog.NewLogLogger(opts.Log.Handler(), slog.LevelWarn), MaxHeaderBytes: 64 << 10,
@@ -114,6 +114,10 @@ func work(ctx context.Context, a *app.App, pool *pgxpool.Pool, listener net.List
 	})
 	group.Go(func() error {
 		a.Scheduler().Run(ctx)
+		return nil
+	})
+	group.Go(func() error {
+		a.Sender().Run(ctx)
 		return nil
 	})
 	group.Go(func() error { return jobs.Run(ctx, pool, opts.Log, a.Jobs()...) })

@@ -21,16 +21,17 @@ type accountName struct {
 }
 
 type tokenJSON struct {
-	ID      string    `json:"id,omitempty"`
-	Role    auth.Role `json:"role" enum:"operator,support,host,seller"`
-	Account string    `json:"account,omitempty"`
-	Name    string    `json:"name"`
-	Created time.Time `json:"created,omitzero"`
-	Token   string    `json:"token,omitempty" doc:"The bearer token. It is shown only once."`
+	ID         string    `json:"id,omitempty"`
+	Role       auth.Role `json:"role" enum:"operator,support,host,seller,partner"`
+	Account    string    `json:"account,omitempty"`
+	Connection string    `json:"connection,omitempty"`
+	Name       string    `json:"name"`
+	Created    time.Time `json:"created,omitzero"`
+	Token      string    `json:"token,omitempty" doc:"The bearer token. It is shown only once."`
 }
 
 func tokenOf(t auth.Token) tokenJSON {
-	return tokenJSON{ID: idText(t.ID), Role: t.Role, Account: idText(t.Account), Name: t.Name, Created: t.Created}
+	return tokenJSON{ID: idText(t.ID), Role: t.Role, Account: idText(t.Account), Connection: idText(t.Connection), Name: t.Name, Created: t.Created}
 }
 
 type newHostToken struct {
@@ -55,11 +56,8 @@ func (s *server) accountRoutes() {
 			return paged(*in, func(p master.Page[master.Account]) ([]master.Account, error) { return s.app.Accounts(ctx, who, p) },
 				func(a master.Account) master.AccountID { return a.ID }, accountOf)
 		})
-	handle(s, operation{id: "get-account", route: "GET /v1/accounts/{id}", summary: "Get an account"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Account]) (accountJSON, error) {
-			a, err := s.app.Account(ctx, who, in.id())
-			return accountOf(a), err
-		})
+	action(s, operation{id: "get-account", route: "GET /v1/accounts/{id}", summary: "Get an account"},
+		s.app.Account, accountOf)
 	handle(s, operation{id: "update-account", route: "PATCH /v1/accounts/{id}", summary: "Rename an account"},
 		func(ctx context.Context, who auth.Token, in *withBody[master.Account, accountName]) (accountJSON, error) {
 			a, err := s.app.RenameAccount(ctx, who, in.id(), in.Body.Name)
@@ -88,11 +86,8 @@ func (s *server) tokenRoutes() {
 			return paged(*in, func(p master.Page[auth.Token]) ([]auth.Token, error) { return s.app.Tokens(ctx, who, p) },
 				func(t auth.Token) auth.TokenID { return t.ID }, tokenOf)
 		})
-	handle(s, operation{id: "revoke-token", route: "DELETE /v1/tokens/{id}", summary: "Revoke a token"},
-		func(ctx context.Context, who auth.Token, in *PathID[auth.Token]) (tokenJSON, error) {
-			t, err := s.app.RevokeToken(ctx, who, in.id())
-			return tokenOf(t), err
-		})
+	action(s, operation{id: "revoke-token", route: "DELETE /v1/tokens/{id}", summary: "Revoke a token"},
+		s.app.RevokeToken, tokenOf)
 	handle(s, operation{id: "get-me", route: "GET /v1/me", summary: "Say who this token is"},
 		func(_ context.Context, who auth.Token, _ *struct{}) (tokenJSON, error) { return tokenOf(who), nil })
 }

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"time"
 
+	"nightbook/channels"
+	"nightbook/channels/channex"
 	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile"
@@ -22,11 +24,20 @@ var alertWords = map[master.AlertKind]string{
 		"imports straight from another site, and stop blocking it by hand. Further copies go to a review and raise no alarm.",
 	master.AlertKind(reconcile.LongClosure): "{site} is closed from these nights to the end of its calendar, which closes every other " +
 		"site too. If you have simply not opened those dates there, mark them as closing that site only.",
+	channels.AlertPaused: "Nothing is being sent to {site}, so it may sell nights that are taken: {detail}. Put that right, then resume it.",
+	channels.AlertStuck: "{site} has not taken our changes for five minutes, so it may sell nights that are taken. We keep trying. " +
+		"The last error: {detail}.",
+	channels.AlertUnacknowledged: "{site} has not acknowledged news of a booking for five minutes. We keep trying; " +
+		"if the guest arrives soon, tell them yourself.",
+	channels.AlertRefused: "{site} refused our values for these nights, and still has its old ones. {detail}",
+	channels.AlertDrift:   "The nightly comparison found {site} out of step with the calendar ({detail}). The right values are being sent.",
+	channex.AlertUnmapped: "A guest is coming whose room is not closed here: {detail}. Map its room type, or book those nights by hand.",
+	channex.AlertHub:      "Channex reports a problem with one of its sites: {detail}. Its dashboard has the particulars.",
 }
 
 type alertJSON struct {
 	ID         string           `json:"id"`
-	Property   string           `json:"property"`
+	Property   string           `json:"property,omitempty"`
 	Kind       master.AlertKind `json:"kind"`
 	Message    string           `json:"message"`
 	Room       string           `json:"room,omitempty"`
@@ -39,8 +50,8 @@ type alertJSON struct {
 
 func (s *server) alertOf(a master.Alert) alertJSON {
 	return alertJSON{
-		ID: a.ID.String(), Property: a.Property.String(), Kind: a.Kind, Room: idText(a.Room), Stay: idText(a.Stay),
-		Message:    strings.ReplaceAll(alertWords[a.Kind], "{site}", s.siteName(a.Seller.Site)),
+		ID: a.ID.String(), Property: idText(a.Property), Kind: a.Kind, Room: idText(a.Room), Stay: idText(a.Stay),
+		Message:    strings.NewReplacer("{site}", s.siteName(a.Seller.Site), "{detail}", a.Detail).Replace(alertWords[a.Kind]),
 		Connection: idText(a.Seller.ID), Nights: rangesOf(a.Nights), Opened: a.Opened, Closed: a.Closed,
 	}
 }
@@ -59,9 +70,6 @@ func (s *server) alertRoutes() {
 				return s.app.Alerts(ctx, who, idOf[master.Property](in.Property), in.State == "all", p)
 			}, func(a master.Alert) master.AlertID { return a.ID }, s.alertOf)
 		})
-	handle(s, operation{id: "dismiss-alert", route: "POST /v1/alerts/{id}/dismiss", summary: "Close an alert, changing nothing else"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Alert]) (alertJSON, error) {
-			a, err := s.app.DismissAlert(ctx, who, in.id())
-			return s.alertOf(a), err
-		})
+	action(s, operation{id: "dismiss-alert", route: "POST /v1/alerts/{id}/dismiss", summary: "Close an alert, changing nothing else"},
+		s.app.DismissAlert, s.alertOf)
 }

@@ -75,12 +75,12 @@ func (s *server) claimRoutes() {
 			})
 			return claimedOf(hold), err
 		})
-	s.stayAction(operation{id: "get-hold", route: "GET /v1/holds/{id}", summary: "Get a hold"}, s.app.Stay)
-	s.stayAction(operation{
+	action(s, operation{id: "get-hold", route: "GET /v1/holds/{id}", summary: "Get a hold"}, s.app.Stay, stayOf)
+	action(s, operation{
 		id: "extend-hold", route: "POST /v1/holds/{id}/extend", summary: "Give a valid hold a fresh term",
 		detail: "Call this before taking payment. A 409 means that no payment should be taken.",
-	}, s.app.ExtendHold)
-	s.stayAction(operation{id: "release-hold", route: "POST /v1/holds/{id}/release", summary: "Give up a hold"}, s.app.ReleaseHold)
+	}, s.app.ExtendHold, stayOf)
+	action(s, operation{id: "release-hold", route: "POST /v1/holds/{id}/release", summary: "Give up a hold"}, s.app.ReleaseHold, stayOf)
 
 	handle(s, operation{
 		id: "create-booking", route: "POST /v1/bookings", summary: "Book nights, or confirm a hold", creates: true,

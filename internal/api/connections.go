@@ -1,48 +1,71 @@
 package api
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"strings"
 	"time"
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
+	"nightbook/channels/partner"
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile"
 )
 
-// FeedSettings is what can be set on an ical connection.
-type FeedSettings struct {
-	ImportURL      *string `json:"import_url,omitempty" doc:"The site's calendar link. Replacing it keeps the stays. It is never shown again."`
-	IgnoreBlocks   *bool   `json:"ignore_blocks,omitempty" doc:"What the site labels a block closes that site only."`
-	EndIsLastNight *bool   `json:"end_is_last_night,omitempty" doc:"The feed ends a stay on its last night, not on check-out."`
-	Echoes         *string `json:"echoes,omitempty" enum:"auto,yes,no" doc:"Whether the site exports again what it imports from us."`
+// Settings is what can be set on a connection.
+type Settings struct {
+	Name *string `json:"name,omitempty"`
+
+	ImportURL      *string `json:"import_url,omitempty" doc:"ical: the site's calendar link. Replacing it keeps the stays. It is never shown again."`
+	IgnoreBlocks   *bool   `json:"ignore_blocks,omitempty" doc:"ical: what the site labels a block closes that site only."`
+	EndIsLastNight *bool   `json:"end_is_last_night,omitempty" doc:"ical: the feed ends a stay on its last night, not on check-out."`
+	Echoes         *string `json:"echoes,omitempty" enum:"auto,yes,no" doc:"ical: whether the site exports again what it imports from us."`
+
+	CallbackURL *string    `json:"callback_url,omitempty" doc:"partner: where webhooks go. Empty ends them."`
+	APIKey      *string    `json:"api_key,omitempty" doc:"channex: it is checked, and never shown again."`
+	Rules       *rulesJSON `json:"rules,omitempty" doc:"partner and channex: replaces all the rules."`
 }
 
-func (f FeedSettings) options() feed.Options {
-	opts := feed.Options{ImportURL: f.ImportURL, IgnoreBlocks: f.IgnoreBlocks, EndIsLastNight: f.EndIsLastNight}
-	if f.Echoes != nil {
-		opts.Echoing = new(reconcile.Echoing(strings.TrimPrefix(*f.Echoes, "auto")))
+func (s Settings) settings() app.ConnectionSettings {
+	out := app.ConnectionSettings{
+		Name: s.Name, Callback: s.CallbackURL, APIKey: s.APIKey, Rules: s.Rules.rules(),
+		Feed: feed.Options{ImportURL: s.ImportURL, IgnoreBlocks: s.IgnoreBlocks, EndIsLastNight: s.EndIsLastNight},
 	}
-	return opts
+	if s.Echoes != nil {
+		out.Feed.Echoing = new(reconcile.Echoing(strings.TrimPrefix(*s.Echoes, "auto")))
+	}
+	return out
 }
 
 type newConnection struct {
-	FeedSettings
+	Settings
 
-	Kind channels.Kind `json:"kind" enum:"ical"`
-	Room string        `json:"room"`
-	Site string        `json:"site" example:"airbnb" doc:"One of GET /v1/sites, or a short name of your own."`
-	Name string        `json:"name,omitempty"`
+	Kind            channels.Kind `json:"kind" enum:"ical,partner,channex"`
+	Room            string        `json:"room,omitempty" doc:"For ical."`
+	Property        string        `json:"property,omitempty" doc:"For partner and channex."`
+	Site            string        `json:"site,omitempty" example:"airbnb" doc:"For ical and partner: one of GET /v1/sites, or a short name of your own."`
+	ChannexProperty string        `json:"channex_property,omitempty" doc:"Channex's id for the property, if the key has several."`
 }
 
-type connectionChange struct {
-	FeedSettings
-
-	Name *string `json:"name,omitempty"`
+func (s *server) connect(ctx context.Context, who auth.Token, b newConnection) (app.Connection, error) {
+	settings, site := b.settings(), strings.ToLower(b.Site)
+	switch {
+	case b.Kind == feed.Kind && b.Room == "":
+		return app.Connection{}, master.BadField("room", "is required")
+	case b.Kind == feed.Kind:
+		return s.app.ConnectFeed(ctx, who, idOf[master.Room](b.Room), site, settings)
+	case b.Property == "":
+		return app.Connection{}, master.BadField("property", "is required")
+	case b.Room != "":
+		return app.Connection{}, master.BadField("room", "is not for a connection of kind %s, which serves the whole property", b.Kind)
+	case b.Kind == partner.Kind:
+		return s.app.ConnectPartner(ctx, who, idOf[master.Property](b.Property), site, settings)
+	default:
+		return s.app.ConnectChannex(ctx, who, idOf[master.Property](b.Property), b.ChannexProperty, settings)
+	}
 }
 
 type connectionJSON struct {
@@ -54,61 +77,54 @@ type connectionJSON struct {
 	Name     string        `json:"name,omitempty"`
 	Created  time.Time     `json:"created"`
 
-	Status       string     `json:"status" enum:"ok,failing,pending,publish_only"`
+	Status       string     `json:"status" enum:"ok,failing,paused,pending,publish_only"`
 	LastSuccess  *time.Time `json:"last_success,omitempty"`
 	LastError    string     `json:"last_error,omitempty" doc:"It stays after recovery; status says whether it is current."`
 	LastErrorAt  *time.Time `json:"last_error_at,omitempty"`
 	FailingSince *time.Time `json:"failing_since,omitempty"`
 	NextPoll     *time.Time `json:"next_poll,omitempty"`
 
-	Feed
-}
+	*Feed
+	Push    *pushJSON    `json:"push,omitempty"`
+	Channex *channexJSON `json:"channex,omitempty"`
 
-// Feed is what an ical connection adds.
-type Feed struct {
-	FeedURL        string      `json:"feed_url,omitempty" doc:"Give this to the site. It is a credential, so support does not see it."`
-	LastFetched    *time.Time  `json:"last_fetched,omitempty" doc:"When the site last read our feed, to within a minute."`
-	Warnings       []string    `json:"warnings,omitempty" doc:"From the last good poll."`
-	IgnoreBlocks   bool        `json:"ignore_blocks"`
-	EndIsLastNight bool        `json:"end_is_last_night"`
-	Echoes         string      `json:"echoes" enum:"auto,yes,no" doc:"As set."`
-	Echoing        string      `json:"echoing" enum:"unknown,yes,no" doc:"As set, or else as learned."`
-	Nights         feedsNights `json:"nights"`
-}
-
-type feedsNights struct {
-	Held     []rangeJSON `json:"held" doc:"The site's own closures, including the next two."`
-	SiteOnly []rangeJSON `json:"site_only"`
-	Waiting  []rangeJSON `json:"waiting" doc:"Gone from the feed, and not yet reopened."`
-	Echoes   []rangeJSON `json:"echoes"`
-	Given    []rangeJSON `json:"given" doc:"What the site's last fetch listed."`
+	Token  string `json:"token,omitempty" doc:"The partner's bearer token. It is shown only once."`
+	Secret string `json:"secret,omitempty" doc:"Signs the partner's webhooks. It is shown only once."`
 }
 
 func connectionOf(c app.Connection) connectionJSON {
-	h, f := c.Health, c.Feed
+	h := c.Health
 	out := connectionJSON{
 		ID: c.ID.String(), Property: c.Property.String(), Room: idText(c.Room), Kind: c.Kind, Site: c.Site, Name: c.Name,
-		Created: c.Created, Status: statusWord(h), LastSuccess: h.LastSuccess, LastError: h.LastError, LastErrorAt: h.LastFailure,
-		FailingSince: h.FailingSince, NextPoll: h.NextPoll,
-		Feed: Feed{
-			FeedURL: f.FeedURL, LastFetched: f.LastFetched, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
-			EndIsLastNight: f.EndIsLastNight, Echoes: "auto", Echoing: cmp.Or(string(f.Echoing), "unknown"),
-			Nights: feedsNights{rangesOf(f.Held), rangesOf(f.SiteOnly), rangesOf(f.Waiting), rangesOf(f.Echoes), rangesOf(f.Given)},
-		},
+		Created: c.Created, Status: statusWord(c), LastSuccess: h.LastSuccess, LastError: h.LastError, LastErrorAt: h.LastFailure,
+		FailingSince: h.FailingSince, NextPoll: h.NextPoll, Token: c.Token, Secret: c.Secret,
+		Feed: feedOf(c.Feed), Push: pushOf(c.Push), Channex: channexOf(c.Channex),
 	}
-	if f.EchoingSet {
-		out.Echoes = out.Echoing
+	if c.Push != nil {
+		for _, stream := range c.Push.Streams {
+			if later(stream.LastSent, out.LastSuccess) {
+				out.LastSuccess = stream.LastSent
+			}
+			if later(stream.LastFailure, out.LastErrorAt) {
+				out.LastError, out.LastErrorAt = stream.LastError, stream.LastFailure
+			}
+		}
 	}
 	return out
 }
 
-func statusWord(h channels.Health) string {
+func later(a, b *time.Time) bool { return a != nil && (b == nil || a.After(*b)) }
+
+func statusWord(c app.Connection) string {
+	troubled := func(s channels.StreamStatus) bool { return s.Failing || s.Refused > 0 }
 	switch {
-	case h.Failures > 0:
+	case c.Push != nil && c.Push.Paused != "":
+		return "paused"
+	case c.Health.Failures > 0, c.Push != nil && slices.ContainsFunc(c.Push.Streams, troubled):
 		return "failing"
-	case h.NextPoll == nil:
+	case c.Feed != nil && c.Health.NextPoll == nil:
 		return "publish_only"
-	case h.LastSuccess == nil:
+	case (c.Feed != nil || c.Channex != nil) && c.Health.LastSuccess == nil:
 		return "pending"
 	default:
 		return "ok"
@@ -140,8 +156,7 @@ func (s *server) connectionRoutes() {
 		id: "create-connection", route: "POST /v1/connections", summary: "Connect a site", creates: true,
 		detail: "A link that does not answer yet is accepted, and shown as failing.",
 	}, func(ctx context.Context, who auth.Token, in *struct{ Body newConnection }) (connectionJSON, error) {
-		b := in.Body
-		c, err := s.app.ConnectFeed(ctx, who, idOf[master.Room](b.Room), strings.ToLower(b.Site), b.Name, b.options())
+		c, err := s.connect(ctx, who, in.Body)
 		return connectionOf(c), err
 	})
 	handle(s, operation{id: "list-connections", route: "GET /v1/connections", summary: "List connections and their health"},
@@ -150,14 +165,14 @@ func (s *server) connectionRoutes() {
 			return paged(in.Paging, func(p master.Page[master.Seller]) ([]app.Connection, error) { return s.app.Connections(ctx, who, f, p) },
 				func(c app.Connection) master.SellerID { return c.ID }, connectionOf)
 		})
-	handle(s, operation{id: "get-connection", route: "GET /v1/connections/{id}", summary: "Get a connection"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Seller]) (connectionJSON, error) {
-			c, err := s.app.Connection(ctx, who, in.id())
-			return connectionOf(c), err
-		})
+	action(s, operation{id: "get-connection", route: "GET /v1/connections/{id}", summary: "Get a connection"}, s.app.Connection, connectionOf)
+	action(s, operation{
+		id: "rotate-connection", route: "POST /v1/connections/{id}/rotate", summary: "Replace our feed link, or a partner's token and secret",
+		detail: "The old link or token stops working at once. Webhooks are signed with the old secret too for a day.",
+	}, s.app.Rotate, connectionOf)
 	handle(s, operation{id: "update-connection", route: "PATCH /v1/connections/{id}", summary: "Change a connection, or replace its link"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Seller, connectionChange]) (connectionJSON, error) {
-			c, err := s.app.UpdateConnection(ctx, who, in.id(), in.Body.Name, in.Body.options())
+		func(ctx context.Context, who auth.Token, in *withBody[master.Seller, Settings]) (connectionJSON, error) {
+			c, err := s.app.UpdateConnection(ctx, who, in.id(), in.Body.settings())
 			return connectionOf(c), err
 		})
 	handle(s, operation{

@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"time"
@@ -12,6 +13,41 @@ import (
 	"nightbook/internal/auth"
 	"nightbook/master"
 )
+
+// Feed is what an ical connection adds.
+type Feed struct {
+	FeedURL        string       `json:"feed_url,omitempty" doc:"Give this to the site. It is a credential, so support does not see it."`
+	LastFetched    *time.Time   `json:"last_fetched,omitempty" doc:"When the site last read our feed, to within a minute."`
+	Warnings       []string     `json:"warnings,omitempty" doc:"From the last good poll."`
+	IgnoreBlocks   bool         `json:"ignore_blocks" required:"false"`
+	EndIsLastNight bool         `json:"end_is_last_night" required:"false"`
+	Echoes         string       `json:"echoes,omitempty" enum:"auto,yes,no" doc:"As set."`
+	Echoing        string       `json:"echoing,omitempty" enum:"unknown,yes,no" doc:"As set, or else as learned."`
+	Nights         *feedsNights `json:"nights,omitempty"`
+}
+
+type feedsNights struct {
+	Held     []rangeJSON `json:"held" doc:"The site's own closures, including the next two."`
+	SiteOnly []rangeJSON `json:"site_only"`
+	Waiting  []rangeJSON `json:"waiting" doc:"Gone from the feed, and not yet reopened."`
+	Echoes   []rangeJSON `json:"echoes"`
+	Given    []rangeJSON `json:"given" doc:"What the site's last fetch listed."`
+}
+
+func feedOf(f *feed.Details) *Feed {
+	if f == nil {
+		return nil
+	}
+	out := &Feed{
+		FeedURL: f.FeedURL, LastFetched: f.LastFetched, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
+		EndIsLastNight: f.EndIsLastNight, Echoes: "auto", Echoing: cmp.Or(string(f.Echoing), "unknown"),
+		Nights: &feedsNights{rangesOf(f.Held), rangesOf(f.SiteOnly), rangesOf(f.Waiting), rangesOf(f.Echoes), rangesOf(f.Given)},
+	}
+	if f.EchoingSet {
+		out.Echoes = out.Echoing
+	}
+	return out
+}
 
 type trial struct {
 	ImportURL      string `json:"import_url"`
@@ -87,11 +123,6 @@ func (s *server) feedRoutes() {
 				EndIsLastNight: b.EndIsLastNight,
 			})
 			return previewOf(p), err
-		})
-	handle(s, operation{id: "rotate-feed", route: "POST /v1/connections/{id}/rotate", summary: "Replace our feed link", detail: "The old one stops working at once."},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Seller]) (connectionJSON, error) {
-			c, err := s.app.RotateFeed(ctx, who, in.id())
-			return connectionOf(c), err
 		})
 	handle(s, operation{
 		id: "release-nights", route: "POST /v1/connections/{id}/release", summary: "Reopen now what is waiting to reopen",

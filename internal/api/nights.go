@@ -49,7 +49,7 @@ type nightPath struct {
 }
 
 type reasonJSON struct {
-	Cause   master.Cause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo"`
+	Cause   master.Cause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo,set_aside"`
 	Message string       `json:"message"`
 	Room    string       `json:"room" doc:"Where the cause lies: this room, or one linked to it."`
 	Stay    string       `json:"stay,omitempty"`
@@ -76,6 +76,9 @@ func (s *server) reasonOf(r master.Reason, n date) reasonJSON {
 		out.Connection = r.Seller.ID.String()
 		out.Message = s.siteName(r.Seller.Site) + " still shows a closure that we have withdrawn, and could have sold the night unseen. " +
 			"It reopens when that goes, or when you release it."
+	case master.CauseSetAside:
+		out.Connection = r.Seller.ID.String()
+		out.Message = "Units of " + r.Room.Name + " are set aside for " + s.siteName(r.Seller.Site) + "."
 	case master.CauseStay:
 		out.Message = s.stayWords(r.Stay, r.Room.Name, n)
 	}
@@ -118,7 +121,7 @@ func (s *server) nightRoutes() {
 		func(ctx context.Context, who auth.Token, in *withBody[master.Room, nightsChange]) (list[nightJSON], error) {
 			b := in.Body
 			nights, err := s.app.EditNights(ctx, who, in.id(), master.NightsEdit{
-				Dates: between(b.From, b.To), Price: b.Price, Closed: b.Closed, MinStay: b.MinStay,
+				Dates: between(b.From, b.To), NightValues: master.NightValues{Price: b.Price, Closed: b.Closed, MinStay: b.MinStay},
 				Weekdays: each(b.Weekdays, func(name string) time.Weekday { return time.Weekday(slices.Index(weekdays, name)) }),
 			})
 			return list[nightJSON]{Items: each(nights, nightOf)}, err

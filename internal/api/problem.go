@@ -94,6 +94,7 @@ var statusOf = map[master.Code]int{
 	master.NotFound:     http.StatusNotFound,
 	master.Forbidden:    http.StatusForbidden,
 	master.TooManyHolds: http.StatusTooManyRequests,
+	master.Unreachable:  http.StatusBadGateway,
 }
 
 func (s *server) problemFor(ctx context.Context, err error) *problem {

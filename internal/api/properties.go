@@ -105,21 +105,15 @@ func (s *server) propertyRoutes() {
 			return paged(*in, func(p master.Page[master.Property]) ([]master.Property, error) { return s.app.Properties(ctx, who, p) },
 				func(p master.Property) master.PropertyID { return p.ID }, propertyOf)
 		})
-	handle(s, operation{id: "get-property", route: "GET /v1/properties/{id}", summary: "Get a property"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Property]) (propertyJSON, error) {
-			p, err := s.app.Property(ctx, who, in.id())
-			return propertyOf(p), err
-		})
+	action(s, operation{id: "get-property", route: "GET /v1/properties/{id}", summary: "Get a property"},
+		s.app.Property, propertyOf)
 	handle(s, operation{id: "update-property", route: "PATCH /v1/properties/{id}", summary: "Change a property"},
 		func(ctx context.Context, who auth.Token, in *withBody[master.Property, propertyChange]) (propertyJSON, error) {
 			p, err := s.app.UpdateProperty(ctx, who, in.id(), in.Body.apply)
 			return propertyOf(p), err
 		})
-	handle(s, operation{id: "delete-property", route: "DELETE /v1/properties/{id}", summary: "Delete a property that has no rooms"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Property]) (propertyJSON, error) {
-			p, err := s.app.DeleteProperty(ctx, who, in.id())
-			return propertyOf(p), err
-		})
+	action(s, operation{id: "delete-property", route: "DELETE /v1/properties/{id}", summary: "Delete a property that has no rooms"},
+		s.app.DeleteProperty, propertyOf)
 	handle(s, operation{id: "list-history", route: "GET /v1/properties/{id}/history", summary: "List changes, newest first"},
 		func(ctx context.Context, who auth.Token, in *historyQuery) (list[lineJSON], error) {
 			nights, err := optionalRange(in.From, in.To)

@@ -67,11 +67,8 @@ func (s *server) rescueRoutes() {
 			return paged(in.Paging, func(p master.Page[master.Clash]) ([]master.Clash, error) { return s.app.Rescues(ctx, who, f, p) },
 				func(c master.Clash) master.ClashID { return c.ID }, rescueOf)
 		})
-	handle(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Clash]) (rescueJSON, error) {
-			c, err := s.app.Rescue(ctx, who, in.id())
-			return rescueOf(c), err
-		})
+	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case"},
+		s.app.Rescue, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
 		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (rescueJSON, error) {
 			b := in.Body

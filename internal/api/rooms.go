@@ -84,11 +84,8 @@ func (s *server) roomRoutes() {
 			return paged(in.Paging, func(p master.Page[master.Room]) ([]master.Room, error) { return s.app.Rooms(ctx, who, in.id(), p) },
 				func(r master.Room) master.RoomID { return r.ID }, roomOf)
 		})
-	handle(s, operation{id: "get-room", route: "GET /v1/rooms/{id}", summary: "Get a room"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Room]) (roomJSON, error) {
-			r, err := s.app.Room(ctx, who, in.id())
-			return roomOf(r), err
-		})
+	action(s, operation{id: "get-room", route: "GET /v1/rooms/{id}", summary: "Get a room"},
+		s.app.Room, roomOf)
 	handle(s, operation{
 		id: "update-room", route: "PATCH /v1/rooms/{id}", summary: "Change a room",
 		detail: "A change that would leave a guest without a bed is refused with 409, naming the stays and nights.",
@@ -96,9 +93,6 @@ func (s *server) roomRoutes() {
 		r, err := s.app.UpdateRoom(ctx, who, in.id(), in.Force, in.Body.apply)
 		return roomOf(r), err
 	})
-	handle(s, operation{id: "delete-room", route: "DELETE /v1/rooms/{id}", summary: "Delete a room that has no connections and no stays to come"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Room]) (roomJSON, error) {
-			r, err := s.app.DeleteRoom(ctx, who, in.id())
-			return roomOf(r), err
-		})
+	action(s, operation{id: "delete-room", route: "DELETE /v1/rooms/{id}", summary: "Delete a room that has no connections and no stays to come"},
+		s.app.DeleteRoom, roomOf)
 }

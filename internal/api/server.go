@@ -13,9 +13,11 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"nightbook/channels/channex"
 	"nightbook/channels/feed"
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
+	"nightbook/master"
 )
 
 // Options configure the handler.
@@ -57,6 +59,10 @@ func New(a *app.App, opts Options) http.Handler {
 	s.stayRoutes()
 	s.connectionRoutes()
 	s.feedRoutes()
+	s.pushRoutes()
+	s.partnerRoutes()
+	s.subscriptionRoutes()
+	s.channexRoutes()
 	s.rescueRoutes()
 	s.alertRoutes()
 	s.searchRoutes()
@@ -65,6 +71,7 @@ func New(a *app.App, opts Options) http.Handler {
 	mux.Handle("/v1/", s.authenticate(readBody(s.idempotent(orProblem(routes)))))
 	mux.Handle("GET /openapi.json", routes)
 	mux.Handle("GET "+feed.PathPrefix, a.FeedHandler())
+	mux.Handle("POST "+channex.HookPrefix, a.ChannexHookHandler())
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
@@ -114,6 +121,14 @@ func handle[In, Out any](s *server, op operation, f func(context.Context, auth.T
 			return nil, s.problemFor(ctx, err)
 		}
 		return &output[Out]{out}, nil
+	})
+}
+
+// action registers a route that takes the id in its path and nothing else.
+func action[Key, Item, JSON any](s *server, op operation, f func(context.Context, auth.Token, master.ID[Key]) (Item, error), convert func(Item) JSON) {
+	handle(s, op, func(ctx context.Context, who auth.Token, in *PathID[Key]) (JSON, error) {
+		item, err := f(ctx, who, in.id())
+		return convert(item), err
 	})
 }
 

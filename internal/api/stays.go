@@ -131,14 +131,6 @@ type merger struct {
 	Guest *guestJSON `json:"guest,omitempty"`
 }
 
-// stayAction registers a route that takes a stay's id and nothing else.
-func (s *server) stayAction(op operation, f func(context.Context, auth.Token, master.StayID) (master.Stay, error)) {
-	handle(s, op, func(ctx context.Context, who auth.Token, in *PathID[master.Stay]) (stayJSON, error) {
-		stay, err := f(ctx, who, in.id())
-		return stayOf(stay), err
-	})
-}
-
 func (s *server) listStays(ctx context.Context, who auth.Token, in *staysQuery) (list[stayJSON], error) {
 	dates, err := optionalRange(in.From, in.To)
 	if err != nil {
@@ -161,8 +153,8 @@ func (s *server) stayRoutes() {
 		})
 	for _, noun := range []string{"booking", "stay"} {
 		path := "/v1/" + noun + "s/{id}"
-		s.stayAction(operation{id: "get-" + noun, route: "GET " + path, summary: "Get a " + noun}, s.app.Stay)
-		s.stayAction(operation{id: "cancel-" + noun, route: "POST " + path + "/cancel", summary: "Cancel a direct " + noun}, s.app.Cancel)
+		action(s, operation{id: "get-" + noun, route: "GET " + path, summary: "Get a " + noun}, s.app.Stay, stayOf)
+		action(s, operation{id: "cancel-" + noun, route: "POST " + path + "/cancel", summary: "Cancel a direct " + noun}, s.app.Cancel, stayOf)
 		handle(s, operation{
 			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room or guest",
 			detail: takenDetail + " Nights that it already had keep their price.",
@@ -187,5 +179,5 @@ func (s *server) stayRoutes() {
 			stay, err := s.app.Merge(ctx, who, idsOf[master.Stay](in.Body.Stays), app.SameGuest{Book: in.Body.Book, Guest: in.Body.Guest.guest()})
 			return stayOf(stay), err
 		})
-	s.stayAction(operation{id: "unmerge-stay", route: "POST /v1/stays/{id}/unmerge", summary: "Make merged stays separate again"}, s.app.Unmerge)
+	action(s, operation{id: "unmerge-stay", route: "POST /v1/stays/{id}/unmerge", summary: "Make merged stays separate again"}, s.app.Unmerge, stayOf)
 }

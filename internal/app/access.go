@@ -20,6 +20,10 @@ var (
 	mayWork = right{auth.Operator, auth.Host, auth.Support}
 	// mayManage: change properties, rooms, prices, connections and tokens.
 	mayManage = right{auth.Operator, auth.Host}
+	// mayPush: speak for a partner connection. A partner speaks for its own alone.
+	mayPush = right{auth.Operator, auth.Host, auth.Partner}
+	// maySubscribe: manage subscriptions. A seller manages its own alone.
+	maySubscribe = right{auth.Operator, auth.Seller}
 	// mayOperate: run the installation.
 	mayOperate = right{auth.Operator}
 )
@@ -75,8 +79,18 @@ func (a *App) room(ctx context.Context, who auth.Token, need right, id master.Ro
 	return find(ctx, a, who, need, "room", id, master.GetRoom, func(r master.Room) master.PropertyID { return r.Property })
 }
 
-func (a *App) connection(ctx context.Context, who auth.Token, need right, id master.SellerID) (channels.Connection, error) {
-	return find(ctx, a, who, need, "connection", id, channels.Get, func(c channels.Connection) master.PropertyID { return c.Property })
+// connection finds one of a property's connections, of any of the kinds if some are given.
+func (a *App) connection(ctx context.Context, who auth.Token, need right, id master.SellerID, kinds ...channels.Kind) (channels.Connection, error) {
+	c, err := find(ctx, a, who, need, "connection", id, channels.Get, func(c channels.Connection) master.PropertyID { return c.Property })
+	switch {
+	case err != nil:
+		return c, err
+	case c.Property.IsZero(), who.Role == auth.Partner && who.Connection != id:
+		return channels.Connection{}, master.Missing("connection")
+	case len(kinds) > 0 && !slices.Contains(kinds, c.Kind):
+		return channels.Connection{}, master.Refuse(master.Conflict, "a connection of kind %s does not do this", c.Kind)
+	}
+	return c, nil
 }
 
 // stay also keeps a seller to the stays that it made.

@@ -16,7 +16,9 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"nightbook/channels"
+	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/auth"
 	"nightbook/internal/secret"
@@ -41,6 +43,8 @@ type App struct {
 	box          *secret.Box
 	log          *slog.Logger
 	feeds        *feed.Service
+	partners     *partner.Service
+	channex      *channex.Service
 	holds        master.HoldTerms
 	adminToken   string
 	recheckAfter time.Duration
@@ -59,6 +63,8 @@ func New(ctx context.Context, c Config) (*App, error) {
 		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
 		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
 	}
+	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
+	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
 	return a, a.checkKey(ctx)
 }
 
@@ -101,6 +107,9 @@ func (a *App) Ready(ctx context.Context) error { return a.pool.Ping(ctx) }
 
 // FeedHandler serves the published feeds, which need no other credential.
 func (a *App) FeedHandler() http.Handler { return a.feeds.Handler(a.log) }
+
+// ChannexHookHandler takes Channex's webhooks, which carry a secret of their own.
+func (a *App) ChannexHookHandler() http.Handler { return a.channex.HookHandler() }
 
 // Sites returns the site profiles.
 func (a *App) Sites() *ical.Sites { return a.feeds.Sites }

@@ -8,20 +8,33 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/channels/partner"
 	"nightbook/internal/jobs"
 	"nightbook/master"
 )
 
 // Scheduler returns the poller of every kind of connection.
 func (a *App) Scheduler() channels.Scheduler {
-	return channels.Scheduler{Pool: a.pool, Budget: a.feeds.Budget, Log: a.log, Pollers: map[channels.Kind]channels.Poller{feed.Kind: a.feeds}}
+	return channels.Scheduler{Pool: a.pool, Budget: a.feeds.Budget, Log: a.log, Pollers: map[channels.Kind]channels.Poller{
+		feed.Kind: a.feeds, channex.Kind: a.channex,
+	}}
+}
+
+// Sender returns the pusher of every kind of connection.
+func (a *App) Sender() channels.Sender {
+	return channels.Sender{Pool: a.pool, Log: a.log, Adapters: map[channels.Kind]channels.Adapter{
+		partner.Kind: a.partners, partner.Subscription: a.partners, channex.Kind: a.channex,
+	}}
 }
 
 // Jobs returns the periodic work.
 func (a *App) Jobs() []jobs.Job {
 	return []jobs.Job{
-		{Name: "reap-holds", Schedule: "@every 5s", Run: a.tidying(master.WithLapsedHolds)},
+		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
+		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
+		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {

@@ -3,22 +3,34 @@ package app
 import (
 	"context"
 	"errors"
-	"io"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/channels/partner"
 	"nightbook/internal/auth"
 	"nightbook/master"
-	"nightbook/master/night"
 )
 
 // Connection is a connection with the details of its kind.
 type Connection struct {
 	channels.Connection
 
-	Feed feed.Details
+	Feed    *feed.Details
+	Push    *Pushing
+	Channex *channex.Details
+
+	// A partner's credentials, set only when they have just been made.
+	Token, Secret string
+}
+
+// Pushing is how a connection is pushed to.
+type Pushing struct {
+	channels.PushStatus
+
+	Rules channels.Rules
 }
 
 func (a *App) describe(ctx context.Context, q master.Querier, who auth.Token, connections []channels.Connection) ([]Connection, error) {
@@ -26,18 +38,36 @@ func (a *App) describe(ctx context.Context, q master.Querier, who auth.Token, co
 	for i, c := range connections {
 		ids[i] = c.ID
 	}
-	details, err := a.feeds.Describe(ctx, q, ids)
+	feeds, err := a.feeds.Describe(ctx, q, ids)
 	if err != nil {
 		return nil, err
 	}
 	described := make([]Connection, len(connections))
 	for i, c := range connections {
-		described[i] = Connection{c, details[c.ID]}
-		if mayManage.check(who) != nil {
-			described[i].Feed.FeedURL = ""
+		described[i].Connection = c
+		if details, ok := feeds[c.ID]; ok {
+			if mayManage.check(who) != nil {
+				details.FeedURL = ""
+			}
+			described[i].Feed = &details
+		} else if err := a.describePusher(ctx, q, &described[i]); err != nil {
+			return nil, err
 		}
 	}
 	return described, nil
+}
+
+func (a *App) describePusher(ctx context.Context, q master.Querier, c *Connection) (err error) {
+	c.Push = &Pushing{}
+	if c.Push.PushStatus, err = channels.GetPushStatus(ctx, q, c.ID); err != nil {
+		return err
+	}
+	if c.Push.Rules, err = channels.GetRules(ctx, q, c.Connection); err != nil || c.Kind != channex.Kind {
+		return err
+	}
+	details, err := a.channex.Describe(ctx, q, c.Connection)
+	c.Channex = &details
+	return err
 }
 
 // current reads a connection again, with its details.
@@ -53,9 +83,9 @@ func (a *App) current(ctx context.Context, q master.Querier, who auth.Token, id 
 	return described[0], nil
 }
 
-// Connection returns one connection.
+// Connection returns one connection. A partner may look at its own.
 func (a *App) Connection(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
-	if _, err := a.connection(ctx, who, mayWork, id); err != nil {
+	if _, err := a.connection(ctx, who, append(right{auth.Partner}, mayWork...), id); err != nil {
 		return Connection{}, err
 	}
 	return a.current(ctx, a.db(ctx), who, id)
@@ -74,37 +104,11 @@ func (a *App) Connections(ctx context.Context, who auth.Token, f channels.Filter
 	return a.describe(ctx, a.db(ctx), who, connections)
 }
 
-// ConnectFeed connects a room to a site by iCalendar.
-func (a *App) ConnectFeed(ctx context.Context, who auth.Token, room master.RoomID, site, name string, opts feed.Options) (Connection, error) {
-	return editRoom(ctx, a, who, mayManage, room, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
-		c, err := a.feeds.Connect(ctx, tx, e, room, site, name, opts)
-		if err != nil {
-			return Connection{}, err
-		}
-		return a.current(ctx, tx, who, c.ID)
-	})
-}
-
-// PreviewFeed says what a link would do, and changes nothing.
-func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.Trial) (feed.Preview, error) {
-	if !t.Replaces.IsZero() {
-		c, err := a.connection(ctx, who, mayManage, t.Replaces)
-		if err != nil {
-			return feed.Preview{}, err
-		}
-		t.Room, t.Site = c.Room, c.Site
-	}
-	if _, err := a.room(ctx, who, mayManage, t.Room); err != nil {
-		return feed.Preview{}, err
-	}
-	return a.feeds.Preview(ctx, t)
-}
-
 // editConnection runs f with the property locked, and returns the connection as f leaves it.
 func (a *App) editConnection(ctx context.Context, who auth.Token, need right, id master.SellerID,
-	f func(pgx.Tx, *master.Editor, channels.Connection) error,
+	f func(pgx.Tx, *master.Editor, channels.Connection) error, kinds ...channels.Kind,
 ) (Connection, error) {
-	c, err := a.connection(ctx, who, need, id)
+	c, err := a.connection(ctx, who, need, id, kinds...)
 	if err != nil {
 		return Connection{}, err
 	}
@@ -116,30 +120,78 @@ func (a *App) editConnection(ctx context.Context, who auth.Token, need right, id
 	})
 }
 
-// UpdateConnection changes a connection's settings, and its name unless that is nil.
-func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.SellerID, name *string, opts feed.Options) (Connection, error) {
-	return a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
-		if name != nil {
-			if err := channels.Rename(ctx, tx, id, *name); err != nil {
-				return err
-			}
+// ConnectionSettings are what can be set on a connection. A nil field is left as
+// it is, and one that belongs to another kind is refused.
+type ConnectionSettings struct {
+	Name     *string
+	Feed     feed.Options
+	Rules    *channels.Rules
+	Callback *string // A partner's.
+	APIKey   *string // Channex's.
+}
+
+func (s ConnectionSettings) check(kind channels.Kind) error {
+	for _, f := range []struct {
+		name           string
+		given, belongs bool
+	}{
+		{"import_url", s.Feed != feed.Options{}, kind == feed.Kind},
+		{"rules", s.Rules != nil, kind != feed.Kind},
+		{"callback_url", s.Callback != nil, kind == partner.Kind},
+		{"api_key", s.APIKey != nil, kind == channex.Kind},
+	} {
+		if f.given && !f.belongs {
+			return master.BadField(f.name, "and the settings that go with it are not for a connection of kind %s", kind)
 		}
-		return a.feeds.Configure(ctx, tx, e, c, opts)
-	})
+	}
+	return nil
 }
 
-// RotateFeed replaces a connection's feed link.
-func (a *App) RotateFeed(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+// UpdateConnection changes a connection's settings, all or nothing.
+func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.SellerID, s ConnectionSettings) (Connection, error) {
+	c, err := a.connection(ctx, who, mayManage, id)
+	if err == nil {
+		err = s.check(c.Kind)
+	}
+	var account channex.Account
+	if err == nil && s.APIKey != nil {
+		account, err = a.reachAgain(ctx, c, *s.APIKey)
+	}
+	if err != nil {
+		return Connection{}, err
+	}
 	return a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
-		return a.feeds.Rotate(ctx, tx, e, c)
+		err := a.feeds.Configure(ctx, tx, e, c, s.Feed)
+		if err == nil && s.Name != nil {
+			err = channels.Rename(ctx, tx, id, *s.Name)
+		}
+		if err == nil && s.APIKey != nil {
+			err = a.channex.SetKey(ctx, tx, e, c, account)
+		}
+		if err == nil && s.Callback != nil {
+			err = a.partners.SetCallback(ctx, tx, c, *s.Callback)
+		}
+		if err == nil && s.Rules != nil {
+			err = channels.SetRules(ctx, tx, e, c, *s.Rules)
+		}
+		return err
 	})
 }
 
-// ReleaseNow reopens the connection's nights that are waiting to.
-func (a *App) ReleaseNow(ctx context.Context, who auth.Token, id master.SellerID, within night.Range) (Connection, error) {
-	return a.editConnection(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
-		return a.feeds.ReleaseNow(ctx, tx, e, c, within)
-	})
+// Rotate replaces a feed's link, or a partner's token and secret.
+func (a *App) Rotate(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+	var token, secret string
+	c, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (err error) {
+		if c.Kind == feed.Kind {
+			return a.feeds.Rotate(ctx, tx, e, c)
+		}
+		if secret, err = a.partners.RotateSecret(ctx, tx, id); err == nil {
+			token, err = auth.IssuePartner(ctx, tx, id, c.Site)
+		}
+		return err
+	}, feed.Kind, partner.Kind)
+	c.Token, c.Secret = token, secret
+	return c, err
 }
 
 // DeleteConnection removes a connection, and returns it as it was.
@@ -148,13 +200,29 @@ func (a *App) DeleteConnection(ctx context.Context, who auth.Token, id master.Se
 	if err != nil {
 		return Connection{}, err
 	}
-	return edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
+	farewell := func(context.Context) {}
+	if c.Kind == channex.Kind {
+		farewell = a.channex.Farewell(ctx, c)
+	}
+	was, err := edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
 		was, err := a.current(ctx, tx, who, id)
 		if err != nil {
 			return was, err
 		}
 		return was, channels.Delete(ctx, tx, e, c, parting)
 	})
+	if err == nil {
+		farewell(ctx)
+	}
+	return was, err
+}
+
+func refuseIfConnected(ctx context.Context, tx pgx.Tx, f channels.Filter, what string) error {
+	connected, err := channels.List(ctx, tx, f, master.Page[master.Seller]{Limit: 1})
+	if len(connected) > 0 {
+		return master.Refuse(master.Conflict, "%s can still sell this %s; delete its connections first", connected[0].Site, what)
+	}
+	return err
 }
 
 // Synced is the result of reading a site on request.
@@ -165,32 +233,20 @@ type Synced struct {
 
 // Sync reads the connection's site now, and returns once that is applied.
 func (a *App) Sync(ctx context.Context, who auth.Token, id master.SellerID) (Synced, error) {
-	c, err := a.connection(ctx, who, mayWork, id)
+	c, err := a.connection(ctx, who, mayWork, id, feed.Kind, channex.Kind)
 	if err != nil {
 		return Synced{}, err
 	}
-	err = a.feeds.Sync(ctx, c)
-	if failure, ok := errors.AsType[*channels.Failure](err); ok {
-		return Synced{Failure: failure.Reason}, nil
+	sync := a.feeds.Sync
+	if c.Kind == channex.Kind {
+		sync = a.channex.Sync
+	}
+	err = sync(ctx, c)
+	if _, failed := errors.AsType[*channels.Failure](err); failed || errors.Is(err, channels.ErrOverBudget) || errors.Is(err, channels.ErrTurnOver) {
+		return Synced{Failure: err.Error()}, nil
 	} else if err != nil {
 		return Synced{}, err
 	}
-	now, err := a.current(ctx, a.db(ctx), who, id)
-	return Synced{Warnings: now.Feed.Warnings}, err
-}
-
-// Fetches lists what a connection's site was given, and when.
-func (a *App) Fetches(ctx context.Context, who auth.Token, id master.SellerID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
-	if _, err := a.connection(ctx, who, mayWork, id); err != nil {
-		return nil, err
-	}
-	return feed.Fetches(ctx, a.db(ctx), id, page)
-}
-
-// Evidence returns a function that writes the connection's saved polls as a zip archive.
-func (a *App) Evidence(ctx context.Context, who auth.Token, id master.SellerID) (func(io.Writer) error, error) {
-	if _, err := a.connection(ctx, who, mayWork, id); err != nil {
-		return nil, err
-	}
-	return func(w io.Writer) error { return feed.WriteEvidence(ctx, a.pool, id, w) }, nil
+	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.SellerID{id})
+	return Synced{Warnings: feeds[id].Warnings}, err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/internal/auth"
 	"nightbook/master"
 )
@@ -56,13 +57,18 @@ func (a *App) UpdateProperty(ctx context.Context, who auth.Token, id master.Prop
 	})
 }
 
-// DeleteProperty removes a property that has no rooms.
+// DeleteProperty removes a property that has no rooms and no connections.
 func (a *App) DeleteProperty(ctx context.Context, who auth.Token, id master.PropertyID) (master.Property, error) {
 	p, err := a.property(ctx, who, mayManage, id)
 	if err != nil {
 		return p, err
 	}
-	return edit(ctx, a, who.Actor(), id, func(_ pgx.Tx, e *master.Editor) (master.Property, error) { return p, e.DeleteProperty(ctx) })
+	return edit(ctx, a, who.Actor(), id, func(tx pgx.Tx, e *master.Editor) (master.Property, error) {
+		if err := refuseIfConnected(ctx, tx, channels.Filter{Scope: master.Scope{Property: id}}, "property"); err != nil {
+			return p, err
+		}
+		return p, e.DeleteProperty(ctx)
+	})
 }
 
 // History lists a property's changes, newest first.
@@ -88,8 +94,8 @@ func (a *App) DismissAlert(ctx context.Context, who auth.Token, id master.AlertI
 	if err != nil || alert.Closed != nil {
 		return alert, err
 	}
-	return edit(ctx, a, who.Actor(), alert.Property, func(tx pgx.Tx, e *master.Editor) (master.Alert, error) {
-		if err := e.Clear(ctx, alert); err != nil {
+	return write(ctx, a, func(tx pgx.Tx) (master.Alert, error) {
+		if err := master.ClearAlert(ctx, tx, alert); err != nil {
 			return alert, err
 		}
 		return master.GetAlert(ctx, tx, id)

@@ -68,11 +68,7 @@ func (a *App) DeleteRoom(ctx context.Context, who auth.Token, id master.RoomID) 
 		if err := e.DeleteRoom(ctx, id); err != nil {
 			return room, err
 		}
-		connected, err := channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, master.Page[master.Seller]{Limit: 1})
-		if len(connected) > 0 {
-			return room, master.Refuse(master.Conflict, "%s can still sell this room; delete its connections first", connected[0].Site)
-		}
-		return room, err
+		return room, refuseIfConnected(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, "room")
 	})
 }
 

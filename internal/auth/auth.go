@@ -24,6 +24,7 @@ const (
 	Support  Role = "support"  // Sees every account and acts on stays, but changes no set-up.
 	Host     Role = "host"     // Everything within one account.
 	Seller   Role = "seller"   // A booking app: sells across accounts, and sees only what it sold.
+	Partner  Role = "partner"  // The other end of one partner connection.
 )
 
 // TokenID identifies a token without revealing it.
@@ -31,11 +32,12 @@ type TokenID = master.ID[Token]
 
 // Token is who a bearer token stands for.
 type Token struct {
-	ID      TokenID // Zero for the operator's token from the settings.
-	Role    Role
-	Account master.AccountID // For a host.
-	Name    string
-	Created time.Time
+	ID         TokenID // Zero for the operator's token from the settings.
+	Role       Role
+	Account    master.AccountID // For a host.
+	Connection master.SellerID  // For a partner.
+	Name       string
+	Created    time.Time
 }
 
 // Admin is who the operator's token from the settings stands for.
@@ -69,7 +71,7 @@ func (t Token) Actor() string {
 // ErrUnknown says that a bearer token was never issued, or has been revoked.
 var ErrUnknown = errors.New("the token is not known here, or has been revoked")
 
-const columns = `id, role, account_id, name, created_at`
+const columns = `id, role, account_id, connection_id, name, created_at`
 
 func one(rows pgx.Rows, _ error) (Token, error) {
 	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Token])
@@ -81,7 +83,7 @@ func Hash(bearer string) []byte {
 	return sum[:]
 }
 
-// Issue makes a token with t's role, account and name. The bearer text that it
+// Issue makes a token with t's role, account, connection and name. The bearer text that it
 // returns cannot be had again.
 func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
 	if err := master.CheckLine("name", t.Name); err != nil {
@@ -91,8 +93,9 @@ func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
 		return Token{}, "", master.BadField("account", "is needed for a host's token, and for no other")
 	}
 	bearer := "nb_" + strings.ToLower(rand.Text())
-	t, err := one(tx.Query(ctx, `INSERT INTO tokens (id, hash, role, account_id, name) VALUES ($1, $2, $3, $4, $5) RETURNING `+columns,
-		master.NewID[Token](), Hash(bearer), t.Role, t.Account, t.Name))
+	t, err := one(tx.Query(ctx, `
+		INSERT INTO tokens (id, hash, role, account_id, connection_id, name) VALUES ($1, $2, $3, $4, $5, $6) RETURNING `+columns,
+		master.NewID[Token](), Hash(bearer), t.Role, t.Account, t.Connection, t.Name))
 	return t, bearer, err
 }
 
@@ -133,4 +136,13 @@ func Revoke(ctx context.Context, tx pgx.Tx, id TokenID, account master.AccountID
 		err = master.Missing("token")
 	}
 	return t, err
+}
+
+// IssuePartner makes a connection's one token, in place of any that it had.
+func IssuePartner(ctx context.Context, tx pgx.Tx, connection master.SellerID, name string) (string, error) {
+	if _, err := tx.Exec(ctx, `DELETE FROM tokens WHERE connection_id = $1`, connection); err != nil {
+		return "", err
+	}
+	_, bearer, err := Issue(ctx, tx, Token{Role: Partner, Connection: connection, Name: name})
+	return bearer, err
 }

@@ -44,6 +44,7 @@ type Settings struct {
 	HostRate        float64 `type:"rate" default:"20" help:"Requests a second to one remote host; 0 is no limit."`
 	APIRate         float64 `type:"rate" default:"100" help:"Requests a second from one token; 0 is no limit."`
 	HoldsPerShopper int     `type:"count" default:"5" help:"How many live holds one shopper may have; 0 is no limit."`
+	ChannexURL      string  `type:"base-url" default:"https://app.channex.io/api/v1" help:"The Channex API, for connections of that kind."`
 	SitesFile       string  `type:"file" placeholder:"FILE" help:"Site profiles to add to the built-in ones."`
 
 	LogLevel  slog.Level `type:"log-level" default:"info" help:"debug, info, warn or error."`

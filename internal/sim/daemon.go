@@ -113,7 +113,7 @@ func (r *run) enterHouse(ctx context.Context) error {
 }
 
 func (r *run) connect(ctx context.Context, l *listing) error {
-	c, err := r.daemon.ConnectFeed(ctx, auth.Admin, l.room.id, l.id, l.String(), feed.Options{ImportURL: new(r.exportURL(l))})
+	c, err := r.daemon.ConnectFeed(ctx, auth.Admin, l.room.id, l.id, app.ConnectionSettings{Name: new(l.String()), Feed: feed.Options{ImportURL: new(r.exportURL(l))}})
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,137 @@
+package channex
+
+import (
+	"context"
+	"crypto/subtle"
+	"encoding/json"
+	"errors"
+	"io"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+)
+
+const (
+	// HookPrefix is where Channex's webhooks arrive, each at HookPrefix + a connection's id.
+	HookPrefix = "/hooks/channex/"
+	hookHeader = "X-Channex-Webhook-Secret"
+	maxHook    = 1 << 20
+)
+
+var (
+	promptEvents  = []string{"booking", "booking_unmapped_room", "booking_unmapped_rate", "non_acked_booking"}
+	problemEvents = []string{
+		"sync_error", "sync_warning", "rate_error", "disconnect_channel", "deactivate_channel", "channel_removal_warning",
+		"property_removal_warning",
+	}
+)
+
+func (s *Service) hookSecret(ctx context.Context, id master.SellerID) ([]byte, error) {
+	var sealed []byte
+	if err := s.Pool.QueryRow(ctx, `SELECT hook_secret FROM channex_connections WHERE connection_id = $1`, id).Scan(&sealed); err != nil {
+		return nil, err
+	}
+	return s.Vault.Open(sealed)
+}
+
+// registerHook asks once for webhooks. Without them bookings still arrive, by polling.
+func (s *Service) registerHook(ctx context.Context, l link) error {
+	if l.hookID != nil || !strings.HasPrefix(s.PublicURL, "https://") {
+		return nil
+	}
+	secret, err := s.hookSecret(ctx, l.ID)
+	if err != nil {
+		return err
+	}
+	type webhook struct {
+		Property string            `json:"property_id"`
+		URL      string            `json:"callback_url"`
+		Events   string            `json:"event_mask"`
+		Headers  map[string]string `json:"headers"`
+		Active   bool              `json:"is_active"`
+		SendData bool              `json:"send_data"`
+	}
+	var answer struct{ Data struct{ ID string } }
+	err = l.client.call(ctx, "POST /webhooks", nil, map[string]webhook{"webhook": {
+		l.remote, s.PublicURL + HookPrefix + l.ID.String(), strings.Join(slices.Concat(promptEvents, problemEvents), ";"),
+		map[string]string{hookHeader: string(secret)}, true, true,
+	}}, &answer)
+	if _, refused := errors.AsType[*rejection](err); refused {
+		s.Log.Warn("Channex will send no webhooks; its bookings are polled", "connection", l.ID, "reason", err)
+	} else if err != nil {
+		return err
+	}
+	_, err = s.Pool.Exec(ctx, `UPDATE channex_connections SET hook_id = $2 WHERE connection_id = $1`, l.ID, clean(answer.Data.ID))
+	return err
+}
+
+// Farewell returns a function that asks Channex to stop the connection's
+// webhooks. Call that once the connection has been deleted.
+func (s *Service) Farewell(ctx context.Context, c channels.Connection) func(context.Context) {
+	l, err := s.load(ctx, s.Pool, c)
+	return func(ctx context.Context) {
+		if err == nil && l.hookID != nil && *l.hookID != "" {
+			err = l.client.call(ctx, "DELETE /webhooks/{}", nil, nil, nil, *l.hookID)
+		}
+		if err != nil {
+			s.Log.Warn("a webhook is left at Channex", "connection", c.ID, "reason", err)
+		}
+	}
+}
+
+// HookHandler takes Channex's webhooks. They are unsigned and unordered, so a
+// booking's is only a prompt to poll, and no count is ever taken from one.
+func (s *Service) HookHandler() http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var id master.SellerID
+		_ = id.UnmarshalText([]byte(strings.TrimPrefix(r.URL.Path, HookPrefix))) // A bad one names nothing.
+		secret, err := s.hookSecret(r.Context(), id)
+		if errors.Is(err, pgx.ErrNoRows) || err == nil && subtle.ConstantTimeCompare(secret, []byte(r.Header.Get(hookHeader))) != 1 {
+			http.NotFound(w, r)
+			return
+		}
+		if err == nil {
+			err = s.receive(r.Context(), id, io.LimitReader(r.Body, maxHook))
+		}
+		if err != nil {
+			s.Log.Error("cannot take a webhook from Channex", "connection", id, "error", err)
+			http.Error(w, "Try again shortly.", http.StatusServiceUnavailable)
+		}
+	})
+}
+
+func (s *Service) receive(ctx context.Context, id master.SellerID, body io.Reader) error {
+	var hook struct {
+		Event   string `json:"event"`
+		Payload struct {
+			Channel string `json:"channel"`
+			Error   string `json:"error_type"`
+		} `json:"payload"`
+	}
+	_ = json.NewDecoder(body).Decode(&hook) // Some payloads are lists, and an unknown event is no error.
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		c, err := channels.Get(ctx, tx, id)
+		switch {
+		case err != nil:
+			return err
+		case slices.Contains(problemEvents, hook.Event):
+			return master.RaiseAlert(ctx, tx, c.Alert(AlertHub, hook.Event, clean(hook.Event+" "+hook.Payload.Channel+" "+hook.Payload.Error)))
+		case !strings.Contains(hook.Event, "booking"):
+			return nil
+		}
+		now, err := master.Now(ctx, tx)
+		if err != nil {
+			return err
+		}
+		if err := channels.PollBy(ctx, tx, id, now); err != nil {
+			return err
+		}
+		_, err = tx.Exec(ctx, `UPDATE channex_connections SET prompted = true WHERE connection_id = $1`, id)
+		return err
+	})
+}

@@ -1,0 +1,118 @@
+// Package channex connects a property to the Channex hub, which carries it to
+// Airbnb, Booking.com, Agoda, MakeMyTrip and others by API. Channex's quirks,
+// such as its inclusive date ranges, stop here.
+package channex
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// Kind is the kind of connection that this package serves.
+const Kind channels.Kind = "channex"
+
+// The alerts that this package raises.
+const (
+	// AlertUnmapped is a booking that is kept but takes no nights, because its
+	// room is not mapped or its dates cannot be read.
+	AlertUnmapped master.AlertKind = "unmapped_booking"
+	// AlertHub is a problem that Channex has reported by webhook.
+	AlertHub master.AlertKind = "hub_problem"
+)
+
+// Service is the [channels.Adapter] and [channels.Poller] for Channex.
+type Service struct {
+	Pool      *pgxpool.Pool
+	Client    *http.Client
+	Vault     channels.Vault
+	Log       *slog.Logger
+	BaseURL   string // Of the API, without a trailing slash.
+	PublicURL string // Ours. Webhooks are asked for only if it is https.
+}
+
+// setup is what is stored of a connection's mapping.
+type setup struct {
+	Property remoteProperty `json:"property"`
+	Rooms    []mappedRoom   `json:"rooms"`
+	Sites    []string       `json:"sites"`
+}
+
+type mappedRoom struct {
+	Room     master.RoomID `json:"room"`
+	RoomType string        `json:"room_type"`
+	Count    int           `json:"count"` // Channex takes no higher availability.
+	Plans    []mappedPlan  `json:"plans"`
+}
+
+type mappedPlan struct {
+	ID          string `json:"id"`
+	Occupancies []int  `json:"occupancies,omitempty"` // For a plan sold per person.
+}
+
+func (s setup) find(test func(mappedRoom) bool) (mappedRoom, bool) {
+	if i := slices.IndexFunc(s.Rooms, test); i >= 0 {
+		return s.Rooms[i], true
+	}
+	return mappedRoom{}, false
+}
+
+func (s setup) room(id master.RoomID) (mappedRoom, bool) {
+	return s.find(func(m mappedRoom) bool { return m.Room == id })
+}
+
+func (s setup) roomOfType(id string) (mappedRoom, bool) {
+	return s.find(func(m mappedRoom) bool { return m.RoomType == id })
+}
+
+// window returns the nights that Channex keeps and that have passed for neither of us.
+func (s setup) window(today night.Night, now time.Time) night.Range {
+	theirs := today
+	if zone, err := master.LoadZone(s.Property.Timezone); err == nil {
+		theirs = night.At(now, zone)
+	}
+	return night.Range{From: max(today, theirs), To: min(today, theirs).Add(s.Property.Settings.StateLength)}
+}
+
+// link is a connection with all that is stored for it.
+type link struct {
+	channels.Connection
+	setup
+
+	client    client
+	remote    string // Channex's id for the property.
+	hookID    *string
+	prompted  bool
+	drained   *time.Time
+	sentUntil *night.Night
+	paused    string
+	tasks     []string
+	now       time.Time
+}
+
+func (s *Service) load(ctx context.Context, q master.Querier, c channels.Connection) (link, error) {
+	l := link{Connection: c}
+	var sealed []byte
+	err := q.QueryRow(ctx, `
+		SELECT api_key, remote_property, setup, hook_id, prompted, drained_at, sent_until, paused, tasks, nightbook_now()
+		FROM channex_connections JOIN pushers USING (connection_id) WHERE connection_id = $1`, c.ID).
+		Scan(&sealed, &l.remote, &l.setup, &l.hookID, &l.prompted, &l.drained, &l.sentUntil, &l.paused, &l.tasks, &l.now)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return l, master.Missing("connection")
+	} else if err != nil {
+		return l, err
+	}
+	key, err := s.Vault.Open(sealed)
+	l.client = client{s, string(key), channels.Urgent}
+	return l, err
+}

@@ -1,0 +1,155 @@
+package partner
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"maps"
+	"slices"
+	"time"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	// runsPerWebhook keeps a body under 20 kB.
+	runsPerWebhook = 100
+	// badKeyAfter leaves a new partner time to install the secret that it has just been given.
+	badKeyAfter = 2 * time.Minute
+
+	maxAcknowledgement = 64 << 10
+	maxState           = 32 << 20
+)
+
+type runJSON struct {
+	Room      master.RoomID `json:"room"`
+	From      night.Night   `json:"from"`
+	To        night.Night   `json:"to"`
+	Available int           `json:"available"`
+	Price     master.Money  `json:"price"`
+	MinStay   int           `json:"min_stay"`
+	Closed    bool          `json:"closed"`
+}
+
+type availabilityJSON struct {
+	Property master.PropertyID `json:"property"`
+	Version  int64             `json:"version"`
+	Nights   []runJSON         `json:"nights,omitempty"`
+}
+
+type eventJSON struct {
+	Property  master.PropertyID `json:"property"`
+	Version   int64             `json:"version"`
+	ID        master.StayID     `json:"id"`
+	Reference string            `json:"reference,omitempty"`
+	Room      master.RoomID     `json:"room"`
+	CheckIn   night.Night       `json:"check_in,omitzero"`
+	CheckOut  night.Night       `json:"check_out,omitzero"`
+	Units     int               `json:"units"`
+	Nights    []night.Night     `json:"nights,omitempty"`
+	Certainty string            `json:"certainty,omitempty"`
+}
+
+// eventTypes names the events that each kind of connection is sent.
+var eventTypes = map[channels.Kind]map[master.Action]string{
+	Kind: {
+		master.Booked: "booking.created", master.Moved: "booking.changed", master.Action(master.Cancelled): "booking.cancelled",
+	},
+	Subscription: {
+		master.Action(master.Displaced): "hold.displaced", master.Clashed: "booking.clashed", master.Moved: "booking.changed",
+		master.Walked: "booking.walked", master.Action(master.Cancelled): "booking.cancelled",
+	},
+}
+
+// Events implements [channels.EventAdapter].
+func (s *Service) Events(c channels.Connection) master.EventFilter {
+	filter := master.EventFilter{Actions: slices.Collect(maps.Keys(eventTypes[c.Kind]))}
+	if c.Kind == Subscription {
+		filter.App = c.Name
+	}
+	return filter
+}
+
+// Send implements [channels.Adapter].
+func (s *Service) Send(ctx context.Context, p *channels.Push) error {
+	e, err := s.endpoint(ctx, p.Connection.ID)
+	if err != nil {
+		return err
+	}
+	for _, event := range p.Events {
+		if err := deliver(ctx, e, p, eventMessage(p, event)); err != nil {
+			return err
+		}
+	}
+	for runs := range slices.Chunk(p.Runs, runsPerWebhook) {
+		data := availabilityJSON{Property: p.Property.ID, Version: p.Property.Version}
+		for _, r := range runs {
+			data.Nights = append(data.Nights, runJSON{r.Room, r.Dates.From, r.Dates.To, r.Available, r.Price, r.MinStay, r.Closed})
+		}
+		if err := deliver(ctx, e, p, message[availabilityJSON]{"availability.changed", p.Changed.Truncate(time.Second), data}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func deliver[Data any](ctx context.Context, e endpoint, p *channels.Push, m message[Data]) error {
+	if err := p.Begin(ctx, 0); err != nil {
+		return err
+	}
+	r, err := post(ctx, e, m, maxAcknowledgement)
+	if failure, ok := errors.AsType[*channels.Failure](err); ok && r.unauthorised() && p.FailingFor >= badKeyAfter {
+		failure.Pause = true
+	}
+	return err
+}
+
+func eventMessage(p *channels.Push, event master.Event) message[eventJSON] {
+	data := eventJSON{Property: p.Property.ID, Version: event.Version, ID: event.Stay, Room: event.Room, Units: event.Units}
+	if p.Connection.Kind == Subscription {
+		data.Reference = event.Reference // The app's own, and no other partner's business.
+	}
+	if event.Action == master.Clashed {
+		data.Nights, data.Certainty = slices.Collect(event.Nights.All()), event.Detail
+	} else {
+		data.CheckIn, data.CheckOut = event.Nights.Bounds().From, event.Nights.Bounds().To
+	}
+	return message[eventJSON]{eventTypes[p.Connection.Kind][event.Action], event.At.Truncate(time.Second), data}
+}
+
+// Compare implements [channels.Adapter]. It asks the partner what it holds. One
+// that answers without any nights cannot be compared.
+func (s *Service) Compare(ctx context.Context, c channels.Connection, want channels.Snapshot) (channels.Drift, error) {
+	e, err := s.endpoint(ctx, c.ID)
+	if err != nil {
+		return nil, err
+	}
+	asked := message[availabilityJSON]{"state.requested", want.Today.Start(want.Property.Zone).UTC(), availabilityJSON{Property: c.Property, Version: want.Property.Version}}
+	r, err := post(ctx, e, asked, maxState)
+	if err != nil && r.status/100 != 4 {
+		return nil, err
+	}
+	var held availabilityJSON
+	if err != nil || json.Unmarshal(r.body, &held) != nil || len(held.Nights) == 0 {
+		return nil, channels.ErrCannotCompare
+	}
+	type offer struct {
+		room      master.RoomID
+		available int
+		price     master.Money
+	}
+	theirs := map[offer][]night.Range{}
+	for _, run := range held.Nights {
+		o := offer{run.Room, run.Available, run.Price}
+		theirs[o] = append(theirs[o], night.Range{From: run.From, To: run.To})
+	}
+	drift := channels.Drift{}
+	for _, run := range want.Runs {
+		if wrong := night.SetOf(run.Dates).Minus(night.SetOf(theirs[offer{run.Room, run.Available, run.Price}]...)); !wrong.Empty() {
+			drift.Add(channels.Counts, run.Room, wrong)
+		}
+	}
+	return drift, nil
+}

@@ -1,0 +1,125 @@
+package partner
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"nightbook/channels"
+	"nightbook/internal/outbound"
+	"nightbook/master"
+)
+
+// endpoint is where a connection's webhooks go.
+type endpoint struct {
+	client     *http.Client
+	connection master.SellerID
+	url        string
+	secrets    []string
+}
+
+func (s *Service) endpoint(ctx context.Context, id master.SellerID) (endpoint, error) {
+	var sealed [3][]byte
+	err := s.Pool.QueryRow(ctx, `
+		SELECT callback_url, secret, CASE WHEN old_secret_until > nightbook_now() THEN old_secret END
+		FROM partners WHERE connection_id = $1 AND callback_url IS NOT NULL`, id).Scan(&sealed[0], &sealed[1], &sealed[2])
+	if err != nil {
+		return endpoint{}, err
+	}
+	var opened []string
+	for _, value := range sealed {
+		if value == nil {
+			continue
+		}
+		plain, err := s.Vault.Open(value)
+		if err != nil {
+			return endpoint{}, err
+		}
+		opened = append(opened, string(plain))
+	}
+	return endpoint{s.Client, id, opened[0], opened[1:]}, nil
+}
+
+type message[Data any] struct {
+	Type      string    `json:"type"`
+	Timestamp time.Time `json:"timestamp"`
+	Data      Data      `json:"data"`
+}
+
+// reply is a partner's answer to a webhook.
+type reply struct {
+	status int
+	body   []byte
+}
+
+// post signs and sends one message, and reads up to limit bytes of a 2xx answer.
+// Its id is a digest of its body, so a retry has the same id unless the values
+// have moved on.
+func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int64) (reply, error) {
+	body, err := json.Marshal(m)
+	if err != nil {
+		return reply{}, err
+	}
+	sum := sha256.Sum256(append(e.connection[:], body...))
+	id, now := fmt.Sprintf("msg_%x", sum[:16]), time.Now()
+	signatures := make([]string, len(e.secrets))
+	for i, secret := range e.secrets {
+		signer, err := webhooks.NewWebhook(secret)
+		if err != nil {
+			return reply{}, err
+		}
+		if signatures[i], err = signer.Sign(id, now, body); err != nil {
+			return reply{}, err
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, channels.PushTimeout)
+	defer cancel()
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body))
+	if err != nil {
+		return reply{}, &channels.Failure{Reason: "the callback is not a valid address", Pause: true}
+	}
+	req.Header.Set("Content-Type", "application/json")
+	req.Header.Set(webhooks.HeaderWebhookID, id)
+	req.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	req.Header.Set(webhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	resp, err := e.client.Do(req)
+	if err != nil {
+		return reply{}, &channels.Failure{Reason: outbound.Explain(err)}
+	}
+	defer resp.Body.Close()
+	r := reply{status: resp.StatusCode}
+	r.body, _ = outbound.ReadBody(resp, limit) // The status alone says whether it was delivered.
+	if r.status/100 != 2 {
+		return r, &channels.Failure{
+			Reason: explainStatus(r.status), RetryAfter: outbound.RetryAfter(resp.Header, now), Pause: r.status == http.StatusGone,
+		}
+	}
+	return r, nil
+}
+
+func (r reply) unauthorised() bool {
+	return r.status == http.StatusUnauthorized || r.status == http.StatusForbidden
+}
+
+func explainStatus(status int) string {
+	meaning := "the partner did not accept the webhook"
+	switch {
+	case status == http.StatusGone:
+		meaning = "the partner says that its callback is gone"
+	case reply{status: status}.unauthorised():
+		meaning = "the partner does not accept our signature"
+	case status == http.StatusTooManyRequests:
+		meaning = "the partner asked us to slow down"
+	case status/100 == 3:
+		meaning = "the callback redirects, and redirects are not followed"
+	}
+	return fmt.Sprintf("%s (HTTP %d)", meaning, status)
+}

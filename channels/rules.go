@@ -1,0 +1,124 @@
+package channels
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	wholePrice = 100_00 // In hundredths of a per cent.
+	maxMarkup  = 500_00
+	minMarkup  = -90_00
+)
+
+// Rules shape what one connection is offered.
+type Rules struct {
+	Markup   int  // Added to every price, in hundredths of a per cent.
+	MaxUnits int  // The most that it is offered on any night; zero is no cap.
+	KeepLast bool // The last unit of a room is not offered.
+	// SetAside is units that it alone may sell, by room. In those rooms it is
+	// offered no others, and KeepLast does not apply.
+	SetAside map[master.RoomID]int
+}
+
+func (r Rules) apply(room master.RoomID, state master.NightState) Values {
+	v := Values{state.Available, state.Price, state.MinStay, state.Closed}
+	if r.KeepLast && r.SetAside[room] == 0 {
+		v.Available = max(0, v.Available-1)
+	}
+	if r.MaxUnits > 0 {
+		v.Available = min(v.Available, r.MaxUnits)
+	}
+	v.Price = (v.Price*master.Money(wholePrice+r.Markup) + wholePrice/2) / wholePrice
+	return v
+}
+
+// GetRules returns a push connection's rules.
+func GetRules(ctx context.Context, q master.Querier, c Connection) (Rules, error) {
+	var r Rules
+	err := q.QueryRow(ctx, `SELECT markup, max_units, keep_last FROM pushers WHERE connection_id = $1`, c.ID).
+		Scan(&r.Markup, &r.MaxUnits, &r.KeepLast)
+	if err != nil {
+		return r, orMissing(err)
+	}
+	r.SetAside, err = master.SetAsideFor(ctx, q, c.Property, c.ID)
+	return r, err
+}
+
+// SetRules replaces a push connection's rules, and sends again what they change.
+func SetRules(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, r Rules) error {
+	switch {
+	case r.Markup < minMarkup || r.Markup > maxMarkup:
+		return master.BadField("rules.markup_percent", "must be between %d and %d", minMarkup/100, maxMarkup/100)
+	case r.MaxUnits < 0 || r.MaxUnits > 1<<16:
+		return master.BadField("rules.max_units", "must be a number of units, or 0 for no cap")
+	}
+	old, err := GetRules(ctx, tx, c)
+	if err != nil {
+		return err
+	}
+	if err := e.SetAside(ctx, c.Seller(), r.SetAside); err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `UPDATE pushers SET markup = $2, max_units = $3, keep_last = $4 WHERE connection_id = $1`,
+		c.ID, r.Markup, r.MaxUnits, r.KeepLast)
+	if err != nil {
+		return err
+	}
+	var changed []Stream
+	if r.Markup != old.Markup {
+		changed = append(changed, Rates)
+	}
+	if r.MaxUnits != old.MaxUnits || r.KeepLast != old.KeepLast || !maps.Equal(r.SetAside, old.SetAside) {
+		changed = append(changed, Counts)
+	}
+	return Resend(ctx, tx, c.ID, changed...)
+}
+
+// readSnapshot reads nights as a connection is offered them.
+func readSnapshot(ctx context.Context, tx pgx.Tx, c Connection, since master.Since) (Snapshot, error) {
+	since.Seller = c.ID
+	changes, err := master.ReadChanges(ctx, tx, since)
+	s := Snapshot{Property: changes.Property, Today: changes.Today}
+	if err != nil || len(changes.Nights) == 0 {
+		return s, err
+	}
+	rules, err := GetRules(ctx, tx, c)
+	for _, room := range slices.SortedFunc(maps.Keys(changes.Nights), master.RoomID.Compare) {
+		for _, state := range changes.Nights[room] {
+			s.Runs = AppendRun(s.Runs, Run{rules.apply(room, state), room, night.Span(state.Night, 1)})
+		}
+	}
+	return s, err
+}
+
+// AppendRun adds a run, joining it to the last if it carries on with the same values.
+func AppendRun(runs []Run, r Run) []Run {
+	if n := len(runs) - 1; n >= 0 && runs[n].Room == r.Room && runs[n].Dates.To == r.Dates.From && runs[n].Values == r.Values {
+		runs[n].Dates.To = r.Dates.To
+		return runs
+	}
+	return append(runs, r)
+}
+
+// Database can begin the read-only transactions in which snapshots are taken.
+type Database interface {
+	BeginTx(ctx context.Context, opts pgx.TxOptions) (pgx.Tx, error)
+}
+
+var snapshotTx = pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+
+// FullState returns every night of a property, as a connection is offered it.
+func FullState(ctx context.Context, db Database, c Connection, property master.PropertyID) (s Snapshot, err error) {
+	err = pgx.BeginTxFunc(ctx, db, snapshotTx, func(tx pgx.Tx) error {
+		s, err = readSnapshot(ctx, tx, c, master.Since{Property: property, Counts: new(int64)})
+		return err
+	})
+	return s, err
+}

@@ -1,0 +1,175 @@
+package channels
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	// For the first few minutes of a failure, retries stay close together.
+	eagerFor     = 5 * time.Minute
+	eagerRetry   = 15 * time.Second
+	patientRetry = 5 * time.Minute
+	// budgetRetry is how long a push waits when its partner's budget is spent.
+	budgetRetry = 2 * time.Second
+)
+
+// step makes the connection's longest-waiting push, and reports whether there was one.
+func (h *holder) step(ctx context.Context) (bool, error) {
+	p := &Push{Connection: h.connection, holder: h}
+	var failures int
+	err := h.Pool.QueryRow(ctx, `
+		SELECT d.stream, d.property_id, s.failures, coalesce(nightbook_now() - s.failing_since, '0')
+		FROM due_pushes d JOIN streams s USING (connection_id, stream) WHERE connection_id = $1 AND `+holding+`
+		ORDER BY d.ready_at, d.stream LIMIT 1`, h.connection.ID, h.number).Scan(&p.Stream, &p.property, &failures, &p.FailingFor)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return false, nil
+	}
+	if err == nil {
+		err = h.read(ctx, p)
+	}
+	if err == nil && (len(p.Runs) > 0 || len(p.Events) > 0) {
+		err = safely(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
+	}
+	failure, failed := errors.AsType[*Failure](err)
+	switch {
+	case err == nil:
+		err = pgx.BeginFunc(ctx, h.Pool, func(tx pgx.Tx) error { return h.acknowledge(ctx, tx, p) })
+	case errors.Is(err, ErrOverBudget):
+		err = h.renew(ctx, p.Stream, budgetRetry)
+	case failed && ctx.Err() == nil:
+		h.Log.Warn("push failed", "connection", h.connection.ID, "stream", p.Stream, "reason", failure.Reason, "failures", failures+1)
+		err = pgx.BeginFunc(ctx, h.Pool, func(tx pgx.Tx) error { return h.fail(ctx, tx, p, failure, failures) })
+	case errors.Is(err, pgx.ErrNoRows), master.CodeOf(err) == master.NotFound:
+		err = errLeaseLost // The connection or its stream has been deleted.
+	}
+	return true, err
+}
+
+// read fills a push with the current values of all that its stream lacks.
+func (h *holder) read(ctx context.Context, p *Push) error {
+	return pgx.BeginTxFunc(ctx, h.Pool, snapshotTx, func(tx pgx.Tx) error {
+		var acked int64
+		err := tx.QueryRow(ctx, `SELECT acked, wanted, changed_at, nightbook_now() FROM cursors WHERE connection_id = $1 AND stream = $2 AND property_id = $3`,
+			h.connection.ID, p.Stream, p.property).Scan(&acked, &p.version, &p.Changed, &p.readAt)
+		if err != nil {
+			return err
+		}
+		if p.Stream == Stays {
+			p.Property.ID = p.property
+			if p.Events, err = h.events(ctx, tx, h.connection, p.property, acked); len(p.Events) > 0 {
+				p.version = p.Events[0].Version
+			}
+			return err
+		}
+		since := master.Since{Property: p.property, Counts: &acked, Also: map[master.RoomID]night.Set{}}
+		if p.Stream == Rates {
+			since.Counts, since.Rates = nil, &acked
+		}
+		var id int64
+		var room master.RoomID
+		var nights night.Set
+		p.redos = nil
+		rows, _ := tx.Query(ctx, `
+			WITH queued AS (SELECT * FROM redos WHERE connection_id = $1 AND stream = $2 AND property_id = $3)
+			SELECT id, room_id, nights::text FROM queued
+			WHERE due_at <= nightbook_now() OR EXISTS (SELECT FROM queued WHERE room_id IS NULL)`, h.connection.ID, p.Stream, p.property)
+		_, err = pgx.ForEachRow(rows, []any{&id, &room, &nights}, func() error {
+			if p.redos = append(p.redos, id); room.IsZero() {
+				acked = 0
+			}
+			since.Also[room] = since.Also[room].Union(nights)
+			return nil
+		})
+		if err == nil {
+			p.Snapshot, err = readSnapshot(ctx, tx, h.connection, since)
+		}
+		return err
+	})
+}
+
+func (s Sender) events(ctx context.Context, q master.Querier, c Connection, property master.PropertyID, after int64) ([]master.Event, error) {
+	adapter, ok := s.Adapters[c.Kind].(EventAdapter)
+	if !ok {
+		return nil, nil
+	}
+	filter := adapter.Events(c)
+	filter.Property, filter.After = property, after
+	return master.NextEvents(ctx, q, filter)
+}
+
+// acknowledge records only the version that was read, so that a change made
+// meanwhile still goes out.
+func (h *holder) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
+	id := h.connection.ID
+	tag, err := tx.Exec(ctx, `
+		UPDATE cursors SET acked = greatest(acked, $5),
+			waiting_since = CASE WHEN wanted <= $5 THEN NULL WHEN $6 THEN waiting_since ELSE greatest(waiting_since, $7) END
+		WHERE connection_id = $1 AND stream = $3 AND property_id = $4 AND `+holding,
+		id, h.number, p.Stream, p.property, p.version, len(p.Events) > 0, p.readAt)
+	if err != nil {
+		return err
+	} else if tag.RowsAffected() == 0 {
+		return errLeaseLost
+	}
+	batch := &pgx.Batch{}
+	if p.began {
+		batch.Queue(`UPDATE streams SET sent_at = nightbook_now(), failures = 0, failing_since = NULL WHERE connection_id = $1 AND stream = $2`, id, p.Stream)
+	}
+	if len(p.redos) == 0 && len(p.refusals) == 0 {
+		return tx.SendBatch(ctx, batch).Close()
+	}
+	batch.Queue(`DELETE FROM redos WHERE id = ANY($1)`, p.redos)
+	for _, r := range p.refusals {
+		batch.Queue(`
+			INSERT INTO redos (connection_id, stream, property_id, room_id, nights, refusal, due_at)
+			VALUES ($1, $2, $3, $4, $5, $6, nightbook_now() + $7::interval)`, id, p.Stream, p.property, r.room, night.SetOf(r.dates), r.reason, r.retry)
+	}
+	if len(p.refusals) > 0 {
+		batch.Queue(`UPDATE streams SET last_error = $3, failed_at = nightbook_now() WHERE connection_id = $1 AND stream = $2`, id, p.Stream, p.refusals[0].reason)
+	}
+	alert := h.connection.Alert(AlertRefused, string(p.Stream), "")
+	batch.Queue(`SELECT coalesce(range_agg(nights), '{}')::text, coalesce(max(refusal), '') FROM redos WHERE connection_id = $1 AND stream = $2 AND refusal <> ''`,
+		id, p.Stream).QueryRow(func(row pgx.Row) error { return row.Scan(&alert.Nights, &alert.Detail) })
+	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	if alert.Detail == "" {
+		return master.ClearAlert(ctx, tx, alert)
+	}
+	return master.RaiseAlert(ctx, tx, alert)
+}
+
+// fail makes the stream wait. A wait that the partner asked for binds every stream.
+func (h *holder) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failures int) error {
+	if f.Pause {
+		if err := Pause(ctx, tx, h.connection, f.Reason); err != nil {
+			return err
+		}
+	}
+	wait := min(time.Second<<min(failures, 4), eagerRetry)
+	if p.FailingFor > eagerFor {
+		wait = min(p.FailingFor/10, patientRetry)
+	}
+	_, err := tx.Exec(ctx, `
+		UPDATE streams SET failures = failures + 1, failing_since = coalesce(failing_since, nightbook_now()), failed_at = nightbook_now(),
+			last_error = $4, not_before = greatest(not_before, nightbook_now() + $5::interval)
+		WHERE connection_id = $1 AND stream = $3 AND EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2)`,
+		h.connection.ID, h.number, p.Stream, f.Reason, jitter(wait))
+	if err != nil || f.RetryAfter == 0 {
+		return err
+	}
+	return HoldOff(ctx, tx, h.connection.ID, f.RetryAfter)
+}
+
+// HoldOff makes all of a connection's streams wait, as its partner has asked.
+func HoldOff(ctx context.Context, tx pgx.Tx, id master.SellerID, wait time.Duration) error {
+	_, err := tx.Exec(ctx, `UPDATE streams SET not_before = greatest(not_before, nightbook_now() + $2::interval) WHERE connection_id = $1`, id, wait)
+	return err
+}

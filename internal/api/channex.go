@@ -1,0 +1,78 @@
+package api
+
+import (
+	"context"
+	"strings"
+
+	"nightbook/channels/channex"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+type roomMappingJSON struct {
+	Room      string   `json:"room"`
+	RoomType  string   `json:"room_type"`
+	RatePlans []string `json:"rate_plans,omitempty" doc:"Each gets the room's price and restrictions. With none, only counts are sent."`
+}
+
+type mappingJSON struct {
+	Rooms []roomMappingJSON `json:"rooms" minItems:"1"`
+	Sites []string          `json:"sites" doc:"The sites that Channex carries these rooms to. Their feeds are retired."`
+}
+
+type channexJSON struct {
+	Property string            `json:"property"`
+	Rooms    []roomMappingJSON `json:"rooms"`
+	Sites    []string          `json:"sites"`
+	Webhook  bool              `json:"webhook" doc:"Whether Channex prompts us. Bookings are polled each minute regardless."`
+	Tasks    []string          `json:"tasks" doc:"The ids of Channex's latest tasks, newest first."`
+}
+
+func channexOf(d *channex.Details) *channexJSON {
+	if d == nil {
+		return nil
+	}
+	rooms := each(d.Rooms, func(r channex.RoomMapping) roomMappingJSON {
+		return roomMappingJSON{r.Room.String(), r.RoomType, r.RatePlans}
+	})
+	return &channexJSON{d.Property, rooms, append([]string{}, d.Sites...), d.Webhook, d.Tasks}
+}
+
+type roomTypeJSON struct {
+	ID        string         `json:"id"`
+	Title     string         `json:"title"`
+	Count     int            `json:"count"`
+	RatePlans []ratePlanJSON `json:"rate_plans"`
+}
+
+type ratePlanJSON struct {
+	ID       string `json:"id"`
+	Title    string `json:"title"`
+	Currency string `json:"currency"`
+	Manual   bool   `json:"manual" doc:"Only such a plan can be mapped."`
+}
+
+func catalogueOf(c channex.Catalogue) list[roomTypeJSON] {
+	return list[roomTypeJSON]{Items: each(c.RoomTypes, func(t channex.RoomType) roomTypeJSON {
+		return roomTypeJSON{t.ID, t.Title, t.Count, each(t.Plans, func(p channex.RatePlan) ratePlanJSON {
+			return ratePlanJSON{p.ID, p.Title, p.Currency, p.Manual}
+		})}
+	})}
+}
+
+func (s *server) channexRoutes() {
+	action(s, operation{id: "list-room-types", route: "GET /v1/connections/{id}/room-types", summary: "List Channex's room types and rate plans"},
+		s.app.ChannexRooms, catalogueOf)
+	handle(s, operation{
+		id: "put-mapping", route: "PUT /v1/connections/{id}/mapping", summary: "Map rooms to Channex's",
+		detail: "Bookings are then taken in, and the whole calendar is sent.",
+	}, func(ctx context.Context, who auth.Token, in *withBody[master.Seller, mappingJSON]) (connectionJSON, error) {
+		c, err := s.app.MapChannex(ctx, who, in.id(), channex.Mapping{
+			Sites: each(in.Body.Sites, strings.ToLower),
+			Rooms: each(in.Body.Rooms, func(r roomMappingJSON) channex.RoomMapping {
+				return channex.RoomMapping{Room: idOf[master.Room](r.Room), RoomType: r.RoomType, RatePlans: r.RatePlans}
+			}),
+		})
+		return connectionOf(c), err
+	})
+}

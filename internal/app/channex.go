@@ -1,0 +1,98 @@
+package app
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/channels/feed"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// ConnectChannex checks a key with Channex, and joins a property to one there.
+func (a *App) ConnectChannex(ctx context.Context, who auth.Token, property master.PropertyID, remote string, s ConnectionSettings) (Connection, error) {
+	_, err := a.property(ctx, who, mayManage, property)
+	if err == nil {
+		err = s.check(channex.Kind)
+	}
+	if err != nil {
+		return Connection{}, err
+	}
+	account, err := a.channex.Reach(ctx, orEmpty(s.APIKey), remote)
+	if err != nil {
+		return Connection{}, err
+	}
+	return a.connectPusher(ctx, who, property, s.Rules, func(tx pgx.Tx, e *master.Editor) (channels.Connection, error) {
+		return a.channex.Connect(ctx, tx, e, orEmpty(s.Name), account)
+	})
+}
+
+// reachAgain checks that a new key reaches the connection's property.
+func (a *App) reachAgain(ctx context.Context, c channels.Connection, key string) (channex.Account, error) {
+	details, err := a.channex.Describe(ctx, a.db(ctx), c)
+	if err != nil {
+		return channex.Account{}, err
+	}
+	return a.channex.Reach(ctx, key, details.Property)
+}
+
+// ChannexRooms lists what there is to map at Channex.
+func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.SellerID) (channex.Catalogue, error) {
+	c, err := a.connection(ctx, who, mayManage, id, channex.Kind)
+	if err != nil {
+		return channex.Catalogue{}, err
+	}
+	return a.channex.Catalogue(ctx, c)
+}
+
+// MapChannex maps rooms, and retires their feeds from the sites that Channex
+// carries. Those feeds' stays are kept, for Channex's bookings to adopt.
+func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.SellerID, m channex.Mapping) (Connection, error) {
+	catalogue, err := a.ChannexRooms(ctx, who, id)
+	if err != nil {
+		return Connection{}, err
+	}
+	return a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, hub channels.Connection) error {
+		all, err := connectionsOf(ctx, tx, hub.Property)
+		if err != nil {
+			return err
+		}
+		for _, c := range all {
+			if c.Kind == feed.Kind && m.Carries(c.Site, c.Room) {
+				if err := channels.Delete(ctx, tx, e, c, master.KeepStays); err != nil {
+					return err
+				}
+			}
+		}
+		return a.channex.Map(ctx, tx, e, hub, catalogue, m)
+	})
+}
+
+// refuseSecondRoute keeps a site from reaching a room both by feed and by hub,
+// which would count each of its guests twice.
+func (a *App) refuseSecondRoute(ctx context.Context, tx pgx.Tx, property master.PropertyID, room master.RoomID, site string) error {
+	all, err := connectionsOf(ctx, tx, property)
+	if err != nil {
+		return err
+	}
+	for _, c := range all {
+		if c.Kind != channex.Kind {
+			continue
+		}
+		details, err := a.channex.Describe(ctx, tx, c)
+		if err != nil {
+			return err
+		}
+		if details.Carries(site, room) {
+			return master.BadField("site", "already reaches this room through Channex; take it out of that mapping first")
+		}
+	}
+	return nil
+}
+
+func connectionsOf(ctx context.Context, tx pgx.Tx, property master.PropertyID) ([]channels.Connection, error) {
+	return channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: property}}, master.Page[master.Seller]{})
+}

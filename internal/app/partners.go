@@ -1,0 +1,157 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/channels/partner"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// connectPusher creates a property's connection with its rules, under the lock.
+func (a *App) connectPusher(ctx context.Context, who auth.Token, property master.PropertyID, rules *channels.Rules,
+	create func(pgx.Tx, *master.Editor) (channels.Connection, error),
+) (Connection, error) {
+	return edit(ctx, a, who.Actor(), property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
+		c, err := create(tx, e)
+		if err == nil && rules != nil {
+			err = channels.SetRules(ctx, tx, e, c, *rules)
+		}
+		if err != nil {
+			return Connection{}, err
+		}
+		return a.current(ctx, tx, who, c.ID)
+	})
+}
+
+// ConnectPartner connects a property to a partner that speaks our own API.
+func (a *App) ConnectPartner(ctx context.Context, who auth.Token, property master.PropertyID, site string, s ConnectionSettings) (Connection, error) {
+	_, err := a.property(ctx, who, mayManage, property)
+	if err == nil {
+		err = s.check(partner.Kind)
+	}
+	if err != nil {
+		return Connection{}, err
+	}
+	var token, secret string
+	c, err := a.connectPusher(ctx, who, property, s.Rules, func(tx pgx.Tx, e *master.Editor) (c channels.Connection, err error) {
+		if c, secret, err = a.partners.Connect(ctx, tx, e, site, orEmpty(s.Name), orEmpty(s.Callback)); err == nil {
+			token, err = auth.IssuePartner(ctx, tx, c.ID, site)
+		}
+		return c, err
+	})
+	c.Token, c.Secret = token, secret
+	return c, err
+}
+
+func orEmpty(text *string) string {
+	if text == nil {
+		return ""
+	}
+	return *text
+}
+
+var errStale = errors.New("the message is stale")
+
+// fromPartner applies a partner's message. If f finds it stale nothing is
+// written, not even a new version.
+func (a *App) fromPartner(ctx context.Context, who auth.Token, id master.SellerID,
+	f func(pgx.Tx, *master.Editor, channels.Connection) (applied bool, err error),
+) error {
+	c, err := a.connection(ctx, who, mayPush, id, partner.Kind)
+	if err != nil {
+		return err
+	}
+	_, err = edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (bool, error) {
+		// It may have been deleted while we waited for the lock.
+		if _, err := channels.Get(ctx, tx, id); err != nil {
+			return false, err
+		}
+		applied, err := f(tx, e, c)
+		if err == nil && !applied {
+			err = errStale
+		}
+		return applied, err
+	})
+	if errors.Is(err, errStale) {
+		return nil
+	}
+	return err
+}
+
+// PutPartnerBooking takes in a partner's booking, and reports whether it was newer than all before it.
+func (a *App) PutPartnerBooking(ctx context.Context, who auth.Token, id master.SellerID, b partner.Booking) (applied bool, err error) {
+	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
+		applied, err = partner.PutBooking(ctx, tx, e, c, b)
+		return applied, err
+	})
+	return applied, err
+}
+
+// PutPartnerAvailability takes in a partner's capacity, prices and restrictions.
+func (a *App) PutPartnerAvailability(ctx context.Context, who auth.Token, id master.SellerID, updates []partner.Update) (tally partner.Tally, err error) {
+	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
+		tally, err = partner.PutAvailability(ctx, tx, e, c, updates)
+		return tally.Applied > 0, err
+	})
+	return tally, err
+}
+
+// State is all that a partner needs to catch up.
+type State struct {
+	channels.Snapshot
+
+	Rooms []master.Room
+	// Stays are the coming bookings made here or by this partner, from just after the snapshot.
+	Stays []master.Stay
+}
+
+// FullState returns the calendar as a connection is offered it.
+func (a *App) FullState(ctx context.Context, who auth.Token, id master.SellerID) (State, error) {
+	c, err := a.connection(ctx, who, mayPush, id, partner.Kind, channex.Kind)
+	if err != nil {
+		return State{}, err
+	}
+	var s State
+	if s.Snapshot, err = channels.FullState(ctx, a.pool, c, c.Property); err != nil {
+		return s, err
+	}
+	if s.Rooms, err = master.Rooms(ctx, a.pool, c.Property, master.Page[master.Room]{}); err != nil {
+		return s, err
+	}
+	coming := s.Property.Open
+	coming.From = s.Today
+	stays, err := master.Stays(ctx, a.pool, master.StayFilter{
+		Scope: master.Scope{Property: c.Property}, Kind: master.Booking, States: []master.State{master.Confirmed}, Dates: coming, Merged: true,
+	}, master.Page[master.Stay]{})
+	for _, stay := range stays {
+		if stay.Source == master.Direct || stay.Seller == id {
+			s.Stays = append(s.Stays, stay)
+		}
+	}
+	return s, err
+}
+
+// Resend ends any pause and sends the connection its whole calendar.
+func (a *App) Resend(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+	return a.editConnection(ctx, who, mayPush, id, func(tx pgx.Tx, _ *master.Editor, c channels.Connection) error { return resend(ctx, tx, c) },
+		partner.Kind, channex.Kind)
+}
+
+func resend(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
+	if err := channels.PollNow(ctx, tx, c.ID); err != nil {
+		return err
+	}
+	if err := channels.Resume(ctx, tx, c); err != nil {
+		return err
+	}
+	if c.Kind == channex.Kind {
+		return channels.Resend(ctx, tx, c.ID, channels.Counts, channels.Rates)
+	}
+	return channels.Resend(ctx, tx, c.ID, channels.Counts) // A webhook carries both.
+}

@@ -1,0 +1,89 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/partner"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// Subscribe sends a booking app the availability of every property, and news of
+// its own stays. A seller subscribes itself; an operator names the app.
+func (a *App) Subscribe(ctx context.Context, who auth.Token, app, callback string) (Connection, error) {
+	if err := maySubscribe.check(who); err != nil {
+		return Connection{}, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
+		c, secret, err := a.partners.Subscribe(ctx, tx, cmp.Or(who.App(), app), callback)
+		if err != nil {
+			return Connection{}, err
+		}
+		described, err := a.current(ctx, tx, who, c.ID)
+		described.Secret = secret
+		return described, err
+	})
+}
+
+// Subscriptions lists the subscriptions that the caller can manage.
+func (a *App) Subscriptions(ctx context.Context, who auth.Token) ([]Connection, error) {
+	if err := maySubscribe.check(who); err != nil {
+		return nil, err
+	}
+	ids, err := partner.Subscriptions(ctx, a.db(ctx), who.App())
+	all := make([]Connection, len(ids))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		all[i], err = a.current(ctx, a.db(ctx), who, ids[i])
+	}
+	return all, err
+}
+
+// editSubscription runs f on one of the caller's subscriptions.
+func (a *App) editSubscription(ctx context.Context, who auth.Token, id master.SellerID, f func(pgx.Tx, *Connection) error) (Connection, error) {
+	if err := maySubscribe.check(who); err != nil {
+		return Connection{}, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
+		c, err := a.current(ctx, tx, who, id)
+		if master.CodeOf(err) == master.NotFound || err == nil && (c.Kind != partner.Subscription || who.Role == auth.Seller && c.Name != who.App()) {
+			return Connection{}, master.Missing("subscription")
+		} else if err != nil {
+			return Connection{}, err
+		}
+		err = f(tx, &c)
+		return c, err
+	})
+}
+
+// ResendSubscription ends any pause and sends every property's calendar again, to
+// a new callback if one is given.
+func (a *App) ResendSubscription(ctx context.Context, who auth.Token, id master.SellerID, callback string) (Connection, error) {
+	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
+		if callback == "" {
+			err = resend(ctx, tx, c.Connection)
+		} else {
+			err = a.partners.SetCallback(ctx, tx, c.Connection, callback)
+		}
+		if err != nil {
+			return err
+		}
+		return a.describePusher(ctx, tx, c)
+	})
+}
+
+// RotateSubscription replaces a subscription's secret.
+func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
+		c.Secret, err = a.partners.RotateSecret(ctx, tx, id)
+		return err
+	})
+}
+
+// Unsubscribe ends a subscription, and returns it as it was.
+func (a *App) Unsubscribe(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, _ *Connection) error { return channels.Forget(ctx, tx, id) })
+}

@@ -1,0 +1,156 @@
+package master
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Since selects the nights of a property that a seller must be told of.
+type Since struct {
+	Property PropertyID
+	Seller   SellerID // Whose availability to give.
+	// Counts selects the nights whose availability changed after that version, and
+	// Rates those whose price or restrictions did. Nil selects none.
+	Counts, Rates *int64
+	Also          map[RoomID]night.Set // More nights, changed or not.
+}
+
+// Changes is the current state of some nights, from today on.
+type Changes struct {
+	Property Property // Its Version is the one that they were read at.
+	Today    night.Night
+	// Nights has each room's in order. A deleted room's have nothing available.
+	Nights map[RoomID][]NightState
+}
+
+// ReadChanges reads what has changed. The transaction must be REPEATABLE READ, or
+// hold the property's lock, so that the nights belong to one version.
+func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
+	type stamped struct {
+		room   RoomID
+		nights night.Set
+	}
+	var c Changes
+	var now time.Time
+	var rooms, deleted []Room
+	var counts, rates []stamped
+	batch := &pgx.Batch{}
+	batch.Queue(`SELECT `+propertyColumns+` FROM properties p WHERE id = $1`, since.Property).QueryRow(func(row pgx.Row) (err error) {
+		c.Property, err = scanProperty(row)
+		return err
+	})
+	batch.Queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
+	batch.Queue(selectRooms, since.Property).Query(into(&rooms, scanRoom))
+	batch.Queue(`SELECT `+roomColumns+` FROM rooms r WHERE property_id = $1 AND deleted_in > $2`, since.Property, since.Counts).
+		Query(into(&deleted, scanRoom))
+	stampedAfter := func(column string, version *int64, dest *[]stamped) {
+		if version == nil {
+			return
+		}
+		batch.Queue(`
+			SELECT r.id, n.nights::text FROM rooms r, LATERAL (
+				SELECT range_agg(daterange(night, night + 1)) AS nights FROM nights
+				WHERE room_id = r.id AND night >= nightbook_now()::date - 1 AND `+column+` > $2) n
+			WHERE r.property_id = $1 AND n.nights IS NOT NULL`, since.Property, version).Query(into(dest, func(row pgx.Row) (stamped, error) {
+			var s stamped
+			err := row.Scan(&s.room, &s.nights)
+			return s, err
+		}))
+	}
+	stampedAfter("version", since.Counts, &counts)
+	stampedAfter("rate_version", since.Rates, &rates)
+	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+		return c, err
+	}
+	c.Today, c.Nights = c.Property.Today(now), map[RoomID][]NightState{}
+	s := &sheet{rooms: newLayout(rooms)}
+	wanted := map[RoomID]night.Set{}
+	maps.Copy(wanted, since.Also)
+	for _, changed := range rates {
+		wanted[changed.room] = wanted[changed.room].Union(changed.nights)
+	}
+	for _, changed := range counts {
+		for id, room := range s.rooms {
+			if id == changed.room || slices.Contains(room.parts, changed.room) {
+				wanted[id] = wanted[id].Union(changed.nights)
+			}
+		}
+	}
+	for _, room := range deleted {
+		c.Nights[room.ID] = s.states(room, night.SetOf(night.Range{From: c.Today, To: c.Property.Open.To}), night.Set{}, nil)
+	}
+	return c, c.fill(ctx, tx, s, wanted, since.Seller, now)
+}
+
+func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[RoomID]night.Set, seller SellerID, now time.Time) error {
+	for id, nights := range wanted {
+		wanted[id] = nights.Within(c.Property.Open).From(c.Today)
+		if _, exists := s.rooms[id]; !exists || wanted[id].Empty() {
+			delete(wanted, id)
+		}
+		s.nights = s.nights.Union(wanted[id])
+	}
+	if len(wanted) == 0 {
+		return nil
+	}
+	batch := &pgx.Batch{}
+	s.load(batch, c.Property.ID, s.rooms.family(slices.Collect(maps.Keys(wanted))...))
+	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
+		return err
+	}
+	s.dropLapsed(now)
+	total := s.demand(seller)
+	for id, nights := range wanted {
+		c.Nights[id] = s.states(s.rooms[id], nights, nights, total)
+	}
+	for _, r := range s.reserves {
+		if r.seller.ID == seller {
+			unsold := s.unsold(r)
+			for i, state := range c.Nights[r.room] {
+				c.Nights[r.room][i].Available = min(state.Available, unsold[state.Night])
+			}
+		}
+	}
+	return nil
+}
+
+// Event is something that happened to a stay made here, as it was recorded. It
+// holds no guest details.
+type Event struct {
+	Line
+
+	Version   int64
+	Units     int
+	Reference string
+}
+
+// EventFilter selects a property's events.
+type EventFilter struct {
+	Property PropertyID
+	After    int64 // A version.
+	Actions  []Action
+	App      string // If set, only that booking app's stays.
+}
+
+// NextEvents returns the events of the first version after f.After that has any,
+// in order. Blocks have none.
+func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) {
+	return collect(ctx, q, func(row pgx.Row) (Event, error) {
+		var e Event
+		err := row.Scan(&e.ID, &e.Room, &e.Stay, &e.Nights, &e.Action, &e.Detail, &e.At, &e.Version, &e.Units, &e.Reference)
+		return e, err
+	}, `
+		SELECT * FROM (
+			SELECT h.id, h.room_id, h.stay_id, h.nights::text, h.action, h.detail, h.at, h.version, s.units, s.reference
+			FROM history h JOIN stays s ON s.id = h.stay_id
+			WHERE h.property_id = $1 AND h.stay_id IS NOT NULL AND h.version > $2 AND h.action = ANY($3)
+				AND s.source = 'direct' AND s.kind = 'booking' AND ($4 = '' OR s.app = $4)
+			ORDER BY h.version FETCH FIRST ROW WITH TIES) events
+		ORDER BY id`, f.Property, f.After, f.Actions, f.App)
+}

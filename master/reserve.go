@@ -1,0 +1,85 @@
+package master
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// reserve is units of a room that only one seller may sell, on every night.
+type reserve struct {
+	seller Seller
+	room   RoomID
+	units  int
+}
+
+const selectReserves = `SELECT seller_id, source, room_id, units FROM reserves WHERE property_id = $1`
+
+func scanReserve(row pgx.Row) (reserve, error) {
+	var r reserve
+	err := row.Scan(&r.seller.ID, &r.seller.Site, &r.room, &r.units)
+	return r, err
+}
+
+// unsold returns what is left of a reserve on each of the sheet's nights.
+func (s *sheet) unsold(r reserve) map[night.Night]int {
+	own := slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.Seller != r.seller.ID })
+	sold := tally(s.rooms.uses(own), s.nights)
+	left := make(map[night.Night]int, s.nights.Len())
+	for n := range s.nights.All() {
+		left[n] = max(0, r.units-sold[place{r.room, n}].taken())
+	}
+	return left
+}
+
+// SetAside replaces the units that are kept for a seller, by room. Nobody else is
+// offered them, and in those rooms the seller is offered no others.
+func (e *Editor) SetAside(ctx context.Context, seller Seller, units map[RoomID]int) error {
+	all, err := collect(ctx, e.tx, scanReserve, selectReserves, e.property.ID)
+	if err != nil {
+		return err
+	}
+	old, others := map[RoomID]int{}, map[RoomID]int{}
+	for _, r := range all {
+		if r.seller.ID == seller.ID {
+			old[r.room] = r.units
+		} else {
+			others[r.room] += r.units
+		}
+	}
+	if maps.Equal(old, units) {
+		return nil
+	}
+	e.queue(`DELETE FROM reserves WHERE property_id = $1 AND seller_id = $2`, e.property.ID, seller.ID)
+	for id, n := range units {
+		room, ok := e.rooms[id]
+		switch {
+		case !ok || len(room.Contains) > 0:
+			return BadField("set_aside", "must name rooms of this property that contain no others")
+		case n < 1 || n > room.Units-others[id]:
+			return BadField("set_aside", "%q has %d units that are not set aside for others", room.Name, room.Units-others[id])
+		}
+		e.queue(`INSERT INTO reserves (property_id, room_id, seller_id, source, units) VALUES ($1, $2, $3, $4, $5)`,
+			e.property.ID, id, seller.ID, seller.Site, n)
+	}
+	maps.Copy(old, units)
+	for id := range old {
+		e.record(Line{Action: "set_aside", Room: id, Nights: night.SetOf(e.property.Open), Detail: fmt.Sprintf("%d for %s", units[id], seller.Site)})
+	}
+	return e.settle(ctx, change{rooms: slices.Collect(maps.Keys(old)), nights: night.SetOf(e.property.Open)})
+}
+
+// SetAsideFor returns the units that are kept for a seller, by room.
+func SetAsideFor(ctx context.Context, q Querier, property PropertyID, seller SellerID) (map[RoomID]int, error) {
+	all, err := collect(ctx, q, scanReserve, selectReserves+` AND seller_id = $2`, property, seller)
+	units := make(map[RoomID]int, len(all))
+	for _, r := range all {
+		units[r.room] = r.units
+	}
+	return units, err
+}
