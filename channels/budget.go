@@ -46,13 +46,8 @@ func (b Budget) Wait(ctx context.Context, host string, priority Priority, patien
 	}
 }
 
-// WaitFor is [Budget.Wait] for the host that a connection polls.
-func (b Budget) WaitFor(ctx context.Context, c Connection, priority Priority, patience time.Duration) error {
-	return b.Wait(ctx, c.remoteHost, priority, patience)
-}
-
 // reserve takes the next slot and returns how far off it is. An urgent request
-// uses whichever lane is free sooner.
+// may borrow a routine slot that is free now, but never books one ahead.
 func (b Budget) reserve(ctx context.Context, host string, priority Priority, patience time.Duration) (time.Duration, error) {
 	if b.Rate == 0 {
 		return 0, nil
@@ -68,9 +63,9 @@ func (b Budget) reserve(ctx context.Context, host string, priority Priority, pat
 		host, max(0, burst-gap(1-urgentShare)), max(0, burst-gap(urgentShare)))
 	batch.Queue(`
 		WITH slot AS (
-			SELECT $2 AND urgent_at <= greatest(routine_at, nightbook_now()) AS urgent,
-				CASE WHEN $2 THEN least(urgent_at, routine_at) ELSE routine_at END - nightbook_now() AS wait
-			FROM host_budgets WHERE host = $1)
+			SELECT urgent, CASE WHEN urgent THEN urgent_at ELSE routine_at END - nightbook_now() AS wait
+			FROM host_budgets, LATERAL (SELECT $2 AND (urgent_at <= nightbook_now() OR routine_at > nightbook_now()) AS urgent) lane
+			WHERE host = $1)
 		UPDATE host_budgets SET
 			routine_at = routine_at + CASE WHEN urgent THEN '0' ELSE $3::interval END,
 			urgent_at = urgent_at + CASE WHEN urgent THEN $4::interval ELSE '0' END

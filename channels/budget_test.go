@@ -32,6 +32,9 @@ func TestDaemonsShareAHostsBudgetAndAQuarterIsKeptForTheUrgent(t *testing.T) {
 	if routine, urgent := spend("a", Routine, 2*time.Second), spend("a", Urgent, 2*time.Second); routine != 30 || urgent != 10 {
 		t.Errorf("in the next two seconds: %d routine and %d urgent, want 30 and 10", routine, urgent)
 	}
+	if urgent, routine := spend("c", Urgent, 10*time.Second), spend("c", Routine, 2*time.Second); urgent != 70 || routine != 30 {
+		t.Errorf("a flood of %d urgent requests left %d routine slots, want 70 and 30", urgent, routine)
+	}
 	if got := spend("b", Urgent, 0); got != 20 {
 		t.Errorf("on an idle host the urgent got %d, want the whole budget", got)
 	}

@@ -37,8 +37,8 @@ type Connection struct {
 	Name     string
 	Created  time.Time
 	Health   Health
-
-	remoteHost string
+	// RemoteHost is whose budget its polls spend.
+	RemoteHost string
 }
 
 // Health is how reading the site has been going.
@@ -60,7 +60,7 @@ const connectionColumns = `c.id, c.property_id, c.room_id, c.kind, c.site, c.nam
 
 func (c *Connection) fields() []any {
 	h := &c.Health
-	return []any{&c.ID, &c.Property, &c.Room, &c.Kind, &c.Site, &c.Name, &c.Created, &c.remoteHost, &h.NextPoll,
+	return []any{&c.ID, &c.Property, &c.Room, &c.Kind, &c.Site, &c.Name, &c.Created, &c.RemoteHost, &h.NextPoll,
 		&h.LastSuccess, &h.LastFailure, &h.LastError, &h.Failures, &h.FailingSince, &h.Quiet}
 }
 

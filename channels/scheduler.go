@@ -94,7 +94,7 @@ func (s Scheduler) lease(ctx context.Context, limit int) ([]Connection, error) {
 
 func (s Scheduler) poll(ctx context.Context, c Connection) {
 	log := s.Log.With("connection", c.ID, "site", c.Site)
-	err := s.Budget.WaitFor(ctx, c, Routine, routinePatience)
+	err := s.Budget.Wait(ctx, c.RemoteHost, Routine, routinePatience)
 	if err == nil {
 		err = safely(func() error { return s.Pollers[c.Kind].Poll(ctx, c.ID) })
 	}

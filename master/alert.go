@@ -66,18 +66,23 @@ func ClearAlerts(ctx context.Context, tx pgx.Tx, seller SellerID) error {
 
 // alertOnBlocks raises an alert for each stay whose newly gained nights had
 // nothing left but what somebody else had blocked.
-func (e *Editor) alertOnBlocks(s *sheet, gained []Stay) {
+func (e *Editor) alertOnBlocks(s *sheet, seller SellerID, gained []Stay) {
+	blocks := map[RoomID][]night.Range{}
+	for _, other := range s.stays {
+		if other.Kind == Block && other.Seller != seller && other.MergedInto.IsZero() {
+			blocks[other.Room] = append(blocks[other.Room], other.Nights.Runs()...)
+		}
+	}
+	blockedIn := map[RoomID]night.Set{}
 	for _, stay := range gained {
-		crowded := s.crowded(stay)
-		if crowded.Empty() {
-			continue
-		}
-		var blocked night.Set
-		for _, other := range s.staysOn(stay.Room, crowded) {
-			if other.Kind == Block && other.Seller != stay.Seller && other.party() != stay.party() {
-				blocked = blocked.Union(other.Nights.Intersect(crowded))
+		if _, known := blockedIn[stay.Room]; !known {
+			var runs []night.Range
+			for _, room := range s.rooms.sharing(stay.Room) {
+				runs = append(runs, blocks[room]...)
 			}
+			blockedIn[stay.Room] = night.SetOf(runs...)
 		}
+		blocked := s.crowded(stay).Intersect(blockedIn[stay.Room])
 		if !blocked.Empty() {
 			e.queue(raiseAlert, Alert{
 				Property: e.property.ID, Kind: StayOnBlock, Room: stay.Room, Stay: stay.ID, Seller: Seller{stay.Seller, stay.Source}, Nights: blocked,

@@ -1,7 +1,6 @@
 package master
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -29,14 +28,17 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 	if err != nil {
 		return err
 	}
-	unmatched := slices.Clone(open)
-	for _, clash := range found {
-		i := slices.IndexFunc(unmatched, func(old Clash) bool { return old.continuesAs(clash) })
+	unmatched := make([]*group, len(open))
+	for i, c := range open {
+		unmatched[i] = groupOf(c)
+	}
+	for _, g := range found {
+		i := slices.IndexFunc(unmatched, g.continuesAs)
 		if i < 0 {
-			e.openClash(clash)
+			e.openClash(g.Clash)
 			continue
 		}
-		e.updateClash(unmatched[i], clash)
+		e.updateClash(unmatched[i], g.Clash)
 		unmatched = slices.Delete(unmatched, i, i+1)
 	}
 	for _, old := range unmatched {
@@ -47,10 +49,7 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 	return e.flush(ctx)
 }
 
-// findClashes groups overfull places into clashes. Places belong together when
-// the same two guests meet on them, so one long stay that crosses two others is
-// two clashes, and three guests on one night are one.
-func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map[StayID]bool) ([]Clash, error) {
+func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map[StayID]bool) ([]*group, error) {
 	if len(overfull) == 0 {
 		return nil, nil
 	}
@@ -63,66 +62,7 @@ func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map
 	if err != nil {
 		return nil, err
 	}
-	guests := slices.DeleteFunc(s.rooms.uses(s.stays), func(u use) bool { return !u.isGuest() })
-	stays := map[StayID]Stay{}
-	var found []Clash
-	for _, at := range overfull {
-		clash, booked := Clash{Nights: night.Collect(at.night), Certainty: Suspected}, 0
-		for _, u := range guests {
-			if u.part == at.room && u.nights.Contains(at.night) {
-				clash.Stays, stays[u.stay.ID] = append(clash.Stays, u.stay.ID), u.stay
-				if u.kind == Booking {
-					booked += u.units
-				}
-			}
-		}
-		if booked > s.cells[at].units {
-			clash.Certainty = Certain
-		}
-		found = slices.DeleteFunc(found, clash.absorb)
-		found = append(found, clash)
-	}
-	for i := range found {
-		clash := &found[i]
-		slices.SortFunc(clash.Stays, func(a, b StayID) int { return cmp.Or(stays[a].Created.Compare(stays[b].Created), a.Compare(b)) })
-		clash.Room = stays[clash.Stays[len(clash.Stays)-1]].Room
-		for _, id := range clash.Stays {
-			if reviewed[id] && clash.Certainty == Suspected {
-				clash.Review = stays[id].Seller
-			}
-		}
-	}
-	return found, nil
-}
-
-// absorb takes in another clash if it is between the same guests.
-func (c *Clash) absorb(other Clash) bool {
-	if !c.sameGuests(other) {
-		return false
-	}
-	c.Nights = c.Nights.Union(other.Nights)
-	c.Stays = append(c.Stays, c.strangers(other)...)
-	if other.Certainty == Certain {
-		c.Certainty = Certain
-	}
-	return true
-}
-
-// strangers returns the stays of other that are not in c.
-func (c *Clash) strangers(other Clash) []StayID {
-	return slices.DeleteFunc(slices.Clone(other.Stays), func(id StayID) bool { return slices.Contains(c.Stays, id) })
-}
-
-// sameGuests reports whether two clashes have two stays in common. A clash has
-// only one stay when the bed itself was taken away.
-func (c *Clash) sameGuests(other Clash) bool {
-	return len(other.Stays)-len(c.strangers(other)) >= min(2, len(c.Stays), len(other.Stays))
-}
-
-// continuesAs also accepts a clash on the same nights in which one stay has
-// been replaced, as by a merger or a split.
-func (c *Clash) continuesAs(next Clash) bool {
-	return c.sameGuests(next) || c.Room == next.Room && c.Nights.Overlaps(next.Nights) && len(c.strangers(next)) < len(next.Stays)
+	return s.groupClashes(overfull, reviewed), nil
 }
 
 func (e *Editor) dueAt(c Clash) Clash {
@@ -152,7 +92,7 @@ func (e *Editor) recordClashed(c Clash, stays []StayID) {
 	}
 }
 
-func (e *Editor) updateClash(old, c Clash) {
+func (e *Editor) updateClash(old *group, c Clash) {
 	if old.Room == c.Room && old.Nights.Equal(c.Nights) && slices.Equal(old.Stays, c.Stays) && old.Certainty == c.Certainty {
 		return
 	}
@@ -165,7 +105,7 @@ func (e *Editor) updateClash(old, c Clash) {
 		c.Review = old.Review
 	}
 	if old.Review.IsZero() && old.Certainty == c.Certainty {
-		e.recordClashed(c, old.strangers(c))
+		e.recordClashed(c, slices.DeleteFunc(slices.Clone(c.Stays), func(id StayID) bool { return old.members[id] }))
 	} else {
 		e.recordClashed(c, c.Stays)
 	}
@@ -175,7 +115,7 @@ func (e *Editor) updateClash(old, c Clash) {
 		old.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Due)
 }
 
-func (e *Editor) closeClash(old Clash, found []Clash) {
+func (e *Editor) closeClash(old *group, found []*group) {
 	outcome := ClashEnded
 	switch {
 	case old.Nights.From(e.property.tonight(e.now)).Empty():

@@ -105,8 +105,11 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 		return Stay{}, err
 	}
 	stay, err := e.hold(ctx, id)
-	if err != nil || stay.State == Confirmed || stay.State == Cancelled {
+	if err != nil || stay.State == Confirmed {
 		return stay, err
+	}
+	if stay.State == Cancelled {
+		return Stay{}, Refuse(Conflict, "the hold became a booking, which has since been cancelled")
 	}
 	was := stay.State
 	stay.State = Confirmed

@@ -82,7 +82,7 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 	if err != nil {
 		return err
 	}
-	e.alertOnBlocks(s, gained)
+	e.alertOnBlocks(s, seller.ID, gained)
 	return e.flush(ctx)
 }
 

@@ -2,9 +2,11 @@ package master_test
 
 import (
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
+	"nightbook/internal/postgres/pgtest"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -230,5 +232,45 @@ func TestAFeedLeavesOutItsOwnEntries(t *testing.T) {
 	h.book(pair, 2, 4)
 	if got := h.view(pair, 0, 9).ClosedFor(airbnb.ID, nil); !got.Equal(set(2, 3)) {
 		t.Errorf("with two units it gets %v, want the night on which both are gone", got)
+	}
+}
+
+// BenchmarkImportAtTheLimit imports 5,000 stays into a room of 60 units that
+// another seller's 20,000 have nearly filled.
+func BenchmarkImportAtTheLimit(b *testing.B) {
+	db := pgtest.New(b)
+	db.SetNow(b, today.Start(time.UTC))
+	must := func(err error) {
+		if err != nil {
+			b.Fatal(err)
+		}
+	}
+	ctx := b.Context()
+	tx, err := db.Pool.Begin(ctx)
+	must(err)
+	defer tx.Rollback(ctx)
+	account, err := master.DefaultAccount(ctx, tx)
+	must(err)
+	p, err := master.CreateProperty(ctx, tx, account.ID, master.PropertyDetails{Name: "Hostel", Timezone: "UTC", Currency: "INR"})
+	must(err)
+	e, err := master.Lock(ctx, tx, p.ID, "benchmark")
+	must(err)
+	room, err := e.AddRoom(ctx, details(60))
+	must(err)
+	sell := func(e *master.Editor, count int) {
+		sales := make([]master.Sale, count)
+		for i := range sales {
+			sales[i] = sale(strconv.Itoa(i), room.ID, master.Booking, i%700, i%700+2)
+		}
+		must(e.Import(ctx, newSeller("airbnb"), sales, nil))
+	}
+	sell(e, 20_000)
+	for b.Loop() {
+		trial, err := tx.Begin(ctx)
+		must(err)
+		e, err := master.Lock(ctx, trial, p.ID, "benchmark")
+		must(err)
+		sell(e, 5_000)
+		must(trial.Rollback(ctx))
 	}
 }

@@ -1,6 +1,7 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -69,49 +70,67 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 	return e.Guard(ctx, seller, room, night.Set{})
 }
 
-// Adopt lets a seller take over what a retired connection to the same site left
-// behind, just before it imports the sale. A kept stay with the sale's code, or
+// Adopt lets a seller take over what a deleted connection to the same site left
+// behind, just before it imports the sales. A kept stay with a sale's code, or
 // else with its room and dates, becomes the seller's, guest details and all.
 // Failing that, an unlabelled range that the site had merged gives up the nights.
 // A sale with no dates is matched by code alone.
-func (e *Editor) Adopt(ctx context.Context, seller Seller, sale Sale) error {
-	kept, err := collect(ctx, e.tx, scanStay, selectStoredStays+`
-		WHERE s.property_id = $1 AND s.seller_id IS NULL AND s.source = $2 AND s.state = 'confirmed' AND s.check_out > $3
-			AND NOT EXISTS (SELECT FROM stays WHERE seller_id = $4 AND seller_ref = $5)
-		ORDER BY s.id`, e.property.ID, sale.Site, e.today(), seller.ID, sale.Ref)
+func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale) error {
+	if len(sales) == 0 {
+		return nil
+	}
+	kept, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
+		e.rooms.ids(), e.today(), Direct)
+	if err != nil || len(kept) == 0 {
+		return err
+	}
+	known, err := e.soldBy(ctx, seller.ID, sales, nil)
 	if err != nil {
 		return err
 	}
-	couldBe := func(s Stay) bool {
-		return s.SoldRoom == sale.Room && s.Kind != Block && (s.Code == "" || sale.Code == "")
+	var freed change
+	for _, sale := range sales {
+		if _, has := known[sale.Ref]; !has {
+			e.adopt(seller, sale, kept, &freed)
+		}
 	}
-	i := slices.IndexFunc(kept, func(s Stay) bool { return s.Code != "" && s.Code == sale.Code })
-	if i < 0 {
-		// A feed may not show when a stay in progress began.
-		coming := night.SetOf(sale.Dates).From(e.today())
-		i = slices.IndexFunc(kept, func(s Stay) bool { return couldBe(s) && night.SetOf(s.Dates).From(e.today()).Equal(coming) })
+	return e.settle(ctx, freed)
+}
+
+func (e *Editor) adopt(seller Seller, sale Sale, kept []Stay, freed *change) {
+	free := func(s *Stay) bool { return s.Seller.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, seller.Site) }
+	couldBe := func(s *Stay) bool {
+		return free(s) && s.SoldRoom == sale.Room && (s.Kind == Block) == (sale.Kind == Block) && (s.Code == "" || sale.Code == "")
 	}
-	if i >= 0 {
-		kept[i].Seller, kept[i].SellerRef = seller.ID, sale.Ref
-		e.save(kept[i])
-		e.recordStay(kept[i], "adopted", "by "+seller.Site)
-		return e.flush(ctx)
+	for _, same := range []func(*Stay) bool{
+		func(s *Stay) bool { return free(s) && s.Code != "" && s.Code == sale.Code },
+		func(s *Stay) bool { // A feed may not show when a stay in progress began.
+			return couldBe(s) && s.Dates.To == sale.Dates.To && max(s.Dates.From, e.today()) == max(sale.Dates.From, e.today())
+		},
+	} {
+		for i := range kept {
+			if s := &kept[i]; same(s) {
+				s.Seller, s.SellerRef = seller.ID, sale.Ref
+				e.save(*s)
+				e.recordStay(*s, "adopted", "by "+seller.Site)
+				return
+			}
+		}
 	}
 	wanted := night.SetOf(sale.Dates)
-	var c change
-	for _, s := range kept {
-		given := s.Nights.Intersect(wanted)
-		if !couldBe(s) || s.Kind != Unknown || given.Empty() {
+	for i := range kept {
+		s := &kept[i]
+		if !couldBe(s) || s.Kind == Booking || !s.Nights.Overlaps(wanted) {
 			continue
 		}
-		c.add(s)
+		freed.add(*s)
+		given := s.Nights.Intersect(wanted)
 		if wanted, s.Nights = wanted.Minus(given), s.Nights.Minus(given); s.Nights.Empty() {
 			s.State = Cancelled
 		} else {
 			s.Dates = s.Nights.Bounds()
 		}
-		e.save(s)
+		e.save(*s)
 		e.record(Line{Action: "vacated", Room: s.Room, Stay: s.ID, Nights: given, Detail: "adopted by " + seller.Site})
 	}
-	return e.settle(ctx, c)
 }

@@ -24,7 +24,9 @@ func (c *change) add(s Stay) {
 	if !slices.Contains(c.rooms, s.Room) {
 		c.rooms = append(c.rooms, s.Room)
 	}
-	c.nights = c.nights.Union(s.Nights)
+	if !s.Nights.Minus(c.nights).Empty() {
+		c.nights = c.nights.Union(s.Nights)
+	}
 }
 
 func changeOf(stays ...Stay) change {

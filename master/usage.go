@@ -15,7 +15,7 @@ type place struct {
 
 // use is what one guest, hold or block takes of one room that contains no other.
 type use struct {
-	stay   Stay // For merged stays, the one that stands for them all.
+	stay   *Stay // For merged stays, the one that stands for them all.
 	kind   Kind
 	part   RoomID
 	units  int
@@ -44,7 +44,7 @@ func (l layout) uses(stays []Stay) []use {
 }
 
 func (l layout) partyUses(members []Stay) []use {
-	lead := members[max(0, slices.IndexFunc(members, func(s Stay) bool { return s.MergedInto.IsZero() }))]
+	lead := &members[max(0, slices.IndexFunc(members, func(s Stay) bool { return s.MergedInto.IsZero() }))]
 	kind := slices.MaxFunc(members, func(a, b Stay) int { return cmp.Compare(a.Kind.weight(), b.Kind.weight()) }).Kind
 	var uses []use
 	for _, s := range members {

@@ -46,6 +46,8 @@ type World struct {
 	// Moved are the connection's stays that a person has put in another room, and
 	// Merged those declared the same guest as another stay.
 	Moved, Merged map[Ref]bool
+	// Described are those to which a person has added guest details or a note.
+	Described map[Ref]bool
 }
 
 // Ticket orders a connection's polls. Each takes the next one before it fetches.

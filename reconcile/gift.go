@@ -97,3 +97,10 @@ func note(records []dated, nights night.Set, f Fetch) []dated {
 	others := narrow(records, datedNights, func(old night.Set) night.Set { return old.Minus(nights) })
 	return append(others, dated{nights, f.Now, f.Ticket})
 }
+
+// Relinked records that the connection has a new link. Nothing given so far was
+// given after reading that link, so what it shows on those nights is suspected.
+func (m Memory) Relinked(now time.Time) Memory {
+	m.s.Echo.Blind = note(m.s.Echo.Blind, m.s.Echo.given(), Fetch{Now: now})
+	return m
+}

@@ -158,28 +158,43 @@ func (d *decision) fitDates(s *stay) {
 }
 
 // claim gives each stay the nights that it wants, up to the room's units, so
-// that one feed never clashes with itself. The surest guest comes first.
+// that one feed never clashes with itself. The surest guest comes first. But a
+// booking keeps what it has: if the room has since shrunk, that clash is real.
 func (d *decision) claim() {
-	order := make([]*stay, len(d.Stays))
-	for i := range d.Stays {
-		order[i] = &d.Stays[i]
-	}
-	slices.SortStableFunc(order, func(a, b *stay) int { return sureness(b.kind()) - sureness(a.kind()) })
 	var layers []night.Set // Layer k is the nights on which more than k units are taken.
-	for _, s := range order {
-		s.Claimed = d.wants(s)
-		if d.Moved[cmp.Or(d.splitFrom[s.Ref], s.Ref)] {
-			continue
-		}
-		if len(layers) == max(1, d.Units) {
-			s.Claimed = s.Claimed.Minus(layers[len(layers)-1])
-		}
-		for k, carry := 0, s.Claimed; !carry.Empty(); k++ {
+	stack := func(nights night.Set) {
+		for k := 0; !nights.Empty(); k++ {
 			if k == len(layers) {
 				layers = append(layers, night.Set{})
 			}
-			layers[k], carry = layers[k].Union(carry), carry.Intersect(layers[k])
+			layers[k], nights = layers[k].Union(nights), nights.Intersect(layers[k])
 		}
+	}
+	var short []*stay
+	for i := range d.Stays {
+		s := &d.Stays[i]
+		wanted := d.wants(s)
+		switch {
+		case d.Moved[cmp.Or(d.splitFrom[s.Ref], s.Ref)]:
+			s.Claimed = wanted
+		case s.kind() == ical.Booking:
+			s.Claimed = s.Claimed.Intersect(wanted)
+			stack(s.Claimed)
+		default:
+			s.Claimed = night.Set{}
+		}
+		if !s.Claimed.Equal(wanted) {
+			short = append(short, s)
+		}
+	}
+	slices.SortStableFunc(short, func(a, b *stay) int { return sureness(b.kind()) - sureness(a.kind()) })
+	for _, s := range short {
+		more := d.wants(s).Minus(s.Claimed)
+		if full := max(1, d.Units) - 1; full < len(layers) {
+			more = more.Minus(layers[full])
+		}
+		s.Claimed = s.Claimed.Union(more)
+		stack(more)
 	}
 }
 

@@ -84,16 +84,23 @@ func (d *decision) release(r reading) {
 
 // massLoss reports whether so much is missing that the feed itself is in doubt.
 func (d *decision) massLoss(r reading) bool {
-	lost, held, losers := 0, 0, 0
+	type loss struct{ lost, held, losers int }
+	// Guests are also counted apart, since one long closure would outweigh them all.
+	var all, guests loss
 	for i := range d.Stays {
 		s := &d.Stays[i]
-		held += s.Nights.Len()
-		if len(s.Absent) > 0 {
-			lost += s.missing().Len()
-			losers++
+		counted := []*loss{&all}
+		if s.kind() != ical.Block && s.Nights.Len() <= massNights {
+			counted = append(counted, &guests)
+		}
+		for _, l := range counted {
+			if l.held += s.Nights.Len(); len(s.Absent) > 0 {
+				l.lost, l.losers = l.lost+s.missing().Len(), l.losers+1
+			}
 		}
 	}
-	return r.Feed.Events == 0 || lost > massNights || losers > 1 && 2*lost > held
+	most := func(l loss) bool { return l.losers > 1 && 2*l.lost > l.held }
+	return r.Feed.Events == 0 || all.lost > massNights || most(all) || most(guests)
 }
 
 // dropCancelled reopens at once what the site has explicitly cancelled.
@@ -114,7 +121,8 @@ func (d *decision) dropCancelled(cancelled []ical.Entry) {
 }
 
 // dropReplaced lets go at once of missing nights that another entry, as surely
-// a guest, now closes. Nothing reopens, so there is nothing to wait for.
+// a guest, now closes. Nothing reopens, so there is nothing to wait for, unless
+// a stale answer would cost the host what they wrote about the guest.
 func (d *decision) dropReplaced() {
 	if d.Units != 1 {
 		return
@@ -129,7 +137,7 @@ func (d *decision) dropReplaced() {
 		})
 	}
 	for i := range d.Stays {
-		if s := &d.Stays[i]; len(s.Absent) > 0 && !d.Moved[s.Ref] {
+		if s := &d.Stays[i]; len(s.Absent) > 0 && !d.Moved[s.Ref] && !d.Described[s.Ref] {
 			s.drop(s.missing().Intersect(closedBy[s.kind()]))
 		}
 	}

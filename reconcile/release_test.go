@@ -38,9 +38,10 @@ func TestAPartialFeedClosesButFreesNothing(t *testing.T) {
 
 func TestAMassLossWaitsForThreePollsAndThreeHours(t *testing.T) {
 	for name, c := range map[string]struct{ before, after []ical.Entry }{
-		"empty":           {[]ical.Entry{closed(2, 4)}, nil},
-		"31 nights":       {[]ical.Entry{closed(2, 33), closed(200, 300)}, []ical.Entry{closed(200, 300)}},
-		"most of several": {[]ical.Entry{closed(2, 4), closed(6, 8), closed(10, 13)}, []ical.Entry{closed(10, 13)}},
+		"empty":                           {[]ical.Entry{closed(2, 4)}, nil},
+		"31 nights":                       {[]ical.Entry{closed(2, 33), closed(200, 300)}, []ical.Entry{closed(200, 300)}},
+		"every guest beside a long block": {[]ical.Entry{closed(2, 4), closed(6, 8), blocked(100, 300)}, []ical.Entry{blocked(100, 300)}},
+		"most of several":                 {[]ical.Entry{closed(2, 4), closed(6, 8), closed(10, 13)}, []ical.Entry{closed(10, 13)}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t).poll(c.before...).poll(c.after...).unchanged()

@@ -80,10 +80,8 @@ func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if rev.cancelled() { // A retired feed may have left this very stay behind.
 		adopted = []master.Sale{{Ref: rev.ref(0), Site: rev.site(), Code: clean(rev.Code)}}
 	}
-	for _, sale := range adopted {
-		if err := e.Adopt(ctx, c.Seller(), sale); err != nil {
-			return err
-		}
+	if err := e.Adopt(ctx, c.Seller(), adopted); err != nil {
+		return err
 	}
 	// In one step, so that rooms which change places do not clash on the way.
 	if err := e.Import(ctx, c.Seller(), sales, gone); err != nil {

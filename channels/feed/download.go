@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"time"
@@ -69,7 +70,9 @@ func fetch(ctx context.Context, client *http.Client, link Link, known validators
 		return download{}, &channels.Failure{Reason: explainStatus(resp.StatusCode), RetryAfter: outbound.RetryAfter(resp.Header, time.Now())}
 	}
 	body, err := outbound.ReadBody(resp, ical.MaxBytes)
-	if err != nil {
+	if errors.Is(err, outbound.ErrTooLarge) {
+		return download{}, &channels.Failure{Reason: fmt.Sprintf("the feed is larger than the limit of %d MB", ical.MaxBytes>>20)}
+	} else if err != nil {
 		return download{}, &channels.Failure{Reason: outbound.Explain(err)}
 	}
 	return download{validators: validatorsOf(resp.Header), body: body}, nil

@@ -45,9 +45,10 @@ func (s *Service) survey(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	own, err := master.Stays(ctx, tx, master.StayFilter{
 		Scope: master.Scope{Property: c.Property}, Seller: c.ID, States: []master.State{master.Confirmed}, Dates: window(w.Today), Merged: true,
 	}, master.Page[master.Stay]{})
-	w.Moved, w.Merged = map[reconcile.Ref]bool{}, map[reconcile.Ref]bool{}
+	w.Moved, w.Merged, w.Described = map[reconcile.Ref]bool{}, map[reconcile.Ref]bool{}, map[reconcile.Ref]bool{}
 	for _, stay := range own {
 		w.Moved[refOf(stay)], w.Merged[refOf(stay)] = stay.Room != c.Room, leads[stay.ID] || !stay.MergedInto.IsZero()
+		w.Described[refOf(stay)] = stay.Guest != master.Guest{} || stay.Note != ""
 	}
 	return l, w, err
 }
@@ -104,15 +105,22 @@ func apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 // enter writes a plan's stays, guard and concerns into the calendar.
 func enter(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
 	sales := make([]master.Sale, len(plan.Put))
+	var arrivals []master.Sale
 	for i, claim := range plan.Put {
 		sales[i] = master.Sale{
 			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Units: 1,
 			Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: claim.Review,
 		}
+		if claim.New && claim.SplitFrom == 0 {
+			arrivals = append(arrivals, sales[i])
+		}
 	}
 	withdrawn := make([]string, len(plan.Withdrawn))
 	for i, ref := range plan.Withdrawn {
 		withdrawn[i] = refText(ref)
+	}
+	if err := e.Adopt(ctx, c.Seller(), arrivals); err != nil {
+		return err
 	}
 	if err := e.Import(ctx, c.Seller(), sales, withdrawn); err != nil {
 		return err

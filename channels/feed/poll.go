@@ -41,10 +41,26 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	if c.Health.NextPoll == nil {
 		return &channels.Failure{Reason: errNoLink.Message}
 	}
-	if err := s.Budget.WaitFor(ctx, c, channels.Urgent, syncPatience); err != nil {
+	p, err := master.GetProperty(ctx, s.Pool, c.Property)
+	if err == nil {
+		err = s.ask(ctx, p, c.RemoteHost)
+	}
+	if err != nil {
 		return err
 	}
 	return s.Poll(ctx, c.ID)
+}
+
+// ask waits for a host's budget on a person's behalf. Each account queues for one
+// slot at a time, so that however much it asks, the others get their turn.
+func (s *Service) ask(ctx context.Context, p master.Property, host string) error {
+	timed, cancel := context.WithTimeout(ctx, syncPatience)
+	defer cancel()
+	err := s.askers.Do(timed, p.Account, func() error { return s.Budget.Wait(timed, host, channels.Urgent, syncPatience) })
+	if err != nil && ctx.Err() == nil && timed.Err() != nil {
+		return channels.ErrOverBudget
+	}
+	return err
 }
 
 // Glance polls for somebody who cannot wait long, and reports whether the whole
@@ -56,7 +72,7 @@ func (s *Service) Glance(ctx context.Context, c channels.Connection, patience ti
 func (s *Service) glance(ctx context.Context, c channels.Connection, patience time.Duration, beforeServing bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if c.Health.Quiet || s.Budget.WaitFor(ctx, c, channels.Urgent, patience/2) != nil {
+	if c.Health.Quiet || s.Budget.Wait(ctx, c.RemoteHost, channels.Urgent, patience/2) != nil {
 		return false
 	}
 	whole, _ := s.poll(ctx, c.ID, beforeServing) // The connection's health has the reason.

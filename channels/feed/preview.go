@@ -89,7 +89,7 @@ func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ica
 	if err != nil {
 		return ical.Feed{}, err
 	}
-	if err := s.Budget.Wait(ctx, link.host(), channels.Urgent, syncPatience); errors.Is(err, channels.ErrOverBudget) {
+	if err := s.ask(ctx, property, link.host()); errors.Is(err, channels.ErrOverBudget) {
 		return ical.Feed{}, master.Refuse(master.Conflict, "%s; try again in a minute", err)
 	} else if err != nil {
 		return ical.Feed{}, err
@@ -128,7 +128,7 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room,
 	if err != nil {
 		return err
 	}
-	plan := st.memory.Poll(listing, world, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64})
+	plan := st.memory.Relinked(world.Now).Poll(listing, world, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64})
 	if err := enter(ctx, tx, e, c, plan); err != nil {
 		return err
 	}

@@ -66,7 +66,15 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 	if err != nil {
 		return ed, err
 	}
-	return s.compose(ctx, ed, night.At(now, zone), who)
+	if who != site {
+		return s.compose(ctx, ed, night.At(now, zone), who)
+	}
+	// Fetches that arrive together take turns, so that they neither race nor each read the site.
+	err = s.composers.Do(ctx, ed.connection, func() error {
+		ed, err = s.compose(ctx, ed, night.At(now, zone), who)
+		return err
+	})
+	return ed, err
 }
 
 // compose works out the feed afresh, and remembers what the site is given.

@@ -15,6 +15,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/ical"
+	"nightbook/internal/gate"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"
@@ -33,6 +34,9 @@ type Service struct {
 	Settings  reconcile.Settings
 	PollEvery time.Duration
 	PublicURL string // The base of our feed links, without a trailing slash.
+
+	askers    gate.Gate[master.AccountID]
+	composers gate.Gate[master.SellerID]
 }
 
 // state is the part of a feed's row that decisions read and write.

@@ -64,9 +64,6 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 			return err
 		}
 	}
-	if opts.IgnoreBlocks == nil && opts.EndIsLastNight == nil && opts.Echoing == nil {
-		return nil
-	}
 	if err := channels.PollBy(ctx, tx, c.ID, e.Now()); err != nil {
 		return err
 	}
@@ -80,6 +77,9 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		return err
 	}
 	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		if opts.ImportURL != nil {
+			m = m.Relinked(w.Now)
+		}
 		if opts.Echoing != nil {
 			m = m.WithEchoing(*opts.Echoing)
 		}
@@ -131,6 +131,11 @@ func (s *Service) checkNothingHeld(ctx context.Context, tx pgx.Tx, e *master.Edi
 			Message: "the site still closes nights here; replace the link, or delete the connection and say what becomes of its stays"}
 	}
 	return nil
+}
+
+// Refresh works out the connection's claims again, after its room has changed.
+func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	return s.configure(ctx, tx, e, c, Options{})
 }
 
 // Rotate gives the connection a new feed link. The old one stops working at once.

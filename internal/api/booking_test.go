@@ -24,6 +24,7 @@ func TestACheckoutFromHoldToCancellation(t *testing.T) {
 	d.Get("/v1/rooms/"+room+"/nights/"+day(6)).Has("reasons.0.message", "Attic is booked here").Is("history.0.action", "moved")
 	d.Cancel(booking)
 	d.Get("/v1/bookings/"+booking).Is("state", "cancelled")
+	d.Do("POST /v1/bookings", body{"hold": hold}).Want(409)
 	d.WantFree(room, 4, "111")
 }
 
@@ -143,4 +144,18 @@ func TestDeletingNeverLosesAGuestSilently(t *testing.T) {
 	d.OK("DELETE /v1/rooms/"+room, nil)
 	d.OK("DELETE /v1/properties/"+property, nil)
 	d.Get("/v1/properties").Items(0)
+}
+
+func TestALapsedHoldAndADateChangeAlsoLookFirst(t *testing.T) {
+	d := apitest.Start(t, func(s *settings.Settings) { s.RecheckAfter = 30 * time.Second })
+	room := d.Room(d.Property())
+	site := d.Connect(room, "airbnb")
+	booking, hold := d.Book(room, 1, 2), d.Create("/v1/rooms/"+room+"/holds", dates(5, 6)).ID()
+	d.Wait(time.Hour)
+	site.Show(reserved(5, 6, "HMAAAA1111"))
+	d.Do("POST /v1/bookings", body{"hold": hold}).Want(409).Is("refund", true)
+	d.Wait(time.Minute)
+	site.Show(reserved(5, 6, "HMAAAA1111"), reserved(2, 3, "HMBBBB2222"))
+	d.Do("PATCH /v1/bookings/"+booking, body{"check_out": day(3)}).Want(409)
+	d.Cases(0)
 }

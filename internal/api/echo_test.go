@@ -80,6 +80,9 @@ func TestTwoInstallationsDoNotWaitOnEachOther(t *testing.T) {
 	})
 	d.Book(room, 2, 4)
 	site.WantFeed(2, 4)
+	if len(marked) == 0 {
+		t.Fatal("the site was not read before it was served")
+	}
 	mark := <-marked
 	d.Book(room, 6, 7)
 	d.With("Nightbook-Before-Serving", mark).OK("GET "+site.FeedURL, nil)
@@ -160,5 +163,51 @@ func TestASitesOwnLinkClosesTheCottageAloneUntilTheHostSaysOtherwise(t *testing.
 
 	d.OK("POST /v1/stays/"+cottage.Stays(1)[0].ID()+"/ruling", body{"verdict": "guest"})
 	d.WantFree(b, 2, "00")
+	d.Cases(1)
+}
+
+func TestASiteIsNeverGivenItsOwnEntries(t *testing.T) {
+	d, room := withRoom(t)
+	site := d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"), blocked(6, 7))
+	d.OK("PATCH "+site.Path, body{"echoes": "no"})
+	site.WantFeed()
+}
+
+func TestABookingIsPublishedEvenOverAnOlderClosure(t *testing.T) {
+	d, room := withRoom(t)
+	older := d.Connect(room, "booking", closed(2, 4))
+	d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"))
+	older.WantFeed(2, 4)
+}
+
+func TestAClosureThatMayBeAnEchoDoesNotFillARoomForItsOwnSite(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), body{"units": 2})
+	site := d.Connect(room, "booking", closed(2, 4))
+	d.Book(room, 2, 4)
+	site.WantFeed()
+	d.OK("PATCH "+site.Path, body{"echoes": "no"})
+	site.WantFeed(2, 4)
+}
+
+func TestAPollInFlightDuringTheFetchSeesNoEcho(t *testing.T) {
+	d, room := withRoom(t)
+	site := d.Connect(room, "airbnb")
+	d.Book(room, 2, 4)
+	finish := stall(d, site, closed(2, 4))
+	d.With("Nightbook-Before-Serving", "1").OK("GET "+site.FeedURL, nil)
+	finish()
+	d.Cases(1)
+}
+
+func TestNightsGivenBeforeALinkWasReadAreSuspected(t *testing.T) {
+	d, room := withRoom(t)
+	d.Book(room, 5, 8)
+	created := d.Create("/v1/connections", body{"kind": "ical", "room": room, "site": "booking"}).Is("status", "publish_only")
+	d.OK("GET "+created.Str("feed_url"), nil)
+	site := apitest.NewSite(t, "booking", closed(4, 10))
+	d.OK("POST /v1/connections/preview", body{"connection": created.ID(), "import_url": site.URL}).Is("clashes.0.nights.0", day(5))
+	d.OK("PATCH /v1/connections/"+created.ID(), body{"import_url": site.URL})
+	d.PollDue()
 	d.Cases(1)
 }

@@ -12,6 +12,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // Feed is what an ical connection adds.
@@ -92,11 +93,20 @@ func previewOf(p feed.Preview) previewJSON {
 	}
 }
 
-type releaseQuery struct {
+type releaseInput struct {
 	PathID[master.Seller]
 
-	From date `query:"from" doc:"With to: only these nights."`
-	To   date `query:"to"`
+	Body *struct {
+		From date `json:"from,omitempty" doc:"With to: only these nights."`
+		To   date `json:"to,omitempty"`
+	}
+}
+
+func (in *releaseInput) within() (night.Range, error) {
+	if in.Body == nil {
+		return night.Range{}, nil
+	}
+	return optionalRange(in.Body.From, in.Body.To)
 }
 
 type fetchJSON struct {
@@ -127,8 +137,8 @@ func (s *server) feedRoutes() {
 	handle(s, operation{
 		id: "release-nights", route: "POST /v1/connections/{id}/release", summary: "Reopen now what is waiting to reopen",
 		detail: "That is the nights that have left the site's feed, and those kept from direct sale by its echo of a withdrawn closure.",
-	}, func(ctx context.Context, who auth.Token, in *releaseQuery) (connectionJSON, error) {
-		within, err := optionalRange(in.From, in.To)
+	}, func(ctx context.Context, who auth.Token, in *releaseInput) (connectionJSON, error) {
+		within, err := in.within()
 		if err != nil {
 			return connectionJSON{}, err
 		}

@@ -50,6 +50,8 @@ func TestBadInputNamesTheFieldAndChangesNothing(t *testing.T) {
 		{"PATCH /v1/rooms/" + room + "/nights", body{"from": day(1), "to": day(2), "price": 1, "weekdays": []string{"funday"}}, "weekdays[0]", "mon"},
 		{"GET /v1/rooms/" + room + "/nights?from=" + day(1) + "&to=9999-12-31", nil, "to", "nights after"},
 		{"GET /v1/rooms/" + room + "/nights?from=soon&to=" + day(2), nil, "from", "date"},
+		{"GET /v1/stays?from=0000-01-01&to=9999-12-31", nil, "from", "date"},
+		{"POST " + site.Path + "/release", body{"from": day(5), "to": day(2)}, "to", "after from"},
 		{"GET /v1/stays?limit=501", nil, "limit", "500"},
 		{"GET /v1/stays?cursor=x", nil, "cursor", "gave out"},
 		{"GET /v1/search?check_in=" + day(1) + "&check_out=" + day(2) + "&town=%00", nil, "town", "plain text"},

@@ -193,3 +193,35 @@ func TestPollsThatMeantSomethingAreKeptFor90Days(t *testing.T) {
 		t.Errorf("after 90 days kept %s", got)
 	}
 }
+
+func TestAFeedsGuestsAreNotLostWhenTheRoomShrinksOrGrows(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), body{"units": 2})
+	site := d.Connect(room, "airbnb", reserved(5, 6, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"), reserved(5, 6, "HMCCCC3333"))
+	d.OK("PATCH /v1/rooms/"+room+"?force=true", body{"units": 1})
+	site.Sync()
+	d.Cases(1)
+	d.OK("PATCH /v1/rooms/"+room, body{"units": 3})
+	d.Cases(0)
+	d.WantFree(room, 5, "0")
+}
+
+func TestOneStaleAnswerDoesNotEraseGuestDetails(t *testing.T) {
+	d, room := withRoom(t)
+	site := d.Connect(room, "airbnb", reserved(5, 8, "HMBBBB2222"))
+	d.OK("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"guest": body{"name": "A guest"}})
+	site.Sell(reserved(5, 8, "HMAAAA1111"))
+	site.Sell(reserved(5, 8, "HMBBBB2222"))
+	site.Stays(1)[0].Is("guest.name", "A guest")
+}
+
+func TestReconnectingAdoptsTheStaysThatWereKept(t *testing.T) {
+	d, room := withRoom(t)
+	events := []apitest.Event{reserved(2, 4, "HMAAAA1111"), blocked(6, 7)}
+	old := d.Connect(room, "airbnb", events...)
+	stay := old.Stays(2)[0].ID()
+	d.OK("DELETE "+old.Path+"?stays=keep", nil)
+	d.Connect(room, "airbnb", events...).Stays(2)[0].Is("id", stay)
+	d.Get("/v1/stays").Items(2)
+	d.Cases(0)
+}

@@ -15,7 +15,9 @@ type date string
 
 // Schema implements [huma.SchemaProvider].
 func (date) Schema(huma.Registry) *huma.Schema {
-	return &huma.Schema{Type: huma.TypeString, Format: "date"}
+	s := &huma.Schema{Type: huma.TypeString, Format: "date", Pattern: "^[1-9]", PatternDescription: "a date in the form YYYY-MM-DD"}
+	s.PrecomputeMessages()
+	return s
 }
 
 func dateOf(n night.Night) date { return date(n.String()) }

@@ -21,11 +21,17 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/auth"
+	"nightbook/internal/gate"
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 	"nightbook/master"
 	"nightbook/reconcile"
 )
+
+// writersPerProperty is how many requests may hold or await one property's lock.
+// The rest wait without a database connection, so that one busy property cannot
+// take them all.
+const writersPerProperty = 3
 
 // Config is what an App is made from.
 type Config struct {
@@ -49,6 +55,7 @@ type App struct {
 	adminToken   string
 	recheckAfter time.Duration
 	rechecks     singleflight.Group
+	writers      gate.Gate[master.PropertyID]
 }
 
 // New returns an App on a migrated database. It refuses a secret key other than
@@ -57,7 +64,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 	s := c.Settings
 	a := &App{
 		pool: c.Pool, box: secret.New(s.SecretKey), log: c.Log, adminToken: s.AdminToken, recheckAfter: s.RecheckAfter,
-		holds: master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
+		holds: master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper}, writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
 	a.feeds = &feed.Service{
 		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
@@ -115,13 +122,16 @@ func (a *App) ChannexHookHandler() http.Handler { return a.channex.HookHandler()
 func (a *App) Sites() *ical.Sites { return a.feeds.Sites }
 
 // edit runs f with the property locked.
-func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
-	return write(ctx, a, func(tx pgx.Tx) (T, error) {
-		e, err := master.Lock(ctx, tx, property, actor)
-		if err != nil {
-			var none T
-			return none, err
-		}
-		return f(tx, e)
+func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) (T, error)) (result T, err error) {
+	err = a.writers.Do(ctx, property, func() error {
+		result, err = write(ctx, a, func(tx pgx.Tx) (T, error) {
+			e, err := master.Lock(ctx, tx, property, actor)
+			if err != nil {
+				return result, err
+			}
+			return f(tx, e)
+		})
+		return err
 	})
+	return result, err
 }

@@ -72,6 +72,13 @@ func (a *App) Block(ctx context.Context, who auth.Token, c master.Claim) (master
 
 // Confirm turns a hold into a booking.
 func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c master.Confirmation) (master.Stay, error) {
+	hold, err := a.stay(ctx, who, maySell, id)
+	if err == nil && (hold.State == master.Lapsed || hold.State == master.Displaced) { // It claims its nights again.
+		err = a.recheckRoom(ctx, hold.Property, hold.Room)
+	}
+	if err != nil {
+		return hold, err
+	}
 	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
 }
 

@@ -43,3 +43,16 @@ func (a *App) recheck(ctx context.Context, room master.Room) ([]string, error) {
 	slices.Sort(unread)
 	return slices.DeleteFunc(slices.Compact(unread), func(site string) bool { return site == "" }), nil
 }
+
+// recheckRoom is recheck for a room that is named by id. One that is not the
+// property's is left for the claim itself to refuse.
+func (a *App) recheckRoom(ctx context.Context, property master.PropertyID, id master.RoomID) error {
+	room, err := master.GetRoom(ctx, a.pool, id)
+	if master.CodeOf(err) == master.NotFound || err == nil && room.Property != property {
+		return nil
+	}
+	if err == nil {
+		_, err = a.recheck(ctx, room)
+	}
+	return err
+}

@@ -51,13 +51,23 @@ func editRoom[T any](ctx context.Context, a *App, who auth.Token, need right, id
 
 // UpdateRoom applies change to the room's details as they stand under the lock.
 func (a *App) UpdateRoom(ctx context.Context, who auth.Token, id master.RoomID, force bool, change func(*master.RoomDetails)) (master.Room, error) {
-	return editRoom(ctx, a, who, mayManage, id, func(_ pgx.Tx, e *master.Editor) (master.Room, error) {
-		room, err := e.Room(id)
+	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) (master.Room, error) {
+		old, err := e.Room(id)
 		if err != nil {
+			return old, err
+		}
+		d := old.RoomDetails
+		change(&d)
+		room, err := e.UpdateRoom(ctx, id, d, force)
+		if err != nil || room.Units <= old.Units {
 			return room, err
 		}
-		change(&room.RoomDetails)
-		return e.UpdateRoom(ctx, id, room.RoomDetails, force)
+		// A feed may have guests for the new units already.
+		feeds, err := channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, master.Page[master.Seller]{})
+		for i := 0; i < len(feeds) && err == nil; i++ {
+			err = a.feeds.Refresh(ctx, tx, e, feeds[i])
+		}
+		return room, err
 	})
 }
 

@@ -50,15 +50,27 @@ type StayEdit struct {
 	Note  string
 }
 
+func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
+	to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.Guest, stay.Note}
+	change(&to)
+	return to
+}
+
 // UpdateStay applies change to the stay as it stands under the lock, all or nothing.
 func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, change func(*StayEdit)) (master.Stay, error) {
+	seen, err := a.stay(ctx, who, maySell, id)
+	if to := edited(seen, change); err == nil && (to.Room != seen.Room || to.Dates != seen.Dates) {
+		err = a.recheckRoom(ctx, seen.Property, to.Room)
+	}
+	if err != nil {
+		return seen, err
+	}
 	return a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err
 		}
-		to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.Guest, stay.Note}
-		change(&to)
+		to := edited(stay, change)
 		// A move keeps the price, so it is not a seller's to make.
 		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay) {
 			return stay, err
