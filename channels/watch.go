@@ -25,8 +25,8 @@ const (
 	comparesInFlight           = 8
 )
 
-// Watch raises one alert for each stream that has been waiting too long, and
-// clears it once the stream has caught up.
+// Watch raises an alert for a connection that has kept news waiting too long, and
+// clears it once the connection has caught up.
 func (s Sender) Watch(ctx context.Context) error {
 	type finding struct {
 		Connection
@@ -50,7 +50,7 @@ func (s Sender) Watch(ctx context.Context) error {
 	})
 	for _, f := range findings {
 		err = errors.Join(err, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-			stuck, alert := !f.property.IsZero(), f.Alert(AlertStuck, string(f.stream), f.reason)
+			stuck, alert := !f.property.IsZero(), f.Alert(AlertStuck, "", f.reason)
 			if f.stream == Stays {
 				alert.Kind = AlertUnacknowledged
 				if stuck {
@@ -59,7 +59,13 @@ func (s Sender) Watch(ctx context.Context) error {
 					}
 				}
 			}
-			if _, err := tx.Exec(ctx, `UPDATE streams SET stuck = $3 WHERE connection_id = $1 AND stream = $2`, f.ID, f.stream, stuck); err != nil {
+			// Counts and rates share an alert, which stands while either is stuck.
+			var shared bool
+			err := tx.QueryRow(ctx, `
+				UPDATE streams SET stuck = $3 WHERE connection_id = $1 AND stream = $2
+				RETURNING $2 <> 'stays' AND EXISTS (SELECT FROM streams WHERE connection_id = $1 AND stream NOT IN ($2, 'stays') AND stuck)`,
+				f.ID, f.stream, stuck).Scan(&shared)
+			if err != nil || shared {
 				return err
 			}
 			if stuck {

@@ -83,15 +83,15 @@ func TestNightsGivenBlindAreTheSitesOwnUnlessFirstSeenOpen(t *testing.T) {
 	blind().poll().poll(closed(2, 5)).closes()
 }
 
-func TestAClosureOutranksYoungerOnesUntilAPollMissesIt(t *testing.T) {
+func TestAClosureOutranksYoungerOnesWhileItIsInTheFeed(t *testing.T) {
 	older, younger := newSite(t).poll(closed(2, 5), anchor), newSite(t)
 	younger.Version = older.Version
 	younger.poll(closed(4, 7))
 	older.same("the older outranks", older.memory.Outranks(younger.memory), []int{2, 5})
 	older.same("the younger outranks", younger.memory.Outranks(older.memory), []int{5, 7})
 	older.Version = younger.Version
-	older.poll(anchor).poll(closed(2, 5), anchor)
-	older.same("after a gap it outranks", older.memory.Outranks(younger.memory), []int{2, 4})
+	older.poll(anchor).same("while missing it outranks", older.memory.Outranks(younger.memory), nil)
+	older.poll(closed(2, 5), anchor).same("after a short fault it outranks", older.memory.Outranks(younger.memory), []int{2, 5})
 }
 
 func TestAClosureThatReturnsAfterWeGaveItIsAnEcho(t *testing.T) {

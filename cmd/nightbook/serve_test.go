@@ -16,7 +16,7 @@ import (
 
 // startServe runs the serve command with its private database, and returns a client
 // with the token that it printed, if any, and a function that stops it.
-func startServe(t *testing.T, dir string, args ...string) (apitest.Client, func()) {
+func startServe(t testing.TB, dir string, args ...string) (apitest.Client, func()) {
 	t.Helper()
 	ctx, cancel := context.WithCancel(t.Context())
 	out, stdout := io.Pipe()

@@ -33,6 +33,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	stay, rescue, alert := site.Stays(1)[0].ID(), owner.Cases(1)[0].ID(), owner.Get("/v1/alerts").Items(1)[0].ID()
 	connection := strings.TrimPrefix(site.Path, "/v1/connections/")
 	link := apitest.NewSite(t, "airbnb").URL
+	subscription := d.Create("/v1/subscriptions", body{"app": "another", "callback_url": link}).ID()
 	const ok, forbidden = http.StatusOK, http.StatusForbidden
 
 	all = map[string][]probe{
@@ -43,25 +44,37 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 			{body: body{"role": "host", "account": account}}, {body: body{"role": "operator"}, want: forbidden},
 			{body: body{"role": "seller"}, want: forbidden}, {body: body{"role": "support"}, want: forbidden},
 		},
-		"POST /v1/properties":              {{body: body{"name": "x", "timezone": "UTC", "currency": "INR", "account": account}}},
-		"PATCH /v1/properties/{id}":        {{body: body{"name": "x"}}},
-		"POST /v1/properties/{id}/rooms":   {{body: body{"name": "x", "price": 1, "sleeps": 1}}},
-		"PATCH /v1/rooms/{id}":             {{body: body{"name": "x"}}},
-		"GET /v1/rooms/{id}/nights":        {{path: "?from=" + day(1) + "&to=" + day(3)}},
-		"PATCH /v1/rooms/{id}/nights":      {{body: body{"from": day(1), "to": day(2), "closed": true}}},
-		"POST /v1/rooms/{id}/holds":        {{body: dates(20, 21)}},
-		"POST /v1/rooms/{id}/blocks":       {{body: dates(20, 21)}},
-		"POST /v1/bookings":                {{body: dates(20, 21, body{"room": room})}, {body: body{"hold": hold}}},
-		"PATCH /v1/bookings/{id}":          {{body: body{"note": "x"}}},
-		"PATCH /v1/stays/{id}":             {{body: body{"note": "x"}}},
-		"POST /v1/stays/{id}/ruling":       {{body: body{"verdict": "block"}}},
-		"POST /v1/stays/merge":             {{body: body{"stays": []string{stay, booking}}}},
-		"POST /v1/connections":             {{body: body{"kind": "ical", "room": room, "site": "airbnb"}}},
-		"POST /v1/connections/preview":     {{body: body{"room": room, "import_url": link}}, {body: body{"connection": connection, "import_url": link}}},
-		"PATCH /v1/connections/{id}":       {{body: body{"name": "x"}}},
-		"POST /v1/rescues/{id}/answer":     {{body: body{"answer": "block"}}},
-		"GET /v1/search":                   {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
-		"GET /v1/rooms/{id}/nights/{date}": {{}},
+		"POST /v1/properties":            {{body: body{"name": "x", "timezone": "UTC", "currency": "INR", "account": account}}},
+		"PATCH /v1/properties/{id}":      {{body: body{"name": "x"}}},
+		"POST /v1/properties/{id}/rooms": {{body: body{"name": "x", "price": 1, "sleeps": 1}}},
+		"PATCH /v1/rooms/{id}":           {{body: body{"name": "x"}}},
+		"GET /v1/rooms/{id}/nights":      {{path: "?from=" + day(1) + "&to=" + day(3)}},
+		"PATCH /v1/rooms/{id}/nights":    {{body: body{"from": day(1), "to": day(2), "closed": true}}},
+		"POST /v1/rooms/{id}/holds":      {{body: dates(20, 21)}},
+		"POST /v1/rooms/{id}/blocks":     {{body: dates(20, 21)}},
+		"POST /v1/bookings":              {{body: dates(20, 21, body{"room": room})}, {body: body{"hold": hold}}},
+		"PATCH /v1/bookings/{id}":        {{body: body{"note": "x"}}},
+		"PATCH /v1/stays/{id}":           {{body: body{"note": "x"}}},
+		"POST /v1/stays/{id}/ruling":     {{body: body{"verdict": "block"}}},
+		"POST /v1/stays/merge":           {{body: body{"stays": []string{stay, booking}}}},
+		"POST /v1/connections": {
+			{body: body{"kind": "ical", "room": room, "site": "airbnb"}}, {body: body{"kind": "partner", "property": property, "site": "pms"}},
+			{body: body{"kind": "channex", "property": property, "api_key": "k"}},
+		},
+		"PUT /v1/connections/{id}/bookings/{ref}": {{body: body{"version": 1, "status": "cancelled"}}},
+		"POST /v1/connections/{id}/availability":  {{body: body{"updates": []body{}}}},
+		"PUT /v1/connections/{id}/mapping":        {{body: body{"sites": []string{}, "rooms": []body{{"room": room, "room_type": "t"}}}}},
+		"GET /v1/subscriptions":                   {{want: forbidden}},
+		"POST /v1/subscriptions":                  {{body: body{"callback_url": link}, want: forbidden}},
+		"PATCH /v1/subscriptions/{id}":            {{body: body{"callback_url": link}, want: forbidden}},
+		"DELETE /v1/subscriptions/{id}":           {{want: forbidden}},
+		"POST /v1/subscriptions/{id}/resend":      {{want: forbidden}},
+		"POST /v1/subscriptions/{id}/rotate":      {{want: forbidden}},
+		"POST /v1/connections/preview":            {{body: body{"room": room, "import_url": link}}, {body: body{"connection": connection, "import_url": link}}},
+		"PATCH /v1/connections/{id}":              {{body: body{"name": "x"}}},
+		"POST /v1/rescues/{id}/answer":            {{body: body{"answer": "block"}}},
+		"GET /v1/search":                          {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
+		"GET /v1/rooms/{id}/nights/{date}":        {{}},
 	}
 	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites"} {
 		all["GET /v1/"+list] = []probe{{want: ok}}
@@ -74,7 +87,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 
 	ids := map[string]string{
 		"accounts": account, "tokens": token, "properties": property, "rooms": room, "holds": hold, "bookings": booking,
-		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert,
+		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "subscriptions": subscription,
 	}
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {
@@ -161,7 +174,7 @@ func TestASellerSellsEverywhereAndSeesOnlyItsOwn(t *testing.T) {
 
 	allowed := []string{
 		"GET /v1/me", "GET /v1/sites", "GET /v1/search", "GET /v1/rooms/{id}", "GET /v1/rooms/{id}/nights", "GET /v1/properties/{id}/rooms",
-		"GET /v1/stays", "GET /v1/bookings", "POST /v1/rooms/{id}/holds", "POST /v1/bookings",
+		"GET /v1/stays", "GET /v1/bookings", "POST /v1/rooms/{id}/holds", "POST /v1/bookings", "GET /v1/subscriptions", "POST /v1/subscriptions",
 	}
 	for _, route := range allowed {
 		delete(all, route)
@@ -173,6 +186,27 @@ func TestASellerSellsEverywhereAndSeesOnlyItsOwn(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestAPartnersTokenReachesItsOwnConnectionOnly(t *testing.T) {
+	d := apitest.Start(t)
+	all, _ := probes(t, d)
+	property := d.Get("/v1/properties").Items(1)[0].ID()
+	own, other := d.Partner(property, nil), d.Partner(property, nil)
+	delete(all, "GET /v1/me")
+	delete(all, "GET /v1/sites")
+	all["other"] = []probe{{path: "GET " + other.Path + "/state"}, {path: "PUT " + other.Path + "/bookings/1", body: body{"version": 1, "status": "cancelled"}}}
+	for _, requests := range all {
+		for _, p := range requests {
+			if status := own.Do(p.path, p.body).Status; status != http.StatusForbidden && status != http.StatusNotFound {
+				t.Errorf("%s: a partner got %d", p.path, status)
+			}
+		}
+	}
+	own.Get(own.Path + "/state")
+	own.Do("PATCH "+own.Path, body{"rules": body{"markup_percent": -50}}).Want(403)
+	d.OK("DELETE "+own.Path, nil)
+	own.Do("GET /v1/me", nil).Want(401)
 }
 
 func TestSupportSeesEveryAccountButChangesNoSetUp(t *testing.T) {

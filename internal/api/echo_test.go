@@ -119,7 +119,7 @@ func TestASiteThatNeverEchoesIsGivenEverything(t *testing.T) {
 
 func TestASiteLearnedNotToEchoOwnsWhatItShows(t *testing.T) {
 	d, room := withRoom(t)
-	site := d.Connect(room, "booking")
+	site := d.Connect(room, "booking", anchor)
 	d.Book(room, 2, 4)
 	site.WantFeed(2, 4)
 	for range 13 {
@@ -128,7 +128,7 @@ func TestASiteLearnedNotToEchoOwnsWhatItShows(t *testing.T) {
 		site.Sync()
 	}
 	d.Get(site.Path).Is("echoing", "no").Is("echoes", "auto")
-	site.Sell(closed(2, 4))
+	site.Sell(closed(2, 4), anchor)
 	d.Cases(1)
 }
 

@@ -17,12 +17,12 @@ type Body = map[string]any
 // Client calls the API with one token.
 type Client struct {
 	Base, Token string
-	t           *testing.T
+	t           testing.TB
 	header      http.Header
 }
 
 // NewClient returns a client for a daemon that the test started by other means.
-func NewClient(t *testing.T, base, token string) Client {
+func NewClient(t testing.TB, base, token string) Client {
 	return Client{t: t, Base: base, Token: token}
 }
 
@@ -48,7 +48,7 @@ type Reply struct {
 	Status int
 	Header http.Header
 	Raw    []byte
-	t      *testing.T
+	t      testing.TB
 	route  string
 }
 
@@ -118,7 +118,7 @@ func (c Client) OK(route string, body any) Reply {
 // Value is part of a JSON reply.
 type Value struct {
 	value any
-	t     *testing.T
+	t     testing.TB
 }
 
 // At follows a path of keys and indexes, such as "items.0.id".

@@ -4,6 +4,7 @@ package apitest
 
 import (
 	"bytes"
+	"cmp"
 	"log/slog"
 	"net/http/httptest"
 	"net/netip"
@@ -52,28 +53,31 @@ func Start(t *testing.T, adjust ...func(*settings.Settings)) *Daemon {
 	s := settings.Defaults()
 	s.AdminToken, s.SecretKey, s.HostRate, s.APIRate = "the-operators-token", secret.NewKey(), 0, 0
 	s.RecheckAfter, s.AllowNetworks = 1000*time.Hour, []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8")}
+	s.ChannexURL = "http://127.0.0.1:1" // No test may reach the real one.
 	for _, f := range adjust {
 		f(&s)
 	}
-	return start(t, db, db.Pool, s)
+	return start(t, db, db.Pool, s, nil)
 }
 
 // Twin runs a second daemon on the same database.
-func (d *Daemon) Twin() *Daemon { return start(d.t, d.DB, d.OpenPool(d.t), d.Settings) }
+func (d *Daemon) Twin() *Daemon { return start(d.t, d.DB, d.OpenPool(d.t), d.Settings, nil) }
 
-func start(t *testing.T, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings) *Daemon {
+func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings, life *lifespan) *Daemon {
 	t.Helper()
 	sites, err := ical.ParseSites(configs.Sites)
 	if err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewUnstartedServer(nil)
-	s.PublicURL = "http://" + server.Listener.Addr().String()
-	d := &Daemon{Client: Client{t: t, Base: s.PublicURL, Token: s.AdminToken}, DB: db, Settings: s, log: &logBuffer{}}
+	d := &Daemon{Client: Client{t: t, Base: "http://" + server.Listener.Addr().String(), Token: s.AdminToken}, DB: db, Settings: s, log: &logBuffer{}}
+	s.PublicURL = cmp.Or(s.PublicURL, d.Base)
+	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, UserAgent: "nightbook/test"})
+	if life != nil {
+		life.next, client.Transport = client.Transport, life
+	}
 	log := slog.New(slog.NewTextHandler(d.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	d.App, err = app.New(t.Context(), app.Config{
-		Settings: s, Pool: pool, Client: outbound.New(outbound.Options{Allow: s.AllowNetworks, UserAgent: "nightbook/test"}), Sites: sites, Log: log,
-	})
+	d.App, err = app.New(t.Context(), app.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Log: log})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -99,6 +103,24 @@ func (d *Daemon) PollDue() int {
 		d.t.Fatal(err)
 	}
 	return n
+}
+
+// PushDue makes the pushes that are due.
+func (d *Daemon) PushDue() {
+	d.t.Helper()
+	if err := d.App.Sender().PushDue(d.t.Context()); err != nil {
+		d.t.Fatal(err)
+	}
+}
+
+// Pass lets time go by in steps, polling and pushing what is due at each.
+func (d *Daemon) Pass(duration, step time.Duration) {
+	d.t.Helper()
+	for ; duration > 0; duration -= step {
+		d.Wait(step)
+		d.PollDue()
+		d.PushDue()
+	}
 }
 
 // RunJobs runs the periodic jobs that are due.

@@ -67,7 +67,7 @@ type Site struct {
 }
 
 // NewSite starts a listing that shows the events, and is not yet connected.
-func NewSite(t *testing.T, name string, events ...Event) *Site {
+func NewSite(t testing.TB, name string, events ...Event) *Site {
 	s := &Site{name: name}
 	s.Show(events...)
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
