@@ -101,6 +101,7 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*holder, error) {
 	for kind := range s.Adapters {
 		kinds = append(kinds, kind)
 	}
+	asked := time.Now()
 	rows, _ := s.Pool.Query(ctx, `
 		WITH due AS MATERIALIZED (
 			SELECT p.connection_id FROM pushers p JOIN connections c ON c.id = p.connection_id
@@ -111,7 +112,7 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*holder, error) {
 		FROM due JOIN connections c ON c.id = due.connection_id WHERE p.connection_id = due.connection_id
 		RETURNING `+connectionColumns+`, p.lease`, limit, pushLease, kinds)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*holder, error) {
-		h := &holder{Sender: s}
+		h := &holder{Sender: s, renewed: asked}
 		var err error
 		h.connection, err = scanConnection(row, &h.number)
 		return h, err
@@ -126,6 +127,7 @@ type holder struct {
 
 	connection Connection
 	number     int64
+	renewed    time.Time
 }
 
 // holding is the SQL condition that the connection $1 is still leased as $2.
@@ -149,6 +151,10 @@ func (h *holder) work(ctx context.Context) bool {
 }
 
 func (h *holder) renew(ctx context.Context, stream Stream, gap time.Duration) error {
+	if gap == 0 && time.Since(h.renewed) < (pushLease-PushTimeout)/2 {
+		return nil // There is time for a whole request yet.
+	}
+	h.renewed = time.Now()
 	tag, err := h.Pool.Exec(ctx, `
 		WITH spaced AS (
 			UPDATE streams SET not_before = nightbook_now() + $5::interval

@@ -1,6 +1,7 @@
 package channels
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -18,6 +19,8 @@ const (
 	patientRetry = 5 * time.Minute
 	// budgetRetry is how long a push waits when its partner's budget is spent.
 	budgetRetry = 2 * time.Second
+	// eventSlice is how long a backlog of events may keep counts waiting.
+	eventSlice = 30 * time.Millisecond
 )
 
 // step makes the connection's longest-waiting push, and reports whether there was one.
@@ -34,8 +37,11 @@ func (h *holder) step(ctx context.Context) (bool, error) {
 	if err == nil {
 		err = h.read(ctx, p)
 	}
-	if err == nil && (len(p.Runs) > 0 || len(p.Events) > 0) {
-		err = safely(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
+	switch {
+	case err == nil && len(p.Events) > 0:
+		err = h.sendEvents(ctx, p)
+	case err == nil && len(p.Runs) > 0:
+		err = h.send(ctx, p)
 	}
 	failure, failed := errors.AsType[*Failure](err)
 	switch {
@@ -52,6 +58,31 @@ func (h *holder) step(ctx context.Context) (bool, error) {
 	return true, err
 }
 
+func (h *holder) send(ctx context.Context, p *Push) error {
+	return safely(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
+}
+
+// sendEvents sends a version's events at a time, for a short while. Those that
+// went before a failure are acknowledged, so that a flaky partner makes progress.
+func (h *holder) sendEvents(ctx context.Context, p *Push) error {
+	backlog, began := p.Events, time.Now()
+	for sent := 0; sent < len(backlog) && (sent == 0 || time.Since(began) < eventSlice); sent += len(p.Events) {
+		end := sent
+		for end < len(backlog) && backlog[end].Version == backlog[sent].Version {
+			end++
+		}
+		p.Events = backlog[sent:end]
+		if err := h.send(ctx, p); err != nil {
+			if sent > 0 {
+				err = cmp.Or(pgx.BeginFunc(ctx, h.Pool, func(tx pgx.Tx) error { return h.acknowledge(ctx, tx, p) }), err)
+			}
+			return err
+		}
+		p.version = backlog[sent].Version
+	}
+	return nil
+}
+
 // read fills a push with the current values of all that its stream lacks.
 func (h *holder) read(ctx context.Context, p *Push) error {
 	return pgx.BeginTxFunc(ctx, h.Pool, snapshotTx, func(tx pgx.Tx) error {
@@ -63,9 +94,7 @@ func (h *holder) read(ctx context.Context, p *Push) error {
 		}
 		if p.Stream == Stays {
 			p.Property.ID = p.property
-			if p.Events, err = h.events(ctx, tx, h.connection, p.property, acked); len(p.Events) > 0 {
-				p.version = p.Events[0].Version
-			}
+			p.Events, err = h.events(ctx, tx, h.connection, p.property, acked)
 			return err
 		}
 		since := master.Since{Property: p.property, Counts: &acked, Also: map[master.RoomID]night.Set{}}
@@ -108,11 +137,14 @@ func (s Sender) events(ctx context.Context, q master.Querier, c Connection, prop
 // meanwhile still goes out.
 func (h *holder) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 	id := h.connection.ID
+	// A lost acknowledgement only repeats a push, and bookings wait on this row.
+	if _, err := tx.Exec(ctx, `SET LOCAL synchronous_commit = off`); err != nil {
+		return err
+	}
 	tag, err := tx.Exec(ctx, `
-		UPDATE cursors SET acked = greatest(acked, $5),
-			waiting_since = CASE WHEN wanted <= $5 THEN NULL WHEN $6 THEN waiting_since ELSE greatest(waiting_since, $7) END
+		UPDATE cursors SET acked = greatest(acked, $5), waiting_since = CASE WHEN wanted > $5 THEN greatest(waiting_since, $6) END
 		WHERE connection_id = $1 AND stream = $3 AND property_id = $4 AND `+holding,
-		id, h.number, p.Stream, p.property, p.version, len(p.Events) > 0, p.readAt)
+		id, h.number, p.Stream, p.property, p.version, p.readAt)
 	if err != nil {
 		return err
 	} else if tag.RowsAffected() == 0 {

@@ -138,8 +138,8 @@ type EventFilter struct {
 	App      string // If set, only that booking app's stays.
 }
 
-// NextEvents returns the events of the first version after f.After that has any,
-// in order. Blocks have none.
+// NextEvents returns the first few events after f.After, in order, ending with all
+// those of the last one's version. Blocks have none.
 func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) {
 	return collect(ctx, q, func(row pgx.Row) (Event, error) {
 		var e Event
@@ -151,6 +151,6 @@ func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) 
 			FROM history h JOIN stays s ON s.id = h.stay_id
 			WHERE h.property_id = $1 AND h.stay_id IS NOT NULL AND h.version > $2 AND h.action = ANY($3)
 				AND s.source = 'direct' AND s.kind = 'booking' AND ($4 = '' OR s.app = $4)
-			ORDER BY h.version FETCH FIRST ROW WITH TIES) events
-		ORDER BY id`, f.Property, f.After, f.Actions, f.App)
+			ORDER BY h.version FETCH FIRST 32 ROWS WITH TIES) events
+		ORDER BY version, id`, f.Property, f.After, f.Actions, f.App)
 }
