@@ -21,10 +21,22 @@ func (d *decision) followLinks(r reading, gained map[Ref]night.Set, heldBefore n
 	candidates := fresh.Minus(heldBefore.Minus(blocks))
 	if r.whole() {
 		// The two listings are polled in either order, so the sale may follow its link.
-		// A block hides no guest, so for a block it may follow by any length of time.
+		// A block may have been read long before the sale, if that listing's feed was down.
 		young := d.aged(func(a age) bool { return d.Now.Sub(a.At) < d.EchoGrace })
 		candidates = candidates.Union(young.Union(blocks).Intersect(d.PartsSoldHere))
 	}
 	stillLinked := d.Linked.Intersect(d.PartsTaken.Union(d.missingNights()))
 	d.Linked = candidates.Intersect(d.PartsTaken).Union(stillLinked).Intersect(d.heldNights(d.undecided))
+
+	// A block that has long closed every room may as well be the host's phone guest.
+	old := d.aged(func(a age) bool { return d.Now.Sub(a.At) >= d.EchoGrace })
+	d.concern(LinkedRoom, d.Concerns[LinkedRoom].Union(d.Linked.Intersect(old)))
+}
+
+// doubtfulLinks returns the linked nights that the host is asked about: those of
+// unknown entries, and of blocks that were there first.
+func (d *decision) doubtfulLinks() night.Set {
+	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })
+	asked := d.Concerns[LinkedRoom].Intersect(d.heldNights(d.undecided))
+	return d.Linked.Intersect(unknown.Union(asked))
 }

@@ -200,7 +200,7 @@ func (d *decision) claim() {
 
 func (d *decision) raiseConcerns() {
 	d.concern(MassRelease, d.Concerns[MassRelease].Intersect(d.missingNights()))
-	d.concern(LinkedRoom, d.Linked.Intersect(d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })))
+	d.concern(LinkedRoom, d.doubtfulLinks())
 	d.concern(Mirrored, d.Mirror.concern(d.Today))
 	tail := unionOf(d.Stays, func(s stay) night.Set {
 		if !d.undecided(&s) {
