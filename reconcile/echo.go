@@ -146,7 +146,7 @@ func (d *decision) sortEchoes(r reading, explained, leftLimits night.Set) {
 	}
 	returned := d.missingNights().Intersect(r.shown)
 	echoed := returned.Intersect(e.GivenWhileMissing)
-	d.castDoubt(echoed)
+	d.castDoubt(echoed.Minus(d.vouchedFor(r)))
 	if !returned.Equal(echoed) || echoed.Overlaps(d.Concerns[MassRelease]) {
 		// Nights that we did not give are back too, or so much had gone that the
 		// feed was probably at fault.
@@ -161,4 +161,15 @@ func (d *decision) sortEchoes(r reading, explained, leftLimits night.Set) {
 		}
 	}
 	e.Nights = explained.Minus(d.heldNights(softStay))
+}
+
+// vouchedFor returns the missing nights of each stay that is back whole, with
+// some that we never gave. No echo accounts for that, so it keeps its rank.
+func (d *decision) vouchedFor(r reading) night.Set {
+	return unionOf(d.Stays, func(s stay) night.Set {
+		if missing := s.missing(); missing.Minus(r.shown).Empty() && !missing.Minus(d.echoable).Empty() {
+			return missing
+		}
+		return night.Set{}
+	})
 }

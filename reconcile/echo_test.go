@@ -1,6 +1,7 @@
 package reconcile_test
 
 import (
+	"fmt"
 	"testing"
 	"time"
 
@@ -92,6 +93,16 @@ func TestAClosureOutranksYoungerOnesWhileItIsInTheFeed(t *testing.T) {
 	older.Version = younger.Version
 	older.poll(anchor).same("while missing it outranks", older.memory.Outranks(younger.memory), nil)
 	older.poll(closed(2, 5), anchor).same("after a short fault it outranks", older.memory.Outranks(younger.memory), []int{2, 5})
+}
+
+func TestAClosureKeepsItsRankIfItReturnsWithMoreThanWeGave(t *testing.T) {
+	for _, c := range []struct{ given, outranks []int }{{[]int{4, 5}, []int{2, 5}}, {[]int{2, 5}, []int{2, 4}}} {
+		older, younger := newSite(t).poll(closed(2, 5), anchor), newSite(t)
+		younger.Version = older.Version
+		younger.poll(closed(4, 5))
+		older.poll().fetch(c.given...).poll(closed(2, 5), anchor)
+		older.same(fmt.Sprint("given ", c.given, " it outranks"), older.memory.Outranks(younger.memory), c.outranks)
+	}
 }
 
 func TestAClosureThatReturnsAfterWeGaveItIsAnEcho(t *testing.T) {
