@@ -41,8 +41,20 @@ func (r *run) standing(d *doubleSale, counts measure) night.Set {
 func (r *run) hasCase(d *doubleSale) bool {
 	return slices.ContainsFunc(r.audit.open, func(c openCase) bool {
 		return c.Nights.Overlaps(r.standing(d, guests)) &&
-			slices.ContainsFunc(c.stays, func(s master.Stay) bool { return r.listingOf(s.Seller) == d.guest.listing })
+			slices.ContainsFunc(c.stays, func(s master.Stay) bool { return s.Seller == r.sellerOf(d.guest) })
 	})
+}
+
+// sellerOf returns the zero id for a direct guest.
+func (r *run) sellerOf(v *reservation) master.SellerID {
+	switch {
+	case v.listing != nil:
+		return v.listing.connection
+	case v.partner != nil:
+		return r.partner.connection
+	default:
+		return master.SellerID{}
+	}
 }
 
 func (r *run) followDoubleSales() {
@@ -93,20 +105,23 @@ func (r *run) genuine(c openCase) bool {
 }
 
 // falseBecause returns the least excusable reason for a false case.
-func (r *run) falseBecause(c openCase) (cause Figure, blamed *listing) {
+func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 	for _, stay := range c.stays {
 		l := r.listingOf(stay.Seller)
 		if l == nil {
+			if cause < FalseInTransit && r.outdated(stay, c.Nights) {
+				cause, blamed = FalseInTransit, "the partner"
+			}
 			continue
 		}
 		for n := range stay.Nights.Intersect(c.Nights).Minus(r.closures(l).guests).All() {
 			if f := r.whyShown(l, n); f > cause {
-				cause, blamed = f, l
+				cause, blamed = f, l.String()
 			}
 		}
 	}
-	if blamed == nil {
-		return FalseEcho, nil // What cannot be explained is not excused.
+	if blamed == "" {
+		return FalseEcho, "nobody" // What cannot be explained is not excused.
 	}
 	return cause, blamed
 }

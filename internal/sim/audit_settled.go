@@ -32,7 +32,10 @@ func (r *run) auditSettled(ctx context.Context) error {
 		r.tally[EchoedNights] += l.served.echoed.Len()
 	}
 	r.countCasesAtEnd()
-	return nil
+	if r.partner == nil {
+		return nil
+	}
+	return r.auditPartner(ctx)
 }
 
 // oversells reports whether nightbook or a site offers a bed that a guest has.

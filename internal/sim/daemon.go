@@ -69,8 +69,9 @@ func (r *run) startDaemon(ctx context.Context, db *scratch.Database) error {
 	s := defaults()
 	s.PublicURL, s.SecretKey, s.HostRate, s.PollEvery = "https://nightbook.invalid", secretKey(), 0, nominalInterval
 	r.daemon.db = db
+	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})) // Planned faults would fill it with warnings.
 	r.daemon.App, err = app.New(ctx, app.Config{
-		Settings: s, Pool: db.Pool, Client: &http.Client{Transport: r}, Sites: sites, Log: slog.New(slog.NewTextHandler(os.Stderr, nil)),
+		Settings: s, Pool: db.Pool, Client: &http.Client{Transport: r}, Sites: sites, Log: log,
 	})
 	if err != nil {
 		return err
@@ -82,6 +83,9 @@ func (r *run) startDaemon(ctx context.Context, db *scratch.Database) error {
 		if err := r.connect(ctx, l); err != nil {
 			return err
 		}
+	}
+	if err := r.connectPartner(ctx); err != nil {
+		return err
 	}
 	r.every(r.today().Add(1).Start(r.zone).Sub(r.now), 24*time.Hour, r.job("roll-nights"))
 	return r.observe(ctx)

@@ -28,7 +28,7 @@ const (
 	recovery = 35 * time.Minute
 )
 
-// fault is a spell in which a listing's export is wrong.
+// fault is a spell in which a listing's export is wrong, or the partner's callback fails.
 type fault struct {
 	kind        faultKind
 	from, until time.Time
@@ -54,8 +54,8 @@ func (r *run) planFaults() {
 	}
 }
 
-func (l *listing) faultAt(now time.Time) fault {
-	for _, f := range l.faults {
+func faultAt(faults []fault, now time.Time) fault {
+	for _, f := range faults {
 		if !now.Before(f.from) && now.Before(f.until) {
 			return f
 		}

@@ -22,7 +22,8 @@ type reservation struct {
 	number  int
 	purpose purpose
 	room    *room
-	listing *listing      // Where it was made; nil if with nightbook.
+	listing *listing      // Where it was made, if on a site.
+	partner *partnerSale  // Set if it was made with the push partner.
 	stay    master.StayID // Set if it was made with nightbook.
 	dates   night.Range   // Empty once cancelled.
 	copies  []*reservation
@@ -36,6 +37,8 @@ func (v *reservation) String() string {
 	seller := "direct/" + v.room.name
 	if v.listing != nil {
 		seller = v.listing.String()
+	} else if v.partner != nil {
+		seller = "partner/" + v.room.name
 	}
 	return fmt.Sprintf("%s %d on %s, %s", v.purpose, v.number, seller, v.dates)
 }

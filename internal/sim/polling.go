@@ -79,7 +79,7 @@ func (r *run) poll(ctx context.Context, l *listing) error {
 func (r *run) readSchedule(ctx context.Context) error {
 	rows, _ := r.daemon.db.Pool.Query(ctx, `
 		SELECT c.id, c.poll_at, c.failures > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1)
-		FROM connections c JOIN properties p ON p.id = c.property_id WHERE p.id = $1 ORDER BY c.id`, r.daemon.property)
+		FROM connections c JOIN properties p ON p.id = c.property_id WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
 	var id master.SellerID
 	var due time.Time
 	var failing bool
@@ -98,7 +98,7 @@ func (r *run) readSchedule(ctx context.Context) error {
 	return err
 }
 
-// listingOf returns nil for a direct stay's seller.
+// listingOf returns nil for a seller that is not a site.
 func (r *run) listingOf(id master.SellerID) *listing {
 	for _, l := range r.listings {
 		if l.connection == id {

@@ -39,6 +39,7 @@ type run struct {
 
 	rooms    []*room
 	listings []*listing
+	partner  *pushPartner // Nil unless the scenario has one.
 	ledger   ledger
 	daemon   daemon
 	audit    audit
@@ -97,7 +98,10 @@ func (r *run) step(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return r.observe(ctx)
+	if err := r.observe(ctx); err != nil {
+		return err
+	}
+	return r.pushNews(ctx)
 }
 
 // after puts an action on the agenda, behind any others at the same moment.

@@ -1,5 +1,5 @@
 // Package sim runs the real calendar, poller and publisher on PostgreSQL against
-// pretend sites, on a controlled clock and from a seed.
+// pretend sites and a push partner, on a controlled clock and from a seed.
 //
 // The sites keep the truth. The audits compare it with what nightbook shows
 // outwardly: availability, published feeds, cases and alerts.
@@ -21,6 +21,8 @@ type Scenario struct {
 	Leftover bool
 	// Mirroring has the host block every sale by hand on the other sites.
 	Mirroring bool
+	// Partner adds a push partner with these faults. The zero value is no partner.
+	Partner PartnerFaults
 	// Promises are the figures that must stay at zero.
 	Promises []Figure
 }
@@ -34,6 +36,10 @@ func Scenarios() []Scenario {
 		{Name: "late", Lag: 10 * time.Minute},
 		{Name: "leftover", Leftover: true},
 		{Name: "mirrored", Mirroring: true},
+		{
+			Name: "push", Partner: PartnerFaults{Outage: 90 * time.Minute, Delay: 30 * time.Minute},
+			Promises: slices.Concat(safe, []Figure{Hidden, FalseEcho, PartnerDrift, LostBookings, SurplusBookings}),
+		},
 	}
 }
 

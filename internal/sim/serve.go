@@ -30,7 +30,7 @@ type served struct {
 }
 
 func (r *run) answerOf(l *listing) answer {
-	f := l.faultAt(r.now)
+	f := faultAt(l.faults, r.now)
 	if f.kind == stale {
 		return answer{l.pageAt(f.staleAs), stale}
 	}
@@ -45,6 +45,9 @@ func (r *run) exportURL(l *listing) string {
 // RoundTrip is the whole of nightbook's network. Polls of different listings may
 // run side by side, so each writes only to its own listing.
 func (r *run) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.URL.String() == r.callbackURL() {
+		return r.answerWebhook(req)
+	}
 	for _, l := range r.listings {
 		if req.URL.String() == r.exportURL(l) {
 			reply := httptest.NewRecorder()

@@ -25,6 +25,7 @@ var regressions = []struct {
 	{"faults", 107, "a doubtful block outranked a guest"},
 	{"faults", 119, "an empty feed hid a sale from the look before serving"},
 	{"faults", 159, "a missing guest was given its own echo"},
+	{"faults", 403, "a guest back from an empty feed ranked below a masked cancellation"},
 }
 
 // bench plays seeds on a server of its own.
@@ -90,10 +91,28 @@ func TestSeedsThatOnceFailedKeepThePromises(t *testing.T) {
 	}
 }
 
+func TestAFaultyPartnerConverges(t *testing.T) {
+	skipUnderRace(t)
+	b, s := newBench(t), scenario("push")
+	var total Tally
+	for seed := uint64(1); seed <= 4; seed++ {
+		tally, story := b.play(s, seed)
+		if total.Add(tally); len(s.Broken(tally)) > 0 {
+			t.Errorf("seed %d: %v\n%s", seed, s.Broken(tally), story)
+		}
+	}
+	for _, f := range []Figure{Repeated, Overtaken, FaultyWebhooks, Flagged} {
+		if total[f] == 0 {
+			t.Errorf("the seeds never met %q", f)
+		}
+	}
+}
+
 // A pass means something only if each audit can find fault.
 func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
 	b := newBench(t)
 	endless := Scenario{Name: "endless", Faults: FaultLengths{100 * time.Hour, 100 * time.Hour, 100 * time.Hour}}
+	slow := Scenario{Name: "slow", Partner: PartnerFaults{Outage: time.Minute, Delay: 48 * time.Hour}}
 	for _, c := range []struct {
 		scenario Scenario
 		seed     uint64
@@ -105,6 +124,9 @@ func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
 		{scenario("leftover"), 4, []Figure{FalseLeftover}},
 		{scenario("mirrored"), 2, []Figure{FalseMirror, FalseInReview}},
 		{endless, 5, []Figure{Reopened, SoldOnSale, ClosedWithoutCause, Hidden}},
+		{Scenario{Name: "deaf", Partner: PartnerFaults{Outage: 100 * time.Hour, Delay: time.Minute}}, 1, []Figure{PartnerDrift}},
+		{slow, 4, []Figure{LostBookings}},
+		{slow, 11, []Figure{SurplusBookings}},
 	} {
 		tally, story := b.play(c.scenario, c.seed)
 		for _, f := range c.want {
@@ -118,8 +140,10 @@ func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
 func TestASeedAlwaysTellsTheSameStory(t *testing.T) {
 	skipUnderRace(t)
 	b := newBench(t)
-	_, first := b.play(scenario("faults"), 5)
-	if _, second := b.play(scenario("faults"), 5); first != second {
-		t.Errorf("first:\n%s\nsecond:\n%s", first, second)
+	for _, s := range []Scenario{scenario("faults"), scenario("push")} {
+		_, first := b.play(s, 5)
+		if _, second := b.play(s, 5); first != second {
+			t.Errorf("%s, first:\n%s\nsecond:\n%s", s.Name, first, second)
+		}
 	}
 }

@@ -12,11 +12,20 @@ const (
 	EchoedNights
 	Polls
 	FaultyPolls
+	PartnerSales
+	PartnerMessages
+	Repeated
+	Overtaken
+	Webhooks
+	FaultyWebhooks
 
 	Reopened
 	SoldOnSale
 	ClosedWithoutCause
 	ClosedBehindCase
+	PartnerDrift
+	LostBookings
+	SurplusBookings
 
 	DoubleSales
 	Flagged
@@ -29,6 +38,7 @@ const (
 	// with several is counted under the last.
 	FalseBlock
 	FalseSiteLink
+	FalseInTransit
 	FalseAwaitingRelease
 	FalseMasked
 	FalseMirror
@@ -49,20 +59,31 @@ var figureNames = [figureCount]string{
 	Polls:        "Polls",
 	FaultyPolls:  "Polls that met a fault",
 
+	PartnerSales:    "Stays sold by the partner",
+	PartnerMessages: "Messages from the partner",
+	Repeated:        "… repeating the newest",
+	Overtaken:       "… overtaken by a newer one",
+	Webhooks:        "Webhooks",
+	FaultyWebhooks:  "Webhooks that met a fault",
+
 	Reopened:           "Sold nights reopened",
 	SoldOnSale:         "Sold nights on sale, once settled",
 	ClosedWithoutCause: "Nights closed without a cause, once settled",
 	ClosedBehindCase:   "Spare rooms' nights closed by an open case on the cottage",
+	PartnerDrift:       "Nights on which the partner differs, once settled",
+	LostBookings:       "Bookings lost to or from the partner",
+	SurplusBookings:    "Bookings doubled or left standing",
 
 	DoubleSales: "Double sales",
 	Flagged:     "… flagged",
-	Unread:      "… over before any poll showed them",
+	Unread:      "… over before any poll or message showed them",
 	Hidden:      "… hidden",
 
 	FalseUrgent:          "False cases that wake somebody",
 	FalseInReview:        "False cases in a review",
 	FalseBlock:           "… an unlabelled block",
 	FalseSiteLink:        "… a site's own link between rooms",
+	FalseInTransit:       "… a partner's change still on its way",
 	FalseAwaitingRelease: "… a cancellation awaiting release",
 	FalseMasked:          "… a cancellation masked by an echo",
 	FalseMirror:          "… a hand-made copy",

@@ -77,7 +77,9 @@ func (r *run) cancel(ctx context.Context) error {
 	r.count(Changes, 1, "cancelled: %s", v)
 	v.move(night.Range{})
 	r.mirror(v)
-	if v.listing == nil {
+	if v.partner != nil {
+		r.announce(v)
+	} else if v.listing == nil {
 		return r.cancelDirect(ctx, v)
 	}
 	return nil
@@ -89,7 +91,7 @@ func (r *run) change() {
 	if v == nil {
 		return
 	}
-	to := night.Span(max(r.today(), v.dates.From.Add(r.rand.IntN(5)-2)), 1+r.rand.IntN(longestStay))
+	to := r.nearby(v.dates)
 	added := night.SetOf(to).Minus(night.SetOf(v.dates))
 	if to == v.dates || added.Overlaps(r.closures(v.listing).all()) {
 		return
@@ -98,6 +100,11 @@ func (r *run) change() {
 	v.move(to)
 	r.noteDoubleSale(v, added)
 	r.mirror(v)
+}
+
+// nearby returns dates that a guest might change to.
+func (r *run) nearby(dates night.Range) night.Range {
+	return night.Span(max(r.today(), dates.From.Add(r.rand.IntN(5)-2)), 1+r.rand.IntN(longestStay))
 }
 
 // mirror has the host bring the other sites' copies of a guest into line, in a while.
