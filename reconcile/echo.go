@@ -64,10 +64,15 @@ func (d *decision) explain(r reading) night.Set {
 
 	// Once the site has seen a closure withdrawn, it can sell the night. So a
 	// closure that outlives the grace is its own, and so is one never seen to
-	// vanish on a night that has been closed again.
+	// vanish on a night that has been closed again. There is no grace once part
+	// of the echo has gone, which shows that the site has applied the change.
+	var faded night.Set
+	if r.whole() {
+		faded = e.Nights.Minus(r.shown)
+	}
 	withdrawn := nightsOf(e.Withdrawn, since)
 	expired := nightsOf(e.Withdrawn, func(w dated) bool {
-		return since(w) && (!w.Nights.Overlaps(explained) || d.due(w.At.Add(d.EchoGrace)))
+		return since(w) && (!w.Nights.Overlaps(explained) || w.Nights.Overlaps(faded) || d.due(w.At.Add(d.EchoGrace)))
 	})
 	explained = explained.Minus(expired).Minus(withdrawn.Intersect(d.Closed.Union(e.given())))
 

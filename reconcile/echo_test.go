@@ -95,6 +95,11 @@ func TestAClosureOutranksYoungerOnesWhileItIsInTheFeed(t *testing.T) {
 	older.poll(closed(2, 5), anchor).same("after a short fault it outranks", older.memory.Outranks(younger.memory), []int{2, 5})
 }
 
+func TestWhatRemainsOfAWithdrawnEchoIsTheSitesOwnAtOnce(t *testing.T) {
+	s := newSite(t).poll(anchor).fetch(2, 5).poll(closed(2, 5), anchor).fetch()
+	s.poll(closed(2, 5), anchor).closes().poll(closed(3, 4), anchor).closes(3, 4)
+}
+
 func TestAClosureKeepsItsRankIfItReturnsWithMoreThanWeGave(t *testing.T) {
 	for _, c := range []struct{ given, outranks []int }{{[]int{4, 5}, []int{2, 5}}, {[]int{2, 5}, []int{2, 4}}} {
 		older, younger := newSite(t).poll(closed(2, 5), anchor), newSite(t)

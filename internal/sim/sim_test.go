@@ -26,6 +26,7 @@ var regressions = []struct {
 	{"faults", 119, "an empty feed hid a sale from the look before serving"},
 	{"faults", 159, "a missing guest was given its own echo"},
 	{"faults", 403, "a guest back from an empty feed ranked below a masked cancellation"},
+	{"push", 49, "a sale on part of a withdrawn echo was taken for the rest of it"},
 }
 
 // bench plays seeds on a server of its own.
