@@ -117,7 +117,7 @@ func TestABookingLeavesAtOnceAndALapsedHoldComesBack(t *testing.T) {
 func TestABurstOf500PriceEditsLeavesAsAtMostTwoRequests(t *testing.T) {
 	conform(t, func(t *testing.T, r *rig) {
 		for i := range 500 {
-			r.edit(2+i%400, 3+i%400, body{"price": 2000 + i%400/50})
+			r.edit(i, i+1, body{"price": 2000 + i})
 			if i%25 == 0 {
 				r.Wait(500 * time.Millisecond)
 				r.PushDue()
@@ -221,6 +221,7 @@ func TestAStuckPushIsShownAndAlertedOnce(t *testing.T) {
 		since := r.Now().Format(time.RFC3339)
 		r.PushDue()
 		r.Get(r.path()).Is("status", "failing").Has("last_error", "502").Is("push.streams.0.waiting_since", since).Is("push.streams.0.behind", 1)
+		r.Get("/v1/connections?failing=true").Items(1)
 		r.Pass(6*time.Minute, time.Minute)
 		r.RunJobs()
 		if got := r.alerts(); got != "[push_stuck]" {

@@ -123,7 +123,10 @@ func List(ctx context.Context, q master.Querier, f Filter, page master.Page[mast
 	return scanConnections(q.Query(ctx, `
 		SELECT `+connectionColumns+` FROM connections c JOIN properties p ON p.id = c.property_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)
-			AND ($3::uuid IS NULL OR c.room_id = $3) AND (NOT $4 OR c.failures > 0) AND ($5::uuid IS NULL OR c.id > $5)
+			AND ($3::uuid IS NULL OR c.room_id = $3) AND ($5::uuid IS NULL OR c.id > $5)
+			AND (NOT $4 OR c.failures > 0 OR c.id IN (
+				SELECT connection_id FROM streams WHERE failures > 0 UNION SELECT connection_id FROM pushers WHERE paused <> ''
+				UNION SELECT connection_id FROM redos WHERE refusal <> ''))
 		ORDER BY c.id LIMIT nullif($6, 0)`,
 		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit))
 }
@@ -158,7 +161,7 @@ func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, part
 
 // Forget removes a connection that has no stays, with its alerts.
 func Forget(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
-	_, err := tx.Exec(ctx, `WITH cursors AS (DELETE FROM cursors WHERE connection_id = $1) DELETE FROM connections WHERE id = $1`, id)
+	_, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, id) // Watch clears its cursors away.
 	if err != nil {
 		return err
 	}

@@ -90,14 +90,17 @@ type Push struct {
 	Changed    time.Time // When the property last changed.
 	// FailingFor is how long this stream has been failing, if it has.
 	FailingFor time.Duration
+	// Repeat is not zero if nights are being sent again on purpose. Each such occasion has its own.
+	Repeat int64
 
-	holder   *holder
-	property master.PropertyID
-	version  int64 // The one to acknowledge.
-	readAt   time.Time
-	redos    []int64
-	refusals []refusal
-	began    bool
+	holder     *holder
+	property   master.PropertyID
+	version    int64 // The one to acknowledge.
+	readAt     time.Time
+	redos      []int64
+	refusals   []refusal
+	began      bool
+	hasRefused bool // Other nights, which the partner refused, are waiting.
 }
 
 type refusal struct {

@@ -23,14 +23,17 @@ const (
 	eventSlice = 30 * time.Millisecond
 )
 
-// step makes the connection's longest-waiting push, and reports whether there was one.
+// step makes the connection's longest-waiting push, and reports whether there was
+// one. News goes before whole calendars that are being sent again.
 func (h *holder) step(ctx context.Context) (bool, error) {
 	p := &Push{Connection: h.connection, holder: h}
 	var failures int
 	err := h.Pool.QueryRow(ctx, `
 		SELECT d.stream, d.property_id, s.failures, coalesce(nightbook_now() - s.failing_since, '0')
-		FROM due_pushes d JOIN streams s USING (connection_id, stream) WHERE connection_id = $1 AND `+holding+`
-		ORDER BY d.ready_at, d.stream LIMIT 1`, h.connection.ID, h.number).Scan(&p.Stream, &p.property, &failures, &p.FailingFor)
+		FROM due_pushes d JOIN streams s USING (connection_id, stream)
+		LEFT JOIN cursors c ON (c.connection_id, c.stream, c.property_id) = (d.connection_id, d.stream, d.property_id)
+		WHERE d.connection_id = $1 AND `+holding+`
+		ORDER BY c.failed_at NULLS FIRST, d.bulk, d.ready_at, d.stream LIMIT 1`, h.connection.ID, h.number).Scan(&p.Stream, &p.property, &failures, &p.FailingFor)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return false, nil
 	}
@@ -104,12 +107,18 @@ func (h *holder) read(ctx context.Context, p *Push) error {
 		var id int64
 		var room master.RoomID
 		var nights night.Set
+		var due bool
 		p.redos = nil
 		rows, _ := tx.Query(ctx, `
 			WITH queued AS (SELECT * FROM redos WHERE connection_id = $1 AND stream = $2 AND property_id = $3)
-			SELECT id, room_id, nights::text FROM queued
-			WHERE due_at <= nightbook_now() OR EXISTS (SELECT FROM queued WHERE room_id IS NULL)`, h.connection.ID, p.Stream, p.property)
-		_, err = pgx.ForEachRow(rows, []any{&id, &room, &nights}, func() error {
+			SELECT id, room_id, nights::text, due_at <= nightbook_now() OR EXISTS (SELECT FROM queued WHERE room_id IS NULL AND due_at <= nightbook_now())
+			FROM queued ORDER BY id`, h.connection.ID, p.Stream, p.property)
+		_, err = pgx.ForEachRow(rows, []any{&id, &room, &nights, &due}, func() error {
+			if !due {
+				p.hasRefused = true
+				return nil
+			}
+			p.Repeat = id
 			if p.redos = append(p.redos, id); room.IsZero() {
 				acked = 0
 			}
@@ -142,7 +151,7 @@ func (h *holder) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 		return err
 	}
 	tag, err := tx.Exec(ctx, `
-		UPDATE cursors SET acked = greatest(acked, $5), waiting_since = CASE WHEN wanted > $5 THEN greatest(waiting_since, $6) END
+		UPDATE cursors SET acked = greatest(acked, $5), failed_at = NULL, waiting_since = CASE WHEN wanted > $5 THEN greatest(waiting_since, $6) END
 		WHERE connection_id = $1 AND stream = $3 AND property_id = $4 AND `+holding,
 		id, h.number, p.Stream, p.property, p.version, p.readAt)
 	if err != nil {
@@ -154,10 +163,16 @@ func (h *holder) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 	if p.began {
 		batch.Queue(`UPDATE streams SET sent_at = nightbook_now(), failures = 0, failing_since = NULL WHERE connection_id = $1 AND stream = $2`, id, p.Stream)
 	}
-	if len(p.redos) == 0 && len(p.refusals) == 0 {
+	if len(p.redos) == 0 && len(p.refusals) == 0 && !p.hasRefused {
 		return tx.SendBatch(ctx, batch).Close()
 	}
-	batch.Queue(`DELETE FROM redos WHERE id = ANY($1)`, p.redos)
+	if p.hasRefused { // What has now been sent again is no longer refused.
+		for _, run := range p.Runs {
+			batch.Queue(`UPDATE redos SET nights = nights - $4 WHERE connection_id = $1 AND stream = $2 AND room_id = $3 AND refusal <> ''`,
+				id, p.Stream, run.Room, night.SetOf(run.Dates))
+		}
+	}
+	batch.Queue(`DELETE FROM redos WHERE id = ANY($1) OR connection_id = $2 AND room_id IS NOT NULL AND isempty(nights)`, p.redos, id)
 	for _, r := range p.refusals {
 		batch.Queue(`
 			INSERT INTO redos (connection_id, stream, property_id, room_id, nights, refusal, due_at)
@@ -186,7 +201,14 @@ func (h *holder) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failu
 		}
 	}
 	wait := min(time.Second<<min(failures, 4), eagerRetry)
-	if p.FailingFor > eagerFor {
+	if h.connection.Property.IsZero() {
+		// It may be only this property that the app refuses, so the others must not wait long.
+		_, err := tx.Exec(ctx, `UPDATE cursors SET failed_at = nightbook_now() WHERE connection_id = $1 AND stream = $2 AND property_id = $3`,
+			h.connection.ID, p.Stream, p.property)
+		if err != nil {
+			return err
+		}
+	} else if p.FailingFor > eagerFor {
 		wait = min(p.FailingFor/10, patientRetry)
 	}
 	_, err := tx.Exec(ctx, `

@@ -28,6 +28,9 @@ const (
 // Watch raises an alert for a connection that has kept news waiting too long, and
 // clears it once the connection has caught up.
 func (s Sender) Watch(ctx context.Context) error {
+	if err := s.mendCursors(ctx); err != nil {
+		return err
+	}
 	type finding struct {
 		Connection
 		stream   Stream
@@ -74,6 +77,22 @@ func (s Sender) Watch(ctx context.Context) error {
 			return master.ClearAlert(ctx, tx, alert)
 		}))
 	}
+	return err
+}
+
+// mendCursors catches up with a write that was in flight when a stream opened, and
+// deletes the cursors of streams that are gone. It waits for no booking.
+func (s Sender) mendCursors(ctx context.Context) error {
+	_, err := s.Pool.Exec(ctx, `
+		WITH wrong AS MATERIALIZED (
+			SELECT c.connection_id, c.stream, c.property_id, p.version, s.stream IS NULL AS orphan
+			FROM cursors c JOIN properties p ON p.id = c.property_id LEFT JOIN streams s USING (connection_id, stream)
+			WHERE c.wanted < p.version OR s.stream IS NULL FOR UPDATE OF c SKIP LOCKED),
+		gone AS (
+			DELETE FROM cursors c USING wrong w
+			WHERE orphan AND (c.connection_id, c.stream, c.property_id) = (w.connection_id, w.stream, w.property_id))
+		UPDATE cursors c SET wanted = greatest(wanted, w.version), waiting_since = coalesce(waiting_since, nightbook_now()) FROM wrong w
+		WHERE NOT orphan AND (c.connection_id, c.stream, c.property_id) = (w.connection_id, w.stream, w.property_id)`)
 	return err
 }
 

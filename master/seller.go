@@ -90,17 +90,20 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale) error {
 	}
 	var freed change
 	for _, sale := range sales {
-		if _, has := known[sale.Ref]; !has {
-			e.adopt(seller, sale, kept, &freed)
+		if twin, has := known[sale.Ref]; !has || twin.Live() && !sale.Dates.Empty() {
+			e.adopt(seller, sale, has, kept, &freed)
 		}
 	}
 	return e.settle(ctx, freed)
 }
 
-func (e *Editor) adopt(seller Seller, sale Sale, kept []Stay, freed *change) {
+// adopt matches one sale. If the seller has its stay already, a match is a second
+// copy and is cancelled; in a room of several units only the code can show that.
+func (e *Editor) adopt(seller Seller, sale Sale, has bool, kept []Stay, freed *change) {
 	free := func(s *Stay) bool { return s.Seller.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, seller.Site) }
 	couldBe := func(s *Stay) bool {
-		return free(s) && s.SoldRoom == sale.Room && (s.Kind == Block) == (sale.Kind == Block) && (s.Code == "" || sale.Code == "")
+		return free(s) && s.SoldRoom == sale.Room && (s.Kind == Block) == (sale.Kind == Block) && (s.Code == "" || sale.Code == "") &&
+			(!has || e.rooms[sale.Room].Units == 1)
 	}
 	for _, same := range []func(*Stay) bool{
 		func(s *Stay) bool { return free(s) && s.Code != "" && s.Code == sale.Code },
@@ -109,7 +112,11 @@ func (e *Editor) adopt(seller Seller, sale Sale, kept []Stay, freed *change) {
 		},
 	} {
 		for i := range kept {
-			if s := &kept[i]; same(s) {
+			if s := &kept[i]; same(s) && has {
+				freed.add(*s)
+				*s = e.end(*s, Cancelled, "a copy of a stay from "+seller.Site)
+				return
+			} else if same(s) {
 				s.Seller, s.SellerRef = seller.ID, sale.Ref
 				e.save(*s)
 				e.recordStay(*s, "adopted", "by "+seller.Site)

@@ -40,6 +40,7 @@ CREATE TABLE cursors (
     wanted        bigint NOT NULL,
     changed_at    timestamptz NOT NULL,
     waiting_since timestamptz, -- Null when acked has caught up.
+    failed_at     timestamptz, -- Sends a subscription's failing property to the back.
     PRIMARY KEY (connection_id, stream, property_id)
 ) WITH (fillfactor = 70);
 CREATE INDEX cursors_waiting ON cursors (connection_id) WHERE waiting_since IS NOT NULL;
@@ -64,10 +65,11 @@ CREATE INDEX redos_by_connection ON redos (connection_id, stream, property_id);
 CREATE VIEW due_pushes AS
 SELECT w.* FROM (
     SELECT connection_id, stream, property_id,
-        CASE stream WHEN 'rates' THEN least(changed_at + '1s', waiting_since + '15s') ELSE waiting_since END AS ready_at
+        CASE stream WHEN 'rates' THEN least(changed_at + '1s', waiting_since + '15s') ELSE waiting_since END AS ready_at,
+        false AS bulk
     FROM cursors WHERE waiting_since IS NOT NULL
     UNION ALL
-    SELECT connection_id, stream, property_id, due_at FROM redos) w
+    SELECT connection_id, stream, property_id, due_at, room_id IS NULL FROM redos) w
 JOIN streams s USING (connection_id, stream)
 WHERE w.ready_at <= nightbook_now() AND s.not_before <= nightbook_now();
 
@@ -137,6 +139,7 @@ CREATE TABLE channex_connections (
     hook_id         text, -- Empty if Channex refused one; null until we have asked.
     prompted        boolean NOT NULL DEFAULT false,
     drained_at      timestamptz, -- Every revision made before this has been taken in.
+    dropped         text[] NOT NULL DEFAULT '{}', -- Room types no longer mapped, and still to be closed.
     sent_until      date, -- The end of the nights that Channex has had.
     tasks           text[] NOT NULL DEFAULT '{}' -- The latest task ids, newest first.
 );

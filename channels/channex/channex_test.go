@@ -346,3 +346,61 @@ func TestBadSetUpIsRefusedByName(t *testing.T) {
 		r.Do("PUT "+r.hub.Path+"/mapping", body{"sites": []string{}, "rooms": []body{room}}).Want(422).Is("errors.0.field", field)
 	}
 }
+
+func TestANewMappingMovesBookingsAndClosesWhatItDrops(t *testing.T) {
+	r := mapped(t, channextest.Property{})
+	r.hub.Revise(r.hub.Booking("1", 2, 3))
+	r.minute()
+	other, loft := r.Room(r.property), r.hub.AddRoomType(r.hub.Remote, "Loft", 1)
+	remap := func(roomType string) {
+		r.OK("PUT "+r.hub.Path+"/mapping", body{"sites": []string{}, "rooms": []body{{"room": other, "room_type": roomType}}})
+		r.minute()
+	}
+	remap(r.hub.RoomType)
+	r.WantFree(r.room, 2, "3")
+	if got := r.held(1, 4); got != "101" {
+		t.Errorf("after remapping Channex holds %s", got)
+	}
+	remap(loft)
+	r.WantFree(other, 2, "0")
+	if got := r.held(0, 500); got != strings.Repeat("0", 500) {
+		t.Errorf("the dropped room type has %s", got)
+	}
+}
+
+func TestASiteAddedToTheMappingLaterIsNotCountedTwice(t *testing.T) {
+	r := mapped(t, channextest.Property{})
+	r.Connect(r.room, "airbnb", apitest.Reserved(2, 3, "HMAAAA1111"))
+	b := r.hub.Booking("HMAAAA1111", 2, 3)
+	b.Channel = "ABB"
+	r.hub.Revise(b)
+	r.minute()
+	r.OK("PUT "+r.hub.Path+"/mapping", body{"sites": []string{"airbnb"}, "rooms": []body{{"room": r.room, "room_type": r.hub.RoomType}}})
+	r.WantFree(r.room, 2, "2")
+}
+
+func TestTroubleWithOneRevisionHoldsUpNoCount(t *testing.T) {
+	d, fake := apitest.StartWithChannex(t)
+	r := rig{Daemon: d, property: d.Property()}
+	r.room = d.Room(r.property, body{"units": 3})
+	r.hub = d.ConnectHub(fake, channextest.Property{}, r.property, r.room, 3)
+	r.hub.Revise(r.hub.Booking("1", 2, 3))
+	fake.Fail(channextest.Fault{Route: "GET /booking_revisions/{id}", Status: 404})
+	fake.Fail(channextest.Fault{Route: "POST /booking_revisions/{id}/ack", Status: 500})
+	d.PushDue()
+	if got := r.held(1, 4); got != "323" {
+		t.Errorf("Channex holds %s", got)
+	}
+	d.Get("/v1/alerts").Items(0)
+}
+
+func TestRefusedNightsThatAreSentAgainAreNoLongerRefused(t *testing.T) {
+	r := mapped(t, channextest.Property{})
+	r.hub.Fail(channextest.Fault{Route: counts, Status: 422})
+	for _, status := range []string{"failing", "ok"} {
+		r.Book(r.room, 2, 3)
+		r.minute()
+		r.Get(r.hub.Path).Is("status", status)
+	}
+	r.Get("/v1/alerts").Items(0)
+}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"net/url"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -22,22 +23,34 @@ const (
 	catchUpMargin = 24 * time.Hour
 )
 
-// takeIn brings in every booking that Channex has for the connection. One read of
-// the feed serves all the connections that share its key, which keeps a platform
-// of many properties within the key's limits.
+// takeIn brings in every booking that Channex has for the connection, and
+// acknowledges them once they are committed.
 func (s *Service) takeIn(ctx context.Context, l link) error {
+	taken, err := s.collect(ctx, l)
+	if err != nil {
+		return err
+	}
+	return acknowledge(ctx, l, taken)
+}
+
+// collect commits Channex's revisions, and returns those to acknowledge. One read
+// of the feed serves all the connections that share its key, which keeps a
+// platform of many properties within the key's limits.
+func (s *Service) collect(ctx context.Context, l link) ([]string, error) {
+	var missed []string
 	if l.drained == nil || l.now.Sub(*l.drained) > maxGap {
-		if err := s.catchUp(ctx, l); err != nil {
-			return err
+		var err error
+		if missed, err = s.catchUp(ctx, l); err != nil {
+			return nil, err
 		}
 	}
 	feed, err := listAll[json.RawMessage](ctx, l.client, "GET /booking_revisions/feed", url.Values{"order[inserted_at]": {"asc"}})
 	if err != nil {
-		return err
+		return nil, err
 	}
-	taken, err := s.take(ctx, l, feed)
+	taken, _, err := s.take(ctx, l, feed)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	_, err = s.Pool.Exec(ctx, `
 		UPDATE channex_connections SET drained_at = $2 WHERE connection_id IN (
@@ -45,14 +58,15 @@ func (s *Service) takeIn(ctx context.Context, l link) error {
 			WHERE connection_id = $1 OR key_fingerprint = $3 AND drained_at BETWEEN $2::timestamptz - $4::interval AND $2::timestamptz - $5::interval
 			FOR NO KEY UPDATE SKIP LOCKED)`,
 		l.ID, l.now, s.Vault.Fingerprint([]byte(l.client.key)), maxGap, pollEvery/4)
-	if err != nil {
-		return err
-	}
-	// Only now that they are committed.
-	for _, id := range taken {
+	return append(taken, slices.DeleteFunc(missed, func(id string) bool { return slices.Contains(taken, id) })...), err
+}
+
+func acknowledge(ctx context.Context, l link, revisions []string) error {
+	l.client.priority = channels.Routine
+	for _, id := range revisions {
 		err := l.client.call(ctx, "POST /booking_revisions/{}/ack", nil, struct{}{}, nil, id)
 		if errors.Is(err, channels.ErrOverBudget) {
-			break // They are safe here, and will be offered again.
+			break // They are safe here, whether or not they are offered again.
 		}
 		if _, refused := errors.AsType[*rejection](err); err != nil && !refused { // A 404 means that it is done already.
 			return err
@@ -61,11 +75,10 @@ func (s *Service) takeIn(ctx context.Context, l link) error {
 	return nil
 }
 
-// take applies revisions to the connections that they belong to, and returns the
-// ids of those that can be acknowledged. Another property's are left alone, and
-// one that cannot be read holds up no other.
-func (s *Service) take(ctx context.Context, l link, revisions []resource[json.RawMessage]) ([]string, error) {
-	var taken []string
+// take applies revisions to the connections that they belong to. It returns the
+// ids of those that are now committed, and of those among them that were new.
+// Another property's are left alone, and one that cannot be read holds up no other.
+func (s *Service) take(ctx context.Context, l link, revisions []resource[json.RawMessage]) (taken, fresh []string, err error) {
 	for _, r := range revisions {
 		rev, unreadable := decodeRevision(r)
 		c, seen, err := s.owner(ctx, l, rev)
@@ -73,24 +86,28 @@ func (s *Service) take(ctx context.Context, l link, revisions []resource[json.Ra
 		case master.CodeOf(err) == master.NotFound:
 			continue
 		case err != nil:
-			return nil, err
+			return nil, nil, err
 		case unreadable == nil && !seen:
 			if err = s.apply(ctx, c, rev); master.CodeOf(err) != "" {
 				unreadable = err
 			} else if err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
-		if unreadable == nil {
-			taken = append(taken, rev.ID)
-			continue
-		}
-		alert := c.Alert(AlertUnmapped, rev.ID, clean(rev.OTA+" booking "+rev.Code+": "+unreadable.Error()))
-		if err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return master.RaiseAlert(ctx, tx, alert) }); err != nil {
-			return nil, err
+		if unreadable != nil {
+			if err := s.alertUnread(ctx, c, rev.ID, rev.OTA+" booking "+rev.Code, unreadable); err != nil {
+				return nil, nil, err
+			}
+		} else if taken = append(taken, rev.ID); !seen {
+			fresh = append(fresh, rev.ID)
 		}
 	}
-	return taken, nil
+	return taken, fresh, nil
+}
+
+func (s *Service) alertUnread(ctx context.Context, c channels.Connection, subject, booking string, cause error) error {
+	alert := c.Alert(AlertUnmapped, clean(subject), clean(booking+": "+cause.Error()))
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return master.RaiseAlert(ctx, tx, alert) })
 }
 
 // owner returns the mapped connection, with l's key, that a revision belongs to,
@@ -109,22 +126,23 @@ func (s *Service) owner(ctx context.Context, l link, rev revision) (c channels.C
 	return c, seen, err
 }
 
-// catchUp finds the revisions that may have left the feed unacknowledged.
-func (s *Service) catchUp(ctx context.Context, l link) error {
+// catchUp takes in the revisions that may have left the feed, and returns those
+// that are known to be unacknowledged.
+func (s *Service) catchUp(ctx context.Context, l link) ([]string, error) {
 	if l.drained == nil {
-		return s.importBookings(ctx, l)
+		return nil, s.importBookings(ctx, l)
 	}
 	since := l.drained.Add(-catchUpMargin).UTC()
 	all, err := listAll[json.RawMessage](ctx, l.client, "GET /booking_revisions", url.Values{
 		"filter[property_id]": {l.remote}, "filter[inserted_at][gte]": {since.Format(insertedLayout)}, "order[inserted_at]": {"asc"},
 	})
 	if _, refused := errors.AsType[*rejection](err); refused { // Those filters are not documented for this list.
-		return s.importBookings(ctx, l)
+		return nil, s.importBookings(ctx, l)
 	} else if err != nil {
-		return err
+		return nil, err
 	}
-	_, err = s.take(ctx, l, all) // Should a filter be ignored, what is old or another's is passed over.
-	return err
+	_, fresh, err := s.take(ctx, l, all) // Should a filter be ignored, what is old or another's is passed over.
+	return fresh, err
 }
 
 // importBookings takes in the latest revision of every booking that has not ended.
@@ -147,10 +165,13 @@ func (s *Service) importBookings(ctx context.Context, l link) error {
 		}
 		// Only a revision has the time that orders it among the others.
 		var latest struct{ Data resource[json.RawMessage] }
-		if err := l.client.call(ctx, "GET /booking_revisions/{}", nil, nil, &latest, b.Attributes.Revision); err != nil {
-			return err
+		err = l.client.call(ctx, "GET /booking_revisions/{}", nil, nil, &latest, b.Attributes.Revision)
+		if _, refused := errors.AsType[*rejection](err); refused {
+			err = s.alertUnread(ctx, l.Connection, b.ID, "booking "+b.ID, err) // Placing it clears this.
+		} else if err == nil {
+			_, _, err = s.take(ctx, l, []resource[json.RawMessage]{latest.Data})
 		}
-		if _, err := s.take(ctx, l, []resource[json.RawMessage]{latest.Data}); err != nil {
+		if err != nil {
 			return err
 		}
 	}

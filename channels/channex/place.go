@@ -106,9 +106,12 @@ func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	return master.ClearAlert(ctx, tx, alert)
 }
 
-// placeKept tries again the bookings that could not be placed.
-func placeKept(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, s setup) error {
-	rows, _ := tx.Query(ctx, `SELECT revisions, booking, rooms FROM channex_bookings WHERE connection_id = $1 AND unmapped ORDER BY booking_id`, c.ID)
+// placeAgain places the bookings that have not ended, after the mapping has changed.
+func placeAgain(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, s setup) error {
+	rows, _ := tx.Query(ctx, `
+		SELECT revisions, booking, rooms FROM channex_bookings WHERE connection_id = $1 AND (unmapped OR booking ->> 'status' <> 'cancelled'
+			AND jsonb_path_exists(booking::jsonb, '$.rooms[*] ? (@.checkout_date > $today)', jsonb_build_object('today', $2::text)))
+		ORDER BY booking_id`, c.ID, e.Property().Today(e.Now()).String())
 	kept, err := pgx.CollectRows(rows, pgx.RowToStructByPos[stored])
 	if err != nil {
 		return err

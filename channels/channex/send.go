@@ -125,6 +125,12 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 			return err
 		}
 	}
+	if p.Stream == channels.Counts {
+		window := l.window(p.Today, l.now)
+		for _, roomType := range l.dropped {
+			entries = append(entries, entry{Property: l.remote, RoomType: roomType, From: window.From, Last: window.To - 1, Availability: new(0)})
+		}
+	}
 	if err := l.client.spend(ctx, route); err != nil {
 		return err
 	}
@@ -146,20 +152,30 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 		return &channels.Failure{Reason: "Channex answered with neither a task nor a warning", RetryAfter: afterError}
 	}
 	noteWarnings(p, entries, answer.Meta.Warnings)
+	var tasks, closed []string
 	for _, task := range answer.Data {
-		_, err = s.Pool.Exec(ctx, `UPDATE channex_connections SET tasks = ($2::text || tasks)[:$3] WHERE connection_id = $1`, l.ID, clean(task.ID), tasksKept)
+		tasks = append(tasks, clean(task.ID))
 	}
+	if p.Stream == channels.Counts && len(answer.Meta.Warnings) == 0 {
+		closed = l.dropped
+	}
+	_, err = s.Pool.Exec(ctx, `
+		UPDATE channex_connections SET tasks = ($2::text[] || tasks)[:$3], dropped = ARRAY(SELECT unnest(dropped) EXCEPT SELECT unnest($4::text[]))
+		WHERE connection_id = $1`, l.ID, tasks, tasksKept, closed)
 	return err
 }
 
 func (s *Service) takeInBefore(ctx context.Context, l link, p *channels.Push) error {
 	timed, cancel := context.WithTimeout(ctx, channels.PushTimeout)
 	defer cancel()
-	if err := s.takeIn(timed, l); errors.Is(timed.Err(), context.DeadlineExceeded) {
+	taken, err := s.collect(timed, l)
+	if errors.Is(timed.Err(), context.DeadlineExceeded) {
 		return &channels.Failure{Reason: "Channex's bookings could not all be taken in before the counts were due"}
 	} else if err != nil {
 		return asFailure(err)
 	}
+	// They are committed, so the counts need not wait on this. The next poll tries again.
+	_ = acknowledge(timed, l, taken)
 	return p.Reload(ctx)
 }
 

@@ -97,6 +97,7 @@ type link struct {
 	sentUntil *night.Night
 	paused    string
 	tasks     []string
+	dropped   []string
 	now       time.Time
 }
 
@@ -104,9 +105,9 @@ func (s *Service) load(ctx context.Context, q master.Querier, c channels.Connect
 	l := link{Connection: c}
 	var sealed []byte
 	err := q.QueryRow(ctx, `
-		SELECT api_key, remote_property, setup, hook_id, prompted, drained_at, sent_until, paused, tasks, nightbook_now()
+		SELECT api_key, remote_property, setup, hook_id, prompted, drained_at, sent_until, paused, tasks, dropped, nightbook_now()
 		FROM channex_connections JOIN pushers USING (connection_id) WHERE connection_id = $1`, c.ID).
-		Scan(&sealed, &l.remote, &l.setup, &l.hookID, &l.prompted, &l.drained, &l.sentUntil, &l.paused, &l.tasks, &l.now)
+		Scan(&sealed, &l.remote, &l.setup, &l.hookID, &l.prompted, &l.drained, &l.sentUntil, &l.paused, &l.tasks, &l.dropped, &l.now)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return l, master.Missing("connection")
 	} else if err != nil {

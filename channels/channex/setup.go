@@ -69,8 +69,8 @@ func (m Mapping) Carries(site string, room master.RoomID) bool {
 	return slices.Contains(m.Sites, site) && slices.ContainsFunc(m.Rooms, func(r RoomMapping) bool { return r.Room == room })
 }
 
-// Map replaces the connection's mapping, checked against a fresh catalogue. Kept
-// bookings whose rooms are now mapped take their nights, and a full sync follows.
+// Map replaces the connection's mapping, checked against a fresh catalogue. Its
+// coming bookings take their nights by the new one, and a full sync follows.
 func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, catalogue Catalogue, m Mapping) error {
 	next := setup{Property: catalogue.account.property, Sites: m.Sites}
 	for _, site := range m.Sites {
@@ -95,15 +95,28 @@ func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channe
 	if err := channels.SetRemote(ctx, tx, c.ID, base.Host); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `UPDATE channex_connections SET setup = $2, sent_until = $3 WHERE connection_id = $1`,
-		c.ID, next, next.window(e.Property().Today(e.Now()), e.Now()).To)
+	old, err := s.load(ctx, tx, c)
+	if err != nil {
+		return err
+	}
+	// A room type that is no longer mapped would stay on sale at its last count.
+	dropped := old.dropped
+	for _, room := range old.Rooms {
+		dropped = append(dropped, room.RoomType)
+	}
+	dropped = slices.DeleteFunc(dropped, func(roomType string) bool {
+		_, mapped := next.roomOfType(roomType)
+		return mapped || !slices.ContainsFunc(catalogue.RoomTypes, func(t RoomType) bool { return t.ID == roomType })
+	})
+	_, err = tx.Exec(ctx, `UPDATE channex_connections SET setup = $2, sent_until = $3, dropped = $4 WHERE connection_id = $1`,
+		c.ID, next, next.window(e.Property().Today(e.Now()), e.Now()).To, dropped)
 	if err != nil {
 		return err
 	}
 	if err := channels.OpenStreams(ctx, tx, c, channels.Counts, channels.Rates); err != nil {
 		return err
 	}
-	if err := placeKept(ctx, tx, e, c, next); err != nil {
+	if err := placeAgain(ctx, tx, e, c, next); err != nil {
 		return err
 	}
 	if err := channels.Resend(ctx, tx, c.ID, channels.Counts, channels.Rates); err != nil {

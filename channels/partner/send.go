@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// runsPerWebhook keeps a body under 20 kB.
-	runsPerWebhook = 100
+	// runsPerWebhook keeps a body under 100 kB, a common default limit.
+	runsPerWebhook = 600
 	// badKeyAfter leaves a new partner time to install the secret that it has just been given.
 	badKeyAfter = 2 * time.Minute
 
@@ -78,6 +78,7 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 	if err != nil {
 		return err
 	}
+	e.repeat = p.Repeat
 	for _, event := range p.Events {
 		if err := deliver(ctx, e, p, eventMessage(p, event)); err != nil {
 			return err

@@ -24,6 +24,7 @@ type endpoint struct {
 	connection master.SellerID
 	url        string
 	secrets    []string
+	repeat     int64 // Gives a deliberate repeat ids of its own, so that it is not dropped as a retry.
 }
 
 func (s *Service) endpoint(ctx context.Context, id master.SellerID) (endpoint, error) {
@@ -45,7 +46,7 @@ func (s *Service) endpoint(ctx context.Context, id master.SellerID) (endpoint, e
 		}
 		opened = append(opened, string(plain))
 	}
-	return endpoint{s.Client, id, opened[0], opened[1:]}, nil
+	return endpoint{s.Client, id, opened[0], opened[1:], 0}, nil
 }
 
 type message[Data any] struct {
@@ -68,7 +69,7 @@ func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int6
 	if err != nil {
 		return reply{}, err
 	}
-	sum := sha256.Sum256(append(e.connection[:], body...))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", e.connection, e.repeat, body))
 	id, now := fmt.Sprintf("msg_%x", sum[:16]), time.Now()
 	signatures := make([]string, len(e.secrets))
 	for i, secret := range e.secrets {

@@ -168,7 +168,7 @@ func TestALargeCalendarLeavesInSmallBodies(t *testing.T) {
 	d.OK("PATCH /v1/rooms/"+room+"/nights", body{"from": day(0), "to": day(730), "weekdays": []string{"mon", "wed", "sat"}, "price": 2500})
 	d.Pass(time.Second, time.Second)
 	for _, hook := range p.Take() {
-		if hook.Size > 20_000 {
+		if hook.Size > 100_000 {
 			t.Errorf("a body of %d bytes", hook.Size)
 		}
 	}
@@ -230,5 +230,71 @@ func TestOneSubscriptionServesEveryProperty(t *testing.T) {
 	app.Book(early, 4, 6)
 	if d.PushDue(); len(r.Take()) != 0 {
 		t.Error("it is still subscribed")
+	}
+}
+
+// subscribed starts a daemon with some one-room properties and an app that has had them all.
+func subscribed(t *testing.T, properties int) (d *apitest.Daemon, r *apitest.Receiver, path string, rooms []string) {
+	d, r = apitest.Start(t), apitest.NewReceiver(t)
+	for range properties {
+		rooms = append(rooms, d.Room(d.Property()))
+	}
+	created := d.Create("/v1/subscriptions", body{"app": "hillstays", "callback_url": r.URL})
+	r.Trust(created.Str("secret"))
+	d.PushDue()
+	return d, r, "/v1/subscriptions/" + created.ID(), rooms
+}
+
+func TestAPropertyThatAnAppRefusesGoesToTheBack(t *testing.T) {
+	d, r, _, rooms := subscribed(t, 2)
+	d.Book(rooms[0], 2, 3)
+	r.Fail(422)
+	d.PushDue()
+	d.Wait(time.Second)
+	d.Book(rooms[1], 2, 3)
+	r.Take()
+	d.Pass(15*time.Second, 15*time.Second)
+	r.Take(changed)[0].Is("data.nights.0.room", rooms[1])
+}
+
+func TestAResendHasIDsOfItsOwnAndWaitsBehindNews(t *testing.T) {
+	d, r, path, rooms := subscribed(t, 4)
+	seen := map[string]bool{}
+	for _, hook := range r.Take() {
+		seen[hook.ID] = true
+	}
+	d.OK("POST "+path+"/resend", nil)
+	d.Wait(time.Second)
+	d.Book(rooms[3], 2, 3)
+	d.PushDue()
+	hooks := r.Take(changed)
+	hooks[0].Is("data.nights.0.room", rooms[3])
+	for _, hook := range hooks {
+		if seen[hook.ID] || len(hooks) != 4 {
+			t.Errorf("of %d webhooks, one would be dropped as a retry", len(hooks))
+		}
+	}
+}
+
+func TestAWriteInFlightWhileAnAppSubscribesStillReachesIt(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property())
+	tx, err := d.Pool.Begin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer tx.Rollback(t.Context())
+	_, err = tx.Exec(t.Context(), `
+		WITH p AS (UPDATE properties SET version = version + 1 RETURNING version) UPDATE nights SET closed = true, version = p.version FROM p`)
+	r := apitest.NewReceiver(t)
+	r.Trust(d.Create("/v1/subscriptions", body{"app": "hillstays", "callback_url": r.URL}).Str("secret"))
+	d.PushDue()
+	if err != nil || tx.Commit(t.Context()) != nil {
+		t.Fatal("the write failed:", err)
+	}
+	d.RunJobs()
+	d.PushDue()
+	if got := r.Holds(room, 2); got.Available != 0 || got.Price != 1000 {
+		t.Errorf("the app has %+v", got)
 	}
 }

@@ -7,13 +7,19 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/internal/auth"
 	"nightbook/master"
 )
 
-// keyLife is how long an idempotency key is remembered.
-const keyLife = 48 * time.Hour
+const (
+	// keyLife is how long an idempotency key is remembered.
+	keyLife = 48 * time.Hour
+
+	deadlockDetected = "40P01"
+	maxWriteAttempts = 3
+)
 
 // ErrKeyReused says that an idempotency key has been used for another request.
 var ErrKeyReused = errors.New("this Idempotency-Key was used for a different request; send a new key for each new request")
@@ -61,11 +67,17 @@ func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, er
 		}
 		db = k.tx
 	}
-	err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
-		result, err = f(tx)
-		return err
-	})
-	return result, err
+	// Calendar writes lock in one order. A connection's own rows are also written by
+	// its sender, so the rare loser of a deadlock there simply goes again.
+	for attempt := 1; ; attempt++ {
+		err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
+			result, err = f(tx)
+			return err
+		})
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || attempt == maxWriteAttempts {
+			return result, err
+		}
+	}
 }
 
 // begin claims the key. A repeat that arrives meanwhile waits here for the first
