@@ -7,3 +7,8 @@ import _ "embed"
 //
 //go:embed sites.toml
 var Sites []byte
+
+// Playbooks is what each site expects after a double booking, in TOML.
+//
+//go:embed playbooks.toml
+var Playbooks []byte

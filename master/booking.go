@@ -69,7 +69,7 @@ func (e *Editor) end(stay Stay, state State, detail string) Stay {
 
 // Describe replaces a stay's guest details and note, whoever sold it.
 func (e *Editor) Describe(ctx context.Context, id StayID, guest Guest, note string) (Stay, error) {
-	if err := cmp.Or(guest.check(), checkNote(note)); err != nil {
+	if err := cmp.Or(guest.check(), CheckNote(note)); err != nil {
 		return Stay{}, err
 	}
 	stay, err := e.Stay(ctx, id)

@@ -20,6 +20,8 @@ type Claim struct {
 	Note  string
 	// IgnoreMinStay lets a host take a stay shorter than the minimum.
 	IgnoreMinStay bool
+	// Rescue lets the claim begin last night, until noon: the guest may be at the door.
+	Rescue bool
 
 	App       string // The booking app that is asking, if any.
 	Reference string // The caller's own name for the stay.
@@ -32,8 +34,12 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	err = cmp.Or(e.checkDates(c.Dates, e.today()), checkBetween("units", c.Units, 1, maxUnits), c.Guest.check(),
-		checkNote(c.Note), CheckLine("reference", c.Reference), CheckLine("shopper", c.Shopper))
+	earliest := e.today()
+	if c.Rescue {
+		earliest = e.property.Tonight(e.now)
+	}
+	err = cmp.Or(e.checkDates(c.Dates, earliest), checkBetween("units", c.Units, 1, maxUnits), c.Guest.check(),
+		CheckNote(c.Note), CheckLine("reference", c.Reference), CheckLine("shopper", c.Shopper))
 	if err != nil {
 		return Stay{}, err
 	}
@@ -131,7 +137,7 @@ func (s Stay) column() string {
 // shortfall returns the units that after needs beyond before, from today on,
 // and a zero for each row of after's own room that before was not in.
 func (e *Editor) shortfall(before, after []Stay) map[place]int {
-	coming := night.SetOf(e.property.Open).From(e.property.tonight(e.now))
+	coming := night.SetOf(e.property.Open).From(e.property.Tonight(e.now))
 	had := tally(e.rooms.uses(before), coming)
 	wanted := map[place]int{}
 	for at, d := range tally(e.rooms.uses(after), coming) {

@@ -38,38 +38,51 @@ type Clash struct {
 	Certainty Certainty
 	// Review is the seller whose review holds the case. Such a case is for the
 	// host to look over, and is not urgent.
-	Review  SellerID
-	Opened  time.Time
-	Due     time.Time
-	Touched *time.Time // Once set, the case no longer closes by itself.
-	Closed  *time.Time
-	Outcome Outcome
+	Review SellerID
+	Opened time.Time
+	// Ended says that there are beds enough again, though the case is still open.
+	Ended bool
+	// Revision rises with every change to the case, so that a stale edit can be refused.
+	Revision int
+
+	Desk
 }
 
-// due is when a case should be settled: within a day, or within two hours once
-// arrival is a week away, or within half an hour once it is a day away.
-func due(opened, arrival time.Time) time.Time {
-	const day = 24 * time.Hour
-	deadline := opened.Add(day)
-	for _, tier := range []struct{ near, allow time.Duration }{{7 * day, 2 * time.Hour}, {day, 30 * time.Minute}} {
-		start := arrival.Add(-tier.near)
-		if start.Before(opened) {
-			start = opened
-		}
-		if t := start.Add(tier.allow); t.Before(deadline) {
-			deadline = t
-		}
+// Desk is the part of a case that the people working it decide.
+type Desk struct {
+	Owner     string // Opaque; empty if nobody has taken it.
+	OwnerName string
+	AtDoor    bool // A guest has arrived and has no bed.
+	Due       time.Time
+	DueFixed  bool // A person has set Due, so it no longer follows the arrival.
+	Escalated bool
+	Touched   *time.Time // Once set, the case no longer closes by itself.
+	Closed    *time.Time
+	Outcome   Outcome
+}
+
+// SaveCase stores what has been decided about one of the property's cases, and
+// returns it at its new revision.
+func (e *Editor) SaveCase(ctx context.Context, id ClashID, d Desk) (Clash, error) {
+	e.queue(`
+		UPDATE clashes SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
+			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1)
+		WHERE id = $1 AND property_id = $2`,
+		id, e.property.ID, d.Owner, d.OwnerName, d.AtDoor, d.Due, d.DueFixed, d.Escalated, d.Touched, d.Closed, d.Outcome)
+	if err := e.flush(ctx); err != nil {
+		return Clash{}, err
 	}
-	return deadline.UTC()
+	return GetClash(ctx, e.tx, id)
 }
 
 const selectClashes = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
-	c.due_at, c.touched_at, c.closed_at, c.outcome FROM clashes c `
+	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
+	c.outcome FROM clashes c `
 
 func scanClash(row pgx.Row) (Clash, error) {
 	var c Clash
 	err := row.Scan(&c.ID, &c.Property, &c.Room, &c.Nights, &c.Stays, &c.Certainty, &c.Review, &c.Opened,
-		&c.Due, &c.Touched, &c.Closed, &c.Outcome)
+		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome)
 	return c, orMissing(err, "case")
 }
 
@@ -87,9 +100,17 @@ type ClashFilter struct {
 	Review SellerID
 	// FoldReviews lists only the first open case of each review.
 	FoldReviews bool
+	// Unescalated selects the overdue cases, outside reviews, that have not been escalated.
+	Unescalated bool
 }
 
-// Clashes lists cases, the most urgent first and reviews last.
+// urgency orders cases: a guest at the door first and reviews last. In between,
+// what is due within half an hour, then within two hours, then later; and within
+// each of those, confirmed before suspected.
+const urgency = `NOT c.at_door, c.review_id IS NOT NULL, c.due_at > nightbook_now() + '30m', c.due_at > nightbook_now() + '2h',
+	c.certainty, c.due_at, c.id`
+
+// Clashes lists cases, the most urgent first.
 func Clashes(ctx context.Context, q Querier, f ClashFilter, page Page[Clash]) ([]Clash, error) {
 	return list(ctx, q, scanClash, selectClashes+`JOIN properties p ON p.id = c.property_id
 		WHERE `+inScope+` AND ($3 AND c.closed_at IS NULL OR $4 AND c.closed_at IS NOT NULL)
@@ -97,8 +118,8 @@ func Clashes(ctx context.Context, q Querier, f ClashFilter, page Page[Clash]) ([
 			AND NOT ($6 AND c.closed_at IS NULL AND EXISTS (
 				SELECT FROM clashes o WHERE o.property_id = c.property_id AND o.closed_at IS NULL
 					AND o.review_id = c.review_id AND (o.due_at, o.id) < (c.due_at, c.id)))
-			AND ($7::uuid IS NULL OR (c.review_id IS NOT NULL, c.due_at, c.certainty, c.id) >
-				(SELECT review_id IS NOT NULL, due_at, certainty, id FROM clashes WHERE id = $7))
-		ORDER BY c.review_id IS NOT NULL, c.due_at, c.certainty, c.id LIMIT nullif($8, 0)`,
-		f.Account, f.Property, f.Open, f.Closed, f.Review, f.FoldReviews, page.After, page.Limit)
+			AND ($7::uuid IS NULL OR (`+urgency+`) > (SELECT `+urgency+` FROM clashes c WHERE id = $7))
+			AND (NOT $9 OR NOT c.escalated AND c.review_id IS NULL AND c.due_at <= nightbook_now())
+		ORDER BY `+urgency+` LIMIT nullif($8, 0)`,
+		f.Account, f.Property, f.Open, f.Closed, f.Review, f.FoldReviews, page.After, page.Limit, f.Unescalated)
 }

@@ -14,13 +14,14 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 	var overfull []place
 	var open []Clash
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,
-		e.property.ID, e.property.tonight(e.now)).Query(into(&overfull, func(row pgx.Row) (place, error) {
+		e.property.ID, e.property.Tonight(e.now)).Query(into(&overfull, func(row pgx.Row) (place, error) {
 		var at place
 		err := row.Scan(&at.room, &at.night)
 		return at, err
 	}))
 	e.queue(selectClashes+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
 		Query(into(&open, scanClash))
+	e.queue(selectDeadlines).QueryRow(e.deadlines.scan)
 	if err := e.flush(ctx); err != nil {
 		return err
 	}
@@ -42,9 +43,7 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 		unmatched = slices.Delete(unmatched, i, i+1)
 	}
 	for _, old := range unmatched {
-		if old.Touched == nil {
-			e.closeClash(old, found)
-		}
+		e.endClash(old, found)
 	}
 	return e.flush(ctx)
 }
@@ -66,7 +65,9 @@ func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map
 }
 
 func (e *Editor) dueAt(c Clash) Clash {
-	c.Due = due(c.Opened, c.Nights.Bounds().From.Start(e.property.Zone))
+	if !c.DueFixed {
+		c.Due = e.deadlines.due(c.Opened, e.property.Arrival(c.Nights))
+	}
 	return c
 }
 
@@ -93,7 +94,7 @@ func (e *Editor) recordClashed(c Clash, stays []StayID) {
 }
 
 func (e *Editor) updateClash(old *group, c Clash) {
-	if old.Room == c.Room && old.Nights.Equal(c.Nights) && slices.Equal(old.Stays, c.Stays) && old.Certainty == c.Certainty {
+	if old.Room == c.Room && old.Nights.Equal(c.Nights) && slices.Equal(old.Stays, c.Stays) && old.Certainty == c.Certainty && !old.Ended {
 		return
 	}
 	// A review cannot quieten an urgent case. A case leaves its review when it
@@ -109,20 +110,31 @@ func (e *Editor) updateClash(old *group, c Clash) {
 	} else {
 		e.recordClashed(c, c.Stays)
 	}
-	c.Opened = old.Opened
+	c.Opened, c.Desk = old.Opened, old.Desk
 	c = e.dueAt(c)
-	e.queue(`UPDATE clashes SET (room_id, nights, stays, certainty, review_id, due_at) = ($2, $3, $4, $5, $6, $7) WHERE id = $1`,
+	e.queue(`
+		UPDATE clashes SET (room_id, nights, stays, certainty, review_id, due_at, ended, revision) = ($2, $3, $4, $5, $6, $7, false, revision + 1)
+		WHERE id = $1`,
 		old.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Due)
 }
 
-func (e *Editor) closeClash(old *group, found []*group) {
+// endClash deals with a case whose clash is gone. It stays open if a person has
+// it in hand, or if it was a site that ended it within a day of arrival.
+func (e *Editor) endClash(old *group, found []*group) {
 	outcome := ClashEnded
 	switch {
-	case old.Nights.From(e.property.tonight(e.now)).Empty():
+	case old.Nights.From(e.property.Tonight(e.now)).Empty():
 		outcome = ClashPassed
 	case slices.ContainsFunc(found, old.continuesAs):
 		outcome = ClashJoined
 	}
-	e.queue(`UPDATE clashes SET closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
+	onTheRoad := e.bySite && old.Review.IsZero() && e.property.Arrival(old.Nights).Sub(e.now) <= day
+	if old.Touched != nil || outcome == ClashEnded && (old.Ended || onTheRoad) {
+		if !old.Ended {
+			e.queue(`UPDATE clashes SET ended = true, revision = revision + 1 WHERE id = $1`, old.ID)
+		}
+		return
+	}
+	e.queue(`UPDATE clashes SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
 	e.record(Line{Action: "clash.closed", Room: old.Room, Nights: old.Nights, Detail: string(outcome)})
 }

@@ -13,12 +13,14 @@ import (
 // method leaves counts, clashes and history in step. After any error the
 // transaction must be rolled back.
 type Editor struct {
-	tx       pgx.Tx
-	actor    string
-	now      time.Time
-	property Property
-	rooms    layout
-	pending  *pgx.Batch // Writes not yet sent, so that they share a round trip.
+	tx        pgx.Tx
+	actor     string
+	now       time.Time
+	property  Property
+	rooms     layout
+	bySite    bool
+	deadlines Deadlines  // Read along with the open cases.
+	pending   *pgx.Batch // Writes not yet sent, so that they share a round trip.
 }
 
 // Lock takes the property's row for the rest of tx, raises its version and
@@ -53,6 +55,10 @@ func (e *Editor) Property() Property { return e.property }
 
 // Now returns the instant at which the lock was taken.
 func (e *Editor) Now() time.Time { return e.now }
+
+// OnSitesWord marks what follows as a site's report and not a person's act. A
+// case that such a report ends stays open if the guest may be on the road.
+func (e *Editor) OnSitesWord() { e.bySite = true }
 
 func (e *Editor) today() night.Night { return e.property.Today(e.now) }
 

@@ -90,7 +90,8 @@ func CheckName(field, text string) error {
 // CheckLine refuses an optional line of text that is unfit to store.
 func CheckLine(field, text string) error { return checkText(field, text, maxNameLength) }
 
-func checkNote(text string) error {
+// CheckNote refuses several lines of text that are unfit to store.
+func CheckNote(text string) error {
 	return checkText("note", strings.NewReplacer("\n", " ", "\r", " ", "\t", " ").Replace(text), maxNoteLength)
 }
 

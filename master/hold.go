@@ -101,7 +101,7 @@ type Confirmation struct {
 // lapsed or was displaced claims its nights again, and fails with [HoldLost] if
 // they are gone. Confirming twice changes nothing.
 func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, error) {
-	if err := cmp.Or(c.Guest.check(), checkNote(c.Note), CheckLine("reference", c.Reference)); err != nil {
+	if err := cmp.Or(c.Guest.check(), CheckNote(c.Note), CheckLine("reference", c.Reference)); err != nil {
 		return Stay{}, err
 	}
 	stay, err := e.hold(ctx, id)
@@ -134,7 +134,7 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 		return lost("the hold was released")
 	case !roomExists:
 		return lost("the hold has ended and its room no longer exists")
-	case stay.Dates.From < e.property.tonight(e.now):
+	case stay.Dates.From < e.property.Tonight(e.now):
 		return lost("the hold has ended and its check-in date has passed")
 	}
 	_, err := e.take(ctx, nil, []Stay{stay})

@@ -77,7 +77,7 @@ func localDates(ctx context.Context, q Querier) (zoneDates, error) {
 			return d, err
 		}
 		p := Property{Zone: zone}
-		d.todays, d.tonights = append(d.todays, p.Today(now)), append(d.tonights, p.tonight(now))
+		d.todays, d.tonights = append(d.todays, p.Today(now)), append(d.tonights, p.Tonight(now))
 	}
 	return d, nil
 }

@@ -38,7 +38,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 	if to.Dates != old.Dates {
 		after[0].Dates = to.Dates
 		slept := old.Nights.Before(e.today())
-		after[0].Nights = night.SetOf(to.Dates).From(e.today()).Union(slept.Within(to.Dates))
+		after[0].Nights = night.SetOf(to.Dates).From(e.today()).Union(slept.Within(to.Dates)).Minus(old.Walked)
 	}
 	if to.Room != old.Room {
 		for i := range after {

@@ -41,9 +41,9 @@ type Property struct {
 // Today returns the date at the property at that instant.
 func (p Property) Today(now time.Time) night.Night { return night.At(now, p.Zone) }
 
-// tonight is the earliest night that still needs a bed: until noon, the one
+// Tonight is the earliest night that still needs a bed: until noon, the one
 // that began yesterday.
-func (p Property) tonight(now time.Time) night.Night { return p.Today(now.Add(-12 * time.Hour)) }
+func (p Property) Tonight(now time.Time) night.Night { return p.Today(now.Add(-12 * time.Hour)) }
 
 func (d PropertyDetails) check() error {
 	if _, err := LoadZone(d.Timezone); err != nil {

@@ -121,6 +121,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 		if !parent.ID.IsZero() {
 			stay.Room, stay.SoldRoom, stay.Guest, stay.MergedInto, stay.Created =
 				parent.Room, parent.SoldRoom, parent.Guest, parent.MergedInto, parent.Created
+			stay.Walked = parent.Walked
 		}
 	}
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {
@@ -131,6 +132,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	if sale.Whole {
 		stay.Nights = night.SetOf(sale.Dates)
 	}
+	stay.Walked = stay.Walked.Intersect(stay.Nights)
 	if sale.Guest != nil {
 		stay.Guest = *sale.Guest
 	}

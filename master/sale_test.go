@@ -106,7 +106,10 @@ func TestCasesCloseByThemselvesOnlyWhileUntouched(t *testing.T) {
 	if a, b := cases[0].Due.Sub(h.Now()), cases[1].Due.Sub(h.Now()); a != 30*time.Minute || b != 24*time.Hour {
 		t.Errorf("due in %s and %s", a, b)
 	}
-	_, err := h.Pool.Exec(t.Context(), `UPDATE clashes SET touched_at = nightbook_now() WHERE id = $1`, cases[1].ID)
+	cases[1].Touched = new(h.Now())
+	_, err := edit(h, func(e *master.Editor) (master.Clash, error) {
+		return e.SaveCase(t.Context(), cases[1].ID, cases[1].Desk)
+	})
 	h.ok(err)
 	h.withdraw(airbnb, "far")
 	h.wantCases(2)

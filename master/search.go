@@ -12,7 +12,7 @@ import (
 
 const maxRadiusKM = 1000
 
-// Search looks for one unit of a room that a guest could book now.
+// Search looks for a room that a guest could book now.
 type Search struct {
 	Scope
 
@@ -24,6 +24,12 @@ type Search struct {
 	RadiusKM  float64 // Around the point, if one is given.
 	MaxTotal  Money   // Zero is no limit.
 	Features  []string
+	MinGrade  int
+	Units     int // One by default. Guests is then for each unit.
+	// RescueFrom makes it a search for a guest of that property. It finds rooms
+	// there and where rescues are taken, for last night too until noon, and marks
+	// rather than drops those that only a minimum stay bars.
+	RescueFrom PropertyID
 
 	Offset, Limit int
 }
@@ -34,7 +40,9 @@ type Match struct {
 	PropertyName string
 	Town         string
 	Currency     string
+	Phone        string
 	Total        Money
+	TooShort     bool     // The stay is below the minimum.
 	DistanceKM   *float64 // Set when the search gave a point.
 }
 
@@ -61,24 +69,30 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
+	earliest := dates.todays
+	if !s.RescueFrom.IsZero() {
+		earliest = dates.tonights
+	}
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
-		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Total, &m.DistanceKM)...)
+		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.DistanceKM)...)
 		return m, err
 	}, `
-		SELECT `+roomColumns+`, p.name, p.town, p.currency, own.total, place.km
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.too_short, place.km
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
 			* CASE WHEN $7::float8 IS NOT NULL AND p.latitude IS NOT NULL THEN 1 END AS km) place
 		JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
+			AND r.grade >= $16 AND r.units >= $17::int
 		CROSS JOIN LATERAL (
-			SELECT sum(price)::bigint AS total, count(*) AS open FROM nights
-			WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed AND (night > $3 OR min_stay <= $4::date - $3::date)) own
+			SELECT sum(price)::bigint AS total, count(*) AS open, bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short
+			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
 		WHERE `+inScope+` AND ($6 = '' OR lower(p.town) = lower($6))
 			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
-			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total <= $10)
+			AND CASE WHEN $18::uuid IS NULL THEN NOT own.too_short ELSE p.takes_rescues OR p.id = $18 END
+			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10)
 			AND NOT EXISTS (
 				SELECT FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
 				WHERE part.id = ANY(r.parts) AND (n.closed OR
@@ -87,8 +101,8 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 						FROM stays h JOIN rooms hr ON hr.id = h.room_id
 						WHERE h.property_id = p.id AND h.state = 'held' AND h.expires_at > nightbook_now()
 							AND part.id = ANY(hr.parts) AND n.night <@ h.nights) END
-					< CASE WHEN part.id = r.id THEN 1 ELSE part.units END))
+					< CASE WHEN part.id = r.id THEN $17 ELSE part.units END))
 		ORDER BY place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
-		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.todays)
+		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, earliest, s.MinGrade, max(1, s.Units), s.RescueFrom)
 }

@@ -70,7 +70,10 @@ type Stay struct {
 	Dates    night.Range
 	// Nights is what the stay takes. For a stay from a feed it may hold nights
 	// that are waiting to reopen, and lack those that close only its own site.
-	Nights  night.Set
+	Nights night.Set
+	// Walked is the nights on which the guest has been sent elsewhere. A site's
+	// stay lingers on them as a block, since the site still shows it.
+	Walked  night.Set
 	Units   int
 	Prices  []Money    // Of one unit, for each night of Dates; nil unless priced here.
 	Expires *time.Time // Set if the stay began as a hold.
@@ -111,7 +114,7 @@ const (
 	// A hold reads as lapsed from the instant it runs out, reaped or not.
 	stayState   = `CASE WHEN s.state = 'held' AND s.expires_at <= nightbook_now() THEN 'lapsed' ELSE s.state END`
 	selectStays = `SELECT ` + stayState + `, ` + stayColumns + ` FROM stays s `
-	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights::text, s.units, s.prices,
+	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights::text, s.walked::text, s.units, s.prices,
 		s.expires_at, s.guest_name, s.guest_phone, s.guest_party, s.note, s.source, s.created_at, s.merged_into,
 		s.seller_id, s.seller_ref, s.sold_room_id, s.code, s.link, s.summary, s.app, s.reference, s.shopper`
 
@@ -123,7 +126,7 @@ const (
 
 func scanStay(row pgx.Row) (Stay, error) {
 	var s Stay
-	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Units, &s.Prices,
+	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Walked, &s.Units, &s.Prices,
 		&s.Expires, &s.Guest.Name, &s.Guest.Phone, &s.Guest.Party, &s.Note, &s.Source, &s.Created, &s.MergedInto,
 		&s.Seller, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper)
 	return s, orMissing(err, "stay")
@@ -176,14 +179,14 @@ func (e *Editor) save(s Stay) {
 	e.queue(`
 		INSERT INTO stays (id, property_id, created_at, app, shopper, source, room_id, kind, state, check_in, check_out,
 			nights, units, prices, expires_at, guest_name, guest_phone, guest_party, note, merged_into, seller_id,
-			seller_ref, sold_room_id, code, link, summary, reference)
+			seller_ref, sold_room_id, code, link, summary, reference, walked)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23,
-			$24, $25, $26, $27)
+			$24, $25, $26, $27, $28)
 		ON CONFLICT (id) DO UPDATE SET (room_id, kind, state, check_in, check_out, nights, units, prices, expires_at,
 			guest_name, guest_phone, guest_party, note, merged_into, seller_id, seller_ref, sold_room_id, code, link,
-			summary, reference) =
-			($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27)`,
+			summary, reference, walked) =
+			($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)`,
 		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To,
 		s.Nights, s.Units, s.Prices, s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Seller,
-		s.SellerRef, s.SoldRoom, s.Code, s.Link, s.Summary, s.Reference)
+		s.SellerRef, s.SoldRoom, s.Code, s.Link, s.Summary, s.Reference, s.Walked)
 }

@@ -49,13 +49,16 @@ func (l layout) partyUses(members []Stay) []use {
 	var uses []use
 	for _, s := range members {
 		for _, part := range l[s.Room].parts {
-			uses = append(uses, use{lead, kind, part, l.takes(s.Room, part, s.Units), s.Nights})
+			units := l.takes(s.Room, part, s.Units)
+			if uses = append(uses, use{lead, kind, part, units, s.Nights.Minus(s.Walked)}); s.Nights.Overlaps(s.Walked) {
+				uses = append(uses, use{lead, Block, part, units, s.Nights.Intersect(s.Walked)})
+			}
 		}
 	}
 	if len(members) == 1 {
 		return uses
 	}
-	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Compare(b.units, a.units) })
+	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Or(b.kind.weight()-a.kind.weight(), b.units-a.units) })
 	counted := map[RoomID]night.Set{}
 	for i, u := range uses {
 		uses[i].nights = u.nights.Minus(counted[u.part])

@@ -85,6 +85,7 @@ CREATE TABLE stays (
     -- What the stay takes while held or confirmed. For a stay from a feed this
     -- can differ from its dates.
     nights       datemultirange NOT NULL,
+    walked       datemultirange NOT NULL, -- Nights on which the guest sleeps elsewhere.
     units        integer NOT NULL CHECK (units > 0),
     prices       bigint[], -- Of one unit, a night each from check_in; null if we did not price it.
     expires_at   timestamptz, -- Set on whatever began as a hold.
@@ -150,12 +151,28 @@ CREATE TABLE clashes (
     opened_at   timestamptz NOT NULL,
     due_at      timestamptz NOT NULL,
     touched_at  timestamptz, -- Once set, only a person closes the case.
+    ended       boolean NOT NULL DEFAULT false, -- There are beds enough again, but the case is still open.
+    revision    integer NOT NULL DEFAULT 1,
+    owner       text NOT NULL DEFAULT '',
+    owner_name  text NOT NULL DEFAULT '',
+    at_door     boolean NOT NULL DEFAULT false,
+    due_fixed   boolean NOT NULL DEFAULT false, -- A person has set due_at.
+    escalated   boolean NOT NULL DEFAULT false,
     closed_at   timestamptz,
     outcome     text NOT NULL DEFAULT '',
     FOREIGN KEY (property_id, room_id) REFERENCES rooms (property_id, id)
 );
 CREATE INDEX clashes_by_property ON clashes (property_id, closed_at);
 CREATE INDEX clashes_queue ON clashes (due_at) WHERE closed_at IS NULL;
+
+-- How long a new case may take, by how soon the guest arrives.
+CREATE TABLE deadlines (
+    only_row    boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    within_day  interval NOT NULL,
+    within_week interval NOT NULL,
+    otherwise   interval NOT NULL
+);
+INSERT INTO deadlines VALUES (true, '30 minutes', '2 hours', '24 hours');
 
 CREATE TABLE history (
     id          uuid PRIMARY KEY,

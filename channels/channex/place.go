@@ -29,6 +29,7 @@ func (s *Service) apply(ctx context.Context, c channels.Connection, rev revision
 		if err != nil {
 			return err
 		}
+		e.OnSitesWord()
 		l, err := s.load(ctx, tx, c) // The mapping as it stands under the lock.
 		if err != nil {
 			return err
@@ -122,4 +123,13 @@ func placeAgain(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 		}
 	}
 	return nil
+}
+
+// EraseGuests removes the guest from each booking whose rooms were all left before a date.
+func (s *Service) EraseGuests(ctx context.Context, before night.Night) error {
+	_, err := s.Pool.Exec(ctx, `
+		UPDATE channex_bookings SET booking = (booking::jsonb - 'customer')::json
+		WHERE booking -> 'customer' IS NOT NULL AND NOT jsonb_path_exists(booking::jsonb, '$.rooms[*] ? (@.checkout_date >= $d)', jsonb_build_object('d', $1::text))`,
+		before.String())
+	return err
 }

@@ -85,6 +85,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	if err != nil {
 		return err
 	}
+	e.OnSitesWord()
 	afterFailure, err := p.turn.Succeed(ctx, tx, s.PollEvery)
 	if err != nil {
 		return err

@@ -40,6 +40,7 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	case b.Version <= version:
 		return false, nil
 	}
+	e.OnSitesWord()
 	hasGuest := b.Guest != master.Guest{}
 	if b.Cancelled {
 		hasGuest, err = hadGuest, e.Withdraw(ctx, c.Seller(), b.Ref)

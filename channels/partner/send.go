@@ -56,6 +56,7 @@ type eventJSON struct {
 var eventTypes = map[channels.Kind]map[master.Action]string{
 	Kind: {
 		master.Booked: "booking.created", master.Moved: "booking.changed", master.Action(master.Cancelled): "booking.cancelled",
+		master.Walked: "booking.walked",
 	},
 	Subscription: {
 		master.Action(master.Displaced): "hold.displaced", master.Clashed: "booking.clashed", master.Moved: "booking.changed",

@@ -67,18 +67,21 @@ func version() string {
 
 func userAgent() string { return "nightbook/" + version() + " (calendar sync)" }
 
-// loadSites returns the built-in site profiles, with those in the file, if one is named.
 func loadSites(file string) (*ical.Sites, error) {
+	return loadData(file, configs.Sites, ical.ParseSites)
+}
+
+// loadData parses built-in data, with that in the file over it if one is named.
+func loadData[T any](file string, builtIn []byte, parse func(...[]byte) (T, error)) (data T, err error) {
 	if file == "" {
-		return ical.ParseSites(configs.Sites)
+		return parse(builtIn)
 	}
 	extra, err := os.ReadFile(file)
 	if err != nil {
-		return nil, fmt.Errorf("NIGHTBOOK_SITES_FILE: %w", err)
+		return data, err
 	}
-	sites, err := ical.ParseSites(configs.Sites, extra)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", file, err)
+	if data, err = parse(builtIn, extra); err != nil {
+		err = fmt.Errorf("%s: %w", file, err)
 	}
-	return sites, nil
+	return data, err
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/errgroup"
 
+	"nightbook/configs"
 	"nightbook/internal/api"
 	"nightbook/internal/app"
 	"nightbook/internal/jobs"
@@ -23,6 +24,7 @@ import (
 	"nightbook/internal/postgres/private"
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
+	"nightbook/reconcile/rescue"
 )
 
 // drainTime is how long requests in flight may go on after a signal.
@@ -44,6 +46,10 @@ func (cmd *serveCommand) Run(ctx context.Context, c console) error {
 func serve(ctx context.Context, s settings.Settings, c console) (err error) {
 	log := newLogger(s, c.err)
 	sites, err := loadSites(s.SitesFile)
+	if err != nil {
+		return err
+	}
+	playbooks, err := loadData(s.PlaybooksFile, configs.Playbooks, rescue.ParsePlaybooks)
 	if err != nil {
 		return err
 	}
@@ -78,7 +84,7 @@ func serve(ctx context.Context, s settings.Settings, c console) (err error) {
 		return err
 	}
 	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, UserAgent: userAgent()})
-	a, err := app.New(ctx, app.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Log: log})
+	a, err := app.New(ctx, app.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Playbooks: playbooks, Log: log})
 	if err != nil {
 		return err
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"nightbook/channels/feed"
+	"nightbook/internal/app"
 	"nightbook/internal/auth"
 )
 
@@ -37,7 +38,7 @@ func (w *statusWriter) WriteHeader(status int) {
 
 func (w *statusWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
-// observe logs each request, without feed tokens, and survives a panic.
+// observe logs each request, without the tokens in links, and survives a panic.
 func (s *server) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(plain http.ResponseWriter, r *http.Request) {
 		w, began := &statusWriter{ResponseWriter: plain, status: http.StatusOK}, time.Now()
@@ -50,8 +51,10 @@ func (s *server) observe(next http.Handler) http.Handler {
 				internalError().write(w)
 			}
 			path, level := r.URL.Path, slog.LevelDebug
-			if strings.Contains(path, feed.PathPrefix) {
-				path = feed.PathPrefix
+			for _, secret := range []string{feed.PathPrefix, app.GuestPath} {
+				if strings.Contains(path, secret) {
+					path = secret
+				}
 			}
 			if r.Method != http.MethodGet && r.Method != http.MethodHead {
 				level = slog.LevelInfo
@@ -71,7 +74,6 @@ func caller(ctx context.Context) auth.Token {
 
 func (s *server) authenticate(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		w.Header().Set("Cache-Control", "no-store")
 		refuse := func(detail string) {
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			newProblem(http.StatusUnauthorized, "unauthenticated", detail).write(w)
@@ -124,6 +126,7 @@ type wholeBody struct {
 // no transaction open. The body is JSON, whatever curl calls it.
 func readBody(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Cache-Control", "no-store")
 		var body []byte
 		var err error
 		if r.ContentLength <= maxBody {

@@ -94,6 +94,8 @@ func (s *server) stayWords(stay master.Stay, room string, n date) string {
 	switch {
 	case stay.State == master.Held:
 		return room + " is held while a guest pays."
+	case stay.Walked.Contains(n.night()):
+		return fmt.Sprintf("The guest %s %s has been sent elsewhere, but that site still shows them in %s.", what, where, room)
 	case !stay.Dates.Contains(n.night()):
 		return fmt.Sprintf("%s was %s %s. The night has left that feed, and reopens once that is certain.", room, what, where)
 	default:

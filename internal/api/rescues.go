@@ -12,7 +12,8 @@ import (
 
 const sameGuest = "same_guest"
 
-type rescueJSON struct {
+// Rescue is a case on the wire.
+type Rescue struct {
 	ID        string           `json:"id"`
 	Property  string           `json:"property"`
 	Room      string           `json:"room"`
@@ -26,13 +27,19 @@ type rescueJSON struct {
 	Answers   []string         `json:"answers,omitempty" doc:"The answers that can settle a suspected case."`
 	Closed    *time.Time       `json:"closed,omitempty"`
 	Outcome   master.Outcome   `json:"outcome,omitempty"`
+
+	Revision  int    `json:"revision" doc:"Rises with every change. Send it back with an edit."`
+	Owner     string `json:"owner,omitempty"`
+	AtDoor    bool   `json:"at_door"`
+	Escalated bool   `json:"escalated" doc:"It has passed its deadline."`
+	Ended     bool   `json:"clash_ended" doc:"There are beds enough again, but nobody has yet said where the guest sleeps."`
 }
 
-func rescueOf(c master.Clash) rescueJSON {
-	out := rescueJSON{
+func rescueOf(c master.Clash) Rescue {
+	out := Rescue{
 		ID: c.ID.String(), Property: c.Property.String(), Room: c.Room.String(), State: "open", Certainty: c.Certainty,
 		Nights: datesOf(c.Nights), Stays: idTexts(c.Stays), Opened: c.Opened, Due: c.Due, Review: idText(c.Review),
-		Closed: c.Closed, Outcome: c.Outcome,
+		Closed: c.Closed, Outcome: c.Outcome, Revision: c.Revision, Owner: c.OwnerName, AtDoor: c.AtDoor, Escalated: c.Escalated, Ended: c.Ended,
 	}
 	if c.Closed != nil {
 		out.State = "closed"
@@ -59,7 +66,7 @@ type answer struct {
 
 func (s *server) rescueRoutes() {
 	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List rescue cases, the most urgent first"},
-		func(ctx context.Context, who auth.Token, in *rescuesQuery) (list[rescueJSON], error) {
+		func(ctx context.Context, who auth.Token, in *rescuesQuery) (list[Rescue], error) {
 			f := master.ClashFilter{
 				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
 				Review: idOf[master.Seller](in.Review),
@@ -67,10 +74,14 @@ func (s *server) rescueRoutes() {
 			return paged(in.Paging, func(p master.Page[master.Clash]) ([]master.Clash, error) { return s.app.Rescues(ctx, who, f, p) },
 				func(c master.Clash) master.ClashID { return c.ID }, rescueOf)
 		})
-	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case"},
-		s.app.Rescue, rescueOf)
+	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case, with its advice, offers, ledger and audit trail"},
+		s.app.Dossier, dossierOf)
+	action(s, operation{id: "dismiss-rescue", route: "POST /v1/rescues/{id}/dismiss", summary: "Dismiss a suspected case: its unlabelled entry is no guest"},
+		func(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
+			return s.app.AnswerRescue(ctx, who, id, app.Answer{Verdict: reconcile.IsBlock})
+		}, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (rescueJSON, error) {
+		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (Rescue, error) {
 			b := in.Body
 			a := app.Answer{Verdict: reconcile.Verdict(b.Answer), Stay: idOf[master.Stay](b.Stay)}
 			if b.Answer == sameGuest {

@@ -48,7 +48,8 @@ type searchQuery struct {
 	Features  []string     `query:"features" doc:"All must be present."`
 }
 
-type matchJSON struct {
+// Match is a room that a search found, on the wire.
+type Match struct {
 	Room         string       `json:"room"`
 	RoomName     string       `json:"room_name"`
 	Property     string       `json:"property"`
@@ -62,8 +63,8 @@ type matchJSON struct {
 	DistanceKM   *float64     `json:"distance_km,omitempty"`
 }
 
-func matchOf(m master.Match) matchJSON {
-	out := matchJSON{
+func matchOf(m master.Match) Match {
+	out := Match{
 		Room: m.Room.ID.String(), RoomName: m.Room.Name, Property: m.Room.Property.String(), PropertyName: m.PropertyName, Town: m.Town,
 		Sleeps: m.Room.Sleeps, Grade: m.Room.Grade, Features: m.Room.Features, Total: m.Total, Currency: m.Currency,
 	}
@@ -75,10 +76,10 @@ func matchOf(m master.Match) matchJSON {
 
 func (s *server) searchRoutes() {
 	handle(s, operation{id: "search", route: "GET /v1/search", summary: "Find rooms that can be booked", detail: "The nearest first, then the cheapest."},
-		func(ctx context.Context, who auth.Token, in *searchQuery) (list[matchJSON], error) {
+		func(ctx context.Context, who auth.Token, in *searchQuery) (list[Match], error) {
 			offset, err := strconv.ParseUint("0"+in.Cursor, 10, 31)
 			if err != nil {
-				return list[matchJSON]{}, errBadCursor
+				return list[Match]{}, errBadCursor
 			}
 			found, err := s.app.Search(ctx, who, master.Search{
 				Dates: between(in.CheckIn, in.CheckOut), Guests: in.Guests, Town: in.Town, Latitude: in.Latitude.pointer(),
@@ -89,6 +90,6 @@ func (s *server) searchRoutes() {
 			if len(found) > in.Limit {
 				found, next = found[:in.Limit], strconv.Itoa(int(offset)+in.Limit)
 			}
-			return list[matchJSON]{each(found, matchOf), next}, err
+			return list[Match]{each(found, matchOf), next}, err
 		})
 }

@@ -64,11 +64,15 @@ func New(a *app.App, opts Options) http.Handler {
 	s.subscriptionRoutes()
 	s.channexRoutes()
 	s.rescueRoutes()
+	s.deskRoutes()
+	s.offerRoutes()
+	s.planRoutes()
 	s.alertRoutes()
 	s.searchRoutes()
 
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", s.authenticate(readBody(s.idempotent(orProblem(routes)))))
+	mux.Handle(app.GuestPath, readBody(orProblem(routes)))
 	mux.Handle("GET /openapi.json", routes)
 	mux.Handle("GET "+feed.PathPrefix, a.FeedHandler())
 	mux.Handle("POST "+channex.HookPrefix, a.ChannexHookHandler())
@@ -141,7 +145,9 @@ func (op operation) describe() huma.Operation {
 	if op.creates {
 		described.DefaultStatus = http.StatusCreated
 	}
-	if method == http.MethodPost {
+	if strings.HasPrefix(path, app.GuestPath) {
+		described.Security = []map[string][]string{{}} // The link is the credential.
+	} else if method == http.MethodPost {
 		described.Parameters = []*huma.Param{{
 			Name: idempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
 			Description: "A repeat with the same key gets the first answer, for 48 hours.",

@@ -28,10 +28,11 @@ type stayJSON struct {
 	Property   string        `json:"property"`
 	Room       string        `json:"room"`
 	Kind       master.Kind   `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
-	State      master.State  `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
+	State      master.State  `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced,walked"`
 	CheckIn    date          `json:"check_in"`
 	CheckOut   date          `json:"check_out"`
 	Closes     []rangeJSON   `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
+	Walked     []rangeJSON   `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
 	Units      int           `json:"units"`
 	Total      *master.Money `json:"total,omitempty" doc:"Absent unless it was priced here."`
 	Expires    *time.Time    `json:"expires,omitempty" doc:"For a hold."`
@@ -57,6 +58,9 @@ func stayOf(s master.Stay) stayJSON {
 	}
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
+	}
+	if out.Walked = rangesOf(s.Walked); s.Live() && s.Walked.Covers(s.Dates) {
+		out.State = "walked"
 	}
 	if s.Prices != nil {
 		out.Total = new(s.Total())

@@ -26,6 +26,7 @@ import (
 	"nightbook/internal/settings"
 	"nightbook/master"
 	"nightbook/reconcile"
+	"nightbook/reconcile/rescue"
 )
 
 // writersPerProperty is how many requests may hold or await one property's lock.
@@ -36,11 +37,12 @@ const writersPerProperty = 3
 // Config is what an App is made from.
 type Config struct {
 	// Settings must have PublicURL and SecretKey filled in.
-	Settings settings.Settings
-	Pool     *pgxpool.Pool
-	Client   *http.Client
-	Sites    *ical.Sites
-	Log      *slog.Logger
+	Settings  settings.Settings
+	Pool      *pgxpool.Pool
+	Client    *http.Client
+	Sites     *ical.Sites
+	Playbooks rescue.Playbooks
+	Log       *slog.Logger
 }
 
 // App is one daemon's view of the installation. It is safe for concurrent use.
@@ -53,6 +55,8 @@ type App struct {
 	channex      *channex.Service
 	holds        master.HoldTerms
 	adminToken   string
+	playbooks    rescue.Playbooks
+	retention    time.Duration
 	recheckAfter time.Duration
 	rechecks     singleflight.Group
 	writers      gate.Gate[master.PropertyID]
@@ -66,6 +70,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 		pool: c.Pool, box: secret.New(s.SecretKey), log: c.Log, adminToken: s.AdminToken, recheckAfter: s.RecheckAfter,
 		holds: master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper}, writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
+	a.playbooks, a.retention = c.Playbooks, s.GuestRetention
 	a.feeds = &feed.Service{
 		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
 		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,

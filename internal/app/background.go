@@ -35,6 +35,8 @@ func (a *App) Jobs() []jobs.Job {
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
+		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},
+		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: a.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {

@@ -93,6 +93,6 @@ func (a *App) refuseSecondRoute(ctx context.Context, tx pgx.Tx, property master.
 	return nil
 }
 
-func connectionsOf(ctx context.Context, tx pgx.Tx, property master.PropertyID) ([]channels.Connection, error) {
-	return channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: property}}, master.Page[master.Seller]{})
+func connectionsOf(ctx context.Context, q master.Querier, property master.PropertyID) ([]channels.Connection, error) {
+	return channels.List(ctx, q, channels.Filter{Scope: master.Scope{Property: property}}, master.Page[master.Seller]{})
 }

@@ -39,7 +39,14 @@ func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(
 
 // discreet keeps other people's stays out of a seller's refusal.
 func discreet(who auth.Token, err error) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok && who.Role == auth.Seller {
+	if who.Role == auth.Seller {
+		return withoutStays(err)
+	}
+	return err
+}
+
+func withoutStays(err error) error {
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
 		refusal.Stays = nil
 	}
 	return err

@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"
+	"nightbook/reconcile/rescue"
 )
 
 // Rescues lists cases, the most urgent first. A review appears as its first
@@ -37,28 +38,25 @@ type Answer struct {
 	Stay      master.StayID // Zero means the latest that is of unknown kind.
 }
 
-// AnswerRescue applies an answer, and returns the case as that leaves it.
+// AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
 func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashID, answer Answer) (master.Clash, error) {
-	c, err := a.Rescue(ctx, who, id)
-	if err != nil {
-		return c, err
-	}
-	return edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (master.Clash, error) {
-		if c, err = master.GetClash(ctx, tx, id); err != nil {
-			return c, err
+	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
+		said := string(answer.Verdict)
+		err := w.Permit()
+		switch {
+		case err != nil:
+		case answer.SameGuest != nil:
+			said, err = "same_guest", a.mergeCase(ctx, tx, w.Home(), w.Case, *answer.SameGuest)
+		default:
+			err = a.ruleCase(ctx, tx, w.Home(), w.Case, answer)
 		}
-		if c.Closed != nil {
-			return c, master.Refuse(master.Conflict, "the case has already closed")
-		}
-		if answer.SameGuest != nil {
-			err = a.mergeCase(ctx, tx, e, c, *answer.SameGuest)
-		} else {
-			err = a.ruleCase(ctx, tx, e, c, answer)
+		if err == nil {
+			err = w.Log(ctx, "answered", said)
 		}
 		if err != nil {
-			return c, err
+			return err
 		}
-		return master.GetClash(ctx, tx, id)
+		return w.Conclude(ctx, rescue.Dismissed, said)
 	})
 }
 

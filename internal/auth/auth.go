@@ -121,6 +121,15 @@ func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, err
 	return t, err
 }
 
+// Get returns a token by its id.
+func Get(ctx context.Context, q master.Querier, id TokenID) (Token, error) {
+	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE id = $1`, id))
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = master.Missing("token")
+	}
+	return t, err
+}
+
 // List returns the tokens, oldest first; or one account's, if that is not zero.
 func List(ctx context.Context, q master.Querier, account master.AccountID, page master.Page[Token]) ([]Token, error) {
 	rows, _ := q.Query(ctx, `

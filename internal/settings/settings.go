@@ -41,6 +41,9 @@ type Settings struct {
 	HoldFor          time.Duration `type:"interval" default:"10m" help:"How long a hold lasts."`
 	RecheckAfter     time.Duration `type:"interval" default:"30s" help:"Before a direct sale, read again the room's feeds that are older than this."`
 
+	GuestRetention time.Duration `type:"interval" default:"4320h" help:"How long after check-out a guest's details are erased."`
+	PlaybooksFile  string        `type:"file" placeholder:"FILE" help:"Rescue playbooks to add to the built-in ones."`
+
 	HostRate        float64 `type:"rate" default:"20" help:"Requests a second to one remote host; 0 is no limit."`
 	APIRate         float64 `type:"rate" default:"100" help:"Requests a second from one token; 0 is no limit."`
 	HoldsPerShopper int     `type:"count" default:"5" help:"How many live holds one shopper may have; 0 is no limit."`

@@ -24,6 +24,7 @@ import (
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
 )
 
 // Today is the date at the tests' properties when a test begins. It is a Monday.
@@ -69,6 +70,10 @@ func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings,
 	if err != nil {
 		t.Fatal(err)
 	}
+	playbooks, err := rescue.ParsePlaybooks(configs.Playbooks)
+	if err != nil {
+		t.Fatal(err)
+	}
 	server := httptest.NewUnstartedServer(nil)
 	d := &Daemon{Client: Client{t: t, Base: "http://" + server.Listener.Addr().String(), Token: s.AdminToken}, DB: db, Settings: s, log: &logBuffer{}}
 	s.PublicURL = cmp.Or(s.PublicURL, d.Base)
@@ -77,7 +82,7 @@ func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings,
 		life.next, client.Transport = client.Transport, life
 	}
 	log := slog.New(slog.NewTextHandler(d.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	d.App, err = app.New(t.Context(), app.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Log: log})
+	d.App, err = app.New(t.Context(), app.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Playbooks: playbooks, Log: log})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
+)
+
+type caseEdit struct {
+	Revision int        `json:"revision" doc:"The one that you read. A stale edit is refused with 409."`
+	AtDoor   *bool      `json:"at_door,omitempty" doc:"A guest has arrived and has no bed. The case goes to the top."`
+	Due      *time.Time `json:"due,omitempty"`
+}
+
+type handover struct {
+	To string `json:"to" doc:"The id of the next owner's token, as GET /v1/me shows them. Empty puts the case back in the queue."`
+}
+
+type note struct {
+	Note string `json:"note"`
+}
+
+type facts struct {
+	Stay    string        `json:"stay"`
+	Guest   *guestJSON    `json:"guest,omitempty" doc:"Only what is given changes."`
+	Arrived *bool         `json:"arrived,omitempty" doc:"The guest is in the room, and so is never advised to move."`
+	Paid    *master.Money `json:"paid,omitempty" doc:"For the whole stay."`
+}
+
+type ending struct {
+	Outcome  master.Outcome `json:"outcome" enum:"outside,refunded,settled" doc:"Settled is for a case whose clash has already ended."`
+	Sleeps   string         `json:"sleeps" doc:"Where the guest sleeps."`
+	Stay     string         `json:"stay,omitempty" doc:"Who goes. By default the advised one."`
+	Partial  bool           `json:"clashing_nights_only,omitempty"`
+	Amount   master.Money   `json:"amount,omitempty" doc:"For the ledger: the refund, or what the outside place costs extra."`
+	Revision *int           `json:"revision,omitempty"`
+}
+
+type newCharge struct {
+	Kind   rescue.Cost  `json:"kind" enum:"price_difference,transport,refund,penalty"`
+	Amount master.Money `json:"amount" doc:"A negative one corrects an earlier entry."`
+	Note   string       `json:"note,omitempty"`
+}
+
+type checkJSON struct {
+	Rescue
+
+	Failures map[string]string `json:"failures" doc:"Why a site could not be read, by site."`
+}
+
+// onCase registers a route that does one thing to a case, and answers with the case.
+func onCase[Body any](s *server, op operation, f func(context.Context, *rescue.Work, Body) error) {
+	handle(s, op, func(ctx context.Context, who auth.Token, in *withBody[master.Clash, Body]) (Rescue, error) {
+		c, err := s.app.WorkCase(ctx, who, in.id(), func(_ pgx.Tx, w *rescue.Work) error { return f(ctx, w, in.Body) })
+		return rescueOf(c), err
+	})
+}
+
+// caseAction is onCase for a route with no body.
+func (s *server) caseAction(op operation, f func(*rescue.Work, context.Context) error) {
+	action(s, op, func(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
+		return s.app.WorkCase(ctx, who, id, func(_ pgx.Tx, w *rescue.Work) error { return f(w, ctx) })
+	}, rescueOf)
+}
+
+func (s *server) deskRoutes() {
+	s.caseAction(operation{id: "take-rescue", route: "POST /v1/rescues/{id}/take", summary: "Take a case", detail: "409 if somebody else has."}, (*rescue.Work).Take)
+	s.caseAction(operation{id: "undo-rescue", route: "POST /v1/rescues/{id}/undo", summary: "Reopen a case, and take back its latest walk"}, (*rescue.Work).Undo)
+	handle(s, operation{id: "hand-over-rescue", route: "POST /v1/rescues/{id}/handover", summary: "Hand a case to somebody else"},
+		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, handover]) (Rescue, error) {
+			c, err := s.app.HandOver(ctx, who, in.id(), idOf[auth.Token](in.Body.To))
+			return rescueOf(c), err
+		})
+	onCase(s, operation{id: "edit-rescue", route: "PATCH /v1/rescues/{id}", summary: "Say that a guest is at the door, or set the deadline"},
+		func(ctx context.Context, w *rescue.Work, b caseEdit) error {
+			if err := w.Expect(b.Revision); err != nil {
+				return err
+			}
+			return w.Edit(ctx, b.AtDoor, b.Due)
+		})
+	onCase(s, operation{id: "note-rescue", route: "POST /v1/rescues/{id}/notes", summary: "Add a note"},
+		func(ctx context.Context, w *rescue.Work, b note) error { return w.Note(ctx, b.Note) })
+	onCase(s, operation{id: "add-facts", route: "POST /v1/rescues/{id}/facts", summary: "Record what a feed does not say about a stay"},
+		func(ctx context.Context, w *rescue.Work, b facts) error {
+			return w.Learn(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid})
+		})
+	onCase(s, operation{id: "close-rescue", route: "POST /v1/rescues/{id}/close", summary: "Say where the guest sleeps, other than by an offer"},
+		func(ctx context.Context, w *rescue.Work, b ending) error {
+			if b.Revision != nil {
+				if err := w.Expect(*b.Revision); err != nil {
+					return err
+				}
+			}
+			return w.End(ctx, rescue.Ending{Outcome: b.Outcome, Stay: idOf[master.Stay](b.Stay), Partial: b.Partial, Sleeps: b.Sleeps, Amount: b.Amount})
+		})
+	onCase(s, operation{id: "add-charge", route: "POST /v1/rescues/{id}/ledger", summary: "Record a cost", detail: "It is split by the case's plan."},
+		func(ctx context.Context, w *rescue.Work, b newCharge) error {
+			return w.Charge(ctx, b.Kind, b.Amount, b.Note)
+		})
+	handle(s, operation{id: "check-rescue", route: "POST /v1/rescues/{id}/check", summary: "Read the case's sites now"},
+		func(ctx context.Context, who auth.Token, in *PathID[master.Clash]) (checkJSON, error) {
+			c, failures, err := s.app.CheckCase(ctx, who, in.id())
+			return checkJSON{rescueOf(c), failures}, err
+		})
+	action(s, operation{id: "get-timeline", route: "GET /v1/rescues/{id}/timeline", summary: "Get what happened and why, for a dispute"}, s.app.Timeline, s.timelineOf)
+}

@@ -1,0 +1,159 @@
+package api
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
+)
+
+type swapJSON struct {
+	Stay string `json:"stay" doc:"A guest of the offered room who has not arrived."`
+	To   string `json:"to" doc:"The room of the house that they move to."`
+}
+
+type optionJSON struct {
+	Match
+
+	Stay       string        `json:"stay" doc:"Who would move."`
+	CheckIn    date          `json:"check_in"`
+	CheckOut   date          `json:"check_out"`
+	HostPhone  string        `json:"host_phone"`
+	Difference *master.Money `json:"price_difference,omitempty"`
+	SameHouse  bool          `json:"same_house"`
+	Partial    bool          `json:"clashing_nights_only"`
+	Lesser     bool          `json:"lesser" doc:"It is of a lower grade."`
+	AskHost    bool          `json:"ask_host" doc:"Only its minimum stay bars it."`
+	Swap       *swapJSON     `json:"swap,omitempty"`
+}
+
+type optionsQuery struct {
+	PathID[master.Clash]
+
+	Stay string `query:"stay" doc:"By default the advised one."`
+}
+
+type newOffer struct {
+	Room       string    `json:"room"`
+	Stay       string    `json:"stay,omitempty" doc:"By default the advised one."`
+	Partial    bool      `json:"clashing_nights_only,omitempty"`
+	HostAgreed bool      `json:"host_agreed,omitempty" doc:"The receiving host has waived the minimum stay."`
+	Swap       *swapJSON `json:"swap,omitempty" doc:"That guest moves now, and moves back if the offer is not taken up."`
+}
+
+// Place is an offer as its guest sees it.
+type Place struct {
+	ID           string            `json:"id"`
+	State        rescue.OfferState `json:"state" enum:"open,accepted,declined,withdrawn,lapsed,undone"`
+	Expires      time.Time         `json:"expires"`
+	PropertyName string            `json:"property_name"`
+	RoomName     string            `json:"room_name"`
+	HostPhone    string            `json:"host_phone"`
+	Map          string            `json:"map,omitempty"`
+	CheckIn      date              `json:"check_in"`
+	CheckOut     date              `json:"check_out"`
+}
+
+func placeOf(o rescue.Offer) Place {
+	p := Place{o.ID.String(), o.State, o.Deadline, o.PropertyName, o.RoomName, o.Phone, "", dateOf(o.Dates.From), dateOf(o.Dates.To)}
+	if o.Latitude != nil {
+		p.Map = fmt.Sprintf("https://www.openstreetmap.org/?mlat=%.5f&mlon=%.5f", *o.Latitude, *o.Longitude)
+	}
+	return p
+}
+
+type offerJSON struct {
+	Place
+
+	Rescue    string       `json:"rescue,omitempty"`
+	Stay      string       `json:"stay,omitempty"`
+	Room      string       `json:"room"`
+	Party     int          `json:"party,omitempty"`
+	Total     master.Money `json:"total"`
+	Currency  string       `json:"currency"`
+	Booking   string       `json:"booking,omitempty" doc:"The new stay, once accepted."`
+	Received  bool         `json:"received" doc:"It is your room that is offered, to another account's guest."`
+	GuestURL  string       `json:"guest_url,omitempty" doc:"Send this to the guest. It shows both their offers, and records their answer."`
+	DecidedBy string       `json:"decided_by,omitempty"`
+	Decided   *time.Time   `json:"decided,omitempty"`
+}
+
+func offerOf(o app.Offer) offerJSON {
+	out := offerJSON{
+		Place: placeOf(o.Offer), Rescue: idText(o.Case), Stay: idText(o.Stay), Room: o.Room.String(), Party: o.Party, Total: o.Total,
+		Currency: o.Currency, Received: o.Received, GuestURL: o.GuestURL, DecidedBy: o.DecidedBy, Decided: o.Decided,
+	}
+	if o.State == rescue.Accepted {
+		out.Booking = o.Hold.String()
+	}
+	return out
+}
+
+// GuestLink is the token in a guest's link.
+type GuestLink struct {
+	Token string `path:"token"`
+}
+
+type guestAnswer struct {
+	GuestLink
+
+	Body struct {
+		Offer  string `json:"offer"`
+		Accept bool   `json:"accept"`
+	}
+}
+
+func (s *server) offerRoutes() {
+	handle(s, operation{id: "list-options", route: "GET /v1/rescues/{id}/options", summary: "List where a guest could go, the best first"}, s.listOptions)
+	handle(s, operation{
+		id: "create-offer", route: "POST /v1/rescues/{id}/offers", summary: "Hold a room for a guest", creates: true,
+		detail: "409 if the room is gone. The receiving host is alerted, and can decline.",
+	}, func(ctx context.Context, who auth.Token, in *withBody[master.Clash, newOffer]) (offerJSON, error) {
+		b := in.Body
+		p := rescue.Proposal{Stay: idOf[master.Stay](b.Stay), Room: master.Room{ID: idOf[master.Room](b.Room)}, Partial: b.Partial, HostAgreed: b.HostAgreed}
+		if b.Swap != nil {
+			p.Swap = &rescue.Swap{Stay: idOf[master.Stay](b.Swap.Stay), To: idOf[master.Room](b.Swap.To)}
+		}
+		o, err := s.app.MakeOffer(ctx, who, in.id(), p)
+		return offerOf(o), err
+	})
+	handle(s, operation{id: "list-offers", route: "GET /v1/offers", summary: "List offers, made and received"},
+		func(ctx context.Context, who auth.Token, in *Paging) (list[offerJSON], error) {
+			return paged(*in, func(p master.Page[rescue.Offer]) ([]app.Offer, error) {
+				return s.app.Offers(ctx, who, master.ClashID{}, p)
+			},
+				func(o app.Offer) rescue.OfferID { return o.ID }, offerOf)
+		})
+	action(s, operation{id: "get-offer", route: "GET /v1/offers/{id}", summary: "Get an offer"}, s.app.Offer, offerOf)
+	action(s, operation{id: "accept-offer", route: "POST /v1/offers/{id}/accept", summary: "Accept for the guest, and move them"}, s.app.AcceptOffer, offerOf)
+	action(s, operation{id: "decline-offer", route: "POST /v1/offers/{id}/decline", summary: "Decline an offer, and free its room"}, s.app.DeclineOffer, offerOf)
+
+	handle(s, operation{id: "get-guest-offers", route: "GET " + app.GuestPath + "{token}", summary: "Show a guest their offers"},
+		func(ctx context.Context, _ auth.Token, in *GuestLink) (list[Place], error) {
+			offers, err := s.app.GuestOffers(ctx, in.Token)
+			return list[Place]{Items: each(offers, placeOf)}, err
+		})
+	handle(s, operation{id: "answer-guest-offer", route: "POST " + app.GuestPath + "{token}", summary: "Record a guest's own answer"},
+		func(ctx context.Context, _ auth.Token, in *guestAnswer) (list[Place], error) {
+			offers, err := s.app.GuestAnswers(ctx, in.Token, idOf[rescue.Offer](in.Body.Offer), in.Body.Accept)
+			return list[Place]{Items: each(offers, placeOf)}, err
+		})
+}
+
+func (s *server) listOptions(ctx context.Context, who auth.Token, in *optionsQuery) (list[optionJSON], error) {
+	stay, options, err := s.app.Options(ctx, who, in.id(), idOf[master.Stay](in.Stay))
+	return list[optionJSON]{Items: each(options, func(o rescue.Option) optionJSON {
+		out := optionJSON{
+			Match: matchOf(o.Match), Stay: stay.String(), CheckIn: dateOf(o.Dates.From), CheckOut: dateOf(o.Dates.To), HostPhone: o.Phone,
+			Difference: o.Difference, SameHouse: o.SameHouse, Partial: o.Partial, Lesser: o.Lesser, AskHost: o.TooShort,
+		}
+		if o.Swap != nil {
+			out.Swap = &swapJSON{o.Swap.Stay.String(), o.Swap.To.String()}
+		}
+		return out
+	})}, err
+}

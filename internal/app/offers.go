@@ -1,0 +1,161 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
+)
+
+// GuestPath is where a guest's link leads, followed by its token.
+const GuestPath = "/guest/offers/"
+
+// Offer is an offer as one caller may see it.
+type Offer struct {
+	rescue.Offer
+
+	// Received says that the caller is the receiving host. The case, the stay
+	// and the guest's link are then left out.
+	Received bool
+	GuestURL string
+}
+
+func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o rescue.Offer) (Offer, error) {
+	if who.Role == auth.Host {
+		home, err := master.GetProperty(ctx, q, o.Property)
+		if master.CodeOf(err) == master.NotFound || err == nil && home.Account != who.Account {
+			o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.ClashID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
+			return Offer{Offer: o, Received: true}, nil
+		} else if err != nil {
+			return Offer{}, err
+		}
+	}
+	token, err := rescue.LinkToken(ctx, q, a.box, o)
+	if token != "" {
+		token = a.feeds.PublicURL + GuestPath + token
+	}
+	return Offer{Offer: o, GuestURL: token}, err
+}
+
+// Offers lists the offers that the caller has made or received; or one case's.
+func (a *App) Offers(ctx context.Context, who auth.Token, id master.ClashID, page master.Page[rescue.Offer]) ([]Offer, error) {
+	if err := mayWork.check(who); err != nil {
+		return nil, err
+	}
+	offers, err := rescue.Offers(ctx, a.db(ctx), rescue.OfferFilter{Case: id, Account: who.Account}, page)
+	shown := make([]Offer, len(offers))
+	for i := 0; i < len(offers) && err == nil; i++ {
+		shown[i], err = a.showOffer(ctx, a.db(ctx), who, offers[i])
+	}
+	return shown, err
+}
+
+// Offer returns one offer.
+func (a *App) Offer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
+	if err := mayWork.check(who); err != nil {
+		return Offer{}, err
+	}
+	o, err := rescue.GetOffer(ctx, a.db(ctx), id, who.Account)
+	if err != nil {
+		return Offer{}, err
+	}
+	return a.showOffer(ctx, a.db(ctx), who, o)
+}
+
+// MakeOffer looks at the room's sites, then holds it for a case's guest. The
+// proposal's room needs only its id.
+func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, p rescue.Proposal) (Offer, error) {
+	c, err := a.Rescue(ctx, who, id)
+	if err != nil {
+		return Offer{}, err
+	}
+	if p.Room, err = master.GetRoom(ctx, a.pool, p.Room.ID); err != nil {
+		return Offer{}, err
+	}
+	if host, err := master.GetProperty(ctx, a.pool, p.Room.Property); err != nil {
+		return Offer{}, err
+	} else if host.ID != c.Property && !host.TakesRescues {
+		if reaches(who, host.Account) {
+			return Offer{}, master.BadField("room", "is in a property that does not take rescues")
+		}
+		return Offer{}, master.Missing("room")
+	}
+	if _, err := a.recheck(ctx, p.Room); err != nil {
+		return Offer{}, err
+	}
+	var made Offer
+	_, err = a.work(ctx, id, agentOf(who), func(tx pgx.Tx, w *rescue.Work) error {
+		o, err := w.Offer(ctx, p)
+		if err == nil {
+			err = rescue.GrantLink(ctx, tx, a.box, o)
+		}
+		if err == nil {
+			made, err = a.showOffer(ctx, tx, who, o)
+		}
+		return err
+	}, p.Room.Property)
+	return made, withoutStays(err)
+}
+
+// AcceptOffer accepts for the guest. The receiving host cannot.
+func (a *App) AcceptOffer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
+	return a.answerOffer(ctx, who, id, true)
+}
+
+// DeclineOffer ends an offer, on the word of either side.
+func (a *App) DeclineOffer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
+	return a.answerOffer(ctx, who, id, false)
+}
+
+func (a *App) answerOffer(ctx context.Context, who auth.Token, id rescue.OfferID, accept bool) (Offer, error) {
+	seen, err := a.Offer(ctx, who, id)
+	if err == nil && seen.Received && accept {
+		err = master.Refuse(master.Forbidden, "it is for the guest to accept; you can only decline")
+	}
+	if err != nil {
+		return Offer{}, err
+	}
+	o, err := rescue.GetOffer(ctx, a.pool, id, who.Account)
+	if err == nil {
+		err = a.answer(ctx, o, agentOf(who), accept)
+	}
+	if err != nil {
+		return Offer{}, err
+	}
+	return a.Offer(ctx, who, id)
+}
+
+func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, accept bool) error {
+	_, err := a.work(ctx, o.Case, agent, func(_ pgx.Tx, w *rescue.Work) error {
+		if accept {
+			return w.Accept(ctx, o.ID)
+		}
+		return w.Decline(ctx, o.ID)
+	})
+	return err
+}
+
+// GuestOffers returns what a guest's link shows.
+func (a *App) GuestOffers(ctx context.Context, token string) ([]rescue.Offer, error) {
+	return rescue.LinkedOffers(ctx, a.pool, token)
+}
+
+// GuestAnswers records a guest's own answer to one of the offers on their link.
+func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID, accept bool) ([]rescue.Offer, error) {
+	offers, err := a.GuestOffers(ctx, token)
+	if err != nil {
+		return nil, err
+	}
+	i := slices.IndexFunc(offers, func(o rescue.Offer) bool { return o.ID == id })
+	if i < 0 {
+		return nil, master.Missing("offer")
+	}
+	if err := a.answer(ctx, offers[i], rescue.Agent{Name: "guest"}, accept); err != nil {
+		return nil, err
+	}
+	return a.GuestOffers(ctx, token)
+}

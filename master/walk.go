@@ -1,0 +1,63 @@
+package master
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Walk records that a stay's guest sleeps elsewhere on some nights, so that it
+// no longer clashes on them. A direct stay gives them up. A site's stay closes
+// them as a block does, until they leave its feed. A stay that has ended is left alone.
+func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
+	return e.rewalk(ctx, id, func(s *Stay) {
+		walked := s.Nights.Intersect(nights)
+		if s.Walked = s.Walked.Union(walked); s.Seller.IsZero() {
+			s.Nights = s.Nights.Minus(walked)
+		}
+		if !walked.Empty() {
+			e.record(Line{Action: Walked, Room: s.Room, Stay: s.ID, Nights: walked})
+		}
+	})
+}
+
+// Unwalk undoes [Editor.Walk]. The guest wants those nights again, so where they
+// are taken the clash returns.
+func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error {
+	return e.rewalk(ctx, id, func(s *Stay) {
+		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)
+		e.recordStay(*s, Moved, "no longer walked")
+	})
+}
+
+func (e *Editor) rewalk(ctx context.Context, id StayID, edit func(*Stay)) error {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return err
+	}
+	members, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.party())
+	if err != nil {
+		return err
+	}
+	c := changeOf(members...)
+	for _, s := range members {
+		edit(&s)
+		e.save(s)
+		c.add(s)
+	}
+	return e.settle(ctx, c)
+}
+
+// EraseGuests removes all that says who the guest was from the stays that ended
+// before a date. Dates, rooms, sources and totals remain.
+func EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
+	_, err := tx.Exec(ctx, `
+		WITH erased AS (
+			UPDATE stays SET guest_name = '', guest_phone = '', note = '', summary = '', link = '', shopper = ''
+			WHERE check_out < $1 AND state <> 'held' AND (guest_name, guest_phone, note, summary, link, shopper) <> ('', '', '', '', '', '')
+			RETURNING id, property_id)
+		UPDATE history h SET detail = '' FROM erased e WHERE h.property_id = e.property_id AND h.stay_id = e.id AND h.action = 'blocked'`, before)
+	return err
+}

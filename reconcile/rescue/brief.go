@@ -1,0 +1,202 @@
+package rescue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// Brief is all that an agent needs to decide a case.
+type Brief struct {
+	Case     master.Clash
+	Property master.Property
+	Plan     Plan    // As it stood when the case opened.
+	Parties  []Party // Earliest booking first.
+	Advice   Advice
+	Now      time.Time
+}
+
+// Party is one of a case's stays, with what is known of it.
+type Party struct {
+	master.Stay
+
+	Booked  master.Room // The room that it is in.
+	Arrived *bool       // Nil if nobody has said.
+	Paid    *master.Money
+	// Missing names the facts still to ask for.
+	Missing []string
+
+	Playbook       Playbook
+	PenaltyPercent *int // What its site is likely to charge for a cancellation, if known.
+}
+
+// Penalty returns the likely penalty as an amount, if both its parts are known.
+func (p Party) Penalty() *master.Money {
+	if p.PenaltyPercent == nil || p.Paid == nil {
+		return nil
+	}
+	return new(share(*p.Paid, *p.PenaltyPercent))
+}
+
+// inRoom takes a guest whose stay began before tonight to be there, unless told otherwise.
+func (p Party) inRoom(tonight night.Night) bool {
+	if p.Arrived != nil {
+		return *p.Arrived
+	}
+	return p.Dates.From < tonight
+}
+
+// Reason is a stable key for why a guest should move.
+type Reason string
+
+// The reasons.
+const (
+	BookedLater  Reason = "booked_later"
+	BookedDirect Reason = "booked_direct"
+	CostsLeast   Reason = "costs_least"
+	OtherArrived Reason = "other_arrived"
+	Cancelled    Reason = "cancelled"
+	AllArrived   Reason = "all_arrived" // So nobody is advised.
+)
+
+// Advice is who should move. The agent decides.
+type Advice struct {
+	Stay   master.StayID // Zero if nobody should.
+	Reason Reason
+}
+
+// Read gathers a case's brief.
+func Read(ctx context.Context, q master.Querier, c master.Clash, playbooks Playbooks) (b Brief, err error) {
+	b.Case = c
+	if b.Property, err = master.GetProperty(ctx, q, c.Property); err != nil {
+		return b, err
+	}
+	if b.Now, err = master.Now(ctx, q); err != nil {
+		return b, err
+	}
+	if b.Plan, err = planFor(ctx, q, c); err != nil {
+		return b, err
+	}
+	for _, id := range c.Stays {
+		stay, err := master.GetStay(ctx, q, id)
+		if err != nil {
+			return b, err
+		}
+		p, err := readParty(ctx, q, stay)
+		if err != nil {
+			return b, err
+		}
+		p.Playbook = playbooks.of(p.Source)
+		p.PenaltyPercent = p.Playbook.percent(p.Dates.From.Start(b.Property.Zone).Sub(b.Now))
+		b.Parties = append(b.Parties, p)
+	}
+	b.Advice = advise(b.Parties, b.Plan.Mover, b.Property.Tonight(b.Now))
+	return b, nil
+}
+
+func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party, err error) {
+	p.Stay = stay
+	if p.Booked, err = master.GetRoom(ctx, q, stay.Room); err != nil && master.CodeOf(err) != master.NotFound {
+		return p, err
+	}
+	err = q.QueryRow(ctx, `SELECT arrived, paid FROM stay_facts WHERE stay_id = $1`, stay.ID).Scan(&p.Arrived, &p.Paid)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+		return p, err
+	}
+	if p.Paid == nil && stay.Prices != nil {
+		p.Paid = new(stay.Total())
+	}
+	for name, known := range map[string]bool{
+		"name": p.Guest.Name != "", "phone": p.Guest.Phone != "", "party": p.Guest.Party > 0, "paid": p.Paid != nil, "arrived": p.Arrived != nil,
+	} {
+		if !known {
+			p.Missing = append(p.Missing, name)
+		}
+	}
+	slices.Sort(p.Missing)
+	return p, nil
+}
+
+func advise(parties []Party, rule Mover, tonight night.Night) Advice {
+	movable := slices.DeleteFunc(slices.Clone(parties), func(p Party) bool { return p.inRoom(tonight) })
+	if len(movable) == 0 {
+		return Advice{Reason: AllArrived}
+	}
+	slices.Reverse(movable) // The later booking wins any tie.
+	// A guest whose site has cancelled has no claim to the bed, but may be on the road.
+	if i := slices.IndexFunc(movable, func(p Party) bool { return !p.Live() }); i >= 0 {
+		return Advice{movable[i].ID, Cancelled}
+	}
+	advice := Advice{movable[0].ID, BookedLater}
+	if advice.Stay != parties[len(parties)-1].ID {
+		advice.Reason = OtherArrived
+	}
+	cost := func(p Party) int { return *cmp.Or(p.PenaltyPercent, new(math.MaxInt)) }
+	switch direct := slices.IndexFunc(movable, func(p Party) bool { return p.Source == master.Direct }); {
+	case rule == DirectGuest && direct >= 0:
+		return Advice{movable[direct].ID, BookedDirect}
+	case rule == LeastPenalty:
+		if least := slices.MinFunc(movable, func(a, b Party) int { return cmp.Compare(cost(a), cost(b)) }); least.ID != advice.Stay {
+			return Advice{least.ID, CostsLeast}
+		}
+	}
+	return advice
+}
+
+// Mover returns the party with that id, or the advised one if id is zero.
+func (b Brief) Mover(id master.StayID) (Party, error) {
+	i := slices.IndexFunc(b.Parties, func(p Party) bool { return p.ID == cmp.Or(id, b.Advice.Stay) })
+	switch {
+	case i >= 0:
+		return b.Parties[i], nil
+	case id.IsZero():
+		return Party{}, master.BadField("stay", "must say who moves, since every guest seems to be in the room already")
+	default:
+		return Party{}, master.BadField("stay", "is not one of the case's stays")
+	}
+}
+
+// needs returns the nights for which a party needs a bed: the rest of its stay,
+// and just the clashing part of that.
+func (b Brief) needs(p Party) (whole, clashing night.Range) {
+	left := night.SetOf(p.Dates).From(b.Property.Tonight(b.Now)).Minus(p.Walked)
+	if coming := left.From(b.Property.Today(b.Now)); !left.Minus(coming).Overlaps(b.Case.Nights) && !coming.Empty() {
+		left = coming // Last night was not in dispute.
+	}
+	return left.Bounds(), left.Intersect(b.Case.Nights).Bounds()
+}
+
+// worth returns what the party paid for some of its nights. Where nobody has
+// said, that is the room's own price.
+func (p Party) worth(dates night.Range) master.Money {
+	shared := dates.Intersect(p.Dates)
+	switch {
+	case p.Paid == nil:
+		return p.Booked.Price * master.Money(shared.Len()*p.Units)
+	case *p.Paid == p.Total() && p.Prices != nil:
+		var sum master.Money
+		for n := range shared.All() {
+			sum += p.Prices[n.Sub(p.Dates.From)] * master.Money(p.Units)
+		}
+		return sum
+	default:
+		return *p.Paid * master.Money(shared.Len()) / master.Money(p.Dates.Len())
+	}
+}
+
+// perUnit returns how many people each unit must sleep. An unknown party is
+// taken to fill the room that it booked.
+func (p Party) perUnit() int {
+	if p.Guest.Party == 0 {
+		return max(1, p.Booked.Sleeps)
+	}
+	return (p.Guest.Party + p.Units - 1) / p.Units
+}

@@ -1,0 +1,109 @@
+package rescue
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"nightbook/master"
+)
+
+// Take makes the agent the case's owner, unless somebody else is.
+func (w *Work) Take(ctx context.Context) error {
+	if err := w.checkOpen(); err != nil || w.Case.Owner == w.agent.ID {
+		return err
+	}
+	if w.Case.Owner != "" {
+		return master.Refuse(master.Conflict, "%s has already taken this case", w.Case.OwnerName)
+	}
+	return w.assign(ctx, w.agent, "taken")
+}
+
+// HandOver gives the case to another agent, or back to the queue if to is zero.
+func (w *Work) HandOver(ctx context.Context, to Agent) error {
+	if err := w.Permit(); err != nil {
+		return err
+	}
+	return w.assign(ctx, to, "handed_over")
+}
+
+func (w *Work) assign(ctx context.Context, to Agent, action string) error {
+	w.Case.Owner, w.Case.OwnerName, w.Case.Touched = to.ID, to.Name, cmp.Or(w.Case.Touched, new(w.home.Now()))
+	return w.save(ctx, action, to.Name)
+}
+
+// Note adds a note. Anybody who can see the case may, even once it has closed.
+func (w *Work) Note(ctx context.Context, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return master.BadField("note", "must not be empty")
+	}
+	if err := master.CheckNote(text); err != nil {
+		return err
+	}
+	return w.Log(ctx, "note", text)
+}
+
+// Edit changes whether a guest is at the door, and the deadline. Nil leaves each as it is.
+func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
+	if err := w.checkOpen(); err != nil {
+		return err
+	}
+	var changes []string
+	if atDoor != nil {
+		w.Case.AtDoor, changes = *atDoor, append(changes, fmt.Sprint("at the door: ", *atDoor))
+	}
+	if due != nil {
+		if err := w.checkOwner(); err != nil {
+			return err
+		}
+		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
+		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
+	}
+	w.Case.Touched = cmp.Or(w.Case.Touched, new(w.home.Now()))
+	return w.save(ctx, "edited", strings.Join(changes, ", "))
+}
+
+// Escalate marks an open case that is overdue, once.
+func (w *Work) Escalate(ctx context.Context) error {
+	if w.Case.Closed != nil || w.Case.Escalated || w.Case.Due.After(w.home.Now()) {
+		return nil
+	}
+	w.Case.Escalated = true
+	return w.save(ctx, "escalated", "")
+}
+
+// Facts are what a feed does not say about a stay. A zero field keeps what is known.
+type Facts struct {
+	Guest   master.Guest
+	Arrived *bool         // The guest is in the room.
+	Paid    *master.Money // For the whole stay.
+}
+
+// Learn records facts about one of the case's stays.
+func (w *Work) Learn(ctx context.Context, id master.StayID, f Facts) error {
+	if !slices.Contains(w.Case.Stays, id) {
+		return master.Missing("stay")
+	}
+	if f.Paid != nil && (*f.Paid < 0 || *f.Paid > maxAmount) {
+		return master.BadField("paid", "must be an amount in minor units")
+	}
+	stay, err := w.home.Stay(ctx, id)
+	if err != nil {
+		return err
+	}
+	was := stay.Guest
+	guest := master.Guest{Name: cmp.Or(f.Guest.Name, was.Name), Phone: cmp.Or(f.Guest.Phone, was.Phone), Party: cmp.Or(f.Guest.Party, was.Party)}
+	if _, err := w.home.Describe(ctx, id, guest, stay.Note); err != nil {
+		return err
+	}
+	_, err = w.tx.Exec(ctx, `
+		INSERT INTO stay_facts AS f (stay_id, property_id, arrived, paid) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (stay_id) DO UPDATE SET arrived = coalesce($3, f.arrived), paid = coalesce($4, f.paid)`, id, w.Case.Property, f.Arrived, f.Paid)
+	if err != nil {
+		return err
+	}
+	return w.save(ctx, "facts", "of stay "+id.String())
+}

@@ -1,0 +1,159 @@
+package rescue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// The outcomes of a case that a person closes. Each says where the guest sleeps.
+const (
+	Rehoused  master.Outcome = "rehoused"  // In a room that was offered.
+	Outside   master.Outcome = "outside"   // In a place outside the system.
+	Refunded  master.Outcome = "refunded"  // The guest took their money back.
+	Settled   master.Outcome = "settled"   // The clash had ended, and nobody is without a bed.
+	Dismissed master.Outcome = "dismissed" // There was no second guest.
+)
+
+// Ending closes a case other than by an offer.
+type Ending struct {
+	Outcome master.Outcome // Outside, Refunded or Settled.
+	Stay    master.StayID  // Who goes; zero is the advised one.
+	Partial bool           // Only on the clashing nights.
+	Sleeps  string         // Where the guest sleeps.
+	// Amount goes in the ledger: the refund, or what the outside place costs extra.
+	Amount master.Money
+}
+
+// End records where the guest sleeps. The case closes unless another guest in it
+// still has no bed.
+func (w *Work) End(ctx context.Context, e Ending) error {
+	if err := master.CheckName("sleeps", e.Sleeps); err != nil {
+		return err
+	}
+	if e.Amount < 0 {
+		return master.BadField("amount", "must not be negative")
+	}
+	if e.Outcome == Settled {
+		if err := w.Engage(ctx); err != nil {
+			return err
+		}
+		if !w.Case.Ended {
+			return master.Refuse(master.Conflict, "there are still more guests than beds; move or walk one first")
+		}
+		return w.Conclude(ctx, Settled, e.Sleeps)
+	}
+	if e.Outcome != Outside && e.Outcome != Refunded {
+		return master.BadField("outcome", "must be outside, refunded or settled")
+	}
+	b, party, err := w.mover(ctx, e.Stay)
+	if err != nil {
+		return err
+	}
+	dates, clashing := b.needs(party)
+	if e.Partial {
+		dates = clashing
+	}
+	k := walk{stay: party.ID, nights: night.SetOf(dates), place: e.Sleeps, amount: e.Amount, refund: e.Outcome == Refunded}
+	return w.walk(ctx, k, e.Outcome)
+}
+
+// walk is one guest's going elsewhere.
+type walk struct {
+	stay   master.StayID
+	nights night.Set
+	offer  OfferID
+	place  string
+	amount master.Money
+	refund bool
+}
+
+func (k walk) cost() Cost {
+	if k.refund {
+		return Refund
+	}
+	return PriceDifference
+}
+
+func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
+	for _, other := range w.openOffers(k.stay) {
+		if err := w.drop(ctx, other, Withdrawn); err != nil {
+			return err
+		}
+	}
+	if err := w.home.Walk(ctx, k.stay, k.nights); err != nil {
+		return err
+	}
+	_, err := w.tx.Exec(ctx, `
+		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		master.NewID[walk](), w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
+	if err == nil && k.amount != 0 {
+		err = w.Charge(ctx, k.cost(), k.amount, k.place)
+	}
+	if err == nil {
+		err = w.Log(ctx, "walked", k.place)
+	}
+	if err != nil {
+		return err
+	}
+	return w.Conclude(ctx, outcome, k.place)
+}
+
+// Conclude closes the case with that outcome if its clash has ended, and
+// withdraws the offers that are left.
+func (w *Work) Conclude(ctx context.Context, outcome master.Outcome, detail string) error {
+	if err := w.reload(ctx); err != nil || !w.Case.Ended || w.Case.Closed != nil {
+		return err
+	}
+	for _, o := range w.openOffers(master.StayID{}) {
+		if err := w.drop(ctx, o, Withdrawn); err != nil {
+			return err
+		}
+	}
+	w.Case.Closed, w.Case.Outcome = new(w.home.Now()), outcome
+	return w.save(ctx, "closed", detail)
+}
+
+// Undo reopens the case and takes back its latest walk, if it has one: the new
+// stay is cancelled, the guest wants their room again, and the ledger is corrected.
+func (w *Work) Undo(ctx context.Context) error {
+	if err := w.checkOwner(); err != nil {
+		return err
+	}
+	var k walk
+	// A case that was closed for another reason is only reopened.
+	err := w.tx.QueryRow(ctx, `
+		UPDATE walks SET undone = true WHERE $2 AND id = (SELECT id FROM walks WHERE case_id = $1 AND NOT undone ORDER BY id DESC LIMIT 1)
+		RETURNING stay_id, nights::text, offer_id, place, amount, refund`, w.Case.ID, w.Case.Outcome != Settled && w.Case.Outcome != Dismissed).
+		Scan(&k.stay, &k.nights, &k.offer, &k.place, &k.amount, &k.refund)
+	walked := err == nil
+	if !walked && !errors.Is(err, pgx.ErrNoRows) {
+		return err
+	}
+	if !walked && w.Case.Outcome != Settled && w.Case.Outcome != Dismissed {
+		return master.Refuse(master.Conflict, "nothing has been decided on this case that could be undone")
+	}
+	w.Case.Closed, w.Case.Outcome, w.Case.Touched = nil, "", cmp.Or(w.Case.Touched, new(w.home.Now()))
+	if err := w.save(ctx, "undone", k.place); err != nil || !walked {
+		return err
+	}
+	if o, err := w.offer(k.offer); err == nil {
+		if err := w.drop(ctx, o, Undone); err != nil {
+			return err
+		}
+	}
+	if k.amount != 0 {
+		if err := w.Charge(ctx, k.cost(), -k.amount, "Undone: "+k.place); err != nil {
+			return err
+		}
+	}
+	if err := w.home.Unwalk(ctx, k.stay, k.nights); err != nil {
+		return err
+	}
+	return w.reload(ctx)
+}

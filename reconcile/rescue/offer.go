@@ -1,0 +1,109 @@
+package rescue
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// OfferID identifies an offer.
+type OfferID = master.ID[Offer]
+
+// OfferState is where an offer stands.
+type OfferState string
+
+// The states of an offer.
+const (
+	Open      OfferState = "open"
+	Accepted  OfferState = "accepted"
+	Declined  OfferState = "declined"
+	Withdrawn OfferState = "withdrawn" // The guest was settled another way.
+	Lapsed    OfferState = "lapsed"    // Its deadline passed, or a site had sold its room.
+	Undone    OfferState = "undone"    // Accepted by mistake.
+)
+
+// The alerts that tell a receiving host of an offer.
+const (
+	AlertOfferReceived master.AlertKind = "offer_received"
+	AlertOfferAccepted master.AlertKind = "offer_accepted"
+)
+
+// Offer is a room held for a guest who must move.
+type Offer struct {
+	ID       OfferID
+	Case     master.ClashID
+	Property master.PropertyID // The case's.
+	Stay     master.StayID     // Who would move.
+	State    OfferState
+	Deadline time.Time
+	Created  time.Time
+
+	Host         master.PropertyID
+	HostAccount  master.AccountID
+	PropertyName string
+	Phone        string
+	Latitude     *float64
+	Longitude    *float64
+	Room         master.RoomID
+	RoomName     string
+	Hold         master.StayID // Once accepted, the new stay.
+	Dates        night.Range
+	Party        int
+	Total        master.Money
+	Currency     string
+
+	Swapped   master.StayID // A guest who was moved out of the room for it.
+	DecidedBy string        // The guest, or whoever answered for them.
+	Decided   *time.Time
+
+	stored OfferState // It reads as lapsed before that has been recorded.
+}
+
+// matters reports whether working the case may need to change the offer's property.
+func (o Offer) matters() bool { return o.stored == Open || o.stored == Accepted }
+
+// OfferFilter selects offers. A zero field does not narrow.
+type OfferFilter struct {
+	ID      OfferID
+	Case    master.ClashID
+	Account master.AccountID // On either side.
+	Lapsed  bool             // Only those whose lapse has not been recorded.
+}
+
+const holdIsGone = `o.state = 'open' AND NOT (h.state = 'held' AND h.expires_at > nightbook_now() OR h.state = 'confirmed')`
+
+// Offers lists offers, oldest first.
+func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Page[Offer]) ([]Offer, error) {
+	// Planned for the arguments at hand, since no one plan suits every filter.
+	rows, _ := q.Query(ctx, `
+		SELECT o.id, o.case_id, o.property_id, o.stay_id, CASE WHEN `+holdIsGone+` THEN 'lapsed' ELSE o.state END, h.expires_at, h.created_at,
+			p.id, p.account_id, p.name, p.phone, p.latitude, p.longitude, r.id, r.name, h.id, h.check_in, h.check_out, h.guest_party,
+			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state
+		FROM offers o JOIN stays h ON h.id = o.hold_id JOIN rooms r ON r.id = h.room_id
+		JOIN properties p ON p.id = o.host_property_id JOIN properties home ON home.id = o.property_id
+		WHERE ($1::uuid IS NULL OR o.id = $1) AND ($2::uuid IS NULL OR o.case_id = $2) AND ($3::uuid IS NULL OR $3 IN (p.account_id, home.account_id))
+			AND (NOT $4 OR `+holdIsGone+`) AND ($5::uuid IS NULL OR o.id > $5)
+		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.ID, f.Case, f.Account, f.Lapsed, page.After, page.Limit)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (o Offer, err error) {
+		err = row.Scan(&o.ID, &o.Case, &o.Property, &o.Stay, &o.State, &o.Deadline, &o.Created, &o.Host, &o.HostAccount, &o.PropertyName, &o.Phone,
+			&o.Latitude, &o.Longitude, &o.Room, &o.RoomName, &o.Hold, &o.Dates.From, &o.Dates.To, &o.Party, &o.Total, &o.Currency, &o.Swapped,
+			&o.DecidedBy, &o.Decided, &o.stored)
+		return o, err
+	})
+}
+
+// GetOffer returns one offer, which must involve the account if that is not zero.
+func GetOffer(ctx context.Context, q master.Querier, id OfferID, account master.AccountID) (Offer, error) {
+	offers, err := Offers(ctx, q, OfferFilter{ID: id, Account: account}, master.Page[Offer]{Limit: 1})
+	if err != nil {
+		return Offer{}, err
+	}
+	if len(offers) == 0 || id.IsZero() {
+		return Offer{}, master.Missing("offer")
+	}
+	return offers[0], nil
+}

@@ -1,0 +1,157 @@
+package rescue
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// maxOpenOffers is how many choices one guest is given at a time.
+const maxOpenOffers = 2
+
+// Proposal is an offer to make.
+type Proposal struct {
+	Stay    master.StayID // Zero is the advised one.
+	Room    master.Room   // Its property must have been given to [Begin].
+	Partial bool          // For the clashing nights alone.
+	// HostAgreed says that the receiving host has waived the minimum stay.
+	HostAgreed bool
+	Swap       *Swap
+}
+
+// Offer holds a room for a guest until a deadline, so that no two guests are
+// promised one bed, and tells the receiving host.
+func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
+	b, party, err := w.mover(ctx, p.Stay)
+	if err != nil {
+		return Offer{}, err
+	}
+	host, sameHouse := w.editors[p.Room.Property], p.Room.Property == w.Case.Property
+	dates, clashing := b.needs(party)
+	if p.Partial {
+		dates = clashing
+	}
+	switch {
+	case !sameHouse && !host.Property().TakesRescues:
+		return Offer{}, master.Missing("room that takes rescues")
+	case dates.Empty():
+		return Offer{}, master.Refuse(master.Conflict, "the guest has no night left that needs a bed")
+	case len(w.openOffers(party.ID)) >= maxOpenOffers:
+		return Offer{}, master.Refuse(master.Conflict, "the guest already has %d open offers; decline one first", maxOpenOffers)
+	}
+	var swapped master.StayID
+	if p.Swap != nil {
+		if err := w.swap(ctx, b, *p.Swap, p.Room.ID); err != nil {
+			return Offer{}, err
+		}
+		swapped = p.Swap.Stay
+	}
+	deadlines, err := master.GetDeadlines(ctx, w.tx)
+	if err != nil {
+		return Offer{}, err
+	}
+	// The receiving host learns who the guest is only if they accept.
+	hold, err := host.Hold(ctx, master.Claim{
+		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: "Held for a rescue.",
+		IgnoreMinStay: sameHouse || p.HostAgreed, Rescue: true,
+	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.Now))})
+	if err != nil {
+		return Offer{}, err
+	}
+	id := master.NewID[Offer]()
+	_, err = w.tx.Exec(ctx, `
+		INSERT INTO offers (id, case_id, property_id, stay_id, host_property_id, hold_id, swap_stay_id, state) VALUES ($1, $2, $3, $4, $5, $6, $7, 'open')`,
+		id, w.Case.ID, w.Case.Property, party.ID, p.Room.Property, hold.ID, swapped)
+	if err != nil {
+		return Offer{}, err
+	}
+	o, err := GetOffer(ctx, w.tx, id, master.AccountID{})
+	if err != nil {
+		return o, err
+	}
+	if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferReceived); err != nil {
+		return o, err
+	}
+	return o, w.logOffer(ctx, "offered", o)
+}
+
+// mover engages the case and returns the party that is to move.
+func (w *Work) mover(ctx context.Context, stay master.StayID) (Brief, Party, error) {
+	if err := w.Engage(ctx); err != nil {
+		return Brief{}, Party{}, err
+	}
+	b, err := Read(ctx, w.tx, w.Case, w.playbooks)
+	if err != nil {
+		return b, Party{}, err
+	}
+	party, err := b.Mover(stay)
+	return b, party, err
+}
+
+func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID) error {
+	stay, err := w.home.Stay(ctx, s.Stay)
+	if err != nil {
+		return err
+	}
+	other, err := readParty(ctx, w.tx, stay)
+	if err != nil {
+		return err
+	}
+	if stay.Room != room || other.inRoom(b.Property.Tonight(b.Now)) {
+		return master.BadField("swap", "must move a guest of the offered room who has not arrived")
+	}
+	_, err = w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates})
+	return err
+}
+
+// unswap moves a swapped guest back, if they still can and should go.
+func (w *Work) unswap(ctx context.Context, o Offer) error {
+	if o.Swapped.IsZero() {
+		return nil
+	}
+	stay, err := w.home.Stay(ctx, o.Swapped)
+	if err != nil {
+		return err
+	}
+	other, err := readParty(ctx, w.tx, stay)
+	if err != nil || other.inRoom(w.home.Property().Tonight(w.home.Now())) {
+		return err
+	}
+	// A savepoint, since a refused move leaves its transaction to be rolled back.
+	err = pgx.BeginFunc(ctx, w.tx, func(pgx.Tx) error {
+		_, err := w.home.Move(ctx, stay.ID, master.Move{Room: o.Room, Dates: stay.Dates})
+		return err
+	})
+	if master.CodeOf(err) != "" {
+		return w.Log(ctx, "swap_kept", err.Error())
+	}
+	return err
+}
+
+// openOffers returns the open offers to one guest, or to all if stay is zero.
+func (w *Work) openOffers(stay master.StayID) []Offer {
+	return slices.DeleteFunc(slices.Clone(w.offers), func(o Offer) bool { return o.State != Open || !stay.IsZero() && o.Stay != stay })
+}
+
+func (w *Work) tellHost(ctx context.Context, o Offer, tell func(context.Context, pgx.Tx, master.Alert) error, kind master.AlertKind) error {
+	if o.Host == o.Property {
+		return nil
+	}
+	return tell(ctx, w.tx, master.Alert{
+		Property: o.Host, Kind: kind, Room: o.Room, Stay: o.Hold, Subject: o.ID.String(), Nights: night.SetOf(o.Dates),
+		Detail: fmt.Sprintf("%s, %s", o.RoomName, o.Dates),
+	})
+}
+
+// logOffer notes what has happened to an offer, at a new revision of the case.
+func (w *Work) logOffer(ctx context.Context, action string, o Offer) error {
+	if err := w.reload(ctx); err != nil {
+		return err
+	}
+	return w.save(ctx, action, fmt.Sprintf("%s at %s, %s", o.RoomName, o.PropertyName, o.Dates))
+}

@@ -1,0 +1,175 @@
+package rescue
+
+import (
+	"context"
+	"slices"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	nearKM, farKM = 50, 150
+	maxOptions    = 30
+	maxSwaps      = 3
+)
+
+// Option is a room that a guest could move to.
+type Option struct {
+	master.Match
+
+	Dates     night.Range
+	SameHouse bool
+	Partial   bool // It is free only on the clashing nights.
+	Lesser    bool // It is of a lower grade.
+	// Difference is what it costs beyond those nights of the original stay. It is
+	// nil if the currencies differ.
+	Difference *master.Money
+	Swap       *Swap
+}
+
+// Swap frees a room by moving a guest who has not arrived to another in the house.
+type Swap struct {
+	Stay master.StayID
+	To   master.RoomID
+}
+
+// finder looks for one party's options.
+type finder struct {
+	Brief
+
+	q     master.Querier
+	party Party
+	found []Option
+}
+
+// Options lists where a party could go, the best first: the same house, a swap
+// within it, then the nearest properties that take rescues; then the same for the
+// clashing nights alone; then rooms that only a minimum stay bars, for which the
+// host must be asked. If no room can be had, it looks further and lower.
+func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Option, error) {
+	f := &finder{Brief: b, q: q, party: party}
+	whole, clashing := b.needs(party)
+	if whole.Empty() {
+		return nil, nil
+	}
+	for _, reach := range []struct {
+		km    float64
+		grade int
+	}{{nearKM, party.Booked.Grade}, {farKM, party.Booked.Grade}, {farKM, 0}} {
+		for _, dates := range slices.Compact([]night.Range{whole, clashing}) {
+			if dates.Empty() || len(f.found) >= maxOptions {
+				continue
+			}
+			err := f.search(ctx, master.Search{Scope: master.Scope{Property: b.Property.ID}, Dates: dates, MinGrade: reach.grade})
+			if err == nil && dates == whole && reach.km == nearKM && len(f.found) == 0 {
+				err = f.swaps(ctx, whole)
+			}
+			if err == nil {
+				err = f.nearby(ctx, dates, reach.km, reach.grade)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		if slices.ContainsFunc(f.found, func(o Option) bool { return !o.TooShort }) {
+			break
+		}
+	}
+	rank := map[bool]int{true: 1}
+	slices.SortStableFunc(f.found, func(a, b Option) int { return rank[a.TooShort] - rank[b.TooShort] })
+	return f.found[:min(len(f.found), maxOptions)], nil
+}
+
+// nearby goes by distance, or by town if the property's place is not known.
+func (f *finder) nearby(ctx context.Context, dates night.Range, km float64, grade int) error {
+	s := master.Search{Dates: dates, MinGrade: grade, Latitude: f.Property.Latitude, Longitude: f.Property.Longitude, RadiusKM: km}
+	if s.Latitude == nil {
+		if s.Town = f.Property.Town; s.Town == "" {
+			return nil
+		}
+	}
+	return f.search(ctx, s)
+}
+
+func (f *finder) search(ctx context.Context, s master.Search) error {
+	s.Guests, s.Units, s.RescueFrom, s.Limit = f.party.perUnit(), f.party.Units, f.Property.ID, 2*maxOptions
+	matches, err := master.Find(ctx, f.q, s)
+	for _, m := range matches {
+		f.add(m, s.Dates, nil)
+	}
+	return err
+}
+
+func (f *finder) add(m master.Match, dates night.Range, swap *Swap) {
+	if m.Room.ID == f.party.Room || slices.ContainsFunc(f.found, func(o Option) bool { return o.Room.ID == m.Room.ID }) {
+		return
+	}
+	whole, _ := f.needs(f.party)
+	o := Option{Match: m, Dates: dates, SameHouse: m.Room.Property == f.Property.ID, Partial: dates != whole, Lesser: m.Room.Grade < f.party.Booked.Grade, Swap: swap}
+	if o.SameHouse {
+		o.DistanceKM, o.TooShort = new(0.0), false // A host need not ask themselves.
+	}
+	if m.Currency == f.Property.Currency {
+		o.Difference = new(m.Total - f.party.worth(dates))
+	}
+	f.found = append(f.found, o)
+}
+
+// swaps finds rooms of the house that would suit the party but for one guest,
+// who has not arrived and would fit as well in a room that is free.
+func (f *finder) swaps(ctx context.Context, dates night.Range) error {
+	rooms, err := master.Rooms(ctx, f.q, f.Property.ID, master.Page[master.Room]{})
+	if err != nil {
+		return err
+	}
+	for _, room := range rooms {
+		if room.ID == f.party.Room || room.Units != 1 || f.party.Units != 1 || room.Grade < f.party.Booked.Grade ||
+			room.Sleeps < f.party.perUnit() || len(f.found) == maxSwaps {
+			continue
+		}
+		view, err := master.ReadView(ctx, f.q, f.Property.ID, room.ID, night.SetOf(dates))
+		if err != nil {
+			return err
+		}
+		swap, err := f.vacate(ctx, view, dates)
+		if err != nil {
+			return err
+		} else if swap == nil {
+			continue
+		}
+		m := master.Match{Room: room, PropertyName: f.Property.Name, Town: f.Property.Town, Currency: f.Property.Currency, Phone: f.Property.Phone}
+		for _, state := range view.Nights() {
+			m.Total += state.Price
+		}
+		f.add(m, dates, swap)
+	}
+	return nil
+}
+
+// vacate returns the swap that would free a room, if there is one.
+func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Range) (*Swap, error) {
+	stays := view.Stays()
+	if len(stays) != 1 || stays[0].Room != view.Room.ID || stays[0].Kind == master.Block || stays[0].State != master.Confirmed {
+		return nil, nil
+	}
+	for n := range dates.All() {
+		if slices.ContainsFunc(view.Why(n), func(r master.Reason) bool { return r.Cause != master.CauseStay }) {
+			return nil, nil
+		}
+	}
+	other, err := readParty(ctx, f.q, stays[0])
+	if err != nil || other.inRoom(f.Property.Tonight(f.Now)) {
+		return nil, err
+	}
+	free, err := master.Find(ctx, f.q, master.Search{
+		Scope: master.Scope{Property: f.Property.ID}, Dates: other.Nights.Bounds(), Guests: other.perUnit(), MinGrade: view.Room.Grade,
+		RescueFrom: f.Property.ID,
+	})
+	for _, m := range free {
+		if !slices.Contains(view.Linked(), m.Room.ID) {
+			return &Swap{other.ID, m.Room.ID}, nil
+		}
+	}
+	return nil, err
+}

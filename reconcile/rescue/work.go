@@ -1,0 +1,155 @@
+// Package rescue takes a clash to a guest with a bed and a settled bill: owners,
+// advice, options, offers, and who pays. The case itself is a [master.Clash].
+package rescue
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// Agent is somebody acting on a case.
+type Agent struct {
+	ID   string // Empty for a guest, a receiving host or the daemon, who own no case.
+	Name string
+	// Overrides lets them act on a case that somebody else has taken.
+	Overrides bool
+}
+
+// Work is one agent's transaction on one case. After any error the transaction
+// must be rolled back.
+type Work struct {
+	Case master.Clash
+
+	tx        pgx.Tx
+	agent     Agent
+	home      *master.Editor
+	editors   map[master.PropertyID]*master.Editor
+	offers    []Offer
+	playbooks Playbooks
+}
+
+// Begin locks the case's property, those that its offers are in, and any others
+// given, all in id order.
+func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playbooks Playbooks, others ...master.PropertyID) (*Work, error) {
+	w := &Work{tx: tx, agent: agent, playbooks: playbooks, editors: map[master.PropertyID]*master.Editor{}}
+	w.Case.ID = id
+	if err := w.reload(ctx); err != nil {
+		return nil, err
+	}
+	properties := append(slices.Clone(others), w.Case.Property)
+	for _, o := range w.offers {
+		if o.matters() {
+			properties = append(properties, o.Host)
+		}
+	}
+	slices.SortFunc(properties, master.PropertyID.Compare)
+	for _, property := range slices.Compact(properties) {
+		e, err := master.Lock(ctx, tx, property, agent.Name)
+		if err != nil {
+			return nil, err
+		}
+		w.editors[property] = e
+	}
+	w.home = w.editors[w.Case.Property]
+	if err := w.reload(ctx); err != nil {
+		return nil, err
+	}
+	if slices.ContainsFunc(w.offers, func(o Offer) bool { return o.matters() && w.editors[o.Host] == nil }) {
+		return nil, master.Refuse(master.Conflict, "somebody has just made an offer on this case; look at it again")
+	}
+	return w, w.noteLapses(ctx)
+}
+
+func (w *Work) reload(ctx context.Context) (err error) {
+	if w.Case, err = master.GetClash(ctx, w.tx, w.Case.ID); err == nil {
+		w.offers, err = Offers(ctx, w.tx, OfferFilter{Case: w.Case.ID}, master.Page[Offer]{})
+	}
+	return err
+}
+
+// Home returns the editor of the case's property.
+func (w *Work) Home() *master.Editor { return w.home }
+
+// Expect refuses to go on if the case has changed since that revision was read.
+func (w *Work) Expect(revision int) error {
+	if revision != w.Case.Revision {
+		return &master.Error{Code: master.Conflict, Field: "revision", Message: "the case has changed since you read it; read it again"}
+	}
+	return nil
+}
+
+func (w *Work) checkOpen() error {
+	if w.Case.Closed != nil {
+		return master.Refuse(master.Conflict, "the case has closed; undo that first if it was a mistake")
+	}
+	return nil
+}
+
+func (w *Work) checkOwner() error {
+	if w.agent.ID != "" && !w.agent.Overrides && w.Case.Owner != "" && w.Case.Owner != w.agent.ID {
+		return master.Refuse(master.Conflict, "%s has this case; ask them to hand it over", w.Case.OwnerName)
+	}
+	return nil
+}
+
+// Permit refuses a case that has closed, or that somebody else has.
+func (w *Work) Permit() error { return cmp.Or(w.checkOpen(), w.checkOwner()) }
+
+// Engage readies an open case for a decision. It refuses one that somebody else
+// has, takes one that nobody has, and keeps it from closing by itself.
+func (w *Work) Engage(ctx context.Context) error {
+	if err := w.checkOpen(); err != nil {
+		return err
+	}
+	if w.Case.Owner == "" && w.agent.ID != "" {
+		return w.Take(ctx)
+	}
+	return w.checkOwner()
+}
+
+// save stores the case's desk, and a line in its audit trail.
+func (w *Work) save(ctx context.Context, action, detail string) (err error) {
+	if w.Case, err = w.home.SaveCase(ctx, w.Case.ID, w.Case.Desk); err != nil {
+		return err
+	}
+	return w.Log(ctx, action, detail)
+}
+
+// Log adds a line to the case's audit trail.
+func (w *Work) Log(ctx context.Context, action, detail string) error {
+	_, err := w.tx.Exec(ctx, `INSERT INTO case_log (id, case_id, property_id, actor, action, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
+		master.NewID[Entry](), w.Case.ID, w.Case.Property, w.agent.Name, action, detail)
+	return err
+}
+
+// Entry is a line of a case's audit trail.
+type Entry struct {
+	At     time.Time
+	Actor  string
+	Action string
+	Detail string
+}
+
+// Trail returns all that has been done on a case, in order.
+func Trail(ctx context.Context, q master.Querier, id master.ClashID) ([]Entry, error) {
+	rows, _ := q.Query(ctx, `SELECT at, actor, action, detail FROM case_log WHERE case_id = $1 ORDER BY at, id`, id)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
+}
+
+// EraseNotes removes the free text of the cases whose nights ended before a time,
+// since it names guests. Who did what, and every amount, remain.
+func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {
+	_, err := tx.Exec(ctx, `
+		WITH old AS (SELECT id FROM clashes WHERE closed_at IS NOT NULL AND upper(nights) < $1::timestamptz),
+			notes AS (UPDATE case_log SET detail = '' WHERE detail <> '' AND case_id IN (SELECT id FROM old)),
+			places AS (UPDATE walks SET place = '' WHERE place <> '' AND case_id IN (SELECT id FROM old)),
+			links AS (DELETE FROM guest_links WHERE case_id IN (SELECT id FROM old))
+		UPDATE ledger SET note = '' WHERE note <> '' AND case_id IN (SELECT id FROM old)`, before)
+	return err
+}
