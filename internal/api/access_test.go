@@ -31,6 +31,8 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	site := owner.Connect(room, "booking")
 	site.Sell(closed(3, 5))
 	stay, rescue, alert := site.Stays(1)[0].ID(), owner.Cases(1)[0].ID(), owner.Get("/v1/alerts").Items(1)[0].ID()
+	spare := owner.Room(property)
+	offer := owner.Create("/v1/rescues/"+rescue+"/offers", body{"room": spare}).ID()
 	connection := strings.TrimPrefix(site.Path, "/v1/connections/")
 	link := apitest.NewSite(t, "airbnb").URL
 	subscription := d.Create("/v1/subscriptions", body{"app": "another", "callback_url": link}).ID()
@@ -64,6 +66,16 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"PUT /v1/connections/{id}/bookings/{ref}": {{body: body{"version": 1, "status": "cancelled"}}},
 		"POST /v1/connections/{id}/availability":  {{body: body{"updates": []body{}}}},
 		"PUT /v1/connections/{id}/mapping":        {{body: body{"sites": []string{}, "rooms": []body{{"room": room, "room_type": "t"}}}}},
+		"PATCH /v1/rescues/{id}":                  {{body: body{"revision": 1}}},
+		"POST /v1/rescues/{id}/handover":          {{body: body{"to": ""}}},
+		"POST /v1/rescues/{id}/notes":             {{body: body{"note": "x"}}},
+		"POST /v1/rescues/{id}/facts":             {{body: body{"stay": stay}}},
+		"POST /v1/rescues/{id}/close":             {{body: body{"outcome": "outside", "sleeps": "x"}}},
+		"POST /v1/rescues/{id}/ledger":            {{body: body{"kind": "refund", "amount": 1}}},
+		"POST /v1/rescues/{id}/offers":            {{body: body{"room": spare}}},
+		"PUT /v1/properties/{id}/rescue-plan":     {{body: body{"mover": "later", "host_percent": 100}}},
+		"PUT /v1/rescue-plan":                     {{body: body{"mover": "later", "host_percent": 0}, want: forbidden}},
+		"PUT /v1/deadlines":                       {{body: body{"within_day_minutes": 1, "within_week_minutes": 1, "otherwise_minutes": 1}, want: forbidden}},
 		"GET /v1/subscriptions":                   {{want: forbidden}},
 		"POST /v1/subscriptions":                  {{body: body{"callback_url": link}, want: forbidden}},
 		"PATCH /v1/subscriptions/{id}":            {{body: body{"callback_url": link}, want: forbidden}},
@@ -76,7 +88,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"GET /v1/search":                          {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
 		"GET /v1/rooms/{id}/nights/{date}":        {{}},
 	}
-	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites"} {
+	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites", "offers", "rescue-plan", "deadlines"} {
 		all["GET /v1/"+list] = []probe{{want: ok}}
 	}
 	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts"} {
@@ -87,13 +99,16 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 
 	ids := map[string]string{
 		"accounts": account, "tokens": token, "properties": property, "rooms": room, "holds": hold, "bookings": booking,
-		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "subscriptions": subscription,
+		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "offers": offer, "subscriptions": subscription,
 	}
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {
 		t.Fatal(err)
 	}
 	for path, methods := range document.Paths {
+		if strings.HasPrefix(path, "/guest/") {
+			continue // Its link is its credential.
+		}
 		for method := range methods {
 			route := strings.ToUpper(method) + " " + path
 			if all[route] == nil && !strings.Contains(path, "{id}") {
@@ -160,7 +175,7 @@ func TestASellerSellsEverywhereAndSeesOnlyItsOwn(t *testing.T) {
 		return d.As(d.Create("/v1/tokens", body{"role": "seller", "name": name}).Str("token"))
 	}
 	seller, rival := token("hillstays"), token("rival")
-	found := seller.Get("/v1/search?guests=2&town=mussoorie&check_in=" + day(30) + "&check_out=" + day(32)).Items(1)[0].Is("total", 2000)
+	found := seller.Get("/v1/search?guests=2&town=mussoorie&check_in=" + day(30) + "&check_out=" + day(32)).Items(2)[0].Is("total", 2000)
 	room := found.Str("room")
 	hold := seller.Create("/v1/rooms/"+room+"/holds", dates(30, 32, body{"reference": "order-7"})).ID()
 	rival.Do("POST /v1/bookings", body{"hold": hold}).Want(404)

@@ -11,13 +11,20 @@ import (
 	"nightbook/master"
 )
 
-// Take makes the agent the case's owner, unless somebody else is.
+// Take makes the agent the case's owner, unless somebody else is and still has time.
 func (w *Work) Take(ctx context.Context) error {
 	if err := w.checkOpen(); err != nil || w.Case.Owner == w.agent.ID {
 		return err
 	}
-	if w.Case.Owner != "" {
+	if w.Case.Owner != "" && !w.Case.Escalated {
 		return master.Refuse(master.Conflict, "%s has already taken this case", w.Case.OwnerName)
+	}
+	if w.Case.Escalated { // So that it is not snatched straight back.
+		deadlines, err := master.GetDeadlines(ctx, w.tx)
+		if err != nil {
+			return err
+		}
+		w.Case.Escalated, w.Case.Due, w.Case.DueFixed = false, w.home.Now().Add(deadlines.WithinDay), true
 	}
 	return w.assign(ctx, w.agent, "taken")
 }
