@@ -36,6 +36,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	connection := strings.TrimPrefix(site.Path, "/v1/connections/")
 	link := apitest.NewSite(t, "airbnb").URL
 	subscription := d.Create("/v1/subscriptions", body{"app": "another", "callback_url": link}).ID()
+	destination := owner.Create("/v1/destinations", body{"kind": "webhook", "url": link}).ID()
 	const ok, forbidden = http.StatusOK, http.StatusForbidden
 
 	all = map[string][]probe{
@@ -76,6 +77,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"PUT /v1/properties/{id}/rescue-plan":     {{body: body{"mover": "later", "host_percent": 100}}},
 		"PUT /v1/rescue-plan":                     {{body: body{"mover": "later", "host_percent": 0}, want: forbidden}},
 		"PUT /v1/deadlines":                       {{body: body{"within_day_minutes": 1, "within_week_minutes": 1, "otherwise_minutes": 1}, want: forbidden}},
+		"POST /v1/destinations":                   {{body: body{"kind": "webhook", "url": link, "account": account}}},
 		"GET /v1/subscriptions":                   {{want: forbidden}},
 		"POST /v1/subscriptions":                  {{body: body{"callback_url": link}, want: forbidden}},
 		"PATCH /v1/subscriptions/{id}":            {{body: body{"callback_url": link}, want: forbidden}},
@@ -88,7 +90,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"GET /v1/search":                          {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
 		"GET /v1/rooms/{id}/nights/{date}":        {{}},
 	}
-	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites", "offers", "rescue-plan", "deadlines"} {
+	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites", "offers", "rescue-plan", "deadlines", "destinations"} {
 		all["GET /v1/"+list] = []probe{{want: ok}}
 	}
 	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts"} {
@@ -100,6 +102,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	ids := map[string]string{
 		"accounts": account, "tokens": token, "properties": property, "rooms": room, "holds": hold, "bookings": booking,
 		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "offers": offer, "subscriptions": subscription,
+		"destinations": destination,
 	}
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {

@@ -2,38 +2,12 @@ package api
 
 import (
 	"context"
-	"strings"
 	"time"
 
-	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/auth"
+	"nightbook/internal/notify"
 	"nightbook/master"
-	"nightbook/reconcile"
 )
-
-// alertWords says what happened, whether the nights are closed, and what to do.
-var alertWords = map[master.AlertKind]string{
-	master.StayOnBlock: "{site} has sold nights that were blocked. If the block was for a guest, two parties are coming: " +
-		"book that guest in another room. If it is this same guest, merge the two.",
-	master.AlertKind(reconcile.MassRelease): "{site}'s calendar has suddenly lost these nights. That is often a fault on its side, " +
-		"so they stay closed for now. If they really are free, release them.",
-	master.AlertKind(reconcile.LinkedRoom): "{site} shows the whole place closed while one of its rooms is taken. We take that for " +
-		"the site's own linking, and keep the other rooms on sale. If it is a guest, say so.",
-	master.AlertKind(reconcile.Mirrored): "{site} keeps closing exactly the dates of your other stays. Remove any calendar that it " +
-		"imports straight from another site, and stop blocking it by hand. Further copies go to a review and raise no alarm.",
-	master.AlertKind(reconcile.LongClosure): "{site} is closed from these nights to the end of its calendar, which closes every other " +
-		"site too. If you have simply not opened those dates there, mark them as closing that site only.",
-	channels.AlertPaused: "Nothing is being sent to {site}, so it may sell nights that are taken: {detail}. Put that right, then resume it.",
-	channels.AlertStuck: "{site} has not taken our changes for five minutes, so it may sell nights that are taken. We keep trying. " +
-		"The last error: {detail}.",
-	channels.AlertUnacknowledged: "{site} has not acknowledged news of a booking for five minutes. We keep trying; " +
-		"if the guest arrives soon, tell them yourself.",
-	channels.AlertRefused: "{site} refused our values for these nights, and still has its old ones. {detail}",
-	channels.AlertDrift:   "The nightly comparison found {site} out of step with the calendar ({detail}). The right values are being sent.",
-	channex.AlertUnmapped: "A guest is coming whose room is not closed here: {detail}. Map its room type, or book those nights by hand.",
-	channex.AlertHub:      "Channex reports a problem with one of its sites: {detail}. Its dashboard has the particulars.",
-}
 
 type alertJSON struct {
 	ID         string           `json:"id"`
@@ -51,7 +25,7 @@ type alertJSON struct {
 func (s *server) alertOf(a master.Alert) alertJSON {
 	return alertJSON{
 		ID: a.ID.String(), Property: idText(a.Property), Kind: a.Kind, Room: idText(a.Room), Stay: idText(a.Stay),
-		Message:    strings.NewReplacer("{site}", s.siteName(a.Seller.Site), "{detail}", a.Detail).Replace(alertWords[a.Kind]),
+		Message:    notify.Words(s.app.Sites(), a),
 		Connection: idText(a.Seller.ID), Nights: rangesOf(a.Nights), Opened: a.Opened, Closed: a.Closed,
 	}
 }

@@ -68,6 +68,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.offerRoutes()
 	s.planRoutes()
 	s.alertRoutes()
+	s.destinationRoutes()
 	s.searchRoutes()
 
 	mux := http.NewServeMux()

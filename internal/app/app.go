@@ -22,6 +22,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/auth"
 	"nightbook/internal/gate"
+	"nightbook/internal/notify"
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 	"nightbook/master"
@@ -53,6 +54,7 @@ type App struct {
 	feeds        *feed.Service
 	partners     *partner.Service
 	channex      *channex.Service
+	notify       *notify.Service
 	holds        master.HoldTerms
 	adminToken   string
 	playbooks    rescue.Playbooks
@@ -77,6 +79,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 	}
 	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
 	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
+	a.notify = &notify.Service{Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom}
 	return a, a.checkKey(ctx)
 }
 

@@ -31,7 +31,7 @@ func (a *App) Sender() channels.Sender {
 
 // Jobs returns the periodic work.
 func (a *App) Jobs() []jobs.Job {
-	return []jobs.Job{
+	return append([]jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
@@ -42,7 +42,7 @@ func (a *App) Jobs() []jobs.Job {
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
 			return errors.Join(a.pruneKeys(ctx), a.feeds.Prune(ctx))
 		}},
-	}
+	}, a.notify.Jobs()...)
 }
 
 // tidying returns a job that tidies the properties that find lists. One that

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/internal/auth"
+	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
@@ -95,7 +96,7 @@ func (a *App) DismissAlert(ctx context.Context, who auth.Token, id master.AlertI
 		return alert, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Alert, error) {
-		if err := master.ClearAlert(ctx, tx, alert); err != nil {
+		if err := notify.Dismiss(ctx, tx, alert); err != nil {
 			return alert, err
 		}
 		return master.GetAlert(ctx, tx, id)

@@ -31,8 +31,10 @@ var parsers = map[string]parser{
 	"key":        func(text string) (any, error) { return secret.ParseKey(text) },
 	"log-format": parseLogFormat,
 	"log-level":  parseLogLevel,
+	"mailbox":    parseMailbox,
 	"networks":   parseNetworks,
 	"rate":       parseRate,
+	"smtp-url":   parseSMTPURL,
 	"text":       func(text string) (any, error) { return text, nil },
 	"token":      parseToken,
 }

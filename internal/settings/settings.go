@@ -50,6 +50,9 @@ type Settings struct {
 	ChannexURL      string  `type:"base-url" default:"https://app.channex.io/api/v1" help:"The Channex API, for connections of that kind."`
 	SitesFile       string  `type:"file" placeholder:"FILE" help:"Site profiles to add to the built-in ones."`
 
+	SMTPURL  string `name:"smtp-url" type:"smtp-url" placeholder:"URL" help:"The mail server for alerts: smtp://user:password@host:587, or smtps://."`
+	MailFrom string `type:"mailbox" placeholder:"ADDRESS" help:"The sender of alerts by mail."`
+
 	LogLevel  slog.Level `type:"log-level" default:"info" help:"debug, info, warn or error."`
 	LogFormat string     `type:"log-format" default:"text" help:"text or json."`
 }
@@ -79,6 +82,9 @@ func Defaults() Settings {
 func (s *Settings) AfterApply() error {
 	if s.DataDir == "" && (s.DatabaseURL == "" || s.SecretKey.IsZero()) {
 		return errors.New("this user has no home folder to keep data in: set NIGHTBOOK_DATA_DIR")
+	}
+	if s.SMTPURL != "" && s.MailFrom == "" {
+		return errors.New("smtp_url needs a sender: set NIGHTBOOK_MAIL_FROM")
 	}
 	return nil
 }

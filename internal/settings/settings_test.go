@@ -70,6 +70,7 @@ func TestDefaults(t *testing.T) {
 		PollEvery: 5 * time.Minute, ReleaseAfter: 10 * time.Minute, MassReleaseAfter: 3 * time.Hour,
 		EchoGrace: 30 * time.Minute, HoldFor: 10 * time.Minute, RecheckAfter: 30 * time.Second,
 		HostRate: 20, APIRate: 100, HoldsPerShopper: 5, LogLevel: slog.LevelInfo, LogFormat: "text",
+		ChannexURL: "https://app.channex.io/api/v1",
 	}
 	if got := serve(t); !reflect.DeepEqual(got, want) {
 		t.Errorf("serve has %+v", got)
@@ -118,6 +119,8 @@ func TestBadValuesAreRefusedByNameFromEverySource(t *testing.T) {
 		"poll_every":        {"5", "999ms", "-1m"},
 		"host_rate":         {"-1", "NaN", "Inf"},
 		"holds_per_shopper": {"-1", "1.5"},
+		"smtp_url":          {"hush.example", "https://hush.example", "smtp://me:hush@a.example:99999"},
+		"mail_from":         {"hush"},
 		"log_level":         {"hush"},
 		"log_format":        {"hush"},
 	} {

@@ -1,0 +1,62 @@
+package api
+
+import (
+	"context"
+	"time"
+
+	"nightbook/internal/auth"
+	"nightbook/internal/notify"
+	"nightbook/master"
+)
+
+type destinationJSON struct {
+	ID          string      `json:"id"`
+	Account     string      `json:"account,omitempty" doc:"Absent if it is the installation's."`
+	Kind        notify.Kind `json:"kind"`
+	Label       string      `json:"label" doc:"The mail address, or the URL's host. The URL itself is never shown."`
+	Bookings    bool        `json:"bookings"`
+	Secret      string      `json:"secret,omitempty" doc:"A webhook's signing secret. It is shown once."`
+	Waiting     int         `json:"waiting" doc:"Messages not yet delivered."`
+	Failures    int         `json:"failures" doc:"In a row; 0 if the last attempt succeeded."`
+	LastError   string      `json:"last_error,omitempty"`
+	LastFailure *time.Time  `json:"last_failure,omitempty"`
+	LastSuccess *time.Time  `json:"last_success,omitempty"`
+	Created     time.Time   `json:"created"`
+}
+
+func destinationOf(d notify.Destination) destinationJSON {
+	return destinationJSON{
+		ID: d.ID.String(), Account: idText(d.Account), Kind: d.Kind, Label: d.Label, Bookings: d.Bookings, Secret: d.Secret, Waiting: d.Waiting,
+		Failures: d.Failures, LastError: d.LastError, LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created,
+	}
+}
+
+type newDestination struct {
+	Kind     notify.Kind `json:"kind" enum:"email,ntfy,webhook"`
+	Address  string      `json:"address,omitempty" doc:"For email."`
+	URL      string      `json:"url,omitempty" doc:"The ntfy topic's, or the webhook's."`
+	Token    string      `json:"token,omitempty" doc:"An ntfy access token."`
+	Bookings bool        `json:"bookings,omitempty" doc:"Also send each booking and cancellation."`
+	Account  string      `json:"account,omitempty" doc:"By default a host's own, or for an operator the installation."`
+}
+
+func (s *server) destinationRoutes() {
+	handle(s, operation{id: "create-destination", route: "POST /v1/destinations", summary: "Add a place to send alerts to", creates: true},
+		func(ctx context.Context, who auth.Token, in *struct{ Body newDestination }) (destinationJSON, error) {
+			b := in.Body
+			d, err := s.app.AddDestination(ctx, who, notify.Spec{
+				Account: idOf[master.Account](b.Account), Kind: b.Kind, Address: b.Address, URL: b.URL, Token: b.Token, Bookings: b.Bookings,
+			})
+			return destinationOf(d), err
+		})
+	handle(s, operation{id: "list-destinations", route: "GET /v1/destinations", summary: "List where alerts go, and how that is going"},
+		func(ctx context.Context, who auth.Token, in *Paging) (list[destinationJSON], error) {
+			return paged(*in, func(p master.Page[notify.Destination]) ([]notify.Destination, error) {
+				return s.app.Destinations(ctx, who, p)
+			}, func(d notify.Destination) notify.DestinationID { return d.ID }, destinationOf)
+		})
+	action(s, operation{id: "delete-destination", route: "DELETE /v1/destinations/{id}", summary: "Stop sending to a destination"},
+		s.app.DeleteDestination, destinationOf)
+	action(s, operation{id: "test-destination", route: "POST /v1/destinations/{id}/test", summary: "Queue a test message, and retry now"},
+		s.app.TestDestination, destinationOf)
+}

@@ -1,0 +1,73 @@
+package app
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/internal/notify"
+	"nightbook/master"
+)
+
+// AddDestination adds a place for an account's messages. With no account named it
+// is the caller's, or for an operator the installation's.
+func (a *App) AddDestination(ctx context.Context, who auth.Token, spec notify.Spec) (notify.Destination, error) {
+	if err := mayManage.check(who); err != nil {
+		return notify.Destination{}, err
+	}
+	if spec.Account = cmp.Or(spec.Account, who.Account); !reaches(who, spec.Account) {
+		return notify.Destination{}, master.Missing("account")
+	}
+	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
+		if !spec.Account.IsZero() {
+			if _, err := master.GetAccount(ctx, tx, spec.Account); err != nil {
+				return notify.Destination{}, err
+			}
+		}
+		return a.notify.Add(ctx, tx, spec)
+	})
+}
+
+// Destinations lists the destinations that the caller can manage.
+func (a *App) Destinations(ctx context.Context, who auth.Token, page master.Page[notify.Destination]) ([]notify.Destination, error) {
+	if err := mayManage.check(who); err != nil {
+		return nil, err
+	}
+	return notify.List(ctx, a.db(ctx), who.Account, page)
+}
+
+// DeleteDestination removes a destination, and returns it as it was.
+func (a *App) DeleteDestination(ctx context.Context, who auth.Token, id notify.DestinationID) (notify.Destination, error) {
+	d, err := a.destination(ctx, who, id)
+	if err != nil {
+		return d, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) { return d, notify.Delete(ctx, tx, id) })
+}
+
+// TestDestination queues a test message.
+func (a *App) TestDestination(ctx context.Context, who auth.Token, id notify.DestinationID) (notify.Destination, error) {
+	d, err := a.destination(ctx, who, id)
+	if err != nil {
+		return d, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
+		if err := notify.Test(ctx, tx, id); err != nil {
+			return d, err
+		}
+		return notify.Get(ctx, tx, id)
+	})
+}
+
+func (a *App) destination(ctx context.Context, who auth.Token, id notify.DestinationID) (notify.Destination, error) {
+	if err := mayManage.check(who); err != nil {
+		return notify.Destination{}, err
+	}
+	d, err := notify.Get(ctx, a.db(ctx), id)
+	if err == nil && !reaches(who, d.Account) {
+		return notify.Destination{}, master.Missing("destination")
+	}
+	return d, err
+}

@@ -1,0 +1,92 @@
+package notify
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// newBookings moves on the cursor of each property that somebody follows, and
+// returns the lines that it passed. Versions rise in commit order, so none is skipped.
+const newBookings = `
+	WITH behind AS (
+		SELECT p.id, p.name, p.account_id, p.version, coalesce(c.version, 0) AS seen, d.since
+		FROM properties p JOIN (SELECT account_id, min(created_at) AS since FROM destinations WHERE bookings GROUP BY account_id) d
+			ON d.account_id = p.account_id OR d.account_id IS NULL
+		LEFT JOIN booking_cursors c ON c.property_id = p.id WHERE p.version > coalesce(c.version, 0)
+	), followed AS (
+		SELECT id, name, account_id, version, seen, min(since) AS since FROM behind GROUP BY id, name, account_id, version, seen
+	), moved AS (
+		INSERT INTO booking_cursors SELECT id, version FROM followed ON CONFLICT (property_id) DO UPDATE SET version = excluded.version)
+	SELECT s.id::text, p.id::text, p.name, r.name,
+		(CASE WHEN isempty(h.nights) THEN datemultirange(daterange(s.check_in, s.check_out)) ELSE h.nights END)::text,
+		p.account_id, h.version, h.action = 'cancelled' AS cancelled, s.source, s.kind, h.at
+	FROM followed p JOIN history h ON h.property_id = p.id AND h.stay_id IS NOT NULL AND h.version > p.seen AND h.version <= p.version
+	JOIN stays s ON s.id = h.stay_id JOIN rooms r ON r.id = s.room_id
+	WHERE h.action IN ('booked', 'sold', 'cancelled') AND s.kind <> 'block' AND h.at >= p.since
+	ORDER BY p.id, h.version, cancelled DESC, h.id`
+
+type bookingLine struct {
+	item
+
+	Account   master.AccountID
+	Version   int64
+	Cancelled bool
+	Source    string
+	Kind      string
+	At        time.Time
+}
+
+// announceBookings queues each booking and cancellation for the destinations that
+// want them. Those of one commit, such as a first import, share a message.
+func (s *Service) announceBookings(ctx context.Context) error {
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		if err := takeTurn(ctx, tx, "bookings"); err != nil {
+			return err
+		}
+		lines, err := query[bookingLine](ctx, tx, newBookings)
+		if err != nil {
+			return err
+		}
+		batch := &pgx.Batch{}
+		var entries []entry
+		for i, l := range lines {
+			entries = append(entries, entry{l.item, s.bookingWords(l)})
+			if i+1 < len(lines) && l.sharesMessage(lines[i+1]) {
+				continue
+			}
+			event, title := "booking.created", "New booking"
+			if l.Cancelled {
+				event, title = "booking.cancelled", "Cancellation"
+			}
+			batch.Queue(`
+				INSERT INTO deliveries (destination_id, message)
+				SELECT id, $3 FROM destinations WHERE bookings AND (account_id = $1 OR account_id IS NULL) AND created_at <= $2`,
+				l.Account, l.At, compose(event, title, entries))
+			entries = nil
+		}
+		return tx.SendBatch(ctx, batch).Close()
+	})
+}
+
+func (l bookingLine) sharesMessage(next bookingLine) bool {
+	return l.Property == next.Property && l.Version == next.Version && l.Cancelled == next.Cancelled
+}
+
+func (s *Service) bookingWords(l bookingLine) string {
+	site := siteName(s.Sites, l.Source)
+	switch direct := l.Source == master.Direct; {
+	case direct && l.Cancelled:
+		return "A direct booking was cancelled."
+	case direct:
+		return "Booked directly."
+	case l.Cancelled:
+		return "A stay from " + site + " was cancelled."
+	case l.Kind == "unknown":
+		return "Closed on " + site + ", which does not say whether it is a guest or a block."
+	}
+	return "Booked on " + site + "."
+}

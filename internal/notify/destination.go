@@ -1,0 +1,165 @@
+package notify
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/base64"
+	"errors"
+	"net/mail"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// Kind is a way of delivering messages.
+type Kind string
+
+// The kinds of destination.
+const (
+	Email   Kind = "email"
+	Ntfy    Kind = "ntfy"
+	Webhook Kind = "webhook"
+)
+
+const (
+	maxDestinations  = 20 // For one account, or for the installation.
+	maxAddressLength = 254
+	maxURLLength     = 2048
+)
+
+// DestinationID identifies a destination.
+type DestinationID = master.ID[Destination]
+
+// Destination is where an account's messages go, and how that has been going.
+type Destination struct {
+	ID          DestinationID
+	Account     master.AccountID // Zero if it is the installation's.
+	Kind        Kind
+	Label       string // The mail address, or the URL's host.
+	Bookings    bool
+	Created     time.Time
+	Waiting     int
+	Failures    int    // In a row.
+	LastError   string // It is kept after recovery.
+	LastFailure *time.Time
+	LastSuccess *time.Time
+	Secret      string // A webhook's, set only by [Service.Add].
+}
+
+// Spec describes a new destination.
+type Spec struct {
+	Account  master.AccountID
+	Kind     Kind
+	Address  string // For mail.
+	URL      string // For the others.
+	Token    string // For ntfy; optional.
+	Bookings bool
+}
+
+// label checks the spec, and returns the part of it that may be shown.
+func (spec Spec) label() (string, error) {
+	switch {
+	case spec.Token != "" && spec.Kind != Ntfy:
+		return "", master.BadField("token", "is only for ntfy")
+	case len(spec.Token) > maxURLLength || strings.ContainsFunc(spec.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return "", master.BadField("token", "must be ASCII with no spaces")
+	case spec.Kind == Email && spec.URL != "":
+		return "", master.BadField("url", "is not for email; give an address")
+	case spec.Kind == Email:
+		if parsed, err := mail.ParseAddress(spec.Address); err != nil || parsed.Address != spec.Address || len(spec.Address) > maxAddressLength {
+			return "", master.BadField("address", "must be one mail address, such as host@example.com")
+		}
+		return spec.Address, nil
+	case spec.Address != "":
+		return "", master.BadField("address", "is only for email; give a url")
+	}
+	u, err := url.Parse(spec.URL)
+	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || len(spec.URL) > maxURLLength {
+		return "", master.BadField("url", "must be a whole address, beginning with https:// or http://")
+	}
+	if spec.Kind == Ntfy && strings.Trim(u.Path, "/") == "" {
+		return "", master.BadField("url", "must end in the topic's name")
+	}
+	return strings.ToValidUTF8(u.Host, "?"), nil
+}
+
+// Add stores a destination.
+func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, error) {
+	spec.Address, spec.URL, spec.Token = strings.TrimSpace(spec.Address), strings.TrimSpace(spec.URL), strings.TrimSpace(spec.Token)
+	label, err := spec.label()
+	if err != nil {
+		return Destination{}, err
+	}
+	target, credential := spec.URL, spec.Token
+	switch spec.Kind {
+	case Email:
+		if s.SMTP == "" {
+			return Destination{}, master.BadField("kind", "cannot be email: %s", noMailServer)
+		}
+		target = spec.Address
+	case Webhook:
+		key := make([]byte, 32)
+		rand.Read(key)
+		credential = "whsec_" + base64.StdEncoding.EncodeToString(key)
+	}
+	if err := takeTurn(ctx, tx, spec.Account.String()); err != nil {
+		return Destination{}, err
+	}
+	id := master.NewID[Destination]()
+	tag, err := tx.Exec(ctx, `
+		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings) SELECT $1, $2, $3, $4, $5, $6, $7
+		WHERE (SELECT count(*) FROM destinations WHERE account_id IS NOT DISTINCT FROM $2::uuid) < $8`,
+		id, spec.Account, spec.Kind, label, s.Box.Seal([]byte(target)), s.Box.Seal([]byte(credential)), spec.Bookings, maxDestinations)
+	if err != nil {
+		return Destination{}, err
+	} else if tag.RowsAffected() == 0 {
+		return Destination{}, master.Refuse(master.Conflict, "there are already %d destinations; delete one first", maxDestinations)
+	}
+	d, err := Get(ctx, tx, id)
+	if spec.Kind == Webhook {
+		d.Secret = credential
+	}
+	return d, err
+}
+
+const selectDestinations = `
+	SELECT id, account_id, kind, label, bookings, created_at, (SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
+		failures, last_error, failed_at, delivered_at, '' FROM destinations d `
+
+// Get returns one destination.
+func Get(ctx context.Context, q master.Querier, id DestinationID) (Destination, error) {
+	rows, _ := q.Query(ctx, selectDestinations+`WHERE id = $1`, id)
+	d, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Destination])
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = master.Missing("destination")
+	}
+	return d, err
+}
+
+// List returns an account's destinations, or all if it is zero, oldest first.
+func List(ctx context.Context, q master.Querier, account master.AccountID, page master.Page[Destination]) ([]Destination, error) {
+	rows, _ := q.Query(ctx, selectDestinations+`
+		WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT nullif($3, 0)`,
+		account, page.After, page.Limit)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Destination])
+}
+
+// Delete removes a destination, with whatever was waiting for it.
+func Delete(ctx context.Context, tx pgx.Tx, id DestinationID) error {
+	_, err := tx.Exec(ctx, `DELETE FROM destinations WHERE id = $1`, id)
+	return err
+}
+
+// Test queues a test message, unless one is waiting, and ends any wait after a failure.
+func Test(ctx context.Context, tx pgx.Tx, id DestinationID) error {
+	_, err := tx.Exec(ctx, `
+		WITH woken AS (UPDATE destinations SET not_before = '-infinity' WHERE id = $1 RETURNING id)
+		INSERT INTO deliveries (destination_id, message) SELECT id, $2 FROM woken
+		WHERE NOT EXISTS (SELECT FROM deliveries WHERE destination_id = $1 AND done_at IS NULL AND message->>'type' = 'test')`,
+		id, message{Type: "test", Subject: "A test from nightbook", Text: "Alerts will reach you here.\n"})
+	return err
+}

@@ -1,0 +1,97 @@
+package notify
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"mime"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+
+	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
+
+	"nightbook/internal/outbound"
+)
+
+// maxNtfyBytes keeps a message below the size at which ntfy makes it an attachment.
+const maxNtfyBytes = 4000
+
+func (s *Service) sendNtfy(ctx context.Context, d delivery, topic, token string) *failure {
+	header := http.Header{}
+	header.Set("Content-Type", "text/plain; charset=utf-8")
+	header.Set("Title", mime.BEncoding.Encode("utf-8", d.Message.Subject))
+	if d.Message.Urgent {
+		header.Set("Priority", "urgent")
+	}
+	if token != "" {
+		header.Set("Authorization", "Bearer "+token)
+	}
+	text := d.Message.Text
+	if len(text) > maxNtfyBytes {
+		text = strings.ToValidUTF8(text[:maxNtfyBytes], "") + "…"
+	}
+	return s.post(ctx, topic, header, []byte(text))
+}
+
+// sendWebhook follows Standard Webhooks: every attempt has the same id, and is
+// signed with the time at which it is made.
+func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret string) *failure {
+	unsigned := &failure{reason: "the message could not be signed"}
+	body, err := json.Marshal(struct {
+		Type      string    `json:"type"`
+		Timestamp time.Time `json:"timestamp"`
+		Data      message   `json:"data"`
+	}{d.Message.Type, d.Created.UTC(), d.Message})
+	if err != nil {
+		return unsigned
+	}
+	signer, err := webhooks.NewWebhook(secret)
+	if err != nil {
+		return unsigned
+	}
+	id, now := "msg_"+d.ID.String(), time.Now()
+	signature, err := signer.Sign(id, now, body)
+	if err != nil {
+		return unsigned
+	}
+	header := http.Header{}
+	header.Set("Content-Type", "application/json")
+	header.Set(webhooks.HeaderWebhookID, id)
+	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
+	header.Set(webhooks.HeaderWebhookSignature, signature)
+	return s.post(ctx, url, header, body)
+}
+
+func (s *Service) post(ctx context.Context, url string, header http.Header, body []byte) *failure {
+	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
+	if err != nil {
+		return &failure{reason: "the link is not a valid address"}
+	}
+	req.Header = header
+	resp, err := s.Client.Do(req)
+	if err != nil {
+		return &failure{reason: outbound.Explain(err)}
+	}
+	defer resp.Body.Close()
+	_, _ = outbound.ReadBody(resp, 16<<10) // So that the connection can be used again.
+	f := &failure{reason: "the site did not accept the message", retryAfter: outbound.RetryAfter(resp.Header, time.Now())}
+	switch status := resp.StatusCode; {
+	case status/100 == 2:
+		return nil
+	case status/100 == 3:
+		f.reason = "the link redirects, and redirects are not followed"
+	case status == http.StatusUnauthorized, status == http.StatusForbidden:
+		f.reason = "the site does not accept our token or signature"
+	case status == http.StatusTooManyRequests:
+		f.reason = "the site asked us to slow down"
+	case status == http.StatusGone:
+		f.reason, f.retryAfter = "the site says that the link is gone", maxRetryAfter
+	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
+		f.refused = true
+	}
+	f.reason += fmt.Sprintf(" (HTTP %d)", resp.StatusCode)
+	return f
+}

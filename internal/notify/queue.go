@@ -1,0 +1,167 @@
+package notify
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+const (
+	sendTimeout = 15 * time.Second
+	leaseFor    = time.Minute
+	lookEvery   = 500 * time.Millisecond
+
+	firstRetryWait = 10 * time.Second
+	maxRetryWait   = 5 * time.Minute
+	maxRetryAfter  = time.Hour
+	// maxRefusals stops one unacceptable message from holding up those behind it.
+	maxRefusals = 3
+	giveUpAfter = 3 * 24 * time.Hour
+	keepDoneFor = 24 * time.Hour
+)
+
+// width is how many sends of each kind run at once. Kinds do not share, so a
+// hung mail server holds up nothing but mail.
+var width = map[Kind]int{Email: 8, Ntfy: 64, Webhook: 64}
+
+// delivery is the first message waiting for a destination that we have leased.
+type delivery struct {
+	Destination        DestinationID
+	Lease              int64
+	Kind               Kind
+	Failures           int
+	Target, Credential []byte // Sealed.
+	Position           int64
+	ID                 master.ID[delivery]
+	Message            message
+	Created            time.Time
+}
+
+// failure is why a message was not delivered.
+type failure struct {
+	reason     string // In our own words: it is stored, logged and shown.
+	refused    bool   // The destination works, but will not take this message.
+	retryAfter time.Duration
+}
+
+// Deliver sends what is due, each destination's messages in order. While a slow
+// send lasts it goes on taking up new messages for the others.
+func (s *Service) Deliver(ctx context.Context) error {
+	type result struct {
+		kind Kind
+		err  error
+	}
+	results, busy, running := make(chan result), map[Kind]int{}, 0
+	stopAt := time.Now().Add(leaseFor - sendTimeout)
+	var firstErr error
+	for {
+		for kind, most := range width {
+			if firstErr != nil || busy[kind] == most || time.Now().After(stopAt) {
+				continue
+			}
+			var leased []delivery
+			leased, firstErr = s.lease(ctx, kind, most-busy[kind])
+			busy[kind], running = busy[kind]+len(leased), running+len(leased)
+			for _, d := range leased {
+				go func() { results <- result{kind, s.record(ctx, d, s.send(ctx, d))} }()
+			}
+		}
+		if running == 0 {
+			return firstErr
+		}
+		select {
+		case r := <-results:
+			busy[r.kind], running, firstErr = busy[r.kind]-1, running-1, errors.Join(firstErr, r.err)
+		case <-time.After(lookEvery):
+		}
+	}
+}
+
+// lease takes up to limit destinations that have something due, the healthy first.
+func (s *Service) lease(ctx context.Context, kind Kind, limit int) ([]delivery, error) {
+	rows, _ := s.Pool.Query(ctx, `
+		WITH due AS MATERIALIZED (
+			SELECT id FROM destinations
+			WHERE kind = $1 AND greatest(leased_until, not_before) <= nightbook_now()
+				AND id IN (SELECT destination_id FROM deliveries WHERE done_at IS NULL)
+			ORDER BY failures, delivered_at NULLS FIRST LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED)
+		UPDATE destinations d SET lease = lease + 1, leased_until = nightbook_now() + $3::interval FROM due WHERE d.id = due.id
+		RETURNING d.id`, kind, limit, leaseFor)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[DestinationID])
+	if err != nil || len(ids) == 0 {
+		return nil, err
+	}
+	// A statement of its own, whose snapshot has all that the last holder delivered.
+	rows, _ = s.Pool.Query(ctx, `
+		WITH emptied AS (
+			UPDATE destinations d SET leased_until = '-infinity'
+			WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM deliveries WHERE destination_id = d.id AND done_at IS NULL))
+		SELECT d.id, d.lease, d.kind, d.failures, d.target, d.credential, m.* FROM destinations d, LATERAL (
+			SELECT position, id, message, created_at FROM deliveries WHERE destination_id = d.id AND done_at IS NULL ORDER BY position LIMIT 1) m
+		WHERE d.id = ANY($1)`, ids)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[delivery])
+}
+
+func (s *Service) send(ctx context.Context, d delivery) *failure {
+	target, targetErr := s.Box.Open(d.Target)
+	credential, credentialErr := s.Box.Open(d.Credential)
+	if targetErr != nil || credentialErr != nil {
+		return &failure{reason: "the stored address cannot be decrypted; add the destination again"}
+	}
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	switch d.Kind {
+	case Email:
+		return s.sendMail(ctx, d, string(target))
+	case Ntfy:
+		return s.sendNtfy(ctx, d, string(target), string(credential))
+	default:
+		return s.sendWebhook(ctx, d, string(target), string(credential))
+	}
+}
+
+// record ends the lease with its outcome, even during shutdown. It changes nothing
+// if the lease has passed to another.
+func (s *Service) record(ctx context.Context, d delivery, f *failure) (err error) {
+	interrupted := ctx.Err() != nil
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	switch {
+	case f == nil:
+		_, err = s.Pool.Exec(ctx, `
+			WITH held AS (
+				UPDATE destinations SET leased_until = '-infinity', failures = 0, delivered_at = nightbook_now() WHERE id = $1 AND lease = $2 RETURNING id)
+			UPDATE deliveries SET done_at = nightbook_now() FROM held WHERE position = $3`, d.Destination, d.Lease, d.Position)
+	case interrupted:
+		_, err = s.Pool.Exec(ctx, `UPDATE destinations SET leased_until = '-infinity' WHERE id = $1 AND lease = $2`, d.Destination, d.Lease)
+	default:
+		s.Log.Warn("a message was not delivered", "destination", d.Destination, "kind", d.Kind, "reason", f.reason)
+		_, err = s.Pool.Exec(ctx, `
+			WITH held AS (
+				UPDATE destinations SET leased_until = '-infinity', not_before = nightbook_now() + $4::interval, failures = failures + 1,
+					failed_at = nightbook_now(), last_error = $5 WHERE id = $1 AND lease = $2 RETURNING id)
+			UPDATE deliveries SET refusals = refusals + 1, done_at = CASE WHEN refusals + 1 >= $7 THEN nightbook_now() END
+			FROM held WHERE position = $3 AND $6`,
+			d.Destination, d.Lease, d.Position, max(retryWait(d.Failures), min(f.retryAfter, maxRetryAfter)), f.reason, f.refused, maxRefusals)
+	}
+	return err
+}
+
+// retryWait doubles with each failure, less up to a fifth so that retries spread out.
+func retryWait(earlierFailures int) time.Duration {
+	wait := min(firstRetryWait<<min(earlierFailures, 10), maxRetryWait)
+	return wait - rand.N(wait/5)
+}
+
+// prune removes messages that are done with, and those too old to be of use.
+func (s *Service) prune(ctx context.Context) error {
+	_, err := s.Pool.Exec(ctx, `
+		DELETE FROM deliveries WHERE done_at <= nightbook_now() - $1::interval OR created_at <= nightbook_now() - $2::interval`,
+		keepDoneFor, giveUpAfter)
+	return err
+}

@@ -1,0 +1,76 @@
+package notify
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+const (
+	failingFor     = 30 * time.Minute
+	leastSilence   = 6 * time.Hour
+	unknownSilence = 24 * time.Hour // Also how long a site has to begin.
+)
+
+// feedChanges lists the alerts to raise and to clear. An alert's subject is when
+// its trouble began, so one that was dismissed stays closed until the next time.
+const feedChanges = `
+	WITH troubles AS (
+		SELECT id, property_id, room_id, site, 'feed_failing' AS kind, extract(epoch FROM failing_since)::text AS subject, last_error AS detail
+		FROM connections WHERE poll_at IS NOT NULL AND failing_since <= nightbook_now() - $1::interval
+		UNION ALL
+		SELECT c.id, c.property_id, c.room_id, c.site, CASE WHEN f.fetched_at IS NULL THEN 'never_fetched' ELSE 'fetch_stopped' END,
+			extract(epoch FROM coalesce(f.fetched_at, c.created_at))::text, ''
+		FROM feeds f JOIN connections c ON c.id = f.connection_id
+		LEFT JOIN unnest($3::text[], $4::interval[]) s (site, silence) ON s.site = c.site AND f.fetched_at IS NOT NULL
+		WHERE coalesce(f.fetched_at, c.created_at) <= nightbook_now() - coalesce(s.silence, $2::interval))
+	SELECT true, t.* FROM troubles t
+	WHERE NOT EXISTS (SELECT FROM alerts a WHERE (a.seller_id, a.kind, a.subject) = (t.id, t.kind, t.subject))
+	UNION ALL
+	SELECT false, seller_id, property_id, room_id, source, kind, subject, detail FROM alerts a
+	WHERE closed_at IS NULL AND kind IN ('feed_failing', 'never_fetched', 'fetch_stopped')
+		AND NOT EXISTS (SELECT FROM troubles t WHERE (a.seller_id, a.kind, a.subject) = (t.id, t.kind, t.subject))`
+
+type feedChange struct {
+	Raise           bool
+	Connection      master.SellerID
+	Property        master.PropertyID
+	Room            master.RoomID
+	Site            string
+	Kind            master.AlertKind
+	Subject, Detail string
+}
+
+// watchFeeds keeps an alert open for each connection that cannot be read, and for
+// each feed that its site is not fetching.
+func (s *Service) watchFeeds(ctx context.Context) error {
+	var sites []string
+	var silences []time.Duration
+	for _, site := range s.Sites.All() {
+		if site.ReadsEvery > 0 {
+			sites, silences = append(sites, site.ID), append(silences, max(3*site.ReadsEvery, leastSilence))
+		}
+	}
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		changes, err := query[feedChange](ctx, tx, feedChanges, failingFor, unknownSilence, sites, silences)
+		if err != nil {
+			return err
+		}
+		for _, c := range changes {
+			apply := master.ClearAlert
+			if c.Raise {
+				apply = master.RaiseAlert
+			}
+			err := apply(ctx, tx, master.Alert{
+				Property: c.Property, Kind: c.Kind, Room: c.Room, Seller: master.Seller{ID: c.Connection, Site: c.Site}, Subject: c.Subject, Detail: c.Detail,
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

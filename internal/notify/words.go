@@ -1,0 +1,62 @@
+package notify
+
+import (
+	"strings"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/ical"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+// alertWords says what happened, whether the nights are closed, and what to do.
+var alertWords = map[master.AlertKind]string{
+	master.StayOnBlock: "{site} has sold nights that were blocked. If the block was for a guest, two parties are coming: " +
+		"book that guest in another room. If it is this same guest, merge the two.",
+	master.AlertKind(reconcile.MassRelease): "{site}'s calendar has suddenly lost these nights. That is often a fault on its side, " +
+		"so they stay closed for now. If they really are free, release them.",
+	master.AlertKind(reconcile.LinkedRoom): "{site} shows the whole place closed while one of its rooms is taken. We take that for " +
+		"the site's own linking, and keep the other rooms on sale. If it is a guest, say so.",
+	master.AlertKind(reconcile.Mirrored): "{site} keeps closing exactly the dates of your other stays. Remove any calendar that it " +
+		"imports straight from another site, and stop blocking it by hand. Further copies go to a review and raise no alarm.",
+	master.AlertKind(reconcile.LongClosure): "{site} is closed from these nights to the end of its calendar, which closes every other " +
+		"site too. If you have simply not opened those dates there, mark them as closing that site only.",
+	channels.AlertPaused: "Nothing is being sent to {site}, so it may sell nights that are taken: {detail}. Put that right, then resume it.",
+	channels.AlertStuck: "{site} has not taken our changes for five minutes, so it may sell nights that are taken. We keep trying. " +
+		"The last error: {detail}.",
+	channels.AlertUnacknowledged: "{site} has not acknowledged news of a booking for five minutes. We keep trying; " +
+		"if the guest arrives soon, tell them yourself.",
+	channels.AlertRefused: "{site} refused our values for these nights, and still has its old ones. {detail}",
+	channels.AlertDrift:   "The nightly comparison found {site} out of step with the calendar ({detail}). The right values are being sent.",
+	channex.AlertUnmapped: "A guest is coming whose room is not closed here: {detail}. Map its room type, or book those nights by hand.",
+	channex.AlertHub:      "Channex reports a problem with one of its sites: {detail}. Its dashboard has the particulars.",
+	FeedFailing: "{site} could not be read for 30 minutes, so its new bookings are not closing nights elsewhere. " +
+		"The nights that it had closed stay closed. The error: {detail}.",
+	FetchStopped: "{site} has stopped fetching our calendar, so it may sell nights that are taken. " +
+		"Check that our link is still among the calendars that it imports.",
+	NeverFetched: "{site} has never fetched our calendar, so it may sell nights that are taken. " +
+		"Add our link to the calendars that it imports.",
+	offerReceived: "A guest from another property needs a bed, and your room is being held for them: {detail}. " +
+		"Decline the offer if you cannot take them.",
+	offerAccepted: "A guest from another property has accepted your room and is coming: {detail}.",
+}
+
+// Words puts an alert into words for a host.
+func Words(sites *ical.Sites, a master.Alert) string {
+	return fill(alertWords[a.Kind], siteName(sites, a.Seller.Site), a.Detail)
+}
+
+func fill(words, site, detail string) string {
+	return strings.NewReplacer("{site}", site, "{detail}", detail).Replace(words)
+}
+
+func siteName(sites *ical.Sites, id string) string {
+	if id == "other" {
+		return "another site"
+	}
+	if site, known := sites.Get(id); known {
+		return site.Name
+	}
+	return id
+}
