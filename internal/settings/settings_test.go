@@ -70,7 +70,8 @@ func TestDefaults(t *testing.T) {
 		PollEvery: 5 * time.Minute, ReleaseAfter: 10 * time.Minute, MassReleaseAfter: 3 * time.Hour,
 		EchoGrace: 30 * time.Minute, HoldFor: 10 * time.Minute, RecheckAfter: 30 * time.Second,
 		HostRate: 20, APIRate: 100, HoldsPerShopper: 5, LogLevel: slog.LevelInfo, LogFormat: "text",
-		ChannexURL: "https://app.channex.io/api/v1",
+		GuestRetention: 180 * 24 * time.Hour,
+		ChannexURL:     "https://app.channex.io/api/v1",
 	}
 	if got := serve(t); !reflect.DeepEqual(got, want) {
 		t.Errorf("serve has %+v", got)
