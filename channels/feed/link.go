@@ -2,13 +2,12 @@ package feed
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"net/url"
 	"regexp"
 	"strings"
 	"unicode"
 
+	"nightbook/internal/secret"
 	"nightbook/master"
 )
 
@@ -70,7 +69,7 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 		SELECT EXISTS (SELECT FROM feeds WHERE token_hash = $1),
 			(SELECT c.room_id FROM feeds f JOIN connections c ON c.id = f.connection_id
 			WHERE f.import_fingerprint = $2 AND c.id IS DISTINCT FROM $3)`,
-		hashToken(strings.TrimSuffix(file, ".ics")), s.Vault.Fingerprint(link.identity()), except).Scan(&ours, &usedBy)
+		secret.HashToken(strings.TrimSuffix(file, ".ics")), s.Vault.Fingerprint(link.identity()), except).Scan(&ours, &usedBy)
 	switch {
 	case err != nil:
 		return err
@@ -90,10 +89,3 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 }
 
 var errLinkInUse = badLink("is already connected to another room; each listing has a link of its own")
-
-func newToken() string { return strings.ToLower(rand.Text()) }
-
-func hashToken(token string) []byte {
-	sum := sha256.Sum256([]byte(token))
-	return sum[:]
-}

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/internal/secret"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"
@@ -51,7 +52,7 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 		SELECT f.connection_id, f.given::text, coalesce(f.given_at, nightbook_now()), p.timezone, nightbook_now(),
 			coalesce(f.given_version = p.version AND f.given_until > nightbook_now(), false),
 			coalesce(f.fetched_at <= nightbook_now() - $2::interval, true)
-		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.token_hash = $1`, hashToken(token), fetchLag).
+		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.token_hash = $1`, secret.HashToken(token), fetchLag).
 		Scan(&ed.connection, &ed.nights, &ed.stamp, &timezone, &now, &current, &fetchIsStale)
 	if err != nil {
 		return ed, orMissing(err)

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/channels"
+	"nightbook/internal/secret"
 	"nightbook/master"
 	"nightbook/reconcile"
 )
@@ -34,10 +35,10 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, room
 	if err != nil {
 		return c, err
 	}
-	token := newToken()
+	token := secret.NewToken()
 	_, err = tx.Exec(ctx, `
 		INSERT INTO feeds (connection_id, property_id, ignore_blocks, end_is_last_night, token, token_hash)
-		VALUES ($1, $2, false, false, $3, $4)`, c.ID, c.Property, s.Vault.Seal([]byte(token)), hashToken(token))
+		VALUES ($1, $2, false, false, $3, $4)`, c.ID, c.Property, s.Vault.Seal([]byte(token)), secret.HashToken(token))
 	if err != nil {
 		return c, err
 	}
@@ -140,9 +141,9 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 
 // Rotate gives the connection a new feed link. The old one stops working at once.
 func (s *Service) Rotate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
-	token := newToken()
+	token := secret.NewToken()
 	_, err := tx.Exec(ctx, `UPDATE feeds SET token = $2, token_hash = $3 WHERE connection_id = $1`,
-		c.ID, s.Vault.Seal([]byte(token)), hashToken(token))
+		c.ID, s.Vault.Seal([]byte(token)), secret.HashToken(token))
 	if err != nil {
 		return err
 	}

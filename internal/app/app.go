@@ -102,7 +102,7 @@ func (a *App) checkKey(ctx context.Context) error {
 
 // Authenticate returns who a bearer token stands for, or [auth.ErrUnknown].
 func (a *App) Authenticate(ctx context.Context, bearer string) (auth.Token, error) {
-	if a.adminToken != "" && subtle.ConstantTimeCompare(auth.Hash(bearer), auth.Hash(a.adminToken)) == 1 {
+	if a.adminToken != "" && subtle.ConstantTimeCompare(secret.HashToken(bearer), secret.HashToken(a.adminToken)) == 1 {
 		return auth.Admin, nil
 	}
 	return auth.Recognise(ctx, a.pool, bearer)

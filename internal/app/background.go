@@ -13,6 +13,8 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/internal/jobs"
 	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
 )
 
 // Scheduler returns the poller of every kind of connection.
@@ -58,4 +60,39 @@ func (a *App) tidying(find func(context.Context, master.Querier) ([]master.Prope
 		}
 		return firstErr
 	}
+}
+
+// chaseCases escalates overdue cases and records lapsed offers.
+func (a *App) chaseCases(ctx context.Context) error {
+	overdue, err := master.Clashes(ctx, a.pool, master.ClashFilter{Open: true, Unescalated: true}, master.Page[master.Clash]{})
+	if err != nil {
+		return err
+	}
+	lapsed, err := rescue.Offers(ctx, a.pool, rescue.OfferFilter{Lapsed: true}, master.Page[rescue.Offer]{})
+	chase := func(id master.ClashID) {
+		_, failed := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(_ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
+		if master.CodeOf(failed) == "" {
+			err = errors.Join(err, failed)
+		}
+	}
+	for _, c := range overdue {
+		chase(c.ID)
+	}
+	for _, o := range lapsed {
+		chase(o.Case)
+	}
+	return err
+}
+
+// eraseGuests forgets who the guests were, once the retention time has passed.
+func (a *App) eraseGuests(ctx context.Context) error {
+	now, err := master.Now(ctx, a.pool)
+	if err != nil {
+		return err
+	}
+	before := now.Add(-a.retention)
+	return errors.Join(
+		pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return master.EraseGuests(ctx, tx, night.At(before, time.UTC)) }),
+		pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return rescue.EraseNotes(ctx, tx, before) }),
+		a.channex.EraseGuests(ctx, night.At(before, time.UTC)))
 }

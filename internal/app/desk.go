@@ -3,16 +3,13 @@ package app
 import (
 	"context"
 	"errors"
-	"io"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/auth"
 	"nightbook/master"
-	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
@@ -137,97 +134,4 @@ func (a *App) CheckCase(ctx context.Context, who auth.Token, id master.ClashID) 
 	}
 	c, err := a.work(ctx, id, agentOf(who), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, "checked", "") })
 	return c, failures, err
-}
-
-// RescuePlan returns a property's plan, or the installation's default if property is zero.
-func (a *App) RescuePlan(ctx context.Context, who auth.Token, property master.PropertyID) (rescue.Plan, error) {
-	if _, err := a.scope(ctx, who, mayWork, property); err != nil {
-		return rescue.Plan{}, err
-	}
-	return rescue.GetPlan(ctx, a.db(ctx), property)
-}
-
-// SetRescuePlan changes a property's plan, or the default; nil goes back to
-// inheriting. Only an operator can make the platform pay more than it has agreed to.
-func (a *App) SetRescuePlan(ctx context.Context, who auth.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
-	need := mayManage
-	if property.IsZero() {
-		need = mayOperate
-	}
-	if _, err := a.scope(ctx, who, need, property); err != nil {
-		return rescue.Plan{}, err
-	}
-	return write(ctx, a, func(tx pgx.Tx) (rescue.Plan, error) {
-		old, err := rescue.GetPlan(ctx, tx, property)
-		if err == nil {
-			err = rescue.SetPlan(ctx, tx, property, plan)
-		}
-		if err != nil {
-			return old, err
-		}
-		now, err := rescue.GetPlan(ctx, tx, property)
-		if err == nil && now.HostPercent < old.HostPercent && mayOperate.check(who) != nil {
-			err = master.Refuse(master.Forbidden, "only an operator can lower the host's share, which is %d%%", old.HostPercent)
-		}
-		return now, err
-	})
-}
-
-// Deadlines returns how long new cases may take.
-func (a *App) Deadlines(ctx context.Context, who auth.Token) (master.Deadlines, error) {
-	if err := mayWork.check(who); err != nil {
-		return master.Deadlines{}, err
-	}
-	return master.GetDeadlines(ctx, a.db(ctx))
-}
-
-// SetDeadlines changes how long new cases may take.
-func (a *App) SetDeadlines(ctx context.Context, who auth.Token, d master.Deadlines) (master.Deadlines, error) {
-	if err := mayOperate.check(who); err != nil {
-		return d, err
-	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Deadlines, error) { return d, master.SetDeadlines(ctx, tx, d) })
-}
-
-// WriteStatement writes what an account's rescues have cost, as CSV.
-func (a *App) WriteStatement(ctx context.Context, who auth.Token, account master.AccountID, dates night.Range, w io.Writer) error {
-	if _, err := a.account(ctx, who, mayWork, account); err != nil {
-		return err
-	}
-	return rescue.WriteStatement(ctx, a.db(ctx), account, dates, w)
-}
-
-// chaseCases escalates overdue cases and records lapsed offers.
-func (a *App) chaseCases(ctx context.Context) error {
-	overdue, err := master.Clashes(ctx, a.pool, master.ClashFilter{Open: true, Unescalated: true}, master.Page[master.Clash]{})
-	if err != nil {
-		return err
-	}
-	lapsed, err := rescue.Offers(ctx, a.pool, rescue.OfferFilter{Lapsed: true}, master.Page[rescue.Offer]{})
-	chase := func(id master.ClashID) {
-		_, failed := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(_ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
-		if master.CodeOf(failed) == "" {
-			err = errors.Join(err, failed)
-		}
-	}
-	for _, c := range overdue {
-		chase(c.ID)
-	}
-	for _, o := range lapsed {
-		chase(o.Case)
-	}
-	return err
-}
-
-// eraseGuests forgets who the guests were, once the retention time has passed.
-func (a *App) eraseGuests(ctx context.Context) error {
-	now, err := master.Now(ctx, a.pool)
-	if err != nil {
-		return err
-	}
-	before := now.Add(-a.retention)
-	return errors.Join(
-		pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return master.EraseGuests(ctx, tx, night.At(before, time.UTC)) }),
-		pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return rescue.EraseNotes(ctx, tx, before) }),
-		a.channex.EraseGuests(ctx, night.At(before, time.UTC)))
 }

@@ -4,14 +4,12 @@ package auth
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/secret"
 	"nightbook/master"
 )
 
@@ -77,12 +75,6 @@ func one(rows pgx.Rows, _ error) (Token, error) {
 	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Token])
 }
 
-// Hash returns what is stored of a token. Tokens are random, so it need not be slow.
-func Hash(bearer string) []byte {
-	sum := sha256.Sum256([]byte(bearer))
-	return sum[:]
-}
-
 // Issue makes a token with t's role, account, connection and name. The bearer text that it
 // returns cannot be had again.
 func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
@@ -92,10 +84,10 @@ func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
 	if (t.Role == Host) == t.Account.IsZero() {
 		return Token{}, "", master.BadField("account", "is needed for a host's token, and for no other")
 	}
-	bearer := "nb_" + strings.ToLower(rand.Text())
+	bearer := "nb_" + secret.NewToken()
 	t, err := one(tx.Query(ctx, `
 		INSERT INTO tokens (id, hash, role, account_id, connection_id, name) VALUES ($1, $2, $3, $4, $5, $6) RETURNING `+columns,
-		master.NewID[Token](), Hash(bearer), t.Role, t.Account, t.Connection, t.Name))
+		master.NewID[Token](), secret.HashToken(bearer), t.Role, t.Account, t.Connection, t.Name))
 	return t, bearer, err
 }
 
@@ -114,7 +106,7 @@ func IssueFirst(ctx context.Context, tx pgx.Tx) (string, error) {
 
 // Recognise returns who a bearer token stands for.
 func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, error) {
-	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE hash = $1`, Hash(bearer)))
+	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE hash = $1`, secret.HashToken(bearer)))
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = ErrUnknown
 	}

@@ -2,14 +2,12 @@ package rescue
 
 import (
 	"context"
-	"crypto/rand"
-	"crypto/sha256"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/secret"
 	"nightbook/master"
 )
 
@@ -23,19 +21,14 @@ type Vault interface {
 	Open(sealed []byte) ([]byte, error)
 }
 
-func hashToken(token string) []byte {
-	sum := sha256.Sum256([]byte(token))
-	return sum[:]
-}
-
 // GrantLink makes the guest's link to their offers, or keeps the one that they
 // have alive for this offer too.
 func GrantLink(ctx context.Context, tx pgx.Tx, vault Vault, o Offer) error {
-	token := strings.ToLower(rand.Text())
+	token := secret.NewToken()
 	_, err := tx.Exec(ctx, `
 		INSERT INTO guest_links AS l (case_id, stay_id, property_id, token, token_hash, expires_at) VALUES ($1, $2, $3, $4, $5, $6)
 		ON CONFLICT (case_id, stay_id) DO UPDATE SET expires_at = greatest(l.expires_at, $6)`,
-		o.Case, o.Stay, o.Property, vault.Seal([]byte(token)), hashToken(token), o.Deadline.Add(linkGrace))
+		o.Case, o.Stay, o.Property, vault.Seal([]byte(token)), secret.HashToken(token), o.Deadline.Add(linkGrace))
 	return err
 }
 
@@ -57,7 +50,7 @@ func LinkToken(ctx context.Context, q master.Querier, vault Vault, o Offer) (str
 func LinkedOffers(ctx context.Context, q master.Querier, token string) ([]Offer, error) {
 	var id master.ClashID
 	var stay master.StayID
-	err := q.QueryRow(ctx, `SELECT case_id, stay_id FROM guest_links WHERE token_hash = $1 AND expires_at > nightbook_now()`, hashToken(token)).Scan(&id, &stay)
+	err := q.QueryRow(ctx, `SELECT case_id, stay_id FROM guest_links WHERE token_hash = $1 AND expires_at > nightbook_now()`, secret.HashToken(token)).Scan(&id, &stay)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil, master.Refuse(master.NotFound, "this link does not exist, or has expired")
 	} else if err != nil {

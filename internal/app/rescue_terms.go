@@ -1,0 +1,71 @@
+package app
+
+import (
+	"context"
+	"io"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
+)
+
+// RescuePlan returns a property's plan, or the installation's default if property is zero.
+func (a *App) RescuePlan(ctx context.Context, who auth.Token, property master.PropertyID) (rescue.Plan, error) {
+	if _, err := a.scope(ctx, who, mayWork, property); err != nil {
+		return rescue.Plan{}, err
+	}
+	return rescue.GetPlan(ctx, a.db(ctx), property)
+}
+
+// SetRescuePlan changes a property's plan, or the default; nil goes back to
+// inheriting. Only an operator can make the platform pay more than it has agreed to.
+func (a *App) SetRescuePlan(ctx context.Context, who auth.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
+	need := mayManage
+	if property.IsZero() {
+		need = mayOperate
+	}
+	if _, err := a.scope(ctx, who, need, property); err != nil {
+		return rescue.Plan{}, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (rescue.Plan, error) {
+		old, err := rescue.GetPlan(ctx, tx, property)
+		if err == nil {
+			err = rescue.SetPlan(ctx, tx, property, plan)
+		}
+		if err != nil {
+			return old, err
+		}
+		now, err := rescue.GetPlan(ctx, tx, property)
+		if err == nil && now.HostPercent < old.HostPercent && mayOperate.check(who) != nil {
+			err = master.Refuse(master.Forbidden, "only an operator can lower the host's share, which is %d%%", old.HostPercent)
+		}
+		return now, err
+	})
+}
+
+// Deadlines returns how long new cases may take.
+func (a *App) Deadlines(ctx context.Context, who auth.Token) (master.Deadlines, error) {
+	if err := mayWork.check(who); err != nil {
+		return master.Deadlines{}, err
+	}
+	return master.GetDeadlines(ctx, a.db(ctx))
+}
+
+// SetDeadlines changes how long new cases may take.
+func (a *App) SetDeadlines(ctx context.Context, who auth.Token, d master.Deadlines) (master.Deadlines, error) {
+	if err := mayOperate.check(who); err != nil {
+		return d, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (master.Deadlines, error) { return d, master.SetDeadlines(ctx, tx, d) })
+}
+
+// WriteStatement writes what an account's rescues have cost, as CSV.
+func (a *App) WriteStatement(ctx context.Context, who auth.Token, account master.AccountID, dates night.Range, w io.Writer) error {
+	if _, err := a.account(ctx, who, mayWork, account); err != nil {
+		return err
+	}
+	return rescue.WriteStatement(ctx, a.db(ctx), account, dates, w)
+}
