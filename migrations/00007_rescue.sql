@@ -44,7 +44,8 @@ CREATE TABLE offers (
     decided_at       timestamptz
 );
 CREATE INDEX offers_by_case ON offers (case_id);
-CREATE INDEX offers_open ON offers (hold_id) WHERE state = 'open';
+CREATE UNIQUE INDEX offers_by_hold ON offers (hold_id);
+CREATE INDEX offers_open ON offers (id) WHERE state = 'open';
 CREATE INDEX offers_by_host ON offers (host_property_id);
 
 CREATE TABLE guest_links (

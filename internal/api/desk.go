@@ -61,16 +61,13 @@ func onCase[Body any](s *server, op operation, f func(context.Context, *rescue.W
 	})
 }
 
-// caseAction is onCase for a route with no body.
-func (s *server) caseAction(op operation, f func(*rescue.Work, context.Context) error) {
-	action(s, op, func(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
-		return s.app.WorkCase(ctx, who, id, func(_ pgx.Tx, w *rescue.Work) error { return f(w, ctx) })
-	}, rescueOf)
-}
-
 func (s *server) deskRoutes() {
-	s.caseAction(operation{id: "take-rescue", route: "POST /v1/rescues/{id}/take", summary: "Take a case", detail: "409 if somebody else has."}, (*rescue.Work).Take)
-	s.caseAction(operation{id: "undo-rescue", route: "POST /v1/rescues/{id}/undo", summary: "Reopen a case, and take back its latest walk"}, (*rescue.Work).Undo)
+	action(s, operation{id: "take-rescue", route: "POST /v1/rescues/{id}/take", summary: "Take a case", detail: "409 if somebody else has."},
+		func(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
+			return s.app.WorkCase(ctx, who, id, func(_ pgx.Tx, w *rescue.Work) error { return w.Take(ctx) })
+		}, rescueOf)
+	action(s, operation{id: "undo-rescue", route: "POST /v1/rescues/{id}/undo", summary: "Reopen a case, and take back its latest walk or its dismissal"},
+		s.app.UndoRescue, rescueOf)
 	handle(s, operation{id: "hand-over-rescue", route: "POST /v1/rescues/{id}/handover", summary: "Hand a case to somebody else"},
 		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, handover]) (Rescue, error) {
 			c, err := s.app.HandOver(ctx, who, in.id(), idOf[auth.Token](in.Body.To))

@@ -27,6 +27,7 @@ var causeWords = map[rescue.Cause][2]string{
 	rescue.NotApplied: {"{site} had fetched the closure before we saw its sale. It applied it late or not at all, or exported the sale late.",
 		"Nothing on our side. Take this timeline to {site}."},
 	rescue.AlreadySold: {"Both stays were sold before {site} was connected.", "Connecting the sites sooner."},
+	rescue.Unknown:     {"The connection to {site} has been deleted, and its records with it.", "Not known."},
 	rescue.FewerBeds:   {"The room was left with fewer beds than it had guests.", "Moving a guest before taking beds away."},
 }
 

@@ -41,7 +41,7 @@ type newOffer struct {
 	Room       string    `json:"room"`
 	Stay       string    `json:"stay,omitempty" doc:"By default the advised one."`
 	Partial    bool      `json:"clashing_nights_only,omitempty"`
-	HostAgreed bool      `json:"host_agreed,omitempty" doc:"The receiving host has waived the minimum stay."`
+	HostAgreed bool      `json:"host_agreed,omitempty" doc:"The receiving host has waived the minimum stay, or will find extra beds."`
 	Swap       *swapJSON `json:"swap,omitempty" doc:"That guest moves now, and moves back if the offer is not taken up."`
 }
 

@@ -28,7 +28,7 @@ type stayJSON struct {
 	Property   string        `json:"property"`
 	Room       string        `json:"room"`
 	Kind       master.Kind   `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
-	State      master.State  `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced,walked"`
+	State      master.State  `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
 	CheckIn    date          `json:"check_in"`
 	CheckOut   date          `json:"check_out"`
 	Closes     []rangeJSON   `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
@@ -52,15 +52,12 @@ type stayJSON struct {
 func stayOf(s master.Stay) stayJSON {
 	out := stayJSON{
 		ID: s.ID.String(), Property: s.Property.String(), Room: s.Room.String(), Kind: s.Kind, State: s.State,
-		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Units: s.Units, Guest: guestJSON(s.Guest),
+		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Walked: rangesOf(s.Walked), Units: s.Units, Guest: guestJSON(s.Guest),
 		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Seller), Code: s.Code, Link: s.Link,
 		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created,
 	}
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
-	}
-	if out.Walked = rangesOf(s.Walked); s.Live() && s.Walked.Covers(s.Dates) {
-		out.State = "walked"
 	}
 	if s.Prices != nil {
 		out.Total = new(s.Total())

@@ -86,12 +86,12 @@ func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c m
 	if err != nil {
 		return hold, err
 	}
-	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
+	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
 }
 
 // ExtendHold gives a valid hold a fresh term.
 func (a *App) ExtendHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
-	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
+	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
 }
 
 // ReleaseHold gives up a hold.

@@ -14,7 +14,7 @@ import (
 )
 
 func agentOf(who auth.Token) rescue.Agent {
-	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == auth.Operator}
+	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == auth.Operator, Host: who.Role == auth.Host}
 }
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.

@@ -84,6 +84,9 @@ func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, 
 		}
 		return Offer{}, master.Missing("room")
 	}
+	if p.HostAgreed && a.reach(ctx, who, p.Room.Property, "room") != nil {
+		return Offer{}, master.Refuse(master.Forbidden, "only support can say that another host has agreed")
+	}
 	if _, err := a.recheck(ctx, p.Room); err != nil {
 		return Offer{}, err
 	}
@@ -130,6 +133,11 @@ func (a *App) answerOffer(ctx context.Context, who auth.Token, id rescue.OfferID
 }
 
 func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, accept bool) error {
+	if accept && o.State == rescue.Open { // A sale seen now displaces the hold, before the guest sets out.
+		if err := a.recheckRoom(ctx, o.Host, o.Room); err != nil {
+			return err
+		}
+	}
 	_, err := a.work(ctx, o.Case, agent, func(_ pgx.Tx, w *rescue.Work) error {
 		if accept {
 			return w.Accept(ctx, o.ID)
@@ -158,4 +166,35 @@ func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID,
 		return nil, err
 	}
 	return a.GuestOffers(ctx, token)
+}
+
+// spareRescued refuses an ordinary change that would go behind a rescue's back:
+// any to an offer's hold, and the receiving host's to a rescued guest's booking.
+func (a *App) spareRescued(ctx context.Context, tx pgx.Tx, who auth.Token, stay master.StayID) error {
+	id, err := rescue.OfferFor(ctx, tx, stay)
+	if err != nil || id.IsZero() {
+		return err
+	}
+	o, err := rescue.GetOffer(ctx, tx, id, master.AccountID{})
+	if err != nil {
+		return err
+	}
+	if o.State != rescue.Accepted {
+		return master.Refuse(master.Conflict, "the room is held for a rescue; accept or decline offer %s instead", id)
+	}
+	shown, err := a.showOffer(ctx, tx, who, o)
+	if err == nil && shown.Received {
+		return master.Refuse(master.Conflict, "this guest was rescued from a double booking; ask support to change or cancel their stay")
+	}
+	return err
+}
+
+// ordinarily is editStay for a change that spareRescued may refuse.
+func (a *App) ordinarily(ctx context.Context, who auth.Token, id master.StayID, f func(*master.Editor) (master.Stay, error)) (master.Stay, error) {
+	return a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+		if err := a.spareRescued(ctx, tx, who, id); err != nil {
+			return master.Stay{}, err
+		}
+		return f(e)
+	})
 }

@@ -1,8 +1,10 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -41,34 +43,71 @@ type Answer struct {
 // AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
 func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashID, answer Answer) (master.Clash, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
-		said := string(answer.Verdict)
+		said := cmp.Or(string(answer.Verdict), saidSameGuest)
 		err := w.Permit()
+		if err == nil {
+			err = w.Touch(ctx, "answered", said)
+		}
+		var subject master.Stay
 		switch {
 		case err != nil:
 		case answer.SameGuest != nil:
-			said, err = "same_guest", a.mergeCase(ctx, tx, w.Home(), w.Case, *answer.SameGuest)
+			subject, err = a.mergeCase(ctx, tx, w.Home(), w.Case, *answer.SameGuest)
 		default:
-			err = a.ruleCase(ctx, tx, w.Home(), w.Case, answer)
+			subject, err = a.ruleCase(ctx, tx, w.Home(), w.Case, answer)
 		}
-		if err == nil {
-			err = w.Log(ctx, "answered", said)
+		if err != nil || answer.Verdict == reconcile.IsGuest {
+			return err
 		}
+		return w.Conclude(ctx, rescue.Dismissed, said+" "+subject.ID.String())
+	})
+}
+
+const saidSameGuest = "same_guest"
+
+// UndoRescue reopens a case and takes back its latest walk. If it had been
+// dismissed, the entry in doubt is a guest of its own after all.
+func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
+	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
+		dismissed := w.Case.Outcome == rescue.Dismissed
+		if err := w.Undo(ctx); err != nil || !dismissed {
+			return err
+		}
+		trail, err := rescue.Trail(ctx, tx, id)
 		if err != nil {
 			return err
 		}
-		return w.Conclude(ctx, rescue.Dismissed, said)
+		var said, subject string
+		for _, entry := range trail {
+			if entry.Action == "closed" {
+				said, subject, _ = strings.Cut(entry.Detail, " ")
+			}
+		}
+		var stayID master.StayID
+		_ = stayID.UnmarshalText([]byte(subject)) // Once erased, it names nothing.
+		stay, err := w.Home().Stay(ctx, stayID)
+		switch {
+		case err != nil:
+		case said == saidSameGuest:
+			_, err = w.Home().Unmerge(ctx, stay.ID)
+		case said == string(reconcile.IsEcho):
+			err = master.Refuse(master.Conflict, "if it was no echo, set the connection's echoes to no; its next poll then opens a case")
+		default:
+			_, err = a.rule(ctx, tx, w.Home(), stay, reconcile.IsGuest, night.Range{})
+		}
+		return err
 	})
 }
 
 // mergeCase merges the case's stays, with the sites' blocks that lie within their
 // dates: a guest blocked by hand on one site is usually blocked on all.
-func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, as SameGuest) error {
+func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, as SameGuest) (master.Stay, error) {
 	view, err := master.ReadView(ctx, tx, c.Property, c.Room, c.Nights)
 	if err != nil {
-		return err
+		return master.Stay{}, err
 	}
 	if view.Room.Units > 1 {
-		return master.Refuse(master.Conflict, "the room has several units, so the case has other guests too; merge the right stays by name")
+		return master.Stay{}, master.Refuse(master.Conflict, "the room has several units, so the case has other guests too; merge the right stays by name")
 	}
 	var dates night.Set
 	for _, stay := range view.Stays() {
@@ -82,27 +121,25 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 			ids = append(ids, stay.ID)
 		}
 	}
-	_, err = a.merge(ctx, tx, e, ids, as)
-	return err
+	return a.merge(ctx, tx, e, ids, as)
 }
 
-func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, answer Answer) error {
+func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, answer Answer) (master.Stay, error) {
 	if !answer.Stay.IsZero() && !slices.Contains(c.Stays, answer.Stay) {
-		return master.BadField("stay", "is not one of the case's stays")
+		return master.Stay{}, master.BadField("stay", "is not one of the case's stays")
 	}
 	for _, id := range slices.Backward(c.Stays) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
-			return err
+			return master.Stay{}, err
 		}
 		if id == answer.Stay || answer.Stay.IsZero() && stay.Kind == master.Unknown {
 			nights := c.Nights.Bounds()
 			if answer.Verdict == reconcile.IsGuest {
 				nights = night.Range{} // A guest is not cut in two.
 			}
-			_, err = a.rule(ctx, tx, e, stay, answer.Verdict, nights)
-			return err
+			return a.rule(ctx, tx, e, stay, answer.Verdict, nights)
 		}
 	}
-	return master.Refuse(master.Conflict, "every stay in the case is known to be a guest")
+	return master.Stay{}, master.Refuse(master.Conflict, "every stay in the case is known to be a guest")
 }

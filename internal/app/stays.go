@@ -39,7 +39,7 @@ func (a *App) editStay(ctx context.Context, who auth.Token, need right, id maste
 
 // Cancel ends a direct booking or block.
 func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
-	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Cancel(ctx, id) })
+	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Cancel(ctx, id) })
 }
 
 // StayEdit is what can be changed about a stay.
@@ -74,6 +74,11 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 		// A move keeps the price, so it is not a seller's to make.
 		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay) {
 			return stay, err
+		}
+		if to.Dates != stay.Dates {
+			if err := a.spareRescued(ctx, tx, who, id); err != nil {
+				return stay, err
+			}
 		}
 		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
 			if _, err := a.rule(ctx, tx, e, stay, reconcile.IsGuest, night.Range{}); err != nil { // Only a guest is worth moving.

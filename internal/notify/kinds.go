@@ -19,6 +19,7 @@ const (
 const (
 	offerReceived master.AlertKind = "offer_received"
 	offerAccepted master.AlertKind = "offer_accepted"
+	offerUndone   master.AlertKind = "offer_undone"
 
 	// Cases are announced as alerts are, but have no row in alerts.
 	caseOpen    master.AlertKind = "case"
@@ -45,6 +46,7 @@ var policies = map[master.AlertKind]policy{
 	caseOverdue:   {title: "Double booking overdue", urgent: true},
 	offerReceived: {title: "A guest needs your room", urgent: true},
 	offerAccepted: {title: "A guest is coming", urgent: true},
+	offerUndone:   {title: "A guest is not coming", urgent: true},
 
 	FeedFailing: {title: "{site} cannot be read", recovery: "{site} can be read again", stragglers: 30 * time.Minute},
 	// Sites fetch hours apart, so their feeds fall silent hours apart.

@@ -40,6 +40,7 @@ var alertWords = map[master.AlertKind]string{
 	offerReceived: "A guest from another property needs a bed, and your room is being held for them: {detail}. " +
 		"Decline the offer if you cannot take them.",
 	offerAccepted: "A guest from another property has accepted your room and is coming: {detail}.",
+	offerUndone:   "The rescued guest is not coming after all, and your room is on sale again: {detail}.",
 }
 
 // Words puts an alert into words for a host.

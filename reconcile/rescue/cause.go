@@ -15,6 +15,7 @@ const (
 	StoppedFetching Cause = "stopped_fetching" // It was long overdue to read our feed.
 	NotApplied      Cause = "not_applied"      // It had been given the closure before we saw its sale.
 	AlreadySold     Cause = "already_sold"     // Both were sold before the site was connected.
+	Unknown         Cause = "unknown"          // The connection has been deleted, and its records with it.
 	FewerBeds       Cause = "fewer_beds"       // No second sale: beds were taken away, or a guest was put back.
 )
 
@@ -42,7 +43,7 @@ func Diagnose(earlier, later time.Time, r *Route) Cause {
 	switch {
 	case r == nil:
 		return FewerBeds
-	case r.Connected.After(earlier) && later.Sub(r.Connected) < firstLook:
+	case !r.Pushed && r.Connected.After(earlier) && later.Sub(r.Connected) < firstLook:
 		return AlreadySold
 	case r.LastFailure != nil && r.LastFailure.Before(later) && later.Sub(*r.LastFailure) < hidingTime:
 		return DeadFeed

@@ -4,19 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"nightbook/master"
 )
 
+const maxPostponement = 7 * 24 * time.Hour
+
 // Take makes the agent the case's owner, unless somebody else is and still has time.
+// Staff can always take a case from its host.
 func (w *Work) Take(ctx context.Context) error {
-	if err := w.checkOpen(); err != nil || w.Case.Owner == w.agent.ID {
+	if err := w.checkOpen(); err != nil || w.Case.Owner == w.agent.owner() {
 		return err
 	}
-	if w.Case.Owner != "" && !w.Case.Escalated {
+	if fromHost := !w.agent.Host && strings.HasPrefix(w.Case.Owner, hostOwner); w.Case.Owner != "" && !w.Case.Escalated && !fromHost {
 		return master.Refuse(master.Conflict, "%s has already taken this case", w.Case.OwnerName)
 	}
 	if w.Case.Escalated { // So that it is not snatched straight back.
@@ -38,8 +40,8 @@ func (w *Work) HandOver(ctx context.Context, to Agent) error {
 }
 
 func (w *Work) assign(ctx context.Context, to Agent, action string) error {
-	w.Case.Owner, w.Case.OwnerName, w.Case.Touched = to.ID, to.Name, cmp.Or(w.Case.Touched, new(w.home.Now()))
-	return w.save(ctx, action, to.Name)
+	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
+	return w.Touch(ctx, action, to.Name)
 }
 
 // Note adds a note. Anybody who can see the case may, even once it has closed.
@@ -66,11 +68,13 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 		if err := w.checkOwner(); err != nil {
 			return err
 		}
+		if now := w.home.Now(); due.Before(now) || due.After(now.Add(maxPostponement)) {
+			return master.BadField("due", "must be within the next seven days")
+		}
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
 	}
-	w.Case.Touched = cmp.Or(w.Case.Touched, new(w.home.Now()))
-	return w.save(ctx, "edited", strings.Join(changes, ", "))
+	return w.Touch(ctx, "edited", strings.Join(changes, ", "))
 }
 
 // Escalate marks an open case that is overdue, once.
@@ -89,11 +93,8 @@ type Facts struct {
 	Paid    *master.Money // For the whole stay.
 }
 
-// Learn records facts about one of the case's stays.
+// Learn records facts about a stay of the case, or of a guest who might be swapped.
 func (w *Work) Learn(ctx context.Context, id master.StayID, f Facts) error {
-	if !slices.Contains(w.Case.Stays, id) {
-		return master.Missing("stay")
-	}
 	if f.Paid != nil && (*f.Paid < 0 || *f.Paid > maxAmount) {
 		return master.BadField("paid", "must be an amount in minor units")
 	}

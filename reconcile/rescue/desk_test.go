@@ -108,6 +108,7 @@ func TestTheAdviceFollowsThePlanButNeverMovesAGuestInTheRoom(t *testing.T) {
 			s.Get(s.path).Is("advice.reason", "all_arrived")
 			s.Do("GET "+s.path+"/options", nil).Want(422)
 
+			s.host.Do("POST "+s.path+"/ledger", body{"kind": "transport", "amount": 900}).Want(403)
 			plan := "/v1/properties/" + s.property + "/rescue-plan"
 			s.host.Do("PUT "+plan, body{"mover": "later", "host_percent": 10}).Want(403)
 			s.host.OK("PUT "+plan, body{"mover": "later", "host_percent": 50}).Is("inherited", "")
@@ -182,6 +183,8 @@ func TestTheTimelineNamesTheCause(t *testing.T) {
 func TestAnOverdueCaseCanBeTakenFromItsOwnerOnce(t *testing.T) {
 	s := newScene(t)
 	s.host.OK("POST "+s.path+"/take", nil)
+	s.host.Do("PATCH "+s.path, body{"revision": 2, "due": "9999-12-31T23:59:59-23:00"}).Want(422)
+	agent(s.Daemon, "day shift").OK("POST "+s.path+"/take", nil) // Staff can take it from its host.
 	s.support.Do("POST "+s.path+"/take", nil).Want(409)
 	s.Wait(2 * time.Hour)
 	s.RunJobs()

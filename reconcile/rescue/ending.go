@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"cmp"
 	"context"
 	"errors"
 
@@ -51,6 +50,14 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 	if e.Outcome != Outside && e.Outcome != Refunded {
 		return master.BadField("outcome", "must be outside, refunded or settled")
 	}
+	if e.Stay.IsZero() && len(w.Case.Stays) > 2 { // Or else a repeat would walk the next guest too.
+		return master.BadField("stay", "must say who goes, since the case has more than two stays")
+	}
+	if e.Amount > 0 {
+		if err := w.checkPayer(ctx); err != nil {
+			return err
+		}
+	}
 	b, party, err := w.mover(ctx, e.Stay)
 	if err != nil {
 		return err
@@ -93,7 +100,7 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		master.NewID[walk](), w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
 	if err == nil && k.amount != 0 {
-		err = w.Charge(ctx, k.cost(), k.amount, k.place)
+		err = w.charge(ctx, k.cost(), k.amount, k.place)
 	}
 	if err == nil {
 		err = w.Log(ctx, "walked", k.place)
@@ -138,17 +145,23 @@ func (w *Work) Undo(ctx context.Context) error {
 	if !walked && w.Case.Outcome != Settled && w.Case.Outcome != Dismissed {
 		return master.Refuse(master.Conflict, "nothing has been decided on this case that could be undone")
 	}
-	w.Case.Closed, w.Case.Outcome, w.Case.Touched = nil, "", cmp.Or(w.Case.Touched, new(w.home.Now()))
-	if err := w.save(ctx, "undone", k.place); err != nil || !walked {
+	if walked && k.nights.Bounds().From < w.home.Property().Tonight(w.home.Now()) {
+		return master.Refuse(master.Conflict, "the guest has already slept elsewhere; change that booking, and correct the ledger, instead")
+	}
+	w.Case.Closed, w.Case.Outcome = nil, ""
+	if err := w.Touch(ctx, "undone", k.place); err != nil || !walked {
 		return err
 	}
 	if o, err := w.offer(k.offer); err == nil {
 		if err := w.drop(ctx, o, Undone); err != nil {
 			return err
 		}
+		if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferUndone); err != nil {
+			return err
+		}
 	}
 	if k.amount != 0 {
-		if err := w.Charge(ctx, k.cost(), -k.amount, "Undone: "+k.place); err != nil {
+		if err := w.charge(ctx, k.cost(), -k.amount, "Undone: "+k.place); err != nil {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/settings"
 )
 
 func TestFromAClashToABedAndASettledBill(t *testing.T) {
@@ -45,7 +46,7 @@ func TestFromAClashToABedAndASettledBill(t *testing.T) {
 
 	s.airbnb.Sync() // The walked stay lingers in its feed.
 	s.Cases(0)
-	s.Get("/v1/stays/"+s.sold).Is("state", "walked")
+	s.Get("/v1/stays/"+s.sold).Is("walked.0.to", day(7))
 	ourSite.WantFeed(2, 7)
 	s.airbnb.Sell(apitest.Reserved(20, 21, "HMBBBB2222"))
 	s.Wait(10 * time.Minute)
@@ -116,7 +117,8 @@ func TestAnAcceptedOfferCanBeUndone(t *testing.T) {
 	s.support.OK("POST "+s.path+"/undo", nil).Is("state", "open")
 	s.WantFree(near, 4, "111")
 	s.Get("/v1/offers/"+offer.ID()).Is("state", "undone")
-	s.Get("/v1/stays/"+s.sold).Is("state", "confirmed")
+	s.Get("/v1/stays/"+s.sold).Is("walked", "")
+	s.Get("/v1/alerts").Items(1)[0].Is("kind", "offer_undone").Has("message", "not coming")
 	s.Cases(1)
 }
 
@@ -186,5 +188,79 @@ func TestGuestDetailsAreErasedAfterTheRetentionTime(t *testing.T) {
 		if dossier := s.Get(s.path).Is("ledger.0.amount", 5); strings.Contains(dossier.Text(), "Private") == erased {
 			t.Errorf("erased should be %t: %s", erased, dossier.Text())
 		}
+	}
+}
+
+func TestAGuestInTwoCasesIsRehousedOnce(t *testing.T) {
+	d := apitest.Start(t)
+	s := clash(d, 2)
+	s.airbnb.Sell(apitest.Reserved(4, 7, "HMAAAA1111"))
+	s.host.Book(s.room, 8, 9)
+	s.airbnb.Sell(apitest.Reserved(4, 9, "HMAAAA1111"))
+	_, near := s.neighbour(3, body{"units": 2})
+	var offers []apitest.Reply
+	for _, c := range s.Cases(2) {
+		s.path = "/v1/rescues/" + c.ID()
+		offers = append(offers, s.offer(near, body{"stay": s.sold}).Want(201))
+	}
+	s.accept(offers[0]).Want(200)
+	s.accept(offers[1]).Want(409).Has("detail", "another bed")
+	s.support.OK("POST "+s.path+"/close", body{"outcome": "settled", "sleeps": "Next door"})
+	s.WantFree(near, 4, "11111")
+}
+
+func TestAnOfferDoesNotOutliveItsReason(t *testing.T) {
+	s := newScene(t)
+	_, near := s.neighbour(3, body{"units": 2})
+	sold, direct := s.offer(near).Want(201), s.offer(near, body{"stay": s.direct}).Want(201)
+	s.airbnb.Sell(apitest.Reserved(4, 9, "HMAAAA1111"))
+	s.accept(sold).Want(409).Has("detail", "dates have changed")
+	s.Cancel(s.direct)
+	s.accept(direct).Want(409).Has("detail", "cancelled")
+}
+
+func TestAcceptingLooksAtTheReceivingRoomsSitesFirst(t *testing.T) {
+	s := clash(apitest.Start(t, func(s *settings.Settings) { s.RecheckAfter = time.Minute }), 2)
+	receiver, near := s.neighbour(3)
+	site := receiver.Connect(near, "airbnb")
+	offer := s.offer(near).Want(201)
+	s.Wait(4 * time.Minute)
+	site.Show(apitest.Reserved(5, 6, "HMBBBB2222"))
+	s.accept(offer).Want(409)
+}
+
+func TestNobodyGoesBehindARescuesBack(t *testing.T) {
+	s := newScene(t)
+	receiver, near := s.neighbour(3)
+	s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "guest": body{"party": 3}})
+	s.offer(near).Want(422).Has("detail", "sleeps 2")
+	s.host.Do("POST "+s.path+"/offers", body{"room": near, "host_agreed": true}).Want(403)
+	offer := s.offer(near, body{"host_agreed": true}).Want(201)
+	hold := receiver.Get("/v1/stays").Items(1)[0].ID()
+	receiver.Do("POST /v1/bookings", body{"hold": hold}).Want(409)
+	s.accept(offer).Want(200)
+	receiver.Do("POST /v1/bookings/"+hold+"/cancel", nil).Want(409)
+	receiver.Do("PATCH /v1/bookings/"+hold, body{"check_out": day(5)}).Want(409)
+	s.support.Do("POST "+s.path+"/ledger", body{"kind": "refund", "amount": -900}).Want(422)
+
+	s.Wait(5 * 24 * time.Hour)
+	s.support.Do("POST "+s.path+"/undo", nil).Want(409).Has("detail", "already slept")
+	s.Wait(5 * 24 * time.Hour)
+	property := receiver.OK("DELETE /v1/rooms/"+near, nil).Str("property")
+	receiver.OK("DELETE /v1/properties/"+property, nil)
+	s.support.OK("POST "+s.path+"/ledger", body{"kind": "penalty", "amount": 900})
+}
+
+func TestADismissalCanBeUndone(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property())
+	site := d.Connect(room, "booking")
+	d.Book(room, 2, 4)
+	site.Sell(apitest.Closed(3, 6))
+	path := "/v1/rescues/" + d.Cases(1)[0].ID()
+	for _, answer := range []string{"block", "same_guest"} {
+		d.OK("POST "+path+"/answer", body{"answer": answer}).Is("outcome", "dismissed")
+		d.OK("POST "+path+"/undo", nil).Is("state", "open").Is("clash_ended", false)
+		d.Cases(1)
 	}
 }

@@ -49,6 +49,29 @@ func share(amount master.Money, percent int) master.Money {
 // Charge adds a cost, split by the terms that held when the case opened. Bills
 // often come after a case has closed.
 func (w *Work) Charge(ctx context.Context, kind Cost, amount master.Money, note string) error {
+	if err := w.checkPayer(ctx); err != nil {
+		return err
+	}
+	var sum master.Money
+	if err := w.tx.QueryRow(ctx, `SELECT coalesce(sum(amount), 0)::bigint FROM ledger WHERE case_id = $1 AND kind = $2`, w.Case.ID, kind).Scan(&sum); err != nil {
+		return err
+	}
+	if amount < 0 && sum+amount < 0 {
+		return master.BadField("amount", "corrects more than the %d recorded as %s", sum, kind)
+	}
+	return w.charge(ctx, kind, amount, note)
+}
+
+// checkPayer keeps a host from naming a sum of which the platform pays a share.
+func (w *Work) checkPayer(ctx context.Context) error {
+	plan, err := planFor(ctx, w.tx, w.Case)
+	if err == nil && w.agent.Host && plan.HostPercent < 100 {
+		return master.Refuse(master.Forbidden, "the platform pays part of this case's costs, so it is for support to record them")
+	}
+	return err
+}
+
+func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note string) error {
 	if amount == 0 || amount > maxAmount || amount < -maxAmount {
 		return master.BadField("amount", "must be an amount in minor units, other than zero")
 	}

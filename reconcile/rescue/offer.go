@@ -30,6 +30,7 @@ const (
 const (
 	AlertOfferReceived master.AlertKind = "offer_received"
 	AlertOfferAccepted master.AlertKind = "offer_accepted"
+	AlertOfferUndone   master.AlertKind = "offer_undone"
 )
 
 // Offer is a room held for a guest who must move.
@@ -74,7 +75,7 @@ type OfferFilter struct {
 	Lapsed  bool             // Only those whose lapse has not been recorded.
 }
 
-const holdIsGone = `o.state = 'open' AND NOT (h.state = 'held' AND h.expires_at > nightbook_now() OR h.state = 'confirmed')`
+const holdIsGone = `o.state = 'open' AND NOT (h.state = 'held' AND h.expires_at > nightbook_now())`
 
 // Offers lists offers, oldest first.
 func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Page[Offer]) ([]Offer, error) {
@@ -106,4 +107,12 @@ func GetOffer(ctx context.Context, q master.Querier, id OfferID, account master.
 		return Offer{}, master.Missing("offer")
 	}
 	return offers[0], nil
+}
+
+// OfferFor returns the open or accepted offer that a stay is the hold or booking
+// of, or the zero id if it is an ordinary stay.
+func OfferFor(ctx context.Context, q master.Querier, stay master.StayID) (OfferID, error) {
+	var id OfferID
+	err := q.QueryRow(ctx, `SELECT (SELECT id FROM offers WHERE hold_id = $1 AND state IN ('open', 'accepted'))`, stay).Scan(&id)
+	return id, err
 }

@@ -34,14 +34,20 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if err != nil {
 		return err
 	}
-	if o.Dates.Intersect(stay.Dates) != o.Dates {
-		return master.Refuse(master.Conflict, "the guest's dates have changed to %s since the offer was made; it needs a new one", stay.Dates)
-	}
 	party, err := readParty(ctx, w.tx, stay)
 	if err != nil {
 		return err
 	}
 	home := w.home.Property()
+	whole, clashing := Brief{Case: w.Case, Property: home, Now: w.home.Now()}.needs(party)
+	switch {
+	case stay.Walked.Overlaps(night.SetOf(o.Dates)):
+		return master.Refuse(master.Conflict, "the guest has already been given another bed for those nights")
+	case !stay.Live() && stay.Seller.IsZero():
+		return master.Refuse(master.Conflict, "the guest's booking has been cancelled")
+	case o.Dates.From < stay.Dates.From || !o.gives(whole) && !o.gives(clashing):
+		return master.Refuse(master.Conflict, "the guest's dates have changed to %s since the offer was made; it needs a new one", stay.Dates)
+	}
 	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{Guest: stay.Guest, Note: "Rescued from " + home.Name + "."}); err != nil {
 		return err
 	}
@@ -57,6 +63,11 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 		k.amount = max(0, o.Total-party.worth(o.Dates))
 	}
 	return w.walk(ctx, k, Rehoused)
+}
+
+// gives reports whether the offer is for those nights, and perhaps some that have since passed.
+func (o Offer) gives(dates night.Range) bool {
+	return o.Dates.From <= dates.From && o.Dates.To == dates.To
 }
 
 // Decline ends an open offer and frees its room. The guest, either host or an agent may.
@@ -88,13 +99,7 @@ func (w *Work) noteLapses(ctx context.Context) error {
 
 // drop ends an offer that will not be taken up, and puts back what it changed.
 func (w *Work) drop(ctx context.Context, o Offer, state OfferState) error {
-	host := w.editors[o.Host]
-	hold, err := host.Stay(ctx, o.Hold)
-	if err == nil && hold.State == master.Confirmed {
-		_, err = host.Cancel(ctx, o.Hold)
-	} else if err == nil && hold.State == master.Held {
-		_, err = host.Release(ctx, o.Hold)
-	}
+	err := w.freeRoom(ctx, o)
 	if err == nil {
 		err = w.unswap(ctx, o)
 	}
@@ -102,6 +107,20 @@ func (w *Work) drop(ctx context.Context, o Offer, state OfferState) error {
 		return err
 	}
 	return w.decide(ctx, o, state)
+}
+
+func (w *Work) freeRoom(ctx context.Context, o Offer) error {
+	host := w.editors[o.Host]
+	if host == nil {
+		return nil
+	}
+	hold, err := host.Stay(ctx, o.Hold)
+	if err == nil && hold.State == master.Confirmed {
+		_, err = host.Cancel(ctx, o.Hold)
+	} else if err == nil && hold.State == master.Held {
+		_, err = host.Release(ctx, o.Hold)
+	}
+	return err
 }
 
 func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {

@@ -19,7 +19,7 @@ type Proposal struct {
 	Stay    master.StayID // Zero is the advised one.
 	Room    master.Room   // Its property must have been given to [Begin].
 	Partial bool          // For the clashing nights alone.
-	// HostAgreed says that the receiving host has waived the minimum stay.
+	// HostAgreed says that the receiving host has waived the minimum stay, or will find extra beds.
 	HostAgreed bool
 	Swap       *Swap
 }
@@ -39,6 +39,8 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	switch {
 	case !sameHouse && !host.Property().TakesRescues:
 		return Offer{}, master.Missing("room that takes rescues")
+	case party.Guest.Party > 0 && p.Room.Sleeps < party.perUnit() && !p.HostAgreed:
+		return Offer{}, master.BadField("room", "sleeps %d, and the party is %d", p.Room.Sleeps*party.Units, party.Guest.Party)
 	case dates.Empty():
 		return Offer{}, master.Refuse(master.Conflict, "the guest has no night left that needs a bed")
 	case len(w.openOffers(party.ID)) >= maxOpenOffers:
@@ -105,6 +107,9 @@ func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID) er
 	if stay.Room != room || other.inRoom(b.Property.Tonight(b.Now)) {
 		return master.BadField("swap", "must move a guest of the offered room who has not arrived")
 	}
+	if to, err := w.home.Room(s.To); err != nil || other.Guest.Party > to.Sleeps*other.Units {
+		return master.BadField("swap", "must move that guest to a room of the house that sleeps their party")
+	}
 	_, err = w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates})
 	return err
 }
@@ -119,7 +124,7 @@ func (w *Work) unswap(ctx context.Context, o Offer) error {
 		return err
 	}
 	other, err := readParty(ctx, w.tx, stay)
-	if err != nil || other.inRoom(w.home.Property().Tonight(w.home.Now())) {
+	if err != nil || other.inRoom(w.home.Property().Today(w.home.Now())+1) { // On the day of arrival, they may have.
 		return err
 	}
 	// A savepoint, since a refused move leaves its transaction to be rolled back.

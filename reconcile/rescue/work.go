@@ -19,6 +19,18 @@ type Agent struct {
 	Name string
 	// Overrides lets them act on a case that somebody else has taken.
 	Overrides bool
+	// Host says that they are the property's host, and not the platform's staff.
+	Host bool
+}
+
+const hostOwner = "host:"
+
+// owner is how the agent is stored on a case that they have taken.
+func (a Agent) owner() string {
+	if a.Host {
+		return hostOwner + a.ID
+	}
+	return a.ID
 }
 
 // Work is one agent's transaction on one case. After any error the transaction
@@ -49,9 +61,11 @@ func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playb
 		}
 	}
 	slices.SortFunc(properties, master.PropertyID.Compare)
-	for _, property := range slices.Compact(properties) {
+	properties = slices.Compact(properties)
+	for _, property := range properties {
 		e, err := master.Lock(ctx, tx, property, agent.Name)
-		if err != nil {
+		// A property that once took a guest may have left since. Its editor is then nil.
+		if err != nil && (master.CodeOf(err) != master.NotFound || property == w.Case.Property || slices.Contains(others, property)) {
 			return nil, err
 		}
 		w.editors[property] = e
@@ -60,7 +74,7 @@ func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playb
 	if err := w.reload(ctx); err != nil {
 		return nil, err
 	}
-	if slices.ContainsFunc(w.offers, func(o Offer) bool { return o.matters() && w.editors[o.Host] == nil }) {
+	if slices.ContainsFunc(w.offers, func(o Offer) bool { return o.matters() && !slices.Contains(properties, o.Host) }) {
 		return nil, master.Refuse(master.Conflict, "somebody has just made an offer on this case; look at it again")
 	}
 	return w, w.noteLapses(ctx)
@@ -92,7 +106,7 @@ func (w *Work) checkOpen() error {
 }
 
 func (w *Work) checkOwner() error {
-	if w.agent.ID != "" && !w.agent.Overrides && w.Case.Owner != "" && w.Case.Owner != w.agent.ID {
+	if w.agent.ID != "" && !w.agent.Overrides && w.Case.Owner != "" && w.Case.Owner != w.agent.owner() {
 		return master.Refuse(master.Conflict, "%s has this case; ask them to hand it over", w.Case.OwnerName)
 	}
 	return nil
@@ -111,6 +125,12 @@ func (w *Work) Engage(ctx context.Context) error {
 		return w.Take(ctx)
 	}
 	return w.checkOwner()
+}
+
+// Touch keeps the case from closing by itself, without taking it.
+func (w *Work) Touch(ctx context.Context, action, detail string) error {
+	w.Case.Touched = cmp.Or(w.Case.Touched, new(w.home.Now()))
+	return w.save(ctx, action, detail)
 }
 
 // save stores the case's desk, and a line in its audit trail.
