@@ -170,6 +170,10 @@ func TestAnyOrderAndAnyDuplicationEndAtTheNewestVersion(t *testing.T) {
 			}
 		}
 		for _, c := range d.Get("/v1/rescues?property=" + property).List("items") {
+			// Some orders pass through a clash, whose case stays open if the guest may be on the road.
+			if c.Str("clash_ended") == "true" && c.List("nights")[0].Text() <= day(1) {
+				continue
+			}
 			for _, n := range c.List("nights") {
 				inCases = append(inCases, n.Text())
 			}
