@@ -7,6 +7,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/master"
 	"nightbook/reconcile"
+	"nightbook/reconcile/rescue"
 )
 
 // The alerts that this package raises.
@@ -17,10 +18,6 @@ const (
 )
 
 const (
-	offerReceived master.AlertKind = "offer_received"
-	offerAccepted master.AlertKind = "offer_accepted"
-	offerUndone   master.AlertKind = "offer_undone"
-
 	// Cases are announced as alerts are, but have no row in alerts.
 	caseOpen    master.AlertKind = "case"
 	caseOverdue master.AlertKind = "case_overdue"
@@ -42,11 +39,11 @@ type policy struct {
 func (p policy) outage() bool { return p.stragglers > 0 }
 
 var policies = map[master.AlertKind]policy{
-	caseOpen:      {title: "Double booking", recovery: "Double booking closed", urgent: true},
-	caseOverdue:   {title: "Double booking overdue", urgent: true},
-	offerReceived: {title: "A guest needs your room", urgent: true},
-	offerAccepted: {title: "A guest is coming", urgent: true},
-	offerUndone:   {title: "A guest is not coming", urgent: true},
+	caseOpen:                  {title: "Double booking", recovery: "Double booking closed", urgent: true},
+	caseOverdue:               {title: "Double booking overdue", urgent: true},
+	rescue.AlertOfferReceived: {title: "A guest needs your room", urgent: true},
+	rescue.AlertOfferAccepted: {title: "A guest is coming", urgent: true},
+	rescue.AlertOfferUndone:   {title: "A guest is not coming", urgent: true},
 
 	FeedFailing: {title: "{site} cannot be read", recovery: "{site} can be read again", stragglers: 30 * time.Minute},
 	// Sites fetch hours apart, so their feeds fall silent hours apart.

@@ -8,6 +8,7 @@ import (
 	"nightbook/ical"
 	"nightbook/master"
 	"nightbook/reconcile"
+	"nightbook/reconcile/rescue"
 )
 
 // alertWords says what happened, whether the nights are closed, and what to do.
@@ -37,10 +38,10 @@ var alertWords = map[master.AlertKind]string{
 		"Check that our link is still among the calendars that it imports.",
 	NeverFetched: "{site} has never fetched our calendar, so it may sell nights that are taken. " +
 		"Add our link to the calendars that it imports.",
-	offerReceived: "A guest from another property needs a bed, and your room is being held for them: {detail}. " +
+	rescue.AlertOfferReceived: "A guest from another property needs a bed, and your room is being held for them: {detail}. " +
 		"Decline the offer if you cannot take them.",
-	offerAccepted: "A guest from another property has accepted your room and is coming: {detail}.",
-	offerUndone:   "The rescued guest is not coming after all, and your room is on sale again: {detail}.",
+	rescue.AlertOfferAccepted: "A guest from another property has accepted your room and is coming: {detail}.",
+	rescue.AlertOfferUndone:   "The rescued guest is not coming after all, and your room is on sale again: {detail}.",
 }
 
 // Words puts an alert into words for a host.

@@ -134,15 +134,16 @@ func (w *Work) Undo(ctx context.Context) error {
 	}
 	var k walk
 	// A case that was closed for another reason is only reopened.
+	reopenOnly := w.Case.Outcome == Settled || w.Case.Outcome == Dismissed
 	err := w.tx.QueryRow(ctx, `
 		UPDATE walks SET undone = true WHERE $2 AND id = (SELECT id FROM walks WHERE case_id = $1 AND NOT undone ORDER BY id DESC LIMIT 1)
-		RETURNING stay_id, nights::text, offer_id, place, amount, refund`, w.Case.ID, w.Case.Outcome != Settled && w.Case.Outcome != Dismissed).
+		RETURNING stay_id, nights::text, offer_id, place, amount, refund`, w.Case.ID, !reopenOnly).
 		Scan(&k.stay, &k.nights, &k.offer, &k.place, &k.amount, &k.refund)
 	walked := err == nil
 	if !walked && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
-	if !walked && w.Case.Outcome != Settled && w.Case.Outcome != Dismissed {
+	if !walked && !reopenOnly {
 		return master.Refuse(master.Conflict, "nothing has been decided on this case that could be undone")
 	}
 	if walked && k.nights.Bounds().From < w.home.Property().Tonight(w.home.Now()) {
