@@ -13,6 +13,7 @@ import (
 
 	"nightbook/channels/feed"
 	"nightbook/ical"
+	"nightbook/internal/daemon"
 	"nightbook/internal/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -35,7 +36,7 @@ func (r Reading) options() (ical.Options, error) {
 			return opts, fmt.Errorf("--zone: %q is not a time zone name such as Asia/Kolkata", r.Zone)
 		}
 	}
-	opts.Sites, err = loadSites(r.SitesFile)
+	opts.Sites, err = daemon.LoadSites(r.SitesFile)
 	return opts, err
 }
 
@@ -108,7 +109,7 @@ func (cmd *inspectCommand) read(ctx context.Context, stdin io.Reader) ([]byte, e
 	}
 	// The person at the keyboard chose this address, so no network is off limits.
 	anywhere := []netip.Prefix{netip.PrefixFrom(netip.IPv4Unspecified(), 0), netip.PrefixFrom(netip.IPv6Unspecified(), 0)}
-	return feed.Download(ctx, outbound.New(outbound.Options{Allow: anywhere, UserAgent: userAgent()}), link)
+	return feed.Download(ctx, outbound.New(outbound.Options{Allow: anywhere, UserAgent: daemon.UserAgent()}), link)
 }
 
 func readFile(path string) ([]byte, error) {

@@ -8,13 +8,11 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"syscall"
 
 	"github.com/alecthomas/kong"
 
-	"nightbook/configs"
-	"nightbook/ical"
+	"nightbook/internal/daemon"
 	"nightbook/internal/settings"
 )
 
@@ -45,7 +43,7 @@ func run(ctx context.Context, args []string, c console) int {
 	}
 	parser := kong.Must(&commands{}, append(settings.Options(),
 		kong.Name("nightbook"), kong.Description("One master calendar for rooms that are listed on several booking sites."),
-		kong.Writers(c.out, c.err), kong.Vars{"version": version()}, kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))...)
+		kong.Writers(c.out, c.err), kong.Vars{"version": daemon.Version()}, kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))...)
 	status := 2
 	command, err := parser.Parse(args)
 	if err == nil {
@@ -56,32 +54,4 @@ func run(ctx context.Context, args []string, c console) int {
 		return status
 	}
 	return 0
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "dev"
-}
-
-func userAgent() string { return "nightbook/" + version() + " (calendar sync)" }
-
-func loadSites(file string) (*ical.Sites, error) {
-	return loadData(file, configs.Sites, ical.ParseSites)
-}
-
-// loadData parses built-in data, with that in the file over it if one is named.
-func loadData[T any](file string, builtIn []byte, parse func(...[]byte) (T, error)) (data T, err error) {
-	if file == "" {
-		return parse(builtIn)
-	}
-	extra, err := os.ReadFile(file)
-	if err != nil {
-		return data, err
-	}
-	if data, err = parse(builtIn, extra); err != nil {
-		err = fmt.Errorf("%s: %w", file, err)
-	}
-	return data, err
 }

@@ -1,0 +1,102 @@
+// Package daemon puts an installation together from its settings, for the
+// commands that run one and for those that only need it open.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"path/filepath"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/configs"
+	"nightbook/internal/app"
+	"nightbook/internal/outbound"
+	"nightbook/internal/postgres"
+	"nightbook/internal/postgres/private"
+	"nightbook/internal/secret"
+	"nightbook/internal/settings"
+	"nightbook/reconcile/rescue"
+)
+
+// Options are what the settings do not say.
+type Options struct {
+	Log *slog.Logger
+	// Progress shows a download of PostgreSQL to a person. Nil shows nothing.
+	Progress io.Writer
+}
+
+// Daemon is an open installation. It does nothing by itself until Run.
+type Daemon struct {
+	// Settings has SecretKey and DatabaseURL filled in.
+	Settings settings.Settings
+	Pool     *pgxpool.Pool
+	App      *app.App
+	Log      *slog.Logger
+
+	database *private.Server // Nil if the settings name a database.
+}
+
+// Open reads the data files and the secret key, starts the private database
+// unless the settings name another, and migrates it. The caller must Close.
+func Open(ctx context.Context, s settings.Settings, opts Options) (*Daemon, error) {
+	d := &Daemon{Settings: s, Log: opts.Log}
+	if err := d.open(ctx, opts); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Daemon) open(ctx context.Context, opts Options) error {
+	s := &d.Settings
+	sites, err := LoadSites(s.SitesFile)
+	if err != nil {
+		return err
+	}
+	playbooks, err := loadData(s.PlaybooksFile, configs.Playbooks, rescue.ParsePlaybooks)
+	if err != nil {
+		return err
+	}
+	if s.SecretKey.IsZero() {
+		if s.SecretKey, err = secret.LoadOrCreate(filepath.Join(s.DataDir, "secret.key")); err != nil {
+			return err
+		}
+	}
+	if s.DatabaseURL == "" {
+		if d.database, err = private.Start(ctx, private.Options{Dir: s.DataDir, Log: d.Log, Progress: opts.Progress}); err != nil {
+			return err
+		}
+		s.DatabaseURL = d.database.URL()
+	}
+	if d.Pool, err = postgres.Open(ctx, s.DatabaseURL); err != nil {
+		return err
+	}
+	if err := postgres.Migrate(ctx, d.Pool); err != nil {
+		return err
+	}
+	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, UserAgent: UserAgent()})
+	d.App, err = app.New(ctx, app.Config{Settings: *s, Pool: d.Pool, Client: client, Sites: sites, Playbooks: playbooks, Log: d.Log})
+	return err
+}
+
+// Close disconnects, and stops the private database.
+func (d *Daemon) Close() error {
+	if d.Pool != nil {
+		d.Pool.Close()
+	}
+	if d.database == nil {
+		return nil
+	}
+	return d.database.Stop()
+}
+
+// NewLogger returns the logger that the settings ask for.
+func NewLogger(s settings.Settings, w io.Writer) *slog.Logger {
+	opts := &slog.HandlerOptions{Level: s.LogLevel}
+	if s.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(w, opts))
+	}
+	return slog.New(slog.NewTextHandler(w, opts))
+}
