@@ -18,7 +18,7 @@ type caseEdit struct {
 }
 
 type handover struct {
-	To string `json:"to" doc:"The id of the next owner's token, as GET /v1/me shows them. Empty puts the case back in the queue."`
+	To string `json:"to" doc:"The id of the next owner: a person's, or a token's as GET /v1/me shows it. Empty puts the case back in the queue."`
 }
 
 type note struct {

@@ -48,14 +48,9 @@ func (a *App) RenameAccount(ctx context.Context, who auth.Token, id master.Accou
 	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.RenameAccount(ctx, tx, id, name) })
 }
 
-// IssueToken makes a token like t and returns its bearer text. A host can make
-// more for their own account; every other kind takes an operator.
+// IssueToken makes a token like t and returns its bearer text.
 func (a *App) IssueToken(ctx context.Context, who auth.Token, t auth.Token) (auth.Token, string, error) {
-	err := mayOperate.check(who)
-	if t.Role == auth.Host && !t.Account.IsZero() {
-		_, err = a.account(ctx, who, mayManage, t.Account)
-	}
-	if err != nil {
+	if err := a.mayGrant(ctx, who, t.Role, t.Account); err != nil {
 		return auth.Token{}, "", err
 	}
 	bearer, err := write(ctx, a, func(tx pgx.Tx) (bearer string, err error) {

@@ -17,6 +17,9 @@ func agentOf(who auth.Token) rescue.Agent {
 	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == auth.Operator, Host: who.Role == auth.Host}
 }
 
+// Owns reports whether the caller has taken the case.
+func Owns(who auth.Token, c master.Clash) bool { return agentOf(who).Owns(c) }
+
 // work runs f on a case in one transaction, and returns the case as f leaves it.
 func (a *App) work(ctx context.Context, id master.ClashID, agent rescue.Agent, f func(pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Clash, error) {
 	return write(ctx, a, func(tx pgx.Tx) (master.Clash, error) {
@@ -40,15 +43,15 @@ func (a *App) WorkCase(ctx context.Context, who auth.Token, id master.ClashID, f
 	return a.work(ctx, id, agentOf(who), f)
 }
 
-// HandOver gives a case to the holder of another token, or back to the queue if to is zero.
-func (a *App) HandOver(ctx context.Context, who auth.Token, id master.ClashID, to auth.TokenID) (master.Clash, error) {
+// HandOver gives a case to a person or a token's holder, or back to the queue if to is zero.
+func (a *App) HandOver(ctx context.Context, who auth.Token, id master.ClashID, to auth.HolderID) (master.Clash, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		if to.IsZero() {
 			return w.HandOver(ctx, rescue.Agent{})
 		}
-		next, err := auth.Get(ctx, tx, to)
+		next, err := auth.Holder(ctx, tx, to)
 		if master.CodeOf(err) == master.NotFound || err == nil && (mayWork.check(next) != nil || !reaches(next, w.Home().Property().Account)) {
-			return master.BadField("to", "must be the id of a token that can see this case")
+			return master.BadField("to", "must be the id of a person or a token that can see this case")
 		} else if err != nil {
 			return err
 		}

@@ -1,4 +1,5 @@
-// Package auth issues and recognises bearer tokens. Only their hashes are stored.
+// Package auth knows who is asking: bearer tokens, and people with their passwords,
+// sessions and links. Of each secret only a hash is stored.
 package auth
 
 import (
@@ -28,9 +29,10 @@ const (
 // TokenID identifies a token without revealing it.
 type TokenID = master.ID[Token]
 
-// Token is who a bearer token stands for.
+// Token is who is asking: the holder of a bearer token, or a person who has signed in.
 type Token struct {
-	ID         TokenID // Zero for the operator's token from the settings.
+	ID         TokenID  // Zero for a person, and for the operator's token from the settings.
+	Person     PersonID `db:"-"` // Zero for a bearer token.
 	Role       Role
 	Account    master.AccountID // For a host.
 	Connection master.SellerID  // For a partner.
@@ -50,17 +52,23 @@ func (t Token) App() string {
 	return cmp.Or(t.Name, t.ID.String())
 }
 
-// Caller scopes idempotency keys.
+// Caller scopes idempotency keys, and is what a rescue case knows its owner by.
 func (t Token) Caller() string {
-	if t.Role == Seller {
+	switch {
+	case t.Role == Seller:
 		return "app:" + t.App()
+	case !t.Person.IsZero():
+		return t.Person.String()
 	}
 	return t.ID.String()
 }
 
 // Actor names the holder in the history.
 func (t Token) Actor() string {
-	if t.Name == "" {
+	switch {
+	case !t.Person.IsZero():
+		return t.Name
+	case t.Name == "":
 		return string(t.Role)
 	}
 	return string(t.Role) + " (" + t.Name + ")"
@@ -113,11 +121,15 @@ func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, err
 	return t, err
 }
 
-// Get returns a token by its id.
-func Get(ctx context.Context, q master.Querier, id TokenID) (Token, error) {
+// HolderID is a [TokenID] or a converted [PersonID].
+type HolderID = TokenID
+
+// Holder returns who an id stands for.
+func Holder(ctx context.Context, q master.Querier, id HolderID) (Token, error) {
 	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE id = $1`, id))
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = master.Missing("token")
+		p, err := GetPerson(ctx, q, PersonID(id))
+		return p.Token(), err
 	}
 	return t, err
 }

@@ -33,6 +33,9 @@ func (a Agent) owner() string {
 	return a.ID
 }
 
+// Owns reports whether the agent has taken the case.
+func (a Agent) Owns(c master.Clash) bool { return a.ID != "" && c.Owner == a.owner() }
+
 // Work is one agent's transaction on one case. After any error the transaction
 // must be rolled back.
 type Work struct {
