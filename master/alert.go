@@ -58,6 +58,14 @@ func ClearAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 	return err
 }
 
+// NarrowAlert gives a seller's open alert of that kind and subject fewer nights.
+// One that has been dismissed stays closed.
+func NarrowAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
+	_, err := tx.Exec(ctx, `UPDATE alerts SET nights = $4 WHERE closed_at IS NULL AND (seller_id, kind, subject) = ($1, $2, $3)`,
+		a.Seller.ID, a.Kind, a.Subject, a.Nights)
+	return err
+}
+
 // ClearAlerts closes all of a seller's alerts.
 func ClearAlerts(ctx context.Context, tx pgx.Tx, seller SellerID) error {
 	_, err := tx.Exec(ctx, `UPDATE alerts SET closed_at = nightbook_now() WHERE seller_id = $1 AND closed_at IS NULL`, seller)

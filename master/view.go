@@ -82,6 +82,14 @@ func (v *View) Linked() []RoomID { return v.sheet.rooms.sharing(v.Room.ID) }
 // Stays returns the live stays that take any of this room's beds, oldest first.
 func (v *View) Stays() []Stay { return v.sheet.staysOn(v.Room.ID, v.sheet.nights) }
 
+// WithoutHolds returns the view as it would be if every hold were released.
+func (v *View) WithoutHolds() *View {
+	firm, s := *v, *v.sheet
+	s.stays = slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.State == Held })
+	firm.sheet = &s
+	return &firm
+}
+
 // NightState is one night of a room.
 type NightState struct {
 	Night     night.Night

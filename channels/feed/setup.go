@@ -25,13 +25,15 @@ type Options struct {
 	Echoing        *reconcile.Echoing
 }
 
-// Connect adds a feed connection to one of the locked property's rooms. A link
-// that does not answer yet is accepted; its first poll is due at once.
-func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.RoomID, site, name string, opts Options) (channels.Connection, error) {
-	if _, err := e.Room(room); err != nil {
-		return channels.Connection{}, err
+// Connect adds a connection to one of the locked property's rooms, from c's room,
+// kind, site and name. A link that does not answer yet is accepted; its first poll
+// is due at once.
+func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) (channels.Connection, error) {
+	if _, err := e.Room(c.Room); err != nil {
+		return c, err
 	}
-	c, err := channels.Create(ctx, tx, channels.Connection{Property: e.Property().ID, Room: room, Kind: Kind, Site: site, Name: name})
+	c.Property = e.Property().ID
+	c, err := channels.Create(ctx, tx, c)
 	if err != nil {
 		return c, err
 	}
@@ -45,7 +47,7 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, room
 	if err := s.configure(ctx, tx, e, c, opts); err != nil {
 		return c, err
 	}
-	return c, e.Record(ctx, master.Line{Action: "connection.added", Room: room, Detail: site})
+	return c, e.Record(ctx, master.Line{Action: "connection.added", Room: c.Room, Detail: c.Site})
 }
 
 // Configure changes a feed connection's settings.

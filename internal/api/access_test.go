@@ -37,6 +37,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	link := apitest.NewSite(t, "airbnb").URL
 	subscription := d.Create("/v1/subscriptions", body{"app": "another", "callback_url": link}).ID()
 	destination := owner.Create("/v1/destinations", body{"kind": "webhook", "url": link}).ID()
+	task := owner.Task(owner.Manual(room, nil), "close").ID()
 	const ok, forbidden = http.StatusOK, http.StatusForbidden
 
 	all = map[string][]probe{
@@ -62,8 +63,9 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"POST /v1/stays/merge":           {{body: body{"stays": []string{stay, booking}}}},
 		"POST /v1/connections": {
 			{body: body{"kind": "ical", "room": room, "site": "airbnb"}}, {body: body{"kind": "partner", "property": property, "site": "pms"}},
-			{body: body{"kind": "channex", "property": property, "api_key": "k"}},
+			{body: body{"kind": "channex", "property": property, "api_key": "k"}}, {body: body{"kind": "manual", "room": room, "site": "x"}},
 		},
+		"POST /v1/connections/{id}/bookings":      {{body: dates(20, 21)}},
 		"PUT /v1/connections/{id}/bookings/{ref}": {{body: body{"version": 1, "status": "cancelled"}}},
 		"POST /v1/connections/{id}/availability":  {{body: body{"updates": []body{}}}},
 		"PUT /v1/connections/{id}/mapping":        {{body: body{"sites": []string{}, "rooms": []body{{"room": room, "room_type": "t"}}}}},
@@ -93,7 +95,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites", "offers", "rescue-plan", "deadlines", "destinations"} {
 		all["GET /v1/"+list] = []probe{{want: ok}}
 	}
-	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts"} {
+	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts", "tasks"} {
 		all["GET /v1/"+list] = []probe{{want: ok}, {path: "?property=" + property}}
 	}
 	all["GET /v1/stays"] = append(all["GET /v1/stays"], probe{path: "?room=" + room + "&connection=" + connection, want: ok})
@@ -102,7 +104,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	ids := map[string]string{
 		"accounts": account, "tokens": token, "properties": property, "rooms": room, "holds": hold, "bookings": booking,
 		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "offers": offer, "subscriptions": subscription,
-		"destinations": destination,
+		"destinations": destination, "tasks": task,
 	}
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
+	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
@@ -43,20 +44,22 @@ func (s Settings) settings() app.ConnectionSettings {
 type newConnection struct {
 	Settings
 
-	Kind            channels.Kind `json:"kind" enum:"ical,partner,channex"`
-	Room            string        `json:"room,omitempty" doc:"For ical."`
+	Kind            channels.Kind `json:"kind" enum:"ical,manual,partner,channex" doc:"Manual is for a site that imports no calendar. It takes the settings of ical."`
+	Room            string        `json:"room,omitempty" doc:"For ical and manual."`
 	Property        string        `json:"property,omitempty" doc:"For partner and channex."`
-	Site            string        `json:"site,omitempty" example:"airbnb" doc:"For ical and partner: one of GET /v1/sites, or a short name of your own."`
+	Site            string        `json:"site,omitempty" example:"airbnb" doc:"For ical, manual and partner: one of GET /v1/sites, or a short name of your own."`
 	ChannexProperty string        `json:"channex_property,omitempty" doc:"Channex's id for the property, if the key has several."`
 }
 
 func (s *server) connect(ctx context.Context, who auth.Token, b newConnection) (app.Connection, error) {
 	settings, site := b.settings(), strings.ToLower(b.Site)
 	switch {
-	case b.Kind == feed.Kind && b.Room == "":
+	case (b.Kind == feed.Kind || b.Kind == manual.Kind) && b.Room == "":
 		return app.Connection{}, master.BadField("room", "is required")
 	case b.Kind == feed.Kind:
 		return s.app.ConnectFeed(ctx, who, idOf[master.Room](b.Room), site, settings)
+	case b.Kind == manual.Kind:
+		return s.app.ConnectManual(ctx, who, idOf[master.Room](b.Room), site, settings)
 	case b.Property == "":
 		return app.Connection{}, master.BadField("property", "is required")
 	case b.Room != "":
@@ -77,7 +80,7 @@ type connectionJSON struct {
 	Name     string        `json:"name,omitempty"`
 	Created  time.Time     `json:"created"`
 
-	Status       string     `json:"status" enum:"ok,failing,paused,pending,publish_only"`
+	Status       string     `json:"status" enum:"ok,failing,paused,pending,publish_only,by_hand"`
 	LastSuccess  *time.Time `json:"last_success,omitempty"`
 	LastError    string     `json:"last_error,omitempty" doc:"It stays after recovery; status says whether it is current."`
 	LastErrorAt  *time.Time `json:"last_error_at,omitempty"`
@@ -122,6 +125,8 @@ func statusWord(c app.Connection) string {
 		return "paused"
 	case c.Health.Failures > 0, c.Push != nil && slices.ContainsFunc(c.Push.Streams, troubled):
 		return "failing"
+	case c.Kind == manual.Kind && c.Health.NextPoll == nil:
+		return "by_hand"
 	case c.Feed != nil && c.Health.NextPoll == nil:
 		return "publish_only"
 	case (c.Feed != nil || c.Channex != nil) && c.Health.LastSuccess == nil:

@@ -15,10 +15,10 @@ import (
 	"nightbook/master/night"
 )
 
-// Feed is what an ical connection adds.
+// Feed is what an ical or manual connection adds.
 type Feed struct {
 	FeedURL        string       `json:"feed_url,omitempty" doc:"Give this to the site. It is a credential, so support does not see it."`
-	LastFetched    *time.Time   `json:"last_fetched,omitempty" doc:"When the site last read our feed, to within a minute."`
+	LastFetched    *time.Time   `json:"last_fetched,omitempty" doc:"When the site last read our feed, to within a minute; for a manual site, the last tick."`
 	Warnings       []string     `json:"warnings,omitempty" doc:"From the last good poll."`
 	IgnoreBlocks   bool         `json:"ignore_blocks" required:"false"`
 	EndIsLastNight bool         `json:"end_is_last_night" required:"false"`

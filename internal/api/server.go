@@ -59,6 +59,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.stayRoutes()
 	s.connectionRoutes()
 	s.feedRoutes()
+	s.taskRoutes()
 	s.pushRoutes()
 	s.partnerRoutes()
 	s.subscriptionRoutes()

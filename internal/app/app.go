@@ -18,6 +18,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/auth"
@@ -52,6 +53,7 @@ type App struct {
 	box          *secret.Box
 	log          *slog.Logger
 	feeds        *feed.Service
+	manual       *manual.Service
 	partners     *partner.Service
 	channex      *channex.Service
 	notify       *notify.Service
@@ -77,6 +79,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
 		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
 	}
+	a.manual = &manual.Service{Pool: c.Pool, Feeds: a.feeds}
 	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
 	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
 	a.notify = &notify.Service{Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom}

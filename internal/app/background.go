@@ -10,6 +10,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/internal/jobs"
 	"nightbook/master"
@@ -20,7 +21,7 @@ import (
 // Scheduler returns the poller of every kind of connection.
 func (a *App) Scheduler() channels.Scheduler {
 	return channels.Scheduler{Pool: a.pool, Budget: a.feeds.Budget, Log: a.log, Pollers: map[channels.Kind]channels.Poller{
-		feed.Kind: a.feeds, channex.Kind: a.channex,
+		feed.Kind: a.feeds, manual.Kind: a.feeds, channex.Kind: a.channex,
 	}}
 }
 
@@ -36,13 +37,14 @@ func (a *App) Jobs() []jobs.Job {
 	return append([]jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
+		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return a.manual.Review(ctx, master.Scope{}) }},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: a.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
-			return errors.Join(a.pruneKeys(ctx), a.feeds.Prune(ctx))
+			return errors.Join(a.pruneKeys(ctx), a.feeds.Prune(ctx), a.manual.Prune(ctx))
 		}},
 	}, a.notify.Jobs()...)
 }

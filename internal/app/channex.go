@@ -7,7 +7,6 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
-	"nightbook/channels/feed"
 	"nightbook/internal/auth"
 	"nightbook/master"
 )
@@ -61,7 +60,7 @@ func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.SellerID
 			return err
 		}
 		for _, c := range all {
-			if c.Kind == feed.Kind && m.Carries(c.Site, c.Room) {
+			if !c.Room.IsZero() && m.Carries(c.Site, c.Room) {
 				if err := channels.Delete(ctx, tx, e, c, master.KeepStays); err != nil {
 					return err
 				}

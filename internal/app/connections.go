@@ -3,12 +3,14 @@ package app
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/internal/auth"
 	"nightbook/master"
@@ -46,7 +48,7 @@ func (a *App) describe(ctx context.Context, q master.Querier, who auth.Token, co
 	for i, c := range connections {
 		described[i].Connection = c
 		if details, ok := feeds[c.ID]; ok {
-			if mayManage.check(who) != nil {
+			if mayManage.check(who) != nil || c.Kind == manual.Kind {
 				details.FeedURL = ""
 			}
 			described[i].Feed = &details
@@ -135,8 +137,8 @@ func (s ConnectionSettings) check(kind channels.Kind) error {
 		name           string
 		given, belongs bool
 	}{
-		{"import_url", s.Feed != feed.Options{}, kind == feed.Kind},
-		{"rules", s.Rules != nil, kind != feed.Kind},
+		{"import_url", s.Feed != feed.Options{}, slices.Contains(roomKinds, kind)},
+		{"rules", s.Rules != nil, !slices.Contains(roomKinds, kind)},
 		{"callback_url", s.Callback != nil, kind == partner.Kind},
 		{"api_key", s.APIKey != nil, kind == channex.Kind},
 	} {
@@ -161,6 +163,11 @@ func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.Se
 		return Connection{}, err
 	}
 	return a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+		if c.Kind == manual.Kind && orEmpty(s.Feed.ImportURL) != "" {
+			if err := manual.Disown(ctx, tx, e, c); err != nil {
+				return err
+			}
+		}
 		err := a.feeds.Configure(ctx, tx, e, c, s.Feed)
 		if err == nil && s.Name != nil {
 			err = channels.Rename(ctx, tx, id, *s.Name)
@@ -233,9 +240,12 @@ type Synced struct {
 
 // Sync reads the connection's site now, and returns once that is applied.
 func (a *App) Sync(ctx context.Context, who auth.Token, id master.SellerID) (Synced, error) {
-	c, err := a.connection(ctx, who, mayWork, id, feed.Kind, channex.Kind)
+	c, err := a.connection(ctx, who, mayWork, id, feed.Kind, manual.Kind, channex.Kind)
 	if err != nil {
 		return Synced{}, err
+	}
+	if c.Kind == manual.Kind && c.Health.NextPoll == nil {
+		return Synced{}, master.Refuse(master.Conflict, "the site has no calendar link to read; record its bookings by hand")
 	}
 	sync := a.feeds.Sync
 	if c.Kind == channex.Kind {

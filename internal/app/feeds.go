@@ -8,6 +8,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
+	"nightbook/channels/manual"
 	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -15,14 +16,24 @@ import (
 
 // ConnectFeed connects a room to a site by iCalendar.
 func (a *App) ConnectFeed(ctx context.Context, who auth.Token, room master.RoomID, site string, s ConnectionSettings) (Connection, error) {
-	if err := s.check(feed.Kind); err != nil {
+	return a.connectRoom(ctx, who, channels.Connection{Room: room, Kind: feed.Kind, Site: site}, s, a.feeds.Connect)
+}
+
+// roomKinds are the kinds of connection that serve one room, and may read a feed.
+var roomKinds = []channels.Kind{feed.Kind, manual.Kind}
+
+func (a *App) connectRoom(ctx context.Context, who auth.Token, c channels.Connection, s ConnectionSettings,
+	connect func(context.Context, pgx.Tx, *master.Editor, channels.Connection, feed.Options) (channels.Connection, error),
+) (Connection, error) {
+	if err := s.check(c.Kind); err != nil {
 		return Connection{}, err
 	}
-	return editRoom(ctx, a, who, mayManage, room, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
-		if err := a.refuseSecondRoute(ctx, tx, e.Property().ID, room, site); err != nil {
+	c.Name = orEmpty(s.Name)
+	return editRoom(ctx, a, who, mayManage, c.Room, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
+		if err := a.refuseSecondRoute(ctx, tx, e.Property().ID, c.Room, c.Site); err != nil {
 			return Connection{}, err
 		}
-		c, err := a.feeds.Connect(ctx, tx, e, room, site, orEmpty(s.Name), s.Feed)
+		c, err := connect(ctx, tx, e, c, s.Feed)
 		if err != nil {
 			return Connection{}, err
 		}
@@ -33,7 +44,7 @@ func (a *App) ConnectFeed(ctx context.Context, who auth.Token, room master.RoomI
 // PreviewFeed says what a link would do, and changes nothing.
 func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.Trial) (feed.Preview, error) {
 	if !t.Replaces.IsZero() {
-		c, err := a.connection(ctx, who, mayManage, t.Replaces, feed.Kind)
+		c, err := a.connection(ctx, who, mayManage, t.Replaces, roomKinds...)
 		if err != nil {
 			return feed.Preview{}, err
 		}
@@ -49,12 +60,12 @@ func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.Trial) (fe
 func (a *App) ReleaseNow(ctx context.Context, who auth.Token, id master.SellerID, within night.Range) (Connection, error) {
 	return a.editConnection(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 		return a.feeds.ReleaseNow(ctx, tx, e, c, within)
-	}, feed.Kind)
+	}, roomKinds...)
 }
 
 // Fetches lists what a connection's site was given, and when.
 func (a *App) Fetches(ctx context.Context, who auth.Token, id master.SellerID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
-	if _, err := a.connection(ctx, who, mayWork, id, feed.Kind); err != nil {
+	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
 		return nil, err
 	}
 	return feed.Fetches(ctx, a.db(ctx), id, page)
@@ -62,7 +73,7 @@ func (a *App) Fetches(ctx context.Context, who auth.Token, id master.SellerID, p
 
 // Evidence returns a function that writes the connection's saved polls as a zip archive.
 func (a *App) Evidence(ctx context.Context, who auth.Token, id master.SellerID) (func(io.Writer) error, error) {
-	if _, err := a.connection(ctx, who, mayWork, id, feed.Kind); err != nil {
+	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
 		return nil, err
 	}
 	return func(w io.Writer) error { return feed.WriteEvidence(ctx, a.pool, id, w) }, nil

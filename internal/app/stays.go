@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/channels/manual"
 	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -37,9 +38,14 @@ func (a *App) editStay(ctx context.Context, who auth.Token, need right, id maste
 	return stay, discreet(who, err)
 }
 
-// Cancel ends a direct booking or block.
+// Cancel ends a direct booking, a block, or a booking recorded for a manual site.
 func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
-	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Cancel(ctx, id) })
+	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) {
+		if stay, err := e.Stay(ctx, id); err == nil && manual.Recorded(stay) {
+			return manual.Cancel(ctx, e, stay)
+		}
+		return e.Cancel(ctx, id)
+	})
 }
 
 // StayEdit is what can be changed about a stay.
@@ -77,6 +83,11 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 		}
 		if to.Dates != stay.Dates {
 			if err := a.spareRescued(ctx, tx, who, id); err != nil {
+				return stay, err
+			}
+		}
+		if to.Dates != stay.Dates && manual.Recorded(stay) {
+			if stay, err = manual.Redate(ctx, e, stay, to.Dates); err != nil {
 				return stay, err
 			}
 		}

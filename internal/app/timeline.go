@@ -68,7 +68,7 @@ func (a *App) Timeline(ctx context.Context, who auth.Token, id master.ClashID) (
 // time on, whenever that changed, and the last time that it could not be reached.
 func (a *App) routeOf(ctx context.Context, c channels.Connection, clash master.Clash, since time.Time) (rescue.Route, []rescue.Entry, error) {
 	site, _ := a.Sites().Get(c.Site)
-	r := rescue.Route{Connected: c.Created, ReadsEvery: site.ReadsEvery, Pushed: c.Kind != feed.Kind, LastFailure: c.Health.LastFailure}
+	r := rescue.Route{Connected: c.Created, ReadsEvery: site.ReadsEvery, Pushed: c.Room.IsZero(), LastFailure: c.Health.LastFailure}
 	lastError := c.Health.LastError
 	if r.Pushed {
 		status, err := channels.GetPushStatus(ctx, a.db(ctx), c.ID)

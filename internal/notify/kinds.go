@@ -5,6 +5,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
+	"nightbook/channels/manual"
 	"nightbook/master"
 	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
@@ -44,6 +45,10 @@ var policies = map[master.AlertKind]policy{
 	rescue.AlertOfferReceived: {title: "A guest needs your room", urgent: true},
 	rescue.AlertOfferAccepted: {title: "A guest is coming", urgent: true},
 	rescue.AlertOfferUndone:   {title: "A guest is not coming", urgent: true},
+
+	manual.AlertCloseNow: {title: "Close nights on {site} now", urgent: true},
+	manual.AlertClose:    {title: "Close nights on {site}"},
+	manual.AlertReopen:   {title: "Reopen nights on {site}"},
 
 	FeedFailing: {title: "{site} cannot be read", recovery: "{site} can be read again", stragglers: 30 * time.Minute},
 	// Sites fetch hours apart, so their feeds fall silent hours apart.

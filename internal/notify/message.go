@@ -8,8 +8,9 @@ import (
 	"nightbook/master/night"
 )
 
-// maxListed is how many things a message names. It counts the rest.
-const maxListed = 20
+// A message names this many things, and this many runs of nights for each. It
+// counts the rest.
+const maxListed, maxRuns = 20, 5
 
 // message is what is queued, and a webhook's data. It holds no guest's details
 // beyond those in an alert's own words.
@@ -49,7 +50,12 @@ func (it item) line() string {
 	if it.Nights.Empty() {
 		return it.place()
 	}
-	return it.place() + ": " + it.Nights.Bounds().String()
+	runs := it.Nights.Runs()
+	line := it.place() + ": " + night.SetOf(runs[:min(len(runs), maxRuns)]...).String()
+	if more := len(runs) - maxRuns; more > 0 {
+		line += fmt.Sprintf(", and %d more", more)
+	}
+	return line
 }
 
 // compose writes a message on one or more entries. Words that several share are said once.

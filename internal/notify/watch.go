@@ -24,7 +24,7 @@ const feedChanges = `
 		UNION ALL
 		SELECT c.id, c.property_id, c.room_id, c.site, CASE WHEN f.fetched_at IS NULL THEN 'never_fetched' ELSE 'fetch_stopped' END,
 			extract(epoch FROM coalesce(f.fetched_at, c.created_at))::text, ''
-		FROM feeds f JOIN connections c ON c.id = f.connection_id
+		FROM feeds f JOIN connections c ON c.id = f.connection_id AND c.kind = 'ical'
 		LEFT JOIN unnest($3::text[], $4::interval[]) s (site, silence) ON s.site = c.site AND f.fetched_at IS NOT NULL
 		WHERE coalesce(f.fetched_at, c.created_at) <= nightbook_now() - coalesce(s.silence, $2::interval))
 	SELECT true, t.* FROM troubles t

@@ -5,10 +5,16 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
+	"nightbook/channels/manual"
 	"nightbook/ical"
 	"nightbook/master"
 	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
+)
+
+const (
+	checkOutNote = " Each range ends on the day of check-out, whose night is not included."
+	closeWords   = "{site} is still selling these nights, and cannot read our calendar. Close them there, then tick the task." + checkOutNote
 )
 
 // alertWords says what happened, whether the nights are closed, and what to do.
@@ -38,6 +44,10 @@ var alertWords = map[master.AlertKind]string{
 		"Check that our link is still among the calendars that it imports.",
 	NeverFetched: "{site} has never fetched our calendar, so it may sell nights that are taken. " +
 		"Add our link to the calendars that it imports.",
+	manual.AlertCloseNow: closeWords,
+	manual.AlertClose:    closeWords,
+	manual.AlertReopen: "These nights are free again, but still closed on {site}. Check that the task is still open, reopen them there, " +
+		"then tick it." + checkOutNote,
 	rescue.AlertOfferReceived: "A guest from another property needs a bed, and your room is being held for them: {detail}. " +
 		"Decline the offer if you cannot take them.",
 	rescue.AlertOfferAccepted: "A guest from another property has accepted your room and is coming: {detail}.",

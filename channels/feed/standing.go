@@ -1,0 +1,59 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// Standing is what a site should have closed, and what it has been told to.
+type Standing struct {
+	Due   night.Set // The view's nights that its feed would list now.
+	Given night.Set // From today on, in the view or not.
+}
+
+// ReadStanding returns a connection's standing in a view of its room.
+func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id master.SellerID) (Standing, error) {
+	st, err := scanState(q.QueryRow(ctx, selectState, id))
+	if err != nil {
+		return Standing{}, err
+	}
+	due, err := closedFor(ctx, q, view, id, st.memory)
+	return Standing{due, st.given.From(view.Today())}, err
+}
+
+// GiveByHand records that a person has closed some nights on the site and reopened
+// others, as if the site had fetched that change. The site is not read first, since
+// it would already show the closure, and that would be taken for a sale.
+func GiveByHand(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, closed, reopened night.Set) error {
+	st, err := lockState(ctx, tx, c.ID)
+	if err != nil {
+		return err
+	}
+	ticket, err := channels.LastTicket(ctx, tx, c.ID)
+	if err != nil {
+		return err
+	}
+	today := e.Property().Today(e.Now())
+	f := Fetch{
+		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(today),
+		Blind: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
+	}
+	stored, err := json.Marshal(st.memory.Give(reconcile.Fetch{Now: f.At, Today: today, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), Blind: f.Blind}))
+	if err != nil {
+		return err
+	}
+	_, err = tx.Exec(ctx, `
+		UPDATE feeds SET given = $2, given_at = $3, fetched_at = $3, memory = $4, revision = revision + 1, settled_version = NULL
+		WHERE connection_id = $1`, c.ID, f.Nights, f.At, stored)
+	if err != nil {
+		return err
+	}
+	return keepFetch(ctx, tx, c, f)
+}

@@ -1,0 +1,120 @@
+package manual
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// refPrefix tells a recorded booking from the stays of a feed.
+const refPrefix = "recorded:"
+
+// Booking is a sale on a manual site, as the host types it in.
+type Booking struct {
+	Dates night.Range
+	Units int
+	Guest master.Guest
+	Code  string // The site's reservation code, if the host has it.
+	Note  string
+}
+
+// Recorded reports whether a stay was typed in for a manual site. The host changes
+// and cancels such a stay here, since the site will never tell us.
+func Recorded(stay master.Stay) bool { return strings.HasPrefix(stay.SellerRef, refPrefix) }
+
+// Record enters a booking that the site has sold. Like any site's sale it is never
+// refused for want of a bed: it opens a case.
+func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Booking) (master.Stay, error) {
+	if c.Health.NextPoll != nil {
+		return master.Stay{}, master.Refuse(master.Conflict, "this site's bookings arrive by its calendar link, so this one would count twice; sync the connection instead")
+	}
+	room, err := e.Room(c.Room)
+	if err != nil {
+		return master.Stay{}, err
+	}
+	if b.Units > room.Units {
+		return master.Stay{}, master.BadField("units", "must be at most %d, which is all that %q has", room.Units, room.Name)
+	}
+	if err := cmp.Or(checkDates(e, b.Dates), master.CheckLine("code", b.Code)); err != nil {
+		return master.Stay{}, err
+	}
+	code := strings.TrimSpace(b.Code)
+	ref := refPrefix + cmp.Or(strings.ToUpper(code), master.NewID[Booking]().String())
+	if twin, err := e.SoldStay(ctx, c.ID, ref); err == nil && twin.Live() {
+		return twin, &master.Error{Code: master.Conflict, Field: "code", Message: "that booking has been recorded already", Stays: []master.StayID{twin.ID}}
+	} else if err != nil && master.CodeOf(err) != master.NotFound {
+		return twin, err
+	}
+	stay, err := sell(ctx, e, c.Seller(), master.Sale{Ref: ref, Room: c.Room, Dates: b.Dates, Units: b.Units, Guest: &b.Guest, Code: code})
+	if err != nil {
+		return stay, err
+	}
+	return e.Describe(ctx, stay.ID, b.Guest, b.Note)
+}
+
+// Redate gives a recorded booking the dates that the site now has for it.
+func Redate(ctx context.Context, e *master.Editor, stay master.Stay, dates night.Range) (master.Stay, error) {
+	if !stay.Live() {
+		return stay, master.Refuse(master.Conflict, "the stay is %s, not confirmed", stay.State)
+	}
+	if err := checkDates(e, dates); err != nil {
+		return stay, err
+	}
+	return sell(ctx, e, sellerOf(stay), master.Sale{Ref: stay.SellerRef, Room: stay.SoldRoom, Dates: dates, Units: stay.Units, Code: stay.Code})
+}
+
+// Cancel ends a recorded booking. Cancelling twice changes nothing.
+func Cancel(ctx context.Context, e *master.Editor, stay master.Stay) (master.Stay, error) {
+	if err := e.Withdraw(ctx, sellerOf(stay), stay.SellerRef); err != nil {
+		return stay, err
+	}
+	return e.Stay(ctx, stay.ID)
+}
+
+// Disown lets go of a connection's recorded bookings, before it is given a link.
+// Its feed then adopts those that it lists, in place of counting them twice.
+func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	stays, err := master.Stays(ctx, tx, master.StayFilter{
+		Scope: master.Scope{Property: c.Property}, Seller: c.ID, States: []master.State{master.Confirmed}, Merged: true,
+		Dates: night.Span(e.Property().Today(e.Now()), master.HorizonDays),
+	}, master.Page[master.Stay]{})
+	if err != nil || !slices.ContainsFunc(stays, Recorded) {
+		return err
+	}
+	return e.DropSeller(ctx, c.Seller(), c.Room, master.KeepStays)
+}
+
+func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale master.Sale) (master.Stay, error) {
+	sale.Kind, sale.Whole = master.Booking, true
+	if err := e.Import(ctx, seller, []master.Sale{sale}, nil); err != nil {
+		return master.Stay{}, err
+	}
+	return e.SoldStay(ctx, seller.ID, sale.Ref)
+}
+
+func sellerOf(stay master.Stay) master.Seller {
+	return master.Seller{ID: stay.Seller, Site: stay.Source}
+}
+
+// checkDates catches a mistyped year, which nothing else would refuse.
+func checkDates(e *master.Editor, dates night.Range) error {
+	p := e.Property()
+	switch {
+	case dates.Empty():
+		return master.BadField("check_out", "must be after check_in")
+	case dates.To < p.Today(e.Now()):
+		return master.BadField("check_out", "has passed")
+	case dates.From < p.Today(e.Now()).Add(-master.HorizonDays/2):
+		return master.BadField("check_in", "is more than a year ago")
+	case dates.To > p.Open.To:
+		return master.BadField("check_out", "must be no later than %s", p.Open.To)
+	}
+	return nil
+}

@@ -1,0 +1,45 @@
+// Package manual connects a room to a site that imports no calendar. The host is
+// the courier: what a feed would tell the site becomes a task, and ticking it
+// stands for the site's fetch. If the site exports a calendar, package feed reads it.
+package manual
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/master"
+)
+
+// Kind is the kind of connection that this package serves.
+const Kind channels.Kind = "manual"
+
+// taskLife is how long a task is kept once it has ended.
+const taskLife = 90 * 24 * time.Hour
+
+// Service keeps the tasks of manual connections in step with the calendar.
+type Service struct {
+	Pool  *pgxpool.Pool
+	Feeds *feed.Service
+}
+
+// Connect adds a manual connection to one of the locked property's rooms, from c's
+// room, site and name. Its first task is every night that is closed already.
+func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts feed.Options) (channels.Connection, error) {
+	c.Kind = Kind
+	c, err := s.Feeds.Connect(ctx, tx, e, c, opts)
+	if err == nil {
+		_, err = tx.Exec(ctx, `INSERT INTO manuals (connection_id, property_id) VALUES ($1, $2)`, c.ID, c.Property)
+	}
+	return c, err
+}
+
+// Prune deletes the tasks that ended more than 90 days ago.
+func (s *Service) Prune(ctx context.Context) error {
+	_, err := s.Pool.Exec(ctx, `DELETE FROM tasks WHERE ended_at < nightbook_now() - $1::interval`, taskLife)
+	return err
+}
