@@ -18,6 +18,7 @@ import (
 
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the daemon."`
+	Demo    demoCommand    `cmd:"" help:"Try it on throwaway data, with sample homestays and pretend sites."`
 	Inspect inspectCommand `cmd:"" help:"Show which nights a feed closes. Needs no database."`
 	Replay  replayCommand  `cmd:"" help:"Run a folder of saved polls through the reconciler. Needs no database."`
 

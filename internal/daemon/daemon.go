@@ -26,6 +26,8 @@ type Options struct {
 	Log *slog.Logger
 	// Progress shows a download of PostgreSQL to a person. Nil shows nothing.
 	Progress io.Writer
+	// LoopbackOnly keeps every outgoing request on this machine.
+	LoopbackOnly bool
 }
 
 // Daemon is an open installation. It does nothing by itself until Run.
@@ -76,7 +78,7 @@ func (d *Daemon) open(ctx context.Context, opts Options) error {
 	if err := postgres.Migrate(ctx, d.Pool); err != nil {
 		return err
 	}
-	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, UserAgent: UserAgent()})
+	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, LoopbackOnly: opts.LoopbackOnly, UserAgent: UserAgent()})
 	d.App, err = app.New(ctx, app.Config{Settings: *s, Pool: d.Pool, Client: client, Sites: sites, Playbooks: playbooks, Log: d.Log})
 	return err
 }

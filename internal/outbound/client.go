@@ -20,6 +20,9 @@ const (
 type Options struct {
 	// Allow lists the private networks that requests may reach.
 	Allow []netip.Prefix
+	// LoopbackOnly is for the demo: requests reach this machine and nothing else,
+	// whatever Allow says, and no other name is even looked up.
+	LoopbackOnly bool
 	// UserAgent is sent unless a request names its own.
 	UserAgent string
 }
@@ -36,9 +39,13 @@ type Options struct {
 // what Explain makes of them.
 func New(opts Options) *http.Client {
 	dialer := &net.Dialer{Timeout: connectTimeout, Control: guard{slices.Clone(opts.Allow)}.control}
+	dial := dialer.DialContext
+	if opts.LoopbackOnly {
+		dial = dialLoopback
+	}
 	base := &http.Transport{
 		Proxy:                  nil, // The guard would see only the proxy's address.
-		DialContext:            dialer.DialContext,
+		DialContext:            dial,
 		ForceAttemptHTTP2:      true,
 		HTTP2:                  &http.HTTP2Config{SendPingTimeout: 15 * time.Second, PingTimeout: 10 * time.Second},
 		TLSHandshakeTimeout:    connectTimeout,

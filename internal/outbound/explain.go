@@ -25,6 +25,8 @@ func Explain(err error) string {
 	case errors.Is(err, errPrivateAddress):
 		return "the link leads to a private network address, which is refused " +
 			"unless the operator lists it in NIGHTBOOK_ALLOW_NETWORKS"
+	case errors.Is(err, errNotLoopback):
+		return "this is the demo, which sends nothing beyond this machine; only its pretend sites can be reached"
 	case errors.Is(err, ErrTooLarge):
 		return "the site's reply is too large"
 	case errors.Is(err, errTooManyRedirects):

@@ -15,9 +15,12 @@ const configKey = "config"
 //
 // Kong's env tag is no use here: any resolver would beat it, an empty variable
 // would count as set, and its errors quote the value.
-func (*Settings) BeforeResolve(ctx *kong.Context) error {
+func (*Settings) BeforeResolve(ctx *kong.Context) error { return resolve(ctx, variable(configKey)) }
+
+// resolve supplies the command's settings from the variables, and from the file
+// at path or the one that a flag names.
+func resolve(ctx *kong.Context, path string) error {
 	kinds := map[string]string{}
-	path := variable(configKey)
 	for _, flag := range ctx.Flags() {
 		if !isSetting(flag) {
 			continue

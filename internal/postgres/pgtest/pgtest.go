@@ -86,6 +86,9 @@ func create(t testing.TB, newDatabase func(*scratch.Cluster, context.Context) (*
 	return database
 }
 
+// Scratch returns the database, for code under test that sets the clock itself.
+func (db *DB) Scratch() *scratch.Database { return db.database }
+
 // OpenPool returns another pool on the database, as a second daemon would have.
 func (db *DB) OpenPool(t testing.TB) *pgxpool.Pool {
 	t.Helper()

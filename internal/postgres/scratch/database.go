@@ -27,8 +27,23 @@ type Database struct {
 }
 
 // SetNow stops nightbook_now() at the given instant, for every connection.
-func (d *Database) SetNow(ctx context.Context, now time.Time) error {
-	if _, err := d.Pool.Exec(ctx, `UPDATE scratch.clock SET stopped_at = $1`, now); err != nil {
+func (d *Database) SetNow(ctx context.Context, now time.Time) error { return d.setClock(ctx, &now) }
+
+// Travel runs f, which may set the clock, and if it succeeds puts the clock back:
+// following real time if it was, and otherwise stopped where it stood.
+func (d *Database) Travel(ctx context.Context, f func() error) error {
+	var stoppedAt *time.Time
+	if err := d.Pool.QueryRow(ctx, `SELECT stopped_at FROM scratch.clock`).Scan(&stoppedAt); err != nil {
+		return fmt.Errorf("read the clock: %w", err)
+	}
+	if err := f(); err != nil {
+		return err
+	}
+	return d.setClock(ctx, stoppedAt)
+}
+
+func (d *Database) setClock(ctx context.Context, stoppedAt *time.Time) error {
+	if _, err := d.Pool.Exec(ctx, `UPDATE scratch.clock SET stopped_at = $1`, stoppedAt); err != nil {
 		return fmt.Errorf("set the clock: %w", err)
 	}
 	return nil

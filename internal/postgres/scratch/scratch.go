@@ -1,5 +1,5 @@
 // Package scratch provides throwaway databases whose clock can be set, for
-// tests and simulations.
+// tests, simulations and the demo.
 package scratch
 
 import (

@@ -1,0 +1,48 @@
+// Package demotest runs the demo for a test, on a database from pgtest.
+package demotest
+
+import (
+	"log/slog"
+	"sync"
+	"testing"
+
+	"nightbook/internal/demo"
+	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/settings"
+)
+
+// Start fills the database and serves it on a free port until the test ends.
+// Dates count from the database's clock, which may be stopped. Nothing is polled
+// or fetched unless the test does so, or calls [Work].
+func Start(t testing.TB, db *pgtest.DB, adjust ...func(*settings.Settings)) *demo.Demo {
+	t.Helper()
+	listener, err := demo.Listen(t.Context(), "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = listener.Close() })
+	d, err := demo.Start(t.Context(), listener, db.Scratch(), demo.Options{
+		Log: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})), Adjust: adjust,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		if err := d.Close(); err != nil {
+			t.Error(err)
+		}
+	})
+	return d
+}
+
+// Work polls, pushes and fetches in the background until the test ends. The
+// database's clock must be running.
+func Work(t testing.TB, d *demo.Demo) {
+	var working sync.WaitGroup
+	working.Go(func() {
+		if err := d.Work(t.Context()); err != nil {
+			t.Error(err)
+		}
+	})
+	t.Cleanup(working.Wait)
+}

@@ -1,0 +1,17 @@
+package demo
+
+import (
+	"fmt"
+	"io"
+)
+
+// Greet prints the demo's links, and its token unless that was given to it.
+func (d *Demo) Greet(out io.Writer) {
+	fmt.Fprintf(out, "The nightbook demo is at %s\n\n", d.URL)
+	token := "$NIGHTBOOK_ADMIN_TOKEN"
+	if d.madeToken {
+		token = d.Settings.AdminToken
+	}
+	fmt.Fprintf(out, "The API:\n\n    curl -H \"Authorization: Bearer %s\" %s/v1/rescues\n\n", token, d.URL)
+	fmt.Fprintln(out, "The homestays and the sites are pretend, and nothing leaves this machine. Ctrl-C stops the demo and deletes its data.")
+}

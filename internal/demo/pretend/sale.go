@@ -1,0 +1,108 @@
+package pretend
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// Sale is a guest of one listing.
+type Sale struct {
+	Number int
+	Dates  night.Range
+	Guest  master.Guest
+}
+
+// ClosedError says that a site will not sell nights that it believes are taken.
+type ClosedError struct {
+	Site   *Site
+	Nights night.Set
+}
+
+func (e *ClosedError) Error() string { return fmt.Sprintf("%s has closed %s", e.Site.Name, e.Nights) }
+
+// Sold returns the nights of the listing's own guests.
+func (l *Listing) Sold() night.Set {
+	var sold night.Set
+	for _, s := range l.Sales {
+		sold = sold.Union(night.SetOf(s.Dates))
+	}
+	return sold
+}
+
+// Closed returns the nights that the site would refuse to sell.
+func (l *Listing) Closed() night.Set {
+	if l.Site.Pushed() {
+		return l.Told // Pushed counts allow for its own guests, and for several units.
+	}
+	return l.Told.Union(l.Sold())
+}
+
+// Order asks a listing for nights.
+type Order struct {
+	Listing int
+	Dates   night.Range
+	Guest   master.Guest
+}
+
+// Sell makes all the sales at one moment, before any site can hear of another's,
+// or else none of them.
+func (s *Sites) Sell(ctx context.Context, orders ...Order) error {
+	bookings, err := s.record(orders)
+	for _, b := range bookings {
+		err = errors.Join(err, s.send(ctx, b))
+	}
+	return err
+}
+
+// record returns what the partner must tell nightbook.
+func (s *Sites) record(orders []Order) (bookings []booking, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, o := range orders {
+		l, err := s.listing(o.Listing)
+		if err != nil {
+			return nil, err
+		}
+		if closed := l.Closed().Within(o.Dates); !closed.Empty() {
+			return nil, &ClosedError{l.Site, closed}
+		}
+	}
+	for _, o := range orders {
+		s.lastSale++
+		l, sale := s.listings[o.Listing-1], Sale{s.lastSale, o.Dates, o.Guest}
+		l.Sales = append(l.Sales, sale)
+		if l.Site.Pushed() {
+			bookings = append(bookings, confirmed(l.Room.ID, sale))
+		}
+	}
+	return bookings, nil
+}
+
+// Cancel withdraws a sale. In a feed it just vanishes.
+func (s *Sites) Cancel(ctx context.Context, sale int) error {
+	switch site := s.strike(sale); {
+	case site == nil:
+		return master.Missing("sale")
+	case site.Pushed():
+		return s.send(ctx, cancelled(sale))
+	}
+	return nil
+}
+
+// strike returns the site that had the sale, if any did.
+func (s *Sites) strike(number int) *Site {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, l := range s.listings {
+		if i := slices.IndexFunc(l.Sales, func(sale Sale) bool { return sale.Number == number }); i >= 0 {
+			l.Sales = slices.Delete(l.Sales, i, i+1)
+			return l.Site
+		}
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/jobs"
+	"nightbook/internal/postgres/scratch"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+// pastDays is how long ago the homestays were set up.
+const pastDays = 8
+
+// story is what happened before the visitor came. It is played through the real
+// daemon with the clock set back, so every history and timeline is the daemon's own.
+type story struct {
+	*Demo
+
+	today     night.Night
+	places    map[string]place // By the room's name.
+	homestays int
+}
+
+type step func(context.Context) error
+
+func (d *Demo) fill(ctx context.Context, db *scratch.Database) error {
+	zone, err := master.LoadZone(timezone)
+	if err != nil {
+		return err
+	}
+	now, err := d.now(ctx)
+	if err != nil {
+		return err
+	}
+	s := &story{Demo: d, today: night.At(now, zone), places: map[string]place{}}
+	scenes := []struct {
+		ago   time.Duration
+		steps []step
+	}{
+		{pastDays * 24 * time.Hour, []step{s.hireStaff, s.openHomestays, s.block, s.Sites.Fetch, s.runJobs}},
+		{3 * time.Hour, []step{s.replaceLink, s.poll}},
+		{70 * time.Minute, []step{s.Sites.Fetch}},
+		// The sites fetch nothing for over an hour, as real ones do. Two rooms are sold twice meanwhile.
+		{55 * time.Minute, []step{s.stay(maybeSoldTwice, stay{4, 6, nil, "Booked by the guest's brother."}), s.stay(soldTwice, stay{1, 4, airbnb, ""}), s.poll}},
+		{20 * time.Minute, []step{s.stay(maybeSoldTwice, stay{5, 7, agoda, ""}), s.hold, s.poll}},
+		{3 * time.Minute, []step{s.stay(soldTwice, stay{1, 3, booking, ""}), s.poll}},
+		{time.Minute, []step{s.confirmGuest}},
+		{0, []step{s.Sites.Fetch, s.poll, s.push, s.runJobs}},
+	}
+	return db.Travel(ctx, func() error {
+		for _, scene := range scenes {
+			if err := db.SetNow(ctx, now.Add(-scene.ago)); err != nil {
+				return err
+			}
+			for _, play := range append(scene.steps, s.push) {
+				if err := play(ctx); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+}
+
+// poll logs nothing, since the one link that fails is meant to.
+func (s *story) poll(ctx context.Context) error {
+	scheduler := s.App.Scheduler()
+	scheduler.Log = slog.New(slog.DiscardHandler)
+	_, err := scheduler.PollDue(ctx)
+	return err
+}
+
+func (s *story) push(ctx context.Context) error { return s.App.Sender().PushDue(ctx) }
+
+func (s *story) runJobs(ctx context.Context) error {
+	return jobs.RunDue(ctx, s.Pool, s.Log, s.App.Jobs()...)
+}
+
+func (s *story) stay(room string, st stay) step {
+	return func(ctx context.Context) error { return s.book(ctx, s.places[room], st) }
+}
+
+func (s *story) block(ctx context.Context) error {
+	at := s.places[underRepair]
+	_, err := s.App.Block(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(9, 12), Units: 1, Note: "Roof repairs"})
+	return err
+}
+
+func (s *story) hold(ctx context.Context) error {
+	at := s.places[onHold]
+	_, err := s.App.Hold(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(11, 13), Units: 1, Guest: s.nextGuest(), Note: "Sending the advance by UPI."})
+	return err
+}
+
+// replaceLink leaves one connection failing, until a visitor pastes the new link.
+func (s *story) replaceLink(context.Context) error {
+	return s.Sites.ReplaceLink(s.places[brokenLink].listings[vrbo].Number)
+}
+
+// confirmGuest is the host looking up Booking.com's unlabelled entry, and finding a guest.
+func (s *story) confirmGuest(ctx context.Context) error {
+	at := s.places[soldTwice]
+	stays, err := s.App.Stays(ctx, at.host, master.StayFilter{Room: at.id, Kind: master.Unknown, Dates: s.days(1, 3)}, master.Page[master.Stay]{})
+	if err != nil {
+		return err
+	}
+	if len(stays) != 1 {
+		return fmt.Errorf("%s has %d unlabelled stays tomorrow, where the story needs one", soldTwice, len(stays))
+	}
+	_, ruling := s.App.Rule(ctx, at.host, stays[0].ID, reconcile.IsGuest, night.Range{})
+	_, err = s.App.UpdateStay(ctx, at.host, stays[0].ID, func(e *app.StayEdit) { e.Guest = s.nextGuest() })
+	return errors.Join(ruling, err)
+}
