@@ -27,27 +27,38 @@ type cluster struct {
 
 // openCluster locks the folder and creates whatever it lacks.
 func openCluster(ctx context.Context, opts Options) (*cluster, error) {
+	c, err := clusterIn(opts)
+	if err != nil {
+		return nil, err
+	}
+	turn, err := c.takeTurn(ctx)
+	if err != nil {
+		return nil, err
+	}
+	defer turn.Close()
+	return c, c.open(ctx)
+}
+
+// clusterIn names the folder, and touches nothing.
+func clusterIn(opts Options) (*cluster, error) {
 	if opts.Dir == "" {
 		return nil, errors.New("there is no data folder: set NIGHTBOOK_DATA_DIR")
 	}
 	home, err := filepath.Abs(filepath.Join(opts.Dir, "postgres"))
-	if err != nil {
-		return nil, err
-	}
-	c := &cluster{Options: opts, home: home}
+	return &cluster{Options: opts, home: home}, err
+}
+
+func (c *cluster) open(ctx context.Context) (err error) {
 	if c.account, err = serverAccount(); err != nil {
-		return nil, err
+		return err
 	}
-	if err := os.MkdirAll(c.path("socket"), 0o700); err != nil {
-		return nil, fmt.Errorf("%w: set NIGHTBOOK_DATA_DIR to a folder that this user can write to", err)
-	}
-	if c.homeLock, err = lockHome(ctx, home); err != nil {
-		return nil, err
+	if c.homeLock, err = lockHome(ctx, c.home); err != nil {
+		return err
 	}
 	if err := c.prepare(ctx); err != nil {
-		return nil, errors.Join(err, c.close())
+		return errors.Join(err, c.close())
 	}
-	return c, nil
+	return nil
 }
 
 func (c *cluster) prepare(ctx context.Context) error {

@@ -7,7 +7,7 @@
 //	postgres/password         of the role that the daemon connects as
 //	postgres/cluster/         the server's account only; locked while any server process lives
 //	postgres/cluster/data/    the database
-//	postgres/cluster/socket/  the only way in: there is no TCP port
+//	postgres/cluster/socket/  the only way in: there is no TCP port; locked by whoever is opening the folder
 package private
 
 import (

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 	"syscall"
@@ -101,6 +102,15 @@ type output struct {
 	last    []string
 }
 
+// sessionEnded matches what PostgreSQL calls fatal though it ends only one
+// session, at a start, at a stop, or because the client left.
+var sessionEnded = regexp.MustCompile(`^FATAL: (terminating .* due to administrator command|connection to client lost|` +
+	`the database system is (shutting down|starting up|not yet accepting connections))`)
+
+func isAlarming(line string) bool {
+	return strings.HasPrefix(line, "PANIC:") || strings.HasPrefix(line, "FATAL:") && !sessionEnded.MatchString(line)
+}
+
 func (o *output) Write(data []byte) (int, error) {
 	const keep = 5
 	lines := strings.Split(o.partial+string(data), "\n")
@@ -109,7 +119,7 @@ func (o *output) Write(data []byte) (int, error) {
 		if line = strings.Join(strings.Fields(line), " "); line == "" {
 			continue
 		}
-		if strings.HasPrefix(line, "FATAL:") || strings.HasPrefix(line, "PANIC:") {
+		if isAlarming(line) {
 			o.log.Warn("postgres", "line", line)
 		} else {
 			o.log.Debug("postgres", "line", line)

@@ -36,6 +36,11 @@ func Start(ctx context.Context, opts Options) (*Server, error) {
 	if err != nil {
 		return nil, fmt.Errorf("start the private database: %w", err)
 	}
+	return c.start(ctx)
+}
+
+// start runs the server of an open cluster, which it closes in the end.
+func (c *cluster) start(ctx context.Context) (*Server, error) {
 	running, err := c.startPostmaster(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("start the private database: %w", errors.Join(err, c.close()))

@@ -17,6 +17,9 @@ func Start(context.Context, Options) (*Server, error) {
 		"install PostgreSQL 15 or later and set NIGHTBOOK_DATABASE_URL", runtime.GOOS)
 }
 
+// Attach fails as [Start] does.
+func Attach(ctx context.Context, opts Options) (*Server, error) { return Start(ctx, opts) }
+
 // URL returns nothing.
 func (*Server) URL() string { return "" }
 

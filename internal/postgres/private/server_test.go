@@ -3,6 +3,8 @@
 package private
 
 import (
+	"context"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -45,6 +47,31 @@ func TestDurableServer(t *testing.T) {
 		_, err := Start(t.Context(), opts)
 		wantError(t, err, "another nightbook is using", opts.Dir)
 		wantNote(t, url)
+	})
+
+	t.Run("lets a command join a daemon", func(t *testing.T) {
+		url := start(t, opts).URL()
+		joined, err := Attach(t.Context(), opts)
+		must(t, err)
+		wantNote(t, joined.URL())
+		must(t, joined.Stop())
+		wantNote(t, url)
+	})
+
+	t.Run("makes a daemon wait for a command, and stops quietly", func(t *testing.T) {
+		var warnings strings.Builder
+		command, err := Attach(t.Context(), Options{Dir: opts.Dir, Log: slog.New(slog.NewTextHandler(&warnings, &slog.HandlerOptions{Level: slog.LevelWarn}))})
+		must(t, err)
+		conn, err := pgx.Connect(t.Context(), command.URL())
+		must(t, err)
+		defer conn.Close(t.Context())
+		impatient, cancel := context.WithTimeout(t.Context(), homeLockWait+10*pollEvery)
+		defer cancel()
+		_, err = Start(impatient, opts)
+		wantError(t, err, context.DeadlineExceeded.Error())
+		if must(t, command.Stop()); warnings.Len() > 0 {
+			t.Error(warnings.String())
+		}
 	})
 
 	t.Run("restarts a postmaster that dies", func(t *testing.T) {
