@@ -22,3 +22,28 @@ CREATE TABLE sessions (
     seen_at    timestamptz NOT NULL DEFAULT nightbook_now()
 );
 CREATE INDEX sessions_by_person ON sessions (person_id);
+
+-- A link lets its holder choose a person's password or, with no person, set up.
+CREATE TABLE links (
+    hash       bytea PRIMARY KEY,
+    person_id  uuid REFERENCES people ON DELETE CASCADE,
+    expires_at timestamptz NOT NULL
+);
+CREATE INDEX links_by_person ON links (person_id);
+
+-- Who is waiting for a link by mail. The link is made as the mail is sent.
+CREATE TABLE link_mail (
+    person_id  uuid PRIMARY KEY REFERENCES people ON DELETE CASCADE,
+    language   text NOT NULL, -- Of the page that asked.
+    created_at timestamptz NOT NULL DEFAULT nightbook_now(),
+    not_before timestamptz NOT NULL DEFAULT '-infinity'
+);
+
+-- Token buckets that all daemons share. One without a row is full.
+CREATE TABLE throttles (
+    key     bytea PRIMARY KEY, -- A keyed hash, since people type passwords into the wrong box.
+    full_at timestamptz NOT NULL
+);
+
+-- As the daemon that started last had it, for the links that commands print.
+ALTER TABLE installation ADD public_url text NOT NULL DEFAULT '';

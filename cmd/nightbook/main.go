@@ -19,6 +19,7 @@ import (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the daemon."`
 	Demo    demoCommand    `cmd:"" help:"Try it on throwaway data, with sample homestays and pretend sites."`
+	Users   usersCommand   `cmd:"" help:"Manage who can sign in. Works whether or not the daemon is running."`
 	Inspect inspectCommand `cmd:"" help:"Show which nights a feed closes. Needs no database."`
 	Replay  replayCommand  `cmd:"" help:"Run a folder of saved polls through the reconciler. Needs no database."`
 

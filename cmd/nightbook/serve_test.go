@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"context"
 	"io"
 	"net/http"
@@ -14,38 +13,39 @@ import (
 	"nightbook/master/night"
 )
 
-// startServe runs the serve command with its private database, and returns a client
-// with the token that it printed, if any, and a function that stops it.
+// startServe runs the serve command with its private database, and returns an
+// operator's client and a function that stops it.
 func startServe(t testing.TB, dir string, args ...string) (apitest.Client, func()) {
 	t.Helper()
+	client, _, stop := startServeGreeting(t, dir, args...)
+	return client, stop
+}
+
+func startServeGreeting(t testing.TB, dir string, args ...string) (client apitest.Client, greeting string, stop func()) {
+	t.Helper()
+	const token = "the-operators-token"
 	ctx, cancel := context.WithCancel(t.Context())
 	out, stdout := io.Pipe()
 	status := make(chan int, 1)
 	go func() {
 		defer stdout.Close()
-		status <- run(ctx, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dir}, args...), console{nil, stdout, t.Output()})
+		status <- run(ctx, append([]string{"serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--admin-token", token}, args...), console{nil, stdout, t.Output()})
 	}()
-	stop := sync.OnceFunc(func() {
+	stop = sync.OnceFunc(func() {
 		cancel()
 		if got := <-status; got != 0 {
 			t.Errorf("serve ended with status %d", got)
 		}
 	})
 	t.Cleanup(stop)
-	lines := bufio.NewScanner(out)
-	var base, token string
-	for lines.Scan() && !strings.Contains(lines.Text(), "curl") && !strings.Contains(lines.Text(), "NIGHTBOOK_ADMIN_TOKEN") {
-		if address, ok := strings.CutPrefix(lines.Text(), "nightbook is at "); ok {
-			base = address
-		}
-		if _, printed, ok := strings.Cut(lines.Text(), "TOKEN="); ok {
-			token = printed
-		}
-	}
+	written := make([]byte, 4096)
+	n, _ := out.Read(written) // The greeting is one write.
+	greeting = string(written[:n])
 	go io.Copy(io.Discard, out) //nolint:errcheck // It ends with the daemon.
-	client := apitest.NewClient(t, base, token)
+	base, _, _ := strings.Cut(strings.TrimPrefix(greeting, "nightbook is at "), "\n")
+	client = apitest.NewClient(t, base, token)
 	client.Get("/readyz")
-	return client, stop
+	return client, greeting, stop
 }
 
 func TestServeFromAnEmptyFolderToARestart(t *testing.T) {
@@ -68,14 +68,14 @@ func TestServeFromAnEmptyFolderToARestart(t *testing.T) {
 	<-polls
 	operator.WantFree(room, soon, "001")
 	link := operator.Get(airbnb.Path).Str("feed_url")
-	stop()
+	manageUsers(t, dir, operator.Base, stop)
 
-	again, stop := startServe(t, dir, "--public-url", operator.Base)
-	if again.Token != "" {
-		t.Error("a second token was printed")
+	again, greeting, stop := startServeGreeting(t, dir, "--public-url", operator.Base)
+	if !strings.Contains(greeting, operator.Base+"/setup/") {
+		t.Errorf("nobody has set up, yet it said: %s", greeting)
 	}
-	again.As(operator.Token).WantFree(room, soon, "001")
-	again.As(operator.Token).Get(airbnb.Path).Is("feed_url", link)
+	again.WantFree(room, soon, "001")
+	again.Get(airbnb.Path).Is("feed_url", link)
 	stop()
 
 	_, errOut, status := nightbook(t, "", "serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--secret-key", strings.Repeat("ab", 32))

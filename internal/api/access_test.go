@@ -38,6 +38,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	subscription := d.Create("/v1/subscriptions", body{"app": "another", "callback_url": link}).ID()
 	destination := owner.Create("/v1/destinations", body{"kind": "webhook", "url": link}).ID()
 	task := owner.Task(owner.Manual(room, nil), "close").ID()
+	person := owner.Create("/v1/people", body{"name": "x", "email": "own@example.com", "role": "host"}).ID()
 	const ok, forbidden = http.StatusOK, http.StatusForbidden
 
 	all = map[string][]probe{
@@ -48,6 +49,12 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 			{body: body{"role": "host", "account": account}}, {body: body{"role": "operator"}, want: forbidden},
 			{body: body{"role": "seller"}, want: forbidden}, {body: body{"role": "support"}, want: forbidden},
 		},
+		"POST /v1/people": {
+			{body: body{"name": "x", "email": "x@example.com", "role": "host", "account": account}},
+			{body: body{"name": "x", "email": "x@example.com", "role": "operator"}, want: forbidden},
+		},
+		"GET /v1/people":                 {{want: ok}, {path: "?account=" + account}},
+		"PATCH /v1/people/{id}":          {{body: body{"name": "x"}, want: forbidden}},
 		"POST /v1/properties":            {{body: body{"name": "x", "timezone": "UTC", "currency": "INR", "account": account}}},
 		"PATCH /v1/properties/{id}":      {{body: body{"name": "x"}}},
 		"POST /v1/properties/{id}/rooms": {{body: body{"name": "x", "price": 1, "sleeps": 1}}},
@@ -104,7 +111,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	ids := map[string]string{
 		"accounts": account, "tokens": token, "properties": property, "rooms": room, "holds": hold, "bookings": booking,
 		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "offers": offer, "subscriptions": subscription,
-		"destinations": destination, "tasks": task,
+		"destinations": destination, "tasks": task, "people": person,
 	}
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {

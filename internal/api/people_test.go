@@ -2,12 +2,195 @@ package api_test
 
 import (
 	"errors"
+	"net/netip"
+	"path"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/app"
 	"nightbook/internal/auth"
+	"nightbook/master"
 )
+
+const password = "tea on the roof"
+
+func visitor(n byte) auth.Visitor {
+	return auth.Visitor{Network: netip.PrefixFrom(netip.AddrFrom4([4]byte{192, 0, 2, n}), 32)}
+}
+
+func useLink(t *testing.T, d *apitest.Daemon, link string) (app.Admission, error) {
+	return d.App.UseLink(t.Context(), visitor(1), path.Base(link), password, auth.Person{})
+}
+
+func join(t *testing.T, d *apitest.Daemon, invitation interface{ Str(path string) string }) app.Admission {
+	t.Helper()
+	in, err := useLink(t, d, invitation.Str("link"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return in
+}
+
+func wantErr(t *testing.T, what string, got, want error) {
+	t.Helper()
+	if !errors.Is(got, want) {
+		t.Errorf("%s: got %v, want %v", what, got, want)
+	}
+}
+
+func TestOnlyOneSetupLinkIsEverUsed(t *testing.T) {
+	d, ctx := apitest.Start(t), t.Context()
+	stale, _ := d.App.SetupLink(ctx)
+	d.Wait(time.Hour)
+	_, err := d.App.ReadLink(ctx, path.Base(stale.URL))
+	wantErr(t, "after an hour", err, auth.ErrDeadLink)
+
+	var racers sync.WaitGroup
+	for _, name := range []string{"asha", "bhim"} {
+		link, _ := d.App.SetupLink(ctx)
+		racers.Go(func() {
+			_, err := d.App.UseLink(ctx, visitor(1), path.Base(link.URL), password, auth.Person{Name: name, Email: name + "@example.com"})
+			if err != nil {
+				wantErr(t, "the loser", err, auth.ErrDeadLink)
+			}
+		})
+	}
+	racers.Wait()
+	first := d.Get("/v1/people").Items(1)[0].Is("role", "operator").Is("joined", true)
+	own := d.Get("/v1/accounts").Items(1)[0].Is("name", first.Str("name"))
+	d.Get("/v1/properties/"+d.Property()).Is("account", own.ID())
+}
+
+func TestAnInvitationAndAResetEachWorkOnce(t *testing.T) {
+	d, ctx := apitest.Start(t), t.Context()
+	host := d.Host()
+	asha := body{"name": "Asha", "email": "Asha@Example.com ", "role": "host"}
+	lost := host.Create("/v1/people", asha).Is("joined", false).Is("mailed", false).Has("link", d.Base+"/join/")
+	host.Do("POST /v1/people", asha).Want(409).Is("errors.0.field", "email")
+	host.Do("POST /v1/people", body{"name": "x", "email": "x <x@example.com>", "role": "host"}).Want(422).Is("errors.0.field", "email")
+	person := "/v1/people/" + lost.ID()
+	invitation := host.Create(person+"/link", nil)
+	_, err := useLink(t, d, lost.Str("link"))
+	wantErr(t, "a replaced invitation", err, auth.ErrDeadLink)
+	_, err = d.App.UseLink(ctx, visitor(1), path.Base(invitation.Str("link")), "short", auth.Person{})
+	wantErr(t, "a short password", err, auth.ErrPasswordLength)
+	phone := join(t, d, invitation)
+	_, err = useLink(t, d, invitation.Str("link"))
+	wantErr(t, "a used invitation", err, auth.ErrDeadLink)
+
+	host.Do("POST "+person+"/link", nil).Want(403)
+	laptop := join(t, d, d.Create(person+"/link", nil).Has("link", "/reset/"))
+	_, err = d.App.Session(ctx, phone.Secret)
+	wantErr(t, "a session from before the reset", err, auth.ErrUnknown)
+
+	_, err = d.App.ChangePassword(ctx, visitor(1), laptop.Person, "a guess", "snow on the pass")
+	wantErr(t, "without the old password", err, auth.ErrWrongPassword)
+	changed, err := d.App.ChangePassword(ctx, visitor(1), laptop.Person, password, "snow on the pass")
+	wantErr(t, "with the old password", err, nil)
+	_, err = d.App.Session(ctx, laptop.Secret)
+	wantErr(t, "a session from before the change", err, auth.ErrUnknown)
+	_, err = d.App.Session(ctx, changed.Secret)
+	wantErr(t, "the new session", err, nil)
+
+	host.OK("DELETE "+person, nil)
+	_, err = d.App.Session(ctx, changed.Secret)
+	wantErr(t, "after removal", err, auth.ErrUnknown)
+}
+
+func TestAPromotionEndsLinksThatAHostHolds(t *testing.T) {
+	d := apitest.Start(t)
+	invitation := d.Host().Create("/v1/people", body{"name": "Asha", "email": "asha@example.com", "role": "host"})
+	person := "PATCH /v1/people/" + invitation.ID()
+	d.OK(person, body{"role": "operator"}).Is("account", "")
+	_, err := useLink(t, d, invitation.Str("link"))
+	wantErr(t, "the host's link", err, auth.ErrDeadLink)
+
+	d.Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "support"})
+	d.Do(person, body{"email": "bhim@example.com"}).Want(409)
+	d.Do(person, body{"role": "host"}).Want(422)
+	d.Do(person, body{"role": "host", "account": "nowhere"}).Want(404)
+	d.Get("/v1/people?search=BHIM").Items(1)
+}
+
+func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
+	d, ctx := apitest.Start(t), t.Context()
+	host := d.Host()
+	room := host.Room(host.Property())
+	host.Book(room, 2, 4)
+	host.Connect(room, "airbnb", reserved(3, 5, "HMAAAA1111"))
+	rescue := "/v1/rescues/" + host.Cases(1)[0].ID()
+	asha, _ := d.App.AddPerson(ctx, auth.Admin, auth.Person{Name: "Asha", Email: "asha@example.com", Role: auth.Operator})
+	stranger := d.Host().Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
+	d.Do("POST "+rescue+"/handover", body{"to": stranger.ID()}).Want(422)
+	d.OK("POST "+rescue+"/handover", body{"to": asha.ID}).Is("owner", "Asha")
+
+	cases, _ := master.Clashes(ctx, d.Pool, master.ClashFilter{Open: true}, master.Page[master.Clash]{})
+	if !app.Owns(asha.Token(), cases[0]) || app.Owns(auth.Admin, cases[0]) {
+		t.Error("the case is not hers alone")
+	}
+	if colleagues, err := d.App.Colleagues(ctx, asha.Token(), cases[0].ID); len(colleagues) != 1 {
+		t.Errorf("it can be handed to %v, %v", colleagues, err)
+	}
+	_, err := d.App.RemovePerson(ctx, asha.Token(), asha.ID)
+	wantErr(t, "removing herself", err, app.ErrOwnAccess)
+	_, err = d.App.UpdatePerson(ctx, asha.Token(), asha.ID, func(p *auth.Person) { p.Role = auth.Support })
+	wantErr(t, "demoting herself", err, app.ErrOwnAccess)
+	d.OK("DELETE /v1/people/"+asha.ID.String(), nil)
+	d.Get(rescue).Is("owner", "")
+}
+
+func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
+	d, ctx := apitest.Start(t), t.Context()
+	apps := []*app.App{d.App, d.Twin().App}
+	known := visitor(1)
+	known.Mark = join(t, d, d.Create("/v1/people", body{"name": "Asha", "email": "asha@example.com", "role": "support"})).Mark
+	// guess makes ten tries at once on two daemons, and counts those that were heard.
+	guess := func(v auth.Visitor, email string) int32 {
+		var heard atomic.Int32
+		var tries sync.WaitGroup
+		for i := range 10 {
+			tries.Go(func() {
+				_, err := apps[i%2].SignIn(ctx, v, email, strings.Repeat("too long to be worth hashing ", 20))
+				if _, throttled := errors.AsType[*auth.Throttled](err); !throttled {
+					wantErr(t, "a guess", err, auth.ErrWrongPassword)
+					heard.Add(1)
+				}
+			})
+		}
+		tries.Wait()
+		return heard.Load()
+	}
+	signIn := func(v auth.Visitor) error {
+		_, err := d.App.SignIn(ctx, v, "ASHA@example.com", password)
+		return err
+	}
+	if hers, nobodys := guess(visitor(2), "asha@example.com"), guess(visitor(2), "nobody\x00@example.com"); hers != 8 || nobodys != 8 {
+		t.Errorf("from one network, %d and %d were heard", hers, nobodys)
+	}
+	wantErr(t, "a new device elsewhere", signIn(visitor(1)), nil)
+
+	heard := int32(8)
+	for n := range byte(4) {
+		heard += guess(visitor(3+n), "asha@example.com")
+	}
+	if throttled, _ := errors.AsType[*auth.Throttled](signIn(visitor(1))); heard != 30 || throttled == nil || throttled.Wait != 2*time.Minute {
+		t.Errorf("from many networks, %d were heard, and then %v", heard, throttled)
+	}
+	wantErr(t, "her own phone", signIn(known), nil)
+	d.Wait(2 * time.Minute)
+	wantErr(t, "a new device after the wait", signIn(visitor(1)), nil)
+
+	d.Wait(200 * 24 * time.Hour)
+	d.RunJobs()
+	var left int
+	if err := d.Pool.QueryRow(ctx, `SELECT (SELECT count(*) FROM throttles) + (SELECT count(*) FROM sessions)`).Scan(&left); err != nil || left != 0 {
+		t.Errorf("%d rows were not pruned: %v", left, err)
+	}
+}
 
 func TestSessionsLapseUnlessUsed(t *testing.T) {
 	d, ctx := apitest.Start(t), t.Context()

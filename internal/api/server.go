@@ -52,6 +52,7 @@ func New(a *app.App, opts Options) http.Handler {
 	routes := http.NewServeMux()
 	s := &server{app: a, log: opts.Log, api: humago.New(routes, config), limits: newLimiter(opts.Rate)}
 	s.accountRoutes()
+	s.peopleRoutes()
 	s.propertyRoutes()
 	s.roomRoutes()
 	s.nightRoutes()

@@ -9,6 +9,7 @@ import (
 	"crypto/subtle"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -59,6 +60,7 @@ type App struct {
 	notify       *notify.Service
 	holds        master.HoldTerms
 	adminToken   string
+	proxies      []netip.Prefix
 	playbooks    rescue.Playbooks
 	retention    time.Duration
 	recheckAfter time.Duration
@@ -75,6 +77,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 		holds: master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper}, writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
 	a.playbooks, a.retention = c.Playbooks, s.GuestRetention
+	a.proxies = s.TrustedProxies
 	a.feeds = &feed.Service{
 		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
 		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
@@ -109,15 +112,6 @@ func (a *App) Authenticate(ctx context.Context, bearer string) (auth.Token, erro
 		return auth.Admin, nil
 	}
 	return auth.Recognise(ctx, a.pool, bearer)
-}
-
-// FirstToken returns a new operator's token if nobody could otherwise get in,
-// and "" if somebody can.
-func (a *App) FirstToken(ctx context.Context) (string, error) {
-	if a.adminToken != "" {
-		return "", nil
-	}
-	return write(ctx, a, func(tx pgx.Tx) (string, error) { return auth.IssueFirst(ctx, tx) })
 }
 
 // Ready reports whether the database answers.

@@ -39,12 +39,13 @@ func (a *App) Jobs() []jobs.Job {
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
 		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return a.manual.Review(ctx, master.Scope{}) }},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
+		{Name: "mail-links", Schedule: "@every 2s", Run: a.mailLinks},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: a.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
-			return errors.Join(a.pruneKeys(ctx), a.feeds.Prune(ctx), a.manual.Prune(ctx))
+			return errors.Join(a.pruneKeys(ctx), a.pruneAccess(ctx), a.feeds.Prune(ctx), a.manual.Prune(ctx))
 		}},
 	}, a.notify.Jobs()...)
 }

@@ -99,19 +99,6 @@ func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
 	return t, bearer, err
 }
 
-// IssueFirst makes an operator's token if there is none, and returns "" otherwise.
-func IssueFirst(ctx context.Context, tx pgx.Tx) (string, error) {
-	if _, err := tx.Exec(ctx, `LOCK TABLE tokens IN SHARE ROW EXCLUSIVE MODE`); err != nil {
-		return "", err
-	}
-	var exists bool
-	if err := tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tokens WHERE role = $1)`, Operator).Scan(&exists); err != nil || exists {
-		return "", err
-	}
-	_, bearer, err := Issue(ctx, tx, Token{Role: Operator, Name: "first start"})
-	return bearer, err
-}
-
 // Recognise returns who a bearer token stands for.
 func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, error) {
 	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE hash = $1`, secret.HashToken(bearer)))

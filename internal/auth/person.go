@@ -1,6 +1,7 @@
 package auth
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"net/mail"
@@ -9,6 +10,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/master"
 )
@@ -49,13 +51,19 @@ var (
 // FoldEmail returns an address as it is stored. Phones add capitals and spaces.
 func FoldEmail(email string) string { return strings.ToLower(strings.TrimSpace(email)) }
 
-func (p *Person) check() error {
+func validEmail(email string) bool {
+	address, err := mail.ParseAddress(email)
+	return err == nil && address.Address == email && master.CheckLine("email", email) == nil
+}
+
+// Check tidies the name and the address, and refuses details that cannot be stored.
+func (p *Person) Check() error {
 	p.Name, p.Email = strings.TrimSpace(p.Name), FoldEmail(p.Email)
 	if err := master.CheckName("name", p.Name); err != nil {
 		return err
 	}
-	switch address, err := mail.ParseAddress(p.Email); {
-	case err != nil, address.Address != p.Email, master.CheckLine("email", p.Email) != nil:
+	switch {
+	case !validEmail(p.Email):
 		return ErrBadEmail
 	case !slices.Contains(PersonRoles, p.Role):
 		return master.BadField("role", "must be host, support or operator")
@@ -73,8 +81,13 @@ func (p *Person) fields() []any {
 	return []any{&p.ID, &p.Name, &p.Email, &p.Role, &p.Account, &p.Language, &p.Joined, &p.Created}
 }
 
+var refusalFor = map[string]error{"people_email_key": ErrEmailTaken, "people_account_id_fkey": master.Missing("account")}
+
 func scanPerson(row pgx.Row) (p Person, err error) {
-	if err = row.Scan(p.fields()...); errors.Is(err, pgx.ErrNoRows) {
+	err = row.Scan(p.fields()...)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		err = cmp.Or(refusalFor[pgErr.ConstraintName], err)
+	} else if errors.Is(err, pgx.ErrNoRows) {
 		err = master.Missing("person")
 	}
 	return p, err
@@ -82,17 +95,13 @@ func scanPerson(row pgx.Row) (p Person, err error) {
 
 // AddPerson adds somebody who has no password yet.
 func AddPerson(ctx context.Context, tx pgx.Tx, p Person) (Person, error) {
-	if err := p.check(); err != nil {
+	if err := p.Check(); err != nil {
 		return Person{}, err
 	}
-	p, err := scanPerson(tx.QueryRow(ctx, `
+	return scanPerson(tx.QueryRow(ctx, `
 		INSERT INTO people AS p (id, name, email, role, account_id, language) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (email) DO NOTHING RETURNING `+personColumns,
+		RETURNING `+personColumns,
 		master.NewID[Person](), p.Name, p.Email, p.Role, p.Account, p.Language))
-	if master.CodeOf(err) == master.NotFound {
-		err = ErrEmailTaken
-	}
-	return p, err
 }
 
 // GetPerson returns one person.
@@ -100,17 +109,49 @@ func GetPerson(ctx context.Context, q master.Querier, id PersonID) (Person, erro
 	return scanPerson(q.QueryRow(ctx, `SELECT `+personColumns+` FROM people p WHERE id = $1`, id))
 }
 
+// LockPerson returns a person, whom nobody else can change until tx ends.
+func LockPerson(ctx context.Context, tx pgx.Tx, id PersonID) (Person, error) {
+	return scanPerson(tx.QueryRow(ctx, `SELECT `+personColumns+` FROM people p WHERE id = $1 FOR UPDATE`, id))
+}
+
 // EditPerson applies change to a person's details as they stand.
 func EditPerson(ctx context.Context, tx pgx.Tx, id PersonID, change func(*Person)) (Person, error) {
-	p, err := scanPerson(tx.QueryRow(ctx, `SELECT `+personColumns+` FROM people p WHERE id = $1 FOR UPDATE`, id))
+	p, err := LockPerson(ctx, tx, id)
 	if err != nil {
 		return p, err
 	}
 	change(&p)
-	if err := p.check(); err != nil {
+	if err := p.Check(); err != nil {
 		return Person{}, err
 	}
 	return scanPerson(tx.QueryRow(ctx, `
 		UPDATE people p SET (name, email, role, account_id, language) = ($2, $3, $4, $5, $6) WHERE id = $1 RETURNING `+personColumns,
 		id, p.Name, p.Email, p.Role, p.Account, p.Language))
+}
+
+// RemovePerson deletes a person, with their sessions and links.
+func RemovePerson(ctx context.Context, tx pgx.Tx, id PersonID) (Person, error) {
+	return scanPerson(tx.QueryRow(ctx, `DELETE FROM people p WHERE id = $1 RETURNING `+personColumns, id))
+}
+
+// PeopleFilter narrows a list of people. A zero field does not narrow.
+type PeopleFilter struct {
+	Account master.AccountID
+	// WithStaff keeps operators and support in a list that Account narrows.
+	WithStaff bool
+	// Search is part of a name, an address or an account's name.
+	Search string
+}
+
+// People lists people, oldest first.
+func People(ctx context.Context, q master.Querier, f PeopleFilter, page master.Page[Person]) ([]Person, error) {
+	if err := master.CheckLine("search", f.Search); err != nil {
+		return nil, err
+	}
+	rows, _ := q.Query(ctx, `
+		SELECT `+personColumns+` FROM people p LEFT JOIN accounts a ON a.id = p.account_id
+		WHERE ($1::uuid IS NULL OR p.account_id = $1 OR $2 AND p.account_id IS NULL) AND ($3::uuid IS NULL OR p.id > $3)
+			AND strpos(lower(concat_ws(' ', p.name, p.email, a.name)), lower($4)) > 0
+		ORDER BY p.id LIMIT nullif($5, 0)`, f.Account, f.WithStaff, page.After, strings.TrimSpace(f.Search), page.Limit)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Person, error) { return scanPerson(row) })
 }

@@ -67,3 +67,15 @@ func UseSession(ctx context.Context, q master.Querier, key string) (Session, err
 	}
 	return s, err
 }
+
+// Sessions lists a person's sessions, the last used first.
+func Sessions(ctx context.Context, q master.Querier, person PersonID) ([]Session, error) {
+	rows, _ := q.Query(ctx, sessionSelect+` AND p.id = $3 ORDER BY s.seen_at DESC, s.id DESC`, SessionLife, sessionIdle, person)
+	return pgx.CollectRows(rows, scanSession)
+}
+
+// EndSessions ends those of the sessions that are the person's.
+func EndSessions(ctx context.Context, tx pgx.Tx, person PersonID, ids ...SessionID) error {
+	_, err := tx.Exec(ctx, `DELETE FROM sessions WHERE person_id = $1 AND id = ANY($2)`, person, ids)
+	return err
+}

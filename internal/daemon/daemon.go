@@ -45,13 +45,18 @@ type Daemon struct {
 // unless the settings name another, and migrates it. The caller must Close.
 func Open(ctx context.Context, s settings.Settings, opts Options) (*Daemon, error) {
 	d := &Daemon{Settings: s, Log: opts.Log}
-	if err := d.open(ctx, opts); err != nil {
+	err := d.open(ctx, opts, d.create)
+	if err == nil {
+		err = d.recordURL(ctx)
+	}
+	if err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
 }
 
-func (d *Daemon) open(ctx context.Context, opts Options) error {
+// open makes the App, once reach has found the secret key and the database.
+func (d *Daemon) open(ctx context.Context, opts Options, reach func(context.Context, Options) error) error {
 	s := &d.Settings
 	sites, err := LoadSites(s.SitesFile)
 	if err != nil {
@@ -61,21 +66,7 @@ func (d *Daemon) open(ctx context.Context, opts Options) error {
 	if err != nil {
 		return err
 	}
-	if s.SecretKey.IsZero() {
-		if s.SecretKey, err = secret.LoadOrCreate(filepath.Join(s.DataDir, "secret.key")); err != nil {
-			return err
-		}
-	}
-	if s.DatabaseURL == "" {
-		if d.database, err = private.Start(ctx, private.Options{Dir: s.DataDir, Log: d.Log, Progress: opts.Progress}); err != nil {
-			return err
-		}
-		s.DatabaseURL = d.database.URL()
-	}
-	if d.Pool, err = postgres.Open(ctx, s.DatabaseURL); err != nil {
-		return err
-	}
-	if err := postgres.Migrate(ctx, d.Pool); err != nil {
+	if err := reach(ctx, opts); err != nil {
 		return err
 	}
 	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, LoopbackOnly: opts.LoopbackOnly, UserAgent: UserAgent()})
@@ -83,7 +74,39 @@ func (d *Daemon) open(ctx context.Context, opts Options) error {
 	return err
 }
 
-// Close disconnects, and stops the private database.
+// create makes whatever the installation lacks.
+func (d *Daemon) create(ctx context.Context, opts Options) error {
+	if err := d.loadKey(); err != nil {
+		return err
+	}
+	if err := d.connect(ctx, opts, private.Start); err != nil {
+		return err
+	}
+	return postgres.Migrate(ctx, d.Pool)
+}
+
+func (d *Daemon) keyFile() string { return filepath.Join(d.Settings.DataDir, "secret.key") }
+
+func (d *Daemon) loadKey() (err error) {
+	if d.Settings.SecretKey.IsZero() {
+		d.Settings.SecretKey, err = secret.LoadOrCreate(d.keyFile())
+	}
+	return err
+}
+
+func (d *Daemon) connect(ctx context.Context, opts Options, start func(context.Context, private.Options) (*private.Server, error)) (err error) {
+	s := &d.Settings
+	if s.DatabaseURL == "" {
+		if d.database, err = start(ctx, private.Options{Dir: s.DataDir, Log: d.Log, Progress: opts.Progress}); err != nil {
+			return err
+		}
+		s.DatabaseURL = d.database.URL()
+	}
+	d.Pool, err = postgres.Open(ctx, s.DatabaseURL)
+	return err
+}
+
+// Close disconnects, and stops the private database if it was started here.
 func (d *Daemon) Close() error {
 	if d.Pool != nil {
 		d.Pool.Close()

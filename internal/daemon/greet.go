@@ -6,21 +6,21 @@ import (
 	"io"
 )
 
-// Greet says where the daemon is and, if nobody could get in yet, how to.
+// Greet says where the daemon is and, until somebody has set up, how to.
 func (d *Daemon) Greet(ctx context.Context, address string, out io.Writer) error {
-	token, err := d.App.FirstToken(ctx)
+	done, err := d.App.IsSetUp(ctx)
 	if err != nil {
 		return err
 	}
-	fmt.Fprintf(out, "nightbook is at %s\n", address)
-	switch {
-	case token != "":
-		fmt.Fprintf(out, "\nThis is your operator token. It is shown only once.\n\n    export TOKEN=%s\n"+
-			"    curl -H \"Authorization: Bearer $TOKEN\" %s/v1/me\n\n", token, address)
-	case d.Settings.AdminToken != "":
-		fmt.Fprintln(out, "Use NIGHTBOOK_ADMIN_TOKEN as your bearer token.")
-	default:
-		fmt.Fprintln(out, "If you have lost your token, start with NIGHTBOOK_ADMIN_TOKEN set to a new one.")
+	greeting := "nightbook is at " + address + "\n"
+	if !done {
+		link, err := d.App.SetupLink(ctx)
+		if err != nil {
+			return err
+		}
+		greeting += "\nOpen this link to set it up. It works once, within an hour; each start prints a new one.\n\n    " + link.URL +
+			"\n\nFor the API, make a token there, or set NIGHTBOOK_ADMIN_TOKEN.\n"
 	}
+	fmt.Fprint(out, greeting)
 	return nil
 }

@@ -11,13 +11,26 @@ import (
 	"net/url"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/wneessen/go-mail"
 
 	"nightbook/internal/outbound"
+	"nightbook/master"
 )
 
 const noMailServer = "this installation has no mail server; its operator must set smtp_url and mail_from"
+
+// Mail sends one message now, outside the queue. Its error is safe to log.
+func (s *Service) Mail(ctx context.Context, to, subject, text string) error {
+	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
+	defer cancel()
+	d := delivery{ID: master.NewID[delivery](), Message: message{Subject: subject, Text: text}, Created: time.Now()}
+	if f := s.sendMail(ctx, d, to); f != nil {
+		return errors.New(f.reason)
+	}
+	return nil
+}
 
 func (s *Service) sendMail(ctx context.Context, d delivery, to string) *failure {
 	if s.SMTP == "" {

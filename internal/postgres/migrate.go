@@ -3,9 +3,12 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
+	"io/fs"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/pressly/goose/v3"
@@ -40,6 +43,29 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	}
 	return nil
 }
+
+// CheckSchema refuses a database whose schema is not this nightbook's, and changes nothing.
+func CheckSchema(ctx context.Context, pool *pgxpool.Pool) error {
+	files, err := fs.Glob(migrations.FS, "*.sql")
+	if err != nil {
+		return err
+	}
+	known, err := goose.NumericComponent(files[len(files)-1])
+	if err != nil {
+		return err
+	}
+	var current int64
+	err = pool.QueryRow(ctx, `SELECT max(version_id) FROM `+goose.DefaultTablename).Scan(&current)
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == undefinedTable {
+		return errors.New("nightbook has never run on this database: start the daemon first")
+	} else if err == nil && current != known {
+		return fmt.Errorf("the database's schema is version %d, and this nightbook needs %d: "+
+			"use the daemon's own nightbook, or if you have just upgraded, restart the daemon first", current, known)
+	}
+	return err
+}
+
+const undefinedTable = "42P01"
 
 // sessionLock takes goose's advisory lock, as goose's own locker does, but
 // without sleeping for whole seconds between tries. It polls because a blocked

@@ -30,9 +30,10 @@ type Settings struct {
 	DatabaseURL string `type:"text" placeholder:"URL" help:"A PostgreSQL database. Without one, a private server runs in the data folder."`
 	DataDir     string `type:"file" default:"${default_data_dir}" help:"The folder for the private database and the secret key."`
 	// SecretKey is zero if unset.
-	SecretKey     secret.Key     `type:"key" placeholder:"HEX" help:"64 hex digits that encrypt stored credentials. Without them, a key is made and kept in the data folder."`
-	AdminToken    string         `type:"token" placeholder:"TOKEN" help:"An operator's bearer token, for scripts."`
-	AllowNetworks []netip.Prefix `type:"networks" placeholder:"CIDR,..." help:"Private networks that outgoing requests may reach."`
+	SecretKey      secret.Key     `type:"key" placeholder:"HEX" help:"64 hex digits that encrypt stored credentials. Without them, a key is made and kept in the data folder."`
+	AdminToken     string         `type:"token" placeholder:"TOKEN" help:"An operator's bearer token, for scripts."`
+	AllowNetworks  []netip.Prefix `type:"networks" placeholder:"CIDR,..." help:"Private networks that outgoing requests may reach."`
+	TrustedProxies []netip.Prefix `type:"networks" default:"127.0.0.0/8,::1" help:"Proxies whose X-Forwarded-For says who is signing in."`
 
 	PollEvery        time.Duration `type:"interval" default:"5m" help:"How often each feed is read."`
 	ReleaseAfter     time.Duration `type:"interval" default:"10m" help:"How long nights must be missing from a feed before they reopen."`
@@ -50,8 +51,8 @@ type Settings struct {
 	ChannexURL      string  `type:"base-url" default:"https://app.channex.io/api/v1" help:"The Channex API, for connections of that kind."`
 	SitesFile       string  `type:"file" placeholder:"FILE" help:"Site profiles to add to the built-in ones."`
 
-	SMTPURL  string `name:"smtp-url" type:"smtp-url" placeholder:"URL" help:"The mail server for alerts: smtp://user:password@host:587, or smtps://."`
-	MailFrom string `type:"mailbox" placeholder:"ADDRESS" help:"The sender of alerts by mail."`
+	SMTPURL  string `name:"smtp-url" type:"smtp-url" placeholder:"URL" help:"The mail server for alerts, invitations and password resets: smtp://user:password@host:587, or smtps://."`
+	MailFrom string `type:"mailbox" placeholder:"ADDRESS" help:"The sender of that mail."`
 
 	LogLevel  slog.Level `type:"log-level" default:"info" help:"debug, info, warn or error."`
 	LogFormat string     `type:"log-format" default:"text" help:"text or json."`

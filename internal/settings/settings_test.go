@@ -3,6 +3,7 @@ package settings_test
 import (
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -72,6 +73,7 @@ func TestDefaults(t *testing.T) {
 		HostRate: 20, APIRate: 100, HoldsPerShopper: 5, LogLevel: slog.LevelInfo, LogFormat: "text",
 		GuestRetention: 180 * 24 * time.Hour,
 		ChannexURL:     "https://app.channex.io/api/v1",
+		TrustedProxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
 	}
 	if got := serve(t); !reflect.DeepEqual(got, want) {
 		t.Errorf("serve has %+v", got)

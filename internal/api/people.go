@@ -1,0 +1,103 @@
+package api
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// Person is exported because huma skips an embedded type that is not.
+type Person struct {
+	ID       string    `json:"id"`
+	Name     string    `json:"name"`
+	Email    string    `json:"email"`
+	Role     auth.Role `json:"role" enum:"operator,support,host"`
+	Account  string    `json:"account,omitempty"`
+	Language string    `json:"language,omitempty"`
+	Joined   bool      `json:"joined" doc:"They have taken up their invitation."`
+	Created  time.Time `json:"created"`
+}
+
+func personOf(p auth.Person) Person {
+	return Person{p.ID.String(), p.Name, p.Email, p.Role, idText(p.Account), p.Language, p.Joined, p.Created}
+}
+
+type personWithLink struct {
+	Person
+
+	Link    string    `json:"link" doc:"Lets its holder choose this person's password, once. It is shown only now."`
+	Expires time.Time `json:"expires"`
+	Mailed  bool      `json:"mailed" doc:"The person is being sent a link by mail too."`
+}
+
+func linkOf(l app.Link) personWithLink {
+	return personWithLink{personOf(l.Person), l.URL, l.Expires, l.Mailed}
+}
+
+type invitation struct {
+	Name     string    `json:"name"`
+	Email    string    `json:"email"`
+	Role     auth.Role `json:"role" enum:"operator,support,host"`
+	Account  string    `json:"account,omitempty" doc:"For a host. By default the caller's."`
+	Language string    `json:"language,omitempty" enum:"en,hi" doc:"By default their browser's."`
+}
+
+type personChange struct {
+	Name     *string    `json:"name,omitempty"`
+	Email    *string    `json:"email,omitempty"`
+	Role     *auth.Role `json:"role,omitempty" enum:"operator,support,host"`
+	Account  *string    `json:"account,omitempty" doc:"For a host."`
+	Language *string    `json:"language,omitempty" doc:"en, hi, or empty for their browser's."`
+}
+
+func (c personChange) apply(p *auth.Person) {
+	set(&p.Name, c.Name)
+	set(&p.Email, c.Email)
+	set(&p.Role, c.Role)
+	set(&p.Language, c.Language)
+	if c.Account != nil {
+		p.Account = idOf[master.Account](*c.Account)
+	} else if p.Role != auth.Host {
+		p.Account = master.AccountID{}
+	}
+}
+
+type peopleQuery struct {
+	Paging
+
+	Account string `query:"account"`
+	Search  string `query:"search" doc:"Part of a name, an address or an account's name."`
+}
+
+func (s *server) peopleRoutes() {
+	handle(s, operation{id: "invite-person", route: "POST /v1/people", summary: "Invite a person to the pages", creates: true},
+		func(ctx context.Context, who auth.Token, in *struct{ Body invitation }) (personWithLink, error) {
+			b := in.Body
+			link, err := s.app.Invite(ctx, who, auth.Person{
+				Name: b.Name, Email: b.Email, Role: b.Role, Account: cmp.Or(idOf[master.Account](b.Account), who.Account), Language: b.Language,
+			})
+			return linkOf(link), err
+		})
+	handle(s, operation{id: "list-people", route: "GET /v1/people", summary: "List people, invited or joined"},
+		func(ctx context.Context, who auth.Token, in *peopleQuery) (list[Person], error) {
+			return paged(in.Paging, func(p master.Page[auth.Person]) ([]auth.Person, error) {
+				return s.app.People(ctx, who, idOf[master.Account](in.Account), in.Search, p)
+			}, func(p auth.Person) auth.PersonID { return p.ID }, personOf)
+		})
+	action(s, operation{id: "get-person", route: "GET /v1/people/{id}", summary: "Get a person"}, s.app.Person, personOf)
+	handle(s, operation{id: "update-person", route: "PATCH /v1/people/{id}", summary: "Change a person's details or role"},
+		func(ctx context.Context, who auth.Token, in *withBody[auth.Person, personChange]) (Person, error) {
+			p, err := s.app.UpdatePerson(ctx, who, in.id(), in.Body.apply)
+			return personOf(p), err
+		})
+	action(s, operation{id: "remove-person", route: "DELETE /v1/people/{id}", summary: "Remove a person, or withdraw their invitation"},
+		s.app.RemovePerson, personOf)
+	action(s, operation{
+		id: "create-person-link", route: "POST /v1/people/{id}/link", summary: "Make a new invitation or a reset link", creates: true,
+		detail: "Their earlier links stop working. For somebody who has joined, it takes an operator.",
+	}, s.app.NewLink, linkOf)
+}

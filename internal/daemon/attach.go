@@ -1,0 +1,50 @@
+package daemon
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"nightbook/internal/postgres"
+	"nightbook/internal/postgres/private"
+	"nightbook/internal/settings"
+)
+
+// Attach opens an existing installation for a command, whether or not its daemon
+// is running. Unlike [Open] it creates and migrates nothing. Without a public URL
+// in the settings it takes the one that the daemon last ran with. The caller must Close.
+func Attach(ctx context.Context, s settings.Settings, opts Options) (*Daemon, error) {
+	d := &Daemon{Settings: s, Log: opts.Log}
+	if err := d.open(ctx, opts, d.join); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Daemon) join(ctx context.Context, opts Options) error {
+	if err := d.connect(ctx, opts, private.Attach); err != nil {
+		return err
+	}
+	if err := postgres.CheckSchema(ctx, d.Pool); err != nil {
+		return err
+	}
+	if d.Settings.SecretKey.IsZero() {
+		if _, err := os.Stat(d.keyFile()); err != nil {
+			return fmt.Errorf("%w: set NIGHTBOOK_DATA_DIR or NIGHTBOOK_SECRET_KEY as the daemon has it", err)
+		}
+	}
+	var recorded string
+	if err := d.Pool.QueryRow(ctx, `SELECT coalesce(min(public_url), '') FROM installation`).Scan(&recorded); err != nil {
+		return err
+	}
+	d.Settings.PublicURL = cmp.Or(d.Settings.PublicURL, recorded)
+	return d.loadKey()
+}
+
+// recordURL leaves the public URL where [Attach] finds it.
+func (d *Daemon) recordURL(ctx context.Context) error {
+	_, err := d.Pool.Exec(ctx, `UPDATE installation SET public_url = $1`, d.Settings.PublicURL)
+	return err
+}
