@@ -21,7 +21,7 @@ const (
 type Rules struct {
 	Markup   int  // Added to every price, in hundredths of a per cent.
 	MaxUnits int  // The most that it is offered on any night; zero is no cap.
-	KeepLast bool // The last unit of a room is not offered.
+	KeepLast bool // The last unit of a room is not offered, unless it is allotted to the connection.
 	// SetAside is units that it alone may sell, by room. In those rooms it is
 	// offered no others, and KeepLast does not apply.
 	SetAside map[master.RoomID]int
@@ -29,7 +29,7 @@ type Rules struct {
 
 func (r Rules) apply(room master.RoomID, state master.NightState) Values {
 	v := Values{state.Available, state.Price, state.MinStay, state.Closed}
-	if r.KeepLast && r.SetAside[room] == 0 {
+	if r.KeepLast && r.SetAside[room] == 0 && (state.Allotment == nil || state.Allotment.LastUnits > 0) {
 		v.Available = max(0, v.Available-1)
 	}
 	if r.MaxUnits > 0 {

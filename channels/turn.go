@@ -32,6 +32,7 @@ type Turn struct {
 	Connection Connection
 	Ticket     int64 // Rises with every turn, so that old never overwrites new.
 	Began      time.Time
+	Partial    bool // Set by the poller if some of the answer could not be read.
 }
 
 // BeginTurn takes the connection's next ticket. Call it just before fetching.
@@ -53,8 +54,8 @@ func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afte
 	}
 	_, err = tx.Exec(ctx, `
 		UPDATE connections SET applied_ticket = $2, succeeded_at = $3, poll_at = $4, failures = 0, failing_since = NULL,
-			quiet_until = NULL
-		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(jitter(every)))
+			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END
+		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(jitter(every)), t.Partial, t.Began)
 	return failures > 0, err
 }
 

@@ -24,6 +24,8 @@ type Site struct {
 	// ClosedTail says that it exports the dates not yet opened as one range,
 	// whose start is fixed and whose end grows daily.
 	ClosedTail bool
+	// Personal says that it is somebody's own calendar, where no guest can book.
+	Personal bool
 
 	match *matchers // Nil in the profile that stands in for a missing "other".
 }

@@ -20,6 +20,7 @@ type siteTable struct {
 	ReadsEvery   string   `toml:"reads_every"`
 	HorizonDays  int      `toml:"horizon_days"`
 	ClosedTail   bool     `toml:"closed_tail"`
+	Personal     bool     `toml:"personal"`
 	Hosts        []string `toml:"hosts"`
 	FeedURL      string   `toml:"feed_url"`
 	PageURL      string   `toml:"page_url"`
@@ -100,7 +101,7 @@ func (t siteTable) compile(id string) (Site, error) {
 	// A label must match whole, so that a word in a guest's name is not one.
 	const anywhere, whole = `(?i:%s)`, `^(?i:%s)$`
 
-	site := Site{ID: id, Name: t.Name, HorizonDays: cmp.Or(t.HorizonDays, defaultHorizonDays), ClosedTail: t.ClosedTail}
+	site := Site{ID: id, Name: t.Name, HorizonDays: cmp.Or(t.HorizonDays, defaultHorizonDays), ClosedTail: t.ClosedTail, Personal: t.Personal}
 	check(siteID.MatchString(id), "the id must be up to 40 lower-case letters, digits, - and _")
 	check(t.Name != "", "name is missing")
 	check(t.HorizonDays >= 0, "horizon_days must be positive")

@@ -11,7 +11,7 @@ func (e *Editor) Book(ctx context.Context, c Claim) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	return e.open(ctx, stay, c.IgnoreMinStay, Booked)
+	return e.open(ctx, stay, c, Booked)
 }
 
 // Block closes nights for something other than a guest.
@@ -20,7 +20,7 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	if _, err := e.take(ctx, nil, []Stay{stay}); err != nil {
+	if _, err := e.take(ctx, nil, []Stay{stay}, false); err != nil {
 		return Stay{}, err
 	}
 	e.save(stay)
@@ -29,16 +29,19 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 }
 
 // open takes and prices the nights of a new hold or booking.
-func (e *Editor) open(ctx context.Context, stay Stay, ignoreMinStay bool, action Action) (Stay, error) {
-	rates, err := e.take(ctx, nil, []Stay{stay})
+func (e *Editor) open(ctx context.Context, stay Stay, c Claim, action Action) (Stay, error) {
+	rates, err := e.take(ctx, nil, []Stay{stay}, c.OverrideAllotment)
 	if err != nil {
 		return Stay{}, err
 	}
-	if err := stay.price(rates, ignoreMinStay); err != nil {
+	if err := stay.price(rates, c.IgnoreMinStay); err != nil {
 		return Stay{}, err
 	}
 	e.save(stay)
 	e.recordStay(stay, action, "")
+	if c.OverrideAllotment {
+		return stay, e.recordOverride(ctx, stay)
+	}
 	return stay, e.flush(ctx)
 }
 

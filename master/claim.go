@@ -22,6 +22,8 @@ type Claim struct {
 	IgnoreMinStay bool
 	// Rescue lets the claim begin last night, until noon: the guest may be at the door.
 	Rescue bool
+	// OverrideAllotment takes nights that another seller may be selling.
+	OverrideAllotment bool
 
 	App       string // The booking app that is asking, if any.
 	Reference string // The caller's own name for the stay.
@@ -75,7 +77,7 @@ type rate struct {
 // conditional UPDATE it adds what the stays in after need beyond what those in
 // before already have, and it fails unless every row could give it. It returns
 // the rates of after's room on the nights gained.
-func (e *Editor) take(ctx context.Context, before, after []Stay) (map[night.Night]rate, error) {
+func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotment bool) (map[night.Night]rate, error) {
 	stay := after[0]
 	wanted := e.shortfall(before, after)
 	var rooms []RoomID
@@ -86,7 +88,7 @@ func (e *Editor) take(ctx context.Context, before, after []Stay) (map[night.Nigh
 	}
 	rates := map[night.Night]rate{}
 	// A row that gives no unit is a containing room's, wanted for its price and
-	// its closed flag. A block may lie on a closed night, and on a guarded one.
+	// its closed flag. A block may lie on a closed, guarded or allotted night.
 	e.queue(`
 		UPDATE nights n SET version = $5,
 			booked  = booked  + CASE $4 WHEN 'booked'  THEN w.more ELSE 0 END,
@@ -95,9 +97,10 @@ func (e *Editor) take(ctx context.Context, before, after []Stay) (map[night.Nigh
 		FROM unnest($1::uuid[], $2::date[], $3::int[]) w (room_id, night, more)
 		WHERE n.room_id = w.room_id AND n.night = w.night
 			AND (w.more = 0 OR booked + held + blocked + w.more <= units)
-			AND ($4 = 'blocked' OR NOT closed AND (w.more = 0 OR booked + held + blocked + guarded + w.more <= units))
+			AND ($4 = 'blocked' OR NOT closed AND (w.more = 0 OR
+				booked + held + blocked + guarded + CASE WHEN $6 THEN 0 ELSE allotted END + w.more <= units))
 		RETURNING n.room_id, n.night, n.price, n.min_stay`,
-		rooms, nights, more, stay.column(), e.property.Version).Query(func(rows pgx.Rows) error {
+		rooms, nights, more, stay.column(), e.property.Version, overrideAllotment).Query(func(rows pgx.Rows) error {
 		var at place
 		var r rate
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &r.price, &r.minStay}, func() error {
@@ -119,7 +122,7 @@ func (e *Editor) take(ctx context.Context, before, after []Stay) (map[night.Nigh
 	for at := range wanted {
 		refused = append(refused, at.night)
 	}
-	return nil, e.refuseTaken(ctx, stay.Room, night.Collect(refused...))
+	return nil, e.refuseTaken(ctx, stay.Room, night.Collect(refused...), wanted)
 }
 
 // column names the count that the stay adds to.
@@ -161,13 +164,18 @@ func (e *Editor) shortfall(before, after []Stay) map[place]int {
 
 // refuseTaken names the nights, and the sites' entries on them that are not
 // known to be guests, since those may be the very guest who is being booked.
-func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set) error {
+// Unmet is the units that each row would not give.
+func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set, unmet map[place]int) error {
 	s, err := e.sheet(ctx, []RoomID{room}, nights)
 	if err != nil {
 		return err
 	}
 	refusal := Refuse(NightsTaken, "%s is not available on %s", e.rooms[room].Name, describe(nights))
-	refusal.Nights = nights
+	refusal.Nights, refusal.Allotted = nights, len(unmet) > 0
+	for at, more := range unmet {
+		c := s.cells[at]
+		refusal.Allotted = refusal.Allotted && !c.closed && c.booked+c.held+c.blocked+c.guarded+more <= c.units
+	}
 	for _, stay := range s.staysOn(room, nights) {
 		if !stay.Seller.IsZero() && stay.Kind != Booking {
 			refusal.Stays = append(refusal.Stays, stay.ID)

@@ -36,6 +36,8 @@ type Error struct {
 	Message string
 	Nights  night.Set // The nights in the way.
 	Stays   []StayID  // The stays in the way.
+	// Allotted says that only allotments are in the way, which a host may override.
+	Allotted bool
 }
 
 func (e *Error) Error() string {

@@ -27,7 +27,7 @@ func (e *Editor) Hold(ctx context.Context, c Claim, terms HoldTerms) (Stay, erro
 		return Stay{}, err
 	}
 	stay.Expires = new(e.now.Add(terms.For))
-	return e.open(ctx, stay, c.IgnoreMinStay, "held")
+	return e.open(ctx, stay, c, "held")
 }
 
 func (e *Editor) checkShopper(ctx context.Context, c Claim, limit int) error {
@@ -137,7 +137,7 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 	case stay.Dates.From < e.property.Tonight(e.now):
 		return lost("the hold has ended and its check-in date has passed")
 	}
-	_, err := e.take(ctx, nil, []Stay{stay})
+	_, err := e.take(ctx, nil, []Stay{stay}, false)
 	if taken, ok := errors.AsType[*Error](err); ok {
 		refusal := lost("the hold has ended and " + taken.Message)
 		refusal.Nights = taken.Nights

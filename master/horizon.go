@@ -20,6 +20,7 @@ func (e *Editor) extendHorizon(ctx context.Context) error {
 	}
 	e.property.Open.To = added.To
 	e.queue(`UPDATE properties SET horizon = $2 WHERE id = $1`, e.property.ID, added.To)
+	e.queue(`DELETE FROM allotments WHERE property_id = $1 AND upper(nights) < $2`, e.property.ID, e.today())
 	e.openNights(e.rooms.ids(), added)
 	return e.settle(ctx, change{rooms: e.rooms.ids(), nights: night.SetOf(added)})
 }

@@ -26,6 +26,10 @@ type (
 	ClashID = ID[Clash]
 	// AlertID identifies an alert.
 	AlertID = ID[Alert]
+	// AllotmentID identifies an allotment.
+	AllotmentID = ID[Allotment]
+	// FestivalID identifies a festival.
+	FestivalID = ID[Festival]
 	// LineID identifies a line of history.
 	LineID = ID[Line]
 )

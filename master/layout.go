@@ -88,6 +88,4 @@ func (l layout) sharing(id RoomID) []RoomID {
 	return slices.DeleteFunc(l.ids(), func(other RoomID) bool { return !l.share(id, other) })
 }
 
-func (l layout) share(a, b RoomID) bool {
-	return slices.ContainsFunc(l[a].parts, func(part RoomID) bool { return slices.Contains(l[b].parts, part) })
-}
+func (l layout) share(a, b RoomID) bool { return l[a].SharesBeds(l[b]) }

@@ -50,7 +50,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	if stay, err = e.join(members); err != nil {
 		return Stay{}, err
 	}
-	if _, err := e.take(ctx, entries, members[:1]); err != nil {
+	if _, err := e.take(ctx, entries, members[:1], c.OverrideAllotment); err != nil {
 		return Stay{}, err
 	}
 	s, err := e.settled(ctx, changeOf(members...))
@@ -59,7 +59,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	}
 	// The entries may have shared their nights with somebody else.
 	if crowded := s.crowded(stay); !crowded.Empty() {
-		return Stay{}, e.refuseTaken(ctx, stay.Room, crowded)
+		return Stay{}, e.refuseTaken(ctx, stay.Room, crowded, nil)
 	}
 	rates := map[night.Night]rate{}
 	for n := range stay.Dates.All() {

@@ -14,6 +14,8 @@ type Move struct {
 	Room          RoomID
 	Dates         night.Range
 	IgnoreMinStay bool
+	// OverrideAllotment takes nights that another seller may be selling.
+	OverrideAllotment bool
 }
 
 // Move changes a confirmed stay's room, its dates or both, all or nothing. Only
@@ -46,7 +48,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 			after[i].Room, after[i].Nights = to.Room, after[i].Nights.From(e.today())
 		}
 	}
-	rates, err := e.take(ctx, before, after)
+	rates, err := e.take(ctx, before, after, to.OverrideAllotment)
 	if err != nil {
 		return Stay{}, err
 	}
@@ -59,7 +61,10 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		e.save(s)
 	}
 	e.recordMove(old, after[0])
-	return after[0], e.settle(ctx, changeOf(slices.Concat(before, after)...))
+	if err := e.settle(ctx, changeOf(slices.Concat(before, after)...)); err != nil || !to.OverrideAllotment {
+		return after[0], err
+	}
+	return after[0], e.recordOverride(ctx, after[0])
 }
 
 // party returns a confirmed stay, then the confirmed stays merged with it.

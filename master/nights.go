@@ -28,6 +28,20 @@ type NightsEdit struct {
 	Weekdays []time.Weekday // Empty means every day.
 }
 
+// Coming checks a range of nights that a person wants changed, and returns those
+// of them from today on.
+func (p Property) Coming(dates night.Range, today night.Night) (night.Set, error) {
+	switch {
+	case dates.Empty():
+		return night.Set{}, BadField("to", "must be after from; the range leaves out its last date")
+	case dates.To <= today:
+		return night.Set{}, BadField("to", "those nights have passed; at the property it is %s", today)
+	case dates.To > p.Open.To:
+		return night.Set{}, BadField("to", "must be by %s; the calendar runs %d days ahead", p.Open.To, HorizonDays)
+	}
+	return night.SetOf(dates).From(today), nil
+}
+
 // EditNights applies an edit to the nights from today on, and returns them.
 func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (night.Set, error) {
 	r, err := e.rooms.get(room)
@@ -37,17 +51,13 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 	if err != nil {
 		return night.Set{}, err
 	}
-	switch {
-	case edit.Dates.Empty():
-		return night.Set{}, BadField("to", "must be after from; the range leaves out its last date")
-	case edit.Dates.To <= e.today():
-		return night.Set{}, BadField("to", "those nights have passed; at the property it is %s", e.today())
-	case edit.Dates.To > e.property.Open.To:
-		return night.Set{}, BadField("to", "must be by %s; the calendar runs %d days ahead", e.property.Open.To, HorizonDays)
+	coming, err := e.property.Coming(edit.Dates, e.today())
+	if err != nil {
+		return night.Set{}, err
 	}
 	var chosen []night.Night
 	var patches []NightPatch
-	for n := range night.SetOf(edit.Dates).From(e.today()).All() {
+	for n := range coming.All() {
 		if len(edit.Weekdays) == 0 || slices.Contains(edit.Weekdays, n.Weekday()) {
 			chosen, patches = append(chosen, n), append(patches, NightPatch{room, n, edit.NightValues})
 		}

@@ -26,13 +26,16 @@ func scanReserve(row pgx.Row) (reserve, error) {
 	return r, err
 }
 
-// unsold returns what is left of a reserve on each of the sheet's nights.
+// unsold returns what is left of a reserve on each of the sheet's nights. It
+// gives way to another seller's allotment.
 func (s *sheet) unsold(r reserve) map[night.Night]int {
 	own := slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.Seller != r.seller.ID })
 	sold := tally(s.rooms.uses(own), s.nights)
 	left := make(map[night.Night]int, s.nights.Len())
 	for n := range s.nights.All() {
-		left[n] = max(0, r.units-sold[place{r.room, n}].taken())
+		if !slices.ContainsFunc(s.allotmentsOn(r.room, n), func(a Allotment) bool { return a.LastUnits == 0 && a.Seller.ID != r.seller.ID }) {
+			left[n] = max(0, r.units-sold[place{r.room, n}].taken())
+		}
 	}
 	return left
 }

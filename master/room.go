@@ -38,6 +38,15 @@ type Room struct {
 	parts    []RoomID
 }
 
+// Parts returns the rooms whose nights a stay here takes: those inside it that
+// contain no other, or else the room itself.
+func (r Room) Parts() []RoomID { return slices.Clone(r.parts) }
+
+// SharesBeds reports whether a stay in one room can be in the way of a stay in the other.
+func (r Room) SharesBeds(other Room) bool {
+	return slices.ContainsFunc(r.parts, func(part RoomID) bool { return slices.Contains(other.parts, part) })
+}
+
 func (d RoomDetails) check() error {
 	if len(d.Contains) > 0 && d.Units != 1 {
 		return BadField("units", "must be 1 for a room that contains others")

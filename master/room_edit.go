@@ -32,6 +32,11 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 	if err != nil {
 		return Room{}, err
 	}
+	if !slices.Equal(old.Contains, d.Contains) {
+		if err := e.checkUnallotted(ctx, id); err != nil {
+			return Room{}, err
+		}
+	}
 	linked := e.rooms.family(id)
 	room, err := e.putRoom(id, d)
 	if err != nil {
@@ -108,6 +113,9 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 	}
 	if len(coming) > 0 {
 		return staysInTheWay(coming, "%q has stays to come; move or cancel them first", room.Name)
+	}
+	if err := e.Unallot(ctx, id, night.SetOf(e.property.Open)); err != nil {
+		return err
 	}
 	e.queue(`DELETE FROM guards WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
 	e.queue(`DELETE FROM reserves WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)

@@ -28,7 +28,7 @@ type Search struct {
 	Units     int // One by default. Guests is then for each unit.
 	// RescueFrom makes it a search for a guest of that property. It finds rooms
 	// there and where rescues are taken, for last night too until noon, and marks
-	// rather than drops those that only a minimum stay bars.
+	// rather than drops those that only a minimum stay or an allotment bars, which come last.
 	RescueFrom PropertyID
 
 	Offset, Limit int
@@ -43,6 +43,7 @@ type Match struct {
 	Phone        string
 	Total        Money
 	TooShort     bool     // The stay is below the minimum.
+	Allotted     bool     // A direct stay would have to override an allotment.
 	DistanceKM   *float64 // Set when the search gave a point.
 }
 
@@ -75,10 +76,10 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	}
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
-		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.DistanceKM)...)
+		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.Allotted, &m.DistanceKM)...)
 		return m, err
 	}, `
-		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.too_short, place.km
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.too_short, beds.allotted, place.km
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
@@ -88,21 +89,22 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		CROSS JOIN LATERAL (
 			SELECT sum(price)::bigint AS total, count(*) AS open, bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
-		WHERE `+inScope+` AND ($6 = '' OR lower(p.town) = lower($6))
-			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
-			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
-			AND CASE WHEN $18::uuid IS NULL THEN NOT own.too_short ELSE p.takes_rescues OR p.id = $18 END
-			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10)
-			AND NOT EXISTS (
-				SELECT FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
-				WHERE part.id = ANY(r.parts) AND (n.closed OR
-					n.units - n.booked - n.blocked - n.guarded - CASE WHEN n.held = 0 THEN 0 ELSE (
+		CROSS JOIN LATERAL (
+			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(spare < allotted) AS allotted FROM (
+				SELECT n.closed, n.allotted, n.units - n.booked - n.blocked - n.guarded - CASE WHEN n.held = 0 THEN 0 ELSE (
 						SELECT coalesce(sum(CASE WHEN h.room_id = part.id THEN h.units ELSE part.units END), 0)
 						FROM stays h JOIN rooms hr ON hr.id = h.room_id
 						WHERE h.property_id = p.id AND h.state = 'held' AND h.expires_at > nightbook_now()
 							AND part.id = ANY(hr.parts) AND n.night <@ h.nights) END
-					< CASE WHEN part.id = r.id THEN $17 ELSE part.units END))
-		ORDER BY place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
+					- CASE WHEN part.id = r.id THEN $17 ELSE part.units END AS spare
+				FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
+				WHERE part.id = ANY(r.parts)) parts) beds
+		WHERE `+inScope+` AND ($6 = '' OR lower(p.town) = lower($6))
+			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
+			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
+			AND CASE WHEN $18::uuid IS NULL THEN NOT own.too_short AND NOT beds.allotted ELSE p.takes_rescues OR p.id = $18 END
+			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10) AND NOT beds.taken
+		ORDER BY own.too_short OR beds.allotted, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
 		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, earliest, s.MinGrade, max(1, s.Units), s.RescueFrom)
 }

@@ -40,7 +40,7 @@ const (
 	CancelStays   Parting = "cancel"
 )
 
-// DropSeller forgets a seller of the room, with its guard and its reserves.
+// DropSeller forgets a seller of the room, with its guard, reserves and allotments.
 func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, parting Parting) error {
 	coming, err := collect(ctx, e.tx, scanStay,
 		selectStoredStays+`WHERE s.seller_id = $1 AND s.state = 'confirmed' AND greatest(upper(s.nights), s.check_out) > $2 ORDER BY s.id`,
@@ -62,6 +62,9 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 		}
 	}
 	if err := e.settle(ctx, changeOf(coming...)); err != nil {
+		return err
+	}
+	if err := e.dropAllotments(ctx, seller.ID); err != nil {
 		return err
 	}
 	if err := e.SetAside(ctx, seller, nil); err != nil {

@@ -119,7 +119,7 @@ func (s *sheet) recount() {
 		d := total[at]
 		row.booked = min(d.guests, row.units)
 		row.overflow = d.guests - row.booked
-		row.held, row.blocked, row.guarded = d.held, d.blocked, d.guarded
+		row.held, row.blocked, row.guarded, row.allotted = d.held, d.blocked, d.guarded, d.allotted
 		s.cells[at] = row
 	}
 }
@@ -150,7 +150,7 @@ func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced [
 func (e *Editor) writeCounts(s *sheet, stored map[place]counts) {
 	var rooms []RoomID
 	var nights []night.Night
-	var units, booked, held, overflow, blocked, guarded []int
+	var units, booked, held, overflow, blocked, guarded, allotted []int
 	for at, row := range s.cells {
 		if row.counts == stored[at] {
 			continue
@@ -158,15 +158,16 @@ func (e *Editor) writeCounts(s *sheet, stored map[place]counts) {
 		rooms, nights = append(rooms, at.room), append(nights, at.night)
 		units, booked, held = append(units, row.units), append(booked, row.booked), append(held, row.held)
 		overflow, blocked, guarded = append(overflow, row.overflow), append(blocked, row.blocked), append(guarded, row.guarded)
+		allotted = append(allotted, row.allotted)
 	}
 	if len(rooms) == 0 {
 		return
 	}
 	e.queue(`
-		UPDATE nights n SET (units, booked, held, overflow, blocked, guarded, version) =
-			(c.units, c.booked, c.held, c.overflow, c.blocked, c.guarded, $9)
-		FROM unnest($1::uuid[], $2::date[], $3::int[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[])
-			c (room_id, night, units, booked, held, overflow, blocked, guarded)
+		UPDATE nights n SET (units, booked, held, overflow, blocked, guarded, allotted, version) =
+			(c.units, c.booked, c.held, c.overflow, c.blocked, c.guarded, c.allotted, $10)
+		FROM unnest($1::uuid[], $2::date[], $3::int[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[], $9::int[])
+			c (room_id, night, units, booked, held, overflow, blocked, guarded, allotted)
 		WHERE n.room_id = c.room_id AND n.night = c.night`,
-		rooms, nights, units, booked, held, overflow, blocked, guarded, e.property.Version)
+		rooms, nights, units, booked, held, overflow, blocked, guarded, allotted, e.property.Version)
 }

@@ -11,7 +11,7 @@ import (
 
 // counts are the columns of a night row that stays decide.
 type counts struct {
-	units, booked, held, overflow, blocked, guarded int
+	units, booked, held, overflow, blocked, guarded, allotted int
 }
 
 // cell is a night row.
@@ -33,12 +33,13 @@ type guard struct {
 // sheet is some nights of some linked rooms, in memory, with what lies on them.
 // All reasoning about counts is done on one.
 type sheet struct {
-	rooms    layout
-	nights   night.Set
-	cells    map[place]cell
-	stays    []Stay
-	guards   []guard
-	reserves []reserve
+	rooms      layout
+	nights     night.Set
+	cells      map[place]cell
+	stays      []Stay
+	guards     []guard
+	reserves   []reserve
+	allotments []Allotment
 }
 
 // load queues the reads that fill the sheet for a family of rooms.
@@ -46,13 +47,13 @@ func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 	bounds := s.nights.Bounds()
 	s.cells = make(map[place]cell, len(family)*s.nights.Len())
 	batch.Queue(`
-		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, price, min_stay, closed FROM nights
+		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed FROM nights
 		WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
 		family, bounds.From, bounds.To, s.nights).Query(func(rows pgx.Rows) error {
 		var at place
 		var c cell
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
-			&c.guarded, &c.price, &c.minStay, &c.closed}, func() error {
+			&c.guarded, &c.allotted, &c.price, &c.minStay, &c.closed}, func() error {
 			s.cells[at] = c
 			return nil
 		})
@@ -67,6 +68,8 @@ func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 		return g, err
 	}))
 	batch.Queue(selectReserves+` AND room_id = ANY($2)`, property, family).Query(into(&s.reserves, scanReserve))
+	batch.Queue(selectAllotments+`AND a.room_id = ANY($2) AND a.nights && $3 ORDER BY a.id`, property, family, s.nights).
+		Query(into(&s.allotments, scanAllotment))
 }
 
 // sheet sends the pending writes, then reads those nights of the rooms' family.
@@ -93,10 +96,8 @@ func (s *sheet) sold(stays []Stay, except SellerID) map[place]demand {
 	return total
 }
 
-// demand returns what the sheet's stays, reserves and guards ask of each place,
-// as a seller sees it; or a direct guest, if seller is zero. A guard counts only
-// while nothing else closes its room, so that an echo on the cottage never keeps
-// one room closed for the sake of another.
+// demand returns what the sheet's stays, reserves, guards and allotments ask of each
+// place, as a seller sees it; or a direct guest, if seller is zero.
 func (s *sheet) demand(seller SellerID) map[place]demand {
 	total := s.sold(s.stays, seller)
 	type claim struct {
@@ -106,7 +107,7 @@ func (s *sheet) demand(seller SellerID) map[place]demand {
 	var active []claim
 	for _, g := range s.guards {
 		for n := range g.nights.Intersect(s.nights).All() {
-			if s.left(g.room, n, total) > 0 {
+			if s.guarding(g, n, total) {
 				for _, part := range s.rooms[g.room].parts {
 					active = append(active, claim{place{part, n}, s.rooms.takes(g.room, part, 1)})
 				}
@@ -118,7 +119,15 @@ func (s *sheet) demand(seller SellerID) map[place]demand {
 		d.guarded += c.units
 		total[c.at] = d
 	}
+	s.withhold(total, seller)
 	return total
+}
+
+// guarding reports whether a guard counts on one of its nights. It does only while
+// nothing else closes the room to its seller, so that an echo on the cottage never
+// keeps one room closed for the sake of another, nor an allotment's echo the allotment.
+func (s *sheet) guarding(g guard, n night.Night, total map[place]demand) bool {
+	return s.left(g.room, n, total) > 0 && !s.shutOut(g.seller.ID, g.room, n, total)
 }
 
 // left returns how many units of the room that demand leaves for sale.
@@ -133,7 +142,7 @@ func (s *sheet) left(room RoomID, n night.Night, total map[place]demand) int {
 		if c.closed {
 			return 0
 		}
-		left = min(left, (c.units-d.taken()-d.guarded)/s.rooms.takes(room, part, 1))
+		left = min(left, (c.units-d.taken()-d.guarded-d.allotted)/s.rooms.takes(room, part, 1))
 	}
 	return max(0, left)
 }

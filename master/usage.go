@@ -69,7 +69,7 @@ func (l layout) partyUses(members []Stay) []use {
 
 // demand is what the stays ask of one place.
 type demand struct {
-	guests, held, blocked, guarded int
+	guests, held, blocked, guarded, allotted int
 }
 
 func (d demand) taken() int { return d.guests + d.held + d.blocked }

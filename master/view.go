@@ -98,6 +98,8 @@ type NightState struct {
 	Price     Money
 	MinStay   int
 	Closed    bool
+	// Allotment covers some of the room's beds that night. It is nil if none does.
+	Allotment *Allotment
 }
 
 // Nights returns every night of the view, in order.
@@ -111,6 +113,9 @@ func (s *sheet) states(room Room, nights, forSale night.Set, total map[place]dem
 		state := NightState{Night: n, Units: room.Units, Price: room.Price, MinStay: room.MinStay}
 		if c, ok := s.cells[place{room.ID, n}]; ok {
 			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.price, c.minStay, c.closed
+		}
+		if on := s.allotmentsOn(room.ID, n); len(on) > 0 {
+			state.Allotment = &on[0]
 		}
 		if forSale.Contains(n) {
 			state.Available = s.left(room.ID, n, total)
@@ -126,7 +131,7 @@ func (s *sheet) dropLapsed(now time.Time) {
 }
 
 // ClosedFor returns the nights on which nothing is left for a seller, live holds
-// included. The seller's own stays help to fill a room of several units, but
+// and allotments included. The seller's own stays help to fill a room of several units, but
 // never close a night alone. Stays of a seller in omit that are not bookings
 // are left out on the nights given there.
 func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set {
@@ -149,7 +154,7 @@ func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set
 			closed = append(closed, n)
 		}
 	}
-	return night.Collect(closed...)
+	return night.Collect(closed...).Union(v.allottedAway(seller, omit[seller]))
 }
 
 // StableUntil returns when the view will change even if nobody writes: at the

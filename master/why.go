@@ -17,14 +17,16 @@ const (
 	CauseStay     Cause = "stay"
 	CauseEcho     Cause = "echo"      // A site still shows a closure that we have withdrawn.
 	CauseSetAside Cause = "set_aside" // Units are kept for one seller.
+	CauseAllotted Cause = "allotted"  // One seller alone may sell it, or is about to.
 )
 
 // Reason is one thing that keeps a night, or a unit of it, off sale.
 type Reason struct {
-	Cause  Cause
-	Room   Room   // Where the cause lies.
-	Stay   Stay   // For CauseStay.
-	Seller Seller // For CauseEcho and CauseSetAside.
+	Cause     Cause
+	Room      Room      // Where the cause lies.
+	Stay      Stay      // For CauseStay.
+	Seller    Seller    // For CauseEcho, CauseSetAside and CauseAllotted.
+	Allotment Allotment // For CauseAllotted.
 }
 
 // Why returns everything that takes from one of the view's nights.
@@ -50,9 +52,12 @@ func (v *View) Why(n night.Night) []Reason {
 			reasons = append(reasons, Reason{Cause: CauseSetAside, Room: s.rooms[r.room], Seller: r.seller})
 		}
 	}
+	for _, a := range s.allotmentsOn(v.Room.ID, n) {
+		reasons = append(reasons, Reason{Cause: CauseAllotted, Room: s.rooms[a.Room], Seller: a.Seller, Allotment: a})
+	}
 	unguarded := s.sold(s.stays, SellerID{})
 	for _, g := range s.guards {
-		if g.nights.Contains(n) && s.rooms.share(v.Room.ID, g.room) && s.left(g.room, n, unguarded) > 0 {
+		if g.nights.Contains(n) && s.rooms.share(v.Room.ID, g.room) && s.guarding(g, n, unguarded) {
 			reasons = append(reasons, Reason{Cause: CauseEcho, Room: s.rooms[g.room], Seller: g.seller})
 		}
 	}

@@ -141,7 +141,7 @@ func (s *Service) read(ctx context.Context, p *polled, beforeServing bool) error
 	if p.feed, err = ical.Read(p.body, opts); err != nil {
 		return &channels.Failure{Reason: err.Error()}
 	}
-	p.meaning = meaningOf(p.feed)
+	p.meaning, p.turn.Partial = meaningOf(p.feed), p.feed.Partial
 	return nil
 }
 

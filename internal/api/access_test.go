@@ -39,6 +39,8 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	destination := owner.Create("/v1/destinations", body{"kind": "webhook", "url": link}).ID()
 	task := owner.Task(owner.Manual(room, nil), "close").ID()
 	person := owner.Create("/v1/people", body{"name": "x", "email": "own@example.com", "role": "host"}).ID()
+	allotment := owner.OK("PUT /v1/rooms/"+room+"/allotments", body{"from": day(130), "to": day(131), "connection": "direct"}).Items(1)[0].ID()
+	festival := owner.Create("/v1/properties/"+property+"/festivals", body{"from": day(140), "to": day(141)}).ID()
 	const ok, forbidden = http.StatusOK, http.StatusForbidden
 
 	all = map[string][]probe{
@@ -99,6 +101,12 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"GET /v1/search":                          {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
 		"GET /v1/rooms/{id}/nights/{date}":        {{}},
 	}
+	all["PUT /v1/rooms/{id}/allotments"] = []probe{
+		{body: body{"from": day(1), "to": day(2), "connection": "direct"}}, {body: body{"from": day(130), "to": day(131), "connection": nil}},
+	}
+	for _, route := range []string{"festivals", "festivals/preview"} {
+		all["POST /v1/properties/{id}/"+route] = []probe{{body: body{"from": day(1), "to": day(2)}}}
+	}
 	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites", "offers", "rescue-plan", "deadlines", "destinations"} {
 		all["GET /v1/"+list] = []probe{{want: ok}}
 	}
@@ -113,6 +121,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "offers": offer, "subscriptions": subscription,
 		"destinations": destination, "tasks": task, "people": person,
 	}
+	ids["allotments"], ids["festivals"] = allotment, festival
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {
 		t.Fatal(err)

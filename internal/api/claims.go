@@ -16,6 +16,7 @@ type newHold struct {
 	Reference     string     `json:"reference,omitempty" doc:"Your own name for the stay."`
 	Shopper       string     `json:"shopper,omitempty" doc:"Your name for the person. One shopper's live holds are capped."`
 	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty" doc:"Not for sellers."`
+	Override      bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too. Not for sellers."`
 }
 
 type newBlock struct {
@@ -35,6 +36,7 @@ type newBooking struct {
 	Note          string     `json:"note,omitempty"`
 	Reference     string     `json:"reference,omitempty" doc:"Your own name for the stay."`
 	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty" doc:"Not for sellers."`
+	Override      bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, as for a walk-in. Not for sellers."`
 	SameGuest     []string   `json:"same_guest,omitempty" doc:"Sites' entries that already stand for this guest, as a 409 lists them in stays."`
 }
 
@@ -45,7 +47,7 @@ func (b newBooking) check() error {
 		given, required bool
 	}{
 		{"room", b.Room != "", true}, {"check_in", b.CheckIn != "", true}, {"check_out", b.CheckOut != "", true},
-		{"units", b.Units != nil, false}, {"same_guest", len(b.SameGuest) > 0, false},
+		{"units", b.Units != nil, false}, {"same_guest", len(b.SameGuest) > 0, false}, {"override_allotment", b.Override, false},
 	} {
 		if b.Hold != "" && f.given {
 			return master.BadField(f.name, "cannot be given with hold, which has fixed it")
@@ -57,9 +59,9 @@ func (b newBooking) check() error {
 	return nil
 }
 
-func claimedOf(c app.Claimed) stayJSON {
+func (s *server) claimedOf(c app.Claimed) stayJSON {
 	out := stayOf(c.Stay)
-	out.Unchecked = c.Unchecked
+	out.Unchecked, out.Warnings = c.Unchecked, s.overrideWarnings(c.Overridden)
 	return out
 }
 
@@ -71,9 +73,9 @@ func (s *server) claimRoutes() {
 			b := in.Body
 			hold, err := s.app.Hold(ctx, who, master.Claim{
 				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Guest: b.Guest.guest(),
-				Reference: b.Reference, Shopper: b.Shopper, IgnoreMinStay: b.IgnoreMinStay,
+				Reference: b.Reference, Shopper: b.Shopper, IgnoreMinStay: b.IgnoreMinStay, OverrideAllotment: b.Override,
 			})
-			return claimedOf(hold), err
+			return s.claimedOf(hold), err
 		})
 	action(s, operation{id: "get-hold", route: "GET /v1/holds/{id}", summary: "Get a hold"}, s.app.Stay, stayOf)
 	action(s, operation{
@@ -105,9 +107,9 @@ func (s *server) book(ctx context.Context, who auth.Token, in *struct{ Body newB
 	}
 	c := master.Claim{
 		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, Guest: b.Guest.guest(), Note: b.Note,
-		Reference: b.Reference, IgnoreMinStay: b.IgnoreMinStay,
+		Reference: b.Reference, IgnoreMinStay: b.IgnoreMinStay, OverrideAllotment: b.Override,
 	}
 	set(&c.Units, b.Units)
 	booking, err := s.app.Book(ctx, who, c, idsOf[master.Stay](b.SameGuest))
-	return claimedOf(booking), err
+	return s.claimedOf(booking), err
 }

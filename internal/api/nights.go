@@ -49,12 +49,13 @@ type nightPath struct {
 }
 
 type reasonJSON struct {
-	Cause   master.Cause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo,set_aside"`
+	Cause   master.Cause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo,set_aside,allotted"`
 	Message string       `json:"message"`
 	Room    string       `json:"room" doc:"Where the cause lies: this room, or one linked to it."`
 	Stay    string       `json:"stay,omitempty"`
-	// Connection is whose entry or echo it is.
+	// Connection is whose entry, echo or allotment it is.
 	Connection string `json:"connection,omitempty"`
+	Allotment  string `json:"allotment,omitempty"`
 }
 
 type explanationJSON struct {
@@ -79,6 +80,9 @@ func (s *server) reasonOf(r master.Reason, n date) reasonJSON {
 	case master.CauseSetAside:
 		out.Connection = r.Seller.ID.String()
 		out.Message = "Units of " + r.Room.Name + " are set aside for " + s.siteName(r.Seller.Site) + "."
+	case master.CauseAllotted:
+		out.Connection, out.Allotment = sellerText(r.Seller), r.Allotment.ID.String()
+		out.Message = s.allotmentWords(r.Allotment, r.Room.Name, n.night())
 	case master.CauseStay:
 		out.Message = s.stayWords(r.Stay, r.Room.Name, n)
 	}

@@ -27,7 +27,8 @@ type optionJSON struct {
 	SameHouse  bool          `json:"same_house"`
 	Partial    bool          `json:"clashing_nights_only"`
 	Lesser     bool          `json:"lesser" doc:"It is of a lower grade."`
-	AskHost    bool          `json:"ask_host" doc:"Only its minimum stay bars it."`
+	AskHost    bool          `json:"ask_host" doc:"Only its minimum stay or an allotment bars it."`
+	Allotted   bool          `json:"allotted" doc:"A site may be selling it, so an offer risks another double sale until that site hears."`
 	Swap       *swapJSON     `json:"swap,omitempty"`
 }
 
@@ -41,7 +42,7 @@ type newOffer struct {
 	Room       string    `json:"room"`
 	Stay       string    `json:"stay,omitempty" doc:"By default the advised one."`
 	Partial    bool      `json:"clashing_nights_only,omitempty"`
-	HostAgreed bool      `json:"host_agreed,omitempty" doc:"The receiving host has waived the minimum stay, or will find extra beds."`
+	HostAgreed bool      `json:"host_agreed,omitempty" doc:"The receiving host has waived the minimum stay or an allotment, or will find extra beds."`
 	Swap       *swapJSON `json:"swap,omitempty" doc:"That guest moves now, and moves back if the offer is not taken up."`
 }
 
@@ -149,7 +150,7 @@ func (s *server) listOptions(ctx context.Context, who auth.Token, in *optionsQue
 	return list[optionJSON]{Items: each(options, func(o rescue.Option) optionJSON {
 		out := optionJSON{
 			Match: matchOf(o.Match), Stay: stay.String(), CheckIn: dateOf(o.Dates.From), CheckOut: dateOf(o.Dates.To), HostPhone: o.Phone,
-			Difference: o.Difference, SameHouse: o.SameHouse, Partial: o.Partial, Lesser: o.Lesser, AskHost: o.TooShort,
+			Difference: o.Difference, SameHouse: o.SameHouse, Partial: o.Partial, Lesser: o.Lesser, AskHost: o.AskHost(), Allotted: o.Allotted,
 		}
 		if o.Swap != nil {
 			out.Swap = &swapJSON{o.Swap.Stay.String(), o.Swap.To.String()}

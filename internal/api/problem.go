@@ -21,14 +21,15 @@ const (
 // problem is an RFC 9457 error. It never repeats a value that was sent, since
 // that may be a credential.
 type problem struct {
-	Type   string       `json:"type" doc:"A stable name for the kind of problem, such as urn:nightbook:problem:nights-taken."`
-	Title  string       `json:"title"`
-	Status int          `json:"status"`
-	Detail string       `json:"detail"`
-	Errors []fieldError `json:"errors,omitempty" doc:"The inputs at fault."`
-	Nights []date       `json:"nights,omitempty" doc:"The nights in the way."`
-	Stays  []string     `json:"stays,omitempty" doc:"The stays in the way. For taken nights, the sites' entries that may be this same guest."`
-	Refund bool         `json:"refund,omitempty" doc:"Nothing was booked, so any payment must be returned."`
+	Type     string       `json:"type" doc:"A stable name for the kind of problem, such as urn:nightbook:problem:nights-taken."`
+	Title    string       `json:"title"`
+	Status   int          `json:"status"`
+	Detail   string       `json:"detail"`
+	Errors   []fieldError `json:"errors,omitempty" doc:"The inputs at fault."`
+	Nights   []date       `json:"nights,omitempty" doc:"The nights in the way."`
+	Stays    []string     `json:"stays,omitempty" doc:"The stays in the way. For taken nights, the sites' entries that may be this same guest."`
+	Refund   bool         `json:"refund,omitempty" doc:"Nothing was booked, so any payment must be returned."`
+	Allotted bool         `json:"allotted,omitempty" doc:"Only allotments are in the way, which override_allotment would set aside."`
 }
 
 type fieldError struct {
@@ -119,6 +120,9 @@ func (s *server) problemFor(ctx context.Context, err error) *problem {
 		p.Errors = []fieldError{{refusal.Field, refusal.Message}}
 	}
 	p.Nights, p.Stays, p.Refund = datesOf(refusal.Nights), idTexts(refusal.Stays), refusal.Code == master.HoldLost
+	if p.Allotted = refusal.Allotted; p.Allotted {
+		p.Detail += ", because of an allotment; it can be overridden, at the risk of a double sale"
+	}
 	return p
 }
 

@@ -57,6 +57,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.roomRoutes()
 	s.nightRoutes()
 	s.claimRoutes()
+	s.allotmentRoutes()
+	s.festivalRoutes()
 	s.stayRoutes()
 	s.connectionRoutes()
 	s.feedRoutes()

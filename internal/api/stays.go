@@ -47,6 +47,7 @@ type stayJSON struct {
 	MergedInto string        `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
 	Created    time.Time     `json:"created"`
 	Unchecked  []string      `json:"unchecked,omitempty" doc:"On creation, the sites that could not be read just before."`
+	Warnings   []string      `json:"warnings,omitempty" doc:"On creation, what overriding an allotment risks."`
 }
 
 func stayOf(s master.Stay) stayJSON {
@@ -101,6 +102,7 @@ type stayChange struct {
 	Guest         *guestJSON `json:"guest,omitempty" doc:"Replaces all the guest's details."`
 	Note          *string    `json:"note,omitempty"`
 	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty"`
+	Override      bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, at the risk of a double sale. Not for sellers."`
 }
 
 func (c stayChange) apply(e *app.StayEdit) {
@@ -117,7 +119,7 @@ func (c stayChange) apply(e *app.StayEdit) {
 		e.Guest = c.Guest.guest()
 	}
 	set(&e.Note, c.Note)
-	e.IgnoreMinStay = c.IgnoreMinStay
+	e.IgnoreMinStay, e.OverrideAllotment = c.IgnoreMinStay, c.Override
 }
 
 type ruling struct {

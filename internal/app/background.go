@@ -47,7 +47,7 @@ func (a *App) Jobs() []jobs.Job {
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
 			return errors.Join(a.pruneKeys(ctx), a.pruneAccess(ctx), a.feeds.Prune(ctx), a.manual.Prune(ctx))
 		}},
-	}, a.notify.Jobs()...)
+	}, append(a.allotmentJobs(), a.notify.Jobs()...)...)
 }
 
 // tidying returns a job that tidies the properties that find lists. One that

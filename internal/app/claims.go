@@ -17,12 +17,14 @@ type Claimed struct {
 	// Unchecked names the sites that could not be read just before, and so may
 	// have sold the same nights.
 	Unchecked []string
+	// Overridden is the allotments that it was made in spite of.
+	Overridden []master.Allotment
 }
 
 // claim looks at the room's sites, then runs f under the property's lock.
 func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
 	room, err := a.room(ctx, who, maySell, c.Room)
-	if err == nil && c.IgnoreMinStay {
+	if err == nil && (c.IgnoreMinStay || c.OverrideAllotment) {
 		err = mayWork.check(who)
 	}
 	if err != nil {
@@ -33,14 +35,21 @@ func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(
 	if err != nil {
 		return Claimed{}, err
 	}
-	stay, err := edit(ctx, a, who.Actor(), room.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) { return f(tx, e, c) })
-	return Claimed{stay, unchecked}, discreet(who, err)
+	claimed := Claimed{Unchecked: unchecked}
+	claimed.Stay, err = edit(ctx, a, who.Actor(), room.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+		stay, err := f(tx, e, c)
+		if err == nil && c.OverrideAllotment {
+			claimed.Overridden, err = e.Overridden(ctx, stay)
+		}
+		return stay, err
+	})
+	return claimed, discreet(who, err)
 }
 
-// discreet keeps other people's stays out of a seller's refusal.
+// discreet keeps other people's stays, and the host's allotments, out of a seller's refusal.
 func discreet(who auth.Token, err error) error {
-	if who.Role == auth.Seller {
-		return withoutStays(err)
+	if refusal, ok := errors.AsType[*master.Error](err); ok && who.Role == auth.Seller {
+		refusal.Stays, refusal.Allotted = nil, false
 	}
 	return err
 }

@@ -257,6 +257,9 @@ func (a *App) Sync(ctx context.Context, who auth.Token, id master.SellerID) (Syn
 	} else if err != nil {
 		return Synced{}, err
 	}
+	if err := a.handOver(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
+		return Synced{}, err
+	}
 	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.SellerID{id})
 	return Synced{Warnings: feeds[id].Warnings}, err
 }

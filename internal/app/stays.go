@@ -78,7 +78,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 		}
 		to := edited(stay, change)
 		// A move keeps the price, so it is not a seller's to make.
-		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay) {
+		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay || to.OverrideAllotment) {
 			return stay, err
 		}
 		if to.Dates != stay.Dates {

@@ -60,6 +60,7 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertStuck:  {title: "{site} is not taking our changes", recovery: "{site} is taking our changes again", stragglers: 30 * time.Minute},
 	channels.AlertPaused: {title: "Sending to {site} is paused", recovery: "Sending to {site} has resumed", stragglers: 30 * time.Minute},
 
+	channels.AlertHandoverStuck:             {title: "Allotted nights are waiting for {site}", recovery: "Allotted nights are no longer waiting for {site}"},
 	channels.AlertUnacknowledged:            {title: "{site} has not acknowledged a booking", recovery: "{site} is no longer behind with bookings"},
 	channels.AlertRefused:                   {title: "{site} refused our values", recovery: "{site} is no longer refusing our values"},
 	channels.AlertDrift:                     {title: "{site} was out of step"},

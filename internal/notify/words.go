@@ -34,6 +34,8 @@ var alertWords = map[master.AlertKind]string{
 		"The last error: {detail}.",
 	channels.AlertUnacknowledged: "{site} has not acknowledged news of a booking for five minutes. We keep trying; " +
 		"if the guest arrives soon, tell them yourself.",
+	channels.AlertHandoverStuck: "These allotted nights are on sale nowhere, because {site} has not been seen to stop selling them. " +
+		"Refresh our calendar there and check its connection. Or close them there by hand, and force the handover.",
 	channels.AlertRefused: "{site} refused our values for these nights, and still has its old ones. {detail}",
 	channels.AlertDrift:   "The nightly comparison found {site} out of step with the calendar ({detail}). The right values are being sent.",
 	channex.AlertUnmapped: "A guest is coming whose room is not closed here: {detail}. Map its room type, or book those nights by hand.",

@@ -19,7 +19,7 @@ type Proposal struct {
 	Stay    master.StayID // Zero is the advised one.
 	Room    master.Room   // Its property must have been given to [Begin].
 	Partial bool          // For the clashing nights alone.
-	// HostAgreed says that the receiving host has waived the minimum stay, or will find extra beds.
+	// HostAgreed says that the receiving host has waived the minimum stay or an allotment, or will find extra beds.
 	HostAgreed bool
 	Swap       *Swap
 }
@@ -60,7 +60,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	// The receiving host learns who the guest is only if they accept.
 	hold, err := host.Hold(ctx, master.Claim{
 		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: "Held for a rescue.",
-		IgnoreMinStay: sameHouse || p.HostAgreed, Rescue: true,
+		IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed, Rescue: true,
 	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.Now))})
 	if err != nil {
 		return Offer{}, err

@@ -28,6 +28,9 @@ type Option struct {
 	Swap       *Swap
 }
 
+// AskHost reports whether the room can be offered only if its host agrees.
+func (o Option) AskHost() bool { return o.TooShort || o.Allotted }
+
 // Swap frees a room by moving a guest who has not arrived to another in the house.
 type Swap struct {
 	Stay master.StayID
@@ -45,8 +48,8 @@ type finder struct {
 
 // Options lists where a party could go, the best first: the same house, a swap
 // within it, then the nearest properties that take rescues; then the same for the
-// clashing nights alone; then rooms that only a minimum stay bars, for which the
-// host must be asked. If no room can be had, it looks further and lower.
+// clashing nights alone; then rooms that only a minimum stay or an allotment bars,
+// for which the host must be asked. If no room can be had, it looks further and lower.
 func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Option, error) {
 	f := &finder{Brief: b, q: q, party: party}
 	whole, clashing := b.needs(party)
@@ -58,11 +61,11 @@ func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Opt
 		grade int
 	}{{nearKM, party.Booked.Grade}, {farKM, party.Booked.Grade}, {farKM, 0}} {
 		for _, dates := range slices.Compact([]night.Range{whole, clashing}) {
-			if dates.Empty() || len(f.found) >= maxOptions {
+			if dates.Empty() || f.ready() >= maxOptions {
 				continue
 			}
 			err := f.search(ctx, master.Search{Scope: master.Scope{Property: b.Property.ID}, Dates: dates, MinGrade: reach.grade})
-			if err == nil && dates == whole && reach.km == nearKM && len(f.found) == 0 {
+			if err == nil && dates == whole && reach.km == nearKM && f.ready() == 0 {
 				err = f.swaps(ctx, whole)
 			}
 			if err == nil {
@@ -72,14 +75,17 @@ func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Opt
 				return nil, err
 			}
 		}
-		if slices.ContainsFunc(f.found, func(o Option) bool { return !o.TooShort }) {
+		if f.ready() > 0 {
 			break
 		}
 	}
 	rank := map[bool]int{true: 1}
-	slices.SortStableFunc(f.found, func(a, b Option) int { return rank[a.TooShort] - rank[b.TooShort] })
+	slices.SortStableFunc(f.found, func(a, b Option) int { return rank[a.AskHost()] - rank[b.AskHost()] })
 	return f.found[:min(len(f.found), maxOptions)], nil
 }
+
+// ready counts the options that need nobody's leave.
+func (f *finder) ready() int { return len(slices.DeleteFunc(slices.Clone(f.found), Option.AskHost)) }
 
 // nearby goes by distance, or by town if the property's place is not known.
 func (f *finder) nearby(ctx context.Context, dates night.Range, km float64, grade int) error {
@@ -125,7 +131,7 @@ func (f *finder) swaps(ctx context.Context, dates night.Range) error {
 	}
 	for _, room := range rooms {
 		if room.ID == f.party.Room || room.Units != 1 || f.party.Units != 1 || room.Grade < f.party.Booked.Grade ||
-			room.Sleeps < f.party.perUnit() || len(f.found) == maxSwaps {
+			room.Sleeps < f.party.perUnit() || f.ready() == maxSwaps {
 			continue
 		}
 		view, err := master.ReadView(ctx, f.q, f.Property.ID, room.ID, night.SetOf(dates))
@@ -154,7 +160,9 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 		return nil, nil
 	}
 	for n := range dates.All() {
-		if slices.ContainsFunc(view.Why(n), func(r master.Reason) bool { return r.Cause != master.CauseStay }) {
+		if slices.ContainsFunc(view.Why(n), func(r master.Reason) bool {
+			return r.Cause != master.CauseStay && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.SellerID{}, n))
+		}) {
 			return nil, nil
 		}
 	}
@@ -167,7 +175,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 		RescueFrom: f.Property.ID,
 	})
 	for _, m := range free {
-		if !slices.Contains(view.Linked(), m.Room.ID) {
+		if !m.Allotted && !slices.Contains(view.Linked(), m.Room.ID) {
 			return &Swap{other.ID, m.Room.ID}, nil
 		}
 	}

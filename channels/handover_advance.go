@@ -1,0 +1,114 @@
+package channels
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// AlertHandoverStuck says that allotted nights are on sale nowhere, because this
+// connection has not been seen to stop selling them.
+const AlertHandoverStuck master.AlertKind = "handover_stuck"
+
+// Follow returns the handovers of some of a property's allotments.
+func (w Witnesses) Follow(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
+	allotments, err := master.Allotments(ctx, q, f, page)
+	if err != nil || len(allotments) == 0 {
+		return nil, err
+	}
+	routes, err := w.Routes(ctx, q, f.Property)
+	if err != nil {
+		return nil, err
+	}
+	now, err := master.Now(ctx, q)
+	handovers := make([]Handover, len(allotments))
+	for i := 0; i < len(allotments) && err == nil; i++ {
+		handovers[i], err = routes.Follow(ctx, q, allotments[i], now)
+	}
+	return handovers, err
+}
+
+func (w Witnesses) pending(ctx context.Context, q master.Querier, property master.PropertyID) ([]Handover, error) {
+	return w.Follow(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: property}, Pending: true}, master.Page[master.Allotment]{})
+}
+
+// Chase does for a property's handovers what needs no lock: it asks for the polls
+// that they wait on, notes acknowledgements and tells the host what is stuck. It
+// reports whether [Witnesses.Advance] has nights to open.
+func (w Witnesses) Chase(ctx context.Context, tx pgx.Tx, property master.PropertyID) (ready bool, err error) {
+	handovers, err := w.pending(ctx, tx, property)
+	if err != nil {
+		return false, err
+	}
+	for _, h := range handovers {
+		ready = ready || !h.Ready().Empty()
+		for _, holdup := range h.Holdups {
+			health := holdup.Connection.Health
+			switch {
+			case holdup.Step == AwaitBookings:
+				err = noteAck(ctx, tx, h.ID, holdup.Connection)
+			case holdup.Step == AwaitRead && health.NextPoll != nil && health.NextPoll.After(holdup.Due) &&
+				(health.LastSuccess == nil || health.LastSuccess.Before(holdup.Due)):
+				err = PollBy(ctx, tx, holdup.Connection.ID, holdup.Due)
+			}
+			if err != nil {
+				return false, err
+			}
+		}
+	}
+	return ready, alertStuck(ctx, tx, property, handovers)
+}
+
+// Advance opens the locked property's pending nights that every other seller has
+// stopped selling.
+func (w Witnesses) Advance(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
+	property := e.Property().ID
+	// A fetch that read the calendar before the closure must not be recorded after
+	// this has judged by the fetch before it. A new revision makes it start again.
+	if _, err := tx.Exec(ctx, `
+		UPDATE feeds SET revision = revision + 1 WHERE connection_id IN (SELECT id FROM connections WHERE property_id = $1)`, property); err != nil {
+		return err
+	}
+	handovers, err := w.pending(ctx, tx, property)
+	for i := 0; i < len(handovers) && err == nil; i++ {
+		err = e.HandOver(ctx, handovers[i].Allotment, handovers[i].Ready(), false)
+	}
+	if err != nil {
+		return err
+	}
+	return alertStuck(ctx, tx, property, handovers)
+}
+
+// alertStuck keeps one alert open for each site that holds up a handover.
+func alertStuck(ctx context.Context, tx pgx.Tx, property master.PropertyID, handovers []Handover) error {
+	stuck := map[string]master.Alert{}
+	for _, h := range handovers {
+		for _, holdup := range h.Holdups {
+			if site := holdup.Connection.Site; holdup.Stuck {
+				stuck[site] = master.Alert{
+					Property: property, Kind: AlertHandoverStuck, Seller: master.Seller{Site: site}, Subject: site,
+					Nights: stuck[site].Nights.Union(holdup.Nights),
+				}
+			}
+		}
+	}
+	open, err := master.Alerts(ctx, tx, master.Scope{Property: property}, false, master.Page[master.Alert]{})
+	if err != nil {
+		return err
+	}
+	for _, alert := range open {
+		if _, still := stuck[alert.Subject]; alert.Kind == AlertHandoverStuck && !still {
+			if err := master.ClearAlert(ctx, tx, alert); err != nil {
+				return err
+			}
+		}
+	}
+	for _, alert := range stuck {
+		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,154 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+const (
+	maxFestivalNights = 62
+	maxLeftOut        = 50
+	// longestSale is the most nights that one stay counts for. A longer one is
+	// more likely a closure that its site does not label.
+	longestSale = 14
+)
+
+// FestivalDetails is what a host says about a festival.
+type FestivalDetails struct {
+	Name     string
+	Dates    night.Range
+	LeaveOut []string // Sites that get no room; [Direct] may be one.
+	// LastUnits is how many of a room's identical units are kept from slow sites.
+	// Zero is one for each such site.
+	LastUnits int
+	Fixed     bool // Unsold nights stay with the seller that they were first given to.
+}
+
+// Festival is some dates on which a property's allotments are made for its host.
+type Festival struct {
+	FestivalDetails
+
+	ID       FestivalID
+	Property PropertyID
+	Created  time.Time
+	Ended    *time.Time // Set if a person ended it.
+}
+
+const selectFestivals = `SELECT f.id, f.property_id, f.name, lower(f.nights), upper(f.nights), f.leave_out, f.last_units, f.fixed,
+	f.created_at, f.ended_at FROM festivals f JOIN properties p ON p.id = f.property_id `
+
+func scanFestival(row pgx.Row) (Festival, error) {
+	var f Festival
+	err := row.Scan(&f.ID, &f.Property, &f.Name, &f.Dates.From, &f.Dates.To, &f.LeaveOut, &f.LastUnits, &f.Fixed, &f.Created, &f.Ended)
+	return f, orMissing(err, "festival")
+}
+
+// GetFestival returns one festival.
+func GetFestival(ctx context.Context, q Querier, id FestivalID) (Festival, error) {
+	return scanFestival(q.QueryRow(ctx, selectFestivals+`WHERE f.id = $1 AND p.deleted_at IS NULL`, id))
+}
+
+// Festivals lists those that have neither ended nor passed, and the others too
+// if asked, oldest first.
+func Festivals(ctx context.Context, q Querier, scope Scope, overToo bool, page Page[Festival]) ([]Festival, error) {
+	return list(ctx, q, scanFestival, selectFestivals+`WHERE `+inScope+`
+		AND ($3 OR f.ended_at IS NULL AND upper(f.nights) > p.horizon - $4::int) AND ($5::uuid IS NULL OR f.id > $5)
+		ORDER BY f.id LIMIT nullif($6, 0)`, scope.Account, scope.Property, overToo, HorizonDays, page.After, page.Limit)
+}
+
+// Check refuses a festival that the property cannot begin today.
+func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, today night.Night) error {
+	_, err := p.Coming(d.Dates, today)
+	if err = cmp.Or(err, CheckLine("name", d.Name), checkBetween("last_units", d.LastUnits, 0, maxUnits)); err != nil {
+		return err
+	}
+	switch {
+	case d.Dates.Len() > maxFestivalNights:
+		return BadField("to", "must be at most %d nights after from", maxFestivalNights)
+	case len(d.LeaveOut) > maxLeftOut:
+		return BadField("leave_out", "must name at most %d sites", maxLeftOut)
+	}
+	running, err := Festivals(ctx, q, Scope{Property: p.ID}, false, Page[Festival]{})
+	for _, other := range running {
+		if other.Dates.Overlaps(d.Dates) {
+			refusal := Refuse(Conflict, "festival mode is already on from %s; end that first, or choose other dates", other.Dates)
+			refusal.Nights = night.SetOf(other.Dates.Intersect(d.Dates))
+			return refusal
+		}
+	}
+	return err
+}
+
+// BeginFestival stores a festival whose details have been checked under this
+// lock. It allots nothing.
+func (e *Editor) BeginFestival(ctx context.Context, d FestivalDetails) (Festival, error) {
+	f := Festival{FestivalDetails: d, ID: NewID[Festival](), Property: e.property.ID, Created: e.now}
+	e.queue(`
+		INSERT INTO festivals (id, property_id, name, nights, leave_out, last_units, fixed, created_at)
+		VALUES ($1, $2, $3, daterange($4, $5), coalesce($6::text[], '{}'), $7, $8, $9)`,
+		f.ID, f.Property, f.Name, f.Dates.From, f.Dates.To, f.LeaveOut, f.LastUnits, f.Fixed, f.Created)
+	e.record(Line{Action: "festival.begun", Nights: night.SetOf(d.Dates), Detail: d.Name})
+	return f, e.flush(ctx)
+}
+
+// EndFestival ends a festival's allotments, and leaves those that a person made.
+// Ending twice changes nothing.
+func (e *Editor) EndFestival(ctx context.Context, id FestivalID) (Festival, error) {
+	f, err := scanFestival(e.tx.QueryRow(ctx, selectFestivals+`WHERE f.id = $1 AND p.id = $2`, id, e.property.ID))
+	if err != nil || f.Ended != nil {
+		return f, err
+	}
+	made, err := e.allotments(ctx, `AND a.festival_id = $2`, id)
+	for i := 0; i < len(made) && err == nil; i++ {
+		err = e.Unallot(ctx, made[i].Room, made[i].Nights)
+	}
+	if err != nil {
+		return f, err
+	}
+	f.Ended = new(e.now)
+	e.queue(`UPDATE festivals SET ended_at = $2 WHERE id = $1`, id, e.now)
+	e.record(Line{Action: "festival.ended", Nights: night.SetOf(f.Dates), Detail: f.Name})
+	return f, e.flush(ctx)
+}
+
+// Unsold returns how many units each room has left on each of those nights,
+// whoever may sell them. It leaves out the nights that have none.
+func Unsold(ctx context.Context, q Querier, property PropertyID, dates night.Range) (map[RoomID]map[night.Night]int, error) {
+	rows, _ := q.Query(ctx, `SELECT room_id, night, units FROM unsold_nights WHERE property_id = $1 AND night >= $2 AND night < $3 AND units > 0`,
+		property, dates.From, dates.To)
+	unsold := map[RoomID]map[night.Night]int{}
+	var at place
+	var units int
+	_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &units}, func() error {
+		if unsold[at.room] == nil {
+			unsold[at.room] = map[night.Night]int{}
+		}
+		unsold[at.room][at.night] = units
+		return nil
+	})
+	return unsold, err
+}
+
+// Takings is how many nights of a room one seller has sold.
+type Takings struct {
+	Room   RoomID
+	Seller Seller // Its site is where the sales were made, which for a hub is not its own.
+	Nights int
+}
+
+// SoldSince adds up a property's guests who arrived on or after a date, or are to come.
+func SoldSince(ctx context.Context, q Querier, property PropertyID, since night.Night) ([]Takings, error) {
+	return collect(ctx, q, func(row pgx.Row) (Takings, error) {
+		var t Takings
+		err := row.Scan(&t.Room, &t.Seller.ID, &t.Seller.Site, &t.Nights)
+		return t, err
+	}, `
+		SELECT coalesce(sold_room_id, room_id), seller_id, source, sum(least(check_out - check_in, $3) * units)::int FROM stays
+		WHERE property_id = $1 AND check_in >= $2 AND state = 'confirmed' AND kind <> 'block' AND merged_into IS NULL AND NOT isempty(nights)
+		GROUP BY 1, 2, 3`, property, since, longestSale)
+}

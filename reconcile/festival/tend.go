@@ -1,0 +1,133 @@
+package festival
+
+import (
+	"slices"
+	"time"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+const (
+	// A move takes nights off sale for hours, so another seller must be this much
+	// more likely to sell them.
+	moveAdvantage = 1.5
+	// A seller keeps new nights for leastTurn, or for one turnsToGo-th of the time
+	// until them if that is longer.
+	leastTurn = 6 * time.Hour
+	turnsToGo = 10
+	// lastMove is how far into its day a night may still be moved, and be on sale by evening.
+	lastMove = 10 * time.Hour
+)
+
+// Changes is what a running festival needs. End comes first.
+type Changes struct {
+	End   []master.Lot
+	Allot []master.Lot
+}
+
+// Empty reports whether there is nothing to do.
+func (c Changes) Empty() bool { return len(c.End)+len(c.Allot) == 0 }
+
+// Tend keeps a festival's unsold nights where they can be sold. It touches only
+// the festival's own allotments.
+func Tend(h House, f master.Festival) Changes {
+	p := newPlanner(h, f)
+	var c Changes
+	for _, a := range h.Allotments {
+		r := p.rooms[a.Room]
+		if a.Nights = a.Nights.Intersect(p.coming()); a.Festival != f.ID || a.Nights.Empty() {
+			continue
+		}
+		switch {
+		case a.LastUnits > 0:
+			p.rearm(&c, r, a)
+		case len(r.Contains) > 0:
+			p.breakUp(&c, r, a)
+		case r.Units > 1 && slices.Contains(r.Outlets, Outlet{a.Seller, true}):
+			p.withdrawRest(&c, r, a)
+		}
+	}
+	if !f.Fixed {
+		for _, r := range p.Rooms {
+			if !slices.ContainsFunc(c.Allot, func(lot master.Lot) bool { return lot.Room == r.ID }) {
+				p.move(&c, r)
+			}
+		}
+	}
+	return c
+}
+
+// rearm lets slow sites back in once cancellations leave more than the last few.
+func (p *planner) rearm(c *Changes, r Room, a master.Allotment) {
+	lot := a.Lot
+	if lot.Nights = where(a.Nights.Minus(a.Waiting), func(n night.Night) bool { return r.Unsold[n] > a.LastUnits }); !lot.Nights.Empty() {
+		c.End, c.Allot = append(c.End, lot), append(c.Allot, lot)
+	}
+}
+
+// breakUp sells the other rooms of a cottage apart, on nights when one has been taken.
+func (p *planner) breakUp(c *Changes, r Room, a master.Allotment) {
+	lot := a.Lot
+	lot.Nights = where(a.Nights, func(n night.Night) bool {
+		return r.Unsold[n] == 0 && slices.ContainsFunc(r.Parts(), func(part master.RoomID) bool { return p.rooms[part].Unsold[n] > 0 })
+	})
+	for _, other := range p.Allotments {
+		if other.Room != r.ID && r.SharesBeds(p.rooms[other.Room].Room) {
+			lot.Nights = lot.Nights.Minus(other.Nights)
+		}
+	}
+	if lot.Nights.Empty() {
+		return
+	}
+	var parts []master.Lot
+	for _, part := range r.Parts() {
+		parts = append(parts, master.Lot{Room: part, Nights: lot.Nights})
+	}
+	c.End, c.Allot = append(c.End, lot), append(c.Allot, p.deal(parts)...)
+}
+
+// withdrawRest takes identical units back from a slow site that has sold one. Its
+// listing closes with the first sale, so it would never sell the others.
+func (p *planner) withdrawRest(c *Changes, r Room, a master.Allotment) {
+	nights := where(a.Nights.Minus(a.Waiting), func(n night.Night) bool { return r.Unsold[n] > 0 && r.Unsold[n] < r.Units })
+	if !nights.Empty() {
+		c.Allot = append(c.Allot, master.Lot{Room: r.ID, Nights: nights, Seller: direct, LastUnits: r.Units})
+	}
+}
+
+// move gives each run of a room's unsold nights that has had its turn to a seller
+// that is clearly more likely to sell it: as a rule, one that has sold out.
+func (p *planner) move(c *Changes, r Room) {
+	var holders []master.Seller
+	held, fresh := map[master.Seller]night.Set{}, night.Set{}
+	for _, a := range p.Allotments {
+		if a.Room != r.ID || a.Festival != p.festival.ID || a.LastUnits > 0 {
+			continue
+		}
+		if !slices.Contains(holders, a.Seller) {
+			holders = append(holders, a.Seller)
+		}
+		held[a.Seller], fresh = held[a.Seller].Union(a.Nights), fresh.Union(a.Waiting)
+		if turn := max(leastTurn, a.Nights.Bounds().From.Start(p.Property.Zone).Sub(p.Now)/turnsToGo); a.Opened != nil && p.Now.Sub(*a.Opened) < turn {
+			fresh = fresh.Union(a.Nights)
+		}
+	}
+	for _, holder := range holders {
+		movable := where(r.unsold(held[holder]), func(n night.Night) bool {
+			return p.Now.Before(n.Start(p.Property.Zone).Add(lastMove)) && r.Unsold[n] >= r.Units
+		})
+		for _, run := range movable.Runs() {
+			lot := master.Lot{Room: r.ID, Nights: night.SetOf(run), Seller: holder}
+			if lot.Nights.Overlaps(fresh) {
+				continue
+			}
+			p.count(lot, -1)
+			if to, worth := p.best(r, lot.Nights); worth > moveAdvantage*p.worth(r, holder.Site, lot.Nights) {
+				lot.Seller = to
+				c.Allot = append(c.Allot, lot)
+			}
+			p.count(lot, 1)
+		}
+	}
+}
