@@ -46,21 +46,31 @@ func (b Budget) Wait(ctx context.Context, host string, priority Priority, patien
 	}
 }
 
+// lane returns the time between the slots of a share of the budget, and how far
+// into the past unused slots still count. Both are zero if there is no limit.
+func (b Budget) lane(share float64) (gap, credit time.Duration) {
+	if b.Rate == 0 {
+		return 0, 0
+	}
+	gap = time.Duration(float64(time.Second) / (b.Rate * share))
+	return gap, max(0, max(b.Burst, time.Second)-gap)
+}
+
 // reserve takes the next slot and returns how far off it is. An urgent request
 // may borrow a routine slot that is free now, but never books one ahead.
 func (b Budget) reserve(ctx context.Context, host string, priority Priority, patience time.Duration) (time.Duration, error) {
 	if b.Rate == 0 {
 		return 0, nil
 	}
-	gap := func(share float64) time.Duration { return time.Duration(float64(time.Second) / (b.Rate * share)) }
-	burst := max(b.Burst, time.Second)
+	routineGap, routineCredit := b.lane(1 - urgentShare)
+	urgentGap, urgentCredit := b.lane(urgentShare)
 	var wait time.Duration
 	batch := &pgx.Batch{}
 	batch.Queue(`
 		INSERT INTO host_budgets AS b VALUES ($1, nightbook_now() - $2::interval, nightbook_now() - $3::interval)
 		ON CONFLICT (host) DO UPDATE SET routine_at = greatest(b.routine_at, excluded.routine_at),
 			urgent_at = greatest(b.urgent_at, excluded.urgent_at)`,
-		host, max(0, burst-gap(1-urgentShare)), max(0, burst-gap(urgentShare)))
+		host, routineCredit, urgentCredit)
 	batch.Queue(`
 		WITH slot AS (
 			SELECT urgent, CASE WHEN urgent THEN urgent_at ELSE routine_at END - nightbook_now() AS wait
@@ -70,7 +80,7 @@ func (b Budget) reserve(ctx context.Context, host string, priority Priority, pat
 			routine_at = routine_at + CASE WHEN urgent THEN '0' ELSE $3::interval END,
 			urgent_at = urgent_at + CASE WHEN urgent THEN $4::interval ELSE '0' END
 		FROM slot WHERE host = $1 AND wait <= $5 RETURNING wait`,
-		host, priority == Urgent, gap(1-urgentShare), gap(urgentShare), patience).
+		host, priority == Urgent, routineGap, urgentGap, patience).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&wait) })
 	err := b.Pool.SendBatch(ctx, batch).Close()
 	if errors.Is(err, pgx.ErrNoRows) {

@@ -131,12 +131,13 @@ func List(ctx context.Context, q master.Querier, f Filter, page master.Page[mast
 		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit))
 }
 
-// Unread returns a property's polled connections that have not been read within age.
-func Unread(ctx context.Context, q master.Querier, property master.PropertyID, age time.Duration) ([]Connection, error) {
+// Unread returns the polled connections of a room, and of the rooms that share its
+// beds, that have not been read whole within age.
+func Unread(ctx context.Context, q master.Querier, property master.PropertyID, room master.RoomID, age time.Duration) ([]Connection, error) {
 	return scanConnections(q.Query(ctx, `
-		SELECT `+connectionColumns+` FROM connections c
-		WHERE property_id = $1 AND poll_at IS NOT NULL AND coalesce(succeeded_at < nightbook_now() - $2::interval, true)`,
-		property, age))
+		SELECT `+connectionColumns+` FROM connections c JOIN rooms r ON r.id = c.room_id
+		WHERE c.property_id = $1 AND r.parts && (SELECT parts FROM rooms WHERE id = $2)
+			AND c.poll_at IS NOT NULL AND coalesce(c.read_at < nightbook_now() - $3::interval, true)`, property, room, age))
 }
 
 // Rename changes the host's own name for a connection.

@@ -14,17 +14,21 @@ import (
 const nearNights = 7
 
 // Pressing returns the nights that are likeliest to be sold twice, because they
-// are near. It does so for one property, or for all if that is zero.
-func Pressing(ctx context.Context, q master.Querier, property master.PropertyID) (map[master.PropertyID]night.Set, error) {
-	rows, _ := q.Query(ctx, `SELECT id, timezone, nightbook_now() FROM properties WHERE deleted_at IS NULL AND ($1::uuid IS NULL OR id = $1)`,
-		pgx.QueryExecModeCacheDescribe, property)
+// are near or in a festival. It does so for those properties, or for all if none is named.
+func Pressing(ctx context.Context, q master.Querier, properties ...master.PropertyID) (map[master.PropertyID]night.Set, error) {
+	rows, _ := q.Query(ctx, `
+		SELECT id, timezone, nightbook_now(), (SELECT coalesce(range_agg(nights), '{}')::text FROM festivals WHERE property_id = p.id AND ended_at IS NULL)
+		FROM properties p WHERE deleted_at IS NULL AND ($1::uuid[] IS NULL OR id = ANY($1))`, pgx.QueryExecModeCacheDescribe, properties)
 	all := map[master.PropertyID]night.Set{}
+	var property master.PropertyID
+	var festivals night.Set
 	var timezone string
 	var now time.Time
-	_, err := pgx.ForEachRow(rows, []any{&property, &timezone, &now}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&property, &timezone, &now, &festivals}, func() error {
 		zone, err := master.LoadZone(timezone)
 		if err == nil {
-			all[property] = night.SetOf(night.Span(night.At(now, zone), nearNights))
+			today := night.At(now, zone)
+			all[property] = festivals.From(today).Union(night.SetOf(night.Span(today, nearNights)))
 		}
 		return err
 	})

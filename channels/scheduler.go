@@ -5,8 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
 	"math/rand/v2"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"time"
 
@@ -45,20 +47,30 @@ func (s Scheduler) Run(ctx context.Context) {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	busy := make(chan struct{}, maxPollsInFlight)
-	for failing := false; ctx.Err() == nil; {
-		room := cap(busy) - len(busy)
-		due, err := s.lease(ctx, room)
-		if err != nil && !failing && ctx.Err() == nil {
-			s.Log.Error("cannot lease polls; still trying", "error", err)
-		}
-		failing = err != nil
+	start := func(due []Connection, patience time.Duration) {
 		for _, c := range due {
 			busy <- struct{}{}
 			workers.Go(func() {
 				defer func() { <-busy }()
-				s.poll(ctx, c)
+				s.poll(ctx, c, patience)
 			})
 		}
+	}
+	var checkedExtra time.Time
+	for failing := false; ctx.Err() == nil; {
+		room := cap(busy) - len(busy)
+		due, err := s.lease(ctx, room)
+		start(due, routinePatience)
+		if err == nil && time.Since(checkedExtra) >= extraCheck {
+			var extra []Connection
+			checkedExtra = time.Now()
+			extra, err = s.leaseExtra(ctx, maxExtraInFlight-len(busy))
+			start(extra, 0)
+		}
+		if err != nil && !failing && ctx.Err() == nil {
+			s.Log.Error("cannot lease polls; still trying", "error", err)
+		}
+		failing = err != nil
 		pause := idleCheck
 		if len(due) == room {
 			pause /= 10 // More are waiting for a worker.
@@ -74,27 +86,34 @@ func (s Scheduler) Run(ctx context.Context) {
 func (s Scheduler) PollDue(ctx context.Context) (int, error) {
 	due, err := s.lease(ctx, maxPollsInFlight)
 	for _, c := range due {
-		s.poll(ctx, c)
+		s.poll(ctx, c, routinePatience)
 	}
-	return len(due), err
+	if err != nil {
+		return len(due), err
+	}
+	extra, err := s.leaseExtra(ctx, maxExtraInFlight)
+	for _, c := range extra {
+		s.poll(ctx, c, 0)
+	}
+	return len(due) + len(extra), err
 }
 
+func (s Scheduler) kinds() []Kind { return slices.Collect(maps.Keys(s.Pollers)) }
+
 func (s Scheduler) lease(ctx context.Context, limit int) ([]Connection, error) {
-	kinds := make([]Kind, 0, len(s.Pollers))
-	for kind := range s.Pollers {
-		kinds = append(kinds, kind)
-	}
 	return scanConnections(s.Pool.Query(ctx, `
 		WITH due AS MATERIALIZED (
 			SELECT id FROM connections WHERE poll_at <= nightbook_now() AND kind = ANY($3)
 			ORDER BY poll_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED)
-		UPDATE connections c SET poll_at = nightbook_now() + $2::interval FROM due WHERE c.id = due.id
-		RETURNING `+connectionColumns, limit, leaseLength, kinds))
+		UPDATE connections c SET poll_at = nightbook_now() + $2::interval, leased_at = nightbook_now() FROM due WHERE c.id = due.id
+		RETURNING `+connectionColumns, limit, leaseLength, s.kinds()))
 }
 
-func (s Scheduler) poll(ctx context.Context, c Connection) {
+// poll waits that long for the budget. An extra poll has no patience, and has left
+// the ordinary one due as it was.
+func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duration) {
 	log := s.Log.With("connection", c.ID, "site", c.Site)
-	err := s.Budget.Wait(ctx, c.RemoteHost, Routine, routinePatience)
+	err := s.Budget.Wait(ctx, c.RemoteHost, Routine, patience)
 	if err == nil {
 		err = safely(func() error { return s.Pollers[c.Kind].Poll(ctx, c.ID) })
 	}
@@ -105,6 +124,8 @@ func (s Scheduler) poll(ctx context.Context, c Connection) {
 	case err == nil, master.CodeOf(err) != "": // It has been deleted, or has lost its link.
 	case siteAtFault:
 		log.Warn("poll failed", "reason", err, "failures", c.Health.Failures+1)
+	case patience == 0 && errors.Is(err, ErrOverBudget):
+		s.putBackExtra(ctx, c)
 	case errors.Is(err, ErrOverBudget):
 		s.putBack(ctx, c, rand.N(maxPutBack))
 	case ctx.Err() != nil:

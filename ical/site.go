@@ -18,6 +18,8 @@ type Site struct {
 	ID, Name string
 	// ReadsEvery is how often the site fetches our feed, or 0 if that is unknown.
 	ReadsEvery time.Duration
+	// RefreshButton is the name of the button that makes it fetch now, if that is known.
+	RefreshButton string
 	// HorizonDays is how far ahead its export is known to reach at least; 360
 	// when that is unknown.
 	HorizonDays int

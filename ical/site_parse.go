@@ -18,6 +18,7 @@ import (
 type siteTable struct {
 	Name         string   `toml:"name"`
 	ReadsEvery   string   `toml:"reads_every"`
+	Refresh      string   `toml:"refresh_button"`
 	HorizonDays  int      `toml:"horizon_days"`
 	ClosedTail   bool     `toml:"closed_tail"`
 	Personal     bool     `toml:"personal"`
@@ -101,7 +102,10 @@ func (t siteTable) compile(id string) (Site, error) {
 	// A label must match whole, so that a word in a guest's name is not one.
 	const anywhere, whole = `(?i:%s)`, `^(?i:%s)$`
 
-	site := Site{ID: id, Name: t.Name, HorizonDays: cmp.Or(t.HorizonDays, defaultHorizonDays), ClosedTail: t.ClosedTail, Personal: t.Personal}
+	site := Site{
+		ID: id, Name: t.Name, HorizonDays: cmp.Or(t.HorizonDays, defaultHorizonDays), ClosedTail: t.ClosedTail, Personal: t.Personal,
+		RefreshButton: t.Refresh,
+	}
 	check(siteID.MatchString(id), "the id must be up to 40 lower-case letters, digits, - and _")
 	check(t.Name != "", "name is missing")
 	check(t.HorizonDays >= 0, "horizon_days must be positive")

@@ -26,6 +26,7 @@ const (
 	HoldLost     Code = "hold-lost" // Any payment taken for the hold must be returned.
 	HasStays     Code = "has-stays"
 	TooManyHolds Code = "too-many-holds"
+	Unchecked    Code = "sites-unchecked" // A site could not be read, and the property will not sell unless it is.
 	Unreachable  Code = "partner-unreachable"
 )
 

@@ -24,6 +24,8 @@ type PropertyDetails struct {
 	Latitude     *float64
 	Longitude    *float64
 	TakesRescues bool
+	// RefuseUnchecked refuses a direct claim while one of the room's sites cannot be read.
+	RefuseUnchecked bool
 }
 
 // Property is one house, with one time zone and one currency.
@@ -85,14 +87,14 @@ func LoadZone(name string) (*time.Location, error) {
 }
 
 const propertyColumns = `p.id, p.account_id, p.name, p.timezone, p.currency, p.town, p.phone, p.latitude, p.longitude,
-	p.takes_rescues, p.version, p.first_night, p.horizon, p.created_at`
+	p.takes_rescues, p.refuse_unchecked, p.version, p.first_night, p.horizon, p.created_at`
 
 const selectProperty = `SELECT ` + propertyColumns + ` FROM properties p WHERE id = $1 AND deleted_at IS NULL`
 
 func scanProperty(row pgx.Row) (Property, error) {
 	var p Property
 	err := row.Scan(&p.ID, &p.Account, &p.Name, &p.Timezone, &p.Currency, &p.Town, &p.Phone, &p.Latitude, &p.Longitude,
-		&p.TakesRescues, &p.Version, &p.Open.From, &p.Open.To, &p.Created)
+		&p.TakesRescues, &p.RefuseUnchecked, &p.Version, &p.Open.From, &p.Open.To, &p.Created)
 	if err != nil {
 		return Property{}, orMissing(err, "property")
 	}
@@ -116,10 +118,10 @@ func CreateProperty(ctx context.Context, tx pgx.Tx, account AccountID, d Propert
 	today := night.At(now, zone)
 	return scanProperty(tx.QueryRow(ctx, `
 		INSERT INTO properties AS p (id, account_id, name, timezone, currency, town, phone, latitude, longitude,
-			takes_rescues, first_night, horizon)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12) RETURNING `+propertyColumns,
+			takes_rescues, first_night, horizon, refuse_unchecked)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING `+propertyColumns,
 		NewID[Property](), account, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude,
-		d.Longitude, d.TakesRescues, today.Add(-pastNights), today.Add(HorizonDays)))
+		d.Longitude, d.TakesRescues, today.Add(-pastNights), today.Add(HorizonDays), d.RefuseUnchecked))
 }
 
 // GetProperty returns one property.
@@ -153,9 +155,10 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 	}
 	updated, err := scanProperty(e.tx.QueryRow(ctx, `
 		UPDATE properties p SET name = $2, timezone = $3, currency = $4, town = $5, phone = $6, latitude = $7,
-			longitude = $8, takes_rescues = $9
+			longitude = $8, takes_rescues = $9, refuse_unchecked = $10
 		WHERE id = $1 RETURNING `+propertyColumns,
-		e.property.ID, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude, d.Longitude, d.TakesRescues))
+		e.property.ID, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude, d.Longitude, d.TakesRescues,
+		d.RefuseUnchecked))
 	if err != nil {
 		return Property{}, err
 	}

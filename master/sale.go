@@ -176,6 +176,17 @@ func (e *Editor) SoldStay(ctx context.Context, seller SellerID, ref string) (Sta
 		seller, ref, e.property.ID))
 }
 
+// Disown makes a seller's stays ours to change or cancel, until [Editor.Adopt]
+// finds them a seller again.
+func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
+	for _, stay := range stays {
+		stay.Seller, stay.SellerRef = SellerID{}, ""
+		e.save(stay)
+		e.recordStay(stay, "adopted", why)
+	}
+	return e.settle(ctx, changeOf(stays...))
+}
+
 // Withdraw cancels the whole of a stay that a seller has sold, past nights too.
 // A stay that is unknown or already cancelled is no error.
 func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error {

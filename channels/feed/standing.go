@@ -16,6 +16,7 @@ import (
 type Standing struct {
 	Due   night.Set // The view's nights that its feed would list now.
 	Given night.Set // From today on, in the view or not.
+	Own   night.Set // What the site has closed itself.
 }
 
 // ReadStanding returns a connection's standing in a view of its room.
@@ -25,7 +26,13 @@ func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id m
 		return Standing{}, err
 	}
 	due, err := closedFor(ctx, q, view, id, st.memory)
-	return Standing{due, st.given.From(view.Today())}, err
+	own := st.memory.Status(view.Today()).Held
+	for _, stay := range view.Stays() {
+		if stay.Seller == id {
+			own = own.Union(stay.Nights)
+		}
+	}
+	return Standing{due, st.given.From(view.Today()), own}, err
 }
 
 // GiveByHand records that a person has closed some nights on the site and reopened

@@ -85,10 +85,10 @@ func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connect
 		Scope: master.Scope{Property: c.Property}, Seller: c.ID, States: []master.State{master.Confirmed}, Merged: true,
 		Dates: night.Span(e.Property().Today(e.Now()), master.HorizonDays),
 	}, master.Page[master.Stay]{})
-	if err != nil || !slices.ContainsFunc(stays, Recorded) {
+	if err != nil {
 		return err
 	}
-	return e.DropSeller(ctx, c.Seller(), c.Room, master.KeepStays)
+	return e.Disown(ctx, slices.DeleteFunc(stays, func(stay master.Stay) bool { return !Recorded(stay) }), "its site was given a link")
 }
 
 func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale master.Sale) (master.Stay, error) {

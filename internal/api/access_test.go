@@ -110,7 +110,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	for _, list := range []string{"accounts", "tokens", "properties", "me", "sites", "offers", "rescue-plan", "deadlines", "destinations"} {
 		all["GET /v1/"+list] = []probe{{want: ok}}
 	}
-	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts", "tasks"} {
+	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts", "tasks", "exposures"} {
 		all["GET /v1/"+list] = []probe{{want: ok}, {path: "?property=" + property}}
 	}
 	all["GET /v1/stays"] = append(all["GET /v1/stays"], probe{path: "?room=" + room + "&connection=" + connection, want: ok})

@@ -103,7 +103,7 @@ func (s *server) book(ctx context.Context, who auth.Token, in *struct{ Body newB
 	}
 	if b.Hold != "" {
 		booking, err := s.app.Confirm(ctx, who, idOf[master.Stay](b.Hold), master.Confirmation{Guest: b.Guest.guest(), Note: b.Note, Reference: b.Reference})
-		return stayOf(booking), err
+		return s.claimedOf(booking), err
 	}
 	c := master.Claim{
 		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, Guest: b.Guest.guest(), Note: b.Note,

@@ -81,12 +81,13 @@ type offerJSON struct {
 	GuestURL  string       `json:"guest_url,omitempty" doc:"Send this to the guest. It shows both their offers, and records their answer."`
 	DecidedBy string       `json:"decided_by,omitempty"`
 	Decided   *time.Time   `json:"decided,omitempty"`
+	Unchecked []string     `json:"unchecked,omitempty" doc:"On creation, the room's sites that could not be read just before."`
 }
 
 func offerOf(o app.Offer) offerJSON {
 	out := offerJSON{
 		Place: placeOf(o.Offer), Rescue: idText(o.Case), Stay: idText(o.Stay), Room: o.Room.String(), Party: o.Party, Total: o.Total,
-		Currency: o.Currency, Received: o.Received, GuestURL: o.GuestURL, DecidedBy: o.DecidedBy, Decided: o.Decided,
+		Currency: o.Currency, Received: o.Received, GuestURL: o.GuestURL, DecidedBy: o.DecidedBy, Decided: o.Decided, Unchecked: o.Unchecked,
 	}
 	if o.State == rescue.Accepted {
 		out.Booking = o.Hold.String()

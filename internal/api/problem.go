@@ -95,6 +95,7 @@ var statusOf = map[master.Code]int{
 	master.NotFound:     http.StatusNotFound,
 	master.Forbidden:    http.StatusForbidden,
 	master.TooManyHolds: http.StatusTooManyRequests,
+	master.Unchecked:    http.StatusServiceUnavailable,
 	master.Unreachable:  http.StatusBadGateway,
 }
 

@@ -20,6 +20,8 @@ type newProperty struct {
 	Longitude    *float64 `json:"longitude,omitempty"`
 	TakesRescues bool     `json:"takes_rescues,omitempty" doc:"Whether guests may be walked here from other properties."`
 	Account      string   `json:"account,omitempty" doc:"By default the caller's; for an operator, a default one."`
+
+	RefuseUnchecked bool `json:"refuse_unchecked,omitempty" doc:"Refuse a direct claim, with 503, while one of the room's sites cannot be read."`
 }
 
 type propertyChange struct {
@@ -31,6 +33,8 @@ type propertyChange struct {
 	Latitude     *float64 `json:"latitude,omitempty"`
 	Longitude    *float64 `json:"longitude,omitempty"`
 	TakesRescues *bool    `json:"takes_rescues,omitempty"`
+
+	RefuseUnchecked *bool `json:"refuse_unchecked,omitempty"`
 }
 
 func (c propertyChange) apply(d *master.PropertyDetails) {
@@ -40,6 +44,7 @@ func (c propertyChange) apply(d *master.PropertyDetails) {
 	set(&d.Town, c.Town)
 	set(&d.Phone, c.Phone)
 	set(&d.TakesRescues, c.TakesRescues)
+	set(&d.RefuseUnchecked, c.RefuseUnchecked)
 	d.Currency, d.Latitude, d.Longitude = strings.ToUpper(d.Currency), cmp.Or(c.Latitude, d.Latitude), cmp.Or(c.Longitude, d.Longitude)
 }
 
@@ -56,12 +61,15 @@ type propertyJSON struct {
 	TakesRescues bool      `json:"takes_rescues"`
 	Version      int64     `json:"version" doc:"Rises with every change to the calendar."`
 	Created      time.Time `json:"created"`
+
+	RefuseUnchecked bool `json:"refuse_unchecked"`
 }
 
 func propertyOf(p master.Property) propertyJSON {
 	return propertyJSON{
 		ID: p.ID.String(), Account: p.Account.String(), Name: p.Name, Timezone: p.Timezone, Currency: p.Currency, Town: p.Town,
 		Phone: p.Phone, Latitude: p.Latitude, Longitude: p.Longitude, TakesRescues: p.TakesRescues, Version: p.Version, Created: p.Created,
+		RefuseUnchecked: p.RefuseUnchecked,
 	}
 }
 
@@ -96,7 +104,7 @@ func (s *server) propertyRoutes() {
 			b := in.Body
 			p, err := s.app.CreateProperty(ctx, who, idOf[master.Account](b.Account), master.PropertyDetails{
 				Name: b.Name, Timezone: b.Timezone, Currency: strings.ToUpper(b.Currency), Town: b.Town, Phone: b.Phone,
-				Latitude: b.Latitude, Longitude: b.Longitude, TakesRescues: b.TakesRescues,
+				Latitude: b.Latitude, Longitude: b.Longitude, TakesRescues: b.TakesRescues, RefuseUnchecked: b.RefuseUnchecked,
 			})
 			return propertyOf(p), err
 		})

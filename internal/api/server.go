@@ -63,6 +63,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.connectionRoutes()
 	s.feedRoutes()
 	s.taskRoutes()
+	s.exposureRoutes()
 	s.pushRoutes()
 	s.partnerRoutes()
 	s.subscriptionRoutes()

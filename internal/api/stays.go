@@ -46,7 +46,7 @@ type stayJSON struct {
 	Summary    string        `json:"summary,omitempty" doc:"The site's own label."`
 	MergedInto string        `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
 	Created    time.Time     `json:"created"`
-	Unchecked  []string      `json:"unchecked,omitempty" doc:"On creation, the sites that could not be read just before."`
+	Unchecked  []string      `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before."`
 	Warnings   []string      `json:"warnings,omitempty" doc:"On creation, what overriding an allotment risks."`
 }
 
@@ -163,7 +163,7 @@ func (s *server) stayRoutes() {
 			detail: takenDetail + " Nights that it already had keep their price.",
 		}, func(ctx context.Context, who auth.Token, in *withBody[master.Stay, stayChange]) (stayJSON, error) {
 			stay, err := s.app.UpdateStay(ctx, who, in.id(), in.Body.apply)
-			return stayOf(stay), err
+			return s.claimedOf(stay), err
 		})
 	}
 	handle(s, operation{

@@ -136,7 +136,7 @@ func (a *App) handover(ctx context.Context, q master.Querier, property master.Pr
 func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.AllotmentID) (channels.Handover, error) {
 	seen, err := a.allotment(ctx, who, mayManage, id)
 	if err == nil {
-		err = a.recheckRoom(ctx, seen.Property, seen.Room)
+		_, err = a.recheck(ctx, seen.Property, seen.Room)
 	}
 	if err != nil {
 		return channels.Handover{}, err

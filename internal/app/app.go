@@ -23,6 +23,7 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/auth"
+	"nightbook/internal/exposure"
 	"nightbook/internal/gate"
 	"nightbook/internal/notify"
 	"nightbook/internal/secret"
@@ -57,6 +58,7 @@ type App struct {
 	manual       *manual.Service
 	partners     *partner.Service
 	channex      *channex.Service
+	exposure     *exposure.Service
 	notify       *notify.Service
 	holds        master.HoldTerms
 	adminToken   string
@@ -85,6 +87,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 	a.manual = &manual.Service{Pool: c.Pool, Feeds: a.feeds}
 	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
 	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
+	a.exposure = &exposure.Service{Pool: c.Pool, Feeds: a.feeds, Witnesses: a.witnesses()}
 	a.notify = &notify.Service{Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom}
 	return a, a.checkKey(ctx)
 }

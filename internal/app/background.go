@@ -38,6 +38,8 @@ func (a *App) Jobs() []jobs.Job {
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
 		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return a.manual.Review(ctx, master.Scope{}) }},
+		{Name: "watch-exposure", Schedule: "@every 3s", Run: a.exposure.Watch},
+		{Name: "set-pace", Schedule: "@every 30s", Run: func(ctx context.Context) error { return a.exposure.SetPace(ctx) }},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
 		{Name: "mail-links", Schedule: "@every 2s", Run: a.mailLinks},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},

@@ -10,7 +10,7 @@ import (
 	"nightbook/master"
 )
 
-// Claimed is a new hold or booking.
+// Claimed is a hold or booking that has just been made or changed.
 type Claimed struct {
 	master.Stay
 
@@ -31,7 +31,7 @@ func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(
 		return Claimed{}, err
 	}
 	c.App = who.App()
-	unchecked, err := a.recheck(ctx, room)
+	unchecked, err := a.lookBeforeSelling(ctx, room.Property, room.ID)
 	if err != nil {
 		return Claimed{}, err
 	}
@@ -87,15 +87,17 @@ func (a *App) Block(ctx context.Context, who auth.Token, c master.Claim) (master
 }
 
 // Confirm turns a hold into a booking.
-func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c master.Confirmation) (master.Stay, error) {
+func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
+	var unchecked []string
 	hold, err := a.stay(ctx, who, maySell, id)
 	if err == nil && (hold.State == master.Lapsed || hold.State == master.Displaced) { // It claims its nights again.
-		err = a.recheckRoom(ctx, hold.Property, hold.Room)
+		unchecked, err = a.lookBeforeSelling(ctx, hold.Property, hold.Room)
 	}
 	if err != nil {
-		return hold, err
+		return Claimed{}, err
 	}
-	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
+	stay, err := a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
+	return Claimed{Stay: stay, Unchecked: unchecked}, err
 }
 
 // ExtendHold gives a valid hold a fresh term.

@@ -22,6 +22,8 @@ type Offer struct {
 	// and the guest's link are then left out.
 	Received bool
 	GuestURL string
+	// Unchecked is set on a new offer, as on a [Claimed].
+	Unchecked []string
 }
 
 func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o rescue.Offer) (Offer, error) {
@@ -87,7 +89,8 @@ func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, 
 	if p.HostAgreed && a.reach(ctx, who, p.Room.Property, "room") != nil {
 		return Offer{}, master.Refuse(master.Forbidden, "only support can say that another host has agreed")
 	}
-	if _, err := a.recheck(ctx, p.Room); err != nil {
+	unchecked, err := a.lookBeforeSelling(ctx, p.Room.Property, p.Room.ID)
+	if err != nil {
 		return Offer{}, err
 	}
 	var made Offer
@@ -101,6 +104,7 @@ func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, 
 		}
 		return err
 	}, p.Room.Property)
+	made.Unchecked = unchecked
 	return made, withoutStays(err)
 }
 
@@ -134,7 +138,7 @@ func (a *App) answerOffer(ctx context.Context, who auth.Token, id rescue.OfferID
 
 func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, accept bool) error {
 	if accept && o.State == rescue.Open { // A sale seen now displaces the hold, before the guest sets out.
-		if err := a.recheckRoom(ctx, o.Host, o.Room); err != nil {
+		if _, err := a.recheck(ctx, o.Host, o.Room); err != nil {
 			return err
 		}
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -13,19 +14,29 @@ import (
 // recheckPatience is how long a guest waits while we look at the sites.
 const recheckPatience = 3 * time.Second
 
-// recheck polls, side by side, the feeds of the room and of those linked to it
-// that have not been read lately. It returns the sites that it could not read.
-// Call it outside any transaction.
-func (a *App) recheck(ctx context.Context, room master.Room) ([]string, error) {
-	connections, err := channels.Unread(ctx, a.pool, room.Property, a.recheckAfter)
-	if err != nil || len(connections) == 0 {
+// lookBeforeSelling is recheck for a claim, which it refuses if a site could not be
+// read and the room's property has chosen so.
+func (a *App) lookBeforeSelling(ctx context.Context, property master.PropertyID, room master.RoomID) ([]string, error) {
+	unchecked, err := a.recheck(ctx, property, room)
+	if err != nil || len(unchecked) == 0 {
 		return nil, err
 	}
-	linked, err := master.LinkedRooms(ctx, a.pool, room)
+	p, err := master.GetProperty(ctx, a.pool, property)
+	if err != nil || !p.RefuseUnchecked {
+		return unchecked, err
+	}
+	return nil, master.Refuse(master.Unchecked, "%s could not be read just now, and this property does not sell without looking; "+
+		"nothing was changed, so try again shortly", strings.Join(unchecked, " and "))
+}
+
+// recheck polls, side by side, the feeds of the room and of those linked to it
+// that have not been read lately. It returns the sites that it could not read. A
+// room that is not the property's has none. Call it outside any transaction.
+func (a *App) recheck(ctx context.Context, property master.PropertyID, room master.RoomID) ([]string, error) {
+	connections, err := channels.Unread(ctx, a.pool, property, room, a.recheckAfter)
 	if err != nil {
 		return nil, err
 	}
-	connections = slices.DeleteFunc(connections, func(c channels.Connection) bool { return !slices.Contains(linked, c.Room) })
 	unread := make([]string, len(connections))
 	var wg sync.WaitGroup
 	for i, c := range connections {
@@ -42,17 +53,4 @@ func (a *App) recheck(ctx context.Context, room master.Room) ([]string, error) {
 	wg.Wait()
 	slices.Sort(unread)
 	return slices.DeleteFunc(slices.Compact(unread), func(site string) bool { return site == "" }), nil
-}
-
-// recheckRoom is recheck for a room that is named by id. One that is not the
-// property's is left for the claim itself to refuse.
-func (a *App) recheckRoom(ctx context.Context, property master.PropertyID, id master.RoomID) error {
-	room, err := master.GetRoom(ctx, a.pool, id)
-	if master.CodeOf(err) == master.NotFound || err == nil && room.Property != property {
-		return nil
-	}
-	if err == nil {
-		_, err = a.recheck(ctx, room)
-	}
-	return err
 }

@@ -63,15 +63,17 @@ func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
 }
 
 // UpdateStay applies change to the stay as it stands under the lock, all or nothing.
-func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, change func(*StayEdit)) (master.Stay, error) {
+func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, change func(*StayEdit)) (Claimed, error) {
+	var unchecked []string
 	seen, err := a.stay(ctx, who, maySell, id)
-	if to := edited(seen, change); err == nil && (to.Room != seen.Room || to.Dates != seen.Dates) {
-		err = a.recheckRoom(ctx, seen.Property, to.Room)
+	// New dates for a site's own stay are no sale of ours, and cannot be refused.
+	if to := edited(seen, change); err == nil && (to.Room != seen.Room || seen.Seller.IsZero() && !night.SetOf(seen.Dates).Covers(to.Dates)) {
+		unchecked, err = a.lookBeforeSelling(ctx, seen.Property, to.Room)
 	}
 	if err != nil {
-		return seen, err
+		return Claimed{}, err
 	}
-	return a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+	stay, err := a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err
@@ -103,6 +105,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 		}
 		return e.Describe(ctx, id, to.Guest, to.Note)
 	})
+	return Claimed{Stay: stay, Unchecked: unchecked}, err
 }
 
 // Rule gives a verdict on a stay from a feed, or on some of its nights.

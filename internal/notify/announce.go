@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/ical"
 	"nightbook/master"
 )
 
@@ -31,17 +32,17 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	if err != nil || len(problems) == 0 {
 		return err
 	}
-	site, rule := siteName(s.Sites, in.Site), policyFor(in.Kind)
+	rule := policyFor(in.Kind)
 	event, title := ".opened", rule.title
 	if ended {
 		event, title = ".closed", rule.recovery
 	}
-	title = fill(title, site, "")
+	title = fill(title, s.Sites, in.Site, "")
 	entries := make([]entry, len(problems))
 	for i, p := range problems {
 		entries[i] = entry{p.item, title + "."}
 		if !ended {
-			entries[i].words = p.words(in.Kind, site)
+			entries[i].words = p.words(in.Kind, s.Sites, in.Site)
 		}
 	}
 	m := compose(string(in.Kind)+event, title, entries)
@@ -52,9 +53,9 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	return err
 }
 
-func (p problem) words(kind master.AlertKind, site string) string {
+func (p problem) words(kind master.AlertKind, sites *ical.Sites, site string) string {
 	if p.Due == nil {
-		return fill(alertWords[kind], site, p.Detail)
+		return fill(alertWords[kind], sites, site, p.Detail)
 	}
 	zone, err := master.LoadZone(p.Timezone)
 	if err != nil {

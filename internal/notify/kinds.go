@@ -6,6 +6,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/channels/manual"
+	"nightbook/internal/exposure"
 	"nightbook/master"
 	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
@@ -45,6 +46,9 @@ var policies = map[master.AlertKind]policy{
 	rescue.AlertOfferReceived: {title: "A guest needs your room", urgent: true},
 	rescue.AlertOfferAccepted: {title: "A guest is coming", urgent: true},
 	rescue.AlertOfferUndone:   {title: "A guest is not coming", urgent: true},
+
+	exposure.AlertUnfetched: {title: "{refresh}", recovery: "{site} no longer needs refreshing", urgent: true},
+	exposure.AlertUnsent:    {title: "{site} has not heard of a sale", recovery: "{site} is no longer behind with a sale", urgent: true},
 
 	manual.AlertCloseNow: {title: "Close nights on {site} now", urgent: true},
 	manual.AlertClose:    {title: "Close nights on {site}"},

@@ -7,6 +7,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/channels/manual"
 	"nightbook/ical"
+	"nightbook/internal/exposure"
 	"nightbook/master"
 	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
@@ -46,6 +47,10 @@ var alertWords = map[master.AlertKind]string{
 		"Check that our link is still among the calendars that it imports.",
 	NeverFetched: "{site} has never fetched our calendar, so it may sell nights that are taken. " +
 		"Add our link to the calendars that it imports.",
+	exposure.AlertUnfetched: "These nights are sold, and {site} goes on selling them until it next fetches our calendar. {refresh}: " +
+		"look among the listing's imported calendars. This alert ends when it fetches. That is no proof that it has closed them, so check.",
+	exposure.AlertUnsent: "These nights are sold, and {site} has not taken the change, so it may sell them again. " +
+		"We keep trying. To be safe, close them there by hand." + checkOutNote,
 	manual.AlertCloseNow: closeWords,
 	manual.AlertClose:    closeWords,
 	manual.AlertReopen: "These nights are free again, but still closed on {site}. Check that the task is still open, reopen them there, " +
@@ -58,11 +63,16 @@ var alertWords = map[master.AlertKind]string{
 
 // Words puts an alert into words for a host.
 func Words(sites *ical.Sites, a master.Alert) string {
-	return fill(alertWords[a.Kind], siteName(sites, a.Seller.Site), a.Detail)
+	return fill(alertWords[a.Kind], sites, a.Seller.Site, a.Detail)
 }
 
-func fill(words, site, detail string) string {
-	return strings.NewReplacer("{site}", site, "{detail}", detail).Replace(words)
+func fill(words string, sites *ical.Sites, site, detail string) string {
+	name := siteName(sites, site)
+	refresh := "Have " + name + " import our calendar now"
+	if profile, _ := sites.Get(site); profile.RefreshButton != "" {
+		refresh = "Press " + profile.RefreshButton + " on " + name
+	}
+	return strings.NewReplacer("{site}", name, "{refresh}", refresh, "{detail}", detail).Replace(words)
 }
 
 func siteName(sites *ical.Sites, id string) string {

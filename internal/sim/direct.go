@@ -59,8 +59,8 @@ func (r *run) hold(ctx context.Context) error {
 		if err := r.wake(ctx); err != nil {
 			return err
 		}
-		stay, err := r.daemon.Confirm(ctx, auth.Admin, held.ID, master.Confirmation{})
-		return r.soldDirect(rm, stay, err)
+		booked, err := r.daemon.Confirm(ctx, auth.Admin, held.ID, master.Confirmation{})
+		return r.soldDirect(rm, booked.Stay, err)
 	})
 	return nil
 }

@@ -1,0 +1,69 @@
+package feed
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// gapsToLearn is how many intervals must be seen before they outweigh a site's profile.
+const gapsToLearn = 3
+
+// Rhythm is how a site fetches our feed.
+type Rhythm struct {
+	Last    *time.Time    // Nil if it never has.
+	Every   time.Duration // Zero if that is not known.
+	Learned bool          // Every is from this connection's fetches, and not the site's profile.
+}
+
+// Next returns when the site is likely to have fetched again, or nil if there is no telling.
+func (r Rhythm) Next() *time.Time {
+	if r.Last == nil || r.Every == 0 {
+		return nil
+	}
+	return new(r.Last.Add(r.Every))
+}
+
+// Overdue reports whether the site is later than its usual scatter accounts for.
+func (r Rhythm) Overdue(now time.Time) bool {
+	return r.Next() != nil && now.After(r.Next().Add(r.Every/4))
+}
+
+// learnRhythm takes the gap that two in three do not exceed. The mean would be
+// stretched by an outage, and the median shrunk by a host who presses Refresh.
+func learnRhythm(fetches []time.Time, profile time.Duration) Rhythm {
+	r := Rhythm{Every: profile}
+	var gaps []time.Duration
+	for i, at := range fetches {
+		if r.Last = &at; i > 0 {
+			gaps = append(gaps, at.Sub(fetches[i-1]))
+		}
+	}
+	if len(gaps) >= gapsToLearn {
+		slices.Sort(gaps)
+		r.Every, r.Learned = gaps[2*len(gaps)/3].Round(time.Minute), true
+	}
+	return r
+}
+
+// Rhythm returns how a connection's site fetches our feed.
+func (s *Service) Rhythm(ctx context.Context, q master.Querier, c channels.Connection) (Rhythm, error) {
+	var fetches []time.Time
+	err := q.QueryRow(ctx, `SELECT fetch_times FROM feeds WHERE connection_id = $1`, c.ID).Scan(&fetches)
+	profile, _ := s.Sites.Get(c.Site)
+	return learnRhythm(fetches, profile.ReadsEvery), orMissing(err)
+}
+
+// GivenSince returns since when every feed that a site has been given has listed
+// those nights. It is nil if the last did not, or is too old to have been kept.
+func GivenSince(ctx context.Context, q master.Querier, id master.SellerID, nights night.Set) (*time.Time, error) {
+	var at *time.Time
+	err := q.QueryRow(ctx, `
+		SELECT min(at) FROM fetches WHERE connection_id = $1 AND id > ALL (
+			SELECT id FROM fetches WHERE connection_id = $1 AND NOT nights @> $2::datemultirange ORDER BY id DESC LIMIT 1)`, id, nights).Scan(&at)
+	return at, err
+}
