@@ -15,7 +15,7 @@ import (
 	"nightbook/master"
 )
 
-// crowd is feeds that all want extra polls. One in a hundred has just sold.
+// crowd is feeds of which three in four want extra polls, and one in a hundred has just sold.
 type crowd struct {
 	hosts, feedsEach int
 	rate             float64
@@ -36,7 +36,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 	db.SetNow(t, now)
 	rows, _ := db.Pool.Query(ctx, `
 		INSERT INTO connections (id, kind, site, name, remote_host, pace, poll_at, succeeded_at)
-		SELECT gen_random_uuid(), 'ical', 'other', '', host::text, CASE WHEN i % 100 = 0 THEN $4::int ELSE $5 END, due, due - $3::interval
+		SELECT gen_random_uuid(), 'ical', 'other', '', host::text, CASE WHEN i % 100 = 0 THEN $4::int WHEN i % 4 = 1 THEN 0 ELSE $5 END, due, due - $3::interval
 		FROM generate_series(1, $1::int) host, generate_series(1, $2::int) i, LATERAL (SELECT nightbook_now() + $3::interval * i / $2 AS due) d
 		RETURNING id, pace`, c.hosts, c.feedsEach, every, int(JustSold), int(Brisk))
 	paces := map[master.SellerID]Pace{}
@@ -136,7 +136,7 @@ func BenchmarkCrowdedSchedule(b *testing.B) {
 	const length = 15 * time.Minute
 	for b.Loop() {
 		waits, polls := crowd{hosts: 4, feedsEach: 3800, rate: 20, step: time.Second}.run(b, length)
-		for pace, name := range map[Pace]string{Brisk: "others", JustSold: "sold"} {
+		for pace, name := range map[Pace]string{Ordinary: "ordinary", Brisk: "brisk", JustSold: "sold"} {
 			w := waits[pace]
 			b.ReportMetric(w[len(w)/2].Seconds(), name+"-median-s")
 			b.ReportMetric(w[len(w)-1].Seconds(), name+"-longest-s")

@@ -172,8 +172,8 @@ func TestTheNextFetchIsLearnedFromPastOnes(t *testing.T) {
 	room := d.Room(d.Property())
 	airbnb := d.Connect(room, "airbnb")
 	// An old habit, then one of 40 minutes with a Refresh, a double fetch and an outage in it.
-	for _, gap := range []time.Duration{300, 300, 300, 300, 300, 300, 40, 40, 10, 30, 40, 0, 40, 900, 40, 40, 40, 40, 40} {
-		d.Wait(gap * time.Minute)
+	for _, gap := range []int{300, 300, 300, 300, 300, 300, 40, 40, 10, 30, 40, 0, 40, 900, 40, 40, 40, 40, 40} {
+		d.Wait(time.Duration(gap) * time.Minute)
 		airbnb.WantFeed()
 	}
 	stay := d.Book(room, 20, 21)
