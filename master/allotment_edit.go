@@ -30,7 +30,7 @@ func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error 
 		case old.Room != lot.Room && !same && e.rooms.share(old.Room, lot.Room):
 			nights := old.Nights.Intersect(lot.Nights)
 			refusal := Refuse(Conflict, "%s shares beds with %s, which is allotted to %s on %s; end that allotment first",
-				room.Name, e.rooms[old.Room].Name, old.Seller.Site, describe(nights))
+				room.Name, e.rooms[old.Room].Name, old.Seller.Site, nightList(nights))
 			refusal.Nights = nights
 			return refusal
 		case old.Room != lot.Room || !same:

@@ -170,7 +170,7 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 	if err != nil {
 		return err
 	}
-	refusal := Refuse(NightsTaken, "%s is not available on %s", e.rooms[room].Name, describe(nights))
+	refusal := Refuse(NightsTaken, "%s is not available on %s", e.rooms[room].Name, nightList(nights))
 	refusal.Nights, refusal.Allotted = nights, len(unmet) > 0
 	for at, more := range unmet {
 		c := s.cells[at]
@@ -187,8 +187,7 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 // price fixes the stay's price from the rates of its nights.
 func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
 	if least := rates[s.Dates.From].minStay; s.Dates.Len() < least && !ignoreMinStay {
-		return &Error{Code: MinimumStay, Field: "check_out",
-			Message: fmt.Sprintf("a stay that begins on %s must be at least %d nights", s.Dates.From, least)}
+		return Refuse(MinimumStay, "a stay that begins on %s must be at least %d nights", s.Dates.From, least).At("check_out")
 	}
 	s.Prices = make([]Money, 0, s.Dates.Len())
 	for n := range s.Dates.All() {
@@ -198,7 +197,14 @@ func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
 }
 
 // describe names a few nights for a message.
-func describe(nights night.Set) string {
+// nightList is nights as a refusal names them.
+type nightList night.Set
+
+// Nights lets a translation name them in its own way.
+func (l nightList) Nights() night.Set { return night.Set(l) }
+
+func (l nightList) String() string {
+	nights := l.Nights()
 	const shown = 7
 	var names []string
 	for n := range nights.All() {

@@ -39,6 +39,10 @@ type Error struct {
 	Stays   []StayID  // The stays in the way.
 	// Allotted says that only allotments are in the way, which a host may override.
 	Allotted bool
+
+	// Format and Args are what Message was made from, so that it can be translated.
+	Format string
+	Args   []any
 }
 
 func (e *Error) Error() string {
@@ -50,12 +54,18 @@ func (e *Error) Error() string {
 
 // Refuse returns an [Error] with a formatted message.
 func Refuse(code Code, format string, args ...any) *Error {
-	return &Error{Code: code, Message: fmt.Sprintf(format, args...)}
+	return &Error{Code: code, Message: fmt.Sprintf(format, args...), Format: format, Args: args}
 }
 
 // BadField returns an [Invalid] error that names the field.
 func BadField(field, format string, args ...any) *Error {
-	return &Error{Code: Invalid, Field: field, Message: fmt.Sprintf(format, args...)}
+	return Refuse(Invalid, format, args...).At(field)
+}
+
+// At names the input at fault, and returns e.
+func (e *Error) At(field string) *Error {
+	e.Field = field
+	return e
 }
 
 // Missing returns the [NotFound] error for a kind of object.

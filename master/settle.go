@@ -141,7 +141,7 @@ func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced [
 	}
 	slices.SortFunc(losers, func(a, b Stay) int { return a.ID.Compare(b.ID) })
 	losers = slices.CompactFunc(losers, func(a, b Stay) bool { return a.ID == b.ID })
-	refusal := staysInTheWay(losers, "this would leave more guests than beds on %s; move or cancel some first", describe(nights))
+	refusal := staysInTheWay(losers, "this would leave more guests than beds on %s; move or cancel some first", nightList(nights))
 	refusal.Nights = nights
 	return refusal
 }

@@ -18,7 +18,7 @@ import (
 // syncPatience is how long a person's request waits for the site's budget.
 const syncPatience = 10 * time.Second
 
-var errNoLink = &master.Error{Code: master.Conflict, Field: "import_url", Message: "the connection has no link to read"}
+var errNoLink = master.Refuse(master.Conflict, "the connection has no link to read").At("import_url")
 
 // polled is a feed that has been fetched and read, and is ready to apply.
 type polled struct {

@@ -130,8 +130,10 @@ func (s *Service) checkNothingHeld(ctx context.Context, tx pgx.Tx, e *master.Edi
 	}
 	status := st.memory.Status(e.Property().Today(e.Now()))
 	if held := status.Held.Minus(status.SiteOnly).Union(status.Echoes); !held.Empty() {
-		return &master.Error{Code: master.HasStays, Field: "import_url", Nights: held,
-			Message: "the site still closes nights here; replace the link, or delete the connection and say what becomes of its stays"}
+		refusal := master.Refuse(master.HasStays,
+			"the site still closes nights here; replace the link, or delete the connection and say what becomes of its stays")
+		refusal.Nights = held
+		return refusal.At("import_url")
 	}
 	return nil
 }

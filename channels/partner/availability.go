@@ -109,7 +109,7 @@ func checkUpdate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Co
 			INSERT INTO capacity_owners (room_id, property_id, connection_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING connection_id)
 		SELECT connection_id FROM claimed UNION ALL SELECT connection_id FROM capacity_owners WHERE room_id = $1`, u.Room, c.Property, c.ID).Scan(&owner)
 	if err == nil && owner != c.ID {
-		return &master.Error{Code: master.Conflict, Field: "units", Message: fmt.Sprintf("another connection sets the units of %q", room.Name)}
+		return master.Refuse(master.Conflict, "another connection sets the units of %q", room.Name).At("units")
 	}
 	return err
 }

@@ -56,6 +56,9 @@ func (s *server) observe(next http.Handler) http.Handler {
 					path = secret
 				}
 			}
+			if _, pattern, _ := strings.Cut(r.Pattern, " "); strings.Contains(pattern, "{token}") {
+				path = pattern
+			}
 			if r.Method != http.MethodGet && r.Method != http.MethodHead {
 				level = slog.LevelInfo
 			}

@@ -25,6 +25,8 @@ type Options struct {
 	Log     *slog.Logger
 	Rate    float64 // Requests a second from one token; 0 is no limit.
 	Version string
+	// Pages answers the paths that are not the API's.
+	Pages http.Handler
 }
 
 type server struct {
@@ -84,10 +86,8 @@ func New(a *app.App, opts Options) http.Handler {
 	mux.Handle("POST "+channex.HookPrefix, a.ChannexHookHandler())
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
-	mux.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		writeText(w, "nightbook is running. Its API is described at /openapi.json.\n")
-	})
-	return s.observe(orProblem(mux))
+	mux.Handle("/", opts.Pages)
+	return s.observe(mux)
 }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {

@@ -35,6 +35,9 @@ func (r right) check(who auth.Token) error {
 	return master.Refuse(master.Forbidden, "a token with the %s role cannot do this", who.Role)
 }
 
+// MayManage reports whether the caller can change properties, rooms, prices and connections.
+func MayManage(who auth.Token) bool { return slices.Contains(mayManage, who.Role) }
+
 func reaches(who auth.Token, account master.AccountID) bool {
 	return who.Role != auth.Host || who.Account == account
 }

@@ -1,6 +1,6 @@
 // Package app is what people do with nightbook: each method checks who is
 // asking, looks at the sites if it must, and acts in one transaction. The JSON
-// API is a thin face on it.
+// API and the pages are thin faces on it.
 package app
 
 import (
@@ -116,6 +116,9 @@ func (a *App) Authenticate(ctx context.Context, bearer string) (auth.Token, erro
 	}
 	return auth.Recognise(ctx, a.pool, bearer)
 }
+
+// Now returns the time by the database's clock.
+func (a *App) Now(ctx context.Context) (time.Time, error) { return master.Now(ctx, a.db(ctx)) }
 
 // Ready reports whether the database answers.
 func (a *App) Ready(ctx context.Context) error { return a.pool.Ping(ctx) }

@@ -40,12 +40,15 @@ func (n Night) Add(days int) Night { return n + Night(days) } //nolint:gosec // 
 // Sub returns the number of days from earlier to n.
 func (n Night) Sub(earlier Night) int { return int(n - earlier) }
 
+// Date returns the calendar date on which the night begins.
+func (n Night) Date() (year int, month time.Month, day int) { return n.utc().Date() }
+
 // Weekday returns the day of the week on which the night begins.
 func (n Night) Weekday() time.Weekday { return n.utc().Weekday() }
 
 // Start returns the midnight at which the date begins in zone.
 func (n Night) Start(zone *time.Location) time.Time {
-	year, month, day := n.utc().Date()
+	year, month, day := n.Date()
 	return time.Date(year, month, day, 0, 0, 0, 0, zone)
 }
 

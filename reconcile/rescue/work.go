@@ -96,7 +96,7 @@ func (w *Work) Home() *master.Editor { return w.home }
 // Expect refuses to go on if the case has changed since that revision was read.
 func (w *Work) Expect(revision int) error {
 	if revision != w.Case.Revision {
-		return &master.Error{Code: master.Conflict, Field: "revision", Message: "the case has changed since you read it; read it again"}
+		return master.Refuse(master.Conflict, "the case has changed since you read it; read it again").At("revision")
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ import (
 	"nightbook/internal/postgres/pgtest"
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
+	"nightbook/internal/web"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
@@ -86,7 +87,8 @@ func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings,
 	if err != nil {
 		t.Fatal(err)
 	}
-	server.Config.Handler = api.New(d.App, api.Options{Log: log, Rate: s.APIRate, Version: "test"})
+	pages := web.New(d.App, web.Options{Log: log, PublicURL: s.PublicURL})
+	server.Config.Handler = api.New(d.App, api.Options{Log: log, Rate: s.APIRate, Version: "test", Pages: pages})
 	server.Start()
 	t.Cleanup(func() {
 		server.Close()

@@ -1,0 +1,99 @@
+package web
+
+import (
+	"html/template"
+	"net/http"
+	"net/url"
+	"slices"
+
+	"nightbook/internal/auth"
+	"nightbook/internal/locale"
+)
+
+// frame is what surrounds a page's content.
+type frame struct {
+	// The content's template sets these, through the functions of the same names.
+	Title   string
+	Section string // The part of the menu, or the property's tab, that it is in.
+	Layout  string // "wide", "narrow", or "bare" for one card and no menu.
+
+	Content  template.HTML
+	Notice   string
+	Problems []string
+	Once     string
+	Language locale.Language
+	Person   auth.Person
+	Menu     menu
+	Here     string // The path to come back to.
+	Live     bool   // The page can be fetched again.
+}
+
+// link is an entry in a menu. Its section also names its icon.
+type link struct {
+	Section, Path, Label string
+	Current              bool
+}
+
+// menu is a role's pages. A phone has the first few at hand, and the rest under More.
+type menu struct {
+	First, Rest []link
+	More        bool // The page is one of the rest.
+}
+
+const linksAtHand = 4
+
+var sections = map[auth.Role][]string{
+	auth.Host:     {"today", "calendar", "stays", "connections", "rescues", "properties", "alerts", "people", "tokens"},
+	auth.Support:  {"rescues", "health", "properties", "stays"},
+	auth.Operator: {"today", "calendar", "rescues", "connections", "stays", "health", "properties", "alerts", "accounts", "people", "tokens"},
+}
+
+func (v *visit) menu(section string) menu {
+	if !slices.Contains(sections[v.who.Role], section) && slices.ContainsFunc(tabs, func(t tab) bool { return t.section == section }) {
+		section = "properties"
+	}
+	var links []link
+	for _, name := range sections[v.who.Role] {
+		links = append(links, link{name, "/" + name, v.T("nav." + name), name == section})
+	}
+	m := menu{First: links[:linksAtHand], Rest: links[linksAtHand:]}
+	m.More = section != "" && !slices.ContainsFunc(m.First, func(l link) bool { return l.Current })
+	return m
+}
+
+func (v *visit) furnish(f *frame) {
+	f.Language, f.Person, f.Notice = v.Language, v.session.Person, v.takeNotice()
+	f.Live, f.Here = v.r.Method == http.MethodGet, v.r.URL.RequestURI()
+	if !f.Live {
+		f.Here = "/"
+		if from, err := url.Parse(v.r.Referer()); err == nil && from.Path != "" {
+			f.Here = from.RequestURI()
+		}
+	}
+	if v.signedIn() {
+		f.Menu = v.menu(f.Section)
+	} else {
+		f.Layout = "bare"
+	}
+}
+
+func (s *server) frameRoutes(r routes) {
+	r.get("/{$}", func(v *visit) error { return v.redirect("/"+sections[v.who.Role][0], "") })
+	r.get("/more", func(v *visit) error { return v.render("more", v.menu("").Rest) })
+	r.get("/calendar", s.toLastProperty("calendar"))
+	r.get("/connections", s.toLastProperty("connections"))
+	missing := func(v *visit) error { return v.trouble(http.StatusNotFound, "error.missing") }
+	r.public().post("/language", s.setLanguage, missing)
+	r.mux.Handle("/", r.public().handler(missing))
+}
+
+func (s *server) setLanguage(v *visit) error {
+	language := string(locale.Choose("", v.text("language")))
+	v.setCookie(languageCookie, language, preferenceLife)
+	if v.signedIn() {
+		if err := s.app.SetLanguage(v.ctx, v.who, language); err != nil {
+			return err
+		}
+	}
+	return v.redirect(v.next("/"), "")
+}

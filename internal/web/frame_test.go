@@ -1,0 +1,36 @@
+package web_test
+
+import (
+	"net/http"
+	"net/url"
+	"strings"
+	"testing"
+)
+
+func TestLanguageIsKept(t *testing.T) {
+	h := newHome(t)
+	h.host.Open("/more").Want("Your profile").Press("हिन्दी").Want("आपकी प्रोफ़ाइल")
+	h.host.Open("/nothing").WantStatus(http.StatusNotFound).Want("यहाँ कुछ नहीं है")
+	for _, elsewhere := range []string{"//example.com", "/\\example.com", "https://example.com", "/\t/example.com"} {
+		h.host.Client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+		res, err := h.host.Client.PostForm(h.Base+"/language", url.Values{"language": {"en"}, "next": {elsewhere}})
+		if err != nil || res.Header.Get("Location") != "/" {
+			t.Errorf("next=%q led to %q (%v)", elsewhere, res.Header.Get("Location"), err)
+		}
+	}
+}
+
+func TestFormsFromOtherSitesAreRefused(t *testing.T) {
+	h := newHome(t)
+	req, _ := http.NewRequest(http.MethodPost, h.Base+"/language", strings.NewReader("language=hi"))
+	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
+	req.Header.Set("Sec-Fetch-Site", "cross-site")
+	res, err := h.host.Client.Do(req)
+	if err != nil || res.StatusCode != http.StatusForbidden {
+		t.Fatal(res.Status, err)
+	}
+	if policy := res.Header.Get("Content-Security-Policy"); !strings.Contains(policy, "default-src 'none'") || strings.Contains(policy, "unsafe") {
+		t.Errorf("the content policy is %q", policy)
+	}
+	h.host.Open("/more").Want("Your profile")
+}

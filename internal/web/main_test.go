@@ -1,0 +1,32 @@
+package web_test
+
+import (
+	"testing"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/web/webtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+type body = apitest.Body
+
+var day = apitest.Day
+
+// home is a daemon with one property and one room, and its host's browser.
+type home struct {
+	*apitest.Daemon
+
+	property, room string
+	host           *webtest.Browser
+}
+
+func newHome(t *testing.T) home {
+	h := home{Daemon: apitest.Start(t)}
+	h.property = h.Property()
+	h.room = h.Room(h.property, body{"price": 420000})
+	h.host = webtest.SignIn(t, h.Daemon, auth.Host, h.property)
+	return h
+}

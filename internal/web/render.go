@@ -1,0 +1,96 @@
+package web
+
+import (
+	"bytes"
+	"cmp"
+	"crypto/rand"
+	"embed"
+	"html/template"
+	"io/fs"
+	"maps"
+	"net/http"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/locale"
+)
+
+//go:embed templates
+var templateFiles embed.FS
+
+// pages holds each page's template, with the layout and the parts. They are
+// never run: a visit runs a copy whose functions know it.
+var pages = sync.OnceValue(func() map[string]*template.Template {
+	shared := template.Must(template.New("").Funcs(new(drawing).funcs(nil)).ParseFS(templateFiles, "templates/parts/*.html"))
+	names, _ := fs.Glob(templateFiles, "templates/*.html")
+	all := map[string]*template.Template{}
+	for _, name := range names {
+		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+	}
+	return all
+})
+
+// render answers with templates/NAME.html, inside the layout.
+func (v *visit) render(name string, data any) error {
+	if v.r.Method == http.MethodPost && len(v.problems) > 0 {
+		return v.renderAs(http.StatusUnprocessableEntity, name, data)
+	}
+	return v.renderAs(http.StatusOK, name, data)
+}
+
+func (v *visit) renderAs(status int, name string, data any) error {
+	t, err := pages()[name].Clone()
+	if err != nil {
+		return err
+	}
+	d, f := &drawing{visit: v, placed: map[string]bool{}}, &frame{Once: cmp.Or(v.r.Header.Get(liveHeader), rand.Text())}
+	t.Funcs(d.funcs(f))
+	// The content goes first, since it names the page and places its forms' problems.
+	var content, page bytes.Buffer
+	if err := t.ExecuteTemplate(&content, name+".html", data); err != nil {
+		return err
+	}
+	f.Content, f.Problems = template.HTML(content.String()), d.summary() //nolint:gosec // Escaped as it was rendered.
+	v.furnish(f)
+	if err := t.ExecuteTemplate(&page, "layout", f); err != nil {
+		return err
+	}
+	v.reply = reply{Status: status, Page: page.Bytes()}
+	return nil
+}
+
+// funcs is all that templates can call. Those that take a time also take, after
+// it, the zone to read it in, if that is not the zone of the page's property.
+func (d *drawing) funcs(f *frame) template.FuncMap {
+	var p locale.Printer
+	if d.visit != nil {
+		p = d.Printer
+	}
+	in := func(zone []*time.Location) locale.Printer {
+		there := p
+		there.Zone = cmp.Or(cmp.Or(zone...), p.Zone)
+		return there
+	}
+	funcs := template.FuncMap{
+		"t": p.T, "tOr": p.Or, "list": p.List, "sentence": p.Sentence, "money": p.Money, "amount": p.Amount,
+		"today": p.Today, "date": p.Date, "day": p.Day, "month": p.Month, "weekday": p.Weekday, "dates": p.Stay, "nights": p.Nights,
+		"ago": p.Ago, "span": p.Span, "now": func() time.Time { return p.Now },
+		"when":  func(t time.Time, zone ...*time.Location) string { return in(zone).Time(t) },
+		"clock": func(t time.Time, zone ...*time.Location) string { return in(zone).Clock(t) },
+
+		"icon": icon, "static": staticURL, "join": joined, "pair": func(a, b any) [2]any { return [2]any{a, b} },
+		"site":      func(id string) site { return d.site(id) },
+		"house":     func() (house, error) { return d.house(f.Section) },
+		"mayManage": func() bool { return app.MayManage(d.who) },
+		"role":      func() string { return string(d.who.Role) },
+		"onceKey":   func() string { return f.Once },
+		"title":     func(text string) string { f.Title = text; return text },
+		"section":   func(name string) string { f.Section = name; return "" },
+		"layout":    func(name string) string { f.Layout = name; return "" },
+	}
+	maps.Copy(funcs, d.fieldFuncs())
+	return funcs
+}

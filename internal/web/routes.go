@@ -1,0 +1,100 @@
+package web
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+
+	"nightbook/internal/app"
+	"nightbook/master"
+)
+
+const maxForm = 1 << 20
+
+// handler answers a visit, by its render, redirect or download.
+type handler func(*visit) error
+
+// routes registers pages, which need a signed-in person unless they are public.
+// A path that holds a secret calls it {token}, which keeps it out of the log.
+type routes struct {
+	*server
+
+	mux    *http.ServeMux
+	anyone bool
+}
+
+func (r routes) public() routes {
+	r.anyone = true
+	return r
+}
+
+func (r routes) get(path string, show handler) { r.mux.Handle("GET "+path, r.handler(show)) }
+
+// post registers a form's action. If act is refused, show draws the form's page
+// again, with the reason and all that was typed.
+func (r routes) post(path string, act, show handler) {
+	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxForm)
+		if v.r.ParseForm() != nil {
+			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
+		}
+		v.typed = v.r.PostForm
+		err := r.once(v, act)
+		if refusal, ok := errors.AsType[*master.Error](err); ok {
+			v.refused(refusal)
+		} else if !errors.Is(err, errForm) {
+			return err
+		}
+		return show(v)
+	}))
+}
+
+// once runs act. A form that includes the "once" template is acted on one time
+// however often it is sent, and all or nothing: act's writes share a
+// transaction, so it must make no network call after the first.
+func (s *server) once(v *visit, act handler) error {
+	if !v.typed.Has(onceField) || !v.signedIn() {
+		return act(v)
+	}
+	request := []byte(v.r.URL.Path + "?" + v.typed.Encode())
+	key := sha256.Sum256(request)
+	var actErr error
+	stored, _, err := s.app.Once(v.ctx, v.who, hex.EncodeToString(key[:]), request, func(keyed context.Context) (app.Reply, bool) {
+		plain := v.ctx
+		v.ctx = keyed
+		actErr = act(v)
+		v.ctx = plain
+		body, _ := json.Marshal(v.reply)
+		return app.Reply{Status: v.reply.Status, Body: body}, actErr == nil
+	})
+	if err != nil {
+		return err
+	}
+	if stored.Status == 0 {
+		return actErr
+	}
+	return json.Unmarshal(stored.Body, &v.reply) // It may be the answer to the tap before.
+}
+
+func (r routes) handler(h handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		v, err := r.arrive(w, req)
+		switch {
+		case err != nil:
+		case r.anyone || v.signedIn():
+			err = h(v)
+		case req.Method == http.MethodGet && req.URL.Path != "/":
+			err = v.redirect("/login?next="+url.QueryEscape(req.URL.RequestURI()), "")
+		default:
+			err = v.redirect("/login", "")
+		}
+		if err != nil {
+			v.fail(err)
+		}
+		v.send()
+	})
+}

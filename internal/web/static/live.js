@@ -1,0 +1,71 @@
+// Keeps each element that has an id and data-live up to date, by fetching the page again while it is in view.
+// An unchanged page costs a 304. Elements are patched in place, so focus, scrolling and typing survive;
+// give ids to items that come and go, so that one is never patched into another.
+(() => {
+  "use strict";
+
+  const once = document.body.dataset.once;
+  if (!once || !document.querySelector("[data-live]")) return;
+
+  const every = 3000, slowest = 30000, patience = 15000;
+  const readers = new Set(["open", "aria-busy"]); // Attributes that the reader controls.
+  let tag = "", failures = 0, timer, busy = false;
+
+  const alike = (a, b) => a.nodeName === b.nodeName && a.id === b.id;
+
+  function patch(old, fresh) {
+    if (old.isEqualNode(fresh)) return;
+    if (old.nodeType !== Node.ELEMENT_NODE) return void (old.nodeValue = fresh.nodeValue);
+    for (const name of old.getAttributeNames()) {
+      if (!readers.has(name) && !fresh.hasAttribute(name)) old.removeAttribute(name);
+    }
+    for (const { name, value } of fresh.attributes) {
+      if (!readers.has(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
+    }
+    const ids = new Set([...fresh.children].map((child) => child.id));
+    [...old.children].filter((child) => child.id && !ids.has(child.id)).forEach((child) => child.remove());
+    let at = old.firstChild;
+    for (const child of [...fresh.childNodes]) {
+      const twin = child.id ? [...old.children].find((other) => alike(other, child)) : at && alike(at, child) && at;
+      if (twin === at && at) at = at.nextSibling;
+      else old.insertBefore(twin || child, at);
+      if (twin) patch(twin, child);
+    }
+    while (at) {
+      const gone = at;
+      at = at.nextSibling;
+      gone.remove();
+    }
+  }
+
+  async function fetchPage() {
+    const headers = { Accept: "text/html", "Nightbook-Live": once, ...(tag && { "If-None-Match": tag }) };
+    const reply = await fetch(location.href, { headers, redirect: "manual", signal: AbortSignal.timeout(patience) });
+    if (reply.status === 304) return;
+    if (reply.type === "opaqueredirect" || reply.status === 404) return location.reload(); // Signed out, or the page has gone.
+    if (!reply.ok) throw new Error(reply.statusText);
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    const focused = document.activeElement;
+    for (const part of document.querySelectorAll("[data-live]")) {
+      const fresh = page.getElementById(part.id);
+      if (fresh) patch(part, fresh);
+    }
+    if (focused !== document.activeElement && focused.id) document.getElementById(focused.id)?.focus({ preventScroll: true });
+    tag = reply.headers.get("ETag");
+    document.dispatchEvent(new Event("live"));
+  }
+
+  async function refresh() {
+    clearTimeout(timer);
+    if (busy || document.hidden) return;
+    busy = true;
+    await fetchPage().then(() => (failures = 0), () => failures++);
+    busy = false;
+    document.getElementById("offline").hidden = failures < 2;
+    timer = setTimeout(refresh, Math.min(every * 2 ** failures, slowest));
+  }
+
+  timer = setTimeout(refresh, every);
+  document.addEventListener("visibilitychange", refresh);
+  addEventListener("online", refresh);
+})();
