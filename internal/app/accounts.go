@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -52,6 +53,9 @@ func (a *App) RenameAccount(ctx context.Context, who auth.Token, id master.Accou
 func (a *App) IssueToken(ctx context.Context, who auth.Token, t auth.Token) (auth.Token, string, error) {
 	if err := a.mayGrant(ctx, who, t.Role, t.Account); err != nil {
 		return auth.Token{}, "", err
+	}
+	if !slices.Contains(auth.PersonRoles, t.Role) && t.Role != auth.Seller {
+		return auth.Token{}, "", master.BadField("role", "must be host, seller, support or operator")
 	}
 	bearer, err := write(ctx, a, func(tx pgx.Tx) (bearer string, err error) {
 		t, bearer, err = auth.Issue(ctx, tx, t)

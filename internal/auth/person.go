@@ -42,10 +42,10 @@ func (p Person) Token() Token {
 	return Token{Person: p.ID, Role: p.Role, Account: p.Account, Name: p.Name, Created: p.Created}
 }
 
-// Refusals that the pages put in their own words.
+// Why an address cannot be used.
 var (
 	ErrBadEmail   = master.BadField("email", "must be one mail address, such as asha@example.com")
-	ErrEmailTaken = &master.Error{Code: master.Conflict, Field: "email", Message: "somebody already signs in with this address"}
+	ErrEmailTaken = master.Refuse(master.Conflict, "somebody already signs in with this address").At("email")
 )
 
 // FoldEmail returns an address as it is stored. Phones add capitals and spaces.

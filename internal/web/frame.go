@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strings"
 
 	"nightbook/internal/auth"
 	"nightbook/internal/locale"
@@ -66,7 +67,10 @@ func (v *visit) furnish(f *frame) {
 	f.Live, f.Here = v.r.Method == http.MethodGet, v.r.URL.RequestURI()
 	if !f.Live {
 		f.Here = "/"
-		if from, err := url.Parse(v.r.Referer()); err == nil && from.Path != "" {
+		if token := v.r.PathValue("token"); token != "" {
+			before, _, _ := strings.Cut(v.r.URL.EscapedPath(), token)
+			f.Here = before + token
+		} else if from, err := url.Parse(v.r.Referer()); err == nil && from.Path != "" {
 			f.Here = from.RequestURI()
 		}
 	}

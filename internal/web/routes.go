@@ -19,7 +19,7 @@ const maxForm = 1 << 20
 type handler func(*visit) error
 
 // routes registers pages, which need a signed-in person unless they are public.
-// A path that holds a secret calls it {token}, which keeps it out of the log.
+// A path that holds a secret calls it {token}, which keeps it out of the log and of Referer.
 type routes struct {
 	*server
 
@@ -82,6 +82,9 @@ func (s *server) once(v *visit, act handler) error {
 
 func (r routes) handler(h handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
+		if req.PathValue("token") != "" {
+			w.Header().Set("Referrer-Policy", "strict-origin") // With no-referrer, a form's Origin would be null.
+		}
 		v, err := r.arrive(w, req)
 		switch {
 		case err != nil:

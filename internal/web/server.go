@@ -38,6 +38,12 @@ func New(a *app.App, opts Options) http.Handler {
 	mux.HandleFunc("GET "+staticPath+"{version}/{name}", serveStatic)
 	r := routes{server: s, mux: mux}
 	s.frameRoutes(r)
+	s.loginRoutes(r)
+	s.linkRoutes(r)
+	s.meRoutes(r)
+	s.peopleRoutes(r)
+	s.accountRoutes(r)
+	s.tokenRoutes(r)
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.

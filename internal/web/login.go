@@ -1,0 +1,121 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+)
+
+// markCookie outlasts signing out: see [app.Admission].
+const markCookie = "device"
+
+func (s *server) loginRoutes(r routes) {
+	r = r.public()
+	r.get("/login", func(v *visit) error {
+		if v.signedIn() {
+			return v.redirect(v.next("/"), "")
+		}
+		return s.showLogin(v)
+	})
+	r.post("/login", throttled(s.login, s.showLogin), s.showLogin)
+	r.post("/logout", s.logout, s.showLogin)
+	r.get("/forgot", s.showForgot)
+	r.post("/forgot", throttled(s.askReset, s.showForgot), s.showForgot)
+}
+
+func (v *visit) visitor() auth.Visitor {
+	visitor := v.server.app.Visitor(v.r)
+	visitor.Mark = v.cookie(markCookie)
+	return visitor
+}
+
+// admit signs the browser in, in place of whoever it was signed in as.
+func (v *visit) admit(in app.Admission) error {
+	v.keepSession(in.Secret)
+	v.setCookie(markCookie, in.Mark, preferenceLife)
+	return v.endSession()
+}
+
+func (v *visit) endSession() error {
+	if !v.signedIn() {
+		return nil
+	}
+	return v.server.app.EndSessions(v.ctx, v.who, v.session.ID)
+}
+
+// throttled draws a form again with how long to wait, if act was tried too often.
+func throttled(act, show handler) handler {
+	return func(v *visit) error {
+		err := act(v)
+		tooMany, ok := errors.AsType[*auth.Throttled](err)
+		if !ok {
+			return err
+		}
+		wait := (tooMany.Wait + time.Minute - 1).Truncate(time.Minute)
+		_ = v.mistake("", v.T("login.wait", "Span", v.Span(wait)))
+		v.w.Header().Set("Retry-After", strconv.Itoa(int(wait.Seconds())))
+		err = show(v)
+		v.reply.Status = http.StatusTooManyRequests
+		return err
+	}
+}
+
+type loginView struct {
+	Next  string
+	SetUp bool
+}
+
+func (s *server) showLogin(v *visit) error {
+	done, err := s.app.IsSetUp(v.ctx)
+	if err != nil {
+		return err
+	}
+	return v.render("login", loginView{v.next("/"), done})
+}
+
+func (s *server) login(v *visit) error {
+	if err := v.valid("email", "password"); err != nil {
+		return err
+	}
+	in, err := s.app.SignIn(v.ctx, v.visitor(), v.text("email"), v.typed.Get("password"))
+	if errors.Is(err, auth.ErrWrongPassword) {
+		return v.mistake("", v.T("login.wrong"))
+	} else if err == nil {
+		err = v.admit(in)
+	}
+	if err != nil {
+		return err
+	}
+	return v.redirect(v.next("/"), "")
+}
+
+func (s *server) logout(v *visit) error {
+	if err := v.endSession(); err != nil {
+		return err
+	}
+	v.keepSession("")
+	return v.redirect("/login", v.T("login.signed_out"))
+}
+
+type forgotView struct {
+	CanMail bool
+	SentTo  string
+}
+
+func (s *server) showForgot(v *visit) error {
+	return v.render("forgot", forgotView{CanMail: s.app.CanMail()})
+}
+
+func (s *server) askReset(v *visit) error {
+	if !s.app.CanMail() {
+		return s.showForgot(v)
+	}
+	if err := s.app.AskReset(v.ctx, v.visitor(), v.text("email"), string(v.Language)); err != nil {
+		return err
+	}
+	return v.render("forgot", forgotView{CanMail: true, SentTo: v.text("email")})
+}

@@ -1,0 +1,90 @@
+package web
+
+import (
+	"errors"
+	"net/http"
+	"strings"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/internal/locale"
+	"nightbook/master"
+)
+
+// linkRoutes are the pages of the setup link, invitations and resets. The token
+// says which kind it is; the path only tells the person who receives it.
+func (s *server) linkRoutes(r routes) {
+	r = r.public()
+	r.get("/setup", s.showDeadLink)
+	for _, path := range []string{app.SetupPath, app.JoinPath, app.ResetPath} {
+		r.get(path+"{token}", s.showLink)
+		r.post(path+"{token}", throttled(s.useLink, s.showLink), s.showLink)
+	}
+}
+
+type linkView struct {
+	Path   string
+	Person auth.Person // Zero when setting up.
+}
+
+// readLink returns whose link it is, and speaks their language unless this browser has chosen one.
+func (s *server) readLink(v *visit) (auth.Person, error) {
+	p, err := s.app.ReadLink(v.ctx, v.r.PathValue("token"))
+	v.Language = locale.Choose("", v.cookie(languageCookie), p.Language, string(v.Language))
+	return p, err
+}
+
+func (s *server) showLink(v *visit) error {
+	p, err := s.readLink(v)
+	if errors.Is(err, auth.ErrDeadLink) {
+		return s.showDeadLink(v)
+	} else if err != nil {
+		return err
+	}
+	return v.render("login_link", linkView{v.r.URL.Path, p})
+}
+
+// showDeadLink says how to get a link that works.
+func (s *server) showDeadLink(v *visit) error {
+	done, err := s.app.IsSetUp(v.ctx)
+	if err != nil {
+		return err
+	}
+	v.problems = nil
+	switch path := v.r.URL.Path; {
+	case !done && path == "/setup":
+		return v.render("login_setup", false)
+	case !done && strings.HasPrefix(path, app.SetupPath):
+		return v.renderAs(http.StatusGone, "login_setup", true)
+	case path == "/setup", strings.HasPrefix(path, app.SetupPath):
+		return v.redirect("/", "")
+	}
+	return v.renderAs(http.StatusGone, "login_dead", s.app.CanMail())
+}
+
+func (s *server) useLink(v *visit) error {
+	was, err := s.readLink(v)
+	if err != nil {
+		return err
+	}
+	first := auth.Person{Name: v.text("name"), Email: v.text("email")}
+	in, err := s.app.UseLink(v.ctx, v.visitor(), v.r.PathValue("token"), v.typed.Get("password"), first)
+	if err == nil {
+		err = v.admit(in)
+	}
+	if err == nil && v.cookie(languageCookie) != "" {
+		err = s.app.SetLanguage(v.ctx, in.Person.Token(), string(v.Language))
+	}
+	if err != nil {
+		return err
+	}
+	if was.Joined {
+		return v.redirect("/", v.T("me.password_changed"))
+	}
+	to := "/"
+	some, err := s.app.Properties(v.ctx, in.Person.Token(), master.Page[master.Property]{Limit: 1})
+	if err == nil && len(some) == 0 && app.MayManage(in.Person.Token()) {
+		to = "/properties/new"
+	}
+	return v.redirect(to, v.T("link.welcome", "Name", in.Person.Name))
+}

@@ -1,0 +1,143 @@
+package web
+
+import (
+	"cmp"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/internal/locale"
+	"nightbook/master"
+)
+
+func (s *server) peopleRoutes(r routes) {
+	r.get("/people", s.showPeople)
+	r.get("/people/new", s.showInvitation)
+	r.post("/people/new", s.invite, s.showInvitation)
+	r.get("/people/{person}", s.showPerson)
+	r.post("/people/{person}", s.savePerson, s.showPerson)
+	r.post("/people/{person}/link", s.makeLink, s.showPerson)
+	r.post("/people/{person}/remove", s.removePerson, s.showPerson)
+}
+
+type peopleView struct {
+	People       []auth.Person
+	Accounts     accountNames
+	Me           auth.PersonID
+	Search, More string
+}
+
+func (s *server) showPeople(v *visit) (err error) {
+	view := peopleView{Me: v.who.Person, Search: v.text("search")}
+	if view.Accounts, err = s.accountNames(v); err != nil {
+		return err
+	}
+	people, err := s.app.People(v.ctx, v.who, master.AccountID{}, view.Search, listPage[auth.Person](v))
+	if err != nil {
+		return err
+	}
+	view.People, view.More = paged(v, people, func(p auth.Person) auth.PersonID { return p.ID })
+	return v.render("people", view)
+}
+
+type personView struct {
+	Person   auth.Person
+	Accounts accountNames
+	IsMe     bool
+}
+
+func (s *server) showInvitation(v *visit) error {
+	accounts, err := s.accountNames(v)
+	if err != nil {
+		return err
+	}
+	account, _ := parseID[master.Account](v.r.URL.Query().Get("account"))
+	return v.render("people_new", personView{Person: auth.Person{Role: auth.Host, Account: account, Language: string(v.Language)}, Accounts: accounts})
+}
+
+// grant reads the role and the account that a form gives. A host can give only their own.
+func (v *visit) grant() (auth.Role, master.AccountID) {
+	role := auth.Role(v.text("role"))
+	switch {
+	case v.who.Role == auth.Host:
+		return auth.Host, v.who.Account
+	case role != auth.Host:
+		return role, master.AccountID{}
+	case v.text("account") == "":
+		_ = v.mistake("account", v.T("form.choice"))
+	}
+	return role, idField[master.Account](v, "account")
+}
+
+func (s *server) invite(v *visit) error {
+	p := auth.Person{Name: v.text("name"), Email: v.text("email"), Language: v.text("language")}
+	p.Role, p.Account = v.grant()
+	if err := v.valid("name", "email"); err != nil {
+		return err
+	}
+	link, err := s.app.Invite(v.ctx, v.who, p)
+	if err != nil {
+		return err
+	}
+	return v.showNewLink(link)
+}
+
+func (s *server) makeLink(v *visit) error {
+	link, err := s.app.NewLink(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	if err != nil {
+		return err
+	}
+	return v.showNewLink(link)
+}
+
+type newLinkView struct {
+	app.Link
+
+	// Message is for the person, in their language. The pages leave it to the
+	// phone's own share sheet, since a link to a chat site would show that site the secret.
+	Message string
+}
+
+func (v *visit) showNewLink(link app.Link) error {
+	theirs := v.Printer
+	theirs.Language = locale.Choose("", link.Person.Language, string(v.Language))
+	message := theirs.T("people.invitation_message", "Link", link.URL)
+	if link.Person.Joined {
+		message = theirs.T("people.reset_message", "Link", link.URL)
+	}
+	return v.render("people_link", newLinkView{link, message})
+}
+
+func (s *server) showPerson(v *visit) error {
+	p, personErr := s.app.Person(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	accounts, accountsErr := s.accountNames(v)
+	if err := cmp.Or(personErr, accountsErr); err != nil {
+		return err
+	}
+	return v.render("person", personView{p, accounts, p.ID == v.who.Person})
+}
+
+func (s *server) savePerson(v *visit) error {
+	id := pathID[auth.Person](v, "person")
+	role, account := v.who.Role, v.who.Account
+	if id != v.who.Person {
+		role, account = v.grant()
+	}
+	if err := v.valid("name", "email"); err != nil {
+		return err
+	}
+	_, err := s.app.UpdatePerson(v.ctx, v.who, id, func(p *auth.Person) {
+		p.Name, p.Email, p.Role, p.Account = v.text("name"), v.text("email"), role, account
+	})
+	if err != nil {
+		return err
+	}
+	return v.redirect("/people/"+id.String(), v.T("did.save"))
+}
+
+func (s *server) removePerson(v *visit) error {
+	p, err := s.app.RemovePerson(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	if err != nil {
+		return err
+	}
+	return v.redirect("/people", v.T("people.removed", "Name", p.Name))
+}
