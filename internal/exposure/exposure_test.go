@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/channextest"
 	"nightbook/internal/postgres/pgtest"
 )
 
@@ -227,4 +228,41 @@ func TestRoomsArePolledEveryMinuteWhereItMatters(t *testing.T) {
 	wantFast("2000")
 	d.Create("/v1/properties/"+property+"/festivals", body{"name": "Holi", "from": day(100), "to": day(102)})
 	wantFast("2200")
+}
+
+func TestAHubIsExposedOnItsMappedRoomsUntilItTakesWhatItRefused(t *testing.T) {
+	d, fake := apitest.StartWithChannex(t)
+	property := d.Property()
+	room, unmapped := d.Room(property), d.Room(property)
+	hub := d.ConnectHub(fake, channextest.Property{}, property, room, 1)
+	d.Pass(time.Minute, time.Minute)
+	want(t, d, d.Book(unmapped, 20, 22))
+	hub.Reject(hub.RoomType, true)
+	stay := d.Book(room, 20, 22)
+	d.Pass(time.Minute, time.Minute)
+	d.Get(hub.Path).Is("push.streams.0.behind", 0)
+	want(t, d, stay, "channex selling [20 22] close_by_hand")
+	watch(d)
+	d.Get("/v1/exposures").Is("count", 1)
+	hub.Reject(hub.RoomType, false)
+	d.Pass(2*time.Hour, time.Hour)
+	want(t, d, stay, "channex told")
+	watch(d)
+	d.Get("/v1/exposures").Is("count", 0)
+}
+
+func TestExposureEndsWithItsNightsAndItsRoom(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	room, doomed := d.Room(property), d.Room(property)
+	d.Connect(room, "airbnb").WantFeed()
+	stay := d.Book(room, 0, 1)
+	d.Cancel(d.Book(doomed, 0, 1))
+	d.OK("DELETE /v1/rooms/"+doomed, nil)
+	watch(d)
+	d.Get("/v1/exposures").Is("count", 1)
+	d.Wait(11 * time.Hour)
+	watch(d)
+	want(t, d, stay)
+	d.Get("/v1/exposures").Is("count", 0)
 }
