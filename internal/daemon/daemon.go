@@ -18,6 +18,7 @@ import (
 	"nightbook/internal/postgres/private"
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
+	"nightbook/internal/web"
 	"nightbook/reconcile/rescue"
 )
 
@@ -37,6 +38,8 @@ type Daemon struct {
 	Pool     *pgxpool.Pool
 	App      *app.App
 	Log      *slog.Logger
+	// Demo adds the demo's pages to Handler. Only the demo sets it.
+	Demo web.Demo
 
 	database *private.Server // Nil if the settings name a database.
 }

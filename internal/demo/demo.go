@@ -29,8 +29,9 @@ import (
 
 // Beat is how often nightbook polls each site, and each site fetches nightbook's
 // feed. The slowest news, a cancellation, takes three beats and a second: to be
-// read, to be believed, to be fetched, and for its echo to be seen to go.
-const Beat = 2 * time.Second
+// read, to be believed, to be fetched, and for its echo to be seen to go. That
+// leaves an open page time to refresh within ten seconds.
+const Beat = 1500 * time.Millisecond
 
 // Options configure a demo.
 type Options struct {
@@ -79,6 +80,7 @@ func Start(ctx context.Context, listener daemon.Listener, db *scratch.Database, 
 	}
 	d := &Demo{Daemon: opened, URL: listener.URL, People: map[auth.Role]auth.Person{}, madeToken: opts.AdminToken == "", filled: make(chan struct{})}
 	d.Sites = pretend.New(backstage.URL, d.URL, d.now)
+	opened.Demo = control{d}
 	var serving context.Context
 	serving, d.stopServing = context.WithCancel(context.WithoutCancel(ctx))
 	handler := d.door(serving, d.Handler())

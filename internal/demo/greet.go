@@ -8,6 +8,10 @@ import (
 // Greet prints the demo's links, and its token unless that was given to it.
 func (d *Demo) Greet(out io.Writer) {
 	fmt.Fprintf(out, "The nightbook demo is at %s\n\n", d.URL)
+	fmt.Fprintf(out, "    Sign in as a host:        %[1]s/demo/as/host\n"+
+		"    Sign in as support:       %[1]s/demo/as/support\n"+
+		"    Sign in as the operator:  %[1]s/demo/as/operator\n"+
+		"    Sell a night on a site:   %[1]s/demo\n\n", d.URL)
 	token := "$NIGHTBOOK_ADMIN_TOKEN"
 	if d.madeToken {
 		token = d.Settings.AdminToken

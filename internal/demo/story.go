@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"time"
 
+	"nightbook/channels/manual"
 	"nightbook/internal/app"
 	"nightbook/internal/jobs"
 	"nightbook/internal/postgres/scratch"
@@ -44,12 +45,12 @@ func (d *Demo) fill(ctx context.Context, db *scratch.Database) error {
 		ago   time.Duration
 		steps []step
 	}{
-		{pastDays * 24 * time.Hour, []step{s.hireStaff, s.openHomestays, s.block, s.Sites.Fetch, s.runJobs}},
+		{pastDays * 24 * time.Hour, []step{s.hireStaff, s.openHomestays, s.block, s.connectByHand, s.Sites.Fetch, s.runJobs}},
 		{3 * time.Hour, []step{s.replaceLink, s.poll}},
 		{70 * time.Minute, []step{s.Sites.Fetch}},
 		// The sites fetch nothing for over an hour, as real ones do. Two rooms are sold twice meanwhile.
 		{55 * time.Minute, []step{s.stay(maybeSoldTwice, stay{4, 6, nil, "Booked by the guest's brother."}), s.stay(soldTwice, stay{1, 4, airbnb, ""}), s.poll}},
-		{20 * time.Minute, []step{s.stay(maybeSoldTwice, stay{5, 7, agoda, ""}), s.hold, s.poll}},
+		{20 * time.Minute, []step{s.stay(maybeSoldTwice, stay{5, 7, agoda, ""}), s.stay(underRepair, stay{20, 22, nil, ""}), s.hold, s.poll}},
 		{3 * time.Minute, []step{s.stay(soldTwice, stay{1, 3, booking, ""}), s.poll}},
 		{time.Minute, []step{s.confirmGuest}},
 		{0, []step{s.Sites.Fetch, s.poll, s.push, s.runJobs}},
@@ -90,6 +91,20 @@ func (s *story) stay(room string, st stay) step {
 func (s *story) block(ctx context.Context) error {
 	at := s.places[underRepair]
 	_, err := s.App.Block(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(9, 12), Units: 1, Note: "Roof repairs"})
+	return err
+}
+
+// connectByHand adds a site that takes no calendar link, and does the first tasks that it sets.
+func (s *story) connectByHand(ctx context.Context) error {
+	at := s.places[underRepair]
+	if _, err := s.App.ConnectManual(ctx, at.host, at.id, "makemytrip", app.ConnectionSettings{}); err != nil {
+		return err
+	}
+	tasks, err := s.App.Tasks(ctx, at.host, manual.Filter{}, master.Page[manual.Task]{})
+	for _, task := range tasks {
+		_, failed := s.App.Tick(ctx, at.host, task.ID)
+		err = errors.Join(err, failed)
+	}
 	return err
 }
 

@@ -27,6 +27,8 @@ type frame struct {
 	Menu     menu
 	Here     string // The path to come back to.
 	Live     bool   // The page can be fetched again.
+
+	DemoRoles []auth.Role // In the demo, those that its banner offers.
 }
 
 // link is an entry in a menu. Its section also names its icon.
@@ -73,6 +75,9 @@ func (v *visit) furnish(f *frame) {
 		} else if from, err := url.Parse(v.r.Referer()); err == nil && from.Path != "" {
 			f.Here = from.RequestURI()
 		}
+	}
+	if v.server.Demo != nil {
+		f.DemoRoles = auth.PersonRoles
 	}
 	if v.signedIn() {
 		f.Menu = v.menu(f.Section)

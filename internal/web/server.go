@@ -20,6 +20,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 type Options struct {
 	Log       *slog.Logger
 	PublicURL string
+	Demo      Demo // Nil except in the demo.
 }
 
 type server struct {
@@ -37,6 +38,7 @@ func New(a *app.App, opts Options) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+staticPath+"{version}/{name}", serveStatic)
 	r := routes{server: s, mux: mux}
+	s.demoRoutes(r)
 	s.frameRoutes(r)
 	s.loginRoutes(r)
 	s.linkRoutes(r)

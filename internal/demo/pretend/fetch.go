@@ -15,8 +15,7 @@ import (
 	"nightbook/master/night"
 )
 
-// ErrNotOurFeed says that a link to import is not one of the installation's feeds.
-var ErrNotOurFeed = errors.New("the link is not one of this demo's feeds")
+var errNotOurFeed = master.BadField("link", "this is not one of the demo's own calendar links; copy it again from the room's connection")
 
 // Import is a site's "import calendar": it fetches the link once and, if that
 // works, goes on fetching it.
@@ -28,14 +27,14 @@ func (s *Sites) Import(ctx context.Context, number int, link string) error {
 	l := all[number-1]
 	l.ImportURL, l.etag = strings.TrimSpace(link), ""
 	if !strings.HasPrefix(l.ImportURL, s.nightbook+feed.PathPrefix) {
-		return ErrNotOurFeed
+		return errNotOurFeed
 	}
 	now, err := s.now(ctx)
 	if err != nil {
 		return err
 	}
-	if err := s.download(ctx, &l, now); err != nil {
-		return errors.Join(ErrNotOurFeed, err)
+	if s.download(ctx, &l, now) != nil {
+		return errNotOurFeed
 	}
 	return s.update(number, func(kept *Listing) {
 		kept.ImportURL = l.ImportURL

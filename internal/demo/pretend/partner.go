@@ -21,10 +21,6 @@ const (
 	maxHookBytes = 1 << 20
 )
 
-// ErrPartnerRefused says that nightbook did not take a booking from the partner,
-// as when its connection has been removed or given a new token.
-var ErrPartnerRefused = errors.New("nightbook refused the partner's booking")
-
 // Credentials are what a host passes to a partner.
 type Credentials struct {
 	Connection    master.SellerID
@@ -147,7 +143,7 @@ func (s *Sites) send(ctx context.Context, b booking) error {
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		return fmt.Errorf("%w: %s", ErrPartnerRefused, resp.Status)
+		return master.Refuse(master.Conflict, "nightbook answered %s with HTTP %d; its connection may have been changed or removed", HillStays.Name, resp.StatusCode)
 	}
 	return nil
 }

@@ -2,8 +2,6 @@ package pretend
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"slices"
 
 	"nightbook/master"
@@ -16,14 +14,6 @@ type Sale struct {
 	Dates  night.Range
 	Guest  master.Guest
 }
-
-// ClosedError says that a site will not sell nights that it believes are taken.
-type ClosedError struct {
-	Site   *Site
-	Nights night.Set
-}
-
-func (e *ClosedError) Error() string { return fmt.Sprintf("%s has closed %s", e.Site.Name, e.Nights) }
 
 // Sold returns the nights of the listing's own guests.
 func (l *Listing) Sold() night.Set {
@@ -49,12 +39,15 @@ type Order struct {
 	Guest   master.Guest
 }
 
-// Sell makes all the sales at one moment, before any site can hear of another's,
-// or else none of them.
+// Sell makes the sales at one moment, before any site can hear of another's. If
+// a site has closed one of its nights, it makes none.
 func (s *Sites) Sell(ctx context.Context, orders ...Order) error {
 	bookings, err := s.record(orders)
 	for _, b := range bookings {
-		err = errors.Join(err, s.send(ctx, b))
+		if failed := s.send(ctx, b); failed != nil {
+			s.strike(b.sale)
+			err = failed
+		}
 	}
 	return err
 }
@@ -69,7 +62,7 @@ func (s *Sites) record(orders []Order) (bookings []booking, err error) {
 			return nil, err
 		}
 		if closed := l.Closed().Within(o.Dates); !closed.Empty() {
-			return nil, &ClosedError{l.Site, closed}
+			return nil, master.BadField("check_in", "%s has closed %s, so it will not sell that night", l.Site.Name, closed.Bounds().From)
 		}
 	}
 	for _, o := range orders {
