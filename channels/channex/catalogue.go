@@ -68,7 +68,7 @@ func refusalOf(err error) error {
 	failure, ok := errors.AsType[*channels.Failure](asFailure(err))
 	switch {
 	case ok && failure.Pause:
-		return master.BadField("api_key", "%s", failure.Reason)
+		return master.BadField("api_key", "%s", failure)
 	case ok, errors.Is(err, channels.ErrOverBudget):
 		return master.Refuse(master.Unreachable, "Channex could not be read: %s", err)
 	}

@@ -15,6 +15,7 @@ const (
 	// PathPrefix is where feeds are served, each as PathPrefix + token + ".ics".
 	PathPrefix    = "/feeds/"
 	maxLinkLength = 2000
+	linkField     = "import_url"
 )
 
 // Link is the address of a site's feed. It is a credential.
@@ -36,16 +37,14 @@ func ParseLink(pasted string) (Link, error) {
 	u, err := url.Parse(text)
 	switch {
 	case len(text) > maxLinkLength:
-		return Link{}, badLink("is longer than %d characters", maxLinkLength)
+		return Link{}, master.BadField(linkField, "is longer than %d characters", maxLinkLength)
 	case strings.ContainsFunc(text, unicode.IsSpace):
-		return Link{}, badLink("has a space or a line break in it; paste one link, on its own")
+		return Link{}, master.BadField(linkField, "has a space or a line break in it; paste one link, on its own")
 	case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
-		return Link{}, badLink("must be a whole link, beginning with https://, http:// or webcal://")
+		return Link{}, master.BadField(linkField, "must be a whole link, beginning with https://, http:// or webcal://")
 	}
 	return Link{text, u}, nil
 }
-
-func badLink(format string, args ...any) error { return master.BadField("import_url", format, args...) }
 
 // host names the budget that the link spends.
 func (l Link) host() string { return strings.ToLower(l.url.Host) }
@@ -60,7 +59,7 @@ func (l Link) identity() []byte {
 // that may already have the link.
 func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, room master.Room, except master.SellerID) error {
 	if site, isFeed, ok := s.Sites.ForURL(link.url); ok && !isFeed {
-		return badLink("is one of %s's web pages, not its calendar link; look for “export calendar” in the listing's calendar settings", site.Name)
+		return master.BadField(linkField, "is one of %s's web pages, not its calendar link; look for “export calendar” in the listing's calendar settings", site.Name)
 	}
 	_, file, _ := strings.Cut(link.url.Path, PathPrefix)
 	var ours bool
@@ -74,7 +73,7 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 	case err != nil:
 		return err
 	case ours, strings.HasPrefix(link.text, s.PublicURL+PathPrefix):
-		return badLink("is one of this installation's own links; give that one to the site, and paste the site's own link here")
+		return master.BadField(linkField, "is one of this installation's own links; give that one to the site, and paste the site's own link here")
 	case usedBy.IsZero():
 		return nil
 	}
@@ -83,9 +82,9 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 		return err
 	}
 	if other.Property == room.Property {
-		return badLink("is already connected to %q; each listing has a link of its own", other.Name)
+		return master.BadField(linkField, "is already connected to %q; each listing has a link of its own", other.Name)
 	}
 	return errLinkInUse
 }
 
-var errLinkInUse = badLink("is already connected to another room; each listing has a link of its own")
+var errLinkInUse = master.BadField(linkField, "is already connected to another room; each listing has a link of its own")

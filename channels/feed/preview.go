@@ -96,13 +96,13 @@ func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ica
 	}
 	body, err := Download(ctx, s.Client, link)
 	if err != nil {
-		return ical.Feed{}, badLink("cannot be read: %s", err)
+		return ical.Feed{}, master.BadField(linkField, "cannot be read: %s", err)
 	}
 	feed, err := ical.Read(body, ical.Options{
 		Zone: property.Zone, Window: window(property.Today(now)), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
 	})
 	if err != nil {
-		return ical.Feed{}, badLink("cannot be read: %s", err)
+		return ical.Feed{}, master.BadField(linkField, "cannot be read: %s", err)
 	}
 	return feed, nil
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/internal/auth"
+	"nightbook/internal/locale"
 	"nightbook/internal/notify"
 	"nightbook/master"
 )
@@ -25,7 +26,7 @@ type alertJSON struct {
 func (s *server) alertOf(a master.Alert) alertJSON {
 	return alertJSON{
 		ID: a.ID.String(), Property: idText(a.Property), Kind: a.Kind, Room: idText(a.Room), Stay: idText(a.Stay),
-		Message:    notify.Words(s.app.Sites(), a),
+		Message:    notify.Words(locale.Printer{Language: locale.English}, s.app.Sites(), a),
 		Connection: idText(a.Seller.ID), Nights: rangesOf(a.Nights), Opened: a.Opened, Closed: a.Closed,
 	}
 }

@@ -5,39 +5,42 @@ import (
 	"time"
 
 	"nightbook/internal/auth"
+	"nightbook/internal/locale"
 	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
 type destinationJSON struct {
-	ID          string      `json:"id"`
-	Account     string      `json:"account,omitempty" doc:"Absent if it is the installation's."`
-	Kind        notify.Kind `json:"kind"`
-	Label       string      `json:"label" doc:"The mail address, or the URL's host. The URL itself is never shown."`
-	Bookings    bool        `json:"bookings"`
-	Secret      string      `json:"secret,omitempty" doc:"A webhook's signing secret. It is shown once."`
-	Waiting     int         `json:"waiting" doc:"Messages not yet delivered."`
-	Failures    int         `json:"failures" doc:"In a row; 0 if the last attempt succeeded."`
-	LastError   string      `json:"last_error,omitempty"`
-	LastFailure *time.Time  `json:"last_failure,omitempty"`
-	LastSuccess *time.Time  `json:"last_success,omitempty"`
-	Created     time.Time   `json:"created"`
+	ID          string          `json:"id"`
+	Account     string          `json:"account,omitempty" doc:"Absent if it is the installation's."`
+	Kind        notify.Kind     `json:"kind"`
+	Label       string          `json:"label" doc:"The mail address, or the URL's host. The URL itself is never shown."`
+	Bookings    bool            `json:"bookings"`
+	Language    locale.Language `json:"language"`
+	Secret      string          `json:"secret,omitempty" doc:"A webhook's signing secret. It is shown once."`
+	Waiting     int             `json:"waiting" doc:"Messages not yet delivered."`
+	Failures    int             `json:"failures" doc:"In a row; 0 if the last attempt succeeded."`
+	LastError   string          `json:"last_error,omitempty"`
+	LastFailure *time.Time      `json:"last_failure,omitempty"`
+	LastSuccess *time.Time      `json:"last_success,omitempty"`
+	Created     time.Time       `json:"created"`
 }
 
 func destinationOf(d notify.Destination) destinationJSON {
 	return destinationJSON{
 		ID: d.ID.String(), Account: idText(d.Account), Kind: d.Kind, Label: d.Label, Bookings: d.Bookings, Secret: d.Secret, Waiting: d.Waiting,
-		Failures: d.Failures, LastError: d.LastError, LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created,
+		Failures: d.Failures, LastError: d.LastError, LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created, Language: d.Language,
 	}
 }
 
 type newDestination struct {
-	Kind     notify.Kind `json:"kind" enum:"email,ntfy,webhook"`
-	Address  string      `json:"address,omitempty" doc:"For email."`
-	URL      string      `json:"url,omitempty" doc:"The ntfy topic's, or the webhook's."`
-	Token    string      `json:"token,omitempty" doc:"An ntfy access token."`
-	Bookings bool        `json:"bookings,omitempty" doc:"Also send each booking and cancellation."`
-	Account  string      `json:"account,omitempty" doc:"By default a host's own, or for an operator the installation."`
+	Kind     notify.Kind     `json:"kind" enum:"email,ntfy,webhook"`
+	Address  string          `json:"address,omitempty" doc:"For email."`
+	URL      string          `json:"url,omitempty" doc:"The ntfy topic's, or the webhook's."`
+	Token    string          `json:"token,omitempty" doc:"An ntfy access token."`
+	Bookings bool            `json:"bookings,omitempty" doc:"Also send each booking and cancellation."`
+	Language locale.Language `json:"language,omitempty" enum:"en,hi" doc:"Of its messages. English by default."`
+	Account  string          `json:"account,omitempty" doc:"By default a host's own, or for an operator the installation."`
 }
 
 func (s *server) destinationRoutes() {
@@ -46,6 +49,7 @@ func (s *server) destinationRoutes() {
 			b := in.Body
 			d, err := s.app.AddDestination(ctx, who, notify.Spec{
 				Account: idOf[master.Account](b.Account), Kind: b.Kind, Address: b.Address, URL: b.URL, Token: b.Token, Bookings: b.Bookings,
+				Language: b.Language,
 			})
 			return destinationOf(d), err
 		})

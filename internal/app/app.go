@@ -88,7 +88,9 @@ func New(ctx context.Context, c Config) (*App, error) {
 	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
 	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
 	a.exposure = &exposure.Service{Pool: c.Pool, Feeds: a.feeds, Witnesses: a.witnesses()}
-	a.notify = &notify.Service{Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom}
+	a.notify = &notify.Service{
+		Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom, PublicURL: s.PublicURL,
+	}
 	return a, a.checkKey(ctx)
 }
 

@@ -54,7 +54,7 @@ func (a *App) TestDestination(ctx context.Context, who auth.Token, id notify.Des
 		return d, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
-		if err := notify.Test(ctx, tx, id); err != nil {
+		if err := a.notify.Test(ctx, tx, d); err != nil {
 			return d, err
 		}
 		return notify.Get(ctx, tx, id)

@@ -1,7 +1,8 @@
 // Package locale puts messages, dates and money into a reader's language.
 //
 // Messages are in messages/AREA.LANGUAGE.toml, by key. The refusals of lower
-// packages are in refusals/AREA.LANGUAGE.toml, by their English format.
+// packages are in refusals/AREA.LANGUAGE.toml, by their English format. Why a
+// site could not be read or sent to is in causes/LANGUAGE.toml, by a telling phrase.
 package locale
 
 import (
@@ -34,7 +35,7 @@ var Languages = []Language{English, Hindi}
 // MissingMark begins what is printed in place of a message that cannot be made.
 const MissingMark = "⟦"
 
-//go:embed messages/*.toml refusals/*.toml
+//go:embed messages/*.toml refusals/*.toml causes/*.toml
 var files embed.FS
 
 var (

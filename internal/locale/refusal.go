@@ -18,21 +18,26 @@ import (
 
 // refusals maps English formats to each language's. English itself has an entry
 // only where the API's wording would puzzle a host.
-var refusals = sync.OnceValue(func() map[Language]map[string]string {
-	all := map[Language]map[string]string{}
-	for _, l := range Languages {
-		formats := map[string]string{}
-		names, _ := fs.Glob(files, "refusals/*."+string(l)+".toml")
-		for _, name := range names {
-			text, _ := files.ReadFile(name)
-			if err := toml.Unmarshal(text, &formats); err != nil {
-				panic(fmt.Errorf("%s: %w", name, err))
+var refusals = byEnglish("refusals/*.")
+
+// byEnglish loads, when first asked, each language's files that begin with the pattern.
+func byEnglish(pattern string) func() map[Language]map[string]string {
+	return sync.OnceValue(func() map[Language]map[string]string {
+		all := map[Language]map[string]string{}
+		for _, l := range Languages {
+			wordings := map[string]string{}
+			names, _ := fs.Glob(files, pattern+string(l)+".toml")
+			for _, name := range names {
+				text, _ := files.ReadFile(name)
+				if err := toml.Unmarshal(text, &wordings); err != nil {
+					panic(fmt.Errorf("%s: %w", name, err))
+				}
 			}
+			all[l] = wordings
 		}
-		all[l] = formats
-	}
-	return all
-})
+		return all
+	})
+}
 
 // Refusal returns a refusal as a sentence. It leaves out the field's name.
 func (p Printer) Refusal(e *master.Error) string {
@@ -54,6 +59,8 @@ func (p Printer) Refusal(e *master.Error) string {
 			args[i] = p.Nights(arg.Nights())
 		case time.Duration:
 			args[i] = p.Span(arg)
+		case error:
+			args[i] = p.Cause(arg.Error())
 		default:
 			args[i] = arg
 		}

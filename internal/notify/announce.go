@@ -2,12 +2,12 @@ package notify
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/ical"
+	"nightbook/internal/locale"
 	"nightbook/master"
 )
 
@@ -15,58 +15,84 @@ import (
 type problem struct {
 	item
 
-	Detail    string
-	Certainty master.Certainty
-	Due       *time.Time
-	Timezone  string
+	Connection master.SellerID
+	Detail     string
+	Certainty  master.Certainty
+	Due        *time.Time // Nil unless it is a case.
+	Timezone   string
 }
 
 // announce queues one message on an incident's open problems, or on its ended ones.
 func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bool) error {
 	problems, err := query[problem](ctx, tx, `
 		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights)::text,
-			coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC')
+			a.seller_id, coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC')
 		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN clashes c ON c.id = m.problem_id
 		LEFT JOIN properties p ON p.id = coalesce(a.property_id, c.property_id) LEFT JOIN rooms r ON r.id = coalesce(a.room_id, c.room_id)
 		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended)
 	if err != nil || len(problems) == 0 {
 		return err
 	}
-	rule := policyFor(in.Kind)
-	event, title := ".opened", rule.title
+	now, err := master.Now(ctx, tx)
+	if err != nil {
+		return err
+	}
+	event, part := ".opened", "title"
 	if ended {
-		event, title = ".closed", rule.recovery
+		event, part = ".closed", "recovery"
 	}
-	title = fill(title, s.Sites, in.Site, "")
-	entries := make([]entry, len(problems))
-	for i, p := range problems {
-		entries[i] = entry{p.item, title + "."}
-		if !ended {
-			entries[i].words = p.words(in.Kind, s.Sites, in.Site)
-		}
-	}
-	m := compose(string(in.Kind)+event, title, entries)
-	m.Site, m.Urgent = in.Site, rule.urgent && !ended
+	alert := master.Alert{Kind: in.Kind, Seller: master.Seller{Site: in.Site}}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO deliveries (destination_id, message)
-		SELECT id, $2 FROM destinations WHERE account_id = $1 OR account_id IS NULL AND $1 IS NULL`, in.Account, m)
+		SELECT id, $2::json->language FROM destinations WHERE account_id = $1 OR account_id IS NULL AND $1 IS NULL`,
+		in.Account, inEachLanguage(now, func(p locale.Printer) message {
+			title := say(p, s.Sites, alert, part)
+			entries := make([]entry, len(problems))
+			for i, problem := range problems {
+				entries[i] = entry{problem.item, p.Sentence(title)}
+				if !ended {
+					entries[i].words = s.problemWords(p, alert, problem)
+				}
+			}
+			m := compose(p, string(in.Kind)+event, title, entries, s.PublicURL+in.page(problems))
+			m.Site, m.Urgent = in.Site, policies[in.Kind].urgent && !ended
+			return m
+		}))
 	return err
 }
 
-func (p problem) words(kind master.AlertKind, sites *ical.Sites, site string) string {
-	if p.Due == nil {
-		return fill(alertWords[kind], sites, site, p.Detail)
+func (s *Service) problemWords(p locale.Printer, alert master.Alert, problem problem) string {
+	if problem.Due == nil {
+		alert.Detail = problem.Detail
+		return Words(p, s.Sites, alert)
 	}
-	zone, err := master.LoadZone(p.Timezone)
-	if err != nil {
-		zone = time.UTC
+	var err error
+	if p.Zone, err = master.LoadZone(problem.Timezone); err != nil {
+		p.Zone = time.UTC
 	}
-	due := p.Due.In(zone).Format("15:04 MST on 2 January")
-	switch {
-	case kind == caseOverdue:
-		return fmt.Sprintf("This case was to be settled by %s, and is still open.", due)
-	case p.Certainty == master.Suspected:
-		return fmt.Sprintf("These nights may have more guests than beds: a site does not say whether its entry is a guest. Check it by %s.", due)
+	due := p.Time(*problem.Due) + problem.Due.In(p.Zone).Format(" MST")
+	if alert.Kind == caseOpen && problem.Certainty == master.Suspected {
+		return p.T("alert.case.suspected", "Due", due)
 	}
-	return fmt.Sprintf("These nights have more guests than beds. Find one party another bed by %s.", due)
+	return p.T("alert."+string(alert.Kind)+".text", "Due", due)
+}
+
+// page returns the path of the page where the problems are dealt with.
+func (in incident) page(problems []problem) string {
+	first, one := problems[0], len(problems) == 1
+	switch connection := policies[in.Kind].connection; {
+	case first.Due != nil && one:
+		return "/rescues/" + first.ID
+	case first.Due != nil:
+		return "/rescues"
+	case connection && first.Property == "":
+		return "/subscriptions"
+	case connection && one:
+		return "/connections/" + first.Connection.String()
+	case connection && !slices.ContainsFunc(problems, func(p problem) bool { return p.Property != first.Property }):
+		return "/properties/" + first.Property + "/connections"
+	case in.Account.IsZero():
+		return "/health"
+	}
+	return "/today"
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/locale"
 	"nightbook/master"
 )
 
@@ -52,21 +53,16 @@ func (s *Service) announceBookings(ctx context.Context) error {
 			return err
 		}
 		batch := &pgx.Batch{}
-		var entries []entry
+		first := 0
 		for i, l := range lines {
-			entries = append(entries, entry{l.item, s.bookingWords(l)})
 			if i+1 < len(lines) && l.sharesMessage(lines[i+1]) {
 				continue
 			}
-			event, title := "booking.created", "New booking"
-			if l.Cancelled {
-				event, title = "booking.cancelled", "Cancellation"
-			}
 			batch.Queue(`
 				INSERT INTO deliveries (destination_id, message)
-				SELECT id, $3 FROM destinations WHERE bookings AND (account_id = $1 OR account_id IS NULL) AND created_at <= $2`,
-				l.Account, l.At, compose(event, title, entries))
-			entries = nil
+				SELECT id, $3::json->language FROM destinations WHERE bookings AND (account_id = $1 OR account_id IS NULL) AND created_at <= $2`,
+				l.Account, l.At, inEachLanguage(l.At, func(p locale.Printer) message { return s.bookingMessage(p, lines[first:i+1]) }))
+			first = i + 1
 		}
 		return tx.SendBatch(ctx, batch).Close()
 	})
@@ -76,17 +72,32 @@ func (l bookingLine) sharesMessage(next bookingLine) bool {
 	return l.Property == next.Property && l.Version == next.Version && l.Cancelled == next.Cancelled
 }
 
-func (s *Service) bookingWords(l bookingLine) string {
-	site := siteName(s.Sites, l.Source)
+func (s *Service) bookingMessage(p locale.Printer, lines []bookingLine) message {
+	event, page := "booking.created", "/stays/"+lines[0].ID
+	if lines[0].Cancelled {
+		event = "booking.cancelled"
+	}
+	if len(lines) > 1 {
+		page = "/properties/" + lines[0].Property + "/calendar"
+	}
+	entries := make([]entry, len(lines))
+	for i, l := range lines {
+		entries[i] = entry{l.item, s.bookingWords(p, l)}
+	}
+	return compose(p, event, p.T("message."+event), entries, s.PublicURL+page)
+}
+
+func (s *Service) bookingWords(p locale.Printer, l bookingLine) string {
+	site := siteName(p, s.Sites, l.Source)
 	switch direct := l.Source == master.Direct; {
 	case direct && l.Cancelled:
-		return "A direct booking was cancelled."
+		return p.T("message.cancelled_direct")
 	case direct:
-		return "Booked directly."
+		return p.T("message.booked_direct")
 	case l.Cancelled:
-		return "A stay from " + site + " was cancelled."
+		return p.T("message.cancelled", "Site", site)
 	case l.Kind == "unknown":
-		return "Closed on " + site + ", which does not say whether it is a guest or a block."
+		return p.T("message.closed", "Site", site)
 	}
-	return "Booked on " + site + "."
+	return p.T("message.booked", "Site", site)
 }

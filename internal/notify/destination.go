@@ -12,6 +12,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/locale"
 	"nightbook/master"
 )
 
@@ -41,6 +42,7 @@ type Destination struct {
 	Kind        Kind
 	Label       string // The mail address, or the URL's host.
 	Bookings    bool
+	Language    locale.Language
 	Created     time.Time
 	Waiting     int
 	Failures    int    // In a row.
@@ -58,6 +60,7 @@ type Spec struct {
 	URL      string // For the others.
 	Token    string // For ntfy; optional.
 	Bookings bool
+	Language locale.Language // English unless it is another of ours.
 }
 
 // label checks the spec, and returns the part of it that may be shown.
@@ -98,7 +101,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 	switch spec.Kind {
 	case Email:
 		if s.SMTP == "" {
-			return Destination{}, master.BadField("kind", "cannot be email: %s", noMailServer)
+			return Destination{}, master.BadField("kind", "cannot be email: %s", errors.New(noMailServer))
 		}
 		target = spec.Address
 	case Webhook:
@@ -111,9 +114,10 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 	}
 	id := master.NewID[Destination]()
 	tag, err := tx.Exec(ctx, `
-		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings) SELECT $1, $2, $3, $4, $5, $6, $7
+		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings, language) SELECT $1, $2, $3, $4, $5, $6, $7, $9
 		WHERE (SELECT count(*) FROM destinations WHERE account_id IS NOT DISTINCT FROM $2::uuid) < $8`,
-		id, spec.Account, spec.Kind, label, s.Box.Seal([]byte(target)), s.Box.Seal([]byte(credential)), spec.Bookings, maxDestinations)
+		id, spec.Account, spec.Kind, label, s.Box.Seal([]byte(target)), s.Box.Seal([]byte(credential)), spec.Bookings, maxDestinations,
+		locale.Choose("", string(spec.Language)))
 	if err != nil {
 		return Destination{}, err
 	} else if tag.RowsAffected() == 0 {
@@ -127,7 +131,8 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 }
 
 const selectDestinations = `
-	SELECT id, account_id, kind, label, bookings, created_at, (SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
+	SELECT id, account_id, kind, label, bookings, language, created_at,
+		(SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
 		failures, last_error, failed_at, delivered_at, '' FROM destinations d `
 
 // Get returns one destination.
@@ -155,11 +160,12 @@ func Delete(ctx context.Context, tx pgx.Tx, id DestinationID) error {
 }
 
 // Test queues a test message, unless one is waiting, and ends any wait after a failure.
-func Test(ctx context.Context, tx pgx.Tx, id DestinationID) error {
+func (s *Service) Test(ctx context.Context, tx pgx.Tx, d Destination) error {
+	p, link := locale.Printer{Language: d.Language}, s.PublicURL+"/alerts"
 	_, err := tx.Exec(ctx, `
 		WITH woken AS (UPDATE destinations SET not_before = '-infinity' WHERE id = $1 RETURNING id)
 		INSERT INTO deliveries (destination_id, message) SELECT id, $2 FROM woken
 		WHERE NOT EXISTS (SELECT FROM deliveries WHERE destination_id = $1 AND done_at IS NULL AND message->>'type' = 'test')`,
-		id, message{Type: "test", Subject: "A test from nightbook", Text: "Alerts will reach you here.\n"})
+		d.ID, message{Type: "test", Subject: p.T("message.test"), Text: p.T("message.test_text") + "\n\n" + link + "\n", Link: link})
 	return err
 }

@@ -84,7 +84,7 @@ func (s *Service) announceEnded(ctx context.Context, tx pgx.Tx) error {
 		return err
 	}
 	for _, in := range incidents {
-		if policyFor(in.Kind).recovery != "" {
+		if policies[in.Kind].ends {
 			if err := s.announce(ctx, tx, in, true); err != nil {
 				return err
 			}
@@ -126,7 +126,7 @@ func gather(ctx context.Context, tx pgx.Tx) error {
 			), fresh AS (
 				INSERT INTO incidents (id, account_id, kind, site) SELECT $1, $2, $3, $4 WHERE NOT EXISTS (SELECT FROM old) RETURNING id)
 			INSERT INTO incident_problems (incident_id, problem_id) SELECT id, unnest($6::text[])::uuid FROM (TABLE old UNION ALL TABLE fresh) i`,
-			master.NewID[incident](), g.Account, g.Kind, g.Site, policyFor(g.Kind).stragglers, g.Problems)
+			master.NewID[incident](), g.Account, g.Kind, g.Site, policies[g.Kind].stragglers, g.Problems)
 	}
 	return tx.SendBatch(ctx, batch).Close()
 }

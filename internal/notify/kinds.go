@@ -28,59 +28,52 @@ const (
 // gatherFor is how long an outage waits for more of its kind before it is announced.
 const gatherFor = time.Minute
 
-// policy is how problems of one kind are announced.
+// policy is how problems of one kind are announced. Their words are the messages
+// alert.KIND.title, alert.KIND.text and alert.KIND.recovery.
 type policy struct {
-	title    string
-	recovery string // Empty for news, which has no end to report.
-	urgent   bool
+	ends   bool // False for news, which has no end to report.
+	urgent bool
 	// stragglers is set for an outage: something that can strike a whole site. For
 	// this long after one is announced, more of it is taken for the same outage.
 	stragglers time.Duration
+	// connection says that it is put right on its connection's page.
+	connection bool
 }
 
 func (p policy) outage() bool { return p.stragglers > 0 }
 
 var policies = map[master.AlertKind]policy{
-	caseOpen:                  {title: "Double booking", recovery: "Double booking closed", urgent: true},
-	caseOverdue:               {title: "Double booking overdue", urgent: true},
-	rescue.AlertOfferReceived: {title: "A guest needs your room", urgent: true},
-	rescue.AlertOfferAccepted: {title: "A guest is coming", urgent: true},
-	rescue.AlertOfferUndone:   {title: "A guest is not coming", urgent: true},
+	caseOpen:                  {ends: true, urgent: true},
+	caseOverdue:               {urgent: true},
+	rescue.AlertOfferReceived: {urgent: true},
+	rescue.AlertOfferAccepted: {urgent: true},
+	rescue.AlertOfferUndone:   {urgent: true},
 
-	exposure.AlertUnfetched: {title: "{refresh}", recovery: "{site} no longer needs refreshing", urgent: true},
-	exposure.AlertUnsent:    {title: "{site} has not heard of a sale", recovery: "{site} is no longer behind with a sale", urgent: true},
+	exposure.AlertUnfetched: {ends: true, urgent: true},
+	exposure.AlertUnsent:    {ends: true, urgent: true},
 
-	manual.AlertCloseNow: {title: "Close nights on {site} now", urgent: true},
-	manual.AlertClose:    {title: "Close nights on {site}"},
-	manual.AlertReopen:   {title: "Reopen nights on {site}"},
+	manual.AlertCloseNow: {urgent: true},
+	manual.AlertClose:    {},
+	manual.AlertReopen:   {},
 
-	FeedFailing: {title: "{site} cannot be read", recovery: "{site} can be read again", stragglers: 30 * time.Minute},
+	FeedFailing: {ends: true, connection: true, stragglers: 30 * time.Minute},
 	// Sites fetch hours apart, so their feeds fall silent hours apart.
-	FetchStopped: {title: "{site} has stopped fetching our calendar", recovery: "{site} is fetching our calendar again", stragglers: 6 * time.Hour},
-	NeverFetched: {title: "{site} has never fetched our calendar", recovery: "{site} has begun fetching our calendar", stragglers: 6 * time.Hour},
-	master.AlertKind(reconcile.MassRelease): {
-		title: "{site} has suddenly lost many nights", recovery: "{site}'s lost nights are no longer held back", stragglers: 30 * time.Minute,
-	},
-	channels.AlertStuck:  {title: "{site} is not taking our changes", recovery: "{site} is taking our changes again", stragglers: 30 * time.Minute},
-	channels.AlertPaused: {title: "Sending to {site} is paused", recovery: "Sending to {site} has resumed", stragglers: 30 * time.Minute},
+	FetchStopped:                            {ends: true, connection: true, stragglers: 6 * time.Hour},
+	NeverFetched:                            {ends: true, connection: true, stragglers: 6 * time.Hour},
+	master.AlertKind(reconcile.MassRelease): {ends: true, connection: true, stragglers: 30 * time.Minute},
+	channels.AlertStuck:                     {ends: true, connection: true, stragglers: 30 * time.Minute},
+	channels.AlertPaused:                    {ends: true, connection: true, stragglers: 30 * time.Minute},
 
-	channels.AlertHandoverStuck:             {title: "Allotted nights are waiting for {site}", recovery: "Allotted nights are no longer waiting for {site}"},
-	channels.AlertUnacknowledged:            {title: "{site} has not acknowledged a booking", recovery: "{site} is no longer behind with bookings"},
-	channels.AlertRefused:                   {title: "{site} refused our values", recovery: "{site} is no longer refusing our values"},
-	channels.AlertDrift:                     {title: "{site} was out of step"},
-	channex.AlertUnmapped:                   {title: "A booking has no room here", recovery: "A booking no longer lacks a room", urgent: true},
-	channex.AlertHub:                        {title: "Channex reports a problem"},
-	master.StayOnBlock:                      {title: "{site} has sold blocked nights", recovery: "{site}'s stay is no longer on blocked nights", urgent: true},
-	master.AlertKind(reconcile.LinkedRoom):  {title: "{site} shows the whole place closed"},
-	master.AlertKind(reconcile.Mirrored):    {title: "{site} is copying your other stays"},
-	master.AlertKind(reconcile.LongClosure): {title: "{site} is closed to the end of its calendar"},
-}
-
-func policyFor(kind master.AlertKind) policy {
-	if p, known := policies[kind]; known {
-		return p
-	}
-	return policy{title: "Something needs your attention"}
+	channels.AlertHandoverStuck:             {ends: true},
+	channels.AlertUnacknowledged:            {ends: true, connection: true},
+	channels.AlertRefused:                   {ends: true, connection: true},
+	channels.AlertDrift:                     {connection: true},
+	channex.AlertUnmapped:                   {ends: true, connection: true, urgent: true},
+	channex.AlertHub:                        {connection: true},
+	master.StayOnBlock:                      {ends: true, urgent: true},
+	master.AlertKind(reconcile.LinkedRoom):  {},
+	master.AlertKind(reconcile.Mirrored):    {connection: true},
+	master.AlertKind(reconcile.LongClosure): {},
 }
 
 func outageKinds() []string {

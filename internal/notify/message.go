@@ -3,14 +3,15 @@ package notify
 import (
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
+	"nightbook/internal/locale"
 	"nightbook/master/night"
 )
 
-// A message names this many things, and this many runs of nights for each. It
-// counts the rest.
-const maxListed, maxRuns = 20, 5
+// maxListed is how many things a message names. It counts the rest.
+const maxListed = 20
 
 // message is what is queued, and a webhook's data. It holds no guest's details
 // beyond those in an alert's own words.
@@ -18,6 +19,7 @@ type message struct {
 	Type    string `json:"type"`
 	Subject string `json:"subject"`
 	Text    string `json:"text"`
+	Link    string `json:"link"` // To the page that it is about. The text ends with it too.
 	Urgent  bool   `json:"urgent"`
 	Site    string `json:"site,omitempty"`
 	Count   int    `json:"count"`
@@ -46,21 +48,25 @@ func (it item) place() string {
 	return it.PropertyName + ", " + it.RoomName
 }
 
-func (it item) line() string {
+func (it item) line(p locale.Printer) string {
 	if it.Nights.Empty() {
 		return it.place()
 	}
-	runs := it.Nights.Runs()
-	line := it.place() + ": " + night.SetOf(runs[:min(len(runs), maxRuns)]...).String()
-	if more := len(runs) - maxRuns; more > 0 {
-		line += fmt.Sprintf(", and %d more", more)
+	return p.T("message.nights", "Place", it.place(), "Count", it.Nights.Len(), "Nights", p.Nights(it.Nights))
+}
+
+// inEachLanguage writes a message for every reader. A query picks each destination's own.
+func inEachLanguage(now time.Time, write func(locale.Printer) message) map[locale.Language]message {
+	all := map[locale.Language]message{}
+	for _, l := range locale.Languages {
+		all[l] = write(locale.Printer{Language: l, Now: now})
 	}
-	return line
+	return all
 }
 
 // compose writes a message on one or more entries. Words that several share are said once.
-func compose(event, title string, entries []entry) message {
-	m := message{Type: event, Subject: title, Count: len(entries)}
+func compose(p locale.Printer, event, title string, entries []entry, link string) message {
+	m := message{Type: event, Subject: title, Link: link, Count: len(entries)}
 	if len(entries) > 1 {
 		m.Subject += fmt.Sprintf(" (%d)", len(entries))
 	} else if place := entries[0].item.place(); place != "" {
@@ -75,7 +81,7 @@ func compose(event, title string, entries []entry) message {
 		if _, seen := lines[e.words]; !seen {
 			order, lines[e.words] = append(order, e.words), ""
 		}
-		if line := e.item.line(); line != "" {
+		if line := e.item.line(p); line != "" {
 			lines[e.words] += "\n- " + line
 		}
 	}
@@ -83,9 +89,9 @@ func compose(event, title string, entries []entry) message {
 		order[i] = words + lines[words]
 	}
 	if more := len(entries) - maxListed; more > 0 {
-		order = append(order, fmt.Sprintf("And %d more.", more))
+		order = append(order, p.T("message.more", "Count", more))
 	}
-	m.Text = strings.TrimSpace(strings.Join(order, "\n\n")) + "\n"
+	m.Text = strings.TrimSpace(strings.Join(append(order, link), "\n\n")) + "\n"
 	return m
 }
 

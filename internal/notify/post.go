@@ -23,6 +23,7 @@ func (s *Service) sendNtfy(ctx context.Context, d delivery, topic, token string)
 	header := http.Header{}
 	header.Set("Content-Type", "text/plain; charset=utf-8")
 	header.Set("Title", mime.BEncoding.Encode("utf-8", d.Message.Subject))
+	header.Set("Click", d.Message.Link)
 	if d.Message.Urgent {
 		header.Set("Priority", "urgent")
 	}

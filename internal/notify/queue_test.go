@@ -59,7 +59,7 @@ func TestNtfyGetsTextAsTextAndItsSecretsStayHidden(t *testing.T) {
 	got := r.take()[0]
 	title, _ := new(mime.WordDecoder).DecodeHeader(got.header.Get("Title"))
 	if title != "Double booking: Deodar House, छत = ?utf-8?q?x?=" || got.header.Get("Authorization") != "Bearer tk_s3cret" ||
-		got.header.Get("Priority") != "urgent" || !strings.Contains(string(got.body), "13:30 IST on 1 March") {
+		got.header.Get("Priority") != "urgent" || !strings.Contains(string(got.body), "1\u00a0Mar, 1:30\u00a0pm IST") {
 		t.Errorf("got %q, %v, %s", title, got.header, got.body)
 	}
 	var stored string

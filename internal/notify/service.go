@@ -29,6 +29,7 @@ type Service struct {
 	Log    *slog.Logger
 	// SMTP is the mail server's URL, or empty if there is none. From is the sender.
 	SMTP, From string
+	PublicURL  string // Where messages link to.
 }
 
 // Jobs returns the periodic work, each job feeding the next.

@@ -1,0 +1,3 @@
+-- +goose Up
+
+ALTER TABLE destinations ADD language text NOT NULL DEFAULT 'en'; -- Of its messages.
