@@ -7,8 +7,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
@@ -60,8 +62,8 @@ func letters(text string) string {
 	}, text)
 }
 
-// Lane is a queue for hashing. Each runs one hash at a time in the whole process,
-// which bounds their memory, and a crowd in one does not hold up the other.
+// Lane is a queue for hashing. The process runs one hash at a time, which bounds
+// their memory. The lanes take turns, so a crowd in one does not hold up the other.
 type Lane int
 
 // The lanes.
@@ -70,10 +72,13 @@ const (
 	Known         // Somebody with a link, a session, or a device that has signed in before.
 )
 
-var lanes gate.Gate[Lane]
+var (
+	lanes   gate.Gate[Lane]
+	hashing sync.Mutex
+)
 
 // laneWait is how long a hash may wait for its turn.
-const laneWait = 5 * time.Second
+const laneWait = 10 * time.Second
 
 // cost is argon2id's parameters. Each hash names its own, so they can be raised.
 type cost struct{ kibibytes, passes uint32 }
@@ -87,6 +92,9 @@ func (l Lane) hash(ctx context.Context, password string, c cost, salt []byte) (h
 	waiting, cancel := context.WithTimeout(ctx, laneWait)
 	defer cancel()
 	err = lanes.Do(waiting, l, func() error {
+		hashing.Lock()
+		defer hashing.Unlock()
+		defer runtime.GC() // Or the collector, pacing itself by the hash, would let several pile up.
 		// Keyboards differ in how they spell one letter, in Hindi especially.
 		key := argon2.IDKey([]byte(norm.NFKC.String(password)), salt, c.passes, c.kibibytes, 1, 32)
 		hash = fmt.Sprintf(costFormat+"%s$%s", c.kibibytes, c.passes, base64.RawStdEncoding.EncodeToString(salt), base64.RawStdEncoding.EncodeToString(key))
