@@ -24,9 +24,13 @@ const (
 // overTLS reports whether the browser came by HTTPS. An operator may also reach
 // an installation that has a public address directly, by plain HTTP on loopback.
 func (v *visit) overTLS() bool {
-	host := (&url.URL{Host: v.r.Host}).Hostname()
-	direct := v.r.Header.Get("X-Forwarded-For") == "" && (host == "localhost" || host == "127.0.0.1" || host == "::1")
+	direct := v.r.Header.Get("X-Forwarded-For") == "" && isLoopback(&url.URL{Host: v.r.Host})
 	return v.server.secure && !direct
+}
+
+func isLoopback(u *url.URL) bool {
+	host := u.Hostname()
+	return host == "localhost" || host == "127.0.0.1" || host == "::1"
 }
 
 func (v *visit) cookieName(name string) string {

@@ -2,6 +2,8 @@ package web
 
 import (
 	"cmp"
+	"net/url"
+	"time"
 
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
@@ -92,6 +94,8 @@ func (s *server) makeLink(v *visit) error {
 type newLinkView struct {
 	app.Link
 
+	Lasts time.Duration
+	Local bool // It leads to loopback, so it will not open on their phone.
 	// Message is for the person, in their language. The pages leave it to the
 	// phone's own share sheet, since a link to a chat site would show that site the secret.
 	Message string
@@ -104,7 +108,8 @@ func (v *visit) showNewLink(link app.Link) error {
 	if link.Person.Joined {
 		message = theirs.T("people.reset_message", "Link", link.URL)
 	}
-	return v.render("people_link", newLinkView{link, message})
+	public, _ := url.Parse(v.server.PublicURL) // The settings have checked it.
+	return v.render("people_link", newLinkView{link, link.Expires.Sub(v.Now).Round(time.Hour), isLoopback(public), message})
 }
 
 func (s *server) showPerson(v *visit) error {

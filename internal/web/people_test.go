@@ -37,7 +37,7 @@ func TestFromTheSetupLinkToASecondHost(t *testing.T) {
 	first.Open("/accounts").Press("Add an account", "name", "Deodar").Follow("Invite someone").
 		Press("Make the invitation", "name", "Bhim", "email", "asha@example.com", "language", "hi").Want("already has this email")
 	_, action, values := first.Form("Make the invitation", "email", "bhim@example.com")
-	invitation := shownOnce(first.Post(action, values).Want("Send this link to Bhim", "7 days"))
+	invitation := shownOnce(first.Post(action, values).Want("Send this link to Bhim", "7 days", "only on this computer"))
 	if again := shownOnce(first.Post(action, values)); again != invitation {
 		t.Errorf("a second tap showed %q after %q", again, invitation)
 	}
@@ -47,7 +47,7 @@ func TestFromTheSetupLinkToASecondHost(t *testing.T) {
 	first.Open("/accounts?search=deo").Want("Deodar", "1 host").WantNot("Asha")
 
 	reset := shownOnce(first.Open("/people?search=deodar").Follow("Bhim").Press("Make a reset link"))
-	first.Open("/people").Follow("Bhim").Press("Save", "role", "support").Want("bhim@example.com · Support")
+	first.Open("/people").Follow("Bhim").Press("Save", "role", "support").Want("Support · bhim@example.com")
 	bhim.Open(reset).WantStatus(http.StatusGone)
 	for _, page := range []string{"/people", "/people/new", "/accounts", "/tokens", "/tokens/new"} {
 		bhim.Open(page).WantStatus(http.StatusForbidden)
