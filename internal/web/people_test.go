@@ -72,6 +72,7 @@ func TestSigningInAndOut(t *testing.T) {
 	laptop.Press("Sign out: A browser").WantNot("Last used")
 
 	stranger := webtest.New(t, d.Base)
+	signIn(stranger, strings.Repeat("x", 20_000)).WantStatus(http.StatusRequestEntityTooLarge)
 	for range 8 {
 		signIn(stranger, strings.Repeat("too long to be worth hashing ", 20)).Want("do not match").WantField("email", "asha@example.com")
 	}

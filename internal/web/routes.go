@@ -13,7 +13,11 @@ import (
 	"nightbook/master"
 )
 
-const maxForm = 1 << 20
+const (
+	maxForm = 1 << 20
+	// maxStrangersForm is small because their forms wait in memory for a turn at hashing.
+	maxStrangersForm = 16 << 10
+)
 
 // handler answers a visit, by its render, redirect or download.
 type handler func(*visit) error
@@ -38,7 +42,11 @@ func (r routes) get(path string, show handler) { r.mux.Handle("GET "+path, r.han
 // again, with the reason and all that was typed.
 func (r routes) post(path string, act, show handler) {
 	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
-		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxForm)
+		limit := int64(maxStrangersForm)
+		if v.signedIn() {
+			limit = maxForm
+		}
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 		if v.r.ParseForm() != nil {
 			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
 		}
