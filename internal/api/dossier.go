@@ -85,7 +85,7 @@ type eventJSON struct {
 	Detail string    `json:"detail,omitempty"`
 }
 
-func eventOf(e rescue.Entry) eventJSON { return eventJSON(e) }
+func eventOf(e rescue.Entry) eventJSON { return eventJSON{e.At, e.Actor, e.Action, e.Detail} }
 
 type dossierJSON struct {
 	Rescue

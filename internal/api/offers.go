@@ -2,7 +2,8 @@ package api
 
 import (
 	"context"
-	"fmt"
+	"net/http"
+	"strings"
 	"time"
 
 	"nightbook/internal/app"
@@ -60,11 +61,7 @@ type Place struct {
 }
 
 func placeOf(o rescue.Offer) Place {
-	p := Place{o.ID.String(), o.State, o.Deadline, o.PropertyName, o.RoomName, o.Phone, "", dateOf(o.Dates.From), dateOf(o.Dates.To)}
-	if o.Latitude != nil {
-		p.Map = fmt.Sprintf("https://www.openstreetmap.org/?mlat=%.5f&mlon=%.5f", *o.Latitude, *o.Longitude)
-	}
-	return p
+	return Place{o.ID.String(), o.State, o.Deadline, o.PropertyName, o.RoomName, o.Phone, o.MapURL(), dateOf(o.Dates.From), dateOf(o.Dates.To)}
 }
 
 type offerJSON struct {
@@ -158,4 +155,16 @@ func (s *server) listOptions(ctx context.Context, who auth.Token, in *optionsQue
 		}
 		return out
 	})}, err
+}
+
+// pageOrJSON gives a guest's browser the page, and any other caller the JSON.
+func pageOrJSON(page, json http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Add("Vary", "Accept")
+		if strings.Contains(r.Header.Get("Accept"), "text/html") {
+			page.ServeHTTP(w, r)
+		} else {
+			json.ServeHTTP(w, r)
+		}
+	})
 }

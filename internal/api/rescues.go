@@ -10,8 +10,6 @@ import (
 	"nightbook/reconcile"
 )
 
-const sameGuest = "same_guest"
-
 // Rescue is a case on the wire.
 type Rescue struct {
 	ID        string           `json:"id"`
@@ -44,7 +42,7 @@ func rescueOf(c master.Clash) Rescue {
 	if c.Closed != nil {
 		out.State = "closed"
 	} else if c.Certainty == master.Suspected {
-		out.Answers = []string{sameGuest, string(reconcile.IsBlock), string(reconcile.IsEcho), string(reconcile.IsGuest)}
+		out.Answers = []string{app.SaidSameGuest, string(reconcile.IsBlock), string(reconcile.IsEcho), string(reconcile.IsGuest)}
 	}
 	return out
 }
@@ -84,7 +82,7 @@ func (s *server) rescueRoutes() {
 		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (Rescue, error) {
 			b := in.Body
 			a := app.Answer{Verdict: reconcile.Verdict(b.Answer), Stay: idOf[master.Stay](b.Stay)}
-			if b.Answer == sameGuest {
+			if b.Answer == app.SaidSameGuest {
 				a = app.Answer{SameGuest: &app.SameGuest{Book: b.Book, Guest: b.Guest.guest()}}
 			}
 			c, err := s.app.AnswerRescue(ctx, who, in.id(), a)

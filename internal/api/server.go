@@ -80,7 +80,7 @@ func New(a *app.App, opts Options) http.Handler {
 
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", s.authenticate(readBody(s.idempotent(orProblem(routes)))))
-	mux.Handle(app.GuestPath, readBody(orProblem(routes)))
+	mux.Handle(app.GuestPath, pageOrJSON(opts.Pages, readBody(orProblem(routes))))
 	mux.Handle("GET /openapi.json", routes)
 	mux.Handle("GET "+feed.PathPrefix, a.FeedHandler())
 	mux.Handle("POST "+channex.HookPrefix, a.ChannexHookHandler())

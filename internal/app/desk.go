@@ -20,6 +20,15 @@ func agentOf(who auth.Token) rescue.Agent {
 // Owns reports whether the caller has taken the case.
 func Owns(who auth.Token, c master.Clash) bool { return agentOf(who).Owns(c) }
 
+// Standing is what a caller may do about a case.
+type Standing struct{ Mine, MayTake, MayDecide bool }
+
+// StandingOf returns what the caller may do about a case that they can see.
+func StandingOf(who auth.Token, c master.Clash) Standing {
+	agent := agentOf(who)
+	return Standing{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
+}
+
 // work runs f on a case in one transaction, and returns the case as f leaves it.
 func (a *App) work(ctx context.Context, id master.ClashID, agent rescue.Agent, f func(pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Clash, error) {
 	return write(ctx, a, func(tx pgx.Tx) (master.Clash, error) {
@@ -66,6 +75,8 @@ type Dossier struct {
 	Offers []Offer
 	Ledger []rescue.Charge
 	Trail  []rescue.Entry
+	// Undoable says that there is a decision to take back.
+	Undoable bool
 }
 
 func (a *App) brief(ctx context.Context, who auth.Token, id master.ClashID) (rescue.Brief, error) {
@@ -85,6 +96,9 @@ func (a *App) Dossier(ctx context.Context, who auth.Token, id master.ClashID) (d
 		return d, err
 	}
 	if d.Ledger, err = rescue.Ledger(ctx, a.db(ctx), id); err != nil {
+		return d, err
+	}
+	if d.Undoable, err = d.Brief.Undoable(ctx, a.db(ctx)); err != nil {
 		return d, err
 	}
 	d.Trail, err = rescue.Trail(ctx, a.db(ctx), id)
@@ -135,6 +149,6 @@ func (a *App) CheckCase(ctx context.Context, who auth.Token, id master.ClashID) 
 	if wg.Wait(); err != nil {
 		return b.Case, nil, err
 	}
-	c, err := a.work(ctx, id, agentOf(who), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, "checked", "") })
+	c, err := a.work(ctx, id, agentOf(who), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: "checked"}) })
 	return c, failures, err
 }

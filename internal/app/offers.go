@@ -45,10 +45,22 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o
 
 // Offers lists the offers that the caller has made or received; or one case's.
 func (a *App) Offers(ctx context.Context, who auth.Token, id master.ClashID, page master.Page[rescue.Offer]) ([]Offer, error) {
+	return a.offers(ctx, who, rescue.OfferFilter{Case: id, Account: who.Account}, page)
+}
+
+// ReceivedOffers lists the offers of a host's rooms to other hosts' guests, until their dates are over.
+func (a *App) ReceivedOffers(ctx context.Context, who auth.Token) ([]Offer, error) {
+	if who.Role != auth.Host {
+		return nil, nil
+	}
+	return a.offers(ctx, who, rescue.OfferFilter{Account: who.Account, Received: true}, master.Page[rescue.Offer]{})
+}
+
+func (a *App) offers(ctx context.Context, who auth.Token, f rescue.OfferFilter, page master.Page[rescue.Offer]) ([]Offer, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
-	offers, err := rescue.Offers(ctx, a.db(ctx), rescue.OfferFilter{Case: id, Account: who.Account}, page)
+	offers, err := rescue.Offers(ctx, a.db(ctx), f, page)
 	shown := make([]Offer, len(offers))
 	for i := 0; i < len(offers) && err == nil; i++ {
 		shown[i], err = a.showOffer(ctx, a.db(ctx), who, offers[i])
@@ -156,6 +168,28 @@ func (a *App) GuestOffers(ctx context.Context, token string) ([]rescue.Offer, er
 	return rescue.LinkedOffers(ctx, a.pool, token)
 }
 
+// GuestView is a guest's offers, with the property that they had booked.
+type GuestView struct {
+	Offers []rescue.Offer
+	Home   master.Property
+	// HostPays says that no platform shares the cost of the move.
+	HostPays bool
+}
+
+// GuestView returns all that a guest's page shows. It changes nothing.
+func (a *App) GuestView(ctx context.Context, token string) (GuestView, error) {
+	offers, err := a.GuestOffers(ctx, token)
+	if err != nil {
+		return GuestView{}, err
+	}
+	c, err := master.GetClash(ctx, a.pool, offers[0].Case) // A link is made with its first offer.
+	if err != nil {
+		return GuestView{}, err
+	}
+	b, err := rescue.Read(ctx, a.pool, c, a.playbooks)
+	return GuestView{offers, b.Property, b.Plan.HostPercent == 100}, err
+}
+
 // GuestAnswers records a guest's own answer to one of the offers on their link.
 func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID, accept bool) ([]rescue.Offer, error) {
 	offers, err := a.GuestOffers(ctx, token)
@@ -166,7 +200,7 @@ func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID,
 	if i < 0 {
 		return nil, master.Missing("offer")
 	}
-	if err := a.answer(ctx, offers[i], rescue.Agent{Name: "guest"}, accept); err != nil {
+	if err := a.answer(ctx, offers[i], rescue.Agent{Name: rescue.Guest}, accept); err != nil {
 		return nil, err
 	}
 	return a.GuestOffers(ctx, token)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -43,10 +42,10 @@ type Answer struct {
 // AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
 func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashID, answer Answer) (master.Clash, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
-		said := cmp.Or(string(answer.Verdict), saidSameGuest)
+		said := cmp.Or(string(answer.Verdict), SaidSameGuest)
 		err := w.Permit()
 		if err == nil {
-			err = w.Touch(ctx, "answered", said)
+			err = w.Touch(ctx, rescue.Entry{Action: "answered", Detail: said, About: rescue.About{Answer: said}})
 		}
 		var subject master.Stay
 		switch {
@@ -59,11 +58,12 @@ func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashI
 		if err != nil || answer.Verdict == reconcile.IsGuest {
 			return err
 		}
-		return w.Conclude(ctx, rescue.Dismissed, said+" "+subject.ID.String())
+		return w.Conclude(ctx, said+" "+subject.ID.String(), rescue.About{Outcome: rescue.Dismissed, Answer: said, Stay: subject.ID})
 	})
 }
 
-const saidSameGuest = "same_guest"
+// SaidSameGuest is the one answer that is no [reconcile.Verdict].
+const SaidSameGuest = "same_guest"
 
 // UndoRescue reopens a case and takes back its latest walk. If it had been
 // dismissed, the entry in doubt is a guest of its own after all.
@@ -77,20 +77,18 @@ func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID)
 		if err != nil {
 			return err
 		}
-		var said, subject string
+		var closed rescue.About
 		for _, entry := range trail {
 			if entry.Action == "closed" {
-				said, subject, _ = strings.Cut(entry.Detail, " ")
+				closed = entry.About
 			}
 		}
-		var stayID master.StayID
-		_ = stayID.UnmarshalText([]byte(subject)) // Once erased, it names nothing.
-		stay, err := w.Home().Stay(ctx, stayID)
+		stay, err := w.Home().Stay(ctx, closed.Stay)
 		switch {
 		case err != nil:
-		case said == saidSameGuest:
+		case closed.Answer == SaidSameGuest:
 			_, err = w.Home().Unmerge(ctx, stay.ID)
-		case said == string(reconcile.IsEcho):
+		case closed.Answer == string(reconcile.IsEcho):
 			err = master.Refuse(master.Conflict, "if it was no echo, set the connection's echoes to no; its next poll then opens a case")
 		default:
 			_, err = a.rule(ctx, tx, w.Home(), stay, reconcile.IsGuest, night.Range{})

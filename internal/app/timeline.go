@@ -9,6 +9,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
@@ -31,7 +32,10 @@ func (a *App) Timeline(ctx context.Context, who auth.Token, id master.ClashID) (
 	}
 	q, earlier, later := a.db(ctx), b.Parties[0], b.Parties[len(b.Parties)-1]
 	for _, p := range b.Parties {
-		t.Events = append(t.Events, rescue.Entry{At: p.Created, Actor: p.Source, Action: "first_seen", Detail: "stay " + p.ID.String() + ", " + p.Dates.String()})
+		t.Events = append(t.Events, rescue.Entry{
+			At: p.Created, Actor: p.Source, Action: "first_seen", Detail: "stay " + p.ID.String() + ", " + p.Dates.String(),
+			About: rescue.About{Stay: p.ID, Nights: night.SetOf(p.Dates)},
+		})
 	}
 	connections, err := connectionsOf(ctx, q, b.Property.ID)
 	if err != nil {
@@ -92,9 +96,9 @@ func (a *App) routeOf(ctx context.Context, c channels.Connection, clash master.C
 		if f.At.Before(since) || given.String() == last {
 			continue
 		}
-		event := rescue.Entry{At: f.At, Actor: c.Site, Action: "given_closed", Detail: given.String()}
+		event := rescue.Entry{At: f.At, Actor: c.Site, Action: "given_closed", Detail: given.String(), About: rescue.About{Nights: given}}
 		if last = given.String(); given.Empty() {
-			event.Action, event.Detail = "given_open", clash.Nights.String()
+			event.Action, event.Detail, event.About.Nights = "given_open", clash.Nights.String(), clash.Nights
 		} else if r.Given == nil {
 			r.Given = &f.At
 		}

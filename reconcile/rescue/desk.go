@@ -12,13 +12,12 @@ import (
 
 const maxPostponement = 7 * 24 * time.Hour
 
-// Take makes the agent the case's owner, unless somebody else is and still has time.
-// Staff can always take a case from its host.
+// Take makes the agent the case's owner, if [Agent.MayTake] allows.
 func (w *Work) Take(ctx context.Context) error {
 	if err := w.checkOpen(); err != nil || w.Case.Owner == w.agent.owner() {
 		return err
 	}
-	if fromHost := !w.agent.Host && strings.HasPrefix(w.Case.Owner, hostOwner); w.Case.Owner != "" && !w.Case.Escalated && !fromHost {
+	if !w.agent.MayTake(w.Case) {
 		return master.Refuse(master.Conflict, "%s has already taken this case", w.Case.OwnerName)
 	}
 	if w.Case.Escalated { // So that it is not snatched straight back.
@@ -41,7 +40,7 @@ func (w *Work) HandOver(ctx context.Context, to Agent) error {
 
 func (w *Work) assign(ctx context.Context, to Agent, action string) error {
 	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
-	return w.Touch(ctx, action, to.Name)
+	return w.Touch(ctx, Entry{Action: action, Detail: to.Name})
 }
 
 // Note adds a note. Anybody who can see the case may, even once it has closed.
@@ -52,7 +51,7 @@ func (w *Work) Note(ctx context.Context, text string) error {
 	if err := master.CheckNote(text); err != nil {
 		return err
 	}
-	return w.Log(ctx, "note", text)
+	return w.Log(ctx, Entry{Action: "note", Detail: text})
 }
 
 // Edit changes whether a guest is at the door, and the deadline. Nil leaves each as it is.
@@ -74,7 +73,7 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
 	}
-	return w.Touch(ctx, "edited", strings.Join(changes, ", "))
+	return w.Touch(ctx, Entry{Action: "edited", Detail: strings.Join(changes, ", "), About: About{AtDoor: atDoor, Due: due}})
 }
 
 // Escalate marks an open case that is overdue, once.
@@ -83,7 +82,7 @@ func (w *Work) Escalate(ctx context.Context) error {
 		return nil
 	}
 	w.Case.Escalated = true
-	return w.save(ctx, "escalated", "")
+	return w.save(ctx, Entry{Action: "escalated"})
 }
 
 // Facts are what a feed does not say about a stay. A zero field keeps what is known.
@@ -113,5 +112,5 @@ func (w *Work) Learn(ctx context.Context, id master.StayID, f Facts) error {
 	if err != nil {
 		return err
 	}
-	return w.save(ctx, "facts", "of stay "+id.String())
+	return w.save(ctx, Entry{Action: "facts", Detail: "of stay " + id.String(), About: About{Stay: id}})
 }

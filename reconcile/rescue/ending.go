@@ -45,7 +45,7 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 		if !w.Case.Ended {
 			return master.Refuse(master.Conflict, "there are still more guests than beds; move or walk one first")
 		}
-		return w.Conclude(ctx, Settled, e.Sleeps)
+		return w.Conclude(ctx, e.Sleeps, About{Outcome: Settled})
 	}
 	if e.Outcome != Outside && e.Outcome != Refunded {
 		return master.BadField("outcome", "must be outside, refunded or settled")
@@ -103,17 +103,17 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 		err = w.charge(ctx, k.cost(), k.amount, k.place)
 	}
 	if err == nil {
-		err = w.Log(ctx, "walked", k.place)
+		err = w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}})
 	}
 	if err != nil {
 		return err
 	}
-	return w.Conclude(ctx, outcome, k.place)
+	return w.Conclude(ctx, k.place, About{Outcome: outcome})
 }
 
-// Conclude closes the case with that outcome if its clash has ended, and
+// Conclude closes the case with how's outcome if its clash has ended, and
 // withdraws the offers that are left.
-func (w *Work) Conclude(ctx context.Context, outcome master.Outcome, detail string) error {
+func (w *Work) Conclude(ctx context.Context, detail string, how About) error {
 	if err := w.reload(ctx); err != nil || !w.Case.Ended || w.Case.Closed != nil {
 		return err
 	}
@@ -122,8 +122,17 @@ func (w *Work) Conclude(ctx context.Context, outcome master.Outcome, detail stri
 			return err
 		}
 	}
-	w.Case.Closed, w.Case.Outcome = new(w.home.Now()), outcome
-	return w.save(ctx, "closed", detail)
+	w.Case.Closed, w.Case.Outcome = new(w.home.Now()), how.Outcome
+	return w.save(ctx, Entry{Action: "closed", Detail: detail, About: how})
+}
+
+func endedWithoutWalk(c master.Clash) bool { return c.Outcome == Settled || c.Outcome == Dismissed }
+
+// Undoable reports whether anything has been decided that [Work.Undo] could take back.
+func (b Brief) Undoable(ctx context.Context, q master.Querier) (can bool, err error) {
+	err = q.QueryRow(ctx, `SELECT $2 OR coalesce((SELECT lower(nights) >= $3 FROM walks WHERE case_id = $1 AND NOT undone ORDER BY id DESC LIMIT 1), false)`,
+		b.Case.ID, endedWithoutWalk(b.Case), b.Property.Tonight(b.Now)).Scan(&can)
+	return can, err
 }
 
 // Undo reopens the case and takes back its latest walk, if it has one: the new
@@ -134,7 +143,7 @@ func (w *Work) Undo(ctx context.Context) error {
 	}
 	var k walk
 	// A case that was closed for another reason is only reopened.
-	reopenOnly := w.Case.Outcome == Settled || w.Case.Outcome == Dismissed
+	reopenOnly := endedWithoutWalk(w.Case)
 	err := w.tx.QueryRow(ctx, `
 		UPDATE walks SET undone = true WHERE $2 AND id = (SELECT id FROM walks WHERE case_id = $1 AND NOT undone ORDER BY id DESC LIMIT 1)
 		RETURNING stay_id, nights::text, offer_id, place, amount, refund`, w.Case.ID, !reopenOnly).
@@ -150,7 +159,7 @@ func (w *Work) Undo(ctx context.Context) error {
 		return master.Refuse(master.Conflict, "the guest has already slept elsewhere; change that booking, and correct the ledger, instead")
 	}
 	w.Case.Closed, w.Case.Outcome = nil, ""
-	if err := w.Touch(ctx, "undone", k.place); err != nil || !walked {
+	if err := w.Touch(ctx, Entry{Action: "undone", Detail: k.place}); err != nil || !walked {
 		return err
 	}
 	if o, err := w.offer(k.offer); err == nil {
@@ -162,7 +171,7 @@ func (w *Work) Undo(ctx context.Context) error {
 		}
 	}
 	if k.amount != 0 {
-		if err := w.charge(ctx, k.cost(), -k.amount, "Undone: "+k.place); err != nil {
+		if err := w.charge(ctx, k.cost(), -k.amount, k.place); err != nil {
 			return err
 		}
 	}

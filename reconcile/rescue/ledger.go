@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -28,6 +29,9 @@ const (
 	SitePenalty     Cost = "penalty"
 )
 
+// Costs lists them.
+var Costs = []Cost{Transport, PriceDifference, Refund, SitePenalty}
+
 // Charge is one entry of the ledger. A negative one corrects an earlier one.
 type Charge struct {
 	Case         master.ClashID
@@ -49,6 +53,9 @@ func share(amount master.Money, percent int) master.Money {
 // Charge adds a cost, split by the terms that held when the case opened. Bills
 // often come after a case has closed.
 func (w *Work) Charge(ctx context.Context, kind Cost, amount master.Money, note string) error {
+	if !slices.Contains(Costs, kind) {
+		return master.BadField("kind", "must be price_difference, transport, refund or penalty")
+	}
 	if err := w.checkPayer(ctx); err != nil {
 		return err
 	}
@@ -88,7 +95,7 @@ func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note 
 	if err != nil {
 		return err
 	}
-	return w.Log(ctx, "charged", fmt.Sprintf("%s %d", kind, amount))
+	return w.Log(ctx, Entry{Action: "charged", Detail: fmt.Sprintf("%s %d", kind, amount), About: About{Cost: kind, Amount: amount}})
 }
 
 const selectCharges = `

@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -46,6 +47,8 @@ type Offer struct {
 	Host         master.PropertyID
 	HostAccount  master.AccountID
 	PropertyName string
+	Town         string
+	Zone         *time.Location
 	Phone        string
 	Latitude     *float64
 	Longitude    *float64
@@ -64,6 +67,17 @@ type Offer struct {
 	stored OfferState // It reads as lapsed before that has been recorded.
 }
 
+// Place names the room and its property, in no one language.
+func (o Offer) Place() string { return o.RoomName + ", " + o.PropertyName }
+
+// MapURL returns a link to the property on a map, or "" if its place is not known.
+func (o Offer) MapURL() string {
+	if o.Latitude == nil {
+		return ""
+	}
+	return fmt.Sprintf("https://www.openstreetmap.org/?mlat=%.5f&mlon=%.5f", *o.Latitude, *o.Longitude)
+}
+
 // matters reports whether working the case may need to change the offer's property.
 func (o Offer) matters() bool { return o.stored == Open || o.stored == Accepted }
 
@@ -73,6 +87,8 @@ type OfferFilter struct {
 	Case    master.ClashID
 	Account master.AccountID // On either side.
 	Lapsed  bool             // Only those whose lapse has not been recorded.
+	// Received keeps those of the account's rooms to others' guests, until their dates are over.
+	Received bool
 }
 
 const holdIsGone = `o.state = 'open' AND NOT (h.state = 'held' AND h.expires_at > nightbook_now())`
@@ -83,16 +99,21 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 	rows, _ := q.Query(ctx, `
 		SELECT o.id, o.case_id, o.property_id, o.stay_id, CASE WHEN `+holdIsGone+` THEN 'lapsed' ELSE o.state END, h.expires_at, h.created_at,
 			p.id, p.account_id, p.name, p.phone, p.latitude, p.longitude, r.id, r.name, h.id, h.check_in, h.check_out, h.guest_party,
-			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state
+			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state, p.town, p.timezone
 		FROM offers o JOIN stays h ON h.id = o.hold_id JOIN rooms r ON r.id = h.room_id
 		JOIN properties p ON p.id = o.host_property_id JOIN properties home ON home.id = o.property_id
 		WHERE ($1::uuid IS NULL OR o.id = $1) AND ($2::uuid IS NULL OR o.case_id = $2) AND ($3::uuid IS NULL OR $3 IN (p.account_id, home.account_id))
 			AND (NOT $4 OR `+holdIsGone+`) AND ($5::uuid IS NULL OR o.id > $5)
-		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.ID, f.Case, f.Account, f.Lapsed, page.After, page.Limit)
+			AND (NOT $7 OR home.account_id <> $3 AND h.check_out >= (nightbook_now() AT TIME ZONE p.timezone)::date)
+		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.ID, f.Case, f.Account, f.Lapsed, page.After, page.Limit, f.Received)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (o Offer, err error) {
+		var zone string
 		err = row.Scan(&o.ID, &o.Case, &o.Property, &o.Stay, &o.State, &o.Deadline, &o.Created, &o.Host, &o.HostAccount, &o.PropertyName, &o.Phone,
 			&o.Latitude, &o.Longitude, &o.Room, &o.RoomName, &o.Hold, &o.Dates.From, &o.Dates.To, &o.Party, &o.Total, &o.Currency, &o.Swapped,
-			&o.DecidedBy, &o.Decided, &o.stored)
+			&o.DecidedBy, &o.Decided, &o.stored, &o.Town, &zone)
+		if err == nil {
+			o.Zone, err = master.LoadZone(zone)
+		}
 		return o, err
 	})
 }

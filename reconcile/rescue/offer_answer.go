@@ -57,7 +57,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferAccepted); err != nil {
 		return err
 	}
-	k := walk{stay: o.Stay, nights: night.SetOf(o.Dates), offer: o.ID, place: o.RoomName + " at " + o.PropertyName}
+	k := walk{stay: o.Stay, nights: night.SetOf(o.Dates), offer: o.ID, place: o.Place()}
 	// In the same house no money changes hands.
 	if o.Host != home.ID && o.Currency == home.Currency {
 		k.amount = max(0, o.Total-party.worth(o.Dates))

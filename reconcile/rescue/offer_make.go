@@ -11,8 +11,8 @@ import (
 	"nightbook/master/night"
 )
 
-// maxOpenOffers is how many choices one guest is given at a time.
-const maxOpenOffers = 2
+// MaxOpenOffers is how many choices one guest is given at a time.
+const MaxOpenOffers = 2
 
 // Proposal is an offer to make.
 type Proposal struct {
@@ -43,8 +43,8 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 		return Offer{}, master.BadField("room", "sleeps %d, and the party is %d", p.Room.Sleeps*party.Units, party.Guest.Party)
 	case dates.Empty():
 		return Offer{}, master.Refuse(master.Conflict, "the guest has no night left that needs a bed")
-	case len(w.openOffers(party.ID)) >= maxOpenOffers:
-		return Offer{}, master.Refuse(master.Conflict, "the guest already has %d open offers; decline one first", maxOpenOffers)
+	case len(w.openOffers(party.ID)) >= MaxOpenOffers:
+		return Offer{}, master.Refuse(master.Conflict, "the guest already has %d open offers; decline one first", MaxOpenOffers)
 	}
 	var swapped master.StayID
 	if p.Swap != nil {
@@ -133,7 +133,7 @@ func (w *Work) unswap(ctx context.Context, o Offer) error {
 		return err
 	})
 	if master.CodeOf(err) != "" {
-		return w.Log(ctx, "swap_kept", err.Error())
+		return w.Log(ctx, Entry{Action: "swap_kept", Detail: err.Error()})
 	}
 	return err
 }
@@ -158,5 +158,5 @@ func (w *Work) logOffer(ctx context.Context, action string, o Offer) error {
 	if err := w.reload(ctx); err != nil {
 		return err
 	}
-	return w.save(ctx, action, fmt.Sprintf("%s at %s, %s", o.RoomName, o.PropertyName, o.Dates))
+	return w.save(ctx, Entry{Action: action, Detail: fmt.Sprintf("%s, %s", o.Place(), o.Dates), About: About{Offer: o.ID}})
 }

@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -12,13 +13,30 @@ import (
 
 // Playbook is what one site expects after a double booking.
 type Playbook struct {
+	Wording // In English.
+
+	// Translations has the same in other languages, by their codes.
+	Translations map[string]Wording `toml:"in"`
+	// MayRelocate says that the site lets a host move its guest to another property.
+	MayRelocate bool      `toml:"may_relocate"`
+	Penalties   []Penalty `toml:"penalties"` // The nearest first.
+}
+
+// Wording is the part of a playbook that people read.
+type Wording struct {
 	AsOf    string   `toml:"as_of"`
 	Source  string   `toml:"source"`
 	Steps   []string `toml:"steps"`
 	WhoPays string   `toml:"who_pays"`
-	// MayRelocate says that the site lets a host move its guest to another property.
-	MayRelocate bool      `toml:"may_relocate"`
-	Penalties   []Penalty `toml:"penalties"` // The nearest first.
+}
+
+// In returns the playbook in a language, with English for whatever has not been translated.
+func (p Playbook) In(language string) Wording {
+	w := p.Translations[language]
+	if len(w.Steps) == 0 {
+		w.Steps = p.Steps
+	}
+	return Wording{cmp.Or(w.AsOf, p.AsOf), cmp.Or(w.Source, p.Source), w.Steps, cmp.Or(w.WhoPays, p.WhoPays)}
 }
 
 // Penalty is a site's charge for a cancellation by the host.

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -35,6 +35,17 @@ func (a Agent) owner() string {
 
 // Owns reports whether the agent has taken the case.
 func (a Agent) Owns(c master.Clash) bool { return a.ID != "" && c.Owner == a.owner() }
+
+// MayDecide reports whether nobody else's having the case stands in the agent's way.
+func (a Agent) MayDecide(c master.Clash) bool {
+	return a.ID == "" || a.Overrides || c.Owner == "" || a.Owns(c)
+}
+
+// MayTake reports whether the case is there for the taking: nobody has it, or
+// their time is up. Staff can always take a case from its host.
+func (a Agent) MayTake(c master.Clash) bool {
+	return c.Closed == nil && !a.Owns(c) && (c.Owner == "" || c.Escalated || !a.Host && strings.HasPrefix(c.Owner, hostOwner))
+}
 
 // Work is one agent's transaction on one case. After any error the transaction
 // must be rolled back.
@@ -109,7 +120,7 @@ func (w *Work) checkOpen() error {
 }
 
 func (w *Work) checkOwner() error {
-	if w.agent.ID != "" && !w.agent.Overrides && w.Case.Owner != "" && w.Case.Owner != w.agent.owner() {
+	if !w.agent.MayDecide(w.Case) {
 		return master.Refuse(master.Conflict, "%s has this case; ask them to hand it over", w.Case.OwnerName)
 	}
 	return nil
@@ -131,48 +142,15 @@ func (w *Work) Engage(ctx context.Context) error {
 }
 
 // Touch keeps the case from closing by itself, without taking it.
-func (w *Work) Touch(ctx context.Context, action, detail string) error {
+func (w *Work) Touch(ctx context.Context, e Entry) error {
 	w.Case.Touched = cmp.Or(w.Case.Touched, new(w.home.Now()))
-	return w.save(ctx, action, detail)
+	return w.save(ctx, e)
 }
 
 // save stores the case's desk, and a line in its audit trail.
-func (w *Work) save(ctx context.Context, action, detail string) (err error) {
+func (w *Work) save(ctx context.Context, e Entry) (err error) {
 	if w.Case, err = w.home.SaveCase(ctx, w.Case.ID, w.Case.Desk); err != nil {
 		return err
 	}
-	return w.Log(ctx, action, detail)
-}
-
-// Log adds a line to the case's audit trail.
-func (w *Work) Log(ctx context.Context, action, detail string) error {
-	_, err := w.tx.Exec(ctx, `INSERT INTO case_log (id, case_id, property_id, actor, action, detail) VALUES ($1, $2, $3, $4, $5, $6)`,
-		master.NewID[Entry](), w.Case.ID, w.Case.Property, w.agent.Name, action, detail)
-	return err
-}
-
-// Entry is a line of a case's audit trail.
-type Entry struct {
-	At     time.Time
-	Actor  string
-	Action string
-	Detail string
-}
-
-// Trail returns all that has been done on a case, in order.
-func Trail(ctx context.Context, q master.Querier, id master.ClashID) ([]Entry, error) {
-	rows, _ := q.Query(ctx, `SELECT at, actor, action, detail FROM case_log WHERE case_id = $1 ORDER BY at, id`, id)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
-}
-
-// EraseNotes removes the free text of the cases whose nights ended before a time,
-// since it names guests. Who did what, and every amount, remain.
-func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {
-	_, err := tx.Exec(ctx, `
-		WITH old AS (SELECT id FROM clashes WHERE closed_at IS NOT NULL AND upper(nights) < $1::timestamptz),
-			notes AS (UPDATE case_log SET detail = '' WHERE detail <> '' AND case_id IN (SELECT id FROM old)),
-			places AS (UPDATE walks SET place = '' WHERE place <> '' AND case_id IN (SELECT id FROM old)),
-			links AS (DELETE FROM guest_links WHERE case_id IN (SELECT id FROM old))
-		UPDATE ledger SET note = '' WHERE note <> '' AND case_id IN (SELECT id FROM old)`, before)
-	return err
+	return w.Log(ctx, e)
 }

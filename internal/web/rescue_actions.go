@@ -1,0 +1,175 @@
+package web
+
+import (
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile"
+	"nightbook/reconcile/rescue"
+)
+
+// caseAction does one thing to a case, and returns what to tell whoever did it.
+type caseAction func(*visit, master.Clash) (notice string, err error)
+
+func (s *server) rescueRoutes(r routes) {
+	r.get("/rescues", s.showQueue)
+	r.get("/rescues/{case}", s.showCase)
+	for path, act := range map[string]caseAction{
+		"take": s.takeCase, "handover": s.handOverCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
+		"notes": s.noteCase, "stays/{stay}": s.learnFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,
+		"offers": s.makeOffer, "other-offer": s.makeOffer, "offers/{offer}": s.answerForGuest,
+		"close": s.closeCase, "settle": s.closeCase, "undo": s.undoCase, "ledger": s.chargeCase,
+	} {
+		r.post("/rescues/{case}/"+path, s.onCase(act), s.showCase)
+	}
+	r.get("/offers/{offer}", s.showOffer)
+	r.post("/offers/{offer}/decline", s.declineOffer, s.showOffer)
+	r.public().get(app.GuestPath+"{token}", s.showGuestOffers)
+	r.public().post(app.GuestPath+"{token}", s.answerAsGuest, s.showGuestOffers)
+}
+
+func (s *server) onCase(act caseAction) handler {
+	return func(v *visit) error {
+		c, err := s.app.Rescue(v.ctx, v.who, pathID[master.Clash](v, "case"))
+		if err == nil {
+			_, err = v.enter(c.Property)
+		}
+		if err != nil {
+			return err
+		}
+		notice, err := act(v, c)
+		if err != nil {
+			return err
+		}
+		to := casePath(c.ID)
+		if mover, ok := parseID[master.Stay](v.text("mover")); ok {
+			to += "?mover=" + mover.String()
+		}
+		return v.redirect(to, notice)
+	}
+}
+
+// workCase runs f on the case, if the form could be read and has the required fields.
+func (s *server) workCase(v *visit, c master.Clash, f func(*rescue.Work) error, required ...string) error {
+	err := v.valid(required...)
+	if err == nil {
+		_, err = s.app.WorkCase(v.ctx, v.who, c.ID, func(_ pgx.Tx, w *rescue.Work) error { return f(w) })
+	}
+	return err
+}
+
+func (s *server) takeCase(v *visit, c master.Clash) (string, error) {
+	return v.T("rescue.did_take"), s.workCase(v, c, func(w *rescue.Work) error { return w.Take(v.ctx) })
+}
+
+func (s *server) handOverCase(v *visit, c master.Clash) (string, error) {
+	to := idField[auth.Token](v, "to")
+	if err := v.valid(); err != nil {
+		return "", err
+	}
+	c, err := s.app.HandOver(v.ctx, v.who, c.ID, to)
+	if to.IsZero() {
+		return v.T("trail.put_back"), err
+	}
+	return v.T("trail.handed_over", "Name", c.OwnerName), err
+}
+
+func (s *server) markAtDoor(v *visit, c master.Clash) (string, error) {
+	return "", s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, new(v.checked("at_door")), nil) })
+}
+
+// snoozeCase counts from the deadline while that is ahead, so that it never takes time away.
+func (s *server) snoozeCase(v *visit, c master.Clash) (string, error) {
+	from := slices.MaxFunc([]time.Time{v.Now, c.Due}, time.Time.Compare)
+	return s.moveDeadline(v, c, from.Add(time.Duration(v.number("hours"))*time.Hour), "hours")
+}
+
+func (s *server) setCaseDeadline(v *visit, c master.Clash) (string, error) {
+	return s.moveDeadline(v, c, read(v, "due", "rescue.bad_time", func(text string) (time.Time, bool) {
+		t, err := time.ParseInLocation("2006-01-02T15:04", text, v.Zone)
+		return t, err == nil
+	}), "due")
+}
+
+func (s *server) moveDeadline(v *visit, c master.Clash, due time.Time, field string) (string, error) {
+	return v.T("trail.due", "Time", v.Time(due)), s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, nil, &due) }, field)
+}
+
+func (s *server) noteCase(v *visit, c master.Clash) (string, error) {
+	return v.T("rescue.did_note"), s.workCase(v, c, func(w *rescue.Work) error { return w.Note(v.ctx, v.text("note")) }, "note")
+}
+
+func typedCaseGuest(v *visit) master.Guest {
+	return master.Guest{Name: v.text("guest.name"), Phone: v.text("guest.phone"), Party: v.number("guest.party")}
+}
+
+func (s *server) learnFacts(v *visit, c master.Clash) (string, error) {
+	facts := rescue.Facts{
+		Guest: typedCaseGuest(v), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
+	}
+	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error { return w.Learn(v.ctx, pathID[master.Stay](v, "stay"), facts) })
+}
+
+func (s *server) checkCase(v *visit, c master.Clash) (string, error) {
+	_, failures, err := s.app.CheckCase(v.ctx, v.who, c.ID)
+	if err == nil && len(failures) > 0 {
+		err = v.mistake("", v.T("rescue.unread", "Sites", v.listSites(slices.Sorted(maps.Keys(failures)))))
+	}
+	return v.T("rescue.did_check"), err
+}
+
+func (v *visit) listSites(ids []string) string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = v.site(id).Name
+	}
+	return v.List(names)
+}
+
+func (s *server) answerCase(v *visit, c master.Clash) (string, error) {
+	answer := app.Answer{Verdict: reconcile.Verdict(v.text("answer")), Stay: idField[master.Stay](v, "stay")}
+	switch answer.Verdict {
+	case reconcile.IsBlock, reconcile.IsEcho, reconcile.IsGuest:
+	case app.SaidSameGuest:
+		answer = app.Answer{SameGuest: &app.SameGuest{Book: v.checked("book"), Guest: typedCaseGuest(v)}}
+	default:
+		return "", v.mistake("answer", v.T("form.choice"))
+	}
+	if err := v.valid(); err != nil {
+		return "", err
+	}
+	_, err := s.app.AnswerRescue(v.ctx, v.who, c.ID, answer)
+	return "", err
+}
+
+func (s *server) closeCase(v *visit, c master.Clash) (string, error) {
+	ending := rescue.Ending{
+		Outcome: master.Outcome(v.text("outcome")), Stay: idField[master.Stay](v, "stay"), Partial: v.checked("clashing_nights_only"),
+		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency),
+	}
+	revision := v.number("revision")
+	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error {
+		if err := w.Expect(revision); err != nil {
+			return err
+		}
+		return w.End(v.ctx, ending)
+	}, "outcome", "sleeps")
+}
+
+func (s *server) undoCase(v *visit, c master.Clash) (string, error) {
+	_, err := s.app.UndoRescue(v.ctx, v.who, c.ID)
+	return v.T("rescue.did_undo"), err
+}
+
+func (s *server) chargeCase(v *visit, c master.Clash) (string, error) {
+	amount := v.money("amount", v.here.Currency)
+	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error {
+		return w.Charge(v.ctx, rescue.Cost(v.text("kind")), amount, v.text("note"))
+	}, "amount")
+}

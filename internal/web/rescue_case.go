@@ -1,0 +1,234 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
+)
+
+// optionsAtHand is how many options show before the rest are folded away.
+const optionsAtHand = 4
+
+// caseView is the page of one case.
+type caseView struct {
+	app.Dossier
+	app.Standing
+
+	Path     string
+	Open     bool
+	Clock    countdown
+	Step     string
+	RoomName string
+	// HostNumber and HostChat reach the host, for anybody else.
+	HostNumber, HostChat string
+
+	Stays   []caseStay
+	Doubted []choice  // The stays that may be no guest.
+	Mover   *caseStay // Whom the options are for; nil if nobody is advised or chosen.
+	Overlap overlap
+
+	Live, Past           []caseOffer // Open or accepted, and the rest.
+	Full                 bool        // The mover can be given no more offers.
+	Options, MoreOptions []caseOption
+	Rooms                []choice // What can be offered on other terms.
+
+	Colleagues        []choice
+	MayCharge         bool
+	Costs             []choice
+	Total, HostsTotal master.Money
+	Story             story
+}
+
+type caseStay struct {
+	rescue.Party
+
+	Name           string
+	Moves, Advised bool
+	Contact        guestContact
+	Rules          rescue.Wording
+	Presence       string // "yes", "no", or empty if nobody has said.
+}
+
+type caseOffer struct {
+	offerView
+
+	Guest   string
+	Contact guestContact
+}
+
+type caseOption struct {
+	rescue.Option
+
+	Case   *caseView
+	Number string
+	KM     string
+	// Barred says that its host must agree, and that the reader cannot speak for them.
+	Barred bool
+	Best   bool
+}
+
+// Dearer reports whether the room costs more than the guest's own.
+func (o caseOption) Dearer() bool { return o.Difference != nil && *o.Difference > 0 }
+
+// Penalised reports whether the stay's site is known to charge for a cancellation.
+func (s caseStay) Penalised() bool { return s.PenaltyPercent != nil && *s.PenaltyPercent > 0 }
+
+// Acts reports whether the reader can decide anything now.
+func (c *caseView) Acts() bool { return c.Open && c.MayDecide }
+
+// PlatformShare returns what the host does not pay of an amount.
+func (*caseView) PlatformShare(amount, hosts master.Money) master.Money { return amount - hosts }
+
+func (s *server) showCase(v *visit) error {
+	d, err := s.app.Dossier(v.ctx, v.who, pathID[master.Clash](v, "case"))
+	if err != nil {
+		return err
+	}
+	v.here, v.Zone = &d.Property, d.Property.Zone
+	c := &caseView{
+		Dossier: d, Standing: app.StandingOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
+		MayCharge: v.who.Role != auth.Host || d.Plan.HostPercent == 100,
+	}
+	c.addStays(v)
+	c.addOffers(v)
+	c.Overlap = overlapOf(d.Case.Nights, c.Stays)
+	if v.who.Role != auth.Host {
+		c.HostNumber = dialable(d.Property.Phone, v.Zone)
+		c.HostChat = whatsApp(c.HostNumber, v.T("message.host", "Room", c.RoomName, "Home", d.Property.Name, "Nights", v.Nights(d.Case.Nights)))
+	}
+	for _, charge := range d.Ledger {
+		c.Total, c.HostsTotal = c.Total+charge.Amount, c.HostsTotal+charge.HostShare
+	}
+	for _, cost := range rescue.Costs {
+		c.Costs = append(c.Costs, choice{Value: string(cost), Label: v.T("cost." + string(cost))})
+	}
+	if err := cmp.Or(c.addOptions(v), c.addColleagues(v), c.addStory(v)); err != nil {
+		return err
+	}
+	return v.render("rescue", c)
+}
+
+// addStays also settles who moves: whoever the reader has chosen, or else has
+// an offer, or else is advised.
+func (c *caseView) addStays(v *visit) {
+	mover := c.Advice.Stay
+	for _, o := range c.Offers {
+		if o.State == rescue.Open {
+			mover = o.Stay
+		}
+	}
+	if chosen, _ := parseID[master.Stay](v.text("mover")); slices.Contains(c.Case.Stays, chosen) {
+		mover = chosen
+	}
+	c.Stays = make([]caseStay, len(c.Parties))
+	for i, p := range c.Parties {
+		stay := &c.Stays[i]
+		*stay = caseStay{
+			Party: p, Name: cmp.Or(p.Guest.Name, v.T("rescue.unnamed", "Site", v.site(p.Source))), Advised: p.ID == c.Advice.Stay,
+			Contact: v.contactGuest(p, nil), Rules: p.Playbook.In(string(v.Language)),
+		}
+		if p.Guest.Name == "" && p.Source == master.Direct {
+			stay.Name = v.T("rescue.unnamed_direct")
+		}
+		if p.Arrived != nil {
+			stay.Presence = map[bool]string{true: "yes", false: "no"}[*p.Arrived]
+		}
+		if c.Open && p.ID == mover {
+			stay.Moves, c.Mover = true, stay
+		}
+		if p.Kind == master.Unknown {
+			c.Doubted = slices.Insert(c.Doubted, 0, choice{Value: p.ID.String(), Label: v.site(p.Source).Name + ", " + v.Stay(p.Dates)})
+		}
+		if p.Room == c.Case.Room || c.RoomName == "" {
+			c.RoomName = p.Booked.Name
+		}
+	}
+}
+
+// stay returns one of the case's stays. A guest who has left the case has only a name.
+func (c *caseView) stay(v *visit, id master.StayID) caseStay {
+	if i := slices.IndexFunc(c.Stays, func(s caseStay) bool { return s.ID == id }); i >= 0 {
+		return c.Stays[i]
+	}
+	return caseStay{Name: v.T("rescue.another_guest")}
+}
+
+func (c *caseView) addOffers(v *visit) {
+	var open, movers int
+	for _, o := range c.Offers {
+		stay := c.stay(v, o.Stay)
+		shown := caseOffer{offerView: v.offerView(o), Guest: stay.Name}
+		if o.State != rescue.Open && o.State != rescue.Accepted {
+			c.Past = append(c.Past, shown)
+			continue
+		}
+		shown.Contact = v.contactGuest(stay.Party, &o)
+		c.Live = append(c.Live, shown)
+		if o.State == rescue.Open {
+			open++
+			if stay.Moves {
+				movers++
+			}
+		}
+	}
+	c.Step, c.Full = nextStep(c.Case, open), movers >= rescue.MaxOpenOffers
+	if c.Step == "offer" && c.Mover == nil {
+		c.Step = "choose"
+	}
+}
+
+func (c *caseView) addOptions(v *visit) error {
+	if c.Mover == nil {
+		return nil
+	}
+	_, options, err := v.server.app.Options(v.ctx, v.who, c.Case.ID, c.Mover.ID)
+	if err != nil {
+		return err
+	}
+	for i, o := range options {
+		shown := caseOption{Option: o, Case: c, Number: dialable(o.Phone, v.Zone), Best: i == 0 && c.Step == "offer" && !o.AskHost()}
+		if o.DistanceKM != nil {
+			shown.KM = strconv.FormatFloat(max(*o.DistanceKM, 0.1), 'f', 1, 64)
+		}
+		if o.AskHost() {
+			_, err := v.server.app.Property(v.ctx, v.who, o.Room.Property)
+			if shown.Barred = master.CodeOf(err) == master.NotFound; err != nil && !shown.Barred {
+				return err
+			}
+		}
+		if i < optionsAtHand {
+			c.Options = append(c.Options, shown)
+		} else {
+			c.MoreOptions = append(c.MoreOptions, shown)
+		}
+		if !o.SameHouse {
+			c.Rooms = append(c.Rooms, choice{Value: o.Room.ID.String(), Label: o.Room.Name + ", " + o.PropertyName})
+		}
+	}
+	rooms, err := v.server.app.Rooms(v.ctx, v.who, c.Property.ID, master.Page[master.Room]{})
+	for _, room := range rooms {
+		if room.ID != c.Mover.Room {
+			c.Rooms = append(c.Rooms, choice{Value: room.ID.String(), Label: room.Name + ", " + c.Property.Name})
+		}
+	}
+	return err
+}
+
+func (c *caseView) addColleagues(v *visit) error {
+	if !c.Acts() {
+		return nil
+	}
+	people, err := v.server.app.Colleagues(v.ctx, v.who, c.Case.ID)
+	for _, p := range people {
+		if !app.Owns(p.Token(), c.Case) {
+			c.Colleagues = append(c.Colleagues, choice{Value: p.ID.String(), Label: p.Name + " (" + v.T("role."+string(p.Role)) + ")"})
+		}
+	}
+	slices.SortFunc(c.Colleagues, func(a, b choice) int { return cmp.Compare(a.Label, b.Label) })
+	return err
+}

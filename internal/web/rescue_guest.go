@@ -1,0 +1,69 @@
+package web
+
+import (
+	"net/http"
+	"net/url"
+
+	"nightbook/internal/app"
+	"nightbook/internal/locale"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
+)
+
+// guestLanguageField, in a guest's link, opens the page in the language of the message that held it.
+const guestLanguageField = "lang"
+
+type guestView struct {
+	Language   locale.Language
+	Home       master.Property
+	HomeNumber string
+	HostPays   bool
+	Offers     []offerView
+	// Mood ends the keys of the heading: open, accepted, declined, lapsed, gone or expired.
+	Mood string
+}
+
+func (v *visit) speakToGuest() {
+	v.Language = locale.Choose(v.r.Header.Get("Accept-Language"), v.cookie(languageCookie), v.text(guestLanguageField))
+}
+
+func (s *server) showGuestOffers(v *visit) error {
+	v.speakToGuest()
+	g, err := s.app.GuestView(v.ctx, v.r.PathValue("token"))
+	if master.CodeOf(err) == master.NotFound {
+		v.problems = nil
+		return v.renderAs(http.StatusNotFound, "guest", guestView{Mood: "expired"})
+	} else if err != nil {
+		return err
+	}
+	v.Zone = g.Home.Zone
+	view := guestView{Language: v.Language, Home: g.Home, HomeNumber: dialable(g.Home.Phone, v.Zone), HostPays: g.HostPays, Mood: "gone"}
+	switch last := g.Offers[len(g.Offers)-1]; {
+	case last.State == rescue.Open, last.State == rescue.Accepted:
+		view.Mood = string(last.State)
+		for _, o := range g.Offers {
+			view.Offers = append(view.Offers, v.offerView(app.Offer{Offer: o}))
+		}
+	case last.State == rescue.Declined && last.DecidedBy == rescue.Guest:
+		view.Mood = "declined"
+	case last.State == rescue.Lapsed && !last.Deadline.After(v.Now):
+		view.Mood = "lapsed"
+	}
+	return v.render("guest", view)
+}
+
+func (s *server) answerAsGuest(v *visit) error {
+	v.speakToGuest()
+	token, accept := v.r.PathValue("token"), v.text("answer") == "accept"
+	offer := idField[rescue.Offer](v, "offer")
+	if err := v.valid("offer", "answer"); err != nil {
+		return err
+	}
+	_, err := s.app.GuestAnswers(v.ctx, token, offer, accept)
+	if master.CodeOf(err) != "" { // Refusals are worded for those who work the case.
+		return v.mistake("", v.T("guest.refused"))
+	} else if err != nil {
+		return err
+	}
+	return v.redirect(app.GuestPath+url.PathEscape(token)+"?"+guestLanguageField+"="+string(v.Language), "")
+}

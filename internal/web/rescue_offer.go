@@ -1,0 +1,88 @@
+package web
+
+import (
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
+)
+
+type offerView struct {
+	app.Offer
+
+	// Badge is the time left on an open offer, and otherwise what became of it.
+	Badge  countdown
+	Number string // The receiving host's.
+}
+
+func (v *visit) offerView(o app.Offer) offerView {
+	view := offerView{Offer: o, Badge: countdown{Text: v.T("offer." + string(o.State))}}
+	view.Number = dialable(o.Phone, o.Zone)
+	switch o.State { //nolint:exhaustive // The rest are plain.
+	case rescue.Open:
+		view.Badge = v.countdown(o.Deadline)
+	case rescue.Accepted:
+		view.Badge.Tone = "good"
+	}
+	return view
+}
+
+func (s *server) showOffer(v *visit) error {
+	o, err := s.app.Offer(v.ctx, v.who, pathID[rescue.Offer](v, "offer"))
+	if err != nil {
+		return err
+	}
+	if o.Host == o.Property || v.who.Role == auth.Host && v.who.Account != o.HostAccount { // Nothing of theirs is on loan.
+		return v.redirect(casePath(o.Case), "")
+	}
+	v.Zone = o.Zone
+	view := struct {
+		offerView
+
+		Guest       master.Guest // Known once they have accepted.
+		GuestNumber string
+	}{offerView: v.offerView(o)}
+	if o.State == rescue.Accepted {
+		stay, err := s.app.Stay(v.ctx, v.who, o.Hold)
+		if err != nil {
+			return err
+		}
+		view.Guest, view.GuestNumber = stay.Guest, dialable(stay.Guest.Phone, o.Zone)
+	}
+	return v.render("offer", view)
+}
+
+func (s *server) declineOffer(v *visit) error {
+	o, err := s.app.DeclineOffer(v.ctx, v.who, pathID[rescue.Offer](v, "offer"))
+	if err != nil {
+		return err
+	}
+	return v.redirect("/offers/"+o.ID.String(), "")
+}
+
+func (s *server) makeOffer(v *visit, c master.Clash) (string, error) {
+	p := rescue.Proposal{
+		Stay: idField[master.Stay](v, "mover"), Room: master.Room{ID: idField[master.Room](v, "room")},
+		Partial: v.checked("clashing_nights_only"), HostAgreed: v.checked("host_agreed"),
+	}
+	if v.checked("swap.stay") {
+		p.Swap = &rescue.Swap{Stay: idField[master.Stay](v, "swap.stay"), To: idField[master.Room](v, "swap.to")}
+	}
+	if err := v.valid("room"); err != nil {
+		return "", err
+	}
+	o, err := s.app.MakeOffer(v.ctx, v.who, c.ID, p)
+	if len(o.Unchecked) > 0 {
+		return v.T("rescue.did_offer_unchecked", "Sites", v.listSites(o.Unchecked)), err
+	}
+	return v.T("rescue.did_offer"), err
+}
+
+func (s *server) answerForGuest(v *visit, _ master.Clash) (string, error) {
+	answer, notice := s.app.DeclineOffer, v.T("rescue.did_decline")
+	if v.checked("accept") {
+		answer, notice = s.app.AcceptOffer, ""
+	}
+	_, err := answer(v.ctx, v.who, pathID[rescue.Offer](v, "offer"))
+	return notice, err
+}

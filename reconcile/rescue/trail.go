@@ -1,0 +1,62 @@
+package rescue
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// Guest is the actor of what a guest does through their link.
+const Guest = "guest"
+
+// Entry is a line of a case's audit trail.
+type Entry struct {
+	At     time.Time
+	Actor  string
+	Action string
+	Detail string // What somebody wrote, or else About in English.
+	About  About
+}
+
+// About is the values behind an entry, from which it can be told in any language.
+// It holds no free text, and so is never erased.
+type About struct {
+	Stay    master.StayID  `json:"stay,omitzero"`
+	Offer   OfferID        `json:"offer,omitzero"`
+	Nights  night.Set      `json:"nights,omitzero"`
+	Cost    Cost           `json:"cost,omitzero"`
+	Amount  master.Money   `json:"amount,omitzero"`
+	AtDoor  *bool          `json:"at_door,omitzero"`
+	Due     *time.Time     `json:"due,omitzero"`
+	Answer  string         `json:"answer,omitzero"`
+	Outcome master.Outcome `json:"outcome,omitzero"`
+}
+
+// Log adds a line to the case's audit trail, by the agent and at this time.
+func (w *Work) Log(ctx context.Context, e Entry) error {
+	_, err := w.tx.Exec(ctx, `INSERT INTO case_log (id, case_id, property_id, actor, action, detail, about) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
+		master.NewID[Entry](), w.Case.ID, w.Case.Property, w.agent.Name, e.Action, e.Detail, e.About)
+	return err
+}
+
+// Trail returns all that has been done on a case, in order.
+func Trail(ctx context.Context, q master.Querier, id master.ClashID) ([]Entry, error) {
+	rows, _ := q.Query(ctx, `SELECT at, actor, action, detail, about FROM case_log WHERE case_id = $1 ORDER BY at, id`, id)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
+}
+
+// EraseNotes removes the free text of the cases whose nights ended before a time,
+// since it names guests. Who did what, and every amount, remain.
+func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {
+	_, err := tx.Exec(ctx, `
+		WITH old AS (SELECT id FROM clashes WHERE closed_at IS NOT NULL AND upper(nights) < $1::timestamptz),
+			notes AS (UPDATE case_log SET detail = '' WHERE detail <> '' AND case_id IN (SELECT id FROM old)),
+			places AS (UPDATE walks SET place = '' WHERE place <> '' AND case_id IN (SELECT id FROM old)),
+			links AS (DELETE FROM guest_links WHERE case_id IN (SELECT id FROM old))
+		UPDATE ledger SET note = '' WHERE note <> '' AND case_id IN (SELECT id FROM old)`, before)
+	return err
+}
