@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"hash/crc32"
 	"html/template"
 	"net/http"
 	"reflect"
@@ -34,7 +35,8 @@ func (f *field) Has(c choice) bool { return slices.Contains(f.Values, c.Value) }
 type drawing struct {
 	*visit
 
-	fields int
+	form   string          // The path of the form being drawn.
+	ids    map[string]bool // Those of the fields so far.
 	resent bool            // The form being drawn is the one that was refused.
 	placed map[string]bool // The fields whose problems have been shown beside them.
 }
@@ -42,7 +44,7 @@ type drawing struct {
 // action begins a form, and returns its path.
 func (d *drawing) action(parts ...any) string {
 	path := joined(parts...)
-	d.resent = d.posted(path)
+	d.form, d.resent = path, d.posted(path)
 	return path
 }
 
@@ -61,8 +63,7 @@ func joined(parts ...any) (path string) {
 // field describes a control that starts with the value, unless it is being drawn
 // again with what was typed. A zero value shows as empty.
 func (d *drawing) field(name, label string, value any) *field {
-	d.fields++
-	f := &field{ID: "f" + strconv.Itoa(d.fields), Name: name, Label: label, Type: "text", Values: texts(reflect.ValueOf(value))}
+	f := &field{ID: d.fieldID(name), Name: name, Label: label, Type: "text", Values: texts(reflect.ValueOf(value))}
 	if d.resent {
 		f.Values = d.typed[name]
 		for _, p := range d.problems {
@@ -76,6 +77,16 @@ func (d *drawing) field(name, label string, value any) *field {
 		f.Value = f.Values[0]
 	}
 	return f
+}
+
+// fieldID depends on no other form, so that a live page keeps what is being typed while forms come and go.
+func (d *drawing) fieldID(name string) string {
+	id := "f" + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(d.form+" "+name))), 36)
+	for d.ids[id] {
+		id += "-"
+	}
+	d.ids[id] = true
+	return id
 }
 
 func texts(value reflect.Value) (all []string) {

@@ -46,7 +46,7 @@ func (v *visit) renderAs(status int, name string, data any) error {
 	if err != nil {
 		return err
 	}
-	d, f := &drawing{visit: v, placed: map[string]bool{}}, &frame{Once: cmp.Or(v.r.Header.Get(liveHeader), rand.Text())}
+	d, f := &drawing{visit: v, ids: map[string]bool{}, placed: map[string]bool{}}, &frame{Once: cmp.Or(v.r.Header.Get(liveHeader), rand.Text())}
 	t.Funcs(d.funcs(f))
 	// The content goes first, since it names the page and places its forms' problems.
 	var content, page bytes.Buffer

@@ -77,6 +77,6 @@ func (v *visit) guestMessage(language locale.Language, p rescue.Party, o *app.Of
 	if o == nil {
 		return hello + " " + to.T("message.talk", "Home", v.here.Name, "Dates", to.Stay(p.Dates))
 	}
-	return hello + " " + to.T("message.offer_"+string(o.State), "Home", v.here.Name, "Place", o.Place(), "Dates", to.Stay(o.Dates),
+	return hello + " " + to.T("message."+string(o.State), "Home", v.here.Name, "Place", o.Place(), "Dates", to.Stay(o.Dates),
 		"Time", to.Time(o.Deadline)) + "\n" + o.GuestURL + "?" + guestLanguageField + "=" + string(language)
 }
