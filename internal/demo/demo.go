@@ -98,7 +98,8 @@ func (o Options) settings(publicURL, databaseURL string) settings.Settings {
 	s := settings.Defaults()
 	s.PublicURL, s.DatabaseURL, s.DataDir = publicURL, databaseURL, ""
 	s.SecretKey, s.AdminToken = secret.NewKey(), cmp.Or(o.AdminToken, secret.NewToken())
-	s.PollEvery, s.ReleaseAfter, s.MassReleaseAfter, s.HostRate = Beat, time.Second, time.Second, 0
+	s.PollEvery, s.ReleaseAfter, s.MassReleaseAfter, s.EchoGrace = Beat, time.Second, time.Second, 3*Beat
+	s.HostRate = 0            // All the sites share one host.
 	s.HoldFor = 2 * time.Hour // So that the sample hold outlasts a visit.
 	s.ChannexURL = "https://channex.invalid"
 	for _, adjust := range o.Adjust {

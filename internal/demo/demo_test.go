@@ -137,7 +137,7 @@ func (v visit) signsIn() {
 		}
 	}
 	v.browser.Open("/demo/as/seller").WantStatus(http.StatusNotFound)
-	v.browser.Open("/demo").Press("हिन्दी").Want("नकली साइटें").Press("English")
+	v.browser.Open("/demo").Press("हिन्दी").Want("काल्पनिक साइटें").Press("English")
 }
 
 func (v visit) sellsAndCancels() {
