@@ -1,3 +1,5 @@
+//go:build !race
+
 package main
 
 import (
@@ -13,6 +15,7 @@ import (
 	"nightbook/internal/api/apitest"
 )
 
+// Filling a demo is slow under the race detector, which sees that in package demo.
 func TestTheDemoLeavesRealDataAloneAndNothingBehind(t *testing.T) {
 	const token = "the-operators-token"
 	home, temporary := t.TempDir(), t.TempDir()
