@@ -49,18 +49,45 @@ func (s *Service) Reach(ctx context.Context, key, id string) (Account, error) {
 	if err != nil {
 		return Account{}, refusalOf(err)
 	}
-	var choices []string
+	var choices remotes
 	for _, p := range all {
 		if p.ID == id || id == "" && len(all) == 1 {
 			p.Attributes.Title = clean(p.Attributes.Title)
 			p.Attributes.Settings.StateLength = cmp.Or(p.Attributes.Settings.StateLength, defaultStateLength)
 			return Account{key, p.ID, p.Attributes}, nil
 		}
-		choices = append(choices, fmt.Sprintf("%s (%s)", p.ID, clean(p.Attributes.Title)))
+		choices = append(choices, Remote{p.ID, clean(p.Attributes.Title)})
 	}
+	if len(all) == 0 {
+		return Account{}, master.BadField("api_key", "has no property at Channex; add one there first")
+	}
+	return Account{}, master.BadField("channex_property", "must be one of the key's %d properties: %s", len(all), choices)
+}
+
+// Remote is one of a key's properties.
+type Remote struct{ ID, Title string }
+
+type remotes []Remote
+
+func (all remotes) String() string {
 	const shown = 20
-	return Account{}, master.BadField("channex_property", "must be one of the key's %d properties: %s",
-		len(all), strings.Join(choices[:min(len(choices), shown)], ", "))
+	var names []string
+	for _, r := range all[:min(len(all), shown)] {
+		names = append(names, fmt.Sprintf("%s (%s)", r.ID, r.Title))
+	}
+	return strings.Join(names, ", ")
+}
+
+// Choices returns the key's properties, if err is [Service.Reach] asking for one of them.
+func Choices(err error) []Remote {
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
+		for _, arg := range refusal.Args {
+			if all, ok := arg.(remotes); ok {
+				return all
+			}
+		}
+	}
+	return nil
 }
 
 // refusalOf words an error for a person who is waiting on Channex.

@@ -36,6 +36,12 @@ type Preview struct {
 	Warnings []string
 }
 
+// Foreign reports whether the feed was recognised as another site's than the one named.
+func (p Preview) Foreign(sites *ical.Sites, site string) bool {
+	_, known := sites.Get(site)
+	return known && site != "other" && p.Site != site
+}
+
 // PreviewClash is a clash that connecting would open.
 type PreviewClash struct {
 	Nights    night.Set
@@ -58,7 +64,8 @@ func (s *Service) Preview(ctx context.Context, t Trial) (Preview, error) {
 	for _, w := range feed.Warnings {
 		p.Warnings = append(p.Warnings, w.String())
 	}
-	if said, known := s.Sites.Get(t.Site); known && t.Site != "other" && feed.Site != t.Site {
+	if p.Foreign(s.Sites, t.Site) {
+		said, _ := s.Sites.Get(t.Site)
 		found, _ := s.Sites.Get(feed.Site)
 		p.Warnings = append(p.Warnings, fmt.Sprintf("this looks like a calendar from %s, not from %s", found.Name, said.Name))
 	}
@@ -96,15 +103,25 @@ func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ica
 	}
 	body, err := Download(ctx, s.Client, link)
 	if err != nil {
-		return ical.Feed{}, master.BadField(linkField, "cannot be read: %s", err)
+		return ical.Feed{}, unreadable(err)
 	}
 	feed, err := ical.Read(body, ical.Options{
 		Zone: property.Zone, Window: window(property.Today(now)), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
 	})
 	if err != nil {
-		return ical.Feed{}, master.BadField(linkField, "cannot be read: %s", err)
+		return ical.Feed{}, unreadable(err)
 	}
 	return feed, nil
+}
+
+func unreadable(cause error) *master.Error {
+	return master.BadField(linkField, "cannot be read: %s", cause)
+}
+
+// Unreadable reports whether a preview was refused only because the link did not
+// answer with a calendar. Such a link can be connected all the same.
+func Unreadable(refusal *master.Error) bool {
+	return refusal != nil && refusal.Format == unreadable(nil).Format
 }
 
 func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room, feed ical.Feed, p *Preview) error {

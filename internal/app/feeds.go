@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -77,4 +78,34 @@ func (a *App) Evidence(ctx context.Context, who auth.Token, id master.SellerID) 
 		return nil, err
 	}
 	return func(w io.Writer) error { return feed.WriteEvidence(ctx, a.pool, id, w) }, nil
+}
+
+// Copies lists a room's closures that only repeat its other stays, on the sites
+// that have fetched our feed and so no longer need them.
+func (a *App) Copies(ctx context.Context, who auth.Token, id master.RoomID) ([]feed.Copy, error) {
+	room, err := a.room(ctx, who, mayWork, id)
+	if err != nil || room.Units > 1 { // There, stays overlap as a matter of course.
+		return nil, err
+	}
+	property, err := master.GetProperty(ctx, a.db(ctx), room.Property)
+	if err != nil {
+		return nil, err
+	}
+	now, err := a.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	scope, today := master.Scope{Property: room.Property}, property.Today(now)
+	stays, err := master.Stays(ctx, a.db(ctx), master.StayFilter{
+		Scope: scope, Room: id, States: []master.State{master.Confirmed}, Dates: night.Range{From: today, To: property.Open.To}, Merged: true,
+	}, master.Page[master.Stay]{})
+	if err != nil {
+		return nil, err
+	}
+	connections, err := a.Connections(ctx, who, channels.Filter{Scope: scope, Room: id}, master.Page[master.Seller]{})
+	return slices.DeleteFunc(feed.Copies(stays, today), func(found feed.Copy) bool {
+		return !slices.ContainsFunc(connections, func(c Connection) bool {
+			return c.ID == found.Seller && c.Kind == feed.Kind && c.Feed.LastFetched != nil
+		})
+	}), err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/ical"
 	"nightbook/master"
 )
 
@@ -14,6 +15,14 @@ const (
 	leastSilence   = 6 * time.Hour
 	unknownSilence = 24 * time.Hour // Also how long a site has to begin.
 )
+
+// Silence is how long a site may go without fetching our feed before it is taken to have stopped.
+func Silence(site ical.Site) time.Duration {
+	if site.ReadsEvery == 0 {
+		return unknownSilence
+	}
+	return max(3*site.ReadsEvery, leastSilence)
+}
 
 // feedChanges lists the alerts to raise and to clear. An alert's subject is when
 // its trouble began, so one that was dismissed stays closed until the next time.
@@ -50,9 +59,7 @@ func (s *Service) watchFeeds(ctx context.Context) error {
 	var sites []string
 	var silences []time.Duration
 	for _, site := range s.Sites.All() {
-		if site.ReadsEvery > 0 {
-			sites, silences = append(sites, site.ID), append(silences, max(3*site.ReadsEvery, leastSilence))
-		}
+		sites, silences = append(sites, site.ID), append(silences, Silence(site))
 	}
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		changes, err := query[feedChange](ctx, tx, feedChanges, failingFor, unknownSilence, sites, silences)

@@ -104,6 +104,8 @@ func (v *visit) site(id string) site {
 		s.Name = v.T("site.another")
 	case known:
 		s.Name = profile.Name
+	case id != "":
+		s.Name = strings.ToUpper(id[:1]) + id[1:]
 	}
 	if slices.Contains(colouredSites, id) {
 		s.Class = "site-" + id

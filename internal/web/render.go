@@ -83,6 +83,7 @@ func (d *drawing) funcs(f *frame) template.FuncMap {
 
 		"icon": icon, "static": staticURL, "join": joined, "pair": func(a, b any) [2]any { return [2]any{a, b} },
 		"site":      func(id string) site { return d.site(id) },
+		"linkState": func(c app.Connection) linkState { return d.linkState(c) }, "cause": p.Cause,
 		"house":     func() (house, error) { return d.house(f.Section) },
 		"mayManage": func() bool { return app.MayManage(d.who) },
 		"role":      func() string { return string(d.who.Role) },

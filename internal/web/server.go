@@ -40,6 +40,7 @@ func New(a *app.App, opts Options) http.Handler {
 	r := routes{server: s, mux: mux}
 	s.demoRoutes(r)
 	s.frameRoutes(r)
+	s.connectionRoutes(r)
 	s.rescueRoutes(r)
 	s.loginRoutes(r)
 	s.linkRoutes(r)

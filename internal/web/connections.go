@@ -1,0 +1,141 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/internal/app"
+	"nightbook/internal/outbound"
+	"nightbook/master"
+)
+
+func (s *server) connectionRoutes(r routes) {
+	r.get("/properties/{property}/connections", s.connectionGrid)
+	s.connectRoutes(r)
+	s.oneConnectionRoutes(r)
+	s.partnerRoutes(r)
+	s.channexRoutes(r)
+	s.subscriptionRoutes(r)
+	s.destinationRoutes(r)
+}
+
+func connectionPath(id master.SellerID) string { return "/connections/" + id.String() }
+
+// gridView is a property's rooms against its sites.
+type gridView struct {
+	Property    master.Property
+	Sites       []string
+	Rows        []gridRow
+	Pushers     []app.Connection // Partners and Channex, which serve the whole property.
+	HasChannex  bool
+	Unreachable string
+}
+
+type gridRow struct {
+	Room  master.Room
+	Cells []gridCell
+}
+
+type gridCell struct {
+	Site        string
+	Connections []app.Connection
+	Hub         string // The path of the hub that carries the room to the site, if one does.
+}
+
+func (s *server) connectionGrid(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	rooms, err := s.app.Rooms(v.ctx, v.who, p.ID, master.Page[master.Room]{})
+	if err != nil {
+		return err
+	}
+	all, err := v.connections(channels.Filter{})
+	if err != nil {
+		return err
+	}
+	view := gridView{Property: p, Unreachable: s.unreachable()}
+	byRoom := map[master.RoomID][]app.Connection{}
+	for _, c := range all {
+		if c.Room.IsZero() {
+			view.Pushers, view.HasChannex = append(view.Pushers, c), view.HasChannex || c.Kind == channex.Kind
+		}
+		byRoom[c.Room] = append(byRoom[c.Room], c)
+	}
+	view.Sites = sitesOf(all)
+	for _, room := range rooms {
+		row := gridRow{Room: room}
+		for _, site := range view.Sites {
+			cell := gridCell{Site: site}
+			for _, c := range slices.Concat(byRoom[room.ID], view.Pushers) {
+				if c.Feed != nil && c.Site == site {
+					cell.Connections = append(cell.Connections, c)
+				} else if c.Channex != nil && c.Channex.Carries(site, room.ID) {
+					cell.Hub = connectionPath(c.ID)
+				}
+			}
+			row.Cells = append(row.Cells, cell)
+		}
+		view.Rows = append(view.Rows, row)
+	}
+	return v.render("connections", view)
+}
+
+// connections lists those of the page's property.
+func (v *visit) connections(f channels.Filter) ([]app.Connection, error) {
+	f.Property = v.here.ID
+	return v.server.app.Connections(v.ctx, v.who, f, master.Page[master.Seller]{})
+}
+
+// sitesOf returns the sites that rooms are connected to, in the order in which they first were.
+func sitesOf(connections []app.Connection) (sites []string) {
+	for _, c := range connections {
+		if c.Feed != nil {
+			sites = appendMissing(sites, c.Site)
+		} else if c.Channex != nil {
+			sites = appendMissing(sites, c.Channex.Sites...)
+		}
+	}
+	return sites
+}
+
+func appendMissing(sites []string, more ...string) []string {
+	for _, site := range more {
+		if !slices.Contains(sites, site) {
+			sites = append(sites, site)
+		}
+	}
+	return sites
+}
+
+// unreachable returns our public address if no site could reach it.
+func (s *server) unreachable() string {
+	if outbound.LooksPublic(s.PublicURL) {
+		return ""
+	}
+	return s.PublicURL
+}
+
+// siteID makes a site's id from its name, or returns the fallback if it has no Latin letters.
+func siteID(name, fallback string) string {
+	id := strings.Join(strings.FieldsFunc(strings.ToLower(name), func(r rune) bool {
+		return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '.'
+	}), "-")
+	if channels.CheckSite(id) != nil {
+		return fallback
+	}
+	return id
+}
+
+// managing keeps a page that is only a form from those who could not send it.
+func managing(h handler) handler {
+	return func(v *visit) error {
+		if !app.MayManage(v.who) {
+			return &master.Error{Code: master.Forbidden}
+		}
+		return h(v)
+	}
+}
