@@ -111,9 +111,9 @@ func appendMissing(sites []string, more ...string) []string {
 	return sites
 }
 
-// unreachable returns our public address if no site could reach it.
+// unreachable returns our public address if no site could reach it. The demo's sites are on this machine.
 func (s *server) unreachable() string {
-	if outbound.LooksPublic(s.PublicURL) {
+	if s.Demo != nil || outbound.LooksPublic(s.PublicURL) {
 		return ""
 	}
 	return s.PublicURL
