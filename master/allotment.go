@@ -19,6 +19,9 @@ type Lot struct {
 	// identical units. Sellers that are pushed counts share them; the others are
 	// closed once no more than these remain.
 	LastUnits int
+	// OneEach are sellers whose listing closes with its first sale. LastUnits has a
+	// unit for each, which is no longer kept back on nights that it has sold.
+	OneEach []SellerID
 }
 
 // Allotment is a lot in force. It covers the room's beds, so it closes linked
@@ -45,13 +48,13 @@ func (a Allotment) Admits(seller SellerID, n night.Night) bool {
 }
 
 const allotmentColumns = `a.id, a.property_id, a.room_id, a.seller_id, a.source, a.nights::text, a.waiting::text, a.last_units,
-	a.festival_id, a.version, a.created_at, a.opened_at, a.forced`
+	a.one_each, a.festival_id, a.version, a.created_at, a.opened_at, a.forced`
 
 const selectAllotments = `SELECT ` + allotmentColumns + ` FROM allotments a WHERE a.property_id = $1 `
 
 func (a *Allotment) fields() []any {
 	return []any{&a.ID, &a.Property, &a.Room, &a.Seller.ID, &a.Seller.Site, &a.Nights, &a.Waiting, &a.LastUnits,
-		&a.Festival, &a.Version, &a.Created, &a.Opened, &a.Forced}
+		&a.OneEach, &a.Festival, &a.Version, &a.Created, &a.Opened, &a.Forced}
 }
 
 func scanAllotment(row pgx.Row) (Allotment, error) {
@@ -87,7 +90,10 @@ const fromAllotmentStates = `
 	FROM allotments a JOIN properties p ON p.id = a.property_id AND upper(a.nights) > p.horizon - $3::int
 	CROSS JOIN LATERAL (
 		SELECT coalesce(range_agg(daterange(night, night + 1)), '{}') AS unsold,
-			a.waiting * coalesce(range_agg(daterange(night, night + 1)) FILTER (WHERE a.last_units = 0 OR units <= a.last_units), '{}') AS pending
+			a.waiting * coalesce(range_agg(daterange(night, night + 1)) FILTER (WHERE a.last_units = 0 OR units <= a.last_units - (
+				SELECT count(DISTINCT seller_id) FROM stays s
+				WHERE s.room_id = a.room_id AND s.state = 'confirmed' AND s.seller_id = ANY(a.one_each) AND upper(s.nights) > night AND night <@ s.nights)
+			), '{}') AS pending
 		FROM unsold_nights WHERE room_id = a.room_id AND night >= greatest(lower(a.nights), p.horizon - $3::int)
 			AND night < upper(a.nights) AND night <@ a.nights AND units > 0) state
 	WHERE ` + inScope
@@ -136,6 +142,17 @@ func (s *sheet) allotmentsOn(room RoomID, n night.Night) []Allotment {
 	return found
 }
 
+// lastUnits returns how many units are the last few on one night.
+func (s *sheet) lastUnits(a Allotment, n night.Night) int {
+	last := a.LastUnits
+	for _, seller := range a.OneEach {
+		if slices.ContainsFunc(s.stays, func(stay Stay) bool { return stay.Seller == seller && stay.Room == a.Room && stay.Nights.Contains(n) }) {
+			last--
+		}
+	}
+	return last
+}
+
 // withhold adds to total the units that allotments keep from a seller that is
 // told counts, or from a direct guest if seller is zero.
 func (s *sheet) withhold(total map[place]demand, seller SellerID) {
@@ -147,7 +164,7 @@ func (s *sheet) withhold(total map[place]demand, seller SellerID) {
 			for _, part := range s.rooms[a.Room].parts {
 				d, units := total[place{part, n}], s.cells[place{part, n}].units
 				if a.LastUnits > 0 {
-					units = min(units, a.LastUnits)
+					units = min(units, s.lastUnits(a, n))
 				}
 				d.allotted = max(d.allotted, units)
 				total[place{part, n}] = d
@@ -164,7 +181,7 @@ func (s *sheet) shutOut(seller SellerID, room RoomID, n night.Night, total map[p
 			return !a.Admits(seller, n)
 		}
 		at := place{a.Room, n}
-		return room != a.Room || !a.Waiting.Contains(n) || s.cells[at].units-total[at].taken() <= a.LastUnits
+		return room != a.Room || !a.Waiting.Contains(n) || s.cells[at].units-total[at].taken() <= s.lastUnits(a, n)
 	})
 }
 

@@ -47,10 +47,10 @@ func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error 
 	e.carve(lot.Room, lot.Nights)
 	e.queue(`
 		INSERT INTO allotments (id, property_id, room_id, seller_id, source, nights, waiting, last_units, festival_id, version,
-			created_at, opened_at, forced)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)`,
+			created_at, opened_at, forced, one_each)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, coalesce($14::uuid[], '{}'))`,
 		a.ID, a.Property, a.Room, a.Seller.ID, a.Seller.Site, a.Nights, a.Waiting, a.LastUnits, a.Festival, a.Version,
-		a.Created, a.Opened, a.Forced)
+		a.Created, a.Opened, a.Forced, a.OneEach)
 	detail := "to " + lot.Seller.Site
 	if lot.LastUnits > 0 {
 		detail = fmt.Sprintf("the last %d units", lot.LastUnits)
@@ -155,7 +155,7 @@ func (e *Editor) Overridden(ctx context.Context, stay Stay) ([]Allotment, error)
 	return slices.DeleteFunc(s.allotments, func(a Allotment) bool {
 		for n := range a.Nights.Intersect(s.nights).All() {
 			c := s.cells[place{a.Room, n}]
-			plentyLeft := a.LastUnits > 0 && c.units-c.booked-c.held-c.blocked >= a.LastUnits
+			plentyLeft := a.LastUnits > 0 && c.units-c.booked-c.held-c.blocked >= s.lastUnits(a, n)
 			if s.rooms.share(a.Room, stay.Room) && !a.Admits(SellerID{}, n) && !plentyLeft {
 				return false
 			}

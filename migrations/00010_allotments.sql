@@ -23,6 +23,7 @@ CREATE TABLE allotments (
     nights      datemultirange NOT NULL,
     waiting     datemultirange NOT NULL, -- Closed to that seller too, until the others have stopped.
     last_units  integer NOT NULL CHECK (last_units >= 0),
+    one_each    uuid[] NOT NULL, -- Sellers whose sale of a night takes one off last_units.
     festival_id uuid REFERENCES festivals,
     version     bigint NOT NULL, -- The property's, when it was made.
     created_at  timestamptz NOT NULL,

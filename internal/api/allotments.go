@@ -79,7 +79,7 @@ func (s *server) allotmentWords(a master.Allotment, room string, n night.Night) 
 	seller := "allotted to " + s.siteName(a.Seller.Site)
 	switch {
 	case a.LastUnits > 0 && a.Waiting.Contains(n):
-		return fmt.Sprintf("The last %d units of %s are kept back until the slow sites have stopped selling it.", a.LastUnits, room)
+		return fmt.Sprintf("The last units of %s are kept back until the slow sites have stopped selling it.", room)
 	case a.LastUnits > 0:
 		return fmt.Sprintf("The last units of %s are closed to slow sites.", room)
 	case a.Seller.ID.IsZero():

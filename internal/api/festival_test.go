@@ -61,6 +61,9 @@ func TestAFestivalKeepsTheLastUnitsFromSlowSites(t *testing.T) {
 	airbnb.WantFeed()
 	d.WantFree(room, 10, "335") // Each site can still sell one.
 
+	booking.Sell(closed(11, 12))
+	d.WantFree(room, 10, "33") // Now only Airbnb can, on that night.
+
 	group := d.Create("/v1/bookings", dates(10, 11, body{"room": room, "units": 3})).ID()
 	airbnb.Show(reserved(10, 11, "HM1"))
 	airbnb.WantFeed(10, 11)
@@ -68,7 +71,7 @@ func TestAFestivalKeepsTheLastUnitsFromSlowSites(t *testing.T) {
 	d.WantFree(room, 10, "03")
 	d.Wait(echoGrace)
 	airbnb.Sync()
-	booking.Sell(closed(10, 11))
+	booking.Sell(closed(10, 12))
 	d.WantFree(room, 10, "13")
 	d.PushDue()
 	if got := partner.Holds(room, 10).Available; got != 1 {

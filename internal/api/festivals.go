@@ -17,7 +17,7 @@ type FestivalTerms struct {
 	From      date     `json:"from"`
 	To        date     `json:"to" doc:"Not itself included."`
 	LeaveOut  []string `json:"leave_out,omitempty" doc:"Sites that get no room of their own; direct may be one."`
-	LastUnits int      `json:"last_units,omitempty" doc:"How many identical units are kept from slow sites. By default, one for each such site; fewer can be sold twice."`
+	LastUnits int      `json:"last_units,omitempty" doc:"How many identical units are kept from slow sites. By default, one for each that has not sold the night; fewer can be sold twice."`
 	Fixed     bool     `json:"fixed,omitempty" doc:"Never move unsold nights to another seller."`
 }
 

@@ -116,7 +116,11 @@ func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property
 			}
 		}
 		r.Outlets = append(r.Outlets, festival.Outlet{Seller: master.Seller{Site: master.Direct}})
-		r.SlowRoutes = len(slices.DeleteFunc(routes.Reaching(room.ID), func(route channels.Route) bool { return !route.Slow }))
+		for _, route := range routes.Reaching(room.ID) {
+			if route.Slow {
+				r.Slow = append(r.Slow, route.ID)
+			}
+		}
 		house.Rooms = append(house.Rooms, r)
 	}
 	allotments, err := master.Allotments(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: p.ID}, Dates: d.Dates}, master.Page[master.Allotment]{})

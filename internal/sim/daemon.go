@@ -47,7 +47,24 @@ type moment struct {
 	today   night.Night
 }
 
-func (r *run) moment() moment { return moment{r.daemon.version, r.today()} }
+func (r *run) moment(ctx context.Context, rm *room) (moment, error) {
+	if !r.inTown {
+		return moment{r.daemon.version, r.today()}, nil
+	}
+	// A town has too many feeds to compose them all for a change in another room,
+	// or for a new day, which leaves the festival's nights as they were.
+	if rm.stampedAt == r.daemon.version {
+		return moment{version: rm.stamp}, nil
+	}
+	var parts []master.RoomID
+	for _, part := range rm.parts {
+		parts = append(parts, part.id)
+	}
+	rm.stampedAt = r.daemon.version
+	err := r.daemon.db.Pool.QueryRow(ctx, `SELECT max(version) FROM nights WHERE room_id = ANY($1) AND night >= $2 AND night < $3`,
+		parts, festivalNights.From, festivalNights.To).Scan(&rm.stamp)
+	return moment{version: rm.stamp}, err
+}
 
 // wake sets the daemon's clock. Call it before calling the daemon.
 func (r *run) wake(ctx context.Context) error {

@@ -12,23 +12,27 @@ import (
 // longestCheckout is longer than a hold, so that some guests pay after it lapses.
 const longestCheckout = 15 * time.Minute
 
-// shop has a direct guest choose among the nights on offer. nightbook reads the
-// room's sites side by side before a claim; they are read here first, one at a
-// time, so that the order comes from the seed.
+// shop has a direct guest choose among the nights on offer.
 func (r *run) shop(ctx context.Context) (rm *room, claim master.Claim, err error) {
 	rm = pick(r, r.rooms...)
 	dates, ok := r.wish(func(dates night.Range) bool { return r.audit.onSale[rm].Covers(dates) })
 	if !ok {
 		return nil, claim, nil
 	}
+	return rm, master.Claim{Room: rm.id, Dates: dates, Units: 1, Guest: master.Guest{Name: "Guest"}}, r.lookAtSites(ctx, rm)
+}
+
+// lookAtSites does beforehand what nightbook does side by side before a claim, one
+// site at a time, so that the order comes from the seed.
+func (r *run) lookAtSites(ctx context.Context, rm *room) error {
 	for _, i := range r.rand.Perm(len(r.listings)) {
 		if l := r.listings[i]; l.room.sharesBeds(rm) {
 			if err := r.poll(ctx, l); err != nil {
-				return nil, claim, err
+				return err
 			}
 		}
 	}
-	return rm, master.Claim{Room: rm.id, Dates: dates, Units: 1, Guest: master.Guest{Name: "Guest"}}, r.wake(ctx)
+	return r.wake(ctx)
 }
 
 func (r *run) book(ctx context.Context) error {

@@ -23,6 +23,7 @@ type format struct {
 var (
 	airbnb  = format{id: "airbnb", prodID: "-//Airbnb Inc//Hosting Calendar 1.0//EN", guestSummary: "Reserved", otherSummary: "Airbnb (Not available)", codes: true}
 	booking = format{id: "booking", prodID: "-//admin.booking.com//EN", otherSummary: "CLOSED - Not available"}
+	agoda   = format{id: "agoda", prodID: "-//ycs.agoda.com//EN", otherSummary: "BOOKED"}
 	vrbo    = format{id: "vrbo", prodID: "-//HomeAway.com, Inc.//EN", guestSummary: "Reserved - Guest", otherSummary: "Blocked"}
 	lodgify = format{id: "lodgify", prodID: "-//sim//EN", guestSummary: "G***t", otherSummary: "Closed Period", churns: true}
 )

@@ -13,6 +13,8 @@ type room struct {
 	units int
 	parts []*room // The rooms whose beds it takes: itself, unless it is the cottage.
 	id    master.RoomID
+	// stamp is the version that last changed its festival nights, as of version stampedAt.
+	stamp, stampedAt int64
 }
 
 func newRoom(name string, units int) *room {

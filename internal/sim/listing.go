@@ -66,13 +66,14 @@ func (r *run) readLeftover(l *listing) { l.fromLeftover = l.leftover.pageAt(r.no
 
 // readUs has a site import our feed, unless nothing can have changed it.
 func (r *run) readUs(ctx context.Context, l *listing) error {
-	if l.fetched == r.moment() {
-		return nil
+	now, err := r.moment(ctx, l.room)
+	if err != nil || l.fetched == now {
+		return err
 	}
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	l.fetched = r.moment()
+	l.fetched = now
 	reply := httptest.NewRecorder()
 	r.daemon.FeedHandler().ServeHTTP(reply, httptest.NewRequestWithContext(ctx, http.MethodGet, l.feedURL, http.NoBody))
 	if reply.Code != http.StatusOK {

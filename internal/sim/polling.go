@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -24,6 +25,7 @@ type pollSchedule struct {
 	routine  time.Time
 	early    time.Time // Zero unless the daemon has asked for one.
 	failing  bool
+	brisk    bool // The daemon wants extra polls.
 	justRead bool
 	imported bool  // The site has imported something new since the last poll.
 	history  int64 // The length of the calendar's history at the last poll.
@@ -36,14 +38,17 @@ func (p pollSchedule) next() time.Time {
 	return p.routine
 }
 
-func (r *run) jittered(intervals int) time.Time {
+func (r *run) jittered(p *pollSchedule, intervals int) time.Time {
 	wait := time.Duration(intervals) * defaults().PollEvery
+	if r.inTown && p.brisk && !p.failing {
+		wait = time.Minute
+	}
 	return r.now.Add(wait - r.upTo(wait/10))
 }
 
 func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
 	if r.idle(l) {
-		l.polls.routine = r.jittered(1)
+		l.polls.routine = r.jittered(&l.polls, 1)
 		return nil
 	}
 	return r.poll(ctx, l)
@@ -78,20 +83,20 @@ func (r *run) poll(ctx context.Context, l *listing) error {
 // readSchedule picks up the polls that the daemon wants, and the calendar's version.
 func (r *run) readSchedule(ctx context.Context) error {
 	rows, _ := r.daemon.db.Pool.Query(ctx, `
-		SELECT c.id, c.poll_at, c.failures > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1)
+		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1)
 		FROM connections c JOIN properties p ON p.id = c.property_id WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
 	var id master.SellerID
 	var due time.Time
-	var failing bool
-	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &r.daemon.version, &r.daemon.history}, func() error {
+	var failing, brisk bool
+	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &brisk, &r.daemon.version, &r.daemon.history}, func() error {
 		p := &r.listingOf(id).polls
 		intervals := float64(due.Sub(r.now)) / float64(nominalInterval)
-		if p.justRead {
-			p.routine = r.jittered(max(1, int(math.Ceil(intervals))))
+		if p.failing, p.brisk = failing, brisk; p.justRead {
+			p.routine = r.jittered(p, max(1, int(math.Ceil(intervals))))
 		}
-		p.early, p.failing, p.justRead = time.Time{}, failing, false
+		p.early, p.justRead = time.Time{}, false
 		if intervals < 0.5 {
-			p.early = due.In(r.zone)
+			p.early = slices.MaxFunc([]time.Time{due.In(r.zone), r.now}, time.Time.Compare)
 		}
 		return nil
 	})

@@ -36,6 +36,7 @@ type run struct {
 	agenda []event // Soonest first.
 	trace  io.Writer
 	tally  Tally
+	inTown bool // It is one house of a [Rush].
 
 	rooms    []*room
 	listings []*listing
@@ -83,9 +84,19 @@ func (r *run) play(ctx context.Context, db *scratch.Database) error {
 	return r.auditSettled(ctx)
 }
 
+// dueListing returns the listing that is polled next.
+func (r *run) dueListing() *listing {
+	return slices.MinFunc(r.listings, func(a, b *listing) int { return a.polls.next().Compare(b.polls.next()) })
+}
+
+// next returns when the next step is.
+func (r *run) next() time.Time {
+	return slices.MinFunc([]time.Time{r.agenda[0].at, r.dueListing().polls.next()}, time.Time.Compare)
+}
+
 // step jumps to the next event or poll, and audits what comes of it.
 func (r *run) step(ctx context.Context) error {
-	l := slices.MinFunc(r.listings, func(a, b *listing) int { return a.polls.next().Compare(b.polls.next()) })
+	l := r.dueListing()
 	var err error
 	if next := r.agenda[0]; next.at.Before(l.polls.next()) {
 		r.now, r.agenda = next.at, r.agenda[1:]

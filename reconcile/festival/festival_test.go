@@ -109,7 +109,7 @@ func TestASlowSiteDoesNotKeepUnitsThatItCannotSell(t *testing.T) {
 	h := newHouse(t)
 	h.add("twin", body{"units": 2}, "airbnb", "booking")
 	h.Create(h.path+"/festivals", body{"from": apitest.Day(9), "to": apitest.Day(12)})
-	h.OK("POST /v1/allotments/"+h.Get(h.path+"/allotments").Items(1)[0].ID()+"/force", nil)
+	h.OK("POST /v1/allotments/"+h.Get(h.path + "/allotments").Items(1)[0].ID()+"/force", nil)
 	h.sites["twin/airbnb"].Sell(apitest.Reserved(9, 10, "HM1"))
 	h.RunJobs()
 	h.Wait(time.Hour)

@@ -48,10 +48,10 @@ type Room struct {
 	master.Room
 
 	Outlets []Outlet // Who could be given it, direct sale included.
-	// SlowRoutes counts the connections to its beds that hear of a sale late.
-	SlowRoutes int
-	Sold       map[string]int      // Nights, by site.
-	Unsold     map[night.Night]int // Units left on the festival's nights.
+	// Slow are the connections to its beds that hear of a sale late.
+	Slow   []master.SellerID
+	Sold   map[string]int      // Nights, by site.
+	Unsold map[night.Night]int // Units left on the festival's nights.
 }
 
 // Outlet is a seller of one room.

@@ -43,7 +43,7 @@ func Spread(h House, f master.Festival) Plan {
 		}
 	}
 	for _, r := range p.byPrecedence() {
-		if r.SlowRoutes == 0 {
+		if len(r.Slow) == 0 {
 			omit(r, p.coming(), NoSlowSite)
 			continue
 		}
@@ -100,13 +100,21 @@ func (p *planner) sellsWhole(r Room) bool {
 		}
 		return nights
 	}
-	listed := func(r Room) bool { return slices.ContainsFunc(r.Outlets, func(o Outlet) bool { return o.Slow }) }
-	whole, apart, partsListed := 0, 0, false
+	whole, apart := 0, 0
 	for _, id := range r.Parts() {
 		part := p.rooms[id]
-		whole, apart, partsListed = whole+total(r)*part.Units, apart+total(part), partsListed || listed(part)
+		whole, apart = whole+total(r)*part.Units, apart+total(part)
 	}
-	return whole > apart || whole == apart && listed(r) && !partsListed
+	return whole > apart || whole == apart && r.listed() && !p.listedApart(r)
+}
+
+// listedApart reports whether any room inside this one has a listing of its own.
+func (p *planner) listedApart(r Room) bool {
+	return slices.ContainsFunc(r.Parts(), func(part master.RoomID) bool { return p.rooms[part].listed() })
+}
+
+func (r Room) listed() bool {
+	return slices.ContainsFunc(r.Outlets, func(o Outlet) bool { return o.Slow })
 }
 
 // deal finds a seller for each lot. The pair that is worth the most goes first, so
@@ -115,8 +123,11 @@ func (p *planner) deal(wanted []master.Lot) []master.Lot {
 	var dealt, waiting []master.Lot
 	for _, lot := range wanted {
 		r := p.rooms[lot.Room]
-		if last := cmp.Or(p.festival.LastUnits, r.SlowRoutes); r.Units > last {
+		if last := cmp.Or(p.festival.LastUnits, len(r.Slow)); r.Units > last {
 			lot.Seller, lot.LastUnits = direct, last
+			if p.festival.LastUnits == 0 {
+				lot.OneEach = r.Slow
+			}
 			dealt = append(dealt, lot)
 		} else {
 			waiting = append(waiting, lot)

@@ -16,6 +16,8 @@ const (
 	// until them if that is longer.
 	leastTurn = 6 * time.Hour
 	turnsToGo = 10
+	// sellApartWithin is how long before its nights a cottage that has not sold is let by the room.
+	sellApartWithin = 4 * 24 * time.Hour
 	// lastMove is how far into its day a night may still be moved, and be on sale by evening.
 	lastMove = 10 * time.Hour
 )
@@ -50,12 +52,24 @@ func Tend(h House, f master.Festival) Changes {
 	}
 	if !f.Fixed {
 		for _, r := range p.Rooms {
-			if !slices.ContainsFunc(c.Allot, func(lot master.Lot) bool { return lot.Room == r.ID }) {
+			if !slices.ContainsFunc(slices.Concat(c.End, c.Allot), func(lot master.Lot) bool { return lot.Room == r.ID }) {
 				p.move(&c, r)
 			}
 		}
 	}
 	return c
+}
+
+func (p *planner) until(a master.Allotment) time.Duration {
+	return a.Nights.Bounds().From.Start(p.Property.Zone).Sub(p.Now)
+}
+
+func (p *planner) hadItsTurn(a master.Allotment) bool {
+	return a.Opened != nil && p.Now.Sub(*a.Opened) >= max(leastTurn, p.until(a)/turnsToGo)
+}
+
+func (p *planner) movable(n night.Night) bool {
+	return p.Now.Before(n.Start(p.Property.Zone).Add(lastMove))
 }
 
 // rearm lets slow sites back in once cancellations leave more than the last few.
@@ -66,11 +80,16 @@ func (p *planner) rearm(c *Changes, r Room, a master.Allotment) {
 	}
 }
 
-// breakUp sells the other rooms of a cottage apart, on nights when one has been taken.
+// breakUp sells the other rooms of a cottage apart, on nights when one has been
+// taken, or that are drawing near with nobody wanting the whole.
 func (p *planner) breakUp(c *Changes, r Room, a master.Allotment) {
 	lot := a.Lot
+	giveUp := !p.festival.Fixed && p.hadItsTurn(a) && p.until(a) < sellApartWithin && p.listedApart(r)
 	lot.Nights = where(a.Nights, func(n night.Night) bool {
-		return r.Unsold[n] == 0 && slices.ContainsFunc(r.Parts(), func(part master.RoomID) bool { return p.rooms[part].Unsold[n] > 0 })
+		if r.Unsold[n] > 0 {
+			return giveUp && !a.Waiting.Contains(n) && p.movable(n)
+		}
+		return slices.ContainsFunc(r.Parts(), func(part master.RoomID) bool { return p.rooms[part].Unsold[n] > 0 })
 	})
 	for _, other := range p.Allotments {
 		if other.Room != r.ID && r.SharesBeds(p.rooms[other.Room].Room) {
@@ -109,14 +128,12 @@ func (p *planner) move(c *Changes, r Room) {
 			holders = append(holders, a.Seller)
 		}
 		held[a.Seller], fresh = held[a.Seller].Union(a.Nights), fresh.Union(a.Waiting)
-		if turn := max(leastTurn, a.Nights.Bounds().From.Start(p.Property.Zone).Sub(p.Now)/turnsToGo); a.Opened != nil && p.Now.Sub(*a.Opened) < turn {
+		if a.Opened != nil && !p.hadItsTurn(a) {
 			fresh = fresh.Union(a.Nights)
 		}
 	}
 	for _, holder := range holders {
-		movable := where(r.unsold(held[holder]), func(n night.Night) bool {
-			return p.Now.Before(n.Start(p.Property.Zone).Add(lastMove)) && r.Unsold[n] >= r.Units
-		})
+		movable := where(r.unsold(held[holder]), func(n night.Night) bool { return p.movable(n) && r.Unsold[n] >= r.Units })
 		for _, run := range movable.Runs() {
 			lot := master.Lot{Room: r.ID, Nights: night.SetOf(run), Seller: holder}
 			if lot.Nights.Overlaps(fresh) {
