@@ -138,8 +138,7 @@ func (e *Editor) checkUnallotted(ctx context.Context, id RoomID) error {
 	coming, err := e.allotments(ctx, `AND upper(a.nights) > $2`, e.today())
 	for _, a := range coming {
 		if a.Room == id || slices.Contains(e.rooms.inside(a.Room), id) {
-			return &Error{Code: Conflict, Field: "contains", Nights: a.Nights,
-				Message: fmt.Sprintf("cannot change while %s is allotted; end that allotment first", e.rooms[a.Room].Name)}
+			return Refuse(Conflict, "what a room contains cannot change while %s is allotted; end that allotment first", e.rooms[a.Room].Name)
 		}
 	}
 	return err

@@ -118,17 +118,37 @@ func (a *App) Allotment(ctx context.Context, who auth.Token, id master.Allotment
 	if err != nil {
 		return channels.Handover{}, err
 	}
-	return a.handover(ctx, a.db(ctx), s.Property, id)
-}
-
-func (a *App) handover(ctx context.Context, q master.Querier, property master.PropertyID, id master.AllotmentID) (channels.Handover, error) {
-	found, err := a.witnesses().Follow(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: property}, ID: id}, master.Page[master.Allotment]{})
+	found, err := a.witnesses().Follow(ctx, a.db(ctx), master.AllotmentFilter{Scope: master.Scope{Property: s.Property}, ID: id}, master.Page[master.Allotment]{})
 	if err != nil {
 		return channels.Handover{}, err
 	} else if len(found) == 0 {
 		return channels.Handover{}, master.Missing("allotment")
 	}
 	return found[0], nil
+}
+
+// EndAllotment puts all of an allotment's nights on sale everywhere again, and
+// returns it as it was.
+func (a *App) EndAllotment(ctx context.Context, who auth.Token, id master.AllotmentID) (master.AllotmentState, error) {
+	return a.editAllotment(ctx, who, id, func(e *master.Editor, s master.AllotmentState) error { return e.Unallot(ctx, s.Room, s.Nights) })
+}
+
+// editAllotment runs f on an allotment as it stands under the lock, and returns that.
+func (a *App) editAllotment(ctx context.Context, who auth.Token, id master.AllotmentID, f func(*master.Editor, master.AllotmentState) error) (master.AllotmentState, error) {
+	seen, err := a.allotment(ctx, who, mayManage, id)
+	if err != nil {
+		return seen, err
+	}
+	return edit(ctx, a, who.Actor(), seen.Property, func(tx pgx.Tx, e *master.Editor) (master.AllotmentState, error) {
+		s, err := master.GetAllotment(ctx, tx, id)
+		if err == nil {
+			err = f(e, s)
+		}
+		if err != nil {
+			return s, err
+		}
+		return s, a.witnesses().Advance(ctx, tx, e)
+	})
 }
 
 // ForceHandover opens an allotment's pending nights without waiting for the other
@@ -138,22 +158,15 @@ func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.Allot
 	if err == nil {
 		_, err = a.recheck(ctx, seen.Property, seen.Room)
 	}
+	if err == nil {
+		_, err = a.editAllotment(ctx, who, id, func(e *master.Editor, s master.AllotmentState) error {
+			return e.HandOver(ctx, s.Allotment, s.Pending, true)
+		})
+	}
 	if err != nil {
 		return channels.Handover{}, err
 	}
-	return edit(ctx, a, who.Actor(), seen.Property, func(tx pgx.Tx, e *master.Editor) (channels.Handover, error) {
-		s, err := master.GetAllotment(ctx, tx, id)
-		if err == nil {
-			err = e.HandOver(ctx, s.Allotment, s.Pending, true)
-		}
-		if err == nil {
-			err = a.witnesses().Advance(ctx, tx, e)
-		}
-		if err != nil {
-			return channels.Handover{}, err
-		}
-		return a.handover(ctx, tx, s.Property, id)
-	})
+	return a.Allotment(ctx, who, id)
 }
 
 // handOver moves a property's handovers on. It locks the calendar only to open nights.

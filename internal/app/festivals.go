@@ -142,7 +142,7 @@ func (a *App) BeginFestival(ctx context.Context, who auth.Token, property master
 			return master.Festival{}, err
 		}
 		if fingerprint != "" && fingerprint != plan.Fingerprint() {
-			return master.Festival{}, &master.Error{Code: master.Conflict, Field: "plan", Message: "has changed since it was shown; look at the new one"}
+			return master.Festival{}, master.Refuse(master.Conflict, "the plan has changed since it was shown; look at the new one")
 		}
 		f, err := e.BeginFestival(ctx, d)
 		if err != nil {

@@ -18,6 +18,7 @@ var tabs = []tab{
 	{"calendar", "/calendar", "nav.calendar"},
 	{"connections", "/connections", "nav.connections"},
 	{"rooms", "/rooms", "tab.rooms"},
+	{"festivals", "/festivals", "tab.festivals"},
 	{"plan", "/plan", "tab.plan"},
 	{"details", "", "tab.details"},
 }

@@ -48,6 +48,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.peopleRoutes(r)
 	s.accountRoutes(r)
 	s.tokenRoutes(r)
+	s.allotmentRoutes(r)
+	s.festivalRoutes(r)
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.
