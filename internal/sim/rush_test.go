@@ -12,7 +12,7 @@ func TestFestivalModeSellsNoNightTwice(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		outcomes[setup], err = Rush{Setup: setup, Rooms: 7, Demand: 3, Shortlist: 3, Seed: 102}.Play(t.Context(), db, nil)
+		outcomes[setup], err = Rush{Setup: setup, Rooms: 4, Demand: 5, Shortlist: 3, Seed: 102}.Play(t.Context(), db, nil)
 		if db.Pool.Close(); err != nil {
 			t.Fatal(err)
 		}

@@ -117,3 +117,23 @@ func TestASlowSiteDoesNotKeepUnitsThatItCannotSell(t *testing.T) {
 	h.want(h.Get(h.path+"/allotments").List("items"), "site", "twin:airbnb@11 twin:direct@10")
 	h.sites["twin/airbnb"].WantFeed(9, 10)
 }
+
+func TestAnUnsoldCottageIsLetByTheRoomAsTheDateNears(t *testing.T) {
+	h := newHouse(t)
+	h.add("upper", nil, "booking")
+	h.add("lower", nil, "booking")
+	h.add("cottage", body{"contains": []string{h.rooms["upper"], h.rooms["lower"]}}, "airbnb")
+	h.sites["cottage/airbnb"].Sell(apitest.Reserved(20, 30, "HM1"))
+	for from, fixed := range []bool{true, false} {
+		h.Create(h.path+"/festivals", body{"from": apitest.Day(9 + from), "to": apitest.Day(10 + from), "leave_out": []string{"direct"}, "fixed": fixed})
+	}
+	for _, a := range h.Get(h.path + "/allotments").Items(2) {
+		h.OK("POST /v1/allotments/"+a.ID()+"/force", nil)
+	}
+	h.RunJobs()
+	for _, want := range []string{"cottage:airbnb@11", "upper:booking@11 lower:booking@11"} {
+		h.Wait(4 * 24 * time.Hour)
+		h.RunJobs()
+		h.want(h.Get(h.path+"/allotments").List("items"), "site", "cottage:airbnb@10 "+want)
+	}
+}

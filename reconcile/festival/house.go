@@ -21,7 +21,7 @@ const (
 	presumedSales, presumedDirectSales = 2, 1
 	// houseWeight is how many of a room's own sold nights count as much as the
 	// whole house's habits.
-	houseWeight = 20
+	houseWeight = 100
 )
 
 // House is a property as it stands.
