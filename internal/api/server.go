@@ -74,6 +74,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.deskRoutes()
 	s.offerRoutes()
 	s.planRoutes()
+	s.healthRoutes()
 	s.alertRoutes()
 	s.destinationRoutes()
 	s.searchRoutes()

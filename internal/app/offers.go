@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
@@ -172,6 +173,7 @@ func (a *App) GuestOffers(ctx context.Context, token string) ([]rescue.Offer, er
 type GuestView struct {
 	Offers []rescue.Offer
 	Home   master.Property
+	Booked night.Range // The dates of their own stay.
 	// HostPays says that no platform shares the cost of the move.
 	HostPays bool
 }
@@ -186,8 +188,12 @@ func (a *App) GuestView(ctx context.Context, token string) (GuestView, error) {
 	if err != nil {
 		return GuestView{}, err
 	}
+	stay, err := master.GetStay(ctx, a.pool, offers[0].Stay)
+	if err != nil {
+		return GuestView{}, err
+	}
 	b, err := rescue.Read(ctx, a.pool, c, a.playbooks)
-	return GuestView{offers, b.Property, b.Plan.HostPercent == 100}, err
+	return GuestView{offers, b.Property, stay.Dates, b.Plan.HostPercent == 100}, err
 }
 
 // GuestAnswers records a guest's own answer to one of the offers on their link.

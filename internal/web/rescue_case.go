@@ -24,6 +24,8 @@ type caseView struct {
 	Clock    countdown
 	Step     string
 	RoomName string
+	// Rehousing is false while the case is only a question, unless the reader has asked for rooms.
+	Rehousing bool
 	// HostNumber and HostChat reach the host, for anybody else.
 	HostNumber, HostChat string
 
@@ -51,6 +53,7 @@ type caseStay struct {
 	Moves, Advised bool
 	Contact        guestContact
 	Rules          rescue.Wording
+	ToAsk          string // The facts that are missing, in words.
 	Presence       string // "yes", "no", or empty if nobody has said.
 }
 
@@ -135,6 +138,11 @@ func (c *caseView) addStays(v *visit) {
 		if p.Guest.Name == "" && p.Source == master.Direct {
 			stay.Name = v.T("rescue.unnamed_direct")
 		}
+		var missing []string
+		for _, fact := range p.Missing {
+			missing = append(missing, v.T("fact."+fact))
+		}
+		stay.ToAsk = v.List(missing)
 		if p.Arrived != nil {
 			stay.Presence = map[bool]string{true: "yes", false: "no"}[*p.Arrived]
 		}
@@ -177,6 +185,7 @@ func (c *caseView) addOffers(v *visit) {
 		}
 	}
 	c.Step, c.Full = nextStep(c.Case, open), movers >= rescue.MaxOpenOffers
+	c.Rehousing = c.Step != "ask" || v.text("mover") != ""
 	if c.Step == "offer" && c.Mover == nil {
 		c.Step = "choose"
 	}

@@ -7,6 +7,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
@@ -17,11 +18,15 @@ type guestView struct {
 	Language   locale.Language
 	Home       master.Property
 	HomeNumber string
+	ToCome     night.Set // The nights of their own stay that have not passed.
 	HostPays   bool
 	Offers     []offerView
 	// Mood ends the keys of the heading: open, accepted, declined, lapsed, gone or expired.
 	Mood string
 }
+
+// Kept returns the nights that the guest would still spend where they had booked.
+func (g guestView) Kept(offered night.Range) night.Set { return g.ToCome.Minus(night.SetOf(offered)) }
 
 func (v *visit) speakToGuest() {
 	v.Language = locale.Choose(v.r.Header.Get("Accept-Language"), v.cookie(languageCookie), v.text(guestLanguageField))
@@ -38,6 +43,7 @@ func (s *server) showGuestOffers(v *visit) error {
 	}
 	v.Zone = g.Home.Zone
 	view := guestView{Language: v.Language, Home: g.Home, HomeNumber: dialable(g.Home.Phone, v.Zone), HostPays: g.HostPays, Mood: "gone"}
+	view.ToCome = night.SetOf(g.Booked).From(v.Today())
 	switch last := g.Offers[len(g.Offers)-1]; {
 	case last.State == rescue.Open, last.State == rescue.Accepted:
 		view.Mood = string(last.State)

@@ -44,7 +44,12 @@ func soldTwice(t *testing.T) doubleBooking {
 
 // offer offers the spare room, and returns the guest's link.
 func (d doubleBooking) offer() string {
-	return d.support.Open(d.path).Press("Offer Loft").Find(`[id^=message-] input`).AttrOr("value", "")
+	d.support.Open(d.path).Press("Offer Loft")
+	return d.guestLink()
+}
+
+func (d doubleBooking) guestLink() string {
+	return d.support.Find(`[id^=message-] input`).AttrOr("value", "")
 }
 
 func chatLink(t *testing.T, b *webtest.Browser, text string) (number, message string) {
@@ -74,7 +79,7 @@ func TestRescueFromQueueToAcceptance(t *testing.T) {
 	}
 	d.neighbour.Open("/rescues").Want("Every guest has a bed").Follow("Loft").Want("A guest may need your room", "₹15,000").WantNot("Ravi", "Deodar")
 
-	guest := webtest.New(t, d.Base).Open(link).Want("Oak <i>View</i>", "Fri 5 Mar", "Deodar House pays any difference").WantNot("Ravi")
+	guest := webtest.New(t, d.Base).Open(link).Want("Oak <i>View</i>", "Fri 5 Mar", "Deodar House pays any difference").WantNot("Ravi", "part of your stay")
 	if to := guest.Find(`a[href*="openstreetmap"]`); to.AttrOr("rel", "") != "noreferrer" || !strings.Contains(to.AttrOr("href", ""), "mlat=30.46") {
 		t.Error("the map is missing, or would be told the link")
 	}
@@ -149,6 +154,7 @@ func TestOfferOnOtherTerms(t *testing.T) {
 	d.host.Open(d.path).Want("minimum stay", "support can offer it").WantNot("Host agreed: offer")
 	b := d.support.Open(d.path).Press("Host agreed: offer").Press("Drop this offer")
 	b.Press("Hold the room", "clashing_nights_only", "true", "host_agreed", "true").Want("For Airbnb guest · Fri 5 Mar to Sat 6 Mar")
+	webtest.New(t, d.Base).Open(d.guestLink()).Want("For 6–7 Mar, your room at Deodar House is still yours")
 	b.Press("The guest said yes").Want("The guest has another room")
 }
 
@@ -164,9 +170,20 @@ func TestCancelledSaleIsSettledByHand(t *testing.T) {
 func TestAnswersToASuspectedCase(t *testing.T) {
 	d := newDoubleBooking(t, "booking", apitest.Closed(4, 7))
 	b := d.host.Open("/rescues").Want("Is there really a second guest?").Follow("Deodar House").WantNot("Rooms for")
+	b.Follow("Look for a room meanwhile").Want("Rooms for Booking.com guest")
 	b.Post(d.path+"/answer", url.Values{"answer": {"perhaps"}}).Want("Choose one of these")
 	b.Press("No, it is the same guest").Want("There was no second guest").Press("Undo and reopen")
-	b.Press("No, it is a block").Want("There was no second guest").Press("Undo and reopen").Want("Sold twice", "What Booking.com expects")
+	b.Press("No, it is a block").Want("There was no second guest").Press("Undo and reopen").Want("sold twice for", "What Booking.com expects")
+}
+
+func TestReviewIsOneLineUntilOpened(t *testing.T) {
+	h := newHome(t)
+	h.Connect(h.room, "agoda", apitest.Closed(20, 22), apitest.Closed(30, 32))
+	h.Connect(h.room, "booking", apitest.Closed(20, 22), apitest.Closed(30, 32))
+	b := h.host.Open("/rescues?show=reviews").Want("2 overlaps came to light", "No hurry").Follow("Deodar House").Want("21–22 Mar", "31 Mar")
+	b.Follow("Deodar House").Press("Make it a direct booking", "guest.name", "Tara").Want("There was no second guest")
+	b.Open("/rescues").WantNot("overlaps").Follow("Deodar House").Press("Yes, a second guest").Want("Is there really a second guest?")
+	b.Press("Yes, a second guest").Want("No room is free")
 }
 
 func TestAnotherAccountsCaseIsNotThere(t *testing.T) {

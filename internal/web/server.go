@@ -42,6 +42,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.frameRoutes(r)
 	s.connectionRoutes(r)
 	s.rescueRoutes(r)
+	s.planRoutes(r)
+	s.healthRoutes(r)
 	s.loginRoutes(r)
 	s.linkRoutes(r)
 	s.meRoutes(r)

@@ -1,0 +1,36 @@
+package app
+
+import (
+	"context"
+	"time"
+
+	"nightbook/channels"
+	"nightbook/ical"
+	"nightbook/internal/auth"
+	"nightbook/internal/notify"
+	"nightbook/master"
+)
+
+func (a *App) survey(who auth.Token) channels.Survey {
+	s := channels.Survey{Account: who.Account, Silences: map[string]time.Duration{}, OtherSilence: notify.Silence(ical.Site{})}
+	for _, site := range a.Sites().All() {
+		s.Silences[site.ID] = notify.Silence(site)
+	}
+	return s
+}
+
+// Checkups lists the connections that the caller can see, the worst first.
+func (a *App) Checkups(ctx context.Context, who auth.Token, f channels.CheckupFilter, page master.Page[master.Seller]) ([]channels.Checkup, error) {
+	if err := mayWork.check(who); err != nil {
+		return nil, err
+	}
+	return a.survey(who).Checkups(ctx, a.db(ctx), f, page)
+}
+
+// HealthBySite counts those connections by site.
+func (a *App) HealthBySite(ctx context.Context, who auth.Token) ([]channels.SiteHealth, error) {
+	if err := mayWork.check(who); err != nil {
+		return nil, err
+	}
+	return a.survey(who).BySite(ctx, a.db(ctx))
+}

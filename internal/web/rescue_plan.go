@@ -1,0 +1,118 @@
+package web
+
+import (
+	"cmp"
+	"io"
+	"net/http"
+	"time"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
+)
+
+const rescueSettingsPath = "/rescues/settings"
+
+type planView struct {
+	Property  master.Property // Zero for the installation's default.
+	Plan      rescue.Plan
+	Deadlines master.Deadlines
+}
+
+// Minutes returns a deadline as its field holds it.
+func (planView) Minutes(d time.Duration) int { return int(d / time.Minute) }
+
+func (s *server) planRoutes(r routes) {
+	const path = "/properties/{property}/plan"
+	r.get(path, s.showPlan)
+	r.post(path, s.savePlan, s.showPlan)
+	r.post(path+"/inherit", s.inheritPlan, s.showPlan)
+	r.get(path+"/statement", s.downloadStatement)
+	r.get(rescueSettingsPath, s.showRescueSettings)
+	r.post(rescueSettingsPath+"/plan", s.saveDefaultPlan, s.showRescueSettings)
+	r.post(rescueSettingsPath+"/deadlines", s.saveDeadlines, s.showRescueSettings)
+}
+
+func (s *server) renderPlan(v *visit, template string, p master.Property) error {
+	plan, planErr := s.app.RescuePlan(v.ctx, v.who, p.ID)
+	deadlines, err := s.app.Deadlines(v.ctx, v.who)
+	if err := cmp.Or(planErr, err); err != nil {
+		return err
+	}
+	return v.render(template, planView{p, plan, deadlines})
+}
+
+func (s *server) showPlan(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	return s.renderPlan(v, "plan", p)
+}
+
+func (s *server) showRescueSettings(v *visit) error {
+	if v.who.Role != auth.Operator {
+		return v.trouble(http.StatusForbidden, "error.forbidden")
+	}
+	return s.renderPlan(v, "rescue_settings", master.Property{})
+}
+
+func (s *server) setTypedPlan(v *visit, property master.PropertyID, then string) error {
+	plan := rescue.Plan{Mover: rescue.Mover(v.text("mover")), HostPercent: v.number("host_percent")}
+	if err := v.valid("mover", "host_percent"); err != nil {
+		return err
+	}
+	if _, err := s.app.SetRescuePlan(v.ctx, v.who, property, &plan); err != nil {
+		return err
+	}
+	return v.redirect(then, v.T("plan.saved"))
+}
+
+func (s *server) savePlan(v *visit) error {
+	id := pathID[master.Property](v, "property")
+	return s.setTypedPlan(v, id, propertyPath(id)+"/plan")
+}
+
+func (s *server) saveDefaultPlan(v *visit) error {
+	return s.setTypedPlan(v, master.PropertyID{}, rescueSettingsPath)
+}
+
+func (s *server) inheritPlan(v *visit) error {
+	id := pathID[master.Property](v, "property")
+	if _, err := s.app.SetRescuePlan(v.ctx, v.who, id, nil); err != nil {
+		return err
+	}
+	return v.redirect(propertyPath(id)+"/plan", v.T("plan.saved"))
+}
+
+func (s *server) saveDeadlines(v *visit) error {
+	const year = 365 * 24 * 60 // Far past the limit, and far short of overflowing.
+	minutes := func(name string) time.Duration { return time.Duration(min(max(v.number(name), 0), year)) * time.Minute }
+	d := master.Deadlines{WithinDay: minutes("within_day_minutes"), WithinWeek: minutes("within_week_minutes"), Otherwise: minutes("otherwise_minutes")}
+	if err := v.valid(); err != nil {
+		return err
+	}
+	if _, err := s.app.SetDeadlines(v.ctx, v.who, d); err != nil {
+		return err
+	}
+	return v.redirect(rescueSettingsPath, v.T("plan.saved"))
+}
+
+// downloadStatement covers the property's whole account. Either end of its dates may be left open.
+func (s *server) downloadStatement(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	dates := night.Range{From: v.night("from"), To: cmp.Or(v.night("last"), v.Today().Add(1)).Add(1)}
+	if v.valid() == nil && dates.Empty() {
+		_ = v.mistake("", v.T("plan.backwards"))
+	}
+	if v.valid() != nil {
+		return s.renderPlan(v, "plan", p)
+	}
+	return v.download("statement.csv", "text/csv; charset=utf-8", func(w io.Writer) error {
+		return s.app.WriteStatement(v.ctx, v.who, p.Account, dates, w)
+	})
+}
