@@ -43,7 +43,8 @@ type Survey struct {
 	OtherSilence time.Duration
 }
 
-// surveyed defines the table of that name from [Survey.args].
+// surveyed defines the table of that name from [Survey.args]. It reads the clock
+// in subqueries, which run once and not for each row.
 const surveyed = `
 	WITH pushing AS (
 		SELECT connection_id, max(sent_at) AS sent_at, min(failing_since) AS failing_since, bool_or(failures > 0) AS failing,
@@ -56,8 +57,8 @@ const surveyed = `
 			CASE WHEN u.paused <> '' THEN 'paused'
 				WHEN c.failures > 0 THEN 'unreadable'
 				WHEN s.failing OR x.since IS NOT NULL THEN 'not_sending'
-				WHEN c.kind = 'ical' AND f.fetched_at <= nightbook_now() - coalesce(q.silence, @other_silence) THEN 'not_fetching'
-				WHEN c.poll_at < nightbook_now() - @late_after::interval THEN 'late'
+				WHEN c.kind = 'ical' AND f.fetched_at <= (SELECT nightbook_now()) - coalesce(q.silence, @other_silence) THEN 'not_fetching'
+				WHEN c.poll_at < (SELECT nightbook_now()) - @late_after::interval THEN 'late'
 				WHEN c.kind = 'ical' AND (f.fetched_at IS NULL OR c.succeeded_at IS NULL OR c.poll_at IS NULL)
 					OR u.paused IS NOT NULL AND s.connection_id IS NULL THEN 'unfinished'
 				ELSE 'working' END AS condition,

@@ -107,7 +107,7 @@ type ClashFilter struct {
 // urgency orders cases: a guest at the door first and reviews last. In between,
 // what is due within half an hour, then within two hours, then later; and within
 // each of those, confirmed before suspected. Closed cases follow, the latest first.
-const urgency = `c.closed_at IS NOT NULL, coalesce(nightbook_now() - c.closed_at, '0'),
+const urgency = `c.closed_at IS NOT NULL, coalesce('epoch' - c.closed_at, '0'),
 	NOT c.at_door, c.review_id IS NOT NULL, c.due_at > nightbook_now() + '30m', c.due_at > nightbook_now() + '2h',
 	c.certainty, c.due_at, c.id`
 

@@ -56,6 +56,8 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 			{body: body{"name": "x", "email": "x@example.com", "role": "operator"}, want: forbidden},
 		},
 		"GET /v1/people":                 {{want: ok}, {path: "?account=" + account}},
+		"GET /v1/health/sites":           {{want: ok}},
+		"GET /v1/health/connections":     {{want: ok}},
 		"PATCH /v1/people/{id}":          {{body: body{"name": "x"}, want: forbidden}},
 		"POST /v1/properties":            {{body: body{"name": "x", "timezone": "UTC", "currency": "INR", "account": account}}},
 		"PATCH /v1/properties/{id}":      {{body: body{"name": "x"}}},
