@@ -81,7 +81,7 @@ func (a *App) Evidence(ctx context.Context, who auth.Token, id master.SellerID) 
 }
 
 // Copies lists a room's closures that only repeat its other stays, on the sites
-// that have fetched our feed and so no longer need them.
+// that have fetched those nights from our feed and so no longer need them.
 func (a *App) Copies(ctx context.Context, who auth.Token, id master.RoomID) ([]feed.Copy, error) {
 	room, err := a.room(ctx, who, mayWork, id)
 	if err != nil || room.Units > 1 { // There, stays overlap as a matter of course.
@@ -105,7 +105,7 @@ func (a *App) Copies(ctx context.Context, who auth.Token, id master.RoomID) ([]f
 	connections, err := a.Connections(ctx, who, channels.Filter{Scope: scope, Room: id}, master.Page[master.Seller]{})
 	return slices.DeleteFunc(feed.Copies(stays, today), func(found feed.Copy) bool {
 		return !slices.ContainsFunc(connections, func(c Connection) bool {
-			return c.ID == found.Seller && c.Kind == feed.Kind && c.Feed.LastFetched != nil
+			return c.ID == found.Seller && c.Kind == feed.Kind && found.Nights.From(today).Minus(c.Feed.Given).Empty()
 		})
 	}), err
 }

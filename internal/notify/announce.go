@@ -9,24 +9,25 @@ import (
 
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/reconcile/rescue"
 )
 
 // problem is an alert or a case, with what a message says of it.
 type problem struct {
 	item
 
-	Connection master.SellerID
-	Detail     string
-	Certainty  master.Certainty
-	Due        *time.Time // Nil unless it is a case.
-	Timezone   string
+	Connection      master.SellerID
+	Subject, Detail string
+	Certainty       master.Certainty
+	Due             *time.Time // Nil unless it is a case.
+	Timezone        string
 }
 
 // announce queues one message on an incident's open problems, or on its ended ones.
 func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bool) error {
 	problems, err := query[problem](ctx, tx, `
 		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights)::text,
-			a.seller_id, coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC')
+			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC')
 		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN clashes c ON c.id = m.problem_id
 		LEFT JOIN properties p ON p.id = coalesce(a.property_id, c.property_id) LEFT JOIN rooms r ON r.id = coalesce(a.room_id, c.room_id)
 		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended)
@@ -85,6 +86,8 @@ func (in incident) page(problems []problem) string {
 		return "/rescues/" + first.ID
 	case first.Due != nil:
 		return "/rescues"
+	case one && slices.Contains([]master.AlertKind{rescue.AlertOfferReceived, rescue.AlertOfferAccepted}, in.Kind):
+		return "/offers/" + first.Subject
 	case connection && first.Property == "":
 		return "/subscriptions"
 	case connection && one:

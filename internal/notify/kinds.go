@@ -76,6 +76,12 @@ var policies = map[master.AlertKind]policy{
 	master.AlertKind(reconcile.LongClosure): {},
 }
 
+// AddsToState reports whether an alert belongs on its connection's page, beside the
+// connection's state. An outage is that state already.
+func AddsToState(kind master.AlertKind) bool {
+	return policies[kind].connection && !policies[kind].outage()
+}
+
 func outageKinds() []string {
 	var kinds []string
 	for kind, p := range policies {

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -90,8 +89,9 @@ type pasteView struct {
 	Path, Back string
 	RoomName   string
 	Units      int
-	ByHand     bool // The site imports no calendar.
-	Unreadable bool // The link may be right, and its site down.
+	ByHand     bool   // The site imports no calendar.
+	Unreadable bool   // The link may be right, and its site down.
+	Twin       string // The path of the room's connection to this site, if it has one already.
 	Preview    *previewView
 }
 
@@ -104,7 +104,11 @@ func (s *server) newLink(v *visit) (pasteView, error) {
 		return view, master.Missing("site")
 	}
 	view.Back, view.ByHand = propertyPath(v.here.ID)+"/connections", v.checked("by_hand")
-	return view, nil
+	others, err := v.connections(channels.Filter{Room: view.Room})
+	if i := slices.IndexFunc(others, func(c app.Connection) bool { return c.Site == view.Site && c.Site != "other" }); i >= 0 {
+		view.Twin = connectionPath(others[i].ID)
+	}
+	return view, err
 }
 
 func (s *server) replacedLink(v *visit) (pasteView, error) {
@@ -184,15 +188,13 @@ type setupView struct {
 	RoomName    string
 	Profile     ical.Site
 	Unreachable string
-	Others      []crossLink
-	Copies      []feed.Copy
+	// Remove is the links whose work we now do, and Keep those whose work we do not yet.
+	Remove, Keep []crossLink
+	Copies       []feed.Copy
 }
 
 // crossLink is a calendar that one site may still import straight from another.
-type crossLink struct {
-	On, From string
-	Safe     bool // We carry From's bookings to On now, so it can go.
-}
+type crossLink struct{ On, From string }
 
 func (s *server) finishSetup(v *visit) error {
 	c, err := v.feedConnection()
@@ -216,11 +218,14 @@ func (s *server) finishSetup(v *visit) error {
 		for _, way := range [][2]app.Connection{{c, other}, {other, c}} {
 			if on, from := way[0], way[1]; other.ID != c.ID && on.Kind == feed.Kind {
 				read := from.Health.NextPoll != nil && from.Health.LastSuccess != nil && from.Health.Failures == 0
-				view.Others = append(view.Others, crossLink{v.linkName(on), v.linkName(from), read && on.Feed.LastFetched != nil})
+				if link := (crossLink{v.linkName(on), v.linkName(from)}); read && on.Feed.LastFetched != nil {
+					view.Remove = append(view.Remove, link)
+				} else {
+					view.Keep = append(view.Keep, link)
+				}
 			}
 		}
 	}
-	slices.SortStableFunc(view.Others, func(a, b crossLink) int { return cmp.Compare(a.On, b.On) })
 	if view.Copies, err = s.app.Copies(v.ctx, v.who, c.Room); err != nil {
 		return err
 	}

@@ -45,7 +45,12 @@ func TestGuidedSetUp(t *testing.T) {
 		"On Booking.com, keep any calendar from Airbnb for now", "On Airbnb: 21–22 Mar").WantNot("On Booking.com: ")
 	h.OK("GET "+other.FeedURL, nil)
 	b.Open(setup).Want("On Booking.com, remove any", "On Booking.com: 6–8 Mar", "does not say whether this is a guest").WantNot("Apr")
-	b.Follow("Done").Want("Airbnb last fetched just now", "Working")
+	h.Book(h.room, 60, 62)
+	other.Sell(apitest.Closed(5, 8), apitest.Closed(60, 62))
+	b.Open(setup).WantNot("30 Apr") // Until it has fetched those nights, that closure is all that keeps them off sale there.
+	other.WantFeed(5, 8, 10, 12, 20, 22, 50, 51, 60, 62)
+	b.Open(setup).Want("On Booking.com: 30 Apr")
+	b.Follow("Done").Want("Airbnb last fetched just now", "Working").Open("/rooms/" + h.room + "/connect/airbnb").Want("connected to Airbnb already")
 }
 
 func TestWrongLinks(t *testing.T) {

@@ -5,6 +5,8 @@ import (
 
 	"nightbook/channels/feed"
 	"nightbook/internal/app"
+	"nightbook/internal/locale"
+	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"
@@ -53,6 +55,13 @@ type connectionView struct {
 	House       master.Property
 	Rooms       []master.Room // A pusher's: all of the property's.
 	Unreachable string
+	Notes       []alertNote
+}
+
+// alertNote is one of a connection's open alerts.
+type alertNote struct {
+	Text   string
+	Nights night.Set
 }
 
 // LastNight returns the last night of a run, as forms name it.
@@ -80,6 +89,15 @@ func (s *server) showConnection(v *visit) error {
 	view, err := s.connectionView(v)
 	if err != nil {
 		return err
+	}
+	alerts, err := s.app.Alerts(v.ctx, v.who, view.Property, false, master.Page[master.Alert]{})
+	if err != nil {
+		return err
+	}
+	for _, a := range alerts {
+		if a.Seller.ID == view.ID && notify.AddsToState(a.Kind) {
+			view.Notes = append(view.Notes, alertNote{notify.Words(v.Printer, s.app.Sites(), a), a.Nights})
+		}
 	}
 	if view.Feed == nil {
 		return v.render("connection_push", pushView{view})
@@ -157,6 +175,15 @@ type fetchesView struct {
 
 	Fetches []feed.Fetch
 	More    string
+	printer locale.Printer
+}
+
+// Runs names every run of the nights, since a dispute may turn on any of them.
+func (f fetchesView) Runs(nights night.Set) (names []string) {
+	for _, run := range nights.Runs() {
+		names = append(names, f.printer.Nights(night.SetOf(run)))
+	}
+	return names
 }
 
 func (s *server) showFetches(v *visit) error {
@@ -169,7 +196,7 @@ func (s *server) showFetches(v *visit) error {
 		return err
 	}
 	shown, more := paged(v, fetches, func(f feed.Fetch) master.ID[feed.Fetch] { return f.ID })
-	return v.render("connection_fetches", fetchesView{view, shown, more})
+	return v.render("connection_fetches", fetchesView{view, shown, more, v.Printer})
 }
 
 func (s *server) downloadEvidence(v *visit) error {

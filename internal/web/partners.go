@@ -9,6 +9,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // What partners and Channex have in common is here too: rules, and sending again.
@@ -127,7 +128,7 @@ func (s *server) showOffered(v *visit) error {
 	}
 	runs := map[master.RoomID][]channels.Run{}
 	for _, run := range state.Runs {
-		if run.Dates.From.Sub(state.Today) < offeredNights {
+		if run.Dates = run.Dates.Intersect(night.Span(state.Today, offeredNights)); !run.Dates.Empty() {
 			runs[run.Room] = append(runs[run.Room], run)
 		}
 	}

@@ -64,7 +64,10 @@ func TestChannex(t *testing.T) {
 	}
 	page := b.Press("Save", "room."+loft, "", "sites", "airbnb").Want("being sent to Channex", "Attic").URL.Path
 	h.Get("/v1/connections").Items(1)[0].Is("channex.rooms.0.rate_plans.0", plan)
-	b.Press("Read now").Want("Read just now").Follow("Match rooms").WantField("room."+garden, h.room).WantField("sites", "airbnb")
+	fake.Revise(channextest.Booking{
+		Property: remote, Channel: "BDC", Code: markup, Status: "new", Rooms: []channextest.Room{{RoomType: loft, Dates: apitest.Days(1, 2)}},
+	})
+	b.Press("Read now").Want("Read just now", "whose room is not closed here", markup).Follow("Match rooms").WantField("room."+garden, h.room).WantField("sites", "airbnb")
 	b.Open(h.grid()).Want("Through Channex").WantNot("Connect Channex")
 	b.Open(page).Press("Check and save the key", "api_key", "wrong").Want("does not accept").Press("Check and save the key", "api_key", channextest.Key).Want("Saved")
 	b.Follow("Disconnect").Press("Disconnect").Want("Channex is disconnected")
