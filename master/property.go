@@ -136,6 +136,18 @@ func Properties(ctx context.Context, q Querier, scope Scope, page Page[Property]
 		ORDER BY p.id LIMIT nullif($4, 0)`, scope.Account, scope.Property, page.After, page.Limit)
 }
 
+// FindProperties lists, by name, the properties that have the text in their name, town or phone.
+func FindProperties(ctx context.Context, q Querier, scope Scope, text string, page Page[Property]) ([]Property, error) {
+	if err := CheckLine("q", text); err != nil {
+		return nil, err
+	}
+	return list(ctx, q, scanProperty, `
+		SELECT `+propertyColumns+` FROM properties p
+		WHERE `+inScope+` AND strpos(lower(concat_ws(' ', p.name, p.town, p.phone)), lower($3)) > 0
+			AND ($4::uuid IS NULL OR (lower(p.name), p.id) > (SELECT lower(name), id FROM properties WHERE id = $4))
+		ORDER BY lower(p.name), p.id LIMIT nullif($5, 0)`, scope.Account, scope.Property, text, page.After, page.Limit)
+}
+
 // UpdateProperty replaces the property's details. The currency is fixed once
 // any stay has been priced in it.
 func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Property, error) {

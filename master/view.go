@@ -38,11 +38,10 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 	if err != nil {
 		return nil, false, err
 	}
-	l := newLayout(rooms)
-	if _, err := l.get(room); err != nil {
+	family, err := newLayout(rooms).around(room)
+	if err != nil {
 		return nil, false, err
 	}
-	family := l.family(room)
 	v := &View{sheet: &sheet{nights: nights}}
 	first := selectProperty
 	if wait {
@@ -62,12 +61,23 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 		return nil, false, err
 	}
 	v.sheet.rooms = newLayout(rooms)
-	if v.Room, err = v.sheet.rooms.get(room); err != nil {
+	needed, err := v.sheet.rooms.around(room)
+	if err != nil {
 		return nil, false, err
 	}
+	v.Room = v.sheet.rooms[room]
 	v.sheet.dropLapsed(v.Now)
 	unread := func(id RoomID) bool { return !slices.Contains(family, id) }
-	return v, version == v.Property.Version && !slices.ContainsFunc(v.sheet.rooms.family(room), unread), nil
+	return v, version == v.Property.Version && !slices.ContainsFunc(needed, unread), nil
+}
+
+// around returns the rooms that a view of one room must read, or all of them for [everyRoom].
+func (l layout) around(room RoomID) ([]RoomID, error) {
+	if room == everyRoom {
+		return l.ids(), nil
+	}
+	_, err := l.get(room)
+	return l.family(room), err
 }
 
 // Today returns the date at the property when the view was read.

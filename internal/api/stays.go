@@ -77,6 +77,7 @@ type StayQuery struct {
 	Room       string `query:"room"`
 	Connection string `query:"connection"`
 	Reference  string `query:"reference"`
+	Q          string `query:"q" doc:"Part of the guest's name or phone, the code, the reference or the note."`
 	From       date   `query:"from" doc:"With to: stays that have a night in the range."`
 	To         date   `query:"to"`
 }
@@ -141,7 +142,7 @@ func (s *server) listStays(ctx context.Context, who auth.Token, in *staysQuery) 
 	}
 	f := master.StayFilter{
 		Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room),
-		Seller: idOf[master.Seller](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged,
+		Seller: idOf[master.Seller](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
 		States: each(in.State, func(state string) master.State { return master.State(state) }),
 	}
 	return paged(in.Paging, func(p master.Page[master.Stay]) ([]master.Stay, error) { return s.app.Stays(ctx, who, f, p) },

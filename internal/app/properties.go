@@ -46,6 +46,14 @@ func (a *App) Properties(ctx context.Context, who auth.Token, page master.Page[m
 	return master.Properties(ctx, a.db(ctx), master.Scope{Account: who.Account}, page)
 }
 
+// FindProperties lists, by name, those of the caller's properties that have the text in their name, town or phone.
+func (a *App) FindProperties(ctx context.Context, who auth.Token, text string, page master.Page[master.Property]) ([]master.Property, error) {
+	if err := mayWork.check(who); err != nil {
+		return nil, err
+	}
+	return master.FindProperties(ctx, a.db(ctx), master.Scope{Account: who.Account}, text, page)
+}
+
 // UpdateProperty applies change to the property's details as they stand under its lock.
 func (a *App) UpdateProperty(ctx context.Context, who auth.Token, id master.PropertyID, change func(*master.PropertyDetails)) (master.Property, error) {
 	if _, err := a.property(ctx, who, mayManage, id); err != nil {

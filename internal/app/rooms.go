@@ -98,6 +98,14 @@ func (a *App) Nights(ctx context.Context, who auth.Token, id master.RoomID, date
 	return view.Nights(), nil
 }
 
+// Grid returns all of a property's rooms over a range.
+func (a *App) Grid(ctx context.Context, who auth.Token, property master.PropertyID, dates night.Range) (master.Grid, error) {
+	if _, err := a.property(ctx, who, mayWork, property); err != nil {
+		return master.Grid{}, err
+	}
+	return master.ReadGrid(ctx, a.db(ctx), property, dates)
+}
+
 // EditNights changes some nights of a room, and returns them as they now are.
 func (a *App) EditNights(ctx context.Context, who auth.Token, id master.RoomID, change master.NightsEdit) ([]master.NightState, error) {
 	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) ([]master.NightState, error) {

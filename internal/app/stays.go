@@ -48,6 +48,11 @@ func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (mas
 	})
 }
 
+// Unblock takes one night out of a direct block, which may leave it in two.
+func (a *App) Unblock(ctx context.Context, who auth.Token, id master.StayID, n night.Night) (master.Stay, error) {
+	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unblock(ctx, id, n) })
+}
+
 // StayEdit is what can be changed about a stay.
 type StayEdit struct {
 	master.Move

@@ -82,7 +82,7 @@ func TestEveryLanguageHasEveryMessage(t *testing.T) {
 }
 
 func TestEveryKeyInUseHasAMessage(t *testing.T) {
-	english, use := catalogue(t, English), regexp.MustCompile(`(?:\.T\(|[{(] ?t )"([\w.]+\w)"`)
+	english, use := catalogue(t, English), regexp.MustCompile(`(?:\.T\(|[{(] ?t )"([\w.]+[a-z\d])"`)
 	for name, text := range sources(t, ".go", ".html") {
 		for _, match := range use.FindAllStringSubmatch(text, -1) {
 			if _, ok := english[match[1]]; !ok {

@@ -1,7 +1,6 @@
 package locale
 
 import (
-	"cmp"
 	"fmt"
 	"io/fs"
 	"strings"
@@ -41,7 +40,10 @@ func byEnglish(pattern string) func() map[Language]map[string]string {
 
 // Refusal returns a refusal as a sentence. It leaves out the field's name.
 func (p Printer) Refusal(e *master.Error) string {
-	format, known := refusals()[p.Language][cmp.Or(e.Format, e.Message)]
+	format, known := refusals()[p.Language][e.Message] // It may be another package's words, passed on whole.
+	if !known {
+		format, known = refusals()[p.Language][e.Format]
+	}
 	switch {
 	case e.Format == "" && !known:
 		return p.Sentence(e.Message)

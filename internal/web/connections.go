@@ -134,7 +134,7 @@ func siteID(name, fallback string) string {
 func managing(h handler) handler {
 	return func(v *visit) error {
 		if !app.MayManage(v.who) {
-			return &master.Error{Code: master.Forbidden}
+			return errNotAManager
 		}
 		return h(v)
 	}

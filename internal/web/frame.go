@@ -90,6 +90,7 @@ func (s *server) frameRoutes(r routes) {
 	r.get("/{$}", func(v *visit) error { return v.redirect("/"+sections[v.who.Role][0], "") })
 	r.get("/more", func(v *visit) error { return v.render("more", v.menu("").Rest) })
 	r.get("/calendar", s.toLastProperty("calendar"))
+	r.get("/book", s.toLastProperty("book"))
 	r.get("/connections", s.toLastProperty("connections"))
 	missing := func(v *visit) error { return v.trouble(http.StatusNotFound, "error.missing") }
 	r.public().post("/language", s.setLanguage, missing)

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -67,22 +68,30 @@ func (v *visit) house(section string) (house, error) {
 	return h, err
 }
 
-// toLastProperty leads to a tab of the property that was last looked at, or else of the first.
-func (s *server) toLastProperty(tab string) handler {
-	return func(v *visit) error {
-		if id, ok := parseID[master.Property](v.cookie(propertyCookie)); ok {
-			if _, err := v.enter(id); err == nil {
-				return v.redirect(propertyPath(id)+"/"+tab, "")
-			}
+// lastProperty enters the property that was last looked at, or else the first.
+func (s *server) lastProperty(v *visit) (master.Property, error) {
+	if id, ok := parseID[master.Property](v.cookie(propertyCookie)); ok {
+		if p, err := v.enter(id); master.CodeOf(err) != master.NotFound {
+			return p, err
 		}
-		first, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: 1})
-		if err != nil {
+	}
+	first, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: 1})
+	if err != nil || len(first) == 0 {
+		return master.Property{}, cmp.Or[error](err, master.Missing("property"))
+	}
+	return v.enter(first[0].ID)
+}
+
+// toLastProperty leads to one of the pages of [server.lastProperty].
+func (s *server) toLastProperty(page string) handler {
+	return func(v *visit) error {
+		p, err := s.lastProperty(v)
+		if master.CodeOf(err) == master.NotFound {
+			return v.redirect("/properties", "")
+		} else if err != nil {
 			return err
 		}
-		if len(first) == 0 {
-			return v.redirect("/properties", "")
-		}
-		return v.redirect(propertyPath(first[0].ID)+"/"+tab, "")
+		return v.redirect(propertyPath(p.ID)+"/"+page, "")
 	}
 }
 
@@ -115,4 +124,14 @@ func (v *visit) site(id string) site {
 		s.Letters = strings.ToUpper(id[:1]) + id[1:2] // Site ids are ASCII.
 	}
 	return s
+}
+
+// siteNames names each of the sites once, in order.
+func (v *visit) siteNames(ids []string) []string {
+	names := make([]string, len(ids))
+	for i, id := range ids {
+		names[i] = v.site(id).Name
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
 }

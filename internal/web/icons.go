@@ -6,7 +6,7 @@ import (
 )
 
 // icons are stroked paths on a 24-unit square.
-var icons = map[string]string{
+var icons = map[string]string{ //nolint:gosec // "tokens" is a picture.
 	"accounts":    "M4 21V5l10-2v18M14 9h6v12M2 21h20M8 9h2M8 13h2M8 17h2",
 	"alerts":      "M6 17v-6a6 6 0 0 1 12 0v6l2 2H4zM10 22h4",
 	"arrive":      "M14 4h6v16h-6M3 12h11M10 8l4 4-4 4",

@@ -16,6 +16,7 @@ import (
 
 	"nightbook/internal/app"
 	"nightbook/internal/locale"
+	"nightbook/master"
 )
 
 //go:embed templates
@@ -85,7 +86,12 @@ func (d *drawing) funcs(f *frame) template.FuncMap {
 		"site":      func(id string) site { return d.site(id) },
 		"linkState": func(c app.Connection) linkState { return d.linkState(c) }, "cause": p.Cause,
 		"house":     func() (house, error) { return d.house(f.Section) },
-		"mayManage": func() bool { return app.MayManage(d.who) },
+		"mayManage": func() bool { return d.mayManage() },
+		"place":     func(property master.PropertyID, room master.RoomID) (place, error) { return d.place(property, room) },
+		"look":      func(s master.Stay) look { return d.look(s) },
+		"happening": func(l master.Line) string { return d.happening(l) },
+		"actor":     func(name string) string { return d.actor(name) },
+		"dialled":   dialled,
 		"role":      func() string { return string(d.who.Role) },
 		"onceKey":   func() string { return f.Once },
 		"title":     func(text string) string { f.Title = text; return text },

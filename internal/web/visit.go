@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/internal/postgres"
@@ -32,6 +33,7 @@ type visit struct {
 	session auth.Session // Zero unless somebody is signed in.
 	who     auth.Token
 	here    *master.Property // The property that the page is about, if there is one.
+	known   places
 	reply   reply
 }
 
@@ -61,6 +63,8 @@ func (s *server) arrive(w http.ResponseWriter, r *http.Request) (*visit, error) 
 }
 
 func (v *visit) signedIn() bool { return !v.who.Person.IsZero() }
+
+func (v *visit) mayManage() bool { return app.MayManage(v.who) }
 
 // redirect sends the visitor on to one of our paths, where they are told the notice, if any.
 func (v *visit) redirect(to, notice string) error {
@@ -139,5 +143,5 @@ func (v *visit) send() {
 		}
 	}
 	v.w.WriteHeader(v.reply.Status)
-	_, _ = v.w.Write(v.reply.Page) // The visitor may have left.
+	_, _ = v.w.Write(v.reply.Page) //nolint:gosec // Escaped as it was rendered.
 }

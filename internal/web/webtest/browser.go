@@ -88,7 +88,7 @@ func (b *Browser) load(method, path string, values url.Values) *Browser {
 	req, _ := http.NewRequestWithContext(b.t.Context(), method, to.String(), strings.NewReader(values.Encode()))
 	req.Header.Set("Accept", "text/html")
 	req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	res, err := b.Client.Do(req) //nolint:gosec // The test's own server.
+	res, err := b.Client.Do(req)
 	if err != nil {
 		b.t.Fatal(err)
 	}

@@ -1,0 +1,140 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"nightbook/internal/app"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// claimView is the form that books or blocks nights.
+type claimView struct {
+	Property master.Property
+	Rooms    []choice
+	Room     master.RoomID
+	Dates    night.Range
+	Several  bool // Some room has several units.
+	Guest    master.Guest
+	Quote    master.Money
+	Waivers  waivers
+	// SameGuest is the sites' entries in the way, which may be this very guest.
+	SameGuest []choice
+}
+
+// Last returns the last night.
+func (c claimView) Last() night.Night { return c.Dates.To.Add(-1) }
+
+// waivers are the rules that a form offers to set aside, because they have refused it.
+type waivers struct{ MinStay, Allotment bool }
+
+func (v *visit) waivers() waivers {
+	refusal := cmp.Or(v.refusal, &master.Error{})
+	return waivers{refusal.Code == master.MinimumStay || v.checked("ignore_min_stay"), refusal.Allotted || v.checked("override_allotment")}
+}
+
+func (s *server) bookRoutes(r routes) {
+	r.get("/properties/{property}/book", s.bookingForm)
+	r.post("/properties/{property}/book", s.book, s.bookingForm)
+	r.get("/properties/{property}/block", s.blockForm)
+	r.post("/properties/{property}/block", s.block, s.blockForm)
+}
+
+// claimForm starts a form on the dates that were picked, or else on tonight.
+func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
+	p, err := v.property()
+	if err != nil {
+		return claimView{}, err
+	}
+	rooms, err := v.rooms(p.ID)
+	view := claimView{Property: p, Rooms: roomChoices(rooms), Dates: picked, Waivers: v.waivers()}
+	view.Room, _ = parseID[master.Room](v.text("room"))
+	view.Several = slices.ContainsFunc(rooms, func(r master.Room) bool { return r.Units > 1 })
+	if picked.From == 0 || picked.Empty() {
+		view.Dates = night.Span(v.Today(), 1)
+	}
+	return view, err
+}
+
+func (v *visit) stayDates() night.Range {
+	return night.Range{From: v.night("check_in"), To: v.night("check_out")}
+}
+
+func (v *visit) guest() master.Guest {
+	return master.Guest{Name: v.text("guest.name"), Phone: v.text("guest.phone"), Party: v.number("guest.party")}
+}
+
+func (v *visit) units() int { return *cmp.Or(ifTyped(v, "units", v.number("units")), new(1)) }
+
+func (s *server) bookingForm(v *visit) error {
+	view, err := s.claimForm(v, v.stayDates())
+	if err != nil {
+		return err
+	}
+	if v.refusal != nil {
+		for _, id := range v.refusal.Stays {
+			stay, err := s.app.Stay(v.ctx, v.who, id)
+			if err != nil {
+				return err
+			}
+			view.SameGuest = append(view.SameGuest, choice{Value: id.String(), Label: v.look(stay).What, Hint: v.Stay(stay.Dates)})
+		}
+	} else if nights, err := s.app.Nights(v.ctx, v.who, view.Room, view.Dates); err == nil { // There may be no room yet.
+		for _, n := range nights {
+			view.Quote += n.Price
+		}
+	}
+	return v.render("book", view)
+}
+
+func (s *server) book(v *visit) error {
+	c := master.Claim{
+		Room: idField[master.Room](v, "room"), Dates: v.stayDates(), Units: v.units(), Guest: v.guest(), Note: v.text("note"),
+		IgnoreMinStay: v.checked("ignore_min_stay"), OverrideAllotment: v.checked("override_allotment"),
+	}
+	sameGuest := idFields[master.Stay](v, "same_guest")
+	if err := v.valid("room", "check_in", "check_out"); err != nil {
+		return err
+	}
+	claim, done := func() (app.Claimed, error) { return s.app.Book(v.ctx, v.who, c, sameGuest) }, "book.done"
+	if v.checked("hold") {
+		claim, done = func() (app.Claimed, error) { return s.app.Hold(v.ctx, v.who, c) }, "book.held"
+	}
+	stay, err := claim()
+	if err != nil {
+		return err
+	}
+	return v.showClaimed(stay, v.T(done))
+}
+
+// showClaimed leads to a stay's page, and names the sites that could not be read first.
+func (v *visit) showClaimed(stay app.Claimed, notice string) error {
+	if len(stay.Unchecked) > 0 {
+		notice += " " + v.T("book.unchecked", "Sites", v.List(v.siteNames(stay.Unchecked)))
+	}
+	return v.redirect(stayPath(stay.ID), notice)
+}
+
+func (s *server) blockForm(v *visit) error {
+	view, err := s.claimForm(v, v.nights())
+	if err != nil {
+		return err
+	}
+	return v.render("block", view)
+}
+
+func (s *server) block(v *visit) error {
+	c := master.Claim{Room: idField[master.Room](v, "room"), Dates: v.nights(), Units: v.units(), Note: v.text("note")}
+	if err := v.valid("room", "from", "last"); err != nil {
+		return err
+	}
+	if c.Dates.Empty() {
+		return v.mistake("last", v.T("form.last_night"))
+	}
+	block, err := s.app.Block(v.ctx, v.who, c)
+	if err != nil {
+		return err
+	}
+	return v.redirect(calendarPath(block.Property, block.Dates.From), v.T("block.done", "Nights", v.Nights(block.Nights)))
+}

@@ -1,0 +1,119 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// roomDrawing lays out one room's rows of the calendar.
+type roomDrawing struct {
+	*visit
+
+	view  *calendarView
+	room  master.GridRoom
+	dates night.Range
+	index int
+}
+
+// bar is a stay over one run of its nights.
+type bar struct {
+	stay master.Stay
+	run  night.Range
+}
+
+// lanes returns the room's rows. The first shows each night that no bar covers. A
+// room of several units keeps that row free of bars, to show how many are left.
+func (d roomDrawing) lanes() [][]calendarCell {
+	packed := d.pack()
+	if d.room.Units > 1 || len(packed) == 0 {
+		packed = slices.Insert(packed, 0, nil)
+	}
+	lanes := make([][]calendarCell, len(packed))
+	for lane, bars := range packed {
+		for n := d.dates.From; n < d.dates.To; {
+			var cell calendarCell
+			switch {
+			case len(bars) > 0 && bars[0].run.From == n:
+				cell, bars = d.bar(bars[0]), bars[1:]
+			case lane == 0:
+				cell = d.night(n.Sub(d.dates.From))
+			case len(bars) > 0:
+				cell.Span = bars[0].run.From.Sub(n)
+			default:
+				cell.Span = d.dates.To.Sub(n)
+			}
+			cell.ID = fmt.Sprintf("c%d-%d-%d", d.index, lane, n.Sub(d.dates.From))
+			lanes[lane], n = append(lanes[lane], cell), n.Add(cell.Span)
+		}
+	}
+	return lanes
+}
+
+// pack puts each bar in the first lane that has room for it.
+func (d roomDrawing) pack() (lanes [][]bar) {
+	var bars []bar
+	for _, stay := range d.room.Stays {
+		for _, run := range stay.Nights.Within(d.dates).Runs() {
+			bars = append(bars, bar{stay, run})
+		}
+	}
+	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(a.run.From, b.run.From) })
+	for _, b := range bars {
+		i := slices.IndexFunc(lanes, func(lane []bar) bool { return lane[len(lane)-1].run.To <= b.run.From })
+		if i < 0 {
+			i, lanes = len(lanes), append(lanes, nil)
+		}
+		lanes[i] = append(lanes[i], b)
+	}
+	return lanes
+}
+
+func (d roomDrawing) bar(b bar) calendarCell {
+	look := d.look(b.stay)
+	cell := calendarCell{Span: b.run.Len(), Link: stayPath(b.stay.ID), Class: "bar " + look.Class, Icon: look.Icon, Site: b.stay.Source, Text: look.Title}
+	if b.stay.Units > 1 {
+		cell.Text += fmt.Sprintf(" ×%d", b.stay.Units)
+	}
+	what := look.What
+	if slices.ContainsFunc(d.view.Cases, func(c master.Clash) bool {
+		return slices.Contains(c.Stays, b.stay.ID) && c.Nights.Overlaps(night.SetOf(b.run))
+	}) {
+		cell.Class, cell.Icon, what = cell.Class+" clash", "warning", d.T("calendar.clash")+", "+what
+	}
+	cell.Label = fmt.Sprintf("%s, %s, %s, %s", cell.Text, what, d.room.Name, d.Stay(b.stay.Dates))
+	return cell
+}
+
+var causeIcons = map[master.Cause]string{
+	master.CauseClosed: "lock", master.CauseStay: "connections", master.CauseEcho: "refresh", master.CauseSetAside: "lock",
+}
+
+func (d roomDrawing) night(i int) calendarCell {
+	n, day := d.room.Nights[i], d.view.Days[i]
+	cell := calendarCell{Span: 1, Link: nightPath(d.room.ID, n.Night), Class: "shut"}
+	var what string
+	switch {
+	case n.Cause == "":
+		cell.Class, cell.Text = "free", d.Amount(n.Price, d.view.Property.Currency)
+		if what = cell.Text + ", " + d.T("calendar.free"); d.room.Units > 1 {
+			cell.Small = d.T("calendar.left", "Count", n.Available)
+			what = cell.Small + " " + what
+		}
+	case n.Cause == master.CauseStay && d.room.Units > 1:
+		cell.Text = d.T("calendar.full")
+		what = cell.Text
+	case n.Cause == master.CauseAllotted:
+		cell.Class, cell.Site = "allotted", n.Allotment.Seller.Site
+		what = d.T("calendar.allotted_to", "Site", d.site(cell.Site).Name)
+	case n.Cause == master.CausePast, n.Cause == master.CauseHorizon:
+		cell.Class, what = "gone", d.T("calendar."+string(n.Cause))
+	default:
+		cell.Icon, what = causeIcons[n.Cause], d.T("calendar."+string(n.Cause))
+	}
+	cell.Label = fmt.Sprintf("%s, %s, %s", what, d.room.Name, day.Date)
+	return cell
+}

@@ -1,0 +1,34 @@
+package web
+
+import (
+	"errors"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+type findView struct {
+	master.Search
+
+	Asked   bool
+	Problem string
+	Matches []master.Match
+}
+
+// find answers the caller who asks "have you anything for these dates?".
+func (s *server) find(v *visit) error {
+	view := findView{Asked: v.text("check_in") != ""}
+	view.Search = master.Search{Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize}
+	if !view.Asked {
+		view.Dates, view.Guests = night.Span(v.Today(), 1), 2
+		return v.render("find", view)
+	}
+	var err error
+	view.Matches, err = s.app.Search(v.ctx, v.who, view.Search)
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
+		view.Problem = v.Refusal(refusal)
+	} else if err != nil {
+		return err
+	}
+	return v.render("find", view)
+}

@@ -1,0 +1,168 @@
+package web
+
+import (
+	"fmt"
+
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+type nightView struct {
+	place
+
+	Path     string
+	State    master.NightState
+	Next     night.Night
+	Calendar string
+	Reasons  []reasonView
+	History  []master.Line
+}
+
+// reasonView is one reason why a night is closed, with the way to see it and the way to override it.
+type reasonView struct {
+	Icon, Text     string
+	Link, LinkText string
+	// Override names the action, which is given Target.
+	Override string
+	Target   fmt.Stringer
+}
+
+func nightPath(room master.RoomID, n night.Night) string {
+	return fmt.Sprintf("/rooms/%s/nights/%s", room, n)
+}
+
+func (s *server) nightRoutes(r routes) {
+	const path = "/rooms/{room}/nights/{date}"
+	r.get(path, s.nightPage)
+	override := func(name string, act func(*visit, night.Night) error) {
+		r.post(path+"/"+name, func(v *visit) error {
+			at, n, err := v.roomNight()
+			if err == nil {
+				err = act(v, n)
+			}
+			if err != nil {
+				return err
+			}
+			return v.redirect(nightPath(at.Room.ID, n), v.T("night.did_"+name))
+		}, s.nightPage)
+	}
+	override("open", func(v *visit, n night.Night) error {
+		edit := master.NightsEdit{Dates: night.Span(n, 1), NightValues: master.NightValues{Closed: new(false)}}
+		return errorOf(s.app.EditNights(v.ctx, v.who, idField[master.Room](v, "target"), edit))
+	})
+	override("unblock", func(v *visit, n night.Night) error {
+		return errorOf(s.app.Unblock(v.ctx, v.who, idField[master.Stay](v, "target"), n))
+	})
+	override("release", func(v *visit, n night.Night) error {
+		return errorOf(s.app.ReleaseNow(v.ctx, v.who, idField[master.Seller](v, "target"), night.Span(n, 1)))
+	})
+	override("site_only", func(v *visit, n night.Night) error {
+		return errorOf(s.app.Rule(v.ctx, v.who, idField[master.Stay](v, "target"), reconcile.SiteOnly, night.Span(n, 1)))
+	})
+	override("unallot", func(v *visit, n night.Night) error {
+		return s.app.Unallot(v.ctx, v.who, idField[master.Room](v, "target"), night.Span(n, 1))
+	})
+}
+
+func errorOf[T any](_ T, err error) error { return err }
+
+func (v *visit) roomNight() (place, night.Night, error) {
+	n, err := night.Parse(v.r.PathValue("date"))
+	if err != nil {
+		return place{}, 0, master.Missing("night")
+	}
+	at, err := v.room()
+	return at, n, err
+}
+
+func (s *server) nightPage(v *visit) error {
+	at, n, err := v.roomNight()
+	if err != nil {
+		return err
+	}
+	why, err := s.app.Explain(v.ctx, v.who, at.Room.ID, n)
+	if err != nil {
+		return err
+	}
+	view := nightView{
+		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Next: n.Add(1), Calendar: calendarPath(at.Property.ID, n), History: why.History,
+	}
+	for _, reason := range why.Reasons {
+		shown, err := s.reason(v, reason, n)
+		if err != nil {
+			return err
+		}
+		if needsManager := shown.Override == "open" || shown.Override == "unallot"; n < v.Today() || needsManager && !v.mayManage() {
+			shown.Override = ""
+		}
+		view.Reasons = append(view.Reasons, shown)
+	}
+	return v.render("night", view)
+}
+
+func (s *server) reason(v *visit, r master.Reason, n night.Night) (reasonView, error) {
+	if r.Cause == master.CauseStay {
+		return s.stayReason(v, r, n)
+	}
+	key := "night." + string(r.Cause)
+	if r.Cause == master.CauseAllotted && r.Allotment.Waiting.Contains(n) {
+		key = "night.handing_over"
+	} else if r.Cause == master.CauseAllotted && r.Seller.ID.IsZero() {
+		key = "night.allotted_direct"
+	}
+	view := reasonView{Icon: "lock", Text: v.T(key, "Room", r.Room.Name, "Site", v.site(r.Seller.Site), "Days", master.HorizonDays)}
+	if !r.Seller.ID.IsZero() {
+		view.Link, view.LinkText = "/connections/"+r.Seller.ID.String(), v.T("night.see_connection")
+	}
+	switch r.Cause {
+	case master.CauseClosed:
+		view.Override, view.Target = "open", r.Room.ID
+	case master.CauseEcho:
+		view.Icon, view.Override, view.Target = "refresh", "release", r.Seller.ID
+	case master.CauseAllotted:
+		view.Override, view.Target = "unallot", r.Room.ID
+	case master.CausePast, master.CauseHorizon:
+		view.Icon = "calendar"
+	}
+	return view, nil
+}
+
+func (s *server) stayReason(v *visit, r master.Reason, n night.Night) (reasonView, error) {
+	stay, look := r.Stay, v.look(r.Stay)
+	status, err := s.feedStatus(v, stay)
+	view := reasonView{Icon: "stays", Link: stayPath(stay.ID), LinkText: v.T("night.see_stay"), Target: stay.ID}
+	key := "night.booked"
+	switch {
+	case stay.State == master.Held:
+		key = "night.held"
+	case stay.Walked.Contains(n):
+		key = "night.walked"
+	case status != nil && status.Waiting.Contains(n):
+		key, view.Override, view.Target = "night.waiting", "release", stay.Seller
+	case stay.Kind == master.Block && stay.Seller.IsZero():
+		key, view.Override = "night.blocked", "unblock"
+	case stay.Kind != master.Booking && status != nil:
+		key, view.Override = "night.closed_there", "site_only"
+	}
+	if look.Icon != "" {
+		view.Icon = look.Icon
+	}
+	view.Text = v.T(key, "Room", r.Room.Name, "Who", look.Title, "What", look.What, "Site", v.site(stay.Source), "Dates", v.Stay(stay.Dates))
+	return view, err
+}
+
+// feedStatus returns how a stay's feed stands, or nil if the stay is from none.
+func (s *server) feedStatus(v *visit, stay master.Stay) (*reconcile.Status, error) {
+	if stay.Seller.IsZero() {
+		return nil, nil
+	}
+	c, err := s.app.Connection(v.ctx, v.who, stay.Seller)
+	switch {
+	case master.CodeOf(err) == master.NotFound, err == nil && c.Feed == nil:
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return &c.Feed.Status, nil
+}

@@ -1,0 +1,70 @@
+package web
+
+import (
+	"cmp"
+
+	"nightbook/master"
+)
+
+// place is a room and its property, for pages that list things from several.
+type place struct {
+	Room     master.Room
+	Property master.Property
+}
+
+// places remembers what a visit has looked up.
+type places struct {
+	rooms      map[master.RoomID]master.Room
+	properties map[master.PropertyID]master.Property
+}
+
+// lookUp returns an object from the cache, or else gets it. One that has been deleted is zero.
+func lookUp[T any](cache *map[master.ID[T]]T, id master.ID[T], get func() (T, error)) (T, error) {
+	object, known := (*cache)[id]
+	if known || id.IsZero() {
+		return object, nil
+	}
+	object, err := get()
+	if err != nil && master.CodeOf(err) != master.NotFound {
+		return object, err
+	}
+	if *cache == nil {
+		*cache = map[master.ID[T]]T{}
+	}
+	(*cache)[id] = object
+	return object, nil
+}
+
+// place returns a property and one of its rooms. Either id may be zero.
+func (v *visit) place(property master.PropertyID, room master.RoomID) (p place, err error) {
+	a := v.server.app
+	if p.Property, err = lookUp(&v.known.properties, property, func() (master.Property, error) { return a.Property(v.ctx, v.who, property) }); err != nil {
+		return p, err
+	}
+	p.Room, err = lookUp(&v.known.rooms, room, func() (master.Room, error) { return a.Room(v.ctx, v.who, room) })
+	if !room.IsZero() {
+		p.Room.Name = cmp.Or(p.Room.Name, v.T("room.removed"))
+	}
+	return p, err
+}
+
+// room returns the room that the path names as {room}, and enters its property.
+func (v *visit) room() (place, error) {
+	room, err := v.server.app.Room(v.ctx, v.who, pathID[master.Room](v, "room"))
+	if err != nil {
+		return place{}, err
+	}
+	p, err := v.enter(room.Property)
+	return place{room, p}, err
+}
+
+func (v *visit) rooms(property master.PropertyID) ([]master.Room, error) {
+	return v.server.app.Rooms(v.ctx, v.who, property, master.Page[master.Room]{})
+}
+
+func roomChoices(rooms []master.Room) (choices []choice) {
+	for _, r := range rooms {
+		choices = append(choices, choice{Value: r.ID.String(), Label: r.Name})
+	}
+	return choices
+}

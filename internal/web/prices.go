@@ -1,0 +1,86 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+	"time"
+
+	"nightbook/channels"
+	"nightbook/master"
+)
+
+type pricesView struct {
+	claimView
+
+	Weekdays  []choice
+	Priceless []string
+}
+
+func (s *server) priceRoutes(r routes) {
+	r.get("/properties/{property}/prices", managing(s.pricesForm))
+	r.post("/properties/{property}/prices", s.setPrices, managing(s.pricesForm))
+}
+
+// priceless names the sites that get no prices from us, for a property or for one of its rooms.
+func (s *server) priceless(v *visit, property master.PropertyID, room master.RoomID) ([]string, error) {
+	all, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: master.Scope{Property: property}, Room: room}, master.Page[master.Seller]{})
+	var sites []string
+	for _, c := range all {
+		if c.Push == nil {
+			sites = append(sites, c.Site)
+		}
+	}
+	return v.siteNames(sites), err
+}
+
+func (s *server) pricesForm(v *visit) error {
+	form, err := s.claimForm(v, v.nights())
+	if err != nil {
+		return err
+	}
+	view := pricesView{claimView: form}
+	for i := range 7 {
+		day := time.Weekday((i + 1) % 7)
+		view.Weekdays = append(view.Weekdays, choice{Value: strconv.Itoa(int(day)), Label: v.Weekday(day)})
+	}
+	if view.Priceless, err = s.priceless(v, view.Property.ID, master.RoomID{}); err != nil {
+		return err
+	}
+	return v.render("prices", view)
+}
+
+func (s *server) setPrices(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	room := idField[master.Room](v, "room")
+	edit := master.NightsEdit{Dates: v.nights(), NightValues: master.NightValues{
+		Price: ifTyped(v, "price", v.money("price", p.Currency)), MinStay: ifTyped(v, "min_stay", v.number("min_stay")),
+		Closed: ifTyped(v, "closed", v.text("closed") == "true"),
+	}}
+	for day := range time.Saturday + 1 {
+		if slices.Contains(v.typed["weekdays"], strconv.Itoa(int(day))) {
+			edit.Weekdays = append(edit.Weekdays, day)
+		}
+	}
+	if err := v.valid("room", "from", "last"); err != nil {
+		return err
+	}
+	changed, err := s.app.EditNights(v.ctx, v.who, room, edit)
+	if err != nil {
+		return err
+	}
+	if len(changed) == 0 {
+		return v.mistake("weekdays", v.T("prices.no_night"))
+	}
+	notice := v.T("prices.done", "Count", len(changed))
+	sites, err := s.priceless(v, p.ID, room)
+	if len(sites) > 0 && (edit.Price != nil || edit.MinStay != nil) {
+		notice += " " + v.T("prices.change_there", "Sites", v.List(sites))
+	}
+	if err != nil {
+		return err
+	}
+	return v.redirect(calendarPath(p.ID, changed[0].Night), notice)
+}

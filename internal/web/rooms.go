@@ -1,0 +1,116 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"nightbook/master"
+)
+
+type roomView struct {
+	place
+
+	Rooms     []master.Room
+	Others    []choice // Those that it could contain.
+	Features  string
+	Priceless []string
+	MayForce  bool // The change would leave guests without beds.
+}
+
+func (s *server) roomRoutes(r routes) {
+	r.get("/properties/{property}/rooms", s.roomsPage)
+	r.get("/properties/{property}/rooms/new", managing(s.newRoom))
+	r.post("/properties/{property}/rooms/new", s.addRoom, managing(s.newRoom))
+	r.get("/rooms/{room}", managing(s.roomPage))
+	r.post("/rooms/{room}", s.saveRoom, managing(s.roomPage))
+	r.post("/rooms/{room}/delete", s.deleteRoom, managing(s.roomPage))
+}
+
+// showRooms renders a page about a property's rooms, or about one of them.
+func (s *server) showRooms(v *visit, name string, at place) (err error) {
+	view := roomView{place: at, Features: strings.Join(at.Room.Features, ", ")}
+	if view.Rooms, err = v.rooms(at.Property.ID); err != nil {
+		return err
+	}
+	view.Others = roomChoices(slices.DeleteFunc(slices.Clone(view.Rooms), func(r master.Room) bool { return r.ID == at.Room.ID }))
+	view.MayForce = v.refusal != nil && v.refusal.Code == master.HasStays && v.typed.Has("name")
+	if view.Priceless, err = s.priceless(v, at.Property.ID, at.Room.ID); err != nil {
+		return err
+	}
+	return v.render(name, view)
+}
+
+func (s *server) roomsPage(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	return s.showRooms(v, "rooms", place{Property: p})
+}
+
+func (s *server) newRoom(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	return s.showRooms(v, "room", place{master.Room{RoomDetails: master.RoomDetails{Sleeps: 2, Units: 1, Grade: 3, MinStay: 1}}, p})
+}
+
+func (s *server) roomPage(v *visit) error {
+	at, err := v.room()
+	if err != nil {
+		return err
+	}
+	return s.showRooms(v, "room", at)
+}
+
+func (v *visit) roomDetails(currency string) (master.RoomDetails, error) {
+	d := master.RoomDetails{
+		Name: v.text("name"), Price: v.money("price", currency), Sleeps: v.number("sleeps"), Units: v.number("units"),
+		Grade: v.number("grade"), MinStay: v.number("min_stay"), Contains: idFields[master.Room](v, "contains"),
+	}
+	for feature := range strings.SplitSeq(v.text("features"), ",") {
+		if feature = strings.TrimSpace(feature); feature != "" {
+			d.Features = append(d.Features, feature)
+		}
+	}
+	return d, v.valid("name", "price", "sleeps", "units", "min_stay")
+}
+
+func (s *server) addRoom(v *visit) error {
+	p, err := v.property()
+	if err != nil {
+		return err
+	}
+	d, err := v.roomDetails(p.Currency)
+	if err == nil {
+		_, err = s.app.AddRoom(v.ctx, v.who, p.ID, d)
+	}
+	if err != nil {
+		return err
+	}
+	return v.redirect(propertyPath(p.ID)+"/rooms", v.T("room.added", "Name", d.Name))
+}
+
+func (s *server) saveRoom(v *visit) error {
+	at, err := v.room()
+	if err != nil {
+		return err
+	}
+	d, err := v.roomDetails(at.Property.Currency)
+	if err == nil {
+		_, err = s.app.UpdateRoom(v.ctx, v.who, at.Room.ID, v.checked("force"), func(old *master.RoomDetails) { *old = d })
+	}
+	if err != nil {
+		return err
+	}
+	return v.redirect(propertyPath(at.Property.ID)+"/rooms", v.T("did.save"))
+}
+
+func (s *server) deleteRoom(v *visit) error {
+	room, err := s.app.DeleteRoom(v.ctx, v.who, pathID[master.Room](v, "room"))
+	if err != nil {
+		return err
+	}
+	return v.redirect(propertyPath(room.Property)+"/rooms", v.T("did.delete", "Name", room.Name))
+}

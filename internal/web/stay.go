@@ -1,0 +1,114 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// linesShown is how much history a page shows.
+const linesShown = 30
+
+type stayView struct {
+	master.Stay
+
+	At       place
+	Calendar string
+	Rooms    []choice
+	Cases    []master.Clash
+	History  []master.Line
+	Waivers  waivers
+
+	Coming   bool      // It is live, and has nights still to come.
+	FromFeed bool      // Its site's word on it can be corrected.
+	Waiting  night.Set // It has left its feed on these nights.
+	SiteOnly night.Set
+	Merged   []master.Stay // Those that it stands for.
+	Others   []choice      // Those that might be the same guest.
+}
+
+// Last returns the stay's last night.
+func (s stayView) Last() night.Night { return s.Dates.To.Add(-1) }
+
+// dialled returns a phone number as a tel: link takes it.
+func dialled(phone string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '+' || r >= '0' && r <= '9' {
+			return r
+		}
+		return -1
+	}, phone)
+}
+
+// stay returns the stay that the path names as {stay}, and enters its property.
+func (v *visit) stay() (master.Stay, error) {
+	stay, err := v.server.app.Stay(v.ctx, v.who, pathID[master.Stay](v, "stay"))
+	if err == nil {
+		_, err = v.enter(stay.Property)
+	}
+	return stay, err
+}
+
+func (s *server) stayPage(v *visit) error {
+	stay, err := v.stay()
+	if err != nil {
+		return err
+	}
+	view := stayView{
+		Stay: stay, Calendar: calendarPath(stay.Property, stay.Dates.From), Waivers: v.waivers(),
+		Coming: stay.Live() && max(stay.Dates.To, stay.Nights.Bounds().To) >= v.Today(),
+	}
+	if view.At, err = v.place(stay.Property, stay.Room); err != nil {
+		return err
+	}
+	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.Line]{Limit: linesShown})
+	if err != nil {
+		return err
+	}
+	for i := range view.History {
+		view.History[i].Stay = master.StayID{} // No link to this same page.
+	}
+	if view.Coming {
+		if err := s.surround(v, &view); err != nil {
+			return err
+		}
+	}
+	return v.render("stay", view)
+}
+
+// surround adds what bears on a stay that is still to come.
+func (s *server) surround(v *visit, view *stayView) error {
+	stay, scope := view.Stay, master.Scope{Property: view.Property}
+	status, err := s.feedStatus(v, stay)
+	if err != nil {
+		return err
+	}
+	if view.FromFeed = status != nil; view.FromFeed {
+		view.Waiting, view.SiteOnly = status.Waiting.Intersect(stay.Nights), status.SiteOnly.Within(stay.Dates)
+	}
+	cases, err := s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{})
+	if err != nil {
+		return err
+	}
+	view.Cases = slices.DeleteFunc(cases, func(c master.Clash) bool { return c.Ended || !slices.Contains(c.Stays, stay.ID) })
+	rooms, err := v.rooms(stay.Property)
+	if err != nil {
+		return err
+	}
+	view.Rooms = roomChoices(rooms)
+	near, err := s.app.Stays(v.ctx, v.who, master.StayFilter{Scope: scope, Dates: stay.Dates, States: []master.State{master.Confirmed}, Merged: true},
+		master.Page[master.Stay]{})
+	for _, other := range near {
+		linked := slices.ContainsFunc(rooms, func(r master.Room) bool { return r.ID == other.Room && r.SharesBeds(view.At.Room) })
+		switch {
+		case other.MergedInto == stay.ID:
+			view.Merged = append(view.Merged, other)
+		case linked && other.MergedInto.IsZero() && stay.MergedInto.IsZero() && other.Seller != stay.Seller:
+			look := v.look(other)
+			view.Others = append(view.Others, choice{other.ID.String(), look.Title, look.What + " · " + v.Stay(other.Dates)})
+		}
+	}
+	return err
+}

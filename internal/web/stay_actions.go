@@ -1,0 +1,88 @@
+package web
+
+import (
+	"nightbook/internal/app"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+func (s *server) stayRoutes(r routes) {
+	r.get("/stays", s.stays)
+	r.get("/stays/{stay}", s.stayPage)
+	// Each action ends on the page of the stay that it returns.
+	action := func(name string, act func(*visit, master.Stay) (app.Claimed, error)) {
+		r.post("/stays/{stay}/"+name, func(v *visit) error {
+			stay, err := v.stay()
+			if err != nil {
+				return err
+			}
+			done, err := act(v, stay)
+			if err != nil {
+				return err
+			}
+			return v.showClaimed(done, v.Or("stay.did_"+name, "did.save"))
+		}, s.stayPage)
+	}
+	action("describe", s.describeStay)
+	action("move", s.moveStay)
+	action("rule", s.ruleStay)
+	action("merge", s.mergeStay)
+	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.Unmerge(v.ctx, v.who, stay.ID)) })
+	action("cancel", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.Cancel(v.ctx, v.who, stay.ID)) })
+	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.ExtendHold(v.ctx, v.who, stay.ID)) })
+	action("release", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.ReleaseHold(v.ctx, v.who, stay.ID)) })
+	action("confirm", func(v *visit, stay master.Stay) (app.Claimed, error) {
+		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{Guest: stay.Guest, Note: stay.Note, Reference: stay.Reference})
+	})
+}
+
+func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
+	guest := v.guest()
+	if err := v.valid(); err != nil {
+		return app.Claimed{}, err
+	}
+	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.Guest, e.Note = guest, v.text("note") })
+}
+
+func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
+	room, dates, required := idField[master.Room](v, "room"), v.stayDates(), []string{"room", "check_in", "check_out"}
+	hasDates := stay.Seller.IsZero() // A site's stay has the dates that the site gives it.
+	if !hasDates {
+		required = required[:1]
+	}
+	if err := v.valid(required...); err != nil {
+		return app.Claimed{}, err
+	}
+	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
+		e.Room, e.IgnoreMinStay, e.OverrideAllotment = room, v.checked("ignore_min_stay"), v.checked("override_allotment")
+		if hasDates {
+			e.Dates = dates
+		}
+	})
+}
+
+func (s *server) ruleStay(v *visit, stay master.Stay) (app.Claimed, error) {
+	nights := v.nights()
+	if err := v.valid("verdict"); err != nil {
+		return app.Claimed{}, err
+	}
+	if v.text("last") != "" && nights.Empty() {
+		return app.Claimed{}, v.mistake("last", v.T("form.last_night"))
+	}
+	ruled, err := s.app.Rule(v.ctx, v.who, stay.ID, reconcile.Verdict(v.text("verdict")), nights)
+	if ruled.ID.IsZero() {
+		ruled = stay
+	}
+	return plain(ruled, err)
+}
+
+func (s *server) mergeStay(v *visit, stay master.Stay) (app.Claimed, error) {
+	others := idFields[master.Stay](v, "stays")
+	if err := v.valid(); err != nil {
+		return app.Claimed{}, err
+	}
+	return plain(s.app.Merge(v.ctx, v.who, append([]master.StayID{stay.ID}, others...), app.SameGuest{Book: v.checked("book"), Guest: stay.Guest}))
+}
+
+// plain is the result of an action that claims nothing.
+func plain(stay master.Stay, err error) (app.Claimed, error) { return app.Claimed{Stay: stay}, err }

@@ -1,0 +1,53 @@
+package web
+
+import (
+	"cmp"
+
+	"nightbook/master"
+)
+
+// look is how a stay is shown wherever it appears.
+type look struct {
+	Title string // Who it is, as far as we know.
+	What  string // Its kind and its site.
+	Class string
+	Icon  string // Empty for a guest.
+}
+
+func stayPath(id master.StayID) string { return "/stays/" + id.String() }
+
+func (v *visit) look(s master.Stay) look {
+	from := v.site(s.Source)
+	direct := s.Source == master.Direct
+	switch {
+	case s.Kind == master.Block && direct:
+		return look{cmp.Or(s.Note, v.T("stay.block")), v.T("stay.block"), "block", "block"}
+	case s.Kind == master.Block && !s.Walked.Empty():
+		return look{cmp.Or(s.Guest.Name, v.T("stay.walked")), v.T("stay.walked_on", "Site", from), "block", "block"}
+	case s.Kind == master.Block:
+		return look{v.T("stay.block"), v.T("stay.block_on", "Site", from), "block", "block"}
+	case s.State != master.Confirmed && s.State != master.Cancelled:
+		return look{cmp.Or(s.Guest.Name, v.T("stay.hold")), v.T("stay.hold"), "hold", "clock"}
+	case s.Kind == master.Unknown:
+		return look{Title: cmp.Or(s.Guest.Name, from.Name), What: v.T("stay.unknown_on", "Site", from), Class: from.Class}
+	case direct:
+		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest")), What: from.Name, Class: from.Class}
+	}
+	return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest_of", "Site", from)), What: v.T("stay.booked_on", "Site", from), Class: from.Class}
+}
+
+// happening puts a line of history into words.
+func (v *visit) happening(l master.Line) string {
+	if l.Action == "ruled" {
+		return v.Or("history.ruled_"+l.Detail, "history.changed")
+	}
+	return v.Or("history."+string(l.Action), "history.changed")
+}
+
+// actor names whoever made a change: a site by its name, and anybody else as recorded.
+func (v *visit) actor(name string) string {
+	if _, isSite := v.server.app.Sites().Get(name); isSite {
+		return v.site(name).Name
+	}
+	return name
+}

@@ -1,0 +1,54 @@
+package web
+
+import (
+	"cmp"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// farOff bounds a range that is open at one end.
+const farOff = 100 * 365
+
+type staysView struct {
+	Stays      []master.Stay
+	More       string
+	Text, Show string
+	Property   master.PropertyID
+	Properties []choice // Empty if there is only one, or too many to choose from.
+	Several    bool
+}
+
+func (s *server) stays(v *visit) error {
+	view := staysView{Text: v.text("q"), Show: cmp.Or(v.text("show"), "coming"), Property: idField[master.Property](v, "property")}
+	own, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: pageSize + 1})
+	if err != nil {
+		return err
+	}
+	if len(own) > 0 {
+		v.Zone = own[0].Zone
+	}
+	if view.Several = len(own) > 1; view.Several && len(own) <= pageSize {
+		for _, p := range own {
+			view.Properties = append(view.Properties, choice{Value: p.ID.String(), Label: p.Name})
+		}
+	}
+	f := master.StayFilter{
+		Scope: master.Scope{Property: view.Property}, Text: view.Text, States: []master.State{master.Held, master.Confirmed},
+		Dates: night.Span(v.Today().Add(-1), farOff), Order: master.EarliestArrivalFirst,
+	}
+	switch view.Show {
+	case "past":
+		f.Dates, f.Order = night.Span(v.Today().Add(-farOff), farOff), master.LatestArrivalFirst
+	case "cancelled":
+		f.Dates, f.Order, f.States = night.Range{}, master.LatestArrivalFirst, []master.State{master.Cancelled}
+	case "all":
+		f.Dates, f.Order, f.States = night.Range{}, master.LatestArrivalFirst, nil
+	}
+	stays, err := s.app.Stays(v.ctx, v.who, f, listPage[master.Stay](v))
+	if err != nil {
+		return err
+	}
+	view.Stays, view.More = paged(v, stays, func(s master.Stay) master.StayID { return s.ID })
+	return v.render("stays", view)
+}

@@ -1,0 +1,105 @@
+package web
+
+import (
+	"slices"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// propertiesToday is how many properties Today covers. With more, as on a
+// platform, it covers only the one last looked at.
+const propertiesToday = 25
+
+type todayView struct {
+	Properties []master.Property
+	Narrowed   bool
+	// Step is what a newcomer should do next: 1 add a property, 2 a room, 3 connect a site. It is 0 after that.
+	Step                                     int
+	Cases                                    []master.Clash
+	Needs                                    []need
+	Arriving, Leaving, Staying, ArrivingNext []master.Stay
+}
+
+// Several reports whether rows must name their property.
+func (t todayView) Several() bool { return len(t.Properties) > 1 }
+
+func (s *server) todayRoutes(r routes) {
+	r.get("/today", s.today)
+	r.post("/today/{alert}/dismiss", func(v *visit) error {
+		if _, err := s.app.DismissAlert(v.ctx, v.who, pathID[master.Alert](v, "alert")); err != nil {
+			return err
+		}
+		return v.redirect("/today", v.T("today.dismissed"))
+	}, s.today)
+}
+
+func (s *server) today(v *visit) (err error) {
+	var view todayView
+	var scope master.Scope
+	if view.Properties, err = s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: propertiesToday + 1}); err != nil {
+		return err
+	}
+	if len(view.Properties) == 0 {
+		return v.render("today", todayView{Step: 1})
+	}
+	if view.Narrowed = len(view.Properties) > propertiesToday; view.Narrowed {
+		last, err := s.lastProperty(v)
+		if err != nil {
+			return err
+		}
+		view.Properties, scope.Property = []master.Property{last}, last.ID
+	}
+	v.Zone = view.Properties[0].Zone
+	if view.Step, err = s.nextStep(v, scope, view.Properties[0].ID); err != nil {
+		return err
+	}
+	if view.Cases, err = s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{Limit: pageSize}); err != nil {
+		return err
+	}
+	if view.Needs, err = s.needs(v, scope.Property); err != nil {
+		return err
+	}
+	// Two days either way hold yesterday and tomorrow in every zone.
+	stays, err := s.app.Stays(v.ctx, v.who, master.StayFilter{
+		Scope: scope, States: []master.State{master.Confirmed}, Dates: night.Span(v.Today().Add(-2), 5),
+	}, master.Page[master.Stay]{})
+	if err != nil {
+		return err
+	}
+	for _, stay := range stays {
+		if i := slices.IndexFunc(view.Properties, func(p master.Property) bool { return p.ID == stay.Property }); i >= 0 {
+			view.file(stay, view.Properties[i].Today(v.Now))
+		}
+	}
+	return v.render("today", view)
+}
+
+// file puts a guest in the list that they belong to, if any.
+func (t *todayView) file(stay master.Stay, today night.Night) {
+	slept := night.SetOf(stay.Dates).Minus(stay.Walked).Bounds()
+	switch {
+	case stay.Kind == master.Block, slept.Empty():
+	case slept.From == today:
+		t.Arriving = append(t.Arriving, stay)
+	case slept.To == today:
+		t.Leaving = append(t.Leaving, stay)
+	case slept.Contains(today):
+		t.Staying = append(t.Staying, stay)
+	case slept.From == today.Add(1):
+		t.ArrivingNext = append(t.ArrivingNext, stay)
+	}
+}
+
+func (s *server) nextStep(v *visit, scope master.Scope, first master.PropertyID) (int, error) {
+	connected, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: scope}, master.Page[master.Seller]{Limit: 1})
+	if err != nil || len(connected) > 0 {
+		return 0, err
+	}
+	rooms, err := v.rooms(first)
+	if len(rooms) == 0 {
+		return 2, err
+	}
+	return 3, err
+}

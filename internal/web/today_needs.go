@@ -1,0 +1,59 @@
+package web
+
+import (
+	"nightbook/channels"
+	"nightbook/internal/notify"
+	"nightbook/master"
+	"nightbook/reconcile"
+	"nightbook/reconcile/rescue"
+)
+
+// need is an alert, with the way to put it right.
+type need struct {
+	master.Alert
+
+	Title, Text string
+	// Fix is a form that settles it in one tap, and Link the page where it is dealt with. Either may be missing.
+	Fix, Link link
+}
+
+func (s *server) needs(v *visit, property master.PropertyID) ([]need, error) {
+	alerts, err := s.app.Alerts(v.ctx, v.who, property, false, master.Page[master.Alert]{Limit: pageSize})
+	needs := make([]need, len(alerts))
+	for i, a := range alerts {
+		needs[i] = need{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
+		needs[i].Fix, needs[i].Link = v.remedy(a)
+	}
+	return needs, err
+}
+
+func (v *visit) remedy(a master.Alert) (fix, page link) {
+	to := func(path, key string) link { return link{Path: path, Label: v.T(key)} }
+	connection := connectionPath(a.Seller.ID)
+	calendar := to(calendarPath(a.Property, a.Nights.Bounds().From), "today.open_calendar")
+	switch a.Kind {
+	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone:
+		return link{}, to("/offers/"+a.Subject, "today.see_offer")
+	case master.AlertKind(reconcile.MassRelease):
+		return to(connection+"/release", "today.release"), calendar
+	case master.AlertKind(reconcile.LinkedRoom), master.AlertKind(reconcile.LongClosure):
+		return link{}, to(nightPath(a.Room, a.Nights.Bounds().From), "today.see_nights")
+	case notify.FeedFailing:
+		return to(connection+"/read", "today.read"), to(connection, "night.see_connection")
+	case notify.NeverFetched, notify.FetchStopped:
+		if v.mayManage() {
+			return link{}, to(connection+"/setup", "today.copy_link")
+		}
+	case channels.AlertHandoverStuck:
+		return link{}, to(propertyPath(a.Property)+"/festivals", "today.see_handover")
+	}
+	switch {
+	case a.Property.IsZero():
+		return link{}, to("/subscriptions", "night.see_connection")
+	case !a.Stay.IsZero():
+		return link{}, to(stayPath(a.Stay), "night.see_stay")
+	case !a.Seller.ID.IsZero():
+		return link{}, to(connection, "night.see_connection")
+	}
+	return link{}, calendar
+}

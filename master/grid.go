@@ -1,0 +1,97 @@
+package master
+
+import (
+	"context"
+	"slices"
+
+	"nightbook/master/night"
+)
+
+// everyRoom asks [ReadView] for the whole property. No room has this id.
+var everyRoom = RoomID{15: 1}
+
+// Grid is all of a property's rooms over some nights, as they stood at one version.
+type Grid struct {
+	Rooms []GridRoom // Oldest first.
+}
+
+// GridRoom is one room's row of a [Grid].
+type GridRoom struct {
+	Room
+
+	Nights []GridNight
+	// Stays are the live ones in this very room, oldest first. Merged stays are
+	// one, with the nights of all.
+	Stays []Stay
+}
+
+// GridNight is a night, with the main reason why nothing is left of it.
+type GridNight struct {
+	NightState
+
+	Cause Cause // Empty if something is.
+}
+
+// ReadGrid reads a property's calendar without locking it.
+func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.Range) (Grid, error) {
+	v, err := ReadView(ctx, q, property, everyRoom, night.SetOf(dates))
+	if err != nil {
+		return Grid{}, err
+	}
+	s, forSale := v.sheet, v.forSale()
+	total := s.demand(SellerID{})
+	var g Grid
+	for _, id := range s.rooms.ids() {
+		row := GridRoom{Room: s.rooms[id], Stays: s.partiesIn(id)}
+		for _, state := range s.states(row.Room, s.nights, forSale, total) {
+			row.Nights = append(row.Nights, GridNight{state, v.mainCause(row.Room, state, total)})
+		}
+		g.Rooms = append(g.Rooms, row)
+	}
+	return g, nil
+}
+
+func (s *sheet) partiesIn(room RoomID) (parties []Stay) {
+	for _, stay := range s.stays {
+		if stay.Room != room {
+			continue
+		}
+		i := slices.IndexFunc(parties, func(other Stay) bool { return other.party() == stay.party() })
+		if i < 0 {
+			parties = append(parties, stay)
+			continue
+		}
+		nights := parties[i].Nights.Union(stay.Nights)
+		if stay.ID == stay.party() {
+			parties[i] = stay
+		}
+		parties[i].Nights = nights
+	}
+	return parties
+}
+
+// mainCause is a cheap [View.Why], from the counts alone.
+func (v *View) mainCause(room Room, state NightState, total map[place]demand) Cause {
+	inPart := func(test func(place) bool) bool {
+		return slices.ContainsFunc(room.parts, func(part RoomID) bool { return test(place{part, state.Night}) })
+	}
+	switch {
+	case state.Available > 0:
+		return ""
+	case state.Night < v.Today():
+		return CausePast
+	case state.Night >= v.Property.Open.To:
+		return CauseHorizon
+	case state.Closed, state.Units == 0, inPart(func(at place) bool { return v.sheet.cells[at].closed }):
+		return CauseClosed
+	case inPart(func(at place) bool {
+		return total[at].taken() > v.sheet.cells[at].units-v.sheet.rooms.takes(room.ID, at.room, 1)
+	}):
+		return CauseStay
+	case state.Allotment != nil:
+		return CauseAllotted
+	case slices.ContainsFunc(v.sheet.reserves, func(r reserve) bool { return v.sheet.rooms.share(room.ID, r.room) }):
+		return CauseSetAside
+	}
+	return CauseEcho
+}

@@ -1,0 +1,40 @@
+package master
+
+import (
+	"context"
+
+	"nightbook/master/night"
+)
+
+// Unblock takes one night out of a direct block. Nights after it become a block
+// of their own, if some before it remain. It returns the block that it was given.
+func (e *Editor) Unblock(ctx context.Context, id StayID, n night.Night) (Stay, error) {
+	old, err := e.Stay(ctx, id)
+	switch {
+	case err != nil:
+		return old, err
+	case old.Kind != Block || old.State != Confirmed || !old.Seller.IsZero() || !old.Nights.From(e.today()).Contains(n):
+		return old, Refuse(Conflict, "this is no block of yours on %s", n)
+	case old.Nights.Len() == 1:
+		return e.Cancel(ctx, id)
+	}
+	// The other nights are never given up and claimed again: a site may have sold one of them too.
+	var parts []Stay
+	for _, nights := range []night.Set{old.Nights.Before(n), old.Nights.From(n.Add(1))} {
+		if nights.Empty() {
+			continue
+		}
+		part := old
+		part.Nights, part.Dates = nights, nights.Bounds()
+		if len(parts) > 0 {
+			part.ID = NewID[Stay]()
+		}
+		e.save(part)
+		parts = append(parts, part)
+	}
+	e.record(Line{Action: "vacated", Room: old.Room, Stay: id, Nights: night.Collect(n)})
+	if len(parts) > 1 {
+		e.recordStay(parts[1], "blocked", old.Note)
+	}
+	return parts[0], e.settle(ctx, changeOf(old))
+}
