@@ -158,6 +158,15 @@ func TestOfferOnOtherTerms(t *testing.T) {
 	b.Press("The guest said yes").Want("The guest has another room")
 }
 
+func TestSwapWithinTheHouse(t *testing.T) {
+	d := soldTwice(t)
+	busy, free := d.Room(d.property, body{"name": "Barn"}), d.Room(d.property, body{"name": "Shed"})
+	d.Book(free, 6, 7)
+	other := d.Book(busy, 4, 6)
+	d.host.Open(d.path).Want("moves to another room in the house").Press("Offer Barn").Want("The room is held")
+	d.Get("/v1/stays/"+other).Is("room", free)
+}
+
 func TestCancelledSaleIsSettledByHand(t *testing.T) {
 	d := soldTwice(t)
 	b := d.support.Open(d.path).Press("Take this case")
