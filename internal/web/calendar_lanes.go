@@ -98,7 +98,7 @@ func (d roomDrawing) night(i int) calendarCell {
 	var what string
 	switch {
 	case n.Cause == "":
-		cell.Class, cell.Text = "free", d.Amount(n.Price, d.view.Property.Currency)
+		cell.Class, cell.Text = "free "+day.Class, d.Amount(n.Price, d.view.Property.Currency)
 		if what = cell.Text + ", " + d.T("calendar.free"); d.room.Units > 1 {
 			cell.Small = d.T("calendar.left", "Count", n.Available)
 			what = cell.Small + " " + what

@@ -2,6 +2,7 @@ package web
 
 import (
 	"fmt"
+	"slices"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -86,7 +87,8 @@ func (s *server) nightPage(v *visit) error {
 		return err
 	}
 	view := nightView{
-		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Next: n.Add(1), Calendar: calendarPath(at.Property.ID, n), History: why.History,
+		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Next: n.Add(1), Calendar: calendarPath(at.Property.ID, n),
+		History: slices.DeleteFunc(why.History, func(l master.Line) bool { return l.Action == master.Clashed }), // The case has a line too.
 	}
 	for _, reason := range why.Reasons {
 		shown, err := s.reason(v, reason, n)

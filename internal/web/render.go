@@ -17,19 +17,22 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 //go:embed templates
 var templateFiles embed.FS
 
-// pages holds each page's template, with the layout and the parts. They are
-// never run: a visit runs a copy whose functions know it.
-var pages = sync.OnceValue(func() map[string]*template.Template {
+// pages has a pool of templates for each page, with the layout and the parts. A
+// visit takes one for itself, since it binds the template's functions to its reader.
+var pages = sync.OnceValue(func() map[string]*sync.Pool {
 	shared := template.Must(template.New("").Funcs(new(drawing).funcs(nil)).ParseFS(templateFiles, "templates/parts/*.html"))
 	names, _ := fs.Glob(templateFiles, "templates/*.html")
-	all := map[string]*template.Template{}
+	all := map[string]*sync.Pool{}
 	for _, name := range names {
-		all[strings.TrimSuffix(path.Base(name), ".html")] = template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+		all[strings.TrimSuffix(path.Base(name), ".html")] = &sync.Pool{New: func() any {
+			return template.Must(template.Must(shared.Clone()).ParseFS(templateFiles, name))
+		}}
 	}
 	return all
 })
@@ -43,10 +46,8 @@ func (v *visit) render(name string, data any) error {
 }
 
 func (v *visit) renderAs(status int, name string, data any) error {
-	t, err := pages()[name].Clone()
-	if err != nil {
-		return err
-	}
+	t := pages()[name].Get().(*template.Template)
+	defer pages()[name].Put(t)
 	d, f := &drawing{visit: v, ids: map[string]bool{}, placed: map[string]bool{}}, &frame{Once: cmp.Or(v.r.Header.Get(liveHeader), rand.Text())}
 	t.Funcs(d.funcs(f))
 	// The content goes first, since it names the page and places its forms' problems.
@@ -63,6 +64,9 @@ func (v *visit) renderAs(status int, name string, data any) error {
 	return nil
 }
 
+// unbroken keeps a range such as "26–27 Dec" on one line.
+var unbroken = strings.NewReplacer("–", "–\u2060")
+
 // funcs is all that templates can call. Those that take a time also take, after
 // it, the zone to read it in, if that is not the zone of the page's property.
 func (d *drawing) funcs(f *frame) template.FuncMap {
@@ -77,8 +81,9 @@ func (d *drawing) funcs(f *frame) template.FuncMap {
 	}
 	funcs := template.FuncMap{
 		"t": p.T, "tOr": p.Or, "list": p.List, "sentence": p.Sentence, "money": p.Money, "amount": p.Amount,
-		"today": p.Today, "date": p.Date, "day": p.Day, "month": p.Month, "weekday": p.Weekday, "dates": p.Stay, "nights": p.Nights,
-		"ago": p.Ago, "span": p.Span, "now": func() time.Time { return p.Now },
+		"today": p.Today, "date": p.Date, "day": p.Day, "month": p.Month, "weekday": p.Weekday, "dates": p.Stay,
+		"nights": func(s night.Set) string { return unbroken.Replace(p.Nights(s)) },
+		"ago":    p.Ago, "span": p.Span, "now": func() time.Time { return p.Now },
 		"when":  func(t time.Time, zone ...*time.Location) string { return in(zone).Time(t) },
 		"clock": func(t time.Time, zone ...*time.Location) string { return in(zone).Clock(t) },
 
@@ -91,7 +96,8 @@ func (d *drawing) funcs(f *frame) template.FuncMap {
 		"look":      func(s master.Stay) look { return d.look(s) },
 		"happening": func(l master.Line) string { return d.happening(l) },
 		"actor":     func(name string) string { return d.actor(name) },
-		"dialled":   dialled,
+		"note":      func(text string) string { return d.note(text) },
+		"dialable":  func(phone string) string { return dialable(phone, p.Zone) },
 		"role":      func() string { return string(d.who.Role) },
 		"onceKey":   func() string { return f.Once },
 		"title":     func(text string) string { f.Title = text; return text },

@@ -2,7 +2,6 @@ package web
 
 import (
 	"slices"
-	"strings"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -31,16 +30,6 @@ type stayView struct {
 
 // Last returns the stay's last night.
 func (s stayView) Last() night.Night { return s.Dates.To.Add(-1) }
-
-// dialled returns a phone number as a tel: link takes it.
-func dialled(phone string) string {
-	return strings.Map(func(r rune) rune {
-		if r == '+' || r >= '0' && r <= '9' {
-			return r
-		}
-		return -1
-	}, phone)
-}
 
 // stay returns the stay that the path names as {stay}, and enters its property.
 func (v *visit) stay() (master.Stay, error) {

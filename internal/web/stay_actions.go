@@ -27,10 +27,18 @@ func (s *server) stayRoutes(r routes) {
 	action("move", s.moveStay)
 	action("rule", s.ruleStay)
 	action("merge", s.mergeStay)
-	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.Unmerge(v.ctx, v.who, stay.ID)) })
-	action("cancel", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.Cancel(v.ctx, v.who, stay.ID)) })
-	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.ExtendHold(v.ctx, v.who, stay.ID)) })
-	action("release", func(v *visit, stay master.Stay) (app.Claimed, error) { return plain(s.app.ReleaseHold(v.ctx, v.who, stay.ID)) })
+	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) {
+		return plain(s.app.Unmerge(v.ctx, v.who, stay.ID))
+	})
+	action("cancel", func(v *visit, stay master.Stay) (app.Claimed, error) {
+		return plain(s.app.Cancel(v.ctx, v.who, stay.ID))
+	})
+	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) {
+		return plain(s.app.ExtendHold(v.ctx, v.who, stay.ID))
+	})
+	action("release", func(v *visit, stay master.Stay) (app.Claimed, error) {
+		return plain(s.app.ReleaseHold(v.ctx, v.who, stay.ID))
+	})
 	action("confirm", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{Guest: stay.Guest, Note: stay.Note, Reference: stay.Reference})
 	})

@@ -2,8 +2,10 @@ package web
 
 import (
 	"cmp"
+	"strings"
 
 	"nightbook/master"
+	"nightbook/reconcile/rescue"
 )
 
 // look is how a stay is shown wherever it appears.
@@ -34,6 +36,17 @@ func (v *visit) look(s master.Stay) look {
 		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest")), What: from.Name, Class: from.Class}
 	}
 	return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest_of", "Site", from)), What: v.T("stay.booked_on", "Site", from), Class: from.Class}
+}
+
+// note returns a stay's note, translated if the rescue desk wrote it.
+func (v *visit) note(text string) string {
+	if text == rescue.HeldNote {
+		return v.T("stay.note_held")
+	}
+	if home, ok := strings.CutPrefix(text, rescue.RescuedNote); ok && !strings.Contains(home, "\n") {
+		return v.T("stay.note_rescued", "Home", strings.TrimSuffix(home, "."))
+	}
+	return text
 }
 
 // happening puts a line of history into words.

@@ -137,3 +137,9 @@ func OfferFor(ctx context.Context, q master.Querier, stay master.StayID) (OfferI
 	err := q.QueryRow(ctx, `SELECT (SELECT id FROM offers WHERE hold_id = $1 AND state IN ('open', 'accepted'))`, stay).Scan(&id)
 	return id, err
 }
+
+// The notes on the stay that an offer makes. The second is followed by the name of the guest's first property.
+const (
+	HeldNote    = "Held for a rescue."
+	RescuedNote = "Rescued from "
+)

@@ -48,7 +48,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	case o.Dates.From < stay.Dates.From || !o.gives(whole) && !o.gives(clashing):
 		return master.Refuse(master.Conflict, "the guest's dates have changed to %s since the offer was made; it needs a new one", stay.Dates)
 	}
-	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{Guest: stay.Guest, Note: "Rescued from " + home.Name + "."}); err != nil {
+	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{Guest: stay.Guest, Note: RescuedNote + home.Name + "."}); err != nil {
 		return err
 	}
 	if err := w.decide(ctx, o, Accepted); err != nil {

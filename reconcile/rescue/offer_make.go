@@ -59,7 +59,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	}
 	// The receiving host learns who the guest is only if they accept.
 	hold, err := host.Hold(ctx, master.Claim{
-		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: "Held for a rescue.",
+		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
 		IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed, Rescue: true,
 	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.Now))})
 	if err != nil {

@@ -6,7 +6,7 @@
   if (!calendar) return;
 
   let pick = null; // The room's tbody id, and the columns of the first tap and of the latest.
-  let stop = calendar.querySelector(".free, td a")?.id; // The one link that Tab reaches.
+  let stop = calendar.querySelector(".free")?.id; // The one link that Tab reaches.
 
   const columnOf = (link) => Number(link.id.split("-")[2]);
   const covers = (link, column) => column >= columnOf(link) && column < columnOf(link) + link.parentElement.colSpan;
@@ -55,9 +55,8 @@
     event.preventDefault();
     const room = link.closest("tbody").id, column = columnOf(link);
     if (pick?.room !== room) pick = { room, anchor: column, latest: column };
-    else if (column === pick.anchor && column !== pick.latest) pick.latest = column;
-    else if (column !== pick.anchor) pick.latest = column;
-    else pick = null;
+    else if (column === pick.anchor && column === pick.latest) pick = null;
+    else pick.latest = column;
     stop = link.id;
     draw();
     const hidden = link.getBoundingClientRect().bottom + 8 - panel.getBoundingClientRect().top;

@@ -107,7 +107,9 @@ func (b *Browser) load(method, path string, values url.Values) *Browser {
 }
 
 // words returns an element's text with its spaces made plain.
-func words(s *goquery.Selection) string { return strings.Join(strings.Fields(s.Text()), " ") }
+func words(s *goquery.Selection) string {
+	return strings.Join(strings.Fields(strings.ReplaceAll(s.Text(), "\u2060", "")), " ")
+}
 
 // Words returns the text of the page's content.
 func (b *Browser) Words() string { return words(b.Find("main")) }

@@ -1,0 +1,117 @@
+package web_test
+
+import (
+	"net/http"
+	"net/url"
+	"testing"
+	"time"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+	"nightbook/internal/web/webtest"
+)
+
+func (h home) bookGuest(room, name string, from, to int) string {
+	return h.Create("/v1/bookings", apitest.Dates(from, to, body{"room": room, "guest": body{"name": name, "phone": "+91 00000-1" + day(from)[8:]}})).ID()
+}
+
+func TestTodayGoesByThePropertysOwnDate(t *testing.T) {
+	h := newHome(t)
+	dorm := h.Room(h.property, body{"name": "Dorm", "units": 4})
+	h.bookGuest(dorm, "Leaver", 0, 1)
+	h.bookGuest(dorm, "Stayer", 0, 3)
+	h.bookGuest(dorm, "Comer", 1, 2)
+	h.bookGuest(dorm, "Next", 2, 3)
+	h.Create("/v1/rooms/"+dorm+"/blocks", apitest.Dates(1, 2, body{"note": "Painting"}))
+	h.Wait(11*time.Hour + time.Minute) // Past midnight in India, though not in UTC.
+	h.host.Open("/").Want("Tue 2 Mar", "Arriving D Comer", "Leaving D Leaver", "Staying on D Stayer", "Arriving tomorrow D Next").WantNot("Painting")
+}
+
+func TestTodayOffersTheActionThatFixesEachThing(t *testing.T) {
+	h := newHome(t)
+	site := h.Connect(h.room, "airbnb", apitest.Reserved(5, 8, "HMAAAAAAAA"))
+	h.host.Open("/today").Want("Nothing needs you")
+	site.Sell()
+	h.host.Open("/today").Want("Airbnb has suddenly lost many nights").Press("They are free: reopen them").Want("Nothing needs you")
+	h.WantFree(h.room, 5, "111")
+
+	h.Book(h.room, 10, 12)
+	h.Create("/v1/rooms/"+h.room+"/blocks", apitest.Dates(20, 21))
+	site.Sell(apitest.Reserved(10, 11, "HMBBBBBBBB"), apitest.Reserved(20, 21, "HMCCCCCCCC"))
+	h.host.Open("/today").Want("sold blocked nights").Press("Dismiss").WantNot("sold blocked nights").Follow("Find a bed").WantStatus(http.StatusOK)
+}
+
+func TestStaysAreFoundByNameOrPhone(t *testing.T) {
+	h := newHome(t)
+	h.bookGuest(h.room, "Bhim 100%", 4, 5)
+	h.bookGuest(h.room, "Asha", 1, 2)
+	h.Cancel(h.bookGuest(h.room, "Chand", 8, 9))
+	b := h.host.Open("/stays").WantNot("Chand")
+	if first := b.Find(".rows b").First().Text(); first != "Asha" {
+		t.Errorf("%s is listed first", first)
+	}
+	b.Press("Search", "q", "ASH").Want("Asha").WantNot("Bhim")
+	b.Press("Search", "q", "%").Want("Bhim").WantNot("Asha")
+	b.Press("Search", "q", "00 105").Want("Bhim").WantNot("Asha")
+	b.Press("Search", "q", "chand").Want("Nothing matches").Follow("Search all stays").Want("Chand", "Cancelled")
+	b.Follow("Find a free room").Press("Search", "check_in", day(1), "check_out", day(2)).Want("No room is free")
+	b.Press("Search", "check_in", day(2), "check_out", day(4)).Follow("Attic").Want("2 nights · ₹8,400")
+}
+
+func TestSitesEntriesCanBeRuledOnAndMerged(t *testing.T) {
+	h := newHome(t)
+	booking := h.Connect(h.room, "booking", apitest.Closed(3, 5), apitest.Closed(10, 14))
+	h.Connect(h.room, "airbnb", apitest.Reserved(3, 5, "HMAAAAAAAA"))
+	h.Cases(1)
+	entries := booking.Stays(2)
+	b := h.host.Open("/stays/" + entries[0].ID()).Want("Possible double booking")
+	b.Press("Count them as one", "stays", b.Find("[name=stays]").AttrOr("value", "")).Want("The same guest")
+	h.Cases(0)
+	b.Press("Separate them")
+	h.Cases(1)
+	b.Open("/stays/"+entries[1].ID()).Press("Apply to these nights", "verdict", "site_only", "from", day(12)).Want("Closed on Booking.com only")
+	h.WantFree(h.room, 10, "0011")
+}
+
+func TestPropertiesAndRoomsAreManaged(t *testing.T) {
+	h := newHome(t)
+	b := h.host.Open("/properties").Follow("Add a property")
+	b.Press("Add a property", "name", "Oak <House>", "timezone", "Mussoorie").Want(`"Mussoorie" is not a time zone`).WantField("name", "Oak <House>")
+	b.Press("Add a property", "timezone", "Asia/Tokyo", "currency", "jpy", "latitude", "30.45", "longitude", "0").Want("Now add its first room")
+	b.Press("Add a room", "name", "Hut", "price", "9000.5").Want("Type an amount")
+	b.Press("Add a room", "price", "9,000", "units", "2").Want("Hut", "¥9,000", "2 alike")
+	hut := b.Follow("Hut").WantField("price", "9,000").URL.Path[len("/rooms/"):]
+	h.Book(hut, 1, 2)
+	h.Book(hut, 1, 2)
+	b.Press("Save", "units", "1").Want("more guests than beds on 2 Mar")
+	b.Press("Save", "force", "true")
+	h.Cases(1)
+	b.Follow("Details").WantField("longitude", "0").Press("Delete").Want("still has rooms").WantField("name", "Oak <House>")
+	b.Follow("History").Want("Room changed", "The host")
+	b.Open("/properties?q=oak").Want("Oak <House>").WantNot("Deodar")
+
+	b.Open("/rooms/"+h.room).Press("Delete").Want("Attic has been deleted", "No rooms yet")
+	b.Follow("Details").Press("Delete").Want("Deodar House has been deleted")
+}
+
+func TestHostPagesKeepToTheirAccountAndRole(t *testing.T) {
+	h := newHome(t)
+	stay, property := "/stays/"+h.bookGuest(h.room, "Asha", 0, 2), "/properties/"+h.property
+	stranger := webtest.SignIn(t, h.Daemon, auth.Host, h.Host().Property())
+	support := webtest.SignIn(t, h.Daemon, auth.Support)
+	for path, forSupport := range map[string]int{
+		property: 200, property + "/calendar": 200, property + "/rooms": 200, property + "/history": 200, property + "/book": 200,
+		property + "/block": 200, stay: 200, "/rooms/" + h.room + "/nights/" + day(1): 200,
+		property + "/prices": 403, property + "/rooms/new": 403, "/rooms/" + h.room: 403,
+	} {
+		stranger.Open(path).WantStatus(http.StatusNotFound)
+		support.Open(path).WantStatus(forSupport)
+	}
+	for _, list := range []string{"/today", "/stays?show=all", "/find?check_in=" + day(5) + "&check_out=" + day(6)} {
+		stranger.Open(list).WantStatus(http.StatusOK).WantNot("Asha", "Attic")
+	}
+	stranger.Post(stay+"/cancel", nil).WantStatus(http.StatusNotFound)
+	stranger.Open("/book").Post(stranger.URL.Path, url.Values{"room": {h.room}, "check_in": {day(5)}, "check_out": {day(6)}}).Want("no such room")
+	webtest.New(t, h.Base).Post(stay+"/cancel", nil).Want("Sign in")
+	h.WantFree(h.room, 0, "001111")
+}
