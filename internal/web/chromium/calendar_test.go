@@ -25,6 +25,7 @@ func TestPhoneBooking(t *testing.T) {
 	d, p, attic, loft := atCalendar(t)
 	site := d.Connect(attic, "airbnb")
 	p.tap("Attic, Tue 2 Mar")
+	p.see("Attic · 1 night Tue 2 Mar to Wed 3 Mar")
 	p.tap("Attic, Wed 3 Mar")
 	p.see("Attic · 2 nights")
 

@@ -34,7 +34,7 @@
     const say = (selector, text) => { // Writing the same words again would have them read out again.
       if (panel.querySelector(selector).textContent !== text) panel.querySelector(selector).textContent = text;
     };
-    say("b", `${room.dataset.name} · ${count === 1 ? words.one : words.many.replace("2", count)}`);
+    say("b", `${room.dataset.name} · ${count === 1 ? words.single : words.many.replace("2", count)}`);
     say("small", words.range.replace("{in}", dayAt(first).text).replace("{out}", dayAt(last + 1).text));
     const nights = `room=${id}&from=${dayAt(first).night}&last=${dayAt(last).night}`;
     const links = {
