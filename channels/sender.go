@@ -27,6 +27,8 @@ type Sender struct {
 	Pool     *pgxpool.Pool
 	Adapters map[Kind]Adapter
 	Log      *slog.Logger
+	// Paused, if set, says when nothing may be sent to anybody.
+	Paused func(context.Context) bool
 }
 
 // Run pushes until ctx ends, then waits for the pushes in flight to stop.
@@ -97,6 +99,9 @@ func (s Sender) listen(ctx context.Context, poke func()) {
 }
 
 func (s Sender) lease(ctx context.Context, limit int) ([]*holder, error) {
+	if s.Paused != nil && s.Paused(ctx) {
+		return nil, nil
+	}
 	kinds := make([]Kind, 0, len(s.Adapters))
 	for kind := range s.Adapters {
 		kinds = append(kinds, kind)

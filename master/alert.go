@@ -53,7 +53,8 @@ func RaiseAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 func ClearAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE alerts SET closed_at = nightbook_now() WHERE closed_at IS NULL AND kind = $2 AND subject = $4
-			AND (seller_id = $1 OR seller_id IS NULL AND $1 IS NULL AND property_id = $5) AND stay_id IS NOT DISTINCT FROM $3`,
+			AND (seller_id = $1 OR seller_id IS NULL AND $1 IS NULL AND (property_id = $5 OR property_id IS NULL AND $5 IS NULL))
+			AND stay_id IS NOT DISTINCT FROM $3`,
 		a.Seller.ID, a.Kind, a.Stay, a.Subject, a.Property)
 	return err
 }

@@ -14,11 +14,7 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 	var overfull []place
 	var open []Clash
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,
-		e.property.ID, e.property.Tonight(e.now)).Query(into(&overfull, func(row pgx.Row) (place, error) {
-		var at place
-		err := row.Scan(&at.room, &at.night)
-		return at, err
-	}))
+		e.property.ID, e.property.Tonight(e.now)).Query(into(&overfull, scanPlace))
 	e.queue(selectClashes+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
 		Query(into(&open, scanClash))
 	e.queue(selectDeadlines).QueryRow(e.deadlines.scan)
@@ -46,6 +42,11 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 		e.endClash(old, found)
 	}
 	return e.flush(ctx)
+}
+
+func scanPlace(row pgx.Row) (at place, err error) {
+	err = row.Scan(&at.room, &at.night)
+	return at, err
 }
 
 func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map[StayID]bool) ([]*group, error) {

@@ -28,6 +28,7 @@ const (
 	TooManyHolds Code = "too-many-holds"
 	Unchecked    Code = "sites-unchecked" // A site could not be read, and the property will not sell unless it is.
 	Unreachable  Code = "partner-unreachable"
+	Paused       Code = "paused" // A backup has been restored, and no operator has resumed yet.
 )
 
 // Error is a refusal whose message is safe to show to the caller.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"time"
 
 	"nightbook/internal/daemon"
 	"nightbook/internal/settings"
@@ -19,11 +20,15 @@ type Installation struct {
 
 // with runs f on the installation, whether or not its daemon is running.
 func (i *Installation) with(ctx context.Context, c console, f func(*daemon.Daemon) error) error {
-	d, err := daemon.Attach(ctx, i.Settings, daemon.Options{Log: daemon.NewLogger(i.Settings, c.err), Progress: c.err})
+	d, err := daemon.Attach(ctx, i.Settings, i.options(c))
 	if err != nil {
 		return err
 	}
 	return errors.Join(f(d), d.Close())
+}
+
+func (i *Installation) options(c console) daemon.Options {
+	return daemon.Options{Log: daemon.NewLogger(i.Settings, c.err), Progress: c.err}
 }
 
 // print writes value as JSON if that was asked for, and otherwise words.
@@ -34,3 +39,5 @@ func (i *Installation) print(c console, value any, words string) error {
 	_, err := io.WriteString(c.out, words)
 	return err
 }
+
+func localTime(t time.Time) string { return t.Local().Format("2 Jan 15:04 MST") }

@@ -20,6 +20,9 @@ type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the daemon."`
 	Demo    demoCommand    `cmd:"" help:"Try it on throwaway data, with sample homestays and pretend sites."`
 	Users   usersCommand   `cmd:"" help:"Manage who can sign in. Works whether or not the daemon is running."`
+	Backup  backupCommand  `cmd:"" help:"Save everything but the secret key to one file, whether or not the daemon is running."`
+	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup. It starts paused."`
+	Resume  resumeCommand  `cmd:"" help:"End the pause after a restore."`
 	Inspect inspectCommand `cmd:"" help:"Show which nights a feed closes. Needs no database."`
 	Replay  replayCommand  `cmd:"" help:"Run a folder of saved polls through the reconciler. Needs no database."`
 

@@ -113,7 +113,7 @@ func (cmd *inviteUser) account(ctx context.Context, a *app.App) (master.AccountI
 }
 
 func (i *Installation) printLink(c console, l app.Link) error {
-	words := fmt.Sprintf("Send this link to %s. It works once, until %s.\n\n    %s\n\n", l.Person.Name, l.Expires.Local().Format("2 Jan 15:04 MST"), l.URL)
+	words := fmt.Sprintf("Send this link to %s. It works once, until %s.\n\n    %s\n\n", l.Person.Name, localTime(l.Expires), l.URL)
 	if l.Mailed {
 		words += "The daemon will mail one to " + l.Person.Email + " too.\n"
 	}

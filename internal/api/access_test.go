@@ -91,6 +91,8 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"PUT /v1/rescue-plan":                     {{body: body{"mover": "later", "host_percent": 0}, want: forbidden}},
 		"PUT /v1/deadlines":                       {{body: body{"within_day_minutes": 1, "within_week_minutes": 1, "otherwise_minutes": 1}, want: forbidden}},
 		"POST /v1/destinations":                   {{body: body{"kind": "webhook", "url": link, "account": account}}},
+		"GET /v1/restore":                         {{want: forbidden}},
+		"POST /v1/restore/resume":                 {{want: forbidden}},
 		"GET /v1/subscriptions":                   {{want: forbidden}},
 		"POST /v1/subscriptions":                  {{body: body{"callback_url": link}, want: forbidden}},
 		"PATCH /v1/subscriptions/{id}":            {{body: body{"callback_url": link}, want: forbidden}},

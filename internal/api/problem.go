@@ -96,6 +96,7 @@ var statusOf = map[master.Code]int{
 	master.Forbidden:    http.StatusForbidden,
 	master.TooManyHolds: http.StatusTooManyRequests,
 	master.Unchecked:    http.StatusServiceUnavailable,
+	master.Paused:       http.StatusServiceUnavailable,
 	master.Unreachable:  http.StatusBadGateway,
 }
 

@@ -78,6 +78,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.alertRoutes()
 	s.destinationRoutes()
 	s.searchRoutes()
+	s.restoreRoutes()
 
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", s.authenticate(readBody(s.idempotent(orProblem(routes)))))

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -23,6 +24,7 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/auth"
+	"nightbook/internal/backup"
 	"nightbook/internal/exposure"
 	"nightbook/internal/gate"
 	"nightbook/internal/notify"
@@ -67,6 +69,9 @@ type App struct {
 	retention    time.Duration
 	recheckAfter time.Duration
 	rechecks     singleflight.Group
+	backups      backup.Folder
+	backupTimes  string      // Empty if there are no scheduled backups.
+	running      atomic.Bool // Known not to be paused.
 	writers      gate.Gate[master.PropertyID]
 }
 
@@ -91,7 +96,10 @@ func New(ctx context.Context, c Config) (*App, error) {
 	a.notify = &notify.Service{
 		Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom, PublicURL: s.PublicURL,
 	}
-	return a, a.checkKey(ctx)
+	if a.backups = (backup.Folder{Path: s.BackupDir, Keep: s.BackupKeep}); s.BackupDir != "" && s.BackupSchedule != settings.Off {
+		a.backupTimes = s.BackupSchedule
+	}
+	return a, a.meetInstallation(ctx, KeyCheck(s.SecretKey))
 }
 
 // ReconcileSettings picks out the settings that govern reading a feed.
@@ -99,12 +107,17 @@ func ReconcileSettings(s settings.Settings) reconcile.Settings {
 	return reconcile.Settings{ReleaseAfter: s.ReleaseAfter, MassReleaseAfter: s.MassReleaseAfter, EchoGrace: s.EchoGrace}
 }
 
-func (a *App) checkKey(ctx context.Context) error {
-	ours := a.box.Fingerprint([]byte("key check"))
+// KeyCheck is what a database keeps in order to recognise its secret key.
+func KeyCheck(key secret.Key) []byte { return secret.New(key).Fingerprint([]byte("key check")) }
+
+// meetInstallation checks the key, and learns whether there is a pause.
+func (a *App) meetInstallation(ctx context.Context, ours []byte) error {
 	var stored []byte
+	var running bool
 	err := a.pool.QueryRow(ctx, `
 		INSERT INTO installation AS i (key_check) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET key_check = i.key_check
-		RETURNING key_check`, ours).Scan(&stored)
+		RETURNING key_check, restored_from IS NULL`, ours).Scan(&stored, &running)
+	a.running.Store(running)
 	if err == nil && !bytes.Equal(stored, ours) {
 		return secret.ErrWrongKey
 	}
@@ -126,7 +139,7 @@ func (a *App) Now(ctx context.Context) (time.Time, error) { return master.Now(ct
 func (a *App) Ready(ctx context.Context) error { return a.pool.Ping(ctx) }
 
 // FeedHandler serves the published feeds, which need no other credential.
-func (a *App) FeedHandler() http.Handler { return a.feeds.Handler(a.log) }
+func (a *App) FeedHandler() http.Handler { return a.unlessPaused(a.feeds.Handler(a.log)) }
 
 // ChannexHookHandler takes Channex's webhooks, which carry a secret of their own.
 func (a *App) ChannexHookHandler() http.Handler { return a.channex.HookHandler() }

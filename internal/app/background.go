@@ -27,13 +27,15 @@ func (a *App) Scheduler() channels.Scheduler {
 
 // Sender returns the pusher of every kind of connection.
 func (a *App) Sender() channels.Sender {
-	return channels.Sender{Pool: a.pool, Log: a.log, Adapters: map[channels.Kind]channels.Adapter{
+	return channels.Sender{Pool: a.pool, Log: a.log, Paused: a.Paused, Adapters: map[channels.Kind]channels.Adapter{
 		partner.Kind: a.partners, partner.Subscription: a.partners, channex.Kind: a.channex,
 	}}
 }
 
 // Jobs returns the periodic work.
-func (a *App) Jobs() []jobs.Job {
+func (a *App) Jobs() []jobs.Job { return a.pausing(append(a.calendarJobs(), a.upkeepJobs()...)) }
+
+func (a *App) calendarJobs() []jobs.Job {
 	return append([]jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},

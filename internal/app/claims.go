@@ -92,6 +92,8 @@ func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c m
 	hold, err := a.stay(ctx, who, maySell, id)
 	if err == nil && (hold.State == master.Lapsed || hold.State == master.Displaced) { // It claims its nights again.
 		unchecked, err = a.lookBeforeSelling(ctx, hold.Property, hold.Room)
+	} else if err == nil && hold.State == master.Held {
+		err = a.refuseIfPaused(ctx)
 	}
 	if err != nil {
 		return Claimed{}, err
@@ -102,6 +104,9 @@ func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c m
 
 // ExtendHold gives a valid hold a fresh term.
 func (a *App) ExtendHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+	if err := a.refuseIfPaused(ctx); err != nil { // Success would be a reason to take payment.
+		return master.Stay{}, err
+	}
 	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
 }
 

@@ -151,6 +151,9 @@ func (a *App) answerOffer(ctx context.Context, who auth.Token, id rescue.OfferID
 
 func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, accept bool) error {
 	if accept && o.State == rescue.Open { // A sale seen now displaces the hold, before the guest sets out.
+		if err := a.refuseIfPaused(ctx); err != nil {
+			return err
+		}
 		if _, err := a.recheck(ctx, o.Host, o.Room); err != nil {
 			return err
 		}

@@ -14,9 +14,12 @@ import (
 // recheckPatience is how long a guest waits while we look at the sites.
 const recheckPatience = 3 * time.Second
 
-// lookBeforeSelling is recheck for a claim, which it refuses if a site could not be
-// read and the room's property has chosen so.
+// lookBeforeSelling is recheck for a claim, which it refuses during a pause, or if a
+// site could not be read and the room's property has chosen so.
 func (a *App) lookBeforeSelling(ctx context.Context, property master.PropertyID, room master.RoomID) ([]string, error) {
+	if err := a.refuseIfPaused(ctx); err != nil {
+		return nil, err
+	}
 	unchecked, err := a.recheck(ctx, property, room)
 	if err != nil || len(unchecked) == 0 {
 		return nil, err

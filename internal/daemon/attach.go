@@ -31,7 +31,7 @@ func (d *Daemon) join(ctx context.Context, opts Options) error {
 		return err
 	}
 	if d.Settings.SecretKey.IsZero() {
-		if _, err := os.Stat(d.keyFile()); err != nil {
+		if _, err := os.Stat(d.KeyFile()); err != nil {
 			return fmt.Errorf("%w: set NIGHTBOOK_DATA_DIR or NIGHTBOOK_SECRET_KEY as the daemon has it", err)
 		}
 	}

@@ -33,7 +33,7 @@ type Options struct {
 
 // Daemon is an open installation. It does nothing by itself until Run.
 type Daemon struct {
-	// Settings has SecretKey and DatabaseURL filled in.
+	// Settings has SecretKey and DatabaseURL filled in, and BackupDir if it has a default.
 	Settings settings.Settings
 	Pool     *pgxpool.Pool
 	App      *app.App
@@ -61,6 +61,9 @@ func Open(ctx context.Context, s settings.Settings, opts Options) (*Daemon, erro
 // open makes the App, once reach has found the secret key and the database.
 func (d *Daemon) open(ctx context.Context, opts Options, reach func(context.Context, Options) error) error {
 	s := &d.Settings
+	if s.BackupDir == "" && s.DatabaseURL == "" {
+		s.BackupDir = filepath.Join(s.DataDir, "backups")
+	}
 	sites, err := LoadSites(s.SitesFile)
 	if err != nil {
 		return err
@@ -88,11 +91,12 @@ func (d *Daemon) create(ctx context.Context, opts Options) error {
 	return postgres.Migrate(ctx, d.Pool)
 }
 
-func (d *Daemon) keyFile() string { return filepath.Join(d.Settings.DataDir, "secret.key") }
+// KeyFile is where the secret key is kept, unless the settings give it.
+func (d *Daemon) KeyFile() string { return filepath.Join(d.Settings.DataDir, "secret.key") }
 
 func (d *Daemon) loadKey() (err error) {
 	if d.Settings.SecretKey.IsZero() {
-		d.Settings.SecretKey, err = secret.LoadOrCreate(d.keyFile())
+		d.Settings.SecretKey, err = secret.LoadOrCreate(d.KeyFile())
 	}
 	return err
 }

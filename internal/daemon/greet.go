@@ -21,6 +21,9 @@ func (d *Daemon) Greet(ctx context.Context, address string, out io.Writer) error
 		greeting += "\nOpen this link to set it up. It works once, within an hour; each start prints a new one.\n\n    " + link.URL +
 			"\n\nFor the API, make a token there, or set NIGHTBOOK_ADMIN_TOKEN.\n"
 	}
+	if d.App.Paused(ctx) {
+		greeting += "\nIt is paused after a restore. When the connections have been read again, run `nightbook resume`.\n"
+	}
 	fmt.Fprint(out, greeting)
 	return nil
 }

@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/robfig/cron/v3"
 )
@@ -76,6 +77,13 @@ func RunDue(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger, jobs ...J
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// Restart makes every job due, and ends any lease. It is for a restored database,
+// whose runs belong to daemons that are gone.
+func Restart(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `UPDATE jobs SET due_at = nightbook_now(), leased_until = NULL, run = run + 1`)
+	return err
 }
 
 func newWorkers(pool *pgxpool.Pool, log *slog.Logger, jobs []Job) ([]*worker, error) {

@@ -8,6 +8,12 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
+// CheckSchedule refuses text that cannot be a [Job]'s schedule.
+func CheckSchedule(text string) error {
+	_, err := parseSchedule(text)
+	return err
+}
+
 // parseSchedule refuses what cron would accept and then get wrong.
 func parseSchedule(text string) (cron.Schedule, error) {
 	// In a zone, clock changes skip and repeat runs. Cron also panics on a zone with nothing after it.

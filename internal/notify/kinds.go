@@ -70,6 +70,7 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertDrift:                     {connection: true},
 	channex.AlertUnmapped:                   {ends: true, connection: true, urgent: true},
 	channex.AlertHub:                        {connection: true},
+	master.CalendarBroken:                   {ends: true, urgent: true},
 	master.StayOnBlock:                      {ends: true, urgent: true},
 	master.AlertKind(reconcile.LinkedRoom):  {},
 	master.AlertKind(reconcile.Mirrored):    {connection: true},

@@ -15,6 +15,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"nightbook/internal/jobs"
 	"nightbook/internal/secret"
 )
 
@@ -34,6 +35,7 @@ var parsers = map[string]parser{
 	"mailbox":    parseMailbox,
 	"networks":   parseNetworks,
 	"rate":       parseRate,
+	"schedule":   parseSchedule,
 	"smtp-url":   parseSMTPURL,
 	"text":       func(text string) (any, error) { return text, nil },
 	"token":      parseToken,
@@ -138,6 +140,16 @@ func parseRate(text string) (any, error) {
 		return nil, errors.New("must be a number of requests a second, or 0 for no limit")
 	}
 	return rate, nil
+}
+
+func parseSchedule(text string) (any, error) {
+	if strings.EqualFold(text, Off) {
+		return Off, nil
+	}
+	if jobs.CheckSchedule(text) != nil {
+		return nil, errors.New(`must be five cron fields in UTC such as "47 22 * * *", an interval such as "@every 6h", or off`)
+	}
+	return text, nil
 }
 
 func parseToken(text string) (any, error) {

@@ -20,6 +20,9 @@ import (
 	"nightbook/internal/secret"
 )
 
+// Off is the schedule of what never happens.
+const Off = "off"
+
 // Settings holds valid values. Each field's type tag names its entry in parsers.
 type Settings struct {
 	Config string `type:"file" placeholder:"FILE" help:"A TOML file of these settings, with keys such as poll_every."`
@@ -32,6 +35,7 @@ type Settings struct {
 	// SecretKey is zero if unset.
 	SecretKey      secret.Key     `type:"key" placeholder:"HEX" help:"64 hex digits that encrypt stored credentials. Without them, a key is made and kept in the data folder."`
 	AdminToken     string         `type:"token" placeholder:"TOKEN" help:"An operator's bearer token, for scripts."`
+	MetricsToken   string         `type:"token" placeholder:"TOKEN" help:"A bearer token that can read /metrics and nothing else."`
 	AllowNetworks  []netip.Prefix `type:"networks" placeholder:"CIDR,..." help:"Private networks that outgoing requests may reach."`
 	TrustedProxies []netip.Prefix `type:"networks" default:"127.0.0.0/8,::1" help:"Proxies whose X-Forwarded-For says who is signing in."`
 
@@ -53,6 +57,10 @@ type Settings struct {
 
 	SMTPURL  string `name:"smtp-url" type:"smtp-url" placeholder:"URL" help:"The mail server for alerts, invitations and password resets: smtp://user:password@host:587, or smtps://."`
 	MailFrom string `type:"mailbox" placeholder:"ADDRESS" help:"The sender of that mail."`
+
+	BackupSchedule string `type:"schedule" default:"47 22 * * *" help:"When to back up: five cron fields in UTC, @every 6h, or off."`
+	BackupDir      string `type:"file" placeholder:"DIR" help:"Where scheduled backups go. With the private database, it is backups in the data folder unless set."`
+	BackupKeep     int    `type:"count" default:"7" help:"How many scheduled backups to keep; 0 is no limit."`
 
 	LogLevel  slog.Level `type:"log-level" default:"info" help:"debug, info, warn or error."`
 	LogFormat string     `type:"log-format" default:"text" help:"text or json."`

@@ -27,6 +27,7 @@ type frame struct {
 	Menu     menu
 	Here     string // The path to come back to.
 	Live     bool   // The page can be fetched again.
+	Paused   bool   // It wants the banner of a restored installation.
 
 	DemoRoles []auth.Role // In the demo, those that its banner offers.
 }
@@ -81,6 +82,7 @@ func (v *visit) furnish(f *frame) {
 	}
 	if v.signedIn() {
 		f.Menu = v.menu(f.Section)
+		f.Paused = v.r.URL.Path != restorePath && v.server.app.Paused(v.ctx)
 	} else {
 		f.Layout = "bare"
 	}

@@ -58,6 +58,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.peopleRoutes(r)
 	s.accountRoutes(r)
 	s.tokenRoutes(r)
+	s.restoreRoutes(r)
 	s.allotmentRoutes(r)
 	s.festivalRoutes(r)
 

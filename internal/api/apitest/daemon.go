@@ -65,6 +65,13 @@ func Start(t *testing.T, adjust ...func(*settings.Settings)) *Daemon {
 // Twin runs a second daemon on the same database.
 func (d *Daemon) Twin() *Daemon { return start(d.t, d.DB, d.OpenPool(d.t), d.Settings, nil) }
 
+// Successor runs a daemon with this one's settings and time on a database that has
+// been restored, and returns it.
+func (d *Daemon) Successor(db *pgtest.DB) *Daemon {
+	db.SetNow(d.t, d.Now())
+	return start(d.t, db, db.Pool, d.Settings, nil)
+}
+
 func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings, life *lifespan) *Daemon {
 	t.Helper()
 	sites, err := ical.ParseSites(configs.Sites)

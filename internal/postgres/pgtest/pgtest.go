@@ -63,6 +63,17 @@ func Empty(t testing.TB) string {
 	return create(t, (*scratch.Cluster).NewEmptyDatabase).URL
 }
 
+// Filled returns a database whose schema fill has made, given its URL.
+func Filled(t testing.TB, fill func(url string)) *DB {
+	t.Helper()
+	database := create(t, (*scratch.Cluster).NewEmptyDatabase)
+	fill(database.URL)
+	if err := database.ReplaceClock(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	return &DB{Pool: database.Pool, URL: database.URL, database: database}
+}
+
 func create(t testing.TB, newDatabase func(*scratch.Cluster, context.Context) (*scratch.Database, error)) *scratch.Database {
 	t.Helper()
 	if cluster == nil {

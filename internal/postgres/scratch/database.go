@@ -26,6 +26,14 @@ type Database struct {
 	admin *pgxpool.Pool
 }
 
+// ReplaceClock makes nightbook_now() settable, in a database that has just got its schema.
+func (d *Database) ReplaceClock(ctx context.Context) error {
+	if _, err := d.Pool.Exec(ctx, settableClock); err != nil {
+		return fmt.Errorf("replace the clock: %w", err)
+	}
+	return nil
+}
+
 // SetNow stops nightbook_now() at the given instant, for every connection.
 func (d *Database) SetNow(ctx context.Context, now time.Time) error { return d.setClock(ctx, &now) }
 

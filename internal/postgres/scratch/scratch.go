@@ -61,10 +61,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	if err := postgres.Migrate(ctx, template.Pool); err != nil {
 		return err
 	}
-	if _, err := template.Pool.Exec(ctx, settableClock); err != nil {
-		return fmt.Errorf("replace the clock: %w", err)
-	}
-	return nil
+	return template.ReplaceClock(ctx)
 }
 
 // Stop ends the server and deletes all its databases.

@@ -1,0 +1,42 @@
+package channels
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// Restart is for a restored database. It counts every connection as unread and due,
+// ends the leases of daemons that are gone, and queues every night for every
+// partner, since what they acknowledged is forgotten.
+func Restart(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE connections SET read_at = NULL, poll_at = nightbook_now() WHERE poll_at IS NOT NULL;
+		UPDATE pushers SET lease_until = NULL;
+		INSERT INTO redos (connection_id, stream, property_id)
+		SELECT connection_id, stream, c.property_id FROM cursors c JOIN streams USING (connection_id, stream)
+		JOIN properties p ON p.id = c.property_id WHERE stream <> 'stays' AND p.deleted_at IS NULL`)
+	return err
+}
+
+// Rereading is how far the connections have been read since [Restart].
+type Rereading struct {
+	Polled, Unread int
+	// Waiting is the first few that have not been read whole, failing ones first.
+	Waiting []Connection
+}
+
+// GetRereading names up to limit of the connections that are unread.
+func GetRereading(ctx context.Context, q master.Querier, limit int) (r Rereading, err error) {
+	err = q.QueryRow(ctx, `SELECT count(*), count(*) FILTER (WHERE read_at IS NULL) FROM connections WHERE poll_at IS NOT NULL`).
+		Scan(&r.Polled, &r.Unread)
+	if err != nil {
+		return r, err
+	}
+	r.Waiting, err = scanConnections(q.Query(ctx, `
+		SELECT `+connectionColumns+` FROM connections c WHERE poll_at IS NOT NULL AND read_at IS NULL
+		ORDER BY failures = 0, id LIMIT $1`, limit))
+	return r, err
+}

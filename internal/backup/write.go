@@ -1,0 +1,108 @@
+package backup
+
+import (
+	"archive/zip"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/klauspost/compress/flate"
+
+	"nightbook/internal/postgres"
+)
+
+// draftSuffix marks a backup that is being written, or whose writer was killed.
+const draftSuffix = ".unfinished"
+
+// Save writes a backup of one moment, without holding up any writer. The file
+// appears only when it is on disk and has been read back, only this user can read
+// it, and it replaces no other.
+func Save(ctx context.Context, pool *pgxpool.Pool, path string) (Manifest, error) {
+	if _, err := os.Lstat(path); err == nil {
+		return Manifest{}, fmt.Errorf("%s already exists, and a backup replaces nothing: give another name", path)
+	}
+	dir, err := os.Open(filepath.Dir(path))
+	if err != nil {
+		return Manifest{}, err
+	}
+	defer dir.Close()
+	draft, err := os.CreateTemp(dir.Name(), filepath.Base(path)+".*"+draftSuffix)
+	if err != nil {
+		return Manifest{}, err
+	}
+	defer os.Remove(draft.Name())
+	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
+		func(tx pgx.Tx) error { return write(ctx, tx, draft) })
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return Manifest{}, fmt.Errorf("back up to %s: %w", path, err)
+	}
+	written, err := Open(draft.Name())
+	if err != nil {
+		return Manifest{}, err
+	}
+	if err := errors.Join(written.Close(), os.Rename(draft.Name(), path)); err != nil {
+		return Manifest{}, err
+	}
+	_ = dir.Sync() // Not every file system can flush a folder.
+	_, err = pool.Exec(ctx, `UPDATE installation SET backed_up_at = greatest(backed_up_at, $1)`, written.Taken)
+	return written.Manifest, err
+}
+
+func write(ctx context.Context, tx pgx.Tx, w io.Writer) error {
+	m, err := survey(ctx, tx)
+	if err != nil {
+		return err
+	}
+	archive := zip.NewWriter(w)
+	archive.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, flate.BestSpeed) })
+	add := func(name string) (io.Writer, error) {
+		return archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: m.Taken})
+	}
+	for i, t := range m.Tables {
+		entry, err := add(t.file())
+		if err != nil {
+			return err
+		}
+		copied, err := tx.Conn().PgConn().CopyTo(ctx, entry, t.copy()+" TO STDOUT")
+		if err != nil {
+			return fmt.Errorf("table %s: %w", t.Name, err)
+		}
+		m.Tables[i].Rows = copied.RowsAffected()
+	}
+	entry, err := add(manifestName)
+	if err != nil {
+		return err
+	}
+	return errors.Join(json.NewEncoder(entry).Encode(m), archive.Close())
+}
+
+// survey fills in the manifest, all but the counts of rows.
+func survey(ctx context.Context, tx pgx.Tx) (m Manifest, err error) {
+	if _, err := tx.Exec(ctx, patient); err != nil {
+		return m, err
+	}
+	if m.Tables, err = tables(ctx, tx); err != nil {
+		return m, err
+	}
+	// A table that a migration rewrote meanwhile would look empty to this snapshot.
+	locks := &pgx.Batch{}
+	for _, t := range m.Tables {
+		locks.Queue(`LOCK ` + t.identifier() + ` IN ACCESS SHARE MODE`)
+	}
+	if err := tx.SendBatch(ctx, locks).Close(); err != nil {
+		return m, err
+	}
+	m.Format = format
+	err = tx.QueryRow(ctx, `
+		SELECT nightbook_now(), key_check, (SELECT max(version_id) FROM `+postgres.VersionTable+`), (
+			SELECT jsonb_object_agg(sequencename, last_value) FROM pg_sequences
+			WHERE schemaname = current_schema() AND last_value IS NOT NULL AND NOT starts_with(sequencename, $1))
+		FROM installation`, postgres.VersionTable).Scan(&m.Taken, &m.KeyCheck, &m.Schema, &m.Sequences)
+	return m, err
+}

@@ -1,0 +1,74 @@
+package daemon
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/app"
+	"nightbook/internal/backup"
+	"nightbook/internal/postgres/private"
+	"nightbook/internal/settings"
+)
+
+// CheckBackup refuses a backup whose secret key the settings do not lead to. It creates nothing.
+func CheckBackup(s settings.Settings, m backup.Manifest) error {
+	d := &Daemon{Settings: s}
+	advice := fmt.Sprintf("put the old installation's secret.key at %s, or set NIGHTBOOK_SECRET_KEY to what it holds", d.KeyFile())
+	if _, err := os.Stat(d.KeyFile()); err != nil && s.SecretKey.IsZero() {
+		return fmt.Errorf("the backup needs the secret key that it was made with: %s", advice)
+	}
+	if err := d.loadKey(); err != nil {
+		return err
+	}
+	if !bytes.Equal(app.KeyCheck(d.Settings.SecretKey), m.KeyCheck) {
+		return fmt.Errorf("the backup was made with another secret key: %s", advice)
+	}
+	return nil
+}
+
+// Restore makes a paused installation from a backup, in an empty database that no
+// daemon is using. If it fails, that database is still empty.
+func Restore(ctx context.Context, s settings.Settings, opts Options, file *backup.File) (err error) {
+	if err := CheckBackup(s, file.Manifest); err != nil {
+		return err
+	}
+	d := &Daemon{Settings: s, Log: opts.Log}
+	defer func() { err = errors.Join(err, d.Close()) }()
+	if err := d.connect(ctx, opts, private.Start); err != nil {
+		return err
+	}
+	err = pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error {
+		if err := file.Restore(ctx, tx); err != nil {
+			return err
+		}
+		if err := app.PauseRestored(ctx, tx, file.Taken); err != nil {
+			return err
+		}
+		return refuseIfShared(ctx, tx)
+	})
+	switch {
+	case !errors.Is(err, backup.ErrNotEmpty):
+		return err
+	case s.DatabaseURL == "":
+		return fmt.Errorf("%w: move %s aside, and keep it until you are sure of the restore", err, filepath.Join(s.DataDir, "postgres"))
+	}
+	return fmt.Errorf("%w: create a new database, and point NIGHTBOOK_DATABASE_URL at it", err)
+}
+
+// refuseIfShared finds a daemon left running while its database was emptied. It would not notice the pause.
+func refuseIfShared(ctx context.Context, tx pgx.Tx) error {
+	var shared bool
+	err := tx.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
+			AND application_name = current_setting('application_name'))`).Scan(&shared)
+	if err == nil && shared {
+		return errors.New("another nightbook is connected to this database: stop every daemon, and restore again")
+	}
+	return err
+}

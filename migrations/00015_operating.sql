@@ -1,0 +1,7 @@
+-- +goose Up
+
+ALTER TABLE installation
+    ADD backed_up_at  timestamptz, -- The moment that the newest backup shows.
+    -- The moment that the restored backup showed. Until an operator resumes, which
+    -- clears it, the installation is paused.
+    ADD restored_from timestamptz;
