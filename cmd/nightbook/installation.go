@@ -4,7 +4,10 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"strings"
+	"text/tabwriter"
 	"time"
 
 	"nightbook/internal/daemon"
@@ -41,3 +44,18 @@ func (i *Installation) print(c console, value any, words string) error {
 }
 
 func localTime(t time.Time) string { return t.Local().Format("2 Jan 15:04 MST") }
+
+// printList writes the items in the shape of the API's lists, or else the rows as a table.
+func printList[T any](i *Installation, c console, items []T, rows [][]any) error {
+	return i.print(c, map[string][]T{"items": items}, table(rows))
+}
+
+func table(rows [][]any) string {
+	var text strings.Builder
+	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for _, row := range rows {
+		fmt.Fprintf(w, strings.Repeat("%v\t", len(row)-1)+"%v\n", row...)
+	}
+	_ = w.Flush() // Into memory.
+	return text.String()
+}

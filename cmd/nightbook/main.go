@@ -19,6 +19,11 @@ import (
 type commands struct {
 	Serve   serveCommand   `cmd:"" help:"Run the daemon."`
 	Demo    demoCommand    `cmd:"" help:"Try it on throwaway data, with sample homestays and pretend sites."`
+	Status  statusCommand  `cmd:"" help:"Show the installation at a glance."`
+	Doctor  doctorCommand  `cmd:"" help:"Check the settings, the database, the public address and the calendar, and say how to mend each."`
+	Sync    syncCommand    `cmd:"" help:"Read the sites now."`
+	Rescues rescuesCommand `cmd:"" help:"List rescue cases, the most urgent first."`
+	Tokens  tokensCommand  `cmd:"" help:"Manage the API's tokens."`
 	Users   usersCommand   `cmd:"" help:"Manage who can sign in. Works whether or not the daemon is running."`
 	Backup  backupCommand  `cmd:"" help:"Save everything but the secret key to one file, whether or not the daemon is running."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup. It starts paused."`

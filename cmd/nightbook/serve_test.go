@@ -68,7 +68,9 @@ func TestServeFromAnEmptyFolderToARestart(t *testing.T) {
 	<-polls
 	operator.WantFree(room, soon, "001")
 	link := operator.Get(airbnb.Path).Str("feed_url")
+	backup := operate(t, dir, operator, room, soon)
 	manageUsers(t, dir, operator.Base, stop)
+	restore(t, dir, backup)
 
 	again, greeting, stop := startServeGreeting(t, dir, "--public-url", operator.Base)
 	if !strings.Contains(greeting, operator.Base+"/setup/") {

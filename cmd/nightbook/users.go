@@ -3,11 +3,8 @@ package main
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"nightbook/internal/app"
@@ -20,7 +17,7 @@ import (
 var commandLine = auth.Token{Role: auth.Operator, Name: "command line"}
 
 type usersCommand struct {
-	List   listUsers  `cmd:"" help:"List the people who can sign in, and those invited."`
+	List   listUsers  `cmd:"" default:"withargs" help:"List the people who can sign in, and those invited."`
 	Invite inviteUser `cmd:"" help:"Add a person, and print the link with which they choose a password."`
 	Reset  resetUser  `cmd:"" help:"Print a link with which a person chooses a new password."`
 	Remove removeUser `cmd:"" help:"Remove a person, and sign them out everywhere."`
@@ -50,18 +47,15 @@ func (cmd *listUsers) Run(ctx context.Context, c console) error {
 		for _, a := range accounts {
 			names[a.ID] = a.Name
 		}
-		var words strings.Builder
-		table, items := tabwriter.NewWriter(&words, 0, 0, 2, ' ', 0), []userJSON{}
-		fmt.Fprintln(table, "EMAIL\tROLE\tSTATE\tNAME\tACCOUNT")
+		items, rows := []userJSON{}, [][]any{{"EMAIL", "ROLE", "STATE", "NAME", "ACCOUNT"}}
 		for _, p := range people {
 			state := "invited"
 			if p.Joined {
 				state = "joined"
 			}
-			fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n", p.Email, p.Role, state, p.Name, names[p.Account])
-			items = append(items, userJSON(p))
+			items, rows = append(items, userJSON(p)), append(rows, []any{p.Email, p.Role, state, p.Name, names[p.Account]})
 		}
-		return errors.Join(table.Flush(), cmd.print(c, map[string][]userJSON{"items": items}, words.String()))
+		return printList(&cmd.Installation, c, items, rows)
 	})
 }
 
@@ -78,10 +72,8 @@ type inviteUser struct {
 func (cmd *inviteUser) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) (err error) {
 		p := auth.Person{Name: cmd.Name, Email: cmd.Email, Role: cmd.Role, Language: cmd.Language}
-		if cmd.Role == auth.Host || cmd.Account != "" {
-			if p.Account, err = cmd.account(ctx, d.App); err != nil {
-				return err
-			}
+		if p.Account, err = accountFor(ctx, d.App, cmd.Role, cmd.Account); err != nil {
+			return err
 		}
 		link, err := d.App.Invite(ctx, commandLine, p)
 		if err != nil {
@@ -89,27 +81,6 @@ func (cmd *inviteUser) Run(ctx context.Context, c console) error {
 		}
 		return cmd.printLink(c, link)
 	})
-}
-
-func (cmd *inviteUser) account(ctx context.Context, a *app.App) (master.AccountID, error) {
-	accounts, err := a.Accounts(ctx, commandLine, master.Page[master.Account]{})
-	accounts = slices.DeleteFunc(accounts, func(a master.Account) bool {
-		return cmd.Account != "" && cmd.Account != a.ID.String() && !strings.EqualFold(cmd.Account, a.Name)
-	})
-	switch {
-	case err != nil:
-	case len(accounts) == 1:
-		return accounts[0].ID, nil
-	case len(accounts) == 0 && cmd.Account == "":
-		err = errors.New("there is no account for a host yet: set up first, or invite with --role operator")
-	case len(accounts) == 0:
-		err = fmt.Errorf("--account: there is no account %q", cmd.Account)
-	case cmd.Account == "":
-		err = errors.New("there are several accounts: name the host's with --account")
-	default:
-		err = fmt.Errorf("--account: several have that name, so give an id, such as %s or %s", accounts[0].ID, accounts[1].ID)
-	}
-	return master.AccountID{}, err
 }
 
 func (i *Installation) printLink(c console, l app.Link) error {

@@ -10,14 +10,7 @@ import (
 // manageUsers is part of the test of serve, since making a database is slow. It
 // begins beside the daemon, and goes on after stopping it.
 func manageUsers(t *testing.T, dir, base string, stop func()) {
-	users := func(status int, want string, args ...string) string {
-		t.Helper()
-		out, errOut, got := nightbook(t, "", append(append([]string{"users"}, args...), "--data-dir", dir)...)
-		if got != status || !strings.Contains(out+errOut, want) || status == 0 && errOut != "" {
-			t.Errorf("%v: status %d, %s%s", args, got, out, errOut)
-		}
-		return out
-	}
+	users := commandsOn(t, dir, "users")
 	users(0, base+"/join/", "invite", "asha@example.com", "--name", "Asha", "--account", "default")
 	users(1, `no account "Deodar"`, "invite", "bhim@example.com", "--name", "Bhim", "--account", "Deodar")
 	users(0, "asha@example.com  host  invited  Asha  Default", "list")

@@ -75,3 +75,12 @@ func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review maste
 	q.Cases, err = rescue.Summarise(ctx, a.db(ctx), cases)
 	return q, err
 }
+
+// Summaries lists every case that the filter selects, as the queue shows them.
+func (a *App) Summaries(ctx context.Context, who auth.Token, f master.ClashFilter) ([]rescue.Summary, error) {
+	cases, err := a.Rescues(ctx, who, f, master.Page[master.Clash]{})
+	if err != nil {
+		return nil, err
+	}
+	return rescue.Summarise(ctx, a.db(ctx), cases)
+}

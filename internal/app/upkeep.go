@@ -53,18 +53,20 @@ func (a *App) audit(ctx context.Context) ([]master.Fault, error) {
 	return all, nil
 }
 
-// Mend repairs the properties that have those faults, and checks the calendar again.
-func (a *App) Mend(ctx context.Context, who auth.Token, faults []master.Fault) error {
-	if err := mayOperate.check(who); err != nil {
-		return err
+// Mend repairs the properties that have faults, checks the calendar again, and returns how many they were.
+func (a *App) Mend(ctx context.Context, who auth.Token) (int, error) {
+	faults, err := a.Audit(ctx, who)
+	if err != nil {
+		return 0, err
 	}
-	for _, p := range faulty(faults) {
+	properties := faulty(faults)
+	for _, p := range properties {
 		_, err := edit(ctx, a, who.Actor(), p.ID, func(_ pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, e.Mend(ctx) })
 		if err != nil {
-			return err
+			return 0, err
 		}
 	}
-	return a.checkCalendar(ctx)
+	return len(properties), a.checkCalendar(ctx)
 }
 
 // checkCalendar keeps an alert open while any invariant is broken. It mends nothing,

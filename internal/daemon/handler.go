@@ -1,14 +1,34 @@
 package daemon
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
 	"net/http"
 
 	"nightbook/internal/api"
+	"nightbook/internal/app"
+	"nightbook/internal/metrics"
 	"nightbook/internal/web"
 )
+
+// MarkHeader carries [Daemon.Mark] on the answer to /readyz.
+const MarkHeader = "Nightbook-Installation"
+
+// Mark tells this installation from others, and gives nothing away.
+func (d *Daemon) Mark() string {
+	sum := sha256.Sum256(app.KeyCheck(d.Settings.SecretKey))
+	return hex.EncodeToString(sum[:8])
+}
 
 // Handler puts together everything that the daemon serves.
 func (d *Daemon) Handler() http.Handler {
 	pages := web.New(d.App, web.Options{Log: d.Log, PublicURL: d.Settings.PublicURL, Demo: d.Demo})
-	return api.New(d.App, api.Options{Log: d.Log, Rate: d.Settings.APIRate, Version: Version(), Pages: pages})
+	all, mark := api.New(d.App, api.Options{Log: d.Log, Rate: d.Settings.APIRate, Version: Version(), Pages: pages}), d.Mark()
+	marked := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Path == "/readyz" {
+			w.Header().Set(MarkHeader, mark)
+		}
+		all.ServeHTTP(w, r)
+	})
+	return metrics.Wrap(marked, d.App, metrics.Options{Log: d.Log, Version: Version(), Token: d.Settings.MetricsToken})
 }
