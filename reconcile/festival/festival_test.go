@@ -137,3 +137,19 @@ func TestAnUnsoldCottageIsLetByTheRoomAsTheDateNears(t *testing.T) {
 		h.want(h.Get(h.path+"/allotments").List("items"), "site", "cottage:airbnb@10 "+want)
 	}
 }
+
+func TestRoomsDoNotMoveFromUnderAHostsOwnAllotment(t *testing.T) {
+	h := newHouse(t)
+	h.add("upper", nil, "airbnb")
+	h.add("lower", nil)
+	h.add("cottage", body{"contains": []string{h.rooms["upper"], h.rooms["lower"]}})
+	h.Book(h.rooms["upper"], 20, 23)
+	h.Create(h.path+"/festivals", body{"from": apitest.Day(1), "to": apitest.Day(4)})
+	h.OK("POST /v1/allotments/"+h.Get(h.path+"/allotments").Items(1)[0].ID()+"/force", nil)
+	h.OK("PUT /v1/rooms/"+h.rooms["cottage"]+"/allotments", body{"from": apitest.Day(1), "to": apitest.Day(2), "connection": "direct"})
+	h.sites["upper/airbnb"].Sell(apitest.Reserved(30, 44, "HM1"))
+	h.RunJobs()
+	h.Wait(7 * time.Hour)
+	h.RunJobs()
+	h.want(h.Get(h.path+"/allotments").List("items"), "site", "upper:direct@02 cottage:direct@02 upper:airbnb@03")
+}

@@ -38,7 +38,7 @@ func Tend(h House, f master.Festival) Changes {
 	var c Changes
 	for _, a := range h.Allotments {
 		r := p.rooms[a.Room]
-		if a.Nights = a.Nights.Intersect(p.coming()); a.Festival != f.ID || a.Nights.Empty() {
+		if a.Nights = a.Nights.Intersect(p.tendable(r)); a.Festival != f.ID || a.Nights.Empty() {
 			continue
 		}
 		switch {
@@ -58,6 +58,18 @@ func Tend(h House, f master.Festival) Changes {
 		}
 	}
 	return c
+}
+
+// tendable returns the nights to come, less those on which a person has allotted a
+// linked room to the same seller: the two can only move together.
+func (p *planner) tendable(r Room) night.Set {
+	nights := p.coming()
+	for _, a := range p.Allotments {
+		if a.Room != r.ID && r.SharesBeds(p.rooms[a.Room].Room) {
+			nights = nights.Minus(a.Nights)
+		}
+	}
+	return nights
 }
 
 func (p *planner) until(a master.Allotment) time.Duration {
@@ -91,11 +103,6 @@ func (p *planner) breakUp(c *Changes, r Room, a master.Allotment) {
 		}
 		return slices.ContainsFunc(r.Parts(), func(part master.RoomID) bool { return p.rooms[part].Unsold[n] > 0 })
 	})
-	for _, other := range p.Allotments {
-		if other.Room != r.ID && r.SharesBeds(p.rooms[other.Room].Room) {
-			lot.Nights = lot.Nights.Minus(other.Nights)
-		}
-	}
 	if lot.Nights.Empty() {
 		return
 	}
@@ -133,7 +140,7 @@ func (p *planner) move(c *Changes, r Room) {
 		}
 	}
 	for _, holder := range holders {
-		movable := where(r.unsold(held[holder]), func(n night.Night) bool { return p.movable(n) && r.Unsold[n] >= r.Units })
+		movable := where(r.unsold(held[holder].Intersect(p.tendable(r))), func(n night.Night) bool { return p.movable(n) && r.Unsold[n] >= r.Units })
 		for _, run := range movable.Runs() {
 			lot := master.Lot{Room: r.ID, Nights: night.SetOf(run), Seller: holder}
 			if lot.Nights.Overlaps(fresh) {

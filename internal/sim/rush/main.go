@@ -25,7 +25,7 @@ const leastShare = 0.9
 
 var (
 	rooms     = flag.Int("rooms", 200, "how many rooms the town has")
-	shortlist = flag.Int("shortlist", 3, "how many houses a guest tries")
+	shortlist = flag.Int("shortlist", 10, "how many houses a guest tries")
 	seed      = flag.Uint64("seed", 1, "the seed of the houses' habits and the guests")
 	workers   = flag.Int("workers", 2, "how many set-ups to run at once")
 )
