@@ -19,7 +19,7 @@ type festivalView struct {
 
 func (s *server) festivalRoutes(r routes) {
 	r.get("/properties/{property}/festivals/new", s.festivalForm)
-	r.post("/properties/{property}/festivals/new", s.festivalPlan, s.festivalForm)
+	r.post("/properties/{property}/festivals/new", s.previewFestival, s.festivalForm)
 	r.post("/properties/{property}/festivals", s.beginFestival, s.festivalPlan)
 	r.post("/properties/{property}/festivals/{festival}/end", s.endFestival, s.allotmentsPage)
 }
@@ -65,13 +65,20 @@ func (s *server) festivalDetails(v *visit) (master.Property, master.FestivalDeta
 	}
 	d := master.FestivalDetails{Name: v.text("name"), Dates: v.nights(), LastUnits: v.number("last_units"), Fixed: v.checked("fixed")}
 	d.LeaveOut = slices.DeleteFunc(s.sellingSites(routes), func(site string) bool { return slices.Contains(v.typed["sites"], site) })
-	if v.refusal != nil { // The form is being drawn again, so it has been checked.
-		return p, d, nil
-	}
 	if !v.typed.Has("sites") {
 		_ = v.mistake("sites", v.T("festival.no_sites"))
 	}
-	return p, d, v.validNights()
+	return p, d, nil
+}
+
+func (s *server) previewFestival(v *visit) error {
+	if _, _, err := s.festivalDetails(v); err != nil {
+		return err
+	}
+	if err := v.validNights(); err != nil {
+		return err
+	}
+	return s.festivalPlan(v)
 }
 
 type festivalPlanView struct {
@@ -140,6 +147,9 @@ func (s *server) festivalPlan(v *visit) error {
 
 func (s *server) beginFestival(v *visit) error {
 	p, d, err := s.festivalDetails(v)
+	if err == nil {
+		err = v.validNights()
+	}
 	if err == nil {
 		_, err = s.app.BeginFestival(v.ctx, v.who, p.ID, d, v.text("plan"))
 	}
