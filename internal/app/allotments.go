@@ -33,7 +33,7 @@ func (a *App) witnesses() channels.Witnesses {
 func (a *App) allotmentJobs() []jobs.Job {
 	every := min(max(a.feeds.Settings.EchoGrace/60, time.Second), 30*time.Second).Round(time.Second)
 	return []jobs.Job{
-		{Name: "hand-over", Schedule: "@every " + every.String(), Timeout: 5 * time.Minute, Run: a.handOverAll},
+		{Name: "hand-over", Schedule: "@every " + every.String(), Timeout: 5 * time.Minute, Run: a.chaseAllHandovers},
 		{Name: "tend-festivals", Schedule: "*/30 * * * *", Timeout: 10 * time.Minute, Run: a.tendFestivals},
 	}
 }
@@ -169,8 +169,8 @@ func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.Allot
 	return a.Allotment(ctx, who, id)
 }
 
-// handOver moves a property's handovers on. It locks the calendar only to open nights.
-func (a *App) handOver(ctx context.Context, property master.PropertyID) error {
+// chaseHandovers moves a property's handovers on. It locks the calendar only to open nights.
+func (a *App) chaseHandovers(ctx context.Context, property master.PropertyID) error {
 	ctx = context.WithValue(ctx, keyedKey{}, nil) // Its transactions must not share a request's locks.
 	ready, err := write(ctx, a, func(tx pgx.Tx) (bool, error) { return a.witnesses().Chase(ctx, tx, property) })
 	if err == nil && ready {
@@ -181,10 +181,10 @@ func (a *App) handOver(ctx context.Context, property master.PropertyID) error {
 	return unlessGone(err)
 }
 
-func (a *App) handOverAll(ctx context.Context) error {
+func (a *App) chaseAllHandovers(ctx context.Context) error {
 	properties, err := master.HandingOver(ctx, a.pool, channels.AlertHandoverStuck)
 	for _, id := range properties {
-		err = errors.Join(err, a.handOver(ctx, id))
+		err = errors.Join(err, a.chaseHandovers(ctx, id))
 	}
 	return err
 }

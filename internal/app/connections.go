@@ -257,7 +257,7 @@ func (a *App) Sync(ctx context.Context, who auth.Token, id master.SellerID) (Syn
 	} else if err != nil {
 		return Synced{}, err
 	}
-	if err := a.handOver(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
+	if err := a.chaseHandovers(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
 		return Synced{}, err
 	}
 	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.SellerID{id})

@@ -58,7 +58,7 @@ func (s *server) allotmentsPage(v *visit) error {
 	if err != nil {
 		return err
 	}
-	rooms, err := s.app.Rooms(v.ctx, v.who, p.ID, master.Page[master.Room]{})
+	rooms, err := v.rooms(p.ID)
 	if err != nil {
 		return err
 	}
@@ -150,10 +150,7 @@ func (s *server) allotForm(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := allotView{Path: propertyPath(p.ID)}
-	for _, room := range routes.Rooms {
-		view.Rooms = append(view.Rooms, choice{Value: room.ID.String(), Label: room.Name})
-	}
+	view := allotView{Path: propertyPath(p.ID), Rooms: roomChoices(routes.Rooms)}
 	for _, route := range routes.All {
 		if c := v.sellerChoice(routes, route); !slices.Contains(view.Sellers, c) {
 			view.Sellers = append(view.Sellers, c)
@@ -193,7 +190,7 @@ func (v *visit) validNights(required ...string) error {
 		return err
 	}
 	if v.nights().Empty() {
-		return v.mistake("last", v.T("festival.backwards"))
+		return v.mistake("last", v.T("form.last_night"))
 	}
 	return nil
 }

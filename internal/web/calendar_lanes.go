@@ -106,6 +106,8 @@ func (d roomDrawing) night(i int) calendarCell {
 	case n.Cause == master.CauseStay && d.room.Units > 1:
 		cell.Text = d.T("calendar.full")
 		what = cell.Text
+	case n.Cause == master.CauseAllotted && n.Allotment.Room != d.room.ID: // Its beds are on sale as a linked room.
+		cell.Icon, what = causeIcons[master.CauseClosed], d.T("calendar.closed")
 	case n.Cause == master.CauseAllotted:
 		cell.Class, cell.Site = "allotted", n.Allotment.Seller.Site
 		what = d.T("calendar.allotted_to", "Site", d.site(cell.Site).Name)

@@ -108,7 +108,9 @@ func (s *server) reason(v *visit, r master.Reason, n night.Night) (reasonView, e
 		return s.stayReason(v, r, n)
 	}
 	key := "night." + string(r.Cause)
-	if r.Cause == master.CauseAllotted && r.Allotment.Waiting.Contains(n) {
+	if r.Allotment.LastUnits > 0 {
+		key = "night.last_units"
+	} else if r.Cause == master.CauseAllotted && r.Allotment.Waiting.Contains(n) {
 		key = "night.handing_over"
 	} else if r.Cause == master.CauseAllotted && r.Seller.ID.IsZero() {
 		key = "night.allotted_direct"
