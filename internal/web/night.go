@@ -108,11 +108,12 @@ func (s *server) reason(v *visit, r master.Reason, n night.Night) (reasonView, e
 		return s.stayReason(v, r, n)
 	}
 	key := "night." + string(r.Cause)
-	if r.Allotment.LastUnits > 0 {
+	switch {
+	case r.Allotment.LastUnits > 0:
 		key = "night.last_units"
-	} else if r.Cause == master.CauseAllotted && r.Allotment.Waiting.Contains(n) {
+	case r.Allotment.Waiting.Contains(n):
 		key = "night.handing_over"
-	} else if r.Cause == master.CauseAllotted && r.Seller.ID.IsZero() {
+	case r.Cause == master.CauseAllotted && r.Seller.ID.IsZero():
 		key = "night.allotted_direct"
 	}
 	view := reasonView{Icon: "lock", Text: v.T(key, "Room", r.Room.Name, "Site", v.site(r.Seller.Site), "Days", master.HorizonDays)}
