@@ -114,6 +114,7 @@ type Filter struct {
 	master.Scope
 
 	Room    master.RoomID
+	Kind    Kind
 	Failing bool
 }
 
@@ -123,12 +124,12 @@ func List(ctx context.Context, q master.Querier, f Filter, page master.Page[mast
 	return scanConnections(q.Query(ctx, `
 		SELECT `+connectionColumns+` FROM connections c JOIN properties p ON p.id = c.property_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)
-			AND ($3::uuid IS NULL OR c.room_id = $3) AND ($5::uuid IS NULL OR c.id > $5)
+			AND ($3::uuid IS NULL OR c.room_id = $3) AND ($5::uuid IS NULL OR c.id > $5) AND ($7 = '' OR c.kind = $7)
 			AND (NOT $4 OR c.failures > 0 OR c.id IN (
 				SELECT connection_id FROM streams WHERE failures > 0 UNION SELECT connection_id FROM pushers WHERE paused <> ''
 				UNION SELECT connection_id FROM redos WHERE refusal <> ''))
 		ORDER BY c.id LIMIT nullif($6, 0)`,
-		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit))
+		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit, f.Kind))
 }
 
 // Unread returns the polled connections of a room, and of the rooms that share its

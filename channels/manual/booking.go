@@ -48,7 +48,9 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 	code := strings.TrimSpace(b.Code)
 	ref := refPrefix + cmp.Or(strings.ToUpper(code), master.NewID[Booking]().String())
 	if twin, err := e.SoldStay(ctx, c.ID, ref); err == nil && twin.Live() {
-		return twin, &master.Error{Code: master.Conflict, Field: "code", Message: "that booking has been recorded already", Stays: []master.StayID{twin.ID}}
+		refusal := master.Refuse(master.Conflict, "that booking has been recorded already").At("code")
+		refusal.Stays = []master.StayID{twin.ID}
+		return twin, refusal
 	} else if err != nil && master.CodeOf(err) != master.NotFound {
 		return twin, err
 	}

@@ -20,6 +20,11 @@ const (
 	dailyReminder                = 24 * time.Hour
 )
 
+// IsTask reports whether alerts of that kind stand for a task.
+func IsTask(kind master.AlertKind) bool {
+	return kind == AlertCloseNow || kind == AlertClose || kind == AlertReopen
+}
+
 var alertKinds = map[Action][]master.AlertKind{Close: {AlertClose, AlertCloseNow}, Reopen: {AlertReopen}}
 
 func (r reviewer) urgent(t Task) bool { return t.Action == Close && t.Nights.Overlaps(r.pressing) }

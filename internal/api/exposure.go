@@ -67,7 +67,7 @@ func (s *server) exposureRoutes() {
 	action(s, operation{id: "get-exposure", route: "GET /v1/stays/{id}/exposure", summary: "Show which sites are still selling a stay's nights", detail: noProof},
 		s.app.Exposure, exposureOf)
 	handle(s, operation{
-		id: "list-exposures", route: "GET /v1/exposures", summary: "List the stays whose nights some site is still selling, newest first",
+		id: "list-exposures", route: "GET /v1/exposures", summary: "List the stays whose nights some site is still selling, earliest arrival first",
 		detail: "A stay joins and leaves the list within a few seconds.",
 	}, func(ctx context.Context, who auth.Token, in *exposuresQuery) (exposuresJSON, error) {
 		property := idOf[master.Property](in.Property)

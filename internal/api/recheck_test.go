@@ -83,7 +83,7 @@ func TestEveryClaimSaysSoOrIsRefusedWhenASiteCannotBeRead(t *testing.T) {
 
 	d.OK("PATCH /v1/properties/"+property, body{"refuse_unchecked": true}).Is("refuse_unchecked", true)
 	for route, claim := range claims {
-		d.With("Idempotency-Key", day(len(route))).Do(route, claim).Want(503).Has("type", "sites-unchecked").Has("detail", "booking could not be read")
+		d.With("Idempotency-Key", day(len(route))).Do(route, claim).Want(503).Has("type", "sites-unchecked").Has("detail", "Booking.com could not be read")
 	}
 	d.Create("/v1/bookings", body{"hold": valid})
 	d.OK("PATCH /v1/bookings/"+booking, body{"check_out": day(2)})

@@ -28,8 +28,13 @@ func (a *App) lookBeforeSelling(ctx context.Context, property master.PropertyID,
 	if err != nil || !p.RefuseUnchecked {
 		return unchecked, err
 	}
-	return nil, master.Refuse(master.Unchecked, "%s could not be read just now, and this property does not sell without looking; "+
-		"nothing was changed, so try again shortly", strings.Join(unchecked, " and "))
+	for i, site := range unchecked {
+		if profile, known := a.Sites().Get(site); known {
+			unchecked[i] = profile.Name
+		}
+	}
+	return nil, master.Refuse(master.Unchecked, "%s could not be read just now, and this property does not sell without looking; try again shortly",
+		strings.Join(unchecked, ", "))
 }
 
 // recheck polls, side by side, the feeds of the room and of those linked to it

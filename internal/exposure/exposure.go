@@ -125,9 +125,10 @@ func Count(ctx context.Context, q master.Querier, scope master.Scope) (int, erro
 	return n, err
 }
 
-// List returns the stays that [Count] counts, newest first, each as it stands now.
+// List returns the stays that [Count] counts, earliest arrival first, each as it stands now.
 func (s *Service) List(ctx context.Context, q master.Querier, scope master.Scope, page master.Page[master.Stay]) ([]Exposure, error) {
-	rows, _ := q.Query(ctx, `SELECT s.id `+exposedStays+` AND ($3::uuid IS NULL OR s.id < $3) ORDER BY s.id DESC LIMIT nullif($4, 0)`,
+	rows, _ := q.Query(ctx, `SELECT s.id `+exposedStays+`
+		AND ($3::uuid IS NULL OR (s.check_in, s.id) > (SELECT check_in, id FROM stays WHERE id = $3)) ORDER BY s.check_in, s.id LIMIT nullif($4, 0)`,
 		pgx.QueryExecModeCacheDescribe, scope.Account, scope.Property, page.After, page.Limit)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.StayID])
 	all, surveyor := make([]Exposure, len(ids)), s.surveyor(q)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels/manual"
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
@@ -86,6 +87,8 @@ func (in incident) page(problems []problem) string {
 		return "/rescues/" + first.ID
 	case first.Due != nil:
 		return "/rescues"
+	case manual.IsTask(in.Kind):
+		return "/tasks"
 	case one && slices.Contains([]master.AlertKind{rescue.AlertOfferReceived, rescue.AlertOfferAccepted}, in.Kind):
 		return "/offers/" + first.Subject
 	case connection && first.Property == "":

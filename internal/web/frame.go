@@ -47,9 +47,9 @@ type menu struct {
 const linksAtHand = 4
 
 var sections = map[auth.Role][]string{
-	auth.Host:     {"today", "calendar", "stays", "connections", "rescues", "properties", "alerts", "people", "tokens"},
+	auth.Host:     {"today", "calendar", "stays", "connections", "tasks", "rescues", "properties", "alerts", "people", "tokens"},
 	auth.Support:  {"rescues", "health", "properties", "stays"},
-	auth.Operator: {"today", "calendar", "rescues", "connections", "stays", "health", "properties", "alerts", "accounts", "people", "tokens"},
+	auth.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
 }
 
 func (v *visit) menu(section string) menu {

@@ -41,6 +41,7 @@ var icons = map[string]string{ //nolint:gosec // "tokens" is a picture.
 	"right":       "M9 5l7 7-7 7",
 	"search":      "M11 4a7 7 0 1 0 0 14 7 7 0 0 0 0-14zM16 16l5 5",
 	"stays":       "M3 5v15M3 16h18v4M21 16v-3a3 3 0 0 0-3-3h-7v6M7 12v.1",
+	"tasks":       "M4 4h16v16H4zM8 12l3 3 5-6",
 	"today":       "M12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM12 2v2M12 20v2M2 12h2M20 12h2M5 5l1.5 1.5M19 5l-1.5 1.5M5 19l1.5-1.5M19 19l-1.5-1.5",
 	"tokens":      "M7 11a5 5 0 1 0 0 10 5 5 0 0 0 0-10zM11 13l9-9M16 8l3 3",
 	"warning":     "M12 3l10 18H2zM12 10v5M12 18v.1",

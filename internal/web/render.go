@@ -105,5 +105,6 @@ func (d *drawing) funcs(f *frame) template.FuncMap {
 		"layout":    func(name string) string { f.Layout = name; return "" },
 	}
 	maps.Copy(funcs, d.fieldFuncs())
+	maps.Copy(funcs, d.exposureFuncs())
 	return funcs
 }

@@ -61,6 +61,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.restoreRoutes(r)
 	s.allotmentRoutes(r)
 	s.festivalRoutes(r)
+	s.taskRoutes(r)
+	s.exposureRoutes(r)
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.

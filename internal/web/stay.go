@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"nightbook/channels/manual"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -27,6 +28,9 @@ type stayView struct {
 	Merged   []master.Stay // Those that it stands for.
 	Others   []choice      // Those that might be the same guest.
 }
+
+// Ours reports whether the stay's dates are changed, and it is cancelled, here and not on a site.
+func (s stayView) Ours() bool { return s.Seller.IsZero() || manual.Recorded(s.Stay) }
 
 // Last returns the stay's last night.
 func (s stayView) Last() night.Night { return s.Dates.To.Add(-1) }
@@ -74,7 +78,7 @@ func (s *server) surround(v *visit, view *stayView) error {
 	if err != nil {
 		return err
 	}
-	if view.FromFeed = status != nil; view.FromFeed {
+	if view.FromFeed = status != nil && !manual.Recorded(stay); view.FromFeed {
 		view.Waiting, view.SiteOnly = status.Waiting.Intersect(stay.Nights), status.SiteOnly.Within(stay.Dates)
 	}
 	cases, err := s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{})

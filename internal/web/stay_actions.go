@@ -1,6 +1,7 @@
 package web
 
 import (
+	"nightbook/channels/manual"
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/reconcile"
@@ -54,7 +55,7 @@ func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 
 func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	room, dates, required := idField[master.Room](v, "room"), v.stayDates(), []string{"room", "check_in", "check_out"}
-	hasDates := stay.Seller.IsZero() // A site's stay has the dates that the site gives it.
+	hasDates := stay.Seller.IsZero() || manual.Recorded(stay) // A site's stay has the dates that the site gives it.
 	if !hasDates {
 		required = required[:1]
 	}

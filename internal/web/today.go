@@ -19,6 +19,7 @@ type todayView struct {
 	Step                                     int
 	Cases                                    []master.Clash
 	Needs                                    []need
+	Window                                   windowView
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
 }
 
@@ -59,6 +60,9 @@ func (s *server) today(v *visit) (err error) {
 		return err
 	}
 	if view.Needs, err = s.needs(v, scope.Property); err != nil {
+		return err
+	}
+	if view.Window, err = v.window(scope.Property); err != nil {
 		return err
 	}
 	// Two days either way hold yesterday and tomorrow in every zone.

@@ -1,7 +1,11 @@
 package web
 
 import (
+	"slices"
+
 	"nightbook/channels"
+	"nightbook/channels/manual"
+	"nightbook/internal/exposure"
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/reconcile"
@@ -19,6 +23,8 @@ type need struct {
 
 func (s *server) needs(v *visit, property master.PropertyID) ([]need, error) {
 	alerts, err := s.app.Alerts(v.ctx, v.who, property, false, master.Page[master.Alert]{Limit: pageSize})
+	// Today shows the tasks themselves, which cannot be dismissed.
+	alerts = slices.DeleteFunc(alerts, func(a master.Alert) bool { return manual.IsTask(a.Kind) })
 	needs := make([]need, len(alerts))
 	for i, a := range alerts {
 		needs[i] = need{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
@@ -44,6 +50,8 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 		if v.mayManage() {
 			return link{}, to(connection+"/setup", "today.copy_link")
 		}
+	case exposure.AlertUnfetched, exposure.AlertUnsent:
+		return link{}, to("/exposures", "exposure.see")
 	case channels.AlertHandoverStuck:
 		return link{}, to(propertyPath(a.Property)+"/festivals", "today.see_handover")
 	}

@@ -1,0 +1,109 @@
+package web
+
+import (
+	"cmp"
+	"html/template"
+	"slices"
+
+	"nightbook/channels/manual"
+	"nightbook/internal/exposure"
+	"nightbook/master"
+)
+
+// shownToday is how many tasks, and how many exposed stays, Today names.
+const shownToday = 3
+
+func (s *server) exposureRoutes(r routes) { r.get("/exposures", s.showExposures) }
+
+// exposureFuncs let any page include the templates of parts/window.html.
+func (d *drawing) exposureFuncs() template.FuncMap {
+	return template.FuncMap{
+		"exposure": func(id master.StayID) (exposure.Exposure, error) { return d.server.app.Exposure(d.ctx, d.who, id) },
+		"standing": func(e exposure.Exposure, s exposure.Site) string { return d.standing(e, s) },
+		"remedy":   func(s exposure.Site) string { return d.cure(s) },
+		"sellers":  func(e exposure.Exposure) string { return d.sellers(e) },
+	}
+}
+
+// windowView is the first few open tasks and exposed stays.
+type windowView struct {
+	Tasks                   []taskView
+	Exposed                 []exposure.Exposure
+	MoreTasks, ExposedCount int
+}
+
+func (v *visit) window(property master.PropertyID) (windowView, error) {
+	a := v.server.app
+	tasks, tasksErr := v.openTasks(property)
+	exposed, exposedErr := a.Exposures(v.ctx, v.who, property, master.Page[master.Stay]{Limit: shownToday})
+	count, countErr := a.CountExposed(v.ctx, v.who, property)
+	shown := min(len(tasks), shownToday)
+	return windowView{tasks[:shown], stillExposed(exposed), len(tasks) - shown, count}, cmp.Or(tasksErr, exposedErr, countErr)
+}
+
+// stillExposed drops the stays whose sites have heard in the last few seconds.
+func stillExposed(listed []exposure.Exposure) []exposure.Exposure {
+	return slices.DeleteFunc(listed, func(e exposure.Exposure) bool { return !e.Exposed() })
+}
+
+type exposuresView struct {
+	Exposed []exposure.Exposure
+	More    string
+}
+
+func (s *server) showExposures(v *visit) error {
+	listed, err := s.app.Exposures(v.ctx, v.who, master.PropertyID{}, listPage[master.Stay](v))
+	if err != nil {
+		return err
+	}
+	shown, more := paged(v, listed, func(e exposure.Exposure) master.StayID { return e.Stay.ID })
+	return v.render("exposures", exposuresView{stillExposed(shown), more})
+}
+
+// sellers names the sites that are still selling a stay's nights.
+func (v *visit) sellers(e exposure.Exposure) string {
+	var names []string
+	for _, s := range e.Sites {
+		if name := v.site(s.Connection.Site).Name; s.State == exposure.Selling && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return v.List(names)
+}
+
+// standing says when a site heard of a stay, or when it is likely to.
+func (v *visit) standing(e exposure.Exposure, s exposure.Site) string {
+	switch next := s.Rhythm.Next(); {
+	case s.State == exposure.Told && s.Connection.Room.IsZero():
+		return v.T("exposure.acknowledged")
+	case s.State == exposure.Told && s.Since == nil:
+		return v.T("exposure.has_closed")
+	case s.State == exposure.Told && s.Connection.Kind == manual.Kind:
+		return v.T("exposure.ticked", "When", v.Ago(*s.Since))
+	case s.State == exposure.Told:
+		return v.T("exposure.fetched", "When", v.Ago(*s.Since))
+	case s.State != exposure.Selling:
+		return v.T("exposure.about_" + string(s.State))
+	case s.Remedy != exposure.Refresh:
+		return v.T("exposure.about_" + string(s.Remedy))
+	case next == nil:
+		return v.T("exposure.unlearned", "When", v.Ago(*s.Rhythm.Last))
+	case s.Rhythm.Overdue(e.Now):
+		return v.T("exposure.overdue", "When", v.Ago(*s.Rhythm.Last), "Every", v.Span(s.Rhythm.Every))
+	case !next.After(e.Now):
+		return v.T("exposure.due")
+	default:
+		return v.T("exposure.likely", "Time", v.Clock(*next), "When", v.Ago(*next))
+	}
+}
+
+// cure says what would make a site stop selling.
+func (v *visit) cure(s exposure.Site) string {
+	name := v.site(s.Connection.Site)
+	if profile, _ := v.server.app.Sites().Get(s.Connection.Site); s.Remedy == exposure.Refresh && profile.RefreshButton != "" {
+		return v.T("alert.refresh.press", "Site", name, "Button", profile.RefreshButton)
+	} else if s.Remedy == exposure.Refresh {
+		return v.T("alert.refresh.other", "Site", name)
+	}
+	return v.T("exposure.do_"+string(s.Remedy), "Site", name)
+}

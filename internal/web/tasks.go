@@ -1,0 +1,134 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"nightbook/channels"
+	"nightbook/channels/manual"
+	"nightbook/internal/app"
+	"nightbook/master"
+)
+
+const (
+	// An ended task is shown for this long, among this many of the newest.
+	endedShownFor, endedLookedAt = 24 * time.Hour, 40
+	// sitesOffered is how many manual sites the task list offers to record a booking on.
+	sitesOffered = 12
+)
+
+func (s *server) taskRoutes(r routes) {
+	r.get("/tasks", s.showTasks)
+	r.post("/tasks/{task}/tick", s.tickTask, s.showTasks)
+	r.get("/connections/{connection}/record", s.showRecordForm)
+	r.post("/connections/{connection}/record", s.recordBooking, s.showRecordForm)
+}
+
+// taskView is a task, less the nights that have passed at its property.
+type taskView struct {
+	manual.Task
+
+	At place
+}
+
+// Grown reports whether the task has gained nights since the host was first asked.
+func (t taskView) Grown() bool { return t.Reminders == 0 && t.Told.After(t.Asked) }
+
+// tasks returns the caller's tasks that still have nights to come, newest first.
+func (v *visit) tasks(f manual.Filter, limit int) (views []taskView, err error) {
+	tasks, err := v.server.app.Tasks(v.ctx, v.who, f, master.Page[manual.Task]{Limit: limit})
+	for i := 0; i < len(tasks) && err == nil; i++ {
+		t := taskView{Task: tasks[i]}
+		if t.At, err = v.place(t.Property, t.Room); err != nil {
+			break
+		}
+		if t.Nights = t.Nights.From(t.At.Property.Today(v.Now)); !t.Nights.Empty() {
+			views = append(views, t)
+		}
+	}
+	return views, err
+}
+
+// openTasks puts closing before reopening, and the nearest night first.
+func (v *visit) openTasks(property master.PropertyID) ([]taskView, error) {
+	tasks, err := v.tasks(manual.Filter{Scope: master.Scope{Property: property}, State: manual.Open}, 0)
+	slices.SortStableFunc(tasks, func(a, b taskView) int {
+		return cmp.Or(cmp.Compare(a.Action, b.Action), cmp.Compare(a.Nights.Bounds().From, b.Nights.Bounds().From))
+	})
+	return tasks, err
+}
+
+type tasksView struct {
+	Open, Withdrawn, Done []taskView
+	Unlinked              []app.Connection // The manual sites whose bookings must be typed in.
+}
+
+// showTasks is not refreshed in place, unlike other lists: a host who has gone to a
+// site with some nights in mind must come back to a button for those same nights.
+func (s *server) showTasks(v *visit) error {
+	open, openErr := v.openTasks(master.PropertyID{})
+	withdrawn, withdrawnErr := v.tasks(manual.Filter{State: manual.Withdrawn}, endedLookedAt)
+	done, doneErr := v.tasks(manual.Filter{State: manual.Done}, endedLookedAt)
+	sites, sitesErr := s.app.Connections(v.ctx, v.who, channels.Filter{Kind: manual.Kind}, master.Page[master.Seller]{Limit: sitesOffered})
+	if err := cmp.Or(openErr, withdrawnErr, doneErr, sitesErr); err != nil {
+		return err
+	}
+	old := func(t taskView) bool { return v.Now.Sub(*t.Ended) > endedShownFor }
+	return v.render("tasks", tasksView{
+		Open: open, Withdrawn: slices.DeleteFunc(withdrawn, old), Done: slices.DeleteFunc(done, old),
+		Unlinked: slices.DeleteFunc(sites, func(c app.Connection) bool { return c.Health.NextPoll != nil }),
+	})
+}
+
+func (s *server) tickTask(v *visit) error {
+	task, err := s.app.Tick(v.ctx, v.who, pathID[manual.Task](v, "task"))
+	if err == nil {
+		_, err = v.enter(task.Property)
+	}
+	if err != nil {
+		return err
+	}
+	left, err := s.app.Tasks(v.ctx, v.who, manual.Filter{Connection: task.Connection, State: manual.Open}, master.Page[manual.Task]{})
+	if err != nil {
+		return err
+	}
+	notice := v.T("tasks.ticked_"+string(task.Action), "Site", v.site(task.Site), "Nights", v.Nights(task.Nights))
+	if slices.ContainsFunc(left, func(t manual.Task) bool { return t.Action == task.Action || t.Nights.Overlaps(task.Nights) }) {
+		notice += " " + v.T("tasks.changed_meanwhile")
+	}
+	return v.redirect("/tasks", notice)
+}
+
+type recordView struct {
+	app.Connection
+
+	At    place
+	Guest master.Guest
+}
+
+func (s *server) showRecordForm(v *visit) (err error) {
+	var view recordView
+	if view.Connection, err = s.app.Connection(v.ctx, v.who, pathID[master.Seller](v, "connection")); err != nil {
+		return err
+	}
+	if view.Kind != manual.Kind {
+		return master.Missing("connection")
+	}
+	if view.At, err = v.place(view.Property, view.Room); err != nil {
+		return err
+	}
+	return v.render("record", view)
+}
+
+func (s *server) recordBooking(v *visit) error {
+	b := manual.Booking{Dates: v.stayDates(), Units: v.units(), Guest: v.guest(), Code: v.text("code"), Note: v.text("note")}
+	if err := v.valid("check_in", "check_out"); err != nil {
+		return err
+	}
+	stay, err := s.app.RecordBooking(v.ctx, v.who, pathID[master.Seller](v, "connection"), b)
+	if err != nil {
+		return err
+	}
+	return v.redirect(stayPath(stay.ID), v.T("record.done"))
+}
