@@ -11,6 +11,33 @@ import (
 	"nightbook/internal/web/webtest"
 )
 
+func TestRefreshKeepsWhatTheReaderPickedAndTyped(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, barn, loft := d.Room(property), d.Room(property, apitest.Body{"name": "Barn"}), d.Room(property, apitest.Body{"name": "Loft"})
+	d.Room(property, apitest.Body{"name": "Nook"})
+	d.Book(attic, 1, 3)
+	d.Connect(attic, "airbnb", apitest.Reserved(1, 3, "HMAAAAAAAA"))
+	p := newPhone(t)
+	p.signIn(d.Base, webtest.Session(t, d, auth.Support))
+	p.open(d.Base + "/rescues/" + d.Cases(1)[0].ID())
+	const rooms = `document.querySelector("#other-offer select")`
+	p.await(rooms + `.value = "` + loft + `"`)
+	p.await(`document.querySelector("#note textarea").value = "Half a thought"`)
+
+	refreshWithout := func(room string) string {
+		d.OK("DELETE /v1/rooms/"+room, nil)
+		p.await(`dispatchEvent(new Event("online")) && !` + rooms + `.innerHTML.includes("` + room + `")`)
+		return p.await(rooms + `.value + "; " + document.querySelector("#note textarea").value`)
+	}
+	if got := refreshWithout(barn); got != loft+"; Half a thought" {
+		t.Errorf("with the room above it gone, the page holds %q", got)
+	}
+	if got := refreshWithout(loft); got != "; Half a thought" {
+		t.Errorf("with the picked room gone, the page holds %q", got)
+	}
+}
+
 func TestRescueFromQueueToAcceptance(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()

@@ -11,7 +11,9 @@
   const readers = new Set(["open", "aria-busy"]); // Attributes that the reader controls.
   let tag = "", failures = 0, timer, busy = false;
 
-  const alike = (a, b) => a.nodeName === b.nodeName && a.id === b.id;
+  // A choice is known by its value, or the reader's pick would pass to whichever took its place.
+  const keyOf = (node) => node.id || (node.matches?.("option, .tick") && (node.control ?? node).value) || "";
+  const alike = (a, b) => a.nodeName === b.nodeName && keyOf(a) === keyOf(b);
 
   function patch(old, fresh) {
     if (old.isEqualNode(fresh)) return;
@@ -22,12 +24,15 @@
     for (const { name, value } of fresh.attributes) {
       if (!readers.has(name) && old.getAttribute(name) !== value) old.setAttribute(name, value);
     }
-    const ids = new Set([...fresh.children].map((child) => child.id));
-    [...old.children].filter((child) => child.id && !ids.has(child.id)).forEach((child) => child.remove());
+    const picked = old.matches("select") && old.value;
+    const keys = new Set([...fresh.children].map(keyOf));
+    [...old.children].filter((child) => keyOf(child) && !keys.has(keyOf(child))).forEach((child) => child.remove());
+    old.normalize(); // Or the next element would be moved past the spare text, which closes a phone's keyboard.
     let at = old.firstChild;
     for (const child of [...fresh.childNodes]) {
-      const twin = child.id ? [...old.children].find((other) => alike(other, child)) : at && alike(at, child) && at;
-      if (twin === at && at) at = at.nextSibling;
+      let twin = at;
+      while (twin && !alike(twin, child)) twin = keyOf(child) && twin.nextSibling;
+      if (twin && twin === at) at = at.nextSibling;
       else old.insertBefore(twin || child, at);
       if (twin) patch(twin, child);
     }
@@ -36,6 +41,7 @@
       at = at.nextSibling;
       gone.remove();
     }
+    if (picked !== false && old.value !== picked) old.value = picked; // If it has gone, nothing is picked.
   }
 
   async function fetchPage() {
