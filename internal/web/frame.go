@@ -67,8 +67,8 @@ func (v *visit) menu(section string) menu {
 
 func (v *visit) furnish(f *frame) {
 	f.Language, f.Person, f.Notice = v.Language, v.session.Person, v.takeNotice()
-	f.Live, f.Here = v.r.Method == http.MethodGet, v.r.URL.RequestURI()
-	if !f.Live {
+	f.Here = v.r.URL.RequestURI()
+	if v.r.Method != http.MethodGet {
 		f.Here = "/"
 		if token := v.r.PathValue("token"); token != "" {
 			before, _, _ := strings.Cut(v.r.URL.EscapedPath(), token)

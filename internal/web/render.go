@@ -56,6 +56,7 @@ func (v *visit) renderAs(status int, name string, data any) error {
 		return err
 	}
 	f.Content, f.Problems = template.HTML(content.String()), d.summary() //nolint:gosec // Escaped as it was rendered.
+	f.Live = v.r.Method == http.MethodGet && status == http.StatusOK     // The script reloads a page that has gone.
 	v.furnish(f)
 	if err := t.ExecuteTemplate(&page, "layout", f); err != nil {
 		return err

@@ -117,6 +117,9 @@ func TestGuestLearnsWhatBecameOfAnOffer(t *testing.T) {
 	guest.Press("Yes, I will take this room").Want("could not be taken", "has run out")
 	d.Wait(24 * time.Hour)
 	guest.Open(link).WantStatus(http.StatusNotFound).Want("no longer works")
+	if guest.Find("body").Is("[data-once]") {
+		t.Error("a page that has gone is live, so it would reload for ever")
+	}
 }
 
 func TestWorkingACase(t *testing.T) {
