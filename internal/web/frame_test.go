@@ -5,6 +5,9 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+
+	"nightbook/internal/auth"
+	"nightbook/internal/web/webtest"
 )
 
 func TestLanguageIsKept(t *testing.T) {
@@ -33,4 +36,17 @@ func TestFormsFromOtherSitesAreRefused(t *testing.T) {
 		t.Errorf("the content policy is %q", policy)
 	}
 	h.host.Open("/more").Want("Your profile")
+}
+
+func TestAFormsAddressShowsItsPage(t *testing.T) {
+	h := newHome(t)
+	stay := "/stays/" + h.bookGuest(h.room, "Asha", 0, 2)
+	h.host.Open(stay).Press("Change the stay", "check_out", day(0)).WantStatus(http.StatusUnprocessableEntity)
+	h.host.Open(h.host.URL.Path).WantStatus(http.StatusOK).Want("Asha")
+
+	if next := webtest.New(t, h.Base).Post(stay+"/cancel", nil).URL.Query().Get("next"); next != stay+"/cancel" {
+		t.Errorf("signing in would lead to %q", next)
+	}
+	webtest.SignIn(t, h.Daemon, auth.Host, h.property).Open(stay+"/cancel").Want("Asha", "Confirmed")
+	h.WantFree(h.room, 0, "001")
 }

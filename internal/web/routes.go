@@ -29,6 +29,8 @@ type routes struct {
 
 	mux    *http.ServeMux
 	anyone bool
+	// landings has what to show for a GET of each form's path. It is nil where that is a page's path too.
+	landings map[string]http.Handler
 }
 
 func (r routes) public() routes {
@@ -36,11 +38,27 @@ func (r routes) public() routes {
 	return r
 }
 
-func (r routes) get(path string, show handler) { r.mux.Handle("GET "+path, r.handler(show)) }
+func (r routes) get(path string, show handler) {
+	r.mux.Handle("GET "+path, r.handler(show))
+	r.landings[path] = nil
+}
+
+// land makes each form's path show the form's page. A refusal leaves that path
+// in the address bar, to be opened again, shared, or returned to after signing in.
+func (r routes) land() {
+	for path, show := range r.landings {
+		if show != nil {
+			r.mux.Handle("GET "+path, show)
+		}
+	}
+}
 
 // post registers a form's action. If act is refused, show draws the form's page
 // again, with the reason and all that was typed.
 func (r routes) post(path string, act, show handler) {
+	if _, isPage := r.landings[path]; !isPage {
+		r.landings[path] = r.handler(show)
+	}
 	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
 		limit := int64(maxStrangersForm)
 		if v.signedIn() {
@@ -98,7 +116,7 @@ func (r routes) handler(h handler) http.Handler {
 		case err != nil:
 		case r.anyone || v.signedIn():
 			err = h(v)
-		case req.Method == http.MethodGet && req.URL.Path != "/":
+		case req.URL.Path != "/":
 			err = v.redirect("/login?next="+url.QueryEscape(req.URL.RequestURI()), "")
 		default:
 			err = v.redirect("/login", "")

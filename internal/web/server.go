@@ -37,7 +37,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s := &server{Options: opts, app: a, secure: public.Scheme == "https"}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+staticPath+"{version}/{name}", serveStatic)
-	r := routes{server: s, mux: mux}
+	r := routes{server: s, mux: mux, landings: map[string]http.Handler{}}
 	s.demoRoutes(r)
 	s.frameRoutes(r)
 	s.todayRoutes(r)
@@ -63,6 +63,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.festivalRoutes(r)
 	s.taskRoutes(r)
 	s.exposureRoutes(r)
+	r.land()
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.
