@@ -48,7 +48,7 @@ const linksAtHand = 4
 
 var sections = map[auth.Role][]string{
 	auth.Host:     {"today", "calendar", "stays", "connections", "tasks", "rescues", "properties", "alerts", "people", "tokens"},
-	auth.Support:  {"rescues", "health", "properties", "stays"},
+	auth.Support:  {"rescues", "health", "properties", "stays", "today"},
 	auth.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
 }
 

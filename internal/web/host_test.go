@@ -115,3 +115,14 @@ func TestHostPagesKeepToTheirAccountAndRole(t *testing.T) {
 	webtest.New(t, h.Base).Post(stay+"/cancel", nil).Want("Sign in")
 	h.WantFree(h.room, 0, "001111")
 }
+
+func TestTheRarerSettingsOfTheAPIHavePagesToo(t *testing.T) {
+	h := newHome(t)
+	dorm, property := h.Room(h.property, body{"name": "Dorm", "units": 4}), "/properties/"+h.property
+	h.host.Open(property+"/prices").Press("Save", "room", dorm, "from", day(1), "last", day(2), "units", "2")
+	h.WantFree(dorm, 0, "4224")
+	h.host.Open(property).Press("Save", "refuse_unchecked", "true").Press("Save")
+	h.Get("/v1"+property).Is("refuse_unchecked", "true")
+	h.host.Open("/people").Follow("Rename").Press("Save", "name", "The Rawats").Want("The Rawats")
+	webtest.SignIn(t, h.Daemon, auth.Support).Open("/more").Follow("Today").WantStatus(http.StatusOK)
+}

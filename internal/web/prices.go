@@ -57,7 +57,7 @@ func (s *server) setPrices(v *visit) error {
 	room := idField[master.Room](v, "room")
 	edit := master.NightsEdit{Dates: v.nights(), NightValues: master.NightValues{
 		Price: ifTyped(v, "price", v.money("price", p.Currency)), MinStay: ifTyped(v, "min_stay", v.number("min_stay")),
-		Closed: ifTyped(v, "closed", v.text("closed") == "true"),
+		Closed: ifTyped(v, "closed", v.text("closed") == "true"), Units: ifTyped(v, "units", v.number("units")),
 	}}
 	for day := range time.Saturday + 1 {
 		if slices.Contains(v.typed["weekdays"], strconv.Itoa(int(day))) {
