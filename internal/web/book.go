@@ -48,6 +48,9 @@ func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
 		return claimView{}, err
 	}
 	rooms, err := v.rooms(p.ID)
+	if err == nil && len(rooms) == 0 {
+		return claimView{}, detourError(propertyPath(p.ID) + "/rooms")
+	}
 	view := claimView{Property: p, Rooms: roomChoices(rooms), Dates: picked, Waivers: v.waivers()}
 	view.Room, _ = parseID[master.Room](v.text("room"))
 	view.Several = slices.ContainsFunc(rooms, func(r master.Room) bool { return r.Units > 1 })

@@ -17,6 +17,9 @@ type findView struct {
 
 // find answers the caller who asks "have you anything for these dates?".
 func (s *server) find(v *visit) error {
+	if _, err := s.lastProperty(v); err != nil && master.CodeOf(err) != master.NotFound { // For the date there.
+		return err
+	}
 	view := findView{Asked: v.text("check_in") != ""}
 	view.Search = master.Search{Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize}
 	if !view.Asked {

@@ -126,3 +126,29 @@ func TestTheRarerSettingsOfTheAPIHavePagesToo(t *testing.T) {
 	h.host.Open("/people").Follow("Rename").Press("Save", "name", "The Rawats").Want("The Rawats")
 	webtest.SignIn(t, h.Daemon, auth.Support).Open("/more").Follow("Today").WantStatus(http.StatusOK)
 }
+
+func TestSearchStartsOnThePropertysOwnDate(t *testing.T) {
+	h := newHome(t)
+	for range 2 { // India's date differs from any far machine's at one of these.
+		today := h.host.Open("/book").Find("[name=check_in]").AttrOr("value", "")
+		h.host.Open("/find").WantField("check_in", today).Press("Search").Want("Attic")
+		h.Wait(12 * time.Hour)
+	}
+}
+
+func TestFormsThatNeedARoomLeadToAddingOne(t *testing.T) {
+	h := newHome(t)
+	h.OK("DELETE /v1/rooms/"+h.room, nil)
+	for _, form := range []string{"book", "block", "prices"} {
+		h.host.Open("/properties/" + h.property + "/" + form).Follow("Add a room")
+	}
+}
+
+func TestAStayInHindiHasNoEnglishRoleOrDeadLink(t *testing.T) {
+	h := newHome(t)
+	stay := h.Create("/v1/bookings", apitest.Dates(1, 2, body{"room": h.room, "guest": body{"phone": "ask Ravi"}})).ID()
+	b := h.host.Open("/stays/"+stay).Press("हिन्दी").Open("/stays/"+stay).Want("ऑपरेटर", "ask Ravi").WantNot("operator")
+	if b.Find(`a[href^="tel:"]`).Length() > 0 {
+		t.Error("words are offered as a number to call")
+	}
+}

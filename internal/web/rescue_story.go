@@ -49,12 +49,9 @@ func (c *caseView) addStory(v *visit) error {
 }
 
 func (c *caseView) tell(v *visit, e rescue.Entry) storyLine {
-	line, key, about := storyLine{At: e.At, Who: e.Actor}, "trail."+e.Action, e.About
-	switch e.Actor {
-	case master.Daemon:
+	line, key, about := storyLine{At: e.At, Who: v.actor(e.Actor)}, "trail."+e.Action, e.About
+	if e.Actor == master.Daemon {
 		line.Who = ""
-	case rescue.Guest:
-		line.Who = v.T("trail.the_guest")
 	}
 	switch e.Action {
 	case "first_seen", "given_open", "given_closed", "unreachable": // The actor is a site.
@@ -68,7 +65,7 @@ func (c *caseView) tell(v *visit, e rescue.Entry) storyLine {
 		if e.Detail == "" {
 			key = "trail.put_back"
 		}
-		line.Text = v.T(key, "Name", e.Detail)
+		line.Text = v.T(key, "Name", v.actor(e.Detail))
 	case "edited":
 		if about.AtDoor != nil {
 			line.Text = v.T(map[bool]string{true: "trail.at_door", false: "trail.not_at_door"}[*about.AtDoor]) + " "

@@ -2,8 +2,10 @@ package web
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
+	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -57,10 +59,20 @@ func (v *visit) happening(l master.Line) string {
 	return v.Or("history."+string(l.Action), "history.changed")
 }
 
-// actor names whoever made a change: a site by its name, and anybody else as recorded.
+// actor names whoever made a change: a site by its name, a token by its role and name, and anybody else as recorded.
 func (v *visit) actor(name string) string {
 	if _, isSite := v.server.app.Sites().Get(name); isSite {
 		return v.site(name).Name
+	}
+	if name == rescue.Guest {
+		return v.T("trail.the_guest")
+	}
+	if name == auth.Admin.Actor() {
+		return v.T("role.operator")
+	}
+	role, _, _ := strings.Cut(name, " (")
+	if slices.Contains([]auth.Role{auth.Operator, auth.Support, auth.Host, auth.Seller, auth.Partner}, auth.Role(role)) {
+		return v.T("role."+role) + name[len(role):]
 	}
 	return name
 }

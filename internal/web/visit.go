@@ -103,8 +103,17 @@ func (v *visit) trouble(status int, key string) error {
 	return v.renderAs(status, "trouble", troubleView{v.T(key), v.T(key + "_text"), status >= http.StatusInternalServerError})
 }
 
+// detourError is a page that has nothing to show until something is done at another, whose path it holds.
+type detourError string
+
+func (d detourError) Error() string { return "first go to " + string(d) }
+
 // fail is the one place where errors become pages.
 func (v *visit) fail(err error) {
+	if to, ok := errors.AsType[detourError](err); ok {
+		_ = v.redirect(string(to), "")
+		return
+	}
 	v.problems, v.here = nil, nil
 	switch refusal, refused := errors.AsType[*master.Error](err); {
 	case refused && refusal.Code == master.NotFound, errors.Is(err, errForm):
