@@ -112,6 +112,14 @@ func Rooms(ctx context.Context, q Querier, property PropertyID, page Page[Room])
 		property, page.After, page.Limit)
 }
 
+// RoomsWithin lists the rooms of all the scope's properties.
+func RoomsWithin(ctx context.Context, q Querier, scope Scope) ([]Room, error) {
+	return collect(ctx, q, scanRoom, `
+		SELECT `+roomColumns+` FROM rooms r WHERE deleted_in IS NULL AND property_id IN (
+			SELECT id FROM properties WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id = $2))`,
+		scope.Account, scope.Property)
+}
+
 // Room returns one of the locked property's rooms.
 func (e *Editor) Room(id RoomID) (Room, error) { return e.rooms.get(id) }
 

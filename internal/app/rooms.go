@@ -39,6 +39,15 @@ func (a *App) Rooms(ctx context.Context, who auth.Token, property master.Propert
 	return master.Rooms(ctx, a.db(ctx), property, page)
 }
 
+// RoomsWithin lists all the rooms that the caller can see, in one property if that is not zero.
+func (a *App) RoomsWithin(ctx context.Context, who auth.Token, property master.PropertyID) ([]master.Room, error) {
+	scope, err := a.scope(ctx, who, mayWork, property)
+	if err != nil {
+		return nil, err
+	}
+	return master.RoomsWithin(ctx, a.db(ctx), scope)
+}
+
 // editRoom runs f with the room's property locked.
 func editRoom[T any](ctx context.Context, a *App, who auth.Token, need right, id master.RoomID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
 	room, err := a.room(ctx, who, need, id)

@@ -18,6 +18,18 @@ type places struct {
 	properties map[master.PropertyID]master.Property
 }
 
+// placesOf spares a page that names many rooms a query for each.
+func placesOf(properties []master.Property, rooms []master.Room) places {
+	known := places{map[master.RoomID]master.Room{}, map[master.PropertyID]master.Property{}}
+	for _, p := range properties {
+		known.properties[p.ID] = p
+	}
+	for _, r := range rooms {
+		known.rooms[r.ID] = r
+	}
+	return known
+}
+
 // lookUp returns an object from the cache, or else gets it. One that has been deleted is zero.
 func lookUp[T any](cache *map[master.ID[T]]T, id master.ID[T], get func() (T, error)) (T, error) {
 	object, known := (*cache)[id]

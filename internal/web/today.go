@@ -52,7 +52,11 @@ func (s *server) today(v *visit) (err error) {
 		}
 		view.Properties, scope.Property = []master.Property{last}, last.ID
 	}
-	v.Zone = view.Properties[0].Zone
+	rooms, err := s.app.RoomsWithin(v.ctx, v.who, scope.Property)
+	if err != nil {
+		return err
+	}
+	v.Zone, v.known = view.Properties[0].Zone, placesOf(view.Properties, rooms)
 	if view.Step, err = s.nextStep(v, scope, view.Properties[0].ID); err != nil {
 		return err
 	}
