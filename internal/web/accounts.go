@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/master"
 )
@@ -31,10 +30,8 @@ func (names accountNames) Choices() (choices []choice) {
 	return choices
 }
 
-var errNotAManager = &master.Error{Code: master.Forbidden}
-
 func (s *server) managedAccounts(v *visit) ([]master.Account, error) {
-	if !app.MayManage(v.who) {
+	if !v.mayManage() {
 		return nil, errNotAManager
 	}
 	return s.app.Accounts(v.ctx, v.who, master.Page[master.Account]{})

@@ -114,7 +114,7 @@ func (s *server) book(v *visit) error {
 // showClaimed leads to a stay's page, and names the sites that could not be read first.
 func (v *visit) showClaimed(stay app.Claimed, notice string) error {
 	if len(stay.Unchecked) > 0 {
-		notice += " " + v.T("book.unchecked", "Sites", v.List(v.siteNames(stay.Unchecked)))
+		notice += " " + v.T("book.unchecked", "Sites", v.listSites(stay.Unchecked))
 	}
 	return v.redirect(stayPath(stay.ID), notice)
 }

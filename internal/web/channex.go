@@ -86,7 +86,7 @@ func (s *server) showMapping(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := mappingView{connectionView: connection, Options: roomOptions(connection.Rooms)}
+	view := mappingView{connectionView: connection, Options: roomChoices(connection.Rooms)}
 	view.Sites = v.siteOptions(appendMissing(slices.Clone(usualSites), sitesOf(all)...))
 	for _, roomType := range catalogue.RoomTypes {
 		view.Types = append(view.Types, mappingOf(roomType, connection))

@@ -39,14 +39,14 @@ func (s *server) chooseSite(v *visit) error {
 	if room := idField[master.Room](v, "room"); !room.IsZero() && v.text("site") != "" {
 		return v.redirect("/rooms/"+room.String()+"/connect/"+s.chosenSite(v), "")
 	}
-	rooms, err := s.app.Rooms(v.ctx, v.who, p.ID, master.Page[master.Room]{})
+	rooms, err := v.rooms(p.ID)
 	if err != nil {
 		return err
 	}
 	if len(rooms) == 0 {
 		return v.redirect(propertyPath(p.ID)+"/connections", "")
 	}
-	view := chooseView{Property: p, Rooms: roomOptions(rooms), Room: v.text("room")}
+	view := chooseView{Property: p, Rooms: roomChoices(rooms), Room: v.text("room")}
 	ids := slices.Clone(usualSites)
 	for _, profile := range s.app.Sites().All() {
 		ids = appendMissing(ids, profile.ID)
@@ -66,13 +66,6 @@ func (s *server) chosenSite(v *visit) string {
 		}
 	}
 	return siteID(v.text("name"), "other")
-}
-
-func roomOptions(rooms []master.Room) (options []choice) {
-	for _, room := range rooms {
-		options = append(options, choice{Value: room.ID.String(), Label: room.Name})
-	}
-	return options
 }
 
 func (v *visit) siteOptions(ids []string) (options []choice) {

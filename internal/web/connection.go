@@ -77,7 +77,7 @@ func (s *server) connectionView(v *visit) (connectionView, error) {
 	}
 	view := connectionView{Connection: c, Path: connectionPath(c.ID), Of: v.here.Name, House: *v.here, Unreachable: s.unreachable()}
 	if c.Room.IsZero() {
-		view.Rooms, err = s.app.Rooms(v.ctx, v.who, c.Property, master.Page[master.Room]{})
+		view.Rooms, err = v.rooms(c.Property)
 		return view, err
 	}
 	room, err := s.app.Room(v.ctx, v.who, c.Room)

@@ -49,7 +49,7 @@ func (s *server) connectionGrid(v *visit) error {
 	if err != nil {
 		return err
 	}
-	rooms, err := s.app.Rooms(v.ctx, v.who, p.ID, master.Page[master.Room]{})
+	rooms, err := v.rooms(p.ID)
 	if err != nil {
 		return err
 	}
@@ -128,14 +128,4 @@ func siteID(name, fallback string) string {
 		return fallback
 	}
 	return id
-}
-
-// managing keeps a page that is only a form from those who could not send it.
-func managing(h handler) handler {
-	return func(v *visit) error {
-		if !app.MayManage(v.who) {
-			return errNotAManager
-		}
-		return h(v)
-	}
 }

@@ -3,7 +3,6 @@ package web
 import (
 	"slices"
 
-	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/internal/notify"
 	"nightbook/master"
@@ -24,7 +23,7 @@ func (s *server) destinationRoutes(r routes) {
 type destinationsView struct {
 	Destinations []notify.Destination
 	Here, More   string
-	Owners       map[master.AccountID]string // For an operator.
+	Owners       accountNames
 	CanMail      bool
 }
 
@@ -33,24 +32,12 @@ func (s *server) showDestinations(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := destinationsView{Owners: map[master.AccountID]string{}, CanMail: s.app.CanMail(), Here: alertsPath + "?" + v.r.URL.RawQuery}
+	view := destinationsView{CanMail: s.app.CanMail(), Here: alertsPath + "?" + v.r.URL.RawQuery}
 	view.Destinations, view.More = paged(v, all, func(d notify.Destination) notify.DestinationID { return d.ID })
-	accounts, err := s.accountsToChooseFrom(v)
-	if err != nil {
+	if view.Owners, err = s.accountNames(v); err != nil {
 		return err
 	}
-	for _, account := range accounts {
-		view.Owners[account.ID] = account.Name
-	}
 	return v.render("alerts", view)
-}
-
-// accountsToChooseFrom is empty for a host, whose destinations are all their own account's.
-func (s *server) accountsToChooseFrom(v *visit) ([]master.Account, error) {
-	if v.who.Role != auth.Operator {
-		return nil, nil
-	}
-	return s.app.Accounts(v.ctx, v.who, master.Page[master.Account]{})
 }
 
 type destinationForm struct {
@@ -58,7 +45,7 @@ type destinationForm struct {
 	Email    string
 	Language locale.Language
 	Accounts []choice
-	Account  master.AccountID
+	Account  string
 }
 
 func (s *server) askForDestination(v *visit) error {
@@ -66,15 +53,12 @@ func (s *server) askForDestination(v *visit) error {
 	if !slices.Contains(destinationKinds, view.Kind) {
 		return v.redirect(alertsPath, "")
 	}
-	accounts, err := s.accountsToChooseFrom(v)
+	accounts, err := s.accountNames(v)
 	if err != nil {
 		return err
 	}
-	for _, account := range accounts {
-		view.Accounts = append(view.Accounts, choice{Value: account.ID.String(), Label: account.Name})
-	}
-	if len(accounts) == 1 { // An operator who is also the only host.
-		view.Account = accounts[0].ID
+	if view.Accounts = accounts.Choices(); len(accounts) == 1 { // An operator who is also the only host.
+		view.Account = view.Accounts[0].Value
 	}
 	return v.render("destination_new", view)
 }

@@ -2,9 +2,6 @@ package web
 
 import (
 	"cmp"
-	"slices"
-	"strings"
-	"unicode/utf8"
 
 	"nightbook/master"
 )
@@ -93,45 +90,4 @@ func (s *server) toLastProperty(page string) handler {
 		}
 		return v.redirect(propertyPath(p.ID)+"/"+page, "")
 	}
-}
-
-// site is where a stay came from, as the pages show it. Its letters tell it apart without its colour.
-type site struct{ Name, Letters, Class string }
-
-var (
-	colouredSites = []string{master.Direct, "airbnb", "booking", "agoda", "makemytrip", "vrbo", "expedia"}
-	siteLetters   = map[string]string{master.Direct: "D", "airbnb": "A", "booking": "B", "makemytrip": "M", "vrbo": "V", "expedia": "E"}
-)
-
-func (s site) String() string { return s.Name }
-
-func (v *visit) site(id string) site {
-	s := site{Name: id, Letters: siteLetters[id], Class: "site-other"}
-	switch profile, known := v.server.app.Sites().Get(id); {
-	case id == master.Direct:
-		s.Name = v.T("site.direct")
-	case id == "other":
-		s.Name = v.T("site.another")
-	case known:
-		s.Name = profile.Name
-	case id != "":
-		s.Name = strings.ToUpper(id[:1]) + id[1:]
-	}
-	if slices.Contains(colouredSites, id) {
-		s.Class = "site-" + id
-	}
-	if s.Letters == "" && utf8.RuneCountInString(id) > 1 {
-		s.Letters = strings.ToUpper(id[:1]) + id[1:2] // Site ids are ASCII.
-	}
-	return s
-}
-
-// siteNames names each of the sites once, in order.
-func (v *visit) siteNames(ids []string) []string {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = v.site(id).Name
-	}
-	slices.Sort(names)
-	return slices.Compact(names)
 }

@@ -105,13 +105,9 @@ func (s *server) noteCase(v *visit, c master.Clash) (string, error) {
 	return v.T("rescue.did_note"), s.workCase(v, c, func(w *rescue.Work) error { return w.Note(v.ctx, v.text("note")) }, "note")
 }
 
-func typedCaseGuest(v *visit) master.Guest {
-	return master.Guest{Name: v.text("guest.name"), Phone: v.text("guest.phone"), Party: v.number("guest.party")}
-}
-
 func (s *server) learnFacts(v *visit, c master.Clash) (string, error) {
 	facts := rescue.Facts{
-		Guest: typedCaseGuest(v), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
+		Guest: v.guest(), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
 	}
 	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error { return w.Learn(v.ctx, pathID[master.Stay](v, "stay"), facts) })
 }
@@ -119,17 +115,9 @@ func (s *server) learnFacts(v *visit, c master.Clash) (string, error) {
 func (s *server) checkCase(v *visit, c master.Clash) (string, error) {
 	_, failures, err := s.app.CheckCase(v.ctx, v.who, c.ID)
 	if err == nil && len(failures) > 0 {
-		err = v.mistake("", v.T("rescue.unread", "Sites", v.listSites(slices.Sorted(maps.Keys(failures)))))
+		err = v.mistake("", v.T("rescue.unread", "Sites", v.listSites(slices.Collect(maps.Keys(failures)))))
 	}
 	return v.T("rescue.did_check"), err
-}
-
-func (v *visit) listSites(ids []string) string {
-	names := make([]string, len(ids))
-	for i, id := range ids {
-		names[i] = v.site(id).Name
-	}
-	return v.List(names)
 }
 
 func (s *server) answerCase(v *visit, c master.Clash) (string, error) {
@@ -137,7 +125,7 @@ func (s *server) answerCase(v *visit, c master.Clash) (string, error) {
 	switch answer.Verdict {
 	case reconcile.IsBlock, reconcile.IsEcho, reconcile.IsGuest:
 	case app.SaidSameGuest:
-		answer = app.Answer{SameGuest: &app.SameGuest{Book: v.checked("book"), Guest: typedCaseGuest(v)}}
+		answer = app.Answer{SameGuest: &app.SameGuest{Book: v.checked("book"), Guest: v.guest()}}
 	default:
 		return "", v.mistake("answer", v.T("form.choice"))
 	}

@@ -219,7 +219,7 @@ func (c *caseView) addOptions(v *visit) error {
 			c.Rooms = append(c.Rooms, choice{Value: o.Room.ID.String(), Label: o.Room.Name + ", " + o.PropertyName})
 		}
 	}
-	rooms, err := v.server.app.Rooms(v.ctx, v.who, c.Property.ID, master.Page[master.Room]{})
+	rooms, err := v.rooms(c.Property.ID)
 	for _, room := range rooms {
 		if room.ID != c.Mover.Room {
 			c.Rooms = append(c.Rooms, choice{Value: room.ID.String(), Label: room.Name + ", " + c.Property.Name})
