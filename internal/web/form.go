@@ -100,12 +100,14 @@ func (v *visit) money(name, currency string) master.Money {
 	return read(v, name, "form.money", func(text string) (master.Money, bool) { return locale.ParseMoney(text, currency) })
 }
 
-func (v *visit) night(name string) night.Night {
-	return read(v, name, "form.date", func(text string) (night.Night, bool) {
-		n, err := night.Parse(text)
-		return n, err == nil
-	})
+// parseNight takes a year outside this millennium for a slip. The day after 9999 could not be stored.
+func parseNight(text string) (night.Night, bool) {
+	n, err := night.Parse(text)
+	year, _, _ := n.Date()
+	return n, err == nil && year >= 2000 && year < 3000
 }
+
+func (v *visit) night(name string) night.Night { return read(v, name, "form.date", parseNight) }
 
 // nights reads a run of nights as hosts name it, by the fields "from" and "last".
 func (v *visit) nights() night.Range {

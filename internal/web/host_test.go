@@ -3,6 +3,7 @@ package web_test
 import (
 	"net/http"
 	"net/url"
+	"strings"
 	"testing"
 	"time"
 
@@ -97,8 +98,10 @@ func TestPropertiesAndRoomsAreManaged(t *testing.T) {
 func TestHostPagesKeepToTheirAccountAndRole(t *testing.T) {
 	h := newHome(t)
 	stay, property := "/stays/"+h.bookGuest(h.room, "Asha", 0, 2), "/properties/"+h.property
-	stranger := webtest.SignIn(t, h.Daemon, auth.Host, h.Host().Property())
-	support := webtest.SignIn(t, h.Daemon, auth.Support)
+	other := h.Host()
+	theirs := other.Property()
+	other.Room(theirs, body{"name": "Loft"})
+	stranger, support := webtest.SignIn(t, h.Daemon, auth.Host, theirs), webtest.SignIn(t, h.Daemon, auth.Support)
 	for path, forSupport := range map[string]int{
 		property: 200, property + "/calendar": 200, property + "/rooms": 200, property + "/history": 200, property + "/book": 200,
 		property + "/block": 200, stay: 200, "/rooms/" + h.room + "/nights/" + day(1): 200,
@@ -151,4 +154,17 @@ func TestAStayInHindiHasNoEnglishRoleOrDeadLink(t *testing.T) {
 	if b.Find(`a[href^="tel:"]`).Length() > 0 {
 		t.Error("words are offered as a number to call")
 	}
+}
+
+func TestAnAbsurdDateSpoilsNoHistory(t *testing.T) {
+	h := newHome(t)
+	site := h.Connect(h.room, "booking", apitest.Closed(1, 3))
+	stay := site.Stays(1)[0]
+	for _, last := range []string{"9999-12-31", "0000-01-01"} {
+		nights := url.Values{"verdict": {"block"}, "from": {day(1)}, "last": {last}}
+		h.host.Post("/stays/"+stay.ID()+"/rule", nights).Want("Choose a date").WantField("last", last)
+		h.host.Post(strings.TrimPrefix(site.Path, "/v1")+"/release", nights).Want("Choose a date")
+		h.host.Open("/rooms/" + h.room + "/nights/" + last).WantStatus(http.StatusNotFound)
+	}
+	h.host.Open("/properties/" + h.property + "/history").WantStatus(http.StatusOK)
 }

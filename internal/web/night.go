@@ -69,8 +69,8 @@ func (s *server) nightRoutes(r routes) {
 func errorOf[T any](_ T, err error) error { return err }
 
 func (v *visit) roomNight() (place, night.Night, error) {
-	n, err := night.Parse(v.r.PathValue("date"))
-	if err != nil {
+	n, ok := parseNight(v.r.PathValue("date"))
+	if !ok {
 		return place{}, 0, master.Missing("night")
 	}
 	at, err := v.room()
