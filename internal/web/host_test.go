@@ -168,3 +168,12 @@ func TestAnAbsurdDateSpoilsNoHistory(t *testing.T) {
 	}
 	h.host.Open("/properties/" + h.property + "/history").WantStatus(http.StatusOK)
 }
+
+func TestASecondTapOnDeleteIsNoError(t *testing.T) {
+	h := newHome(t)
+	for _, page := range []string{"/rooms/" + h.room, "/properties/" + h.property} {
+		_, action, values := h.host.Open(page).Form("Delete")
+		h.host.Post(action, values).Post(action, values).WantStatus(http.StatusOK)
+	}
+	h.Get("/v1/properties").Items(0)
+}
