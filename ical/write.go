@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"time"
+	"unicode/utf8"
 
 	ics "github.com/arran4/golang-ical"
 
@@ -32,13 +33,14 @@ type Calendar struct {
 // and escaped, so it cannot add properties. An event with no nights is left
 // out, because readers would close one for it.
 func Write(c Calendar) []byte {
-	cal := ics.NewCalendar()
-	cal.SetProductId("-//nightbook//nightbook//EN")
-	cal.SetCalscale("GREGORIAN")
-	cal.SetMethod(ics.MethodPublish)
-	if name := oneLine(c.Name); name != "" {
-		cal.SetXWRCalName(name)
+	// The library's serialiser would be most of the cost of serving a feed.
+	const bytesPerEvent = 200
+	out := make([]byte, 0, bytesPerEvent*(len(c.Events)+1))
+	out = append(out, "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//nightbook//nightbook//EN\r\nCALSCALE:GREGORIAN\r\nMETHOD:PUBLISH\r\n"...)
+	if oneLine(c.Name) != "" {
+		out = appendText(out, "X-WR-CALNAME:", c.Name)
 	}
+	stamp := c.Stamp.UTC().Format("DTSTAMP:20060102T150405Z\r\n")
 	events := slices.Clone(c.Events)
 	slices.SortStableFunc(events, func(a, b Event) int {
 		return cmp.Or(cmp.Compare(a.Nights.From, b.Nights.From), cmp.Compare(a.Nights.To, b.Nights.To), cmp.Compare(a.UID, b.UID))
@@ -48,11 +50,32 @@ func Write(c Calendar) []byte {
 		if nights.Empty() {
 			continue
 		}
-		out := cal.AddEvent(oneLine(e.UID))
-		out.SetDtStampTime(c.Stamp)
-		out.SetAllDayStartAt(nights.From.Start(time.UTC))
-		out.SetAllDayEndAt(nights.To.Start(time.UTC))
-		out.SetSummary(oneLine(e.Summary))
+		out = appendText(append(out, "BEGIN:VEVENT\r\n"...), "UID:", e.UID)
+		out = appendDate(append(out, stamp...), "DTSTART;VALUE=DATE:", nights.From)
+		out = appendDate(out, "DTEND;VALUE=DATE:", nights.To)
+		out = append(appendText(out, "SUMMARY:", e.Summary), "END:VEVENT\r\n"...)
 	}
-	return []byte(cal.Serialize(ics.WithNewLineWindows))
+	return append(out, "END:VCALENDAR\r\n"...)
+}
+
+func appendDate(out []byte, name string, n night.Night) []byte {
+	year, month, day := n.Date()
+	out = append(out, name...)
+	for place, digits := 10_000_000, year*10_000+int(month)*100+day; place > 0; place /= 10 {
+		out = append(out, "0123456789"[digits/place%10])
+	}
+	return append(out, "\r\n"...)
+}
+
+// appendText adds a property, folded between characters at 75 bytes.
+func appendText(out []byte, name, text string) []byte {
+	const maxLine = 75
+	out, text = append(out, name...), ics.ToText(oneLine(text))
+	for room := maxLine - len(name); len(text) > room; room = maxLine - 1 {
+		for !utf8.RuneStart(text[room]) {
+			room--
+		}
+		out, text = append(append(out, text[:room]...), "\r\n "...), text[room:]
+	}
+	return append(append(out, text...), "\r\n"...)
 }
