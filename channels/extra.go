@@ -3,6 +3,8 @@ package channels
 import (
 	"context"
 	"time"
+
+	"github.com/jackc/pgx/v5"
 )
 
 // Pace is a connection's claim to extra polls between its ordinary ones.
@@ -20,32 +22,36 @@ const (
 	extraAfter = 58 * time.Second
 	extraCheck = time.Second
 	// Extra polls never fill more than this many of a daemon's workers.
-	maxExtraInFlight = maxPollsInFlight / 2
+	maxExtraInFlight = maxWorkers / 2
 )
 
 // leaseExtra takes connections that are due an extra poll, as many for each host as
 // its routine budget has slots to spare now. Ordinary polls book their slots ahead
 // and these never do, so they use only what would have gone unused.
-func (s Scheduler) leaseExtra(ctx context.Context, limit int) ([]Connection, error) {
+func (s Scheduler) leaseExtra(ctx context.Context, stalled []string, limit int) ([]leased, error) {
 	if limit <= 0 {
 		return nil, nil
 	}
 	gap, credit := s.Budget.lane(1 - urgentShare)
-	return scanConnections(s.Pool.Query(ctx, `
-		WITH waiting AS (
-			SELECT id, remote_host, pace, greatest(leased_at, succeeded_at) AS last,
-				row_number() OVER (PARTITION BY remote_host ORDER BY pace DESC, greatest(leased_at, succeeded_at)) - 1 AS ahead
-			FROM connections WHERE pace > 0 AND failures = 0 AND poll_at > nightbook_now() AND kind = ANY($5)
-				AND greatest(leased_at, succeeded_at) <= nightbook_now() - $2::interval
-		), affordable AS (
-			SELECT id FROM waiting w LEFT JOIN host_budgets b ON b.host = w.remote_host
-			WHERE $3::interval = '0' OR greatest(b.routine_at, nightbook_now() - $4::interval) + ahead * $3::interval <= nightbook_now()
-			ORDER BY pace DESC, last LIMIT $1
-		), due AS MATERIALIZED (
-			SELECT id FROM connections WHERE id IN (TABLE affordable) AND coalesce(leased_at <= nightbook_now() - $2::interval, true)
-			FOR NO KEY UPDATE SKIP LOCKED)
-		UPDATE connections c SET leased_at = nightbook_now() FROM due WHERE c.id = due.id
-		RETURNING `+connectionColumns, limit, extraAfter, gap, credit, s.kinds()))
+	// It hops from host to host in connections_paced. The coalesce keeps the planner off the index of due times.
+	rows, _ := s.Pool.Query(ctx, `
+		WITH RECURSIVE hosts (host) AS (
+			SELECT min(remote_host) FROM connections WHERE pace > 0
+			UNION ALL
+			SELECT (SELECT min(remote_host) FROM connections WHERE pace > 0 AND remote_host > host) FROM hosts WHERE host IS NOT NULL
+		), spare AS (
+			SELECT host, least($6::int, 1 + floor(extract(epoch FROM nightbook_now() - greatest(routine_at, nightbook_now() - $4::interval))
+				/ nullif(extract(epoch FROM $3::interval), 0)))::int AS slots FROM hosts LEFT JOIN host_budgets USING (host)
+		), due AS (
+			SELECT waiting.id FROM spare, LATERAL (
+				SELECT id, pace, greatest(leased_at, succeeded_at) AS last FROM connections c
+				WHERE remote_host = host AND pace > 0 AND greatest(leased_at, succeeded_at) <= nightbook_now() - $2::interval
+					AND failures = 0 AND coalesce(poll_at > nightbook_now(), false) AND kind = ANY($5) AND `+notStalled+`
+				ORDER BY pace DESC, greatest(leased_at, succeeded_at) LIMIT greatest(0, slots) FOR NO KEY UPDATE SKIP LOCKED) waiting
+			ORDER BY pace DESC, last LIMIT $6)
+		UPDATE connections c SET leased_at = nightbook_now() WHERE c.id = ANY(ARRAY(TABLE due))
+		RETURNING `+leasedColumns, pgx.QueryExecModeCacheDescribe, stalled, extraAfter, gap, credit, s.kinds(), limit)
+	return scanLeased(rows)
 }
 
 // putBackExtra gives a connection its place again, after another poll took its slot.

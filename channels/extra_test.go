@@ -47,16 +47,16 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: c.rate}, Pollers: map[Kind]Poller{"ical": nil}, Log: slog.Default()}
 	waits = map[Pace][]time.Duration{}
 	last := map[master.SellerID]time.Time{}
-	poll := func(due []Connection, patience time.Duration) {
+	poll := func(due []leased, patience time.Duration) {
 		var ids []master.SellerID
 		var ats, nexts []time.Time
 		for _, conn := range due {
 			wait, err := s.Budget.reserve(ctx, conn.RemoteHost, Routine, patience)
 			if errors.Is(err, ErrOverBudget) && patience == 0 {
-				s.putBackExtra(ctx, conn)
+				s.putBackExtra(ctx, conn.Connection)
 				continue
 			} else if errors.Is(err, ErrOverBudget) {
-				s.putBack(ctx, conn, rand.N(maxPutBack))
+				s.putBack(ctx, conn.Connection, rand.N(maxPutBack))
 				continue
 			}
 			check(err)
@@ -74,10 +74,10 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 	}
 	for end := now.Add(length); now.Before(end); now = now.Add(c.step) {
 		db.SetNow(t, now)
-		due, err := s.lease(ctx, maxPollsInFlight)
+		due, _, err := s.lease(ctx, nil, maxWorkers)
 		check(err)
 		poll(due, routinePatience)
-		due, err = s.leaseExtra(ctx, maxExtraInFlight)
+		due, err = s.leaseExtra(ctx, nil, maxExtraInFlight)
 		check(err)
 		poll(due, 0)
 	}
@@ -102,7 +102,7 @@ func TestExtraPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
 		t.Fatal(err)
 	}
 	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: 20}, Pollers: map[Kind]Poller{"ical": nil}}
-	spend := func(due []Connection, patience time.Duration) map[string]int {
+	spend := func(due []leased, patience time.Duration) map[string]int {
 		counts := map[string]int{}
 		for _, c := range due {
 			if _, err := s.Budget.reserve(ctx, c.RemoteHost, Routine, patience); err != nil {
@@ -114,12 +114,12 @@ func TestExtraPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
 	}
 	want := func(counts map[string]int) {
 		t.Helper()
-		extra, err := s.leaseExtra(ctx, maxExtraInFlight)
+		extra, err := s.leaseExtra(ctx, nil, maxExtraInFlight)
 		if got := spend(extra, 0); err != nil || !maps.Equal(got, counts) {
 			t.Fatalf("the extra polls are %v, %v; want %v", got, err, counts)
 		}
 	}
-	due, err := s.lease(ctx, maxPollsInFlight)
+	due, _, err := s.lease(ctx, nil, maxWorkers)
 	if spend(due, routinePatience); err != nil {
 		t.Fatal(err)
 	}

@@ -9,19 +9,19 @@ import (
 	"math/rand/v2"
 	"runtime/debug"
 	"slices"
-	"sync"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"nightbook/internal/postgres"
 	"nightbook/master"
 )
 
 const (
-	maxPollsInFlight = 128
-	idleCheck        = 250 * time.Millisecond
-	// routinePatience is how long a worker waits for its host's budget. Past
-	// that the poll is put back, so that one busy host cannot hold every worker.
+	idleCheck = 250 * time.Millisecond
+	// routinePatience is how long a poll waits for its host's budget. It is put back
+	// if others took the slots that were free when it was leased.
 	routinePatience = 2 * time.Second
 	maxPutBack      = 15 * time.Second
 	leaseLength     = routinePatience + turnLength
@@ -44,27 +44,21 @@ type Scheduler struct {
 
 // Run polls until ctx ends, then waits for the polls in flight to stop.
 func (s Scheduler) Run(ctx context.Context) {
-	var workers sync.WaitGroup
+	var workers crew
 	defer workers.Wait()
-	busy := make(chan struct{}, maxPollsInFlight)
-	start := func(due []Connection, patience time.Duration) {
-		for _, c := range due {
-			busy <- struct{}{}
-			workers.Go(func() {
-				defer func() { <-busy }()
-				s.poll(ctx, c, patience)
-			})
+	start := func(due []leased, patience time.Duration) {
+		for _, l := range due {
+			workers.start(l, func() { s.poll(postgres.For(ctx, "polls", postgres.Half), l.Connection, patience) })
 		}
 	}
 	var checkedExtra time.Time
 	for failing := false; ctx.Err() == nil; {
-		room := cap(busy) - len(busy)
-		due, err := s.lease(ctx, room)
+		due, more, err := s.lease(ctx, workers.stalled(), workers.room())
 		start(due, routinePatience)
 		if err == nil && time.Since(checkedExtra) >= extraCheck {
-			var extra []Connection
+			var extra []leased
 			checkedExtra = time.Now()
-			extra, err = s.leaseExtra(ctx, maxExtraInFlight-len(busy))
+			extra, err = s.leaseExtra(ctx, workers.stalled(), workers.room()-maxWorkers+maxExtraInFlight)
 			start(extra, 0)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
@@ -72,7 +66,7 @@ func (s Scheduler) Run(ctx context.Context) {
 		}
 		failing = err != nil
 		pause := idleCheck
-		if len(due) == room {
+		if more {
 			pause /= 10 // More are waiting for a worker.
 		}
 		select {
@@ -84,29 +78,52 @@ func (s Scheduler) Run(ctx context.Context) {
 
 // PollDue polls what is due now, one at a time, and returns how many that was.
 func (s Scheduler) PollDue(ctx context.Context) (int, error) {
-	due, err := s.lease(ctx, maxPollsInFlight)
+	due, _, err := s.lease(ctx, nil, maxWorkers)
 	for _, c := range due {
-		s.poll(ctx, c, routinePatience)
+		s.poll(ctx, c.Connection, routinePatience)
 	}
 	if err != nil {
 		return len(due), err
 	}
-	extra, err := s.leaseExtra(ctx, maxExtraInFlight)
+	extra, err := s.leaseExtra(ctx, nil, maxExtraInFlight)
 	for _, c := range extra {
-		s.poll(ctx, c, 0)
+		s.poll(ctx, c.Connection, 0)
 	}
 	return len(due) + len(extra), err
 }
 
 func (s Scheduler) kinds() []Kind { return slices.Collect(maps.Keys(s.Pollers)) }
 
-func (s Scheduler) lease(ctx context.Context, limit int) ([]Connection, error) {
-	return scanConnections(s.Pool.Query(ctx, `
-		WITH due AS MATERIALIZED (
-			SELECT id FROM connections WHERE poll_at <= nightbook_now() AND kind = ANY($3)
-			ORDER BY poll_at LIMIT $1 FOR NO KEY UPDATE SKIP LOCKED)
-		UPDATE connections c SET poll_at = nightbook_now() + $2::interval, leased_at = nightbook_now() FROM due WHERE c.id = due.id
-		RETURNING `+connectionColumns, limit, leaseLength, s.kinds()))
+// lease takes the connections that have been due longest, as many for each host as its
+// budget has slots soon. The rest keep their place. It reports whether more may be due.
+func (s Scheduler) lease(ctx context.Context, stalled []string, limit int) (due []leased, more bool, err error) {
+	if limit <= 0 {
+		return nil, true, nil
+	}
+	gap, credit := s.Budget.lane(1 - urgentShare)
+	rows, _ := s.Pool.Query(ctx, `
+		WITH oldest AS MATERIALIZED (
+			SELECT id, remote_host, poll_at FROM connections c WHERE poll_at <= nightbook_now() AND kind = ANY($4) AND `+notStalled+`
+				AND remote_host <> ALL(ARRAY(SELECT host FROM host_budgets WHERE $5::interval > '0' AND routine_at > nightbook_now() + $7::interval))
+			ORDER BY poll_at LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED
+		), slots AS (
+			SELECT id, greatest((SELECT routine_at FROM host_budgets WHERE host = remote_host), nightbook_now() - $6::interval)
+				+ (row_number() OVER (PARTITION BY remote_host ORDER BY poll_at) - 1) * $5::interval AS at FROM oldest)
+		UPDATE connections c SET poll_at = nightbook_now() + $3::interval, leased_at = nightbook_now()
+		WHERE c.id = ANY(ARRAY(SELECT id FROM slots WHERE $5::interval = '0' OR at <= nightbook_now() + $7::interval))
+		RETURNING `+leasedColumns+`, (SELECT count(*) = $2 FROM oldest)`,
+		pgx.QueryExecModeCacheDescribe, stalled, limit, leaseLength, s.kinds(), gap, credit, routinePatience)
+	due, err = scanLeased(rows, &more)
+	return due, more, err
+}
+
+const leasedColumns = connectionColumns + `, (SELECT account_id FROM properties WHERE id = c.property_id)`
+
+func scanLeased(rows pgx.Rows, extra ...any) ([]leased, error) {
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (l leased, err error) {
+		l.Connection, err = scanConnection(row, append([]any{&l.account}, extra...)...)
+		return l, err
+	})
 }
 
 // poll waits that long for the budget. An extra poll has no patience, and has left

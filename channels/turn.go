@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/master"
 )
@@ -37,11 +38,20 @@ type Turn struct {
 
 // BeginTurn takes the connection's next ticket. Call it just before fetching.
 func BeginTurn(ctx context.Context, q master.Querier, id master.SellerID) (Turn, error) {
+	return BeginTurnWith(ctx, q, id, &pgx.Batch{})
+}
+
+// BeginTurnWith is BeginTurn in the same round trip as the poller's own reads, which follow it.
+func BeginTurnWith(ctx context.Context, q master.Querier, id master.SellerID, reads *pgx.Batch) (Turn, error) {
 	var t Turn
-	var err error
-	t.Connection, err = scanConnection(q.QueryRow(ctx,
-		`UPDATE connections c SET ticket = ticket + 1 WHERE id = $1 RETURNING `+connectionColumns+`, ticket, nightbook_now()`, id),
-		&t.Ticket, &t.Began)
+	batch := &pgx.Batch{}
+	batch.Queue(`UPDATE connections c SET ticket = ticket + 1 WHERE id = $1 RETURNING `+connectionColumns+`, ticket, nightbook_now()`, id).
+		QueryRow(func(row pgx.Row) (err error) {
+			t.Connection, err = scanConnection(row, &t.Ticket, &t.Began)
+			return err
+		})
+	batch.QueuedQueries = append(batch.QueuedQueries, reads.QueuedQueries...)
+	err := q.SendBatch(ctx, batch).Close()
 	return t, err
 }
 
@@ -57,6 +67,26 @@ func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afte
 			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END
 		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(jitter(every)), t.Partial, t.Began)
 	return failures > 0, err
+}
+
+// SucceedIdly is Succeed in one round trip, for a healthy connection whose poll needs
+// no applying. That is so if the query, with the connection as $1 and its own arguments
+// from $7, gives the time by which to poll again. Otherwise it does nothing, and says so.
+func (t Turn) SucceedIdly(ctx context.Context, q master.Querier, every time.Duration, query string, args ...any) (done bool, err error) {
+	batch := &pgx.Batch{}
+	// A statement of its own, so that the next sees what the last holder of the lock committed.
+	batch.Queue(`SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, t.Connection.ID)
+	batch.Queue(`
+		UPDATE connections SET applied_ticket = $2, succeeded_at = nightbook_now(), poll_at = least(nightbook_now() + $3::interval, idle.until),
+			read_at = CASE WHEN $4 THEN read_at ELSE $5 END
+		FROM (`+query+`) idle (until) WHERE id = $1 AND applied_ticket < $2 AND failures = 0 AND nightbook_now() <= $6`,
+		append([]any{t.Connection.ID, t.Ticket, jitter(every), t.Partial, t.Began, t.Began.Add(turnLength)}, args...)...).
+		Exec(func(tag pgconn.CommandTag) error {
+			done = tag.RowsAffected() == 1
+			return nil
+		})
+	err = q.SendBatch(ctx, batch).Close()
+	return done, err
 }
 
 // Failure is why a poll changed nothing.

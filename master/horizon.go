@@ -11,15 +11,20 @@ import (
 // corrected time zone still finds a row for today.
 const pastNights = 2
 
-// extendHorizon adds the rows that the passing days have brought within reach.
-// Stays already sold for those nights take effect at once.
+// keptNights is how many nights before today keep their rows. Older stays keep their own prices.
+const keptNights = 90
+
+// extendHorizon adds the rows that the passing days have brought within reach, and drops
+// those long past. Stays already sold for those nights take effect at once.
 func (e *Editor) extendHorizon(ctx context.Context) error {
 	added := night.Range{From: e.property.Open.To, To: e.today().Add(HorizonDays)}
 	if added.Empty() {
 		return nil
 	}
-	e.property.Open.To = added.To
-	e.queue(`UPDATE properties SET horizon = $2 WHERE id = $1`, e.property.ID, added.To)
+	open := night.Range{From: max(e.property.Open.From, e.today().Add(-keptNights)), To: added.To}
+	e.property.Open, added = open, added.Intersect(open)
+	e.queue(`UPDATE properties SET first_night = $2, horizon = $3 WHERE id = $1`, e.property.ID, open.From, open.To)
+	e.queue(`DELETE FROM nights WHERE room_id = ANY($1) AND night < $2`, e.rooms.ids(), open.From)
 	e.queue(`DELETE FROM allotments WHERE property_id = $1 AND upper(nights) < $2`, e.property.ID, e.today())
 	e.openNights(e.rooms.ids(), added)
 	return e.settle(ctx, change{rooms: e.rooms.ids(), nights: night.SetOf(added)})

@@ -121,7 +121,8 @@ const (
 	// An editor goes by the stored state: a hold that runs out while the lock is
 	// held still has its counts, and is the next editor's to reap.
 	selectStoredStays = `SELECT s.state, ` + stayColumns + ` FROM stays s `
-	selectLiveStays   = selectStoredStays + `WHERE s.room_id = ANY($1) AND s.state IN ('held', 'confirmed')`
+	// The subquery hides how many rooms there are, or the server would plan it afresh each time.
+	selectLiveStays = selectStoredStays + `WHERE s.room_id = ANY((SELECT $1::uuid[])::uuid[]) AND s.state IN ('held', 'confirmed')`
 )
 
 func scanStay(row pgx.Row) (Stay, error) {

@@ -33,14 +33,16 @@ type download struct {
 // Download fetches a feed once, within the limits of a poll. Its error is a
 // [*channels.Failure].
 func Download(ctx context.Context, client *http.Client, link Link) ([]byte, error) {
-	d, failure := fetch(ctx, client, link, validators{}, false)
+	var room bulk
+	defer room.release()
+	d, failure := fetch(ctx, client, link, validators{}, false, &room)
 	if failure != nil {
 		return nil, failure
 	}
 	return d.body, nil
 }
 
-func fetch(ctx context.Context, client *http.Client, link Link, known validators, beforeServing bool) (download, *channels.Failure) {
+func fetch(ctx context.Context, client *http.Client, link Link, known validators, beforeServing bool, room *bulk) (download, *channels.Failure) {
 	ctx, cancel := context.WithTimeout(ctx, channels.FetchTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.text, http.NoBody)
@@ -69,7 +71,7 @@ func fetch(ctx context.Context, client *http.Client, link Link, known validators
 	case resp.StatusCode != http.StatusOK:
 		return download{}, &channels.Failure{Reason: explainStatus(resp.StatusCode), RetryAfter: outbound.RetryAfter(resp.Header, time.Now())}
 	}
-	body, err := outbound.ReadBody(resp, ical.MaxBytes)
+	body, err := outbound.ReadLargeBody(resp, ical.MaxBytes, func() error { return room.claim(ctx) })
 	if errors.Is(err, outbound.ErrTooLarge) {
 		return download{}, &channels.Failure{Reason: fmt.Sprintf("the feed is larger than the limit of %d MB", ical.MaxBytes>>20)}
 	} else if err != nil {

@@ -16,13 +16,22 @@ import (
 const (
 	// EvidenceName is the time layout that names a saved poll, in UTC.
 	EvidenceName = "20060102T150405Z.ics"
-	evidenceLife = 90 * 24 * time.Hour
+	// A connection's oldest saved polls go once it has this many, or this many bytes of them as stored.
+	maxEvidence      = 500
+	maxEvidenceBytes = 8 << 20
 )
 
 func keepEvidence(ctx context.Context, tx pgx.Tx, p polled) error {
 	c := p.turn.Connection
-	_, err := tx.Exec(ctx, `INSERT INTO polls (connection_id, ticket, property_id, at, body) VALUES ($1, $2, $3, nightbook_now(), $4)`,
-		c.ID, p.turn.Ticket, c.Property, p.body)
+	_, err := tx.Exec(ctx, `
+		WITH surplus AS (
+			DELETE FROM polls WHERE connection_id = $1 AND ticket <= (
+				SELECT max(ticket) FROM (
+					SELECT ticket, count(*) OVER newer AS polls, sum(pg_column_size(body)) OVER newer AS bytes
+					FROM polls WHERE connection_id = $1 WINDOW newer AS (ORDER BY ticket DESC)) kept
+				WHERE polls >= $5 OR bytes > $6))
+		INSERT INTO polls (connection_id, ticket, property_id, at, body) VALUES ($1, $2, $3, nightbook_now(), $4)`,
+		c.ID, p.turn.Ticket, c.Property, p.body, maxEvidence, maxEvidenceBytes)
 	return err
 }
 
@@ -82,12 +91,4 @@ func Fetches(ctx context.Context, q master.Querier, id master.SellerID, page mas
 		SELECT id, at, nights::text, blind FROM fetches WHERE connection_id = $1 AND ($2::uuid IS NULL OR id < $2)
 		ORDER BY id DESC LIMIT nullif($3, 0)`, id, page.After, page.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Fetch])
-}
-
-// Prune deletes the polls and fetches that are more than 90 days old.
-func (s *Service) Prune(ctx context.Context) error {
-	_, err := s.Pool.Exec(ctx, `
-		WITH polls AS (DELETE FROM polls WHERE at < nightbook_now() - $1::interval)
-		DELETE FROM fetches WHERE at < nightbook_now() - $1::interval`, evidenceLife)
-	return err
 }

@@ -3,7 +3,7 @@ package feed
 import (
 	"bytes"
 	"crypto/sha256"
-	"fmt"
+	"encoding/hex"
 	"log/slog"
 	"net/http"
 	"regexp"
@@ -78,5 +78,5 @@ func (ed edition) render() []byte {
 
 func (ed edition) digest(text string) string {
 	sum := sha256.Sum256(append(ed.connection[:], text...))
-	return fmt.Sprintf("%x", sum[:16])
+	return hex.EncodeToString(sum[:16])
 }

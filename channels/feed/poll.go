@@ -11,6 +11,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/ical"
+	"nightbook/internal/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -27,6 +28,18 @@ type polled struct {
 	turn    channels.Turn
 	feed    ical.Feed
 	meaning []byte
+	renewed bool // Its validators are not those that were stored.
+	bulk    bulk
+}
+
+// source is what a poll must know before it fetches.
+type source struct {
+	validators
+
+	link           []byte // Sealed.
+	bodySize       int    // Of what the validators stand for.
+	endIsLastNight bool
+	timezone       string
 }
 
 // Poll implements [channels.Poller].
@@ -82,12 +95,19 @@ func (s *Service) glance(ctx context.Context, c channels.Connection, patience ti
 // poll reads the site and applies what it says. It reports whether the feed was
 // whole. Being overtaken is a success, since a later poll has been applied.
 func (s *Service) poll(ctx context.Context, id master.SellerID, beforeServing bool) (whole bool, err error) {
-	turn, err := channels.BeginTurn(ctx, s.Pool, id)
-	if err != nil {
+	var p polled
+	var from source
+	reads := &pgx.Batch{}
+	reads.Queue(`
+		SELECT f.import_url, f.etag, f.last_modified, coalesce(octet_length(f.body), 0), f.end_is_last_night, p.timezone, p.account_id
+		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = $1`, id).QueryRow(func(row pgx.Row) error {
+		return orMissing(row.Scan(&from.link, &from.etag, &from.lastModified, &from.bodySize, &from.endIsLastNight, &from.timezone, &p.bulk.account))
+	})
+	if p.turn, err = channels.BeginTurnWith(ctx, s.Pool, id, reads); err != nil {
 		return false, err
 	}
-	p := polled{turn: turn}
-	err = s.read(ctx, &p, beforeServing)
+	defer p.bulk.release()
+	err = s.read(ctx, &p, from, beforeServing)
 	if failure, ok := errors.AsType[*channels.Failure](err); ok {
 		if ctx.Err() != nil {
 			return false, ctx.Err() // The caller left, which is no fault of the site's.
@@ -104,26 +124,16 @@ func (s *Service) poll(ctx context.Context, id master.SellerID, beforeServing bo
 }
 
 // read fetches and parses the connection's feed, outside any transaction.
-func (s *Service) read(ctx context.Context, p *polled, beforeServing bool) error {
-	var sealed, lastBody []byte
-	var known validators
-	var timezone string
-	opts := ical.Options{Sites: s.Sites, Site: p.turn.Connection.Site}
-	err := s.Pool.QueryRow(ctx, `
-		SELECT f.import_url, f.etag, f.last_modified, f.body, f.end_is_last_night, p.timezone
-		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = $1`, p.turn.Connection.ID).
-		Scan(&sealed, &known.etag, &known.lastModified, &lastBody, &opts.EndIsLastNight, &timezone)
-	if err != nil {
-		return orMissing(err)
-	}
-	if sealed == nil {
+func (s *Service) read(ctx context.Context, p *polled, from source, beforeServing bool) (err error) {
+	opts := ical.Options{Sites: s.Sites, Site: p.turn.Connection.Site, EndIsLastNight: from.endIsLastNight}
+	if from.link == nil {
 		return errNoLink
 	}
-	if opts.Zone, err = master.LoadZone(timezone); err != nil {
+	if opts.Zone, err = master.LoadZone(from.timezone); err != nil {
 		return err
 	}
 	opts.Window = window(night.At(p.turn.Began, opts.Zone))
-	text, err := s.Vault.Open(sealed)
+	text, err := s.Vault.Open(from.link)
 	if err != nil {
 		return &channels.Failure{Reason: "the stored link cannot be opened: " + err.Error()}
 	}
@@ -132,17 +142,35 @@ func (s *Service) read(ctx context.Context, p *polled, beforeServing bool) error
 		return err
 	}
 	var failure *channels.Failure
-	if p.download, failure = fetch(ctx, s.Client, link, known, beforeServing); failure != nil {
+	if p.download, failure = fetch(ctx, s.Client, link, from.validators, beforeServing, &p.bulk); failure != nil {
 		return failure
 	}
-	if p.notModified {
-		p.body = lastBody // It counts as a good poll, and today may read it differently.
+	if p.notModified { // It counts as a good poll, and today may read it differently.
+		if err := s.recallBody(ctx, p, from.bodySize); err != nil {
+			return err
+		}
 	}
 	if p.feed, err = ical.Read(p.body, opts); err != nil {
 		return &channels.Failure{Reason: err.Error()}
 	}
-	p.meaning, p.turn.Partial = meaningOf(p.feed), p.feed.Partial
+	p.meaning, p.turn.Partial, p.renewed = meaningOf(p.feed), p.feed.Partial, p.validators != from.validators
 	return nil
+}
+
+// recallBody reads the body that the poll's validators stand for. It is gone only if
+// another poll has been applied meanwhile, or the link has changed.
+func (s *Service) recallBody(ctx context.Context, p *polled, size int) error {
+	if size >= outbound.Large {
+		if err := p.bulk.claim(ctx); err != nil {
+			return err
+		}
+	}
+	err := s.Pool.QueryRow(ctx, `SELECT body FROM feeds WHERE connection_id = $1 AND (etag, last_modified) = ($2, $3)`,
+		p.turn.Connection.ID, p.etag, p.lastModified).Scan(&p.body)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return channels.ErrOvertaken
+	}
+	return err
 }
 
 // meaningOf digests what a feed says, leaving out what changes with every

@@ -16,17 +16,28 @@ import (
 // applyPoll takes the property's lock only if the feed, the calendar or the
 // time has moved on since the same feed was last found to change nothing.
 func (s *Service) applyPoll(ctx context.Context, p polled) error {
-	err := s.applySettled(ctx, p, nil)
-	if !errors.Is(err, errUnsettled) {
+	done, err := p.turn.SucceedIdly(ctx, s.Pool, s.PollEvery, `
+		SELECT f.settled_until FROM feeds f JOIN properties p ON p.id = f.property_id
+		WHERE f.connection_id = $1 AND f.meaning = $7 AND f.settled_version = p.version AND f.settled_until > nightbook_now()
+			AND f.warnings = $8`, p.meaning, p.warnings())
+	if err != nil {
+		return err
+	} else if done {
+		return s.renewValidators(ctx, p)
+	}
+	// Polls of one property wait here, and not on its lock with a database connection each.
+	leave, err := s.deciders.Enter(ctx, p.turn.Connection.Property)
+	if err != nil {
 		return err
 	}
+	defer leave()
 	var idle settlement
 	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return s.decidePoll(ctx, tx, p, &idle) })
 	if !errors.Is(err, errNoChange) {
 		return err
 	}
 	// That transaction was rolled back, so that the property's version stands.
-	if err = s.applySettled(ctx, p, &idle); !errors.Is(err, errUnsettled) {
+	if err = s.settle(ctx, p, idle); !errors.Is(err, errUnsettled) {
 		return err
 	}
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return s.decidePoll(ctx, tx, p, nil) })
@@ -43,33 +54,22 @@ type settlement struct {
 	until             time.Time
 }
 
-// applySettled records a good poll that changes nothing, either because that is
-// stored already or because idle has just found it so.
-func (s *Service) applySettled(ctx context.Context, p polled, idle *settlement) error {
+// settle records a good poll that has just been found to change nothing.
+func (s *Service) settle(ctx context.Context, p polled, idle settlement) error {
 	id := p.turn.Connection.ID
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		afterFailure, err := p.turn.Succeed(ctx, tx, s.PollEvery)
+		if _, err := p.turn.Succeed(ctx, tx, s.PollEvery); err != nil {
+			return err
+		}
+		tag, err := tx.Exec(ctx, `UPDATE feeds SET settled_version = $3, settled_until = $4 WHERE connection_id = $1 AND revision = $2`,
+			id, idle.revision, idle.version, idle.until)
 		if err != nil {
 			return err
-		}
-		var until time.Time
-		if idle == nil {
-			err = tx.QueryRow(ctx, `
-				SELECT f.settled_until FROM feeds f JOIN properties p ON p.id = f.property_id
-				WHERE f.connection_id = $1 AND f.meaning = $2 AND f.settled_version = p.version
-					AND f.settled_until > nightbook_now() AND NOT $3`, id, p.meaning, afterFailure).Scan(&until)
-		} else {
-			err = tx.QueryRow(ctx, `
-				UPDATE feeds SET settled_version = $3, settled_until = $4 WHERE connection_id = $1 AND revision = $2
-				RETURNING settled_until`, id, idle.revision, idle.version, idle.until).Scan(&until)
-		}
-		if errors.Is(err, pgx.ErrNoRows) {
+		} else if tag.RowsAffected() == 0 {
 			return errUnsettled
-		} else if err != nil {
-			return err
 		}
-		if until.Before(p.turn.Began.Add(s.PollEvery)) {
-			if err := channels.PollBy(ctx, tx, id, until); err != nil {
+		if idle.until.Before(p.turn.Began.Add(s.PollEvery)) {
+			if err := channels.PollBy(ctx, tx, id, idle.until); err != nil {
 				return err
 			}
 		}
@@ -124,20 +124,38 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	return saveDownload(ctx, tx, p)
 }
 
+// renewValidators keeps a settled feed's new validators, so that the site can answer 304 to them.
+func (s *Service) renewValidators(ctx context.Context, p polled) error {
+	if !p.renewed {
+		return nil
+	}
+	_, err := s.Pool.Exec(ctx, `
+		UPDATE feeds SET etag = $2, last_modified = $3, body = $4 WHERE connection_id = $1 AND meaning = $5 AND settled_version IS NOT NULL`,
+		p.turn.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.meaning)
+	return err
+}
+
 // saveDownload stores the validators, with the body that they stand for, and
 // the warnings. It writes nothing if they are as before.
 func saveDownload(ctx context.Context, tx pgx.Tx, p polled) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE feeds SET etag = $2, last_modified = $3, body = $4, warnings = $5
+		WHERE connection_id = $1 AND (etag, last_modified, warnings) <> ($2, $3, $5::text[])`,
+		p.turn.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.warnings())
+	return err
+}
+
+func (p polled) bodyToKeep() []byte {
+	if p.validators == (validators{}) {
+		return nil
+	}
+	return p.body
+}
+
+func (p polled) warnings() []string {
 	warnings := make([]string, len(p.feed.Warnings))
 	for i, w := range p.feed.Warnings {
 		warnings[i] = w.String()
 	}
-	var body []byte
-	if p.validators != (validators{}) {
-		body = p.body
-	}
-	_, err := tx.Exec(ctx, `
-		UPDATE feeds SET etag = $2, last_modified = $3, body = $4, warnings = $5
-		WHERE connection_id = $1 AND (etag, last_modified, warnings) <> ($2, $3, $5::text[])`,
-		p.turn.Connection.ID, p.etag, p.lastModified, body, warnings)
-	return err
+	return warnings
 }

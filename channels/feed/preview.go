@@ -101,11 +101,13 @@ func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ica
 	} else if err != nil {
 		return ical.Feed{}, err
 	}
-	body, err := Download(ctx, s.Client, link)
-	if err != nil {
-		return ical.Feed{}, unreadable(err)
+	memory := bulk{account: property.Account}
+	defer memory.release()
+	answer, failure := fetch(ctx, s.Client, link, validators{}, false, &memory)
+	if failure != nil {
+		return ical.Feed{}, unreadable(failure)
 	}
-	feed, err := ical.Read(body, ical.Options{
+	feed, err := ical.Read(answer.body, ical.Options{
 		Zone: property.Zone, Window: window(property.Today(now)), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
 	})
 	if err != nil {

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/internal/postgres"
 	"nightbook/internal/secret"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -22,9 +23,14 @@ const (
 	fetchLag = time.Minute
 	// maxGiveAttempts bounds the retries of a fetch that races polls or other fetches.
 	maxGiveAttempts = 8
+	// maxComposing is how many fetches of one account's changed feeds a daemon has in hand.
+	maxComposing = 256
 )
 
-var errGiveRaced = errors.New("the feed kept changing while it was being served")
+var (
+	errGiveRaced = errors.New("the feed kept changing while it was being served")
+	errCrowded   = errors.New("too many fetches of the account's feeds are waiting")
+)
 
 // reader is who is asking for a feed.
 type reader int
@@ -48,12 +54,13 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 	var current, fetchIsStale bool
 	var timezone string
 	var now time.Time
+	var account master.AccountID
 	err := s.Pool.QueryRow(ctx, `
-		SELECT f.connection_id, f.given::text, coalesce(f.given_at, nightbook_now()), p.timezone, nightbook_now(),
+		SELECT f.connection_id, f.given::text, coalesce(f.given_at, nightbook_now()), p.timezone, p.account_id, nightbook_now(),
 			coalesce(f.given_version = p.version AND f.given_until > nightbook_now(), false),
 			coalesce(f.fetched_at <= nightbook_now() - $2::interval, true)
 		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.token_hash = $1`, secret.HashToken(token), fetchLag).
-		Scan(&ed.connection, &ed.nights, &ed.stamp, &timezone, &now, &current, &fetchIsStale)
+		Scan(&ed.connection, &ed.nights, &ed.stamp, &timezone, &account, &now, &current, &fetchIsStale)
 	if err != nil {
 		return ed, orMissing(err)
 	}
@@ -67,6 +74,13 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 	if err != nil {
 		return ed, err
 	}
+	// Composing is costly and may wait for a site, so it comes out of the account's share.
+	leave, ok := s.composing.Enter(account, maxComposing)
+	if !ok {
+		return ed, errCrowded
+	}
+	defer leave()
+	ctx = postgres.For(ctx, account.String(), postgres.Quarter)
 	if who != site {
 		return s.compose(ctx, ed, night.At(now, zone), who)
 	}

@@ -37,6 +37,8 @@ type Service struct {
 
 	askers    gate.Gate[master.AccountID]
 	composers gate.Gate[master.SellerID]
+	deciders  gate.Gate[master.PropertyID]
+	composing gate.Limit[master.AccountID]
 }
 
 // state is the part of a feed's row that decisions read and write.

@@ -5,7 +5,6 @@ package manual
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -17,9 +16,6 @@ import (
 
 // Kind is the kind of connection that this package serves.
 const Kind channels.Kind = "manual"
-
-// taskLife is how long a task is kept once it has ended.
-const taskLife = 90 * 24 * time.Hour
 
 // Service keeps the tasks of manual connections in step with the calendar.
 type Service struct {
@@ -36,10 +32,4 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 		_, err = tx.Exec(ctx, `INSERT INTO manuals (connection_id, property_id) VALUES ($1, $2)`, c.ID, c.Property)
 	}
 	return c, err
-}
-
-// Prune deletes the tasks that ended more than 90 days ago.
-func (s *Service) Prune(ctx context.Context) error {
-	_, err := s.Pool.Exec(ctx, `DELETE FROM tasks WHERE ended_at < nightbook_now() - $1::interval`, taskLife)
-	return err
 }

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -19,7 +20,10 @@ import (
 	"nightbook/internal/auth"
 )
 
-const maxBody = 1 << 20
+const (
+	maxBody     = 1 << 20
+	maxRequests = 2048
+)
 
 // statusWriter notes the status, and tells callers when to try again.
 type statusWriter struct {
@@ -68,6 +72,27 @@ func (s *server) observe(next http.Handler) http.Handler {
 	})
 }
 
+// shed answers 503 at once while the daemon has all the requests in hand that it
+// can bear, as when the database has stalled. The feeds, the API and the pages are
+// counted apart, so that a flood of one leaves the others. Liveness is always answered.
+func shed(next http.Handler) http.Handler {
+	var feeds, calls, pages atomic.Int32
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		inHand := &pages
+		if strings.HasPrefix(r.URL.Path, feed.PathPrefix) {
+			inHand = &feeds
+		} else if strings.HasPrefix(r.URL.Path, "/v1/") {
+			inHand = &calls
+		}
+		defer inHand.Add(-1)
+		if inHand.Add(1) > maxRequests && r.URL.Path != "/healthz" {
+			newProblem(http.StatusServiceUnavailable, "unavailable", "the daemon is overloaded, and has not begun this request; try again").write(w)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
 type callerKey struct{}
 
 func caller(ctx context.Context) auth.Token {
@@ -94,7 +119,13 @@ func (s *server) authenticate(next http.Handler) http.Handler {
 		case !s.limits.allow(who.ID):
 			newProblem(http.StatusTooManyRequests, "rate", "this token is sending too many requests").write(w)
 		default:
-			next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, who)))
+			ctx, done, ok := s.app.Admit(r.Context(), who)
+			if !ok {
+				newProblem(http.StatusTooManyRequests, "rate", "too many requests from this caller are waiting for an answer").write(w)
+				return
+			}
+			defer done()
+			next.ServeHTTP(w, r.WithContext(context.WithValue(ctx, callerKey{}, who)))
 		}
 	})
 }

@@ -73,6 +73,7 @@ type App struct {
 	backupTimes  string      // Empty if there are no scheduled backups.
 	running      atomic.Bool // Known not to be paused.
 	writers      gate.Gate[master.PropertyID]
+	requests     gate.Limit[string]
 }
 
 // New returns an App on a migrated database. It refuses a secret key other than

@@ -13,6 +13,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/internal/jobs"
+	"nightbook/internal/prune"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
@@ -49,8 +50,9 @@ func (a *App) calendarJobs() []jobs.Job {
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
-			return errors.Join(a.pruneKeys(ctx), a.pruneAccess(ctx), a.feeds.Prune(ctx), a.manual.Prune(ctx))
+			return errors.Join(prune.Hourly(ctx, a.pool), a.pruneAccess(ctx))
 		}},
+		{Name: "prune-records", Schedule: "52 21 * * *", Timeout: time.Hour, Run: func(ctx context.Context) error { return prune.Nightly(ctx, a.pool) }},
 	}, append(a.allotmentJobs(), a.notify.Jobs()...)...)
 }
 

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"context"
 	"errors"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
@@ -14,9 +13,6 @@ import (
 )
 
 const (
-	// keyLife is how long an idempotency key is remembered.
-	keyLife = 48 * time.Hour
-
 	deadlockDetected = "40P01"
 	maxWriteAttempts = 3
 )
@@ -147,9 +143,4 @@ func (a *App) recall(ctx context.Context, q master.Querier, k *keyed) (Reply, er
 	}
 	reply.Body, err = a.box.Open(sealed)
 	return reply, err
-}
-
-func (a *App) pruneKeys(ctx context.Context) error {
-	_, err := a.pool.Exec(ctx, `DELETE FROM idempotency_keys WHERE created_at < nightbook_now() - $1::interval`, keyLife)
-	return err
 }

@@ -38,7 +38,12 @@ type Token struct {
 	Connection master.SellerID  // For a partner.
 	Name       string
 	Created    time.Time
+
+	serves master.AccountID // For a partner that has just been recognised.
 }
+
+// Tenant returns the account for which the holder works, or zero if it is the platform's own.
+func (t Token) Tenant() master.AccountID { return cmp.Or(t.Account, t.serves) }
 
 // Admin is who the operator's token from the settings stands for.
 var Admin = Token{Role: Operator, Name: "admin token"}
@@ -101,7 +106,10 @@ func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
 
 // Recognise returns who a bearer token stands for.
 func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, error) {
-	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE hash = $1`, secret.HashToken(bearer)))
+	var t Token
+	err := q.QueryRow(ctx, `
+		SELECT `+columns+`, (SELECT p.account_id FROM connections c JOIN properties p ON p.id = c.property_id WHERE c.id = t.connection_id)
+		FROM tokens t WHERE hash = $1`, secret.HashToken(bearer)).Scan(&t.ID, &t.Role, &t.Account, &t.Connection, &t.Name, &t.Created, &t.serves)
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = ErrUnknown
 	}

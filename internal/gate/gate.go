@@ -22,14 +22,26 @@ type queue struct {
 
 // Do runs f once it is the caller's turn, unless ctx ends first.
 func (g *Gate[Key]) Do(ctx context.Context, key Key, f func() error) error {
+	leave, err := g.Enter(ctx, key)
+	if err != nil {
+		return err
+	}
+	defer leave()
+	return f()
+}
+
+// Enter returns once it is the caller's turn, which lasts until it calls leave.
+func (g *Gate[Key]) Enter(ctx context.Context, key Key) (leave func(), err error) {
 	q := g.join(key)
-	defer g.leave(key, q)
 	select {
 	case q.inside <- struct{}{}:
-		defer func() { <-q.inside }()
-		return f()
+		return func() {
+			<-q.inside
+			g.leave(key, q)
+		}, nil
 	case <-ctx.Done():
-		return ctx.Err()
+		g.leave(key, q)
+		return nil, ctx.Err()
 	}
 }
 

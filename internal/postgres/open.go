@@ -21,6 +21,8 @@ const OldestMajor = 15
 const (
 	defaultMaxConns       = 16
 	defaultConnectTimeout = 5 * time.Second
+	// The server ends the transaction of a daemon that has frozen or been cut off, and so frees its locks.
+	idleSetting, defaultIdle = "idle_in_transaction_session_timeout", "15s"
 )
 
 // sessionSettings override the server's defaults and the URL, because the
@@ -41,8 +43,8 @@ var errBadURL = errors.New("the database URL cannot be used: write it as " +
 	"in the password, and check its options and the files that they name")
 
 // Open returns a pool that has reached the database once. The URL may set
-// pool_max_conns (16) and connect_timeout (5 seconds). Instants scan as UTC.
-// No error contains the password.
+// pool_max_conns (16), connect_timeout (5 seconds) and
+// idle_in_transaction_session_timeout (15s). Instants scan as UTC. No error contains the password.
 func Open(ctx context.Context, url string) (*pgxpool.Pool, error) {
 	config, err := parseConfig(url)
 	if err != nil {
@@ -85,11 +87,14 @@ func parseConfig(url string) (*pgxpool.Config, error) {
 	if conn.RuntimeParams["application_name"] == "" {
 		conn.RuntimeParams["application_name"] = "nightbook"
 	}
+	if conn.RuntimeParams[idleSetting] == "" {
+		conn.RuntimeParams[idleSetting] = defaultIdle
+	}
 	maps.DeleteFunc(conn.RuntimeParams, func(name, _ string) bool {
 		return sessionSettings[strings.ToLower(name)] != ""
 	})
 	maps.Copy(conn.RuntimeParams, sessionSettings)
-	config.AfterConnect = scanInstantsAsUTC
+	config.AfterConnect, conn.Tracer = scanInstantsAsUTC, newShares(config.MaxConns)
 	return config, nil
 }
 

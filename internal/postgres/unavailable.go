@@ -26,9 +26,10 @@ func Unavailable(err error) bool {
 	}
 	if reply, ok := errors.AsType[*pgconn.PgError](err); ok {
 		const connectionLost, protocolViolation, operatorStop, tooManyConnections = "08", "08P01", "57P", "53300"
+		const idleTooLong = "25P03"
 		return strings.HasPrefix(reply.Code, connectionLost) && reply.Code != protocolViolation ||
 			strings.HasPrefix(reply.Code, operatorStop) ||
-			reply.Code == tooManyConnections
+			reply.Code == tooManyConnections || reply.Code == idleTooLong
 	}
 	return is[*net.OpError](err) ||
 		errors.Is(err, io.EOF) ||

@@ -114,7 +114,9 @@ func (r routes) handler(h handler) http.Handler {
 		v, err := r.arrive(w, req)
 		switch {
 		case err != nil:
-		case r.anyone || v.signedIn():
+		case v.signedIn():
+			err = r.admit(v, h)
+		case r.anyone:
 			err = h(v)
 		case req.URL.Path != "/":
 			err = v.redirect("/login?next="+url.QueryEscape(req.URL.RequestURI()), "")
@@ -138,4 +140,15 @@ func managing(h handler) handler {
 		}
 		return h(v)
 	}
+}
+
+// admit runs h within the share of the person's account.
+func (s *server) admit(v *visit, h handler) error {
+	ctx, done, ok := s.app.Admit(v.ctx, v.who)
+	if !ok {
+		return v.trouble(http.StatusServiceUnavailable, "error.down")
+	}
+	defer done()
+	v.ctx = ctx
+	return h(v)
 }

@@ -1,0 +1,86 @@
+package api_test
+
+import (
+	"testing"
+	"time"
+
+	"nightbook/internal/api/apitest"
+)
+
+func wantRows(t *testing.T, d *apitest.Daemon, want int, from string, args ...any) {
+	t.Helper()
+	var got int
+	if err := d.Pool.QueryRow(t.Context(), `SELECT count(*) FROM `+from, args...).Scan(&got); err != nil || got != want {
+		t.Errorf("%s has %d rows, %v; want %d", from, got, err, want)
+	}
+}
+
+func TestPruningKeepsWhatIsStillNeeded(t *testing.T) {
+	d, room := withRoom(t)
+	past, coming := d.Book(room, 1, 2), d.Book(room, 400, 402)
+	hold := d.With("Idempotency-Key", "old").Create("/v1/rooms/"+room+"/holds", apitest.Dates(5, 6)).ID()
+	site := d.Connect(room, "airbnb", reserved(7, 8, "HMAAAA1111"))
+	site.WantFeed(1, 2, 5, 6, 400, 402)
+
+	disputed := d.Room(d.Property())
+	d.Book(disputed, 1, 2)
+	d.Book(disputed, 500, 501)
+	d.Connect(disputed, "airbnb", reserved(500, 501, "HMBBBB2222"))
+
+	app := d.As(d.Create("/v1/tokens", body{"role": "seller", "name": "app"}).Str("token"))
+	app.Create("/v1/subscriptions", body{"callback_url": site.URL})
+	unsent := app.Book(d.Room(d.Property()), 1, 2)
+	d.Wait(time.Hour)
+	d.RunJobs()
+	wantRows(t, d, 1, `idempotency_keys`)
+	wantRows(t, d, 2, `polls`)
+	_, err := d.Pool.Exec(t.Context(), `UPDATE cursors SET acked = 1000 WHERE property_id <> (SELECT property_id FROM stays WHERE id = $1)`, unsent)
+	if err != nil {
+		t.Fatal(err)
+	}
+
+	d.Wait(200 * 24 * time.Hour)
+	d.RunJobs()
+	wantRows(t, d, 0, `idempotency_keys`)
+	wantRows(t, d, 0, `fetches`)
+	wantRows(t, d, 0, `stays WHERE id = $1`, hold)
+	wantRows(t, d, 0, `history WHERE room_id = $1 AND stay_id IS DISTINCT FROM $2`, room, coming)
+	wantRows(t, d, 90+730, `nights WHERE room_id = $1`, room)
+
+	d.Get("/v1/bookings/"+past).Is("state", "confirmed")
+	d.Get("/v1/rooms/"+room+"/nights/"+day(400)).Is("history.0.action", "booked")
+	d.Cases(1)
+	wantRows(t, d, 1, `polls`) // The open case's.
+	wantRows(t, d, 2, `history WHERE room_id = $1 AND action = 'booked'`, disputed)
+	wantRows(t, d, 1, `history WHERE stay_id = $1`, unsent)
+}
+
+func TestADismissedAlertOutlivesPruningWhileItsConnectionDoes(t *testing.T) {
+	d, room := withRoom(t)
+	d.Connect(room, "airbnb")
+	gone := d.Connect(room, "vrbo")
+	d.Wait(48 * time.Hour)
+	d.RunJobs()
+	for _, alert := range d.Get("/v1/alerts").Items(2) {
+		d.OK("POST /v1/alerts/"+alert.ID()+"/dismiss", nil)
+	}
+	d.OK("DELETE "+gone.Path, nil)
+	for range 2 {
+		d.Wait(100 * 24 * time.Hour)
+		d.RunJobs()
+	}
+	d.Get("/v1/alerts").Items(0)
+	wantRows(t, d, 1, `alerts`)
+}
+
+func TestAConnectionsEvidenceIsCapped(t *testing.T) {
+	d, room := withRoom(t)
+	site := d.Connect(room, "airbnb", reserved(2, 3, "HMAAAA1111"))
+	_, err := d.Pool.Exec(t.Context(), `INSERT INTO polls SELECT connection_id, -n, property_id, at, body FROM polls, generate_series(1, 600) n`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	site.Sell(reserved(2, 3, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"))
+	wantRows(t, d, 500, `polls`)
+	wantRows(t, d, 2, `polls WHERE ticket > 0`)
+}
