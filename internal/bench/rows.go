@@ -1,0 +1,225 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"net/http"
+	"sync/atomic"
+	"time"
+
+	"nightbook/internal/rig"
+	"nightbook/master/night"
+)
+
+const defaultPoll = 5 * time.Minute
+
+// result is one line of the table.
+type result struct {
+	work, target, figure string
+	met                  bool
+	pace                 pace // Zero unless the work went flat out.
+}
+
+// rows are in the order in which they run: those that disturb the calendar least go first.
+var rows = []struct {
+	name    string
+	measure func(*installation, context.Context) ([]result, error)
+	scales  bool // Otherwise its target holds at the reference size only.
+}{
+	{"feeds", (*installation).measureFeeds, true},
+	{"polls", (*installation).measurePolls, true},
+	{"holds", (*installation).measureHolds, false},
+	{"change", (*installation).measureChange, false},
+	{"import", (*installation).measureImport, true},
+	{"bookings", (*installation).measureBookings, true},
+}
+
+func rateResult(work string, p pace, target float64) result {
+	return result{work, fmt.Sprintf("%.0f a second", target), fmt.Sprintf("%.0f a second", p.perSecond), p.perSecond >= target, p}
+}
+
+func ratioResult(work string, p pace, target float64, baseline string, its float64) result {
+	return result{
+		work, fmt.Sprintf("%.2f of %s", target, baseline), fmt.Sprintf("%.2f: %.0f a second to its %.0f", p.perSecond/its, p.perSecond, its),
+		p.perSecond >= target*its, p,
+	}
+}
+
+func latencyResult(work string, p99, target time.Duration) result {
+	return result{work: work, target: fmt.Sprint("p99 under ", target), figure: p99.Round(target / 200).String(), met: p99 < target}
+}
+
+func (in *installation) measureFeeds(ctx context.Context) (results []result, err error) {
+	baseline, err := in.selectBaseline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	check := func(body []byte, err error) error {
+		if err == nil && bytes.Count(body, []byte("BEGIN:VEVENT")) < entries {
+			err = fmt.Errorf("a feed lacks entries:\n%s", body)
+		}
+		return err
+	}
+	path := func(i int) string { return in.feeds[scatter(i, len(in.feeds))].path() }
+	err = in.serve(ctx, defaultPoll, nil, func(d *rig.Daemon) error {
+		const rate = 1000
+		p99, err := atRate(ctx, rate, in.For, func(i int) error {
+			for { // A fetch that is turned away comes back as it is told to, and that counts.
+				reply, err := d.Do(ctx, http.MethodGet, path(i), nil)
+				if reply.Status != http.StatusServiceUnavailable {
+					return check(reply.Body, err)
+				}
+				time.Sleep(time.Second)
+			}
+		})
+		if err != nil {
+			return err
+		}
+		p, err := in.meter(d, func() (int, error) {
+			return flatOut(ctx, d.Address, in.For, func(l *line, i int) error { return check(l.ask(path(i), "", nil)) })
+		})
+		results = []result{ratioResult("Feeds served", p, 0.25, "`pgbench -S`", baseline), latencyResult("Feeds served at 1,000 a second", p99, 20*time.Millisecond)}
+		return err
+	})
+	return results, err
+}
+
+func (in *installation) measurePolls(ctx context.Context) (results []result, err error) {
+	// Every write of a night row raises its property's version.
+	count := func() (polls, versions int, err error) {
+		err = in.Pool.QueryRow(ctx, `SELECT sum(applied_ticket), (SELECT sum(version) FROM properties) FROM connections`).Scan(&polls, &versions)
+		return polls, versions, err
+	}
+	err = in.serve(ctx, time.Second, []string{"--host-rate=0"}, func(d *rig.Daemon) error {
+		var writes int
+		p, err := in.meter(d, func() (int, error) {
+			polls, versions, err := count()
+			if err != nil {
+				return 0, err
+			}
+			time.Sleep(in.For)
+			morePolls, moreVersions, err := count()
+			writes = moreVersions - versions
+			return morePolls - polls, err
+		})
+		r := rateResult("Polls whose bytes differ and whose meaning does not", p, 1000)
+		r.target, r.figure, r.met = r.target+", writing no night", fmt.Sprintf("%s, %d writes", r.figure, writes), r.met && writes == 0
+		results = []result{r}
+		return err
+	})
+	return results, err
+}
+
+func (in *installation) measureHolds(ctx context.Context) (results []result, err error) {
+	free, err := in.freeNights(ctx)
+	if err != nil {
+		return nil, err
+	}
+	rooms := in.rooms()
+	err = in.serve(ctx, defaultPoll, nil, func(d *rig.Daemon) error {
+		var holds, skipped atomic.Int64
+		p99, err := atRate(ctx, 2, 6*in.For, func(i int) error {
+			hold, err := d.Post(ctx, "/v1/rooms/"+rooms[scatter(i, len(rooms))]+"/holds", rig.Stay(night.Span(free.Add(3*(i/len(rooms))), 3)))
+			holds.Add(1)
+			skipped.Add(int64(len(hold.Unchecked)))
+			return err
+		})
+		r, feeds := latencyResult("Holds at 2 a second", p99, time.Second), holds.Load()*int64(len(siteLabels))
+		r.target, r.figure = r.target+", under 1% of rechecks skipped", fmt.Sprintf("%s, %d of %d skipped", r.figure, skipped.Load(), feeds)
+		r.met = r.met && 100*skipped.Load() < feeds
+		results = []result{r}
+		return err
+	})
+	return results, err
+}
+
+func (in *installation) measureChange(ctx context.Context) (results []result, err error) {
+	const every, lookEvery = time.Minute, 500 * time.Millisecond
+	free, err := in.freeNights(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = in.serve(ctx, every, []string{"--host-rate=0"}, func(d *rig.Daemon) error {
+		p99, err := atRate(ctx, 10, 2*in.For, func(i int) error {
+			first := scatter(i, len(in.feeds)/len(siteLabels)) * len(siteLabels)
+			seller, other := in.feeds[first], in.feeds[first+1]
+			in.sites.sell(seller.ID, night.Span(free, stayLength))
+			for deadline := time.Now().Add(5 * every); time.Now().Before(deadline); time.Sleep(lookEvery) {
+				if body, err := d.Get(ctx, other.path()); err != nil || bytes.Contains(body, []byte("DTSTART;VALUE=DATE:"+icalDate(free))) {
+					return err
+				}
+			}
+			return fmt.Errorf("a sale on %s never reached %s", seller.ID, other.ID)
+		})
+		results = []result{latencyResult("A site's change to our feeds, with one-minute polls", p99, every+5*time.Second)}
+		return err
+	})
+	return results, err
+}
+
+func (in *installation) measureImport(ctx context.Context) (results []result, err error) {
+	villages := min(15, 1+len(in.feeds)/500)
+	// Without a budget, the other feeds' ordinary polls would grow with the size. This keeps them as they are at the reference's.
+	every := defaultPoll * time.Duration(max(1, len(in.feeds)/15_200))
+	err = in.serve(ctx, every, []string{"--host-rate=0", "--api-rate=0"}, func(d *rig.Daemon) error {
+		if err := in.addVillages(ctx, d, villages); err != nil {
+			return err
+		}
+		p, err := in.meter(d, func() (int, error) {
+			added, err := in.link(ctx, `poll_at IS NULL`)
+			if err != nil {
+				return 0, err
+			}
+			var ids []string
+			for _, c := range added {
+				ids = append(ids, c.ID)
+			}
+			return len(ids), in.Await(ctx, 10*time.Minute, `
+				SELECT NOT EXISTS (SELECT FROM unnest($1::text[]::uuid[]) a (id) WHERE (SELECT succeeded_at FROM connections WHERE id = a.id) IS NULL)`, ids)
+		})
+		results = []result{rateResult("First imports", p, 150)}
+		return err
+	})
+	return results, err
+}
+
+func (in *installation) measureBookings(ctx context.Context) (results []result, err error) {
+	baseline, err := in.updateBaseline(ctx)
+	if err != nil {
+		return nil, err
+	}
+	free, err := in.freeNights(ctx)
+	if err != nil {
+		return nil, err
+	}
+	err = in.serve(ctx, defaultPoll, []string{"--api-rate=0", "--recheck-after=10000h"}, func(d *rig.Daemon) error {
+		seller, err := d.Post(ctx, "/v1/tokens", rig.Fields{"role": "seller", "name": "bench"})
+		if err != nil {
+			return err
+		}
+		book := func(rooms []string, slots int) (pace, error) {
+			return in.meter(d, func() (int, error) {
+				return flatOut(ctx, d.Address, in.For, func(l *line, i int) error {
+					_, err := l.ask("/v1/bookings", seller.Token, rig.Booking(rooms[scatter(i, len(rooms))], night.Span(free.Add(3*(i/len(rooms)%slots)), 3)))
+					return err
+				})
+			})
+		}
+		const slots = 100
+		hotel, err := d.AddHouse(ctx, in.zone, 3, 1000)
+		if err != nil {
+			return err
+		}
+		one, err := book(hotel.Rooms, slots)
+		if err != nil {
+			return err
+		}
+		spread, err := book(in.rooms(), slots)
+		results = []result{ratioResult("Bookings", spread, 0.15, "a bare `UPDATE`", baseline), rateResult("Bookings on one property", one, 200)}
+		return err
+	})
+	return results, err
+}
