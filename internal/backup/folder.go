@@ -51,7 +51,9 @@ func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool) error {
 			_ = os.Remove(path) // It only takes up room.
 		}
 	}
-	if _, err := Save(ctx, pool, filepath.Join(f.Path, now.UTC().Format(scheduledName))); err != nil || f.Keep == 0 {
+	saved, err := Save(ctx, pool, filepath.Join(f.Path, now.UTC().Format(scheduledName)))
+	// A daemon that has started afresh on a lost database must not push out the backups of it.
+	if err != nil || f.Keep == 0 || saved.Rows("properties") == 0 {
 		return err
 	}
 	for _, path := range older[:max(0, len(older)+1-f.Keep)] {

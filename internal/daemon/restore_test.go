@@ -235,7 +235,13 @@ func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
 	for _, name := range []string{"nightbook-20200101T000000Z.zip", "nightbook-scheduled-20200101T000000Z.zip.1.unfinished"} {
 		must(0, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
 	}
-	for range 3 {
+	for day := range 4 {
+		if day == 3 { // Until now it had nothing that was worth an older backup.
+			if kept := len(must(os.ReadDir(dir))); kept != 4 {
+				t.Errorf("the folder has %d files", kept)
+			}
+			d.Property()
+		}
 		d.RunJobs()
 		d.Wait(time.Hour)
 		twin.RunJobs()
@@ -245,7 +251,7 @@ func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
 	for _, entry := range must(os.ReadDir(dir)) {
 		names = append(names, entry.Name())
 	}
-	want := []string{"nightbook-20200101T000000Z.zip", "nightbook-scheduled-20270302T073000Z.zip", "nightbook-scheduled-20270303T073000Z.zip"}
+	want := []string{"nightbook-20200101T000000Z.zip", "nightbook-scheduled-20270303T073000Z.zip", "nightbook-scheduled-20270304T073000Z.zip"}
 	if !slices.Equal(names, want) {
 		t.Errorf("the folder has %v", names)
 	}
