@@ -55,8 +55,12 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 				s.ID, s.Property, s.PropertyName, s.Room, s.RoomName, s.Certainty, slices.Collect(s.Nights.All()), s.Stays, s.Sources,
 				s.Due, s.OwnerName, s.Review, s.Closed, s.Outcome, link,
 			})
+			state := cmp.Or(string(s.Outcome), string(s.Certainty))
+			if s.Closed == nil && !s.Review.IsZero() {
+				state = "host's review"
+			}
 			rows = append(rows, []any{
-				localTime(s.Due), cmp.Or(string(s.Outcome), string(s.Certainty)), fmt.Sprintf("%d from %s", s.Nights.Len(), s.Nights.Bounds().From),
+				localTime(s.Due), state, fmt.Sprintf("%d from %s", s.Nights.Len(), s.Nights.Bounds().From),
 				strings.Join(s.Sources, ", "), cmp.Or(s.OwnerName, "-"), s.PropertyName + ", " + s.RoomName, link,
 			})
 		}

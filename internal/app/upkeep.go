@@ -95,6 +95,16 @@ func (a *App) checkCalendar(ctx context.Context) error {
 	})
 }
 
+// Broken names the properties in which the last check found a fault. It is empty if
+// there were none, and for a host.
+func (a *App) Broken(ctx context.Context, who auth.Token) (names string, err error) {
+	if who.Role == auth.Operator || who.Role == auth.Support {
+		err = a.db(ctx).QueryRow(ctx, `SELECT coalesce(min(detail), '') FROM alerts WHERE property_id IS NULL AND closed_at IS NULL AND kind = $1`,
+			master.CalendarBroken).Scan(&names)
+	}
+	return names, err
+}
+
 // faulty returns each fault's property once.
 func faulty(faults []master.Fault) []master.Property {
 	var properties []master.Property

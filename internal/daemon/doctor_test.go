@@ -15,6 +15,7 @@ import (
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
 	"nightbook/internal/settings"
+	"nightbook/internal/web/webtest"
 )
 
 // whole puts the daemon's own handler around a test's, on loopback.
@@ -90,7 +91,9 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 	if heard := alerts.Take("calendar_broken.opened"); len(heard) != 1 || !strings.Contains(heard[0].Str("data.text"), "Deodar House") {
 		t.Errorf("the operator heard %v", heard)
 	}
+	operator := webtest.SignIn(t, d, auth.Operator).Open("/today").Want("found a fault").Open("/health").Want("do not add up at Deodar House")
 	mend()
+	operator.Open("/health").WantNot("add up")
 
 	must(d.Pool.Exec(t.Context(), `
 		ALTER TABLE nights DROP CONSTRAINT never_sold_twice; ALTER TABLE properties DISABLE TRIGGER follow_version;

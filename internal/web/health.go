@@ -14,6 +14,7 @@ type healthView struct {
 	Total, Broken           int
 	SiteChoices, Conditions []choice
 	Checkups                []channels.Checkup
+	Faulty                  string // The properties whose calendars do not add up.
 	More                    string
 }
 
@@ -23,6 +24,9 @@ func (s *server) showHealth(v *visit) error {
 	view := healthView{Filter: channels.CheckupFilter{Search: v.text("search"), Site: v.text("site"), Condition: channels.Condition(v.text("condition"))}}
 	sites, err := s.app.HealthBySite(v.ctx, v.who)
 	if err != nil {
+		return err
+	}
+	if view.Faulty, err = s.app.Broken(v.ctx, v.who); err != nil {
 		return err
 	}
 	view.Sites = sites[:min(len(sites), sitesAtHand)]

@@ -52,6 +52,8 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 		}
 	case exposure.AlertUnfetched, exposure.AlertUnsent:
 		return link{}, to("/exposures", "exposure.see")
+	case master.CalendarBroken:
+		return link{}, to("/health", "nav.health")
 	case channels.AlertHandoverStuck:
 		return link{}, to(propertyPath(a.Property)+"/festivals", "today.see_handover")
 	}
