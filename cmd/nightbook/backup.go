@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"nightbook/internal/backup"
@@ -98,16 +99,16 @@ func (cmd *resumeCommand) Run(ctx context.Context, c console) error {
 			return err
 		}
 		if p.Unread > 0 && !cmd.Force {
-			var unread string
+			var unread strings.Builder
 			for _, u := range p.Waiting {
 				reason := "not read whole yet"
 				if u.Health.Failures > 0 {
 					reason = u.Health.LastError
 				}
-				unread += fmt.Sprintf("\n  %s  %s: %s", u.ID, u.Site, reason)
+				fmt.Fprintf(&unread, "\n  %s  %s: %s", u.ID, u.Site, reason)
 			}
 			return fmt.Errorf("%d of %d connections have not been read since the restore. Wait for the daemon to read them, "+
-				"or pass --force and risk selling nights that they have sold:%s", p.Unread, p.Polled, unread)
+				"or pass --force and risk selling nights that they have sold:%s", p.Unread, p.Polled, unread.String())
 		}
 		resumed, err := d.App.EndPause(ctx, commandLine, cmd.Force)
 		if err != nil {
