@@ -99,6 +99,12 @@ func Create(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
 	if err := cmp.Or(CheckSite(c.Site), master.CheckLine("name", c.Name)); err != nil {
 		return Connection{}, err
 	}
+	if !c.Property.IsZero() {
+		p, err := master.GetProperty(ctx, tx, c.Property)
+		if err = cmp.Or(err, p.CheckActive()); err != nil {
+			return Connection{}, err
+		}
+	}
 	return scanConnection(tx.QueryRow(ctx, `
 		INSERT INTO connections AS c (id, property_id, room_id, kind, site, name) VALUES ($1, $2, $3, $4, $5, $6)
 		RETURNING `+connectionColumns, master.NewID[master.Seller](), c.Property, c.Room, c.Kind, c.Site, c.Name))

@@ -12,11 +12,15 @@ type Account struct {
 	ID      AccountID
 	Name    string
 	Created time.Time
+	// Leaving is when its host began to leave, and Left when they confirmed it.
+	Leaving, Left *time.Time
 }
+
+const accountColumns = `id, name, created_at, leaving_at, left_at`
 
 func scanAccount(row pgx.Row) (Account, error) {
 	var a Account
-	err := row.Scan(&a.ID, &a.Name, &a.Created)
+	err := row.Scan(&a.ID, &a.Name, &a.Created, &a.Leaving, &a.Left)
 	return a, orMissing(err, "account")
 }
 
@@ -26,7 +30,7 @@ func CreateAccount(ctx context.Context, tx pgx.Tx, name string) (Account, error)
 		return Account{}, err
 	}
 	return scanAccount(tx.QueryRow(ctx,
-		`INSERT INTO accounts (id, name) VALUES ($1, $2) RETURNING id, name, created_at`, NewID[Account](), name))
+		`INSERT INTO accounts (id, name) VALUES ($1, $2) RETURNING `+accountColumns, NewID[Account](), name))
 }
 
 // DefaultAccount returns the account for properties that name none, and
@@ -37,7 +41,7 @@ func DefaultAccount(ctx context.Context, tx pgx.Tx) (Account, error) {
 	if err != nil {
 		return Account{}, err
 	}
-	return scanAccount(tx.QueryRow(ctx, `SELECT id, name, created_at FROM accounts WHERE is_default`))
+	return scanAccount(tx.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE is_default`))
 }
 
 // RenameAccount changes an account's name.
@@ -46,18 +50,18 @@ func RenameAccount(ctx context.Context, tx pgx.Tx, id AccountID, name string) (A
 		return Account{}, err
 	}
 	return scanAccount(tx.QueryRow(ctx,
-		`UPDATE accounts SET name = $2 WHERE id = $1 RETURNING id, name, created_at`, id, name))
+		`UPDATE accounts SET name = $2 WHERE id = $1 RETURNING `+accountColumns, id, name))
 }
 
 // GetAccount returns one account.
 func GetAccount(ctx context.Context, q Querier, id AccountID) (Account, error) {
-	return scanAccount(q.QueryRow(ctx, `SELECT id, name, created_at FROM accounts WHERE id = $1`, id))
+	return scanAccount(q.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = $1`, id))
 }
 
 // Accounts lists the accounts, oldest first; or just one, if only is not zero.
 func Accounts(ctx context.Context, q Querier, only AccountID, page Page[Account]) ([]Account, error) {
 	return list(ctx, q, scanAccount, `
-		SELECT id, name, created_at FROM accounts
+		SELECT `+accountColumns+` FROM accounts
 		WHERE ($1::uuid IS NULL OR id = $1) AND ($2::uuid IS NULL OR id > $2)
 		ORDER BY id LIMIT nullif($3, 0)`, only, page.After, page.Limit)
 }

@@ -11,6 +11,10 @@ import (
 
 // refreshClashes makes the property's open cases match its overflow.
 func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) error {
+	if e.putOff != nil {
+		e.putOff(reviewed)
+		return e.flush(ctx)
+	}
 	var overfull []place
 	var open []Clash
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,

@@ -19,8 +19,9 @@ type Editor struct {
 	property  Property
 	rooms     layout
 	bySite    bool
-	deadlines Deadlines  // Read along with the open cases.
-	pending   *pgx.Batch // Writes not yet sent, so that they share a round trip.
+	deadlines Deadlines                      // Read along with the open cases.
+	putOff    func(reviewed map[StayID]bool) // Set within [Editor.AsOne].
+	pending   *pgx.Batch                     // Writes not yet sent, so that they share a round trip.
 }
 
 // Lock takes the property's row for the rest of tx, raises its version and

@@ -32,10 +32,10 @@ func (e *Editor) extendHorizon(ctx context.Context) error {
 
 func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 	e.queue(`
-		INSERT INTO nights (property_id, room_id, night, units, price, min_stay, version, rate_version)
-		SELECT r.property_id, r.id, $2::date + day, r.units, r.price, r.min_stay, $4, $4
+		INSERT INTO nights (property_id, room_id, night, units, price, min_stay, version, rate_version, closed)
+		SELECT r.property_id, r.id, $2::date + day, r.units, r.price, r.min_stay, $4, $4, $5
 		FROM rooms r, generate_series(0, $3::int - 1) day WHERE r.id = ANY($1)`,
-		rooms, nights.From, nights.Len(), e.property.Version)
+		rooms, nights.From, nights.Len(), e.property.Version, e.property.Retired)
 }
 
 // Tidy does what the passing of time asks of the property. [Lock] has already

@@ -95,6 +95,9 @@ func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
 }
 
 func (e *Editor) patch(ctx context.Context, patches []NightPatch) error {
+	if err := e.property.CheckActive(); err != nil {
+		return err
+	}
 	var rooms []RoomID
 	var nights, recounted []night.Night
 	var prices []*Money

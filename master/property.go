@@ -38,6 +38,7 @@ type Property struct {
 	Version int64       // Rises with every change to the calendar.
 	Open    night.Range // The nights that have rows.
 	Created time.Time
+	Retired bool // Its host has left.
 }
 
 // Today returns the date at the property at that instant.
@@ -87,14 +88,14 @@ func LoadZone(name string) (*time.Location, error) {
 }
 
 const propertyColumns = `p.id, p.account_id, p.name, p.timezone, p.currency, p.town, p.phone, p.latitude, p.longitude,
-	p.takes_rescues, p.refuse_unchecked, p.version, p.first_night, p.horizon, p.created_at`
+	p.takes_rescues, p.refuse_unchecked, p.version, p.first_night, p.horizon, p.created_at, p.retired`
 
 const selectProperty = `SELECT ` + propertyColumns + ` FROM properties p WHERE id = $1 AND deleted_at IS NULL`
 
 func scanProperty(row pgx.Row) (Property, error) {
 	var p Property
 	err := row.Scan(&p.ID, &p.Account, &p.Name, &p.Timezone, &p.Currency, &p.Town, &p.Phone, &p.Latitude, &p.Longitude,
-		&p.TakesRescues, &p.RefuseUnchecked, &p.Version, &p.Open.From, &p.Open.To, &p.Created)
+		&p.TakesRescues, &p.RefuseUnchecked, &p.Version, &p.Open.From, &p.Open.To, &p.Created, &p.Retired)
 	if err != nil {
 		return Property{}, orMissing(err, "property")
 	}
@@ -107,7 +108,7 @@ func CreateProperty(ctx context.Context, tx pgx.Tx, account AccountID, d Propert
 	if err := d.check(); err != nil {
 		return Property{}, err
 	}
-	if _, err := GetAccount(ctx, tx, account); err != nil {
+	if err := checkStaying(ctx, tx, account); err != nil {
 		return Property{}, err
 	}
 	now, err := Now(ctx, tx)

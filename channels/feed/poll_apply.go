@@ -100,7 +100,16 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	}
 	listing.Site, _ = s.Sites.Get(p.feed.Site)
 	plan := st.memory.Poll(listing, world, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure})
-	changed, err := apply(ctx, tx, e, c, st, plan)
+	var changed bool
+	carryOut := func() (err error) {
+		changed, err = apply(ctx, tx, e, c, st, plan)
+		return err
+	}
+	if c.Health.LastSuccess == nil && s.FirstPoll != nil {
+		err = s.FirstPoll(ctx, tx, e, c, carryOut)
+	} else {
+		err = carryOut()
+	}
 	if err != nil {
 		return err
 	}

@@ -90,6 +90,7 @@ func New(ctx context.Context, c Config) (*App, error) {
 		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
 		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
 	}
+	a.feeds.FirstPoll = a.matchImported
 	a.manual = &manual.Service{Pool: c.Pool, Feeds: a.feeds}
 	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
 	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}

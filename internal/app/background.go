@@ -44,13 +44,14 @@ func (a *App) calendarJobs() []jobs.Job {
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: a.exposure.Watch},
 		{Name: "set-pace", Schedule: "@every 30s", Run: func(ctx context.Context) error { return a.exposure.SetPace(ctx) }},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
+		{Name: "import-uploads", Schedule: "@every 2s", Timeout: uploadLease, Run: a.workOnUploads},
 		{Name: "mail-links", Schedule: "@every 2s", Run: a.mailLinks},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: a.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
-			return errors.Join(prune.Hourly(ctx, a.pool), a.pruneAccess(ctx))
+			return errors.Join(prune.Hourly(ctx, a.pool), a.pruneAccess(ctx), a.pruneUploads(ctx))
 		}},
 		{Name: "prune-records", Schedule: "52 21 * * *", Timeout: time.Hour, Run: func(ctx context.Context) error { return prune.Nightly(ctx, a.pool) }},
 	}, append(a.allotmentJobs(), a.notify.Jobs()...)...)

@@ -112,7 +112,7 @@ func (s *server) downloadStatement(v *visit) error {
 	if v.valid() != nil {
 		return s.renderPlan(v, "plan", p)
 	}
-	return v.download("statement.csv", "text/csv; charset=utf-8", func(w io.Writer) error {
+	return v.download("statement.csv", csvType, func(w io.Writer) error {
 		return s.app.WriteStatement(v.ctx, v.who, p.Account, dates, w)
 	})
 }

@@ -69,14 +69,18 @@ func (r routes) post(path string, act, show handler) {
 			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
 		}
 		v.typed = v.r.PostForm
-		err := r.once(v, act)
-		if refusal, ok := errors.AsType[*master.Error](err); ok {
-			v.refused(refusal)
-		} else if !errors.Is(err, errForm) {
-			return err
-		}
-		return show(v)
+		return v.orAgain(r.once(v, act), show)
 	}))
+}
+
+// orAgain returns a form's outcome, unless it was refused: then show draws it again.
+func (v *visit) orAgain(err error, show handler) error {
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
+		v.refused(refusal)
+	} else if !errors.Is(err, errForm) {
+		return err
+	}
+	return show(v)
 }
 
 // once runs act. A form that includes the "once" template is acted on one time

@@ -64,6 +64,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.taskRoutes(r)
 	s.exposureRoutes(r)
 	r.land()
+	s.importRoutes(r)
+	s.leavingRoutes(r)
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.

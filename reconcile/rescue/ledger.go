@@ -2,16 +2,15 @@ package rescue
 
 import (
 	"context"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/bojanz/currency"
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -126,7 +125,7 @@ func WriteStatement(ctx context.Context, q master.Querier, account master.Accoun
 		if !dates.Empty() && !dates.Contains(day) {
 			continue
 		}
-		record := []string{day.String(), asText(c.PropertyName), c.Case.String(), string(c.Kind), c.Currency}
+		record := []string{day.String(), spreadsheet.Text(c.PropertyName), c.Case.String(), string(c.Kind), c.Currency}
 		for _, minor := range []master.Money{c.Amount, c.HostShare, c.Amount - c.HostShare} {
 			amount, err := currency.NewAmountFromInt64(int64(minor), c.Currency)
 			if err != nil {
@@ -134,20 +133,7 @@ func WriteStatement(ctx context.Context, q master.Querier, account master.Accoun
 			}
 			record = append(record, amount.Number())
 		}
-		records = append(records, append(record, asText(c.Note)))
+		records = append(records, append(record, spreadsheet.Text(c.Note)))
 	}
-	if _, err := io.WriteString(w, "\ufeff"); err != nil { // Without it, spreadsheets guess the encoding.
-		return err
-	}
-	out := csv.NewWriter(w)
-	out.UseCRLF = true
-	return out.WriteAll(records)
-}
-
-// asText keeps a spreadsheet from taking people's words for a formula or a number.
-func asText(text string) string {
-	if start := strings.TrimSpace(text); start != "" && strings.ContainsAny(start[:1], "=+-@0123456789") {
-		return "'" + text
-	}
-	return text
+	return spreadsheet.Write(w, records)
 }

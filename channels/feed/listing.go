@@ -1,0 +1,72 @@
+package feed
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/ical"
+	"nightbook/master"
+)
+
+// Listing is a room's connection with both its links, as a host moves it in or out.
+type Listing struct {
+	channels.Connection
+	Details
+
+	Link Link // The site's; zero if there is none.
+}
+
+// Listings returns those of the selected connections that serve one room.
+func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Filter) (listings []Listing, err error) {
+	connections, err := channels.List(ctx, q, f, master.Page[master.Seller]{})
+	if err != nil || len(connections) == 0 {
+		return nil, err
+	}
+	ids := make([]master.SellerID, len(connections))
+	for i, c := range connections {
+		ids[i] = c.ID
+	}
+	details, err := s.Describe(ctx, q, ids)
+	if err != nil {
+		return nil, err
+	}
+	links := map[master.SellerID]Link{}
+	var id master.SellerID
+	var sealed []byte
+	rows, _ := q.Query(ctx, `SELECT connection_id, import_url FROM feeds WHERE connection_id = ANY($1) AND import_url IS NOT NULL`, ids)
+	_, err = pgx.ForEachRow(rows, []any{&id, &sealed}, func() error {
+		text, err := s.Vault.Open(sealed)
+		if err == nil {
+			links[id], err = ParseLink(string(text))
+		}
+		return err
+	})
+	for _, c := range connections {
+		if d, ok := details[c.ID]; ok {
+			if c.Kind != Kind {
+				d.FeedURL = "" // Its site reads none.
+			}
+			listings = append(listings, Listing{c, d, links[c.ID]})
+		}
+	}
+	return listings, err
+}
+
+// Reveal returns the link itself.
+func (l Link) Reveal() string { return l.text }
+
+// Identity is the same for all spellings of one link, and empty for none.
+func (l Link) Identity() string {
+	if l.url == nil {
+		return ""
+	}
+	return string(l.identity())
+}
+
+// Site returns the site that the link belongs to, or else the "other" profile and false.
+func (l Link) Site(sites *ical.Sites) (ical.Site, bool) {
+	site, _, known := sites.ForURL(l.url)
+	return site, known
+}

@@ -1,0 +1,203 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/auth"
+	"nightbook/internal/moving"
+	"nightbook/master"
+)
+
+// Import is a plan being carried out. Each property has a transaction of its own,
+// and each row a savepoint, so a refused row or a run cut short loses nothing. It
+// adds what is missing and changes nothing else, so it can be repeated. It reads no site.
+type Import struct {
+	Plan   *moving.Plan
+	Report moving.Report
+	// DryRun does all the same work, and rolls it back.
+	DryRun bool
+}
+
+// PlanImport reads files for an import.
+func (a *App) PlanImport(ctx context.Context, who auth.Token, files []moving.File, opts moving.Options, dryRun bool) (*Import, error) {
+	err := mayManage.check(who)
+	if opts.Account = cmp.Or(opts.Account, who.Account); err == nil && !opts.Account.IsZero() {
+		_, err = a.account(ctx, who, mayManage, opts.Account)
+	}
+	if err != nil {
+		return nil, err
+	}
+	plan, err := moving.Read(files, a.Sites(), opts)
+	if err != nil {
+		return nil, err
+	}
+	return &Import{plan, plan.Report, dryRun}, nil
+}
+
+var errDryRun = errors.New("a dry run is rolled back")
+
+// Import goes on with the properties that are not done, for as long as more says so after each.
+func (a *App) Import(ctx context.Context, who auth.Token, im *Import, more func() bool) error {
+	if err := mayManage.check(who); err != nil {
+		return err
+	}
+	defer im.Report.Sort()
+	for im.Report.Done < im.Report.Total {
+		var m mover
+		_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) {
+			// The report is a copy, which counts only if the transaction does.
+			m = mover{App: a, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, house: im.Plan.Houses[im.Report.Done], report: im.Report}
+			err := m.moveIn(ctx)
+			if err == nil && im.DryRun {
+				err = errDryRun
+			}
+			return struct{}{}, err
+		})
+		if err != nil && !errors.Is(err, errDryRun) {
+			return err
+		}
+		im.Report = m.report
+		if im.Report.Done++; !more() {
+			break
+		}
+	}
+	return nil
+}
+
+// mover imports one property.
+type mover struct {
+	*App
+
+	who      auth.Token
+	tx       pgx.Tx
+	dryRun   bool
+	opts     moving.Options
+	house    *moving.House
+	report   moving.Report
+	property master.Property
+	rooms    []master.Room
+	now      time.Time
+}
+
+func (m *mover) moveIn(ctx context.Context) error {
+	var outcome moving.Outcome
+	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
+		outcome, err = m.findProperty(ctx, tx)
+		return moving.Rename(err, "name", "property")
+	})
+	if master.CodeOf(err) != "" {
+		for _, at := range m.house.Places() {
+			_ = m.report.Refused(at, err)
+		}
+		return nil
+	} else if err != nil {
+		return err
+	}
+	if m.house.Listed {
+		m.report.Properties.Count(outcome)
+	}
+	for _, step := range []func(context.Context) error{m.importRooms, m.importFeeds, m.importNights, m.importBookings} {
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// findProperty finds the house's property or makes it, and locks it.
+func (m *mover) findProperty(ctx context.Context, tx pgx.Tx) (outcome moving.Outcome, err error) {
+	h := m.house
+	// Two imports at once must not each make the same account or property.
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('import'), hashtext($1))`, strings.ToLower(cmp.Or(h.Account, h.Name))); err != nil {
+		return 0, err
+	}
+	account, err := m.findAccount(ctx, tx)
+	if err != nil {
+		return 0, err
+	}
+	found, err := master.PropertiesNamed(ctx, tx, account, h.Name)
+	switch {
+	case err != nil:
+	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !moving.SameName(h.Town, found[0].Town):
+		err = master.BadField("town", "the %q that is here already is in %s; if this is another property, give it another name", h.Name, found[0].Town)
+	case len(found) == 1 && cmp.Or(h.Currency, found[0].Currency) != found[0].Currency:
+		err = master.BadField("currency", "the %q that is here already is priced in %s", h.Name, found[0].Currency)
+	case len(found) == 1:
+		m.property, outcome = found[0], moving.Known
+	case h.Name == "":
+		err = master.BadField("property", "say which property this is, in a column headed “Property”")
+	case len(found) > 1:
+		err = master.BadField("property", "several are called %q here; rename one of them first", h.Name)
+	case !h.Listed:
+		err = master.BadField("property", "there is no property %q; check the spelling, or add it to the sheet of rooms", h.Name)
+	default:
+		d := h.PropertyDetails
+		d.Timezone, d.Currency = cmp.Or(d.Timezone, m.opts.Timezone), cmp.Or(d.Currency, m.opts.Currency)
+		m.property, err = master.CreateProperty(ctx, tx, account, d)
+	}
+	if err != nil {
+		return 0, err
+	}
+	e, err := master.Lock(ctx, tx, m.property.ID, m.who.Actor())
+	if err == nil {
+		m.property = e.Property()
+		m.now = e.Now()
+		m.rooms, err = master.Rooms(ctx, tx, m.property.ID, master.Page[master.Room]{})
+	}
+	return outcome, cmp.Or(err, m.property.CheckActive())
+}
+
+func (m *mover) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, error) {
+	name := m.house.Account
+	if name == "" && m.opts.Account.IsZero() {
+		account, err := master.DefaultAccount(ctx, tx)
+		return account.ID, err
+	} else if name == "" {
+		return m.opts.Account, nil
+	}
+	if m.who.Role == auth.Host {
+		own, err := master.GetAccount(ctx, tx, m.who.Account)
+		if err == nil && !moving.SameName(own.Name, name) {
+			err = master.BadField("account", "you can import only into your own account, %q", own.Name)
+		}
+		return own.ID, err
+	}
+	found, err := master.AccountsNamed(ctx, tx, name)
+	switch {
+	case err != nil:
+		return master.AccountID{}, err
+	case len(found) == 1:
+		return found[0].ID, nil
+	case len(found) > 1:
+		return master.AccountID{}, master.BadField("account", "several are called %q here; rename one of them first", name)
+	case !m.house.Listed:
+		return master.AccountID{}, master.BadField("account", "there is no account %q", name)
+	}
+	account, err := master.CreateAccount(ctx, tx, name)
+	return account.ID, err
+}
+
+// row runs f all or nothing, and counts its outcome. A refusal becomes the row's problem.
+func (m *mover) row(ctx context.Context, at moving.Place, tally *moving.Tally, f func(pgx.Tx, *master.Editor) (moving.Outcome, error)) error {
+	var outcome moving.Outcome
+	notes := m.report.Notes
+	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) error {
+		e, err := master.Lock(ctx, tx, m.property.ID, m.who.Actor())
+		if err == nil {
+			outcome, err = f(tx, e)
+		}
+		return err
+	})
+	if err != nil {
+		m.report.Notes = notes
+		return m.report.Refused(at, err)
+	}
+	tally.Count(outcome)
+	return nil
+}

@@ -1,0 +1,148 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/moving"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// importBookings takes the sites' own bookings first, so that no other row is
+// mistaken for their entries.
+func (m *mover) importBookings(ctx context.Context) error {
+	if len(m.house.Bookings) == 0 {
+		return nil
+	}
+	match, err := m.newMatcher(ctx, m.tx, m.property, m.rooms, m.now)
+	if err != nil {
+		return err
+	}
+	type entry struct {
+		moving.Booking
+
+		room master.RoomID
+		key  []byte
+	}
+	var rows []entry
+	alike := map[string]int{} // A group may have several rows that say the same.
+	for _, b := range m.house.Bookings {
+		room, err := m.roomNamed("room", b.Room)
+		switch {
+		case b.Dates.To <= match.today:
+			m.report.Bookings.Count(moving.Skipped)
+		case err != nil:
+			_ = m.report.Refused(b.Place, err)
+		default:
+			said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
+			alike[said]++
+			rows = append(rows, entry{b, room.ID, m.box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]))})
+			if b.Kind != master.Block {
+				match.account(room.ID, b.Dates)
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b entry) int { return sitesFirst(a.Source) - sitesFirst(b.Source) })
+	// Stays that other rows of this file have become are not this row's.
+	mine := map[master.StayID]bool{}
+	for _, row := range rows {
+		mine[match.rows[string(row.key)]] = true
+	}
+	for _, row := range rows {
+		if id, known := match.rows[string(row.key)]; known {
+			err = m.row(ctx, row.Place, &m.report.Bookings, func(_ pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+				return moving.Known, fillIn(ctx, e, id, row.Guest, row.Note)
+			})
+		} else {
+			err = m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+				id, outcome, err := m.importBooking(ctx, tx, e, match, row.Booking, row.room, mine)
+				if err != nil {
+					return 0, err
+				}
+				mine[id], match.taken[id] = true, true
+				_, err = tx.Exec(ctx, `INSERT INTO imported_rows VALUES ($1, $2, $3, $4)`, m.property.ID, row.key, id, row.Source == "")
+				return outcome, err
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sitesFirst(source string) int { return slices.Index([]string{"", master.Direct}, source) }
+
+func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, match *matcher, b moving.Booking, room master.RoomID,
+	mine map[master.StayID]bool,
+) (master.StayID, moving.Outcome, error) {
+	var none master.StayID
+	total, err := b.Total.In(m.property.Currency)
+	if err != nil {
+		return none, 0, err
+	}
+	stays, err := match.coming(ctx, tx)
+	if err != nil {
+		return none, 0, err
+	}
+	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest}
+	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
+	if i := slices.IndexFunc(others, func(s master.Stay) bool { return match.isSame(said, s) }); i >= 0 {
+		return others[i].ID, moving.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
+	}
+	if own, ok := match.ownEntry(said, stays); ok {
+		id, err := match.describe(ctx, tx, e, own, said.Dates, b.Guest, b.Note)
+		if own.Kind == master.Booking && !match.sameDates(own.Dates, b.Dates) {
+			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
+		} else if b.Source == "" {
+			m.report.Note(b.Place, "", "import.note.sites_own", "Site", m.siteName(own.Source))
+		}
+		return id, moving.Added, err
+	}
+	if i := slices.IndexFunc(others, func(s master.Stay) bool { return sameCode(said, s) }); i >= 0 {
+		return none, 0, master.BadField("reference", "this booking is here already, for %s; change its dates there", others[i].Dates)
+	}
+	copies := match.copies(said, stays)
+	ids, err := m.carve(ctx, tx, e, idsOf(copies), b.Dates)
+	if err != nil {
+		return none, 0, err
+	}
+	for _, c := range copies {
+		m.report.Note(b.Place, "", "import.note.joined", "Site", m.siteName(c.Source))
+	}
+	stay, err := e.Bring(ctx, master.Brought{
+		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, Guest: b.Guest, Note: b.Note, Reference: b.Reference},
+		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), Total: total, SameGuest: ids,
+	})
+	return stay.ID, moving.Added, err
+}
+
+// fillIn gives a stay the details that it lacks.
+func fillIn(ctx context.Context, e *master.Editor, id master.StayID, g master.Guest, note string) error {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return err
+	}
+	has := stay.Guest
+	g = master.Guest{Name: cmp.Or(has.Name, g.Name), Phone: cmp.Or(has.Phone, g.Phone), Party: cmp.Or(has.Party, g.Party)}
+	_, err = e.Describe(ctx, id, g, cmp.Or(stay.Note, note))
+	return err
+}
+
+func idsOf(stays []master.Stay) []master.StayID {
+	ids := make([]master.StayID, len(stays))
+	for i, s := range stays {
+		ids[i] = s.ID
+	}
+	return ids
+}
+
+func (m *matcher) account(room master.RoomID, dates night.Range) {
+	m.accounted[room] = m.accounted[room].Union(night.SetOf(dates))
+}

@@ -1,0 +1,205 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/channels/manual"
+	"nightbook/internal/moving"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+func (m *mover) roomNamed(field, name string) (master.Room, error) {
+	named := slices.DeleteFunc(slices.Clone(m.rooms), func(r master.Room) bool { return !moving.SameName(r.Name, name) })
+	switch len(named) {
+	case 0:
+		return master.Room{}, master.Refuse(master.NotFound, "%s has no room %q", m.property.Name, name).At(field)
+	case 1:
+		return named[0], nil
+	}
+	return master.Room{}, master.BadField(field, "several are called %q here; rename one of them first", name)
+}
+
+// importRooms adds each room after those that it contains.
+func (m *mover) importRooms(ctx context.Context) error {
+	for waiting := slices.Clone(m.house.Rooms); len(waiting) > 0; {
+		next := max(0, slices.IndexFunc(waiting, func(outer *moving.Room) bool {
+			return !slices.ContainsFunc(outer.Contains, func(name string) bool {
+				return slices.ContainsFunc(waiting, func(r *moving.Room) bool { return moving.SameName(r.Name, name) })
+			})
+		}))
+		r := waiting[next]
+		waiting = slices.Delete(waiting, next, next+1)
+		err := m.row(ctx, r.Place, &m.report.Rooms, func(_ pgx.Tx, e *master.Editor) (moving.Outcome, error) { return m.importRoom(ctx, e, r) })
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m *mover) importRoom(ctx context.Context, e *master.Editor, r *moving.Room) (moving.Outcome, error) {
+	room, err := m.roomNamed("room", r.Name)
+	if err != nil && master.CodeOf(err) != master.NotFound {
+		return 0, err
+	}
+	d, err := r.Over(room.RoomDetails, m.property.Currency)
+	if err != nil {
+		return 0, err
+	}
+	var contains []master.RoomID
+	for _, name := range r.Contains {
+		inner, err := m.roomNamed("contains", name)
+		if err != nil {
+			return 0, err
+		}
+		contains = append(contains, inner.ID)
+		d.Contains = contains
+	}
+	if !room.ID.IsZero() {
+		if !reflect.DeepEqual(d, room.RoomDetails) {
+			m.report.Note(r.Place, "", "import.note.differs", "Room", room.Name)
+		}
+		return moving.Known, nil
+	}
+	if room, err = e.AddRoom(ctx, d); err == nil {
+		m.rooms = append(m.rooms, room)
+	}
+	return moving.Added, err
+}
+
+func (m *mover) importFeeds(ctx context.Context) error {
+	all := channels.Filter{Scope: master.Scope{Property: m.property.ID}}
+	before, err := m.feeds.Listings(ctx, m.tx, all)
+	if err != nil {
+		return err
+	}
+	named := map[master.RoomID]string{}
+	for _, r := range m.house.Rooms {
+		room, missing := m.roomNamed("room", r.Name)
+		named[room.ID] = room.Name
+		existing := slices.DeleteFunc(slices.Clone(before), func(l feed.Listing) bool { return l.Room != room.ID })
+		for _, f := range r.Feeds {
+			switch {
+			case missing != nil && f.Place == r.Place: // The row has its problem already.
+			case missing != nil:
+				err = m.report.Refused(f.Place, master.BadField("room", "depends on row %d, which was left out", r.Row))
+			case slices.ContainsFunc(existing, func(l feed.Listing) bool { return isListing(f, l) }):
+				m.report.Feeds.Count(moving.Known)
+			default:
+				err = m.row(ctx, f.Place, &m.report.Feeds, func(tx pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+					if err := m.refuseNewLink(r, f, existing); err != nil {
+						return 0, err
+					}
+					return moving.Added, f.Blame(m.importFeed(ctx, tx, e, room, f))
+				})
+			}
+			if err != nil {
+				return err
+			}
+		}
+	}
+	after, err := m.feeds.Listings(ctx, m.tx, all)
+	for _, l := range after {
+		if name, ok := named[l.Room]; ok && l.Kind == feed.Kind {
+			if m.dryRun && !slices.ContainsFunc(before, func(old feed.Listing) bool { return old.ID == l.ID }) {
+				l.FeedURL = "" // It is about to be rolled back.
+			}
+			m.report.Links = append(m.report.Links, moving.Link{Property: m.property.Name, Room: name, Site: l.Site, URL: l.FeedURL})
+		}
+	}
+	return err
+}
+
+func isListing(f moving.Feed, l feed.Listing) bool {
+	if f.Identity == "" {
+		return f.Site == l.Site
+	}
+	return f.Identity == l.Link.Identity()
+}
+
+// refuseNewLink refuses what is probably a listing's new link. As a second
+// connection it would clash with the first on every stay.
+func (m *mover) refuseNewLink(r *moving.Room, f moving.Feed, existing []feed.Listing) error {
+	for _, l := range existing {
+		if l.Site == f.Site && f.Site != moving.OtherSite && !slices.ContainsFunc(r.Feeds, func(f moving.Feed) bool { return isListing(f, l) }) {
+			return master.BadField(f.Field, "the room is connected to %s already, but not by this link; change the link on its connection", m.siteName(f.Site))
+		}
+	}
+	return nil
+}
+
+func (a *App) siteName(id string) string {
+	if site, known := a.Sites().Get(id); known {
+		return site.Name
+	}
+	return id
+}
+
+func (m *mover) importFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.Room, f moving.Feed) error {
+	if err := m.refuseSecondRoute(ctx, tx, room.Property, room.ID, f.Site); err != nil {
+		return err
+	}
+	c, connect := channels.Connection{Room: room.ID, Kind: feed.Kind, Site: f.Site}, m.feeds.Connect
+	if f.ByHand {
+		c.Kind, connect = manual.Kind, m.manual.Connect
+	}
+	_, err := connect(ctx, tx, e, c, f.Options)
+	return err
+}
+
+func (m *mover) importNights(ctx context.Context) error {
+	if len(m.house.Nights) == 0 {
+		return nil
+	}
+	today := m.property.Today(m.now)
+	special, err := master.SpecialNights(ctx, m.tx, m.property.ID, today)
+	for i := 0; i < len(m.house.Nights) && err == nil; i++ {
+		n := m.house.Nights[i]
+		if !n.Dates.Empty() && n.Dates.To <= today {
+			m.report.Nights.Count(moving.Skipped)
+			continue
+		}
+		err = m.row(ctx, n.Place, &m.report.Nights, func(tx pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+			return m.importRun(ctx, tx, e, n, special)
+		})
+	}
+	return err
+}
+
+func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n moving.Nights, special []master.Special) (moving.Outcome, error) {
+	room, err := m.roomNamed("room", n.Room)
+	if err != nil {
+		return 0, err
+	}
+	values := master.NightValues{MinStay: n.MinStay, Units: n.Units, Closed: n.Closed}
+	if price, err := n.Price.In(m.property.Currency); err != nil {
+		return 0, err
+	} else if n.Price.Given() {
+		values.Price = &price
+	}
+	coming := night.Range{From: max(n.Dates.From, m.property.Today(m.now)), To: n.Dates.To}
+	tag, err := tx.Exec(ctx, `INSERT INTO imported_rows (property_id, key) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
+		m.property.ID, m.box.Fingerprint(fmt.Append(nil, room.ID, n.Dates, values)))
+	if err != nil || tag.RowsAffected() == 0 || slices.ContainsFunc(special, func(s master.Special) bool {
+		return s.Room == room.ID && s.Dates == coming && s.String() == values.String()
+	}) {
+		return moving.Known, err
+	}
+	var tooFew bool
+	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM nights WHERE room_id = $1 AND night >= $2 AND night < $3 AND booked + held > $4)`,
+		room.ID, coming.From, coming.To, n.Units).Scan(&tooFew)
+	if err != nil || tooFew {
+		return 0, cmp.Or[error](err, master.BadField("units", "is fewer than are booked on those nights"))
+	}
+	_, err = e.EditNights(ctx, room.ID, master.NightsEdit{NightValues: values, Dates: n.Dates})
+	return moving.Added, err
+}

@@ -1,0 +1,118 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/internal/auth"
+	"nightbook/internal/moving"
+	"nightbook/master"
+)
+
+// Export writes all of an account's data, as it stood at one moment, as a zip archive.
+func (a *App) Export(ctx context.Context, who auth.Token, account master.AccountID, w io.Writer) error {
+	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+		return err
+	}
+	return pgx.BeginTxFunc(ctx, a.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+		return moving.Export(ctx, tx, a.feeds, account, w)
+	})
+}
+
+// GuestRetention is how long after check-out a guest's details are kept.
+func (a *App) GuestRetention() time.Duration { return a.retention }
+
+// SetLeaving begins an account's leaving, or calls it off. Everything goes on
+// working until [App.Leave].
+func (a *App) SetLeaving(ctx context.Context, who auth.Token, account master.AccountID, leaving bool) error {
+	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+		return err
+	}
+	_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) {
+		return struct{}{}, master.SetLeaving(ctx, tx, account, leaving, false)
+	})
+	return err
+}
+
+// Checklist lists what an account's host would have to block on each site.
+func (a *App) Checklist(ctx context.Context, who auth.Token, account master.AccountID) (moving.Checklist, error) {
+	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+		return nil, err
+	}
+	return checklist(ctx, a.db(ctx), account)
+}
+
+func checklist(ctx context.Context, q master.Querier, account master.AccountID) (all moving.Checklist, err error) {
+	now, nowErr := master.Now(ctx, q)
+	properties, err := master.Properties(ctx, q, master.Scope{Account: account}, master.Page[master.Property]{})
+	if err := cmp.Or(nowErr, err); err != nil {
+		return nil, err
+	}
+	for _, p := range properties {
+		part, err := moving.ReadChecklist(ctx, q, p, p.Today(now))
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, part...)
+	}
+	return all, nil
+}
+
+// Leave completes an account's leaving, if its checklist still has the fingerprint
+// that the host saw. Its connections go and its nights close in one commit, so a
+// feed is whole until it is not found.
+func (a *App) Leave(ctx context.Context, who auth.Token, account master.AccountID, fingerprint string) error {
+	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+		return err
+	}
+	farewells, err := write(ctx, a, func(tx pgx.Tx) (farewells []func(context.Context), err error) {
+		editors, err := lockAccount(ctx, tx, who, account)
+		if err != nil {
+			return nil, err
+		}
+		if list, err := checklist(ctx, tx, account); err != nil || list.Fingerprint() != fingerprint {
+			return nil, cmp.Or[error](err, master.Refuse(master.Conflict, "the nights to block have changed since you looked; go through the list again"))
+		}
+		for _, e := range editors {
+			connections, err := connectionsOf(ctx, tx, e.Property().ID)
+			for i := 0; i < len(connections) && err == nil; i++ {
+				if connections[i].Kind == channex.Kind {
+					farewells = append(farewells, a.channex.Farewell(ctx, connections[i]))
+				}
+				err = channels.Delete(ctx, tx, e, connections[i], master.KeepStays)
+			}
+			if err == nil {
+				err = e.Retire(ctx)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return farewells, nil
+	})
+	for _, farewell := range farewells {
+		if err == nil {
+			farewell(ctx)
+		}
+	}
+	return err
+}
+
+// lockAccount marks an account as left, which keeps new properties out, and locks those that it has.
+func lockAccount(ctx context.Context, tx pgx.Tx, who auth.Token, account master.AccountID) ([]*master.Editor, error) {
+	if err := master.SetLeaving(ctx, tx, account, true, true); err != nil {
+		return nil, err
+	}
+	properties, err := master.Properties(ctx, tx, master.Scope{Account: account}, master.Page[master.Property]{})
+	editors := make([]*master.Editor, len(properties))
+	for i := 0; i < len(properties) && err == nil; i++ {
+		editors[i], err = master.Lock(ctx, tx, properties[i].ID, who.Actor())
+	}
+	return editors, err
+}

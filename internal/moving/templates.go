@@ -1,0 +1,22 @@
+package moving
+
+import (
+	"io"
+
+	"nightbook/internal/spreadsheet"
+)
+
+// Templates are sheets to fill in, by file name. Each has examples, on rows that an import passes over.
+var Templates = map[string][][]string{
+	roomsFile: {
+		{"Property", "Town", "Room", "Price", "Sleeps", "Units", "Airbnb link", "Booking.com link", "Agoda link", "MakeMyTrip link"},
+		{"# Example: Deodar House", "Manali", "Attic", "4200", "2", "1", "https://…", "https://…", "", ""},
+	},
+	bookingsFile: {
+		{"Property", "Room", "Check-in", "Check-out", "Guest", "Phone", "Guests", "Site", "Reference", "Total", "Note"},
+		{"# Example: Deodar House", "Attic", "14 Mar 2027", "16 Mar 2027", "Meera Nair", "98000 00000", "2", "Direct", "", "8400", ""},
+	},
+}
+
+// WriteTemplate writes one of the [Templates].
+func WriteTemplate(w io.Writer, name string) error { return spreadsheet.Write(w, Templates[name]) }

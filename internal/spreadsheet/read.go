@@ -1,0 +1,118 @@
+// Package spreadsheet reads CSV as people save it, and writes CSV that is safe to open.
+package spreadsheet
+
+import (
+	"bytes"
+	"encoding/csv"
+	"errors"
+	"io"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/charmap"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+	"golang.org/x/text/unicode/norm"
+
+	"nightbook/master"
+)
+
+// headingWithin is how many rows of titles may stand above the headings.
+const headingWithin = 20
+
+// Row is a row that is not blank.
+type Row struct {
+	Number int // As a spreadsheet shows it.
+	Cells  []string
+}
+
+// ErrWorkbook refuses a spreadsheet program's own format.
+var ErrWorkbook = master.Refuse(master.Invalid, "this is a workbook, not a CSV file; open it and save each sheet as “CSV UTF-8”")
+
+var separatorLine = regexp.MustCompile(`(?i)^"?sep=.*\n`)
+
+// Read returns the headings and the rows below them. The headings are the row
+// that has the most cells that known accepts, which also settles the separator.
+// If there is no such row they have no cells.
+func Read(data []byte, known func(heading string) bool) (headings Row, rows []Row, err error) {
+	text, err := decode(data)
+	if err != nil {
+		return Row{}, nil, err
+	}
+	text = separatorLine.ReplaceAllString(strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n").Replace(text), "")
+	var separator rune
+	var best, at int
+	for _, candidate := range ",;\t|" {
+		first, _ := split(text, candidate, true, headingWithin)
+		for i, row := range first {
+			if score := len(slices.DeleteFunc(row.Cells, func(cell string) bool { return !known(cell) })); score > best {
+				separator, best, at = candidate, score, i
+			}
+		}
+	}
+	if best == 0 {
+		return Row{}, nil, nil
+	}
+	if rows, err = split(text, separator, false, -1); errors.Is(err, csv.ErrBareQuote) {
+		rows, err = split(text, separator, true, -1)
+	}
+	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
+		return Row{}, nil, master.Refuse(master.Invalid, "line %d has a quotation mark that is not closed", broken.StartLine)
+	}
+	return rows[at], rows[at+1:], err
+}
+
+func decode(data []byte) (string, error) {
+	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
+		return "", ErrWorkbook
+	}
+	unmarked := utf.UTF8.NewDecoder()
+	if !utf8.Valid(data) {
+		unmarked = charmap.Windows1252.NewDecoder()
+	}
+	text, _, err := transform.Bytes(transform.Chain(utf.BOMOverride(unmarked), norm.NFC), data)
+	if text = bytes.TrimRight(text, "\x00\x1a"); err != nil || bytes.IndexByte(text, 0) >= 0 {
+		return "", master.Refuse(master.Invalid, "this is not a CSV file; save the sheet as “CSV UTF-8”")
+	}
+	return string(text), nil
+}
+
+// split returns the first limit rows, or all if that is negative.
+func split(text string, separator rune, strayQuotes bool, limit int) (rows []Row, err error) {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, -1, strayQuotes, separator != '\t'
+	for linesInCells := 0; len(rows) != limit; {
+		cells, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return rows, err
+		}
+		line, _ := r.FieldPos(0)
+		row := Row{line - linesInCells, cells}
+		for i, cell := range cells {
+			if _, rest, _ := strings.Cut(cell, "\n"); strayQuotes && strings.Count(rest, string(separator)) >= max(2, len(cells)-1) {
+				return rows, &csv.ParseError{StartLine: line, Err: csv.ErrQuote} // The cell has swallowed the rows below.
+			}
+			linesInCells += strings.Count(cell, "\n")
+			cells[i] = clean(cell)
+		}
+		if strings.Join(cells, "") != "" {
+			rows = append(rows, row)
+		}
+	}
+	return rows, nil
+}
+
+// textFormula is how some programs keep a number's leading zeros.
+var textFormula = regexp.MustCompile(`^="([^"]*)"$`)
+
+func clean(cell string) string {
+	cell = strings.TrimFunc(strings.ReplaceAll(cell, "\u00a0", " "), func(r rune) bool {
+		return unicode.IsSpace(r) || r != '\u200c' && r != '\u200d' && unicode.Is(unicode.Cf, r) // Joiners are part of Hindi words.
+	})
+	return guarded.ReplaceAllString(textFormula.ReplaceAllString(cell, "$1"), "$1$2$3$4")
+}

@@ -1,0 +1,134 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"strings"
+
+	"nightbook/internal/app"
+	"nightbook/internal/locale"
+	"nightbook/internal/moving"
+	"nightbook/master"
+)
+
+const csvType = "text/csv; charset=utf-8"
+
+func (s *server) importRoutes(r routes) {
+	r.get("/import", s.showImport)
+	r.upload("/import", s.addUpload, s.showImport)
+	r.get("/import/templates/{name}", downloadTemplate)
+	r.get("/imports/{upload}", s.showUpload)
+	r.post("/imports/{upload}/dates", s.settleUpload, s.showUpload)
+	r.post("/imports/{upload}", s.confirmUpload, s.showUpload)
+	r.get("/imports/{upload}/links.csv", s.downloadReport("links.csv", func(_ *visit, r *moving.Report, w io.Writer) error { return r.WriteLinks(w) }))
+	r.get("/imports/{upload}/problems.csv", s.downloadReport("problems.csv", func(v *visit, r *moving.Report, w io.Writer) error {
+		return r.WriteRemarks(w, v.Printer)
+	}))
+}
+
+type importView struct {
+	Accounts           accountNames
+	Timezone, Currency string
+}
+
+func (s *server) showImport(v *visit) error {
+	accounts, accountsErr := s.accountNames(v)
+	first, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: 1})
+	if err := cmp.Or(accountsErr, err); err != nil {
+		return err
+	}
+	view := importView{accounts, moving.DefaultTimezone, moving.DefaultCurrency}
+	for _, p := range first {
+		view.Timezone, view.Currency = p.Timezone, p.Currency
+	}
+	return v.render("import", view)
+}
+
+func downloadTemplate(v *visit) error {
+	name := v.r.PathValue("name")
+	if moving.Templates[name] == nil {
+		return master.Missing("template")
+	}
+	return v.download(name, csvType, func(w io.Writer) error { return moving.WriteTemplate(w, name) })
+}
+
+func (s *server) addUpload(v *visit, files []moving.File) error {
+	opts := moving.Options{Account: idField[master.Account](v, "account"), Timezone: v.text("timezone"), Currency: strings.ToUpper(v.text("currency"))}
+	if len(files) == 0 {
+		return v.mistake("", v.T("import.no_file"))
+	} else if err := v.valid(); err != nil {
+		return err
+	}
+	id, err := s.app.AddUpload(v.ctx, v.who, files, opts)
+	if file, unreadable := errors.AsType[*moving.Unreadable](err); unreadable {
+		return v.mistake("", file.File+": "+v.Refusal(file.Reason))
+	} else if err != nil {
+		return err
+	}
+	return v.redirect("/imports/"+id.String(), "")
+}
+
+type uploadView struct {
+	app.Upload
+
+	Problems, Notes remarksView
+	Links           []moving.Link
+	Unreachable     string
+}
+
+// remarksView is the first of some remarks, in the reader's language.
+type remarksView struct {
+	Total int
+	First []remarkView
+}
+
+type remarkView struct {
+	moving.Remark
+
+	Text string
+}
+
+func viewRemarks(all []moving.Remark, l locale.Language) remarksView {
+	view := remarksView{Total: len(all)}
+	for _, r := range all[:min(len(all), pageSize)] {
+		view.First = append(view.First, remarkView{r, r.Wording[l]})
+	}
+	return view
+}
+
+func (s *server) showUpload(v *visit) error {
+	u, err := s.app.Upload(v.ctx, v.who, pathID[app.Upload](v, "upload"))
+	if err != nil {
+		return err
+	}
+	return v.render("import_report", uploadView{
+		u, viewRemarks(u.Report.Problems, v.Language), viewRemarks(u.Report.Notes, v.Language), u.Report.Links[:min(len(u.Report.Links), pageSize)], s.unreachable(),
+	})
+}
+
+func (s *server) settleUpload(v *visit) error {
+	id := pathID[app.Upload](v, "upload")
+	if err := s.app.SettleUpload(v.ctx, v.who, id, moving.DateOrder(v.text("dates"))); err != nil {
+		return err
+	}
+	return v.redirect("/imports/"+id.String(), "")
+}
+
+func (s *server) confirmUpload(v *visit) error {
+	id := pathID[app.Upload](v, "upload")
+	if err := s.app.ConfirmUpload(v.ctx, v.who, id); err != nil {
+		return err
+	}
+	return v.redirect("/imports/"+id.String(), "")
+}
+
+func (s *server) downloadReport(name string, write func(*visit, *moving.Report, io.Writer) error) handler {
+	return func(v *visit) error {
+		u, err := s.app.Upload(v.ctx, v.who, pathID[app.Upload](v, "upload"))
+		if err != nil {
+			return err
+		}
+		return v.download(name, csvType, func(w io.Writer) error { return write(v, &u.Report, w) })
+	}
+}

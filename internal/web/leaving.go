@@ -1,0 +1,108 @@
+package web
+
+import (
+	"io"
+	"time"
+
+	"nightbook/internal/app"
+	"nightbook/internal/auth"
+	"nightbook/internal/moving"
+	"nightbook/master"
+)
+
+func (s *server) leavingRoutes(r routes) {
+	r.get("/export", toOwnAccount("/data"))
+	r.get("/leave", toOwnAccount("/leave"))
+	r.get("/accounts/{account}/data", s.showExport)
+	r.get("/accounts/{account}/export.zip", s.downloadExport)
+	r.get("/accounts/{account}/leave", s.showLeaving)
+	r.get("/accounts/{account}/to-block.csv", s.downloadChecklist)
+	r.post("/accounts/{account}/leave", s.setLeaving, s.showLeaving)
+	r.post("/accounts/{account}/left", s.leave, s.showLeaving)
+}
+
+// toOwnAccount sends an operator to choose one.
+func toOwnAccount(page string) handler {
+	return func(v *visit) error {
+		if v.who.Role != auth.Host {
+			return v.redirect("/accounts", "")
+		}
+		return v.redirect("/accounts/"+v.who.Account.String()+page, "")
+	}
+}
+
+func (s *server) managedAccount(v *visit) (master.Account, error) {
+	if !app.MayManage(v.who) {
+		return master.Account{}, errNotAManager
+	}
+	return s.app.Account(v.ctx, v.who, pathID[master.Account](v, "account"))
+}
+
+func (s *server) showExport(v *visit) error {
+	account, err := s.managedAccount(v)
+	if err != nil {
+		return err
+	}
+	return v.render("export", account)
+}
+
+func (s *server) downloadExport(v *visit) error {
+	return v.download("nightbook-"+v.Today().String()+".zip", "application/zip", func(w io.Writer) error {
+		return s.app.Export(v.ctx, v.who, pathID[master.Account](v, "account"), w)
+	})
+}
+
+type leavingView struct {
+	master.Account
+
+	Listings    moving.Checklist // The first of them.
+	Total       int
+	Fingerprint string
+	Retention   time.Duration
+}
+
+func (s *server) showLeaving(v *visit) error {
+	account, err := s.managedAccount(v)
+	if err != nil {
+		return err
+	}
+	view := leavingView{Account: account, Retention: s.app.GuestRetention()}
+	if account.Leaving != nil && account.Left == nil {
+		list, err := s.app.Checklist(v.ctx, v.who, account.ID)
+		if err != nil {
+			return err
+		}
+		view.Listings, view.Total, view.Fingerprint = list[:min(len(list), pageSize)], len(list), list.Fingerprint()
+		v.typed.Del("blocked") // The list may have changed under the tick.
+	}
+	return v.render("leave", view)
+}
+
+func (s *server) downloadChecklist(v *visit) error {
+	list, err := s.app.Checklist(v.ctx, v.who, pathID[master.Account](v, "account"))
+	if err != nil {
+		return err
+	}
+	return v.download("to-block.csv", csvType, list.Write)
+}
+
+func (s *server) setLeaving(v *visit) error {
+	if err := s.app.SetLeaving(v.ctx, v.who, pathID[master.Account](v, "account"), v.checked("leaving")); err != nil {
+		return err
+	}
+	if v.checked("leaving") {
+		return v.redirect(v.r.URL.Path, "")
+	}
+	return v.redirect("/properties", v.T("leave.stayed"))
+}
+
+func (s *server) leave(v *visit) error {
+	id := pathID[master.Account](v, "account")
+	if !v.checked("blocked") {
+		return v.mistake("blocked", v.T("leave.tick_first"))
+	}
+	if err := s.app.Leave(v.ctx, v.who, id, v.text("list")); err != nil {
+		return err
+	}
+	return v.redirect("/accounts/"+id.String()+"/leave", "")
+}

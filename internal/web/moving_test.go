@@ -1,0 +1,95 @@
+package web_test
+
+import (
+	"bytes"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+	"nightbook/internal/web/webtest"
+)
+
+// upload sends files to the import page, and returns where that leads and what it says.
+func upload(t *testing.T, b *webtest.Browser, files ...string) (path, page string) {
+	t.Helper()
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	for _, file := range files {
+		part, _ := form.CreateFormFile("rooms", "<b>sheet.csv")
+		_, _ = io.WriteString(part, file)
+	}
+	_ = form.Close()
+	res, err := b.Client.Post("http://"+b.URL.Host+"/import", form.FormDataContentType(), &body)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer res.Body.Close()
+	text, _ := io.ReadAll(res.Body)
+	return res.Request.URL.Path, string(text)
+}
+
+func TestAHostImportsAfterADryRun(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	b := webtest.SignIn(t, d, auth.Host, property).Open("/properties").Follow("Import from a spreadsheet")
+	if _, page := upload(t, b, "PK\x03\x04"); !strings.Contains(page, "&lt;b&gt;sheet.csv: This is a workbook") {
+		t.Error(page)
+	}
+	path, _ := upload(t, b, "Room;Check-in;Nights;Guest\nAttic;03/04/2027;2;Meera\nAttic;04/04/2027;1;Ravi",
+		"Property,Room,Price,Airbnb link\nPine,Attic,\"₹4,200\","+apitest.NewSite(t, "airbnb").URL)
+	b.Open(path).Want("Which date is 03/04/2027").Press("Check the files", "dates", "day-first").
+		Want("Nothing has been added yet", "1 problem", "row 3 · Check-in", "Attic has another guest")
+	d.Get("/v1/properties").Items(1)
+	webtest.SignIn(t, d, auth.Operator).Open(path).WantStatus(404)
+	webtest.SignIn(t, d, auth.Support).Open("/import").WantStatus(403)
+
+	b.Press("Import the rest").Want("Import finished", "Pine · Attic · Airbnb").Post(path, nil).Want("Bookings and blocks 1 added")
+	if got, want := b.Find("input[readonly]").AttrOr("value", ""), d.Get("/v1/connections").Items(1)[0].Str("feed_url"); got != want {
+		t.Errorf("the link to paste is %q, want %q", got, want)
+	}
+	d.Get("/v1/stays").Items(1)[0].Is("check_in", "2027-04-03")
+}
+
+func TestFeedsServeUntilAHostConfirmsLeaving(t *testing.T) {
+	d := apitest.Start(t)
+	host := d.Host()
+	property := host.Property()
+	room, neighbour := host.Room(property), d.Room(d.Property())
+	airbnb, booking := host.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111")), host.Connect(room, "booking")
+	link := d.Get(booking.Path).Str("feed_url")
+	b := webtest.SignIn(t, d, auth.Host, property).Open("/properties").Follow("Download your data").Want("zip file").
+		Open("/leave").Press("Show what to block").Press("Stay with nightbook").Want("You are staying").
+		Follow("Leave nightbook").Press("Show what to block").Want("There is nothing to block here", "Airbnb 2 nights")
+	webtest.SignIn(t, d, auth.Host, d.Get("/v1/rooms/"+neighbour).Str("property")).Open(b.URL.Path).WantStatus(404)
+
+	host.Book(room, 8, 9)
+	booking.WantFeed(3, 5, 8, 9)
+	b.Press("Leave nightbook now", "blocked", "true").Want("have changed since you looked", "Direct").WantField("blocked", "").
+		Press("Leave nightbook now").Want("Block them first")
+	host.Create("/v1/holds", apitest.Dates(20, 21, apitest.Body{"room": room}))
+	b.Press("Leave nightbook now", "blocked", "true").Want("is on hold")
+	d.Wait(time.Hour)
+	booking.WantFeed(3, 5, 8, 9)
+	b.Press("Leave nightbook now", "blocked", "true").Want("You have left nightbook", "No booking is cancelled")
+
+	if res, err := http.Get(link); err != nil || res.StatusCode != http.StatusNotFound {
+		t.Error(res, err)
+	}
+	hits := airbnb.Hits()
+	d.Wait(48 * time.Hour)
+	d.RunJobs()
+	if d.PollDue() != 0 || airbnb.Hits() != hits {
+		t.Error("a site is still polled")
+	}
+	host.Get("/v1/stays?state=confirmed").Items(2)
+	host.Do("POST /v1/bookings", apitest.Dates(730, 731, apitest.Body{"room": room})).Want(409)
+	host.Do("POST /v1/connections", apitest.Body{"kind": "ical", "room": room, "site": "agoda"}).Want(409)
+	host.Do("POST /v1/properties", apitest.Body{"name": "New", "timezone": "Asia/Kolkata", "currency": "INR"}).Want(409)
+	d.WantFree(room, 10, "000")
+	d.WantFree(neighbour, 10, "111")
+}

@@ -1,0 +1,59 @@
+package web
+
+import (
+	"errors"
+	"io"
+	"net/http"
+
+	"nightbook/internal/app"
+	"nightbook/internal/moving"
+)
+
+// maxUpload bounds a form with its files.
+const maxUpload = 16 << 20
+
+// upload is [routes.post] for a form that sends files, which only managers may.
+func (r routes) upload(path string, act func(*visit, []moving.File) error, show handler) {
+	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
+		if !app.MayManage(v.who) {
+			return errNotAManager
+		}
+		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxUpload)
+		files, err := v.readParts()
+		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
+		} else if err != nil {
+			err = v.mistake("", v.T("import.cut_short"))
+		} else {
+			err = act(v, files)
+		}
+		return v.orAgain(err, show)
+	}))
+}
+
+// readParts keeps the files in memory, so that guests' details never lie in a temporary folder.
+func (v *visit) readParts() (files []moving.File, err error) {
+	const maxParts = 20
+	parts, err := v.r.MultipartReader()
+	if err != nil {
+		return nil, err
+	}
+	for range maxParts {
+		part, err := parts.NextPart()
+		if err == io.EOF { //nolint:errorlint // A wrapped one is a form cut short.
+			return files, nil
+		} else if err != nil {
+			return nil, err
+		}
+		data, err := io.ReadAll(part)
+		if err != nil {
+			return nil, err
+		}
+		if part.FileName() == "" {
+			v.typed.Add(part.FormName(), string(data))
+		} else {
+			files = append(files, moving.File{Name: part.FileName(), Data: data})
+		}
+	}
+	return nil, &http.MaxBytesError{Limit: maxUpload}
+}
