@@ -69,6 +69,7 @@ func TestServeFromAnEmptyFolderToARestart(t *testing.T) {
 	operator.WantFree(room, soon, "001")
 	link := operator.Get(airbnb.Path).Str("feed_url")
 	backup := operate(t, dir, operator, room, soon)
+	moveInAndOut(t, dir, operator.Base)
 	manageUsers(t, dir, operator.Base, stop)
 	restore(t, dir, backup)
 

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/unicode/norm"
+
 	"nightbook/ical"
 )
 
@@ -66,7 +68,7 @@ func fold(text string) string {
 			return unicode.ToLower(r)
 		}
 		return -1
-	}, aside.ReplaceAllString(text, ""))
+	}, aside.ReplaceAllString(norm.NFKC.String(text), ""))
 }
 
 func among(words, text string) bool { return slices.Contains(strings.Fields(words), fold(text)) }

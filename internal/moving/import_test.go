@@ -89,7 +89,7 @@ Asha,=Deodar,Cottage,9000,"Attic, Garden",
 Asha,=Deodar,Attic,4200,,`+site.URL+`
 Asha,=Deodar,Garden,3000,,not a link
 Bhim,Pine,Loft,2000,,`, "account,property,room,first night,last night,price,closed\nAsha,=Deodar,Attic,@5,@6,5000,yes")
-	problems := []string{"3 check in: Cottage has another guest on 2", "7 room: =Deodar has no room", "4 airbnb: Has a space"}
+	problems := []string{"3 check in: Cottage has another guest on 2", "7 room: =Deodar has no room", "4 airbnb: That has a space"}
 
 	dry := run(t, d, auth.Admin, true, true, files)
 	want(t, dry, "[{properties {2 0 0}} {rooms {4 0 0}} {links {1 0 0}} {bookings {3 0 2}} {nights {1 0 0}}]", problems...)

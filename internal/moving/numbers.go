@@ -7,19 +7,20 @@ import (
 	"unicode"
 
 	"github.com/bojanz/currency"
+	"golang.org/x/text/unicode/norm"
 
 	"nightbook/internal/locale"
 	"nightbook/master"
 )
 
 var (
-	digits, isLetter = locale.Digits, unicode.IsLetter
-
 	noFraction   = regexp.MustCompile(`[.,]0{1,2}$`)
 	signedAmount = regexp.MustCompile(`^(\D*?)(-?\d(?:[\d.,'’]*\d)?)(\D*)$`)
 	decimalComma = regexp.MustCompile(`^(\d+|\d{1,3}(\.\d{3})+),\d{1,2}$`)
 	dotThousands = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
 )
+
+func digits(cell string) string { return locale.Digits(norm.NFKC.String(cell)) }
 
 // Amount is money as a cell has it. It means nothing until the currency is known.
 type Amount struct{ field, cell string }

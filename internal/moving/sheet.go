@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"nightbook/ical"
 	"nightbook/internal/spreadsheet"
@@ -62,9 +63,9 @@ func openSheet(f File, sites *ical.Sites) (*sheet, error) {
 		if site, ok := siteColumn(sites, heading); ok && field == "" && s.kind == ofRooms {
 			field, s.sites = siteField(site), append(s.sites, site)
 		}
-		if first, twice := s.fields[field]; twice {
+		if first, twice := s.fields[field]; twice && field != "note" {
 			return s, master.Refuse(master.Invalid, "the columns %q and %q mean the same; remove or rename one", s.headings[first], heading)
-		} else if field != "" {
+		} else if field != "" && !twice {
 			s.fields[field] = i
 		} else if heading != "" {
 			s.unread = append(s.unread, heading)
@@ -101,8 +102,8 @@ func (s *sheet) all() iter.Seq[*row] {
 		for _, line := range s.rows {
 			r := &row{Place: Place{s, line.Number}, cells: line.Cells}
 			first := cmp.Or(line.Cells...)
-			alone := first == strings.Join(line.Cells, "") || first == line.Cells[0] && strings.HasPrefix(first, "# ")
-			if slices.Equal(line.Cells, s.headings) || among("total totals grandtotal subtotal कुल", first) || alone && first[0] == '#' {
+			comment := strings.HasPrefix(first, example) || first[0] == '#' && first == strings.Join(line.Cells, "")
+			if slices.Equal(line.Cells, s.headings) || among("total totals grandtotal subtotal कुल", first) || comment {
 				continue
 			}
 			if len(line.Cells) > len(s.headings) && cmp.Or(line.Cells[len(s.headings):]...) != "" {
@@ -142,7 +143,7 @@ func (r *row) value(field string) string {
 
 func (r *row) name(field string) string {
 	name := r.cell(field)
-	if strings.Contains(name, "??") && !strings.ContainsFunc(name, isLetter) || strings.ContainsRune(name, '\ufffd') {
+	if strings.Contains(name, "??") && !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsRune(name, '\ufffd') {
 		r.fault(master.BadField(field, "%q lost its letters when the file was saved; save the sheet as “CSV UTF-8”", name))
 	} else if err := master.CheckLine(field, name); err != nil {
 		r.fault(err)

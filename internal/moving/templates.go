@@ -6,15 +6,18 @@ import (
 	"nightbook/internal/spreadsheet"
 )
 
-// Templates are sheets to fill in, by file name. Each has examples, on rows that an import passes over.
+// example begins a row that an import passes over.
+const example = "# Example: "
+
+// Templates are sheets to fill in, by file name.
 var Templates = map[string][][]string{
 	roomsFile: {
 		{"Property", "Town", "Room", "Price", "Sleeps", "Units", "Airbnb link", "Booking.com link", "Agoda link", "MakeMyTrip link"},
-		{"# Example: Deodar House", "Manali", "Attic", "4200", "2", "1", "https://…", "https://…", "", ""},
+		{example + "Deodar House", "Manali", "Attic", "4200", "2", "1", "https://…", "https://…", "", ""},
 	},
 	bookingsFile: {
 		{"Property", "Room", "Check-in", "Check-out", "Guest", "Phone", "Guests", "Site", "Reference", "Total", "Note"},
-		{"# Example: Deodar House", "Attic", "14 Mar 2027", "16 Mar 2027", "Meera Nair", "98000 00000", "2", "Direct", "", "8400", ""},
+		{example + "Deodar House", "Attic", "14 Mar 2027", "16 Mar 2027", "Meera Nair", "98000 00000", "2", "Direct", "", "8400", ""},
 	},
 }
 

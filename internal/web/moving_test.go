@@ -71,7 +71,7 @@ func TestFeedsServeUntilAHostConfirmsLeaving(t *testing.T) {
 	booking.WantFeed(3, 5, 8, 9)
 	b.Press("Leave nightbook now", "blocked", "true").Want("have changed since you looked", "Direct").WantField("blocked", "").
 		Press("Leave nightbook now").Want("Block them first")
-	host.Create("/v1/holds", apitest.Dates(20, 21, apitest.Body{"room": room}))
+	host.Create("/v1/rooms/"+room+"/holds", apitest.Dates(20, 21))
 	b.Press("Leave nightbook now", "blocked", "true").Want("is on hold")
 	d.Wait(time.Hour)
 	booking.WantFeed(3, 5, 8, 9)
