@@ -63,9 +63,9 @@ func New(a *app.App, opts Options) http.Handler {
 	s.festivalRoutes(r)
 	s.taskRoutes(r)
 	s.exposureRoutes(r)
-	r.land()
 	s.importRoutes(r)
 	s.leavingRoutes(r)
+	r.land()
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.
