@@ -115,8 +115,9 @@ func (s *Service) compose(ctx context.Context, last edition, today night.Night, 
 		if ed.nights, err = closedFor(ctx, s.Pool, view, c.ID, st.memory); err != nil {
 			return last, err
 		}
-		if !ed.nights.Equal(st.given) {
-			ed.stamp = view.Now
+		// Another fetch may have given them since last was read, and a handover counts from that.
+		if ed.stamp = view.Now; st.givenAt != nil && ed.nights.Equal(st.given) {
+			ed.stamp = *st.givenAt
 		}
 		if who == onlooker {
 			return ed, nil

@@ -52,13 +52,14 @@ type state struct {
 	endIsLastNight bool
 	meaning        []byte
 	given          night.Set
+	givenAt        *time.Time // When given last changed; nil before the first fetch.
 }
 
-const selectState = `SELECT memory::text, revision, ignore_blocks, end_is_last_night, meaning, given::text FROM feeds WHERE connection_id = $1`
+const selectState = `SELECT memory::text, revision, ignore_blocks, end_is_last_night, meaning, given::text, given_at FROM feeds WHERE connection_id = $1`
 
 func scanState(row pgx.Row) (state, error) {
 	var s state
-	if err := row.Scan(&s.stored, &s.revision, &s.ignoreBlocks, &s.endIsLastNight, &s.meaning, &s.given); err != nil {
+	if err := row.Scan(&s.stored, &s.revision, &s.ignoreBlocks, &s.endIsLastNight, &s.meaning, &s.given, &s.givenAt); err != nil {
 		return s, orMissing(err)
 	}
 	return s, json.Unmarshal(s.stored, &s.memory)
