@@ -2,6 +2,7 @@ package channels
 
 import (
 	"context"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,6 +12,9 @@ import (
 // AlertHandoverStuck says that allotted nights are on sale nowhere, because this
 // connection has not been seen to stop selling them.
 const AlertHandoverStuck master.AlertKind = "handover_stuck"
+
+// stuckReminder is how long a dismissed [AlertHandoverStuck] stays closed.
+const stuckReminder = 6 * time.Hour
 
 // Follow returns the handovers of some of a property's allotments.
 func (w Witnesses) Follow(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
@@ -81,9 +85,10 @@ func (w Witnesses) Advance(ctx context.Context, tx pgx.Tx, e *master.Editor) err
 	return alertStuck(ctx, tx, property, handovers)
 }
 
-// alertStuck keeps one alert open for each site that holds up a handover.
+// alertStuck keeps one alert open for each site that holds up a handover. One that
+// has been closed returns with a newer allotment, or as a reminder.
 func alertStuck(ctx context.Context, tx pgx.Tx, property master.PropertyID, handovers []Handover) error {
-	stuck := map[string]master.Alert{}
+	stuck, newest := map[string]master.Alert{}, map[string]time.Time{}
 	for _, h := range handovers {
 		for _, holdup := range h.Holdups {
 			if site := holdup.Connection.Site; holdup.Stuck {
@@ -91,6 +96,7 @@ func alertStuck(ctx context.Context, tx pgx.Tx, property master.PropertyID, hand
 					Property: property, Kind: AlertHandoverStuck, Seller: master.Seller{Site: site}, Subject: site,
 					Nights: stuck[site].Nights.Union(holdup.Nights),
 				}
+				newest[site] = h.Created // They come oldest first.
 			}
 		}
 	}
@@ -105,8 +111,12 @@ func alertStuck(ctx context.Context, tx pgx.Tx, property master.PropertyID, hand
 			}
 		}
 	}
-	for _, alert := range stuck {
-		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
+	for site, alert := range stuck {
+		quiet, err := master.ClosedLately(ctx, tx, alert, newest[site], stuckReminder)
+		if err == nil && !quiet {
+			err = master.RaiseAlert(ctx, tx, alert)
+		}
+		if err != nil {
 			return err
 		}
 	}

@@ -27,22 +27,23 @@ type PushWitness struct {
 
 // Holdups implements [Witness].
 func (w PushWitness) Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error) {
-	var acked, told bool
+	var acked, told, refusing bool
 	var owed night.Set // Nights that the partner refused, or that are to be sent again.
 	var ackedAt, behindSince time.Time
 	err := q.QueryRow(ctx, `
-		SELECT coalesce(k.acked >= $4, false), k.acked IS NOT NULL AND p.paused = '', coalesce(r.nights, '{}')::text,
+		SELECT coalesce(k.acked >= $4, false), k.acked IS NOT NULL AND p.paused = '', coalesce(r.refusing, false), coalesce(r.nights, '{}')::text,
 			coalesce((SELECT at FROM handover_acks WHERE allotment_id = $3 AND connection_id = $1), nightbook_now()),
 			coalesce(least(k.waiting_since, r.since), nightbook_now())
 		FROM pushers p LEFT JOIN cursors k ON k.connection_id = p.connection_id AND k.stream = $2,
-		LATERAL (SELECT range_agg(CASE WHEN room_id IS NULL THEN $5 ELSE nights * $5 END) AS nights, min(created_at) AS since
+		LATERAL (SELECT range_agg(CASE WHEN room_id IS NULL THEN $5 ELSE nights * $5 END) AS nights, min(created_at) AS since,
+				bool_or(refusal <> '') AS refusing
 			FROM redos WHERE connection_id = $1 AND stream = $2 AND (room_id IS NULL OR nights && $5::datemultirange)) r
-		WHERE p.connection_id = $1`, c.ID, Counts, a.ID, a.Version, a.Pending).Scan(&acked, &told, &owed, &ackedAt, &behindSince)
+		WHERE p.connection_id = $1`, c.ID, Counts, a.ID, a.Version, a.Pending).Scan(&acked, &told, &refusing, &owed, &ackedAt, &behindSince)
 	if err != nil {
 		return nil, orMissing(err)
 	}
 	if !acked || !owed.Empty() {
-		refused := acked && now.Sub(a.Created) > pushPatience // A refusal is renewed at each retry.
+		refused := refusing && now.Sub(a.Created) > pushPatience // A refusal is renewed at each retry.
 		return []Holdup{{Connection: c, Step: AwaitAck, Nights: a.Pending, Stuck: !told || refused || now.Sub(behindSince) > pushPatience}}, nil
 	}
 	drained, due := now, ackedAt.Add(w.Settle)

@@ -59,6 +59,15 @@ func ClearAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 	return err
 }
 
+// ClosedLately reports whether a property's alert of that kind and subject has
+// been cleared or dismissed within age, and after since.
+func ClosedLately(ctx context.Context, q Querier, a Alert, since time.Time, age time.Duration) (closed bool, err error) {
+	err = q.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM alerts WHERE (property_id, kind, subject) = ($1, $2, $3)
+			AND closed_at > greatest($4, nightbook_now() - $5::interval))`, a.Property, a.Kind, a.Subject, since, age).Scan(&closed)
+	return closed, err
+}
+
 // NarrowAlert gives a seller's open alert of that kind and subject fewer nights.
 // One that has been dismissed stays closed.
 func NarrowAlert(ctx context.Context, tx pgx.Tx, a Alert) error {

@@ -87,6 +87,15 @@ func (e *Editor) HandOver(ctx context.Context, a Allotment, nights night.Set, fo
 	return e.reallot(ctx, line)
 }
 
+// Recall undoes [Editor.HandOver] on some nights, because another seller may be selling them.
+func (e *Editor) Recall(ctx context.Context, a Allotment, nights night.Set) error {
+	if nights = nights.Intersect(a.Nights).Minus(a.Waiting); nights.Empty() {
+		return nil
+	}
+	e.queue(`UPDATE allotments SET waiting = waiting + $3 WHERE property_id = $1 AND id = $2`, e.property.ID, a.ID, nights)
+	return e.reallot(ctx, Line{Action: "allotment.recalled", Room: a.Room, Nights: nights, Detail: "from " + a.Seller.Site})
+}
+
 func (e *Editor) allotments(ctx context.Context, condition string, args ...any) ([]Allotment, error) {
 	var found []Allotment
 	e.queue(selectAllotments+condition+` ORDER BY a.id`, append([]any{e.property.ID}, args...)...).Query(into(&found, scanAllotment))

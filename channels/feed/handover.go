@@ -22,7 +22,12 @@ const (
 // Holdups implements [channels.Witness]. A site has stopped selling a night once
 // every fetch for the length of the echo grace has had it closed, and a poll that
 // began after that has read its whole feed. With no link to poll, the grace is all.
+// A personal calendar sells nothing, and holds nothing up.
 func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Connection, a master.AllotmentState, now time.Time) ([]channels.Holdup, error) {
+	profile, _ := s.Sites.Get(c.Site)
+	if profile.Personal {
+		return nil, nil
+	}
 	var last Fetch
 	var fetched, read time.Time
 	err := q.QueryRow(ctx, `
@@ -32,7 +37,6 @@ func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Conn
 	if err != nil {
 		return nil, orMissing(err)
 	}
-	profile, _ := s.Sites.Get(c.Site)
 	every := cmp.Or(profile.ReadsEvery, slowestFetch)
 	unfetched := channels.Holdup{
 		Connection: c, Step: channels.AwaitFetch, Nights: a.Pending.Minus(last.Nights), Due: fetched.Add(every),

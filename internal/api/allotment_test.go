@@ -196,7 +196,8 @@ func TestAWalkInOrARescueOverridesAnAllotment(t *testing.T) {
 	seller.Do("POST /v1/bookings", walkIn).Want(http.StatusForbidden)
 	d.Create("/v1/bookings", walkIn).Has("warnings.0", "Airbnb")
 	d.Do("POST /v1/bookings", walkIn).Want(409).Is("allotted", "")
-	site.WantFeed(10, 11)
+	d.OK("PATCH /v1/bookings/"+d.Book(room, 15, 16), body{"room": spare, "override_allotment": true}).Has("warnings.0", "Airbnb")
+	site.WantFeed(10, 11, 15, 16)
 
 	d.Book(room, 12, 14)
 	d.Connect(room, "airbnb").Sell(reserved(12, 14, "HM1"))
@@ -204,7 +205,7 @@ func TestAWalkInOrARescueOverridesAnAllotment(t *testing.T) {
 	d.Get(rescue + "/options").Items(1)[0].Is("room", spare).Is("ask_host", true).Is("allotted", true)
 	d.Do("POST "+rescue+"/offers", body{"room": spare}).Want(409).Is("allotted", true)
 	d.Create(rescue+"/offers", body{"room": spare, "host_agreed": true})
-	site.WantFeed(10, 11, 12, 14)
+	site.WantFeed(10, 11, 12, 14, 15, 16)
 }
 
 func TestBadAllotmentsAreRefused(t *testing.T) {

@@ -169,6 +169,12 @@ func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.Allot
 	return a.Allotment(ctx, who, id)
 }
 
+// recallFor closes allotted nights again until a connection that has just gained rooms
+// has stopped selling them.
+func (a *App) recallFor(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.SellerID) error {
+	return a.witnesses().Recall(ctx, tx, e, id, night.SetOf(e.Property().Open))
+}
+
 // chaseHandovers moves a property's handovers on. It locks the calendar only to open nights.
 func (a *App) chaseHandovers(ctx context.Context, property master.PropertyID) error {
 	ctx = context.WithValue(ctx, keyedKey{}, nil) // Its transactions must not share a request's locks.

@@ -66,7 +66,10 @@ func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.SellerID
 				}
 			}
 		}
-		return a.channex.Map(ctx, tx, e, hub, catalogue, m)
+		if err := a.channex.Map(ctx, tx, e, hub, catalogue, m); err != nil {
+			return err
+		}
+		return a.recallFor(ctx, tx, e, hub.ID)
 	})
 }
 

@@ -35,6 +35,9 @@ func (a *App) connectRoom(ctx context.Context, who auth.Token, c channels.Connec
 			return Connection{}, err
 		}
 		c, err := connect(ctx, tx, e, c, s.Feed)
+		if err == nil {
+			err = a.recallFor(ctx, tx, e, c.ID)
+		}
 		if err != nil {
 			return Connection{}, err
 		}

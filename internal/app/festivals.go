@@ -117,7 +117,7 @@ func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property
 		}
 		r.Outlets = append(r.Outlets, festival.Outlet{Seller: master.Seller{Site: master.Direct}})
 		for _, route := range routes.Reaching(room.ID) {
-			if route.Slow {
+			if profile, _ := a.Sites().Get(route.Site); route.Slow && !profile.Personal {
 				r.Slow = append(r.Slow, route.ID)
 			}
 		}

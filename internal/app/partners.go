@@ -22,6 +22,9 @@ func (a *App) connectPusher(ctx context.Context, who auth.Token, property master
 		if err == nil && rules != nil {
 			err = channels.SetRules(ctx, tx, e, c, *rules)
 		}
+		if err == nil {
+			err = a.recallFor(ctx, tx, e, c.ID)
+		}
 		if err != nil {
 			return Connection{}, err
 		}

@@ -69,16 +69,16 @@ func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
 
 // UpdateStay applies change to the stay as it stands under the lock, all or nothing.
 func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, change func(*StayEdit)) (Claimed, error) {
-	var unchecked []string
+	var claimed Claimed
 	seen, err := a.stay(ctx, who, maySell, id)
 	// New dates for a site's own stay are no sale of ours, and cannot be refused.
 	if to := edited(seen, change); err == nil && (to.Room != seen.Room || seen.Seller.IsZero() && !night.SetOf(seen.Dates).Covers(to.Dates)) {
-		unchecked, err = a.lookBeforeSelling(ctx, seen.Property, to.Room)
+		claimed.Unchecked, err = a.lookBeforeSelling(ctx, seen.Property, to.Room)
 	}
 	if err != nil {
 		return Claimed{}, err
 	}
-	stay, err := a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+	claimed.Stay, err = a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err
@@ -104,13 +104,16 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 			}
 		}
 		if to.Room != stay.Room || to.Dates != stay.Dates {
-			if _, err := e.Move(ctx, id, to.Move); err != nil {
+			if stay, err = e.Move(ctx, id, to.Move); err == nil && to.OverrideAllotment {
+				claimed.Overridden, err = e.Overridden(ctx, stay)
+			}
+			if err != nil {
 				return stay, err
 			}
 		}
 		return e.Describe(ctx, id, to.Guest, to.Note)
 	})
-	return Claimed{Stay: stay, Unchecked: unchecked}, err
+	return claimed, err
 }
 
 // Rule gives a verdict on a stay from a feed, or on some of its nights.

@@ -145,11 +145,22 @@ func TestRoomsDoNotMoveFromUnderAHostsOwnAllotment(t *testing.T) {
 	h.add("cottage", body{"contains": []string{h.rooms["upper"], h.rooms["lower"]}})
 	h.Book(h.rooms["upper"], 20, 23)
 	h.Create(h.path+"/festivals", body{"from": apitest.Day(1), "to": apitest.Day(4)})
-	h.OK("POST /v1/allotments/"+h.Get(h.path+"/allotments").Items(1)[0].ID()+"/force", nil)
+	h.OK("POST /v1/allotments/"+h.Get(h.path + "/allotments").Items(1)[0].ID()+"/force", nil)
 	h.OK("PUT /v1/rooms/"+h.rooms["cottage"]+"/allotments", body{"from": apitest.Day(1), "to": apitest.Day(2), "connection": "direct"})
 	h.sites["upper/airbnb"].Sell(apitest.Reserved(30, 44, "HM1"))
 	h.RunJobs()
 	h.Wait(7 * time.Hour)
 	h.RunJobs()
 	h.want(h.Get(h.path+"/allotments").List("items"), "site", "upper:direct@02 cottage:direct@02 upper:airbnb@03")
+}
+
+func TestASiteConnectedLaterHasAUnitKeptBackToo(t *testing.T) {
+	h := newHouse(t)
+	h.add("standard", body{"units": 5}, "airbnb")
+	h.Create(h.path+"/festivals", body{"from": apitest.Day(9), "to": apitest.Day(12)})
+	h.Connect(h.rooms["standard"], "booking")
+	h.RunJobs()
+	h.Wait(time.Hour)
+	h.RunJobs()
+	h.want(h.Get(h.path+"/allotments").List("items"), "last_units", "standard:2@10")
 }
