@@ -72,7 +72,8 @@ func (a *App) planFestival(ctx context.Context, q master.Querier, p master.Prope
 			return plan, err
 		}
 		for _, holdup := range h.Holdups {
-			if holdup.Stuck && !slices.ContainsFunc(plan.Silent, func(c channels.Connection) bool { return c.ID == holdup.Connection.ID }) {
+			stuck := holdup.Stuck || holdup.Connection.Health.Failures > 0 // It must be read once it has fetched.
+			if stuck && !slices.ContainsFunc(plan.Silent, func(c channels.Connection) bool { return c.ID == holdup.Connection.ID }) {
 				plan.Silent = append(plan.Silent, holdup.Connection)
 			}
 		}

@@ -76,8 +76,13 @@ func TestRoomsAreSpreadInProportionToSales(t *testing.T) {
 	h.want(plan.List("lots"), "site", "a:booking@10 b:booking@11 c:booking@10 d:booking@10")
 	h.want(plan.List("omitted"), "reason", "b:allotted@10 private:no_slow_site@10")
 
+	unreadable := h.sites["a/airbnb"]
+	unreadable.Answer(404, "")
+	h.OK("POST "+unreadable.Path+"/sync", nil).Is("ok", false)
+	h.plan(body{"leave_out": []string{"airbnb"}}).Is("silent.0", strings.TrimPrefix(unreadable.Path, "/v1/connections/")).Is("silent.1", "")
+
 	h.Wait(7 * time.Hour)
-	if len(h.plan(body{}).List("silent")) == 0 {
+	if len(h.plan(body{}).List("silent")) < 2 {
 		t.Error("no site has ever fetched, and the plan does not say so")
 	}
 }
