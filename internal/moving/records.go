@@ -17,7 +17,7 @@ const ofAccount = ` x JOIN properties p ON p.id = x.property_id AND p.account_id
 const inRoom = ofAccount + `LEFT JOIN rooms r ON r.id = x.room_id `
 
 // records are the files of an export that are only for reading. None has a secret.
-var records = map[string]string{
+var records = map[string]string{ //nolint:gosec // Queries, one of which lists tokens by name.
 	"account.csv": `SELECT name, created_at FROM accounts WHERE id = $1`,
 	"people.csv":  `SELECT name, email, language, created_at FROM people WHERE account_id = $1 ORDER BY id`,
 	"tokens.csv":  `SELECT name, created_at FROM tokens WHERE account_id = $1 ORDER BY id`,

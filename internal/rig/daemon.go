@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	adminToken = "the-rigs-operator" //nolint:gosec // It guards throwaway data on loopback.
+	adminToken = "the-rigs-operator" // It guards throwaway data on loopback.
 	// nowhere stands for the addresses that nothing should reach.
 	nowhere = "http://127.0.0.1:1"
 )
