@@ -3,6 +3,7 @@ package feed
 import (
 	"bytes"
 	"crypto/sha256"
+	"encoding/binary"
 	"encoding/hex"
 	"log/slog"
 	"net/http"
@@ -46,7 +47,7 @@ func (s *Service) Handler(log *slog.Logger) http.Handler {
 			http.Error(w, "The calendar cannot be read just now. Try again shortly.", http.StatusServiceUnavailable)
 		default:
 			w.Header().Set("Content-Type", "text/calendar; charset=utf-8")
-			w.Header().Set("ETag", `W/"`+ed.digest(ed.nights.String())+`"`)
+			w.Header().Set("ETag", ed.etag())
 			r.Header.Del("Range") // Part of a feed would open nights.
 			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(ed.render()))
 		}
@@ -65,18 +66,32 @@ func readerOf(r *http.Request) reader {
 }
 
 func (ed edition) render() []byte {
-	calendar := ical.Calendar{Name: "nightbook", Stamp: ed.stamp}
-	for _, run := range ed.nights.Runs() {
+	runs := ed.nights.Runs()
+	calendar := ical.Calendar{Name: "nightbook", Stamp: ed.stamp, Events: make([]ical.Event, len(runs))}
+	for i, run := range runs {
 		// Named by its end, which stays put as the run's first nights pass.
-		calendar.Events = append(calendar.Events, ical.Event{UID: ed.digest(run.To.String()) + "@nightbook", Nights: run, Summary: "Not available"})
+		calendar.Events[i] = ical.Event{UID: ed.digest(run.To) + "@nightbook", Nights: run, Summary: "Not available"}
 	}
 	if len(calendar.Events) == 0 {
-		calendar.Events = []ical.Event{{UID: ed.digest("placeholder") + "@nightbook", Nights: placeholder, Summary: "No nights are closed"}}
+		calendar.Events = []ical.Event{{UID: ed.digest(placeholder.To) + "@nightbook", Nights: placeholder, Summary: "No nights are closed"}}
 	}
 	return ical.Write(calendar)
 }
 
-func (ed edition) digest(text string) string {
-	sum := sha256.Sum256(append(ed.connection[:], text...))
+func (ed edition) etag() string {
+	runs := ed.nights.Runs()
+	bounds := make([]night.Night, 0, 2*len(runs))
+	for _, run := range runs {
+		bounds = append(bounds, run.From, run.To)
+	}
+	return `W/"` + ed.digest(bounds...) + `"`
+}
+
+func (ed edition) digest(nights ...night.Night) string {
+	text := append(make([]byte, 0, 64), ed.connection[:]...)
+	for _, n := range nights {
+		text = binary.AppendVarint(text, int64(n))
+	}
+	sum := sha256.Sum256(text)
 	return hex.EncodeToString(sum[:16])
 }

@@ -67,7 +67,7 @@ func closedFor(ctx context.Context, q master.Querier, view *master.View, id mast
 		return view.ClosedFor(id, nil), nil
 	}
 	omit := map[master.SellerID]night.Set{id: night.SetOf(window(view.Today()))}
-	rows, err := q.Query(ctx, `SELECT connection_id, memory::text FROM feeds WHERE connection_id = ANY($1) AND connection_id <> $2`,
+	rows, err := q.Query(ctx, `SELECT connection_id, memory::text FROM feeds WHERE connection_id = ANY((SELECT $1::uuid[])::uuid[]) AND connection_id <> $2`,
 		slices.Collect(maps.Keys(closers)), id)
 	if err != nil {
 		return night.Set{}, err

@@ -66,7 +66,8 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 	}
 	if current {
 		if who != onlooker && fetchIsStale {
-			_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE connection_id = $1`, ed.connection, now)
+			// The time may lag anyway, so this alone does not wait for the disk.
+			_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE connection_id = $1 RETURNING set_config('synchronous_commit', 'off', true)`, ed.connection, now)
 		}
 		return ed, err
 	}

@@ -38,14 +38,15 @@ type connection struct{ ID, Room, Site string }
 // path is where our feed is served. The connection's id stands in for a secret.
 func (c connection) path() string { return feed.PathPrefix + c.ID + ".ics" }
 
-// open returns an installation of that many villages, loading it unless dir has it already.
-func open(ctx context.Context, o options, program, dir string, villages int) (*installation, error) {
+// open returns an installation that is some copies of houses with those many rooms.
+// It is loaded unless dir has it already.
+func open(ctx context.Context, o options, program, dir string, houses []int, copies int) (*installation, error) {
 	r, err := rig.Open(ctx, program, dir)
 	if err != nil {
 		return nil, err
 	}
 	in := &installation{Rig: r, options: o}
-	if err := in.load(ctx, villages); err != nil {
+	if err := in.load(ctx, houses, copies); err != nil {
 		return nil, errors.Join(err, in.close())
 	}
 	return in, nil
@@ -58,7 +59,7 @@ func (in *installation) close() error {
 	return in.Close()
 }
 
-func (in *installation) load(ctx context.Context, villages int) error {
+func (in *installation) load(ctx context.Context, houses []int, copies int) error {
 	var zone string
 	var origin night.Night
 	err := in.Pool.QueryRow(ctx, `SELECT timezone, (SELECT min(check_in) FROM stays WHERE property_id = p.id) FROM properties p ORDER BY id LIMIT 1`).
@@ -74,10 +75,10 @@ func (in *installation) load(ctx context.Context, villages int) error {
 	}
 	in.sites = startSites(origin, in.SiteDelay)
 	if fresh {
-		if err := in.found(ctx); err != nil {
+		if err := in.found(ctx, houses); err != nil {
 			return err
 		}
-		if err := multiply(ctx, in.Pool, villages); err != nil {
+		if err := multiply(ctx, in.Pool, copies); err != nil {
 			return err
 		}
 	}
@@ -90,9 +91,9 @@ func (in *installation) load(ctx context.Context, villages int) error {
 	return in.Harden(ctx)
 }
 
-// found makes the first village through the API, and lets it live some hours, so that
-// it is in the state that a real one would be in.
-func (in *installation) found(ctx context.Context) error {
+// found makes the first houses through the API, and lets them live some hours, so that
+// they are in the state that real ones would be in.
+func (in *installation) found(ctx context.Context, houses []int) error {
 	const steps, step = 3, 2 * time.Hour
 	if err := in.Skip(ctx, -steps*step); err != nil {
 		return err
@@ -102,7 +103,7 @@ func (in *installation) found(ctx context.Context) error {
 		return err
 	}
 	defer d.End(syscall.SIGTERM)
-	if err := in.addVillages(ctx, d, 1); err != nil {
+	if err := in.addHouses(ctx, d, houses); err != nil {
 		return err
 	}
 	if in.feeds, err = in.link(ctx, `true`); err != nil {
@@ -132,12 +133,8 @@ func (in *installation) exchange(ctx context.Context, d *rig.Daemon) error {
 		}))
 }
 
-// addVillages makes properties whose connections have no link yet.
-func (in *installation) addVillages(ctx context.Context, d *rig.Daemon, n int) error {
-	var houses []int
-	for range n {
-		houses = append(houses, village...)
-	}
+// addHouses makes properties with those many rooms, whose connections have no link yet.
+func (in *installation) addHouses(ctx context.Context, d *rig.Daemon, houses []int) error {
 	return each(houses, func(rooms int) error {
 		house, err := d.AddHouse(ctx, in.zone, rooms, 1)
 		for _, room := range house.Rooms {

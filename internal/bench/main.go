@@ -58,7 +58,7 @@ func (o options) run(ctx context.Context) (err error) {
 	first := map[string]pace{}
 	for _, size := range o.Sizes {
 		began := time.Now()
-		in, err := open(ctx, o, program, filepath.Join(dir, fmt.Sprint("size-", size)), max(1, int(size*referenceVillages)))
+		in, err := open(ctx, o, program, filepath.Join(dir, fmt.Sprint("size-", size)), village, max(1, int(size*referenceVillages)))
 		if err != nil {
 			return err
 		}
@@ -99,8 +99,9 @@ func (in *installation) report(ctx context.Context, size float64, loading time.D
 			}
 		}
 	}
-	megabytes := in.peakMemory / 1e6
-	result{work: "The daemon's peak memory in all these", target: "under 200 MB", figure: fmt.Sprint(megabytes, " MB"), met: megabytes < 200}.print()
+	if megabytes := in.peakMemory / 1e6; megabytes > 0 {
+		result{work: "The daemon's peak memory in all these", target: "under 200 MB", figure: fmt.Sprint(megabytes, " MB"), met: megabytes < 200}.print()
+	}
 	return nil
 }
 

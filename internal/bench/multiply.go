@@ -25,8 +25,8 @@ const copyStatements = `
 	WHERE table_schema = 'public' AND table_type = 'BASE TABLE' AND is_identity = 'NO'
 	GROUP BY table_name HAVING bool_or(column_name = 'property_id') OR table_name IN ('accounts', 'properties')`
 
-// multiply copies the one village until there are that many, which is far quicker than importing each.
-func multiply(ctx context.Context, pool *pgxpool.Pool, villages int) error {
+// multiply copies the installation until there are that many of it, which is far quicker than importing each.
+func multiply(ctx context.Context, pool *pgxpool.Pool, copies int) error {
 	rows, _ := pool.Query(ctx, copyStatements)
 	statements, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil {
@@ -35,7 +35,7 @@ func multiply(ctx context.Context, pool *pgxpool.Pool, villages int) error {
 	return each(statements, func(statement string) error {
 		batch := &pgx.Batch{}
 		batch.Queue(`SELECT set_config('session_replication_role', 'replica', true)`) // No foreign key is checked, so any order will do.
-		batch.Queue(statement, villages-1)
+		batch.Queue(statement, copies-1)
 		if err := pool.SendBatch(ctx, batch).Close(); err != nil {
 			return fmt.Errorf("%w, in: %s", err, statement)
 		}

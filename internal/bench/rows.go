@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -161,11 +162,11 @@ func (in *installation) measureChange(ctx context.Context) (results []result, er
 }
 
 func (in *installation) measureImport(ctx context.Context) (results []result, err error) {
-	villages := min(15, 1+len(in.feeds)/500)
+	const villages = 8
 	// Without a budget, the other feeds' ordinary polls would grow with the size. This keeps them as they are at the reference's.
 	every := defaultPoll * time.Duration(max(1, len(in.feeds)/15_200))
 	err = in.serve(ctx, every, []string{"--host-rate=0", "--api-rate=0"}, func(d *rig.Daemon) error {
-		if err := in.addVillages(ctx, d, villages); err != nil {
+		if err := in.addHouses(ctx, d, slices.Repeat(village, villages)); err != nil {
 			return err
 		}
 		p, err := in.meter(d, func() (int, error) {

@@ -15,16 +15,16 @@ import (
 )
 
 const (
-	soakStep   = 6  // Days.
+	soakStep   = 10 // Days.
 	soakReport = 60 // Days.
 )
 
 // soakTables are those that would grow for ever. The last is kept on purpose.
 var soakTables = []string{"nights", "history", "polls", "fetches", "idempotency_keys", "alerts", "stays"}
 
-// soak moves one village's clock on, some days at a time, with trade at each step.
+// soak moves one house's clock on, some days at a time, with trade at each step.
 func (o options) soak(ctx context.Context, program, dir string) (err error) {
-	in, err := open(ctx, o, program, dir, 1)
+	in, err := open(ctx, o, program, dir, []int{2}, 1)
 	if err != nil {
 		return err
 	}
@@ -91,6 +91,6 @@ func (in *installation) printSizes(ctx context.Context, day int) error {
 	err := in.Pool.QueryRow(ctx, `
 		SELECT sum(pg_total_relation_size(relid)) FILTER (WHERE relname <> 'stays') / 1e6, sum(pg_total_relation_size(relid)) / 1e6
 		FROM pg_stat_user_tables`).Scan(&rest, &all)
-	fmt.Printf(" %.1f | %.1f |\n", rest, all)
+	fmt.Printf(" %.2f | %.2f |\n", rest, all)
 	return err
 }

@@ -210,13 +210,14 @@ func (s *Set) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("night: cannot scan %T as a set; cast the column to text", src)
 	}
-	dates := strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune("{[,)}", r) })
+	dates := strings.FieldsFunc(text, func(r rune) bool { return r == '{' || r == '[' || r == ',' || r == ')' || r == '}' })
 	ranges := make([]Range, len(dates)/2)
 	for i := range ranges {
-		if err := ranges[i].From.UnmarshalText([]byte(dates[2*i])); err != nil {
+		var err error
+		if ranges[i].From, err = Parse(dates[2*i]); err != nil {
 			return err
 		}
-		if err := ranges[i].To.UnmarshalText([]byte(dates[2*i+1])); err != nil {
+		if ranges[i].To, err = Parse(dates[2*i+1]); err != nil {
 			return err
 		}
 	}
