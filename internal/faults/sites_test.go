@@ -74,9 +74,9 @@ func TestGzipBombsUnderAMemoryCap(t *testing.T) {
 	gigabyte := bytes.Repeat(member.Bytes(), 64)
 
 	w := newWorld(t, 1)
-	w.start(0, 300<<20)
+	w.start(0, 256<<20)
 	w.open()
-	const feeds = 30
+	const feeds = 60
 	var waiting atomic.Int32
 	together := make(chan struct{})
 	bomber := w.troublemaker(feeds, func(out http.ResponseWriter, r *http.Request) {
