@@ -9,9 +9,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
-	"syscall"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -44,17 +42,14 @@ type row struct {
 	sim.Outcome
 }
 
-func run() (err error) {
+func run() error {
 	if min(*rooms, *shortlist, *workers) < 1 {
 		return errors.New("-rooms, -shortlist and -workers must be at least 1")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	cluster, err := scratch.Start(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, cluster.Stop()) }()
+	return scratch.With(playAll)
+}
+
+func playAll(ctx context.Context, cluster *scratch.Cluster) error {
 	var rows []*row
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(*workers)

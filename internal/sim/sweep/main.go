@@ -8,10 +8,8 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/signal"
 	"runtime/debug"
 	"slices"
-	"syscall"
 	"time"
 
 	"nightbook/internal/postgres/scratch"
@@ -35,7 +33,7 @@ func main() {
 	}
 }
 
-func run() (err error) {
+func run() error {
 	scenarios := slices.DeleteFunc(sim.Scenarios(), func(s sim.Scenario) bool { return *only != "" && s.Name != *only })
 	switch {
 	case len(scenarios) == 0:
@@ -43,17 +41,12 @@ func run() (err error) {
 	case *seeds < 1 || *workers < 1:
 		return errors.New("-seeds and -workers must be at least 1")
 	}
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	defer stop()
-	cluster, err := scratch.Start(ctx)
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, cluster.Stop()) }()
-	if *trace {
-		return tell(ctx, cluster, scenarios[0])
-	}
-	return sweep(ctx, cluster, scenarios)
+	return scratch.With(func(ctx context.Context, cluster *scratch.Cluster) error {
+		if *trace {
+			return tell(ctx, cluster, scenarios[0])
+		}
+		return sweep(ctx, cluster, scenarios)
+	})
 }
 
 func tell(ctx context.Context, cluster *scratch.Cluster, s sim.Scenario) error {
