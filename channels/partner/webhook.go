@@ -7,14 +7,11 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
-
-	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"nightbook/channels"
 	"nightbook/internal/outbound"
+	"nightbook/internal/webhook"
 	"nightbook/master"
 )
 
@@ -70,16 +67,9 @@ func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int6
 		return reply{}, err
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", e.connection, e.repeat, body))
-	id, now := fmt.Sprintf("msg_%x", sum[:16]), time.Now()
-	signatures := make([]string, len(e.secrets))
-	for i, secret := range e.secrets {
-		signer, err := webhooks.NewWebhook(secret)
-		if err != nil {
-			return reply{}, err
-		}
-		if signatures[i], err = signer.Sign(id, now, body); err != nil {
-			return reply{}, err
-		}
+	header, err := webhook.Header(fmt.Sprintf("msg_%x", sum[:16]), body, e.secrets...)
+	if err != nil {
+		return reply{}, err
 	}
 	ctx, cancel := context.WithTimeout(ctx, channels.PushTimeout)
 	defer cancel()
@@ -87,10 +77,7 @@ func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int6
 	if err != nil {
 		return reply{}, &channels.Failure{Reason: "the callback is not a valid address", Pause: true}
 	}
-	req.Header.Set("Content-Type", "application/json")
-	req.Header.Set(webhooks.HeaderWebhookID, id)
-	req.Header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	req.Header.Set(webhooks.HeaderWebhookSignature, strings.Join(signatures, " "))
+	req.Header = header
 	resp, err := e.client.Do(req)
 	if err != nil {
 		return reply{}, &channels.Failure{Reason: outbound.Explain(err)}
@@ -100,7 +87,7 @@ func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int6
 	r.body, _ = outbound.ReadBody(resp, limit) // The status alone says whether it was delivered.
 	if r.status/100 != 2 {
 		return r, &channels.Failure{
-			Reason: explainStatus(r.status), RetryAfter: outbound.RetryAfter(resp.Header, now), Pause: r.status == http.StatusGone,
+			Reason: explainStatus(r.status), RetryAfter: outbound.RetryAfter(resp.Header, time.Now()), Pause: r.status == http.StatusGone,
 		}
 	}
 	return r, nil

@@ -2,8 +2,6 @@ package notify
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/base64"
 	"errors"
 	"net/mail"
 	"net/url"
@@ -13,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/locale"
+	"nightbook/internal/webhook"
 	"nightbook/master"
 )
 
@@ -105,9 +104,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 		}
 		target = spec.Address
 	case Webhook:
-		key := make([]byte, 32)
-		rand.Read(key)
-		credential = "whsec_" + base64.StdEncoding.EncodeToString(key)
+		credential = webhook.NewSecret()
 	}
 	if err := takeTurn(ctx, tx, spec.Account.String()); err != nil {
 		return Destination{}, err

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/netip"
 	"net/textproto"
 	"net/url"
 	"strconv"
@@ -76,7 +75,7 @@ func mailClient(ctx context.Context, serverURL string) (*mail.Client, error) {
 	port, startTLS, auth := 587, mail.TLSMandatory, mail.SMTPAuthAutoDiscover
 	if server.Scheme == "smtps" {
 		dialer, port, startTLS, auth = &tls.Dialer{}, 465, mail.NoTLS, mail.SMTPAuthPlain
-	} else if isLoopback(server.Hostname()) {
+	} else if outbound.IsLoopback(server.Hostname()) {
 		startTLS, auth = mail.NoTLS, mail.SMTPAuthPlainNoEnc
 	}
 	if server.Port() != "" {
@@ -99,11 +98,6 @@ func mailClient(ctx context.Context, serverURL string) (*mail.Client, error) {
 		options = append(options, mail.WithSMTPAuth(auth), mail.WithUsername(server.User.Username()), mail.WithPassword(password))
 	}
 	return mail.NewClient(server.Hostname(), options...)
-}
-
-func isLoopback(host string) bool {
-	addr, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && addr.IsLoopback()
 }
 
 // explainMail copies nothing from err, since hosts read it and the server is the operator's.

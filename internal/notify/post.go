@@ -7,13 +7,11 @@ import (
 	"fmt"
 	"mime"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
-	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
-
 	"nightbook/internal/outbound"
+	"nightbook/internal/webhook"
 )
 
 // maxNtfyBytes keeps a message below the size at which ntfy makes it an attachment.
@@ -37,8 +35,6 @@ func (s *Service) sendNtfy(ctx context.Context, d delivery, topic, token string)
 	return s.post(ctx, topic, header, []byte(text))
 }
 
-// sendWebhook follows Standard Webhooks: every attempt has the same id, and is
-// signed with the time at which it is made.
 func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret string) *failure {
 	unsigned := &failure{reason: "the message could not be signed"}
 	body, err := json.Marshal(struct {
@@ -49,20 +45,10 @@ func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret strin
 	if err != nil {
 		return unsigned
 	}
-	signer, err := webhooks.NewWebhook(secret)
+	header, err := webhook.Header("msg_"+d.ID.String(), body, secret)
 	if err != nil {
 		return unsigned
 	}
-	id, now := "msg_"+d.ID.String(), time.Now()
-	signature, err := signer.Sign(id, now, body)
-	if err != nil {
-		return unsigned
-	}
-	header := http.Header{}
-	header.Set("Content-Type", "application/json")
-	header.Set(webhooks.HeaderWebhookID, id)
-	header.Set(webhooks.HeaderWebhookTimestamp, strconv.FormatInt(now.Unix(), 10))
-	header.Set(webhooks.HeaderWebhookSignature, signature)
 	return s.post(ctx, url, header, body)
 }
 

@@ -49,9 +49,9 @@ type failure struct {
 	retryAfter time.Duration
 }
 
-// Deliver sends what is due, each destination's messages in order. While a slow
+// deliver sends what is due, each destination's messages in order. While a slow
 // send lasts it goes on taking up new messages for the others.
-func (s *Service) Deliver(ctx context.Context) error {
+func (s *Service) deliver(ctx context.Context) error {
 	type result struct {
 		kind Kind
 		err  error
