@@ -184,10 +184,3 @@ func (s *Server) listBookings(c *call) reply {
 	}
 	return s.list(c, rows, "desc", "inserted_at", "property_id", "arrival_date", "departure_date")
 }
-
-func (s *Server) getBooking(c *call) reply {
-	if r := s.latest()[c.id]; r != nil {
-		return ok(object{"data": r.renderBooking()})
-	}
-	return notFound()
-}

@@ -108,7 +108,6 @@ func (s *Server) violate(c *call, format string, args ...any) {
 
 var routes = map[string]func(*Server, *call) reply{
 	"GET /properties":                  (*Server).listProperties,
-	"GET /properties/{id}":             (*Server).getProperty,
 	"GET /room_types":                  (*Server).listRoomTypes,
 	"GET /rate_plans":                  (*Server).listRatePlans,
 	"GET /availability":                (*Server).getAvailability,
@@ -120,8 +119,6 @@ var routes = map[string]func(*Server, *call) reply{
 	"GET /booking_revisions/{id}":      (*Server).getRevision,
 	"POST /booking_revisions/{id}/ack": (*Server).acknowledge,
 	"GET /bookings":                    (*Server).listBookings,
-	"GET /bookings/{id}":               (*Server).getBooking,
-	"GET /webhooks":                    (*Server).listWebhooks,
 	"POST /webhooks":                   (*Server).addWebhook,
 	"DELETE /webhooks/{id}":            (*Server).deleteWebhook,
 }

@@ -69,14 +69,6 @@ func (s *Server) addWebhook(c *call) reply {
 	return reply{status: http.StatusCreated, body: object{"data": h.render()}}
 }
 
-func (s *Server) listWebhooks(c *call) reply {
-	var rows []row
-	for _, h := range s.webhooks {
-		rows = append(rows, row{map[string]string{"id": h.ID, "property_id": h.Property}, h.render})
-	}
-	return s.list(c, rows, "asc", "id", "property_id")
-}
-
 func (s *Server) deleteWebhook(c *call) reply {
 	i := slices.IndexFunc(s.webhooks, func(h Webhook) bool { return h.ID == c.id })
 	if i < 0 {

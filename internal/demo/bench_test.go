@@ -8,7 +8,6 @@ import (
 
 	"nightbook/internal/auth"
 	"nightbook/internal/demo"
-	"nightbook/internal/demo/demotest"
 	"nightbook/internal/demo/pretend"
 	"nightbook/internal/postgres/pgtest"
 	"nightbook/master/night"
@@ -18,8 +17,8 @@ import (
 // the real clock, and cancels it. It reports the longest that either took to reach
 // the master calendar and all the other sites.
 func BenchmarkSale(b *testing.B) {
-	d, ctx := demotest.Start(b, pgtest.New(b)), b.Context()
-	demotest.Work(b, d)
+	d, ctx := start(b, pgtest.New(b)), b.Context()
+	work(b, d)
 	room := d.Sites.Listings()[0].Room
 	listings := func() []pretend.Listing {
 		return slices.DeleteFunc(d.Sites.Listings(), func(l pretend.Listing) bool { return l.Room != room })

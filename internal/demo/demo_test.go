@@ -12,7 +12,6 @@ import (
 	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/demo"
-	"nightbook/internal/demo/demotest"
 	"nightbook/internal/demo/pretend"
 	"nightbook/internal/postgres/pgtest"
 	"nightbook/internal/web/webtest"
@@ -41,7 +40,7 @@ func TestAVisit(t *testing.T) {
 	db := pgtest.New(t)
 	// Just after midnight in India, so that the story's last hours fall on the day before.
 	db.SetNow(t, apitest.Today.Start(time.UTC).Add(-5*time.Hour-28*time.Minute))
-	d := demotest.Start(t, db)
+	d := start(t, db)
 	for _, step := range []struct {
 		name string
 		run  func(visit)

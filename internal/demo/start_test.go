@@ -1,5 +1,4 @@
-// Package demotest runs the demo for a test, on a database from pgtest.
-package demotest
+package demo_test
 
 import (
 	"log/slog"
@@ -11,10 +10,10 @@ import (
 	"nightbook/internal/settings"
 )
 
-// Start fills the database and serves it on a free port until the test ends.
+// start fills the database and serves it on a free port until the test ends.
 // Dates count from the database's clock, which may be stopped. Nothing is polled
-// or fetched unless the test does so, or calls [Work].
-func Start(t testing.TB, db *pgtest.DB, adjust ...func(*settings.Settings)) *demo.Demo {
+// or fetched unless the test does so, or calls work.
+func start(t testing.TB, db *pgtest.DB, adjust ...func(*settings.Settings)) *demo.Demo {
 	t.Helper()
 	listener, err := demo.Listen(t.Context(), "127.0.0.1:0")
 	if err != nil {
@@ -35,9 +34,9 @@ func Start(t testing.TB, db *pgtest.DB, adjust ...func(*settings.Settings)) *dem
 	return d
 }
 
-// Work polls, pushes and fetches in the background until the test ends. The
+// work polls, pushes and fetches in the background until the test ends. The
 // database's clock must be running.
-func Work(t testing.TB, d *demo.Demo) {
+func work(t testing.TB, d *demo.Demo) {
 	var working sync.WaitGroup
 	working.Go(func() {
 		if err := d.Work(t.Context()); err != nil {

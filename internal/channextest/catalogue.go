@@ -159,13 +159,6 @@ func derivedID(parent string, n int) string {
 	return uuid.NewSHA1(uuid.MustParse(parent), []byte(strconv.Itoa(n))).String()
 }
 
-func (s *Server) getProperty(c *call) reply {
-	if p := s.properties[c.id]; p != nil {
-		return ok(object{"data": p.render()})
-	}
-	return notFound()
-}
-
 func (s *Server) listProperties(c *call) reply {
 	var rows []row
 	for id, p := range s.properties {
