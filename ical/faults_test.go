@@ -1,7 +1,6 @@
 package ical_test
 
 import (
-	"errors"
 	"strings"
 	"testing"
 
@@ -35,7 +34,6 @@ func TestRefusalsNameTheCause(t *testing.T) {
 			if err == nil || !strings.Contains(err.Error(), c.want) || strings.Contains(err.Error(), secret) {
 				t.Fatalf("got %v, want a refusal that says %q and quotes nothing", err, c.want)
 			}
-			same(t, "is ErrWebPage", errors.Is(err, ical.ErrWebPage), c.want == "web page")
 		})
 	}
 }

@@ -11,8 +11,8 @@ import (
 const (
 	// MaxBytes is the largest body, after decompression.
 	MaxBytes = 10 << 20
-	// MaxEntries bounds both the events in a file and the entries they expand to.
-	MaxEntries = 20_000
+	// maxEntries bounds both the events in a file and the entries they expand to.
+	maxEntries = 20_000
 )
 
 // Kind is what a site says about the nights that it has closed.

@@ -4,7 +4,7 @@ import "strings"
 
 const (
 	// maxKept bounds the properties and components held in memory.
-	maxKept = 25 * MaxEntries
+	maxKept = 25 * maxEntries
 	// maxNoteLines bounds the raw lines that are joined back on to a description.
 	maxNoteLines = 8
 )
@@ -42,7 +42,7 @@ func parse(text string, rep *report) ([]*calendar, error) {
 		last = line
 		p.take(line, number)
 		switch {
-		case p.events > MaxEntries, len(p.calendars) > MaxEntries:
+		case p.events > maxEntries, len(p.calendars) > maxEntries:
 			return nil, tooManyEntries(number)
 		case p.kept > maxKept:
 			return nil, tooManyLines(number)

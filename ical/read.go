@@ -123,4 +123,4 @@ func uncontested(cancelled, live []Entry) []Entry {
 }
 
 // full reports whether more entries have been found than a feed may hold.
-func (r *reader) full() bool { return len(r.live)+len(r.markers)+len(r.cancelled) > MaxEntries }
+func (r *reader) full() bool { return len(r.live)+len(r.markers)+len(r.cancelled) > maxEntries }

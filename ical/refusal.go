@@ -7,14 +7,11 @@ import (
 	"strings"
 )
 
-// ErrWebPage is the refusal of an HTML answer: usually a listing's address
-// pasted in place of its calendar link, or a sign-in page.
-var ErrWebPage = errors.New("the answer is a web page, not a calendar")
-
 // No refusal quotes the body, which may hold a secret link or a guest's name.
 var (
 	errEmpty       = errors.New("the answer is empty")
 	errTooLarge    = fmt.Errorf("the feed is too large: the limit is %d MB", MaxBytes>>20)
+	errWebPage     = errors.New("the answer is a web page, not a calendar")
 	errJSON        = errors.New("the answer is JSON, not a calendar; it is probably an error message from the site")
 	errXML         = errors.New("the answer is XML, not a calendar; it is probably an error message from the site")
 	errCompressed  = errors.New("the answer is a compressed file, not a calendar")
@@ -36,7 +33,7 @@ func whyNoCalendar(text string) error {
 	case strings.HasPrefix(text, "<?xml"):
 		return errXML
 	case strings.HasPrefix(text, "<"):
-		return ErrWebPage
+		return errWebPage
 	case strings.HasPrefix(text, "{"), strings.HasPrefix(text, "["):
 		return errJSON
 	case strings.HasPrefix(text, "\x1f\x8b"), strings.HasPrefix(text, "PK\x03\x04"):
@@ -50,7 +47,7 @@ func cutOff(line int) error {
 }
 
 func tooManyEntries(line int) error {
-	return fmt.Errorf("the feed has too many entries: it passes the limit of %d at line %d", MaxEntries, line)
+	return fmt.Errorf("the feed has too many entries: it passes the limit of %d at line %d", maxEntries, line)
 }
 
 func tooManyLines(line int) error {

@@ -41,7 +41,7 @@ func decode(body []byte) (string, error) {
 	case content == "":
 		return "", errEmpty
 	case isWebPage(content):
-		return "", ErrWebPage
+		return "", errWebPage
 	}
 	return text, nil
 }

@@ -177,3 +177,10 @@ func (s *Service) importBookings(ctx context.Context, l link) error {
 	}
 	return nil
 }
+
+// Restart is for a restored database. Revisions that were acknowledged after the
+// backup have left Channex's feed, so each connection must catch up, however new the backup.
+func Restart(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `UPDATE channex_connections SET drained_at = drained_at - $1::interval`, 2*maxGap)
+	return err
+}

@@ -56,9 +56,10 @@ type Task struct {
 type Filter struct {
 	master.Scope
 
-	Task       TaskID
 	Connection master.SellerID
 	State      State
+
+	id TaskID
 }
 
 // Tasks lists tasks, newest first.
@@ -70,14 +71,14 @@ func Tasks(ctx context.Context, q master.Querier, f Filter, page master.Page[Tas
 		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2) AND ($3::uuid IS NULL OR t.id = $3)
 			AND ($4::uuid IS NULL OR c.id = $4) AND ($5 = '' OR t.state = $5) AND ($6::uuid IS NULL OR t.id < $6)
 		ORDER BY t.id DESC LIMIT nullif($7, 0)`,
-		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Task, f.Connection, f.State, page.After, page.Limit)
+		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.id, f.Connection, f.State, page.After, page.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Task])
 }
 
 // GetTask returns one task.
 func GetTask(ctx context.Context, q master.Querier, id TaskID) (Task, error) {
 	if !id.IsZero() {
-		if tasks, err := Tasks(ctx, q, Filter{Task: id}, master.Page[Task]{}); err != nil {
+		if tasks, err := Tasks(ctx, q, Filter{id: id}, master.Page[Task]{}); err != nil {
 			return Task{}, err
 		} else if len(tasks) > 0 {
 			return tasks[0], nil

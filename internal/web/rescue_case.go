@@ -107,7 +107,7 @@ func (s *server) showCase(v *visit) error {
 	for _, charge := range d.Ledger {
 		c.Total, c.HostsTotal = c.Total+charge.Amount, c.HostsTotal+charge.HostShare
 	}
-	for _, cost := range rescue.Costs {
+	for _, cost := range rescue.Costs() {
 		c.Costs = append(c.Costs, choice{Value: string(cost), Label: v.T("cost." + string(cost))})
 	}
 	if err := cmp.Or(c.addOptions(v), c.addColleagues(v), c.addStory(v)); err != nil {

@@ -21,7 +21,8 @@ type Brief struct {
 	Plan     Plan    // As it stood when the case opened.
 	Parties  []Party // Earliest booking first.
 	Advice   Advice
-	Now      time.Time
+
+	now time.Time
 }
 
 // Party is one of a case's stays, with what is known of it.
@@ -79,7 +80,7 @@ func Read(ctx context.Context, q master.Querier, c master.Clash, playbooks Playb
 	if b.Property, err = master.GetProperty(ctx, q, c.Property); err != nil {
 		return b, err
 	}
-	if b.Now, err = master.Now(ctx, q); err != nil {
+	if b.now, err = master.Now(ctx, q); err != nil {
 		return b, err
 	}
 	if b.Plan, err = planFor(ctx, q, c); err != nil {
@@ -95,10 +96,10 @@ func Read(ctx context.Context, q master.Querier, c master.Clash, playbooks Playb
 			return b, err
 		}
 		p.Playbook = playbooks.of(p.Source)
-		p.PenaltyPercent = p.Playbook.percent(p.Dates.From.Start(b.Property.Zone).Sub(b.Now))
+		p.PenaltyPercent = p.Playbook.percent(p.Dates.From.Start(b.Property.Zone).Sub(b.now))
 		b.Parties = append(b.Parties, p)
 	}
-	b.Advice = advise(b.Parties, b.Plan.Mover, b.Property.Tonight(b.Now))
+	b.Advice = advise(b.Parties, b.Plan.Mover, b.Property.Tonight(b.now))
 	return b, nil
 }
 
@@ -167,8 +168,8 @@ func (b Brief) Mover(id master.StayID) (Party, error) {
 // needs returns the nights for which a party needs a bed: the rest of its stay,
 // and just the clashing part of that.
 func (b Brief) needs(p Party) (whole, clashing night.Range) {
-	left := night.SetOf(p.Dates).From(b.Property.Tonight(b.Now)).Minus(p.Walked)
-	if coming := left.From(b.Property.Today(b.Now)); !left.Minus(coming).Overlaps(b.Case.Nights) && !coming.Empty() {
+	left := night.SetOf(p.Dates).From(b.Property.Tonight(b.now)).Minus(p.Walked)
+	if coming := left.From(b.Property.Today(b.now)); !left.Minus(coming).Overlaps(b.Case.Nights) && !coming.Empty() {
 		left = coming // Last night was not in dispute.
 	}
 	return left.Bounds(), left.Intersect(b.Case.Nights).Bounds()

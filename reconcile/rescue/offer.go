@@ -42,7 +42,6 @@ type Offer struct {
 	Stay     master.StayID     // Who would move.
 	State    OfferState
 	Deadline time.Time
-	Created  time.Time
 
 	Host         master.PropertyID
 	HostAccount  master.AccountID
@@ -50,8 +49,6 @@ type Offer struct {
 	Town         string
 	Zone         *time.Location
 	Phone        string
-	Latitude     *float64
-	Longitude    *float64
 	Room         master.RoomID
 	RoomName     string
 	Hold         master.StayID // Once accepted, the new stay.
@@ -64,7 +61,8 @@ type Offer struct {
 	DecidedBy string        // The guest, or whoever answered for them.
 	Decided   *time.Time
 
-	stored OfferState // It reads as lapsed before that has been recorded.
+	latitude, longitude *float64
+	stored              OfferState // It reads as lapsed before that has been recorded.
 }
 
 // Place names the room and its property, in no one language.
@@ -72,10 +70,10 @@ func (o Offer) Place() string { return o.RoomName + ", " + o.PropertyName }
 
 // MapURL returns a link to the property on a map, or "" if its place is not known.
 func (o Offer) MapURL() string {
-	if o.Latitude == nil {
+	if o.latitude == nil {
 		return ""
 	}
-	return fmt.Sprintf("https://www.openstreetmap.org/?mlat=%.5f&mlon=%.5f", *o.Latitude, *o.Longitude)
+	return fmt.Sprintf("https://www.openstreetmap.org/?mlat=%.5f&mlon=%.5f", *o.latitude, *o.longitude)
 }
 
 // matters reports whether working the case may need to change the offer's property.
@@ -83,12 +81,13 @@ func (o Offer) matters() bool { return o.stored == Open || o.stored == Accepted 
 
 // OfferFilter selects offers. A zero field does not narrow.
 type OfferFilter struct {
-	ID      OfferID
 	Case    master.ClashID
 	Account master.AccountID // On either side.
 	Lapsed  bool             // Only those whose lapse has not been recorded.
 	// Received keeps those of the account's rooms to others' guests, until their dates are over.
 	Received bool
+
+	id OfferID
 }
 
 const holdIsGone = `o.state = 'open' AND NOT (h.state = 'held' AND h.expires_at > nightbook_now())`
@@ -97,7 +96,7 @@ const holdIsGone = `o.state = 'open' AND NOT (h.state = 'held' AND h.expires_at 
 func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Page[Offer]) ([]Offer, error) {
 	// Planned for the arguments at hand, since no one plan suits every filter.
 	rows, _ := q.Query(ctx, `
-		SELECT o.id, o.case_id, o.property_id, o.stay_id, CASE WHEN `+holdIsGone+` THEN 'lapsed' ELSE o.state END, h.expires_at, h.created_at,
+		SELECT o.id, o.case_id, o.property_id, o.stay_id, CASE WHEN `+holdIsGone+` THEN 'lapsed' ELSE o.state END, h.expires_at,
 			p.id, p.account_id, p.name, p.phone, p.latitude, p.longitude, r.id, r.name, h.id, h.check_in, h.check_out, h.guest_party,
 			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state, p.town, p.timezone
 		FROM offers o JOIN stays h ON h.id = o.hold_id JOIN rooms r ON r.id = h.room_id
@@ -105,11 +104,11 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 		WHERE ($1::uuid IS NULL OR o.id = $1) AND ($2::uuid IS NULL OR o.case_id = $2) AND ($3::uuid IS NULL OR $3 IN (p.account_id, home.account_id))
 			AND (NOT $4 OR `+holdIsGone+`) AND ($5::uuid IS NULL OR o.id > $5)
 			AND (NOT $7 OR home.account_id <> $3 AND h.check_out >= (nightbook_now() AT TIME ZONE p.timezone)::date)
-		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.ID, f.Case, f.Account, f.Lapsed, page.After, page.Limit, f.Received)
+		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.id, f.Case, f.Account, f.Lapsed, page.After, page.Limit, f.Received)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (o Offer, err error) {
 		var zone string
-		err = row.Scan(&o.ID, &o.Case, &o.Property, &o.Stay, &o.State, &o.Deadline, &o.Created, &o.Host, &o.HostAccount, &o.PropertyName, &o.Phone,
-			&o.Latitude, &o.Longitude, &o.Room, &o.RoomName, &o.Hold, &o.Dates.From, &o.Dates.To, &o.Party, &o.Total, &o.Currency, &o.Swapped,
+		err = row.Scan(&o.ID, &o.Case, &o.Property, &o.Stay, &o.State, &o.Deadline, &o.Host, &o.HostAccount, &o.PropertyName, &o.Phone,
+			&o.latitude, &o.longitude, &o.Room, &o.RoomName, &o.Hold, &o.Dates.From, &o.Dates.To, &o.Party, &o.Total, &o.Currency, &o.Swapped,
 			&o.DecidedBy, &o.Decided, &o.stored, &o.Town, &zone)
 		if err == nil {
 			o.Zone, err = master.LoadZone(zone)
@@ -120,7 +119,7 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 
 // GetOffer returns one offer, which must involve the account if that is not zero.
 func GetOffer(ctx context.Context, q master.Querier, id OfferID, account master.AccountID) (Offer, error) {
-	offers, err := Offers(ctx, q, OfferFilter{ID: id, Account: account}, master.Page[Offer]{Limit: 1})
+	offers, err := Offers(ctx, q, OfferFilter{id: id, Account: account}, master.Page[Offer]{Limit: 1})
 	if err != nil {
 		return Offer{}, err
 	}

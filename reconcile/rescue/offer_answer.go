@@ -27,7 +27,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if o.State != Open {
 		return master.Refuse(master.Conflict, "the offer is %s, and its room is no longer held", o.State)
 	}
-	if err := w.Engage(ctx); err != nil {
+	if err := w.engage(ctx); err != nil {
 		return err
 	}
 	stay, err := w.home.Stay(ctx, o.Stay)
@@ -39,7 +39,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 		return err
 	}
 	home := w.home.Property()
-	whole, clashing := Brief{Case: w.Case, Property: home, Now: w.home.Now()}.needs(party)
+	whole, clashing := Brief{Case: w.Case, Property: home, now: w.home.Now()}.needs(party)
 	switch {
 	case stay.Walked.Overlaps(night.SetOf(o.Dates)):
 		return master.Refuse(master.Conflict, "the guest has already been given another bed for those nights")

@@ -61,7 +61,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	hold, err := host.Hold(ctx, master.Claim{
 		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
 		IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed, Rescue: true,
-	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.Now))})
+	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
 	if err != nil {
 		return Offer{}, err
 	}
@@ -84,7 +84,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 
 // mover engages the case and returns the party that is to move.
 func (w *Work) mover(ctx context.Context, stay master.StayID) (Brief, Party, error) {
-	if err := w.Engage(ctx); err != nil {
+	if err := w.engage(ctx); err != nil {
 		return Brief{}, Party{}, err
 	}
 	b, err := Read(ctx, w.tx, w.Case, w.playbooks)
@@ -104,7 +104,7 @@ func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID) er
 	if err != nil {
 		return err
 	}
-	if stay.Room != room || other.inRoom(b.Property.Tonight(b.Now)) {
+	if stay.Room != room || other.inRoom(b.Property.Tonight(b.now)) {
 		return master.BadField("swap", "must move a guest of the offered room who has not arrived")
 	}
 	if to, err := w.home.Room(s.To); err != nil || other.Guest.Party > to.Sleeps*other.Units {

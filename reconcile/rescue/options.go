@@ -167,7 +167,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 		}
 	}
 	other, err := readParty(ctx, f.q, stays[0])
-	if err != nil || other.inRoom(f.Property.Tonight(f.Now)) {
+	if err != nil || other.inRoom(f.Property.Tonight(f.now)) {
 		return nil, err
 	}
 	free, err := master.Find(ctx, f.q, master.Search{

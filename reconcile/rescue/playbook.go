@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
@@ -15,11 +14,20 @@ import (
 type Playbook struct {
 	Wording // In English.
 
-	// Translations has the same in other languages, by their codes.
-	Translations map[string]Wording `toml:"in"`
 	// MayRelocate says that the site lets a host move its guest to another property.
-	MayRelocate bool      `toml:"may_relocate"`
-	Penalties   []Penalty `toml:"penalties"` // The nearest first.
+	MayRelocate bool
+
+	translations map[string]Wording // By language code.
+	penalties    []penalty          // The nearest first.
+}
+
+// playbookTable is a playbook as it is written.
+type playbookTable struct {
+	Wording
+
+	MayRelocate  bool               `toml:"may_relocate"`
+	Translations map[string]Wording `toml:"in"`
+	Penalties    []penalty          `toml:"penalties"`
 }
 
 // Wording is the part of a playbook that people read.
@@ -32,22 +40,22 @@ type Wording struct {
 
 // In returns the playbook in a language, with English for whatever has not been translated.
 func (p Playbook) In(language string) Wording {
-	w := p.Translations[language]
+	w := p.translations[language]
 	if len(w.Steps) == 0 {
 		w.Steps = p.Steps
 	}
 	return Wording{cmp.Or(w.AsOf, p.AsOf), cmp.Or(w.Source, p.Source), w.Steps, cmp.Or(w.WhoPays, p.WhoPays)}
 }
 
-// Penalty is a site's charge for a cancellation by the host.
-type Penalty struct {
+// penalty is a site's charge for a cancellation by the host.
+type penalty struct {
 	WithinHours int `toml:"within_hours"` // Of arrival; zero is any time.
 	Percent     int `toml:"percent"`
 }
 
 // percent returns the likely penalty with that long to go, if it is known.
 func (p Playbook) percent(untilArrival time.Duration) *int {
-	for _, tier := range p.Penalties {
+	for _, tier := range p.penalties {
 		if tier.WithinHours == 0 || untilArrival <= time.Duration(tier.WithinHours)*time.Hour {
 			return &tier.Percent
 		}
@@ -62,14 +70,16 @@ type Playbooks map[string]Playbook
 func ParsePlaybooks(documents ...[]byte) (Playbooks, error) {
 	all := Playbooks{}
 	for _, document := range documents {
-		var some Playbooks
+		var some map[string]playbookTable
 		err := toml.NewDecoder(bytes.NewReader(document)).DisallowUnknownFields().Decode(&some)
 		if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 			return nil, fmt.Errorf("playbooks: unknown key:\n%s", unknown.String())
 		} else if err != nil {
 			return nil, fmt.Errorf("playbooks: %w", err)
 		}
-		maps.Copy(all, some)
+		for site, t := range some {
+			all[site] = Playbook{t.Wording, t.MayRelocate, t.Translations, t.Penalties}
+		}
 	}
 	return all, nil
 }

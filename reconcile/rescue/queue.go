@@ -2,7 +2,6 @@ package rescue
 
 import (
 	"context"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -14,7 +13,6 @@ type Summary struct {
 	master.Clash
 
 	PropertyName, Town, RoomName string
-	Zone                         *time.Location
 	Sources                      []string // Of its stays, earliest first.
 	OpenOffers                   int
 	InReview                     int // How many open cases its review has.
@@ -27,7 +25,7 @@ func Summarise(ctx context.Context, q master.Querier, cases []master.Clash) ([]S
 		ids[i] = c.ID
 	}
 	rows, _ := q.Query(ctx, `
-		SELECT p.name, p.town, p.timezone, coalesce(r.name, ''),
+		SELECT p.name, p.town, coalesce(r.name, ''),
 			ARRAY(SELECT s.source FROM unnest(c.stays) WITH ORDINALITY u (id, n) JOIN stays s USING (id) ORDER BY u.n),
 			(SELECT count(*) FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.case_id = c.id AND o.state = 'open' AND NOT (`+holdIsGone+`)),
 			(SELECT count(*) FROM clashes o WHERE o.property_id = c.property_id AND o.closed_at IS NULL AND o.review_id = c.review_id)
@@ -36,10 +34,7 @@ func Summarise(ctx context.Context, q master.Querier, cases []master.Clash) ([]S
 		ORDER BY asked.n`, ids)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (s Summary, err error) {
 		s.Clash, cases = cases[0], cases[1:] // Cases are never deleted, so each has its row.
-		var zone string
-		if err = row.Scan(&s.PropertyName, &s.Town, &zone, &s.RoomName, &s.Sources, &s.OpenOffers, &s.InReview); err == nil {
-			s.Zone, err = master.LoadZone(zone)
-		}
+		err = row.Scan(&s.PropertyName, &s.Town, &s.RoomName, &s.Sources, &s.OpenOffers, &s.InReview)
 		return s, err
 	})
 }

@@ -129,9 +129,9 @@ func (w *Work) checkOwner() error {
 // Permit refuses a case that has closed, or that somebody else has.
 func (w *Work) Permit() error { return cmp.Or(w.checkOpen(), w.checkOwner()) }
 
-// Engage readies an open case for a decision. It refuses one that somebody else
+// engage readies an open case for a decision. It refuses one that somebody else
 // has, takes one that nobody has, and keeps it from closing by itself.
-func (w *Work) Engage(ctx context.Context) error {
+func (w *Work) engage(ctx context.Context) error {
 	if err := w.checkOpen(); err != nil {
 		return err
 	}

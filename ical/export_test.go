@@ -1,0 +1,3 @@
+package ical
+
+const MaxEntries = maxEntries
