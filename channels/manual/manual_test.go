@@ -112,6 +112,26 @@ func TestPassingDaysMakeNoTask(t *testing.T) {
 	d.WantTasks(site)
 }
 
+func TestTheFarTailMakesATaskOnlyForAGuest(t *testing.T) {
+	d, room, site := start(t)
+	d.OK("PATCH /v1/rooms/"+room+"/nights", body{"from": day(728), "to": day(master.HorizonDays), "closed": true})
+	d.WantTasks(site)
+	d.Book(room, 726, 728)
+	d.WantTasks(site, "close [726 728]")
+}
+
+func TestAHandoverAtTheHorizonIsAskedForAndTurnsStuck(t *testing.T) {
+	d, room, site := start(t)
+	allotment := "/v1/allotments/" + d.OK("PUT /v1/rooms/"+room+"/allotments",
+		body{"from": day(600), "to": day(master.HorizonDays), "connection": "direct"}).Items(1)[0].ID()
+	d.WantTasks(site, "close [600 730]")
+	d.Wait(6*time.Hour + time.Minute)
+	d.Get(allotment).Is("state", "stuck")
+	d.Tick(d.Task(site, "close"))
+	d.RunJobs()
+	d.Get(allotment).Is("state", "open")
+}
+
 func TestATickCountsAsGivenForTheEchoRules(t *testing.T) {
 	d := apitest.Start(t)
 	room, export := d.Room(d.Property()), apitest.NewSite(t, "booking")

@@ -104,7 +104,7 @@ func wantedOf(ctx context.Context, q master.Querier, view *master.View, id maste
 	toClose, toReopen := standing.Due.Minus(standing.Given), standing.Given.Minus(standing.Due)
 	if runs := toClose.Runs(); len(runs) > 0 {
 		if last := runs[len(runs)-1]; last.To == view.Property.Open.To && last.From >= view.Today().Add(tailFrom) {
-			toClose = toClose.Before(last.From)
+			toClose = toClose.Before(endOfNeed(view, last))
 		}
 	}
 	for _, stay := range view.Stays() {
@@ -113,6 +113,19 @@ func wantedOf(ctx context.Context, q master.Querier, view *master.View, id maste
 		}
 	}
 	return map[Action]night.Set{Close: toClose, Reopen: toReopen}, nil
+}
+
+// endOfNeed returns the night after the last of the tail that cannot be left on
+// sale, because it has a guest or a handover waits on it.
+func endOfNeed(view *master.View, tail night.Range) night.Night {
+	needed := func(r master.Reason) bool {
+		return r.Cause == master.CauseAllotted || r.Cause == master.CauseStay && r.Stay.Kind == master.Booking
+	}
+	end := tail.To
+	for end > tail.From && !slices.ContainsFunc(view.Why(end-1), needed) {
+		end--
+	}
+	return end
 }
 
 // revise returns the task that is open for those nights, in place of old. Either
