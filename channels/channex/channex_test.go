@@ -404,3 +404,37 @@ func TestRefusedNightsThatAreSentAgainAreNoLongerRefused(t *testing.T) {
 	}
 	r.Get("/v1/alerts").Items(0)
 }
+
+func TestDeletingTheConnectionTakesItsRoomsOffSale(t *testing.T) {
+	r := mapped(t, channextest.Property{})
+	r.OK("DELETE "+r.hub.Path, nil)
+	if got := r.held(0, 500); got != strings.Repeat("0", 500) {
+		t.Errorf("Channex holds %s", got)
+	}
+	r.Get("/v1/alerts").Items(0)
+
+	r.hub = r.ConnectHub(r.hub.Server, channextest.Property{}, r.property, r.room, 3)
+	r.minute()
+	r.hub.Fail(channextest.Fault{Route: counts, Status: 503})
+	r.OK("DELETE "+r.hub.Path, nil)
+	r.Get("/v1/alerts").Items(1)[0].Is("kind", "hub_left_open").Has("message", "Close the rooms in its dashboard")
+}
+
+func TestACancellationSeenFirstFreesAKeptStayWithNoCode(t *testing.T) {
+	d, fake := apitest.StartWithChannex(t)
+	r := rig{Daemon: d, property: d.Property()}
+	r.room = d.Room(r.property)
+	d.Connect(r.room, "booking", apitest.Closed(2, 3), apitest.Closed(4, 5), apitest.Closed(6, 9))
+	r.hub = d.ConnectHub(fake, channextest.Property{}, r.property, r.room, 1, "booking")
+	cancel := func(code string, from, to int) {
+		b := r.hub.Booking(code, from, to)
+		b.Status = "cancelled"
+		r.hub.Revise(b)
+	}
+	cancel("old", 2, 3) // It comes with the first import, so the kept stay may be a later guest.
+	r.minute()
+	cancel("whole", 4, 5)
+	cancel("merged", 6, 8)
+	r.minute()
+	r.WantFree(r.room, 2, "0111110")
+}

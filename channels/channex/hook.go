@@ -70,20 +70,6 @@ func (s *Service) registerHook(ctx context.Context, l link) error {
 	return err
 }
 
-// Farewell returns a function that asks Channex to stop the connection's
-// webhooks. Call that once the connection has been deleted.
-func (s *Service) Farewell(ctx context.Context, c channels.Connection) func(context.Context) {
-	l, err := s.load(ctx, s.Pool, c)
-	return func(ctx context.Context) {
-		if err == nil && l.hookID != nil && *l.hookID != "" {
-			err = l.client.call(ctx, "DELETE /webhooks/{}", nil, nil, nil, *l.hookID)
-		}
-		if err != nil {
-			s.Log.Warn("a webhook is left at Channex", "connection", c.ID, "reason", err)
-		}
-	}
-}
-
 // HookHandler takes Channex's webhooks. They are unsigned and unordered, so a
 // booking's is only a prompt to poll, and no count is ever taken from one.
 func (s *Service) HookHandler() http.Handler {

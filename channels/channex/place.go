@@ -53,6 +53,13 @@ func (s *Service) apply(ctx context.Context, c channels.Connection, rev revision
 				}
 			}
 		}
+		// A kept stay with no code can be found only by the dates of what is cancelled.
+		// The first import brings old cancellations too, whose nights may have sold again.
+		if len(was.Revisions) == 0 && l.drained != nil {
+			if err := e.Adopt(ctx, c.Seller(), rev.cancelledSales(l.setup)); err != nil {
+				return err
+			}
+		}
 		return place(ctx, tx, e, c, l.setup, next)
 	})
 }

@@ -118,3 +118,14 @@ func (r revision) sale(i int, s setup) (master.Sale, bool) {
 	}
 	return sale, ok && !sale.Dates.Empty()
 }
+
+// cancelledSales returns the cancelled rooms as the stays that they were.
+func (r revision) cancelledSales(s setup) []master.Sale {
+	var sales []master.Sale
+	for i, room := range r.Rooms {
+		if sale, ok := r.sale(i, s); ok && (r.cancelled() || room.Cancelled) {
+			sales = append(sales, sale)
+		}
+	}
+	return sales
+}

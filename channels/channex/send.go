@@ -7,11 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/bojanz/currency"
-
 	"nightbook/channels"
-	"nightbook/master"
-	"nightbook/master/night"
 )
 
 const (
@@ -22,85 +18,6 @@ const (
 	retryWarned, retryRejected = 5 * time.Minute, 24 * time.Hour
 	tasksKept                  = 20
 )
-
-// entry is one item of values. No field may be null, so absent ones are omitted.
-type entry struct {
-	Property string      `json:"property_id"`
-	RoomType string      `json:"room_type_id,omitempty"`
-	RatePlan string      `json:"rate_plan_id,omitempty"`
-	From     night.Night `json:"date_from"`
-	Last     night.Night `json:"date_to"` // Included.
-
-	Availability   *int            `json:"availability,omitempty"`
-	Rate           string          `json:"rate,omitempty"` // As a string it is in major units.
-	Rates          []occupancyRate `json:"rates,omitempty"`
-	MinStayArrival int             `json:"min_stay_arrival,omitempty"`
-	MinStayThrough int             `json:"min_stay_through,omitempty"`
-	StopSell       *bool           `json:"stop_sell,omitempty"`
-
-	run channels.Run
-}
-
-type occupancyRate struct {
-	Occupancy int          `json:"occupancy"`
-	Rate      master.Money `json:"rate"` // As an integer it is in minor units.
-}
-
-// entries turns runs into what one endpoint takes, for the mapped rooms and the
-// nights that Channex keeps.
-func (l link) entries(stream channels.Stream, s channels.Snapshot) ([]entry, error) {
-	window := l.window(s.Today, l.now)
-	var runs []channels.Run
-	for _, run := range s.Runs {
-		mapped, ok := l.room(run.Room)
-		if run.Dates = run.Dates.Intersect(window); !ok || run.Dates.Empty() {
-			continue
-		}
-		if stream == channels.Counts {
-			run.Values = channels.Values{Available: min(run.Available, mapped.Count)}
-		} else {
-			// A price cannot be zero, so such a night is closed instead.
-			run.Available, run.Closed = 0, run.Closed || run.Price == 0
-		}
-		runs = channels.AppendRun(runs, run)
-	}
-	var entries []entry
-	for _, run := range runs {
-		mapped, _ := l.room(run.Room)
-		e := entry{Property: l.remote, From: run.Dates.From, Last: run.Dates.To - 1, run: run}
-		if stream == channels.Counts {
-			e.RoomType, e.Availability = mapped.RoomType, &run.Available
-			entries = append(entries, e)
-			continue
-		}
-		for _, plan := range mapped.Plans {
-			priced, err := l.price(e, plan, s.Property.Currency)
-			if err != nil {
-				return nil, err
-			}
-			entries = append(entries, priced)
-		}
-	}
-	return entries, nil
-}
-
-func (l link) price(e entry, plan mappedPlan, currencyCode string) (entry, error) {
-	e.RatePlan, e.StopSell, e.MinStayArrival, e.MinStayThrough = plan.ID, &e.run.Closed, e.run.MinStay, 1
-	if l.setup.Property.Settings.MinStayType == "through" {
-		e.MinStayThrough = e.run.MinStay
-	}
-	if e.run.Price == 0 {
-		return e, nil
-	}
-	for _, occupancy := range plan.Occupancies {
-		e.Rates = append(e.Rates, occupancyRate{occupancy, e.run.Price})
-	}
-	amount, err := currency.NewAmountFromInt64(int64(e.run.Price), currencyCode)
-	if len(e.Rates) == 0 {
-		e.Rate = amount.Number()
-	}
-	return e, err
-}
 
 // Send implements [channels.Adapter], with one request for the whole push.
 func (s *Service) Send(ctx context.Context, p *channels.Push) error {
@@ -124,12 +41,7 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 		if entries, err = l.entries(p.Stream, p.Snapshot); err != nil || len(entries) == 0 {
 			return err
 		}
-	}
-	if p.Stream == channels.Counts {
-		window := l.window(p.Today, l.now)
-		for _, roomType := range l.dropped {
-			entries = append(entries, entry{Property: l.remote, RoomType: roomType, From: window.From, Last: window.To - 1, Availability: new(0)})
-		}
+		entries = append(entries, l.closures(l.dropped, p.Today)...)
 	}
 	if err := l.client.spend(ctx, route); err != nil {
 		return err
@@ -137,11 +49,8 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 	if err := p.Begin(ctx, requestGap); err != nil {
 		return err
 	}
-	var answer struct {
-		Data []struct{ ID string }
-		Meta struct{ Warnings []json.RawMessage }
-	}
-	err = l.client.request(ctx, route, nil, map[string][]entry{"values": entries}, &answer)
+	var answer receipt
+	err = l.client.request(ctx, route, nil, update{entries}, &answer)
 	if rejected, ok := errors.AsType[*rejection](err); ok {
 		refuse(p, entries, rejected.reason, retryRejected)
 		return nil

@@ -29,6 +29,8 @@ const (
 	AlertUnmapped master.AlertKind = "unmapped_booking"
 	// AlertHub is a problem that Channex has reported by webhook.
 	AlertHub master.AlertKind = "hub_problem"
+	// AlertLeftOpen is a deleted connection whose rooms could not be taken off sale.
+	AlertLeftOpen master.AlertKind = "hub_left_open"
 )
 
 // Service is the [channels.Adapter] and [channels.Poller] for Channex.
@@ -97,8 +99,19 @@ type link struct {
 	sentUntil *night.Night
 	paused    string
 	tasks     []string
-	dropped   []string
+	dropped   []string // Room types that are no longer mapped, and have yet to be closed.
 	now       time.Time
+}
+
+func (l link) hooked() bool { return l.hookID != nil && *l.hookID != "" }
+
+// offered returns the room types that Channex may be selling on our word.
+func (l link) offered() []string {
+	roomTypes := slices.Clone(l.dropped)
+	for _, m := range l.Rooms {
+		roomTypes = append(roomTypes, m.RoomType)
+	}
+	return roomTypes
 }
 
 func (s *Service) load(ctx context.Context, q master.Querier, c channels.Connection) (link, error) {

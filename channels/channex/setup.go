@@ -100,11 +100,7 @@ func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channe
 		return err
 	}
 	// A room type that is no longer mapped would stay on sale at its last count.
-	dropped := old.dropped
-	for _, room := range old.Rooms {
-		dropped = append(dropped, room.RoomType)
-	}
-	dropped = slices.DeleteFunc(dropped, func(roomType string) bool {
+	dropped := slices.DeleteFunc(old.offered(), func(roomType string) bool {
 		_, mapped := next.roomOfType(roomType)
 		return mapped || !slices.ContainsFunc(catalogue.RoomTypes, func(t RoomType) bool { return t.ID == roomType })
 	})
@@ -167,7 +163,7 @@ type Details struct {
 // Describe returns a connection's details.
 func (s *Service) Describe(ctx context.Context, q master.Querier, c channels.Connection) (Details, error) {
 	l, err := s.load(ctx, q, c)
-	d := Details{Mapping: Mapping{Sites: l.Sites}, Property: l.remote, Webhook: l.hookID != nil && *l.hookID != "", Tasks: l.tasks}
+	d := Details{Mapping: Mapping{Sites: l.Sites}, Property: l.remote, Webhook: l.hooked(), Tasks: l.tasks}
 	for _, m := range l.Rooms {
 		r := RoomMapping{Room: m.Room, RoomType: m.RoomType}
 		for _, plan := range m.Plans {

@@ -209,7 +209,7 @@ func (a *App) DeleteConnection(ctx context.Context, who auth.Token, id master.Se
 	}
 	farewell := func(context.Context) {}
 	if c.Kind == channex.Kind {
-		farewell = a.channex.Farewell(ctx, c)
+		farewell = a.channex.Closure(ctx, c)
 	}
 	was, err := edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
 		was, err := a.current(ctx, tx, who, id)

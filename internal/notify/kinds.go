@@ -69,6 +69,7 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertRefused:                   {ends: true, connection: true},
 	channels.AlertDrift:                     {connection: true},
 	channex.AlertUnmapped:                   {ends: true, connection: true, urgent: true},
+	channex.AlertLeftOpen:                   {urgent: true},
 	channex.AlertHub:                        {connection: true},
 	master.CalendarBroken:                   {ends: true, urgent: true},
 	master.StayOnBlock:                      {ends: true, urgent: true},
