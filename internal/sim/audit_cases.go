@@ -120,10 +120,37 @@ func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 			}
 		}
 	}
-	if blamed == "" {
-		return FalseEcho, "nobody" // What cannot be explained is not excused.
+	if blamed != "" {
+		return cause, blamed
 	}
-	return cause, blamed
+	for _, stay := range c.stays {
+		if l := r.listingOf(stay.Seller); l != nil && r.resold(l, c) {
+			return FalseAwaitingRelease, l.String()
+		}
+	}
+	return FalseEcho, "nobody" // What cannot be explained is not excused.
+}
+
+// resold reports whether a case holds two of a listing's stays on a night that one
+// of its guests has just left. In a room of several units both count until the release.
+func (r *run) resold(l *listing, c openCase) bool {
+	var once, twice night.Set
+	for _, stay := range c.stays {
+		if stay.Seller == l.connection {
+			once, twice = once.Union(stay.Nights), twice.Union(once.Intersect(stay.Nights))
+		}
+	}
+	for _, p := range slices.Backward(l.pages) {
+		for _, e := range p.sold {
+			if left := night.SetOf(e.dates).Minus(night.SetOf(e.guest.dates)); left.Overlaps(twice.Intersect(c.Nights)) {
+				return true
+			}
+		}
+		if r.now.Sub(p.since) > defaults().MassReleaseAfter {
+			break
+		}
+	}
+	return false
 }
 
 // whyShown says why nightbook holds a night for a listing that has no guest on it.

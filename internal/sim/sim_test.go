@@ -17,6 +17,7 @@ var regressions = []struct {
 	fault    string
 }{
 	{"prompt", 17, "a declared guest and another closure held each other up"},
+	{"prompt", 1200, "the audit took a unit that was sold again before its release for an echo"},
 	{"faults", 1, "a cottage's block was read long before the sale behind it"},
 	{"faults", 10, "a closure lost its age to an empty feed"},
 	{"faults", 82, "a guest was taken for an echo when an empty feed came back"},
@@ -89,6 +90,17 @@ func TestSeedsThatOnceFailedKeepThePromises(t *testing.T) {
 		if tally, story := b.play(s, r.seed); len(s.Broken(tally)) > 0 {
 			t.Errorf("%s, seed %d (%s): %v\n%s", s.Name, r.seed, r.fault, s.Broken(tally), story)
 		}
+	}
+}
+
+// The manual describes this seed, and must change when it does.
+func TestAMaskedCancellationReopensANightOnItsOwnSiteOnly(t *testing.T) {
+	skipUnderRace(t)
+	s := scenario("prompt")
+	tally, story := newBench(t).play(s, 1175)
+	if !slices.Equal(s.Broken(tally), []Figure{Reopened}) || tally[Reopened] != 1 || tally[FalseMasked] != 1 ||
+		!strings.Contains(story, "["+Reopened.String()+"] booking/cottage") {
+		t.Errorf("broken: %v\n%s", s.Broken(tally), story)
 	}
 }
 
