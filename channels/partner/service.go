@@ -16,7 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/channels"
-	"nightbook/internal/webhook"
+	"nightbook/internal/outbound"
 	"nightbook/master"
 )
 
@@ -76,7 +76,7 @@ func (s *Service) create(ctx context.Context, tx pgx.Tx, c channels.Connection, 
 	if err != nil {
 		return c, "", err
 	}
-	secret := webhook.NewSecret()
+	secret := outbound.NewWebhookSecret()
 	if _, err := tx.Exec(ctx, `INSERT INTO partners (connection_id, app, secret) VALUES ($1, $2, $3)`, c.ID, app, s.Vault.Seal([]byte(secret))); err != nil {
 		return c, "", err
 	}
@@ -111,7 +111,7 @@ func (s *Service) SetCallback(ctx context.Context, tx pgx.Tx, c channels.Connect
 
 // RotateSecret returns a new secret. For a day, webhooks are signed with both.
 func (s *Service) RotateSecret(ctx context.Context, tx pgx.Tx, id master.SellerID) (string, error) {
-	secret := webhook.NewSecret()
+	secret := outbound.NewWebhookSecret()
 	_, err := tx.Exec(ctx, `UPDATE partners SET secret = $2, old_secret = secret, old_secret_until = nightbook_now() + $3::interval WHERE connection_id = $1`,
 		id, s.Vault.Seal([]byte(secret)), secretOverlap)
 	return secret, err

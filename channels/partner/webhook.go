@@ -11,7 +11,6 @@ import (
 
 	"nightbook/channels"
 	"nightbook/internal/outbound"
-	"nightbook/internal/webhook"
 	"nightbook/master"
 )
 
@@ -67,7 +66,7 @@ func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int6
 		return reply{}, err
 	}
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", e.connection, e.repeat, body))
-	header, err := webhook.Header(fmt.Sprintf("msg_%x", sum[:16]), body, e.secrets...)
+	header, err := outbound.WebhookHeader(fmt.Sprintf("msg_%x", sum[:16]), body, e.secrets...)
 	if err != nil {
 		return reply{}, err
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/locale"
-	"nightbook/internal/webhook"
+	"nightbook/internal/outbound"
 	"nightbook/master"
 )
 
@@ -104,7 +104,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 		}
 		target = spec.Address
 	case Webhook:
-		credential = webhook.NewSecret()
+		credential = outbound.NewWebhookSecret()
 	}
 	if err := takeTurn(ctx, tx, spec.Account.String()); err != nil {
 		return Destination{}, err

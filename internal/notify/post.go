@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"nightbook/internal/outbound"
-	"nightbook/internal/webhook"
 )
 
 // maxNtfyBytes keeps a message below the size at which ntfy makes it an attachment.
@@ -45,7 +44,7 @@ func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret strin
 	if err != nil {
 		return unsigned
 	}
-	header, err := webhook.Header("msg_"+d.ID.String(), body, secret)
+	header, err := outbound.WebhookHeader("msg_"+d.ID.String(), body, secret)
 	if err != nil {
 		return unsigned
 	}

@@ -1,5 +1,4 @@
-// Package webhook signs requests as Standard Webhooks.
-package webhook
+package outbound
 
 import (
 	"crypto/rand"
@@ -12,16 +11,16 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 )
 
-// NewSecret returns a signing secret, in the form that receivers' libraries take.
-func NewSecret() string {
+// NewWebhookSecret returns a signing secret, in the form that Standard Webhooks gives it.
+func NewWebhookSecret() string {
 	key := make([]byte, 32)
 	rand.Read(key)
 	return "whsec_" + base64.StdEncoding.EncodeToString(key)
 }
 
-// Header returns the headers of one attempt at a message, with a signature for each
+// WebhookHeader returns the headers of one attempt at a message, with a signature for each
 // secret. Every attempt has the same id, and is signed with the time at which it is made.
-func Header(id string, body []byte, secrets ...string) (http.Header, error) {
+func WebhookHeader(id string, body []byte, secrets ...string) (http.Header, error) {
 	now, signatures := time.Now(), make([]string, len(secrets))
 	for i, secret := range secrets {
 		signer, err := webhooks.NewWebhook(secret)
