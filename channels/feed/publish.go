@@ -19,8 +19,6 @@ import (
 const (
 	// beforeServingPatience is how long a site waits while we read its feed.
 	beforeServingPatience = 3 * time.Second
-	// fetchLag is how stale the recorded time of a site's last fetch may be.
-	fetchLag = time.Minute
 	// maxGiveAttempts bounds the retries of a fetch that races polls or other fetches.
 	maxGiveAttempts = 8
 	// maxComposing is how many fetches of one account's changed feeds a daemon has in hand.
@@ -50,44 +48,38 @@ type edition struct {
 
 // publish returns the feed with that token as of the last commit or hold expiry.
 func (s *Service) publish(ctx context.Context, token string, who reader) (edition, error) {
-	var ed edition
-	var current, fetchIsStale bool
-	var timezone string
-	var now time.Time
-	var account master.AccountID
-	err := s.Pool.QueryRow(ctx, `
-		SELECT f.connection_id, f.given::text, coalesce(f.given_at, nightbook_now()), p.timezone, p.account_id, nightbook_now(),
-			coalesce(f.given_version = p.version AND f.given_until > nightbook_now(), false),
-			coalesce(f.fetched_at <= nightbook_now() - $2::interval, true)
-		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.token_hash = $1`, secret.HashToken(token), fetchLag).
-		Scan(&ed.connection, &ed.nights, &ed.stamp, &timezone, &account, &now, &current, &fetchIsStale)
-	if err != nil {
-		return ed, orMissing(err)
-	}
-	if current {
-		if who != onlooker && fetchIsStale {
-			// The time may lag anyway, so this alone does not wait for the disk.
-			_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE connection_id = $1 RETURNING set_config('synchronous_commit', 'off', true)`, ed.connection, now)
-		}
+	last, err := s.lookups.Ask(ctx, secret.HashToken(token), s.lookUp)
+	ed := last.edition
+	switch {
+	case err != nil:
 		return ed, err
+	case ed.connection.IsZero():
+		return ed, master.Missing("connection")
+	case last.current && who != onlooker && last.fetchIsStale:
+		// The time may lag anyway, so this alone does not wait for the disk.
+		_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE connection_id = $1 RETURNING set_config('synchronous_commit', 'off', true)`,
+			ed.connection, last.now)
+		return ed, err
+	case last.current:
+		return ed, nil
 	}
-	zone, err := master.LoadZone(timezone)
+	zone, err := master.LoadZone(last.timezone)
 	if err != nil {
 		return ed, err
 	}
 	// Composing is costly and may wait for a site, so it comes out of the account's share.
-	leave, ok := s.composing.Enter(account, maxComposing)
+	leave, ok := s.composing.Enter(last.account, maxComposing)
 	if !ok {
 		return ed, errCrowded
 	}
 	defer leave()
-	ctx = postgres.For(ctx, account.String(), postgres.Quarter)
+	ctx = postgres.For(ctx, last.account.String(), postgres.Quarter)
 	if who != site {
-		return s.compose(ctx, ed, night.At(now, zone), who)
+		return s.compose(ctx, ed, night.At(last.now, zone), who)
 	}
 	// Fetches that arrive together take turns, so that they neither race nor each read the site.
 	err = s.composers.Do(ctx, ed.connection, func() error {
-		ed, err = s.compose(ctx, ed, night.At(now, zone), who)
+		ed, err = s.compose(ctx, ed, night.At(last.now, zone), who)
 		return err
 	})
 	return ed, err

@@ -37,6 +37,7 @@ type Service struct {
 	// FirstPoll, if set, runs a connection's first good poll by calling apply, and may add to it.
 	FirstPoll func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, apply func() error) error
 
+	lookups   gate.Batcher[[]byte, lookup]
 	askers    gate.Gate[master.AccountID]
 	composers gate.Gate[master.SellerID]
 	deciders  gate.Gate[master.PropertyID]
