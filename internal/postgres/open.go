@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -94,23 +93,8 @@ func parseConfig(url string) (*pgxpool.Config, error) {
 		return sessionSettings[strings.ToLower(name)] != ""
 	})
 	maps.Copy(conn.RuntimeParams, sessionSettings)
-	config.AfterConnect, conn.Tracer = scanInstantsAsUTC, newShares(config.MaxConns)
+	config.AfterConnect, conn.Tracer = registerTypes, newShares(config.MaxConns)
 	return config, nil
-}
-
-func scanInstantsAsUTC(_ context.Context, conn *pgx.Conn) error {
-	instant := &pgtype.Type{
-		Name:  "timestamptz",
-		OID:   pgtype.TimestamptzOID,
-		Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
-	}
-	conn.TypeMap().RegisterType(instant)
-	conn.TypeMap().RegisterType(&pgtype.Type{
-		Name:  "_timestamptz",
-		OID:   pgtype.TimestamptzArrayOID,
-		Codec: &pgtype.ArrayCodec{ElementType: instant},
-	})
-	return nil
 }
 
 func checkServer(ctx context.Context, pool *pgxpool.Pool) error {

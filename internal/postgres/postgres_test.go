@@ -15,6 +15,7 @@ import (
 
 	"nightbook/internal/postgres"
 	"nightbook/internal/postgres/pgtest"
+	"nightbook/master/night"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -153,6 +154,21 @@ func TestUnavailable(t *testing.T) {
 	} {
 		if postgres.Unavailable(err) {
 			t.Errorf("%v should not count", err)
+		}
+	}
+}
+
+func TestASetOfNightsReachesTheServerAsItsText(t *testing.T) {
+	t.Parallel()
+	pool := pgtest.New(t).Pool
+	for _, set := range []night.Set{
+		{}, night.Collect(night.Date(1999, 12, 31)), night.SetOf(night.Span(night.Date(1969, 12, 30), 5), night.Span(night.Date(2028, 2, 28), 730)),
+	} {
+		var text string
+		var back night.Set
+		err := pool.QueryRow(t.Context(), `SELECT $1::datemultirange::text, $1::text`, set).Scan(&text, &back)
+		if want, _ := set.Value(); err != nil || text != want || !back.Equal(set) {
+			t.Errorf("%v arrived as %s and came back as %v: %v", want, text, back, err)
 		}
 	}
 }

@@ -27,11 +27,28 @@ func At(t time.Time, zone *time.Location) Night {
 
 // Parse reads a date written as YYYY-MM-DD.
 func Parse(text string) (Night, error) {
-	t, err := time.Parse(time.DateOnly, text)
-	if err != nil {
-		return 0, fmt.Errorf("%q is not a date in the form YYYY-MM-DD", text)
+	// By hand, since time.Parse would be a tenth of the cost of serving a feed.
+	if len(text) == len(time.DateOnly) && text[4] == '-' && text[7] == '-' {
+		year, month, day := number(text[:4]), time.Month(number(text[5:7])), number(text[8:])
+		const everyMonthHas = 28
+		if year >= 0 && month >= time.January && month <= time.December && day >= 1 {
+			if n := Date(year, month, day); day <= everyMonthHas || n < Date(year, month+1, 1) {
+				return n, nil
+			}
+		}
 	}
-	return Date(t.Date()), nil
+	return 0, fmt.Errorf("%q is not a date in the form YYYY-MM-DD", text)
+}
+
+// number reads decimal digits, and gives -1 for anything else.
+func number(digits string) (n int) {
+	for _, c := range []byte(digits) {
+		if c < '0' || c > '9' {
+			return -1
+		}
+		n = 10*n + int(c-'0')
+	}
+	return n
 }
 
 // Add returns the night that many days later, or earlier if days is negative.

@@ -2,6 +2,7 @@ package night_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"testing"
 	"time"
 
@@ -89,4 +90,18 @@ func TestSetSurvivesStorage(t *testing.T) {
 			t.Fatalf("through JSON %v became %v, %v", set, fromJSON, err)
 		}
 	})
+}
+
+func TestParseAgreesWithTheStandardLibrary(t *testing.T) {
+	for _, year := range []string{"0000", "1900", "2000", "2027", "2028", "-027", "+027", "20 7", "२7"} {
+		for month := -1; month <= 13; month++ {
+			for day := -1; day <= 32; day++ {
+				text := fmt.Sprintf("%s-%02d-%02d", year, month, day)
+				want, wantErr := time.Parse(time.DateOnly, text)
+				if got, err := night.Parse(text); (err == nil) != (wantErr == nil) || err == nil && got != night.Date(want.Date()) {
+					t.Errorf("Parse(%q) = %s, %v; want %s, %v", text, got, err, want, wantErr)
+				}
+			}
+		}
+	}
 }

@@ -19,11 +19,13 @@ type Set struct {
 }
 
 // SetOf returns the nights in any of the ranges.
-func SetOf(ranges ...Range) Set {
-	sorted := slices.Clone(ranges)
-	slices.SortFunc(sorted, func(a, b Range) int { return cmp.Compare(a.From, b.From) })
-	runs := sorted[:0]
-	for _, r := range sorted {
+func SetOf(ranges ...Range) Set { return joined(slices.Clone(ranges)) }
+
+// joined is SetOf for a slice that it may keep and reorder.
+func joined(ranges []Range) Set {
+	slices.SortFunc(ranges, func(a, b Range) int { return cmp.Compare(a.From, b.From) })
+	runs := ranges[:0]
+	for _, r := range ranges {
 		switch last := len(runs) - 1; {
 		case r.Empty():
 		case last >= 0 && r.From <= runs[last].To:
@@ -44,7 +46,7 @@ func Collect(nights ...Night) Set {
 	for i, n := range nights {
 		ranges[i] = Span(n, 1)
 	}
-	return SetOf(ranges...)
+	return joined(ranges)
 }
 
 // Runs returns the longest unbroken ranges, in order. The caller must not
@@ -112,7 +114,7 @@ func (s Set) Union(other Set) Set {
 	case other.Empty():
 		return s
 	}
-	return SetOf(slices.Concat(s.runs, other.runs)...)
+	return joined(slices.Concat(s.runs, other.runs))
 }
 
 // Intersect returns the nights in both sets.
@@ -191,7 +193,7 @@ func (s Set) MarshalJSON() ([]byte, error) {
 func (s *Set) UnmarshalJSON(data []byte) error {
 	var ranges []Range
 	err := json.Unmarshal(data, &ranges)
-	*s = SetOf(ranges...)
+	*s = joined(ranges)
 	return err
 }
 
@@ -210,17 +212,18 @@ func (s *Set) Scan(src any) error {
 	if !ok {
 		return fmt.Errorf("night: cannot scan %T as a set; cast the column to text", src)
 	}
-	dates := strings.FieldsFunc(text, func(r rune) bool { return r == '{' || r == '[' || r == ',' || r == ')' || r == '}' })
-	ranges := make([]Range, len(dates)/2)
-	for i := range ranges {
-		var err error
-		if ranges[i].From, err = Parse(dates[2*i]); err != nil {
+	ranges := make([]Range, 0, strings.Count(text, "["))
+	for rest := strings.Trim(text, "{}"); rest != ""; {
+		var run string
+		run, rest, _ = strings.Cut(rest, ")")
+		first, end, _ := strings.Cut(strings.TrimLeft(run, ",["), ",")
+		from, err := Parse(first)
+		to, endErr := Parse(end)
+		if err = cmp.Or(err, endErr); err != nil {
 			return err
 		}
-		if ranges[i].To, err = Parse(dates[2*i+1]); err != nil {
-			return err
-		}
+		ranges = append(ranges, Range{from, to})
 	}
-	*s = SetOf(ranges...)
+	*s = joined(ranges)
 	return nil
 }
