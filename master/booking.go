@@ -37,7 +37,7 @@ func (e *Editor) open(ctx context.Context, stay Stay, c Claim, action Action) (S
 	if err := stay.price(rates, c.IgnoreMinStay); err != nil {
 		return Stay{}, err
 	}
-	e.save(stay)
+	e.queue(staysTable.insert, stay.row()...)
 	e.recordStay(stay, action, "")
 	if c.OverrideAllotment {
 		return stay, e.recordOverride(ctx, stay)

@@ -88,13 +88,14 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 	}
 	rates := map[night.Night]rate{}
 	// A row that gives no unit is a containing room's, wanted for its price and
-	// its closed flag. A block may lie on a closed, guarded or allotted night.
+	// its closed flag. A block may lie on a closed, guarded or allotted night. The
+	// subqueries hide how many rows there are, or the server would plan it afresh each time.
 	e.queue(`
 		UPDATE nights n SET version = $5,
 			booked  = booked  + CASE $4 WHEN 'booked'  THEN w.more ELSE 0 END,
 			held    = held    + CASE $4 WHEN 'held'    THEN w.more ELSE 0 END,
 			blocked = blocked + CASE $4 WHEN 'blocked' THEN w.more ELSE 0 END
-		FROM unnest($1::uuid[], $2::date[], $3::int[]) w (room_id, night, more)
+		FROM unnest((SELECT $1::uuid[]), (SELECT $2::date[]), (SELECT $3::int[])) w (room_id, night, more)
 		WHERE n.room_id = w.room_id AND n.night = w.night
 			AND (w.more = 0 OR booked + held + blocked + w.more <= units)
 			AND ($4 = 'blocked' OR NOT closed AND (w.more = 0 OR
@@ -196,7 +197,6 @@ func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
 	return nil
 }
 
-// describe names a few nights for a message.
 // nightList is nights as a refusal names them.
 type nightList night.Set
 

@@ -22,6 +22,7 @@ type Editor struct {
 	deadlines Deadlines                      // Read along with the open cases.
 	putOff    func(reviewed map[StayID]bool) // Set within [Editor.AsOne].
 	pending   *pgx.Batch                     // Writes not yet sent, so that they share a round trip.
+	lines     [][]any                        // History not yet sent.
 }
 
 // Lock takes the property's row for the rest of tx, raises its version and
@@ -67,7 +68,17 @@ func (e *Editor) queue(sql string, args ...any) *pgx.QueuedQuery {
 	return e.pending.Queue(sql, args...)
 }
 
+// flush sends all that is queued.
 func (e *Editor) flush(ctx context.Context) error {
+	lines := e.lines
+	e.lines = nil
+	if err := e.insert(ctx, historyTable, lines); err != nil {
+		return err
+	}
+	return e.send(ctx)
+}
+
+func (e *Editor) send(ctx context.Context) error {
 	if e.pending.Len() == 0 {
 		return nil
 	}

@@ -36,11 +36,10 @@ type Line struct {
 	At     time.Time
 }
 
+var historyTable = newTable("history", `id property_id room_id stay_id nights action actor detail at version`)
+
 func (e *Editor) record(l Line) {
-	e.queue(`
-		INSERT INTO history (id, property_id, room_id, stay_id, nights, action, actor, detail, at, version)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
-		NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, e.now, e.property.Version)
+	e.lines = append(e.lines, []any{NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, e.now, e.property.Version})
 }
 
 func (e *Editor) recordStay(s Stay, action Action, detail string) {

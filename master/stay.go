@@ -206,19 +206,23 @@ func (e *Editor) Stay(ctx context.Context, id StayID) (Stay, error) {
 	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.id = $1 AND s.property_id = $2`, id, e.property.ID))
 }
 
-// save queues the stay's row. It changes no count.
-func (e *Editor) save(s Stay) {
-	e.queue(`
-		INSERT INTO stays (id, property_id, created_at, app, shopper, source, room_id, kind, state, check_in, check_out,
-			nights, units, prices, expires_at, guest_name, guest_phone, guest_party, note, merged_into, seller_id,
-			seller_ref, sold_room_id, code, link, summary, reference, walked)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23,
-			$24, $25, $26, $27, $28)
-		ON CONFLICT (id) DO UPDATE SET (room_id, kind, state, check_in, check_out, nights, units, prices, expires_at,
-			guest_name, guest_phone, guest_party, note, merged_into, seller_id, seller_ref, sold_room_id, code, link,
-			summary, reference, walked) =
-			($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)`,
-		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To,
-		s.Nights, s.Units, s.Prices, s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Seller,
-		s.SellerRef, s.SoldRoom, s.Code, s.Link, s.Summary, s.Reference, s.Walked)
+var staysTable = newTable("stays", `id property_id created_at app shopper source room_id kind state check_in check_out nights units prices
+	expires_at guest_name guest_phone guest_party note merged_into seller_id seller_ref sold_room_id code link summary reference walked`)
+
+// row returns the stay's values for [staysTable].
+func (s Stay) row() []any {
+	return []any{
+		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To, s.Nights, s.Units, s.Prices,
+		s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Seller, s.SellerRef, s.SoldRoom, s.Code, s.Link,
+		s.Summary, s.Reference, s.Walked,
+	}
 }
+
+var saveStay = staysTable.insert + `
+	ON CONFLICT (id) DO UPDATE SET (room_id, kind, state, check_in, check_out, nights, units, prices, expires_at,
+		guest_name, guest_phone, guest_party, note, merged_into, seller_id, seller_ref, sold_room_id, code, link,
+		summary, reference, walked) =
+		($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28)`
+
+// save queues the stay's row, whether or not it is new. It changes no count.
+func (e *Editor) save(s Stay) { e.queue(saveStay, s.row()...) }

@@ -51,7 +51,7 @@ func (e echoState) from(today night.Night) echoState {
 // is an echo, unless it was the site's own already.
 func (d *decision) explain(r reading) night.Set {
 	e := &d.Echo
-	e.spendWaiver(d.Closed)
+	e.spendWaiver(d.closedOf(e.Waived))
 	shownBack := d.giftsShown(r)
 	var explained night.Set
 	if e.echoing() != NeverEchoes {
@@ -74,9 +74,9 @@ func (d *decision) explain(r reading) night.Set {
 	expired := nightsOf(e.Withdrawn, func(w dated) bool {
 		return since(w) && (!w.Nights.Overlaps(explained) || w.Nights.Overlaps(faded) || d.due(w.At.Add(d.EchoGrace)))
 	})
-	explained = explained.Minus(expired).Minus(withdrawn.Intersect(d.Closed.Union(e.given())))
+	explained = explained.Minus(expired).Minus(withdrawn.Intersect(d.closedOf(explained).Union(e.given())))
 
-	orphans := explained.Minus(d.Closed)
+	orphans := explained.Minus(d.closedOf(explained))
 	e.Orphaned = narrow(e.Orphaned, datedNights, orphans.Intersect)
 	if fresh := orphans.Minus(nightsOf(e.Orphaned, func(dated) bool { return true })); !fresh.Empty() {
 		e.Orphaned = append(e.Orphaned, dated{Nights: fresh, At: d.Now})

@@ -61,6 +61,7 @@ func (d *decision) review(gained map[Ref]night.Set) {
 // copiesOthers reports whether the nights are exactly those of the other stays
 // that they touch.
 func (d *decision) copiesOthers(nights night.Set) bool {
+	d.compared = true
 	var touched []night.Range
 	for _, dates := range d.Others {
 		if nights.Overlaps(night.SetOf(dates)) {

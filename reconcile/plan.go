@@ -29,6 +29,9 @@ type Plan struct {
 	// Provisional says that the poll began before the site last fetched our
 	// feed, so the next may decide the same feed differently.
 	Provisional bool
+	// Compared says that the decision rested on the world's Closed or Others. If it
+	// did not, it is the same whatever they are, so they need not have been read.
+	Compared bool
 }
 
 // Claim is one stay as the master calendar should hold it.
@@ -65,7 +68,7 @@ func (d *decision) plan() Plan {
 	d.updateAges()
 	d.raiseConcerns()
 
-	plan := Plan{Wake: d.wake, Concerns: d.newConcerns()}
+	plan := Plan{Wake: d.wake, Compared: d.compared, Concerns: d.newConcerns()}
 	known := make(map[Ref]*stay, len(d.before))
 	for i := range d.before {
 		known[d.before[i].Ref] = &d.before[i]

@@ -20,6 +20,7 @@ type decision struct {
 	reviewed       map[Ref]bool
 	echoable       night.Set // What the site may be showing on our account, as the call began.
 	wake           time.Time
+	compared       bool // See [Plan.Compared].
 }
 
 func (m Memory) decide(l Listing, w World) *decision {
@@ -75,6 +76,12 @@ func (d *decision) read(p Poll) reading {
 	}
 	r.shown, r.soft = night.SetOf(all...).From(d.Today), night.SetOf(soft...).From(d.Today)
 	return r
+}
+
+// closedOf returns those of the nights that our feed would list now.
+func (d *decision) closedOf(nights night.Set) night.Set {
+	d.compared = d.compared || !nights.Empty()
+	return nights.Intersect(d.Closed)
 }
 
 // pinned reports whether a person has decided something about the stay. Such a

@@ -96,7 +96,7 @@ func (m Memory) ReleaseNow(l Listing, w World, within night.Range) Plan {
 	for i := range d.Stays {
 		d.Stays[i].drop(chosen(d.Stays[i].missing()))
 	}
-	d.Echo.Waived = d.Echo.Waived.Union(chosen(d.Echo.Nights.Minus(d.Closed)))
+	d.Echo.Waived = d.Echo.Waived.Union(chosen(d.Echo.Nights.Minus(d.closedOf(d.Echo.Nights))))
 	return d.plan()
 }
 

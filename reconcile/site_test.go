@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"testing"
 	"time"
@@ -95,6 +96,11 @@ func (s *site) readWith(ticket reconcile.Ticket, feed ical.Feed) *site {
 	plan := s.memory.Poll(s.Listing, s.World, reconcile.Poll{Feed: feed, Ticket: ticket, AfterFailure: s.failed})
 	if after, _ := json.Marshal(s.memory); string(before) != string(after) {
 		s.t.Fatal("Poll changed its receiver")
+	}
+	alone := s.World
+	alone.Closed, alone.Others = night.Set{}, nil
+	if blind := s.memory.Poll(s.Listing, alone, reconcile.Poll{Feed: feed, Ticket: ticket, AfterFailure: s.failed}); !blind.Compared && !reflect.DeepEqual(blind, plan) {
+		s.t.Fatalf("a plan that was not compared depends on other stays:\n%+v\n%+v", blind, plan)
 	}
 	s.failed = false
 	return s.apply(plan)

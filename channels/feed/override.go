@@ -12,18 +12,12 @@ import (
 )
 
 // override applies a decision that a person made, with no new poll.
-func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection,
-	decide func(reconcile.Memory, reconcile.Listing, reconcile.World) (reconcile.Plan, error),
-) error {
+func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, rule decider) error {
 	st, err := lockState(ctx, tx, c.ID)
 	if err != nil {
 		return err
 	}
-	listing, world, err := s.survey(ctx, tx, e, c, st)
-	if err != nil {
-		return err
-	}
-	plan, err := decide(st.memory, listing, world)
+	plan, err := s.decide(ctx, tx, e, c, st, rule)
 	if err != nil {
 		return err
 	}
@@ -38,7 +32,7 @@ func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c chann
 ) (master.Stay, error) {
 	var ref reconcile.Ref
 	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (plan reconcile.Plan, err error) {
-		if plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay), Verdict: verdict, Nights: nights}); err != nil {
+		if plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Verdict: verdict, Nights: nights}); err != nil {
 			return plan, master.Refuse(master.Conflict, "%s", err)
 		}
 		return plan, nil

@@ -94,12 +94,13 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	if err != nil {
 		return err
 	}
-	listing, world, err := s.survey(ctx, tx, e, c, st)
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		l.Site, _ = s.Sites.Get(p.feed.Site)
+		return m.Poll(l, w, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure}), nil
+	})
 	if err != nil {
 		return err
 	}
-	listing.Site, _ = s.Sites.Get(p.feed.Site)
-	plan := st.memory.Poll(listing, world, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure})
 	var changed bool
 	carryOut := func() (err error) {
 		changed, err = apply(ctx, tx, e, c, st, plan)
@@ -113,9 +114,9 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	if err != nil {
 		return err
 	}
-	newMeaning := !bytes.Equal(st.meaning, p.meaning)
+	newMeaning, today := !bytes.Equal(st.meaning, p.meaning), e.Property().Today(e.Now())
 	if idle != nil && !changed && !newMeaning && !plan.Provisional {
-		*idle = settlement{revision: st.revision, version: world.Version - 1, until: world.Today.Add(1).Start(e.Property().Zone)}
+		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, until: today.Add(1).Start(e.Property().Zone)}
 		if !plan.Wake.IsZero() && plan.Wake.Before(idle.until) {
 			idle.until = plan.Wake
 		}
@@ -125,7 +126,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 		return err
 	}
 	// A poll that counts towards a release is evidence too, so that a replay releases.
-	if newMeaning || changed && !st.memory.Status(world.Today).Waiting.Empty() {
+	if newMeaning || changed && !st.memory.Status(today).Waiting.Empty() {
 		if err := keepEvidence(ctx, tx, p); err != nil {
 			return err
 		}

@@ -139,23 +139,25 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room,
 			return err
 		}
 	}
-	listing, world, err := s.survey(ctx, tx, e, c, st)
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		return m.Relinked(w.Now).Poll(l, w, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64}), nil
+	})
 	if err != nil {
 		return err
 	}
-	before, err := look(ctx, tx, room, world.Today)
+	today := e.Property().Today(e.Now())
+	before, err := look(ctx, tx, room, today)
 	if err != nil {
 		return err
 	}
-	plan := st.memory.Relinked(world.Now).Poll(listing, world, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64})
 	if err := enter(ctx, tx, e, c, plan); err != nil {
 		return err
 	}
-	after, err := look(ctx, tx, room, world.Today)
+	after, err := look(ctx, tx, room, today)
 	if err != nil {
 		return err
 	}
-	p.Releases = plan.Memory.Status(world.Today).Waiting
+	p.Releases = plan.Memory.Status(today).Waiting
 	p.compare(before, after)
 	return nil
 }

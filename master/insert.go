@@ -1,0 +1,44 @@
+package master
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// manyRows is the number from which one COPY costs less than an INSERT for each.
+const manyRows = 6
+
+// table is one that gains many rows at once when a feed is first read.
+type table struct {
+	name    string
+	columns []string
+	insert  string // Of one row.
+}
+
+func newTable(name, columns string) table {
+	t := table{name: name, columns: strings.Fields(columns)}
+	places := make([]string, len(t.columns))
+	for i := range places {
+		places[i] = fmt.Sprint("$", i+1)
+	}
+	t.insert = fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, name, strings.Join(t.columns, ", "), strings.Join(places, ", "))
+	return t
+}
+
+// insert adds rows after the writes that are pending. A few only join those.
+func (e *Editor) insert(ctx context.Context, t table, rows [][]any) error {
+	if len(rows) < manyRows {
+		for _, row := range rows {
+			e.queue(t.insert, row...)
+		}
+		return nil
+	}
+	if err := e.send(ctx); err != nil {
+		return err
+	}
+	_, err := e.tx.CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromRows(rows))
+	return err
+}
