@@ -15,9 +15,11 @@ const gapsToLearn = 3
 
 // Rhythm is how a site fetches our feed.
 type Rhythm struct {
-	Last    *time.Time    // Nil if it never has.
+	Last    *time.Time    // Nil if it has never fetched the present link.
 	Every   time.Duration // Zero if that is not known.
 	Learned bool          // Every is from this connection's fetches, and not the site's profile.
+	// Replaced says that the site was fetching a link that has since been replaced.
+	Replaced bool
 }
 
 // Next returns when the site is likely to have fetched again, or nil if there is no telling.
@@ -53,9 +55,12 @@ func learnRhythm(fetches []time.Time, profile time.Duration) Rhythm {
 // Rhythm returns how a connection's site fetches our feed.
 func (s *Service) Rhythm(ctx context.Context, q master.Querier, c channels.Connection) (Rhythm, error) {
 	var fetches []time.Time
-	err := q.QueryRow(ctx, `SELECT fetch_times FROM feeds WHERE connection_id = $1`, c.ID).Scan(&fetches)
+	var ever bool
+	err := q.QueryRow(ctx, `SELECT fetch_times, fetched_at IS NOT NULL FROM feeds WHERE connection_id = $1`, c.ID).Scan(&fetches, &ever)
 	profile, _ := s.Sites.Get(c.Site)
-	return learnRhythm(fetches, profile.ReadsEvery), orMissing(err)
+	r := learnRhythm(fetches, profile.ReadsEvery)
+	r.Replaced = ever && r.Last == nil
+	return r, orMissing(err)
 }
 
 // GivenSince returns since when every feed that a site has been given has listed

@@ -146,7 +146,7 @@ func (s *Service) Refresh(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 // Rotate gives the connection a new feed link. The old one stops working at once.
 func (s *Service) Rotate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 	token := secret.NewToken()
-	_, err := tx.Exec(ctx, `UPDATE feeds SET token = $2, token_hash = $3 WHERE connection_id = $1`,
+	_, err := tx.Exec(ctx, `UPDATE feeds SET token = $2, token_hash = $3, fetch_times = '{}' WHERE connection_id = $1`,
 		c.ID, s.Vault.Seal([]byte(token)), secret.HashToken(token))
 	if err != nil {
 		return err

@@ -46,7 +46,7 @@ type Remedy string
 // The remedies.
 const (
 	Refresh     Remedy = "refresh"       // Have the site fetch now.
-	AddLink     Remedy = "add_link"      // It has never fetched our feed.
+	AddLink     Remedy = "add_link"      // It has never fetched our present link.
 	DoTask      Remedy = "task"          // Close the nights, and tick the task.
 	CloseByHand Remedy = "close_by_hand" // If our push is not acknowledged soon.
 )

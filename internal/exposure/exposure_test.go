@@ -267,3 +267,17 @@ func TestExposureEndsWithItsNightsAndItsRoom(t *testing.T) {
 	want(t, d, stay)
 	d.Get("/v1/exposures").Is("count", 1)
 }
+
+func TestASiteWhoseLinkWasReplacedNeedsTheNewOne(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property())
+	airbnb := d.Connect(room, "airbnb")
+	airbnb.WantFeed()
+	airbnb.FeedURL = d.OK("POST "+airbnb.Path+"/rotate", nil).Str("feed_url")
+	stay := d.Book(room, 2, 4)
+	want(t, d, stay, "airbnb selling [2 4] add_link")
+	watch(d)
+	d.Get("/v1/alerts").Items(1)[0].Is("kind", "sale_unfetched")
+	airbnb.WantFeed(2, 4)
+	want(t, d, d.Book(room, 5, 6), "airbnb selling [5 6] refresh")
+}

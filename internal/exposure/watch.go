@@ -155,7 +155,7 @@ func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) err
 	alert := c.Alert(AlertUnfetched, room.String(), "")
 	alert.Room = c.Room
 	switch due := since.Add(pushPatience); {
-	case site.Remedy == Refresh:
+	case site.Remedy == Refresh, site.Rhythm.Replaced:
 		alert.Nights = site.Selling.Intersect(sv.pressing)
 	case site.Remedy == CloseByHand && due.After(sv.view.Now):
 		alert.Kind, until = AlertUnsent, due
