@@ -144,13 +144,6 @@ func (v NightValues) Check(room Room) error {
 		checkIfSet("units", v.Units, 0, maxUnits))
 }
 
-func checkIfSet[N ~int | ~int64](field string, value *N, least, most N) error {
-	if value == nil {
-		return nil
-	}
-	return checkBetween(field, *value, least, most)
-}
-
 // String lists the values that are set.
 func (v NightValues) String() string {
 	return strings.TrimSpace(ifSet("price", v.Price) + ifSet("min_stay", v.MinStay) + ifSet("closed", v.Closed) + ifSet("units", v.Units))

@@ -6,16 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
 	"nightbook/master/night"
 )
-
-// Seller is a connection, as far as the calendar knows it.
-type Seller struct {
-	ID   SellerID
-	Site string
-}
 
 // Sale is a stay as a seller now reports it.
 type Sale struct {
@@ -181,37 +173,6 @@ func (e *Editor) withdraw(stay Stay) {
 func (e *Editor) SoldStay(ctx context.Context, seller SellerID, ref string) (Stay, error) {
 	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.seller_id = $1 AND s.seller_ref = $2 AND s.property_id = $3`,
 		seller, ref, e.property.ID))
-}
-
-// Handled is what people have done to one of a seller's stays.
-type Handled struct {
-	Ref       string
-	Moved     bool // It is not in the room that was sold.
-	Merged    bool // It is one guest with another stay.
-	Described bool // It has guest details or a note.
-}
-
-// Handled returns those of a seller's stays to come that people have done anything to.
-func (e *Editor) Handled(ctx context.Context, seller SellerID) ([]Handled, error) {
-	rows, _ := e.tx.Query(ctx, `
-		SELECT * FROM (
-			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (
-					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
-				(guest_name, guest_phone, guest_party, note) <> ('', '', 0, '') AS described
-			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
-		WHERE moved OR merged OR described`, seller, e.today())
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Handled])
-}
-
-// Disown makes a seller's stays ours to change or cancel, until [Editor.Adopt]
-// finds them a seller again.
-func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
-	for _, stay := range stays {
-		stay.Seller, stay.SellerRef = SellerID{}, ""
-		e.save(stay)
-		e.recordStay(stay, "adopted", why)
-	}
-	return e.settle(ctx, changeOf(stays...))
 }
 
 // Withdraw cancels the whole of a stay that a seller has sold, past nights too.

@@ -1,9 +1,10 @@
 package master
 
 import (
-	"cmp"
 	"context"
 	"slices"
+
+	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
 )
@@ -73,74 +74,28 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 	return e.Guard(ctx, seller, room, night.Set{})
 }
 
-// Adopt lets a seller take over what a deleted connection to the same site left
-// behind, just before it imports the sales. A kept stay with a sale's code, or
-// else with its room and dates, becomes the seller's, guest details and all.
-// Failing that, an unlabelled range that the site had merged gives up the nights.
-// A sale with no dates is matched by code alone.
-func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale) error {
-	if len(sales) == 0 {
-		return nil
-	}
-	kept, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
-		e.rooms.ids(), e.today(), Direct)
-	if err != nil || len(kept) == 0 {
-		return err
-	}
-	known, err := e.soldBy(ctx, seller.ID, sales, nil)
-	if err != nil {
-		return err
-	}
-	var freed change
-	for _, sale := range sales {
-		if twin, has := known[sale.Ref]; !has || twin.Live() && !sale.Dates.Empty() {
-			e.adopt(seller, sale, has, kept, &freed)
-		}
-	}
-	return e.settle(ctx, freed)
+// Seller is a connection, as far as the calendar knows it.
+type Seller struct {
+	ID   SellerID
+	Site string
 }
 
-// adopt matches one sale. If the seller has its stay already, a match is a second
-// copy and is cancelled; in a room of several units only the code can show that.
-func (e *Editor) adopt(seller Seller, sale Sale, has bool, kept []Stay, freed *change) {
-	free := func(s *Stay) bool { return s.Seller.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, seller.Site) }
-	couldBe := func(s *Stay) bool {
-		return free(s) && s.SoldRoom == sale.Room && (s.Kind == Block) == (sale.Kind == Block) && (s.Code == "" || sale.Code == "") &&
-			(!has || e.rooms[sale.Room].Units == 1)
-	}
-	for _, same := range []func(*Stay) bool{
-		func(s *Stay) bool { return free(s) && s.Code != "" && s.Code == sale.Code },
-		func(s *Stay) bool { // A feed may not show when a stay in progress began.
-			return couldBe(s) && s.Dates.To == sale.Dates.To && max(s.Dates.From, e.today()) == max(sale.Dates.From, e.today())
-		},
-	} {
-		for i := range kept {
-			if s := &kept[i]; same(s) && has {
-				freed.add(*s)
-				*s = e.end(*s, Cancelled, "a copy of a stay from "+seller.Site)
-				return
-			} else if same(s) {
-				s.Seller, s.SellerRef = seller.ID, sale.Ref
-				e.save(*s)
-				e.recordStay(*s, "adopted", "by "+seller.Site)
-				return
-			}
-		}
-	}
-	wanted := night.SetOf(sale.Dates)
-	for i := range kept {
-		s := &kept[i]
-		if !couldBe(s) || s.Kind == Booking || !s.Nights.Overlaps(wanted) {
-			continue
-		}
-		freed.add(*s)
-		given := s.Nights.Intersect(wanted)
-		if wanted, s.Nights = wanted.Minus(given), s.Nights.Minus(given); s.Nights.Empty() {
-			s.State = Cancelled
-		} else {
-			s.Dates = s.Nights.Bounds()
-		}
-		e.save(*s)
-		e.record(Line{Action: "vacated", Room: s.Room, Stay: s.ID, Nights: given, Detail: "adopted by " + seller.Site})
-	}
+// Handled is what people have done to one of a seller's stays.
+type Handled struct {
+	Ref       string
+	Moved     bool // It is not in the room that was sold.
+	Merged    bool // It is one guest with another stay.
+	Described bool // It has guest details or a note.
+}
+
+// Handled returns those of a seller's stays to come that people have done anything to.
+func (e *Editor) Handled(ctx context.Context, seller SellerID) ([]Handled, error) {
+	rows, _ := e.tx.Query(ctx, `
+		SELECT * FROM (
+			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (
+					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
+				(guest_name, guest_phone, guest_party, note) <> ('', '', 0, '') AS described
+			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
+		WHERE moved OR merged OR described`, seller, e.today())
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Handled])
 }

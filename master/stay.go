@@ -138,69 +138,6 @@ func GetStay(ctx context.Context, q Querier, id StayID) (Stay, error) {
 	return scanStay(q.QueryRow(ctx, selectStays+`WHERE s.id = $1`, id))
 }
 
-// StayFilter selects stays. A zero field does not narrow.
-type StayFilter struct {
-	Scope
-
-	Room      RoomID
-	Seller    SellerID
-	App       string
-	Reference string
-	Kind      Kind
-	States    []State
-	Dates     night.Range // Stays that have a night in this range.
-	// Merged includes the stays that another live stay stands for.
-	Merged bool
-	// Text is part of the guest's name or phone, the code, the reference or the note.
-	Text string
-	// Order is that of the list. The zero value is oldest first.
-	Order StayOrder
-}
-
-// StayOrder is an order in which to list stays.
-type StayOrder int
-
-// The orders of stays.
-const (
-	OldestFirst StayOrder = iota
-	EarliestArrivalFirst
-	LatestArrivalFirst
-)
-
-// sql returns the condition for the page after stay $11, and the ORDER BY that goes with it.
-func (o StayOrder) sql() (after, by string) {
-	const last = ` (SELECT check_in, id FROM stays WHERE id = $11)`
-	switch o {
-	case EarliestArrivalFirst:
-		return `(s.check_in, s.id) >` + last, `s.check_in, s.id`
-	case LatestArrivalFirst:
-		return `(s.check_in, s.id) <` + last, `s.check_in DESC, s.id DESC`
-	default:
-		return `s.id > $11`, `s.id`
-	}
-}
-
-// Stays lists stays.
-func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Stay, error) {
-	if err := cmp.Or(CheckLine("reference", f.Reference), CheckLine("q", f.Text)); err != nil {
-		return nil, err
-	}
-	after, by := f.Order.sql()
-	return list(ctx, q, scanStay, selectStays+`JOIN properties p ON p.id = s.property_id
-		WHERE `+inScope+` AND ($3::uuid IS NULL OR s.room_id = $3) AND ($4::uuid IS NULL OR s.seller_id = $4)
-			AND ($5 = '' OR s.app = $5) AND ($6 = '' OR s.reference = $6) AND ($7 = '' OR s.kind = $7)
-			AND ($8::text[] IS NULL OR `+stayState+` = ANY($8))
-			AND (isempty($9::datemultirange) OR daterange(s.check_in, s.check_out) && $9 OR s.nights && $9)
-			AND ($10 OR NOT EXISTS (SELECT FROM stays m WHERE m.id = s.merged_into AND m.state = 'confirmed'))
-			AND ($13 = '' OR strpos(lower(concat_ws(' ', s.guest_name, s.code, s.reference, s.note, s.summary)), lower($13)) > 0
-				OR $13 ~ '^[0-9 ()+-]*[0-9][0-9 ()+-]*$'
-					AND strpos(regexp_replace(s.guest_phone, '\D', '', 'g'), regexp_replace($13, '\D', '', 'g')) > 0)
-			AND ($11::uuid IS NULL OR `+after+`)
-		ORDER BY `+by+` LIMIT nullif($12, 0)`,
-		f.Account, f.Property, f.Room, f.Seller, f.App, f.Reference, f.Kind, f.States, night.SetOf(f.Dates), f.Merged,
-		page.After, page.Limit, f.Text)
-}
-
 // Stay returns one of the locked property's stays.
 func (e *Editor) Stay(ctx context.Context, id StayID) (Stay, error) {
 	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.id = $1 AND s.property_id = $2`, id, e.property.ID))

@@ -13,7 +13,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"golang.org/x/sync/singleflight"
 
@@ -34,11 +33,6 @@ import (
 	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
 )
-
-// writersPerProperty is how many requests may hold or await one property's lock.
-// The rest wait without a database connection, so that one busy property cannot
-// take them all.
-const writersPerProperty = 3
 
 // Config is what an App is made from.
 type Config struct {
@@ -148,18 +142,3 @@ func (a *App) ChannexHookHandler() http.Handler { return a.channex.HookHandler()
 
 // Sites returns the site profiles.
 func (a *App) Sites() *ical.Sites { return a.feeds.Sites }
-
-// edit runs f with the property locked.
-func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) (T, error)) (result T, err error) {
-	err = a.writers.Do(ctx, property, func() error {
-		result, err = write(ctx, a, func(tx pgx.Tx) (T, error) {
-			e, err := master.Lock(ctx, tx, property, actor)
-			if err != nil {
-				return result, err
-			}
-			return f(tx, e)
-		})
-		return err
-	})
-	return result, err
-}

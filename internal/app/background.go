@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -61,14 +62,11 @@ func (a *App) calendarJobs() []jobs.Job {
 // fails does not hold up the rest.
 func (a *App) tidying(find func(context.Context, master.Querier) ([]master.PropertyID, error)) func(context.Context) error {
 	return func(ctx context.Context) error {
-		properties, firstErr := find(ctx, a.pool)
+		properties, err := find(ctx, a.pool)
 		for _, id := range properties {
-			_, err := edit(ctx, a, master.Daemon, id, func(_ pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, e.Tidy(ctx) })
-			if firstErr == nil && master.CodeOf(err) != master.NotFound {
-				firstErr = err
-			}
+			err = cmp.Or(err, a.tend(ctx, id, func(_ pgx.Tx, e *master.Editor) error { return e.Tidy(ctx) }))
 		}
-		return firstErr
+		return err
 	}
 }
 
@@ -105,4 +103,12 @@ func (a *App) eraseGuests(ctx context.Context) error {
 		pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return master.EraseGuests(ctx, tx, night.At(before, time.UTC)) }),
 		pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return rescue.EraseNotes(ctx, tx, before) }),
 		a.channex.EraseGuests(ctx, night.At(before, time.UTC)))
+}
+
+// unlessGone drops the error of background work whose object has just been deleted.
+func unlessGone(err error) error {
+	if master.CodeOf(err) == master.NotFound {
+		return nil
+	}
+	return err
 }

@@ -224,12 +224,11 @@ func (a *App) tendFestival(ctx context.Context, f master.Festival) error {
 	if changes, err := look(a.pool); err != nil || changes.Empty() {
 		return err
 	}
-	_, err := edit(ctx, a, master.Daemon, f.Property, func(tx pgx.Tx, e *master.Editor) (struct{}, error) {
+	return a.tend(ctx, f.Property, func(tx pgx.Tx, e *master.Editor) error {
 		changes, err := look(tx)
-		if err == nil {
-			err = a.carryOut(ctx, tx, e, f.ID, changes)
+		if err != nil {
+			return err
 		}
-		return struct{}{}, err
+		return a.carryOut(ctx, tx, e, f.ID, changes)
 	})
-	return err
 }

@@ -6,15 +6,9 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/internal/auth"
 	"nightbook/master"
-)
-
-const (
-	deadlockDetected = "40P01"
-	maxWriteAttempts = 3
 )
 
 // ErrKeyReused says that an idempotency key has been used for another request.
@@ -41,39 +35,6 @@ type keyedKey struct{}
 func keyedIn(ctx context.Context) *keyed {
 	k, _ := ctx.Value(keyedKey{}).(*keyed)
 	return k
-}
-
-// db returns what to read from: the request's transaction, if it has begun.
-func (a *App) db(ctx context.Context) master.Querier {
-	if k := keyedIn(ctx); k != nil && k.tx != nil {
-		return k.tx
-	}
-	return a.pool
-}
-
-// write runs f all or nothing: in a transaction, or within a keyed request's.
-func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, error) {
-	var result T
-	var db interface {
-		Begin(ctx context.Context) (pgx.Tx, error)
-	} = a.pool
-	if k := keyedIn(ctx); k != nil {
-		if err := k.begin(ctx, a); err != nil {
-			return result, err
-		}
-		db = k.tx
-	}
-	// Calendar writes lock in one order. A connection's own rows are also written by
-	// its sender, so the rare loser of a deadlock there simply goes again.
-	for attempt := 1; ; attempt++ {
-		err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
-			result, err = f(tx)
-			return err
-		})
-		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || attempt == maxWriteAttempts {
-			return result, err
-		}
-	}
 }
 
 // begin claims the key. A repeat that arrives meanwhile waits here for the first

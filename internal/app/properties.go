@@ -8,7 +8,6 @@ import (
 
 	"nightbook/channels"
 	"nightbook/internal/auth"
-	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
@@ -86,27 +85,4 @@ func (a *App) History(ctx context.Context, who auth.Token, f master.HistoryFilte
 		return nil, err
 	}
 	return master.History(ctx, a.db(ctx), f, page)
-}
-
-// Alerts lists what the caller should know or decide.
-func (a *App) Alerts(ctx context.Context, who auth.Token, property master.PropertyID, closedToo bool, page master.Page[master.Alert]) ([]master.Alert, error) {
-	scope, err := a.scope(ctx, who, mayWork, property)
-	if err != nil {
-		return nil, err
-	}
-	return master.Alerts(ctx, a.db(ctx), scope, closedToo, page)
-}
-
-// DismissAlert closes an alert without changing what it was about.
-func (a *App) DismissAlert(ctx context.Context, who auth.Token, id master.AlertID) (master.Alert, error) {
-	alert, err := find(ctx, a, who, mayWork, "alert", id, master.GetAlert, func(al master.Alert) master.PropertyID { return al.Property })
-	if err != nil || alert.Closed != nil {
-		return alert, err
-	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Alert, error) {
-		if err := notify.Dismiss(ctx, tx, alert); err != nil {
-			return alert, err
-		}
-		return master.GetAlert(ctx, tx, id)
-	})
 }

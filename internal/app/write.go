@@ -1,0 +1,75 @@
+package app
+
+import (
+	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+
+	"nightbook/master"
+)
+
+const (
+	deadlockDetected = "40P01"
+	maxWriteAttempts = 3
+)
+
+// db returns what to read from: the request's transaction, if it has begun.
+func (a *App) db(ctx context.Context) master.Querier {
+	if k := keyedIn(ctx); k != nil && k.tx != nil {
+		return k.tx
+	}
+	return a.pool
+}
+
+// write runs f all or nothing: in a transaction, or within a keyed request's.
+func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, error) {
+	var result T
+	var db interface {
+		Begin(ctx context.Context) (pgx.Tx, error)
+	} = a.pool
+	if k := keyedIn(ctx); k != nil {
+		if err := k.begin(ctx, a); err != nil {
+			return result, err
+		}
+		db = k.tx
+	}
+	// Calendar writes lock in one order. A connection's own rows are also written by
+	// its sender, so the rare loser of a deadlock there simply goes again.
+	for attempt := 1; ; attempt++ {
+		err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
+			result, err = f(tx)
+			return err
+		})
+		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || attempt == maxWriteAttempts {
+			return result, err
+		}
+	}
+}
+
+// writersPerProperty is how many requests may hold or await one property's lock.
+// The rest wait without a database connection, so that one busy property cannot
+// take them all.
+const writersPerProperty = 3
+
+// edit runs f with the property locked.
+func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) (T, error)) (result T, err error) {
+	err = a.writers.Do(ctx, property, func() error {
+		result, err = write(ctx, a, func(tx pgx.Tx) (T, error) {
+			e, err := master.Lock(ctx, tx, property, actor)
+			if err != nil {
+				return result, err
+			}
+			return f(tx, e)
+		})
+		return err
+	})
+	return result, err
+}
+
+// tend is edit for what the daemon does by itself. A property that has just been deleted needs nothing.
+func (a *App) tend(ctx context.Context, property master.PropertyID, f func(pgx.Tx, *master.Editor) error) error {
+	_, err := edit(ctx, a, master.Daemon, property, func(tx pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, f(tx, e) })
+	return unlessGone(err)
+}

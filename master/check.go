@@ -1,0 +1,55 @@
+package master
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	maxNameLength = 200
+	maxNoteLength = 2000
+	maxPrice      = Money(1_000_000_000_000) // Leaves room to sum every night of every unit.
+)
+
+// CheckName refuses a required line of text that is blank or unfit to store.
+func CheckName(field, text string) error {
+	if strings.TrimSpace(text) == "" {
+		return BadField(field, "must not be empty")
+	}
+	return CheckLine(field, text)
+}
+
+// CheckLine refuses an optional line of text that is unfit to store.
+func CheckLine(field, text string) error { return checkText(field, text, maxNameLength) }
+
+// CheckNote refuses several lines of text that are unfit to store.
+func CheckNote(text string) error {
+	return checkText("note", asOneLine.Replace(text), maxNoteLength)
+}
+
+var asOneLine = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ")
+
+func checkText(field, text string, maxLength int) error {
+	switch {
+	case !utf8.ValidString(text), strings.ContainsFunc(text, unicode.IsControl):
+		return BadField(field, "must be plain text, without control characters")
+	case utf8.RuneCountInString(text) > maxLength:
+		return BadField(field, "must be at most %d characters", maxLength)
+	}
+	return nil
+}
+
+func checkBetween[N ~int | ~int64 | ~float64](field string, value, least, most N) error {
+	if value >= least && value <= most {
+		return nil
+	}
+	return BadField(field, "must be between %v and %v", least, most)
+}
+
+func checkIfSet[N ~int | ~int64](field string, value *N, least, most N) error {
+	if value == nil {
+		return nil
+	}
+	return checkBetween(field, *value, least, most)
+}

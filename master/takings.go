@@ -1,0 +1,50 @@
+package master
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/night"
+)
+
+// Unsold returns how many units each room has left on each of those nights,
+// whoever may sell them. It leaves out the nights that have none.
+func Unsold(ctx context.Context, q Querier, property PropertyID, dates night.Range) (map[RoomID]map[night.Night]int, error) {
+	rows, _ := q.Query(ctx, `SELECT room_id, night, units FROM unsold_nights WHERE property_id = $1 AND night >= $2 AND night < $3 AND units > 0`,
+		property, dates.From, dates.To)
+	unsold := map[RoomID]map[night.Night]int{}
+	var at place
+	var units int
+	_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &units}, func() error {
+		if unsold[at.room] == nil {
+			unsold[at.room] = map[night.Night]int{}
+		}
+		unsold[at.room][at.night] = units
+		return nil
+	})
+	return unsold, err
+}
+
+// longestSale is the most nights that one stay counts for. A longer one is more
+// likely a closure that its site does not label.
+const longestSale = 14
+
+// Takings is how many nights of a room one seller has sold.
+type Takings struct {
+	Room   RoomID
+	Seller Seller // Its site is where the sales were made, which for a hub is not its own.
+	Nights int
+}
+
+// SoldSince adds up a property's guests who arrived on or after a date, or are to come.
+func SoldSince(ctx context.Context, q Querier, property PropertyID, since night.Night) ([]Takings, error) {
+	return collect(ctx, q, func(row pgx.Row) (Takings, error) {
+		var t Takings
+		err := row.Scan(&t.Room, &t.Seller.ID, &t.Seller.Site, &t.Nights)
+		return t, err
+	}, `
+		SELECT coalesce(sold_room_id, room_id), seller_id, source, sum(least(check_out - check_in, $3) * units)::int FROM stays
+		WHERE property_id = $1 AND check_in >= $2 AND state = 'confirmed' AND kind <> 'block' AND merged_into IS NULL AND NOT isempty(nights)
+		GROUP BY 1, 2, 3`, property, since, longestSale)
+}
