@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 )
 
@@ -71,7 +70,7 @@ func (c *cluster) awaitDaemon(ctx context.Context) (string, error) {
 	for deadline := time.Now().Add(shutdownWait); time.Now().Before(deadline); {
 		lock, err := lockFolder(ctx, c.home, 0, func() {})
 		if err == nil {
-			return "", errors.Join(checkOwner(lock), lock.Close())
+			return "", errors.Join(c.checkOwner(), lock.Close())
 		} else if !errors.Is(err, errLocked) {
 			return "", err
 		}
@@ -87,13 +86,4 @@ func (c *cluster) awaitDaemon(ctx context.Context) (string, error) {
 		}
 	}
 	return "", errors.New("the daemon is running, but its database does not answer: see its log")
-}
-
-// checkOwner keeps root from running another user's server, which would hand its files to a third.
-func checkOwner(home *os.File) error {
-	info, err := home.Stat()
-	if err == nil && int(info.Sys().(*syscall.Stat_t).Uid) != os.Geteuid() {
-		return fmt.Errorf("%s belongs to another user: run this as the daemon's user, or start the daemon first", home.Name())
-	}
-	return err
 }

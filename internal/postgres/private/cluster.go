@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"syscall"
 )
 
 // cluster is a data folder that this daemon has locked, with what it takes to
@@ -31,6 +32,9 @@ func openCluster(ctx context.Context, opts Options) (*cluster, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := c.checkOwner(); err != nil {
+		return nil, err
+	}
 	turn, err := c.takeTurn(ctx)
 	if err != nil {
 		return nil, err
@@ -46,6 +50,24 @@ func clusterIn(opts Options) (*cluster, error) {
 	}
 	home, err := filepath.Abs(filepath.Join(opts.Dir, "postgres"))
 	return &cluster{Options: opts, home: home}, err
+}
+
+// checkOwner keeps root from running a server in another user's folder. The files
+// would go to a third account, and that user's daemon could no longer start.
+func (c *cluster) checkOwner() error {
+	folder := c.home
+	info, err := os.Stat(folder)
+	if err != nil {
+		folder = filepath.Dir(folder)
+		info, err = os.Stat(folder)
+	}
+	if err != nil || os.Geteuid() != 0 {
+		return nil //nolint:nilerr // It is yet to be made, or the system itself will refuse.
+	}
+	if owner := info.Sys().(*syscall.Stat_t).Uid; owner != 0 {
+		return fmt.Errorf("%s belongs to another user: run this as that user, as in sudo -u '#%d' nightbook", folder, owner)
+	}
+	return nil
 }
 
 func (c *cluster) open(ctx context.Context) (err error) {

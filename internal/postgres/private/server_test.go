@@ -200,3 +200,20 @@ func TestOrdinaryUserWithARelativeFolderPressesCtrlC(t *testing.T) {
 		t.Error("want the data in the relative folder, and the server stopped")
 	}
 }
+
+func TestRootLeavesAnotherUsersFolderAlone(t *testing.T) {
+	if os.Geteuid() != 0 {
+		t.Skip("only root could take it over")
+	}
+	for _, owned := range []string{".", "postgres"} {
+		dir := t.TempDir()
+		theirs := filepath.Join(dir, owned)
+		must(t, os.MkdirAll(theirs, 0o700))
+		must(t, os.Chown(theirs, 12345, 12345))
+		_, err := Start(t.Context(), Options{Dir: dir, Throwaway: true})
+		wantError(t, err, theirs+" belongs to another user", "#12345")
+		if made, _ := os.ReadDir(theirs); len(made) > 0 {
+			t.Errorf("it made %v", made)
+		}
+	}
+}
