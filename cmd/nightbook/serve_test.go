@@ -82,7 +82,7 @@ func TestServeFromAnEmptyFolderToARestart(t *testing.T) {
 	stop()
 
 	_, errOut, status := nightbook(t, "", "serve", "--listen", "127.0.0.1:0", "--data-dir", dir, "--secret-key", strings.Repeat("ab", 32))
-	if status != 1 || !strings.Contains(errOut, "secret key differs") {
+	if status != 1 || !strings.Contains(errOut, "another secret key than the secret_key setting") {
 		t.Errorf("with another key: status %d, %s", status, errOut)
 	}
 }

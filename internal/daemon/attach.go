@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 
 	"nightbook/internal/postgres"
 	"nightbook/internal/postgres/private"
@@ -30,17 +28,12 @@ func (d *Daemon) join(ctx context.Context, opts Options) error {
 	if err := postgres.CheckSchema(ctx, d.Pool); err != nil {
 		return err
 	}
-	if d.Settings.SecretKey.IsZero() {
-		if _, err := os.Stat(d.KeyFile()); err != nil {
-			return fmt.Errorf("%w: set NIGHTBOOK_DATA_DIR or NIGHTBOOK_SECRET_KEY as the daemon has it", err)
-		}
-	}
 	var recorded string
 	if err := d.Pool.QueryRow(ctx, `SELECT coalesce(min(public_url), '') FROM installation`).Scan(&recorded); err != nil {
 		return err
 	}
 	d.Settings.PublicURL = cmp.Or(d.Settings.PublicURL, recorded)
-	return d.loadKey()
+	return d.readKey("the database")
 }
 
 // recordURL leaves the public URL where [Attach] finds it.

@@ -42,6 +42,7 @@ type Daemon struct {
 	Demo web.Demo
 
 	database *private.Server // Nil if the settings name a database.
+	keyFound bool            // The secret key came from KeyFile.
 }
 
 // Open reads the data files and the secret key, starts the private database
@@ -77,28 +78,28 @@ func (d *Daemon) open(ctx context.Context, opts Options, reach func(context.Cont
 	}
 	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, LoopbackOnly: opts.LoopbackOnly, UserAgent: UserAgent()})
 	d.App, err = app.New(ctx, app.Config{Settings: *s, Pool: d.Pool, Client: client, Sites: sites, Playbooks: playbooks, Log: d.Log})
+	if errors.Is(err, secret.ErrWrongKey) {
+		return d.wrongKey("the database")
+	}
 	return err
 }
 
 // create makes whatever the installation lacks.
 func (d *Daemon) create(ctx context.Context, opts Options) error {
-	if err := d.loadKey(); err != nil {
-		return err
-	}
 	if err := d.connect(ctx, opts, private.Start); err != nil {
 		return err
 	}
-	return postgres.Migrate(ctx, d.Pool)
-}
-
-// KeyFile is where the secret key is kept, unless the settings give it.
-func (d *Daemon) KeyFile() string { return filepath.Join(d.Settings.DataDir, "secret.key") }
-
-func (d *Daemon) loadKey() (err error) {
-	if d.Settings.SecretKey.IsZero() {
-		d.Settings.SecretKey, err = secret.LoadOrCreate(d.KeyFile())
+	if err := postgres.Migrate(ctx, d.Pool); err != nil {
+		return err
 	}
-	return err
+	var used bool
+	if err := d.Pool.QueryRow(ctx, `SELECT EXISTS (SELECT FROM installation)`).Scan(&used); err != nil {
+		return err
+	}
+	if used {
+		return d.readKey("the database")
+	}
+	return d.readOrMakeKey()
 }
 
 func (d *Daemon) connect(ctx context.Context, opts Options, start func(context.Context, private.Options) (*private.Server, error)) (err error) {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 
 	"github.com/jackc/pgx/v5"
@@ -19,15 +18,11 @@ import (
 // CheckBackup refuses a backup whose secret key the settings do not lead to. It creates nothing.
 func CheckBackup(s settings.Settings, m backup.Manifest) error {
 	d := &Daemon{Settings: s}
-	advice := fmt.Sprintf("put the old installation's secret.key at %s, or set NIGHTBOOK_SECRET_KEY to what it holds", d.KeyFile())
-	if _, err := os.Stat(d.KeyFile()); err != nil && s.SecretKey.IsZero() {
-		return fmt.Errorf("the backup needs the secret key that it was made with: %s", advice)
-	}
-	if err := d.loadKey(); err != nil {
+	if err := d.readKey("the backup"); err != nil {
 		return err
 	}
 	if !bytes.Equal(app.KeyCheck(d.Settings.SecretKey), m.KeyCheck) {
-		return fmt.Errorf("the backup was made with another secret key: %s", advice)
+		return d.wrongKey("the backup")
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"nightbook/internal/backup"
 	"nightbook/internal/channextest"
 	"nightbook/internal/daemon"
+	"nightbook/internal/doctor"
 	"nightbook/internal/postgres"
 	"nightbook/internal/postgres/pgtest"
 	"nightbook/internal/secret"
@@ -254,5 +255,15 @@ func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
 	want := []string{"nightbook-20200101T000000Z.zip", "nightbook-scheduled-20270303T073000Z.zip", "nightbook-scheduled-20270304T073000Z.zip"}
 	if !slices.Equal(names, want) {
 		t.Errorf("the folder has %v", names)
+	}
+}
+
+func TestALostKeyIsNotReplaced(t *testing.T) {
+	d := apitest.Start(t)
+	s := settings.Settings{DatabaseURL: d.URL, DataDir: t.TempDir()}
+	_, err := daemon.Open(t.Context(), s, quiet)
+	wantFindings(t, doctor.Unopened(err), doctor.Fail, "database.key")
+	if made := must(os.ReadDir(s.DataDir)); len(made) > 0 || !strings.Contains(err.Error(), "there is none") {
+		t.Errorf("it made %v, and said: %v", made, err)
 	}
 }

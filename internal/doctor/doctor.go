@@ -3,6 +3,7 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -50,6 +51,9 @@ func (r Report) orOK(check, format string, args ...any) Report {
 
 // Unopened is the report on an installation that could not be opened.
 func Unopened(err error) Report {
+	if key, ok := errors.AsType[*daemon.KeyError](err); ok {
+		return Report{{"database.key", Fail, key.Problem, key.Mend}}
+	}
 	return Report{{"database", Fail, err.Error(), "Give this command the daemon's settings and run it as the daemon's user. " +
 		"If the database is your own, see that its server is up."}}
 }
