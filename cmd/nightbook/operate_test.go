@@ -48,6 +48,7 @@ func operate(t *testing.T, dir string, operator apitest.Client, room string, sol
 	do(0, `{"check":"address.public","level":"warn"`, "doctor", "--json")
 	do(1, "To mend: Put the daemon behind", "doctor", "--strict")
 	file := filepath.Join(t.TempDir(), "backup.zip")
+	do(1, "name a folder that exists", "backup", filepath.Join(file, "in.zip"))
 	do(0, filepath.Join(dir, "secret.key"), "backup", file)
 	return file
 }
@@ -67,4 +68,5 @@ func restore(t *testing.T, old, file string) {
 	do(0, "properties: 1, stays: 2, connections: 2", "restore", file)
 	do(1, "2 of 2 connections have not been read", "resume")
 	do(0, `{"resumed":true}`, "resume", "--force", "--json")
+	do(0, `"state":"stopped"`, "status", "--json") // Though the backup shows jobs that ran a moment ago.
 }

@@ -36,7 +36,7 @@ func (cmd *statusCommand) Run(ctx context.Context, c console) error {
 		state, backedUp := "stopped", "never"
 		if s.RestoredFrom != nil {
 			state = "paused"
-		} else if s.Working() {
+		} else if d.AtWork(s) {
 			state = "running"
 		}
 		if s.BackedUp != nil {

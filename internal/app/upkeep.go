@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/auth"
+	"nightbook/internal/backup"
 	"nightbook/internal/jobs"
 	"nightbook/master"
 )
@@ -24,6 +25,11 @@ func (a *App) upkeepJobs() []jobs.Job {
 		}})
 	}
 	return all
+}
+
+// StrayBackup returns a scheduled backup that another database has left in this one's folder, or nil.
+func (a *App) StrayBackup(ctx context.Context) (*backup.Kept, error) {
+	return a.backups.Stray(ctx, a.pool)
 }
 
 // Audit checks the invariants of every property's calendar. It changes nothing.

@@ -30,6 +30,8 @@ type Manifest struct {
 	Format int       `json:"format"`
 	Taken  time.Time `json:"taken"` // The moment that it shows.
 	Schema int64     `json:"schema"`
+	// Installation is the same in all the backups of a database, and of those restored from them.
+	Installation string `json:"installation"`
 	// KeyCheck recognises the installation's secret key, and cannot reveal it.
 	KeyCheck  []byte           `json:"key_check"`
 	Tables    []Table          `json:"tables"`

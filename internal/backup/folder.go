@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -26,7 +27,8 @@ type Folder struct {
 	Keep int // How many; zero is all.
 }
 
-// Add saves a backup, and only then deletes the oldest beyond Keep.
+// Add saves a backup, and only then deletes this installation's oldest beyond Keep.
+// So a daemon that has started afresh on a lost database never pushes out the backups of it.
 func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool) error {
 	now, err := master.Now(ctx, pool)
 	if err != nil {
@@ -35,29 +37,65 @@ func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool) error {
 	if err := os.MkdirAll(f.Path, 0o700); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(f.Path)
+	older, drafts, err := f.list()
 	if err != nil {
 		return err
 	}
-	var older []string // Oldest first.
+	for _, path := range drafts {
+		_ = os.Remove(path) // It only takes up room.
+	}
+	saved, err := Save(ctx, pool, filepath.Join(f.Path, now.UTC().Format(scheduledName)))
+	if err != nil || f.Keep == 0 {
+		return err
+	}
+	older = slices.DeleteFunc(older, func(b Kept) bool { return b.Installation != saved.Installation })
+	for _, b := range older[:max(0, len(older)+1-f.Keep)] {
+		err = errors.Join(err, os.Remove(b.Path))
+	}
+	return err
+}
+
+// Stray returns the folder's newest backup that has properties and is of another
+// installation than the pool's, or nil. That one's database may have been lost.
+func (f Folder) Stray(ctx context.Context, pool *pgxpool.Pool) (*Kept, error) {
+	var ours string
+	if err := pool.QueryRow(ctx, `SELECT id::text FROM installation`).Scan(&ours); err != nil {
+		return nil, err
+	}
+	all, _, _ := f.list() // The scheduled job reports a folder that cannot be read.
+	for _, b := range slices.Backward(all) {
+		if b.Installation != ours && b.Rows("properties") > 0 {
+			return &b, nil
+		}
+	}
+	return nil, nil //nolint:nilnil // There usually is none.
+}
+
+// Kept is a scheduled backup.
+type Kept struct {
+	Manifest
+
+	Path string
+}
+
+// list returns the scheduled backups, oldest first, and those left unfinished. It
+// passes over one whose manifest cannot be read, which must not count as a backup.
+func (f Folder) list() (kept []Kept, drafts []string, err error) {
+	entries, err := os.ReadDir(f.Path)
 	for _, e := range entries {
 		stem, _, _ := strings.Cut(e.Name(), ".")
 		if _, err := time.Parse(scheduledName, stem+".zip"); err != nil {
 			continue
 		}
-		if path := filepath.Join(f.Path, e.Name()); e.Name() == stem+".zip" {
-			older = append(older, path)
-		} else if strings.HasSuffix(path, draftSuffix) {
-			_ = os.Remove(path) // It only takes up room.
+		path := filepath.Join(f.Path, e.Name())
+		if strings.HasSuffix(path, draftSuffix) {
+			drafts = append(drafts, path)
+		} else if e.Name() != stem+".zip" {
+			continue
+		} else if file, err := peek(path); err == nil {
+			kept = append(kept, Kept{file.Manifest, path})
+			_ = file.Close() // It was only read.
 		}
 	}
-	saved, err := Save(ctx, pool, filepath.Join(f.Path, now.UTC().Format(scheduledName)))
-	// A daemon that has started afresh on a lost database must not push out the backups of it.
-	if err != nil || f.Keep == 0 || saved.Rows("properties") == 0 {
-		return err
-	}
-	for _, path := range older[:max(0, len(older)+1-f.Keep)] {
-		err = errors.Join(err, os.Remove(path))
-	}
-	return err
+	return kept, drafts, err
 }

@@ -29,12 +29,12 @@ func Save(ctx context.Context, pool *pgxpool.Pool, path string) (Manifest, error
 	}
 	dir, err := os.Open(filepath.Dir(path))
 	if err != nil {
-		return Manifest{}, err
+		return Manifest{}, unwritable(path, err)
 	}
 	defer dir.Close()
 	draft, err := os.CreateTemp(dir.Name(), filepath.Base(path)+".*"+draftSuffix)
 	if err != nil {
-		return Manifest{}, err
+		return Manifest{}, unwritable(path, err)
 	}
 	defer os.Remove(draft.Name())
 	err = pgx.BeginTxFunc(ctx, pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly},
@@ -42,7 +42,7 @@ func Save(ctx context.Context, pool *pgxpool.Pool, path string) (Manifest, error
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return Manifest{}, fmt.Errorf("back up to %s: %w", path, err)
 	}
-	written, err := Open(draft.Name())
+	written, err := openWhole(draft.Name())
 	if err != nil {
 		return Manifest{}, err
 	}
@@ -52,6 +52,11 @@ func Save(ctx context.Context, pool *pgxpool.Pool, path string) (Manifest, error
 	_ = dir.Sync() // Not every file system can flush a folder.
 	_, err = pool.Exec(ctx, `UPDATE installation SET backed_up_at = greatest(backed_up_at, $1)`, written.Taken)
 	return written.Manifest, err
+}
+
+// unwritable takes a [os.PathError], whose path may be the draft's.
+func unwritable(path string, err error) error {
+	return fmt.Errorf("cannot write %s (%w): name a folder that exists, and that this user can write to", path, errors.Unwrap(err))
 }
 
 func write(ctx context.Context, tx pgx.Tx, w io.Writer) error {
@@ -100,9 +105,9 @@ func survey(ctx context.Context, tx pgx.Tx) (m Manifest, err error) {
 	}
 	m.Format = format
 	err = tx.QueryRow(ctx, `
-		SELECT nightbook_now(), key_check, (SELECT max(version_id) FROM `+postgres.VersionTable+`), (
+		SELECT nightbook_now(), id::text, key_check, (SELECT max(version_id) FROM `+postgres.VersionTable+`), (
 			SELECT jsonb_object_agg(sequencename, last_value) FROM pg_sequences
 			WHERE schemaname = current_schema() AND last_value IS NOT NULL AND NOT starts_with(sequencename, $1))
-		FROM installation`, postgres.VersionTable).Scan(&m.Taken, &m.KeyCheck, &m.Schema, &m.Sequences)
+		FROM installation`, postgres.VersionTable).Scan(&m.Taken, &m.Installation, &m.KeyCheck, &m.Schema, &m.Sequences)
 	return m, err
 }

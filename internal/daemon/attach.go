@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"nightbook/internal/app"
 	"nightbook/internal/postgres"
 	"nightbook/internal/postgres/private"
 	"nightbook/internal/settings"
@@ -29,12 +30,20 @@ func (d *Daemon) join(ctx context.Context, opts Options) error {
 		return err
 	}
 	var recorded string
-	if err := d.Pool.QueryRow(ctx, `SELECT coalesce(min(public_url), '') FROM installation`).Scan(&recorded); err != nil {
+	err := d.Pool.QueryRow(ctx, `
+		SELECT coalesce(min(public_url), ''), NOT EXISTS (
+			SELECT FROM pg_stat_activity WHERE datname = current_database() AND usename IS NOT NULL AND pid <> pg_backend_pid())
+		FROM installation`).Scan(&recorded, &d.alone)
+	if err != nil {
 		return err
 	}
 	d.Settings.PublicURL = cmp.Or(d.Settings.PublicURL, recorded)
 	return d.readKey("the database")
 }
+
+// AtWork reports whether some daemon is doing the periodic work. The status alone
+// would say so for half a minute after the last had stopped.
+func (d *Daemon) AtWork(s app.Status) bool { return !d.alone && s.Working() }
 
 // recordURL leaves the public URL where [Attach] finds it.
 func (d *Daemon) recordURL(ctx context.Context) error {

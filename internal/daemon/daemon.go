@@ -43,6 +43,7 @@ type Daemon struct {
 
 	database *private.Server // Nil if the settings name a database.
 	keyFound bool            // The secret key came from KeyFile.
+	alone    bool            // Nobody else was connected to the database when Attach joined it.
 }
 
 // Open reads the data files and the secret key, starts the private database

@@ -100,6 +100,8 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 		UPDATE jobs SET failures = 1 WHERE name = 'prune'`))
 	d.Wait(time.Minute)
 	examine("database.constraint database.trigger work.daemon work.job")
+	must(d.Pool.Exec(t.Context(), `UPDATE connections SET failures = 1`))
+	wantFindings(t, doctor.Examine(t.Context(), w, http.DefaultClient), doctor.Warn, "database.durability work.connections backups address.public")
 }
 
 func TestDoctorFollowsThePublicAddress(t *testing.T) {

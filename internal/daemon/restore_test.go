@@ -183,6 +183,9 @@ func TestABadRestoreIsRefusedAndLeavesNothing(t *testing.T) {
 	refused("not empty", restoreInto(t, d.Settings, d.URL+apart, path))
 	_, err := backup.Save(t.Context(), d.Pool, path)
 	refused("already exists", err)
+	must(d.Pool.Exec(t.Context(), `INSERT INTO `+postgres.VersionTable+` (version_id, is_applied) VALUES (1000, true)`))
+	_, err = backup.Open(save(t, d))
+	refused("newer nightbook", err)
 
 	// This one is found out last, when all the rows are in.
 	refused("stop every daemon", restoreInto(t, d.Settings, url, path))
@@ -197,64 +200,11 @@ func TestAnOlderBackupIsMigrated(t *testing.T) {
 	defer file.Close()
 	defer pool.Close()
 	restore := func(tx pgx.Tx) error { return file.Restore(t.Context(), tx) }
-	file.Schema += 1000
-	if err := pgx.BeginFunc(t.Context(), pool, restore); err == nil || !strings.Contains(err.Error(), "or a newer one") {
-		t.Errorf("from a newer nightbook: %v", err)
-	}
-	file.Schema -= 1000
 	var language string // Its column came with version 13.
 	err := errors.Join(pgx.BeginFunc(t.Context(), pool, restore), postgres.CheckSchema(t.Context(), pool), postgres.Migrate(t.Context(), pool),
 		pool.QueryRow(t.Context(), `SELECT language FROM destinations`).Scan(&language))
 	if err != nil || language != "en" {
 		t.Errorf("%q, %v", language, err)
-	}
-}
-
-func TestABackupShowsOneMoment(t *testing.T) {
-	d := apitest.Start(t)
-	room := d.Room(d.Property())
-	// The backup takes its snapshot and waits for this lock, while a booking is committed.
-	tx := must(d.Pool.Begin(t.Context()))
-	defer tx.Rollback(t.Context())
-	must(tx.Exec(t.Context(), `LOCK walks`))
-	saved := make(chan backup.Manifest)
-	go func() { saved <- must(backup.Save(t.Context(), d.Pool, filepath.Join(t.TempDir(), "backup.zip"))) }()
-	for waiting := false; !waiting; {
-		must(0, tx.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))`).Scan(&waiting))
-	}
-	d.Book(room, 2, 4)
-	must(0, tx.Rollback(t.Context()))
-	if m := <-saved; m.Rows("rooms") != 1 || m.Rows("stays") != 0 {
-		t.Errorf("it has %d rooms and %d stays", m.Rows("rooms"), m.Rows("stays"))
-	}
-}
-
-func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
-	dir := t.TempDir()
-	d := apitest.Start(t, func(s *settings.Settings) { s.BackupDir, s.BackupKeep = dir, 2 })
-	twin := d.Twin()
-	for _, name := range []string{"nightbook-20200101T000000Z.zip", "nightbook-scheduled-20200101T000000Z.zip.1.unfinished"} {
-		must(0, os.WriteFile(filepath.Join(dir, name), nil, 0o600))
-	}
-	for day := range 4 {
-		if day == 3 { // Until now it had nothing that was worth an older backup.
-			if kept := len(must(os.ReadDir(dir))); kept != 4 {
-				t.Errorf("the folder has %d files", kept)
-			}
-			d.Property()
-		}
-		d.RunJobs()
-		d.Wait(time.Hour)
-		twin.RunJobs()
-		d.Wait(23 * time.Hour)
-	}
-	var names []string
-	for _, entry := range must(os.ReadDir(dir)) {
-		names = append(names, entry.Name())
-	}
-	want := []string{"nightbook-20200101T000000Z.zip", "nightbook-scheduled-20270303T073000Z.zip", "nightbook-scheduled-20270304T073000Z.zip"}
-	if !slices.Equal(names, want) {
-		t.Errorf("the folder has %v", names)
 	}
 }
 

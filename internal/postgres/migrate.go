@@ -44,13 +44,18 @@ func Migrate(ctx context.Context, pool *pgxpool.Pool) error {
 	return nil
 }
 
-// CheckSchema refuses a database whose schema is not this nightbook's, and changes nothing.
-func CheckSchema(ctx context.Context, pool *pgxpool.Pool) error {
+// LatestVersion is the version of this nightbook's schema.
+func LatestVersion() (int64, error) {
 	files, err := fs.Glob(migrations.FS, "*.sql")
 	if err != nil {
-		return err
+		return 0, err
 	}
-	known, err := goose.NumericComponent(files[len(files)-1])
+	return goose.NumericComponent(files[len(files)-1])
+}
+
+// CheckSchema refuses a database whose schema is not this nightbook's, and changes nothing.
+func CheckSchema(ctx context.Context, pool *pgxpool.Pool) error {
+	known, err := LatestVersion()
 	if err != nil {
 		return err
 	}
