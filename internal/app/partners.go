@@ -120,6 +120,11 @@ func (a *App) FullState(ctx context.Context, who auth.Token, id master.SellerID)
 	if err != nil {
 		return State{}, err
 	}
+	if who.Role == auth.Partner { // It would sell from this as it would from a push.
+		if err := a.refuseIfPaused(ctx); err != nil {
+			return State{}, err
+		}
+	}
 	var s State
 	if s.Snapshot, err = channels.FullState(ctx, a.pool, c, c.Property); err != nil {
 		return s, err

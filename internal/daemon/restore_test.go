@@ -110,6 +110,7 @@ func TestARestoreWaitsThenServesTheSameFeedsAndIsHeardByPartners(t *testing.T) {
 	if sent := slices.Concat(partner.Take(), alerts.Take()); len(sent) > 0 {
 		t.Errorf("while paused, it sent %v", sent)
 	}
+	d.As(partner.Token).Do("GET "+partner.Path+"/state", nil).Want(http.StatusServiceUnavailable)
 	d.As(partner.Token).OK("PUT "+partner.Path+"/bookings/again", apitest.Dates(2, 3, body{"version": 1, "status": "cancelled"}))
 
 	d.Do("POST /v1/restore/resume", nil).Want(http.StatusConflict).Has("detail", "1 of 2 connections")
