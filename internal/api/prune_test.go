@@ -1,10 +1,12 @@
 package api_test
 
 import (
+	"crypto/rand"
 	"testing"
 	"time"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/settings"
 )
 
 func wantRows(t *testing.T, d *apitest.Daemon, want int, from string, args ...any) {
@@ -83,4 +85,29 @@ func TestAConnectionsEvidenceIsCapped(t *testing.T) {
 	site.Sell(reserved(2, 3, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"))
 	wantRows(t, d, 500, `polls`)
 	wantRows(t, d, 2, `polls WHERE ticket > 0`)
+
+	noise := make([]byte, 3<<20) // It does not compress, so two fit and three do not.
+	rand.Read(noise)
+	if _, err := d.Pool.Exec(t.Context(), `UPDATE polls SET body = $1 WHERE ticket BETWEEN -3 AND -1`, noise); err != nil {
+		t.Fatal(err)
+	}
+	site.Sell(reserved(2, 3, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"), reserved(8, 9, "HMCCCC3333"))
+	wantRows(t, d, 2, `polls WHERE ticket < 0`)
+	wantRows(t, d, 3, `polls WHERE ticket > 0`)
+}
+
+func TestSavedPollsGoNoLaterThanGuestsDetails(t *testing.T) {
+	d := apitest.Start(t, func(s *settings.Settings) { s.GuestRetention = 30 * 24 * time.Hour })
+	d.Connect(d.Room(d.Property()), "airbnb", reserved(0, 1, "HMAAAA1111"))
+	// Rows enough for several of pruning's transactions.
+	_, err := d.Pool.Exec(t.Context(), `INSERT INTO polls SELECT connection_id, -n, property_id, at, repeat('x', 1500)::bytea FROM polls, generate_series(1, 2999) n`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	d.Wait(29 * 24 * time.Hour)
+	d.RunJobs()
+	wantRows(t, d, 3000, `polls`)
+	d.Wait(2 * 24 * time.Hour)
+	d.RunJobs()
+	wantRows(t, d, 0, `polls`)
 }

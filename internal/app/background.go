@@ -54,7 +54,9 @@ func (a *App) calendarJobs() []jobs.Job {
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
 			return errors.Join(prune.Hourly(ctx, a.pool), a.pruneAccess(ctx), a.pruneUploads(ctx))
 		}},
-		{Name: "prune-records", Schedule: "52 21 * * *", Timeout: time.Hour, Run: func(ctx context.Context) error { return prune.Nightly(ctx, a.pool) }},
+		{Name: "prune-records", Schedule: "52 21 * * *", Timeout: time.Hour, Run: func(ctx context.Context) error {
+			return prune.Nightly(ctx, a.pool, a.retention)
+		}},
 	}, append(a.allotmentJobs(), a.notify.Jobs()...)...)
 }
 

@@ -29,7 +29,6 @@ var hourly = []rule{
 }
 
 var nightly = []rule{
-	{"polls", 90 * day, `at < cutoff` + noOpenCase},
 	{"fetches", 90 * day, `at < cutoff` + noOpenCase},
 	{"tasks", 90 * day, `ended_at < cutoff`},
 	{"partner_nights", 7 * day, `night < cutoff`},
@@ -47,20 +46,22 @@ var nightly = []rule{
 
 // Hourly deletes what is kept for days.
 func Hourly(ctx context.Context, pool *pgxpool.Pool) error {
-	return sweep(ctx, pool, hourly, batchPages)
+	return sweep(ctx, pool, hourly)
 }
 
-// Nightly deletes what is kept for months.
-func Nightly(ctx context.Context, pool *pgxpool.Pool) error {
-	return sweep(ctx, pool, nightly, batchPages)
+// Nightly deletes what is kept for months. Saved polls can name guests, so they
+// are kept no longer than guests' details are.
+func Nightly(ctx context.Context, pool *pgxpool.Pool, guestRetention time.Duration) error {
+	polls := rule{"polls", min(90*day, guestRetention), `at < cutoff` + noOpenCase}
+	return sweep(ctx, pool, append([]rule{polls}, nightly...))
 }
 
 // batchPages is how much of a table one statement reads: 2 MB.
 const batchPages = 256
 
-func sweep(ctx context.Context, pool *pgxpool.Pool, rules []rule, batch uint32) (err error) {
+func sweep(ctx context.Context, pool *pgxpool.Pool, rules []rule) (err error) {
 	for _, r := range rules {
-		if failed := r.apply(ctx, pool, batch); failed != nil {
+		if failed := r.apply(ctx, pool); failed != nil {
 			err = errors.Join(err, fmt.Errorf("prune %s: %w", r.table, failed))
 		}
 	}
@@ -69,15 +70,15 @@ func sweep(ctx context.Context, pool *pgxpool.Pool, rules []rule, batch uint32) 
 
 // apply walks the table in the order in which it is stored. So it needs no index, each
 // transaction is short, and it waits for no writer.
-func (r rule) apply(ctx context.Context, pool *pgxpool.Pool, batch uint32) error {
+func (r rule) apply(ctx context.Context, pool *pgxpool.Pool) error {
 	var pages uint32
 	err := pool.QueryRow(ctx, `SELECT pg_relation_size($1::text) / current_setting('block_size')::int`, r.table).Scan(&pages)
-	for page := uint32(0); page < pages && err == nil; page += batch {
+	for page := uint32(0); page < pages && err == nil; page += batchPages {
 		_, err = pool.Exec(ctx, `
 			DELETE FROM `+r.table+` WHERE ctid = ANY(ARRAY(
 				SELECT t.ctid FROM `+r.table+` t, (SELECT nightbook_now() - $3::interval AS cutoff) clock
 				WHERE t.ctid >= $1 AND t.ctid < $2 AND `+r.condition+` FOR UPDATE OF t SKIP LOCKED))`,
-			pgtype.TID{BlockNumber: page, Valid: true}, pgtype.TID{BlockNumber: page + batch, Valid: true}, r.life)
+			pgtype.TID{BlockNumber: page, Valid: true}, pgtype.TID{BlockNumber: page + batchPages, Valid: true}, r.life)
 	}
 	return err
 }
