@@ -1,11 +1,44 @@
 package api_test
 
 import (
+	"context"
 	"net/http"
+	"path"
 	"testing"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+	"nightbook/internal/web/webtest"
 )
+
+// An account may have so many requests in hand.
+const admitted, surplus = 256, 5
+
+// lockRows holds the query's locks until release.
+func lockRows(t *testing.T, d *apitest.Daemon, query string, args ...any) (release func()) {
+	tx, err := d.OpenPool(t).Begin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	release = func() { _ = tx.Rollback(context.WithoutCancel(t.Context())) }
+	t.Cleanup(release)
+	if _, err = tx.Exec(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = 0`); err == nil {
+		_, err = tx.Exec(t.Context(), query, args...)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return release
+}
+
+func wantTurnedAway(t *testing.T, replies <-chan apitest.Reply, status int) {
+	t.Helper()
+	for range surplus {
+		if reply := (<-replies).Want(status); reply.Header.Get("Retry-After") == "" {
+			t.Error("there is no Retry-After")
+		}
+	}
+}
 
 func TestOneAccountCannotStarveTheOthers(t *testing.T) {
 	d := apitest.Start(t)
@@ -16,30 +49,20 @@ func TestOneAccountCannotStarveTheOthers(t *testing.T) {
 		host := d.As(d.Create("/v1/accounts/"+account+"/tokens", body{"role": "host"}).Str("token"))
 		tokens, rooms = append(tokens, host), append(rooms, host.Room(host.Property()))
 	}
+	page := webtest.SignIn(t, d, auth.Host, tokens[0].Property())
 	other := d.Host()
 	room := other.Room(other.Property())
 
-	stall, err := d.OpenPool(t).Begin(t.Context())
-	if err == nil {
-		defer stall.Rollback(t.Context())
-		_, err = stall.Exec(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = 0; SELECT FROM properties WHERE account_id = '`+account+`' FOR UPDATE`)
-	}
-	if err != nil {
-		t.Fatal(err)
-	}
-	const admitted, surplus = 256, 5
+	release := lockRows(t, d, `SELECT FROM properties WHERE account_id = $1 FOR UPDATE`, account)
 	replies := make(chan apitest.Reply)
 	for i := range admitted + surplus {
 		go func() { replies <- tokens[i%6].Do("POST /v1/bookings", apitest.Dates(1, 2, body{"room": rooms[i%6]})) }()
 	}
-	for range surplus {
-		if reply := (<-replies).Want(http.StatusTooManyRequests); reply.Header.Get("Retry-After") == "" {
-			t.Error("there is no Retry-After")
-		}
-	}
+	wantTurnedAway(t, replies, http.StatusTooManyRequests)
+	page.Open("/today").WantStatus(http.StatusServiceUnavailable)
 	other.Book(room, 1, 2)
 
-	_ = stall.Rollback(t.Context())
+	release()
 	answers := map[int]int{}
 	for range admitted {
 		answers[(<-replies).Status]++
@@ -48,4 +71,28 @@ func TestOneAccountCannotStarveTheOthers(t *testing.T) {
 		t.Errorf("those who waited were answered %v", answers)
 	}
 	tokens[0].Get("/v1/me")
+}
+
+func TestOneAccountsChangedFeedsCannotHoldUpAnothers(t *testing.T) {
+	d := apitest.Start(t)
+	changed := func(host apitest.Client) *apitest.Site {
+		room := host.Room(host.Property())
+		site := host.Connect(room, "airbnb")
+		host.Book(room, 1, 2)
+		return site
+	}
+	crowded, other := changed(d.Host()), changed(d.Host())
+	release := lockRows(t, d, `SELECT FROM feeds WHERE connection_id = $1 FOR UPDATE`, path.Base(crowded.Path))
+	replies := make(chan apitest.Reply)
+	for range admitted + surplus {
+		go func() { replies <- d.Do("GET "+crowded.FeedURL, nil) }()
+	}
+	wantTurnedAway(t, replies, http.StatusServiceUnavailable)
+	other.WantFeed(1, 2)
+
+	release()
+	for range admitted {
+		(<-replies).Want(http.StatusOK)
+	}
+	crowded.WantFeed(1, 2)
 }
