@@ -10,7 +10,6 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -20,10 +19,7 @@ import (
 	"nightbook/internal/auth"
 )
 
-const (
-	maxBody     = 1 << 20
-	maxRequests = 2048
-)
+const maxBody = 1 << 20
 
 // statusWriter notes the status, and tells callers when to try again.
 type statusWriter struct {
@@ -68,27 +64,6 @@ func (s *server) observe(next http.Handler) http.Handler {
 			}
 			s.log.Log(r.Context(), level, "request", "method", r.Method, "path", path, "status", w.status, "took", time.Since(began))
 		}()
-		next.ServeHTTP(w, r)
-	})
-}
-
-// shed answers 503 at once while the daemon has all the requests in hand that it
-// can bear, as when the database has stalled. The feeds, the API and the pages are
-// counted apart, so that a flood of one leaves the others. Liveness is always answered.
-func shed(next http.Handler) http.Handler {
-	var feeds, calls, pages atomic.Int32
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		inHand := &pages
-		if strings.HasPrefix(r.URL.Path, feed.PathPrefix) {
-			inHand = &feeds
-		} else if strings.HasPrefix(r.URL.Path, "/v1/") {
-			inHand = &calls
-		}
-		defer inHand.Add(-1)
-		if inHand.Add(1) > maxRequests && r.URL.Path != "/healthz" {
-			newProblem(http.StatusServiceUnavailable, "unavailable", "the daemon is overloaded, and has not begun this request; try again").write(w)
-			return
-		}
 		next.ServeHTTP(w, r)
 	})
 }

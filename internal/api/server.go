@@ -89,7 +89,7 @@ func New(a *app.App, opts Options) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("/", opts.Pages)
-	return s.observe(shed(mux))
+	return endStalled(a.Ready, s.observe(shed(mux)))
 }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {

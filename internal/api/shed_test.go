@@ -1,10 +1,14 @@
 package api
 
 import (
+	"context"
 	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"sync/atomic"
 	"testing"
+	"testing/synctest"
+	"time"
 )
 
 func TestAFullDaemonTurnsRequestsAwayAtOnce(t *testing.T) {
@@ -30,4 +34,25 @@ func TestAFullDaemonTurnsRequestsAwayAtOnce(t *testing.T) {
 	if ask("/slow"); inHand != maxRequests || ask("/").Code != http.StatusOK {
 		t.Errorf("%d requests were let in, or none is now", inHand)
 	}
+}
+
+func TestASlowRequestIsEndedOnlyOnceTheDatabaseStalls(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		var frozen atomic.Bool
+		ready := func(ctx context.Context) error {
+			if frozen.Load() {
+				<-ctx.Done()
+			}
+			return ctx.Err()
+		}
+		endStalled(ready, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+			if time.Sleep(time.Minute); r.Context().Err() != nil {
+				t.Error("it was ended while the database answered")
+			}
+			frozen.Store(true)
+			if time.Sleep(2*stallTime + time.Second); r.Context().Err() == nil {
+				t.Error("it is still waiting")
+			}
+		})).ServeHTTP(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", http.NoBody))
+	})
 }

@@ -3,6 +3,7 @@
 package faults
 
 import (
+	"context"
 	"math/rand/v2"
 	"net/http"
 	"sync"
@@ -89,6 +90,44 @@ func TestTheDatabaseRestartedAndKilledUnderLoad(t *testing.T) {
 		}
 		w.trade()
 	})
+	w.audit()
+}
+
+// It waits out the real ten seconds, beside the other tests.
+func TestTheDatabaseFrozen(t *testing.T) {
+	w := newWorld(t, 1).open()
+	r, nights := w.rooms[0], night.Span(today.Add(20), 2)
+	postmaster, err := w.Postmaster()
+	w.check(err)
+	w.check(postmaster.Signal(syscall.SIGSTOP))
+	frozen := append(postmaster.Children(), postmaster)
+	signalAll := func(signal syscall.Signal) {
+		for _, p := range frozen {
+			_ = p.Signal(signal) // It may have ended.
+		}
+	}
+	signalAll(syscall.SIGSTOP)
+	defer signalAll(syscall.SIGCONT)
+
+	ctx, cancel := context.WithTimeout(w.ctx, patience)
+	defer cancel()
+	var asking sync.WaitGroup
+	ask := func(method, path string, fields rig.Fields) {
+		asking.Go(func() {
+			reply, err := w.daemon(0).Do(ctx, method, path, fields)
+			if err != nil || reply.Status != http.StatusServiceUnavailable || reply.Header.Get("Retry-After") == "" {
+				t.Errorf("%s %s was answered %d %v, %v", method, path, reply.Status, reply.Header, err)
+			}
+		})
+	}
+	for range 20 { // More than there are connections, so that some wait on each thing that can stall.
+		ask(http.MethodGet, r.feed, nil)
+		ask(http.MethodGet, "/login", nil)
+		ask(http.MethodPost, "/v1/bookings", rig.Booking(r.id, nights))
+	}
+	asking.Wait()
+	signalAll(syscall.SIGCONT)
+	w.check(w.book(r, nights))
 	w.audit()
 }
 
