@@ -62,7 +62,7 @@ groups:
         labels: { severity: ticket }
         annotations: { summary: "Sites are still selling the nights of {{ $value }} stays." }
 
-      # Delete this one if the database is backed up by other means.
+      # Change this one with backup_schedule, or delete it if the database is backed up by other means.
       - alert: NightbookBackupOld
         expr: absent(nightbook_last_backup_age_seconds < 26 * 3600) and on () max(nightbook_database_up) == 1
         for: 1h
@@ -76,7 +76,7 @@ groups:
         annotations: { summary: "The job {{ $labels.name }} keeps failing. The log has the cause." }
 
       - alert: NightbookJobsStopped
-        expr: min(nightbook_job_last_success_age_seconds) > 120 or max(nightbook_job_last_success_age_seconds) > 26 * 3600
+        expr: min(nightbook_job_last_success_age_seconds) > 120 or max(nightbook_job_last_success_age_seconds{name!="back-up"}) > 26 * 3600
         for: 5m
         labels: { severity: page }
         annotations: { summary: "Periodic work has not succeeded for {{ $value | humanizeDuration }}." }
@@ -86,6 +86,15 @@ groups:
         for: 30m
         labels: { severity: ticket }
         annotations: { summary: "Half of all feeds take over {{ $value | humanizeDuration }} to serve." }
+
+      - alert: NightbookFeedsRefused
+        expr: >
+          sum(rate(nightbook_http_request_duration_seconds_count{area="feed",code="503"}[10m]))
+          / sum(rate(nightbook_http_request_duration_seconds_count{area="feed"}[10m])) > 0.05
+          unless max(nightbook_paused) == 1
+        for: 15m
+        labels: { severity: page }
+        annotations: { summary: "{{ $value | humanizePercentage }} of fetches get a 503, so sites are not hearing of sales." }
 
       - alert: NightbookErrors
         expr: sum(rate(nightbook_http_request_duration_seconds_count{code="500"}[10m])) > 0.01
