@@ -79,6 +79,7 @@ func (e *Editor) Describe(ctx context.Context, id StayID, guest Guest, note stri
 	if err != nil || stay.Guest == guest && stay.Note == note {
 		return stay, err
 	}
+	stay.borrowed = stay.borrowed && guest.Name == stay.Guest.Name
 	stay.Guest, stay.Note = guest, note
 	e.save(stay)
 	e.recordStay(stay, "described", "")

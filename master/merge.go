@@ -106,7 +106,8 @@ func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
 	return members, nil
 }
 
-// join sorts the members, the lead first, and queues them as one guest.
+// join sorts the members, the lead first, and queues them as one guest. Those
+// that do not say who it is borrow that from the first that does.
 func (e *Editor) join(members []Stay) (Stay, error) {
 	rank := func(s Stay) int {
 		if s.Seller.IsZero() && s.Kind == Booking {
@@ -126,8 +127,10 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 		guest = cmp.Or(guest, s.Guest)
 	}
 	for i := range members {
-		members[i].Guest, members[i].MergedInto = guest, members[0].ID
-		if i == 0 {
+		if members[i].Guest == (Guest{}) && guest != (Guest{}) {
+			members[i].Guest, members[i].borrowed = guest, true
+		}
+		if members[i].MergedInto = members[0].ID; i == 0 {
 			members[i].MergedInto = StayID{}
 		}
 		e.save(members[i])
@@ -151,17 +154,20 @@ func (l layout) chained(stays []Stay) bool {
 	return len(rest) == 0
 }
 
-// Unmerge makes the stays merged with id separate again. Where they overlap,
-// they clash as they did before.
+// Unmerge makes the stays merged with id separate again, each with the guest that
+// it had. Where they overlap, they clash as they did before.
 func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	members, err := e.party(ctx, id)
 	if err != nil {
 		return Stay{}, err
 	}
 	for i, s := range members {
+		if s.borrowed {
+			members[i].Guest = Guest{}
+		}
+		members[i].MergedInto, members[i].borrowed = StayID{}, false
+		e.save(members[i])
 		if !s.MergedInto.IsZero() {
-			members[i].MergedInto = StayID{}
-			e.save(members[i])
 			e.recordStay(s, "unmerged", "")
 		}
 	}

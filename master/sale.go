@@ -120,7 +120,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 		if !parent.ID.IsZero() {
 			stay.Room, stay.SoldRoom, stay.Guest, stay.MergedInto, stay.Created =
 				parent.Room, parent.SoldRoom, parent.Guest, parent.MergedInto, parent.Created
-			stay.Walked = parent.Walked
+			stay.Walked, stay.borrowed = parent.Walked, parent.borrowed
 		}
 	}
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {
@@ -133,7 +133,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	}
 	stay.Walked = stay.Walked.Intersect(stay.Nights)
 	if sale.Guest != nil {
-		stay.Guest = *sale.Guest
+		stay.Guest, stay.borrowed = *sale.Guest, false
 	}
 	stay.Code, stay.Link, stay.Summary = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary
 	return stay, stay.Guest.check()

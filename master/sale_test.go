@@ -277,3 +277,34 @@ func BenchmarkImportAtTheLimit(b *testing.B) {
 		must(trial.Rollback(ctx))
 	}
 }
+
+func TestUndoingAMergerGivesEachStayItsOwnGuest(t *testing.T) {
+	h := newHouse(t)
+	room := h.room(1)
+	var ids []master.StayID
+	for _, site := range []string{"airbnb", "booking", "agoda", "vrbo"} {
+		ids = append(ids, h.sell(newSeller(site), sale("1", room, master.Unknown, 2, 5)).ID)
+	}
+	want := func(e *master.Editor, names ...string) {
+		for i, id := range ids {
+			if s, err := e.Stay(t.Context(), id); err != nil || s.Guest.Name != names[i] {
+				t.Errorf("stay %d is %q's, want %q's (%v)", i, s.Guest.Name, names[i], err)
+			}
+		}
+	}
+	h.ok(h.do(func(e *master.Editor) error {
+		name := func(i int, name string) {
+			_, err := e.Describe(t.Context(), ids[i], master.Guest{Name: name}, "")
+			h.ok(err)
+		}
+		name(1, "Meera")
+		name(2, "Ravi")
+		_, err := e.Merge(t.Context(), ids)
+		h.ok(err)
+		want(e, "Meera", "Meera", "Ravi", "Meera")
+		name(3, "Tara")
+		_, err = e.Unmerge(t.Context(), ids[1])
+		want(e, "", "Meera", "Ravi", "Tara")
+		return err
+	}))
+}

@@ -104,6 +104,7 @@ CREATE TABLE stays (
     reference    text NOT NULL,
     shopper      text NOT NULL,
     merged_into  uuid REFERENCES stays,
+    borrowed     boolean NOT NULL DEFAULT false, -- The guest's details came from a stay that it was merged with.
     created_at   timestamptz NOT NULL,
     FOREIGN KEY (property_id, room_id) REFERENCES rooms (property_id, id),
     CHECK (check_in < check_out),

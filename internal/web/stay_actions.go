@@ -90,7 +90,11 @@ func (s *server) mergeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if err := v.valid(); err != nil {
 		return app.Claimed{}, err
 	}
-	return plain(s.app.Merge(v.ctx, v.who, append([]master.StayID{stay.ID}, others...), app.SameGuest{Book: v.checked("book"), Guest: stay.Guest}))
+	as := app.SameGuest{Book: v.checked("book")}
+	if as.Book {
+		as.Guest = stay.Guest
+	}
+	return plain(s.app.Merge(v.ctx, v.who, append([]master.StayID{stay.ID}, others...), as))
 }
 
 // plain is the result of an action that claims nothing.
