@@ -8,10 +8,12 @@ CREATE TABLE people (
     account_id uuid REFERENCES accounts,
     language   text NOT NULL, -- Empty follows the browser.
     password   text, -- An argon2id hash. NULL until they take up their invitation.
+    let_in_by  uuid REFERENCES people ON DELETE SET NULL, -- Who made the link that they have yet to use.
     created_at timestamptz NOT NULL DEFAULT nightbook_now(),
     CHECK ((role = 'host') = (account_id IS NOT NULL))
 );
 CREATE INDEX people_by_account ON people (account_id);
+CREATE INDEX people_let_in ON people (let_in_by) WHERE let_in_by IS NOT NULL;
 
 CREATE TABLE sessions (
     id         uuid PRIMARY KEY,

@@ -93,12 +93,18 @@ func (a *App) UpdatePerson(ctx context.Context, who auth.Token, id auth.PersonID
 				return p, err
 			}
 		}
+		if moved && p.Role != auth.Operator {
+			if err := a.withdrawLinks(ctx, tx, who, id); err != nil {
+				return p, err
+			}
+		}
 		// Whoever made a link for the old role, or reads the old address, must not gain by it.
 		return p, auth.EndLinks(ctx, tx, id)
 	})
 }
 
-// RemovePerson signs somebody out everywhere, for good. Their cases go back to the queue.
+// RemovePerson signs somebody out everywhere, for good. Their cases go back to the
+// queue, and their open invitations are withdrawn.
 func (a *App) RemovePerson(ctx context.Context, who auth.Token, id auth.PersonID) (auth.Person, error) {
 	if _, err := a.Person(ctx, who, id); err != nil {
 		return auth.Person{}, err
@@ -106,12 +112,27 @@ func (a *App) RemovePerson(ctx context.Context, who auth.Token, id auth.PersonID
 		return auth.Person{}, ErrOwnAccess
 	}
 	return write(ctx, a, func(tx pgx.Tx) (auth.Person, error) {
-		p, err := auth.RemovePerson(ctx, tx, id)
+		p, err := auth.LockPerson(ctx, tx, id) // So that they invite nobody meanwhile.
+		if err == nil {
+			err = a.withdrawLinks(ctx, tx, who, id)
+		}
+		if err == nil {
+			err = auth.RemovePerson(ctx, tx, id)
+		}
 		if err != nil {
 			return p, err
 		}
 		return p, a.releaseCases(ctx, tx, who, p)
 	})
+}
+
+// withdrawLinks keeps somebody who loses their access from coming back by a link that they made.
+func (a *App) withdrawLinks(ctx context.Context, tx pgx.Tx, who auth.Token, maker auth.PersonID) error {
+	invited, err := auth.WithdrawLinks(ctx, tx, maker)
+	for i := 0; i < len(invited) && err == nil; i++ {
+		err = a.releaseCases(ctx, tx, who, invited[i])
+	}
+	return err
 }
 
 func (a *App) releaseCases(ctx context.Context, tx pgx.Tx, who auth.Token, owner auth.Person) error {

@@ -95,6 +95,9 @@ func (a *App) NewLink(ctx context.Context, who auth.Token, id auth.PersonID) (Li
 // handLink makes a link for the caller to pass on. An invitation is mailed too.
 func (a *App) handLink(ctx context.Context, tx pgx.Tx, who auth.Token, p auth.Person) (Link, error) {
 	link, err := a.issueLink(ctx, tx, p, handedResetLife)
+	if err == nil {
+		err = auth.NoteMaker(ctx, tx, p.ID, who.Person)
+	}
 	if err != nil || p.Joined || !a.CanMail() {
 		return link, err
 	}

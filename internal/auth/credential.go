@@ -41,7 +41,7 @@ func (c Credential) Lock(ctx context.Context, tx pgx.Tx) error {
 // SetPassword stores a hash, and ends the person's sessions and links. The first
 // operator to have one ends the setup links too.
 func SetPassword(ctx context.Context, tx pgx.Tx, id PersonID, hash string) (Credential, error) {
-	p, err := scanPerson(tx.QueryRow(ctx, `UPDATE people p SET password = $2 WHERE id = $1 RETURNING `+personColumns, id, hash))
+	p, err := scanPerson(tx.QueryRow(ctx, `UPDATE people p SET password = $2, let_in_by = NULL WHERE id = $1 RETURNING `+personColumns, id, hash))
 	if err != nil {
 		return Credential{}, err
 	}

@@ -130,8 +130,9 @@ func EditPerson(ctx context.Context, tx pgx.Tx, id PersonID, change func(*Person
 }
 
 // RemovePerson deletes a person, with their sessions and links.
-func RemovePerson(ctx context.Context, tx pgx.Tx, id PersonID) (Person, error) {
-	return scanPerson(tx.QueryRow(ctx, `DELETE FROM people p WHERE id = $1 RETURNING `+personColumns, id))
+func RemovePerson(ctx context.Context, tx pgx.Tx, id PersonID) error {
+	_, err := tx.Exec(ctx, `DELETE FROM people WHERE id = $1`, id)
+	return err
 }
 
 // PeopleFilter narrows a list of people. A zero field does not narrow.
