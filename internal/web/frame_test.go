@@ -44,9 +44,7 @@ func TestAFormsAddressShowsItsPage(t *testing.T) {
 	h.host.Open(stay).Press("Change the stay", "check_out", day(0)).WantStatus(http.StatusUnprocessableEntity)
 	h.host.Open(h.host.URL.Path).WantStatus(http.StatusOK).Want("Asha")
 
-	if next := webtest.New(t, h.Base).Post(stay+"/cancel", nil).URL.Query().Get("next"); next != stay+"/cancel" {
-		t.Errorf("signing in would lead to %q", next)
-	}
+	webtest.New(t, h.Base).Post(stay+"/cancel", nil).Want("Sign in").WantNot("Asha")
 	webtest.SignIn(t, h.Daemon, auth.Host, h.property).Open(stay+"/cancel").Want("Asha", "Confirmed")
 	h.WantFree(h.room, 0, "001")
 }

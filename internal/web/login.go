@@ -67,6 +67,8 @@ func throttled(act, show handler) handler {
 type loginView struct {
 	Next  string
 	SetUp bool
+	// Form is the path of a form that waits for the sign-in, if one does, and Unsent what was typed into it.
+	Form, Unsent string
 }
 
 func (s *server) showLogin(v *visit) error {
@@ -74,10 +76,22 @@ func (s *server) showLogin(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("login", loginView{v.next("/"), done})
+	view := loginView{Next: v.next("/"), SetUp: done}
+	if v.r.Method == http.MethodPost && v.typed.Has(unsentField) {
+		view.Form, view.Unsent = v.r.URL.Path, v.typed.Get(unsentField)
+	}
+	return v.render("login", view)
 }
 
 func (s *server) login(v *visit) error {
+	if err := s.signIn(v); err != nil {
+		return err
+	}
+	return v.redirect(v.next("/"), "")
+}
+
+// signIn checks the sign-in form. The rest of the visit is then that person's.
+func (s *server) signIn(v *visit) error {
 	if err := v.valid("email", "password"); err != nil {
 		return err
 	}
@@ -87,10 +101,11 @@ func (s *server) login(v *visit) error {
 	} else if err == nil {
 		err = v.admit(in)
 	}
-	if err != nil {
-		return err
+	if err == nil {
+		v.session, v.who = auth.Session{Person: in.Person}, in.Person.Token()
+		v.chooseLanguage()
 	}
-	return v.redirect(v.next("/"), "")
+	return err
 }
 
 func (s *server) logout(v *visit) error {

@@ -11,6 +11,7 @@ import (
 	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/settings"
+	"nightbook/internal/web"
 	"nightbook/internal/web/webtest"
 )
 
@@ -113,4 +114,44 @@ func TestAHostManagesOnlyTheirOwnPeopleAndTokens(t *testing.T) {
 	operator.Post("/tokens/new", url.Values{"name": {"x"}, "role": {"partner"}}).WantStatus(http.StatusUnprocessableEntity)
 	h.host.Open("/tokens").WantNot("App").Press("Revoke: Our website").Want("No tokens yet")
 	script.Do("GET /v1/me", nil).Want(http.StatusUnauthorized)
+}
+
+func TestLinksEndWithTheAccessOfWhoeverMadeThem(t *testing.T) {
+	h := newHome(t)
+	invite := func(b *webtest.Browser, name string, more ...string) string {
+		return shownOnce(b.Open("/people/new").Press("Make the invitation", append(more, "name", name, "email", name+"@example.com")...))
+	}
+	operator, stranger := webtest.SignIn(t, h.Daemon, auth.Operator), webtest.New(t, h.Base)
+	open, taken := invite(h.host, "bhim"), invite(h.host, "chand")
+	webtest.New(t, h.Base).Open(taken).Press("Save and sign in", "password", password)
+	invite(h.host, "dev")
+	renewed := shownOnce(operator.Open("/people").Follow("dev").Press("Make a new invitation"))
+	operator.Open("/people").Follow("The host").Press("Remove The host").Want("chand", "dev").WantNot("bhim")
+	stranger.Open(open).WantStatus(http.StatusGone).Open(renewed).WantStatus(http.StatusOK)
+
+	reset := shownOnce(operator.Follow("chand").Press("Make a reset link"))
+	h.OK("PATCH /v1/people/"+h.Get("/v1/people?search=operator").Items(1)[0].ID(), body{"role": "support"})
+	stranger.Open(reset).WantStatus(http.StatusGone).Open(renewed).WantStatus(http.StatusGone)
+	h.Get("/v1/people?search=chand").Items(1)
+}
+
+func TestAFormOutlivesItsSession(t *testing.T) {
+	h := newHome(t)
+	link := shownOnce(h.host.Open("/people/new").Press("Make the invitation", "name", "Asha", "email", "asha@example.com"))
+	b := webtest.New(t, h.Base).Open(link).Press("Save and sign in", "password", password)
+	signIn := []string{"email", "asha@example.com", "password", password}
+	note := strings.Repeat("देर से आएँगे & ", 60) + "<b>"
+	b.Open("/properties/" + h.property + "/book?room=" + h.room + "&check_in=" + day(3) + "&check_out=" + day(5))
+	b.Client.Jar.SetCookies(b.URL, []*http.Cookie{{Name: web.SessionCookie, Value: "ended", Path: "/"}})
+	b.Press("Confirm booking", "guest.name", "Meera", "note", note).Want("what you typed is kept").
+		Press("Sign in", "email", "asha@example.com", "password", strings.Repeat("wrong", 100)).Want("do not match").WantField("email", "asha@example.com").
+		Press("Sign in", signIn...).Want("has not been saved yet").WantField("guest.name", "Meera").WantField("note", note)
+	h.Get("/v1/stays").Items(0)
+	b.Press("Confirm booking")
+	h.Get("/v1/stays").Items(1)[0].Is("guest.name", "Meera").Is("check_out", day(5))
+
+	kept := webtest.New(t, h.Base).Post("/me/password", url.Values{"current": {"old secret"}, "password": {"new secret"}}).Find("[name=unsent]")
+	if typed, _ := kept.Attr("value"); kept.Length() != 1 || typed != "" {
+		t.Errorf("the page keeps %q", typed)
+	}
 }

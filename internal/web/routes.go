@@ -17,6 +17,8 @@ const (
 	maxForm = 1 << 20
 	// maxStrangersForm is small because their forms wait in memory for a turn at hashing.
 	maxStrangersForm = 16 << 10
+	// maxUnsentForm has room for the longest note in Hindi, encoded twice.
+	maxUnsentForm = 64 << 10
 )
 
 // handler answers a visit, by its render, redirect or download.
@@ -59,16 +61,20 @@ func (r routes) post(path string, act, show handler) {
 	if _, isPage := r.landings[path]; !isPage {
 		r.landings[path] = r.handler(show)
 	}
-	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
-		limit := int64(maxStrangersForm)
+	r.mux.Handle("POST "+path, r.public().handler(func(v *visit) error {
+		limit := int64(maxUnsentForm)
 		if v.signedIn() {
 			limit = maxForm
+		} else if r.anyone {
+			limit = maxStrangersForm
 		}
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 		if v.r.ParseForm() != nil {
 			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
 		}
-		v.typed = v.r.PostForm
+		if v.typed = v.r.PostForm; !r.anyone && (!v.signedIn() || v.typed.Has(unsentField)) {
+			return r.signInAgain(v, show)
+		}
 		return v.orAgain(r.once(v, act), show)
 	}))
 }

@@ -55,11 +55,15 @@ func (s *server) arrive(w http.ResponseWriter, r *http.Request) (*visit, error) 
 			err = nil
 		}
 	}
-	v.Language = locale.Choose(r.Header.Get("Accept-Language"), v.cookie(languageCookie), v.session.Person.Language)
+	v.chooseLanguage()
 	if err == nil {
 		v.Now, err = s.app.Now(v.ctx)
 	}
 	return v, err
+}
+
+func (v *visit) chooseLanguage() {
+	v.Language = locale.Choose(v.r.Header.Get("Accept-Language"), v.cookie(languageCookie), v.session.Person.Language)
 }
 
 func (v *visit) signedIn() bool { return !v.who.Person.IsZero() }

@@ -9,7 +9,7 @@
 
   const every = 3000, slowest = 30000, patience = 15000;
   const readers = new Set(["open", "aria-busy"]); // Attributes that the reader controls.
-  let tag = "", failures = 0, timer, busy = false;
+  let tag = "", failures = 0, timer, busy = false, typed = false;
 
   // A choice is known by its value, or the reader's pick would pass to whichever took its place.
   const keyOf = (node) => node.id || (node.matches?.("option, .tick") && (node.control ?? node).value) || "";
@@ -48,7 +48,8 @@
     const headers = { Accept: "text/html", "Nightbook-Live": once, ...(tag && { "If-None-Match": tag }) };
     const reply = await fetch(location.href, { headers, redirect: "manual", signal: AbortSignal.timeout(patience) });
     if (reply.status === 304) return;
-    if (reply.type === "opaqueredirect" || reply.status === 404) return location.reload(); // Signed out, or the page has gone.
+    // Signed out, or the page has gone. A half-filled form stays, since sending it keeps what was typed.
+    if (reply.type === "opaqueredirect" && !typed || reply.status === 404) return location.reload();
     if (!reply.ok) throw new Error(reply.statusText);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const focused = document.activeElement;
@@ -73,5 +74,6 @@
 
   timer = setTimeout(refresh, every);
   document.addEventListener("visibilitychange", refresh);
+  document.addEventListener("input", ({ target }) => (typed ||= target.form?.method === "post"));
   addEventListener("online", refresh);
 })();
