@@ -48,6 +48,14 @@ func (a *App) RoomsWithin(ctx context.Context, who auth.Token, property master.P
 	return master.RoomsWithin(ctx, a.db(ctx), scope)
 }
 
+// Places returns those of the rooms that the caller can see, and their properties.
+func (a *App) Places(ctx context.Context, who auth.Token, ids []master.RoomID) ([]master.Property, []master.Room, error) {
+	if err := mayWork.check(who); err != nil {
+		return nil, nil, err
+	}
+	return master.Places(ctx, a.db(ctx), master.Scope{Account: who.Account}, ids)
+}
+
 // editRoom runs f with the room's property locked.
 func editRoom[T any](ctx context.Context, a *App, who auth.Token, need right, id master.RoomID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
 	room, err := a.room(ctx, who, need, id)

@@ -2,7 +2,6 @@ package web
 
 import (
 	"cmp"
-	"html/template"
 	"slices"
 
 	"nightbook/channels/manual"
@@ -15,14 +14,8 @@ const shownToday = 3
 
 func (s *server) exposureRoutes(r routes) { r.get("/exposures", s.showExposures) }
 
-// exposureFuncs let any page include the templates of parts/window.html.
-func (d *drawing) exposureFuncs() template.FuncMap {
-	return template.FuncMap{
-		"exposure": func(id master.StayID) (exposure.Exposure, error) { return d.server.app.Exposure(d.ctx, d.who, id) },
-		"standing": func(e exposure.Exposure, s exposure.Site) string { return d.standing(e, s) },
-		"remedy":   func(s exposure.Site) string { return d.cure(s) },
-		"sellers":  func(e exposure.Exposure) string { return d.sellers(e) },
-	}
+func (v *visit) exposure(id master.StayID) (exposure.Exposure, error) {
+	return v.server.app.Exposure(v.ctx, v.who, id)
 }
 
 // windowView is the first few open tasks and exposed stays.
@@ -54,6 +47,9 @@ type exposuresView struct {
 func (s *server) showExposures(v *visit) error {
 	listed, err := s.app.Exposures(v.ctx, v.who, master.PropertyID{}, listPage[master.Stay](v))
 	if err != nil {
+		return err
+	}
+	if err := foresee(v, listed, func(e exposure.Exposure) master.RoomID { return e.Stay.Room }); err != nil {
 		return err
 	}
 	shown, more := paged(v, listed, func(e exposure.Exposure) master.StayID { return e.Stay.ID })

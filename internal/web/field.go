@@ -35,10 +35,15 @@ func (f *field) Has(c choice) bool { return slices.Contains(f.Values, c.Value) }
 type drawing struct {
 	*visit
 
+	frame  *frame
 	form   string          // The path of the form being drawn.
 	ids    map[string]bool // Those of the fields so far.
 	resent bool            // The form being drawn is the one that was refused.
 	placed map[string]bool // The fields whose problems have been shown beside them.
+}
+
+func (v *visit) draw(f *frame) *drawing {
+	return &drawing{visit: v, frame: f, ids: map[string]bool{}, placed: map[string]bool{}}
 }
 
 // action begins a form, and returns its path.

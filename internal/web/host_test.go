@@ -177,3 +177,23 @@ func TestASecondTapOnDeleteIsNoError(t *testing.T) {
 	}
 	h.Get("/v1/properties").Items(0)
 }
+
+func TestStaysCostsTheSameQueriesHoweverManyRoomsItNames(t *testing.T) {
+	h := newHome(t)
+	support := webtest.SignIn(t, h.Daemon, auth.Support)
+	queries := func() int64 {
+		before := h.Pool.Stat().AcquireCount()
+		support.Open("/stays").Want("Attic")
+		return h.Pool.Stat().AcquireCount() - before
+	}
+	h.Book(h.room, 1, 2)
+	queries()
+	one := queries()
+	for range 3 {
+		h.Book(h.Room(h.Property(), body{"name": "Loft"}), 1, 2)
+	}
+	if four := queries(); four > one {
+		t.Errorf("%d queries for one room, and %d for four", one, four)
+	}
+	support.Want("Loft · ")
+}

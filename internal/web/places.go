@@ -18,16 +18,37 @@ type places struct {
 	properties map[master.PropertyID]master.Property
 }
 
-// placesOf spares a page that names many rooms a query for each.
-func placesOf(properties []master.Property, rooms []master.Room) places {
-	known := places{map[master.RoomID]master.Room{}, map[master.PropertyID]master.Property{}}
+// learn spares a page that names many rooms a query for each.
+func (known *places) learn(properties []master.Property, rooms []master.Room) {
 	for _, p := range properties {
-		known.properties[p.ID] = p
+		remember(&known.properties, p.ID, p)
 	}
 	for _, r := range rooms {
-		known.rooms[r.ID] = r
+		remember(&known.rooms, r.ID, r)
 	}
-	return known
+}
+
+func remember[T any](cache *map[master.ID[T]]T, id master.ID[T], object T) {
+	if *cache == nil {
+		*cache = map[master.ID[T]]T{}
+	}
+	(*cache)[id] = object
+}
+
+// foresee looks up at once the places of a list's items.
+func foresee[T any](v *visit, items []T, roomOf func(T) master.RoomID) error {
+	var ids []master.RoomID
+	for _, item := range items {
+		if _, known := v.known.rooms[roomOf(item)]; !known {
+			ids = append(ids, roomOf(item))
+		}
+	}
+	if ids == nil {
+		return nil
+	}
+	properties, rooms, err := v.server.app.Places(v.ctx, v.who, ids)
+	v.known.learn(properties, rooms)
+	return err
 }
 
 // lookUp returns an object from the cache, or else gets it. One that has been deleted is zero.
@@ -40,10 +61,7 @@ func lookUp[T any](cache *map[master.ID[T]]T, id master.ID[T], get func() (T, er
 	if err != nil && master.CodeOf(err) != master.NotFound {
 		return object, err
 	}
-	if *cache == nil {
-		*cache = map[master.ID[T]]T{}
-	}
-	(*cache)[id] = object
+	remember(cache, id, object)
 	return object, nil
 }
 

@@ -49,6 +49,9 @@ func (s *server) stays(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if err := foresee(v, stays, func(s master.Stay) master.RoomID { return s.Room }); err != nil {
+		return err
+	}
 	view.Stays, view.More = paged(v, stays, func(s master.Stay) master.StayID { return s.ID })
 	return v.render("stays", view)
 }

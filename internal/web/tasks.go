@@ -38,6 +38,9 @@ func (t taskView) Grown() bool { return t.Reminders == 0 && t.Told.After(t.Asked
 // tasks returns the caller's tasks that still have nights to come, newest first.
 func (v *visit) tasks(f manual.Filter, limit int) (views []taskView, err error) {
 	tasks, err := v.server.app.Tasks(v.ctx, v.who, f, master.Page[manual.Task]{Limit: limit})
+	if err == nil {
+		err = foresee(v, tasks, func(t manual.Task) master.RoomID { return t.Room })
+	}
 	for i := 0; i < len(tasks) && err == nil; i++ {
 		t := taskView{Task: tasks[i]}
 		if t.At, err = v.place(t.Property, t.Room); err != nil {

@@ -56,7 +56,8 @@ func (s *server) today(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	v.Zone, v.known = view.Properties[0].Zone, placesOf(view.Properties, rooms)
+	v.Zone = view.Properties[0].Zone
+	v.known.learn(view.Properties, rooms)
 	if view.Step, err = s.nextStep(v, scope, view.Properties[0].ID); err != nil {
 		return err
 	}
