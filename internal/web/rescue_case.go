@@ -38,6 +38,7 @@ type caseView struct {
 	Full                 bool        // The mover can be given no more offers.
 	Options, MoreOptions []caseOption
 	Rooms                []choice // What can be offered on other terms.
+	Sought               string   // The search for a property whose rooms are not among the options.
 
 	Colleagues        []choice
 	MayCharge         bool
@@ -219,13 +220,32 @@ func (c *caseView) addOptions(v *visit) error {
 			c.Rooms = append(c.Rooms, choice{Value: o.Room.ID.String(), Label: o.Room.Name + ", " + o.PropertyName})
 		}
 	}
-	rooms, err := v.rooms(c.Property.ID)
-	for _, room := range rooms {
-		if room.ID != c.Mover.Room {
-			c.Rooms = append(c.Rooms, choice{Value: room.ID.String(), Label: room.Name + ", " + c.Property.Name})
+	return c.addOtherRooms(v)
+}
+
+// addOtherRooms lists the house's own rooms; or, in place of all others, those of
+// the properties that the reader has searched for.
+func (c *caseView) addOtherRooms(v *visit) error {
+	properties := []master.Property{c.Property}
+	if c.Sought = v.r.URL.Query().Get("elsewhere"); c.Sought != "" {
+		found, err := v.server.app.FindProperties(v.ctx, v.who, c.Sought, master.Page[master.Property]{Limit: propertiesOffered})
+		if err != nil {
+			return err
+		}
+		c.Rooms, properties = nil, slices.DeleteFunc(found, func(p master.Property) bool { return !p.TakesRescues && p.ID != c.Property.ID })
+	}
+	for _, p := range properties {
+		rooms, err := v.rooms(p.ID)
+		if err != nil {
+			return err
+		}
+		for _, room := range rooms {
+			if room.ID != c.Mover.Room {
+				c.Rooms = append(c.Rooms, choice{Value: room.ID.String(), Label: room.Name + ", " + p.Name})
+			}
 		}
 	}
-	return err
+	return nil
 }
 
 func (c *caseView) addColleagues(v *visit) error {

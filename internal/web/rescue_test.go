@@ -221,3 +221,13 @@ func TestHostileTextOnACaseStaysText(t *testing.T) {
 		t.Errorf("the text was lost, or became markup: %s", b.Words())
 	}
 }
+
+func TestSupportCanOfferARoomThatIsNotAmongTheOptions(t *testing.T) {
+	d := soldTwice(t)
+	for name, takes := range map[string]bool{"Far Lodge": true, "Far Villa": false} {
+		far := d.Host()
+		far.Room(far.Create("/v1/properties", body{"name": name, "timezone": "Asia/Kolkata", "currency": "INR", "takes_rescues": takes}).ID(), body{"name": "Hut"})
+	}
+	d.host.Open(d.path).Press("Search", "elsewhere", "far").Want("No property that you can see").WantNot("Far Lodge")
+	d.support.Open(d.path).WantNot("Far Lodge").Press("Search", "elsewhere", "far").WantNot("Far Villa").Press("Hold").Want("The room is held", "Hut, Far Lodge")
+}

@@ -16,8 +16,8 @@ func (b *Browser) Press(button string, typed ...string) *Browser {
 	if method == http.MethodPost {
 		return b.Post(action, values)
 	}
-	path, _, _ := strings.Cut(action, "?")
-	return b.Open(path + "?" + values.Encode())
+	to, _ := url.Parse(action)
+	return b.Open(to.EscapedPath() + "?" + values.Encode())
 }
 
 // Form returns what [Browser.Press] would send.
