@@ -116,7 +116,11 @@ func (cmd *importCommand) report(c console, r *moving.Report) error {
 	if cmd.DryRun {
 		added = "TO ADD"
 	}
-	fmt.Fprintf(table, "\t%s\tALREADY HERE\tPAST OR CANCELLED\n", added)
+	if len(r.Listed()) == 0 {
+		fmt.Fprintln(table, "There is nothing to add.")
+	} else {
+		fmt.Fprintf(table, "\t%s\tALREADY HERE\tPAST OR CANCELLED\n", added)
+	}
 	for _, t := range r.Listed() {
 		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", t.Name, t.Added, t.Known, t.Skipped)
 	}
@@ -126,8 +130,11 @@ func (cmd *importCommand) report(c console, r *moving.Report) error {
 		fmt.Fprintln(table, "\nThis was a dry run. Nothing was changed.")
 	case cmd.Links != "":
 		var file bytes.Buffer
-		err = errors.Join(r.WriteLinks(&file), os.WriteFile(cmd.Links, file.Bytes(), 0o600))
-		fmt.Fprintf(table, "\nThe %d links to paste into each site's \"import calendar\" are in %s.\n", len(r.Links), cmd.Links)
+		if err = errors.Join(r.WriteLinks(&file), os.WriteFile(cmd.Links, file.Bytes(), 0o600)); err != nil {
+			err = fmt.Errorf("the import is done, but its links were not saved; run it again to save them: %w", err)
+			break
+		}
+		fmt.Fprintf(table, "\nThe %d links to paste into each site's \"import calendar\" are in %s.\n", len(r.Links), shortPath(cmd.Links))
 	case len(r.Links) > linksPrinted:
 		fmt.Fprintf(table, "\nThere are %d links to paste into the sites. Run this again with --links FILE to save them.\n", len(r.Links))
 	case len(r.Links) > 0:
