@@ -11,6 +11,24 @@ import (
 	"nightbook/master/night"
 )
 
+// The alerts for a site's entries that were taken for a spreadsheet's guests by
+// their dates alone. Any of them could be a second guest.
+const (
+	TakenForGuest AlertKind = "taken_for_guest" // The site's booking, for a row that names no site.
+	TakenForBlock AlertKind = "taken_for_block" // An unlabelled range, for the host's own block.
+)
+
+// Doubt adds nights to the one alert of that kind that an entry's seller has, so
+// that a long sheet is one thing to look over.
+func (e *Editor) Doubt(ctx context.Context, kind AlertKind, entry Stay, dates night.Range) error {
+	a := Alert{
+		Property: e.property.ID, Kind: kind, Room: entry.SoldRoom, Seller: Seller{entry.Seller, entry.Source},
+		Subject: entry.SoldRoom.String(), Nights: entry.Nights.Within(dates).From(e.today()),
+	}
+	e.queue(raiseAlert+` + alerts.nights`, a.args()...)
+	return e.flush(ctx)
+}
+
 // Brought is a stay that was made before the property came here.
 type Brought struct {
 	Claim

@@ -83,24 +83,20 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 	mine map[master.StayID]bool,
 ) (master.StayID, moving.Outcome, error) {
 	var none master.StayID
-	total, err := b.Total.In(m.property.Currency)
-	if err != nil {
-		return none, 0, err
-	}
 	stays, err := match.coming(ctx, tx)
 	if err != nil {
 		return none, 0, err
 	}
-	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest}
+	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest, Note: b.Note}
 	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return match.isSame(said, s) }); i >= 0 {
 		return others[i].ID, moving.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
 	}
 	if own, ok := match.ownEntry(said, stays); ok {
-		id, err := match.describe(ctx, tx, e, own, said.Dates, b.Guest, b.Note)
+		id, err := match.describe(ctx, tx, e, own, said)
 		if own.Kind == master.Booking && !match.sameDates(own.Dates, b.Dates) {
 			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
-		} else if b.Source == "" {
+		} else if byDatesAlone(said, own) {
 			m.report.Note(b.Place, "", "import.note.sites_own", "Site", m.siteName(own.Source))
 		}
 		return id, moving.Added, err
@@ -109,16 +105,22 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 		return none, 0, master.BadField("reference", "this booking is here already, for %s; change its dates there", others[i].Dates)
 	}
 	copies := match.copies(said, stays)
-	ids, err := m.carve(ctx, tx, e, idsOf(copies), b.Dates)
-	if err != nil {
-		return none, 0, err
-	}
 	for _, c := range copies {
 		m.report.Note(b.Place, "", "import.note.joined", "Site", m.siteName(c.Source))
 	}
-	stay, err := e.Bring(ctx, master.Brought{
+	brought := master.Brought{
 		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, Guest: b.Guest, Note: b.Note, Reference: b.Reference},
-		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), Total: total, SameGuest: ids,
+		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct),
+	}
+	if brought.Source == master.Direct {
+		brought.Total, err = b.Total.In(m.property.Currency)
+		m.report.LeftEmpty(b.Place, err)
+	}
+	var stay master.Stay
+	err = match.join(ctx, tx, e, copies, b.Dates, func(ids []master.StayID) (err error) {
+		brought.SameGuest = ids
+		stay, err = e.Bring(ctx, brought)
+		return err
 	})
 	return stay.ID, moving.Added, err
 }

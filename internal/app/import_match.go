@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/internal/auth"
 	"nightbook/internal/moving"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -97,13 +98,31 @@ func (m *matcher) ownEntry(said master.Stay, stays []master.Stay) (master.Stay, 
 	return master.Stay{}, false
 }
 
-// describe gives a site's entry, or its part on those dates, the guest's details.
-func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, entry master.Stay, dates night.Range, g master.Guest, note string) (master.StayID, error) {
-	ids, err := m.app.carve(ctx, tx, e, []master.StayID{entry.ID}, dates)
+// byDatesAlone reports whether nothing else says that an entry is the row's guest.
+func byDatesAlone(said, entry master.Stay) bool { return said.Source == "" && !sameCode(said, entry) }
+
+// describe gives a site's entry, or its part on the row's dates, the guest's details.
+func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, entry, said master.Stay) (master.StayID, error) {
+	ids, err := m.app.carve(ctx, tx, e, []master.StayID{entry.ID}, said.Dates)
+	if err == nil && byDatesAlone(said, entry) {
+		err = e.Doubt(ctx, master.TakenForGuest, entry, said.Dates)
+	}
 	if err != nil {
 		return master.StayID{}, err
 	}
-	return ids[0], fillIn(ctx, e, ids[0], g, note)
+	return ids[0], fillIn(ctx, e, ids[0], said.Guest, said.Note)
+}
+
+// join makes one guest of a row and its copies, by merge, and tells the host.
+func (m *matcher) join(ctx context.Context, tx pgx.Tx, e *master.Editor, copies []master.Stay, dates night.Range, merge func([]master.StayID) error) error {
+	ids, err := m.app.carve(ctx, tx, e, idsOf(copies), dates)
+	if err == nil {
+		err = merge(ids)
+	}
+	for i := 0; i < len(copies) && err == nil; i++ {
+		err = e.Doubt(ctx, master.TakenForBlock, copies[i], dates)
+	}
+	return err
 }
 
 // copies finds the unlabelled entries of other sites that are the host's own
@@ -174,14 +193,15 @@ func (m *matcher) matchStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	stays = slices.DeleteFunc(stays, func(s master.Stay) bool { return s.Seller != c.ID })
 	own, found := m.ownEntry(imported, stays)
 	if !found || !imported.Seller.IsZero() {
-		ids, err := m.app.carve(ctx, tx, e, idsOf(m.copies(imported, stays)), imported.Dates)
-		if err == nil && len(ids) > 0 {
-			_, err = e.Merge(ctx, append(ids, imported.ID))
-		}
-		return err
+		return m.join(ctx, tx, e, m.copies(imported, stays), imported.Dates, func(ids []master.StayID) (err error) {
+			if len(ids) > 0 {
+				_, err = e.Merge(ctx, append(ids, imported.ID))
+			}
+			return err
+		})
 	}
 	// The entry takes the stay's place, so that a cancellation on the site reopens the nights.
-	id, err := m.describe(ctx, tx, e, own, imported.Dates, imported.Guest, imported.Note)
+	id, err := m.describe(ctx, tx, e, own, imported)
 	if err != nil {
 		return err
 	}
@@ -190,4 +210,17 @@ func (m *matcher) matchStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		return err
 	}
 	return e.Supersede(ctx, imported.ID, id)
+}
+
+// Doubted lists the entries that an alert of [master.TakenForGuest] or
+// [master.TakenForBlock] is about, and none for any other.
+func (a *App) Doubted(ctx context.Context, who auth.Token, alert master.Alert) ([]master.Stay, error) {
+	if alert.Kind != master.TakenForGuest && alert.Kind != master.TakenForBlock {
+		return nil, nil
+	}
+	entries, err := a.Stays(ctx, who, master.StayFilter{
+		Scope: master.Scope{Property: alert.Property}, Seller: alert.Seller.ID, States: []master.State{master.Confirmed},
+		Dates: alert.Nights.Bounds(), Merged: true, Order: master.EarliestArrivalFirst,
+	}, master.Page[master.Stay]{})
+	return slices.DeleteFunc(entries, func(s master.Stay) bool { return s.SoldRoom != alert.Room || s.Nights.Intersect(alert.Nights).Empty() }), err
 }

@@ -2,6 +2,7 @@ package moving
 
 import (
 	"cmp"
+	"errors"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -34,7 +35,7 @@ type Nights struct {
 }
 
 const (
-	directWords    = "direct phone call walkin whatsapp email website own self offline सीधी सीधा फ़ोन फोन"
+	directWords    = "direct directbooking phone call phonecall walkin whatsapp email website own self offline सीधी सीधा फ़ोन फोन"
 	cancelledWords = "cancelled canceled cancelledbyguest canceledbyguest cancelledbyhost canceledbyhost noshow declined refunded released lapsed displaced held रद्द"
 	standingWords  = "confirmed booked reserved ok active paid unpaid checkedin inhouse currentlyhosting checkedout pastguest completed पक्की"
 )
@@ -50,7 +51,7 @@ func (p *Plan) readBookings(s *sheet) {
 		r.need("room", "check_in")
 		b := Booking{
 			Place: r.Place, Room: r.name("room"), Kind: r.kind(), Dates: r.stay(), Units: cmp.Or(r.positive("units"), 1),
-			Guest:  master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: orZero(r.count("guest.party"))},
+			Guest:  master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: r.party(&p.Report)},
 			Source: p.site(r), Reference: r.identifier("reference", &p.Report), Total: r.amount("total"), Note: r.cell("note"),
 		}
 		if among(directWords, r.value("site")) {
@@ -61,6 +62,14 @@ func (p *Plan) readBookings(s *sheet) {
 			h.Bookings = append(h.Bookings, b)
 		}
 	}
+}
+
+// party does not fault the row, since people write "2+1" and "family".
+func (r *row) party(report *Report) int {
+	apart := row{Place: r.Place, cells: r.cells}
+	n := orZero(apart.count("guest.party"))
+	report.LeftEmpty(r.Place, errors.Join(apart.faults...))
+	return n
 }
 
 func (r *row) kind() master.Kind {

@@ -23,6 +23,7 @@ type Listing struct {
 	Property, Room, Site string
 	Several              bool // The room has several units, so a stay lowers a count.
 	ReadsFeed            bool
+	Pushed               bool // It is sent counts, so it should have the closures already.
 	Closures             []Closure
 }
 
@@ -49,7 +50,7 @@ func ReadChecklist(ctx context.Context, q master.Querier, p master.Property, tod
 		}
 		for _, c := range connections {
 			if c.Room == room.ID || c.Room.IsZero() {
-				list = append(list, Listing{p.Name, room.Name, c.Site, room.Units > 1, c.Kind == feed.Kind, closures(view, c)})
+				list = append(list, Listing{p.Name, room.Name, c.Site, room.Units > 1, c.Kind == feed.Kind, c.Room.IsZero(), closures(view, c)})
 			}
 		}
 	}
@@ -60,7 +61,8 @@ func closures(view *master.View, c channels.Connection) (all []Closure) {
 	stays := view.Stays()
 	var explained night.Set
 	for _, s := range stays {
-		if s.State != master.Confirmed || slices.ContainsFunc(stays, func(lead master.Stay) bool { return lead.ID == s.MergedInto && s.Nights.Minus(lead.Nights).Empty() }) {
+		standsForIt := func(lead master.Stay) bool { return lead.ID == s.MergedInto && s.Nights.Minus(lead.Nights).Empty() }
+		if s.State != master.Confirmed || slices.ContainsFunc(stays, standsForIt) {
 			continue
 		}
 		explained = explained.Union(s.Nights)
@@ -97,7 +99,7 @@ func (list Checklist) Fingerprint() string {
 
 // Write writes the checklist as CSV.
 func (list Checklist) Write(w io.Writer) error {
-	rows := [][]string{{"property", "room", "block_on", "first_night", "last_night", "units", "guest", "sold_by"}}
+	rows := [][]string{{"property", "room", "block_on", "first_night", "last_night", "units", "guest", "sold_by", "sent_already"}}
 	for _, l := range list {
 		for _, c := range l.Closures {
 			units := "all"
@@ -105,7 +107,8 @@ func (list Checklist) Write(w io.Writer) error {
 				units = strconv.Itoa(c.Stay.Units)
 			}
 			rows = append(rows, []string{
-				text(l.Property), text(l.Room), text(l.Site), c.Dates.From.String(), c.Dates.To.Add(-1).String(), units, text(c.Stay.Guest.Name), text(c.Stay.Source),
+				text(l.Property), text(l.Room), text(l.Site), c.Dates.From.String(), c.Dates.To.Add(-1).String(), units,
+				text(c.Stay.Guest.Name), text(c.Stay.Source), yesNo(l.Pushed),
 			})
 		}
 	}

@@ -45,7 +45,7 @@ var (
 		"nights":     "nights noofnights numberofnights ofnights रातें",
 		"guest.name": "guest guestname name guestnames मेहमान नाम", "guest.party": "guests party pax people persons noofguests numberofguests",
 		"guest.phone": "phone mobile phonenumber phoneno mobileno guestphone contact फ़ोन फोन",
-		"site":        "site source channel platform ota bookedon bookedvia साइट",
+		"site":        "site source channel platform ota bookedvia साइट",
 		"reference":   "reference ref code bookingid bookingref bookingnumber confirmationcode reservationnumber",
 		"total":       "total amount totalamount totalprice रकम", "note": "note notes remarks comments नोट", "kind": "kind", "status": "status state",
 	})

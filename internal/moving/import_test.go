@@ -169,10 +169,36 @@ Attic,@9,@11,Esha,Phone`)
 			}
 			d.WantFree(room, 0, "100101000001")
 
+			// The matches that rest on dates alone are put to the host.
+			doubts := map[master.AlertKind]string{}
+			alerts, _ := d.App.Alerts(t.Context(), auth.Admin, master.PropertyID{}, false, master.Page[master.Alert]{})
+			for _, a := range alerts {
+				entries, _ := d.App.Doubted(t.Context(), auth.Admin, a)
+				for _, s := range entries {
+					doubts[a.Kind] += s.Guest.Name + " on " + s.Source
+				}
+			}
+			if got := fmt.Sprint(doubts); got != "map[taken_for_block:Esha on booking taken_for_guest:Bina on airbnb]" {
+				t.Error(got)
+			}
+
 			// A real second guest is still seen, from either side.
 			want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest,site\nAttic,@1,2,Farid,Direct")), "[]", "2 check-in: Attic has another guest")
 			airbnb.Sell(apitest.Reserved(9, 11, "HMCCCC3333"))
 			d.Cases(1)
 		})
+	}
+}
+
+func TestADetailThatCannotBeReadDoesNotLeaveTheNightsOpen(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	r := run(t, d, auth.Admin, false, true, sheets(`room,check-in,nights,guests,total,source,booked on
+Attic,@1,1,2+1,paid,Direct booking,@-9
+Attic,@2,1,2,$120,Airbnb,@-9`))
+	want(t, r, "[{bookings {2 0 0}}]")
+	d.WantFree(room, 0, "1001")
+	if got := fmt.Sprint(r.Notes); len(r.Notes) != 3 || !strings.Contains(got, `"2+1" is not a whole number. It was left empty`) || !strings.Contains(got, `"paid"`) {
+		t.Error(got)
 	}
 }

@@ -110,6 +110,14 @@ func (r *Report) Refused(at Place, err error) error {
 	return nil
 }
 
+// LeftEmpty notes why a cell was not read, if err says that it was not. It is for
+// details that are worth less than closing the row's nights.
+func (r *Report) LeftEmpty(at Place, err error) {
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
+		r.Notes = append(r.Notes, at.remark(refusal.Field, func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refusal)) }))
+	}
+}
+
 // Rename returns err, with a refusal of one field made a refusal of another.
 func Rename(err error, from, to string) error {
 	if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Field == from {

@@ -73,6 +73,8 @@ var policies = map[master.AlertKind]policy{
 	channex.AlertHub:                        {connection: true},
 	master.CalendarBroken:                   {ends: true, urgent: true},
 	master.StayOnBlock:                      {ends: true, urgent: true},
+	master.TakenForGuest:                    {},
+	master.TakenForBlock:                    {},
 	master.AlertKind(reconcile.LinkedRoom):  {},
 	master.AlertKind(reconcile.Mirrored):    {connection: true},
 	master.AlertKind(reconcile.LongClosure): {},

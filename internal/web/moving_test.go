@@ -11,6 +11,8 @@ import (
 
 	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
+	"nightbook/internal/channextest"
+	"nightbook/internal/settings"
 	"nightbook/internal/web/webtest"
 )
 
@@ -92,4 +94,60 @@ func TestFeedsServeUntilAHostConfirmsLeaving(t *testing.T) {
 	host.Do("POST /v1/properties", apitest.Body{"name": "New", "timezone": "Asia/Kolkata", "currency": "INR"}).Want(409)
 	d.WantFree(room, 10, "000")
 	d.WantFree(neighbour, 10, "111")
+}
+
+func TestASheetsGuestOnASitesClosedNightsIsPutToTheHost(t *testing.T) {
+	h := newHome(t)
+	path, _ := upload(t, h.host, "Room,Check-in,Nights,Guest\nAttic,"+day(3)+",2,Meera\nAttic,"+day(8)+",1,Ravi")
+	h.host.Open(path).Press("Import")
+	h.Connect(h.room, "booking", apitest.Closed(3, 5), apitest.Closed(8, 9))
+	h.Cases(0)
+	h.host.Open("/today").Want("Check that Booking.com has no guest", "4–5 Mar and 9 Mar", "2 stays to check", "Meera").
+		Follow("Ravi").Follow("the same guest as another").Press("Separate them").Want("Possible double booking")
+	h.Cases(1)
+}
+
+func TestAnUploadGoesOnInTheBackground(t *testing.T) {
+	h := newHome(t)
+	path, _ := upload(t, h.host, "Property,Room,Price\nPine,Loft,900\nOak,Hut,900")
+	// As a daemon leaves it that dies at the start of its turn.
+	if _, err := h.Pool.Exec(t.Context(), `UPDATE uploads SET leased_until = nightbook_now() + '1m'`); err != nil {
+		t.Fatal(err)
+	}
+	h.host.Open(path).Press("Import").Want("goes on even if you close the page")
+	h.RunJobs()
+	h.Get("/v1/properties").Items(1)
+	h.Wait(2 * time.Minute)
+	h.RunJobs()
+	h.host.Open(path).Want("Import finished", "Properties 2 added")
+	h.Wait(48 * time.Hour)
+	h.RunJobs()
+	h.host.Open(path).WantStatus(404)
+}
+
+func TestLeavingLeavesPartnersWithTheirLastCounts(t *testing.T) {
+	d, fake := apitest.StartWithChannex(t, func(s *settings.Settings) { s.PublicURL = "https://nightbook.example" })
+	property := d.Property()
+	room := d.Room(property, body{"units": 3})
+	partner, hub := d.Partner(property, nil), d.ConnectHub(fake, channextest.Property{Title: "Deodar", Currency: "INR", Timezone: "Asia/Kolkata"}, property, room, 3)
+	partner.Put("a", 1, "confirmed", room, 2, 3)
+	d.Book(room, 2, 4)
+	d.Pass(2*time.Minute, 30*time.Second)
+	hooks := len(fake.Webhooks())
+	webtest.SignIn(t, d, auth.Host, property).Open("/leave").Press("Show what to block").
+		Want("Channex", "Check that it counts each", "go on selling").WantNot("Lower the number").
+		Press("Leave nightbook now", "blocked", "true").Want("You have left")
+	d.Pass(2*time.Minute, 30*time.Second)
+	d.RunJobs()
+	for day, want := range map[int]int{2: 1, 3: 2, 4: 3} {
+		if at, with := fake.Availability(hub.RoomType, apitest.Today.Add(day)), partner.Holds(room, day).Available; at != want || with != want {
+			t.Errorf("day %d: Channex has %d and the partner %d, want %d", day, at, with, want)
+		}
+	}
+	if left := len(fake.Webhooks()); hooks != 1 || left != 0 {
+		t.Errorf("Channex had %d webhooks, and has %d", hooks, left)
+	}
+	partner.Put("b", 1, "confirmed", room, 8, 9).Want(401)
+	d.Get("/v1/stays?state=confirmed").Items(2)
+	d.Get("/v1/alerts").Items(0)
 }

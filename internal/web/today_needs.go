@@ -19,6 +19,7 @@ type need struct {
 	Title, Text string
 	// Fix is a form that settles it in one tap, and Link the page where it is dealt with. Either may be missing.
 	Fix, Link link
+	Doubted   []master.Stay // The entries to check, if it asks for that.
 }
 
 func (s *server) needs(v *visit, property master.PropertyID) ([]need, error) {
@@ -26,9 +27,11 @@ func (s *server) needs(v *visit, property master.PropertyID) ([]need, error) {
 	// Today shows the tasks themselves, which cannot be dismissed.
 	alerts = slices.DeleteFunc(alerts, func(a master.Alert) bool { return manual.IsTask(a.Kind) })
 	needs := make([]need, len(alerts))
-	for i, a := range alerts {
+	for i := 0; i < len(alerts) && err == nil; i++ {
+		a := alerts[i]
 		needs[i] = need{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
 		needs[i].Fix, needs[i].Link = v.remedy(a)
+		needs[i].Doubted, err = s.app.Doubted(v.ctx, v.who, a)
 	}
 	return needs, err
 }
@@ -52,6 +55,8 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 		}
 	case exposure.AlertUnfetched, exposure.AlertUnsent:
 		return link{}, to("/exposures", "exposure.see")
+	case master.TakenForGuest, master.TakenForBlock:
+		return link{}, calendar
 	case master.CalendarBroken:
 		return link{}, to("/health", "nav.health")
 	case channels.AlertHandoverStuck:
