@@ -83,6 +83,7 @@ type mover struct {
 	property master.Property
 	rooms    []master.Room
 	now      time.Time
+	editor   *master.Editor // Nil until a row needs one.
 }
 
 func (m *mover) moveIn(ctx context.Context) error {
@@ -103,6 +104,7 @@ func (m *mover) moveIn(ctx context.Context) error {
 		m.report.Properties.Count(outcome)
 	}
 	for _, step := range []func(context.Context) error{m.importRooms, m.importFeeds, m.importNights, m.importBookings} {
+		m.editor = nil // So that a connection sees the later steps as a later version.
 		if err := step(ctx); err != nil {
 			return err
 		}
@@ -184,18 +186,22 @@ func (m *mover) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, e
 }
 
 // row runs f all or nothing, and counts its outcome. A refusal becomes the row's problem.
-func (m *mover) row(ctx context.Context, at moving.Place, tally *moving.Tally, f func(pgx.Tx, *master.Editor) (moving.Outcome, error)) error {
+// Rows share an editor until one fails: each lock leaves a dead version of the
+// property's row, which every later query of the transaction has to step over.
+func (m *mover) row(ctx context.Context, at moving.Place, tally *moving.Tally, f func(pgx.Tx, *master.Editor) (moving.Outcome, error)) (err error) {
+	if m.editor == nil {
+		if m.editor, err = master.Lock(ctx, m.tx, m.property.ID, m.who.Actor()); err != nil {
+			return err
+		}
+	}
 	var outcome moving.Outcome
 	notes := m.report.Notes
-	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) error {
-		e, err := master.Lock(ctx, tx, m.property.ID, m.who.Actor())
-		if err == nil {
-			outcome, err = f(tx, e)
-		}
+	err = pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
+		outcome, err = f(tx, m.editor)
 		return err
 	})
 	if err != nil {
-		m.report.Notes = notes
+		m.report.Notes, m.editor = notes, nil
 		return m.report.Refused(at, err)
 	}
 	tally.Count(outcome)

@@ -11,7 +11,6 @@ import (
 
 	"nightbook/internal/moving"
 	"nightbook/master"
-	"nightbook/master/night"
 )
 
 // importBookings takes the sites' own bookings first, so that no other row is
@@ -83,11 +82,11 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 	mine map[master.StayID]bool,
 ) (master.StayID, moving.Outcome, error) {
 	var none master.StayID
-	stays, err := match.coming(ctx, tx)
+	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest, Note: b.Note}
+	stays, err := match.near(ctx, tx, said)
 	if err != nil {
 		return none, 0, err
 	}
-	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest, Note: b.Note}
 	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return match.isSame(said, s) }); i >= 0 {
 		return others[i].ID, moving.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
@@ -143,8 +142,4 @@ func idsOf(stays []master.Stay) []master.StayID {
 		ids[i] = s.ID
 	}
 	return ids
-}
-
-func (m *matcher) account(room master.RoomID, dates night.Range) {
-	m.accounted[room] = m.accounted[room].Union(night.SetOf(dates))
 }

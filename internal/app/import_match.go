@@ -9,8 +9,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/channels"
-	"nightbook/internal/auth"
 	"nightbook/internal/moving"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -29,6 +27,7 @@ type matcher struct {
 	unsourced map[master.StayID]bool
 	// accounted is the nights for which the sheet has a guest.
 	accounted map[master.RoomID]night.Set
+	coded     map[string]night.Set // The dates of the stays that were here before, by their codes.
 }
 
 func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, rooms []master.Room, now time.Time) (*matcher, error) {
@@ -50,10 +49,45 @@ func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, room
 	return m, err
 }
 
-func (m *matcher) coming(ctx context.Context, tx pgx.Tx) ([]master.Stay, error) {
+// coming lists the stays that are still to come, of one seller if that is not zero.
+func (m *matcher) coming(ctx context.Context, tx pgx.Tx, seller master.SellerID) ([]master.Stay, error) {
+	return m.stays(ctx, tx, seller, night.Span(m.today, master.HorizonDays))
+}
+
+func (m *matcher) stays(ctx context.Context, tx pgx.Tx, seller master.SellerID, dates night.Range) ([]master.Stay, error) {
 	return master.Stays(ctx, tx, master.StayFilter{
-		Scope: master.Scope{Property: m.property}, States: []master.State{master.Confirmed}, Dates: night.Span(m.today, master.HorizonDays), Merged: true,
+		Scope: master.Scope{Property: m.property}, Seller: seller, States: []master.State{master.Confirmed}, Dates: dates, Merged: true,
 	}, master.Page[master.Stay]{})
+}
+
+// near lists the stays that bear on a row: those on its nights or with its code,
+// and any that may be merged with them. To list them all for each row would make
+// a hotel's sheet take hours.
+func (m *matcher) near(ctx context.Context, tx pgx.Tx, said master.Stay) ([]master.Stay, error) {
+	if m.coded == nil {
+		all, err := m.coming(ctx, tx, master.SellerID{})
+		if err != nil {
+			return nil, err
+		}
+		m.coded = map[string]night.Set{}
+		for _, s := range all {
+			if code := strings.ToLower(cmp.Or(s.Code, s.Reference)); code != "" {
+				m.coded[code] = m.coded[code].Union(night.SetOf(s.Dates))
+			}
+		}
+	}
+	nights := m.coded[strings.ToLower(said.Code)].Union(night.SetOf(said.Dates)).From(m.today)
+	stays, err := m.stays(ctx, tx, master.SellerID{}, nights.Bounds())
+	wider := nights
+	for _, s := range stays {
+		if s.Kind == master.Unknown {
+			wider = wider.Union(s.Nights.From(m.today))
+		}
+	}
+	if err != nil || wider.Bounds() == nights.Bounds() {
+		return stays, err
+	}
+	return m.stays(ctx, tx, master.SellerID{}, wider.Bounds())
 }
 
 // sameDates allows that a feed may not show when a stay in progress began.
@@ -145,82 +179,6 @@ func (m *matcher) copies(said master.Stay, stays []master.Stay) (copies []master
 	return copies
 }
 
-// matchImported applies a connection's first poll and, in the same step, matches
-// its entries to the stays that came from a spreadsheet.
-func (a *App) matchImported(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, apply func() error) error {
-	m, err := a.newMatcher(ctx, tx, e.Property(), nil, e.Now())
-	if err != nil {
-		return err
-	} else if len(m.rows) == 0 {
-		return apply()
-	}
-	return e.AsOne(ctx, func() error {
-		if err := apply(); err != nil {
-			return err
-		}
-		stays, err := m.coming(ctx, tx)
-		var waiting []master.Stay
-		for _, s := range stays {
-			if m.rooms[s.Room], _ = e.Room(s.Room); m.taken[s.ID] && s.Kind != master.Block {
-				m.account(s.Room, s.Dates)
-				if m.unsourced[s.ID] {
-					s.Source = ""
-				}
-				if s.Code = cmp.Or(s.Code, s.Reference); s.Seller != c.ID {
-					waiting = append(waiting, s)
-				}
-			}
-		}
-		slices.SortStableFunc(waiting, func(a, b master.Stay) int {
-			order := map[string]int{c.Site: -2, "": -1}
-			return order[a.Source] - order[b.Source]
-		})
-		for i := 0; i < len(waiting) && err == nil; i++ {
-			// What cannot be matched is left as a case for the host.
-			if err = m.matchStay(ctx, tx, e, c, waiting[i]); master.CodeOf(err) != "" {
-				err = nil
-			}
-		}
-		return err
-	})
-}
-
-func (m *matcher) matchStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, imported master.Stay) error {
-	stays, err := m.coming(ctx, tx)
-	if err != nil {
-		return err
-	}
-	stays = slices.DeleteFunc(stays, func(s master.Stay) bool { return s.Seller != c.ID })
-	own, found := m.ownEntry(imported, stays)
-	if !found || !imported.Seller.IsZero() {
-		return m.join(ctx, tx, e, m.copies(imported, stays), imported.Dates, func(ids []master.StayID) (err error) {
-			if len(ids) > 0 {
-				_, err = e.Merge(ctx, append(ids, imported.ID))
-			}
-			return err
-		})
-	}
-	// The entry takes the stay's place, so that a cancellation on the site reopens the nights.
-	id, err := m.describe(ctx, tx, e, own, imported)
-	if err != nil {
-		return err
-	}
-	m.taken[id] = true
-	if _, err := tx.Exec(ctx, `UPDATE imported_rows SET stay_id = $3 WHERE property_id = $1 AND stay_id = $2`, m.property, imported.ID, id); err != nil {
-		return err
-	}
-	return e.Supersede(ctx, imported.ID, id)
-}
-
-// Doubted lists the entries that an alert of [master.TakenForGuest] or
-// [master.TakenForBlock] is about, and none for any other.
-func (a *App) Doubted(ctx context.Context, who auth.Token, alert master.Alert) ([]master.Stay, error) {
-	if alert.Kind != master.TakenForGuest && alert.Kind != master.TakenForBlock {
-		return nil, nil
-	}
-	entries, err := a.Stays(ctx, who, master.StayFilter{
-		Scope: master.Scope{Property: alert.Property}, Seller: alert.Seller.ID, States: []master.State{master.Confirmed},
-		Dates: alert.Nights.Bounds(), Merged: true, Order: master.EarliestArrivalFirst,
-	}, master.Page[master.Stay]{})
-	return slices.DeleteFunc(entries, func(s master.Stay) bool { return s.SoldRoom != alert.Room || s.Nights.Intersect(alert.Nights).Empty() }), err
+func (m *matcher) account(room master.RoomID, dates night.Range) {
+	m.accounted[room] = m.accounted[room].Union(night.SetOf(dates))
 }

@@ -202,3 +202,24 @@ Attic,@2,1,2,$120,Airbnb,@-9`))
 		t.Error(got)
 	}
 }
+
+func TestALongSheetLocksItsPropertyNoMoreOftenThanAShortOne(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	d.Connect(room, "airbnb", apitest.Reserved(60, 62, "HMAAAA1111"))
+	version := func() (v int) {
+		if err := d.Pool.QueryRow(t.Context(), `SELECT version FROM properties`).Scan(&v); err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+	sheet, before := "room,check-in,nights,guest,reference\nAttic,@40,2,Moved,hmaaaa1111", version()
+	for day := range 10 {
+		sheet += fmt.Sprintf("\nAttic,@%d,1,Guest,", day)
+	}
+	want(t, run(t, d, auth.Admin, false, true, sheets(sheet)), "[{bookings {11 0 0}}]")
+	if locks := version() - before; locks > 2 {
+		t.Errorf("it was locked %d times", locks)
+	}
+	d.WantFree(room, 40, "11") // The row was found by its code, far from its dates.
+}
