@@ -32,7 +32,7 @@ func (names accountNames) Choices() (choices []choice) {
 
 func (s *server) managedAccounts(v *visit) ([]master.Account, error) {
 	if !v.mayManage() {
-		return nil, errNotAManager
+		return nil, errForbidden
 	}
 	return s.app.Accounts(v.ctx, v.who, master.Page[master.Account]{})
 }

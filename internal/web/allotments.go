@@ -100,24 +100,17 @@ func (view *allotmentsView) add(v *visit, h channels.Handover, room string) {
 	}
 	for _, holdup := range h.Holdups {
 		site := holdup.Connection.Site
-		shown.WaitingFor = appendNew(shown.WaitingFor, v.site(site).Name)
+		shown.WaitingFor = appendMissing(shown.WaitingFor, v.site(site).Name)
 		i := slices.IndexFunc(view.Waits, func(w wait) bool { return w.Site == site && w.Step == holdup.Step && w.Stuck == holdup.Stuck })
 		if i < 0 {
 			i, view.Waits = len(view.Waits), append(view.Waits, wait{Site: site, Step: holdup.Step, Stuck: holdup.Stuck})
 		}
 		w := &view.Waits[i]
-		if w.Rooms = appendNew(w.Rooms, room); holdup.Due.After(w.Due) && holdup.Due.After(v.Now) {
+		if w.Rooms = appendMissing(w.Rooms, room); holdup.Due.After(w.Due) && holdup.Due.After(v.Now) {
 			w.Due = holdup.Due
 		}
 	}
 	view.Allotments = append(view.Allotments, shown)
-}
-
-func appendNew(names []string, name string) []string {
-	if slices.Contains(names, name) {
-		return names
-	}
-	return append(names, name)
 }
 
 type allotView struct {
@@ -182,17 +175,6 @@ func (s *server) allot(v *visit) error {
 		return err
 	}
 	return v.redirect(festivalsPath(p.ID), v.T("allot.done"))
-}
-
-// validNights is valid for a form that also needs a run of nights, once that has been read.
-func (v *visit) validNights(required ...string) error {
-	if err := v.valid(append(required, "from", "last")...); err != nil {
-		return err
-	}
-	if v.nights().Empty() {
-		return v.mistake("last", v.T("form.last_night"))
-	}
-	return nil
 }
 
 func (s *server) forceHandovers(v *visit) error {

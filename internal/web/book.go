@@ -129,11 +129,8 @@ func (s *server) blockForm(v *visit) error {
 
 func (s *server) block(v *visit) error {
 	c := master.Claim{Room: idField[master.Room](v, "room"), Dates: v.nights(), Units: v.units(), Note: v.text("note")}
-	if err := v.valid("room", "from", "last"); err != nil {
+	if err := v.validNights("room"); err != nil {
 		return err
-	}
-	if c.Dates.Empty() {
-		return v.mistake("last", v.T("form.last_night"))
 	}
 	block, err := s.app.Block(v.ctx, v.who, c)
 	if err != nil {

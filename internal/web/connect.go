@@ -68,13 +68,6 @@ func (s *server) chosenSite(v *visit) string {
 	return siteID(v.text("name"), "other")
 }
 
-func (v *visit) siteOptions(ids []string) (options []choice) {
-	for _, id := range ids {
-		options = append(options, choice{Value: id, Label: v.site(id).Name})
-	}
-	return options
-}
-
 // pasteView is the step that takes a site's link, for a new connection or in place of an old link.
 type pasteView struct {
 	feed.Trial

@@ -12,7 +12,7 @@ import (
 	"nightbook/reconcile"
 )
 
-func (s *server) oneConnectionRoutes(r routes) {
+func (s *server) connectionRoutes(r routes) {
 	const path = "/connections/{connection}"
 	r.get(path, s.showConnection)
 	r.post(path, s.saveConnection, s.showConnection)

@@ -11,14 +11,8 @@ import (
 	"nightbook/master"
 )
 
-func (s *server) connectionRoutes(r routes) {
+func (s *server) gridRoutes(r routes) {
 	r.get("/properties/{property}/connections", s.connectionGrid)
-	s.connectRoutes(r)
-	s.oneConnectionRoutes(r)
-	s.partnerRoutes(r)
-	s.channexRoutes(r)
-	s.subscriptionRoutes(r)
-	s.destinationRoutes(r)
 }
 
 func connectionPath(id master.SellerID) string { return "/connections/" + id.String() }
@@ -102,13 +96,13 @@ func sitesOf(connections []app.Connection) (sites []string) {
 	return sites
 }
 
-func appendMissing(sites []string, more ...string) []string {
-	for _, site := range more {
-		if !slices.Contains(sites, site) {
-			sites = append(sites, site)
+func appendMissing(names []string, more ...string) []string {
+	for _, name := range more {
+		if !slices.Contains(names, name) {
+			names = append(names, name)
 		}
 	}
-	return sites
+	return names
 }
 
 // unreachable returns our public address if no site could reach it. The demo's sites are on this machine.

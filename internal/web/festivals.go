@@ -36,7 +36,7 @@ type festivalFormView struct {
 func (s *server) sellingSites(routes channels.Routes) (sites []string) {
 	for _, route := range routes.All {
 		if profile, _ := s.app.Sites().Get(route.Site); !profile.Personal {
-			sites = appendNew(sites, route.Site)
+			sites = appendMissing(sites, route.Site)
 		}
 	}
 	return append(sites, master.Direct)
@@ -48,9 +48,7 @@ func (s *server) festivalForm(v *visit) error {
 		return err
 	}
 	view := festivalFormView{Path: festivalsPath(p.ID), Typed: v.typed, Chosen: s.sellingSites(routes)}
-	for _, site := range view.Chosen {
-		view.Sites = append(view.Sites, choice{Value: site, Label: v.site(site).Name})
-	}
+	view.Sites = v.siteOptions(view.Chosen)
 	if v.typed.Has("sites") {
 		view.Chosen = v.typed["sites"]
 	}
@@ -140,7 +138,7 @@ func (s *server) festivalPlan(v *visit) error {
 	}
 	slices.SortFunc(view.Sold, func(a, b siteSales) int { return cmp.Or(b.Nights-a.Nights, cmp.Compare(a.Site, b.Site)) })
 	for _, c := range plan.Silent {
-		view.Silent = appendNew(view.Silent, v.site(c.Site).Name)
+		view.Silent = appendMissing(view.Silent, v.site(c.Site).Name)
 	}
 	return v.render("festival_plan", view)
 }

@@ -117,6 +117,17 @@ func (v *visit) nights() night.Range {
 	return night.Range{From: v.night("from"), To: v.night("last").Add(1)}
 }
 
+// validNights is valid for a form that also needs a run of nights, once that has been read.
+func (v *visit) validNights(required ...string) error {
+	if err := v.valid(append(required, "from", "last")...); err != nil {
+		return err
+	}
+	if v.nights().Empty() {
+		return v.mistake("last", v.T("form.last_night"))
+	}
+	return nil
+}
+
 func parseID[T any](text string) (id master.ID[T], ok bool) {
 	if id.UnmarshalText([]byte(text)) != nil {
 		return master.ID[T]{}, false
@@ -147,23 +158,4 @@ func pathID[T any](v *visit, wildcard string) master.ID[T] {
 		return id
 	}
 	return master.NewID[T]()
-}
-
-// pageSize is how many items a list shows at once.
-const pageSize = 50
-
-// listPage asks for the page of a list that the query's "after" names, and one more item.
-func listPage[T any](v *visit) master.Page[T] {
-	after, _ := parseID[T](v.r.URL.Query().Get("after"))
-	return master.Page[T]{After: after, Limit: pageSize + 1}
-}
-
-// paged trims what [listPage] asked for. It returns the link to the next page, if there is one.
-func paged[Item, T any](v *visit, items []Item, id func(Item) master.ID[T]) (shown []Item, more string) {
-	if len(items) <= pageSize {
-		return items, ""
-	}
-	query := v.r.URL.Query()
-	query.Set("after", id(items[pageSize-1]).String())
-	return items[:pageSize], "?" + query.Encode()
 }

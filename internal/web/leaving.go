@@ -4,7 +4,6 @@ import (
 	"io"
 	"time"
 
-	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/internal/moving"
 	"nightbook/master"
@@ -32,8 +31,8 @@ func toOwnAccount(page string) handler {
 }
 
 func (s *server) managedAccount(v *visit) (master.Account, error) {
-	if !app.MayManage(v.who) {
-		return master.Account{}, errNotAManager
+	if !v.mayManage() {
+		return master.Account{}, errForbidden
 	}
 	return s.app.Account(v.ctx, v.who, pathID[master.Account](v, "account"))
 }

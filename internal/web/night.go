@@ -118,7 +118,7 @@ func (s *server) reason(v *visit, r master.Reason, n night.Night) (reasonView, e
 	}
 	view := reasonView{Icon: "lock", Text: v.T(key, "Room", r.Room.Name, "Site", v.site(r.Seller.Site), "Days", master.HorizonDays)}
 	if !r.Seller.ID.IsZero() {
-		view.Link, view.LinkText = "/connections/"+r.Seller.ID.String(), v.T("night.see_connection")
+		view.Link, view.LinkText = connectionPath(r.Seller.ID), v.T("night.see_connection")
 	}
 	switch r.Cause {
 	case master.CauseClosed:

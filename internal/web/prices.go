@@ -64,7 +64,7 @@ func (s *server) setPrices(v *visit) error {
 			edit.Weekdays = append(edit.Weekdays, day)
 		}
 	}
-	if err := v.valid("room", "from", "last"); err != nil {
+	if err := v.validNights("room"); err != nil {
 		return err
 	}
 	changed, err := s.app.EditNights(v.ctx, v.who, room, edit)

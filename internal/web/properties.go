@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"nightbook/internal/auth"
+	"nightbook/internal/moving"
 	"nightbook/master"
 )
 
@@ -45,7 +46,7 @@ func (s *server) properties(v *visit) error {
 
 func (s *server) newProperty(v *visit) error {
 	var view propertyView
-	view.Timezone, view.Currency = "Asia/Kolkata", "INR"
+	view.Timezone, view.Currency = moving.DefaultTimezone, moving.DefaultCurrency
 	view.Account, _ = parseID[master.Account](v.text("account"))
 	if v.who.Role != auth.Operator {
 		return v.render("property_new", view)

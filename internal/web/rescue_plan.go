@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"io"
-	"net/http"
 	"time"
 
 	"nightbook/internal/auth"
@@ -53,7 +52,7 @@ func (s *server) showPlan(v *visit) error {
 
 func (s *server) showRescueSettings(v *visit) error {
 	if v.who.Role != auth.Operator {
-		return v.trouble(http.StatusForbidden, "error.forbidden")
+		return errForbidden
 	}
 	return s.renderPlan(v, "rescue_settings", master.Property{})
 }

@@ -140,13 +140,13 @@ func (r routes) handler(h handler) http.Handler {
 	})
 }
 
-var errNotAManager = &master.Error{Code: master.Forbidden}
+var errForbidden = &master.Error{Code: master.Forbidden}
 
 // managing keeps a page that is only a form from those who could not send it.
 func managing(h handler) handler {
 	return func(v *visit) error {
 		if !v.mayManage() {
-			return errNotAManager
+			return errForbidden
 		}
 		return h(v)
 	}

@@ -50,3 +50,10 @@ func (v *visit) siteNames(ids []string) []string {
 }
 
 func (v *visit) listSites(ids []string) string { return v.List(v.siteNames(ids)) }
+
+func (v *visit) siteOptions(ids []string) (options []choice) {
+	for _, id := range ids {
+		options = append(options, choice{Value: id, Label: v.site(id).Name})
+	}
+	return options
+}

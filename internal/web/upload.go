@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 
-	"nightbook/internal/app"
 	"nightbook/internal/moving"
 )
 
@@ -15,8 +14,8 @@ const maxUpload = 16 << 20
 // upload is [routes.post] for a form that sends files, which only managers may.
 func (r routes) upload(path string, act func(*visit, []moving.File) error, show handler) {
 	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
-		if !app.MayManage(v.who) {
-			return errNotAManager
+		if !v.mayManage() {
+			return errForbidden
 		}
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxUpload)
 		files, err := v.readParts()
