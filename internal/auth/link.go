@@ -90,7 +90,7 @@ const (
 // The language is for somebody who has chosen none.
 func QueueMail(ctx context.Context, tx pgx.Tx, email, language string) error {
 	if email = FoldEmail(email); !validEmail(email) {
-		return ErrBadEmail
+		return errBadEmail
 	}
 	_, err := tx.Exec(ctx, `
 		INSERT INTO link_mail (person_id, language) SELECT id, $2 FROM people WHERE email = $1

@@ -24,20 +24,20 @@ import (
 
 // A password's length in characters.
 const (
-	MinPassword = 10
-	MaxPassword = 200
+	minPassword = 10
+	maxPassword = 200
 )
 
 // Why a password cannot be chosen.
 var (
-	ErrPasswordLength  = master.BadField("password", "must be %d to %d characters", MinPassword, MaxPassword)
+	ErrPasswordLength  = master.BadField("password", "must be %d to %d characters", minPassword, maxPassword)
 	ErrPasswordObvious = master.BadField("password", "is too easy to guess")
 )
 
 // CheckPassword refuses what a guesser would try first: a phone number, or one
 // obvious word with digits around it.
 func CheckPassword(password string, p Person) error {
-	if n := utf8.RuneCountInString(password); n < MinPassword || n > MaxPassword {
+	if n := utf8.RuneCountInString(password); n < minPassword || n > maxPassword {
 		return ErrPasswordLength
 	}
 	first, _, _ := strings.Cut(strings.TrimSpace(p.Name), " ")
@@ -129,7 +129,7 @@ func (l Lane) Verify(ctx context.Context, password, stored string) error {
 			return errors.New("a stored password is damaged; make its owner a reset link")
 		}
 	}
-	if utf8.RuneCountInString(password) > 2*MaxPassword { // Room for another spelling of the longest.
+	if utf8.RuneCountInString(password) > 2*maxPassword { // Room for another spelling of the longest.
 		return ErrWrongPassword
 	}
 	hash, err := l.hash(ctx, password, c, salt)

@@ -44,8 +44,8 @@ func (p Person) Token() Token {
 
 // Why an address cannot be used.
 var (
-	ErrBadEmail   = master.BadField("email", "must be one mail address, such as asha@example.com")
-	ErrEmailTaken = master.Refuse(master.Conflict, "somebody already signs in with this address").At("email")
+	errBadEmail   = master.BadField("email", "must be one mail address, such as asha@example.com")
+	errEmailTaken = master.Refuse(master.Conflict, "somebody already signs in with this address").At("email")
 )
 
 // FoldEmail returns an address as it is stored. Phones add capitals and spaces.
@@ -64,7 +64,7 @@ func (p *Person) Check() error {
 	}
 	switch {
 	case !validEmail(p.Email):
-		return ErrBadEmail
+		return errBadEmail
 	case !slices.Contains(PersonRoles, p.Role):
 		return master.BadField("role", "must be host, support or operator")
 	case (p.Role == Host) == p.Account.IsZero():
@@ -81,7 +81,7 @@ func (p *Person) fields() []any {
 	return []any{&p.ID, &p.Name, &p.Email, &p.Role, &p.Account, &p.Language, &p.Joined, &p.Created}
 }
 
-var refusalFor = map[string]error{"people_email_key": ErrEmailTaken, "people_account_id_fkey": master.Missing("account")}
+var refusalFor = map[string]error{"people_email_key": errEmailTaken, "people_account_id_fkey": master.Missing("account")}
 
 func scanPerson(row pgx.Row) (p Person, err error) {
 	err = row.Scan(p.fields()...)

@@ -102,7 +102,10 @@ func (s *server) signIn(v *visit) error {
 		err = v.admit(in)
 	}
 	if err == nil {
-		v.session, v.who = auth.Session{Person: in.Person}, in.Person.Token()
+		v.session, err = s.app.Session(v.ctx, in.Secret)
+	}
+	if err == nil {
+		v.who = in.Person.Token()
 		v.chooseLanguage()
 	}
 	return err
