@@ -25,7 +25,7 @@ func (e *Editor) Doubt(ctx context.Context, kind AlertKind, entry Stay, dates ni
 		Property: e.property.ID, Kind: kind, Room: entry.SoldRoom, Seller: Seller{entry.Seller, entry.Source},
 		Subject: entry.SoldRoom.String(), Nights: entry.Nights.Within(dates).From(e.today()),
 	}
-	e.queue(raiseAlert+` + alerts.nights`, a.args()...)
+	e.queue(raiseAlert+` + alerts.nights`, a.args()...) // The statement ends by setting the nights.
 	return e.flush(ctx)
 }
 
@@ -96,6 +96,17 @@ func (e *Editor) Supersede(ctx context.Context, brought, entry StayID) error {
 		e.save(s)
 	}
 	return e.settle(ctx, changeOf(party...))
+}
+
+// Refer gives a site's entry the host's own number for the booking, where the feed has none.
+func (e *Editor) Refer(ctx context.Context, entry StayID, reference string) error {
+	stay, err := e.Stay(ctx, entry)
+	if err = cmp.Or(err, CheckLine("reference", reference)); err != nil || stay.Code != "" || stay.Reference != "" || reference == "" {
+		return err
+	}
+	stay.Reference = reference
+	e.save(stay)
+	return e.flush(ctx)
 }
 
 // spread divides an amount among nights. The first takes what is left over.

@@ -141,6 +141,9 @@ func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, ent
 	if err == nil && byDatesAlone(said, entry) {
 		err = e.Doubt(ctx, master.TakenForGuest, entry, said.Dates)
 	}
+	if err == nil {
+		err = e.Refer(ctx, ids[0], said.Code)
+	}
 	if err != nil {
 		return master.StayID{}, err
 	}

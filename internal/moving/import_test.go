@@ -139,10 +139,10 @@ func TestASheetAndTheFeedsAgreeWhicheverIsReadFirst(t *testing.T) {
 			d := apitest.Start(t)
 			run(t, d, auth.Admin, false, true, sheets("property,room,price\nDeodar,Attic,4200"))
 			room := d.Get("/v1/properties/" + d.Get("/v1/properties").Items(1)[0].ID() + "/rooms").Items(1)[0].ID()
-			bookings := sheets(`room,check-in,check-out,guest,site
+			bookings := sheets(`room,check-in,check-out,guest,site,reference
 Attic,@1,@3,Anil,Airbnb
 Attic,@4,@5,Bina,
-Attic,@6,@8,Chitra,Booking.com
+Attic,@6,@8,Chitra,Booking.com,4412345678
 Attic,@8,@9,Dev,Booking.com
 Attic,@9,@11,Esha,Phone`)
 			var airbnb *apitest.Site
@@ -168,6 +168,7 @@ Attic,@9,@11,Esha,Phone`)
 				t.Error(got)
 			}
 			d.WantFree(room, 0, "100101000001")
+			d.Get("/v1/stays?state=confirmed&reference=4412345678").Items(1)[0].Is("guest.name", "Chitra")
 
 			// The matches that rest on dates alone are put to the host.
 			doubts := map[master.AlertKind]string{}

@@ -103,7 +103,7 @@ func TestASheetsGuestOnASitesClosedNightsIsPutToTheHost(t *testing.T) {
 	h.Connect(h.room, "booking", apitest.Closed(3, 5), apitest.Closed(8, 9))
 	h.Cases(0)
 	h.host.Open("/today").Want("Check that Booking.com has no guest", "4–5 Mar and 9 Mar", "2 stays to check", "Meera").
-		Follow("Ravi").Follow("the same guest as another").Press("Separate them").Want("Possible double booking")
+		Follow("Ravi").Press("Separate them").Want("Possible double booking")
 	h.Cases(1)
 }
 

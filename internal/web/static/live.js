@@ -58,6 +58,7 @@
       if (fresh) patch(part, fresh);
     }
     if (focused !== document.activeElement && focused.id) document.getElementById(focused.id)?.focus({ preventScroll: true });
+    document.title = page.title;
     tag = reply.headers.get("ETag");
     document.dispatchEvent(new Event("live"));
   }
