@@ -108,8 +108,8 @@ type Handover struct {
 	Holdups []Holdup
 }
 
-// Ready returns the pending nights that every other seller has stopped selling.
-func (h Handover) Ready() night.Set {
+// ready returns the pending nights that every other seller has stopped selling.
+func (h Handover) ready() night.Set {
 	ready := h.Pending
 	for _, holdup := range h.Holdups {
 		ready = ready.Minus(holdup.Nights)

@@ -47,7 +47,7 @@ func (w Witnesses) Chase(ctx context.Context, tx pgx.Tx, property master.Propert
 		return false, err
 	}
 	for _, h := range handovers {
-		ready = ready || !h.Ready().Empty()
+		ready = ready || !h.ready().Empty()
 		for _, holdup := range h.Holdups {
 			health := holdup.Connection.Health
 			switch {
@@ -77,7 +77,7 @@ func (w Witnesses) Advance(ctx context.Context, tx pgx.Tx, e *master.Editor) err
 	}
 	handovers, err := w.pending(ctx, tx, property)
 	for i := 0; i < len(handovers) && err == nil; i++ {
-		err = e.HandOver(ctx, handovers[i].Allotment, handovers[i].Ready(), false)
+		err = e.HandOver(ctx, handovers[i].Allotment, handovers[i].ready(), false)
 	}
 	if err != nil {
 		return err

@@ -33,7 +33,7 @@ func (w Witnesses) Recall(ctx context.Context, tx pgx.Tx, e *master.Editor, id m
 		a.Pending = a.Nights.Minus(a.Waiting).Intersect(dates).From(p.Today(e.Now()))
 		h, err := routes.Follow(ctx, tx, a, e.Now())
 		if err == nil {
-			err = e.Recall(ctx, a.Allotment, h.Pending.Minus(h.Ready()))
+			err = e.Recall(ctx, a.Allotment, h.Pending.Minus(h.ready()))
 		}
 		if err != nil {
 			return err

@@ -214,8 +214,3 @@ func (v *View) allottedAway(seller SellerID, masked night.Set) night.Set {
 	}
 	return night.Collect(closed...)
 }
-
-// Allotments returns the allotments that cover any of the room's beds on the view's nights.
-func (v *View) Allotments() []Allotment {
-	return slices.DeleteFunc(slices.Clone(v.sheet.allotments), func(a Allotment) bool { return !v.sheet.rooms.share(v.Room.ID, a.Room) })
-}
