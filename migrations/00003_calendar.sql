@@ -4,9 +4,13 @@ CREATE TABLE accounts (
     id         uuid PRIMARY KEY,
     name       text NOT NULL,
     is_default boolean NOT NULL DEFAULT false,
-    created_at timestamptz NOT NULL DEFAULT nightbook_now()
+    created_at timestamptz NOT NULL DEFAULT nightbook_now(),
+    leaving_at timestamptz,
+    left_at    timestamptz
 );
 CREATE UNIQUE INDEX accounts_one_default ON accounts (is_default) WHERE is_default;
+-- An import knows accounts and properties by name.
+CREATE INDEX accounts_by_name ON accounts (lower(regexp_replace(btrim(name), '\s+', ' ', 'g')));
 
 CREATE TABLE properties (
     id            uuid PRIMARY KEY,
@@ -19,16 +23,19 @@ CREATE TABLE properties (
     latitude      double precision,
     longitude     double precision,
     takes_rescues boolean NOT NULL,
+    refuse_unchecked boolean NOT NULL DEFAULT false,
     -- Raised by every write to the property's calendar, under this row's lock.
     version       bigint NOT NULL DEFAULT 0,
     -- Night rows exist from first_night up to, but not including, horizon.
     first_night   date NOT NULL,
     horizon       date NOT NULL,
     created_at    timestamptz NOT NULL DEFAULT nightbook_now(),
+    retired       boolean NOT NULL DEFAULT false, -- Its host has left, and every night is closed.
     deleted_at    timestamptz,
     CHECK ((latitude IS NULL) = (longitude IS NULL))
 ) WITH (fillfactor = 70);
 CREATE INDEX properties_by_account ON properties (account_id, id);
+CREATE INDEX properties_by_name ON properties (lower(regexp_replace(btrim(name), '\s+', ' ', 'g')));
 CREATE INDEX properties_by_town ON properties (lower(town));
 CREATE INDEX properties_by_place ON properties (latitude, longitude);
 
@@ -65,12 +72,13 @@ CREATE TABLE nights (
     overflow    integer NOT NULL DEFAULT 0, -- Guests whom a site sold a bed that is not there.
     blocked     integer NOT NULL DEFAULT 0, -- May exceed what is left: a block is no guest.
     guarded     integer NOT NULL DEFAULT 0, -- Kept from direct sale: set aside, or under a fading echo.
+    allotted    integer NOT NULL DEFAULT 0, -- Kept from direct sale by an allotment.
     min_stay    integer NOT NULL CHECK (min_stay > 0),
     closed      boolean NOT NULL DEFAULT false,
     PRIMARY KEY (room_id, night),
     CONSTRAINT never_sold_twice CHECK (booked + held <= units),
     CONSTRAINT overflow_only_when_full CHECK (overflow = 0 OR booked = units),
-    CONSTRAINT counts_not_negative CHECK (least(booked, held, overflow, blocked, guarded) >= 0)
+    CONSTRAINT counts_not_negative CHECK (least(booked, held, overflow, blocked, guarded, allotted) >= 0)
 ) WITH (fillfactor = 85);
 CREATE INDEX nights_in_overflow ON nights (property_id, night) WHERE overflow > 0;
 
@@ -207,3 +215,5 @@ CREATE TABLE alerts (
 CREATE INDEX alerts_by_property ON alerts (property_id, closed_at);
 CREATE UNIQUE INDEX alerts_one_per_problem ON alerts (seller_id, kind, stay_id, subject, property_id)
     NULLS NOT DISTINCT WHERE closed_at IS NULL;
+-- Finds closed alerts too, so that a dismissed one is not raised again.
+CREATE INDEX alerts_by_seller ON alerts (seller_id, kind, subject);

@@ -12,9 +12,13 @@ CREATE TABLE connections (
     -- When it is next due, or null if there is nothing to poll. Leasing moves
     -- this on, so a poll whose daemon died simply comes due again.
     poll_at        timestamptz,
+    leased_at      timestamptz,
+    pace           smallint NOT NULL DEFAULT 0, -- Above zero it gets extra polls, the highest first.
     ticket         bigint NOT NULL DEFAULT 0, -- The last one issued.
     applied_ticket bigint NOT NULL DEFAULT 0,
     succeeded_at   timestamptz,
+    -- When the last poll that read everything began. It knows of every sale made before.
+    read_at        timestamptz,
     failed_at      timestamptz,
     last_error     text NOT NULL DEFAULT '',
     failures       integer NOT NULL DEFAULT 0, -- In a row.
@@ -24,6 +28,8 @@ CREATE TABLE connections (
 ) WITH (fillfactor = 70);
 CREATE INDEX connections_by_property ON connections (property_id, id);
 CREATE INDEX connections_due ON connections (poll_at) WHERE poll_at IS NOT NULL;
+-- Each host's queue for extra polls.
+CREATE INDEX connections_paced ON connections (remote_host, pace DESC, greatest(leased_at, succeeded_at)) WHERE pace > 0;
 
 -- The next free moment in each of a remote host's two lanes.
 CREATE UNLOGGED TABLE host_budgets (
@@ -60,8 +66,23 @@ CREATE TABLE feeds (
     -- Given is still what the feed lists until then, at that property version.
     given_version      bigint,
     given_until        timestamptz,
-    fetched_at         timestamptz -- May lag a minute.
+    fetched_at         timestamptz, -- May lag a minute.
+    fetch_times        timestamptz[] NOT NULL DEFAULT '{}' -- The last dozen of the present link, oldest first.
 ) WITH (fillfactor = 70);
+
+-- +goose StatementBegin
+CREATE FUNCTION note_fetch() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.fetch_times = OLD.fetch_times[cardinality(OLD.fetch_times) - 10:] || NEW.fetched_at;
+    RETURN NEW;
+END $$;
+-- +goose StatementEnd
+
+-- It rides on the write of fetched_at, so it costs none of its own. Fetches within
+-- a minute of one another are one visit.
+CREATE TRIGGER note_fetch BEFORE UPDATE OF fetched_at ON feeds FOR EACH ROW
+    WHEN (NEW.fetched_at >= coalesce(OLD.fetch_times[cardinality(OLD.fetch_times)] + '1 minute', '-infinity'))
+    EXECUTE FUNCTION note_fetch();
 
 -- Polls that changed something, kept as evidence.
 CREATE TABLE polls (
@@ -72,7 +93,6 @@ CREATE TABLE polls (
     body          bytea NOT NULL,
     PRIMARY KEY (connection_id, ticket)
 );
-CREATE INDEX polls_by_age ON polls (at);
 
 -- Each change in what a site was given.
 CREATE TABLE fetches (
@@ -84,4 +104,3 @@ CREATE TABLE fetches (
     blind         boolean NOT NULL, -- The site could not be read just before.
     PRIMARY KEY (connection_id, id)
 );
-CREATE INDEX fetches_by_age ON fetches (at);

@@ -21,9 +21,14 @@ CREATE TABLE idempotency_keys (
     created_at timestamptz NOT NULL DEFAULT nightbook_now(),
     PRIMARY KEY (caller, key)
 );
-CREATE INDEX idempotency_keys_by_age ON idempotency_keys (created_at);
 
 CREATE TABLE installation (
-    only_row  boolean PRIMARY KEY DEFAULT true CHECK (only_row),
-    key_check bytea NOT NULL -- Tells a daemon that it was started with another secret key.
+    only_row      boolean PRIMARY KEY DEFAULT true CHECK (only_row),
+    id            uuid NOT NULL DEFAULT gen_random_uuid(), -- Tells its backups from another database's.
+    key_check     bytea NOT NULL, -- Tells a daemon that it was started with another secret key.
+    public_url    text NOT NULL DEFAULT '', -- As the daemon that started last had it, for the links that commands print.
+    backed_up_at  timestamptz, -- The moment that the newest backup shows.
+    -- The moment that the restored backup showed. Until an operator resumes, which
+    -- clears it, the installation is paused.
+    restored_from timestamptz
 );

@@ -44,6 +44,7 @@ CREATE TABLE cursors (
     PRIMARY KEY (connection_id, stream, property_id)
 ) WITH (fillfactor = 70);
 CREATE INDEX cursors_waiting ON cursors (connection_id) WHERE waiting_since IS NOT NULL;
+CREATE INDEX cursors_of_events ON cursors (property_id) WHERE stream = 'stays';
 
 -- Nights to send although they have not changed.
 CREATE TABLE redos (

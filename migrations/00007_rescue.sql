@@ -27,7 +27,8 @@ CREATE TABLE case_log (
     at          timestamptz NOT NULL DEFAULT nightbook_now(),
     actor       text NOT NULL,
     action      text NOT NULL,
-    detail      text NOT NULL
+    detail      text NOT NULL,
+    about       jsonb NOT NULL DEFAULT '{}' -- The values behind the line, so that it can be told in any language.
 );
 CREATE INDEX case_log_by_case ON case_log (case_id, id);
 

@@ -10,6 +10,7 @@ CREATE TABLE destinations (
     target       bytea NOT NULL, -- The address or URL. Sealed.
     credential   bytea NOT NULL, -- The ntfy token or signing secret. Sealed.
     bookings     boolean NOT NULL,
+    language     text NOT NULL DEFAULT 'en', -- Of its messages.
     created_at   timestamptz NOT NULL DEFAULT nightbook_now(),
     lease        bigint NOT NULL DEFAULT 0, -- Rises with each holder.
     leased_until timestamptz NOT NULL DEFAULT '-infinity',
@@ -56,6 +57,3 @@ CREATE TABLE booking_cursors (
     property_id uuid PRIMARY KEY,
     version     bigint NOT NULL
 );
-
--- Finds closed alerts too, so that a dismissed one is not raised again.
-CREATE INDEX alerts_by_seller ON alerts (seller_id, kind, subject);

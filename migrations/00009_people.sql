@@ -46,6 +46,3 @@ CREATE TABLE throttles (
     key     bytea PRIMARY KEY, -- A keyed hash, since people type passwords into the wrong box.
     full_at timestamptz NOT NULL
 );
-
--- As the daemon that started last had it, for the links that commands print.
-ALTER TABLE installation ADD public_url text NOT NULL DEFAULT '';

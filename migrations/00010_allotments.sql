@@ -35,9 +35,6 @@ CREATE TABLE allotments (
 CREATE INDEX allotments_by_property ON allotments (property_id, id);
 CREATE INDEX allotments_waiting ON allotments (property_id) WHERE NOT isempty(waiting);
 
--- Units that an allotment keeps from direct sale.
-ALTER TABLE nights ADD allotted integer NOT NULL DEFAULT 0 CHECK (allotted >= 0);
-
 -- What each room has left, whoever may sell it.
 CREATE VIEW unsold_nights AS
 SELECT r.property_id, r.id AS room_id, own.night, CASE
@@ -48,9 +45,6 @@ SELECT r.property_id, r.id AS room_id, own.night, CASE
             AND (part.closed OR part.booked + part.held + part.blocked > 0)))::int
     END AS units
 FROM rooms r JOIN nights own ON own.room_id = r.id;
-
--- When the last poll that read everything began. It knows of every sale made before.
-ALTER TABLE connections ADD read_at timestamptz;
 
 -- When a push partner was first seen to have acknowledged an allotment's closure.
 CREATE TABLE handover_acks (

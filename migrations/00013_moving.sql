@@ -1,14 +1,5 @@
 -- +goose Up
 
-ALTER TABLE accounts ADD leaving_at timestamptz, ADD left_at timestamptz;
-
--- Its host has left, and every night is closed.
-ALTER TABLE properties ADD retired boolean NOT NULL DEFAULT false;
-
--- An import knows properties and accounts by name.
-CREATE INDEX properties_by_name ON properties (lower(regexp_replace(btrim(name), '\s+', ' ', 'g')));
-CREATE INDEX accounts_by_name ON accounts (lower(regexp_replace(btrim(name), '\s+', ' ', 'g')));
-
 -- The rows of bookings and nights that have been taken, so that a repeat undoes
 -- nothing that the host has changed since.
 CREATE TABLE imported_rows (
