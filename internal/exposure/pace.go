@@ -28,7 +28,8 @@ func (s *Service) SetPace(ctx context.Context, properties ...master.PropertyID) 
 	for id, set := range pressing {
 		ids, nights = append(ids, id), append(nights, set)
 	}
-	// A connection that is being polled is skipped, and set on the next run.
+	// A connection that is being polled is skipped, and set on the next run. Without the
+	// max, the planner hopes to meet an open night early, and scans all the rooms for each.
 	_, err = s.Pool.Exec(ctx, `
 		WITH sold AS MATERIALIZED (
 			SELECT linked.id, bool_or(s.sold_at > nightbook_now() - $3::interval) AS fresh
@@ -38,7 +39,7 @@ func (s *Service) SetPace(ctx context.Context, properties ...master.PropertyID) 
 		), paces AS MATERIALIZED (
 			SELECT r.id, CASE WHEN sold.fresh THEN $4::smallint WHEN sold.id IS NOT NULL OR EXISTS (
 				SELECT FROM unnest(p.nights::datemultirange) run
-				JOIN unsold_nights n ON n.room_id = r.id AND n.night >= lower(run) AND n.night < upper(run) AND n.units > 0) THEN $5 ELSE $6 END AS pace
+				WHERE (SELECT max(units) FROM unsold_nights WHERE room_id = r.id AND night >= lower(run) AND night < upper(run)) > 0) THEN $5 ELSE $6 END AS pace
 			FROM unnest($1::uuid[], $2::text[]) p (id, nights) JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL
 			LEFT JOIN sold ON sold.id = r.id
 		), wrong AS MATERIALIZED (
