@@ -6,6 +6,7 @@ import (
 	"io"
 	"net"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -26,10 +27,10 @@ func Unavailable(err error) bool {
 	}
 	if reply, ok := errors.AsType[*pgconn.PgError](err); ok {
 		const connectionLost, protocolViolation, operatorStop, tooManyConnections = "08", "08P01", "57P", "53300"
-		const idleTooLong = "25P03"
+		const idleTooLong, diskFull, readOnly = "25P03", "53100", "25006" // A standby, as during a failover, is read-only.
 		return strings.HasPrefix(reply.Code, connectionLost) && reply.Code != protocolViolation ||
 			strings.HasPrefix(reply.Code, operatorStop) ||
-			reply.Code == tooManyConnections || reply.Code == idleTooLong
+			slices.Contains([]string{tooManyConnections, idleTooLong, diskFull, readOnly}, reply.Code)
 	}
 	return is[*net.OpError](err) ||
 		errors.Is(err, io.EOF) ||
