@@ -3,6 +3,7 @@ package ical
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -41,10 +42,10 @@ func Write(c Calendar) []byte {
 		out = appendText(out, "X-WR-CALNAME:", c.Name)
 	}
 	stamp := c.Stamp.UTC().Format("DTSTAMP:20060102T150405Z\r\n")
-	events := slices.Clone(c.Events)
-	slices.SortStableFunc(events, func(a, b Event) int {
-		return cmp.Or(cmp.Compare(a.Nights.From, b.Nights.From), cmp.Compare(a.Nights.To, b.Nights.To), cmp.Compare(a.UID, b.UID))
-	})
+	events := c.Events
+	if !slices.IsSortedFunc(events, inDateOrder) {
+		events = slices.SortedStableFunc(slices.Values(events), inDateOrder)
+	}
 	for _, e := range events {
 		nights := e.Nights.Intersect(printable)
 		if nights.Empty() {
@@ -58,19 +59,25 @@ func Write(c Calendar) []byte {
 	return append(out, "END:VCALENDAR\r\n"...)
 }
 
+func inDateOrder(a, b Event) int {
+	return cmp.Or(cmp.Compare(a.Nights.From, b.Nights.From), cmp.Compare(a.Nights.To, b.Nights.To), cmp.Compare(a.UID, b.UID))
+}
+
 func appendDate(out []byte, name string, n night.Night) []byte {
 	year, month, day := n.Date()
-	out = append(out, name...)
-	for place, digits := 10_000_000, year*10_000+int(month)*100+day; place > 0; place /= 10 {
-		out = append(out, "0123456789"[digits/place%10])
+	var digits [len("20060102")]byte
+	for i, rest := len(digits)-1, year*10_000+int(month)*100+day; i >= 0; i, rest = i-1, rest/10 {
+		digits[i] = "0123456789"[rest%10]
 	}
-	return append(out, "\r\n"...)
+	return append(append(append(out, name...), digits[:]...), "\r\n"...)
 }
 
 // appendText adds a property, folded between characters at 75 bytes.
 func appendText(out []byte, name, text string) []byte {
 	const maxLine = 75
-	out, text = append(out, name...), ics.ToText(oneLine(text))
+	if out, text = append(out, name...), oneLine(text); strings.ContainsAny(text, `\;,`) {
+		text = ics.ToText(text)
+	}
 	for room := maxLine - len(name); len(text) > room; room = maxLine - 1 {
 		for !utf8.RuneStart(text[room]) {
 			room--

@@ -1,13 +1,13 @@
 package feed
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
 	"log/slog"
 	"net/http"
 	"regexp"
+	"strconv"
 	"strings"
 	"time"
 
@@ -46,10 +46,7 @@ func (s *Service) Handler(log *slog.Logger) http.Handler {
 			w.Header().Set("Retry-After", "30")
 			http.Error(w, "The calendar cannot be read just now. Try again shortly.", http.StatusServiceUnavailable)
 		default:
-			w.Header().Set("Content-Type", "text/calendar; charset=utf-8")
-			w.Header().Set("ETag", ed.etag())
-			r.Header.Del("Range") // Part of a feed would open nights.
-			http.ServeContent(w, r, "", time.Time{}, bytes.NewReader(ed.render()))
+			ed.serve(w, r)
 		}
 	})
 }
@@ -65,33 +62,40 @@ func readerOf(r *http.Request) reader {
 	}
 }
 
+// serve ignores any Range, since part of a feed would open nights.
+func (ed edition) serve(w http.ResponseWriter, r *http.Request) {
+	tag := `"` + ed.digest(ed.nights.Runs()) + `"`
+	w.Header().Set("ETag", "W/"+tag)
+	if strings.Contains(r.Header.Get("If-None-Match"), tag) {
+		w.WriteHeader(http.StatusNotModified)
+		return
+	}
+	body := ed.render()
+	w.Header().Set("Content-Type", "text/calendar; charset=utf-8")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // The site may have left.
+}
+
 func (ed edition) render() []byte {
-	runs := ed.nights.Runs()
+	runs, summary := ed.nights.Runs(), "Not available"
+	if len(runs) == 0 {
+		runs, summary = []night.Range{placeholder}, "No nights are closed"
+	}
 	calendar := ical.Calendar{Name: "nightbook", Stamp: ed.stamp, Events: make([]ical.Event, len(runs))}
+	suffix := "-" + ed.digest(nil) + "@nightbook"
 	for i, run := range runs {
 		// Named by its end, which stays put as the run's first nights pass.
-		calendar.Events[i] = ical.Event{UID: ed.digest(run.To) + "@nightbook", Nights: run, Summary: "Not available"}
-	}
-	if len(calendar.Events) == 0 {
-		calendar.Events = []ical.Event{{UID: ed.digest(placeholder.To) + "@nightbook", Nights: placeholder, Summary: "No nights are closed"}}
+		calendar.Events[i] = ical.Event{UID: strconv.Itoa(int(run.To)) + suffix, Nights: run, Summary: summary}
 	}
 	return ical.Write(calendar)
 }
 
-func (ed edition) etag() string {
-	runs := ed.nights.Runs()
-	bounds := make([]night.Night, 0, 2*len(runs))
+// digest stands for some nights of this feed, and reveals neither.
+func (ed edition) digest(runs []night.Range) string {
+	text := append(make([]byte, 0, 512), ed.connection[:]...)
 	for _, run := range runs {
-		bounds = append(bounds, run.From, run.To)
-	}
-	return `W/"` + ed.digest(bounds...) + `"`
-}
-
-func (ed edition) digest(nights ...night.Night) string {
-	text := append(make([]byte, 0, 64), ed.connection[:]...)
-	for _, n := range nights {
-		text = binary.AppendVarint(text, int64(n))
+		text = binary.AppendVarint(binary.AppendVarint(text, int64(run.From)), int64(run.To))
 	}
 	sum := sha256.Sum256(text)
-	return hex.EncodeToString(sum[:16])
+	return hex.EncodeToString(sum[:12])
 }

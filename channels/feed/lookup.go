@@ -28,7 +28,7 @@ func (s *Service) lookUp(ctx context.Context, hashes [][]byte) ([]lookup, error)
 	// The subquery hides how many there are, so that one plan serves every run.
 	rows, _ := s.Pool.Query(ctx, `
 		SELECT asked.place - 1, found.* FROM unnest((SELECT $1::bytea[])) WITH ORDINALITY asked (hash, place), LATERAL (
-			SELECT f.connection_id, f.given::text, coalesce(f.given_at, nightbook_now()),
+			SELECT f.connection_id, f.given, coalesce(f.given_at, nightbook_now()),
 				coalesce(f.given_version = p.version AND f.given_until > nightbook_now(), false),
 				coalesce(f.fetched_at <= nightbook_now() - $2::interval, true), p.timezone, p.account_id, nightbook_now()
 			FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.token_hash = asked.hash OFFSET 0) found`, hashes, fetchLag)
