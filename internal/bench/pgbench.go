@@ -27,6 +27,20 @@ UPDATE bare_nights SET booked = booked + 1 WHERE room = :room AND night >= :nigh
 
 var transactionRate = regexp.MustCompile(`tps = ([0-9.]+)`)
 
+// around returns the mean of a baseline taken before some work and after it, since a
+// virtual machine's speed drifts.
+func around(ctx context.Context, baseline func(context.Context) (float64, error), work func() error) (float64, error) {
+	before, err := baseline(ctx)
+	if err == nil {
+		err = work()
+	}
+	if err != nil {
+		return 0, err
+	}
+	after, err := baseline(ctx)
+	return (before + after) / 2, err
+}
+
 // selectBaseline is the rate of pgbench -S, with no daemon running.
 func (in *installation) selectBaseline(ctx context.Context) (float64, error) {
 	if _, err := in.pgbench(ctx, "", "--initialize", "--scale=1"); err != nil {

@@ -53,11 +53,7 @@ func latencyResult(work string, p99, target time.Duration) result {
 	return result{work: work, target: fmt.Sprint("p99 under ", target), figure: p99.Round(target / 200).String(), met: p99 < target}
 }
 
-func (in *installation) measureFeeds(ctx context.Context) (results []result, err error) {
-	baseline, err := in.selectBaseline(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (in *installation) measureFeeds(ctx context.Context) ([]result, error) {
 	check := func(body []byte, err error) error {
 		if err == nil && bytes.Count(body, []byte("BEGIN:VEVENT")) < entries {
 			err = fmt.Errorf("a feed lacks entries:\n%s", body)
@@ -65,9 +61,11 @@ func (in *installation) measureFeeds(ctx context.Context) (results []result, err
 		return err
 	}
 	path := func(i int) string { return in.feeds[scatter(i, len(in.feeds))].path() }
-	err = in.serve(ctx, defaultPoll, nil, func(d *rig.Daemon) error {
+	var p99 time.Duration
+	var p pace
+	fetch := func(d *rig.Daemon) (err error) {
 		const rate = 1000
-		p99, err := atRate(ctx, rate, in.For, func(i int) error {
+		p99, err = atRate(ctx, rate, in.For, func(i int) error {
 			for { // A fetch that is turned away comes back as it is told to, and that counts.
 				reply, err := d.Do(ctx, http.MethodGet, path(i), nil)
 				if reply.Status != http.StatusServiceUnavailable {
@@ -79,13 +77,13 @@ func (in *installation) measureFeeds(ctx context.Context) (results []result, err
 		if err != nil {
 			return err
 		}
-		p, err := in.meter(d, func() (int, error) {
+		p, err = in.meter(d, func() (int, error) {
 			return flatOut(ctx, d.Address, in.For, func(l *line, i int) error { return check(l.ask(path(i), "", nil)) })
 		})
-		results = []result{ratioResult("Feeds served", p, 0.25, "`pgbench -S`", baseline), latencyResult("Feeds served at 1,000 a second", p99, 20*time.Millisecond)}
 		return err
-	})
-	return results, err
+	}
+	baseline, err := around(ctx, in.selectBaseline, func() error { return in.serve(ctx, defaultPoll, nil, fetch) })
+	return []result{ratioResult("Feeds served", p, 0.25, "`pgbench -S`", baseline), latencyResult("Feeds served at 1,000 a second", p99, 20*time.Millisecond)}, err
 }
 
 func (in *installation) measurePolls(ctx context.Context) (results []result, err error) {
@@ -187,16 +185,13 @@ func (in *installation) measureImport(ctx context.Context) (results []result, er
 	return results, err
 }
 
-func (in *installation) measureBookings(ctx context.Context) (results []result, err error) {
-	baseline, err := in.updateBaseline(ctx)
-	if err != nil {
-		return nil, err
-	}
+func (in *installation) measureBookings(ctx context.Context) ([]result, error) {
 	free, err := in.freeNights(ctx)
 	if err != nil {
 		return nil, err
 	}
-	err = in.serve(ctx, defaultPoll, []string{"--api-rate=0", "--recheck-after=10000h"}, func(d *rig.Daemon) error {
+	var one, spread pace
+	sell := func(d *rig.Daemon) error {
 		seller, err := d.Post(ctx, "/v1/tokens", rig.Fields{"role": "seller", "name": "bench"})
 		if err != nil {
 			return err
@@ -214,13 +209,14 @@ func (in *installation) measureBookings(ctx context.Context) (results []result, 
 		if err != nil {
 			return err
 		}
-		one, err := book(hotel.Rooms, slots)
-		if err != nil {
+		if one, err = book(hotel.Rooms, slots); err != nil {
 			return err
 		}
-		spread, err := book(in.rooms(), slots)
-		results = []result{ratioResult("Bookings", spread, 0.15, "a bare `UPDATE`", baseline), rateResult("Bookings on one property", one, 200)}
+		spread, err = book(in.rooms(), slots)
 		return err
+	}
+	baseline, err := around(ctx, in.updateBaseline, func() error {
+		return in.serve(ctx, defaultPoll, []string{"--api-rate=0", "--recheck-after=10000h"}, sell)
 	})
-	return results, err
+	return []result{ratioResult("Bookings", spread, 0.15, "a bare `UPDATE`", baseline), rateResult("Bookings on one property", one, 200)}, err
 }
