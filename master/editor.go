@@ -31,7 +31,7 @@ type Editor struct {
 func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor, error) {
 	e := &Editor{tx: tx, actor: actor, pending: &pgx.Batch{}}
 	var rooms []Room
-	var lapsed []Stay
+	var anyLapsed bool
 	// Separate statements, so that each sees what the last holder of the lock committed.
 	e.queue(`UPDATE properties p SET version = version + 1 WHERE id = $1 AND deleted_at IS NULL RETURNING `+propertyColumns, id).
 		QueryRow(func(row pgx.Row) (err error) {
@@ -39,15 +39,16 @@ func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor,
 			return err
 		})
 	e.queue(selectRooms, id).Query(into(&rooms, scanRoom))
-	e.queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&e.now) })
-	e.queue(selectStays+`WHERE s.property_id = $1 AND s.state = 'held' AND s.expires_at <= nightbook_now()`, id).
-		Query(into(&lapsed, scanStay))
+	e.queue(`SELECT nightbook_now(), EXISTS (SELECT FROM stays WHERE property_id = $1 AND state = 'held' AND expires_at <= nightbook_now())`, id).
+		QueryRow(func(row pgx.Row) error { return row.Scan(&e.now, &anyLapsed) })
 	if err := e.flush(ctx); err != nil {
 		return nil, err
 	}
 	e.rooms = newLayout(rooms)
-	if err := e.reap(ctx, lapsed); err != nil {
-		return nil, err
+	if anyLapsed {
+		if err := e.reap(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return e, e.extendHorizon(ctx)
 }
@@ -63,6 +64,11 @@ func (e *Editor) Now() time.Time { return e.now }
 func (e *Editor) OnSitesWord() { e.bySite = true }
 
 func (e *Editor) today() night.Night { return e.property.Today(e.now) }
+
+// rearrange notes a change that is more than nights being taken or freed.
+func (e *Editor) rearrange() {
+	e.queue(`UPDATE properties SET rearranged_in = version WHERE id = $1 AND rearranged_in < version`, e.property.ID)
+}
 
 func (e *Editor) queue(sql string, args ...any) *pgx.QueuedQuery {
 	return e.pending.Queue(sql, args...)

@@ -147,9 +147,10 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 }
 
 // reap ends holds that have run out.
-func (e *Editor) reap(ctx context.Context, lapsed []Stay) error {
-	if len(lapsed) == 0 {
-		return nil
+func (e *Editor) reap(ctx context.Context) error {
+	lapsed, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.property_id = $1 AND s.state = 'held' AND s.expires_at <= $2`, e.property.ID, e.now)
+	if err != nil {
+		return err
 	}
 	actor := e.actor
 	e.actor = Daemon

@@ -176,6 +176,7 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 		return Property{}, err
 	}
 	e.property = updated
+	e.rearrange()
 	e.record(Line{Action: "property.changed"})
 	return updated, e.flush(ctx)
 }

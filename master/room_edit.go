@@ -86,6 +86,7 @@ func (e *Editor) saveRoom(id RoomID) {
 	r := e.rooms[id]
 	r.parts = e.rooms.flatten(id)
 	e.rooms[id] = r
+	e.rearrange()
 	e.queue(`
 		INSERT INTO rooms (id, property_id, name, price, min_stay, sleeps, units, grade, features, contains, parts)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), coalesce($10::uuid[], '{}'), $11)

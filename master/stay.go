@@ -164,4 +164,8 @@ var saveStay = staysTable.insert + `
 		($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29)`
 
 // save queues the stay's row, whether or not it is new. It changes no count.
-func (e *Editor) save(s Stay) { e.queue(saveStay, s.row()...) }
+func (e *Editor) save(s Stay) {
+	if e.queue(saveStay, s.row()...); !s.MergedInto.IsZero() || !s.Seller.IsZero() && s.Room != s.SoldRoom {
+		e.rearrange()
+	}
+}

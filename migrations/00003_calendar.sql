@@ -26,6 +26,9 @@ CREATE TABLE properties (
     refuse_unchecked boolean NOT NULL DEFAULT false,
     -- Raised by every write to the property's calendar, under this row's lock.
     version       bigint NOT NULL DEFAULT 0,
+    -- The version at which its details or a room last changed, or a stay was merged or
+    -- put in another room than was sold. Other writes only take and free nights.
+    rearranged_in bigint NOT NULL DEFAULT 0,
     -- Night rows exist from first_night up to, but not including, horizon.
     first_night   date NOT NULL,
     horizon       date NOT NULL,

@@ -54,8 +54,10 @@ CREATE TABLE feeds (
     body               bytea, -- What those validators stand for.
     meaning            bytea, -- A digest of the last poll's entries.
     warnings           text[] NOT NULL DEFAULT '{}',
-    -- The same meaning needs no deciding until then, at that property version.
+    -- The same meaning needs no deciding until then, at that property version; and if the
+    -- decision rested on no other stay, at later ones too, until the property is rearranged.
     settled_version    bigint,
+    settled_alone      boolean NOT NULL DEFAULT false,
     settled_until      timestamptz,
 
     -- Our feed, which the site reads.

@@ -77,12 +77,13 @@ WHERE w.ready_at <= nightbook_now() AND s.not_before <= nightbook_now();
 -- +goose StatementBegin
 CREATE FUNCTION follow_version() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
-    INSERT INTO cursors AS c (connection_id, stream, property_id, wanted, changed_at, waiting_since)
-    SELECT connection_id, stream, NEW.id, NEW.version, nightbook_now(), nightbook_now()
-    FROM streams WHERE property_id = NEW.id OR property_id IS NULL
-    ON CONFLICT (connection_id, stream, property_id) DO UPDATE SET wanted = excluded.wanted, changed_at = excluded.changed_at,
-        waiting_since = coalesce(c.waiting_since, excluded.waiting_since);
-    IF FOUND THEN
+    -- Looking first costs far less than an INSERT of nothing.
+    IF EXISTS (SELECT FROM streams WHERE property_id = NEW.id OR property_id IS NULL) THEN
+        INSERT INTO cursors AS c (connection_id, stream, property_id, wanted, changed_at, waiting_since)
+        SELECT connection_id, stream, NEW.id, NEW.version, nightbook_now(), nightbook_now()
+        FROM streams WHERE property_id = NEW.id OR property_id IS NULL
+        ON CONFLICT (connection_id, stream, property_id) DO UPDATE SET wanted = excluded.wanted, changed_at = excluded.changed_at,
+            waiting_since = coalesce(c.waiting_since, excluded.waiting_since);
         NOTIFY nightbook_push;
     END IF;
     RETURN NULL;

@@ -21,7 +21,7 @@ func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c c
 	if err != nil {
 		return err
 	}
-	_, err = apply(ctx, tx, e, c, st, plan)
+	_, err = apply(ctx, tx, e, c, st, plan.Plan)
 	return err
 }
 

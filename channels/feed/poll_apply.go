@@ -13,13 +13,13 @@ import (
 	"nightbook/reconcile"
 )
 
-// applyPoll takes the property's lock only if the feed, the calendar or the
-// time has moved on since the same feed was last found to change nothing.
+// applyPoll takes the property's lock only if the feed, the time or the part of the
+// calendar that it rested on has moved on since the same feed was last found to change nothing.
 func (s *Service) applyPoll(ctx context.Context, p polled) error {
 	done, err := p.turn.SucceedIdly(ctx, s.Pool, s.PollEvery, `
 		SELECT f.settled_until FROM feeds f JOIN properties p ON p.id = f.property_id
-		WHERE f.connection_id = $1 AND f.meaning = $7 AND f.settled_version = p.version AND f.settled_until > nightbook_now()
-			AND f.warnings = $8`, p.meaning, p.warnings())
+		WHERE f.connection_id = $1 AND f.meaning = $7 AND f.warnings = $8 AND f.settled_until > nightbook_now()
+			AND f.settled_version >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END`, p.meaning, p.warnings())
 	if err != nil {
 		return err
 	} else if done {
@@ -52,6 +52,7 @@ var (
 type settlement struct {
 	revision, version int64
 	until             time.Time
+	alone             bool
 }
 
 // settle records a good poll that has just been found to change nothing.
@@ -61,8 +62,8 @@ func (s *Service) settle(ctx context.Context, p polled, idle settlement) error {
 		if _, err := p.turn.Succeed(ctx, tx, s.PollEvery); err != nil {
 			return err
 		}
-		tag, err := tx.Exec(ctx, `UPDATE feeds SET settled_version = $3, settled_until = $4 WHERE connection_id = $1 AND revision = $2`,
-			id, idle.revision, idle.version, idle.until)
+		tag, err := tx.Exec(ctx, `UPDATE feeds SET settled_version = $3, settled_until = $4, settled_alone = $5 WHERE connection_id = $1 AND revision = $2`,
+			id, idle.revision, idle.version, idle.until, idle.alone)
 		if err != nil {
 			return err
 		} else if tag.RowsAffected() == 0 {
@@ -103,7 +104,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	}
 	var changed bool
 	carryOut := func() (err error) {
-		changed, err = apply(ctx, tx, e, c, st, plan)
+		changed, err = apply(ctx, tx, e, c, st, plan.Plan)
 		return err
 	}
 	if c.Health.LastSuccess == nil && s.FirstPoll != nil {
@@ -116,7 +117,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	}
 	newMeaning, today := !bytes.Equal(st.meaning, p.meaning), e.Property().Today(e.Now())
 	if idle != nil && !changed && !newMeaning && !plan.Provisional {
-		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, until: today.Add(1).Start(e.Property().Zone)}
+		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, alone: plan.alone, until: today.Add(1).Start(e.Property().Zone)}
 		if !plan.Wake.IsZero() && plan.Wake.Before(idle.until) {
 			idle.until = plan.Wake
 		}

@@ -150,7 +150,7 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room,
 	if err != nil {
 		return err
 	}
-	if err := enter(ctx, tx, e, c, plan); err != nil {
+	if err := enter(ctx, tx, e, c, plan.Plan); err != nil {
 		return err
 	}
 	after, err := look(ctx, tx, room, today)

@@ -74,7 +74,8 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		return err
 	}
 	_, err := tx.Exec(ctx, `
-		UPDATE feeds SET ignore_blocks = coalesce($2, ignore_blocks), end_is_last_night = coalesce($3, end_is_last_night)
+		UPDATE feeds SET ignore_blocks = coalesce($2, ignore_blocks), end_is_last_night = coalesce($3, end_is_last_night),
+			settled_version = NULL
 		WHERE connection_id = $1`, c.ID, opts.IgnoreBlocks, opts.EndIsLastNight)
 	if err != nil {
 		return err

@@ -17,28 +17,38 @@ import (
 // decider is one of reconcile's decisions. It may be called twice.
 type decider func(reconcile.Memory, reconcile.Listing, reconcile.World) (reconcile.Plan, error)
 
+// decision is a plan, and what it rested on.
+type decision struct {
+	reconcile.Plan
+
+	// alone says that it rested on no other stay, and on nothing that a person has done to its own.
+	alone bool
+}
+
 // decide tells reconcile what it needs to know of the locked property. The room's
 // other stays are most of the cost, so they are read only for a decision that rests on them.
-func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, rule decider) (reconcile.Plan, error) {
+func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, rule decider) (decision, error) {
 	room, err := e.Room(c.Room)
 	if err != nil {
-		return reconcile.Plan{}, err
+		return decision{}, err
 	}
 	l := reconcile.Listing{Settings: s.Settings, Units: room.Units, IgnoreBlocks: st.ignoreBlocks}
 	l.Site, _ = s.Sites.Get(c.Site)
 	w, err := ownWorld(ctx, e, c)
 	if err != nil {
-		return reconcile.Plan{}, err
+		return decision{}, err
 	}
 	if len(room.Contains) == 0 { // Otherwise any of its parts may be taken.
 		if plan, err := rule(st.memory, l, w); err == nil && !plan.Compared {
-			return plan, nil
+			// A guest's details matter only to a stay that is leaving the feed.
+			return decision{plan, len(w.Moved)+len(w.Merged) == 0 && plan.Memory.Status(w.Today).Waiting.Empty()}, nil
 		}
 	}
 	if err := addOthers(ctx, tx, &w, c, st.memory); err != nil {
-		return reconcile.Plan{}, err
+		return decision{}, err
 	}
-	return rule(st.memory, l, w)
+	plan, err := rule(st.memory, l, w)
+	return decision{Plan: plan}, err
 }
 
 // ownWorld returns the time, and what people have done to the connection's own stays.
@@ -50,7 +60,9 @@ func ownWorld(ctx context.Context, e *master.Editor, c channels.Connection) (rec
 	handled, err := e.Handled(ctx, c.ID)
 	for _, stay := range handled {
 		ref := refOf(stay.Ref)
-		w.Moved[ref], w.Merged[ref], w.Described[ref] = stay.Moved, stay.Merged, stay.Described
+		if w.Described[ref] = stay.Described; stay.Moved || stay.Merged {
+			w.Moved[ref], w.Merged[ref] = stay.Moved, stay.Merged
+		}
 	}
 	return w, err
 }
