@@ -13,12 +13,12 @@ import (
 // nearNights is how many nights, from today, count as near.
 const nearNights = 7
 
-// Pressing returns the nights that are likeliest to be sold twice, because they
-// are near or in a festival. It does so for those properties, or for all if none is named.
+// Pressing returns the properties' nights that are likeliest to be sold twice, because they
+// are near or in a festival.
 func Pressing(ctx context.Context, q master.Querier, properties ...master.PropertyID) (map[master.PropertyID]night.Set, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT id, timezone, nightbook_now(), (SELECT coalesce(range_agg(nights), '{}')::text FROM festivals WHERE property_id = p.id AND ended_at IS NULL)
-		FROM properties p WHERE deleted_at IS NULL AND ($1::uuid[] IS NULL OR id = ANY($1))`, pgx.QueryExecModeCacheDescribe, properties)
+		FROM properties p WHERE deleted_at IS NULL AND id = ANY($1)`, pgx.QueryExecModeCacheDescribe, properties)
 	all := map[master.PropertyID]night.Set{}
 	var property master.PropertyID
 	var festivals night.Set

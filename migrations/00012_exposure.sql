@@ -1,9 +1,10 @@
 -- +goose Up
 
--- The version up to which a property's sales are in sold_rooms.
+-- The version up to which a property's sales are in sold_rooms, and the one at which its feeds' pace was set.
 CREATE TABLE sale_cursors (
     property_id uuid PRIMARY KEY,
-    version     bigint NOT NULL
+    version     bigint NOT NULL DEFAULT 0,
+    paced       bigint NOT NULL DEFAULT 0
 ) WITH (fillfactor = 70);
 
 CREATE TABLE sold_rooms (

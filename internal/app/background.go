@@ -43,7 +43,7 @@ func (a *App) calendarJobs() []jobs.Job {
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
 		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return a.manual.Review(ctx, master.Scope{}) }},
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: a.exposure.Watch},
-		{Name: "set-pace", Schedule: "@every 30s", Run: func(ctx context.Context) error { return a.exposure.SetPace(ctx) }},
+		{Name: "set-pace", Schedule: "@every 30s", Run: a.exposure.SetPaces},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
 		{Name: "import-uploads", Schedule: "@every 2s", Timeout: uploadLease, Run: a.workOnUploads},
 		{Name: "mail-links", Schedule: "@every 2s", Run: a.mailLinks},

@@ -15,10 +15,40 @@ import (
 // so that a site that has stopped fetching does not keep its rooms ahead for ever.
 const freshFor = 24 * time.Hour
 
-// SetPace says which feeds of the properties, or of all if none is named, get extra
-// polls. They are those of a room that has sold, until every site has heard and the
-// grace has passed, and those of a room with pressing nights still open.
-func (s *Service) SetPace(ctx context.Context, properties ...master.PropertyID) error {
+// SetPaces brings up to date the pace of the properties that have changed, as each does
+// at its midnight, and of those whose sales may have stopped counting.
+func (s *Service) SetPaces(ctx context.Context) error {
+	rows, _ := s.Pool.Query(ctx, `
+		SELECT p.id, p.version FROM properties p LEFT JOIN sale_cursors c ON c.property_id = p.id
+		WHERE p.version > coalesce(c.paced, 0) OR p.id IN (
+			SELECT property_id FROM sold_rooms WHERE grace_until > nightbook_now() - interval '1 hour' UNION SELECT property_id FROM exposures)`)
+	var ids []master.PropertyID
+	var versions []int64
+	var id master.PropertyID
+	var version int64
+	_, err := pgx.ForEachRow(rows, []any{&id, &version}, func() error {
+		ids, versions = append(ids, id), append(versions, version)
+		return nil
+	})
+	if err != nil || len(ids) == 0 {
+		return err
+	}
+	if err := s.setPace(ctx, ids); err != nil {
+		return err
+	}
+	// A row that Watch is moving on is left, and its property is looked at again.
+	_, err = s.Pool.Exec(ctx, `
+		WITH free AS MATERIALIZED (
+			SELECT property_id, seen.version FROM sale_cursors c JOIN unnest($1::uuid[], $2::bigint[]) seen (property_id, version) USING (property_id)
+			WHERE c.paced < seen.version FOR NO KEY UPDATE OF c SKIP LOCKED)
+		UPDATE sale_cursors c SET paced = free.version FROM free WHERE c.property_id = free.property_id`, pgx.QueryExecModeCacheDescribe, ids, versions)
+	return err
+}
+
+// setPace says which feeds of the properties get extra polls. They are those of a room
+// that has sold, until every site has heard and the grace has passed, and those of a
+// room with pressing nights still open.
+func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) error {
 	pressing, err := channels.Pressing(ctx, s.Pool, properties...)
 	if err != nil {
 		return err
@@ -28,7 +58,7 @@ func (s *Service) SetPace(ctx context.Context, properties ...master.PropertyID) 
 	for id, set := range pressing {
 		ids, nights = append(ids, id), append(nights, set)
 	}
-	// A connection that is being polled is skipped, and set on the next run. Without the
+	// A connection that is being polled is skipped, and set after the next change. Without the
 	// max, the planner hopes to meet an open night early, and scans all the rooms for each.
 	_, err = s.Pool.Exec(ctx, `
 		WITH sold AS MATERIALIZED (

@@ -33,7 +33,7 @@ const noteSales = `
 		SELECT p.id, p.version, coalesce(c.version, 0) AS seen FROM properties p LEFT JOIN sale_cursors c ON c.property_id = p.id
 		WHERE p.version > coalesce(c.version, 0)
 	), moved AS (
-		INSERT INTO sale_cursors SELECT id, version FROM behind ON CONFLICT (property_id) DO UPDATE SET version = excluded.version
+		INSERT INTO sale_cursors (property_id, version) SELECT id, version FROM behind ON CONFLICT (property_id) DO UPDATE SET version = excluded.version
 	), lines AS (
 		SELECT h.* FROM behind p JOIN history h ON h.property_id = p.id AND h.stay_id IS NOT NULL AND h.version > p.seen AND h.version <= p.version
 	), outdated AS (
@@ -66,9 +66,10 @@ func (s *Service) Watch(ctx context.Context) error {
 		return err
 	}
 	// A partner that has caught up and is still selling has refused the nights, and may yet take them.
+	// The offset keeps the planner from reading every feed.
 	rows, _ := s.Pool.Query(ctx, `
 		SELECT room_id, property_id, unexamined::text FROM sold_rooms WHERE NOT isempty(unexamined) OR room_id IN (
-			SELECT room_id FROM exposures e LEFT JOIN hearing h USING (connection_id)
+			SELECT room_id FROM exposures e LEFT JOIN LATERAL (SELECT * FROM hearing WHERE connection_id = e.connection_id OFFSET 0) h ON true
 			WHERE e.until <= nightbook_now() OR e.heard IS DISTINCT FROM h.heard OR h.caught_up)
 		ORDER BY sold_at DESC LIMIT $1`, watchBatch)
 	rooms, err := pgx.CollectRows(rows, pgx.RowToStructByPos[soldRoom])
@@ -81,7 +82,7 @@ func (s *Service) Watch(ctx context.Context) error {
 		}
 	}
 	if len(sold) > 0 {
-		err = errors.Join(err, s.SetPace(ctx, sold...))
+		err = errors.Join(err, s.setPace(ctx, sold))
 	}
 	return err
 }
