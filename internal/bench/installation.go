@@ -20,7 +20,7 @@ import (
 // A village is 7 properties with 19 rooms, and the reference installation is 200 of them.
 var village = []int{1, 2, 2, 3, 3, 4, 4}
 
-const referenceVillages = 200
+const referenceVillages, referenceFeeds = 200, 15_200
 
 // installation is a loaded database with its sites.
 type installation struct {
@@ -117,7 +117,8 @@ func (in *installation) found(ctx context.Context, houses []int) error {
 	if err := errors.Join(in.exchange(ctx, d), in.exchange(ctx, d)); err != nil {
 		return err
 	}
-	return in.Await(ctx, time.Minute, `SELECT NOT EXISTS (TABLE exposures)`)
+	return in.Await(ctx, time.Minute, `
+		SELECT NOT EXISTS (TABLE exposures) AND bool_and(paced = p.version) FROM properties p JOIN sale_cursors ON property_id = p.id`)
 }
 
 // exchange has every feed read, and then every one of ours fetched.
@@ -148,7 +149,7 @@ func (in *installation) addHouses(ctx context.Context, d *rig.Daemon, houses []i
 	})
 }
 
-// link points the connections that meet a condition at this run's sites, all at once.
+// link points the connections that meet a condition at this run's sites. None is due yet.
 func (in *installation) link(ctx context.Context, condition string) ([]connection, error) {
 	rows, _ := in.Pool.Query(ctx, `SELECT id::text, room_id::text, site FROM connections WHERE `+condition+` ORDER BY room_id, id`)
 	feeds, err := pgx.CollectRows(rows, pgx.RowToStructByPos[connection])
@@ -164,7 +165,7 @@ func (in *installation) link(ctx context.Context, condition string) ([]connectio
 	}
 	_, err = in.Pool.Exec(ctx, `
 		WITH l (id, host, link, token, hash) AS (SELECT * FROM unnest($1::text[]::uuid[], $2::text[], $3::bytea[], $4::bytea[], $5::bytea[])),
-			due AS (UPDATE connections c SET remote_host = l.host, poll_at = nightbook_now() FROM l WHERE c.id = l.id)
+			due AS (UPDATE connections c SET remote_host = l.host, poll_at = nightbook_now() + '1h' FROM l WHERE c.id = l.id)
 		UPDATE feeds SET (import_url, import_fingerprint, token, token_hash) = (l.link, l.hash, l.token, l.hash) FROM l WHERE connection_id = l.id`,
 		ids, hosts, links, tokens, hashes)
 	return feeds, err

@@ -64,8 +64,10 @@ func (l *line) ask(path, token string, fields rig.Fields) ([]byte, error) {
 	return l.body.Bytes(), err
 }
 
-// flatOut calls op on every line, again and again for that long, and returns how often.
-func flatOut(ctx context.Context, address string, duration time.Duration, op func(l *line, i int) error) (int, error) {
+const forever = math.MaxInt
+
+// flatOut calls op on every line, again and again for that long or that often, and returns how often.
+func flatOut(ctx context.Context, address string, duration time.Duration, most int, op func(l *line, i int) error) (int, error) {
 	var begun atomic.Int64
 	group, ctx := errgroup.WithContext(ctx)
 	deadline := time.Now().Add(duration)
@@ -77,13 +79,17 @@ func flatOut(ctx context.Context, address string, duration time.Duration, op fun
 			}
 			defer l.Close()
 			for err == nil && ctx.Err() == nil && time.Now().Before(deadline) {
-				err = op(l, int(begun.Add(1)-1))
+				i := int(begun.Add(1) - 1)
+				if i >= most {
+					break
+				}
+				err = op(l, i)
 			}
 			return err
 		})
 	}
 	err := group.Wait()
-	return int(begun.Load()), err
+	return min(int(begun.Load()), most), err
 }
 
 func dial(ctx context.Context, address string) (*line, error) {

@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net/http"
 	"slices"
 	"sync/atomic"
 	"time"
@@ -51,39 +50,6 @@ func ratioResult(work string, p pace, target float64, baseline string, its float
 
 func latencyResult(work string, p99, target time.Duration) result {
 	return result{work: work, target: fmt.Sprint("p99 under ", target), figure: p99.Round(target / 200).String(), met: p99 < target}
-}
-
-func (in *installation) measureFeeds(ctx context.Context) ([]result, error) {
-	check := func(body []byte, err error) error {
-		if err == nil && bytes.Count(body, []byte("BEGIN:VEVENT")) < entries {
-			err = fmt.Errorf("a feed lacks entries:\n%s", body)
-		}
-		return err
-	}
-	path := func(i int) string { return in.feeds[scatter(i, len(in.feeds))].path() }
-	var p99 time.Duration
-	var p pace
-	fetch := func(d *rig.Daemon) (err error) {
-		const rate = 1000
-		p99, err = atRate(ctx, rate, in.For, func(i int) error {
-			for { // A fetch that is turned away comes back as it is told to, and that counts.
-				reply, err := d.Do(ctx, http.MethodGet, path(i), nil)
-				if reply.Status != http.StatusServiceUnavailable {
-					return check(reply.Body, err)
-				}
-				time.Sleep(time.Second)
-			}
-		})
-		if err != nil {
-			return err
-		}
-		p, err = in.meter(d, func() (int, error) {
-			return flatOut(ctx, d.Address, in.For, func(l *line, i int) error { return check(l.ask(path(i), "", nil)) })
-		})
-		return err
-	}
-	baseline, err := around(ctx, in.selectBaseline, func() error { return in.serve(ctx, defaultPoll, nil, fetch) })
-	return []result{ratioResult("Feeds served", p, 0.25, "`pgbench -S`", baseline), latencyResult("Feeds served at 1,000 a second", p99, 20*time.Millisecond)}, err
 }
 
 func (in *installation) measurePolls(ctx context.Context) (results []result, err error) {
@@ -160,21 +126,24 @@ func (in *installation) measureChange(ctx context.Context) (results []result, er
 }
 
 func (in *installation) measureImport(ctx context.Context) (results []result, err error) {
-	const villages = 8
+	const villages = 20
 	// Without a budget, the other feeds' ordinary polls would grow with the size. This keeps them as they are at the reference's.
-	every := defaultPoll * time.Duration(max(1, len(in.feeds)/15_200))
+	every := defaultPoll * time.Duration(max(1, len(in.feeds)/referenceFeeds))
 	err = in.serve(ctx, every, []string{"--host-rate=0", "--api-rate=0"}, func(d *rig.Daemon) error {
 		if err := in.addHouses(ctx, d, slices.Repeat(village, villages)); err != nil {
 			return err
 		}
+		added, err := in.link(ctx, `poll_at IS NULL`)
+		if err != nil {
+			return err
+		}
+		var ids []string
+		for _, c := range added {
+			ids = append(ids, c.ID)
+		}
 		p, err := in.meter(d, func() (int, error) {
-			added, err := in.link(ctx, `poll_at IS NULL`)
-			if err != nil {
+			if _, err := in.Pool.Exec(ctx, `UPDATE connections SET poll_at = nightbook_now() WHERE id = ANY($1::text[]::uuid[])`, ids); err != nil {
 				return 0, err
-			}
-			var ids []string
-			for _, c := range added {
-				ids = append(ids, c.ID)
 			}
 			return len(ids), in.Await(ctx, 10*time.Minute, `
 				SELECT NOT EXISTS (SELECT FROM unnest($1::text[]::uuid[]) a (id) WHERE (SELECT succeeded_at FROM connections WHERE id = a.id) IS NULL)`, ids)
@@ -198,7 +167,7 @@ func (in *installation) measureBookings(ctx context.Context) ([]result, error) {
 		}
 		book := func(rooms []string, slots int) (pace, error) {
 			return in.meter(d, func() (int, error) {
-				return flatOut(ctx, d.Address, in.For, func(l *line, i int) error {
+				return flatOut(ctx, d.Address, in.For, forever, func(l *line, i int) error {
 					_, err := l.ask("/v1/bookings", seller.Token, rig.Booking(rooms[scatter(i, len(rooms))], night.Span(free.Add(3*(i/len(rooms)%slots)), 3)))
 					return err
 				})
