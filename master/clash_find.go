@@ -2,6 +2,7 @@ package master
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -142,4 +143,16 @@ func (e *Editor) endClash(old *group, found []*group) {
 	}
 	e.queue(`UPDATE clashes SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
 	e.record(Line{Action: "clash.closed", Room: old.Room, Nights: old.Nights, Detail: string(outcome)})
+}
+
+// AsOne runs several changes and matches the cases to the overflow only after
+// the last, so that a clash which one makes and the next ends is never a case.
+func (e *Editor) AsOne(ctx context.Context, changes func() error) error {
+	reviewed := map[StayID]bool{}
+	e.putOff = func(more map[StayID]bool) { maps.Copy(reviewed, more) }
+	err := changes()
+	if e.putOff = nil; err != nil {
+		return err
+	}
+	return e.refreshClashes(ctx, reviewed)
 }

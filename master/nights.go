@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/master/night"
 )
 
@@ -154,4 +156,29 @@ func ifSet[T any](name string, value *T) string {
 		return ""
 	}
 	return fmt.Sprintf("%s=%v ", name, *value)
+}
+
+// Special is a run of nights that differ from their room in the same way.
+type Special struct {
+	NightValues
+
+	Room  RoomID
+	Dates night.Range
+}
+
+// SpecialNights lists the runs from a night on whose price, minimum stay or units
+// are their own, or that the host has closed.
+func SpecialNights(ctx context.Context, q Querier, property PropertyID, from night.Night) ([]Special, error) {
+	return collect(ctx, q, func(row pgx.Row) (s Special, err error) {
+		err = row.Scan(&s.Room, &s.Dates.From, &s.Dates.To, &s.Price, &s.MinStay, &s.Units, &s.Closed)
+		return s, err
+	}, `
+		SELECT room_id, lower(run), upper(run), price, min_stay, units, closed FROM (
+			SELECT n.room_id, unnest(range_agg(daterange(night, night + 1))) AS run, own.*
+			FROM rooms r JOIN properties p ON p.id = r.property_id JOIN nights n ON n.room_id = r.id AND n.night >= $2,
+				LATERAL (SELECT nullif(n.price, r.price) AS price, nullif(n.min_stay, r.min_stay) AS min_stay,
+					nullif(n.units, r.units) AS units, nullif(n.closed AND NOT p.retired, false) AS closed) own
+			WHERE r.property_id = $1 AND num_nonnulls(own.price, own.min_stay, own.units, own.closed) > 0
+			GROUP BY n.room_id, own.price, own.min_stay, own.units, own.closed) runs
+		ORDER BY room_id, run`, property, from)
 }
