@@ -1,7 +1,6 @@
 package daemon_test
 
 import (
-	"errors"
 	"log/slog"
 	"net/http"
 	"os"
@@ -10,8 +9,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
@@ -193,20 +190,6 @@ func TestABadRestoreIsRefusedAndLeavesNothing(t *testing.T) {
 	pool := must(postgres.Open(t.Context(), url))
 	defer pool.Close()
 	refused("never run on this database", postgres.CheckSchema(t.Context(), pool))
-}
-
-func TestAnOlderBackupIsMigrated(t *testing.T) {
-	t.Parallel()
-	file, pool := must(backup.Open("testdata/schema-12.zip")), must(postgres.Open(t.Context(), pgtest.Empty(t)))
-	defer file.Close()
-	defer pool.Close()
-	restore := func(tx pgx.Tx) error { return file.Restore(t.Context(), tx) }
-	var language string // Its column came with version 13.
-	err := errors.Join(pgx.BeginFunc(t.Context(), pool, restore), postgres.CheckSchema(t.Context(), pool), postgres.Migrate(t.Context(), pool),
-		pool.QueryRow(t.Context(), `SELECT language FROM destinations`).Scan(&language))
-	if err != nil || language != "en" {
-		t.Errorf("%q, %v", language, err)
-	}
 }
 
 func TestALostKeyIsNotReplaced(t *testing.T) {

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/internal/postgres"
@@ -178,5 +179,23 @@ func TestASetOfNightsGoesToTheServerAndBack(t *testing.T) {
 		if set := new(night.Set); pool.QueryRow(t.Context(), `SELECT `+literal+`::datemultirange`).Scan(set) == nil {
 			t.Errorf("%s was read as %v", literal, set)
 		}
+	}
+}
+
+func TestRowsOfAnOlderSchemaGoInBeforeTheLaterMigrations(t *testing.T) {
+	t.Parallel()
+	pool := open(t, pgtest.Empty(t))
+	const calendarOnly = 3
+	var connections *string
+	err := pgx.BeginFunc(t.Context(), pool, func(tx pgx.Tx) error {
+		return postgres.Build(t.Context(), tx, calendarOnly, func() error {
+			return tx.QueryRow(t.Context(), `INSERT INTO accounts (id, name) VALUES (gen_random_uuid(), 'Old') RETURNING to_regclass('connections')::text`).Scan(&connections)
+		})
+	})
+	var name string
+	err = errors.Join(err, postgres.CheckSchema(t.Context(), pool), postgres.Migrate(t.Context(), pool),
+		pool.QueryRow(t.Context(), `SELECT name FROM accounts WHERE NOT EXISTS (TABLE connections)`).Scan(&name))
+	if err != nil || connections != nil || name != "Old" {
+		t.Errorf("%v, %q, %v", connections, name, err)
 	}
 }
