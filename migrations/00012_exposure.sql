@@ -12,7 +12,7 @@ CREATE TABLE sold_rooms (
     property_id uuid NOT NULL,
     sold_at     timestamptz NOT NULL, -- Of its latest sale.
     unexamined  datemultirange NOT NULL, -- Sold, and not yet compared with the sites.
-    grace_until timestamptz NOT NULL DEFAULT '-infinity'
+    grace_until timestamptz NOT NULL DEFAULT '-infinity' -- Put back once its feeds' pace has been set after it.
 ) WITH (fillfactor = 70);
 
 -- A room's sold nights that a connection is still selling. The row goes when none is left.

@@ -19,48 +19,58 @@ const freshFor = 24 * time.Hour
 // at its midnight, and of those whose sales may have stopped counting.
 func (s *Service) SetPaces(ctx context.Context) error {
 	rows, _ := s.Pool.Query(ctx, `
-		SELECT p.id, p.version FROM properties p LEFT JOIN sale_cursors c ON c.property_id = p.id
+		SELECT p.id, p.version, nightbook_now() FROM properties p LEFT JOIN sale_cursors c ON c.property_id = p.id
 		WHERE p.version > coalesce(c.paced, 0) OR p.id IN (
-			SELECT property_id FROM sold_rooms WHERE grace_until > nightbook_now() - interval '1 hour' UNION SELECT property_id FROM exposures)`)
+			SELECT property_id FROM sold_rooms WHERE grace_until > '-infinity' UNION SELECT property_id FROM exposures)`)
 	var ids []master.PropertyID
 	var versions []int64
 	var id master.PropertyID
 	var version int64
-	_, err := pgx.ForEachRow(rows, []any{&id, &version}, func() error {
+	var began time.Time
+	_, err := pgx.ForEachRow(rows, []any{&id, &version, &began}, func() error {
 		ids, versions = append(ids, id), append(versions, version)
 		return nil
 	})
 	if err != nil || len(ids) == 0 {
 		return err
 	}
-	if err := s.setPace(ctx, ids); err != nil {
+	unfinished, err := s.setPace(ctx, ids)
+	if err != nil {
 		return err
 	}
 	// A row that Watch is moving on is left, and its property is looked at again.
 	_, err = s.Pool.Exec(ctx, `
-		WITH free AS MATERIALIZED (
-			SELECT property_id, seen.version FROM sale_cursors c JOIN unnest($1::uuid[], $2::bigint[]) seen (property_id, version) USING (property_id)
-			WHERE c.paced < seen.version FOR NO KEY UPDATE OF c SKIP LOCKED)
-		UPDATE sale_cursors c SET paced = free.version FROM free WHERE c.property_id = free.property_id`, pgx.QueryExecModeCacheDescribe, ids, versions)
+		WITH done AS (
+			SELECT * FROM unnest($1::uuid[], $2::bigint[]) seen (property_id, version) WHERE property_id NOT IN (SELECT unnest($3::uuid[]))
+		), ended AS MATERIALIZED (
+			SELECT room_id FROM sold_rooms s JOIN done USING (property_id)
+			WHERE s.grace_until > '-infinity' AND s.grace_until <= $4 FOR NO KEY UPDATE OF s SKIP LOCKED
+		), forgotten AS (
+			UPDATE sold_rooms s SET grace_until = '-infinity' FROM ended WHERE s.room_id = ended.room_id
+		), free AS MATERIALIZED (
+			SELECT property_id, done.version FROM sale_cursors c JOIN done USING (property_id)
+			WHERE c.paced < done.version FOR NO KEY UPDATE OF c SKIP LOCKED)
+		UPDATE sale_cursors c SET paced = free.version FROM free WHERE c.property_id = free.property_id`,
+		pgx.QueryExecModeCacheDescribe, ids, versions, unfinished, began)
 	return err
 }
 
 // setPace says which feeds of the properties get extra polls. They are those of a room
 // that has sold, until every site has heard and the grace has passed, and those of a
-// room with pressing nights still open.
-func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) error {
+// room with pressing nights still open. It skips a feed that is being polled, and
+// returns the properties of those.
+func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) ([]master.PropertyID, error) {
 	pressing, err := channels.Pressing(ctx, s.Pool, properties...)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	var ids []master.PropertyID
 	var nights []night.Set
 	for id, set := range pressing {
 		ids, nights = append(ids, id), append(nights, set)
 	}
-	// A connection that is being polled is skipped, and set after the next change. Without the
-	// max, the planner hopes to meet an open night early, and scans all the rooms for each.
-	_, err = s.Pool.Exec(ctx, `
+	// Without the max, the planner hopes to meet an open night early, and scans all the rooms for each.
+	rows, _ := s.Pool.Query(ctx, `
 		WITH sold AS MATERIALIZED (
 			SELECT linked.id, bool_or(s.sold_at > nightbook_now() - $3::interval) AS fresh
 			FROM sold_rooms s JOIN rooms r ON r.id = s.room_id JOIN rooms linked ON linked.property_id = r.property_id AND linked.parts && r.parts
@@ -73,8 +83,12 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) e
 			FROM unnest($1::uuid[], $2::text[]) p (id, nights) JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL
 			LEFT JOIN sold ON sold.id = r.id
 		), wrong AS MATERIALIZED (
-			SELECT c.id, p.pace FROM connections c JOIN paces p ON p.id = c.room_id WHERE c.pace <> p.pace FOR NO KEY UPDATE OF c SKIP LOCKED)
-		UPDATE connections c SET pace = wrong.pace FROM wrong WHERE c.id = wrong.id`,
+			SELECT c.id, c.property_id, p.pace FROM connections c JOIN paces p ON p.id = c.room_id WHERE c.pace <> p.pace
+		), free AS MATERIALIZED (
+			SELECT id, wrong.property_id, wrong.pace FROM connections c JOIN wrong USING (id) FOR NO KEY UPDATE OF c SKIP LOCKED
+		), mended AS (
+			UPDATE connections c SET pace = free.pace FROM free WHERE c.id = free.id)
+		SELECT property_id FROM wrong EXCEPT ALL SELECT property_id FROM free`,
 		pgx.QueryExecModeCacheDescribe, ids, nights, freshFor, channels.JustSold, channels.Brisk, channels.Ordinary)
-	return err
+	return pgx.CollectRows(rows, pgx.RowTo[master.PropertyID])
 }

@@ -82,7 +82,8 @@ func (s *Service) Watch(ctx context.Context) error {
 		}
 	}
 	if len(sold) > 0 {
-		err = errors.Join(err, s.setPace(ctx, sold))
+		_, paceErr := s.setPace(ctx, sold) // SetPaces comes back to any that it skips.
+		err = errors.Join(err, paceErr)
 	}
 	return err
 }
