@@ -41,8 +41,8 @@ func (in *installation) measureFeeds(ctx context.Context) ([]result, error) {
 		return err
 	}))
 	return []result{
-		ratioResult("Feeds served", repeat, 0.25, "`pgbench -S`", baseline),
-		{work: "Feeds served, recording each fetch", figure: fmt.Sprintf("%.0f a second", first.perSecond), pace: first},
+		ratioResult("Feeds served, recording no fetch", repeat, 0.25, "`pgbench -S`", baseline),
+		ratioResult("Feeds served, recording each fetch", first, 0.25, "`pgbench -S`", baseline),
 		latencyResult("Feeds served at 1,000 a second, recording each fetch", p99, 20*time.Millisecond),
 	}, err
 }
