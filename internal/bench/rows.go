@@ -83,6 +83,13 @@ func (in *installation) measureHolds(ctx context.Context) (results []result, err
 	if err != nil {
 		return nil, err
 	}
+	// An earlier row may have just read every feed, and then a hold would recheck none.
+	_, err = in.Pool.Exec(ctx, `
+		WITH last AS MATERIALIZED (SELECT id, nightbook_now() - random() * $1::interval AS at FROM connections)
+		UPDATE connections c SET succeeded_at = at, read_at = at, leased_at = at FROM last WHERE c.id = last.id`, defaultPoll)
+	if err != nil {
+		return nil, err
+	}
 	rooms := in.rooms()
 	err = in.serve(ctx, defaultPoll, nil, func(d *rig.Daemon) error {
 		var holds, skipped atomic.Int64
