@@ -73,7 +73,7 @@ func (ed edition) serve(w http.ResponseWriter, r *http.Request) {
 	body := ed.render()
 	w.Header().Set("Content-Type", "text/calendar; charset=utf-8")
 	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	_, _ = w.Write(body) // The site may have left.
+	_, _ = w.Write(body) //nolint:gosec // It is no page, and the site may have left.
 }
 
 func (ed edition) render() []byte {

@@ -40,7 +40,7 @@ func (b *Batcher[Question, Answer]) Ask(ctx context.Context, q Question, answer 
 	mine.questions = append(mine.questions, q)
 	if !b.running {
 		b.running = true
-		go b.work() //nolint:contextcheck,gosec // A run serves many callers, so one who leaves must not end it.
+		go b.work() // A run serves many callers, so one who leaves must not end it.
 	}
 	b.mu.Unlock()
 	select {
