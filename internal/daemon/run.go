@@ -17,16 +17,11 @@ import (
 // drainTime is how long requests in flight may go on after a signal.
 const drainTime = 5 * time.Second
 
-// gcHeadroom is allocated and never touched. The live heap is so small that the collector
-// would otherwise run every few megabytes, for a seventh of the daemon's time. A higher
-// GOGC would also multiply the heap of a large import; this adds a constant.
-const gcHeadroom = 24 << 20
-
 // Run serves and works until ctx ends or one of the two fails.
 func (d *Daemon) Run(ctx context.Context, listener net.Listener) error {
 	d.Log.Info("serving", "address", listener.Addr().String(), "public_url", d.Settings.PublicURL, "version", Version())
 	defer d.Log.Info("stopped")
-	defer runtime.KeepAlive(make([]byte, gcHeadroom))
+	defer runtime.KeepAlive(tuneCollector())
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return Serve(ctx, listener, d.Handler(), d.Log) })
 	group.Go(func() error { return d.Work(ctx) })
