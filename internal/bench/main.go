@@ -107,9 +107,7 @@ func (in *installation) report(ctx context.Context, size float64, loading time.D
 
 func (r result) print() {
 	verdict, cost := "**missed**", ""
-	if r.target == "" {
-		verdict = ""
-	} else if r.met {
+	if r.met {
 		verdict = "met"
 	}
 	if r.pace.cost() > 0 {
