@@ -13,14 +13,17 @@ import (
 // Farewell returns a function that asks Channex to stop the connection's webhooks,
 // and leaves its calendar as it stands. Call that once the connection has been deleted.
 func (s *Service) Farewell(ctx context.Context, c channels.Connection) func(context.Context) {
-	l, err := s.load(ctx, s.Pool, c)
-	return func(ctx context.Context) {
-		if err == nil && l.hooked() {
-			err = l.client.call(context.WithoutCancel(ctx), "DELETE /webhooks/{}", nil, nil, nil, *l.hookID)
-		}
-		if err != nil {
-			s.Log.Warn("a webhook is left at Channex", "connection", c.ID, "reason", err)
-		}
+	l, loadErr := s.load(ctx, s.Pool, c)
+	return func(ctx context.Context) { s.unhook(context.WithoutCancel(ctx), c, l, loadErr) }
+}
+
+// unhook takes the error, if any, with which l was loaded.
+func (s *Service) unhook(ctx context.Context, c channels.Connection, l link, err error) {
+	if err == nil && l.hooked() {
+		err = l.client.call(ctx, "DELETE /webhooks/{}", nil, nil, nil, *l.hookID)
+	}
+	if err != nil {
+		s.Log.Warn("a webhook is left at Channex", "connection", c.ID, "reason", err)
 	}
 }
 
@@ -28,10 +31,10 @@ func (s *Service) Farewell(ctx context.Context, c channels.Connection) func(cont
 // function first takes the mapped room types off sale, since their bookings would
 // no longer reach us. It tries once, and alerts the host if that fails.
 func (s *Service) Closure(ctx context.Context, c channels.Connection) func(context.Context) {
-	l, err := s.load(ctx, s.Pool, c)
-	farewell := s.Farewell(ctx, c)
+	l, loadErr := s.load(ctx, s.Pool, c)
 	return func(ctx context.Context) {
 		ctx = context.WithoutCancel(ctx)
+		err := loadErr
 		if err == nil {
 			err = s.closeRooms(ctx, l)
 		}
@@ -40,7 +43,7 @@ func (s *Service) Closure(ctx context.Context, c channels.Connection) func(conte
 			err = errors.Join(err, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return master.RaiseAlert(ctx, tx, alert) }))
 			s.Log.Warn("rooms are left on sale at Channex", "connection", c.ID, "reason", err)
 		}
-		farewell(ctx)
+		s.unhook(ctx, c, l, loadErr)
 	}
 }
 
