@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"nightbook/ical"
 	"nightbook/internal/secret"
 	"nightbook/master"
 )
@@ -49,10 +50,21 @@ func ParseLink(pasted string) (Link, error) {
 // host names the budget that the link spends.
 func (l Link) host() string { return strings.ToLower(l.url.Host) }
 
-// identity is the same for all spellings of one link.
-func (l Link) identity() []byte {
-	host := strings.TrimSuffix(strings.TrimSuffix(l.host(), ":443"), ":80")
-	return []byte(host + l.url.RequestURI())
+// Identity is the same for all spellings of one link, and empty for none.
+func (l Link) Identity() string {
+	if l.url == nil {
+		return ""
+	}
+	return strings.TrimSuffix(strings.TrimSuffix(l.host(), ":443"), ":80") + l.url.RequestURI()
+}
+
+// Reveal returns the link itself.
+func (l Link) Reveal() string { return l.text }
+
+// Site returns the site that the link belongs to, or else the "other" profile and false.
+func (l Link) Site(sites *ical.Sites) (ical.Site, bool) {
+	site, _, known := sites.ForURL(l.url)
+	return site, known
 }
 
 // checkLink refuses the usual wrong pastes. Except is the connection, if any,
@@ -68,7 +80,7 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 		SELECT EXISTS (SELECT FROM feeds WHERE token_hash = $1),
 			(SELECT c.room_id FROM feeds f JOIN connections c ON c.id = f.connection_id
 			WHERE f.import_fingerprint = $2 AND c.id IS DISTINCT FROM $3)`,
-		secret.HashToken(strings.TrimSuffix(file, ".ics")), s.Vault.Fingerprint(link.identity()), except).Scan(&ours, &usedBy)
+		secret.HashToken(strings.TrimSuffix(file, ".ics")), s.Vault.Fingerprint([]byte(link.Identity())), except).Scan(&ours, &usedBy)
 	switch {
 	case err != nil:
 		return err

@@ -6,7 +6,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/ical"
 	"nightbook/master"
 )
 
@@ -52,21 +51,4 @@ func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Fil
 		}
 	}
 	return listings, err
-}
-
-// Reveal returns the link itself.
-func (l Link) Reveal() string { return l.text }
-
-// Identity is the same for all spellings of one link, and empty for none.
-func (l Link) Identity() string {
-	if l.url == nil {
-		return ""
-	}
-	return string(l.identity())
-}
-
-// Site returns the site that the link belongs to, or else the "other" profile and false.
-func (l Link) Site(sites *ical.Sites) (ical.Site, bool) {
-	site, _, known := sites.ForURL(l.url)
-	return site, known
 }

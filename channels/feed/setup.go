@@ -106,7 +106,7 @@ func (s *Service) setLink(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 		if err := s.checkLink(ctx, tx, link, room, c.ID); err != nil {
 			return err
 		}
-		sealed, fingerprint, host = s.Vault.Seal([]byte(link.text)), s.Vault.Fingerprint(link.identity()), link.host()
+		sealed, fingerprint, host = s.Vault.Seal([]byte(link.text)), s.Vault.Fingerprint([]byte(link.Identity())), link.host()
 	} else if err := s.checkNothingHeld(ctx, tx, e, c); err != nil {
 		return err
 	}
