@@ -3,7 +3,9 @@ package master
 import (
 	"cmp"
 	"context"
+	"slices"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -18,74 +20,148 @@ func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
 	return e.settle(ctx, changeOf(stays...))
 }
 
-// Adopt lets a seller take over what a deleted connection to the same site left
-// behind, just before it imports the sales. A kept stay with a sale's code, or
-// else with its room and dates, becomes the seller's, guest details and all.
-// Failing that, an unlabelled range that the site had merged gives up the nights.
-// A sale with no dates is matched by code alone.
-func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale) error {
+// adoption is a seller taking over the stays that its site sold before it was connected.
+type adoption struct {
+	*Editor
+
+	seller  Seller
+	vouched ground.Rule
+	waiting []Stay
+	changed change
+}
+
+// Adopt lets a seller take over its site's stays that have no seller, guest details
+// and all, just before it imports the sales. A stay with a sale's code is adopted.
+// Dates will do only with another ground: a person named the stay's site, or else
+// vouched, which is [ground.HubCarries], [ground.SameEntry] or empty.
+//
+// It returns, by Ref, the stays that a sale may be though nothing says so.
+func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched ground.Rule) (map[string][]Stay, error) {
 	if len(sales) == 0 {
-		return nil
+		return nil, nil
 	}
-	kept, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
-		e.rooms.ids(), e.today(), Direct)
-	if err != nil || len(kept) == 0 {
-		return err
+	waiting, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
+		e.rooms.ids(), e.tonight(), Direct)
+	if err != nil || len(waiting) == 0 {
+		return nil, err
 	}
 	known, err := e.soldBy(ctx, seller.ID, sales, nil)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	var freed change
+	a := adoption{Editor: e, seller: seller, vouched: vouched, waiting: waiting}
+	var unmatched []Sale
 	for _, sale := range sales {
-		if twin, has := known[sale.Ref]; !has || twin.Live() && !sale.Dates.Empty() {
-			e.adopt(seller, sale, has, kept, &freed)
-		}
-	}
-	return e.settle(ctx, freed)
-}
-
-// adopt matches one sale. If the seller has its stay already, a match is a second
-// copy and is cancelled; in a room of several units only the code can show that.
-func (e *Editor) adopt(seller Seller, sale Sale, has bool, kept []Stay, freed *change) {
-	free := func(s *Stay) bool { return s.Seller.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, seller.Site) }
-	couldBe := func(s *Stay) bool {
-		return free(s) && s.SoldRoom == sale.Room && (s.Kind == Block) == (sale.Kind == Block) && (s.Code == "" || sale.Code == "") &&
-			(!has || e.rooms[sale.Room].Units == 1)
-	}
-	for _, same := range []func(*Stay) bool{
-		func(s *Stay) bool { return free(s) && s.Code != "" && s.Code == sale.Code },
-		func(s *Stay) bool { // A feed may not show when a stay in progress began.
-			return couldBe(s) && s.Dates.To == sale.Dates.To && max(s.Dates.From, e.today()) == max(sale.Dates.From, e.today())
-		},
-	} {
-		for i := range kept {
-			if s := &kept[i]; same(s) && has {
-				freed.add(*s)
-				*s = e.end(*s, Cancelled, "a copy of a stay from "+seller.Site)
-				return
-			} else if same(s) {
-				s.Seller, s.SellerRef = seller.ID, sale.Ref
-				e.save(*s)
-				e.recordStay(*s, "adopted", "by "+seller.Site)
-				return
-			}
-		}
-	}
-	wanted := night.SetOf(sale.Dates)
-	for i := range kept {
-		s := &kept[i]
-		if !couldBe(s) || s.Kind == Booking || !s.Nights.Overlaps(wanted) {
+		own, has := known[sale.Ref]
+		if has && (!own.Live() || sale.Dates.Empty()) {
 			continue
 		}
-		freed.add(*s)
-		given := s.Nights.Intersect(wanted)
-		if wanted, s.Nights = wanted.Minus(given), s.Nights.Minus(given); s.Nights.Empty() {
-			s.State = Cancelled
+		if s, rule := a.find(sale, has); s != nil {
+			err = cmp.Or(err, a.takeOver(s, sale, has, rule))
 		} else {
-			s.Dates = s.Nights.Bounds()
+			err = cmp.Or(err, a.takeNights(sale, has))
+			unmatched = append(unmatched, sale)
 		}
-		e.save(*s)
-		e.record(Line{Action: "vacated", Room: s.Room, Stay: s.ID, Nights: given, Detail: "adopted by " + seller.Site})
 	}
+	if err != nil {
+		return nil, err
+	}
+	return a.twins(unmatched), e.settle(ctx, a.changed)
+}
+
+func (a *adoption) unclaimed(s Stay, sale Sale) bool {
+	return s.Seller.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, a.seller.Site)
+}
+
+// couldBe reports whether nothing says that the stay is another than the sale's. If
+// the seller has its stay already, then in a room of several units only a code will do.
+func (a *adoption) couldBe(s Stay, sale Sale, has bool) bool {
+	return a.unclaimed(s, sale) && s.SoldRoom == sale.Room && (s.Kind == Block) == (sale.Kind == Block) &&
+		(s.Code == "" || sale.Code == "") && (!has || a.rooms[sale.Room].Units == 1)
+}
+
+// sameDates allows that a feed may not show when a stay in progress began.
+func (a *adoption) sameDates(s Stay, sale Sale) bool {
+	return s.Dates.To == sale.Dates.To && max(s.Dates.From, a.today()) == max(sale.Dates.From, a.today())
+}
+
+// byDates returns the rule on which the stay may go by its dates, if there is one.
+func (a *adoption) byDates(s Stay, sale Sale) ground.Rule {
+	switch {
+	case !s.Kept:
+		return ground.NamedSite
+	case s.Kind == Block:
+		return ground.SameBlock
+	case a.vouched == ground.SameEntry && (s.UID == "" || s.UID != sale.UID):
+		return ""
+	}
+	return a.vouched
+}
+
+func (a *adoption) find(sale Sale, has bool) (*Stay, ground.Rule) {
+	for i, s := range a.waiting {
+		if a.unclaimed(s, sale) && s.Code != "" && s.Code == sale.Code {
+			return &a.waiting[i], ground.SameCode
+		}
+	}
+	for i, s := range a.waiting {
+		if rule := a.byDates(s, sale); rule != "" && a.couldBe(s, sale, has) && a.sameDates(s, sale) {
+			return &a.waiting[i], rule
+		}
+	}
+	return nil, ""
+}
+
+// takeOver makes the stay the sale's. If the seller has one already, it is a second copy.
+func (a *adoption) takeOver(s *Stay, sale Sale, has bool, rule ground.Rule) error {
+	a.changed.add(*s)
+	if has {
+		return a.withdraw(s, s.Dates.From, rule)
+	}
+	if !sale.Whole && !sale.Dates.Empty() {
+		a.reopen(s, ground.Findings{rule: s.Nights.From(a.today()).Minus(sale.Nights)})
+	}
+	s.Seller, s.SellerRef, s.Kept = a.seller.ID, sale.Ref, false
+	return a.unite(*s, "adopted", rule)
+}
+
+// takeNights has the unlabelled ranges that the site had merged give up the sale's nights.
+func (a *adoption) takeNights(sale Sale, has bool) error {
+	wanted := night.SetOf(sale.Dates)
+	for i := range a.waiting {
+		s := &a.waiting[i]
+		rule, given := a.byDates(*s, sale), s.Nights.Intersect(wanted)
+		if rule == "" || given.Empty() || s.Kind == Booking || !a.couldBe(*s, sale, has) {
+			continue
+		}
+		a.changed.add(*s)
+		if wanted = wanted.Minus(given); given.Equal(s.Nights) {
+			if err := a.withdraw(s, s.Dates.From, rule); err != nil {
+				return err
+			}
+			continue
+		}
+		a.reopen(s, ground.Findings{rule: given})
+		s.Dates = s.Nights.Bounds()
+		a.save(*s)
+	}
+	return nil
+}
+
+// twins pairs the sales with the kept stays on their nights. In a room of several
+// units stays overlap as a matter of course, so there the dates must be the same.
+func (a *adoption) twins(sales []Sale) map[string][]Stay {
+	twins := map[string][]Stay{}
+	for _, sale := range sales {
+		mayBe := func(s Stay) bool {
+			return s.Kind != Block && a.couldBe(s, sale, false) && s.Nights.Overlaps(sale.Nights)
+		}
+		if a.rooms[sale.Room].Units == 1 {
+			twins[sale.Ref] = slices.DeleteFunc(slices.Clone(a.waiting), func(s Stay) bool { return !mayBe(s) })
+		} else if i := slices.IndexFunc(a.waiting, func(s Stay) bool { return mayBe(s) && a.sameDates(s, sale) }); i >= 0 {
+			twins[sale.Ref] = []Stay{a.waiting[i]}
+			a.waiting = slices.Delete(a.waiting, i, i+1)
+		}
+	}
+	return twins
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -28,17 +29,22 @@ type Alert struct {
 	Subject  string    // Tells apart a seller's alerts of one kind.
 	Detail   string    // What the other side said, or which booking it is.
 	Nights   night.Set // The alert closes when they have passed.
-	Opened   time.Time
-	Closed   *time.Time
+	// Answers makes it a [Question]. The likely one comes first.
+	Answers []ground.Answer
+	Wakes   *time.Time // When a question becomes urgent, if it ever does.
+	Opened  time.Time
+	Closed  *time.Time
 }
 
 const raiseAlert = `
-	INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, opened_at)
-	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, nightbook_now())
-	ON CONFLICT (seller_id, kind, stay_id, subject, property_id) WHERE closed_at IS NULL DO UPDATE SET detail = $9, nights = $10`
+	INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, answers, wakes_at, opened_at)
+	VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, coalesce($11::text[], '{}'), $12, nightbook_now())
+	ON CONFLICT (seller_id, kind, stay_id, subject, property_id) WHERE closed_at IS NULL DO UPDATE
+	SET detail = $9, nights = $10, answers = excluded.answers,
+		wakes_at = CASE WHEN alerts.wakes_at <= nightbook_now() THEN alerts.wakes_at ELSE $12 END`
 
 func (a Alert) args() []any {
-	return []any{NewID[Alert](), a.Property, a.Kind, a.Room, a.Stay, a.Seller.ID, a.Seller.Site, a.Subject, a.Detail, a.Nights}
+	return []any{NewID[Alert](), a.Property, a.Kind, a.Room, a.Stay, a.Seller.ID, a.Seller.Site, a.Subject, a.Detail, a.Nights, a.Answers, a.Wakes}
 }
 
 // RaiseAlert opens an alert, or brings the open one up to date. Alerts are no
@@ -121,12 +127,12 @@ func (e *Editor) closeBlockAlerts() {
 }
 
 const selectAlerts = `SELECT a.id, a.property_id, a.kind, a.room_id, a.stay_id, a.seller_id, a.source, a.nights::text,
-	a.subject, a.detail, a.opened_at, a.closed_at FROM alerts a `
+	a.subject, a.detail, a.answers, a.wakes_at, a.opened_at, a.closed_at FROM alerts a `
 
 func scanAlert(row pgx.Row) (Alert, error) {
 	var a Alert
 	err := row.Scan(&a.ID, &a.Property, &a.Kind, &a.Room, &a.Stay, &a.Seller.ID, &a.Seller.Site, &a.Nights,
-		&a.Subject, &a.Detail, &a.Opened, &a.Closed)
+		&a.Subject, &a.Detail, &a.Answers, &a.Wakes, &a.Opened, &a.Closed)
 	return a, orMissing(err, "alert")
 }
 

@@ -156,7 +156,7 @@ func (e *Editor) checkUnallotted(ctx context.Context, id RoomID) error {
 // Overridden returns the allotments that a direct stay was made in spite of.
 // Their sellers may go on selling its nights until they hear of it.
 func (e *Editor) Overridden(ctx context.Context, stay Stay) ([]Allotment, error) {
-	s, err := e.sheet(ctx, []RoomID{stay.Room}, stay.Nights.From(e.property.Tonight(e.now)))
+	s, err := e.sheet(ctx, []RoomID{stay.Room}, stay.Nights.From(e.tonight()))
 	if err != nil {
 		return nil, err
 	}

@@ -101,7 +101,7 @@ func (s *sheet) brokenAt(at place, total map[place]demand, open []Clash, ahead [
 // Mend makes the invariants hold again, taking the stays as the truth. A lost night
 // comes back closed, since its price and the host's wishes are lost with it.
 func (e *Editor) Mend(ctx context.Context) error {
-	coming := night.Range{From: max(e.property.Open.From, e.property.Tonight(e.now)), To: e.property.Open.To}
+	coming := night.Range{From: max(e.property.Open.From, e.tonight()), To: e.property.Open.To}
 	rooms, nights := e.rooms.ids(), night.SetOf(coming)
 	e.queue(`
 		INSERT INTO nights (property_id, room_id, night, units, price, min_stay, version, rate_version, closed)

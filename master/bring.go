@@ -5,26 +5,8 @@ import (
 	"context"
 	"errors"
 
-	"nightbook/master/night"
+	"nightbook/master/ground"
 )
-
-// The alerts for a site's entries that were taken for a spreadsheet's guests by
-// their dates alone. Any of them could be a second guest.
-const (
-	TakenForGuest AlertKind = "taken_for_guest" // The site's booking, for a row that names no site.
-	TakenForBlock AlertKind = "taken_for_block" // An unlabelled range, for the host's own block.
-)
-
-// Doubt adds nights to the one alert of that kind that an entry's seller has, so
-// that a long sheet is one thing to look over.
-func (e *Editor) Doubt(ctx context.Context, kind AlertKind, entry Stay, dates night.Range) error {
-	a := Alert{
-		Property: e.property.ID, Kind: kind, Room: entry.SoldRoom, Seller: Seller{entry.Seller, entry.Source},
-		Subject: entry.SoldRoom.String(), Nights: entry.Nights.Within(dates).From(e.today()),
-	}
-	e.queue(raiseAlert+` + alerts.nights`, a.args()...) // The statement ends by setting the nights.
-	return e.flush(ctx)
-}
 
 // Brought is a stay that was made before the property came here.
 type Brought struct {
@@ -33,15 +15,16 @@ type Brought struct {
 	Kind   Kind
 	Source string // Direct, or a site, whose connection may then [Editor.Adopt] it.
 	Total  Money  // What a direct guest pays; zero if it is not known.
-	// SameGuest names the sites' entries that already stand for it.
-	SameGuest []StayID
+	// Twins are the sites' entries that may stand for it already; see [SameGuest].
+	Twins []Stay
 }
 
 // Bring records a stay that has been promised already, so it may have begun, and
-// no rule of sale applies. It is refused only if somebody would be left without a bed.
+// no rule of sale applies. It is refused only if somebody besides its twins would
+// be left without a bed.
 func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 	coming := b.Claim
-	coming.Dates.From = max(b.Dates.From, e.today())
+	coming.Dates.From = max(b.Dates.From, e.tonight())
 	stay, err := e.newStay(coming, b.Kind, Confirmed)
 	if err = cmp.Or(e.property.CheckActive(), err, checkBetween("total", b.Total, 0, maxPrice)); err != nil {
 		return Stay{}, err
@@ -55,20 +38,14 @@ func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 	} else if b.Total > 0 {
 		stay.Prices = spread(b.Total/Money(b.Units), b.Dates.Len())
 	}
-	entries, err := e.sameGuest(ctx, b.SameGuest)
-	if err != nil {
-		return Stay{}, err
-	}
 	e.save(stay)
 	e.recordStay(stay, "imported", "")
-	members := append([]Stay{stay}, entries...)
-	if len(entries) > 0 {
-		if _, err := e.join(members); err != nil {
-			return Stay{}, err
-		}
+	c := changeOf(stay)
+	c.keepGuests, c.twins, c.reviewed = true, map[StayID]bool{}, map[StayID]bool{}
+	for _, entry := range b.Twins {
+		e.askSameGuest(stay, entry)
+		c.twins[entry.ID], c.reviewed[entry.ID] = true, true
 	}
-	c := changeOf(members...)
-	c.keepGuests = true
 	err = e.settle(ctx, c)
 	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == HasStays {
 		err = Refuse(NightsTaken, "%s has another guest on %s; check the room, the dates and the site, and if both guests are real, find one another room",
@@ -77,32 +54,19 @@ func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 	return stay, err
 }
 
-// Supersede ends a brought stay in favour of its site's entry for the same guest,
-// which takes over whatever was merged with it.
-func (e *Editor) Supersede(ctx context.Context, brought, entry StayID) error {
-	party, err := e.party(ctx, brought)
-	if err != nil {
-		return err
-	}
-	for _, s := range party {
-		if s.ID == brought {
-			s.State = Cancelled
-			e.recordStay(s, "merged", "")
-		}
-		s.MergedInto = entry
-		e.save(s)
-	}
-	return e.settle(ctx, changeOf(party...))
-}
-
-// Refer gives a site's entry the host's own number for the booking, where the feed has none.
-func (e *Editor) Refer(ctx context.Context, entry StayID, reference string) error {
+// Identify records that a site's entry is the guest of a sheet's row. It takes the
+// host's own number for the booking, where the feed has none.
+func (e *Editor) Identify(ctx context.Context, entry StayID, reference string, rule ground.Rule) error {
 	stay, err := e.Stay(ctx, entry)
-	if err = cmp.Or(err, CheckLine("reference", reference)); err != nil || stay.Code != "" || stay.Reference != "" || reference == "" {
+	if err = cmp.Or(err, CheckLine("reference", reference)); err != nil {
 		return err
 	}
-	stay.Reference = reference
-	e.save(stay)
+	if stay.Code == "" {
+		stay.Reference = cmp.Or(stay.Reference, reference)
+	}
+	if err := e.unite(stay, "imported", rule); err != nil {
+		return err
+	}
 	return e.flush(ctx)
 }
 

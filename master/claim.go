@@ -20,8 +20,6 @@ type Claim struct {
 	Note  string
 	// IgnoreMinStay lets a host take a stay shorter than the minimum.
 	IgnoreMinStay bool
-	// Rescue lets the claim begin last night, until noon: the guest may be at the door.
-	Rescue bool
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool
 
@@ -36,11 +34,7 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	earliest := e.today()
-	if c.Rescue {
-		earliest = e.property.Tonight(e.now)
-	}
-	err = cmp.Or(e.checkDates(c.Dates, earliest), checkBetween("units", c.Units, 1, maxUnits), c.Guest.check(),
+	err = cmp.Or(e.checkDates(c.Dates, e.tonight()), checkBetween("units", c.Units, 1, maxUnits), c.Guest.check(),
 		CheckNote(c.Note), CheckLine("reference", c.Reference), CheckLine("shopper", c.Shopper))
 	if err != nil {
 		return Stay{}, err
@@ -138,10 +132,10 @@ func (s Stay) column() string {
 	}
 }
 
-// shortfall returns the units that after needs beyond before, from today on,
+// shortfall returns the units that after needs beyond before, from tonight on,
 // and a zero for each row of after's own room that before was not in.
 func (e *Editor) shortfall(before, after []Stay) map[place]int {
-	coming := night.SetOf(e.property.Open).From(e.property.Tonight(e.now))
+	coming := night.SetOf(e.property.Open).From(e.tonight())
 	had := tally(e.rooms.uses(before), coming)
 	wanted := map[place]int{}
 	for at, d := range tally(e.rooms.uses(after), coming) {

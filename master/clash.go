@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -37,15 +38,37 @@ type Clash struct {
 	Stays     []StayID // Earliest first.
 	Certainty Certainty
 	// Review is the seller whose review holds the case. Such a case is for the
-	// host to look over, and is not urgent.
+	// host to look over, and is not urgent until one of its nights is near.
 	Review SellerID
 	Opened time.Time
 	// Ended says that there are beds enough again, though the case is still open.
 	Ended bool
+	// Twins says that the host is being asked whether two of its stays are one guest.
+	Twins  bool
+	OneBed bool // Its room has one unit, so its stays may all be one guest.
 	// Revision rises with every change to the case, so that a stale edit can be refused.
 	Revision int
 
 	Desk
+
+	unlabelled bool // A site's entry in it may be no guest.
+}
+
+// Answers returns what may be said to settle the doubt in a suspected case.
+func (c Clash) Answers() (answers []ground.Answer) {
+	if c.Closed != nil || c.Certainty != Suspected {
+		return nil
+	}
+	if c.unlabelled || c.Twins {
+		answers = append(answers, ground.IsGuest)
+	}
+	if c.OneBed {
+		answers = append(answers, ground.SameGuest)
+	}
+	if c.unlabelled {
+		answers = append(answers, ground.IsBlock, ground.SiteOnly, ground.IsEcho)
+	}
+	return answers
 }
 
 // Desk is the part of a case that the people working it decide.
@@ -77,12 +100,15 @@ func (e *Editor) SaveCase(ctx context.Context, id ClashID, d Desk) (Clash, error
 
 const selectClashes = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
 	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
-	c.outcome FROM clashes c `
+	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
+	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),
+	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM clashes c `
 
 func scanClash(row pgx.Row) (Clash, error) {
 	var c Clash
 	err := row.Scan(&c.ID, &c.Property, &c.Room, &c.Nights, &c.Stays, &c.Certainty, &c.Review, &c.Opened,
-		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome)
+		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome,
+		&c.unlabelled, &c.Twins, &c.OneBed)
 	return c, orMissing(err, "case")
 }
 

@@ -19,7 +19,7 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 	var overfull []place
 	var open []Clash
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,
-		e.property.ID, e.property.Tonight(e.now)).Query(into(&overfull, scanPlace))
+		e.property.ID, e.tonight()).Query(into(&overfull, scanPlace))
 	e.queue(selectClashes+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
 		Query(into(&open, scanClash))
 	e.queue(selectDeadlines).QueryRow(e.deadlines.scan)
@@ -63,11 +63,13 @@ func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map
 	for _, at := range overfull {
 		rooms, nights = append(rooms, at.room), append(nights, at.night)
 	}
+	var twins []StayID
+	e.queue(`SELECT s.id FROM `+openTwins+` AND t.kind = 'booking'`, e.property.ID).Query(into(&twins, scanValue[StayID]))
 	s, err := e.sheet(ctx, rooms, night.Collect(nights...))
 	if err != nil {
 		return nil, err
 	}
-	return s.groupClashes(overfull, reviewed), nil
+	return s.groupClashes(overfull, reviewed, twins), nil
 }
 
 func (e *Editor) dueAt(c Clash) Clash {
@@ -78,7 +80,9 @@ func (e *Editor) dueAt(c Clash) Clash {
 }
 
 func (e *Editor) openClash(c Clash) {
-	c.Opened = e.now
+	if c.Opened = e.now; e.near(c.Nights) {
+		c.Review = SellerID{}
+	}
 	c = e.dueAt(c)
 	e.queue(`
 		INSERT INTO clashes (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
@@ -100,28 +104,32 @@ func (e *Editor) recordClashed(c Clash, stays []StayID) {
 }
 
 func (e *Editor) updateClash(old *group, c Clash) {
-	if old.Room == c.Room && old.Nights.Equal(c.Nights) && slices.Equal(old.Stays, c.Stays) && old.Certainty == c.Certainty && !old.Ended {
-		return
-	}
-	// A review cannot quieten an urgent case. A case leaves its review when it
-	// is confirmed, or when a stay that is under no review joins it.
+	// A review cannot quieten an urgent case. A case leaves its review when it is
+	// confirmed, when a night is near, or when a stay that is under no review joins it.
 	joined := len(c.Stays) > len(old.Stays)
-	if c.Certainty == Certain || joined && c.Review.IsZero() {
+	if c.Certainty == Certain || e.near(c.Nights) || joined && c.Review.IsZero() {
 		c.Review = SellerID{}
 	} else {
 		c.Review = old.Review
+	}
+	if old.Room == c.Room && old.Nights.Equal(c.Nights) && slices.Equal(old.Stays, c.Stays) && old.Certainty == c.Certainty &&
+		old.Review == c.Review && !old.Ended {
+		return
 	}
 	if old.Review.IsZero() && old.Certainty == c.Certainty {
 		e.recordClashed(c, slices.DeleteFunc(slices.Clone(c.Stays), func(id StayID) bool { return old.members[id] }))
 	} else {
 		e.recordClashed(c, c.Stays)
 	}
-	c.Opened, c.Desk = old.Opened, old.Desk
+	if c.Opened, c.Desk = old.Opened, old.Desk; c.Review != old.Review {
+		c.Opened = e.now // Its deadline runs from when people hear of it.
+	}
 	c = e.dueAt(c)
 	e.queue(`
-		UPDATE clashes SET (room_id, nights, stays, certainty, review_id, due_at, ended, revision) = ($2, $3, $4, $5, $6, $7, false, revision + 1)
+		UPDATE clashes SET (room_id, nights, stays, certainty, review_id, opened_at, due_at, ended, revision) =
+			($2, $3, $4, $5, $6, $7, $8, false, revision + 1)
 		WHERE id = $1`,
-		old.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Due)
+		old.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
 }
 
 // endClash deals with a case whose clash is gone. It stays open if a person has
@@ -129,7 +137,7 @@ func (e *Editor) updateClash(old *group, c Clash) {
 func (e *Editor) endClash(old *group, found []*group) {
 	outcome := ClashEnded
 	switch {
-	case old.Nights.From(e.property.Tonight(e.now)).Empty():
+	case old.Nights.From(e.tonight()).Empty():
 		outcome = ClashPassed
 	case slices.ContainsFunc(found, old.continuesAs):
 		outcome = ClashJoined

@@ -66,8 +66,9 @@ func (g *group) absorb(other *group) *group {
 
 // groupClashes groups overfull places into clashes. Places belong together when
 // the same two guests meet on them, so one long stay that crosses two others is
-// two clashes, and three guests on one night are one.
-func (s *sheet) groupClashes(overfull []place, reviewed map[StayID]bool) []*group {
+// two clashes, and three guests on one night are one. Twins may be a booking
+// that is counted already, so they make no clash certain.
+func (s *sheet) groupClashes(overfull []place, reviewed map[StayID]bool, twins []StayID) []*group {
 	at := make(map[place]*group, len(overfull))
 	for _, p := range overfull {
 		at[p] = groupOf(Clash{Nights: night.Collect(p.night), Certainty: Suspected})
@@ -80,7 +81,7 @@ func (s *sheet) groupClashes(overfull []place, reviewed map[StayID]bool) []*grou
 				continue
 			}
 			at[p].members[u.stay.ID], stays[u.stay.ID] = true, u.stay
-			if u.kind == Booking {
+			if u.kind == Booking && !slices.Contains(twins, u.stay.ID) {
 				if booked[p] += u.units; booked[p] > s.cells[p].units {
 					at[p].Certainty = Certain
 				}

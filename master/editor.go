@@ -65,6 +65,8 @@ func (e *Editor) OnSitesWord() { e.bySite = true }
 
 func (e *Editor) today() night.Night { return e.property.Today(e.now) }
 
+func (e *Editor) tonight() night.Night { return e.property.Tonight(e.now) }
+
 // rearrange notes a change that is more than nights being taken or freed.
 func (e *Editor) rearrange() {
 	e.queue(`UPDATE properties SET rearranged_in = version WHERE id = $1 AND rearranged_in < version`, e.property.ID)

@@ -78,7 +78,7 @@ func (v *View) mainCause(room Room, state NightState, total map[place]demand) Ca
 	switch {
 	case state.Available > 0:
 		return ""
-	case state.Night < v.Today():
+	case state.Night < v.Tonight():
 		return CausePast
 	case state.Night >= v.Property.Open.To:
 		return CauseHorizon

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -33,13 +34,14 @@ type Line struct {
 	Action Action
 	Actor  string
 	Detail string
+	Rule   ground.Rule // On which nights opened or stays became one.
 	At     time.Time
 }
 
-var historyTable = newTable("history", `id property_id room_id stay_id nights action actor detail at version`)
+var historyTable = newTable("history", `id property_id room_id stay_id nights action actor detail rule at version`)
 
 func (e *Editor) record(l Line) {
-	e.lines = append(e.lines, []any{NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, e.now, e.property.Version})
+	e.lines = append(e.lines, []any{NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version})
 }
 
 func (e *Editor) recordStay(s Stay, action Action, detail string) {
@@ -65,10 +67,10 @@ type HistoryFilter struct {
 func History(ctx context.Context, q Querier, f HistoryFilter, page Page[Line]) ([]Line, error) {
 	return list(ctx, q, func(row pgx.Row) (Line, error) {
 		var l Line
-		err := row.Scan(&l.ID, &l.Room, &l.Stay, &l.Nights, &l.Action, &l.Actor, &l.Detail, &l.At)
+		err := row.Scan(&l.ID, &l.Room, &l.Stay, &l.Nights, &l.Action, &l.Actor, &l.Detail, &l.Rule, &l.At)
 		return l, err
 	}, `
-		SELECT id, room_id, stay_id, nights::text, action, actor, detail, at FROM history
+		SELECT id, room_id, stay_id, nights::text, action, actor, detail, rule, at FROM history
 		WHERE property_id = $1 AND ($2::uuid[] IS NULL OR room_id = ANY($2)) AND ($3::uuid IS NULL OR stay_id = $3)
 			AND (isempty($4::datemultirange) OR nights && $4) AND ($5::uuid IS NULL OR id < $5)
 		ORDER BY id DESC LIMIT nullif($6, 0)`,

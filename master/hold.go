@@ -134,7 +134,7 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 		return lost("the hold was released")
 	case !roomExists:
 		return lost("the hold has ended and its room no longer exists")
-	case stay.Dates.From < e.property.Tonight(e.now):
+	case stay.Dates.From < e.tonight():
 		return lost("the hold has ended and its check-in date has passed")
 	}
 	_, err := e.take(ctx, nil, []Stay{stay}, false)

@@ -40,15 +40,17 @@ func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 
 // Tidy does what the passing of time asks of the property. [Lock] has already
 // reaped holds and rolled the horizon; this closes the untouched cases and the
-// alerts whose nights have passed.
+// alerts whose nights have passed, and takes the near cases out of their reviews.
+// A feed's questions are its own to end.
 func (e *Editor) Tidy(ctx context.Context) error {
-	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3`,
+	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3
+		AND (answers = '{}' OR stay_id IS NOT NULL)`,
 		e.property.ID, e.now, e.today())
 	return e.refreshClashes(ctx, nil)
 }
 
 // Untidy returns the properties whose horizon is behind, or that have an
-// untouched case whose nights have passed. Each wants [Editor.Tidy].
+// untouched case whose nights have passed or a reviewed one that is near. Each wants [Editor.Tidy].
 func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
 	dates, err := localDates(ctx, q)
 	if err != nil {
@@ -58,8 +60,10 @@ func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
 		SELECT p.id FROM properties p
 		JOIN unnest($1::text[], $2::date[], $3::date[]) z (timezone, today, tonight) USING (timezone)
 		WHERE p.deleted_at IS NULL AND (p.horizon < z.today + $4::int OR EXISTS (
-			SELECT FROM clashes c WHERE c.property_id = p.id AND c.closed_at IS NULL AND c.touched_at IS NULL
-				AND lower(c.nights) < z.tonight))`, dates.zones, dates.todays, dates.tonights, HorizonDays)
+			SELECT FROM clashes c WHERE c.property_id = p.id AND c.closed_at IS NULL AND (
+				c.touched_at IS NULL AND lower(c.nights) < z.tonight
+				OR c.review_id IS NOT NULL AND NOT c.ended AND lower(c.nights) <= z.today + $5::int)))`,
+		dates.zones, dates.todays, dates.tonights, HorizonDays, nearDays)
 }
 
 // zoneDates is the date in each zone that a property uses, as parallel arrays.

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/internal/postgres/pgtest"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -153,7 +154,8 @@ func newSeller(site string) master.Seller {
 }
 
 func sale(ref string, room master.RoomID, kind master.Kind, from, to int) master.Sale {
-	return master.Sale{Ref: ref, Room: room, Kind: kind, Dates: days(from, to), Nights: set(from, to), Units: 1}
+	opens := ground.Findings{ground.Absent: set(0, 1000).Minus(set(from, to))}
+	return master.Sale{Ref: ref, Room: room, Kind: kind, Dates: days(from, to), Nights: set(from, to), Opens: opens, Units: 1}
 }
 
 // sell imports a sale and returns its stay.
@@ -173,7 +175,9 @@ func (h *house) sell(seller master.Seller, s master.Sale) master.Stay {
 
 func (h *house) withdraw(seller master.Seller, ref string) {
 	h.t.Helper()
-	h.ok(h.do(func(e *master.Editor) error { return e.Import(h.t.Context(), seller, nil, []string{ref}) }))
+	h.ok(h.do(func(e *master.Editor) error {
+		return e.Import(h.t.Context(), seller, nil, []master.Withdrawal{{Ref: ref, From: e.Property().Today(e.Now()), Rule: ground.Absent}})
+	}))
 }
 
 func (h *house) stay(id master.StayID) master.Stay {

@@ -30,7 +30,7 @@ func (e *Editor) Retire(ctx context.Context) error {
 	e.property.Retired = true
 	e.queue(`UPDATE properties SET retired = true, takes_rescues = false WHERE id = $1`, e.property.ID)
 	e.queue(`UPDATE nights SET closed = true, version = $2, rate_version = $2 WHERE room_id = ANY($1) AND night >= $3 AND NOT closed`,
-		e.rooms.ids(), e.property.Version, e.property.Tonight(e.now))
+		e.rooms.ids(), e.property.Version, e.tonight())
 	e.record(Line{Action: "property.retired"})
 	return e.settle(ctx, change{rooms: e.rooms.ids(), nights: night.SetOf(e.property.Open)})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -40,7 +41,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	}
 	if c.Dates == (night.Range{}) {
 		widest := slices.MaxFunc(entries, func(a, b Stay) int { return len(e.rooms[a.Room].parts) - len(e.rooms[b.Room].parts) })
-		c.Room, c.Dates = widest.Room, changeOf(entries...).nights.From(e.today()).Bounds()
+		c.Room, c.Dates = widest.Room, changeOf(entries...).nights.From(e.tonight()).Bounds()
 	}
 	stay, err := e.newStay(c, Booking, Confirmed)
 	if err != nil {
@@ -133,8 +134,9 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 		if members[i].MergedInto = members[0].ID; i == 0 {
 			members[i].MergedInto = StayID{}
 		}
-		e.save(members[i])
-		e.recordStay(members[i], "merged", "")
+		if err := e.unite(members[i], "merged", ground.SaidSameGuest); err != nil {
+			return Stay{}, err
+		}
 	}
 	return members[0], nil
 }

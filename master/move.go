@@ -39,13 +39,16 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 	after := slices.Clone(before)
 	if to.Dates != old.Dates {
 		after[0].Dates = to.Dates
-		slept := old.Nights.Before(e.today())
-		after[0].Nights = night.SetOf(to.Dates).From(e.today()).Union(slept.Within(to.Dates)).Minus(old.Walked)
+		slept := old.Nights.Before(e.tonight())
+		after[0].Nights = night.SetOf(to.Dates).From(e.tonight()).Union(slept.Within(to.Dates)).Minus(old.Walked)
 	}
 	if to.Room != old.Room {
+		first, err := e.firstNightIn(ctx, to.Room, after[0])
+		if err != nil {
+			return Stay{}, err
+		}
 		for i := range after {
-			// Nights already slept are not claimed in the new room.
-			after[i].Room, after[i].Nights = to.Room, after[i].Nights.From(e.today())
+			after[i].Room, after[i].Nights = to.Room, after[i].Nights.From(first)
 		}
 	}
 	rates, err := e.take(ctx, before, after, to.OverrideAllotment)
@@ -65,6 +68,20 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		return after[0], err
 	}
 	return after[0], e.recordOverride(ctx, after[0])
+}
+
+// firstNightIn returns from when a stay that moves to a room claims it. The night
+// in progress goes along, unless somebody else has had the room for it.
+func (e *Editor) firstNightIn(ctx context.Context, room RoomID, stay Stay) (night.Night, error) {
+	tonight := e.tonight()
+	if tonight == e.today() || !stay.Nights.Contains(tonight) || stay.Dates.To == e.today() {
+		return tonight, nil
+	}
+	s, err := e.sheet(ctx, []RoomID{room}, night.Collect(tonight))
+	if err != nil || s.left(room, tonight, s.demand(SellerID{})) < stay.Units {
+		return e.today(), err
+	}
+	return tonight, nil
 }
 
 // party returns a confirmed stay, then the confirmed stays merged with it.
@@ -89,7 +106,7 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 		return BadField("room", "is not a room of this property")
 	case len(room.Contains) > 0 && old.Units != 1:
 		return BadField("room", "%q is one unit, and the stay has %d", room.Name, old.Units)
-	case old.Dates.To < e.today(), old.Dates.To == e.today() && to.Dates.To <= e.today():
+	case old.Dates.To < e.today(), max(old.Dates.To, to.Dates.To) <= e.tonight():
 		return Refuse(Conflict, "the stay has ended")
 	case to.Dates == old.Dates:
 		return nil
@@ -98,12 +115,12 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 	case to.Dates.From == old.Dates.From: // A stay in progress keeps its check-in.
 		return e.checkDates(to.Dates, old.Dates.From)
 	}
-	return e.checkDates(to.Dates, e.today())
+	return e.checkDates(to.Dates, e.tonight())
 }
 
 func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates map[night.Night]rate, ignoreMinStay bool) error {
 	arrival := stay.Dates.From
-	s, err := e.sheet(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.today()))
+	s, err := e.sheet(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
 	if err != nil {
 		return err
 	}

@@ -46,7 +46,7 @@ func (p Property) Today(now time.Time) night.Night { return night.At(now, p.Zone
 
 // Tonight is the earliest night that still needs a bed: until noon, the one
 // that began yesterday.
-func (p Property) Tonight(now time.Time) night.Night { return p.Today(now.Add(-12 * time.Hour)) }
+func (p Property) Tonight(now time.Time) night.Night { return night.Tonight(now, p.Zone) }
 
 func (d PropertyDetails) check() error {
 	if _, err := LoadZone(d.Timezone); err != nil {

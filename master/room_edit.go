@@ -108,7 +108,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 		}
 	}
 	coming, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2`,
-		[]RoomID{id}, e.property.Tonight(e.now))
+		[]RoomID{id}, e.tonight())
 	if err != nil {
 		return err
 	}

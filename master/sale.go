@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -15,8 +15,10 @@ type Sale struct {
 	Room  RoomID // The room sold. While it is unchanged, a move made here stands.
 	Kind  Kind
 	Dates night.Range
-	// Nights is what the stay takes from today on. Its past nights are kept.
+	// Nights is what the stay takes from tonight on. It also keeps every night that
+	// it had, unless Opens has a rule for giving that night up.
 	Nights night.Set
+	Opens  ground.Findings
 	// Whole says that the seller reports whole stays, so that Nights is simply Dates.
 	Whole bool
 	Units int
@@ -26,19 +28,29 @@ type Sale struct {
 	Code    string // The site's reservation code.
 	Link    string // The reservation's page on the site.
 	Summary string // The site's own label.
+	UID     string
 
 	// SplitFrom is the Ref of a stay that this new one was part of. It takes over
 	// that stay's room, guest and merger.
 	SplitFrom string
 	// Review sends the suspected clashes that this sale opens to the seller's
-	// review, where they wake nobody.
+	// review, where they wake nobody until a night is near.
 	Review bool
+	// Twins are the stays that a new one may be the guest of; see [SameGuest].
+	Twins []Stay
+}
+
+// Withdrawal is a stay that its seller no longer has.
+type Withdrawal struct {
+	Ref  string
+	From night.Night // The first night to open. Earlier ones were slept; zero is none.
+	Rule ground.Rule
 }
 
 // Import records what a seller has sold and withdrawn, in one step. A sale is
 // never refused: it takes the nights that are free, displaces holds, and is
 // overflow on the rest.
-func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdrawn []string) error {
+func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdrawn []Withdrawal) error {
 	if len(sales) == 0 && len(withdrawn) == 0 {
 		return nil
 	}
@@ -63,15 +75,22 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 		}
 		c.add(stay)
 		c.reviewed[stay.ID] = sale.Review
-		if stay.Kind != Block && sale.SplitFrom == "" && !sale.Review {
-			stay.Nights = stay.Nights.From(e.today()).Minus(old.Nights)
+		for _, twin := range sale.Twins {
+			e.askSameGuest(twin, stay)
+		}
+		if stay.Kind != Block && sale.SplitFrom == "" && (!sale.Review || e.near(stay.Nights)) {
+			stay.Nights = stay.Nights.From(e.tonight()).Minus(old.Nights)
 			gained = append(gained, stay)
 		}
 	}
-	for _, ref := range withdrawn {
-		if stay, ok := known[ref]; ok && stay.Live() {
-			c.add(stay)
-			e.withdraw(stay)
+	for _, w := range withdrawn {
+		stay := known[w.Ref]
+		if !stay.Live() {
+			continue
+		}
+		c.add(stay)
+		if err := e.withdraw(&stay, w.From, w.Rule); err != nil {
+			return err
 		}
 	}
 	if err := e.insert(ctx, staysTable, added); err != nil {
@@ -85,8 +104,11 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 	return e.flush(ctx)
 }
 
-func (e *Editor) soldBy(ctx context.Context, seller SellerID, sales []Sale, withdrawn []string) (map[string]Stay, error) {
-	refs := slices.Clone(withdrawn)
+func (e *Editor) soldBy(ctx context.Context, seller SellerID, sales []Sale, withdrawn []Withdrawal) (map[string]Stay, error) {
+	var refs []string
+	for _, w := range withdrawn {
+		refs = append(refs, w.Ref)
+	}
 	for _, sale := range sales {
 		refs = append(refs, sale.Ref, sale.SplitFrom)
 	}
@@ -123,19 +145,29 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 			stay.Walked, stay.borrowed = parent.Walked, parent.borrowed
 		}
 	}
+	switch {
+	case sale.Whole:
+		sale.Nights = night.SetOf(sale.Dates)
+		sale.Opens = ground.Findings{ground.Redated: old.Nights.Minus(sale.Nights)}
+	case stay.Room != stay.SoldRoom: // Last night may have been slept before the move.
+		sale.Nights = sale.Nights.From(e.today())
+	default:
+		sale.Nights = sale.Nights.From(e.tonight())
+	}
+	if !old.Live() {
+		stay.Nights = night.Set{}
+	}
+	e.reopen(&stay, sale.Opens)
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {
 		stay.Room, stay.SoldRoom = sale.Room, sale.Room
 	}
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units
-	stay.Nights = sale.Nights.From(e.today()).Union(old.Nights.Before(e.today()))
-	if sale.Whole {
-		stay.Nights = night.SetOf(sale.Dates)
-	}
+	stay.Nights = stay.Nights.Union(sale.Nights)
 	stay.Walked = stay.Walked.Intersect(stay.Nights)
 	if sale.Guest != nil {
 		stay.Guest, stay.borrowed = *sale.Guest, false
 	}
-	stay.Code, stay.Link, stay.Summary = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary
+	stay.Code, stay.Link, stay.Summary, stay.UID = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary, sale.UID
 	return stay, stay.Guest.check()
 }
 
@@ -151,22 +183,6 @@ func (e *Editor) recordSale(old, stay Stay) {
 	case !stay.Nights.Minus(old.Nights).Empty(), old.Room != stay.Room, old.Units != stay.Units:
 		e.recordStay(stay, Moved, "was "+old.Dates.String())
 	}
-	if left := old.Nights.Minus(stay.Nights); old.Live() && !left.Empty() {
-		e.record(Line{Action: "vacated", Room: old.Room, Stay: old.ID, Nights: left})
-	}
-}
-
-// withdraw cancels a stay, or cuts it short if some of its nights have passed.
-func (e *Editor) withdraw(stay Stay) {
-	today := e.today()
-	slept := stay.Nights.Before(today).Within(stay.Dates)
-	if slept.Empty() {
-		e.end(stay, Cancelled, "")
-		return
-	}
-	e.record(Line{Action: "vacated", Room: stay.Room, Stay: stay.ID, Nights: stay.Nights.From(today)})
-	stay.Nights, stay.Dates.To = slept, slept.Bounds().To
-	e.save(stay)
 }
 
 // SoldStay returns the stay that a seller knows by ref.
@@ -184,5 +200,8 @@ func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error 
 	} else if err != nil {
 		return err
 	}
-	return e.settle(ctx, changeOf(e.end(stay, Cancelled, "")))
+	if err := e.withdraw(&stay, stay.Dates.From, ground.Cancelled); err != nil {
+		return err
+	}
+	return e.settle(ctx, changeOf(stay))
 }

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/postgres/pgtest"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -307,4 +308,19 @@ func TestUndoingAMergerGivesEachStayItsOwnGuest(t *testing.T) {
 		want(e, "", "Meera", "Ravi", "Tara")
 		return err
 	}))
+}
+
+func TestASaleOpensNoNightWithoutAGround(t *testing.T) {
+	h := newHouse(t)
+	room, airbnb := h.room(1), newSeller("airbnb")
+	h.sell(airbnb, sale("1", room, master.Booking, 2, 6))
+	shorter := sale("1", room, master.Booking, 2, 3)
+	shorter.Opens = ground.Findings{"a_hunch": set(3, 4), ground.Absent: set(5, 6)}
+	h.sell(airbnb, shorter)
+	h.wantFree(room, 2, 0, 0, 0, 1)
+	if h.do(func(e *master.Editor) error {
+		return e.Import(t.Context(), airbnb, nil, []master.Withdrawal{{Ref: "1"}})
+	}) == nil {
+		t.Error("a stay was withdrawn on no ground")
+	}
 }

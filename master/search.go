@@ -70,10 +70,6 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
-	earliest := dates.todays
-	if !s.RescueFrom.IsZero() {
-		earliest = dates.tonights
-	}
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
 		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.Allotted, &m.DistanceKM)...)
@@ -106,5 +102,5 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10) AND NOT beds.taken
 		ORDER BY own.too_short OR beds.allotted, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
-		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, earliest, s.MinGrade, max(1, s.Units), s.RescueFrom)
+		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom)
 }

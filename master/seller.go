@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -45,7 +46,7 @@ const (
 func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, parting Parting) error {
 	coming, err := collect(ctx, e.tx, scanStay,
 		selectStoredStays+`WHERE s.seller_id = $1 AND s.state = 'confirmed' AND greatest(upper(s.nights), s.check_out) > $2 ORDER BY s.id`,
-		seller.ID, e.today())
+		seller.ID, e.tonight())
 	if err != nil {
 		return err
 	}
@@ -54,12 +55,16 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 		return staysInTheWay(claiming, "the connection has stays to come; say whether to keep or cancel them")
 	}
 	for _, stay := range coming {
-		if parting == KeepStays && !stay.Nights.From(e.today()).Empty() {
-			stay.Seller, stay.SellerRef = SellerID{}, ""
+		if parting != KeepStays || stay.Nights.From(e.tonight()).Empty() {
+			if err := e.withdraw(&stay, e.today(), ground.Disconnected); err != nil {
+				return err
+			}
+		}
+		// The night in progress is kept in any case, since the guest is in the bed.
+		if stay.Live() && !stay.Nights.From(e.tonight()).Empty() {
+			stay.Seller, stay.SellerRef, stay.Kept = SellerID{}, "", true
 			e.save(stay)
 			e.recordStay(stay, "adopted", "its connection was removed")
-		} else {
-			e.withdraw(stay)
 		}
 	}
 	if err := e.settle(ctx, changeOf(coming...)); err != nil {
@@ -85,17 +90,20 @@ type Handled struct {
 	Ref       string
 	Moved     bool // It is not in the room that was sold.
 	Merged    bool // It is one guest with another stay.
+	Walked    bool // Its guest has been sent elsewhere on some nights.
 	Described bool // It has guest details or a note.
 }
 
-// Handled returns those of a seller's stays to come that people have done anything to.
+// Handled returns those of a seller's stays that people have done anything to, down to
+// those that ended so lately that they could still be extended.
 func (e *Editor) Handled(ctx context.Context, seller SellerID) ([]Handled, error) {
 	rows, _ := e.tx.Query(ctx, `
 		SELECT * FROM (
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (
 					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
+				NOT isempty(walked) AS walked,
 				(guest_name, guest_phone, guest_party, note) <> ('', '', 0, '') AS described
 			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
-		WHERE moved OR merged OR described`, seller, e.today())
+		WHERE moved OR merged OR walked OR described`, seller, e.tonight().Add(-pastNights))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Handled])
 }

@@ -2,6 +2,7 @@ package master
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"nightbook/master/night"
@@ -15,6 +16,8 @@ type change struct {
 	resize func(at place, units int) int
 	// keepGuests refuses the change if it would add overflow or displace a hold.
 	keepGuests bool
+	// twins are left out of that count, since they may be the very guest who is added.
+	twins map[StayID]bool
 	// reviewed are the stays whose suspected clashes go to a review.
 	reviewed map[StayID]bool
 }
@@ -62,7 +65,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
 	displaced := s.displaceHolds()
 	s.recount()
 	if c.keepGuests {
-		if err := e.checkNobodyLoses(s, stored, displaced); err != nil {
+		if err := e.checkNobodyLoses(s.without(c.twins), stored, displaced); err != nil {
 			return nil, err
 		}
 	}
@@ -77,6 +80,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
 		return s, e.settle(ctx, freed)
 	}
 	e.closeBlockAlerts()
+	e.closeTwinQuestions()
 	return s, e.refreshClashes(ctx, c.reviewed)
 }
 
@@ -124,10 +128,21 @@ func (s *sheet) recount() {
 	}
 }
 
+// without returns the sheet as it would be counted if some stays were not on it.
+func (s *sheet) without(stays map[StayID]bool) *sheet {
+	if len(stays) == 0 {
+		return s
+	}
+	less := *s
+	less.cells, less.stays = maps.Clone(s.cells), slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stays[stay.ID] })
+	less.recount()
+	return &less
+}
+
 func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced []Stay) error {
 	short := map[RoomID][]night.Night{}
 	for at, row := range s.cells {
-		if row.overflow > stored[at].overflow && at.night >= e.today() {
+		if row.overflow > stored[at].overflow && at.night >= e.tonight() {
 			short[at.room] = append(short[at.room], at.night)
 		}
 	}

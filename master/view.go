@@ -83,8 +83,11 @@ func (l layout) around(room RoomID) ([]RoomID, error) {
 // Today returns the date at the property when the view was read.
 func (v *View) Today() night.Night { return v.Property.Today(v.Now) }
 
+// Tonight returns the earliest night that still needed a bed when the view was read.
+func (v *View) Tonight() night.Night { return v.Property.Tonight(v.Now) }
+
 // forSale returns the view's nights that are neither past nor beyond the horizon.
-func (v *View) forSale() night.Set { return v.sheet.nights.Within(v.Property.Open).From(v.Today()) }
+func (v *View) forSale() night.Set { return v.sheet.nights.Within(v.Property.Open).From(v.Tonight()) }
 
 // Linked returns the rooms that have a bed in common with this one, itself included.
 func (v *View) Linked() []RoomID { return v.sheet.rooms.sharing(v.Room.ID) }
@@ -168,9 +171,9 @@ func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set
 }
 
 // StableUntil returns when the view will change even if nobody writes: at the
-// next hold's expiry, or at midnight.
+// next hold's expiry, or at midnight or noon.
 func (v *View) StableUntil() time.Time {
-	until := v.Today().Add(1).Start(v.Property.Zone)
+	until := night.NextTurn(v.Now, v.Property.Zone)
 	for _, s := range v.sheet.stays {
 		if s.State == Held && s.Expires.Before(until) {
 			until = *s.Expires

@@ -34,7 +34,7 @@ func (v *View) Why(n night.Night) []Reason {
 	s := v.sheet
 	var reasons []Reason
 	switch {
-	case n < v.Today():
+	case n < v.Tonight():
 		reasons = append(reasons, Reason{Cause: CausePast, Room: v.Room})
 	case n >= v.Property.Open.To:
 		reasons = append(reasons, Reason{Cause: CauseHorizon, Room: v.Room})

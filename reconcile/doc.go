@@ -2,6 +2,7 @@
 // remember of a connection, what the site says and the time, it returns a
 // [Plan], and touches no database, network or clock.
 //
-// It compares nights, not UIDs and not bytes. It closes at once and reopens
-// slowly, and it tells a site's own closures from its echoes of ours.
+// It compares nights, not UIDs and not bytes. A guess may close a night or ask a
+// question. A night that the site closed opens, or closes nothing else, only under
+// a rule of package ground, which the plan names.
 package reconcile

@@ -1,13 +1,12 @@
 package reconcile_test
 
 import (
-	"fmt"
 	"testing"
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 )
 
 func echoing(t *testing.T) *site {
@@ -25,7 +24,7 @@ func TestOnlyWhatWasGivenBeforeTheTicketIsAnEcho(t *testing.T) {
 }
 
 func TestOnlyAWholeRunIsAnEcho(t *testing.T) {
-	newSite(t).fetch(2, 5, 8, 9).poll(closed(2, 4), closed(7, 10)).closes(2, 4, 7, 8, 9, 10).guards(8, 9)
+	newSite(t).fetch(2, 5, 8, 9).poll(closed(2, 4), closed(7, 9)).closes(2, 4, 7, 8).guards(8, 9)
 }
 
 func TestARunIsClippedToTodayAndToTheSitesHorizon(t *testing.T) {
@@ -73,26 +72,45 @@ func TestOnceAnEchoHasGoneItsReturnIsASale(t *testing.T) {
 	echoing(t).fetch().poll().wait(time.Minute).poll(closed(2, 5)).closes(2, 5)
 }
 
-func TestNightsGivenBlindAreTheSitesOwnUnlessFirstSeenOpen(t *testing.T) {
-	blind := func() *site {
-		s := newSite(t)
-		s.Closed = nights(2, 5)
-		s.memory = s.memory.Give(reconcile.Fetch{Now: s.Now, Today: s.Today, Nights: s.Closed, Blind: true})
-		return s
-	}
-	blind().poll(closed(2, 5)).closes(2, 5)
-	blind().poll().poll(closed(2, 5)).closes()
+func TestNightsGivenUnreadAreTheSitesOwnUnlessFirstSeenOpen(t *testing.T) {
+	newSite(t).fetchUnread(2, 5).poll(closed(2, 5)).closes(2, 5)
+	newSite(t).fetchUnread(2, 5).poll().poll(closed(2, 5)).closes()
 }
 
-func TestAClosureOutranksYoungerOnesWhileItIsInTheFeed(t *testing.T) {
-	older, younger := newSite(t).poll(closed(2, 5), anchor), newSite(t)
-	younger.Version = older.Version
-	younger.poll(closed(4, 7))
-	older.same("the older outranks", older.memory.Outranks(younger.memory), []int{2, 5})
-	older.same("the younger outranks", younger.memory.Outranks(older.memory), []int{5, 7})
-	older.Version = younger.Version
-	older.poll(anchor).same("while missing it outranks", older.memory.Outranks(younger.memory), nil)
-	older.poll(closed(2, 5), anchor).same("after a short fault it outranks", older.memory.Outranks(younger.memory), []int{2, 5})
+func TestNightsGivenWhileTheFeedWasWronglyEmptyAreTheSitesOwn(t *testing.T) {
+	newSite(t).poll(closed(8, 9)).poll().fetch(2, 5).poll(closed(2, 5), closed(8, 9)).closes(2, 5, 8, 9)
+	newSite(t).poll(closed(8, 9)).poll().fetch(2, 5).poll(closed(2, 5)).closes(8, 9).guards(2, 5) // It really was empty.
+}
+
+func TestARunThatFirstShowsInsideANewEntryIsOneStay(t *testing.T) {
+	newSite(t).poll(anchor).fetch(10, 11).poll(closed(8, 14), anchor).changed(1, 0).has(2, 8, 14).guards()
+	newSite(t).poll(closed(8, 10)).fetch(10, 11).poll(closed(8, 14)).closes(8, 10, 11, 14).guards(10, 11)
+}
+
+// echoesLate has a site take between eight and ten minutes to show a run back.
+func echoesLate(s *site, shown ...ical.Entry) *site {
+	return s.wait(8 * time.Minute).poll(shown...).wait(2 * time.Minute).poll(append(shown, closed(20, 22))...)
+}
+
+func TestARunThatShowsSoonerThanTheSiteHasEverEchoedIsItsOwn(t *testing.T) {
+	s := echoesLate(newSite(t).poll(anchor).fetch(20, 22), anchor).closes()
+	s.wait(time.Hour).fetch(2, 5, 8, 9, 20, 22).wait(2*time.Minute).poll(closed(2, 5), closed(20, 22), anchor).closes(2, 5)
+	if want := s.Now.Add(2 * time.Minute); !s.last.Wake.Equal(want) {
+		t.Errorf("to time the other run it asks for a poll at %v, want %v", s.last.Wake, want)
+	}
+	s.wait(8*time.Minute).poll(closed(2, 5), closed(8, 9), closed(20, 22), anchor).closes(2, 5)
+}
+
+func TestASaleThatPassedForTheFirstEchoComesToLightWithTheSecond(t *testing.T) {
+	s := newSite(t).poll(anchor).fetch(2, 5).wait(time.Minute).poll(closed(2, 5), anchor).closes()
+	echoesLate(s.wait(time.Hour).fetch(2, 5, 20, 22), closed(2, 5), anchor).closes(2, 5)
+	s.rule(2, ground.IsEcho, night.Range{}).poll(closed(2, 5), closed(20, 22), anchor).closes()
+}
+
+func TestTheNightInProgressIsStillAnEchoAfterMidnight(t *testing.T) {
+	s := newSite(t).poll(anchor).fetch(0, 3).poll(closed(0, 3), anchor)
+	s.at(1, "3m").poll(closed(0, 3), anchor).closes().poll(closed(1, 3), anchor).closes()
+	newSite(t).at(0, "23h59m").fetch(0, 3).at(1, "3m").poll(closed(1, 3)).closes()
 }
 
 func TestWhatRemainsOfAWithdrawnEchoIsTheSitesOwnAtOnce(t *testing.T) {
@@ -100,18 +118,22 @@ func TestWhatRemainsOfAWithdrawnEchoIsTheSitesOwnAtOnce(t *testing.T) {
 	s.poll(closed(2, 5), anchor).closes().poll(closed(3, 4), anchor).closes(3, 4)
 }
 
-func TestAClosureKeepsItsRankIfItReturnsWithMoreThanWeGave(t *testing.T) {
-	for _, c := range []struct{ given, outranks []int }{{[]int{4, 5}, []int{2, 5}}, {[]int{2, 5}, []int{2, 4}}} {
-		older, younger := newSite(t).poll(closed(2, 5), anchor), newSite(t)
-		younger.Version = older.Version
-		younger.poll(closed(4, 5))
-		older.poll().fetch(c.given...).poll(closed(2, 5), anchor)
-		older.same(fmt.Sprint("given ", c.given, " it outranks"), older.memory.Outranks(younger.memory), c.outranks)
-	}
-}
-
 func TestAClosureThatReturnsAfterWeGaveItIsAnEcho(t *testing.T) {
 	newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5).poll(closed(2, 5), anchor).closes().guards(2, 5)
+}
+
+func TestAClosureIsNotLostToWhatMayBeItsOwnEcho(t *testing.T) {
+	s := newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5)
+	s.Sure = night.Set{}
+	s.poll(closed(2, 5), anchor).closes(2, 5)
+}
+
+func TestAClosureThatReturnsWithOthersIsTheSitesOwn(t *testing.T) {
+	newSite(t).poll(closed(2, 5), closed(8, 9), anchor).poll(anchor).fetch(2, 5).poll(closed(2, 5), closed(8, 9), anchor).closes(2, 5, 8, 9)
+}
+
+func TestAGuestBackFromAnEmptyFeedIsNoEcho(t *testing.T) {
+	newSite(t).poll(closed(2, 5)).poll().fetch(2, 5).poll(closed(2, 5)).closes(2, 5)
 }
 
 func TestAFeedThatRecoversWholeKeepsItsOwnClosures(t *testing.T) {
@@ -124,19 +146,9 @@ func TestASiteIsLearnedNotToEchoAndTheHostCanCorrectIt(t *testing.T) {
 		t.Fatal("it was learned too soon")
 	}
 	s.wait(time.Minute).poll(anchor).poll(closed(2, 5), anchor).closes(2, 5)
-	s.rule(2, reconcile.IsEcho, night.Range{}).closes().fetch(2, 5, 8, 9).poll(closed(2, 5), closed(8, 9), anchor).closes()
+	s.rule(2, ground.IsEcho, night.Range{}).closes().fetch(2, 5, 8, 9).poll(closed(2, 5), closed(8, 9), anchor).closes()
 }
 
 func TestAnEchoingSitesEmptyAnswersTeachNothing(t *testing.T) {
 	echoing(t).fetch(2, 5, 8, 9).poll().wait(2*time.Hour).poll().poll(closed(2, 5), closed(8, 9)).closes()
-}
-
-func TestALinkedEntryClosesItsOwnListingOnlyWhileARoomInsideIsTaken(t *testing.T) {
-	s := newSite(t)
-	s.PartsTaken = nights(2, 4, 8, 9, 12, 13)
-	entries := []ical.Entry{closed(2, 6), blocked(8, 9), booked(12, 13, "A")}
-	s.poll(entries...).closes(4, 6, 12, 13).guards(2, 4, 8, 9)
-	s.same("the host is asked about", s.concerns[reconcile.LinkedRoom], []int{2, 4})
-	s.PartsTaken = nights(2, 6, 12, 13) // A room sold later does not explain what was there first.
-	s.wait(time.Hour).poll(entries...).closes(4, 6, 8, 9, 12, 13)
 }

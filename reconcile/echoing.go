@@ -16,14 +16,9 @@ const (
 	NeverEchoes    Echoing = "no"
 )
 
-const (
-	// gracesToLearn is how many times the echo grace a given run must stay
-	// absent before the site is taken not to echo.
-	gracesToLearn = 2
-	// returnsToRelearn is how many given runs such a site must show back before
-	// that is put down to echoing rather than to double sales.
-	returnsToRelearn = 3
-)
+// gracesToLearn is how many times the echo grace a given run must stay absent
+// before the site is taken not to echo.
+const gracesToLearn = 2
 
 func (e echoState) echoing() Echoing { return cmp.Or(e.Told, e.Learned) }
 
@@ -35,34 +30,16 @@ func (m Memory) MayEcho() bool { return m.s.Echo.echoing() != NeverEchoes }
 func (m Memory) WithEchoing(told Echoing) Memory {
 	m.s.Echo.Told = told
 	if told == EchoingUnknown {
-		m.s.Echo.Learned, m.s.Echo.Returns = EchoingUnknown, 0
+		m.s.Echo.Learned = EchoingUnknown
 	}
 	return m
 }
 
-// sawGift notes the first poll that shows the whole of a given run.
-func (d *decision) sawGift(g *gift, r reading) {
-	if g.Seen {
-		return
-	}
-	g.Seen = true
-	e := &d.Echo
-	if r.soft.Within(g.Run).Minus(d.heldNights(softStay)).Empty() {
-		return // The site had those nights closed anyway.
-	}
-	if e.Learned == NeverEchoes {
-		if e.Returns++; e.Returns < returnsToRelearn {
-			return
-		}
-	}
-	e.Learned, e.Returns = Echoes, 0
-}
-
 // learnEchoing concludes that the site does not echo once a given run is still
-// absent well after the fetch. What it shows is then its own, from the next poll.
+// absent well after the fetch. What it shows is then its own, until the host says otherwise.
 func (d *decision) learnEchoing(r reading) {
 	e := &d.Echo
-	inDoubt := !r.whole() || !d.Concerns[MassRelease].Empty() || r.Feed.Events == 0 && e.Learned == Echoes
+	inDoubt := !r.whole() || !d.heldBack(MassRelease).Empty() || r.Feed.Events == 0 && e.Learned == Echoes
 	if inDoubt || e.Told != EchoingUnknown || e.Learned == NeverEchoes {
 		return
 	}
@@ -72,7 +49,7 @@ func (d *decision) learnEchoing(r reading) {
 	}
 	absent, echoed := 0, 0
 	for _, g := range e.Gifts {
-		run := night.SetOf(d.visible(g.Run, r)).From(d.Today + 1) // Sites differ on when tonight ends.
+		run := night.SetOf(d.visible(g.Run, r)).From(d.today + 1) // Sites differ on when tonight ends.
 		switch {
 		case !g.current() || r.Ticket <= g.Ticket || run.Empty():
 		case run.Overlaps(e.Nights):

@@ -16,6 +16,9 @@ type gift struct {
 	Ended       time.Time `json:"ended,omitzero"`
 	EndedTicket Ticket    `json:"ended_ticket,omitzero"`
 	Seen        bool      `json:"seen,omitzero"` // A later poll has shown the whole of it.
+	// Fresh is those of its nights that were new to the feed then, and After how long that took.
+	Fresh night.Set     `json:"fresh,omitzero"`
+	After time.Duration `json:"after,omitzero"`
 }
 
 func (g gift) current() bool { return g.Ended.IsZero() }
@@ -33,10 +36,10 @@ func (e echoState) given() night.Set {
 
 // Fetch is a site's fetch of our feed.
 type Fetch struct {
-	Now    time.Time
-	Today  night.Night
-	Nights night.Set // What the feed listed.
-	Ticket Ticket    // The last one issued to a poll of this connection.
+	Now     time.Time
+	Tonight night.Night
+	Nights  night.Set // What the feed listed.
+	Ticket  Ticket    // The last one issued to a poll of this connection.
 	// Blind says that the site could not be read just before. It may already
 	// have sold the nights that are new to it.
 	Blind bool
@@ -49,7 +52,7 @@ const maxEndedGifts = 200
 // the last fetch's.
 func (m Memory) Give(f Fetch) Memory {
 	s := m.s
-	e := s.Echo.from(f.Today)
+	e := s.Echo.from(f.Tonight)
 	was := e.given()
 	runs := slices.Clone(f.Nights.Runs())
 	ended := 0
@@ -82,8 +85,7 @@ func (m Memory) Give(f Fetch) Memory {
 	if !e.Outage.Lost.Empty() {
 		e.Outage.Given = e.Outage.Given.Union(added)
 	}
-	missing := unionOf(s.Stays, func(st stay) night.Set { return st.missing() })
-	e.GivenWhileMissing = e.GivenWhileMissing.Union(added.Intersect(missing))
+	e.GivenWhileMissing = e.GivenWhileMissing.Union(added.Intersect(s.missingNights()))
 	e.LastGift = f.Ticket
 	s.Echo = e
 	return Memory{s}
@@ -94,8 +96,7 @@ func note(records []dated, nights night.Set, f Fetch) []dated {
 	if nights.Empty() {
 		return records
 	}
-	others := narrow(records, datedNights, func(old night.Set) night.Set { return old.Minus(nights) })
-	return append(others, dated{nights, f.Now, f.Ticket})
+	return append(without(records, nights), dated{nights, f.Now, f.Ticket})
 }
 
 // Relinked records that the connection has a new link. Nothing given so far was
@@ -103,4 +104,51 @@ func note(records []dated, nights night.Set, f Fetch) []dated {
 func (m Memory) Relinked(now time.Time) Memory {
 	m.s.Echo.Blind = note(m.s.Echo.Blind, m.s.Echo.given(), Fetch{Now: now})
 	return m
+}
+
+// giftsShown returns the runs that were given before this poll began and that
+// the feed shows whole. A run that has ended counts until it is seen to go.
+func (d *decision) giftsShown(r reading) night.Set {
+	var shown []night.Range
+	var kept []gift
+	for _, g := range d.Echo.Gifts {
+		run := d.visible(g.Run, r)
+		whole := r.Ticket > g.Ticket && !run.Empty() && r.shown.Covers(run)
+		over := !g.current() && r.Ticket > g.EndedTicket && (!whole && r.whole() || !d.Now.Before(g.Ended.Add(d.EchoGrace)))
+		switch {
+		case over:
+			continue
+		case whole && !g.Seen:
+			d.sawGift(&g, r.soft.Within(run).Minus(night.SetOf(shown...)), r)
+		case !g.Seen && g.current() && !run.Empty():
+			d.awaitGift(g)
+		}
+		if kept = append(kept, g); whole {
+			shown = append(shown, run)
+		}
+	}
+	d.Echo.Gifts = kept
+	return night.SetOf(shown...)
+}
+
+// sawGift notes the first poll that shows the whole of a given run. It teaches
+// nothing if the site had those nights closed anyway.
+func (d *decision) sawGift(g *gift, nights night.Set, r reading) {
+	g.Seen = true
+	fresh := nights.Minus(d.heldNights(softStay)).Minus(d.Echo.Nights)
+	if fresh.Empty() || d.Echo.echoing() == NeverEchoes {
+		return
+	}
+	d.Echo.Learned = Echoes
+	d.timeGift(g, fresh, r)
+}
+
+// visible clips a run to the nights that the site's export reaches. A site may drop
+// the night in progress at midnight.
+func (d *decision) visible(run night.Range, r reading) night.Range {
+	if !r.shown.Contains(run.From) {
+		run.From = max(run.From, d.today)
+	}
+	run.To = min(run.To, max(d.today.Add(d.Site.HorizonDays), r.shown.Bounds().To))
+	return run
 }

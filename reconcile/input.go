@@ -10,7 +10,7 @@ import (
 // Settings are the waits that guard against a site's faults.
 type Settings struct {
 	ReleaseAfter     time.Duration // How long missing nights stay closed.
-	MassReleaseAfter time.Duration // The same, when the feed is empty or has lost much.
+	MassReleaseAfter time.Duration // The same, when the feed has lost much, or a guest who is nearly here.
 	EchoGrace        time.Duration // How long a site may still show a closure that it saw withdrawn.
 }
 
@@ -24,24 +24,25 @@ type Listing struct {
 }
 
 // World is what the master calendar says at the moment of a decision. Only Now
-// and Today are needed to follow a feed on its own.
+// and Zone are needed to follow a feed on its own.
 type World struct {
-	Now   time.Time
-	Today night.Night
+	Now  time.Time
+	Zone *time.Location // The property's.
 	// Version is the property's. It orders closures across connections.
 	Version int64
-	// Closed is what this connection's feed would list now.
-	Closed night.Set
-	// Others are the dates of other sources' stays in the room's beds.
-	Others []night.Range
-	// PartsTaken are the nights on which only some of the rooms inside this one
-	// are taken, and PartsSoldHere those of them that this same site sold.
-	PartsTaken, PartsSoldHere night.Set
-	// Moved are the connection's stays that a person has put in another room, and
-	// Merged those declared the same guest as another stay.
-	Moved, Merged map[Ref]bool
-	// Described are those to which a person has added guest details or a note.
-	Described map[Ref]bool
+	// Closed is what this connection's feed would list now, and Sure those of its
+	// nights that are closed for something that cannot itself be an echo.
+	Closed, Sure night.Set
+	Inside       Inside
+	Handled      map[Ref]Handled
+}
+
+// Handled is what people have done to one of the connection's stays.
+type Handled struct {
+	Moved     bool // It is in another room.
+	Merged    bool // It is one guest with another stay.
+	Walked    bool // Its guest has been sent elsewhere.
+	Described bool // It has guest details or a note.
 }
 
 // Ticket orders a connection's polls. Each takes the next one before it fetches.
@@ -53,4 +54,6 @@ type Poll struct {
 	Ticket Ticket
 	// AfterFailure says that the poll before this one failed.
 	AfterFailure bool
+	// Previous is when the feed was last read whole, or zero.
+	Previous time.Time
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
 )
@@ -15,62 +16,93 @@ func (s *site) daily(count int, feed func(today int) []ical.Entry) *site {
 		if i > 0 {
 			s.wait(day - 10*time.Minute)
 		}
-		entries := feed(s.Today.Sub(start))
+		entries := feed(s.today())
 		s.poll(entries...).wait(10 * time.Minute).poll(entries...)
 	}
 	return s
 }
 
-func window(today int) []ical.Entry { return []ical.Entry{closed(today+90, today+365)} }
+func window(today int) []ical.Entry { return []ical.Entry{blocked(today+90, today+365)} }
 
-func TestABookingWindowClosesEverywhereUntilItIsSeenToMove(t *testing.T) {
-	s := newSite(t).daily(2, window).closes(91, 366)
-	if s.concerns[reconcile.LongClosure].Empty() {
-		t.Error("the host is not told")
-	}
-	s.wait(day).daily(1, window).closes()
-	if !s.concerns[reconcile.LongClosure].Empty() {
-		t.Error("the concern outlives the learning")
-	}
+func unlabelledWindow(today int) []ical.Entry { return []ical.Entry{closed(today+90, today+365)} }
+
+func TestALabelledWindowClosesEverywhereUntilItIsSeenToMove(t *testing.T) {
+	s := newSite(t).daily(2, window).closes(91, 366).asks(reconcile.LongClosure, 91, 366)
+	s.wait(day).daily(1, window).closes().asks(reconcile.LongClosure).asks(reconcile.SiteLimit, 92, 367)
 	s.poll().wait(time.Hour).poll(window(2)...).closes() // An empty answer does not unlearn it.
+	s.answer(reconcile.SiteLimit, ground.IsBlock).closes(92, 367).asks(reconcile.SiteLimit).asks(reconcile.LongClosure)
 }
 
-func TestAGuestAtTheEdgeOfAWindowIsNotSwallowed(t *testing.T) {
-	s := newSite(t).daily(3, window).closes()
-	s.daily(4, func(today int) []ical.Entry { return []ical.Entry{closed(89, today+365)} }).closes(89, 94)
+func TestAnUnlabelledClosureNeverBecomesALimitByItself(t *testing.T) {
+	newSite(t).daily(9, unlabelledWindow).closes(98, 373).asks(reconcile.LongClosure, 98, 373)
+	season := func(today int) []ical.Entry { return []ical.Entry{closed(60, today+540)} }
+	s := newSite(t).daily(9, season).closes(60, 548)
+	s.answer(reconcile.LongClosure, ground.SiteOnly).by(ground.SaidWindow, 60, 548).wait(day).daily(2, season).closes()
+	s.poll(closed(57, 550)).closes(57, 60).asks(reconcile.LongClosure)
+}
+
+func TestAClosureThatTheHostMeansForEverySiteIsNotAskedAboutAgain(t *testing.T) {
+	season := func(today int) []ical.Entry { return []ical.Entry{closed(60, today+540)} }
+	s := newSite(t).daily(1, season).answer(reconcile.LongClosure, ground.IsBlock)
+	s.wait(day).daily(40, season).closes(60, 580).asks(reconcile.LongClosure)
+}
+
+func TestASaidWindowCoversOnlyTheNightsBeyondItsDistance(t *testing.T) {
+	s := newSite(t).poll(closed(87, 365)).tell(reconcile.Habits{WindowDays: new(90)}).closes(87, 90).asks(reconcile.LongClosure)
+	s.wait(day).daily(4, func(today int) []ical.Entry { return []ical.Entry{closed(87, today+365)} }).closes(87, 93)
 }
 
 func TestNoNightThatWasAStayBecomesALimit(t *testing.T) {
-	newSite(t).poll(closed(200, 203)).daily(3, window).closes(200, 203)
-}
-
-func TestAClosedTailIsALimitOnlyWhereThatIsTheSitesHabit(t *testing.T) {
-	tail := func(today int) []ical.Entry { return []ical.Entry{closed(60, today+540)} }
-	newSite(t).daily(4, tail).closes(60, 543)
-	s := newSite(t)
-	s.Site.ClosedTail = true
-	s.daily(4, tail).closes(60, 90) // A guest may be merged into its front.
-	s.rule(1, reconcile.SiteOnly, night.Range{}).wait(day).daily(2, tail).closes()
-	s.poll(closed(57, 545)).closes(57, 60)
-}
-
-func TestANoticePeriodMovesBothItsEnds(t *testing.T) {
-	notice := func(today int) []ical.Entry { return []ical.Entry{blocked(today, today+2), blocked(5, 6)} }
-	s := newSite(t).daily(2, notice).closes(1, 3, 5, 6)
-	s.wait(day).daily(1, notice).closes(5, 6)
-	s.wait(2*day).poll(blocked(4, 6)).closes(5, 6) // That night was the host's own block.
-}
-
-func TestAStayInProgressIsNoLimit(t *testing.T) {
-	newSite(t).daily(9, func(today int) []ical.Entry { return []ical.Entry{closed(today, 12)} }).closes(8, 12)
-	newSite(t).daily(9, func(today int) []ical.Entry { return []ical.Entry{closed(today, 400)} }).closes(8, 400)
-}
-
-func TestAFewOneNightGuestsAreNoNoticePeriod(t *testing.T) {
-	newSite(t).daily(5, func(today int) []ical.Entry { return []ical.Entry{closed(today, today+1)} }).closes(4, 5)
+	newSite(t).poll(blocked(200, 203)).daily(3, window).closes(200, 203)
+	newSite(t).tell(reconcile.Habits{WindowDays: new(90)}).poll(closed(200, 203)).daily(3, unlabelledWindow).closes(200, 203)
 }
 
 func TestAnEchoInsideAWindowStaysAnEchoWhenTheWindowPasses(t *testing.T) {
 	s := newSite(t).daily(3, window).fetch(93, 95)
-	s.daily(6, func(today int) []ical.Entry { return []ical.Entry{closed(93, 95), closed(today+90, today+365)} }).closes().guards(93, 95)
+	s.daily(6, func(today int) []ical.Entry { return append(window(today), blocked(93, 95)) }).closes().guards(93, 95)
+}
+
+func TestALabelledNoticePeriodMovesBothItsEnds(t *testing.T) {
+	notice := func(today int) []ical.Entry { return []ical.Entry{blocked(today, today+2), blocked(5, 6)} }
+	s := newSite(t).daily(2, notice).closes(1, 3, 5, 6)
+	s.wait(day).daily(1, notice).closes(5, 6).asks(reconcile.SiteLimit, 2, 4)
+	s.answer(reconcile.SiteLimit, ground.SiteOnly).closes(5, 6).asks(reconcile.SiteLimit)
+	s.wait(2*day).poll(blocked(4, 6)).closes(5, 6) // That night was the host's own block.
+}
+
+func TestAStayInProgressIsNoLimit(t *testing.T) {
+	newSite(t).daily(9, func(today int) []ical.Entry { return []ical.Entry{blocked(today, 12)} }).closes(8, 12)
+	newSite(t).daily(9, func(today int) []ical.Entry { return []ical.Entry{blocked(today, 400)} }).closes(8, 400)
+}
+
+func tonightOnly(today int) []ical.Entry { return []ical.Entry{closed(today, today+1), anchor} }
+
+func TestOneNightGuestsAreNeverTakenForANoticePeriod(t *testing.T) {
+	s := newSite(t).daily(6, tonightOnly).closes(5, 6).asks(reconcile.NoticePeriod)
+	s.wait(day).daily(8, tonightOnly).closes(13, 14).asks(reconcile.NoticePeriod, 13, 14)
+	s.answer(reconcile.NoticePeriod, ground.IsGuest).wait(day).daily(9, tonightOnly).closes(22, 23).asks(reconcile.NoticePeriod)
+}
+
+// withNotice is a site that labels nothing and needs a day's notice, read just before its first midnight.
+func withNotice(t *testing.T) *site {
+	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).poll(tonightOnly(0)...).closes(0, 1) // It may be a guest.
+	s.answer(reconcile.NoticePeriod, ground.SiteOnly).closes()
+	s.poll(tonightOnly(0)...).Now = s.last.Wake
+	return s
+}
+
+func TestASaidNoticePeriodSparesANightThatWasOpenUntilMidnight(t *testing.T) {
+	withNotice(t).poll(tonightOnly(0)...).at(1, "3m").poll(tonightOnly(1)...).by(ground.SaidNotice, 1, 2).closes().asks(reconcile.NoticePeriod)
+}
+
+func TestASaidNoticePeriodHidesNoGuest(t *testing.T) {
+	withNotice(t).poll(closed(0, 2), anchor).at(1, "3m").poll(tonightOnly(1)...).closes(1, 2).asks(reconcile.NoticePeriod)
+	withNotice(t).at(1, "3m").poll(tonightOnly(1)...).closes(1, 2).asks(reconcile.NoticePeriod, 1, 2) // Nobody saw it open.
+	withNotice(t).poll(tonightOnly(0)...).at(1, "3m").poll(closed(1, 3), anchor).closes(1, 3)
+	withNotice(t).poll(tonightOnly(0)...).at(1, "14h").poll(anchor).wait(time.Minute).poll(tonightOnly(1)...).closes(1, 2)
+}
+
+func TestTheHostCanTakeALimitBack(t *testing.T) {
+	newSite(t).daily(3, window).closes().rule(1, ground.IsGuest, days(92, 95)).closes(92, 95)
+	newSite(t).poll(closed(2, 5)).rule(1, ground.SiteOnly, night.Range{}).closes().rule(1, ground.IsBlock, night.Range{}).closes(2, 5)
 }

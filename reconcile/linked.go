@@ -1,42 +1,76 @@
 package reconcile
 
 import (
-	"maps"
-	"slices"
-
-	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
-// followLinks finds the nights on which a containing room is closed only because
-// the site has linked it to a room inside that is taken. They close that listing
-// alone, and spare the other rooms.
-func (d *decision) followLinks(r reading, gained map[Ref]night.Set, heldBefore night.Set) {
-	if d.Linked.Empty() && d.PartsTaken.Empty() {
-		return
-	}
-	blocks := d.heldNights(func(s *stay) bool { return s.Label == ical.Block })
-	fresh := unionOf(slices.Collect(maps.Values(gained)), func(n night.Set) night.Set { return n })
-	// Where guests are not labelled, an entry on nights held before may be the same guest.
-	candidates := fresh.Minus(heldBefore.Minus(blocks))
-	if r.whole() {
-		// The two listings are polled in either order, so the sale may follow its link.
-		// A block may have been read long before the sale, if that listing's feed was down.
-		young := d.aged(func(a age) bool { return d.Now.Sub(a.At) < d.EchoGrace })
-		candidates = candidates.Union(young.Union(blocks).Intersect(d.PartsSoldHere))
-	}
-	stillLinked := d.Linked.Intersect(d.PartsTaken.Union(d.missingNights()))
-	d.Linked = candidates.Intersect(d.PartsTaken).Union(stillLinked).Intersect(d.heldNights(d.undecided))
-
-	// A block that has long closed every room may as well be the host's phone guest.
-	old := d.aged(func(a age) bool { return d.Now.Sub(a.At) >= d.EchoGrace })
-	d.concern(LinkedRoom, d.Concerns[LinkedRoom].Union(d.Linked.Intersect(old)))
+// Inside is how the rooms inside the connection's room stand.
+type Inside struct {
+	// Taken are the nights on which only some of them are taken, and SoldHere those
+	// of them that this same site sold.
+	Taken, SoldHere night.Set
+	// Shown are the nights on which the site shows any of them closed. Accounted
+	// are those on which that leaves no room for an unseen guest in the whole place.
+	Shown, Accounted night.Set
 }
 
-// doubtfulLinks returns the linked nights that the host is asked about: those of
-// unknown entries, and of blocks that were there first.
+// WithListings adds what the site's own listings of the rooms inside show. Listings
+// has one for each such room that it lists, out of so many rooms.
+//
+// A guest in the whole place closes every listing. So a night is accounted for if
+// one is open, or if each is closed by the site itself, which takes every bed anyway.
+// With a room unlisted, no feed can tell such a guest from one in the listed rooms.
+func (in Inside) WithListings(listings []Memory, rooms int) Inside {
+	var allShown, allTaken night.Set
+	for i, m := range listings {
+		shown, taken := m.s.heldNights(anyStay).Union(m.s.Echo.Nights), m.s.claimedNights()
+		if in.Shown = in.Shown.Union(shown); i == 0 {
+			allShown, allTaken = shown, taken
+		}
+		allShown, allTaken = allShown.Intersect(shown), allTaken.Intersect(taken)
+	}
+	if len(listings) == rooms {
+		in.Accounted = in.Shown.Minus(allShown).Union(allTaken).Intersect(in.Taken)
+	}
+	return in
+}
+
+// linksOn returns the nights on which a containing room is closed only because the
+// site has linked it to a room inside. They spare the other rooms.
+func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
+	in, links := d.Inside, valueOf(d.Habits.LinksRooms)
+	// A block that was there first is the host's own, unless this site then sold the
+	// room: the two listings are read in either order.
+	old := d.aged(func(a age) bool { return !links && d.Now.Sub(a.At) >= d.EchoGrace })
+	linked := blocks.Minus(d.claimedNights()).Union(blocks.Intersect(in.SoldHere).Minus(old))
+	found := ground.Findings{}.With(ground.LinkedBlock, linked.Intersect(in.Taken))
+	if !links {
+		return found
+	}
+	still := d.Spared[ground.SaidLinked].Intersect(unknown).Intersect(in.Shown)
+	found = found.With(ground.SaidLinked, still)
+	for _, s := range d.Stays {
+		for _, run := range s.Nights.Intersect(unknown).Minus(still).Runs() {
+			if in.Accounted.Covers(run) {
+				found = found.With(ground.SaidLinked, night.SetOf(run))
+			}
+		}
+	}
+	return found
+}
+
+// linkedNights returns the nights that are taken for the site's links.
+func (d *decision) linkedNights() night.Set {
+	return d.Spared[ground.LinkedBlock].Union(d.Spared[ground.SaidLinked])
+}
+
+// doubtfulLinks returns the nights that close the whole place, and would be a link if
+// the host said that the site makes them.
 func (d *decision) doubtfulLinks() night.Set {
-	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })
-	asked := d.Concerns[LinkedRoom].Intersect(d.heldNights(d.undecided))
-	return d.Linked.Intersect(unknown.Union(asked))
+	if d.Habits.LinksRooms != nil {
+		return night.Set{}
+	}
+	here := d.Inside.SoldHere.Union(d.Inside.Shown.Intersect(d.Inside.Taken))
+	return here.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights())
 }

@@ -4,36 +4,59 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/master/night"
+	"nightbook/master/ground"
 	"nightbook/reconcile"
 )
 
-// sellInsideBlock has a site block the cottage, and later sell a room inside.
-func sellInsideBlock(t *testing.T, later time.Duration) *site {
-	s := newSite(t).poll(blocked(2, 6)).closes(2, 6).wait(later)
-	s.PartsTaken, s.PartsSoldHere = nights(2, 4), nights(2, 4)
-	return s.poll(blocked(2, 6)).closes(4, 6)
-}
-
-func (s *site) asks(pairs ...int) *site {
-	s.t.Helper()
-	return s.same("the host is asked about", s.concerns[reconcile.LinkedRoom], pairs)
-}
-
-func TestAYoungBlockBecomesALinkWithoutAQuestion(t *testing.T) {
-	sellInsideBlock(t, 5*time.Minute).asks().wait(time.Hour).poll(blocked(2, 6)).asks()
-}
-
-func TestTheHostIsAskedOnceWhenAnOldBlockBecomesALink(t *testing.T) {
-	s := sellInsideBlock(t, time.Hour).asks(2, 4)
-	if s.wait(time.Hour).poll(blocked(2, 6)).asks(2, 4); len(s.last.Concerns) > 0 {
-		t.Fatalf("the next poll raises %v", s.last.Concerns)
+// around gives a cottage two rooms, of which the site lists those given. Somebody has a room on the nights taken.
+func (s *site) around(taken []int, listings ...*site) *site {
+	s.Inside = reconcile.Inside{Taken: nights(taken...)}
+	var memories []reconcile.Memory
+	for _, l := range listings {
+		memories = append(memories, l.memory)
+		s.Inside.SoldHere = s.Inside.SoldHere.Union(l.memory.Status(start).Held)
 	}
-	s.rule(1, reconcile.IsGuest, night.Range{}).closes(2, 6).asks().poll(blocked(2, 6)).closes(2, 6).asks()
+	s.Inside = s.Inside.WithListings(memories, 2)
+	return s
 }
 
-func TestTheQuestionAboutAnOldBlockEndsWithTheSaleInside(t *testing.T) {
-	s := sellInsideBlock(t, time.Hour).asks(2, 4)
-	s.PartsTaken, s.PartsSoldHere = nights(), nights()
-	s.poll(blocked(2, 6)).closes(2, 6).asks()
+func linking(t *testing.T) *site { return newSite(t).tell(reconcile.Habits{LinksRooms: new(true)}) }
+
+func TestALabelledBlockClosesItsOwnListingOnlyWhileARoomInsideIsTaken(t *testing.T) {
+	s := newSite(t).around([]int{2, 4}).poll(blocked(2, 6)).by(ground.LinkedBlock, 2, 4).closes(4, 6).guards(2, 4)
+	s.around([]int{2, 6}).poll(blocked(2, 6)).closes(4, 6) // Another's sale does not explain what was there first.
+	s.around(nil).poll(blocked(2, 6)).closes(2, 6)
+}
+
+func TestABlockThatIsReadBeforeTheSaleBehindItIsALink(t *testing.T) {
+	sold := newSite(t).poll(booked(2, 4, "A"))
+	newSite(t).poll(blocked(2, 6)).wait(5*time.Minute).around([]int{2, 4}, sold).poll(blocked(2, 6)).closes(4, 6).asks(reconcile.LinkedRoom)
+	s := newSite(t).poll(blocked(2, 6)).wait(time.Hour).around([]int{2, 4}, sold).poll(blocked(2, 6)).closes(2, 6).asks(reconcile.LinkedRoom, 2, 4)
+	s.answer(reconcile.LinkedRoom, ground.SiteOnly).closes(4, 6).asks(reconcile.LinkedRoom)
+}
+
+func TestAnUnknownEntryTakesTheWholePlaceUntilTheHostSaysThatTheSiteLinks(t *testing.T) {
+	s := newSite(t).around([]int{2, 4}, newSite(t).poll(closed(2, 4)), newSite(t).poll()).poll(closed(2, 4))
+	s.closes(2, 4).answer(reconcile.LinkedRoom, ground.SiteOnly).by(ground.SaidLinked, 2, 4).closes()
+}
+
+func TestALinkingSiteMustAccountForEveryNightOfTheEntry(t *testing.T) {
+	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll()
+	echoed := newSite(t).fetch(2, 4).poll(closed(2, 4))
+	for name, c := range map[string]struct {
+		listings []*site
+		closes   []int
+	}{
+		"it sold one room":                {[]*site{sold, open}, nil},
+		"it shows our closure of one":     {[]*site{echoed, open}, nil},
+		"it has taken every room":         {[]*site{sold, sold}, nil},
+		"it has not heard of our guest":   {[]*site{open, open}, []int{2, 4}},
+		"our closure may hide its guest":  {[]*site{echoed, sold}, []int{2, 4}},
+		"it does not list the other room": {[]*site{sold}, []int{2, 4}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			linking(t).around([]int{2, 4}, c.listings...).poll(closed(2, 4)).closes(c.closes...)
+		})
+	}
+	linking(t).around([]int{2, 4}, sold, open).poll(closed(2, 6)).closes(2, 6)
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -25,32 +26,28 @@ type matching struct {
 	primary []*slot     // For each stay, the entry that best describes it.
 }
 
-// match brings the stays into line with the feed, and returns the nights that
-// each has gained. Explained nights make no stay.
-func (d *decision) match(r reading, explained night.Set) map[Ref]night.Set {
+// match brings the stays into line with the feed. Echoes make no stay.
+func (d *decision) match(r reading, echoes night.Set) {
 	m := matching{d, make([]slot, len(r.entries)), make([]night.Set, len(d.Stays)), make([]*slot, len(d.Stays))}
 	for i, e := range r.entries {
-		m.slots[i] = slot{Entry: e, free: night.SetOf(e.Nights).From(d.Today)}
+		m.slots[i] = slot{Entry: e, free: night.SetOf(e.Nights).From(d.tonight)}
 	}
 	m.byName(r)
 	m.byNights()
-	gained := map[Ref]night.Set{}
 	for i := range m.slots {
 		sl := &m.slots[i]
 		if sl.Kind != ical.Booking {
-			sl.free = sl.free.Minus(explained)
+			sl.free = sl.free.Minus(echoes)
 		}
 		for _, run := range sl.free.Runs() {
 			owner := m.ownerOf(sl, run)
 			s, nights := &d.Stays[owner], night.SetOf(run)
-			gained[s.Ref] = gained[s.Ref].Union(nights.Minus(s.Nights))
 			s.Nights, m.found[owner] = s.Nights.Union(nights), m.found[owner].Union(nights)
 		}
 	}
 	for i := range d.Stays {
 		m.update(i, r)
 	}
-	return gained
 }
 
 // byName anchors stays to entries by reservation code, or else by UID.
@@ -64,6 +61,9 @@ func (m *matching) byName(r reading) {
 	}
 	for i := range m.Stays {
 		s := &m.Stays[i]
+		if s.Nights.Empty() && m.opened[s.Ref] != nil {
+			continue
+		}
 		j, ok := byCode[s.Code]
 		if !ok && holders[s.UID] == 1 { // The UID of a merged range names none of its stays.
 			j, ok = byUID[s.UID]
@@ -78,8 +78,11 @@ func (m *matching) byName(r reading) {
 // movedTo reports whether an entry with a stay's UID, and none of its nights, is
 // that stay on new dates. A label changes only in place, as when a request is
 // accepted. And if the old nights are still closed, the UID belonged to a merged
-// range that has since come apart.
+// range that has since come apart. A stay that has ended can only be prolonged.
 func movedTo(s *stay, e ical.Entry, r reading) bool {
+	if s.Nights.Empty() {
+		return s.Label == e.Kind && e.Nights.Contains(s.Dates.To-1)
+	}
 	return s.Label == e.Kind && (!softStay(s) || !r.soft.Overlaps(s.Nights))
 }
 
@@ -105,11 +108,12 @@ func (m *matching) byNights() {
 	var open []*slot
 	for j := range m.slots {
 		if sl := &m.slots[j]; !sl.free.Empty() {
-			byDates[sl.free.Bounds()], open = append(byDates[sl.free.Bounds()], sl), append(open, sl)
+			dates := sl.free.From(m.today).Bounds()
+			byDates[dates], open = append(byDates[dates], sl), append(open, sl)
 		}
 	}
 	for _, i := range needy {
-		dates := m.Stays[i].present().Bounds()
+		dates := m.Stays[i].present().From(m.today).Bounds()
 		byDates[dates] = m.draw(i, byDates[dates])
 	}
 	for _, i := range needy {
@@ -148,8 +152,11 @@ func (m *matching) assign(i int, sl *slot) {
 
 // ownerOf returns the stay that a run of new nights belongs to: the one that it
 // prolongs or that moved there, or else a new one. A run that joins two stays
-// is a third guest between them.
+// is a third guest between them. An entry with a code is all one stay.
 func (m *matching) ownerOf(sl *slot, run night.Range) int {
+	if i := slices.IndexFunc(sl.owners, func(i int) bool { return sl.Code != "" && m.Stays[i].Code == sl.Code }); i >= 0 {
+		return sl.owners[i]
+	}
 	candidates := slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool {
 		return !m.found[i].Contains(run.From-1) && !m.found[i].Contains(run.To)
 	})
@@ -169,16 +176,17 @@ func (m *matching) ownerOf(sl *slot, run night.Range) int {
 func (m *matching) update(i int, r reading) {
 	s, found, sl := &m.Stays[i], m.found[i], m.primary[i]
 	// A site to the east drops tonight from a stay in progress before our midnight.
-	if s.Dates.From < m.Today && s.kind() != ical.Block && s.present().Contains(m.Today) &&
-		found.Contains(m.Today+1) && found.Bounds().To == s.Dates.To {
-		found = found.Union(night.Collect(m.Today))
+	if s.Dates.From < m.today && s.kind() != ical.Block && s.present().Contains(m.today) &&
+		found.Contains(m.today+1) && found.Bounds().To == s.Dates.To {
+		found = found.Union(night.Collect(m.today))
 	}
-	m.noteAbsence(s, s.Nights.Minus(found), r)
+	passing := s.present().Before(m.today) // Its leaving the feed at midnight is no cancellation.
+	m.noteAbsence(s, s.Nights.Minus(found).Minus(passing), r)
 	if found.Empty() {
 		return
 	}
-	if sl.Kind == ical.Booking && s.Label != ical.Booking && s.Verdict != IsGuest {
-		s.Verdict = "" // The site now says that it is a guest.
+	if sl.Kind == ical.Booking && s.Label != ical.Booking && s.Said != ground.IsGuest {
+		s.Said = "" // The site now says that it is a guest.
 	}
 	s.Label, s.Summary = sl.Kind, sl.Summary
 	s.rename(sl.UID)
@@ -186,12 +194,12 @@ func (m *matching) update(i int, r reading) {
 		s.Code, s.Link = sl.Code, sl.Link
 	}
 	checkIn := s.Dates.From
-	if s.Dates.Empty() || checkIn >= m.Today {
+	if s.Dates.Empty() || checkIn >= m.tonight {
 		checkIn = sl.Nights.From
 	}
-	s.Dates = found.Bounds()
+	s.Dates = found.Union(passing).Bounds()
 	// A stay in progress keeps its check-in, though the site restarts it nightly.
-	if s.Dates.From == m.Today && checkIn < m.Today {
+	if s.Dates.From == m.tonight && checkIn < m.tonight {
 		s.Dates.From = checkIn
 	}
 }
@@ -215,5 +223,5 @@ func (s *stay) rename(uid string) {
 }
 
 func (d *decision) coming(dates night.Range) night.Range {
-	return night.Range{From: max(dates.From, d.Today), To: dates.To}
+	return night.Range{From: max(dates.From, d.tonight), To: dates.To}
 }

@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
 )
@@ -66,7 +67,7 @@ func TestOneFeedNeverClashesWithItself(t *testing.T) {
 }
 
 func TestADecisionCoversOnlyItsNightsAndLapsesWithThem(t *testing.T) {
-	s := newSite(t).poll(closed(2, 6), anchor).rule(1, reconcile.IsBlock, days(2, 4))
+	s := newSite(t).poll(closed(2, 6), anchor).rule(1, ground.IsBlock, days(2, 4))
 	s.poll(closed(1, 6), anchor).changed(1, 0).has(3, 2, 4).has(4, 1, 2)
 	if s.claims[3].Kind != ical.Block || s.claims[1].Kind != ical.Unknown || s.claims[4].Kind != ical.Unknown {
 		t.Errorf("claims: %+v", s.claims)
@@ -77,11 +78,11 @@ func TestADecisionCoversOnlyItsNightsAndLapsesWithThem(t *testing.T) {
 	}
 }
 
-func TestNightsThatJoinAMovedStayAreANewSale(t *testing.T) {
-	s := newSite(t).poll(booked(2, 4, "A"))
-	s.Moved = map[reconcile.Ref]bool{1: true}
-	s.poll(booked(2, 6, "A")).changed(1, 0).has(1, 2, 4).has(2, 4, 6)
-	s.poll(booked(2, 6, "A")).unchanged()
+func TestNightsThatJoinAMovedStayAreANewSaleUnlessTheyHaveItsCode(t *testing.T) {
+	s := newSite(t).poll(closed(2, 4), booked(8, 9, "A"))
+	s.Handled[1], s.Handled[2] = reconcile.Handled{Moved: true}, reconcile.Handled{Moved: true}
+	s.poll(closed(2, 6), booked(8, 11, "A")).changed(1, 0).has(1, 2, 4).has(2, 8, 11).has(3, 4, 6)
+	s.poll(closed(2, 6), booked(8, 11, "A")).unchanged()
 }
 
 func TestWhateverTheFeedDoesItsNightsAreClosedAndTheRestReopen(t *testing.T) {
@@ -120,7 +121,7 @@ func TestWhateverTheFeedDoesItsNightsAreClosedAndTheRestReopen(t *testing.T) {
 				}
 				entries, shown = append(entries, e), shown.Union(night.SetOf(e.Nights))
 			}
-			before := s.memory.Status(s.Today).Held
+			before := s.memory.Status(start.Add(s.today())).Held
 			s.wait(time.Minute).poll(entries...)
 			if freed := before.Minus(check()); !freed.Empty() {
 				r.Fatalf("%v reopened within minutes", freed)

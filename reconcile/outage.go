@@ -20,7 +20,7 @@ func (d *decision) followOutage(r reading) night.Set {
 		}
 		return night.Set{}
 	}
-	witnesses, given := o.Lost.Minus(o.Given).From(d.Today), o.Given
+	witnesses, given := o.Lost.Minus(o.Given).From(d.today), o.Given
 	*o = outage{}
 	if 2*witnesses.Intersect(r.shown).Len() > witnesses.Len() {
 		return given

@@ -1,42 +1,20 @@
 package reconcile
 
 import (
-	"slices"
-	"time"
-
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
-// decision is the working state of one call. Its state is a private copy.
-type decision struct {
-	state
-	Listing
-	World
-
-	before         []stay // The stays as the calendar knows them.
-	concernsBefore map[Concern]night.Set
-	splitFrom      map[Ref]Ref // New stays that were part of another.
-	reviewed       map[Ref]bool
-	echoable       night.Set // What the site may be showing on our account, as the call began.
-	wake           time.Time
-	compared       bool // See [Plan.Compared].
-}
-
-func (m Memory) decide(l Listing, w World) *decision {
-	d := &decision{state: m.s.from(w.Today), Listing: l, World: w, splitFrom: map[Ref]Ref{}, reviewed: map[Ref]bool{}}
-	d.before, d.concernsBefore = slices.Clone(d.Stays), d.Concerns
-	d.echoable = d.Echo.given().Union(d.Echo.Nights).Union(nightsOf(d.Echo.Withdrawn, func(dated) bool { return true }))
-	return d
-}
-
-// reading is one poll's feed, reduced to nights from today on.
+// reading is one poll's feed, reduced to nights from tonight on.
 type reading struct {
 	Poll
 
 	entries []ical.Entry
 	shown   night.Set // Every closed night.
 	soft    night.Set // Those under an entry that is not labelled a booking.
+	// blinked says that the poll before this one lacked what the site had no cause to drop.
+	blinked bool
 }
 
 // whole reports whether the poll may free nights.
@@ -46,18 +24,17 @@ func (r reading) whole() bool { return !r.Feed.Partial }
 // ticket order and discards any that has been overtaken.
 func (m Memory) Poll(l Listing, w World, p Poll) Plan {
 	d := m.decide(l, w)
+	d.firstPoll, d.Polled = !d.Polled, true
 	r := d.read(p)
-	held := d.heldNights(anyStay)
 
-	explained := d.explain(r)
-	leftLimits := d.followLimits(r, explained)
-	d.sortEchoes(r, explained, leftLimits)
-	gained := d.match(r, explained)
-	d.followLinks(r, gained, held)
-	d.review(gained)
+	d.lapseDecisions(r)
+	echoes := d.findEchoes(r)
+	d.followLimits(r, echoes)
+	d.match(r, echoes)
+	d.spare()
 	d.release(r)
+	d.takeAsEchoes(r, echoes)
 	d.learnEchoing(r)
-	d.Polled = true
 
 	plan := d.plan()
 	plan.Provisional = p.Ticket <= d.Echo.LastGift
@@ -74,49 +51,42 @@ func (d *decision) read(p Poll) reading {
 			soft = append(soft, e.Nights)
 		}
 	}
-	r.shown, r.soft = night.SetOf(all...).From(d.Today), night.SetOf(soft...).From(d.Today)
+	r.shown, r.soft = night.SetOf(all...).From(d.tonight), night.SetOf(soft...).From(d.tonight)
+	r.blinked = d.missingNights().Union(d.Echo.Outage.Lost).Overlaps(r.shown)
 	return r
 }
 
-// closedOf returns those of the nights that our feed would list now.
-func (d *decision) closedOf(nights night.Set) night.Set {
-	d.compared = d.compared || !nights.Empty()
-	return nights.Intersect(d.Closed)
-}
-
-// pinned reports whether a person has decided something about the stay. Such a
-// decision binds to the nights that the stay had then, so it never grows.
-func (d *decision) pinned(s *stay) bool { return s.Verdict != "" || d.Moved[s.Ref] || d.Merged[s.Ref] }
-
-func anyStay(*stay) bool { return true }
-
-func softStay(s *stay) bool { return s.Label != ical.Booking }
-
-// undecided reports whether the stay is open to being read as a site's limit or link.
-func (d *decision) undecided(s *stay) bool { return softStay(s) && !d.pinned(s) }
-
-// heldNights returns the nights of the stays that pass the test.
-func (d *decision) heldNights(test func(*stay) bool) night.Set {
-	runs := make([]night.Range, 0, len(d.Stays))
+// lapseDecisions ends what a person said to keep an entry from clashing, where a
+// whole poll has shown that entry gone and its nights are back. They may be a new
+// guest's, unless they have the same code or the feed had plainly failed.
+func (d *decision) lapseDecisions(r reading) {
+	if !r.blinked || d.plainlyFailed(r) {
+		return
+	}
+	codes := uniqueBy(r.entries, func(e ical.Entry) string { return e.Code })
 	for i := range d.Stays {
-		if test(&d.Stays[i]) {
-			runs = append(runs, d.Stays[i].Nights.Runs()...)
+		s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]
+		quietened := h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly
+		if _, same := codes[s.Code]; same || !quietened {
+			continue
+		}
+		for _, a := range s.Absent {
+			if !a.Since.IsZero() {
+				d.open(s, a.Nights.Intersect(r.shown), ground.Replaced)
+			}
 		}
 	}
-	return night.SetOf(runs...)
 }
 
-func (d *decision) missingNights() night.Set {
-	return unionOf(d.Stays, func(s stay) night.Set { return s.missing() })
-}
-
-// due reports whether a moment has come. If not, it asks for a poll then.
-func (d *decision) due(at time.Time) bool {
-	if !at.After(d.Now) {
-		return true
+// plainlyFailed reports whether separate entries that had gone are back together,
+// by no doing of ours.
+func (d *decision) plainlyFailed(r reading) bool {
+	lost := d.missingNights().Union(d.Echo.Outage.Lost).Minus(d.Echo.GivenWhileMissing)
+	back := 0
+	for _, e := range r.entries {
+		if !lost.Within(e.Nights).Empty() {
+			back++
+		}
 	}
-	if d.wake.IsZero() || at.Before(d.wake) {
-		d.wake = at
-	}
-	return false
+	return back > 1
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -17,8 +18,23 @@ const (
 // absence is nights that left the feed together, and the good polls since.
 type absence struct {
 	Nights night.Set `json:"nights"`
-	Since  time.Time `json:"since"`
+	Since  time.Time `json:"since"` // Zero until a whole poll has lacked them.
 	Polls  int       `json:"polls"`
+	Held   Topic     `json:"held,omitzero"` // Why they must wait longer, if they must.
+}
+
+func absentNights(a *absence) *night.Set { return &a.Nights }
+
+// heldBack returns the missing nights that must wait longer for one of those reasons.
+func (s *state) heldBack(reasons ...Topic) (nights night.Set) {
+	for _, st := range s.Stays {
+		for _, a := range st.Absent {
+			if slices.Contains(reasons, a.Held) {
+				nights = nights.Union(a.Nights)
+			}
+		}
+	}
+	return nights
 }
 
 // noteAbsence records which of a stay's nights this poll lacks.
@@ -28,15 +44,13 @@ func (d *decision) noteAbsence(s *stay, lacking night.Set, r reading) {
 		return
 	}
 	fresh := lacking.Minus(s.missing())
-	s.Absent = narrow(s.Absent, func(a *absence) *night.Set { return &a.Nights }, lacking.Intersect)
+	s.Absent = narrow(s.Absent, absentNights, lacking.Intersect)
 	if !fresh.Empty() {
 		s.Absent = append(s.Absent, absence{Nights: fresh})
 	}
-	// An ordinary release needs its good polls in a row.
-	broken := (r.AfterFailure || !r.whole()) && d.Concerns[MassRelease].Empty()
 	for i := range s.Absent {
 		a := &s.Absent[i]
-		if broken {
+		if (r.AfterFailure || !r.whole()) && a.Held == "" { // An ordinary release needs its good polls in a row.
 			a.Polls = 0
 		}
 		if !r.whole() {
@@ -51,35 +65,46 @@ func (d *decision) noteAbsence(s *stay, lacking night.Set, r reading) {
 
 // release reopens the missing nights whose time has come.
 func (d *decision) release(r reading) {
-	if !r.whole() {
-		return
-	}
-	if !slices.ContainsFunc(d.Stays, func(s stay) bool { return len(s.Absent) > 0 }) {
-		d.concern(MassRelease, night.Set{})
+	if !r.whole() || !slices.ContainsFunc(d.Stays, func(s stay) bool { return len(s.Absent) > 0 }) {
 		return
 	}
 	d.dropCancelled(r.Feed.Cancelled)
 	d.dropReplaced()
-	polls, wait, mass := releasePolls, d.ReleaseAfter, d.massLoss(r)
-	if mass {
-		polls, wait = massReleasePolls, max(d.MassReleaseAfter, d.ReleaseAfter)
-	}
+	mass := d.massLoss(r)
 	for i := range d.Stays {
 		s := &d.Stays[i]
+		for j := range s.Absent {
+			s.Absent[j].Held = d.whyHold(s, s.Absent[j], mass)
+		}
 		for _, a := range s.Absent {
-			if a.Polls == 1 && mass {
-				d.due(a.Since.Add(wait / 2)) // So that the last poll is the third, however rare the others.
-			}
-			if d.due(a.Since.Add(wait)) && a.Polls >= polls {
-				s.drop(a.Nights)
-			}
+			d.releaseIfDue(s, a)
 		}
 	}
-	var heldBack night.Set
-	if mass {
-		heldBack = d.missingNights()
+}
+
+// whyHold says why missing nights must wait longer than usual, if they must.
+func (d *decision) whyHold(s *stay, a absence, mass bool) Topic {
+	imminent := !a.Nights.Intersect(s.Claimed).Before(d.today + 2).Empty()
+	switch {
+	case mass:
+		return MassRelease
+	case imminent && s.kind() != ical.Block && !d.Handled[s.Ref].Walked:
+		return GuestMissing
 	}
-	d.concern(MassRelease, heldBack)
+	return ""
+}
+
+func (d *decision) releaseIfDue(s *stay, a absence) {
+	polls, wait, rule := releasePolls, d.ReleaseAfter, ground.Absent
+	if a.Held != "" {
+		polls, wait, rule = massReleasePolls, max(d.MassReleaseAfter, d.ReleaseAfter), ground.LongAbsent
+	}
+	if a.Held != "" && a.Polls == 1 {
+		d.due(a.Since.Add(wait / 2)) // So that the last poll is the third, however rare the others.
+	}
+	if d.due(a.Since.Add(wait)) && a.Polls >= polls {
+		d.open(s, a.Nights, rule)
+	}
 }
 
 // massLoss reports whether so much is missing that the feed itself is in doubt.
@@ -115,7 +140,7 @@ func (d *decision) dropCancelled(cancelled []ical.Entry) {
 	}
 	for i := range d.Stays {
 		if s := &d.Stays[i]; uids[s.UID] || s.UID == "" && dates[s.Dates] {
-			s.drop(s.missing())
+			d.open(s, s.missing(), ground.Cancelled)
 		}
 	}
 }
@@ -130,15 +155,15 @@ func (d *decision) dropReplaced() {
 	closedBy := map[ical.Kind]night.Set{}
 	for _, kind := range kindsBySureness {
 		closedBy[kind] = unionOf(d.Stays, func(s stay) night.Set {
-			if d.Moved[s.Ref] || sureness(s.kind()) < sureness(kind) {
+			if d.Handled[s.Ref].Moved || sureness(s.kind()) < sureness(kind) {
 				return night.Set{}
 			}
 			return d.wants(&s).Minus(s.missing())
 		})
 	}
 	for i := range d.Stays {
-		if s := &d.Stays[i]; len(s.Absent) > 0 && !d.Moved[s.Ref] && !d.Described[s.Ref] {
-			s.drop(s.missing().Intersect(closedBy[s.kind()]))
+		if s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]; len(s.Absent) > 0 && !h.Moved && !h.Described {
+			d.open(s, s.missing().Intersect(closedBy[s.kind()]), ground.Replaced)
 		}
 	}
 }

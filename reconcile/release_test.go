@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/reconcile"
 )
 
@@ -45,7 +46,7 @@ func TestAMassLossWaitsForThreePollsAndThreeHours(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t).poll(c.before...).poll(c.after...).unchanged()
-			if s.concerns[reconcile.MassRelease].Empty() {
+			if s.asked[reconcile.MassRelease].Nights.Empty() {
 				t.Error("the host is not told")
 			}
 			quick := newSite(t).poll(c.before...).poll(c.after...)
@@ -54,8 +55,8 @@ func TestAMassLossWaitsForThreePollsAndThreeHours(t *testing.T) {
 			s.wait(3 * time.Hour).poll(c.after...).unchanged()
 			s.failed = true
 			s.poll(c.after...).changed(0, len(c.before)-len(c.after))
-			if !s.concerns[reconcile.MassRelease].Empty() {
-				t.Error("the concern outlives the release")
+			if !s.asked[reconcile.MassRelease].Nights.Empty() {
+				t.Error("the question outlives the release")
 			}
 		})
 	}
@@ -87,4 +88,14 @@ func TestALowerSequenceKeepsTheStoredDates(t *testing.T) {
 	s.read(ical.Feed{Cancelled: []ical.Entry{at(6, 8, 3)}, Events: 1}).closes()
 	s.poll(at(6, 8, 2)).closes()
 	s.poll(at(6, 9, 4)).closes(6, 9)
+}
+
+func TestAGuestWhoIsHereOrDueByTomorrowGetsTheLongWait(t *testing.T) {
+	for _, guest := range []ical.Entry{booked(-1, 3, "A"), booked(1, 3, "A"), closed(0, 3)} {
+		s := newSite(t).poll(guest, anchor).poll(anchor).wait(11 * time.Minute).poll(anchor).unchanged()
+		s.asks(reconcile.GuestMissing, max(0, guest.Nights.From.Sub(start)), 3)
+		s.wait(169 * time.Minute).poll(anchor).closes().asks(reconcile.GuestMissing)
+	}
+	newSite(t).poll(booked(1, 3, "A"), anchor).poll(anchor).answer(reconcile.GuestMissing, ground.Release).by(ground.SaidFree, 1, 3).closes()
+	newSite(t).poll(blocked(0, 3), anchor).poll(anchor).wait(10*time.Minute).poll(anchor).by(ground.Absent, 0, 3)
 }

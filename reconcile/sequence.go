@@ -32,7 +32,7 @@ func (d *decision) newest(feed ical.Feed) (entries, cancelled []ical.Entry) {
 				e.Nights = known.Dates
 			}
 		}
-		if e.Nights.To > d.Today {
+		if e.Nights.To > d.tonight {
 			entries = append(entries, e)
 		}
 	}
@@ -48,7 +48,7 @@ func (d *decision) newest(feed ical.Feed) (entries, cancelled []ical.Entry) {
 		if e.Nights.Empty() {
 			e.Nights = d.datesOf(e.UID)
 		}
-		if _, live := unique[e.UID]; !live && e.UID != "" && e.Nights.To > d.Today {
+		if _, live := unique[e.UID]; !live && e.UID != "" && e.Nights.To > d.tonight {
 			d.remember(e.UID, version{e.Sequence, e.Nights, true})
 		}
 	}

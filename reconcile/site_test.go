@@ -3,13 +3,13 @@ package reconcile_test
 import (
 	"encoding/json"
 	"fmt"
-	"maps"
 	"reflect"
 	"slices"
 	"testing"
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
 )
@@ -52,14 +52,15 @@ type site struct {
 	reconcile.Listing
 	reconcile.World
 
-	t        *testing.T
-	memory   reconcile.Memory
-	ticket   reconcile.Ticket
-	failed   bool
-	claims   map[reconcile.Ref]reconcile.Claim
-	guard    night.Set
-	concerns map[reconcile.Concern]night.Set
-	last     reconcile.Plan
+	t         *testing.T
+	memory    reconcile.Memory
+	ticket    reconcile.Ticket
+	failed    bool
+	claims    map[reconcile.Ref]reconcile.Claim
+	guard     night.Set
+	asked     map[reconcile.Topic]reconcile.Question
+	lastWhole time.Time
+	last      reconcile.Plan
 }
 
 func newSite(t *testing.T) *site {
@@ -68,16 +69,29 @@ func newSite(t *testing.T) *site {
 			Settings: reconcile.Settings{ReleaseAfter: 10 * time.Minute, MassReleaseAfter: 3 * time.Hour, EchoGrace: 30 * time.Minute},
 			Site:     ical.Site{HorizonDays: 360}, Units: 1,
 		},
-		World: reconcile.World{Now: start.Start(time.UTC).Add(9 * time.Hour), Today: start},
-		t:     t, claims: map[reconcile.Ref]reconcile.Claim{}, concerns: map[reconcile.Concern]night.Set{},
+		World: reconcile.World{Now: start.Start(time.UTC).Add(13 * time.Hour), Zone: time.UTC, Handled: map[reconcile.Ref]reconcile.Handled{}},
+		t:     t, claims: map[reconcile.Ref]reconcile.Claim{}, asked: map[reconcile.Topic]reconcile.Question{},
 	}
 }
 
 func (s *site) wait(d time.Duration) *site {
 	s.Now = s.Now.Add(d)
-	s.Today = night.At(s.Now, time.UTC)
 	return s
 }
+
+// at waits until a time of day, given as hours and minutes from the start of one of the test's days.
+func (s *site) at(days int, clock string) *site {
+	since, err := time.ParseDuration(clock)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	s.Now = start.Add(days).Start(time.UTC).Add(since)
+	return s
+}
+
+func (s *site) today() int { return night.At(s.Now, s.Zone).Sub(start) }
+
+func (s *site) tonight() night.Night { return night.Tonight(s.Now, s.Zone) }
 
 func (s *site) poll(entries ...ical.Entry) *site {
 	entries = slices.SortedStableFunc(slices.Values(entries), func(a, b ical.Entry) int { return a.Nights.From.Sub(b.Nights.From) })
@@ -93,16 +107,19 @@ func (s *site) readWith(ticket reconcile.Ticket, feed ical.Feed) *site {
 	s.t.Helper()
 	s.Version++
 	before, _ := json.Marshal(s.memory)
-	plan := s.memory.Poll(s.Listing, s.World, reconcile.Poll{Feed: feed, Ticket: ticket, AfterFailure: s.failed})
+	poll := reconcile.Poll{Feed: feed, Ticket: ticket, AfterFailure: s.failed, Previous: s.lastWhole}
+	plan := s.memory.Poll(s.Listing, s.World, poll)
 	if after, _ := json.Marshal(s.memory); string(before) != string(after) {
 		s.t.Fatal("Poll changed its receiver")
 	}
 	alone := s.World
-	alone.Closed, alone.Others = night.Set{}, nil
-	if blind := s.memory.Poll(s.Listing, alone, reconcile.Poll{Feed: feed, Ticket: ticket, AfterFailure: s.failed}); !blind.Compared && !reflect.DeepEqual(blind, plan) {
+	alone.Closed, alone.Sure = night.Set{}, night.Set{}
+	if blind := s.memory.Poll(s.Listing, alone, poll); !blind.Compared && !reflect.DeepEqual(blind, plan) {
 		s.t.Fatalf("a plan that was not compared depends on other stays:\n%+v\n%+v", blind, plan)
 	}
-	s.failed = false
+	if s.failed = false; !feed.Partial {
+		s.lastWhole = s.Now
+	}
 	return s.apply(plan)
 }
 
@@ -115,29 +132,66 @@ func (s *site) apply(plan reconcile.Plan) *site {
 		s.t.Fatal(err)
 	}
 	for _, claim := range plan.Put {
+		if lost := s.claims[claim.Ref].Nights.From(s.tonight()).Minus(claim.Nights); !lost.Equal(claim.Opens.Nights()) {
+			s.t.Fatalf("stay %d gives up %v, with rules for %v", claim.Ref, lost, claim.Opens)
+		}
 		s.claims[claim.Ref] = claim
 	}
-	for _, ref := range plan.Withdrawn {
-		delete(s.claims, ref)
+	for _, w := range plan.Withdrawn {
+		if w.Rule.Kind() == "" {
+			s.t.Fatalf("stay %d is withdrawn on no ground", w.Ref)
+		}
+		delete(s.claims, w.Ref)
 	}
 	if plan.Guard != nil {
 		s.guard = *plan.Guard
 	}
-	maps.Copy(s.concerns, plan.Concerns)
+	for _, q := range plan.Questions {
+		s.asked[q.Topic] = q
+	}
 	s.last = plan
 	return s
 }
 
 // fetch is the site reading our feed, which lists what is Closed.
-func (s *site) fetch(pairs ...int) *site {
-	s.Closed = nights(pairs...)
-	s.memory = s.memory.Give(reconcile.Fetch{Now: s.Now, Today: s.Today, Nights: s.Closed, Ticket: s.ticket})
+func (s *site) fetch(pairs ...int) *site { return s.give(nights(pairs...), false) }
+
+// fetchUnread is a fetch before which the site could not be read.
+func (s *site) fetchUnread(pairs ...int) *site { return s.give(nights(pairs...), true) }
+
+func (s *site) give(closed night.Set, blind bool) *site {
+	s.Closed, s.Sure = closed, closed
+	s.memory = s.memory.Give(reconcile.Fetch{Now: s.Now, Tonight: s.tonight(), Nights: closed, Ticket: s.ticket, Blind: blind})
 	return s
 }
 
-func (s *site) rule(ref reconcile.Ref, verdict reconcile.Verdict, within night.Range) *site {
+// tell gives the host's word on the listing's habits.
+func (s *site) tell(h reconcile.Habits) *site {
+	return s.apply(s.memory.WithHabits(h).Refresh(s.Listing, s.World))
+}
+
+func (s *site) answer(topic reconcile.Topic, answer ground.Answer) *site {
 	s.t.Helper()
-	plan, _, err := s.memory.Rule(s.Listing, s.World, reconcile.Ruling{Ref: ref, Verdict: verdict, Nights: within})
+	if q := s.asked[topic]; q.Nights.Empty() || !slices.Contains(q.Answers, answer) {
+		s.t.Fatalf("%s cannot be answered with %s: %+v", topic, answer, q)
+	}
+	return s.apply(s.memory.Answer(s.Listing, s.World, topic, answer))
+}
+
+func (s *site) asks(topic reconcile.Topic, pairs ...int) *site {
+	s.t.Helper()
+	return s.same(fmt.Sprint("on ", topic, " it asks about"), s.asked[topic].Nights, pairs)
+}
+
+// by checks the nights that the last plan decided by a rule.
+func (s *site) by(rule ground.Rule, pairs ...int) *site {
+	s.t.Helper()
+	return s.same(fmt.Sprint(rule, " decided"), s.last.Decided[rule], pairs)
+}
+
+func (s *site) rule(ref reconcile.Ref, answer ground.Answer, within night.Range) *site {
+	s.t.Helper()
+	plan, _, err := s.memory.Rule(s.Listing, s.World, reconcile.Ruling{Ref: ref, Answer: answer, Nights: within})
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -146,7 +200,7 @@ func (s *site) rule(ref reconcile.Ref, verdict reconcile.Verdict, within night.R
 
 func (s *site) same(what string, got night.Set, pairs []int) *site {
 	s.t.Helper()
-	if want := nights(pairs...); !got.From(s.Today).Equal(want) {
+	if want := nights(pairs...); !got.From(s.tonight()).Equal(want) {
 		s.t.Fatalf("%s %v, want %v", what, got, want)
 	}
 	return s

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -56,7 +57,7 @@ func (s *Service) apply(ctx context.Context, c channels.Connection, rev revision
 		// A kept stay with no code can be found only by the dates of what is cancelled.
 		// The first import brings old cancellations too, whose nights may have sold again.
 		if len(was.Revisions) == 0 && l.drained != nil {
-			if err := e.Adopt(ctx, c.Seller(), rev.cancelledSales(l.setup)); err != nil {
+			if _, err := e.Adopt(ctx, c.Seller(), rev.cancelledSales(l.setup), ground.HubCarries); err != nil {
 				return err
 			}
 		}
@@ -68,13 +69,13 @@ func (s *Service) apply(ctx context.Context, c channels.Connection, rev revision
 func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, s setup, b stored) error {
 	rev := b.Booking
 	var sales []master.Sale
-	var gone []string
+	var gone []master.Withdrawal
 	var unplaced night.Set
 	// A booking that is not cancelled has a guest, even if it lists no room.
 	doubtful := !rev.cancelled() && len(rev.Rooms) == 0
 	for i := range max(1, b.Rooms) {
 		if rev.cancelled() || i < len(rev.Rooms) && rev.Rooms[i].Cancelled || i >= len(rev.Rooms) && len(rev.Rooms) > 0 {
-			gone = append(gone, rev.ref(i))
+			gone = append(gone, master.Withdrawal{Ref: rev.ref(i), Rule: ground.Cancelled})
 		} else if i < len(rev.Rooms) {
 			sale, ok := rev.sale(i, s)
 			if _, err := e.Room(sale.Room); ok && err == nil {
@@ -88,17 +89,12 @@ func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if rev.cancelled() { // A retired feed may have left this very stay behind.
 		adopted = []master.Sale{{Ref: rev.ref(0), Site: rev.site(), Code: clean(rev.Code)}}
 	}
-	if err := e.Adopt(ctx, c.Seller(), adopted); err != nil {
+	if _, err := e.Adopt(ctx, c.Seller(), adopted, ground.HubCarries); err != nil {
 		return err
 	}
 	// In one step, so that rooms which change places do not clash on the way.
 	if err := e.Import(ctx, c.Seller(), sales, gone); err != nil {
 		return err
-	}
-	for _, ref := range gone {
-		if err := e.Withdraw(ctx, c.Seller(), ref); err != nil {
-			return err
-		}
 	}
 	_, err := tx.Exec(ctx, `
 		INSERT INTO channex_bookings (connection_id, booking_id, property_id, revisions, booking, rooms, unmapped) VALUES ($1, $2, $3, $4, $5, $6, $7)

@@ -51,7 +51,7 @@ func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.S
 		if err := json.Unmarshal(stored, &memory); err != nil {
 			return err
 		}
-		d.FeedURL, d.Status = s.PublicURL+PathPrefix+string(token)+".ics", memory.Status(night.At(now, zone))
+		d.FeedURL, d.Status = s.PublicURL+PathPrefix+string(token)+".ics", memory.Status(night.Tonight(now, zone))
 		all[id], d = d, Details{}
 		return nil
 	})

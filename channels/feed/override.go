@@ -7,6 +7,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
 )
@@ -25,14 +26,14 @@ func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c c
 	return err
 }
 
-// Rule applies a person's verdict to a stay of the connection, or to some of its
+// Rule applies a person's answer to a stay of the connection, or to some of its
 // nights. It returns the stay that then has those nights, or had them last.
 func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, stay master.Stay,
-	verdict reconcile.Verdict, nights night.Range,
+	answer ground.Answer, nights night.Range,
 ) (master.Stay, error) {
 	var ref reconcile.Ref
 	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (plan reconcile.Plan, err error) {
-		if plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Verdict: verdict, Nights: nights}); err != nil {
+		if plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Answer: answer, Nights: nights}); err != nil {
 			return plan, master.Refuse(master.Conflict, "%s", err)
 		}
 		return plan, nil
@@ -47,7 +48,27 @@ func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c chann
 	if nights.Empty() {
 		nights = stay.Dates
 	}
-	return ruled, e.Record(ctx, master.Line{Action: "ruled", Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(verdict)})
+	return ruled, e.Record(ctx, master.Line{Action: "ruled", Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(answer)})
+}
+
+// Answers returns what a person can say of one of a feed's stays. It is empty for any other stay.
+func Answers(ctx context.Context, q master.Querier, stay master.Stay, tonight night.Night) ([]ground.Answer, error) {
+	st, err := scanState(q.QueryRow(ctx, selectState, stay.Seller))
+	if master.CodeOf(err) == master.NotFound {
+		return nil, nil
+	}
+	return st.memory.Answers(refOf(stay.SellerRef), tonight), err
+}
+
+// Answer applies a person's answer to one of the connection's questions.
+func (s *Service) Answer(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, question master.Alert, answer ground.Answer) error {
+	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		return m.Answer(l, w, reconcile.Topic(question.Kind), answer), nil
+	})
+	if err != nil {
+		return err
+	}
+	return e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: question.Nights, Detail: string(answer)})
 }
 
 // ReleaseNow reopens the nights that are waiting to, without waiting. Within

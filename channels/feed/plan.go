@@ -10,6 +10,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/reconcile"
 )
 
@@ -25,34 +26,16 @@ func apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if err != nil || bytes.Equal(stored, st.stored) {
 		return false, err
 	}
-	if err := enter(ctx, tx, e, c, plan); err != nil {
+	if err := enter(ctx, e, c, plan); err != nil {
 		return false, err
 	}
 	_, err = tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
 	return true, err
 }
 
-// enter writes a plan's stays, guard and concerns into the calendar.
-func enter(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
-	sales := make([]master.Sale, len(plan.Put))
-	var arrivals []master.Sale
-	for i, claim := range plan.Put {
-		sales[i] = master.Sale{
-			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Units: 1,
-			Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: claim.Review,
-		}
-		if claim.New && claim.SplitFrom == 0 {
-			arrivals = append(arrivals, sales[i])
-		}
-	}
-	withdrawn := make([]string, len(plan.Withdrawn))
-	for i, ref := range plan.Withdrawn {
-		withdrawn[i] = refText(ref)
-	}
-	if err := e.Adopt(ctx, c.Seller(), arrivals); err != nil {
-		return err
-	}
-	if err := e.Import(ctx, c.Seller(), sales, withdrawn); err != nil {
+// enter writes a plan's stays, guard and questions into the calendar.
+func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+	if err := enterStays(ctx, e, c, plan); err != nil {
 		return err
 	}
 	if plan.Guard != nil {
@@ -60,16 +43,46 @@ func enter(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 			return err
 		}
 	}
-	for concern, nights := range plan.Concerns {
-		tell := master.RaiseAlert
-		if nights.Empty() {
-			tell = master.ClearAlert
-		}
-		if err := tell(ctx, tx, master.Alert{Property: c.Property, Kind: master.AlertKind(concern), Room: c.Room, Seller: c.Seller(), Nights: nights}); err != nil {
+	for _, q := range plan.Questions {
+		err := e.Ask(ctx, master.Question{
+			Topic: master.AlertKind(q.Topic), Seller: c.Seller(), Room: c.Room, Nights: q.Nights, Answers: q.Answers, New: q.New, WakesFrom: q.WakesFrom,
+		})
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+	sales := make([]master.Sale, len(plan.Put))
+	var arrivals []master.Sale
+	for i, claim := range plan.Put {
+		sales[i] = master.Sale{
+			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Opens: claim.Opens,
+			Units: 1, UID: claim.UID, Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: plan.First,
+		}
+		if claim.New && claim.SplitFrom == 0 {
+			arrivals = append(arrivals, sales[i])
+		}
+	}
+	withdrawn := make([]master.Withdrawal, len(plan.Withdrawn))
+	for i, w := range plan.Withdrawn {
+		withdrawn[i] = master.Withdrawal{Ref: refText(w.Ref), From: w.From, Rule: w.Rule}
+	}
+	// A kept stay that the first read lacks is no longer the site's, so later entries are other guests.
+	var vouched ground.Rule
+	if plan.First {
+		vouched = ground.SameEntry
+	}
+	twins, err := e.Adopt(ctx, c.Seller(), arrivals, vouched)
+	if err != nil {
+		return err
+	}
+	for i := 0; plan.First && i < len(sales); i++ {
+		sales[i].Twins = twins[sales[i].Ref]
+	}
+	return e.Import(ctx, c.Seller(), sales, withdrawn)
 }
 
 func refText(ref reconcile.Ref) string {

@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -13,7 +14,6 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/outbound"
 	"nightbook/master"
-	"nightbook/master/night"
 )
 
 // syncPatience is how long a person's request waits for the site's budget.
@@ -25,11 +25,12 @@ var errNoLink = master.Refuse(master.Conflict, "the connection has no link to re
 type polled struct {
 	download
 
-	turn    channels.Turn
-	feed    ical.Feed
-	meaning []byte
-	renewed bool // Its validators are not those that were stored.
-	bulk    bulk
+	turn     channels.Turn
+	feed     ical.Feed
+	meaning  []byte
+	renewed  bool // Its validators are not those that were stored.
+	bulk     bulk
+	previous time.Time // When the feed was last read whole.
 }
 
 // source is what a poll must know before it fetches.
@@ -40,6 +41,8 @@ type source struct {
 	bodySize       int    // Of what the validators stand for.
 	endIsLastNight bool
 	timezone       string
+	meaning        []byte // Of the last poll.
+	contains       bool   // The room has others inside.
 }
 
 // Poll implements [channels.Poller].
@@ -99,9 +102,12 @@ func (s *Service) poll(ctx context.Context, id master.SellerID, beforeServing bo
 	var from source
 	reads := &pgx.Batch{}
 	reads.Queue(`
-		SELECT f.import_url, f.etag, f.last_modified, coalesce(octet_length(f.body), 0), f.end_is_last_night, p.timezone, p.account_id
-		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = $1`, id).QueryRow(func(row pgx.Row) error {
-		return orMissing(row.Scan(&from.link, &from.etag, &from.lastModified, &from.bodySize, &from.endIsLastNight, &from.timezone, &p.bulk.account))
+		SELECT f.import_url, f.etag, f.last_modified, coalesce(octet_length(f.body), 0), f.end_is_last_night, f.meaning, p.timezone, p.account_id,
+			coalesce(c.read_at, '0001-01-01Z'), r.parts <> ARRAY[r.id]
+		FROM feeds f JOIN properties p ON p.id = f.property_id JOIN connections c ON c.id = f.connection_id JOIN rooms r ON r.id = c.room_id
+		WHERE f.connection_id = $1`, id).QueryRow(func(row pgx.Row) error {
+		return orMissing(row.Scan(&from.link, &from.etag, &from.lastModified, &from.bodySize, &from.endIsLastNight, &from.meaning, &from.timezone,
+			&p.bulk.account, &p.previous, &from.contains))
 	})
 	if p.turn, err = channels.BeginTurnWith(ctx, s.Pool, id, reads); err != nil {
 		return false, err
@@ -113,6 +119,9 @@ func (s *Service) poll(ctx context.Context, id master.SellerID, beforeServing bo
 			return false, ctx.Err() // The caller left, which is no fault of the site's.
 		}
 		return false, s.fail(ctx, p, failure)
+	}
+	if err == nil && from.contains && !bytes.Equal(from.meaning, p.meaning) {
+		err = s.readInside(ctx, id)
 	}
 	if err == nil {
 		err = s.applyPoll(ctx, p)
@@ -132,7 +141,7 @@ func (s *Service) read(ctx context.Context, p *polled, from source, beforeServin
 	if opts.Zone, err = master.LoadZone(from.timezone); err != nil {
 		return err
 	}
-	opts.Window = window(night.At(p.turn.Began, opts.Zone))
+	opts.Window = Window(p.turn.Began, opts.Zone)
 	text, err := s.Vault.Open(from.link)
 	if err != nil {
 		return &channels.Failure{Reason: "the stored link cannot be opened: " + err.Error()}

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/reconcile"
 )
 
@@ -97,7 +98,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	}
 	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
 		l.Site, _ = s.Sites.Get(p.feed.Site)
-		return m.Poll(l, w, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure}), nil
+		return m.Poll(l, w, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure, Previous: p.previous}), nil
 	})
 	if err != nil {
 		return err
@@ -115,9 +116,9 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	if err != nil {
 		return err
 	}
-	newMeaning, today := !bytes.Equal(st.meaning, p.meaning), e.Property().Today(e.Now())
+	newMeaning := !bytes.Equal(st.meaning, p.meaning)
 	if idle != nil && !changed && !newMeaning && !plan.Provisional {
-		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, alone: plan.alone, until: today.Add(1).Start(e.Property().Zone)}
+		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, alone: plan.alone, until: night.NextTurn(e.Now(), e.Property().Zone)}
 		if !plan.Wake.IsZero() && plan.Wake.Before(idle.until) {
 			idle.until = plan.Wake
 		}
@@ -127,7 +128,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 		return err
 	}
 	// A poll that counts towards a release is evidence too, so that a replay releases.
-	if newMeaning || changed && !st.memory.Status(today).Waiting.Empty() {
+	if newMeaning || changed && !st.memory.Status(e.Property().Tonight(e.Now())).Waiting.Empty() {
 		if err := keepEvidence(ctx, tx, p); err != nil {
 			return err
 		}

@@ -108,7 +108,7 @@ func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ica
 		return ical.Feed{}, unreadable(failure)
 	}
 	feed, err := ical.Read(answer.body, ical.Options{
-		Zone: property.Zone, Window: window(property.Today(now)), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
+		Zone: property.Zone, Window: Window(now, property.Zone), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
 	})
 	if err != nil {
 		return ical.Feed{}, unreadable(err)
@@ -145,19 +145,19 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room,
 	if err != nil {
 		return err
 	}
-	today := e.Property().Today(e.Now())
-	before, err := look(ctx, tx, room, today)
+	nights := Window(e.Now(), e.Property().Zone)
+	before, err := look(ctx, tx, room, nights)
 	if err != nil {
 		return err
 	}
-	if err := enter(ctx, tx, e, c, plan.Plan); err != nil {
+	if err := enter(ctx, e, c, plan.Plan); err != nil {
 		return err
 	}
-	after, err := look(ctx, tx, room, today)
+	after, err := look(ctx, tx, room, nights)
 	if err != nil {
 		return err
 	}
-	p.Releases = plan.Memory.Status(today).Waiting
+	p.Releases = plan.Memory.Status(nights.From).Waiting
 	p.compare(before, after)
 	return nil
 }
@@ -168,8 +168,8 @@ type snapshot struct {
 	cases []master.Clash
 }
 
-func look(ctx context.Context, tx pgx.Tx, room master.Room, today night.Night) (snapshot, error) {
-	view, err := master.ReadView(ctx, tx, room.Property, room.ID, night.SetOf(window(today)))
+func look(ctx context.Context, tx pgx.Tx, room master.Room, nights night.Range) (snapshot, error) {
+	view, err := master.ReadView(ctx, tx, room.Property, room.ID, night.SetOf(nights))
 	if err != nil {
 		return snapshot{}, err
 	}

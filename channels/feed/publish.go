@@ -75,11 +75,11 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 	defer leave()
 	ctx = postgres.For(ctx, last.account.String(), postgres.Quarter)
 	if who != site {
-		return s.compose(ctx, ed, night.At(last.now, zone), who)
+		return s.compose(ctx, ed, Window(last.now, zone), who)
 	}
 	// Fetches that arrive together take turns, so that they neither race nor each read the site.
 	err = s.composers.Do(ctx, ed.connection, func() error {
-		ed, err = s.compose(ctx, ed, night.At(last.now, zone), who)
+		ed, err = s.compose(ctx, ed, Window(last.now, zone), who)
 		return err
 	})
 	return ed, err
@@ -88,7 +88,7 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 // compose works out the feed afresh, and remembers what the site is given.
 // Before it gives newly closed nights it reads the site, so that what the site
 // sold before it knew is seen as its own and not as an echo.
-func (s *Service) compose(ctx context.Context, last edition, today night.Night, who reader) (edition, error) {
+func (s *Service) compose(ctx context.Context, last edition, nights night.Range, who reader) (edition, error) {
 	c, err := channels.Get(ctx, s.Pool, last.connection)
 	if err != nil {
 		return last, err
@@ -100,7 +100,7 @@ func (s *Service) compose(ctx context.Context, last edition, today night.Night, 
 			return last, err
 		}
 		// One night to spare, in case midnight passes meanwhile.
-		view, err := master.ReadView(ctx, s.Pool, c.Property, c.Room, night.SetOf(window(today), window(today+1)))
+		view, err := master.ReadView(ctx, s.Pool, c.Property, c.Room, night.SetOf(night.Range{From: nights.From, To: nights.To + 1}))
 		if err != nil {
 			return last, err
 		}
@@ -129,20 +129,17 @@ func (s *Service) compose(ctx context.Context, last edition, today night.Night, 
 // give records a fetch, unless the feed's state has changed since st was read.
 func (s *Service) give(ctx context.Context, c channels.Connection, st state, view *master.View, ed edition, blind bool) error {
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if blind {
-			// The sooner the site is read, the fewer of its echoes are suspected.
-			if err := channels.PollBy(ctx, tx, c.ID, view.Now); err != nil {
-				return err
-			}
+		if err := readSoon(ctx, tx, c, st, ed, view.Now, blind); err != nil {
+			return err
 		}
 		var stored []byte // Nil unless the nights differ.
-		if !ed.nights.Equal(st.given.From(view.Today())) {
+		if !ed.nights.Equal(st.given.From(view.Tonight())) {
 			ticket, err := channels.LastTicket(ctx, tx, c.ID)
 			if err != nil {
 				return err
 			}
 			stored, err = json.Marshal(st.memory.Give(reconcile.Fetch{
-				Now: view.Now, Today: view.Today(), Nights: ed.nights, Ticket: reconcile.Ticket(ticket), Blind: blind,
+				Now: view.Now, Tonight: view.Tonight(), Nights: ed.nights, Ticket: reconcile.Ticket(ticket), Blind: blind,
 			}))
 			if err != nil {
 				return err
@@ -162,4 +159,16 @@ func (s *Service) give(ctx context.Context, c channels.Connection, st state, vie
 		}
 		return err
 	})
+}
+
+// readSoon brings the next poll forward after a fetch that gives new nights. The sooner
+// a blind one is followed, the fewer echoes are suspected; and an echo's delay tells it from a sale.
+func readSoon(ctx context.Context, tx pgx.Tx, c channels.Connection, st state, ed edition, now time.Time, blind bool) error {
+	switch {
+	case blind:
+		return channels.PollBy(ctx, tx, c.ID, now)
+	case st.memory.MayLag() && !ed.nights.Minus(st.given).Empty():
+		return channels.PollBy(ctx, tx, c.ID, now.Add(time.Minute))
+	}
+	return nil
 }

@@ -82,5 +82,7 @@ func orMissing(err error) error {
 	return err
 }
 
-// window is the nights that feeds speak of.
-func window(today night.Night) night.Range { return night.Span(today, master.HorizonDays) }
+// Window is the nights that feeds speak of: from the one in progress to the horizon.
+func Window(now time.Time, zone *time.Location) night.Range {
+	return night.Range{From: night.Tonight(now, zone), To: night.At(now, zone).Add(master.HorizonDays)}
+}

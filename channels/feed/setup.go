@@ -23,6 +23,17 @@ type Options struct {
 	// EndIsLastNight is for feeds that end a stay on its last night, not on check-out.
 	EndIsLastNight *bool
 	Echoing        *reconcile.Echoing
+	Habits         reconcile.Habits
+}
+
+func checkHabits(h reconcile.Habits) error {
+	if days := h.WindowDays; days != nil && *days != 0 && (*days < reconcile.MinWindowDays || *days > master.HorizonDays) {
+		return master.BadField("window_days", "must be 0, for no limit, or from %d to %d", reconcile.MinWindowDays, master.HorizonDays)
+	}
+	if days := h.NoticeDays; days != nil && (*days < 0 || *days > reconcile.MaxNoticeDays) {
+		return master.BadField("notice_days", "must be between %v and %v", 0, reconcile.MaxNoticeDays)
+	}
+	return nil
 }
 
 // Connect adds a connection to one of the locked property's rooms, from c's room,
@@ -62,6 +73,9 @@ func (s *Service) Configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 }
 
 func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) error {
+	if err := checkHabits(opts.Habits); err != nil {
+		return err
+	}
 	if opts.ImportURL != nil {
 		if err := s.setLink(ctx, tx, e, c, *opts.ImportURL); err != nil {
 			return err
@@ -87,7 +101,7 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		if opts.Echoing != nil {
 			m = m.WithEchoing(*opts.Echoing)
 		}
-		return m.Refresh(l, w), nil
+		return m.WithHabits(opts.Habits).Refresh(l, w), nil
 	})
 }
 

@@ -15,7 +15,7 @@ import (
 // Standing is what a site should have closed, and what it has been told to.
 type Standing struct {
 	Due   night.Set // The view's nights that its feed would list now.
-	Given night.Set // From today on, in the view or not.
+	Given night.Set // From tonight on, in the view or not.
 	Own   night.Set // What the site has closed itself.
 }
 
@@ -26,13 +26,13 @@ func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id m
 		return Standing{}, err
 	}
 	due, err := closedFor(ctx, q, view, id, st.memory)
-	own := st.memory.Status(view.Today()).Held
+	own := st.memory.Status(view.Tonight()).Held
 	for _, stay := range view.Stays() {
 		if stay.Seller == id {
 			own = own.Union(stay.Nights)
 		}
 	}
-	return Standing{due, st.given.From(view.Today()), own}, err
+	return Standing{due, st.given.From(view.Tonight()), own}, err
 }
 
 // GiveByHand records that a person has closed some nights on the site and reopened
@@ -47,12 +47,12 @@ func GiveByHand(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	if err != nil {
 		return err
 	}
-	today := e.Property().Today(e.Now())
+	tonight := e.Property().Tonight(e.Now())
 	f := Fetch{
-		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(today),
+		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(tonight),
 		Blind: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
 	}
-	stored, err := json.Marshal(st.memory.Give(reconcile.Fetch{Now: f.At, Today: today, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), Blind: f.Blind}))
+	stored, err := json.Marshal(st.memory.Give(reconcile.Fetch{Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), Blind: f.Blind}))
 	if err != nil {
 		return err
 	}

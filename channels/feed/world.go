@@ -40,8 +40,9 @@ func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	}
 	if len(room.Contains) == 0 { // Otherwise any of its parts may be taken.
 		if plan, err := rule(st.memory, l, w); err == nil && !plan.Compared {
-			// A guest's details matter only to a stay that is leaving the feed.
-			return decision{plan, len(w.Moved)+len(w.Merged) == 0 && plan.Memory.Status(w.Today).Waiting.Empty()}, nil
+			// A guest's details, and a walk, matter only to a stay that is leaving the feed.
+			rearranged := slices.ContainsFunc(slices.Collect(maps.Values(w.Handled)), func(h reconcile.Handled) bool { return h.Moved || h.Merged })
+			return decision{plan, !rearranged && plan.Memory.Status(night.Tonight(w.Now, w.Zone)).Waiting.Empty()}, nil
 		}
 	}
 	if err := addOthers(ctx, tx, &w, c, st.memory); err != nil {
@@ -53,69 +54,79 @@ func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 
 // ownWorld returns the time, and what people have done to the connection's own stays.
 func ownWorld(ctx context.Context, e *master.Editor, c channels.Connection) (reconcile.World, error) {
-	w := reconcile.World{
-		Now: e.Now(), Today: e.Property().Today(e.Now()), Version: e.Property().Version,
-		Moved: map[reconcile.Ref]bool{}, Merged: map[reconcile.Ref]bool{}, Described: map[reconcile.Ref]bool{},
-	}
+	w := reconcile.World{Now: e.Now(), Zone: e.Property().Zone, Version: e.Property().Version, Handled: map[reconcile.Ref]reconcile.Handled{}}
 	handled, err := e.Handled(ctx, c.ID)
-	for _, stay := range handled {
-		ref := refOf(stay.Ref)
-		if w.Described[ref] = stay.Described; stay.Moved || stay.Merged {
-			w.Moved[ref], w.Merged[ref] = stay.Moved, stay.Merged
-		}
+	for _, h := range handled {
+		w.Handled[refOf(h.Ref)] = reconcile.Handled{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described}
 	}
 	return w, err
 }
 
 // addOthers fills in what other sources' stays do to the connection's room.
 func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Connection, memory reconcile.Memory) error {
-	view, err := master.ReadView(ctx, tx, c.Property, c.Room, night.SetOf(window(w.Today)))
+	view, err := master.ReadView(ctx, tx, c.Property, c.Room, night.SetOf(Window(w.Now, w.Zone)))
 	if err != nil {
 		return err
 	}
-	for _, stay := range view.Stays() {
-		if stay.Seller == c.ID || stay.State != master.Confirmed {
-			continue
-		}
-		w.Others = append(w.Others, stay.Nights.Runs()...)
-		if !view.TakesWhole(stay) {
-			w.PartsTaken = w.PartsTaken.Union(stay.Nights)
-			if stay.Source == c.Site && stay.Kind != master.Block {
-				w.PartsSoldHere = w.PartsSoldHere.Union(stay.Nights)
-			}
-		}
+	if w.Inside, err = inside(ctx, tx, view, c); err != nil {
+		return err
 	}
-	w.Closed, err = closedFor(ctx, tx, view, c.ID, memory)
-	return err
+	others, err := rivals(ctx, tx, view, c.ID, memory)
+	if err != nil {
+		return err
+	}
+	omit := withheld(view, c.ID, memory, others)
+	w.Closed = view.ClosedFor(c.ID, omit)
+	for id, theirs := range others {
+		omit[id] = omit[id].Union(theirs.Suspect())
+	}
+	if w.Sure = w.Closed; len(others) > 0 {
+		w.Sure = view.ClosedFor(c.ID, omit)
+	}
+	return nil
 }
 
-// closedFor returns the nights that a connection's feed lists. A site that may
-// echo is not given its own closures back by way of a full room, nor the
-// closures of others that are younger than its own.
+// closedFor returns the nights that a connection's feed lists.
 func closedFor(ctx context.Context, q master.Querier, view *master.View, id master.SellerID, memory reconcile.Memory) (night.Set, error) {
-	stays := view.Stays()
-	if !memory.MayEcho() || !slices.ContainsFunc(stays, func(stay master.Stay) bool { return stay.Seller == id }) {
-		return view.ClosedFor(id, nil), nil
+	others, err := rivals(ctx, q, view, id, memory)
+	return view.ClosedFor(id, withheld(view, id, memory, others)), err
+}
+
+// withheld returns whose closures a site that may echo is not given: its own, by way
+// of a full room, and those of the rivals that it outranks.
+func withheld(view *master.View, id master.SellerID, memory reconcile.Memory, rivals map[master.SellerID]reconcile.Memory) map[master.SellerID]night.Set {
+	if !memory.MayEcho() {
+		return nil
 	}
-	omit := map[master.SellerID]night.Set{id: night.SetOf(window(view.Today()))}
-	rivals, own := map[master.SellerID]bool{}, memory.Status(view.Today()).Held
-	for _, stay := range stays {
+	omit := map[master.SellerID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
+	for rival, theirs := range rivals {
+		omit[rival] = memory.Outranks(theirs)
+	}
+	return omit
+}
+
+// rivals returns the memories of the other feeds that have a block or an unknown
+// entry on nights that a site which may echo has closed too.
+func rivals(ctx context.Context, q master.Querier, view *master.View, id master.SellerID, memory reconcile.Memory) (map[master.SellerID]reconcile.Memory, error) {
+	var ids []master.SellerID
+	own := memory.Status(view.Tonight()).Held
+	for _, stay := range view.Stays() {
 		if stay.Seller != id && !stay.Seller.IsZero() && stay.Kind != master.Booking && stay.Nights.Overlaps(own) {
-			rivals[stay.Seller] = true
+			ids = append(ids, stay.Seller)
 		}
 	}
-	if len(rivals) == 0 {
-		return view.ClosedFor(id, omit), nil
+	if len(ids) == 0 || !memory.MayEcho() {
+		return nil, nil
 	}
-	rows, _ := q.Query(ctx, `SELECT connection_id, memory::text FROM feeds WHERE connection_id = ANY((SELECT $1::uuid[])::uuid[])`,
-		slices.Collect(maps.Keys(rivals)))
+	rows, _ := q.Query(ctx, `SELECT connection_id, memory::text FROM feeds WHERE connection_id = ANY((SELECT $1::uuid[])::uuid[])`, ids)
+	found := map[master.SellerID]reconcile.Memory{}
 	var rival master.SellerID
 	var stored []byte
 	_, err := pgx.ForEachRow(rows, []any{&rival, &stored}, func() error {
 		var theirs reconcile.Memory
 		err := json.Unmarshal(stored, &theirs)
-		omit[rival] = memory.Outranks(theirs)
+		found[rival] = theirs
 		return err
 	})
-	return view.ClosedFor(id, omit), err
+	return found, err
 }

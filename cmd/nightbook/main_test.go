@@ -73,7 +73,7 @@ labels = [{ summary = 'CLOSED.*', kind = "booking" }]
 func TestReplayPrintsALineAPoll(t *testing.T) {
 	dir, kept := t.TempDir(), apitest.Closed(20, 25)
 	for name, text := range map[string]string{
-		"20270301T080000Z.ics": apitest.Calendar("booking", apitest.Closed(0, 4), kept),
+		"20270301T080000Z.ics": apitest.Calendar("booking", apitest.Closed(3, 4), kept),
 		"20270301T080500Z.ics": "Bad gateway",
 		"20270302T080000Z.ics": apitest.Calendar("booking", kept),
 		"20270302T081000Z.ics": apitest.Calendar("booking", kept),
@@ -84,10 +84,11 @@ func TestReplayPrintsALineAPoll(t *testing.T) {
 	out, errOut, status := nightbook(t, "", "replay", dir, "--zone", "Asia/Kolkata", "--json")
 	lines := strings.Split(out, "\n")
 	for i, want := range []string{
-		`{"at":"2027-03-01T08:00:00Z","closed":[["2027-03-01","2027-03-05"],["2027-03-21","2027-03-26"]],"added":2,"removed":0}`,
-		`{"at":"2027-03-01T08:05:00Z","closed":[["2027-03-01","2027-03-05"],["2027-03-21","2027-03-26"]],"added":0,"removed":0,"error":`,
-		`{"at":"2027-03-02T08:00:00Z","closed":[["2027-03-02","2027-03-05"],["2027-03-21","2027-03-26"]],"added":0,"removed":0}`,
-		`{"at":"2027-03-02T08:10:00Z","closed":[["2027-03-21","2027-03-26"]],"added":0,"removed":1}`,
+		`{"at":"2027-03-01T08:00:00Z","closed":[["2027-03-04","2027-03-05"],["2027-03-21","2027-03-26"]],"added":2,"removed":0}`,
+		`{"at":"2027-03-01T08:05:00Z","closed":[["2027-03-04","2027-03-05"],["2027-03-21","2027-03-26"]],"added":0,"removed":0,"error":`,
+		`{"at":"2027-03-02T08:00:00Z","closed":[["2027-03-04","2027-03-05"],["2027-03-21","2027-03-26"]],"added":0,"removed":0}`,
+		`{"at":"2027-03-02T08:10:00Z","closed":[["2027-03-21","2027-03-26"]],"added":0,"removed":1,"decided":[{"nights":[{"from":"2027-03-04","to":"2027-03-05"}],` +
+			`"rule":"absent","ground":"absence","why":"It was missing`,
 	} {
 		if len(lines) != 5 || !strings.HasPrefix(lines[i], want) {
 			t.Fatalf("line %d should be\n%s\nin\n%s", i, want, out)

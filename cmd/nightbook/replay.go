@@ -13,8 +13,10 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/ical"
 	"nightbook/internal/app"
+	"nightbook/internal/locale"
 	"nightbook/internal/settings"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
 )
@@ -35,13 +37,24 @@ type savedPoll struct {
 
 // replayed is what one poll did.
 type replayed struct {
-	At       time.Time        `json:"at"`
-	Closed   [][2]night.Night `json:"closed"`
-	Added    int              `json:"added"`
-	Removed  int              `json:"removed"`
-	Error    string           `json:"error,omitempty"`
-	Warnings []string         `json:"warnings,omitempty"`
+	At       time.Time         `json:"at"`
+	Closed   [][2]night.Night  `json:"closed"`
+	Added    int               `json:"added"`
+	Removed  int               `json:"removed"`
+	Error    string            `json:"error,omitempty"`
+	Warnings []string          `json:"warnings,omitempty"`
+	Decided  []decided         `json:"decided,omitempty"`
+	Asks     []reconcile.Topic `json:"asks,omitempty"`
 	status   reconcile.Status
+	site     string
+}
+
+// decided is nights that a poll opened, or began to take for this site only.
+type decided struct {
+	Nights night.Set   `json:"nights"`
+	Rule   ground.Rule `json:"rule"`
+	Ground ground.Kind `json:"ground"`
+	Why    string      `json:"why"`
 }
 
 // Run prints a line for each poll.
@@ -59,6 +72,7 @@ func (cmd *replayCommand) Run(c console) error {
 	listing := reconcile.Listing{Settings: app.ReconcileSettings(settings.Defaults()), Units: 1}
 	var memory reconcile.Memory
 	var ticket reconcile.Ticket
+	var lastWhole time.Time
 	failed := false
 	for p := range readPolls(polls, opts) {
 		line, today := replayed{At: p.at, Closed: [][2]night.Night{}}, night.At(p.at, opts.Zone)
@@ -67,10 +81,14 @@ func (cmd *replayCommand) Run(c console) error {
 		} else {
 			ticket++
 			listing.Site, _ = opts.Sites.Get(p.feed.Site)
-			plan := memory.Poll(listing, reconcile.World{Now: p.at, Today: today, Version: int64(ticket)},
-				reconcile.Poll{Feed: p.feed, Ticket: ticket, AfterFailure: failed})
-			memory = plan.Memory
+			line.site = listing.Site.Name
+			plan := memory.Poll(listing, reconcile.World{Now: p.at, Zone: opts.Zone, Version: int64(ticket)},
+				reconcile.Poll{Feed: p.feed, Ticket: ticket, AfterFailure: failed, Previous: lastWhole})
 			line.count(plan, p.feed)
+			line.explain(plan)
+			if memory = plan.Memory; !p.feed.Partial {
+				lastWhole = p.at
+			}
 		}
 		failed, line.status = p.refusal != nil, memory.Status(today)
 		for _, run := range line.status.Held.Within(night.Span(today, master.HorizonDays)).Runs() {
@@ -111,7 +129,7 @@ func readPolls(polls []savedPoll, opts ical.Options) <-chan savedPoll {
 	go func() {
 		defer close(read)
 		for _, p := range polls {
-			opts.Window = night.Span(night.At(p.at, opts.Zone), master.HorizonDays)
+			opts.Window = feed.Window(p.at, opts.Zone)
 			var body []byte
 			if body, p.refusal = readFile(p.path); p.refusal == nil {
 				p.feed, p.refusal = ical.Read(body, opts)
@@ -134,6 +152,18 @@ func (r *replayed) count(plan reconcile.Plan, read ical.Feed) {
 	}
 }
 
+// explain names the rules that the poll acted on, and the questions that it raised.
+func (r *replayed) explain(plan reconcile.Plan) {
+	for rule, nights := range plan.Decided.All() {
+		r.Decided = append(r.Decided, decided{nights, rule, rule.Kind(), locale.Printer{Language: locale.English}.T("rule." + string(rule))})
+	}
+	for _, q := range plan.Questions {
+		if q.New && !q.Nights.Empty() {
+			r.Asks = append(r.Asks, q.Topic)
+		}
+	}
+}
+
 func (r *replayed) print(w io.Writer) {
 	fmt.Fprintf(w, "%s  %d added, %d removed, %d nights closed\n", r.At.Format(time.RFC3339), r.Added, r.Removed, r.status.Held.Len())
 	for _, detail := range [][2]string{
@@ -143,5 +173,11 @@ func (r *replayed) print(w io.Writer) {
 		if detail[1] != "" {
 			fmt.Fprintf(w, "    %s: %s\n", detail[0], detail[1])
 		}
+	}
+	for _, d := range r.Decided {
+		fmt.Fprintf(w, "    open elsewhere: %s. %s\n", d.Nights, d.Why)
+	}
+	for _, topic := range r.Asks {
+		fmt.Fprintf(w, "    asks the host: %s\n", locale.Printer{Language: locale.English}.T("alert."+string(topic)+".text", "Site", r.site))
 	}
 }

@@ -101,6 +101,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"POST /v1/subscriptions/{id}/rotate":      {{want: forbidden}},
 		"POST /v1/connections/preview":            {{body: body{"room": room, "import_url": link}}, {body: body{"connection": connection, "import_url": link}}},
 		"PATCH /v1/connections/{id}":              {{body: body{"name": "x"}}},
+		"POST /v1/alerts/{id}/answer":             {{body: body{"answer": "release"}}},
 		"POST /v1/rescues/{id}/answer":            {{body: body{"answer": "block"}}},
 		"GET /v1/search":                          {{path: "?check_in=" + day(20) + "&check_out=" + day(21) + "&town=Mussoorie", want: ok}},
 		"GET /v1/rooms/{id}/nights/{date}":        {{}},

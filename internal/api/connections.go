@@ -24,6 +24,9 @@ type Settings struct {
 	IgnoreBlocks   *bool   `json:"ignore_blocks,omitempty" doc:"ical: what the site labels a block closes that site only."`
 	EndIsLastNight *bool   `json:"end_is_last_night,omitempty" doc:"ical: the feed ends a stay on its last night, not on check-out."`
 	Echoes         *string `json:"echoes,omitempty" enum:"auto,yes,no" doc:"ical: whether the site exports again what it imports from us."`
+	WindowDays     *int    `json:"window_days,omitempty" doc:"ical: how many days ahead guests can book there; 0 is without limit."`
+	NoticeDays     *int    `json:"notice_days,omitempty" doc:"ical: how many nights from today they cannot book there."`
+	LinksRooms     *bool   `json:"links_rooms,omitempty" doc:"ical: the site closes this room when one inside it is taken."`
 
 	CallbackURL *string    `json:"callback_url,omitempty" doc:"partner: where webhooks go. Empty ends them."`
 	APIKey      *string    `json:"api_key,omitempty" doc:"channex: it is checked, and never shown again."`
@@ -35,6 +38,7 @@ func (s Settings) settings() app.ConnectionSettings {
 		Name: s.Name, Callback: s.CallbackURL, APIKey: s.APIKey, Rules: s.Rules.rules(),
 		Feed: feed.Options{ImportURL: s.ImportURL, IgnoreBlocks: s.IgnoreBlocks, EndIsLastNight: s.EndIsLastNight},
 	}
+	out.Feed.Habits = reconcile.Habits{WindowDays: s.WindowDays, NoticeDays: s.NoticeDays, LinksRooms: s.LinksRooms}
 	if s.Echoes != nil {
 		out.Feed.Echoing = new(reconcile.Echoing(strings.TrimPrefix(*s.Echoes, "auto")))
 	}

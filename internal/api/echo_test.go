@@ -146,26 +146,6 @@ func TestAnEchoOnTheCottageSparesItsOtherRooms(t *testing.T) {
 	d.WantFree(b, 2, "00")
 }
 
-func TestASitesOwnLinkClosesTheCottageAloneUntilTheHostSaysOtherwise(t *testing.T) {
-	d := apitest.Start(t)
-	property := d.Property()
-	a, b := d.Room(property), d.Room(property)
-	cottage, roomA := d.Connect(d.Room(property, body{"contains": []string{a, b}}), "booking"), d.Connect(a, "booking")
-	cottage.Sell(closed(2, 4)) // The link happens to be polled before the sale.
-	roomA.Sell(closed(2, 4))
-	cottage.Sync()
-	d.WantFree(b, 2, "11")
-	d.Cases(0)
-	alert := d.Get("/v1/alerts").Items(1)[0].Is("kind", "linked_room")
-	d.OK("POST /v1/alerts/"+alert.ID()+"/dismiss", nil)
-	cottage.Sync()
-	d.Get("/v1/alerts").Items(0)
-
-	d.OK("POST /v1/stays/"+cottage.Stays(1)[0].ID()+"/ruling", body{"verdict": "guest"})
-	d.WantFree(b, 2, "00")
-	d.Cases(1)
-}
-
 func TestASiteIsNeverGivenItsOwnEntries(t *testing.T) {
 	d, room := withRoom(t)
 	site := d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"), blocked(6, 7))

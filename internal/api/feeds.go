@@ -24,6 +24,9 @@ type Feed struct {
 	EndIsLastNight bool         `json:"end_is_last_night" required:"false"`
 	Echoes         string       `json:"echoes,omitempty" enum:"auto,yes,no" doc:"As set."`
 	Echoing        string       `json:"echoing,omitempty" enum:"unknown,yes,no" doc:"As set, or else as learned."`
+	WindowDays     *int         `json:"window_days,omitempty"`
+	NoticeDays     *int         `json:"notice_days,omitempty"`
+	LinksRooms     *bool        `json:"links_rooms,omitempty"`
 	Nights         *feedsNights `json:"nights,omitempty"`
 }
 
@@ -42,6 +45,7 @@ func feedOf(f *feed.Details) *Feed {
 	out := &Feed{
 		FeedURL: f.FeedURL, LastFetched: f.LastFetched, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
 		EndIsLastNight: f.EndIsLastNight, Echoes: "auto", Echoing: cmp.Or(string(f.Echoing), "unknown"),
+		WindowDays: f.Habits.WindowDays, NoticeDays: f.Habits.NoticeDays, LinksRooms: f.Habits.LinksRooms,
 		Nights: &feedsNights{rangesOf(f.Held), rangesOf(f.SiteOnly), rangesOf(f.Waiting), rangesOf(f.Echoes), rangesOf(f.Given)},
 	}
 	if f.EchoingSet {

@@ -6,8 +6,11 @@ import (
 	"slices"
 	"time"
 
+	"nightbook/internal/app"
 	"nightbook/internal/auth"
+	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/ground"
 )
 
 type nightJSON struct {
@@ -58,9 +61,20 @@ type reasonJSON struct {
 	Allotment  string `json:"allotment,omitempty"`
 }
 
+type shownJSON struct {
+	Connection string      `json:"connection"`
+	Rule       ground.Rule `json:"rule"`
+	Message    string      `json:"message"`
+}
+
+func shownOf(s app.Shown) shownJSON {
+	return shownJSON{s.ID.String(), s.Rule, locale.Printer{Language: locale.English}.T("rule." + string(s.Rule))}
+}
+
 type explanationJSON struct {
 	Night   nightJSON    `json:"night"`
 	Reasons []reasonJSON `json:"reasons"`
+	Shown   []shownJSON  `json:"shown,omitempty" doc:"The sites that show it closed, where that closes nothing else."`
 	History []lineJSON   `json:"history" doc:"The latest changes to this night, newest first."`
 }
 
@@ -136,6 +150,6 @@ func (s *server) nightRoutes() {
 		func(ctx context.Context, who auth.Token, in *nightPath) (explanationJSON, error) {
 			e, err := s.app.Explain(ctx, who, in.id(), in.Date.night())
 			reasons := each(e.Reasons, func(r master.Reason) reasonJSON { return s.reasonOf(r, in.Date) })
-			return explanationJSON{nightOf(e.State), reasons, each(e.History, lineOf)}, err
+			return explanationJSON{nightOf(e.State), reasons, each(e.Shown, shownOf), each(e.History, lineOf)}, err
 		})
 }

@@ -128,14 +128,6 @@ func TestAHostsPastIsOneReviewAndTheSameGuestSettlesIt(t *testing.T) {
 	booking.WantFeed(2, 4)
 }
 
-func TestFirstPollClashesAreOneLineInTheQueue(t *testing.T) {
-	d, room := withRoom(t)
-	d.Book(room, 2, 4)
-	d.Book(room, 6, 8)
-	d.Connect(room, "booking", closed(2, 3), closed(7, 9))
-	d.Get("/v1/rescues?review=" + d.Cases(1)[0].Str("review")).Items(2)
-}
-
 func TestARefusedBookingOffersTheSameGuest(t *testing.T) {
 	d, room := withRoom(t)
 	d.Connect(room, "airbnb", blocked(2, 4))
@@ -148,19 +140,6 @@ func TestARefusedBookingOffersTheSameGuest(t *testing.T) {
 	d.Create("/v1/bookings", dates(2, 4, request, body{"same_guest": entries}))
 	d.Cases(0)
 	d.Get("/v1/stays").Items(2)
-}
-
-func TestMirroringIsSaidOnce(t *testing.T) {
-	d, room := withRoom(t)
-	site := d.Connect(room, "booking")
-	var copies []apitest.Event
-	for i := range 6 {
-		d.Book(room, 3*i+1, 3*i+3)
-		copies = append(copies, closed(3*i+1, 3*i+3))
-		site.Sell(copies...)
-	}
-	d.Get("/v1/rescues?review=" + d.Cases(3)[2].Str("review")).Items(4)
-	d.Get("/v1/alerts").Items(1)[0].Is("kind", "mirrored")
 }
 
 func TestPollsThatMeantSomethingAreKeptFor90Days(t *testing.T) {
@@ -213,15 +192,4 @@ func TestOneStaleAnswerDoesNotEraseGuestDetails(t *testing.T) {
 	site.Sell(reserved(5, 8, "HMAAAA1111"))
 	site.Sell(reserved(5, 8, "HMBBBB2222"))
 	site.Stays(1)[0].Is("guest.name", "A guest")
-}
-
-func TestReconnectingAdoptsTheStaysThatWereKept(t *testing.T) {
-	d, room := withRoom(t)
-	events := []apitest.Event{reserved(2, 4, "HMAAAA1111"), blocked(6, 7)}
-	old := d.Connect(room, "airbnb", events...)
-	stay := old.Stays(2)[0].ID()
-	d.OK("DELETE "+old.Path+"?stays=keep", nil)
-	d.Connect(room, "airbnb", events...).Stays(2)[0].Is("id", stay)
-	d.Get("/v1/stays").Items(2)
-	d.Cases(0)
 }

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/ground"
 )
 
 type newProperty struct {
@@ -79,13 +80,14 @@ type lineJSON struct {
 	Actor  string        `json:"actor" doc:"A role and token name, a site, or nightbook itself."`
 	Action master.Action `json:"action" example:"booked"`
 	Detail string        `json:"detail,omitempty"`
+	Rule   ground.Rule   `json:"rule,omitempty" doc:"On which nights were opened, or stays made one."`
 	Room   string        `json:"room,omitempty"`
 	Stay   string        `json:"stay,omitempty"`
 	Nights []rangeJSON   `json:"nights"`
 }
 
 func lineOf(l master.Line) lineJSON {
-	return lineJSON{l.ID.String(), l.At, l.Actor, l.Action, l.Detail, idText(l.Room), idText(l.Stay), rangesOf(l.Nights)}
+	return lineJSON{l.ID.String(), l.At, l.Actor, l.Action, l.Detail, l.Rule, idText(l.Room), idText(l.Stay), rangesOf(l.Nights)}
 }
 
 type historyQuery struct {

@@ -7,7 +7,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/master"
-	"nightbook/reconcile"
+	"nightbook/master/ground"
 )
 
 // Rescue is a case on the wire.
@@ -22,7 +22,7 @@ type Rescue struct {
 	Opened    time.Time        `json:"opened"`
 	Due       time.Time        `json:"due"`
 	Review    string           `json:"review,omitempty" doc:"Set if the case is one of a review, for the host to look over. Pass it as ?review= to list them all."`
-	Answers   []string         `json:"answers,omitempty" doc:"The answers that can settle a suspected case."`
+	Answers   []ground.Answer  `json:"answers,omitempty" doc:"The answers that can settle a suspected case."`
 	Closed    *time.Time       `json:"closed,omitempty"`
 	Outcome   master.Outcome   `json:"outcome,omitempty"`
 
@@ -38,11 +38,10 @@ func rescueOf(c master.Clash) Rescue {
 		ID: c.ID.String(), Property: c.Property.String(), Room: c.Room.String(), State: "open", Certainty: c.Certainty,
 		Nights: datesOf(c.Nights), Stays: idTexts(c.Stays), Opened: c.Opened, Due: c.Due, Review: idText(c.Review),
 		Closed: c.Closed, Outcome: c.Outcome, Revision: c.Revision, Owner: c.OwnerName, AtDoor: c.AtDoor, Escalated: c.Escalated, Ended: c.Ended,
+		Answers: c.Answers(),
 	}
 	if c.Closed != nil {
 		out.State = "closed"
-	} else if c.Certainty == master.Suspected {
-		out.Answers = []string{app.SaidSameGuest, string(reconcile.IsBlock), string(reconcile.IsEcho), string(reconcile.IsGuest)}
 	}
 	return out
 }
@@ -56,10 +55,10 @@ type rescuesQuery struct {
 }
 
 type answer struct {
-	Answer string     `json:"answer" enum:"same_guest,block,echo,guest"`
-	Stay   string     `json:"stay,omitempty" doc:"Which stay is the block, echo or guest. By default the latest of unknown kind."`
-	Book   bool       `json:"book,omitempty" doc:"For same_guest: make it a direct booking, which outlives the sites' entries."`
-	Guest  *guestJSON `json:"guest,omitempty" doc:"For same_guest."`
+	Answer ground.Answer `json:"answer" enum:"same_guest,block,site_only,echo,guest"`
+	Stay   string        `json:"stay,omitempty" doc:"Which stay is the block, echo or guest. By default the latest of unknown kind."`
+	Book   bool          `json:"book,omitempty" doc:"For same_guest: make it a direct booking, which outlives the sites' entries."`
+	Guest  *guestJSON    `json:"guest,omitempty" doc:"For same_guest."`
 }
 
 func (s *server) rescueRoutes() {
@@ -76,16 +75,14 @@ func (s *server) rescueRoutes() {
 		s.app.Dossier, dossierOf)
 	action(s, operation{id: "dismiss-rescue", route: "POST /v1/rescues/{id}/dismiss", summary: "Dismiss a suspected case: its unlabelled entry is no guest"},
 		func(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
-			return s.app.AnswerRescue(ctx, who, id, app.Answer{Verdict: reconcile.IsBlock})
+			return s.app.AnswerRescue(ctx, who, id, app.CaseAnswer{Answer: ground.IsBlock})
 		}, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
 		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (Rescue, error) {
 			b := in.Body
-			a := app.Answer{Verdict: reconcile.Verdict(b.Answer), Stay: idOf[master.Stay](b.Stay)}
-			if b.Answer == app.SaidSameGuest {
-				a = app.Answer{SameGuest: &app.SameGuest{Book: b.Book, Guest: b.Guest.guest()}}
-			}
-			c, err := s.app.AnswerRescue(ctx, who, in.id(), a)
+			c, err := s.app.AnswerRescue(ctx, who, in.id(), app.CaseAnswer{
+				Answer: b.Answer, Stay: idOf[master.Stay](b.Stay), As: app.SameGuest{Book: b.Book, Guest: b.Guest.guest()},
+			})
 			return rescueOf(c), err
 		})
 }

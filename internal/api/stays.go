@@ -7,7 +7,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/master"
-	"nightbook/reconcile"
+	"nightbook/master/ground"
 )
 
 type guestJSON struct {
@@ -124,9 +124,9 @@ func (c stayChange) apply(e *app.StayEdit) {
 }
 
 type ruling struct {
-	Verdict reconcile.Verdict `json:"verdict" enum:"guest,block,echo,site_only,release,apart"`
-	From    date              `json:"from,omitempty" doc:"With to: only these nights, which become a stay of their own."`
-	To      date              `json:"to,omitempty"`
+	Verdict ground.Answer `json:"verdict" enum:"guest,block,echo,site_only,release,apart"`
+	From    date          `json:"from,omitempty" doc:"With to: only these nights, which become a stay of their own."`
+	To      date          `json:"to,omitempty"`
 }
 
 type merger struct {

@@ -19,9 +19,13 @@ func (a *App) Alerts(ctx context.Context, who auth.Token, property master.Proper
 	return master.Alerts(ctx, a.db(ctx), scope, closedToo, page)
 }
 
+func (a *App) alert(ctx context.Context, who auth.Token, id master.AlertID) (master.Alert, error) {
+	return find(ctx, a, who, mayWork, "alert", id, master.GetAlert, func(al master.Alert) master.PropertyID { return al.Property })
+}
+
 // DismissAlert closes an alert without changing what it was about.
 func (a *App) DismissAlert(ctx context.Context, who auth.Token, id master.AlertID) (master.Alert, error) {
-	alert, err := find(ctx, a, who, mayWork, "alert", id, master.GetAlert, func(al master.Alert) master.PropertyID { return al.Property })
+	alert, err := a.alert(ctx, who, id)
 	if err != nil || alert.Closed != nil {
 		return alert, err
 	}

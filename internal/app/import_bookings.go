@@ -91,36 +91,29 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return match.isSame(said, s) }); i >= 0 {
 		return others[i].ID, moving.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
 	}
-	if own, ok := match.ownEntry(said, stays); ok {
-		id, err := match.describe(ctx, tx, e, own, said)
+	if own, rule := match.ownEntry(said, stays); rule != "" {
+		id, err := match.describe(ctx, tx, e, own, said, rule)
 		if own.Kind == master.Booking && !match.sameDates(own.Dates, b.Dates) {
 			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
-		} else if byDatesAlone(said, own) {
-			m.report.Note(b.Place, "", "import.note.sites_own", "Site", m.siteName(own.Source))
 		}
 		return id, moving.Added, err
 	}
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return sameCode(said, s) }); i >= 0 {
 		return none, 0, master.BadField("reference", "this booking is here already, for %s; change its dates there", others[i].Dates)
 	}
-	copies := match.copies(said, stays)
-	for _, c := range copies {
-		m.report.Note(b.Place, "", "import.note.joined", "Site", m.siteName(c.Source))
+	twins := match.twins(said, stays)
+	for _, twin := range twins {
+		m.report.Note(b.Place, "", "import.note.twin", "Site", m.siteName(twin.Source))
 	}
 	brought := master.Brought{
 		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, Guest: b.Guest, Note: b.Note, Reference: b.Reference},
-		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct),
+		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), Twins: twins,
 	}
 	if brought.Source == master.Direct {
 		brought.Total, err = b.Total.In(m.property.Currency)
 		m.report.LeftEmpty(b.Place, err)
 	}
-	var stay master.Stay
-	err = match.join(ctx, tx, e, copies, b.Dates, func(ids []master.StayID) (err error) {
-		brought.SameGuest = ids
-		stay, err = e.Bring(ctx, brought)
-		return err
-	})
+	stay, err := e.Bring(ctx, brought)
 	return stay.ID, moving.Added, err
 }
 
@@ -130,16 +123,6 @@ func fillIn(ctx context.Context, e *master.Editor, id master.StayID, g master.Gu
 	if err != nil {
 		return err
 	}
-	has := stay.Guest
-	g = master.Guest{Name: cmp.Or(has.Name, g.Name), Phone: cmp.Or(has.Phone, g.Phone), Party: cmp.Or(has.Party, g.Party)}
-	_, err = e.Describe(ctx, id, g, cmp.Or(stay.Note, note))
+	_, err = e.Describe(ctx, id, stay.Guest.Or(g), cmp.Or(stay.Note, note))
 	return err
-}
-
-func idsOf(stays []master.Stay) []master.StayID {
-	ids := make([]master.StayID, len(stays))
-	for i, s := range stays {
-		ids[i] = s.ID
-	}
-	return ids
 }

@@ -11,6 +11,7 @@ import (
 
 	"nightbook/internal/moving"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -108,41 +109,32 @@ func (m *matcher) isSame(said, s master.Stay) bool {
 
 // ownEntry finds the entry of the site that sold a stay. A site that does not
 // label guests may have run it together with its neighbours. With no source, only
-// the code or a booking of the very same nights will do.
-func (m *matcher) ownEntry(said master.Stay, stays []master.Stay) (master.Stay, bool) {
+// the code will do. The rule is empty if there is no such entry.
+func (m *matcher) ownEntry(said master.Stay, stays []master.Stay) (master.Stay, ground.Rule) {
 	free := func(s master.Stay) bool {
 		return !s.Seller.IsZero() && !m.taken[s.ID] && s.SoldRoom == said.Room && s.Units == said.Units &&
 			s.Kind != master.Block && said.Kind != master.Block && (said.Source == "" || said.Source == s.Source)
 	}
-	single := m.rooms[said.Room].Units == 1
+	if i := slices.IndexFunc(stays, func(s master.Stay) bool { return free(s) && sameCode(said, s) }); i >= 0 {
+		return stays[i], ground.SameCode
+	}
+	coming := night.Range{From: max(said.Dates.From, m.today), To: said.Dates.To}
 	for _, fits := range []func(master.Stay) bool{
-		func(s master.Stay) bool { return sameCode(said, s) },
-		func(s master.Stay) bool {
-			return (said.Source != "" || s.Kind == master.Booking && single) && s.Guest.Name == "" && m.sameDates(said.Dates, s.Dates)
-		},
-		func(s master.Stay) bool {
-			return said.Source != "" && s.Kind == master.Unknown && s.Guest.Name == "" &&
-				s.Nights.Covers(night.Range{From: max(said.Dates.From, m.today), To: said.Dates.To})
-		},
+		func(s master.Stay) bool { return m.sameDates(said.Dates, s.Dates) },
+		func(s master.Stay) bool { return s.Kind == master.Unknown && s.Nights.Covers(coming) },
 	} {
-		if i := slices.IndexFunc(stays, func(s master.Stay) bool { return free(s) && fits(s) }); i >= 0 {
-			return stays[i], true
+		if i := slices.IndexFunc(stays, func(s master.Stay) bool { return said.Source != "" && free(s) && s.Guest.Name == "" && fits(s) }); i >= 0 {
+			return stays[i], ground.NamedSite
 		}
 	}
-	return master.Stay{}, false
+	return master.Stay{}, ""
 }
 
-// byDatesAlone reports whether nothing else says that an entry is the row's guest.
-func byDatesAlone(said, entry master.Stay) bool { return said.Source == "" && !sameCode(said, entry) }
-
 // describe gives a site's entry, or its part on the row's dates, the guest's details.
-func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, entry, said master.Stay) (master.StayID, error) {
+func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, entry, said master.Stay, rule ground.Rule) (master.StayID, error) {
 	ids, err := m.app.carve(ctx, tx, e, []master.StayID{entry.ID}, said.Dates)
-	if err == nil && byDatesAlone(said, entry) {
-		err = e.Doubt(ctx, master.TakenForGuest, entry, said.Dates)
-	}
 	if err == nil {
-		err = e.Refer(ctx, ids[0], said.Code)
+		err = e.Identify(ctx, ids[0], said.Code, rule)
 	}
 	if err != nil {
 		return master.StayID{}, err
@@ -150,36 +142,26 @@ func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, ent
 	return ids[0], fillIn(ctx, e, ids[0], said.Guest, said.Note)
 }
 
-// join makes one guest of a row and its copies, by merge, and tells the host.
-func (m *matcher) join(ctx context.Context, tx pgx.Tx, e *master.Editor, copies []master.Stay, dates night.Range, merge func([]master.StayID) error) error {
-	ids, err := m.app.carve(ctx, tx, e, idsOf(copies), dates)
-	if err == nil {
-		err = merge(ids)
-	}
-	for i := 0; i < len(copies) && err == nil; i++ {
-		err = e.Doubt(ctx, master.TakenForBlock, copies[i], dates)
-	}
-	return err
+// twins finds the sites' entries that only their dates say are a row's guest, so that
+// the host is asked. In a room of several units, equal dates say nothing at all.
+func (m *matcher) twins(said master.Stay, stays []master.Stay) []master.Stay {
+	return slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool {
+		merged := !s.MergedInto.IsZero() || slices.ContainsFunc(stays, func(other master.Stay) bool { return other.MergedInto == s.ID })
+		if said.Kind == master.Block || s.Seller.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" || m.rooms[s.Room].Units > 1 {
+			return true
+		}
+		soldThere := said.Source == "" && s.Kind == master.Booking && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)
+		return !soldThere && !m.mayBeCopy(said, s)
+	})
 }
 
-// copies finds the unlabelled entries of other sites that are the host's own
-// closing of a guest's nights. One that has a night for which the sheet has
-// nobody may be a guest itself, as may any in a room of several units.
-func (m *matcher) copies(said master.Stay, stays []master.Stay) (copies []master.Stay) {
-	room := m.rooms[said.Room]
-	for _, s := range stays {
-		nights := s.Nights.From(m.today)
-		if said.Kind == master.Block || s.Kind != master.Unknown || s.Seller.IsZero() || s.Source == said.Source || m.taken[s.ID] ||
-			s.Guest.Name != "" || m.rooms[s.Room].Units > 1 || nights.Within(said.Dates).Empty() || !nights.Minus(m.accounted[said.Room]).Empty() {
-			continue
-		}
-		merged := !s.MergedInto.IsZero() || slices.ContainsFunc(stays, func(other master.Stay) bool { return other.MergedInto == s.ID })
-		outside := slices.ContainsFunc(m.rooms[s.Room].Parts(), func(part master.RoomID) bool { return !slices.Contains(room.Parts(), part) })
-		if !merged && !outside {
-			copies = append(copies, s)
-		}
-	}
-	return copies
+// mayBeCopy reports whether another site's unlabelled entry may be the host's own closing
+// of a row's nights. One that has a night for which the sheet has nobody is likelier a guest.
+func (m *matcher) mayBeCopy(said, s master.Stay) bool {
+	nights := s.Nights.From(m.today)
+	outside := slices.ContainsFunc(m.rooms[s.Room].Parts(), func(part master.RoomID) bool { return !slices.Contains(m.rooms[said.Room].Parts(), part) })
+	return s.Kind == master.Unknown && s.Source != said.Source && !outside &&
+		!nights.Within(said.Dates).Empty() && nights.Minus(m.accounted[said.Room]).Empty()
 }
 
 func (m *matcher) account(room master.RoomID, dates night.Range) {

@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
 	"nightbook/master"
 )
 
@@ -58,36 +57,11 @@ func (m *matcher) matchStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	if err != nil {
 		return err
 	}
-	own, found := m.ownEntry(imported, stays)
-	if !found || !imported.Seller.IsZero() {
-		return m.join(ctx, tx, e, m.copies(imported, stays), imported.Dates, func(ids []master.StayID) (err error) {
-			if len(ids) > 0 {
-				_, err = e.Merge(ctx, append(ids, imported.ID))
-			}
-			return err
-		})
+	own, rule := m.ownEntry(imported, stays)
+	if rule == "" || !imported.Seller.IsZero() {
+		return e.AskSameGuest(ctx, imported, m.twins(imported, stays))
 	}
-	// The entry takes the stay's place, so that a cancellation on the site reopens the nights.
-	id, err := m.describe(ctx, tx, e, own, imported)
-	if err != nil {
-		return err
-	}
+	id, err := m.app.supersede(ctx, tx, e, imported, own.ID, rule)
 	m.taken[id] = true
-	if _, err := tx.Exec(ctx, `UPDATE imported_rows SET stay_id = $3 WHERE property_id = $1 AND stay_id = $2`, m.property, imported.ID, id); err != nil {
-		return err
-	}
-	return e.Supersede(ctx, imported.ID, id)
-}
-
-// Doubted lists the entries that an alert of [master.TakenForGuest] or
-// [master.TakenForBlock] is about, and none for any other.
-func (a *App) Doubted(ctx context.Context, who auth.Token, alert master.Alert) ([]master.Stay, error) {
-	if alert.Kind != master.TakenForGuest && alert.Kind != master.TakenForBlock {
-		return nil, nil
-	}
-	entries, err := a.Stays(ctx, who, master.StayFilter{
-		Scope: master.Scope{Property: alert.Property}, Seller: alert.Seller.ID, States: []master.State{master.Confirmed},
-		Dates: alert.Nights.Bounds(), Merged: true, Order: master.EarliestArrivalFirst,
-	}, master.Page[master.Stay]{})
-	return slices.DeleteFunc(entries, func(s master.Stay) bool { return s.SoldRoom != alert.Room || s.Nights.Intersect(alert.Nights).Empty() }), err
+	return err
 }

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -9,8 +8,8 @@ import (
 
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
 )
 
@@ -30,19 +29,20 @@ func (a *App) Rescue(ctx context.Context, who auth.Token, id master.ClashID) (ma
 	return find(ctx, a, who, mayWork, "case", id, master.GetClash, func(c master.Clash) master.PropertyID { return c.Property })
 }
 
-// Answer settles the doubt in a suspected case.
-type Answer struct {
-	// SameGuest, if set, merges the case's stays. Otherwise Verdict applies to
-	// Stay, on the case's nights.
-	SameGuest *SameGuest
-	Verdict   reconcile.Verdict
-	Stay      master.StayID // Zero means the latest that is of unknown kind.
+// CaseAnswer settles the doubt in a suspected case.
+type CaseAnswer struct {
+	// Answer merges the case's stays if it is [ground.SameGuest]. Any other applies
+	// to Stay, on the case's nights.
+	ground.Answer
+
+	As   SameGuest
+	Stay master.StayID // Zero means the latest that is of unknown kind.
 }
 
 // AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
-func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashID, answer Answer) (master.Clash, error) {
+func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashID, answer CaseAnswer) (master.Clash, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
-		said := cmp.Or(string(answer.Verdict), SaidSameGuest)
+		said := string(answer.Answer)
 		err := w.Permit()
 		if err == nil {
 			err = w.Touch(ctx, rescue.Entry{Action: "answered", Detail: said, About: rescue.About{Answer: said}})
@@ -50,20 +50,17 @@ func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashI
 		var subject master.Stay
 		switch {
 		case err != nil:
-		case answer.SameGuest != nil:
-			subject, err = a.mergeCase(ctx, tx, w.Home(), w.Case, *answer.SameGuest)
+		case answer.Answer == ground.SameGuest:
+			subject, err = a.mergeCase(ctx, tx, w.Home(), w.Case, answer.As)
 		default:
 			subject, err = a.ruleCase(ctx, tx, w.Home(), w.Case, answer)
 		}
-		if err != nil || answer.Verdict == reconcile.IsGuest {
+		if err != nil || answer.Answer == ground.IsGuest {
 			return err
 		}
 		return w.Conclude(ctx, said+" "+subject.ID.String(), rescue.About{Outcome: rescue.Dismissed, Answer: said, Stay: subject.ID})
 	})
 }
-
-// SaidSameGuest is the one answer that is no [reconcile.Verdict].
-const SaidSameGuest = "same_guest"
 
 // UndoRescue reopens a case and takes back its latest walk. If it had been
 // dismissed, the entry in doubt is a guest of its own after all.
@@ -86,12 +83,12 @@ func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID)
 		stay, err := w.Home().Stay(ctx, closed.Stay)
 		switch {
 		case err != nil:
-		case closed.Answer == SaidSameGuest:
+		case closed.Answer == string(ground.SameGuest):
 			_, err = w.Home().Unmerge(ctx, stay.ID)
-		case closed.Answer == string(reconcile.IsEcho):
+		case closed.Answer == string(ground.IsEcho):
 			err = master.Refuse(master.Conflict, "if it was no echo, set the connection's echoes to no; its next poll then opens a case")
 		default:
-			_, err = a.rule(ctx, tx, w.Home(), stay, reconcile.IsGuest, night.Range{})
+			_, err = a.rule(ctx, tx, w.Home(), stay, ground.IsGuest, night.Range{})
 		}
 		return err
 	})
@@ -122,22 +119,30 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 	return a.merge(ctx, tx, e, ids, as)
 }
 
-func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, answer Answer) (master.Stay, error) {
+func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, answer CaseAnswer) (master.Stay, error) {
 	if !answer.Stay.IsZero() && !slices.Contains(c.Stays, answer.Stay) {
 		return master.Stay{}, master.BadField("stay", "is not one of the case's stays")
+	}
+	if answer.Answer == ground.IsGuest {
+		if err := e.SayTwoGuests(ctx, c.Stays); err != nil {
+			return master.Stay{}, err
+		}
 	}
 	for _, id := range slices.Backward(c.Stays) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return master.Stay{}, err
 		}
-		if id == answer.Stay || answer.Stay.IsZero() && stay.Kind == master.Unknown {
+		if id == answer.Stay || answer.Stay.IsZero() && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
 			nights := c.Nights.Bounds()
-			if answer.Verdict == reconcile.IsGuest {
+			if answer.Answer == ground.IsGuest {
 				nights = night.Range{} // A guest is not cut in two.
 			}
-			return a.rule(ctx, tx, e, stay, answer.Verdict, nights)
+			return a.rule(ctx, tx, e, stay, answer.Answer, nights)
 		}
+	}
+	if slices.Contains(c.Answers(), answer.Answer) { // It was only in doubt whether they are two.
+		return master.Stay{}, nil
 	}
 	return master.Stay{}, master.Refuse(master.Conflict, "every stay in the case is known to be a guest")
 }

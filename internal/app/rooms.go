@@ -138,28 +138,6 @@ func (a *App) EditNights(ctx context.Context, who auth.Token, id master.RoomID, 
 	})
 }
 
-// Explanation says why a night is as it is.
-type Explanation struct {
-	State   master.NightState
-	Reasons []master.Reason
-	History []master.Line // The latest changes to it, in this room or one linked to it.
-}
-
-// Explain says why a night is closed, or how much of it is taken.
-func (a *App) Explain(ctx context.Context, who auth.Token, id master.RoomID, n night.Night) (Explanation, error) {
-	room, err := a.room(ctx, who, mayWork, id)
-	if err != nil {
-		return Explanation{}, err
-	}
-	view, err := master.ReadView(ctx, a.db(ctx), room.Property, id, night.Collect(n))
-	if err != nil {
-		return Explanation{}, err
-	}
-	lines, err := master.History(ctx, a.db(ctx), master.HistoryFilter{Property: room.Property, Rooms: view.Linked(), Nights: night.Span(n, 1)},
-		master.Page[master.Line]{Limit: maxLinesExplained})
-	return Explanation{view.Nights()[0], view.Why(n), lines}, err
-}
-
 // Search finds rooms that can be booked. A host finds only their own.
 func (a *App) Search(ctx context.Context, who auth.Token, s master.Search) ([]master.Match, error) {
 	if err := maySell.check(who); err != nil {

@@ -7,8 +7,8 @@ import (
 
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 )
 
 // SameGuest says what to make of stays that are one guest.
@@ -61,9 +61,9 @@ func (a *App) carve(ctx context.Context, tx pgx.Tx, e *master.Editor, ids []mast
 		if err != nil {
 			return nil, err
 		}
-		sticksOut := stay.Dates.Overlaps(dates) && !stay.Nights.From(e.Property().Today(e.Now())).Minus(night.SetOf(dates)).Empty()
+		sticksOut := stay.Dates.Overlaps(dates) && !stay.Nights.From(e.Property().Tonight(e.Now())).Minus(night.SetOf(dates)).Empty()
 		if sticksOut && stay.Kind != master.Booking && !stay.Seller.IsZero() && stay.Live() {
-			if stay, err = a.rule(ctx, tx, e, stay, reconcile.Apart, dates); err != nil {
+			if stay, err = a.rule(ctx, tx, e, stay, ground.Apart, dates); err != nil {
 				return nil, err
 			}
 		}

@@ -9,8 +9,8 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 )
 
 // Stay returns one stay.
@@ -99,7 +99,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 			}
 		}
 		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
-			if _, err := a.rule(ctx, tx, e, stay, reconcile.IsGuest, night.Range{}); err != nil { // Only a guest is worth moving.
+			if _, err := a.rule(ctx, tx, e, stay, ground.IsGuest, night.Range{}); err != nil { // Only a guest is worth moving.
 				return stay, err
 			}
 		}
@@ -116,18 +116,18 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 	return claimed, err
 }
 
-// Rule gives a verdict on a stay from a feed, or on some of its nights.
-func (a *App) Rule(ctx context.Context, who auth.Token, id master.StayID, verdict reconcile.Verdict, nights night.Range) (master.Stay, error) {
+// Rule says what a stay from a feed is, or some of its nights.
+func (a *App) Rule(ctx context.Context, who auth.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
 	return a.editStay(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err
 		}
-		return a.rule(ctx, tx, e, stay, verdict, nights)
+		return a.rule(ctx, tx, e, stay, answer, nights)
 	})
 }
 
-func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master.Stay, verdict reconcile.Verdict, nights night.Range) (master.Stay, error) {
+func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master.Stay, answer ground.Answer, nights night.Range) (master.Stay, error) {
 	if stay.Seller.IsZero() {
 		return stay, master.Refuse(master.Conflict, "this stay is from no site's feed; change or cancel it directly")
 	}
@@ -135,5 +135,5 @@ func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master
 	if err != nil {
 		return stay, err
 	}
-	return a.feeds.Rule(ctx, tx, e, c, stay, verdict, nights)
+	return a.feeds.Rule(ctx, tx, e, c, stay, answer, nights)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -157,9 +158,17 @@ Attic,@9,@11,Esha,Phone`)
 				}
 			}
 			want(t, run(t, d, auth.Admin, false, true, bookings), "[{bookings {0 5 0}}]")
-			if cases, err := d.App.Rescues(t.Context(), auth.Admin, master.ClashFilter{Open: true, Closed: true}, master.Page[master.Clash]{}); len(cases) > 0 || err != nil {
-				t.Errorf("%+v, %v", cases, err)
+
+			// The matches that rest on dates alone are put to the host, and both stays count meanwhile.
+			var asked []string
+			for _, q := range d.Get("/v1/alerts").Items(2) {
+				asked = append(asked, d.Get("/v1/stays/"+q.Str("stay")).Str("guest.name")+" on "+d.Get("/v1/stays/"+q.Str("entry")).Str("source"))
+				d.OK("POST /v1/alerts/"+q.ID()+"/answer", apitest.Body{"answer": "same_guest"})
 			}
+			if slices.Sort(asked); fmt.Sprint(asked) != "[Bina on airbnb Esha on booking]" {
+				t.Error(asked)
+			}
+			d.Cases(0)
 			sources := map[string]string{}
 			for _, s := range d.Get("/v1/stays?state=confirmed").Items(5) {
 				sources[s.Str("guest.name")] = s.Str("source")
@@ -169,19 +178,6 @@ Attic,@9,@11,Esha,Phone`)
 			}
 			d.WantFree(room, 0, "100101000001")
 			d.Get("/v1/stays?state=confirmed&reference=4412345678").Items(1)[0].Is("guest.name", "Chitra")
-
-			// The matches that rest on dates alone are put to the host.
-			doubts := map[master.AlertKind]string{}
-			alerts, _ := d.App.Alerts(t.Context(), auth.Admin, master.PropertyID{}, false, master.Page[master.Alert]{})
-			for _, a := range alerts {
-				entries, _ := d.App.Doubted(t.Context(), auth.Admin, a)
-				for _, s := range entries {
-					doubts[a.Kind] += s.Guest.Name + " on " + s.Source
-				}
-			}
-			if got := fmt.Sprint(doubts); got != "map[taken_for_block:Esha on booking taken_for_guest:Bina on airbnb]" {
-				t.Error(got)
-			}
 
 			// A real second guest is still seen, from either side.
 			want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest,site\nAttic,@1,2,Farid,Direct")), "[]", "2 check-in: Attic has another guest")
@@ -223,4 +219,17 @@ func TestALongSheetLocksItsPropertyNoMoreOftenThanAShortOne(t *testing.T) {
 		t.Errorf("it was locked %d times", locks)
 	}
 	d.WantFree(room, 40, "11") // The row was found by its code, far from its dates.
+}
+
+func TestEqualDatesAloneNeverMakeASheetsGuestASitesGuest(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	airbnb := d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMABCDEFGH"))
+	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest,reference\nAttic,@12,2,Meera,DIARY-17")), "[{bookings {1 0 0}}]")
+	d.Cases(1)[0].Is("certainty", "suspected").Is("answers", "[guest same_guest]").Is("review", airbnb.Stays(1)[0].Str("connection"))
+	airbnb.Sell()
+	d.OK("POST "+airbnb.Path+"/release", nil)
+	d.Get("/v1/stays").Items(1)[0].Is("guest.name", "Meera")
+	d.WantFree(room, 12, "00")
+	d.Get("/v1/alerts").Items(0)
 }

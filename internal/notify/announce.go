@@ -22,13 +22,15 @@ type problem struct {
 	Certainty       master.Certainty
 	Due             *time.Time // Nil unless it is a case.
 	Timezone        string
+	Wakes           bool // It is a question whose nights are near.
 }
 
 // announce queues one message on an incident's open problems, or on its ended ones.
 func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bool) error {
 	problems, err := query[problem](ctx, tx, `
 		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights)::text,
-			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC')
+			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC'),
+			coalesce(a.wakes_at <= nightbook_now(), false)
 		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN clashes c ON c.id = m.problem_id
 		LEFT JOIN properties p ON p.id = coalesce(a.property_id, c.property_id) LEFT JOIN rooms r ON r.id = coalesce(a.room_id, c.room_id)
 		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended)
@@ -43,6 +45,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	if ended {
 		event, part = ".closed", "recovery"
 	}
+	urgent := policies[in.Kind].urgent || slices.ContainsFunc(problems, func(p problem) bool { return p.Wakes })
 	alert := master.Alert{Kind: in.Kind, Seller: master.Seller{Site: in.Site}}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO deliveries (destination_id, message)
@@ -57,7 +60,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 				}
 			}
 			m := compose(p, string(in.Kind)+event, title, entries, s.PublicURL+in.page(problems))
-			m.Site, m.Urgent = in.Site, policies[in.Kind].urgent && !ended
+			m.Site, m.Urgent = in.Site, urgent && !ended
 			return m
 		}))
 	return err

@@ -14,6 +14,9 @@ const openProblems = `
 	WITH found AS (
 		SELECT id, kind, source AS site, property_id, kind = ANY($1) AS shared FROM alerts WHERE closed_at IS NULL
 		UNION ALL
+		SELECT id, 'question_due', source, property_id, false FROM alerts
+		WHERE closed_at IS NULL AND wakes_at > opened_at AND wakes_at <= nightbook_now()
+		UNION ALL
 		SELECT id, k.kind, '', property_id, true FROM clashes, (VALUES ('case'), ('case_overdue')) k (kind)
 		WHERE closed_at IS NULL AND review_id IS NULL AND (k.kind = 'case' OR due_at <= nightbook_now())
 	), problems AS (

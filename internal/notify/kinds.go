@@ -23,6 +23,8 @@ const (
 	// Cases are announced as alerts are, but have no row in alerts.
 	caseOpen    master.AlertKind = "case"
 	caseOverdue master.AlertKind = "case_overdue"
+	// A question is announced as it opens, and again as this if one of its nights comes near.
+	questionDue master.AlertKind = "question_due"
 )
 
 // gatherFor is how long an outage waits for more of its kind before it is announced.
@@ -42,6 +44,7 @@ type policy struct {
 
 func (p policy) outage() bool { return p.stragglers > 0 }
 
+// policies leaves out the kinds that are only news, and the questions that are urgent by their nights.
 var policies = map[master.AlertKind]policy{
 	caseOpen:                  {ends: true, urgent: true},
 	caseOverdue:               {urgent: true},
@@ -64,20 +67,16 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertStuck:                     {ends: true, connection: true, stragglers: 30 * time.Minute},
 	channels.AlertPaused:                    {ends: true, connection: true, stragglers: 30 * time.Minute},
 
-	channels.AlertHandoverStuck:             {ends: true},
-	channels.AlertUnacknowledged:            {ends: true, connection: true},
-	channels.AlertRefused:                   {ends: true, connection: true},
-	channels.AlertDrift:                     {connection: true},
-	channex.AlertUnmapped:                   {ends: true, connection: true, urgent: true},
-	channex.AlertLeftOpen:                   {urgent: true},
-	channex.AlertHub:                        {connection: true},
-	master.CalendarBroken:                   {ends: true, urgent: true},
-	master.StayOnBlock:                      {ends: true, urgent: true},
-	master.TakenForGuest:                    {},
-	master.TakenForBlock:                    {},
-	master.AlertKind(reconcile.LinkedRoom):  {},
-	master.AlertKind(reconcile.Mirrored):    {connection: true},
-	master.AlertKind(reconcile.LongClosure): {},
+	channels.AlertHandoverStuck:  {ends: true},
+	channels.AlertUnacknowledged: {ends: true, connection: true},
+	channels.AlertRefused:        {ends: true, connection: true},
+	channels.AlertDrift:          {connection: true},
+	channex.AlertUnmapped:        {ends: true, connection: true, urgent: true},
+	channex.AlertLeftOpen:        {urgent: true},
+	channex.AlertHub:             {connection: true},
+	master.CalendarBroken:        {ends: true, urgent: true},
+	master.StayOnBlock:           {ends: true, urgent: true},
+	questionDue:                  {urgent: true},
 }
 
 // AddsToState reports whether an alert belongs on its connection's page, beside the

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"nightbook/internal/app"
 	"nightbook/master"
@@ -41,6 +42,13 @@ func (s *server) bookRoutes(r routes) {
 	r.post("/properties/{property}/block", s.block, s.blockForm)
 }
 
+// smallHours is for how long after midnight a new guest most likely wants the night in progress.
+const smallHours = 5 * time.Hour
+
+func (v *visit) walkInDates() night.Range {
+	return night.Span(night.At(v.Now.Add(-smallHours), v.Zone), 1)
+}
+
 // claimForm starts a form on the dates that were picked, or else on tonight.
 func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
 	p, err := v.property()
@@ -55,7 +63,7 @@ func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
 	view.Room, _ = parseID[master.Room](v.text("room"))
 	view.Several = slices.ContainsFunc(rooms, func(r master.Room) bool { return r.Units > 1 })
 	if picked.From == 0 || picked.Empty() {
-		view.Dates = night.Span(v.Today(), 1)
+		view.Dates = v.walkInDates()
 	}
 	return view, err
 }

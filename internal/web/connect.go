@@ -177,6 +177,8 @@ type setupView struct {
 	// Remove is the links whose work we now do, and Keep those whose work we do not yet.
 	Remove, Keep []crossLink
 	Copies       []feed.Copy
+	Habits       *habitsForm
+	Questions    []question
 }
 
 // crossLink is a calendar that one site may still import straight from another.
@@ -195,6 +197,10 @@ func (s *server) finishSetup(v *visit) error {
 		return err
 	}
 	view := setupView{Connection: c, RoomName: room.Name, Unreachable: s.unreachable()}
+	view.Habits = v.habitsForm(c, room, v.r.URL.Path)
+	if view.Questions, err = s.questionsOf(v, c.Property, c.ID, v.r.URL.Path); err != nil {
+		return err
+	}
 	view.Profile, _ = s.app.Sites().Get(c.Site)
 	all, err := v.connections(channels.Filter{Room: c.Room})
 	if err != nil {

@@ -16,6 +16,7 @@ func (s *server) connectionRoutes(r routes) {
 	const path = "/connections/{connection}"
 	r.get(path, s.showConnection)
 	r.post(path, s.saveConnection, s.showConnection)
+	r.post(path+"/habits", s.saveHabits, s.showConnection)
 	r.post(path+"/read", s.readConnection, s.showConnection)
 	r.post(path+"/release", s.releaseNights, s.showConnection)
 	r.post(path+"/unlink", s.stopReading, s.showConnection)
@@ -56,6 +57,8 @@ type connectionView struct {
 	Rooms       []master.Room // A pusher's: all of the property's.
 	Unreachable string
 	Notes       []alertNote
+	Habits      *habitsForm
+	Questions   []question
 }
 
 // alertNote is one of a connection's open alerts.
@@ -81,7 +84,7 @@ func (s *server) connectionView(v *visit) (connectionView, error) {
 		return view, err
 	}
 	room, err := s.app.Room(v.ctx, v.who, c.Room)
-	view.Of = room.Name
+	view.Of, view.Habits = room.Name, v.habitsForm(c, room, view.Path)
 	return view, err
 }
 
@@ -98,6 +101,9 @@ func (s *server) showConnection(v *visit) error {
 		if a.Seller.ID == view.ID && notify.AddsToState(a.Kind) {
 			view.Notes = append(view.Notes, alertNote{notify.Words(v.Printer, s.app.Sites(), a), a.Nights})
 		}
+	}
+	if view.Questions, err = s.questionsOf(v, view.Property, view.ID, view.Path); err != nil {
+		return err
 	}
 	if view.Feed == nil {
 		return v.render("connection_push", pushView{view})

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"nightbook/master"
-	"nightbook/master/night"
 )
 
 type findView struct {
@@ -23,7 +22,7 @@ func (s *server) find(v *visit) error {
 	view := findView{Asked: v.text("check_in") != ""}
 	view.Search = master.Search{Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize}
 	if !view.Asked {
-		view.Dates, view.Guests = night.Span(v.Today(), 1), 2
+		view.Dates, view.Guests = v.walkInDates(), 2
 		return v.render("find", view)
 	}
 	var err error

@@ -70,7 +70,7 @@ func TestSitesEntriesCanBeRuledOnAndMerged(t *testing.T) {
 	h.Cases(0)
 	b.Press("Separate them")
 	h.Cases(1)
-	b.Open("/stays/"+entries[1].ID()).Press("Apply to these nights", "verdict", "site_only", "from", day(12)).Want("Closed on Booking.com only")
+	b.Open("/stays/"+entries[1].ID()).Press("Closed on Booking.com only", "from", day(12)).Want("and on sale elsewhere")
 	h.WantFree(h.room, 10, "0011")
 }
 

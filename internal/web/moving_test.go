@@ -5,6 +5,7 @@ import (
 	"io"
 	"mime/multipart"
 	"net/http"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -98,13 +99,14 @@ func TestFeedsServeUntilAHostConfirmsLeaving(t *testing.T) {
 
 func TestASheetsGuestOnASitesClosedNightsIsPutToTheHost(t *testing.T) {
 	h := newHome(t)
-	path, _ := upload(t, h.host, "Room,Check-in,Nights,Guest\nAttic,"+day(3)+",2,Meera\nAttic,"+day(8)+",1,Ravi")
+	path, _ := upload(t, h.host, "Room,Check-in,Nights,Guest\nAttic,"+day(13)+",2,Meera\nAttic,"+day(18)+",1,Ravi\nAttic,"+day(20)+",1,Zoya")
 	h.host.Open(path).Press("Import")
-	h.Connect(h.room, "booking", apitest.Closed(3, 5), apitest.Closed(8, 9))
-	h.Cases(0)
-	h.host.Open("/today").Want("Check that Booking.com has no guest", "4–5 Mar and 9 Mar", "2 stays to check", "Meera").
-		Follow("Ravi").Press("Separate them").Want("Possible double booking")
-	h.Cases(1)
+	h.Connect(h.room, "booking", apitest.Closed(13, 15), apitest.Closed(18, 19), apitest.Closed(20, 21))
+	b := h.host.Open("/today").Want("Is this the same guest on Booking.com?", "Meera", "Ravi", "Zoya")
+	b.Post("/questions", url.Values{"question": {b.Find("[name=question]").AttrOr("value", "")}, "answer": {"two_guests"}}).Want("Double booking")
+	b.Press("All 2 are the same guests").Want("That is settled")
+	h.Cases(1)[0].Is("certainty", "confirmed").Is("nights.0", day(13))
+	h.Get("/v1/alerts").Items(0)
 }
 
 func TestAnUploadGoesOnInTheBackground(t *testing.T) {

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
 )
@@ -12,12 +14,13 @@ import (
 type nightView struct {
 	place
 
-	Path     string
-	State    master.NightState
-	Next     night.Night
-	Calendar string
-	Reasons  []reasonView
-	History  []master.Line
+	Path          string
+	State         master.NightState
+	Next, Tonight night.Night
+	Calendar      string
+	Reasons       []reasonView
+	Shown         []app.Shown
+	History       []master.Line
 }
 
 // reasonView is one reason why a night is closed, with the way to see it and the way to override it.
@@ -59,7 +62,7 @@ func (s *server) nightRoutes(r routes) {
 		return errorOf(s.app.ReleaseNow(v.ctx, v.who, idField[master.Seller](v, "target"), night.Span(n, 1)))
 	})
 	override("site_only", func(v *visit, n night.Night) error {
-		return errorOf(s.app.Rule(v.ctx, v.who, idField[master.Stay](v, "target"), reconcile.SiteOnly, night.Span(n, 1)))
+		return errorOf(s.app.Rule(v.ctx, v.who, idField[master.Stay](v, "target"), ground.SiteOnly, night.Span(n, 1)))
 	})
 	override("unallot", func(v *visit, n night.Night) error {
 		return s.app.Unallot(v.ctx, v.who, idField[master.Room](v, "target"), night.Span(n, 1))
@@ -87,7 +90,7 @@ func (s *server) nightPage(v *visit) error {
 		return err
 	}
 	view := nightView{
-		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Next: n.Add(1), Calendar: calendarPath(at.Property.ID, n),
+		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Shown: why.Shown, Next: n.Add(1), Tonight: at.Property.Tonight(v.Now), Calendar: calendarPath(at.Property.ID, n),
 		History: slices.DeleteFunc(why.History, func(l master.Line) bool { return l.Action == master.Clashed }), // The case has a line too.
 	}
 	for _, reason := range why.Reasons {
@@ -95,7 +98,7 @@ func (s *server) nightPage(v *visit) error {
 		if err != nil {
 			return err
 		}
-		if needsManager := shown.Override == "open" || shown.Override == "unallot"; n < v.Today() || needsManager && !v.mayManage() {
+		if needsManager := shown.Override == "open" || shown.Override == "unallot"; n < view.Tonight || needsManager && !v.mayManage() {
 			shown.Override = ""
 		}
 		view.Reasons = append(view.Reasons, shown)

@@ -10,7 +10,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/master"
-	"nightbook/reconcile"
+	"nightbook/master/ground"
 	"nightbook/reconcile/rescue"
 )
 
@@ -121,12 +121,10 @@ func (s *server) checkCase(v *visit, c master.Clash) (string, error) {
 }
 
 func (s *server) answerCase(v *visit, c master.Clash) (string, error) {
-	answer := app.Answer{Verdict: reconcile.Verdict(v.text("answer")), Stay: idField[master.Stay](v, "stay")}
-	switch answer.Verdict {
-	case reconcile.IsBlock, reconcile.IsEcho, reconcile.IsGuest:
-	case app.SaidSameGuest:
-		answer = app.Answer{SameGuest: &app.SameGuest{Book: v.checked("book"), Guest: v.guest()}}
-	default:
+	answer := app.CaseAnswer{
+		Answer: ground.Answer(v.text("answer")), Stay: idField[master.Stay](v, "stay"), As: app.SameGuest{Book: v.checked("book"), Guest: v.guest()},
+	}
+	if !slices.Contains([]ground.Answer{ground.IsGuest, ground.SameGuest, ground.IsBlock, ground.SiteOnly, ground.IsEcho}, answer.Answer) {
 		return "", v.mistake("answer", v.T("form.choice"))
 	}
 	if err := v.valid(); err != nil {

@@ -135,7 +135,7 @@ func (c *caseView) addStays(v *visit) {
 		if c.Open && p.ID == mover {
 			stay.Moves, c.Mover = true, stay
 		}
-		if p.Kind == master.Unknown {
+		if p.Kind == master.Unknown && !p.Seller.IsZero() {
 			c.Doubted = slices.Insert(c.Doubted, 0, choice{Value: p.ID.String(), Label: v.site(p.Source).Name + ", " + v.Stay(p.Dates)})
 		}
 		if p.Room == c.Case.Room || c.RoomName == "" {

@@ -5,6 +5,7 @@ import (
 
 	"nightbook/channels/manual"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -21,9 +22,9 @@ type stayView struct {
 	History  []master.Line
 	Waivers  waivers
 
-	Coming   bool      // It is live, and has nights still to come.
-	FromFeed bool      // Its site's word on it can be corrected.
-	Waiting  night.Set // It has left its feed on these nights.
+	Coming   bool            // It is live, and has nights still to come.
+	Answers  []ground.Answer // What can be said of it, if it is from a feed.
+	Waiting  night.Set       // It has left its feed on these nights.
 	SiteOnly night.Set
 	Merged   []master.Stay // Those that it stands for.
 	Others   []choice      // Those that might be the same guest.
@@ -78,7 +79,10 @@ func (s *server) surround(v *visit, view *stayView) error {
 	if err != nil {
 		return err
 	}
-	if view.FromFeed = status != nil && !manual.Recorded(stay); view.FromFeed {
+	if view.Answers, err = s.app.StayAnswers(v.ctx, v.who, stay); err != nil {
+		return err
+	}
+	if status != nil {
 		view.Waiting, view.SiteOnly = status.Waiting.Intersect(stay.Nights), status.SiteOnly.Within(stay.Dates)
 	}
 	cases, err := s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{})

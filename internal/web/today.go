@@ -12,12 +12,16 @@ import (
 // platform, it covers only the one last looked at.
 const propertiesToday = 25
 
+// alertsToday leaves room for other alerts behind a long spreadsheet's questions.
+const alertsToday = 500
+
 type todayView struct {
 	Properties []master.Property
 	Narrowed   bool
 	// Step is what a newcomer should do next: 1 add a property, 2 a room, 3 connect a site. It is 0 after that.
 	Step                                     int
 	Cases                                    []master.Clash
+	Questions                                []question
 	Needs                                    []need
 	Window                                   windowView
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
@@ -28,6 +32,7 @@ func (t todayView) Several() bool { return len(t.Properties) > 1 }
 
 func (s *server) todayRoutes(r routes) {
 	r.get("/today", s.today)
+	s.questionRoutes(r)
 	r.post("/today/{alert}/dismiss", func(v *visit) error {
 		if _, err := s.app.DismissAlert(v.ctx, v.who, pathID[master.Alert](v, "alert")); err != nil {
 			return err
@@ -64,7 +69,14 @@ func (s *server) today(v *visit) (err error) {
 	if view.Cases, err = s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{Limit: pageSize}); err != nil {
 		return err
 	}
-	if view.Needs, err = s.needs(v, scope.Property); err != nil {
+	// A case that waits only on a question is shown as that question.
+	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Clash) bool { return c.Twins && !c.Review.IsZero() })
+	alerts, err := s.app.Alerts(v.ctx, v.who, scope.Property, false, master.Page[master.Alert]{Limit: alertsToday})
+	if err != nil {
+		return err
+	}
+	view.Needs = s.needs(v, alerts)
+	if view.Questions, err = s.questions(v, alerts, "/today"); err != nil {
 		return err
 	}
 	if view.Window, err = v.window(scope.Property); err != nil {

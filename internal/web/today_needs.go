@@ -1,14 +1,11 @@
 package web
 
 import (
-	"slices"
-
 	"nightbook/channels"
 	"nightbook/channels/manual"
 	"nightbook/internal/exposure"
 	"nightbook/internal/notify"
 	"nightbook/master"
-	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
 )
 
@@ -19,21 +16,19 @@ type need struct {
 	Title, Text string
 	// Fix is a form that settles it in one tap, and Link the page where it is dealt with. Either may be missing.
 	Fix, Link link
-	Doubted   []master.Stay // The entries to check, if it asks for that.
 }
 
-func (s *server) needs(v *visit, property master.PropertyID) ([]need, error) {
-	alerts, err := s.app.Alerts(v.ctx, v.who, property, false, master.Page[master.Alert]{Limit: pageSize})
-	// Today shows the tasks themselves, which cannot be dismissed.
-	alerts = slices.DeleteFunc(alerts, func(a master.Alert) bool { return manual.IsTask(a.Kind) })
-	needs := make([]need, len(alerts))
-	for i := 0; i < len(alerts) && err == nil; i++ {
-		a := alerts[i]
-		needs[i] = need{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
-		needs[i].Fix, needs[i].Link = v.remedy(a)
-		needs[i].Doubted, err = s.app.Doubted(v.ctx, v.who, a)
+// needs puts into words the alerts that are neither questions nor tasks, which Today shows in their own ways.
+func (s *server) needs(v *visit, alerts []master.Alert) (needs []need) {
+	for _, a := range alerts {
+		if manual.IsTask(a.Kind) || isQuestion(a) || len(needs) == pageSize {
+			continue
+		}
+		n := need{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
+		n.Fix, n.Link = v.remedy(a)
+		needs = append(needs, n)
 	}
-	return needs, err
+	return needs
 }
 
 func (v *visit) remedy(a master.Alert) (fix, page link) {
@@ -43,10 +38,6 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 	switch a.Kind {
 	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone:
 		return link{}, to("/offers/"+a.Subject, "today.see_offer")
-	case master.AlertKind(reconcile.MassRelease):
-		return to(connection+"/release", "today.release"), calendar
-	case master.AlertKind(reconcile.LinkedRoom), master.AlertKind(reconcile.LongClosure):
-		return link{}, to(nightPath(a.Room, a.Nights.Bounds().From), "today.see_nights")
 	case notify.FeedFailing:
 		return to(connection+"/read", "today.read"), to(connection, "night.see_connection")
 	case notify.NeverFetched, notify.FetchStopped:
@@ -55,8 +46,6 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 		}
 	case exposure.AlertUnfetched, exposure.AlertUnsent:
 		return link{}, to("/exposures", "exposure.see")
-	case master.TakenForGuest, master.TakenForBlock:
-		return link{}, calendar
 	case master.CalendarBroken:
 		return link{}, to("/health", "nav.health")
 	case channels.AlertHandoverStuck:

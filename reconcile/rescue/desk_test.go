@@ -79,9 +79,9 @@ func TestASitesCancellationDoesNotCloseACaseWhoseGuestMayBeOnTheRoad(t *testing.
 			if s.Wait(c.wait); c.taken {
 				s.support.OK("POST "+s.path+"/take", nil)
 			}
-			for range 2 {
+			for range 3 {
 				s.airbnb.Sell(apitest.Reserved(40, 50, "HMBBBB2222"))
-				s.Wait(10 * time.Minute)
+				s.Wait(90 * time.Minute)
 			}
 			if !c.open {
 				s.Cases(0)

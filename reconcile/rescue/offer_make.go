@@ -60,7 +60,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	// The receiving host learns who the guest is only if they accept.
 	hold, err := host.Hold(ctx, master.Claim{
 		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
-		IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed, Rescue: true,
+		IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed,
 	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
 	if err != nil {
 		return Offer{}, err

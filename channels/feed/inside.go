@@ -1,0 +1,64 @@
+package feed
+
+import (
+	"context"
+	"encoding/json"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/master"
+	"nightbook/reconcile"
+)
+
+// insidePatience is how long a poll of a whole place waits for its rooms' feeds.
+const insidePatience = 3 * time.Second
+
+// listingsInside selects the connections by which the site of connection $1
+// is read for the rooms inside that connection's room, one for each.
+const listingsInside = `
+	SELECT DISTINCT ON (i.room_id) i.id FROM connections c JOIN rooms r ON r.id = c.room_id
+	JOIN connections i ON i.property_id = c.property_id AND i.site = c.site AND i.room_id = ANY(r.parts) AND i.room_id <> r.id
+	WHERE c.id = $1 AND i.poll_at IS NOT NULL AND i.read_at IS NOT NULL ORDER BY i.room_id, i.id`
+
+// readInside polls the same site's listings of the rooms inside a connection's room.
+// A sale there is then known before the closure that the site links to it.
+func (s *Service) readInside(ctx context.Context, id master.SellerID) error {
+	rows, _ := s.Pool.Query(ctx, listingsInside, id)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
+	ctx, cancel := context.WithTimeout(ctx, insidePatience)
+	defer cancel()
+	for i := 0; i < len(ids) && err == nil && ctx.Err() == nil; i++ {
+		if c, gone := channels.Get(ctx, s.Pool, ids[i]); gone == nil {
+			s.Glance(ctx, c, insidePatience) // If it fails, the whole place closes until it is read.
+		}
+	}
+	return err
+}
+
+// inside returns how the rooms inside a connection's room stand, here and on its site.
+func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connection) (reconcile.Inside, error) {
+	var in reconcile.Inside
+	if len(view.Room.Contains) == 0 {
+		return in, nil
+	}
+	for _, stay := range view.Stays() {
+		if stay.Seller == c.ID || stay.State != master.Confirmed || view.TakesWhole(stay) {
+			continue
+		}
+		if in.Taken = in.Taken.Union(stay.Nights); stay.Source == c.Site && stay.Kind != master.Block {
+			in.SoldHere = in.SoldHere.Union(stay.Nights)
+		}
+	}
+	rows, _ := tx.Query(ctx, `SELECT memory::text FROM feeds WHERE connection_id IN (`+listingsInside+`)`, c.ID)
+	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (m reconcile.Memory, err error) {
+		var stored []byte
+		if err := row.Scan(&stored); err != nil {
+			return m, err
+		}
+		err = json.Unmarshal(stored, &m)
+		return m, err
+	})
+	return in.WithListings(listings, len(view.Room.Parts())), err
+}

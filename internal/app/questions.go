@@ -1,0 +1,114 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/internal/auth"
+	"nightbook/internal/notify"
+	"nightbook/master"
+	"nightbook/master/ground"
+)
+
+// Answer settles a question with one of the answers that it offers.
+func (a *App) Answer(ctx context.Context, who auth.Token, id master.AlertID, answer ground.Answer) (master.Alert, error) {
+	asked, err := a.alert(ctx, who, id)
+	if err != nil {
+		return asked, err
+	}
+	if !slices.Contains(asked.Answers, answer) {
+		return asked, master.BadField("answer", "is not one that this alert offers")
+	}
+	return edit(ctx, a, who.Actor(), asked.Property, func(tx pgx.Tx, e *master.Editor) (master.Alert, error) {
+		q, err := master.GetAlert(ctx, tx, id)
+		if err == nil && q.Closed != nil {
+			err = master.Refuse(master.Conflict, "this question has been answered already, or is over")
+		}
+		if err == nil {
+			err = a.applyAnswer(ctx, tx, e, q, answer)
+		}
+		if err == nil {
+			err = notify.Dismiss(ctx, tx, q)
+		}
+		if err != nil {
+			return q, err
+		}
+		return master.GetAlert(ctx, tx, id)
+	})
+}
+
+func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q master.Alert, answer ground.Answer) error {
+	if q.Kind != master.SameGuest {
+		c, err := channels.Get(ctx, tx, q.Seller.ID)
+		if err != nil {
+			return err
+		}
+		return a.feeds.Answer(ctx, tx, e, c, q, answer)
+	}
+	ours, err := e.Stay(ctx, q.Stay)
+	if err != nil {
+		return err
+	}
+	theirs, err := e.Stay(ctx, q.Twin())
+	if err != nil {
+		return err
+	}
+	return e.AsOne(ctx, func() error {
+		if answer == ground.TwoGuests {
+			return a.sayTwoGuests(ctx, tx, e, ours, theirs)
+		}
+		return a.saySameGuest(ctx, tx, e, ours, theirs)
+	})
+}
+
+func (a *App) sayTwoGuests(ctx context.Context, tx pgx.Tx, e *master.Editor, ours, theirs master.Stay) error {
+	if theirs.Kind == master.Unknown {
+		if _, err := a.rule(ctx, tx, e, theirs, ground.IsGuest, theirs.Dates.Intersect(ours.Dates)); err != nil {
+			return err
+		}
+	}
+	return e.SayTwoGuests(ctx, []master.StayID{ours.ID, theirs.ID})
+}
+
+// saySameGuest hands the guest to the site that sold the stay. Any other site's entry is only a copy.
+func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, ours, theirs master.Stay) error {
+	if ours.Seller.IsZero() && (theirs.Kind == master.Booking || theirs.Source == ours.Source) {
+		_, err := a.supersede(ctx, tx, e, ours, theirs.ID, ground.SaidSameGuest)
+		return err
+	}
+	ids, err := a.carve(ctx, tx, e, []master.StayID{theirs.ID}, ours.Dates)
+	if err == nil {
+		_, err = e.Merge(ctx, append(ids, ours.ID))
+	}
+	return err
+}
+
+// supersede has a site's entry, or its part on those dates, take the place of a stay
+// of ours. A cancellation on the site then reopens the nights.
+func (a *App) supersede(ctx context.Context, tx pgx.Tx, e *master.Editor, ours master.Stay, theirs master.StayID, rule ground.Rule) (master.StayID, error) {
+	ids, err := a.carve(ctx, tx, e, []master.StayID{theirs}, ours.Dates)
+	if err != nil {
+		return theirs, err
+	}
+	if _, err := tx.Exec(ctx, `UPDATE imported_rows SET stay_id = $3 WHERE property_id = $1 AND stay_id = $2`, ours.Property, ours.ID, ids[0]); err != nil {
+		return theirs, err
+	}
+	return ids[0], e.Supersede(ctx, ours.ID, ids[0], rule)
+}
+
+// StayAnswers returns what the caller can say of a stay from a feed, to [App.Rule].
+func (a *App) StayAnswers(ctx context.Context, who auth.Token, stay master.Stay) ([]ground.Answer, error) {
+	p, err := a.property(ctx, who, mayWork, stay.Property)
+	if err != nil || stay.Seller.IsZero() {
+		return nil, err
+	}
+	now, err := a.Now(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return feed.Answers(ctx, a.db(ctx), stay, p.Tonight(now))
+}

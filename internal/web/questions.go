@@ -1,0 +1,86 @@
+package web
+
+import (
+	"slices"
+
+	"nightbook/internal/notify"
+	"nightbook/master"
+	"nightbook/master/ground"
+)
+
+// question is an alert that has answers, for parts/questions.html.
+type question struct {
+	master.Alert
+
+	Title, Text string
+	Calendar    string
+	Next        string // The page to come back to.
+	// Twins is set for [master.SameGuest], whose questions are shown together for each connection.
+	Twins []twin
+}
+
+// twin is a stay that may be the guest of a site's entry.
+type twin struct {
+	master.Stay
+
+	Question master.AlertID
+}
+
+// Closes reports whether the nights stay closed for as long as there is no answer.
+func (q question) Closes() bool { return q.Wakes != nil }
+
+func isQuestion(a master.Alert) bool { return len(a.Answers) > 0 }
+
+func (s *server) questionRoutes(r routes) { r.post("/questions", s.answerQuestions, s.today) }
+
+// answerQuestions gives one answer to each question that the form names.
+func (s *server) answerQuestions(v *visit) error {
+	ids := idFields[master.Alert](v, "question")
+	if err := v.valid("question", "answer"); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		_, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
+		if over := master.CodeOf(err) == master.Conflict && len(ids) > 1; err != nil && !over { // One answer may end another question.
+			return err
+		}
+	}
+	return v.redirect(v.next("/today"), v.T("question.answered"))
+}
+
+// questions puts into words those of the alerts that are questions.
+func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked []question, err error) {
+	for _, a := range alerts {
+		if !isQuestion(a) {
+			continue
+		}
+		i := slices.IndexFunc(asked, func(q question) bool { return q.Kind == a.Kind && q.Seller == a.Seller })
+		if i < 0 {
+			i, asked = len(asked), append(asked, question{
+				Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a),
+				Calendar: calendarPath(a.Property, a.Nights.Bounds().From), Next: next,
+			})
+		}
+		if a.Kind != master.SameGuest {
+			continue
+		}
+		stay, err := s.app.Stay(v.ctx, v.who, a.Stay)
+		if err != nil {
+			return nil, err
+		}
+		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, a.ID})
+	}
+	for _, q := range asked {
+		slices.SortFunc(q.Twins, func(a, b twin) int { return a.Dates.From.Sub(b.Dates.From) })
+	}
+	return asked, nil
+}
+
+// questionsOf returns one connection's questions.
+func (s *server) questionsOf(v *visit, property master.PropertyID, id master.SellerID, next string) ([]question, error) {
+	alerts, err := s.app.Alerts(v.ctx, v.who, property, false, master.Page[master.Alert]{})
+	if err != nil {
+		return nil, err
+	}
+	return s.questions(v, slices.DeleteFunc(alerts, func(a master.Alert) bool { return a.Seller.ID != id }), next)
+}

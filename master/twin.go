@@ -1,0 +1,99 @@
+package master
+
+import (
+	"cmp"
+	"context"
+
+	"nightbook/master/ground"
+)
+
+// SameGuest asks whether a stay from a sheet or a deleted connection is the guest
+// of a site's entry on the same nights. The alert's Stay is the one and its Subject
+// the other. Until it is answered both count, and their clash is only suspected.
+const SameGuest AlertKind = "same_guest"
+
+// Twin returns the entry that a question of [SameGuest] is about.
+func (a Alert) Twin() StayID {
+	var id StayID
+	_ = id.UnmarshalText([]byte(a.Subject)) // The zero id names no stay.
+	return id
+}
+
+// AskSameGuest asks whether a stay is the guest of each of the entries.
+func (e *Editor) AskSameGuest(ctx context.Context, stay Stay, entries []Stay) error {
+	if len(entries) == 0 {
+		return nil
+	}
+	reviewed := map[StayID]bool{}
+	for _, entry := range entries {
+		e.askSameGuest(stay, entry)
+		reviewed[entry.ID] = true
+	}
+	return e.refreshClashes(ctx, reviewed)
+}
+
+// askSameGuest wakes nobody. If somebody would lack a bed, the case does.
+func (e *Editor) askSameGuest(stay, entry Stay) {
+	e.queue(raiseAlert, Alert{
+		Property: e.property.ID, Kind: SameGuest, Room: entry.SoldRoom, Stay: stay.ID, Seller: Seller{entry.Seller, entry.Source},
+		Subject: entry.ID.String(), Nights: stay.Nights.Within(entry.Dates), Answers: []ground.Answer{ground.SameGuest, ground.TwoGuests},
+	}.args()...)
+}
+
+// SayTwoGuests ends the questions of [SameGuest] between any two of the stays.
+func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
+	e.queue(`
+		UPDATE alerts SET closed_at = $4 WHERE property_id = $1 AND closed_at IS NULL AND kind = $2
+			AND stay_id = ANY($3) AND subject = ANY($3::uuid[]::text[])`, e.property.ID, SameGuest, stays, e.now)
+	return e.refreshClashes(ctx, nil)
+}
+
+// openTwins joins each open question of [SameGuest] to its stay s and its entry t.
+const openTwins = `alerts a JOIN stays s ON s.id = a.stay_id
+	JOIN stays t ON t.id = CASE WHEN a.kind = 'same_guest' THEN a.subject::uuid END
+	WHERE a.property_id = $1 AND a.closed_at IS NULL`
+
+// closeTwinQuestions closes those whose stays have been merged, or no longer meet.
+func (e *Editor) closeTwinQuestions() {
+	e.queue(`
+		UPDATE alerts SET closed_at = $2 WHERE id = ANY(ARRAY(SELECT a.id FROM `+openTwins+` AND NOT (
+			s.state = 'confirmed' AND t.state = 'confirmed' AND t.kind <> 'block' AND s.nights && t.nights
+			AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id))))`, e.property.ID, e.now)
+}
+
+// Supersede ends a stay of ours in favour of its site's entry for the same guest,
+// so that the site can change and cancel it. The entry takes over its details, its
+// room and whatever was merged with it.
+func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground.Rule) error {
+	party, err := e.party(ctx, ours)
+	if err != nil {
+		return err
+	}
+	entry, err := e.Stay(ctx, theirs)
+	if err != nil {
+		return err
+	}
+	old, c := party[0], changeOf(append(party, entry)...)
+	entry.Guest, entry.Note = entry.Guest.Or(old.Guest), cmp.Or(entry.Note, old.Note)
+	entry.Walked = entry.Walked.Union(old.Walked.Intersect(entry.Nights))
+	if entry.Code == "" {
+		entry.Reference = cmp.Or(entry.Reference, old.Code, old.Reference)
+	}
+	if entry.Room == entry.SoldRoom {
+		entry.Room = old.Room
+	}
+	e.save(entry)
+	c.add(entry)
+	party[0].State = Cancelled
+	for _, s := range party {
+		s.MergedInto = entry.party()
+		if err := e.unite(s, "merged", rule); err != nil {
+			return err
+		}
+	}
+	e.queue(`
+		UPDATE alerts a SET stay_id = $3 WHERE property_id = $1 AND closed_at IS NULL AND kind = $4 AND stay_id = $2 AND NOT EXISTS (
+			SELECT FROM alerts o WHERE (o.seller_id, o.kind, o.stay_id, o.subject) = (a.seller_id, a.kind, $3, a.subject) AND o.closed_at IS NULL)`,
+		e.property.ID, ours, theirs, SameGuest)
+	return e.settle(ctx, c)
+}

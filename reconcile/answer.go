@@ -1,0 +1,182 @@
+package reconcile
+
+import (
+	"errors"
+	"fmt"
+
+	"nightbook/ical"
+	"nightbook/master/ground"
+	"nightbook/master/night"
+)
+
+// Ruling is the host's word on some of a stay's nights. It lapses when they leave
+// the feed, and never covers nights that join them later.
+type Ruling struct {
+	Ref    Ref
+	Answer ground.Answer
+	Nights night.Range // Empty means all of them.
+}
+
+// Answers returns what the host can say of a stay that would change something.
+func (m Memory) Answers(ref Ref, tonight night.Night) (answers []ground.Answer) {
+	s := m.s.from(tonight)
+	i := s.find(ref)
+	if i < 0 || !softStay(&s.Stays[i]) {
+		return nil
+	}
+	st := &s.Stays[i]
+	for _, a := range []struct {
+		ground.Answer
+
+		fits bool
+	}{
+		{ground.IsGuest, st.Said != ground.IsGuest},
+		{ground.IsBlock, st.kind() != ical.Block || !st.Claimed.Equal(st.Nights)},
+		{ground.SiteOnly, !st.Claimed.Empty()},
+		{ground.IsEcho, st.Nights.Overlaps(s.Echo.given())},
+		{ground.Apart, st.Nights.Len() > 1},
+	} {
+		if a.fits {
+			answers = append(answers, a.Answer)
+		}
+	}
+	return answers
+}
+
+// Rule applies a ruling. Nights that are only part of a stay become a stay of their
+// own; the Ref returned is the one that has them. The error is fit to show.
+func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
+	d := m.decide(l, w)
+	i := d.find(ruling.Ref)
+	if i < 0 {
+		return Plan{}, 0, errors.New("the stay has no nights left in its site's feed")
+	}
+	s := &d.Stays[i]
+	nights := s.Nights
+	if !ruling.Nights.Empty() {
+		nights = nights.Within(ruling.Nights)
+	}
+	if nights.Empty() {
+		return Plan{}, 0, fmt.Errorf("the stay has no night from %s", ruling.Nights)
+	}
+	if s.Label == ical.Booking && ruling.Answer != ground.IsGuest && ruling.Answer != ground.Release {
+		return Plan{}, 0, errors.New("the site says that this is a guest; cancel it there if it is not")
+	}
+	ref := s.Ref
+	switch ruling.Answer {
+	case ground.Release:
+		if !s.missing().Overlaps(nights) {
+			return Plan{}, 0, errors.New("the site still shows those nights as closed; open them there first")
+		}
+		d.open(s, s.missing().Intersect(nights), ground.SaidFree)
+	case ground.IsEcho:
+		d.sayEcho(s, nights)
+	case ground.SiteOnly, ground.IsGuest, ground.IsBlock, ground.Apart:
+		ref = d.say(i, nights, ruling.Answer)
+	default:
+		return Plan{}, 0, fmt.Errorf("%q is not a verdict", ruling.Answer)
+	}
+	return d.plan(), ref, nil
+}
+
+// say records a word on some of a stay's nights, and returns the stay that then has them.
+// A word on the feed's far end covers the nights that the site adds there daily.
+func (d *decision) say(i int, nights night.Set, answer ground.Answer) Ref {
+	s, w := &d.Stays[i], &d.Limits.Window
+	if atFarEnd := d.undecided(s) && nights.Contains(w.Tail.To-1); atFarEnd && answer == ground.SiteOnly {
+		w.Said, w.Edge, d.Limits.WasStay = answer, nights.Bounds().From, d.Limits.WasStay.Minus(nights)
+		w.Distance = min(w.Distance, w.Edge.Sub(d.today))
+		return s.Ref
+	} else if atFarEnd && answer == ground.IsBlock {
+		w.Said = answer
+	}
+	if !nights.Equal(s.Nights) {
+		s = d.split(i, nights)
+	}
+	if answer != ground.Apart {
+		s.Said = answer
+	}
+	return s.Ref
+}
+
+func (d *decision) sayEcho(s *stay, nights night.Set) {
+	e, shown := &d.Echo, nights.Minus(s.missing())
+	e.Nights, e.Vouched, e.Told = e.Nights.Union(shown), e.Vouched.Union(shown), Echoes
+	e.Withdrawn, e.Orphaned = without(e.Withdrawn, nights), without(e.Orphaned, nights)
+	d.open(s, nights, ground.SaidEcho)
+}
+
+// Answer applies one of the answers that a question offers. An answer
+// about a habit is kept, so that it is not asked again.
+func (m Memory) Answer(l Listing, w World, topic Topic, answer ground.Answer) Plan {
+	d := m.decide(l, w)
+	nights := d.Asked[topic].From(d.tonight)
+	if answer == ground.Release {
+		d.releaseNow(nights)
+		return d.plan()
+	}
+	d.learnHabit(topic, nights, answer == ground.SiteOnly)
+	if d.spare(); answer == ground.SiteOnly {
+		nights = nights.Minus(d.habitual())
+	}
+	for i := range len(d.Stays) {
+		if own := d.Stays[i].Nights.Intersect(nights); d.undecided(&d.Stays[i]) && !own.Empty() {
+			d.say(i, own, answer)
+		}
+	}
+	return d.plan()
+}
+
+// learnHabit takes from an answer what it says of the listing.
+func (d *decision) learnHabit(topic Topic, nights night.Set, confirmed bool) {
+	h, l := &d.Habits, &d.Limits
+	lengthOr0 := func(days int) *int {
+		if confirmed {
+			return &days
+		}
+		return new(0)
+	}
+	switch topic {
+	case NoticePeriod:
+		if h.NoticeDays == nil {
+			h.NoticeDays = lengthOr0(l.Notice.Front.Len())
+		}
+		if confirmed {
+			l.Notice.Barred = l.Notice.Barred.Union(nights)
+		}
+	case LinkedRoom:
+		if confirmed {
+			h.LinksRooms = &confirmed
+		}
+	case SiteLimit:
+		if !d.Spared[ground.MovingWindow].Empty() {
+			h.WindowDays = lengthOr0(l.Window.Distance)
+		}
+		if !d.Spared[ground.MovingNotice].Empty() {
+			h.NoticeDays = lengthOr0(l.Notice.Learned)
+		}
+	}
+}
+
+// ReleaseNow takes the host's word that what has left the feed is gone, and that
+// the echoes of withdrawn closures hide no sale. Within narrows it to some nights.
+func (m Memory) ReleaseNow(l Listing, w World, within night.Range) Plan {
+	d := m.decide(l, w)
+	nights := d.missingNights().Union(d.Echo.Nights)
+	if !within.Empty() {
+		nights = nights.Within(within)
+	}
+	d.releaseNow(nights)
+	echoes := nights.Intersect(d.Echo.Nights)
+	d.Echo.Waived = d.Echo.Waived.Union(echoes.Minus(d.closedOf(echoes)))
+	return d.plan()
+}
+
+func (d *decision) releaseNow(nights night.Set) {
+	for i := range d.Stays {
+		d.open(&d.Stays[i], d.Stays[i].missing().Intersect(nights), ground.SaidFree)
+	}
+}
+
+// Refresh works out the claims again after the listing has changed.
+func (m Memory) Refresh(l Listing, w World) Plan { return m.decide(l, w).plan() }

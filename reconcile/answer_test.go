@@ -1,0 +1,56 @@
+package reconcile_test
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"nightbook/ical"
+	"nightbook/master/ground"
+	"nightbook/master/night"
+	"nightbook/reconcile"
+)
+
+func TestADecisionLapsesOnceAWholePollHasShownItsEntryGone(t *testing.T) {
+	for name, decide := range map[string]func(*site){
+		"walked":    func(s *site) { s.Handled[1] = reconcile.Handled{Walked: true, Described: true} },
+		"merged":    func(s *site) { s.Handled[1] = reconcile.Handled{Merged: true} },
+		"a block":   func(s *site) { s.rule(1, ground.IsBlock, night.Range{}) },
+		"site only": func(s *site) { s.rule(1, ground.SiteOnly, night.Range{}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			for _, others := range [][]ical.Entry{{anchor}, nil} {
+				s := newSite(t).poll(append(others, closed(2, 5))...)
+				decide(s)
+				s.poll(others...).wait(time.Minute).poll(append(others, closed(2, 5))...).changed(1, 1).closes(2, 5)
+			}
+			failed := newSite(t).poll(closed(2, 5), anchor)
+			decide(failed)
+			failed.poll().poll(closed(2, 5), anchor).unchanged()
+		})
+	}
+}
+
+func TestTheSameCodeShowsThatAWalkedGuestIsBack(t *testing.T) {
+	s := newSite(t).poll(booked(2, 5, "A"), anchor)
+	s.Handled[1] = reconcile.Handled{Walked: true}
+	s.poll(anchor).poll(booked(2, 5, "A"), anchor).unchanged()
+}
+
+func TestEveryAnswerThatIsOfferedIsAccepted(t *testing.T) {
+	s := newSite(t).poll(booked(2, 4, "A"), blocked(5, 6), closed(8, 12)).fetch(8, 9)
+	for ref, want := range map[reconcile.Ref][]ground.Answer{
+		1: nil,
+		2: {ground.IsGuest, ground.SiteOnly},
+		3: {ground.IsGuest, ground.IsBlock, ground.SiteOnly, ground.IsEcho, ground.Apart},
+	} {
+		if got := s.memory.Answers(ref, start); !slices.Equal(got, want) {
+			t.Errorf("stay %d is offered %v, want %v", ref, got, want)
+		}
+		for _, answer := range want {
+			if _, _, err := s.memory.Rule(s.Listing, s.World, reconcile.Ruling{Ref: ref, Answer: answer}); err != nil {
+				t.Errorf("stay %d, %s: %v", ref, answer, err)
+			}
+		}
+	}
+}

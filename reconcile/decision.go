@@ -1,0 +1,76 @@
+package reconcile
+
+import (
+	"slices"
+	"time"
+
+	"nightbook/master/ground"
+	"nightbook/master/night"
+)
+
+// decision is the working state of one call. Its state is a private copy.
+type decision struct {
+	state
+	Listing
+	World
+
+	// Until noon, tonight is the night before today. It can still be sold, but its
+	// leaving a feed is no cancellation.
+	today, tonight night.Night
+
+	before       []stay                  // The stays as the calendar knows them.
+	opened       map[Ref]ground.Findings // The nights that stays have given up.
+	splitFrom    map[Ref]Ref             // New stays that were part of another.
+	echoable     night.Set               // What the site may be showing on our account, as the call began.
+	sparedBefore night.Set
+	firstPoll    bool
+	wake         time.Time
+	compared     bool // See [Plan.Compared].
+}
+
+func (m Memory) decide(l Listing, w World) *decision {
+	d := &decision{Listing: l, World: w, today: night.At(w.Now, w.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
+	if m.s.Upgrade.Pending {
+		m.s.Upgrade.Floor = d.today
+	}
+	d.tonight = max(night.Tonight(w.Now, w.Zone), m.s.Upgrade.Floor)
+	d.state = m.s.from(d.tonight)
+	d.before, d.sparedBefore = slices.Clone(d.Stays), d.Spared.Nights()
+	d.echoable = d.Echo.given().Union(d.Echo.Nights).Union(nightsOf(d.Echo.Withdrawn, always))
+	return d
+}
+
+// open is the only way in which a stay loses nights.
+func (d *decision) open(s *stay, nights night.Set, rule ground.Rule) {
+	if nights = nights.Intersect(s.Nights); !nights.Empty() {
+		d.opened[s.Ref] = d.opened[s.Ref].With(rule, nights)
+		s.keep(s.Nights.Minus(nights))
+	}
+}
+
+// closedOf returns those of the nights that our feed would list now.
+func (d *decision) closedOf(nights night.Set) night.Set {
+	d.compared = d.compared || !nights.Empty()
+	return nights.Intersect(d.Closed)
+}
+
+// pinned reports whether a person has decided something about the stay. Such a
+// decision binds to the nights that the stay had then, so only its code can add to them.
+func (d *decision) pinned(s *stay) bool {
+	h := d.Handled[s.Ref]
+	return s.Said != "" || h.Moved || h.Merged || h.Walked
+}
+
+// undecided reports whether the stay is open to being read as a site's limit or link.
+func (d *decision) undecided(s *stay) bool { return softStay(s) && !d.pinned(s) }
+
+// due reports whether a moment has come. If not, it asks for a poll then.
+func (d *decision) due(at time.Time) bool {
+	if !at.After(d.Now) {
+		return true
+	}
+	if d.wake.IsZero() || at.Before(d.wake) {
+		d.wake = at
+	}
+	return false
+}

@@ -1,0 +1,79 @@
+package reconcile
+
+import (
+	"cmp"
+
+	"nightbook/ical"
+	"nightbook/master/ground"
+	"nightbook/master/night"
+)
+
+// Habits is what the host has said of a listing. A nil field has not been said.
+type Habits struct {
+	// WindowDays is how far ahead guests can book; 0 is without limit.
+	WindowDays *int `json:"window_days,omitempty"`
+	// NoticeDays is how many nights from today they cannot book; 0 is none.
+	NoticeDays *int `json:"notice_days,omitempty"`
+	// LinksRooms says that the site closes this room when one inside it is taken.
+	LinksRooms *bool `json:"links_rooms,omitempty"`
+}
+
+// The least and greatest habits that can be said, besides none.
+const (
+	MinWindowDays = MaxNoticeDays + 1
+	MaxNoticeDays = 14
+)
+
+// WithHabits returns the memory with those of the habits that are said.
+func (m Memory) WithHabits(said Habits) Memory {
+	h, l := &m.s.Habits, &m.s.Limits
+	if changed(h.WindowDays, said.WindowDays) {
+		l.Window.Edge, l.Window.Distance, l.Window.Said = 0, 0, ""
+	}
+	if changed(h.NoticeDays, said.NoticeDays) {
+		l.Notice.Learned, l.Notice.Barred = 0, night.Set{}
+	}
+	*h = Habits{cmp.Or(said.WindowDays, h.WindowDays), cmp.Or(said.NoticeDays, h.NoticeDays), cmp.Or(said.LinksRooms, h.LinksRooms)}
+	return m
+}
+
+func changed(was, said *int) bool { return said != nil && (was == nil || *was != *said) }
+
+func valueOf[T any](said *T) (value T) {
+	if said != nil {
+		return *said
+	}
+	return value
+}
+
+// spare works out which of the stays' nights close this site only, and by which rule.
+func (d *decision) spare() {
+	blocks := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Block })
+	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })
+	var spared ground.Findings
+	spared = spared.With(ground.SaidSiteOnly, d.heldNights(func(s *stay) bool { return s.Said == ground.SiteOnly }))
+	if d.IgnoreBlocks {
+		spared = spared.With(ground.IgnoredBlock, blocks)
+	}
+	spared = spared.Or(d.limitsOn(blocks, unknown))
+	spared = spared.Or(d.linksOn(blocks.Minus(spared.Nights()), unknown.Minus(spared.Nights())))
+	// What has left the feed closes no more while it waits than it did before.
+	left := d.Spared.Within(d.missingNights().Intersect(blocks.Union(unknown)))
+	d.Spared = spared.Or(left)
+}
+
+// habitual returns the nights that are closed only by the site's own limits or links.
+func (d *decision) habitual() night.Set {
+	return d.Spared.Nights().Minus(d.Spared[ground.SaidSiteOnly]).Minus(d.Spared[ground.IgnoredBlock])
+}
+
+// wants returns the nights on which a stay closes the room everywhere.
+func (d *decision) wants(s *stay) night.Set {
+	switch {
+	case s.Said == ground.SiteOnly, d.IgnoreBlocks && d.undecided(s) && s.Label == ical.Block:
+		return night.Set{}
+	case d.undecided(s) && len(d.Spared) > 0:
+		return s.Nights.Minus(d.habitual())
+	}
+	return s.Nights
+}

@@ -1,0 +1,86 @@
+package reconcile
+
+import (
+	"time"
+
+	"nightbook/master/ground"
+	"nightbook/master/night"
+)
+
+// Topic is what a connection's question is about. It has at most one on each.
+type Topic string
+
+// The topics.
+const (
+	MassRelease  Topic = "mass_release"  // Has the feed really lost so much?
+	GuestMissing Topic = "guest_missing" // Has a guest who is here, or nearly, really gone?
+	LongClosure  Topic = "long_closure"  // Is a closure to the feed's far end meant for every site?
+	NoticePeriod Topic = "notice_period" // Are the first nights a notice period, or guests?
+	LinkedRoom   Topic = "linked_room"   // Does the site close the whole place when a room in it is taken?
+	SiteLimit    Topic = "site_limit"    // Is it right that a moving block closes this site only?
+)
+
+// settlingIn is how long a new connection's questions wait before they wake anybody.
+// The host is looking at them.
+const settlingIn = 30 * time.Minute
+
+// Question is a doubt that only the host can settle.
+type Question struct {
+	Topic   Topic
+	Nights  night.Set       // Empty once it is over.
+	Answers []ground.Answer // The likely one first.
+	New     bool            // It has just arisen, or has spread to other nights.
+	// WakesFrom is the earliest that it may wake the host. It is zero for one that
+	// settles itself, or over which a case wakes people anyway.
+	WakesFrom time.Time
+}
+
+// topics says how each is asked about.
+var topics = []struct {
+	Topic
+
+	nights  func(*decision) night.Set
+	answers []ground.Answer
+	wakes   bool
+	// moves says that its nights change daily, which is no news.
+	moves bool
+}{
+	{MassRelease, func(d *decision) night.Set { return d.heldBack(MassRelease).Intersect(d.claimedNights()) }, []ground.Answer{ground.Release}, false, false},
+	{GuestMissing, func(d *decision) night.Set { return d.heldBack(GuestMissing) }, []ground.Answer{ground.Release}, false, false},
+	{LongClosure, (*decision).doubtfulTail, []ground.Answer{ground.SiteOnly, ground.IsBlock}, true, true},
+	{NoticePeriod, (*decision).doubtfulNotice, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, true},
+	{LinkedRoom, (*decision).doubtfulLinks, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, false},
+	{SiteLimit, (*decision).learnedLimits, []ground.Answer{ground.SiteOnly, ground.IsBlock}, false, true},
+}
+
+// learnedLimits returns the labelled blocks that close this site only, with no word from the host.
+func (d *decision) learnedLimits() night.Set {
+	return d.Spared[ground.MovingWindow].Union(d.Spared[ground.MovingNotice])
+}
+
+// ask returns the questions that have begun, changed or ended.
+func (d *decision) ask() (questions []Question) {
+	var asked map[Topic]night.Set
+	for _, t := range topics {
+		was, is := d.Asked[t.Topic], t.nights(d)
+		if !is.Empty() {
+			if asked == nil {
+				asked = map[Topic]night.Set{}
+			}
+			asked[t.Topic] = is
+		}
+		if was.Equal(is) && (is.Empty() || !d.Upgrade.Pending) {
+			continue
+		}
+		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: was.Empty() || d.Upgrade.Pending || !t.moves && !is.Minus(was).Empty()}
+		if t.wakes {
+			q.WakesFrom = d.Now
+		}
+		if t.wakes && d.firstPoll {
+			q.WakesFrom = d.Now.Add(settlingIn)
+		}
+		questions = append(questions, q)
+	}
+	d.Asked = asked
+	return questions
+}
