@@ -78,6 +78,7 @@ func (r *reader) event(cal *calendar, c *component) (event, bool) {
 	p, hasStart := c.first(dtStart)
 	if e.start, e.dated = r.moment(&e, p, p.value); e.dated {
 		r.readEnd(&e)
+		e.start, e.end = utcDates(e.start, e.end)
 		e.Nights = r.nights(e.start, e.end)
 		return e, true
 	}

@@ -158,7 +158,11 @@ func (r *reader) extraDate(e *event, p property, value string) (start, end momen
 	if end, ok = start.after(last); !ok {
 		end, ok = r.moment(e, p, last)
 	}
-	return start, end, ok && end.in(r.Zone) >= start.in(r.Zone)
+	if !ok {
+		return start, end, false
+	}
+	start, end = utcDates(start, end)
+	return start, end, end.in(r.Zone) >= start.in(r.Zone)
 }
 
 // struckOut returns a series' exceptions. One that cannot be applied leaves its
