@@ -49,6 +49,7 @@ type Health struct {
 	LastError    string     // In words for the host. It is kept after recovery.
 	Failures     int        // In a row; zero when the last poll succeeded.
 	FailingSince *time.Time // Nil when the last poll succeeded.
+	Partial      bool       // The last poll that was applied had events that could not be read.
 	Quiet        bool       // The site has asked us to wait, and that time is not up.
 }
 
@@ -56,12 +57,13 @@ type Health struct {
 func (c Connection) Seller() master.Seller { return master.Seller{ID: c.ID, Site: c.Site} }
 
 const connectionColumns = `c.id, c.property_id, c.room_id, c.kind, c.site, c.name, c.created_at, c.remote_host, c.poll_at,
-	c.succeeded_at, c.failed_at, c.last_error, c.failures, c.failing_since, coalesce(c.quiet_until > nightbook_now(), false)`
+	c.succeeded_at, c.failed_at, c.last_error, c.failures, c.failing_since, c.partial_since IS NOT NULL,
+	coalesce(c.quiet_until > nightbook_now(), false)`
 
 func (c *Connection) fields() []any {
 	h := &c.Health
 	return []any{&c.ID, &c.Property, &c.Room, &c.Kind, &c.Site, &c.Name, &c.Created, &c.RemoteHost, &h.NextPoll,
-		&h.LastSuccess, &h.LastFailure, &h.LastError, &h.Failures, &h.FailingSince, &h.Quiet}
+		&h.LastSuccess, &h.LastFailure, &h.LastError, &h.Failures, &h.FailingSince, &h.Partial, &h.Quiet}
 }
 
 func scanConnection(row pgx.Row, extra ...any) (Connection, error) {
@@ -131,20 +133,11 @@ func List(ctx context.Context, q master.Querier, f Filter, page master.Page[mast
 		SELECT `+connectionColumns+` FROM connections c JOIN properties p ON p.id = c.property_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)
 			AND ($3::uuid IS NULL OR c.room_id = $3) AND ($5::uuid IS NULL OR c.id > $5) AND ($7 = '' OR c.kind = $7)
-			AND (NOT $4 OR c.failures > 0 OR c.id IN (
+			AND (NOT $4 OR c.failures > 0 OR c.partial_since IS NOT NULL OR c.id IN (
 				SELECT connection_id FROM streams WHERE failures > 0 UNION SELECT connection_id FROM pushers WHERE paused <> ''
 				UNION SELECT connection_id FROM redos WHERE refusal <> ''))
 		ORDER BY c.id LIMIT nullif($6, 0)`,
 		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit, f.Kind))
-}
-
-// Unread returns the polled connections of a room, and of the rooms that share its
-// beds, that have not been read whole within age.
-func Unread(ctx context.Context, q master.Querier, property master.PropertyID, room master.RoomID, age time.Duration) ([]Connection, error) {
-	return scanConnections(q.Query(ctx, `
-		SELECT `+connectionColumns+` FROM connections c JOIN rooms r ON r.id = c.room_id
-		WHERE c.property_id = $1 AND r.parts && (SELECT parts FROM rooms WHERE id = $2)
-			AND c.poll_at IS NOT NULL AND coalesce(c.read_at < nightbook_now() - $3::interval, true)`, property, room, age))
 }
 
 // Rename changes the host's own name for a connection.

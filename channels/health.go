@@ -18,6 +18,7 @@ type Condition string
 const (
 	Paused      Condition = "paused"
 	Unreadable  Condition = "unreadable"   // Its last poll failed.
+	PartlyRead  Condition = "partly_read"  // Its feed has events that cannot be read.
 	NotSending  Condition = "not_sending"  // Pushes to it fail, or are refused.
 	NotFetching Condition = "not_fetching" // Its site has stopped fetching our feed.
 	Late        Condition = "late"         // Its poll is long overdue.
@@ -26,7 +27,7 @@ const (
 )
 
 // Conditions lists them, the worst first.
-var Conditions = []Condition{Paused, Unreadable, NotSending, NotFetching, Late, Unfinished, Working}
+var Conditions = []Condition{Paused, Unreadable, PartlyRead, NotSending, NotFetching, Late, Unfinished, Working}
 
 // Broken reports whether something that should be working is not.
 func (c Condition) Broken() bool { return c != Working && c != Unfinished }
@@ -56,13 +57,15 @@ const surveyed = `
 			p.name AS property_name, p.town, p.phone, p.account_id,
 			CASE WHEN u.paused <> '' THEN 'paused'
 				WHEN c.failures > 0 THEN 'unreadable'
+				WHEN c.partial_since IS NOT NULL THEN 'partly_read'
 				WHEN s.failing OR x.since IS NOT NULL THEN 'not_sending'
 				WHEN c.kind = 'ical' AND f.fetched_at <= (SELECT nightbook_now()) - coalesce(q.silence, @other_silence) THEN 'not_fetching'
 				WHEN c.poll_at < (SELECT nightbook_now()) - @late_after::interval THEN 'late'
 				WHEN c.kind = 'ical' AND (f.fetched_at IS NULL OR c.succeeded_at IS NULL OR c.poll_at IS NULL)
 					OR u.paused IS NOT NULL AND s.connection_id IS NULL THEN 'unfinished'
 				ELSE 'working' END AS condition,
-			coalesce(c.failing_since, s.failing_since, x.since) AS failing_since, c.poll_at, c.created_at,
+			coalesce(c.failing_since, c.partial_since, s.failing_since, x.since) AS failing_since, c.poll_at, c.created_at,
+			(c.failures > 0 OR c.partial_since IS NOT NULL) AND ` + staleSQL + ` AS sales_stopped,
 			coalesce(nullif(u.paused, ''), CASE WHEN c.failures > 0 THEN c.last_error END, s.last_error, x.refusal, '') AS error
 		FROM connections c JOIN properties p ON p.id = c.property_id
 		LEFT JOIN feeds f ON f.connection_id = c.id LEFT JOIN pushers u ON u.connection_id = c.id
@@ -110,6 +113,8 @@ type Checkup struct {
 	Error                        string     // What went wrong, if it is failing now.
 	LastRead                     *time.Time
 	LastTold                     *time.Time // When it last fetched our feed, or took a push.
+	// SalesStopped says that booking apps are refused its rooms, until it is read whole.
+	SalesStopped bool
 }
 
 // CheckupFilter narrows a survey. A zero field does not narrow.
@@ -119,6 +124,9 @@ type CheckupFilter struct {
 	Search    string
 	Site      string
 	Condition Condition
+	Property  master.PropertyID
+	// Failing keeps those that are broken, unless only our own poll is late.
+	Failing bool
 }
 
 // Checkups lists connections, the worst first, and among equals the longest in trouble.
@@ -129,15 +137,18 @@ func (s Survey) Checkups(ctx context.Context, q master.Querier, f CheckupFilter,
 	args := s.args()
 	args["words"], args["site"], args["condition"] = strings.Fields(f.Search), f.Site, f.Condition
 	args["order"], args["after"], args["limit"] = Conditions, page.After, page.Limit
+	args["property"], args["failing"] = f.Property, f.Failing
 	const order = `array_position(@order::text[], d.condition), coalesce(d.since, 'infinity'), d.property_name, d.id`
 	rows, _ := q.Query(ctx, surveyed+`,
 		dated AS NOT MATERIALIZED (
 			SELECT *, CASE condition WHEN 'not_fetching' THEN told_at WHEN 'late' THEN poll_at WHEN 'unfinished' THEN created_at
 				WHEN 'working' THEN NULL ELSE failing_since END AS since
 			FROM surveyed)
-		SELECT d.id, d.property_id, d.site, d.name, d.property_name, d.town, coalesce(r.name, ''), d.condition, d.since, d.error, d.succeeded_at, d.told_at
+		SELECT d.id, d.property_id, d.site, d.name, d.property_name, d.town, coalesce(r.name, ''), d.condition, d.since, d.error, d.succeeded_at, d.told_at,
+			d.sales_stopped
 		FROM dated d JOIN accounts a ON a.id = d.account_id LEFT JOIN rooms r ON r.id = d.room_id
 		WHERE @site IN ('', d.site) AND @condition IN ('', d.condition)
+			AND (@property::uuid IS NULL OR d.property_id = @property) AND (NOT @failing OR d.condition NOT IN ('late', 'unfinished', 'working'))
 			AND (cardinality(@words::text[]) = 0 OR (
 				SELECT bool_and(strpos(lower(concat_ws(' ', d.site, d.name, d.property_name, d.town, d.phone, a.name, r.name)), lower(word)) > 0)
 				FROM unnest(@words::text[]) word))

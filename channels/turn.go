@@ -64,7 +64,8 @@ func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afte
 	}
 	_, err = tx.Exec(ctx, `
 		UPDATE connections SET applied_ticket = $2, succeeded_at = $3, poll_at = $4, failures = 0, failing_since = NULL,
-			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END
+			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END,
+			partial_since = CASE WHEN $5 THEN coalesce(partial_since, $3) END
 		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(jitter(every)), t.Partial, t.Began)
 	return failures > 0, err
 }
@@ -78,7 +79,7 @@ func (t Turn) SucceedIdly(ctx context.Context, q master.Querier, every time.Dura
 	batch.Queue(`SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, t.Connection.ID)
 	batch.Queue(`
 		UPDATE connections SET applied_ticket = $2, succeeded_at = nightbook_now(), poll_at = least(nightbook_now() + $3::interval, idle.until),
-			read_at = CASE WHEN $4 THEN read_at ELSE $5 END
+			read_at = CASE WHEN $4 THEN read_at ELSE $5 END, partial_since = CASE WHEN $4 THEN coalesce(partial_since, $5) END
 		FROM (`+query+`) idle (until) WHERE id = $1 AND applied_ticket < $2 AND failures = 0 AND nightbook_now() <= $6`,
 		append([]any{t.Connection.ID, t.Ticket, jitter(every), t.Partial, t.Began, t.Began.Add(turnLength)}, args...)...).
 		Exec(func(tag pgconn.CommandTag) error {
@@ -144,7 +145,7 @@ func jitter(d time.Duration) time.Duration {
 func SetRemote(ctx context.Context, tx pgx.Tx, id master.SellerID, host string) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE connections SET remote_host = $2, applied_ticket = ticket, failures = 0, failing_since = NULL,
-			quiet_until = NULL, poll_at = CASE WHEN $2 <> '' THEN nightbook_now() END
+			partial_since = NULL, quiet_until = NULL, poll_at = CASE WHEN $2 <> '' THEN nightbook_now() END
 		WHERE id = $1`, id, host)
 	return err
 }

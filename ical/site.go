@@ -23,6 +23,9 @@ type Site struct {
 	// HorizonDays is how far ahead its export is known to reach at least; 360
 	// when that is unknown.
 	HorizonDays int
+	// GuestHorizonDays is the distance from which its export leaves guests out, or 0
+	// if it is not known to leave any out.
+	GuestHorizonDays int
 	// ClosedTail says that it exports the dates not yet opened as one range,
 	// whose start is fixed and whose end grows daily.
 	ClosedTail bool

@@ -20,6 +20,7 @@ type siteTable struct {
 	ReadsEvery   string   `toml:"reads_every"`
 	Refresh      string   `toml:"refresh_button"`
 	HorizonDays  int      `toml:"horizon_days"`
+	GuestHorizon int      `toml:"guest_horizon_days"`
 	ClosedTail   bool     `toml:"closed_tail"`
 	Personal     bool     `toml:"personal"`
 	Hosts        []string `toml:"hosts"`
@@ -104,11 +105,12 @@ func (t siteTable) compile(id string) (Site, error) {
 
 	site := Site{
 		ID: id, Name: t.Name, HorizonDays: cmp.Or(t.HorizonDays, defaultHorizonDays), ClosedTail: t.ClosedTail, Personal: t.Personal,
-		RefreshButton: t.Refresh,
+		RefreshButton: t.Refresh, GuestHorizonDays: t.GuestHorizon,
 	}
 	check(siteID.MatchString(id), "the id must be up to 40 lower-case letters, digits, - and _")
 	check(t.Name != "", "name is missing")
 	check(t.HorizonDays >= 0, "horizon_days must be positive")
+	check(t.GuestHorizon >= 0, "guest_horizon_days must be positive")
 	if t.ReadsEvery != "" {
 		var err error
 		site.ReadsEvery, err = time.ParseDuration(t.ReadsEvery)

@@ -23,7 +23,8 @@ const (
 	HoldLost     Code = "hold-lost" // Any payment taken for the hold must be returned.
 	HasStays     Code = "has-stays"
 	TooManyHolds Code = "too-many-holds"
-	Unchecked    Code = "sites-unchecked" // A site could not be read, and the property will not sell unless it is.
+	Unchecked    Code = "sites-unchecked"  // A site could not be read, and the nights are not sold unless it is.
+	TooFarAhead  Code = "nights-unchecked" // A site does not export its guests that far ahead.
 	Unreachable  Code = "partner-unreachable"
 	Paused       Code = "paused" // A backup has been restored, and no operator has resumed yet.
 )

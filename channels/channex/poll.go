@@ -58,6 +58,14 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	return s.Poll(ctx, c.ID)
 }
 
+// Glance is Sync for somebody who cannot wait long, and reports whether it was done in
+// time. It leaves Channex alone if it has asked us to wait.
+func (s *Service) Glance(ctx context.Context, c channels.Connection, patience time.Duration) bool {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	return !c.Health.Quiet && s.Sync(ctx, c) == nil // The connection's health has the reason.
+}
+
 func (s *Service) visit(ctx context.Context, l link) error {
 	if l.paused != "" {
 		return &channels.Failure{Reason: l.paused}

@@ -61,7 +61,13 @@ func (b newBooking) check() error {
 
 func (s *server) claimedOf(c app.Claimed) stayJSON {
 	out := stayOf(c.Stay)
-	out.Unchecked, out.Warnings = c.Unchecked, s.overrideWarnings(c.Overridden)
+	out.Unchecked, out.Warnings = c.Unchecked.Sites(), s.overrideWarnings(c.Overridden)
+	for _, site := range c.Unchecked.Unread {
+		out.Warnings = append(out.Warnings, "The calendar on "+s.siteName(site)+" could not be read, so check there that the nights are free.")
+	}
+	for _, site := range c.Unchecked.TooFar {
+		out.Warnings = append(out.Warnings, "The calendar on "+s.siteName(site)+" shows no guests that far ahead, so check there that the nights are free.")
+	}
 	return out
 }
 

@@ -17,7 +17,7 @@ type checkupJSON struct {
 	PropertyName string             `json:"property_name"`
 	Town         string             `json:"town,omitempty"`
 	RoomName     string             `json:"room_name,omitempty"`
-	Condition    channels.Condition `json:"condition" enum:"paused,unreadable,not_sending,not_fetching,late,unfinished,working"`
+	Condition    channels.Condition `json:"condition" enum:"paused,unreadable,partly_read,not_sending,not_fetching,late,unfinished,working"`
 	Since        *time.Time         `json:"since,omitempty" doc:"When its trouble began."`
 	Error        string             `json:"error,omitempty"`
 	LastRead     *time.Time         `json:"last_read,omitempty"`
@@ -41,7 +41,7 @@ type healthQuery struct {
 
 	Search    string             `query:"search" doc:"Words from the site, property, town, phone number, account or room."`
 	Site      string             `query:"site"`
-	Condition channels.Condition `query:"condition" enum:"paused,unreadable,not_sending,not_fetching,late,unfinished,working"`
+	Condition channels.Condition `query:"condition" enum:"paused,unreadable,partly_read,not_sending,not_fetching,late,unfinished,working"`
 }
 
 func (s *server) healthRoutes() {

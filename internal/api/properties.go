@@ -22,7 +22,7 @@ type newProperty struct {
 	TakesRescues bool     `json:"takes_rescues,omitempty" doc:"Whether guests may be walked here from other properties."`
 	Account      string   `json:"account,omitempty" doc:"By default the caller's; for an operator, a default one."`
 
-	RefuseUnchecked bool `json:"refuse_unchecked,omitempty" doc:"Refuse a direct claim, with 503, while one of the room's sites cannot be read."`
+	RefuseUnchecked bool `json:"refuse_unchecked,omitempty" doc:"Refuse people too, and from the first failed read, whatever a site cannot vouch for. By default only booking apps are refused, after 30 minutes."`
 }
 
 type propertyChange struct {

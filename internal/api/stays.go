@@ -46,8 +46,8 @@ type stayJSON struct {
 	Summary    string        `json:"summary,omitempty" doc:"The site's own label."`
 	MergedInto string        `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
 	Created    time.Time     `json:"created"`
-	Unchecked  []string      `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before."`
-	Warnings   []string      `json:"warnings,omitempty" doc:"On creation, what overriding an allotment risks."`
+	Unchecked  []string      `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
+	Warnings   []string      `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
 }
 
 func stayOf(s master.Stay) stayJSON {

@@ -8,15 +8,14 @@ import (
 
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // Claimed is a hold or booking that has just been made or changed.
 type Claimed struct {
 	master.Stay
 
-	// Unchecked names the sites that could not be read just before, and so may
-	// have sold the same nights.
-	Unchecked []string
+	Unchecked Unchecked
 	// Overridden is the allotments that it was made in spite of.
 	Overridden []master.Allotment
 }
@@ -31,7 +30,7 @@ func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(
 		return Claimed{}, err
 	}
 	c.App = who.App()
-	unchecked, err := a.lookBeforeSelling(ctx, room.Property, room.ID)
+	unchecked, err := a.lookBeforeSelling(ctx, who, room.Property, room.ID, night.SetOf(c.Dates))
 	if err != nil {
 		return Claimed{}, err
 	}
@@ -88,12 +87,15 @@ func (a *App) Block(ctx context.Context, who auth.Token, c master.Claim) (master
 
 // Confirm turns a hold into a booking.
 func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
-	var unchecked []string
+	var unchecked Unchecked
 	hold, err := a.stay(ctx, who, maySell, id)
 	if err == nil && (hold.State == master.Lapsed || hold.State == master.Displaced) { // It claims its nights again.
-		unchecked, err = a.lookBeforeSelling(ctx, hold.Property, hold.Room)
+		unchecked, err = a.lookBeforeSelling(ctx, who, hold.Property, hold.Room, night.SetOf(hold.Dates))
 	} else if err == nil && hold.State == master.Held {
 		err = a.refuseIfPaused(ctx)
+	}
+	if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Code == master.TooFarAhead {
+		refusal.Code = master.HoldLost // Trying again would not help, so any payment must go back.
 	}
 	if err != nil {
 		return Claimed{}, err

@@ -42,7 +42,7 @@ func (a *App) allotmentJobs() []jobs.Job {
 func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.AllotmentID) (channels.Handover, error) {
 	seen, err := a.allotment(ctx, who, mayManage, id)
 	if err == nil {
-		_, err = a.recheck(ctx, seen.Property, seen.Room)
+		_, _, err = a.recheck(ctx, seen.Property, seen.Room)
 	}
 	if err == nil {
 		_, err = a.editAllotment(ctx, who, id, func(e *master.Editor, s master.AllotmentState) error {

@@ -97,7 +97,7 @@ func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, 
 	if p.HostAgreed && a.reach(ctx, who, p.Room.Property, "room") != nil {
 		return Offer{}, master.Refuse(master.Forbidden, "only support can say that another host has agreed")
 	}
-	unchecked, err := a.lookBeforeSelling(ctx, p.Room.Property, p.Room.ID)
+	unchecked, err := a.lookBeforeSelling(ctx, who, p.Room.Property, p.Room.ID, c.Nights)
 	if err != nil {
 		return Offer{}, err
 	}
@@ -112,7 +112,7 @@ func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, 
 		}
 		return err
 	}, p.Room.Property)
-	made.Unchecked = unchecked
+	made.Unchecked = unchecked.Sites()
 	return made, withoutStays(err)
 }
 
@@ -149,7 +149,7 @@ func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, ac
 		if err := a.refuseIfPaused(ctx); err != nil {
 			return err
 		}
-		if _, err := a.recheck(ctx, o.Host, o.Room); err != nil {
+		if _, _, err := a.recheck(ctx, o.Host, o.Room); err != nil {
 			return err
 		}
 	}

@@ -3,62 +3,79 @@ package app
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"nightbook/channels"
+	"nightbook/channels/channex"
 	"nightbook/master"
 )
 
 // recheckPatience is how long a guest waits while we look at the sites.
 const recheckPatience = 3 * time.Second
 
-// lookBeforeSelling is recheck for a claim, which it refuses during a pause, or if a
-// site could not be read and the room's property has chosen so.
-func (a *App) lookBeforeSelling(ctx context.Context, property master.PropertyID, room master.RoomID) ([]string, error) {
-	if err := a.refuseIfPaused(ctx); err != nil {
-		return nil, err
+// recheck polls, side by side, the feeds of the room and of those linked to it that
+// have not been read lately, and a hub that is stale. It returns all the room's sources,
+// and those that it could not read. A room that is not the property's has none.
+// Call it outside any transaction.
+func (a *App) recheck(ctx context.Context, property master.PropertyID, room master.RoomID) (all, unread []channels.Source, err error) {
+	sources, err := a.sources(ctx, a.pool, room)
+	if err != nil {
+		return nil, nil, err
 	}
-	unchecked, err := a.recheck(ctx, property, room)
-	if err != nil || len(unchecked) == 0 {
-		return nil, err
-	}
-	p, err := master.GetProperty(ctx, a.pool, property)
-	if err != nil || !p.RefuseUnchecked {
-		return unchecked, err
-	}
-	for i, site := range unchecked {
-		if profile, known := a.Sites().Get(site); known {
-			unchecked[i] = profile.Name
+	all = slices.DeleteFunc(sources[room], func(s channels.Source) bool { return s.Property != property })
+	failed := make([]bool, len(all))
+	var wg sync.WaitGroup
+	for i, s := range all {
+		if s.Due {
+			wg.Go(func() { failed[i] = !a.glance(ctx, s.Connection) })
 		}
 	}
-	return nil, master.Refuse(master.Unchecked, "%s could not be read just now, and this property does not sell without looking; try again shortly",
-		strings.Join(unchecked, ", "))
+	wg.Wait()
+	for i, s := range all {
+		if failed[i] {
+			unread = append(unread, s)
+		}
+	}
+	return all, unread, nil
 }
 
-// recheck polls, side by side, the feeds of the room and of those linked to it
-// that have not been read lately. It returns the sites that it could not read. A
-// room that is not the property's has none. Call it outside any transaction.
-func (a *App) recheck(ctx context.Context, property master.PropertyID, room master.RoomID) ([]string, error) {
-	connections, err := channels.Unread(ctx, a.pool, property, room, a.recheckAfter)
+// glance reports whether the connection could be read whole while a guest waits.
+func (a *App) glance(ctx context.Context, c channels.Connection) bool {
+	glance := a.feeds.Glance
+	if c.Kind == channex.Kind {
+		glance = a.channex.Glance
+	}
+	// Callers share the poll, so it must outlive whichever of them began it.
+	read, _, _ := a.rechecks.Do(c.ID.String(), func() (any, error) {
+		return glance(context.WithoutCancel(ctx), c, recheckPatience), nil
+	})
+	whole, _ := read.(bool)
+	return whole
+}
+
+// sources is [channels.Sources] without the hubs that carry none of a room's beds.
+func (a *App) sources(ctx context.Context, q master.Querier, rooms ...master.RoomID) (map[master.RoomID][]channels.Source, error) {
+	all, err := channels.Sources(ctx, q, rooms, a.recheckAfter)
 	if err != nil {
 		return nil, err
 	}
-	unread := make([]string, len(connections))
-	var wg sync.WaitGroup
-	for i, c := range connections {
-		wg.Go(func() {
-			// Callers share the poll, so it must outlive whichever of them began it.
-			read, _, _ := a.rechecks.Do(c.ID.String(), func() (any, error) {
-				return a.feeds.Glance(context.WithoutCancel(ctx), c, recheckPatience), nil
-			})
-			if ok, _ := read.(bool); !ok {
-				unread[i] = c.Site
+	isHub := func(s channels.Source) bool { return s.Room.IsZero() }
+	routes := map[master.PropertyID]channels.Routes{}
+	for room, sources := range all {
+		if !slices.ContainsFunc(sources, isHub) {
+			continue
+		}
+		property := sources[0].Property
+		if _, known := routes[property]; !known {
+			if routes[property], err = a.witnesses().Routes(ctx, q, property); err != nil {
+				return nil, err
 			}
+		}
+		reaching := routes[property].Reaching(room)
+		all[room] = slices.DeleteFunc(sources, func(s channels.Source) bool {
+			return isHub(s) && !slices.ContainsFunc(reaching, func(r channels.Route) bool { return r.ID == s.ID })
 		})
 	}
-	wg.Wait()
-	slices.Sort(unread)
-	return slices.DeleteFunc(slices.Compact(unread), func(site string) bool { return site == "" }), nil
+	return all, nil
 }

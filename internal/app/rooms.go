@@ -112,6 +112,9 @@ func (a *App) Nights(ctx context.Context, who auth.Token, id master.RoomID, date
 	if err != nil {
 		return nil, err
 	}
+	if who.Role == auth.Seller {
+		return a.nightsForApp(ctx, view, dates)
+	}
 	return view.Nights(), nil
 }
 
@@ -144,5 +147,8 @@ func (a *App) Search(ctx context.Context, who auth.Token, s master.Search) ([]ma
 		return nil, err
 	}
 	s.Account = who.Account
+	if who.Role == auth.Seller {
+		return a.searchForApp(ctx, s)
+	}
 	return master.Find(ctx, a.db(ctx), s)
 }

@@ -73,7 +73,11 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 	seen, err := a.stay(ctx, who, maySell, id)
 	// New dates for a site's own stay are no sale of ours, and cannot be refused.
 	if to := edited(seen, change); err == nil && (to.Room != seen.Room || seen.Seller.IsZero() && !night.SetOf(seen.Dates).Covers(to.Dates)) {
-		claimed.Unchecked, err = a.lookBeforeSelling(ctx, seen.Property, to.Room)
+		gained := night.SetOf(to.Dates)
+		if to.Room == seen.Room {
+			gained = gained.Minus(night.SetOf(seen.Dates))
+		}
+		claimed.Unchecked, err = a.lookBeforeSelling(ctx, who, seen.Property, to.Room, gained)
 	}
 	if err != nil {
 		return Claimed{}, err

@@ -19,7 +19,7 @@ type body = apitest.Body
 var (
 	inTheSheets = strings.Fields(`properties rooms nights feeds ledger`)
 	machinery   = strings.Fields(`guards polls fetches streams cursors redos partner_bookings partner_nights capacity_owners channex_bookings guest_links
-		incidents booking_cursors handover_acks manuals sale_cursors sold_rooms exposures imported_rows`)
+		incidents booking_cursors handover_acks manuals sale_cursors sold_rooms exposures imported_rows channex_closures`)
 )
 
 func TestEveryTableOfAHostsIsExportedOrIsMachinery(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 // The alerts that this package raises.
 const (
 	FeedFailing  master.AlertKind = "feed_failing"
+	FeedPartial  master.AlertKind = "feed_partial"
 	FetchStopped master.AlertKind = "fetch_stopped"
 	NeverFetched master.AlertKind = "never_fetched"
 )
@@ -60,6 +61,7 @@ var policies = map[master.AlertKind]policy{
 	manual.AlertReopen:   {},
 
 	FeedFailing: {ends: true, connection: true, stragglers: 30 * time.Minute},
+	FeedPartial: {ends: true, connection: true, stragglers: 30 * time.Minute},
 	// Sites fetch hours apart, so their feeds fall silent hours apart.
 	FetchStopped:                            {ends: true, connection: true, stragglers: 6 * time.Hour},
 	NeverFetched:                            {ends: true, connection: true, stragglers: 6 * time.Hour},

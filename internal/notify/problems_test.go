@@ -50,6 +50,7 @@ func TestASiteWideOutageIsOneMessageToEach(t *testing.T) {
 	}
 	for _, sites := range [][]*apitest.Site{early, late} {
 		for _, site := range sites {
+			site.Sync()
 			site.Answer(http.StatusInternalServerError, "")
 			d.Do("POST "+site.Path+"/sync", nil)
 		}

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	failingFor     = 30 * time.Minute
+	failingFor     = 30 * time.Minute // Since the last whole read, which is when booking apps begin to be refused.
 	leastSilence   = 6 * time.Hour
 	unknownSilence = 24 * time.Hour // Also how long a site has to begin.
 )
@@ -29,7 +29,11 @@ func Silence(site ical.Site) time.Duration {
 const feedChanges = `
 	WITH troubles AS (
 		SELECT id, property_id, room_id, site, 'feed_failing' AS kind, extract(epoch FROM failing_since)::text AS subject, last_error AS detail
-		FROM connections WHERE poll_at IS NOT NULL AND failing_since <= nightbook_now() - $1::interval
+		FROM connections WHERE poll_at IS NOT NULL AND failures > 0
+			AND least(failing_since, coalesce(read_at, created_at)) <= nightbook_now() - $1::interval
+		UNION ALL
+		SELECT id, property_id, room_id, site, 'feed_partial', extract(epoch FROM partial_since)::text, ''
+		FROM connections WHERE partial_since IS NOT NULL AND coalesce(read_at, created_at) <= nightbook_now() - $1::interval
 		UNION ALL
 		SELECT c.id, c.property_id, c.room_id, c.site, CASE WHEN f.fetched_at IS NULL THEN 'never_fetched' ELSE 'fetch_stopped' END,
 			extract(epoch FROM coalesce(f.fetched_at, c.created_at))::text, ''
@@ -40,7 +44,7 @@ const feedChanges = `
 	WHERE NOT EXISTS (SELECT FROM alerts a WHERE (a.seller_id, a.kind, a.subject) = (t.id, t.kind, t.subject))
 	UNION ALL
 	SELECT false, seller_id, property_id, room_id, source, kind, subject, detail FROM alerts a
-	WHERE closed_at IS NULL AND kind IN ('feed_failing', 'never_fetched', 'fetch_stopped')
+	WHERE closed_at IS NULL AND kind IN ('feed_failing', 'feed_partial', 'never_fetched', 'fetch_stopped')
 		AND NOT EXISTS (SELECT FROM troubles t WHERE (a.seller_id, a.kind, a.subject) = (t.id, t.kind, t.subject))`
 
 type feedChange struct {
@@ -53,7 +57,7 @@ type feedChange struct {
 	Subject, Detail string
 }
 
-// watchFeeds keeps an alert open for each connection that cannot be read, and for
+// watchFeeds keeps an alert open for each connection that cannot be read whole, and for
 // each feed that its site is not fetching.
 func (s *Service) watchFeeds(ctx context.Context) error {
 	var sites []string

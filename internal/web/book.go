@@ -119,10 +119,13 @@ func (s *server) book(v *visit) error {
 	return v.showClaimed(stay, v.T(done))
 }
 
-// showClaimed leads to a stay's page, and names the sites that could not be read first.
+// showClaimed leads to a stay's page, and names the sites that may have sold its nights unseen.
 func (v *visit) showClaimed(stay app.Claimed, notice string) error {
-	if len(stay.Unchecked) > 0 {
-		notice += " " + v.T("book.unchecked", "Sites", v.listSites(stay.Unchecked))
+	if sites := stay.Unchecked.Unread; len(sites) > 0 {
+		notice += " " + v.T("book.unchecked", "Sites", v.listSites(sites))
+	}
+	if sites := stay.Unchecked.TooFar; len(sites) > 0 {
+		notice += " " + v.T("unchecked.too_far", "Sites", v.listSites(sites))
 	}
 	return v.redirect(stayPath(stay.ID), notice)
 }

@@ -59,6 +59,8 @@ type connectionView struct {
 	Notes       []alertNote
 	Habits      *habitsForm
 	Questions   []question
+
+	GuestHorizonDays int // From its site's profile.
 }
 
 // alertNote is one of a connection's open alerts.
@@ -84,7 +86,8 @@ func (s *server) connectionView(v *visit) (connectionView, error) {
 		return view, err
 	}
 	room, err := s.app.Room(v.ctx, v.who, c.Room)
-	view.Of, view.Habits = room.Name, v.habitsForm(c, room, view.Path)
+	profile, _ := s.app.Sites().Get(c.Site)
+	view.Of, view.GuestHorizonDays, view.Habits = room.Name, profile.GuestHorizonDays, v.habitsForm(c, room, view.Path)
 	return view, err
 }
 

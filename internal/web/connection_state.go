@@ -63,6 +63,8 @@ func (v *visit) reading(c app.Connection) flow {
 		return flow{v.T("state.never_read"), "bad", h.LastError, "unreadable"}
 	case h.Failures > 0:
 		return flow{v.T("state.unread", "Ago", v.Ago(*h.LastSuccess)), "bad", h.LastError, "unreadable"}
+	case h.Partial:
+		return flow{Text: v.T("state.read_in_part", "Ago", v.Ago(*h.LastSuccess)), Tone: "bad", badge: "partly_read"}
 	case h.NextPoll == nil && c.Kind == manual.Kind:
 		return flow{Text: v.T("state.in_by_hand")}
 	case h.NextPoll == nil && c.Feed != nil:

@@ -23,6 +23,7 @@ type todayView struct {
 	Cases                                    []master.Clash
 	Questions                                []question
 	Needs                                    []need
+	Failing                                  []channels.Checkup
 	Window                                   windowView
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
 }
@@ -77,6 +78,9 @@ func (s *server) today(v *visit) (err error) {
 	}
 	view.Needs = s.needs(v, alerts)
 	if view.Questions, err = s.questions(v, alerts, "/today"); err != nil {
+		return err
+	}
+	if view.Failing, err = s.failingLinks(v, scope.Property, view.Needs); err != nil {
 		return err
 	}
 	if view.Window, err = v.window(scope.Property); err != nil {

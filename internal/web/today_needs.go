@@ -38,7 +38,7 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 	switch a.Kind {
 	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone:
 		return link{}, to("/offers/"+a.Subject, "today.see_offer")
-	case notify.FeedFailing:
+	case notify.FeedFailing, notify.FeedPartial:
 		return to(connection+"/read", "today.read"), to(connection, "night.see_connection")
 	case notify.NeverFetched, notify.FetchStopped:
 		if v.mayManage() {

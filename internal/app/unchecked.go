@@ -1,0 +1,111 @@
+package app
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/internal/auth"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// Unchecked names, by id, the sites that may have sold a claim's nights unseen.
+type Unchecked struct {
+	Unread []string // They could not be read whole just before.
+	TooFar []string // They do not export guests that far ahead.
+}
+
+// Sites returns them all, each once.
+func (u Unchecked) Sites() []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Unread, u.TooFar))))
+}
+
+// lookBeforeSelling is recheck for a claim that would gain those nights. A person is
+// told what is unchecked, and may go ahead. A booking app is refused while a site is
+// stale or the nights are too far ahead, and a property may choose to refuse everybody
+// whenever anything is unchecked. Nothing is sold during a pause.
+func (a *App) lookBeforeSelling(ctx context.Context, who auth.Token, property master.PropertyID, room master.RoomID, nights night.Set) (Unchecked, error) {
+	if err := a.refuseIfPaused(ctx); err != nil {
+		return Unchecked{}, err
+	}
+	sources, unread, err := a.recheck(ctx, property, room)
+	if err != nil || len(sources) == 0 {
+		return Unchecked{}, err
+	}
+	if nights.Bounds().To > sources[0].Coming.To {
+		return Unchecked{}, nil // The calendar refuses these itself, and says why.
+	}
+	unseen, err := a.unseenNights(ctx, a.pool, sources, nights)
+	if err != nil {
+		return Unchecked{}, err
+	}
+	far := slices.DeleteFunc(slices.Clone(sources), func(s channels.Source) bool { return unseen[s.ID].Empty() })
+	stale := slices.DeleteFunc(slices.Clone(unread), func(s channels.Source) bool { return !s.Stale })
+	isApp, strict := who.Role == auth.Seller, sources[0].RefuseUnchecked
+	switch {
+	case len(far) > 0 && (isApp || strict):
+		return Unchecked{}, a.refuseTooFar(far[0].Site, unseen[far[0].ID])
+	case len(stale) > 0 && isApp:
+		return Unchecked{}, master.Refuse(master.Unchecked,
+			"%s has not been read whole in the last 30 minutes, and may have sold these nights; try again later", a.siteNames(stale))
+	case len(unread) > 0 && strict:
+		return Unchecked{}, master.Refuse(master.Unchecked,
+			"%s could not be read just now, and this property does not sell without looking; try again shortly", a.siteNames(unread))
+	}
+	return Unchecked{Unread: sitesOf(unread), TooFar: sitesOf(far)}, nil
+}
+
+func (a *App) refuseTooFar(site string, nights night.Set) error {
+	profile, _ := a.Sites().Get(site)
+	refusal := master.Refuse(master.TooFarAhead,
+		"%s shows its guests only %d days ahead, and may have sold these nights", profile.Name, profile.GuestHorizonDays)
+	refusal.Nights = nights
+	return refusal
+}
+
+// unseenNights returns, for each source, those of the nights that lie beyond where its
+// site exports guests and that its feed does not show shut.
+func (a *App) unseenNights(ctx context.Context, q master.Querier, sources []channels.Source, nights night.Set) (map[master.SellerID]night.Set, error) {
+	unseen := map[master.SellerID]night.Set{}
+	var ids []master.SellerID
+	for _, s := range sources {
+		profile, _ := a.Sites().Get(s.Site)
+		far := nights.From(s.Coming.From.Add(profile.GuestHorizonDays))
+		if profile.GuestHorizonDays > 0 && !far.Empty() {
+			unseen[s.ID], ids = far, append(ids, s.ID)
+		}
+	}
+	if len(ids) == 0 {
+		return unseen, nil
+	}
+	feeds, err := a.feeds.Describe(ctx, q, ids)
+	for id, feed := range feeds {
+		shut := feed.Held.Minus(feed.Waiting).Union(feed.Echoes)
+		unseen[id] = unseen[id].Minus(shut)
+	}
+	return unseen, err
+}
+
+func sitesOf(sources []channels.Source) []string {
+	var sites []string
+	for _, s := range sources {
+		sites = append(sites, s.Site)
+	}
+	slices.Sort(sites)
+	return slices.Compact(sites)
+}
+
+func (a *App) siteNames(sources []channels.Source) string {
+	names := sitesOf(sources)
+	for i, site := range names {
+		if profile, known := a.Sites().Get(site); known {
+			names[i] = profile.Name
+		} else if site == string(channex.Kind) {
+			names[i] = "Channex"
+		}
+	}
+	return strings.Join(names, ", ")
+}
