@@ -77,7 +77,7 @@ func TestABadAnswerFreesNothingAndIsExplained(t *testing.T) {
 		d.Wait(2 * time.Hour)
 		site.Sell(kept, unreadable, reserved(5, 6, "HMCCCC3333"))
 	}
-	d.Get(site.Path).Is("status", "ok").Has("warnings.0", "line ")
+	d.Get(site.Path).Is("status", "failing").Has("warnings.0", "line ")
 	d.WantFree(room, 2, "0010")
 }
 

@@ -168,7 +168,8 @@ func (in *installation) measureBookings(ctx context.Context) ([]result, error) {
 	}
 	var one, spread pace
 	sell := func(d *rig.Daemon) error {
-		seller, err := d.Post(ctx, "/v1/tokens", rig.Fields{"role": "seller", "name": "bench"})
+		// A booking app would be refused the nights beyond Airbnb's year.
+		seller, err := d.Post(ctx, "/v1/tokens", rig.Fields{"role": "support", "name": "bench"})
 		if err != nil {
 			return err
 		}
