@@ -29,8 +29,10 @@ const (
 	AlertUnmapped master.AlertKind = "unmapped_booking"
 	// AlertHub is a problem that Channex has reported by webhook.
 	AlertHub master.AlertKind = "hub_problem"
-	// AlertLeftOpen is a deleted connection whose rooms could not be taken off sale.
+	// AlertLeftOpen is a deleted connection whose rooms have yet to be taken off sale.
 	AlertLeftOpen master.AlertKind = "hub_left_open"
+	// AlertBookingLeft is a booking at Channex that a deleted connection never placed.
+	AlertBookingLeft master.AlertKind = "hub_booking_left"
 )
 
 // Service is the [channels.Adapter] and [channels.Poller] for Channex.

@@ -99,6 +99,13 @@ func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channe
 	if err != nil {
 		return err
 	}
+	unclosed, err := takeOverClosures(ctx, tx, old.remote)
+	if err != nil {
+		return err
+	}
+	old.dropped = append(old.dropped, unclosed...)
+	slices.Sort(old.dropped)
+	old.dropped = slices.Compact(old.dropped)
 	// A room type that is no longer mapped would stay on sale at its last count.
 	dropped := slices.DeleteFunc(old.offered(), func(roomType string) bool {
 		_, mapped := next.roomOfType(roomType)

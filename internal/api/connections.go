@@ -95,6 +95,8 @@ type connectionJSON struct {
 	Push    *pushJSON    `json:"push,omitempty"`
 	Channex *channexJSON `json:"channex,omitempty"`
 
+	Unchecked []string `json:"unchecked,omitempty" doc:"On deleting, clearing a link or mapping: the sites whose last look failed, so that their latest sales may be missing. An alert has the cause."`
+
 	Token  string `json:"token,omitempty" doc:"The partner's bearer token. It is shown only once."`
 	Secret string `json:"secret,omitempty" doc:"Signs the partner's webhooks. It is shown only once."`
 }
@@ -104,7 +106,7 @@ func connectionOf(c app.Connection) connectionJSON {
 	out := connectionJSON{
 		ID: c.ID.String(), Property: c.Property.String(), Room: idText(c.Room), Kind: c.Kind, Site: c.Site, Name: c.Name,
 		Created: c.Created, Status: statusWord(c), LastSuccess: h.LastSuccess, LastError: h.LastError, LastErrorAt: h.LastFailure,
-		FailingSince: h.FailingSince, NextPoll: h.NextPoll, Token: c.Token, Secret: c.Secret,
+		FailingSince: h.FailingSince, NextPoll: h.NextPoll, Token: c.Token, Secret: c.Secret, Unchecked: c.Unread,
 		Feed: feedOf(c.Feed), Push: pushOf(c.Push), Channex: channexOf(c.Channex),
 	}
 	if c.Push != nil {
@@ -186,7 +188,8 @@ func (s *server) connectionRoutes() {
 		})
 	handle(s, operation{
 		id: "delete-connection", route: "DELETE /v1/connections/{id}", summary: "Delete a connection",
-		detail: "One that has stays to come is refused with 409, naming them, unless stays says what to do.",
+		detail: "It reads the site one last time. One that has stays to come is refused with 409, naming them, unless stays says what to do. " +
+			"With cancel, so is one whose last look finds new nights.",
 	}, func(ctx context.Context, who auth.Token, in *connectionRemoval) (connectionJSON, error) {
 		c, err := s.app.DeleteConnection(ctx, who, in.id(), in.Stays)
 		return connectionOf(c), err

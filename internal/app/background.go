@@ -45,6 +45,7 @@ func (a *App) calendarJobs() []jobs.Job {
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: a.exposure.Watch},
 		{Name: "set-pace", Schedule: "@every 30s", Run: a.exposure.SetPaces},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: a.Sender().CompareDue},
+		{Name: "close-hubs", Schedule: "@every 15s", Timeout: 5 * time.Minute, Run: a.channex.CloseDue},
 		{Name: "import-uploads", Schedule: "@every 2s", Timeout: uploadLease, Run: a.workOnUploads},
 		{Name: "mail-links", Schedule: "@every 2s", Run: a.mailLinks},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -48,29 +49,50 @@ func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.Seller
 }
 
 // MapChannex maps rooms, and retires their feeds from the sites that Channex
-// carries. Those feeds' stays are kept, for Channex's bookings to adopt.
+// carries, after a last look. Their stays are kept, for Channex's bookings to adopt.
 func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.SellerID, m channex.Mapping) (Connection, error) {
 	catalogue, err := a.ChannexRooms(ctx, who, id)
 	if err != nil {
 		return Connection{}, err
 	}
-	return a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, hub channels.Connection) error {
-		all, err := connectionsOf(ctx, tx, hub.Property)
+	hub, err := channels.Get(ctx, a.db(ctx), id)
+	if err != nil {
+		return Connection{}, err
+	}
+	retiring, err := replacedBy(ctx, a.db(ctx), hub, m)
+	if err != nil {
+		return Connection{}, err
+	}
+	missed, err := a.lookLast(ctx, retiring...)
+	if err != nil {
+		return Connection{}, err
+	}
+	mapped, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, hub channels.Connection) error {
+		retiring, err := replacedBy(ctx, tx, hub, m) // Again, now that none can be added.
 		if err != nil {
 			return err
 		}
-		for _, c := range all {
-			if !c.Room.IsZero() && m.Carries(c.Site, c.Room) {
-				if err := channels.Delete(ctx, tx, e, c, master.KeepStays); err != nil {
-					return err
-				}
+		for _, c := range retiring {
+			if err := channels.Delete(ctx, tx, e, c, master.KeepStays); err != nil {
+				return err
 			}
+		}
+		if err := missed.raise(ctx, tx); err != nil {
+			return err
 		}
 		if err := a.channex.Map(ctx, tx, e, hub, catalogue, m); err != nil {
 			return err
 		}
 		return a.recallFor(ctx, tx, e, hub.ID)
 	})
+	mapped.Unread = missed.sites()
+	return mapped, err
+}
+
+// replacedBy returns the rooms' own connections to the sites that a hub's mapping carries.
+func replacedBy(ctx context.Context, q master.Querier, hub channels.Connection, m channex.Mapping) ([]channels.Connection, error) {
+	all, err := connectionsOf(ctx, q, hub.Property)
+	return slices.DeleteFunc(all, func(c channels.Connection) bool { return c.Room.IsZero() || !m.Carries(c.Site, c.Room) }), err
 }
 
 // refuseSecondRoute keeps a site from reaching a room both by feed and by hub,

@@ -25,6 +25,8 @@ type Connection struct {
 
 	// A partner's credentials, set only when they have just been made.
 	Token, Secret string
+	// Unread is the sites that the change has just stopped reading, and whose last look failed.
+	Unread []string
 }
 
 // Pushing is how a connection is pushed to.
@@ -161,7 +163,16 @@ func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.Se
 	if err != nil {
 		return Connection{}, err
 	}
-	return a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	var missed missedLooks
+	if link := s.Feed.ImportURL; link != nil && *link == "" {
+		if missed, err = a.lookLast(ctx, c); err != nil {
+			return Connection{}, err
+		}
+	}
+	updated, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+		if err := missed.raise(ctx, tx); err != nil {
+			return err
+		}
 		if c.Kind == manual.Kind && orEmpty(s.Feed.ImportURL) != "" {
 			if err := manual.Disown(ctx, tx, e, c); err != nil {
 				return err
@@ -182,6 +193,8 @@ func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.Se
 		}
 		return err
 	})
+	updated.Unread = missed.sites()
+	return updated, err
 }
 
 // Rotate replaces a feed's link, or a partner's token and secret.
@@ -198,29 +211,6 @@ func (a *App) Rotate(ctx context.Context, who auth.Token, id master.SellerID) (C
 	}, feed.Kind, partner.Kind)
 	c.Token, c.Secret = token, secret
 	return c, err
-}
-
-// DeleteConnection removes a connection, and returns it as it was.
-func (a *App) DeleteConnection(ctx context.Context, who auth.Token, id master.SellerID, parting master.Parting) (Connection, error) {
-	c, err := a.connection(ctx, who, mayManage, id)
-	if err != nil {
-		return Connection{}, err
-	}
-	farewell := func(context.Context) {}
-	if c.Kind == channex.Kind {
-		farewell = a.channex.Closure(ctx, c)
-	}
-	was, err := edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
-		was, err := a.current(ctx, tx, who, id)
-		if err != nil {
-			return was, err
-		}
-		return was, channels.Delete(ctx, tx, e, c, parting)
-	})
-	if err == nil {
-		farewell(ctx)
-	}
-	return was, err
 }
 
 func refuseIfConnected(ctx context.Context, tx pgx.Tx, f channels.Filter, what string) error {

@@ -71,6 +71,14 @@ func (a *App) Leave(ctx context.Context, who auth.Token, account master.AccountI
 	if _, err := a.account(ctx, who, mayManage, account); err != nil {
 		return err
 	}
+	connections, err := channels.List(ctx, a.db(ctx), channels.Filter{Scope: master.Scope{Account: account}}, master.Page[master.Seller]{})
+	if err != nil {
+		return err
+	}
+	// A sale that this finds changes the checklist. A dead link must not keep a host from leaving.
+	if _, err := a.lookLast(ctx, connections...); err != nil {
+		return err
+	}
 	farewells, err := write(ctx, a, func(tx pgx.Tx) (farewells []func(context.Context), err error) {
 		editors, err := lockAccount(ctx, tx, who, account)
 		if err != nil {

@@ -45,7 +45,7 @@ type policy struct {
 
 func (p policy) outage() bool { return p.stragglers > 0 }
 
-// policies leaves out the kinds that are only news, and the questions that are urgent by their nights.
+// policies leaves out the questions, which are news until their nights make them urgent.
 var policies = map[master.AlertKind]policy{
 	caseOpen:                  {ends: true, urgent: true},
 	caseOverdue:               {urgent: true},
@@ -74,7 +74,10 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertRefused:        {ends: true, connection: true},
 	channels.AlertDrift:          {connection: true},
 	channex.AlertUnmapped:        {ends: true, connection: true, urgent: true},
-	channex.AlertLeftOpen:        {urgent: true},
+	channex.AlertLeftOpen:        {ends: true, urgent: true},
+	channex.AlertBookingLeft:     {urgent: true},
+	channels.AlertLeftUnread:     {},
+	channels.AlertLeftUnheard:    {urgent: true},
 	channex.AlertHub:             {connection: true},
 	master.CalendarBroken:        {ends: true, urgent: true},
 	master.StayOnBlock:           {ends: true, urgent: true},

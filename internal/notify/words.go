@@ -1,6 +1,7 @@
 package notify
 
 import (
+	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/ical"
 	"nightbook/internal/locale"
@@ -25,7 +26,7 @@ func say(p locale.Printer, sites *ical.Sites, a master.Alert, part string) strin
 		refresh = p.T("alert.refresh.press", "Site", name, "Button", profile.RefreshButton)
 	}
 	detail := a.Detail
-	if policies[a.Kind].outage() {
+	if policies[a.Kind].outage() || a.Kind == channels.AlertLeftUnread {
 		detail = p.Cause(detail)
 	}
 	return p.Or("alert."+string(a.Kind)+"."+part, "alert.other."+part, "Site", name, "Detail", detail, "Refresh", refresh)

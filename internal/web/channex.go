@@ -135,5 +135,5 @@ func (s *server) saveMapping(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(connectionPath(c.ID), v.T("channex.matched"))
+	return v.redirect(connectionPath(c.ID), v.T("channex.matched")+v.missedLook(c))
 }

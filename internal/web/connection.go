@@ -123,7 +123,7 @@ func (s *server) changeConnection(v *visit, settings app.ConnectionSettings) err
 	if err != nil {
 		return err
 	}
-	return v.redirect(connectionPath(c.ID), v.T("did.save"))
+	return v.redirect(connectionPath(c.ID), v.T("did.save")+v.missedLook(c))
 }
 
 func (s *server) saveConnection(v *visit) error {
@@ -249,5 +249,13 @@ func (s *server) disconnect(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(propertyPath(c.Property)+"/connections", v.T("link.deleted", "Site", v.linkName(c)))
+	return v.redirect(propertyPath(c.Property)+"/connections", v.T("link.deleted", "Site", v.linkName(c))+v.missedLook(c))
+}
+
+// missedLook is what a notice adds if a site could not be read one last time.
+func (v *visit) missedLook(c app.Connection) string {
+	if len(c.Unread) == 0 {
+		return ""
+	}
+	return " " + v.T("part.unread", "Sites", v.listSites(c.Unread))
 }

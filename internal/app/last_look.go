@@ -1,0 +1,95 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
+
+	"nightbook/channels"
+	"nightbook/channels/channex"
+	"nightbook/master"
+)
+
+const (
+	// lastLookPatience is how long a host waits for each site that is being disconnected.
+	lastLookPatience  = 15 * time.Second
+	lastLooksInFlight = 16
+)
+
+// missedLooks is an alert for each connection that could not be read one last time.
+type missedLooks []master.Alert
+
+func (m missedLooks) raise(ctx context.Context, tx pgx.Tx) error {
+	for _, alert := range m {
+		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m missedLooks) sites() []string {
+	var sites []string
+	for _, alert := range m {
+		sites = append(sites, alert.Seller.Site)
+	}
+	slices.Sort(sites)
+	return slices.Compact(sites)
+}
+
+// lookLast polls connections that are about to stop being read, so that no sale is left
+// waiting there. A site that cannot be read is no error, since a dead link is the usual
+// reason to disconnect. Call it outside any transaction.
+func (a *App) lookLast(ctx context.Context, connections ...channels.Connection) (missedLooks, error) {
+	causes := make([]string, len(connections))
+	var group errgroup.Group
+	group.SetLimit(lastLooksInFlight)
+	for i, c := range connections {
+		if c.Health.NextPoll == nil {
+			continue
+		}
+		group.Go(func() (err error) {
+			causes[i], err = a.readWhole(ctx, c)
+			return unlessGone(err)
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	var missed missedLooks
+	for i, cause := range causes {
+		if cause != "" {
+			missed = append(missed, connections[i].LeftUnread(cause))
+		}
+	}
+	return missed, nil
+}
+
+// readWhole polls a connection now. It returns why it could not be read whole, or "".
+func (a *App) readWhole(ctx context.Context, c channels.Connection) (cause string, err error) {
+	sync := a.feeds.Sync
+	if c.Kind == channex.Kind {
+		sync = a.channex.Sync
+	}
+	timed, cancel := context.WithTimeout(ctx, lastLookPatience)
+	defer cancel()
+	err = sync(timed, c)
+	_, failed := errors.AsType[*channels.Failure](err)
+	switch {
+	case failed, errors.Is(err, channels.ErrOverBudget), errors.Is(err, channels.ErrTurnOver):
+		return err.Error(), nil
+	case err != nil && timed.Err() != nil:
+		return "the site took too long to answer", ctx.Err()
+	case err != nil:
+		return "", err
+	}
+	c, err = channels.Get(ctx, a.pool, c.ID)
+	if err != nil || !c.Health.Partial {
+		return "", err
+	}
+	return "some of its entries could not be read", nil
+}
