@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+	"nightbook/master"
 )
 
 func TestASaleThatIsWaitingIsNotLostByDisconnecting(t *testing.T) {
@@ -63,4 +65,28 @@ func TestNightsThatADepartingSiteNeverHeardOfLeaveAnAlert(t *testing.T) {
 	alerts := d.Get("/v1/alerts").Items(2)
 	alerts[0].Is("kind", "left_unheard").Has("message", "MakeMyTrip").Has("nights", day(2)).Has("nights", day(20))
 	alerts[1].Is("kind", "left_unheard").Has("message", "Airbnb").Is("nights", `[{"from":"`+day(6)+`","to":"`+day(7)+`"}]`)
+}
+
+func TestASaleThatIsWaitingChangesTheChecklistOfAHostWhoLeaves(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	room := d.Room(property)
+	d.Connect(room, "booking")
+	site := d.Connect(room, "airbnb")
+	var account master.AccountID
+	if err := account.UnmarshalText([]byte(d.Get("/v1/properties/" + property).Str("account"))); err != nil {
+		t.Fatal(err)
+	}
+	if err := d.App.SetLeaving(t.Context(), auth.Admin, account, true); err != nil {
+		t.Fatal(err)
+	}
+	seen, err := d.App.Checklist(t.Context(), auth.Admin, account)
+	if err != nil {
+		t.Fatal(err)
+	}
+	site.Show(reserved(2, 4, "HMAAAA1111"))
+	if err := d.App.Leave(t.Context(), auth.Admin, account, seen.Fingerprint()); master.CodeOf(err) != master.Conflict {
+		t.Errorf("leaving gave %v, want a conflict", err)
+	}
+	d.WantFree(room, 1, "1001")
 }

@@ -61,9 +61,9 @@ func (a *App) lookLast(ctx context.Context, connections ...channels.Connection) 
 		return nil, err
 	}
 	var missed missedLooks
-	for i, cause := range causes {
-		if cause != "" {
-			missed = append(missed, connections[i].LeftUnread(cause))
+	for i, c := range connections {
+		if causes[i] != "" {
+			missed = append(missed, c.LeftUnread(causes[i]))
 		}
 	}
 	return missed, nil
