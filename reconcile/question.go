@@ -73,6 +73,9 @@ func (d *decision) ask() (questions []Question) {
 			continue
 		}
 		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: was.Empty() || d.Upgrade.Pending || !t.moves && !is.Minus(was).Empty()}
+		if t.Topic == LongClosure && !d.likelyWindow() {
+			q.Answers = []ground.Answer{ground.IsBlock, ground.SiteOnly}
+		}
 		if t.wakes {
 			q.WakesFrom = d.Now
 		}

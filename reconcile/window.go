@@ -86,3 +86,9 @@ func (d *decision) doubtfulTail() night.Set {
 	}
 	return tail
 }
+
+// likelyWindow reports whether the far closure is more likely the site's own limit than the host's.
+func (d *decision) likelyWindow() bool {
+	w := d.Limits.Window
+	return d.Site.ClosedTail || w.Labelled || w.Start.Moves > 0
+}

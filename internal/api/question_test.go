@@ -95,13 +95,15 @@ func TestReconnectingAdoptsTheKeptStaysThatTheSiteNames(t *testing.T) {
 	for site, events := range map[string][]apitest.Event{
 		"airbnb": {reserved(2, 4, "HMAAAA1111"), blocked(6, 7)}, "booking": {closed(2, 4), closed(6, 7)},
 	} {
-		d, room := withRoom(t)
-		old := d.Connect(room, site, events...)
-		stay := old.Stays(2)[0].ID()
-		d.OK("DELETE "+old.Path+"?stays=keep", nil)
-		d.Connect(room, site, events...).Stays(2)[0].Is("id", stay)
-		d.Get("/v1/stays").Items(2)
-		d.Cases(0)
+		t.Run(site, func(t *testing.T) {
+			d, room := withRoom(t)
+			old := d.Connect(room, site, events...)
+			stay := old.Stays(2)[0].ID()
+			d.OK("DELETE "+old.Path+"?stays=keep", nil)
+			d.Connect(room, site, events...).Stays(2)[0].Is("id", stay)
+			d.Get("/v1/stays").Items(2)
+			d.Cases(0)
+		})
 	}
 }
 

@@ -226,7 +226,7 @@ func TestEqualDatesAloneNeverMakeASheetsGuestASitesGuest(t *testing.T) {
 	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
 	airbnb := d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMABCDEFGH"))
 	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest,reference\nAttic,@12,2,Meera,DIARY-17")), "[{bookings {1 0 0}}]")
-	d.Cases(1)[0].Is("certainty", "suspected").Is("answers", "[guest same_guest]").Is("review", airbnb.Stays(1)[0].Str("connection"))
+	d.Cases(1)[0].Is("certainty", "suspected").Is("answers", `["guest","same_guest"]`).Is("review", airbnb.Stays(1)[0].Str("connection"))
 	airbnb.Sell()
 	d.OK("POST "+airbnb.Path+"/release", nil)
 	d.Get("/v1/stays").Items(1)[0].Is("guest.name", "Meera")
