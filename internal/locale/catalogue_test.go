@@ -15,6 +15,8 @@ import (
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"nightbook/master/ground"
 )
 
 var placeholder = regexp.MustCompile(`\{\{\.(\w+)\}\}`)
@@ -123,6 +125,15 @@ func TestEveryRefusalIsTranslated(t *testing.T) {
 					t.Errorf("%s: no %s for %q", name, l, format)
 				}
 			}
+		}
+	}
+}
+
+func TestEveryRuleHasWords(t *testing.T) {
+	english := catalogue(t, English)
+	for _, rule := range slices.Concat(slices.Collect(maps.Values(ground.Rules))...) {
+		if _, ok := english["rule."+string(rule)]; !ok {
+			t.Errorf("%s has no message", rule)
 		}
 	}
 }

@@ -1,0 +1,46 @@
+package web_test
+
+import (
+	"testing"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+	"nightbook/internal/web/webtest"
+)
+
+func TestSetUpAsksHowTheSiteSellsTheRoom(t *testing.T) {
+	h := newHome(t)
+	site := h.Connect(h.room, "booking", apitest.Closed(0, 1), apitest.Closed(90, 540))
+	b := h.host.Open(pageOf(site.Path)+"/setup").Want("How does Booking.com sell this room?", "closed to the end of its calendar")
+	b.WantNot("whole place").Press("Save the answers", "window_days", "90", "notice_days", "1").WantNot("closed to the end of its calendar")
+	h.WantFree(h.room, 0, "01")
+	b.Press("Only its notice: sell them elsewhere").Want("That is settled", "Give").WantField("window_days", "90")
+	h.WantFree(h.room, 0, "11")
+	b.Open("/rooms/"+h.room+"/nights/"+day(100)).Want("On sale", "Booking.com shows Attic closed", "guests cannot book this far ahead")
+}
+
+func TestAnOlderPageUndoesNoHabit(t *testing.T) {
+	h := newHome(t)
+	site := h.Connect(h.room, "booking")
+	h.OK("PATCH "+site.Path, apitest.Body{"window_days": 90})
+	older := h.host.Open(pageOf(site.Path))
+	h.OK("PATCH "+site.Path, apitest.Body{"window_days": 200})
+	older.Press("Save the answers", "notice_days", "2").WantField("window_days", "200").WantField("notice_days", "2")
+}
+
+func TestTheSecondAnswerToAQuestionChangesNothing(t *testing.T) {
+	h := newHome(t)
+	h.Connect(h.room, "booking", apitest.Closed(90, 540))
+	support := webtest.SignIn(t, h.Daemon, auth.Support).Open("/today")
+	h.host.Open("/today").Want("stay closed until you answer").Press("Closed everywhere").Want("Nothing needs you")
+	support.Press("Not opened there: sell them elsewhere").Want("answered already")
+	h.WantFree(h.room, 100, "0")
+}
+
+func TestAStayOffersOnlyTheAnswersThatFitIt(t *testing.T) {
+	h := newHome(t)
+	stays := h.Connect(h.room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111"), apitest.Blocked(8, 9)).Stays(2)
+	h.host.Open("/stays/" + stays[0].ID()).WantNot("closed these nights for")
+	h.host.Open("/stays/"+stays[1].ID()).Want("What has Airbnb closed these nights for?").WantNot("Only a block", "A copy of our own").
+		Press("Closed on Airbnb only").Want("A person said that it closes that site only")
+}
