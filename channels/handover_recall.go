@@ -30,7 +30,7 @@ func (w Witnesses) Recall(ctx context.Context, tx pgx.Tx, e *master.Editor, id m
 	routes.All = slices.DeleteFunc(routes.All, func(r Route) bool { return r.ID != id })
 	for _, a := range allotments {
 		// Sold nights too, since a cancellation would put them on sale.
-		a.Pending = a.Nights.Minus(a.Waiting).Intersect(dates).From(p.Today(e.Now()))
+		a.Pending = a.Nights.Minus(a.Waiting).Intersect(dates).From(p.Tonight(e.Now()))
 		h, err := routes.Follow(ctx, tx, a, e.Now())
 		if err == nil {
 			err = e.Recall(ctx, a.Allotment, h.Pending.Minus(h.ready()))

@@ -28,7 +28,7 @@ func Pressing(ctx context.Context, q master.Querier, properties ...master.Proper
 		zone, err := master.LoadZone(timezone)
 		if err == nil {
 			today := night.At(now, zone)
-			all[property] = festivals.From(today).Union(night.SetOf(night.Span(today, nearNights)))
+			all[property] = festivals.From(today).Union(night.SetOf(night.Range{From: night.Tonight(now, zone), To: today.Add(nearNights)}))
 		}
 		return err
 	})

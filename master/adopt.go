@@ -32,8 +32,8 @@ type adoption struct {
 
 // Adopt lets a seller take over its site's stays that have no seller, guest details
 // and all, just before it imports the sales. A stay with a sale's code is adopted.
-// Dates will do only with another ground: a person named the stay's site, or else
-// vouched, which is [ground.HubCarries], [ground.SameEntry] or empty.
+// Dates will do only with another ground, and only if vouched is not empty: it is
+// [ground.HubCarries] for a hub, and [ground.SameEntry] for a feed's first read.
 //
 // It returns, by Ref, the stays that a sale may be though nothing says so.
 func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched ground.Rule) (map[string][]Stay, error) {
@@ -88,12 +88,16 @@ func (a *adoption) sameDates(s Stay, sale Sale) bool {
 // byDates returns the rule on which the stay may go by its dates, if there is one.
 func (a *adoption) byDates(s Stay, sale Sale) ground.Rule {
 	switch {
-	case !s.Kept:
-		return ground.NamedSite
 	case s.Kind == Block:
 		return ground.SameBlock
+	case a.vouched == "":
+		return ""
+	case !s.Kept:
+		return ground.NamedSite
 	case a.vouched == ground.SameEntry && (s.UID == "" || s.UID != sale.UID):
 		return ""
+	case a.vouched == ground.SameEntry && s.Kind == Unknown && (s.Guest != Guest{} || s.Room != s.SoldRoom || !s.Walked.Empty()):
+		return "" // Such a site's UID may be only its dates, which is too little to pass a known guest on.
 	}
 	return a.vouched
 }
@@ -148,13 +152,13 @@ func (a *adoption) takeNights(sale Sale, has bool) error {
 	return nil
 }
 
-// twins pairs the sales with the kept stays on their nights. In a room of several
+// twins pairs the sales with the waiting stays on their nights. In a room of several
 // units stays overlap as a matter of course, so there the dates must be the same.
 func (a *adoption) twins(sales []Sale) map[string][]Stay {
 	twins := map[string][]Stay{}
 	for _, sale := range sales {
 		mayBe := func(s Stay) bool {
-			return s.Kind != Block && a.couldBe(s, sale, false) && s.Nights.Overlaps(sale.Nights)
+			return s.Kind != Block && (a.vouched != "" || !s.Kept) && a.couldBe(s, sale, false) && s.Nights.Overlaps(sale.Nights)
 		}
 		if a.rooms[sale.Room].Units == 1 {
 			twins[sale.Ref] = slices.DeleteFunc(slices.Clone(a.waiting), func(s Stay) bool { return !mayBe(s) })

@@ -21,7 +21,7 @@ type Since struct {
 	Also          map[RoomID]night.Set // More nights, changed or not.
 }
 
-// Changes is the current state of some nights, from today on.
+// Changes is the current state of some nights, from tonight on.
 type Changes struct {
 	Property Property // Its Version is the one that they were read at.
 	Today    night.Night
@@ -56,7 +56,7 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
 		batch.Queue(`
 			SELECT r.id, n.nights::text FROM rooms r, LATERAL (
 				SELECT range_agg(daterange(night, night + 1)) AS nights FROM nights
-				WHERE room_id = r.id AND night >= nightbook_now()::date - 1 AND `+column+` > $2) n
+				WHERE room_id = r.id AND night >= nightbook_now()::date - 2 AND `+column+` > $2) n
 			WHERE r.property_id = $1 AND n.nights IS NOT NULL`, since.Property, version).Query(into(dest, func(row pgx.Row) (stamped, error) {
 			var s stamped
 			err := row.Scan(&s.room, &s.nights)
@@ -90,7 +90,7 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
 
 func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[RoomID]night.Set, seller SellerID, now time.Time) error {
 	for id, nights := range wanted {
-		wanted[id] = nights.Within(c.Property.Open).From(c.Today)
+		wanted[id] = nights.Within(c.Property.Open).From(c.Property.Tonight(now))
 		if _, exists := s.rooms[id]; !exists || wanted[id].Empty() {
 			delete(wanted, id)
 		}

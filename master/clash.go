@@ -59,9 +59,7 @@ func (c Clash) Answers() (answers []ground.Answer) {
 	if c.Closed != nil || c.Certainty != Suspected {
 		return nil
 	}
-	if c.unlabelled || c.Twins {
-		answers = append(answers, ground.IsGuest)
-	}
+	answers = append(answers, ground.IsGuest)
 	if c.OneBed {
 		answers = append(answers, ground.SameGuest)
 	}

@@ -59,8 +59,8 @@ func Festivals(ctx context.Context, q Querier, scope Scope, overToo bool, page P
 }
 
 // Check refuses a festival that the property cannot begin today.
-func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, today night.Night) error {
-	_, err := p.Coming(d.Dates, today)
+func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, now time.Time) error {
+	_, err := p.Coming(d.Dates, now)
 	if err = cmp.Or(err, CheckLine("name", d.Name), checkBetween("last_units", d.LastUnits, 0, maxUnits)); err != nil {
 		return err
 	}

@@ -38,19 +38,20 @@ func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 		rooms, nights.From, nights.Len(), e.property.Version, e.property.Retired)
 }
 
+// passesByItself holds for an alert that closes with its nights. A feed ends its own questions.
+const passesByItself = `(answers = '{}' OR stay_id IS NOT NULL)`
+
 // Tidy does what the passing of time asks of the property. [Lock] has already
 // reaped holds and rolled the horizon; this closes the untouched cases and the
 // alerts whose nights have passed, and takes the near cases out of their reviews.
-// A feed's questions are its own to end.
 func (e *Editor) Tidy(ctx context.Context) error {
-	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3
-		AND (answers = '{}' OR stay_id IS NOT NULL)`,
-		e.property.ID, e.now, e.today())
+	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3 AND `+passesByItself,
+		e.property.ID, e.now, e.tonight())
 	return e.refreshClashes(ctx, nil)
 }
 
-// Untidy returns the properties whose horizon is behind, or that have an
-// untouched case whose nights have passed or a reviewed one that is near. Each wants [Editor.Tidy].
+// Untidy returns the properties whose horizon is behind, or that have an alert or an
+// untouched case whose nights have passed, or a reviewed case that is near. Each wants [Editor.Tidy].
 func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
 	dates, err := localDates(ctx, q)
 	if err != nil {
@@ -62,7 +63,9 @@ func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
 		WHERE p.deleted_at IS NULL AND (p.horizon < z.today + $4::int OR EXISTS (
 			SELECT FROM clashes c WHERE c.property_id = p.id AND c.closed_at IS NULL AND (
 				c.touched_at IS NULL AND lower(c.nights) < z.tonight
-				OR c.review_id IS NOT NULL AND NOT c.ended AND lower(c.nights) <= z.today + $5::int)))`,
+				OR c.review_id IS NOT NULL AND NOT c.ended AND lower(c.nights) <= z.today + $5::int))
+			OR EXISTS (
+				SELECT FROM alerts a WHERE a.property_id = p.id AND a.closed_at IS NULL AND upper(a.nights) <= z.tonight AND `+passesByItself+`))`,
 		dates.zones, dates.todays, dates.tonights, HorizonDays, nearDays)
 }
 

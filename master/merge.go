@@ -159,6 +159,14 @@ func (l layout) chained(stays []Stay) bool {
 // Unmerge makes the stays merged with id separate again, each with the guest that
 // it had. Where they overlap, they clash as they did before.
 func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return stay, err
+	}
+	c, err := e.revive(ctx, stay)
+	if err != nil {
+		return stay, err
+	}
 	members, err := e.party(ctx, id)
 	if err != nil {
 		return Stay{}, err
@@ -172,6 +180,7 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		if !s.MergedInto.IsZero() {
 			e.recordStay(s, "unmerged", "")
 		}
+		c.add(s)
 	}
-	return members[0], e.settle(ctx, changeOf(members...))
+	return members[0], e.settle(ctx, c)
 }

@@ -39,8 +39,12 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 	after := slices.Clone(before)
 	if to.Dates != old.Dates {
 		after[0].Dates = to.Dates
-		slept := old.Nights.Before(e.tonight())
-		after[0].Nights = night.SetOf(to.Dates).From(e.tonight()).Union(slept.Within(to.Dates)).Minus(old.Walked)
+		first := e.tonight()
+		if old.Dates.Contains(first) { // It keeps that night if it has it, but may have slept it in another room.
+			first = e.today()
+		}
+		slept := old.Nights.Before(first)
+		after[0].Nights = night.SetOf(to.Dates).From(first).Union(slept.Within(to.Dates)).Minus(old.Walked)
 	}
 	if to.Room != old.Room {
 		first, err := e.firstNightIn(ctx, to.Room, after[0])

@@ -31,20 +31,20 @@ type NightsEdit struct {
 }
 
 // Coming checks a range of nights that a person wants changed, and returns those
-// of them from today on.
-func (p Property) Coming(dates night.Range, today night.Night) (night.Set, error) {
+// of them from tonight on.
+func (p Property) Coming(dates night.Range, now time.Time) (night.Set, error) {
 	switch {
 	case dates.Empty():
 		return night.Set{}, BadField("to", "must be after from; the range leaves out its last date")
-	case dates.To <= today:
-		return night.Set{}, BadField("to", "those nights have passed; at the property it is %s", today)
+	case dates.To <= p.Tonight(now):
+		return night.Set{}, BadField("to", "those nights have passed; at the property it is %s", p.Today(now))
 	case dates.To > p.Open.To:
 		return night.Set{}, BadField("to", "must be by %s; the calendar runs %d days ahead", p.Open.To, HorizonDays)
 	}
-	return night.SetOf(dates).From(today), nil
+	return night.SetOf(dates).From(p.Tonight(now)), nil
 }
 
-// EditNights applies an edit to the nights from today on, and returns them.
+// EditNights applies an edit to the nights from tonight on, and returns them.
 func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (night.Set, error) {
 	r, err := e.rooms.get(room)
 	if err == nil {
@@ -53,7 +53,7 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 	if err != nil {
 		return night.Set{}, err
 	}
-	coming, err := e.property.Coming(edit.Dates, e.today())
+	coming, err := e.property.Coming(edit.Dates, e.now)
 	if err != nil {
 		return night.Set{}, err
 	}
@@ -78,7 +78,7 @@ type NightPatch struct {
 // PatchNights applies values that differ from night to night, at most one patch
 // to each. Nights that have passed or are beyond the horizon are left out.
 func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
-	patches = slices.DeleteFunc(slices.Clone(patches), func(p NightPatch) bool { return p.Night < e.today() || p.Night >= e.property.Open.To })
+	patches = slices.DeleteFunc(slices.Clone(patches), func(p NightPatch) bool { return p.Night < e.tonight() || p.Night >= e.property.Open.To })
 	edited := map[RoomID][]night.Night{}
 	for _, p := range patches {
 		room, err := e.rooms.get(p.Room)

@@ -175,10 +175,29 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 	if err != nil {
 		return Property{}, err
 	}
+	regained := night.Range{From: updated.Tonight(e.now), To: e.tonight()}
 	e.property = updated
 	e.rearrange()
 	e.record(Line{Action: "property.changed"})
-	return updated, e.flush(ctx)
+	return updated, e.reclaimNights(ctx, regained)
+}
+
+// reclaimNights gives stays the nights of their dates that a corrected zone has brought
+// back from the past. One that was first seen after such a night never took it.
+func (e *Editor) reclaimNights(ctx context.Context, regained night.Range) error {
+	if regained.Empty() {
+		return e.flush(ctx)
+	}
+	stays, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND s.check_in < $2 AND upper(s.nights) > $3`, e.rooms.ids(), regained.To, regained.From)
+	if err != nil {
+		return err
+	}
+	for i := range stays {
+		s := &stays[i]
+		s.Nights = s.Nights.Union(night.SetOf(s.Dates.Intersect(regained)).Minus(s.Walked))
+		e.save(*s)
+	}
+	return e.settle(ctx, changeOf(stays...))
 }
 
 // DeleteProperty removes a property that has no rooms left.

@@ -39,6 +39,10 @@ func (e *Editor) Ask(ctx context.Context, q Question) error {
 		}
 	}
 	if q.New {
+		// One that has spread is another question, so that an answer from an older page cannot reach nights that it never showed.
+		if _, err := e.tx.Exec(ctx, `DELETE FROM alerts WHERE closed_at IS NULL AND (seller_id, kind) = ($1, $2)`, q.Seller.ID, q.Topic); err != nil {
+			return err
+		}
 		return RaiseAlert(ctx, e.tx, a)
 	}
 	_, err := e.tx.Exec(ctx, `

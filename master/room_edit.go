@@ -54,7 +54,7 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 		id, e.today(), e.property.Version, old.Price, d.Price, old.MinStay, d.MinStay)
 	if !slices.Equal(old.Contains, d.Contains) {
 		// New contents change what each night has left, though no count may move.
-		e.queue(`UPDATE nights SET version = $3 WHERE room_id = ANY($1) AND night >= $2`, linked, e.today(), e.property.Version)
+		e.queue(`UPDATE nights SET version = $3 WHERE room_id = ANY($1) AND night >= $2`, linked, e.tonight(), e.property.Version)
 	}
 	// A row cannot have fewer units than guests, so it is settle that lowers those.
 	return room, e.settle(ctx, change{

@@ -149,7 +149,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	case sale.Whole:
 		sale.Nights = night.SetOf(sale.Dates)
 		sale.Opens = ground.Findings{ground.Redated: old.Nights.Minus(sale.Nights)}
-	case stay.Room != stay.SoldRoom: // Last night may have been slept before the move.
+	case stay.Room != stay.SoldRoom && old.Dates.Contains(e.tonight()): // It may have been slept before the move.
 		sale.Nights = sale.Nights.From(e.today())
 	default:
 		sale.Nights = sale.Nights.From(e.tonight())

@@ -40,8 +40,20 @@ func (e *Editor) askSameGuest(stay, entry Stay) {
 	}.args()...)
 }
 
-// SayTwoGuests ends the questions of [SameGuest] between any two of the stays.
+// SayTwoGuests ends the questions of [SameGuest] between any two of the stays. Those
+// that were kept unlabelled, and so have no site to be asked about, become bookings.
 func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
+	for _, id := range stays {
+		s, err := e.Stay(ctx, id)
+		if err != nil {
+			return err
+		}
+		if s.Seller.IsZero() && s.Kind == Unknown {
+			s.Kind = Booking
+			e.save(s)
+			e.recordStay(s, "ruled", string(ground.IsGuest))
+		}
+	}
 	e.queue(`
 		UPDATE alerts SET closed_at = $4 WHERE property_id = $1 AND closed_at IS NULL AND kind = $2
 			AND stay_id = ANY($3) AND subject = ANY($3::uuid[]::text[])`, e.property.ID, SameGuest, stays, e.now)
@@ -74,6 +86,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 		return err
 	}
 	old, c := party[0], changeOf(append(party, entry)...)
+	entry.borrowed = entry.borrowed || entry.Guest == Guest{}
 	entry.Guest, entry.Note = entry.Guest.Or(old.Guest), cmp.Or(entry.Note, old.Note)
 	entry.Walked = entry.Walked.Union(old.Walked.Intersect(entry.Nights))
 	if entry.Code == "" {
@@ -84,7 +97,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	}
 	e.save(entry)
 	c.add(entry)
-	party[0].State = Cancelled
+	party[0].State, party[0].Superseded = Cancelled, true
 	for _, s := range party {
 		s.MergedInto = entry.party()
 		if err := e.unite(s, "merged", rule); err != nil {
@@ -96,4 +109,37 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 			SELECT FROM alerts o WHERE (o.seller_id, o.kind, o.stay_id, o.subject) = (a.seller_id, a.kind, $3, a.subject) AND o.closed_at IS NULL)`,
 		e.property.ID, ours, theirs, SameGuest)
 	return e.settle(ctx, c)
+}
+
+// revive undoes [Editor.Supersede] for a stay, whichever of the two it is. It returns
+// the stays that have changed.
+func (e *Editor) revive(ctx context.Context, stay Stay) (c change, err error) {
+	superseded, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.superseded AND s.merged_into = $1`, stay.party())
+	if err != nil || len(superseded) == 0 {
+		return c, err
+	}
+	entry, err := e.Stay(ctx, stay.party())
+	c.add(entry)
+	for _, old := range superseded {
+		if entry.Note == old.Note {
+			entry.Note = ""
+		}
+		if entry.Reference == cmp.Or(old.Code, old.Reference) {
+			entry.Reference = ""
+		}
+		if _, exists := e.rooms[entry.SoldRoom]; exists && entry.Room == old.Room {
+			entry.Room = entry.SoldRoom
+		}
+		entry.Walked = entry.Walked.Minus(old.Walked)
+		old.State, old.Superseded, old.MergedInto = Confirmed, false, StayID{}
+		e.save(old)
+		e.recordStay(old, "unmerged", "")
+		c.add(old)
+	}
+	if entry.borrowed {
+		entry.Guest, entry.borrowed = Guest{}, false
+	}
+	e.save(entry)
+	c.add(entry)
+	return c, cmp.Or(err, e.flush(ctx))
 }

@@ -13,7 +13,7 @@ func (e *Editor) Unblock(ctx context.Context, id StayID, n night.Night) (Stay, e
 	switch {
 	case err != nil:
 		return old, err
-	case old.Kind != Block || old.State != Confirmed || !old.Seller.IsZero() || !old.Nights.From(e.today()).Contains(n):
+	case old.Kind != Block || old.State != Confirmed || !old.Seller.IsZero() || !old.Nights.From(e.tonight()).Contains(n):
 		return old, Refuse(Conflict, "this is no block of yours on %s", n)
 	case old.Nights.Len() == 1:
 		return e.Cancel(ctx, id)

@@ -95,6 +95,7 @@ func (d *decision) say(i int, nights night.Set, answer ground.Answer) Ref {
 	}
 	if answer != ground.Apart {
 		s.Said = answer
+		d.Echo.forgetLags(nights)
 	}
 	return s.Ref
 }
@@ -149,8 +150,10 @@ func (d *decision) learnHabit(topic Topic, nights night.Set, confirmed bool) {
 			h.LinksRooms = &confirmed
 		}
 	case SiteLimit:
-		if !d.Spared[ground.MovingWindow].Empty() {
-			h.WindowDays = lengthOr0(l.Window.Distance)
+		if !d.Spared[ground.MovingWindow].Empty() && confirmed {
+			l.Window.Said = ground.SiteOnly
+		} else if !d.Spared[ground.MovingWindow].Empty() {
+			h.WindowDays = new(0)
 		}
 		if !d.Spared[ground.MovingNotice].Empty() {
 			h.NoticeDays = lengthOr0(l.Notice.Learned)

@@ -54,3 +54,17 @@ func TestEveryAnswerThatIsOfferedIsAccepted(t *testing.T) {
 		}
 	}
 }
+
+func TestTwoNewGuestsAreNotOneWalkedGuest(t *testing.T) {
+	s := newSite(t).poll(closed(2, 6), anchor)
+	s.Handled[1] = reconcile.Handled{Walked: true}
+	s.poll(anchor).poll(closed(2, 4), closed(4, 6), anchor).changed(2, 1)
+}
+
+func TestInARoomOfTwoUnitsOnlyAnotherEntryEndsADecision(t *testing.T) {
+	named := func(uid string) ical.Entry { return ical.Entry{Nights: days(2, 5), Kind: ical.Unknown, UID: uid} }
+	s := newSite(t)
+	s.Units, s.Handled[1] = 2, reconcile.Handled{Walked: true}
+	s.poll(named("x"), named("y"), anchor).poll(named("y"), anchor).poll(named("y"), anchor).unchanged()
+	s.poll(named("y"), named("z"), anchor).changed(1, 1)
+}

@@ -95,7 +95,8 @@ func echoesLate(s *site, shown ...ical.Entry) *site {
 func TestARunThatShowsSoonerThanTheSiteHasEverEchoedIsItsOwn(t *testing.T) {
 	s := echoesLate(newSite(t).poll(anchor).fetch(20, 22), anchor).closes()
 	s.wait(time.Hour).fetch(2, 5, 8, 9, 20, 22).wait(2*time.Minute).poll(closed(2, 5), closed(20, 22), anchor).closes(2, 5)
-	if want := s.Now.Add(2 * time.Minute); !s.last.Wake.Equal(want) {
+	s.rule(2, ground.IsGuest, night.Range{}).poll(closed(2, 5), closed(20, 22), anchor) // So it was not this site's soonest echo.
+	if want := s.Now.Add(6 * time.Minute); !s.last.Wake.Equal(want) {
 		t.Errorf("to time the other run it asks for a poll at %v, want %v", s.last.Wake, want)
 	}
 	s.wait(8*time.Minute).poll(closed(2, 5), closed(8, 9), closed(20, 22), anchor).closes(2, 5)

@@ -21,11 +21,19 @@ type witness struct {
 	rand    *rand.Rand
 	entries []ical.Entry
 	polls   []seen
-	given   []night.Range // Every run ever given.
+	given   []gift
+	taken   night.Set // Every night on which a room inside has been.
 	// The host's word.
 	echo, siteOnly night.Set
 	habits         reconcile.Habits
 	met            map[ground.Rule]int
+}
+
+// gift is a run, and how many polls had come before it was given.
+type gift struct {
+	night.Range
+
+	after int
 }
 
 // seen is one poll that was not refused.
@@ -84,13 +92,17 @@ func (w *witness) step() {
 		}
 	case 3:
 		w.give(night.SetOf(w.dates(), w.dates()).From(w.tonight()), w.rand.IntN(5) == 0)
-		w.given = append(w.given, w.Closed.Runs()...)
+		for _, run := range w.Closed.Runs() {
+			w.given = append(w.given, gift{run, len(w.polls)})
+		}
 	case 4:
 		w.wait([]time.Duration{time.Minute, 11 * time.Minute, 2 * time.Hour, 9 * time.Hour}[w.rand.IntN(4)])
 	case 5:
+		w.reply()
 		w.speak()
 	case 6:
 		w.Inside.Taken = night.SetOf(w.dates())
+		w.taken = w.taken.Union(w.Inside.Taken)
 		w.look()
 	default:
 		w.wait(5 * time.Minute)
@@ -139,6 +151,23 @@ func (w *witness) speak() {
 	w.judge(freed, func() { w.apply(plan) })
 }
 
+// reply has the host answer a question, if one is open.
+func (w *witness) reply() {
+	topic := []reconcile.Topic{reconcile.MassRelease, reconcile.GuestMissing, reconcile.NoticePeriod}[w.rand.IntN(3)]
+	q := w.asked[topic]
+	if q.Nights.From(w.tonight()).Empty() {
+		return
+	}
+	answer, freed := q.Answers[w.rand.IntN(len(q.Answers))], night.Set{}
+	switch answer {
+	case ground.Release:
+		freed = q.Nights
+	case ground.SiteOnly:
+		w.siteOnly = w.siteOnly.Union(q.Nights)
+	}
+	w.judge(freed, func() { w.answer(topic, answer) })
+}
+
 func (w *witness) claimed() (nights night.Set) {
 	for _, c := range w.claims {
 		nights = nights.Union(c.Nights)
@@ -167,7 +196,7 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	}
 	last, after := w.polls[len(w.polls)-1], w.claimed()
 	for n := range before.Minus(after).Minus(freed).All() {
-		if !w.absent(n) && !w.cancelled(n) && !w.spared(n) {
+		if !w.absent(n) && !w.cancelled(n) && !w.spared(n, true) {
 			w.t.Fatalf("%s opened on no ground: %+v", n, w.last)
 		}
 	}
@@ -176,7 +205,7 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	}
 	why := w.memory.Status(w.tonight()).Why
 	for n := range last.nights().From(w.tonight()).Minus(after).All() {
-		if why.On(n).Kind() == "" || !w.spared(n) {
+		if why.On(n).Kind() == "" || !w.spared(n, false) {
 			w.t.Fatalf("the site shows %s, which closes nothing, by %q: %+v", n, why.On(n), w.last)
 		}
 	}
@@ -201,22 +230,37 @@ func (w *witness) cancelled(n night.Night) bool {
 	return len(last.Cancelled) > 0 && !last.nights().Contains(n) && !last.Partial
 }
 
-// spared reports whether there is a ground for a night that the site shows to close nothing else.
-func (w *witness) spared(n night.Night) bool {
+// spared reports whether there is a ground for a night that the site shows to close
+// nothing else. One that has been closing everything needs more.
+func (w *witness) spared(n night.Night, wasClaimed bool) bool {
 	if w.polls[len(w.polls)-1].nights(ical.Booking).Contains(n) {
 		return false
 	}
+	ahead, said := n.Sub(start)-w.today(), w.habits.WindowDays != nil
+	inNotice := said && ahead <= *w.habits.NoticeDays
 	labelled := func(p seen) bool { return p.nights(ical.Block).Contains(n) }
-	ahead := n.Sub(start) - w.today()
-	limit := w.habits.WindowDays != nil && (ahead >= *w.habits.WindowDays-1 || ahead < *w.habits.NoticeDays)
-	return limit || w.echo.Contains(n) || w.siteOnly.Contains(n) || slices.ContainsFunc(w.polls, labelled) || w.shownBack(n)
+	return w.echo.Contains(n) || w.siteOnly.Contains(n) || said && n.Sub(w.tonight()) >= *w.habits.WindowDays ||
+		(inNotice || w.taken.Contains(n)) && slices.ContainsFunc(w.polls, labelled) ||
+		inNotice && w.openAsNoticeCame(n) || w.shownBack(n, wasClaimed)
 }
 
-// shownBack reports whether some poll has shown the whole of a given run that has the night.
-func (w *witness) shownBack(n night.Night) bool {
-	return slices.ContainsFunc(w.given, func(run night.Range) bool {
-		return run.Contains(n) && slices.ContainsFunc(w.polls, func(p seen) bool {
-			return p.nights().Covers(night.Range{From: max(run.From, min(n, night.At(p.at, w.Zone))), To: run.To})
+// openAsNoticeCame reports whether a poll lacked the night about when the notice period reached it.
+func (w *witness) openAsNoticeCame(n night.Night) bool {
+	closes := n.Add(1 - *w.habits.NoticeDays).Start(w.Zone)
+	return slices.ContainsFunc(w.polls, func(p seen) bool {
+		return !p.nights().Contains(n) && p.at.After(closes.Add(-time.Minute)) && !p.at.After(closes.Add(w.EchoGrace))
+	})
+}
+
+// shownBack reports whether a later poll has shown the whole of a given run that has the
+// night. If the night was the site's own, it must have been gone from the feed when given.
+func (w *witness) shownBack(n night.Night, wasOwn bool) bool {
+	return slices.ContainsFunc(w.given, func(g gift) bool {
+		if !g.Contains(n) || wasOwn && g.after > 0 && w.polls[g.after-1].nights(ical.Block, ical.Unknown).Contains(n) {
+			return false
+		}
+		return slices.ContainsFunc(w.polls[g.after:], func(p seen) bool {
+			return p.nights().Covers(night.Range{From: max(g.From, min(n, night.At(p.at, w.Zone))), To: g.To})
 		})
 	})
 }

@@ -72,8 +72,12 @@ func (d *decision) wants(s *stay) night.Set {
 	switch {
 	case s.Said == ground.SiteOnly, d.IgnoreBlocks && d.undecided(s) && s.Label == ical.Block:
 		return night.Set{}
-	case d.undecided(s) && len(d.Spared) > 0:
+	case !d.undecided(s) || len(d.Spared) == 0:
+		return s.Nights
+	case s.Label == ical.Block:
 		return s.Nights.Minus(d.habitual())
 	}
-	return s.Nights
+	// Another entry's label says nothing of this one.
+	barred := d.Spared[ground.SaidNotice].Intersect(d.Limits.Notice.Barred.Union(s.missing()))
+	return s.Nights.Minus(d.Spared[ground.SaidWindow]).Minus(d.Spared[ground.SaidLinked]).Minus(barred)
 }

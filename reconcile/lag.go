@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	// lagStep is how often a site is read while a given run has yet to show.
-	lagStep = 2 * time.Minute
-	// lagSlack keeps the time that polls themselves take from passing for lateness.
-	lagSlack = 30 * time.Second
+	// A site that may export late is read every lagStep, for lagLimit, until a given run shows.
+	lagStep  = time.Minute
+	lagLimit = 20 * time.Minute
+	// lagSlack allows for the time that polls themselves take.
+	lagSlack = 10 * time.Second
 )
 
 // lag is how long after a fetch a given run was last seen absent, before it showed.
@@ -21,6 +22,10 @@ type lag struct {
 	End    night.Night   `json:"end"`
 	Absent time.Duration `json:"absent"`
 }
+
+func (l lag) of(g gift) bool { return l.Given.Equal(g.At) && l.End == g.Run.To }
+
+func (l lag) late() bool { return l.Absent >= lagStep-lagSlack }
 
 // timeGift notes when a gift's nights first showed.
 func (d *decision) timeGift(g *gift, fresh night.Set, r reading) {
@@ -36,23 +41,36 @@ func (d *decision) timeGift(g *gift, fresh night.Set, r reading) {
 
 // tooSoon returns a gift's nights if they showed while every other gift had still been absent.
 func (e echoState) tooSoon(g gift) night.Set {
-	i := slices.IndexFunc(e.Lags, func(l lag) bool { return !l.Given.Equal(g.At) || l.End != g.Run.To })
-	if i < 0 || g.After+lagSlack >= e.Lags[i].Absent {
+	i := slices.IndexFunc(e.Lags, func(l lag) bool { return !l.of(g) })
+	if i < 0 || !e.Lags[i].late() || g.After > e.Lags[i].Absent+lagSlack {
 		return night.Set{}
 	}
 	return g.Fresh
+}
+
+// forgetLags drops the timing of nights that the host has said were no echo.
+func (e *echoState) forgetLags(nights night.Set) {
+	e.Lags = slices.DeleteFunc(slices.Clone(e.Lags), func(l lag) bool {
+		return slices.ContainsFunc(e.Gifts, func(g gift) bool { return l.of(g) && g.Fresh.Overlaps(nights) })
+	})
 }
 
 // MayLag reports whether it is worth reading the site soon after a fetch, to time its echo.
 func (m Memory) MayLag() bool { return m.s.Echo.mayLag() }
 
 func (e echoState) mayLag() bool {
-	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].Absent > lagSlack)
+	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].late())
 }
 
-// awaitGift asks for the next poll that would time a gift.
+// awaitGift asks for the next poll that would time a gift. No echo is due before the soonest so far.
 func (d *decision) awaitGift(g gift) {
-	if waited := d.Now.Sub(g.At); waited < d.EchoGrace && d.Echo.mayLag() {
-		d.due(g.At.Add(waited.Truncate(lagStep) + lagStep))
+	waited := d.Now.Sub(g.At)
+	if waited >= lagLimit || !d.Echo.mayLag() {
+		return
 	}
+	next := waited.Truncate(lagStep) + lagStep
+	if lags := d.Echo.Lags; len(lags) > 0 {
+		next = max(next, lags[0].Absent.Truncate(lagStep))
+	}
+	d.due(g.At.Add(next))
 }

@@ -45,12 +45,12 @@ func (f *drift) see(at, today night.Night) int {
 
 // followLimits watches the two ends of the feed. Whatever else the site closes is a stay.
 func (d *decision) followLimits(r reading, echoes night.Set) {
-	if !r.whole() {
-		return
-	}
 	l := &d.Limits
-	ends := d.followWindow(r).Union(d.followNotice(r, echoes))
-	l.WasStay = l.WasStay.Intersect(d.heldNights(anyStay)).Union(r.soft.Minus(ends).Minus(d.habitual()).Minus(echoes))
+	l.WasStay = l.WasStay.Intersect(d.heldNights(anyStay)).Union(d.leftWindow(r).Minus(echoes))
+	if r.whole() {
+		ends := d.followWindow(r).Union(d.followNotice(r, echoes))
+		l.WasStay = l.WasStay.Union(r.soft.Minus(ends).Minus(d.habitual()).Minus(echoes))
+	}
 }
 
 // limitsOn returns the limits among the nights of labelled blocks and of unknown entries.

@@ -49,7 +49,7 @@ func TestAClosureThatTheHostMeansForEverySiteIsNotAskedAboutAgain(t *testing.T) 
 
 func TestASaidWindowCoversOnlyTheNightsBeyondItsDistance(t *testing.T) {
 	s := newSite(t).poll(closed(87, 365)).tell(reconcile.Habits{WindowDays: new(90)}).closes(87, 90).asks(reconcile.LongClosure)
-	s.wait(day).daily(4, func(today int) []ical.Entry { return []ical.Entry{closed(87, today+365)} }).closes(87, 93)
+	s.wait(day).daily(4, func(today int) []ical.Entry { return []ical.Entry{closed(87, today+365)} }).closes(87, 94)
 }
 
 func TestNoNightThatWasAStayBecomesALimit(t *testing.T) {
@@ -105,4 +105,25 @@ func TestASaidNoticePeriodHidesNoGuest(t *testing.T) {
 func TestTheHostCanTakeALimitBack(t *testing.T) {
 	newSite(t).daily(3, window).closes().rule(1, ground.IsGuest, days(92, 95)).closes(92, 95)
 	newSite(t).poll(closed(2, 5)).rule(1, ground.SiteOnly, night.Range{}).closes().rule(1, ground.IsBlock, night.Range{}).closes(2, 5)
+}
+
+func TestNightsThatJoinTheFrontOfAClosedSeasonAreNoPartOfTheAnswer(t *testing.T) {
+	newSite(t).poll(closed(60, 540)).poll(closed(57, 540)).answer(reconcile.LongClosure, ground.SiteOnly).closes(57, 60)
+}
+
+func TestTheFirstGuestsOfASeasonThatHasJustOpenedAreStays(t *testing.T) {
+	season := func() *site { return newSite(t).poll(closed(60, 540)).answer(reconcile.LongClosure, ground.SiteOnly) }
+	season().poll(anchor).wait(time.Hour).poll(closed(70, 73), anchor).closes(70, 73)
+	season().read(ical.Feed{Entries: []ical.Entry{closed(70, 73), closed(200, 540)}, Events: 3, Partial: true}).closes(70, 73)
+	season().poll(closed(60, 290), closed(297, 540)).closes().poll(closed(60, 292), closed(297, 540)).closes(290, 292)
+}
+
+func TestANightThatHasBeenSeenOpenIsNoLongerTheNoticePeriod(t *testing.T) {
+	s := withNotice(t).poll(tonightOnly(0)...).at(1, "3m").poll(tonightOnly(1)...).closes()
+	s.at(1, "13h").poll(anchor).at(1, "17h").poll(anchor).at(1, "18h").poll(tonightOnly(1)...).closes(1, 2)
+}
+
+func TestABlocksLabelSparesNoOtherEntry(t *testing.T) {
+	newSite(t).daily(3, window).poll(append(window(2), closed(100, 103))...).closes(100, 103)
+	newSite(t).around([]int{2, 4}).poll(blocked(2, 4), closed(2, 4)).closes(2, 4)
 }

@@ -1,9 +1,14 @@
 package reconcile
 
 import (
+	"time"
+
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
+
+// readTogether is how far apart the reads of two listings may be, and count as one look.
+const readTogether = time.Minute
 
 // Inside is how the rooms inside the connection's room stand.
 type Inside struct {
@@ -13,6 +18,8 @@ type Inside struct {
 	// Shown are the nights on which the site shows any of them closed. Accounted
 	// are those on which that leaves no room for an unseen guest in the whole place.
 	Shown, Accounted night.Set
+	// AsOf is when the least fresh of those listings was read whole.
+	AsOf time.Time
 }
 
 // WithListings adds what the site's own listings of the rooms inside show. Listings
@@ -50,9 +57,16 @@ func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 	}
 	still := d.Spared[ground.SaidLinked].Intersect(unknown).Intersect(in.Shown)
 	found = found.With(ground.SaidLinked, still)
+	// A listing says nothing of an entry that is newer than its last read. And an entry that
+	// has taken the whole place may be a guest, unless the site has since sold a room inside.
+	accounted := d.aged(func(a age) bool { return a.At.Sub(in.AsOf) <= readTogether }).Intersect(in.SoldHere)
+	if d.Now.Sub(in.AsOf) <= readTogether {
+		accounted = accounted.Union(unknown.Minus(d.claimedNights()))
+	}
+	accounted = accounted.Intersect(in.Accounted)
 	for _, s := range d.Stays {
 		for _, run := range s.Nights.Intersect(unknown).Minus(still).Runs() {
-			if in.Accounted.Covers(run) {
+			if accounted.Covers(run) {
 				found = found.With(ground.SaidLinked, night.SetOf(run))
 			}
 		}

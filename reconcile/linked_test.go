@@ -10,7 +10,7 @@ import (
 
 // around gives a cottage two rooms, of which the site lists those given. Somebody has a room on the nights taken.
 func (s *site) around(taken []int, listings ...*site) *site {
-	s.Inside = reconcile.Inside{Taken: nights(taken...)}
+	s.Inside = reconcile.Inside{Taken: nights(taken...), AsOf: s.Now}
 	var memories []reconcile.Memory
 	for _, l := range listings {
 		memories = append(memories, l.memory)
@@ -59,4 +59,16 @@ func TestALinkingSiteMustAccountForEveryNightOfTheEntry(t *testing.T) {
 		})
 	}
 	linking(t).around([]int{2, 4}, sold, open).poll(closed(2, 6)).closes(2, 6)
+}
+
+func TestAGuestInTheWholePlaceIsNoLinkToALaterEcho(t *testing.T) {
+	open := newSite(t).poll()
+	s := linking(t).around(nil, open, open).poll(closed(2, 4)).wait(2 * time.Hour)
+	s.around([]int{2, 4}, newSite(t).fetch(2, 4).poll(closed(2, 4)), open).poll(closed(2, 4)).closes(2, 4)
+}
+
+func TestAListingThatHasNotBeenReadSinceAccountsForNothing(t *testing.T) {
+	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll()
+	s := linking(t).around([]int{2, 4}, sold, open).wait(5*time.Minute).poll(closed(2, 4)).closes(2, 4)
+	s.around([]int{2, 4}, sold, open).poll(closed(2, 4)).closes()
 }

@@ -180,7 +180,11 @@ func (m *matching) update(i int, r reading) {
 		found.Contains(m.today+1) && found.Bounds().To == s.Dates.To {
 		found = found.Union(night.Collect(m.today))
 	}
-	passing := s.present().Before(m.today) // Its leaving the feed at midnight is no cancellation.
+	// The night in progress may leave the feed at midnight. It is missing only if it was before, and the stay is not back.
+	passing := s.Nights.Before(m.today)
+	if found.Empty() {
+		passing = passing.Minus(s.missing())
+	}
 	m.noteAbsence(s, s.Nights.Minus(found).Minus(passing), r)
 	if found.Empty() {
 		return

@@ -85,6 +85,7 @@ func (d *decision) barNights(r reading, echoes night.Set) {
 		return
 	}
 	n, period := &d.Limits.Notice, night.Span(d.today, days)
+	n.Barred = n.Barred.Minus(n.Barred.From(d.today).Minus(r.shown).Intersect(d.missingNights())) // Two polls have shown them open.
 	n.Barred = n.Barred.Union(echoes.Within(period).Intersect(d.Echo.given()))
 	fresh := r.soft.Minus(d.heldNights(anyStay)).Minus(echoes).Minus(d.Echo.Nights)
 	for at := range fresh.Within(period).All() {

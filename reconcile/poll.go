@@ -2,7 +2,6 @@ package reconcile
 
 import (
 	"nightbook/ical"
-	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
@@ -54,39 +53,4 @@ func (d *decision) read(p Poll) reading {
 	r.shown, r.soft = night.SetOf(all...).From(d.tonight), night.SetOf(soft...).From(d.tonight)
 	r.blinked = d.missingNights().Union(d.Echo.Outage.Lost).Overlaps(r.shown)
 	return r
-}
-
-// lapseDecisions ends what a person said to keep an entry from clashing, where a
-// whole poll has shown that entry gone and its nights are back. They may be a new
-// guest's, unless they have the same code or the feed had plainly failed.
-func (d *decision) lapseDecisions(r reading) {
-	if !r.blinked || d.plainlyFailed(r) {
-		return
-	}
-	codes := uniqueBy(r.entries, func(e ical.Entry) string { return e.Code })
-	for i := range d.Stays {
-		s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]
-		quietened := h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly
-		if _, same := codes[s.Code]; same || !quietened {
-			continue
-		}
-		for _, a := range s.Absent {
-			if !a.Since.IsZero() {
-				d.open(s, a.Nights.Intersect(r.shown), ground.Replaced)
-			}
-		}
-	}
-}
-
-// plainlyFailed reports whether separate entries that had gone are back together,
-// by no doing of ours.
-func (d *decision) plainlyFailed(r reading) bool {
-	lost := d.missingNights().Union(d.Echo.Outage.Lost).Minus(d.Echo.GivenWhileMissing)
-	back := 0
-	for _, e := range r.entries {
-		if !lost.Within(e.Nights).Empty() {
-			back++
-		}
-	}
-	return back > 1
 }

@@ -42,7 +42,7 @@ var topics = []struct {
 	nights  func(*decision) night.Set
 	answers []ground.Answer
 	wakes   bool
-	// moves says that its nights change daily, which is no news.
+	// moves says that it gains a later night daily, which is no news.
 	moves bool
 }{
 	{MassRelease, func(d *decision) night.Set { return d.heldBack(MassRelease).Intersect(d.claimedNights()) }, []ground.Answer{ground.Release}, false, false},
@@ -56,6 +56,13 @@ var topics = []struct {
 // learnedLimits returns the labelled blocks that close this site only, with no word from the host.
 func (d *decision) learnedLimits() night.Set {
 	return d.Spared[ground.MovingWindow].Union(d.Spared[ground.MovingNotice])
+}
+
+func spread(was, is night.Set, moves bool) bool {
+	if moves && !was.Empty() {
+		is = is.Before(was.Bounds().To)
+	}
+	return !is.Minus(was).Empty()
 }
 
 // ask returns the questions that have begun, changed or ended.
@@ -72,7 +79,7 @@ func (d *decision) ask() (questions []Question) {
 		if was.Equal(is) && (is.Empty() || !d.Upgrade.Pending) {
 			continue
 		}
-		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: was.Empty() || d.Upgrade.Pending || !t.moves && !is.Minus(was).Empty()}
+		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: d.Upgrade.Pending || spread(was, is, t.moves && (t.Topic != NoticePeriod || d.Habits.NoticeDays == nil))}
 		if t.Topic == LongClosure && !d.likelyWindow() {
 			q.Answers = []ground.Answer{ground.IsBlock, ground.SiteOnly}
 		}

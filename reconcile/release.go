@@ -74,7 +74,11 @@ func (d *decision) release(r reading) {
 	for i := range d.Stays {
 		s := &d.Stays[i]
 		for j := range s.Absent {
-			s.Absent[j].Held = d.whyHold(s, s.Absent[j], mass)
+			a := &s.Absent[j]
+			if a.Held == MassRelease && !mass && r.blinked { // The polls so far were a fault's.
+				a.Since, a.Polls = d.Now, 1
+			}
+			a.Held = d.whyHold(s, *a, mass)
 		}
 		for _, a := range s.Absent {
 			d.releaseIfDue(s, a)
@@ -95,6 +99,9 @@ func (d *decision) whyHold(s *stay, a absence, mass bool) Topic {
 }
 
 func (d *decision) releaseIfDue(s *stay, a absence) {
+	if a.Nights.From(d.today).Empty() {
+		return // After midnight a feed may lack the night in progress anyway.
+	}
 	polls, wait, rule := releasePolls, d.ReleaseAfter, ground.Absent
 	if a.Held != "" {
 		polls, wait, rule = massReleasePolls, max(d.MassReleaseAfter, d.ReleaseAfter), ground.LongAbsent

@@ -99,3 +99,8 @@ func TestAGuestWhoIsHereOrDueByTomorrowGetsTheLongWait(t *testing.T) {
 	newSite(t).poll(booked(1, 3, "A"), anchor).poll(anchor).answer(reconcile.GuestMissing, ground.Release).by(ground.SaidFree, 1, 3).closes()
 	newSite(t).poll(blocked(0, 3), anchor).poll(anchor).wait(10*time.Minute).poll(anchor).by(ground.Absent, 0, 3)
 }
+
+func TestAFaultsPollsCountForNothingOnceItIsOver(t *testing.T) {
+	s := newSite(t).poll(booked(2, 4, "A"), anchor).poll().wait(15 * time.Minute).poll()
+	s.poll(anchor).closes(2, 4).wait(10 * time.Minute).poll(anchor).closes()
+}

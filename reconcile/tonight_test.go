@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"nightbook/master/ground"
 	"nightbook/reconcile"
 )
 
@@ -36,4 +37,14 @@ func TestANightComesBackWhenTheZoneIsCorrectedWestward(t *testing.T) {
 	s := newSite(t).poll(booked(0, 1, "A"), booked(1, 4, "B")).at(1, "13h").poll(booked(0, 1, "A"), booked(1, 4, "B"))
 	s.Zone = time.FixedZone("west", -8*60*60)
 	s.poll(booked(0, 1, "A"), booked(1, 4, "B")).changed(0, 0).has(1, 0, 1).has(2, 1, 4)
+}
+
+func TestAfterMidnightAbsenceSaysNothingOfTheNightInProgress(t *testing.T) {
+	s := newSite(t).poll(closed(0, 1)).at(0, "23h").poll()
+	s.at(1, "1h").poll().at(1, "3h").poll().at(1, "11h").poll().closes(0, 1)
+	s.answer(reconcile.MassRelease, ground.Release).closes()
+
+	gone := newSite(t).poll(closed(0, 3)).at(0, "23h").poll() // Its later nights speak for it.
+	gone.at(1, "1h").poll().at(1, "3h").poll().closes().changed(0, 1)
+	newSite(t).poll(closed(0, 3)).at(0, "23h").poll().at(1, "1h").poll(closed(1, 3)).asks(reconcile.MassRelease).closes(0, 3)
 }

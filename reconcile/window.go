@@ -27,28 +27,52 @@ type window struct {
 	Distance int           `json:"distance,omitzero"` // From today to a tail that has been seen to move.
 }
 
-// followWindow returns the closure at the feed's far end.
-func (d *decision) followWindow(r reading) night.Set {
-	w := &d.Limits.Window
-	var tail night.Range
-	if runs := r.shown.Runs(); len(runs) > 0 {
-		last := runs[len(runs)-1]
-		if last.To >= d.today.Add(d.Site.HorizonDays-horizonSlack) && r.soft.Contains(last.To-1) {
-			tail = r.soft.Within(last).Bounds()
+// tail returns the closure at the feed's far end, if it has one.
+func (d *decision) tail(r reading) night.Range {
+	runs := r.shown.Runs()
+	if len(runs) == 0 {
+		return night.Range{}
+	}
+	last := runs[len(runs)-1]
+	if last.To < d.today.Add(d.Site.HorizonDays-horizonSlack) || !r.soft.Contains(last.To-1) {
+		return night.Range{}
+	}
+	return r.soft.Within(last).Bounds()
+}
+
+// leftWindow returns the nights that were beyond the window and may have been sold since:
+// they stand apart from the far end, and have been seen open or are few enough for a guest.
+func (d *decision) leftWindow(r reading) (left night.Set) {
+	beyond := d.Spared[ground.SaidWindow].Union(d.Spared[ground.MovingWindow])
+	apart := r.soft.Minus(night.SetOf(d.tail(r))).Intersect(beyond)
+	for _, run := range apart.Runs() {
+		if run.Len() <= longClosure {
+			left = left.Union(night.SetOf(run))
 		}
 	}
+	return left.Union(apart.Intersect(d.missingNights()))
+}
+
+// followWindow follows the closure at the feed's far end, and returns as much of it as can be a limit.
+func (d *decision) followWindow(r reading) night.Set {
+	w, tail := &d.Limits.Window, d.tail(r)
 	if tail.Empty() || w.Edge != 0 && tail.To < w.Tail.To.Add(-horizonSlack) {
 		if d.today.Sub(w.Seen) > forgetAfterDays {
 			*w = window{}
 		}
 		return night.SetOf(tail)
 	}
+	// A few nights that join its front were open until now, so they are a stay.
+	limit := tail
+	if joined := w.Tail.From.Sub(tail.From); !w.Tail.Empty() && joined > 0 && joined <= longClosure {
+		limit.From = w.Tail.From
+	}
 	w.Tail, w.Seen = tail, d.today
 	w.Labelled = slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.Kind == ical.Block && e.Nights.Contains(tail.To-1) })
 	if w.Start.see(tail.From, d.today) >= movesToLearn && tail.From > d.today+1 { // Nearer than that, it is a stay in progress.
 		w.Distance = tail.From.Sub(d.today)
 	}
-	return night.SetOf(tail)
+	return night.SetOf(limit)
 }
 
 // windowOn returns the nights that lie beyond the site's booking window.
@@ -67,14 +91,18 @@ func (d *decision) windowOn(blocks, unknown night.Set) ground.Findings {
 		return nil
 	}
 	// The edge never moves back: a night that has been open may have been sold. It
-	// lags a day behind the distance, since the site's midnight may come after ours.
+	// follows the distance only at noon, since the site's midnight may come after ours.
 	if w.Edge == 0 && distance > 0 {
 		w.Edge = d.today.Add(distance)
 	}
 	if w.Edge = max(w.Edge, w.Tail.From); distance > 0 {
-		w.Edge = max(w.Edge, d.today.Add(distance-1))
+		w.Edge = max(w.Edge, d.tonight.Add(distance))
 	}
-	return ground.Findings{rule: nights.Within(night.Range{From: w.Edge, To: w.Tail.To})}
+	beyond := night.SetOf(night.Range{From: w.Edge, To: w.Tail.To})
+	if distance == 0 { // The host's word on a season outlasts the opening of a week within it.
+		beyond = beyond.Union(d.Spared[rule])
+	}
+	return ground.Findings{rule: nights.Intersect(beyond)}
 }
 
 // doubtfulTail returns the far closure, if it closes every other site too and nobody has said that it should.

@@ -27,11 +27,15 @@ const listingsInside = `
 func (s *Service) readInside(ctx context.Context, id master.SellerID) error {
 	rows, _ := s.Pool.Query(ctx, listingsInside, id)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
-	ctx, cancel := context.WithTimeout(ctx, insidePatience)
+	patience := insidePatience
+	if deadline, ok := ctx.Deadline(); ok {
+		patience = min(patience, time.Until(deadline)/2) // The caller's own poll has yet to be applied.
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	for i := 0; i < len(ids) && err == nil && ctx.Err() == nil; i++ {
 		if c, gone := channels.Get(ctx, s.Pool, ids[i]); gone == nil {
-			s.Glance(ctx, c, insidePatience) // If it fails, the whole place closes until it is read.
+			s.Glance(ctx, c, patience) // If it fails, that listing is too old to account for anything new.
 		}
 	}
 	return err
@@ -51,14 +55,14 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 			in.SoldHere = in.SoldHere.Union(stay.Nights)
 		}
 	}
-	rows, _ := tx.Query(ctx, `SELECT memory::text FROM feeds WHERE connection_id IN (`+listingsInside+`)`, c.ID)
-	listings, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (m reconcile.Memory, err error) {
-		var stored []byte
-		if err := row.Scan(&stored); err != nil {
-			return m, err
-		}
-		err = json.Unmarshal(stored, &m)
-		return m, err
+	rows, _ := tx.Query(ctx, `
+		SELECT f.memory::text, CASE WHEN c.failures = 0 THEN c.read_at ELSE 'epoch' END
+		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id IN (`+listingsInside+`) ORDER BY 2 DESC`, c.ID)
+	var listings []reconcile.Memory
+	var stored []byte
+	_, err := pgx.ForEachRow(rows, []any{&stored, &in.AsOf}, func() error {
+		listings = append(listings, reconcile.Memory{})
+		return json.Unmarshal(stored, &listings[len(listings)-1])
 	})
 	return in.WithListings(listings, len(view.Room.Parts())), err
 }

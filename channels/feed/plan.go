@@ -70,7 +70,7 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 	for i, w := range plan.Withdrawn {
 		withdrawn[i] = master.Withdrawal{Ref: refText(w.Ref), From: w.From, Rule: w.Rule}
 	}
-	// A kept stay that the first read lacks is no longer the site's, so later entries are other guests.
+	// A stay that the first read lacks was not in the site's calendar, so later entries may be other guests.
 	var vouched ground.Rule
 	if plan.First {
 		vouched = ground.SameEntry
@@ -79,7 +79,7 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 	if err != nil {
 		return err
 	}
-	for i := 0; plan.First && i < len(sales); i++ {
+	for i := range sales {
 		sales[i].Twins = twins[sales[i].Ref]
 	}
 	return e.Import(ctx, c.Seller(), sales, withdrawn)

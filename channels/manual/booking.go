@@ -85,7 +85,7 @@ func Cancel(ctx context.Context, e *master.Editor, stay master.Stay) (master.Sta
 func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 	stays, err := master.Stays(ctx, tx, master.StayFilter{
 		Scope: master.Scope{Property: c.Property}, Seller: c.ID, States: []master.State{master.Confirmed}, Merged: true,
-		Dates: night.Span(e.Property().Today(e.Now()), master.HorizonDays),
+		Dates: night.Range{From: e.Property().Tonight(e.Now()), To: e.Property().Open.To},
 	}, master.Page[master.Stay]{})
 	if err != nil {
 		return err

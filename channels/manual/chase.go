@@ -46,7 +46,7 @@ func (r reviewer) alert(ctx context.Context, t Task) error {
 	if r.urgent(t) {
 		a.Kind = AlertCloseNow
 	}
-	a.Room, a.Nights = r.connection.Room, t.Nights.From(r.today)
+	a.Room, a.Nights = r.connection.Room, t.Nights.From(r.tonight)
 	return master.RaiseAlert(ctx, r.tx, a)
 }
 

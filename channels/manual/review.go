@@ -40,7 +40,7 @@ type reviewer struct {
 	tx         pgx.Tx
 	connection channels.Connection
 	now        time.Time
-	today      night.Night
+	tonight    night.Night
 	pressing   night.Set
 }
 
@@ -76,8 +76,8 @@ func review(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
 	if err != nil {
 		return err
 	}
-	r := reviewer{tx, c, view.Now, view.Today(), pressing[c.Property]}
-	until := r.today.Add(1).Start(p.Zone)
+	r := reviewer{tx, c, view.Now, view.Tonight(), pressing[c.Property]}
+	until := night.NextTurn(view.Now, p.Zone)
 	for _, action := range []Action{Reopen, Close} {
 		old := Task{Action: action}
 		if i := slices.IndexFunc(open, func(t Task) bool { return t.Action == action }); i >= 0 {
@@ -131,7 +131,7 @@ func endOfNeed(view *master.View, tail night.Range) night.Night {
 // revise returns the task that is open for those nights, in place of old. Either
 // has a zero id if there is none.
 func (r reviewer) revise(ctx context.Context, old Task, nights night.Set) (Task, error) {
-	was, task := old.Nights.From(r.today), old
+	was, task := old.Nights.From(r.tonight), old
 	if nights.Empty() || !nights.Equal(was) {
 		state := Withdrawn
 		if !was.Empty() && was.Minus(nights).Empty() {

@@ -147,9 +147,9 @@ func (s *Service) Compare(ctx context.Context, c channels.Connection, want chann
 		o := offer{run.Room, run.Available, run.Price}
 		theirs[o] = append(theirs[o], night.Range{From: run.From, To: run.To})
 	}
-	drift := channels.Drift{}
+	drift := channels.Drift{} // From today, since a partner may drop the night in progress.
 	for _, run := range want.Runs {
-		if wrong := night.SetOf(run.Dates).Minus(night.SetOf(theirs[offer{run.Room, run.Available, run.Price}]...)); !wrong.Empty() {
+		if wrong := night.SetOf(run.Dates).From(want.Today).Minus(night.SetOf(theirs[offer{run.Room, run.Available, run.Price}]...)); !wrong.Empty() {
 			drift.Add(channels.Counts, run.Room, wrong)
 		}
 	}

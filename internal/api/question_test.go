@@ -132,3 +132,41 @@ func TestALaterSaleOnAKeptStaysDatesIsAnotherGuest(t *testing.T) {
 	site.Sell(closed(12, 14))
 	d.Cases(1)[0].Is("review", "")
 }
+
+func TestAnAnswerReachesNoNightThatItsQuestionDidNotShow(t *testing.T) {
+	d, room := withRoom(t)
+	here, due, later := reserved(-1, 1, "HMAAAA1111"), reserved(1, 3, "HMBBBB2222"), reserved(20, 40, "HMCCCC3333")
+	site := d.Connect(room, "airbnb", here, due, later)
+	site.Sell(here, later)
+	seen := d.Get("/v1/alerts").Items(1)[0].ID()
+	site.Sell(later)
+	d.Do("POST /v1/alerts/"+seen+"/answer", body{"answer": "release"}).Want(404)
+	d.WantFree(room, 0, "000")
+	d.Get("/v1/alerts").Items(1)[0].Is("nights.0.from", day(0))
+}
+
+func TestTheSameGuestCanBeTakenBack(t *testing.T) {
+	d, room, site := keptThenReconnected(t, closed(12, 14))
+	path := "/v1/rescues/" + d.Cases(1)[0].ID()
+	d.OK("POST "+path+"/answer", body{"answer": "same_guest"})
+	d.Get("/v1/stays").Items(1)[0].Is("guest.name", "Meera").Is("id", site.Stays(1)[0].ID())
+	d.OK("POST "+path+"/undo", nil)
+	site.Stays(1)[0].Is("guest.name", "")
+	d.OK("POST "+path+"/answer", body{"answer": "guest"}).Is("certainty", "confirmed")
+	site.Sell()
+	d.OK("POST "+site.Path+"/release", nil)
+	d.WantFree(room, 12, "00")
+}
+
+func TestTheSameGuestOpensNoNightThatTheEntryLacks(t *testing.T) {
+	d, room, _ := keptThenReconnected(t, closed(10, 13))
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", body{"answer": "same_guest"})
+	d.Cases(0)
+	d.WantFree(room, 10, "00001")
+}
+
+func TestTwoGuestsConfirmsTheCase(t *testing.T) {
+	d, _, _ := keptThenReconnected(t, closed(12, 14))
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", body{"answer": "two_guests"})
+	d.Cases(1)[0].Is("certainty", "confirmed").Is("review", "")
+}

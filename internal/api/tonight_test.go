@@ -61,6 +61,50 @@ func TestCorrectingAZoneWestwardOpensNoOccupiedNight(t *testing.T) {
 	d.Cases(0)
 }
 
+func TestAZoneCorrectedWestwardClosesANightFromBeforeTheFirstRead(t *testing.T) {
+	d := withTwoRooms(t)
+	d.Wait(24 * time.Hour)
+	d.Connect(d.a, "airbnb", reserved(0, 3, "HMAAAA1111"))
+	d.OK("PATCH /v1/properties/"+d.property, body{"timezone": "America/Los_Angeles"})
+	d.WantFree(d.a, 0, "0001")
+}
+
+func TestAMovedGuestWhoExtendsAtMidnightHasTheNightInProgress(t *testing.T) {
+	d := withTwoRooms(t)
+	site := d.Connect(d.a, "airbnb", reserved(0, 2, "HMAAAA1111"))
+	d.OK("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"room": d.b})
+	d.Wait(48*time.Hour + toMidnight + 3*time.Minute)
+	site.Sell(reserved(0, 4, "HMAAAA1111"))
+	d.WantFree(d.b, 2, "001")
+}
+
+func TestAGuestMovedInTheMorningCanStillExtend(t *testing.T) {
+	d := withTwoRooms(t)
+	d.Book(d.b, 0, 1)
+	stay := "PATCH /v1/stays/" + d.Book(d.a, 0, 2)
+	d.Wait(toMidnight + 10*time.Hour)
+	d.OK(stay, body{"room": d.b})
+	d.OK(stay, body{"check_out": day(3)})
+	d.WantFree(d.b, 0, "0001")
+}
+
+func TestTheNightInProgressIsClosedEverywhereLikeAnyOther(t *testing.T) {
+	d := withTwoRooms(t)
+	byHand, partner := d.Manual(d.a, nil), d.Partner(d.property, nil)
+	d.PushDue()
+	d.Wait(toMidnight + 50*time.Minute)
+	d.Book(d.a, 0, 1)
+	d.OK("PATCH /v1/rooms/"+d.b+"/nights", body{"from": day(0), "to": day(1), "closed": true})
+	d.WantFree(d.b, 0, "01")
+	task := d.Task(byHand, "close").Is("nights.0.from", day(0)).ID()
+	d.Book(d.b, 5, 6)
+	d.Task(byHand, "close").Is("id", task)
+	d.PushDue()
+	if got := partner.Holds(d.a, 0); got.Available != 0 {
+		t.Errorf("the partner still offers %+v", got)
+	}
+}
+
 // twoRooms is a property with two rooms that share no bed.
 type twoRooms struct {
 	*apitest.Daemon

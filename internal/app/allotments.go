@@ -46,7 +46,7 @@ func (a *App) reallot(ctx context.Context, who auth.Token, room master.RoomID, d
 ) ([]channels.Handover, error) {
 	return editRoom(ctx, a, who, mayManage, room, func(tx pgx.Tx, e *master.Editor) ([]channels.Handover, error) {
 		p := e.Property()
-		nights, err := p.Coming(dates, p.Today(e.Now()))
+		nights, err := p.Coming(dates, e.Now())
 		if err == nil {
 			err = change(tx, e, nights)
 		}

@@ -52,7 +52,7 @@ func (a *App) PlanFestival(ctx context.Context, who auth.Token, property master.
 }
 
 func (a *App) planFestival(ctx context.Context, q master.Querier, p master.Property, now time.Time, d master.FestivalDetails) (FestivalPlan, error) {
-	if err := d.Check(ctx, q, p, p.Today(now)); err != nil {
+	if err := d.Check(ctx, q, p, now); err != nil {
 		return FestivalPlan{}, err
 	}
 	house, routes, err := a.readHouse(ctx, q, p, now, d)

@@ -34,7 +34,7 @@ func (m *mover) importBookings(ctx context.Context) error {
 	for _, b := range m.house.Bookings {
 		room, err := m.roomNamed("room", b.Room)
 		switch {
-		case b.Dates.To <= match.today:
+		case b.Dates.To <= match.tonight:
 			m.report.Bookings.Count(moving.Skipped)
 		case err != nil:
 			_ = m.report.Refused(b.Place, err)

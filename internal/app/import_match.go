@@ -18,10 +18,10 @@ import (
 // matcher tells which of the sites' entries are the guests of a spreadsheet. The
 // rules are the same whether the sheet or the feed is read first.
 type matcher struct {
-	app      *App
-	property master.PropertyID
-	today    night.Night
-	rooms    map[master.RoomID]master.Room
+	app            *App
+	property       master.PropertyID
+	today, tonight night.Night
+	rooms          map[master.RoomID]master.Room
 
 	rows      map[string]master.StayID // What each imported row became, by its key.
 	taken     map[master.StayID]bool   // Those stays.
@@ -33,7 +33,7 @@ type matcher struct {
 
 func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, rooms []master.Room, now time.Time) (*matcher, error) {
 	m := &matcher{
-		app: a, property: p.ID, today: p.Today(now), rooms: map[master.RoomID]master.Room{}, rows: map[string]master.StayID{},
+		app: a, property: p.ID, today: p.Today(now), tonight: p.Tonight(now), rooms: map[master.RoomID]master.Room{}, rows: map[string]master.StayID{},
 		taken: map[master.StayID]bool{}, unsourced: map[master.StayID]bool{}, accounted: map[master.RoomID]night.Set{},
 	}
 	for _, r := range rooms {
@@ -42,7 +42,9 @@ func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, room
 	var key []byte
 	var id master.StayID
 	var unsourced bool
-	rows, _ := tx.Query(ctx, `SELECT key, stay_id, unsourced FROM imported_rows WHERE property_id = $1 AND stay_id IS NOT NULL`, p.ID)
+	rows, _ := tx.Query(ctx, `
+		SELECT i.key, CASE WHEN s.superseded THEN s.merged_into ELSE s.id END, i.unsourced
+		FROM imported_rows i JOIN stays s ON s.id = i.stay_id WHERE i.property_id = $1`, p.ID)
 	_, err := pgx.ForEachRow(rows, []any{&key, &id, &unsourced}, func() error {
 		m.rows[string(key)], m.taken[id], m.unsourced[id] = id, true, unsourced
 		return nil
@@ -52,7 +54,7 @@ func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, room
 
 // coming lists the stays that are still to come, of one seller if that is not zero.
 func (m *matcher) coming(ctx context.Context, tx pgx.Tx, seller master.SellerID) ([]master.Stay, error) {
-	return m.stays(ctx, tx, seller, night.Span(m.today, master.HorizonDays))
+	return m.stays(ctx, tx, seller, night.Range{From: m.tonight, To: m.today.Add(master.HorizonDays)})
 }
 
 func (m *matcher) stays(ctx context.Context, tx pgx.Tx, seller master.SellerID, dates night.Range) ([]master.Stay, error) {
@@ -77,12 +79,12 @@ func (m *matcher) near(ctx context.Context, tx pgx.Tx, said master.Stay) ([]mast
 			}
 		}
 	}
-	nights := m.coded[strings.ToLower(said.Code)].Union(night.SetOf(said.Dates)).From(m.today)
+	nights := m.coded[strings.ToLower(said.Code)].Union(night.SetOf(said.Dates)).From(m.tonight)
 	stays, err := m.stays(ctx, tx, master.SellerID{}, nights.Bounds())
 	wider := nights
 	for _, s := range stays {
 		if s.Kind == master.Unknown {
-			wider = wider.Union(s.Nights.From(m.today))
+			wider = wider.Union(s.Nights.From(m.tonight))
 		}
 	}
 	if err != nil || wider.Bounds() == nights.Bounds() {
@@ -118,12 +120,16 @@ func (m *matcher) ownEntry(said master.Stay, stays []master.Stay) (master.Stay, 
 	if i := slices.IndexFunc(stays, func(s master.Stay) bool { return free(s) && sameCode(said, s) }); i >= 0 {
 		return stays[i], ground.SameCode
 	}
-	coming := night.Range{From: max(said.Dates.From, m.today), To: said.Dates.To}
+	// A row's reference may be the host's own, or another reservation's code.
+	named := func(s master.Stay) bool {
+		return said.Source != "" && free(s) && s.Guest.Name == "" && (said.Code == "" || s.Code == "")
+	}
+	coming := night.Range{From: max(said.Dates.From, min(m.today, said.Dates.To-1)), To: said.Dates.To}
 	for _, fits := range []func(master.Stay) bool{
 		func(s master.Stay) bool { return m.sameDates(said.Dates, s.Dates) },
 		func(s master.Stay) bool { return s.Kind == master.Unknown && s.Nights.Covers(coming) },
 	} {
-		if i := slices.IndexFunc(stays, func(s master.Stay) bool { return said.Source != "" && free(s) && s.Guest.Name == "" && fits(s) }); i >= 0 {
+		if i := slices.IndexFunc(stays, func(s master.Stay) bool { return named(s) && fits(s) }); i >= 0 {
 			return stays[i], ground.NamedSite
 		}
 	}
@@ -150,7 +156,7 @@ func (m *matcher) twins(said master.Stay, stays []master.Stay) []master.Stay {
 		if said.Kind == master.Block || s.Seller.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" || m.rooms[s.Room].Units > 1 {
 			return true
 		}
-		soldThere := said.Source == "" && s.Kind == master.Booking && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)
+		soldThere := cmp.Or(said.Source, s.Source) == s.Source && s.Kind == master.Booking && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)
 		return !soldThere && !m.mayBeCopy(said, s)
 	})
 }
@@ -158,7 +164,7 @@ func (m *matcher) twins(said master.Stay, stays []master.Stay) []master.Stay {
 // mayBeCopy reports whether another site's unlabelled entry may be the host's own closing
 // of a row's nights. One that has a night for which the sheet has nobody is likelier a guest.
 func (m *matcher) mayBeCopy(said, s master.Stay) bool {
-	nights := s.Nights.From(m.today)
+	nights := s.Nights.From(m.tonight)
 	outside := slices.ContainsFunc(m.rooms[s.Room].Parts(), func(part master.RoomID) bool { return !slices.Contains(m.rooms[said.Room].Parts(), part) })
 	return s.Kind == master.Unknown && s.Source != said.Source && !outside &&
 		!nights.Within(said.Dates).Empty() && nights.Minus(m.accounted[said.Room]).Empty()

@@ -29,15 +29,16 @@ func (a *App) Answer(ctx context.Context, who auth.Token, id master.AlertID, ans
 			err = master.Refuse(master.Conflict, "this question has been answered already, or is over")
 		}
 		if err == nil {
-			err = a.applyAnswer(ctx, tx, e, q, answer)
+			err = notify.Dismiss(ctx, tx, q)
 		}
 		if err == nil {
-			err = notify.Dismiss(ctx, tx, q)
+			err = a.applyAnswer(ctx, tx, e, q, answer)
 		}
 		if err != nil {
 			return q, err
 		}
-		return master.GetAlert(ctx, tx, id)
+		q.Closed = new(e.Now())
+		return q, nil
 	})
 }
 
@@ -61,7 +62,8 @@ func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q ma
 		if answer == ground.TwoGuests {
 			return a.sayTwoGuests(ctx, tx, e, ours, theirs)
 		}
-		return a.saySameGuest(ctx, tx, e, ours, theirs)
+		_, err := a.saySameGuest(ctx, tx, e, ours, theirs)
+		return err
 	})
 }
 
@@ -74,17 +76,22 @@ func (a *App) sayTwoGuests(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 	return e.SayTwoGuests(ctx, []master.StayID{ours.ID, theirs.ID})
 }
 
-// saySameGuest hands the guest to the site that sold the stay. Any other site's entry is only a copy.
-func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, ours, theirs master.Stay) error {
-	if ours.Seller.IsZero() && (theirs.Kind == master.Booking || theirs.Source == ours.Source) {
-		_, err := a.supersede(ctx, tx, e, ours, theirs.ID, ground.SaidSameGuest)
-		return err
+// saySameGuest hands the guest to the site that sold the stay, if its entry has all their
+// nights. Any other entry is only merged. It returns the stay that then stands for both.
+func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, ours, theirs master.Stay) (master.Stay, error) {
+	covered := ours.Nights.From(e.Property().Today(e.Now())).Minus(theirs.Nights).Empty()
+	if ours.Seller.IsZero() && covered && (theirs.Kind == master.Booking || theirs.Source == ours.Source) {
+		id, err := a.supersede(ctx, tx, e, ours, theirs.ID, ground.SaidSameGuest)
+		if err != nil {
+			return theirs, err
+		}
+		return e.Stay(ctx, id)
 	}
 	ids, err := a.carve(ctx, tx, e, []master.StayID{theirs.ID}, ours.Dates)
-	if err == nil {
-		_, err = e.Merge(ctx, append(ids, ours.ID))
+	if err != nil {
+		return theirs, err
 	}
-	return err
+	return e.Merge(ctx, append(ids, ours.ID))
 }
 
 // supersede has a site's entry, or its part on those dates, take the place of a stay
@@ -92,9 +99,6 @@ func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 func (a *App) supersede(ctx context.Context, tx pgx.Tx, e *master.Editor, ours master.Stay, theirs master.StayID, rule ground.Rule) (master.StayID, error) {
 	ids, err := a.carve(ctx, tx, e, []master.StayID{theirs}, ours.Dates)
 	if err != nil {
-		return theirs, err
-	}
-	if _, err := tx.Exec(ctx, `UPDATE imported_rows SET stay_id = $3 WHERE property_id = $1 AND stay_id = $2`, ours.Property, ours.ID, ids[0]); err != nil {
 		return theirs, err
 	}
 	return ids[0], e.Supersede(ctx, ours.ID, ids[0], rule)

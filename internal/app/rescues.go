@@ -104,6 +104,9 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 	if view.Room.Units > 1 {
 		return master.Stay{}, master.Refuse(master.Conflict, "the room has several units, so the case has other guests too; merge the right stays by name")
 	}
+	if ours, theirs, ok := twinsOf(c, view); ok && as == (SameGuest{}) {
+		return a.saySameGuest(ctx, tx, e, ours, theirs)
+	}
 	var dates night.Set
 	for _, stay := range view.Stays() {
 		if slices.Contains(c.Stays, stay.ID) {
@@ -117,6 +120,20 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 		}
 	}
 	return a.merge(ctx, tx, e, ids, as)
+}
+
+// twinsOf returns a case's stays if they are just the two that a question is about.
+func twinsOf(c master.Clash, view *master.View) (ours, theirs master.Stay, ok bool) {
+	for _, stay := range view.Stays() {
+		switch {
+		case !slices.Contains(c.Stays, stay.ID):
+		case stay.Seller.IsZero():
+			ours = stay
+		default:
+			theirs = stay
+		}
+	}
+	return ours, theirs, c.Twins && len(c.Stays) == 2 && ours.Live() && theirs.Live()
 }
 
 func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, answer CaseAnswer) (master.Stay, error) {
@@ -141,7 +158,7 @@ func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c maste
 			return a.rule(ctx, tx, e, stay, answer.Answer, nights)
 		}
 	}
-	if slices.Contains(c.Answers(), answer.Answer) { // It was only in doubt whether they are two.
+	if slices.Contains(c.Answers(), answer.Answer) { // No entry of a site is in doubt.
 		return master.Stay{}, nil
 	}
 	return master.Stay{}, master.Refuse(master.Conflict, "every stay in the case is known to be a guest")

@@ -35,7 +35,7 @@ func (a *App) lookBeforeSelling(ctx context.Context, who auth.Token, property ma
 	if err != nil || len(sources) == 0 {
 		return Unchecked{}, err
 	}
-	if nights.Bounds().To > sources[0].Coming.To {
+	if nights.Bounds().To > sources[0].Coming.From.Add(master.HorizonDays) {
 		return Unchecked{}, nil // The calendar refuses these itself, and says why.
 	}
 	unseen, err := a.unseenNights(ctx, a.pool, sources, nights)

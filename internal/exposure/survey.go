@@ -52,7 +52,7 @@ func (s surveyor) survey(ctx context.Context, property master.PropertyID, room m
 		s.pressing[property] = pressing[property]
 	}
 	sv := &survey{
-		q: s.q, feeds: s.Feeds, view: view, nights: nights.From(view.Today()).Within(view.Property.Open), pressing: s.pressing[property],
+		q: s.q, feeds: s.Feeds, view: view, nights: nights.From(view.Tonight()).Within(view.Property.Open), pressing: s.pressing[property],
 		views: map[master.RoomID]*master.View{room: view},
 	}
 	for _, route := range s.routes[property].Reaching(room) {

@@ -150,7 +150,7 @@ func (sv *survey) findSelling(ctx context.Context, selling map[master.SellerID]S
 // keep stores what a site is selling, and alerts the host to each pressing night once.
 func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) error {
 	c, room := site.Connection, sv.view.Room.ID
-	since, until := sv.view.Now, sv.view.Today().Add(1).Start(sv.view.Property.Zone)
+	since, until := sv.view.Now, night.NextTurn(sv.view.Now, sv.view.Property.Zone)
 	if old.Nights.Overlaps(site.Selling) {
 		since = *old.Since
 	}

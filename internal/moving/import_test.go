@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
@@ -232,4 +233,27 @@ func TestEqualDatesAloneNeverMakeASheetsGuestASitesGuest(t *testing.T) {
 	d.Get("/v1/stays").Items(1)[0].Is("guest.name", "Meera")
 	d.WantFree(room, 12, "00")
 	d.Get("/v1/alerts").Items(0)
+}
+
+func TestARowIsNotTheSitesGuestIfItsCodeDiffersOrTheFirstReadLackedIt(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMBBBB2222"))
+	rows := sheets("room,check-in,nights,guest,site,reference\nAttic,@12,2,Meera,Airbnb,HMAAAA1111\nAttic,@20,2,Ravi,Booking.com")
+	want(t, run(t, d, auth.Admin, false, true, rows), "[{bookings {2 0 0}}]")
+	d.Connect(room, "booking").Sell(apitest.Closed(20, 22))
+	d.Get("/v1/stays").Items(4)
+	for _, q := range d.Get("/v1/alerts").Items(2) {
+		q.Is("kind", "same_guest")
+	}
+}
+
+func TestAGuestWhoLeavesThisMorningStillHasTheBed(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	d.Wait(12 * time.Hour)
+	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest,site\nAttic,@0,1,Meera,Airbnb")), "[{bookings {1 0 0}}]")
+	d.WantFree(room, 0, "01")
+	d.Connect(room, "airbnb", apitest.Reserved(0, 1, "HMAAAA1111")).Stays(1)[0].Is("guest.name", "Meera")
+	d.Cases(0)
 }

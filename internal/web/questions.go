@@ -41,7 +41,11 @@ func (s *server) answerQuestions(v *visit) error {
 	}
 	for _, id := range ids {
 		_, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
-		if over := master.CodeOf(err) == master.Conflict && len(ids) > 1; err != nil && !over { // One answer may end another question.
+		switch code := master.CodeOf(err); {
+		case code == master.NotFound:
+			return v.mistake("", v.T("question.changed"))
+		case code == master.Conflict && len(ids) > 1: // One answer may end another question.
+		case err != nil:
 			return err
 		}
 	}

@@ -95,11 +95,12 @@ func (s *server) surround(v *visit, view *stayView) error {
 		return err
 	}
 	view.Rooms = roomChoices(rooms)
-	near, err := s.app.Stays(v.ctx, v.who, master.StayFilter{Scope: scope, Dates: stay.Dates, States: []master.State{master.Confirmed}, Merged: true},
+	near, err := s.app.Stays(v.ctx, v.who, master.StayFilter{Scope: scope, Dates: stay.Dates, States: []master.State{master.Confirmed, master.Cancelled}, Merged: true},
 		master.Page[master.Stay]{})
 	for _, other := range near {
 		linked := slices.ContainsFunc(rooms, func(r master.Room) bool { return r.ID == other.Room && r.SharesBeds(view.At.Room) })
 		switch {
+		case !other.Live() && !other.Superseded:
 		case other.MergedInto == stay.ID:
 			view.Merged = append(view.Merged, other)
 		case linked && other.MergedInto.IsZero() && stay.MergedInto.IsZero() && other.Seller != stay.Seller:

@@ -46,7 +46,7 @@ func (v *visit) tasks(f manual.Filter, limit int) (views []taskView, err error) 
 		if t.At, err = v.place(t.Property, t.Room); err != nil {
 			break
 		}
-		if t.Nights = t.Nights.From(t.At.Property.Today(v.Now)); !t.Nights.Empty() {
+		if t.Nights = t.Nights.From(t.At.Property.Tonight(v.Now)); !t.Nights.Empty() {
 			views = append(views, t)
 		}
 	}
