@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"time"
 
 	"nightbook/internal/auth"
 	"nightbook/master"
@@ -12,36 +13,45 @@ import (
 type audit struct {
 	version int64 // Of the calendar, when it was last audited.
 	onSale  map[*room]night.Set
-	asked   map[master.AlertID]night.Set
-	judged  map[master.ClashID]bool
-	open    []openCase
-	doubles []*doubleSale
+	changed map[night.Night]time.Time // When each night was last sold or given up.
+	counted map[*room]night.Set       // The nights already found closed, once settled.
+
+	judged    map[master.ClashID]bool
+	inReview  map[master.ClashID]bool // The false cases that have yet to wake anybody.
+	open      []openCase
+	doubles   []*doubleSale
+	questions []master.Alert          // Those that are open.
+	woke      map[master.AlertID]bool // Has every question so far.
 }
 
 func newAudit() audit {
-	return audit{onSale: map[*room]night.Set{}, asked: map[master.AlertID]night.Set{}, judged: map[master.ClashID]bool{}}
+	return audit{
+		onSale: map[*room]night.Set{}, changed: map[night.Night]time.Time{}, counted: map[*room]night.Set{},
+		judged: map[master.ClashID]bool{}, inReview: map[master.ClashID]bool{}, woke: map[master.AlertID]bool{},
+	}
 }
 
-// observe audits the calendar whenever it has changed, once the host has
-// answered whatever it asks.
+func (a *audit) noteChange(nights night.Set, now time.Time) {
+	for n := range nights.All() {
+		a.changed[n] = now
+	}
+}
+
+// observe audits the calendar whenever it has changed, and shows the host what is new.
 func (r *run) observe(ctx context.Context) error {
+	r.countWakingQuestions()
 	if !r.daemon.busy {
 		return nil
 	}
-	before := r.audit.version
-	for r.daemon.busy {
-		r.daemon.busy = false
-		if err := r.readSchedule(ctx); err != nil {
-			return err
-		}
-		if r.audit.version != r.daemon.version {
-			r.audit.version = r.daemon.version
-			if err := r.answerQuestions(ctx); err != nil {
-				return err
-			}
-		}
+	r.daemon.busy = false
+	r.logPolls()
+	alerts := r.daemon.alerts
+	if err := r.readSchedule(ctx); err != nil {
+		return err
 	}
-	if r.audit.version != before {
+	changed := r.audit.version != r.daemon.version
+	r.audit.version = r.daemon.version
+	if changed {
 		if err := r.auditAvailability(ctx); err != nil {
 			return err
 		}
@@ -49,20 +59,21 @@ func (r *run) observe(ctx context.Context) error {
 			return err
 		}
 	}
-	r.followDoubleSales()
-	for _, c := range r.audit.open {
-		if err := r.answerCase(ctx, c); err != nil {
+	if changed || alerts != r.daemon.alerts {
+		if err := r.auditQuestions(ctx); err != nil {
 			return err
 		}
 	}
-	return r.observe(ctx)
+	r.followDoubleSales()
+	r.tellHost()
+	return nil
 }
 
-// inPlay is every night that a guest or a site can have touched.
-func (r *run) inPlay() night.Range { return night.Span(r.today(), nightsInDemand+4*longestStay) }
+// inPlay is every night that a guest can have touched.
+func (r *run) inPlay() night.Range { return night.Span(r.tonight(), nightsInDemand+4*longestStay) }
 
-func (r *run) availability(ctx context.Context, rm *room) (map[night.Night]int, error) {
-	states, err := r.daemon.Nights(ctx, auth.Admin, rm.id, r.inPlay())
+func (r *run) availability(ctx context.Context, rm *room, nights night.Range) (map[night.Night]int, error) {
+	states, err := r.daemon.Nights(ctx, auth.Admin, rm.id, nights)
 	available := make(map[night.Night]int, len(states))
 	for _, s := range states {
 		available[s.Night] = s.Available
@@ -76,7 +87,7 @@ func (r *run) auditAvailability(ctx context.Context) error {
 	nights := night.SetOf(r.inPlay())
 	short := map[*room]night.Set{} // Where more is on sale than the guests we were told of leave.
 	for _, rm := range r.rooms {
-		available, err := r.availability(ctx, rm)
+		available, err := r.availability(ctx, rm, r.inPlay())
 		if err != nil {
 			return err
 		}
@@ -108,7 +119,7 @@ func (r *run) auditAvailability(ctx context.Context) error {
 
 // auditWithdrawn checks the nights that have just left a site's copy of our feed.
 func (r *run) auditWithdrawn(l *listing, withdrawn night.Set) {
-	open := withdrawn.From(r.today()).Minus(r.closures(l).all())
+	open := withdrawn.From(r.firstNight(l.site)).Minus(r.closures(l).all())
 	reopened := filter(open, func(n night.Night) bool { return r.ledger.free(l.room, n, honouredGuests) <= 0 })
 	r.count(Reopened, reopened.Len(), "%s: %s", l, reopened)
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -12,37 +11,61 @@ import (
 // doubleSale is a sale or a change of dates that left more guests than beds.
 type doubleSale struct {
 	guest  *reservation
+	room   *room // Where the guest was then.
 	nights night.Set
 	// shown says that nightbook was told of enough of the guests while it lasted.
 	shown, flagged bool
+	// dropped says that it had no case when its guests were due.
+	dropped bool
 }
 
 // openCase is a case, with the stays in it.
 type openCase struct {
 	master.Clash
 
-	stays []master.Stay
+	stays  []master.Stay
+	merged []master.Stay // Those that one of them stands for.
 }
+
+// wakesWithinDays is how near a night must be for its case to wake somebody.
+const wakesWithinDays = 7
 
 func (r *run) noteDoubleSale(v *reservation, added night.Set) {
 	if nights := r.ledger.oversold(v.room, added, guests); !nights.Empty() {
 		r.count(DoubleSales, 1, "%s", nights)
-		r.audit.doubles = append(r.audit.doubles, &doubleSale{guest: v, nights: nights})
+		r.audit.doubles = append(r.audit.doubles, &doubleSale{guest: v, room: v.room, nights: nights})
 	}
 }
 
 // standing returns the nights on which a double sale is still one.
 func (r *run) standing(d *doubleSale, counts measure) night.Set {
-	nights := filter(d.nights.From(r.today()), func(n night.Night) bool { return counts(d.guest, n) })
+	if d.guest.room != d.room {
+		return night.Set{}
+	}
+	nights := filter(d.nights.From(r.tonight()), func(n night.Night) bool { return counts(d.guest, n) })
 	return r.ledger.oversold(d.guest.room, nights, counts)
 }
 
-// hasCase reports whether an open case names the guest's seller on those nights.
+// hasCase reports whether an open case names the guest's seller on those nights. One
+// that a review keeps quiet, though a night is near, does not count.
 func (r *run) hasCase(d *doubleSale) bool {
 	return slices.ContainsFunc(r.audit.open, func(c openCase) bool {
-		return c.Nights.Overlaps(r.standing(d, guests)) &&
-			slices.ContainsFunc(c.stays, func(s master.Stay) bool { return s.Seller == r.sellerOf(d.guest) })
+		nights := c.Nights.Intersect(r.standing(d, guests))
+		if nights.Empty() || !c.Review.IsZero() && nights.Bounds().From < r.tonight().Add(wakesWithinDays) {
+			return false
+		}
+		return slices.ContainsFunc(slices.Concat(c.stays, c.merged), func(s master.Stay) bool { return r.standsFor(s, d.guest) })
 	})
+}
+
+// standsFor reports whether a stay is from the guest's seller. A site that links
+// rooms shows one guest on each of its listings of those beds.
+func (r *run) standsFor(s master.Stay, v *reservation) bool {
+	if s.Seller == r.sellerOf(v) {
+		return true
+	}
+	l := r.listingOf(s.Seller)
+	return l != nil && v.listing != nil && l.linksRooms && l.site == v.listing.site && l.room.sharesBeds(v.listing.room)
 }
 
 // sellerOf returns the zero id for a direct guest.
@@ -66,35 +89,63 @@ func (r *run) followDoubleSales() {
 
 // auditCases judges each case by the truth at the moment that it opens.
 func (r *run) auditCases(ctx context.Context) error {
+	if r.audit.open = nil; r.daemon.cases == 0 {
+		return nil
+	}
 	scope := master.Scope{Property: r.daemon.property}
 	clashes, err := master.Clashes(ctx, r.daemon.db.Pool, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{})
-	if r.audit.open = nil; err != nil || len(clashes) == 0 {
+	if err != nil {
 		return err
 	}
-	stays, err := r.daemon.Stays(ctx, auth.Admin, master.StayFilter{Scope: scope, States: []master.State{master.Confirmed}}, master.Page[master.Stay]{})
+	stays, err := r.stays(ctx)
 	if err != nil {
 		return err
 	}
 	for _, clash := range clashes {
-		c := openCase{clash, slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return !slices.Contains(clash.Stays, s.ID) })}
+		c := openCase{Clash: clash}
+		for _, s := range stays {
+			if slices.Contains(clash.Stays, s.ID) {
+				c.stays = append(c.stays, s)
+			} else if slices.Contains(clash.Stays, s.MergedInto) {
+				c.merged = append(c.merged, s)
+			}
+		}
 		r.audit.open = append(r.audit.open, c)
-		if r.audit.judged[c.ID] {
-			continue
-		}
-		r.audit.judged[c.ID] = true
-		switch {
-		case r.genuine(c):
-			r.logf("a case opens on %s", c.Nights)
-			continue
-		case c.Review.IsZero():
-			r.tally[FalseUrgent]++
-		default:
-			r.tally[FalseInReview]++
-		}
-		cause, blamed := r.falseBecause(c)
-		r.count(cause, 1, "a false case on %s, from %s", c.Nights, blamed)
+		r.judge(c)
 	}
 	return nil
+}
+
+// stays lists the house's confirmed stays, oldest first.
+func (r *run) stays(ctx context.Context) ([]master.Stay, error) {
+	return master.Stays(ctx, r.daemon.db.Pool, master.StayFilter{
+		Scope: master.Scope{Property: r.daemon.property}, States: []master.State{master.Confirmed}, Merged: true,
+	}, master.Page[master.Stay]{})
+}
+
+// judge counts a false case once, as one that wakes somebody from when it is outside a review.
+func (r *run) judge(c openCase) {
+	if r.audit.inReview[c.ID] && c.Review.IsZero() && !r.genuine(c) {
+		delete(r.audit.inReview, c.ID)
+		r.tally[FalseInReview]--
+		r.count(FalseUrgent, 1, "the case on %s leaves its review", c.Nights)
+	}
+	if r.audit.judged[c.ID] {
+		return
+	}
+	r.audit.judged[c.ID] = true
+	switch {
+	case r.genuine(c):
+		r.logf("a %s case opens on %s", c.Certainty, c.Nights)
+		return
+	case c.Review.IsZero():
+		r.tally[FalseUrgent]++
+	default:
+		r.tally[FalseInReview]++
+		r.audit.inReview[c.ID] = true
+	}
+	cause, blamed := r.falseBecause(c)
+	r.count(cause, 1, "a false case on %s, from %s", c.Nights, blamed)
 }
 
 // genuine reports whether the case has a night with more guests than beds.
@@ -109,6 +160,9 @@ func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 	for _, stay := range c.stays {
 		l := r.listingOf(stay.Seller)
 		if l == nil {
+			if row := r.rowOf(stay); cause < FalseImport && row != nil && row.repeats != nil {
+				cause, blamed = FalseImport, "the sheet"
+			}
 			if cause < FalseInTransit && r.outdated(stay, c.Nights) {
 				cause, blamed = FalseInTransit, "the partner"
 			}
@@ -163,6 +217,8 @@ func (r *run) whyShown(l *listing, n night.Night) Figure {
 		return FalseBlock
 	case p.links.Contains(n):
 		return FalseSiteLink
+	case p.limits.Contains(n):
+		return FalseLimit
 	case p.copies.Contains(n):
 		return FalseMirror
 	case p.leftover.Contains(n):
@@ -181,8 +237,8 @@ func (r *run) countCasesAtEnd() {
 	for _, d := range r.audit.doubles {
 		standing := !r.standing(d, guests).Empty()
 		switch {
-		case standing && !r.hasCase(d), d.shown && !d.flagged:
-			r.count(Hidden, 1, "guest %d, %s", d.guest.number, d.nights)
+		case standing && !r.hasCase(d), d.dropped, d.shown && !d.flagged:
+			r.count(Hidden, 1, "%s, on %s", d.guest, d.nights)
 		case d.flagged:
 			r.tally[Flagged]++
 		default:

@@ -27,7 +27,7 @@ func (r *run) auditPushed(data webhookData) {
 // auditPartner compares the partner's calendar and bookings with ours, at the end of a run.
 func (r *run) auditPartner(ctx context.Context) error {
 	for _, rm := range r.rooms {
-		ours, err := r.availability(ctx, rm)
+		ours, err := r.availability(ctx, rm, r.inPlay())
 		if err != nil {
 			return err
 		}

@@ -7,24 +7,25 @@ import (
 	"nightbook/master/night"
 )
 
+// farthestNight is how many days ahead any site's closures run.
+const farthestNight = 541
+
 // auditSettled compares every seller's calendar with the truth, at the end of a run.
 func (r *run) auditSettled(ctx context.Context) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
+	ahead := night.Span(r.tonight(), farthestNight)
 	for _, rm := range r.rooms {
-		available, err := r.availability(ctx, rm)
+		available, err := r.availability(ctx, rm, ahead)
 		if err != nil {
 			return err
 		}
-		nights := night.SetOf(r.inPlay())
-		offered := filter(nights, func(n night.Night) bool { return r.oversells(rm, n, available[n]) })
-		withheld := filter(nights, func(n night.Night) bool { return r.undersells(rm, n, available[n]) })
-		contested := filter(withheld, r.cottageContested)
-		withheld = withheld.Minus(contested)
+		offered := filter(night.SetOf(r.inPlay()), func(n night.Night) bool { return r.oversells(rm, n, available[n], guests) })
 		r.count(SoldOnSale, offered.Len(), "%s, %s", rm.name, offered)
-		r.count(ClosedWithoutCause, withheld.Len(), "%s, %s", rm.name, withheld)
-		r.count(ClosedBehindCase, contested.Len(), "%s, %s", rm.name, contested)
+		if err := r.auditWithheld(ctx, rm, night.SetOf(ahead), available); err != nil {
+			return err
+		}
 	}
 	for _, l := range r.listings {
 		r.tally[Polls] += l.served.polls
@@ -38,11 +39,71 @@ func (r *run) auditSettled(ctx context.Context) error {
 	return r.auditPartner(ctx)
 }
 
+// auditDay runs just before noon, so that no night passes unjudged. It checks the
+// night that is ending, by the guests that nightbook was shown, and the later ones
+// that have had as long to settle as a run has at its end.
+func (r *run) auditDay(ctx context.Context) error {
+	tonight := r.tonight()
+	for _, d := range r.audit.doubles {
+		d.dropped = d.dropped || r.standing(d, toldGuests).Contains(tonight) && !r.hasCase(d)
+	}
+	if err := r.wake(ctx); err != nil {
+		return err
+	}
+	for _, rm := range r.rooms {
+		available, err := r.availability(ctx, rm, r.inPlay())
+		if err != nil {
+			return err
+		}
+		if r.oversells(rm, tonight, available[tonight], toldGuests) {
+			r.count(SoldOnSale, 1, "%s, %s", rm.name, tonight)
+		}
+		if r.now.After(r.tradeEnds) {
+			continue
+		}
+		settled := filter(night.SetOf(r.inPlay()).From(r.today()), func(n night.Night) bool { return r.now.Sub(r.audit.changed[n]) >= settleFor })
+		if err := r.auditWithheld(ctx, rm, settled, available); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// auditWithheld counts those of the nights that are free and closed, each once.
+func (r *run) auditWithheld(ctx context.Context, rm *room, nights night.Set, available map[night.Night]int) error {
+	withheld := filter(nights.Minus(r.audit.counted[rm]), func(n night.Night) bool { return r.undersells(rm, n, available[n]) })
+	if withheld.Empty() {
+		return nil
+	}
+	waiting := withheld.Intersect(r.unanswered(rm))
+	uncaused := withheld.Minus(waiting)
+	if r.now.After(r.tradeEnds) {
+		r.count(ClosedUnanswered, waiting.Len(), "%s, %s", rm.name, waiting)
+	}
+	r.count(ClosedWithoutCause, uncaused.Len(), "%s, %s", rm.name, uncaused)
+	r.audit.counted[rm] = r.audit.counted[rm].Union(uncaused)
+	return r.logStaysOn(ctx, uncaused)
+}
+
+// logStaysOn traces what nightbook has on those nights.
+func (r *run) logStaysOn(ctx context.Context, nights night.Set) error {
+	if r.trace == nil || nights.Empty() {
+		return nil
+	}
+	stays, err := r.stays(ctx)
+	for _, s := range stays {
+		if s.Nights.Overlaps(nights) {
+			r.logf("  nightbook has a stay of kind %s from %s/%s on %s", s.Kind, s.Source, r.roomOf(s.Room).name, s.Nights)
+		}
+	}
+	return err
+}
+
 // oversells reports whether nightbook or a site offers a bed that a guest has.
-func (r *run) oversells(rm *room, n night.Night, available int) bool {
-	free := max(0, r.ledger.free(rm, n, guests))
+func (r *run) oversells(rm *room, n night.Night, available int, counts measure) bool {
+	free := max(0, r.ledger.free(rm, n, counts))
 	return available > free || free == 0 && slices.ContainsFunc(r.listings, func(l *listing) bool {
-		return l.room == rm && !r.closures(l).all().Contains(n)
+		return l.room == rm && r.offers(l, night.Span(n, 1))
 	})
 }
 
@@ -52,13 +113,4 @@ func (r *run) undersells(rm *room, n night.Night, available int) bool {
 	return available < free || free > 0 && slices.ContainsFunc(r.listings, func(l *listing) bool {
 		return l.room == rm && l.fromUs.Contains(n)
 	})
-}
-
-// cottageContested reports whether one room has a guest, and the host has yet to
-// say whether the cottage has one too. Its site must be given that night, so no
-// feed can settle it.
-func (r *run) cottageContested(n night.Night) bool {
-	cottage := r.rooms[len(r.rooms)-1]
-	return len(cottage.parts) > 1 && r.ledger.free(cottage, n, guests) <= 0 &&
-		slices.ContainsFunc(r.audit.open, func(c openCase) bool { return c.Nights.Contains(n) })
 }

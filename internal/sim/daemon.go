@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"net/http"
 	"os"
 	"sync"
@@ -18,7 +19,6 @@ import (
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 	"nightbook/master"
-	"nightbook/master/night"
 )
 
 var (
@@ -37,6 +37,8 @@ type daemon struct {
 	property master.PropertyID
 	version  int64 // The property's, when last looked at.
 	history  int64 // How many lines its history had then.
+	cases    int   // How many were open then.
+	alerts   int   // Likewise.
 	busy     bool  // It has been called since then.
 }
 
@@ -44,12 +46,12 @@ type daemon struct {
 // same one is given the same feed.
 type moment struct {
 	version int64
-	today   night.Night
+	halfDay halfDay
 }
 
 func (r *run) moment(ctx context.Context, rm *room) (moment, error) {
 	if !r.inTown {
-		return moment{r.daemon.version, r.today()}, nil
+		return moment{r.daemon.version, r.halfDay()}, nil
 	}
 	// A town has too many feeds to compose them all for a change in another room,
 	// or for a new day, which leaves the festival's nights as they were.
@@ -70,6 +72,9 @@ func (r *run) moment(ctx context.Context, rm *room) (moment, error) {
 func (r *run) wake(ctx context.Context) error {
 	d := &r.daemon
 	d.busy = true
+	if err := r.recordSkippedPolls(ctx); err != nil {
+		return err
+	}
 	if d.clock.Equal(r.now) {
 		return nil
 	}
@@ -96,6 +101,9 @@ func (r *run) startDaemon(ctx context.Context, db *scratch.Database) error {
 	if err := r.enterHouse(ctx); err != nil {
 		return err
 	}
+	if err := r.importFirst(ctx); err != nil {
+		return err
+	}
 	for _, l := range r.listings {
 		if err := r.connect(ctx, l); err != nil {
 			return err
@@ -104,15 +112,19 @@ func (r *run) startDaemon(ctx context.Context, db *scratch.Database) error {
 	if err := r.connectPartner(ctx); err != nil {
 		return err
 	}
-	r.every(r.today().Add(1).Start(r.zone).Sub(r.now), 24*time.Hour, r.job("roll-nights"))
+	r.daily(0, r.job("roll-nights"))
+	r.daily(noon, r.job("roll-nights"))
 	return r.observe(ctx)
 }
+
+// houseName tells apart the houses in one database.
+func (r *run) houseName() string { return fmt.Sprintf("House %s %d", r.Name, r.seed) }
 
 func (r *run) enterHouse(ctx context.Context) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	p, err := r.daemon.CreateProperty(ctx, auth.Admin, master.AccountID{}, master.PropertyDetails{Name: "House", Timezone: timezone, Currency: "INR"})
+	p, err := r.daemon.CreateProperty(ctx, auth.Admin, master.AccountID{}, master.PropertyDetails{Name: r.houseName(), Timezone: timezone, Currency: "INR"})
 	if err != nil {
 		return err
 	}
@@ -139,6 +151,7 @@ func (r *run) connect(ctx context.Context, l *listing) error {
 		return err
 	}
 	l.connection, l.feedURL = c.ID, c.Feed.FeedURL
+	l.polls.jitter = rand.New(rand.NewPCG(r.rand.Uint64(), 0))
 	r.every(r.upTo(l.readsEvery), l.readsEvery, func(ctx context.Context) error { return r.readUs(ctx, l) })
 	if l.leftover != nil {
 		r.every(r.upTo(l.readsEvery), l.readsEvery, offline(func() { r.readLeftover(l) }))

@@ -15,11 +15,35 @@ const longestCheckout = 15 * time.Minute
 // shop has a direct guest choose among the nights on offer.
 func (r *run) shop(ctx context.Context) (rm *room, claim master.Claim, err error) {
 	rm = pick(r, r.rooms...)
-	dates, ok := r.wish(func(dates night.Range) bool { return r.audit.onSale[rm].Covers(dates) })
+	dates, ok := r.wish(r.today(), r.audit.onSale[rm].Covers)
 	if !ok {
 		return nil, claim, nil
 	}
-	return rm, master.Claim{Room: rm.id, Dates: dates, Units: 1, Guest: master.Guest{Name: "Guest"}}, r.lookAtSites(ctx, rm)
+	return rm, claimOf(rm, dates), r.lookAtSites(ctx, rm)
+}
+
+func claimOf(rm *room, dates night.Range) master.Claim {
+	return master.Claim{Room: rm.id, Dates: dates, Units: 1, Guest: master.Guest{Name: "Guest"}}
+}
+
+// walkIn has a guest at the door ask for the night in progress.
+func (r *run) walkIn(ctx context.Context) error {
+	rm, dates := pick(r, r.rooms...), night.Span(r.tonight(), 1)
+	if !r.audit.onSale[rm].Covers(dates) {
+		return nil
+	}
+	if err := r.lookAtSites(ctx, rm); err != nil {
+		return err
+	}
+	booked, err := r.daemon.Book(ctx, auth.Admin, claimOf(rm, dates), nil)
+	if master.CodeOf(err) != "" && unlessTaken(err) != nil {
+		r.count(TurnedAway, 1, "%s, %s: %v", rm.name, dates, err)
+		return nil
+	}
+	if err == nil {
+		r.tally[WalkIns]++
+	}
+	return r.soldDirect(rm, booked.Stay, err)
 }
 
 // lookAtSites does beforehand what nightbook does side by side before a claim, one

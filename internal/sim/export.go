@@ -18,14 +18,15 @@ type format struct {
 	otherSummary string
 	codes        bool // Guests come with a reservation link.
 	churns       bool // Every UID is new on every fetch.
+	horizonDays  int  // How far ahead its closures run.
 }
 
 var (
-	airbnb  = format{id: "airbnb", prodID: "-//Airbnb Inc//Hosting Calendar 1.0//EN", guestSummary: "Reserved", otherSummary: "Airbnb (Not available)", codes: true}
-	booking = format{id: "booking", prodID: "-//admin.booking.com//EN", otherSummary: "CLOSED - Not available"}
-	agoda   = format{id: "agoda", prodID: "-//ycs.agoda.com//EN", otherSummary: "BOOKED"}
-	vrbo    = format{id: "vrbo", prodID: "-//HomeAway.com, Inc.//EN", guestSummary: "Reserved - Guest", otherSummary: "Blocked"}
-	lodgify = format{id: "lodgify", prodID: "-//sim//EN", guestSummary: "G***t", otherSummary: "Closed Period", churns: true}
+	airbnb  = format{id: "airbnb", prodID: "-//Airbnb Inc//Hosting Calendar 1.0//EN", guestSummary: "Reserved", otherSummary: "Airbnb (Not available)", codes: true, horizonDays: 366}
+	booking = format{id: "booking", prodID: "-//admin.booking.com//EN", otherSummary: "CLOSED - Not available", horizonDays: 540}
+	agoda   = format{id: "agoda", prodID: "-//ycs.agoda.com//EN", otherSummary: "BOOKED", horizonDays: 365}
+	vrbo    = format{id: "vrbo", prodID: "-//HomeAway.com, Inc.//EN", guestSummary: "Reserved - Guest", otherSummary: "Blocked", horizonDays: 365}
+	lodgify = format{id: "lodgify", prodID: "-//sim//EN", guestSummary: "G***t", otherSummary: "Closed Period", churns: true, horizonDays: 365}
 )
 
 // entry is one event in an export.
@@ -39,6 +40,7 @@ type page struct {
 	closures
 
 	since   time.Time
+	first   night.Night // It leaves out the nights before this one.
 	entries []entry
 	shown   night.Set
 	sold    []entry // The guests, whether or not they are listed apart.
@@ -58,15 +60,15 @@ func (r *run) export() {
 	}
 }
 
-// compose starts merged ranges at today, so they restart at midnight.
+// compose starts merged ranges at the site's first night, so they restart every day.
 func (r *run) compose(l *listing) *page {
-	p := &page{closures: r.closures(l), since: r.now}
+	p := &page{closures: r.closures(l), since: r.now, first: r.firstNight(l.site)}
 	if !l.echoes {
 		p.imported, p.leftover = night.Set{}, night.Set{}
 	}
-	p.shown = p.all().From(r.today())
+	p.shown = p.all().From(p.first)
 	for _, v := range r.ledger {
-		if v.listing == l && v.purpose == guest && v.dates.To > r.today() {
+		if v.listing == l && v.purpose == guest && v.dates.To > p.first {
 			p.sold = append(p.sold, entry{v.dates, v})
 		}
 	}
@@ -90,6 +92,9 @@ func (l *listing) pageAt(at time.Time) *page {
 	return l.pages[0]
 }
 
+// code is a guest's reservation code, on a site that has them.
+func (v *reservation) code() string { return fmt.Sprintf("HM%08d", v.number) }
+
 // render writes the entries as the site would on its nth fetch.
 func (f format) render(entries []entry, nth int, now time.Time) string {
 	var b strings.Builder
@@ -108,7 +113,7 @@ func (f format) render(entries []entry, nth int, now time.Time) string {
 		line("DTSTART;VALUE=DATE:%s\r\nDTEND;VALUE=DATE:%s", date(e.dates.From), date(e.dates.To))
 		line("UID:%s@%s.invalid\r\nSUMMARY:%s", uid, f.id, summary)
 		if e.guest != nil && f.codes {
-			line("DESCRIPTION:Reservation URL: https://www.airbnb.com/hosting/reservations/details/HM%08d", e.guest.number)
+			line("DESCRIPTION:Reservation URL: https://www.airbnb.com/hosting/reservations/details/%s", e.guest.code())
 		}
 		line("END:VEVENT")
 	}

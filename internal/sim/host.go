@@ -2,76 +2,139 @@ package sim
 
 import (
 	"context"
+	"fmt"
+	"slices"
+	"time"
 
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 )
 
-// answerQuestions has the host say, at once and truthfully, when an entry that
-// nightbook took for a site's link to a room is a guest in the cottage.
-func (r *run) answerQuestions(ctx context.Context) error {
-	if len(r.rooms) == 1 {
-		return nil
+// diligence is when a host answers.
+type diligence string
+
+const (
+	atOnce    diligence = "at once"
+	hoursLate diligence = "hours late"
+	never     diligence = "never"
+)
+
+const (
+	// A late host takes between these two to look at what nightbook asks.
+	shortestDelay = time.Hour
+	longestDelay  = 6 * time.Hour
+	// retryAnswerAfter is when a host tries again, if a site's export still contradicts the answer.
+	retryAnswerAfter = 30 * time.Minute
+)
+
+// host answers questions and suspected cases, by what the sites' own pages say at that moment.
+type host struct {
+	answers diligence
+	seen    map[string]bool // The matters that have been answered, by what they said then.
+	coming  bool            // A visit is on the agenda.
+}
+
+func newHost(answers diligence) host { return host{answers: answers, seen: map[string]bool{}} }
+
+func (r *run) chooseHost() {
+	r.host = newHost(pick(r, atOnce, hoursLate, never))
+	r.logf("the host answers %s", r.host.answers)
+}
+
+// matter is an open case or question.
+type matter struct {
+	key    string // It changes with what is asked.
+	rooms  []master.RoomID
+	nights night.Set
+	answer action // Nil if there is nothing to say.
+}
+
+// matters returns those that the host has not answered.
+func (r *run) matters() []matter {
+	var all []matter
+	for _, q := range r.audit.questions {
+		all = append(all, matter{
+			key: fmt.Sprint(q.ID, q.Nights), rooms: []master.RoomID{q.Room}, nights: q.Nights,
+			answer: func(ctx context.Context) error { return r.answerQuestion(ctx, q) },
+		})
 	}
-	alerts, err := r.daemon.Alerts(ctx, auth.Admin, r.daemon.property, false, master.Page[master.Alert]{})
-	if err != nil {
+	for _, c := range r.audit.open {
+		m := matter{key: fmt.Sprint(c.ID, c.Nights, c.Stays), nights: c.Nights}
+		for _, s := range c.stays {
+			m.rooms = append(m.rooms, s.Room)
+		}
+		if c.Certainty == master.Suspected || slices.ContainsFunc(c.stays, r.repeatsGuest) {
+			m.answer = func(ctx context.Context) error { return r.answerCase(ctx, c) }
+		} else if r.host.answers != never {
+			continue
+		}
+		all = append(all, m)
+	}
+	return slices.DeleteFunc(all, func(m matter) bool { return r.host.seen[m.key] })
+}
+
+// unanswered returns the nights of a room that are named in a matter which waits for the host.
+func (r *run) unanswered(rm *room) night.Set {
+	var nights night.Set
+	for _, m := range r.matters() {
+		if slices.ContainsFunc(m.rooms, func(id master.RoomID) bool { return r.roomOf(id).sharesBeds(rm) }) {
+			nights = nights.Union(m.nights)
+		}
+	}
+	return nights
+}
+
+// tellHost plans the host's next visit, if anything waits for one.
+func (r *run) tellHost() {
+	if r.host.answers == never || r.host.coming || len(r.matters()) == 0 {
+		return
+	}
+	var delay time.Duration
+	if r.host.answers == hoursLate {
+		delay = shortestDelay + r.upTo(longestDelay-shortestDelay)
+	}
+	r.host.coming = true
+	r.after(delay, r.visit)
+}
+
+// mostAnswersPerVisit stops a run in which each answer raises a new matter.
+const mostAnswersPerVisit = 100
+
+// visit has the host answer one matter after another, looking again after each.
+func (r *run) visit(ctx context.Context) error {
+	for range mostAnswersPerVisit {
+		waiting := r.matters()
+		if len(waiting) == 0 {
+			r.host.coming = false
+			return nil
+		}
+		if err := r.wake(ctx); err != nil {
+			return err
+		}
+		if err := r.settle(ctx, waiting[0]); err != nil {
+			return err
+		}
+		if err := r.observe(ctx); err != nil {
+			return err
+		}
+	}
+	return fmt.Errorf("the host has given %d answers, and nightbook keeps asking", mostAnswersPerVisit)
+}
+
+// settle answers a matter. If nightbook refuses the answer, the host tries again in a while.
+func (r *run) settle(ctx context.Context, m matter) error {
+	r.host.seen[m.key] = true
+	err := m.answer(ctx)
+	if master.CodeOf(err) == "" {
 		return err
 	}
-	for _, a := range alerts {
-		if a.Kind != master.AlertKind(reconcile.LinkedRoom) {
-			continue
+	r.count(RefusedAnswers, 1, "%v", err)
+	r.after(retryAnswerAfter, offline(func() {
+		delete(r.host.seen, m.key)
+		if !r.host.coming {
+			r.host.coming = true
+			r.after(0, r.visit)
 		}
-		l, fresh := r.listingOf(a.Seller.ID), a.Nights.Minus(r.audit.asked[a.ID])
-		r.audit.asked[a.ID] = a.Nights
-		if fresh.Empty() {
-			continue
-		}
-		r.count(Questions, 1, "%s, %s", l, fresh)
-		if err := r.declare(ctx, l, fresh.Intersect(r.closures(l).guests), reconcile.IsGuest); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// answerCase has the host say the reverse, when a case is over an entry on the
-// cottage that is only the site's link to a room. No other case is answered.
-func (r *run) answerCase(ctx context.Context, c openCase) error {
-	for _, stay := range c.stays {
-		l := r.listingOf(stay.Seller)
-		if l == nil || len(l.room.parts) == 1 {
-			continue
-		}
-		truth := r.closures(l)
-		links := stay.Nights.From(r.today()).Intersect(c.Nights).Intersect(truth.links).Minus(truth.guests).Minus(truth.blocks)
-		if err := r.declare(ctx, l, links, reconcile.SiteOnly); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// declare gives a verdict on the listing's unknown entries on those nights.
-func (r *run) declare(ctx context.Context, l *listing, nights night.Set, verdict reconcile.Verdict) error {
-	for _, dates := range nights.Runs() {
-		stays, err := r.daemon.Stays(ctx, auth.Admin, master.StayFilter{
-			Scope: master.Scope{Property: r.daemon.property}, Seller: l.connection, Kind: master.Unknown, States: []master.State{master.Confirmed},
-		}, master.Page[master.Stay]{})
-		if err != nil {
-			return err
-		}
-		for _, stay := range stays {
-			if !stay.Dates.Overlaps(dates) {
-				continue
-			}
-			r.logf("the host rules on %s, %s: %s", l, dates, verdict)
-			r.daemon.busy = true
-			if _, err := r.daemon.Rule(ctx, auth.Admin, stay.ID, verdict, stay.Dates.Intersect(dates)); err != nil {
-				return err
-			}
-		}
-	}
+	}))
 	return nil
 }

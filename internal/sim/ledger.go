@@ -21,12 +21,14 @@ const (
 type reservation struct {
 	number  int
 	purpose purpose
-	room    *room
+	room    *room         // Where the guest sleeps, which the host may have changed since the sale.
 	listing *listing      // Where it was made, if on a site.
 	partner *partnerSale  // Set if it was made with the push partner.
 	stay    master.StayID // Set if it was made with nightbook.
 	dates   night.Range   // Empty once cancelled.
 	copies  []*reservation
+	// fromSheet marks a direct guest who came in with a spreadsheet.
+	fromSheet bool
 
 	// told is the nights that nightbook has been shown, and honoured those of
 	// them that it then took off sale.
@@ -40,12 +42,18 @@ func (v *reservation) String() string {
 	} else if v.partner != nil {
 		seller = "partner/" + v.room.name
 	}
+	if v.rehoused() {
+		seller += " (now in " + v.room.name + ")"
+	}
 	return fmt.Sprintf("%s %d on %s, %s", v.purpose, v.number, seller, v.dates)
 }
 
 func (v *reservation) move(to night.Range) {
 	v.dates, v.told, v.honoured = to, v.told.Within(to), v.honoured.Within(to)
 }
+
+// rehoused reports whether the host has moved a site's guest out of the room that it sold.
+func (v *reservation) rehoused() bool { return v.listing != nil && v.listing.room != v.room }
 
 // ledger is the truth: every reservation with every seller.
 type ledger []*reservation

@@ -17,8 +17,11 @@ type site struct {
 	format
 
 	readsEvery time.Duration
-	echoes     bool // It exports what it imported.
-	linksRooms bool // A guest in the cottage closes the rooms inside, and the reverse.
+	lag        time.Duration // How far its export runs behind its calendar.
+	echoes     bool          // It exports what it imported.
+	// keepsTonight has it sell and export the night in progress until noon. Otherwise it drops it at midnight.
+	keepsTonight bool
+	linksRooms   bool // A guest in the cottage closes the rooms inside, and the reverse.
 }
 
 // listing is one room on one site.
@@ -26,6 +29,7 @@ type listing struct {
 	*site
 
 	room     *room
+	limits   limits
 	leftover *listing // Whose feed it still imports directly, if any.
 
 	fromUs, fromLeftover night.Set // What it last imported.
@@ -41,13 +45,23 @@ type listing struct {
 
 func (l *listing) String() string { return l.id + "/" + l.room.name }
 
+// firstNight is the earliest that a site still sells and exports.
+func (r *run) firstNight(s *site) night.Night {
+	if s.keepsTonight {
+		return r.tonight()
+	}
+	return r.today()
+}
+
 // closures is what a listing has closed, by reason.
 type closures struct {
-	guests, blocks, copies, links, leftover, imported night.Set
+	guests, blocks, copies, links, limits, leftover, imported night.Set
 }
 
 // own returns the nights that the listing did not import.
-func (c closures) own() night.Set { return c.guests.Union(c.blocks).Union(c.copies).Union(c.links) }
+func (c closures) own() night.Set {
+	return c.guests.Union(c.blocks).Union(c.copies).Union(c.links).Union(c.limits)
+}
 
 func (c closures) all() night.Set { return c.own().Union(c.leftover).Union(c.imported) }
 
@@ -56,9 +70,9 @@ func (r *run) closures(l *listing) closures {
 		return r.ledger.nights(func(v *reservation) bool { return v.listing == l && v.purpose == p })
 	}
 	links := r.ledger.nights(func(v *reservation) bool {
-		return l.linksRooms && v.purpose == guest && v.listing != nil && v.listing != l && v.listing.site == l.site && v.room.sharesBeds(l.room)
+		return l.linksRooms && v.purpose == guest && v.listing != nil && v.listing != l && v.listing.site == l.site && v.listing.room.sharesBeds(l.room)
 	})
-	return closures{own(guest), own(block), own(handCopy), links, l.fromLeftover, l.fromUs}
+	return closures{own(guest), own(block), own(handCopy), links, r.limited(l), l.fromLeftover, l.fromUs}
 }
 
 // readLeftover has a site import another's export.
@@ -83,8 +97,8 @@ func (r *run) readUs(ctx context.Context, l *listing) error {
 	if err != nil {
 		return err
 	}
-	was := l.fromUs
-	if l.fromUs = given.From(r.today()); !l.fromUs.Equal(was) {
+	was := l.fromUs.From(r.tonight())
+	if l.fromUs = given.From(r.tonight()); !l.fromUs.Equal(was) {
 		r.logf("%s imports %s", l, l.fromUs)
 		l.polls.imported, l.served.withdrawn = true, l.served.withdrawn.Union(was.Minus(l.fromUs))
 		r.auditWithdrawn(l, was.Minus(l.fromUs))

@@ -64,7 +64,7 @@ func (r *run) partnerOffers(rm *room, nights night.Set) bool {
 
 func (r *run) partnerSells() {
 	rm := pick(r, r.rooms...)
-	dates, ok := r.wish(func(dates night.Range) bool { return r.partnerOffers(rm, night.SetOf(dates)) })
+	dates, ok := r.wish(r.today(), func(dates night.Range) bool { return r.partnerOffers(rm, night.SetOf(dates)) })
 	if !ok {
 		return
 	}
@@ -91,7 +91,7 @@ func (r *run) partnerAmends(v *reservation) {
 		return
 	}
 	r.count(Changes, 1, "amended to %s: %s", night.SetOf(to), v)
-	v.move(to)
+	r.redate(v, to)
 	r.noteDoubleSale(v, added)
 	r.announce(v)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -27,8 +28,16 @@ type pollSchedule struct {
 	failing  bool
 	brisk    bool // The daemon wants extra polls.
 	justRead bool
-	imported bool  // The site has imported something new since the last poll.
-	history  int64 // The length of the calendar's history at the last poll.
+	imported bool      // The site has imported something new since the last poll.
+	history  int64     // The length of the calendar's history at the last poll.
+	halfDay  halfDay   // Of the last poll.
+	skipped  time.Time // The latest poll that was left out, until the daemon is told of it.
+	// jitter is the listing's own, so that leaving out a poll changes no other draw.
+	jitter *rand.Rand
+}
+
+func (p *pollSchedule) noteRead(history int64, now halfDay) {
+	p.history, p.halfDay, p.justRead, p.imported = history, now, true, false
 }
 
 func (p pollSchedule) next() time.Time {
@@ -43,12 +52,12 @@ func (r *run) jittered(p *pollSchedule, intervals int) time.Time {
 	if r.inTown && p.brisk && !p.failing {
 		wait = time.Minute
 	}
-	return r.now.Add(wait - r.upTo(wait/10))
+	return r.now.Add(wait - time.Duration(p.jitter.Int64N(int64(wait/10))).Truncate(time.Second))
 }
 
 func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
 	if r.idle(l) {
-		l.polls.routine = r.jittered(&l.polls, 1)
+		l.polls.routine, l.polls.skipped = r.jittered(&l.polls, 1), r.now
 		return nil
 	}
 	return r.poll(ctx, l)
@@ -59,7 +68,7 @@ func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
 // still shows a closure that we have withdrawn.
 func (r *run) idle(l *listing) bool {
 	p := l.polls
-	if p.failing || p.imported || p.early.Equal(r.now) || l.served.answer != r.answerOf(l) {
+	if r.EveryPoll || p.failing || p.imported || p.halfDay != r.halfDay() || p.early.Equal(r.now) || l.served.answer != r.answerOf(l) {
 		return false
 	}
 	return p.history == r.daemon.history || len(l.room.parts) == 1 && l.served.withdrawn.Empty()
@@ -69,26 +78,53 @@ func (r *run) poll(ctx context.Context, l *listing) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	before := l.served.answer
 	err := r.daemon.Scheduler().Pollers[feed.Kind].Poll(ctx, l.connection)
-	if a := l.served.answer; a != before {
-		r.logf("%s is polled and shows %s %s", l, a.page.shown, a.fault)
-	}
+	r.logPolls()
 	if _, atFault := errors.AsType[*channels.Failure](err); atFault && l.served.fault != healthy {
 		return nil
 	}
 	return err
 }
 
+// logPolls traces the new answers that the daemon has read, whoever asked for them.
+func (r *run) logPolls() {
+	for _, l := range r.listings {
+		if s := &l.served; s.answer != s.logged {
+			s.logged = s.answer
+			r.logf("%s is polled and shows %s %s", l, s.page.shown, s.fault)
+		}
+	}
+}
+
+// recordSkippedPolls writes what the polls that were left out would have written: the
+// time of the last whole read, by which the daemon times an echo.
+func (r *run) recordSkippedPolls(ctx context.Context) error {
+	var ids []master.SellerID
+	var times []time.Time
+	for _, l := range r.listings {
+		if p := &l.polls; !p.skipped.IsZero() {
+			ids, times, p.skipped = append(ids, l.connection), append(times, p.skipped), time.Time{}
+		}
+	}
+	if len(ids) == 0 {
+		return nil
+	}
+	_, err := r.daemon.db.Pool.Exec(ctx, `
+		UPDATE connections c SET succeeded_at = s.at, read_at = s.at FROM unnest($1::uuid[], $2::timestamptz[]) s (id, at) WHERE c.id = s.id`, ids, times)
+	return err
+}
+
 // readSchedule picks up the polls that the daemon wants, and the calendar's version.
 func (r *run) readSchedule(ctx context.Context) error {
 	rows, _ := r.daemon.db.Pool.Query(ctx, `
-		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1)
+		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1),
+			(SELECT count(*) FROM clashes WHERE property_id = $1 AND closed_at IS NULL),
+			(SELECT count(*) FROM alerts WHERE property_id = $1 AND closed_at IS NULL)
 		FROM connections c JOIN properties p ON p.id = c.property_id WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
 	var id master.SellerID
 	var due time.Time
 	var failing, brisk bool
-	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &brisk, &r.daemon.version, &r.daemon.history}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &brisk, &r.daemon.version, &r.daemon.history, &r.daemon.cases, &r.daemon.alerts}, func() error {
 		p := &r.listingOf(id).polls
 		intervals := float64(due.Sub(r.now)) / float64(nominalInterval)
 		if p.failing, p.brisk = failing, brisk; p.justRead {

@@ -21,6 +21,10 @@ const (
 	// slowest site's fetch of each.
 	settleFor = 16 * time.Hour
 	timezone  = "Asia/Kolkata"
+
+	day = 24 * time.Hour
+	// noon is when the night in progress ends.
+	noon = 12 * time.Hour
 )
 
 var firstDay = night.Date(2030, time.March, 4)
@@ -37,6 +41,10 @@ type run struct {
 	trace  io.Writer
 	tally  Tally
 	inTown bool // It is one house of a [Rush].
+
+	tradeEnds time.Time
+	host      host
+	sheet     sheet
 
 	rooms    []*room
 	listings []*listing
@@ -70,13 +78,15 @@ func Run(ctx context.Context, db *scratch.Database, s Scenario, seed uint64, tra
 
 func (r *run) play(ctx context.Context, db *scratch.Database) error {
 	r.buildHouse()
+	r.chooseHost()
 	r.planTrade()
 	r.planFaults()
 	r.export()
 	if err := r.startDaemon(ctx, db); err != nil {
 		return err
 	}
-	for end := r.now.Add(tradeFor + settleFor); r.now.Before(end); {
+	r.daily(noon-time.Second, r.auditDay)
+	for end := r.tradeEnds.Add(settleFor); r.now.Before(end); {
 		if err := r.step(ctx); err != nil {
 			return err
 		}
@@ -130,6 +140,15 @@ func (r *run) every(first, interval time.Duration, do action) {
 	})
 }
 
+// daily repeats an action at a time of day, counted from midnight.
+func (r *run) daily(at time.Duration, do action) {
+	first := r.today().Start(r.zone).Add(at).Sub(r.now)
+	if first <= 0 {
+		first += day
+	}
+	r.every(first, day, do)
+}
+
 // offline makes an action of something that happens without nightbook.
 func offline(do func()) action {
 	return func(context.Context) error {
@@ -139,6 +158,14 @@ func offline(do func()) action {
 }
 
 func (r *run) today() night.Night { return night.At(r.now, r.zone) }
+
+// tonight is the night in progress: until noon, the one that began yesterday.
+func (r *run) tonight() night.Night { return night.At(r.now.Add(-noon), r.zone) }
+
+// halfDay changes at midnight and at noon, when the same feed can take on a new meaning.
+type halfDay struct{ today, tonight night.Night }
+
+func (r *run) halfDay() halfDay { return halfDay{r.today(), r.tonight()} }
 
 // upTo returns whole seconds, less than limit.
 func (r *run) upTo(limit time.Duration) time.Duration {

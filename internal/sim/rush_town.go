@@ -40,7 +40,7 @@ const (
 func (t *town) buildTown() {
 	for i := uint64(0); t.outcome.Supply < t.Rooms*festivalNights.Len(); i++ {
 		plan := street[i%uint64(len(street))]
-		h := &run{Scenario: Scenario{Name: "rush"}, seed: i, zone: t.zone, now: t.now, trace: t.trace, audit: newAudit(), inTown: true}
+		h := &run{Scenario: Scenario{Name: "rush"}, seed: i, zone: t.zone, now: t.now, trace: t.trace, audit: newAudit(), host: newHost(atOnce), inTown: true}
 		h.rand = rand.New(rand.NewPCG(t.Seed, h.seed+1))
 		add := func(name string, units int) *room {
 			h.rooms = append(h.rooms, newRoom(fmt.Sprintf("%s-%d", name, i), units))

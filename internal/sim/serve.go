@@ -19,6 +19,7 @@ type answer struct {
 type served struct {
 	answer // The last one.
 
+	logged        answer // The last that the trace has told of.
 	polls, faulty int
 	good          *page     // The last that was valid and complete, if perhaps stale.
 	echoed        night.Set // Ever.
@@ -34,7 +35,7 @@ func (r *run) answerOf(l *listing) answer {
 	if f.kind == stale {
 		return answer{l.pageAt(f.staleAs), stale}
 	}
-	return answer{l.pageAt(r.now.Add(-r.Lag)), f.kind}
+	return answer{l.pageAt(r.now.Add(-l.lag)), f.kind}
 }
 
 // exportURL is under a reserved domain, and is never dialled.
@@ -64,7 +65,8 @@ func (r *run) serve(reply *httptest.ResponseRecorder, l *listing) {
 	if a.fault != healthy {
 		s.faulty++
 	}
-	s.answer, l.polls.history, l.polls.justRead, l.polls.imported = a, r.daemon.history, true, false
+	s.answer = a
+	l.polls.noteRead(r.daemon.history, r.halfDay())
 	body := l.render(a.page.entries, s.polls, r.now)
 	switch a.fault {
 	case healthy, stale:
@@ -85,7 +87,7 @@ func (r *run) serve(reply *httptest.ResponseRecorder, l *listing) {
 
 func (s *served) record(p *page, now time.Time) {
 	for _, e := range p.sold {
-		e.guest.told = e.guest.told.Union(night.SetOf(e.dates.Intersect(e.guest.dates)))
+		e.guest.told = e.guest.told.Union(night.SetOf(e.dates.Intersect(e.guest.dates)).From(p.first))
 	}
 	if s.left == nil {
 		s.left = map[night.Night]time.Time{}

@@ -13,26 +13,25 @@ import (
 // it, without letting its tables grow large.
 const seedsPerDatabase = 25
 
-// Sweep plays count seeds from first on, and returns their tallies in order.
-func Sweep(ctx context.Context, cluster *scratch.Cluster, s Scenario, first uint64, count, workers int) ([]Tally, error) {
-	tallies := make([]Tally, count)
+// Sweep plays the seeds, and returns their tallies in order. No seed may come twice.
+func Sweep(ctx context.Context, cluster *scratch.Cluster, s Scenario, seeds []uint64, workers int) ([]Tally, error) {
+	tallies := make([]Tally, len(seeds))
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(workers)
-	for start := 0; start < count; start += seedsPerDatabase {
-		batch, seed := tallies[start:min(count, start+seedsPerDatabase)], first
-		group.Go(func() error { return playBatch(ctx, cluster, s, seed, batch) })
-		first += seedsPerDatabase
+	for start := 0; start < len(seeds); start += seedsPerDatabase {
+		end := min(len(seeds), start+seedsPerDatabase)
+		group.Go(func() error { return playBatch(ctx, cluster, s, seeds[start:end], tallies[start:end]) })
 	}
 	return tallies, group.Wait()
 }
 
-func playBatch(ctx context.Context, cluster *scratch.Cluster, s Scenario, seed uint64, tallies []Tally) error {
-	db, err := cluster.NewDatabase(ctx)
+func playBatch(ctx context.Context, cluster *scratch.Cluster, s Scenario, seeds []uint64, tallies []Tally) error {
+	db, err := NewDatabase(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(tallies) && err == nil; i, seed = i+1, seed+1 {
-		tallies[i], err = Run(ctx, db, s, seed, nil)
+	for i := 0; i < len(seeds) && err == nil; i++ {
+		tallies[i], err = Run(ctx, db, s, seeds[i], nil)
 	}
 	return errors.Join(err, db.Drop(context.WithoutCancel(ctx)))
 }

@@ -7,6 +7,11 @@ type Figure int
 const (
 	Sales Figure = iota
 	Changes
+	Resales
+	WalkIns
+	RoomMoves
+	ImportedRows
+	RefusedRows
 	Holds
 	Blocks
 	EchoedNights
@@ -22,7 +27,8 @@ const (
 	Reopened
 	SoldOnSale
 	ClosedWithoutCause
-	ClosedBehindCase
+	ClosedUnanswered
+	TurnedAway
 	PartnerDrift
 	LostBookings
 	SurplusBookings
@@ -37,7 +43,9 @@ const (
 	// The causes of a false case, from the most excusable to the least. A case
 	// with several is counted under the last.
 	FalseBlock
+	FalseImport
 	FalseSiteLink
+	FalseLimit
 	FalseInTransit
 	FalseAwaitingRelease
 	FalseMasked
@@ -45,7 +53,13 @@ const (
 	FalseLeftover
 	FalseEcho
 	Lingering
+
 	Questions
+	WakingQuestions
+	WakingImportQuestions
+	HeldBackNotices
+	Answers
+	RefusedAnswers
 
 	figureCount
 )
@@ -53,6 +67,11 @@ const (
 var figureNames = [figureCount]string{
 	Sales:        "Stays sold",
 	Changes:      "Changes and cancellations",
+	Resales:      "Resales within the release wait",
+	WalkIns:      "Walk-ins",
+	RoomMoves:    "Room moves",
+	ImportedRows: "Rows imported",
+	RefusedRows:  "Rows left out",
 	Holds:        "Holds",
 	Blocks:       "Blocks",
 	EchoedNights: "Nights echoed",
@@ -69,7 +88,8 @@ var figureNames = [figureCount]string{
 	Reopened:           "Sold nights reopened",
 	SoldOnSale:         "Sold nights on sale, once settled",
 	ClosedWithoutCause: "Nights closed without a cause, once settled",
-	ClosedBehindCase:   "Spare rooms' nights closed by an open case on the cottage",
+	ClosedUnanswered:   "Free nights closed until the host answers, once settled",
+	TurnedAway:         "Walk-ins refused a night that was on sale",
 	PartnerDrift:       "Nights on which the partner differs, once settled",
 	LostBookings:       "Bookings lost to or from the partner",
 	SurplusBookings:    "Bookings doubled or left standing",
@@ -82,6 +102,8 @@ var figureNames = [figureCount]string{
 	FalseUrgent:          "False cases that wake somebody",
 	FalseInReview:        "False cases in a review",
 	FalseBlock:           "… an unlabelled block",
+	FalseImport:          "… an imported row that repeats a guest",
+	FalseLimit:           "… a notice period or booking window",
 	FalseSiteLink:        "… a site's own link between rooms",
 	FalseInTransit:       "… a partner's change still on its way",
 	FalseAwaitingRelease: "… a cancellation awaiting release",
@@ -90,10 +112,19 @@ var figureNames = [figureCount]string{
 	FalseLeftover:        "… a leftover link",
 	FalseEcho:            "… an echo",
 	Lingering:            "Cases open with no double sale, once settled",
-	Questions:            "Questions about a cottage",
+
+	Questions:             "Questions asked",
+	WakingQuestions:       "Questions that wake somebody",
+	WakingImportQuestions: "… about an imported row",
+	HeldBackNotices:       "Notices of nights held back",
+	Answers:               "Answers from the host",
+	RefusedAnswers:        "Answers that nightbook refused",
 }
 
 func (f Figure) String() string { return figureNames[f] }
+
+// IsFalseCause reports whether the figure is one of the causes of a false case.
+func (f Figure) IsFalseCause() bool { return FalseBlock <= f && f <= FalseEcho }
 
 // Tally holds a count for each [Figure].
 type Tally [figureCount]int
@@ -108,7 +139,19 @@ func (t *Tally) Add(other Tally) {
 // staysPerHostMonth converts runs, which are far busier than life, into months.
 const staysPerHostMonth = 10
 
-// PerHostMonth returns a figure's rate for a host who sells ten stays a month.
-func (t *Tally) PerHostMonth(f Figure) float64 {
-	return staysPerHostMonth * float64(t[f]) / float64(max(1, t[Sales]))
+// PerHostMonth returns the sum of some figures as a rate, for a host who sells ten stays a month.
+func (t *Tally) PerHostMonth(figures ...Figure) float64 {
+	sum := 0
+	for _, f := range figures {
+		sum += t[f]
+	}
+	return staysPerHostMonth * float64(sum) / float64(max(1, t[Sales]))
+}
+
+// WakingPerHostMonth returns how often a false case or a question wakes somebody.
+func (t *Tally) WakingPerHostMonth() float64 { return t.PerHostMonth(FalseUrgent, WakingQuestions) }
+
+// HiddenPercent returns the share of double sales that were hidden.
+func (t *Tally) HiddenPercent() float64 {
+	return 100 * float64(t[Hidden]) / float64(max(1, t[DoubleSales]))
 }

@@ -18,31 +18,53 @@ const (
 	handDelay = time.Hour
 )
 
-// planTrade gives the house a guest who has already arrived, and its night's business.
+// planTrade gives the house a guest who has already arrived, and its business.
 func (r *run) planTrade() {
 	l := pick(r, r.listings...)
 	r.sold(r.ledger.add(reservation{purpose: guest, room: l.room, listing: l, dates: night.Span(r.today()-1, 2+r.rand.IntN(3))}))
-	sell, shut := offline(func() { r.reserveOnSite(guest) }), offline(func() { r.reserveOnSite(block) })
-	for range dealsPerRun {
-		r.after(r.upTo(tradeFor), pick(r, sell, sell, sell, sell, sell, shut, r.hold, r.book, r.cancel, r.cancel, r.cancel, offline(r.change)))
+	r.planImport()
+	if r.Days > 0 {
+		r.planDays()
+		return
 	}
+	r.tradeEnds = r.now.Add(tradeFor)
+	for range dealsPerRun {
+		r.after(r.upTo(tradeFor), r.anyDeal())
+	}
+	r.after(r.upTo(tradeFor), r.rarerDeal())
 }
 
-// wish returns dates that suit, if a few tries find any.
-func (r *run) wish(suits func(night.Range) bool) (night.Range, bool) {
+func (r *run) anyDeal() action {
+	sell, shut := offline(func() { r.reserveOnSite(guest) }), offline(func() { r.reserveOnSite(block) })
+	return pick(r, sell, sell, sell, sell, sell, shut, r.hold, r.book, r.cancel, r.cancel, r.cancel, offline(r.change))
+}
+
+func (r *run) rarerDeal() action {
+	if len(r.rooms) > 1 {
+		return pick(r, offline(r.resell), r.rehouse, r.rehouse, r.walkIn)
+	}
+	return pick(r, offline(r.resell), r.walkIn)
+}
+
+// wish returns dates from first on that suit, if a few tries find any.
+func (r *run) wish(first night.Night, suits func(night.Range) bool) (night.Range, bool) {
 	for range triesPerDeal {
-		if dates := night.Span(r.today().Add(r.rand.IntN(nightsInDemand)), 1+r.rand.IntN(longestStay)); suits(dates) {
+		if dates := night.Span(first.Add(r.rand.IntN(nightsInDemand)), 1+r.rand.IntN(longestStay)); suits(dates) {
 			return dates, true
 		}
 	}
 	return night.Range{}, false
 }
 
-// reserveOnSite takes nights that the site believes to be free.
+// offers reports whether a site believes the nights to be free, and is selling them.
+func (r *run) offers(l *listing, dates night.Range) bool {
+	return dates.From >= r.firstNight(l.site) && r.closures(l).all().Within(dates).Empty()
+}
+
+// reserveOnSite takes nights that some listing offers.
 func (r *run) reserveOnSite(p purpose) {
 	l := pick(r, r.listings...)
-	closed := r.closures(l).all()
-	dates, ok := r.wish(func(dates night.Range) bool { return closed.Within(dates).Empty() })
+	dates, ok := r.wish(r.firstNight(l.site), func(dates night.Range) bool { return r.offers(l, dates) })
 	if !ok {
 		return
 	}
@@ -54,8 +76,50 @@ func (r *run) reserveOnSite(p purpose) {
 	}
 }
 
+// sellOn sells exactly those nights, and reports whether the listing offered them.
+func (r *run) sellOn(l *listing, dates night.Range) bool {
+	if !r.offers(l, dates) {
+		return false
+	}
+	r.sold(r.ledger.add(reservation{purpose: guest, room: l.room, listing: l, dates: dates}))
+	return true
+}
+
+// resell has a site's guest cancel, and another take the same nights there before they can be released.
+func (r *run) resell() {
+	v := r.upcoming(func(v *reservation) bool { return v.purpose == guest && v.listing != nil })
+	if v == nil {
+		return
+	}
+	dates, wait := v.dates, r.upTo(defaults().ReleaseAfter)
+	if v.rehoused() && !v.listing.codes {
+		// With no poll in between, the new guest would simply inherit the other's room.
+		wait = max(wait, defaults().PollEvery+time.Second)
+	}
+	r.withdraw(v)
+	r.after(wait, offline(func() {
+		if r.sellOn(v.listing, dates) {
+			r.tally[Resales]++
+		}
+	}))
+}
+
+// redate gives a reservation new dates, or none.
+func (r *run) redate(v *reservation, to night.Range) {
+	r.audit.noteChange(night.SetOf(v.dates, to), r.now)
+	v.move(to)
+}
+
+// withdraw cancels a reservation in the ledger.
+func (r *run) withdraw(v *reservation) {
+	r.count(Changes, 1, "cancelled: %s", v)
+	r.redate(v, night.Range{})
+	r.mirror(v)
+}
+
 func (r *run) sold(v *reservation) {
 	r.count(Sales, 1, "%s", v)
+	r.audit.noteChange(night.SetOf(v.dates), r.now)
 	r.noteDoubleSale(v, night.SetOf(v.dates))
 	r.mirror(v)
 }
@@ -70,13 +134,11 @@ func (r *run) upcoming(test func(*reservation) bool) *reservation {
 }
 
 func (r *run) cancel(ctx context.Context) error {
-	v := r.upcoming(func(v *reservation) bool { return v.purpose != handCopy })
+	v := r.upcoming(func(v *reservation) bool { return v.purpose != handCopy && !v.fromSheet })
 	if v == nil {
 		return nil
 	}
-	r.count(Changes, 1, "cancelled: %s", v)
-	v.move(night.Range{})
-	r.mirror(v)
+	r.withdraw(v)
 	if v.partner != nil {
 		r.announce(v)
 	} else if v.listing == nil {
@@ -85,9 +147,12 @@ func (r *run) cancel(ctx context.Context) error {
 	return nil
 }
 
-// change shifts, lengthens or shortens a site's guest, if the site has room.
+// change shifts, lengthens or shortens a site's guest, if the site has room. Only a
+// reservation code can say that new dates belong to a guest whom the host has moved.
 func (r *run) change() {
-	v := r.upcoming(func(v *reservation) bool { return v.purpose == guest && v.listing != nil })
+	v := r.upcoming(func(v *reservation) bool {
+		return v.purpose == guest && v.listing != nil && (v.listing.codes || !v.rehoused())
+	})
 	if v == nil {
 		return
 	}
@@ -97,7 +162,7 @@ func (r *run) change() {
 		return
 	}
 	r.count(Changes, 1, "moved to %s: %s", to, v)
-	v.move(to)
+	r.redate(v, to)
 	r.noteDoubleSale(v, added)
 	r.mirror(v)
 }
@@ -121,7 +186,7 @@ func (r *run) mirror(v *reservation) {
 	}
 	r.after(r.upTo(handDelay), offline(func() {
 		for _, c := range v.copies {
-			c.move(v.dates)
+			r.redate(c, v.dates)
 			r.logf("by hand: %s", c)
 		}
 	}))

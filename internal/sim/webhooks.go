@@ -184,6 +184,8 @@ func (in *inbox) storeEvent(id, kind string, data webhookData) {
 	switch i := slices.IndexFunc(in.bookings, func(b webhookData) bool { return b.ID == data.ID }); {
 	case kind == "booking.created":
 		in.bookings = append(in.bookings, data)
+	case kind == "booking.changed" && i >= 0:
+		in.bookings[i] = data
 	case kind == "booking.cancelled" && i >= 0:
 		in.bookings = slices.Delete(in.bookings, i, i+1)
 	}

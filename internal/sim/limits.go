@@ -1,0 +1,35 @@
+package sim
+
+import "nightbook/master/night"
+
+// limits are a listing's own settings. They close nights on that site alone, and
+// are no cause for closing them anywhere else.
+type limits struct {
+	noticeDays int // This many nights from today cannot be booked.
+	windowDays int // Nights this far ahead and beyond are not open. Zero is no window.
+}
+
+// drawLimits gives some listings a notice period, a booking window or both. The
+// shortest window begins among the nights in demand.
+func (r *run) drawLimits() limits {
+	var l limits
+	if r.oneIn(5) {
+		l.noticeDays = pick(r, 1, 1, 2, 3)
+	}
+	if r.oneIn(5) {
+		l.windowDays = pick(r, nightsInDemand-1, 30, 90, 180)
+	}
+	return l
+}
+
+// limited returns the nights that a listing's limits close just now.
+func (r *run) limited(l *listing) night.Set {
+	var notice, window night.Range
+	if days := l.limits.noticeDays; days > 0 {
+		notice = night.Range{From: r.firstNight(l.site), To: r.today().Add(days)}
+	}
+	if days := l.limits.windowDays; days > 0 {
+		window = night.Range{From: r.today().Add(days), To: r.today().Add(l.horizonDays)}
+	}
+	return night.SetOf(notice, window)
+}
