@@ -36,7 +36,6 @@ type daemon struct {
 	clock    time.Time
 	property master.PropertyID
 	version  int64 // The property's, when last looked at.
-	history  int64 // How many lines its history had then.
 	cases    int   // How many were open then.
 	alerts   int   // Likewise.
 	busy     bool  // It has been called since then.

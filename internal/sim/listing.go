@@ -100,7 +100,6 @@ func (r *run) readUs(ctx context.Context, l *listing) error {
 	was := l.fromUs.From(r.tonight())
 	if l.fromUs = given.From(r.tonight()); !l.fromUs.Equal(was) {
 		r.logf("%s imports %s", l, l.fromUs)
-		l.polls.imported, l.served.withdrawn = true, l.served.withdrawn.Union(was.Minus(l.fromUs))
 		r.auditWithdrawn(l, was.Minus(l.fromUs))
 	}
 	return nil

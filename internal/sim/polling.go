@@ -28,16 +28,11 @@ type pollSchedule struct {
 	failing  bool
 	brisk    bool // The daemon wants extra polls.
 	justRead bool
-	imported bool      // The site has imported something new since the last poll.
-	history  int64     // The length of the calendar's history at the last poll.
-	halfDay  halfDay   // Of the last poll.
-	skipped  time.Time // The latest poll that was left out, until the daemon is told of it.
+	// settledUntil is for how long, by the daemon's own record, the feed that it last read would change nothing.
+	settledUntil time.Time
+	skipped      time.Time // The latest poll that was left out, until the daemon is told of it.
 	// jitter is the listing's own, so that leaving out a poll changes no other draw.
 	jitter *rand.Rand
-}
-
-func (p *pollSchedule) noteRead(history int64, now halfDay) {
-	p.history, p.halfDay, p.justRead, p.imported = history, now, true, false
 }
 
 func (p pollSchedule) next() time.Time {
@@ -63,15 +58,11 @@ func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
 	return r.poll(ctx, l)
 }
 
-// idle reports whether a poll would find nothing new. An unchanged feed can take
-// on a new meaning as the calendar changes, but only for a cottage, or while it
-// still shows a closure that we have withdrawn.
+// idle reports whether the daemon would only note the time of a poll: it has found
+// that this answer changes nothing, and nothing on which that rested has moved since.
 func (r *run) idle(l *listing) bool {
 	p := l.polls
-	if r.EveryPoll || p.failing || p.imported || p.halfDay != r.halfDay() || p.early.Equal(r.now) || l.served.answer != r.answerOf(l) {
-		return false
-	}
-	return p.history == r.daemon.history || len(l.room.parts) == 1 && l.served.withdrawn.Empty()
+	return !r.EveryPoll && !p.failing && !p.early.Equal(r.now) && r.now.Before(p.settledUntil) && l.served.answer == r.answerOf(l)
 }
 
 func (r *run) poll(ctx context.Context, l *listing) error {
@@ -117,20 +108,22 @@ func (r *run) recordSkippedPolls(ctx context.Context) error {
 // readSchedule picks up the polls that the daemon wants, and the calendar's version.
 func (r *run) readSchedule(ctx context.Context) error {
 	rows, _ := r.daemon.db.Pool.Query(ctx, `
-		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version, (SELECT count(*) FROM history WHERE property_id = $1),
+		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version,
+			CASE WHEN f.settled_version >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END THEN f.settled_until ELSE 'epoch' END,
 			(SELECT count(*) FROM clashes WHERE property_id = $1 AND closed_at IS NULL),
 			(SELECT count(*) FROM alerts WHERE property_id = $1 AND closed_at IS NULL)
-		FROM connections c JOIN properties p ON p.id = c.property_id WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
+		FROM connections c JOIN feeds f ON f.connection_id = c.id JOIN properties p ON p.id = c.property_id
+		WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
 	var id master.SellerID
-	var due time.Time
+	var due, settledUntil time.Time
 	var failing, brisk bool
-	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &brisk, &r.daemon.version, &r.daemon.history, &r.daemon.cases, &r.daemon.alerts}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &brisk, &r.daemon.version, &settledUntil, &r.daemon.cases, &r.daemon.alerts}, func() error {
 		p := &r.listingOf(id).polls
 		intervals := float64(due.Sub(r.now)) / float64(nominalInterval)
 		if p.failing, p.brisk = failing, brisk; p.justRead {
 			p.routine = r.jittered(p, max(1, int(math.Ceil(intervals))))
 		}
-		p.early, p.justRead = time.Time{}, false
+		p.early, p.justRead, p.settledUntil = time.Time{}, false, settledUntil
 		if intervals < 0.5 {
 			p.early = slices.MaxFunc([]time.Time{due.In(r.zone), r.now}, time.Time.Compare)
 		}

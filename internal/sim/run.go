@@ -108,7 +108,7 @@ func (r *run) next() time.Time {
 func (r *run) step(ctx context.Context) error {
 	l := r.dueListing()
 	var err error
-	if next := r.agenda[0]; next.at.Before(l.polls.next()) {
+	if next := r.agenda[0]; !next.at.After(l.polls.next()) {
 		r.now, r.agenda = next.at, r.agenda[1:]
 		err = next.do(ctx)
 		r.export()

@@ -23,7 +23,6 @@ type served struct {
 	polls, faulty int
 	good          *page     // The last that was valid and complete, if perhaps stale.
 	echoed        night.Set // Ever.
-	withdrawn     night.Set // From our feed, and in every good feed since.
 	// unbroken is nights that were the listing's own, and have been in every good feed since.
 	unbroken night.Set
 	// left is when each such night was first missing.
@@ -65,8 +64,7 @@ func (r *run) serve(reply *httptest.ResponseRecorder, l *listing) {
 	if a.fault != healthy {
 		s.faulty++
 	}
-	s.answer = a
-	l.polls.noteRead(r.daemon.history, r.halfDay())
+	s.answer, l.polls.justRead = a, true
 	body := l.render(a.page.entries, s.polls, r.now)
 	switch a.fault {
 	case healthy, stale:
@@ -96,5 +94,5 @@ func (s *served) record(p *page, now time.Time) {
 		s.left[n] = now
 	}
 	s.good, s.unbroken = p, s.unbroken.Union(p.own()).Intersect(p.shown)
-	s.echoed, s.withdrawn = s.echoed.Union(p.imported.Minus(p.own())), s.withdrawn.Intersect(p.shown)
+	s.echoed = s.echoed.Union(p.imported.Minus(p.own()))
 }
