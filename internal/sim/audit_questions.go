@@ -5,9 +5,16 @@ import (
 	"slices"
 
 	"nightbook/master"
+	"nightbook/master/ground"
 )
 
-// auditQuestions reads the open questions, and counts the new ones.
+// siteLimit is the kind of alert that tells of a labelled block taken for a limit. It needs no answer.
+const siteLimit master.AlertKind = "site_limit"
+
+// holdsBack reports whether an alert is a notice of nights that have left a feed and are kept closed.
+func holdsBack(a master.Alert) bool { return slices.Equal(a.Answers, []ground.Answer{ground.Release}) }
+
+// auditQuestions reads the open questions and notices, and counts the new ones.
 func (r *run) auditQuestions(ctx context.Context) error {
 	if r.audit.questions = nil; r.daemon.alerts == 0 {
 		return nil
@@ -17,16 +24,31 @@ func (r *run) auditQuestions(ctx context.Context) error {
 		return err
 	}
 	for _, q := range slices.Backward(alerts) {
-		if q.Kind != "linked_room" && q.Kind != "long_closure" {
+		if len(q.Answers) == 0 || q.Kind == siteLimit {
 			continue
 		}
 		r.audit.questions = append(r.audit.questions, q)
-		if _, known := r.audit.woke[q.ID]; !known {
-			r.audit.woke[q.ID] = false
-			r.count(Questions, 1, "%s, from %s on %s", q.Kind, r.listingOf(q.Seller.ID), q.Nights)
+		if _, known := r.audit.woke[q.ID]; known {
+			continue
 		}
+		r.audit.woke[q.ID] = false
+		figure := Questions
+		if holdsBack(q) {
+			figure = HeldBackNotices
+		}
+		r.count(figure, 1, "%s from %s, %s", q.Kind, r.listingOf(q.Seller.ID), q.Nights)
 	}
+	r.countWakingQuestions()
 	return nil
 }
 
-func (r *run) countWakingQuestions() {}
+// countWakingQuestions counts those whose time has come while they were open.
+func (r *run) countWakingQuestions() {
+	for _, q := range r.audit.questions {
+		if q.Wakes == nil || q.Wakes.After(r.now) || r.audit.woke[q.ID] {
+			continue
+		}
+		r.audit.woke[q.ID] = true
+		r.count(WakingQuestions, 1, "%s from %s, %s", q.Kind, r.listingOf(q.Seller.ID), q.Nights)
+	}
+}

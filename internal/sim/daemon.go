@@ -19,6 +19,7 @@ import (
 	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 	"nightbook/master"
+	"nightbook/reconcile"
 )
 
 var (
@@ -145,7 +146,11 @@ func (r *run) enterHouse(ctx context.Context) error {
 }
 
 func (r *run) connect(ctx context.Context, l *listing) error {
-	c, err := r.daemon.ConnectFeed(ctx, auth.Admin, l.room.id, l.id, app.ConnectionSettings{Name: new(l.String()), Feed: feed.Options{ImportURL: new(r.exportURL(l))}})
+	options := feed.Options{ImportURL: new(r.exportURL(l))}
+	if !r.SkipsSetUp {
+		options.Habits = reconcile.Habits{WindowDays: new(l.limits.windowDays), NoticeDays: new(l.limits.noticeDays), LinksRooms: new(l.linksRooms)}
+	}
+	c, err := r.daemon.ConnectFeed(ctx, auth.Admin, l.room.id, l.id, app.ConnectionSettings{Name: new(l.String()), Feed: options})
 	if err != nil {
 		return err
 	}
@@ -155,7 +160,10 @@ func (r *run) connect(ctx context.Context, l *listing) error {
 	if l.leftover != nil {
 		r.every(r.upTo(l.readsEvery), l.readsEvery, offline(func() { r.readLeftover(l) }))
 	}
-	return nil
+	if err := r.poll(ctx, l); err != nil {
+		return err
+	}
+	return r.answerSetUp(ctx, l)
 }
 
 // job returns an action that runs one of the daemon's periodic jobs.

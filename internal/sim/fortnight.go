@@ -11,6 +11,8 @@ const (
 	nearMidnight = 4 * time.Minute
 	// smallHours is how long after midnight guests still arrive.
 	smallHours = 3 * time.Hour
+	// rivalWithin is short enough for a second site not to have heard of a sale.
+	rivalWithin = time.Hour
 )
 
 // planDays has one listing sell a run of single nights, each on its own day. Other
@@ -23,11 +25,12 @@ func (r *run) planDays() {
 	unbroken := r.oneIn(2)
 	for i := range r.Days {
 		midnight := r.today().Add(i + 2).Start(r.zone).Sub(r.now)
+		arrives := midnight + r.arrival()
 		if unbroken || !r.oneIn(3) {
-			r.after(midnight+r.arrival(), offline(func() { r.sellSameDay(regular) }))
+			r.after(arrives, offline(func() { r.sellSameDay(regular) }))
 		}
 		if r.oneIn(4) {
-			r.after(midnight+r.arrival(), offline(func() { r.sellSameDay(pick(r, r.listings...)) }))
+			r.after(arrives+r.upTo(rivalWithin), offline(func() { r.sellSameDay(pick(r, r.listings...)) }))
 		}
 		if r.oneIn(6) {
 			r.after(midnight+r.arrival(), r.walkIn)
@@ -36,7 +39,7 @@ func (r *run) planDays() {
 			r.after(midnight-r.upTo(noon), pick(r, r.anyDeal(), r.anyDeal(), r.rarerDeal()))
 		}
 	}
-	r.tradeEnds = r.today().Add(r.Days + 1).Start(r.zone).Add(smallHours)
+	r.tradeEnds = r.today().Add(r.Days + 1).Start(r.zone).Add(smallHours + rivalWithin)
 }
 
 // arrival returns when a same-day guest books, counted from midnight.

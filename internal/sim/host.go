@@ -49,14 +49,18 @@ type matter struct {
 	answer action // Nil if there is nothing to say.
 }
 
+func (r *run) matterOf(q master.Alert) matter {
+	return matter{
+		key: fmt.Sprint(q.ID, q.Nights), rooms: []master.RoomID{q.Room}, nights: q.Nights,
+		answer: func(ctx context.Context) error { return r.answerQuestion(ctx, q) },
+	}
+}
+
 // matters returns those that the host has not answered.
 func (r *run) matters() []matter {
 	var all []matter
 	for _, q := range r.audit.questions {
-		all = append(all, matter{
-			key: fmt.Sprint(q.ID, q.Nights), rooms: []master.RoomID{q.Room}, nights: q.Nights,
-			answer: func(ctx context.Context) error { return r.answerQuestion(ctx, q) },
-		})
+		all = append(all, r.matterOf(q))
 	}
 	for _, c := range r.audit.open {
 		m := matter{key: fmt.Sprint(c.ID, c.Nights, c.Stays), nights: c.Nights}
@@ -97,6 +101,23 @@ func (r *run) tellHost() {
 	r.after(delay, r.visit)
 }
 
+// answerSetUp has every host answer what a listing's first poll asks, which the last
+// page of its set-up shows. Cases are not on that page.
+func (r *run) answerSetUp(ctx context.Context, l *listing) error {
+	if err := r.observe(ctx); err != nil || r.SkipsSetUp {
+		return err
+	}
+	for _, q := range r.audit.questions {
+		if q.Seller.ID != l.connection {
+			continue
+		}
+		if err := r.settle(ctx, r.matterOf(q)); err != nil {
+			return err
+		}
+	}
+	return r.observe(ctx)
+}
+
 // mostAnswersPerVisit stops a run in which each answer raises a new matter.
 const mostAnswersPerVisit = 100
 
@@ -107,9 +128,6 @@ func (r *run) visit(ctx context.Context) error {
 		if len(waiting) == 0 {
 			r.host.coming = false
 			return nil
-		}
-		if err := r.wake(ctx); err != nil {
-			return err
 		}
 		if err := r.settle(ctx, waiting[0]); err != nil {
 			return err
@@ -124,6 +142,9 @@ func (r *run) visit(ctx context.Context) error {
 // settle answers a matter. If nightbook refuses the answer, the host tries again in a while.
 func (r *run) settle(ctx context.Context, m matter) error {
 	r.host.seen[m.key] = true
+	if err := r.wake(ctx); err != nil {
+		return err
+	}
 	err := m.answer(ctx)
 	if master.CodeOf(err) == "" {
 		return err

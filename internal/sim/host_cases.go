@@ -8,13 +8,13 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/ground"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 )
 
 // finding is what the host finds on some nights of a listing.
 type finding struct {
-	answer reconcile.Verdict
+	answer ground.Answer
 	nights night.Set
 }
 
@@ -27,12 +27,12 @@ func (r *run) lookUp(l *listing, nights night.Set) []finding {
 	}
 	var found []finding
 	for _, f := range []finding{
-		{reconcile.IsGuest, truth.guests},
-		{reconcile.IsBlock, truth.blocks.Union(truth.copies)},
-		{reconcile.SiteOnly, truth.links.Union(truth.limits)},
-		{reconcile.IsEcho, truth.imported},
-		{reconcile.IsBlock, truth.leftover}, // No guest, and nothing that we gave.
-		{reconcile.Release, nights},
+		{ground.IsGuest, truth.guests},
+		{ground.IsBlock, truth.blocks.Union(truth.copies)},
+		{ground.SiteOnly, truth.links.Union(truth.limits)},
+		{ground.IsEcho, truth.imported},
+		{ground.IsBlock, truth.leftover}, // No guest, and nothing that we gave.
+		{ground.Release, nights},
 	} {
 		if f.nights = f.nights.Intersect(nights); !f.nights.Empty() {
 			found, nights = append(found, f), nights.Minus(f.nights)
@@ -112,14 +112,14 @@ func (r *run) ruleOn(ctx context.Context, l *listing, nights night.Set) error {
 	return refused
 }
 
-func (r *run) rule(ctx context.Context, l *listing, dates night.Range, answer reconcile.Verdict) error {
+func (r *run) rule(ctx context.Context, l *listing, dates night.Range, answer ground.Answer) error {
 	stays, err := r.stays(ctx) // An earlier answer may have split them.
 	if err != nil {
 		return err
 	}
 	for _, stay := range stays {
 		nights := stay.Nights.Within(dates)
-		if stay.Seller != l.connection || stay.Kind == master.Booking || nights.Empty() {
+		if stay.Seller != l.connection || stay.Kind == master.Booking && answer != ground.Release || nights.Empty() {
 			continue
 		}
 		r.count(Answers, 1, "%s, %s: %s", l, nights, answer)

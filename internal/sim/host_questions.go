@@ -2,11 +2,75 @@ package sim
 
 import (
 	"context"
+	"slices"
 
+	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/ground"
+	"nightbook/master/night"
 )
 
-// answerQuestion has the host say what the entry in a question is.
+// answerQuestion gives one of the offered answers, if it is true of every night
+// in the question. Otherwise the host says what each night is.
 func (r *run) answerQuestion(ctx context.Context, q master.Alert) error {
-	return r.ruleOn(ctx, r.listingOf(q.Seller.ID), q.Nights)
+	l, nights := r.listingOf(q.Seller.ID), q.Nights.From(r.tonight())
+	switch {
+	case q.Kind == master.SameGuest:
+		return r.answerSameGuest(ctx, q)
+	case holdsBack(q):
+		return r.answerHeldBack(ctx, q)
+	}
+	if found := r.lookUp(l, nights); len(found) == 1 && slices.Contains(q.Answers, found[0].answer) {
+		return r.answer(ctx, q, found[0].answer)
+	}
+	return r.ruleOn(ctx, l, nights)
+}
+
+func (r *run) answer(ctx context.Context, q master.Alert, answer ground.Answer) error {
+	r.count(Answers, 1, "%s from %s, %s: %s", q.Kind, r.listingOf(q.Seller.ID), q.Nights, answer)
+	_, err := r.daemon.Answer(ctx, auth.Admin, q.ID, answer)
+	return err
+}
+
+// answerHeldBack releases the nights on which the site really has no guest and no block.
+func (r *run) answerHeldBack(ctx context.Context, q master.Alert) error {
+	l := r.listingOf(q.Seller.ID)
+	truth := r.closures(l)
+	gone := q.Nights.Minus(truth.guests).Minus(truth.blocks).Minus(truth.copies)
+	if gone.Equal(q.Nights) {
+		return r.answer(ctx, q, ground.Release)
+	}
+	for _, dates := range gone.From(r.firstNight(l.site)).Runs() {
+		if err := r.rule(ctx, l, dates, ground.Release); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// answerSameGuest says whether an imported row is the guest of a site's entry. If
+// the entry is no guest, or the row's guest has left those nights, the host says that instead.
+func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
+	imported, err := r.daemon.Stay(ctx, auth.Admin, q.Stay)
+	if err != nil {
+		return err
+	}
+	l := r.listingOf(q.Seller.ID)
+	var repeats *reservation
+	if r.repeatsGuest(imported) {
+		repeats = r.rowOf(imported).repeats
+	}
+	notGuests := q.Nights.From(r.firstNight(l.site)).Minus(r.closures(l).guests)
+	switch {
+	case repeats != nil && !night.SetOf(repeats.dates).Overlaps(q.Nights):
+		r.count(Answers, 1, "the row for guest %d is out of date, and is cancelled", repeats.number)
+		_, err := r.daemon.Cancel(ctx, auth.Admin, imported.ID)
+		return err
+	case repeats != nil && repeats.listing == l:
+		return r.answer(ctx, q, ground.SameGuest)
+	case notGuests.Empty():
+		return r.answer(ctx, q, ground.TwoGuests)
+	default:
+		return r.ruleOn(ctx, l, q.Nights)
+	}
 }

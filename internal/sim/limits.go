@@ -9,15 +9,17 @@ type limits struct {
 	windowDays int // Nights this far ahead and beyond are not open. Zero is no window.
 }
 
-// drawLimits gives some listings a notice period, a booking window or both. The
-// shortest window begins among the nights in demand.
+// shortestWindow is the least that nightbook takes for a booking window. Its edge is in play.
+const shortestWindow = 15
+
+// drawLimits gives some listings a notice period, a booking window or both.
 func (r *run) drawLimits() limits {
 	var l limits
 	if r.oneIn(5) {
 		l.noticeDays = pick(r, 1, 1, 2, 3)
 	}
 	if r.oneIn(5) {
-		l.windowDays = pick(r, nightsInDemand-1, 30, 90, 180)
+		l.windowDays = pick(r, shortestWindow, shortestWindow, 90, 180)
 	}
 	return l
 }

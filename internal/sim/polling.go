@@ -28,11 +28,17 @@ type pollSchedule struct {
 	failing  bool
 	brisk    bool // The daemon wants extra polls.
 	justRead bool
-	// settledUntil is for how long, by the daemon's own record, the feed that it last read would change nothing.
-	settledUntil time.Time
-	skipped      time.Time // The latest poll that was left out, until the daemon is told of it.
+	settled  settlement
+	skipped  time.Time // The latest poll that was left out, until the daemon is told of it.
 	// jitter is the listing's own, so that leaving out a poll changes no other draw.
 	jitter *rand.Rand
+}
+
+// settlement is the daemon's own record that the feed which it last read changes nothing.
+type settlement struct {
+	until   time.Time
+	version int64 // The calendar's, at that poll.
+	current bool  // Nothing on which it rested has changed since.
 }
 
 func (p pollSchedule) next() time.Time {
@@ -51,7 +57,11 @@ func (r *run) jittered(p *pollSchedule, intervals int) time.Time {
 }
 
 func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
-	if r.idle(l) {
+	idle, err := r.idle(ctx, l)
+	if err != nil {
+		return err
+	}
+	if idle {
 		l.polls.routine, l.polls.skipped = r.jittered(&l.polls, 1), r.now
 		return nil
 	}
@@ -60,9 +70,16 @@ func (r *run) pollIfNeeded(ctx context.Context, l *listing) error {
 
 // idle reports whether the daemon would only note the time of a poll: it has found
 // that this answer changes nothing, and nothing on which that rested has moved since.
-func (r *run) idle(l *listing) bool {
+func (r *run) idle(ctx context.Context, l *listing) (bool, error) {
 	p := l.polls
-	return !r.EveryPoll && !p.failing && !p.early.Equal(r.now) && r.now.Before(p.settledUntil) && l.served.answer == r.answerOf(l)
+	if r.EveryPoll || p.failing || p.early.Equal(r.now) || !r.now.Before(p.settled.until) || l.served.answer != r.answerOf(l) {
+		return false, nil
+	}
+	if p.settled.current || !r.inTown {
+		return p.settled.current, nil
+	}
+	now, err := r.moment(ctx, l.room) // In a town, a change in another room does not count.
+	return now.version <= p.settled.version, err
 }
 
 func (r *run) poll(ctx context.Context, l *listing) error {
@@ -109,21 +126,25 @@ func (r *run) recordSkippedPolls(ctx context.Context) error {
 func (r *run) readSchedule(ctx context.Context) error {
 	rows, _ := r.daemon.db.Pool.Query(ctx, `
 		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version,
-			CASE WHEN f.settled_version >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END THEN f.settled_until ELSE 'epoch' END,
+			CASE WHEN f.settled_version IS NULL THEN 'epoch' ELSE f.settled_until END, coalesce(f.settled_version, 0),
+			coalesce(f.settled_version, 0) >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END,
 			(SELECT count(*) FROM clashes WHERE property_id = $1 AND closed_at IS NULL),
 			(SELECT count(*) FROM alerts WHERE property_id = $1 AND closed_at IS NULL)
 		FROM connections c JOIN feeds f ON f.connection_id = c.id JOIN properties p ON p.id = c.property_id
 		WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
 	var id master.SellerID
-	var due, settledUntil time.Time
+	var due time.Time
+	var settled settlement
 	var failing, brisk bool
-	_, err := pgx.ForEachRow(rows, []any{&id, &due, &failing, &brisk, &r.daemon.version, &settledUntil, &r.daemon.cases, &r.daemon.alerts}, func() error {
+	d := &r.daemon
+	columns := []any{&id, &due, &failing, &brisk, &d.version, &settled.until, &settled.version, &settled.current, &d.cases, &d.alerts}
+	_, err := pgx.ForEachRow(rows, columns, func() error {
 		p := &r.listingOf(id).polls
 		intervals := float64(due.Sub(r.now)) / float64(nominalInterval)
 		if p.failing, p.brisk = failing, brisk; p.justRead {
 			p.routine = r.jittered(p, max(1, int(math.Ceil(intervals))))
 		}
-		p.early, p.justRead, p.settledUntil = time.Time{}, false, settledUntil
+		p.early, p.justRead, p.settled = time.Time{}, false, settled
 		if intervals < 0.5 {
 			p.early = slices.MaxFunc([]time.Time{due.In(r.zone), r.now}, time.Time.Compare)
 		}
@@ -135,7 +156,7 @@ func (r *run) readSchedule(ctx context.Context) error {
 // listingOf returns nil for a seller that is not a site.
 func (r *run) listingOf(id master.SellerID) *listing {
 	for _, l := range r.listings {
-		if l.connection == id {
+		if l.connection == id && !id.IsZero() {
 			return l
 		}
 	}

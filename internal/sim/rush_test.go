@@ -8,7 +8,7 @@ func TestFestivalModeSellsNoNightTwice(t *testing.T) {
 	b := newBench(t)
 	outcomes := map[Setup]Outcome{}
 	for _, setup := range Setups() {
-		db, err := b.cluster.NewDatabase(t.Context())
+		db, err := NewDatabase(t.Context(), b.cluster)
 		if err != nil {
 			t.Fatal(err)
 		}

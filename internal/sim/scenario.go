@@ -24,6 +24,8 @@ type Scenario struct {
 	HalfListed bool
 	// AlwaysImports has every host import a spreadsheet, and not just a few.
 	AlwaysImports bool
+	// SkipsSetUp has the host answer nothing when connecting a listing.
+	SkipsSetUp bool
 	// Leftover has sites still importing each other's feeds.
 	Leftover bool
 	// Mirroring has the host block every sale by hand on the other sites.

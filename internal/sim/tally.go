@@ -56,7 +56,6 @@ const (
 
 	Questions
 	WakingQuestions
-	WakingImportQuestions
 	HeldBackNotices
 	Answers
 	RefusedAnswers
@@ -113,12 +112,11 @@ var figureNames = [figureCount]string{
 	FalseEcho:            "… an echo",
 	Lingering:            "Cases open with no double sale, once settled",
 
-	Questions:             "Questions asked",
-	WakingQuestions:       "Questions that wake somebody",
-	WakingImportQuestions: "… about an imported row",
-	HeldBackNotices:       "Notices of nights held back",
-	Answers:               "Answers from the host",
-	RefusedAnswers:        "Answers that nightbook refused",
+	Questions:       "Questions asked",
+	WakingQuestions: "Questions that wake somebody",
+	HeldBackNotices: "Notices of nights held back",
+	Answers:         "Answers from the host",
+	RefusedAnswers:  "Answers that nightbook refused",
 }
 
 func (f Figure) String() string { return figureNames[f] }

@@ -32,6 +32,9 @@ func (r *run) planTrade() {
 		r.after(r.upTo(tradeFor), r.anyDeal())
 	}
 	r.after(r.upTo(tradeFor), r.rarerDeal())
+	if len(r.rooms) > 1 {
+		r.after(tradeFor/2+r.upTo(tradeFor/2), r.rehouse) // By then there are guests to move.
+	}
 }
 
 func (r *run) anyDeal() action {
@@ -65,6 +68,11 @@ func (r *run) offers(l *listing, dates night.Range) bool {
 func (r *run) reserveOnSite(p purpose) {
 	l := pick(r, r.listings...)
 	dates, ok := r.wish(r.firstNight(l.site), func(dates night.Range) bool { return r.offers(l, dates) })
+	if l.limits.windowDays == shortestWindow && r.oneIn(3) { // The last nights before the window, which a site may merge with it.
+		length := 1 + r.rand.IntN(longestStay)
+		dates = night.Span(r.today().Add(shortestWindow-length), length)
+		ok = r.offers(l, dates)
+	}
 	if !ok {
 		return
 	}

@@ -67,7 +67,7 @@ func playAll(ctx context.Context, cluster *scratch.Cluster) error {
 }
 
 func (r *row) play(ctx context.Context, cluster *scratch.Cluster) error {
-	db, err := cluster.NewDatabase(ctx)
+	db, err := sim.NewDatabase(ctx, cluster)
 	if err != nil {
 		return err
 	}
