@@ -36,14 +36,16 @@ func (r *run) walkIn(ctx context.Context) error {
 		return err
 	}
 	booked, err := r.daemon.Book(ctx, auth.Admin, claimOf(rm, dates), nil)
-	if master.CodeOf(err) != "" && unlessTaken(err) != nil {
+	switch master.CodeOf(err) {
+	case master.NightsTaken: // The look at the sites has just found a guest.
+		return nil
+	case "":
+		r.tally[WalkIns]++
+		return r.soldDirect(rm, booked.Stay, err)
+	default:
 		r.count(TurnedAway, 1, "%s, %s: %v", rm.name, dates, err)
 		return nil
 	}
-	if err == nil {
-		r.tally[WalkIns]++
-	}
-	return r.soldDirect(rm, booked.Stay, err)
 }
 
 // lookAtSites does beforehand what nightbook does side by side before a claim, one

@@ -9,8 +9,8 @@ import (
 const (
 	// nearMidnight is short enough for a sale before midnight to be polled after it.
 	nearMidnight = 4 * time.Minute
-	// smallHours is how long after midnight guests still arrive.
-	smallHours = 3 * time.Hour
+	// afterMidnight is how long after midnight guests still arrive.
+	afterMidnight = 3 * time.Hour
 	// rivalWithin is short enough for a second site not to have heard of a sale.
 	rivalWithin = time.Hour
 )
@@ -39,12 +39,12 @@ func (r *run) planDays() {
 			r.after(midnight-r.upTo(noon), pick(r, r.anyDeal(), r.anyDeal(), r.rarerDeal()))
 		}
 	}
-	r.tradeEnds = r.today().Add(r.Days + 1).Start(r.zone).Add(smallHours + rivalWithin)
+	r.tradeEnds = r.today().Add(r.Days + 1).Start(r.zone).Add(afterMidnight + rivalWithin)
 }
 
 // arrival returns when a same-day guest books, counted from midnight.
 func (r *run) arrival() time.Duration {
-	return pick(r, -r.upTo(noon), -r.upTo(noon), -r.upTo(noon), -r.upTo(nearMidnight), r.upTo(nearMidnight), r.upTo(smallHours))
+	return pick(r, -r.upTo(noon), -r.upTo(noon), -r.upTo(noon), -r.upTo(nearMidnight), r.upTo(nearMidnight), r.upTo(afterMidnight))
 }
 
 // sellSameDay sells the first night that a site has. After midnight that is the night

@@ -94,6 +94,7 @@ func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
 		{scenario("push"), 1, []Figure{Repeated, Overtaken, FaultyWebhooks}},
 		{scenario("faults"), 6, []Figure{FalseEcho, HeldBackNotices}},
 		{scenario("half-listed"), 13, []Figure{FalseBlock, FalseSiteLink, FalseLimit}},
+		{scenario("half-listed"), 10, []Figure{ClosedUnanswered}},
 		{Scenario{Name: "untold", SkipsSetUp: true}, 5, []Figure{Questions, WakingQuestions}},
 		{scenario("leftover"), 3, []Figure{FalseLeftover}},
 		{scenario("mirrored"), 4, []Figure{FalseMirror, FalseUrgent, Answers}},
