@@ -20,6 +20,16 @@ func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
 	return e.settle(ctx, changeOf(stays...))
 }
 
+// Keep makes one of a seller's stays ours, as a deleted connection's are.
+func (e *Editor) Keep(ctx context.Context, seller SellerID, ref string) (Stay, error) {
+	stay, err := e.SoldStay(ctx, seller, ref)
+	if err != nil {
+		return stay, err
+	}
+	stay.Kept = true
+	return stay, e.Disown(ctx, []Stay{stay}, "its entry left the feed, and one like it came")
+}
+
 // adoption is a seller taking over the stays that its site sold before it was connected.
 type adoption struct {
 	*Editor

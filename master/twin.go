@@ -7,7 +7,7 @@ import (
 	"nightbook/master/ground"
 )
 
-// SameGuest asks whether a stay from a sheet or a deleted connection is the guest
+// SameGuest asks whether a stay from a sheet, or one that was kept, is the guest
 // of a site's entry on the same nights. The alert's Stay is the one and its Subject
 // the other. Until it is answered both count, and their clash is only suspected.
 const SameGuest AlertKind = "same_guest"

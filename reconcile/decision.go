@@ -20,6 +20,7 @@ type decision struct {
 
 	before       []stay                  // The stays as the calendar knows them.
 	opened       map[Ref]ground.Findings // The nights that stays have given up.
+	doubted      map[Ref]bool            // Moved stays whose entries may now be other guests.
 	splitFrom    map[Ref]Ref             // New stays that were part of another.
 	echoable     night.Set               // What the site may be showing on our account, as the call began.
 	sparedBefore night.Set
@@ -30,6 +31,7 @@ type decision struct {
 
 func (m Memory) decide(l Listing, w World) *decision {
 	d := &decision{Listing: l, World: w, today: night.At(w.Now, w.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
+	d.doubted = map[Ref]bool{}
 	if m.s.Upgrade.Pending {
 		m.s.Upgrade.Floor = d.today
 	}
@@ -40,11 +42,14 @@ func (m Memory) decide(l Listing, w World) *decision {
 	return d
 }
 
-// open is the only way in which a stay loses nights.
+// open is the only way in which a stay gives up nights.
 func (d *decision) open(s *stay, nights night.Set, rule ground.Rule) {
 	if nights = nights.Intersect(s.Nights); !nights.Empty() {
 		d.opened[s.Ref] = d.opened[s.Ref].With(rule, nights)
 		s.keep(s.Nights.Minus(nights))
+		if rule != ground.Replaced {
+			d.Limits.WasStay = d.Limits.WasStay.Minus(nights) // That stay is over, so what is left may be a limit.
+		}
 	}
 }
 

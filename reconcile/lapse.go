@@ -1,6 +1,8 @@
 package reconcile
 
 import (
+	"slices"
+
 	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -17,23 +19,44 @@ func (d *decision) lapseDecisions(r reading) {
 	back, codes := d.surplus(r, lost), uniqueBy(r.entries, func(e ical.Entry) string { return e.Code })
 	for i := range d.Stays {
 		s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]
-		quietened := h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly
-		if _, same := codes[s.Code]; same || !quietened {
+		if _, same := codes[s.Code]; same || len(s.Absent) == 0 || d.plainlyFailed(s, lost, back) {
 			continue
 		}
-		// The feed had plainly failed if another range is back too, by no doing of ours.
-		others := back.Minus(d.Echo.GivenWhileMissing)
-		for _, run := range lost.Runs() {
-			if !s.Nights.Within(run).Empty() {
-				others = others.Minus(night.SetOf(run))
+		gone := unionOf(s.Absent, func(a absence) night.Set {
+			if a.Since.IsZero() {
+				return night.Set{}
 			}
-		}
-		for _, a := range s.Absent {
-			if others.Empty() && !a.Since.IsZero() {
-				d.open(s, a.Nights.Intersect(back), ground.Replaced)
-			}
+			return a.Nights
+		})
+		switch {
+		case h.Moved:
+			d.doubtMove(s, gone, back, r)
+		case h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly:
+			d.open(s, gone.Intersect(back), ground.Replaced)
 		}
 	}
+}
+
+// plainlyFailed reports whether another range than the stay's is back too, by no doing of ours.
+func (d *decision) plainlyFailed(s *stay, lost, back night.Set) bool {
+	others := back.Minus(d.Echo.GivenWhileMissing)
+	for _, run := range lost.Runs() {
+		if !s.Nights.Within(run).Empty() {
+			others = others.Minus(night.SetOf(run))
+		}
+	}
+	return !others.Empty()
+}
+
+// doubtMove lets go of a moved stay that had gone, if its nights are back and may have been
+// sold again. Either guess would put somebody's bed on sale, so both rooms close and the host is asked.
+func (d *decision) doubtMove(s *stay, gone, back night.Set, r reading) {
+	named := !softStay(s) && s.UID != "" && slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID })
+	if named || s.Code != "" || !s.Nights.From(d.today).Minus(gone).Empty() || !gone.Overlaps(back.Minus(d.echoable.Intersect(r.soft))) {
+		return
+	}
+	d.doubted[s.Ref], s.Slept = true, night.Set{}
+	s.keep(night.Set{})
 }
 
 // surplus returns those of the nights on which the feed has more entries than it had stays.

@@ -127,3 +127,8 @@ func TestABlocksLabelSparesNoOtherEntry(t *testing.T) {
 	newSite(t).daily(3, window).poll(append(window(2), closed(100, 103))...).closes(100, 103)
 	newSite(t).around([]int{2, 4}).poll(blocked(2, 4), closed(2, 4)).closes(2, 4)
 }
+
+func TestALabelledNoticePeriodIsWhatIsLeftWhenAGuestInsideItCancels(t *testing.T) {
+	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).poll(closed(1, 3), anchor).wait(day).poll(blocked(1, 2), anchor)
+	s.answer(reconcile.GuestMissing, ground.Release).closes()
+}

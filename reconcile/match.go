@@ -61,7 +61,7 @@ func (m *matching) byName(r reading) {
 	}
 	for i := range m.Stays {
 		s := &m.Stays[i]
-		if s.Nights.Empty() && m.opened[s.Ref] != nil {
+		if s.Nights.Empty() && (m.opened[s.Ref] != nil || m.doubted[s.Ref]) {
 			continue
 		}
 		j, ok := byCode[s.Code]

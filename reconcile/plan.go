@@ -15,6 +15,8 @@ type Plan struct {
 
 	Put       []Claim      // Stays that are new or have changed.
 	Withdrawn []Withdrawal // Stays that are gone.
+	// Doubted stays are no longer the feed's, but keep their nights. A new one on those nights may be the same guest.
+	Doubted []Ref
 	// Guard is the nights that we must not sell ourselves once nothing else
 	// closes them. It is nil if they are as before.
 	Guard     *night.Set
@@ -90,6 +92,9 @@ func (d *decision) plan() Plan {
 
 // addStep tells the calendar how a stay has changed, if it has.
 func (d *decision) addStep(plan *Plan, old, s *stay) {
+	if d.doubted[s.Ref] {
+		plan.Doubted = append(plan.Doubted, s.Ref)
+	}
 	if s.Nights.Empty() {
 		if w := d.withdrawal(s.Ref); old.Ref != 0 && w.Rule != "" {
 			plan.Withdrawn = append(plan.Withdrawn, w)

@@ -82,6 +82,17 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 	for i := range sales {
 		sales[i].Twins = twins[sales[i].Ref]
 	}
+	for _, ref := range plan.Doubted {
+		kept, err := e.Keep(ctx, c.ID, refText(ref))
+		if err != nil {
+			return err
+		}
+		for i, claim := range plan.Put {
+			if claim.New && claim.Nights.Overlaps(kept.Nights) {
+				sales[i].Twins = append(sales[i].Twins, kept)
+			}
+		}
+	}
 	return e.Import(ctx, c.Seller(), sales, withdrawn)
 }
 

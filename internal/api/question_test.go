@@ -170,3 +170,17 @@ func TestTwoGuestsConfirmsTheCase(t *testing.T) {
 	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", body{"answer": "two_guests"})
 	d.Cases(1)[0].Is("certainty", "confirmed").Is("review", "")
 }
+
+func TestAMovedGuestsEntryThatGoesAndComesBackClosesBothRooms(t *testing.T) {
+	d := withTwoRooms(t)
+	site := d.Connect(d.a, "booking", closed(12, 14), closed(30, 40))
+	d.OK("PATCH /v1/stays/"+site.Stays(2)[0].ID(), body{"room": d.b, "guest": body{"name": "Meera"}})
+	site.Sell(closed(30, 40))
+	site.Sell(closed(12, 14), closed(30, 40))
+	d.WantFree(d.a, 12, "00")
+	d.WantFree(d.b, 12, "00")
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", body{"answer": "same_guest"})
+	site.Sync()
+	d.WantFree(d.a, 12, "11")
+	site.Stays(2)[1].Is("guest.name", "Meera").Is("room", d.b)
+}

@@ -20,14 +20,16 @@ type audit struct {
 	inReview  map[master.ClashID]bool // The false cases that have yet to wake anybody.
 	open      []openCase
 	doubles   []*doubleSale
-	questions []master.Alert          // Those that are open.
-	woke      map[master.AlertID]bool // Has every question so far.
+	questions []master.Alert                 // Those that are open.
+	asked     map[master.AlertID]master.Stay // The stay that a question is about, if it is about one.
+	woke      map[master.AlertID]bool        // Has every question so far.
 }
 
 func newAudit() audit {
 	return audit{
 		onSale: map[*room]night.Set{}, changed: map[night.Night]time.Time{}, counted: map[*room]night.Set{},
 		judged: map[master.ClashID]bool{}, inReview: map[master.ClashID]bool{}, woke: map[master.AlertID]bool{},
+		asked: map[master.AlertID]master.Stay{},
 	}
 }
 

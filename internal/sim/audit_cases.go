@@ -139,7 +139,9 @@ func (r *run) judge(c openCase) {
 		r.logf("a %s case opens on %s", c.Certainty, c.Nights)
 		return
 	case c.Review.IsZero():
-		r.tally[FalseUrgent]++
+		if r.tally[FalseUrgent]++; r.now.Equal(r.began) {
+			r.tally[FalseAtSetUp]++
+		}
 	default:
 		r.tally[FalseInReview]++
 		r.audit.inReview[c.ID] = true

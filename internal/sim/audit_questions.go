@@ -32,6 +32,11 @@ func (r *run) auditQuestions(ctx context.Context) error {
 			continue
 		}
 		r.audit.woke[q.ID] = false
+		if !q.Stay.IsZero() {
+			if r.audit.asked[q.ID], err = master.GetStay(ctx, r.daemon.db.Pool, q.Stay); err != nil {
+				return err
+			}
+		}
 		figure := Questions
 		if holdsBack(q) {
 			figure = HeldBackNotices

@@ -76,12 +76,14 @@ func (r *run) auditWithheld(ctx context.Context, rm *room, nights night.Set, ava
 		return nil
 	}
 	waiting := withheld.Intersect(r.unanswered(rm))
-	uncaused := withheld.Minus(waiting)
+	masked := withheld.Minus(waiting).Intersect(r.maskedByLimit(rm))
+	uncaused := withheld.Minus(waiting).Minus(masked)
 	if r.now.After(r.tradeEnds) {
 		r.count(ClosedUnanswered, waiting.Len(), "%s, %s", rm.name, waiting)
 	}
+	r.count(ClosedBehindLimit, masked.Len(), "%s, %s", rm.name, masked)
 	r.count(ClosedWithoutCause, uncaused.Len(), "%s, %s", rm.name, uncaused)
-	r.audit.counted[rm] = r.audit.counted[rm].Union(uncaused)
+	r.audit.counted[rm] = r.audit.counted[rm].Union(uncaused).Union(masked)
 	return r.logStaysOn(ctx, uncaused)
 }
 

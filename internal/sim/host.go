@@ -50,10 +50,14 @@ type matter struct {
 }
 
 func (r *run) matterOf(q master.Alert) matter {
-	return matter{
+	m := matter{
 		key: fmt.Sprint(q.ID, q.Nights), rooms: []master.RoomID{q.Room}, nights: q.Nights,
 		answer: func(ctx context.Context) error { return r.answerQuestion(ctx, q) },
 	}
+	if ours, ok := r.audit.asked[q.ID]; ok {
+		m.rooms, m.nights = append(m.rooms, ours.Room), ours.Nights
+	}
+	return m
 }
 
 // matters returns those that the host has not answered.
@@ -77,9 +81,15 @@ func (r *run) matters() []matter {
 	return slices.DeleteFunc(all, func(m matter) bool { return r.host.seen[m.key] })
 }
 
-// unanswered returns the nights of a room that are named in a matter which waits for the host.
+// unanswered returns the nights of a room that are named in a matter which waits for
+// the host. So does a confirmed case, since nobody here works one.
 func (r *run) unanswered(rm *room) night.Set {
 	var nights night.Set
+	for _, c := range r.audit.open {
+		if c.Certainty == master.Certain && !c.Ended && slices.ContainsFunc(c.stays, func(s master.Stay) bool { return r.roomOf(s.Room).sharesBeds(rm) }) {
+			nights = nights.Union(c.Nights)
+		}
+	}
 	for _, m := range r.matters() {
 		if slices.ContainsFunc(m.rooms, func(id master.RoomID) bool { return r.roomOf(id).sharesBeds(rm) }) {
 			nights = nights.Union(m.nights)

@@ -56,6 +56,9 @@ func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
 		return err
 	}
 	l := r.listingOf(q.Seller.ID)
+	if imported.Kept {
+		return r.answerMovedGuest(ctx, q, imported, l)
+	}
 	var repeats *reservation
 	if r.repeatsGuest(imported) {
 		repeats = r.rowOf(imported).repeats
@@ -73,4 +76,16 @@ func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
 	default:
 		return r.ruleOn(ctx, l, q.Nights)
 	}
+}
+
+// answerMovedGuest says whether the guest whom the host moved is still coming.
+func (r *run) answerMovedGuest(ctx context.Context, q master.Alert, moved master.Stay, l *listing) error {
+	if slices.ContainsFunc(r.ledger, func(v *reservation) bool {
+		return v.listing == l && v.room.id == moved.Room && v.dates.Overlaps(moved.Dates)
+	}) {
+		return r.answer(ctx, q, ground.SameGuest)
+	}
+	r.count(Answers, 1, "the guest who was moved for %s has cancelled", moved.Dates)
+	_, err := r.daemon.Cancel(ctx, auth.Admin, moved.ID)
+	return err
 }

@@ -35,3 +35,21 @@ func (r *run) limited(l *listing) night.Set {
 	}
 	return night.SetOf(notice, window)
 }
+
+// maskedByLimit returns the nights on which a guest or a block has gone from one of a room's
+// listings while its limits closed them too. If both are worded alike, no feed shows that.
+func (r *run) maskedByLimit(rm *room) (masked night.Set) {
+	for _, l := range r.listings {
+		if !l.room.sharesBeds(rm) {
+			continue
+		}
+		for _, p := range l.pages {
+			alike := p.blocks.Union(p.copies)
+			if l.guestSummary == "" {
+				alike = alike.Union(p.guests)
+			}
+			masked = masked.Union(alike.Intersect(p.limits).Intersect(r.limited(l)))
+		}
+	}
+	return masked
+}

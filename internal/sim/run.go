@@ -42,9 +42,9 @@ type run struct {
 	tally  Tally
 	inTown bool // It is one house of a [Rush].
 
-	tradeEnds time.Time
-	host      host
-	sheet     sheet
+	began, tradeEnds time.Time
+	host             host
+	sheet            sheet
 
 	rooms    []*room
 	listings []*listing
@@ -77,6 +77,7 @@ func Run(ctx context.Context, db *scratch.Database, s Scenario, seed uint64, tra
 }
 
 func (r *run) play(ctx context.Context, db *scratch.Database) error {
+	r.began = r.now
 	r.buildHouse()
 	r.chooseHost()
 	r.planTrade()

@@ -28,6 +28,7 @@ const (
 	SoldOnSale
 	ClosedWithoutCause
 	ClosedUnanswered
+	ClosedBehindLimit
 	TurnedAway
 	PartnerDrift
 	LostBookings
@@ -39,6 +40,7 @@ const (
 	Hidden
 
 	FalseUrgent
+	FalseAtSetUp
 	FalseInReview
 	// The causes of a false case, from the most excusable to the least. A case
 	// with several is counted under the last.
@@ -88,6 +90,7 @@ var figureNames = [figureCount]string{
 	SoldOnSale:         "Sold nights on sale, once settled",
 	ClosedWithoutCause: "Nights closed without a cause, once settled",
 	ClosedUnanswered:   "Free nights closed until the host answers, once settled",
+	ClosedBehindLimit:  "Free nights closed because a notice period hid the cancellation",
 	TurnedAway:         "Walk-ins refused a night that was on sale",
 	PartnerDrift:       "Nights on which the partner differs, once settled",
 	LostBookings:       "Bookings lost to or from the partner",
@@ -99,6 +102,7 @@ var figureNames = [figureCount]string{
 	Hidden:      "… hidden",
 
 	FalseUrgent:          "False cases that wake somebody",
+	FalseAtSetUp:         "… of which during set-up",
 	FalseInReview:        "False cases in a review",
 	FalseBlock:           "… an unlabelled block",
 	FalseImport:          "… an imported row that repeats a guest",
@@ -146,8 +150,11 @@ func (t *Tally) PerHostMonth(figures ...Figure) float64 {
 	return staysPerHostMonth * float64(sum) / float64(max(1, t[Sales]))
 }
 
-// WakingPerHostMonth returns how often a false case or a question wakes somebody.
-func (t *Tally) WakingPerHostMonth() float64 { return t.PerHostMonth(FalseUrgent, WakingQuestions) }
+// WakingPerHostMonth returns how often a false case or a question wakes somebody once
+// the house is set up. Every run begins with a set-up, which in life happens once.
+func (t *Tally) WakingPerHostMonth() float64 {
+	return t.PerHostMonth(FalseUrgent, WakingQuestions) - t.PerHostMonth(FalseAtSetUp)
+}
 
 // HiddenPercent returns the share of double sales that were hidden.
 func (t *Tally) HiddenPercent() float64 {

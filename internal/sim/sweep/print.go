@@ -47,6 +47,7 @@ func printTable(scenarios []sim.Scenario, totals []sim.Tally) {
 		row(sim.Figure(f), func(i int) any { return totals[i][f] })
 	}
 	rate("Hidden, per cent of double sales", (*sim.Tally).HiddenPercent)
-	rate("False cases and questions that wake somebody, per host-month", (*sim.Tally).WakingPerHostMonth)
+	rate("False cases and questions that wake somebody, per host-month", func(t *sim.Tally) float64 { return t.PerHostMonth(sim.FalseUrgent, sim.WakingQuestions) })
+	rate("… after set-up", (*sim.Tally).WakingPerHostMonth)
 	rate("False cases in a review, per host-month", func(t *sim.Tally) float64 { return t.PerHostMonth(sim.FalseInReview) })
 }
