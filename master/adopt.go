@@ -140,12 +140,13 @@ func (a *adoption) takeOver(s *Stay, sale Sale, has bool, rule ground.Rule) erro
 }
 
 // takeNights has the unlabelled ranges that the site had merged give up the sale's nights.
+// A UID is no ground for that, since it names the whole of an entry.
 func (a *adoption) takeNights(sale Sale, has bool) error {
 	wanted := night.SetOf(sale.Dates)
 	for i := range a.waiting {
 		s := &a.waiting[i]
 		rule, given := a.byDates(*s, sale), s.Nights.Intersect(wanted)
-		if rule == "" || given.Empty() || s.Kind == Booking || !a.couldBe(*s, sale, has) {
+		if rule == "" || rule == ground.SameEntry || given.Empty() || s.Kind == Booking || !a.couldBe(*s, sale, has) {
 			continue
 		}
 		a.changed.add(*s)

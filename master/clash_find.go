@@ -156,6 +156,9 @@ func (e *Editor) endClash(old *group, found []*group) {
 // AsOne runs several changes and matches the cases to the overflow only after
 // the last, so that a clash which one makes and the next ends is never a case.
 func (e *Editor) AsOne(ctx context.Context, changes func() error) error {
+	if e.putOff != nil {
+		return changes()
+	}
 	reviewed := map[StayID]bool{}
 	e.putOff = func(more map[StayID]bool) { maps.Copy(reviewed, more) }
 	err := changes()

@@ -59,6 +59,11 @@ func (e *Editor) Property() Property { return e.property }
 // Now returns the instant at which the lock was taken.
 func (e *Editor) Now() time.Time { return e.now }
 
+// IsInside reports whether a room is a part of another.
+func (e *Editor) IsInside(room RoomID) bool {
+	return len(e.rooms[room].Contains) == 0 && len(e.rooms.sharing(room)) > 1
+}
+
 // OnSitesWord marks what follows as a site's report and not a person's act. A
 // case that such a report ends stays open if the guest may be on the road.
 func (e *Editor) OnSitesWord() { e.bySite = true }

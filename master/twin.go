@@ -3,6 +3,7 @@ package master
 import (
 	"cmp"
 	"context"
+	"strings"
 
 	"nightbook/master/ground"
 )
@@ -89,8 +90,8 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	entry.borrowed = entry.borrowed || entry.Guest == Guest{}
 	entry.Guest, entry.Note = entry.Guest.Or(old.Guest), cmp.Or(entry.Note, old.Note)
 	entry.Walked = entry.Walked.Union(old.Walked.Intersect(entry.Nights))
-	if entry.Code == "" {
-		entry.Reference = cmp.Or(entry.Reference, old.Code, old.Reference)
+	if ours := cmp.Or(old.Code, old.Reference); !strings.EqualFold(ours, entry.Code) {
+		entry.Reference = cmp.Or(entry.Reference, ours)
 	}
 	if entry.Room == entry.SoldRoom {
 		entry.Room = old.Room

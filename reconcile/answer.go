@@ -71,6 +71,8 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 		d.open(s, s.missing().Intersect(nights), ground.SaidFree)
 	case ground.IsEcho:
 		d.sayEcho(s, nights)
+	case ground.Unsure:
+		s.Said, d.Limits.WasStay = "", d.Limits.WasStay.Union(nights)
 	case ground.SiteOnly, ground.IsGuest, ground.IsBlock, ground.Apart:
 		ref = d.say(i, nights, ruling.Answer)
 	default:
@@ -105,6 +107,17 @@ func (d *decision) sayEcho(s *stay, nights night.Set) {
 	e.Nights, e.Vouched, e.Told = e.Nights.Union(shown), e.Vouched.Union(shown), Echoes
 	e.Withdrawn, e.Orphaned = without(e.Withdrawn, nights), without(e.Orphaned, nights)
 	d.open(s, nights, ground.SaidEcho)
+}
+
+// Unecho takes back the host's word that some nights are an echo. They are the site's own again.
+func (m Memory) Unecho(l Listing, w World, nights night.Set) Plan {
+	d := m.decide(l, w)
+	for _, run := range nights.Intersect(d.Echo.Vouched).Runs() {
+		d.LastRef++
+		d.Stays = append(d.Stays, stay{Ref: d.LastRef, Label: ical.Unknown, Dates: run, Nights: night.SetOf(run)})
+		d.Echo.Nights = d.Echo.Nights.Minus(night.SetOf(run))
+	}
+	return d.plan()
 }
 
 // Answer applies one of the answers that a question offers. An answer

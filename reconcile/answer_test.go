@@ -68,3 +68,11 @@ func TestInARoomOfTwoUnitsOnlyAnotherEntryEndsADecision(t *testing.T) {
 	s.poll(named("x"), named("y"), anchor).poll(named("y"), anchor).poll(named("y"), anchor).unchanged()
 	s.poll(named("y"), named("z"), anchor).changed(1, 1)
 }
+
+func TestANewGuestIsNoEchoOfWhatWasGivenBeforeTheWalkedOneLeft(t *testing.T) {
+	for _, gap := range []time.Duration{time.Minute, time.Hour} {
+		s := newSite(t).poll(closed(2, 5), anchor).fetch(2, 5).poll(closed(2, 5), anchor).wait(time.Hour)
+		s.Handled[1] = reconcile.Handled{Walked: true}
+		s.poll(anchor).wait(gap).poll(anchor).poll(closed(2, 5), anchor).has(3, 2, 5)
+	}
+}

@@ -23,6 +23,7 @@ type decision struct {
 	doubted      map[Ref]bool            // Moved stays whose entries may now be other guests.
 	splitFrom    map[Ref]Ref             // New stays that were part of another.
 	echoable     night.Set               // What the site may be showing on our account, as the call began.
+	lapsed       night.Set               // Nights that a decided stay has lost to what may be a new guest.
 	sparedBefore night.Set
 	firstPoll    bool
 	wake         time.Time

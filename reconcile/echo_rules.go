@@ -54,7 +54,8 @@ func (t *trial) neverEchoes() night.Set {
 // wasOwn leaves out the site's limits and links, and a closure that left the feed
 // and is back only where we have since given it.
 func (t *trial) wasOwn() night.Set {
-	return t.heldNights(softStay).Minus(t.habitual()).Minus(t.returnedAsEcho())
+	resold := t.lapsed.Minus(t.Echo.GivenWhileMissing) // An echo of what we gave before would never have gone.
+	return t.heldNights(softStay).Minus(t.habitual()).Minus(t.returnedAsEcho()).Union(resold)
 }
 
 // returnedAsEcho is empty if the feed may have been at fault instead: it had lost

@@ -54,7 +54,8 @@ func (d *decision) learnEchoing(r reading) {
 		case !g.current() || r.Ticket <= g.Ticket || run.Empty():
 		case run.Overlaps(e.Nights):
 			echoed++
-		case !g.Seen && !run.Overlaps(r.shown) && d.due(g.At.Add(wait)):
+		case g.Seen && (e.Learned == Echoes || run.Overlaps(d.heldNights(anyStay))): // Unless only its own closure had covered it.
+		case !run.Overlaps(r.shown) && d.due(g.At.Add(wait)):
 			absent++
 		}
 	}

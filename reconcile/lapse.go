@@ -32,6 +32,7 @@ func (d *decision) lapseDecisions(r reading) {
 		case h.Moved:
 			d.doubtMove(s, gone, back, r)
 		case h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly:
+			d.lapsed = d.lapsed.Union(gone.Intersect(back))
 			d.open(s, gone.Intersect(back), ground.Replaced)
 		}
 	}

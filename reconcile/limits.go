@@ -49,7 +49,8 @@ func (d *decision) followLimits(r reading, echoes night.Set) {
 	l.WasStay = l.WasStay.Intersect(d.heldNights(anyStay)).Union(d.leftWindow(r).Minus(echoes))
 	if r.whole() {
 		ends := d.followWindow(r).Union(d.followNotice(r, echoes))
-		l.WasStay = l.WasStay.Union(r.soft.Minus(ends).Minus(d.habitual()).Minus(echoes))
+		likelyEchoes := echoes.Union(r.blocks.Intersect(d.echoable))
+		l.WasStay = l.WasStay.Union(r.soft.Minus(ends).Minus(d.habitual()).Minus(likelyEchoes))
 	}
 }
 

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"math"
 	"time"
 
 	"nightbook/master/ground"
@@ -15,9 +16,9 @@ type Inside struct {
 	// Taken are the nights on which only some of them are taken, and SoldHere those
 	// of them that this same site sold.
 	Taken, SoldHere night.Set
-	// Shown are the nights on which the site shows any of them closed. Accounted
-	// are those on which that leaves no room for an unseen guest in the whole place.
-	Shown, Accounted night.Set
+	// Shown are the nights on which the site shows any of them closed. On Partly it
+	// shows another open, and on Wholly it has taken each itself.
+	Shown, Partly, Wholly night.Set
 	// AsOf is when the least fresh of those listings was read whole.
 	AsOf time.Time
 }
@@ -25,20 +26,24 @@ type Inside struct {
 // WithListings adds what the site's own listings of the rooms inside show. Listings
 // has one for each such room that it lists, out of so many rooms.
 //
-// A guest in the whole place closes every listing. So a night is accounted for if
-// one is open, or if each is closed by the site itself, which takes every bed anyway.
-// With a room unlisted, no feed can tell such a guest from one in the listed rooms.
+// A guest in the whole place closes every listing. So one that is open rules such a
+// guest out, and if the site has taken each, every bed is closed anyway. With a room
+// unlisted, no feed can tell such a guest from one in the listed rooms.
 func (in Inside) WithListings(listings []Memory, rooms int) Inside {
 	var allShown, allTaken night.Set
 	for i, m := range listings {
 		shown, taken := m.s.heldNights(anyStay).Union(m.s.Echo.Nights), m.s.claimedNights()
-		if in.Shown = in.Shown.Union(shown); i == 0 {
+		in.Shown = in.Shown.Union(shown.Minus(m.s.Spared[ground.SaidSiteOnly]))
+		if !m.s.Echo.Outage.Lost.Empty() || !m.s.heldBack(MassRelease).Empty() {
+			shown = night.SetOf(night.Range{To: math.MaxInt32}) // A feed that may be at fault shows nothing open.
+		}
+		if i == 0 {
 			allShown, allTaken = shown, taken
 		}
 		allShown, allTaken = allShown.Intersect(shown), allTaken.Intersect(taken)
 	}
 	if len(listings) == rooms {
-		in.Accounted = in.Shown.Minus(allShown).Union(allTaken).Intersect(in.Taken)
+		in.Partly, in.Wholly = in.Shown.Minus(allShown).Intersect(in.Taken), allTaken.Intersect(in.Taken)
 	}
 	return in
 }
@@ -55,7 +60,8 @@ func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 	if !links {
 		return found
 	}
-	still := d.Spared[ground.SaidLinked].Intersect(unknown).Intersect(in.Shown)
+	// Where every room was taken, the guest may be this entry's. So it takes the beds that they give up.
+	still := d.Spared[ground.SaidLinked].Intersect(unknown).Intersect(in.Shown).Minus(d.LinkedWholly.Minus(in.Wholly))
 	found = found.With(ground.SaidLinked, still)
 	// A listing says nothing of an entry that is newer than its last read. And an entry that
 	// has taken the whole place may be a guest, unless the site has since sold a room inside.
@@ -63,7 +69,7 @@ func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 	if d.Now.Sub(in.AsOf) <= readTogether {
 		accounted = accounted.Union(unknown.Minus(d.claimedNights()))
 	}
-	accounted = accounted.Intersect(in.Accounted)
+	accounted = accounted.Intersect(in.Partly.Union(in.Wholly)).Minus(d.LinkedWholly.Minus(in.Wholly))
 	for _, s := range d.Stays {
 		for _, run := range s.Nights.Intersect(unknown).Minus(still).Runs() {
 			if accounted.Covers(run) {
@@ -71,6 +77,7 @@ func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 			}
 		}
 	}
+	d.LinkedWholly = d.LinkedWholly.Intersect(unknown).Union(found[ground.SaidLinked].Minus(still).Intersect(in.Wholly))
 	return found
 }
 

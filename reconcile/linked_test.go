@@ -72,3 +72,14 @@ func TestAListingThatHasNotBeenReadSinceAccountsForNothing(t *testing.T) {
 	s := linking(t).around([]int{2, 4}, sold, open).wait(5*time.Minute).poll(closed(2, 4)).closes(2, 4)
 	s.around([]int{2, 4}, sold, open).poll(closed(2, 4)).closes()
 }
+
+func TestAnEntryOverEveryRoomTakesTheBedsThatTheyGiveUp(t *testing.T) {
+	a, b := newSite(t).poll(closed(2, 4)), newSite(t).poll(closed(2, 4))
+	s := linking(t).around([]int{2, 4}, a, b).poll(closed(2, 4)).closes()
+	s.around([]int{2, 4}, a, newSite(t).poll()).poll(closed(2, 4)).closes(2, 4).poll(closed(2, 4)).closes(2, 4)
+}
+
+func TestAListingThatHasEmptiedShowsNothingOpen(t *testing.T) {
+	sold, emptied := newSite(t).poll(closed(2, 4)), newSite(t).poll(anchor).poll()
+	linking(t).around([]int{2, 4}, sold, emptied).poll(closed(2, 4)).closes(2, 4)
+}

@@ -24,11 +24,13 @@ type state struct {
 	Habits   Habits             `json:"habits,omitzero"`
 	Limits   limits             `json:"limits,omitzero"`
 	// Spared is the stays' nights that close this site only, and why.
-	Spared ground.Findings     `json:"spared,omitempty"`
-	Echo   echoState           `json:"echo,omitzero"`
-	Ages   []age               `json:"ages,omitempty"`
-	Asked  map[Topic]night.Set `json:"asked,omitempty"`
-	Guard  night.Set           `json:"guard,omitzero"`
+	Spared ground.Findings `json:"spared,omitempty"`
+	// LinkedWholly is the nights that were taken for a link while the site had every room inside.
+	LinkedWholly night.Set           `json:"linked_wholly,omitzero"`
+	Echo         echoState           `json:"echo,omitzero"`
+	Ages         []age               `json:"ages,omitempty"`
+	Asked        map[Topic]night.Set `json:"asked,omitempty"`
+	Guard        night.Set           `json:"guard,omitzero"`
 }
 
 // from returns a copy without the nights before tonight. A stay whose nights have

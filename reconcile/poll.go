@@ -12,6 +12,7 @@ type reading struct {
 	entries []ical.Entry
 	shown   night.Set // Every closed night.
 	soft    night.Set // Those under an entry that is not labelled a booking.
+	blocks  night.Set // Those under entries that are all labelled blocks.
 	// blinked says that the poll before this one lacked what the site had no cause to drop.
 	blinked bool
 }
@@ -43,14 +44,14 @@ func (m Memory) Poll(l Listing, w World, p Poll) Plan {
 func (d *decision) read(p Poll) reading {
 	r := reading{Poll: p}
 	r.entries, r.Feed.Cancelled = d.newest(p.Feed)
-	all, soft := make([]night.Range, 0, len(r.entries)), make([]night.Range, 0, len(r.entries))
+	runs := map[ical.Kind][]night.Range{}
 	for _, e := range r.entries {
-		all = append(all, e.Nights)
-		if e.Kind != ical.Booking {
-			soft = append(soft, e.Nights)
-		}
+		runs[e.Kind] = append(runs[e.Kind], e.Nights)
 	}
-	r.shown, r.soft = night.SetOf(all...).From(d.tonight), night.SetOf(soft...).From(d.tonight)
+	under := func(kind ical.Kind) night.Set { return night.SetOf(runs[kind]...).From(d.tonight) }
+	blocks, unknown := under(ical.Block), under(ical.Unknown)
+	r.blocks, r.soft = blocks.Minus(unknown), blocks.Union(unknown)
+	r.shown = r.soft.Union(under(ical.Booking))
 	r.blinked = d.missingNights().Union(d.Echo.Outage.Lost).Overlaps(r.shown)
 	return r
 }

@@ -65,7 +65,21 @@ func (m Memory) Outranks(other Memory) night.Set {
 	if !other.MayEcho() {
 		cannot = night.Set{} // It holds nothing up, so age alone decides.
 	}
-	return m.canGoWithout(other).Intersect(older.Union(cannot))
+	return m.canGoWithout(other).Intersect(older.Union(cannot)).Union(m.awaitsRelease(other))
+}
+
+// awaitsRelease returns the missing nights on which an echo of other's block would pass
+// for the closure's return, and so start its wait again for ever.
+func (m Memory) awaitsRelease(other Memory) night.Set {
+	if !m.MayEcho() {
+		return night.Set{}
+	}
+	waiting := m.s.heldBack(MassRelease, GuestMissing).Union(m.s.missingNights().Intersect(other.Suspect()))
+	return waiting.Minus(other.s.mayBeGuests())
+}
+
+func (s *state) mayBeGuests() night.Set {
+	return s.heldNights(func(st *stay) bool { return st.kind() != ical.Block })
 }
 
 // canGoWithout returns the nights that the site has closed itself, so that it need
@@ -75,6 +89,5 @@ func (m Memory) canGoWithout(other Memory) night.Set {
 	if !m.MayEcho() {
 		return night.Set{}
 	}
-	mayBeGuests := other.s.heldNights(func(s *stay) bool { return s.kind() != ical.Block })
-	return m.s.aged(func(age) bool { return true }).Minus(m.s.Echo.given().Intersect(mayBeGuests))
+	return m.s.aged(func(age) bool { return true }).Minus(m.s.Echo.given().Intersect(other.s.mayBeGuests()))
 }

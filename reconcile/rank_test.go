@@ -55,3 +55,10 @@ func TestAnEntryThatTheHostCallsAGuestCountsAsTheOlder(t *testing.T) {
 	older, younger := rivals(t, closed(2, 5), closed(4, 7))
 	younger.rule(1, ground.IsGuest, night.Range{}).goesWithout(older, 4, 5)
 }
+
+func TestAGuestWhoIsMissingForTheLongWaitIsNotGivenABlockToEcho(t *testing.T) {
+	guest, block := rivals(t, closed(1, 5), blocked(4, 7))
+	guest.poll(anchor).goesWithout(block, 4, 5)
+	guest, other := rivals(t, closed(1, 5), closed(4, 7))
+	guest.poll(anchor).goesWithout(other)
+}

@@ -66,3 +66,21 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 	})
 	return in.WithListings(listings, len(view.Room.Parts())), err
 }
+
+// refreshAround decides again the same site's listings of the rooms around a connection's
+// room. One that was spared as a link takes a bed in the step that frees it.
+func (s *Service) refreshAround(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	rows, _ := tx.Query(ctx, `
+		SELECT a.id FROM connections a JOIN rooms r ON r.id = a.room_id
+		WHERE a.property_id = $1 AND a.site = $2 AND $3 = ANY(r.parts) AND r.id <> $3 AND a.read_at IS NOT NULL ORDER BY a.id`, c.Property, c.Site, c.Room)
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
+	for i := 0; i < len(ids) && err == nil; i++ {
+		var around channels.Connection
+		if around, err = channels.Get(ctx, tx, ids[i]); err == nil {
+			err = s.override(ctx, tx, e, around, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+				return m.Refresh(l, w), nil
+			})
+		}
+	}
+	return err
+}

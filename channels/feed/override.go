@@ -22,7 +22,7 @@ func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c c
 	if err != nil {
 		return err
 	}
-	_, err = apply(ctx, tx, e, c, st, plan.Plan)
+	_, err = s.apply(ctx, tx, e, c, st, plan.Plan)
 	return err
 }
 
@@ -69,6 +69,13 @@ func (s *Service) Answer(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 		return err
 	}
 	return e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: question.Nights, Detail: string(answer)})
+}
+
+// Unecho takes back a person's word that some of the connection's nights are an echo.
+func (s *Service) Unecho(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, nights night.Set) error {
+	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+		return m.Unecho(l, w, nights), nil
+	})
 }
 
 // ReleaseNow reopens the nights that are waiting to, without waiting. Within

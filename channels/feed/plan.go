@@ -16,7 +16,7 @@ import (
 
 // apply carries out a plan in the calendar and stores its memory. It reports
 // whether anything changed.
-func apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, plan reconcile.Plan) (bool, error) {
+func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, plan reconcile.Plan) (bool, error) {
 	if !plan.Wake.IsZero() {
 		if err := channels.PollBy(ctx, tx, c.ID, plan.Wake); err != nil {
 			return false, err
@@ -26,11 +26,22 @@ func apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if err != nil || bytes.Equal(stored, st.stored) {
 		return false, err
 	}
-	if err := enter(ctx, e, c, plan); err != nil {
-		return false, err
+	store := func() error {
+		if err := enter(ctx, e, c, plan); err != nil {
+			return err
+		}
+		_, err := tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
+		return err
 	}
-	_, err = tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
-	return true, err
+	if len(plan.Put)+len(plan.Withdrawn) == 0 || !e.IsInside(c.Room) {
+		return true, store()
+	}
+	return true, e.AsOne(ctx, func() error {
+		if err := store(); err != nil {
+			return err
+		}
+		return s.refreshAround(ctx, tx, e, c)
+	})
 }
 
 // enter writes a plan's stays, guard and questions into the calendar.

@@ -105,7 +105,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	}
 	var changed bool
 	carryOut := func() (err error) {
-		changed, err = apply(ctx, tx, e, c, st, plan.Plan)
+		changed, err = s.apply(ctx, tx, e, c, st, plan.Plan)
 		return err
 	}
 	if c.Health.LastSuccess == nil && s.FirstPoll != nil {

@@ -52,3 +52,18 @@ func TestASiteThatHasNotHeardOfARoomsGuestHasSoldTheWholePlace(t *testing.T) {
 	c.WantFree(c.b, 2, "00")
 	c.Cases(1)[0].Is("certainty", "suspected").Is("review", "")
 }
+
+func TestAGuestInTheWholePlaceKeepsItWhateverIsSaidOfTheRooms(t *testing.T) {
+	c := newCottage(t)
+	c.OK("PATCH "+c.whole.Path, body{"links_rooms": true})
+	c.inA.Show(closed(12, 14))
+	c.inB.Show(closed(12, 14))
+	c.whole.Sell(closed(12, 14))
+	c.Cases(0)
+	for _, room := range []*apitest.Site{c.inA, c.inB} {
+		c.OK("POST /v1/stays/"+room.Stays(1)[0].ID()+"/ruling", body{"verdict": "site_only"})
+		c.WantFree(c.a, 12, "00")
+		c.WantFree(c.b, 12, "00")
+	}
+	c.Cases(0)
+}

@@ -184,3 +184,29 @@ func TestAMovedGuestsEntryThatGoesAndComesBackClosesBothRooms(t *testing.T) {
 	d.WantFree(d.a, 12, "11")
 	site.Stays(2)[1].Is("guest.name", "Meera").Is("room", d.b)
 }
+
+func TestUndoingAnAnswerBringsTheDoubtBack(t *testing.T) {
+	for _, answer := range []string{"block", "site_only", "echo"} {
+		t.Run(answer, func(t *testing.T) {
+			d, room := withRoom(t)
+			site := d.Connect(room, "booking")
+			d.Book(room, 12, 14)
+			site.Sell(closed(10, 16))
+			path := "/v1/rescues/" + d.Cases(1)[0].ID()
+			d.OK("POST "+path+"/answer", body{"answer": answer}).Is("state", "closed")
+			d.OK("POST "+path+"/undo", nil)
+			site.Sync()
+			d.Cases(1)[0].Is("certainty", "suspected").Is("clash_ended", false).Has("answers", answer)
+		})
+	}
+}
+
+func TestAKeptStayIsNotCutToFitAnEntryWithItsUID(t *testing.T) {
+	for _, to := range []int{13, 15} {
+		t.Run(day(to), func(t *testing.T) {
+			d, _, _ := keptThenReconnected(t, closed(12, to))
+			d.Get("/v1/stays?q=Meera").Items(1)[0].Is("check_in", day(12)).Is("check_out", day(14))
+			d.Get("/v1/alerts").Items(1)[0].Is("kind", "same_guest")
+		})
+	}
+}

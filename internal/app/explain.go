@@ -40,6 +40,9 @@ func (a *App) Explain(ctx context.Context, who auth.Token, id master.RoomID, n n
 	if e.Shown, err = a.shownClosed(ctx, who, view, n); err != nil {
 		return e, err
 	}
+	e.Shown = slices.DeleteFunc(e.Shown, func(s Shown) bool { // Such an echo does close it.
+		return slices.ContainsFunc(e.Reasons, func(r master.Reason) bool { return r.Cause == master.CauseEcho && r.Seller.ID == s.ID })
+	})
 	e.History, err = master.History(ctx, a.db(ctx), master.HistoryFilter{Property: room.Property, Rooms: view.Linked(), Nights: night.Span(n, 1)},
 		master.Page[master.Line]{Limit: maxLinesExplained})
 	return e, err

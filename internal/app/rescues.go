@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/ground"
@@ -63,7 +64,7 @@ func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashI
 }
 
 // UndoRescue reopens a case and takes back its latest walk. If it had been
-// dismissed, the entry in doubt is a guest of its own after all.
+// dismissed, the entry is in doubt again.
 func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		dismissed := w.Case.Outcome == rescue.Dismissed
@@ -86,12 +87,20 @@ func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID)
 		case closed.Answer == string(ground.SameGuest):
 			_, err = w.Home().Unmerge(ctx, stay.ID)
 		case closed.Answer == string(ground.IsEcho):
-			err = master.Refuse(master.Conflict, "if it was no echo, set the connection's echoes to no; its next poll then opens a case")
+			err = a.unecho(ctx, tx, w.Home(), stay.Seller, w.Case.Nights)
 		default:
-			_, err = a.rule(ctx, tx, w.Home(), stay, ground.IsGuest, night.Range{})
+			_, err = a.rule(ctx, tx, w.Home(), stay, ground.Unsure, w.Case.Nights.Bounds())
 		}
 		return err
 	})
+}
+
+func (a *App) unecho(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.SellerID, nights night.Set) error {
+	c, err := channels.Get(ctx, tx, id)
+	if err != nil {
+		return err
+	}
+	return a.feeds.Unecho(ctx, tx, e, c, nights)
 }
 
 // mergeCase merges the case's stays, with the sites' blocks that lie within their

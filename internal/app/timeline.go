@@ -65,6 +65,13 @@ func (a *App) Timeline(ctx context.Context, who auth.Token, id master.ClashID) (
 	if route == nil && len(b.Parties) > 1 && later.Source != master.Direct {
 		t.Cause = rescue.Unknown
 	}
+	if err != nil || route != nil {
+		return t, err
+	}
+	lines, err := master.History(ctx, q, master.HistoryFilter{Property: b.Case.Property, Stay: later.ID}, master.Page[master.Line]{})
+	if len(b.Parties) > 1 && slices.ContainsFunc(lines, func(l master.Line) bool { return l.Action == "imported" }) {
+		t.Cause = rescue.Imported
+	}
 	return t, err
 }
 

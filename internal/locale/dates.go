@@ -32,10 +32,21 @@ func (p Printer) Month(n night.Night) string {
 }
 
 // Day returns a date as in "10 Mar", with the year if it is far enough off to be in doubt.
-func (p Printer) Day(n night.Night) string {
+func (p Printer) Day(n night.Night) string { return p.day(n, p.farOff(n)) }
+
+// dayBefore is [Printer.Day] for the start of a range. Its end's year is not left to be read as its own.
+func (p Printer) dayBefore(first, last night.Night) string {
+	firstYear, _, _ := first.Date()
+	lastYear, _, _ := last.Date()
+	return p.day(first, p.farOff(first) || p.farOff(last) && firstYear != lastYear)
+}
+
+func (p Printer) farOff(n night.Night) bool { return n.Sub(p.Today()) < -90 || n.Sub(p.Today()) > 180 }
+
+func (p Printer) day(n night.Night, withYear bool) string {
 	year, month, dayOfMonth := n.Date()
 	text := strconv.Itoa(dayOfMonth) + "\u00a0" + p.nth("date.short_months", int(month-1))
-	if away := n.Sub(p.Today()); away < -90 || away > 180 {
+	if withYear {
 		text += "\u00a0" + strconv.Itoa(year)
 	}
 	return text
@@ -46,7 +57,7 @@ func (p Printer) Date(n night.Night) string { return p.Weekday(n.Weekday()) + "\
 
 // Stay returns a range as check-in and check-out dates.
 func (p Printer) Stay(r night.Range) string {
-	return p.T("date.stay", "In", p.Date(r.From), "Out", p.Date(r.To))
+	return p.T("date.stay", "In", p.Weekday(r.From.Weekday())+"\u00a0"+p.dayBefore(r.From, r.To), "Out", p.Date(r.To))
 }
 
 // Nights names nights by the dates on which they begin, as in "10–12 Mar and 2 Apr".
@@ -71,7 +82,7 @@ func (p Printer) run(first, last night.Night) string {
 	case p.Month(first) == p.Month(last):
 		return strconv.Itoa(firstDay) + "–" + p.Day(last)
 	}
-	return p.Day(first) + " – " + p.Day(last)
+	return p.dayBefore(first, last) + " – " + p.Day(last)
 }
 
 // Clock returns the time of day.

@@ -27,7 +27,7 @@ const newBookings = `
 		p.account_id, h.version, h.action = 'cancelled' AS cancelled, s.source, s.kind, h.at
 	FROM followed p JOIN history h ON h.property_id = p.id AND h.stay_id IS NOT NULL AND h.version > p.seen AND h.version <= p.version
 	JOIN stays s ON s.id = h.stay_id JOIN rooms r ON r.id = s.room_id
-	WHERE h.action IN ('booked', 'sold', 'cancelled') AND s.kind <> 'block' AND h.at >= p.since
+	WHERE h.action IN ('booked', 'sold', 'cancelled') AND s.kind <> 'block' AND (NOT isempty(h.nights) OR s.kind = 'booking') AND h.at >= p.since
 	ORDER BY p.id, h.version, cancelled DESC, h.id`
 
 type bookingLine struct {

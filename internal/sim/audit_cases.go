@@ -171,7 +171,11 @@ func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 			continue
 		}
 		for n := range stay.Nights.Intersect(c.Nights).Minus(r.closures(l).guests).All() {
-			if f := r.whyShown(l, n); f > cause {
+			f := r.whyShown(l, n)
+			if stay.Summary == l.guestSummary { // Whatever else closes the night, this stay was a guest.
+				f = FalseAwaitingRelease
+			}
+			if f > cause {
 				cause, blamed = f, l.String()
 			}
 		}

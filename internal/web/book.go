@@ -127,6 +127,9 @@ func (v *visit) showClaimed(stay app.Claimed, notice string) error {
 	if sites := stay.Unchecked.TooFar; len(sites) > 0 {
 		notice += " " + v.T("unchecked.too_far", "Sites", v.listSites(sites))
 	}
+	if len(stay.Unchecked.Sites()) > 0 {
+		notice = warningMark + notice
+	}
 	return v.redirect(stayPath(stay.ID), notice)
 }
 

@@ -63,6 +63,9 @@ func (v *visit) setCookie(name, value string, life time.Duration) {
 // keepSession gives the browser a session's secret; an empty one signs it out.
 func (v *visit) keepSession(secret string) { v.setCookie(sessionCookie, secret, auth.SessionLife) }
 
+// warningMark begins a notice that is a warning.
+const warningMark = "!"
+
 // takeNotice returns what the last action had to say, once.
 func (v *visit) takeNotice() string {
 	notice := v.cookie(noticeCookie)

@@ -20,6 +20,7 @@ type frame struct {
 
 	Content  template.HTML
 	Notice   string
+	Warning  bool // The notice is one.
 	Problems []string
 	Once     string
 	Language locale.Language
@@ -66,7 +67,8 @@ func (v *visit) menu(section string) menu {
 }
 
 func (v *visit) furnish(f *frame) {
-	f.Language, f.Person, f.Notice = v.Language, v.session.Person, v.takeNotice()
+	f.Language, f.Person = v.Language, v.session.Person
+	f.Notice, f.Warning = strings.CutPrefix(v.takeNotice(), warningMark)
 	f.Here = v.r.URL.RequestURI()
 	if v.r.Method != http.MethodGet {
 		f.Here = "/"

@@ -6,6 +6,7 @@ import (
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/ground"
+	"nightbook/master/night"
 )
 
 // question is an alert that has answers, for parts/questions.html.
@@ -24,10 +25,14 @@ type twin struct {
 	master.Stay
 
 	Question master.AlertID
+	Entry    master.Stay
 }
 
 // Closes reports whether the nights stay closed for as long as there is no answer.
 func (q question) Closes() bool { return q.Wakes != nil }
+
+// Waits reports whether it settles itself, so that the other answer is to leave it.
+func (q question) Waits() bool { return slices.Equal(q.Answers, []ground.Answer{ground.Release}) }
 
 func isQuestion(a master.Alert) bool { return len(a.Answers) > 0 }
 
@@ -39,8 +44,10 @@ func (s *server) answerQuestions(v *visit) error {
 	if err := v.valid("question", "answer"); err != nil {
 		return err
 	}
+	var last master.Alert
+	var nights night.Set
 	for _, id := range ids {
-		_, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
+		q, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
 		switch code := master.CodeOf(err); {
 		case code == master.NotFound:
 			return v.mistake("", v.T("question.changed"))
@@ -48,8 +55,14 @@ func (s *server) answerQuestions(v *visit) error {
 		case err != nil:
 			return err
 		}
+		last, nights = q, nights.Union(q.Nights)
 	}
-	return v.redirect(v.next("/today"), v.T("question.answered"))
+	at, err := v.place(last.Property, last.Room)
+	if err != nil {
+		return err
+	}
+	said := v.T("question." + string(last.Kind) + "." + v.text("answer"))
+	return v.redirect(v.next("/today"), v.T("question.answered", "Room", at.Room.Name, "Nights", v.Nights(nights), "Answer", said))
 }
 
 // questions puts into words those of the alerts that are questions.
@@ -72,7 +85,11 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 		if err != nil {
 			return nil, err
 		}
-		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, a.ID})
+		entry, err := s.app.Stay(v.ctx, v.who, a.Twin())
+		if err != nil {
+			return nil, err
+		}
+		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, a.ID, entry})
 	}
 	for _, q := range asked {
 		slices.SortFunc(q.Twins, func(a, b twin) int { return a.Dates.From.Sub(b.Dates.From) })

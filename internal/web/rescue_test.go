@@ -185,7 +185,8 @@ func TestAnswersToASuspectedCase(t *testing.T) {
 	b.Follow("Look for a room meanwhile").Want("Rooms for Booking.com guest")
 	b.Post(d.path+"/answer", url.Values{"answer": {"perhaps"}}).Want("Choose one of these")
 	b.Press("No, it is the same guest").Want("There was no second guest").Press("Undo and reopen")
-	b.Press("No, it is a block").Want("There was no second guest").Press("Undo and reopen").Want("sold twice for", "What Booking.com expects")
+	b.Press("No, it is a block").Want("There was no second guest").Press("Undo and reopen").Want("Is there really a second guest?")
+	b.Press("Yes, a second guest").Want("sold twice for", "What Booking.com expects")
 }
 
 func TestReviewIsOneLineUntilOpened(t *testing.T) {

@@ -24,6 +24,8 @@ func (v *visit) look(s master.Stay) look {
 	from := v.site(s.Source)
 	direct := s.Source == master.Direct
 	switch {
+	case s.Live() && !s.Seller.IsZero() && s.Nights.Empty():
+		return look{v.T("stay.verdict_site_only", "Site", from), from.Name, "block", "block"}
 	case s.Kind == master.Block && direct:
 		return look{cmp.Or(s.Note, v.T("stay.block")), v.T("stay.block"), "block", "block"}
 	case s.Kind == master.Block && !s.Walked.Empty():
@@ -55,6 +57,9 @@ func (v *visit) note(text string) string {
 func (v *visit) happening(l master.Line) string {
 	if l.Action == "ruled" {
 		return v.Or("history.ruled_"+l.Detail, "history.changed")
+	}
+	if l.Action == "adopted" && (l.Rule != "" || strings.HasPrefix(l.Detail, "by ")) {
+		return v.T("history.taken_over")
 	}
 	return v.Or("history."+string(l.Action), "history.changed")
 }

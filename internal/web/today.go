@@ -105,7 +105,7 @@ func (s *server) today(v *visit) (err error) {
 func (t *todayView) file(stay master.Stay, today night.Night) {
 	slept := night.SetOf(stay.Dates).Minus(stay.Walked).Bounds()
 	switch {
-	case stay.Kind == master.Block, slept.Empty():
+	case stay.Kind == master.Block, slept.Empty(), stay.Nights.Empty():
 	case slept.From == today:
 		t.Arriving = append(t.Arriving, stay)
 	case slept.To == today:

@@ -11,6 +11,7 @@ const (
 	SiteOnly  Answer = "site_only" // It closes this site and no other.
 	Release   Answer = "release"   // Reopen now what has left the feed.
 	Apart     Answer = "apart"     // The nights are a stay of their own, in a range that the site merged.
+	Unsure    Answer = "unsure"    // It takes back "a block" or "this site only".
 	SameGuest Answer = "same_guest"
 	TwoGuests Answer = "two_guests"
 )

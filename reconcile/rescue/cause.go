@@ -16,6 +16,7 @@ const (
 	NotApplied      Cause = "not_applied"      // It had been given the closure before we saw its sale.
 	AlreadySold     Cause = "already_sold"     // Both were sold before the site was connected.
 	Unknown         Cause = "unknown"          // The connection has been deleted, and its records with it.
+	Imported        Cause = "imported"         // The later stay came from a spreadsheet.
 	FewerBeds       Cause = "fewer_beds"       // No second sale: beds were taken away, or a guest was put back.
 )
 

@@ -8,6 +8,8 @@
   if (!once || !document.querySelector("[data-live]")) return;
 
   const every = 3000, slowest = 30000, patience = 15000;
+  const steadying = 1000; // A button that a refresh has just moved takes no tap for this long.
+  const movedAt = new WeakMap();
   const readers = new Set(["open", "aria-busy"]); // Attributes that the reader controls.
   let tag = "", failures = 0, timer, busy = false, typed = false;
 
@@ -53,9 +55,13 @@
     if (!reply.ok) throw new Error(reply.statusText);
     const page = new DOMParser().parseFromString(await reply.text(), "text/html");
     const focused = document.activeElement;
+    const tops = new Map([...document.querySelectorAll("[data-live] .need button")].map((button) => [button, button.getBoundingClientRect().top]));
     for (const part of document.querySelectorAll("[data-live]")) {
       const fresh = page.getElementById(part.id);
       if (fresh) patch(part, fresh);
+    }
+    for (const button of document.querySelectorAll("[data-live] .need button")) {
+      if (tops.get(button) !== button.getBoundingClientRect().top) movedAt.set(button, performance.now());
     }
     if (focused !== document.activeElement && focused.id) document.getElementById(focused.id)?.focus({ preventScroll: true });
     document.title = page.title;
@@ -76,5 +82,8 @@
   timer = setTimeout(refresh, every);
   document.addEventListener("visibilitychange", refresh);
   document.addEventListener("input", ({ target }) => (typed ||= target.form?.method === "post"));
+  document.addEventListener("click", (event) => {
+    if (performance.now() - movedAt.get(event.target.closest("button")) < steadying) event.preventDefault();
+  }, true);
   addEventListener("online", refresh);
 })();
