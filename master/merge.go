@@ -163,11 +163,10 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	if err != nil {
 		return stay, err
 	}
-	c, err := e.revive(ctx, stay)
-	if err != nil {
-		return stay, err
-	}
 	members, err := e.party(ctx, id)
+	if stay.Superseded || len(members) == 1 { // Any later merger is taken back first.
+		return e.revive(ctx, stay)
+	}
 	if err != nil {
 		return Stay{}, err
 	}
@@ -180,7 +179,6 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		if !s.MergedInto.IsZero() {
 			e.recordStay(s, "unmerged", "")
 		}
-		c.add(s)
 	}
-	return members[0], e.settle(ctx, c)
+	return members[0], e.settle(ctx, changeOf(members...))
 }

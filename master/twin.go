@@ -13,6 +13,10 @@ import (
 // the other. Until it is answered both count, and their clash is only suspected.
 const SameGuest AlertKind = "same_guest"
 
+// TwinGone asks whether such a stay is still coming, once the entry has gone with that
+// question unanswered. If they were one guest, nothing else would ever reopen its nights.
+const TwinGone AlertKind = "twin_gone"
+
 // Twin returns the entry that a question of [SameGuest] is about.
 func (a Alert) Twin() StayID {
 	var id StayID
@@ -41,6 +45,14 @@ func (e *Editor) askSameGuest(stay, entry Stay) {
 	}.args()...)
 }
 
+// AskStillComing asks [TwinGone] about a stay that has left a seller's feed with no twin.
+func (e *Editor) AskStillComing(ctx context.Context, seller Seller, stay Stay) error {
+	return RaiseAlert(ctx, e.tx, Alert{
+		Property: e.property.ID, Kind: TwinGone, Room: stay.Room, Stay: stay.ID, Seller: seller, Nights: stay.Nights,
+		Answers: []ground.Answer{ground.Release, ground.IsGuest},
+	})
+}
+
 // SayTwoGuests ends the questions of [SameGuest] between any two of the stays. Those
 // that were kept unlabelled, and so have no site to be asked about, become bookings.
 func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
@@ -66,12 +78,23 @@ const openTwins = `alerts a JOIN stays s ON s.id = a.stay_id
 	JOIN stays t ON t.id = CASE WHEN a.kind = 'same_guest' THEN a.subject::uuid END
 	WHERE a.property_id = $1 AND a.closed_at IS NULL`
 
-// closeTwinQuestions closes those whose stays have been merged, or no longer meet.
+// closeTwinQuestions closes those whose stays have been merged, or no longer meet. Where
+// the entry that has gone may have been the guest's own booking, it asks [TwinGone].
 func (e *Editor) closeTwinQuestions() {
 	e.queue(`
-		UPDATE alerts SET closed_at = $2 WHERE id = ANY(ARRAY(SELECT a.id FROM `+openTwins+` AND NOT (
-			s.state = 'confirmed' AND t.state = 'confirmed' AND t.kind <> 'block' AND s.nights && t.nights
-			AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id))))`, e.property.ID, e.now)
+		WITH over AS (
+			SELECT a.id, a.seller_id, a.source, s.id AS stay_id, s.room_id, s.nights,
+				s.state = 'confirmed' AND s.seller_id IS NULL AND s.merged_into IS NULL AND t.merged_into IS DISTINCT FROM s.id
+					AND (t.kind = 'booking' OR t.source = s.source) AS stranded
+			FROM `+openTwins+` AND NOT (
+				s.state = 'confirmed' AND t.state = 'confirmed' AND t.kind <> 'block' AND s.nights && t.nights
+				AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id))
+		), closed AS (
+			UPDATE alerts a SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND (id = ANY(ARRAY(SELECT id FROM over))
+				OR kind = $3 AND NOT EXISTS (SELECT FROM stays WHERE id = a.stay_id AND state = 'confirmed' AND seller_id IS NULL)))
+		INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, answers, opened_at)
+		SELECT gen_random_uuid(), $1, $3, room_id, stay_id, seller_id, source, '', '', nights, '{release,guest}', $2 FROM over WHERE stranded
+		ON CONFLICT DO NOTHING`, e.property.ID, e.now, TwinGone)
 }
 
 // Supersede ends a stay of ours in favour of its site's entry for the same guest,
@@ -87,7 +110,6 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 		return err
 	}
 	old, c := party[0], changeOf(append(party, entry)...)
-	entry.borrowed = entry.borrowed || entry.Guest == Guest{}
 	entry.Guest, entry.Note = entry.Guest.Or(old.Guest), cmp.Or(entry.Note, old.Note)
 	entry.Walked = entry.Walked.Union(old.Walked.Intersect(entry.Nights))
 	if ours := cmp.Or(old.Code, old.Reference); !strings.EqualFold(ours, entry.Code) {
@@ -96,7 +118,9 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	if entry.Room == entry.SoldRoom {
 		entry.Room = old.Room
 	}
-	e.save(entry)
+	if err := e.unite(entry, "merged", rule); err != nil {
+		return err
+	}
 	c.add(entry)
 	party[0].State, party[0].Superseded = Cancelled, true
 	for _, s := range party {
@@ -112,16 +136,21 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	return e.settle(ctx, c)
 }
 
-// revive undoes [Editor.Supersede] for a stay, whichever of the two it is. It returns
-// the stays that have changed.
-func (e *Editor) revive(ctx context.Context, stay Stay) (c change, err error) {
+// revive undoes [Editor.Supersede] for a stay, whichever of the two it is, and returns it.
+func (e *Editor) revive(ctx context.Context, stay Stay) (Stay, error) {
 	superseded, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.superseded AND s.merged_into = $1`, stay.party())
 	if err != nil || len(superseded) == 0 {
-		return c, err
+		return stay, err
 	}
 	entry, err := e.Stay(ctx, stay.party())
-	c.add(entry)
+	if err != nil {
+		return stay, err
+	}
+	c := changeOf(entry)
 	for _, old := range superseded {
+		if entry.Guest == old.Guest {
+			entry.Guest = Guest{}
+		}
 		if entry.Note == old.Note {
 			entry.Note = ""
 		}
@@ -137,10 +166,10 @@ func (e *Editor) revive(ctx context.Context, stay Stay) (c change, err error) {
 		e.recordStay(old, "unmerged", "")
 		c.add(old)
 	}
-	if entry.borrowed {
-		entry.Guest, entry.borrowed = Guest{}, false
-	}
 	e.save(entry)
 	c.add(entry)
-	return c, cmp.Or(err, e.flush(ctx))
+	if err := e.settle(ctx, c); err != nil {
+		return stay, err
+	}
+	return e.Stay(ctx, stay.ID)
 }

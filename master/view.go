@@ -95,6 +95,12 @@ func (v *View) Linked() []RoomID { return v.sheet.rooms.sharing(v.Room.ID) }
 // Stays returns the live stays that take any of this room's beds, oldest first.
 func (v *View) Stays() []Stay { return v.sheet.staysOn(v.Room.ID, v.sheet.nights) }
 
+// ComingStays reads the confirmed stays that take any of this room's beds from tonight
+// on, whether or not they are on the view's nights.
+func (v *View) ComingStays(ctx context.Context, q Querier) ([]Stay, error) {
+	return collect(ctx, q, scanStay, selectLiveStays+` AND s.state = 'confirmed' AND upper(s.nights) > $2`, v.Linked(), v.Tonight())
+}
+
 // WithoutHolds returns the view as it would be if every hold were released.
 func (v *View) WithoutHolds() *View {
 	firm, s := *v, *v.sheet

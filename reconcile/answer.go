@@ -104,6 +104,9 @@ func (d *decision) say(i int, nights night.Set, answer ground.Answer) Ref {
 
 func (d *decision) sayEcho(s *stay, nights night.Set) {
 	e, shown := &d.Echo, nights.Minus(s.missing())
+	if e.Vouched.Empty() {
+		e.ToldBefore = e.Told
+	}
 	e.Nights, e.Vouched, e.Told = e.Nights.Union(shown), e.Vouched.Union(shown), Echoes
 	e.Withdrawn, e.Orphaned = without(e.Withdrawn, nights), without(e.Orphaned, nights)
 	d.open(s, nights, ground.SaidEcho)
@@ -116,6 +119,9 @@ func (m Memory) Unecho(l Listing, w World, nights night.Set) Plan {
 		d.LastRef++
 		d.Stays = append(d.Stays, stay{Ref: d.LastRef, Label: ical.Unknown, Dates: run, Nights: night.SetOf(run)})
 		d.Echo.Nights = d.Echo.Nights.Minus(night.SetOf(run))
+	}
+	if e := &d.Echo; !e.Vouched.Empty() && !e.Vouched.Overlaps(e.Nights) {
+		e.Told = e.ToldBefore
 	}
 	return d.plan()
 }

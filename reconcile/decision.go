@@ -49,7 +49,7 @@ func (d *decision) open(s *stay, nights night.Set, rule ground.Rule) {
 		d.opened[s.Ref] = d.opened[s.Ref].With(rule, nights)
 		s.keep(s.Nights.Minus(nights))
 		if rule != ground.Replaced {
-			d.Limits.WasStay = d.Limits.WasStay.Minus(nights) // That stay is over, so what is left may be a limit.
+			d.Limits.WasStay = d.Limits.WasStay.Minus(nights.Minus(d.mayBeGuests())) // What is left may be a limit.
 		}
 	}
 }

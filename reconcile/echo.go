@@ -26,7 +26,9 @@ type echoState struct {
 
 	Learned Echoing `json:"learned,omitzero"`
 	Told    Echoing `json:"told,omitzero"`
-	Lags    []lag   `json:"lags,omitempty"` // The two shortest ever seen.
+	// ToldBefore is what Told was until the host called the Vouched nights an echo.
+	ToldBefore Echoing `json:"told_before,omitzero"`
+	Lags       []lag   `json:"lags,omitempty"` // The two shortest ever seen.
 }
 
 // from returns a copy without the nights before tonight.
@@ -42,6 +44,13 @@ func (e echoState) from(tonight night.Night) echoState {
 	e.Withdrawn, e.Orphaned = narrow(e.Withdrawn, datedNights, coming), narrow(e.Orphaned, datedNights, coming)
 	e.Blind = narrow(e.Blind, datedNights, coming)
 	return e
+}
+
+// Watched returns the only nights on which a decision looks at the world's Closed and Sure.
+func (m Memory) Watched() night.Set {
+	e := m.s.Echo
+	given := unionOf(e.Gifts, func(g gift) night.Set { return night.SetOf(g.Run) })
+	return given.Union(e.Nights).Union(e.Waived).Union(e.GivenWhileMissing).Union(nightsOf(e.Orphaned, always))
 }
 
 // findEchoes returns the nights in the feed that our own feed accounts for, by [echoRules].

@@ -28,7 +28,7 @@ func (m Memory) MayEcho() bool { return m.s.Echo.echoing() != NeverEchoes }
 // WithEchoing returns the memory with the host's word on whether the site
 // echoes. EchoingUnknown goes back to learning it.
 func (m Memory) WithEchoing(told Echoing) Memory {
-	m.s.Echo.Told = told
+	m.s.Echo.Told, m.s.Echo.ToldBefore = told, told
 	if told == EchoingUnknown {
 		m.s.Echo.Learned = EchoingUnknown
 	}

@@ -60,6 +60,7 @@ func (d *decision) spare() {
 	// What has left the feed closes no more while it waits than it did before.
 	left := d.Spared.Within(d.missingNights().Intersect(blocks.Union(unknown)))
 	d.Spared = spared.Or(left)
+	d.Limits.WasStay = d.Limits.WasStay.Minus(d.plainLinks())
 }
 
 // habitual returns the nights that are closed only by the site's own limits or links.

@@ -49,11 +49,11 @@ func (d *decision) plainlyFailed(s *stay, lost, back night.Set) bool {
 	return !others.Empty()
 }
 
-// doubtMove lets go of a moved stay that had gone, if its nights are back and may have been
+// doubtMove lets go of a moved stay if nights that had gone from it are back, and may have been
 // sold again. Either guess would put somebody's bed on sale, so both rooms close and the host is asked.
 func (d *decision) doubtMove(s *stay, gone, back night.Set, r reading) {
 	named := !softStay(s) && s.UID != "" && slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID })
-	if named || s.Code != "" || !s.Nights.From(d.today).Minus(gone).Empty() || !gone.Overlaps(back.Minus(d.echoable.Intersect(r.soft))) {
+	if named || s.Code != "" || !gone.Overlaps(back.Minus(r.blocks).Minus(d.echoable.Intersect(r.soft))) {
 		return
 	}
 	d.doubted[s.Ref], s.Slept = true, night.Set{}

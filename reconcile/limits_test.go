@@ -132,3 +132,28 @@ func TestALabelledNoticePeriodIsWhatIsLeftWhenAGuestInsideItCancels(t *testing.T
 	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).poll(closed(1, 3), anchor).wait(day).poll(blocked(1, 2), anchor)
 	s.answer(reconcile.GuestMissing, ground.Release).closes()
 }
+
+func TestASaleAtTheFrontOfWhatIsLeftOfASeasonIsAStay(t *testing.T) {
+	s := newSite(t).poll(closed(60, 540)).answer(reconcile.LongClosure, ground.SiteOnly)
+	s.poll(closed(200, 540)).wait(time.Hour).poll(closed(197, 540)).closes(197, 200)
+}
+
+func TestOneGuestsCancellationLeavesTheOtherAStay(t *testing.T) {
+	other := ical.Entry{Nights: days(100, 103), Kind: ical.Unknown, UID: "other"}
+	s := newSite(t)
+	s.Units = 2
+	s.poll(closed(100, 103), other).poll(closed(100, 103), other, closed(90, 365)).tell(reconcile.Habits{WindowDays: new(90)})
+	s.poll(other, closed(90, 365)).wait(time.Hour).poll(other, closed(90, 365)).closes(100, 103)
+}
+
+func TestLimitsThatMoveAreNoNewQuestion(t *testing.T) {
+	both := func(today int) []ical.Entry { return append(window(today), blocked(today, today+2)) }
+	if q := newSite(t).daily(3, both).wait(day).poll(both(3)...).asked[reconcile.SiteLimit]; q.Nights.Empty() || q.New {
+		t.Errorf("the question is %+v", q)
+	}
+}
+
+func TestALinkThatTheNoticePeriodReachesStaysNoGuest(t *testing.T) {
+	s := linking(t).tell(reconcile.Habits{NoticeDays: new(1)}).around([]int{1, 2}, newSite(t).poll(closed(1, 2)), newSite(t).poll())
+	s.poll(closed(1, 2)).closes().wait(day).poll(closed(1, 2)).around(nil).poll(closed(1, 2)).closes()
+}

@@ -86,6 +86,9 @@ func (d *decision) linkedNights() night.Set {
 	return d.Spared[ground.LinkedBlock].Union(d.Spared[ground.SaidLinked])
 }
 
+// plainLinks returns the linked nights on which there can be no guest in the whole place.
+func (d *decision) plainLinks() night.Set { return d.linkedNights().Minus(d.LinkedWholly) }
+
 // doubtfulLinks returns the nights that close the whole place, and would be a link if
 // the host said that the site makes them.
 func (d *decision) doubtfulLinks() night.Set {

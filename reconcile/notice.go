@@ -77,7 +77,7 @@ func (d *decision) noticeNights() night.Range {
 }
 
 // barNights notes the nights that the notice period has closed, where a site does
-// not label guests. Such a night was given to it, or was seen open at the last moment
+// not label guests. Such a night was given to it, was only a link, or was seen open at the last moment
 // at which it could be sold. Any other may have a guest, as may a longer new entry.
 func (d *decision) barNights(r reading, echoes night.Set) {
 	days := valueOf(d.Habits.NoticeDays)
@@ -86,7 +86,7 @@ func (d *decision) barNights(r reading, echoes night.Set) {
 	}
 	n, period := &d.Limits.Notice, night.Span(d.today, days)
 	n.Barred = n.Barred.Minus(n.Barred.From(d.today).Minus(r.shown).Intersect(d.missingNights())) // Two polls have shown them open.
-	n.Barred = n.Barred.Union(echoes.Within(period).Intersect(d.Echo.given()))
+	n.Barred = n.Barred.Union(echoes.Intersect(d.Echo.given()).Union(d.plainLinks()).Within(period))
 	fresh := r.soft.Minus(d.heldNights(anyStay)).Minus(echoes).Minus(d.Echo.Nights)
 	for at := range fresh.Within(period).All() {
 		sinceClosing := r.Previous.Sub(at.Add(1 - days).Start(d.Zone))

@@ -1,6 +1,7 @@
 package reconcile
 
 import (
+	"slices"
 	"time"
 
 	"nightbook/master/ground"
@@ -58,11 +59,9 @@ func (d *decision) learnedLimits() night.Set {
 	return d.Spared[ground.MovingWindow].Union(d.Spared[ground.MovingNotice])
 }
 
+// spread reports whether a question has new nights, besides those by which it moves.
 func spread(was, is night.Set, moves bool) bool {
-	if moves && !was.Empty() {
-		is = is.Before(was.Bounds().To)
-	}
-	return !is.Minus(was).Empty()
+	return slices.ContainsFunc(is.Minus(was).Runs(), func(run night.Range) bool { return !moves || !was.Contains(run.From-1) })
 }
 
 // ask returns the questions that have begun, changed or ended.

@@ -113,6 +113,10 @@ func (s *site) readWith(ticket reconcile.Ticket, feed ical.Feed) *site {
 		s.t.Fatal("Poll changed its receiver")
 	}
 	alone := s.World
+	alone.Closed, alone.Sure = s.Closed.Intersect(s.memory.Watched()), s.Sure.Intersect(s.memory.Watched())
+	if narrow := s.memory.Poll(s.Listing, alone, poll); !reflect.DeepEqual(narrow, plan) {
+		s.t.Fatalf("a plan depends on nights that are not watched:\n%+v\n%+v", narrow, plan)
+	}
 	alone.Closed, alone.Sure = night.Set{}, night.Set{}
 	if blind := s.memory.Poll(s.Listing, alone, poll); !blind.Compared && !reflect.DeepEqual(blind, plan) {
 		s.t.Fatalf("a plan that was not compared depends on other stays:\n%+v\n%+v", blind, plan)

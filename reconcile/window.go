@@ -66,6 +66,7 @@ func (d *decision) followWindow(r reading) night.Set {
 	limit := tail
 	if joined := w.Tail.From.Sub(tail.From); !w.Tail.Empty() && joined > 0 && joined <= longClosure {
 		limit.From = w.Tail.From
+		d.Limits.WasStay = d.Limits.WasStay.Union(d.missingNights().Within(night.Range{From: tail.From, To: limit.From}))
 	}
 	w.Tail, w.Seen = tail, d.today
 	w.Labelled = slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.Kind == ical.Block && e.Nights.Contains(tail.To-1) })

@@ -47,8 +47,12 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 	if len(view.Room.Contains) == 0 {
 		return in, nil
 	}
-	for _, stay := range view.Stays() {
-		if stay.Seller == c.ID || stay.State != master.Confirmed || view.TakesWhole(stay) {
+	stays, err := view.ComingStays(ctx, tx)
+	if err != nil {
+		return in, err
+	}
+	for _, stay := range stays {
+		if stay.Seller == c.ID || view.TakesWhole(stay) {
 			continue
 		}
 		if in.Taken = in.Taken.Union(stay.Nights); stay.Source == c.Site && stay.Kind != master.Block {
@@ -60,7 +64,7 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id IN (`+listingsInside+`) ORDER BY 2 DESC`, c.ID)
 	var listings []reconcile.Memory
 	var stored []byte
-	_, err := pgx.ForEachRow(rows, []any{&stored, &in.AsOf}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&stored, &in.AsOf}, func() error {
 		listings = append(listings, reconcile.Memory{})
 		return json.Unmarshal(stored, &listings[len(listings)-1])
 	})

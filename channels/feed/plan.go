@@ -98,13 +98,24 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 		if err != nil {
 			return err
 		}
-		for i, claim := range plan.Put {
-			if claim.New && claim.Nights.Overlaps(kept.Nights) {
-				sales[i].Twins = append(sales[i].Twins, kept)
-			}
+		if pairWith(kept, sales, plan.Put) {
+			continue
+		}
+		if err := e.AskStillComing(ctx, c.Seller(), kept); err != nil {
+			return err
 		}
 	}
 	return e.Import(ctx, c.Seller(), sales, withdrawn)
+}
+
+// pairWith makes a kept stay the twin of each new sale on its nights, and reports whether there is any.
+func pairWith(kept master.Stay, sales []master.Sale, claims []reconcile.Claim) (paired bool) {
+	for i, claim := range claims {
+		if claim.New && claim.Nights.Overlaps(kept.Nights) {
+			sales[i].Twins, paired = append(sales[i].Twins, kept), true
+		}
+	}
+	return paired
 }
 
 func refText(ref reconcile.Ref) string {

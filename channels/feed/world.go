@@ -64,7 +64,7 @@ func ownWorld(ctx context.Context, e *master.Editor, c channels.Connection) (rec
 
 // addOthers fills in what other sources' stays do to the connection's room.
 func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Connection, memory reconcile.Memory) error {
-	view, err := master.ReadView(ctx, tx, c.Property, c.Room, night.SetOf(Window(w.Now, w.Zone)))
+	view, err := master.ReadView(ctx, tx, c.Property, c.Room, memory.Watched().Within(Window(w.Now, w.Zone)))
 	if err != nil {
 		return err
 	}

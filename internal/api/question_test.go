@@ -197,6 +197,7 @@ func TestUndoingAnAnswerBringsTheDoubtBack(t *testing.T) {
 			d.OK("POST "+path+"/undo", nil)
 			site.Sync()
 			d.Cases(1)[0].Is("certainty", "suspected").Is("clash_ended", false).Has("answers", answer)
+			d.Get(site.Path).Is("echoes", "auto")
 		})
 	}
 }
@@ -209,4 +210,26 @@ func TestAKeptStayIsNotCutToFitAnEntryWithItsUID(t *testing.T) {
 			d.Get("/v1/alerts").Items(1)[0].Is("kind", "same_guest")
 		})
 	}
+}
+
+func TestNightsResoldFromAMovedGuestCloseTheRoomThatWasSold(t *testing.T) {
+	d := withTwoRooms(t)
+	site := d.Connect(d.a, "booking", closed(12, 16))
+	d.OK("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"room": d.b})
+	site.Sell(closed(12, 14))
+	site.Sell(closed(12, 14), closed(14, 16))
+	d.WantFree(d.a, 14, "00")
+	d.WantFree(d.b, 12, "0000")
+	d.Get("/v1/alerts").Items(2)
+}
+
+func TestUndoingALaterMergerLeavesAnEarlierOne(t *testing.T) {
+	d, room, site := keptThenReconnected(t, closed(12, 14))
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", body{"answer": "same_guest"})
+	d.Connect(room, "agoda").Sell(closed(12, 14))
+	path := "POST /v1/rescues/" + d.Cases(1)[0].ID()
+	d.OK(path+"/answer", body{"answer": "same_guest"})
+	d.OK(path+"/undo", nil)
+	d.Get("/v1/stays").Items(2)
+	site.Stays(1)[0].Is("guest.name", "Meera")
 }

@@ -26,6 +26,7 @@ type matcher struct {
 	rows      map[string]master.StayID // What each imported row became, by its key.
 	taken     map[master.StayID]bool   // Those stays.
 	unsourced map[master.StayID]bool
+	paired    map[master.StayID]bool // The entries that some row may be, in rooms of several units.
 	// accounted is the nights for which the sheet has a guest.
 	accounted map[master.RoomID]night.Set
 	coded     map[string]night.Set // The dates of the stays that were here before, by their codes.
@@ -34,7 +35,8 @@ type matcher struct {
 func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, rooms []master.Room, now time.Time) (*matcher, error) {
 	m := &matcher{
 		app: a, property: p.ID, today: p.Today(now), tonight: p.Tonight(now), rooms: map[master.RoomID]master.Room{}, rows: map[string]master.StayID{},
-		taken: map[master.StayID]bool{}, unsourced: map[master.StayID]bool{}, accounted: map[master.RoomID]night.Set{},
+		taken: map[master.StayID]bool{}, unsourced: map[master.StayID]bool{}, paired: map[master.StayID]bool{},
+		accounted: map[master.RoomID]night.Set{},
 	}
 	for _, r := range rooms {
 		m.rooms[r.ID] = r
@@ -149,16 +151,23 @@ func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, ent
 }
 
 // twins finds the sites' entries that only their dates say are a row's guest, so that
-// the host is asked. In a room of several units, equal dates say nothing at all.
-func (m *matcher) twins(said master.Stay, stays []master.Stay) []master.Stay {
-	return slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool {
+// the host is asked. In a room of several units that is one booking, and no other row's twin.
+func (m *matcher) twins(said master.Stay, stays []master.Stay) (twins []master.Stay) {
+	for _, s := range stays {
 		merged := !s.MergedInto.IsZero() || slices.ContainsFunc(stays, func(other master.Stay) bool { return other.MergedInto == s.ID })
-		if said.Kind == master.Block || s.Seller.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" || m.rooms[s.Room].Units > 1 {
-			return true
+		if said.Kind == master.Block || s.Seller.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" {
+			continue
 		}
 		soldThere := cmp.Or(said.Source, s.Source) == s.Source && s.Kind == master.Booking && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)
-		return !soldThere && !m.mayBeCopy(said, s)
-	})
+		switch single := m.rooms[s.Room].Units == 1; {
+		case single && (soldThere || m.mayBeCopy(said, s)):
+			twins = append(twins, s)
+		case soldThere && s.Units == said.Units && !m.paired[s.ID]:
+			m.paired[s.ID] = true
+			return []master.Stay{s}
+		}
+	}
+	return twins
 }
 
 // mayBeCopy reports whether another site's unlabelled entry may be the host's own closing

@@ -43,6 +43,13 @@ func (a *App) Answer(ctx context.Context, who auth.Token, id master.AlertID, ans
 }
 
 func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q master.Alert, answer ground.Answer) error {
+	if q.Kind == master.TwinGone {
+		if answer != ground.Release {
+			return nil
+		}
+		_, err := e.Cancel(ctx, q.Stay)
+		return err
+	}
 	if q.Kind != master.SameGuest {
 		c, err := channels.Get(ctx, tx, q.Seller.ID)
 		if err != nil {
@@ -85,7 +92,11 @@ func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 		if err != nil {
 			return theirs, err
 		}
-		return e.Stay(ctx, id)
+		entry, err := e.Stay(ctx, id)
+		if err != nil || !ours.Kept || ours.Kind != master.Booking || entry.Kind != master.Unknown {
+			return entry, err
+		}
+		return a.rule(ctx, tx, e, entry, ground.IsGuest, entry.Dates) // The host had said so of the stay that it replaces.
 	}
 	ids, err := a.carve(ctx, tx, e, []master.StayID{theirs.ID}, ours.Dates)
 	if err != nil {

@@ -232,7 +232,8 @@ func TestEqualDatesAloneNeverMakeASheetsGuestASitesGuest(t *testing.T) {
 	d.OK("POST "+airbnb.Path+"/release", nil)
 	d.Get("/v1/stays").Items(1)[0].Is("guest.name", "Meera")
 	d.WantFree(room, 12, "00")
-	d.Get("/v1/alerts").Items(0)
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].Is("kind", "twin_gone").ID()+"/answer", apitest.Body{"answer": "release"})
+	d.WantFree(room, 12, "11")
 }
 
 func TestARowIsNotTheSitesGuestIfItsCodeDiffersOrTheFirstReadLackedIt(t *testing.T) {
@@ -256,4 +257,15 @@ func TestAGuestWhoLeavesThisMorningStillHasTheBed(t *testing.T) {
 	d.WantFree(room, 0, "01")
 	d.Connect(room, "airbnb", apitest.Reserved(0, 1, "HMAAAA1111")).Stays(1)[0].Is("guest.name", "Meera")
 	d.Cases(0)
+}
+
+func TestInARoomOfSeveralUnitsEachRowIsAskedAboutOneBooking(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic", "units": 5})
+	d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMAAAA1111"), apitest.Reserved(12, 14, "HMBBBB2222"))
+	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera\nAttic,@12,2,Ravi\nAttic,@12,2,Zoya")), "[{bookings {3 0 0}}]")
+	for _, q := range d.Get("/v1/alerts").Items(2) {
+		d.OK("POST /v1/alerts/"+q.ID()+"/answer", apitest.Body{"answer": "same_guest"})
+	}
+	d.WantFree(room, 12, "22")
 }

@@ -82,12 +82,14 @@ func (r *run) matters() []matter {
 }
 
 // unanswered returns the nights of a room that are named in a matter which waits for
-// the host. So does a confirmed case, since nobody here works one.
+// the host. So do the stays of a confirmed case, since nobody here works one.
 func (r *run) unanswered(rm *room) night.Set {
 	var nights night.Set
 	for _, c := range r.audit.open {
 		if c.Certainty == master.Certain && !c.Ended && slices.ContainsFunc(c.stays, func(s master.Stay) bool { return r.roomOf(s.Room).sharesBeds(rm) }) {
-			nights = nights.Union(c.Nights)
+			for _, s := range c.stays {
+				nights = nights.Union(s.Nights)
+			}
 		}
 	}
 	for _, m := range r.matters() {

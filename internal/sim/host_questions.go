@@ -17,6 +17,8 @@ func (r *run) answerQuestion(ctx context.Context, q master.Alert) error {
 	switch {
 	case q.Kind == master.SameGuest:
 		return r.answerSameGuest(ctx, q)
+	case q.Kind == master.TwinGone:
+		return r.answerTwinGone(ctx, q)
 	case holdsBack(q):
 		return r.answerHeldBack(ctx, q)
 	}
@@ -32,11 +34,11 @@ func (r *run) answer(ctx context.Context, q master.Alert, answer ground.Answer) 
 	return err
 }
 
-// answerHeldBack releases the nights on which the site really has no guest and no block.
+// answerHeldBack releases the nights on which the site really has no guest and no block, here or in a linked room.
 func (r *run) answerHeldBack(ctx context.Context, q master.Alert) error {
 	l := r.listingOf(q.Seller.ID)
 	truth := r.closures(l)
-	gone := q.Nights.Minus(truth.guests).Minus(truth.blocks).Minus(truth.copies)
+	gone := q.Nights.Minus(truth.guests).Minus(truth.blocks).Minus(truth.copies).Minus(truth.links)
 	if gone.Equal(q.Nights) {
 		return r.answer(ctx, q, ground.Release)
 	}
@@ -80,12 +82,25 @@ func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
 
 // answerMovedGuest says whether the guest whom the host moved is still coming.
 func (r *run) answerMovedGuest(ctx context.Context, q master.Alert, moved master.Stay, l *listing) error {
-	if slices.ContainsFunc(r.ledger, func(v *reservation) bool {
-		return v.listing == l && v.room.id == moved.Room && v.dates.Overlaps(moved.Dates)
-	}) {
+	if r.stillComing(moved, l) {
 		return r.answer(ctx, q, ground.SameGuest)
 	}
 	r.count(Answers, 1, "the guest who was moved for %s has cancelled", moved.Dates)
 	_, err := r.daemon.Cancel(ctx, auth.Admin, moved.ID)
 	return err
+}
+
+func (r *run) stillComing(moved master.Stay, l *listing) bool {
+	return slices.ContainsFunc(r.ledger, func(v *reservation) bool {
+		return v.listing == l && v.room.id == moved.Room && v.dates.Overlaps(moved.Dates)
+	})
+}
+
+// answerTwinGone says whether a stay is a guest of its own, or only repeated one who has gone.
+func (r *run) answerTwinGone(ctx context.Context, q master.Alert) error {
+	ours := r.audit.asked[q.ID]
+	if ours.Kept && !r.stillComing(ours, r.listingOf(q.Seller.ID)) || r.repeatsGuest(ours) {
+		return r.answer(ctx, q, ground.Release)
+	}
+	return r.answer(ctx, q, ground.IsGuest)
 }

@@ -16,7 +16,7 @@ type question struct {
 	Title, Text string
 	Calendar    string
 	Next        string // The page to come back to.
-	// Twins is set for [master.SameGuest], whose questions are shown together for each connection.
+	// Twins is set for the questions about a stay, which are shown together for each connection.
 	Twins []twin
 }
 
@@ -78,14 +78,17 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 				Calendar: calendarPath(a.Property, a.Nights.Bounds().From), Next: next,
 			})
 		}
-		if a.Kind != master.SameGuest {
+		if a.Stay.IsZero() {
 			continue
 		}
 		stay, err := s.app.Stay(v.ctx, v.who, a.Stay)
 		if err != nil {
 			return nil, err
 		}
-		entry, err := s.app.Stay(v.ctx, v.who, a.Twin())
+		var entry master.Stay
+		if a.Kind == master.SameGuest {
+			entry, err = s.app.Stay(v.ctx, v.who, a.Twin())
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -44,3 +44,16 @@ func TestAStayOffersOnlyTheAnswersThatFitIt(t *testing.T) {
 	h.host.Open("/stays/"+stays[1].ID()).Want("What has Airbnb closed these nights for?").WantNot("Only a block", "A copy of our own").
 		Press("Closed on Airbnb only").Want("A person said that it closes that site only")
 }
+
+func TestASheetsGuestCanBeSeparatedEvenAfterTheSiteCancels(t *testing.T) {
+	h := newHome(t)
+	airbnb := h.Connect(h.room, "airbnb", apitest.Reserved(12, 14, "HMAAAA1111"))
+	entry := "/stays/" + airbnb.Stays(1)[0].ID()
+	path, _ := upload(t, h.host, "Room,Check-in,Nights,Guest\nAttic,"+day(12)+",2,Meera")
+	h.host.Open(path).Press("Import").Open("/today").Want("HMAAAA1111").Press("The same guest")
+	airbnb.Sell()
+	h.OK("POST "+airbnb.Path+"/release", nil)
+	h.WantFree(h.room, 12, "11")
+	h.host.Open(entry).Follow("Meera").Press("Separate them")
+	h.WantFree(h.room, 12, "00")
+}

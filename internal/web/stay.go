@@ -64,6 +64,15 @@ func (s *server) stayPage(v *visit) error {
 	for i := range view.History {
 		view.History[i].Stay = master.StayID{} // No link to this same page.
 	}
+	if stay.State == master.Cancelled && !stay.Seller.IsZero() {
+		view.Merged, err = s.app.Stays(v.ctx, v.who, master.StayFilter{
+			Scope: master.Scope{Property: stay.Property}, Dates: stay.Dates, States: []master.State{master.Cancelled},
+		}, master.Page[master.Stay]{})
+		if err != nil {
+			return err
+		}
+		view.Merged = slices.DeleteFunc(view.Merged, func(other master.Stay) bool { return !other.Superseded || other.MergedInto != stay.ID })
+	}
 	if view.Coming {
 		if err := s.surround(v, &view); err != nil {
 			return err
