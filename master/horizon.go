@@ -38,14 +38,14 @@ func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 		rooms, nights.From, nights.Len(), e.property.Version, e.property.Retired)
 }
 
-// passesByItself holds for an alert that closes with its nights. A feed ends its own questions.
-const passesByItself = `(answers = '{}' OR stay_id IS NOT NULL)`
+// endsByItself holds for an alert that closes with its nights. A feed ends its own questions.
+const endsByItself = `(answers = '{}' OR stay_id IS NOT NULL)`
 
 // Tidy does what the passing of time asks of the property. [Lock] has already
 // reaped holds and rolled the horizon; this closes the untouched cases and the
 // alerts whose nights have passed, and takes the near cases out of their reviews.
 func (e *Editor) Tidy(ctx context.Context) error {
-	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3 AND `+passesByItself,
+	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3 AND `+endsByItself,
 		e.property.ID, e.now, e.tonight())
 	return e.refreshClashes(ctx, nil)
 }
@@ -65,7 +65,7 @@ func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
 				c.touched_at IS NULL AND lower(c.nights) < z.tonight
 				OR c.review_id IS NOT NULL AND NOT c.ended AND lower(c.nights) <= z.today + $5::int))
 			OR EXISTS (
-				SELECT FROM alerts a WHERE a.property_id = p.id AND a.closed_at IS NULL AND upper(a.nights) <= z.tonight AND `+passesByItself+`))`,
+				SELECT FROM alerts a WHERE a.property_id = p.id AND a.closed_at IS NULL AND upper(a.nights) <= z.tonight AND `+endsByItself+`))`,
 		dates.zones, dates.todays, dates.tonights, HorizonDays, nearDays)
 }
 

@@ -57,8 +57,10 @@ func (d *decision) spare() {
 	}
 	spared = spared.Or(d.limitsOn(blocks, unknown))
 	spared = spared.Or(d.linksOn(blocks.Minus(spared.Nights()), unknown.Minus(spared.Nights())))
-	// What has left the feed closes no more while it waits than it did before.
-	left := d.Spared.Within(d.missingNights().Intersect(blocks.Union(unknown)))
+	// What has left the feed closes no more while it waits than it did before, unless the
+	// feed is in doubt and it may be a guest whose beds nothing else closes.
+	exposed := d.LinkedWholly.Minus(d.Inside.Wholly).Intersect(d.heldBack(MassRelease))
+	left := d.Spared.Within(d.missingNights().Intersect(blocks.Union(unknown)).Minus(exposed))
 	d.Spared = spared.Or(left)
 	d.Limits.WasStay = d.Limits.WasStay.Minus(d.plainLinks())
 }

@@ -157,3 +157,9 @@ func TestALinkThatTheNoticePeriodReachesStaysNoGuest(t *testing.T) {
 	s := linking(t).tell(reconcile.Habits{NoticeDays: new(1)}).around([]int{1, 2}, newSite(t).poll(closed(1, 2)), newSite(t).poll())
 	s.poll(closed(1, 2)).closes().wait(day).poll(closed(1, 2)).around(nil).poll(closed(1, 2)).closes()
 }
+
+func TestACancelledNightThatTheNoticePeriodReachesIsAskedAbout(t *testing.T) {
+	s := withNotice(t).at(0, "20h").poll(closed(0, 2), anchor).at(0, "23h").poll(tonightOnly(0)...).closes(1, 2)
+	s.at(1, "3m").poll(tonightOnly(1)...).closes(1, 2).asks(reconcile.NoticePeriod, 1, 2)
+	s.answer(reconcile.NoticePeriod, ground.SiteOnly).closes()
+}

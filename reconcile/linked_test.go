@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/master/ground"
+	"nightbook/master/night"
 	"nightbook/reconcile"
 )
 
@@ -82,4 +83,10 @@ func TestAnEntryOverEveryRoomTakesTheBedsThatTheyGiveUp(t *testing.T) {
 func TestAListingThatHasEmptiedShowsNothingOpen(t *testing.T) {
 	sold, emptied := newSite(t).poll(closed(2, 4)), newSite(t).poll(anchor).poll()
 	linking(t).around([]int{2, 4}, sold, emptied).poll(closed(2, 4)).closes(2, 4)
+}
+
+func TestAnEntryOverEveryRoomTakesTheirBedsEvenWhileItsFeedIsEmpty(t *testing.T) {
+	a, b := newSite(t).poll(closed(2, 4)), newSite(t).poll(closed(2, 4))
+	s := linking(t).around([]int{2, 4}, a, b).poll(closed(2, 4)).poll().closes()
+	s.around([]int{2, 4}, a, b.rule(1, ground.SiteOnly, night.Range{})).poll().closes(2, 4)
 }

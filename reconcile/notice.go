@@ -94,9 +94,13 @@ func (d *decision) barNights(r reading, echoes night.Set) {
 			n.Barred = n.Barred.Union(night.Collect(at))
 		}
 	}
-	if n.Kind != ical.Block {
-		d.due(d.today.Add(1).Start(d.Zone).Add(-lastLook))
+	if n.Kind == ical.Block {
+		return
 	}
+	// A night that had gone, and is back as the period reaches it, may be either. The host is asked.
+	reached := night.Collect(period.To - 1)
+	d.Limits.WasStay = d.Limits.WasStay.Minus(reached.Intersect(d.missingNights()).Intersect(r.soft))
+	d.due(d.today.Add(1).Start(d.Zone).Add(-lastLook))
 }
 
 // noticeOn returns the nights that the site's notice period closes.

@@ -158,11 +158,11 @@ func (m *matcher) twins(said master.Stay, stays []master.Stay) (twins []master.S
 		if said.Kind == master.Block || s.Seller.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" {
 			continue
 		}
-		soldThere := cmp.Or(said.Source, s.Source) == s.Source && s.Kind == master.Booking && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)
+		soldThere := cmp.Or(said.Source, s.Source) == s.Source && s.Kind != master.Block && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)
 		switch single := m.rooms[s.Room].Units == 1; {
 		case single && (soldThere || m.mayBeCopy(said, s)):
 			twins = append(twins, s)
-		case soldThere && s.Units == said.Units && !m.paired[s.ID]:
+		case !single && soldThere && s.Units == said.Units && !m.paired[s.ID]:
 			m.paired[s.ID] = true
 			return []master.Stay{s}
 		}

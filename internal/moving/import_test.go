@@ -269,3 +269,13 @@ func TestInARoomOfSeveralUnitsEachRowIsAskedAboutOneBooking(t *testing.T) {
 	}
 	d.WantFree(room, 12, "22")
 }
+
+func TestInARoomOfSeveralUnitsAnUnlabelledEntryOfARowsNightsIsAskedAbout(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic", "units": 3})
+	d.Connect(room, "booking", apitest.Closed(12, 14))
+	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera")), "[{bookings {1 0 0}}]")
+	d.WantFree(room, 12, "11")
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", apitest.Body{"answer": "same_guest"})
+	d.WantFree(room, 12, "22")
+}

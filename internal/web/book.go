@@ -42,11 +42,11 @@ func (s *server) bookRoutes(r routes) {
 	r.post("/properties/{property}/block", s.block, s.blockForm)
 }
 
-// smallHours is for how long after midnight a new guest most likely wants the night in progress.
-const smallHours = 5 * time.Hour
+// beforeDawn is for how long after midnight a new guest most likely wants the night in progress.
+const beforeDawn = 5 * time.Hour
 
 func (v *visit) walkInDates() night.Range {
-	return night.Span(night.At(v.Now.Add(-smallHours), v.Zone), 1)
+	return night.Span(night.At(v.Now.Add(-beforeDawn), v.Zone), 1)
 }
 
 // claimForm starts a form on the dates that were picked, or else on tonight.
