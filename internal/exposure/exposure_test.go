@@ -262,7 +262,10 @@ func TestExposureEndsWithItsNightsAndItsRoom(t *testing.T) {
 	watch(d)
 	next := d.Get("/v1/exposures?limit=1").Is("count", 2).Is("items.0.stay.id", stay).Str("next")
 	d.Get("/v1/exposures?limit=1&cursor="+next).Is("items.0.stay.id", later).Is("next", "")
-	d.Wait(11 * time.Hour)
+	d.Wait(11 * time.Hour) // Midnight. A site can sell the night in progress until noon.
+	watch(d)
+	want(t, d, stay, "airbnb selling [0 1] refresh")
+	d.Wait(12 * time.Hour)
 	watch(d)
 	want(t, d, stay)
 	d.Get("/v1/exposures").Is("count", 1)
