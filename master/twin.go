@@ -39,9 +39,13 @@ func (e *Editor) AskSameGuest(ctx context.Context, stay Stay, entries []Stay) er
 
 // askSameGuest wakes nobody. If somebody would lack a bed, the case does.
 func (e *Editor) askSameGuest(stay, entry Stay) {
+	answers := []ground.Answer{ground.SameGuest, ground.TwoGuests}
+	if cmp.Or(stay.Source, Direct) == Direct && entry.Kind == Unknown && entry.SoldRoom == stay.Room && e.CanSupersede(stay, entry) {
+		answers = []ground.Answer{ground.BookedThere, ground.SameGuest, ground.TwoGuests}
+	}
 	e.queue(raiseAlert, Alert{
 		Property: e.property.ID, Kind: SameGuest, Room: entry.SoldRoom, Stay: stay.ID, Seller: Seller{entry.Seller, entry.Source},
-		Subject: entry.ID.String(), Nights: stay.Nights.Within(entry.Dates), Answers: []ground.Answer{ground.SameGuest, ground.TwoGuests},
+		Subject: entry.ID.String(), Nights: stay.Nights.Within(entry.Dates), Answers: answers,
 	}.args()...)
 }
 
@@ -95,6 +99,11 @@ func (e *Editor) closeTwinQuestions() {
 		INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, answers, opened_at)
 		SELECT gen_random_uuid(), $1, $3, room_id, stay_id, seller_id, source, '', '', nights, '{release,guest}', $2 FROM over WHERE stranded
 		ON CONFLICT DO NOTHING`, e.property.ID, e.now, TwinGone)
+}
+
+// CanSupersede reports whether an entry has all the coming nights of a stay that no site holds.
+func (e *Editor) CanSupersede(ours, theirs Stay) bool {
+	return ours.Seller.IsZero() && ours.Nights.From(e.property.Today(e.now)).Minus(theirs.Nights).Empty()
 }
 
 // Supersede ends a stay of ours in favour of its site's entry for the same guest,

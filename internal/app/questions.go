@@ -69,7 +69,7 @@ func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q ma
 		if answer == ground.TwoGuests {
 			return a.sayTwoGuests(ctx, tx, e, ours, theirs)
 		}
-		_, err := a.saySameGuest(ctx, tx, e, ours, theirs)
+		_, err := a.saySameGuest(ctx, tx, e, ours, theirs, answer == ground.BookedThere)
 		return err
 	})
 }
@@ -85,18 +85,17 @@ func (a *App) sayTwoGuests(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 
 // saySameGuest hands the guest to the site that sold the stay, if its entry has all their
 // nights. Any other entry is only merged. It returns the stay that then stands for both.
-func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, ours, theirs master.Stay) (master.Stay, error) {
-	covered := ours.Nights.From(e.Property().Today(e.Now())).Minus(theirs.Nights).Empty()
-	if ours.Seller.IsZero() && covered && (theirs.Kind == master.Booking || theirs.Source == ours.Source) {
+func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, ours, theirs master.Stay, bookedThere bool) (master.Stay, error) {
+	if e.CanSupersede(ours, theirs) && (bookedThere || theirs.Kind == master.Booking || theirs.Source == ours.Source) {
 		id, err := a.supersede(ctx, tx, e, ours, theirs.ID, ground.SaidSameGuest)
 		if err != nil {
 			return theirs, err
 		}
 		entry, err := e.Stay(ctx, id)
-		if err != nil || !ours.Kept || ours.Kind != master.Booking || entry.Kind != master.Unknown {
+		if saidGuest := bookedThere || ours.Kept && ours.Kind == master.Booking; err != nil || !saidGuest || entry.Kind != master.Unknown {
 			return entry, err
 		}
-		return a.rule(ctx, tx, e, entry, ground.IsGuest, entry.Dates) // The host had said so of the stay that it replaces.
+		return a.rule(ctx, tx, e, entry, ground.IsGuest, entry.Dates)
 	}
 	ids, err := a.carve(ctx, tx, e, []master.StayID{theirs.ID}, ours.Dates)
 	if err != nil {

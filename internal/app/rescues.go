@@ -114,7 +114,7 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 		return master.Stay{}, master.Refuse(master.Conflict, "the room has several units, so the case has other guests too; merge the right stays by name")
 	}
 	if ours, theirs, ok := twinsOf(c, view); ok && as == (SameGuest{}) {
-		return a.saySameGuest(ctx, tx, e, ours, theirs)
+		return a.saySameGuest(ctx, tx, e, ours, theirs, false)
 	}
 	var dates night.Set
 	for _, stay := range view.Stays() {

@@ -279,3 +279,19 @@ func TestInARoomOfSeveralUnitsAnUnlabelledEntryOfARowsNightsIsAskedAbout(t *test
 	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", apitest.Body{"answer": "same_guest"})
 	d.WantFree(room, 12, "22")
 }
+
+func TestOnlyAGuestWhoBookedOnTheSiteGoesWithItsUnlabelledEntry(t *testing.T) {
+	for answer, free := range map[string]string{"booked_there": "11", "same_guest": "00"} {
+		t.Run(answer, func(t *testing.T) {
+			d := apitest.Start(t)
+			room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+			booking := d.Connect(room, "booking", apitest.Closed(12, 14))
+			want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera")), "[{bookings {1 0 0}}]")
+			d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", apitest.Body{"answer": answer})
+			d.Cases(0)
+			booking.Sell()
+			d.OK("POST "+booking.Path+"/release", nil)
+			d.WantFree(room, 12, free)
+		})
+	}
+}

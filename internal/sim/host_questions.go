@@ -72,12 +72,20 @@ func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
 		_, err := r.daemon.Cancel(ctx, auth.Admin, imported.ID)
 		return err
 	case repeats != nil && repeats.listing == l:
-		return r.answer(ctx, q, ground.SameGuest)
+		return r.answer(ctx, q, sameGuest(q))
 	case notGuests.Empty():
 		return r.answer(ctx, q, ground.TwoGuests)
 	default:
 		return r.ruleOn(ctx, l, q.Nights)
 	}
+}
+
+// sameGuest is the answer which says that a row repeats the site's own guest.
+func sameGuest(q master.Alert) ground.Answer {
+	if slices.Contains(q.Answers, ground.BookedThere) {
+		return ground.BookedThere
+	}
+	return ground.SameGuest
 }
 
 // answerMovedGuest says whether the guest whom the host moved is still coming.

@@ -104,7 +104,7 @@ func TestASheetsGuestOnASitesClosedNightsIsPutToTheHost(t *testing.T) {
 	h.Connect(h.room, "booking", apitest.Closed(13, 15), apitest.Closed(18, 19), apitest.Closed(20, 21))
 	b := h.host.Open("/today").Want("Is this the same guest on Booking.com?", "Meera", "Ravi", "Zoya")
 	b.Post("/questions", url.Values{"question": {b.Find("[name=question]").AttrOr("value", "")}, "answer": {"two_guests"}}).Want("Double booking")
-	b.Press("The same guest in all 2 cases").Want("That is settled")
+	b.Want("The same guest, booked with me", "All 2 booked with me").Press("All 2 booked on that site").Want("That is settled")
 	h.Cases(1)[0].Is("certainty", "confirmed").Is("nights.0", day(13))
 	h.Get("/v1/alerts").Items(0)
 }

@@ -24,7 +24,7 @@ type question struct {
 type twin struct {
 	master.Stay
 
-	Question master.AlertID
+	Question question
 	Entry    master.Stay
 }
 
@@ -33,6 +33,19 @@ func (q question) Closes() bool { return q.Wakes != nil }
 
 // Waits reports whether it settles itself, so that the other answer is to leave it.
 func (q question) Waits() bool { return slices.Equal(q.Answers, []ground.Answer{ground.Release}) }
+
+// Label is the key of an answer's words.
+func (q question) Label(answer ground.Answer) string {
+	if answer == ground.SameGuest && slices.Contains(q.Answers, ground.BookedThere) {
+		return "question.same_guest.direct"
+	}
+	return "question." + string(q.Kind) + "." + string(answer)
+}
+
+// AllBookedThere reports whether every one of the twins can be answered so.
+func (q question) AllBookedThere() bool {
+	return !slices.ContainsFunc(q.Twins, func(t twin) bool { return !slices.Contains(t.Question.Answers, ground.BookedThere) })
+}
 
 func isQuestion(a master.Alert) bool { return len(a.Answers) > 0 }
 
@@ -61,7 +74,7 @@ func (s *server) answerQuestions(v *visit) error {
 	if err != nil {
 		return err
 	}
-	said := v.T("question." + string(last.Kind) + "." + v.text("answer"))
+	said := v.T(question{Alert: last}.Label(ground.Answer(v.text("answer"))))
 	return v.redirect(v.next("/today"), v.T("question.answered", "Room", at.Room.Name, "Nights", v.Nights(nights), "Answer", said))
 }
 
@@ -92,7 +105,7 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 		if err != nil {
 			return nil, err
 		}
-		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, a.ID, entry})
+		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, question{Alert: a, Next: next}, entry})
 	}
 	for _, q := range asked {
 		slices.SortFunc(q.Twins, func(a, b twin) int { return a.Dates.From.Sub(b.Dates.From) })

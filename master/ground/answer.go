@@ -14,4 +14,7 @@ const (
 	Unsure    Answer = "unsure"    // It takes back "a block" or "this site only".
 	SameGuest Answer = "same_guest"
 	TwoGuests Answer = "two_guests"
+
+	// BookedThere says that an unlabelled entry is the guest's own booking, and not the host's closing of their nights.
+	BookedThere Answer = "booked_there"
 )
