@@ -26,7 +26,7 @@ func (e *Editor) Keep(ctx context.Context, seller SellerID, ref string) (Stay, e
 	if err != nil {
 		return stay, err
 	}
-	stay.Kept = true
+	stay.Kept, stay.Dates = true, stay.Nights.Union(night.SetOf(stay.Dates)).Bounds() // Nights that were waiting to reopen are kept too.
 	return stay, e.Disown(ctx, []Stay{stay}, "its entry left the feed, and one like it came")
 }
 

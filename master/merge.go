@@ -163,10 +163,14 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	if err != nil {
 		return stay, err
 	}
-	members, err := e.party(ctx, id)
-	if stay.Superseded || len(members) == 1 { // Any later merger is taken back first.
-		return e.revive(ctx, stay)
+	last, err := e.supersededLast(ctx, stay) // Any later merger is taken back first.
+	if err == nil && (stay.Superseded || last) {
+		stay, err = e.revive(ctx, stay)
 	}
+	if err != nil {
+		return stay, err
+	}
+	members, err := e.party(ctx, id)
 	if err != nil {
 		return Stay{}, err
 	}

@@ -3,6 +3,7 @@ package master
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"nightbook/master/ground"
@@ -89,7 +90,8 @@ func (e *Editor) closeTwinQuestions() {
 		WITH over AS (
 			SELECT a.id, a.seller_id, a.source, s.id AS stay_id, s.room_id, s.nights,
 				s.state = 'confirmed' AND s.seller_id IS NULL AND s.merged_into IS NULL AND t.merged_into IS DISTINCT FROM s.id
-					AND (t.kind = 'booking' OR t.source = s.source) AS stranded
+					AND (t.state <> 'confirmed' OR NOT t.nights && a.nights)
+					AND (t.kind = 'booking' OR t.source = s.source OR 'booked_there' = ANY(a.answers)) AS stranded
 			FROM `+openTwins+` AND NOT (
 				s.state = 'confirmed' AND t.state = 'confirmed' AND t.kind <> 'block' AND s.nights && t.nights
 				AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id))
@@ -132,7 +134,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	}
 	c.add(entry)
 	party[0].State, party[0].Superseded = Cancelled, true
-	for _, s := range party {
+	for _, s := range slices.Backward(party) { // The superseded stay's line is last, for [Editor.Unmerge].
 		s.MergedInto = entry.party()
 		if err := e.unite(s, "merged", rule); err != nil {
 			return err
@@ -143,6 +145,36 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 			SELECT FROM alerts o WHERE (o.seller_id, o.kind, o.stay_id, o.subject) = (a.seller_id, a.kind, $3, a.subject) AND o.closed_at IS NULL)`,
 		e.property.ID, ours, theirs, SameGuest)
 	return e.settle(ctx, c)
+}
+
+// MergeTwin merges a stay of ours with a site's entry for the same guest. If the host
+// had moved the guest to other beds, the entry follows them there.
+func (e *Editor) MergeTwin(ctx context.Context, ours, theirs StayID) (Stay, error) {
+	members, err := e.sameGuest(ctx, []StayID{ours, theirs})
+	if err != nil {
+		return Stay{}, err
+	}
+	c, room := changeOf(members...), members[0].Room
+	for i, s := range members {
+		if s.ID == theirs && !e.rooms.share(s.Room, room) {
+			members[i].Room = room
+			c.add(members[i])
+		}
+	}
+	lead, err := e.join(members)
+	if err != nil {
+		return Stay{}, err
+	}
+	return lead, e.settle(ctx, c)
+}
+
+// supersededLast reports whether the latest merger of a stay's party was by [Editor.Supersede].
+func (e *Editor) supersededLast(ctx context.Context, stay Stay) (last bool, err error) {
+	err = e.tx.QueryRow(ctx, `
+		SELECT coalesce((
+			SELECT s.superseded FROM stays s JOIN history h ON h.stay_id = s.id AND h.action = 'merged'
+			WHERE s.merged_into = $1 AND h.property_id = $2 ORDER BY h.id DESC LIMIT 1), true)`, stay.party(), e.property.ID).Scan(&last)
+	return last, err
 }
 
 // revive undoes [Editor.Supersede] for a stay, whichever of the two it is, and returns it.

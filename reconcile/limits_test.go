@@ -126,6 +126,8 @@ func TestANightThatHasBeenSeenOpenIsNoLongerTheNoticePeriod(t *testing.T) {
 func TestABlocksLabelSparesNoOtherEntry(t *testing.T) {
 	newSite(t).daily(3, window).poll(append(window(2), closed(100, 103))...).closes(100, 103)
 	newSite(t).around([]int{2, 4}).poll(blocked(2, 4), closed(2, 4)).closes(2, 4)
+	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).around([]int{2, 3}).poll(blocked(2, 3), closed(2, 3))
+	s.wait(2*day).poll(blocked(2, 3), closed(2, 3)).closes(2, 3)
 }
 
 func TestALabelledNoticePeriodIsWhatIsLeftWhenAGuestInsideItCancels(t *testing.T) {
@@ -136,6 +138,8 @@ func TestALabelledNoticePeriodIsWhatIsLeftWhenAGuestInsideItCancels(t *testing.T
 func TestASaleAtTheFrontOfWhatIsLeftOfASeasonIsAStay(t *testing.T) {
 	s := newSite(t).poll(closed(60, 540)).answer(reconcile.LongClosure, ground.SiteOnly)
 	s.poll(closed(200, 540)).wait(time.Hour).poll(closed(197, 540)).closes(197, 200)
+	s = newSite(t).poll(closed(60, 540)).answer(reconcile.LongClosure, ground.SiteOnly).poll(closed(200, 540)).wait(time.Hour)
+	s.read(ical.Feed{Entries: []ical.Entry{closed(197, 540)}, Events: 2, Partial: true}).poll(closed(197, 540)).closes(197, 200)
 }
 
 func TestOneGuestsCancellationLeavesTheOtherAStay(t *testing.T) {

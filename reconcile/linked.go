@@ -4,6 +4,7 @@ import (
 	"math"
 	"time"
 
+	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
@@ -87,7 +88,11 @@ func (d *decision) linkedNights() night.Set {
 }
 
 // plainLinks returns the linked nights on which there can be no guest in the whole place.
-func (d *decision) plainLinks() night.Set { return d.linkedNights().Minus(d.LinkedWholly) }
+// A block's label says nothing of another entry on its nights.
+func (d *decision) plainLinks() night.Set {
+	unlabelled := d.heldNights(func(s *stay) bool { return s.Label == ical.Unknown })
+	return d.Spared[ground.LinkedBlock].Minus(unlabelled).Union(d.Spared[ground.SaidLinked]).Minus(d.LinkedWholly)
+}
 
 // doubtfulLinks returns the nights that close the whole place, and would be a link if
 // the host said that the site makes them.

@@ -41,7 +41,8 @@ func (d *decision) tail(r reading) night.Range {
 }
 
 // leftWindow returns the nights that were beyond the window and may have been sold since:
-// they stand apart from the far end, and have been seen open or are few enough for a guest.
+// they stand apart from the far end, and have been seen open or are few enough for a guest;
+// or they have been seen open and now join its front.
 func (d *decision) leftWindow(r reading) (left night.Set) {
 	beyond := d.Spared[ground.SaidWindow].Union(d.Spared[ground.MovingWindow])
 	apart := r.soft.Minus(night.SetOf(d.tail(r))).Intersect(beyond)
@@ -50,7 +51,16 @@ func (d *decision) leftWindow(r reading) (left night.Set) {
 			left = left.Union(night.SetOf(run))
 		}
 	}
-	return left.Union(apart.Intersect(d.missingNights()))
+	return left.Union(apart.Union(d.Limits.Window.joined(d.tail(r))).Intersect(d.missingNights()))
+}
+
+// joined returns the nights by which the tail has grown at its front, if they are few
+// enough for a guest. They were open until now, so they are a stay.
+func (w *window) joined(tail night.Range) night.Set {
+	if more := w.Tail.From.Sub(tail.From); w.Tail.Empty() || tail.Empty() || more <= 0 || more > longClosure {
+		return night.Set{}
+	}
+	return night.SetOf(night.Range{From: tail.From, To: w.Tail.From})
 }
 
 // followWindow follows the closure at the feed's far end, and returns as much of it as can be a limit.
@@ -62,18 +72,13 @@ func (d *decision) followWindow(r reading) night.Set {
 		}
 		return night.SetOf(tail)
 	}
-	// A few nights that join its front were open until now, so they are a stay.
-	limit := tail
-	if joined := w.Tail.From.Sub(tail.From); !w.Tail.Empty() && joined > 0 && joined <= longClosure {
-		limit.From = w.Tail.From
-		d.Limits.WasStay = d.Limits.WasStay.Union(d.missingNights().Within(night.Range{From: tail.From, To: limit.From}))
-	}
+	limit := night.SetOf(tail).Minus(w.joined(tail))
 	w.Tail, w.Seen = tail, d.today
 	w.Labelled = slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.Kind == ical.Block && e.Nights.Contains(tail.To-1) })
 	if w.Start.see(tail.From, d.today) >= movesToLearn && tail.From > d.today+1 { // Nearer than that, it is a stay in progress.
 		w.Distance = tail.From.Sub(d.today)
 	}
-	return night.SetOf(limit)
+	return limit
 }
 
 // windowOn returns the nights that lie beyond the site's booking window.

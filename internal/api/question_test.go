@@ -220,7 +220,13 @@ func TestNightsResoldFromAMovedGuestCloseTheRoomThatWasSold(t *testing.T) {
 	site.Sell(closed(12, 14), closed(14, 16))
 	d.WantFree(d.a, 14, "00")
 	d.WantFree(d.b, 12, "0000")
-	d.Get("/v1/alerts").Items(2)
+	for _, q := range d.Get("/v1/alerts").Items(2) {
+		d.OK("POST /v1/alerts/"+q.ID()+"/answer", body{"answer": "same_guest"})
+	}
+	site.Sync()
+	d.WantFree(d.a, 12, "1111")
+	d.WantFree(d.b, 12, "0000")
+	d.Cases(0)
 }
 
 func TestUndoingALaterMergerLeavesAnEarlierOne(t *testing.T) {

@@ -51,6 +51,14 @@ func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, room
 		m.rows[string(key)], m.taken[id], m.unsourced[id] = id, true, unsourced
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	rows, _ = tx.Query(ctx, `SELECT subject::uuid FROM alerts WHERE property_id = $1 AND kind = $2 AND closed_at IS NULL`, p.ID, master.SameGuest)
+	_, err = pgx.ForEachRow(rows, []any{&id}, func() error {
+		m.paired[id] = true
+		return nil
+	})
 	return m, err
 }
 

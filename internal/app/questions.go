@@ -101,7 +101,7 @@ func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 	if err != nil {
 		return theirs, err
 	}
-	return e.Merge(ctx, append(ids, ours.ID))
+	return e.MergeTwin(ctx, ours.ID, ids[0])
 }
 
 // supersede has a site's entry, or its part on those dates, take the place of a stay

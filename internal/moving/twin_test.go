@@ -1,0 +1,107 @@
+package moving_test
+
+import (
+	"testing"
+
+	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
+)
+
+func TestInARoomOfSeveralUnitsEachRowIsAskedAboutOneBooking(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic", "units": 5})
+	d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMAAAA1111"), apitest.Reserved(12, 14, "HMBBBB2222"))
+	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera\nAttic,@12,2,Ravi\nAttic,@12,2,Zoya")), "[{bookings {3 0 0}}]")
+	for _, q := range d.Get("/v1/alerts").Items(2) {
+		d.OK("POST /v1/alerts/"+q.ID()+"/answer", apitest.Body{"answer": "same_guest"})
+	}
+	d.WantFree(room, 12, "22")
+}
+
+func TestInARoomOfSeveralUnitsAnUnlabelledEntryOfARowsNightsIsAskedAbout(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic", "units": 3})
+	d.Connect(room, "booking", apitest.Closed(12, 14))
+	want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera")), "[{bookings {1 0 0}}]")
+	d.WantFree(room, 12, "11")
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", apitest.Body{"answer": "same_guest"})
+	d.WantFree(room, 12, "22")
+}
+
+func TestOnlyAGuestWhoBookedOnTheSiteGoesWithItsUnlabelledEntry(t *testing.T) {
+	for answer, free := range map[string]string{"booked_there": "11", "same_guest": "00"} {
+		t.Run(answer, func(t *testing.T) {
+			d := apitest.Start(t)
+			room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+			booking := d.Connect(room, "booking", apitest.Closed(12, 14))
+			want(t, run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera")), "[{bookings {1 0 0}}]")
+			d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", apitest.Body{"answer": answer})
+			d.Cases(0)
+			booking.Sell()
+			d.OK("POST "+booking.Path+"/release", nil)
+			d.WantFree(room, 12, free)
+		})
+	}
+}
+
+// importGuests imports a sheet that has each guest in the Attic for two nights from day 12, and names no site.
+func importGuests(t *testing.T, d *apitest.Daemon, names ...string) {
+	t.Helper()
+	sheet := "room,check-in,nights,guest"
+	for _, name := range names {
+		sheet += "\nAttic,@12,2," + name
+	}
+	run(t, d, auth.Admin, false, true, sheets(sheet))
+}
+
+func answerOnly(d *apitest.Daemon, answer string) {
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].ID()+"/answer", apitest.Body{"answer": answer})
+}
+
+func TestALaterImportIsAskedAboutAnotherBooking(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic", "units": 3})
+	d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMAAAA1111"), apitest.Reserved(12, 14, "HMBBBB2222"))
+	importGuests(t, d, "Meera")
+	importGuests(t, d, "Meera", "Ravi")
+	for _, q := range d.Get("/v1/alerts").Items(2) {
+		d.OK("POST /v1/alerts/"+q.ID()+"/answer", apitest.Body{"answer": "same_guest"})
+	}
+	stays := d.Get("/v1/stays").Items(2)
+	if names := stays[0].Str("guest.name") + stays[1].Str("guest.name"); names != "MeeraRavi" && names != "RaviMeera" {
+		t.Errorf("the bookings are for %q", names)
+	}
+}
+
+func TestAnUnlabelledTwinThatGoesUnansweredIsAskedAbout(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	booking := d.Connect(room, "booking", apitest.Closed(12, 14))
+	importGuests(t, d, "Meera")
+	booking.Sell()
+	d.OK("POST "+booking.Path+"/release", nil)
+	d.WantFree(room, 12, "00")
+	answerOnly(d, "release")
+	d.WantFree(room, 12, "11")
+}
+
+func TestATwinHasNotGoneWhenTheHostMovesTheGuestsDates(t *testing.T) {
+	d := apitest.Start(t)
+	d.Connect(d.Room(d.Property(), apitest.Body{"name": "Attic"}), "airbnb", apitest.Reserved(12, 14, "HMAAAA1111"))
+	importGuests(t, d, "Meera")
+	d.OK("PATCH /v1/stays/"+d.Get("/v1/alerts").Items(1)[0].Str("stay"), apitest.Body{"check_in": apitest.Day(20), "check_out": apitest.Day(22)})
+	d.Get("/v1/alerts").Items(0)
+}
+
+func TestSeparatingTakesBackAHandoverThatFollowedAMerger(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	d.Connect(room, "booking", apitest.Closed(12, 14))
+	importGuests(t, d, "Meera")
+	answerOnly(d, "same_guest")
+	airbnb := d.Connect(room, "airbnb", apitest.Reserved(12, 14, "HMAAAA1111"))
+	answerOnly(d, "same_guest")
+	d.OK("POST /v1/stays/"+airbnb.Stays(1)[0].ID()+"/unmerge", nil)
+	airbnb.Stays(1)[0].Is("guest.name", "")
+	d.Get("/v1/stays").Items(3)
+}
