@@ -165,7 +165,7 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	}
 	last, err := e.supersededLast(ctx, stay) // Any later merger is taken back first.
 	if err == nil && (stay.Superseded || last) {
-		stay, err = e.revive(ctx, stay)
+		stay, err = e.Revive(ctx, stay)
 	}
 	if err != nil {
 		return stay, err

@@ -177,8 +177,8 @@ func (e *Editor) supersededLast(ctx context.Context, stay Stay) (last bool, err 
 	return last, err
 }
 
-// revive undoes [Editor.Supersede] for a stay, whichever of the two it is, and returns it.
-func (e *Editor) revive(ctx context.Context, stay Stay) (Stay, error) {
+// Revive undoes [Editor.Supersede] for a stay, whichever of the two it is, and returns it.
+func (e *Editor) Revive(ctx context.Context, stay Stay) (Stay, error) {
 	superseded, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.superseded AND s.merged_into = $1`, stay.party())
 	if err != nil || len(superseded) == 0 {
 		return stay, err

@@ -84,10 +84,12 @@ func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID)
 		stay, err := w.Home().Stay(ctx, closed.Stay)
 		switch {
 		case err != nil:
-		case closed.Answer == string(ground.SameGuest):
-			_, err = w.Home().Unmerge(ctx, stay.ID)
 		case closed.Answer == string(ground.IsEcho):
 			err = a.unecho(ctx, tx, w.Home(), stay.Seller, w.Case.Nights)
+		case !stay.Live(): // The entry has gone since, perhaps with a guest who was taken for its own.
+			_, err = w.Home().Revive(ctx, stay)
+		case closed.Answer == string(ground.SameGuest):
+			_, err = w.Home().Unmerge(ctx, stay.ID)
 		default:
 			_, err = a.rule(ctx, tx, w.Home(), stay, ground.Unsure, w.Case.Nights.Bounds())
 		}

@@ -105,3 +105,20 @@ func TestSeparatingTakesBackAHandoverThatFollowedAMerger(t *testing.T) {
 	airbnb.Stays(1)[0].Is("guest.name", "")
 	d.Get("/v1/stays").Items(3)
 }
+
+func TestAnAnswerCanBeUndoneAfterTheEntryHasGone(t *testing.T) {
+	for answer, entry := range map[string]apitest.Event{"same_guest": apitest.Reserved(12, 14, "HMAAAA1111"), "block": apitest.Closed(12, 14)} {
+		t.Run(answer, func(t *testing.T) {
+			d := apitest.Start(t)
+			room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+			site := d.Connect(room, map[string]string{"same_guest": "airbnb", "block": "booking"}[answer], entry)
+			importGuests(t, d, "Meera")
+			path := "POST /v1/rescues/" + d.Cases(1)[0].ID()
+			d.OK(path+"/answer", apitest.Body{"answer": answer})
+			site.Sell()
+			d.OK("POST "+site.Path+"/release", nil)
+			d.OK(path+"/undo", nil)
+			d.WantFree(room, 12, "00")
+		})
+	}
+}
