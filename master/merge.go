@@ -174,9 +174,16 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
+	c := changeOf(members...)
 	for i, s := range members {
 		if s.borrowed {
 			members[i].Guest = Guest{}
+		}
+		// An entry that was only with our guest goes back to the room that its site sold.
+		withOurs := slices.ContainsFunc(members, func(ours Stay) bool { return ours.Seller.IsZero() && ours.Room == s.Room })
+		if _, exists := e.rooms[s.SoldRoom]; exists && withOurs && !s.Seller.IsZero() {
+			members[i].Room = s.SoldRoom
+			c.add(members[i])
 		}
 		members[i].MergedInto, members[i].borrowed = StayID{}, false
 		e.save(members[i])
@@ -184,5 +191,5 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 			e.recordStay(s, "unmerged", "")
 		}
 	}
-	return members[0], e.settle(ctx, changeOf(members...))
+	return members[0], e.settle(ctx, c)
 }

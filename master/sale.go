@@ -75,6 +75,9 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 		}
 		c.add(stay)
 		c.reviewed[stay.ID] = sale.Review
+		if whole, split := known[sale.SplitFrom]; split && !existed {
+			e.followSplit(whole.ID, stay)
+		}
 		for _, twin := range sale.Twins {
 			e.askSameGuest(twin, stay)
 		}

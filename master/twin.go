@@ -148,24 +148,34 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 }
 
 // MergeTwin merges a stay of ours with a site's entry for the same guest. If the host
-// had moved the guest to other beds, the entry follows them there.
+// had moved either to other beds, the other follows it there.
 func (e *Editor) MergeTwin(ctx context.Context, ours, theirs StayID) (Stay, error) {
 	members, err := e.sameGuest(ctx, []StayID{ours, theirs})
 	if err != nil {
 		return Stay{}, err
 	}
-	c, room := changeOf(members...), members[0].Room
-	for i, s := range members {
-		if s.ID == theirs && !e.rooms.share(s.Room, room) {
-			members[i].Room = room
-			c.add(members[i])
-		}
+	c, stay := changeOf(members...), &members[0]
+	entry := &members[slices.IndexFunc(members, func(s Stay) bool { return s.ID == theirs })]
+	switch {
+	case e.rooms.share(stay.Room, entry.Room):
+	case entry.Room == entry.SoldRoom:
+		entry.Room = stay.Room
+		c.add(*entry)
+	default:
+		stay.Room = entry.Room
+		c.add(*stay)
 	}
 	lead, err := e.join(members)
 	if err != nil {
 		return Stay{}, err
 	}
 	return lead, e.settle(ctx, c)
+}
+
+// followSplit hands to a part of an entry the questions of [SameGuest] about its nights.
+func (e *Editor) followSplit(whole StayID, part Stay) {
+	e.queue(`UPDATE alerts SET subject = $4 WHERE property_id = $1 AND closed_at IS NULL AND kind = $2 AND subject = $3 AND nights <@ $5`,
+		e.property.ID, SameGuest, whole.String(), part.ID.String(), part.Nights)
 }
 
 // supersededLast reports whether the latest merger of a stay's party was by [Editor.Supersede].

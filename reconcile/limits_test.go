@@ -142,6 +142,12 @@ func TestASaleAtTheFrontOfWhatIsLeftOfASeasonIsAStay(t *testing.T) {
 	s.read(ical.Feed{Entries: []ical.Entry{closed(197, 540)}, Events: 2, Partial: true}).poll(closed(197, 540)).closes(197, 200)
 }
 
+func TestAnEchoAtTheFrontOfASeasonCanStillTurnOutAStay(t *testing.T) {
+	s := newSite(t).poll(closed(60, 540)).answer(reconcile.LongClosure, ground.SiteOnly).poll(closed(200, 540))
+	s.fetch(197, 200).wait(time.Hour).poll(closed(197, 540)).closes()
+	s.fetch().wait(time.Hour).poll(closed(197, 540)).closes(197, 200)
+}
+
 func TestOneGuestsCancellationLeavesTheOtherAStay(t *testing.T) {
 	other := ical.Entry{Nights: days(100, 103), Kind: ical.Unknown, UID: "other"}
 	s := newSite(t)

@@ -73,6 +73,7 @@ func (d *decision) followWindow(r reading) night.Set {
 		return night.SetOf(tail)
 	}
 	limit := night.SetOf(tail).Minus(w.joined(tail))
+	d.Limits.WasStay = d.Limits.WasStay.Union(w.joined(tail).Intersect(d.missingNights())) // Even an echo, which may turn out the site's own.
 	w.Tail, w.Seen = tail, d.today
 	w.Labelled = slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.Kind == ical.Block && e.Nights.Contains(tail.To-1) })
 	if w.Start.see(tail.From, d.today) >= movesToLearn && tail.From > d.today+1 { // Nearer than that, it is a stay in progress.

@@ -92,7 +92,8 @@ func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 			return theirs, err
 		}
 		entry, err := e.Stay(ctx, id)
-		if saidGuest := bookedThere || ours.Kept && ours.Kind == master.Booking; err != nil || !saidGuest || entry.Kind != master.Unknown {
+		saidGuest := bookedThere || ours.Kept && ours.Kind == master.Booking
+		if err != nil || !saidGuest || entry.Kind != master.Unknown || entry.Nights.From(e.Property().Tonight(e.Now())).Empty() {
 			return entry, err
 		}
 		return a.rule(ctx, tx, e, entry, ground.IsGuest, entry.Dates)

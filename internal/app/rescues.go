@@ -86,7 +86,7 @@ func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID)
 		case err != nil:
 		case closed.Answer == string(ground.IsEcho):
 			err = a.unecho(ctx, tx, w.Home(), stay.Seller, w.Case.Nights)
-		case !stay.Live(): // The entry has gone since, perhaps with a guest who was taken for its own.
+		case !stay.Live() && !stay.Superseded: // The entry has gone since, perhaps with a guest who was taken for its own.
 			_, err = w.Home().Revive(ctx, stay)
 		case closed.Answer == string(ground.SameGuest):
 			_, err = w.Home().Unmerge(ctx, stay.ID)

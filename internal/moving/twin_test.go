@@ -2,6 +2,7 @@ package moving_test
 
 import (
 	"testing"
+	"time"
 
 	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
@@ -121,4 +122,59 @@ func TestAnAnswerCanBeUndoneAfterTheEntryHasGone(t *testing.T) {
 			d.WantFree(room, 12, "00")
 		})
 	}
+}
+
+func TestAnEntryThatFollowedAMovedGuestGoesBackWhenTheyAreSeparated(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, barn := d.Room(property, apitest.Body{"name": "Attic"}), d.Room(property, apitest.Body{"name": "Barn"})
+	site := d.Connect(attic, "booking", apitest.Closed(12, 14))
+	importGuests(t, d, "Meera")
+	path := "/v1/stays/" + d.Get("/v1/alerts").Items(1)[0].Str("stay")
+	d.OK("PATCH "+path, apitest.Body{"room": barn})
+	answerOnly(d, "same_guest")
+	d.WantFree(attic, 12, "11")
+	d.OK("POST "+path+"/unmerge", nil)
+	site.Sync()
+	d.WantFree(attic, 12, "00")
+	d.Cases(0)
+}
+
+func TestAGuestJoinsAnEntryThatTheHostHasMoved(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, barn := d.Room(property, apitest.Body{"name": "Attic"}), d.Room(property, apitest.Body{"name": "Barn"})
+	entry := d.Connect(attic, "booking", apitest.Closed(12, 14)).Stays(1)[0].ID()
+	importGuests(t, d, "Meera")
+	d.OK("PATCH /v1/stays/"+entry, apitest.Body{"room": barn})
+	answerOnly(d, "same_guest")
+	d.WantFree(barn, 12, "00")
+	d.WantFree(attic, 12, "11")
+}
+
+func TestTheGuestsOfOneRangeCanBeAnsweredFromTheMiddle(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Attic"})
+	d.Connect(room, "booking", apitest.Closed(12, 18))
+	run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@12,2,Meera\nAttic,@14,2,Ravi\nAttic,@16,2,Zoya"))
+	about := map[string]string{}
+	for _, q := range d.Get("/v1/alerts").Items(3) {
+		about[d.Get("/v1/stays/"+q.Str("stay")).Str("guest.name")] = q.ID()
+	}
+	for _, name := range []string{"Ravi", "Meera", "Zoya"} {
+		d.OK("POST /v1/alerts/"+about[name]+"/answer", apitest.Body{"answer": "booked_there"})
+	}
+	d.Get("/v1/alerts").Items(0)
+	d.Cases(0)
+	d.WantFree(room, 12, "000000")
+}
+
+func TestAQuestionCanBeAnsweredAfterTheGuestHasLeft(t *testing.T) {
+	d := apitest.Start(t)
+	site := d.Connect(d.Room(d.Property(), apitest.Body{"name": "Attic"}), "booking", apitest.Closed(1, 3))
+	run(t, d, auth.Admin, false, true, sheets("room,check-in,nights,guest\nAttic,@1,2,Meera"))
+	d.Wait(84 * time.Hour)
+	site.Sync()
+	answerOnly(d, "booked_there")
+	d.Get("/v1/alerts").Items(0)
 }
