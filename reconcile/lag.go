@@ -58,6 +58,9 @@ func (e *echoState) forgetLags(nights night.Set) {
 // MayLag reports whether it is worth reading the site soon after a fetch, to time its echo.
 func (m Memory) MayLag() bool { return m.s.Echo.mayLag() }
 
+// Echoed returns the nights that the site shows back to us.
+func (m Memory) Echoed() night.Set { return m.s.Echo.Nights }
+
 func (e echoState) mayLag() bool {
 	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].late())
 }

@@ -163,11 +163,12 @@ func (s *Service) give(ctx context.Context, c channels.Connection, st state, vie
 
 // readSoon brings the next poll forward after a fetch that gives new nights. The sooner
 // a blind one is followed, the fewer echoes are suspected; and an echo's delay tells it from a sale.
+// So too after one that withdraws an echo: until that is seen to go, a sale on its nights passes for it.
 func readSoon(ctx context.Context, tx pgx.Tx, c channels.Connection, st state, ed edition, now time.Time, blind bool) error {
 	switch {
 	case blind:
 		return channels.PollBy(ctx, tx, c.ID, now)
-	case st.memory.MayLag() && !ed.nights.Minus(st.given).Empty():
+	case st.memory.MayLag() && !ed.nights.Minus(st.given).Empty(), st.memory.Echoed().Overlaps(st.given.Minus(ed.nights)):
 		return channels.PollBy(ctx, tx, c.ID, now.Add(time.Minute))
 	}
 	return nil

@@ -43,12 +43,13 @@ func (r *run) maskedByLimit(rm *room) (masked night.Set) {
 		if !l.room.sharesBeds(rm) {
 			continue
 		}
-		for _, p := range l.pages {
+		for i, p := range l.pages {
 			alike := p.blocks.Union(p.copies)
 			if l.guestSummary == "" {
 				alike = alike.Union(p.guests)
 			}
-			masked = masked.Union(alike.Intersect(p.limits).Intersect(r.limited(l)))
+			next := l.pages[min(i+1, len(l.pages)-1)] // The limits may have moved on before the next change.
+			masked = masked.Union(alike.Intersect(p.limits.Union(next.limits)).Intersect(r.limited(l)))
 		}
 	}
 	return masked
