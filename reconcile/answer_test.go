@@ -31,6 +31,26 @@ func TestADecisionLapsesOnceAWholePollHasShownItsEntryGone(t *testing.T) {
 	}
 }
 
+func TestABookingWithANewUIDInheritsNoDecision(t *testing.T) {
+	reserved := func(from, to int, uid string) ical.Entry {
+		return ical.Entry{Nights: days(from, to), Kind: ical.Booking, UID: uid}
+	}
+	decided := func(h reconcile.Handled, uids ...string) *site {
+		s := newSite(t)
+		for _, uid := range uids {
+			s.poll(reserved(2, 7, uid))
+		}
+		s.Handled[1] = h
+		return s
+	}
+	if moved := decided(reconcile.Handled{Moved: true}, "a").poll(reserved(2, 5, "b")).changed(1, 0); len(moved.last.Doubted) != 1 {
+		t.Errorf("the moved guest is not in doubt: %+v", moved.last)
+	}
+	decided(reconcile.Handled{Walked: true}, "a").poll(reserved(2, 7, "b")).changed(1, 1).closes(2, 7)
+	decided(reconcile.Handled{Moved: true}, "a").poll(reserved(2, 5, "a")).changed(0, 0)
+	decided(reconcile.Handled{Moved: true}, "a", "b").poll(reserved(2, 7, "c")).unchanged() // This site's UIDs mean nothing.
+}
+
 func TestTheSameCodeShowsThatAWalkedGuestIsBack(t *testing.T) {
 	s := newSite(t).poll(booked(2, 5, "A"), anchor)
 	s.Handled[1] = reconcile.Handled{Walked: true}

@@ -38,6 +38,31 @@ func (d *decision) lapseDecisions(r reading) {
 	}
 }
 
+// lapseRenamed does the same for a booking with no code, where one with a new UID has
+// its nights. It may have been cancelled and sold again between two polls.
+func (d *decision) lapseRenamed(r reading) {
+	for i := range d.Stays {
+		s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]
+		if !h.Moved && !h.Walked && !h.Merged || softStay(s) || s.Code != "" || s.UID == "" || s.Renames > 0 ||
+			slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID }) {
+			continue
+		}
+		resold := unionOf(r.entries, func(e ical.Entry) night.Set {
+			if e.Kind != ical.Booking || slices.ContainsFunc(d.Stays, func(known stay) bool { return known.UID == e.UID }) {
+				return night.Set{}
+			}
+			return s.Nights.Within(e.Nights)
+		})
+		switch {
+		case resold.Empty():
+		case h.Moved:
+			d.doubt(s)
+		default:
+			d.open(s, resold, ground.Replaced)
+		}
+	}
+}
+
 // plainlyFailed reports whether another range than the stay's is back too, by no doing of ours.
 func (d *decision) plainlyFailed(s *stay, lost, back night.Set) bool {
 	others := back.Minus(d.Echo.GivenWhileMissing)
@@ -56,6 +81,10 @@ func (d *decision) doubtMove(s *stay, gone, back night.Set, r reading) {
 	if named || s.Code != "" || !gone.Overlaps(back.Minus(r.blocks).Minus(d.echoable.Intersect(r.soft))) {
 		return
 	}
+	d.doubt(s)
+}
+
+func (d *decision) doubt(s *stay) {
 	d.doubted[s.Ref], s.Slept = true, night.Set{}
 	s.keep(night.Set{})
 }

@@ -28,6 +28,7 @@ func (m Memory) Poll(l Listing, w World, p Poll) Plan {
 	r := d.read(p)
 
 	d.lapseDecisions(r)
+	d.lapseRenamed(r)
 	echoes := d.findEchoes(r)
 	d.followLimits(r, echoes)
 	d.match(r, echoes)
