@@ -255,3 +255,19 @@ func TestAnUnchangedFeedIsDecidedAgainOnlyIfWhatItRestedOnHasChanged(t *testing.
 	after("a move", true, func() { d.OK("PATCH /v1/stays/"+stay, body{"room": spare}) })
 	after("a booking, with a stay moved", true, func() { d.Book(room, 30, 32) })
 }
+
+func TestASiteIsReadAMinuteAfterItsEchoIsWithdrawn(t *testing.T) {
+	d, room := withRoom(t)
+	site := d.Connect(room, "booking")
+	stay := d.Book(room, 40, 42)
+	site.WantFeed(40, 42)
+	site.Sell(closed(40, 42))
+	d.Wait(time.Hour)
+	d.Cancel(stay)
+	site.Sync()
+	site.WantFeed()
+	site.Show()
+	d.Wait(time.Minute)
+	d.PollDue()
+	d.WantFree(room, 40, "11")
+}
