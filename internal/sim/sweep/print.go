@@ -9,7 +9,9 @@ import (
 	"nightbook/internal/sim"
 )
 
-// printSeed gives a line to a seed that breaks a promise, hides a sale or opens a false case.
+var worthTracing = []sim.Figure{sim.Hidden, sim.ClosedWithoutCause, sim.WakingQuestions, sim.RefusedAnswers}
+
+// printSeed gives a line to a seed that breaks a promise, opens a false case, or has a figure that is worth tracing.
 func printSeed(s sim.Scenario, seed uint64, t sim.Tally) {
 	var found []string
 	broken := s.Broken(t)
@@ -21,7 +23,7 @@ func printSeed(s sim.Scenario, seed uint64, t sim.Tally) {
 		}
 		if slices.Contains(broken, f) {
 			found = append(found, "BROKEN "+text)
-		} else if count > 0 && (f == sim.Hidden || f.IsFalseCause()) {
+		} else if count > 0 && (f.IsFalseCause() || slices.Contains(worthTracing, f)) {
 			found = append(found, text)
 		}
 	}
