@@ -3,6 +3,7 @@ package sim
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -33,6 +34,9 @@ type reservation struct {
 	// told is the nights that nightbook has been shown, and honoured those of
 	// them that it then took off sale.
 	told, honoured night.Set
+	// gaveUp is when the guest last gave up each night. If they take it back, that is a
+	// new sale, of which an older export tells nothing.
+	gaveUp map[night.Night]time.Time
 }
 
 func (v *reservation) String() string {

@@ -85,7 +85,8 @@ func (r *run) serve(reply *httptest.ResponseRecorder, l *listing) {
 
 func (s *served) record(p *page, now time.Time) {
 	for _, e := range p.sold {
-		e.guest.told = e.guest.told.Union(night.SetOf(e.dates.Intersect(e.guest.dates)).From(p.first))
+		shown := night.SetOf(e.dates.Intersect(e.guest.dates)).From(p.first)
+		e.guest.told = e.guest.told.Union(filter(shown, func(n night.Night) bool { return !p.since.Before(e.guest.gaveUp[n]) }))
 	}
 	if s.left == nil {
 		s.left = map[night.Night]time.Time{}

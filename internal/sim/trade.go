@@ -115,6 +115,12 @@ func (r *run) resell() {
 // redate gives a reservation new dates, or none.
 func (r *run) redate(v *reservation, to night.Range) {
 	r.audit.noteChange(night.SetOf(v.dates, to), r.now)
+	if v.gaveUp == nil {
+		v.gaveUp = map[night.Night]time.Time{}
+	}
+	for n := range night.SetOf(v.dates).Minus(night.SetOf(to)).All() {
+		v.gaveUp[n] = r.now
+	}
 	v.move(to)
 }
 
