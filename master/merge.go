@@ -141,16 +141,16 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 	return members[0], nil
 }
 
-// chained reports whether every stay overlaps the first, directly or through others.
+// chained reports whether every stay overlaps the first or is merged with it, directly or through others.
 func (l layout) chained(stays []Stay) bool {
 	reached, rest := stays[:1:1], slices.Clone(stays[1:])
 	for i := 0; i < len(reached); i++ {
 		rest = slices.DeleteFunc(rest, func(s Stay) bool {
-			overlaps := s.Dates.Overlaps(reached[i].Dates) && l.share(s.Room, reached[i].Room)
-			if overlaps {
+			joined := s.party() == reached[i].party() || s.Dates.Overlaps(reached[i].Dates) && l.share(s.Room, reached[i].Room)
+			if joined {
 				reached = append(reached, s)
 			}
-			return overlaps
+			return joined
 		})
 	}
 	return len(rest) == 0

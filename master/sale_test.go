@@ -279,6 +279,21 @@ func BenchmarkImportAtTheLimit(b *testing.B) {
 	}
 }
 
+func TestAGuestWhoseDatesHaveLeftAnEarlierCopyCanBeMergedWithAnother(t *testing.T) {
+	h := newHouse(t)
+	room, booking := h.room(1), newSeller("booking")
+	guest := h.book(room, 2, 4)
+	merge := func(ids ...master.StayID) error {
+		_, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Merge(t.Context(), ids) })
+		return err
+	}
+	h.ok(merge(guest.ID, h.sell(booking, sale("1", room, master.Unknown, 2, 4)).ID))
+	h.sell(booking, sale("1", room, master.Unknown, 6, 8))
+	second := h.sell(newSeller("agoda"), sale("1", room, master.Unknown, 2, 4))
+	h.ok(merge(guest.ID, second.ID))
+	h.wantCases(0)
+}
+
 func TestUndoingAMergerGivesEachStayItsOwnGuest(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(1)
