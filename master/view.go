@@ -151,13 +151,13 @@ func (s *sheet) dropLapsed(now time.Time) {
 
 // ClosedFor returns the nights on which nothing is left for a seller, live holds
 // and allotments included. The seller's own stays help to fill a room of several units, but
-// never close a night alone. Stays of a seller in omit that are not bookings
-// are left out on the nights given there.
+// never close a night alone. Stays of a seller in omit are left out on the nights
+// given there, unless they are another seller's bookings.
 func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set {
 	s := v.sheet
 	var all, others []Stay
 	for _, stay := range s.stays {
-		if stay.Kind != Booking && stay.Room == stay.SoldRoom {
+		if (stay.Kind != Booking || stay.Seller == seller) && stay.Room == stay.SoldRoom {
 			stay.Nights = stay.Nights.Minus(omit[stay.Seller])
 		}
 		all = append(all, stay)

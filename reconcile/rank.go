@@ -46,6 +46,10 @@ func (s *state) aged(test func(age) bool) night.Set {
 	})
 }
 
+// Closures returns the nights of the site's own blocks and unknown entries, whatever the host
+// has called them. An echo on those nights would hide their end.
+func (m Memory) Closures() night.Set { return m.s.heldNights(softStay) }
+
 // Suspect returns the nights on which the site's closure may be an echo, or be gone.
 func (m Memory) Suspect() night.Set {
 	return m.s.heldNights(softStay).Minus(m.s.aged(func(a age) bool { return !a.Suspect }))

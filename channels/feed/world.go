@@ -98,7 +98,7 @@ func withheld(view *master.View, id master.SellerID, memory reconcile.Memory, ri
 	if !memory.MayEcho() {
 		return nil
 	}
-	omit := map[master.SellerID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
+	omit := map[master.SellerID]night.Set{id: memory.Closures()}
 	for rival, theirs := range rivals {
 		omit[rival] = memory.Outranks(theirs)
 	}

@@ -170,6 +170,15 @@ func TestAClosureThatMayBeAnEchoDoesNotFillARoomForItsOwnSite(t *testing.T) {
 	site.WantFeed(2, 4)
 }
 
+func TestNorDoesOneThatTheHostHasCalledAGuest(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), body{"units": 2})
+	site := d.Connect(room, "booking", closed(2, 4))
+	d.OK("POST /v1/stays/"+site.Stays(1)[0].ID()+"/ruling", body{"verdict": "guest"})
+	d.Book(room, 2, 4)
+	site.WantFeed()
+}
+
 func TestAPollInFlightDuringTheFetchSeesNoEcho(t *testing.T) {
 	d, room := withRoom(t)
 	site := d.Connect(room, "airbnb")
