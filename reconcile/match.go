@@ -175,8 +175,8 @@ func (m *matching) ownerOf(sl *slot, run night.Range) int {
 // update copies what the feed says onto a stay, and notes what it lacks.
 func (m *matching) update(i int, r reading) {
 	s, found, sl := &m.Stays[i], m.found[i], m.primary[i]
-	// A site to the east drops tonight from a stay in progress before our midnight.
-	if s.Dates.From < m.today && s.kind() != ical.Block && s.present().Contains(m.today) &&
+	// A site to the east drops tonight from a stay in progress before our midnight, though not before our noon.
+	if m.tonight == m.today && s.Dates.From < m.today && s.kind() != ical.Block && s.present().Contains(m.today) &&
 		found.Contains(m.today+1) && found.Bounds().To == s.Dates.To {
 		found = found.Union(night.Collect(m.today))
 	}
