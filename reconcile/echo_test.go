@@ -37,7 +37,7 @@ func TestABookingIsNeverAnEcho(t *testing.T) {
 }
 
 func TestAnEchoStaysOneWhileWeStillGiveItsNights(t *testing.T) {
-	echoing(t).fetch(2, 9).wait(day).poll(closed(2, 5)).closes().poll(closed(3, 4)).closes().guards(3, 4)
+	echoing(t).wait(day).fetch(2, 9).wait(45*time.Minute).poll(closed(2, 5)).closes().poll(closed(3, 4)).closes().guards(3, 4)
 }
 
 func TestALateExportOfAnEarlierRunIsAnEcho(t *testing.T) {
@@ -148,6 +148,11 @@ func TestASiteIsLearnedNotToEchoAndTheHostCanCorrectIt(t *testing.T) {
 	}
 	s.wait(time.Minute).poll(anchor).poll(closed(2, 5), anchor).closes(2, 5)
 	s.rule(2, ground.IsEcho, night.Range{}).closes().fetch(2, 5, 8, 9).poll(closed(2, 5), closed(8, 9), anchor).closes()
+}
+
+func TestASaleThatPassedForAnEchoComesToLightWhenTheRestOfARunNeverShows(t *testing.T) {
+	s := newSite(t).poll(anchor).fetch(2, 4).poll(closed(2, 4), anchor).closes()
+	s.fetch(2, 6).wait(time.Hour).poll(closed(2, 4), anchor).poll(closed(2, 4), anchor).closes(2, 4)
 }
 
 func TestAnEchoingSitesEmptyAnswersTeachNothing(t *testing.T) {

@@ -52,6 +52,8 @@ func (d *decision) learnEchoing(r reading) {
 		run := night.SetOf(d.visible(g.Run, r)).From(d.today + 1) // Sites differ on when tonight ends.
 		switch {
 		case !g.current() || r.Ticket <= g.Ticket || run.Empty():
+		case !g.Seen && !run.Minus(r.shown).Empty() && d.due(g.At.Add(wait)): // An echo would show all of it.
+			absent++
 		case run.Overlaps(e.Nights):
 			echoed++
 		case g.Seen && (e.Learned == Echoes || run.Overlaps(d.heldNights(anyStay))): // Unless only its own closure had covered it.
