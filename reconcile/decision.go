@@ -40,6 +40,7 @@ func (m Memory) decide(l Listing, w World) *decision {
 	d.state = m.s.from(d.tonight)
 	d.before, d.sparedBefore = slices.Clone(d.Stays), d.Spared.Nights()
 	d.echoable = d.Echo.given().Union(d.Echo.Nights).Union(nightsOf(d.Echo.Withdrawn, always))
+	d.detachLimits()
 	return d
 }
 

@@ -65,6 +65,20 @@ func (d *decision) spare() {
 	d.Limits.WasStay = d.Limits.WasStay.Minus(d.plainLinks())
 }
 
+// detachLimits makes a stay of its own of the site's limits and links, where they share a range
+// with a guest who has since been moved, merged or walked. That covered only the guest's nights.
+func (d *decision) detachLimits() {
+	for i := range len(d.Stays) {
+		s := &d.Stays[i]
+		if s.Said != "" || !d.pinned(s) || s.Claimed.Empty() {
+			continue
+		}
+		if limits := s.Nights.Minus(s.Claimed).Intersect(d.habitual()); !limits.Empty() {
+			delete(d.splitFrom, d.split(i, limits).Ref)
+		}
+	}
+}
+
 // habitual returns the nights that are closed only by the site's own limits or links.
 func (d *decision) habitual() night.Set {
 	return d.Spared.Nights().Minus(d.Spared[ground.SaidSiteOnly]).Minus(d.Spared[ground.IgnoredBlock])

@@ -46,7 +46,7 @@ func (f *drift) see(at, today night.Night) int {
 // followLimits watches the two ends of the feed. Whatever else the site closes is a stay.
 func (d *decision) followLimits(r reading, echoes night.Set) {
 	l := &d.Limits
-	l.WasStay = l.WasStay.Intersect(d.heldNights(anyStay)).Union(d.leftWindow(r).Minus(echoes))
+	l.WasStay = l.WasStay.Intersect(d.heldNights(anyStay)).Union(d.leftWindow(r, echoes))
 	if r.whole() {
 		ends := d.followWindow(r).Union(d.followNotice(r, echoes))
 		likelyEchoes := echoes.Union(r.blocks.Intersect(d.echoable))

@@ -173,3 +173,14 @@ func TestACancelledNightThatTheNoticePeriodReachesIsAskedAbout(t *testing.T) {
 	s.at(1, "3m").poll(tonightOnly(1)...).closes(1, 2).asks(reconcile.NoticePeriod, 1, 2)
 	s.answer(reconcile.NoticePeriod, ground.SiteOnly).closes()
 }
+
+func TestWhatIsDoneToAGuestDoesNotReachTheWindowInTheSameRange(t *testing.T) {
+	for _, done := range []reconcile.Handled{{Merged: true}, {Moved: true}, {Walked: true}} {
+		s := newSite(t).tell(reconcile.Habits{WindowDays: new(30)}).poll(closed(27, 360)).closes(27, 30)
+		s.Handled[1] = done
+		s.poll(closed(27, 360)).closes(27, 30).has(1, 27, 30)
+		if window := s.claims[2]; window.SplitFrom != 0 {
+			t.Errorf("after %+v the window shares the guest's fate: %+v", done, window)
+		}
+	}
+}

@@ -41,9 +41,9 @@ func (d *decision) tail(r reading) night.Range {
 }
 
 // leftWindow returns the nights that were beyond the window and may have been sold since:
-// they stand apart from the far end, and have been seen open or are few enough for a guest;
-// or they have been seen open and now join its front.
-func (d *decision) leftWindow(r reading) (left night.Set) {
+// they stand apart from the far end, are no echo, and have been seen open or are few enough
+// for a guest; or they have been seen open and now join its front, even as an echo.
+func (d *decision) leftWindow(r reading, echoes night.Set) (left night.Set) {
 	beyond := d.Spared[ground.SaidWindow].Union(d.Spared[ground.MovingWindow])
 	apart := r.soft.Minus(night.SetOf(d.tail(r))).Intersect(beyond)
 	for _, run := range apart.Runs() {
@@ -51,7 +51,8 @@ func (d *decision) leftWindow(r reading) (left night.Set) {
 			left = left.Union(night.SetOf(run))
 		}
 	}
-	return left.Union(apart.Union(d.Limits.Window.joined(d.tail(r))).Intersect(d.missingNights()))
+	reopened := apart.Minus(echoes).Union(d.Limits.Window.joined(d.tail(r))).Intersect(d.missingNights())
+	return left.Minus(echoes).Union(reopened)
 }
 
 // joined returns the nights by which the tail has grown at its front, if they are few
@@ -73,7 +74,6 @@ func (d *decision) followWindow(r reading) night.Set {
 		return night.SetOf(tail)
 	}
 	limit := night.SetOf(tail).Minus(w.joined(tail))
-	d.Limits.WasStay = d.Limits.WasStay.Union(w.joined(tail).Intersect(d.missingNights())) // Even an echo, which may turn out the site's own.
 	w.Tail, w.Seen = tail, d.today
 	w.Labelled = slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.Kind == ical.Block && e.Nights.Contains(tail.To-1) })
 	if w.Start.see(tail.From, d.today) >= movesToLearn && tail.From > d.today+1 { // Nearer than that, it is a stay in progress.
