@@ -140,7 +140,11 @@ func (m Memory) Answer(l Listing, w World, topic Topic, answer ground.Answer) Pl
 		nights = nights.Minus(d.habitual())
 	}
 	for i := range len(d.Stays) {
-		if own := d.Stays[i].Nights.Intersect(nights); d.undecided(&d.Stays[i]) && !own.Empty() {
+		switch own := d.Stays[i].Nights.Intersect(nights); {
+		case own.Empty() || !d.undecided(&d.Stays[i]):
+		case answer == ground.IsEcho:
+			d.sayEcho(&d.Stays[i], own)
+		default:
 			d.say(i, own, answer)
 		}
 	}

@@ -14,9 +14,9 @@ const readTogether = time.Minute
 
 // Inside is how the rooms inside the connection's room stand.
 type Inside struct {
-	// Taken are the nights on which only some of them are taken, and SoldHere those
-	// of them that this same site sold.
-	Taken, SoldHere night.Set
+	// Taken are the nights on which only some of them are taken, Sold those of them
+	// that may have a guest, and SoldHere those that this same site sold.
+	Taken, Sold, SoldHere night.Set
 	// Shown are the nights on which the site shows any of them closed. On Partly it
 	// shows another open, and on Wholly it has taken each itself.
 	Shown, Partly, Wholly night.Set
@@ -102,4 +102,12 @@ func (d *decision) doubtfulLinks() night.Set {
 	}
 	here := d.Inside.SoldHere.Union(d.Inside.Shown.Intersect(d.Inside.Taken))
 	return here.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights())
+}
+
+// doubtfulEchoes returns the nights that close the whole place while we give them to the
+// site for a room inside, so that their end would never show. Where two guests meet, the case asks.
+func (d *decision) doubtfulEchoes() night.Set {
+	unknown := d.heldNights(func(s *stay) bool { return s.Label == ical.Unknown })
+	masked := d.Inside.Taken.Intersect(d.Echo.given()).Minus(unknown.Intersect(d.Inside.Sold))
+	return masked.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights()).Minus(d.doubtfulLinks())
 }

@@ -90,3 +90,16 @@ func TestAnEntryOverEveryRoomTakesTheirBedsEvenWhileItsFeedIsEmpty(t *testing.T)
 	s := linking(t).around([]int{2, 4}, a, b).poll(closed(2, 4)).poll().closes()
 	s.around([]int{2, 4}, a, b.rule(1, ground.SiteOnly, night.Range{})).poll().closes(2, 4)
 }
+
+func TestTheHostIsAskedWhereOurOwnClosureHidesTheEndOfOneOnTheWholePlace(t *testing.T) {
+	s := newSite(t).around([]int{2, 4}).poll(anchor).fetchUnread(2, 4).poll(closed(2, 4), anchor)
+	s.closes(2, 4).asks(reconcile.MaybeEcho, 2, 4).answer(reconcile.MaybeEcho, ground.IsEcho).by(ground.SaidEcho, 2, 4)
+	s.poll(closed(2, 4), anchor).closes().asks(reconcile.MaybeEcho)
+
+	s = newSite(t).poll(closed(2, 4)).around([]int{2, 4}).poll(closed(2, 4)).asks(reconcile.MaybeEcho)
+	s.fetch(2, 4).poll(closed(2, 4)).answer(reconcile.MaybeEcho, ground.IsGuest).closes(2, 4).asks(reconcile.MaybeEcho)
+
+	s = newSite(t).around([]int{2, 4})
+	s.Inside.Sold = s.Inside.Taken
+	s.poll(closed(2, 4)).fetch(2, 4).poll(closed(2, 4)).asks(reconcile.MaybeEcho)
+}

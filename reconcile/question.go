@@ -18,6 +18,7 @@ const (
 	LongClosure  Topic = "long_closure"  // Is a closure to the feed's far end meant for every site?
 	NoticePeriod Topic = "notice_period" // Are the first nights a notice period, or guests?
 	LinkedRoom   Topic = "linked_room"   // Does the site close the whole place when a room in it is taken?
+	MaybeEcho    Topic = "maybe_echo"    // Is the whole place closed only because we closed it, for a room inside?
 	SiteLimit    Topic = "site_limit"    // Is it right that a moving block closes this site only?
 )
 
@@ -51,6 +52,7 @@ var topics = []struct {
 	{LongClosure, (*decision).doubtfulTail, []ground.Answer{ground.SiteOnly, ground.IsBlock}, true, true},
 	{NoticePeriod, (*decision).doubtfulNotice, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, true},
 	{LinkedRoom, (*decision).doubtfulLinks, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, false},
+	{MaybeEcho, (*decision).doubtfulEchoes, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, false, false},
 	{SiteLimit, (*decision).learnedLimits, []ground.Answer{ground.SiteOnly, ground.IsBlock}, false, true},
 }
 

@@ -55,7 +55,10 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 		if stay.Seller == c.ID || view.TakesWhole(stay) {
 			continue
 		}
-		if in.Taken = in.Taken.Union(stay.Nights); stay.Source == c.Site && stay.Kind != master.Block {
+		if in.Taken = in.Taken.Union(stay.Nights); stay.Kind == master.Block {
+			continue
+		}
+		if in.Sold = in.Sold.Union(stay.Nights); stay.Source == c.Site {
 			in.SoldHere = in.SoldHere.Union(stay.Nights)
 		}
 	}

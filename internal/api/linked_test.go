@@ -1,6 +1,7 @@
 package api_test
 
 import (
+	"net/http"
 	"testing"
 
 	"nightbook/internal/api/apitest"
@@ -66,4 +67,21 @@ func TestAGuestInTheWholePlaceKeepsItWhateverIsSaidOfTheRooms(t *testing.T) {
 		c.WantFree(c.b, 12, "00")
 	}
 	c.Cases(0)
+}
+
+func TestTheHostIsAskedAboutTheWholePlaceWhereNoCaseAsks(t *testing.T) {
+	c := newCottage(t)
+	c.OK("PATCH "+c.whole.Path, body{"links_rooms": false})
+	c.Create("/v1/rooms/"+c.a+"/blocks", dates(20, 22))
+	c.whole.Answer(http.StatusBadGateway, "")
+	c.whole.WantFeed(20, 22)
+	c.whole.Sell(closed(20, 22))
+	c.Cases(0)
+	c.WantFree(c.b, 20, "00")
+	for _, alert := range c.Get("/v1/alerts").List("items") {
+		if alert.Str("kind") == "maybe_echo" {
+			c.OK("POST /v1/alerts/"+alert.ID()+"/answer", body{"answer": "echo"})
+		}
+	}
+	c.WantFree(c.b, 20, "11")
 }
