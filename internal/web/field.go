@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"fmt"
 	"hash/crc32"
 	"html/template"
@@ -23,6 +24,9 @@ type field struct {
 	Prefix             string // Such as a currency's sign.
 	Required, Optional bool
 	Choices            []choice
+	// Shown is set in a form that edits; see [visit.catchUp].
+	Shown         string
+	presentValues []string
 }
 
 // choice is an option of a select, or one of a group of radio buttons or checkboxes.
@@ -39,6 +43,7 @@ type drawing struct {
 	form   string          // The path of the form being drawn.
 	ids    map[string]bool // Those of the fields so far.
 	resent bool            // The form being drawn is the one that was refused.
+	edits  bool            // It began with [drawing.editing].
 	placed map[string]bool // The fields whose problems have been shown beside them.
 }
 
@@ -49,7 +54,7 @@ func (v *visit) draw(f *frame) *drawing {
 // action begins a form, and returns its path.
 func (d *drawing) action(parts ...any) string {
 	path := joined(parts...)
-	d.form, d.resent = path, d.posted(path)
+	d.form, d.resent, d.edits = path, d.posted(path), false
 	return path
 }
 
@@ -69,6 +74,15 @@ func joined(parts ...any) (path string) {
 // again with what was typed. A zero value shows as empty.
 func (d *drawing) field(name, label string, value any) *field {
 	f := &field{ID: d.fieldID(name), Name: name, Label: label, Type: "text", Values: texts(reflect.ValueOf(value))}
+	if d.edits {
+		f.Shown, f.presentValues = comparableText(f.Values), f.Values
+	}
+	if d.edits && d.resent {
+		f.Shown = cmp.Or(d.typed.Get(shownPrefix+name), f.Shown)
+	}
+	if d.edits && d.resent && d.present != nil {
+		d.present[name] = f
+	}
 	if d.resent {
 		f.Values = d.typed[name]
 		for _, p := range d.problems {
@@ -125,7 +139,7 @@ func (d *drawing) summary() (lines []string) {
 // fieldFuncs refine a field in a pipeline: field NAME LABEL VALUE | required | hint TEXT.
 func (d *drawing) fieldFuncs() template.FuncMap {
 	return template.FuncMap{
-		"action": d.action, "posted": d.posted, "field": d.field,
+		"action": d.action, "editing": d.editing, "posted": d.posted, "field": d.field,
 		"required": func(f *field) *field { f.Required = true; return f },
 		"optional": func(f *field) *field { f.Optional = true; return f },
 		"hint":     func(text string, f *field) *field { f.Hint = text; return f },

@@ -23,6 +23,10 @@ type form struct {
 	typed    url.Values
 	problems []problem
 	refusal  *master.Error // Why the action was refused, if it was.
+	// untouched is the fields of an edit that were sent as they were shown.
+	untouched []string
+	// present is set while a page is drawn only to collect the sent form's fields.
+	present map[string]*field
 }
 
 type problem struct {

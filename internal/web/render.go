@@ -51,7 +51,7 @@ func (v *visit) renderAs(status int, name string, data any) error {
 	t.Funcs(d.funcs())
 	// The content goes first, since it names the page and places its forms' problems.
 	var content, page bytes.Buffer
-	if err := t.ExecuteTemplate(&content, name+".html", data); err != nil {
+	if err := t.ExecuteTemplate(&content, name+".html", data); err != nil || v.present != nil {
 		return err
 	}
 	f.Content, f.Problems = template.HTML(content.String()), d.summary() //nolint:gosec // Escaped as it was rendered.

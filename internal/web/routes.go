@@ -75,7 +75,12 @@ func (r routes) post(path string, act, show handler) {
 		if v.typed = v.r.PostForm; !r.anyone && (!v.signedIn() || v.typed.Has(unsentField)) {
 			return r.signInAgain(v, show)
 		}
-		return v.orAgain(r.once(v, act), show)
+		return v.orAgain(r.once(v, func(v *visit) error {
+			if err := v.catchUp(show); err != nil {
+				return err
+			}
+			return act(v)
+		}), show)
 	}))
 }
 

@@ -50,7 +50,12 @@ func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if err := v.valid(); err != nil {
 		return app.Claimed{}, err
 	}
-	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.Guest, e.Note = guest, v.text("note") })
+	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
+		setIfEdited(v, "guest.name", &e.Guest.Name, guest.Name)
+		setIfEdited(v, "guest.phone", &e.Guest.Phone, guest.Phone)
+		setIfEdited(v, "guest.party", &e.Guest.Party, guest.Party)
+		setIfEdited(v, "note", &e.Note, v.text("note"))
+	})
 }
 
 func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
@@ -63,9 +68,11 @@ func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
 		return app.Claimed{}, err
 	}
 	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
-		e.Room, e.IgnoreMinStay, e.OverrideAllotment = room, v.checked("ignore_min_stay"), v.checked("override_allotment")
+		e.IgnoreMinStay, e.OverrideAllotment = v.checked("ignore_min_stay"), v.checked("override_allotment")
+		setIfEdited(v, "room", &e.Room, room)
 		if hasDates {
-			e.Dates = dates
+			setIfEdited(v, "check_in", &e.Dates.From, dates.From)
+			setIfEdited(v, "check_out", &e.Dates.To, dates.To)
 		}
 	})
 }

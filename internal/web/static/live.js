@@ -19,6 +19,7 @@
 
   function patch(old, fresh) {
     if (old.isEqualNode(fresh)) return;
+    if (old.name?.startsWith?.("shown.")) return; // It says what the reader's edit began from.
     if (old.nodeType !== Node.ELEMENT_NODE) return void (old.nodeValue = fresh.nodeValue);
     for (const name of old.getAttributeNames()) {
       if (!readers.has(name) && !fresh.hasAttribute(name)) old.removeAttribute(name);
