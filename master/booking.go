@@ -34,6 +34,11 @@ func (e *Editor) open(ctx context.Context, stay Stay, c Claim, action Action) (S
 	if err != nil {
 		return Stay{}, err
 	}
+	if c.App != "" {
+		if err := e.checkPriced(stay.Room, rates); err != nil {
+			return Stay{}, err
+		}
+	}
 	if err := stay.price(rates, c.IgnoreMinStay); err != nil {
 		return Stay{}, err
 	}

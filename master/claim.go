@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -166,6 +167,9 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 		return err
 	}
 	refusal := Refuse(NightsTaken, "%s is not available on %s", e.rooms[room].Name, nightList(nights))
+	if left := s.leastLeft(room, unmet); left > 0 {
+		refusal = Refuse(NightsTaken, "%s has only %d left on %s", e.rooms[room].Name, left, nightList(nights))
+	}
 	refusal.Nights, refusal.Allotted = nights, len(unmet) > 0
 	for at, more := range unmet {
 		c := s.cells[at]
@@ -179,6 +183,22 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 	return refusal
 }
 
+// leastLeft returns the fewest units of a room that are for sale on the rows which refused a claim.
+func (s *sheet) leastLeft(room RoomID, unmet map[place]int) int {
+	var left []int
+	for at := range unmet {
+		c := s.cells[at]
+		if at.room != room || c.closed {
+			return 0
+		}
+		left = append(left, c.units-c.booked-c.held-c.blocked-c.guarded-c.allotted)
+	}
+	if len(left) == 0 {
+		return 0
+	}
+	return slices.Min(left)
+}
+
 // price fixes the stay's price from the rates of its nights.
 func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
 	if least := rates[s.Dates.From].minStay; s.Dates.Len() < least && !ignoreMinStay {
@@ -189,6 +209,23 @@ func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
 		s.Prices = append(s.Prices, rates[n].price)
 	}
 	return nil
+}
+
+// checkPriced refuses nights at a price of 0, which is one that nobody has set. Only a person may give those away.
+func (e *Editor) checkPriced(room RoomID, rates map[night.Night]rate) error {
+	var unpriced []night.Night
+	for n, r := range rates {
+		if r.price == 0 {
+			unpriced = append(unpriced, n)
+		}
+	}
+	if len(unpriced) == 0 {
+		return nil
+	}
+	nights := night.Collect(unpriced...)
+	refusal := Refuse(NightsTaken, "%s has no price on %s, so it is not for sale", e.rooms[room].Name, nightList(nights))
+	refusal.Nights = nights
+	return refusal
 }
 
 // nightList is nights as a refusal names them.

@@ -22,6 +22,7 @@ const (
 	MinimumStay  Code = "minimum-stay"
 	HoldLost     Code = "hold-lost" // Any payment taken for the hold must be returned.
 	HasStays     Code = "has-stays"
+	ExtraUnits   Code = "extra-units" // More units on a night than its room has, which takes confirming.
 	TooManyHolds Code = "too-many-holds"
 	Unchecked    Code = "sites-unchecked"  // A site could not be read, and the nights are not sold unless it is.
 	TooFarAhead  Code = "nights-unchecked" // A site does not export its guests that far ahead.

@@ -48,7 +48,7 @@ func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.R
 		}
 		g.Rooms = append(g.Rooms, row)
 	}
-	return g, nil
+	return g, g.addEarlierRooms(ctx, q, property, dates)
 }
 
 func (s *sheet) partiesIn(room RoomID) (parties []Stay) {

@@ -16,11 +16,13 @@ type Move struct {
 	IgnoreMinStay bool
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool
+	// ByApp refuses nights that have no price.
+	ByApp bool
 }
 
 // Move changes a confirmed stay's room, its dates or both, all or nothing. Only
 // what the stay gains must be free, so a stay in a clash can still be shortened.
-// Nights that it already had keep their price, whatever the room.
+// Nights that it already had keep their price, whatever the room, and those slept keep their room.
 //
 // The dates of a stay that a site sold are the site's to change. Stays merged
 // with it follow it to the new room.
@@ -52,12 +54,18 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 			return Stay{}, err
 		}
 		for i := range after {
-			after[i].Room, after[i].Nights = to.Room, after[i].Nights.From(first)
+			after[i].leaveRoom(to.Room, e.sleptUntil(after[i], first))
+			after[i].Nights = after[i].Nights.From(first)
 		}
 	}
 	rates, err := e.take(ctx, before, after, to.OverrideAllotment)
 	if err != nil {
 		return Stay{}, err
+	}
+	if to.ByApp {
+		if err := e.checkPriced(to.Room, rates); err != nil {
+			return Stay{}, err
+		}
 	}
 	if old.Prices != nil && to.Dates != old.Dates {
 		if err := e.reprice(ctx, &after[0], old, rates, to.IgnoreMinStay); err != nil {
@@ -146,7 +154,7 @@ func (e *Editor) recordMove(old, moved Stay) {
 		was = append(was, old.Dates.String())
 	}
 	e.recordStay(moved, Moved, "was "+strings.Join(was, ", "))
-	left := old.Nights
+	left := old.Nights.Minus(moved.sleptIn(old.Room))
 	if old.Room == moved.Room {
 		left = left.Minus(moved.Nights)
 	}

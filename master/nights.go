@@ -13,12 +13,13 @@ import (
 	"nightbook/master/night"
 )
 
-// NightValues are what can be set on a night. A nil field is left as it is.
+// NightValues are what can be set on a night. A nil field is left as it is. A value
+// that differs from the room's is the night's own, and outlasts changes to the room.
 type NightValues struct {
 	Price   *Money
 	Closed  *bool // Stops sale everywhere; stays already there are untouched.
 	MinStay *int  // For stays that begin on the night.
-	// Units is the capacity before any sale. Less than is sold opens a clash.
+	// Units is the capacity before any sale.
 	Units *int
 }
 
@@ -28,6 +29,8 @@ type NightsEdit struct {
 
 	Dates    night.Range
 	Weekdays []time.Weekday // Empty means every day.
+	// ExtraUnits allows more units than the room has, and Force fewer than are sold.
+	ExtraUnits, Force bool
 }
 
 // Coming checks a range of nights that a person wants changed, and returns those
@@ -53,6 +56,9 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 	if err != nil {
 		return night.Set{}, err
 	}
+	if edit.Units != nil && *edit.Units > r.Units && !edit.ExtraUnits {
+		return night.Set{}, Refuse(ExtraUnits, "%s is listed with %d, so this would sell rooms that it does not have", r.Name, r.Units).At("units")
+	}
 	coming, err := e.property.Coming(edit.Dates, e.now)
 	if err != nil {
 		return night.Set{}, err
@@ -65,7 +71,7 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 		}
 	}
 	e.record(Line{Action: "nights.edited", Room: room, Nights: night.Collect(chosen...), Detail: edit.String()})
-	return night.Collect(chosen...), e.patch(ctx, patches)
+	return night.Collect(chosen...), e.patch(ctx, patches, !edit.Force)
 }
 
 // NightPatch is new values for one night of one room.
@@ -77,6 +83,7 @@ type NightPatch struct {
 
 // PatchNights applies values that differ from night to night, at most one patch
 // to each. Nights that have passed or are beyond the horizon are left out.
+// Fewer units than are sold open a clash.
 func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
 	patches = slices.DeleteFunc(slices.Clone(patches), func(p NightPatch) bool { return p.Night < e.tonight() || p.Night >= e.property.Open.To })
 	edited := map[RoomID][]night.Night{}
@@ -93,10 +100,10 @@ func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
 	for room, nights := range edited {
 		e.record(Line{Action: "nights.edited", Room: room, Nights: night.Collect(nights...)})
 	}
-	return e.patch(ctx, patches)
+	return e.patch(ctx, patches, false)
 }
 
-func (e *Editor) patch(ctx context.Context, patches []NightPatch) error {
+func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests bool) error {
 	if err := e.property.CheckActive(); err != nil {
 		return err
 	}
@@ -104,11 +111,12 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch) error {
 	var nights, recounted []night.Night
 	var prices []*Money
 	var closed []*bool
-	var minStays []*int
+	var minStays, capacities []*int
 	units := map[place]int{}
 	for _, p := range patches {
 		rooms, nights = append(rooms, p.Room), append(nights, p.Night)
 		prices, closed, minStays = append(prices, p.Price), append(closed, p.Closed), append(minStays, p.MinStay)
+		capacities = append(capacities, p.Units)
 		if p.Units != nil {
 			units[place{p.Room, p.Night}] = *p.Units
 		}
@@ -123,14 +131,24 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch) error {
 		FROM unnest($1::uuid[], $2::date[], $3::bigint[], $4::boolean[], $5::int[]) p (room_id, night, price, closed, min_stay)
 		WHERE n.room_id = p.room_id AND n.night = p.night AND (p.price <> n.price OR p.closed <> n.closed OR p.min_stay <> n.min_stay)`,
 		rooms, nights, prices, closed, minStays, e.property.Version)
+	e.queue(`
+		UPDATE nights n SET (own_price, own_min_stay, own_units) =
+			(coalesce(own.price, own_price), coalesce(own.min_stay, own_min_stay), coalesce(own.units, own_units))
+		FROM (
+			SELECT p.room_id, p.night, p.price <> r.price AS price, p.min_stay <> r.min_stay AS min_stay, p.units <> r.units AS units
+			FROM unnest($1::uuid[], $2::date[], $3::bigint[], $4::int[], $5::int[]) p (room_id, night, price, min_stay, units)
+			JOIN rooms r ON r.id = p.room_id) own
+		WHERE n.room_id = own.room_id AND n.night = own.night
+			AND (own.price <> own_price OR own.min_stay <> own_min_stay OR own.units <> own_units)`,
+		rooms, nights, prices, minStays, capacities)
 	if len(recounted) == 0 {
 		return e.flush(ctx)
 	}
-	return e.settle(ctx, change{rooms: rooms, nights: night.Collect(recounted...), resize: func(at place, old int) int {
+	return e.settle(ctx, change{rooms: rooms, nights: night.Collect(recounted...), keepGuests: keepGuests, resize: func(at place, row cell) int {
 		if patched, ok := units[at]; ok {
 			return patched
 		}
-		return old
+		return row.units
 	}})
 }
 

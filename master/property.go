@@ -12,6 +12,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/phone"
 )
 
 // PropertyDetails is what a host says about a property.
@@ -144,9 +145,9 @@ func FindProperties(ctx context.Context, q Querier, scope Scope, text string, pa
 	}
 	return list(ctx, q, scanProperty, `
 		SELECT `+propertyColumns+` FROM properties p
-		WHERE `+inScope+` AND strpos(lower(concat_ws(' ', p.name, p.town, p.phone)), lower($3)) > 0
+		WHERE `+inScope+` AND (strpos(lower(concat_ws(' ', p.name, p.town, p.phone)), lower($3)) > 0 OR `+hasPhone("p.phone", "$6")+`)
 			AND ($4::uuid IS NULL OR (lower(p.name), p.id) > (SELECT lower(name), id FROM properties WHERE id = $4))
-		ORDER BY lower(p.name), p.id LIMIT nullif($5, 0)`, scope.Account, scope.Property, text, page.After, page.Limit)
+		ORDER BY lower(p.name), p.id LIMIT nullif($5, 0)`, scope.Account, scope.Property, text, page.After, page.Limit, phone.Sought(text))
 }
 
 // UpdateProperty replaces the property's details. The currency is fixed once
@@ -156,14 +157,8 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 		return Property{}, err
 	}
 	if d.Currency != e.property.Currency {
-		var priced bool
-		err := e.tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND prices IS NOT NULL)`,
-			e.property.ID).Scan(&priced)
-		if err != nil {
+		if err := e.restatePrices(ctx, d.Currency); err != nil {
 			return Property{}, err
-		}
-		if priced {
-			return Property{}, BadField("currency", "cannot change: stays have been priced in %s", e.property.Currency)
 		}
 	}
 	updated, err := scanProperty(e.tx.QueryRow(ctx, `

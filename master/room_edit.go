@@ -2,6 +2,7 @@ package master
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"nightbook/master/night"
@@ -23,10 +24,10 @@ func (e *Editor) AddRoom(ctx context.Context, d RoomDetails) (Room, error) {
 }
 
 // UpdateRoom replaces a room's details. A new price, minimum stay or number of
-// units goes to the coming nights that still had the old one.
+// units goes to the coming nights that have none of their own.
 //
-// A change that would leave a guest without a bed, or take a hold away, is
-// refused with the stays named, unless force is set: then it opens clashes.
+// A change that would leave a guest without a bed, take a hold away, or take a room out of
+// a place that somebody has booked whole, is refused with the stays named, unless force is set.
 func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force bool) (Room, error) {
 	old, err := e.rooms.get(id)
 	if err != nil {
@@ -37,7 +38,7 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 			return Room{}, err
 		}
 	}
-	linked := e.rooms.family(id)
+	linked, before := e.rooms.family(id), maps.Clone(e.rooms)
 	room, err := e.putRoom(id, d)
 	if err != nil {
 		return Room{}, err
@@ -45,13 +46,18 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 	for _, outer := range linked {
 		e.saveRoom(outer)
 	}
+	if !force {
+		if err := e.checkNoPartIsLost(ctx, before); err != nil {
+			return Room{}, err
+		}
+	}
 	e.record(Line{Action: "room.changed", Room: id})
 	e.queue(`
 		UPDATE nights SET rate_version = $3,
-			price = CASE price WHEN $4 THEN $5 ELSE price END,
-			min_stay = CASE min_stay WHEN $6 THEN $7 ELSE min_stay END
-		WHERE room_id = $1 AND night >= $2 AND (price = $4 AND $4::bigint <> $5 OR min_stay = $6 AND $6::int <> $7)`,
-		id, e.today(), e.property.Version, old.Price, d.Price, old.MinStay, d.MinStay)
+			price = CASE WHEN own_price THEN price ELSE $4 END,
+			min_stay = CASE WHEN own_min_stay THEN min_stay ELSE $5 END
+		WHERE room_id = $1 AND night >= $2 AND (NOT own_price AND price <> $4 OR NOT own_min_stay AND min_stay <> $5)`,
+		id, e.tonight(), e.property.Version, d.Price, d.MinStay)
 	if !slices.Equal(old.Contains, d.Contains) {
 		// New contents change what each night has left, though no count may move.
 		e.queue(`UPDATE nights SET version = $3 WHERE room_id = ANY($1) AND night >= $2`, linked, e.tonight(), e.property.Version)
@@ -61,13 +67,36 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 		rooms:      append(linked, id),
 		nights:     night.SetOf(e.property.Open),
 		keepGuests: !force,
-		resize: func(at place, units int) int {
-			if at.room == id && units == old.Units && (at.night >= e.today() || d.Units > units) {
-				return d.Units
+		resize: func(at place, row cell) int {
+			switch {
+			case at.room != id, at.night < e.today() && d.Units < row.units, row.ownUnits && row.units > old.Units:
+				return row.units
+			case row.ownUnits:
+				return min(row.units, d.Units)
 			}
-			return units
+			return d.Units
 		},
 	})
+}
+
+// checkNoPartIsLost refuses a new layout in which a guest's room lacks beds that it had.
+func (e *Editor) checkNoPartIsLost(ctx context.Context, before layout) error {
+	shrunk := slices.DeleteFunc(e.rooms.ids(), func(id RoomID) bool {
+		lost := func(part RoomID) bool { return !slices.Contains(e.rooms[id].parts, part) }
+		return len(before[id].Contains) == 0 || !slices.ContainsFunc(before[id].parts, lost)
+	})
+	if len(shrunk) == 0 {
+		return nil
+	}
+	guests, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND s.kind <> 'block' AND upper(s.nights) > $2 ORDER BY s.id`, shrunk, e.tonight())
+	if err != nil || len(guests) == 0 {
+		return err
+	}
+	nights := changeOf(guests...).nights.From(e.tonight())
+	refusal := staysInTheWay(guests, "guests have booked all of %s on %s, and a room taken out of it would go on sale under them",
+		e.rooms[guests[0].Room].Name, nightList(nights))
+	refusal.Nights = nights
+	return refusal
 }
 
 func (e *Editor) putRoom(id RoomID, d RoomDetails) (Room, error) {

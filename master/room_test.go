@@ -50,7 +50,8 @@ func TestNewContentsMoveTheClaimsOfStaysAlreadyThere(t *testing.T) {
 	inB := h.book(b, 2, 3)
 	h.refused(h.update(cottage, details(1, a, b), false), master.HasStays)
 	h.ok(h.cancel(inB.ID))
-	h.ok(h.update(cottage, details(1, b), false))
+	h.refused(h.update(cottage, details(1, b), false), master.HasStays)
+	h.ok(h.update(cottage, details(1, b), true))
 	h.wantFree(a, 2, 1)
 	h.wantFree(b, 2, 0)
 }

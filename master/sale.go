@@ -162,6 +162,9 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	}
 	e.reopen(&stay, sale.Opens)
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {
+		if old.Live() && old.Room != sale.Room {
+			stay.leaveRoom(sale.Room, e.sleptUntil(stay, e.tonight()))
+		}
 		stay.Room, stay.SoldRoom = sale.Room, sale.Room
 	}
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units

@@ -44,6 +44,7 @@ type Match struct {
 	Total        Money
 	TooShort     bool     // The stay is below the minimum.
 	Allotted     bool     // A direct stay would have to override an allotment.
+	Unpriced     bool     // Some night's price is 0.
 	DistanceKM   *float64 // Set when the search gave a point.
 }
 
@@ -61,7 +62,7 @@ func (s Search) check() error {
 }
 
 // Find returns the rooms that are free throughout and allow a stay that short:
-// the nearest first, then the cheapest.
+// the nearest first, then the cheapest. Those with no price come after.
 func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err := s.check(); err != nil {
 		return nil, err
@@ -72,10 +73,10 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	}
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
-		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.Allotted, &m.DistanceKM)...)
+		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.Allotted, &m.Unpriced, &m.DistanceKM)...)
 		return m, err
 	}, `
-		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.too_short, beds.allotted, place.km
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.too_short, beds.allotted, own.unpriced, place.km
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
@@ -83,7 +84,7 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
 			AND r.grade >= $16 AND r.units >= $17::int
 		CROSS JOIN LATERAL (
-			SELECT sum(price)::bigint AS total, count(*) AS open, bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short
+			SELECT sum(price)::bigint AS total, bool_or(price = 0) AS unpriced, count(*) AS open, bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
 		CROSS JOIN LATERAL (
 			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(spare < allotted) AS allotted FROM (
@@ -100,7 +101,7 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
 			AND CASE WHEN $18::uuid IS NULL THEN NOT own.too_short AND NOT beds.allotted ELSE p.takes_rescues OR p.id = $18 END
 			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10) AND NOT beds.taken
-		ORDER BY own.too_short OR beds.allotted, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
+		ORDER BY own.too_short OR beds.allotted, own.unpriced, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
 		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom)
 }

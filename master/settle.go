@@ -13,7 +13,7 @@ type change struct {
 	rooms  []RoomID
 	nights night.Set
 	// resize, if set, gives each place its new capacity.
-	resize func(at place, units int) int
+	resize func(at place, row cell) int
 	// keepGuests refuses the change if it would add overflow or displace a hold.
 	keepGuests bool
 	// twins are left out of that count, since they may be the very guest who is added.
@@ -58,7 +58,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
 	for at, row := range s.cells {
 		stored[at] = row.counts
 		if c.resize != nil {
-			row.units = c.resize(at, row.units)
+			row.units = c.resize(at, row)
 			s.cells[at] = row
 		}
 	}

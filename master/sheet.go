@@ -21,6 +21,8 @@ type cell struct {
 	price   Money
 	minStay int
 	closed  bool
+	// ownUnits says that its units were set on the night, and do not follow the room's.
+	ownUnits bool
 }
 
 // guard is a row of the guards table; see [Editor.Guard].
@@ -47,13 +49,13 @@ func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 	bounds := s.nights.Bounds()
 	s.cells = make(map[place]cell, len(family)*s.nights.Len())
 	batch.Queue(`
-		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed FROM nights
+		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed, own_units FROM nights
 		WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
 		family, bounds.From, bounds.To, s.nights).Query(func(rows pgx.Rows) error {
 		var at place
 		var c cell
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
-			&c.guarded, &c.allotted, &c.price, &c.minStay, &c.closed}, func() error {
+			&c.guarded, &c.allotted, &c.price, &c.minStay, &c.closed, &c.ownUnits}, func() error {
 			s.cells[at] = c
 			return nil
 		})

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"nightbook/master/night"
+	"nightbook/master/phone"
 )
 
 // StayFilter selects stays. A zero field does not narrow.
@@ -49,6 +50,12 @@ func (o StayOrder) sql() (after, by string) {
 	}
 }
 
+// hasPhone is the SQL that looks in a typed number for any of those that [phone.Sought] gave.
+func hasPhone(column, sought string) string {
+	digits := `regexp_replace(translate(` + column + `, '०१२३४५६७८९', '0123456789'), '[^0-9]', '', 'g')`
+	return `EXISTS (SELECT FROM unnest(` + sought + `::text[]) sought WHERE strpos(` + digits + `, sought) > 0)`
+}
+
 // Stays lists stays.
 func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Stay, error) {
 	if err := cmp.Or(CheckLine("reference", f.Reference), CheckLine("q", f.Text)); err != nil {
@@ -62,10 +69,9 @@ func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Sta
 			AND (isempty($9::datemultirange) OR daterange(s.check_in, s.check_out) && $9 OR s.nights && $9)
 			AND ($10 OR NOT EXISTS (SELECT FROM stays m WHERE m.id = s.merged_into AND m.state = 'confirmed'))
 			AND ($13 = '' OR strpos(lower(concat_ws(' ', s.guest_name, s.code, s.reference, s.note, s.summary)), lower($13)) > 0
-				OR $13 ~ '^[0-9 ()+-]*[0-9][0-9 ()+-]*$'
-					AND strpos(regexp_replace(s.guest_phone, '\D', '', 'g'), regexp_replace($13, '\D', '', 'g')) > 0)
+				OR `+hasPhone("s.guest_phone", "$14")+`)
 			AND ($11::uuid IS NULL OR `+after+`)
 		ORDER BY `+by+` LIMIT nullif($12, 0)`,
 		f.Account, f.Property, f.Room, f.Seller, f.App, f.Reference, f.Kind, f.States, night.SetOf(f.Dates), f.Merged,
-		page.After, page.Limit, f.Text)
+		page.After, page.Limit, f.Text, phone.Sought(f.Text))
 }

@@ -6,21 +6,21 @@ import (
 	"nightbook/master/night"
 )
 
-// Unblock takes one night out of a direct block. Nights after it become a block
-// of their own, if some before it remain. It returns the block that it was given.
-func (e *Editor) Unblock(ctx context.Context, id StayID, n night.Night) (Stay, error) {
+// Unblock takes some nights out of a direct block. Nights after them become a block
+// of their own, if some before them remain. It returns the block that it was given.
+func (e *Editor) Unblock(ctx context.Context, id StayID, dates night.Range) (Stay, error) {
 	old, err := e.Stay(ctx, id)
 	switch {
 	case err != nil:
 		return old, err
-	case old.Kind != Block || old.State != Confirmed || !old.Seller.IsZero() || !old.Nights.From(e.tonight()).Contains(n):
-		return old, Refuse(Conflict, "this is no block of yours on %s", n)
-	case old.Nights.Len() == 1:
+	case old.Kind != Block || old.State != Confirmed || !old.Seller.IsZero() || !old.Nights.From(e.tonight()).Covers(dates):
+		return old, Refuse(Conflict, "this is no block of yours on %s", nightList(night.SetOf(dates)))
+	case old.Nights.Len() == dates.Len():
 		return e.Cancel(ctx, id)
 	}
 	// The other nights are never given up and claimed again: a site may have sold one of them too.
 	var parts []Stay
-	for _, nights := range []night.Set{old.Nights.Before(n), old.Nights.From(n.Add(1))} {
+	for _, nights := range []night.Set{old.Nights.Before(dates.From), old.Nights.From(dates.To)} {
 		if nights.Empty() {
 			continue
 		}
@@ -32,7 +32,7 @@ func (e *Editor) Unblock(ctx context.Context, id StayID, n night.Night) (Stay, e
 		e.save(part)
 		parts = append(parts, part)
 	}
-	e.record(Line{Action: "vacated", Room: old.Room, Stay: id, Nights: night.Collect(n)})
+	e.record(Line{Action: "vacated", Room: old.Room, Stay: id, Nights: night.SetOf(dates)})
 	if len(parts) > 1 {
 		e.recordStay(parts[1], "blocked", old.Note)
 	}

@@ -15,7 +15,7 @@ import (
 
 type nightJSON struct {
 	Date      date         `json:"date"`
-	Available int          `json:"available" doc:"Units that a direct guest could book now. For a booking app, 0 while the night is unchecked."`
+	Available int          `json:"available" doc:"Units that a direct guest could book now. For a booking app, 0 while the night is unchecked or has no price."`
 	Units     int          `json:"units"`
 	Price     master.Money `json:"price"`
 	MinStay   int          `json:"min_stay" doc:"For a stay that begins on this night."`

@@ -20,7 +20,7 @@ type newRoom struct {
 
 type roomChange struct {
 	Name     *string       `json:"name,omitempty"`
-	Price    *master.Money `json:"price,omitempty" doc:"Also goes to the coming nights that had the old price."`
+	Price    *master.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
 	Sleeps   *int          `json:"sleeps,omitempty"`
 	Units    *int          `json:"units,omitempty"`
 	Grade    *int          `json:"grade,omitempty"`
@@ -45,7 +45,7 @@ func (c roomChange) apply(d *master.RoomDetails) {
 type roomUpdate struct {
 	PathID[master.Room]
 
-	Force bool `query:"force" doc:"Go ahead even if guests are left without a bed; that opens rescue cases."`
+	Force bool `query:"force" doc:"Go ahead even if guests lose rooms. Those left without a bed open rescue cases."`
 	Body  roomChange
 }
 
@@ -88,7 +88,7 @@ func (s *server) roomRoutes() {
 		s.app.Room, roomOf)
 	handle(s, operation{
 		id: "update-room", route: "PATCH /v1/rooms/{id}", summary: "Change a room",
-		detail: "A change that would leave a guest without a bed is refused with 409, naming the stays and nights.",
+		detail: "A change that would leave a guest without a bed, or take a room out of a place that a guest has booked whole, is refused with 409, naming the stays and nights.",
 	}, func(ctx context.Context, who auth.Token, in *roomUpdate) (roomJSON, error) {
 		r, err := s.app.UpdateRoom(ctx, who, in.id(), in.Force, in.Body.apply)
 		return roomOf(r), err

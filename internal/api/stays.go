@@ -33,6 +33,7 @@ type stayJSON struct {
 	CheckOut   date          `json:"check_out"`
 	Closes     []rangeJSON   `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
 	Walked     []rangeJSON   `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
+	Earlier    []legJSON     `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
 	Units      int           `json:"units"`
 	Total      *master.Money `json:"total,omitempty" doc:"Absent unless it was priced here."`
 	Expires    *time.Time    `json:"expires,omitempty" doc:"For a hold."`
@@ -50,12 +51,22 @@ type stayJSON struct {
 	Warnings   []string      `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
 }
 
+type legJSON struct {
+	Room string `json:"room"`
+	From date   `json:"from"`
+	To   date   `json:"to"`
+}
+
+func legOf(l master.Leg) legJSON {
+	return legJSON{l.Room.String(), dateOf(l.Dates.From), dateOf(l.Dates.To)}
+}
+
 func stayOf(s master.Stay) stayJSON {
 	out := stayJSON{
 		ID: s.ID.String(), Property: s.Property.String(), Room: s.Room.String(), Kind: s.Kind, State: s.State,
 		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Walked: rangesOf(s.Walked), Units: s.Units, Guest: guestJSON(s.Guest),
 		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Seller), Code: s.Code, Link: s.Link,
-		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created,
+		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf),
 	}
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)

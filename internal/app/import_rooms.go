@@ -200,6 +200,6 @@ func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n mo
 	if err != nil || tooFew {
 		return 0, cmp.Or[error](err, master.BadField("units", "is fewer than are booked on those nights"))
 	}
-	_, err = e.EditNights(ctx, room.ID, master.NightsEdit{NightValues: values, Dates: n.Dates})
+	_, err = e.EditNights(ctx, room.ID, master.NightsEdit{NightValues: values, Dates: n.Dates, ExtraUnits: true})
 	return moving.Added, err
 }

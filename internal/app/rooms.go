@@ -39,6 +39,14 @@ func (a *App) Rooms(ctx context.Context, who auth.Token, property master.Propert
 	return master.Rooms(ctx, a.db(ctx), property, page)
 }
 
+// RoomNames returns the names of a property's rooms, the deleted ones too.
+func (a *App) RoomNames(ctx context.Context, who auth.Token, property master.PropertyID) (map[master.RoomID]string, error) {
+	if _, err := a.property(ctx, who, mayWork, property); err != nil {
+		return nil, err
+	}
+	return master.RoomNames(ctx, a.db(ctx), property)
+}
+
 // RoomsWithin lists all the rooms that the caller can see, in one property if that is not zero.
 func (a *App) RoomsWithin(ctx context.Context, who auth.Token, property master.PropertyID) ([]master.Room, error) {
 	scope, err := a.scope(ctx, who, mayWork, property)

@@ -48,9 +48,9 @@ func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (mas
 	})
 }
 
-// Unblock takes one night out of a direct block, which may leave it in two.
-func (a *App) Unblock(ctx context.Context, who auth.Token, id master.StayID, n night.Night) (master.Stay, error) {
-	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unblock(ctx, id, n) })
+// Unblock takes some nights out of a direct block, which may leave it in two.
+func (a *App) Unblock(ctx context.Context, who auth.Token, id master.StayID, nights night.Range) (master.Stay, error) {
+	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unblock(ctx, id, nights) })
 }
 
 // StayEdit is what can be changed about a stay.
@@ -88,6 +88,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 			return stay, err
 		}
 		to := edited(stay, change)
+		to.ByApp = who.Role == auth.Seller
 		// A move keeps the price, so it is not a seller's to make.
 		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay || to.OverrideAllotment) {
 			return stay, err

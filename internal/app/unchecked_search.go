@@ -44,7 +44,7 @@ func (a *App) nightsForApp(ctx context.Context, view *master.View, dates night.R
 	}
 	states := view.Nights()
 	for i, state := range states {
-		if refused[view.Room.ID].Contains(state.Night) {
+		if refused[view.Room.ID].Contains(state.Night) || state.Price == 0 {
 			states[i].Available = 0
 		}
 	}
@@ -73,7 +73,7 @@ func (a *App) searchForApp(ctx context.Context, s master.Search) ([]master.Match
 			return nil, err
 		}
 		for _, m := range found {
-			if refused[m.Room.ID].Empty() {
+			if refused[m.Room.ID].Empty() && !m.Unpriced {
 				kept = append(kept, m)
 			}
 		}

@@ -3,7 +3,6 @@ package web
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"nightbook/internal/app"
 	"nightbook/master"
@@ -42,11 +41,9 @@ func (s *server) bookRoutes(r routes) {
 	r.post("/properties/{property}/block", s.block, s.blockForm)
 }
 
-// beforeDawn is for how long after midnight a new guest most likely wants the night in progress.
-const beforeDawn = 5 * time.Hour
-
+// walkInDates is the night in progress until dawn, and then the next.
 func (v *visit) walkInDates() night.Range {
-	return night.Span(night.At(v.Now.Add(-beforeDawn), v.Zone), 1)
+	return night.Span(night.At(v.Now.Add(-master.Dawn), v.Zone), 1)
 }
 
 // claimForm starts a form on the dates that were picked, or else on tonight.

@@ -42,6 +42,20 @@ func TestTodayOffersTheActionThatFixesEachThing(t *testing.T) {
 	h.host.Open("/today").Want("sold blocked nights").Press("Dismiss").WantNot("sold blocked nights").Follow("Find a bed").WantStatus(http.StatusOK)
 }
 
+func TestAPhoneIsFoundHoweverEitherWasTyped(t *testing.T) {
+	h := newHome(t)
+	h.Create("/v1/bookings", apitest.Dates(1, 2, body{"room": h.room, "guest": body{"name": "Asha", "phone": "90000 11111"}}))
+	both := h.Create("/v1/bookings", apitest.Dates(2, 3, body{"room": h.room, "guest": body{"name": "Bela", "phone": "९००००–२२२२२ / +91 090000 33333"}})).ID()
+	for search, name := range map[string]string{
+		"+919000011111": "Asha", "090000 11111": "Asha", "९०००० १११११": "Asha", "+91 90000 22222": "Bela", "09000033333": "Bela",
+	} {
+		h.Get("/v1/stays?q=" + url.QueryEscape(search)).Items(1)[0].Is("guest.name", name)
+	}
+	if links := h.host.Open("/stays/" + both).Find(`a[href$="919000022222"], a[href$="919000033333"]`); links.Length() != 2 {
+		t.Errorf("%d of two numbers can be called", links.Length())
+	}
+}
+
 func TestStaysAreFoundByNameOrPhone(t *testing.T) {
 	h := newHome(t)
 	h.bookGuest(h.room, "Bhim 100%", 4, 5)

@@ -56,7 +56,7 @@ func (s *server) nightRoutes(r routes) {
 		return errorOf(s.app.EditNights(v.ctx, v.who, idField[master.Room](v, "target"), edit))
 	})
 	override("unblock", func(v *visit, n night.Night) error {
-		return errorOf(s.app.Unblock(v.ctx, v.who, idField[master.Stay](v, "target"), n))
+		return errorOf(s.app.Unblock(v.ctx, v.who, idField[master.Stay](v, "target"), night.Span(n, 1)))
 	})
 	override("release", func(v *visit, n night.Night) error {
 		return errorOf(s.app.ReleaseNow(v.ctx, v.who, idField[master.Seller](v, "target"), night.Span(n, 1)))

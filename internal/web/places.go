@@ -16,6 +16,7 @@ type place struct {
 type places struct {
 	rooms      map[master.RoomID]master.Room
 	properties map[master.PropertyID]master.Property
+	roomNames  map[master.RoomID]string // Of the page's property.
 }
 
 // learn spares a page that names many rooms a query for each.
@@ -76,6 +77,14 @@ func (v *visit) place(property master.PropertyID, room master.RoomID) (p place, 
 		p.Room.Name = cmp.Or(p.Room.Name, v.T("room.removed"))
 	}
 	return p, err
+}
+
+// roomName names a room of the page's property, even one that has been deleted.
+func (v *visit) roomName(id master.RoomID) (name string, err error) {
+	if v.known.roomNames == nil {
+		v.known.roomNames, err = v.server.app.RoomNames(v.ctx, v.who, v.here.ID)
+	}
+	return v.known.roomNames[id], err
 }
 
 // room returns the room that the path names as {room}, and enters its property.

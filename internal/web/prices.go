@@ -1,6 +1,7 @@
 package web
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -14,6 +15,8 @@ type pricesView struct {
 
 	Weekdays  []choice
 	Priceless []string
+	// These offer to confirm what the form has been refused for.
+	MayAddUnits, MayForce bool
 }
 
 func (s *server) priceRoutes(r routes) {
@@ -38,7 +41,8 @@ func (s *server) pricesForm(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := pricesView{claimView: form}
+	refused := cmp.Or(v.refusal, &master.Error{}).Code
+	view := pricesView{claimView: form, MayAddUnits: refused == master.ExtraUnits, MayForce: refused == master.HasStays}
 	for i := range 7 {
 		day := time.Weekday((i + 1) % 7)
 		view.Weekdays = append(view.Weekdays, choice{Value: strconv.Itoa(int(day)), Label: v.Weekday(day)})
@@ -59,6 +63,8 @@ func (s *server) setPrices(v *visit) error {
 		Price: ifTyped(v, "price", v.money("price", p.Currency)), MinStay: ifTyped(v, "min_stay", v.number("min_stay")),
 		Closed: ifTyped(v, "closed", v.text("closed") == "true"), Units: ifTyped(v, "units", v.number("units")),
 	}}
+	// The confirmation names the number, so that it does not cover another typed after it.
+	edit.ExtraUnits, edit.Force = v.text("extra_units") == v.text("units"), v.checked("force")
 	for day := range time.Saturday + 1 {
 		if slices.Contains(v.typed["weekdays"], strconv.Itoa(int(day))) {
 			edit.Weekdays = append(edit.Weekdays, day)

@@ -16,6 +16,7 @@ import (
 
 	"nightbook/internal/locale"
 	"nightbook/master/night"
+	"nightbook/master/phone"
 )
 
 //go:embed templates
@@ -86,10 +87,10 @@ func (d *drawing) funcs() template.FuncMap {
 		"now":    func() time.Time { return d.Now },
 
 		"icon": icon, "static": staticURL, "join": joined, "pair": func(a, b any) [2]any { return [2]any{a, b} },
-		"site": d.site, "linkState": d.linkState, "place": d.place, "look": d.look, "happening": d.happening, "actor": d.actor, "note": d.note,
+		"site": d.site, "linkState": d.linkState, "place": d.place, "roomName": d.roomName, "look": d.look, "happening": d.happening, "actor": d.actor, "note": d.note,
 		"exposure": d.exposure, "standing": d.standing, "cure": d.cure, "sellers": d.sellers, "mayManage": d.mayManage,
-		"dialable": func(phone string) string { return dialable(phone, d.Zone) },
-		"role":     func() string { return string(d.who.Role) },
+		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
+		"role": func() string { return string(d.who.Role) },
 
 		"house":   func() (house, error) { return d.house(d.frame.Section) },
 		"onceKey": func() string { return d.frame.Once },

@@ -2,39 +2,24 @@ package web
 
 import (
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 	"unicode"
 
 	"nightbook/internal/app"
 	"nightbook/internal/locale"
+	"nightbook/master/phone"
 	"nightbook/reconcile/rescue"
 )
 
-const indiaCode = "+91"
+// numbers returns the phone numbers in a text that was typed in that zone.
+func numbers(typed string, zone *time.Location) []phone.Number {
+	return phone.Find(typed, phone.CountryAt(zone.String()))
+}
 
-// firstNumber finds a phone number in text that may hold several, or words too.
-var firstNumber = regexp.MustCompile(`\+?\d{7,15}`)
-
-// dialable returns a typed phone number as digits, after a plus if its country
-// is known. In India a bare number is taken to be Indian.
-// It returns "" if there is no number in the text.
-func dialable(phone string, zone *time.Location) string {
-	number := firstNumber.FindString(strings.NewReplacer("(0)", "", "-", "", "(", "", ")", "", ".", "").Replace(locale.Digits(phone)))
-	if abroad, ok := strings.CutPrefix(number, "00"); ok {
-		return "+" + abroad
-	}
-	if name := zone.String(); name != "Asia/Kolkata" && name != "Asia/Calcutta" || strings.HasPrefix(number, "+") {
-		return number
-	}
-	switch national := strings.TrimPrefix(number, "0"); {
-	case len(national) == 10:
-		return indiaCode + national
-	case len(number) == 12 && strings.HasPrefix("+"+number, indiaCode):
-		return "+" + number
-	}
-	return number
+// dialable returns what to dial for the first number in a text, or "" if it has none.
+func dialable(typed string, zone *time.Location) string {
+	return phone.First(typed, phone.CountryAt(zone.String())).Dial
 }
 
 // whatsApp returns a link that opens a chat with the message typed. Without the
@@ -50,6 +35,7 @@ func whatsApp(number, message string) string {
 // guestContact is the ways to reach a guest.
 type guestContact struct {
 	Number string
+	To     phone.Number
 	// Chat has the message in the language that they most likely read, and OtherChat in the other.
 	Chat, OtherChat         string
 	Language, OtherLanguage locale.Language
@@ -58,8 +44,9 @@ type guestContact struct {
 
 // contactGuest words a message about the offer, or if that is nil, one that asks the guest to talk.
 func (v *visit) contactGuest(p rescue.Party, o *app.Offer) guestContact {
-	c := guestContact{Number: dialable(p.Guest.Phone, v.Zone), Language: locale.English, OtherLanguage: locale.Hindi}
-	if strings.HasPrefix(c.Number, indiaCode) || strings.ContainsFunc(p.Guest.Name, func(r rune) bool { return unicode.Is(unicode.Devanagari, r) }) {
+	to := phone.First(p.Guest.Phone, phone.CountryAt(v.Zone.String()))
+	c := guestContact{Number: to.Dial, To: to, Language: locale.English, OtherLanguage: locale.Hindi}
+	if to.Country == "IN" || strings.ContainsFunc(p.Guest.Name, func(r rune) bool { return unicode.Is(unicode.Devanagari, r) }) {
 		c.Language, c.OtherLanguage = c.OtherLanguage, c.Language
 	}
 	c.Message = v.guestMessage(c.Language, p, o)

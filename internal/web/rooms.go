@@ -64,9 +64,9 @@ func (s *server) roomPage(v *visit) error {
 	return s.showRooms(v, "room", at)
 }
 
-func (v *visit) roomDetails(currency string) (master.RoomDetails, error) {
+func (v *visit) roomDetails(at place) (master.RoomDetails, error) {
 	d := master.RoomDetails{
-		Name: v.text("name"), Price: v.money("price", currency), Sleeps: v.number("sleeps"), Units: v.number("units"),
+		Name: v.text("name"), Price: v.money("price", at.Property.Currency), Sleeps: v.number("sleeps"), Units: v.number("units"),
 		Grade: v.number("grade"), MinStay: v.number("min_stay"), Contains: idFields[master.Room](v, "contains"),
 	}
 	for feature := range strings.SplitSeq(v.text("features"), ",") {
@@ -74,7 +74,25 @@ func (v *visit) roomDetails(currency string) (master.RoomDetails, error) {
 			d.Features = append(d.Features, feature)
 		}
 	}
+	if err := v.checkRoomName(at, d.Name); err != nil {
+		return d, err
+	}
 	return d, v.valid("name", "price", "sleeps", "units", "min_stay")
+}
+
+// checkRoomName notes a new name that a reader would take for another room's.
+func (v *visit) checkRoomName(at place, name string) error {
+	alike := func(a, b string) bool {
+		return strings.EqualFold(strings.Join(strings.Fields(a), " "), strings.Join(strings.Fields(b), " "))
+	}
+	if name == at.Room.Name {
+		return nil
+	}
+	rooms, err := v.rooms(at.Property.ID)
+	if i := slices.IndexFunc(rooms, func(r master.Room) bool { return r.ID != at.Room.ID && alike(r.Name, name) }); i >= 0 {
+		_ = v.mistake("name", v.T("room.name_taken", "Name", rooms[i].Name))
+	}
+	return err
 }
 
 func (s *server) addRoom(v *visit) error {
@@ -82,7 +100,7 @@ func (s *server) addRoom(v *visit) error {
 	if err != nil {
 		return err
 	}
-	d, err := v.roomDetails(p.Currency)
+	d, err := v.roomDetails(place{Property: p})
 	if err == nil {
 		_, err = s.app.AddRoom(v.ctx, v.who, p.ID, d)
 	}
@@ -97,7 +115,7 @@ func (s *server) saveRoom(v *visit) error {
 	if err != nil {
 		return err
 	}
-	d, err := v.roomDetails(at.Property.Currency)
+	d, err := v.roomDetails(at)
 	if err == nil {
 		_, err = s.app.UpdateRoom(v.ctx, v.who, at.Room.ID, v.checked("force"), func(old *master.RoomDetails) { *old = d })
 	}

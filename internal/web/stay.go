@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"time"
 
 	"nightbook/channels/manual"
 	"nightbook/master"
@@ -32,6 +33,14 @@ type stayView struct {
 
 // Ours reports whether the stay's dates are changed, and it is cancelled, here and not on a site.
 func (s stayView) Ours() bool { return s.Seller.IsZero() || manual.Recorded(s.Stay) }
+
+// Unblockable returns the nights still to come of a block that was made here.
+func (s stayView) Unblockable(now time.Time) night.Range {
+	if s.Kind != master.Block || !s.Seller.IsZero() {
+		return night.Range{}
+	}
+	return s.Nights.From(s.At.Property.Tonight(now)).Bounds()
+}
 
 // Last returns the stay's last night.
 func (s stayView) Last() night.Night { return s.Dates.To.Add(-1) }

@@ -28,6 +28,13 @@ func (s *server) stayRoutes(r routes) {
 	action("move", s.moveStay)
 	action("rule", s.ruleStay)
 	action("merge", s.mergeStay)
+	action("unblock", func(v *visit, stay master.Stay) (app.Claimed, error) {
+		nights := v.nights()
+		if err := v.validNights(); err != nil {
+			return app.Claimed{}, err
+		}
+		return plain(s.app.Unblock(v.ctx, v.who, stay.ID, nights))
+	})
 	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return plain(s.app.Unmerge(v.ctx, v.who, stay.ID))
 	})
