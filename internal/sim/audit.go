@@ -110,7 +110,7 @@ func (r *run) auditAvailability(ctx context.Context) error {
 		}
 	}
 	for _, v := range r.ledger {
-		honoured := v.told
+		honoured := filter(v.told, func(n night.Night) bool { return v.gaveUp[n].IsZero() })
 		for _, part := range v.room.parts {
 			honoured = honoured.Minus(short[part])
 		}

@@ -34,8 +34,8 @@ type reservation struct {
 	// told is the nights that nightbook has been shown, and honoured those of
 	// them that it then took off sale.
 	told, honoured night.Set
-	// gaveUp is when the guest last gave up each night. If they take it back, that is a
-	// new sale, of which an older export tells nothing.
+	// gaveUp is when a site's guest gave up each night that no later export has shown. If
+	// they take it back, that is a new sale, which an older export cannot have had honoured.
 	gaveUp map[night.Night]time.Time
 }
 

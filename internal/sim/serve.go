@@ -2,6 +2,7 @@ package sim
 
 import (
 	"fmt"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"time"
@@ -86,7 +87,8 @@ func (r *run) serve(reply *httptest.ResponseRecorder, l *listing) {
 func (s *served) record(p *page, now time.Time) {
 	for _, e := range p.sold {
 		shown := night.SetOf(e.dates.Intersect(e.guest.dates)).From(p.first)
-		e.guest.told = e.guest.told.Union(filter(shown, func(n night.Night) bool { return !p.since.Before(e.guest.gaveUp[n]) }))
+		e.guest.told = e.guest.told.Union(shown)
+		maps.DeleteFunc(e.guest.gaveUp, func(n night.Night, at time.Time) bool { return shown.Contains(n) && !p.since.Before(at) })
 	}
 	if s.left == nil {
 		s.left = map[night.Night]time.Time{}

@@ -119,7 +119,9 @@ func (r *run) redate(v *reservation, to night.Range) {
 		v.gaveUp = map[night.Night]time.Time{}
 	}
 	for n := range night.SetOf(v.dates).Minus(night.SetOf(to)).All() {
-		v.gaveUp[n] = r.now
+		if v.listing != nil {
+			v.gaveUp[n] = r.now
+		}
 	}
 	v.move(to)
 }
