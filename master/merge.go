@@ -179,12 +179,8 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		if s.borrowed {
 			members[i].Guest = Guest{}
 		}
-		// An entry that was only with our guest goes back to the room that its site sold.
-		withOurs := slices.ContainsFunc(members, func(ours Stay) bool { return ours.Seller.IsZero() && ours.Room == s.Room })
-		if _, exists := e.rooms[s.SoldRoom]; exists && withOurs && !s.Seller.IsZero() {
-			members[i].Room = s.SoldRoom
-			c.add(members[i])
-		}
+		e.goBack(&members[i])
+		c.add(members[i])
 		members[i].MergedInto, members[i].borrowed = StayID{}, false
 		e.save(members[i])
 		if !s.MergedInto.IsZero() {
@@ -192,4 +188,22 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		}
 	}
 	return members[0], e.settle(ctx, c)
+}
+
+// follow puts a stay in the room of one that it is being merged with.
+func (s *Stay) follow(other Stay) {
+	if s.Room != other.Room {
+		s.Room, s.roomIfApart = other.Room, cmp.Or(s.roomIfApart, s.Room)
+	}
+}
+
+// goBack returns a stay that has followed another to its own room, if that still exists.
+func (e *Editor) goBack(s *Stay) {
+	if _, exists := e.rooms[s.roomIfApart]; exists {
+		s.Room = s.roomIfApart
+	}
+	if last := len(s.Earlier) - 1; last >= 0 && s.Earlier[last].Room == s.roomIfApart {
+		s.Earlier = s.Earlier[:last]
+	}
+	s.roomIfApart = RoomID{}
 }

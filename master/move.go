@@ -1,6 +1,7 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -54,9 +55,11 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 			return Stay{}, err
 		}
 		for i := range after {
+			after[i].roomIfApart = cmp.Or(after[i].roomIfApart, after[i].Room)
 			after[i].leaveRoom(to.Room, e.sleptUntil(after[i], first))
 			after[i].Nights = after[i].Nights.From(first)
 		}
+		after[0].roomIfApart = RoomID{}
 	}
 	rates, err := e.take(ctx, before, after, to.OverrideAllotment)
 	if err != nil {

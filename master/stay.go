@@ -93,6 +93,8 @@ type Stay struct {
 	// Superseded says that it was cancelled in that stay's favour, and is back if they are separated.
 	Superseded bool
 	borrowed   bool // Guest came from a stay that it was merged with.
+	// roomIfApart is its own room, if it has followed such a stay to another.
+	roomIfApart RoomID
 
 	// For a stay that a site sold; see [Sale].
 	Seller              SellerID
@@ -128,7 +130,7 @@ const (
 	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights::text, s.walked::text, s.units, s.prices,
 		s.expires_at, s.guest_name, s.guest_phone, s.guest_party, s.note, s.source, s.created_at, s.merged_into,
 		s.seller_id, s.seller_ref, s.sold_room_id, s.code, s.link, s.summary, s.app, s.reference, s.shopper, s.borrowed,
-		s.uid, s.kept, s.superseded, s.earlier_rooms`
+		s.uid, s.kept, s.superseded, s.earlier_rooms, s.room_if_apart`
 
 	// An editor goes by the stored state: a hold that runs out while the lock is
 	// held still has its counts, and is the next editor's to reap.
@@ -142,7 +144,7 @@ func scanStay(row pgx.Row) (Stay, error) {
 	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Walked, &s.Units, &s.Prices,
 		&s.Expires, &s.Guest.Name, &s.Guest.Phone, &s.Guest.Party, &s.Note, &s.Source, &s.Created, &s.MergedInto,
 		&s.Seller, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper, &s.borrowed,
-		&s.UID, &s.Kept, &s.Superseded, &s.Earlier)
+		&s.UID, &s.Kept, &s.Superseded, &s.Earlier, &s.roomIfApart)
 	return s, orMissing(err, "stay")
 }
 
@@ -158,7 +160,7 @@ func (e *Editor) Stay(ctx context.Context, id StayID) (Stay, error) {
 
 var staysTable = newTable("stays", `id property_id created_at app shopper source room_id kind state check_in check_out nights units prices
 	expires_at guest_name guest_phone guest_party note merged_into seller_id seller_ref sold_room_id code link summary reference walked
-	borrowed uid kept superseded earlier_rooms`)
+	borrowed uid kept superseded earlier_rooms room_if_apart`)
 
 // row returns the stay's values for [staysTable].
 func (s Stay) row() []any {
@@ -166,14 +168,15 @@ func (s Stay) row() []any {
 		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To, s.Nights, s.Units, s.Prices,
 		s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Seller, s.SellerRef, s.SoldRoom, s.Code, s.Link,
 		s.Summary, s.Reference, s.Walked, s.borrowed, s.UID, s.Kept, s.Superseded, append([]EarlierRoom{}, s.Earlier...),
+		s.roomIfApart,
 	}
 }
 
 var saveStay = staysTable.insert + `
 	ON CONFLICT (id) DO UPDATE SET (room_id, kind, state, check_in, check_out, nights, units, prices, expires_at,
 		guest_name, guest_phone, guest_party, note, merged_into, seller_id, seller_ref, sold_room_id, code, link,
-		summary, reference, walked, borrowed, uid, kept, superseded, earlier_rooms) =
-		($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33)`
+		summary, reference, walked, borrowed, uid, kept, superseded, earlier_rooms, room_if_apart) =
+		($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34)`
 
 // save queues the stay's row, whether or not it is new. It changes no count.
 func (e *Editor) save(s Stay) {

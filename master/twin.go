@@ -127,7 +127,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 		entry.Reference = cmp.Or(entry.Reference, ours)
 	}
 	if entry.Room == entry.SoldRoom {
-		entry.Room = old.Room
+		entry.follow(old)
 	}
 	if err := e.unite(entry, "merged", rule); err != nil {
 		return err
@@ -159,10 +159,10 @@ func (e *Editor) MergeTwin(ctx context.Context, ours, theirs StayID) (Stay, erro
 	switch {
 	case e.rooms.share(stay.Room, entry.Room):
 	case entry.Room == entry.SoldRoom:
-		entry.Room = stay.Room
+		entry.follow(*stay)
 		c.add(*entry)
 	default:
-		stay.Room = entry.Room
+		stay.follow(*entry)
 		c.add(*stay)
 	}
 	lead, err := e.join(members)
@@ -208,9 +208,7 @@ func (e *Editor) Revive(ctx context.Context, stay Stay) (Stay, error) {
 		if entry.Reference == cmp.Or(old.Code, old.Reference) {
 			entry.Reference = ""
 		}
-		if _, exists := e.rooms[entry.SoldRoom]; exists && entry.Room == old.Room {
-			entry.Room = entry.SoldRoom
-		}
+		e.goBack(&entry)
 		entry.Walked = entry.Walked.Minus(old.Walked)
 		old.State, old.Superseded, old.MergedInto = Confirmed, false, StayID{}
 		e.save(old)

@@ -109,6 +109,19 @@ func (v *View) WithoutHolds() *View {
 	return &firm
 }
 
+// Unlabelled returns the view as it would be if nobody had called some stays guests.
+func (v *View) Unlabelled(which func(Stay) bool) *View {
+	doubted, s := *v, *v.sheet
+	s.stays = slices.Clone(s.stays)
+	for i, stay := range s.stays {
+		if which(stay) {
+			s.stays[i].Kind = Unknown
+		}
+	}
+	doubted.sheet = &s
+	return &doubted
+}
+
 // NightState is one night of a room.
 type NightState struct {
 	Night     night.Night
@@ -151,13 +164,13 @@ func (s *sheet) dropLapsed(now time.Time) {
 
 // ClosedFor returns the nights on which nothing is left for a seller, live holds
 // and allotments included. The seller's own stays help to fill a room of several units, but
-// never close a night alone. Stays of a seller in omit are left out on the nights
-// given there, unless they are another seller's bookings.
+// never close a night alone. Stays of a seller in omit that are not bookings
+// are left out on the nights given there.
 func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set {
 	s := v.sheet
 	var all, others []Stay
 	for _, stay := range s.stays {
-		if (stay.Kind != Booking || stay.Seller == seller) && stay.Room == stay.SoldRoom {
+		if stay.Kind != Booking && stay.Room == stay.SoldRoom {
 			stay.Nights = stay.Nights.Minus(omit[stay.Seller])
 		}
 		all = append(all, stay)

@@ -11,4 +11,6 @@ FROM rooms r WHERE r.id = n.room_id AND (n.price, n.min_stay, n.units) <> (r.pri
 
 -- Where a guest slept before a move: [{"room": id, "until": date}], earliest first.
 ALTER TABLE stays ADD earlier_rooms jsonb NOT NULL DEFAULT '[]';
+-- The room of a merged stay, if it has left it only to follow the other.
+ALTER TABLE stays ADD room_if_apart uuid;
 CREATE INDEX stays_moved_midway ON stays (property_id, check_out) WHERE earlier_rooms <> '[]';

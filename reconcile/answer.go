@@ -51,6 +51,9 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 	if i < 0 {
 		return Plan{}, 0, errors.New("the stay has no nights left in its site's feed")
 	}
+	if all := ruling.Nights.Empty() || d.Stays[i].Nights.Minus(night.SetOf(ruling.Nights)).Empty(); all && ruling.Answer == ground.IsGuest {
+		d.detach(i, d.beyondWindow())
+	}
 	s := &d.Stays[i]
 	nights := s.Nights
 	if !ruling.Nights.Empty() {
@@ -71,6 +74,7 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 		d.open(s, s.missing().Intersect(nights), ground.SaidFree)
 	case ground.IsEcho:
 		d.sayEcho(s, nights)
+		d.Echo.Told = Echoes
 	case ground.Unsure:
 		s.Said, d.Limits.WasStay = "", d.Limits.WasStay.Union(nights)
 	case ground.SiteOnly, ground.IsGuest, ground.IsBlock, ground.Apart:
@@ -107,7 +111,7 @@ func (d *decision) sayEcho(s *stay, nights night.Set) {
 	if e.Vouched.Empty() {
 		e.ToldBefore = e.Told
 	}
-	e.Nights, e.Vouched, e.Told = e.Nights.Union(shown), e.Vouched.Union(shown), Echoes
+	e.Nights, e.Vouched = e.Nights.Union(shown), e.Vouched.Union(shown)
 	e.Withdrawn, e.Orphaned = without(e.Withdrawn, nights), without(e.Orphaned, nights)
 	d.open(s, nights, ground.SaidEcho)
 }
@@ -144,6 +148,8 @@ func (m Memory) Answer(l Listing, w World, topic Topic, answer ground.Answer) Pl
 		case own.Empty() || !d.undecided(&d.Stays[i]):
 		case answer == ground.IsEcho:
 			d.sayEcho(&d.Stays[i], own)
+		case topic == MaybeEcho: // A guest is not cut in three around the nights that were asked about.
+			d.say(i, d.Stays[i].Claimed, answer)
 		default:
 			d.say(i, own, answer)
 		}

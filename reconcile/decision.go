@@ -21,6 +21,7 @@ type decision struct {
 	before       []stay                  // The stays as the calendar knows them.
 	opened       map[Ref]ground.Findings // The nights that stays have given up.
 	doubted      map[Ref]bool            // Moved stays whose entries may now be other guests.
+	renamed      map[Ref]bool            // Decided stays that a booking with another UID must not pass for.
 	splitFrom    map[Ref]Ref             // New stays that were part of another.
 	echoable     night.Set               // What the site may be showing on our account, as the call began.
 	lapsed       night.Set               // Nights that a decided stay has lost to what may be a new guest.
@@ -32,7 +33,7 @@ type decision struct {
 
 func (m Memory) decide(l Listing, w World) *decision {
 	d := &decision{Listing: l, World: w, today: night.At(w.Now, w.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
-	d.doubted = map[Ref]bool{}
+	d.doubted, d.renamed = map[Ref]bool{}, map[Ref]bool{}
 	if m.s.Upgrade.Pending {
 		m.s.Upgrade.Floor = d.today
 	}

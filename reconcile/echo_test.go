@@ -7,6 +7,7 @@ import (
 	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/reconcile"
 )
 
 func echoing(t *testing.T) *site {
@@ -37,7 +38,9 @@ func TestABookingIsNeverAnEcho(t *testing.T) {
 }
 
 func TestAnEchoStaysOneWhileWeStillGiveItsNights(t *testing.T) {
-	echoing(t).wait(day).fetch(2, 9).wait(45*time.Minute).poll(closed(2, 5)).closes().poll(closed(3, 4)).closes().guards(3, 4)
+	s := echoing(t)
+	s.memory = s.memory.WithEchoing(reconcile.Echoes) // Or it would learn otherwise from the nights that never show.
+	s.fetch(2, 9).wait(day).poll(closed(2, 5)).closes().poll(closed(3, 4)).closes().guards(3, 4)
 }
 
 func TestALateExportOfAnEarlierRunIsAnEcho(t *testing.T) {
@@ -152,7 +155,15 @@ func TestASiteIsLearnedNotToEchoAndTheHostCanCorrectIt(t *testing.T) {
 
 func TestASaleThatPassedForAnEchoComesToLightWhenTheRestOfARunNeverShows(t *testing.T) {
 	s := newSite(t).poll(anchor).fetch(2, 4).poll(closed(2, 4), anchor).closes()
-	s.fetch(2, 6).wait(time.Hour).poll(closed(2, 4), anchor).poll(closed(2, 4), anchor).closes(2, 4)
+	s.fetch(2, 6).wait(2*time.Hour).poll(closed(2, 4), anchor).poll(closed(2, 4), anchor).closes()
+	s.wait(time.Hour).poll(closed(2, 4), anchor).poll(closed(2, 4), anchor).closes(2, 4)
+}
+
+func TestAnExportThatEndsJustShortOfItsHorizonTeachesNothing(t *testing.T) {
+	s := echoing(t).fetch(2, 5, 300, 540).wait(3*time.Hour).poll(closed(2, 5), closed(300, 359)).poll(closed(2, 5), closed(300, 359))
+	if !s.memory.MayEcho() {
+		t.Error("it was learned not to echo")
+	}
 }
 
 func TestAnEchoingSitesEmptyAnswersTeachNothing(t *testing.T) {

@@ -47,12 +47,15 @@ func (d *decision) learnEchoing(r reading) {
 	if r.Feed.Events == 0 {
 		wait = max(wait, d.MassReleaseAfter) // An empty feed is not believed any sooner.
 	}
+	lacksPart := func(run night.Set) bool {
+		return run.Overlaps(r.shown) && !run.Minus(r.shown).Before(d.today.Add(d.Site.HorizonDays-horizonSlack)).Empty()
+	}
 	absent, echoed := 0, 0
 	for _, g := range e.Gifts {
 		run := night.SetOf(d.visible(g.Run, r)).From(d.today + 1) // Sites differ on when tonight ends.
 		switch {
 		case !g.current() || r.Ticket <= g.Ticket || run.Empty():
-		case !g.Seen && !run.Minus(r.shown).Empty() && d.due(g.At.Add(wait)): // An echo would show all of it.
+		case !g.Seen && lacksPart(run) && d.due(g.At.Add(max(wait, d.MassReleaseAfter))): // A slow site may show only its older part.
 			absent++
 		case run.Overlaps(e.Nights):
 			echoed++

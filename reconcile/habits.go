@@ -69,13 +69,17 @@ func (d *decision) spare() {
 // with a guest who has since been moved, merged or walked. That covered only the guest's nights.
 func (d *decision) detachLimits() {
 	for i := range len(d.Stays) {
-		s := &d.Stays[i]
-		if s.Said != "" || !d.pinned(s) || s.Claimed.Empty() {
-			continue
+		if s := &d.Stays[i]; s.Said == "" && d.pinned(s) {
+			d.detach(i, d.habitual())
 		}
-		if limits := s.Nights.Minus(s.Claimed).Intersect(d.habitual()); !limits.Empty() {
-			delete(d.splitFrom, d.split(i, limits).Ref)
-		}
+	}
+}
+
+// detach parts a stay that takes some nights from those of the limits that it does not take.
+func (d *decision) detach(i int, limits night.Set) {
+	s := &d.Stays[i]
+	if limits = limits.Intersect(s.Nights).Minus(s.Claimed); !limits.Empty() && !s.Claimed.Empty() {
+		delete(d.splitFrom, d.split(i, limits).Ref)
 	}
 }
 

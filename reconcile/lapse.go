@@ -57,8 +57,10 @@ func (d *decision) lapseRenamed(r reading) {
 		case resold.Empty():
 		case h.Moved:
 			d.doubt(s)
-		default:
+		case r.whole() && d.Units == 1:
 			d.open(s, resold, ground.Replaced)
+		default: // Both may be guests, so this one leaves by the usual wait.
+			d.renamed[s.Ref] = true
 		}
 	}
 }

@@ -184,3 +184,15 @@ func TestWhatIsDoneToAGuestDoesNotReachTheWindowInTheSameRange(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuestAtTheEdgeOfAWindowIsAStayApartFromIt(t *testing.T) {
+	told := func() *site { return newSite(t).tell(reconcile.Habits{WindowDays: new(30)}) }
+	s := told().poll(closed(30, 360)).poll(closed(27, 360)).poll(closed(27, 360)).unchanged()
+	if guest := s.claims[2]; guest.Dates != days(27, 30) {
+		t.Errorf("the guest is %+v", guest)
+	}
+	for _, all := range []night.Range{{}, days(27, 360)} {
+		told().poll(closed(27, 360)).rule(1, ground.IsGuest, all).poll(closed(27, 360)).closes(27, 30).has(1, 27, 30)
+	}
+	told().poll(closed(27, 360)).rule(1, ground.IsGuest, days(27, 32)).closes(27, 32)
+}

@@ -104,10 +104,24 @@ func (d *decision) doubtfulLinks() night.Set {
 	return here.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights())
 }
 
-// doubtfulEchoes returns the nights that close the whole place while we give them to the
-// site for a room inside, so that their end would never show. Where two guests meet, the case asks.
-func (d *decision) doubtfulEchoes() night.Set {
-	unknown := d.heldNights(func(s *stay) bool { return s.Label == ical.Unknown })
-	masked := d.Inside.Taken.Intersect(d.Echo.given()).Minus(unknown.Intersect(d.Inside.Sold))
-	return masked.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights()).Minus(d.doubtfulLinks())
+// doubtfulEchoes returns the nights of the nearest entry that takes the whole place, though it
+// appeared only after we gave them for a room inside. While we do, its end would never show.
+// Where two guests meet, the case asks instead.
+func (d *decision) doubtfulEchoes() (nearest night.Set) {
+	if d.Echo.echoing() == NeverEchoes {
+		return nearest
+	}
+	suspect := d.aged(func(a age) bool { return a.Suspect })
+	masked := suspect.Intersect(d.Inside.Taken).Intersect(d.Echo.given()).Minus(d.doubtfulLinks())
+	for i := range d.Stays {
+		s := &d.Stays[i]
+		nights := masked.Intersect(s.Claimed)
+		if s.Label == ical.Unknown {
+			nights = nights.Minus(d.Inside.Sold)
+		}
+		if d.undecided(s) && !nights.Empty() && (nearest.Empty() || nights.Bounds().From < nearest.Bounds().From) {
+			nearest = nights
+		}
+	}
+	return nearest
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/reconcile"
@@ -91,15 +92,23 @@ func TestAnEntryOverEveryRoomTakesTheirBedsEvenWhileItsFeedIsEmpty(t *testing.T)
 	s.around([]int{2, 4}, a, b.rule(1, ground.SiteOnly, night.Range{})).poll().closes(2, 4)
 }
 
-func TestTheHostIsAskedWhereOurOwnClosureHidesTheEndOfOneOnTheWholePlace(t *testing.T) {
-	s := newSite(t).around([]int{2, 4}).poll(anchor).fetchUnread(2, 4).poll(closed(2, 4), anchor)
-	s.closes(2, 4).asks(reconcile.MaybeEcho, 2, 4).answer(reconcile.MaybeEcho, ground.IsEcho).by(ground.SaidEcho, 2, 4)
-	s.poll(closed(2, 4), anchor).closes().asks(reconcile.MaybeEcho)
+func TestTheHostIsAskedAboutEachEntryOnTheWholePlaceThatMayBeAnEcho(t *testing.T) {
+	feed := []ical.Entry{closed(2, 4), closed(8, 14), closed(40, 42)}
+	s := newSite(t).poll(closed(40, 42)).around([]int{2, 4, 10, 11, 40, 42}).fetchUnread(2, 4, 10, 11, 40, 42).poll(feed...)
+	s.asks(reconcile.MaybeEcho, 2, 4).answer(reconcile.MaybeEcho, ground.IsEcho).by(ground.SaidEcho, 2, 4)
+	s.asks(reconcile.MaybeEcho, 10, 11).answer(reconcile.MaybeEcho, ground.IsGuest).changed(0, 0)
+	s.poll(feed...).closes(8, 14, 40, 42).asks(reconcile.MaybeEcho) // What was there first is no echo.
+	if s.memory.Status(start).EchoingSet {
+		t.Error("the answer was taken for a word on whether the site echoes")
+	}
+}
 
-	s = newSite(t).poll(closed(2, 4)).around([]int{2, 4}).poll(closed(2, 4)).asks(reconcile.MaybeEcho)
-	s.fetch(2, 4).poll(closed(2, 4)).answer(reconcile.MaybeEcho, ground.IsGuest).closes(2, 4).asks(reconcile.MaybeEcho)
+func TestNobodyIsAskedAboutAnEchoWhereACaseAsksOrTheSiteNeverEchoes(t *testing.T) {
+	s := newSite(t).around([]int{2, 4})
+	s.Inside.Sold = s.Inside.Taken
+	s.poll(anchor).fetchUnread(2, 4).poll(closed(2, 4), anchor).closes(2, 4).asks(reconcile.MaybeEcho)
 
 	s = newSite(t).around([]int{2, 4})
-	s.Inside.Sold = s.Inside.Taken
-	s.poll(closed(2, 4)).fetch(2, 4).poll(closed(2, 4)).asks(reconcile.MaybeEcho)
+	s.memory = s.memory.WithEchoing(reconcile.NeverEchoes)
+	s.poll(anchor).fetchUnread(2, 4).poll(closed(2, 4), anchor).closes(2, 4).asks(reconcile.MaybeEcho)
 }

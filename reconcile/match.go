@@ -2,11 +2,15 @@ package reconcile
 
 import (
 	"slices"
+	"time"
 
 	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
+
+// farthestEast is where each day begins first.
+var farthestEast = time.FixedZone("", 14*60*60)
 
 // slot is one entry while its nights are being shared out among the stays.
 type slot struct {
@@ -96,7 +100,7 @@ func (m *matching) byNights() {
 		s, anchor := &m.Stays[i], m.primary[i]
 		// An anchored stay whose entry has moved, or is one reservation, is complete.
 		complete := anchor != nil && (s.Code != "" || !s.Nights.Covers(m.coming(anchor.Nights)))
-		if !complete && !m.found[i].Equal(s.Nights) {
+		if !complete && !m.renamed[s.Ref] && !m.found[i].Equal(s.Nights) {
 			needy = append(needy, i)
 		}
 	}
@@ -152,13 +156,13 @@ func (m *matching) assign(i int, sl *slot) {
 
 // ownerOf returns the stay that a run of new nights belongs to: the one that it
 // prolongs or that moved there, or else a new one. A run that joins two stays
-// is a third guest between them. An entry with a code is all one stay.
+// is a third guest between them, and one before a booking window is no part of it. An entry with a code is all one stay.
 func (m *matching) ownerOf(sl *slot, run night.Range) int {
 	if i := slices.IndexFunc(sl.owners, func(i int) bool { return sl.Code != "" && m.Stays[i].Code == sl.Code }); i >= 0 {
 		return sl.owners[i]
 	}
 	candidates := slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool {
-		return !m.found[i].Contains(run.From-1) && !m.found[i].Contains(run.To)
+		return !m.found[i].Contains(run.From-1) && !m.found[i].Minus(m.beyondWindow()).Contains(run.To)
 	})
 	if len(candidates) == 0 {
 		candidates = slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool { return !m.found[i].Empty() })
@@ -175,8 +179,8 @@ func (m *matching) ownerOf(sl *slot, run night.Range) int {
 // update copies what the feed says onto a stay, and notes what it lacks.
 func (m *matching) update(i int, r reading) {
 	s, found, sl := &m.Stays[i], m.found[i], m.primary[i]
-	// A site to the east drops tonight from a stay in progress before our midnight, though not before our noon.
-	if m.tonight == m.today && s.Dates.From < m.today && s.kind() != ical.Block && s.present().Contains(m.today) &&
+	// A site to the east drops tonight from a stay in progress before our midnight.
+	if night.At(m.Now, farthestEast) > m.today && s.Dates.From < m.today && s.kind() != ical.Block && s.present().Contains(m.today) &&
 		found.Contains(m.today+1) && found.Bounds().To == s.Dates.To {
 		found = found.Union(night.Collect(m.today))
 	}

@@ -138,3 +138,17 @@ func TestWhateverTheFeedDoesItsNightsAreClosedAndTheRestReopen(t *testing.T) {
 		}
 	})
 }
+
+func TestANewUIDFreesADecidedBookingOnlyWhereItCannotBeASecondGuest(t *testing.T) {
+	renamed := ical.Entry{Nights: days(2, 7), Kind: ical.Booking, UID: "b"}
+	merged := func(units int) *site {
+		s := newSite(t)
+		s.Units = units
+		s.poll(ical.Entry{Nights: days(2, 7), Kind: ical.Booking, UID: "a"}, anchor)
+		s.Handled[1] = reconcile.Handled{Merged: true, Described: true}
+		return s
+	}
+	merged(1).poll(renamed, anchor).changed(1, 1)
+	merged(2).read(ical.Feed{Entries: []ical.Entry{renamed, anchor}, Events: 3, Partial: true}).changed(1, 0).has(1, 2, 7)
+	merged(2).poll(renamed, anchor).changed(1, 0).wait(10*time.Minute).poll(renamed, anchor).changed(0, 1).has(3, 2, 7)
+}

@@ -52,7 +52,7 @@ var topics = []struct {
 	{LongClosure, (*decision).doubtfulTail, []ground.Answer{ground.SiteOnly, ground.IsBlock}, true, true},
 	{NoticePeriod, (*decision).doubtfulNotice, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, true},
 	{LinkedRoom, (*decision).doubtfulLinks, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, false},
-	{MaybeEcho, (*decision).doubtfulEchoes, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, false, false},
+	{MaybeEcho, (*decision).doubtfulEchoes, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, true, false},
 	{SiteLimit, (*decision).learnedLimits, []ground.Answer{ground.SiteOnly, ground.IsBlock}, false, true},
 }
 

@@ -46,9 +46,12 @@ func (s *state) aged(test func(age) bool) night.Set {
 	})
 }
 
-// Closures returns the nights of the site's own blocks and unknown entries, whatever the host
-// has called them. An echo on those nights would hide their end.
-func (m Memory) Closures() night.Set { return m.s.heldNights(softStay) }
+// CalledGuest reports whether a stay is a guest only on the host's word. An echo on its
+// nights would hide its end, as it would any block's.
+func (m Memory) CalledGuest(ref Ref) bool {
+	i := m.s.find(ref)
+	return i >= 0 && softStay(&m.s.Stays[i]) && m.s.Stays[i].Said == ground.IsGuest
+}
 
 // Suspect returns the nights on which the site's closure may be an echo, or be gone.
 func (m Memory) Suspect() night.Set {

@@ -49,7 +49,7 @@ func TestAfterMidnightAbsenceSaysNothingOfTheNightInProgress(t *testing.T) {
 	newSite(t).poll(closed(0, 3)).at(0, "23h").poll().at(1, "1h").poll(closed(1, 3)).asks(reconcile.MassRelease).closes(0, 3)
 }
 
-func TestASiteToTheEastDropsTonightOnlyAfterOurNoon(t *testing.T) {
-	newSite(t).poll(closed(0, 4), anchor).at(1, "21h").poll(closed(2, 4), anchor).asks(reconcile.GuestMissing).closes(1, 4)
+func TestASiteDropsTonightEarlyOnlyOnceItIsTomorrowSomewhere(t *testing.T) {
+	newSite(t).poll(closed(0, 4), anchor).at(1, "10h").poll(closed(2, 4), anchor).asks(reconcile.GuestMissing).closes(0, 4)
 	newSite(t).poll(closed(0, 4), anchor).at(1, "2h").poll(closed(2, 4), anchor).asks(reconcile.GuestMissing, 1, 2)
 }

@@ -40,12 +40,16 @@ func (d *decision) tail(r reading) night.Range {
 	return r.soft.Within(last).Bounds()
 }
 
+// beyondWindow returns the nights that have been taken for the booking window.
+func (d *decision) beyondWindow() night.Set {
+	return d.Spared[ground.SaidWindow].Union(d.Spared[ground.MovingWindow])
+}
+
 // leftWindow returns the nights that were beyond the window and may have been sold since:
 // they stand apart from the far end, are no echo, and have been seen open or are few enough
 // for a guest; or they have been seen open and now join its front, even as an echo.
 func (d *decision) leftWindow(r reading, echoes night.Set) (left night.Set) {
-	beyond := d.Spared[ground.SaidWindow].Union(d.Spared[ground.MovingWindow])
-	apart := r.soft.Minus(night.SetOf(d.tail(r))).Intersect(beyond)
+	apart := r.soft.Minus(night.SetOf(d.tail(r))).Intersect(d.beyondWindow())
 	for _, run := range apart.Runs() {
 		if run.Len() <= longClosure {
 			left = left.Union(night.SetOf(run))

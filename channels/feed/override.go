@@ -46,7 +46,7 @@ func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c chann
 		return master.Stay{}, err
 	}
 	if nights.Empty() {
-		nights = stay.Dates
+		nights = ruled.Dates
 	}
 	return ruled, e.Record(ctx, master.Line{Action: "ruled", Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(answer)})
 }

@@ -76,6 +76,7 @@ func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Co
 		return err
 	}
 	omit := withheld(view, c.ID, memory, others)
+	view = asLabelled(view, c.ID, memory)
 	w.Closed = view.ClosedFor(c.ID, omit)
 	for id, theirs := range others {
 		omit[id] = omit[id].Union(theirs.Suspect())
@@ -89,7 +90,12 @@ func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Co
 // closedFor returns the nights that a connection's feed lists.
 func closedFor(ctx context.Context, q master.Querier, view *master.View, id master.SellerID, memory reconcile.Memory) (night.Set, error) {
 	others, err := rivals(ctx, q, view, id, memory)
-	return view.ClosedFor(id, withheld(view, id, memory, others)), err
+	return asLabelled(view, id, memory).ClosedFor(id, withheld(view, id, memory, others)), err
+}
+
+// asLabelled returns the view with the connection's own stays as its site labels them.
+func asLabelled(view *master.View, id master.SellerID, memory reconcile.Memory) *master.View {
+	return view.Unlabelled(func(s master.Stay) bool { return s.Seller == id && memory.CalledGuest(refOf(s.SellerRef)) })
 }
 
 // withheld returns whose closures a site that may echo is not given: its own, by way
@@ -98,7 +104,7 @@ func withheld(view *master.View, id master.SellerID, memory reconcile.Memory, ri
 	if !memory.MayEcho() {
 		return nil
 	}
-	omit := map[master.SellerID]night.Set{id: memory.Closures()}
+	omit := map[master.SellerID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
 	for rival, theirs := range rivals {
 		omit[rival] = memory.Outranks(theirs)
 	}

@@ -200,3 +200,13 @@ func TestNightsGivenBeforeALinkWasReadAreSuspected(t *testing.T) {
 	d.PollDue()
 	d.Cases(1)
 }
+
+func TestALabelledBookingFillsARoomForItsOwnSiteBesideABlock(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), body{"units": 2})
+	site := d.Connect(room, "airbnb")
+	d.OK("PATCH "+site.Path, body{"ignore_blocks": true})
+	site.Sell(apitest.Reserved(12, 14, "HMAAAA1111"), apitest.Blocked(12, 14))
+	d.Book(room, 12, 14)
+	site.WantFeed(12, 14)
+}

@@ -193,3 +193,31 @@ func TestOneStaleAnswerDoesNotEraseGuestDetails(t *testing.T) {
 	site.Sell(reserved(5, 8, "HMBBBB2222"))
 	site.Stays(1)[0].Is("guest.name", "A guest")
 }
+
+func TestMovingAGuestAtTheEdgeOfAWindowLeavesTheWindow(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, barn := d.Room(property), d.Room(property)
+	d.Book(barn, 90, 92)
+	site := d.Connect(attic, "booking")
+	d.OK("PATCH "+site.Path, body{"window_days": 30})
+	site.Sell(closed(27, 540))
+	d.OK("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"room": barn}).Is("check_out", day(30))
+	site.Sync()
+	d.WantFree(barn, 26, "100011")
+	d.WantFree(attic, 26, "111111")
+}
+
+func TestSeparatingSendsBackOnlyAStayThatFollowedTheOther(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, barn, loft := d.Room(property), d.Room(property), d.Room(property)
+	entry := "/v1/stays/" + d.Connect(attic, "booking", closed(12, 14)).Stays(1)[0].ID()
+	moved := d.OK("PATCH "+entry, body{"room": barn}).ID()
+	ours := "/v1/stays/" + d.Create("/v1/bookings", apitest.Dates(12, 14, body{"room": barn, "same_guest": []string{moved}})).ID()
+	d.OK("PATCH "+ours, body{"room": loft})
+	d.Get(entry).Is("room", loft)
+	d.OK("POST "+ours+"/unmerge", nil).Is("room", loft)
+	d.Get(entry).Is("room", barn)
+	d.WantFree(barn, 12, "00")
+}

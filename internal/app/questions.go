@@ -12,6 +12,7 @@ import (
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/ground"
+	"nightbook/master/night"
 )
 
 // Answer settles a question with one of the answers that it offers.
@@ -113,6 +114,30 @@ func (a *App) supersede(ctx context.Context, tx pgx.Tx, e *master.Editor, ours m
 		return theirs, err
 	}
 	return ids[0], e.Supersede(ctx, ours.ID, ids[0], rule)
+}
+
+// Unecho takes back a person's word that the run of nights around one is a site's echo.
+func (a *App) Unecho(ctx context.Context, who auth.Token, id master.SellerID, n night.Night) error {
+	c, err := a.Connection(ctx, who, id)
+	if err != nil {
+		return err
+	}
+	var vouched night.Set
+	if c.Feed != nil {
+		vouched = c.Feed.Status.Why[ground.SaidEcho]
+	}
+	i := slices.IndexFunc(vouched.Runs(), func(run night.Range) bool { return run.Contains(n) })
+	if i < 0 {
+		return master.Refuse(master.Conflict, "this question has been answered already, or is over")
+	}
+	nights := night.SetOf(vouched.Runs()[i])
+	_, err = editRoom(ctx, a, who, mayWork, c.Room, func(tx pgx.Tx, e *master.Editor) (night.Set, error) {
+		if err := a.feeds.Unecho(ctx, tx, e, c.Connection, nights); err != nil {
+			return nights, err
+		}
+		return nights, e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: nights, Detail: string(ground.Unsure)})
+	})
+	return err
 }
 
 // StayAnswers returns what the caller can say of a stay from a feed, to [App.Rule].

@@ -74,6 +74,9 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 	// New dates for a site's own stay are no sale of ours, and cannot be refused.
 	if to := edited(seen, change); err == nil && (to.Room != seen.Room || seen.Seller.IsZero() && !night.SetOf(seen.Dates).Covers(to.Dates)) {
 		gained := night.SetOf(to.Dates)
+		if !seen.Seller.IsZero() {
+			gained = seen.Nights
+		}
 		if to.Room == seen.Room {
 			gained = gained.Minus(night.SetOf(seen.Dates))
 		}
@@ -104,8 +107,12 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 			}
 		}
 		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
-			if _, err := a.rule(ctx, tx, e, stay, ground.IsGuest, night.Range{}); err != nil { // Only a guest is worth moving.
+			guest, err := a.rule(ctx, tx, e, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
+			if err != nil {
 				return stay, err
+			}
+			if to.Dates == stay.Dates {
+				to.Dates = guest.Dates // Its range may have held the site's booking window too.
 			}
 		}
 		if to.Room != stay.Room || to.Dates != stay.Dates {

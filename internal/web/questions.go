@@ -58,24 +58,33 @@ func (s *server) answerQuestions(v *visit) error {
 		return err
 	}
 	var last master.Alert
-	var nights night.Set
+	var nights, settled night.Set
 	for _, id := range ids {
 		q, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
 		switch code := master.CodeOf(err); {
 		case code == master.NotFound:
 			return v.mistake("", v.T("question.changed"))
 		case code == master.Conflict && len(ids) > 1: // One answer may end another question.
+			settled = settled.Union(q.Nights)
+			continue
 		case err != nil:
 			return err
 		}
 		last, nights = q, nights.Union(q.Nights)
+	}
+	if last.ID.IsZero() {
+		return v.mistake("", v.T("question.changed"))
 	}
 	at, err := v.place(last.Property, last.Room)
 	if err != nil {
 		return err
 	}
 	said := v.T(question{Alert: last}.Label(ground.Answer(v.text("answer"))))
-	return v.redirect(v.next("/today"), v.T("question.answered", "Room", at.Room.Name, "Nights", v.Nights(nights), "Answer", said))
+	notice := v.T("question.answered", "Room", at.Room.Name, "Nights", v.Nights(nights), "Answer", said)
+	if settled = settled.Minus(nights); !settled.Empty() {
+		notice = warningMark + notice + " " + v.T("question.answered_before", "Nights", v.Nights(settled))
+	}
+	return v.redirect(v.next("/today"), notice)
 }
 
 // questions puts into words those of the alerts that are questions.

@@ -1,6 +1,7 @@
 package web_test
 
 import (
+	"net/http"
 	"testing"
 
 	"nightbook/internal/api/apitest"
@@ -56,4 +57,20 @@ func TestASheetsGuestCanBeSeparatedEvenAfterTheSiteCancels(t *testing.T) {
 	h.WantFree(h.room, 12, "11")
 	h.host.Open(entry).Follow("Meera").Press("Separate them")
 	h.WantFree(h.room, 12, "00")
+}
+
+func TestCallingAnEntryAnEchoCanBeTakenBackOnItsNight(t *testing.T) {
+	h := newHome(t)
+	loft := h.Room(h.property, body{"name": "Loft"})
+	cottage := h.Room(h.property, body{"name": "Cottage", "contains": []string{h.room, loft}})
+	site := h.Connect(cottage, "booking")
+	h.Create("/v1/rooms/"+h.room+"/blocks", apitest.Dates(20, 22))
+	site.Answer(http.StatusBadGateway, "")
+	site.WantFeed(20, 22)
+	site.Sell(apitest.Closed(20, 22))
+	h.host.Open("/today").Press("Neither: sell the other rooms")
+	h.WantFree(loft, 20, "11")
+	h.host.Open("/rooms/" + loft + "/nights/" + day(21)).Press("It is no copy")
+	h.WantFree(loft, 20, "00")
+	h.host.Open("/today").Want("Is the whole place still taken")
 }

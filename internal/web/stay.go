@@ -116,14 +116,14 @@ func (s *server) surround(v *visit, view *stayView) error {
 	near, err := s.app.Stays(v.ctx, v.who, master.StayFilter{Scope: scope, Dates: stay.Dates, States: []master.State{master.Confirmed, master.Cancelled}, Merged: true},
 		master.Page[master.Stay]{})
 	for _, other := range near {
-		linked := slices.ContainsFunc(rooms, func(r master.Room) bool { return r.ID == other.Room && r.SharesBeds(view.At.Room) })
+		in := slices.IndexFunc(rooms, func(r master.Room) bool { return r.ID == other.Room && r.SharesBeds(view.At.Room) })
 		switch {
 		case !other.Live() && !other.Superseded:
 		case other.MergedInto == stay.ID:
 			view.Merged = append(view.Merged, other)
-		case linked && other.MergedInto.IsZero() && stay.MergedInto.IsZero() && other.Seller != stay.Seller:
+		case in >= 0 && other.MergedInto.IsZero() && stay.MergedInto.IsZero() && other.Seller != stay.Seller:
 			look := v.look(other)
-			view.Others = append(view.Others, choice{other.ID.String(), look.Title, look.What + " · " + v.Stay(other.Dates)})
+			view.Others = append(view.Others, choice{other.ID.String(), look.Title, look.What + " · " + rooms[in].Name + " · " + v.Stay(other.Dates)})
 		}
 	}
 	return err
