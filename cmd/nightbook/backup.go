@@ -11,6 +11,7 @@ import (
 
 	"nightbook/internal/backup"
 	"nightbook/internal/daemon"
+	"nightbook/internal/secret"
 )
 
 type backupJSON struct {
@@ -41,7 +42,7 @@ func (cmd *backupCommand) Run(ctx context.Context, c console) error {
 		path = filepath.Join(path, time.Now().UTC().Format(backup.ManualName))
 	}
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		m, err := backup.Save(ctx, d.Pool, path)
+		m, err := backup.Save(ctx, d.Pool, secret.New(d.Settings.SecretKey), path)
 		if err != nil {
 			return err
 		}
@@ -50,7 +51,7 @@ func (cmd *backupCommand) Run(ctx context.Context, c console) error {
 			key = d.KeyFile()
 		}
 		saved := backupOf(path, m)
-		return cmd.print(c, saved, saved.String()+"A restore also needs the secret key, which is not in it. Keep a copy of "+key+" somewhere else.\n")
+		return cmd.print(c, saved, saved.String()+"It is encrypted, and cannot be read without the secret key. Keep a copy of "+key+" somewhere else.\n")
 	})
 }
 
@@ -69,7 +70,7 @@ func (cmd *restoreCommand) Run(ctx context.Context, c console) error {
 	defer file.Close()
 	words := "It is whole, and the secret key fits. Nothing was restored.\n"
 	if cmd.Check {
-		err = daemon.CheckBackup(cmd.Settings, file.Manifest)
+		err = daemon.CheckBackup(cmd.Settings, file)
 	} else {
 		err = daemon.Restore(ctx, cmd.Settings, cmd.options(c), file)
 		words = `It is restored, and paused: feeds answer 503, and nothing is sold, pushed or alerted.

@@ -21,7 +21,7 @@ func (a *App) upkeepJobs() []jobs.Job {
 	all := []jobs.Job{{Name: "check-calendar", Schedule: "17 22 * * *", Timeout: time.Hour, Run: a.checkCalendar}}
 	if a.backupTimes != "" {
 		all = append(all, jobs.Job{Name: "back-up", Schedule: a.backupTimes, Timeout: time.Hour, Run: func(ctx context.Context) error {
-			return a.backups.Add(ctx, a.pool)
+			return a.backups.Add(ctx, a.pool, a.box)
 		}})
 	}
 	return all

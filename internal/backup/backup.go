@@ -1,9 +1,9 @@
 // Package backup copies an installation's database to a file and back.
 //
-// A backup is a zip archive: a manifest, and each table as COPY writes it. It needs
-// no pg_dump, which is not always installed and must match the server, and it
-// restores into any supported version of PostgreSQL. It holds no SQL: the schema
-// comes from the migrations. Credentials stay sealed, and the secret key is not in it.
+// A backup is a zip archive: a manifest, and each table as COPY writes it, compressed
+// and then encrypted with the secret key, which is not in it. It needs no pg_dump, which
+// is not always installed and must match the server, and it restores into any supported
+// version of PostgreSQL. It holds no SQL: the schema comes from the migrations.
 package backup
 
 import (
@@ -17,7 +17,9 @@ import (
 )
 
 const (
-	format       = 1
+	clearFormat     = 1 // Only read.
+	encryptedFormat = 2
+
 	manifestName = "manifest.json"
 
 	// patient lifts the limits that a server may set for ordinary work, and fixes how values are written.
@@ -25,7 +27,8 @@ const (
 		SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL client_encoding = utf8`
 )
 
-// Manifest says what a backup holds.
+// Manifest says what a backup holds. It is not encrypted, so that the backups of a
+// lost installation are recognised without its key, and must name no person.
 type Manifest struct {
 	Format int       `json:"format"`
 	Taken  time.Time `json:"taken"` // The moment that it shows.
@@ -55,7 +58,15 @@ func (m Manifest) Rows(table string) int64 {
 	return 0
 }
 
-func (t Table) file() string { return "tables/" + t.Name + ".tsv" }
+// Encrypted reports whether the tables can be read only with the secret key.
+func (m Manifest) Encrypted() bool { return m.Format != clearFormat }
+
+func (m Manifest) entryName(t Table) string {
+	if m.Encrypted() {
+		return "tables/" + t.Name + ".tsv.gz.age"
+	}
+	return "tables/" + t.Name + ".tsv"
+}
 
 func (t Table) identifier() string { return pgx.Identifier{t.Name}.Sanitize() }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"nightbook/internal/secret"
 	"nightbook/master"
 )
 
@@ -29,7 +30,7 @@ type Folder struct {
 
 // Add saves a backup, and only then deletes this installation's oldest beyond Keep.
 // So a daemon that has started afresh on a lost database never pushes out the backups of it.
-func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool) error {
+func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool, box *secret.Box) error {
 	now, err := master.Now(ctx, pool)
 	if err != nil {
 		return err
@@ -44,7 +45,7 @@ func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool) error {
 	for _, path := range drafts {
 		_ = os.Remove(path) // It only takes up room.
 	}
-	saved, err := Save(ctx, pool, filepath.Join(f.Path, now.UTC().Format(scheduledName)))
+	saved, err := Save(ctx, pool, box, filepath.Join(f.Path, now.UTC().Format(scheduledName)))
 	if err != nil || f.Keep == 0 {
 		return err
 	}
@@ -69,6 +70,26 @@ func (f Folder) Stray(ctx context.Context, pool *pgxpool.Pool) (*Kept, error) {
 		}
 	}
 	return nil, nil //nolint:nilnil // There usually is none.
+}
+
+// Unencrypted returns the folder's backups, scheduled or not, that an earlier nightbook wrote in clear.
+func (f Folder) Unencrypted() (paths []string) {
+	entries, _ := os.ReadDir(f.Path) // The scheduled job reports a folder that cannot be read.
+	for _, e := range entries {
+		if !e.Type().IsRegular() {
+			continue
+		}
+		path := filepath.Join(f.Path, e.Name())
+		file, err := peek(path)
+		if err != nil {
+			continue
+		}
+		if !file.Encrypted() {
+			paths = append(paths, path)
+		}
+		_ = file.Close() // It was only read.
+	}
+	return paths
 }
 
 // Kept is a scheduled backup.

@@ -10,13 +10,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/postgres"
+	"nightbook/internal/secret"
 )
 
 // ErrNotEmpty says that the database to restore into already has tables.
 var ErrNotEmpty = errors.New("the database is not empty, and a restore overwrites nothing")
 
 // Restore fills an empty database and brings its schema up to date, all within tx.
-func (f *File) Restore(ctx context.Context, tx pgx.Tx) error {
+// The backup must have passed [File.Check].
+func (f *File) Restore(ctx context.Context, tx pgx.Tx, box *secret.Box) error {
 	if _, err := tx.Exec(ctx, patient); err != nil {
 		return err
 	}
@@ -25,11 +27,11 @@ func (f *File) Restore(ctx context.Context, tx pgx.Tx) error {
 	} else if len(present) > 0 {
 		return ErrNotEmpty
 	}
-	return postgres.Build(ctx, tx, f.Schema, func() error { return f.fill(ctx, tx) })
+	return postgres.Build(ctx, tx, f.Schema, func() error { return f.fill(ctx, tx, box) })
 }
 
 // fill loads the schema's tables. Any other that the database had is left in the file.
-func (f *File) fill(ctx context.Context, tx pgx.Tx) error {
+func (f *File) fill(ctx context.Context, tx pgx.Tx, box *secret.Box) error {
 	wanted, err := tables(ctx, tx)
 	if err != nil {
 		return err
@@ -51,7 +53,7 @@ func (f *File) fill(ctx context.Context, tx pgx.Tx) error {
 		if i < 0 {
 			return fmt.Errorf("the backup lacks the table %s", t.Name)
 		}
-		if err := f.load(ctx, tx, f.Tables[i]); err != nil {
+		if err := f.load(ctx, tx, box, f.Tables[i]); err != nil {
 			return fmt.Errorf("restore the table %s: %w", t.Name, err)
 		}
 	}
@@ -62,12 +64,12 @@ func (f *File) fill(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-func (f *File) load(ctx context.Context, tx pgx.Tx, t Table) error {
+func (f *File) load(ctx context.Context, tx pgx.Tx, box *secret.Box, t Table) error {
 	// A migration may have put in rows of its own, and what the triggers did is in the backup already.
 	if _, err := tx.Exec(ctx, fmt.Sprintf(`TRUNCATE %[1]s; ALTER TABLE %[1]s DISABLE TRIGGER USER`, t.identifier())); err != nil {
 		return err
 	}
-	err := f.read(t, func(r io.Reader) error {
+	err := f.read(t, box, func(r io.Reader) error {
 		copied, err := tx.Conn().PgConn().CopyFrom(ctx, r, t.copy()+" FROM STDIN")
 		if err == nil && copied.RowsAffected() != t.Rows {
 			err = fmt.Errorf("the backup has %d rows, and should have %d", copied.RowsAffected(), t.Rows)

@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/backup"
 	"nightbook/internal/doctor"
 	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 )
 
@@ -24,7 +25,9 @@ func TestABackupShowsOneMoment(t *testing.T) {
 	defer tx.Rollback(t.Context())
 	must(tx.Exec(t.Context(), `LOCK walks`))
 	saved := make(chan backup.Manifest)
-	go func() { saved <- must(backup.Save(t.Context(), d.Pool, filepath.Join(t.TempDir(), "backup.zip"))) }()
+	go func() {
+		saved <- must(backup.Save(t.Context(), d.Pool, boxOf(d), filepath.Join(t.TempDir(), "backup.zip")))
+	}()
 	for waiting := false; !waiting; {
 		must(0, tx.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))`).Scan(&waiting))
 	}
@@ -51,7 +54,7 @@ func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
 	d := apitest.Start(t, func(s *settings.Settings) { s.BackupDir, s.BackupKeep = dir, 2 })
 	twin := d.Twin()
 	const byHand, cutOff = "20200101T000000Z.zip", "scheduled-20270303T120000Z.zip"
-	must(backup.Save(t.Context(), d.Pool, filepath.Join(dir, "nightbook-"+byHand)))
+	must(backup.Save(t.Context(), d.Pool, boxOf(d), filepath.Join(dir, "nightbook-"+byHand)))
 	for _, name := range []string{cutOff, "scheduled-20200101T000000Z.zip.1.unfinished"} {
 		must(0, os.WriteFile(filepath.Join(dir, "nightbook-"+name), nil, 0o600))
 	}
@@ -67,11 +70,14 @@ func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
 func TestTheBackupsOfALostDatabaseAreKeptAndPointedOut(t *testing.T) {
 	lost, folder := apitest.Start(t), backup.Folder{Path: t.TempDir(), Keep: 1}
 	lost.Property()
-	must(0, folder.Add(t.Context(), lost.Pool))
+	must(0, folder.Add(t.Context(), lost.Pool, boxOf(lost)))
 	const old = "scheduled-20270301T073000Z.zip"
 
 	lost.Settings.BackupDir, lost.Settings.BackupKeep = folder.Path, folder.Keep
+	key := lost.Settings.SecretKey
+	lost.Settings.SecretKey = secret.NewKey() // It went with the database.
 	fresh := lost.Successor(pgtest.New(t))
+	lost.Settings.SecretKey = key
 	var greeting strings.Builder
 	if must(0, whole(t, fresh).Greet(t.Context(), fresh.Base, &greeting)); !strings.Contains(greeting.String(), old) {
 		t.Errorf("it said: %s", &greeting)
@@ -91,6 +97,6 @@ func TestTheBackupsOfALostDatabaseAreKeptAndPointedOut(t *testing.T) {
 	// Once it is restored, its backups are its own again.
 	back := restored(t, lost, filepath.Join(folder.Path, "nightbook-"+old))
 	back.Wait(time.Hour)
-	must(0, folder.Add(t.Context(), back.Pool))
+	must(0, folder.Add(t.Context(), back.Pool, boxOf(back)))
 	wantFiles(t, folder.Path, "scheduled-20270301T083000Z.zip", "scheduled-20270303T073000Z.zip")
 }

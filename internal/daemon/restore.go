@@ -12,25 +12,34 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/backup"
 	"nightbook/internal/postgres/private"
+	"nightbook/internal/secret"
 	"nightbook/internal/settings"
 )
 
-// CheckBackup refuses a backup whose secret key the settings do not lead to. It creates nothing.
-func CheckBackup(s settings.Settings, m backup.Manifest) error {
+// CheckBackup refuses a backup that is not whole, or whose secret key the settings do not lead to. It creates nothing.
+func CheckBackup(s settings.Settings, file *backup.File) error {
+	_, err := unlockBackup(s, file)
+	return err
+}
+
+// unlockBackup checks a backup, and returns what decrypts it.
+func unlockBackup(s settings.Settings, file *backup.File) (*secret.Box, error) {
 	d := &Daemon{Settings: s}
 	if err := d.readKey("the backup"); err != nil {
-		return err
+		return nil, err
 	}
-	if !bytes.Equal(app.KeyCheck(d.Settings.SecretKey), m.KeyCheck) {
-		return d.wrongKey("the backup")
+	if !bytes.Equal(app.KeyCheck(d.Settings.SecretKey), file.KeyCheck) {
+		return nil, d.wrongKey("the backup")
 	}
-	return nil
+	box := secret.New(d.Settings.SecretKey)
+	return box, file.Check(box)
 }
 
 // Restore makes a paused installation from a backup, in an empty database that no
 // daemon is using. If it fails, that database is still empty.
 func Restore(ctx context.Context, s settings.Settings, opts Options, file *backup.File) (err error) {
-	if err := CheckBackup(s, file.Manifest); err != nil {
+	box, err := unlockBackup(s, file)
+	if err != nil {
 		return err
 	}
 	d := &Daemon{Settings: s, Log: opts.Log}
@@ -39,7 +48,7 @@ func Restore(ctx context.Context, s settings.Settings, opts Options, file *backu
 		return err
 	}
 	err = pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error {
-		if err := file.Restore(ctx, tx); err != nil {
+		if err := file.Restore(ctx, tx, box); err != nil {
 			return err
 		}
 		if err := app.PauseRestored(ctx, tx, file.Taken); err != nil {

@@ -36,9 +36,11 @@ func must[T any](value T, err error) T {
 	return value
 }
 
+func boxOf(d *apitest.Daemon) *secret.Box { return secret.New(d.Settings.SecretKey) }
+
 func save(t *testing.T, d *apitest.Daemon) string {
 	path := filepath.Join(t.TempDir(), "backup.zip")
-	must(backup.Save(t.Context(), d.Pool, path))
+	must(backup.Save(t.Context(), d.Pool, boxOf(d), path))
 	return path
 }
 
@@ -169,8 +171,8 @@ func TestABadRestoreIsRefusedAndLeavesNothing(t *testing.T) {
 		}
 	}
 	flipped := slices.Clone(whole)
-	flipped[strings.Index(string(whole), "tables/nights.tsv")+500] ^= 1
-	for cause, content := range map[string][]byte{"cut off": whole[:len(whole)-1], "not a nightbook backup": nil, "damaged (tables/nights": flipped} {
+	flipped[strings.Index(string(whole), "tables/nights.tsv")+300] ^= 1
+	for cause, content := range map[string][]byte{"cut off": whole[:len(whole)-1], "not a nightbook backup": nil, "is damaged": flipped} {
 		bad := filepath.Join(t.TempDir(), "bad.zip")
 		must(0, os.WriteFile(bad, content, 0o600))
 		refused(cause, restoreInto(t, d.Settings, url+apart, bad))
@@ -179,7 +181,7 @@ func TestABadRestoreIsRefusedAndLeavesNothing(t *testing.T) {
 		refused(cause, restoreInto(t, settings.Settings{SecretKey: key}, url+apart, path))
 	}
 	refused("not empty", restoreInto(t, d.Settings, d.URL+apart, path))
-	_, err := backup.Save(t.Context(), d.Pool, path)
+	_, err := backup.Save(t.Context(), d.Pool, boxOf(d), path)
 	refused("already exists", err)
 	must(d.Pool.Exec(t.Context(), `INSERT INTO `+postgres.VersionTable+` (version_id, is_applied) VALUES (1000, true)`))
 	_, err = backup.Open(save(t, d))

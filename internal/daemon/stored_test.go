@@ -24,7 +24,7 @@ func TestWhatEachSchemaStoredStillOpens(t *testing.T) {
 	old := apitest.Start(t, fixedKey)
 	if *keepAs != "" {
 		fill(old)
-		must(backup.Save(t.Context(), old.Pool, *keepAs))
+		must(backup.Save(t.Context(), old.Pool, boxOf(old), *keepAs))
 	}
 	paths := must(filepath.Glob("testdata/schema-*.zip"))
 	if len(paths) == 0 {

@@ -6,6 +6,7 @@ import (
 
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
+	"nightbook/internal/backup"
 	"nightbook/internal/daemon"
 	"nightbook/internal/settings"
 )
@@ -58,6 +59,10 @@ func checkBackups(ctx context.Context, d *daemon.Daemon, s app.Status) Report {
 		r.add(Warn, "backups", "Set backup_dir and backup_schedule, unless the database is backed up by other means.", "None is recent, and none is scheduled.")
 	default:
 		r.add(Warn, "backups", "Run `nightbook backup`, and see that the daemon can write to "+d.Settings.BackupDir+".", "There is none from the last two days.")
+	}
+	if paths := (backup.Folder{Path: d.Settings.BackupDir}).Unencrypted(); len(paths) > 0 {
+		r.add(Warn, "backups.unencrypted", "Once you will not go back to the earlier nightbook, run `nightbook backup`, then delete them and their copies.",
+			"Backups from an earlier nightbook hold guests' details in clear (files: %d, such as %s).", len(paths), paths[0])
 	}
 	stray, err := d.App.StrayBackup(ctx)
 	if err != nil {

@@ -23,6 +23,8 @@ var errUnknownFormat = errors.New("a stored credential is damaged, or was saved 
 type Box struct {
 	aead           cipher.AEAD
 	fingerprintKey []byte
+	signingKey     []byte
+	key            Key
 }
 
 // New derives a separate key for each use. It panics on the zero Key.
@@ -37,6 +39,8 @@ func New(key Key) *Box {
 	return &Box{
 		aead:           must(cipher.NewGCMWithRandomNonce(block)),
 		fingerprintKey: subkey("fingerprint 1"),
+		signingKey:     subkey("sign 1"),
+		key:            key,
 	}
 }
 

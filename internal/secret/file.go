@@ -27,7 +27,7 @@ func LoadOrCreate(path string) (Key, error) {
 	key, err := ParseKey(string(text))
 	if err != nil {
 		return Key{}, fmt.Errorf("%s is damaged: it should hold 64 hex digits; "+
-			"restore it from a backup, since stored credentials cannot be read without it", path)
+			"put back your copy of it, since stored credentials and backups cannot be read without it", path)
 	}
 	return key, nil
 }
@@ -44,7 +44,7 @@ func create(path string) error {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = fmt.Fprintf(draft, "%x\n", NewKey().bytes())
+	_, err = fmt.Fprintln(draft, NewKey().hex())
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return err
 	}

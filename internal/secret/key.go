@@ -1,4 +1,4 @@
-// Package secret encrypts the credentials that are kept in the database.
+// Package secret encrypts the credentials that are kept in the database, and the backups.
 package secret
 
 import (
@@ -55,3 +55,5 @@ func (Key) MarshalText() ([]byte, error) { return []byte(hidden), nil }
 func (Key) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, hidden) }
 
 func (k Key) bytes() []byte { return []byte(k.material.Value()) }
+
+func (k Key) hex() string { return hex.EncodeToString(k.bytes()) }
