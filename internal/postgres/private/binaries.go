@@ -4,7 +4,9 @@ package private
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -33,7 +35,10 @@ var usualPlaces = []string{
 	"/Library/PostgreSQL/*/bin",
 }
 
-var versionLine = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+var (
+	versionLine  = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+	missingGlibc = regexp.MustCompile(`GLIBC_[\w.]+' not found`)
+)
 
 // findBinaries returns a folder with initdb and postgres of the given major
 // version, downloading one if none is installed.
@@ -75,7 +80,7 @@ func locate(ctx context.Context, as account, dirs []string, major int, download 
 	}
 	dir, err := download()
 	if err == nil {
-		err = checkBinaries(ctx, as, dir, major)
+		err = explainDownload(checkBinaries(ctx, as, dir, major))
 	}
 	if err != nil {
 		return "", fmt.Errorf("%s (%s%w)", installAdvice(major), reasons.String(), err)
@@ -83,17 +88,36 @@ func locate(ctx context.Context, as account, dirs []string, major int, download 
 	return dir, nil
 }
 
+// explainDownload says what a download needs, if it failed for want of the C library.
+// Where there is no loader for it at all, the system says that the program does not exist.
+func explainDownload(err error) error {
+	if err == nil || runtime.GOOS != "linux" {
+		return err
+	}
+	if !missingGlibc.MatchString(err.Error()) && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return fmt.Errorf("the downloaded one needs glibc 2.36 or later, as in Debian 12 or Ubuntu 24.04, "+
+		"or else musl 1.2.4, and this system has neither; %w", err)
+}
+
 // checkBinaries runs the server as its account, which also finds missing
 // libraries and folders that the account cannot enter.
 func checkBinaries(ctx context.Context, as account, dir string, major int) error {
 	output, err := as.command(ctx, filepath.Join(dir, "postgres"), "--version").CombinedOutput()
 	match := versionLine.FindSubmatch(output)
-	if err != nil || match == nil {
+	if err == nil && match == nil {
+		err = errors.New("it gave no version")
+	}
+	if err != nil {
 		who := "this user"
 		if as.name != "" {
 			who = fmt.Sprintf("the account %q", as.name)
 		}
-		return fmt.Errorf("%s cannot run the one in %s: %s", who, dir, strings.TrimSpace(fmt.Sprint(string(output), " ", err)))
+		if firstLine, _, _ := strings.Cut(strings.TrimSpace(string(output)), "\n"); firstLine != "" {
+			err = fmt.Errorf("%s: %w", firstLine, err) // A loader repeats itself for each library.
+		}
+		return fmt.Errorf("%s cannot run the one in %s: %w", who, dir, err)
 	}
 	found, _ := strconv.Atoi(string(match[1]))
 	if found < postgres.OldestMajor || major != anyMajor && found != major {

@@ -9,6 +9,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"testing"
@@ -49,6 +50,25 @@ func TestLocate(t *testing.T) {
 	must(t, os.Chmod(filepath.Join(v16, "postgres"), 0o600))
 	_, err = locate(t.Context(), account{}, []string{v16}, anyMajor, offline)
 	wantError(t, err, "cannot run the one in "+v16, "permission denied")
+}
+
+func TestADownloadThatTheSystemCannotLoadSaysWhatItNeeds(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has glibc")
+	}
+	for script, blamed := range map[string]bool{
+		"#!/bin/sh\necho \"postgres: /lib64/libc.so.6: version \\`GLIBC_2.36' not found (required by postgres)\" >&2; exit 1": true,
+		"#!/lib/no-such-loader.so\n":            true,
+		"#!/bin/sh\necho out of memory; exit 1": false,
+	} {
+		dir := t.TempDir()
+		must(t, os.WriteFile(filepath.Join(dir, "postgres"), []byte(script), 0o700))
+		_, err := locate(t.Context(), account{}, nil, anyMajor, func() (string, error) { return dir, nil })
+		wantError(t, err, "install postgresql", "cannot run the one in "+dir)
+		if strings.Contains(err.Error(), "needs glibc 2.36") != blamed {
+			t.Errorf("%q gave: %v", script, err)
+		}
+	}
 }
 
 // The checksums are compiled in, so a stand-in server can only be refused.
