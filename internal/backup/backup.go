@@ -23,8 +23,9 @@ const (
 	manifestName = "manifest.json"
 
 	// patient lifts the limits that a server may set for ordinary work, and fixes how values are written.
+	// It leaves client_encoding alone, so that text is read as the daemon wrote it, whatever the database takes it for.
 	patient = `SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = 0; SET LOCAL idle_in_transaction_session_timeout = 0;
-		SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 3; SET LOCAL client_encoding = utf8`
+		SET LOCAL intervalstyle = postgres; SET LOCAL extra_float_digits = 3`
 )
 
 // Manifest says what a backup holds. It is not encrypted, so that the backups of a

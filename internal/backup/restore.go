@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/text/transform"
 
 	"nightbook/internal/postgres"
 	"nightbook/internal/secret"
@@ -48,12 +49,13 @@ func (f *File) fill(ctx context.Context, tx pgx.Tx, box *secret.Box) error {
 	if _, err := tx.Exec(ctx, dropKeys); err != nil {
 		return err
 	}
+	ungarble := f.ungarbler()
 	for _, t := range wanted {
 		i := slices.IndexFunc(f.Tables, func(saved Table) bool { return saved.Name == t.Name })
 		if i < 0 {
 			return fmt.Errorf("the backup lacks the table %s", t.Name)
 		}
-		if err := f.load(ctx, tx, box, f.Tables[i]); err != nil {
+		if err := f.load(ctx, tx, box, f.Tables[i], ungarble); err != nil {
 			return fmt.Errorf("restore the table %s: %w", t.Name, err)
 		}
 	}
@@ -64,13 +66,13 @@ func (f *File) fill(ctx context.Context, tx pgx.Tx, box *secret.Box) error {
 	return err
 }
 
-func (f *File) load(ctx context.Context, tx pgx.Tx, box *secret.Box, t Table) error {
+func (f *File) load(ctx context.Context, tx pgx.Tx, box *secret.Box, t Table, ungarble transform.Transformer) error {
 	// A migration may have put in rows of its own, and what the triggers did is in the backup already.
 	if _, err := tx.Exec(ctx, fmt.Sprintf(`TRUNCATE %[1]s; ALTER TABLE %[1]s DISABLE TRIGGER USER`, t.identifier())); err != nil {
 		return err
 	}
 	err := f.read(t, box, func(r io.Reader) error {
-		copied, err := tx.Conn().PgConn().CopyFrom(ctx, r, t.copy()+" FROM STDIN")
+		copied, err := tx.Conn().PgConn().CopyFrom(ctx, transform.NewReader(r, ungarble), t.copy()+" FROM STDIN")
 		if err == nil && copied.RowsAffected() != t.Rows {
 			err = fmt.Errorf("the backup has %d rows, and should have %d", copied.RowsAffected(), t.Rows)
 		}

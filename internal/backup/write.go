@@ -115,7 +115,7 @@ func writeTable(ctx context.Context, tx pgx.Tx, box *secret.Box, t Table, w io.W
 	if err != nil {
 		return 0, err
 	}
-	copied, err := tx.Conn().PgConn().CopyTo(ctx, compressed, t.copy()+" TO STDOUT")
+	copied, err := tx.Conn().PgConn().CopyTo(ctx, utf8Rows{compressed}, t.copy()+" TO STDOUT")
 	if err != nil {
 		return 0, err
 	}

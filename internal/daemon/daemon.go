@@ -90,6 +90,9 @@ func (d *Daemon) create(ctx context.Context, opts Options) error {
 	if err := d.connect(ctx, opts, private.Start); err != nil {
 		return err
 	}
+	if err := d.checkEncoding(ctx); err != nil {
+		return err
+	}
 	if err := postgres.Migrate(ctx, d.Pool); err != nil {
 		return err
 	}

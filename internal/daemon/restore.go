@@ -47,6 +47,9 @@ func Restore(ctx context.Context, s settings.Settings, opts Options, file *backu
 	if err := d.connect(ctx, opts, private.Start); err != nil {
 		return err
 	}
+	if err := d.requireUTF8(ctx); err != nil {
+		return err
+	}
 	err = pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error {
 		if err := file.Restore(ctx, tx, box); err != nil {
 			return err

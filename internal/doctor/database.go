@@ -2,9 +2,11 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"nightbook/internal/daemon"
+	"nightbook/internal/postgres"
 )
 
 const maxClockGap = time.Minute
@@ -22,7 +24,7 @@ func checkDatabase(ctx context.Context, d *daemon.Daemon) Report {
 	if err != nil {
 		return unchecked("database", err)
 	}
-	var r Report
+	r := checkEncoding(ctx, d)
 	const rebuild = mendCommand + ". Then stop the daemon, back up, and restore into an empty installation, which makes the schema afresh."
 	if !constrained {
 		r.add(Fail, "database.constraint", rebuild, "The constraint never_sold_twice is gone, so a fault could sell a night twice.")
@@ -40,4 +42,19 @@ func checkDatabase(ctx context.Context, d *daemon.Daemon) Report {
 		r.add(Warn, "database.clock", "Run NTP on both machines.", "The database's clock and this machine's are %s apart.", gap.Round(time.Second))
 	}
 	return r.orOK("database", "PostgreSQL %s, %s. The schema is current and the secret key fits.", version, size)
+}
+
+func checkEncoding(ctx context.Context, d *daemon.Daemon) Report {
+	err := postgres.CheckEncoding(ctx, d.Pool)
+	if err == nil {
+		return nil
+	}
+	wrong, ok := errors.AsType[*postgres.EncodingError](err)
+	if !ok {
+		return unchecked("database.encoding", err)
+	}
+	var r Report
+	r.add(Fail, "database.encoding", "Stop the daemon and run `nightbook backup`. For a new database, "+wrong.Mend()+". Then restore.",
+		"Its %s is %s, not UTF8. Other programs see Hindi and accents garbled, and searches can miss them.", wrong.Setting, wrong.Encoding)
+	return r
 }

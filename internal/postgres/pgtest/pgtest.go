@@ -66,7 +66,29 @@ func Empty(t testing.TB) string {
 // Filled returns a database whose schema fill has made, given its URL.
 func Filled(t testing.TB, fill func(url string)) *DB {
 	t.Helper()
-	database := create(t, (*scratch.Cluster).NewEmptyDatabase)
+	return FilledIn(t, "UTF8", fill)
+}
+
+// EmptyIn is [Empty] for a database of that encoding.
+func EmptyIn(t testing.TB, encoding string) string {
+	t.Helper()
+	return createIn(t, encoding).URL
+}
+
+func createIn(t testing.TB, encoding string) *scratch.Database {
+	t.Helper()
+	if encoding == "UTF8" {
+		return create(t, (*scratch.Cluster).NewEmptyDatabase)
+	}
+	return create(t, func(c *scratch.Cluster, ctx context.Context) (*scratch.Database, error) { //nolint:revive // The shape of a method.
+		return c.NewEncodedDatabase(ctx, encoding)
+	})
+}
+
+// FilledIn is [Filled] for a database of that encoding.
+func FilledIn(t testing.TB, encoding string, fill func(url string)) *DB {
+	t.Helper()
+	database := createIn(t, encoding)
 	fill(database.URL)
 	if err := database.ReplaceClock(t.Context()); err != nil {
 		t.Fatal(err)

@@ -101,6 +101,11 @@ func (c *Cluster) NewEmptyDatabase(ctx context.Context) (*Database, error) {
 	return c.create(ctx, c.nextName(), "template0")
 }
 
+// NewEncodedDatabase is [Cluster.NewEmptyDatabase] in another encoding than UTF8.
+func (c *Cluster) NewEncodedDatabase(ctx context.Context, encoding string) (*Database, error) {
+	return c.create(ctx, c.nextName(), "template0 LOCALE 'C' ENCODING "+encoding)
+}
+
 func (c *Cluster) nextName() string { return fmt.Sprintf("scratch_%d", c.created.Add(1)) }
 
 func (c *Cluster) create(ctx context.Context, name, template string) (*Database, error) {
