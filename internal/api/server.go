@@ -40,7 +40,7 @@ const description = `One master calendar for rooms that are listed on several si
 
 Dates are YYYY-MM-DD in the property's time zone, and ranges leave out their last date. Money is an integer in
 the currency's minor unit. Lists are paged: pass "next" back as "cursor". Errors are application/problem+json.
-Every POST accepts an Idempotency-Key header.`
+An unknown field or query parameter is refused. Every POST accepts an Idempotency-Key header.`
 
 // New returns the handler for everything that the daemon serves.
 func New(a *app.App, opts Options) http.Handler {
@@ -53,6 +53,7 @@ func New(a *app.App, opts Options) http.Handler {
 
 	routes := http.NewServeMux()
 	s := &server{app: a, log: opts.Log, api: humago.New(routes, config), limits: newLimiter(opts.Rate)}
+	s.api.UseMiddleware(s.refuseIgnoredQuery)
 	s.accountRoutes()
 	s.peopleRoutes()
 	s.propertyRoutes()
