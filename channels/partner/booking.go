@@ -30,9 +30,13 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	if err := master.CheckName("ref", b.Ref); err != nil {
 		return false, err
 	}
+	var err error
+	if b.Ref, err = partnersRef(ctx, e, c, b.Ref); err != nil {
+		return false, err
+	}
 	var version int64
 	var hadGuest bool
-	err := tx.QueryRow(ctx, `SELECT version, has_guest FROM partner_bookings WHERE connection_id = $1 AND ref = $2`, c.ID, b.Ref).Scan(&version, &hadGuest)
+	err = tx.QueryRow(ctx, `SELECT version, has_guest FROM partner_bookings WHERE connection_id = $1 AND ref = $2`, c.ID, b.Ref).Scan(&version, &hadGuest)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
 	case err != nil:
@@ -58,4 +62,27 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 		INSERT INTO partner_bookings (connection_id, ref, property_id, version, has_guest) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (connection_id, ref) DO UPDATE SET version = $4, has_guest = $5`, c.ID, b.Ref, c.Property, b.Version, hasGuest)
 	return true, err
+}
+
+// partnersRef returns the partner's own reference for what it has named. Our webhooks name
+// bookings by our ids, so a partner may answer with one; taken for a new reference, that
+// would cancel nothing, or book the same guest twice.
+func partnersRef(ctx context.Context, e *master.Editor, c channels.Connection, named string) (string, error) {
+	var id master.StayID
+	if isID := id.UnmarshalText([]byte(named)) == nil; !isID {
+		return named, nil
+	}
+	if _, err := e.SoldStay(ctx, c.ID, named); master.CodeOf(err) != master.NotFound {
+		return named, err
+	}
+	stay, err := e.Stay(ctx, id)
+	switch {
+	case master.CodeOf(err) == master.NotFound:
+		return named, nil
+	case err != nil:
+		return "", err
+	case stay.Seller != c.ID:
+		return "", master.Refuse(master.Conflict, "is our id of a booking that this partner did not sell, and so cannot change or cancel; ask the host").At("ref")
+	}
+	return stay.SellerRef, nil
 }

@@ -21,7 +21,7 @@ type partnerBooking struct {
 type partnerBookingInput struct {
 	PathID[master.Seller]
 
-	Ref  string `path:"ref" doc:"The partner's own name for the booking."`
+	Ref  string `path:"ref" doc:"The partner's own name for the booking, or our id of one that it has sent before."`
 	Body partnerBooking
 }
 
