@@ -26,6 +26,8 @@ type Search struct {
 	Features  []string
 	MinGrade  int
 	Units     int // One by default. Guests is then for each unit.
+	// IgnoreMinStay and OverrideAllotment mark rather than drop the rooms that only that rule bars, which come last.
+	IgnoreMinStay, OverrideAllotment bool
 	// RescueFrom makes it a search for a guest of that property. It finds rooms
 	// there and where rescues are taken, for last night too until noon, and marks
 	// rather than drops those that only a minimum stay or an allotment bars, which come last.
@@ -42,6 +44,7 @@ type Match struct {
 	Currency     string
 	Phone        string
 	Total        Money
+	MinStay      int      // For a stay that begins on that date.
 	TooShort     bool     // The stay is below the minimum.
 	Allotted     bool     // A direct stay would have to override an allotment.
 	Unpriced     bool     // Some night's price is 0.
@@ -73,10 +76,12 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	}
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
-		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.TooShort, &m.Allotted, &m.Unpriced, &m.DistanceKM)...)
+		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
+			&m.DistanceKM)...)
 		return m, err
 	}, `
-		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.too_short, beds.allotted, own.unpriced, place.km
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.min_stay, own.too_short, beds.allotted,
+			own.unpriced, place.km
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
@@ -84,7 +89,8 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
 			AND r.grade >= $16 AND r.units >= $17::int
 		CROSS JOIN LATERAL (
-			SELECT sum(price)::bigint AS total, bool_or(price = 0) AS unpriced, count(*) AS open, bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short
+			SELECT sum(price)::bigint AS total, count(*) AS open, max(min_stay) FILTER (WHERE night = $3) AS min_stay,
+				bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short, bool_or(price = 0) AS unpriced
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
 		CROSS JOIN LATERAL (
 			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(spare < allotted) AS allotted FROM (
@@ -96,12 +102,13 @@ func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
 					- CASE WHEN part.id = r.id THEN $17 ELSE part.units END AS spare
 				FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
 				WHERE part.id = ANY(r.parts)) parts) beds
-		WHERE `+inScope+` AND ($6 = '' OR lower(p.town) = lower($6))
+		WHERE `+inScope+` AND `+inTown(`$6`)+`
 			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
-			AND CASE WHEN $18::uuid IS NULL THEN NOT own.too_short AND NOT beds.allotted ELSE p.takes_rescues OR p.id = $18 END
+			AND CASE WHEN $18::uuid IS NULL THEN ($19 OR NOT own.too_short) AND ($20 OR NOT beds.allotted) ELSE p.takes_rescues OR p.id = $18 END
 			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10) AND NOT beds.taken
 		ORDER BY own.too_short OR beds.allotted, own.unpriced, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
-		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom)
+		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom,
+		s.IgnoreMinStay, s.OverrideAllotment)
 }

@@ -40,12 +40,15 @@ type searchQuery struct {
 	CheckIn   date         `query:"check_in" required:"true"`
 	CheckOut  date         `query:"check_out" required:"true"`
 	Guests    int          `query:"guests" default:"1"`
-	Town      string       `query:"town"`
+	Town      string       `query:"town" doc:"Whole words of its name, in any case and order."`
 	Latitude  coordinate   `query:"latitude"`
 	Longitude coordinate   `query:"longitude"`
 	RadiusKM  float64      `query:"radius_km" default:"25"`
 	MaxTotal  master.Money `query:"max_total" minimum:"0"`
 	Features  []string     `query:"features" doc:"All must be present."`
+
+	IgnoreMinStay     bool `query:"ignore_min_stay" doc:"List too, last, the rooms that a minimum stay bars. Not for sellers."`
+	OverrideAllotment bool `query:"override_allotment" doc:"List too, last, the rooms that an allotment bars. Not for sellers."`
 }
 
 // Match is a room that a search found, on the wire.
@@ -61,12 +64,16 @@ type Match struct {
 	Total        master.Money `json:"total"`
 	Currency     string       `json:"currency"`
 	DistanceKM   *float64     `json:"distance_km,omitempty"`
+	MinStay      int          `json:"min_stay" doc:"The fewest nights, for that check-in."`
+	TooShort     bool         `json:"too_short,omitempty" doc:"Booking it needs ignore_min_stay."`
+	Allotted     bool         `json:"allotted,omitempty" doc:"Booking it needs override_allotment."`
 }
 
 func matchOf(m master.Match) Match {
 	out := Match{
 		Room: m.Room.ID.String(), RoomName: m.Room.Name, Property: m.Room.Property.String(), PropertyName: m.PropertyName, Town: m.Town,
 		Sleeps: m.Room.Sleeps, Grade: m.Room.Grade, Features: m.Room.Features, Total: m.Total, Currency: m.Currency,
+		MinStay: m.MinStay, TooShort: m.TooShort, Allotted: m.Allotted,
 	}
 	if m.DistanceKM != nil {
 		out.DistanceKM = new(math.Round(*m.DistanceKM*100) / 100)
@@ -75,7 +82,7 @@ func matchOf(m master.Match) Match {
 }
 
 func (s *server) searchRoutes() {
-	handle(s, operation{id: "search", route: "GET /v1/search", summary: "Find rooms that can be booked", detail: "The nearest first, then the cheapest."},
+	handle(s, operation{id: "search", route: "GET /v1/search", summary: "Find rooms that can be booked", detail: "The nearest first, then the cheapest. Dates that no property sells are refused."},
 		func(ctx context.Context, who auth.Token, in *searchQuery) (list[Match], error) {
 			offset, err := strconv.ParseUint("0"+in.Cursor, 10, 31)
 			if err != nil {
@@ -84,7 +91,7 @@ func (s *server) searchRoutes() {
 			found, err := s.app.Search(ctx, who, master.Search{
 				Dates: between(in.CheckIn, in.CheckOut), Guests: in.Guests, Town: in.Town, Latitude: in.Latitude.pointer(),
 				Longitude: in.Longitude.pointer(), RadiusKM: in.RadiusKM, MaxTotal: in.MaxTotal, Features: in.Features,
-				Offset: int(offset), Limit: in.Limit + 1,
+				Offset: int(offset), Limit: in.Limit + 1, IgnoreMinStay: in.IgnoreMinStay, OverrideAllotment: in.OverrideAllotment,
 			})
 			var next string
 			if len(found) > in.Limit {

@@ -155,8 +155,5 @@ func (a *App) Search(ctx context.Context, who auth.Token, s master.Search) ([]ma
 		return nil, err
 	}
 	s.Account = who.Account
-	if who.Role == auth.Seller {
-		return a.searchForApp(ctx, s)
-	}
-	return master.Find(ctx, a.db(ctx), s)
+	return a.search(ctx, who, s)
 }

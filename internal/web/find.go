@@ -9,19 +9,24 @@ import (
 type findView struct {
 	master.Search
 
-	Asked   bool
 	Problem string
 	Matches []master.Match
+	Miss    *findMiss
 }
 
-// find answers the caller who asks "have you anything for these dates?".
+// findMiss is why a search found nothing, and what to try.
+type findMiss struct{ Title, Text string }
+
+// find answers the caller who asks "have you anything for these dates?". It lists
+// too the rooms that only a rule bars, since whoever is signed in may waive it.
 func (s *server) find(v *visit) error {
 	if _, err := s.lastProperty(v); err != nil && master.CodeOf(err) != master.NotFound { // For the date there.
 		return err
 	}
-	view := findView{Asked: v.text("check_in") != ""}
-	view.Search = master.Search{Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize}
-	if !view.Asked {
+	view := findView{Search: master.Search{
+		Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize, IgnoreMinStay: true, OverrideAllotment: true,
+	}}
+	if v.text("check_in") == "" {
 		view.Dates, view.Guests = v.walkInDates(), 2
 		return v.render("find", view)
 	}
@@ -29,8 +34,30 @@ func (s *server) find(v *visit) error {
 	view.Matches, err = s.app.Search(v.ctx, v.who, view.Search)
 	if refusal, ok := errors.AsType[*master.Error](err); ok {
 		view.Problem = v.Refusal(refusal)
-	} else if err != nil {
+		return v.render("find", view)
+	}
+	if err != nil {
 		return err
 	}
+	if len(view.Matches) == 0 {
+		searched, err := s.app.Searched(v.ctx, v.who, view.Search)
+		if err != nil {
+			return err
+		}
+		view.Miss = v.explainMiss(view.Search, searched)
+	}
 	return v.render("find", view)
+}
+
+func (v *visit) explainMiss(s master.Search, searched master.Searched) *findMiss {
+	switch {
+	case searched.Properties == 0 && s.Town != "":
+		return &findMiss{v.T("find.no_town", "Town", s.Town), v.T("find.no_town_text")}
+	case searched.MostGuests == 0:
+		return &findMiss{v.T("find.no_rooms"), v.T("find.no_rooms_text")}
+	case searched.MostGuests < s.Guests:
+		return &findMiss{v.T("find.too_many", "Guests", s.Guests), v.T("find.too_many_text", "Most", searched.MostGuests)}
+	default:
+		return &findMiss{v.T("find.none"), v.T("find.none_text")}
+	}
 }
