@@ -20,7 +20,7 @@ const (
 	Unreadable  Condition = "unreadable"   // Its last poll failed.
 	PartlyRead  Condition = "partly_read"  // Its feed has events that cannot be read.
 	NotSending  Condition = "not_sending"  // Pushes to it fail, or are refused.
-	NotFetching Condition = "not_fetching" // Its site has stopped fetching our feed.
+	NotFetching Condition = "not_fetching" // Its site has stopped fetching our feed, or lacks its new link.
 	Late        Condition = "late"         // Its poll is long overdue.
 	Unfinished  Condition = "unfinished"   // One direction has never worked.
 	Working     Condition = "working"
@@ -59,6 +59,7 @@ const surveyed = `
 				WHEN c.failures > 0 THEN 'unreadable'
 				WHEN c.partial_since IS NOT NULL THEN 'partly_read'
 				WHEN s.failing OR x.since IS NOT NULL THEN 'not_sending'
+				WHEN c.kind = 'ical' AND ` + LinkReplacedSQL + ` THEN 'not_fetching'
 				WHEN c.kind = 'ical' AND f.fetched_at <= (SELECT nightbook_now()) - coalesce(q.silence, @other_silence) THEN 'not_fetching'
 				WHEN c.poll_at < (SELECT nightbook_now()) - @late_after::interval THEN 'late'
 				WHEN c.kind = 'ical' AND (f.fetched_at IS NULL OR c.succeeded_at IS NULL OR c.poll_at IS NULL)
@@ -66,7 +67,8 @@ const surveyed = `
 				ELSE 'working' END AS condition,
 			coalesce(c.failing_since, c.partial_since, s.failing_since, x.since) AS failing_since, c.poll_at, c.created_at,
 			(c.failures > 0 OR c.partial_since IS NOT NULL) AND ` + staleSQL + ` AS sales_stopped,
-			coalesce(nullif(u.paused, ''), CASE WHEN c.failures > 0 THEN c.last_error END, s.last_error, x.refusal, '') AS error
+			coalesce(nullif(u.paused, ''), CASE WHEN c.failures > 0 THEN c.last_error END, s.last_error, x.refusal,
+				CASE WHEN c.kind = 'ical' AND ` + LinkReplacedSQL + ` THEN @link_replaced END, '') AS error
 		FROM connections c JOIN properties p ON p.id = c.property_id
 		LEFT JOIN feeds f ON f.connection_id = c.id LEFT JOIN pushers u ON u.connection_id = c.id
 		LEFT JOIN pushing s ON s.connection_id = c.id LEFT JOIN refused x ON x.connection_id = c.id
@@ -79,7 +81,9 @@ func (s Survey) args() pgx.NamedArgs {
 	for site, silence := range s.Silences {
 		sites, silences = append(sites, site), append(silences, silence)
 	}
-	return pgx.NamedArgs{"account": s.Account, "sites": sites, "silences": silences, "other_silence": s.OtherSilence, "late_after": lateAfter}
+	return pgx.NamedArgs{
+		"account": s.Account, "sites": sites, "silences": silences, "other_silence": s.OtherSilence, "late_after": lateAfter, "link_replaced": LinkReplaced,
+	}
 }
 
 // SiteHealth counts one site's connections.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"
@@ -20,14 +21,15 @@ type Details struct {
 	IgnoreBlocks   bool
 	EndIsLastNight bool
 	Warnings       []string   // From the last good poll.
-	LastFetched    *time.Time // When the site last read our feed, to within a minute.
+	LastFetched    *time.Time // When the site last read the present link, to within a minute.
+	LinkReplaced   bool       // The site was reading a link that has been replaced, and has yet to read this one.
 }
 
 // Describe returns the details of those of the connections that are feeds.
 func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.SellerID) (map[master.SellerID]Details, error) {
 	rows, err := q.Query(ctx, `
-		SELECT f.connection_id, f.token, f.ignore_blocks, f.end_is_last_night, f.warnings, f.fetched_at, f.memory::text,
-			p.timezone, nightbook_now()
+		SELECT f.connection_id, f.token, f.ignore_blocks, f.end_is_last_night, f.warnings, f.fetched_at, `+channels.LinkReplacedSQL+`,
+			f.memory::text, p.timezone, nightbook_now()
 		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = ANY($1)`, ids)
 	if err != nil {
 		return nil, err
@@ -38,7 +40,7 @@ func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.S
 	var sealed, stored []byte
 	var timezone string
 	var now time.Time
-	_, err = pgx.ForEachRow(rows, []any{&id, &sealed, &d.IgnoreBlocks, &d.EndIsLastNight, &d.Warnings, &d.LastFetched, &stored, &timezone, &now}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&id, &sealed, &d.IgnoreBlocks, &d.EndIsLastNight, &d.Warnings, &d.LastFetched, &d.LinkReplaced, &stored, &timezone, &now}, func() error {
 		token, err := s.Vault.Open(sealed)
 		if err != nil {
 			return err
@@ -52,6 +54,9 @@ func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.S
 			return err
 		}
 		d.FeedURL, d.Status = s.PublicURL+PathPrefix+string(token)+".ics", memory.Status(night.Tonight(now, zone))
+		if d.LinkReplaced {
+			d.LastFetched = nil
+		}
 		all[id], d = d, Details{}
 		return nil
 	})

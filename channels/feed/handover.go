@@ -30,17 +30,18 @@ func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Conn
 	}
 	var last Fetch
 	var fetched, read time.Time
+	var replaced bool
 	err := q.QueryRow(ctx, `
 		SELECT f.given::text, coalesce(f.given_at, c.created_at), coalesce(f.fetched_at, c.created_at),
-			CASE WHEN f.import_url IS NULL THEN $2 ELSE coalesce(c.read_at, c.created_at) END
-		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id = $1`, c.ID, now).Scan(&last.Nights, &last.At, &fetched, &read)
+			CASE WHEN f.import_url IS NULL THEN $2 ELSE coalesce(c.read_at, c.created_at) END, `+channels.LinkReplacedSQL+`
+		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id = $1`, c.ID, now).Scan(&last.Nights, &last.At, &fetched, &read, &replaced)
 	if err != nil {
 		return nil, orMissing(err)
 	}
 	every := cmp.Or(profile.ReadsEvery, slowestFetch)
 	unfetched := channels.Holdup{
 		Connection: c, Step: channels.AwaitFetch, Nights: a.Pending.Minus(last.Nights), Due: fetched.Add(every),
-		Stuck: now.Sub(fetched) > max(2*every, slowestFetch),
+		Stuck: replaced || now.Sub(fetched) > max(2*every, slowestFetch),
 	}
 	unread := channels.Holdup{Connection: c, Step: channels.AwaitRead, Nights: a.Pending.Intersect(last.Nights)}
 	cutoff := read.Add(-s.Settings.EchoGrace)

@@ -42,14 +42,17 @@ const (
 // edition is a feed as it is served.
 type edition struct {
 	connection master.SellerID
+	tokenHash  []byte // Of the link that was asked for. A fetch is recorded only while that is the present one.
 	nights     night.Set
 	stamp      time.Time // When the nights last changed.
 }
 
 // publish returns the feed with that token as of the last commit or hold expiry.
 func (s *Service) publish(ctx context.Context, token string, who reader) (edition, error) {
-	last, err := s.lookups.Ask(ctx, secret.HashToken(token), s.lookUp)
+	hash := secret.HashToken(token)
+	last, err := s.lookups.Ask(ctx, hash, s.lookUp)
 	ed := last.edition
+	ed.tokenHash = hash
 	switch {
 	case err != nil:
 		return ed, err
@@ -57,8 +60,8 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 		return ed, master.Missing("connection")
 	case last.current && who != onlooker && last.fetchIsStale:
 		// The time may lag anyway, so this alone does not wait for the disk.
-		_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE connection_id = $1 RETURNING set_config('synchronous_commit', 'off', true)`,
-			ed.connection, last.now)
+		_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE token_hash = $1 RETURNING set_config('synchronous_commit', 'off', true)`,
+			hash, last.now)
 		return ed, err
 	case last.current:
 		return ed, nil
@@ -152,12 +155,16 @@ func (s *Service) give(ctx context.Context, c channels.Connection, st state, vie
 			UPDATE feeds SET given = $3, given_at = $4, given_version = $5, given_until = $6, fetched_at = $7,
 				memory = coalesce($8, memory), revision = revision + ($8 IS NOT NULL)::int,
 				settled_version = CASE WHEN $8 IS NULL THEN settled_version END
-			WHERE connection_id = $1 AND revision = $2`,
-			c.ID, st.revision, ed.nights, ed.stamp, view.Property.Version, view.StableUntil(), view.Now, stored)
-		if err == nil && tag.RowsAffected() == 0 {
-			return errGiveRaced
+			WHERE connection_id = $1 AND revision = $2 AND token_hash = $9`,
+			c.ID, st.revision, ed.nights, ed.stamp, view.Property.Version, view.StableUntil(), view.Now, stored, ed.tokenHash)
+		if err != nil || tag.RowsAffected() > 0 {
+			return err
 		}
-		return err
+		// The link may have been replaced meanwhile.
+		if err := tx.QueryRow(ctx, `SELECT FROM feeds WHERE token_hash = $1`, ed.tokenHash).Scan(); err != nil {
+			return orMissing(err)
+		}
+		return errGiveRaced
 	})
 }
 

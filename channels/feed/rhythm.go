@@ -55,11 +55,11 @@ func learnRhythm(fetches []time.Time, profile time.Duration) Rhythm {
 // Rhythm returns how a connection's site fetches our feed.
 func (s *Service) Rhythm(ctx context.Context, q master.Querier, c channels.Connection) (Rhythm, error) {
 	var fetches []time.Time
-	var ever bool
-	err := q.QueryRow(ctx, `SELECT fetch_times, fetched_at IS NOT NULL FROM feeds WHERE connection_id = $1`, c.ID).Scan(&fetches, &ever)
+	var replaced bool
+	err := q.QueryRow(ctx, `SELECT fetch_times, `+channels.LinkReplacedSQL+` FROM feeds f WHERE connection_id = $1`, c.ID).Scan(&fetches, &replaced)
 	profile, _ := s.Sites.Get(c.Site)
 	r := learnRhythm(fetches, profile.ReadsEvery)
-	r.Replaced = ever && r.Last == nil
+	r.Replaced = replaced
 	return r, orMissing(err)
 }
 

@@ -179,7 +179,8 @@ func (s *server) connectionRoutes() {
 	action(s, operation{id: "get-connection", route: "GET /v1/connections/{id}", summary: "Get a connection"}, s.app.Connection, connectionOf)
 	action(s, operation{
 		id: "rotate-connection", route: "POST /v1/connections/{id}/rotate", summary: "Replace our feed link, or a partner's token and secret",
-		detail: "The old link or token stops working at once. Webhooks are signed with the old secret too for a day.",
+		detail: "The old link or token stops working at once, and a feed has link_replaced until its site fetches the new link. " +
+			"Webhooks are signed with the old secret too for a day.",
 	}, s.app.Rotate, connectionOf)
 	handle(s, operation{id: "update-connection", route: "PATCH /v1/connections/{id}", summary: "Change a connection, or replace its link"},
 		func(ctx context.Context, who auth.Token, in *withBody[master.Seller, Settings]) (connectionJSON, error) {

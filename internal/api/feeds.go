@@ -18,7 +18,8 @@ import (
 // Feed is what an ical or manual connection adds.
 type Feed struct {
 	FeedURL        string       `json:"feed_url,omitempty" doc:"Give this to the site. It is a credential, so support does not see it."`
-	LastFetched    *time.Time   `json:"last_fetched,omitempty" doc:"When the site last read our feed, to within a minute; for a manual site, the last tick."`
+	LastFetched    *time.Time   `json:"last_fetched,omitempty" doc:"When the site last read feed_url, to within a minute; for a manual site, the last tick."`
+	LinkReplaced   bool         `json:"link_replaced,omitempty" doc:"The site was reading a link that has been replaced. It hears of no sale until it is given feed_url."`
 	Warnings       []string     `json:"warnings,omitempty" doc:"From the last good poll."`
 	IgnoreBlocks   bool         `json:"ignore_blocks" required:"false"`
 	EndIsLastNight bool         `json:"end_is_last_night" required:"false"`
@@ -43,7 +44,7 @@ func feedOf(f *feed.Details) *Feed {
 		return nil
 	}
 	out := &Feed{
-		FeedURL: f.FeedURL, LastFetched: f.LastFetched, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
+		FeedURL: f.FeedURL, LastFetched: f.LastFetched, LinkReplaced: f.LinkReplaced, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
 		EndIsLastNight: f.EndIsLastNight, Echoes: "auto", Echoing: cmp.Or(string(f.Echoing), "unknown"),
 		WindowDays: f.Habits.WindowDays, NoticeDays: f.Habits.NoticeDays, LinksRooms: f.Habits.LinksRooms,
 		Nights: &feedsNights{rangesOf(f.Held), rangesOf(f.SiteOnly), rangesOf(f.Waiting), rangesOf(f.Echoes), rangesOf(f.Given)},

@@ -202,7 +202,7 @@ func (a *App) Rotate(ctx context.Context, who auth.Token, id master.SellerID) (C
 	var token, secret string
 	c, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (err error) {
 		if c.Kind == feed.Kind {
-			return a.feeds.Rotate(ctx, tx, e, c)
+			return a.rotateFeed(ctx, tx, e, c)
 		}
 		if secret, err = a.partners.RotateSecret(ctx, tx, id); err == nil {
 			token, err = auth.IssuePartner(ctx, tx, id, c.Site)

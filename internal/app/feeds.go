@@ -11,6 +11,8 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/internal/auth"
+	"nightbook/internal/exposure"
+	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -67,6 +69,14 @@ func (a *App) ReleaseNow(ctx context.Context, who auth.Token, id master.SellerID
 	}, roomKinds...)
 }
 
+// rotateFeed replaces a feed's link, so alerts that asked for the old one to be fetched now ask for the new.
+func (a *App) rotateFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	if err := a.feeds.Rotate(ctx, tx, e, c); err != nil {
+		return err
+	}
+	return master.SetAlertDetail(ctx, tx, c.ID, channels.LinkReplaced, exposure.AlertUnfetched, notify.FetchStopped)
+}
+
 // Fetches lists what a connection's site was given, and when.
 func (a *App) Fetches(ctx context.Context, who auth.Token, id master.SellerID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
 	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
@@ -108,7 +118,7 @@ func (a *App) Copies(ctx context.Context, who auth.Token, id master.RoomID) ([]f
 	connections, err := a.Connections(ctx, who, channels.Filter{Scope: scope, Room: id}, master.Page[master.Seller]{})
 	return slices.DeleteFunc(feed.Copies(stays, today), func(found feed.Copy) bool {
 		return !slices.ContainsFunc(connections, func(c Connection) bool {
-			return c.ID == found.Seller && c.Kind == feed.Kind && found.Nights.From(today).Minus(c.Feed.Given).Empty()
+			return c.ID == found.Seller && c.Kind == feed.Kind && !c.Feed.LinkReplaced && found.Nights.From(today).Minus(c.Feed.Given).Empty()
 		})
 	}), err
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -157,7 +158,9 @@ func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) err
 	alert := c.Alert(AlertUnfetched, room.String(), "")
 	alert.Room = c.Room
 	switch due := since.Add(pushPatience); {
-	case site.Remedy == Refresh, site.Rhythm.Replaced:
+	case site.Rhythm.Replaced:
+		alert.Detail, alert.Nights = channels.LinkReplaced, site.Selling.Intersect(sv.pressing)
+	case site.Remedy == Refresh:
 		alert.Nights = site.Selling.Intersect(sv.pressing)
 	case site.Remedy == CloseByHand && due.After(sv.view.Now):
 		alert.Kind, until = AlertUnsent, due

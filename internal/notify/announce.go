@@ -7,6 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/channels/manual"
 	"nightbook/internal/locale"
 	"nightbook/master"
@@ -47,6 +48,9 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	}
 	urgent := policies[in.Kind].urgent || slices.ContainsFunc(problems, func(p problem) bool { return p.Wakes })
 	alert := master.Alert{Kind: in.Kind, Seller: master.Seller{Site: in.Site}}
+	if !slices.ContainsFunc(problems, func(p problem) bool { return p.Detail != channels.LinkReplaced }) {
+		alert.Detail = channels.LinkReplaced // It changes the title too.
+	}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO deliveries (destination_id, message)
 		SELECT id, $2::json->language FROM destinations WHERE account_id = $1 OR account_id IS NULL AND $1 IS NULL`,

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/ical"
 	"nightbook/master"
 )
@@ -36,7 +37,7 @@ const feedChanges = `
 		FROM connections WHERE partial_since IS NOT NULL AND coalesce(read_at, created_at) <= nightbook_now() - $1::interval
 		UNION ALL
 		SELECT c.id, c.property_id, c.room_id, c.site, CASE WHEN f.fetched_at IS NULL THEN 'never_fetched' ELSE 'fetch_stopped' END,
-			extract(epoch FROM coalesce(f.fetched_at, c.created_at))::text, ''
+			extract(epoch FROM coalesce(f.fetched_at, c.created_at))::text, CASE WHEN ` + channels.LinkReplacedSQL + ` THEN $5 ELSE '' END
 		FROM feeds f JOIN connections c ON c.id = f.connection_id AND c.kind = 'ical'
 		LEFT JOIN unnest($3::text[], $4::interval[]) s (site, silence) ON s.site = c.site AND f.fetched_at IS NOT NULL
 		WHERE coalesce(f.fetched_at, c.created_at) <= nightbook_now() - coalesce(s.silence, $2::interval))
@@ -66,7 +67,7 @@ func (s *Service) watchFeeds(ctx context.Context) error {
 		sites, silences = append(sites, site.ID), append(silences, Silence(site))
 	}
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		changes, err := query[feedChange](ctx, tx, feedChanges, failingFor, unknownSilence, sites, silences)
+		changes, err := query[feedChange](ctx, tx, feedChanges, failingFor, unknownSilence, sites, silences, channels.LinkReplaced)
 		if err != nil {
 			return err
 		}

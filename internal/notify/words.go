@@ -21,6 +21,9 @@ func Words(p locale.Printer, sites *ical.Sites, a master.Alert) string {
 // say returns one of the messages of an alert's kind. Each may use Site, Detail and Refresh.
 func say(p locale.Printer, sites *ical.Sites, a master.Alert, part string) string {
 	name := siteName(p, sites, a.Seller.Site)
+	if a.Detail == channels.LinkReplaced { // Whatever its kind would advise, only the new link helps.
+		return p.T("alert.link_replaced."+part, "Site", name)
+	}
 	refresh := p.T("alert.refresh.other", "Site", name)
 	if profile, _ := sites.Get(a.Seller.Site); profile.RefreshButton != "" {
 		refresh = p.T("alert.refresh.press", "Site", name, "Button", profile.RefreshButton)

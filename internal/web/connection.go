@@ -20,6 +20,7 @@ func (s *server) connectionRoutes(r routes) {
 	r.post(path+"/read", s.readConnection, s.showConnection)
 	r.post(path+"/release", s.releaseNights, s.showConnection)
 	r.post(path+"/unlink", s.stopReading, s.showConnection)
+	r.get(path+"/rotate", managing(s.askToRotate))
 	r.post(path+"/rotate", s.rotateConnection, s.showConnection)
 	r.get(path+"/fetches", s.showFetches)
 	r.get(path+"/evidence", s.downloadEvidence)
@@ -166,17 +167,6 @@ func (s *server) releaseNights(v *visit) error {
 		return err
 	}
 	return v.redirect(v.next(connectionPath(c.ID)), v.T("link.released"))
-}
-
-func (s *server) rotateConnection(v *visit) error {
-	c, err := s.app.Rotate(v.ctx, v.who, connectionID(v))
-	if err != nil {
-		return err
-	}
-	if c.Feed == nil {
-		return s.showCredentials(v, c, connectionPath(c.ID))
-	}
-	return v.redirect(connectionPath(c.ID), v.T("link.rotated", "Site", v.linkName(c)))
 }
 
 type fetchesView struct {

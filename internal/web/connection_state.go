@@ -83,6 +83,8 @@ func (v *visit) fetching(c app.Connection, name string) flow {
 		return flow{Text: v.T("state.out_by_hand"), badge: "by_hand"}
 	case c.Kind == manual.Kind:
 		return flow{Text: v.T("state.ticked", "Ago", v.Ago(*at)), badge: "by_hand"}
+	case c.Feed.LinkReplaced:
+		return flow{Text: v.T("state.link_replaced", "Site", name), Tone: "bad", badge: "not_fetching"}
 	case at == nil:
 		return flow{Text: v.T("state.never_fetched", "Site", name), Tone: "warn", badge: "unfinished"}
 	case v.Now.Sub(*at) >= notify.Silence(profile):

@@ -45,10 +45,10 @@ func TestAConnectionsPage(t *testing.T) {
 	h.Wait(10 * time.Hour)
 	b.Open(h.grid()).Want("Airbnb last fetched 10 hours ago", "Not fetching ours", markup)
 
-	b.Open(page).Press("Make a new link").Want("The old link has stopped")
+	b.Open(page).Follow("Make a new link").Press("Make a new link").Want("The old link has stopped")
 	h.Do("GET "+site.FeedURL, nil).Want(404)
 	fresh := apitest.NewSite(t, "airbnb", apitest.Reserved(30, 31, "HMAAAA3333"))
-	b.Follow("Replace its link").Press("Check the link", "import_url", fresh.URL).Want("would close 1 night", "which would reopen: 2 Mar").Press("Use this link")
+	b.Open(page).Follow("Replace its link").Press("Check the link", "import_url", fresh.URL).Want("would close 1 night", "which would reopen: 2 Mar").Press("Use this link")
 	b.Press("Read now").Want("31 Mar")
 
 	res, err := b.Client.Get(h.Base + page + "/evidence")

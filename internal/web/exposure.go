@@ -80,6 +80,8 @@ func (v *visit) standing(e exposure.Exposure, s exposure.Site) string {
 		return v.T("exposure.fetched", "When", v.Ago(*s.Since))
 	case s.State != exposure.Selling:
 		return v.T("exposure.about_" + string(s.State))
+	case s.Rhythm.Replaced:
+		return v.T("exposure.about_new_link")
 	case s.Remedy != exposure.Refresh:
 		return v.T("exposure.about_" + string(s.Remedy))
 	case next == nil:

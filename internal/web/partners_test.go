@@ -39,7 +39,7 @@ func TestAPartner(t *testing.T) {
 	h.Pass(10*time.Second, 5*time.Second)
 	b.Open(page).Want("Sending is paused", "its callback is gone").Press("Resume sending").WantNot("Sending is paused")
 	b.Press("Stop sending").Want("Nothing is sent to it").Press("Send to this address", "callback_url", receiver.URL).WantNot("Nothing is sent to it")
-	b.Press("Make new keys")
+	b.Follow("Make new keys").Want("cannot be undone").Press("Make new keys")
 	h.As(token).Do("GET "+api, nil).Want(401)
 	h.As(copyable(b, 1)).OK("GET "+api, nil)
 }
