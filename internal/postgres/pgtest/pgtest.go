@@ -80,7 +80,7 @@ func createIn(t testing.TB, encoding string) *scratch.Database {
 	if encoding == "UTF8" {
 		return create(t, (*scratch.Cluster).NewEmptyDatabase)
 	}
-	return create(t, func(c *scratch.Cluster, ctx context.Context) (*scratch.Database, error) { //nolint:revive // The shape of a method.
+	return create(t, func(c *scratch.Cluster, ctx context.Context) (*scratch.Database, error) {
 		return c.NewEncodedDatabase(ctx, encoding)
 	})
 }
