@@ -76,13 +76,7 @@ func (v *visit) noticeLabel(days int) string {
 	return v.T("habits.notice_days", "Count", days)
 }
 
-// saveHabits stores the answers that the sender changed, so that an older page undoes no newer answer.
 func (s *server) saveHabits(v *visit) error {
-	for _, name := range []string{"window_days", "notice_days", "links_rooms"} {
-		if v.text(name) == v.text("was."+name) {
-			v.typed.Del(name)
-		}
-	}
 	habits := reconcile.Habits{
 		WindowDays: ifTyped(v, "window_days", v.number("window_days")), NoticeDays: ifTyped(v, "notice_days", v.number("notice_days")),
 		LinksRooms: ifTyped(v, "links_rooms", v.text("links_rooms") == "true"),
