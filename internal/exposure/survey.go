@@ -37,6 +37,11 @@ type survey struct {
 }
 
 func (s surveyor) survey(ctx context.Context, property master.PropertyID, room master.RoomID, nights night.Set) (*survey, error) {
+	p, err := master.GetProperty(ctx, s.q, property)
+	if err != nil {
+		return nil, err
+	}
+	nights = nights.Within(p.Open) // A site's stay may run for centuries.
 	view, err := master.ReadView(ctx, s.q, property, room, nights)
 	if err != nil {
 		return nil, err
@@ -52,7 +57,7 @@ func (s surveyor) survey(ctx context.Context, property master.PropertyID, room m
 		s.pressing[property] = pressing[property]
 	}
 	sv := &survey{
-		q: s.q, feeds: s.Feeds, view: view, nights: nights.From(view.Tonight()).Within(view.Property.Open), pressing: s.pressing[property],
+		q: s.q, feeds: s.Feeds, view: view, nights: nights.From(view.Tonight()), pressing: s.pressing[property],
 		views: map[master.RoomID]*master.View{room: view},
 	}
 	for _, route := range s.routes[property].Reaching(room) {
