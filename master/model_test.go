@@ -22,6 +22,7 @@ type modelStay struct {
 	units    int
 	block    bool
 	expires  time.Time // Set while it is a hold.
+	walked   night.Set
 }
 
 // model is a naive calendar: a list of stays, counted afresh for every question.
@@ -33,6 +34,7 @@ type model struct {
 	rooms  []master.RoomID
 	seller master.Seller
 	stays  []modelStay
+	undone int
 }
 
 var (
@@ -44,6 +46,8 @@ func (s modelStay) takes(part, day int) int {
 	switch {
 	case day < s.from || day >= s.to || !slices.Contains(modelParts[s.room], part):
 		return 0
+	case s.ref == "" && s.walked.Contains(today.Add(day)): // A site's stay lingers, as a block.
+		return 0
 	case s.room == part:
 		return s.units
 	default:
@@ -54,7 +58,7 @@ func (s modelStay) takes(part, day int) int {
 func count(stays []modelStay, part, day int) (guests, held, blocked int) {
 	for _, s := range stays {
 		switch n := s.takes(part, day); {
-		case s.block:
+		case s.block, s.walked.Contains(today.Add(day)):
 			blocked += n
 		case !s.expires.IsZero():
 			held += n
@@ -127,8 +131,30 @@ func (m *model) siteSells(i int, ref string) {
 	if i < 0 {
 		m.stays = append(m.stays, s)
 	} else {
+		s.walked = m.stays[i].walked.Within(days(s.from, s.to))
 		m.stays[i] = s
 	}
+	m.displaceHolds()
+}
+
+// walk sends a guest elsewhere for some nights, or takes that back if they have been.
+func (m *model) walk(i int) {
+	s, ctx := &m.stays[i], m.t.Context()
+	switch {
+	case s.block || !s.expires.IsZero():
+	case s.walked.Empty():
+		s.walked = night.SetOf(days(s.from+m.rng.IntN(s.to-s.from), s.to))
+		m.ok(m.do(func(e *master.Editor) error { return e.Walk(ctx, s.id, s.walked) }))
+	default:
+		m.ok(m.do(func(e *master.Editor) error { return e.Unwalk(ctx, s.id, s.walked) }))
+		s.walked = night.Set{}
+		m.undone++
+		m.displaceHolds()
+	}
+}
+
+// displaceHolds drops the holds that no longer fit beside the guests.
+func (m *model) displaceHolds() {
 	isHold := func(s modelStay) bool { return !s.expires.IsZero() }
 	kept := slices.DeleteFunc(slices.Clone(m.stays), isHold)
 	for _, hold := range m.stays {
@@ -164,7 +190,7 @@ func (m *model) change(i int) {
 		m.ok(m.cancel(s.id))
 	default:
 		to := m.random()
-		to.id, to.units, to.block = s.id, s.units, s.block
+		to.id, to.units, to.block, to.walked = s.id, s.units, s.block, s.walked
 		if s.units > 1 {
 			to.room = s.room
 		}
@@ -219,8 +245,8 @@ func TestAfterRandomOperationsTheCountsEqualTheStays(t *testing.T) {
 			}
 			m.rooms = append(m.rooms, m.room(1, m.rooms[0], m.rooms[1]))
 			m.rooms = append(m.rooms, m.room(1, m.rooms[3], m.rooms[2]))
-			for step := range 250 {
-				switch op := m.rng.IntN(12); {
+			for step := range 350 {
+				switch op := m.rng.IntN(17); {
 				case op < 5 || len(m.stays) == 0:
 					m.claim()
 				case op == 5:
@@ -229,10 +255,15 @@ func TestAfterRandomOperationsTheCountsEqualTheStays(t *testing.T) {
 					m.Advance(t, 4*time.Minute)
 					m.ok(m.do(func(*master.Editor) error { return nil }))
 					m.stays = slices.DeleteFunc(m.stays, func(s modelStay) bool { return !s.expires.IsZero() && !s.expires.After(m.Now()) })
+				case op >= 12:
+					m.walk(m.rng.IntN(len(m.stays)))
 				default:
 					m.change(m.rng.IntN(len(m.stays)))
 				}
 				m.check(step)
+			}
+			if m.undone == 0 {
+				t.Error("no walk was undone")
 			}
 		})
 	}

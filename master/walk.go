@@ -22,13 +22,29 @@ func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
 }
 
 // Unwalk undoes [Editor.Walk]. The guest wants those nights again, so where they
-// are taken the clash returns.
+// are taken the clash returns. A room that has been deleted takes nobody back.
 func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return err
+	}
+	if !e.CanUnwalk(stay) {
+		return Refuse(Conflict, "the room that the guest had booked has been deleted, so they cannot go back to it")
+	}
 	return e.rewalk(ctx, id, func(s *Stay) {
 		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)
 		e.recordStay(*s, Moved, "no longer walked")
 	})
 }
+
+// CanUnwalk reports whether the stay's room is still there to go back to.
+func (e *Editor) CanUnwalk(s Stay) bool {
+	_, exists := e.rooms[s.Room]
+	return exists
+}
+
+// WalkedAway reports whether the guest sleeps elsewhere on every night of the stay.
+func (s Stay) WalkedAway() bool { return !s.Walked.Empty() && s.Walked.Covers(s.Dates) }
 
 func (e *Editor) rewalk(ctx context.Context, id StayID, edit func(*Stay)) error {
 	stay, err := e.Stay(ctx, id)
