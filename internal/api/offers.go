@@ -36,7 +36,7 @@ type optionJSON struct {
 type optionsQuery struct {
 	PathID[master.Clash]
 
-	Stay string `query:"stay" doc:"By default the advised one."`
+	Stay string `query:"stay" doc:"By default the advised one, while the clash lasts."`
 }
 
 type newOffer struct {
@@ -73,6 +73,7 @@ type offerJSON struct {
 	Party     int          `json:"party,omitempty"`
 	Total     master.Money `json:"total"`
 	Currency  string       `json:"currency"`
+	Bed       rescue.Bed   `json:"bed,omitempty" enum:"safe,clashed,moved,refunded,cancelled" doc:"How the new stay stands, once accepted."`
 	Booking   string       `json:"booking,omitempty" doc:"The new stay, once accepted."`
 	Received  bool         `json:"received" doc:"It is your room that is offered, to another account's guest."`
 	GuestURL  string       `json:"guest_url,omitempty" doc:"Send this to the guest. It shows both their offers, and records their answer."`
@@ -87,7 +88,7 @@ func offerOf(o app.Offer) offerJSON {
 		Currency: o.Currency, Received: o.Received, GuestURL: o.GuestURL, DecidedBy: o.DecidedBy, Decided: o.Decided, Unchecked: o.Unchecked,
 	}
 	if o.State == rescue.Accepted {
-		out.Booking = o.Hold.String()
+		out.Booking, out.Bed = o.Hold.String(), o.Bed
 	}
 	return out
 }

@@ -53,7 +53,10 @@ func (s *server) planRoutes() {
 		func(ctx context.Context, who auth.Token, in *withBody[master.Property, planJSON]) (planJSON, error) {
 			return setPlan(ctx, who, in.id(), in.Body)
 		})
-	action(s, operation{id: "delete-plan", route: "DELETE /v1/properties/{id}/rescue-plan", summary: "Go back to the installation's rescue plan"},
+	action(s, operation{
+		id: "delete-plan", route: "DELETE /v1/properties/{id}/rescue-plan", summary: "Go back to the installation's rescue plan",
+		detail: "A host keeps a share that is below the installation's.",
+	},
 		func(ctx context.Context, who auth.Token, id master.PropertyID) (rescue.Plan, error) {
 			return s.app.SetRescuePlan(ctx, who, id, nil)
 		}, planOf)

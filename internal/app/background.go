@@ -49,6 +49,7 @@ func (a *App) calendarJobs() []jobs.Job {
 		{Name: "import-uploads", Schedule: "@every 2s", Timeout: uploadLease, Run: a.workOnUploads},
 		{Name: "mail-links", Schedule: "@every 2s", Run: a.mailLinks},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.chaseCases},
+		{Name: "follow-rescues", Schedule: "@every 5s", Run: func(ctx context.Context) error { return a.catchUpCases(ctx) }},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: a.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},

@@ -114,5 +114,5 @@ func (a *App) ExtendHold(ctx context.Context, who auth.Token, id master.StayID) 
 
 // ReleaseHold gives up a hold.
 func (a *App) ReleaseHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
-	return a.editStay(ctx, who, maySell, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
+	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
 }

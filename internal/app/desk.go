@@ -14,7 +14,7 @@ import (
 )
 
 func agentOf(who auth.Token) rescue.Agent {
-	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == auth.Operator, Host: who.Role == auth.Host}
+	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == auth.Operator, Host: who.Role == auth.Host, Account: who.Account}
 }
 
 // Owns reports whether the caller has taken the case.
@@ -31,16 +31,23 @@ func StandingOf(who auth.Token, c master.Clash) Standing {
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.
 func (a *App) work(ctx context.Context, id master.ClashID, agent rescue.Agent, f func(pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Clash, error) {
-	return write(ctx, a, func(tx pgx.Tx) (master.Clash, error) {
+	var locked []master.PropertyID
+	c, err := write(ctx, a, func(tx pgx.Tx) (master.Clash, error) {
 		w, err := rescue.Begin(ctx, tx, id, agent, a.playbooks, others...)
-		if err == nil {
-			err = f(tx, w)
-		}
 		if err != nil {
 			return master.Clash{}, err
 		}
+		if err := f(tx, w); err != nil {
+			return master.Clash{}, err
+		}
+		locked = w.Properties()
 		return master.GetClash(ctx, tx, id)
 	})
+	if err != nil {
+		return c, err
+	}
+	a.followRescues(ctx, locked...)
+	return master.GetClash(ctx, a.db(ctx), id)
 }
 
 // WorkCase runs f on a case that the caller can see. Who may do what within it is
@@ -105,11 +112,15 @@ func (a *App) Dossier(ctx context.Context, who auth.Token, id master.ClashID) (d
 	return d, err
 }
 
-// Options lists where a stay's guest could go; the advised one's, if stay is zero.
+// Options lists where a stay's guest could go. If stay is zero it is the advised one,
+// for as long as the clash lasts.
 func (a *App) Options(ctx context.Context, who auth.Token, id master.ClashID, stay master.StayID) (master.StayID, []rescue.Option, error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return stay, nil, err
+	}
+	if stay.IsZero() && b.Case.Ended {
+		return stay, nil, nil
 	}
 	party, err := b.Mover(stay)
 	if err != nil {

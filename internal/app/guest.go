@@ -24,6 +24,8 @@ type GuestView struct {
 	Booked night.Range // The dates of their own stay.
 	// HostPays says that no platform shares the cost of the move.
 	HostPays bool
+	// KeepsRoom says that the room which they booked is theirs after all.
+	KeepsRoom bool
 }
 
 // GuestView returns all that a guest's page shows. It changes nothing.
@@ -41,7 +43,11 @@ func (a *App) GuestView(ctx context.Context, token string) (GuestView, error) {
 		return GuestView{}, err
 	}
 	b, err := rescue.Read(ctx, a.pool, c, a.playbooks)
-	return GuestView{offers, b.Property, stay.Dates, b.Plan.HostPercent == 100}, err
+	if err != nil {
+		return GuestView{}, err
+	}
+	keepsRoom, err := rescue.KeepsRoom(ctx, a.pool, stay)
+	return GuestView{offers, b.Property, stay.Dates, b.Plan.HostPercent == 100, keepsRoom}, err
 }
 
 // GuestAnswers records a guest's own answer to one of the offers on their link.

@@ -121,7 +121,16 @@ func (a *App) AcceptOffer(ctx context.Context, who auth.Token, id rescue.OfferID
 	return a.answerOffer(ctx, who, id, true)
 }
 
-// DeclineOffer ends an offer, on the word of either side.
+// MayDecline reports whether the caller can end an offer that they can see.
+func (a *App) MayDecline(ctx context.Context, who auth.Token, o Offer) (bool, error) {
+	if o.State != rescue.Open || o.Received {
+		return o.State == rescue.Open, nil
+	}
+	c, err := a.Rescue(ctx, who, o.Case)
+	return agentOf(who).MayDecline(c, o.Offer), err
+}
+
+// DeclineOffer ends an offer, on the word of the receiving host or of whoever may decide its case.
 func (a *App) DeclineOffer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
 	return a.answerOffer(ctx, who, id, false)
 }
@@ -153,6 +162,7 @@ func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, ac
 			return err
 		}
 	}
+	a.followRescues(ctx, o.Property) // Apart, so that a refusal does not roll it back.
 	_, err := a.work(ctx, o.Case, agent, func(_ pgx.Tx, w *rescue.Work) error {
 		if accept {
 			return w.Accept(ctx, o.ID)
@@ -160,35 +170,4 @@ func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, ac
 		return w.Decline(ctx, o.ID)
 	})
 	return err
-}
-
-// spareRescued refuses an ordinary change that would go behind a rescue's back:
-// any to an offer's hold, and the receiving host's to a rescued guest's booking.
-func (a *App) spareRescued(ctx context.Context, tx pgx.Tx, who auth.Token, stay master.StayID) error {
-	id, err := rescue.OfferFor(ctx, tx, stay)
-	if err != nil || id.IsZero() {
-		return err
-	}
-	o, err := rescue.GetOffer(ctx, tx, id, master.AccountID{})
-	if err != nil {
-		return err
-	}
-	if o.State != rescue.Accepted {
-		return master.Refuse(master.Conflict, "the room is held for a rescue; accept or decline offer %s instead", id)
-	}
-	shown, err := a.showOffer(ctx, tx, who, o)
-	if err == nil && shown.Received {
-		return master.Refuse(master.Conflict, "this guest was rescued from a double booking; ask support to change or cancel their stay")
-	}
-	return err
-}
-
-// ordinarily is editStay for a change that spareRescued may refuse.
-func (a *App) ordinarily(ctx context.Context, who auth.Token, id master.StayID, f func(*master.Editor) (master.Stay, error)) (master.Stay, error) {
-	return a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
-		if err := a.spareRescued(ctx, tx, who, id); err != nil {
-			return master.Stay{}, err
-		}
-		return f(e)
-	})
 }

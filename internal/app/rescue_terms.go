@@ -22,6 +22,7 @@ func (a *App) RescuePlan(ctx context.Context, who auth.Token, property master.Pr
 
 // SetRescuePlan changes a property's plan, or the default; nil goes back to
 // inheriting. Only an operator can make the platform pay more than it has agreed to.
+// So a host who goes back keeps a share that is below the standard one.
 func (a *App) SetRescuePlan(ctx context.Context, who auth.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
 	need := mayManage
 	if property.IsZero() {
@@ -32,10 +33,17 @@ func (a *App) SetRescuePlan(ctx context.Context, who auth.Token, property master
 	}
 	return write(ctx, a, func(tx pgx.Tx) (rescue.Plan, error) {
 		old, err := rescue.GetPlan(ctx, tx, property)
-		if err == nil {
-			err = rescue.SetPlan(ctx, tx, property, plan)
-		}
 		if err != nil {
+			return old, err
+		}
+		standard, err := rescue.GetPlan(ctx, tx, master.PropertyID{})
+		if err != nil {
+			return old, err
+		}
+		if plan == nil && standard.HostPercent > old.HostPercent && mayOperate.check(who) != nil {
+			plan = &rescue.Plan{Mover: standard.Mover, HostPercent: old.HostPercent}
+		}
+		if err := rescue.SetPlan(ctx, tx, property, plan); err != nil {
 			return old, err
 		}
 		now, err := rescue.GetPlan(ctx, tx, property)

@@ -6,7 +6,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/channels"
 	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/ground"
@@ -61,48 +60,6 @@ func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashI
 		}
 		return w.Conclude(ctx, said+" "+subject.ID.String(), rescue.About{Outcome: rescue.Dismissed, Answer: said, Stay: subject.ID})
 	})
-}
-
-// UndoRescue reopens a case and takes back its latest walk. If it had been
-// dismissed, the entry is in doubt again.
-func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
-	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
-		dismissed := w.Case.Outcome == rescue.Dismissed
-		if err := w.Undo(ctx); err != nil || !dismissed {
-			return err
-		}
-		trail, err := rescue.Trail(ctx, tx, id)
-		if err != nil {
-			return err
-		}
-		var closed rescue.About
-		for _, entry := range trail {
-			if entry.Action == "closed" {
-				closed = entry.About
-			}
-		}
-		stay, err := w.Home().Stay(ctx, closed.Stay)
-		switch {
-		case err != nil:
-		case closed.Answer == string(ground.IsEcho):
-			err = a.unecho(ctx, tx, w.Home(), stay.Seller, w.Case.Nights)
-		case !stay.Live() && !stay.Superseded: // The entry has gone since, perhaps with a guest who was taken for its own.
-			_, err = w.Home().Revive(ctx, stay)
-		case closed.Answer == string(ground.SameGuest):
-			_, err = w.Home().Unmerge(ctx, stay.ID)
-		default:
-			_, err = a.rule(ctx, tx, w.Home(), stay, ground.Unsure, w.Case.Nights.Bounds())
-		}
-		return err
-	})
-}
-
-func (a *App) unecho(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.SellerID, nights night.Set) error {
-	c, err := channels.Get(ctx, tx, id)
-	if err != nil {
-		return err
-	}
-	return a.feeds.Unecho(ctx, tx, e, c, nights)
 }
 
 // mergeCase merges the case's stays, with the sites' blocks that lie within their

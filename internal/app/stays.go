@@ -34,6 +34,7 @@ func (a *App) editStay(ctx context.Context, who auth.Token, need right, id maste
 	if err != nil {
 		return stay, err
 	}
+	defer a.followRescues(ctx, stay.Property)
 	stay, err = edit(ctx, a, who.Actor(), stay.Property, f)
 	return stay, discreet(who, err)
 }

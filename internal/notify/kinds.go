@@ -52,6 +52,9 @@ var policies = map[master.AlertKind]policy{
 	rescue.AlertOfferReceived: {urgent: true},
 	rescue.AlertOfferAccepted: {urgent: true},
 	rescue.AlertOfferUndone:   {urgent: true},
+	rescue.AlertOfferChanged:  {},
+	rescue.AlertAtRisk:        {urgent: true},
+	rescue.AlertTooSmall:      {urgent: true},
 
 	exposure.AlertUnfetched: {ends: true, urgent: true},
 	exposure.AlertUnsent:    {ends: true, urgent: true},

@@ -23,6 +23,8 @@ type roomDrawing struct {
 type bar struct {
 	stay master.Stay
 	run  night.Range
+	// walked says that its guest sleeps elsewhere, though its site still closes the nights.
+	walked bool
 }
 
 // lanes returns the room's rows. The first shows each night that no bar covers. A
@@ -56,9 +58,19 @@ func (d roomDrawing) lanes() [][]calendarCell {
 // pack puts each bar in the first lane that has room for it.
 func (d roomDrawing) pack() (lanes [][]bar) {
 	var bars []bar
+	var occupied night.Set
 	for _, stay := range d.room.Stays {
-		for _, run := range stay.Nights.Within(d.dates).Runs() {
-			bars = append(bars, bar{stay, run})
+		here := stay.Nights.Minus(stay.Walked).Within(d.dates)
+		for _, run := range here.Runs() {
+			bars = append(bars, bar{stay: stay, run: run})
+		}
+		if d.room.Units == 1 {
+			occupied = occupied.Union(here)
+		}
+	}
+	for _, stay := range d.room.Stays { // A walked stay shows only where it is why a night is closed.
+		for _, run := range stay.Nights.Intersect(stay.Walked).Within(d.dates).Minus(occupied).Runs() {
+			bars = append(bars, bar{stay: stay, run: run, walked: true})
 		}
 	}
 	slices.SortStableFunc(bars, func(a, b bar) int { return cmp.Compare(a.run.From, b.run.From) })
@@ -74,6 +86,10 @@ func (d roomDrawing) pack() (lanes [][]bar) {
 
 func (d roomDrawing) bar(b bar) calendarCell {
 	look := d.look(b.stay)
+	if b.walked {
+		look = d.walkedLook(b.stay)
+		look.Title = d.T("stay.walked")
+	}
 	cell := calendarCell{Span: b.run.Len(), Link: stayPath(b.stay.ID), Class: "bar " + look.Class, Icon: look.Icon, Site: b.stay.Source, Text: look.Title}
 	if b.stay.Units > 1 {
 		cell.Text += fmt.Sprintf(" ×%d", b.stay.Units)

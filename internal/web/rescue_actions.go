@@ -84,10 +84,13 @@ func (s *server) markAtDoor(v *visit, c master.Clash) (string, error) {
 	return "", s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, new(v.checked("at_door")), nil) })
 }
 
-// snoozeCase counts from the deadline while that is ahead, so that it never takes time away.
+// snoozeFrom is the deadline while that is ahead, so that a snooze never takes time away.
+func (v *visit) snoozeFrom(c master.Clash) time.Time {
+	return slices.MaxFunc([]time.Time{v.Now, c.Due}, time.Time.Compare)
+}
+
 func (s *server) snoozeCase(v *visit, c master.Clash) (string, error) {
-	from := slices.MaxFunc([]time.Time{v.Now, c.Due}, time.Time.Compare)
-	return s.moveDeadline(v, c, from.Add(time.Duration(v.number("hours"))*time.Hour), "hours")
+	return s.moveDeadline(v, c, v.snoozeFrom(c).Add(time.Duration(v.number("hours"))*time.Hour), "hours")
 }
 
 func (s *server) setCaseDeadline(v *visit, c master.Clash) (string, error) {

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"slices"
+	"time"
 
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
@@ -23,7 +24,8 @@ type caseView struct {
 	Clock    countdown
 	Step     string
 	RoomName string
-	// Rehousing is false while the case is only a question, unless the reader has asked for rooms.
+	// Rehousing is false while the case is only a question, or once its clash has ended,
+	// unless the reader has asked for rooms.
 	Rehousing bool
 	// HostNumber and HostChat reach the host, for anybody else.
 	HostNumber, HostChat string
@@ -44,6 +46,8 @@ type caseView struct {
 	Costs             []choice
 	Total, HostsTotal master.Money
 	Story             story
+
+	snoozable time.Duration // How much later the deadline can be.
 }
 
 type caseStay struct {
@@ -70,6 +74,9 @@ func (s caseStay) Penalised() bool { return s.PenaltyPercent != nil && *s.Penalt
 // Acts reports whether the reader can decide anything now.
 func (c *caseView) Acts() bool { return c.Open && c.MayDecide }
 
+// MaySnooze reports whether the deadline can be put off by some hours.
+func (c *caseView) MaySnooze(hours int) bool { return time.Duration(hours)*time.Hour <= c.snoozable }
+
 // PlatformShare returns what the host does not pay of an amount.
 func (*caseView) PlatformShare(amount, hosts master.Money) master.Money { return amount - hosts }
 
@@ -83,6 +90,7 @@ func (s *server) showCase(v *visit) error {
 		Dossier: d, Standing: app.StandingOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
 		MayCharge: v.who.Role != auth.Host || d.Plan.HostPercent == 100,
 	}
+	c.snoozable = rescue.LatestDue(d.Case, d.Property).Sub(v.snoozeFrom(d.Case))
 	c.addStays(v)
 	c.addOffers(v)
 	c.Overlap = overlapOf(d.Case.Nights, c.Stays)
@@ -171,7 +179,15 @@ func (c *caseView) addOffers(v *visit) {
 		}
 	}
 	c.Step, c.Full = nextStep(c.Case, open), movers >= rescue.MaxOpenOffers
-	c.Rehousing = c.Step != "ask" || v.text("mover") != ""
+	asked := v.text("mover") != ""
+	switch c.Step {
+	case "ask":
+		c.Rehousing = asked
+	case "settle":
+		c.Rehousing = asked && c.Mover != nil && c.Mover.NeedsBed
+	default:
+		c.Rehousing = true
+	}
 	if c.Step == "offer" && c.Mover == nil {
 		c.Step = "choose"
 	}

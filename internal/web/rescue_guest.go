@@ -21,7 +21,7 @@ type guestView struct {
 	ToCome     night.Set // The nights of their own stay that have not passed.
 	HostPays   bool
 	Offers     []offerView
-	// Mood ends the keys of the heading: open, accepted, declined, lapsed, gone or expired.
+	// Mood ends the keys of the heading: open, accepted, declined, lapsed, kept_room, gone or expired.
 	Mood string
 }
 
@@ -50,6 +50,8 @@ func (s *server) showGuestOffers(v *visit) error {
 		for _, o := range g.Offers {
 			view.Offers = append(view.Offers, v.offerView(app.Offer{Offer: o}))
 		}
+	case g.KeepsRoom:
+		view.Mood = "kept_room"
 	case last.State == rescue.Declined && last.DecidedBy == rescue.Guest:
 		view.Mood = "declined"
 	case last.State == rescue.Lapsed && !last.Deadline.After(v.Now):

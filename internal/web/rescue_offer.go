@@ -41,7 +41,11 @@ func (s *server) showOffer(v *visit) error {
 
 		Guest       master.Guest // Known once they have accepted.
 		GuestNumber string
+		MayDecline  bool
 	}{offerView: v.offerView(o)}
+	if view.MayDecline, err = s.app.MayDecline(v.ctx, v.who, o); err != nil {
+		return err
+	}
 	if o.State == rescue.Accepted {
 		stay, err := s.app.Stay(v.ctx, v.who, o.Hold)
 		if err != nil {
@@ -73,9 +77,9 @@ func (s *server) makeOffer(v *visit, c master.Clash) (string, error) {
 	}
 	o, err := s.app.MakeOffer(v.ctx, v.who, c.ID, p)
 	if len(o.Unchecked) > 0 {
-		return v.T("rescue.did_offer_unchecked", "Sites", v.listSites(o.Unchecked)), err
+		return warningMark + v.T("rescue.did_offer_unchecked", "Sites", v.listSites(o.Unchecked)), err
 	}
-	return v.T("rescue.did_offer"), err
+	return "", err // The offer says that its room is held, for as long as it is.
 }
 
 func (s *server) answerForGuest(v *visit, _ master.Clash) (string, error) {

@@ -24,7 +24,7 @@ type caseOption struct {
 func (o caseOption) Dearer() bool { return o.Difference != nil && *o.Difference > 0 }
 
 func (c *caseView) addOptions(v *visit) error {
-	if c.Mover == nil {
+	if c.Mover == nil || !c.Rehousing {
 		return nil
 	}
 	_, options, err := v.server.app.Options(v.ctx, v.who, c.Case.ID, c.Mover.ID)

@@ -16,7 +16,25 @@ const rescueSettingsPath = "/rescues/settings"
 type planView struct {
 	Property  master.Property // Zero for the installation's default.
 	Plan      rescue.Plan
+	Standard  rescue.Plan
 	Deadlines master.Deadlines
+	operator  bool
+}
+
+// KeepsShare reports whether the reader's going back to the standard plan would leave the host's share as it is.
+func (p planView) KeepsShare() bool {
+	return !p.operator && p.Standard.HostPercent > p.Plan.HostPercent
+}
+
+// MayInherit reports whether going back to the standard plan is allowed, and would change anything.
+func (p planView) MayInherit() bool {
+	switch {
+	case p.Plan.Inherited:
+		return false
+	case p.KeepsShare():
+		return p.Plan.Mover != p.Standard.Mover
+	}
+	return p.operator || p.Standard.HostPercent == p.Plan.HostPercent
 }
 
 // Minutes returns a deadline as its field holds it.
@@ -35,11 +53,12 @@ func (s *server) planRoutes(r routes) {
 
 func (s *server) renderPlan(v *visit, template string, p master.Property) error {
 	plan, planErr := s.app.RescuePlan(v.ctx, v.who, p.ID)
+	standard, standardErr := s.app.RescuePlan(v.ctx, v.who, master.PropertyID{})
 	deadlines, err := s.app.Deadlines(v.ctx, v.who)
-	if err := cmp.Or(planErr, err); err != nil {
+	if err := cmp.Or(planErr, standardErr, err); err != nil {
 		return err
 	}
-	return v.render(template, planView{p, plan, deadlines})
+	return v.render(template, planView{p, plan, standard, deadlines, v.who.Role == auth.Operator})
 }
 
 func (s *server) showPlan(v *visit) error {

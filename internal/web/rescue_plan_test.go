@@ -21,7 +21,7 @@ func TestPlansAndDeadlines(t *testing.T) {
 
 	b := h.host.Open(path).Want("standard plan", "45 minutes").Press("Save", "mover", "direct", "host_percent", "60").WantField("mover", "direct")
 	b.Press("Save", "host_percent", "10").Want("Only an operator can lower").WantField("host_percent", "10")
-	b.Press("Go back to the standard plan").Want("Only an operator can lower")
+	b.WantNot("Go back to the standard plan").Post(path+"/inherit", nil).Want("Only an operator can lower")
 	webtest.SignIn(t, h.Daemon, auth.Support).Open(path).Want("The guest who booked directly", "The host pays 60%").WantNot("Save")
 	operator.Open(path).Press("Go back to the standard plan").WantField("host_percent", "0")
 
@@ -29,6 +29,13 @@ func TestPlansAndDeadlines(t *testing.T) {
 	b.Post("/rescues/settings/plan", url.Values{"mover": {"later"}, "host_percent": {"100"}}).WantStatus(http.StatusForbidden)
 	elsewhere := "/properties/" + h.Host().Property() + "/plan"
 	b.Open(elsewhere).WantStatus(http.StatusNotFound).Open(elsewhere + "/statement").WantStatus(http.StatusNotFound)
+}
+
+func TestAHostWhoGoesBackToTheStandardPlanKeepsTheirShare(t *testing.T) {
+	h := newHome(t)
+	h.OK("PUT /v1/properties/"+h.property+"/rescue-plan", body{"mover": "direct", "host_percent": 50})
+	b := h.host.Open("/properties/" + h.property + "/plan").Want("Your share stays at 50%").Press("Go back to the standard plan")
+	b.WantField("mover", "later").WantField("host_percent", "50").WantNot("Go back to the standard plan")
 }
 
 func TestStatement(t *testing.T) {

@@ -35,9 +35,10 @@ func (c *caseView) addStory(v *visit) error {
 	c.Story.Cause, c.Story.Prevention = v.T("cause."+string(t.Cause), "Site", site), v.T("prevention."+string(t.Cause), "Site", site)
 	var lines []storyLine
 	for _, e := range t.Events {
-		if e.Action == "closed" && e.About.Outcome != rescue.Dismissed {
+		switch {
+		case e.Action == "closed" && e.About.Outcome != rescue.Dismissed, e.Action == "bed_moved":
 			c.Story.Sleeps = e.Detail
-		} else if e.Action == "undone" {
+		case e.Action == "undone", e.Action == "reopened":
 			c.Story.Sleeps = ""
 		}
 		lines = append(lines, c.tell(v, e))
@@ -90,6 +91,9 @@ func (c *caseView) tell(v *visit, e rescue.Entry) storyLine {
 			place = c.Offers[i].Place()
 		}
 		line.Text = v.T(key, "Place", place)
+		if e.Action == "bed_moved" {
+			line.Quote = e.Detail
+		}
 	}
 	return line
 }

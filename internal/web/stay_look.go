@@ -24,12 +24,12 @@ func (v *visit) look(s master.Stay) look {
 	from := v.site(s.Source)
 	direct := s.Source == master.Direct
 	switch {
+	case s.Live() && s.WalkedAway():
+		return v.walkedLook(s)
 	case s.Live() && !s.Seller.IsZero() && s.Nights.Empty():
 		return look{v.T("stay.verdict_site_only", "Site", from), from.Name, "block", "block"}
 	case s.Kind == master.Block && direct:
 		return look{cmp.Or(s.Note, v.T("stay.block")), v.T("stay.block"), "block", "block"}
-	case s.Kind == master.Block && !s.Walked.Empty():
-		return look{cmp.Or(s.Guest.Name, v.T("stay.walked")), v.T("stay.walked_on", "Site", from), "block", "block"}
 	case s.Kind == master.Block:
 		return look{v.T("stay.block"), v.T("stay.block_on", "Site", from), "block", "block"}
 	case s.State != master.Confirmed && s.State != master.Cancelled:
@@ -40,6 +40,15 @@ func (v *visit) look(s master.Stay) look {
 		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest")), What: from.Name, Class: from.Class}
 	}
 	return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest_of", "Site", from)), What: v.T("stay.booked_on", "Site", from), Class: from.Class}
+}
+
+// walkedLook is for the nights on which a stay's guest sleeps elsewhere.
+func (v *visit) walkedLook(s master.Stay) look {
+	what := v.T("stay.walked")
+	if !s.Seller.IsZero() {
+		what = v.T("stay.walked_on", "Site", v.site(s.Source))
+	}
+	return look{cmp.Or(s.Guest.Name, v.T("stay.walked")), what, "block", "rescues"}
 }
 
 // note returns a stay's note, translated if the rescue desk wrote it.
@@ -71,6 +80,9 @@ func (v *visit) actor(name string) string {
 	}
 	if name == rescue.Guest {
 		return v.T("trail.the_guest")
+	}
+	if name == rescue.OtherHost {
+		return v.T("trail.another_host")
 	}
 	if name == auth.Admin.Actor() {
 		return v.T("role.operator")

@@ -2,9 +2,11 @@ package web
 
 import (
 	"cmp"
+	"slices"
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
 )
 
 // farOff bounds a range that is open at one end.
@@ -53,5 +55,25 @@ func (s *server) stays(v *visit) error {
 		return err
 	}
 	view.Stays, view.More = paged(v, stays, func(s master.Stay) master.StayID { return s.ID })
+	if view.Show == "coming" || view.Show == "past" {
+		if view.Stays, err = v.withoutReplaced(view.Stays); err != nil {
+			return err
+		}
+	}
 	return v.render("stays", view)
+}
+
+// withoutReplaced leaves out the first booking of each guest who was moved within the
+// house, since their new one is listed.
+func (v *visit) withoutReplaced(stays []master.Stay) ([]master.Stay, error) {
+	var walked []master.StayID
+	for _, stay := range stays {
+		if stay.WalkedAway() {
+			walked = append(walked, stay.ID)
+		}
+	}
+	offers, err := v.server.app.Replacements(v.ctx, v.who, walked)
+	return slices.DeleteFunc(stays, func(stay master.Stay) bool {
+		return slices.ContainsFunc(offers, func(o rescue.Offer) bool { return o.Stay == stay.ID && o.Host == o.Property })
+	}), err
 }

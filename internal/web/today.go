@@ -103,16 +103,17 @@ func (s *server) today(v *visit) (err error) {
 
 // file puts a guest in the list that they belong to, if any.
 func (t *todayView) file(stay master.Stay, today night.Night) {
-	slept := night.SetOf(stay.Dates).Minus(stay.Walked).Bounds()
+	here := night.SetOf(stay.Dates).Minus(stay.Walked)
+	lastNight, tonight := here.Contains(today.Add(-1)), here.Contains(today)
 	switch {
-	case stay.Kind == master.Block, slept.Empty(), stay.Nights.Empty():
-	case slept.From == today:
+	case stay.Kind == master.Block, stay.Nights.Empty():
+	case tonight && !lastNight:
 		t.Arriving = append(t.Arriving, stay)
-	case slept.To == today:
-		t.Leaving = append(t.Leaving, stay)
-	case slept.Contains(today):
+	case tonight:
 		t.Staying = append(t.Staying, stay)
-	case slept.From == today.Add(1):
+	case lastNight:
+		t.Leaving = append(t.Leaving, stay)
+	case here.Contains(today.Add(1)):
 		t.ArrivingNext = append(t.ArrivingNext, stay)
 	}
 }

@@ -36,8 +36,10 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 	connection := connectionPath(a.Seller.ID)
 	calendar := to(calendarPath(a.Property, a.Nights.Bounds().From), "today.open_calendar")
 	switch a.Kind {
-	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone:
+	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone, rescue.AlertOfferChanged:
 		return link{}, to("/offers/"+a.Subject, "today.see_offer")
+	case rescue.AlertAtRisk, rescue.AlertTooSmall:
+		return link{}, to("/rescues/"+a.Subject, "offer.see_case")
 	case notify.FeedFailing, notify.FeedPartial:
 		return to(connection+"/read", "today.read"), to(connection, "night.see_connection")
 	case notify.NeverFetched, notify.FetchStopped:

@@ -3,12 +3,9 @@ package rescue
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
 	"slices"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -34,6 +31,8 @@ type Party struct {
 	Paid    *master.Money
 	// Missing names the facts still to ask for.
 	Missing []string
+	// NeedsBed says that it is in a clash, or that its site has cancelled and the guest may be on the road.
+	NeedsBed bool
 
 	Playbook       Playbook
 	PenaltyPercent *int // What its site is likely to charge for a cancellation, if known.
@@ -108,8 +107,9 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	if p.Booked, err = master.GetRoom(ctx, q, stay.Room); err != nil && master.CodeOf(err) != master.NotFound {
 		return p, err
 	}
-	err = q.QueryRow(ctx, `SELECT arrived, paid FROM stay_facts WHERE stay_id = $1`, stay.ID).Scan(&p.Arrived, &p.Paid)
-	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
+	err = q.QueryRow(ctx, `SELECT f.arrived, f.paid, `+needsBed+` FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).
+		Scan(&p.Arrived, &p.Paid, &p.NeedsBed)
+	if err != nil {
 		return p, err
 	}
 	if p.Paid == nil && stay.Prices != nil {
@@ -173,6 +173,21 @@ func (b Brief) needs(p Party) (whole, clashing night.Range) {
 		left = coming // Last night was not in dispute.
 	}
 	return left.Bounds(), left.Intersect(b.Case.Nights).Bounds()
+}
+
+// offerable is needs for a room to offer. None is for sale beyond the horizon, so a stay
+// that runs past it is offered its clashing nights alone.
+func (b Brief) offerable(p Party) (whole, clashing night.Range) {
+	whole, clashing = b.needs(p)
+	if !b.forSale(whole) {
+		clashing.To = min(clashing.To, clashing.From.Add(master.HorizonDays))
+		return clashing, clashing
+	}
+	return whole, clashing
+}
+
+func (b Brief) forSale(dates night.Range) bool {
+	return dates.To <= b.Property.Open.To && dates.Len() <= master.HorizonDays
 }
 
 // worth returns what the party paid for some of its nights. Where nobody has

@@ -21,13 +21,24 @@ func (w *Work) Take(ctx context.Context) error {
 		return master.Refuse(master.Conflict, "%s has already taken this case", w.Case.OwnerName)
 	}
 	if w.Case.Escalated { // So that it is not snatched straight back.
-		deadlines, err := master.GetDeadlines(ctx, w.tx)
-		if err != nil {
+		if err := w.restartClock(ctx); err != nil {
 			return err
 		}
-		w.Case.Escalated, w.Case.Due, w.Case.DueFixed = false, w.home.Now().Add(deadlines.WithinDay), true
 	}
 	return w.assign(ctx, w.agent, "taken")
+}
+
+// restartClock gives the case the shortest of the deadlines, from now.
+func (w *Work) restartClock(ctx context.Context) error {
+	deadlines, err := master.GetDeadlines(ctx, w.tx)
+	w.Case.Escalated, w.Case.Due, w.Case.DueFixed = false, w.home.Now().Add(deadlines.WithinDay), true
+	return err
+}
+
+// LatestDue returns how far a case's deadline can be put off: until its last night ends, at noon.
+func LatestDue(c master.Clash, p master.Property) time.Time {
+	year, month, day := c.Nights.Bounds().To.Date()
+	return time.Date(year, month, day, 12, 0, 0, 0, p.Zone)
 }
 
 // HandOver gives the case to another agent, or back to the queue if to is zero.
@@ -69,6 +80,9 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 		}
 		if now := w.home.Now(); due.Before(now) || due.After(now.Add(maxPostponement)) {
 			return master.BadField("due", "must be within the next seven days")
+		}
+		if due.After(LatestDue(w.Case, w.home.Property())) {
+			return master.BadField("due", "must not be after the case's last night has ended")
 		}
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))

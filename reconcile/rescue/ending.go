@@ -16,6 +16,9 @@ const (
 	Dismissed master.Outcome = "dismissed" // There was no second guest.
 )
 
+// GuestCancelled replaces the outcome of a case whose guest has given up their new bed too.
+const GuestCancelled master.Outcome = "cancelled"
+
 // Ending closes a case other than by an offer.
 type Ending struct {
 	Outcome master.Outcome // Outside, Refunded or Settled.
@@ -69,6 +72,7 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 
 // walk is one guest's going elsewhere.
 type walk struct {
+	id     master.ID[walk]
 	stay   master.StayID
 	nights night.Set
 	offer  OfferID
@@ -97,7 +101,7 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		master.NewID[walk](), w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
 	if err == nil && k.amount != 0 {
-		err = w.charge(ctx, k.cost(), k.amount, k.place)
+		err = w.charge(ctx, k.cost(), k.amount, k.place, w.actsForHost())
 	}
 	if err == nil {
 		err = w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}})

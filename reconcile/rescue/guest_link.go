@@ -71,3 +71,9 @@ func LinkedOffers(ctx context.Context, q master.Querier, token string) ([]Offer,
 	}
 	return live, err
 }
+
+// KeepsRoom reports whether a stay's guest sleeps where they booked, with nobody else in their way.
+func KeepsRoom(ctx context.Context, q master.Querier, stay master.Stay) (bool, error) {
+	p, err := readParty(ctx, q, stay)
+	return stay.Live() && stay.Walked.Empty() && !p.NeedsBed, err
+}

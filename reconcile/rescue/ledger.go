@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,14 +54,17 @@ func (w *Work) Charge(ctx context.Context, kind Cost, amount master.Money, note 
 	if err := w.checkPayer(ctx); err != nil {
 		return err
 	}
-	var sum master.Money
-	if err := w.tx.QueryRow(ctx, `SELECT coalesce(sum(amount), 0)::bigint FROM ledger WHERE case_id = $1 AND kind = $2`, w.Case.ID, kind).Scan(&sum); err != nil {
-		return err
+	if amount < 0 {
+		if err := w.checkCorrection(ctx, kind, amount); err != nil {
+			return err
+		}
 	}
-	if amount < 0 && sum+amount < 0 {
-		return master.BadField("amount", "corrects more than the %d recorded as %s", sum, kind)
-	}
-	return w.charge(ctx, kind, amount, note)
+	return w.charge(ctx, kind, amount, note, w.agent.Host)
+}
+
+// actsForHost reports whether the agent is the host, or a guest who is answering the host's offer.
+func (w *Work) actsForHost() bool {
+	return w.agent.Host || w.agent.ID == "" && strings.HasPrefix(w.Case.Owner, hostOwner)
 }
 
 // checkPayer keeps a host from naming a sum of which the platform pays a share.
@@ -72,7 +76,7 @@ func (w *Work) checkPayer(ctx context.Context) error {
 	return err
 }
 
-func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note string) error {
+func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note string, byHost bool) error {
 	if amount == 0 || amount > maxAmount || amount < -maxAmount {
 		return master.BadField("amount", "must be an amount in minor units, other than zero")
 	}
@@ -84,8 +88,8 @@ func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note 
 		return err
 	}
 	_, err = w.tx.Exec(ctx, `
-		INSERT INTO ledger (id, case_id, property_id, kind, amount, host_share, currency, note) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
-		master.NewID[Charge](), w.Case.ID, w.Case.Property, kind, amount, share(amount, plan.HostPercent), w.home.Property().Currency, note)
+		INSERT INTO ledger (id, case_id, property_id, kind, amount, host_share, currency, note, by_host) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
+		master.NewID[Charge](), w.Case.ID, w.Case.Property, kind, amount, share(amount, plan.HostPercent), w.home.Property().Currency, note, byHost)
 	if err != nil {
 		return err
 	}

@@ -22,9 +22,9 @@ const (
 	Open      OfferState = "open"
 	Accepted  OfferState = "accepted"
 	Declined  OfferState = "declined"
-	Withdrawn OfferState = "withdrawn" // The guest was settled another way.
+	Withdrawn OfferState = "withdrawn" // The guest was settled another way, needs no other room, or is too many for it.
 	Lapsed    OfferState = "lapsed"    // Its deadline passed, or a site had sold its room.
-	Undone    OfferState = "undone"    // Accepted by mistake.
+	Undone    OfferState = "undone"    // Accepted, and since cancelled.
 )
 
 // The alerts that tell a receiving host of an offer.
@@ -32,6 +32,13 @@ const (
 	AlertOfferReceived master.AlertKind = "offer_received"
 	AlertOfferAccepted master.AlertKind = "offer_accepted"
 	AlertOfferUndone   master.AlertKind = "offer_undone"
+	AlertOfferChanged  master.AlertKind = "offer_changed" // The guest's details have been corrected.
+)
+
+// The alerts that tell the case's own host of trouble with an accepted offer.
+const (
+	AlertAtRisk   master.AlertKind = "rescue_at_risk"
+	AlertTooSmall master.AlertKind = "rescue_too_small"
 )
 
 // Offer is a room held for a guest who must move.
@@ -54,6 +61,8 @@ type Offer struct {
 	Hold         master.StayID // Once accepted, the new stay.
 	Dates        night.Range
 	Party        int
+	Sleeps       int // In all of its units.
+	Bed          Bed // Once accepted, as the case last knew it.
 	Total        master.Money
 	Currency     string
 
@@ -76,6 +85,9 @@ func (o Offer) MapURL() string {
 	return fmt.Sprintf("https://www.openstreetmap.org/?mlat=%.5f&mlon=%.5f", *o.latitude, *o.longitude)
 }
 
+// outgrownBy reports whether a party is more than the room sleeps, and than its host had agreed to.
+func (o Offer) outgrownBy(party int) bool { return party > max(o.Sleeps, o.Party) }
+
 // matters reports whether working the case may need to change the offer's property.
 func (o Offer) matters() bool { return o.stored == Open || o.stored == Accepted }
 
@@ -86,6 +98,8 @@ type OfferFilter struct {
 	Lapsed  bool             // Only those whose lapse has not been recorded.
 	// Received keeps those of the account's rooms to others' guests, until their dates are over.
 	Received bool
+	// Replacing keeps the accepted offers to the guests of those stays.
+	Replacing []master.StayID
 
 	id OfferID
 }
@@ -98,18 +112,20 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 	rows, _ := q.Query(ctx, `
 		SELECT o.id, o.case_id, o.property_id, o.stay_id, CASE WHEN `+holdIsGone+` THEN 'lapsed' ELSE o.state END, h.expires_at,
 			p.id, p.account_id, p.name, p.phone, p.latitude, p.longitude, r.id, r.name, h.id, h.check_in, h.check_out, h.guest_party,
-			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state, p.town, p.timezone
+			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state, p.town, p.timezone,
+			r.sleeps * h.units, o.bed
 		FROM offers o JOIN stays h ON h.id = o.hold_id JOIN rooms r ON r.id = h.room_id
 		JOIN properties p ON p.id = o.host_property_id JOIN properties home ON home.id = o.property_id
 		WHERE ($1::uuid IS NULL OR o.id = $1) AND ($2::uuid IS NULL OR o.case_id = $2) AND ($3::uuid IS NULL OR $3 IN (p.account_id, home.account_id))
 			AND (NOT $4 OR `+holdIsGone+`) AND ($5::uuid IS NULL OR o.id > $5)
 			AND (NOT $7 OR home.account_id <> $3 AND h.check_out >= (nightbook_now() AT TIME ZONE p.timezone)::date)
-		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.id, f.Case, f.Account, f.Lapsed, page.After, page.Limit, f.Received)
+			AND ($8::uuid[] IS NULL OR o.state = 'accepted' AND o.stay_id = ANY($8))
+		ORDER BY o.id LIMIT nullif($6, 0)`, pgx.QueryExecModeCacheDescribe, f.id, f.Case, f.Account, f.Lapsed, page.After, page.Limit, f.Received, f.Replacing)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (o Offer, err error) {
 		var zone string
 		err = row.Scan(&o.ID, &o.Case, &o.Property, &o.Stay, &o.State, &o.Deadline, &o.Host, &o.HostAccount, &o.PropertyName, &o.Phone,
 			&o.latitude, &o.longitude, &o.Room, &o.RoomName, &o.Hold, &o.Dates.From, &o.Dates.To, &o.Party, &o.Total, &o.Currency, &o.Swapped,
-			&o.DecidedBy, &o.Decided, &o.stored, &o.Town, &zone)
+			&o.DecidedBy, &o.Decided, &o.stored, &o.Town, &zone, &o.Sleeps, &o.Bed)
 		if err == nil {
 			o.Zone, err = master.LoadZone(zone)
 		}

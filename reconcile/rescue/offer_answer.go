@@ -1,6 +1,7 @@
 package rescue
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -24,12 +25,6 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if err != nil || o.State == Accepted {
 		return err
 	}
-	if o.State != Open {
-		return master.Refuse(master.Conflict, "the offer is %s, and its room is no longer held", o.State)
-	}
-	if err := w.engage(ctx); err != nil {
-		return err
-	}
 	stay, err := w.home.Stay(ctx, o.Stay)
 	if err != nil {
 		return err
@@ -38,17 +33,18 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if err != nil {
 		return err
 	}
-	home := w.home.Property()
-	whole, clashing := Brief{Case: w.Case, Property: home, now: w.home.Now()}.needs(party)
-	switch {
-	case stay.Walked.Overlaps(night.SetOf(o.Dates)):
-		return master.Refuse(master.Conflict, "the guest has already been given another bed for those nights")
-	case !stay.Live() && stay.Seller.IsZero():
-		return master.Refuse(master.Conflict, "the guest's booking has been cancelled")
-	case o.Dates.From < stay.Dates.From || !o.gives(whole) && !o.gives(clashing):
-		return master.Refuse(master.Conflict, "the guest's dates have changed to %s since the offer was made; it needs a new one", stay.Dates)
+	if err := w.checkAcceptable(o, party); err != nil {
+		return err
 	}
+	if err := w.engage(ctx); err != nil {
+		return err
+	}
+
+	home := w.home.Property()
 	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{Guest: stay.Guest, Note: RescuedNote + home.Name + "."}); err != nil {
+		return err
+	}
+	if err := w.remember(ctx, o, stay.Guest, BedSafe, !stay.Live()); err != nil {
 		return err
 	}
 	if err := w.decide(ctx, o, Accepted); err != nil {
@@ -65,12 +61,33 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	return w.walk(ctx, k, Rehoused)
 }
 
+// checkAcceptable gives the reason for which an offer was withdrawn, where that still holds.
+func (w *Work) checkAcceptable(o Offer, p Party) error {
+	over := master.Refuse(master.Conflict, "the offer is %s, and its room is no longer held", o.State)
+	whole, clashing := Brief{Case: w.Case, Property: w.home.Property(), now: w.home.Now()}.offerable(p)
+	switch {
+	case o.State != Open && o.State != Withdrawn:
+		return over
+	case p.Walked.Overlaps(night.SetOf(o.Dates)):
+		return master.Refuse(master.Conflict, "the guest has already been given another bed for those nights")
+	case !p.NeedsBed:
+		return refuseNeedless(p)
+	case o.outgrownBy(p.Guest.Party):
+		return master.Refuse(master.Conflict, "the room sleeps %d, and the party is now %d", o.Sleeps, p.Guest.Party)
+	case o.State != Open:
+		return over
+	case o.Dates.From < p.Dates.From || !o.gives(whole) && !o.gives(clashing):
+		return master.Refuse(master.Conflict, "the guest's dates have changed to %s since the offer was made; it needs a new one", p.Dates)
+	}
+	return nil
+}
+
 // gives reports whether the offer is for those nights, and perhaps some that have since passed.
 func (o Offer) gives(dates night.Range) bool {
 	return o.Dates.From <= dates.From && o.Dates.To == dates.To
 }
 
-// Decline ends an open offer and frees its room. The guest, either host or an agent may.
+// Decline ends an open offer and frees its room. The guest may, and see [Agent.MayDecline].
 func (w *Work) Decline(ctx context.Context, id OfferID) error {
 	o, err := w.offer(id)
 	switch {
@@ -78,35 +95,38 @@ func (w *Work) Decline(ctx context.Context, id OfferID) error {
 		return err
 	case o.State != Open:
 		return master.Refuse(master.Conflict, "the offer is %s", o.State)
+	case !w.agent.MayDecline(w.Case, o):
+		return w.checkOwner()
 	}
 	return w.drop(ctx, o, Declined)
 }
 
-// noteLapses records the offers whose holds have gone.
-func (w *Work) noteLapses(ctx context.Context) error {
-	agent := w.agent
-	defer func() { w.agent = agent }()
-	w.agent = Agent{Name: master.Daemon}
-	for _, o := range w.offers {
-		if o.State == Lapsed && o.stored == Open {
-			if err := w.drop(ctx, o, Lapsed); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // drop ends an offer that will not be taken up, and puts back what it changed.
 func (w *Work) drop(ctx context.Context, o Offer, state OfferState) error {
-	err := w.freeRoom(ctx, o)
-	if err == nil {
-		err = w.unswap(ctx, o)
-	}
-	if err != nil {
+	if err := w.putBack(ctx, o); err != nil {
 		return err
 	}
 	return w.decide(ctx, o, state)
+}
+
+func (w *Work) putBack(ctx context.Context, o Offer) error {
+	if o.Swapped.IsZero() {
+		return w.freeRoom(ctx, o)
+	}
+	hold, err := w.home.Stay(ctx, o.Hold)
+	if err != nil {
+		return err
+	}
+	var unbroken night.Set // A hold that has already ended has left its nights on sale.
+	if hold.Live() {
+		unbroken = hold.Nights
+	}
+	return w.home.Exchange(ctx, o.Room, unbroken, func() error {
+		if err := w.freeRoom(ctx, o); err != nil {
+			return err
+		}
+		return w.unswap(ctx, o)
+	})
 }
 
 func (w *Work) freeRoom(ctx context.Context, o Offer) error {
@@ -128,8 +148,13 @@ func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []master.AlertKind{AlertOfferReceived, AlertOfferAccepted} {
+	for _, kind := range []master.AlertKind{AlertOfferReceived, AlertOfferAccepted, AlertOfferChanged} {
 		if err := w.tellHost(ctx, o, master.ClearAlert, kind); err != nil {
+			return err
+		}
+	}
+	if state == Undone {
+		if err := cmp.Or(w.tellHome(ctx, o, master.ClearAlert, AlertAtRisk), w.tellHome(ctx, o, master.ClearAlert, AlertTooSmall)); err != nil {
 			return err
 		}
 	}

@@ -32,7 +32,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 		return Offer{}, err
 	}
 	host, sameHouse := w.editors[p.Room.Property], p.Room.Property == w.Case.Property
-	dates, clashing := b.needs(party)
+	dates, clashing := b.offerable(party)
 	if p.Partial {
 		dates = clashing
 	}
@@ -41,30 +41,36 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 		return Offer{}, master.Missing("room that takes rescues")
 	case party.Guest.Party > 0 && p.Room.Sleeps < party.perUnit() && !p.HostAgreed:
 		return Offer{}, master.BadField("room", "sleeps %d, and the party is %d", p.Room.Sleeps*party.Units, party.Guest.Party)
+	case !party.NeedsBed:
+		return Offer{}, refuseNeedless(party)
 	case dates.Empty():
 		return Offer{}, master.Refuse(master.Conflict, "the guest has no night left that needs a bed")
 	case len(w.openOffers(party.ID)) >= MaxOpenOffers:
 		return Offer{}, master.Refuse(master.Conflict, "the guest already has %d open offers; decline one first", MaxOpenOffers)
 	}
-	var swapped master.StayID
-	if p.Swap != nil {
-		if err := w.swap(ctx, b, *p.Swap, p.Room.ID); err != nil {
-			return Offer{}, err
-		}
-		swapped = p.Swap.Stay
-	}
 	deadlines, err := master.GetDeadlines(ctx, w.tx)
 	if err != nil {
 		return Offer{}, err
 	}
-	// The receiving host learns who the guest is only if they accept.
-	hold, err := host.Hold(ctx, master.Claim{
-		Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
-		IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed,
-	}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
+	var hold master.Stay
+	holdRoom := func() (err error) {
+		// The receiving host learns who the guest is only if they accept.
+		hold, err = host.Hold(ctx, master.Claim{
+			Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
+			IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed,
+		}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
+		return err
+	}
+	var swapped master.StayID
+	if p.Swap == nil {
+		err = holdRoom()
+	} else {
+		swapped, err = p.Swap.Stay, w.swap(ctx, b, *p.Swap, p.Room.ID, holdRoom)
+	}
 	if err != nil {
 		return Offer{}, err
 	}
+
 	id := master.NewID[Offer]()
 	_, err = w.tx.Exec(ctx, `
 		INSERT INTO offers (id, case_id, property_id, stay_id, host_property_id, hold_id, swap_stay_id, state) VALUES ($1, $2, $3, $4, $5, $6, $7, 'open')`,
@@ -95,7 +101,16 @@ func (w *Work) mover(ctx context.Context, stay master.StayID) (Brief, Party, err
 	return b, party, err
 }
 
-func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID) error {
+// refuseNeedless says why a party is given no other bed.
+func refuseNeedless(p Party) error {
+	if !p.Live() {
+		return master.Refuse(master.Conflict, "the guest's booking has been cancelled")
+	}
+	return master.Refuse(master.Conflict, "the guest can stay in their own room, which is no longer sold twice")
+}
+
+// swap moves a guest out of the room, and has holdRoom take their place.
+func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID, holdRoom func() error) error {
 	stay, err := w.home.Stay(ctx, s.Stay)
 	if err != nil {
 		return err
@@ -110,8 +125,12 @@ func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID) er
 	if to, err := w.home.Room(s.To); err != nil || other.Guest.Party > to.Sleeps*other.Units {
 		return master.BadField("swap", "must move that guest to a room of the house that sleeps their party")
 	}
-	_, err = w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates})
-	return err
+	return w.home.Exchange(ctx, room, stay.Nights, func() error {
+		if _, err := w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates}); err != nil {
+			return err
+		}
+		return holdRoom()
+	})
 }
 
 // unswap moves a swapped guest back, if they still can and should go.
@@ -150,6 +169,13 @@ func (w *Work) tellHost(ctx context.Context, o Offer, tell func(context.Context,
 	return tell(ctx, w.tx, master.Alert{
 		Property: o.Host, Kind: kind, Room: o.Room, Stay: o.Hold, Subject: o.ID.String(), Nights: night.SetOf(o.Dates),
 		Detail: fmt.Sprintf("%s, %s", o.RoomName, o.Dates),
+	})
+}
+
+// tellHome is tellHost for the case's own host.
+func (w *Work) tellHome(ctx context.Context, o Offer, tell func(context.Context, pgx.Tx, master.Alert) error, kind master.AlertKind) error {
+	return tell(ctx, w.tx, master.Alert{
+		Property: o.Property, Kind: kind, Room: w.Case.Room, Stay: o.Stay, Subject: o.Case.String(), Nights: night.SetOf(o.Dates), Detail: o.Place(),
 	})
 }
 

@@ -52,8 +52,8 @@ type finder struct {
 // for which the host must be asked. If no room can be had, it looks further and lower.
 func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Option, error) {
 	f := &finder{Brief: b, q: q, party: party}
-	whole, clashing := b.needs(party)
-	if whole.Empty() {
+	whole, clashing := b.offerable(party)
+	if whole.Empty() || !party.NeedsBed {
 		return nil, nil
 	}
 	for _, reach := range []struct {
@@ -167,7 +167,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 		}
 	}
 	other, err := readParty(ctx, f.q, stays[0])
-	if err != nil || other.inRoom(f.Property.Tonight(f.now)) {
+	if err != nil || other.inRoom(f.Property.Tonight(f.now)) || !f.forSale(other.Nights.Bounds()) {
 		return nil, err
 	}
 	free, err := master.Find(ctx, f.q, master.Search{

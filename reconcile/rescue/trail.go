@@ -56,6 +56,8 @@ func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {
 		WITH old AS (SELECT id FROM clashes WHERE closed_at IS NOT NULL AND upper(nights) < $1::timestamptz),
 			notes AS (UPDATE case_log SET detail = '' WHERE detail <> '' AND case_id IN (SELECT id FROM old)),
 			places AS (UPDATE walks SET place = '' WHERE place <> '' AND case_id IN (SELECT id FROM old)),
+			told AS (UPDATE offers o SET told_name = '', told_phone = '' FROM stays h
+				WHERE h.id = o.hold_id AND h.check_out < $1::timestamptz AND (o.told_name, o.told_phone) <> ('', '')),
 			links AS (DELETE FROM guest_links WHERE case_id IN (SELECT id FROM old))
 		UPDATE ledger SET note = '' WHERE note <> '' AND case_id IN (SELECT id FROM old)`, before)
 	return err

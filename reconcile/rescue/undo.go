@@ -3,19 +3,64 @@ package rescue
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
-func endedWithoutWalk(c master.Clash) bool { return c.Outcome == Settled || c.Outcome == Dismissed }
+// selectWalk reads the latest of a case's walks that stands and meets a condition.
+func selectWalk(ctx context.Context, q master.Querier, id master.ClashID, condition string, args ...any) (k walk, err error) {
+	err = q.QueryRow(ctx, `
+		SELECT id, stay_id, nights::text, offer_id, place, amount, refund FROM walks
+		WHERE case_id = $1 AND NOT undone AND `+condition+` ORDER BY id DESC LIMIT 1`, append([]any{id}, args...)...).
+		Scan(&k.id, &k.stay, &k.nights, &k.offer, &k.place, &k.amount, &k.refund)
+	return k, err
+}
+
+// walkOf returns the walk that accepting an offer made.
+func (w *Work) walkOf(ctx context.Context, o Offer) (walk, error) {
+	return selectWalk(ctx, w.tx, w.Case.ID, `offer_id = $2`, o.ID)
+}
+
+// toUndo returns the walk that an undo would take back, which is zero if the case would
+// only be reopened. It refuses what cannot be undone.
+func toUndo(ctx context.Context, q master.Querier, c master.Clash, tonight night.Night) (walk, error) {
+	switch {
+	case c.Outcome == Dismissed && c.Nights.From(tonight).Empty():
+		return walk{}, master.Refuse(master.Conflict, "the case's nights are over")
+	case c.Outcome == Settled, c.Outcome == Dismissed:
+		return walk{}, nil
+	}
+	k, err := selectWalk(ctx, q, c.ID, `true`)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return k, master.Refuse(master.Conflict, "nothing has been decided on this case that could be undone")
+	case err != nil:
+		return k, err
+	case k.nights.Bounds().From < tonight:
+		return k, master.Refuse(master.Conflict, "the guest has already slept elsewhere; change that booking, and correct the ledger, instead")
+	}
+	stay, err := master.GetStay(ctx, q, k.stay)
+	if err != nil {
+		return k, err
+	}
+	_, err = master.GetRoom(ctx, q, stay.Room)
+	if master.CodeOf(err) == master.NotFound {
+		return k, master.Refuse(master.Conflict, "the room that the guest had booked has been deleted, so they cannot go back to it")
+	}
+	return k, err
+}
 
 // Undoable reports whether anything has been decided that [Work.Undo] could take back.
-func (b Brief) Undoable(ctx context.Context, q master.Querier) (can bool, err error) {
-	err = q.QueryRow(ctx, `SELECT $2 OR coalesce((SELECT lower(nights) >= $3 FROM walks WHERE case_id = $1 AND NOT undone ORDER BY id DESC LIMIT 1), false)`,
-		b.Case.ID, endedWithoutWalk(b.Case), b.Property.Tonight(b.now)).Scan(&can)
-	return can, err
+func (b Brief) Undoable(ctx context.Context, q master.Querier) (bool, error) {
+	_, err := toUndo(ctx, q, b.Case, b.Property.Tonight(b.now))
+	if master.CodeOf(err) == master.Conflict {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // Undo reopens the case and takes back its latest walk, if it has one: the new
@@ -24,42 +69,64 @@ func (w *Work) Undo(ctx context.Context) error {
 	if err := w.checkOwner(); err != nil {
 		return err
 	}
-	var k walk
-	// A case that was closed for another reason is only reopened.
-	reopenOnly := endedWithoutWalk(w.Case)
-	err := w.tx.QueryRow(ctx, `
-		UPDATE walks SET undone = true WHERE $2 AND id = (SELECT id FROM walks WHERE case_id = $1 AND NOT undone ORDER BY id DESC LIMIT 1)
-		RETURNING stay_id, nights::text, offer_id, place, amount, refund`, w.Case.ID, !reopenOnly).
-		Scan(&k.stay, &k.nights, &k.offer, &k.place, &k.amount, &k.refund)
-	walked := err == nil
-	if !walked && !errors.Is(err, pgx.ErrNoRows) {
+	k, err := toUndo(ctx, w.tx, w.Case, w.tonight())
+	if err != nil {
 		return err
-	}
-	if !walked && !reopenOnly {
-		return master.Refuse(master.Conflict, "nothing has been decided on this case that could be undone")
-	}
-	if walked && k.nights.Bounds().From < w.home.Property().Tonight(w.home.Now()) {
-		return master.Refuse(master.Conflict, "the guest has already slept elsewhere; change that booking, and correct the ledger, instead")
 	}
 	w.Case.Closed, w.Case.Outcome = nil, ""
-	if err := w.Touch(ctx, Entry{Action: "undone", Detail: k.place}); err != nil || !walked {
+	if err := w.Touch(ctx, Entry{Action: "undone", Detail: k.place}); err != nil || k.id.IsZero() {
 		return err
 	}
-	if o, err := w.offer(k.offer); err == nil {
-		if err := w.drop(ctx, o, Undone); err != nil {
-			return err
-		}
-		if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferUndone); err != nil {
-			return err
-		}
-	}
-	if k.amount != 0 {
-		if err := w.charge(ctx, k.cost(), -k.amount, k.place); err != nil {
-			return err
-		}
+	if err := w.takeBack(ctx, k); err != nil {
+		return err
 	}
 	if err := w.home.Unwalk(ctx, k.stay, k.nights); err != nil {
 		return err
 	}
 	return w.reload(ctx)
+}
+
+// takeBack cancels the stay that a walk made, and what still stands of its cost.
+func (w *Work) takeBack(ctx context.Context, k walk) error {
+	if _, err := w.tx.Exec(ctx, `UPDATE walks SET undone = true WHERE id = $1`, k.id); err != nil {
+		return err
+	}
+	if !k.offer.IsZero() {
+		if err := w.unaccept(ctx, k.offer); err != nil {
+			return err
+		}
+	}
+	return w.reverseCost(ctx, k)
+}
+
+// unaccept cancels an accepted offer's stay, and takes from its host who the guest was.
+func (w *Work) unaccept(ctx context.Context, id OfferID) error {
+	o, err := w.offer(id)
+	if err != nil {
+		return err
+	}
+	if err := w.drop(ctx, o, Undone); err != nil {
+		return err
+	}
+	if err := w.remember(ctx, o, master.Guest{}, BedCancelled, false); err != nil {
+		return err
+	}
+	host := w.editors[o.Host]
+	if host == nil || o.Host == o.Property {
+		return nil
+	}
+	bed, err := host.Stay(ctx, o.Hold)
+	if err != nil {
+		return err
+	}
+	if strings.HasPrefix(bed.Note, RescuedNote) {
+		bed.Note = HeldNote
+	}
+	if _, err := host.Describe(ctx, o.Hold, master.Guest{Party: bed.Guest.Party}, bed.Note); err != nil {
+		return err
+	}
+	if bed.WalkedAway() { // Its host had already sent the guest away.
+		return nil
+	}
+	return w.tellHost(ctx, o, master.RaiseAlert, AlertOfferUndone)
 }

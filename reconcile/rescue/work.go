@@ -5,12 +5,14 @@ package rescue
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // Agent is somebody acting on a case.
@@ -20,7 +22,19 @@ type Agent struct {
 	// Overrides lets them act on a case that somebody else has taken.
 	Overrides bool
 	// Host says that they are the property's host, and not the platform's staff.
-	Host bool
+	Host    bool
+	Account master.AccountID // A host's.
+}
+
+// OtherHost is the actor of what a host does in another account's calendar or case.
+const OtherHost = "another host"
+
+// at returns the agent as a property knows them. To another account a host has no name, and owns no case.
+func (a Agent) at(p master.Property) Agent {
+	if a.Host && a.Account != p.Account {
+		return Agent{Name: OtherHost}
+	}
+	return a
 }
 
 const hostOwner = "host:"
@@ -39,6 +53,12 @@ func (a Agent) Owns(c master.Clash) bool { return a.ID != "" && c.Owner == a.own
 // MayDecide reports whether nobody else's having the case stands in the agent's way.
 func (a Agent) MayDecide(c master.Clash) bool {
 	return a.ID == "" || a.Overrides || c.Owner == "" || a.Owns(c)
+}
+
+// MayDecline reports whether the agent can end an open offer: whoever may decide its case,
+// and the host who would take the guest in.
+func (a Agent) MayDecline(c master.Clash, o Offer) bool {
+	return a.MayDecide(c) || a.Host && o.Host != o.Property && o.HostAccount == a.Account
 }
 
 // MayTake reports whether the case is there for the taking: nobody has it, or
@@ -61,7 +81,7 @@ type Work struct {
 }
 
 // Begin locks the case's property, those that its offers are in, and any others
-// given, all in id order.
+// given, all in id order. It then acts on what has happened to the offers meanwhile.
 func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playbooks Playbooks, others ...master.PropertyID) (*Work, error) {
 	w := &Work{tx: tx, agent: agent, playbooks: playbooks, editors: map[master.PropertyID]*master.Editor{}}
 	w.Case.ID = id
@@ -77,7 +97,7 @@ func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playb
 	slices.SortFunc(properties, master.PropertyID.Compare)
 	properties = slices.Compact(properties)
 	for _, property := range properties {
-		e, err := master.Lock(ctx, tx, property, agent.Name)
+		e, err := lockAs(ctx, tx, property, agent)
 		// A property that once took a guest may have left since. Its editor is then nil.
 		if err != nil && (master.CodeOf(err) != master.NotFound || property == w.Case.Property || slices.Contains(others, property)) {
 			return nil, err
@@ -85,13 +105,22 @@ func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playb
 		w.editors[property] = e
 	}
 	w.home = w.editors[w.Case.Property]
+	w.agent = agent.at(w.home.Property())
 	if err := w.reload(ctx); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(w.offers, func(o Offer) bool { return o.matters() && !slices.Contains(properties, o.Host) }) {
 		return nil, master.Refuse(master.Conflict, "somebody has just made an offer on this case; look at it again")
 	}
-	return w, w.noteLapses(ctx)
+	return w, w.catchUp(ctx)
+}
+
+func lockAs(ctx context.Context, tx pgx.Tx, id master.PropertyID, agent Agent) (*master.Editor, error) {
+	p, err := master.GetProperty(ctx, tx, id)
+	if err != nil {
+		return nil, err
+	}
+	return master.Lock(ctx, tx, id, agent.at(p).Name)
 }
 
 func (w *Work) reload(ctx context.Context) (err error) {
@@ -103,6 +132,11 @@ func (w *Work) reload(ctx context.Context) (err error) {
 
 // Home returns the editor of the case's property.
 func (w *Work) Home() *master.Editor { return w.home }
+
+// Properties returns those that the work has locked, and so may have changed.
+func (w *Work) Properties() []master.PropertyID { return slices.Collect(maps.Keys(w.editors)) }
+
+func (w *Work) tonight() night.Night { return w.home.Property().Tonight(w.home.Now()) }
 
 // Expect refuses to go on if the case has changed since that revision was read.
 func (w *Work) Expect(revision int) error {

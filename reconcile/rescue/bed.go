@@ -1,0 +1,125 @@
+package rescue
+
+import (
+	"context"
+
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// Bed is how the stay that an accepted offer made now stands.
+type Bed string
+
+// The states of a bed.
+const (
+	BedSafe      Bed = "safe"
+	BedClashed   Bed = "clashed" // It has been sold twice in its turn.
+	BedMoved     Bed = "moved"   // Its own case has sent the guest on.
+	BedRefunded  Bed = "refunded"
+	BedCancelled Bed = "cancelled"
+)
+
+func (b Bed) lost() bool { return b == BedRefunded || b == BedCancelled }
+
+// bedNow is the [Bed] of an offer o, whose stay is h.
+const bedNow = `CASE
+	WHEN h.state = 'cancelled' AND NOT h.superseded THEN 'cancelled'
+	WHEN EXISTS (SELECT FROM walks theirs JOIN walks ours ON ours.case_id = o.case_id AND ours.offer_id = o.id AND ours.nights && theirs.nights
+		WHERE theirs.stay_id = h.id AND theirs.refund AND NOT theirs.undone) THEN 'refunded'
+	WHEN EXISTS (SELECT FROM clashes c
+		WHERE c.property_id = h.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.review_id IS NULL AND h.id = ANY(c.stays)) THEN 'clashed'
+	WHEN EXISTS (SELECT FROM walks WHERE stay_id = h.id AND NOT refund AND NOT undone) THEN 'moved'
+	ELSE 'safe' END`
+
+// noteBed tells the case and its host what has become of a bed that the guest has not lost.
+func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
+	tell := master.ClearAlert
+	if now == BedClashed && o.Host != o.Property { // In the same house, the new case says it.
+		tell = master.RaiseAlert
+	}
+	if err := w.tellHome(ctx, o, tell, AlertAtRisk); err != nil {
+		return err
+	}
+	switch {
+	case now == BedSafe && was.lost(): // It is the rest of a bed that was refunded in part.
+		return nil
+	case now != BedMoved:
+		return w.logOffer(ctx, "bed_"+string(now), o)
+	}
+
+	var place string
+	err := w.tx.QueryRow(ctx, `SELECT place FROM walks WHERE stay_id = $1 AND NOT refund AND NOT undone ORDER BY id DESC LIMIT 1`, o.Hold).Scan(&place)
+	if err != nil {
+		return err
+	}
+	return w.save(ctx, Entry{Action: "bed_moved", Detail: place, About: About{Offer: o.ID}})
+}
+
+// loseBed reopens the case of a guest who has lost nights of their new bed, and still
+// has their first booking. They want their own room for those nights again.
+func (w *Work) loseBed(ctx context.Context, o Offer, first master.Stay, how Bed) error {
+	k, err := w.walkOf(ctx, o)
+	if err != nil {
+		return err
+	}
+	lost := k.nights
+	if how == BedRefunded {
+		var refunded night.Set
+		err := w.tx.QueryRow(ctx, `SELECT range_agg(nights)::text FROM walks WHERE stay_id = $1 AND refund AND NOT undone`, o.Hold).Scan(&refunded)
+		if err != nil {
+			return err
+		}
+		lost = lost.Intersect(refunded)
+	}
+	if err := w.tellHome(ctx, o, master.ClearAlert, AlertAtRisk); err != nil {
+		return err
+	}
+	if err := w.logOffer(ctx, "bed_"+string(how), o); err != nil {
+		return err
+	}
+
+	lost = lost.From(w.tonight())
+	switch {
+	case lost.Empty():
+		return nil
+	case lost.Equal(k.nights):
+		err = w.takeBack(ctx, k)
+	default:
+		err = w.shorten(ctx, o, k, lost, how)
+	}
+	switch {
+	case err != nil:
+		return err
+	case !first.Live() && how == BedCancelled:
+		return w.closeAsCancelled(ctx)
+	}
+	return w.reopenFor(ctx, first, lost)
+}
+
+// shorten takes some nights from a walk. Its cost stands, for a person to correct.
+func (w *Work) shorten(ctx context.Context, o Offer, k walk, lost night.Set, how Bed) error {
+	_, err := w.tx.Exec(ctx, `UPDATE walks SET nights = $2 WHERE id = $1`, k.id, k.nights.Minus(lost))
+	if err != nil || how != BedCancelled {
+		return err
+	}
+	return w.decide(ctx, o, Undone)
+}
+
+func (w *Work) reopenFor(ctx context.Context, first master.Stay, nights night.Set) error {
+	if w.Case.Closed != nil {
+		if err := w.restartClock(ctx); err != nil {
+			return err
+		}
+		w.Case.Closed, w.Case.Outcome = nil, ""
+		if err := w.Touch(ctx, Entry{Action: "reopened"}); err != nil {
+			return err
+		}
+	}
+	if !w.home.CanUnwalk(first) {
+		return nil
+	}
+	if err := w.home.Unwalk(ctx, first.ID, nights); err != nil {
+		return err
+	}
+	return w.reload(ctx)
+}

@@ -1,0 +1,94 @@
+package rescue
+
+import (
+	"context"
+	"slices"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// balance is a ledger entry, less what later ones have corrected.
+type balance struct {
+	ID     master.ID[Charge]
+	Amount master.Money
+	ByHost bool
+}
+
+// balances returns what still stands of each cost of a kind, the latest first.
+func (w *Work) balances(ctx context.Context, kind Cost) ([]balance, error) {
+	rows, _ := w.tx.Query(ctx, `SELECT id, amount, by_host FROM ledger WHERE case_id = $1 AND kind = $2 ORDER BY id`, w.Case.ID, kind)
+	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[balance])
+	var standing []balance
+	for _, entry := range entries {
+		if entry.Amount > 0 {
+			standing = slices.Insert(standing, 0, entry)
+		} else {
+			correct(standing, entry)
+		}
+	}
+	return standing, err
+}
+
+// correct takes a correction from the costs that it is likeliest to be about: one of
+// just that amount, or else the latest. A host's is about the host's own, if any stand.
+func correct(standing []balance, correction balance) {
+	left := -correction.Amount
+	mayCorrect := func(b balance) bool { return b.ByHost || !correction.ByHost }
+	for _, fits := range []func(balance) bool{
+		func(b balance) bool { return mayCorrect(b) && b.Amount == -correction.Amount },
+		mayCorrect,
+		func(balance) bool { return true },
+	} {
+		for i, b := range standing {
+			if fits(b) {
+				taken := min(left, b.Amount)
+				standing[i].Amount, left = b.Amount-taken, left-taken
+			}
+		}
+	}
+}
+
+// checkCorrection refuses to take back more than stands, or for a host, than stands of their own.
+func (w *Work) checkCorrection(ctx context.Context, kind Cost, amount master.Money) error {
+	standing, err := w.balances(ctx, kind)
+	if err != nil {
+		return err
+	}
+	var all, hosts master.Money
+	for _, b := range standing {
+		all += b.Amount
+		if b.ByHost {
+			hosts += b.Amount
+		}
+	}
+	switch {
+	case all+amount < 0:
+		return master.BadField("amount", "corrects more than the %d recorded as %s", all, kind)
+	case w.agent.Host && hosts+amount < 0:
+		return master.Refuse(master.Forbidden, "support recorded that cost, so it is for support to correct it")
+	}
+	return nil
+}
+
+// reverseCost takes back what a walk put in the ledger, as far as nobody has yet.
+func (w *Work) reverseCost(ctx context.Context, k walk) error {
+	if k.amount == 0 {
+		return nil
+	}
+	standing, err := w.balances(ctx, k.cost())
+	if err != nil {
+		return err
+	}
+	var own balance // A walk's entry is the first to be made after it.
+	for _, b := range standing {
+		if b.ID.Compare(master.ID[Charge](k.id)) > 0 {
+			own = b
+		}
+	}
+	if own.Amount == 0 {
+		return nil
+	}
+	return w.charge(ctx, k.cost(), -own.Amount, k.place, own.ByHost)
+}

@@ -1,0 +1,220 @@
+package rescue
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
+)
+
+// An offer ties two stays together: s, the guest's first booking, and h, its own hold
+// or booking. Sites, apps and hosts change either without knowing of the case, and under
+// one property's lock. So a case compares them with what it last knew, and catches up.
+
+// needsBed holds for a stay s that is in a clash, or that its site has cancelled,
+// since that guest may be on the road.
+const needsBed = `CASE WHEN s.state = 'confirmed' THEN EXISTS (
+	SELECT FROM clashes c WHERE c.property_id = s.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.stays && ARRAY[s.id, s.merged_into])
+	ELSE s.seller_id IS NOT NULL END`
+
+const firstIsGone = `(s.state = 'cancelled' AND NOT s.superseded)`
+
+// behindOffers are those with a change to act on, until their nights are over.
+const behindOffers = `
+	FROM offers o JOIN stays s ON s.id = o.stay_id JOIN stays h ON h.id = o.hold_id
+	WHERE o.state IN ('open', 'accepted') AND h.check_out >= nightbook_now()::date - 1 AND CASE o.state
+		WHEN 'open' THEN NOT ` + needsBed + ` OR s.guest_party <> h.guest_party
+		ELSE (o.bed, o.first_gone, o.told_name, o.told_phone, o.told_party) <>
+			(` + bedNow + `, ` + firstIsGone + `, s.guest_name, s.guest_phone, s.guest_party) END`
+
+// Behind returns the cases that have yet to act on a change to their offers' stays.
+// [Begin] does that. Properties narrows it to the offers from or in those, unless it is nil.
+func Behind(ctx context.Context, q master.Querier, properties []master.PropertyID) ([]master.ClashID, error) {
+	query, args := `SELECT DISTINCT o.case_id `+behindOffers, []any(nil)
+	if properties != nil {
+		query, args = query+` AND (o.property_id = ANY($1) OR o.host_property_id = ANY($1))`, []any{properties}
+	}
+	rows, _ := q.Query(ctx, query, args...)
+	return pgx.CollectRows(rows, pgx.RowTo[master.ClashID])
+}
+
+// news is how an offer's stays stand, beside what its case last knew.
+type news struct {
+	Offer               OfferID
+	Bed, KnownBed       Bed
+	FirstGone, KnewGone bool
+	Name, Phone         string
+	Party               int
+}
+
+// catchUp acts, as the daemon, on all that has happened to the case's offers.
+func (w *Work) catchUp(ctx context.Context) error {
+	agent := w.agent
+	defer func() { w.agent = agent }()
+	w.agent = Agent{Name: master.Daemon}
+	if len(w.offers) == 0 {
+		return nil
+	}
+	if err := w.noteLapses(ctx); err != nil {
+		return err
+	}
+
+	rows, _ := w.tx.Query(ctx, `
+		SELECT o.id, `+bedNow+`, o.bed, `+firstIsGone+`, o.first_gone, o.told_name, o.told_phone, o.told_party
+		`+behindOffers+` AND o.case_id = $1 ORDER BY o.id`, w.Case.ID)
+	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[news])
+	if err != nil {
+		return err
+	}
+	for _, n := range all {
+		if err := w.follow(ctx, n); err != nil {
+			return err
+		}
+	}
+	return w.reload(ctx)
+}
+
+func (w *Work) follow(ctx context.Context, n news) error {
+	o, err := w.offer(n.Offer)
+	if err != nil {
+		return err
+	}
+	first, err := w.home.Stay(ctx, o.Stay)
+	if err != nil {
+		return err
+	}
+	if o.State == Open {
+		return w.followOpen(ctx, o, first)
+	}
+	if o.State != Accepted {
+		return nil
+	}
+
+	if err := w.remember(ctx, o, first.Guest, n.Bed, n.FirstGone); err != nil || w.editors[o.Host] == nil {
+		return err
+	}
+	if err := w.passOn(ctx, o, master.Guest{Name: n.Name, Phone: n.Phone, Party: n.Party}, first.Guest); err != nil {
+		return err
+	}
+	if n.Bed != n.KnownBed && n.Bed.lost() {
+		return w.loseBed(ctx, o, first, n.Bed)
+	}
+	if n.Bed != n.KnownBed {
+		if err := w.noteBed(ctx, o, n.KnownBed, n.Bed); err != nil {
+			return err
+		}
+	}
+	if n.FirstGone && !n.KnewGone {
+		return w.followCancellation(ctx, o, first)
+	}
+	return nil
+}
+
+// remember stores what the case now knows of an accepted offer's stays.
+func (w *Work) remember(ctx context.Context, o Offer, told master.Guest, bed Bed, firstGone bool) error {
+	_, err := w.tx.Exec(ctx, `UPDATE offers SET (told_name, told_phone, told_party, bed, first_gone) = ($2, $3, $4, $5, $6) WHERE id = $1`,
+		o.ID, told.Name, told.Phone, told.Party, bed, firstGone)
+	return err
+}
+
+// followOpen withdraws an offer that is no longer needed or no longer fits, and
+// otherwise keeps the size of its party true.
+func (w *Work) followOpen(ctx context.Context, o Offer, first master.Stay) error {
+	party, err := readParty(ctx, w.tx, first)
+	if err != nil {
+		return err
+	}
+	switch {
+	case !party.NeedsBed:
+		return w.drop(ctx, o, Withdrawn)
+	case o.outgrownBy(first.Guest.Party):
+		if err := w.logOffer(ctx, "bed_too_small", o); err != nil {
+			return err
+		}
+		return w.drop(ctx, o, Withdrawn)
+	}
+	hold, err := w.editors[o.Host].Stay(ctx, o.Hold)
+	if err != nil {
+		return err
+	}
+	hold.Guest.Party = first.Guest.Party
+	_, err = w.editors[o.Host].Describe(ctx, o.Hold, hold.Guest, hold.Note)
+	return err
+}
+
+// passOn gives the new stay each detail that has changed on the first booking. What
+// the receiving host has corrected in the others stands.
+func (w *Work) passOn(ctx context.Context, o Offer, was, now master.Guest) error {
+	var changed master.Guest
+	if now.Name != was.Name {
+		changed.Name = now.Name
+	}
+	if now.Phone != was.Phone {
+		changed.Phone = now.Phone
+	}
+	if now.Party != was.Party {
+		changed.Party = now.Party
+	}
+	host := w.editors[o.Host]
+	bed, err := host.Stay(ctx, o.Hold)
+	if err != nil || !bed.Live() || changed.Or(bed.Guest) == bed.Guest {
+		return err
+	}
+	if _, err := host.Describe(ctx, o.Hold, changed.Or(bed.Guest), bed.Note); err != nil {
+		return err
+	}
+	if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferChanged); err != nil {
+		return err
+	}
+
+	switch {
+	case o.outgrownBy(changed.Party):
+		if err := w.tellHome(ctx, o, master.RaiseAlert, AlertTooSmall); err != nil {
+			return err
+		}
+		return w.logOffer(ctx, "bed_too_small", o)
+	case changed.Party > 0 && changed.Party <= o.Sleeps:
+		return w.tellHome(ctx, o, master.ClearAlert, AlertTooSmall)
+	}
+	return nil
+}
+
+// followCancellation cancels the new stay of a guest who has cancelled with us. A
+// site's cancellation is only noted: its rules may have had the host cancel, with the
+// guest still coming. Nor is a guest put out of a bed that they have slept in.
+func (w *Work) followCancellation(ctx context.Context, o Offer, first master.Stay) error {
+	if first.Source != master.Direct || o.Dates.From < w.tonight() {
+		return w.logOffer(ctx, "first_cancelled", o)
+	}
+	k, err := w.walkOf(ctx, o)
+	if err != nil {
+		return err
+	}
+	if err := w.takeBack(ctx, k); err != nil {
+		return err
+	}
+	return w.closeAsCancelled(ctx)
+}
+
+// closeAsCancelled corrects the outcome of a closed case whose guest is not coming at all.
+func (w *Work) closeAsCancelled(ctx context.Context) error {
+	if err := w.reload(ctx); err != nil || w.Case.Closed == nil {
+		return err
+	}
+	w.Case.Outcome = GuestCancelled
+	return w.save(ctx, Entry{Action: "closed", About: About{Outcome: GuestCancelled}})
+}
+
+// noteLapses records the offers whose holds have gone.
+func (w *Work) noteLapses(ctx context.Context) error {
+	for _, o := range w.offers {
+		if o.State != Lapsed || o.stored != Open {
+			continue
+		}
+		if err := w.drop(ctx, o, Lapsed); err != nil {
+			return err
+		}
+	}
+	return nil
+}
