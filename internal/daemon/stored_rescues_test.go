@@ -24,7 +24,7 @@ func TestRescuesFromSchema13AreFollowedAndNameNoOtherHost(t *testing.T) {
 	d.Get("/v1/stays/"+offers[5].Str("booking")).Has("guest.phone", "22222")
 
 	oak := d.Get("/v1/rooms/" + loft).Str("property")
-	theirs := d.Get("/v1/properties/"+oak+"/history").Has("items", "Bhim").Text() + d.Get("/v1/stays?state=cancelled&property="+oak).Items(2)[1].Text()
+	theirs := d.Get("/v1/properties/"+oak+"/history").Has("items", "Bhim").Text() + d.Get("/v1/stays?state=cancelled&property=" + oak).Items(2)[1].Text()
 	if strings.Contains(theirs, "Asha") || strings.Contains(theirs, "Kiran") {
 		t.Errorf("the receiving host is shown %s", theirs)
 	}

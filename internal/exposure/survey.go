@@ -3,6 +3,7 @@ package exposure
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -112,9 +113,12 @@ func (sv *survey) readFeed(ctx context.Context, st *standing, nights night.Set) 
 	}
 	st.due = f.Due.Intersect(nights)
 	st.Selling = st.due.Minus(f.Given)
+	hasUnitsLeft := func(n master.NightState) bool {
+		return nights.Contains(n.Night) && (n.Available > 0 || !f.Own.Contains(n.Night))
+	}
 	if view.Room.Units == 1 {
 		st.Selling = st.Selling.Minus(f.Own) // It cannot sell what it has closed itself.
-	} else if st.due.Empty() {
+	} else if st.due.Empty() && slices.ContainsFunc(view.Nights(), hasUnitsLeft) {
 		st.State = UnitsLeft
 	}
 	if c.Kind == feed.Kind {

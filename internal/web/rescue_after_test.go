@@ -14,7 +14,7 @@ func TestAWalkedGuestIsNotShownInTheirOldRoom(t *testing.T) {
 	d.offer()
 	d.support.Press("The guest said yes")
 
-	b := d.host.Open("/properties/" + d.property + "/calendar").Want("Meera", "Moved elsewhere").WantNot("Ravi")
+	b := d.host.Open("/properties/"+d.property+"/calendar").Want("Meera", "Moved elsewhere").WantNot("Ravi")
 	if lanes := b.Find("#calendar tbody tr").Length(); lanes != 1 {
 		t.Errorf("the room has %d rows", lanes)
 	}

@@ -2,9 +2,9 @@ package web
 
 import (
 	"slices"
-	"time"
 
 	"nightbook/channels/manual"
+	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -22,6 +22,8 @@ type stayView struct {
 	Cases    []master.Clash
 	History  []master.Line
 	Waivers  waivers
+	Rescue   app.RescueTies
+	Tonight  night.Night
 
 	Coming   bool            // It is live, and has nights still to come.
 	Answers  []ground.Answer // What can be said of it, if it is from a feed.
@@ -34,12 +36,20 @@ type stayView struct {
 // Ours reports whether the stay's dates are changed, and it is cancelled, here and not on a site.
 func (s stayView) Ours() bool { return s.Seller.IsZero() || manual.Recorded(s.Stay) }
 
+// Changeable reports whether the reader can cancel the stay here, or change its dates.
+func (s stayView) Changeable() bool { return s.Ours() && s.Rescue.Refusal == nil }
+
+// Movable reports whether there is a night left for which the stay could be given another room.
+func (s stayView) Movable() bool {
+	return s.Dates.To > s.Tonight && !s.WalkedAway() && (s.Ours() || s.Kind != master.Block && !s.Nights.Empty())
+}
+
 // Unblockable returns the nights still to come of a block that was made here.
-func (s stayView) Unblockable(now time.Time) night.Range {
+func (s stayView) Unblockable() night.Range {
 	if s.Kind != master.Block || !s.Seller.IsZero() {
 		return night.Range{}
 	}
-	return s.Nights.From(s.At.Property.Tonight(now)).Bounds()
+	return s.Nights.From(s.Tonight).Bounds()
 }
 
 // Last returns the stay's last night.
@@ -64,6 +74,10 @@ func (s *server) stayPage(v *visit) error {
 		Coming: stay.Live() && max(stay.Dates.To, stay.Nights.Bounds().To) >= v.Today(),
 	}
 	if view.At, err = v.place(stay.Property, stay.Room); err != nil {
+		return err
+	}
+	view.Tonight = view.At.Property.Tonight(v.Now)
+	if view.Rescue, err = s.app.RescueTies(v.ctx, v.who, stay.ID); err != nil {
 		return err
 	}
 	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.Line]{Limit: linesShown})

@@ -1,7 +1,6 @@
 package web
 
 import (
-	"nightbook/channels/manual"
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/ground"
@@ -66,10 +65,9 @@ func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 }
 
 func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
-	room, dates, required := idField[master.Room](v, "room"), v.stayDates(), []string{"room", "check_in", "check_out"}
-	hasDates := stay.Seller.IsZero() || manual.Recorded(stay) // A site's stay has the dates that the site gives it.
-	if !hasDates {
-		required = required[:1]
+	room, dates, required := idField[master.Room](v, "room"), v.stayDates(), []string{"room"}
+	if v.typed.Has("check_in") { // The form has no dates where they are not the reader's to change.
+		required = append(required, "check_in", "check_out")
 	}
 	if err := v.valid(required...); err != nil {
 		return app.Claimed{}, err
@@ -77,10 +75,8 @@ func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
 		e.IgnoreMinStay, e.OverrideAllotment = v.checked("ignore_min_stay"), v.checked("override_allotment")
 		setIfEdited(v, "room", &e.Room, room)
-		if hasDates {
-			setIfEdited(v, "check_in", &e.Dates.From, dates.From)
-			setIfEdited(v, "check_out", &e.Dates.To, dates.To)
-		}
+		setIfEdited(v, "check_in", &e.Dates.From, dates.From)
+		setIfEdited(v, "check_out", &e.Dates.To, dates.To)
 	})
 }
 
