@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"nightbook/internal/app"
@@ -20,7 +21,7 @@ type usersCommand struct {
 	List   listUsers  `cmd:"" default:"withargs" help:"List the people who can sign in, and those invited."`
 	Invite inviteUser `cmd:"" help:"Add a person, and print the link with which they choose a password."`
 	Reset  resetUser  `cmd:"" help:"Print a link with which a person chooses a new password."`
-	Remove removeUser `cmd:"" help:"Remove a person, and sign them out everywhere."`
+	Remove removeUser `cmd:"" help:"Remove a person, with their sessions, tokens, alert destinations and open invitations."`
 }
 
 type userJSON struct {
@@ -31,6 +32,7 @@ type userJSON struct {
 	Account  master.AccountID `json:"account,omitzero"`
 	Language string           `json:"language,omitempty"`
 	Joined   bool             `json:"joined"`
+	Owner    bool             `json:"owner"`
 	Created  time.Time        `json:"created"`
 }
 
@@ -130,10 +132,30 @@ type removeUser struct{ OneUser }
 
 func (cmd *removeUser) Run(ctx context.Context, c console) error {
 	return cmd.withPerson(ctx, c, func(a *app.App, id auth.PersonID) error {
-		p, err := a.RemovePerson(ctx, commandLine, id)
+		r, err := a.RemovePerson(ctx, commandLine, id)
 		if err != nil {
 			return err
 		}
-		return cmd.print(c, userJSON(p), "Removed "+p.Name+", who is now signed out everywhere.\n")
+		words := "Removed " + r.Person.Name + ", who is now signed out everywhere.\n" +
+			listAccess("These ended with them:", r.Stops) +
+			listAccess("These still work. Their maker is unknown, so end any that were theirs:", r.Doubtful)
+		return cmd.print(c, userJSON(r.Person), words)
 	})
+}
+
+func listAccess(heading string, x app.Access) string {
+	if x.Empty() {
+		return ""
+	}
+	lines := []string{heading}
+	for _, t := range x.Tokens {
+		lines = append(lines, fmt.Sprintf("  the %s token %q (%s)", t.Role, t.Name, t.ID))
+	}
+	for _, d := range x.Destinations {
+		lines = append(lines, fmt.Sprintf("  alerts by %s to %s", d.Kind, d.Label))
+	}
+	for _, p := range x.Invitations {
+		lines = append(lines, "  the invitation of "+p.Email)
+	}
+	return strings.Join(lines, "\n") + "\n"
 }

@@ -21,17 +21,34 @@ type accountName struct {
 }
 
 type tokenJSON struct {
-	ID         string    `json:"id,omitempty"`
-	Role       auth.Role `json:"role" enum:"operator,support,host,seller,partner"`
-	Account    string    `json:"account,omitempty"`
-	Connection string    `json:"connection,omitempty"`
-	Name       string    `json:"name"`
-	Created    time.Time `json:"created,omitzero"`
-	Token      string    `json:"token,omitempty" doc:"The bearer token. It is shown only once."`
+	ID         string     `json:"id,omitempty"`
+	Role       auth.Role  `json:"role" enum:"operator,support,host,seller,partner"`
+	Account    string     `json:"account,omitempty"`
+	Connection string     `json:"connection,omitempty"`
+	Name       string     `json:"name"`
+	Created    time.Time  `json:"created,omitzero"`
+	MadeBy     *makerJSON `json:"made_by,omitempty" doc:"Absent if it is unknown."`
+	Token      string     `json:"token,omitempty" doc:"The bearer token. It is shown only once."`
 }
 
 func tokenOf(t auth.Token) tokenJSON {
-	return tokenJSON{ID: idText(t.ID), Role: t.Role, Account: idText(t.Account), Connection: idText(t.Connection), Name: t.Name, Created: t.Created}
+	return tokenJSON{
+		ID: idText(t.ID), Role: t.Role, Account: idText(t.Account), Connection: idText(t.Connection), Name: t.Name, Created: t.Created,
+		MadeBy: makerOf(t.Maker),
+	}
+}
+
+type makerJSON struct {
+	Person string `json:"person,omitempty" doc:"It ends when they are removed."`
+	Name   string `json:"name" doc:"The person's name, or admin token, or command line."`
+	Token  string `json:"token,omitempty" doc:"The name of the token that they made it with."`
+}
+
+func makerOf(m auth.Maker) *makerJSON {
+	if m.Unknown() {
+		return nil
+	}
+	return &makerJSON{idText(m.Person), m.Name, m.Token}
 }
 
 type newHostToken struct {
@@ -86,7 +103,7 @@ func (s *server) tokenRoutes() {
 			return paged(*in, func(p master.Page[auth.Token]) ([]auth.Token, error) { return s.app.Tokens(ctx, who, p) },
 				func(t auth.Token) auth.TokenID { return t.ID }, tokenOf)
 		})
-	action(s, operation{id: "revoke-token", route: "DELETE /v1/tokens/{id}", summary: "Revoke a token"},
+	action(s, operation{id: "revoke-token", route: "DELETE /v1/tokens/{id}", summary: "Revoke a token, and with a booking app's last one its subscription"},
 		s.app.RevokeToken, tokenOf)
 	handle(s, operation{id: "get-me", route: "GET /v1/me", summary: "Say who this token is"},
 		func(_ context.Context, who auth.Token, _ *struct{}) (tokenJSON, error) { return tokenOf(who), nil })

@@ -24,12 +24,14 @@ type destinationJSON struct {
 	LastFailure *time.Time      `json:"last_failure,omitempty"`
 	LastSuccess *time.Time      `json:"last_success,omitempty"`
 	Created     time.Time       `json:"created"`
+	MadeBy      *makerJSON      `json:"made_by,omitempty" doc:"Absent if it is unknown."`
 }
 
 func destinationOf(d notify.Destination) destinationJSON {
 	return destinationJSON{
 		ID: d.ID.String(), Account: idText(d.Account), Kind: d.Kind, Label: d.Label, Bookings: d.Bookings, Secret: d.Secret, Waiting: d.Waiting,
 		Failures: d.Failures, LastError: d.LastError, LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created, Language: d.Language,
+		MadeBy: makerOf(d.Maker),
 	}
 }
 

@@ -19,11 +19,12 @@ type Person struct {
 	Account  string    `json:"account,omitempty"`
 	Language string    `json:"language,omitempty"`
 	Joined   bool      `json:"joined" doc:"They have taken up their invitation."`
+	Owner    bool      `json:"owner" doc:"They are the host who owns their account."`
 	Created  time.Time `json:"created"`
 }
 
 func personOf(p auth.Person) Person {
-	return Person{p.ID.String(), p.Name, p.Email, p.Role, idText(p.Account), p.Language, p.Joined, p.Created}
+	return Person{p.ID.String(), p.Name, p.Email, p.Role, idText(p.Account), p.Language, p.Joined, p.Owner, p.Created}
 }
 
 type personWithLink struct {
@@ -36,6 +37,33 @@ type personWithLink struct {
 
 func linkOf(l app.Link) personWithLink {
 	return personWithLink{personOf(l.Person), l.URL, l.Expires, l.Mailed}
+}
+
+type accessJSON struct {
+	Tokens       []tokenJSON       `json:"tokens"`
+	Destinations []destinationJSON `json:"destinations"`
+	Invitations  []Person          `json:"invitations"`
+}
+
+func accessOf(x app.Access) accessJSON {
+	return accessJSON{each(x.Tokens, tokenOf), each(x.Destinations, destinationOf), each(x.Invitations, personOf)}
+}
+
+type removalJSON struct {
+	Person
+
+	Stops    accessJSON `json:"stops" doc:"What ends with them."`
+	Doubtful accessJSON `json:"doubtful" doc:"What they could have made, but whose maker is unknown. It goes on working."`
+}
+
+func removalOf(r app.Removal) removalJSON {
+	return removalJSON{personOf(r.Person), accessOf(r.Stops), accessOf(r.Doubtful)}
+}
+
+type removalQuery struct {
+	PathID[auth.Person]
+
+	Also []string `query:"also" doc:"The ids of doubtful tokens, destinations and invitations to stop too."`
 }
 
 type invitation struct {
@@ -94,8 +122,19 @@ func (s *server) peopleRoutes() {
 			p, err := s.app.UpdatePerson(ctx, who, in.id(), in.Body.apply)
 			return personOf(p), err
 		})
-	action(s, operation{id: "remove-person", route: "DELETE /v1/people/{id}", summary: "Remove a person, or withdraw their invitation"},
-		s.app.RemovePerson, personOf)
+	action(s, operation{id: "preview-removal", route: "GET /v1/people/{id}/removal", summary: "Say what removing a person would stop"},
+		s.app.PreviewRemoval, removalOf)
+	handle(s, operation{
+		id: "remove-person", route: "DELETE /v1/people/{id}", summary: "Remove a person, or withdraw their invitation",
+		detail: "Their tokens, alert destinations and open invitations end with them. For an account's owner, it takes an operator.",
+	}, func(ctx context.Context, who auth.Token, in *removalQuery) (removalJSON, error) {
+		r, err := s.app.RemovePerson(ctx, who, in.id(), in.Also...)
+		return removalOf(r), err
+	})
+	action(s, operation{
+		id: "make-owner", route: "POST /v1/people/{id}/make-owner", summary: "Make a host the owner of their account",
+		detail: "It takes an operator. An owner hands over in the pages.",
+	}, s.app.HandOverAccount, personOf)
 	action(s, operation{
 		id: "create-person-link", route: "POST /v1/people/{id}/link", summary: "Make a new invitation or a reset link", creates: true,
 		detail: "Their earlier links stop working. For somebody who has joined, it takes an operator.",

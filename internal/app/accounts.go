@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -47,35 +46,4 @@ func (a *App) RenameAccount(ctx context.Context, who auth.Token, id master.Accou
 		return master.Account{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.RenameAccount(ctx, tx, id, name) })
-}
-
-// IssueToken makes a token like t and returns its bearer text.
-func (a *App) IssueToken(ctx context.Context, who auth.Token, t auth.Token) (auth.Token, string, error) {
-	if err := a.mayGrant(ctx, who, t.Role, t.Account); err != nil {
-		return auth.Token{}, "", err
-	}
-	if !slices.Contains(auth.PersonRoles, t.Role) && t.Role != auth.Seller {
-		return auth.Token{}, "", master.BadField("role", "must be host, seller, support or operator")
-	}
-	bearer, err := write(ctx, a, func(tx pgx.Tx) (bearer string, err error) {
-		t, bearer, err = auth.Issue(ctx, tx, t)
-		return bearer, err
-	})
-	return t, bearer, err
-}
-
-// Tokens lists the tokens that the caller can manage.
-func (a *App) Tokens(ctx context.Context, who auth.Token, page master.Page[auth.Token]) ([]auth.Token, error) {
-	if err := mayManage.check(who); err != nil {
-		return nil, err
-	}
-	return auth.List(ctx, a.db(ctx), who.Account, page)
-}
-
-// RevokeToken ends a token at once.
-func (a *App) RevokeToken(ctx context.Context, who auth.Token, id auth.TokenID) (auth.Token, error) {
-	if err := mayManage.check(who); err != nil {
-		return auth.Token{}, err
-	}
-	return write(ctx, a, func(tx pgx.Tx) (auth.Token, error) { return auth.Revoke(ctx, tx, id, who.Account) })
 }

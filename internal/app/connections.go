@@ -205,7 +205,7 @@ func (a *App) Rotate(ctx context.Context, who auth.Token, id master.SellerID) (C
 			return a.rotateFeed(ctx, tx, e, c)
 		}
 		if secret, err = a.partners.RotateSecret(ctx, tx, id); err == nil {
-			token, err = auth.IssuePartner(ctx, tx, id, c.Site)
+			token, err = issuePartnerToken(ctx, tx, who, c)
 		}
 		return err
 	}, feed.Kind, partner.Kind)

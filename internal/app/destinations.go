@@ -26,7 +26,11 @@ func (a *App) AddDestination(ctx context.Context, who auth.Token, spec notify.Sp
 				return notify.Destination{}, err
 			}
 		}
-		return a.notify.Add(ctx, tx, spec)
+		maker, err := auth.LockMaker(ctx, tx, who)
+		if err != nil {
+			return notify.Destination{}, err
+		}
+		return a.notify.Add(ctx, tx, maker, spec)
 	})
 }
 

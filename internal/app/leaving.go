@@ -28,10 +28,27 @@ func (a *App) Export(ctx context.Context, who auth.Token, account master.Account
 // GuestRetention is how long after check-out a guest's details are kept.
 func (a *App) GuestRetention() time.Duration { return a.retention }
 
+// MayLeave reports whether the caller can take an account with that owner out of nightbook.
+// It cannot be undone, so it is the owner's to decide, if there is one.
+func MayLeave(who auth.Token, owner auth.Person) bool {
+	return owner.ID.IsZero() || ActsAsOwner(who, owner)
+}
+
+func (a *App) checkMayLeave(ctx context.Context, who auth.Token, account master.AccountID) error {
+	owner, err := a.Owner(ctx, who, account)
+	if err != nil {
+		return err
+	}
+	if !MayLeave(who, owner) {
+		return errNotOwner
+	}
+	return nil
+}
+
 // SetLeaving begins an account's leaving, or calls it off. Everything goes on
 // working until [App.Leave].
 func (a *App) SetLeaving(ctx context.Context, who auth.Token, account master.AccountID, leaving bool) error {
-	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+	if err := a.checkMayLeave(ctx, who, account); err != nil {
 		return err
 	}
 	_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) {
@@ -68,7 +85,7 @@ func checklist(ctx context.Context, q master.Querier, account master.AccountID) 
 // that the host saw. Its connections go and its nights close in one commit, so a
 // feed is whole until it is not found.
 func (a *App) Leave(ctx context.Context, who auth.Token, account master.AccountID, fingerprint string) error {
-	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+	if err := a.checkMayLeave(ctx, who, account); err != nil {
 		return err
 	}
 	connections, err := channels.List(ctx, a.db(ctx), channels.Filter{Scope: master.Scope{Account: account}}, master.Page[master.Seller]{})

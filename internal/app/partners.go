@@ -44,7 +44,7 @@ func (a *App) ConnectPartner(ctx context.Context, who auth.Token, property maste
 	var token, secret string
 	c, err := a.connectPusher(ctx, who, property, s.Rules, func(tx pgx.Tx, e *master.Editor) (c channels.Connection, err error) {
 		if c, secret, err = a.partners.Connect(ctx, tx, e, site, orEmpty(s.Name), orEmpty(s.Callback)); err == nil {
-			token, err = auth.IssuePartner(ctx, tx, c.ID, site)
+			token, err = issuePartnerToken(ctx, tx, who, c)
 		}
 		return c, err
 	})

@@ -7,8 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/auth"
+	"nightbook/internal/notify"
 	"nightbook/master"
-	"nightbook/reconcile/rescue"
 )
 
 // ErrOwnAccess keeps people from locking themselves out.
@@ -72,6 +72,7 @@ func (a *App) Colleagues(ctx context.Context, who auth.Token, id master.ClashID)
 }
 
 // UpdatePerson applies change to somebody's details. A new role holds from their next request.
+// Unless it is an operator's, a new role or account ends what they made, as a removal does.
 func (a *App) UpdatePerson(ctx context.Context, who auth.Token, id auth.PersonID, change func(*auth.Person)) (auth.Person, error) {
 	if err := mayOperate.check(who); err != nil {
 		return auth.Person{}, err
@@ -94,7 +95,7 @@ func (a *App) UpdatePerson(ctx context.Context, who auth.Token, id auth.PersonID
 			}
 		}
 		if moved && p.Role != auth.Operator {
-			if err := a.withdrawLinks(ctx, tx, who, id); err != nil {
+			if err := a.endFormerAccess(ctx, tx, who, was, p); err != nil {
 				return p, err
 			}
 		}
@@ -103,55 +104,14 @@ func (a *App) UpdatePerson(ctx context.Context, who auth.Token, id auth.PersonID
 	})
 }
 
-// RemovePerson signs somebody out everywhere, for good. Their cases go back to the
-// queue, and their open invitations are withdrawn.
-func (a *App) RemovePerson(ctx context.Context, who auth.Token, id auth.PersonID) (auth.Person, error) {
-	if _, err := a.Person(ctx, who, id); err != nil {
-		return auth.Person{}, err
-	} else if id == who.Person {
-		return auth.Person{}, ErrOwnAccess
-	}
-	return write(ctx, a, func(tx pgx.Tx) (auth.Person, error) {
-		p, err := auth.LockPerson(ctx, tx, id) // So that they invite nobody meanwhile.
-		if err == nil {
-			err = a.withdrawLinks(ctx, tx, who, id)
-		}
-		if err == nil {
-			err = auth.RemovePerson(ctx, tx, id)
-		}
-		if err != nil {
-			return p, err
-		}
-		return p, a.releaseCases(ctx, tx, who, p)
-	})
-}
-
-// withdrawLinks keeps somebody who loses their access from coming back by a link that they made.
-func (a *App) withdrawLinks(ctx context.Context, tx pgx.Tx, who auth.Token, maker auth.PersonID) error {
-	invited, err := auth.WithdrawLinks(ctx, tx, maker)
-	for i := 0; i < len(invited) && err == nil; i++ {
-		err = a.releaseCases(ctx, tx, who, invited[i])
-	}
-	return err
-}
-
-func (a *App) releaseCases(ctx context.Context, tx pgx.Tx, who auth.Token, owner auth.Person) error {
-	open, err := master.Clashes(ctx, tx, master.ClashFilter{Scope: master.Scope{Account: owner.Account}, Open: true}, master.Page[master.Clash]{})
+// endFormerAccess ends what somebody made in their old role, but for the alerts that their new one may read.
+func (a *App) endFormerAccess(ctx context.Context, tx pgx.Tx, who auth.Token, was, now auth.Person) error {
+	r, err := planRemoval(ctx, tx, was)
 	if err != nil {
 		return err
 	}
-	open = slices.DeleteFunc(open, func(c master.Clash) bool { return !Owns(owner.Token(), c) })
-	slices.SortFunc(open, func(c, d master.Clash) int { return c.Property.Compare(d.Property) }) // The order of locks.
-	for _, c := range open {
-		w, err := rescue.Begin(ctx, tx, c.ID, rescue.Agent{Name: who.Actor()}, a.playbooks)
-		if err == nil && Owns(owner.Token(), w.Case) && w.Permit() == nil {
-			err = w.HandOver(ctx, rescue.Agent{})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
+	r.Stops.Destinations = slices.DeleteFunc(r.Stops.Destinations, func(d notify.Destination) bool { return reaches(now.Token(), d.Account) })
+	return a.stop(ctx, tx, who, r)
 }
 
 // SetLanguage chooses the language of the caller's pages.

@@ -73,17 +73,15 @@ func (a *App) Invite(ctx context.Context, who auth.Token, p auth.Person) (Link, 
 // have joined. A reset takes an operator, since its holder can become that person.
 func (a *App) NewLink(ctx context.Context, who auth.Token, id auth.PersonID) (Link, error) {
 	return write(ctx, a, func(tx pgx.Tx) (Link, error) {
-		if err := mayManage.check(who); err != nil {
+		p, err := lockManaged(ctx, tx, who, id)
+		if err != nil {
 			return Link{}, err
 		}
-		p, err := auth.LockPerson(ctx, tx, id)
-		switch {
-		case err != nil:
-			return Link{}, err
-		case !reaches(who, p.Account):
-			return Link{}, master.Missing("person")
-		case p.Joined && who.Role != auth.Operator:
+		if p.Joined && who.Role != auth.Operator {
 			return Link{}, master.Refuse(master.Forbidden, "only an operator can make a link that resets a password")
+		}
+		if err := checkReplaceable(ctx, tx, who, p); err != nil {
+			return Link{}, err
 		}
 		if err := auth.EndLinks(ctx, tx, id); err != nil {
 			return Link{}, err
@@ -94,10 +92,14 @@ func (a *App) NewLink(ctx context.Context, who auth.Token, id auth.PersonID) (Li
 
 // handLink makes a link for the caller to pass on. An invitation is mailed too.
 func (a *App) handLink(ctx context.Context, tx pgx.Tx, who auth.Token, p auth.Person) (Link, error) {
-	link, err := a.issueLink(ctx, tx, p, handedResetLife)
-	if err == nil {
-		err = auth.NoteMaker(ctx, tx, p.ID, who.Person)
+	maker, err := auth.LockMaker(ctx, tx, who)
+	if err != nil {
+		return Link{}, err
 	}
+	if err := auth.NoteMaker(ctx, tx, p.ID, maker); err != nil {
+		return Link{}, err
+	}
+	link, err := a.issueLink(ctx, tx, p, handedResetLife)
 	if err != nil || p.Joined || !a.CanMail() {
 		return link, err
 	}
@@ -162,8 +164,11 @@ func setUp(ctx context.Context, tx pgx.Tx, p auth.Person) (auth.PersonID, error)
 		return p.ID, err
 	}
 	own, err := master.DefaultAccount(ctx, tx)
-	if err == nil {
-		_, err = master.RenameAccount(ctx, tx, own.ID, p.Name)
+	if err != nil {
+		return p.ID, err
 	}
-	return p.ID, err
+	if _, err := master.RenameAccount(ctx, tx, own.ID, p.Name); err != nil {
+		return p.ID, err
+	}
+	return p.ID, auth.SetOwner(ctx, tx, own.ID, p.ID)
 }

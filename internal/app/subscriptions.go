@@ -19,6 +19,10 @@ func (a *App) Subscribe(ctx context.Context, who auth.Token, app, callback strin
 		return Connection{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
+		// So that an app which is being revoked cannot subscribe behind the revocation.
+		if _, err := auth.LockMaker(ctx, tx, who); err != nil {
+			return Connection{}, err
+		}
 		c, secret, err := a.partners.Subscribe(ctx, tx, cmp.Or(who.App(), app), callback)
 		if err != nil {
 			return Connection{}, err

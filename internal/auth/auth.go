@@ -32,14 +32,15 @@ type TokenID = master.ID[Token]
 // Token is who is asking: the holder of a bearer token, or a person who has signed in.
 type Token struct {
 	ID         TokenID  // Zero for a person, and for the operator's token from the settings.
-	Person     PersonID `db:"-"` // Zero for a bearer token.
+	Person     PersonID // Zero for a bearer token.
 	Role       Role
 	Account    master.AccountID // For a host.
 	Connection master.SellerID  // For a partner.
 	Name       string
 	Created    time.Time
+	Maker      Maker // For a bearer token.
 
-	serves master.AccountID // For a partner that has just been recognised.
+	serves master.AccountID // For a partner.
 }
 
 // Tenant returns the account for which the holder works, or zero if it is the platform's own.
@@ -82,34 +83,46 @@ func (t Token) Actor() string {
 // ErrUnknown says that a bearer token was never issued, or has been revoked.
 var ErrUnknown = errors.New("the token is not known here, or has been revoked")
 
-const columns = `id, role, account_id, connection_id, name, created_at`
+const (
+	servedAccount = `(SELECT p.account_id FROM connections c JOIN properties p ON p.id = c.property_id WHERE c.id = t.connection_id)`
+	columns       = `id, role, account_id, connection_id, name, created_at, ` + MakerColumns + `, ` + servedAccount
+	selectTokens  = `SELECT ` + columns + ` FROM tokens t `
+)
 
-func one(rows pgx.Rows, _ error) (Token, error) {
-	return pgx.CollectExactlyOneRow(rows, pgx.RowToStructByPos[Token])
+func scanToken(row pgx.Row) (t Token, err error) {
+	err = row.Scan(&t.ID, &t.Role, &t.Account, &t.Connection, &t.Name, &t.Created, &t.Maker.Person, &t.Maker.Name, &t.Maker.Token, &t.serves)
+	return t, err
 }
 
-// Issue makes a token with t's role, account, connection and name. The bearer text that it
-// returns cannot be had again.
-func Issue(ctx context.Context, tx pgx.Tx, t Token) (Token, string, error) {
+func queryTokens(ctx context.Context, q master.Querier, sql string, args ...any) ([]Token, error) {
+	rows, _ := q.Query(ctx, sql, args...)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Token, error) { return scanToken(row) })
+}
+
+// Issue makes a token for the caller, with t's role, account, connection and name. The
+// bearer text that it returns cannot be had again.
+func Issue(ctx context.Context, tx pgx.Tx, who, t Token) (Token, string, error) {
 	if err := master.CheckLine("name", t.Name); err != nil {
 		return Token{}, "", err
 	}
 	if (t.Role == Host) == t.Account.IsZero() {
 		return Token{}, "", master.BadField("account", "is needed for a host's token, and for no other")
 	}
+	maker, err := LockMaker(ctx, tx, who)
+	if err != nil {
+		return Token{}, "", err
+	}
 	bearer := "nb_" + secret.NewToken()
-	t, err := one(tx.Query(ctx, `
-		INSERT INTO tokens (id, hash, role, account_id, connection_id, name) VALUES ($1, $2, $3, $4, $5, $6) RETURNING `+columns,
-		master.NewID[Token](), secret.HashToken(bearer), t.Role, t.Account, t.Connection, t.Name))
+	t, err = scanToken(tx.QueryRow(ctx, `
+		INSERT INTO tokens AS t (id, hash, role, account_id, connection_id, name, maker_id, maker_name, maker_token)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9) RETURNING `+columns,
+		master.NewID[Token](), secret.HashToken(bearer), t.Role, t.Account, t.Connection, t.Name, maker.Person, maker.Name, maker.Token))
 	return t, bearer, err
 }
 
 // Recognise returns who a bearer token stands for.
 func Recognise(ctx context.Context, q master.Querier, bearer string) (Token, error) {
-	var t Token
-	err := q.QueryRow(ctx, `
-		SELECT `+columns+`, (SELECT p.account_id FROM connections c JOIN properties p ON p.id = c.property_id WHERE c.id = t.connection_id)
-		FROM tokens t WHERE hash = $1`, secret.HashToken(bearer)).Scan(&t.ID, &t.Role, &t.Account, &t.Connection, &t.Name, &t.Created, &t.serves)
+	t, err := scanToken(q.QueryRow(ctx, selectTokens+`WHERE hash = $1`, secret.HashToken(bearer)))
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = ErrUnknown
 	}
@@ -121,7 +134,7 @@ type HolderID = TokenID
 
 // Holder returns who an id stands for.
 func Holder(ctx context.Context, q master.Querier, id HolderID) (Token, error) {
-	t, err := one(q.Query(ctx, `SELECT `+columns+` FROM tokens WHERE id = $1`, id))
+	t, err := scanToken(q.QueryRow(ctx, selectTokens+`WHERE id = $1`, id))
 	if errors.Is(err, pgx.ErrNoRows) {
 		p, err := GetPerson(ctx, q, PersonID(id))
 		return p.Token(), err
@@ -131,15 +144,20 @@ func Holder(ctx context.Context, q master.Querier, id HolderID) (Token, error) {
 
 // List returns the tokens, oldest first; or one account's, if that is not zero.
 func List(ctx context.Context, q master.Querier, account master.AccountID, page master.Page[Token]) ([]Token, error) {
-	rows, _ := q.Query(ctx, `
-		SELECT `+columns+` FROM tokens WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id > $2)
+	return queryTokens(ctx, q, selectTokens+`
+		WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id > $2)
 		ORDER BY id LIMIT nullif($3, 0)`, account, page.After, page.Limit)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Token])
+}
+
+// AppHasToken reports whether any token's [Token.App] is app.
+func AppHasToken(ctx context.Context, q master.Querier, app string) (has bool, err error) {
+	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT FROM tokens WHERE role = 'seller' AND coalesce(nullif(name, ''), id::text) = $1)`, app).Scan(&has)
+	return has, err
 }
 
 // Revoke deletes a token, which must be the account's if that is not zero.
 func Revoke(ctx context.Context, tx pgx.Tx, id TokenID, account master.AccountID) (Token, error) {
-	t, err := one(tx.Query(ctx, `DELETE FROM tokens WHERE id = $1 AND ($2::uuid IS NULL OR account_id = $2) RETURNING `+columns, id, account))
+	t, err := scanToken(tx.QueryRow(ctx, `DELETE FROM tokens t WHERE id = $1 AND ($2::uuid IS NULL OR account_id = $2) RETURNING `+columns, id, account))
 	if errors.Is(err, pgx.ErrNoRows) {
 		err = master.Missing("token")
 	}
@@ -147,10 +165,10 @@ func Revoke(ctx context.Context, tx pgx.Tx, id TokenID, account master.AccountID
 }
 
 // IssuePartner makes a connection's one token, in place of any that it had.
-func IssuePartner(ctx context.Context, tx pgx.Tx, connection master.SellerID, name string) (string, error) {
+func IssuePartner(ctx context.Context, tx pgx.Tx, who Token, connection master.SellerID, name string) (string, error) {
 	if _, err := tx.Exec(ctx, `DELETE FROM tokens WHERE connection_id = $1`, connection); err != nil {
 		return "", err
 	}
-	_, bearer, err := Issue(ctx, tx, Token{Role: Partner, Connection: connection, Name: name})
+	_, bearer, err := Issue(ctx, tx, who, Token{Role: Partner, Connection: connection, Name: name})
 	return bearer, err
 }

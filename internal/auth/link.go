@@ -65,20 +65,22 @@ func EndLinks(ctx context.Context, tx pgx.Tx, person PersonID) error {
 	return err
 }
 
-// NoteMaker records who has made a person's link. It is zero for a token or a command.
-func NoteMaker(ctx context.Context, tx pgx.Tx, person, maker PersonID) error {
-	_, err := tx.Exec(ctx, `UPDATE people SET let_in_by = nullif($2, id) WHERE id = $1`, person, maker)
+// NoteMaker records who has made a person's link.
+func NoteMaker(ctx context.Context, tx pgx.Tx, person PersonID, maker Maker) error {
+	_, err := tx.Exec(ctx, `UPDATE people SET let_in_by = nullif($2, id), inviter_unknown = $3 WHERE id = $1`, person, maker.Person, maker.Unknown())
 	return err
 }
 
-// WithdrawLinks ends the unused links that somebody has made. It removes and returns
-// the people who had not yet joined, since those could ask for another link by mail.
-func WithdrawLinks(ctx context.Context, tx pgx.Tx, maker PersonID) ([]Person, error) {
-	if _, err := tx.Exec(ctx, `DELETE FROM links WHERE person_id IN (SELECT id FROM people WHERE let_in_by = $1)`, maker); err != nil {
-		return nil, err
-	}
-	rows, _ := tx.Query(ctx, `DELETE FROM people p WHERE let_in_by = $1 AND password IS NULL RETURNING `+personColumns, maker)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Person, error) { return scanPerson(row) })
+// EndLinksMadeBy ends the unused invitations and resets that somebody has made.
+func EndLinksMadeBy(ctx context.Context, tx pgx.Tx, maker PersonID) error {
+	_, err := tx.Exec(ctx, `DELETE FROM links WHERE person_id IN (SELECT id FROM people WHERE let_in_by = $1)`, maker)
+	return err
+}
+
+// WithdrawInvitation removes a person unless they have joined, and reports whether it did.
+func WithdrawInvitation(ctx context.Context, tx pgx.Tx, id PersonID) (bool, error) {
+	tag, err := tx.Exec(ctx, `DELETE FROM people WHERE id = $1 AND password IS NULL`, id)
+	return tag.RowsAffected() > 0, err
 }
 
 const (

@@ -27,6 +27,7 @@ type Person struct {
 	Account  master.AccountID // For a host.
 	Language string           // One of [Languages], or empty to follow the browser.
 	Joined   bool             // They have chosen a password.
+	Owner    bool             // They are the host who owns their account.
 	Created  time.Time
 }
 
@@ -75,10 +76,10 @@ func (p *Person) Check() error {
 	return nil
 }
 
-const personColumns = `p.id, p.name, p.email, p.role, p.account_id, p.language, p.password IS NOT NULL, p.created_at`
+const personColumns = `p.id, p.name, p.email, p.role, p.account_id, p.language, p.password IS NOT NULL, ` + ownsAccount + `, p.created_at`
 
 func (p *Person) fields() []any {
-	return []any{&p.ID, &p.Name, &p.Email, &p.Role, &p.Account, &p.Language, &p.Joined, &p.Created}
+	return []any{&p.ID, &p.Name, &p.Email, &p.Role, &p.Account, &p.Language, &p.Joined, &p.Owner, &p.Created}
 }
 
 var refusalFor = map[string]error{"people_email_key": errEmailTaken, "people_account_id_fkey": master.Missing("account")}
@@ -93,15 +94,24 @@ func scanPerson(row pgx.Row) (p Person, err error) {
 	return p, err
 }
 
-// AddPerson adds somebody who has no password yet.
+func queryPeople(ctx context.Context, q master.Querier, sql string, args ...any) ([]Person, error) {
+	rows, _ := q.Query(ctx, sql, args...)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Person, error) { return scanPerson(row) })
+}
+
+// AddPerson adds somebody who has no password yet. The first host of an account with no owner owns it.
 func AddPerson(ctx context.Context, tx pgx.Tx, p Person) (Person, error) {
 	if err := p.Check(); err != nil {
 		return Person{}, err
 	}
-	return scanPerson(tx.QueryRow(ctx, `
+	p, err := scanPerson(tx.QueryRow(ctx, `
 		INSERT INTO people AS p (id, name, email, role, account_id, language) VALUES ($1, $2, $3, $4, $5, $6)
 		RETURNING `+personColumns,
 		master.NewID[Person](), p.Name, p.Email, p.Role, p.Account, p.Language))
+	if err != nil {
+		return Person{}, err
+	}
+	return settleOwner(ctx, tx, p)
 }
 
 // GetPerson returns one person.
@@ -111,7 +121,10 @@ func GetPerson(ctx context.Context, q master.Querier, id PersonID) (Person, erro
 
 // LockPerson returns a person, whom nobody else can change until tx ends.
 func LockPerson(ctx context.Context, tx pgx.Tx, id PersonID) (Person, error) {
-	return scanPerson(tx.QueryRow(ctx, `SELECT `+personColumns+` FROM people p WHERE id = $1 FOR UPDATE`, id))
+	if _, err := tx.Exec(ctx, `SELECT FROM people WHERE id = $1 FOR UPDATE`, id); err != nil {
+		return Person{}, err
+	}
+	return GetPerson(ctx, tx, id) // A statement of its own, which sees a handover that held the lock.
 }
 
 // EditPerson applies change to a person's details as they stand.
@@ -120,16 +133,21 @@ func EditPerson(ctx context.Context, tx pgx.Tx, id PersonID, change func(*Person
 	if err != nil {
 		return p, err
 	}
+	was := p
 	change(&p)
 	if err := p.Check(); err != nil {
 		return Person{}, err
 	}
-	return scanPerson(tx.QueryRow(ctx, `
+	p, err = scanPerson(tx.QueryRow(ctx, `
 		UPDATE people p SET (name, email, role, account_id, language) = ($2, $3, $4, $5, $6) WHERE id = $1 RETURNING `+personColumns,
 		id, p.Name, p.Email, p.Role, p.Account, p.Language))
+	if err != nil || p.Role == was.Role && p.Account == was.Account {
+		return p, err
+	}
+	return settleOwner(ctx, tx, p)
 }
 
-// RemovePerson deletes a person, with their sessions and links.
+// RemovePerson deletes a person, with their sessions and links. Their tokens must have been revoked.
 func RemovePerson(ctx context.Context, tx pgx.Tx, id PersonID) error {
 	_, err := tx.Exec(ctx, `DELETE FROM people WHERE id = $1`, id)
 	return err
@@ -149,10 +167,9 @@ func People(ctx context.Context, q master.Querier, f PeopleFilter, page master.P
 	if err := master.CheckLine("search", f.Search); err != nil {
 		return nil, err
 	}
-	rows, _ := q.Query(ctx, `
+	return queryPeople(ctx, q, `
 		SELECT `+personColumns+` FROM people p LEFT JOIN accounts a ON a.id = p.account_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1 OR $2 AND p.account_id IS NULL) AND ($3::uuid IS NULL OR p.id > $3)
 			AND strpos(lower(concat_ws(' ', p.name, p.email, a.name)), lower($4)) > 0
 		ORDER BY p.id LIMIT nullif($5, 0)`, f.Account, f.WithStaff, page.After, strings.TrimSpace(f.Search), page.Limit)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (Person, error) { return scanPerson(row) })
 }

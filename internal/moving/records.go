@@ -21,9 +21,9 @@ const inRoom = ofAccount + `LEFT JOIN rooms r ON r.id = x.room_id `
 // hold people's words must be of type text, to be guarded.
 var records = map[string]string{ //nolint:gosec // Queries, one of which lists tokens by name.
 	"account.csv":            `SELECT name, created_at, left_at FROM accounts WHERE id = $1`,
-	"people.csv":             `SELECT name, email, language, created_at FROM people WHERE account_id = $1 ORDER BY id`,
-	"tokens.csv":             `SELECT name, created_at FROM tokens WHERE account_id = $1 ORDER BY id`,
-	"alert-destinations.csv": `SELECT kind, label, language, bookings, created_at FROM destinations WHERE account_id = $1 ORDER BY id`,
+	"people.csv":             `SELECT name, email, language, created_at, EXISTS (SELECT FROM accounts WHERE owner_id = people.id) AS owner FROM people WHERE account_id = $1 ORDER BY id`,
+	"tokens.csv":             `SELECT name, created_at, maker_name AS made_by FROM tokens WHERE account_id = $1 ORDER BY id`,
+	"alert-destinations.csv": `SELECT kind, label, language, bookings, created_at, maker_name AS made_by FROM destinations WHERE account_id = $1 ORDER BY id`,
 	"alerts.csv": `SELECT p.name AS property, r.name AS room, x.kind, x.source AS site, x.nights, x.detail, x.opened_at, x.closed_at
 		FROM alerts` + inRoom + `ORDER BY x.id`,
 	"history.csv": `SELECT x.at, p.name AS property, r.name AS room, x.stay_id AS stay, x.nights, x.action, x.actor, x.detail

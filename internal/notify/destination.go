@@ -10,6 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/internal/outbound"
 	"nightbook/master"
@@ -43,6 +44,7 @@ type Destination struct {
 	Bookings    bool
 	Language    locale.Language
 	Created     time.Time
+	Maker       auth.Maker
 	Waiting     int
 	Failures    int    // In a row.
 	LastError   string // It is kept after recovery.
@@ -90,7 +92,7 @@ func (spec Spec) label() (string, error) {
 }
 
 // Add stores a destination.
-func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, error) {
+func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker auth.Maker, spec Spec) (Destination, error) {
 	spec.Address, spec.URL, spec.Token = strings.TrimSpace(spec.Address), strings.TrimSpace(spec.URL), strings.TrimSpace(spec.Token)
 	label, err := spec.label()
 	if err != nil {
@@ -111,10 +113,11 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 	}
 	id := master.NewID[Destination]()
 	tag, err := tx.Exec(ctx, `
-		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings, language) SELECT $1, $2, $3, $4, $5, $6, $7, $9
+		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings, language, maker_id, maker_name, maker_token)
+		SELECT $1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $12
 		WHERE (SELECT count(*) FROM destinations WHERE account_id IS NOT DISTINCT FROM $2::uuid) < $8`,
 		id, spec.Account, spec.Kind, label, s.Box.Seal([]byte(target)), s.Box.Seal([]byte(credential)), spec.Bookings, maxDestinations,
-		locale.Choose("", string(spec.Language)))
+		locale.Choose("", string(spec.Language)), maker.Person, maker.Name, maker.Token)
 	if err != nil {
 		return Destination{}, err
 	} else if tag.RowsAffected() == 0 {
@@ -127,27 +130,37 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, spec Spec) (Destination, e
 	return d, err
 }
 
-const selectDestinations = `
-	SELECT id, account_id, kind, label, bookings, language, created_at,
-		(SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
-		failures, last_error, failed_at, delivered_at, '' FROM destinations d `
+// queryDestinations returns those that the end of a query picks from destinations d.
+func queryDestinations(ctx context.Context, q master.Querier, where string, args ...any) ([]Destination, error) {
+	rows, _ := q.Query(ctx, `
+		SELECT id, account_id, kind, label, bookings, language, created_at, `+auth.MakerColumns+`,
+			(SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
+			failures, last_error, failed_at, delivered_at
+		FROM destinations d `+where, args...)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (d Destination, err error) {
+		err = row.Scan(&d.ID, &d.Account, &d.Kind, &d.Label, &d.Bookings, &d.Language, &d.Created, &d.Maker.Person, &d.Maker.Name, &d.Maker.Token,
+			&d.Waiting, &d.Failures, &d.LastError, &d.LastFailure, &d.LastSuccess)
+		return d, err
+	})
+}
 
 // Get returns one destination.
 func Get(ctx context.Context, q master.Querier, id DestinationID) (Destination, error) {
-	rows, _ := q.Query(ctx, selectDestinations+`WHERE id = $1`, id)
-	d, err := pgx.CollectOneRow(rows, pgx.RowToStructByPos[Destination])
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = master.Missing("destination")
+	found, err := queryDestinations(ctx, q, `WHERE id = $1`, id)
+	if err != nil {
+		return Destination{}, err
 	}
-	return d, err
+	if len(found) == 0 {
+		return Destination{}, master.Missing("destination")
+	}
+	return found[0], nil
 }
 
 // List returns an account's destinations, or all if it is zero, oldest first.
 func List(ctx context.Context, q master.Querier, account master.AccountID, page master.Page[Destination]) ([]Destination, error) {
-	rows, _ := q.Query(ctx, selectDestinations+`
+	return queryDestinations(ctx, q, `
 		WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT nullif($3, 0)`,
 		account, page.After, page.Limit)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Destination])
 }
 
 // Delete removes a destination, with whatever was waiting for it.

@@ -20,6 +20,9 @@ const (
 	NeverFetched master.AlertKind = "never_fetched"
 )
 
+// PartnerLockedOut is a partner connection whose token has been revoked.
+const PartnerLockedOut master.AlertKind = "partner_locked_out"
+
 const (
 	// Cases are announced as alerts are, but have no row in alerts.
 	caseOpen    master.AlertKind = "case"
@@ -72,6 +75,7 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertStuck:                     {ends: true, connection: true, stragglers: 30 * time.Minute},
 	channels.AlertPaused:                    {ends: true, connection: true, stragglers: 30 * time.Minute},
 
+	PartnerLockedOut:             {ends: true, connection: true, urgent: true},
 	channels.AlertHandoverStuck:  {ends: true},
 	channels.AlertUnacknowledged: {ends: true, connection: true},
 	channels.AlertRefused:        {ends: true, connection: true},

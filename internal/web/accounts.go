@@ -52,6 +52,7 @@ type accountView struct {
 
 	Properties []master.Property
 	People     []auth.Person
+	Owner      auth.Person // Only on its own page.
 }
 
 // accountViews reads whole lists, which for a few thousand accounts is three small queries.
@@ -111,11 +112,18 @@ func (s *server) addAccount(v *visit) error {
 
 func (s *server) showAccount(v *visit) error {
 	all, err := s.accountViews(v)
-	id := pathID[master.Account](v, "account")
-	if i := slices.IndexFunc(all, func(a *accountView) bool { return a.ID == id }); err == nil && i >= 0 {
-		return v.render("account", all[i])
+	if err != nil {
+		return err
 	}
-	return cmp.Or[error](err, master.Missing("account"))
+	id := pathID[master.Account](v, "account")
+	i := slices.IndexFunc(all, func(a *accountView) bool { return a.ID == id })
+	if i < 0 {
+		return master.Missing("account")
+	}
+	if all[i].Owner, err = s.app.Owner(v.ctx, v.who, id); err != nil {
+		return err
+	}
+	return v.render("account", all[i])
 }
 
 func (s *server) renameAccount(v *visit) error {

@@ -4,6 +4,7 @@ import (
 	"io"
 	"time"
 
+	"nightbook/internal/app"
 	"nightbook/internal/auth"
 	"nightbook/internal/moving"
 	"nightbook/master"
@@ -58,6 +59,8 @@ type leavingView struct {
 	Total       int
 	Fingerprint string
 	Retention   time.Duration
+	Owner       auth.Person
+	MayLeave    bool
 }
 
 func (s *server) showLeaving(v *visit) error {
@@ -65,7 +68,11 @@ func (s *server) showLeaving(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := leavingView{Account: account, Retention: s.app.GuestRetention()}
+	owner, err := s.app.Owner(v.ctx, v.who, account.ID)
+	if err != nil {
+		return err
+	}
+	view := leavingView{Account: account, Retention: s.app.GuestRetention(), Owner: owner, MayLeave: app.MayLeave(v.who, owner)}
 	if account.Leaving != nil && account.Left == nil {
 		list, err := s.app.Checklist(v.ctx, v.who, account.ID)
 		if err != nil {

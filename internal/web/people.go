@@ -19,6 +19,7 @@ func (s *server) peopleRoutes(r routes) {
 	r.post("/people/{person}", s.savePerson, s.showPerson)
 	r.post("/people/{person}/link", s.makeLink, s.showPerson)
 	r.post("/people/{person}/remove", s.removePerson, s.showPerson)
+	r.post("/people/{person}/make-owner", s.makeOwner, s.showPerson)
 }
 
 type peopleView struct {
@@ -45,6 +46,9 @@ type personView struct {
 	Person   auth.Person
 	Accounts accountNames
 	IsMe     bool
+	Removal  app.Removal
+	// Protected says that the reader can neither remove them nor renew their invitation.
+	Protected, MayMakeOwner bool
 }
 
 func (s *server) showInvitation(v *visit) error {
@@ -113,12 +117,24 @@ func (v *visit) showNewLink(link app.Link) error {
 }
 
 func (s *server) showPerson(v *visit) error {
-	p, personErr := s.app.Person(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	removal, personErr := s.app.PreviewRemoval(v.ctx, v.who, pathID[auth.Person](v, "person"))
 	accounts, accountsErr := s.accountNames(v)
 	if err := cmp.Or(personErr, accountsErr); err != nil {
 		return err
 	}
-	return v.render("person", personView{p, accounts, p.ID == v.who.Person})
+	p, operator := removal.Person, v.who.Role == auth.Operator
+	return v.render("person", personView{
+		Person: p, Accounts: accounts, IsMe: p.ID == v.who.Person, Removal: removal, Protected: p.Owner && !operator,
+		MayMakeOwner: p.Role == auth.Host && !p.Owner && (operator || v.session.Person.Owner && p.Joined),
+	})
+}
+
+func (s *server) makeOwner(v *visit) error {
+	p, err := s.app.HandOverAccount(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	if err != nil {
+		return err
+	}
+	return v.redirect("/people/"+p.ID.String(), v.T("people.made_owner", "Name", p.Name))
 }
 
 func (s *server) savePerson(v *visit) error {
@@ -140,9 +156,9 @@ func (s *server) savePerson(v *visit) error {
 }
 
 func (s *server) removePerson(v *visit) error {
-	p, err := s.app.RemovePerson(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	r, err := s.app.RemovePerson(v.ctx, v.who, pathID[auth.Person](v, "person"), v.typed["also"]...)
 	if err != nil {
 		return err
 	}
-	return v.redirect("/people", v.T("people.removed", "Name", p.Name))
+	return v.redirect("/people", v.T("people.removed", "Name", r.Person.Name))
 }

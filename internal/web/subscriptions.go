@@ -1,5 +1,7 @@
 package web
 
+import "nightbook/internal/app"
+
 const subscriptionsPath = "/subscriptions"
 
 func (s *server) subscriptionRoutes(r routes) {
@@ -10,12 +12,23 @@ func (s *server) subscriptionRoutes(r routes) {
 	r.post(subscriptionsPath+"/{connection}/delete", s.unsubscribe, s.showSubscriptions)
 }
 
+type subscriptionsView struct {
+	Apps     []app.Connection
+	HasToken map[string]bool // By app.
+}
+
 func (s *server) showSubscriptions(v *visit) error {
 	all, err := s.app.Subscriptions(v.ctx, v.who)
 	if err != nil {
 		return err
 	}
-	return v.render("subscriptions", all)
+	view := subscriptionsView{Apps: all, HasToken: map[string]bool{}}
+	for _, c := range all {
+		if view.HasToken[c.Name], err = s.app.AppHasToken(v.ctx, v.who, c.Name); err != nil {
+			return err
+		}
+	}
+	return v.render("subscriptions", view)
 }
 
 func (s *server) subscribe(v *visit) error {
