@@ -21,6 +21,9 @@ type destinationJSON struct {
 	Waiting     int             `json:"waiting" doc:"Messages not yet delivered."`
 	Failures    int             `json:"failures" doc:"In a row; 0 if the last attempt succeeded."`
 	LastError   string          `json:"last_error,omitempty"`
+	LastDetail  string          `json:"last_error_detail,omitempty" doc:"The mail library's own words. Only in an operator's list."`
+	Stopped     *time.Time      `json:"stopped,omitempty" doc:"When it answered 410, or was found to be no ntfy topic. A test starts it again."`
+	HeldUntil   *time.Time      `json:"held_until,omitempty" doc:"Routine ntfy messages wait until then. Urgent ones do not."`
 	LastFailure *time.Time      `json:"last_failure,omitempty"`
 	LastSuccess *time.Time      `json:"last_success,omitempty"`
 	Created     time.Time       `json:"created"`
@@ -31,8 +34,15 @@ func destinationOf(d notify.Destination) destinationJSON {
 	return destinationJSON{
 		ID: d.ID.String(), Account: idText(d.Account), Kind: d.Kind, Label: d.Label, Bookings: d.Bookings, Secret: d.Secret, Waiting: d.Waiting,
 		Failures: d.Failures, LastError: d.LastError, LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created, Language: d.Language,
-		MadeBy: makerOf(d.Maker),
+		MadeBy: makerOf(d.Maker), Stopped: d.Stopped, HeldUntil: d.HeldUntil,
 	}
+}
+
+// listedDestinationOf adds the detail, which only a list has kept from those who may not see it.
+func listedDestinationOf(d notify.Destination) destinationJSON {
+	out := destinationOf(d)
+	out.LastDetail = d.LastDetail
+	return out
 }
 
 type newDestination struct {
@@ -59,7 +69,7 @@ func (s *server) destinationRoutes() {
 		func(ctx context.Context, who auth.Token, in *Paging) (list[destinationJSON], error) {
 			return paged(*in, func(p master.Page[notify.Destination]) ([]notify.Destination, error) {
 				return s.app.Destinations(ctx, who, p)
-			}, func(d notify.Destination) notify.DestinationID { return d.ID }, destinationOf)
+			}, func(d notify.Destination) notify.DestinationID { return d.ID }, listedDestinationOf)
 		})
 	action(s, operation{id: "delete-destination", route: "DELETE /v1/destinations/{id}", summary: "Stop sending to a destination"},
 		s.app.DeleteDestination, destinationOf)

@@ -39,7 +39,13 @@ func (a *App) Destinations(ctx context.Context, who auth.Token, page master.Page
 	if err := mayManage.check(who); err != nil {
 		return nil, err
 	}
-	return notify.List(ctx, a.db(ctx), who.Account, page)
+	all, err := notify.List(ctx, a.db(ctx), who.Account, page)
+	if who.Role != auth.Operator {
+		for i := range all {
+			all[i].LastDetail = "" // It is about the operator's mail server.
+		}
+	}
+	return all, err
 }
 
 // DeleteDestination removes a destination, and returns it as it was.

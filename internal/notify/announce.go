@@ -53,7 +53,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO deliveries (destination_id, message)
-		SELECT id, $2::json->language FROM destinations WHERE account_id = $1 OR account_id IS NULL AND $1 IS NULL`,
+		SELECT id, $2::json->language FROM destinations WHERE stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL AND $1 IS NULL)`,
 		in.Account, inEachLanguage(now, func(p locale.Printer) message {
 			title := say(p, s.Sites, alert, part)
 			entries := make([]entry, len(problems))

@@ -60,7 +60,8 @@ func (s *Service) announceBookings(ctx context.Context) error {
 			}
 			batch.Queue(`
 				INSERT INTO deliveries (destination_id, message)
-				SELECT id, $3::json->language FROM destinations WHERE bookings AND (account_id = $1 OR account_id IS NULL) AND created_at <= $2`,
+				SELECT id, $3::json->language FROM destinations
+				WHERE bookings AND stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL) AND created_at <= $2`,
 				l.Account, l.At, inEachLanguage(l.At, func(p locale.Printer) message { return s.bookingMessage(p, lines[first:i+1]) }))
 			first = i + 1
 		}

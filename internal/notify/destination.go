@@ -46,8 +46,11 @@ type Destination struct {
 	Created     time.Time
 	Maker       auth.Maker
 	Waiting     int
-	Failures    int    // In a row.
-	LastError   string // It is kept after recovery.
+	Failures    int        // In a row.
+	LastError   string     // It is kept after recovery.
+	LastDetail  string     // What the mail library said of it, which is for operators.
+	Stopped     *time.Time // Nothing is sent to it until a test.
+	HeldUntil   *time.Time // Routine messages are waiting until then, to leave room for urgent ones.
 	LastFailure *time.Time
 	LastSuccess *time.Time
 	Secret      string // A webhook's, set only by [Service.Add].
@@ -85,8 +88,8 @@ func (spec Spec) label() (string, error) {
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || len(spec.URL) > maxURLLength {
 		return "", master.BadField("url", "must be a whole address, beginning with https:// or http://")
 	}
-	if spec.Kind == Ntfy && strings.Trim(u.Path, "/") == "" {
-		return "", master.BadField("url", "must end in the topic's name")
+	if _, valid := topicURL(spec.URL); spec.Kind == Ntfy && !valid {
+		return "", master.BadField("url", "must be the server's address and then the topic's name, of 1 to 64 English letters, digits, - and _")
 	}
 	return strings.ToValidUTF8(u.Host, "?"), nil
 }
@@ -135,11 +138,11 @@ func queryDestinations(ctx context.Context, q master.Querier, where string, args
 	rows, _ := q.Query(ctx, `
 		SELECT id, account_id, kind, label, bookings, language, created_at, `+auth.MakerColumns+`,
 			(SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
-			failures, last_error, failed_at, delivered_at
+			failures, last_error, last_detail, failed_at, delivered_at, stopped_at, CASE WHEN held_until > nightbook_now() THEN held_until END
 		FROM destinations d `+where, args...)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (d Destination, err error) {
 		err = row.Scan(&d.ID, &d.Account, &d.Kind, &d.Label, &d.Bookings, &d.Language, &d.Created, &d.Maker.Person, &d.Maker.Name, &d.Maker.Token,
-			&d.Waiting, &d.Failures, &d.LastError, &d.LastFailure, &d.LastSuccess)
+			&d.Waiting, &d.Failures, &d.LastError, &d.LastDetail, &d.LastFailure, &d.LastSuccess, &d.Stopped, &d.HeldUntil)
 		return d, err
 	})
 }
@@ -169,13 +172,13 @@ func Delete(ctx context.Context, tx pgx.Tx, id DestinationID) error {
 	return err
 }
 
-// Test queues a test message, unless one is waiting, and ends any wait after a failure.
+// Test queues a test message, unless one is waiting, and ends any wait or stop.
 func (s *Service) Test(ctx context.Context, tx pgx.Tx, d Destination) error {
 	p, link := locale.Printer{Language: d.Language}, s.PublicURL+"/alerts"
 	_, err := tx.Exec(ctx, `
-		WITH woken AS (UPDATE destinations SET not_before = '-infinity' WHERE id = $1 RETURNING id)
+		WITH woken AS (UPDATE destinations SET not_before = '-infinity', held_until = '-infinity', stopped_at = NULL WHERE id = $1 RETURNING id)
 		INSERT INTO deliveries (destination_id, message) SELECT id, $2 FROM woken
 		WHERE NOT EXISTS (SELECT FROM deliveries WHERE destination_id = $1 AND done_at IS NULL AND message->>'type' = 'test')`,
-		d.ID, message{Type: "test", Subject: p.T("message.test"), Text: p.T("message.test_text") + "\n\n" + link + "\n", Link: link})
+		d.ID, message{Type: testMessage, Subject: p.T("message.test"), Text: p.T("message.test_text") + "\n\n" + link + "\n", Link: link})
 	return err
 }

@@ -2,13 +2,9 @@ package notify
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/textproto"
-	"net/url"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,7 +22,7 @@ func (s *Service) Mail(ctx context.Context, to, subject, text string) error {
 	defer cancel()
 	d := delivery{ID: master.NewID[delivery](), Message: message{Subject: subject, Text: text}, Created: time.Now()}
 	if f := s.sendMail(ctx, d, to); f != nil {
-		return errors.New(f.reason)
+		return errors.New(strings.TrimSuffix(f.reason+": "+f.detail, ": "))
 	}
 	return nil
 }
@@ -34,6 +30,10 @@ func (s *Service) Mail(ctx context.Context, to, subject, text string) error {
 func (s *Service) sendMail(ctx context.Context, d delivery, to string) *failure {
 	if s.SMTP == "" {
 		return &failure{reason: noMailServer}
+	}
+	server, err := parseMailServer(s.SMTP)
+	if err != nil {
+		return &failure{reason: "smtp_url is not valid"}
 	}
 	m := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	if errors.Join(m.From(s.From), m.To(to)) != nil {
@@ -45,59 +45,29 @@ func (s *Service) sendMail(ctx context.Context, d delivery, to string) *failure 
 	m.SetGenHeader("Auto-Submitted", "auto-generated")
 	m.Subject(d.Message.Subject)
 	m.SetBodyString(mail.TypeTextPlain, d.Message.Text)
-
-	client, err := mailClient(ctx, s.SMTP)
-	if err != nil {
-		return &failure{reason: "smtp_url is not valid"}
-	}
-	session, err := client.DialToSMTPClientWithContext(ctx)
-	if err != nil {
-		return explainMail(err)
-	}
-	err = client.SendWithSMTPClient(session, m)
-	_ = client.CloseWithSMTPClient(session)
-	if err != nil && !m.IsDelivered() { // A failure to say goodbye is no reason to send it again.
-		return explainMail(err)
+	if err := server.send(ctx, m); err != nil {
+		f := explainMail(err)
+		f.detail = server.detail(err)
+		return f
 	}
 	return nil
 }
 
-// mailClient returns a client whose connections end with ctx. The operator chose
-// the server, so its address is not guarded.
-func mailClient(ctx context.Context, serverURL string) (*mail.Client, error) {
-	server, err := url.Parse(serverURL)
+func (m mailServer) send(ctx context.Context, msg *mail.Msg) error {
+	client, err := m.client(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	var dialer interface {
-		DialContext(ctx context.Context, network, address string) (net.Conn, error)
-	} = &net.Dialer{}
-	port, startTLS, auth := 587, mail.TLSMandatory, mail.SMTPAuthAutoDiscover
-	if server.Scheme == "smtps" {
-		dialer, port, startTLS, auth = &tls.Dialer{}, 465, mail.NoTLS, mail.SMTPAuthPlain
-	} else if outbound.IsLoopback(server.Hostname()) {
-		startTLS, auth = mail.NoTLS, mail.SMTPAuthPlainNoEnc
+	session, err := client.DialToSMTPClientWithContext(ctx)
+	if err != nil {
+		return err
 	}
-	if server.Port() != "" {
-		if port, err = strconv.Atoi(server.Port()); err != nil {
-			return nil, err
-		}
+	err = client.SendWithSMTPClient(session, msg)
+	_ = client.CloseWithSMTPClient(session)
+	if msg.IsDelivered() { // A failure to say goodbye is no reason to send it again.
+		return nil
 	}
-	options := []mail.Option{
-		mail.WithTLSPolicy(startTLS), mail.WithPort(port), mail.WithTimeout(sendTimeout),
-		mail.WithDialContextFunc(func(dialing context.Context, network, _ string) (net.Conn, error) {
-			conn, err := dialer.DialContext(dialing, network, net.JoinHostPort(server.Hostname(), strconv.Itoa(port)))
-			if err == nil {
-				context.AfterFunc(ctx, func() { _ = conn.Close() })
-			}
-			return conn, err
-		}),
-	}
-	if server.User != nil {
-		password, _ := server.User.Password()
-		options = append(options, mail.WithSMTPAuth(auth), mail.WithUsername(server.User.Username()), mail.WithPassword(password))
-	}
-	return mail.NewClient(server.Hostname(), options...)
+	return err
 }
 
 // explainMail copies nothing from err, since hosts read it and the server is the operator's.
@@ -111,7 +81,10 @@ func explainMail(err error) *failure {
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
 		return &failure{reason: fmt.Sprintf("the mail server refused our connection or password (SMTP %d)", reply.Code)}
 	}
-	if strings.Contains(err.Error(), "STARTTLS") { // The library has no error value for this.
+	if errors.Is(err, mail.ErrNoSupportedAuthDiscovered) || strings.Contains(err.Error(), "does not support SMTP AUTH") {
+		return &failure{reason: "the mail server offers no way of signing in that we can use"}
+	}
+	if strings.Contains(err.Error(), "does not support STARTTLS") { // The library has no error values for these.
 		return &failure{reason: "the mail server does not offer STARTTLS, and mail is not sent unencrypted"}
 	}
 	return &failure{reason: strings.NewReplacer("the site", "the mail server", "the link", "smtp_url").Replace(outbound.Explain(err))}

@@ -6,6 +6,7 @@ import (
 	"mime"
 	"net"
 	"net/mail"
+	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -14,7 +15,9 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
 	"nightbook/internal/settings"
+	"nightbook/internal/web/webtest"
 )
 
 // mailServer is an SMTP server on loopback. While down it hangs up on every caller.
@@ -23,16 +26,21 @@ type mailServer struct {
 
 	down, full atomic.Bool
 	inbox      chan []byte
+	mechanism  string // The one way of signing in that it offers.
 }
 
-func newMailServer(t *testing.T) *mailServer {
+// newMailServer takes PLAIN in the clear, unless adjust says otherwise.
+func newMailServer(t *testing.T, adjust ...func(*mailServer, *smtp.Server)) *mailServer {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
-	m := &mailServer{Listener: listener, inbox: make(chan []byte, 10)}
+	m := &mailServer{Listener: listener, inbox: make(chan []byte, 10), mechanism: sasl.Plain}
 	server := smtp.NewServer(smtp.BackendFunc(func(*smtp.Conn) (smtp.Session, error) { return &mailSession{server: m}, nil }))
 	server.AllowInsecureAuth = true
+	for _, f := range adjust {
+		f(m, server)
+	}
 	go func() { _ = server.Serve(m) }()
 	t.Cleanup(func() { _ = server.Close() })
 	return m
@@ -59,18 +67,43 @@ type mailSession struct {
 	loggedIn bool
 }
 
-func (*mailSession) AuthMechanisms() []string             { return []string{sasl.Plain} }
+func (s *mailSession) AuthMechanisms() []string           { return []string{s.server.mechanism} }
 func (*mailSession) Rcpt(string, *smtp.RcptOptions) error { return nil }
 func (*mailSession) Reset()                               {}
 func (*mailSession) Logout() error                        { return nil }
 
-func (s *mailSession) Auth(string) (sasl.Server, error) {
-	return sasl.NewPlainServer(func(_, user, password string) error {
-		if s.loggedIn = user == "nightbook" && password == "p@ss"; !s.loggedIn {
-			return smtp.ErrAuthFailed
-		}
-		return nil
-	}), nil
+func (s *mailSession) Auth(mechanism string) (sasl.Server, error) {
+	if mechanism != s.server.mechanism {
+		return nil, smtp.ErrAuthUnknownMechanism
+	}
+	if mechanism == sasl.Login {
+		return &loginExchange{session: s}, nil
+	}
+	return sasl.NewPlainServer(func(_, user, password string) error { return s.signIn(user, password) }), nil
+}
+
+func (s *mailSession) signIn(user, password string) error {
+	if s.loggedIn = user == "nightbook" && password == "p@ss"; !s.loggedIn {
+		return &smtp.SMTPError{Code: 535, Message: "no account has the password " + password}
+	}
+	return nil
+}
+
+// loginExchange is the server's side of LOGIN, which the library lacks.
+type loginExchange struct {
+	session *mailSession
+	user    string
+}
+
+func (l *loginExchange) Next(response []byte) (challenge []byte, done bool, err error) {
+	switch {
+	case len(response) == 0:
+		return []byte("Username:"), false, nil
+	case l.user == "":
+		l.user = string(response)
+		return []byte("Password:"), false, nil
+	}
+	return nil, true, l.session.signIn(l.user, string(response))
 }
 
 func (s *mailSession) Mail(string, *smtp.MailOptions) error {
@@ -124,9 +157,18 @@ func TestMailArrivesOnceAndInOrderAfterAnOutage(t *testing.T) {
 	}
 }
 
-func TestAWrongMailPasswordIsShown(t *testing.T) {
-	d := apitest.Start(t, newMailServer(t).settings("wrong"))
-	tryOut(d.Client, body{"kind": "email", "address": "support@example.com"})
+func TestAnOperatorSeesTheMailServersWordsAndAHostOurs(t *testing.T) {
+	d := apitest.Start(t, newMailServer(t).settings("s3cret"))
+	host := d.Host()
+	property := host.Property()
+	tryOut(host, body{"kind": "email", "address": "host@example.com"})
 	d.RunJobs()
-	d.Get("/v1/destinations").Items(1)[0].Has("last_error", "password (SMTP 535)")
+	const theirs = "no account has the password …"
+	host.Get("/v1/destinations").Items(1)[0].Has("last_error", "password (SMTP 535)").Is("last_error_detail", "")
+	d.Get("/v1/destinations").Items(1)[0].Has("last_error_detail", theirs)
+	webtest.SignIn(t, d, auth.Operator).Open("/alerts").Want(theirs)
+	webtest.SignIn(t, d, auth.Host, property).Open("/alerts").Want("SMTP 535").WantNot(theirs)
+	if log := d.Log(); !strings.Contains(log, theirs) || strings.Contains(log, "s3cret") {
+		t.Errorf("the log is %s", log)
+	}
 }

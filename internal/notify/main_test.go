@@ -1,3 +1,6 @@
+// The system's roots are replaced, so that the tests can make a certificate that is trusted.
+//go:debug x509usefallbackroots=1
+
 package notify_test
 
 import (

@@ -13,6 +13,9 @@ import (
 // maxListed is how many things a message names. It counts the rest.
 const maxListed = 20
 
+// testMessage is the type of a message that somebody asked for.
+const testMessage = "test"
+
 // message is what is queued, and a webhook's data. It holds no guest's details
 // beyond those in an alert's own words.
 type message struct {

@@ -5,34 +5,11 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"mime"
 	"net/http"
-	"strings"
 	"time"
 
 	"nightbook/internal/outbound"
 )
-
-// maxNtfyBytes keeps a message below the size at which ntfy makes it an attachment.
-const maxNtfyBytes = 4000
-
-func (s *Service) sendNtfy(ctx context.Context, d delivery, topic, token string) *failure {
-	header := http.Header{}
-	header.Set("Content-Type", "text/plain; charset=utf-8")
-	header.Set("Title", mime.BEncoding.Encode("utf-8", d.Message.Subject))
-	header.Set("Click", d.Message.Link)
-	if d.Message.Urgent {
-		header.Set("Priority", "urgent")
-	}
-	if token != "" {
-		header.Set("Authorization", "Bearer "+token)
-	}
-	text := d.Message.Text
-	if len(text) > maxNtfyBytes {
-		text = strings.ToValidUTF8(text[:maxNtfyBytes], "") + "…"
-	}
-	return s.post(ctx, topic, header, []byte(text))
-}
 
 func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret string) *failure {
 	unsigned := &failure{reason: "the message could not be signed"}
@@ -62,8 +39,8 @@ func (s *Service) post(ctx context.Context, url string, header http.Header, body
 		return &failure{reason: outbound.Explain(err)}
 	}
 	defer resp.Body.Close()
-	_, _ = outbound.ReadBody(resp, 16<<10) // So that the connection can be used again.
-	f := &failure{reason: "the site did not accept the message", retryAfter: outbound.RetryAfter(resp.Header, time.Now())}
+	reply, _ := outbound.ReadBody(resp, 16<<10) // The status decides.
+	f := &failure{reason: "the site did not accept the message", status: resp.StatusCode, body: reply, retryAfter: outbound.RetryAfter(resp.Header, time.Now())}
 	switch status := resp.StatusCode; {
 	case status/100 == 2:
 		return nil
@@ -74,7 +51,7 @@ func (s *Service) post(ctx context.Context, url string, header http.Header, body
 	case status == http.StatusTooManyRequests:
 		f.reason = "the site asked us to slow down"
 	case status == http.StatusGone:
-		f.reason, f.retryAfter = "the site says that the link is gone", maxRetryAfter
+		f.reason, f.gone = "the site says that the link is gone", true
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
 		f.refused = true
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/locale"
 	"nightbook/master"
 )
 
@@ -34,19 +35,28 @@ type delivery struct {
 	Destination        DestinationID
 	Lease              int64
 	Kind               Kind
+	Label              string
+	Language           locale.Language
+	Delivered          time.Time // When the destination last took a message.
 	Failures           int
 	Target, Credential []byte // Sealed.
 	Position           int64
 	ID                 master.ID[delivery]
 	Message            message
 	Created            time.Time
+	Along              []int64 `db:"-"` // The positions of later messages that Message now stands for too.
 }
 
 // failure is why a message was not delivered.
 type failure struct {
 	reason     string // In our own words: it is stored, logged and shown.
 	refused    bool   // The destination works, but will not take this message.
+	gone       bool   // The destination will take no message again.
+	outOfQuota bool   // Its server takes no more today.
 	retryAfter time.Duration
+	detail     string // In the mail library's words. Only operators see it.
+	status     int    // Of an HTTP reply, as is the body.
+	body       []byte
 }
 
 // deliver sends what is due, each destination's messages in order. While a slow
@@ -68,7 +78,7 @@ func (s *Service) deliver(ctx context.Context) error {
 			leased, firstErr = s.lease(ctx, kind, most-busy[kind])
 			busy[kind], running = busy[kind]+len(leased), running+len(leased)
 			for _, d := range leased {
-				go func() { results <- result{kind, s.record(ctx, d, s.send(ctx, d))} }()
+				go func() { results <- result{kind, s.attempt(ctx, d)} }()
 			}
 		}
 		if running == 0 {
@@ -86,9 +96,11 @@ func (s *Service) deliver(ctx context.Context) error {
 func (s *Service) lease(ctx context.Context, kind Kind, limit int) ([]delivery, error) {
 	rows, _ := s.Pool.Query(ctx, `
 		WITH due AS MATERIALIZED (
-			SELECT id FROM destinations
-			WHERE kind = $1 AND greatest(leased_until, not_before) <= nightbook_now()
-				AND id IN (SELECT destination_id FROM deliveries WHERE done_at IS NULL)
+			SELECT id FROM destinations d
+			WHERE kind = $1 AND greatest(leased_until, not_before) <= nightbook_now() AND stopped_at IS NULL
+				AND EXISTS (
+					SELECT FROM deliveries WHERE destination_id = d.id AND done_at IS NULL
+						AND (d.held_until <= nightbook_now() OR (message->>'urgent')::boolean))
 			ORDER BY failures, delivered_at NULLS FIRST LIMIT $2 FOR NO KEY UPDATE SKIP LOCKED)
 		UPDATE destinations d SET lease = lease + 1, leased_until = nightbook_now() + $3::interval FROM due WHERE d.id = due.id
 		RETURNING d.id`, kind, limit, leaseFor)
@@ -101,10 +113,18 @@ func (s *Service) lease(ctx context.Context, kind Kind, limit int) ([]delivery, 
 		WITH emptied AS (
 			UPDATE destinations d SET leased_until = '-infinity'
 			WHERE id = ANY($1) AND NOT EXISTS (SELECT FROM deliveries WHERE destination_id = d.id AND done_at IS NULL))
-		SELECT d.id, d.lease, d.kind, d.failures, d.target, d.credential, m.* FROM destinations d, LATERAL (
+		SELECT d.id, d.lease, d.kind, d.label, d.language, coalesce(d.delivered_at, 'epoch'), d.failures, d.target, d.credential, m.*
+		FROM destinations d, LATERAL (
 			SELECT position, id, message, created_at FROM deliveries WHERE destination_id = d.id AND done_at IS NULL ORDER BY position LIMIT 1) m
 		WHERE d.id = ANY($1)`, ids)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[delivery])
+}
+
+func (s *Service) attempt(ctx context.Context, d delivery) error {
+	if d.Kind == Ntfy {
+		return s.deliverNtfy(ctx, d)
+	}
+	return s.record(ctx, d, s.send(ctx, d))
 }
 
 func (s *Service) send(ctx context.Context, d delivery) *failure {
@@ -135,19 +155,29 @@ func (s *Service) record(ctx context.Context, d delivery, f *failure) (err error
 	case f == nil:
 		_, err = s.Pool.Exec(ctx, `
 			WITH held AS (
-				UPDATE destinations SET leased_until = '-infinity', failures = 0, delivered_at = nightbook_now() WHERE id = $1 AND lease = $2 RETURNING id)
-			UPDATE deliveries SET done_at = nightbook_now() FROM held WHERE position = $3`, d.Destination, d.Lease, d.Position)
+				UPDATE destinations SET leased_until = '-infinity', held_until = '-infinity', failures = 0, delivered_at = nightbook_now()
+				WHERE id = $1 AND lease = $2 RETURNING id)
+			UPDATE deliveries SET done_at = nightbook_now() FROM held WHERE position = $3 OR position = ANY($4)`,
+			d.Destination, d.Lease, d.Position, d.Along)
 	case interrupted:
 		_, err = s.Pool.Exec(ctx, `UPDATE destinations SET leased_until = '-infinity' WHERE id = $1 AND lease = $2`, d.Destination, d.Lease)
+	case f.gone:
+		s.Log.Warn("a destination has been stopped", "destination", d.Destination, "kind", d.Kind, "reason", f.reason)
+		_, err = s.Pool.Exec(ctx, `
+			WITH held AS (
+				UPDATE destinations SET leased_until = '-infinity', stopped_at = nightbook_now(), failures = failures + 1,
+					failed_at = nightbook_now(), last_error = $3 WHERE id = $1 AND lease = $2 RETURNING id)
+			DELETE FROM deliveries USING held WHERE destination_id = held.id AND done_at IS NULL`, d.Destination, d.Lease, f.reason)
 	default:
-		s.Log.Warn("a message was not delivered", "destination", d.Destination, "kind", d.Kind, "reason", f.reason)
+		s.Log.Warn("a message was not delivered", "destination", d.Destination, "kind", d.Kind, "reason", f.reason, "detail", f.detail)
 		_, err = s.Pool.Exec(ctx, `
 			WITH held AS (
 				UPDATE destinations SET leased_until = '-infinity', not_before = nightbook_now() + $4::interval, failures = failures + 1,
-					failed_at = nightbook_now(), last_error = $5 WHERE id = $1 AND lease = $2 RETURNING id)
+					failed_at = nightbook_now(), last_error = $5, last_detail = $8 WHERE id = $1 AND lease = $2 RETURNING id)
 			UPDATE deliveries SET refusals = refusals + 1, done_at = CASE WHEN refusals + 1 >= $7 THEN nightbook_now() END
 			FROM held WHERE position = $3 AND $6`,
-			d.Destination, d.Lease, d.Position, max(retryWait(d.Failures), min(f.retryAfter, maxRetryAfter)), f.reason, f.refused, maxRefusals)
+			d.Destination, d.Lease, d.Position, max(retryWait(d.Failures), min(f.retryAfter, maxRetryAfter)), f.reason, f.refused, maxRefusals,
+			f.detail)
 	}
 	return err
 }

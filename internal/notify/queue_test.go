@@ -11,7 +11,9 @@ import (
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
 	"nightbook/internal/api/apitest"
+	"nightbook/internal/auth"
 	"nightbook/internal/settings"
+	"nightbook/internal/web/webtest"
 )
 
 const testSubject = "A test from nightbook"
@@ -110,6 +112,27 @@ func TestARefusedMessageIsGivenUp(t *testing.T) {
 		after(d, 5*time.Minute)
 	}
 	r.want(testSubject, testSubject, testSubject)
+}
+
+func TestAWebhookThatIsGoneIsStoppedUntilATest(t *testing.T) {
+	d := apitest.Start(t)
+	r := newReceiver(t)
+	r.answer(http.StatusGone)
+	id := tryOut(d.Client, body{"kind": "webhook", "url": r.url, "bookings": true}).ID()
+	d.RunJobs()
+	r.want(testSubject)
+	clash(d.Client, "Attic")
+	for range 3 {
+		after(d, 2*time.Hour)
+	}
+	r.want()
+	d.Get("/v1/destinations").Items(1)[0].Is("waiting", 0).Has("stopped", "2027-03-01").Has("last_error", "HTTP 410")
+
+	r.answer(http.StatusOK)
+	webtest.SignIn(t, d, auth.Operator).Open("/alerts").Want("Stopped 6 hours ago").WantNot("keep trying").Press("Send a test")
+	after(d, time.Minute)
+	r.want(testSubject, "Double booking: Deodar House, Attic", "Double booking overdue: Deodar House, Attic")
+	d.OK("DELETE /v1/destinations/"+id, nil).Is("stopped", "")
 }
 
 func TestPrivateAddressesAreRefused(t *testing.T) {
