@@ -96,7 +96,7 @@ func TestAnInvitationAndAResetEachWorkOnce(t *testing.T) {
 	_, err = d.App.Session(ctx, changed.Secret)
 	wantErr(t, "the new session", err, nil)
 
-	host.OK("DELETE "+person, nil)
+	d.OK("DELETE "+person, nil)
 	_, err = d.App.Session(ctx, changed.Secret)
 	wantErr(t, "after removal", err, auth.ErrUnknown)
 }
