@@ -1,11 +1,14 @@
 package notify
 
 import (
+	"regexp"
+
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/ical"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // Title names an alert in a line.
@@ -32,7 +35,26 @@ func say(p locale.Printer, sites *ical.Sites, a master.Alert, part string) strin
 	if policies[a.Kind].outage() || a.Kind == channels.AlertLeftUnread {
 		detail = p.Cause(detail)
 	}
-	return p.Or("alert."+string(a.Kind)+"."+part, "alert.other."+part, "Site", name, "Detail", detail, "Refresh", refresh)
+	return p.Or("alert."+string(a.Kind)+"."+part, "alert.other."+part, "Site", name, "Detail", spellDates(p, detail), "Refresh", refresh)
+}
+
+// storedDates matches a date, or a range as [night.Range] writes it.
+var storedDates = regexp.MustCompile(`(^|[\s(])(\d{4}-\d\d-\d\d)(?: to (\d{4}-\d\d-\d\d))?\b`)
+
+// spellDates puts the dates of a stored detail into the reader's words.
+func spellDates(p locale.Printer, detail string) string {
+	return storedDates.ReplaceAllStringFunc(detail, func(text string) string {
+		parts := storedDates.FindStringSubmatch(text)
+		from, fromErr := night.Parse(parts[2])
+		to, toErr := night.Parse(parts[3])
+		switch {
+		case fromErr != nil:
+			return text
+		case toErr != nil:
+			return parts[1] + p.Date(from)
+		}
+		return parts[1] + p.Stay(night.Range{From: from, To: to})
+	})
 }
 
 func siteName(p locale.Printer, sites *ical.Sites, id string) string {

@@ -6,9 +6,11 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"time"
 
 	"nightbook/internal/auth"
 	"nightbook/internal/locale"
+	"nightbook/master"
 )
 
 // frame is what surrounds a page's content.
@@ -26,9 +28,10 @@ type frame struct {
 	Language locale.Language
 	Person   auth.Person
 	Menu     menu
-	Here     string // The path to come back to.
-	Live     bool   // The page can be fetched again.
-	Paused   bool   // It wants the banner of a restored installation.
+	Here     string          // The path to come back to.
+	Live     bool            // The page can be fetched again.
+	Paused   bool            // It wants the banner of a restored installation.
+	Left     *master.Account // The page is about an account that has left.
 
 	DemoRoles []auth.Role // In the demo, those that its banner offers.
 }
@@ -53,12 +56,17 @@ var sections = map[auth.Role][]string{
 	auth.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
 }
 
-func (v *visit) menu(section string) menu {
-	if !slices.Contains(sections[v.who.Role], section) && slices.ContainsFunc(tabs, func(t tab) bool { return t.section == section }) {
+// menu returns the reader's pages. left is what [visit.leftAccount] gave.
+func (v *visit) menu(section string, left *master.Account) menu {
+	names := sections[v.who.Role]
+	if left != nil && v.who.Role == auth.Host {
+		names = sectionsAfterLeaving
+	}
+	if !slices.Contains(names, section) && slices.ContainsFunc(tabs, func(t tab) bool { return t.section == section }) {
 		section = "properties"
 	}
 	var links []link
-	for _, name := range sections[v.who.Role] {
+	for _, name := range names {
 		links = append(links, link{name, "/" + name, v.T("nav." + name), name == section})
 	}
 	m := menu{First: links[:linksAtHand], Rest: links[linksAtHand:]}
@@ -83,7 +91,8 @@ func (v *visit) furnish(f *frame) {
 		f.DemoRoles = auth.PersonRoles
 	}
 	if v.signedIn() {
-		f.Menu = v.menu(f.Section)
+		f.Left, _ = v.leftAccount() // The page for a database that is down has a frame too.
+		f.Menu = v.menu(f.Section, f.Left)
 		f.Paused = v.r.URL.Path != restorePath && v.server.app.Paused(v.ctx)
 	} else {
 		f.Layout = "bare"
@@ -92,13 +101,33 @@ func (v *visit) furnish(f *frame) {
 
 func (s *server) frameRoutes(r routes) {
 	r.get("/{$}", func(v *visit) error { return v.redirect("/"+sections[v.who.Role][0], "") })
-	r.get("/more", func(v *visit) error { return v.render("more", v.menu("").Rest) })
+	r.get("/more", showMore)
 	r.get("/calendar", s.toLastProperty("calendar"))
 	r.get("/book", s.toLastProperty("book"))
 	r.get("/connections", s.toLastProperty("connections"))
 	missing := func(v *visit) error { return v.trouble(http.StatusNotFound, "error.missing") }
 	r.public().post("/language", s.setLanguage, missing)
 	r.mux.Handle("/", r.public().handler(missing))
+}
+
+func showMore(v *visit) error {
+	left, err := v.leftAccount()
+	if err != nil {
+		return err
+	}
+	return v.render("more", v.menu("", left).Rest)
+}
+
+// homeZone is where times are read on a page that is about no one property: at the one
+// that the reader last looked at. It is nil if they have none.
+func (v *visit) homeZone() *time.Location {
+	if !v.signedIn() {
+		return nil
+	}
+	elsewhere := *v // The page does not become that property's.
+	p, _ := v.server.lastProperty(&elsewhere)
+	v.Zone = p.Zone
+	return p.Zone
 }
 
 func (s *server) setLanguage(v *visit) error {

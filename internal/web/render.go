@@ -72,7 +72,9 @@ var unbroken = strings.NewReplacer("–", "–\u2060")
 func (v *visit) zoned(say func(locale.Printer, time.Time) string) func(time.Time, ...*time.Location) string {
 	return func(t time.Time, zone ...*time.Location) string {
 		there := v.Printer
-		there.Zone = cmp.Or(cmp.Or(zone...), v.Zone)
+		if there.Zone = cmp.Or(cmp.Or(zone...), v.Zone); there.Zone == nil {
+			there.Zone = v.homeZone()
+		}
 		return say(there, t)
 	}
 }
@@ -90,7 +92,7 @@ func (d *drawing) funcs() template.FuncMap {
 		"site": d.site, "linkState": d.linkState, "place": d.place, "roomName": d.roomName, "look": d.look, "happening": d.happening, "actor": d.actor, "note": d.note,
 		"exposure": d.exposure, "standing": d.standing, "cure": d.cure, "sellers": d.sellers, "mayManage": d.mayManage,
 		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
-		"role": func() string { return string(d.who.Role) },
+		"left": d.leftAccount, "role": func() string { return string(d.who.Role) },
 
 		"house":   func() (house, error) { return d.house(d.frame.Section) },
 		"onceKey": func() string { return d.frame.Once },

@@ -165,5 +165,8 @@ func (s *server) admit(v *visit, h handler) error {
 	}
 	defer done()
 	v.ctx = ctx
+	if err := v.detourIfLeft(); err != nil {
+		return err
+	}
 	return h(v)
 }

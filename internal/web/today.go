@@ -67,6 +67,9 @@ func (s *server) today(v *visit) (err error) {
 	if view.Step, err = s.nextStep(v, scope, view.Properties[0].ID); err != nil {
 		return err
 	}
+	if view.Left() {
+		view.Step = 0
+	}
 	if view.Cases, err = s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{Limit: pageSize}); err != nil {
 		return err
 	}

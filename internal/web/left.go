@@ -1,0 +1,64 @@
+package web
+
+import (
+	"slices"
+
+	"nightbook/internal/auth"
+	"nightbook/master"
+)
+
+// sectionsAfterLeaving is a host's menu once there are only records to look up.
+var sectionsAfterLeaving = []string{"properties", "calendar", "stays", "rescues", "alerts", "people", "tokens"}
+
+// The pages for starting something new, which an account that has left cannot.
+var (
+	accountStarts  = []string{"GET /today", "GET /properties/new", "GET /import", "GET /connections", "GET /book"}
+	propertyStarts = []string{
+		"GET /properties/{property}/connections", "GET /properties/{property}/connect", "GET /properties/{property}/partner",
+		"GET /properties/{property}/channex", "GET /properties/{property}/rooms/new", "GET /properties/{property}/book",
+		"GET /properties/{property}/festivals/new", "GET /properties/{property}/allot",
+	}
+)
+
+// leftAccount returns the account that the page is about if it has left, and otherwise nil.
+// That is a host's own, or for anybody else that of the page's property.
+func (v *visit) leftAccount() (*master.Account, error) {
+	id := v.who.Account
+	if v.here != nil && !v.here.Retired {
+		id = master.AccountID{}
+	} else if v.here != nil {
+		id = v.here.Account
+	}
+	if id.IsZero() {
+		return nil, nil //nolint:nilnil // Most accounts have not left.
+	}
+	account, err := v.server.app.Account(v.ctx, v.who, id)
+	if err != nil || account.Left == nil {
+		return nil, err
+	}
+	return &account, nil
+}
+
+// detourIfLeft leads from a page that could only end in a refusal to the one that says why.
+func (v *visit) detourIfLeft() error {
+	switch {
+	case !v.mayManage():
+		return nil
+	case slices.Contains(propertyStarts, v.r.Pattern):
+		if _, err := v.property(); err != nil {
+			return err
+		}
+	case v.who.Role != auth.Host || !slices.Contains(accountStarts, v.r.Pattern):
+		return nil
+	}
+	account, err := v.leftAccount()
+	if err != nil || account == nil {
+		return err
+	}
+	return detourError("/accounts/" + account.ID.String() + "/leave")
+}
+
+// Left reports whether every property belongs to an account that has left.
+func (t todayView) Left() bool {
+	return len(t.Properties) > 0 && !slices.ContainsFunc(t.Properties, func(p master.Property) bool { return !p.Retired })
+}
