@@ -108,7 +108,7 @@ func TestAStoredTopicThatCannotWorkIsStoppedAndShown(t *testing.T) {
 func TestRoutineMessagesLeaveRoomForAnUrgentOne(t *testing.T) {
 	d, n := apitest.Start(t), newNtfyServer(t)
 	room := d.Room(d.Property(), body{"name": "Loft"})
-	for _, topic := range strings.Fields("a b c d e f g h i j") {
+	for topic := range strings.FieldsSeq("a b c d e f g h i j") {
 		d.Create("/v1/destinations", body{"kind": "ntfy", "url": n.url + "/" + topic, "bookings": true})
 	}
 	for day := range 26 {
@@ -131,7 +131,7 @@ func TestRoutineMessagesLeaveRoomForAnUrgentOne(t *testing.T) {
 func TestAServerWithADailyLimitKeepsAHundredForUrgentMessages(t *testing.T) {
 	d, n := apitest.Start(t), newNtfyServer(t)
 	room := d.Room(d.Property(), body{"name": "Loft"})
-	for _, topic := range strings.Fields("a b c d e f g h i j k l m n o p q r s t") {
+	for topic := range strings.FieldsSeq("a b c d e f g h i j k l m n o p q r s t") {
 		d.Create("/v1/destinations", body{"kind": "ntfy", "url": n.url + "/" + topic, "bookings": true})
 	}
 	n.setUsed(250) // By another program at the same address.
