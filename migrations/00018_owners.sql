@@ -34,21 +34,6 @@ ALTER TABLE destinations
 ALTER TABLE people ADD COLUMN inviter_unknown boolean NOT NULL DEFAULT false;
 UPDATE people SET inviter_unknown = true WHERE password IS NULL AND let_in_by IS NULL;
 
--- A form stored its sender's idempotency key just before it made anything, and keys last two days.
--- Where one person alone fits, that is the maker. Nothing else is evidence, so the rest stay unknown.
-WITH made AS (
-    SELECT id, account_id, created_at FROM tokens UNION ALL SELECT id, account_id, created_at FROM destinations
-), makers AS (
-    SELECT m.id, min(p.id::text)::uuid AS person, min(p.name) AS name
-    FROM made m
-    JOIN idempotency_keys k ON k.created_at BETWEEN m.created_at - interval '250 milliseconds' AND m.created_at
-    JOIN people p ON p.id::text = k.caller AND (p.role = 'operator' OR p.account_id = m.account_id)
-    WHERE m.created_at >= (SELECT min(created_at) FROM idempotency_keys)
-    GROUP BY m.id HAVING count(DISTINCT p.id) = 1
-), named_tokens AS (
-    UPDATE tokens t SET maker_id = m.person, maker_name = m.name FROM makers m WHERE m.id = t.id)
-UPDATE destinations d SET maker_id = m.person, maker_name = m.name FROM makers m WHERE m.id = d.id;
-
 -- An app that has sold something had a token, so with none left it has been revoked.
 UPDATE pushers SET paused = 'every token of this app has been revoked'
 FROM partners a

@@ -31,9 +31,8 @@ const released = `
 		('again', 'host', 'deodar', NULL, '2027-01-12Z')) p (name, role, account, password, created);
 	INSERT INTO tokens (id, hash, role, account_id, name, created_at)
 	SELECT md5(name)::uuid, sha256(name::bytea), 'host', md5('deodar')::uuid, name, created::timestamptz FROM (VALUES
-		('older', '2027-01-06Z'), ('website', '2027-01-11Z'), ('unclaimed', '2027-01-12Z'), ('fresh', '2027-02-28 10:00:00.004Z')) t (name, created);
-	INSERT INTO idempotency_keys (caller, key, request, created_at) VALUES
-		(md5('bhim')::uuid::text, 'k', '', '2027-02-28 10:00:00Z'), ('app:revoked', 'k', '', '2027-02-28 09:00:00Z');
+		('older', '2027-01-06Z'), ('website', '2027-01-11Z'), ('unclaimed', '2027-01-12Z')) t (name, created);
+	INSERT INTO idempotency_keys (caller, key, request, created_at) VALUES ('app:revoked', 'k', '', '2027-02-28 09:00:00Z');
 	INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings, created_at)
 	SELECT md5(label)::uuid, md5('deodar')::uuid, kind, label, '', '', false, '2027-01-11Z' FROM (VALUES
 		('email', 'Bhim@example.com'), ('email', 'asha@example.com'), ('ntfy', 'ntfy.example.com')) d (kind, label);
@@ -70,6 +69,17 @@ func person(t *testing.T, d *apitest.Daemon, name string) auth.Person {
 	return found[0]
 }
 
+// freshToken has bhim make a token since the upgrade, and returns its bearer text.
+func freshToken(t *testing.T, d *apitest.Daemon) string {
+	t.Helper()
+	bhim := person(t, d, "bhim")
+	_, bearer, err := d.App.IssueToken(t.Context(), bhim.Token(), auth.Token{Role: auth.Host, Account: bhim.Account, Name: "fresh"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bearer
+}
+
 func TestAnUpgradeFindsOwnersAndRevokedApps(t *testing.T) {
 	d := upgraded(t)
 	for host, want := range map[string]string{"cook": "operator", "bhim": "asha"} {
@@ -86,6 +96,7 @@ func TestAnUpgradeFindsOwnersAndRevokedApps(t *testing.T) {
 
 func TestWhatHasNoKnownMakerIsPutToWhoeverRemovesAPerson(t *testing.T) {
 	d := upgraded(t)
+	fresh := freshToken(t, d)
 	secret, err := d.App.StartSession(t.Context(), person(t, d, "asha").ID)
 	if err != nil {
 		t.Fatal(err)
@@ -100,7 +111,7 @@ func TestWhatHasNoKnownMakerIsPutToWhoeverRemovesAPerson(t *testing.T) {
 	website := d.As("website").Get("/v1/me").ID()
 	values["also"] = slices.DeleteFunc(values["also"], func(id string) bool { return id == website })
 	asha.Post(action, values).Want("has been removed", "slip").WantNot("again")
-	for bearer, status := range map[string]int{"older": 200, "website": 200, "unclaimed": 401, "fresh": 401, child.Str("token"): 401} {
+	for bearer, status := range map[string]int{"older": 200, "website": 200, "unclaimed": 401, fresh: 401, child.Str("token"): 401} {
 		d.As(bearer).Do("GET /v1/me", nil).Want(status)
 	}
 	d.Get("/v1/destinations").Items(1)[0].Is("label", "asha@example.com")
@@ -108,10 +119,11 @@ func TestWhatHasNoKnownMakerIsPutToWhoeverRemovesAPerson(t *testing.T) {
 
 func TestTheAPIStopsOnlyTheDoubtfulThingsThatAreNamed(t *testing.T) {
 	d := upgraded(t)
+	fresh := freshToken(t, d)
 	bhim, id := "/v1/people/"+person(t, d, "bhim").ID.String(), func(bearer string) string { return d.As(bearer).Get("/v1/me").ID() }
 	d.Get(bhim+"/removal").Is("stops.tokens.0.name", "fresh").Is("doubtful.invitations.0.name", "again")
 	d.OK("DELETE "+bhim+"?also="+id("unclaimed")+","+id("older"), nil).Is("doubtful.tokens.0.name", "website")
-	for bearer, status := range map[string]int{"older": 200, "website": 200, "unclaimed": 401, "fresh": 401} {
+	for bearer, status := range map[string]int{"older": 200, "website": 200, "unclaimed": 401, fresh: 401} {
 		d.As(bearer).Do("GET /v1/me", nil).Want(status)
 	}
 }
@@ -119,7 +131,7 @@ func TestTheAPIStopsOnlyTheDoubtfulThingsThatAreNamed(t *testing.T) {
 func TestNothingIsMadeBehindARemoval(t *testing.T) {
 	d, ctx := upgraded(t), t.Context()
 	bhim, operator := person(t, d, "bhim"), person(t, d, "operator")
-	script, err := d.App.Authenticate(ctx, "fresh")
+	script, err := d.App.Authenticate(ctx, freshToken(t, d))
 	if err != nil {
 		t.Fatal(err)
 	}
