@@ -41,5 +41,5 @@ func TestUnblockingSparesANightThatASiteHasSold(t *testing.T) {
 	h.Connect(h.room, "airbnb").Sell(apitest.Reserved(4, 5, "HMAAAAAAAA"))
 	h.host.Open("/rooms/" + h.room + "/nights/" + day(2)).Press("Unblock this night")
 	h.WantFree(h.room, 0, "101001")
-	h.host.Open("/today").Want("Airbnb has sold blocked nights").Follow("See the stay").Want("Airbnb guest")
+	h.host.Open("/today").Want("Airbnb may have sold blocked nights").Follow("See the stay").Want("Airbnb guest")
 }
