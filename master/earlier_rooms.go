@@ -45,11 +45,8 @@ func (s Stay) sleptIn(room RoomID) (nights night.Set) {
 
 // sleptUntil returns the first night that a moving guest spends in the new room, which is
 // claimed from first. After dawn it is kept for the night in progress, but not slept in.
-func (e *Editor) sleptUntil(s Stay, first night.Night) night.Night {
-	if afterDawn := night.At(e.now.Add(-Dawn), e.property.Zone) == e.today(); afterDawn && s.Dates.To > e.today() {
-		return e.today()
-	}
-	return first
+func (e *Editor) sleptUntil(first night.Night) night.Night {
+	return max(first, night.At(e.now.Add(-Dawn), e.property.Zone))
 }
 
 // leaveRoom puts the stay in another room from a night on. A move back before a night has passed leaves no trace.

@@ -102,6 +102,9 @@ func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
 		if err != nil {
 			return nil, err
 		}
+		if len(party) == 1 {
+			party[0].roomIfApart = RoomID{} // Whomever it followed has gone.
+		}
 		members = append(members, party...)
 	}
 	return members, nil
@@ -193,7 +196,7 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 // follow puts a stay in the room of one that it is being merged with.
 func (s *Stay) follow(other Stay) {
 	if s.Room != other.Room {
-		s.Room, s.roomIfApart = other.Room, cmp.Or(s.roomIfApart, s.Room)
+		s.Room, s.roomIfApart = other.Room, s.Room
 	}
 }
 
@@ -206,4 +209,11 @@ func (e *Editor) goBack(s *Stay) {
 		s.Earlier = s.Earlier[:last]
 	}
 	s.roomIfApart = RoomID{}
+}
+
+// ForgetBorrowed takes a stay's guest from the stays that had the details only by being merged with it.
+func (e *Editor) ForgetBorrowed(ctx context.Context, id StayID) error {
+	e.queue(`UPDATE stays SET (guest_name, guest_phone, guest_party, borrowed) = ('', '', 0, false) WHERE property_id = $1 AND merged_into = $2 AND borrowed`,
+		e.property.ID, id)
+	return e.flush(ctx)
 }

@@ -56,7 +56,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		}
 		for i := range after {
 			after[i].roomIfApart = cmp.Or(after[i].roomIfApart, after[i].Room)
-			after[i].leaveRoom(to.Room, e.sleptUntil(after[i], first))
+			after[i].leaveRoom(to.Room, e.sleptUntil(first))
 			after[i].Nights = after[i].Nights.From(first)
 		}
 		after[0].roomIfApart = RoomID{}

@@ -145,7 +145,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 		if !parent.ID.IsZero() {
 			stay.Room, stay.SoldRoom, stay.Guest, stay.MergedInto, stay.Created =
 				parent.Room, parent.SoldRoom, parent.Guest, parent.MergedInto, parent.Created
-			stay.Walked, stay.borrowed = parent.Walked, parent.borrowed
+			stay.Walked, stay.borrowed, stay.Earlier, stay.roomIfApart = parent.Walked, parent.borrowed, parent.Earlier, parent.roomIfApart
 		}
 	}
 	switch {
@@ -163,9 +163,9 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	e.reopen(&stay, sale.Opens)
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {
 		if old.Live() && old.Room != sale.Room {
-			stay.leaveRoom(sale.Room, e.sleptUntil(stay, e.tonight()))
+			stay.leaveRoom(sale.Room, e.sleptUntil(e.tonight()))
 		}
-		stay.Room, stay.SoldRoom = sale.Room, sale.Room
+		stay.Room, stay.SoldRoom, stay.roomIfApart = sale.Room, sale.Room, RoomID{}
 	}
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units
 	stay.Nights = stay.Nights.Union(sale.Nights)

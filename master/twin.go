@@ -126,6 +126,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	if ours := cmp.Or(old.Code, old.Reference); !strings.EqualFold(ours, entry.Code) {
 		entry.Reference = cmp.Or(entry.Reference, ours)
 	}
+	entry.roomIfApart = RoomID{}
 	if entry.Room == entry.SoldRoom {
 		entry.follow(old)
 	}

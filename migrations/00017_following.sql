@@ -3,7 +3,7 @@
 -- What a case last knew of an accepted offer's two stays, so that it acts on each change once.
 ALTER TABLE offers
     ADD COLUMN bed        text NOT NULL DEFAULT 'safe', -- How the new stay stood.
-    ADD COLUMN first_gone boolean NOT NULL DEFAULT false, -- The guest's first booking had been cancelled.
+    ADD COLUMN need       text NOT NULL DEFAULT 'whole', -- How much of it the guest's first booking still had.
     ADD COLUMN told_name  text NOT NULL DEFAULT '', -- The first booking's guest, as last passed on.
     ADD COLUMN told_phone text NOT NULL DEFAULT '',
     ADD COLUMN told_party integer NOT NULL DEFAULT 0;
@@ -11,7 +11,7 @@ CREATE INDEX offers_by_property ON offers (property_id);
 CREATE INDEX walks_by_stay ON walks (stay_id);
 
 -- A host may have cancelled a walked booking only to tidy up, so only an app's cancellation is still followed.
-UPDATE offers o SET first_gone = true FROM stays s
+UPDATE offers o SET need = 'none' FROM stays s
 WHERE o.state = 'accepted' AND s.id = o.stay_id AND s.state = 'cancelled' AND NOT s.superseded AND NOT EXISTS (
     SELECT FROM history l WHERE l.property_id = s.property_id AND l.stay_id = s.id AND l.action = 'cancelled'
         AND (l.actor = 'seller' OR l.actor LIKE 'seller (%'));
@@ -24,6 +24,11 @@ WHERE o.state = 'accepted' AND s.id = CASE WHEN EXISTS (
 
 -- A host may correct only the costs that are their own.
 ALTER TABLE ledger ADD COLUMN by_host boolean NOT NULL DEFAULT false;
+
+-- A walk's cost and its reversal name the walk. Its cost was the first entry after it.
+ALTER TABLE ledger ADD COLUMN walk_id uuid REFERENCES walks;
+UPDATE ledger e SET walk_id = k.id FROM walks k
+WHERE k.amount <> 0 AND e.id = (SELECT id FROM ledger WHERE case_id = k.case_id AND id > k.id ORDER BY id LIMIT 1);
 
 -- The names under which each account's people and tokens act. Staff have no account.
 CREATE TEMPORARY VIEW actors (account_id, actor) AS
@@ -57,4 +62,4 @@ DROP VIEW actors, crossings;
 
 -- A guest who never came is no business of the receiving host's.
 UPDATE stays h SET guest_name = '', guest_phone = '' FROM offers o
-WHERE o.hold_id = h.id AND o.state = 'undone' AND o.host_property_id <> o.property_id;
+WHERE (h.id = o.hold_id OR h.merged_into = o.hold_id AND h.borrowed) AND o.state = 'undone' AND o.host_property_id <> o.property_id;

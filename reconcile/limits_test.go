@@ -191,6 +191,7 @@ func TestAGuestAtTheEdgeOfAWindowIsAStayApartFromIt(t *testing.T) {
 	if guest := s.claims[2]; guest.Dates != days(27, 30) {
 		t.Errorf("the guest is %+v", guest)
 	}
+	told().poll(closed(24, 27), closed(30, 360)).poll(closed(24, 360)).has(1, 24, 27).has(3, 27, 30)
 	for _, all := range []night.Range{{}, days(27, 360)} {
 		told().poll(closed(27, 360)).rule(1, ground.IsGuest, all).poll(closed(27, 360)).closes(27, 30).has(1, 27, 30)
 	}

@@ -162,12 +162,13 @@ func (m *matching) ownerOf(sl *slot, run night.Range) int {
 		return sl.owners[i]
 	}
 	candidates := slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool {
-		return !m.found[i].Contains(run.From-1) && !m.found[i].Minus(m.beyondWindow()).Contains(run.To)
+		return !m.found[i].Contains(run.From-1) && !m.found[i].Contains(run.To)
 	})
 	if len(candidates) == 0 {
 		candidates = slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool { return !m.found[i].Empty() })
 	}
-	if len(candidates) == 1 && !m.pinned(&m.Stays[candidates[0]]) {
+	isWindow := func(i int) bool { return m.found[i].Intersect(m.beyondWindow()).Contains(run.To) }
+	if len(candidates) == 1 && !m.pinned(&m.Stays[candidates[0]]) && !isWindow(candidates[0]) {
 		return candidates[0]
 	}
 	m.LastRef++

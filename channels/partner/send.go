@@ -88,7 +88,7 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 	for runs := range slices.Chunk(p.Runs, runsPerWebhook) {
 		data := availabilityJSON{Property: p.Property.ID, Version: p.Property.Version}
 		for _, r := range runs {
-			data.Nights = append(data.Nights, runJSON{r.Room, r.Dates.From, r.Dates.To, r.Available, r.Price, r.MinStay, r.Closed})
+			data.Nights = append(data.Nights, runJSON{r.Room, r.Dates.From, r.Dates.To, forSale(r), r.Price, r.MinStay, r.Closed})
 		}
 		if err := deliver(ctx, e, p, message[availabilityJSON]{"availability.changed", p.Changed.Truncate(time.Second), data}); err != nil {
 			return err
@@ -149,9 +149,17 @@ func (s *Service) Compare(ctx context.Context, c channels.Connection, want chann
 	}
 	drift := channels.Drift{} // From today, since a partner may drop the night in progress.
 	for _, run := range want.Runs {
-		if wrong := night.SetOf(run.Dates).From(want.Today).Minus(night.SetOf(theirs[offer{run.Room, run.Available, run.Price}]...)); !wrong.Empty() {
+		if wrong := night.SetOf(run.Dates).From(want.Today).Minus(night.SetOf(theirs[offer{run.Room, forSale(run), run.Price}]...)); !wrong.Empty() {
 			drift.Add(channels.Counts, run.Room, wrong)
 		}
 	}
 	return drift, nil
+}
+
+// forSale returns how many units a partner is offered. A night with no price would be given away.
+func forSale(r channels.Run) int {
+	if r.Price == 0 {
+		return 0
+	}
+	return r.Available
 }

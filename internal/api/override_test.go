@@ -221,3 +221,33 @@ func TestSeparatingSendsBackOnlyAStayThatFollowedTheOther(t *testing.T) {
 	d.Get(entry).Is("room", barn)
 	d.WantFree(barn, 12, "00")
 }
+
+func TestSeparatingNeverGoesBackToARoomThatIsNoLongerTheStays(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, barn, loft := d.Room(property), d.Room(property), d.Room(property)
+	mergeIn := func(room, entry string, from, to int) string {
+		return d.Create("/v1/bookings", apitest.Dates(from, to, body{"room": room, "same_guest": []string{entry}})).ID()
+	}
+	mergeAndMove := func(entry string, from, to int) string {
+		return d.OK("PATCH /v1/stays/"+mergeIn(attic, entry, from, to), body{"room": loft}).ID()
+	}
+
+	partner := d.Partner(property, nil) // It moves its own booking meanwhile.
+	partner.Put("r1", 1, "confirmed", attic, 2, 4)
+	ours := mergeAndMove(d.Get("/v1/stays").Items(1)[0].ID(), 2, 4)
+	partner.Put("r1", 2, "confirmed", barn, 2, 4)
+	d.OK("POST /v1/stays/"+ours+"/unmerge", nil)
+	d.WantFree(barn, 2, "00")
+
+	entry := d.Connect(attic, "airbnb", apitest.Reserved(12, 14, "HMAAAA1111")).Stays(1)[0].ID() // Its first merger ends.
+	d.Cancel(mergeAndMove(entry, 12, 14))
+	d.OK("POST /v1/stays/"+mergeIn(loft, entry, 12, 14)+"/unmerge", nil)
+	d.Get("/v1/stays/"+entry).Is("room", loft)
+
+	entry = d.Connect(attic, "booking", closed(22, 26)).Stays(1)[0].ID() // It is cut in two.
+	ours = mergeAndMove(entry, 22, 26)
+	d.OK("POST /v1/stays/"+entry+"/ruling", body{"verdict": "guest", "from": day(24), "to": day(26)})
+	d.OK("POST /v1/stays/"+ours+"/unmerge", nil)
+	d.WantFree(attic, 22, "0000")
+}

@@ -25,16 +25,10 @@ func TestATownIsFoundByItsWords(t *testing.T) {
 	}
 }
 
-func TestASearchForDatesThatNobodySellsIsRefused(t *testing.T) {
+func TestASearchForDatesThatNobodySellsFindsNothing(t *testing.T) {
 	d, _ := withRoom(t)
-	seller := d.As(d.Create("/v1/tokens", body{"role": "seller", "name": "app"}).Str("token"))
-	for _, c := range []apitest.Client{d.Client, seller} {
-		c.Do("GET "+searchPath(-1, 1, ""), nil).Want(422).Is("errors.0.field", "check_in").Has("detail", "has passed")
-		c.Do("GET "+searchPath(800, 801, ""), nil).Want(422).Is("errors.0.field", "check_out")
-	}
-	// There it is still the evening before.
-	d.Create("/v1/properties", body{"name": "Far", "timezone": "Pacific/Honolulu", "currency": "USD"})
 	d.Get(searchPath(-1, 1, "")).Items(0)
+	d.Get(searchPath(800, 801, "")).Items(0)
 }
 
 func TestOnlyThoseWhoMayWaiveAMinimumStaySearchPastIt(t *testing.T) {

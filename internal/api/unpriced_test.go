@@ -3,6 +3,7 @@ package api_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"nightbook/internal/api/apitest"
 )
@@ -23,4 +24,18 @@ func TestABookingAppCannotBuyANightWithNoPrice(t *testing.T) {
 	app.Do("POST /v1/bookings", apitest.Dates(2, 4, body{"room": priced})).Want(http.StatusConflict).Is("nights.0", day(3))
 	app.Do("PATCH /v1/bookings/"+app.Book(priced, 1, 3), body{"check_out": day(4)}).Want(http.StatusConflict)
 	d.Book(unpriced, 1, 3)
+}
+
+func TestAPartnerIsOfferedNoNightWithoutAPrice(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	partner, room := d.Partner(property, nil), d.Room(property, body{"price": 0})
+	for _, want := range []int{0, 1} {
+		d.Wait(time.Minute)
+		d.PushDue()
+		if got := partner.Holds(room, 3); got.Available != want {
+			t.Errorf("the partner holds %+v", got)
+		}
+		d.OK("PATCH /v1/rooms/"+room, body{"price": 900})
+	}
 }

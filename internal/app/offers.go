@@ -32,6 +32,12 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o
 			return Offer{}, err
 		}
 	}
+	if who.Role == auth.Host && o.State == rescue.Open { // With the link they could answer for the guest.
+		c, err := master.GetClash(ctx, q, o.Case)
+		if err != nil || !agentOf(who).MayDecide(c) {
+			return Offer{Offer: o}, err
+		}
+	}
 	token, err := rescue.LinkToken(ctx, q, a.box, o)
 	if token != "" {
 		token = a.feeds.PublicURL + GuestPath + token

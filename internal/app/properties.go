@@ -9,6 +9,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/reconcile/rescue"
 )
 
 // CreateProperty adds a property to an account. With none named it is the
@@ -58,9 +59,14 @@ func (a *App) UpdateProperty(ctx context.Context, who auth.Token, id master.Prop
 	if _, err := a.property(ctx, who, mayManage, id); err != nil {
 		return master.Property{}, err
 	}
-	return edit(ctx, a, who.Actor(), id, func(_ pgx.Tx, e *master.Editor) (master.Property, error) {
+	return edit(ctx, a, who.Actor(), id, func(tx pgx.Tx, e *master.Editor) (master.Property, error) {
 		d := e.Property().PropertyDetails
 		change(&d)
+		if d.Currency != e.Property().Currency {
+			if err := rescue.CheckNoAmounts(ctx, tx, e.Property()); err != nil {
+				return e.Property(), err
+			}
+		}
 		return e.UpdateProperty(ctx, d)
 	})
 }

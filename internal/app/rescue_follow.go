@@ -58,7 +58,7 @@ type RescueTies struct {
 	// its dates. It is nil if no rescue stands in the way. Room, guest and note can always change.
 	Refusal *master.Error
 	// Replacements are the accepted offers that gave its guest a bed elsewhere. Cancelling a
-	// direct booking cancels those that have not been slept in.
+	// direct booking cancels those that the guest cannot have arrived at.
 	Replacements []rescue.Offer
 }
 
@@ -89,7 +89,7 @@ func (a *App) Replacements(ctx context.Context, who auth.Token, stays []master.S
 }
 
 // spareRescued refuses an ordinary change that would go behind a rescue's back: any to an
-// offer's hold, and the receiving host's to the booking of a guest who has not cancelled.
+// offer's hold, and a host's to the booking of a guest whom another sent, and who still wants it.
 func (a *App) spareRescued(ctx context.Context, q master.Querier, who auth.Token, stay master.StayID) error {
 	id, err := rescue.OfferFor(ctx, q, stay)
 	if err != nil || id.IsZero() {
@@ -102,12 +102,20 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who auth.Token
 	if o.State != rescue.Accepted {
 		return master.Refuse(master.Conflict, "the room is held for a rescue; accept or decline offer %s instead", id)
 	}
+	if who.Role != auth.Host || o.Host == o.Property {
+		return nil
+	}
 	shown, err := a.showOffer(ctx, q, who, o)
-	if err != nil || !shown.Received {
+	if err != nil {
 		return err
 	}
-	first, err := master.GetStay(ctx, q, o.Stay)
-	if err != nil || first.Source == master.Direct && first.State == master.Cancelled && !first.Superseded {
+	if !shown.Received { // It is the host's other house, and the case may be theirs too.
+		c, err := master.GetClash(ctx, q, o.Case)
+		if err != nil || agentOf(who).MayDecide(c) {
+			return err
+		}
+	}
+	if givenUp, err := rescue.GivenUp(ctx, q, id); err != nil || givenUp {
 		return err
 	}
 	return master.Refuse(master.Conflict, "this guest was rescued from a double booking; ask support to change or cancel their stay")

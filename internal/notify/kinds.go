@@ -58,6 +58,7 @@ var policies = map[master.AlertKind]policy{
 	rescue.AlertOfferChanged:  {},
 	rescue.AlertAtRisk:        {urgent: true},
 	rescue.AlertTooSmall:      {urgent: true},
+	rescue.AlertChanged:       {},
 
 	exposure.AlertUnfetched: {ends: true, urgent: true},
 	exposure.AlertUnsent:    {ends: true, urgent: true},

@@ -38,7 +38,9 @@ func (v *visit) catchUp(show handler) error {
 	}
 	now := *v
 	now.present = map[string]*field{}
-	_ = show(&now) // If the page has gone, the action says why.
+	if err := show(&now); err != nil {
+		return err
+	}
 	for name, f := range now.present {
 		shown, typed, present := v.typed.Get(shownPrefix+name), comparableText(v.typed[name]), comparableText(f.presentValues)
 		switch {

@@ -30,23 +30,25 @@ func (s *server) find(v *visit) error {
 		view.Dates, view.Guests = v.walkInDates(), 2
 		return v.render("find", view)
 	}
-	var err error
-	view.Matches, err = s.app.Search(v.ctx, v.who, view.Search)
+	err := s.search(v, &view)
 	if refusal, ok := errors.AsType[*master.Error](err); ok {
 		view.Problem = v.Refusal(refusal)
-		return v.render("find", view)
+	} else if err != nil {
+		return err
 	}
+	return v.render("find", view)
+}
+
+func (s *server) search(v *visit, view *findView) (err error) {
+	if view.Matches, err = s.app.Search(v.ctx, v.who, view.Search); err != nil || len(view.Matches) > 0 {
+		return err
+	}
+	searched, err := s.app.Searched(v.ctx, v.who, view.Search)
 	if err != nil {
 		return err
 	}
-	if len(view.Matches) == 0 {
-		searched, err := s.app.Searched(v.ctx, v.who, view.Search)
-		if err != nil {
-			return err
-		}
-		view.Miss = v.explainMiss(view.Search, searched)
-	}
-	return v.render("find", view)
+	view.Miss = v.explainMiss(view.Search, searched)
+	return nil
 }
 
 func (v *visit) explainMiss(s master.Search, searched master.Searched) *findMiss {

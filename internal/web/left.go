@@ -16,7 +16,8 @@ var (
 	propertyStarts = []string{
 		"GET /properties/{property}/connections", "GET /properties/{property}/connect", "GET /properties/{property}/partner",
 		"GET /properties/{property}/channex", "GET /properties/{property}/rooms/new", "GET /properties/{property}/book",
-		"GET /properties/{property}/festivals/new", "GET /properties/{property}/allot",
+		"GET /properties/{property}/festivals/new", "GET /properties/{property}/allot", "GET /properties/{property}/prices",
+		"GET /properties/{property}/block",
 	}
 )
 

@@ -101,7 +101,7 @@ func (s *server) nightPage(v *visit) error {
 		if err != nil {
 			return err
 		}
-		if needsManager := shown.Override == "open" || shown.Override == "unallot"; n < view.Tonight || needsManager && !v.mayManage() {
+		if needsManager := shown.Override == "open" || shown.Override == "unallot"; n < view.Tonight || at.Property.Retired || needsManager && !v.mayManage() {
 			shown.Override = ""
 		}
 		view.Reasons = append(view.Reasons, shown)

@@ -42,7 +42,10 @@ func (s *server) pricesForm(v *visit) error {
 		return err
 	}
 	refused := cmp.Or(v.refusal, &master.Error{}).Code
-	view := pricesView{claimView: form, MayAddUnits: refused == master.ExtraUnits, MayForce: refused == master.HasStays}
+	view := pricesView{
+		claimView:   form,
+		MayAddUnits: refused == master.ExtraUnits || v.checked("extra_units"), MayForce: refused == master.HasStays || v.checked("force"),
+	}
 	for i := range 7 {
 		day := time.Weekday((i + 1) % 7)
 		view.Weekdays = append(view.Weekdays, choice{Value: strconv.Itoa(int(day)), Label: v.Weekday(day)})

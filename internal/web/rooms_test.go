@@ -11,12 +11,20 @@ import (
 func TestMoreRoomsOnANightThanThereAreTakesConfirming(t *testing.T) {
 	h := newHome(t)
 	h.Room(h.property, body{"name": "Dorm", "units": 4})
-	b := h.host.Open("/properties/" + h.property + "/prices?room=" + h.room + "&from=" + day(1) + "&last=" + day(1))
+	prices := "/properties/" + h.property + "/prices?room=" + h.room + "&from=" + day(1) + "&last=" + day(1)
+	b := h.host.Open(prices)
 	b.Press("Save", "units", "6").WantStatus(http.StatusUnprocessableEntity).Want("You have 1 of Attic", "There really are 6 separate rooms")
 	b.Press("Save", "units", "7", "extra_units", "6").Want("There really are 7 separate rooms")
 	h.WantFree(h.room, 1, "1")
 	b.Press("Save", "units", "2", "extra_units", "2")
 	h.WantFree(h.room, 0, "121")
+
+	b.Open(prices).Press("Save", "units", "3").Press("Save", "extra_units", "3")
+	for range 3 {
+		h.Book(h.room, 1, 2)
+	}
+	b.Open(prices).Press("Save", "units", "2").Press("Save", "extra_units", "2").Press("Save", "force", "true")
+	h.Cases(1)
 }
 
 func TestFewerRoomsOnANightThanGuestsTakesConfirming(t *testing.T) {
@@ -80,5 +88,9 @@ func TestAGuestWhoIsMovedInMidStayHasStillSleptInTheFirstRoom(t *testing.T) {
 	bars("2", "2")
 
 	h.host.Open("/stays/"+stay).Press("Change the stay", "room", h.room)
+	bars("4", "none")
+
+	h.Wait(48 * time.Hour) // The morning of check-out.
+	h.OK("PATCH /v1/stays/"+stay, body{"room": loft})
 	bars("4", "none")
 }

@@ -38,7 +38,7 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 	switch a.Kind {
 	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone, rescue.AlertOfferChanged:
 		return link{}, to("/offers/"+a.Subject, "today.see_offer")
-	case rescue.AlertAtRisk, rescue.AlertTooSmall:
+	case rescue.AlertAtRisk, rescue.AlertTooSmall, rescue.AlertChanged:
 		return link{}, to("/rescues/"+a.Subject, "offer.see_case")
 	case notify.FeedFailing, notify.FeedPartial:
 		return to(connection+"/read", "today.read"), to(connection, "night.see_connection")

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/nyaruka/phonenumbers"
 )
@@ -29,8 +30,8 @@ const leastDigits, mostDigits = 6, 17
 
 var (
 	// run is digits with nothing between them that would part two numbers, except spaces.
-	run = regexp.MustCompile(`[+＋]?[\p{Nd}(][\p{Nd}\p{Pd}\p{Zs}\p{Cf}().]*`)
-	gap = regexp.MustCompile(`\p{Zs}+`)
+	run = regexp.MustCompile(`(?:[+＋]\p{Zs}*)?[\p{Nd}(][\p{Nd}\p{Pd}\p{Zs}\p{Cf}().]*`)
+	gap = regexp.MustCompile(`[\p{Zs}\p{Pd}]+`)
 )
 
 // digitsOf adds Devanagari to the scripts whose digits the library reads.
@@ -103,9 +104,8 @@ func First(text string, home Country) Number {
 // Sought returns runs of digits, any of which a typed number has if it is the one in a
 // search. There are none if the search is for something other than a number.
 func Sought(search string) []string {
-	search = strings.TrimSpace(search)
 	digits := digitsOf(search)
-	if digits == "" || run.FindString(search) != search {
+	if digits == "" || strings.ContainsFunc(search, unicode.IsLetter) {
 		return nil
 	}
 	sought := []string{digits}
@@ -113,7 +113,7 @@ func Sought(search string) []string {
 		sought = append(sought, national)
 	}
 	parsed, err := phonenumbers.Parse("+"+strings.TrimLeft(digits, "0"), "")
-	if err == nil && (phonenumbers.IsValidNumber(parsed) || strings.HasPrefix(search, "+") && len(digits) > leastDigits) {
+	if err == nil && (phonenumbers.IsValidNumber(parsed) || strings.Contains(search, "+") && len(digits) > leastDigits) {
 		sought = append(sought, strconv.FormatUint(parsed.GetNationalNumber(), 10))
 	}
 	return sought

@@ -15,6 +15,7 @@ func TestNumbersAreFoundAsPeopleTypeThem(t *testing.T) {
 		"90000–11111": first, "(+91) 90000.11111": first, "\u202a+91 90000\u00a011111\u202c": first, "Asha's: 9000011111 (after 6)": first,
 		"90000 11111 / 90000 22222": first + " " + second, "90000 11111 90000 22222": first + " " + second,
 		"+919000011111, +919000022222": first + " " + second, "9000011111 or 9000022222": first + " " + second,
+		"9000011111-9000022222": first + " " + second, "+ 65 8123 4567": "+6581234567",
 		"+44 (0)20 7946 0000": "+442079460000", "0044 20 7946 0000": "+442079460000", "263 0000": "2630000", "ask at shop 12": "",
 	} {
 		var got []string
@@ -55,7 +56,10 @@ func TestZonesHaveTheirCountries(t *testing.T) {
 }
 
 func TestASearchSeeksANumberWithoutItsPrefixes(t *testing.T) {
-	for _, search := range []string{"+919000011111", "090000 11111", "९०००० १११११", "0091 90000–11111", "+91 090000 11111", "919000011111"} {
+	for _, search := range []string{
+		"+919000011111", "090000 11111", "९०००० १११११", "0091 90000–11111", "+91 090000 11111", "919000011111",
+		"(+91) 90000 11111", "+ 91 90000 11111", "\u202a+91 90000 11111\u202c",
+	} {
 		if sought := phone.Sought(search); !slices.Contains(sought, "9000011111") {
 			t.Errorf("%q seeks %q", search, sought)
 		}

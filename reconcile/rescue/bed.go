@@ -90,7 +90,7 @@ func (w *Work) loseBed(ctx context.Context, o Offer, first master.Stay, how Bed)
 	switch {
 	case err != nil:
 		return err
-	case !first.Live() && how == BedCancelled:
+	case how == BedCancelled && (!first.Live() || !night.SetOf(first.Dates).Overlaps(lost)):
 		return w.closeAsCancelled(ctx)
 	}
 	return w.reopenFor(ctx, first, lost)

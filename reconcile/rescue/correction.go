@@ -11,14 +11,14 @@ import (
 
 // balance is a ledger entry, less what later ones have corrected.
 type balance struct {
-	ID     master.ID[Charge]
+	Walk   master.ID[walk] // Set on a walk's own cost, and on its reversal.
 	Amount master.Money
 	ByHost bool
 }
 
 // balances returns what still stands of each cost of a kind, the latest first.
 func (w *Work) balances(ctx context.Context, kind Cost) ([]balance, error) {
-	rows, _ := w.tx.Query(ctx, `SELECT id, amount, by_host FROM ledger WHERE case_id = $1 AND kind = $2 ORDER BY id`, w.Case.ID, kind)
+	rows, _ := w.tx.Query(ctx, `SELECT walk_id, amount, by_host FROM ledger WHERE case_id = $1 AND kind = $2 ORDER BY id`, w.Case.ID, kind)
 	entries, err := pgx.CollectRows(rows, pgx.RowToStructByPos[balance])
 	var standing []balance
 	for _, entry := range entries {
@@ -31,12 +31,13 @@ func (w *Work) balances(ctx context.Context, kind Cost) ([]balance, error) {
 	return standing, err
 }
 
-// correct takes a correction from the costs that it is likeliest to be about: one of
-// just that amount, or else the latest. A host's is about the host's own, if any stand.
+// correct takes a correction from its walk's cost, or else from those that it is likeliest to be
+// about: one of just that amount, or else the latest. A host's is about the host's own, if any stand.
 func correct(standing []balance, correction balance) {
 	left := -correction.Amount
 	mayCorrect := func(b balance) bool { return b.ByHost || !correction.ByHost }
 	for _, fits := range []func(balance) bool{
+		func(b balance) bool { return !b.Walk.IsZero() && b.Walk == correction.Walk },
 		func(b balance) bool { return mayCorrect(b) && b.Amount == -correction.Amount },
 		mayCorrect,
 		func(balance) bool { return true },
@@ -81,14 +82,9 @@ func (w *Work) reverseCost(ctx context.Context, k walk) error {
 	if err != nil {
 		return err
 	}
-	var own balance // A walk's entry is the first to be made after it.
-	for _, b := range standing {
-		if b.ID.Compare(master.ID[Charge](k.id)) > 0 {
-			own = b
-		}
-	}
-	if own.Amount == 0 {
+	i := slices.IndexFunc(standing, func(b balance) bool { return b.Walk == k.id })
+	if i < 0 || standing[i].Amount == 0 {
 		return nil
 	}
-	return w.charge(ctx, k.cost(), -own.Amount, k.place, own.ByHost)
+	return w.charge(ctx, k.cost(), k.place, balance{k.id, -standing[i].Amount, standing[i].ByHost})
 }

@@ -97,11 +97,12 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 	if err := w.home.Walk(ctx, k.stay, k.nights); err != nil {
 		return err
 	}
+	k.id = master.NewID[walk]()
 	_, err := w.tx.Exec(ctx, `
 		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		master.NewID[walk](), w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
+		k.id, w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
 	if err == nil && k.amount != 0 {
-		err = w.charge(ctx, k.cost(), k.amount, k.place, w.actsForHost())
+		err = w.charge(ctx, k.cost(), k.place, balance{k.id, k.amount, w.actsForHost()})
 	}
 	if err == nil {
 		err = w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}})

@@ -12,21 +12,25 @@ import (
 // or booking. Sites, apps and hosts change either without knowing of the case, and under
 // one property's lock. So a case compares them with what it last knew, and catches up.
 
-// needsBed holds for a stay s that is in a clash, or that its site has cancelled,
+// needsBed holds for a stay s that is in a clash or stranded, or that its site has cancelled,
 // since that guest may be on the road.
-const needsBed = `CASE WHEN s.state = 'confirmed' THEN EXISTS (
+const needsBed = `CASE WHEN s.state = 'confirmed' THEN ` + stranded + ` OR EXISTS (
 	SELECT FROM clashes c WHERE c.property_id = s.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.stays && ARRAY[s.id, s.merged_into])
 	ELSE s.seller_id IS NOT NULL END`
 
-const firstIsGone = `(s.state = 'cancelled' AND NOT s.superseded)`
+// stranded holds for a stay s whose room has been deleted, and that has since lost a bed which it was given.
+const stranded = `(EXISTS (SELECT FROM rooms WHERE id = s.room_id AND deleted_in IS NOT NULL) AND NOT isempty(s.walked - ` + rehoused + `))`
+
+// rehoused is the nights on which a walk of the stay s stands.
+const rehoused = `(SELECT coalesce(range_agg(nights), '{}') FROM walks WHERE stay_id = s.id AND NOT undone)`
 
 // behindOffers are those with a change to act on, until their nights are over.
 const behindOffers = `
 	FROM offers o JOIN stays s ON s.id = o.stay_id JOIN stays h ON h.id = o.hold_id
 	WHERE o.state IN ('open', 'accepted') AND h.check_out >= nightbook_now()::date - 1 AND CASE o.state
 		WHEN 'open' THEN NOT ` + needsBed + ` OR s.guest_party <> h.guest_party
-		ELSE (o.bed, o.first_gone, o.told_name, o.told_phone, o.told_party) <>
-			(` + bedNow + `, ` + firstIsGone + `, s.guest_name, s.guest_phone, s.guest_party) END`
+		ELSE (o.bed, o.need, o.told_name, o.told_phone, o.told_party) <>
+			(` + bedNow + `, ` + needNow + `, s.guest_name, s.guest_phone, s.guest_party) END`
 
 // Behind returns the cases that have yet to act on a change to their offers' stays.
 // [Begin] does that. Properties narrows it to the offers from or in those, unless it is nil.
@@ -41,11 +45,11 @@ func Behind(ctx context.Context, q master.Querier, properties []master.PropertyI
 
 // news is how an offer's stays stand, beside what its case last knew.
 type news struct {
-	Offer               OfferID
-	Bed, KnownBed       Bed
-	FirstGone, KnewGone bool
-	Name, Phone         string
-	Party               int
+	Offer           OfferID
+	Bed, KnownBed   Bed
+	Need, KnownNeed need
+	Name, Phone     string
+	Party           int
 }
 
 // catchUp acts, as the daemon, on all that has happened to the case's offers.
@@ -61,7 +65,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 	}
 
 	rows, _ := w.tx.Query(ctx, `
-		SELECT o.id, `+bedNow+`, o.bed, `+firstIsGone+`, o.first_gone, o.told_name, o.told_phone, o.told_party
+		SELECT o.id, `+bedNow+`, o.bed, `+needNow+`, o.need, o.told_name, o.told_phone, o.told_party
 		`+behindOffers+` AND o.case_id = $1 ORDER BY o.id`, w.Case.ID)
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[news])
 	if err != nil {
@@ -91,7 +95,7 @@ func (w *Work) follow(ctx context.Context, n news) error {
 		return nil
 	}
 
-	if err := w.remember(ctx, o, first.Guest, n.Bed, n.FirstGone); err != nil || w.editors[o.Host] == nil {
+	if err := w.remember(ctx, o, first.Guest, n.Bed, n.Need); err != nil || w.editors[o.Host] == nil {
 		return err
 	}
 	if err := w.passOn(ctx, o, master.Guest{Name: n.Name, Phone: n.Phone, Party: n.Party}, first.Guest); err != nil {
@@ -105,16 +109,16 @@ func (w *Work) follow(ctx context.Context, n news) error {
 			return err
 		}
 	}
-	if n.FirstGone && !n.KnewGone {
-		return w.followCancellation(ctx, o, first)
+	if n.Need != n.KnownNeed {
+		return w.followNeed(ctx, o, first, n.Need)
 	}
 	return nil
 }
 
 // remember stores what the case now knows of an accepted offer's stays.
-func (w *Work) remember(ctx context.Context, o Offer, told master.Guest, bed Bed, firstGone bool) error {
-	_, err := w.tx.Exec(ctx, `UPDATE offers SET (told_name, told_phone, told_party, bed, first_gone) = ($2, $3, $4, $5, $6) WHERE id = $1`,
-		o.ID, told.Name, told.Phone, told.Party, bed, firstGone)
+func (w *Work) remember(ctx context.Context, o Offer, told master.Guest, bed Bed, left need) error {
+	_, err := w.tx.Exec(ctx, `UPDATE offers SET (told_name, told_phone, told_party, bed, need) = ($2, $3, $4, $5, $6) WHERE id = $1`,
+		o.ID, told.Name, told.Phone, told.Party, bed, left)
 	return err
 }
 
@@ -178,32 +182,6 @@ func (w *Work) passOn(ctx context.Context, o Offer, was, now master.Guest) error
 		return w.tellHome(ctx, o, master.ClearAlert, AlertTooSmall)
 	}
 	return nil
-}
-
-// followCancellation cancels the new stay of a guest who has cancelled with us. A
-// site's cancellation is only noted: its rules may have had the host cancel, with the
-// guest still coming. Nor is a guest put out of a bed that they have slept in.
-func (w *Work) followCancellation(ctx context.Context, o Offer, first master.Stay) error {
-	if first.Source != master.Direct || o.Dates.From < w.tonight() {
-		return w.logOffer(ctx, "first_cancelled", o)
-	}
-	k, err := w.walkOf(ctx, o)
-	if err != nil {
-		return err
-	}
-	if err := w.takeBack(ctx, k); err != nil {
-		return err
-	}
-	return w.closeAsCancelled(ctx)
-}
-
-// closeAsCancelled corrects the outcome of a closed case whose guest is not coming at all.
-func (w *Work) closeAsCancelled(ctx context.Context) error {
-	if err := w.reload(ctx); err != nil || w.Case.Closed == nil {
-		return err
-	}
-	w.Case.Outcome = GuestCancelled
-	return w.save(ctx, Entry{Action: "closed", About: About{Outcome: GuestCancelled}})
 }
 
 // noteLapses records the offers whose holds have gone.

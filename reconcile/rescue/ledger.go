@@ -59,7 +59,7 @@ func (w *Work) Charge(ctx context.Context, kind Cost, amount master.Money, note 
 			return err
 		}
 	}
-	return w.charge(ctx, kind, amount, note, w.agent.Host)
+	return w.charge(ctx, kind, note, balance{Amount: amount, ByHost: w.agent.Host})
 }
 
 // actsForHost reports whether the agent is the host, or a guest who is answering the host's offer.
@@ -76,7 +76,8 @@ func (w *Work) checkPayer(ctx context.Context) error {
 	return err
 }
 
-func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note string, byHost bool) error {
+func (w *Work) charge(ctx context.Context, kind Cost, note string, entry balance) error {
+	amount := entry.Amount
 	if amount == 0 || amount > maxAmount || amount < -maxAmount {
 		return master.BadField("amount", "must be an amount in minor units, other than zero")
 	}
@@ -88,8 +89,10 @@ func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note 
 		return err
 	}
 	_, err = w.tx.Exec(ctx, `
-		INSERT INTO ledger (id, case_id, property_id, kind, amount, host_share, currency, note, by_host) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		master.NewID[Charge](), w.Case.ID, w.Case.Property, kind, amount, share(amount, plan.HostPercent), w.home.Property().Currency, note, byHost)
+		INSERT INTO ledger (id, case_id, property_id, kind, amount, host_share, currency, note, by_host, walk_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)`,
+		master.NewID[Charge](), w.Case.ID, w.Case.Property, kind, amount, share(amount, plan.HostPercent), w.home.Property().Currency, note,
+		entry.ByHost, entry.Walk)
 	if err != nil {
 		return err
 	}
@@ -100,4 +103,16 @@ func (w *Work) charge(ctx context.Context, kind Cost, amount master.Money, note 
 func Ledger(ctx context.Context, q master.Querier, id master.ClashID) ([]Charge, error) {
 	rows, _ := q.Query(ctx, `SELECT `+chargeColumns+` FROM ledger l WHERE l.case_id = $1 ORDER BY l.id`, id)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Charge])
+}
+
+// CheckNoAmounts refuses to change a property's currency once its cases have recorded money in it.
+func CheckNoAmounts(ctx context.Context, q master.Querier, p master.Property) error {
+	var recorded bool
+	err := q.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM stay_facts WHERE property_id = $1 AND paid IS NOT NULL) OR EXISTS (SELECT FROM ledger WHERE property_id = $1)`,
+		p.ID).Scan(&recorded)
+	if err != nil || !recorded {
+		return err
+	}
+	return master.BadField("currency", "cannot change: stays have been priced in %s", p.Currency)
 }

@@ -39,6 +39,8 @@ const (
 const (
 	AlertAtRisk   master.AlertKind = "rescue_at_risk"
 	AlertTooSmall master.AlertKind = "rescue_too_small"
+	// AlertChanged says that a moved guest's first booking has lost nights that their new stay still has.
+	AlertChanged master.AlertKind = "rescue_changed"
 )
 
 // Offer is a room held for a guest who must move.

@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"cmp"
 	"context"
 	"slices"
 
@@ -44,7 +43,11 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{Guest: stay.Guest, Note: RescuedNote + home.Name + "."}); err != nil {
 		return err
 	}
-	if err := w.remember(ctx, o, stay.Guest, BedSafe, !stay.Live()); err != nil {
+	left := needsWhole
+	if !stay.Live() { // Its site had cancelled it already.
+		left = needsNone
+	}
+	if err := w.remember(ctx, o, stay.Guest, BedSafe, left); err != nil {
 		return err
 	}
 	if err := w.decide(ctx, o, Accepted); err != nil {
@@ -154,8 +157,10 @@ func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {
 		}
 	}
 	if state == Undone {
-		if err := cmp.Or(w.tellHome(ctx, o, master.ClearAlert, AlertAtRisk), w.tellHome(ctx, o, master.ClearAlert, AlertTooSmall)); err != nil {
-			return err
+		for _, kind := range []master.AlertKind{AlertAtRisk, AlertTooSmall, AlertChanged} {
+			if err := w.tellHome(ctx, o, master.ClearAlert, kind); err != nil {
+				return err
+			}
 		}
 	}
 	return w.logOffer(ctx, "offer_"+string(state), o)

@@ -108,11 +108,19 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 	if err := w.drop(ctx, o, Undone); err != nil {
 		return err
 	}
-	if err := w.remember(ctx, o, master.Guest{}, BedCancelled, false); err != nil {
+	if err := w.remember(ctx, o, master.Guest{}, BedCancelled, needsWhole); err != nil {
 		return err
 	}
 	host := w.editors[o.Host]
-	if host == nil || o.Host == o.Property {
+	if host == nil {
+		return nil
+	}
+	first, err := w.home.Stay(ctx, o.Stay)
+	if err != nil {
+		return err
+	}
+	// In the same house the details are no secret, unless they have been taken from the first stay too.
+	if o.Host == o.Property && first.Guest.Name+first.Guest.Phone != "" {
 		return nil
 	}
 	bed, err := host.Stay(ctx, o.Hold)
@@ -123,6 +131,9 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 		bed.Note = HeldNote
 	}
 	if _, err := host.Describe(ctx, o.Hold, master.Guest{Party: bed.Guest.Party}, bed.Note); err != nil {
+		return err
+	}
+	if err := host.ForgetBorrowed(ctx, o.Hold); err != nil {
 		return err
 	}
 	if bed.WalkedAway() { // Its host had already sent the guest away.
