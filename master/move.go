@@ -148,7 +148,8 @@ func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates map[ni
 	return stay.price(rates, ignoreMinStay || grew)
 }
 
-func (e *Editor) recordMove(old, moved Stay) {
+// formerly names the room and the dates that a stay has left, for its line of history.
+func (e *Editor) formerly(old, moved Stay) string {
 	var was []string
 	if old.Room != moved.Room {
 		was = append(was, fmt.Sprintf("in %s", e.rooms[old.Room].Name))
@@ -156,7 +157,14 @@ func (e *Editor) recordMove(old, moved Stay) {
 	if old.Dates != moved.Dates {
 		was = append(was, old.Dates.String())
 	}
-	e.recordStay(moved, Moved, "was "+strings.Join(was, ", "))
+	if was == nil {
+		return ""
+	}
+	return "was " + strings.Join(was, ", ")
+}
+
+func (e *Editor) recordMove(old, moved Stay) {
+	e.recordStay(moved, Moved, e.formerly(old, moved))
 	left := old.Nights.Minus(moved.sleptIn(old.Room))
 	if old.Room == moved.Room {
 		left = left.Minus(moved.Nights)

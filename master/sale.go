@@ -187,7 +187,7 @@ func (e *Editor) recordSale(old, stay Stay) {
 	case old.Kind != stay.Kind:
 		e.recordStay(stay, "reclassified", fmt.Sprintf("was %s, now %s", old.Kind, stay.Kind))
 	case !stay.Nights.Minus(old.Nights).Empty(), old.Room != stay.Room, old.Units != stay.Units:
-		e.recordStay(stay, Moved, "was "+old.Dates.String())
+		e.recordStay(stay, Moved, e.formerly(old, stay))
 	}
 }
 

@@ -120,6 +120,9 @@ func (s Stay) Total() Money {
 // Live reports whether the stay takes its nights.
 func (s Stay) Live() bool { return s.State == Held || s.State == Confirmed }
 
+// TooLongForAGuest reports whether an unlabelled entry is more likely a closure, perhaps with a guest in it.
+func (s Stay) TooLongForAGuest() bool { return s.Kind == Unknown && s.Nights.Len() > 30 }
+
 // party identifies the guest, across merged stays.
 func (s Stay) party() StayID { return cmp.Or(s.MergedInto, s.ID) }
 

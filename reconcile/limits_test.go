@@ -197,3 +197,14 @@ func TestAGuestAtTheEdgeOfAWindowIsAStayApartFromIt(t *testing.T) {
 	}
 	told().poll(closed(27, 360)).rule(1, ground.IsGuest, days(27, 32)).closes(27, 32)
 }
+
+func TestAWindowMayEndShortOfTheSitesUsualHorizon(t *testing.T) {
+	farSighted := func() *site {
+		s := newSite(t)
+		s.Site.HorizonDays = 540
+		return s
+	}
+	farSighted().poll(closed(30, 365)).asks(reconcile.LongClosure, 30, 365)
+	farSighted().tell(reconcile.Habits{WindowDays: new(30)}).poll(closed(27, 500)).closes(27, 30)
+	farSighted().tell(reconcile.Habits{WindowDays: new(30)}).poll(closed(20, 90), closed(400, 403)).closes(20, 90, 400, 403)
+}

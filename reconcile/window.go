@@ -11,6 +11,8 @@ import (
 const (
 	// horizonSlack is how far short of its horizon a site's export may end.
 	horizonSlack = 5
+	// leastHorizon is the shortest that any site's export is taken to be.
+	leastHorizon = 365
 	// longClosure is how many nights a tail must close everywhere for the host to be asked.
 	longClosure = 30
 )
@@ -34,7 +36,11 @@ func (d *decision) tail(r reading) night.Range {
 		return night.Range{}
 	}
 	last := runs[len(runs)-1]
-	if last.To < d.today.Add(d.Site.HorizonDays-horizonSlack) || !r.soft.Contains(last.To-1) {
+	reach := d.Site.HorizonDays
+	if last.Len() > longClosure { // No guest stays so long, so its export may end sooner than we think.
+		reach = min(reach, leastHorizon)
+	}
+	if last.To < d.today.Add(reach-horizonSlack) || !r.soft.Contains(last.To-1) {
 		return night.Range{}
 	}
 	return r.soft.Within(last).Bounds()

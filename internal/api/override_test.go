@@ -3,6 +3,7 @@ package api_test
 import (
 	"archive/zip"
 	"bytes"
+	"net/http"
 	"strings"
 	"testing"
 	"time"
@@ -199,9 +200,9 @@ func TestMovingAGuestAtTheEdgeOfAWindowLeavesTheWindow(t *testing.T) {
 	property := d.Property()
 	attic, barn := d.Room(property), d.Room(property)
 	d.Book(barn, 90, 92)
-	site := d.Connect(attic, "booking")
+	site := d.Connect(attic, "booking", closed(27, 540))
+	d.Do("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"room": d.Room(property)}).Want(http.StatusConflict).Has("detail", "513 nights")
 	d.OK("PATCH "+site.Path, body{"window_days": 30})
-	site.Sell(closed(27, 540))
 	d.OK("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"room": barn}).Is("check_out", day(30))
 	site.Sync()
 	d.WantFree(barn, 26, "100011")

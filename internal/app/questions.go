@@ -124,7 +124,7 @@ func (a *App) Unecho(ctx context.Context, who auth.Token, id master.SellerID, n 
 	}
 	var vouched night.Set
 	if c.Feed != nil {
-		vouched = c.Feed.Status.Why[ground.SaidEcho]
+		vouched = c.Feed.Why[ground.SaidEcho]
 	}
 	i := slices.IndexFunc(vouched.Runs(), func(run night.Range) bool { return run.Contains(n) })
 	if i < 0 {

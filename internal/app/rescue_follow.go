@@ -57,6 +57,8 @@ type RescueTies struct {
 	// Refusal is why the caller cannot cancel, confirm, extend or release the stay, or change
 	// its dates. It is nil if no rescue stands in the way. Room, guest and note can always change.
 	Refusal *master.Error
+	// Reopens says that cancelling the stay would leave its guest's first booking without a bed.
+	Reopens bool
 	// Replacements are the accepted offers that gave its guest a bed elsewhere. Cancelling a
 	// direct booking cancels those that the guest cannot have arrived at.
 	Replacements []rescue.Offer
@@ -69,6 +71,11 @@ func (a *App) RescueTies(ctx context.Context, who auth.Token, id master.StayID) 
 	}
 	if ties.Offer, err = rescue.OfferFor(ctx, a.db(ctx), id); err != nil {
 		return ties, err
+	}
+	if !ties.Offer.IsZero() {
+		if ties.Reopens, err = rescue.Reopens(ctx, a.db(ctx), ties.Offer); err != nil {
+			return ties, err
+		}
 	}
 	err = a.spareRescued(ctx, a.db(ctx), who, id)
 	if refusal, ok := errors.AsType[*master.Error](err); ok {

@@ -108,6 +108,9 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 			}
 		}
 		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
+			if stay.TooLongForAGuest() {
+				return stay, master.Refuse(master.Conflict, "the site has closed %d nights together; first say which of them are the guest's", stay.Nights.Len())
+			}
 			guest, err := a.rule(ctx, tx, e, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
 			if err != nil {
 				return stay, err

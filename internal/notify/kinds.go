@@ -56,6 +56,7 @@ var policies = map[master.AlertKind]policy{
 	rescue.AlertOfferAccepted: {urgent: true},
 	rescue.AlertOfferUndone:   {urgent: true},
 	rescue.AlertOfferChanged:  {},
+	rescue.AlertOfferCrowded:  {urgent: true},
 	rescue.AlertAtRisk:        {urgent: true},
 	rescue.AlertTooSmall:      {urgent: true},
 	rescue.AlertChanged:       {},

@@ -16,6 +16,7 @@ func TestAnEditOnAnOlderViewKeepsWhatWasChangedSince(t *testing.T) {
 	h.OK("PATCH "+path, body{"check_out": day(5)})
 	b.Press("Change the stay", "room", other)
 	h.Get(path).Is("room", other).Is("check_out", day(5))
+	b.Want("Moved here from Attic · Loft", "Dates changed from Tue 2 Mar to Thu 4 Mar")
 
 	h.OK("PATCH "+path, body{"guest": body{"name": "Asha", "phone": "90000 11111"}})
 	b.Press("Save", "note", "Late\r\narrival")

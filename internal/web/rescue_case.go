@@ -147,7 +147,7 @@ func (c *caseView) addStays(v *visit) {
 			c.Doubted = slices.Insert(c.Doubted, 0, choice{Value: p.ID.String(), Label: v.site(p.Source).Name + ", " + v.Stay(p.Dates)})
 		}
 		if p.Room == c.Case.Room || c.RoomName == "" {
-			c.RoomName = p.Booked.Name
+			c.RoomName = cmp.Or(p.Booked.Name, v.T("room.removed"))
 		}
 	}
 }

@@ -2,11 +2,13 @@ package web
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
 	"nightbook/internal/auth"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
@@ -70,7 +72,25 @@ func (v *visit) happening(l master.Line) string {
 	if l.Action == "adopted" && (l.Rule != "" || strings.HasPrefix(l.Detail, "by ")) {
 		return v.T("history.taken_over")
 	}
+	if was := formerly.FindStringSubmatch(l.Detail); l.Action == master.Moved && was != nil {
+		return v.describeMove(was[1], was[2], was[3])
+	}
 	return v.Or("history."+string(l.Action), "history.changed")
+}
+
+// formerly reads the room and the dates that a moved stay had, from its line of history.
+var formerly = regexp.MustCompile(`^was (?:in (.+?))?(?:(?:, )?(\d{4}-\d\d-\d\d) to (\d{4}-\d\d-\d\d))?$`)
+
+func (v *visit) describeMove(room, checkIn, checkOut string) string {
+	var changes []string
+	if room != "" {
+		changes = append(changes, v.T("history.moved_from", "Room", room))
+	}
+	from, hasDates := parseNight(checkIn)
+	if to, _ := parseNight(checkOut); hasDates {
+		changes = append(changes, v.T("history.redated", "Dates", v.Stay(night.Range{From: from, To: to})))
+	}
+	return strings.Join(changes, " · ")
 }
 
 // actor names whoever made a change: a site by its name, a token by its role and name, and anybody else as recorded.

@@ -36,7 +36,7 @@ func (v *visit) remedy(a master.Alert) (fix, page link) {
 	connection := connectionPath(a.Seller.ID)
 	calendar := to(calendarPath(a.Property, a.Nights.Bounds().From), "today.open_calendar")
 	switch a.Kind {
-	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone, rescue.AlertOfferChanged:
+	case rescue.AlertOfferReceived, rescue.AlertOfferAccepted, rescue.AlertOfferUndone, rescue.AlertOfferChanged, rescue.AlertOfferCrowded:
 		return link{}, to("/offers/"+a.Subject, "today.see_offer")
 	case rescue.AlertAtRisk, rescue.AlertTooSmall, rescue.AlertChanged:
 		return link{}, to("/rescues/"+a.Subject, "offer.see_case")

@@ -78,6 +78,12 @@ func (w *Work) loseBed(ctx context.Context, o Offer, first master.Stay, how Bed)
 		return err
 	}
 
+	if how == BedCancelled && o.standsFor(first) {
+		if first, err = w.home.Cancel(ctx, first.ID); err != nil {
+			return err
+		}
+	}
+
 	lost = lost.From(w.tonight())
 	switch {
 	case lost.Empty():
@@ -94,6 +100,22 @@ func (w *Work) loseBed(ctx context.Context, o Offer, first master.Stay, how Bed)
 		return w.closeAsCancelled(ctx)
 	}
 	return w.reopenFor(ctx, first, lost)
+}
+
+// standsFor reports whether an offer's stay is all that its house shows of a direct booking,
+// so that cancelling the one is cancelling the other.
+func (o Offer) standsFor(first master.Stay) bool {
+	return o.Host == o.Property && first.Source == master.Direct && first.Live() && first.WalkedAway()
+}
+
+// Reopens reports whether cancelling an accepted offer's stay would reopen its case.
+func Reopens(ctx context.Context, q master.Querier, id OfferID) (bool, error) {
+	o, err := GetOffer(ctx, q, id, master.AccountID{})
+	if err != nil || o.State != Accepted {
+		return false, err
+	}
+	first, err := master.GetStay(ctx, q, o.Stay)
+	return first.Live() && first.Dates.Overlaps(o.Dates) && !o.standsFor(first), err
 }
 
 // shorten takes some nights from a walk. Its cost stands, for a person to correct.

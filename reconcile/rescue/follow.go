@@ -177,8 +177,14 @@ func (w *Work) passOn(ctx context.Context, o Offer, was, now master.Guest) error
 		if err := w.tellHome(ctx, o, master.RaiseAlert, AlertTooSmall); err != nil {
 			return err
 		}
+		if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferCrowded); err != nil {
+			return err
+		}
 		return w.logOffer(ctx, "bed_too_small", o)
 	case changed.Party > 0 && changed.Party <= o.Sleeps:
+		if err := w.tellHost(ctx, o, master.ClearAlert, AlertOfferCrowded); err != nil {
+			return err
+		}
 		return w.tellHome(ctx, o, master.ClearAlert, AlertTooSmall)
 	}
 	return nil

@@ -39,6 +39,8 @@ const (
 const (
 	AlertAtRisk   master.AlertKind = "rescue_at_risk"
 	AlertTooSmall master.AlertKind = "rescue_too_small"
+	// AlertOfferCrowded is AlertTooSmall for the receiving host.
+	AlertOfferCrowded master.AlertKind = "offer_crowded"
 	// AlertChanged says that a moved guest's first booking has lost nights that their new stay still has.
 	AlertChanged master.AlertKind = "rescue_changed"
 )

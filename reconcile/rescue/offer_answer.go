@@ -151,7 +151,7 @@ func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {
 	if err != nil {
 		return err
 	}
-	for _, kind := range []master.AlertKind{AlertOfferReceived, AlertOfferAccepted, AlertOfferChanged} {
+	for _, kind := range []master.AlertKind{AlertOfferReceived, AlertOfferAccepted, AlertOfferChanged, AlertOfferCrowded} {
 		if err := w.tellHost(ctx, o, master.ClearAlert, kind); err != nil {
 			return err
 		}

@@ -43,6 +43,9 @@ func toUndo(ctx context.Context, q master.Querier, c master.Clash, tonight night
 	case k.nights.Bounds().From < tonight:
 		return k, master.Refuse(master.Conflict, "the guest has already slept elsewhere; change that booking, and correct the ledger, instead")
 	}
+	if err := checkNoNightIsAdded(ctx, q, k); err != nil {
+		return k, err
+	}
 	stay, err := master.GetStay(ctx, q, k.stay)
 	if err != nil {
 		return k, err
@@ -52,6 +55,18 @@ func toUndo(ctx context.Context, q master.Querier, c master.Clash, tonight night
 		return k, master.Refuse(master.Conflict, "the room that the guest had booked has been deleted, so they cannot go back to it")
 	}
 	return k, err
+}
+
+// checkNoNightIsAdded refuses an undo that would take from the guest nights which they have booked since.
+func checkNoNightIsAdded(ctx context.Context, q master.Querier, k walk) error {
+	var added bool
+	err := q.QueryRow(ctx, `
+		SELECT EXISTS (SELECT FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.id = $1 AND h.state = 'confirmed' AND NOT h.nights <@ $2)`,
+		k.offer, k.nights).Scan(&added)
+	if err != nil || !added {
+		return err
+	}
+	return master.Refuse(master.Conflict, "the guest's new stay has been given other nights, which an undo would lose; change its dates back first")
 }
 
 // Undoable reports whether anything has been decided that [Work.Undo] could take back.
@@ -119,13 +134,13 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 	if err != nil {
 		return err
 	}
-	// In the same house the details are no secret, unless they have been taken from the first stay too.
-	if o.Host == o.Property && first.Guest.Name+first.Guest.Phone != "" {
-		return nil
-	}
 	bed, err := host.Stay(ctx, o.Hold)
 	if err != nil {
 		return err
+	}
+	// In the same house the details are no secret, unless they have been taken from the first stay too.
+	if o.Host == o.Property && (first.Live() || first.Guest.Name+first.Guest.Phone != "") {
+		return w.carryBack(ctx, bed, first)
 	}
 	if strings.HasPrefix(bed.Note, RescuedNote) {
 		bed.Note = HeldNote
@@ -140,4 +155,14 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 		return nil
 	}
 	return w.tellHost(ctx, o, master.RaiseAlert, AlertOfferUndone)
+}
+
+// carryBack gives a guest's first stay what their host has written on the one that replaced it.
+func (w *Work) carryBack(ctx context.Context, bed, first master.Stay) error {
+	note := strings.TrimSpace(strings.Replace(bed.Note, RescuedNote+w.home.Property().Name+".", "", 1))
+	if note = strings.TrimSpace(first.Note + "\n" + note); master.CheckNote(note) != nil {
+		note = first.Note // The rest is still on the cancelled stay.
+	}
+	_, err := w.home.Describe(ctx, first.ID, bed.Guest.Or(first.Guest), note)
+	return err
 }

@@ -119,3 +119,26 @@ func TestEachHostIsANamelessHostToTheOther(t *testing.T) {
 		t.Errorf("the case names the receiving host's person: %s", ours)
 	}
 }
+
+// movedInHouse has the direct guest accept another room of the house, and returns their new stay's path.
+func (s *scene) movedInHouse() string {
+	return "/v1/stays/" + s.accept(s.offer(s.host.Room(s.property), body{"stay": s.direct}).Want(201)).Want(200).Str("booking")
+}
+
+func TestCancellingADirectGuestsNewStayInTheHouseCancelsTheGuest(t *testing.T) {
+	s := newScene(t)
+	s.host.OK("POST "+s.movedInHouse()+"/cancel", nil)
+	s.Get("/v1/stays/"+s.direct).Is("state", "cancelled")
+	s.Get(s.path).Is("state", "closed").Is("outcome", "cancelled")
+}
+
+func TestAnUndoInTheHouseLosesNothingThatTheHostHasAdded(t *testing.T) {
+	s := newScene(t)
+	bed := s.movedInHouse()
+	checkOut := s.Get(bed).Str("check_out")
+	s.host.OK("PATCH "+bed, body{"check_out": apitest.Day(12), "note": "Paid 5000", "guest": body{"phone": "90000 22222"}})
+	s.support.Do("POST "+s.path+"/undo", nil).Want(409)
+	s.host.OK("PATCH "+bed, body{"check_out": checkOut})
+	s.support.OK("POST "+s.path+"/undo", nil)
+	s.Get("/v1/stays/"+s.direct).Is("guest.phone", "90000 22222").Is("note", "Paid 5000")
+}
