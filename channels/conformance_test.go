@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/channextest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
 )
 
 // This file is what every adapter must pass. A new one adds a peer to adapters.

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"nightbook/internal/gate"
+	"nightbook/internal/infra/gate"
 	"nightbook/master"
 )
 

@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 )
 

@@ -1,8 +1,8 @@
 package channels_test
 
 import (
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/channextest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
 )
 
 type partnerPeer struct {

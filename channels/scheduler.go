@@ -14,7 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"nightbook/internal/postgres"
+	"nightbook/internal/infra/postgres"
 	"nightbook/master"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"

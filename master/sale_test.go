@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/channextest"
-	"nightbook/internal/postgres/pgtest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -15,7 +15,7 @@ import (
 	"unicode"
 
 	"nightbook/channels"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 )
 
 const (

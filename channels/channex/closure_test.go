@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/channextest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
 )
 
 func (r rig) wantHeld(t *testing.T, want string) {

@@ -3,7 +3,7 @@ package feed
 import (
 	"context"
 
-	"nightbook/internal/gate"
+	"nightbook/internal/infra/gate"
 	"nightbook/master"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/ical"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 )
 
 // beforeServingHeader marks a poll made while a site waits for our feed. Another

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"nightbook/ical"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 	"nightbook/master"
 )
 

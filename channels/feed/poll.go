@@ -12,7 +12,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/ical"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/postgres"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/postgres"
+	"nightbook/internal/infra/secret"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"

@@ -15,7 +15,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/ical"
-	"nightbook/internal/gate"
+	"nightbook/internal/infra/gate"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"

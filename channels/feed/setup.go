@@ -8,7 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/channels"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 	"nightbook/master"
 	"nightbook/reconcile"
 )

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 )
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -16,7 +16,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/channels"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 )
 

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"time"
 
-	"nightbook/internal/backup"
 	"nightbook/internal/daemon"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/secret"
 )
 
 type backupJSON struct {

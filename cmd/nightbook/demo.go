@@ -8,7 +8,7 @@ import (
 	"syscall"
 
 	"nightbook/internal/demo"
-	"nightbook/internal/postgres/scratch"
+	"nightbook/internal/infra/postgres/scratch"
 	"nightbook/internal/settings"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // Filling a demo is slow under the race detector, which sees that in package demo.

@@ -14,7 +14,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/ical"
 	"nightbook/internal/daemon"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
 )

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"nightbook/channels/feed"
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // nightbook runs a command that ends by itself.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // commandsOn returns a function that runs a command on a data folder, and wants that status and text.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 	"nightbook/master/night"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 // probe is a well-formed request to one route.

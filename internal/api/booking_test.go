@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestACheckoutFromHoldToCancellation(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
+	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
 )
 

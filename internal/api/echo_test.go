@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // anchor is an entry far from the nights under test, so that a feed is never empty.

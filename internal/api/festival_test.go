@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestAFestivalIsPlannedAppliedTendedAndEnded(t *testing.T) {

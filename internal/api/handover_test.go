@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/channextest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
 )
 
 func TestTwoFetchesAtOnceDoNotCutTheGraceShort(t *testing.T) {

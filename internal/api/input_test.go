@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestBadInputNamesTheFieldAndChangesNothing(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // cottage is a whole place and its two rooms, all three listed on Booking.com.

@@ -3,8 +3,8 @@ package api_test
 import (
 	"testing"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

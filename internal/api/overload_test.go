@@ -6,9 +6,9 @@ import (
 	"path"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // An account may have so many requests in hand.

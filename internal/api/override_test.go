@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestGuestDetailsAndRoomMovesSurviveChurn(t *testing.T) {

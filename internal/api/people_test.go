@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
+	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
 )
 

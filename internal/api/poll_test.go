@@ -9,8 +9,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestTheWholeJob(t *testing.T) {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"nightbook/internal/postgres"
+	"nightbook/internal/infra/postgres"
 	"nightbook/master"
 )
 

@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 func wantRows(t *testing.T, d *apitest.Daemon, want int, from string, args ...any) {

@@ -3,7 +3,7 @@ package api_test
 import (
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestAQueryThatWouldBeIgnoredIsRefused(t *testing.T) {

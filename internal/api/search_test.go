@@ -4,7 +4,7 @@ import (
 	"net/url"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func searchPath(from, to int, more string) string {

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // toMidnight is the time from the start of a test to the property's first midnight.

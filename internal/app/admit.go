@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"nightbook/internal/auth"
-	"nightbook/internal/postgres"
+	"nightbook/internal/infra/postgres"
 )
 
 // How many requests a daemon has in hand for one account, and for one of the

@@ -13,7 +13,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/internal/auth"
-	"nightbook/internal/jobs"
+	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 	"nightbook/master/night"
 )

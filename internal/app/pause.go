@@ -12,7 +12,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/channels/partner"
 	"nightbook/internal/auth"
-	"nightbook/internal/jobs"
+	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 )
 

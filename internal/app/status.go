@@ -8,7 +8,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/auth"
 	"nightbook/internal/exposure"
-	"nightbook/internal/jobs"
+	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 )
 

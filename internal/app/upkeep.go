@@ -9,8 +9,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/auth"
-	"nightbook/internal/backup"
-	"nightbook/internal/jobs"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 )
 

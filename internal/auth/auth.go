@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 	"nightbook/master"
 )
 

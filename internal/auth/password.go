@@ -18,7 +18,7 @@ import (
 	"golang.org/x/crypto/argon2"
 	"golang.org/x/text/unicode/norm"
 
-	"nightbook/internal/gate"
+	"nightbook/internal/infra/gate"
 	"nightbook/master"
 )
 

@@ -8,12 +8,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/postgres"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/infra/postgres"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
+	"nightbook/internal/testkit/webtest"
 	"nightbook/internal/web"
-	"nightbook/internal/web/webtest"
 	"nightbook/master"
 )
 

@@ -6,8 +6,8 @@ import (
 	"errors"
 
 	"nightbook/internal/app"
-	"nightbook/internal/postgres"
-	"nightbook/internal/postgres/private"
+	"nightbook/internal/infra/postgres"
+	"nightbook/internal/infra/postgres/private"
 	"nightbook/internal/settings"
 )
 

@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/backup"
 	"nightbook/internal/doctor"
-	"nightbook/internal/postgres/pgtest"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestABackupShowsOneMoment(t *testing.T) {

@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
 	"nightbook/internal/settings"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // whole puts the daemon's own handler around a test's, on loopback.

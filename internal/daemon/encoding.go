@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"nightbook/internal/postgres"
+	"nightbook/internal/infra/postgres"
 )
 
 // requireUTF8 refuses to begin an installation in a database of another encoding.

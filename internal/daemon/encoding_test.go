@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
-	"nightbook/internal/postgres"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/infra/postgres"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 const hindiName = "मीरा शर्मा, café"

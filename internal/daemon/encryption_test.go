@@ -15,12 +15,12 @@ import (
 
 	"filippo.io/age"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/backup"
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/infra/backup"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestOnlyTheSecretKeyShowsABackupsGuests(t *testing.T) {

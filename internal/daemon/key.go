@@ -6,7 +6,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 )
 
 // KeyError says that the secret key of a database or a backup is not at hand.

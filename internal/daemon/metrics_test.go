@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestMetricsNeedATokenAndHaveAllThatTheRulesName(t *testing.T) {

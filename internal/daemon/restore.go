@@ -10,9 +10,9 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/app"
-	"nightbook/internal/backup"
-	"nightbook/internal/postgres/private"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/postgres/private"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
 )
 

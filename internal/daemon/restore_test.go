@@ -10,17 +10,17 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/backup"
-	"nightbook/internal/channextest"
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
-	"nightbook/internal/postgres"
-	"nightbook/internal/postgres/pgtest"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/postgres"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
+	"nightbook/internal/testkit/pgtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

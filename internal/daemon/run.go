@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"nightbook/internal/jobs"
+	"nightbook/internal/infra/jobs"
 )
 
 // drainTime is how long requests in flight may go on after a signal.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // The backup was written at schema 13. An app's guests, on days 10, 20, 30 and 40, were each

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/backup"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 var keepAs = flag.String("keep", "", "save a backup from this nightbook as that file, for later ones to open")

@@ -9,7 +9,7 @@ import (
 	"nightbook/internal/auth"
 	"nightbook/internal/demo"
 	"nightbook/internal/demo/pretend"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master/night"
 )
 

@@ -20,9 +20,9 @@ import (
 	"nightbook/internal/auth"
 	"nightbook/internal/daemon"
 	"nightbook/internal/demo/pretend"
-	"nightbook/internal/outbound"
-	"nightbook/internal/postgres/scratch"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/outbound"
+	"nightbook/internal/infra/postgres/scratch"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
 	"nightbook/master"
 )

@@ -9,12 +9,12 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/demo"
 	"nightbook/internal/demo/pretend"
-	"nightbook/internal/postgres/pgtest"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

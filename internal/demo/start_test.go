@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"nightbook/internal/demo"
-	"nightbook/internal/postgres/pgtest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/pgtest"
 )
 
 // start fills the database and serves it on a free port until the test ends.

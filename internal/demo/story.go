@@ -9,8 +9,8 @@ import (
 
 	"nightbook/channels/manual"
 	"nightbook/internal/app"
-	"nightbook/internal/jobs"
-	"nightbook/internal/postgres/scratch"
+	"nightbook/internal/infra/jobs"
+	"nightbook/internal/infra/postgres/scratch"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"

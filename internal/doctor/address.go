@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"nightbook/internal/daemon"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 )
 
 const (

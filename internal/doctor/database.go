@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"nightbook/internal/daemon"
-	"nightbook/internal/postgres"
+	"nightbook/internal/infra/postgres"
 )
 
 const maxClockGap = time.Minute

@@ -6,8 +6,8 @@ import (
 
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
-	"nightbook/internal/backup"
 	"nightbook/internal/daemon"
+	"nightbook/internal/infra/backup"
 	"nightbook/internal/settings"
 )
 

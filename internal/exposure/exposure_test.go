@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/channextest"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

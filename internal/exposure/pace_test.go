@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // wantPace lets the next runs of the jobs come, and checks the pace of the only feed.

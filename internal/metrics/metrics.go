@@ -16,7 +16,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 )
 
 const path = "/metrics"

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/moving"
+	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
 )
 

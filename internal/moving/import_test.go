@@ -12,11 +12,11 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/internal/moving"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 )
 

@@ -4,8 +4,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestInARoomOfSeveralUnitsEachRowIsAskedAboutOneBooking(t *testing.T) {

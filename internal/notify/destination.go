@@ -11,8 +11,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/auth"
+	"nightbook/internal/infra/outbound"
 	"nightbook/internal/locale"
-	"nightbook/internal/outbound"
 	"nightbook/master"
 )
 

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestInvitationsAndResetsArriveByMail(t *testing.T) {

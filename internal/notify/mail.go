@@ -10,7 +10,7 @@ import (
 
 	"github.com/wneessen/go-mail"
 
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 )
 

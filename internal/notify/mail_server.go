@@ -11,7 +11,7 @@ import (
 
 	"github.com/wneessen/go-mail"
 
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 )
 
 // mailServer is what smtp_url says. The operator chose it, so its address is not guarded.

@@ -14,10 +14,10 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/settings"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // mailServer is an SMTP server on loopback. While down it hangs up on every caller.

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

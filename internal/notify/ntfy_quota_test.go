@@ -3,7 +3,7 @@ package notify
 import (
 	"testing"
 
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestThePublicServerIsKnownToHaveALimit(t *testing.T) {

@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/secret"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/infra/secret"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // ntfyServer keeps ntfy.sh's rules on loopback: its topic names, and 250 messages until it is reset.

@@ -8,7 +8,7 @@ import (
 	"net/http"
 	"time"
 
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 )
 
 func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret string) *failure {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
 )
 

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func (r *receiver) wantOne(text string, urgent bool) {

@@ -10,10 +10,10 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/settings"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 const testSubject = "A test from nightbook"

@@ -16,8 +16,8 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/ical"
-	"nightbook/internal/jobs"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/jobs"
+	"nightbook/internal/infra/secret"
 )
 
 // Service finds problems and delivers messages. It is safe for concurrent use.

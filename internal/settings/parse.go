@@ -15,8 +15,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"nightbook/internal/jobs"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/jobs"
+	"nightbook/internal/infra/secret"
 )
 
 // A parser reads and checks one kind of value, whichever source it came from.

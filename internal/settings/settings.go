@@ -17,7 +17,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 )
 
 // Off is the schedule of what never happens.

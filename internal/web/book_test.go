@@ -5,7 +5,7 @@ import (
 	"sync"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestDoubleTapBooksOnce(t *testing.T) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // wantCell checks the class and the spoken name of what covers a night in a lane of a room's row.

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 // markup is what a site or a partner might send in place of text.

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
+	"nightbook/internal/testkit/apitest"
 )
 
 func (h home) runJobs() {

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func (h home) browser(t *testing.T, role auth.Role) *webtest.Browser {

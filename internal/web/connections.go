@@ -7,7 +7,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/internal/app"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 )
 

@@ -4,8 +4,8 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestARealInstallationHasNoDemoPages(t *testing.T) {

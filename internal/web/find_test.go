@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func (h home) find(from, to int, guests, town string) *webtest.Browser {

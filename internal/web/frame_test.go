@@ -7,7 +7,7 @@ import (
 	"testing"
 
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestLanguageIsKept(t *testing.T) {

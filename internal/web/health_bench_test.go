@@ -11,9 +11,9 @@ import (
 
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
-	"nightbook/internal/postgres/pgtest"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/internal/web"
 	"nightbook/master"
 )

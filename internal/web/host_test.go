@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func (h home) bookGuest(room, name string, from, to int) string {

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestAfterLeavingThePagesSaySoAndStartNothing(t *testing.T) {

@@ -3,10 +3,10 @@ package web_test
 import (
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/postgres/pgtest"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/channextest"
 	"nightbook/internal/settings"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // upload sends files to the import page, and returns where that leads and what it says.

@@ -3,9 +3,9 @@ package web_test
 import (
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestEachReasonForAClosedNightCanBeOverridden(t *testing.T) {

@@ -6,10 +6,10 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/channextest"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // copyable returns the nth text that the page offers for copying.

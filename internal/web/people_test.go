@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 	"nightbook/internal/web"
-	"nightbook/internal/web/webtest"
 )
 
 const password = "tea on the roof"

@@ -4,9 +4,9 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestSetUpAsksHowTheSiteSellsTheRoom(t *testing.T) {

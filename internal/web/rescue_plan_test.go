@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/webtest"
 )
 
 func TestPlansAndDeadlines(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestTodayIsNeverCalmWhileALinkIsFailing(t *testing.T) {

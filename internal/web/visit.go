@@ -13,8 +13,8 @@ import (
 
 	"nightbook/internal/app"
 	"nightbook/internal/auth"
+	"nightbook/internal/infra/postgres"
 	"nightbook/internal/locale"
-	"nightbook/internal/postgres"
 	"nightbook/master"
 )
 

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestOneAgentTakesACaseAndCanHandItOver(t *testing.T) {

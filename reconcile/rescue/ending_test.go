@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestFromAClashToABedAndASettledBill(t *testing.T) {

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // rehoused is a scene in which an app's guest has accepted a dearer room at another host's.

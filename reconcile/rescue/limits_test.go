@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestAHostCannotDropSupportsOffer(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // deskModel is what a case should come to: where its guest is, and what has been spent.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 // threeWay has a direct guest, an Airbnb guest and a second Airbnb link that has yet to sell, all on days 4 to 7.

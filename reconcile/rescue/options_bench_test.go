@@ -13,11 +13,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/api"
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/app"
-	"nightbook/internal/postgres/pgtest"
-	"nightbook/internal/secret"
+	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 )
 

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"testing"
 
-	"nightbook/internal/api/apitest"
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }

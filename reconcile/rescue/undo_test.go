@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestUndoingAnAnswerLeavesTheEntryWhole(t *testing.T) {

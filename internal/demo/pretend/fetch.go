@@ -10,7 +10,7 @@ import (
 
 	"nightbook/channels/feed"
 	"nightbook/ical"
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
 )

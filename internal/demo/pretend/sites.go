@@ -14,7 +14,7 @@ import (
 	"sync"
 	"time"
 
-	"nightbook/internal/outbound"
+	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
 )

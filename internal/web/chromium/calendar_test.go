@@ -5,9 +5,9 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // atCalendar opens a host's calendar, which has the rooms Attic and Loft.

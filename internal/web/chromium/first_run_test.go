@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/api/apitest"
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestFirstRunToASyncedCalendar(t *testing.T) {

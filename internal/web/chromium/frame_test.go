@@ -5,9 +5,9 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/api/apitest"
 	"nightbook/internal/auth"
-	"nightbook/internal/web/webtest"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
 )
 
 // barFaults is JavaScript that names each label of the bottom bar that is cut short or leaves its own

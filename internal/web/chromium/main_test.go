@@ -14,7 +14,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
-	"nightbook/internal/postgres/pgtest"
+	"nightbook/internal/testkit/pgtest"
 )
 
 // patience bounds a test that would otherwise wait for ever. It is no speed target.
