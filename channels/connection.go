@@ -29,7 +29,7 @@ type Vault interface {
 
 // Connection is one site's route to a room or a property.
 type Connection struct {
-	ID       master.SellerID
+	ID       master.ConnectionID
 	Property master.PropertyID // Zero if it serves the whole installation.
 	Room     master.RoomID     // Zero if it serves the whole property.
 	Kind     Kind
@@ -113,7 +113,7 @@ func Create(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
 }
 
 // Get returns one connection.
-func Get(ctx context.Context, q master.Querier, id master.SellerID) (Connection, error) {
+func Get(ctx context.Context, q master.Querier, id master.ConnectionID) (Connection, error) {
 	return scanConnection(q.QueryRow(ctx, `SELECT `+connectionColumns+` FROM connections c WHERE id = $1`, id))
 }
 
@@ -141,7 +141,7 @@ func List(ctx context.Context, q master.Querier, f Filter, page master.Page[mast
 }
 
 // Rename changes the host's own name for a connection.
-func Rename(ctx context.Context, tx pgx.Tx, id master.SellerID, name string) error {
+func Rename(ctx context.Context, tx pgx.Tx, id master.ConnectionID, name string) error {
 	if err := master.CheckLine("name", name); err != nil {
 		return err
 	}
@@ -161,7 +161,7 @@ func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, part
 }
 
 // Forget removes a connection that has no stays, with its alerts.
-func Forget(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
+func Forget(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	_, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, id) // Watch clears its cursors away.
 	if err != nil {
 		return err

@@ -39,16 +39,16 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 		SELECT gen_random_uuid(), 'ical', 'other', '', host::text, CASE WHEN i % 100 = 0 THEN $4::int WHEN i % 4 = 1 THEN 0 ELSE $5 END, due, due - $3::interval
 		FROM generate_series(1, $1::int) host, generate_series(1, $2::int) i, LATERAL (SELECT nightbook_now() + $3::interval * i / $2 AS due) d
 		RETURNING id, pace`, c.hosts, c.feedsEach, every, int(JustSold), int(Brisk))
-	paces := map[master.SellerID]Pace{}
-	var id master.SellerID
+	paces := map[master.ConnectionID]Pace{}
+	var id master.ConnectionID
 	var pace Pace
 	_, err := pgx.ForEachRow(rows, []any{&id, &pace}, func() error { paces[id] = pace; return nil })
 	check(err)
 	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: c.rate}, Pollers: map[Kind]Poller{"ical": nil}, Log: slog.Default()}
 	waits = map[Pace][]time.Duration{}
-	last := map[master.SellerID]time.Time{}
+	last := map[master.ConnectionID]time.Time{}
 	poll := func(due []leased, patience time.Duration) {
-		var ids []master.SellerID
+		var ids []master.ConnectionID
 		var ats, nexts []time.Time
 		for _, conn := range due {
 			wait, err := s.Budget.reserve(ctx, conn.RemoteHost, Routine, patience)

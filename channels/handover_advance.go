@@ -77,7 +77,7 @@ func (w Witnesses) Advance(ctx context.Context, tx pgx.Tx, e *master.Editor) err
 	}
 	handovers, err := w.pending(ctx, tx, property)
 	for i := 0; i < len(handovers) && err == nil; i++ {
-		err = e.HandOver(ctx, handovers[i].Allotment, handovers[i].ready(), false)
+		err = e.CompleteHandover(ctx, handovers[i].Allotment, handovers[i].ready(), false)
 	}
 	if err != nil {
 		return err

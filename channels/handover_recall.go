@@ -13,7 +13,7 @@ import (
 // Recall is for a connection that may have begun to sell the locked property's
 // nights on those dates. The open allotted ones that it has not been seen to close
 // go back into handover.
-func (w Witnesses) Recall(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.SellerID, dates night.Set) error {
+func (w Witnesses) Recall(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.ConnectionID, dates night.Set) error {
 	p := e.Property()
 	allotments, err := master.Allotments(ctx, tx, master.AllotmentFilter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Allotment]{})
 	if err != nil || len(allotments) == 0 {

@@ -108,7 +108,7 @@ func (s Survey) BySite(ctx context.Context, q master.Querier) ([]SiteHealth, err
 
 // Checkup is one connection's line in a survey.
 type Checkup struct {
-	ID                           master.SellerID
+	ID                           master.ConnectionID
 	Property                     master.PropertyID
 	Site, Name                   string
 	PropertyName, Town, RoomName string

@@ -47,13 +47,13 @@ func OpenStreams(ctx context.Context, tx pgx.Tx, c Connection, streams ...Stream
 }
 
 // CloseStreams stops pushing to a connection, and forgets what was waiting.
-func CloseStreams(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
+func CloseStreams(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	_, err := tx.Exec(ctx, `WITH cursors AS (DELETE FROM cursors WHERE connection_id = $1) DELETE FROM streams WHERE connection_id = $1`, id)
 	return err
 }
 
 // Resend queues every night on those streams, changed or not.
-func Resend(ctx context.Context, tx pgx.Tx, id master.SellerID, streams ...Stream) error {
+func Resend(ctx context.Context, tx pgx.Tx, id master.ConnectionID, streams ...Stream) error {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO redos (connection_id, stream, property_id)
 		SELECT connection_id, stream, c.property_id FROM cursors c JOIN streams USING (connection_id, stream)
@@ -110,7 +110,7 @@ type StreamStatus struct {
 }
 
 // GetPushStatus returns how pushing to a connection is going.
-func GetPushStatus(ctx context.Context, q master.Querier, id master.SellerID) (PushStatus, error) {
+func GetPushStatus(ctx context.Context, q master.Querier, id master.ConnectionID) (PushStatus, error) {
 	var s PushStatus
 	if err := q.QueryRow(ctx, `SELECT paused, compared_at FROM pushers WHERE connection_id = $1`, id).Scan(&s.Paused, &s.Compared); err != nil {
 		return s, orMissing(err)

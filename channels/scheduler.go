@@ -31,7 +31,7 @@ const (
 type Poller interface {
 	// Poll reads the site once, in a [Turn] of its own. A [*Failure] means that
 	// the site was at fault, and that this has been recorded.
-	Poll(ctx context.Context, id master.SellerID) error
+	Poll(ctx context.Context, id master.ConnectionID) error
 }
 
 // Scheduler polls connections as they come due. Any number may share a database.

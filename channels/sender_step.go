@@ -223,7 +223,7 @@ func (h *holder) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failu
 }
 
 // HoldOff makes all of a connection's streams wait, as its partner has asked.
-func HoldOff(ctx context.Context, tx pgx.Tx, id master.SellerID, wait time.Duration) error {
+func HoldOff(ctx context.Context, tx pgx.Tx, id master.ConnectionID, wait time.Duration) error {
 	_, err := tx.Exec(ctx, `UPDATE streams SET not_before = greatest(not_before, nightbook_now() + $2::interval) WHERE connection_id = $1`, id, wait)
 	return err
 }

@@ -37,12 +37,12 @@ type Turn struct {
 }
 
 // BeginTurn takes the connection's next ticket. Call it just before fetching.
-func BeginTurn(ctx context.Context, q master.Querier, id master.SellerID) (Turn, error) {
+func BeginTurn(ctx context.Context, q master.Querier, id master.ConnectionID) (Turn, error) {
 	return BeginTurnWith(ctx, q, id, &pgx.Batch{})
 }
 
 // BeginTurnWith is BeginTurn in the same round trip as the poller's own reads, which follow it.
-func BeginTurnWith(ctx context.Context, q master.Querier, id master.SellerID, reads *pgx.Batch) (Turn, error) {
+func BeginTurnWith(ctx context.Context, q master.Querier, id master.ConnectionID, reads *pgx.Batch) (Turn, error) {
 	var t Turn
 	batch := &pgx.Batch{}
 	batch.Queue(`UPDATE connections c SET ticket = ticket + 1 WHERE id = $1 RETURNING `+connectionColumns+`, ticket, nightbook_now()`, id).
@@ -142,7 +142,7 @@ func jitter(d time.Duration) time.Duration {
 
 // SetRemote points the connection's polls at a remote host, or at none if host
 // is empty. Polls in flight are void, and the next is due now.
-func SetRemote(ctx context.Context, tx pgx.Tx, id master.SellerID, host string) error {
+func SetRemote(ctx context.Context, tx pgx.Tx, id master.ConnectionID, host string) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE connections SET remote_host = $2, applied_ticket = ticket, failures = 0, failing_since = NULL,
 			partial_since = NULL, quiet_until = NULL, poll_at = CASE WHEN $2 <> '' THEN nightbook_now() END
@@ -151,19 +151,19 @@ func SetRemote(ctx context.Context, tx pgx.Tx, id master.SellerID, host string) 
 }
 
 // PollBy brings the next poll of a healthy connection forward to at, if it is later.
-func PollBy(ctx context.Context, tx pgx.Tx, id master.SellerID, at time.Time) error {
+func PollBy(ctx context.Context, tx pgx.Tx, id master.ConnectionID, at time.Time) error {
 	_, err := tx.Exec(ctx, `UPDATE connections SET poll_at = $2 WHERE id = $1 AND poll_at > $2 AND failures = 0`, id, at)
 	return err
 }
 
 // PollNow makes a polled connection due at once, even if it is backing off.
-func PollNow(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
+func PollNow(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	_, err := tx.Exec(ctx, `UPDATE connections SET poll_at = nightbook_now() WHERE id = $1 AND poll_at IS NOT NULL`, id)
 	return err
 }
 
 // LastTicket returns the last ticket issued for a connection.
-func LastTicket(ctx context.Context, q master.Querier, id master.SellerID) (int64, error) {
+func LastTicket(ctx context.Context, q master.Querier, id master.ConnectionID) (int64, error) {
 	var ticket int64
 	_, err := scanConnection(q.QueryRow(ctx, `SELECT `+connectionColumns+`, ticket FROM connections c WHERE id = $1`, id), &ticket)
 	return ticket, err

@@ -13,7 +13,7 @@ import (
 // finds them a seller again.
 func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
 	for _, stay := range stays {
-		stay.Seller, stay.SellerRef = SellerID{}, ""
+		stay.Connection, stay.SellerRef = ConnectionID{}, ""
 		e.save(stay)
 		e.recordStay(stay, "adopted", why)
 	}
@@ -21,7 +21,7 @@ func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
 }
 
 // Keep makes one of a seller's stays ours, as a deleted connection's are.
-func (e *Editor) Keep(ctx context.Context, seller SellerID, ref string) (Stay, error) {
+func (e *Editor) Keep(ctx context.Context, seller ConnectionID, ref string) (Stay, error) {
 	stay, err := e.SoldStay(ctx, seller, ref)
 	if err != nil {
 		return stay, err
@@ -80,7 +80,7 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched
 }
 
 func (a *adoption) unclaimed(s Stay, sale Sale) bool {
-	return s.Seller.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, a.seller.Site)
+	return s.Connection.IsZero() && s.Live() && s.Source == cmp.Or(sale.Site, a.seller.Site)
 }
 
 // couldBe reports whether nothing says that the stay is another than the sale's. If
@@ -135,7 +135,7 @@ func (a *adoption) takeOver(s *Stay, sale Sale, has bool, rule ground.Rule) erro
 	if !sale.Whole && !sale.Dates.Empty() {
 		a.reopen(s, ground.Findings{rule: s.Nights.From(a.today()).Minus(sale.Nights)})
 	}
-	s.Seller, s.SellerRef, s.Kept = a.seller.ID, sale.Ref, false
+	s.Connection, s.SellerRef, s.Kept = a.seller.ID, sale.Ref, false
 	return a.unite(*s, "adopted", rule)
 }
 

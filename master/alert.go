@@ -83,17 +83,17 @@ func NarrowAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 }
 
 // ClearAlerts closes all of a seller's alerts.
-func ClearAlerts(ctx context.Context, tx pgx.Tx, seller SellerID) error {
+func ClearAlerts(ctx context.Context, tx pgx.Tx, seller ConnectionID) error {
 	_, err := tx.Exec(ctx, `UPDATE alerts SET closed_at = nightbook_now() WHERE seller_id = $1 AND closed_at IS NULL`, seller)
 	return err
 }
 
 // alertOnBlocks raises an alert for each stay whose newly gained nights had
 // nothing left but what somebody else had blocked.
-func (e *Editor) alertOnBlocks(s *sheet, seller SellerID, gained []Stay) {
+func (e *Editor) alertOnBlocks(s *sheet, seller ConnectionID, gained []Stay) {
 	blocks := map[RoomID][]night.Range{}
 	for _, other := range s.stays {
-		if other.Kind == Block && other.Seller != seller && other.MergedInto.IsZero() {
+		if other.Kind == Block && other.Connection != seller && other.MergedInto.IsZero() {
 			blocks[other.Room] = append(blocks[other.Room], other.Nights.Runs()...)
 		}
 	}
@@ -109,7 +109,7 @@ func (e *Editor) alertOnBlocks(s *sheet, seller SellerID, gained []Stay) {
 		blocked := s.crowded(stay).Intersect(blockedIn[stay.Room])
 		if !blocked.Empty() {
 			e.queue(raiseAlert, Alert{
-				Property: e.property.ID, Kind: StayOnBlock, Room: stay.Room, Stay: stay.ID, Seller: Seller{stay.Seller, stay.Source}, Nights: blocked,
+				Property: e.property.ID, Kind: StayOnBlock, Room: stay.Room, Stay: stay.ID, Seller: Seller{stay.Connection, stay.Source}, Nights: blocked,
 			}.args()...)
 		}
 	}

@@ -21,7 +21,7 @@ type Lot struct {
 	LastUnits int
 	// OneEach are sellers whose listing closes with its first sale. LastUnits has a
 	// unit for each, which is no longer kept back on nights that it has sold.
-	OneEach []SellerID
+	OneEach []ConnectionID
 }
 
 // Allotment is a lot in force. It covers the room's beds, so it closes linked
@@ -43,7 +43,7 @@ type Allotment struct {
 
 // Admits reports whether a seller, or a direct guest if seller is zero, may sell
 // all that is left of one of the allotment's nights.
-func (a Allotment) Admits(seller SellerID, n night.Night) bool {
+func (a Allotment) Admits(seller ConnectionID, n night.Night) bool {
 	return !a.Waiting.Contains(n) && (a.Seller.ID == seller || a.LastUnits > 0)
 }
 
@@ -146,7 +146,9 @@ func (s *sheet) allotmentsOn(room RoomID, n night.Night) []Allotment {
 func (s *sheet) lastUnits(a Allotment, n night.Night) int {
 	last := a.LastUnits
 	for _, seller := range a.OneEach {
-		if slices.ContainsFunc(s.stays, func(stay Stay) bool { return stay.Seller == seller && stay.Room == a.Room && stay.Nights.Contains(n) }) {
+		if slices.ContainsFunc(s.stays, func(stay Stay) bool {
+			return stay.Connection == seller && stay.Room == a.Room && stay.Nights.Contains(n)
+		}) {
 			last--
 		}
 	}
@@ -155,7 +157,7 @@ func (s *sheet) lastUnits(a Allotment, n night.Night) int {
 
 // withhold adds to total the units that allotments keep from a seller that is
 // told counts, or from a direct guest if seller is zero.
-func (s *sheet) withhold(total map[place]demand, seller SellerID) {
+func (s *sheet) withhold(total map[place]demand, seller ConnectionID) {
 	for _, a := range s.allotments {
 		for n := range a.Nights.Intersect(s.nights).All() {
 			if a.Admits(seller, n) {
@@ -175,7 +177,7 @@ func (s *sheet) withhold(total map[place]demand, seller SellerID) {
 
 // shutOut reports whether an allotment closes a night of the room to a seller that
 // is told only which nights are closed. Total is what all the stays ask.
-func (s *sheet) shutOut(seller SellerID, room RoomID, n night.Night, total map[place]demand) bool {
+func (s *sheet) shutOut(seller ConnectionID, room RoomID, n night.Night, total map[place]demand) bool {
 	return slices.ContainsFunc(s.allotmentsOn(room, n), func(a Allotment) bool {
 		if a.LastUnits == 0 {
 			return !a.Admits(seller, n)
@@ -189,7 +191,7 @@ func (s *sheet) shutOut(seller SellerID, room RoomID, n night.Night, total map[p
 //
 // Where the seller's own stay, on the nights in masked, has the whole room, the
 // handover is put off instead: an echo of the closure would hide that stay's end.
-func (v *View) allottedAway(seller SellerID, masked night.Set) night.Set {
+func (v *View) allottedAway(seller ConnectionID, masked night.Set) night.Set {
 	s := v.sheet
 	if len(s.allotments) == 0 {
 		return night.Set{}
@@ -201,7 +203,7 @@ func (v *View) allottedAway(seller SellerID, masked night.Set) night.Set {
 		}
 	}
 	for _, stay := range s.stays {
-		if stay.Seller == seller && stay.Kind != Booking && stay.Room == v.Room.ID && v.Room.Units == 1 {
+		if stay.Connection == seller && stay.Kind != Booking && stay.Room == v.Room.ID && v.Room.Units == 1 {
 			own = own.Union(stay.Nights.Intersect(masked))
 		}
 	}

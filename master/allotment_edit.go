@@ -9,7 +9,7 @@ import (
 )
 
 // Allot gives nights to one seller, in place of whoever had them. They close to
-// every seller at once, and wait for [Editor.HandOver], unless they were open to
+// every seller at once, and wait for [Editor.CompleteHandover], unless they were open to
 // that seller alone already. It refuses nights on which a linked room is another's.
 func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error {
 	room, err := e.rooms.get(lot.Room)
@@ -72,9 +72,9 @@ func (e *Editor) Unallot(ctx context.Context, room RoomID, nights night.Set) err
 	return e.reallot(ctx, Line{Action: "allotment.ended", Room: room, Nights: ended})
 }
 
-// HandOver opens some waiting nights to the allotment's seller. Unless it is
+// CompleteHandover opens some waiting nights to the allotment's seller. Unless it is
 // forced, the caller has seen that every other seller has stopped.
-func (e *Editor) HandOver(ctx context.Context, a Allotment, nights night.Set, forced bool) error {
+func (e *Editor) CompleteHandover(ctx context.Context, a Allotment, nights night.Set, forced bool) error {
 	if nights = nights.Intersect(a.Waiting); nights.Empty() {
 		return nil
 	}
@@ -87,7 +87,7 @@ func (e *Editor) HandOver(ctx context.Context, a Allotment, nights night.Set, fo
 	return e.reallot(ctx, line)
 }
 
-// Recall undoes [Editor.HandOver] on some nights, because another seller may be selling them.
+// Recall undoes [Editor.CompleteHandover] on some nights, because another seller may be selling them.
 func (e *Editor) Recall(ctx context.Context, a Allotment, nights night.Set) error {
 	if nights = nights.Intersect(a.Nights).Minus(a.Waiting); nights.Empty() {
 		return nil
@@ -121,7 +121,7 @@ func (e *Editor) reallot(ctx context.Context, l Line) error {
 
 // dropAllotments ends a departing seller's allotments. A festival's go to direct
 // sale instead, from where it can move them on.
-func (e *Editor) dropAllotments(ctx context.Context, seller SellerID) error {
+func (e *Editor) dropAllotments(ctx context.Context, seller ConnectionID) error {
 	held, err := e.allotments(ctx, `AND a.seller_id = $2`, seller)
 	if err != nil {
 		return err
@@ -164,7 +164,7 @@ func (e *Editor) Overridden(ctx context.Context, stay Stay) ([]Allotment, error)
 		for n := range a.Nights.Intersect(s.nights).All() {
 			c := s.cells[place{a.Room, n}]
 			plentyLeft := a.LastUnits > 0 && c.units-c.booked-c.held-c.blocked >= s.lastUnits(a, n)
-			if s.rooms.share(a.Room, stay.Room) && !a.Admits(SellerID{}, n) && !plentyLeft {
+			if s.rooms.share(a.Room, stay.Room) && !a.Admits(ConnectionID{}, n) && !plentyLeft {
 				return false
 			}
 		}

@@ -40,7 +40,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	var p Property
 	var now time.Time
 	var rooms []Room
-	var open []Clash
+	var open []Case
 	var ahead []place
 	batch := &pgx.Batch{}
 	batch.Queue(selectProperty, id).QueryRow(func(row pgx.Row) (err error) {
@@ -49,7 +49,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	})
 	batch.Queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
 	batch.Queue(selectRooms, id).Query(into(&rooms, scanRoom))
-	batch.Queue(selectClashes+`WHERE c.property_id = $1 AND c.closed_at IS NULL`, id).Query(into(&open, scanClash))
+	batch.Queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL`, id).Query(into(&open, scanCase))
 	batch.Queue(`
 		SELECT n.room_id, n.night FROM properties p JOIN rooms r ON r.property_id = p.id JOIN nights n ON n.room_id = r.id
 		WHERE p.id = $1 AND n.night >= nightbook_now()::date - 2 AND greatest(n.version, n.rate_version) > p.version`, id).Query(into(&ahead, scanPlace))
@@ -79,10 +79,10 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 }
 
 // brokenAt returns the first invariant that fails at a place, if any does.
-func (s *sheet) brokenAt(at place, total map[place]demand, open []Clash, ahead []place) Invariant {
+func (s *sheet) brokenAt(at place, total map[place]demand, open []Case, ahead []place) Invariant {
 	row, exists := s.cells[at]
 	d := total[at]
-	covers := func(c Clash) bool {
+	covers := func(c Case) bool {
 		return c.Nights.Contains(at.night) && slices.Contains(s.rooms.family(c.Room), at.room)
 	}
 	switch {

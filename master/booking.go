@@ -60,7 +60,7 @@ func (e *Editor) Cancel(ctx context.Context, id StayID) (Stay, error) {
 		return stay, nil
 	case stay.State != Confirmed:
 		return Stay{}, Refuse(Conflict, "this is a hold that was never confirmed; release it instead")
-	case !stay.Seller.IsZero():
+	case !stay.Connection.IsZero():
 		return Stay{}, Refuse(Conflict, "this stay belongs to %s; cancel it there, and its nights will reopen here", stay.Source)
 	}
 	stay = e.end(stay, Cancelled, "")

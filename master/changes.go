@@ -14,7 +14,7 @@ import (
 // Since selects the nights of a property that a seller must be told of.
 type Since struct {
 	Property PropertyID
-	Seller   SellerID // Whose availability to give.
+	Seller   ConnectionID // Whose availability to give.
 	// Counts selects the nights whose availability changed after that version, and
 	// Rates those whose price or restrictions did. Nil selects none.
 	Counts, Rates *int64
@@ -88,7 +88,7 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
 	return c, c.fill(ctx, tx, s, wanted, since.Seller, now)
 }
 
-func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[RoomID]night.Set, seller SellerID, now time.Time) error {
+func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[RoomID]night.Set, seller ConnectionID, now time.Time) error {
 	for id, nights := range wanted {
 		wanted[id] = nights.Within(c.Property.Open).From(c.Property.Tonight(now))
 		if _, exists := s.rooms[id]; !exists || wanted[id].Empty() {

@@ -176,7 +176,7 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 		refusal.Allotted = refusal.Allotted && !c.closed && c.booked+c.held+c.blocked+c.guarded+more <= c.units
 	}
 	for _, stay := range s.staysOn(room, nights) {
-		if !stay.Seller.IsZero() && stay.Kind != Booking {
+		if !stay.Connection.IsZero() && stay.Kind != Booking {
 			refusal.Stays = append(refusal.Stays, stay.ID)
 		}
 	}

@@ -29,9 +29,9 @@ const (
 	ClashJoined Outcome = "joined" // It grew into another case.
 )
 
-// Clash is more guests than beds, and the rescue case for it.
-type Clash struct {
-	ID        ClashID
+// Case is more guests than beds, and the rescue case for it.
+type Case struct {
+	ID        CaseID
 	Property  PropertyID
 	Room      RoomID // Where the latest of the stays is.
 	Nights    night.Set
@@ -39,7 +39,7 @@ type Clash struct {
 	Certainty Certainty
 	// Review is the seller whose review holds the case. Such a case is for the
 	// host to look over, and is not urgent until one of its nights is near.
-	Review SellerID
+	Review ConnectionID
 	Opened time.Time
 	// Ended says that there are beds enough again, though the case is still open.
 	Ended bool
@@ -55,7 +55,7 @@ type Clash struct {
 }
 
 // Answers returns what may be said to settle the doubt in a suspected case.
-func (c Clash) Answers() (answers []ground.Answer) {
+func (c Case) Answers() (answers []ground.Answer) {
 	if c.Closed != nil || c.Certainty != Suspected {
 		return nil
 	}
@@ -84,44 +84,44 @@ type Desk struct {
 
 // SaveCase stores what has been decided about one of the property's cases, and
 // returns it at its new revision.
-func (e *Editor) SaveCase(ctx context.Context, id ClashID, d Desk) (Clash, error) {
+func (e *Editor) SaveCase(ctx context.Context, id CaseID, d Desk) (Case, error) {
 	e.queue(`
 		UPDATE clashes SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
 			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1)
 		WHERE id = $1 AND property_id = $2`,
 		id, e.property.ID, d.Owner, d.OwnerName, d.AtDoor, d.Due, d.DueFixed, d.Escalated, d.Touched, d.Closed, d.Outcome)
 	if err := e.flush(ctx); err != nil {
-		return Clash{}, err
+		return Case{}, err
 	}
-	return GetClash(ctx, e.tx, id)
+	return GetCase(ctx, e.tx, id)
 }
 
-const selectClashes = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
+const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
 	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
 	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
 	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),
 	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM clashes c `
 
-func scanClash(row pgx.Row) (Clash, error) {
-	var c Clash
+func scanCase(row pgx.Row) (Case, error) {
+	var c Case
 	err := row.Scan(&c.ID, &c.Property, &c.Room, &c.Nights, &c.Stays, &c.Certainty, &c.Review, &c.Opened,
 		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome,
 		&c.unlabelled, &c.Twins, &c.OneBed)
 	return c, orMissing(err, "case")
 }
 
-// GetClash returns one case.
-func GetClash(ctx context.Context, q Querier, id ClashID) (Clash, error) {
-	return scanClash(q.QueryRow(ctx, selectClashes+`WHERE c.id = $1`, id))
+// GetCase returns one case.
+func GetCase(ctx context.Context, q Querier, id CaseID) (Case, error) {
+	return scanCase(q.QueryRow(ctx, selectCases+`WHERE c.id = $1`, id))
 }
 
-// ClashFilter selects cases.
-type ClashFilter struct {
+// CaseFilter selects cases.
+type CaseFilter struct {
 	Scope
 
 	Open, Closed bool
 	// Review selects the cases of one seller's review.
-	Review SellerID
+	Review ConnectionID
 	// FoldReviews lists only the first open case of each review.
 	FoldReviews bool
 	// Unescalated selects the overdue cases, outside reviews, that have not been escalated.
@@ -135,9 +135,9 @@ const urgency = `c.closed_at IS NOT NULL, coalesce('epoch' - c.closed_at, '0'),
 	NOT c.at_door, c.review_id IS NOT NULL, c.due_at > nightbook_now() + '30m', c.due_at > nightbook_now() + '2h',
 	c.certainty, c.due_at, c.id`
 
-// Clashes lists cases, the most urgent first.
-func Clashes(ctx context.Context, q Querier, f ClashFilter, page Page[Clash]) ([]Clash, error) {
-	return list(ctx, q, scanClash, selectClashes+`JOIN properties p ON p.id = c.property_id
+// Cases lists cases, the most urgent first.
+func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) ([]Case, error) {
+	return list(ctx, q, scanCase, selectCases+`JOIN properties p ON p.id = c.property_id
 		WHERE `+inScope+` AND ($3 AND c.closed_at IS NULL OR $4 AND c.closed_at IS NOT NULL)
 			AND ($5::uuid IS NULL OR c.review_id = $5)
 			AND NOT ($6 AND c.closed_at IS NULL AND EXISTS (

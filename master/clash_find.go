@@ -10,18 +10,18 @@ import (
 	"nightbook/master/night"
 )
 
-// refreshClashes makes the property's open cases match its overflow.
-func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) error {
+// refreshCases makes the property's open cases match its overflow.
+func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) error {
 	if e.putOff != nil {
 		e.putOff(reviewed)
 		return e.flush(ctx)
 	}
 	var overfull []place
-	var open []Clash
+	var open []Case
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,
 		e.property.ID, e.tonight()).Query(into(&overfull, scanPlace))
-	e.queue(selectClashes+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
-		Query(into(&open, scanClash))
+	e.queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
+		Query(into(&open, scanCase))
 	e.queue(selectDeadlines).QueryRow(e.deadlines.scan)
 	if err := e.flush(ctx); err != nil {
 		return err
@@ -37,10 +37,10 @@ func (e *Editor) refreshClashes(ctx context.Context, reviewed map[StayID]bool) e
 	for _, g := range found {
 		i := slices.IndexFunc(unmatched, g.continuesAs)
 		if i < 0 {
-			e.openClash(g.Clash)
+			e.openClash(g.Case)
 			continue
 		}
-		e.updateClash(unmatched[i], g.Clash)
+		e.updateClash(unmatched[i], g.Case)
 		unmatched = slices.Delete(unmatched, i, i+1)
 	}
 	for _, old := range unmatched {
@@ -72,29 +72,29 @@ func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map
 	return s.groupClashes(overfull, reviewed, twins), nil
 }
 
-func (e *Editor) dueAt(c Clash) Clash {
+func (e *Editor) dueAt(c Case) Case {
 	if !c.DueFixed {
 		c.Due = e.deadlines.due(c.Opened, e.property.Arrival(c.Nights))
 	}
 	return c
 }
 
-func (e *Editor) openClash(c Clash) {
+func (e *Editor) openClash(c Case) {
 	if c.Opened = e.now; e.near(c.Nights) {
-		c.Review = SellerID{}
+		c.Review = ConnectionID{}
 	}
 	c = e.dueAt(c)
 	e.queue(`
 		INSERT INTO clashes (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		NewID[Clash](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
+		NewID[Case](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
 	e.record(Line{Action: "clash.opened", Room: c.Room, Nights: c.Nights, Detail: string(c.Certainty)})
 	e.recordClashed(c, c.Stays)
 }
 
 // recordClashed notes the clash against each stay, so that whoever booked it can
 // be told. A case in a review is too doubtful for that.
-func (e *Editor) recordClashed(c Clash, stays []StayID) {
+func (e *Editor) recordClashed(c Case, stays []StayID) {
 	if !c.Review.IsZero() {
 		return
 	}
@@ -103,12 +103,12 @@ func (e *Editor) recordClashed(c Clash, stays []StayID) {
 	}
 }
 
-func (e *Editor) updateClash(old *group, c Clash) {
+func (e *Editor) updateClash(old *group, c Case) {
 	// A review cannot quieten an urgent case. A case leaves its review when it is
 	// confirmed, when a night is near, or when a stay that is under no review joins it.
 	joined := len(c.Stays) > len(old.Stays)
 	if c.Certainty == Certain || e.near(c.Nights) || joined && c.Review.IsZero() {
-		c.Review = SellerID{}
+		c.Review = ConnectionID{}
 	} else {
 		c.Review = old.Review
 	}
@@ -165,5 +165,5 @@ func (e *Editor) AsOne(ctx context.Context, changes func() error) error {
 	if e.putOff = nil; err != nil {
 		return err
 	}
-	return e.refreshClashes(ctx, reviewed)
+	return e.refreshCases(ctx, reviewed)
 }

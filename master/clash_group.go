@@ -10,12 +10,12 @@ import (
 
 // group is a clash with its stays as a set.
 type group struct {
-	Clash
+	Case
 
 	members map[StayID]bool
 }
 
-func groupOf(c Clash) *group {
+func groupOf(c Case) *group {
 	g := &group{c, make(map[StayID]bool, len(c.Stays))}
 	for _, id := range c.Stays {
 		g.members[id] = true
@@ -71,7 +71,7 @@ func (g *group) absorb(other *group) *group {
 func (s *sheet) groupClashes(overfull []place, reviewed map[StayID]bool, twins []StayID) []*group {
 	at := make(map[place]*group, len(overfull))
 	for _, p := range overfull {
-		at[p] = groupOf(Clash{Nights: night.Collect(p.night), Certainty: Suspected})
+		at[p] = groupOf(Case{Nights: night.Collect(p.night), Certainty: Suspected})
 	}
 	stays, booked := map[StayID]*Stay{}, map[place]int{}
 	for _, u := range s.rooms.uses(s.stays) {
@@ -106,7 +106,7 @@ func (s *sheet) groupClashes(overfull []place, reviewed map[StayID]bool, twins [
 		})
 		for _, id := range g.Stays {
 			if g.Room = stays[id].Room; reviewed[id] && g.Certainty == Suspected {
-				g.Review = stays[id].Seller
+				g.Review = stays[id].Connection
 			}
 		}
 	}

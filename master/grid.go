@@ -39,7 +39,7 @@ func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.R
 		return Grid{}, err
 	}
 	s, forSale := v.sheet, v.forSale()
-	total := s.demand(SellerID{})
+	total := s.demand(ConnectionID{})
 	var g Grid
 	for _, id := range s.rooms.ids() {
 		row := GridRoom{Room: s.rooms[id], Stays: s.partiesIn(id)}

@@ -47,7 +47,7 @@ const endsByItself = `(answers = '{}' OR stay_id IS NOT NULL)`
 func (e *Editor) Tidy(ctx context.Context) error {
 	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3 AND `+endsByItself,
 		e.property.ID, e.now, e.tonight())
-	return e.refreshClashes(ctx, nil)
+	return e.refreshCases(ctx, nil)
 }
 
 // Untidy returns the properties whose horizon is behind, or that have an alert or an

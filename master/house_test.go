@@ -162,7 +162,7 @@ func sale(ref string, room master.RoomID, kind master.Kind, from, to int) master
 func (h *house) sell(seller master.Seller, s master.Sale) master.Stay {
 	h.t.Helper()
 	h.ok(h.do(func(e *master.Editor) error { return e.Import(h.t.Context(), seller, []master.Sale{s}, nil) }))
-	stays, err := master.Stays(h.t.Context(), h.Pool, master.StayFilter{Seller: seller.ID, Merged: true}, master.Page[master.Stay]{})
+	stays, err := master.Stays(h.t.Context(), h.Pool, master.StayFilter{Connection: seller.ID, Merged: true}, master.Page[master.Stay]{})
 	h.ok(err)
 	for _, stay := range stays {
 		if stay.SellerRef == s.Ref {
@@ -204,9 +204,9 @@ func (h *house) wantFree(room master.RoomID, from int, want ...int) {
 	}
 }
 
-func (h *house) wantCases(n int) []master.Clash {
+func (h *house) wantCases(n int) []master.Case {
 	h.t.Helper()
-	open, err := master.Clashes(h.t.Context(), h.Pool, master.ClashFilter{Scope: master.Scope{Property: h.id}, Open: true}, master.Page[master.Clash]{})
+	open, err := master.Cases(h.t.Context(), h.Pool, master.CaseFilter{Scope: master.Scope{Property: h.id}, Open: true}, master.Page[master.Case]{})
 	h.ok(err)
 	if len(open) != n {
 		h.t.Fatalf("%d cases are open, want %d: %+v", len(open), n, open)

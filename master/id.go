@@ -20,10 +20,10 @@ type (
 	RoomID = ID[Room]
 	// StayID identifies a hold, a booking or a block.
 	StayID = ID[Stay]
-	// SellerID identifies a connection.
-	SellerID = ID[Seller]
-	// ClashID identifies a rescue case.
-	ClashID = ID[Clash]
+	// ConnectionID identifies a connection.
+	ConnectionID = ID[Seller]
+	// CaseID identifies a rescue case.
+	CaseID = ID[Case]
 	// AlertID identifies an alert.
 	AlertID = ID[Alert]
 	// AllotmentID identifies an allotment.

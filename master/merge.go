@@ -114,7 +114,7 @@ func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
 // that do not say who it is borrow that from the first that does.
 func (e *Editor) join(members []Stay) (Stay, error) {
 	rank := func(s Stay) int {
-		if s.Seller.IsZero() && s.Kind == Booking {
+		if s.Connection.IsZero() && s.Kind == Booking {
 			return Booking.weight() + 1
 		}
 		return s.Kind.weight()

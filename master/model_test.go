@@ -225,7 +225,7 @@ func (m *model) check(step int) {
 		}
 	}
 	m.ok(rows.Err())
-	cases, err := master.Clashes(m.t.Context(), m.Pool, master.ClashFilter{Open: true}, master.Page[master.Clash]{})
+	cases, err := master.Cases(m.t.Context(), m.Pool, master.CaseFilter{Open: true}, master.Page[master.Case]{})
 	m.ok(err)
 	var inCases night.Set
 	for _, c := range cases {

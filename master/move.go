@@ -93,7 +93,7 @@ func (e *Editor) firstNightIn(ctx context.Context, room RoomID, stay Stay) (nigh
 		return tonight, nil
 	}
 	s, err := e.sheet(ctx, []RoomID{room}, night.Collect(tonight))
-	if err != nil || s.left(room, tonight, s.demand(SellerID{})) < stay.Units {
+	if err != nil || s.left(room, tonight, s.demand(ConnectionID{})) < stay.Units {
 		return e.today(), err
 	}
 	return tonight, nil
@@ -125,7 +125,7 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 		return Refuse(Conflict, "the stay has ended")
 	case to.Dates == old.Dates:
 		return nil
-	case !old.Seller.IsZero():
+	case !old.Connection.IsZero():
 		return Refuse(Conflict, "this stay belongs to %s; change its dates there", old.Source)
 	case to.Dates.From == old.Dates.From: // A stay in progress keeps its check-in.
 		return e.checkDates(to.Dates, old.Dates.From)

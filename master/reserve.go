@@ -29,7 +29,7 @@ func scanReserve(row pgx.Row) (reserve, error) {
 // unsold returns what is left of a reserve on each of the sheet's nights. It
 // gives way to another seller's allotment.
 func (s *sheet) unsold(r reserve) map[night.Night]int {
-	own := slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.Seller != r.seller.ID })
+	own := slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.Connection != r.seller.ID })
 	sold := tally(s.rooms.uses(own), s.nights)
 	left := make(map[night.Night]int, s.nights.Len())
 	for n := range s.nights.All() {
@@ -78,7 +78,7 @@ func (e *Editor) SetAside(ctx context.Context, seller Seller, units map[RoomID]i
 }
 
 // SetAsideFor returns the units that are kept for a seller, by room.
-func SetAsideFor(ctx context.Context, q Querier, property PropertyID, seller SellerID) (map[RoomID]int, error) {
+func SetAsideFor(ctx context.Context, q Querier, property PropertyID, seller ConnectionID) (map[RoomID]int, error) {
 	all, err := collect(ctx, q, scanReserve, selectReserves+` AND seller_id = $2`, property, seller)
 	units := make(map[RoomID]int, len(all))
 	for _, r := range all {

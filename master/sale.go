@@ -107,7 +107,7 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 	return e.flush(ctx)
 }
 
-func (e *Editor) soldBy(ctx context.Context, seller SellerID, sales []Sale, withdrawn []Withdrawal) (map[string]Stay, error) {
+func (e *Editor) soldBy(ctx context.Context, seller ConnectionID, sales []Sale, withdrawn []Withdrawal) (map[string]Stay, error) {
 	var refs []string
 	for _, w := range withdrawn {
 		refs = append(refs, w.Ref)
@@ -139,7 +139,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	stay := old
 	if stay.ID.IsZero() {
 		stay = Stay{
-			ID: NewID[Stay](), Property: e.property.ID, Source: cmp.Or(sale.Site, seller.Site), Seller: seller.ID, SellerRef: sale.Ref,
+			ID: NewID[Stay](), Property: e.property.ID, Source: cmp.Or(sale.Site, seller.Site), Connection: seller.ID, SellerRef: sale.Ref,
 			Created: e.now,
 		}
 		if !parent.ID.IsZero() {
@@ -192,7 +192,7 @@ func (e *Editor) recordSale(old, stay Stay) {
 }
 
 // SoldStay returns the stay that a seller knows by ref.
-func (e *Editor) SoldStay(ctx context.Context, seller SellerID, ref string) (Stay, error) {
+func (e *Editor) SoldStay(ctx context.Context, seller ConnectionID, ref string) (Stay, error) {
 	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.seller_id = $1 AND s.seller_ref = $2 AND s.property_id = $3`,
 		seller, ref, e.property.ID))
 }

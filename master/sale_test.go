@@ -108,7 +108,7 @@ func TestCasesCloseByThemselvesOnlyWhileUntouched(t *testing.T) {
 		t.Errorf("due in %s and %s", a, b)
 	}
 	cases[1].Touched = new(h.Now())
-	_, err := edit(h, func(e *master.Editor) (master.Clash, error) {
+	_, err := edit(h, func(e *master.Editor) (master.Case, error) {
 		return e.SaveCase(t.Context(), cases[1].ID, cases[1].Desk)
 	})
 	h.ok(err)
@@ -225,7 +225,7 @@ func TestAFeedLeavesOutItsOwnEntries(t *testing.T) {
 	if got := v.ClosedFor(airbnb.ID, nil); !got.Equal(set(2, 5)) {
 		t.Errorf("Airbnb gets %v", got)
 	}
-	if got := v.ClosedFor(airbnb.ID, map[master.SellerID]night.Set{booking.ID: set(0, 9)}); !got.Equal(set(3, 5)) {
+	if got := v.ClosedFor(airbnb.ID, map[master.ConnectionID]night.Set{booking.ID: set(0, 9)}); !got.Equal(set(3, 5)) {
 		t.Errorf("with Booking.com's closure omitted it gets %v", got)
 	}
 	if got := v.StableUntil().Sub(h.Now()); got != terms.For {

@@ -62,7 +62,7 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 		}
 		// The night in progress is kept in any case, since the guest is in the bed.
 		if stay.Live() && !stay.Nights.From(e.tonight()).Empty() {
-			stay.Seller, stay.SellerRef, stay.Kept = SellerID{}, "", true
+			stay.Connection, stay.SellerRef, stay.Kept = ConnectionID{}, "", true
 			e.save(stay)
 			e.recordStay(stay, "adopted", "its connection was removed")
 		}
@@ -79,9 +79,9 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 	return e.Guard(ctx, seller, room, night.Set{})
 }
 
-// Seller is a connection, as far as the calendar knows it.
+// Connection is a connection, as far as the calendar knows it.
 type Seller struct {
-	ID   SellerID
+	ID   ConnectionID
 	Site string
 }
 
@@ -96,7 +96,7 @@ type Handled struct {
 
 // Handled returns those of a seller's stays that people have done anything to, down to
 // those that ended so lately that they could still be extended.
-func (e *Editor) Handled(ctx context.Context, seller SellerID) ([]Handled, error) {
+func (e *Editor) Handled(ctx context.Context, seller ConnectionID) ([]Handled, error) {
 	rows, _ := e.tx.Query(ctx, `
 		SELECT * FROM (
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (

@@ -81,7 +81,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
 	}
 	e.closeBlockAlerts()
 	e.closeTwinQuestions()
-	return s, e.refreshClashes(ctx, c.reviewed)
+	return s, e.refreshCases(ctx, c.reviewed)
 }
 
 // displaceHolds takes off the sheet the holds that no longer fit beside the
@@ -118,7 +118,7 @@ func (s *sheet) displaceHolds() []Stay {
 }
 
 func (s *sheet) recount() {
-	total := s.demand(SellerID{})
+	total := s.demand(ConnectionID{})
 	for at, row := range s.cells {
 		d := total[at]
 		row.booked = min(d.guests, row.units)

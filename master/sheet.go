@@ -83,7 +83,7 @@ func (e *Editor) sheet(ctx context.Context, rooms []RoomID, nights night.Set) (*
 
 // sold returns what some stays ask of each place, with the units set aside for
 // every seller but one.
-func (s *sheet) sold(stays []Stay, except SellerID) map[place]demand {
+func (s *sheet) sold(stays []Stay, except ConnectionID) map[place]demand {
 	total := tally(s.rooms.uses(stays), s.nights)
 	for _, r := range s.reserves {
 		if r.seller.ID == except {
@@ -100,7 +100,7 @@ func (s *sheet) sold(stays []Stay, except SellerID) map[place]demand {
 
 // demand returns what the sheet's stays, reserves, guards and allotments ask of each
 // place, as a seller sees it; or a direct guest, if seller is zero.
-func (s *sheet) demand(seller SellerID) map[place]demand {
+func (s *sheet) demand(seller ConnectionID) map[place]demand {
 	total := s.sold(s.stays, seller)
 	type claim struct {
 		at    place

@@ -97,7 +97,7 @@ type Stay struct {
 	roomIfApart RoomID
 
 	// For a stay that a site sold; see [Sale].
-	Seller              SellerID
+	Connection          ConnectionID
 	SellerRef           string
 	SoldRoom            RoomID
 	Code, Link, Summary string
@@ -146,7 +146,7 @@ func scanStay(row pgx.Row) (Stay, error) {
 	var s Stay
 	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Walked, &s.Units, &s.Prices,
 		&s.Expires, &s.Guest.Name, &s.Guest.Phone, &s.Guest.Party, &s.Note, &s.Source, &s.Created, &s.MergedInto,
-		&s.Seller, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper, &s.borrowed,
+		&s.Connection, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper, &s.borrowed,
 		&s.UID, &s.Kept, &s.Superseded, &s.Earlier, &s.roomIfApart)
 	return s, orMissing(err, "stay")
 }
@@ -169,7 +169,7 @@ var staysTable = newTable("stays", `id property_id created_at app shopper source
 func (s Stay) row() []any {
 	return []any{
 		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To, s.Nights, s.Units, s.Prices,
-		s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Seller, s.SellerRef, s.SoldRoom, s.Code, s.Link,
+		s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Connection, s.SellerRef, s.SoldRoom, s.Code, s.Link,
 		s.Summary, s.Reference, s.Walked, s.borrowed, s.UID, s.Kept, s.Superseded, append([]EarlierRoom{}, s.Earlier...),
 		s.roomIfApart,
 	}
@@ -183,7 +183,7 @@ var saveStay = staysTable.insert + `
 
 // save queues the stay's row, whether or not it is new. It changes no count.
 func (e *Editor) save(s Stay) {
-	if e.queue(saveStay, s.row()...); !s.MergedInto.IsZero() || !s.Seller.IsZero() && s.Room != s.SoldRoom {
+	if e.queue(saveStay, s.row()...); !s.MergedInto.IsZero() || !s.Connection.IsZero() && s.Room != s.SoldRoom {
 		e.rearrange()
 	}
 }

@@ -12,13 +12,13 @@ import (
 type StayFilter struct {
 	Scope
 
-	Room      RoomID
-	Seller    SellerID
-	App       string
-	Reference string
-	Kind      Kind
-	States    []State
-	Dates     night.Range // Stays that have a night in this range.
+	Room       RoomID
+	Connection ConnectionID
+	App        string
+	Reference  string
+	Kind       Kind
+	States     []State
+	Dates      night.Range // Stays that have a night in this range.
 	// Merged includes the stays that another live stay stands for.
 	Merged bool
 	// Text is part of the guest's name or phone, the code, the reference or the note.
@@ -72,6 +72,6 @@ func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Sta
 				OR `+hasPhone("s.guest_phone", "$14")+`)
 			AND ($11::uuid IS NULL OR `+after+`)
 		ORDER BY `+by+` LIMIT nullif($12, 0)`,
-		f.Account, f.Property, f.Room, f.Seller, f.App, f.Reference, f.Kind, f.States, night.SetOf(f.Dates), f.Merged,
+		f.Account, f.Property, f.Room, f.Connection, f.App, f.Reference, f.Kind, f.States, night.SetOf(f.Dates), f.Merged,
 		page.After, page.Limit, f.Text, phone.Sought(f.Text))
 }

@@ -35,7 +35,7 @@ func (e *Editor) AskSameGuest(ctx context.Context, stay Stay, entries []Stay) er
 		e.askSameGuest(stay, entry)
 		reviewed[entry.ID] = true
 	}
-	return e.refreshClashes(ctx, reviewed)
+	return e.refreshCases(ctx, reviewed)
 }
 
 // askSameGuest wakes nobody. If somebody would lack a bed, the case does.
@@ -45,7 +45,7 @@ func (e *Editor) askSameGuest(stay, entry Stay) {
 		answers = []ground.Answer{ground.BookedThere, ground.SameGuest, ground.TwoGuests}
 	}
 	e.queue(raiseAlert, Alert{
-		Property: e.property.ID, Kind: SameGuest, Room: entry.SoldRoom, Stay: stay.ID, Seller: Seller{entry.Seller, entry.Source},
+		Property: e.property.ID, Kind: SameGuest, Room: entry.SoldRoom, Stay: stay.ID, Seller: Seller{entry.Connection, entry.Source},
 		Subject: entry.ID.String(), Nights: stay.Nights.Within(entry.Dates), Answers: answers,
 	}.args()...)
 }
@@ -66,7 +66,7 @@ func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
 		if err != nil {
 			return err
 		}
-		if s.Seller.IsZero() && s.Kind == Unknown {
+		if s.Connection.IsZero() && s.Kind == Unknown {
 			s.Kind = Booking
 			e.save(s)
 			e.recordStay(s, "ruled", string(ground.IsGuest))
@@ -75,7 +75,7 @@ func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
 	e.queue(`
 		UPDATE alerts SET closed_at = $4 WHERE property_id = $1 AND closed_at IS NULL AND kind = $2
 			AND stay_id = ANY($3) AND subject = ANY($3::uuid[]::text[])`, e.property.ID, SameGuest, stays, e.now)
-	return e.refreshClashes(ctx, nil)
+	return e.refreshCases(ctx, nil)
 }
 
 // openTwins joins each open question of [SameGuest] to its stay s and its entry t.
@@ -105,7 +105,7 @@ func (e *Editor) closeTwinQuestions() {
 
 // CanSupersede reports whether an entry has all the coming nights of a stay that no site holds.
 func (e *Editor) CanSupersede(ours, theirs Stay) bool {
-	return ours.Seller.IsZero() && ours.Nights.From(e.property.Today(e.now)).Minus(theirs.Nights).Empty()
+	return ours.Connection.IsZero() && ours.Nights.From(e.property.Today(e.now)).Minus(theirs.Nights).Empty()
 }
 
 // Supersede ends a stay of ours in favour of its site's entry for the same guest,

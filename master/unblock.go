@@ -13,7 +13,7 @@ func (e *Editor) Unblock(ctx context.Context, id StayID, dates night.Range) (Sta
 	switch {
 	case err != nil:
 		return old, err
-	case old.Kind != Block || old.State != Confirmed || !old.Seller.IsZero() || !old.Nights.From(e.tonight()).Covers(dates):
+	case old.Kind != Block || old.State != Confirmed || !old.Connection.IsZero() || !old.Nights.From(e.tonight()).Covers(dates):
 		return old, Refuse(Conflict, "this is no block of yours on %s", nightList(night.SetOf(dates)))
 	case old.Nights.Len() == dates.Len():
 		return e.Cancel(ctx, id)

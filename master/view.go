@@ -136,7 +136,7 @@ type NightState struct {
 
 // Nights returns every night of the view, in order.
 func (v *View) Nights() []NightState {
-	return v.sheet.states(v.Room, v.sheet.nights, v.forSale(), v.sheet.demand(SellerID{}))
+	return v.sheet.states(v.Room, v.sheet.nights, v.forSale(), v.sheet.demand(ConnectionID{}))
 }
 
 func (s *sheet) states(room Room, nights, forSale night.Set, total map[place]demand) []NightState {
@@ -166,15 +166,15 @@ func (s *sheet) dropLapsed(now time.Time) {
 // and allotments included. The seller's own stays help to fill a room of several units, but
 // never close a night alone. Stays of a seller in omit that are not bookings
 // are left out on the nights given there.
-func (v *View) ClosedFor(seller SellerID, omit map[SellerID]night.Set) night.Set {
+func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) night.Set {
 	s := v.sheet
 	var all, others []Stay
 	for _, stay := range s.stays {
 		if stay.Kind != Booking && stay.Room == stay.SoldRoom {
-			stay.Nights = stay.Nights.Minus(omit[stay.Seller])
+			stay.Nights = stay.Nights.Minus(omit[stay.Connection])
 		}
 		all = append(all, stay)
-		if stay.Seller != seller {
+		if stay.Connection != seller {
 			others = append(others, stay)
 		}
 	}

@@ -12,7 +12,7 @@ import (
 func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
 	return e.rewalk(ctx, id, func(s *Stay) {
 		walked := s.Nights.Intersect(nights)
-		if s.Walked = s.Walked.Union(walked); s.Seller.IsZero() {
+		if s.Walked = s.Walked.Union(walked); s.Connection.IsZero() {
 			s.Nights = s.Nights.Minus(walked)
 		}
 		if !walked.Empty() {

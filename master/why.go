@@ -55,7 +55,7 @@ func (v *View) Why(n night.Night) []Reason {
 	for _, a := range s.allotmentsOn(v.Room.ID, n) {
 		reasons = append(reasons, Reason{Cause: CauseAllotted, Room: s.rooms[a.Room], Seller: a.Seller, Allotment: a})
 	}
-	unguarded := s.sold(s.stays, SellerID{})
+	unguarded := s.sold(s.stays, ConnectionID{})
 	for _, g := range s.guards {
 		if g.nights.Contains(n) && s.rooms.share(v.Room.ID, g.room) && s.guarding(g, n, unguarded) {
 			reasons = append(reasons, Reason{Cause: CauseEcho, Room: s.rooms[g.room], Seller: g.seller})

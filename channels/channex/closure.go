@@ -48,7 +48,7 @@ func QueueClosure(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
 		if alert.Kind != AlertUnmapped || alert.Seller.ID != c.ID {
 			continue
 		}
-		alert.Kind, alert.Seller.ID = AlertBookingLeft, master.SellerID{}
+		alert.Kind, alert.Seller.ID = AlertBookingLeft, master.ConnectionID{}
 		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
 			return err
 		}
@@ -57,7 +57,7 @@ func QueueClosure(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
 }
 
 // CloseNow makes the first attempt at a closure that has just been committed. [Service.CloseDue] makes any others.
-func (s *Service) CloseNow(ctx context.Context, id master.SellerID) {
+func (s *Service) CloseNow(ctx context.Context, id master.ConnectionID) {
 	if _, err := s.closeNext(context.WithoutCancel(ctx), id); err != nil {
 		s.Log.Warn("cannot record a closure at Channex; it is tried again later", "connection", id, "error", err)
 	}
@@ -68,14 +68,14 @@ func (s *Service) CloseNow(ctx context.Context, id master.SellerID) {
 func (s *Service) CloseDue(ctx context.Context) error {
 	_, err := s.Pool.Exec(ctx, `DELETE FROM channex_closures c USING properties p WHERE p.id = c.property_id AND p.retired`)
 	for more := true; more && err == nil; {
-		more, err = s.closeNext(ctx, master.SellerID{})
+		more, err = s.closeNext(ctx, master.ConnectionID{})
 	}
 	return err
 }
 
 // closeNext leases and attempts one closure that is due: that connection's, or any if
 // only is zero. It reports whether there was one.
-func (s *Service) closeNext(ctx context.Context, only master.SellerID) (bool, error) {
+func (s *Service) closeNext(ctx context.Context, only master.ConnectionID) (bool, error) {
 	var c closure
 	c.Site = string(Kind)
 	err := s.Pool.QueryRow(ctx, `

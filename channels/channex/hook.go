@@ -31,7 +31,7 @@ var (
 	}
 )
 
-func (s *Service) hookSecret(ctx context.Context, id master.SellerID) ([]byte, error) {
+func (s *Service) hookSecret(ctx context.Context, id master.ConnectionID) ([]byte, error) {
 	var sealed []byte
 	if err := s.Pool.QueryRow(ctx, `SELECT hook_secret FROM channex_connections WHERE connection_id = $1`, id).Scan(&sealed); err != nil {
 		return nil, err
@@ -74,7 +74,7 @@ func (s *Service) registerHook(ctx context.Context, l link) error {
 // booking's is only a prompt to poll, and no count is ever taken from one.
 func (s *Service) HookHandler() http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var id master.SellerID
+		var id master.ConnectionID
 		_ = id.UnmarshalText([]byte(strings.TrimPrefix(r.URL.Path, HookPrefix))) // A bad one names nothing.
 		secret, err := s.hookSecret(r.Context(), id)
 		if errors.Is(err, pgx.ErrNoRows) || err == nil && subtle.ConstantTimeCompare(secret, []byte(r.Header.Get(hookHeader))) != 1 {
@@ -91,7 +91,7 @@ func (s *Service) HookHandler() http.Handler {
 	})
 }
 
-func (s *Service) receive(ctx context.Context, id master.SellerID, body io.Reader) error {
+func (s *Service) receive(ctx context.Context, id master.ConnectionID, body io.Reader) error {
 	var hook struct {
 		Event   string `json:"event"`
 		Payload struct {

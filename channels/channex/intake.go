@@ -113,7 +113,7 @@ func (s *Service) alertUnread(ctx context.Context, c channels.Connection, subjec
 // owner returns the mapped connection, with l's key, that a revision belongs to,
 // and whether it has seen that revision.
 func (s *Service) owner(ctx context.Context, l link, rev revision) (c channels.Connection, seen bool, err error) {
-	var id master.SellerID
+	var id master.ConnectionID
 	err = s.Pool.QueryRow(ctx, `
 		SELECT c.connection_id, coalesce($4 = ANY(b.revisions), false) FROM channex_connections c
 		LEFT JOIN channex_bookings b ON b.connection_id = c.connection_id AND b.booking_id = $3

@@ -16,7 +16,7 @@ const pollEvery = time.Minute
 
 // Poll implements [channels.Poller]. It takes bookings in, unless another
 // connection with the same key has just done so.
-func (s *Service) Poll(ctx context.Context, id master.SellerID) error {
+func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 	turn, err := channels.BeginTurn(ctx, s.Pool, id)
 	if err != nil {
 		return err

@@ -21,7 +21,7 @@ type Copy struct {
 // An unlabelled closure may be a guest, so it must match its originals exactly.
 func Copies(stays []master.Stay, today night.Night) (copies []Copy) {
 	rank := func(s master.Stay) int {
-		if s.Seller.IsZero() {
+		if s.Connection.IsZero() {
 			return -1
 		}
 		return slices.Index([]master.Kind{master.Booking, master.Unknown, master.Block}, s.Kind)
@@ -31,7 +31,7 @@ func Copies(stays []master.Stay, today night.Night) (copies []Copy) {
 		c, nights := Copy{Stay: stay}, stay.Nights.From(today)
 		var covered night.Set
 		for _, other := range originals {
-			if other.Seller != stay.Seller && other.Nights.Overlaps(nights) {
+			if other.Connection != stay.Connection && other.Nights.Overlaps(nights) {
 				c.Of, covered = append(c.Of, other), covered.Union(other.Nights.From(today))
 			}
 		}

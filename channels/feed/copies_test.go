@@ -8,11 +8,11 @@ import (
 )
 
 func TestCopies(t *testing.T) {
-	var here master.SellerID
+	var here master.ConnectionID
 	a, b := master.NewID[master.Seller](), master.NewID[master.Seller]()
-	stay := func(name string, seller master.SellerID, kind master.Kind, from, to night.Night) master.Stay {
+	stay := func(name string, seller master.ConnectionID, kind master.Kind, from, to night.Night) master.Stay {
 		dates := night.Range{From: from, To: to}
-		return master.Stay{Note: name, Seller: seller, Kind: kind, Dates: dates, Nights: night.SetOf(dates)}
+		return master.Stay{Note: name, Connection: seller, Kind: kind, Dates: dates, Nights: night.SetOf(dates)}
 	}
 	for _, c := range []struct {
 		what, want string

@@ -26,7 +26,7 @@ type Details struct {
 }
 
 // Describe returns the details of those of the connections that are feeds.
-func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.SellerID) (map[master.SellerID]Details, error) {
+func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.ConnectionID) (map[master.ConnectionID]Details, error) {
 	rows, err := q.Query(ctx, `
 		SELECT f.connection_id, f.token, f.ignore_blocks, f.end_is_last_night, f.warnings, f.fetched_at, `+channels.LinkReplacedSQL+`,
 			f.memory::text, p.timezone, nightbook_now()
@@ -34,8 +34,8 @@ func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.S
 	if err != nil {
 		return nil, err
 	}
-	all := make(map[master.SellerID]Details, len(ids))
-	var id master.SellerID
+	all := make(map[master.ConnectionID]Details, len(ids))
+	var id master.ConnectionID
 	var d Details
 	var sealed, stored []byte
 	var timezone string

@@ -37,7 +37,7 @@ func keepEvidence(ctx context.Context, tx pgx.Tx, p polled) error {
 
 // WriteEvidence writes a connection's saved polls as a zip archive, a file each.
 // It holds no database connection while it writes.
-func WriteEvidence(ctx context.Context, q master.Querier, id master.SellerID, w io.Writer) error {
+func WriteEvidence(ctx context.Context, q master.Querier, id master.ConnectionID, w io.Writer) error {
 	type saved struct {
 		Ticket int64
 		At     time.Time
@@ -86,7 +86,7 @@ func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, f Fetch) e
 }
 
 // Fetches lists what a site was given and when, newest first.
-func Fetches(ctx context.Context, q master.Querier, id master.SellerID, page master.Page[Fetch]) ([]Fetch, error) {
+func Fetches(ctx context.Context, q master.Querier, id master.ConnectionID, page master.Page[Fetch]) ([]Fetch, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT id, at, nights::text, blind FROM fetches WHERE connection_id = $1 AND ($2::uuid IS NULL OR id < $2)
 		ORDER BY id DESC LIMIT nullif($3, 0)`, id, page.After, page.Limit)

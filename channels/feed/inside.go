@@ -24,9 +24,9 @@ const listingsInside = `
 
 // readInside polls the same site's listings of the rooms inside a connection's room.
 // A sale there is then known before the closure that the site links to it.
-func (s *Service) readInside(ctx context.Context, id master.SellerID) error {
+func (s *Service) readInside(ctx context.Context, id master.ConnectionID) error {
 	rows, _ := s.Pool.Query(ctx, listingsInside, id)
-	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
 	patience := insidePatience
 	if deadline, ok := ctx.Deadline(); ok {
 		patience = min(patience, time.Until(deadline)/2) // The caller's own poll has yet to be applied.
@@ -52,7 +52,7 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 		return in, err
 	}
 	for _, stay := range stays {
-		if stay.Seller == c.ID || view.TakesWhole(stay) {
+		if stay.Connection == c.ID || view.TakesWhole(stay) {
 			continue
 		}
 		if in.Taken = in.Taken.Union(stay.Nights); stay.Kind == master.Block {
@@ -80,7 +80,7 @@ func (s *Service) refreshAround(ctx context.Context, tx pgx.Tx, e *master.Editor
 	rows, _ := tx.Query(ctx, `
 		SELECT a.id FROM connections a JOIN rooms r ON r.id = a.room_id
 		WHERE a.property_id = $1 AND a.site = $2 AND $3 = ANY(r.parts) AND r.id <> $3 AND a.read_at IS NOT NULL ORDER BY a.id`, c.Property, c.Site, c.Room)
-	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
+	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var around channels.Connection
 		if around, err = channels.Get(ctx, tx, ids[i]); err == nil {

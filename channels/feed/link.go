@@ -69,7 +69,7 @@ func (l Link) Site(sites *ical.Sites) (ical.Site, bool) {
 
 // checkLink refuses the usual wrong pastes. Except is the connection, if any,
 // that may already have the link.
-func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, room master.Room, except master.SellerID) error {
+func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, room master.Room, except master.ConnectionID) error {
 	if site, isFeed, ok := s.Sites.ForURL(link.url); ok && !isFeed {
 		return master.BadField(linkField, "is one of %s's web pages, not its calendar link; look for “export calendar” in the listing's calendar settings", site.Name)
 	}

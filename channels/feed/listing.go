@@ -23,7 +23,7 @@ func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Fil
 	if err != nil || len(connections) == 0 {
 		return nil, err
 	}
-	ids := make([]master.SellerID, len(connections))
+	ids := make([]master.ConnectionID, len(connections))
 	for i, c := range connections {
 		ids[i] = c.ID
 	}
@@ -31,8 +31,8 @@ func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Fil
 	if err != nil {
 		return nil, err
 	}
-	links := map[master.SellerID]Link{}
-	var id master.SellerID
+	links := map[master.ConnectionID]Link{}
+	var id master.ConnectionID
 	var sealed []byte
 	rows, _ := q.Query(ctx, `SELECT connection_id, import_url FROM feeds WHERE connection_id = ANY($1) AND import_url IS NOT NULL`, ids)
 	_, err = pgx.ForEachRow(rows, []any{&id, &sealed}, func() error {

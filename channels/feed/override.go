@@ -53,7 +53,7 @@ func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c chann
 
 // Answers returns what a person can say of one of a feed's stays. It is empty for any other stay.
 func Answers(ctx context.Context, q master.Querier, stay master.Stay, tonight night.Night) ([]ground.Answer, error) {
-	st, err := scanState(q.QueryRow(ctx, selectState, stay.Seller))
+	st, err := scanState(q.QueryRow(ctx, selectState, stay.Connection))
 	if master.CodeOf(err) == master.NotFound {
 		return nil, nil
 	}

@@ -46,7 +46,7 @@ type source struct {
 }
 
 // Poll implements [channels.Poller].
-func (s *Service) Poll(ctx context.Context, id master.SellerID) error {
+func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 	_, err := s.poll(ctx, id, false)
 	return err
 }
@@ -97,7 +97,7 @@ func (s *Service) glance(ctx context.Context, c channels.Connection, patience ti
 
 // poll reads the site and applies what it says. It reports whether the feed was
 // whole. Being overtaken is a success, since a later poll has been applied.
-func (s *Service) poll(ctx context.Context, id master.SellerID, beforeServing bool) (whole bool, err error) {
+func (s *Service) poll(ctx context.Context, id master.ConnectionID, beforeServing bool) (whole bool, err error) {
 	var p polled
 	var from source
 	reads := &pgx.Batch{}

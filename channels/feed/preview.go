@@ -21,7 +21,7 @@ type Trial struct {
 	Room master.RoomID
 	Site string
 	// Replaces is the connection whose link it would replace, if any.
-	Replaces       master.SellerID
+	Replaces       master.ConnectionID
 	ImportURL      string
 	EndIsLastNight bool
 }
@@ -165,7 +165,7 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room,
 // snapshot is a room's calendar and its property's open cases.
 type snapshot struct {
 	view  *master.View
-	cases []master.Clash
+	cases []master.Case
 }
 
 func look(ctx context.Context, tx pgx.Tx, room master.Room, nights night.Range) (snapshot, error) {
@@ -173,7 +173,7 @@ func look(ctx context.Context, tx pgx.Tx, room master.Room, nights night.Range) 
 	if err != nil {
 		return snapshot{}, err
 	}
-	cases, err := master.Clashes(ctx, tx, master.ClashFilter{Scope: master.Scope{Property: room.Property}, Open: true}, master.Page[master.Clash]{})
+	cases, err := master.Cases(ctx, tx, master.CaseFilter{Scope: master.Scope{Property: room.Property}, Open: true}, master.Page[master.Case]{})
 	return snapshot{view, cases}, err
 }
 
@@ -191,7 +191,7 @@ func (p *Preview) compare(before, after snapshot) {
 		existed[stay.ID] = true
 	}
 	for _, c := range after.cases {
-		if !slices.ContainsFunc(before.cases, func(old master.Clash) bool { return slices.Equal(old.Stays, c.Stays) }) {
+		if !slices.ContainsFunc(before.cases, func(old master.Case) bool { return slices.Equal(old.Stays, c.Stays) }) {
 			with := slices.DeleteFunc(c.Stays, func(id master.StayID) bool { return !existed[id] })
 			p.Clashes = append(p.Clashes, PreviewClash{c.Nights, c.Certainty, with})
 		}

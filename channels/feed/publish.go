@@ -41,7 +41,7 @@ const (
 
 // edition is a feed as it is served.
 type edition struct {
-	connection master.SellerID
+	connection master.ConnectionID
 	tokenHash  []byte // Of the link that was asked for. A fetch is recorded only while that is the present one.
 	nights     night.Set
 	stamp      time.Time // When the nights last changed.

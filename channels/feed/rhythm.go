@@ -65,7 +65,7 @@ func (s *Service) Rhythm(ctx context.Context, q master.Querier, c channels.Conne
 
 // GivenSince returns since when every feed that a site has been given has listed
 // those nights. It is nil if the last did not, or is too old to have been kept.
-func GivenSince(ctx context.Context, q master.Querier, id master.SellerID, nights night.Set) (*time.Time, error) {
+func GivenSince(ctx context.Context, q master.Querier, id master.ConnectionID, nights night.Set) (*time.Time, error) {
 	var at *time.Time
 	err := q.QueryRow(ctx, `
 		SELECT min(at) FROM fetches WHERE connection_id = $1 AND id > ALL (

@@ -39,7 +39,7 @@ type Service struct {
 
 	lookups   gate.Batcher[[]byte, lookup]
 	askers    gate.Gate[master.AccountID]
-	composers gate.Gate[master.SellerID]
+	composers gate.Gate[master.ConnectionID]
 	deciders  gate.Gate[master.PropertyID]
 	composing gate.Limit[master.AccountID]
 }
@@ -67,7 +67,7 @@ func scanState(row pgx.Row) (state, error) {
 }
 
 // lockState reads a feed's state for a writer, who holds the property's lock.
-func lockState(ctx context.Context, tx pgx.Tx, id master.SellerID) (state, error) {
+func lockState(ctx context.Context, tx pgx.Tx, id master.ConnectionID) (state, error) {
 	// Writers all lock the connection before its feed.
 	if _, err := tx.Exec(ctx, `SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, id); err != nil {
 		return state{}, err

@@ -20,7 +20,7 @@ type Standing struct {
 }
 
 // ReadStanding returns a connection's standing in a view of its room.
-func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id master.SellerID) (Standing, error) {
+func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (Standing, error) {
 	st, err := scanState(q.QueryRow(ctx, selectState, id))
 	if err != nil {
 		return Standing{}, err
@@ -28,7 +28,7 @@ func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id m
 	due, err := closedFor(ctx, q, view, id, st.memory)
 	own := st.memory.Status(view.Tonight()).Held
 	for _, stay := range view.Stays() {
-		if stay.Seller == id {
+		if stay.Connection == id {
 			own = own.Union(stay.Nights)
 		}
 	}

@@ -88,23 +88,23 @@ func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Co
 }
 
 // closedFor returns the nights that a connection's feed lists.
-func closedFor(ctx context.Context, q master.Querier, view *master.View, id master.SellerID, memory reconcile.Memory) (night.Set, error) {
+func closedFor(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID, memory reconcile.Memory) (night.Set, error) {
 	others, err := rivals(ctx, q, view, id, memory)
 	return asLabelled(view, id, memory).ClosedFor(id, withheld(view, id, memory, others)), err
 }
 
 // asLabelled returns the view with the connection's own stays as its site labels them.
-func asLabelled(view *master.View, id master.SellerID, memory reconcile.Memory) *master.View {
-	return view.Unlabelled(func(s master.Stay) bool { return s.Seller == id && memory.CalledGuest(refOf(s.SellerRef)) })
+func asLabelled(view *master.View, id master.ConnectionID, memory reconcile.Memory) *master.View {
+	return view.Unlabelled(func(s master.Stay) bool { return s.Connection == id && memory.CalledGuest(refOf(s.SellerRef)) })
 }
 
 // withheld returns whose closures a site that may echo is not given: its own, by way
 // of a full room, and those of the rivals that it outranks.
-func withheld(view *master.View, id master.SellerID, memory reconcile.Memory, rivals map[master.SellerID]reconcile.Memory) map[master.SellerID]night.Set {
+func withheld(view *master.View, id master.ConnectionID, memory reconcile.Memory, rivals map[master.ConnectionID]reconcile.Memory) map[master.ConnectionID]night.Set {
 	if !memory.MayEcho() {
 		return nil
 	}
-	omit := map[master.SellerID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
+	omit := map[master.ConnectionID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
 	for rival, theirs := range rivals {
 		omit[rival] = memory.Outranks(theirs)
 	}
@@ -113,20 +113,20 @@ func withheld(view *master.View, id master.SellerID, memory reconcile.Memory, ri
 
 // rivals returns the memories of the other feeds that have a block or an unknown
 // entry on nights that a site which may echo has closed too.
-func rivals(ctx context.Context, q master.Querier, view *master.View, id master.SellerID, memory reconcile.Memory) (map[master.SellerID]reconcile.Memory, error) {
-	var ids []master.SellerID
+func rivals(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID, memory reconcile.Memory) (map[master.ConnectionID]reconcile.Memory, error) {
+	var ids []master.ConnectionID
 	own := memory.Status(view.Tonight()).Held
 	for _, stay := range view.Stays() {
-		if stay.Seller != id && !stay.Seller.IsZero() && stay.Kind != master.Booking && stay.Nights.Overlaps(own) {
-			ids = append(ids, stay.Seller)
+		if stay.Connection != id && !stay.Connection.IsZero() && stay.Kind != master.Booking && stay.Nights.Overlaps(own) {
+			ids = append(ids, stay.Connection)
 		}
 	}
 	if len(ids) == 0 || !memory.MayEcho() {
 		return nil, nil
 	}
 	rows, _ := q.Query(ctx, `SELECT connection_id, memory::text FROM feeds WHERE connection_id = ANY((SELECT $1::uuid[])::uuid[])`, ids)
-	found := map[master.SellerID]reconcile.Memory{}
-	var rival master.SellerID
+	found := map[master.ConnectionID]reconcile.Memory{}
+	var rival master.ConnectionID
 	var stored []byte
 	_, err := pgx.ForEachRow(rows, []any{&rival, &stored}, func() error {
 		var theirs reconcile.Memory

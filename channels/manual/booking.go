@@ -84,7 +84,7 @@ func Cancel(ctx context.Context, e *master.Editor, stay master.Stay) (master.Sta
 // Its feed then adopts those that it lists, in place of counting them twice.
 func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 	stays, err := master.Stays(ctx, tx, master.StayFilter{
-		Scope: master.Scope{Property: c.Property}, Seller: c.ID, States: []master.State{master.Confirmed}, Merged: true,
+		Scope: master.Scope{Property: c.Property}, Connection: c.ID, States: []master.State{master.Confirmed}, Merged: true,
 		Dates: night.Range{From: e.Property().Tonight(e.Now()), To: e.Property().Open.To},
 	}, master.Page[master.Stay]{})
 	if err != nil {
@@ -102,7 +102,7 @@ func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale mast
 }
 
 func sellerOf(stay master.Stay) master.Seller {
-	return master.Seller{ID: stay.Seller, Site: stay.Source}
+	return master.Seller{ID: stay.Connection, Site: stay.Source}
 }
 
 // checkDates catches a mistyped year, which nothing else would refuse.

@@ -25,7 +25,7 @@ func (s *Service) Review(ctx context.Context, scope master.Scope) error {
 		SELECT m.connection_id FROM manuals m JOIN properties p ON p.id = m.property_id
 		WHERE (m.reviewed_version < p.version OR m.reviewed_until <= nightbook_now())
 			AND ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)`, scope.Account, scope.Property)
-	stale, err := pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
+	stale, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
 	for _, id := range stale {
 		failed := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return review(ctx, tx, id) })
 		if master.CodeOf(failed) != master.NotFound {
@@ -44,7 +44,7 @@ type reviewer struct {
 	pressing   night.Set
 }
 
-func review(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
+func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	// The first keeps writers out without raising the version, and the second other reviewers.
 	batch := &pgx.Batch{}
 	batch.Queue(`SELECT FROM properties WHERE id = (SELECT property_id FROM manuals WHERE connection_id = $1) FOR SHARE`, id)
@@ -96,7 +96,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.SellerID) error {
 }
 
 // wantedOf returns the nights on which the site differs from the calendar.
-func wantedOf(ctx context.Context, q master.Querier, view *master.View, id master.SellerID) (map[Action]night.Set, error) {
+func wantedOf(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (map[Action]night.Set, error) {
 	standing, err := feed.ReadStanding(ctx, q, view, id)
 	if err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func wantedOf(ctx context.Context, q master.Querier, view *master.View, id maste
 		}
 	}
 	for _, stay := range view.Stays() {
-		if stay.Seller == id && stay.Kind == master.Booking && view.Room.Units == 1 {
+		if stay.Connection == id && stay.Kind == master.Booking && view.Room.Units == 1 {
 			toReopen = toReopen.Minus(stay.Nights) // The site's own guest is in the room.
 		}
 	}

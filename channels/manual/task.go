@@ -40,7 +40,7 @@ type Task struct {
 	ID         TaskID
 	Property   master.PropertyID
 	Room       master.RoomID
-	Connection master.SellerID
+	Connection master.ConnectionID
 	Site       string
 	Action     Action
 	Nights     night.Set
@@ -56,7 +56,7 @@ type Task struct {
 type Filter struct {
 	master.Scope
 
-	Connection master.SellerID
+	Connection master.ConnectionID
 	State      State
 
 	id TaskID

@@ -103,7 +103,7 @@ func checkUpdate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Co
 	if err := u.Check(room); err != nil || u.Units == nil {
 		return err
 	}
-	var owner master.SellerID
+	var owner master.ConnectionID
 	err = tx.QueryRow(ctx, `
 		WITH claimed AS (
 			INSERT INTO capacity_owners (room_id, property_id, connection_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING connection_id)

@@ -81,7 +81,7 @@ func partnersRef(ctx context.Context, e *master.Editor, c channels.Connection, n
 		return named, nil
 	case err != nil:
 		return "", err
-	case stay.Seller != c.ID:
+	case stay.Connection != c.ID:
 		return "", master.Refuse(master.Conflict, "is our id of a booking that this partner did not sell, and so cannot change or cancel; ask the host").At("ref")
 	}
 	return stay.SellerRef, nil

@@ -66,9 +66,9 @@ func (s *Service) Subscribe(ctx context.Context, tx pgx.Tx, app, callback string
 
 // Subscriptions lists the subscriptions, oldest first; or one app's, if app is not empty.
 // A subscription's name is its app.
-func Subscriptions(ctx context.Context, q master.Querier, app string) ([]master.SellerID, error) {
+func Subscriptions(ctx context.Context, q master.Querier, app string) ([]master.ConnectionID, error) {
 	rows, _ := q.Query(ctx, `SELECT connection_id FROM partners WHERE app = $1 OR $1 = '' AND app IS NOT NULL ORDER BY 1`, app)
-	return pgx.CollectRows(rows, pgx.RowTo[master.SellerID])
+	return pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
 }
 
 func (s *Service) create(ctx context.Context, tx pgx.Tx, c channels.Connection, app *string, callback string) (channels.Connection, string, error) {
@@ -110,7 +110,7 @@ func (s *Service) SetCallback(ctx context.Context, tx pgx.Tx, c channels.Connect
 }
 
 // RotateSecret returns a new secret. For a day, webhooks are signed with both.
-func (s *Service) RotateSecret(ctx context.Context, tx pgx.Tx, id master.SellerID) (string, error) {
+func (s *Service) RotateSecret(ctx context.Context, tx pgx.Tx, id master.ConnectionID) (string, error) {
 	secret := outbound.NewWebhookSecret()
 	_, err := tx.Exec(ctx, `UPDATE partners SET secret = $2, old_secret = secret, old_secret_until = nightbook_now() + $3::interval WHERE connection_id = $1`,
 		id, s.Vault.Seal([]byte(secret)), secretOverlap)

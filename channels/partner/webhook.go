@@ -17,13 +17,13 @@ import (
 // endpoint is where a connection's webhooks go.
 type endpoint struct {
 	client     *http.Client
-	connection master.SellerID
+	connection master.ConnectionID
 	url        string
 	secrets    []string
 	repeat     int64 // Gives a deliberate repeat ids of its own, so that it is not dropped as a retry.
 }
 
-func (s *Service) endpoint(ctx context.Context, id master.SellerID) (endpoint, error) {
+func (s *Service) endpoint(ctx context.Context, id master.ConnectionID) (endpoint, error) {
 	var sealed [3][]byte
 	err := s.Pool.QueryRow(ctx, `
 		SELECT callback_url, secret, CASE WHEN old_secret_until > nightbook_now() THEN old_secret END

@@ -21,26 +21,26 @@ type rescuesCommand struct {
 }
 
 type rescueJSON struct {
-	ID           master.ClashID    `json:"id"`
-	Property     master.PropertyID `json:"property"`
-	PropertyName string            `json:"property_name"`
-	Room         master.RoomID     `json:"room"`
-	RoomName     string            `json:"room_name"`
-	Certainty    master.Certainty  `json:"certainty"`
-	Nights       []night.Night     `json:"nights"`
-	Stays        []master.StayID   `json:"stays"`
-	Sources      []string          `json:"sources"`
-	Due          time.Time         `json:"due"`
-	Owner        string            `json:"owner,omitempty"`
-	Review       master.SellerID   `json:"review,omitzero"`
-	Closed       *time.Time        `json:"closed,omitempty"`
-	Outcome      master.Outcome    `json:"outcome,omitempty"`
-	Link         string            `json:"link"`
+	ID           master.CaseID       `json:"id"`
+	Property     master.PropertyID   `json:"property"`
+	PropertyName string              `json:"property_name"`
+	Room         master.RoomID       `json:"room"`
+	RoomName     string              `json:"room_name"`
+	Certainty    master.Certainty    `json:"certainty"`
+	Nights       []night.Night       `json:"nights"`
+	Stays        []master.StayID     `json:"stays"`
+	Sources      []string            `json:"sources"`
+	Due          time.Time           `json:"due"`
+	Owner        string              `json:"owner,omitempty"`
+	Review       master.ConnectionID `json:"review,omitzero"`
+	Closed       *time.Time          `json:"closed,omitempty"`
+	Outcome      master.Outcome      `json:"outcome,omitempty"`
+	Link         string              `json:"link"`
 }
 
 func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) (err error) {
-		filter := master.ClashFilter{Open: cmd.State != "closed", Closed: cmd.State != "open"}
+		filter := master.CaseFilter{Open: cmd.State != "closed", Closed: cmd.State != "open"}
 		if filter.Property, err = findProperty(ctx, d.App, cmd.Property); err != nil {
 			return err
 		}

@@ -27,12 +27,12 @@ type syncCommand struct {
 }
 
 type syncedJSON struct {
-	ID       master.SellerID   `json:"id"`
-	Property master.PropertyID `json:"property"`
-	Site     string            `json:"site"`
-	OK       bool              `json:"ok"`
-	Error    string            `json:"error,omitempty"`
-	Warnings []string          `json:"warnings,omitempty"`
+	ID       master.ConnectionID `json:"id"`
+	Property master.PropertyID   `json:"property"`
+	Site     string              `json:"site"`
+	OK       bool                `json:"ok"`
+	Error    string              `json:"error,omitempty"`
+	Warnings []string            `json:"warnings,omitempty"`
 }
 
 func (cmd *syncCommand) Run(ctx context.Context, c console) error {
@@ -75,7 +75,7 @@ func (cmd *syncCommand) choose(ctx context.Context, a *app.App) (chosen []app.Co
 		return nil, errors.New("give ids, or choose with --property and --failing, but not both")
 	}
 	for _, text := range cmd.Connections {
-		var id master.SellerID
+		var id master.ConnectionID
 		_ = id.UnmarshalText([]byte(text)) // Then there is no such connection.
 		connection, err := a.Connection(ctx, commandLine, id)
 		if err != nil {

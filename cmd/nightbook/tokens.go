@@ -17,13 +17,13 @@ type tokensCommand struct {
 }
 
 type tokenJSON struct {
-	ID         auth.TokenID     `json:"id"`
-	Role       auth.Role        `json:"role"`
-	Name       string           `json:"name"`
-	Account    master.AccountID `json:"account,omitzero"`
-	Connection master.SellerID  `json:"connection,omitzero"`
-	Created    time.Time        `json:"created"`
-	Token      string           `json:"token,omitempty"`
+	ID         auth.TokenID        `json:"id"`
+	Role       auth.Role           `json:"role"`
+	Name       string              `json:"name"`
+	Account    master.AccountID    `json:"account,omitzero"`
+	Connection master.ConnectionID `json:"connection,omitzero"`
+	Created    time.Time           `json:"created"`
+	Token      string              `json:"token,omitempty"`
 }
 
 func tokenOf(t auth.Token, bearer string) tokenJSON {

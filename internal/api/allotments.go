@@ -143,7 +143,7 @@ func (s *server) allotmentRoutes() {
 		if b.Connection == nil {
 			return list[allotmentJSON]{Items: []allotmentJSON{}}, s.app.Unallot(ctx, who, in.id(), between(b.From, b.To))
 		}
-		var connection master.SellerID
+		var connection master.ConnectionID
 		if *b.Connection != master.Direct {
 			connection = idOf[master.Seller](*b.Connection)
 		}

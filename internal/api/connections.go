@@ -174,7 +174,7 @@ func (s *server) connectionRoutes() {
 		func(ctx context.Context, who auth.Token, in *connectionsQuery) (list[connectionJSON], error) {
 			f := channels.Filter{Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room), Failing: in.Failing}
 			return paged(in.Paging, func(p master.Page[master.Seller]) ([]app.Connection, error) { return s.app.Connections(ctx, who, f, p) },
-				func(c app.Connection) master.SellerID { return c.ID }, connectionOf)
+				func(c app.Connection) master.ConnectionID { return c.ID }, connectionOf)
 		})
 	action(s, operation{id: "get-connection", route: "GET /v1/connections/{id}", summary: "Get a connection"}, s.app.Connection, connectionOf)
 	action(s, operation{

@@ -56,8 +56,8 @@ func partyOf(p rescue.Party) partyJSON {
 		Stay: stayOf(p.Stay), Arrived: p.Arrived, Paid: p.Paid, Missing: append([]string{}, p.Missing...),
 		Playbook: playbookJSON{b.AsOf, b.Source, b.Steps, b.WhoPays, b.MayRelocate}, PenaltyPercent: p.PenaltyPercent, Penalty: p.Penalty(),
 	}
-	if !p.Seller.IsZero() {
-		out.Evidence = "/v1/connections/" + p.Seller.String() + "/evidence"
+	if !p.Connection.IsZero() {
+		out.Evidence = "/v1/connections/" + p.Connection.String() + "/evidence"
 	}
 	return out
 }

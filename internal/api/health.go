@@ -49,7 +49,7 @@ func (s *server) healthRoutes() {
 		func(ctx context.Context, who auth.Token, in *healthQuery) (list[checkupJSON], error) {
 			f := channels.CheckupFilter{Search: in.Search, Site: in.Site, Condition: in.Condition}
 			return paged(in.Paging, func(p master.Page[master.Seller]) ([]channels.Checkup, error) { return s.app.Checkups(ctx, who, f, p) },
-				func(c channels.Checkup) master.SellerID { return c.ID }, checkupOf)
+				func(c channels.Checkup) master.ConnectionID { return c.ID }, checkupOf)
 		})
 	handle(s, operation{id: "list-site-health", route: "GET /v1/health/sites", summary: "Count each site's connections, and the broken ones"},
 		func(ctx context.Context, who auth.Token, _ *struct{}) (list[siteHealthJSON], error) {

@@ -79,7 +79,7 @@ type explanationJSON struct {
 }
 
 func (s *server) reasonOf(r master.Reason, n date) reasonJSON {
-	out := reasonJSON{Cause: r.Cause, Room: r.Room.ID.String(), Stay: idText(r.Stay.ID), Connection: idText(r.Stay.Seller)}
+	out := reasonJSON{Cause: r.Cause, Room: r.Room.ID.String(), Stay: idText(r.Stay.ID), Connection: idText(r.Stay.Connection)}
 	switch r.Cause {
 	case master.CausePast:
 		out.Message = "The night has passed."

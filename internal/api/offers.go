@@ -34,7 +34,7 @@ type optionJSON struct {
 }
 
 type optionsQuery struct {
-	PathID[master.Clash]
+	PathID[master.Case]
 
 	Stay string `query:"stay" doc:"By default the advised one, while the clash lasts."`
 }
@@ -112,7 +112,7 @@ func (s *server) offerRoutes() {
 	handle(s, operation{
 		id: "create-offer", route: "POST /v1/rescues/{id}/offers", summary: "Hold a room for a guest", creates: true,
 		detail: "409 if the room is gone. The receiving host is alerted, and can decline.",
-	}, func(ctx context.Context, who auth.Token, in *withBody[master.Clash, newOffer]) (offerJSON, error) {
+	}, func(ctx context.Context, who auth.Token, in *withBody[master.Case, newOffer]) (offerJSON, error) {
 		b := in.Body
 		p := rescue.Proposal{Stay: idOf[master.Stay](b.Stay), Room: master.Room{ID: idOf[master.Room](b.Room)}, Partial: b.Partial, HostAgreed: b.HostAgreed}
 		if b.Swap != nil {
@@ -124,7 +124,7 @@ func (s *server) offerRoutes() {
 	handle(s, operation{id: "list-offers", route: "GET /v1/offers", summary: "List offers, made and received"},
 		func(ctx context.Context, who auth.Token, in *Paging) (list[offerJSON], error) {
 			return paged(*in, func(p master.Page[rescue.Offer]) ([]app.Offer, error) {
-				return s.app.Offers(ctx, who, master.ClashID{}, p)
+				return s.app.Offers(ctx, who, master.CaseID{}, p)
 			},
 				func(o app.Offer) rescue.OfferID { return o.ID }, offerOf)
 		})

@@ -134,7 +134,7 @@ func (s *server) peopleRoutes() {
 	action(s, operation{
 		id: "make-owner", route: "POST /v1/people/{id}/make-owner", summary: "Make a host the owner of their account",
 		detail: "It takes an operator. An owner hands over in the pages.",
-	}, s.app.HandOverAccount, personOf)
+	}, s.app.TransferOwnership, personOf)
 	action(s, operation{
 		id: "create-person-link", route: "POST /v1/people/{id}/link", summary: "Make a new invitation or a reset link", creates: true,
 		detail: "Their earlier links stop working. For somebody who has joined, it takes an operator.",

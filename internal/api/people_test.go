@@ -128,7 +128,7 @@ func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	d.Do("POST "+rescue+"/handover", body{"to": stranger.ID()}).Want(422)
 	d.OK("POST "+rescue+"/handover", body{"to": asha.ID}).Is("owner", "Asha")
 
-	cases, _ := master.Clashes(ctx, d.Pool, master.ClashFilter{Open: true}, master.Page[master.Clash]{})
+	cases, _ := master.Cases(ctx, d.Pool, master.CaseFilter{Open: true}, master.Page[master.Case]{})
 	if !app.Owns(asha.Token(), cases[0]) || app.Owns(auth.Admin, cases[0]) {
 		t.Error("the case is not hers alone")
 	}

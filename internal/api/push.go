@@ -159,7 +159,7 @@ func (s *server) subscriptionRoutes() {
 			return subscriptionOf(c), err
 		})
 	action(s, operation{id: "resend-subscription", route: "POST /v1/subscriptions/{id}/resend", summary: "End any pause, and push all availability again"},
-		func(ctx context.Context, who auth.Token, id master.SellerID) (app.Connection, error) {
+		func(ctx context.Context, who auth.Token, id master.ConnectionID) (app.Connection, error) {
 			return s.app.ResendSubscription(ctx, who, id, "")
 		}, subscriptionOf)
 	action(s, operation{id: "rotate-subscription", route: "POST /v1/subscriptions/{id}/rotate", summary: "Replace a subscription's secret"},

@@ -33,7 +33,7 @@ type Rescue struct {
 	Ended     bool   `json:"clash_ended" doc:"There are beds enough again, but nobody has yet said where the guest sleeps."`
 }
 
-func rescueOf(c master.Clash) Rescue {
+func rescueOf(c master.Case) Rescue {
 	out := Rescue{
 		ID: c.ID.String(), Property: c.Property.String(), Room: c.Room.String(), State: "open", Certainty: c.Certainty,
 		Nights: datesOf(c.Nights), Stays: idTexts(c.Stays), Opened: c.Opened, Due: c.Due, Review: idText(c.Review),
@@ -64,21 +64,21 @@ type answer struct {
 func (s *server) rescueRoutes() {
 	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List rescue cases, the most urgent first"},
 		func(ctx context.Context, who auth.Token, in *rescuesQuery) (list[Rescue], error) {
-			f := master.ClashFilter{
+			f := master.CaseFilter{
 				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
 				Review: idOf[master.Seller](in.Review),
 			}
-			return paged(in.Paging, func(p master.Page[master.Clash]) ([]master.Clash, error) { return s.app.Rescues(ctx, who, f, p) },
-				func(c master.Clash) master.ClashID { return c.ID }, rescueOf)
+			return paged(in.Paging, func(p master.Page[master.Case]) ([]master.Case, error) { return s.app.Rescues(ctx, who, f, p) },
+				func(c master.Case) master.CaseID { return c.ID }, rescueOf)
 		})
 	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case, with its advice, offers, ledger and audit trail"},
 		s.app.Dossier, dossierOf)
 	action(s, operation{id: "dismiss-rescue", route: "POST /v1/rescues/{id}/dismiss", summary: "Dismiss a suspected case: its unlabelled entry is no guest"},
-		func(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
+		func(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
 			return s.app.AnswerRescue(ctx, who, id, app.CaseAnswer{Answer: ground.IsBlock})
 		}, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Clash, answer]) (Rescue, error) {
+		func(ctx context.Context, who auth.Token, in *withBody[master.Case, answer]) (Rescue, error) {
 			b := in.Body
 			c, err := s.app.AnswerRescue(ctx, who, in.id(), app.CaseAnswer{
 				Answer: b.Answer, Stay: idOf[master.Stay](b.Stay), As: app.SameGuest{Book: b.Book, Guest: b.Guest.guest()},

@@ -65,7 +65,7 @@ func stayOf(s master.Stay) stayJSON {
 	out := stayJSON{
 		ID: s.ID.String(), Property: s.Property.String(), Room: s.Room.String(), Kind: s.Kind, State: s.State,
 		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Walked: rangesOf(s.Walked), Units: s.Units, Guest: guestJSON(s.Guest),
-		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Seller), Code: s.Code, Link: s.Link,
+		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Connection), Code: s.Code, Link: s.Link,
 		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf),
 	}
 	if s.Live() {
@@ -153,7 +153,7 @@ func (s *server) listStays(ctx context.Context, who auth.Token, in *staysQuery) 
 	}
 	f := master.StayFilter{
 		Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room),
-		Seller: idOf[master.Seller](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
+		Connection: idOf[master.Seller](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
 		States: each(in.State, func(state string) master.State { return master.State(state) }),
 	}
 	return paged(in.Paging, func(p master.Page[master.Stay]) ([]master.Stay, error) { return s.app.Stays(ctx, who, f, p) },

@@ -83,7 +83,7 @@ func (a *App) room(ctx context.Context, who auth.Token, need right, id master.Ro
 }
 
 // connection finds one of a property's connections, of any of the kinds if some are given.
-func (a *App) connection(ctx context.Context, who auth.Token, need right, id master.SellerID, kinds ...channels.Kind) (channels.Connection, error) {
+func (a *App) connection(ctx context.Context, who auth.Token, need right, id master.ConnectionID, kinds ...channels.Kind) (channels.Connection, error) {
 	c, err := find(ctx, a, who, need, "connection", id, channels.Get, func(c channels.Connection) master.PropertyID { return c.Property })
 	switch {
 	case err != nil:

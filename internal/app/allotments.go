@@ -14,7 +14,7 @@ import (
 
 // Allot puts nights of a room on sale through one connection alone, or keeps them
 // for direct sale if connection is zero. It returns the room's allotments on them.
-func (a *App) Allot(ctx context.Context, who auth.Token, room master.RoomID, dates night.Range, connection master.SellerID) ([]channels.Handover, error) {
+func (a *App) Allot(ctx context.Context, who auth.Token, room master.RoomID, dates night.Range, connection master.ConnectionID) ([]channels.Handover, error) {
 	return a.reallot(ctx, who, room, dates, func(tx pgx.Tx, e *master.Editor, nights night.Set) error {
 		lot := master.Lot{Room: room, Nights: nights, Seller: master.Seller{Site: master.Direct}}
 		if !connection.IsZero() {

@@ -76,12 +76,12 @@ func (a *App) tidying(find func(context.Context, master.Querier) ([]master.Prope
 
 // chaseCases escalates overdue cases and records lapsed offers.
 func (a *App) chaseCases(ctx context.Context) error {
-	overdue, err := master.Clashes(ctx, a.pool, master.ClashFilter{Open: true, Unescalated: true}, master.Page[master.Clash]{})
+	overdue, err := master.Cases(ctx, a.pool, master.CaseFilter{Open: true, Unescalated: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}
 	lapsed, err := rescue.Offers(ctx, a.pool, rescue.OfferFilter{Lapsed: true}, master.Page[rescue.Offer]{})
-	chase := func(id master.ClashID) {
+	chase := func(id master.CaseID) {
 		_, failed := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(_ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
 		if master.CodeOf(failed) == "" {
 			err = errors.Join(err, failed)

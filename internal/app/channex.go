@@ -40,7 +40,7 @@ func (a *App) reachAgain(ctx context.Context, c channels.Connection, key string)
 }
 
 // ChannexRooms lists what there is to map at Channex.
-func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.SellerID) (channex.Catalogue, error) {
+func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.ConnectionID) (channex.Catalogue, error) {
 	c, err := a.connection(ctx, who, mayManage, id, channex.Kind)
 	if err != nil {
 		return channex.Catalogue{}, err
@@ -50,7 +50,7 @@ func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.Seller
 
 // MapChannex maps rooms, and retires their feeds from the sites that Channex
 // carries, after a last look. Their stays are kept, for Channex's bookings to adopt.
-func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.SellerID, m channex.Mapping) (Connection, error) {
+func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.ConnectionID, m channex.Mapping) (Connection, error) {
 	catalogue, err := a.ChannexRooms(ctx, who, id)
 	if err != nil {
 		return Connection{}, err

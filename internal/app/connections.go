@@ -37,7 +37,7 @@ type Pushing struct {
 }
 
 func (a *App) describe(ctx context.Context, q master.Querier, who auth.Token, connections []channels.Connection) ([]Connection, error) {
-	ids := make([]master.SellerID, len(connections))
+	ids := make([]master.ConnectionID, len(connections))
 	for i, c := range connections {
 		ids[i] = c.ID
 	}
@@ -74,7 +74,7 @@ func (a *App) describePusher(ctx context.Context, q master.Querier, c *Connectio
 }
 
 // current reads a connection again, with its details.
-func (a *App) current(ctx context.Context, q master.Querier, who auth.Token, id master.SellerID) (Connection, error) {
+func (a *App) current(ctx context.Context, q master.Querier, who auth.Token, id master.ConnectionID) (Connection, error) {
 	c, err := channels.Get(ctx, q, id)
 	if err != nil {
 		return Connection{}, err
@@ -87,7 +87,7 @@ func (a *App) current(ctx context.Context, q master.Querier, who auth.Token, id 
 }
 
 // Connection returns one connection. A partner may look at its own.
-func (a *App) Connection(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+func (a *App) Connection(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
 	if _, err := a.connection(ctx, who, append(right{auth.Partner}, mayWork...), id); err != nil {
 		return Connection{}, err
 	}
@@ -108,7 +108,7 @@ func (a *App) Connections(ctx context.Context, who auth.Token, f channels.Filter
 }
 
 // editConnection runs f with the property locked, and returns the connection as f leaves it.
-func (a *App) editConnection(ctx context.Context, who auth.Token, need right, id master.SellerID,
+func (a *App) editConnection(ctx context.Context, who auth.Token, need right, id master.ConnectionID,
 	f func(pgx.Tx, *master.Editor, channels.Connection) error, kinds ...channels.Kind,
 ) (Connection, error) {
 	c, err := a.connection(ctx, who, need, id, kinds...)
@@ -151,7 +151,7 @@ func (s ConnectionSettings) check(kind channels.Kind) error {
 }
 
 // UpdateConnection changes a connection's settings, all or nothing.
-func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.SellerID, s ConnectionSettings) (Connection, error) {
+func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.ConnectionID, s ConnectionSettings) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
 	if err == nil {
 		err = s.check(c.Kind)
@@ -198,7 +198,7 @@ func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.Se
 }
 
 // Rotate replaces a feed's link, or a partner's token and secret.
-func (a *App) Rotate(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+func (a *App) Rotate(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
 	var token, secret string
 	c, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (err error) {
 		if c.Kind == feed.Kind {

@@ -18,52 +18,52 @@ func agentOf(who auth.Token) rescue.Agent {
 }
 
 // Owns reports whether the caller has taken the case.
-func Owns(who auth.Token, c master.Clash) bool { return agentOf(who).Owns(c) }
+func Owns(who auth.Token, c master.Case) bool { return agentOf(who).Owns(c) }
 
 // Standing is what a caller may do about a case.
 type Standing struct{ Mine, MayTake, MayDecide bool }
 
 // StandingOf returns what the caller may do about a case that they can see.
-func StandingOf(who auth.Token, c master.Clash) Standing {
+func StandingOf(who auth.Token, c master.Case) Standing {
 	agent := agentOf(who)
 	return Standing{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
 }
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.
-func (a *App) work(ctx context.Context, id master.ClashID, agent rescue.Agent, f func(pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Clash, error) {
+func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f func(pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Case, error) {
 	var locked []master.PropertyID
-	c, err := write(ctx, a, func(tx pgx.Tx) (master.Clash, error) {
+	c, err := write(ctx, a, func(tx pgx.Tx) (master.Case, error) {
 		w, err := rescue.Begin(ctx, tx, id, agent, a.playbooks, others...)
 		if err != nil {
-			return master.Clash{}, err
+			return master.Case{}, err
 		}
 		if err := f(tx, w); err != nil {
-			return master.Clash{}, err
+			return master.Case{}, err
 		}
 		locked = w.Properties()
-		return master.GetClash(ctx, tx, id)
+		return master.GetCase(ctx, tx, id)
 	})
 	if err != nil {
 		return c, err
 	}
 	a.followRescues(ctx, locked...)
-	return master.GetClash(ctx, a.db(ctx), id)
+	return master.GetCase(ctx, a.db(ctx), id)
 }
 
 // WorkCase runs f on a case that the caller can see. Who may do what within it is
 // the case's own concern: see [rescue.Work].
-func (a *App) WorkCase(ctx context.Context, who auth.Token, id master.ClashID, f func(pgx.Tx, *rescue.Work) error) (master.Clash, error) {
+func (a *App) WorkCase(ctx context.Context, who auth.Token, id master.CaseID, f func(pgx.Tx, *rescue.Work) error) (master.Case, error) {
 	if _, err := a.Rescue(ctx, who, id); err != nil {
-		return master.Clash{}, err
+		return master.Case{}, err
 	}
 	return a.work(ctx, id, agentOf(who), f)
 }
 
-// HandOver gives a case to a person or a token's holder, or back to the queue if to is zero.
-func (a *App) HandOver(ctx context.Context, who auth.Token, id master.ClashID, to auth.HolderID) (master.Clash, error) {
+// ReassignCase gives a case to a person or a token's holder, or back to the queue if to is zero.
+func (a *App) ReassignCase(ctx context.Context, who auth.Token, id master.CaseID, to auth.HolderID) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		if to.IsZero() {
-			return w.HandOver(ctx, rescue.Agent{})
+			return w.Reassign(ctx, rescue.Agent{})
 		}
 		next, err := auth.Holder(ctx, tx, to)
 		if master.CodeOf(err) == master.NotFound || err == nil && (mayWork.check(next) != nil || !reaches(next, w.Home().Property().Account)) {
@@ -71,7 +71,7 @@ func (a *App) HandOver(ctx context.Context, who auth.Token, id master.ClashID, t
 		} else if err != nil {
 			return err
 		}
-		return w.HandOver(ctx, agentOf(next))
+		return w.Reassign(ctx, agentOf(next))
 	})
 }
 
@@ -86,7 +86,7 @@ type Dossier struct {
 	Undoable bool
 }
 
-func (a *App) brief(ctx context.Context, who auth.Token, id master.ClashID) (rescue.Brief, error) {
+func (a *App) brief(ctx context.Context, who auth.Token, id master.CaseID) (rescue.Brief, error) {
 	c, err := a.Rescue(ctx, who, id)
 	if err != nil {
 		return rescue.Brief{}, err
@@ -95,7 +95,7 @@ func (a *App) brief(ctx context.Context, who auth.Token, id master.ClashID) (res
 }
 
 // Dossier returns a case with its advice, offers, ledger and audit trail.
-func (a *App) Dossier(ctx context.Context, who auth.Token, id master.ClashID) (d Dossier, err error) {
+func (a *App) Dossier(ctx context.Context, who auth.Token, id master.CaseID) (d Dossier, err error) {
 	if d.Brief, err = a.brief(ctx, who, id); err != nil {
 		return d, err
 	}
@@ -114,7 +114,7 @@ func (a *App) Dossier(ctx context.Context, who auth.Token, id master.ClashID) (d
 
 // Options lists where a stay's guest could go. If stay is zero it is the advised one,
 // for as long as the clash lasts.
-func (a *App) Options(ctx context.Context, who auth.Token, id master.ClashID, stay master.StayID) (master.StayID, []rescue.Option, error) {
+func (a *App) Options(ctx context.Context, who auth.Token, id master.CaseID, stay master.StayID) (master.StayID, []rescue.Option, error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return stay, nil, err
@@ -132,21 +132,21 @@ func (a *App) Options(ctx context.Context, who auth.Token, id master.ClashID, st
 
 // CheckCase reads the sites of a case's stays now, side by side. It returns why
 // each that could not be read could not, by site.
-func (a *App) CheckCase(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, map[string]string, error) {
+func (a *App) CheckCase(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, map[string]string, error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
-		return master.Clash{}, nil, err
+		return master.Case{}, nil, err
 	}
 	var mu sync.Mutex
 	var wg sync.WaitGroup
-	failures, asked := map[string]string{}, []master.SellerID{{}}
+	failures, asked := map[string]string{}, []master.ConnectionID{{}}
 	for _, p := range b.Parties {
-		if slices.Contains(asked, p.Seller) {
+		if slices.Contains(asked, p.Connection) {
 			continue
 		}
-		asked = append(asked, p.Seller)
+		asked = append(asked, p.Connection)
 		wg.Go(func() {
-			synced, syncErr := a.Sync(ctx, who, p.Seller)
+			synced, syncErr := a.Sync(ctx, who, p.Connection)
 			mu.Lock()
 			defer mu.Unlock()
 			if master.CodeOf(syncErr) == "" { // A partner that pushes to us cannot be polled.

@@ -14,7 +14,7 @@ import (
 // DeleteConnection takes a last look at a connection's site, removes the connection, and
 // returns it as it was. It leaves alerts if that look fails, and for the closed nights that
 // the site never heard of. A hub's rooms are taken off sale, however many tries that needs.
-func (a *App) DeleteConnection(ctx context.Context, who auth.Token, id master.SellerID, parting master.Parting) (Connection, error) {
+func (a *App) DeleteConnection(ctx context.Context, who auth.Token, id master.ConnectionID, parting master.Parting) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
 	if err != nil {
 		return Connection{}, err
@@ -78,7 +78,7 @@ func (a *App) disconnect(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 
 func staysSoldBy(ctx context.Context, q master.Querier, c channels.Connection) (map[master.StayID]master.Stay, error) {
 	stays, err := master.Stays(ctx, q, master.StayFilter{
-		Scope: master.Scope{Property: c.Property}, Seller: c.ID, States: []master.State{master.Confirmed}, Merged: true,
+		Scope: master.Scope{Property: c.Property}, Connection: c.ID, States: []master.State{master.Confirmed}, Merged: true,
 	}, master.Page[master.Stay]{})
 	byID := make(map[master.StayID]master.Stay, len(stays))
 	for _, stay := range stays {

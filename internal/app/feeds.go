@@ -63,7 +63,7 @@ func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.Trial) (fe
 }
 
 // ReleaseNow reopens the connection's nights that are waiting to.
-func (a *App) ReleaseNow(ctx context.Context, who auth.Token, id master.SellerID, within night.Range) (Connection, error) {
+func (a *App) ReleaseNow(ctx context.Context, who auth.Token, id master.ConnectionID, within night.Range) (Connection, error) {
 	return a.editConnection(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 		return a.feeds.ReleaseNow(ctx, tx, e, c, within)
 	}, roomKinds...)
@@ -78,7 +78,7 @@ func (a *App) rotateFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 }
 
 // Fetches lists what a connection's site was given, and when.
-func (a *App) Fetches(ctx context.Context, who auth.Token, id master.SellerID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
+func (a *App) Fetches(ctx context.Context, who auth.Token, id master.ConnectionID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
 	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (a *App) Fetches(ctx context.Context, who auth.Token, id master.SellerID, p
 }
 
 // Evidence returns a function that writes the connection's saved polls as a zip archive.
-func (a *App) Evidence(ctx context.Context, who auth.Token, id master.SellerID) (func(io.Writer) error, error) {
+func (a *App) Evidence(ctx context.Context, who auth.Token, id master.ConnectionID) (func(io.Writer) error, error) {
 	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
 		return nil, err
 	}
@@ -118,7 +118,7 @@ func (a *App) Copies(ctx context.Context, who auth.Token, id master.RoomID) ([]f
 	connections, err := a.Connections(ctx, who, channels.Filter{Scope: scope, Room: id}, master.Page[master.Seller]{})
 	return slices.DeleteFunc(feed.Copies(stays, today), func(found feed.Copy) bool {
 		return !slices.ContainsFunc(connections, func(c Connection) bool {
-			return c.ID == found.Seller && c.Kind == feed.Kind && !c.Feed.LinkReplaced && found.Nights.From(today).Minus(c.Feed.Given).Empty()
+			return c.ID == found.Connection && c.Kind == feed.Kind && !c.Feed.LinkReplaced && found.Nights.From(today).Minus(c.Feed.Given).Empty()
 		})
 	}), err
 }

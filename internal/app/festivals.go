@@ -96,7 +96,7 @@ func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property
 	if err != nil {
 		return house, routes, err
 	}
-	sold, siteOf := map[master.RoomID]map[string]int{}, map[master.SellerID]string{}
+	sold, siteOf := map[master.RoomID]map[string]int{}, map[master.ConnectionID]string{}
 	for _, route := range routes.All {
 		siteOf[route.ID] = route.Site
 	}

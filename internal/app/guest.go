@@ -34,7 +34,7 @@ func (a *App) GuestView(ctx context.Context, token string) (GuestView, error) {
 	if err != nil {
 		return GuestView{}, err
 	}
-	c, err := master.GetClash(ctx, a.pool, offers[0].Case) // A link is made with its first offer.
+	c, err := master.GetCase(ctx, a.pool, offers[0].Case) // A link is made with its first offer.
 	if err != nil {
 		return GuestView{}, err
 	}

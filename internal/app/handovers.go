@@ -46,7 +46,7 @@ func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.Allot
 	}
 	if err == nil {
 		_, err = a.editAllotment(ctx, who, id, func(e *master.Editor, s master.AllotmentState) error {
-			return e.HandOver(ctx, s.Allotment, s.Pending, true)
+			return e.CompleteHandover(ctx, s.Allotment, s.Pending, true)
 		})
 	}
 	if err != nil {
@@ -57,7 +57,7 @@ func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.Allot
 
 // recallFor closes allotted nights again until a connection that has just gained rooms
 // has stopped selling them.
-func (a *App) recallFor(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.SellerID) error {
+func (a *App) recallFor(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.ConnectionID) error {
 	return a.witnesses().Recall(ctx, tx, e, id, night.SetOf(e.Property().Open))
 }
 

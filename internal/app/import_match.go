@@ -63,13 +63,13 @@ func (a *App) newMatcher(ctx context.Context, tx pgx.Tx, p master.Property, room
 }
 
 // coming lists the stays that are still to come, of one seller if that is not zero.
-func (m *matcher) coming(ctx context.Context, tx pgx.Tx, seller master.SellerID) ([]master.Stay, error) {
+func (m *matcher) coming(ctx context.Context, tx pgx.Tx, seller master.ConnectionID) ([]master.Stay, error) {
 	return m.stays(ctx, tx, seller, night.Range{From: m.tonight, To: m.today.Add(master.HorizonDays)})
 }
 
-func (m *matcher) stays(ctx context.Context, tx pgx.Tx, seller master.SellerID, dates night.Range) ([]master.Stay, error) {
+func (m *matcher) stays(ctx context.Context, tx pgx.Tx, seller master.ConnectionID, dates night.Range) ([]master.Stay, error) {
 	return master.Stays(ctx, tx, master.StayFilter{
-		Scope: master.Scope{Property: m.property}, Seller: seller, States: []master.State{master.Confirmed}, Dates: dates, Merged: true,
+		Scope: master.Scope{Property: m.property}, Connection: seller, States: []master.State{master.Confirmed}, Dates: dates, Merged: true,
 	}, master.Page[master.Stay]{})
 }
 
@@ -78,7 +78,7 @@ func (m *matcher) stays(ctx context.Context, tx pgx.Tx, seller master.SellerID, 
 // a hotel's sheet take hours.
 func (m *matcher) near(ctx context.Context, tx pgx.Tx, said master.Stay) ([]master.Stay, error) {
 	if m.coded == nil {
-		all, err := m.coming(ctx, tx, master.SellerID{})
+		all, err := m.coming(ctx, tx, master.ConnectionID{})
 		if err != nil {
 			return nil, err
 		}
@@ -90,7 +90,7 @@ func (m *matcher) near(ctx context.Context, tx pgx.Tx, said master.Stay) ([]mast
 		}
 	}
 	nights := m.coded[strings.ToLower(said.Code)].Union(night.SetOf(said.Dates)).From(m.tonight)
-	stays, err := m.stays(ctx, tx, master.SellerID{}, nights.Bounds())
+	stays, err := m.stays(ctx, tx, master.ConnectionID{}, nights.Bounds())
 	wider := nights
 	for _, s := range stays {
 		if s.Kind == master.Unknown {
@@ -100,7 +100,7 @@ func (m *matcher) near(ctx context.Context, tx pgx.Tx, said master.Stay) ([]mast
 	if err != nil || wider.Bounds() == nights.Bounds() {
 		return stays, err
 	}
-	return m.stays(ctx, tx, master.SellerID{}, wider.Bounds())
+	return m.stays(ctx, tx, master.ConnectionID{}, wider.Bounds())
 }
 
 // sameDates allows that a feed may not show when a stay in progress began.
@@ -116,7 +116,7 @@ func sameCode(a, b master.Stay) bool {
 func (m *matcher) isSame(said, s master.Stay) bool {
 	named := s.Guest.Name != "" || said.Guest.Name == "" && (s.Kind == said.Kind && s.Source == cmp.Or(said.Source, master.Direct))
 	return m.sameDates(said.Dates, s.Dates) && (said.Kind == master.Block) == (s.Kind == master.Block) &&
-		(named && moving.SameName(said.Guest.Name, s.Guest.Name) || sameCode(said, s) && (s.Seller.IsZero() || s.Guest.Name != ""))
+		(named && moving.SameName(said.Guest.Name, s.Guest.Name) || sameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
 }
 
 // ownEntry finds the entry of the site that sold a stay. A site that does not
@@ -124,7 +124,7 @@ func (m *matcher) isSame(said, s master.Stay) bool {
 // the code will do. The rule is empty if there is no such entry.
 func (m *matcher) ownEntry(said master.Stay, stays []master.Stay) (master.Stay, ground.Rule) {
 	free := func(s master.Stay) bool {
-		return !s.Seller.IsZero() && !m.taken[s.ID] && s.SoldRoom == said.Room && s.Units == said.Units &&
+		return !s.Connection.IsZero() && !m.taken[s.ID] && s.SoldRoom == said.Room && s.Units == said.Units &&
 			s.Kind != master.Block && said.Kind != master.Block && (said.Source == "" || said.Source == s.Source)
 	}
 	if i := slices.IndexFunc(stays, func(s master.Stay) bool { return free(s) && sameCode(said, s) }); i >= 0 {
@@ -163,7 +163,7 @@ func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, ent
 func (m *matcher) twins(said master.Stay, stays []master.Stay) (twins []master.Stay) {
 	for _, s := range stays {
 		merged := !s.MergedInto.IsZero() || slices.ContainsFunc(stays, func(other master.Stay) bool { return other.MergedInto == s.ID })
-		if said.Kind == master.Block || s.Seller.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" {
+		if said.Kind == master.Block || s.Connection.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" {
 			continue
 		}
 		soldThere := cmp.Or(said.Source, s.Source) == s.Source && s.Kind != master.Block && s.SoldRoom == said.Room && m.sameDates(said.Dates, s.Dates)

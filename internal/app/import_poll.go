@@ -24,7 +24,7 @@ func (a *App) matchImported(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		if err := apply(); err != nil {
 			return err
 		}
-		stays, err := m.coming(ctx, tx, master.SellerID{})
+		stays, err := m.coming(ctx, tx, master.ConnectionID{})
 		listed, _ := e.Room(c.Room)
 		var waiting []master.Stay
 		for _, s := range stays {
@@ -33,7 +33,7 @@ func (a *App) matchImported(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 				if m.unsourced[s.ID] {
 					s.Source = ""
 				}
-				if s.Code = cmp.Or(s.Code, s.Reference); s.Seller != c.ID && m.rooms[s.Room].SharesBeds(listed) {
+				if s.Code = cmp.Or(s.Code, s.Reference); s.Connection != c.ID && m.rooms[s.Room].SharesBeds(listed) {
 					waiting = append(waiting, s)
 				}
 			}
@@ -58,7 +58,7 @@ func (m *matcher) matchStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		return err
 	}
 	own, rule := m.ownEntry(imported, stays)
-	if rule == "" || !imported.Seller.IsZero() {
+	if rule == "" || !imported.Connection.IsZero() {
 		return e.AskSameGuest(ctx, imported, m.twins(imported, stays))
 	}
 	id, err := m.app.supersede(ctx, tx, e, imported, own.ID, rule)

@@ -49,7 +49,7 @@ func (a *App) Tick(ctx context.Context, who auth.Token, id manual.TaskID) (manua
 }
 
 // RecordBooking enters a booking that was made on a manual site.
-func (a *App) RecordBooking(ctx context.Context, who auth.Token, id master.SellerID, b manual.Booking) (master.Stay, error) {
+func (a *App) RecordBooking(ctx context.Context, who auth.Token, id master.ConnectionID, b manual.Booking) (master.Stay, error) {
 	c, err := a.connection(ctx, who, mayWork, id, manual.Kind)
 	if err != nil {
 		return master.Stay{}, err

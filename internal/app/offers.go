@@ -26,14 +26,14 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o
 	if who.Role == auth.Host {
 		home, err := master.GetProperty(ctx, q, o.Property)
 		if master.CodeOf(err) == master.NotFound || err == nil && home.Account != who.Account {
-			o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.ClashID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
+			o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.CaseID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
 			return Offer{Offer: o, Received: true}, nil
 		} else if err != nil {
 			return Offer{}, err
 		}
 	}
 	if who.Role == auth.Host && o.State == rescue.Open { // With the link they could answer for the guest.
-		c, err := master.GetClash(ctx, q, o.Case)
+		c, err := master.GetCase(ctx, q, o.Case)
 		if err != nil || !agentOf(who).MayDecide(c) {
 			return Offer{Offer: o}, err
 		}
@@ -46,7 +46,7 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o
 }
 
 // Offers lists the offers that the caller has made or received; or one case's.
-func (a *App) Offers(ctx context.Context, who auth.Token, id master.ClashID, page master.Page[rescue.Offer]) ([]Offer, error) {
+func (a *App) Offers(ctx context.Context, who auth.Token, id master.CaseID, page master.Page[rescue.Offer]) ([]Offer, error) {
 	return a.offers(ctx, who, rescue.OfferFilter{Case: id, Account: who.Account}, page)
 }
 
@@ -84,7 +84,7 @@ func (a *App) Offer(ctx context.Context, who auth.Token, id rescue.OfferID) (Off
 
 // MakeOffer looks at the room's sites, then holds it for a case's guest. The
 // proposal's room needs only its id.
-func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.ClashID, p rescue.Proposal) (Offer, error) {
+func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.CaseID, p rescue.Proposal) (Offer, error) {
 	c, err := a.Rescue(ctx, who, id)
 	if err != nil {
 		return Offer{}, err

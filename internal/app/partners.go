@@ -63,7 +63,7 @@ var errStale = errors.New("the message is stale")
 
 // fromPartner applies a partner's message. If f finds it stale nothing is
 // written, not even a new version.
-func (a *App) fromPartner(ctx context.Context, who auth.Token, id master.SellerID,
+func (a *App) fromPartner(ctx context.Context, who auth.Token, id master.ConnectionID,
 	f func(pgx.Tx, *master.Editor, channels.Connection) (applied bool, err error),
 ) error {
 	c, err := a.connection(ctx, who, mayPush, id, partner.Kind)
@@ -88,7 +88,7 @@ func (a *App) fromPartner(ctx context.Context, who auth.Token, id master.SellerI
 }
 
 // PutPartnerBooking takes in a partner's booking, and reports whether it was newer than all before it.
-func (a *App) PutPartnerBooking(ctx context.Context, who auth.Token, id master.SellerID, b partner.Booking) (applied bool, err error) {
+func (a *App) PutPartnerBooking(ctx context.Context, who auth.Token, id master.ConnectionID, b partner.Booking) (applied bool, err error) {
 	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		applied, err = partner.PutBooking(ctx, tx, e, c, b)
 		return applied, err
@@ -97,7 +97,7 @@ func (a *App) PutPartnerBooking(ctx context.Context, who auth.Token, id master.S
 }
 
 // PutPartnerAvailability takes in a partner's capacity, prices and restrictions.
-func (a *App) PutPartnerAvailability(ctx context.Context, who auth.Token, id master.SellerID, updates []partner.Update) (tally partner.Tally, err error) {
+func (a *App) PutPartnerAvailability(ctx context.Context, who auth.Token, id master.ConnectionID, updates []partner.Update) (tally partner.Tally, err error) {
 	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		tally, err = partner.PutAvailability(ctx, tx, e, c, updates)
 		return tally.Applied > 0, err
@@ -115,7 +115,7 @@ type State struct {
 }
 
 // FullState returns the calendar as a connection is offered it.
-func (a *App) FullState(ctx context.Context, who auth.Token, id master.SellerID) (State, error) {
+func (a *App) FullState(ctx context.Context, who auth.Token, id master.ConnectionID) (State, error) {
 	c, err := a.connection(ctx, who, mayPush, id, partner.Kind, channex.Kind)
 	if err != nil {
 		return State{}, err
@@ -138,7 +138,7 @@ func (a *App) FullState(ctx context.Context, who auth.Token, id master.SellerID)
 		Scope: master.Scope{Property: c.Property}, Kind: master.Booking, States: []master.State{master.Confirmed}, Dates: coming, Merged: true,
 	}, master.Page[master.Stay]{})
 	for _, stay := range stays {
-		if stay.Source == master.Direct || stay.Seller == id {
+		if stay.Source == master.Direct || stay.Connection == id {
 			s.Stays = append(s.Stays, stay)
 		}
 	}
@@ -146,7 +146,7 @@ func (a *App) FullState(ctx context.Context, who auth.Token, id master.SellerID)
 }
 
 // Resend ends any pause and sends the connection its whole calendar.
-func (a *App) Resend(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+func (a *App) Resend(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
 	return a.editConnection(ctx, who, mayPush, id, func(tx pgx.Tx, _ *master.Editor, c channels.Connection) error { return resend(ctx, tx, c) },
 		partner.Kind, channex.Kind)
 }

@@ -59,7 +59,7 @@ func (a *App) People(ctx context.Context, who auth.Token, account master.Account
 }
 
 // Colleagues lists the people whom a case can be handed to: its hosts and the staff.
-func (a *App) Colleagues(ctx context.Context, who auth.Token, id master.ClashID) ([]auth.Person, error) {
+func (a *App) Colleagues(ctx context.Context, who auth.Token, id master.CaseID) ([]auth.Person, error) {
 	c, err := a.Rescue(ctx, who, id)
 	if err != nil {
 		return nil, err

@@ -28,8 +28,8 @@ func ActsAsOwner(who auth.Token, owner auth.Person) bool {
 	return who.Role == auth.Operator || !owner.ID.IsZero() && who.Person == owner.ID
 }
 
-// HandOverAccount makes one of an account's hosts its owner. The last owner stays, like any other host.
-func (a *App) HandOverAccount(ctx context.Context, who auth.Token, to auth.PersonID) (auth.Person, error) {
+// TransferOwnership makes one of an account's hosts its owner. The last owner stays, like any other host.
+func (a *App) TransferOwnership(ctx context.Context, who auth.Token, to auth.PersonID) (auth.Person, error) {
 	return write(ctx, a, func(tx pgx.Tx) (auth.Person, error) {
 		p, err := lockManaged(ctx, tx, who, to)
 		if err != nil {

@@ -141,16 +141,16 @@ func (a *App) stop(ctx context.Context, tx pgx.Tx, who auth.Token, r Removal) er
 }
 
 func (a *App) releaseCases(ctx context.Context, tx pgx.Tx, who auth.Token, owner auth.Person) error {
-	open, err := master.Clashes(ctx, tx, master.ClashFilter{Scope: master.Scope{Account: owner.Account}, Open: true}, master.Page[master.Clash]{})
+	open, err := master.Cases(ctx, tx, master.CaseFilter{Scope: master.Scope{Account: owner.Account}, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}
-	open = slices.DeleteFunc(open, func(c master.Clash) bool { return !Owns(owner.Token(), c) })
-	slices.SortFunc(open, func(c, d master.Clash) int { return c.Property.Compare(d.Property) }) // The order of locks.
+	open = slices.DeleteFunc(open, func(c master.Case) bool { return !Owns(owner.Token(), c) })
+	slices.SortFunc(open, func(c, d master.Case) int { return c.Property.Compare(d.Property) }) // The order of locks.
 	for _, c := range open {
 		w, err := rescue.Begin(ctx, tx, c.ID, rescue.Agent{Name: who.Actor()}, a.playbooks)
 		if err == nil && Owns(owner.Token(), w.Case) && w.Permit() == nil {
-			err = w.HandOver(ctx, rescue.Agent{})
+			err = w.Reassign(ctx, rescue.Agent{})
 		}
 		if err != nil {
 			return err

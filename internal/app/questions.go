@@ -117,7 +117,7 @@ func (a *App) supersede(ctx context.Context, tx pgx.Tx, e *master.Editor, ours m
 }
 
 // Unecho takes back a person's word that the run of nights around one is a site's echo.
-func (a *App) Unecho(ctx context.Context, who auth.Token, id master.SellerID, n night.Night) error {
+func (a *App) Unecho(ctx context.Context, who auth.Token, id master.ConnectionID, n night.Night) error {
 	c, err := a.Connection(ctx, who, id)
 	if err != nil {
 		return err
@@ -143,7 +143,7 @@ func (a *App) Unecho(ctx context.Context, who auth.Token, id master.SellerID, n 
 // StayAnswers returns what the caller can say of a stay from a feed, to [App.Rule].
 func (a *App) StayAnswers(ctx context.Context, who auth.Token, stay master.Stay) ([]ground.Answer, error) {
 	p, err := a.property(ctx, who, mayWork, stay.Property)
-	if err != nil || stay.Seller.IsZero() {
+	if err != nil || stay.Connection.IsZero() {
 		return nil, err
 	}
 	now, err := a.Now(ctx)

@@ -30,7 +30,7 @@ var Piles = []Pile{OpenPile, MinePile, UnownedPile, SnoozedPile, ReviewPile, Clo
 const wakeBefore = 30 * time.Minute
 
 // Snoozed reports whether somebody has put the case's deadline off, and it is not yet near.
-func Snoozed(c master.Clash, now time.Time) bool {
+func Snoozed(c master.Case, now time.Time) bool {
 	return c.Closed == nil && c.DueFixed && !c.AtDoor && c.Due.Sub(now) > wakeBefore
 }
 
@@ -41,8 +41,8 @@ type Queue struct {
 }
 
 // Queue lists a pile, the most urgent first; or all the open cases of a review, if that is not zero.
-func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review master.SellerID, page master.Page[master.Clash]) (Queue, error) {
-	open, err := a.Rescues(ctx, who, master.ClashFilter{Open: true}, master.Page[master.Clash]{})
+func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review master.ConnectionID, page master.Page[master.Case]) (Queue, error) {
+	open, err := a.Rescues(ctx, who, master.CaseFilter{Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return Queue{}, err
 	}
@@ -51,7 +51,7 @@ func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review maste
 		return Queue{}, err
 	}
 	q := Queue{Counts: map[Pile]int{}}
-	var cases []master.Clash
+	var cases []master.Case
 	for _, c := range open {
 		for p, in := range map[Pile]bool{
 			OpenPile: true, MinePile: Owns(who, c), UnownedPile: c.Owner == "" && c.Review.IsZero(),
@@ -66,10 +66,10 @@ func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review maste
 		}
 	}
 	if closed := pile == ClosedPile; closed || !review.IsZero() {
-		if cases, err = a.Rescues(ctx, who, master.ClashFilter{Open: !closed, Closed: closed, Review: review}, page); err != nil {
+		if cases, err = a.Rescues(ctx, who, master.CaseFilter{Open: !closed, Closed: closed, Review: review}, page); err != nil {
 			return q, err
 		}
-	} else if cases = cases[1+slices.IndexFunc(cases, func(c master.Clash) bool { return c.ID == page.After }):]; page.Limit > 0 {
+	} else if cases = cases[1+slices.IndexFunc(cases, func(c master.Case) bool { return c.ID == page.After }):]; page.Limit > 0 {
 		cases = cases[:min(len(cases), page.Limit)]
 	}
 	q.Cases, err = rescue.Summarise(ctx, a.db(ctx), cases)
@@ -77,8 +77,8 @@ func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review maste
 }
 
 // Summaries lists every case that the filter selects, as the queue shows them.
-func (a *App) Summaries(ctx context.Context, who auth.Token, f master.ClashFilter) ([]rescue.Summary, error) {
-	cases, err := a.Rescues(ctx, who, f, master.Page[master.Clash]{})
+func (a *App) Summaries(ctx context.Context, who auth.Token, f master.CaseFilter) ([]rescue.Summary, error) {
+	cases, err := a.Rescues(ctx, who, f, master.Page[master.Case]{})
 	if err != nil {
 		return nil, err
 	}

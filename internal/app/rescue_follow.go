@@ -117,7 +117,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who auth.Token
 		return err
 	}
 	if !shown.Received { // It is the host's other house, and the case may be theirs too.
-		c, err := master.GetClash(ctx, q, o.Case)
+		c, err := master.GetCase(ctx, q, o.Case)
 		if err != nil || agentOf(who).MayDecide(c) {
 			return err
 		}

@@ -16,7 +16,7 @@ import (
 
 // UndoRescue reopens a case and takes back its latest walk. If it had been
 // dismissed, the entry is in doubt again, and whole.
-func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
+func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		dismissed := w.Case.Outcome == rescue.Dismissed
 		if err := w.Undo(ctx); err != nil || !dismissed {
@@ -36,7 +36,7 @@ func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.ClashID)
 }
 
 // unanswer takes back what the answer said of its stay.
-func (a *App) unanswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, d rescue.Dismissal) error {
+func (a *App) unanswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Case, d rescue.Dismissal) error {
 	stay, err := e.Stay(ctx, d.Stay)
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (a *App) rejoin(ctx context.Context, tx pgx.Tx, w *rescue.Work, d rescue.Di
 	}
 	made := slices.DeleteFunc(slices.Clone(coming), func(s master.Stay) bool { return !d.Made(s.ID) })
 	for _, whole := range coming {
-		parts := slices.DeleteFunc(slices.Clone(made), func(part master.Stay) bool { return part.Seller != whole.Seller })
+		parts := slices.DeleteFunc(slices.Clone(made), func(part master.Stay) bool { return part.Connection != whole.Connection })
 		// A merger leaves the case with a part, which still has the whole's UID and time of making.
 		wasCut := slices.Contains(w.Case.Stays, whole.ID) ||
 			slices.ContainsFunc(parts, func(part master.Stay) bool { return part.UID == whole.UID && part.Created.Equal(whole.Created) })
@@ -92,7 +92,7 @@ func (a *App) rejoin(ctx context.Context, tx pgx.Tx, w *rescue.Work, d rescue.Di
 
 // onFeed runs f with a stay's connection, unless it has none or that has been deleted.
 func onFeed(ctx context.Context, tx pgx.Tx, stay master.Stay, f func(channels.Connection) error) error {
-	c, err := channels.Get(ctx, tx, stay.Seller)
+	c, err := channels.Get(ctx, tx, stay.Connection)
 	if err != nil {
 		return unlessGone(err)
 	}

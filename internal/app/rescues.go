@@ -15,18 +15,18 @@ import (
 
 // Rescues lists cases, the most urgent first. A review appears as its first
 // case alone, unless the filter names that review.
-func (a *App) Rescues(ctx context.Context, who auth.Token, f master.ClashFilter, page master.Page[master.Clash]) ([]master.Clash, error) {
+func (a *App) Rescues(ctx context.Context, who auth.Token, f master.CaseFilter, page master.Page[master.Case]) ([]master.Case, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
 	}
 	f.FoldReviews = f.Review.IsZero()
-	return master.Clashes(ctx, a.db(ctx), f, page)
+	return master.Cases(ctx, a.db(ctx), f, page)
 }
 
 // Rescue returns one case.
-func (a *App) Rescue(ctx context.Context, who auth.Token, id master.ClashID) (master.Clash, error) {
-	return find(ctx, a, who, mayWork, "case", id, master.GetClash, func(c master.Clash) master.PropertyID { return c.Property })
+func (a *App) Rescue(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
+	return find(ctx, a, who, mayWork, "case", id, master.GetCase, func(c master.Case) master.PropertyID { return c.Property })
 }
 
 // CaseAnswer settles the doubt in a suspected case.
@@ -40,7 +40,7 @@ type CaseAnswer struct {
 }
 
 // AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
-func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashID, answer CaseAnswer) (master.Clash, error) {
+func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.CaseID, answer CaseAnswer) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		said := string(answer.Answer)
 		err := w.Permit()
@@ -64,7 +64,7 @@ func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.ClashI
 
 // mergeCase merges the case's stays, with the sites' blocks that lie within their
 // dates: a guest blocked by hand on one site is usually blocked on all.
-func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, as SameGuest) (master.Stay, error) {
+func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Case, as SameGuest) (master.Stay, error) {
 	view, err := master.ReadView(ctx, tx, c.Property, c.Room, c.Nights)
 	if err != nil {
 		return master.Stay{}, err
@@ -83,7 +83,7 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 	}
 	ids := slices.Clone(c.Stays)
 	for _, stay := range view.Stays() {
-		if stay.Kind == master.Block && !stay.Seller.IsZero() && dates.Covers(stay.Dates) {
+		if stay.Kind == master.Block && !stay.Connection.IsZero() && dates.Covers(stay.Dates) {
 			ids = append(ids, stay.ID)
 		}
 	}
@@ -91,11 +91,11 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 }
 
 // twinsOf returns a case's stays if they are just the two that a question is about.
-func twinsOf(c master.Clash, view *master.View) (ours, theirs master.Stay, ok bool) {
+func twinsOf(c master.Case, view *master.View) (ours, theirs master.Stay, ok bool) {
 	for _, stay := range view.Stays() {
 		switch {
 		case !slices.Contains(c.Stays, stay.ID):
-		case stay.Seller.IsZero():
+		case stay.Connection.IsZero():
 			ours = stay
 		default:
 			theirs = stay
@@ -104,7 +104,7 @@ func twinsOf(c master.Clash, view *master.View) (ours, theirs master.Stay, ok bo
 	return ours, theirs, c.Twins && len(c.Stays) == 2 && ours.Live() && theirs.Live()
 }
 
-func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Clash, answer CaseAnswer) (master.Stay, error) {
+func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Case, answer CaseAnswer) (master.Stay, error) {
 	if !answer.Stay.IsZero() && !slices.Contains(c.Stays, answer.Stay) {
 		return master.Stay{}, master.BadField("stay", "is not one of the case's stays")
 	}
@@ -118,7 +118,7 @@ func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c maste
 		if err != nil {
 			return master.Stay{}, err
 		}
-		if id == answer.Stay || answer.Stay.IsZero() && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
+		if id == answer.Stay || answer.Stay.IsZero() && stay.Kind == master.Unknown && !stay.Connection.IsZero() {
 			nights := c.Nights.Bounds()
 			if answer.Answer == ground.IsGuest {
 				nights = night.Range{} // A guest is not cut in two.

@@ -62,7 +62,7 @@ func (a *App) carve(ctx context.Context, tx pgx.Tx, e *master.Editor, ids []mast
 			return nil, err
 		}
 		sticksOut := stay.Dates.Overlaps(dates) && !stay.Nights.From(e.Property().Tonight(e.Now())).Minus(night.SetOf(dates)).Empty()
-		if sticksOut && stay.Kind != master.Booking && !stay.Seller.IsZero() && stay.Live() {
+		if sticksOut && stay.Kind != master.Booking && !stay.Connection.IsZero() && stay.Live() {
 			if stay, err = a.rule(ctx, tx, e, stay, ground.Apart, dates); err != nil {
 				return nil, err
 			}

@@ -73,9 +73,9 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 	var claimed Claimed
 	seen, err := a.stay(ctx, who, maySell, id)
 	// New dates for a site's own stay are no sale of ours, and cannot be refused.
-	if to := edited(seen, change); err == nil && (to.Room != seen.Room || seen.Seller.IsZero() && !night.SetOf(seen.Dates).Covers(to.Dates)) {
+	if to := edited(seen, change); err == nil && (to.Room != seen.Room || seen.Connection.IsZero() && !night.SetOf(seen.Dates).Covers(to.Dates)) {
 		gained := night.SetOf(to.Dates)
-		if !seen.Seller.IsZero() {
+		if !seen.Connection.IsZero() {
 			gained = seen.Nights
 		}
 		if to.Room == seen.Room {
@@ -107,7 +107,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 				return stay, err
 			}
 		}
-		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Seller.IsZero() {
+		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Connection.IsZero() {
 			if stay.TooLongForAGuest() {
 				return stay, master.Refuse(master.Conflict, "the site has closed %d nights together; first say which of them are the guest's", stay.Nights.Len())
 			}
@@ -144,10 +144,10 @@ func (a *App) Rule(ctx context.Context, who auth.Token, id master.StayID, answer
 }
 
 func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master.Stay, answer ground.Answer, nights night.Range) (master.Stay, error) {
-	if stay.Seller.IsZero() {
+	if stay.Connection.IsZero() {
 		return stay, master.Refuse(master.Conflict, "this stay is from no site's feed; change or cancel it directly")
 	}
-	c, err := channels.Get(ctx, tx, stay.Seller)
+	c, err := channels.Get(ctx, tx, stay.Connection)
 	if err != nil {
 		return stay, err
 	}

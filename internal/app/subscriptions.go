@@ -47,7 +47,7 @@ func (a *App) Subscriptions(ctx context.Context, who auth.Token) ([]Connection, 
 }
 
 // editSubscription runs f on one of the caller's subscriptions.
-func (a *App) editSubscription(ctx context.Context, who auth.Token, id master.SellerID, f func(pgx.Tx, *Connection) error) (Connection, error) {
+func (a *App) editSubscription(ctx context.Context, who auth.Token, id master.ConnectionID, f func(pgx.Tx, *Connection) error) (Connection, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return Connection{}, err
 	}
@@ -65,7 +65,7 @@ func (a *App) editSubscription(ctx context.Context, who auth.Token, id master.Se
 
 // ResendSubscription ends any pause and sends every property's calendar again, to
 // a new callback if one is given.
-func (a *App) ResendSubscription(ctx context.Context, who auth.Token, id master.SellerID, callback string) (Connection, error) {
+func (a *App) ResendSubscription(ctx context.Context, who auth.Token, id master.ConnectionID, callback string) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
 		if callback == "" {
 			err = resend(ctx, tx, c.Connection)
@@ -80,7 +80,7 @@ func (a *App) ResendSubscription(ctx context.Context, who auth.Token, id master.
 }
 
 // RotateSubscription replaces a subscription's secret.
-func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
 		c.Secret, err = a.partners.RotateSecret(ctx, tx, id)
 		return err
@@ -88,6 +88,6 @@ func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.
 }
 
 // Unsubscribe ends a subscription, and returns it as it was.
-func (a *App) Unsubscribe(ctx context.Context, who auth.Token, id master.SellerID) (Connection, error) {
+func (a *App) Unsubscribe(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, _ *Connection) error { return channels.Forget(ctx, tx, id) })
 }

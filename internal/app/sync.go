@@ -19,7 +19,7 @@ type Synced struct {
 }
 
 // Sync reads the connection's site now, and returns once that is applied.
-func (a *App) Sync(ctx context.Context, who auth.Token, id master.SellerID) (Synced, error) {
+func (a *App) Sync(ctx context.Context, who auth.Token, id master.ConnectionID) (Synced, error) {
 	c, err := a.connection(ctx, who, mayWork, id, feed.Kind, manual.Kind, channex.Kind)
 	if err != nil {
 		return Synced{}, err
@@ -40,6 +40,6 @@ func (a *App) Sync(ctx context.Context, who auth.Token, id master.SellerID) (Syn
 	if err := a.chaseHandovers(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
 		return Synced{}, err
 	}
-	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.SellerID{id})
+	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.ConnectionID{id})
 	return Synced{Warnings: feeds[id].Warnings}, err
 }

@@ -25,7 +25,7 @@ type Timeline struct {
 
 // Timeline returns when each stay was first seen, what each site was given and
 // when, and all that has been done about it.
-func (a *App) Timeline(ctx context.Context, who auth.Token, id master.ClashID) (t Timeline, err error) {
+func (a *App) Timeline(ctx context.Context, who auth.Token, id master.CaseID) (t Timeline, err error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return t, err
@@ -47,14 +47,14 @@ func (a *App) Timeline(ctx context.Context, who auth.Token, id master.ClashID) (
 	}
 	var route *rescue.Route
 	for _, c := range connections {
-		if !c.Room.IsZero() && !slices.Contains(linked, c.Room) && c.ID != later.Seller {
+		if !c.Room.IsZero() && !slices.Contains(linked, c.Room) && c.ID != later.Connection {
 			continue
 		}
 		r, events, err := a.routeOf(ctx, c, b.Case, earlier.Created)
 		if err != nil {
 			return t, err
 		}
-		if t.Events = append(t.Events, events...); c.ID == later.Seller && len(b.Parties) > 1 {
+		if t.Events = append(t.Events, events...); c.ID == later.Connection && len(b.Parties) > 1 {
 			route = &r
 		}
 	}
@@ -77,7 +77,7 @@ func (a *App) Timeline(ctx context.Context, who auth.Token, id master.ClashID) (
 
 // routeOf returns what a connection's site was told of the case's nights from a
 // time on, whenever that changed, and the last time that it could not be reached.
-func (a *App) routeOf(ctx context.Context, c channels.Connection, clash master.Clash, since time.Time) (rescue.Route, []rescue.Entry, error) {
+func (a *App) routeOf(ctx context.Context, c channels.Connection, clash master.Case, since time.Time) (rescue.Route, []rescue.Entry, error) {
 	site, _ := a.Sites().Get(c.Site)
 	r := rescue.Route{Connected: c.Created, ReadsEvery: site.ReadsEvery, Pushed: c.Room.IsZero(), LastFailure: c.Health.LastFailure}
 	lastError := c.Health.LastError

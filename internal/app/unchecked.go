@@ -68,9 +68,9 @@ func (a *App) refuseTooFar(site string, nights night.Set) error {
 
 // unseenNights returns, for each source, those of the nights that lie beyond where its
 // site exports guests and that its feed does not show shut.
-func (a *App) unseenNights(ctx context.Context, q master.Querier, sources []channels.Source, nights night.Set) (map[master.SellerID]night.Set, error) {
-	unseen := map[master.SellerID]night.Set{}
-	var ids []master.SellerID
+func (a *App) unseenNights(ctx context.Context, q master.Querier, sources []channels.Source, nights night.Set) (map[master.ConnectionID]night.Set, error) {
+	unseen := map[master.ConnectionID]night.Set{}
+	var ids []master.ConnectionID
 	for _, s := range sources {
 		profile, _ := a.Sites().Get(s.Site)
 		far := nights.From(s.Coming.From.Add(profile.GuestHorizonDays))

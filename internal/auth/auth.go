@@ -34,8 +34,8 @@ type Token struct {
 	ID         TokenID  // Zero for a person, and for the operator's token from the settings.
 	Person     PersonID // Zero for a bearer token.
 	Role       Role
-	Account    master.AccountID // For a host.
-	Connection master.SellerID  // For a partner.
+	Account    master.AccountID    // For a host.
+	Connection master.ConnectionID // For a partner.
 	Name       string
 	Created    time.Time
 	Maker      Maker // For a bearer token.
@@ -165,7 +165,7 @@ func Revoke(ctx context.Context, tx pgx.Tx, id TokenID, account master.AccountID
 }
 
 // IssuePartner makes a connection's one token, in place of any that it had.
-func IssuePartner(ctx context.Context, tx pgx.Tx, who Token, connection master.SellerID, name string) (string, error) {
+func IssuePartner(ctx context.Context, tx pgx.Tx, who Token, connection master.ConnectionID, name string) (string, error) {
 	if _, err := tx.Exec(ctx, `DELETE FROM tokens WHERE connection_id = $1`, connection); err != nil {
 		return "", err
 	}

@@ -80,7 +80,7 @@ type standing struct {
 func (sv *survey) site(ctx context.Context, c channels.Connection, stays []master.Stay) (standing, error) {
 	var all, others night.Set
 	for _, stay := range stays {
-		if all = all.Union(stay.Nights.Intersect(sv.nights)); stay.Seller != c.ID {
+		if all = all.Union(stay.Nights.Intersect(sv.nights)); stay.Connection != c.ID {
 			others = others.Union(stay.Nights.Intersect(sv.nights))
 		}
 	}

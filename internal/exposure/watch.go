@@ -53,7 +53,7 @@ type soldRoom struct {
 
 // record is a row of exposures.
 type record struct {
-	Connection      master.SellerID
+	Connection      master.ConnectionID
 	Nights, Alerted night.Set
 	Since           *time.Time
 	Heard           int64 // As of now, not as stored.
@@ -105,7 +105,7 @@ func (s surveyor) examine(ctx context.Context, room soldRoom) error {
 	for _, r := range records {
 		nights = nights.Union(r.Nights)
 	}
-	selling := map[master.SellerID]Site{}
+	selling := map[master.ConnectionID]Site{}
 	sv, err := s.survey(ctx, room.Property, room.ID, nights)
 	if err == nil {
 		err = sv.findSelling(ctx, selling)
@@ -132,7 +132,7 @@ func (s surveyor) examine(ctx context.Context, room soldRoom) error {
 	})
 }
 
-func (sv *survey) findSelling(ctx context.Context, selling map[master.SellerID]Site) error {
+func (sv *survey) findSelling(ctx context.Context, selling map[master.ConnectionID]Site) error {
 	guests := slices.DeleteFunc(sv.view.Stays(), func(stay master.Stay) bool {
 		return stay.Room != sv.view.Room.ID || stay.State != master.Confirmed || stay.Kind == master.Block
 	})

@@ -66,7 +66,7 @@ func closures(view *master.View, c channels.Connection) (all []Closure) {
 			continue
 		}
 		explained = explained.Union(s.Nights)
-		if s.Seller == c.ID && s.SoldRoom == view.Room.ID {
+		if s.Connection == c.ID && s.SoldRoom == view.Room.ID {
 			continue
 		}
 		for _, run := range s.Nights.From(view.Today()).Runs() {

@@ -18,7 +18,7 @@ import (
 type problem struct {
 	item
 
-	Connection      master.SellerID
+	Connection      master.ConnectionID
 	Subject, Detail string
 	Certainty       master.Certainty
 	Due             *time.Time // Nil unless it is a case.

@@ -50,7 +50,7 @@ const feedChanges = `
 
 type feedChange struct {
 	Raise           bool
-	Connection      master.SellerID
+	Connection      master.ConnectionID
 	Property        master.PropertyID
 	Room            master.RoomID
 	Site            string

@@ -162,7 +162,7 @@ func (s *server) allot(v *visit) error {
 	if err := v.validNights("room", "connection"); err != nil {
 		return err
 	}
-	var connection master.SellerID
+	var connection master.ConnectionID
 	if chosen := v.text("connection"); chosen != master.Direct {
 		selling := routes.Selling(room)
 		i := slices.IndexFunc(selling, func(route channels.Route) bool { return v.sellerChoice(routes, route).Value == chosen })

@@ -22,7 +22,7 @@ type calendarView struct {
 	Days                 []calendarDay
 	End                  calendarDay // The day after the last.
 	Rooms                []calendarRoom
-	Cases                []master.Clash
+	Cases                []master.Case
 }
 
 type monthSpan struct {
@@ -71,11 +71,11 @@ func (s *server) calendar(v *visit) error {
 		return err
 	}
 	view := calendarView{Property: p, From: from, Earlier: from.Add(-calendarStep), Later: from.Add(calendarStep), End: v.calendarDay(dates.To)}
-	view.Cases, err = s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: master.Scope{Property: p.ID}, Open: true}, master.Page[master.Clash]{})
+	view.Cases, err = s.app.Rescues(v.ctx, v.who, master.CaseFilter{Scope: master.Scope{Property: p.ID}, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}
-	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Clash) bool { return c.Ended })
+	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Case) bool { return c.Ended })
 	for n := range dates.All() {
 		day := v.calendarDay(n)
 		if n == from || day.Number == 1 {

@@ -95,7 +95,7 @@ func (d roomDrawing) bar(b bar) calendarCell {
 		cell.Text += fmt.Sprintf(" ×%d", b.stay.Units)
 	}
 	what := look.What
-	if slices.ContainsFunc(d.view.Cases, func(c master.Clash) bool {
+	if slices.ContainsFunc(d.view.Cases, func(c master.Case) bool {
 		return slices.Contains(c.Stays, b.stay.ID) && c.Nights.Overlaps(night.SetOf(b.run))
 	}) {
 		cell.Class, cell.Icon, what = cell.Class+" clash", "warning", d.T("calendar.clash")+", "+what

@@ -28,7 +28,7 @@ func (s *server) connectionRoutes(r routes) {
 	r.post(path+"/delete", s.disconnect, managing(s.askToDisconnect))
 }
 
-func connectionID(v *visit) master.SellerID { return pathID[master.Seller](v, "connection") }
+func connectionID(v *visit) master.ConnectionID { return pathID[master.Seller](v, "connection") }
 
 // connection returns the one that the path names, and enters its property.
 func (v *visit) connection() (app.Connection, error) {
@@ -218,7 +218,7 @@ func (s *server) askToDisconnect(v *visit) error {
 		return err
 	}
 	stays, err := s.app.Stays(v.ctx, v.who, master.StayFilter{
-		Scope: master.Scope{Property: view.Property}, Seller: view.ID, States: []master.State{master.Confirmed}, Merged: true,
+		Scope: master.Scope{Property: view.Property}, Connection: view.ID, States: []master.State{master.Confirmed}, Merged: true,
 	}, master.Page[master.Stay]{})
 	if err != nil {
 		return err

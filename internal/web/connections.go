@@ -15,7 +15,7 @@ func (s *server) gridRoutes(r routes) {
 	r.get("/properties/{property}/connections", s.connectionGrid)
 }
 
-func connectionPath(id master.SellerID) string { return "/connections/" + id.String() }
+func connectionPath(id master.ConnectionID) string { return "/connections/" + id.String() }
 
 // gridView is a property's rooms against its sites.
 type gridView struct {

@@ -44,6 +44,6 @@ func (s *server) showHealth(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view.Checkups, view.More = paged(v, checkups, func(c channels.Checkup) master.SellerID { return c.ID })
+	view.Checkups, view.More = paged(v, checkups, func(c channels.Checkup) master.ConnectionID { return c.ID })
 	return v.render("health", view)
 }

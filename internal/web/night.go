@@ -150,8 +150,8 @@ func (s *server) stayReason(v *visit, r master.Reason, n night.Night) (reasonVie
 	case stay.Walked.Contains(n):
 		key = "night.walked"
 	case status != nil && status.Waiting.Contains(n):
-		key, view.Override, view.Target = "night.waiting", "release", stay.Seller
-	case stay.Kind == master.Block && stay.Seller.IsZero():
+		key, view.Override, view.Target = "night.waiting", "release", stay.Connection
+	case stay.Kind == master.Block && stay.Connection.IsZero():
 		key, view.Override = "night.blocked", "unblock"
 	case stay.Kind != master.Booking && status != nil:
 		key, view.Override = "night.closed_there", "site_only"
@@ -165,10 +165,10 @@ func (s *server) stayReason(v *visit, r master.Reason, n night.Night) (reasonVie
 
 // feedStatus returns how a stay's feed stands, or nil if the stay is from none.
 func (s *server) feedStatus(v *visit, stay master.Stay) (*reconcile.Status, error) {
-	if stay.Seller.IsZero() {
+	if stay.Connection.IsZero() {
 		return nil, nil
 	}
-	c, err := s.app.Connection(v.ctx, v.who, stay.Seller)
+	c, err := s.app.Connection(v.ctx, v.who, stay.Connection)
 	switch {
 	case master.CodeOf(err) == master.NotFound, err == nil && c.Feed == nil:
 		return nil, nil

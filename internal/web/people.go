@@ -130,7 +130,7 @@ func (s *server) showPerson(v *visit) error {
 }
 
 func (s *server) makeOwner(v *visit) error {
-	p, err := s.app.HandOverAccount(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	p, err := s.app.TransferOwnership(v.ctx, v.who, pathID[auth.Person](v, "person"))
 	if err != nil {
 		return err
 	}

@@ -123,7 +123,7 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 }
 
 // questionsOf returns one connection's questions.
-func (s *server) questionsOf(v *visit, property master.PropertyID, id master.SellerID, next string) ([]question, error) {
+func (s *server) questionsOf(v *visit, property master.PropertyID, id master.ConnectionID, next string) ([]question, error) {
 	alerts, err := s.app.Alerts(v.ctx, v.who, property, false, master.Page[master.Alert]{})
 	if err != nil {
 		return nil, err

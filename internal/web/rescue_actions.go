@@ -15,7 +15,7 @@ import (
 )
 
 // caseAction does one thing to a case, and returns what to tell whoever did it.
-type caseAction func(*visit, master.Clash) (notice string, err error)
+type caseAction func(*visit, master.Case) (notice string, err error)
 
 func (s *server) rescueRoutes(r routes) {
 	r.get("/rescues", s.showQueue)
@@ -36,7 +36,7 @@ func (s *server) rescueRoutes(r routes) {
 
 func (s *server) onCase(act caseAction) handler {
 	return func(v *visit) error {
-		c, err := s.app.Rescue(v.ctx, v.who, pathID[master.Clash](v, "case"))
+		c, err := s.app.Rescue(v.ctx, v.who, pathID[master.Case](v, "case"))
 		if err == nil {
 			_, err = v.enter(c.Property)
 		}
@@ -56,7 +56,7 @@ func (s *server) onCase(act caseAction) handler {
 }
 
 // workCase runs f on the case, if the form could be read and has the required fields.
-func (s *server) workCase(v *visit, c master.Clash, f func(*rescue.Work) error, required ...string) error {
+func (s *server) workCase(v *visit, c master.Case, f func(*rescue.Work) error, required ...string) error {
 	err := v.valid(required...)
 	if err == nil {
 		_, err = s.app.WorkCase(v.ctx, v.who, c.ID, func(_ pgx.Tx, w *rescue.Work) error { return f(w) })
@@ -64,58 +64,58 @@ func (s *server) workCase(v *visit, c master.Clash, f func(*rescue.Work) error, 
 	return err
 }
 
-func (s *server) takeCase(v *visit, c master.Clash) (string, error) {
+func (s *server) takeCase(v *visit, c master.Case) (string, error) {
 	return v.T("rescue.did_take"), s.workCase(v, c, func(w *rescue.Work) error { return w.Take(v.ctx) })
 }
 
-func (s *server) handOverCase(v *visit, c master.Clash) (string, error) {
+func (s *server) handOverCase(v *visit, c master.Case) (string, error) {
 	to := idField[auth.Token](v, "to")
 	if err := v.valid(); err != nil {
 		return "", err
 	}
-	c, err := s.app.HandOver(v.ctx, v.who, c.ID, to)
+	c, err := s.app.ReassignCase(v.ctx, v.who, c.ID, to)
 	if to.IsZero() {
 		return v.T("trail.put_back"), err
 	}
 	return v.T("trail.handed_over", "Name", c.OwnerName), err
 }
 
-func (s *server) markAtDoor(v *visit, c master.Clash) (string, error) {
+func (s *server) markAtDoor(v *visit, c master.Case) (string, error) {
 	return "", s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, new(v.checked("at_door")), nil) })
 }
 
 // snoozeFrom is the deadline while that is ahead, so that a snooze never takes time away.
-func (v *visit) snoozeFrom(c master.Clash) time.Time {
+func (v *visit) snoozeFrom(c master.Case) time.Time {
 	return slices.MaxFunc([]time.Time{v.Now, c.Due}, time.Time.Compare)
 }
 
-func (s *server) snoozeCase(v *visit, c master.Clash) (string, error) {
+func (s *server) snoozeCase(v *visit, c master.Case) (string, error) {
 	return s.moveDeadline(v, c, v.snoozeFrom(c).Add(time.Duration(v.number("hours"))*time.Hour), "hours")
 }
 
-func (s *server) setCaseDeadline(v *visit, c master.Clash) (string, error) {
+func (s *server) setCaseDeadline(v *visit, c master.Case) (string, error) {
 	return s.moveDeadline(v, c, read(v, "due", "rescue.bad_time", func(text string) (time.Time, bool) {
 		t, err := time.ParseInLocation("2006-01-02T15:04", text, v.Zone)
 		return t, err == nil
 	}), "due")
 }
 
-func (s *server) moveDeadline(v *visit, c master.Clash, due time.Time, field string) (string, error) {
+func (s *server) moveDeadline(v *visit, c master.Case, due time.Time, field string) (string, error) {
 	return v.T("trail.due", "Time", v.Time(due)), s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, nil, &due) }, field)
 }
 
-func (s *server) noteCase(v *visit, c master.Clash) (string, error) {
+func (s *server) noteCase(v *visit, c master.Case) (string, error) {
 	return v.T("rescue.did_note"), s.workCase(v, c, func(w *rescue.Work) error { return w.Note(v.ctx, v.text("note")) }, "note")
 }
 
-func (s *server) learnFacts(v *visit, c master.Clash) (string, error) {
+func (s *server) learnFacts(v *visit, c master.Case) (string, error) {
 	facts := rescue.Facts{
 		Guest: v.guest(), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
 	}
 	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error { return w.Learn(v.ctx, pathID[master.Stay](v, "stay"), facts) })
 }
 
-func (s *server) checkCase(v *visit, c master.Clash) (string, error) {
+func (s *server) checkCase(v *visit, c master.Case) (string, error) {
 	_, failures, err := s.app.CheckCase(v.ctx, v.who, c.ID)
 	if err == nil && len(failures) > 0 {
 		err = v.mistake("", v.T("rescue.unread", "Sites", v.listSites(slices.Collect(maps.Keys(failures)))))
@@ -123,7 +123,7 @@ func (s *server) checkCase(v *visit, c master.Clash) (string, error) {
 	return v.T("rescue.did_check"), err
 }
 
-func (s *server) answerCase(v *visit, c master.Clash) (string, error) {
+func (s *server) answerCase(v *visit, c master.Case) (string, error) {
 	answer := app.CaseAnswer{
 		Answer: ground.Answer(v.text("answer")), Stay: idField[master.Stay](v, "stay"), As: app.SameGuest{Book: v.checked("book"), Guest: v.guest()},
 	}
@@ -137,7 +137,7 @@ func (s *server) answerCase(v *visit, c master.Clash) (string, error) {
 	return "", err
 }
 
-func (s *server) closeCase(v *visit, c master.Clash) (string, error) {
+func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 	ending := rescue.Ending{
 		Outcome: master.Outcome(v.text("outcome")), Stay: idField[master.Stay](v, "stay"), Partial: v.checked("clashing_nights_only"),
 		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency),
@@ -151,12 +151,12 @@ func (s *server) closeCase(v *visit, c master.Clash) (string, error) {
 	}, "outcome", "sleeps")
 }
 
-func (s *server) undoCase(v *visit, c master.Clash) (string, error) {
+func (s *server) undoCase(v *visit, c master.Case) (string, error) {
 	_, err := s.app.UndoRescue(v.ctx, v.who, c.ID)
 	return v.T("rescue.did_undo"), err
 }
 
-func (s *server) chargeCase(v *visit, c master.Clash) (string, error) {
+func (s *server) chargeCase(v *visit, c master.Case) (string, error) {
 	amount := v.money("amount", v.here.Currency)
 	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error {
 		return w.Charge(v.ctx, rescue.Cost(v.text("kind")), amount, v.text("note"))

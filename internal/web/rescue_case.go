@@ -81,7 +81,7 @@ func (c *caseView) MaySnooze(hours int) bool { return time.Duration(hours)*time.
 func (*caseView) PlatformShare(amount, hosts master.Money) master.Money { return amount - hosts }
 
 func (s *server) showCase(v *visit) error {
-	d, err := s.app.Dossier(v.ctx, v.who, pathID[master.Clash](v, "case"))
+	d, err := s.app.Dossier(v.ctx, v.who, pathID[master.Case](v, "case"))
 	if err != nil {
 		return err
 	}
@@ -143,7 +143,7 @@ func (c *caseView) addStays(v *visit) {
 		if c.Open && p.ID == mover {
 			stay.Moves, c.Mover = true, stay
 		}
-		if p.Kind == master.Unknown && !p.Seller.IsZero() {
+		if p.Kind == master.Unknown && !p.Connection.IsZero() {
 			c.Doubted = slices.Insert(c.Doubted, 0, choice{Value: p.ID.String(), Label: v.site(p.Source).Name + ", " + v.Stay(p.Dates)})
 		}
 		if p.Room == c.Case.Room || c.RoomName == "" {

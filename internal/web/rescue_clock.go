@@ -22,7 +22,7 @@ func (v *visit) countdown(deadline time.Time) countdown {
 	return countdown{Text: v.T("rescue.left", "Span", span)}
 }
 
-func (v *visit) caseClock(c master.Clash) countdown {
+func (v *visit) caseClock(c master.Case) countdown {
 	switch {
 	case c.Closed != nil:
 		return countdown{v.T("rescue.closed_ago", "Ago", v.Ago(*c.Closed)), "good"}

@@ -64,7 +64,7 @@ func (s *server) declineOffer(v *visit) error {
 	return v.redirect("/offers/"+o.ID.String(), "")
 }
 
-func (s *server) makeOffer(v *visit, c master.Clash) (string, error) {
+func (s *server) makeOffer(v *visit, c master.Case) (string, error) {
 	p := rescue.Proposal{
 		Stay: idField[master.Stay](v, "mover"), Room: master.Room{ID: idField[master.Room](v, "room")},
 		Partial: v.checked("clashing_nights_only"), HostAgreed: v.checked("host_agreed"),
@@ -82,7 +82,7 @@ func (s *server) makeOffer(v *visit, c master.Clash) (string, error) {
 	return "", err // The offer says that its room is held, for as long as it is.
 }
 
-func (s *server) answerForGuest(v *visit, _ master.Clash) (string, error) {
+func (s *server) answerForGuest(v *visit, _ master.Case) (string, error) {
 	answer, notice := s.app.DeclineOffer, v.T("rescue.did_decline")
 	if v.checked("accept") {
 		answer, notice = s.app.AcceptOffer, ""

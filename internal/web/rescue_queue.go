@@ -8,13 +8,13 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-func casePath(id master.ClashID) string { return "/rescues/" + id.String() }
+func casePath(id master.CaseID) string { return "/rescues/" + id.String() }
 
 // queueView is a pile of cases, or the cases of one review.
 type queueView struct {
 	Pile     app.Pile
 	Piles    []pileTab
-	Review   master.SellerID
+	Review   master.ConnectionID
 	Cases    []queueRow
 	More     string
 	Received []offerView // For a host: their rooms, offered to others' guests.
@@ -39,7 +39,7 @@ func (s *server) showQueue(v *visit) error {
 	if !slices.Contains(app.Piles, view.Pile) {
 		view.Pile = app.OpenPile
 	}
-	q, err := s.app.Queue(v.ctx, v.who, view.Pile, view.Review, listPage[master.Clash](v))
+	q, err := s.app.Queue(v.ctx, v.who, view.Pile, view.Review, listPage[master.Case](v))
 	if err != nil {
 		return err
 	}
@@ -48,10 +48,10 @@ func (s *server) showQueue(v *visit) error {
 			view.Piles = append(view.Piles, pileTab{pile, q.Counts[pile]})
 		}
 	}
-	q.Cases, view.More = paged(v, q.Cases, func(c rescue.Summary) master.ClashID { return c.ID })
+	q.Cases, view.More = paged(v, q.Cases, func(c rescue.Summary) master.CaseID { return c.ID })
 	for _, c := range q.Cases {
 		folded := view.Review.IsZero() && c.Closed == nil && c.InReview > 1
-		view.Cases = append(view.Cases, queueRow{c, app.StandingOf(v.who, c.Clash), v.caseClock(c.Clash), nextStep(c.Clash, c.OpenOffers), folded})
+		view.Cases = append(view.Cases, queueRow{c, app.StandingOf(v.who, c.Case), v.caseClock(c.Case), nextStep(c.Case, c.OpenOffers), folded})
 	}
 	received, err := s.app.ReceivedOffers(v.ctx, v.who)
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *server) showQueue(v *visit) error {
 }
 
 // nextStep names what a case needs now, as the end of its messages' keys.
-func nextStep(c master.Clash, openOffers int) string {
+func nextStep(c master.Case, openOffers int) string {
 	switch {
 	case c.Closed != nil:
 		return "closed"

@@ -19,7 +19,7 @@ type stayView struct {
 	At       place
 	Calendar string
 	Rooms    []choice
-	Cases    []master.Clash
+	Cases    []master.Case
 	History  []master.Line
 	Waivers  waivers
 	Rescue   app.RescueTies
@@ -34,7 +34,7 @@ type stayView struct {
 }
 
 // Ours reports whether the stay's dates are changed, and it is cancelled, here and not on a site.
-func (s stayView) Ours() bool { return s.Seller.IsZero() || manual.Recorded(s.Stay) }
+func (s stayView) Ours() bool { return s.Connection.IsZero() || manual.Recorded(s.Stay) }
 
 // Changeable reports whether the reader can cancel the stay here, or change its dates.
 func (s stayView) Changeable() bool { return s.Ours() && s.Rescue.Refusal == nil }
@@ -46,7 +46,7 @@ func (s stayView) Movable() bool {
 
 // Unblockable returns the nights still to come of a block that was made here.
 func (s stayView) Unblockable() night.Range {
-	if s.Kind != master.Block || !s.Seller.IsZero() {
+	if s.Kind != master.Block || !s.Connection.IsZero() {
 		return night.Range{}
 	}
 	return s.Nights.From(s.Tonight).Bounds()
@@ -87,7 +87,7 @@ func (s *server) stayPage(v *visit) error {
 	for i := range view.History {
 		view.History[i].Stay = master.StayID{} // No link to this same page.
 	}
-	if stay.State == master.Cancelled && !stay.Seller.IsZero() {
+	if stay.State == master.Cancelled && !stay.Connection.IsZero() {
 		view.Merged, err = s.app.Stays(v.ctx, v.who, master.StayFilter{
 			Scope: master.Scope{Property: stay.Property}, Dates: stay.Dates, States: []master.State{master.Cancelled},
 		}, master.Page[master.Stay]{})
@@ -117,11 +117,11 @@ func (s *server) surround(v *visit, view *stayView) error {
 	if status != nil {
 		view.Waiting, view.SiteOnly = status.Waiting.Intersect(stay.Nights), status.SiteOnly.Within(stay.Dates)
 	}
-	cases, err := s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{})
+	cases, err := s.app.Rescues(v.ctx, v.who, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}
-	view.Cases = slices.DeleteFunc(cases, func(c master.Clash) bool { return c.Ended || !slices.Contains(c.Stays, stay.ID) })
+	view.Cases = slices.DeleteFunc(cases, func(c master.Case) bool { return c.Ended || !slices.Contains(c.Stays, stay.ID) })
 	rooms, err := v.rooms(stay.Property)
 	if err != nil {
 		return err
@@ -135,7 +135,7 @@ func (s *server) surround(v *visit, view *stayView) error {
 		case !other.Live() && !other.Superseded:
 		case other.MergedInto == stay.ID:
 			view.Merged = append(view.Merged, other)
-		case in >= 0 && other.MergedInto.IsZero() && stay.MergedInto.IsZero() && other.Seller != stay.Seller:
+		case in >= 0 && other.MergedInto.IsZero() && stay.MergedInto.IsZero() && other.Connection != stay.Connection:
 			look := v.look(other)
 			view.Others = append(view.Others, choice{other.ID.String(), look.Title, look.What + " · " + rooms[in].Name + " · " + v.Stay(other.Dates)})
 		}

@@ -28,7 +28,7 @@ func (v *visit) look(s master.Stay) look {
 	switch {
 	case s.Live() && s.WalkedAway():
 		return v.walkedLook(s)
-	case s.Live() && !s.Seller.IsZero() && s.Nights.Empty():
+	case s.Live() && !s.Connection.IsZero() && s.Nights.Empty():
 		return look{v.T("stay.verdict_site_only", "Site", from), from.Name, "block", "block"}
 	case s.Kind == master.Block && direct:
 		return look{cmp.Or(s.Note, v.T("stay.block")), v.T("stay.block"), "block", "block"}
@@ -47,7 +47,7 @@ func (v *visit) look(s master.Stay) look {
 // walkedLook is for the nights on which a stay's guest sleeps elsewhere.
 func (v *visit) walkedLook(s master.Stay) look {
 	what := v.T("stay.walked")
-	if !s.Seller.IsZero() {
+	if !s.Connection.IsZero() {
 		what = v.T("stay.walked_on", "Site", v.site(s.Source))
 	}
 	return look{cmp.Or(s.Guest.Name, v.T("stay.walked")), what, "block", "rescues"}

@@ -20,7 +20,7 @@ type todayView struct {
 	Narrowed   bool
 	// Step is what a newcomer should do next: 1 add a property, 2 a room, 3 connect a site. It is 0 after that.
 	Step                                     int
-	Cases                                    []master.Clash
+	Cases                                    []master.Case
 	Questions                                []question
 	Needs                                    []need
 	Failing                                  []channels.Checkup
@@ -70,11 +70,11 @@ func (s *server) today(v *visit) (err error) {
 	if view.Left() {
 		view.Step = 0
 	}
-	if view.Cases, err = s.app.Rescues(v.ctx, v.who, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{Limit: pageSize}); err != nil {
+	if view.Cases, err = s.app.Rescues(v.ctx, v.who, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{Limit: pageSize}); err != nil {
 		return err
 	}
 	// A case that waits only on a question is shown as that question.
-	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Clash) bool { return c.Twins && !c.Review.IsZero() })
+	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Case) bool { return c.Twins && !c.Review.IsZero() })
 	alerts, err := s.app.Alerts(v.ctx, v.who, scope.Property, false, master.Page[master.Alert]{Limit: alertsToday})
 	if err != nil {
 		return err

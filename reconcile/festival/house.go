@@ -40,7 +40,7 @@ type Room struct {
 
 	Outlets []Outlet // Who could be given it, direct sale included.
 	// Slow are the connections to its beds that hear of a sale late.
-	Slow   []master.SellerID
+	Slow   []master.ConnectionID
 	Sold   map[string]int      // Nights, by site.
 	Unsold map[night.Night]int // Units left on the festival's nights.
 }

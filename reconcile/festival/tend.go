@@ -42,7 +42,7 @@ func Tend(h House, f master.Festival) Changes {
 			continue
 		}
 		switch {
-		case len(a.OneEach) > 0 && slices.ContainsFunc(r.Slow, func(id master.SellerID) bool { return !slices.Contains(a.OneEach, id) }):
+		case len(a.OneEach) > 0 && slices.ContainsFunc(r.Slow, func(id master.ConnectionID) bool { return !slices.Contains(a.OneEach, id) }):
 			// A slow site has been connected since, and needs a unit kept back too.
 			c.End, c.Allot = append(c.End, a.Lot), append(c.Allot, p.deal([]master.Lot{{Room: r.ID, Nights: a.Nights}})...)
 		case a.LastUnits > 0:

@@ -13,7 +13,7 @@ import (
 
 // Brief is all that an agent needs to decide a case.
 type Brief struct {
-	Case     master.Clash
+	Case     master.Case
 	Property master.Property
 	Plan     Plan    // As it stood when the case opened.
 	Parties  []Party // Earliest booking first.
@@ -74,7 +74,7 @@ type Advice struct {
 }
 
 // Read gathers a case's brief.
-func Read(ctx context.Context, q master.Querier, c master.Clash, playbooks Playbooks) (b Brief, err error) {
+func Read(ctx context.Context, q master.Querier, c master.Case, playbooks Playbooks) (b Brief, err error) {
 	b.Case = c
 	if b.Property, err = master.GetProperty(ctx, q, c.Property); err != nil {
 		return b, err

@@ -36,13 +36,13 @@ func (w *Work) restartClock(ctx context.Context) error {
 }
 
 // LatestDue returns how far a case's deadline can be put off: until its last night ends, at noon.
-func LatestDue(c master.Clash, p master.Property) time.Time {
+func LatestDue(c master.Case, p master.Property) time.Time {
 	year, month, day := c.Nights.Bounds().To.Date()
 	return time.Date(year, month, day, 12, 0, 0, 0, p.Zone)
 }
 
-// HandOver gives the case to another agent, or back to the queue if to is zero.
-func (w *Work) HandOver(ctx context.Context, to Agent) error {
+// Reassign gives the case to another agent, or back to the queue if to is zero.
+func (w *Work) Reassign(ctx context.Context, to Agent) error {
 	if err := w.Permit(); err != nil {
 		return err
 	}

@@ -34,13 +34,13 @@ const behindOffers = `
 
 // Behind returns the cases that have yet to act on a change to their offers' stays.
 // [Begin] does that. Properties narrows it to the offers from or in those, unless it is nil.
-func Behind(ctx context.Context, q master.Querier, properties []master.PropertyID) ([]master.ClashID, error) {
+func Behind(ctx context.Context, q master.Querier, properties []master.PropertyID) ([]master.CaseID, error) {
 	query, args := `SELECT DISTINCT o.case_id `+behindOffers, []any(nil)
 	if properties != nil {
 		query, args = query+` AND (o.property_id = ANY($1) OR o.host_property_id = ANY($1))`, []any{properties}
 	}
 	rows, _ := q.Query(ctx, query, args...)
-	return pgx.CollectRows(rows, pgx.RowTo[master.ClashID])
+	return pgx.CollectRows(rows, pgx.RowTo[master.CaseID])
 }
 
 // news is how an offer's stays stand, beside what its case last knew.

@@ -48,7 +48,7 @@ func LinkToken(ctx context.Context, q master.Querier, vault Vault, o Offer) (str
 // LinkedOffers returns the offers that a guest's token shows: the open ones, or
 // else the one accepted, or else the last.
 func LinkedOffers(ctx context.Context, q master.Querier, token string) ([]Offer, error) {
-	var id master.ClashID
+	var id master.CaseID
 	var stay master.StayID
 	err := q.QueryRow(ctx, `SELECT case_id, stay_id FROM guest_links WHERE token_hash = $1 AND expires_at > nightbook_now()`, secret.HashToken(token)).Scan(&id, &stay)
 	if errors.Is(err, pgx.ErrNoRows) {

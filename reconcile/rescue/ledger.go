@@ -100,7 +100,7 @@ func (w *Work) charge(ctx context.Context, kind Cost, note string, entry balance
 }
 
 // Ledger returns a case's costs, in order.
-func Ledger(ctx context.Context, q master.Querier, id master.ClashID) ([]Charge, error) {
+func Ledger(ctx context.Context, q master.Querier, id master.CaseID) ([]Charge, error) {
 	rows, _ := q.Query(ctx, `SELECT `+chargeColumns+` FROM ledger l WHERE l.case_id = $1 ORDER BY l.id`, id)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Charge])
 }

@@ -48,7 +48,7 @@ const (
 // Offer is a room held for a guest who must move.
 type Offer struct {
 	ID       OfferID
-	Case     master.ClashID
+	Case     master.CaseID
 	Property master.PropertyID // The case's.
 	Stay     master.StayID     // Who would move.
 	State    OfferState
@@ -97,7 +97,7 @@ func (o Offer) matters() bool { return o.stored == Open || o.stored == Accepted 
 
 // OfferFilter selects offers. A zero field does not narrow.
 type OfferFilter struct {
-	Case    master.ClashID
+	Case    master.CaseID
 	Account master.AccountID // On either side.
 	Lapsed  bool             // Only those whose lapse has not been recorded.
 	// Received keeps those of the account's rooms to others' guests, until their dates are over.

@@ -161,7 +161,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 	}
 	for n := range dates.All() {
 		if slices.ContainsFunc(view.Why(n), func(r master.Reason) bool {
-			return r.Cause != master.CauseStay && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.SellerID{}, n))
+			return r.Cause != master.CauseStay && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.ConnectionID{}, n))
 		}) {
 			return nil, nil
 		}

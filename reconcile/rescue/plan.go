@@ -51,11 +51,11 @@ func SetPlan(ctx context.Context, tx pgx.Tx, property master.PropertyID, p *Plan
 
 // GetPlan returns the plan that a case opened at the property now would have.
 func GetPlan(ctx context.Context, q master.Querier, property master.PropertyID) (Plan, error) {
-	return planFor(ctx, q, master.Clash{Property: property})
+	return planFor(ctx, q, master.Case{Property: property})
 }
 
 // planFor returns the plan that held when the case opened, or now if it has no id.
-func planFor(ctx context.Context, q master.Querier, c master.Clash) (Plan, error) {
+func planFor(ctx context.Context, q master.Querier, c master.Case) (Plan, error) {
 	var p Plan
 	err := q.QueryRow(ctx, `
 		SELECT mover, host_percent, property_id IS DISTINCT FROM $1 FROM (

@@ -10,7 +10,7 @@ import (
 
 // Summary is a case as a line of the queue.
 type Summary struct {
-	master.Clash
+	master.Case
 
 	PropertyName, Town, RoomName string
 	Sources                      []string // Of its stays, earliest first.
@@ -19,8 +19,8 @@ type Summary struct {
 }
 
 // Summarise adds to each case what the queue shows of it.
-func Summarise(ctx context.Context, q master.Querier, cases []master.Clash) ([]Summary, error) {
-	ids := make([]master.ClashID, len(cases))
+func Summarise(ctx context.Context, q master.Querier, cases []master.Case) ([]Summary, error) {
+	ids := make([]master.CaseID, len(cases))
 	for i, c := range cases {
 		ids[i] = c.ID
 	}
@@ -33,7 +33,7 @@ func Summarise(ctx context.Context, q master.Querier, cases []master.Clash) ([]S
 		JOIN properties p ON p.id = c.property_id LEFT JOIN rooms r ON r.id = c.room_id
 		ORDER BY asked.n`, ids)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (s Summary, err error) {
-		s.Clash, cases = cases[0], cases[1:] // Cases are never deleted, so each has its row.
+		s.Case, cases = cases[0], cases[1:] // Cases are never deleted, so each has its row.
 		err = row.Scan(&s.PropertyName, &s.Town, &s.RoomName, &s.Sources, &s.OpenOffers, &s.InReview)
 		return s, err
 	})

@@ -15,7 +15,7 @@ import (
 type statementLine struct {
 	Charge
 
-	Case                   master.ClashID
+	Case                   master.CaseID
 	PropertyName, Timezone string
 }
 

@@ -44,7 +44,7 @@ func (w *Work) Log(ctx context.Context, e Entry) error {
 }
 
 // Trail returns all that has been done on a case, in order.
-func Trail(ctx context.Context, q master.Querier, id master.ClashID) ([]Entry, error) {
+func Trail(ctx context.Context, q master.Querier, id master.CaseID) ([]Entry, error) {
 	rows, _ := q.Query(ctx, `SELECT at, actor, action, detail, about FROM case_log WHERE case_id = $1 ORDER BY at, id`, id)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
 }

@@ -12,7 +12,7 @@ import (
 )
 
 // selectWalk reads the latest of a case's walks that stands and meets a condition.
-func selectWalk(ctx context.Context, q master.Querier, id master.ClashID, condition string, args ...any) (k walk, err error) {
+func selectWalk(ctx context.Context, q master.Querier, id master.CaseID, condition string, args ...any) (k walk, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT id, stay_id, nights::text, offer_id, place, amount, refund FROM walks
 		WHERE case_id = $1 AND NOT undone AND `+condition+` ORDER BY id DESC LIMIT 1`, append([]any{id}, args...)...).
@@ -27,7 +27,7 @@ func (w *Work) walkOf(ctx context.Context, o Offer) (walk, error) {
 
 // toUndo returns the walk that an undo would take back, which is zero if the case would
 // only be reopened. It refuses what cannot be undone.
-func toUndo(ctx context.Context, q master.Querier, c master.Clash, tonight night.Night) (walk, error) {
+func toUndo(ctx context.Context, q master.Querier, c master.Case, tonight night.Night) (walk, error) {
 	switch {
 	case c.Outcome == Dismissed && c.Nights.From(tonight).Empty():
 		return walk{}, master.Refuse(master.Conflict, "the case's nights are over")

@@ -1,5 +1,5 @@
 // Package rescue takes a clash to a guest with a bed and a settled bill: owners,
-// advice, options, offers, and who pays. The case itself is a [master.Clash].
+// advice, options, offers, and who pays. The case itself is a [master.Case].
 package rescue
 
 import (
@@ -48,29 +48,29 @@ func (a Agent) owner() string {
 }
 
 // Owns reports whether the agent has taken the case.
-func (a Agent) Owns(c master.Clash) bool { return a.ID != "" && c.Owner == a.owner() }
+func (a Agent) Owns(c master.Case) bool { return a.ID != "" && c.Owner == a.owner() }
 
 // MayDecide reports whether nobody else's having the case stands in the agent's way.
-func (a Agent) MayDecide(c master.Clash) bool {
+func (a Agent) MayDecide(c master.Case) bool {
 	return a.ID == "" || a.Overrides || c.Owner == "" || a.Owns(c)
 }
 
 // MayDecline reports whether the agent can end an open offer: whoever may decide its case,
 // and the host who would take the guest in.
-func (a Agent) MayDecline(c master.Clash, o Offer) bool {
+func (a Agent) MayDecline(c master.Case, o Offer) bool {
 	return a.MayDecide(c) || a.Host && o.Host != o.Property && o.HostAccount == a.Account
 }
 
 // MayTake reports whether the case is there for the taking: nobody has it, or
 // their time is up. Staff can always take a case from its host.
-func (a Agent) MayTake(c master.Clash) bool {
+func (a Agent) MayTake(c master.Case) bool {
 	return c.Closed == nil && !a.Owns(c) && (c.Owner == "" || c.Escalated || !a.Host && strings.HasPrefix(c.Owner, hostOwner))
 }
 
 // Work is one agent's transaction on one case. After any error the transaction
 // must be rolled back.
 type Work struct {
-	Case master.Clash
+	Case master.Case
 
 	tx        pgx.Tx
 	agent     Agent
@@ -82,7 +82,7 @@ type Work struct {
 
 // Begin locks the case's property, those that its offers are in, and any others
 // given, all in id order. It then acts on what has happened to the offers meanwhile.
-func Begin(ctx context.Context, tx pgx.Tx, id master.ClashID, agent Agent, playbooks Playbooks, others ...master.PropertyID) (*Work, error) {
+func Begin(ctx context.Context, tx pgx.Tx, id master.CaseID, agent Agent, playbooks Playbooks, others ...master.PropertyID) (*Work, error) {
 	w := &Work{tx: tx, agent: agent, playbooks: playbooks, editors: map[master.PropertyID]*master.Editor{}}
 	w.Case.ID = id
 	if err := w.reload(ctx); err != nil {
@@ -124,7 +124,7 @@ func lockAs(ctx context.Context, tx pgx.Tx, id master.PropertyID, agent Agent) (
 }
 
 func (w *Work) reload(ctx context.Context) (err error) {
-	if w.Case, err = master.GetClash(ctx, w.tx, w.Case.ID); err == nil {
+	if w.Case, err = master.GetCase(ctx, w.tx, w.Case.ID); err == nil {
 		w.offers, err = Offers(ctx, w.tx, OfferFilter{Case: w.Case.ID}, master.Page[Offer]{})
 	}
 	return err

@@ -23,7 +23,7 @@ const (
 
 // Credentials are what a host passes to a partner.
 type Credentials struct {
-	Connection    master.SellerID
+	Connection    master.ConnectionID
 	Token, Secret string
 }
 

@@ -16,8 +16,8 @@ type audit struct {
 	changed map[night.Night]time.Time // When each night was last sold or given up.
 	counted map[*room]night.Set       // The nights already found closed, once settled.
 
-	judged    map[master.ClashID]bool
-	inReview  map[master.ClashID]bool // The false cases that have yet to wake anybody.
+	judged    map[master.CaseID]bool
+	inReview  map[master.CaseID]bool // The false cases that have yet to wake anybody.
 	open      []openCase
 	doubles   []*doubleSale
 	questions []master.Alert                 // Those that are open.
@@ -28,7 +28,7 @@ type audit struct {
 func newAudit() audit {
 	return audit{
 		onSale: map[*room]night.Set{}, changed: map[night.Night]time.Time{}, counted: map[*room]night.Set{},
-		judged: map[master.ClashID]bool{}, inReview: map[master.ClashID]bool{}, woke: map[master.AlertID]bool{},
+		judged: map[master.CaseID]bool{}, inReview: map[master.CaseID]bool{}, woke: map[master.AlertID]bool{},
 		asked: map[master.AlertID]master.Stay{},
 	}
 }

@@ -21,7 +21,7 @@ type doubleSale struct {
 
 // openCase is a case, with the stays in it.
 type openCase struct {
-	master.Clash
+	master.Case
 
 	stays  []master.Stay
 	merged []master.Stay // Those that one of them stands for.
@@ -61,22 +61,22 @@ func (r *run) hasCase(d *doubleSale) bool {
 // standsFor reports whether a stay is from the guest's seller. A site that links
 // rooms shows one guest on each of its listings of those beds.
 func (r *run) standsFor(s master.Stay, v *reservation) bool {
-	if s.Seller == r.sellerOf(v) {
+	if s.Connection == r.sellerOf(v) {
 		return true
 	}
-	l := r.listingOf(s.Seller)
+	l := r.listingOf(s.Connection)
 	return l != nil && v.listing != nil && l.linksRooms && l.site == v.listing.site && l.room.sharesBeds(v.listing.room)
 }
 
 // sellerOf returns the zero id for a direct guest.
-func (r *run) sellerOf(v *reservation) master.SellerID {
+func (r *run) sellerOf(v *reservation) master.ConnectionID {
 	switch {
 	case v.listing != nil:
 		return v.listing.connection
 	case v.partner != nil:
 		return r.partner.connection
 	default:
-		return master.SellerID{}
+		return master.ConnectionID{}
 	}
 }
 
@@ -93,7 +93,7 @@ func (r *run) auditCases(ctx context.Context) error {
 		return nil
 	}
 	scope := master.Scope{Property: r.daemon.property}
-	clashes, err := master.Clashes(ctx, r.daemon.db.Pool, master.ClashFilter{Scope: scope, Open: true}, master.Page[master.Clash]{})
+	clashes, err := master.Cases(ctx, r.daemon.db.Pool, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}
@@ -102,7 +102,7 @@ func (r *run) auditCases(ctx context.Context) error {
 		return err
 	}
 	for _, clash := range clashes {
-		c := openCase{Clash: clash}
+		c := openCase{Case: clash}
 		for _, s := range stays {
 			if slices.Contains(clash.Stays, s.ID) {
 				c.stays = append(c.stays, s)
@@ -160,7 +160,7 @@ func (r *run) genuine(c openCase) bool {
 // falseBecause returns the least excusable reason for a false case.
 func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 	for _, stay := range c.stays {
-		l := r.listingOf(stay.Seller)
+		l := r.listingOf(stay.Connection)
 		if l == nil {
 			if row := r.rowOf(stay); cause < FalseImport && row != nil && row.repeats != nil {
 				cause, blamed = FalseImport, "the sheet"
@@ -184,7 +184,7 @@ func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 		return cause, blamed
 	}
 	for _, stay := range c.stays {
-		if l := r.listingOf(stay.Seller); l != nil && r.resold(l, c) {
+		if l := r.listingOf(stay.Connection); l != nil && r.resold(l, c) {
 			return FalseAwaitingRelease, l.String()
 		}
 	}
@@ -196,7 +196,7 @@ func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 func (r *run) resold(l *listing, c openCase) bool {
 	var once, twice night.Set
 	for _, stay := range c.stays {
-		if stay.Seller == l.connection {
+		if stay.Connection == l.connection {
 			once, twice = once.Union(stay.Nights), twice.Union(once.Intersect(stay.Nights))
 		}
 	}

@@ -35,7 +35,7 @@ func (r *run) auditPartner(ctx context.Context) error {
 		r.count(PartnerDrift, differ.Len(), "%s, %s", rm.name, differ)
 	}
 	stays, err := r.daemon.Stays(ctx, auth.Admin, master.StayFilter{
-		Scope: master.Scope{Property: r.daemon.property}, Seller: r.partner.connection, States: []master.State{master.Confirmed}, Merged: true,
+		Scope: master.Scope{Property: r.daemon.property}, Connection: r.partner.connection, States: []master.State{master.Confirmed}, Merged: true,
 	}, master.Page[master.Stay]{})
 	if err != nil {
 		return err

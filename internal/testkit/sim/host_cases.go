@@ -53,7 +53,7 @@ func (r *run) answerCase(ctx context.Context, c openCase) error {
 	}
 	var refused error
 	for _, stay := range c.stays {
-		l := r.listingOf(stay.Seller)
+		l := r.listingOf(stay.Connection)
 		if l == nil || stay.Kind != master.Unknown {
 			continue
 		}
@@ -81,7 +81,7 @@ func (r *run) merge(ctx context.Context, duplicate, original master.Stay) error 
 // repeatsGuest reports whether a stay is a sheet's row that only repeats a site's guest.
 func (r *run) repeatsGuest(s master.Stay) bool {
 	entered := r.rowOf(s)
-	return s.Seller.IsZero() && entered != nil && entered.repeats != nil
+	return s.Connection.IsZero() && entered != nil && entered.repeats != nil
 }
 
 // duplicates reports whether one stay is nothing but a row or a hand-made copy for
@@ -89,12 +89,12 @@ func (r *run) repeatsGuest(s master.Stay) bool {
 func (r *run) duplicates(duplicate, original master.Stay) bool {
 	if r.repeatsGuest(duplicate) {
 		v := r.rowOf(duplicate).repeats
-		return original.Seller == v.listing.connection && original.Dates.Overlaps(v.dates)
+		return original.Connection == v.listing.connection && original.Dates.Overlaps(v.dates)
 	}
 	within := func(s master.Stay, v *reservation) bool {
-		return s.Seller == r.sellerOf(v) && s.Nights.From(r.tonight()).Minus(night.SetOf(v.dates)).Empty()
+		return s.Connection == r.sellerOf(v) && s.Nights.From(r.tonight()).Minus(night.SetOf(v.dates)).Empty()
 	}
-	l := r.listingOf(duplicate.Seller)
+	l := r.listingOf(duplicate.Connection)
 	if l == nil || duplicate.Room != original.Room || duplicate.Nights.Overlaps(r.closures(l).guests) {
 		return false
 	}
@@ -125,7 +125,7 @@ func (r *run) rule(ctx context.Context, l *listing, dates night.Range, answer gr
 	}
 	for _, stay := range stays {
 		nights := stay.Nights.Within(dates)
-		if stay.Seller != l.connection || stay.Kind == master.Booking && answer != ground.Release || nights.Empty() {
+		if stay.Connection != l.connection || stay.Kind == master.Booking && answer != ground.Release || nights.Empty() {
 			continue
 		}
 		r.count(Answers, 1, "%s, %s: %s", l, nights, answer)

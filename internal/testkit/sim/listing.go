@@ -37,7 +37,7 @@ type listing struct {
 	faults               []fault
 	served               served
 
-	connection master.SellerID
+	connection master.ConnectionID
 	feedURL    string
 	fetched    moment
 	polls      pollSchedule

@@ -29,7 +29,7 @@ type PartnerFaults struct {
 type pushPartner struct {
 	inbox
 
-	connection master.SellerID
+	connection master.ConnectionID
 	token      auth.Token
 }
 

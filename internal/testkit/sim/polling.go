@@ -107,7 +107,7 @@ func (r *run) logPolls() {
 // recordSkippedPolls writes what the polls that were left out would have written: the
 // time of the last whole read, by which the daemon times an echo.
 func (r *run) recordSkippedPolls(ctx context.Context) error {
-	var ids []master.SellerID
+	var ids []master.ConnectionID
 	var times []time.Time
 	for _, l := range r.listings {
 		if p := &l.polls; !p.skipped.IsZero() {
@@ -132,7 +132,7 @@ func (r *run) readSchedule(ctx context.Context) error {
 			(SELECT count(*) FROM alerts WHERE property_id = $1 AND closed_at IS NULL)
 		FROM connections c JOIN feeds f ON f.connection_id = c.id JOIN properties p ON p.id = c.property_id
 		WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
-	var id master.SellerID
+	var id master.ConnectionID
 	var due time.Time
 	var settled settlement
 	var failing, brisk bool
@@ -154,7 +154,7 @@ func (r *run) readSchedule(ctx context.Context) error {
 }
 
 // listingOf returns nil for a seller that is not a site.
-func (r *run) listingOf(id master.SellerID) *listing {
+func (r *run) listingOf(id master.ConnectionID) *listing {
 	for _, l := range r.listings {
 		if l.connection == id && !id.IsZero() {
 			return l

@@ -32,7 +32,7 @@ func (r *run) rehouse(ctx context.Context) error {
 		return err
 	}
 	i := slices.IndexFunc(stays, func(s master.Stay) bool {
-		return s.Seller == r.sellerOf(v) && s.Room == v.room.id && s.Kind != master.Block && s.Dates == v.dates && s.Nights.Covers(v.dates)
+		return s.Connection == r.sellerOf(v) && s.Room == v.room.id && s.Kind != master.Block && s.Dates == v.dates && s.Nights.Covers(v.dates)
 	})
 	if i < 0 { // The site has run the guest together with something else.
 		return nil
