@@ -36,13 +36,13 @@ type Connection struct {
 	Site     string
 	Name     string
 	Created  time.Time
-	Health   Health
+	Health   PollHealth
 	// RemoteHost is whose budget its polls spend.
 	RemoteHost string
 }
 
-// Health is how reading the site has been going.
-type Health struct {
+// PollHealth is how reading the site has been going.
+type PollHealth struct {
 	NextPoll     *time.Time // Nil if there is nothing to poll.
 	LastSuccess  *time.Time
 	LastFailure  *time.Time
@@ -50,7 +50,7 @@ type Health struct {
 	Failures     int        // In a row; zero when the last poll succeeded.
 	FailingSince *time.Time // Nil when the last poll succeeded.
 	Partial      bool       // The last poll that was applied had events that could not be read.
-	Quiet        bool       // The site has asked us to wait, and that time is not up.
+	RateLimited  bool       // The site has asked us to wait, and that time is not up.
 }
 
 // Seller returns the connection as the calendar knows it.
@@ -63,7 +63,7 @@ const connectionColumns = `c.id, c.property_id, c.room_id, c.kind, c.site, c.nam
 func (c *Connection) fields() []any {
 	h := &c.Health
 	return []any{&c.ID, &c.Property, &c.Room, &c.Kind, &c.Site, &c.Name, &c.Created, &c.RemoteHost, &h.NextPoll,
-		&h.LastSuccess, &h.LastFailure, &h.LastError, &h.Failures, &h.FailingSince, &h.Partial, &h.Quiet}
+		&h.LastSuccess, &h.LastFailure, &h.LastError, &h.Failures, &h.FailingSince, &h.Partial, &h.RateLimited}
 }
 
 func scanConnection(row pgx.Row, extra ...any) (Connection, error) {
@@ -154,14 +154,14 @@ func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, part
 	if err := e.DropSeller(ctx, c.Seller(), c.Room, parting); err != nil {
 		return err
 	}
-	if err := Forget(ctx, tx, c.ID); err != nil {
+	if err := DeleteEmpty(ctx, tx, c.ID); err != nil {
 		return err
 	}
 	return e.Record(ctx, master.Line{Action: "connection.deleted", Room: c.Room, Detail: c.Site})
 }
 
-// Forget removes a connection that has no stays, with its alerts.
-func Forget(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
+// DeleteEmpty removes a connection that has no stays, with its alerts.
+func DeleteEmpty(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	_, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, id) // Watch clears its cursors away.
 	if err != nil {
 		return err

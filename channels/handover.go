@@ -31,15 +31,15 @@ type Holdup struct {
 	Stuck      bool      // It is so late that it will hardly be done without a person.
 }
 
-// Witness knows when one kind of connection has stopped selling.
-type Witness interface {
+// HandoverChecker knows when one kind of connection has stopped selling.
+type HandoverChecker interface {
 	// Holdups returns what keeps the allotment's pending nights from opening, as
 	// far as this connection goes.
 	Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error)
 }
 
 // Witnesses has one for each kind of connection that sells.
-type Witnesses map[Kind]Witness
+type Witnesses map[Kind]HandoverChecker
 
 // Route is a connection, with the rooms that it sells.
 type Route struct {
@@ -67,7 +67,7 @@ func (w Witnesses) Routes(ctx context.Context, q master.Querier, property master
 	routes := Routes{Rooms: rooms, witnesses: w}
 	for i := 0; i < len(connections) && err == nil; i++ {
 		c := connections[i]
-		pusher, pushed := w[c.Kind].(PushWitness)
+		pusher, pushed := w[c.Kind].(PushHandover)
 		route := Route{Connection: c, Slow: !pushed}
 		switch {
 		case !c.Room.IsZero():
@@ -89,8 +89,8 @@ func (r Routes) Selling(room master.RoomID) []Route {
 	return slices.DeleteFunc(slices.Clone(r.All), func(route Route) bool { return !slices.Contains(route.Rooms, room) })
 }
 
-// Reaching returns the routes that sell any of the room's beds.
-func (r Routes) Reaching(room master.RoomID) []Route {
+// SellingBedsOf returns the routes that sell any of the room's beds.
+func (r Routes) SellingBedsOf(room master.RoomID) []Route {
 	i := slices.IndexFunc(r.Rooms, func(other master.Room) bool { return other.ID == room })
 	linked := map[master.RoomID]bool{}
 	for _, other := range r.Rooms {
@@ -142,13 +142,13 @@ func (h Handover) Stage() Stage {
 	}
 }
 
-// Follow finds out how far one of the property's allotments has got.
-func (r Routes) Follow(ctx context.Context, q master.Querier, a master.AllotmentState, now time.Time) (Handover, error) {
+// Handover finds out how far one of the property's allotments has got.
+func (r Routes) Handover(ctx context.Context, q master.Querier, a master.AllotmentState, now time.Time) (Handover, error) {
 	h := Handover{AllotmentState: a}
 	if a.Pending.Empty() {
 		return h, nil
 	}
-	for _, route := range r.Reaching(a.Room) {
+	for _, route := range r.SellingBedsOf(a.Room) {
 		if route.ID == a.Seller.ID || a.LastUnits > 0 && !route.Slow {
 			continue
 		}

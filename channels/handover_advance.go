@@ -16,8 +16,8 @@ const AlertHandoverStuck master.AlertKind = "handover_stuck"
 // stuckReminder is how long a dismissed [AlertHandoverStuck] stays closed.
 const stuckReminder = 6 * time.Hour
 
-// Follow returns the handovers of some of a property's allotments.
-func (w Witnesses) Follow(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
+// Handover returns the handovers of some of a property's allotments.
+func (w Witnesses) Handovers(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
 	allotments, err := master.Allotments(ctx, q, f, page)
 	if err != nil || len(allotments) == 0 {
 		return nil, err
@@ -29,20 +29,20 @@ func (w Witnesses) Follow(ctx context.Context, q master.Querier, f master.Allotm
 	now, err := master.Now(ctx, q)
 	handovers := make([]Handover, len(allotments))
 	for i := 0; i < len(allotments) && err == nil; i++ {
-		handovers[i], err = routes.Follow(ctx, q, allotments[i], now)
+		handovers[i], err = routes.Handover(ctx, q, allotments[i], now)
 	}
 	return handovers, err
 }
 
-func (w Witnesses) pending(ctx context.Context, q master.Querier, property master.PropertyID) ([]Handover, error) {
-	return w.Follow(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: property}, Pending: true}, master.Page[master.Allotment]{})
+func (w Witnesses) pendingHandovers(ctx context.Context, q master.Querier, property master.PropertyID) ([]Handover, error) {
+	return w.Handovers(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: property}, Pending: true}, master.Page[master.Allotment]{})
 }
 
-// Chase does for a property's handovers what needs no lock: it asks for the polls
+// CheckHandovers does for a property's handovers what needs no lock: it asks for the polls
 // that they wait on, notes acknowledgements and tells the host what is stuck. It
-// reports whether [Witnesses.Advance] has nights to open.
-func (w Witnesses) Chase(ctx context.Context, tx pgx.Tx, property master.PropertyID) (ready bool, err error) {
-	handovers, err := w.pending(ctx, tx, property)
+// reports whether [Witnesses.CompleteHandovers] has nights to open.
+func (w Witnesses) CheckHandovers(ctx context.Context, tx pgx.Tx, property master.PropertyID) (ready bool, err error) {
+	handovers, err := w.pendingHandovers(ctx, tx, property)
 	if err != nil {
 		return false, err
 	}
@@ -65,9 +65,9 @@ func (w Witnesses) Chase(ctx context.Context, tx pgx.Tx, property master.Propert
 	return ready, alertStuck(ctx, tx, property, handovers)
 }
 
-// Advance opens the locked property's pending nights that every other seller has
+// CompleteHandovers opens the locked property's pending nights that every other seller has
 // stopped selling.
-func (w Witnesses) Advance(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
+func (w Witnesses) CompleteHandovers(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 	property := e.Property().ID
 	// A fetch that read the calendar before the closure must not be recorded after
 	// this has judged by the fetch before it. A new revision makes it start again.
@@ -75,7 +75,7 @@ func (w Witnesses) Advance(ctx context.Context, tx pgx.Tx, e *master.Editor) err
 		UPDATE feeds SET revision = revision + 1 WHERE connection_id IN (SELECT id FROM connections WHERE property_id = $1)`, property); err != nil {
 		return err
 	}
-	handovers, err := w.pending(ctx, tx, property)
+	handovers, err := w.pendingHandovers(ctx, tx, property)
 	for i := 0; i < len(handovers) && err == nil; i++ {
 		err = e.CompleteHandover(ctx, handovers[i].Allotment, handovers[i].ready(), false)
 	}

@@ -13,9 +13,9 @@ import (
 // pushPatience is how late a push partner may be before a handover is stuck on it.
 const pushPatience = 15 * time.Minute
 
-// PushWitness is the [Witness] of connections that are pushed to. One has stopped
+// PushHandover is the [Witness] of connections that are pushed to. One has stopped
 // selling once it has acknowledged the closure and its bookings have come in.
-type PushWitness struct {
+type PushHandover struct {
 	// Settle is how long after its acknowledgement a partner may still send a sale.
 	Settle time.Duration
 	// Rooms returns the rooms that a connection sells. Nil means all of them.
@@ -26,7 +26,7 @@ type PushWitness struct {
 }
 
 // Holdups implements [Witness].
-func (w PushWitness) Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error) {
+func (w PushHandover) Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error) {
 	var acked, told, refusing bool
 	var owed night.Set // Nights that the partner refused, or that are to be sent again.
 	var ackedAt, behindSince time.Time

@@ -10,10 +10,10 @@ import (
 	"nightbook/master/night"
 )
 
-// Recall is for a connection that may have begun to sell the locked property's
+// RestartHandovers is for a connection that may have begun to sell the locked property's
 // nights on those dates. The open allotted ones that it has not been seen to close
 // go back into handover.
-func (w Witnesses) Recall(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.ConnectionID, dates night.Set) error {
+func (w Witnesses) RestartHandovers(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.ConnectionID, dates night.Set) error {
 	p := e.Property()
 	allotments, err := master.Allotments(ctx, tx, master.AllotmentFilter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Allotment]{})
 	if err != nil || len(allotments) == 0 {
@@ -31,7 +31,7 @@ func (w Witnesses) Recall(ctx context.Context, tx pgx.Tx, e *master.Editor, id m
 	for _, a := range allotments {
 		// Sold nights too, since a cancellation would put them on sale.
 		a.Pending = a.Nights.Minus(a.Waiting).Intersect(dates).From(p.Tonight(e.Now()))
-		h, err := routes.Follow(ctx, tx, a, e.Now())
+		h, err := routes.Handover(ctx, tx, a, e.Now())
 		if err == nil {
 			err = e.Recall(ctx, a.Allotment, h.Pending.Minus(h.ready()))
 		}

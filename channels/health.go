@@ -35,8 +35,8 @@ func (c Condition) Broken() bool { return c != Working && c != Unfinished }
 // lateAfter is how far past its time a poll must be for the poller to be behind.
 const lateAfter = 15 * time.Minute
 
-// Survey looks over the connections of many properties at once.
-type Survey struct {
+// HealthQuery looks over the connections of many properties at once.
+type HealthQuery struct {
 	Account master.AccountID // Zero is every account.
 	// Silences is how long each site may go without fetching our feed, and
 	// OtherSilence the same for the sites that it lacks.
@@ -75,7 +75,7 @@ const surveyed = `
 		LEFT JOIN unnest(@sites::text[], @silences::interval[]) q (site, silence) ON q.site = c.site
 		WHERE p.deleted_at IS NULL AND (@account::uuid IS NULL OR p.account_id = @account))`
 
-func (s Survey) args() pgx.NamedArgs {
+func (s HealthQuery) args() pgx.NamedArgs {
 	var sites []string
 	var silences []time.Duration
 	for site, silence := range s.Silences {
@@ -99,15 +99,15 @@ const minOutage = 3
 func (h SiteHealth) Outage() bool { return h.Broken >= minOutage && 2*h.Broken >= h.Total }
 
 // BySite counts each site's connections, the site with the most broken first.
-func (s Survey) BySite(ctx context.Context, q master.Querier) ([]SiteHealth, error) {
+func (s HealthQuery) BySite(ctx context.Context, q master.Querier) ([]SiteHealth, error) {
 	rows, _ := q.Query(ctx, surveyed+`
 		SELECT site, count(*), count(*) FILTER (WHERE condition NOT IN ('working', 'unfinished')), count(*) FILTER (WHERE condition = 'unfinished')
 		FROM surveyed GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1`, pgx.QueryExecModeCacheDescribe, s.args())
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[SiteHealth])
 }
 
-// Checkup is one connection's line in a survey.
-type Checkup struct {
+// HealthReport is one connection's line in a survey.
+type HealthReport struct {
 	ID                           master.ConnectionID
 	Property                     master.PropertyID
 	Site, Name                   string
@@ -121,8 +121,8 @@ type Checkup struct {
 	SalesStopped bool
 }
 
-// CheckupFilter narrows a survey. A zero field does not narrow.
-type CheckupFilter struct {
+// HealthFilter narrows a survey. A zero field does not narrow.
+type HealthFilter struct {
 	// Search is words that must each be in the site, or in the name of the property,
 	// its town, its account, the room or the connection, or in the property's phone number.
 	Search    string
@@ -133,8 +133,8 @@ type CheckupFilter struct {
 	Failing bool
 }
 
-// Checkups lists connections, the worst first, and among equals the longest in trouble.
-func (s Survey) Checkups(ctx context.Context, q master.Querier, f CheckupFilter, page master.Page[master.Seller]) ([]Checkup, error) {
+// Reports lists connections, the worst first, and among equals the longest in trouble.
+func (s HealthQuery) Reports(ctx context.Context, q master.Querier, f HealthFilter, page master.Page[master.Seller]) ([]HealthReport, error) {
 	if err := cmp.Or(master.CheckLine("search", f.Search), master.CheckLine("site", f.Site), master.CheckLine("condition", string(f.Condition))); err != nil {
 		return nil, err
 	}
@@ -158,5 +158,5 @@ func (s Survey) Checkups(ctx context.Context, q master.Querier, f CheckupFilter,
 				FROM unnest(@words::text[]) word))
 			AND (@after::uuid IS NULL OR (`+order+`) > (SELECT `+order+` FROM dated d WHERE d.id = @after))
 		ORDER BY `+order+` LIMIT nullif(@limit, 0)`, pgx.QueryExecModeCacheDescribe, args)
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Checkup])
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[HealthReport])
 }

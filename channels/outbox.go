@@ -61,8 +61,8 @@ func Resend(ctx context.Context, tx pgx.Tx, id master.ConnectionID, streams ...S
 	return err
 }
 
-// Redo queues some nights of a room, changed or not, if the stream is open.
-func Redo(ctx context.Context, tx pgx.Tx, c Connection, stream Stream, room master.RoomID, nights night.Set) error {
+// ResendNights queues some nights of a room, changed or not, if the stream is open.
+func ResendNights(ctx context.Context, tx pgx.Tx, c Connection, stream Stream, room master.RoomID, nights night.Set) error {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO redos (connection_id, stream, property_id, room_id, nights)
 		SELECT connection_id, stream, property_id, $3, $4 FROM streams WHERE connection_id = $1 AND stream = $2`, c.ID, stream, room, nights)

@@ -93,7 +93,7 @@ type Push struct {
 	// Repeat is not zero if nights are being sent again on purpose. Each such occasion has its own.
 	Repeat int64
 
-	holder     *holder
+	lease      *pushLease
 	property   master.PropertyID
 	version    int64 // The one to acknowledge.
 	readAt     time.Time
@@ -114,12 +114,12 @@ type refusal struct {
 // least gap away even if this daemon dies. An error means that nothing may be sent.
 func (p *Push) Begin(ctx context.Context, gap time.Duration) error {
 	p.began = true
-	return p.holder.renew(ctx, p.Stream, gap)
+	return p.lease.renew(ctx, p.Stream, gap)
 }
 
 // Reload reads the push again. An adapter that takes the partner's bookings in
 // before sending counts calls it afterwards. The push may then be empty.
-func (p *Push) Reload(ctx context.Context) error { return p.holder.read(ctx, p) }
+func (p *Push) Reload(ctx context.Context) error { return p.lease.read(ctx, p) }
 
 // Refuse notes nights that the partner would not take, so that they do not hold
 // up the rest. They are shown to the host and tried again after retry.

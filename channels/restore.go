@@ -8,10 +8,10 @@ import (
 	"nightbook/master"
 )
 
-// Restart is for a restored database. It counts every connection as unread and due,
+// ResetAfterRestore is for a restored database. It counts every connection as unread and due,
 // ends the leases of daemons that are gone, and queues every night for every
 // partner, since what they acknowledged is forgotten.
-func Restart(ctx context.Context, tx pgx.Tx) error {
+func ResetAfterRestore(ctx context.Context, tx pgx.Tx) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE connections SET read_at = NULL, poll_at = nightbook_now() WHERE poll_at IS NOT NULL;
 		UPDATE pushers SET lease_until = NULL;
@@ -21,15 +21,15 @@ func Restart(ctx context.Context, tx pgx.Tx) error {
 	return err
 }
 
-// Rereading is how far the connections have been read since [Restart].
-type Rereading struct {
+// RestoreProgress is how far the connections have been read since [ResetAfterRestore].
+type RestoreProgress struct {
 	Polled, Unread int
 	// Waiting is the first few that have not been read whole, failing ones first.
 	Waiting []Connection
 }
 
-// GetRereading names up to limit of the connections that are unread.
-func GetRereading(ctx context.Context, q master.Querier, limit int) (r Rereading, err error) {
+// GetRestoreProgress names up to limit of the connections that are unread.
+func GetRestoreProgress(ctx context.Context, q master.Querier, limit int) (r RestoreProgress, err error) {
 	err = q.QueryRow(ctx, `SELECT count(*), count(*) FILTER (WHERE read_at IS NULL) FROM connections WHERE poll_at IS NOT NULL`).
 		Scan(&r.Polled, &r.Unread)
 	if err != nil {

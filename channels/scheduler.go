@@ -24,7 +24,7 @@ const (
 	// if others took the slots that were free when it was leased.
 	routinePatience = 2 * time.Second
 	maxPutBack      = 15 * time.Second
-	leaseLength     = routinePatience + turnLength
+	leaseLength     = routinePatience + pollLeaseLength
 )
 
 // Poller reads connections of one kind.
@@ -44,7 +44,7 @@ type Scheduler struct {
 
 // Run polls until ctx ends, then waits for the polls in flight to stop.
 func (s Scheduler) Run(ctx context.Context) {
-	var workers crew
+	var workers pollWorkers
 	defer workers.Wait()
 	start := func(due []leased, patience time.Duration) {
 		for _, l := range due {
@@ -55,10 +55,10 @@ func (s Scheduler) Run(ctx context.Context) {
 	for failing := false; ctx.Err() == nil; {
 		due, more, err := s.lease(ctx, workers.stalled(), workers.room())
 		start(due, routinePatience)
-		if err == nil && time.Since(checkedExtra) >= extraCheck {
+		if err == nil && time.Since(checkedExtra) >= fastPollCheck {
 			var extra []leased
 			checkedExtra = time.Now()
-			extra, err = s.leaseExtra(ctx, workers.stalled(), workers.room()-maxWorkers+maxExtraInFlight)
+			extra, err = s.leaseFast(ctx, workers.stalled(), workers.room()-maxWorkers+maxFastInFlight)
 			start(extra, 0)
 		}
 		if err != nil && !failing && ctx.Err() == nil {
@@ -85,7 +85,7 @@ func (s Scheduler) PollDue(ctx context.Context) (int, error) {
 	if err != nil {
 		return len(due), err
 	}
-	extra, err := s.leaseExtra(ctx, nil, maxExtraInFlight)
+	extra, err := s.leaseFast(ctx, nil, maxFastInFlight)
 	for _, c := range extra {
 		s.poll(ctx, c.Connection, 0)
 	}
@@ -132,7 +132,7 @@ func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duratio
 	log := s.Log.With("connection", c.ID, "site", c.Site)
 	err := s.Budget.Wait(ctx, c.RemoteHost, Routine, patience)
 	if err == nil {
-		err = safely(func() error { return s.Pollers[c.Kind].Poll(ctx, c.ID) })
+		err = recovering(func() error { return s.Pollers[c.Kind].Poll(ctx, c.ID) })
 	}
 	_, siteAtFault := errors.AsType[*Failure](err)
 	switch {
@@ -142,7 +142,7 @@ func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duratio
 	case siteAtFault:
 		log.Warn("poll failed", "reason", err, "failures", c.Health.Failures+1)
 	case patience == 0 && errors.Is(err, ErrOverBudget):
-		s.putBackExtra(ctx, c)
+		s.putBackFast(ctx, c)
 	case errors.Is(err, ErrOverBudget):
 		s.putBack(ctx, c, rand.N(maxPutBack))
 	case ctx.Err() != nil:
@@ -152,8 +152,8 @@ func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duratio
 	}
 }
 
-// safely keeps one malformed answer from stopping the daemon.
-func safely(f func() error) (err error) {
+// recovering keeps one malformed answer from stopping the daemon.
+func recovering(f func() error) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())

@@ -15,7 +15,7 @@ const (
 	// maxPushesInFlight is far more than there are slow partners to wait on.
 	maxPushesInFlight = 1024
 	leaseBatch        = 32
-	pushLease         = 20 * time.Second
+	pushLeaseLength   = 20 * time.Second
 	// timerCheck is how often to look for retries and prices whose wait is over.
 	// A commit does not wait for it.
 	timerCheck = 250 * time.Millisecond
@@ -98,7 +98,7 @@ func (s Sender) listen(ctx context.Context, poke func()) {
 	}
 }
 
-func (s Sender) lease(ctx context.Context, limit int) ([]*holder, error) {
+func (s Sender) lease(ctx context.Context, limit int) ([]*pushLease, error) {
 	if s.Paused != nil && s.Paused(ctx) {
 		return nil, nil
 	}
@@ -115,9 +115,9 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*holder, error) {
 			LIMIT $1 FOR NO KEY UPDATE OF p SKIP LOCKED)
 		UPDATE pushers p SET lease = lease + 1, lease_until = nightbook_now() + $2::interval
 		FROM due JOIN connections c ON c.id = due.connection_id WHERE p.connection_id = due.connection_id
-		RETURNING `+connectionColumns+`, p.lease`, limit, pushLease, kinds)
-	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*holder, error) {
-		h := &holder{Sender: s, renewed: asked}
+		RETURNING `+connectionColumns+`, p.lease`, limit, pushLeaseLength, kinds)
+	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*pushLease, error) {
+		h := &pushLease{Sender: s, renewed: asked}
 		var err error
 		h.connection, err = scanConnection(row, &h.number)
 		return h, err
@@ -126,8 +126,8 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*holder, error) {
 
 var errLeaseLost = errors.New("the lease on the connection has ended")
 
-// holder has the lease on one connection. Once that has run out it cannot write.
-type holder struct {
+// pushLease is the lease on one connection. Once that has run out it cannot write.
+type pushLease struct {
 	Sender
 
 	connection Connection
@@ -139,7 +139,7 @@ type holder struct {
 const holding = `EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2 AND lease_until > nightbook_now() AND paused = '')`
 
 // work sends until nothing is due, and reports whether that is why it stopped.
-func (h *holder) work(ctx context.Context) bool {
+func (h *pushLease) work(ctx context.Context) bool {
 	more, err := true, error(nil)
 	for more && err == nil {
 		more, err = h.step(ctx)
@@ -155,8 +155,8 @@ func (h *holder) work(ctx context.Context) bool {
 	return err == nil
 }
 
-func (h *holder) renew(ctx context.Context, stream Stream, gap time.Duration) error {
-	if gap == 0 && time.Since(h.renewed) < (pushLease-PushTimeout)/2 {
+func (h *pushLease) renew(ctx context.Context, stream Stream, gap time.Duration) error {
+	if gap == 0 && time.Since(h.renewed) < (pushLeaseLength-PushTimeout)/2 {
 		return nil // There is time for a whole request yet.
 	}
 	h.renewed = time.Now()
@@ -166,7 +166,7 @@ func (h *holder) renew(ctx context.Context, stream Stream, gap time.Duration) er
 			WHERE connection_id = $1 AND stream = $4 AND $5::interval > '0' AND `+holding+`)
 		UPDATE pushers SET lease_until = nightbook_now() + $3::interval
 		WHERE connection_id = $1 AND lease = $2 AND lease_until > nightbook_now() AND paused = ''`,
-		h.connection.ID, h.number, pushLease, stream, gap)
+		h.connection.ID, h.number, pushLeaseLength, stream, gap)
 	if err == nil && tag.RowsAffected() == 0 {
 		return errLeaseLost
 	}

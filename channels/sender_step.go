@@ -25,8 +25,8 @@ const (
 
 // step makes the connection's longest-waiting push, and reports whether there was
 // one. News goes before whole calendars that are being sent again.
-func (h *holder) step(ctx context.Context) (bool, error) {
-	p := &Push{Connection: h.connection, holder: h}
+func (h *pushLease) step(ctx context.Context) (bool, error) {
+	p := &Push{Connection: h.connection, lease: h}
 	var failures int
 	err := h.Pool.QueryRow(ctx, `
 		SELECT d.stream, d.property_id, s.failures, coalesce(nightbook_now() - s.failing_since, '0')
@@ -61,13 +61,13 @@ func (h *holder) step(ctx context.Context) (bool, error) {
 	return true, err
 }
 
-func (h *holder) send(ctx context.Context, p *Push) error {
-	return safely(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
+func (h *pushLease) send(ctx context.Context, p *Push) error {
+	return recovering(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
 }
 
 // sendEvents sends a version's events at a time, for a short while. Those that
 // went before a failure are acknowledged, so that a flaky partner makes progress.
-func (h *holder) sendEvents(ctx context.Context, p *Push) error {
+func (h *pushLease) sendEvents(ctx context.Context, p *Push) error {
 	backlog, began := p.Events, time.Now()
 	for sent := 0; sent < len(backlog) && (sent == 0 || time.Since(began) < eventSlice); sent += len(p.Events) {
 		end := sent
@@ -87,7 +87,7 @@ func (h *holder) sendEvents(ctx context.Context, p *Push) error {
 }
 
 // read fills a push with the current values of all that its stream lacks.
-func (h *holder) read(ctx context.Context, p *Push) error {
+func (h *pushLease) read(ctx context.Context, p *Push) error {
 	return pgx.BeginTxFunc(ctx, h.Pool, snapshotTx, func(tx pgx.Tx) error {
 		var acked int64
 		err := tx.QueryRow(ctx, `SELECT acked, wanted, changed_at, nightbook_now() FROM cursors WHERE connection_id = $1 AND stream = $2 AND property_id = $3`,
@@ -144,7 +144,7 @@ func (s Sender) events(ctx context.Context, q master.Querier, c Connection, prop
 
 // acknowledge records only the version that was read, so that a change made
 // meanwhile still goes out.
-func (h *holder) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
+func (h *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 	id := h.connection.ID
 	// A lost acknowledgement only repeats a push, and bookings wait on this row.
 	if _, err := tx.Exec(ctx, `SET LOCAL synchronous_commit = off`); err != nil {
@@ -194,7 +194,7 @@ func (h *holder) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 }
 
 // fail makes the stream wait. A wait that the partner asked for binds every stream.
-func (h *holder) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failures int) error {
+func (h *pushLease) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failures int) error {
 	if f.Pause {
 		if err := Pause(ctx, tx, h.connection, f.Reason); err != nil {
 			return err
@@ -219,11 +219,11 @@ func (h *holder) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failu
 	if err != nil || f.RetryAfter == 0 {
 		return err
 	}
-	return HoldOff(ctx, tx, h.connection.ID, f.RetryAfter)
+	return DelayPushes(ctx, tx, h.connection.ID, f.RetryAfter)
 }
 
-// HoldOff makes all of a connection's streams wait, as its partner has asked.
-func HoldOff(ctx context.Context, tx pgx.Tx, id master.ConnectionID, wait time.Duration) error {
+// DelayPushes makes all of a connection's streams wait, as its partner has asked.
+func DelayPushes(ctx context.Context, tx pgx.Tx, id master.ConnectionID, wait time.Duration) error {
 	_, err := tx.Exec(ctx, `UPDATE streams SET not_before = greatest(not_before, nightbook_now() + $2::interval) WHERE connection_id = $1`, id, wait)
 	return err
 }

@@ -14,8 +14,8 @@ import (
 // the last 30 minutes, or ever. Its site may have sold any night unseen.
 const staleSQL = `(c.poll_at IS NOT NULL AND coalesce(c.read_at <= (SELECT nightbook_now()) - interval '30 minutes', true))`
 
-// Troubled reports whether the last poll failed, or read only part of the feed.
-func (h Health) Troubled() bool { return h.Failures > 0 || h.Partial }
+// Failing reports whether the last poll failed, or read only part of the feed.
+func (h PollHealth) Failing() bool { return h.Failures > 0 || h.Partial }
 
 // Source is a polled connection whose site can sell a room's beds.
 type Source struct {

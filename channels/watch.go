@@ -25,10 +25,10 @@ const (
 	comparesInFlight           = 8
 )
 
-// Watch raises an alert for a connection that has kept news waiting too long, and
+// AlertStuckPushes raises an alert for a connection that has kept news waiting too long, and
 // clears it once the connection has caught up.
-func (s Sender) Watch(ctx context.Context) error {
-	if err := s.mendCursors(ctx); err != nil {
+func (s Sender) AlertStuckPushes(ctx context.Context) error {
+	if err := s.repairCursors(ctx); err != nil {
 		return err
 	}
 	type finding struct {
@@ -80,9 +80,9 @@ func (s Sender) Watch(ctx context.Context) error {
 	return err
 }
 
-// mendCursors catches up with a write that was in flight when a stream opened, and
+// repairCursors catches up with a write that was in flight when a stream opened, and
 // deletes the cursors of streams that are gone. It waits for no booking.
-func (s Sender) mendCursors(ctx context.Context) error {
+func (s Sender) repairCursors(ctx context.Context) error {
 	_, err := s.Pool.Exec(ctx, `
 		WITH wrong AS MATERIALIZED (
 			SELECT c.connection_id, c.stream, c.property_id, p.version, s.stream IS NULL AS orphan
@@ -120,7 +120,7 @@ func (s Sender) CompareDue(ctx context.Context) error {
 	for _, d := range all {
 		group.Go(func() error {
 			if !d.first {
-				if err := safely(func() error { return s.compare(ctx, d.Connection) }); err != nil {
+				if err := recovering(func() error { return s.compare(ctx, d.Connection) }); err != nil {
 					s.Log.Warn("a comparison failed; it is tried again later", "connection", d.ID, "error", err)
 					return nil
 				}
@@ -170,7 +170,7 @@ func (s Sender) compare(ctx context.Context, c Connection) error {
 		for stream, rooms := range drift {
 			for room, nights := range rooms {
 				alert.Nights = alert.Nights.Union(nights)
-				if err := Redo(ctx, tx, c, stream, room, nights); err != nil {
+				if err := ResendNights(ctx, tx, c, stream, room, nights); err != nil {
 					return err
 				}
 			}

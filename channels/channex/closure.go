@@ -97,7 +97,7 @@ func (s *Service) closeNext(ctx context.Context, only master.ConnectionID) (bool
 	}
 	left, err := c.bookingsLeft(ctx)
 	if err != nil { // The rooms are closed, so the host is asked to look instead.
-		left = []master.Alert{c.LeftUnread(err.Error())}
+		left = []master.Alert{c.LeftUnreadAlert(err.Error())}
 	}
 	return true, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return c.finish(ctx, tx, left) })
 }
@@ -179,7 +179,7 @@ func (c *closure) finish(ctx context.Context, tx pgx.Tx, left []master.Alert) er
 // clearAlerts closes those that say that Channex is still selling.
 func (c *closure) clearAlerts(ctx context.Context, tx pgx.Tx) error {
 	for _, m := range c.Rooms {
-		if err := master.ClearAlert(ctx, tx, c.LeftUnheard(m.Room, night.Set{})); err != nil {
+		if err := master.ClearAlert(ctx, tx, c.LeftUnheardAlert(m.Room, night.Set{})); err != nil {
 			return err
 		}
 	}

@@ -10,8 +10,8 @@ import (
 
 // Witness returns what tells a handover that Channex has stopped selling: it has
 // taken the closure, and its bookings have been read at least settle later.
-func (s *Service) Witness(settle time.Duration) channels.PushWitness {
-	return channels.PushWitness{
+func (s *Service) Witness(settle time.Duration) channels.PushHandover {
+	return channels.PushHandover{
 		Settle: settle,
 		Rooms: func(ctx context.Context, q master.Querier, c channels.Connection) ([]master.RoomID, error) {
 			l, err := s.load(ctx, q, c)

@@ -48,7 +48,7 @@ func (s *Service) apply(ctx context.Context, c channels.Connection, rev revision
 		for _, r := range []revision{was.Booking, rev} {
 			for i := range r.Rooms {
 				if sale, ok := r.sale(i, l.setup); ok {
-					if err := channels.Redo(ctx, tx, c, channels.Counts, sale.Room, night.SetOf(sale.Dates)); err != nil {
+					if err := channels.ResendNights(ctx, tx, c, channels.Counts, sale.Room, night.SetOf(sale.Dates)); err != nil {
 						return err
 					}
 				}

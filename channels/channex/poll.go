@@ -17,7 +17,7 @@ const pollEvery = time.Minute
 // Poll implements [channels.Poller]. It takes bookings in, unless another
 // connection with the same key has just done so.
 func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
-	turn, err := channels.BeginTurn(ctx, s.Pool, id)
+	turn, err := channels.BeginPoll(ctx, s.Pool, id)
 	if err != nil {
 		return err
 	}
@@ -63,7 +63,7 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 func (s *Service) Glance(ctx context.Context, c channels.Connection, patience time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	return !c.Health.Quiet && s.Sync(ctx, c) == nil // The connection's health has the reason.
+	return !c.Health.RateLimited && s.Sync(ctx, c) == nil // The connection's health has the reason.
 }
 
 func (s *Service) visit(ctx context.Context, l link) error {
@@ -86,14 +86,14 @@ func (s *Service) visit(ctx context.Context, l link) error {
 	return s.registerHook(ctx, l)
 }
 
-func recordFailure(ctx context.Context, tx pgx.Tx, turn channels.Turn, f *channels.Failure) error {
+func recordFailure(ctx context.Context, tx pgx.Tx, turn channels.PollLease, f *channels.Failure) error {
 	if err := turn.Fail(ctx, tx, f, pollEvery); err != nil {
 		return err
 	}
 	if f.Pause {
 		return channels.Pause(ctx, tx, turn.Connection, f.Reason)
 	}
-	return channels.HoldOff(ctx, tx, turn.Connection.ID, f.RetryAfter)
+	return channels.DelayPushes(ctx, tx, turn.Connection.ID, f.RetryAfter)
 }
 
 // afterPoll honours a prompt that came during the poll, and queues the nights
@@ -118,7 +118,7 @@ func (s *Service) afterPoll(ctx context.Context, tx pgx.Tx, l link) error {
 	}
 	for _, m := range l.Rooms {
 		for _, stream := range []channels.Stream{channels.Counts, channels.Rates} {
-			if err := channels.Redo(ctx, tx, l.Connection, stream, m.Room, night.SetOf(added)); err != nil {
+			if err := channels.ResendNights(ctx, tx, l.Connection, stream, m.Room, night.SetOf(added)); err != nil {
 				return err
 			}
 		}

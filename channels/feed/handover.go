@@ -19,7 +19,7 @@ const (
 	readPatience = 30 * time.Minute
 )
 
-// Holdups implements [channels.Witness]. A site has stopped selling a night once
+// Holdups implements [channels.HandoverChecker]. A site has stopped selling a night once
 // every fetch for the length of the echo grace has had it closed, and a poll that
 // began after that has read its whole feed. With no link to poll, the grace is all.
 // A personal calendar sells nothing, and holds nothing up.

@@ -25,7 +25,7 @@ var errNoLink = master.Refuse(master.Conflict, "the connection has no link to re
 type polled struct {
 	download
 
-	turn     channels.Turn
+	turn     channels.PollLease
 	feed     ical.Feed
 	meaning  []byte
 	renewed  bool // Its validators are not those that were stored.
@@ -88,7 +88,7 @@ func (s *Service) Glance(ctx context.Context, c channels.Connection, patience ti
 func (s *Service) glance(ctx context.Context, c channels.Connection, patience time.Duration, beforeServing bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	if c.Health.Quiet || s.Budget.Wait(ctx, c.RemoteHost, channels.Urgent, patience/2) != nil {
+	if c.Health.RateLimited || s.Budget.Wait(ctx, c.RemoteHost, channels.Urgent, patience/2) != nil {
 		return false
 	}
 	whole, _ := s.poll(ctx, c.ID, beforeServing) // The connection's health has the reason.
@@ -109,7 +109,7 @@ func (s *Service) poll(ctx context.Context, id master.ConnectionID, beforeServin
 		return orMissing(row.Scan(&from.link, &from.etag, &from.lastModified, &from.bodySize, &from.endIsLastNight, &from.meaning, &from.timezone,
 			&p.bulk.account, &p.previous, &from.contains))
 	})
-	if p.turn, err = channels.BeginTurnWith(ctx, s.Pool, id, reads); err != nil {
+	if p.turn, err = channels.BeginPollWith(ctx, s.Pool, id, reads); err != nil {
 		return false, err
 	}
 	defer p.bulk.release()

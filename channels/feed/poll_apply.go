@@ -17,7 +17,7 @@ import (
 // applyPoll takes the property's lock only if the feed, the time or the part of the
 // calendar that it rested on has moved on since the same feed was last found to change nothing.
 func (s *Service) applyPoll(ctx context.Context, p polled) error {
-	done, err := p.turn.SucceedIdly(ctx, s.Pool, s.PollEvery, `
+	done, err := p.turn.SucceedUnchanged(ctx, s.Pool, s.PollEvery, `
 		SELECT f.settled_until FROM feeds f JOIN properties p ON p.id = f.property_id
 		WHERE f.connection_id = $1 AND f.meaning = $7 AND f.warnings = $8 AND f.settled_until > nightbook_now()
 			AND f.settled_version >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END`, p.meaning, p.warnings())

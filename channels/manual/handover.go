@@ -11,7 +11,7 @@ import (
 // tickPatience is how long a task may stay open before a handover is stuck on it.
 const tickPatience = 6 * time.Hour
 
-// Holdups implements [channels.Witness]. A site has stopped selling once its task
+// Holdups implements [channels.HandoverChecker]. A site has stopped selling once its task
 // is ticked and, if it exports a calendar, that has been read as a feed's would be.
 func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Connection, a master.AllotmentState, now time.Time) ([]channels.Holdup, error) {
 	asFeed, err := s.Feeds.Holdups(ctx, q, c, a, now)

@@ -68,7 +68,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	if err != nil {
 		return err
 	}
-	pressing, err := channels.Pressing(ctx, tx, c.Property)
+	pressing, err := channels.HighRiskNights(ctx, tx, c.Property)
 	if err != nil {
 		return err
 	}

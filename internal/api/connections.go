@@ -129,7 +129,7 @@ func statusWord(c app.Connection) string {
 	switch {
 	case c.Push != nil && c.Push.Paused != "":
 		return "paused"
-	case c.Health.Troubled(), c.Push != nil && slices.ContainsFunc(c.Push.Streams, troubled):
+	case c.Health.Failing(), c.Push != nil && slices.ContainsFunc(c.Push.Streams, troubled):
 		return "failing"
 	case c.Kind == manual.Kind && c.Health.NextPoll == nil:
 		return "by_hand"

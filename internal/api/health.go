@@ -24,7 +24,7 @@ type checkupJSON struct {
 	LastTold     *time.Time         `json:"last_told,omitempty" doc:"When the site last fetched our feed, or took a push."`
 }
 
-func checkupOf(c channels.Checkup) checkupJSON {
+func checkupOf(c channels.HealthReport) checkupJSON {
 	return checkupJSON{c.ID.String(), c.Property.String(), c.Site, c.Name, c.PropertyName, c.Town, c.RoomName, c.Condition, c.Since, c.Error, c.LastRead, c.LastTold}
 }
 
@@ -47,9 +47,11 @@ type healthQuery struct {
 func (s *server) healthRoutes() {
 	handle(s, operation{id: "list-health", route: "GET /v1/health/connections", summary: "List connections, the worst first"},
 		func(ctx context.Context, who auth.Token, in *healthQuery) (list[checkupJSON], error) {
-			f := channels.CheckupFilter{Search: in.Search, Site: in.Site, Condition: in.Condition}
-			return paged(in.Paging, func(p master.Page[master.Seller]) ([]channels.Checkup, error) { return s.app.Checkups(ctx, who, f, p) },
-				func(c channels.Checkup) master.ConnectionID { return c.ID }, checkupOf)
+			f := channels.HealthFilter{Search: in.Search, Site: in.Site, Condition: in.Condition}
+			return paged(in.Paging, func(p master.Page[master.Seller]) ([]channels.HealthReport, error) {
+				return s.app.HealthReports(ctx, who, f, p)
+			},
+				func(c channels.HealthReport) master.ConnectionID { return c.ID }, checkupOf)
 		})
 	handle(s, operation{id: "list-site-health", route: "GET /v1/health/sites", summary: "Count each site's connections, and the broken ones"},
 		func(ctx context.Context, who auth.Token, _ *struct{}) (list[siteHealthJSON], error) {

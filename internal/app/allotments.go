@@ -51,12 +51,12 @@ func (a *App) reallot(ctx context.Context, who auth.Token, room master.RoomID, d
 			err = change(tx, e, nights)
 		}
 		if err == nil {
-			err = a.witnesses().Advance(ctx, tx, e)
+			err = a.witnesses().CompleteHandovers(ctx, tx, e)
 		}
 		if err != nil {
 			return nil, err
 		}
-		return a.witnesses().Follow(ctx, tx, master.AllotmentFilter{Scope: master.Scope{Property: p.ID}, Room: room, Dates: dates}, master.Page[master.Allotment]{})
+		return a.witnesses().Handovers(ctx, tx, master.AllotmentFilter{Scope: master.Scope{Property: p.ID}, Room: room, Dates: dates}, master.Page[master.Allotment]{})
 	})
 }
 
@@ -71,7 +71,7 @@ func (a *App) Allotments(ctx context.Context, who auth.Token, f master.Allotment
 	} else if _, err := a.property(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
 	}
-	return a.witnesses().Follow(ctx, a.db(ctx), f, page)
+	return a.witnesses().Handovers(ctx, a.db(ctx), f, page)
 }
 
 // Routes returns a property's rooms and the connections that sell them.
@@ -92,7 +92,7 @@ func (a *App) Allotment(ctx context.Context, who auth.Token, id master.Allotment
 	if err != nil {
 		return channels.Handover{}, err
 	}
-	found, err := a.witnesses().Follow(ctx, a.db(ctx), master.AllotmentFilter{Scope: master.Scope{Property: s.Property}, ID: id}, master.Page[master.Allotment]{})
+	found, err := a.witnesses().Handovers(ctx, a.db(ctx), master.AllotmentFilter{Scope: master.Scope{Property: s.Property}, ID: id}, master.Page[master.Allotment]{})
 	if err != nil {
 		return channels.Handover{}, err
 	} else if len(found) == 0 {
@@ -121,6 +121,6 @@ func (a *App) editAllotment(ctx context.Context, who auth.Token, id master.Allot
 		if err != nil {
 			return s, err
 		}
-		return s, a.witnesses().Advance(ctx, tx, e)
+		return s, a.witnesses().CompleteHandovers(ctx, tx, e)
 	})
 }

@@ -40,7 +40,7 @@ func (a *App) Jobs() []jobs.Job { return a.pausing(append(a.calendarJobs(), a.up
 func (a *App) calendarJobs() []jobs.Job {
 	return append([]jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.tidying(master.WithLapsedHolds)},
-		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().Watch},
+		{Name: "watch-pushes", Schedule: "@every 15s", Run: a.Sender().AlertStuckPushes},
 		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return a.manual.Review(ctx, master.Scope{}) }},
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: a.exposure.Watch},
 		{Name: "set-pace", Schedule: "@every 30s", Run: a.exposure.SetPaces},

@@ -64,7 +64,7 @@ func (a *App) disconnect(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 		return err
 	}
 	for room, nights := range unheard {
-		if err := master.RaiseAlert(ctx, tx, c.LeftUnheard(room, nights)); err != nil {
+		if err := master.RaiseAlert(ctx, tx, c.LeftUnheardAlert(room, nights)); err != nil {
 			return err
 		}
 	}

@@ -67,7 +67,7 @@ func (a *App) planFestival(ctx context.Context, q master.Querier, p master.Prope
 	plan := FestivalPlan{Plan: festival.Spread(house, master.Festival{FestivalDetails: d}), House: house}
 	for _, lot := range plan.Lots {
 		trial := master.Allotment{Lot: lot, Version: p.Version, Created: now}
-		h, err := routes.Follow(ctx, q, master.AllotmentState{Allotment: trial, Pending: lot.Nights}, now)
+		h, err := routes.Handover(ctx, q, master.AllotmentState{Allotment: trial, Pending: lot.Nights}, now)
 		if err != nil {
 			return plan, err
 		}
@@ -117,7 +117,7 @@ func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property
 			}
 		}
 		r.Outlets = append(r.Outlets, festival.Outlet{Seller: master.Seller{Site: master.Direct}})
-		for _, route := range routes.Reaching(room.ID) {
+		for _, route := range routes.SellingBedsOf(room.ID) {
 			if profile, _ := a.Sites().Get(route.Site); route.Slow && !profile.Personal {
 				r.Slow = append(r.Slow, route.ID)
 			}
@@ -164,7 +164,7 @@ func (a *App) carryOut(ctx context.Context, tx pgx.Tx, e *master.Editor, id mast
 			return err
 		}
 	}
-	return a.witnesses().Advance(ctx, tx, e)
+	return a.witnesses().CompleteHandovers(ctx, tx, e)
 }
 
 func (a *App) festival(ctx context.Context, who auth.Token, need right, id master.FestivalID) (master.Festival, error) {
@@ -195,7 +195,7 @@ func (a *App) EndFestival(ctx context.Context, who auth.Token, id master.Festiva
 		if err != nil {
 			return f, err
 		}
-		return f, a.witnesses().Advance(ctx, tx, e)
+		return f, a.witnesses().CompleteHandovers(ctx, tx, e)
 	})
 }
 

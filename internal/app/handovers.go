@@ -25,7 +25,7 @@ const pushSettle = time.Minute
 func (a *App) witnesses() channels.Witnesses {
 	settle := min(pushSettle, a.feeds.Settings.EchoGrace)
 	return channels.Witnesses{
-		feed.Kind: a.feeds, manual.Kind: a.manual, partner.Kind: channels.PushWitness{Settle: settle}, channex.Kind: a.channex.Witness(settle),
+		feed.Kind: a.feeds, manual.Kind: a.manual, partner.Kind: channels.PushHandover{Settle: settle}, channex.Kind: a.channex.Witness(settle),
 	}
 }
 
@@ -58,15 +58,15 @@ func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.Allot
 // recallFor closes allotted nights again until a connection that has just gained rooms
 // has stopped selling them.
 func (a *App) recallFor(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.ConnectionID) error {
-	return a.witnesses().Recall(ctx, tx, e, id, night.SetOf(e.Property().Open))
+	return a.witnesses().RestartHandovers(ctx, tx, e, id, night.SetOf(e.Property().Open))
 }
 
 // chaseHandovers moves a property's handovers on. It locks the calendar only to open nights.
 func (a *App) chaseHandovers(ctx context.Context, property master.PropertyID) error {
 	ctx = context.WithValue(ctx, keyedKey{}, nil) // Its transactions must not share a request's locks.
-	ready, err := write(ctx, a, func(tx pgx.Tx) (bool, error) { return a.witnesses().Chase(ctx, tx, property) })
+	ready, err := write(ctx, a, func(tx pgx.Tx) (bool, error) { return a.witnesses().CheckHandovers(ctx, tx, property) })
 	if err == nil && ready {
-		err = a.tend(ctx, property, func(tx pgx.Tx, e *master.Editor) error { return a.witnesses().Advance(ctx, tx, e) })
+		err = a.tend(ctx, property, func(tx pgx.Tx, e *master.Editor) error { return a.witnesses().CompleteHandovers(ctx, tx, e) })
 	}
 	return unlessGone(err)
 }

@@ -11,20 +11,20 @@ import (
 	"nightbook/master"
 )
 
-func (a *App) survey(who auth.Token) channels.Survey {
-	s := channels.Survey{Account: who.Account, Silences: map[string]time.Duration{}, OtherSilence: notify.Silence(ical.Site{})}
+func (a *App) survey(who auth.Token) channels.HealthQuery {
+	s := channels.HealthQuery{Account: who.Account, Silences: map[string]time.Duration{}, OtherSilence: notify.Silence(ical.Site{})}
 	for _, site := range a.Sites().All() {
 		s.Silences[site.ID] = notify.Silence(site)
 	}
 	return s
 }
 
-// Checkups lists the connections that the caller can see, the worst first.
-func (a *App) Checkups(ctx context.Context, who auth.Token, f channels.CheckupFilter, page master.Page[master.Seller]) ([]channels.Checkup, error) {
+// Reports lists the connections that the caller can see, the worst first.
+func (a *App) HealthReports(ctx context.Context, who auth.Token, f channels.HealthFilter, page master.Page[master.Seller]) ([]channels.HealthReport, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
-	return a.survey(who).Checkups(ctx, a.db(ctx), f, page)
+	return a.survey(who).Reports(ctx, a.db(ctx), f, page)
 }
 
 // HealthBySite counts those connections by site.

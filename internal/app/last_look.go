@@ -63,7 +63,7 @@ func (a *App) lookLast(ctx context.Context, connections ...channels.Connection) 
 	var missed missedLooks
 	for i, c := range connections {
 		if causes[i] != "" {
-			missed = append(missed, c.LeftUnread(causes[i]))
+			missed = append(missed, c.LeftUnreadAlert(causes[i]))
 		}
 	}
 	return missed, nil
@@ -80,7 +80,7 @@ func (a *App) readWhole(ctx context.Context, c channels.Connection) (cause strin
 	err = sync(timed, c)
 	_, failed := errors.AsType[*channels.Failure](err)
 	switch {
-	case failed, errors.Is(err, channels.ErrOverBudget), errors.Is(err, channels.ErrTurnOver):
+	case failed, errors.Is(err, channels.ErrOverBudget), errors.Is(err, channels.ErrLeaseExpired):
 		return err.Error(), nil
 	case err != nil && timed.Err() != nil:
 		return "the site took too long to answer", ctx.Err()

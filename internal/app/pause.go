@@ -25,7 +25,7 @@ var jobsDespitePause = []string{"reap-holds", "roll-nights", "mail-links"}
 // PauseRestored readies a database that tx has just filled from a backup taken at
 // that time. It has forgotten the sales since, so it stays paused until [App.EndPause].
 func PauseRestored(ctx context.Context, tx pgx.Tx, taken time.Time) error {
-	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, channels.Restart, channex.Restart, jobs.Restart} {
+	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, channels.ResetAfterRestore, channex.Restart, jobs.Restart} {
 		if err := step(ctx, tx); err != nil {
 			return err
 		}
@@ -89,7 +89,7 @@ func (a *App) pausing(all []jobs.Job) []jobs.Job {
 
 // Pause is what an operator weighs before resuming.
 type Pause struct {
-	channels.Rereading
+	channels.RestoreProgress
 
 	// From is the moment that the restored backup showed. It is nil if there is no pause.
 	From *time.Time
@@ -109,7 +109,7 @@ func (a *App) Pause(ctx context.Context, who auth.Token) (p Pause, err error) {
 	if err := a.db(ctx).QueryRow(ctx, `SELECT count(*) FROM connections WHERE kind = $1`, partner.Kind).Scan(&p.Partners); err != nil {
 		return p, err
 	}
-	p.Rereading, err = channels.GetRereading(ctx, a.db(ctx), unreadListed)
+	p.RestoreProgress, err = channels.GetRestoreProgress(ctx, a.db(ctx), unreadListed)
 	return p, err
 }
 

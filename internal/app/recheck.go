@@ -72,7 +72,7 @@ func (a *App) sources(ctx context.Context, q master.Querier, rooms ...master.Roo
 				return nil, err
 			}
 		}
-		reaching := routes[property].Reaching(room)
+		reaching := routes[property].SellingBedsOf(room)
 		all[room] = slices.DeleteFunc(sources, func(s channels.Source) bool {
 			return isHub(s) && !slices.ContainsFunc(reaching, func(r channels.Route) bool { return r.ID == s.ID })
 		})

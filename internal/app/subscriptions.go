@@ -89,5 +89,5 @@ func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.
 
 // Unsubscribe ends a subscription, and returns it as it was.
 func (a *App) Unsubscribe(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
-	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, _ *Connection) error { return channels.Forget(ctx, tx, id) })
+	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, _ *Connection) error { return channels.DeleteEmpty(ctx, tx, id) })
 }

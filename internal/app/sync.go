@@ -32,7 +32,7 @@ func (a *App) Sync(ctx context.Context, who auth.Token, id master.ConnectionID) 
 		sync = a.channex.Sync
 	}
 	err = sync(ctx, c)
-	if _, failed := errors.AsType[*channels.Failure](err); failed || errors.Is(err, channels.ErrOverBudget) || errors.Is(err, channels.ErrTurnOver) {
+	if _, failed := errors.AsType[*channels.Failure](err); failed || errors.Is(err, channels.ErrOverBudget) || errors.Is(err, channels.ErrLeaseExpired) {
 		return Synced{Failure: err.Error()}, nil
 	} else if err != nil {
 		return Synced{}, err

@@ -78,7 +78,7 @@ func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {
 		return err
 	}
 	for _, id := range subscriptions {
-		if err := channels.Forget(ctx, tx, id); err != nil {
+		if err := channels.DeleteEmpty(ctx, tx, id); err != nil {
 			return err
 		}
 	}

@@ -28,7 +28,7 @@ func (a *App) refusedToApps(ctx context.Context, nights night.Set, rooms ...mast
 	for room, sources := range byRoom {
 		for _, s := range sources {
 			refused[room] = refused[room].Union(unseen[s.ID])
-			if s.Health.Troubled() && (s.Stale || s.Due && s.RefuseUnchecked) {
+			if s.Health.Failing() && (s.Stale || s.Due && s.RefuseUnchecked) {
 				refused[room] = nights
 			}
 		}

@@ -60,7 +60,7 @@ func (s *Service) SetPaces(ctx context.Context) error {
 // room with pressing nights still open. It skips a feed that is being polled, and
 // returns the properties of those.
 func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) ([]master.PropertyID, error) {
-	pressing, err := channels.Pressing(ctx, s.Pool, properties...)
+	pressing, err := channels.HighRiskNights(ctx, s.Pool, properties...)
 	if err != nil {
 		return nil, err
 	}
@@ -89,6 +89,6 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) (
 		), mended AS (
 			UPDATE connections c SET pace = free.pace FROM free WHERE c.id = free.id)
 		SELECT property_id FROM wrong EXCEPT ALL SELECT property_id FROM free`,
-		pgx.QueryExecModeCacheDescribe, ids, nights, freshFor, channels.JustSold, channels.Brisk, channels.Ordinary)
+		pgx.QueryExecModeCacheDescribe, ids, nights, freshFor, channels.JustSoldPace, channels.FastPace, channels.NormalPace)
 	return pgx.CollectRows(rows, pgx.RowTo[master.PropertyID])
 }

@@ -32,21 +32,21 @@ func TestAFeedThatWasBeingPolledGetsItsPaceNextTime(t *testing.T) {
 	if _, err := poll.Exec(t.Context(), `SELECT FROM connections FOR NO KEY UPDATE`); err != nil {
 		t.Fatal(err)
 	}
-	wantPace(t, d, channels.Ordinary)
+	wantPace(t, d, channels.NormalPace)
 	if err := poll.Commit(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	wantPace(t, d, channels.Brisk)
+	wantPace(t, d, channels.FastPace)
 }
 
 func TestASalesPaceIsDroppedHoweverLateTheNextRun(t *testing.T) {
 	d := apitest.Start(t)
 	room := d.Room(d.Property())
 	airbnb := d.Connect(room, "airbnb")
-	wantPace(t, d, channels.Brisk)
+	wantPace(t, d, channels.FastPace)
 	d.Book(room, 0, 7)
 	airbnb.WantFeed(0, 7)
-	wantPace(t, d, channels.JustSold)
+	wantPace(t, d, channels.JustSoldPace)
 	d.Wait(4 * time.Hour)
-	wantPace(t, d, channels.Ordinary)
+	wantPace(t, d, channels.NormalPace)
 }

@@ -51,7 +51,7 @@ func (s surveyor) survey(ctx context.Context, property master.PropertyID, room m
 		if s.routes[property], err = s.Witnesses.Routes(ctx, s.q, property); err != nil {
 			return nil, err
 		}
-		pressing, err := channels.Pressing(ctx, s.q, property)
+		pressing, err := channels.HighRiskNights(ctx, s.q, property)
 		if err != nil {
 			return nil, err
 		}
@@ -61,7 +61,7 @@ func (s surveyor) survey(ctx context.Context, property master.PropertyID, room m
 		q: s.q, feeds: s.Feeds, view: view, nights: nights.From(view.Tonight()), pressing: s.pressing[property],
 		views: map[master.RoomID]*master.View{room: view},
 	}
-	for _, route := range s.routes[property].Reaching(room) {
+	for _, route := range s.routes[property].SellingBedsOf(room) {
 		if profile, _ := s.Feeds.Sites.Get(route.Site); !profile.Personal {
 			sv.connections = append(sv.connections, route.Connection)
 		}

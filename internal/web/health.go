@@ -9,11 +9,11 @@ import (
 const sitesAtHand = 8
 
 type healthView struct {
-	Filter                  channels.CheckupFilter
+	Filter                  channels.HealthFilter
 	Sites, Outages          []channels.SiteHealth
 	Total, Broken           int
 	SiteChoices, Conditions []choice
-	Checkups                []channels.Checkup
+	Checkups                []channels.HealthReport
 	Faulty                  string // The properties whose calendars do not add up.
 	More                    string
 }
@@ -21,7 +21,7 @@ type healthView struct {
 func (s *server) healthRoutes(r routes) { r.get("/health", s.showHealth) }
 
 func (s *server) showHealth(v *visit) error {
-	view := healthView{Filter: channels.CheckupFilter{Search: v.text("search"), Site: v.text("site"), Condition: channels.Condition(v.text("condition"))}}
+	view := healthView{Filter: channels.HealthFilter{Search: v.text("search"), Site: v.text("site"), Condition: channels.Condition(v.text("condition"))}}
 	sites, err := s.app.HealthBySite(v.ctx, v.who)
 	if err != nil {
 		return err
@@ -40,10 +40,10 @@ func (s *server) showHealth(v *visit) error {
 	for _, condition := range channels.Conditions {
 		view.Conditions = append(view.Conditions, choice{Value: string(condition), Label: v.T("state." + string(condition))})
 	}
-	checkups, err := s.app.Checkups(v.ctx, v.who, view.Filter, listPage[master.Seller](v))
+	checkups, err := s.app.HealthReports(v.ctx, v.who, view.Filter, listPage[master.Seller](v))
 	if err != nil {
 		return err
 	}
-	view.Checkups, view.More = paged(v, checkups, func(c channels.Checkup) master.ConnectionID { return c.ID })
+	view.Checkups, view.More = paged(v, checkups, func(c channels.HealthReport) master.ConnectionID { return c.ID })
 	return v.render("health", view)
 }

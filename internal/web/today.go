@@ -23,7 +23,7 @@ type todayView struct {
 	Cases                                    []master.Case
 	Questions                                []question
 	Needs                                    []need
-	Failing                                  []channels.Checkup
+	Failing                                  []channels.HealthReport
 	Window                                   windowView
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
 }

@@ -13,9 +13,9 @@ import (
 // nearNights is how many nights, from today, count as near.
 const nearNights = 7
 
-// Pressing returns the properties' nights that are likeliest to be sold twice, because they
+// HighRiskNights returns the properties' nights that are likeliest to be sold twice, because they
 // are near or in a festival.
-func Pressing(ctx context.Context, q master.Querier, properties ...master.PropertyID) (map[master.PropertyID]night.Set, error) {
+func HighRiskNights(ctx context.Context, q master.Querier, properties ...master.PropertyID) (map[master.PropertyID]night.Set, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT id, timezone, nightbook_now(), (SELECT coalesce(range_agg(nights), '{}')::text FROM festivals WHERE property_id = p.id AND ended_at IS NULL)
 		FROM properties p WHERE deleted_at IS NULL AND id = ANY($1)`, pgx.QueryExecModeCacheDescribe, properties)

@@ -12,23 +12,23 @@ type Pace int16
 
 // The paces. When there is not budget enough for all, the highest goes first.
 const (
-	Ordinary Pace = iota
-	Brisk
-	JustSold
+	NormalPace Pace = iota
+	FastPace
+	JustSoldPace
 )
 
 const (
-	// extraAfter leaves time for a check and a fetch within each minute.
-	extraAfter = 58 * time.Second
-	extraCheck = time.Second
+	// fastPollEvery leaves time for a check and a fetch within each minute.
+	fastPollEvery = 58 * time.Second
+	fastPollCheck = time.Second
 	// Extra polls never fill more than this many of a daemon's workers.
-	maxExtraInFlight = maxWorkers / 2
+	maxFastInFlight = maxWorkers / 2
 )
 
-// leaseExtra takes connections that are due an extra poll, as many for each host as
+// leaseFast takes connections that are due an extra poll, as many for each host as
 // its routine budget has slots to spare now. Ordinary polls book their slots ahead
 // and these never do, so they use only what would have gone unused.
-func (s Scheduler) leaseExtra(ctx context.Context, stalled []string, limit int) ([]leased, error) {
+func (s Scheduler) leaseFast(ctx context.Context, stalled []string, limit int) ([]leased, error) {
 	if limit <= 0 {
 		return nil, nil
 	}
@@ -50,12 +50,12 @@ func (s Scheduler) leaseExtra(ctx context.Context, stalled []string, limit int) 
 				ORDER BY pace DESC, greatest(leased_at, succeeded_at) LIMIT greatest(0, slots) FOR NO KEY UPDATE SKIP LOCKED) waiting
 			ORDER BY pace DESC, last LIMIT $6)
 		UPDATE connections c SET leased_at = nightbook_now() WHERE c.id = ANY(ARRAY(TABLE due))
-		RETURNING `+leasedColumns, pgx.QueryExecModeCacheDescribe, stalled, extraAfter, gap, credit, s.kinds(), limit)
+		RETURNING `+leasedColumns, pgx.QueryExecModeCacheDescribe, stalled, fastPollEvery, gap, credit, s.kinds(), limit)
 	return scanLeased(rows)
 }
 
-// putBackExtra gives a connection its place again, after another poll took its slot.
-func (s Scheduler) putBackExtra(ctx context.Context, c Connection) {
+// putBackFast gives a connection its place again, after another poll took its slot.
+func (s Scheduler) putBackFast(ctx context.Context, c Connection) {
 	if _, err := s.Pool.Exec(ctx, `UPDATE connections SET leased_at = NULL WHERE id = $1 AND poll_at = $2`, c.ID, c.Health.NextPoll); err != nil {
 		s.Log.Debug("an extra poll is left for the next minute", "connection", c.ID, "error", err)
 	}

@@ -11,15 +11,15 @@ const (
 	AlertLeftUnheard master.AlertKind = "left_unheard"
 )
 
-// LeftUnread says why the connection's site could not be read one last time.
-func (c Connection) LeftUnread(cause string) master.Alert {
+// LeftUnreadAlert says why the connection's site could not be read one last time.
+func (c Connection) LeftUnreadAlert(cause string) master.Alert {
 	return master.Alert{
 		Property: c.Property, Kind: AlertLeftUnread, Room: c.Room, Seller: master.Seller{Site: c.Site}, Subject: c.ID.String(), Detail: cause,
 	}
 }
 
-// LeftUnheard names the closed nights of a room that the connection's site was never told of.
-func (c Connection) LeftUnheard(room master.RoomID, nights night.Set) master.Alert {
+// LeftUnheardAlert names the closed nights of a room that the connection's site was never told of.
+func (c Connection) LeftUnheardAlert(room master.RoomID, nights night.Set) master.Alert {
 	return master.Alert{
 		Property: c.Property, Kind: AlertLeftUnheard, Room: room, Seller: master.Seller{Site: c.Site},
 		Subject: c.ID.String() + "/" + room.String(), Nights: nights,

@@ -38,7 +38,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 		INSERT INTO connections (id, kind, site, name, remote_host, pace, poll_at, succeeded_at)
 		SELECT gen_random_uuid(), 'ical', 'other', '', host::text, CASE WHEN i % 100 = 0 THEN $4::int WHEN i % 4 = 1 THEN 0 ELSE $5 END, due, due - $3::interval
 		FROM generate_series(1, $1::int) host, generate_series(1, $2::int) i, LATERAL (SELECT nightbook_now() + $3::interval * i / $2 AS due) d
-		RETURNING id, pace`, c.hosts, c.feedsEach, every, int(JustSold), int(Brisk))
+		RETURNING id, pace`, c.hosts, c.feedsEach, every, int(JustSoldPace), int(FastPace))
 	paces := map[master.ConnectionID]Pace{}
 	var id master.ConnectionID
 	var pace Pace
@@ -53,7 +53,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 		for _, conn := range due {
 			wait, err := s.Budget.reserve(ctx, conn.RemoteHost, Routine, patience)
 			if errors.Is(err, ErrOverBudget) && patience == 0 {
-				s.putBackExtra(ctx, conn.Connection)
+				s.putBackFast(ctx, conn.Connection)
 				continue
 			} else if errors.Is(err, ErrOverBudget) {
 				s.putBack(ctx, conn.Connection, rand.N(maxPutBack))
@@ -77,7 +77,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 		due, _, err := s.lease(ctx, nil, maxWorkers)
 		check(err)
 		poll(due, routinePatience)
-		due, err = s.leaseExtra(ctx, nil, maxExtraInFlight)
+		due, err = s.leaseFast(ctx, nil, maxFastInFlight)
 		check(err)
 		poll(due, 0)
 	}
@@ -114,7 +114,7 @@ func TestExtraPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
 	}
 	want := func(counts map[string]int) {
 		t.Helper()
-		extra, err := s.leaseExtra(ctx, nil, maxExtraInFlight)
+		extra, err := s.leaseFast(ctx, nil, maxFastInFlight)
 		if got := spend(extra, 0); err != nil || !maps.Equal(got, counts) {
 			t.Fatalf("the extra polls are %v, %v; want %v", got, err, counts)
 		}
@@ -136,7 +136,7 @@ func BenchmarkCrowdedSchedule(b *testing.B) {
 	const length = 15 * time.Minute
 	for b.Loop() {
 		waits, polls := crowd{hosts: 4, feedsEach: 3800, rate: 20, step: time.Second}.run(b, length)
-		for pace, name := range map[Pace]string{Ordinary: "ordinary", Brisk: "brisk", JustSold: "sold"} {
+		for pace, name := range map[Pace]string{NormalPace: "ordinary", FastPace: "brisk", JustSoldPace: "sold"} {
 			w := waits[pace]
 			b.ReportMetric(w[len(w)/2].Seconds(), name+"-median-s")
 			b.ReportMetric(w[len(w)-1].Seconds(), name+"-longest-s")

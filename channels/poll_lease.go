@@ -15,8 +15,8 @@ import (
 const (
 	// FetchTimeout is the longest that one read of a site may take.
 	FetchTimeout = 30 * time.Second
-	// turnLength leaves time to apply the slowest fetch.
-	turnLength = FetchTimeout + 10*time.Second
+	// pollLeaseLength leaves time to apply the slowest fetch.
+	pollLeaseLength = FetchTimeout + 10*time.Second
 	// maxBackoff is how many poll intervals a failing connection waits at most.
 	maxBackoff = 6
 )
@@ -25,25 +25,25 @@ const (
 // the connection's link has changed.
 var ErrOvertaken = errors.New("a later poll has been applied")
 
-// ErrTurnOver says that a poll took so long that it may no longer write.
-var ErrTurnOver = errors.New("the poll outlasted its lease")
+// ErrLeaseExpired says that a poll took so long that it may no longer write.
+var ErrLeaseExpired = errors.New("the poll outlasted its lease")
 
-// Turn is the right to apply one poll of a connection.
-type Turn struct {
+// PollLease is the right to apply one poll of a connection.
+type PollLease struct {
 	Connection Connection
 	Ticket     int64 // Rises with every turn, so that old never overwrites new.
 	Began      time.Time
 	Partial    bool // Set by the poller if some of the answer could not be read.
 }
 
-// BeginTurn takes the connection's next ticket. Call it just before fetching.
-func BeginTurn(ctx context.Context, q master.Querier, id master.ConnectionID) (Turn, error) {
-	return BeginTurnWith(ctx, q, id, &pgx.Batch{})
+// BeginPoll takes the connection's next ticket. Call it just before fetching.
+func BeginPoll(ctx context.Context, q master.Querier, id master.ConnectionID) (PollLease, error) {
+	return BeginPollWith(ctx, q, id, &pgx.Batch{})
 }
 
-// BeginTurnWith is BeginTurn in the same round trip as the poller's own reads, which follow it.
-func BeginTurnWith(ctx context.Context, q master.Querier, id master.ConnectionID, reads *pgx.Batch) (Turn, error) {
-	var t Turn
+// BeginPollWith is BeginTurn in the same round trip as the poller's own reads, which follow it.
+func BeginPollWith(ctx context.Context, q master.Querier, id master.ConnectionID, reads *pgx.Batch) (PollLease, error) {
+	var t PollLease
 	batch := &pgx.Batch{}
 	batch.Queue(`UPDATE connections c SET ticket = ticket + 1 WHERE id = $1 RETURNING `+connectionColumns+`, ticket, nightbook_now()`, id).
 		QueryRow(func(row pgx.Row) (err error) {
@@ -57,7 +57,7 @@ func BeginTurnWith(ctx context.Context, q master.Querier, id master.ConnectionID
 
 // Succeed claims the right to apply the poll in tx, records it as good and
 // schedules the next. It reports whether the poll before it had failed.
-func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afterFailure bool, err error) {
+func (t PollLease) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afterFailure bool, err error) {
 	failures, now, err := t.lock(ctx, tx)
 	if err != nil {
 		return false, err
@@ -70,10 +70,10 @@ func (t Turn) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afte
 	return failures > 0, err
 }
 
-// SucceedIdly is Succeed in one round trip, for a healthy connection whose poll needs
+// SucceedUnchanged is Succeed in one round trip, for a healthy connection whose poll needs
 // no applying. That is so if the query, with the connection as $1 and its own arguments
 // from $7, gives the time by which to poll again. Otherwise it does nothing, and says so.
-func (t Turn) SucceedIdly(ctx context.Context, q master.Querier, every time.Duration, query string, args ...any) (done bool, err error) {
+func (t PollLease) SucceedUnchanged(ctx context.Context, q master.Querier, every time.Duration, query string, args ...any) (done bool, err error) {
 	batch := &pgx.Batch{}
 	// A statement of its own, so that the next sees what the last holder of the lock committed.
 	batch.Queue(`SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, t.Connection.ID)
@@ -81,7 +81,7 @@ func (t Turn) SucceedIdly(ctx context.Context, q master.Querier, every time.Dura
 		UPDATE connections SET applied_ticket = $2, succeeded_at = nightbook_now(), poll_at = least(nightbook_now() + $3::interval, idle.until),
 			read_at = CASE WHEN $4 THEN read_at ELSE $5 END, partial_since = CASE WHEN $4 THEN coalesce(partial_since, $5) END
 		FROM (`+query+`) idle (until) WHERE id = $1 AND applied_ticket < $2 AND failures = 0 AND nightbook_now() <= $6`,
-		append([]any{t.Connection.ID, t.Ticket, jitter(every), t.Partial, t.Began, t.Began.Add(turnLength)}, args...)...).
+		append([]any{t.Connection.ID, t.Ticket, jitter(every), t.Partial, t.Began, t.Began.Add(pollLeaseLength)}, args...)...).
 		Exec(func(tag pgconn.CommandTag) error {
 			done = tag.RowsAffected() == 1
 			return nil
@@ -101,7 +101,7 @@ type Failure struct {
 func (f *Failure) Error() string { return f.Reason }
 
 // Fail records a failed poll and backs off, but never gives up.
-func (t Turn) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Duration) error {
+func (t PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Duration) error {
 	failures, now, err := t.lock(ctx, tx)
 	if err != nil {
 		return err
@@ -114,7 +114,7 @@ func (t Turn) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Durati
 	return err
 }
 
-func (t Turn) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time, err error) {
+func (t PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time, err error) {
 	var applied int64
 	err = tx.QueryRow(ctx, `SELECT applied_ticket, failures, nightbook_now() FROM connections WHERE id = $1 FOR NO KEY UPDATE`,
 		t.Connection.ID).Scan(&applied, &failures, &now)
@@ -124,8 +124,8 @@ func (t Turn) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time,
 	case err != nil:
 	case t.Ticket <= applied:
 		err = ErrOvertaken
-	case now.Sub(t.Began) > turnLength:
-		err = ErrTurnOver
+	case now.Sub(t.Began) > pollLeaseLength:
+		err = ErrLeaseExpired
 	}
 	return failures, now, err
 }

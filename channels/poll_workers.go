@@ -22,8 +22,8 @@ const (
 	maxPollsInFlight  = 1024
 )
 
-// crew runs one daemon's polls, so that slow sites hold up only those who chose them.
-type crew struct {
+// pollWorkers runs one daemon's polls, so that slow sites hold up only those who chose them.
+type pollWorkers struct {
 	sync.WaitGroup
 
 	working, inFlight atomic.Int32
@@ -38,7 +38,7 @@ type leased struct {
 }
 
 // room returns how many more polls may begin.
-func (c *crew) room() int {
+func (c *pollWorkers) room() int {
 	return int(min(maxWorkers-c.working.Load(), maxPollsInFlight-c.inFlight.Load()))
 }
 
@@ -47,11 +47,11 @@ const notStalled = `($1::text[] IS NULL OR NOT EXISTS (
 	SELECT FROM properties p WHERE p.id = c.property_id AND ARRAY[p.account_id::text, p.account_id || c.remote_host] && $1))`
 
 // stalled names the accounts and routes that have their fill of slow polls.
-func (c *crew) stalled() []string {
+func (c *pollWorkers) stalled() []string {
 	return append(c.slow.Full(maxSlowPerAccount), c.slowRoutes.Full(maxSlowPerRoute)...)
 }
 
-func (c *crew) start(l leased, poll func()) {
+func (c *pollWorkers) start(l leased, poll func()) {
 	c.working.Add(1)
 	c.inFlight.Add(1)
 	done := make(chan struct{})
