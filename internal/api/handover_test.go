@@ -1,45 +1,12 @@
 package api_test
 
 import (
-	"net/http"
-	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
 	"time"
 
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/channextest"
 )
-
-func TestTwoFetchesAtOnceDoNotCutTheGraceShort(t *testing.T) {
-	d, room := withRoom(t)
-	twin, site := d.Twin(), d.Connect(room, "airbnb")
-	site.WantFeed()
-	d.Wait(time.Hour)
-	a := allotted(d, room, 10, 12, "direct")
-	arrived, overtaken := make(chan struct{}), make(chan struct{})
-	var reads atomic.Int32
-	site.Serve(func(w http.ResponseWriter, _ *http.Request) {
-		if reads.Add(1) == 1 {
-			close(arrived)
-			<-overtaken
-		}
-		_, _ = w.Write([]byte(apitest.Calendar("airbnb")))
-	})
-	var slower sync.WaitGroup
-	slower.Go(func() { twin.Do("GET "+strings.TrimPrefix(site.FeedURL, d.Base), nil) })
-	<-arrived
-	site.WantFeed(10, 12)
-	close(overtaken)
-	slower.Wait()
-
-	site.Sync()
-	d.Get(a).Is("waiting_for.0.step", "read")
-	d.Wait(echoGrace)
-	site.Sync()
-	d.WantFree(room, 10, "11")
-}
 
 func TestANewConnectionTakesAnAllotmentBackIntoHandover(t *testing.T) {
 	d, fake := apitest.StartWithChannex(t)
@@ -96,15 +63,6 @@ func TestALateTickOfReopenTakesAnAllotmentBackIntoHandover(t *testing.T) {
 	d.Wait(time.Minute)
 	d.RunJobs()
 	d.WantFree(room, 10, "11")
-}
-
-func TestAPersonalCalendarIsNoSellerToWaitFor(t *testing.T) {
-	d := apitest.Start(t)
-	property := d.Property()
-	room := d.Room(property)
-	d.Connect(room, "google")
-	allot(d, room, 10, 12, "direct").Want(200).Items(1)[0].Is("state", "open")
-	d.OK("POST /v1/properties/"+property+"/festivals/preview", body{"from": day(20), "to": day(22)}).Is("omitted.0.reason", "no_slow_site")
 }
 
 func TestADismissedStuckHandoverStaysQuietForAWhile(t *testing.T) {

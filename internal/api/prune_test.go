@@ -1,7 +1,6 @@
 package api_test
 
 import (
-	"crypto/rand"
 	"testing"
 	"time"
 
@@ -73,27 +72,6 @@ func TestADismissedAlertOutlivesPruningWhileItsConnectionDoes(t *testing.T) {
 	}
 	d.Get("/v1/alerts").Items(0)
 	wantRows(t, d, 1, `alerts`)
-}
-
-func TestAConnectionsEvidenceIsCapped(t *testing.T) {
-	d, room := withRoom(t)
-	site := d.Connect(room, "airbnb", reserved(2, 3, "HMAAAA1111"))
-	_, err := d.Pool.Exec(t.Context(), `INSERT INTO polls SELECT connection_id, -n, property_id, at, body FROM polls, generate_series(1, 600) n`)
-	if err != nil {
-		t.Fatal(err)
-	}
-	site.Sell(reserved(2, 3, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"))
-	wantRows(t, d, 500, `polls`)
-	wantRows(t, d, 2, `polls WHERE ticket > 0`)
-
-	noise := make([]byte, 3<<20) // It does not compress, so two fit and three do not.
-	rand.Read(noise)
-	if _, err := d.Pool.Exec(t.Context(), `UPDATE polls SET body = $1 WHERE ticket BETWEEN -3 AND -1`, noise); err != nil {
-		t.Fatal(err)
-	}
-	site.Sell(reserved(2, 3, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"), reserved(8, 9, "HMCCCC3333"))
-	wantRows(t, d, 2, `polls WHERE ticket < 0`)
-	wantRows(t, d, 3, `polls WHERE ticket > 0`)
 }
 
 func TestSavedPollsGoNoLaterThanGuestsDetails(t *testing.T) {

@@ -1,4 +1,4 @@
-package api_test
+package feed_test
 
 import (
 	"net/http"
@@ -7,9 +7,6 @@ import (
 
 	"nightbook/internal/testkit/apitest"
 )
-
-// anchor is an entry far from the nights under test, so that a feed is never empty.
-var anchor = closed(100, 110)
 
 func TestAnEchoOpensNoCaseAndIsNotPassedOn(t *testing.T) {
 	d, room := withRoom(t)
@@ -209,4 +206,20 @@ func TestALabelledBookingFillsARoomForItsOwnSiteBesideABlock(t *testing.T) {
 	site.Sell(apitest.Reserved(12, 14, "HMAAAA1111"), apitest.Blocked(12, 14))
 	d.Book(room, 12, 14)
 	site.WantFeed(12, 14)
+}
+
+func TestASiteIsReadAMinuteAfterItsEchoIsWithdrawn(t *testing.T) {
+	d, room := withRoom(t)
+	site := d.Connect(room, "booking")
+	stay := d.Book(room, 40, 42)
+	site.WantFeed(40, 42)
+	site.Sell(closed(40, 42))
+	d.Wait(time.Hour)
+	d.Cancel(stay)
+	site.Sync()
+	site.WantFeed()
+	site.Show()
+	d.Wait(time.Minute)
+	d.PollDue()
+	d.WantFree(room, 40, "11")
 }

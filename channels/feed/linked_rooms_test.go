@@ -1,4 +1,4 @@
-package api_test
+package feed_test
 
 import (
 	"net/http"
