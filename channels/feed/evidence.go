@@ -73,15 +73,15 @@ func WriteEvidence(ctx context.Context, q master.Querier, id master.ConnectionID
 
 // Fetch is a site's fetch of our feed that gave it something different.
 type Fetch struct {
-	ID     master.ID[Fetch]
-	At     time.Time
-	Nights night.Set
-	Blind  bool // The site could not be read just before.
+	ID         master.ID[Fetch]
+	At         time.Time
+	Nights     night.Set
+	SiteUnread bool // The site could not be read just before.
 }
 
 func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, f Fetch) error {
 	_, err := tx.Exec(ctx, `INSERT INTO fetches (connection_id, id, property_id, at, nights, blind) VALUES ($1, $2, $3, $4, $5, $6)`,
-		c.ID, master.NewID[Fetch](), c.Property, f.At, f.Nights, f.Blind)
+		c.ID, master.NewID[Fetch](), c.Property, f.At, f.Nights, f.SiteUnread)
 	return err
 }
 

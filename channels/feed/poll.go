@@ -79,13 +79,13 @@ func (s *Service) ask(ctx context.Context, p master.Property, host string) error
 	return err
 }
 
-// Glance polls for somebody who cannot wait long, and reports whether the whole
+// PollWithin polls for somebody who cannot wait long, and reports whether the whole
 // feed was read in time. It leaves alone a site that has asked us to wait.
-func (s *Service) Glance(ctx context.Context, c channels.Connection, patience time.Duration) bool {
-	return s.glance(ctx, c, patience, false)
+func (s *Service) PollWithin(ctx context.Context, c channels.Connection, patience time.Duration) bool {
+	return s.pollWithin(ctx, c, patience, false)
 }
 
-func (s *Service) glance(ctx context.Context, c channels.Connection, patience time.Duration, beforeServing bool) bool {
+func (s *Service) pollWithin(ctx context.Context, c channels.Connection, patience time.Duration, beforeServing bool) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	if c.Health.RateLimited || s.Budget.Wait(ctx, c.RemoteHost, channels.Urgent, patience/2) != nil {

@@ -16,8 +16,8 @@ import (
 	"nightbook/reconcile"
 )
 
-// Trial is a link to try on a room.
-type Trial struct {
+// PreviewRequest is a link to try on a room.
+type PreviewRequest struct {
 	Room master.RoomID
 	Site string
 	// Replaces is the connection whose link it would replace, if any.
@@ -36,8 +36,8 @@ type Preview struct {
 	Warnings []string
 }
 
-// Foreign reports whether the feed was recognised as another site's than the one named.
-func (p Preview) Foreign(sites *ical.Sites, site string) bool {
+// FromAnotherSite reports whether the feed was recognised as another site's than the one named.
+func (p Preview) FromAnotherSite(sites *ical.Sites, site string) bool {
 	_, known := sites.Get(site)
 	return known && site != "other" && p.Site != site
 }
@@ -51,7 +51,7 @@ type PreviewClash struct {
 
 // Preview reads a link and runs its first poll in a transaction that is then
 // rolled back. A link that cannot be read is refused, with the cause.
-func (s *Service) Preview(ctx context.Context, t Trial) (Preview, error) {
+func (s *Service) Preview(ctx context.Context, t PreviewRequest) (Preview, error) {
 	room, err := master.GetRoom(ctx, s.Pool, t.Room)
 	if err != nil {
 		return Preview{}, err
@@ -64,7 +64,7 @@ func (s *Service) Preview(ctx context.Context, t Trial) (Preview, error) {
 	for _, w := range feed.Warnings {
 		p.Warnings = append(p.Warnings, w.String())
 	}
-	if p.Foreign(s.Sites, t.Site) {
+	if p.FromAnotherSite(s.Sites, t.Site) {
 		said, _ := s.Sites.Get(t.Site)
 		found, _ := s.Sites.Get(feed.Site)
 		p.Warnings = append(p.Warnings, fmt.Sprintf("this looks like a calendar from %s, not from %s", found.Name, said.Name))
@@ -80,7 +80,7 @@ func (s *Service) Preview(ctx context.Context, t Trial) (Preview, error) {
 	return p, s.try(ctx, tx, t, room, feed, &p)
 }
 
-func (s *Service) readTrial(ctx context.Context, t Trial, room master.Room) (ical.Feed, error) {
+func (s *Service) readTrial(ctx context.Context, t PreviewRequest, room master.Room) (ical.Feed, error) {
 	link, err := ParseLink(t.ImportURL)
 	if err == nil {
 		err = s.checkLink(ctx, s.Pool, link, room, t.Replaces)
@@ -126,7 +126,7 @@ func Unreadable(refusal *master.Error) bool {
 	return refusal != nil && refusal.Format == unreadable(nil).Format
 }
 
-func (s *Service) try(ctx context.Context, tx pgx.Tx, t Trial, room master.Room, feed ical.Feed, p *Preview) error {
+func (s *Service) try(ctx context.Context, tx pgx.Tx, t PreviewRequest, room master.Room, feed ical.Feed, p *Preview) error {
 	e, err := master.Lock(ctx, tx, room.Property, master.Daemon)
 	if err != nil {
 		return err

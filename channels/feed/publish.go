@@ -119,7 +119,7 @@ func (s *Service) compose(ctx context.Context, last edition, nights night.Range,
 			return ed, nil
 		}
 		if !looked && c.Health.NextPoll != nil && !ed.nights.Minus(st.given).Empty() {
-			looked, blind = true, who == waitingPeer || !s.glance(ctx, c, beforeServingPatience, true)
+			looked, blind = true, who == waitingPeer || !s.pollWithin(ctx, c, beforeServingPatience, true)
 			continue
 		}
 		if err := s.give(ctx, c, st, view, ed, blind); !errors.Is(err, errGiveRaced) {
@@ -147,7 +147,7 @@ func (s *Service) give(ctx context.Context, c channels.Connection, st state, vie
 			if err != nil {
 				return err
 			}
-			if err := keepFetch(ctx, tx, c, Fetch{At: view.Now, Nights: ed.nights, Blind: blind}); err != nil {
+			if err := keepFetch(ctx, tx, c, Fetch{At: view.Now, Nights: ed.nights, SiteUnread: blind}); err != nil {
 				return err
 			}
 		}

@@ -97,7 +97,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 
 // wantedOf returns the nights on which the site differs from the calendar.
 func wantedOf(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (map[Action]night.Set, error) {
-	standing, err := feed.ReadStanding(ctx, q, view, id)
+	standing, err := feed.ReadClosures(ctx, q, view, id)
 	if err != nil {
 		return nil, err
 	}

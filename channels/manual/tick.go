@@ -34,7 +34,7 @@ func Tick(ctx context.Context, tx pgx.Tx, e *master.Editor, id TaskID, actor str
 	}
 	nights := map[Action]night.Set{task.Action: task.Nights}
 	nights[Close] = nights[Close].Minus(reopened)
-	if err := feed.GiveByHand(ctx, tx, e, c, nights[Close], nights[Reopen]); err != nil {
+	if err := feed.RecordManualChange(ctx, tx, e, c, nights[Close], nights[Reopen]); err != nil {
 		return task, err
 	}
 	line := master.Line{Action: "task.closed", Room: c.Room, Nights: nights[task.Action], Detail: c.Site}

@@ -42,7 +42,7 @@ type exposureJSON struct {
 
 func exposureOf(e exposure.Exposure) exposureJSON {
 	return exposureJSON{stayOf(e.Stay), e.Exposed(), e.Pressing, each(e.Sites, func(site exposure.Site) standingJSON {
-		c, r := site.Connection, site.Rhythm
+		c, r := site.Connection, site.FetchSchedule
 		out := standingJSON{c.ID.String(), c.Kind, c.Site, idText(c.Room), site.State, rangesOf(site.Selling), site.Remedy, site.Since, nil}
 		if r.Last != nil {
 			out.Fetches = &rhythmJSON{*r.Last, r.Next(), int(r.Every.Minutes()), r.Learned, r.Overdue(e.Now)}

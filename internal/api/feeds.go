@@ -133,7 +133,7 @@ func (s *server) feedRoutes() {
 			if b.Room == "" && b.Connection == "" {
 				return previewJSON{}, master.BadField("room", "is required, unless connection is given")
 			}
-			p, err := s.app.PreviewFeed(ctx, who, feed.Trial{
+			p, err := s.app.PreviewFeed(ctx, who, feed.PreviewRequest{
 				Room: idOf[master.Room](b.Room), Site: b.Site, Replaces: idOf[master.Seller](b.Connection), ImportURL: b.ImportURL,
 				EndIsLastNight: b.EndIsLastNight,
 			})
@@ -154,7 +154,7 @@ func (s *server) feedRoutes() {
 		func(ctx context.Context, who auth.Token, in *withPaging[master.Seller]) (list[fetchJSON], error) {
 			return paged(in.Paging, func(p master.Page[feed.Fetch]) ([]feed.Fetch, error) { return s.app.Fetches(ctx, who, in.id(), p) },
 				func(f feed.Fetch) master.ID[feed.Fetch] { return f.ID },
-				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.Blind} })
+				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.SiteUnread} })
 		})
 	handle(s, operation{id: "list-sites", route: "GET /v1/sites", summary: "List the sites that have a profile"},
 		func(context.Context, auth.Token, *struct{}) (list[siteJSON], error) {

@@ -48,7 +48,7 @@ func (a *App) connectRoom(ctx context.Context, who auth.Token, c channels.Connec
 }
 
 // PreviewFeed says what a link would do, and changes nothing.
-func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.Trial) (feed.Preview, error) {
+func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.PreviewRequest) (feed.Preview, error) {
 	if !t.Replaces.IsZero() {
 		c, err := a.connection(ctx, who, mayManage, t.Replaces, roomKinds...)
 		if err != nil {

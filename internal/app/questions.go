@@ -56,7 +56,7 @@ func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q ma
 		if err != nil {
 			return err
 		}
-		return a.feeds.Answer(ctx, tx, e, c, q, answer)
+		return a.feeds.AnswerQuestion(ctx, tx, e, c, q, answer)
 	}
 	ours, err := e.Stay(ctx, q.Stay)
 	if err != nil {
@@ -132,7 +132,7 @@ func (a *App) Unecho(ctx context.Context, who auth.Token, id master.ConnectionID
 	}
 	nights := night.SetOf(vouched.Runs()[i])
 	_, err = editRoom(ctx, a, who, mayWork, c.Room, func(tx pgx.Tx, e *master.Editor) (night.Set, error) {
-		if err := a.feeds.Unecho(ctx, tx, e, c.Connection, nights); err != nil {
+		if err := a.feeds.UndoEchoAnswer(ctx, tx, e, c.Connection, nights); err != nil {
 			return nights, err
 		}
 		return nights, e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: nights, Detail: string(ground.Unsure)})

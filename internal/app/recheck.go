@@ -42,7 +42,7 @@ func (a *App) recheck(ctx context.Context, property master.PropertyID, room mast
 
 // glance reports whether the connection could be read whole while a guest waits.
 func (a *App) glance(ctx context.Context, c channels.Connection) bool {
-	glance := a.feeds.Glance
+	glance := a.feeds.PollWithin
 	if c.Kind == channex.Kind {
 		glance = a.channex.Glance
 	}

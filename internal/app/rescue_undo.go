@@ -42,7 +42,7 @@ func (a *App) unanswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c maste
 		return err
 	}
 	if d.Answer == ground.IsEcho {
-		return onFeed(ctx, tx, stay, func(feed channels.Connection) error { return a.feeds.Unecho(ctx, tx, e, feed, c.Nights) })
+		return onFeed(ctx, tx, stay, func(feed channels.Connection) error { return a.feeds.UndoEchoAnswer(ctx, tx, e, feed, c.Nights) })
 	}
 	if !stay.Live() && !stay.Superseded { // The entry has gone since, perhaps with a guest who was taken for its own.
 		_, err := e.Revive(ctx, stay)
@@ -50,7 +50,7 @@ func (a *App) unanswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c maste
 	}
 	if d.Answer != ground.SameGuest {
 		return onFeed(ctx, tx, stay, func(feed channels.Connection) error {
-			_, err := a.feeds.Rule(ctx, tx, e, feed, stay, ground.Unsure, c.Nights.Bounds())
+			_, err := a.feeds.AnswerStay(ctx, tx, e, feed, stay, ground.Unsure, c.Nights.Bounds())
 			return err
 		})
 	}

@@ -151,5 +151,5 @@ func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master
 	if err != nil {
 		return stay, err
 	}
-	return a.feeds.Rule(ctx, tx, e, c, stay, answer, nights)
+	return a.feeds.AnswerStay(ctx, tx, e, c, stay, answer, nights)
 }

@@ -53,12 +53,12 @@ const (
 
 // Site is one connection's part in a stay's exposure.
 type Site struct {
-	Connection channels.Connection
-	State      State
-	Selling    night.Set
-	Remedy     Remedy      // Set if it is selling.
-	Since      *time.Time  // When a feed or a manual site was told.
-	Rhythm     feed.Rhythm // Zero unless it fetches a feed.
+	Connection    channels.Connection
+	State         State
+	Selling       night.Set
+	Remedy        Remedy             // Set if it is selling.
+	Since         *time.Time         // When a feed or a manual site was told.
+	FetchSchedule feed.FetchSchedule // Zero unless it fetches a feed.
 }
 
 // Exposure is where the sites that reach a stay's beds stand with it.
@@ -141,7 +141,7 @@ func (s *Service) List(ctx context.Context, q master.Querier, scope master.Scope
 	return all, err
 }
 
-func remedyFor(c channels.Connection, r feed.Rhythm) Remedy {
+func remedyFor(c channels.Connection, r feed.FetchSchedule) Remedy {
 	switch {
 	case c.Kind == manual.Kind:
 		return DoTask

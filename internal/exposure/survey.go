@@ -92,7 +92,7 @@ func (sv *survey) site(ctx context.Context, c channels.Connection, stays []maste
 		err = sv.readFeed(ctx, &st, all)
 	}
 	if !st.Selling.Empty() {
-		st.State, st.Remedy = Selling, remedyFor(c, st.Rhythm)
+		st.State, st.Remedy = Selling, remedyFor(c, st.FetchSchedule)
 	} else if others.Empty() {
 		st.State = Seller
 	}
@@ -107,7 +107,7 @@ func (sv *survey) readFeed(ctx context.Context, st *standing, nights night.Set) 
 		}
 	}
 	view := sv.views[c.Room].WithoutHolds()
-	f, err := feed.ReadStanding(ctx, sv.q, view, c.ID)
+	f, err := feed.ReadClosures(ctx, sv.q, view, c.ID)
 	if err != nil {
 		return err
 	}
@@ -122,7 +122,7 @@ func (sv *survey) readFeed(ctx context.Context, st *standing, nights night.Set) 
 		st.State = UnitsLeft
 	}
 	if c.Kind == feed.Kind {
-		st.Rhythm, err = sv.feeds.Rhythm(ctx, sv.q, c)
+		st.FetchSchedule, err = sv.feeds.FetchSchedule(ctx, sv.q, c)
 	}
 	return err
 }

@@ -158,7 +158,7 @@ func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) err
 	alert := c.Alert(AlertUnfetched, room.String(), "")
 	alert.Room = c.Room
 	switch due := since.Add(pushPatience); {
-	case site.Rhythm.Replaced:
+	case site.FetchSchedule.Replaced:
 		alert.Detail, alert.Nights = channels.LinkReplaced, site.Selling.Intersect(sv.pressing)
 	case site.Remedy == Refresh:
 		alert.Nights = site.Selling.Intersect(sv.pressing)

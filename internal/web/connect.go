@@ -70,7 +70,7 @@ func (s *server) chosenSite(v *visit) string {
 
 // pasteView is the step that takes a site's link, for a new connection or in place of an old link.
 type pasteView struct {
-	feed.Trial
+	feed.PreviewRequest
 
 	Path, Back string
 	RoomName   string
@@ -82,7 +82,7 @@ type pasteView struct {
 }
 
 func (s *server) newLink(v *visit) (pasteView, error) {
-	view, err := s.pasteFor(v, feed.Trial{Room: pathID[master.Room](v, "room"), Site: v.r.PathValue("site"), EndIsLastNight: v.checked("end_is_last_night")})
+	view, err := s.pasteFor(v, feed.PreviewRequest{Room: pathID[master.Room](v, "room"), Site: v.r.PathValue("site"), EndIsLastNight: v.checked("end_is_last_night")})
 	if err != nil {
 		return view, err
 	}
@@ -102,18 +102,18 @@ func (s *server) replacedLink(v *visit) (pasteView, error) {
 	if err != nil {
 		return pasteView{}, err
 	}
-	view, err := s.pasteFor(v, feed.Trial{Room: c.Room, Site: c.Site, Replaces: c.ID, EndIsLastNight: c.Feed.EndIsLastNight})
+	view, err := s.pasteFor(v, feed.PreviewRequest{Room: c.Room, Site: c.Site, Replaces: c.ID, EndIsLastNight: c.Feed.EndIsLastNight})
 	view.Back = connectionPath(c.ID)
 	return view, err
 }
 
-func (s *server) pasteFor(v *visit, t feed.Trial) (pasteView, error) {
+func (s *server) pasteFor(v *visit, t feed.PreviewRequest) (pasteView, error) {
 	room, err := s.app.Room(v.ctx, v.who, t.Room)
 	if err == nil {
 		_, err = v.enter(room.Property)
 	}
 	t.ImportURL = v.text("import_url")
-	return pasteView{Trial: t, Path: v.r.URL.Path, RoomName: room.Name, Units: room.Units, Unreadable: feed.Unreadable(v.refusal)}, err
+	return pasteView{PreviewRequest: t, Path: v.r.URL.Path, RoomName: room.Name, Units: room.Units, Unreadable: feed.Unreadable(v.refusal)}, err
 }
 
 func (s *server) showPaste(find func(*visit) (pasteView, error)) handler {
@@ -139,7 +139,7 @@ func (s *server) paste(find func(*visit) (pasteView, error), keep func(*visit, p
 		if err := v.valid("import_url"); err != nil {
 			return err
 		}
-		if view.Preview, err = s.preview(v, view.Trial); err != nil {
+		if view.Preview, err = s.preview(v, view.PreviewRequest); err != nil {
 			return err
 		}
 		return v.render("connect_preview", view)

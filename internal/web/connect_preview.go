@@ -10,8 +10,8 @@ type previewView struct {
 	feed.Preview
 
 	Clashes []previewClash
-	// Foreign says that the calendar is from another site than the one being connected.
-	Foreign bool
+	// FromAnotherSite says that the calendar is from another site than the one being connected.
+	FromAnotherSite bool
 }
 
 type previewClash struct {
@@ -20,12 +20,12 @@ type previewClash struct {
 	Stays []master.Stay
 }
 
-func (s *server) preview(v *visit, t feed.Trial) (*previewView, error) {
+func (s *server) preview(v *visit, t feed.PreviewRequest) (*previewView, error) {
 	p, err := s.app.PreviewFeed(v.ctx, v.who, t)
 	if err != nil {
 		return nil, err
 	}
-	view := &previewView{Preview: p, Foreign: p.Foreign(s.app.Sites(), t.Site)}
+	view := &previewView{Preview: p, FromAnotherSite: p.FromAnotherSite(s.app.Sites(), t.Site)}
 	for _, c := range p.Clashes {
 		clash := previewClash{PreviewClash: c}
 		for _, id := range c.With {

@@ -69,7 +69,7 @@ func (v *visit) sellers(e exposure.Exposure) string {
 
 // standing says when a site heard of a stay, or when it is likely to.
 func (v *visit) standing(e exposure.Exposure, s exposure.Site) string {
-	switch next := s.Rhythm.Next(); {
+	switch next := s.FetchSchedule.Next(); {
 	case s.State == exposure.Told && s.Connection.Room.IsZero():
 		return v.T("exposure.acknowledged")
 	case s.State == exposure.Told && s.Since == nil:
@@ -80,14 +80,14 @@ func (v *visit) standing(e exposure.Exposure, s exposure.Site) string {
 		return v.T("exposure.fetched", "When", v.Ago(*s.Since))
 	case s.State != exposure.Selling:
 		return v.T("exposure.about_" + string(s.State))
-	case s.Rhythm.Replaced:
+	case s.FetchSchedule.Replaced:
 		return v.T("exposure.about_new_link")
 	case s.Remedy != exposure.Refresh:
 		return v.T("exposure.about_" + string(s.Remedy))
 	case next == nil:
-		return v.T("exposure.unlearned", "When", v.Ago(*s.Rhythm.Last))
-	case s.Rhythm.Overdue(e.Now):
-		return v.T("exposure.overdue", "When", v.Ago(*s.Rhythm.Last), "Every", v.Span(s.Rhythm.Every))
+		return v.T("exposure.unlearned", "When", v.Ago(*s.FetchSchedule.Last))
+	case s.FetchSchedule.Overdue(e.Now):
+		return v.T("exposure.overdue", "When", v.Ago(*s.FetchSchedule.Last), "Every", v.Span(s.FetchSchedule.Every))
 	case !next.After(e.Now):
 		return v.T("exposure.due")
 	default:

@@ -26,9 +26,9 @@ func (s *Service) override(ctx context.Context, tx pgx.Tx, e *master.Editor, c c
 	return err
 }
 
-// Rule applies a person's answer to a stay of the connection, or to some of its
+// AnswerStay applies a person's answer to a stay of the connection, or to some of its
 // nights. It returns the stay that then has those nights, or had them last.
-func (s *Service) Rule(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, stay master.Stay,
+func (s *Service) AnswerStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, stay master.Stay,
 	answer ground.Answer, nights night.Range,
 ) (master.Stay, error) {
 	var ref reconcile.Ref
@@ -60,8 +60,8 @@ func Answers(ctx context.Context, q master.Querier, stay master.Stay, tonight ni
 	return st.memory.Answers(refOf(stay.SellerRef), tonight), err
 }
 
-// Answer applies a person's answer to one of the connection's questions.
-func (s *Service) Answer(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, question master.Alert, answer ground.Answer) error {
+// AnswerQuestion applies a person's answer to one of the connection's questions.
+func (s *Service) AnswerQuestion(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, question master.Alert, answer ground.Answer) error {
 	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
 		return m.Answer(l, w, reconcile.Topic(question.Kind), answer), nil
 	})
@@ -71,8 +71,8 @@ func (s *Service) Answer(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	return e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: question.Nights, Detail: string(answer)})
 }
 
-// Unecho takes back a person's word that some of the connection's nights are an echo.
-func (s *Service) Unecho(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, nights night.Set) error {
+// UndoEchoAnswer takes back a person's word that some of the connection's nights are an echo.
+func (s *Service) UndoEchoAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, nights night.Set) error {
 	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
 		return m.Unecho(l, w, nights), nil
 	})

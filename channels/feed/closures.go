@@ -12,18 +12,18 @@ import (
 	"nightbook/reconcile"
 )
 
-// Standing is what a site should have closed, and what it has been told to.
-type Standing struct {
+// Closures is what a site should have closed, and what it has been told to.
+type Closures struct {
 	Due   night.Set // The view's nights that its feed would list now.
 	Given night.Set // From tonight on, in the view or not.
 	Own   night.Set // What the site has closed itself.
 }
 
-// ReadStanding returns a connection's standing in a view of its room.
-func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (Standing, error) {
+// ReadClosures returns a connection's standing in a view of its room.
+func ReadClosures(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (Closures, error) {
 	st, err := scanState(q.QueryRow(ctx, selectState, id))
 	if err != nil {
-		return Standing{}, err
+		return Closures{}, err
 	}
 	due, err := closedFor(ctx, q, view, id, st.memory)
 	own := st.memory.Status(view.Tonight()).Held
@@ -32,13 +32,13 @@ func ReadStanding(ctx context.Context, q master.Querier, view *master.View, id m
 			own = own.Union(stay.Nights)
 		}
 	}
-	return Standing{due, st.given.From(view.Tonight()), own}, err
+	return Closures{due, st.given.From(view.Tonight()), own}, err
 }
 
-// GiveByHand records that a person has closed some nights on the site and reopened
+// RecordManualChange records that a person has closed some nights on the site and reopened
 // others, as if the site had fetched that change. The site is not read first, since
 // it would already show the closure, and that would be taken for a sale.
-func GiveByHand(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, closed, reopened night.Set) error {
+func RecordManualChange(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, closed, reopened night.Set) error {
 	st, err := lockState(ctx, tx, c.ID)
 	if err != nil {
 		return err
@@ -50,9 +50,9 @@ func GiveByHand(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	tonight := e.Property().Tonight(e.Now())
 	f := Fetch{
 		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(tonight),
-		Blind: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
+		SiteUnread: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
 	}
-	stored, err := json.Marshal(st.memory.Give(reconcile.Fetch{Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), Blind: f.Blind}))
+	stored, err := json.Marshal(st.memory.Give(reconcile.Fetch{Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), Blind: f.SiteUnread}))
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (s *Service) readInside(ctx context.Context, id master.ConnectionID) error 
 	defer cancel()
 	for i := 0; i < len(ids) && err == nil && ctx.Err() == nil; i++ {
 		if c, gone := channels.Get(ctx, s.Pool, ids[i]); gone == nil {
-			s.Glance(ctx, c, patience) // If it fails, that listing is too old to account for anything new.
+			s.PollWithin(ctx, c, patience) // If it fails, that listing is too old to account for anything new.
 		}
 	}
 	return err

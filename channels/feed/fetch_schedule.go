@@ -13,8 +13,8 @@ import (
 // gapsToLearn is how many intervals must be seen before they outweigh a site's profile.
 const gapsToLearn = 3
 
-// Rhythm is how a site fetches our feed.
-type Rhythm struct {
+// FetchSchedule is how a site fetches our feed.
+type FetchSchedule struct {
 	Last    *time.Time    // Nil if it has never fetched the present link.
 	Every   time.Duration // Zero if that is not known.
 	Learned bool          // Every is from this connection's fetches, and not the site's profile.
@@ -23,7 +23,7 @@ type Rhythm struct {
 }
 
 // Next returns when the site is likely to have fetched again, or nil if there is no telling.
-func (r Rhythm) Next() *time.Time {
+func (r FetchSchedule) Next() *time.Time {
 	if r.Last == nil || r.Every == 0 {
 		return nil
 	}
@@ -31,14 +31,14 @@ func (r Rhythm) Next() *time.Time {
 }
 
 // Overdue reports whether the site is later than its usual scatter accounts for.
-func (r Rhythm) Overdue(now time.Time) bool {
+func (r FetchSchedule) Overdue(now time.Time) bool {
 	return r.Next() != nil && now.After(r.Next().Add(r.Every/4))
 }
 
-// learnRhythm takes the gap that two in three do not exceed. The mean would be
+// learnSchedule takes the gap that two in three do not exceed. The mean would be
 // stretched by an outage, and the median shrunk by a host who presses Refresh.
-func learnRhythm(fetches []time.Time, profile time.Duration) Rhythm {
-	r := Rhythm{Every: profile}
+func learnSchedule(fetches []time.Time, profile time.Duration) FetchSchedule {
+	r := FetchSchedule{Every: profile}
 	var gaps []time.Duration
 	for i, at := range fetches {
 		if r.Last = &at; i > 0 {
@@ -52,13 +52,13 @@ func learnRhythm(fetches []time.Time, profile time.Duration) Rhythm {
 	return r
 }
 
-// Rhythm returns how a connection's site fetches our feed.
-func (s *Service) Rhythm(ctx context.Context, q master.Querier, c channels.Connection) (Rhythm, error) {
+// FetchSchedule returns how a connection's site fetches our feed.
+func (s *Service) FetchSchedule(ctx context.Context, q master.Querier, c channels.Connection) (FetchSchedule, error) {
 	var fetches []time.Time
 	var replaced bool
 	err := q.QueryRow(ctx, `SELECT fetch_times, `+channels.LinkReplacedSQL+` FROM feeds f WHERE connection_id = $1`, c.ID).Scan(&fetches, &replaced)
 	profile, _ := s.Sites.Get(c.Site)
-	r := learnRhythm(fetches, profile.ReadsEvery)
+	r := learnSchedule(fetches, profile.ReadsEvery)
 	r.Replaced = replaced
 	return r, orMissing(err)
 }
