@@ -16,6 +16,13 @@ WHERE o.state = 'accepted' AND s.id = o.stay_id AND s.state = 'cancelled' AND NO
     SELECT FROM history l WHERE l.property_id = s.property_id AND l.stay_id = s.id AND l.action = 'cancelled'
         AND (l.actor = 'seller' OR l.actor LIKE 'seller (%'));
 
+-- For the same reason, nothing is cancelled for an earlier change of dates or an earlier cancelled replacement.
+UPDATE offers o SET need = 'none' FROM stays s, walks k
+WHERE o.state = 'accepted' AND s.id = o.stay_id AND s.state = 'confirmed'
+    AND k.offer_id = o.id AND NOT k.undone AND NOT k.nights && daterange(s.check_in, s.check_out);
+UPDATE offers o SET bed = 'unwatched' FROM stays h
+WHERE o.state = 'accepted' AND h.id = o.hold_id AND h.state = 'cancelled' AND NOT h.superseded;
+
 -- Earlier corrections are passed on, unless somebody has edited the new stay itself.
 UPDATE offers o SET (told_name, told_phone, told_party) = (s.guest_name, s.guest_phone, s.guest_party) FROM stays s
 WHERE o.state = 'accepted' AND s.id = CASE WHEN EXISTS (

@@ -39,3 +39,15 @@ func TestRescuesFromSchema13AreFollowedAndNameNoOtherHost(t *testing.T) {
 	host.Do("POST "+path+"/ledger", body{"kind": "transport", "amount": -800}).Want(403)
 	host.OK("POST "+path+"/ledger", body{"kind": "transport", "amount": -300})
 }
+
+// The backup was written at schema 13. Direct guests on days 10 and 20 were moved to another
+// room of the house. The host then cancelled the first one's new stay, and re-dated the second's old one.
+func TestAnUpgradeCancelsNothingThatAHostOnlyTidied(t *testing.T) {
+	d := restored(t, apitest.Start(t, fixedKey), "testdata/tidied-13.zip")
+	d.OK("POST /v1/restore/resume", body{"force": true})
+	d.RunJobs()
+
+	d.Get("/v1/stays?state=cancelled").Items(1)
+	d.Cases(1)[0].Is("nights.0", apitest.Day(10))
+	d.WantFree(d.Get("/v1/offers").Items(2)[1].Str("room"), 20, "00")
+}

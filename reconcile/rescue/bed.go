@@ -17,6 +17,8 @@ const (
 	BedMoved     Bed = "moved"   // Its own case has sent the guest on.
 	BedRefunded  Bed = "refunded"
 	BedCancelled Bed = "cancelled"
+	// bedUnwatched was cancelled before cases followed their beds, perhaps only to tidy the calendar.
+	bedUnwatched Bed = "unwatched"
 )
 
 func (b Bed) lost() bool { return b == BedRefunded || b == BedCancelled }
@@ -57,55 +59,54 @@ func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
 
 // loseBed reopens the case of a guest who has lost nights of their new bed, and still
 // has their first booking. They want their own room for those nights again.
-func (w *Work) loseBed(ctx context.Context, o Offer, first master.Stay, how Bed) error {
+func (w *Work) loseBed(ctx context.Context, o Offer, was, now Bed) error {
 	k, err := w.walkOf(ctx, o)
 	if err != nil {
 		return err
 	}
-	lost := k.nights
-	if how == BedRefunded {
-		var refunded night.Set
-		err := w.tx.QueryRow(ctx, `SELECT range_agg(nights)::text FROM walks WHERE stay_id = $1 AND refund AND NOT undone`, o.Hold).Scan(&refunded)
-		if err != nil {
-			return err
-		}
-		lost = lost.Intersect(refunded)
-	}
 	if err := w.tellHome(ctx, o, master.ClearAlert, AlertAtRisk); err != nil {
 		return err
 	}
-	if err := w.logOffer(ctx, "bed_"+string(how), o); err != nil {
+	if err := w.logOffer(ctx, "bed_"+string(now), o); err != nil {
 		return err
 	}
-
-	if how == BedCancelled && o.standsFor(first) {
-		if first, err = w.home.Cancel(ctx, first.ID); err != nil {
+	lost, err := w.lostNights(ctx, o, k, now)
+	if err != nil || lost.Empty() {
+		return err
+	}
+	first, err := readFirstBooking(ctx, w.tx, o)
+	if err != nil {
+		return err
+	}
+	if now == BedCancelled && was != bedUnwatched && first.replacedBy(o, k) {
+		if first.Stay, err = w.home.Cancel(ctx, first.ID); err != nil {
 			return err
 		}
 	}
 
-	lost = lost.From(w.tonight())
-	switch {
-	case lost.Empty():
-		return nil
-	case lost.Equal(k.nights):
+	if lost.Equal(k.nights) {
 		err = w.takeBack(ctx, k)
-	default:
-		err = w.shorten(ctx, o, k, lost, how)
+	} else {
+		err = w.shorten(ctx, o, k, lost, now)
 	}
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case how == BedCancelled && (!first.Live() || !night.SetOf(first.Dates).Overlaps(lost)):
-		return w.closeAsCancelled(ctx)
 	}
-	return w.reopenFor(ctx, first, lost)
+	if now == BedCancelled && (!first.Live() || !night.SetOf(first.Dates).Overlaps(lost)) {
+		return w.closeAsCancelled(ctx, first.Stay, lost)
+	}
+	return w.reopenFor(ctx, first.Stay, lost)
 }
 
-// standsFor reports whether an offer's stay is all that its house shows of a direct booking,
-// so that cancelling the one is cancelling the other.
-func (o Offer) standsFor(first master.Stay) bool {
-	return o.Host == o.Property && first.Source == master.Direct && first.Live() && first.WalkedAway()
+// lostNights returns the nights to come on which a walk's bed has gone.
+func (w *Work) lostNights(ctx context.Context, o Offer, k walk, how Bed) (night.Set, error) {
+	coming := k.nights.From(w.tonight())
+	if how != BedRefunded {
+		return coming, nil
+	}
+	var refunded night.Set
+	err := w.tx.QueryRow(ctx, `SELECT range_agg(nights)::text FROM walks WHERE stay_id = $1 AND refund AND NOT undone`, o.Hold).Scan(&refunded)
+	return coming.Intersect(refunded), err
 }
 
 // Reopens reports whether cancelling an accepted offer's stay would reopen its case.
@@ -114,8 +115,15 @@ func Reopens(ctx context.Context, q master.Querier, id OfferID) (bool, error) {
 	if err != nil || o.State != Accepted {
 		return false, err
 	}
-	first, err := master.GetStay(ctx, q, o.Stay)
-	return first.Live() && first.Dates.Overlaps(o.Dates) && !o.standsFor(first), err
+	k, err := selectWalk(ctx, q, o.Case, `offer_id = $2`, o.ID)
+	if err != nil {
+		return false, err
+	}
+	first, err := readFirstBooking(ctx, q, o)
+	if err != nil {
+		return false, err
+	}
+	return first.Live() && k.nights.Overlaps(night.SetOf(first.Dates)) && !first.replacedBy(o, k), nil
 }
 
 // shorten takes some nights from a walk. Its cost stands, for a person to correct.

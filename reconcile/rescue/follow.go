@@ -102,7 +102,7 @@ func (w *Work) follow(ctx context.Context, n news) error {
 		return err
 	}
 	if n.Bed != n.KnownBed && n.Bed.lost() {
-		return w.loseBed(ctx, o, first, n.Bed)
+		return w.loseBed(ctx, o, n.KnownBed, n.Bed)
 	}
 	if n.Bed != n.KnownBed {
 		if err := w.noteBed(ctx, o, n.KnownBed, n.Bed); err != nil {
@@ -110,7 +110,7 @@ func (w *Work) follow(ctx context.Context, n news) error {
 		}
 	}
 	if n.Need != n.KnownNeed {
-		return w.followNeed(ctx, o, first, n.Need)
+		return w.followNeed(ctx, o, n.Need)
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // need is how much of an accepted offer's nights the guest's first booking still has.
@@ -15,10 +16,6 @@ const (
 	needsNone  need = "none"
 )
 
-// firstIsGone holds for a stay s that has been cancelled, unless another booking is the same guest.
-const firstIsGone = `(s.state = 'cancelled' AND NOT s.superseded AND NOT EXISTS (
-	SELECT FROM stays m WHERE m.property_id = s.property_id AND m.state = 'confirmed' AND m.kind = 'booking' AND (m.merged_into = s.id OR m.id = s.merged_into)))`
-
 // needNow is the [need] of an offer o, whose first booking is s.
 const needNow = `CASE WHEN ` + firstIsGone + ` THEN 'none' ELSE coalesce((
 	SELECT CASE WHEN k.nights <@ daterange(s.check_in, s.check_out) THEN 'whole'
@@ -27,7 +24,7 @@ const needNow = `CASE WHEN ` + firstIsGone + ` THEN 'none' ELSE coalesce((
 
 // GivenUp reports whether a guest who booked with us no longer wants any night of an accepted offer.
 func GivenUp(ctx context.Context, q master.Querier, id OfferID) (givenUp bool, err error) {
-	err = q.QueryRow(ctx, `SELECT s.source = 'direct' AND `+needNow+` = 'none' FROM offers o JOIN stays s ON s.id = o.stay_id WHERE o.id = $1`, id).
+	err = q.QueryRow(ctx, `SELECT `+bookedDirect+` AND `+needNow+` = 'none' FROM offers o JOIN stays s ON s.id = o.stay_id WHERE o.id = $1`, id).
 		Scan(&givenUp)
 	return givenUp, err
 }
@@ -35,12 +32,16 @@ func GivenUp(ctx context.Context, q master.Querier, id OfferID) (givenUp bool, e
 // followNeed cancels the new stay of a guest who has given up its nights with us. Anything else is
 // for the hosts to look into: a site's rules may have had the host cancel a guest who is still
 // coming, and nobody is put out of a bed at which they may have arrived.
-func (w *Work) followNeed(ctx context.Context, o Offer, first master.Stay, now need) error {
+func (w *Work) followNeed(ctx context.Context, o Offer, now need) error {
 	if now == needsWhole {
 		return w.tellHome(ctx, o, master.ClearAlert, AlertChanged)
 	}
-	if now == needsPart || first.Source != master.Direct || o.Dates.From <= w.tonight() {
-		return w.noteChange(ctx, o, first)
+	first, err := readFirstBooking(ctx, w.tx, o)
+	if err != nil {
+		return err
+	}
+	if now == needsPart || !first.direct || o.Dates.From <= w.tonight() {
+		return w.noteChange(ctx, o, first.Stay)
 	}
 	k, err := w.walkOf(ctx, o)
 	if err != nil {
@@ -49,12 +50,7 @@ func (w *Work) followNeed(ctx context.Context, o Offer, first master.Stay, now n
 	if err := w.takeBack(ctx, k); err != nil {
 		return err
 	}
-	if first.Live() && w.home.CanUnwalk(first) { // Should it return to those nights, it must claim them.
-		if err := w.home.Unwalk(ctx, first.ID, k.nights); err != nil {
-			return err
-		}
-	}
-	return w.closeAsCancelled(ctx)
+	return w.closeAsCancelled(ctx, first.Stay, k.nights)
 }
 
 func (w *Work) noteChange(ctx context.Context, o Offer, first master.Stay) error {
@@ -67,8 +63,14 @@ func (w *Work) noteChange(ctx context.Context, o Offer, first master.Stay) error
 	return w.logOffer(ctx, "first_cancelled", o)
 }
 
-// closeAsCancelled corrects the outcome of a closed case, once nobody is moved after all.
-func (w *Work) closeAsCancelled(ctx context.Context) error {
+// closeAsCancelled ends the walk of a guest who no longer wants its nights, and corrects
+// the outcome of a closed case if nobody is moved after all.
+func (w *Work) closeAsCancelled(ctx context.Context, first master.Stay, nights night.Set) error {
+	if first.Live() && w.home.CanUnwalk(first) { // Should it return to those nights, it must claim them.
+		if err := w.home.Unwalk(ctx, first.ID, nights); err != nil {
+			return err
+		}
+	}
 	if err := w.reload(ctx); err != nil || w.Case.Closed == nil {
 		return err
 	}
