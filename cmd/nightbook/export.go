@@ -5,7 +5,7 @@ import (
 	"errors"
 	"os"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
 )
 
@@ -18,7 +18,7 @@ type exportCommand struct {
 
 func (cmd *exportCommand) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		account, err := accountFor(ctx, d.App, auth.Host, cmd.Account)
+		accountID, err := accountFor(ctx, d.App, account.Host, cmd.Account)
 		if err != nil {
 			return err
 		}
@@ -26,10 +26,10 @@ func (cmd *exportCommand) Run(ctx context.Context, c console) error {
 		if err != nil {
 			return err
 		}
-		if err := errors.Join(d.App.Export(ctx, commandLine, account, file), file.Close()); err != nil {
+		if err := errors.Join(d.App.Export(ctx, commandLine, accountID, file), file.Close()); err != nil {
 			return errors.Join(err, os.Remove(cmd.File))
 		}
-		return cmd.print(c, map[string]string{"account": account.String(), "file": cmd.File},
+		return cmd.print(c, map[string]string{"account": accountID.String(), "file": cmd.File},
 			"Wrote "+cmd.File+". It has guests' details and private calendar links, so keep it safe.\n")
 	})
 }

@@ -10,10 +10,10 @@ import (
 	"text/tabwriter"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
+	"nightbook/internal/importer"
 	"nightbook/internal/locale"
-	"nightbook/internal/moving"
 )
 
 const (
@@ -23,35 +23,35 @@ const (
 )
 
 type importCommand struct {
-	Files    []string         `arg:"" type:"existingfile" help:"CSV files of rooms and of bookings, in any order, or the archive that export wrote."`
-	DryRun   bool             `short:"n" help:"Say what would happen, and change nothing."`
-	Account  string           `placeholder:"NAME" help:"The account, by name or id, for rows that name none. By default, the default account."`
-	Dates    moving.DateOrder `enum:",day-first,month-first" default:"" placeholder:"day-first|month-first" help:"How to read a date such as 03/04/2027, if the file does not show."`
-	Timezone string           `placeholder:"Asia/Kolkata" help:"The time zone of new properties whose rows give none."`
-	Currency string           `placeholder:"INR" help:"Their currency."`
-	Links    string           `type:"path" placeholder:"FILE" help:"Write the links to paste into each site to this CSV file."`
+	Files    []string           `arg:"" type:"existingfile" help:"CSV files of rooms and of bookings, in any order, or the archive that export wrote."`
+	DryRun   bool               `short:"n" help:"Say what would happen, and change nothing."`
+	Account  string             `placeholder:"NAME" help:"The account, by name or id, for rows that name none. By default, the default account."`
+	Dates    importer.DateOrder `enum:",day-first,month-first" default:"" placeholder:"day-first|month-first" help:"How to read a date such as 03/04/2027, if the file does not show."`
+	Timezone string             `placeholder:"Asia/Kolkata" help:"The time zone of new properties whose rows give none."`
+	Currency string             `placeholder:"INR" help:"Their currency."`
+	Links    string             `type:"path" placeholder:"FILE" help:"Write the links to paste into each site to this CSV file."`
 
 	Installation
 }
 
 func (cmd *importCommand) Run(ctx context.Context, c console) error {
-	var files []moving.File
+	var files []importer.File
 	for _, name := range cmd.Files {
 		data, err := os.ReadFile(name)
 		if err != nil {
 			return err
 		}
-		files = append(files, moving.File{Name: shortPath(name), Data: data})
+		files = append(files, importer.File{Name: shortPath(name), Data: data})
 	}
 	return cmd.with(ctx, c, func(d *daemon.Daemon) (err error) {
-		opts := moving.Options{Timezone: cmd.Timezone, Currency: strings.ToUpper(cmd.Currency), Dates: cmd.Dates}
+		opts := importer.Options{Timezone: cmd.Timezone, Currency: strings.ToUpper(cmd.Currency), Dates: cmd.Dates}
 		if cmd.Account != "" {
-			if opts.Account, err = accountFor(ctx, d.App, auth.Host, cmd.Account); err != nil {
+			if opts.Account, err = accountFor(ctx, d.App, account.Host, cmd.Account); err != nil {
 				return err
 			}
 		}
 		im, err := d.App.PlanImport(ctx, commandLine, files, opts, cmd.DryRun)
-		if _, doubt := errors.AsType[*moving.Doubt](err); doubt {
+		if _, doubt := errors.AsType[*importer.Doubt](err); doubt {
 			return fmt.Errorf("%w, so nothing was imported; add --dates day-first or --dates month-first, or write the dates as 2027-04-03", err)
 		} else if err != nil {
 			return err
@@ -95,7 +95,7 @@ func (r remarkJSON) String() string {
 	return place + ": " + r.Message
 }
 
-func inEnglish(remarks []moving.Remark) []remarkJSON {
+func inEnglish(remarks []importer.Remark) []remarkJSON {
 	all := []remarkJSON{}
 	for _, r := range remarks {
 		all = append(all, remarkJSON{r.File, r.Row, r.Column, strings.ReplaceAll(r.Wording[locale.English], "\u00a0", " ")})
@@ -103,7 +103,7 @@ func inEnglish(remarks []moving.Remark) []remarkJSON {
 	return all
 }
 
-func (cmd *importCommand) report(c console, r *moving.Report) error {
+func (cmd *importCommand) report(c console, r *importer.Report) error {
 	problems, notes := inEnglish(r.Problems), inEnglish(r.Notes)
 	var words strings.Builder
 	for _, note := range notes {
@@ -144,12 +144,12 @@ func (cmd *importCommand) report(c console, r *moving.Report) error {
 		}
 	}
 	err = errors.Join(err, table.Flush(), cmd.print(c, struct {
-		DryRun   bool           `json:"dry_run"`
-		Counts   moving.Tallies `json:"counts"`
-		Problems []remarkJSON   `json:"problems"`
-		Notes    []remarkJSON   `json:"notes"`
-		Links    []moving.Link  `json:"links"`
-	}{cmd.DryRun, r.Tallies, problems, notes, append([]moving.Link{}, r.Links...)}, words.String()))
+		DryRun   bool             `json:"dry_run"`
+		Counts   importer.Tallies `json:"counts"`
+		Problems []remarkJSON     `json:"problems"`
+		Notes    []remarkJSON     `json:"notes"`
+		Links    []importer.Link  `json:"links"`
+	}{cmd.DryRun, r.Tallies, problems, notes, append([]importer.Link{}, r.Links...)}, words.String()))
 	if err == nil && len(problems) > 0 {
 		return fmt.Errorf("%s; put the rows right and run it again", locale.Printer{Language: locale.English}.T("import.problem_count", "Count", len(problems)))
 	}

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 )
 
@@ -41,13 +41,13 @@ func findProperty(ctx context.Context, a *app.App, text string) (master.Property
 }
 
 // accountFor reads --account, which a host needs unless there is only one.
-func accountFor(ctx context.Context, a *app.App, role auth.Role, text string) (master.AccountID, error) {
+func accountFor(ctx context.Context, a *app.App, role account.Role, text string) (master.AccountID, error) {
 	accounts, err := a.Accounts(ctx, commandLine, master.Page[master.Account]{})
 	switch {
 	case err != nil:
 	case text != "":
 		return named("account", text, accounts, func(a master.Account) (master.AccountID, string) { return a.ID, a.Name })
-	case role != auth.Host:
+	case role != account.Host:
 	case len(accounts) == 1:
 		return accounts[0].ID, nil
 	case len(accounts) == 0:

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
 	"nightbook/master"
 )
@@ -17,8 +17,8 @@ type tokensCommand struct {
 }
 
 type tokenJSON struct {
-	ID         auth.TokenID        `json:"id"`
-	Role       auth.Role           `json:"role"`
+	ID         account.TokenID     `json:"id"`
+	Role       account.Role        `json:"role"`
 	Name       string              `json:"name"`
 	Account    master.AccountID    `json:"account,omitzero"`
 	Connection master.ConnectionID `json:"connection,omitzero"`
@@ -26,7 +26,7 @@ type tokenJSON struct {
 	Token      string              `json:"token,omitempty"`
 }
 
-func tokenOf(t auth.Token, bearer string) tokenJSON {
+func tokenOf(t account.Token, bearer string) tokenJSON {
 	return tokenJSON{t.ID, t.Role, t.Name, t.Account, t.Connection, t.Created, bearer}
 }
 
@@ -34,7 +34,7 @@ type listTokens struct{ Installation }
 
 func (cmd *listTokens) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		tokens, err := d.App.Tokens(ctx, commandLine, master.Page[auth.Token]{})
+		tokens, err := d.App.Tokens(ctx, commandLine, master.Page[account.Token]{})
 		if err != nil {
 			return err
 		}
@@ -47,20 +47,20 @@ func (cmd *listTokens) Run(ctx context.Context, c console) error {
 }
 
 type createToken struct {
-	Name    string    `arg:"" help:"What it is for. Sellers' tokens with one name are one booking app."`
-	Role    auth.Role `enum:"host,seller,support,operator" default:"host" help:"host, seller, support or operator."`
-	Account string    `placeholder:"NAME" help:"A host's account, by name or id. Not needed while there is only one."`
+	Name    string       `arg:"" help:"What it is for. Sellers' tokens with one name are one booking app."`
+	Role    account.Role `enum:"host,seller,support,operator" default:"host" help:"host, seller, support or operator."`
+	Account string       `placeholder:"NAME" help:"A host's account, by name or id. Not needed while there is only one."`
 
 	Installation
 }
 
 func (cmd *createToken) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		account, err := accountFor(ctx, d.App, cmd.Role, cmd.Account)
+		accountID, err := accountFor(ctx, d.App, cmd.Role, cmd.Account)
 		if err != nil {
 			return err
 		}
-		t, bearer, err := d.App.IssueToken(ctx, commandLine, auth.Token{Name: cmd.Name, Role: cmd.Role, Account: account})
+		t, bearer, err := d.App.IssueToken(ctx, commandLine, account.Token{Name: cmd.Name, Role: cmd.Role, Account: accountID})
 		if err != nil {
 			return err
 		}
@@ -69,7 +69,7 @@ func (cmd *createToken) Run(ctx context.Context, c console) error {
 }
 
 type revokeToken struct {
-	ID auth.TokenID `arg:"" help:"The token's id, from the list."`
+	ID account.TokenID `arg:"" help:"The token's id, from the list."`
 
 	Installation
 }

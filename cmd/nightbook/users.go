@@ -8,14 +8,14 @@ import (
 	"strings"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/daemon"
 	"nightbook/master"
 )
 
 // commandLine is who commands act as. Whoever can run them has the database anyway.
-var commandLine = auth.Token{Role: auth.Operator, Name: "command line"}
+var commandLine = account.Token{Role: account.Operator, Name: "command line"}
 
 type usersCommand struct {
 	List   listUsers  `cmd:"" default:"withargs" help:"List the people who can sign in, and those invited."`
@@ -25,10 +25,10 @@ type usersCommand struct {
 }
 
 type userJSON struct {
-	ID       auth.PersonID    `json:"id"`
+	ID       account.PersonID `json:"id"`
 	Name     string           `json:"name"`
 	Email    string           `json:"email"`
-	Role     auth.Role        `json:"role"`
+	Role     account.Role     `json:"role"`
 	Account  master.AccountID `json:"account,omitzero"`
 	Language string           `json:"language,omitempty"`
 	Joined   bool             `json:"joined"`
@@ -40,7 +40,7 @@ type listUsers struct{ Installation }
 
 func (cmd *listUsers) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		people, peopleErr := d.App.People(ctx, commandLine, master.AccountID{}, "", master.Page[auth.Person]{})
+		people, peopleErr := d.App.People(ctx, commandLine, master.AccountID{}, "", master.Page[account.Person]{})
 		accounts, accountsErr := d.App.Accounts(ctx, commandLine, master.Page[master.Account]{})
 		if err := cmp.Or(peopleErr, accountsErr); err != nil {
 			return err
@@ -62,18 +62,18 @@ func (cmd *listUsers) Run(ctx context.Context, c console) error {
 }
 
 type inviteUser struct {
-	Email    string    `arg:"" help:"The address that they will sign in with."`
-	Name     string    `required:"" help:"Their name."`
-	Role     auth.Role `enum:"host,support,operator" default:"host" help:"host, support or operator."`
-	Account  string    `placeholder:"NAME" help:"A host's account, by name or id. Not needed while there is only one."`
-	Language string    `placeholder:"en|hi" help:"The language of their pages. By default their browser's."`
+	Email    string       `arg:"" help:"The address that they will sign in with."`
+	Name     string       `required:"" help:"Their name."`
+	Role     account.Role `enum:"host,support,operator" default:"host" help:"host, support or operator."`
+	Account  string       `placeholder:"NAME" help:"A host's account, by name or id. Not needed while there is only one."`
+	Language string       `placeholder:"en|hi" help:"The language of their pages. By default their browser's."`
 
 	Installation
 }
 
 func (cmd *inviteUser) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) (err error) {
-		p := auth.Person{Name: cmd.Name, Email: cmd.Email, Role: cmd.Role, Language: cmd.Language}
+		p := account.Person{Name: cmd.Name, Email: cmd.Email, Role: cmd.Role, Language: cmd.Language}
 		if p.Account, err = accountFor(ctx, d.App, cmd.Role, cmd.Account); err != nil {
 			return err
 		}
@@ -106,10 +106,10 @@ type OneUser struct {
 	Installation
 }
 
-func (cmd *OneUser) withPerson(ctx context.Context, c console, f func(*app.App, auth.PersonID) error) error {
+func (cmd *OneUser) withPerson(ctx context.Context, c console, f func(*app.App, account.PersonID) error) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		people, err := d.App.People(ctx, commandLine, master.AccountID{}, cmd.Email, master.Page[auth.Person]{})
-		if i := slices.IndexFunc(people, func(p auth.Person) bool { return p.Email == auth.FoldEmail(cmd.Email) }); i >= 0 {
+		people, err := d.App.People(ctx, commandLine, master.AccountID{}, cmd.Email, master.Page[account.Person]{})
+		if i := slices.IndexFunc(people, func(p account.Person) bool { return p.Email == account.FoldEmail(cmd.Email) }); i >= 0 {
 			return f(d.App, people[i].ID)
 		}
 		return cmp.Or(err, fmt.Errorf("nobody signs in as %q; `nightbook users list` shows who does", cmd.Email))
@@ -119,7 +119,7 @@ func (cmd *OneUser) withPerson(ctx context.Context, c console, f func(*app.App, 
 type resetUser struct{ OneUser }
 
 func (cmd *resetUser) Run(ctx context.Context, c console) error {
-	return cmd.withPerson(ctx, c, func(a *app.App, id auth.PersonID) error {
+	return cmd.withPerson(ctx, c, func(a *app.App, id account.PersonID) error {
 		link, err := a.NewLink(ctx, commandLine, id)
 		if err != nil {
 			return err
@@ -131,7 +131,7 @@ func (cmd *resetUser) Run(ctx context.Context, c console) error {
 type removeUser struct{ OneUser }
 
 func (cmd *removeUser) Run(ctx context.Context, c console) error {
-	return cmd.withPerson(ctx, c, func(a *app.App, id auth.PersonID) error {
+	return cmd.withPerson(ctx, c, func(a *app.App, id account.PersonID) error {
 		r, err := a.RemovePerson(ctx, commandLine, id)
 		if err != nil {
 			return err

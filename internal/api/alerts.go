@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/locale"
 	"nightbook/internal/notify"
 	"nightbook/master"
@@ -52,13 +52,13 @@ type alertAnswer struct {
 
 func (s *server) alertRoutes() {
 	handle(s, operation{id: "list-alerts", route: "GET /v1/alerts", summary: "List what a host should know or decide, newest first"},
-		func(ctx context.Context, who auth.Token, in *alertsQuery) (list[alertJSON], error) {
+		func(ctx context.Context, who account.Token, in *alertsQuery) (list[alertJSON], error) {
 			return paged(in.Paging, func(p master.Page[master.Alert]) ([]master.Alert, error) {
 				return s.app.Alerts(ctx, who, idOf[master.Property](in.Property), in.State == "all", p)
 			}, func(a master.Alert) master.AlertID { return a.ID }, s.alertOf)
 		})
 	handle(s, operation{id: "answer-alert", route: "POST /v1/alerts/{id}/answer", summary: "Answer an alert that is a question"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Alert, alertAnswer]) (alertJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Alert, alertAnswer]) (alertJSON, error) {
 			a, err := s.app.Answer(ctx, who, in.id(), in.Body.Answer)
 			return s.alertOf(a), err
 		})

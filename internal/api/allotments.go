@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -122,7 +122,7 @@ type allotmentsQuery[T any] struct {
 	Pending  bool   `query:"pending" doc:"Only those with a handover under way."`
 }
 
-func listAllotments[T any](ctx context.Context, s *server, who auth.Token, in *allotmentsQuery[T], f master.AllotmentFilter) (list[allotmentJSON], error) {
+func listAllotments[T any](ctx context.Context, s *server, who account.Token, in *allotmentsQuery[T], f master.AllotmentFilter) (list[allotmentJSON], error) {
 	var err error
 	if f.Dates, err = optionalRange(in.From, in.To); err != nil {
 		return list[allotmentJSON]{}, err
@@ -138,7 +138,7 @@ func (s *server) allotmentRoutes() {
 	handle(s, operation{
 		id: "allot", route: "PUT /v1/rooms/{id}/allotments", summary: "Put nights on sale through one seller alone",
 		detail: "They close everywhere at once, and open for that seller when every other has stopped. 409 if a linked room is another's.",
-	}, func(ctx context.Context, who auth.Token, in *withBody[master.Room, allotmentChange]) (list[allotmentJSON], error) {
+	}, func(ctx context.Context, who account.Token, in *withBody[master.Room, allotmentChange]) (list[allotmentJSON], error) {
 		b := in.Body
 		if b.Connection == nil {
 			return list[allotmentJSON]{Items: []allotmentJSON{}}, s.app.Unallot(ctx, who, in.id(), between(b.From, b.To))
@@ -151,11 +151,11 @@ func (s *server) allotmentRoutes() {
 		return list[allotmentJSON]{Items: each(allotments, s.allotmentOf)}, err
 	})
 	handle(s, operation{id: "list-room-allotments", route: "GET /v1/rooms/{id}/allotments", summary: "List a room's allotments"},
-		func(ctx context.Context, who auth.Token, in *allotmentsQuery[master.Room]) (list[allotmentJSON], error) {
+		func(ctx context.Context, who account.Token, in *allotmentsQuery[master.Room]) (list[allotmentJSON], error) {
 			return listAllotments(ctx, s, who, in, master.AllotmentFilter{Room: in.id()})
 		})
 	handle(s, operation{id: "list-allotments", route: "GET /v1/properties/{id}/allotments", summary: "List a property's allotments and their handovers"},
-		func(ctx context.Context, who auth.Token, in *allotmentsQuery[master.Property]) (list[allotmentJSON], error) {
+		func(ctx context.Context, who account.Token, in *allotmentsQuery[master.Property]) (list[allotmentJSON], error) {
 			return listAllotments(ctx, s, who, in, master.AllotmentFilter{Scope: master.Scope{Property: in.id()}})
 		})
 	action(s, operation{id: "get-allotment", route: "GET /v1/allotments/{id}", summary: "Get an allotment"}, s.app.Allotment, s.allotmentOf)

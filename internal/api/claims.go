@@ -3,8 +3,8 @@ package api
 import (
 	"context"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 )
 
@@ -75,7 +75,7 @@ const takenDetail = "All or nothing. A 409 lists the taken nights."
 
 func (s *server) claimRoutes() {
 	handle(s, operation{id: "create-hold", route: "POST /v1/rooms/{id}/holds", summary: "Hold nights while a guest pays", detail: takenDetail, creates: true},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Room, newHold]) (stayJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Room, newHold]) (stayJSON, error) {
 			b := in.Body
 			hold, err := s.app.Hold(ctx, who, master.Claim{
 				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Guest: b.Guest.guest(),
@@ -95,14 +95,14 @@ func (s *server) claimRoutes() {
 		detail: takenDetail + " A lapsed hold claims its nights again; if they are gone, the 409 has refund set.",
 	}, s.book)
 	handle(s, operation{id: "create-block", route: "POST /v1/rooms/{id}/blocks", summary: "Block nights", detail: takenDetail, creates: true},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Room, newBlock]) (stayJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Room, newBlock]) (stayJSON, error) {
 			b := in.Body
 			block, err := s.app.Block(ctx, who, master.Claim{Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Note: b.Note})
 			return stayOf(block), err
 		})
 }
 
-func (s *server) book(ctx context.Context, who auth.Token, in *struct{ Body newBooking }) (stayJSON, error) {
+func (s *server) book(ctx context.Context, who account.Token, in *struct{ Body newBooking }) (stayJSON, error) {
 	b := in.Body
 	if err := b.check(); err != nil {
 		return stayJSON{}, err

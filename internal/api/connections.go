@@ -10,8 +10,8 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile"
 )
@@ -55,7 +55,7 @@ type newConnection struct {
 	ChannexProperty string        `json:"channex_property,omitempty" doc:"Channex's id for the property, if the key has several."`
 }
 
-func (s *server) connect(ctx context.Context, who auth.Token, b newConnection) (app.Connection, error) {
+func (s *server) connect(ctx context.Context, who account.Token, b newConnection) (app.Connection, error) {
 	settings, site := b.settings(), strings.ToLower(b.Site)
 	switch {
 	case (b.Kind == feed.Kind || b.Kind == manual.Kind) && b.Room == "":
@@ -166,12 +166,12 @@ func (s *server) connectionRoutes() {
 	handle(s, operation{
 		id: "create-connection", route: "POST /v1/connections", summary: "Connect a site", creates: true,
 		detail: "A link that does not answer yet is accepted, and shown as failing.",
-	}, func(ctx context.Context, who auth.Token, in *struct{ Body newConnection }) (connectionJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *struct{ Body newConnection }) (connectionJSON, error) {
 		c, err := s.connect(ctx, who, in.Body)
 		return connectionOf(c), err
 	})
 	handle(s, operation{id: "list-connections", route: "GET /v1/connections", summary: "List connections and their health"},
-		func(ctx context.Context, who auth.Token, in *connectionsQuery) (list[connectionJSON], error) {
+		func(ctx context.Context, who account.Token, in *connectionsQuery) (list[connectionJSON], error) {
 			f := channels.Filter{Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room), Failing: in.Failing}
 			return paged(in.Paging, func(p master.Page[master.Seller]) ([]app.Connection, error) { return s.app.Connections(ctx, who, f, p) },
 				func(c app.Connection) master.ConnectionID { return c.ID }, connectionOf)
@@ -183,7 +183,7 @@ func (s *server) connectionRoutes() {
 			"Webhooks are signed with the old secret too for a day.",
 	}, s.app.Rotate, connectionOf)
 	handle(s, operation{id: "update-connection", route: "PATCH /v1/connections/{id}", summary: "Change a connection, or replace its link"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Seller, Settings]) (connectionJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Seller, Settings]) (connectionJSON, error) {
 			c, err := s.app.UpdateConnection(ctx, who, in.id(), in.Body.settings())
 			return connectionOf(c), err
 		})
@@ -191,12 +191,12 @@ func (s *server) connectionRoutes() {
 		id: "delete-connection", route: "DELETE /v1/connections/{id}", summary: "Delete a connection",
 		detail: "It reads the site one last time. One that has stays to come is refused with 409, naming them, unless stays says what to do. " +
 			"With cancel, so is one whose last look finds new nights.",
-	}, func(ctx context.Context, who auth.Token, in *connectionRemoval) (connectionJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *connectionRemoval) (connectionJSON, error) {
 		c, err := s.app.DeleteConnection(ctx, who, in.id(), in.Stays)
 		return connectionOf(c), err
 	})
 	handle(s, operation{id: "sync-connection", route: "POST /v1/connections/{id}/sync", summary: "Read the site now", detail: "It answers once the result is applied."},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Seller]) (syncJSON, error) {
+		func(ctx context.Context, who account.Token, in *PathID[master.Seller]) (syncJSON, error) {
 			synced, err := s.app.Sync(ctx, who, in.id())
 			return syncJSON{synced.Failure == "", synced.Failure, synced.Warnings}, err
 		})

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -55,7 +55,7 @@ type checkJSON struct {
 
 // onCase registers a route that does one thing to a case, and answers with the case.
 func onCase[Body any](s *server, op operation, f func(context.Context, *rescue.Work, Body) error) {
-	handle(s, op, func(ctx context.Context, who auth.Token, in *withBody[master.Case, Body]) (Rescue, error) {
+	handle(s, op, func(ctx context.Context, who account.Token, in *withBody[master.Case, Body]) (Rescue, error) {
 		c, err := s.app.WorkCase(ctx, who, in.id(), func(_ pgx.Tx, w *rescue.Work) error { return f(ctx, w, in.Body) })
 		return rescueOf(c), err
 	})
@@ -63,14 +63,14 @@ func onCase[Body any](s *server, op operation, f func(context.Context, *rescue.W
 
 func (s *server) deskRoutes() {
 	action(s, operation{id: "take-rescue", route: "POST /v1/rescues/{id}/take", summary: "Take a case", detail: "409 if somebody else has."},
-		func(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
+		func(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
 			return s.app.WorkCase(ctx, who, id, func(_ pgx.Tx, w *rescue.Work) error { return w.Take(ctx) })
 		}, rescueOf)
 	action(s, operation{id: "undo-rescue", route: "POST /v1/rescues/{id}/undo", summary: "Reopen a case, and take back its latest walk or its dismissal"},
 		s.app.UndoRescue, rescueOf)
 	handle(s, operation{id: "hand-over-rescue", route: "POST /v1/rescues/{id}/handover", summary: "Hand a case to somebody else"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Case, handover]) (Rescue, error) {
-			c, err := s.app.ReassignCase(ctx, who, in.id(), idOf[auth.Token](in.Body.To))
+		func(ctx context.Context, who account.Token, in *withBody[master.Case, handover]) (Rescue, error) {
+			c, err := s.app.ReassignCase(ctx, who, in.id(), idOf[account.Token](in.Body.To))
 			return rescueOf(c), err
 		})
 	onCase(s, operation{id: "edit-rescue", route: "PATCH /v1/rescues/{id}", summary: "Say that a guest is at the door, or set the deadline"},
@@ -100,7 +100,7 @@ func (s *server) deskRoutes() {
 			return w.Charge(ctx, b.Kind, b.Amount, b.Note)
 		})
 	handle(s, operation{id: "check-rescue", route: "POST /v1/rescues/{id}/check", summary: "Read the case's sites now"},
-		func(ctx context.Context, who auth.Token, in *PathID[master.Case]) (checkJSON, error) {
+		func(ctx context.Context, who account.Token, in *PathID[master.Case]) (checkJSON, error) {
 			c, failures, err := s.app.CheckCase(ctx, who, in.id())
 			return checkJSON{rescueOf(c), failures}, err
 		})

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/locale"
 	"nightbook/internal/notify"
 	"nightbook/master"
@@ -57,7 +57,7 @@ type newDestination struct {
 
 func (s *server) destinationRoutes() {
 	handle(s, operation{id: "create-destination", route: "POST /v1/destinations", summary: "Add a place to send alerts to", creates: true},
-		func(ctx context.Context, who auth.Token, in *struct{ Body newDestination }) (destinationJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body newDestination }) (destinationJSON, error) {
 			b := in.Body
 			d, err := s.app.AddDestination(ctx, who, notify.Spec{
 				Account: idOf[master.Account](b.Account), Kind: b.Kind, Address: b.Address, URL: b.URL, Token: b.Token, Bookings: b.Bookings,
@@ -66,7 +66,7 @@ func (s *server) destinationRoutes() {
 			return destinationOf(d), err
 		})
 	handle(s, operation{id: "list-destinations", route: "GET /v1/destinations", summary: "List where alerts go, and how that is going"},
-		func(ctx context.Context, who auth.Token, in *Paging) (list[destinationJSON], error) {
+		func(ctx context.Context, who account.Token, in *Paging) (list[destinationJSON], error) {
 			return paged(*in, func(p master.Page[notify.Destination]) ([]notify.Destination, error) {
 				return s.app.Destinations(ctx, who, p)
 			}, func(d notify.Destination) notify.DestinationID { return d.ID }, listedDestinationOf)

@@ -4,7 +4,7 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
 )
@@ -73,19 +73,19 @@ func TestASaleThatIsWaitingChangesTheChecklistOfAHostWhoLeaves(t *testing.T) {
 	room := d.Room(property)
 	d.Connect(room, "booking")
 	site := d.Connect(room, "airbnb")
-	var account master.AccountID
-	if err := account.UnmarshalText([]byte(d.Get("/v1/properties/" + property).Str("account"))); err != nil {
+	var accountID master.AccountID
+	if err := accountID.UnmarshalText([]byte(d.Get("/v1/properties/" + property).Str("account"))); err != nil {
 		t.Fatal(err)
 	}
-	if err := d.App.SetLeaving(t.Context(), auth.Admin, account, true); err != nil {
+	if err := d.App.SetLeaving(t.Context(), account.Admin, accountID, true); err != nil {
 		t.Fatal(err)
 	}
-	seen, err := d.App.Checklist(t.Context(), auth.Admin, account)
+	seen, err := d.App.Checklist(t.Context(), account.Admin, accountID)
 	if err != nil {
 		t.Fatal(err)
 	}
 	site.Show(reserved(2, 4, "HMAAAA1111"))
-	if err := d.App.Leave(t.Context(), auth.Admin, account, seen.Fingerprint()); master.CodeOf(err) != master.Conflict {
+	if err := d.App.Leave(t.Context(), account.Admin, accountID, seen.Fingerprint()); master.CodeOf(err) != master.Conflict {
 		t.Errorf("leaving gave %v, want a conflict", err)
 	}
 	d.WantFree(room, 1, "1001")

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/exposure"
 	"nightbook/master"
 )
@@ -69,7 +69,7 @@ func (s *server) exposureRoutes() {
 	handle(s, operation{
 		id: "list-exposures", route: "GET /v1/exposures", summary: "List the stays whose nights some site is still selling, earliest arrival first",
 		detail: "A stay joins and leaves the list within a few seconds.",
-	}, func(ctx context.Context, who auth.Token, in *exposuresQuery) (exposuresJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *exposuresQuery) (exposuresJSON, error) {
 		property := idOf[master.Property](in.Property)
 		page, err := paged(in.Paging, func(p master.Page[master.Stay]) ([]exposure.Exposure, error) {
 			return s.app.Exposures(ctx, who, property, p)

@@ -10,7 +10,7 @@ import (
 
 	"nightbook/channels/feed"
 	"nightbook/ical"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -128,7 +128,7 @@ type siteJSON struct {
 
 func (s *server) feedRoutes() {
 	handle(s, operation{id: "preview-connection", route: "POST /v1/connections/preview", summary: "Show what a link would close and clash with", detail: "Nothing is changed."},
-		func(ctx context.Context, who auth.Token, in *struct{ Body trial }) (previewJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body trial }) (previewJSON, error) {
 			b := in.Body
 			if b.Room == "" && b.Connection == "" {
 				return previewJSON{}, master.BadField("room", "is required, unless connection is given")
@@ -142,7 +142,7 @@ func (s *server) feedRoutes() {
 	handle(s, operation{
 		id: "release-nights", route: "POST /v1/connections/{id}/release", summary: "Reopen now what is waiting to reopen",
 		detail: "That is the nights that have left the site's feed, and those kept from direct sale by its echo of a withdrawn closure.",
-	}, func(ctx context.Context, who auth.Token, in *releaseInput) (connectionJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *releaseInput) (connectionJSON, error) {
 		within, err := in.within()
 		if err != nil {
 			return connectionJSON{}, err
@@ -151,13 +151,13 @@ func (s *server) feedRoutes() {
 		return connectionOf(c), err
 	})
 	handle(s, operation{id: "list-fetches", route: "GET /v1/connections/{id}/fetches", summary: "List what the site was given, and when"},
-		func(ctx context.Context, who auth.Token, in *withPaging[master.Seller]) (list[fetchJSON], error) {
+		func(ctx context.Context, who account.Token, in *withPaging[master.Seller]) (list[fetchJSON], error) {
 			return paged(in.Paging, func(p master.Page[feed.Fetch]) ([]feed.Fetch, error) { return s.app.Fetches(ctx, who, in.id(), p) },
 				func(f feed.Fetch) master.ID[feed.Fetch] { return f.ID },
 				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.SiteUnread} })
 		})
 	handle(s, operation{id: "list-sites", route: "GET /v1/sites", summary: "List the sites that have a profile"},
-		func(context.Context, auth.Token, *struct{}) (list[siteJSON], error) {
+		func(context.Context, account.Token, *struct{}) (list[siteJSON], error) {
 			return list[siteJSON]{Items: each(s.app.Sites().All(), func(site ical.Site) siteJSON {
 				return siteJSON{site.ID, site.Name, int(site.ReadsEvery.Minutes())}
 			})}, nil

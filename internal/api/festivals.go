@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"nightbook/channels"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile/festival"
 )
@@ -78,19 +78,19 @@ type festivalsQuery struct {
 
 func (s *server) festivalRoutes() {
 	handle(s, operation{id: "plan-festival", route: "POST /v1/properties/{id}/festivals/preview", summary: "Show how festival mode would spread the rooms"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Property, FestivalTerms]) (festivalPlanJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Property, FestivalTerms]) (festivalPlanJSON, error) {
 			plan, err := s.app.PlanFestival(ctx, who, in.id(), in.Body.details())
 			return festivalPlanOf(plan), err
 		})
 	handle(s, operation{
 		id: "begin-festival", route: "POST /v1/properties/{id}/festivals", summary: "Turn festival mode on for some dates", creates: true,
 		detail: "Each room is allotted to one seller. The property's allotments, filtered by festival, show how that goes.",
-	}, func(ctx context.Context, who auth.Token, in *withBody[master.Property, newFestival]) (festivalJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *withBody[master.Property, newFestival]) (festivalJSON, error) {
 		f, err := s.app.BeginFestival(ctx, who, in.id(), in.Body.details(), in.Body.Plan)
 		return festivalOf(f), err
 	})
 	handle(s, operation{id: "list-festivals", route: "GET /v1/properties/{id}/festivals", summary: "List a property's festivals"},
-		func(ctx context.Context, who auth.Token, in *festivalsQuery) (list[festivalJSON], error) {
+		func(ctx context.Context, who account.Token, in *festivalsQuery) (list[festivalJSON], error) {
 			return paged(in.Paging, func(p master.Page[master.Festival]) ([]master.Festival, error) {
 				return s.app.Festivals(ctx, who, in.id(), in.Over, p)
 			},

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -46,7 +46,7 @@ type healthQuery struct {
 
 func (s *server) healthRoutes() {
 	handle(s, operation{id: "list-health", route: "GET /v1/health/connections", summary: "List connections, the worst first"},
-		func(ctx context.Context, who auth.Token, in *healthQuery) (list[checkupJSON], error) {
+		func(ctx context.Context, who account.Token, in *healthQuery) (list[checkupJSON], error) {
 			f := channels.HealthFilter{Search: in.Search, Site: in.Site, Condition: in.Condition}
 			return paged(in.Paging, func(p master.Page[master.Seller]) ([]channels.HealthReport, error) {
 				return s.app.HealthReports(ctx, who, f, p)
@@ -54,7 +54,7 @@ func (s *server) healthRoutes() {
 				func(c channels.HealthReport) master.ConnectionID { return c.ID }, checkupOf)
 		})
 	handle(s, operation{id: "list-site-health", route: "GET /v1/health/sites", summary: "Count each site's connections, and the broken ones"},
-		func(ctx context.Context, who auth.Token, _ *struct{}) (list[siteHealthJSON], error) {
+		func(ctx context.Context, who account.Token, _ *struct{}) (list[siteHealthJSON], error) {
 			sites, err := s.app.HealthBySite(ctx, who)
 			return list[siteHealthJSON]{Items: each(sites, func(h channels.SiteHealth) siteHealthJSON {
 				return siteHealthJSON{h.Site, h.Total, h.Broken, h.Unfinished, h.Outage()}

@@ -15,8 +15,8 @@ import (
 	"golang.org/x/time/rate"
 
 	"nightbook/channels/feed"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 )
 
 const maxBody = 1 << 20
@@ -70,8 +70,8 @@ func (s *server) observe(next http.Handler) http.Handler {
 
 type callerKey struct{}
 
-func caller(ctx context.Context) auth.Token {
-	who, _ := ctx.Value(callerKey{}).(auth.Token) // Without a role, it may do nothing.
+func caller(ctx context.Context) account.Token {
+	who, _ := ctx.Value(callerKey{}).(account.Token) // Without a role, it may do nothing.
 	return who
 }
 
@@ -87,7 +87,7 @@ func (s *server) authenticate(next http.Handler) http.Handler {
 			return
 		}
 		switch who, err := s.app.Authenticate(r.Context(), strings.TrimSpace(bearer)); {
-		case errors.Is(err, auth.ErrUnknown):
+		case errors.Is(err, account.ErrUnknown):
 			refuse(err.Error())
 		case err != nil:
 			s.problemFor(r.Context(), err).write(w)
@@ -108,12 +108,12 @@ func (s *server) authenticate(next http.Handler) http.Handler {
 // limiter bounds each token's requests on this daemon.
 type limiter struct {
 	rate    float64
-	buckets sync.Map // auth.TokenID to *rate.Limiter.
+	buckets sync.Map // account.TokenID to *rate.Limiter.
 }
 
 func newLimiter(perSecond float64) *limiter { return &limiter{rate: perSecond} }
 
-func (l *limiter) allow(id auth.TokenID) bool {
+func (l *limiter) allow(id account.TokenID) bool {
 	if l.rate == 0 {
 		return true
 	}

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/ground"
@@ -133,12 +133,12 @@ func (s *server) siteName(id string) string {
 
 func (s *server) nightRoutes() {
 	handle(s, operation{id: "list-nights", route: "GET /v1/rooms/{id}/nights", summary: "Get a room's nights", detail: "The whole range, unpaged."},
-		func(ctx context.Context, who auth.Token, in *nightsQuery) (list[nightJSON], error) {
+		func(ctx context.Context, who account.Token, in *nightsQuery) (list[nightJSON], error) {
 			nights, err := s.app.Nights(ctx, who, in.id(), between(in.From, in.To))
 			return list[nightJSON]{Items: each(nights, nightOf)}, err
 		})
 	handle(s, operation{id: "edit-nights", route: "PATCH /v1/rooms/{id}/nights", summary: "Price, close or restrict nights"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Room, nightsChange]) (list[nightJSON], error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Room, nightsChange]) (list[nightJSON], error) {
 			b := in.Body
 			nights, err := s.app.EditNights(ctx, who, in.id(), master.NightsEdit{
 				Dates: between(b.From, b.To), NightValues: master.NightValues{Price: b.Price, Closed: b.Closed, MinStay: b.MinStay},
@@ -147,7 +147,7 @@ func (s *server) nightRoutes() {
 			return list[nightJSON]{Items: each(nights, nightOf)}, err
 		})
 	handle(s, operation{id: "explain-night", route: "GET /v1/rooms/{id}/nights/{date}", summary: "Say why a night is closed"},
-		func(ctx context.Context, who auth.Token, in *nightPath) (explanationJSON, error) {
+		func(ctx context.Context, who account.Token, in *nightPath) (explanationJSON, error) {
 			e, err := s.app.Explain(ctx, who, in.id(), in.Date.night())
 			reasons := each(e.Reasons, func(r master.Reason) reasonJSON { return s.reasonOf(r, in.Date) })
 			return explanationJSON{nightOf(e.State), reasons, each(e.Shown, shownOf), each(e.History, lineOf)}, err

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -112,7 +112,7 @@ func (s *server) offerRoutes() {
 	handle(s, operation{
 		id: "create-offer", route: "POST /v1/rescues/{id}/offers", summary: "Hold a room for a guest", creates: true,
 		detail: "409 if the room is gone. The receiving host is alerted, and can decline.",
-	}, func(ctx context.Context, who auth.Token, in *withBody[master.Case, newOffer]) (offerJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *withBody[master.Case, newOffer]) (offerJSON, error) {
 		b := in.Body
 		p := rescue.Proposal{Stay: idOf[master.Stay](b.Stay), Room: master.Room{ID: idOf[master.Room](b.Room)}, Partial: b.Partial, HostAgreed: b.HostAgreed}
 		if b.Swap != nil {
@@ -122,7 +122,7 @@ func (s *server) offerRoutes() {
 		return offerOf(o), err
 	})
 	handle(s, operation{id: "list-offers", route: "GET /v1/offers", summary: "List offers, made and received"},
-		func(ctx context.Context, who auth.Token, in *Paging) (list[offerJSON], error) {
+		func(ctx context.Context, who account.Token, in *Paging) (list[offerJSON], error) {
 			return paged(*in, func(p master.Page[rescue.Offer]) ([]app.Offer, error) {
 				return s.app.Offers(ctx, who, master.CaseID{}, p)
 			},
@@ -133,18 +133,18 @@ func (s *server) offerRoutes() {
 	action(s, operation{id: "decline-offer", route: "POST /v1/offers/{id}/decline", summary: "Decline an offer, and free its room"}, s.app.DeclineOffer, offerOf)
 
 	handle(s, operation{id: "get-guest-offers", route: "GET " + app.GuestPath + "{token}", summary: "Show a guest their offers"},
-		func(ctx context.Context, _ auth.Token, in *GuestLink) (list[Place], error) {
+		func(ctx context.Context, _ account.Token, in *GuestLink) (list[Place], error) {
 			offers, err := s.app.GuestOffers(ctx, in.Token)
 			return list[Place]{Items: each(offers, placeOf)}, err
 		})
 	handle(s, operation{id: "answer-guest-offer", route: "POST " + app.GuestPath + "{token}", summary: "Record a guest's own answer"},
-		func(ctx context.Context, _ auth.Token, in *guestAnswer) (list[Place], error) {
+		func(ctx context.Context, _ account.Token, in *guestAnswer) (list[Place], error) {
 			offers, err := s.app.GuestAnswers(ctx, in.Token, idOf[rescue.Offer](in.Body.Offer), in.Body.Accept)
 			return list[Place]{Items: each(offers, placeOf)}, err
 		})
 }
 
-func (s *server) listOptions(ctx context.Context, who auth.Token, in *optionsQuery) (list[optionJSON], error) {
+func (s *server) listOptions(ctx context.Context, who account.Token, in *optionsQuery) (list[optionJSON], error) {
 	stay, options, err := s.app.Options(ctx, who, in.id(), idOf[master.Stay](in.Stay))
 	return list[optionJSON]{Items: each(options, func(o rescue.Option) optionJSON {
 		out := optionJSON{

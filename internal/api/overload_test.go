@@ -6,7 +6,7 @@ import (
 	"path"
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -42,18 +42,18 @@ func wantTurnedAway(t *testing.T, replies <-chan apitest.Reply, status int) {
 
 func TestOneAccountCannotStarveTheOthers(t *testing.T) {
 	d := apitest.Start(t)
-	account := d.Create("/v1/accounts", body{"name": "Greedy"}).ID()
+	accountID := d.Create("/v1/accounts", body{"name": "Greedy"}).ID()
 	var tokens []apitest.Client
 	var rooms []string
 	for range 6 { // Enough properties for their writers to take every connection.
-		host := d.As(d.Create("/v1/accounts/"+account+"/tokens", body{"role": "host"}).Str("token"))
+		host := d.As(d.Create("/v1/accounts/"+accountID+"/tokens", body{"role": "host"}).Str("token"))
 		tokens, rooms = append(tokens, host), append(rooms, host.Room(host.Property()))
 	}
-	page := webtest.SignIn(t, d, auth.Host, tokens[0].Property())
+	page := webtest.SignIn(t, d, account.Host, tokens[0].Property())
 	other := d.Host()
 	room := other.Room(other.Property())
 
-	release := lockRows(t, d, `SELECT FROM properties WHERE account_id = $1 FOR UPDATE`, account)
+	release := lockRows(t, d, `SELECT FROM properties WHERE account_id = $1 FOR UPDATE`, accountID)
 	replies := make(chan apitest.Reply)
 	for i := range admitted + surplus {
 		go func() { replies <- tokens[i%6].Do("POST /v1/bookings", apitest.Dates(1, 2, body{"room": rooms[i%6]})) }()

@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -76,7 +76,7 @@ func (s *server) partnerRoutes() {
 	handle(s, operation{
 		id: "put-partner-booking", route: "PUT /v1/connections/{id}/bookings/{ref}", summary: "Tell us of a partner's booking, change or cancellation",
 		detail: "A booking is never refused for want of a bed: it opens a rescue case instead.",
-	}, func(ctx context.Context, who auth.Token, in *partnerBookingInput) (resultJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *partnerBookingInput) (resultJSON, error) {
 		booking, err := in.booking()
 		if err != nil {
 			return resultJSON{}, err
@@ -85,7 +85,7 @@ func (s *server) partnerRoutes() {
 		return resultOf(applied), err
 	})
 	handle(s, operation{id: "put-partner-availability", route: "POST /v1/connections/{id}/availability", summary: "Set capacity, prices and restrictions from a partner"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Seller, partnerUpdates]) (tallyJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Seller, partnerUpdates]) (tallyJSON, error) {
 			tally, err := s.app.PutPartnerAvailability(ctx, who, in.id(), each(in.Body.Updates, func(u partnerUpdate) partner.Update {
 				return partner.Update{
 					Room: idOf[master.Room](u.Room), Version: u.Version, Dates: between(u.From, u.To),

@@ -5,25 +5,25 @@ import (
 	"context"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 )
 
 // Person is exported because huma skips an embedded type that is not.
 type Person struct {
-	ID       string    `json:"id"`
-	Name     string    `json:"name"`
-	Email    string    `json:"email"`
-	Role     auth.Role `json:"role" enum:"operator,support,host"`
-	Account  string    `json:"account,omitempty"`
-	Language string    `json:"language,omitempty"`
-	Joined   bool      `json:"joined" doc:"They have taken up their invitation."`
-	Owner    bool      `json:"owner" doc:"They are the host who owns their account."`
-	Created  time.Time `json:"created"`
+	ID       string       `json:"id"`
+	Name     string       `json:"name"`
+	Email    string       `json:"email"`
+	Role     account.Role `json:"role" enum:"operator,support,host"`
+	Account  string       `json:"account,omitempty"`
+	Language string       `json:"language,omitempty"`
+	Joined   bool         `json:"joined" doc:"They have taken up their invitation."`
+	Owner    bool         `json:"owner" doc:"They are the host who owns their account."`
+	Created  time.Time    `json:"created"`
 }
 
-func personOf(p auth.Person) Person {
+func personOf(p account.Person) Person {
 	return Person{p.ID.String(), p.Name, p.Email, p.Role, idText(p.Account), p.Language, p.Joined, p.Owner, p.Created}
 }
 
@@ -61,35 +61,35 @@ func removalOf(r app.Removal) removalJSON {
 }
 
 type removalQuery struct {
-	PathID[auth.Person]
+	PathID[account.Person]
 
 	Also []string `query:"also" doc:"The ids of doubtful tokens, destinations and invitations to stop too."`
 }
 
 type invitation struct {
-	Name     string    `json:"name"`
-	Email    string    `json:"email"`
-	Role     auth.Role `json:"role" enum:"operator,support,host"`
-	Account  string    `json:"account,omitempty" doc:"For a host. By default the caller's."`
-	Language string    `json:"language,omitempty" enum:"en,hi" doc:"By default their browser's."`
+	Name     string       `json:"name"`
+	Email    string       `json:"email"`
+	Role     account.Role `json:"role" enum:"operator,support,host"`
+	Account  string       `json:"account,omitempty" doc:"For a host. By default the caller's."`
+	Language string       `json:"language,omitempty" enum:"en,hi" doc:"By default their browser's."`
 }
 
 type personChange struct {
-	Name     *string    `json:"name,omitempty"`
-	Email    *string    `json:"email,omitempty"`
-	Role     *auth.Role `json:"role,omitempty" enum:"operator,support,host"`
-	Account  *string    `json:"account,omitempty" doc:"For a host."`
-	Language *string    `json:"language,omitempty" doc:"en, hi, or empty for their browser's."`
+	Name     *string       `json:"name,omitempty"`
+	Email    *string       `json:"email,omitempty"`
+	Role     *account.Role `json:"role,omitempty" enum:"operator,support,host"`
+	Account  *string       `json:"account,omitempty" doc:"For a host."`
+	Language *string       `json:"language,omitempty" doc:"en, hi, or empty for their browser's."`
 }
 
-func (c personChange) apply(p *auth.Person) {
+func (c personChange) apply(p *account.Person) {
 	set(&p.Name, c.Name)
 	set(&p.Email, c.Email)
 	set(&p.Role, c.Role)
 	set(&p.Language, c.Language)
 	if c.Account != nil {
 		p.Account = idOf[master.Account](*c.Account)
-	} else if p.Role != auth.Host {
+	} else if p.Role != account.Host {
 		p.Account = master.AccountID{}
 	}
 }
@@ -103,22 +103,22 @@ type peopleQuery struct {
 
 func (s *server) peopleRoutes() {
 	handle(s, operation{id: "invite-person", route: "POST /v1/people", summary: "Invite a person to the pages", creates: true},
-		func(ctx context.Context, who auth.Token, in *struct{ Body invitation }) (personWithLink, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body invitation }) (personWithLink, error) {
 			b := in.Body
-			link, err := s.app.Invite(ctx, who, auth.Person{
+			link, err := s.app.Invite(ctx, who, account.Person{
 				Name: b.Name, Email: b.Email, Role: b.Role, Account: cmp.Or(idOf[master.Account](b.Account), who.Account), Language: b.Language,
 			})
 			return linkOf(link), err
 		})
 	handle(s, operation{id: "list-people", route: "GET /v1/people", summary: "List people, invited or joined"},
-		func(ctx context.Context, who auth.Token, in *peopleQuery) (list[Person], error) {
-			return paged(in.Paging, func(p master.Page[auth.Person]) ([]auth.Person, error) {
+		func(ctx context.Context, who account.Token, in *peopleQuery) (list[Person], error) {
+			return paged(in.Paging, func(p master.Page[account.Person]) ([]account.Person, error) {
 				return s.app.People(ctx, who, idOf[master.Account](in.Account), in.Search, p)
-			}, func(p auth.Person) auth.PersonID { return p.ID }, personOf)
+			}, func(p account.Person) account.PersonID { return p.ID }, personOf)
 		})
 	action(s, operation{id: "get-person", route: "GET /v1/people/{id}", summary: "Get a person"}, s.app.Person, personOf)
 	handle(s, operation{id: "update-person", route: "PATCH /v1/people/{id}", summary: "Change a person's details or role"},
-		func(ctx context.Context, who auth.Token, in *withBody[auth.Person, personChange]) (Person, error) {
+		func(ctx context.Context, who account.Token, in *withBody[account.Person, personChange]) (Person, error) {
 			p, err := s.app.UpdatePerson(ctx, who, in.id(), in.Body.apply)
 			return personOf(p), err
 		})
@@ -127,7 +127,7 @@ func (s *server) peopleRoutes() {
 	handle(s, operation{
 		id: "remove-person", route: "DELETE /v1/people/{id}", summary: "Remove a person, or withdraw their invitation",
 		detail: "Their tokens, alert destinations and open invitations end with them. For an account's owner, it takes an operator.",
-	}, func(ctx context.Context, who auth.Token, in *removalQuery) (removalJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *removalQuery) (removalJSON, error) {
 		r, err := s.app.RemovePerson(ctx, who, in.id(), in.Also...)
 		return removalOf(r), err
 	})

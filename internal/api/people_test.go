@@ -10,20 +10,20 @@ import (
 	"testing"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
 )
 
 const password = "tea on the roof"
 
-func visitor(n byte) auth.Visitor {
-	return auth.Visitor{Network: netip.PrefixFrom(netip.AddrFrom4([4]byte{192, 0, 2, n}), 32)}
+func visitor(n byte) account.Visitor {
+	return account.Visitor{Network: netip.PrefixFrom(netip.AddrFrom4([4]byte{192, 0, 2, n}), 32)}
 }
 
 func useLink(t *testing.T, d *apitest.Daemon, link string) (app.Admission, error) {
-	return d.App.UseLink(t.Context(), visitor(1), path.Base(link), password, auth.Person{})
+	return d.App.UseLink(t.Context(), visitor(1), path.Base(link), password, account.Person{})
 }
 
 func join(t *testing.T, d *apitest.Daemon, invitation interface{ Str(path string) string }) app.Admission {
@@ -47,15 +47,15 @@ func TestOnlyOneSetupLinkIsEverUsed(t *testing.T) {
 	stale, _ := d.App.SetupLink(ctx)
 	d.Wait(time.Hour)
 	_, err := d.App.ReadLink(ctx, path.Base(stale.URL))
-	wantErr(t, "after an hour", err, auth.ErrDeadLink)
+	wantErr(t, "after an hour", err, account.ErrDeadLink)
 
 	var racers sync.WaitGroup
 	for _, name := range []string{"asha", "bhim"} {
 		link, _ := d.App.SetupLink(ctx)
 		racers.Go(func() {
-			_, err := d.App.UseLink(ctx, visitor(1), path.Base(link.URL), password, auth.Person{Name: name, Email: name + "@example.com"})
+			_, err := d.App.UseLink(ctx, visitor(1), path.Base(link.URL), password, account.Person{Name: name, Email: name + "@example.com"})
 			if err != nil {
-				wantErr(t, "the loser", err, auth.ErrDeadLink)
+				wantErr(t, "the loser", err, account.ErrDeadLink)
 			}
 		})
 	}
@@ -75,30 +75,30 @@ func TestAnInvitationAndAResetEachWorkOnce(t *testing.T) {
 	person := "/v1/people/" + lost.ID()
 	invitation := host.Create(person+"/link", nil)
 	_, err := useLink(t, d, lost.Str("link"))
-	wantErr(t, "a replaced invitation", err, auth.ErrDeadLink)
-	_, err = d.App.UseLink(ctx, visitor(1), path.Base(invitation.Str("link")), "short", auth.Person{})
-	wantErr(t, "a short password", err, auth.ErrPasswordLength)
+	wantErr(t, "a replaced invitation", err, account.ErrDeadLink)
+	_, err = d.App.UseLink(ctx, visitor(1), path.Base(invitation.Str("link")), "short", account.Person{})
+	wantErr(t, "a short password", err, account.ErrPasswordLength)
 	phone := join(t, d, invitation)
 	_, err = useLink(t, d, invitation.Str("link"))
-	wantErr(t, "a used invitation", err, auth.ErrDeadLink)
+	wantErr(t, "a used invitation", err, account.ErrDeadLink)
 
 	host.Do("POST "+person+"/link", nil).Want(403)
 	laptop := join(t, d, d.Create(person+"/link", nil).Has("link", "/reset/"))
 	_, err = d.App.Session(ctx, phone.Secret)
-	wantErr(t, "a session from before the reset", err, auth.ErrUnknown)
+	wantErr(t, "a session from before the reset", err, account.ErrUnknown)
 
 	_, err = d.App.ChangePassword(ctx, visitor(1), laptop.Person, "a guess", "snow on the pass")
-	wantErr(t, "without the old password", err, auth.ErrWrongPassword)
+	wantErr(t, "without the old password", err, account.ErrWrongPassword)
 	changed, err := d.App.ChangePassword(ctx, visitor(1), laptop.Person, password, "snow on the pass")
 	wantErr(t, "with the old password", err, nil)
 	_, err = d.App.Session(ctx, laptop.Secret)
-	wantErr(t, "a session from before the change", err, auth.ErrUnknown)
+	wantErr(t, "a session from before the change", err, account.ErrUnknown)
 	_, err = d.App.Session(ctx, changed.Secret)
 	wantErr(t, "the new session", err, nil)
 
 	d.OK("DELETE "+person, nil)
 	_, err = d.App.Session(ctx, changed.Secret)
-	wantErr(t, "after removal", err, auth.ErrUnknown)
+	wantErr(t, "after removal", err, account.ErrUnknown)
 }
 
 func TestAPromotionEndsLinksThatAHostHolds(t *testing.T) {
@@ -107,7 +107,7 @@ func TestAPromotionEndsLinksThatAHostHolds(t *testing.T) {
 	person := "PATCH /v1/people/" + invitation.ID()
 	d.OK(person, body{"role": "operator"}).Is("account", "")
 	_, err := useLink(t, d, invitation.Str("link"))
-	wantErr(t, "the host's link", err, auth.ErrDeadLink)
+	wantErr(t, "the host's link", err, account.ErrDeadLink)
 
 	d.Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "support"})
 	d.Do(person, body{"email": "bhim@example.com"}).Want(409)
@@ -123,13 +123,13 @@ func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	host.Book(room, 2, 4)
 	host.Connect(room, "airbnb", reserved(3, 5, "HMAAAA1111"))
 	rescue := "/v1/rescues/" + host.Cases(1)[0].ID()
-	asha, _ := d.App.AddPerson(ctx, auth.Admin, auth.Person{Name: "Asha", Email: "asha@example.com", Role: auth.Operator})
+	asha, _ := d.App.AddPerson(ctx, account.Admin, account.Person{Name: "Asha", Email: "asha@example.com", Role: account.Operator})
 	stranger := d.Host().Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
 	d.Do("POST "+rescue+"/handover", body{"to": stranger.ID()}).Want(422)
 	d.OK("POST "+rescue+"/handover", body{"to": asha.ID}).Is("owner", "Asha")
 
 	cases, _ := master.Cases(ctx, d.Pool, master.CaseFilter{Open: true}, master.Page[master.Case]{})
-	if !app.Owns(asha.Token(), cases[0]) || app.Owns(auth.Admin, cases[0]) {
+	if !app.Owns(asha.Token(), cases[0]) || app.Owns(account.Admin, cases[0]) {
 		t.Error("the case is not hers alone")
 	}
 	if colleagues, err := d.App.Colleagues(ctx, asha.Token(), cases[0].ID); len(colleagues) != 1 {
@@ -137,7 +137,7 @@ func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	}
 	_, err := d.App.RemovePerson(ctx, asha.Token(), asha.ID)
 	wantErr(t, "removing herself", err, app.ErrOwnAccess)
-	_, err = d.App.UpdatePerson(ctx, asha.Token(), asha.ID, func(p *auth.Person) { p.Role = auth.Support })
+	_, err = d.App.UpdatePerson(ctx, asha.Token(), asha.ID, func(p *account.Person) { p.Role = account.Support })
 	wantErr(t, "demoting herself", err, app.ErrOwnAccess)
 	d.OK("DELETE /v1/people/"+asha.ID.String(), nil)
 	d.Get(rescue).Is("owner", "")
@@ -149,14 +149,14 @@ func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 	known := visitor(1)
 	known.Mark = join(t, d, d.Create("/v1/people", body{"name": "Asha", "email": "asha@example.com", "role": "support"})).Mark
 	// guess makes ten tries at once on two daemons, and counts those that were heard.
-	guess := func(v auth.Visitor, email string) int32 {
+	guess := func(v account.Visitor, email string) int32 {
 		var heard atomic.Int32
 		var tries sync.WaitGroup
 		for i := range 10 {
 			tries.Go(func() {
 				_, err := apps[i%2].SignIn(ctx, v, email, strings.Repeat("too long to be worth hashing ", 20))
-				if _, throttled := errors.AsType[*auth.Throttled](err); !throttled {
-					wantErr(t, "a guess", err, auth.ErrWrongPassword)
+				if _, throttled := errors.AsType[*account.Throttled](err); !throttled {
+					wantErr(t, "a guess", err, account.ErrWrongPassword)
 					heard.Add(1)
 				}
 			})
@@ -164,7 +164,7 @@ func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 		tries.Wait()
 		return heard.Load()
 	}
-	signIn := func(v auth.Visitor) error {
+	signIn := func(v account.Visitor) error {
 		_, err := d.App.SignIn(ctx, v, "ASHA@example.com", password)
 		return err
 	}
@@ -177,7 +177,7 @@ func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 	for n := range byte(4) {
 		heard += guess(visitor(3+n), "asha@example.com")
 	}
-	if throttled, _ := errors.AsType[*auth.Throttled](signIn(visitor(1))); heard != 30 || throttled == nil || throttled.Wait != 2*time.Minute {
+	if throttled, _ := errors.AsType[*account.Throttled](signIn(visitor(1))); heard != 30 || throttled == nil || throttled.Wait != 2*time.Minute {
 		t.Errorf("from many networks, %d were heard, and then %v", heard, throttled)
 	}
 	wantErr(t, "her own phone", signIn(known), nil)
@@ -194,7 +194,7 @@ func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 
 func TestSessionsLapseUnlessUsed(t *testing.T) {
 	d, ctx := apitest.Start(t), t.Context()
-	p, err := d.App.AddPerson(ctx, auth.Admin, auth.Person{Name: "Asha", Email: " Asha@Example.com", Role: auth.Support})
+	p, err := d.App.AddPerson(ctx, account.Admin, account.Person{Name: "Asha", Email: " Asha@Example.com", Role: account.Support})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -209,7 +209,7 @@ func TestSessionsLapseUnlessUsed(t *testing.T) {
 			t.Fatalf("a session in use: %+v, %v", s, err)
 		}
 	}
-	if _, err := d.App.Session(ctx, idle); !errors.Is(err, auth.ErrUnknown) {
+	if _, err := d.App.Session(ctx, idle); !errors.Is(err, account.ErrUnknown) {
 		t.Errorf("an idle session: %v", err)
 	}
 }

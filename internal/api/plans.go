@@ -7,7 +7,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -44,38 +44,38 @@ type csvOutput struct {
 }
 
 func (s *server) planRoutes() {
-	setPlan := func(ctx context.Context, who auth.Token, property master.PropertyID, p planJSON) (planJSON, error) {
+	setPlan := func(ctx context.Context, who account.Token, property master.PropertyID, p planJSON) (planJSON, error) {
 		plan, err := s.app.SetRescuePlan(ctx, who, property, new(rescue.Plan(p)))
 		return planOf(plan), err
 	}
 	action(s, operation{id: "get-plan", route: "GET /v1/properties/{id}/rescue-plan", summary: "Get a property's rescue plan"}, s.app.RescuePlan, planOf)
 	handle(s, operation{id: "put-plan", route: "PUT /v1/properties/{id}/rescue-plan", summary: "Set a property's rescue plan, for cases from now on"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Property, planJSON]) (planJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Property, planJSON]) (planJSON, error) {
 			return setPlan(ctx, who, in.id(), in.Body)
 		})
 	action(s, operation{
 		id: "delete-plan", route: "DELETE /v1/properties/{id}/rescue-plan", summary: "Go back to the installation's rescue plan",
 		detail: "A host keeps a share that is below the installation's.",
 	},
-		func(ctx context.Context, who auth.Token, id master.PropertyID) (rescue.Plan, error) {
+		func(ctx context.Context, who account.Token, id master.PropertyID) (rescue.Plan, error) {
 			return s.app.SetRescuePlan(ctx, who, id, nil)
 		}, planOf)
 	handle(s, operation{id: "get-default-plan", route: "GET /v1/rescue-plan", summary: "Get the installation's rescue plan"},
-		func(ctx context.Context, who auth.Token, _ *struct{}) (planJSON, error) {
+		func(ctx context.Context, who account.Token, _ *struct{}) (planJSON, error) {
 			plan, err := s.app.RescuePlan(ctx, who, master.PropertyID{})
 			return planOf(plan), err
 		})
 	handle(s, operation{id: "put-default-plan", route: "PUT /v1/rescue-plan", summary: "Set the installation's rescue plan"},
-		func(ctx context.Context, who auth.Token, in *struct{ Body planJSON }) (planJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body planJSON }) (planJSON, error) {
 			return setPlan(ctx, who, master.PropertyID{}, in.Body)
 		})
 	handle(s, operation{id: "get-deadlines", route: "GET /v1/deadlines", summary: "Get how long cases and offers may take"},
-		func(ctx context.Context, who auth.Token, _ *struct{}) (deadlinesJSON, error) {
+		func(ctx context.Context, who account.Token, _ *struct{}) (deadlinesJSON, error) {
 			d, err := s.app.Deadlines(ctx, who)
 			return deadlinesOf(d), err
 		})
 	handle(s, operation{id: "put-deadlines", route: "PUT /v1/deadlines", summary: "Set how long new cases and offers may take"},
-		func(ctx context.Context, who auth.Token, in *struct{ Body deadlinesJSON }) (deadlinesJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body deadlinesJSON }) (deadlinesJSON, error) {
 			minutes := func(n int) time.Duration { return time.Duration(max(0, n)) * time.Minute }
 			d, err := s.app.SetDeadlines(ctx, who, master.Deadlines{
 				WithinDay: minutes(in.Body.WithinDay), WithinWeek: minutes(in.Body.WithinWeek), Otherwise: minutes(in.Body.Otherwise),

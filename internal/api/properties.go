@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 )
@@ -102,7 +102,7 @@ type historyQuery struct {
 
 func (s *server) propertyRoutes() {
 	handle(s, operation{id: "create-property", route: "POST /v1/properties", summary: "Add a property", creates: true},
-		func(ctx context.Context, who auth.Token, in *struct{ Body newProperty }) (propertyJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body newProperty }) (propertyJSON, error) {
 			b := in.Body
 			p, err := s.app.CreateProperty(ctx, who, idOf[master.Account](b.Account), master.PropertyDetails{
 				Name: b.Name, Timezone: b.Timezone, Currency: strings.ToUpper(b.Currency), Town: b.Town, Phone: b.Phone,
@@ -111,21 +111,21 @@ func (s *server) propertyRoutes() {
 			return propertyOf(p), err
 		})
 	handle(s, operation{id: "list-properties", route: "GET /v1/properties", summary: "List properties"},
-		func(ctx context.Context, who auth.Token, in *Paging) (list[propertyJSON], error) {
+		func(ctx context.Context, who account.Token, in *Paging) (list[propertyJSON], error) {
 			return paged(*in, func(p master.Page[master.Property]) ([]master.Property, error) { return s.app.Properties(ctx, who, p) },
 				func(p master.Property) master.PropertyID { return p.ID }, propertyOf)
 		})
 	action(s, operation{id: "get-property", route: "GET /v1/properties/{id}", summary: "Get a property"},
 		s.app.Property, propertyOf)
 	handle(s, operation{id: "update-property", route: "PATCH /v1/properties/{id}", summary: "Change a property"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Property, propertyChange]) (propertyJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Property, propertyChange]) (propertyJSON, error) {
 			p, err := s.app.UpdateProperty(ctx, who, in.id(), in.Body.apply)
 			return propertyOf(p), err
 		})
 	action(s, operation{id: "delete-property", route: "DELETE /v1/properties/{id}", summary: "Delete a property that has no rooms"},
 		s.app.DeleteProperty, propertyOf)
 	handle(s, operation{id: "list-history", route: "GET /v1/properties/{id}/history", summary: "List changes, newest first"},
-		func(ctx context.Context, who auth.Token, in *historyQuery) (list[lineJSON], error) {
+		func(ctx context.Context, who account.Token, in *historyQuery) (list[lineJSON], error) {
 			nights, err := optionalRange(in.From, in.To)
 			if err != nil {
 				return list[lineJSON]{}, err

@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/ground"
 )
@@ -63,7 +63,7 @@ type answer struct {
 
 func (s *server) rescueRoutes() {
 	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List rescue cases, the most urgent first"},
-		func(ctx context.Context, who auth.Token, in *rescuesQuery) (list[Rescue], error) {
+		func(ctx context.Context, who account.Token, in *rescuesQuery) (list[Rescue], error) {
 			f := master.CaseFilter{
 				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
 				Review: idOf[master.Seller](in.Review),
@@ -74,11 +74,11 @@ func (s *server) rescueRoutes() {
 	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case, with its advice, offers, ledger and audit trail"},
 		s.app.Dossier, dossierOf)
 	action(s, operation{id: "dismiss-rescue", route: "POST /v1/rescues/{id}/dismiss", summary: "Dismiss a suspected case: its unlabelled entry is no guest"},
-		func(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
+		func(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
 			return s.app.AnswerRescue(ctx, who, id, app.CaseAnswer{Answer: ground.IsBlock})
 		}, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Case, answer]) (Rescue, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Case, answer]) (Rescue, error) {
 			b := in.Body
 			c, err := s.app.AnswerRescue(ctx, who, in.id(), app.CaseAnswer{
 				Answer: b.Answer, Stay: idOf[master.Stay](b.Stay), As: app.SameGuest{Book: b.Book, Guest: b.Guest.guest()},

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 )
 
 type restoreJSON struct {
@@ -21,7 +21,7 @@ type resumption struct {
 }
 
 func (s *server) restoreRoutes() {
-	state := func(ctx context.Context, who auth.Token, _ *struct{}) (restoreJSON, error) {
+	state := func(ctx context.Context, who account.Token, _ *struct{}) (restoreJSON, error) {
 		p, err := s.app.Pause(ctx, who)
 		out := restoreJSON{Paused: p.From != nil, From: p.From, Polled: p.Polled, Unread: p.Unread, Partners: p.Partners}
 		for _, c := range p.Waiting {
@@ -31,7 +31,7 @@ func (s *server) restoreRoutes() {
 	}
 	handle(s, operation{id: "get-restore", route: "GET /v1/restore", summary: "Say whether the installation is paused after a restore"}, state)
 	handle(s, operation{id: "resume-after-restore", route: "POST /v1/restore/resume", summary: "End the pause after a restore"},
-		func(ctx context.Context, who auth.Token, in *struct{ Body *resumption }) (restoreJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body *resumption }) (restoreJSON, error) {
 			if _, err := s.app.EndPause(ctx, who, in.Body != nil && in.Body.Force); err != nil {
 				return restoreJSON{}, err
 			}

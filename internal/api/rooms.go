@@ -3,7 +3,7 @@ package api
 import (
 	"context"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -71,7 +71,7 @@ func roomOf(r master.Room) roomJSON {
 
 func (s *server) roomRoutes() {
 	handle(s, operation{id: "create-room", route: "POST /v1/properties/{id}/rooms", summary: "Add a room, open for 730 nights", creates: true},
-		func(ctx context.Context, who auth.Token, in *withBody[master.Property, newRoom]) (roomJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Property, newRoom]) (roomJSON, error) {
 			b := in.Body
 			r, err := s.app.AddRoom(ctx, who, in.id(), master.RoomDetails{
 				Name: b.Name, Price: b.Price, Sleeps: b.Sleeps, Units: *b.Units, Grade: *b.Grade, MinStay: *b.MinStay,
@@ -80,7 +80,7 @@ func (s *server) roomRoutes() {
 			return roomOf(r), err
 		})
 	handle(s, operation{id: "list-rooms", route: "GET /v1/properties/{id}/rooms", summary: "List a property's rooms"},
-		func(ctx context.Context, who auth.Token, in *withPaging[master.Property]) (list[roomJSON], error) {
+		func(ctx context.Context, who account.Token, in *withPaging[master.Property]) (list[roomJSON], error) {
 			return paged(in.Paging, func(p master.Page[master.Room]) ([]master.Room, error) { return s.app.Rooms(ctx, who, in.id(), p) },
 				func(r master.Room) master.RoomID { return r.ID }, roomOf)
 		})
@@ -89,7 +89,7 @@ func (s *server) roomRoutes() {
 	handle(s, operation{
 		id: "update-room", route: "PATCH /v1/rooms/{id}", summary: "Change a room",
 		detail: "A change that would leave a guest without a bed, or take a room out of a place that a guest has booked whole, is refused with 409, naming the stays and nights.",
-	}, func(ctx context.Context, who auth.Token, in *roomUpdate) (roomJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *roomUpdate) (roomJSON, error) {
 		r, err := s.app.UpdateRoom(ctx, who, in.id(), in.Force, in.Body.apply)
 		return roomOf(r), err
 	})

@@ -8,7 +8,7 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -83,7 +83,7 @@ func matchOf(m master.Match) Match {
 
 func (s *server) searchRoutes() {
 	handle(s, operation{id: "search", route: "GET /v1/search", summary: "Find rooms that can be booked", detail: "The nearest first, then the cheapest."},
-		func(ctx context.Context, who auth.Token, in *searchQuery) (list[Match], error) {
+		func(ctx context.Context, who account.Token, in *searchQuery) (list[Match], error) {
 			offset, err := strconv.ParseUint("0"+in.Cursor, 10, 31)
 			if err != nil {
 				return list[Match]{}, errBadCursor

@@ -15,8 +15,8 @@ import (
 
 	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 )
 
@@ -127,7 +127,7 @@ type operation struct {
 type output[T any] struct{ Body T }
 
 // handle registers a route that answers with JSON.
-func handle[In, Out any](s *server, op operation, f func(context.Context, auth.Token, *In) (Out, error)) {
+func handle[In, Out any](s *server, op operation, f func(context.Context, account.Token, *In) (Out, error)) {
 	huma.Register(s.api, op.describe(), func(ctx context.Context, in *In) (*output[Out], error) {
 		out, err := f(ctx, caller(ctx), in)
 		if err != nil {
@@ -138,8 +138,8 @@ func handle[In, Out any](s *server, op operation, f func(context.Context, auth.T
 }
 
 // action registers a route that takes the id in its path and nothing else.
-func action[Key, Item, JSON any](s *server, op operation, f func(context.Context, auth.Token, master.ID[Key]) (Item, error), convert func(Item) JSON) {
-	handle(s, op, func(ctx context.Context, who auth.Token, in *PathID[Key]) (JSON, error) {
+func action[Key, Item, JSON any](s *server, op operation, f func(context.Context, account.Token, master.ID[Key]) (Item, error), convert func(Item) JSON) {
+	handle(s, op, func(ctx context.Context, who account.Token, in *PathID[Key]) (JSON, error) {
 		item, err := f(ctx, who, in.id())
 		return convert(item), err
 	})

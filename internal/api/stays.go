@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/ground"
 )
@@ -146,7 +146,7 @@ type merger struct {
 	Guest *guestJSON `json:"guest,omitempty"`
 }
 
-func (s *server) listStays(ctx context.Context, who auth.Token, in *staysQuery) (list[stayJSON], error) {
+func (s *server) listStays(ctx context.Context, who account.Token, in *staysQuery) (list[stayJSON], error) {
 	dates, err := optionalRange(in.From, in.To)
 	if err != nil {
 		return list[stayJSON]{}, err
@@ -163,7 +163,7 @@ func (s *server) listStays(ctx context.Context, who auth.Token, in *staysQuery) 
 func (s *server) stayRoutes() {
 	handle(s, operation{id: "list-stays", route: "GET /v1/stays", summary: "List holds, bookings and blocks, from every source"}, s.listStays)
 	handle(s, operation{id: "list-bookings", route: "GET /v1/bookings", summary: "List bookings"},
-		func(ctx context.Context, who auth.Token, in *bookingsQuery) (list[stayJSON], error) {
+		func(ctx context.Context, who account.Token, in *bookingsQuery) (list[stayJSON], error) {
 			return s.listStays(ctx, who, &staysQuery{StayQuery: in.StayQuery, Kind: master.Booking, State: in.State})
 		})
 	for _, noun := range []string{"booking", "stay"} {
@@ -173,7 +173,7 @@ func (s *server) stayRoutes() {
 		handle(s, operation{
 			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room or guest",
 			detail: takenDetail + " Nights that it already had keep their price.",
-		}, func(ctx context.Context, who auth.Token, in *withBody[master.Stay, stayChange]) (stayJSON, error) {
+		}, func(ctx context.Context, who account.Token, in *withBody[master.Stay, stayChange]) (stayJSON, error) {
 			stay, err := s.app.UpdateStay(ctx, who, in.id(), in.Body.apply)
 			return s.claimedOf(stay), err
 		})
@@ -181,7 +181,7 @@ func (s *server) stayRoutes() {
 	handle(s, operation{
 		id: "rule-stay", route: "POST /v1/stays/{id}/ruling", summary: "Say what a site's entry really is",
 		detail: "The verdict covers the nights that it names, and lapses when they leave the feed.",
-	}, func(ctx context.Context, who auth.Token, in *withBody[master.Stay, ruling]) (stayJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *withBody[master.Stay, ruling]) (stayJSON, error) {
 		nights, err := optionalRange(in.Body.From, in.Body.To)
 		if err != nil {
 			return stayJSON{}, err
@@ -190,7 +190,7 @@ func (s *server) stayRoutes() {
 		return stayOf(stay), err
 	})
 	handle(s, operation{id: "merge-stays", route: "POST /v1/stays/merge", summary: "Say that overlapping stays are the same guest"},
-		func(ctx context.Context, who auth.Token, in *struct{ Body merger }) (stayJSON, error) {
+		func(ctx context.Context, who account.Token, in *struct{ Body merger }) (stayJSON, error) {
 			stay, err := s.app.Merge(ctx, who, idsOf[master.Stay](in.Body.Stays), app.SameGuest{Book: in.Body.Book, Guest: in.Body.Guest.guest()})
 			return stayOf(stay), err
 		})

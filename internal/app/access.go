@@ -5,30 +5,30 @@ import (
 	"slices"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // right is the roles that may do a kind of thing. A host has each of its rights
 // only within its own account.
-type right []auth.Role
+type right []account.Role
 
 var (
 	// maySell: look at availability, hold and book.
-	maySell = right{auth.Operator, auth.Host, auth.Support, auth.Seller}
+	maySell = right{account.Operator, account.Host, account.Support, account.Seller}
 	// mayWork: see everything, and act on stays, cases and alerts.
-	mayWork = right{auth.Operator, auth.Host, auth.Support}
+	mayWork = right{account.Operator, account.Host, account.Support}
 	// mayManage: change properties, rooms, prices, connections and tokens.
-	mayManage = right{auth.Operator, auth.Host}
+	mayManage = right{account.Operator, account.Host}
 	// mayPush: speak for a partner connection. A partner speaks for its own alone.
-	mayPush = right{auth.Operator, auth.Host, auth.Partner}
+	mayPush = right{account.Operator, account.Host, account.Partner}
 	// maySubscribe: manage subscriptions. A seller manages its own alone.
-	maySubscribe = right{auth.Operator, auth.Seller}
+	maySubscribe = right{account.Operator, account.Seller}
 	// mayOperate: run the installation.
-	mayOperate = right{auth.Operator}
+	mayOperate = right{account.Operator}
 )
 
-func (r right) check(who auth.Token) error {
+func (r right) check(who account.Token) error {
 	if slices.Contains(r, who.Role) {
 		return nil
 	}
@@ -36,15 +36,15 @@ func (r right) check(who auth.Token) error {
 }
 
 // MayManage reports whether the caller can change properties, rooms, prices and connections.
-func MayManage(who auth.Token) bool { return slices.Contains(mayManage, who.Role) }
+func MayManage(who account.Token) bool { return slices.Contains(mayManage, who.Role) }
 
-func reaches(who auth.Token, account master.AccountID) bool {
-	return who.Role != auth.Host || who.Account == account
+func reaches(who account.Token, accountID master.AccountID) bool {
+	return who.Role != account.Host || who.Account == accountID
 }
 
 // reach refuses an object of another account exactly as if it did not exist.
-func (a *App) reach(ctx context.Context, who auth.Token, property master.PropertyID, what string) error {
-	if who.Role != auth.Host {
+func (a *App) reach(ctx context.Context, who account.Token, property master.PropertyID, what string) error {
+	if who.Role != account.Host {
 		return nil
 	}
 	p, err := master.GetProperty(ctx, a.db(ctx), property)
@@ -55,7 +55,7 @@ func (a *App) reach(ctx context.Context, who auth.Token, property master.Propert
 }
 
 // find loads an object if the caller has the right to it.
-func find[T any, ID any](ctx context.Context, a *App, who auth.Token, need right, what string, id ID,
+func find[T any, ID any](ctx context.Context, a *App, who account.Token, need right, what string, id ID,
 	get func(context.Context, master.Querier, ID) (T, error), propertyOf func(T) master.PropertyID,
 ) (T, error) {
 	var none T
@@ -74,21 +74,21 @@ func find[T any, ID any](ctx context.Context, a *App, who auth.Token, need right
 	return object, nil
 }
 
-func (a *App) property(ctx context.Context, who auth.Token, need right, id master.PropertyID) (master.Property, error) {
+func (a *App) property(ctx context.Context, who account.Token, need right, id master.PropertyID) (master.Property, error) {
 	return find(ctx, a, who, need, "property", id, master.GetProperty, func(p master.Property) master.PropertyID { return p.ID })
 }
 
-func (a *App) room(ctx context.Context, who auth.Token, need right, id master.RoomID) (master.Room, error) {
+func (a *App) room(ctx context.Context, who account.Token, need right, id master.RoomID) (master.Room, error) {
 	return find(ctx, a, who, need, "room", id, master.GetRoom, func(r master.Room) master.PropertyID { return r.Property })
 }
 
 // connection finds one of a property's connections, of any of the kinds if some are given.
-func (a *App) connection(ctx context.Context, who auth.Token, need right, id master.ConnectionID, kinds ...channels.Kind) (channels.Connection, error) {
+func (a *App) connection(ctx context.Context, who account.Token, need right, id master.ConnectionID, kinds ...channels.Kind) (channels.Connection, error) {
 	c, err := find(ctx, a, who, need, "connection", id, channels.Get, func(c channels.Connection) master.PropertyID { return c.Property })
 	switch {
 	case err != nil:
 		return c, err
-	case c.Property.IsZero(), who.Role == auth.Partner && who.Connection != id:
+	case c.Property.IsZero(), who.Role == account.Partner && who.Connection != id:
 		return channels.Connection{}, master.Missing("connection")
 	case len(kinds) > 0 && !slices.Contains(kinds, c.Kind):
 		return channels.Connection{}, master.Refuse(master.Conflict, "a connection of kind %s does not do this", c.Kind)
@@ -97,16 +97,16 @@ func (a *App) connection(ctx context.Context, who auth.Token, need right, id mas
 }
 
 // stay also keeps a seller to the stays that it made.
-func (a *App) stay(ctx context.Context, who auth.Token, need right, id master.StayID) (master.Stay, error) {
+func (a *App) stay(ctx context.Context, who account.Token, need right, id master.StayID) (master.Stay, error) {
 	s, err := find(ctx, a, who, need, "stay", id, master.GetStay, func(s master.Stay) master.PropertyID { return s.Property })
-	if err == nil && who.Role == auth.Seller && s.App != who.App() {
+	if err == nil && who.Role == account.Seller && s.App != who.App() {
 		return master.Stay{}, master.Missing("stay")
 	}
 	return s, err
 }
 
 // scope narrows a list to the caller's account, and to one property if asked.
-func (a *App) scope(ctx context.Context, who auth.Token, need right, property master.PropertyID) (master.Scope, error) {
+func (a *App) scope(ctx context.Context, who account.Token, need right, property master.PropertyID) (master.Scope, error) {
 	err := need.check(who)
 	if err == nil && !property.IsZero() {
 		_, err = a.property(ctx, who, need, property)

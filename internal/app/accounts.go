@@ -5,19 +5,19 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // CreateAccount adds an account.
-func (a *App) CreateAccount(ctx context.Context, who auth.Token, name string) (master.Account, error) {
+func (a *App) CreateAccount(ctx context.Context, who account.Token, name string) (master.Account, error) {
 	if err := mayOperate.check(who); err != nil {
 		return master.Account{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.CreateAccount(ctx, tx, name) })
 }
 
-func (a *App) account(ctx context.Context, who auth.Token, need right, id master.AccountID) (master.Account, error) {
+func (a *App) account(ctx context.Context, who account.Token, need right, id master.AccountID) (master.Account, error) {
 	if err := need.check(who); err != nil {
 		return master.Account{}, err
 	}
@@ -28,12 +28,12 @@ func (a *App) account(ctx context.Context, who auth.Token, need right, id master
 }
 
 // Account returns one account.
-func (a *App) Account(ctx context.Context, who auth.Token, id master.AccountID) (master.Account, error) {
+func (a *App) Account(ctx context.Context, who account.Token, id master.AccountID) (master.Account, error) {
 	return a.account(ctx, who, mayWork, id)
 }
 
 // Accounts lists the accounts that the caller can see.
-func (a *App) Accounts(ctx context.Context, who auth.Token, page master.Page[master.Account]) ([]master.Account, error) {
+func (a *App) Accounts(ctx context.Context, who account.Token, page master.Page[master.Account]) ([]master.Account, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
@@ -41,7 +41,7 @@ func (a *App) Accounts(ctx context.Context, who auth.Token, page master.Page[mas
 }
 
 // RenameAccount changes an account's name.
-func (a *App) RenameAccount(ctx context.Context, who auth.Token, id master.AccountID, name string) (master.Account, error) {
+func (a *App) RenameAccount(ctx context.Context, who account.Token, id master.AccountID, name string) (master.Account, error) {
 	if _, err := a.account(ctx, who, mayManage, id); err != nil {
 		return master.Account{}, err
 	}

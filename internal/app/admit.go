@@ -3,7 +3,7 @@ package app
 import (
 	"context"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/postgres"
 )
 
@@ -17,10 +17,10 @@ const (
 // Admit begins a request, unless its caller has too many in hand. All of an account's
 // tokens, people and partners count as one caller, with a quarter of the database's
 // connections between them. If it is admitted, use the context and call done.
-func (a *App) Admit(ctx context.Context, who auth.Token) (_ context.Context, done func(), ok bool) {
+func (a *App) Admit(ctx context.Context, who account.Token) (_ context.Context, done func(), ok bool) {
 	tenant, most, share := who.Caller(), platformRequests, postgres.Most
-	if account := who.Tenant(); !account.IsZero() {
-		tenant, most, share = account.String(), accountRequests, postgres.Quarter
+	if accountID := who.Tenant(); !accountID.IsZero() {
+		tenant, most, share = accountID.String(), accountRequests, postgres.Quarter
 	}
 	done, ok = a.requests.Enter(tenant, most)
 	return postgres.For(ctx, tenant, share), done, ok

@@ -5,13 +5,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
 // Alerts lists what the caller should know or decide.
-func (a *App) Alerts(ctx context.Context, who auth.Token, property master.PropertyID, closedToo bool, page master.Page[master.Alert]) ([]master.Alert, error) {
+func (a *App) Alerts(ctx context.Context, who account.Token, property master.PropertyID, closedToo bool, page master.Page[master.Alert]) ([]master.Alert, error) {
 	scope, err := a.scope(ctx, who, mayWork, property)
 	if err != nil {
 		return nil, err
@@ -19,12 +19,12 @@ func (a *App) Alerts(ctx context.Context, who auth.Token, property master.Proper
 	return master.Alerts(ctx, a.db(ctx), scope, closedToo, page)
 }
 
-func (a *App) alert(ctx context.Context, who auth.Token, id master.AlertID) (master.Alert, error) {
+func (a *App) alert(ctx context.Context, who account.Token, id master.AlertID) (master.Alert, error) {
 	return find(ctx, a, who, mayWork, "alert", id, master.GetAlert, func(al master.Alert) master.PropertyID { return al.Property })
 }
 
 // DismissAlert closes an alert without changing what it was about.
-func (a *App) DismissAlert(ctx context.Context, who auth.Token, id master.AlertID) (master.Alert, error) {
+func (a *App) DismissAlert(ctx context.Context, who account.Token, id master.AlertID) (master.Alert, error) {
 	alert, err := a.alert(ctx, who, id)
 	if err != nil || alert.Closed != nil {
 		return alert, err

@@ -7,14 +7,14 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
 
 // Allot puts nights of a room on sale through one connection alone, or keeps them
 // for direct sale if connection is zero. It returns the room's allotments on them.
-func (a *App) Allot(ctx context.Context, who auth.Token, room master.RoomID, dates night.Range, connection master.ConnectionID) ([]channels.Handover, error) {
+func (a *App) Allot(ctx context.Context, who account.Token, room master.RoomID, dates night.Range, connection master.ConnectionID) ([]channels.Handover, error) {
 	return a.reallot(ctx, who, room, dates, func(tx pgx.Tx, e *master.Editor, nights night.Set) error {
 		lot := master.Lot{Room: room, Nights: nights, Seller: master.Seller{Site: master.Direct}}
 		if !connection.IsZero() {
@@ -36,12 +36,12 @@ func (a *App) Allot(ctx context.Context, who auth.Token, room master.RoomID, dat
 }
 
 // Unallot puts nights of a room on sale everywhere again.
-func (a *App) Unallot(ctx context.Context, who auth.Token, room master.RoomID, dates night.Range) error {
+func (a *App) Unallot(ctx context.Context, who account.Token, room master.RoomID, dates night.Range) error {
 	_, err := a.reallot(ctx, who, room, dates, func(_ pgx.Tx, e *master.Editor, nights night.Set) error { return e.Unallot(ctx, room, nights) })
 	return err
 }
 
-func (a *App) reallot(ctx context.Context, who auth.Token, room master.RoomID, dates night.Range,
+func (a *App) reallot(ctx context.Context, who account.Token, room master.RoomID, dates night.Range,
 	change func(pgx.Tx, *master.Editor, night.Set) error,
 ) ([]channels.Handover, error) {
 	return editRoom(ctx, a, who, mayManage, room, func(tx pgx.Tx, e *master.Editor) ([]channels.Handover, error) {
@@ -61,7 +61,7 @@ func (a *App) reallot(ctx context.Context, who auth.Token, room master.RoomID, d
 }
 
 // Allotments lists those of the filter's room, or else of its property.
-func (a *App) Allotments(ctx context.Context, who auth.Token, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]channels.Handover, error) {
+func (a *App) Allotments(ctx context.Context, who account.Token, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]channels.Handover, error) {
 	if !f.Room.IsZero() {
 		room, err := a.room(ctx, who, mayWork, f.Room)
 		if err != nil {
@@ -75,19 +75,19 @@ func (a *App) Allotments(ctx context.Context, who auth.Token, f master.Allotment
 }
 
 // Routes returns a property's rooms and the connections that sell them.
-func (a *App) Routes(ctx context.Context, who auth.Token, property master.PropertyID) (channels.Routes, error) {
+func (a *App) Routes(ctx context.Context, who account.Token, property master.PropertyID) (channels.Routes, error) {
 	if _, err := a.property(ctx, who, mayWork, property); err != nil {
 		return channels.Routes{}, err
 	}
 	return a.witnesses().Routes(ctx, a.db(ctx), property)
 }
 
-func (a *App) allotment(ctx context.Context, who auth.Token, need right, id master.AllotmentID) (master.AllotmentState, error) {
+func (a *App) allotment(ctx context.Context, who account.Token, need right, id master.AllotmentID) (master.AllotmentState, error) {
 	return find(ctx, a, who, need, "allotment", id, master.GetAllotment, func(s master.AllotmentState) master.PropertyID { return s.Property })
 }
 
 // Allotment returns one allotment.
-func (a *App) Allotment(ctx context.Context, who auth.Token, id master.AllotmentID) (channels.Handover, error) {
+func (a *App) Allotment(ctx context.Context, who account.Token, id master.AllotmentID) (channels.Handover, error) {
 	s, err := a.allotment(ctx, who, mayWork, id)
 	if err != nil {
 		return channels.Handover{}, err
@@ -103,12 +103,12 @@ func (a *App) Allotment(ctx context.Context, who auth.Token, id master.Allotment
 
 // EndAllotment puts all of an allotment's nights on sale everywhere again, and
 // returns it as it was.
-func (a *App) EndAllotment(ctx context.Context, who auth.Token, id master.AllotmentID) (master.AllotmentState, error) {
+func (a *App) EndAllotment(ctx context.Context, who account.Token, id master.AllotmentID) (master.AllotmentState, error) {
 	return a.editAllotment(ctx, who, id, func(e *master.Editor, s master.AllotmentState) error { return e.Unallot(ctx, s.Room, s.Nights) })
 }
 
 // editAllotment runs f on an allotment as it stands under the lock, and returns that.
-func (a *App) editAllotment(ctx context.Context, who auth.Token, id master.AllotmentID, f func(*master.Editor, master.AllotmentState) error) (master.AllotmentState, error) {
+func (a *App) editAllotment(ctx context.Context, who account.Token, id master.AllotmentID, f func(*master.Editor, master.AllotmentState) error) (master.AllotmentState, error) {
 	seen, err := a.allotment(ctx, who, mayManage, id)
 	if err != nil {
 		return seen, err

@@ -22,7 +22,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/ical"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/exposure"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/gate"
@@ -120,12 +120,12 @@ func (a *App) meetInstallation(ctx context.Context, ours []byte) error {
 	return err
 }
 
-// Authenticate returns who a bearer token stands for, or [auth.ErrUnknown].
-func (a *App) Authenticate(ctx context.Context, bearer string) (auth.Token, error) {
+// Authenticate returns who a bearer token stands for, or [account.ErrUnknown].
+func (a *App) Authenticate(ctx context.Context, bearer string) (account.Token, error) {
 	if a.adminToken != "" && subtle.ConstantTimeCompare(secret.HashToken(bearer), secret.HashToken(a.adminToken)) == 1 {
-		return auth.Admin, nil
+		return account.Admin, nil
 	}
-	return auth.Recognise(ctx, a.pool, bearer)
+	return account.Recognise(ctx, a.pool, bearer)
 }
 
 // Now returns the time by the database's clock.

@@ -8,12 +8,12 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // ConnectChannex checks a key with Channex, and joins a property to one there.
-func (a *App) ConnectChannex(ctx context.Context, who auth.Token, property master.PropertyID, remote string, s ConnectionSettings) (Connection, error) {
+func (a *App) ConnectChannex(ctx context.Context, who account.Token, property master.PropertyID, remote string, s ConnectionSettings) (Connection, error) {
 	_, err := a.property(ctx, who, mayManage, property)
 	if err == nil {
 		err = s.check(channex.Kind)
@@ -40,7 +40,7 @@ func (a *App) reachAgain(ctx context.Context, c channels.Connection, key string)
 }
 
 // ChannexRooms lists what there is to map at Channex.
-func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.ConnectionID) (channex.Catalogue, error) {
+func (a *App) ChannexRooms(ctx context.Context, who account.Token, id master.ConnectionID) (channex.Catalogue, error) {
 	c, err := a.connection(ctx, who, mayManage, id, channex.Kind)
 	if err != nil {
 		return channex.Catalogue{}, err
@@ -50,7 +50,7 @@ func (a *App) ChannexRooms(ctx context.Context, who auth.Token, id master.Connec
 
 // MapChannex maps rooms, and retires their feeds from the sites that Channex
 // carries, after a last look. Their stays are kept, for Channex's bookings to adopt.
-func (a *App) MapChannex(ctx context.Context, who auth.Token, id master.ConnectionID, m channex.Mapping) (Connection, error) {
+func (a *App) MapChannex(ctx context.Context, who account.Token, id master.ConnectionID, m channex.Mapping) (Connection, error) {
 	catalogue, err := a.ChannexRooms(ctx, who, id)
 	if err != nil {
 		return Connection{}, err

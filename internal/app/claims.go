@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -21,7 +21,7 @@ type Claimed struct {
 }
 
 // claim looks at the room's sites, then runs f under the property's lock.
-func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
+func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f func(pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
 	room, err := a.room(ctx, who, maySell, c.Room)
 	if err == nil && (c.IgnoreMinStay || c.OverrideAllotment) {
 		err = mayWork.check(who)
@@ -46,8 +46,8 @@ func (a *App) claim(ctx context.Context, who auth.Token, c master.Claim, f func(
 }
 
 // discreet keeps other people's stays, and the host's allotments, out of a seller's refusal.
-func discreet(who auth.Token, err error) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok && who.Role == auth.Seller {
+func discreet(who account.Token, err error) error {
+	if refusal, ok := errors.AsType[*master.Error](err); ok && who.Role == account.Seller {
 		refusal.Stays, refusal.Allotted = nil, false
 	}
 	return err
@@ -61,13 +61,13 @@ func withoutStays(err error) error {
 }
 
 // Hold takes nights while a guest pays.
-func (a *App) Hold(ctx context.Context, who auth.Token, c master.Claim) (Claimed, error) {
+func (a *App) Hold(ctx context.Context, who account.Token, c master.Claim) (Claimed, error) {
 	return a.claim(ctx, who, c, func(_ pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) { return e.Hold(ctx, c, a.holds) })
 }
 
 // Book makes a booking with no hold. SameGuest names the sites' entries, if any,
 // that already stand for this guest.
-func (a *App) Book(ctx context.Context, who auth.Token, c master.Claim, sameGuest []master.StayID) (Claimed, error) {
+func (a *App) Book(ctx context.Context, who account.Token, c master.Claim, sameGuest []master.StayID) (Claimed, error) {
 	if err := mayWork.check(who); err != nil && len(sameGuest) > 0 {
 		return Claimed{}, err
 	}
@@ -81,12 +81,12 @@ func (a *App) Book(ctx context.Context, who auth.Token, c master.Claim, sameGues
 }
 
 // Block closes nights for something other than a guest.
-func (a *App) Block(ctx context.Context, who auth.Token, c master.Claim) (master.Stay, error) {
+func (a *App) Block(ctx context.Context, who account.Token, c master.Claim) (master.Stay, error) {
 	return editRoom(ctx, a, who, mayWork, c.Room, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Block(ctx, c) })
 }
 
 // Confirm turns a hold into a booking.
-func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
+func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
 	var unchecked Unchecked
 	hold, err := a.stay(ctx, who, maySell, id)
 	if err == nil && (hold.State == master.Lapsed || hold.State == master.Displaced) { // It claims its nights again.
@@ -105,7 +105,7 @@ func (a *App) Confirm(ctx context.Context, who auth.Token, id master.StayID, c m
 }
 
 // ExtendHold gives a valid hold a fresh term.
-func (a *App) ExtendHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+func (a *App) ExtendHold(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
 	if err := a.refuseIfPaused(ctx); err != nil { // Success would be a reason to take payment.
 		return master.Stay{}, err
 	}
@@ -113,6 +113,6 @@ func (a *App) ExtendHold(ctx context.Context, who auth.Token, id master.StayID) 
 }
 
 // ReleaseHold gives up a hold.
-func (a *App) ReleaseHold(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+func (a *App) ReleaseHold(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
 	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
 }

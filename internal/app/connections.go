@@ -11,7 +11,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -36,7 +36,7 @@ type Pushing struct {
 	Rules channels.Rules
 }
 
-func (a *App) describe(ctx context.Context, q master.Querier, who auth.Token, connections []channels.Connection) ([]Connection, error) {
+func (a *App) describe(ctx context.Context, q master.Querier, who account.Token, connections []channels.Connection) ([]Connection, error) {
 	ids := make([]master.ConnectionID, len(connections))
 	for i, c := range connections {
 		ids[i] = c.ID
@@ -74,7 +74,7 @@ func (a *App) describePusher(ctx context.Context, q master.Querier, c *Connectio
 }
 
 // current reads a connection again, with its details.
-func (a *App) current(ctx context.Context, q master.Querier, who auth.Token, id master.ConnectionID) (Connection, error) {
+func (a *App) current(ctx context.Context, q master.Querier, who account.Token, id master.ConnectionID) (Connection, error) {
 	c, err := channels.Get(ctx, q, id)
 	if err != nil {
 		return Connection{}, err
@@ -87,15 +87,15 @@ func (a *App) current(ctx context.Context, q master.Querier, who auth.Token, id 
 }
 
 // Connection returns one connection. A partner may look at its own.
-func (a *App) Connection(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
-	if _, err := a.connection(ctx, who, append(right{auth.Partner}, mayWork...), id); err != nil {
+func (a *App) Connection(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
+	if _, err := a.connection(ctx, who, append(right{account.Partner}, mayWork...), id); err != nil {
 		return Connection{}, err
 	}
 	return a.current(ctx, a.db(ctx), who, id)
 }
 
 // Connections lists the connections that the caller can see.
-func (a *App) Connections(ctx context.Context, who auth.Token, f channels.Filter, page master.Page[master.Seller]) ([]Connection, error) {
+func (a *App) Connections(ctx context.Context, who account.Token, f channels.Filter, page master.Page[master.Seller]) ([]Connection, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
@@ -108,7 +108,7 @@ func (a *App) Connections(ctx context.Context, who auth.Token, f channels.Filter
 }
 
 // editConnection runs f with the property locked, and returns the connection as f leaves it.
-func (a *App) editConnection(ctx context.Context, who auth.Token, need right, id master.ConnectionID,
+func (a *App) editConnection(ctx context.Context, who account.Token, need right, id master.ConnectionID,
 	f func(pgx.Tx, *master.Editor, channels.Connection) error, kinds ...channels.Kind,
 ) (Connection, error) {
 	c, err := a.connection(ctx, who, need, id, kinds...)
@@ -151,7 +151,7 @@ func (s ConnectionSettings) check(kind channels.Kind) error {
 }
 
 // UpdateConnection changes a connection's settings, all or nothing.
-func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.ConnectionID, s ConnectionSettings) (Connection, error) {
+func (a *App) UpdateConnection(ctx context.Context, who account.Token, id master.ConnectionID, s ConnectionSettings) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
 	if err == nil {
 		err = s.check(c.Kind)
@@ -198,7 +198,7 @@ func (a *App) UpdateConnection(ctx context.Context, who auth.Token, id master.Co
 }
 
 // Rotate replaces a feed's link, or a partner's token and secret.
-func (a *App) Rotate(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
+func (a *App) Rotate(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
 	var token, secret string
 	c, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (err error) {
 		if c.Kind == feed.Kind {

@@ -8,23 +8,23 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
 
-func agentOf(who auth.Token) rescue.Agent {
-	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == auth.Operator, Host: who.Role == auth.Host, Account: who.Account}
+func agentOf(who account.Token) rescue.Agent {
+	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == account.Operator, Host: who.Role == account.Host, Account: who.Account}
 }
 
 // Owns reports whether the caller has taken the case.
-func Owns(who auth.Token, c master.Case) bool { return agentOf(who).Owns(c) }
+func Owns(who account.Token, c master.Case) bool { return agentOf(who).Owns(c) }
 
 // Standing is what a caller may do about a case.
 type Standing struct{ Mine, MayTake, MayDecide bool }
 
 // StandingOf returns what the caller may do about a case that they can see.
-func StandingOf(who auth.Token, c master.Case) Standing {
+func StandingOf(who account.Token, c master.Case) Standing {
 	agent := agentOf(who)
 	return Standing{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
 }
@@ -52,7 +52,7 @@ func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f 
 
 // WorkCase runs f on a case that the caller can see. Who may do what within it is
 // the case's own concern: see [rescue.Work].
-func (a *App) WorkCase(ctx context.Context, who auth.Token, id master.CaseID, f func(pgx.Tx, *rescue.Work) error) (master.Case, error) {
+func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID, f func(pgx.Tx, *rescue.Work) error) (master.Case, error) {
 	if _, err := a.Rescue(ctx, who, id); err != nil {
 		return master.Case{}, err
 	}
@@ -60,12 +60,12 @@ func (a *App) WorkCase(ctx context.Context, who auth.Token, id master.CaseID, f 
 }
 
 // ReassignCase gives a case to a person or a token's holder, or back to the queue if to is zero.
-func (a *App) ReassignCase(ctx context.Context, who auth.Token, id master.CaseID, to auth.HolderID) (master.Case, error) {
+func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.CaseID, to account.HolderID) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		if to.IsZero() {
 			return w.Reassign(ctx, rescue.Agent{})
 		}
-		next, err := auth.Holder(ctx, tx, to)
+		next, err := account.Holder(ctx, tx, to)
 		if master.CodeOf(err) == master.NotFound || err == nil && (mayWork.check(next) != nil || !reaches(next, w.Home().Property().Account)) {
 			return master.BadField("to", "must be the id of a person or a token that can see this case")
 		} else if err != nil {
@@ -86,7 +86,7 @@ type Dossier struct {
 	Undoable bool
 }
 
-func (a *App) brief(ctx context.Context, who auth.Token, id master.CaseID) (rescue.Brief, error) {
+func (a *App) brief(ctx context.Context, who account.Token, id master.CaseID) (rescue.Brief, error) {
 	c, err := a.Rescue(ctx, who, id)
 	if err != nil {
 		return rescue.Brief{}, err
@@ -95,7 +95,7 @@ func (a *App) brief(ctx context.Context, who auth.Token, id master.CaseID) (resc
 }
 
 // Dossier returns a case with its advice, offers, ledger and audit trail.
-func (a *App) Dossier(ctx context.Context, who auth.Token, id master.CaseID) (d Dossier, err error) {
+func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) (d Dossier, err error) {
 	if d.Brief, err = a.brief(ctx, who, id); err != nil {
 		return d, err
 	}
@@ -114,7 +114,7 @@ func (a *App) Dossier(ctx context.Context, who auth.Token, id master.CaseID) (d 
 
 // Options lists where a stay's guest could go. If stay is zero it is the advised one,
 // for as long as the clash lasts.
-func (a *App) Options(ctx context.Context, who auth.Token, id master.CaseID, stay master.StayID) (master.StayID, []rescue.Option, error) {
+func (a *App) Options(ctx context.Context, who account.Token, id master.CaseID, stay master.StayID) (master.StayID, []rescue.Option, error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return stay, nil, err
@@ -132,7 +132,7 @@ func (a *App) Options(ctx context.Context, who auth.Token, id master.CaseID, sta
 
 // CheckCase reads the sites of a case's stays now, side by side. It returns why
 // each that could not be read could not, by site.
-func (a *App) CheckCase(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, map[string]string, error) {
+func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID) (master.Case, map[string]string, error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return master.Case{}, nil, err

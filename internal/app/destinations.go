@@ -6,14 +6,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
 // AddDestination adds a place for an account's messages. With no account named it
 // is the caller's, or for an operator the installation's.
-func (a *App) AddDestination(ctx context.Context, who auth.Token, spec notify.Spec) (notify.Destination, error) {
+func (a *App) AddDestination(ctx context.Context, who account.Token, spec notify.Spec) (notify.Destination, error) {
 	if err := mayManage.check(who); err != nil {
 		return notify.Destination{}, err
 	}
@@ -26,7 +26,7 @@ func (a *App) AddDestination(ctx context.Context, who auth.Token, spec notify.Sp
 				return notify.Destination{}, err
 			}
 		}
-		maker, err := auth.LockMaker(ctx, tx, who)
+		maker, err := account.LockMaker(ctx, tx, who)
 		if err != nil {
 			return notify.Destination{}, err
 		}
@@ -35,12 +35,12 @@ func (a *App) AddDestination(ctx context.Context, who auth.Token, spec notify.Sp
 }
 
 // Destinations lists the destinations that the caller can manage.
-func (a *App) Destinations(ctx context.Context, who auth.Token, page master.Page[notify.Destination]) ([]notify.Destination, error) {
+func (a *App) Destinations(ctx context.Context, who account.Token, page master.Page[notify.Destination]) ([]notify.Destination, error) {
 	if err := mayManage.check(who); err != nil {
 		return nil, err
 	}
 	all, err := notify.List(ctx, a.db(ctx), who.Account, page)
-	if who.Role != auth.Operator {
+	if who.Role != account.Operator {
 		for i := range all {
 			all[i].LastDetail = "" // It is about the operator's mail server.
 		}
@@ -49,7 +49,7 @@ func (a *App) Destinations(ctx context.Context, who auth.Token, page master.Page
 }
 
 // DeleteDestination removes a destination, and returns it as it was.
-func (a *App) DeleteDestination(ctx context.Context, who auth.Token, id notify.DestinationID) (notify.Destination, error) {
+func (a *App) DeleteDestination(ctx context.Context, who account.Token, id notify.DestinationID) (notify.Destination, error) {
 	d, err := a.destination(ctx, who, id)
 	if err != nil {
 		return d, err
@@ -58,7 +58,7 @@ func (a *App) DeleteDestination(ctx context.Context, who auth.Token, id notify.D
 }
 
 // TestDestination queues a test message.
-func (a *App) TestDestination(ctx context.Context, who auth.Token, id notify.DestinationID) (notify.Destination, error) {
+func (a *App) TestDestination(ctx context.Context, who account.Token, id notify.DestinationID) (notify.Destination, error) {
 	d, err := a.destination(ctx, who, id)
 	if err != nil {
 		return d, err
@@ -71,7 +71,7 @@ func (a *App) TestDestination(ctx context.Context, who auth.Token, id notify.Des
 	})
 }
 
-func (a *App) destination(ctx context.Context, who auth.Token, id notify.DestinationID) (notify.Destination, error) {
+func (a *App) destination(ctx context.Context, who account.Token, id notify.DestinationID) (notify.Destination, error) {
 	if err := mayManage.check(who); err != nil {
 		return notify.Destination{}, err
 	}

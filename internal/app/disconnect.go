@@ -7,14 +7,14 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // DeleteConnection takes a last look at a connection's site, removes the connection, and
 // returns it as it was. It leaves alerts if that look fails, and for the closed nights that
 // the site never heard of. A hub's rooms are taken off sale, however many tries that needs.
-func (a *App) DeleteConnection(ctx context.Context, who auth.Token, id master.ConnectionID, parting master.Parting) (Connection, error) {
+func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master.ConnectionID, parting master.Parting) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
 	if err != nil {
 		return Connection{}, err

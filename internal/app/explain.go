@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -27,7 +27,7 @@ type Shown struct {
 }
 
 // Explain says why a night is closed, how much of it is taken, or why it is open.
-func (a *App) Explain(ctx context.Context, who auth.Token, id master.RoomID, n night.Night) (Explanation, error) {
+func (a *App) Explain(ctx context.Context, who account.Token, id master.RoomID, n night.Night) (Explanation, error) {
 	room, err := a.room(ctx, who, mayWork, id)
 	if err != nil {
 		return Explanation{}, err
@@ -48,7 +48,7 @@ func (a *App) Explain(ctx context.Context, who auth.Token, id master.RoomID, n n
 	return e, err
 }
 
-func (a *App) shownClosed(ctx context.Context, who auth.Token, view *master.View, n night.Night) (shown []Shown, err error) {
+func (a *App) shownClosed(ctx context.Context, who account.Token, view *master.View, n night.Night) (shown []Shown, err error) {
 	all, err := connectionsOf(ctx, a.db(ctx), view.Property.ID)
 	if err != nil {
 		return nil, err

@@ -3,13 +3,13 @@ package app
 import (
 	"context"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/exposure"
 	"nightbook/master"
 )
 
 // Exposure says which sites have heard of a stay, and which are still selling its nights.
-func (a *App) Exposure(ctx context.Context, who auth.Token, id master.StayID) (exposure.Exposure, error) {
+func (a *App) Exposure(ctx context.Context, who account.Token, id master.StayID) (exposure.Exposure, error) {
 	stay, err := a.stay(ctx, who, mayWork, id)
 	if err != nil {
 		return exposure.Exposure{}, err
@@ -18,7 +18,7 @@ func (a *App) Exposure(ctx context.Context, who auth.Token, id master.StayID) (e
 }
 
 // Exposures lists the caller's stays whose nights some site is still selling.
-func (a *App) Exposures(ctx context.Context, who auth.Token, property master.PropertyID, page master.Page[master.Stay]) ([]exposure.Exposure, error) {
+func (a *App) Exposures(ctx context.Context, who account.Token, property master.PropertyID, page master.Page[master.Stay]) ([]exposure.Exposure, error) {
 	scope, err := a.scope(ctx, who, mayWork, property)
 	if err != nil {
 		return nil, err
@@ -28,7 +28,7 @@ func (a *App) Exposures(ctx context.Context, who auth.Token, property master.Pro
 
 // CountExposed counts those stays. For an operator who names no property, that is
 // the whole installation's.
-func (a *App) CountExposed(ctx context.Context, who auth.Token, property master.PropertyID) (int, error) {
+func (a *App) CountExposed(ctx context.Context, who account.Token, property master.PropertyID) (int, error) {
 	scope, err := a.scope(ctx, who, mayWork, property)
 	if err != nil {
 		return 0, err

@@ -10,7 +10,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/exposure"
 	"nightbook/internal/notify"
 	"nightbook/master"
@@ -18,14 +18,14 @@ import (
 )
 
 // ConnectFeed connects a room to a site by iCalendar.
-func (a *App) ConnectFeed(ctx context.Context, who auth.Token, room master.RoomID, site string, s ConnectionSettings) (Connection, error) {
+func (a *App) ConnectFeed(ctx context.Context, who account.Token, room master.RoomID, site string, s ConnectionSettings) (Connection, error) {
 	return a.connectRoom(ctx, who, channels.Connection{Room: room, Kind: feed.Kind, Site: site}, s, a.feeds.Connect)
 }
 
 // roomKinds are the kinds of connection that serve one room, and may read a feed.
 var roomKinds = []channels.Kind{feed.Kind, manual.Kind}
 
-func (a *App) connectRoom(ctx context.Context, who auth.Token, c channels.Connection, s ConnectionSettings,
+func (a *App) connectRoom(ctx context.Context, who account.Token, c channels.Connection, s ConnectionSettings,
 	connect func(context.Context, pgx.Tx, *master.Editor, channels.Connection, feed.Options) (channels.Connection, error),
 ) (Connection, error) {
 	if err := s.check(c.Kind); err != nil {
@@ -48,7 +48,7 @@ func (a *App) connectRoom(ctx context.Context, who auth.Token, c channels.Connec
 }
 
 // PreviewFeed says what a link would do, and changes nothing.
-func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.PreviewRequest) (feed.Preview, error) {
+func (a *App) PreviewFeed(ctx context.Context, who account.Token, t feed.PreviewRequest) (feed.Preview, error) {
 	if !t.Replaces.IsZero() {
 		c, err := a.connection(ctx, who, mayManage, t.Replaces, roomKinds...)
 		if err != nil {
@@ -63,7 +63,7 @@ func (a *App) PreviewFeed(ctx context.Context, who auth.Token, t feed.PreviewReq
 }
 
 // ReleaseNow reopens the connection's nights that are waiting to.
-func (a *App) ReleaseNow(ctx context.Context, who auth.Token, id master.ConnectionID, within night.Range) (Connection, error) {
+func (a *App) ReleaseNow(ctx context.Context, who account.Token, id master.ConnectionID, within night.Range) (Connection, error) {
 	return a.editConnection(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 		return a.feeds.ReleaseNow(ctx, tx, e, c, within)
 	}, roomKinds...)
@@ -78,7 +78,7 @@ func (a *App) rotateFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 }
 
 // Fetches lists what a connection's site was given, and when.
-func (a *App) Fetches(ctx context.Context, who auth.Token, id master.ConnectionID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
+func (a *App) Fetches(ctx context.Context, who account.Token, id master.ConnectionID, page master.Page[feed.Fetch]) ([]feed.Fetch, error) {
 	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
 		return nil, err
 	}
@@ -86,7 +86,7 @@ func (a *App) Fetches(ctx context.Context, who auth.Token, id master.ConnectionI
 }
 
 // Evidence returns a function that writes the connection's saved polls as a zip archive.
-func (a *App) Evidence(ctx context.Context, who auth.Token, id master.ConnectionID) (func(io.Writer) error, error) {
+func (a *App) Evidence(ctx context.Context, who account.Token, id master.ConnectionID) (func(io.Writer) error, error) {
 	if _, err := a.connection(ctx, who, mayWork, id, roomKinds...); err != nil {
 		return nil, err
 	}
@@ -95,7 +95,7 @@ func (a *App) Evidence(ctx context.Context, who auth.Token, id master.Connection
 
 // Copies lists a room's closures that only repeat its other stays, on the sites
 // that have fetched those nights from our feed and so no longer need them.
-func (a *App) Copies(ctx context.Context, who auth.Token, id master.RoomID) ([]feed.Copy, error) {
+func (a *App) Copies(ctx context.Context, who account.Token, id master.RoomID) ([]feed.Copy, error) {
 	room, err := a.room(ctx, who, mayWork, id)
 	if err != nil || room.Units > 1 { // There, stays overlap as a matter of course.
 		return nil, err

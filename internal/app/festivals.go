@@ -11,7 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/festival"
 )
@@ -39,7 +39,7 @@ func (p FestivalPlan) Fingerprint() string {
 }
 
 // PlanFestival works out how a property's rooms would be spread, and changes nothing.
-func (a *App) PlanFestival(ctx context.Context, who auth.Token, property master.PropertyID, d master.FestivalDetails) (FestivalPlan, error) {
+func (a *App) PlanFestival(ctx context.Context, who account.Token, property master.PropertyID, d master.FestivalDetails) (FestivalPlan, error) {
 	p, err := a.property(ctx, who, mayManage, property)
 	if err != nil {
 		return FestivalPlan{}, err
@@ -133,7 +133,7 @@ func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property
 
 // BeginFestival applies the plan. If a fingerprint is given, it refuses a plan that
 // is no longer the one that was shown.
-func (a *App) BeginFestival(ctx context.Context, who auth.Token, property master.PropertyID, d master.FestivalDetails, fingerprint string) (master.Festival, error) {
+func (a *App) BeginFestival(ctx context.Context, who account.Token, property master.PropertyID, d master.FestivalDetails, fingerprint string) (master.Festival, error) {
 	if _, err := a.property(ctx, who, mayManage, property); err != nil {
 		return master.Festival{}, err
 	}
@@ -167,17 +167,17 @@ func (a *App) carryOut(ctx context.Context, tx pgx.Tx, e *master.Editor, id mast
 	return a.witnesses().CompleteHandovers(ctx, tx, e)
 }
 
-func (a *App) festival(ctx context.Context, who auth.Token, need right, id master.FestivalID) (master.Festival, error) {
+func (a *App) festival(ctx context.Context, who account.Token, need right, id master.FestivalID) (master.Festival, error) {
 	return find(ctx, a, who, need, "festival", id, master.GetFestival, func(f master.Festival) master.PropertyID { return f.Property })
 }
 
 // Festival returns one festival.
-func (a *App) Festival(ctx context.Context, who auth.Token, id master.FestivalID) (master.Festival, error) {
+func (a *App) Festival(ctx context.Context, who account.Token, id master.FestivalID) (master.Festival, error) {
 	return a.festival(ctx, who, mayWork, id)
 }
 
 // Festivals lists a property's running festivals, and those that are over too if asked.
-func (a *App) Festivals(ctx context.Context, who auth.Token, property master.PropertyID, overToo bool, page master.Page[master.Festival]) ([]master.Festival, error) {
+func (a *App) Festivals(ctx context.Context, who account.Token, property master.PropertyID, overToo bool, page master.Page[master.Festival]) ([]master.Festival, error) {
 	if _, err := a.property(ctx, who, mayWork, property); err != nil {
 		return nil, err
 	}
@@ -185,7 +185,7 @@ func (a *App) Festivals(ctx context.Context, who auth.Token, property master.Pro
 }
 
 // EndFestival puts a festival's nights on sale everywhere again.
-func (a *App) EndFestival(ctx context.Context, who auth.Token, id master.FestivalID) (master.Festival, error) {
+func (a *App) EndFestival(ctx context.Context, who account.Token, id master.FestivalID) (master.Festival, error) {
 	f, err := a.festival(ctx, who, mayManage, id)
 	if err != nil {
 		return f, err

@@ -12,7 +12,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -39,7 +39,7 @@ func (a *App) allotmentJobs() []jobs.Job {
 
 // ForceHandover opens an allotment's pending nights without waiting for the other
 // sellers, who may then sell them too. It looks at the room's sites first.
-func (a *App) ForceHandover(ctx context.Context, who auth.Token, id master.AllotmentID) (channels.Handover, error) {
+func (a *App) ForceHandover(ctx context.Context, who account.Token, id master.AllotmentID) (channels.Handover, error) {
 	seen, err := a.allotment(ctx, who, mayManage, id)
 	if err == nil {
 		_, _, err = a.recheck(ctx, seen.Property, seen.Room)

@@ -6,12 +6,12 @@ import (
 
 	"nightbook/channels"
 	"nightbook/ical"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
-func (a *App) survey(who auth.Token) channels.HealthQuery {
+func (a *App) survey(who account.Token) channels.HealthQuery {
 	s := channels.HealthQuery{Account: who.Account, Silences: map[string]time.Duration{}, OtherSilence: notify.Silence(ical.Site{})}
 	for _, site := range a.Sites().All() {
 		s.Silences[site.ID] = notify.Silence(site)
@@ -20,7 +20,7 @@ func (a *App) survey(who auth.Token) channels.HealthQuery {
 }
 
 // Reports lists the connections that the caller can see, the worst first.
-func (a *App) HealthReports(ctx context.Context, who auth.Token, f channels.HealthFilter, page master.Page[master.Seller]) ([]channels.HealthReport, error) {
+func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.HealthFilter, page master.Page[master.Seller]) ([]channels.HealthReport, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
@@ -28,7 +28,7 @@ func (a *App) HealthReports(ctx context.Context, who auth.Token, f channels.Heal
 }
 
 // HealthBySite counts those connections by site.
-func (a *App) HealthBySite(ctx context.Context, who auth.Token) ([]channels.SiteHealth, error) {
+func (a *App) HealthBySite(ctx context.Context, who account.Token) ([]channels.SiteHealth, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}

@@ -9,8 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
-	"nightbook/internal/moving"
+	"nightbook/internal/account"
+	"nightbook/internal/importer"
 	"nightbook/master"
 )
 
@@ -18,14 +18,14 @@ import (
 // and each row a savepoint, so a refused row or a run cut short loses nothing. It
 // adds what is missing and changes nothing else, so it can be repeated. It reads no site.
 type Import struct {
-	Plan   *moving.Plan
-	Report moving.Report
+	Plan   *importer.Plan
+	Report importer.Report
 	// DryRun does all the same work, and rolls it back.
 	DryRun bool
 }
 
 // PlanImport reads files for an import.
-func (a *App) PlanImport(ctx context.Context, who auth.Token, files []moving.File, opts moving.Options, dryRun bool) (*Import, error) {
+func (a *App) PlanImport(ctx context.Context, who account.Token, files []importer.File, opts importer.Options, dryRun bool) (*Import, error) {
 	err := mayManage.check(who)
 	if opts.Account = cmp.Or(opts.Account, who.Account); err == nil && !opts.Account.IsZero() {
 		_, err = a.account(ctx, who, mayManage, opts.Account)
@@ -33,7 +33,7 @@ func (a *App) PlanImport(ctx context.Context, who auth.Token, files []moving.Fil
 	if err != nil {
 		return nil, err
 	}
-	plan, err := moving.Read(files, a.Sites(), opts)
+	plan, err := importer.Read(files, a.Sites(), opts)
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (a *App) PlanImport(ctx context.Context, who auth.Token, files []moving.Fil
 var errDryRun = errors.New("a dry run is rolled back")
 
 // Import goes on with the properties that are not done, for as long as more says so after each.
-func (a *App) Import(ctx context.Context, who auth.Token, im *Import, more func() bool) error {
+func (a *App) Import(ctx context.Context, who account.Token, im *Import, more func() bool) error {
 	if err := mayManage.check(who); err != nil {
 		return err
 	}
@@ -74,12 +74,12 @@ func (a *App) Import(ctx context.Context, who auth.Token, im *Import, more func(
 type mover struct {
 	*App
 
-	who      auth.Token
+	who      account.Token
 	tx       pgx.Tx
 	dryRun   bool
-	opts     moving.Options
-	house    *moving.House
-	report   moving.Report
+	opts     importer.Options
+	house    *importer.House
+	report   importer.Report
 	property master.Property
 	rooms    []master.Room
 	now      time.Time
@@ -87,10 +87,10 @@ type mover struct {
 }
 
 func (m *mover) moveIn(ctx context.Context) error {
-	var outcome moving.Outcome
+	var outcome importer.Outcome
 	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
 		outcome, err = m.findProperty(ctx, tx)
-		return moving.Rename(err, "name", "property")
+		return importer.Rename(err, "name", "property")
 	})
 	if master.CodeOf(err) != "" {
 		for _, at := range m.house.Places() {
@@ -113,7 +113,7 @@ func (m *mover) moveIn(ctx context.Context) error {
 }
 
 // findProperty finds the house's property or makes it, and locks it.
-func (m *mover) findProperty(ctx context.Context, tx pgx.Tx) (outcome moving.Outcome, err error) {
+func (m *mover) findProperty(ctx context.Context, tx pgx.Tx) (outcome importer.Outcome, err error) {
 	h := m.house
 	// Two imports at once must not each make the same account or property.
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('import'), hashtext($1))`, strings.ToLower(cmp.Or(h.Account, h.Name))); err != nil {
@@ -126,12 +126,12 @@ func (m *mover) findProperty(ctx context.Context, tx pgx.Tx) (outcome moving.Out
 	found, err := master.PropertiesNamed(ctx, tx, account, h.Name)
 	switch {
 	case err != nil:
-	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !moving.SameName(h.Town, found[0].Town):
+	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !importer.SameName(h.Town, found[0].Town):
 		err = master.BadField("town", "the %q that is here already is in %s; if this is another property, give it another name", h.Name, found[0].Town)
 	case len(found) == 1 && cmp.Or(h.Currency, found[0].Currency) != found[0].Currency:
 		err = master.BadField("currency", "the %q that is here already is priced in %s", h.Name, found[0].Currency)
 	case len(found) == 1:
-		m.property, outcome = found[0], moving.Known
+		m.property, outcome = found[0], importer.Known
 	case h.Name == "":
 		err = master.BadField("property", "say which property this is, in a column headed “Property”")
 	case len(found) > 1:
@@ -163,9 +163,9 @@ func (m *mover) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, e
 	} else if name == "" {
 		return m.opts.Account, nil
 	}
-	if m.who.Role == auth.Host {
+	if m.who.Role == account.Host {
 		own, err := master.GetAccount(ctx, tx, m.who.Account)
-		if err == nil && !moving.SameName(own.Name, name) {
+		if err == nil && !importer.SameName(own.Name, name) {
 			err = master.BadField("account", "you can import only into your own account, %q", own.Name)
 		}
 		return own.ID, err
@@ -188,13 +188,13 @@ func (m *mover) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, e
 // row runs f all or nothing, and counts its outcome. A refusal becomes the row's problem.
 // Rows share an editor until one fails: each lock leaves a dead version of the
 // property's row, which every later query of the transaction has to step over.
-func (m *mover) row(ctx context.Context, at moving.Place, tally *moving.Tally, f func(pgx.Tx, *master.Editor) (moving.Outcome, error)) (err error) {
+func (m *mover) row(ctx context.Context, at importer.Place, tally *importer.Tally, f func(pgx.Tx, *master.Editor) (importer.Outcome, error)) (err error) {
 	if m.editor == nil {
 		if m.editor, err = master.Lock(ctx, m.tx, m.property.ID, m.who.Actor()); err != nil {
 			return err
 		}
 	}
-	var outcome moving.Outcome
+	var outcome importer.Outcome
 	notes := m.report.Notes
 	err = pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
 		outcome, err = f(tx, m.editor)

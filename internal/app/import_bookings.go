@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/moving"
+	"nightbook/internal/importer"
 	"nightbook/master"
 )
 
@@ -24,7 +24,7 @@ func (m *mover) importBookings(ctx context.Context) error {
 		return err
 	}
 	type entry struct {
-		moving.Booking
+		importer.Booking
 
 		room master.RoomID
 		key  []byte
@@ -35,7 +35,7 @@ func (m *mover) importBookings(ctx context.Context) error {
 		room, err := m.roomNamed("room", b.Room)
 		switch {
 		case b.Dates.To <= match.tonight:
-			m.report.Bookings.Count(moving.Skipped)
+			m.report.Bookings.Count(importer.Skipped)
 		case err != nil:
 			_ = m.report.Refused(b.Place, err)
 		default:
@@ -55,11 +55,11 @@ func (m *mover) importBookings(ctx context.Context) error {
 	}
 	for _, row := range rows {
 		if id, known := match.rows[string(row.key)]; known {
-			err = m.row(ctx, row.Place, &m.report.Bookings, func(_ pgx.Tx, e *master.Editor) (moving.Outcome, error) {
-				return moving.Known, fillIn(ctx, e, id, row.Guest, row.Note)
+			err = m.row(ctx, row.Place, &m.report.Bookings, func(_ pgx.Tx, e *master.Editor) (importer.Outcome, error) {
+				return importer.Known, fillIn(ctx, e, id, row.Guest, row.Note)
 			})
 		} else {
-			err = m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+			err = m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (importer.Outcome, error) {
 				id, outcome, err := m.importBooking(ctx, tx, e, match, row.Booking, row.room, mine)
 				if err != nil {
 					return 0, err
@@ -78,9 +78,9 @@ func (m *mover) importBookings(ctx context.Context) error {
 
 func sitesFirst(source string) int { return slices.Index([]string{"", master.Direct}, source) }
 
-func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, match *matcher, b moving.Booking, room master.RoomID,
+func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, match *matcher, b importer.Booking, room master.RoomID,
 	mine map[master.StayID]bool,
-) (master.StayID, moving.Outcome, error) {
+) (master.StayID, importer.Outcome, error) {
 	var none master.StayID
 	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest, Note: b.Note}
 	stays, err := match.near(ctx, tx, said)
@@ -89,14 +89,14 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 	}
 	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return match.isSame(said, s) }); i >= 0 {
-		return others[i].ID, moving.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
+		return others[i].ID, importer.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
 	}
 	if own, rule := match.ownEntry(said, stays); rule != "" {
 		id, err := match.describe(ctx, tx, e, own, said, rule)
 		if own.Kind == master.Booking && !match.sameDates(own.Dates, b.Dates) {
 			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
 		}
-		return id, moving.Added, err
+		return id, importer.Added, err
 	}
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return sameCode(said, s) }); i >= 0 {
 		return none, 0, master.BadField("reference", "this booking is here already, for %s; change its dates there", others[i].Dates)
@@ -114,7 +114,7 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 		m.report.LeftEmpty(b.Place, err)
 	}
 	stay, err := e.Bring(ctx, brought)
-	return stay.ID, moving.Added, err
+	return stay.ID, importer.Added, err
 }
 
 // fillIn gives a stay the details that it lacks.

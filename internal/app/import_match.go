@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/moving"
+	"nightbook/internal/importer"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -116,7 +116,7 @@ func sameCode(a, b master.Stay) bool {
 func (m *matcher) isSame(said, s master.Stay) bool {
 	named := s.Guest.Name != "" || said.Guest.Name == "" && (s.Kind == said.Kind && s.Source == cmp.Or(said.Source, master.Direct))
 	return m.sameDates(said.Dates, s.Dates) && (said.Kind == master.Block) == (s.Kind == master.Block) &&
-		(named && moving.SameName(said.Guest.Name, s.Guest.Name) || sameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
+		(named && importer.SameName(said.Guest.Name, s.Guest.Name) || sameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
 }
 
 // ownEntry finds the entry of the site that sold a stay. A site that does not

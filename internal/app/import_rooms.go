@@ -12,13 +12,13 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
-	"nightbook/internal/moving"
+	"nightbook/internal/importer"
 	"nightbook/master"
 	"nightbook/master/night"
 )
 
 func (m *mover) roomNamed(field, name string) (master.Room, error) {
-	named := slices.DeleteFunc(slices.Clone(m.rooms), func(r master.Room) bool { return !moving.SameName(r.Name, name) })
+	named := slices.DeleteFunc(slices.Clone(m.rooms), func(r master.Room) bool { return !importer.SameName(r.Name, name) })
 	switch len(named) {
 	case 0:
 		return master.Room{}, master.Refuse(master.NotFound, "%s has no room %q", m.property.Name, name).At(field)
@@ -31,14 +31,14 @@ func (m *mover) roomNamed(field, name string) (master.Room, error) {
 // importRooms adds each room after those that it contains.
 func (m *mover) importRooms(ctx context.Context) error {
 	for waiting := slices.Clone(m.house.Rooms); len(waiting) > 0; {
-		next := max(0, slices.IndexFunc(waiting, func(outer *moving.Room) bool {
+		next := max(0, slices.IndexFunc(waiting, func(outer *importer.Room) bool {
 			return !slices.ContainsFunc(outer.Contains, func(name string) bool {
-				return slices.ContainsFunc(waiting, func(r *moving.Room) bool { return moving.SameName(r.Name, name) })
+				return slices.ContainsFunc(waiting, func(r *importer.Room) bool { return importer.SameName(r.Name, name) })
 			})
 		}))
 		r := waiting[next]
 		waiting = slices.Delete(waiting, next, next+1)
-		err := m.row(ctx, r.Place, &m.report.Rooms, func(_ pgx.Tx, e *master.Editor) (moving.Outcome, error) { return m.importRoom(ctx, e, r) })
+		err := m.row(ctx, r.Place, &m.report.Rooms, func(_ pgx.Tx, e *master.Editor) (importer.Outcome, error) { return m.importRoom(ctx, e, r) })
 		if err != nil {
 			return err
 		}
@@ -46,7 +46,7 @@ func (m *mover) importRooms(ctx context.Context) error {
 	return nil
 }
 
-func (m *mover) importRoom(ctx context.Context, e *master.Editor, r *moving.Room) (moving.Outcome, error) {
+func (m *mover) importRoom(ctx context.Context, e *master.Editor, r *importer.Room) (importer.Outcome, error) {
 	room, err := m.roomNamed("room", r.Name)
 	if err != nil && master.CodeOf(err) != master.NotFound {
 		return 0, err
@@ -68,12 +68,12 @@ func (m *mover) importRoom(ctx context.Context, e *master.Editor, r *moving.Room
 		if !reflect.DeepEqual(d, room.RoomDetails) {
 			m.report.Note(r.Place, "", "import.note.differs", "Room", room.Name)
 		}
-		return moving.Known, nil
+		return importer.Known, nil
 	}
 	if room, err = e.AddRoom(ctx, d); err == nil {
 		m.rooms = append(m.rooms, room)
 	}
-	return moving.Added, err
+	return importer.Added, err
 }
 
 func (m *mover) importFeeds(ctx context.Context) error {
@@ -93,13 +93,13 @@ func (m *mover) importFeeds(ctx context.Context) error {
 			case missing != nil:
 				err = m.report.Refused(f.Place, master.BadField("room", "depends on row %d, which was left out", r.Row))
 			case slices.ContainsFunc(existing, func(l feed.Listing) bool { return isListing(f, l) }):
-				m.report.Feeds.Count(moving.Known)
+				m.report.Feeds.Count(importer.Known)
 			default:
-				err = m.row(ctx, f.Place, &m.report.Feeds, func(tx pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+				err = m.row(ctx, f.Place, &m.report.Feeds, func(tx pgx.Tx, e *master.Editor) (importer.Outcome, error) {
 					if err := m.refuseNewLink(r, f, existing); err != nil {
 						return 0, err
 					}
-					return moving.Added, f.Blame(m.importFeed(ctx, tx, e, room, f))
+					return importer.Added, f.Blame(m.importFeed(ctx, tx, e, room, f))
 				})
 			}
 			if err != nil {
@@ -113,13 +113,13 @@ func (m *mover) importFeeds(ctx context.Context) error {
 			if m.dryRun && !slices.ContainsFunc(before, func(old feed.Listing) bool { return old.ID == l.ID }) {
 				l.FeedURL = "" // It is about to be rolled back.
 			}
-			m.report.Links = append(m.report.Links, moving.Link{Property: m.property.Name, Room: name, Site: l.Site, URL: l.FeedURL})
+			m.report.Links = append(m.report.Links, importer.Link{Property: m.property.Name, Room: name, Site: l.Site, URL: l.FeedURL})
 		}
 	}
 	return err
 }
 
-func isListing(f moving.Feed, l feed.Listing) bool {
+func isListing(f importer.Feed, l feed.Listing) bool {
 	if f.Identity == "" {
 		return f.Site == l.Site
 	}
@@ -128,9 +128,9 @@ func isListing(f moving.Feed, l feed.Listing) bool {
 
 // refuseNewLink refuses what is probably a listing's new link. As a second
 // connection it would clash with the first on every stay.
-func (m *mover) refuseNewLink(r *moving.Room, f moving.Feed, existing []feed.Listing) error {
+func (m *mover) refuseNewLink(r *importer.Room, f importer.Feed, existing []feed.Listing) error {
 	for _, l := range existing {
-		if l.Site == f.Site && f.Site != moving.OtherSite && !slices.ContainsFunc(r.Feeds, func(f moving.Feed) bool { return isListing(f, l) }) {
+		if l.Site == f.Site && f.Site != importer.OtherSite && !slices.ContainsFunc(r.Feeds, func(f importer.Feed) bool { return isListing(f, l) }) {
 			return master.BadField(f.Field, "the room is connected to %s already, but not by this link; change the link on its connection", m.siteName(f.Site))
 		}
 	}
@@ -144,7 +144,7 @@ func (a *App) siteName(id string) string {
 	return id
 }
 
-func (m *mover) importFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.Room, f moving.Feed) error {
+func (m *mover) importFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.Room, f importer.Feed) error {
 	if err := m.refuseSecondRoute(ctx, tx, room.Property, room.ID, f.Site); err != nil {
 		return err
 	}
@@ -165,17 +165,17 @@ func (m *mover) importNights(ctx context.Context) error {
 	for i := 0; i < len(m.house.Nights) && err == nil; i++ {
 		n := m.house.Nights[i]
 		if !n.Dates.Empty() && n.Dates.To <= today {
-			m.report.Nights.Count(moving.Skipped)
+			m.report.Nights.Count(importer.Skipped)
 			continue
 		}
-		err = m.row(ctx, n.Place, &m.report.Nights, func(tx pgx.Tx, e *master.Editor) (moving.Outcome, error) {
+		err = m.row(ctx, n.Place, &m.report.Nights, func(tx pgx.Tx, e *master.Editor) (importer.Outcome, error) {
 			return m.importRun(ctx, tx, e, n, special)
 		})
 	}
 	return err
 }
 
-func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n moving.Nights, special []master.Special) (moving.Outcome, error) {
+func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n importer.Nights, special []master.Special) (importer.Outcome, error) {
 	room, err := m.roomNamed("room", n.Room)
 	if err != nil {
 		return 0, err
@@ -192,7 +192,7 @@ func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n mo
 	if err != nil || tag.RowsAffected() == 0 || slices.ContainsFunc(special, func(s master.Special) bool {
 		return s.Room == room.ID && s.Dates == coming && s.String() == values.String()
 	}) {
-		return moving.Known, err
+		return importer.Known, err
 	}
 	var tooFew bool
 	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM nights WHERE room_id = $1 AND night >= $2 AND night < $3 AND booked + held > $4)`,
@@ -201,5 +201,5 @@ func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n mo
 		return 0, cmp.Or[error](err, master.BadField("units", "is fewer than are booked on those nights"))
 	}
 	_, err = e.EditNights(ctx, room.ID, master.NightsEdit{NightValues: values, Dates: n.Dates, ExtraUnits: true})
-	return moving.Added, err
+	return importer.Added, err
 }

@@ -10,18 +10,18 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
-	"nightbook/internal/auth"
-	"nightbook/internal/moving"
+	"nightbook/internal/account"
+	"nightbook/internal/export"
 	"nightbook/master"
 )
 
 // Export writes all of an account's data, as it stood at one moment, as a zip archive.
-func (a *App) Export(ctx context.Context, who auth.Token, account master.AccountID, w io.Writer) error {
-	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+func (a *App) Export(ctx context.Context, who account.Token, accountID master.AccountID, w io.Writer) error {
+	if _, err := a.account(ctx, who, mayManage, accountID); err != nil {
 		return err
 	}
 	return pgx.BeginTxFunc(ctx, a.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		return moving.Export(ctx, tx, a.feeds, account, w)
+		return export.WriteArchive(ctx, tx, a.feeds, accountID, w)
 	})
 }
 
@@ -30,12 +30,12 @@ func (a *App) GuestRetention() time.Duration { return a.retention }
 
 // MayLeave reports whether the caller can take an account with that owner out of nightbook.
 // It cannot be undone, so it is the owner's to decide, if there is one.
-func MayLeave(who auth.Token, owner auth.Person) bool {
+func MayLeave(who account.Token, owner account.Person) bool {
 	return owner.ID.IsZero() || ActsAsOwner(who, owner)
 }
 
-func (a *App) checkMayLeave(ctx context.Context, who auth.Token, account master.AccountID) error {
-	owner, err := a.Owner(ctx, who, account)
+func (a *App) checkMayLeave(ctx context.Context, who account.Token, accountID master.AccountID) error {
+	owner, err := a.Owner(ctx, who, accountID)
 	if err != nil {
 		return err
 	}
@@ -47,32 +47,32 @@ func (a *App) checkMayLeave(ctx context.Context, who auth.Token, account master.
 
 // SetLeaving begins an account's leaving, or calls it off. Everything goes on
 // working until [App.Leave].
-func (a *App) SetLeaving(ctx context.Context, who auth.Token, account master.AccountID, leaving bool) error {
-	if err := a.checkMayLeave(ctx, who, account); err != nil {
+func (a *App) SetLeaving(ctx context.Context, who account.Token, accountID master.AccountID, leaving bool) error {
+	if err := a.checkMayLeave(ctx, who, accountID); err != nil {
 		return err
 	}
 	_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) {
-		return struct{}{}, master.SetLeaving(ctx, tx, account, leaving, false)
+		return struct{}{}, master.SetLeaving(ctx, tx, accountID, leaving, false)
 	})
 	return err
 }
 
 // Checklist lists what an account's host would have to block on each site.
-func (a *App) Checklist(ctx context.Context, who auth.Token, account master.AccountID) (moving.Checklist, error) {
-	if _, err := a.account(ctx, who, mayManage, account); err != nil {
+func (a *App) Checklist(ctx context.Context, who account.Token, accountID master.AccountID) (export.Checklist, error) {
+	if _, err := a.account(ctx, who, mayManage, accountID); err != nil {
 		return nil, err
 	}
-	return checklist(ctx, a.db(ctx), account)
+	return checklist(ctx, a.db(ctx), accountID)
 }
 
-func checklist(ctx context.Context, q master.Querier, account master.AccountID) (all moving.Checklist, err error) {
+func checklist(ctx context.Context, q master.Querier, accountID master.AccountID) (all export.Checklist, err error) {
 	now, nowErr := master.Now(ctx, q)
-	properties, err := master.Properties(ctx, q, master.Scope{Account: account}, master.Page[master.Property]{})
+	properties, err := master.Properties(ctx, q, master.Scope{Account: accountID}, master.Page[master.Property]{})
 	if err := cmp.Or(nowErr, err); err != nil {
 		return nil, err
 	}
 	for _, p := range properties {
-		part, err := moving.ReadChecklist(ctx, q, p, p.Today(now))
+		part, err := export.ReadChecklist(ctx, q, p, p.Today(now))
 		if err != nil {
 			return nil, err
 		}
@@ -84,11 +84,11 @@ func checklist(ctx context.Context, q master.Querier, account master.AccountID) 
 // Leave completes an account's leaving, if its checklist still has the fingerprint
 // that the host saw. Its connections go and its nights close in one commit, so a
 // feed is whole until it is not found.
-func (a *App) Leave(ctx context.Context, who auth.Token, account master.AccountID, fingerprint string) error {
-	if err := a.checkMayLeave(ctx, who, account); err != nil {
+func (a *App) Leave(ctx context.Context, who account.Token, accountID master.AccountID, fingerprint string) error {
+	if err := a.checkMayLeave(ctx, who, accountID); err != nil {
 		return err
 	}
-	connections, err := channels.List(ctx, a.db(ctx), channels.Filter{Scope: master.Scope{Account: account}}, master.Page[master.Seller]{})
+	connections, err := channels.List(ctx, a.db(ctx), channels.Filter{Scope: master.Scope{Account: accountID}}, master.Page[master.Seller]{})
 	if err != nil {
 		return err
 	}
@@ -97,11 +97,11 @@ func (a *App) Leave(ctx context.Context, who auth.Token, account master.AccountI
 		return err
 	}
 	farewells, err := write(ctx, a, func(tx pgx.Tx) (farewells []func(context.Context), err error) {
-		editors, err := lockAccount(ctx, tx, who, account)
+		editors, err := lockAccount(ctx, tx, who, accountID)
 		if err != nil {
 			return nil, err
 		}
-		if list, err := checklist(ctx, tx, account); err != nil || list.Fingerprint() != fingerprint {
+		if list, err := checklist(ctx, tx, accountID); err != nil || list.Fingerprint() != fingerprint {
 			return nil, cmp.Or[error](err, master.Refuse(master.Conflict, "the nights to block have changed since you looked; go through the list again"))
 		}
 		for _, e := range editors {
@@ -130,11 +130,11 @@ func (a *App) Leave(ctx context.Context, who auth.Token, account master.AccountI
 }
 
 // lockAccount marks an account as left, which keeps new properties out, and locks those that it has.
-func lockAccount(ctx context.Context, tx pgx.Tx, who auth.Token, account master.AccountID) ([]*master.Editor, error) {
-	if err := master.SetLeaving(ctx, tx, account, true, true); err != nil {
+func lockAccount(ctx context.Context, tx pgx.Tx, who account.Token, accountID master.AccountID) ([]*master.Editor, error) {
+	if err := master.SetLeaving(ctx, tx, accountID, true, true); err != nil {
 		return nil, err
 	}
-	properties, err := master.Properties(ctx, tx, master.Scope{Account: account}, master.Page[master.Property]{})
+	properties, err := master.Properties(ctx, tx, master.Scope{Account: accountID}, master.Page[master.Property]{})
 	editors := make([]*master.Editor, len(properties))
 	for i := 0; i < len(properties) && err == nil; i++ {
 		editors[i], err = master.Lock(ctx, tx, properties[i].ID, who.Actor())

@@ -7,17 +7,17 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/manual"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // ConnectManual connects a room to a site that imports no calendar.
-func (a *App) ConnectManual(ctx context.Context, who auth.Token, room master.RoomID, site string, s ConnectionSettings) (Connection, error) {
+func (a *App) ConnectManual(ctx context.Context, who account.Token, room master.RoomID, site string, s ConnectionSettings) (Connection, error) {
 	return a.connectRoom(ctx, who, channels.Connection{Room: room, Kind: manual.Kind, Site: site}, s, a.manual.Connect)
 }
 
 // Tasks lists what is to be done by hand on the caller's sites, as of the last commit.
-func (a *App) Tasks(ctx context.Context, who auth.Token, f manual.Filter, page master.Page[manual.Task]) ([]manual.Task, error) {
+func (a *App) Tasks(ctx context.Context, who account.Token, f manual.Filter, page master.Page[manual.Task]) ([]manual.Task, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
@@ -29,12 +29,12 @@ func (a *App) Tasks(ctx context.Context, who auth.Token, f manual.Filter, page m
 }
 
 // Task returns one task.
-func (a *App) Task(ctx context.Context, who auth.Token, id manual.TaskID) (manual.Task, error) {
+func (a *App) Task(ctx context.Context, who account.Token, id manual.TaskID) (manual.Task, error) {
 	return find(ctx, a, who, mayWork, "task", id, manual.GetTask, func(t manual.Task) master.PropertyID { return t.Property })
 }
 
 // Tick records that a task has been done on its site.
-func (a *App) Tick(ctx context.Context, who auth.Token, id manual.TaskID) (manual.Task, error) {
+func (a *App) Tick(ctx context.Context, who account.Token, id manual.TaskID) (manual.Task, error) {
 	task, err := a.Task(ctx, who, id)
 	if err != nil {
 		return task, err
@@ -49,7 +49,7 @@ func (a *App) Tick(ctx context.Context, who auth.Token, id manual.TaskID) (manua
 }
 
 // RecordBooking enters a booking that was made on a manual site.
-func (a *App) RecordBooking(ctx context.Context, who auth.Token, id master.ConnectionID, b manual.Booking) (master.Stay, error) {
+func (a *App) RecordBooking(ctx context.Context, who account.Token, id master.ConnectionID, b manual.Booking) (master.Stay, error) {
 	c, err := a.connection(ctx, who, mayWork, id, manual.Kind)
 	if err != nil {
 		return master.Stay{}, err

@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -22,8 +22,8 @@ type Offer struct {
 	Unchecked []string
 }
 
-func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o rescue.Offer) (Offer, error) {
-	if who.Role == auth.Host {
+func (a *App) showOffer(ctx context.Context, q master.Querier, who account.Token, o rescue.Offer) (Offer, error) {
+	if who.Role == account.Host {
 		home, err := master.GetProperty(ctx, q, o.Property)
 		if master.CodeOf(err) == master.NotFound || err == nil && home.Account != who.Account {
 			o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.CaseID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
@@ -32,7 +32,7 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o
 			return Offer{}, err
 		}
 	}
-	if who.Role == auth.Host && o.State == rescue.Open { // With the link they could answer for the guest.
+	if who.Role == account.Host && o.State == rescue.Open { // With the link they could answer for the guest.
 		c, err := master.GetCase(ctx, q, o.Case)
 		if err != nil || !agentOf(who).MayDecide(c) {
 			return Offer{Offer: o}, err
@@ -46,19 +46,19 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who auth.Token, o
 }
 
 // Offers lists the offers that the caller has made or received; or one case's.
-func (a *App) Offers(ctx context.Context, who auth.Token, id master.CaseID, page master.Page[rescue.Offer]) ([]Offer, error) {
+func (a *App) Offers(ctx context.Context, who account.Token, id master.CaseID, page master.Page[rescue.Offer]) ([]Offer, error) {
 	return a.offers(ctx, who, rescue.OfferFilter{Case: id, Account: who.Account}, page)
 }
 
 // ReceivedOffers lists the offers of a host's rooms to other hosts' guests, until their dates are over.
-func (a *App) ReceivedOffers(ctx context.Context, who auth.Token) ([]Offer, error) {
-	if who.Role != auth.Host {
+func (a *App) ReceivedOffers(ctx context.Context, who account.Token) ([]Offer, error) {
+	if who.Role != account.Host {
 		return nil, nil
 	}
 	return a.offers(ctx, who, rescue.OfferFilter{Account: who.Account, Received: true}, master.Page[rescue.Offer]{})
 }
 
-func (a *App) offers(ctx context.Context, who auth.Token, f rescue.OfferFilter, page master.Page[rescue.Offer]) ([]Offer, error) {
+func (a *App) offers(ctx context.Context, who account.Token, f rescue.OfferFilter, page master.Page[rescue.Offer]) ([]Offer, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
@@ -71,7 +71,7 @@ func (a *App) offers(ctx context.Context, who auth.Token, f rescue.OfferFilter, 
 }
 
 // Offer returns one offer.
-func (a *App) Offer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
+func (a *App) Offer(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
 	if err := mayWork.check(who); err != nil {
 		return Offer{}, err
 	}
@@ -84,7 +84,7 @@ func (a *App) Offer(ctx context.Context, who auth.Token, id rescue.OfferID) (Off
 
 // MakeOffer looks at the room's sites, then holds it for a case's guest. The
 // proposal's room needs only its id.
-func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.CaseID, p rescue.Proposal) (Offer, error) {
+func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID, p rescue.Proposal) (Offer, error) {
 	c, err := a.Rescue(ctx, who, id)
 	if err != nil {
 		return Offer{}, err
@@ -123,12 +123,12 @@ func (a *App) MakeOffer(ctx context.Context, who auth.Token, id master.CaseID, p
 }
 
 // AcceptOffer accepts for the guest. The receiving host cannot.
-func (a *App) AcceptOffer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
+func (a *App) AcceptOffer(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
 	return a.answerOffer(ctx, who, id, true)
 }
 
 // MayDecline reports whether the caller can end an offer that they can see.
-func (a *App) MayDecline(ctx context.Context, who auth.Token, o Offer) (bool, error) {
+func (a *App) MayDecline(ctx context.Context, who account.Token, o Offer) (bool, error) {
 	if o.State != rescue.Open || o.Received {
 		return o.State == rescue.Open, nil
 	}
@@ -137,11 +137,11 @@ func (a *App) MayDecline(ctx context.Context, who auth.Token, o Offer) (bool, er
 }
 
 // DeclineOffer ends an offer, on the word of the receiving host or of whoever may decide its case.
-func (a *App) DeclineOffer(ctx context.Context, who auth.Token, id rescue.OfferID) (Offer, error) {
+func (a *App) DeclineOffer(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
 	return a.answerOffer(ctx, who, id, false)
 }
 
-func (a *App) answerOffer(ctx context.Context, who auth.Token, id rescue.OfferID, accept bool) (Offer, error) {
+func (a *App) answerOffer(ctx context.Context, who account.Token, id rescue.OfferID, accept bool) (Offer, error) {
 	seen, err := a.Offer(ctx, who, id)
 	if err == nil && seen.Received && accept {
 		err = master.Refuse(master.Forbidden, "it is for the guest to accept; you can only decline")

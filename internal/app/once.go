@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -61,7 +61,7 @@ func (k *keyed) begin(ctx context.Context, a *App) error {
 // Once runs a request at most once for the caller's key, and answers a repeat
 // with the first reply. That reply is stored in the request's own transaction,
 // if run says to keep it; otherwise the key stays unused and nothing is written.
-func (a *App) Once(ctx context.Context, who auth.Token, key string, request []byte,
+func (a *App) Once(ctx context.Context, who account.Token, key string, request []byte,
 	run func(context.Context) (reply Reply, keep bool),
 ) (reply Reply, replayed bool, err error) {
 	k := &keyed{caller: who.Caller(), key: key, request: a.box.Fingerprint(request)}

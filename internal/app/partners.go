@@ -9,12 +9,12 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // connectPusher creates a property's connection with its rules, under the lock.
-func (a *App) connectPusher(ctx context.Context, who auth.Token, property master.PropertyID, rules *channels.Rules,
+func (a *App) connectPusher(ctx context.Context, who account.Token, property master.PropertyID, rules *channels.Rules,
 	create func(pgx.Tx, *master.Editor) (channels.Connection, error),
 ) (Connection, error) {
 	return edit(ctx, a, who.Actor(), property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
@@ -33,7 +33,7 @@ func (a *App) connectPusher(ctx context.Context, who auth.Token, property master
 }
 
 // ConnectPartner connects a property to a partner that speaks our own API.
-func (a *App) ConnectPartner(ctx context.Context, who auth.Token, property master.PropertyID, site string, s ConnectionSettings) (Connection, error) {
+func (a *App) ConnectPartner(ctx context.Context, who account.Token, property master.PropertyID, site string, s ConnectionSettings) (Connection, error) {
 	_, err := a.property(ctx, who, mayManage, property)
 	if err == nil {
 		err = s.check(partner.Kind)
@@ -63,7 +63,7 @@ var errStale = errors.New("the message is stale")
 
 // fromPartner applies a partner's message. If f finds it stale nothing is
 // written, not even a new version.
-func (a *App) fromPartner(ctx context.Context, who auth.Token, id master.ConnectionID,
+func (a *App) fromPartner(ctx context.Context, who account.Token, id master.ConnectionID,
 	f func(pgx.Tx, *master.Editor, channels.Connection) (applied bool, err error),
 ) error {
 	c, err := a.connection(ctx, who, mayPush, id, partner.Kind)
@@ -88,7 +88,7 @@ func (a *App) fromPartner(ctx context.Context, who auth.Token, id master.Connect
 }
 
 // PutPartnerBooking takes in a partner's booking, and reports whether it was newer than all before it.
-func (a *App) PutPartnerBooking(ctx context.Context, who auth.Token, id master.ConnectionID, b partner.Booking) (applied bool, err error) {
+func (a *App) PutPartnerBooking(ctx context.Context, who account.Token, id master.ConnectionID, b partner.Booking) (applied bool, err error) {
 	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		applied, err = partner.PutBooking(ctx, tx, e, c, b)
 		return applied, err
@@ -97,7 +97,7 @@ func (a *App) PutPartnerBooking(ctx context.Context, who auth.Token, id master.C
 }
 
 // PutPartnerAvailability takes in a partner's capacity, prices and restrictions.
-func (a *App) PutPartnerAvailability(ctx context.Context, who auth.Token, id master.ConnectionID, updates []partner.Update) (tally partner.Tally, err error) {
+func (a *App) PutPartnerAvailability(ctx context.Context, who account.Token, id master.ConnectionID, updates []partner.Update) (tally partner.Tally, err error) {
 	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		tally, err = partner.PutAvailability(ctx, tx, e, c, updates)
 		return tally.Applied > 0, err
@@ -115,12 +115,12 @@ type State struct {
 }
 
 // FullState returns the calendar as a connection is offered it.
-func (a *App) FullState(ctx context.Context, who auth.Token, id master.ConnectionID) (State, error) {
+func (a *App) FullState(ctx context.Context, who account.Token, id master.ConnectionID) (State, error) {
 	c, err := a.connection(ctx, who, mayPush, id, partner.Kind, channex.Kind)
 	if err != nil {
 		return State{}, err
 	}
-	if who.Role == auth.Partner { // It would sell from this as it would from a push.
+	if who.Role == account.Partner { // It would sell from this as it would from a push.
 		if err := a.refuseIfPaused(ctx); err != nil {
 			return State{}, err
 		}
@@ -146,7 +146,7 @@ func (a *App) FullState(ctx context.Context, who auth.Token, id master.Connectio
 }
 
 // Resend ends any pause and sends the connection its whole calendar.
-func (a *App) Resend(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
+func (a *App) Resend(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
 	return a.editConnection(ctx, who, mayPush, id, func(tx pgx.Tx, _ *master.Editor, c channels.Connection) error { return resend(ctx, tx, c) },
 		partner.Kind, channex.Kind)
 }

@@ -11,7 +11,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 )
@@ -98,7 +98,7 @@ type Pause struct {
 }
 
 // Pause says whether the installation is paused, and what it is waiting for.
-func (a *App) Pause(ctx context.Context, who auth.Token) (p Pause, err error) {
+func (a *App) Pause(ctx context.Context, who account.Token) (p Pause, err error) {
 	if err := mayOperate.check(who); err != nil {
 		return p, err
 	}
@@ -115,7 +115,7 @@ func (a *App) Pause(ctx context.Context, who auth.Token) (p Pause, err error) {
 
 // EndPause resumes, once every connection has been read again or force says not to
 // wait. It reports whether there was a pause.
-func (a *App) EndPause(ctx context.Context, who auth.Token, force bool) (bool, error) {
+func (a *App) EndPause(ctx context.Context, who account.Token, force bool) (bool, error) {
 	p, err := a.Pause(ctx, who)
 	if err != nil || p.From == nil {
 		return false, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 )
 
 // letter is a mail whose text takes a link. It holds nothing that an inviter
@@ -34,20 +34,20 @@ func (a *App) CanMail() bool { return a.notify.SMTP != "" }
 // AskReset has a link mailed to an address, if it is somebody's. Neither its
 // answer nor the time that it takes says whether it is. Earlier links stay good,
 // so that a stranger's asking spoils nothing.
-func (a *App) AskReset(ctx context.Context, v auth.Visitor, email, language string) error {
+func (a *App) AskReset(ctx context.Context, v account.Visitor, email, language string) error {
 	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error {
-		err := auth.Spend(ctx, tx, a.bucket(resetsByNetwork, "resets from", v.Network), a.bucket(resetsByEmail, "resets for", auth.FoldEmail(email)))
+		err := account.Spend(ctx, tx, a.bucket(resetsByNetwork, "resets from", v.Network), a.bucket(resetsByEmail, "resets for", account.FoldEmail(email)))
 		if err != nil {
 			return err
 		}
-		return auth.QueueMail(ctx, tx, email, language)
+		return account.QueueMail(ctx, tx, email, language)
 	})
 }
 
 // mailLinks sends the links that people are waiting for.
 func (a *App) mailLinks(ctx context.Context) error {
 	for a.CanMail() {
-		p, language, err := auth.NextMail(ctx, a.pool)
+		p, language, err := account.NextMail(ctx, a.pool)
 		if err != nil || p.ID.IsZero() {
 			return err
 		}
@@ -67,7 +67,7 @@ func (a *App) mailLinks(ctx context.Context) error {
 			a.log.Warn("a link was not mailed", "person", p.ID, "reason", err)
 			continue
 		}
-		if err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return auth.MailSent(ctx, tx, p.ID) }); err != nil {
+		if err := pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return account.MailSent(ctx, tx, p.ID) }); err != nil {
 			return err
 		}
 	}

@@ -7,39 +7,39 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
 
 // CreateProperty adds a property to an account. With none named it is the
 // caller's, or for an operator the default one.
-func (a *App) CreateProperty(ctx context.Context, who auth.Token, account master.AccountID, d master.PropertyDetails) (master.Property, error) {
+func (a *App) CreateProperty(ctx context.Context, who account.Token, accountID master.AccountID, d master.PropertyDetails) (master.Property, error) {
 	if err := mayManage.check(who); err != nil {
 		return master.Property{}, err
 	}
-	if account = cmp.Or(account, who.Account); !reaches(who, account) {
+	if accountID = cmp.Or(accountID, who.Account); !reaches(who, accountID) {
 		return master.Property{}, master.Missing("account")
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Property, error) {
-		if account.IsZero() {
+		if accountID.IsZero() {
 			fallback, err := master.DefaultAccount(ctx, tx)
 			if err != nil {
 				return master.Property{}, err
 			}
-			account = fallback.ID
+			accountID = fallback.ID
 		}
-		return master.CreateProperty(ctx, tx, account, d)
+		return master.CreateProperty(ctx, tx, accountID, d)
 	})
 }
 
 // Property returns one property.
-func (a *App) Property(ctx context.Context, who auth.Token, id master.PropertyID) (master.Property, error) {
+func (a *App) Property(ctx context.Context, who account.Token, id master.PropertyID) (master.Property, error) {
 	return a.property(ctx, who, mayWork, id)
 }
 
 // Properties lists the properties that the caller can see.
-func (a *App) Properties(ctx context.Context, who auth.Token, page master.Page[master.Property]) ([]master.Property, error) {
+func (a *App) Properties(ctx context.Context, who account.Token, page master.Page[master.Property]) ([]master.Property, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
@@ -47,7 +47,7 @@ func (a *App) Properties(ctx context.Context, who auth.Token, page master.Page[m
 }
 
 // FindProperties lists, by name, those of the caller's properties that have the text in their name, town or phone.
-func (a *App) FindProperties(ctx context.Context, who auth.Token, text string, page master.Page[master.Property]) ([]master.Property, error) {
+func (a *App) FindProperties(ctx context.Context, who account.Token, text string, page master.Page[master.Property]) ([]master.Property, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
@@ -55,7 +55,7 @@ func (a *App) FindProperties(ctx context.Context, who auth.Token, text string, p
 }
 
 // UpdateProperty applies change to the property's details as they stand under its lock.
-func (a *App) UpdateProperty(ctx context.Context, who auth.Token, id master.PropertyID, change func(*master.PropertyDetails)) (master.Property, error) {
+func (a *App) UpdateProperty(ctx context.Context, who account.Token, id master.PropertyID, change func(*master.PropertyDetails)) (master.Property, error) {
 	if _, err := a.property(ctx, who, mayManage, id); err != nil {
 		return master.Property{}, err
 	}
@@ -72,7 +72,7 @@ func (a *App) UpdateProperty(ctx context.Context, who auth.Token, id master.Prop
 }
 
 // DeleteProperty removes a property that has no rooms and no connections.
-func (a *App) DeleteProperty(ctx context.Context, who auth.Token, id master.PropertyID) (master.Property, error) {
+func (a *App) DeleteProperty(ctx context.Context, who account.Token, id master.PropertyID) (master.Property, error) {
 	p, err := a.property(ctx, who, mayManage, id)
 	if err != nil {
 		return p, err
@@ -86,7 +86,7 @@ func (a *App) DeleteProperty(ctx context.Context, who auth.Token, id master.Prop
 }
 
 // History lists a property's changes, newest first.
-func (a *App) History(ctx context.Context, who auth.Token, f master.HistoryFilter, page master.Page[master.Line]) ([]master.Line, error) {
+func (a *App) History(ctx context.Context, who account.Token, f master.HistoryFilter, page master.Page[master.Line]) ([]master.Line, error) {
 	if _, err := a.property(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
 	}

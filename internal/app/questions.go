@@ -8,7 +8,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/ground"
@@ -16,7 +16,7 @@ import (
 )
 
 // Answer settles a question with one of the answers that it offers.
-func (a *App) Answer(ctx context.Context, who auth.Token, id master.AlertID, answer ground.Answer) (master.Alert, error) {
+func (a *App) Answer(ctx context.Context, who account.Token, id master.AlertID, answer ground.Answer) (master.Alert, error) {
 	asked, err := a.alert(ctx, who, id)
 	if err != nil {
 		return asked, err
@@ -117,7 +117,7 @@ func (a *App) supersede(ctx context.Context, tx pgx.Tx, e *master.Editor, ours m
 }
 
 // Unecho takes back a person's word that the run of nights around one is a site's echo.
-func (a *App) Unecho(ctx context.Context, who auth.Token, id master.ConnectionID, n night.Night) error {
+func (a *App) Unecho(ctx context.Context, who account.Token, id master.ConnectionID, n night.Night) error {
 	c, err := a.Connection(ctx, who, id)
 	if err != nil {
 		return err
@@ -141,7 +141,7 @@ func (a *App) Unecho(ctx context.Context, who auth.Token, id master.ConnectionID
 }
 
 // StayAnswers returns what the caller can say of a stay from a feed, to [App.Rule].
-func (a *App) StayAnswers(ctx context.Context, who auth.Token, stay master.Stay) ([]ground.Answer, error) {
+func (a *App) StayAnswers(ctx context.Context, who account.Token, stay master.Stay) ([]ground.Answer, error) {
 	p, err := a.property(ctx, who, mayWork, stay.Property)
 	if err != nil || stay.Connection.IsZero() {
 		return nil, err

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -41,7 +41,7 @@ type Queue struct {
 }
 
 // Queue lists a pile, the most urgent first; or all the open cases of a review, if that is not zero.
-func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review master.ConnectionID, page master.Page[master.Case]) (Queue, error) {
+func (a *App) Queue(ctx context.Context, who account.Token, pile Pile, review master.ConnectionID, page master.Page[master.Case]) (Queue, error) {
 	open, err := a.Rescues(ctx, who, master.CaseFilter{Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return Queue{}, err
@@ -77,7 +77,7 @@ func (a *App) Queue(ctx context.Context, who auth.Token, pile Pile, review maste
 }
 
 // Summaries lists every case that the filter selects, as the queue shows them.
-func (a *App) Summaries(ctx context.Context, who auth.Token, f master.CaseFilter) ([]rescue.Summary, error) {
+func (a *App) Summaries(ctx context.Context, who account.Token, f master.CaseFilter) ([]rescue.Summary, error) {
 	cases, err := a.Rescues(ctx, who, f, master.Page[master.Case]{})
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -65,7 +65,7 @@ type RescueTies struct {
 }
 
 // RescueTies returns how a rescue bears on the caller's changing a stay.
-func (a *App) RescueTies(ctx context.Context, who auth.Token, id master.StayID) (ties RescueTies, err error) {
+func (a *App) RescueTies(ctx context.Context, who account.Token, id master.StayID) (ties RescueTies, err error) {
 	if _, err := a.stay(ctx, who, mayWork, id); err != nil {
 		return ties, err
 	}
@@ -88,7 +88,7 @@ func (a *App) RescueTies(ctx context.Context, who auth.Token, id master.StayID) 
 }
 
 // Replacements returns the accepted offers that gave the guests of some stays a bed elsewhere.
-func (a *App) Replacements(ctx context.Context, who auth.Token, stays []master.StayID) ([]rescue.Offer, error) {
+func (a *App) Replacements(ctx context.Context, who account.Token, stays []master.StayID) ([]rescue.Offer, error) {
 	if err := mayWork.check(who); err != nil || len(stays) == 0 {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func (a *App) Replacements(ctx context.Context, who auth.Token, stays []master.S
 
 // spareRescued refuses an ordinary change that would go behind a rescue's back: any to an
 // offer's hold, and a host's to the booking of a guest whom another sent, and who still wants it.
-func (a *App) spareRescued(ctx context.Context, q master.Querier, who auth.Token, stay master.StayID) error {
+func (a *App) spareRescued(ctx context.Context, q master.Querier, who account.Token, stay master.StayID) error {
 	id, err := rescue.OfferFor(ctx, q, stay)
 	if err != nil || id.IsZero() {
 		return err
@@ -109,7 +109,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who auth.Token
 	if o.State != rescue.Accepted {
 		return master.Refuse(master.Conflict, "the room is held for a rescue; accept or decline offer %s instead", id)
 	}
-	if who.Role != auth.Host || o.Host == o.Property {
+	if who.Role != account.Host || o.Host == o.Property {
 		return nil
 	}
 	shown, err := a.showOffer(ctx, q, who, o)
@@ -129,7 +129,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who auth.Token
 }
 
 // ordinarily is editStay for a change that spareRescued may refuse.
-func (a *App) ordinarily(ctx context.Context, who auth.Token, id master.StayID, f func(*master.Editor) (master.Stay, error)) (master.Stay, error) {
+func (a *App) ordinarily(ctx context.Context, who account.Token, id master.StayID, f func(*master.Editor) (master.Stay, error)) (master.Stay, error) {
 	return a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		if err := a.spareRescued(ctx, tx, who, id); err != nil {
 			return master.Stay{}, err

@@ -6,14 +6,14 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
 // RescuePlan returns a property's plan, or the installation's default if property is zero.
-func (a *App) RescuePlan(ctx context.Context, who auth.Token, property master.PropertyID) (rescue.Plan, error) {
+func (a *App) RescuePlan(ctx context.Context, who account.Token, property master.PropertyID) (rescue.Plan, error) {
 	if _, err := a.scope(ctx, who, mayWork, property); err != nil {
 		return rescue.Plan{}, err
 	}
@@ -23,7 +23,7 @@ func (a *App) RescuePlan(ctx context.Context, who auth.Token, property master.Pr
 // SetRescuePlan changes a property's plan, or the default; nil goes back to
 // inheriting. Only an operator can make the platform pay more than it has agreed to.
 // So a host who goes back keeps a share that is below the standard one.
-func (a *App) SetRescuePlan(ctx context.Context, who auth.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
+func (a *App) SetRescuePlan(ctx context.Context, who account.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
 	need := mayManage
 	if property.IsZero() {
 		need = mayOperate
@@ -55,7 +55,7 @@ func (a *App) SetRescuePlan(ctx context.Context, who auth.Token, property master
 }
 
 // Deadlines returns how long new cases may take.
-func (a *App) Deadlines(ctx context.Context, who auth.Token) (master.Deadlines, error) {
+func (a *App) Deadlines(ctx context.Context, who account.Token) (master.Deadlines, error) {
 	if err := mayWork.check(who); err != nil {
 		return master.Deadlines{}, err
 	}
@@ -63,7 +63,7 @@ func (a *App) Deadlines(ctx context.Context, who auth.Token) (master.Deadlines, 
 }
 
 // SetDeadlines changes how long new cases may take.
-func (a *App) SetDeadlines(ctx context.Context, who auth.Token, d master.Deadlines) (master.Deadlines, error) {
+func (a *App) SetDeadlines(ctx context.Context, who account.Token, d master.Deadlines) (master.Deadlines, error) {
 	if err := mayOperate.check(who); err != nil {
 		return d, err
 	}
@@ -71,9 +71,9 @@ func (a *App) SetDeadlines(ctx context.Context, who auth.Token, d master.Deadlin
 }
 
 // WriteStatement writes what an account's rescues have cost, as CSV.
-func (a *App) WriteStatement(ctx context.Context, who auth.Token, account master.AccountID, dates night.Range, w io.Writer) error {
-	if _, err := a.account(ctx, who, mayWork, account); err != nil {
+func (a *App) WriteStatement(ctx context.Context, who account.Token, accountID master.AccountID, dates night.Range, w io.Writer) error {
+	if _, err := a.account(ctx, who, mayWork, accountID); err != nil {
 		return err
 	}
-	return rescue.WriteStatement(ctx, a.db(ctx), account, dates, w)
+	return rescue.WriteStatement(ctx, a.db(ctx), accountID, dates, w)
 }

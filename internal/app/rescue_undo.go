@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -16,7 +16,7 @@ import (
 
 // UndoRescue reopens a case and takes back its latest walk. If it had been
 // dismissed, the entry is in doubt again, and whole.
-func (a *App) UndoRescue(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
+func (a *App) UndoRescue(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		dismissed := w.Case.Outcome == rescue.Dismissed
 		if err := w.Undo(ctx); err != nil || !dismissed {

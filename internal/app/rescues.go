@@ -6,7 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -15,7 +15,7 @@ import (
 
 // Rescues lists cases, the most urgent first. A review appears as its first
 // case alone, unless the filter names that review.
-func (a *App) Rescues(ctx context.Context, who auth.Token, f master.CaseFilter, page master.Page[master.Case]) ([]master.Case, error) {
+func (a *App) Rescues(ctx context.Context, who account.Token, f master.CaseFilter, page master.Page[master.Case]) ([]master.Case, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
@@ -25,7 +25,7 @@ func (a *App) Rescues(ctx context.Context, who auth.Token, f master.CaseFilter, 
 }
 
 // Rescue returns one case.
-func (a *App) Rescue(ctx context.Context, who auth.Token, id master.CaseID) (master.Case, error) {
+func (a *App) Rescue(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
 	return find(ctx, a, who, mayWork, "case", id, master.GetCase, func(c master.Case) master.PropertyID { return c.Property })
 }
 
@@ -40,7 +40,7 @@ type CaseAnswer struct {
 }
 
 // AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
-func (a *App) AnswerRescue(ctx context.Context, who auth.Token, id master.CaseID, answer CaseAnswer) (master.Case, error) {
+func (a *App) AnswerRescue(ctx context.Context, who account.Token, id master.CaseID, answer CaseAnswer) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		said := string(answer.Answer)
 		err := w.Permit()

@@ -6,7 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -19,7 +19,7 @@ const (
 )
 
 // AddRoom adds a room to a property.
-func (a *App) AddRoom(ctx context.Context, who auth.Token, property master.PropertyID, d master.RoomDetails) (master.Room, error) {
+func (a *App) AddRoom(ctx context.Context, who account.Token, property master.PropertyID, d master.RoomDetails) (master.Room, error) {
 	if _, err := a.property(ctx, who, mayManage, property); err != nil {
 		return master.Room{}, err
 	}
@@ -27,12 +27,12 @@ func (a *App) AddRoom(ctx context.Context, who auth.Token, property master.Prope
 }
 
 // Room returns one room.
-func (a *App) Room(ctx context.Context, who auth.Token, id master.RoomID) (master.Room, error) {
+func (a *App) Room(ctx context.Context, who account.Token, id master.RoomID) (master.Room, error) {
 	return a.room(ctx, who, maySell, id)
 }
 
 // Rooms lists a property's rooms.
-func (a *App) Rooms(ctx context.Context, who auth.Token, property master.PropertyID, page master.Page[master.Room]) ([]master.Room, error) {
+func (a *App) Rooms(ctx context.Context, who account.Token, property master.PropertyID, page master.Page[master.Room]) ([]master.Room, error) {
 	if _, err := a.property(ctx, who, maySell, property); err != nil {
 		return nil, err
 	}
@@ -40,7 +40,7 @@ func (a *App) Rooms(ctx context.Context, who auth.Token, property master.Propert
 }
 
 // RoomNames returns the names of a property's rooms, the deleted ones too.
-func (a *App) RoomNames(ctx context.Context, who auth.Token, property master.PropertyID) (map[master.RoomID]string, error) {
+func (a *App) RoomNames(ctx context.Context, who account.Token, property master.PropertyID) (map[master.RoomID]string, error) {
 	if _, err := a.property(ctx, who, mayWork, property); err != nil {
 		return nil, err
 	}
@@ -48,7 +48,7 @@ func (a *App) RoomNames(ctx context.Context, who auth.Token, property master.Pro
 }
 
 // RoomsWithin lists all the rooms that the caller can see, in one property if that is not zero.
-func (a *App) RoomsWithin(ctx context.Context, who auth.Token, property master.PropertyID) ([]master.Room, error) {
+func (a *App) RoomsWithin(ctx context.Context, who account.Token, property master.PropertyID) ([]master.Room, error) {
 	scope, err := a.scope(ctx, who, mayWork, property)
 	if err != nil {
 		return nil, err
@@ -57,7 +57,7 @@ func (a *App) RoomsWithin(ctx context.Context, who auth.Token, property master.P
 }
 
 // Places returns those of the rooms that the caller can see, and their properties.
-func (a *App) Places(ctx context.Context, who auth.Token, ids []master.RoomID) ([]master.Property, []master.Room, error) {
+func (a *App) Places(ctx context.Context, who account.Token, ids []master.RoomID) ([]master.Property, []master.Room, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, nil, err
 	}
@@ -65,7 +65,7 @@ func (a *App) Places(ctx context.Context, who auth.Token, ids []master.RoomID) (
 }
 
 // editRoom runs f with the room's property locked.
-func editRoom[T any](ctx context.Context, a *App, who auth.Token, need right, id master.RoomID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
+func editRoom[T any](ctx context.Context, a *App, who account.Token, need right, id master.RoomID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
 	room, err := a.room(ctx, who, need, id)
 	if err != nil {
 		var none T
@@ -75,7 +75,7 @@ func editRoom[T any](ctx context.Context, a *App, who auth.Token, need right, id
 }
 
 // UpdateRoom applies change to the room's details as they stand under the lock.
-func (a *App) UpdateRoom(ctx context.Context, who auth.Token, id master.RoomID, force bool, change func(*master.RoomDetails)) (master.Room, error) {
+func (a *App) UpdateRoom(ctx context.Context, who account.Token, id master.RoomID, force bool, change func(*master.RoomDetails)) (master.Room, error) {
 	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) (master.Room, error) {
 		old, err := e.Room(id)
 		if err != nil {
@@ -97,7 +97,7 @@ func (a *App) UpdateRoom(ctx context.Context, who auth.Token, id master.RoomID, 
 }
 
 // DeleteRoom removes a room that has no connections and no stays to come.
-func (a *App) DeleteRoom(ctx context.Context, who auth.Token, id master.RoomID) (master.Room, error) {
+func (a *App) DeleteRoom(ctx context.Context, who account.Token, id master.RoomID) (master.Room, error) {
 	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) (master.Room, error) {
 		room, _ := e.Room(id)
 		if err := e.DeleteRoom(ctx, id); err != nil {
@@ -108,7 +108,7 @@ func (a *App) DeleteRoom(ctx context.Context, who auth.Token, id master.RoomID) 
 }
 
 // Nights returns a room's calendar over a range.
-func (a *App) Nights(ctx context.Context, who auth.Token, id master.RoomID, dates night.Range) ([]master.NightState, error) {
+func (a *App) Nights(ctx context.Context, who account.Token, id master.RoomID, dates night.Range) ([]master.NightState, error) {
 	room, err := a.room(ctx, who, maySell, id)
 	if err != nil {
 		return nil, err
@@ -120,14 +120,14 @@ func (a *App) Nights(ctx context.Context, who auth.Token, id master.RoomID, date
 	if err != nil {
 		return nil, err
 	}
-	if who.Role == auth.Seller {
+	if who.Role == account.Seller {
 		return a.nightsForApp(ctx, view, dates)
 	}
 	return view.Nights(), nil
 }
 
 // Grid returns all of a property's rooms over a range.
-func (a *App) Grid(ctx context.Context, who auth.Token, property master.PropertyID, dates night.Range) (master.Grid, error) {
+func (a *App) Grid(ctx context.Context, who account.Token, property master.PropertyID, dates night.Range) (master.Grid, error) {
 	if _, err := a.property(ctx, who, mayWork, property); err != nil {
 		return master.Grid{}, err
 	}
@@ -135,7 +135,7 @@ func (a *App) Grid(ctx context.Context, who auth.Token, property master.Property
 }
 
 // EditNights changes some nights of a room, and returns them as they now are.
-func (a *App) EditNights(ctx context.Context, who auth.Token, id master.RoomID, change master.NightsEdit) ([]master.NightState, error) {
+func (a *App) EditNights(ctx context.Context, who account.Token, id master.RoomID, change master.NightsEdit) ([]master.NightState, error) {
 	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) ([]master.NightState, error) {
 		edited, err := e.EditNights(ctx, id, change)
 		if err != nil {
@@ -150,7 +150,7 @@ func (a *App) EditNights(ctx context.Context, who auth.Token, id master.RoomID, 
 }
 
 // Search finds rooms that can be booked. A host finds only their own.
-func (a *App) Search(ctx context.Context, who auth.Token, s master.Search) ([]master.Match, error) {
+func (a *App) Search(ctx context.Context, who account.Token, s master.Search) ([]master.Match, error) {
 	if err := maySell.check(who); err != nil {
 		return nil, err
 	}

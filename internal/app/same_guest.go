@@ -5,7 +5,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -20,7 +20,7 @@ type SameGuest struct {
 
 // Merge declares that overlapping stays are one guest, and returns the stay that
 // now stands for them.
-func (a *App) Merge(ctx context.Context, who auth.Token, ids []master.StayID, as SameGuest) (master.Stay, error) {
+func (a *App) Merge(ctx context.Context, who account.Token, ids []master.StayID, as SameGuest) (master.Stay, error) {
 	if len(ids) == 0 {
 		return master.Stay{}, master.BadField("stays", "must not be empty")
 	}
@@ -73,6 +73,6 @@ func (a *App) carve(ctx context.Context, tx pgx.Tx, e *master.Editor, ids []mast
 }
 
 // Unmerge makes merged stays separate again.
-func (a *App) Unmerge(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+func (a *App) Unmerge(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
 	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unmerge(ctx, id) })
 }

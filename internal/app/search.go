@@ -3,18 +3,18 @@ package app
 import (
 	"context"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // search runs a search within the caller's scope.
-func (a *App) search(ctx context.Context, who auth.Token, s master.Search) ([]master.Match, error) {
+func (a *App) search(ctx context.Context, who account.Token, s master.Search) ([]master.Match, error) {
 	if s.IgnoreMinStay || s.OverrideAllotment {
 		if err := mayWork.check(who); err != nil {
 			return nil, err
 		}
 	}
-	if who.Role == auth.Seller {
+	if who.Role == account.Seller {
 		return a.searchForApp(ctx, s)
 	}
 	return master.Find(ctx, a.db(ctx), s)
@@ -22,7 +22,7 @@ func (a *App) search(ctx context.Context, who auth.Token, s master.Search) ([]ma
 
 // Searched says what a search had to choose from, so that a page can say why it found nothing.
 // It refuses dates that no property sells.
-func (a *App) Searched(ctx context.Context, who auth.Token, s master.Search) (master.Searched, error) {
+func (a *App) Searched(ctx context.Context, who account.Token, s master.Search) (master.Searched, error) {
 	if err := maySell.check(who); err != nil {
 		return master.Searched{}, err
 	}

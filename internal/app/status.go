@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/exposure"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
@@ -36,7 +36,7 @@ func (s Status) Working() bool {
 }
 
 // Status reads no night and few stays, so it can be asked for every few seconds.
-func (a *App) Status(ctx context.Context, who auth.Token) (s Status, err error) {
+func (a *App) Status(ctx context.Context, who account.Token) (s Status, err error) {
 	if err := mayOperate.check(who); err != nil {
 		return s, err
 	}

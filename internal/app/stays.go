@@ -7,19 +7,19 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/manual"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
 // Stay returns one stay.
-func (a *App) Stay(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+func (a *App) Stay(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
 	return a.stay(ctx, who, maySell, id)
 }
 
 // Stays lists the stays that the caller can see.
-func (a *App) Stays(ctx context.Context, who auth.Token, f master.StayFilter, page master.Page[master.Stay]) ([]master.Stay, error) {
+func (a *App) Stays(ctx context.Context, who account.Token, f master.StayFilter, page master.Page[master.Stay]) ([]master.Stay, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, maySell, f.Property); err != nil {
 		return nil, err
@@ -29,7 +29,7 @@ func (a *App) Stays(ctx context.Context, who auth.Token, f master.StayFilter, pa
 }
 
 // editStay runs f with the stay's property locked.
-func (a *App) editStay(ctx context.Context, who auth.Token, need right, id master.StayID, f func(pgx.Tx, *master.Editor) (master.Stay, error)) (master.Stay, error) {
+func (a *App) editStay(ctx context.Context, who account.Token, need right, id master.StayID, f func(pgx.Tx, *master.Editor) (master.Stay, error)) (master.Stay, error) {
 	stay, err := a.stay(ctx, who, need, id)
 	if err != nil {
 		return stay, err
@@ -40,7 +40,7 @@ func (a *App) editStay(ctx context.Context, who auth.Token, need right, id maste
 }
 
 // Cancel ends a direct booking, a block, or a booking recorded for a manual site.
-func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (master.Stay, error) {
+func (a *App) Cancel(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
 	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) {
 		if stay, err := e.Stay(ctx, id); err == nil && manual.Recorded(stay) {
 			return manual.Cancel(ctx, e, stay)
@@ -50,7 +50,7 @@ func (a *App) Cancel(ctx context.Context, who auth.Token, id master.StayID) (mas
 }
 
 // Unblock takes some nights out of a direct block, which may leave it in two.
-func (a *App) Unblock(ctx context.Context, who auth.Token, id master.StayID, nights night.Range) (master.Stay, error) {
+func (a *App) Unblock(ctx context.Context, who account.Token, id master.StayID, nights night.Range) (master.Stay, error) {
 	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unblock(ctx, id, nights) })
 }
 
@@ -69,7 +69,7 @@ func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
 }
 
 // UpdateStay applies change to the stay as it stands under the lock, all or nothing.
-func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, change func(*StayEdit)) (Claimed, error) {
+func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayID, change func(*StayEdit)) (Claimed, error) {
 	var claimed Claimed
 	seen, err := a.stay(ctx, who, maySell, id)
 	// New dates for a site's own stay are no sale of ours, and cannot be refused.
@@ -92,7 +92,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 			return stay, err
 		}
 		to := edited(stay, change)
-		to.ByApp = who.Role == auth.Seller
+		to.ByApp = who.Role == account.Seller
 		// A move keeps the price, so it is not a seller's to make.
 		if err := mayWork.check(who); err != nil && (to.Room != stay.Room || to.IgnoreMinStay || to.OverrideAllotment) {
 			return stay, err
@@ -133,7 +133,7 @@ func (a *App) UpdateStay(ctx context.Context, who auth.Token, id master.StayID, 
 }
 
 // Rule says what a stay from a feed is, or some of its nights.
-func (a *App) Rule(ctx context.Context, who auth.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
+func (a *App) Rule(ctx context.Context, who account.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
 	return a.editStay(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {

@@ -8,19 +8,19 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
 // Subscribe sends a booking app the availability of every property, and news of
 // its own stays. A seller subscribes itself; an operator names the app.
-func (a *App) Subscribe(ctx context.Context, who auth.Token, app, callback string) (Connection, error) {
+func (a *App) Subscribe(ctx context.Context, who account.Token, app, callback string) (Connection, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return Connection{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
 		// So that an app which is being revoked cannot subscribe behind the revocation.
-		if _, err := auth.LockMaker(ctx, tx, who); err != nil {
+		if _, err := account.LockMaker(ctx, tx, who); err != nil {
 			return Connection{}, err
 		}
 		c, secret, err := a.partners.Subscribe(ctx, tx, cmp.Or(who.App(), app), callback)
@@ -34,7 +34,7 @@ func (a *App) Subscribe(ctx context.Context, who auth.Token, app, callback strin
 }
 
 // Subscriptions lists the subscriptions that the caller can manage.
-func (a *App) Subscriptions(ctx context.Context, who auth.Token) ([]Connection, error) {
+func (a *App) Subscriptions(ctx context.Context, who account.Token) ([]Connection, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return nil, err
 	}
@@ -47,13 +47,13 @@ func (a *App) Subscriptions(ctx context.Context, who auth.Token) ([]Connection, 
 }
 
 // editSubscription runs f on one of the caller's subscriptions.
-func (a *App) editSubscription(ctx context.Context, who auth.Token, id master.ConnectionID, f func(pgx.Tx, *Connection) error) (Connection, error) {
+func (a *App) editSubscription(ctx context.Context, who account.Token, id master.ConnectionID, f func(pgx.Tx, *Connection) error) (Connection, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return Connection{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
 		c, err := a.current(ctx, tx, who, id)
-		if master.CodeOf(err) == master.NotFound || err == nil && (c.Kind != partner.Subscription || who.Role == auth.Seller && c.Name != who.App()) {
+		if master.CodeOf(err) == master.NotFound || err == nil && (c.Kind != partner.Subscription || who.Role == account.Seller && c.Name != who.App()) {
 			return Connection{}, master.Missing("subscription")
 		} else if err != nil {
 			return Connection{}, err
@@ -65,7 +65,7 @@ func (a *App) editSubscription(ctx context.Context, who auth.Token, id master.Co
 
 // ResendSubscription ends any pause and sends every property's calendar again, to
 // a new callback if one is given.
-func (a *App) ResendSubscription(ctx context.Context, who auth.Token, id master.ConnectionID, callback string) (Connection, error) {
+func (a *App) ResendSubscription(ctx context.Context, who account.Token, id master.ConnectionID, callback string) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
 		if callback == "" {
 			err = resend(ctx, tx, c.Connection)
@@ -80,7 +80,7 @@ func (a *App) ResendSubscription(ctx context.Context, who auth.Token, id master.
 }
 
 // RotateSubscription replaces a subscription's secret.
-func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
+func (a *App) RotateSubscription(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
 		c.Secret, err = a.partners.RotateSecret(ctx, tx, id)
 		return err
@@ -88,6 +88,6 @@ func (a *App) RotateSubscription(ctx context.Context, who auth.Token, id master.
 }
 
 // Unsubscribe ends a subscription, and returns it as it was.
-func (a *App) Unsubscribe(ctx context.Context, who auth.Token, id master.ConnectionID) (Connection, error) {
+func (a *App) Unsubscribe(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, _ *Connection) error { return channels.DeleteEmpty(ctx, tx, id) })
 }

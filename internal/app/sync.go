@@ -8,7 +8,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -19,7 +19,7 @@ type Synced struct {
 }
 
 // Sync reads the connection's site now, and returns once that is applied.
-func (a *App) Sync(ctx context.Context, who auth.Token, id master.ConnectionID) (Synced, error) {
+func (a *App) Sync(ctx context.Context, who account.Token, id master.ConnectionID) (Synced, error) {
 	c, err := a.connection(ctx, who, mayWork, id, feed.Kind, manual.Kind, channex.Kind)
 	if err != nil {
 		return Synced{}, err

@@ -7,7 +7,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
@@ -25,7 +25,7 @@ type Timeline struct {
 
 // Timeline returns when each stay was first seen, what each site was given and
 // when, and all that has been done about it.
-func (a *App) Timeline(ctx context.Context, who auth.Token, id master.CaseID) (t Timeline, err error) {
+func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID) (t Timeline, err error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return t, err

@@ -8,53 +8,53 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/partner"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
 // IssueToken makes a token like t and returns its bearer text.
-func (a *App) IssueToken(ctx context.Context, who auth.Token, t auth.Token) (auth.Token, string, error) {
+func (a *App) IssueToken(ctx context.Context, who account.Token, t account.Token) (account.Token, string, error) {
 	if err := a.mayGrant(ctx, who, t.Role, t.Account); err != nil {
-		return auth.Token{}, "", err
+		return account.Token{}, "", err
 	}
-	if !slices.Contains(auth.PersonRoles, t.Role) && t.Role != auth.Seller {
-		return auth.Token{}, "", master.BadField("role", "must be host, seller, support or operator")
+	if !slices.Contains(account.PersonRoles, t.Role) && t.Role != account.Seller {
+		return account.Token{}, "", master.BadField("role", "must be host, seller, support or operator")
 	}
-	var issued auth.Token
+	var issued account.Token
 	bearer, err := write(ctx, a, func(tx pgx.Tx) (bearer string, err error) {
-		issued, bearer, err = auth.Issue(ctx, tx, who, t)
+		issued, bearer, err = account.Issue(ctx, tx, who, t)
 		return bearer, err
 	})
 	return issued, bearer, err
 }
 
 // Tokens lists the tokens that the caller can manage.
-func (a *App) Tokens(ctx context.Context, who auth.Token, page master.Page[auth.Token]) ([]auth.Token, error) {
+func (a *App) Tokens(ctx context.Context, who account.Token, page master.Page[account.Token]) ([]account.Token, error) {
 	if err := mayManage.check(who); err != nil {
 		return nil, err
 	}
-	return auth.List(ctx, a.db(ctx), who.Account, page)
+	return account.List(ctx, a.db(ctx), who.Account, page)
 }
 
 // RevokeToken ends a token at once. Those that it made stay, so that a token can replace itself.
-func (a *App) RevokeToken(ctx context.Context, who auth.Token, id auth.TokenID) (auth.Token, error) {
+func (a *App) RevokeToken(ctx context.Context, who account.Token, id account.TokenID) (account.Token, error) {
 	if err := mayManage.check(who); err != nil {
-		return auth.Token{}, err
+		return account.Token{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (auth.Token, error) { return revoke(ctx, tx, id, who.Account) })
+	return write(ctx, a, func(tx pgx.Tx) (account.Token, error) { return revoke(ctx, tx, id, who.Account) })
 }
 
 // revoke deletes a token, which must be the account's if that is not zero. A booking app's
 // last token takes its subscription with it, and a partner's host is told.
-func revoke(ctx context.Context, tx pgx.Tx, id auth.TokenID, account master.AccountID) (auth.Token, error) {
-	t, err := auth.Revoke(ctx, tx, id, account)
+func revoke(ctx context.Context, tx pgx.Tx, id account.TokenID, accountID master.AccountID) (account.Token, error) {
+	t, err := account.Revoke(ctx, tx, id, accountID)
 	switch {
 	case err != nil:
 		return t, err
-	case t.Role == auth.Seller:
+	case t.Role == account.Seller:
 		return t, unsubscribeIfRevoked(ctx, tx, t.App())
-	case t.Role != auth.Partner:
+	case t.Role != account.Partner:
 		return t, nil
 	}
 	c, err := channels.Get(ctx, tx, t.Connection)
@@ -69,7 +69,7 @@ func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('app ' || $1::text, 0))`, app); err != nil {
 		return err
 	}
-	live, err := auth.AppHasToken(ctx, tx, app)
+	live, err := account.AppHasToken(ctx, tx, app)
 	if err != nil || live {
 		return err
 	}
@@ -86,17 +86,17 @@ func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {
 }
 
 // AppHasToken reports whether a booking app can still call the API.
-func (a *App) AppHasToken(ctx context.Context, who auth.Token, app string) (bool, error) {
+func (a *App) AppHasToken(ctx context.Context, who account.Token, app string) (bool, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return false, err
 	}
-	return auth.AppHasToken(ctx, a.db(ctx), app)
+	return account.AppHasToken(ctx, a.db(ctx), app)
 }
 
 // issuePartnerToken makes a connection's one token, in place of any that it had.
-func issuePartnerToken(ctx context.Context, tx pgx.Tx, who auth.Token, c channels.Connection) (string, error) {
+func issuePartnerToken(ctx context.Context, tx pgx.Tx, who account.Token, c channels.Connection) (string, error) {
 	if err := master.ClearAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", "")); err != nil {
 		return "", err
 	}
-	return auth.IssuePartner(ctx, tx, who, c.ID, c.Site)
+	return account.IssuePartner(ctx, tx, who, c.ID, c.Site)
 }

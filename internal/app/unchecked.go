@@ -7,7 +7,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -27,7 +27,7 @@ func (u Unchecked) Sites() []string {
 // told what is unchecked, and may go ahead. A booking app is refused while a site is
 // stale or the nights are too far ahead, and a property may choose to refuse everybody
 // whenever anything is unchecked. Nothing is sold during a pause.
-func (a *App) lookBeforeSelling(ctx context.Context, who auth.Token, property master.PropertyID, room master.RoomID, nights night.Set) (Unchecked, error) {
+func (a *App) lookBeforeSelling(ctx context.Context, who account.Token, property master.PropertyID, room master.RoomID, nights night.Set) (Unchecked, error) {
 	if err := a.refuseIfPaused(ctx); err != nil {
 		return Unchecked{}, err
 	}
@@ -44,7 +44,7 @@ func (a *App) lookBeforeSelling(ctx context.Context, who auth.Token, property ma
 	}
 	far := slices.DeleteFunc(slices.Clone(sources), func(s channels.Source) bool { return unseen[s.ID].Empty() })
 	stale := slices.DeleteFunc(slices.Clone(unread), func(s channels.Source) bool { return !s.Stale })
-	isApp, strict := who.Role == auth.Seller, sources[0].RefuseUnchecked
+	isApp, strict := who.Role == account.Seller, sources[0].RefuseUnchecked
 	switch {
 	case len(far) > 0 && (isApp || strict):
 		return Unchecked{}, a.refuseTooFar(far[0].Site, unseen[far[0].ID])

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
@@ -33,7 +33,7 @@ func (a *App) StrayBackup(ctx context.Context) (*backup.Kept, error) {
 }
 
 // Audit checks the invariants of every property's calendar. It changes nothing.
-func (a *App) Audit(ctx context.Context, who auth.Token) ([]master.Fault, error) {
+func (a *App) Audit(ctx context.Context, who account.Token) ([]master.Fault, error) {
 	if err := mayOperate.check(who); err != nil {
 		return nil, err
 	}
@@ -60,7 +60,7 @@ func (a *App) audit(ctx context.Context) ([]master.Fault, error) {
 }
 
 // Mend repairs the properties that have faults, checks the calendar again, and returns how many they were.
-func (a *App) Mend(ctx context.Context, who auth.Token) (int, error) {
+func (a *App) Mend(ctx context.Context, who account.Token) (int, error) {
 	faults, err := a.Audit(ctx, who)
 	if err != nil {
 		return 0, err
@@ -103,8 +103,8 @@ func (a *App) checkCalendar(ctx context.Context) error {
 
 // Broken names the properties in which the last check found a fault. It is empty if
 // there were none, and for a host.
-func (a *App) Broken(ctx context.Context, who auth.Token) (names string, err error) {
-	if who.Role == auth.Operator || who.Role == auth.Support {
+func (a *App) Broken(ctx context.Context, who account.Token) (names string, err error) {
+	if who.Role == account.Operator || who.Role == account.Support {
 		err = a.db(ctx).QueryRow(ctx, `SELECT coalesce(min(detail), '') FROM alerts WHERE property_id IS NULL AND closed_at IS NULL AND kind = $1`,
 			master.CalendarBroken).Scan(&names)
 	}

@@ -8,8 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
-	"nightbook/internal/moving"
+	"nightbook/internal/account"
+	"nightbook/internal/importer"
 	"nightbook/master"
 )
 
@@ -40,9 +40,9 @@ type UploadID = master.ID[Upload]
 type Upload struct {
 	ID      UploadID
 	Stage   UploadStage `json:"-"`
-	Options moving.Options
-	Doubt   *moving.Doubt
-	Report  moving.Report
+	Options importer.Options
+	Doubt   *importer.Doubt
+	Report  importer.Report
 }
 
 func (a *App) seal(value any) []byte {
@@ -58,8 +58,8 @@ func (a *App) unseal(sealed []byte, into any) error {
 	return json.Unmarshal(plain, into)
 }
 
-// AddUpload keeps files and begins their dry run. The error may be a [*moving.Unreadable].
-func (a *App) AddUpload(ctx context.Context, who auth.Token, files []moving.File, opts moving.Options) (UploadID, error) {
+// AddUpload keeps files and begins their dry run. The error may be a [*importer.Unreadable].
+func (a *App) AddUpload(ctx context.Context, who account.Token, files []importer.File, opts importer.Options) (UploadID, error) {
 	u := Upload{ID: master.NewID[Upload](), Stage: Checking, Options: opts}
 	_, err := a.PlanImport(ctx, who, files, opts, true)
 	if errors.As(err, &u.Doubt) {
@@ -79,7 +79,7 @@ func (a *App) AddUpload(ctx context.Context, who auth.Token, files []moving.File
 }
 
 // Upload returns one of the caller's uploads.
-func (a *App) Upload(ctx context.Context, who auth.Token, id UploadID) (u Upload, err error) {
+func (a *App) Upload(ctx context.Context, who account.Token, id UploadID) (u Upload, err error) {
 	if err := mayManage.check(who); err != nil {
 		return u, err
 	}
@@ -94,19 +94,19 @@ func (a *App) Upload(ctx context.Context, who auth.Token, id UploadID) (u Upload
 }
 
 // SettleUpload says how to read an upload's dates, and begins its dry run.
-func (a *App) SettleUpload(ctx context.Context, who auth.Token, id UploadID, order moving.DateOrder) error {
-	if order != moving.DayFirst && order != moving.MonthFirst {
+func (a *App) SettleUpload(ctx context.Context, who account.Token, id UploadID, order importer.DateOrder) error {
+	if order != importer.DayFirst && order != importer.MonthFirst {
 		return master.BadField("dates", "must not be empty")
 	}
-	return a.restartUpload(ctx, who, id, InDoubt, Checking, func(o *moving.Options) { o.Dates = order })
+	return a.restartUpload(ctx, who, id, InDoubt, Checking, func(o *importer.Options) { o.Dates = order })
 }
 
 // ConfirmUpload begins the import of an upload whose dry run is over. Confirming twice changes nothing.
-func (a *App) ConfirmUpload(ctx context.Context, who auth.Token, id UploadID) error {
-	return a.restartUpload(ctx, who, id, Checked, Importing, func(*moving.Options) {})
+func (a *App) ConfirmUpload(ctx context.Context, who account.Token, id UploadID) error {
+	return a.restartUpload(ctx, who, id, Checked, Importing, func(*importer.Options) {})
 }
 
-func (a *App) restartUpload(ctx context.Context, who auth.Token, id UploadID, from, to UploadStage, change func(*moving.Options)) error {
+func (a *App) restartUpload(ctx context.Context, who account.Token, id UploadID, from, to UploadStage, change func(*importer.Options)) error {
 	u, err := a.Upload(ctx, who, id)
 	if err != nil {
 		return err
@@ -123,7 +123,7 @@ func (a *App) restartUpload(ctx context.Context, who auth.Token, id UploadID, fr
 func (a *App) workOnUpload(ctx context.Context, id UploadID) error {
 	var u Upload
 	var turn int64
-	var person auth.PersonID
+	var person account.PersonID
 	var sealedFiles, state []byte
 	err := a.pool.QueryRow(ctx, `
 		UPDATE uploads SET turn = turn + 1, leased_until = nightbook_now() + $2::interval
@@ -132,7 +132,7 @@ func (a *App) workOnUpload(ctx context.Context, id UploadID) error {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
-	var files []moving.File
+	var files []importer.File
 	if err == nil {
 		err = errors.Join(a.unseal(sealedFiles, &files), a.unseal(state, &u))
 	}
@@ -150,8 +150,8 @@ func (a *App) workOnUpload(ctx context.Context, id UploadID) error {
 	return errors.Join(err, saveErr)
 }
 
-func (a *App) takeTurn(ctx context.Context, person auth.PersonID, files []moving.File, u *Upload) error {
-	p, err := auth.GetPerson(ctx, a.pool, person)
+func (a *App) takeTurn(ctx context.Context, person account.PersonID, files []importer.File, u *Upload) error {
+	p, err := account.GetPerson(ctx, a.pool, person)
 	if err != nil {
 		return err
 	}

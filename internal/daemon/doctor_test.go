@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
 	"nightbook/internal/settings"
@@ -61,8 +61,8 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 	}
 	mend := func() {
 		t.Helper()
-		mended := must(d.App.Mend(t.Context(), auth.Admin))
-		if stillBroken := must(d.App.Status(t.Context(), auth.Admin)).Broken; mended != 1 || stillBroken {
+		mended := must(d.App.Mend(t.Context(), account.Admin))
+		if stillBroken := must(d.App.Status(t.Context(), account.Admin)).Broken; mended != 1 || stillBroken {
 			t.Fatalf("mended %d; the alert is open: %t", mended, stillBroken)
 		}
 	}
@@ -91,7 +91,7 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 	if heard := alerts.Take("calendar_broken.opened"); len(heard) != 1 || !strings.Contains(heard[0].Str("data.text"), "Deodar House") {
 		t.Errorf("the operator heard %v", heard)
 	}
-	operator := webtest.SignIn(t, d, auth.Operator).Open("/today").Want("found a fault").Open("/health").Want("do not add up at Deodar House")
+	operator := webtest.SignIn(t, d, account.Operator).Open("/today").Want("found a fault").Open("/health").Want("do not add up at Deodar House")
 	mend()
 	operator.Open("/health").WantNot("add up")
 

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
 	"nightbook/internal/doctor"
 	"nightbook/internal/infra/backup"
@@ -113,8 +113,8 @@ func TestARestoreWaitsThenServesTheSameFeedsAndIsHeardByPartners(t *testing.T) {
 	d.As(partner.Token).OK("PUT "+partner.Path+"/bookings/again", apitest.Dates(2, 3, body{"version": 1, "status": "cancelled"}))
 
 	d.Do("POST /v1/restore/resume", nil).Want(http.StatusConflict).Has("detail", "1 of 2 connections")
-	webtest.SignIn(t, d, auth.Host, property).Open("/me").Want("Selling is paused").WantNot("Check and resume")
-	page := webtest.SignIn(t, d, auth.Operator).Open("/me").Follow("Check and resume").Want("1 of 2 read", "Agoda · Deodar House")
+	webtest.SignIn(t, d, account.Host, property).Open("/me").Want("Selling is paused").WantNot("Check and resume")
+	page := webtest.SignIn(t, d, account.Operator).Open("/me").Follow("Check and resume").Want("1 of 2 read", "Agoda · Deodar House")
 	page.Press("Resume selling").WantStatus(http.StatusUnprocessableEntity).Want("have not been read")
 	agoda.Show()
 	d.OK("POST "+agoda.Path+"/sync", nil)

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/demo"
 	"nightbook/internal/demo/pretend"
 	"nightbook/internal/testkit/pgtest"
@@ -28,7 +28,7 @@ func BenchmarkSale(b *testing.B) {
 		time.Sleep(demo.Beat + rand.N(demo.Beat)) // Any echo has come, and the moment is any in a beat.
 		began := time.Now()
 		for err := act(); ; time.Sleep(20 * time.Millisecond) {
-			nights, failed := d.App.Nights(ctx, auth.Admin, room.ID, dates)
+			nights, failed := d.App.Nights(ctx, account.Admin, room.ID, dates)
 			if err != nil || failed != nil || time.Since(began) > time.Minute {
 				b.Fatal("the news did not arrive: ", err, failed)
 			}

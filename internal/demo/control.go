@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/demo/pretend"
 	"nightbook/internal/web"
 	"nightbook/master/night"
@@ -17,7 +17,7 @@ const unreadAfter = 10 * Beat
 // control is the demo as its page sees it.
 type control struct{ *Demo }
 
-func (c control) Person(role auth.Role) auth.PersonID { return c.People[role].ID }
+func (c control) Person(role account.Role) account.PersonID { return c.People[role].ID }
 
 func (c control) Listings(now time.Time) (all []web.DemoListing) {
 	for _, l := range c.Sites.Listings() {

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
 	"nightbook/internal/demo/pretend"
 	"nightbook/internal/infra/outbound"
@@ -49,7 +49,7 @@ type Demo struct {
 	URL   string
 	Sites *pretend.Sites
 	// People is whom a visitor signs in as, by role.
-	People map[auth.Role]auth.Person
+	People map[account.Role]account.Person
 
 	servers     errgroup.Group
 	stopServing context.CancelFunc
@@ -78,7 +78,7 @@ func Start(ctx context.Context, listener daemon.Listener, db *scratch.Database, 
 	if err != nil {
 		return nil, errors.Join(err, opened.Close())
 	}
-	d := &Demo{Daemon: opened, URL: listener.URL, People: map[auth.Role]auth.Person{}, madeToken: opts.AdminToken == "", filled: make(chan struct{})}
+	d := &Demo{Daemon: opened, URL: listener.URL, People: map[account.Role]account.Person{}, madeToken: opts.AdminToken == "", filled: make(chan struct{})}
 	d.Sites = pretend.New(backstage.URL, d.URL, d.now)
 	opened.Demo = control{d}
 	var serving context.Context

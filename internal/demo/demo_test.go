@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/demo"
 	"nightbook/internal/demo/pretend"
 	"nightbook/internal/testkit/apitest"
@@ -129,7 +129,7 @@ func (v visit) opensLivedIn() {
 }
 
 func (v visit) signsIn() {
-	for _, role := range auth.PersonRoles {
+	for _, role := range account.PersonRoles {
 		v.browser.Open("/demo/as/" + string(role) + "?next=/more")
 		if who := v.browser.Find(".person").Text(); !strings.Contains(who, v.People[role].Name) || v.browser.Find(".demo-banner [aria-current]").Length() != 1 {
 			v.t.Errorf("as %s, the page is for %q", role, who)

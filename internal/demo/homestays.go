@@ -1,7 +1,7 @@
 package demo
 
 import (
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/demo/pretend"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
@@ -9,7 +9,7 @@ import (
 
 // Every name here is invented. The places are in and around the real towns.
 
-type account struct {
+type demoAccount struct {
 	name, host string
 	homestays  []homestay
 }
@@ -60,14 +60,14 @@ const (
 	onHold         = "Cottage Upstairs"
 )
 
-var staff = []auth.Person{
-	{Name: "Nikhil Pant", Role: auth.Support},
-	{Name: "Zoya Siddiqui", Role: auth.Support},
-	{Name: "Devika Rana", Role: auth.Operator},
+var staff = []account.Person{
+	{Name: "Nikhil Pant", Role: account.Support},
+	{Name: "Zoya Siddiqui", Role: account.Support},
+	{Name: "Devika Rana", Role: account.Operator},
 }
 
 // accounts begins with that of the host whom a visitor signs in as.
-var accounts = []account{
+var accounts = []demoAccount{
 	{"Rawat Homestays", "Meera Rawat", []homestay{
 		{name: "Thrush Hill House", town: "Mussoorie", latitude: 30.4612, longitude: 78.0936,
 			plan: &rescue.Plan{Mover: rescue.LaterBooking, HostPercent: 50}, rooms: []room{

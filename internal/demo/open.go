@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"nightbook/channels/feed"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/demo/pretend"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -23,14 +23,14 @@ const (
 // place is a room that has been made.
 type place struct {
 	id       master.RoomID
-	host     auth.Token
+	host     account.Token
 	listings map[*pretend.Site]pretend.Listing
 }
 
 // addPerson returns what the person acts as. The first in each role is whom a visitor signs in as.
-func (s *story) addPerson(ctx context.Context, p auth.Person) (auth.Token, error) {
+func (s *story) addPerson(ctx context.Context, p account.Person) (account.Token, error) {
 	p.Email = strings.ReplaceAll(p.Name, " ", ".") + "@example.com"
-	p, err := s.App.AddPerson(ctx, auth.Admin, p)
+	p, err := s.App.AddPerson(ctx, account.Admin, p)
 	if _, cast := s.People[p.Role]; !cast && err == nil {
 		s.People[p.Role] = p
 	}
@@ -49,11 +49,11 @@ func (s *story) hireStaff(ctx context.Context) error {
 // openHomestays makes every account, as its host would have.
 func (s *story) openHomestays(ctx context.Context) error {
 	for _, a := range accounts {
-		made, err := s.App.CreateAccount(ctx, auth.Admin, a.name)
+		made, err := s.App.CreateAccount(ctx, account.Admin, a.name)
 		if err != nil {
 			return err
 		}
-		host, err := s.addPerson(ctx, auth.Person{Name: a.host, Role: auth.Host, Account: made.ID})
+		host, err := s.addPerson(ctx, account.Person{Name: a.host, Role: account.Host, Account: made.ID})
 		if err != nil {
 			return err
 		}
@@ -66,14 +66,14 @@ func (s *story) openHomestays(ctx context.Context) error {
 	return nil
 }
 
-func (s *story) openHomestay(ctx context.Context, host auth.Token, h homestay) error {
+func (s *story) openHomestay(ctx context.Context, host account.Token, h homestay) error {
 	s.homestays++
 	p, err := s.App.CreateProperty(ctx, host, host.Account, master.PropertyDetails{
 		Name: h.name, Timezone: timezone, Currency: "INR", Town: h.town, Phone: phone(100 + s.homestays),
 		Latitude: &h.latitude, Longitude: &h.longitude, TakesRescues: !h.noRescues,
 	})
 	if err == nil && h.plan != nil {
-		_, err = s.App.SetRescuePlan(ctx, auth.Admin, p.ID, h.plan)
+		_, err = s.App.SetRescuePlan(ctx, account.Admin, p.ID, h.plan)
 	}
 	if err == nil && slices.Contains(h.rooms[0].on, hillStays) {
 		err = s.connectPartner(ctx, host, p)
@@ -89,13 +89,13 @@ func (s *story) openHomestay(ctx context.Context, host auth.Token, h homestay) e
 	return nil
 }
 
-func (s *story) connectPartner(ctx context.Context, host auth.Token, p master.Property) error {
+func (s *story) connectPartner(ctx context.Context, host account.Token, p master.Property) error {
 	c, err := s.App.ConnectPartner(ctx, host, p.ID, hillStays.ID, app.ConnectionSettings{Name: &hillStays.Name, Callback: new(s.Sites.CallbackURL())})
 	s.Sites.Enrol(pretend.Credentials{Connection: c.ID, Token: c.Token, Secret: c.Secret})
 	return err
 }
 
-func (s *story) openRoom(ctx context.Context, host auth.Token, p master.Property, r room) error {
+func (s *story) openRoom(ctx context.Context, host account.Token, p master.Property, r room) error {
 	details := master.RoomDetails{
 		Name: r.name, Price: r.rupees * 100, MinStay: 1, Sleeps: r.sleeps, Units: max(1, r.units), Grade: r.grade, Features: r.features,
 	}

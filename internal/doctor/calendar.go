@@ -3,7 +3,7 @@ package doctor
 import (
 	"context"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/daemon"
 	"nightbook/master"
 )
@@ -21,7 +21,7 @@ var invariants = map[master.Invariant]struct{ detail, mend string }{
 }
 
 func checkCalendar(ctx context.Context, d *daemon.Daemon) Report {
-	faults, err := d.App.Audit(ctx, auth.Admin)
+	faults, err := d.App.Audit(ctx, account.Admin)
 	if err != nil {
 		return unchecked("calendar", err)
 	}

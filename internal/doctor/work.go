@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/daemon"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/settings"
@@ -20,7 +20,7 @@ const (
 
 // checkWork looks at what the daemons have been doing.
 func checkWork(ctx context.Context, d *daemon.Daemon) Report {
-	s, err := d.App.Status(ctx, auth.Admin)
+	s, err := d.App.Status(ctx, account.Admin)
 	if err != nil {
 		return unchecked("work", err)
 	}

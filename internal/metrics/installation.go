@@ -7,8 +7,8 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 )
 
 // readTimeout is within Prometheus's own default of ten seconds.
@@ -31,7 +31,7 @@ func (i installation) Collect(out chan<- prometheus.Metric) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	s, err := i.app.Status(ctx, auth.Admin)
+	s, err := i.app.Status(ctx, account.Admin)
 	gauge("database_up", "Whether the installation's figures could be read.", flag(err == nil))
 	if err != nil {
 		i.log.Warn("cannot read the metrics", "error", err)

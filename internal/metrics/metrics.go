@@ -14,8 +14,8 @@ import (
 
 	"nightbook/channels/channex"
 	"nightbook/channels/feed"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/infra/secret"
 )
 
@@ -71,20 +71,20 @@ func Wrap(next http.Handler, a *app.App, opts Options) http.Handler {
 func guard(next http.Handler, a *app.App, token string) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		scheme, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-		who, err := auth.Admin, error(nil)
+		who, err := account.Admin, error(nil)
 		if !strings.EqualFold(scheme, "Bearer") {
-			err = auth.ErrUnknown
+			err = account.ErrUnknown
 		} else if token == "" || subtle.ConstantTimeCompare(secret.HashToken(bearer), secret.HashToken(token)) != 1 {
 			who, err = a.Authenticate(r.Context(), bearer)
 		}
 		const advice = "Send metrics_token, or an operator's token, as in Authorization: Bearer TOKEN."
 		switch {
-		case errors.Is(err, auth.ErrUnknown):
+		case errors.Is(err, account.ErrUnknown):
 			w.Header().Set("WWW-Authenticate", "Bearer")
 			http.Error(w, advice, http.StatusUnauthorized)
 		case err != nil:
 			http.Error(w, "The token cannot be checked just now.", http.StatusServiceUnavailable)
-		case who.Role != auth.Operator:
+		case who.Role != account.Operator:
 			http.Error(w, advice, http.StatusForbidden)
 		default:
 			next.ServeHTTP(w, r)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/outbound"
 	"nightbook/internal/locale"
 	"nightbook/master"
@@ -44,7 +44,7 @@ type Destination struct {
 	Bookings    bool
 	Language    locale.Language
 	Created     time.Time
-	Maker       auth.Maker
+	Maker       account.Maker
 	Waiting     int
 	Failures    int        // In a row.
 	LastError   string     // It is kept after recovery.
@@ -95,7 +95,7 @@ func (spec Spec) label() (string, error) {
 }
 
 // Add stores a destination.
-func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker auth.Maker, spec Spec) (Destination, error) {
+func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec Spec) (Destination, error) {
 	spec.Address, spec.URL, spec.Token = strings.TrimSpace(spec.Address), strings.TrimSpace(spec.URL), strings.TrimSpace(spec.Token)
 	label, err := spec.label()
 	if err != nil {
@@ -136,7 +136,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker auth.Maker, spec Spe
 // queryDestinations returns those that the end of a query picks from destinations d.
 func queryDestinations(ctx context.Context, q master.Querier, where string, args ...any) ([]Destination, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, account_id, kind, label, bookings, language, created_at, `+auth.MakerColumns+`,
+		SELECT id, account_id, kind, label, bookings, language, created_at, `+account.MakerColumns+`,
 			(SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
 			failures, last_error, last_detail, failed_at, delivered_at, stopped_at, CASE WHEN held_until > nightbook_now() THEN held_until END
 		FROM destinations d `+where, args...)
@@ -160,10 +160,10 @@ func Get(ctx context.Context, q master.Querier, id DestinationID) (Destination, 
 }
 
 // List returns an account's destinations, or all if it is zero, oldest first.
-func List(ctx context.Context, q master.Querier, account master.AccountID, page master.Page[Destination]) ([]Destination, error) {
+func List(ctx context.Context, q master.Querier, accountID master.AccountID, page master.Page[Destination]) ([]Destination, error) {
 	return queryDestinations(ctx, q, `
 		WHERE ($1::uuid IS NULL OR account_id = $1) AND ($2::uuid IS NULL OR id > $2) ORDER BY id LIMIT nullif($3, 0)`,
-		account, page.After, page.Limit)
+		accountID, page.After, page.Limit)
 }
 
 // Delete removes a destination, with whatever was waiting for it.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 )
 
@@ -35,14 +35,14 @@ func TestInvitationsAndResetsArriveByMail(t *testing.T) {
 		return string(link[1])
 	}
 	d.Create("/v1/people", body{"name": "Asha", "email": "asha@example.com", "role": "support"}).Is("mailed", true)
-	if _, err := d.App.UseLink(ctx, auth.Visitor{}, receive("invited", "/join/"), "tea on the roof", auth.Person{}); err != nil {
+	if _, err := d.App.UseLink(ctx, account.Visitor{}, receive("invited", "/join/"), "tea on the roof", account.Person{}); err != nil {
 		t.Fatal(err)
 	}
 
 	for _, email := range []string{"asha@example.com", "nobody@example.com"} {
 		for i := range 4 {
-			err := d.App.AskReset(ctx, auth.Visitor{}, email, "hi")
-			if _, throttled := errors.AsType[*auth.Throttled](err); throttled != (i == 3) || !throttled && err != nil {
+			err := d.App.AskReset(ctx, account.Visitor{}, email, "hi")
+			if _, throttled := errors.AsType[*account.Throttled](err); throttled != (i == 3) || !throttled && err != nil {
 				t.Errorf("%s, try %d: %v", email, i, err)
 			}
 		}
@@ -58,7 +58,7 @@ func TestInvitationsAndResetsArriveByMail(t *testing.T) {
 	}
 	d.Wait(time.Hour)
 	d.RunJobs()
-	if _, err := d.App.ReadLink(ctx, token); !errors.Is(err, auth.ErrDeadLink) || len(server.inbox) != 0 {
+	if _, err := d.App.ReadLink(ctx, token); !errors.Is(err, account.ErrDeadLink) || len(server.inbox) != 0 {
 		t.Errorf("an hour later: %v, and %d more mails", err, len(server.inbox))
 	}
 

@@ -14,7 +14,7 @@ import (
 	"github.com/emersion/go-sasl"
 	"github.com/emersion/go-smtp"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
@@ -166,8 +166,8 @@ func TestAnOperatorSeesTheMailServersWordsAndAHostOurs(t *testing.T) {
 	const theirs = "no account has the password …"
 	host.Get("/v1/destinations").Items(1)[0].Has("last_error", "password (SMTP 535)").Is("last_error_detail", "")
 	d.Get("/v1/destinations").Items(1)[0].Has("last_error_detail", theirs)
-	webtest.SignIn(t, d, auth.Operator).Open("/alerts").Want(theirs)
-	webtest.SignIn(t, d, auth.Host, property).Open("/alerts").Want("SMTP 535").WantNot(theirs)
+	webtest.SignIn(t, d, account.Operator).Open("/alerts").Want(theirs)
+	webtest.SignIn(t, d, account.Host, property).Open("/alerts").Want("SMTP 535").WantNot(theirs)
 	if log := d.Log(); !strings.Contains(log, theirs) || strings.Contains(log, "s3cret") {
 		t.Errorf("the log is %s", log)
 	}

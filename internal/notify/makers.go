@@ -3,7 +3,7 @@ package notify
 import (
 	"context"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -16,14 +16,14 @@ const toThePerson = `(kind = 'email' AND lower(label) = $2)`
 
 // EndingWith lists the destinations that end when a person loses their access: mail to their
 // address, whoever added it, and all that they added but for mail to somebody who stays.
-func EndingWith(ctx context.Context, q master.Querier, p auth.Person) ([]Destination, error) {
+func EndingWith(ctx context.Context, q master.Querier, p account.Person) ([]Destination, error) {
 	return queryDestinations(ctx, q, `
 		WHERE maker_id = $1 AND NOT `+toSomebodyElse+` OR `+toThePerson+` AND $4 AND ($3::uuid IS NULL OR account_id = $3)
 		ORDER BY id`, p.ID, p.Email, p.Account, p.Joined)
 }
 
-// PerhapsMadeBy is [auth.TokensPerhapsBy] for destinations, without those that an address settles.
-func PerhapsMadeBy(ctx context.Context, q master.Querier, p auth.Person) ([]Destination, error) {
+// PerhapsMadeBy is [account.TokensPerhapsBy] for destinations, without those that an address settles.
+func PerhapsMadeBy(ctx context.Context, q master.Querier, p account.Person) ([]Destination, error) {
 	return queryDestinations(ctx, q, `
 		WHERE maker_name = '' AND created_at >= $4 AND account_id IS NOT DISTINCT FROM $3 AND NOT `+toSomebodyElse+` AND NOT `+toThePerson+`
 		ORDER BY id`, p.ID, p.Email, p.Account, p.Created)

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
@@ -95,7 +95,7 @@ func TestAStoredTopicThatCannotWorkIsStoppedAndShown(t *testing.T) {
 	bad := store(n.url+"/deodar.house", nil)
 	store(proxy.url+"/behind/a/proxy", new(d.Now()))
 	d.RunJobs()
-	webtest.SignIn(t, d, auth.Operator).Open("/alerts").Want("Stopped", "no such topic")
+	webtest.SignIn(t, d, account.Operator).Open("/alerts").Want("Stopped", "no such topic")
 	clash(d.Client, "Attic")
 	d.OK("POST /v1/destinations/"+bad+"/test", nil).Is("stopped", "")
 	after(d, time.Minute)
@@ -116,7 +116,7 @@ func TestRoutineMessagesLeaveRoomForAnUrgentOne(t *testing.T) {
 		after(d, 10*time.Second)
 	}
 	n.want(t, 50, "New booking: Deodar House, Loft")
-	webtest.SignIn(t, d, auth.Operator).Open("/alerts").Want("21 routine messages wait until 1 Mar, 1:15 pm,")
+	webtest.SignIn(t, d, account.Operator).Open("/alerts").Want("21 routine messages wait until 1 Mar, 1:15 pm,")
 	after(d, 15*time.Minute)
 	n.want(t, 10, "21 updates", "- New booking: Deodar House, Loft", "And 1 more")
 

@@ -10,7 +10,7 @@ import (
 
 	webhooks "github.com/standard-webhooks/standard-webhooks/libraries/go"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
@@ -129,7 +129,7 @@ func TestAWebhookThatIsGoneIsStoppedUntilATest(t *testing.T) {
 	d.Get("/v1/destinations").Items(1)[0].Is("waiting", 0).Has("stopped", "2027-03-01").Has("last_error", "HTTP 410")
 
 	r.answer(http.StatusOK)
-	webtest.SignIn(t, d, auth.Operator).Open("/alerts").Want("Stopped 6 hours ago").WantNot("keep trying").Press("Send a test")
+	webtest.SignIn(t, d, account.Operator).Open("/alerts").Want("Stopped 6 hours ago").WantNot("keep trying").Press("Send a test")
 	after(d, time.Minute)
 	r.want(testSubject, "Double booking: Deodar House, Attic", "Double booking overdue: Deodar House, Attic")
 	d.OK("DELETE /v1/destinations/"+id, nil).Is("stopped", "")

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -43,7 +43,7 @@ func TestOnlyAHandoverOrAnOperatorReplacesTheOwner(t *testing.T) {
 	bhim.Open(owner).Press("Remove The host").Want("has been removed")
 
 	_, chand := h.joins(t, bhim, "chand")
-	operator := webtest.SignIn(t, h.Daemon, auth.Operator)
+	operator := webtest.SignIn(t, h.Daemon, account.Operator)
 	operator.Open(bhimsPage).Want("will have no owner").Press("Remove bhim")
 	operator.Open("/accounts/" + h.Get("/v1"+chand).Is("owner", false).Str("account")).Want("has no owner")
 	h.OK("POST /v1"+chand+"/make-owner", nil).Is("owner", true)
@@ -92,7 +92,7 @@ func TestAllThatAPersonMadeEndsWithThem(t *testing.T) {
 
 func TestADemotedOperatorsTokensEnd(t *testing.T) {
 	h := newHome(t)
-	chand, page := h.joins(t, webtest.SignIn(t, h.Daemon, auth.Operator), "chand", "role", "operator")
+	chand, page := h.joins(t, webtest.SignIn(t, h.Daemon, account.Operator), "chand", "role", "operator")
 	script := h.token(chand, "Script", "role", "operator")
 	script.Create("/v1/destinations", body{"kind": "webhook", "url": apitest.NewReceiver(t).URL})
 	h.OK("PATCH /v1"+page, body{"role": "host", "account": h.Get("/v1/properties/" + h.property).Str("account")})
@@ -115,5 +115,5 @@ func TestAnAppsPushesEndWithItsLastToken(t *testing.T) {
 			t.Errorf("with %d tokens revoked, pushed is %t", i+1, pushed)
 		}
 	}
-	webtest.SignIn(t, h.Daemon, auth.Operator).Open("/subscriptions").Want("tokenless", "has no token").WantNot("hills")
+	webtest.SignIn(t, h.Daemon, account.Operator).Open("/subscriptions").Want("tokenless", "has no token").WantNot("hills")
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -51,15 +51,15 @@ type accountView struct {
 	master.Account
 
 	Properties []master.Property
-	People     []auth.Person
-	Owner      auth.Person // Only on its own page.
+	People     []account.Person
+	Owner      account.Person // Only on its own page.
 }
 
 // accountViews reads whole lists, which for a few thousand accounts is three small queries.
 func (s *server) accountViews(v *visit) ([]*accountView, error) {
 	accounts, accountsErr := s.managedAccounts(v)
 	properties, propertiesErr := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{})
-	people, peopleErr := s.app.People(v.ctx, v.who, master.AccountID{}, "", master.Page[auth.Person]{})
+	people, peopleErr := s.app.People(v.ctx, v.who, master.AccountID{}, "", master.Page[account.Person]{})
 	views, byID := make([]*accountView, len(accounts)), map[master.AccountID]*accountView{}
 	for i, a := range accounts {
 		views[i] = &accountView{Account: a}
@@ -89,7 +89,7 @@ type accountsView struct {
 }
 
 func (s *server) showAccounts(v *visit) error {
-	if v.who.Role == auth.Host {
+	if v.who.Role == account.Host {
 		return v.redirect("/accounts/"+v.who.Account.String(), "")
 	}
 	all, err := s.accountViews(v)

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 )
 
@@ -24,7 +24,7 @@ func TestAReplacedLinkIsNotWorkingUntilTheSiteFetchesTheNewOne(t *testing.T) {
 	site := h.Connect(h.room, "airbnb")
 	site.WantFeed()
 	page, b := pageOf(site.Path), h.host
-	h.browser(t, auth.Support).Open(page + "/rotate").WantStatus(http.StatusForbidden)
+	h.browser(t, account.Support).Open(page + "/rotate").WantStatus(http.StatusForbidden)
 
 	b.Open(page).Want("Working").Follow("Make a new link").Want("cannot be undone")
 	site.WantFeed()
@@ -50,8 +50,8 @@ func TestNobodyIsToldToRefreshALinkThatWasReplaced(t *testing.T) {
 	h := newHome(t)
 	before, after := h.Connect(h.room, "airbnb"), h.Connect(h.room, "vrbo")
 	alerts := apitest.NewReceiver(t)
-	account := h.Get("/v1/properties/" + h.property).Str("account")
-	alerts.Trust(h.Create("/v1/destinations", body{"kind": "webhook", "url": alerts.URL, "account": account}).Str("secret"))
+	accountID := h.Get("/v1/properties/" + h.property).Str("account")
+	alerts.Trust(h.Create("/v1/destinations", body{"kind": "webhook", "url": alerts.URL, "account": accountID}).Str("secret"))
 	before.WantFeed()
 	after.WantFeed()
 	h.OK("POST "+before.Path+"/rotate", nil)

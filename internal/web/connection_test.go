@@ -10,12 +10,12 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
 
-func (h home) browser(t *testing.T, role auth.Role) *webtest.Browser {
+func (h home) browser(t *testing.T, role account.Role) *webtest.Browser {
 	return webtest.SignIn(t, h.Daemon, role, h.property)
 }
 
@@ -76,7 +76,7 @@ func TestWhoMaySeeAConnection(t *testing.T) {
 	h := newHome(t)
 	site, partner := h.Connect(h.room, "airbnb", apitest.Reserved(1, 2, "HMAAAA0000")), h.Partner(h.property, nil)
 	feed, pusher, property := pageOf(site.Path), pageOf(partner.Path), "/properties/"+h.property
-	stranger, support := webtest.SignIn(t, h.Daemon, auth.Host, h.Host().Property()), h.browser(t, auth.Support)
+	stranger, support := webtest.SignIn(t, h.Daemon, account.Host, h.Host().Property()), h.browser(t, account.Support)
 	form := url.Values{
 		"agreed": {"true"}, "import_url": {site.URL + "2"}, "name": {"x"}, "stays": {"keep"}, "callback_url": {site.URL}, "api_key": {"x"},
 		"room_type": {"x"}, "room.x": {h.room},

@@ -5,7 +5,7 @@ import (
 	"net/url"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 )
 
 const (
@@ -61,7 +61,7 @@ func (v *visit) setCookie(name, value string, life time.Duration) {
 }
 
 // keepSession gives the browser a session's secret; an empty one signs it out.
-func (v *visit) keepSession(secret string) { v.setCookie(sessionCookie, secret, auth.SessionLife) }
+func (v *visit) keepSession(secret string) { v.setCookie(sessionCookie, secret, account.SessionLife) }
 
 // warningMark begins a notice that is a warning.
 const warningMark = "!"

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -20,7 +20,7 @@ const (
 // Demo is all that the pages know of the demo. With one, anybody can sign in.
 type Demo interface {
 	// Person returns whom a visitor signs in as, or zero if the role has nobody.
-	Person(auth.Role) auth.PersonID
+	Person(account.Role) account.PersonID
 	Listings(now time.Time) []DemoListing
 	// Sell has the listings sell the same nights at the same moment.
 	Sell(ctx context.Context, listings []int, dates night.Range) error
@@ -70,7 +70,7 @@ func (s *server) demoRoutes(r routes) {
 }
 
 func (s *server) demoSignIn(v *visit) error {
-	person := s.Demo.Person(auth.Role(v.r.PathValue("role")))
+	person := s.Demo.Person(account.Role(v.r.PathValue("role")))
 	if person.IsZero() {
 		return master.Missing("person")
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -51,12 +51,12 @@ func TestAlertSettings(t *testing.T) {
 	wantHeard("मेहमान ज़्यादा हैं", "/rescues/"+h.Cases(1)[0].ID())
 
 	_, remove, form := b.Form("Stop sending here")
-	webtest.SignIn(t, h.Daemon, auth.Host, h.Host().Property()).Post(remove, form).Want("no such").WantNot("127.0.0.1")
-	h.browser(t, auth.Support).Open("/alerts").WantStatus(http.StatusForbidden)
+	webtest.SignIn(t, h.Daemon, account.Host, h.Host().Property()).Post(remove, form).Want("no such").WantNot("127.0.0.1")
+	h.browser(t, account.Support).Open("/alerts").WantStatus(http.StatusForbidden)
 	b.Post(remove, form).Want("Nobody is told yet")
 	b.Open("/destinations/new?kind=email").Press("Add").Want("no mail server")
 
-	operator := h.browser(t, auth.Operator).Open("/alerts").Follow("Webhook").Press("Add", "url", ntfy.URL, "account", "")
+	operator := h.browser(t, account.Operator).Open("/alerts").Follow("Webhook").Press("Add", "url", ntfy.URL, "account", "")
 	if !strings.HasPrefix(copyable(operator, 0), "whsec_") {
 		t.Error("no secret is shown")
 	}

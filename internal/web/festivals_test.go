@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -17,7 +17,7 @@ func TestAHostPlansAFestivalAndFreesAStuckRoom(t *testing.T) {
 	d.Connect(garden, "airbnb")
 	booking := d.Connect(attic, "booking")
 	page := "/properties/" + property + "/festivals"
-	b := webtest.SignIn(t, d, auth.Host, property).Open(page).Follow("Plan a festival").
+	b := webtest.SignIn(t, d, account.Host, property).Open(page).Follow("Plan a festival").
 		Press("Show the plan", "name", "Holi", "from", apitest.Day(12), "last", apitest.Day(10)).WantStatus(422).WantField("name", "Holi").
 		Press("Show the plan", "last", apitest.Day(13), "sites", "airbnb").Want("Attic Only on Airbnb", "Garden <b> Only on Airbnb", "5 nights").
 		Follow("Change dates or sites").WantField("last", apitest.Day(13)).Press("Show the plan")
@@ -31,7 +31,7 @@ func TestAHostPlansAFestivalAndFreesAStuckRoom(t *testing.T) {
 	b.Open(page).Want("Some rooms are stuck").Press("Open the stuck rooms").WantNot("Some rooms are stuck")
 	d.WantFree(garden, 12, "11")
 	d.Get("/v1/rooms/" + attic + "/allotments").Items(1)[0].Is("state", "handover")
-	webtest.SignIn(t, d, auth.Support).Open(page).Want("Holi").WantNot("End festival mode")
+	webtest.SignIn(t, d, account.Support).Open(page).Want("Holi").WantNot("End festival mode")
 
 	b.Press("End it now").WantNot("Holi").Press("Sell everywhere again").Want("Every room is on sale everywhere").
 		Follow("Allot one room").Press("Allot these nights", "room", garden, "from", apitest.Day(3), "last", apitest.Day(3), "connection", "booking").

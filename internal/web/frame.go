@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/locale"
 	"nightbook/master"
 )
@@ -26,14 +26,14 @@ type frame struct {
 	Problems []string
 	Once     string
 	Language locale.Language
-	Person   auth.Person
+	Person   account.Person
 	Menu     menu
 	Here     string          // The path to come back to.
 	Live     bool            // The page can be fetched again.
 	Paused   bool            // It wants the banner of a restored installation.
 	Left     *master.Account // The page is about an account that has left.
 
-	DemoRoles []auth.Role // In the demo, those that its banner offers.
+	DemoRoles []account.Role // In the demo, those that its banner offers.
 }
 
 // link is an entry in a menu. Its section also names its icon.
@@ -50,16 +50,16 @@ type menu struct {
 
 const linksAtHand = 4
 
-var sections = map[auth.Role][]string{
-	auth.Host:     {"today", "calendar", "stays", "connections", "tasks", "rescues", "properties", "alerts", "people", "tokens"},
-	auth.Support:  {"rescues", "health", "properties", "stays", "today"},
-	auth.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
+var sections = map[account.Role][]string{
+	account.Host:     {"today", "calendar", "stays", "connections", "tasks", "rescues", "properties", "alerts", "people", "tokens"},
+	account.Support:  {"rescues", "health", "properties", "stays", "today"},
+	account.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
 }
 
 // menu returns the reader's pages. left is what [visit.leftAccount] gave.
 func (v *visit) menu(section string, left *master.Account) menu {
 	names := sections[v.who.Role]
-	if left != nil && v.who.Role == auth.Host {
+	if left != nil && v.who.Role == account.Host {
 		names = sectionsAfterLeaving
 	}
 	if !slices.Contains(names, section) && slices.ContainsFunc(tabs, func(t tab) bool { return t.section == section }) {
@@ -88,7 +88,7 @@ func (v *visit) furnish(f *frame) {
 		}
 	}
 	if v.server.Demo != nil {
-		f.DemoRoles = auth.PersonRoles
+		f.DemoRoles = account.PersonRoles
 	}
 	if v.signedIn() {
 		f.Left, _ = v.leftAccount() // The page for a database that is down has a frame too.

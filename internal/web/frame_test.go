@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/webtest"
 )
 
@@ -45,6 +45,6 @@ func TestAFormsAddressShowsItsPage(t *testing.T) {
 	h.host.Open(h.host.URL.Path).WantStatus(http.StatusOK).Want("Asha")
 
 	webtest.New(t, h.Base).Post(stay+"/cancel", nil).Want("Sign in").WantNot("Asha")
-	webtest.SignIn(t, h.Daemon, auth.Host, h.property).Open(stay+"/cancel").Want("Asha", "Confirmed")
+	webtest.SignIn(t, h.Daemon, account.Host, h.property).Open(stay+"/cancel").Want("Asha", "Confirmed")
 	h.WantFree(h.room, 0, "001")
 }

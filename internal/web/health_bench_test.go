@@ -9,8 +9,8 @@ import (
 	"net/http/httptest"
 	"testing"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/pgtest"
@@ -32,12 +32,12 @@ func BenchmarkHealth(b *testing.B) {
 	a, err := app.New(ctx, app.Config{Settings: s, Pool: db.Pool, Log: log})
 	must(err)
 	for i := range 1400 {
-		account, err := a.CreateAccount(ctx, auth.Admin, "A host")
+		acct, err := a.CreateAccount(ctx, account.Admin, "A host")
 		must(err)
-		p, err := a.CreateProperty(ctx, auth.Admin, account.ID, master.PropertyDetails{Name: fmt.Sprint("House ", i), Timezone: "Asia/Kolkata", Currency: "INR", Town: fmt.Sprint("Town", i%20)})
+		p, err := a.CreateProperty(ctx, account.Admin, acct.ID, master.PropertyDetails{Name: fmt.Sprint("House ", i), Timezone: "Asia/Kolkata", Currency: "INR", Town: fmt.Sprint("Town", i%20)})
 		must(err)
 		for range 2 + min(1, i%7/2) {
-			_, err := a.AddRoom(ctx, auth.Admin, p.ID, master.RoomDetails{Name: "Room", Price: 1000, MinStay: 1, Sleeps: 2, Units: 1, Grade: 3})
+			_, err := a.AddRoom(ctx, account.Admin, p.ID, master.RoomDetails{Name: "Room", Price: 1000, MinStay: 1, Sleeps: 2, Units: 1, Grade: 3})
 			must(err)
 		}
 	}
@@ -52,7 +52,7 @@ func BenchmarkHealth(b *testing.B) {
 		_, err := db.Pool.Exec(ctx, sql)
 		must(err)
 	}
-	person, err := a.AddPerson(ctx, auth.Admin, auth.Person{Name: "Support", Email: "support@example.com", Role: auth.Support})
+	person, err := a.AddPerson(ctx, account.Admin, account.Person{Name: "Support", Email: "support@example.com", Role: account.Support})
 	must(err)
 	session, err := a.StartSession(ctx, person.ID)
 	must(err)

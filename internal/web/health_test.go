@@ -5,14 +5,14 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
 
 func TestHealthListsTheWorstFirst(t *testing.T) {
 	h := newHome(t)
-	b := webtest.SignIn(t, h.Daemon, auth.Support).Open("/health").Want("No site is connected")
+	b := webtest.SignIn(t, h.Daemon, account.Support).Open("/health").Want("No site is connected")
 	h.Manual(h.room, nil)
 	h.Connect(h.room, "agoda").WantFeed()
 	h.Connect(h.room, "vrbo").WantFeed()

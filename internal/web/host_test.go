@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -115,7 +115,7 @@ func TestHostPagesKeepToTheirAccountAndRole(t *testing.T) {
 	other := h.Host()
 	theirs := other.Property()
 	other.Room(theirs, body{"name": "Loft"})
-	stranger, support := webtest.SignIn(t, h.Daemon, auth.Host, theirs), webtest.SignIn(t, h.Daemon, auth.Support)
+	stranger, support := webtest.SignIn(t, h.Daemon, account.Host, theirs), webtest.SignIn(t, h.Daemon, account.Support)
 	for path, forSupport := range map[string]int{
 		property: 200, property + "/calendar": 200, property + "/rooms": 200, property + "/history": 200, property + "/book": 200,
 		property + "/block": 200, stay: 200, "/rooms/" + h.room + "/nights/" + day(1): 200,
@@ -141,7 +141,7 @@ func TestTheRarerSettingsOfTheAPIHavePagesToo(t *testing.T) {
 	h.host.Open(property).Press("Save", "refuse_unchecked", "true").Press("Save")
 	h.Get("/v1"+property).Is("refuse_unchecked", "true")
 	h.host.Open("/people").Follow("Rename").Press("Save", "name", "The Rawats").Want("The Rawats")
-	webtest.SignIn(t, h.Daemon, auth.Support).Open("/more").Follow("Today").WantStatus(http.StatusOK)
+	webtest.SignIn(t, h.Daemon, account.Support).Open("/more").Follow("Today").WantStatus(http.StatusOK)
 }
 
 func TestSearchStartsOnThePropertysOwnDate(t *testing.T) {
@@ -194,7 +194,7 @@ func TestASecondTapOnDeleteIsNoError(t *testing.T) {
 
 func TestStaysCostsTheSameQueriesHoweverManyRoomsItNames(t *testing.T) {
 	h := newHome(t)
-	support := webtest.SignIn(t, h.Daemon, auth.Support)
+	support := webtest.SignIn(t, h.Daemon, account.Support)
 	queries := func() int64 {
 		before := h.Pool.Stat().AcquireCount()
 		support.Open("/stays").Want("Attic")

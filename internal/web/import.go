@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"nightbook/internal/app"
+	"nightbook/internal/importer"
 	"nightbook/internal/locale"
-	"nightbook/internal/moving"
 	"nightbook/master"
 )
 
@@ -21,8 +21,8 @@ func (s *server) importRoutes(r routes) {
 	r.get("/imports/{upload}", s.showUpload)
 	r.post("/imports/{upload}/dates", s.settleUpload, s.showUpload)
 	r.post("/imports/{upload}", s.confirmUpload, s.showUpload)
-	r.get("/imports/{upload}/links.csv", s.downloadReport("links.csv", func(_ *visit, r *moving.Report, w io.Writer) error { return r.WriteLinks(w) }))
-	r.get("/imports/{upload}/problems.csv", s.downloadReport("problems.csv", func(v *visit, r *moving.Report, w io.Writer) error {
+	r.get("/imports/{upload}/links.csv", s.downloadReport("links.csv", func(_ *visit, r *importer.Report, w io.Writer) error { return r.WriteLinks(w) }))
+	r.get("/imports/{upload}/problems.csv", s.downloadReport("problems.csv", func(v *visit, r *importer.Report, w io.Writer) error {
 		return r.WriteRemarks(w, v.Printer)
 	}))
 }
@@ -38,7 +38,7 @@ func (s *server) showImport(v *visit) error {
 	if err := cmp.Or(accountsErr, err); err != nil {
 		return err
 	}
-	view := importView{accounts, moving.DefaultTimezone, moving.DefaultCurrency}
+	view := importView{accounts, importer.DefaultTimezone, importer.DefaultCurrency}
 	for _, p := range first {
 		view.Timezone, view.Currency = p.Timezone, p.Currency
 	}
@@ -47,21 +47,21 @@ func (s *server) showImport(v *visit) error {
 
 func downloadTemplate(v *visit) error {
 	name := v.r.PathValue("name")
-	if moving.Templates[name] == nil {
+	if importer.Templates[name] == nil {
 		return master.Missing("template")
 	}
-	return v.download(name, csvType, func(w io.Writer) error { return moving.WriteTemplate(w, name) })
+	return v.download(name, csvType, func(w io.Writer) error { return importer.WriteTemplate(w, name) })
 }
 
-func (s *server) addUpload(v *visit, files []moving.File) error {
-	opts := moving.Options{Account: idField[master.Account](v, "account"), Timezone: v.text("timezone"), Currency: strings.ToUpper(v.text("currency"))}
+func (s *server) addUpload(v *visit, files []importer.File) error {
+	opts := importer.Options{Account: idField[master.Account](v, "account"), Timezone: v.text("timezone"), Currency: strings.ToUpper(v.text("currency"))}
 	if len(files) == 0 {
 		return v.mistake("", v.T("import.no_file"))
 	} else if err := v.valid(); err != nil {
 		return err
 	}
 	id, err := s.app.AddUpload(v.ctx, v.who, files, opts)
-	if file, unreadable := errors.AsType[*moving.Unreadable](err); unreadable {
+	if file, unreadable := errors.AsType[*importer.Unreadable](err); unreadable {
 		return v.mistake("", file.File+": "+v.Refusal(file.Reason))
 	} else if err != nil {
 		return err
@@ -73,7 +73,7 @@ type uploadView struct {
 	app.Upload
 
 	Problems, Notes remarksView
-	Links           []moving.Link
+	Links           []importer.Link
 	Unreachable     string
 }
 
@@ -84,12 +84,12 @@ type remarksView struct {
 }
 
 type remarkView struct {
-	moving.Remark
+	importer.Remark
 
 	Text string
 }
 
-func viewRemarks(all []moving.Remark, l locale.Language) remarksView {
+func viewRemarks(all []importer.Remark, l locale.Language) remarksView {
 	view := remarksView{Total: len(all)}
 	for _, r := range all[:min(len(all), pageSize)] {
 		view.First = append(view.First, remarkView{r, r.Wording[l]})
@@ -109,7 +109,7 @@ func (s *server) showUpload(v *visit) error {
 
 func (s *server) settleUpload(v *visit) error {
 	id := pathID[app.Upload](v, "upload")
-	if err := s.app.SettleUpload(v.ctx, v.who, id, moving.DateOrder(v.text("dates"))); err != nil {
+	if err := s.app.SettleUpload(v.ctx, v.who, id, importer.DateOrder(v.text("dates"))); err != nil {
 		return err
 	}
 	return v.redirect("/imports/"+id.String(), "")
@@ -123,7 +123,7 @@ func (s *server) confirmUpload(v *visit) error {
 	return v.redirect("/imports/"+id.String(), "")
 }
 
-func (s *server) downloadReport(name string, write func(*visit, *moving.Report, io.Writer) error) handler {
+func (s *server) downloadReport(name string, write func(*visit, *importer.Report, io.Writer) error) handler {
 	return func(v *visit) error {
 		u, err := s.app.Upload(v.ctx, v.who, pathID[app.Upload](v, "upload"))
 		if err != nil {

@@ -4,9 +4,9 @@ import (
 	"io"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
-	"nightbook/internal/moving"
+	"nightbook/internal/export"
 	"nightbook/master"
 )
 
@@ -24,7 +24,7 @@ func (s *server) leavingRoutes(r routes) {
 // toOwnAccount sends an operator to choose one.
 func toOwnAccount(page string) handler {
 	return func(v *visit) error {
-		if v.who.Role != auth.Host {
+		if v.who.Role != account.Host {
 			return v.redirect("/accounts", "")
 		}
 		return v.redirect("/accounts/"+v.who.Account.String()+page, "")
@@ -39,11 +39,11 @@ func (s *server) managedAccount(v *visit) (master.Account, error) {
 }
 
 func (s *server) showExport(v *visit) error {
-	account, err := s.managedAccount(v)
+	acct, err := s.managedAccount(v)
 	if err != nil {
 		return err
 	}
-	return v.render("export", account)
+	return v.render("export", acct)
 }
 
 func (s *server) downloadExport(v *visit) error {
@@ -55,26 +55,26 @@ func (s *server) downloadExport(v *visit) error {
 type leavingView struct {
 	master.Account
 
-	Listings    moving.Checklist // The first of them.
+	Listings    export.Checklist // The first of them.
 	Total       int
 	Fingerprint string
 	Retention   time.Duration
-	Owner       auth.Person
+	Owner       account.Person
 	MayLeave    bool
 }
 
 func (s *server) showLeaving(v *visit) error {
-	account, err := s.managedAccount(v)
+	acct, err := s.managedAccount(v)
 	if err != nil {
 		return err
 	}
-	owner, err := s.app.Owner(v.ctx, v.who, account.ID)
+	owner, err := s.app.Owner(v.ctx, v.who, acct.ID)
 	if err != nil {
 		return err
 	}
-	view := leavingView{Account: account, Retention: s.app.GuestRetention(), Owner: owner, MayLeave: app.MayLeave(v.who, owner)}
-	if account.Leaving != nil && account.Left == nil {
-		list, err := s.app.Checklist(v.ctx, v.who, account.ID)
+	view := leavingView{Account: acct, Retention: s.app.GuestRetention(), Owner: owner, MayLeave: app.MayLeave(v.who, owner)}
+	if acct.Leaving != nil && acct.Left == nil {
+		list, err := s.app.Checklist(v.ctx, v.who, acct.ID)
 		if err != nil {
 			return err
 		}

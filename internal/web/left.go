@@ -3,7 +3,7 @@ package web
 import (
 	"slices"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 )
 
@@ -33,11 +33,11 @@ func (v *visit) leftAccount() (*master.Account, error) {
 	if id.IsZero() {
 		return nil, nil //nolint:nilnil // Most accounts have not left.
 	}
-	account, err := v.server.app.Account(v.ctx, v.who, id)
-	if err != nil || account.Left == nil {
+	acct, err := v.server.app.Account(v.ctx, v.who, id)
+	if err != nil || acct.Left == nil {
 		return nil, err
 	}
-	return &account, nil
+	return &acct, nil
 }
 
 // detourIfLeft leads from a page that could only end in a refusal to the one that says why.
@@ -49,14 +49,14 @@ func (v *visit) detourIfLeft() error {
 		if _, err := v.property(); err != nil {
 			return err
 		}
-	case v.who.Role != auth.Host || !slices.Contains(accountStarts, v.r.Pattern):
+	case v.who.Role != account.Host || !slices.Contains(accountStarts, v.r.Pattern):
 		return nil
 	}
-	account, err := v.leftAccount()
-	if err != nil || account == nil {
+	acct, err := v.leftAccount()
+	if err != nil || acct == nil {
 		return err
 	}
-	return detourError("/accounts/" + account.ID.String() + "/leave")
+	return detourError("/accounts/" + acct.ID.String() + "/leave")
 }
 
 // Left reports whether every property belongs to an account that has left.

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/webtest"
 )
 
@@ -24,7 +24,7 @@ func TestAfterLeavingThePagesSaySoAndStartNothing(t *testing.T) {
 		t.Errorf("the menu is %q", menu)
 	}
 
-	operator := webtest.SignIn(t, h.Daemon, auth.Operator)
+	operator := webtest.SignIn(t, h.Daemon, account.Operator)
 	if operator.Open("/today").Want("has left nightbook").Find("#start, #calm").Length() > 0 {
 		t.Errorf("the operator's Today says %s", operator.Words())
 	}

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 )
 
 // markCookie outlasts signing out: see [app.Admission].
@@ -27,7 +27,7 @@ func (s *server) loginRoutes(r routes) {
 	r.post("/forgot", throttled(s.askReset, s.showForgot), s.showForgot)
 }
 
-func (v *visit) visitor() auth.Visitor {
+func (v *visit) visitor() account.Visitor {
 	visitor := v.server.app.Visitor(v.r)
 	visitor.Mark = v.cookie(markCookie)
 	return visitor
@@ -51,7 +51,7 @@ func (v *visit) endSession() error {
 func throttled(act, show handler) handler {
 	return func(v *visit) error {
 		err := act(v)
-		tooMany, ok := errors.AsType[*auth.Throttled](err)
+		tooMany, ok := errors.AsType[*account.Throttled](err)
 		if !ok {
 			return err
 		}
@@ -96,7 +96,7 @@ func (s *server) signIn(v *visit) error {
 		return err
 	}
 	in, err := s.app.SignIn(v.ctx, v.visitor(), v.text("email"), v.typed.Get("password"))
-	if errors.Is(err, auth.ErrWrongPassword) {
+	if errors.Is(err, account.ErrWrongPassword) {
 		return v.mistake("", v.T("login.wrong"))
 	} else if err == nil {
 		err = v.admit(in)

@@ -5,8 +5,8 @@ import (
 	"net/http"
 	"strings"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/master"
 )
@@ -24,11 +24,11 @@ func (s *server) linkRoutes(r routes) {
 
 type linkView struct {
 	Path   string
-	Person auth.Person // Zero when setting up.
+	Person account.Person // Zero when setting up.
 }
 
 // readLink returns whose link it is, and speaks their language unless this browser has chosen one.
-func (s *server) readLink(v *visit) (auth.Person, error) {
+func (s *server) readLink(v *visit) (account.Person, error) {
 	p, err := s.app.ReadLink(v.ctx, v.r.PathValue("token"))
 	v.Language = locale.Choose("", v.cookie(languageCookie), p.Language, string(v.Language))
 	return p, err
@@ -36,7 +36,7 @@ func (s *server) readLink(v *visit) (auth.Person, error) {
 
 func (s *server) showLink(v *visit) error {
 	p, err := s.readLink(v)
-	if errors.Is(err, auth.ErrDeadLink) {
+	if errors.Is(err, account.ErrDeadLink) {
 		return s.showDeadLink(v)
 	} else if err != nil {
 		return err
@@ -67,7 +67,7 @@ func (s *server) useLink(v *visit) error {
 	if err != nil {
 		return err
 	}
-	first := auth.Person{Name: v.text("name"), Email: v.text("email")}
+	first := account.Person{Name: v.text("name"), Email: v.text("email")}
 	in, err := s.app.UseLink(v.ctx, v.visitor(), v.r.PathValue("token"), v.typed.Get("password"), first)
 	if err == nil {
 		err = v.admit(in)

@@ -3,7 +3,7 @@ package web_test
 import (
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/pgtest"
 	"nightbook/internal/testkit/webtest"
@@ -27,6 +27,6 @@ func newHome(t *testing.T) home {
 	h := home{Daemon: apitest.Start(t)}
 	h.property = h.Property()
 	h.room = h.Room(h.property, body{"price": 420000})
-	h.host = webtest.SignIn(t, h.Daemon, auth.Host, h.property)
+	h.host = webtest.SignIn(t, h.Daemon, account.Host, h.property)
 	return h
 }

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"slices"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/locale"
 )
 
@@ -17,9 +17,9 @@ func (s *server) meRoutes(r routes) {
 }
 
 type meView struct {
-	Person auth.Person // With the language that the page is in.
-	This   auth.Session
-	Others []auth.Session
+	Person account.Person // With the language that the page is in.
+	This   account.Session
+	Others []account.Session
 }
 
 func (s *server) showMe(v *visit) error {
@@ -32,9 +32,9 @@ func (s *server) showMe(v *visit) error {
 	return v.render("me", view)
 }
 
-func (s *server) otherSessions(v *visit) ([]auth.Session, error) {
+func (s *server) otherSessions(v *visit) ([]account.Session, error) {
 	all, err := s.app.Sessions(v.ctx, v.who)
-	return slices.DeleteFunc(all, func(other auth.Session) bool { return other.ID == v.session.ID }), err
+	return slices.DeleteFunc(all, func(other account.Session) bool { return other.ID == v.session.ID }), err
 }
 
 func (s *server) saveMe(v *visit) error {
@@ -49,7 +49,7 @@ func (s *server) saveMe(v *visit) error {
 
 func (s *server) changePassword(v *visit) error {
 	in, err := s.app.ChangePassword(v.ctx, v.visitor(), v.session.Person, v.typed.Get("current"), v.typed.Get("password"))
-	if errors.Is(err, auth.ErrWrongPassword) {
+	if errors.Is(err, account.ErrWrongPassword) {
 		return v.mistake("current", v.T("me.wrong"))
 	} else if err == nil {
 		err = v.admit(in)
@@ -62,12 +62,12 @@ func (s *server) changePassword(v *visit) error {
 
 // signOutDevices ends the session that is named, or with none named all the others.
 func (s *server) signOutDevices(v *visit) error {
-	named := idField[auth.Session](v, "session")
+	named := idField[account.Session](v, "session")
 	others, err := s.otherSessions(v)
 	if err = cmp.Or(err, v.valid()); err != nil {
 		return err
 	}
-	var ids []auth.SessionID
+	var ids []account.SessionID
 	for _, other := range others {
 		if named.IsZero() || named == other.ID {
 			ids = append(ids, other.ID)

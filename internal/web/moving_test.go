@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/channextest"
@@ -39,7 +39,7 @@ func upload(t *testing.T, b *webtest.Browser, files ...string) (path, page strin
 func TestAHostImportsAfterADryRun(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()
-	b := webtest.SignIn(t, d, auth.Host, property).Open("/properties").Follow("Import from a spreadsheet")
+	b := webtest.SignIn(t, d, account.Host, property).Open("/properties").Follow("Import from a spreadsheet")
 	if _, page := upload(t, b, "PK\x03\x04"); !strings.Contains(page, "&lt;b&gt;sheet.csv: This is a workbook") {
 		t.Error(page)
 	}
@@ -48,8 +48,8 @@ func TestAHostImportsAfterADryRun(t *testing.T) {
 	b.Open(path).Want("Which date is 03/04/2027").Press("Check the files", "dates", "day-first").
 		Want("Nothing has been added yet", "1 problem", "row 3 · Check-in", "Attic has another guest")
 	d.Get("/v1/properties").Items(1)
-	webtest.SignIn(t, d, auth.Operator).Open(path).WantStatus(404)
-	webtest.SignIn(t, d, auth.Support).Open("/import").WantStatus(403)
+	webtest.SignIn(t, d, account.Operator).Open(path).WantStatus(404)
+	webtest.SignIn(t, d, account.Support).Open("/import").WantStatus(403)
 
 	b.Press("Import the rest").Want("Import finished", "Pine · Attic · Airbnb").Post(path, nil).Want("Bookings and blocks 1 added")
 	if got, want := b.Find("input[readonly]").AttrOr("value", ""), d.Get("/v1/connections").Items(1)[0].Str("feed_url"); got != want {
@@ -65,10 +65,10 @@ func TestFeedsServeUntilAHostConfirmsLeaving(t *testing.T) {
 	room, neighbour := host.Room(property), d.Room(d.Property())
 	airbnb, booking := host.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111")), host.Connect(room, "booking")
 	link := d.Get(booking.Path).Str("feed_url")
-	b := webtest.SignIn(t, d, auth.Host, property).Open("/properties").Follow("Download your data").Want("zip file").
+	b := webtest.SignIn(t, d, account.Host, property).Open("/properties").Follow("Download your data").Want("zip file").
 		Open("/leave").Press("Show what to block").Press("Stay with nightbook").Want("You are staying").
 		Follow("Leave nightbook").Press("Show what to block").Want("There is nothing to block here", "Airbnb 2 nights")
-	webtest.SignIn(t, d, auth.Host, d.Get("/v1/rooms/"+neighbour).Str("property")).Open(b.URL.Path).WantStatus(404)
+	webtest.SignIn(t, d, account.Host, d.Get("/v1/rooms/"+neighbour).Str("property")).Open(b.URL.Path).WantStatus(404)
 
 	host.Book(room, 8, 9)
 	booking.WantFeed(3, 5, 8, 9)
@@ -136,7 +136,7 @@ func TestLeavingLeavesPartnersWithTheirLastCounts(t *testing.T) {
 	d.Book(room, 2, 4)
 	d.Pass(2*time.Minute, 30*time.Second)
 	hooks := len(fake.Webhooks())
-	webtest.SignIn(t, d, auth.Host, property).Open("/leave").Press("Show what to block").
+	webtest.SignIn(t, d, account.Host, property).Open("/leave").Press("Show what to block").
 		Want("Channex", "Check that it counts each", "go on selling").WantNot("Lower the number").
 		Press("Leave nightbook now", "blocked", "true").Want("You have left")
 	d.Pass(2*time.Minute, 30*time.Second)

@@ -3,7 +3,7 @@ package web_test
 import (
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -20,7 +20,7 @@ func TestEachReasonForAClosedNightCanBeOverridden(t *testing.T) {
 	h.Get("/v1/stays").Items(1)[0].Is("note", "Painting")
 
 	h.OK("PATCH /v1/rooms/"+h.room+"/nights", body{"from": day(6), "to": day(8), "closed": true})
-	webtest.SignIn(t, h.Daemon, auth.Support).Open("/rooms/" + h.room + "/nights/" + day(6)).Want("not for sale").WantNot("Put it on sale")
+	webtest.SignIn(t, h.Daemon, account.Support).Open("/rooms/" + h.room + "/nights/" + day(6)).Want("not for sale").WantNot("Put it on sale")
 	open(6).Want("Attic is marked as not for sale").Press("Put it on sale")
 	h.WantFree(h.room, 6, "10")
 

@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/channextest"
 	"nightbook/internal/testkit/webtest"
@@ -49,7 +49,7 @@ func TestChannex(t *testing.T) {
 	h := home{Daemon: d, property: d.Property()}
 	h.room = h.Room(h.property, body{"price": 420000})
 	h.Connect(h.room, "airbnb")
-	b := h.browser(t, auth.Host).Open(h.grid()).Follow("Connect Channex").Press("Continue", "api_key", "wrong").Want("does not accept the API key")
+	b := h.browser(t, account.Host).Open(h.grid()).Follow("Connect Channex").Press("Continue", "api_key", "wrong").Want("does not accept the API key")
 	b.Press("Continue", "api_key", channextest.Key).Want("no property at Channex")
 
 	fake.AddProperty(channextest.Property{Title: "Elsewhere"})
@@ -76,7 +76,7 @@ func TestChannex(t *testing.T) {
 func TestBookingApps(t *testing.T) {
 	h, receiver := newHome(t), apitest.NewReceiver(t)
 	h.host.Open("/subscriptions").WantStatus(http.StatusForbidden)
-	b := h.browser(t, auth.Operator).Open(h.grid()).Follow("Booking apps").Press("Start sending", "app", "Hill app", "callback_url", receiver.URL)
+	b := h.browser(t, account.Operator).Open(h.grid()).Follow("Booking apps").Press("Start sending", "app", "Hill app", "callback_url", receiver.URL)
 	first := copyable(b, 0)
 	b.Follow("I have copied it").Press("Send everything again", "callback_url", "nowhere").Want("whole address").Press("Make a new secret")
 	if second := copyable(b, 0); second == first || second == "" {

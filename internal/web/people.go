@@ -5,8 +5,8 @@ import (
 	"net/url"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/locale"
 	"nightbook/master"
 )
@@ -23,9 +23,9 @@ func (s *server) peopleRoutes(r routes) {
 }
 
 type peopleView struct {
-	People       []auth.Person
+	People       []account.Person
 	Accounts     accountNames
-	Me           auth.PersonID
+	Me           account.PersonID
 	Search, More string
 }
 
@@ -34,16 +34,16 @@ func (s *server) showPeople(v *visit) (err error) {
 	if view.Accounts, err = s.accountNames(v); err != nil {
 		return err
 	}
-	people, err := s.app.People(v.ctx, v.who, master.AccountID{}, view.Search, listPage[auth.Person](v))
+	people, err := s.app.People(v.ctx, v.who, master.AccountID{}, view.Search, listPage[account.Person](v))
 	if err != nil {
 		return err
 	}
-	view.People, view.More = paged(v, people, func(p auth.Person) auth.PersonID { return p.ID })
+	view.People, view.More = paged(v, people, func(p account.Person) account.PersonID { return p.ID })
 	return v.render("people", view)
 }
 
 type personView struct {
-	Person   auth.Person
+	Person   account.Person
 	Accounts accountNames
 	IsMe     bool
 	Removal  app.Removal
@@ -56,17 +56,17 @@ func (s *server) showInvitation(v *visit) error {
 	if err != nil {
 		return err
 	}
-	account, _ := parseID[master.Account](v.r.URL.Query().Get("account"))
-	return v.render("people_new", personView{Person: auth.Person{Role: auth.Host, Account: account, Language: string(v.Language)}, Accounts: accounts})
+	accountID, _ := parseID[master.Account](v.r.URL.Query().Get("account"))
+	return v.render("people_new", personView{Person: account.Person{Role: account.Host, Account: accountID, Language: string(v.Language)}, Accounts: accounts})
 }
 
 // grant reads the role and the account that a form gives. A host can give only their own.
-func (v *visit) grant() (auth.Role, master.AccountID) {
-	role := auth.Role(v.text("role"))
+func (v *visit) grant() (account.Role, master.AccountID) {
+	role := account.Role(v.text("role"))
 	switch {
-	case v.who.Role == auth.Host:
-		return auth.Host, v.who.Account
-	case role != auth.Host:
+	case v.who.Role == account.Host:
+		return account.Host, v.who.Account
+	case role != account.Host:
 		return role, master.AccountID{}
 	case v.text("account") == "":
 		_ = v.mistake("account", v.T("form.choice"))
@@ -75,7 +75,7 @@ func (v *visit) grant() (auth.Role, master.AccountID) {
 }
 
 func (s *server) invite(v *visit) error {
-	p := auth.Person{Name: v.text("name"), Email: v.text("email"), Language: v.text("language")}
+	p := account.Person{Name: v.text("name"), Email: v.text("email"), Language: v.text("language")}
 	p.Role, p.Account = v.grant()
 	if err := v.valid("name", "email"); err != nil {
 		return err
@@ -88,7 +88,7 @@ func (s *server) invite(v *visit) error {
 }
 
 func (s *server) makeLink(v *visit) error {
-	link, err := s.app.NewLink(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	link, err := s.app.NewLink(v.ctx, v.who, pathID[account.Person](v, "person"))
 	if err != nil {
 		return err
 	}
@@ -117,20 +117,20 @@ func (v *visit) showNewLink(link app.Link) error {
 }
 
 func (s *server) showPerson(v *visit) error {
-	removal, personErr := s.app.PreviewRemoval(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	removal, personErr := s.app.PreviewRemoval(v.ctx, v.who, pathID[account.Person](v, "person"))
 	accounts, accountsErr := s.accountNames(v)
 	if err := cmp.Or(personErr, accountsErr); err != nil {
 		return err
 	}
-	p, operator := removal.Person, v.who.Role == auth.Operator
+	p, operator := removal.Person, v.who.Role == account.Operator
 	return v.render("person", personView{
 		Person: p, Accounts: accounts, IsMe: p.ID == v.who.Person, Removal: removal, Protected: p.Owner && !operator,
-		MayMakeOwner: p.Role == auth.Host && !p.Owner && (operator || v.session.Person.Owner && p.Joined),
+		MayMakeOwner: p.Role == account.Host && !p.Owner && (operator || v.session.Person.Owner && p.Joined),
 	})
 }
 
 func (s *server) makeOwner(v *visit) error {
-	p, err := s.app.TransferOwnership(v.ctx, v.who, pathID[auth.Person](v, "person"))
+	p, err := s.app.TransferOwnership(v.ctx, v.who, pathID[account.Person](v, "person"))
 	if err != nil {
 		return err
 	}
@@ -138,16 +138,16 @@ func (s *server) makeOwner(v *visit) error {
 }
 
 func (s *server) savePerson(v *visit) error {
-	id := pathID[auth.Person](v, "person")
-	role, account := v.who.Role, v.who.Account
+	id := pathID[account.Person](v, "person")
+	role, accountID := v.who.Role, v.who.Account
 	if id != v.who.Person {
-		role, account = v.grant()
+		role, accountID = v.grant()
 	}
 	if err := v.valid("name", "email"); err != nil {
 		return err
 	}
-	_, err := s.app.UpdatePerson(v.ctx, v.who, id, func(p *auth.Person) {
-		p.Name, p.Email, p.Role, p.Account = v.text("name"), v.text("email"), role, account
+	_, err := s.app.UpdatePerson(v.ctx, v.who, id, func(p *account.Person) {
+		p.Name, p.Email, p.Role, p.Account = v.text("name"), v.text("email"), role, accountID
 	})
 	if err != nil {
 		return err
@@ -156,7 +156,7 @@ func (s *server) savePerson(v *visit) error {
 }
 
 func (s *server) removePerson(v *visit) error {
-	r, err := s.app.RemovePerson(v.ctx, v.who, pathID[auth.Person](v, "person"), v.typed["also"]...)
+	r, err := s.app.RemovePerson(v.ctx, v.who, pathID[account.Person](v, "person"), v.typed["also"]...)
 	if err != nil {
 		return err
 	}

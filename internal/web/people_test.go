@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
@@ -97,7 +97,7 @@ func TestSigningInAndOut(t *testing.T) {
 
 func TestAHostManagesOnlyTheirOwnPeopleAndTokens(t *testing.T) {
 	h := newHome(t)
-	operator := webtest.SignIn(t, h.Daemon, auth.Operator)
+	operator := webtest.SignIn(t, h.Daemon, account.Operator)
 	other := h.Host().Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
 	h.host.Open("/people/" + other.ID()).WantStatus(http.StatusNotFound).Open("/accounts/" + other.Str("account")).WantStatus(http.StatusNotFound)
 	h.host.Post("/people/"+other.ID()+"/link", nil).WantStatus(http.StatusNotFound).Post("/people/"+other.ID()+"/remove", nil).WantStatus(http.StatusNotFound)
@@ -121,7 +121,7 @@ func TestLinksEndWithTheAccessOfWhoeverMadeThem(t *testing.T) {
 	invite := func(b *webtest.Browser, name string, more ...string) string {
 		return shownOnce(b.Open("/people/new").Press("Make the invitation", append(more, "name", name, "email", name+"@example.com")...))
 	}
-	operator, stranger := webtest.SignIn(t, h.Daemon, auth.Operator), webtest.New(t, h.Base)
+	operator, stranger := webtest.SignIn(t, h.Daemon, account.Operator), webtest.New(t, h.Base)
 	open, taken := invite(h.host, "bhim"), invite(h.host, "chand")
 	webtest.New(t, h.Base).Open(taken).Press("Save and sign in", "password", password)
 	invite(h.host, "dev")

@@ -3,8 +3,8 @@ package web
 import (
 	"strings"
 
-	"nightbook/internal/auth"
-	"nightbook/internal/moving"
+	"nightbook/internal/account"
+	"nightbook/internal/importer"
 	"nightbook/master"
 )
 
@@ -46,9 +46,9 @@ func (s *server) properties(v *visit) error {
 
 func (s *server) newProperty(v *visit) error {
 	var view propertyView
-	view.Timezone, view.Currency = moving.DefaultTimezone, moving.DefaultCurrency
+	view.Timezone, view.Currency = importer.DefaultTimezone, importer.DefaultCurrency
 	view.Account, _ = parseID[master.Account](v.text("account"))
-	if v.who.Role != auth.Operator {
+	if v.who.Role != account.Operator {
 		return v.render("property_new", view)
 	}
 	accounts, err := s.app.Accounts(v.ctx, v.who, master.Page[master.Account]{Limit: accountsOffered})
@@ -79,14 +79,14 @@ func (v *visit) propertyDetails() (func(*master.PropertyDetails), error) {
 }
 
 func (s *server) addProperty(v *visit) error {
-	account := idField[master.Account](v, "account")
+	accountID := idField[master.Account](v, "account")
 	fill, err := v.propertyDetails()
 	if err != nil {
 		return err
 	}
 	var d master.PropertyDetails
 	fill(&d)
-	p, err := s.app.CreateProperty(v.ctx, v.who, account, d)
+	p, err := s.app.CreateProperty(v.ctx, v.who, accountID, d)
 	if err != nil {
 		return err
 	}

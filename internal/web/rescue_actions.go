@@ -7,8 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/reconcile/rescue"
@@ -69,7 +69,7 @@ func (s *server) takeCase(v *visit, c master.Case) (string, error) {
 }
 
 func (s *server) handOverCase(v *visit, c master.Case) (string, error) {
-	to := idField[auth.Token](v, "to")
+	to := idField[account.Token](v, "to")
 	if err := v.valid(); err != nil {
 		return "", err
 	}

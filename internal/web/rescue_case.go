@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -88,13 +88,13 @@ func (s *server) showCase(v *visit) error {
 	v.here, v.Zone = &d.Property, d.Property.Zone
 	c := &caseView{
 		Dossier: d, Standing: app.StandingOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
-		MayCharge: v.who.Role != auth.Host || d.Plan.HostPercent == 100,
+		MayCharge: v.who.Role != account.Host || d.Plan.HostPercent == 100,
 	}
 	c.snoozable = rescue.LatestDue(d.Case, d.Property).Sub(v.snoozeFrom(d.Case))
 	c.addStays(v)
 	c.addOffers(v)
 	c.Overlap = overlapOf(d.Case.Nights, c.Stays)
-	if v.who.Role != auth.Host {
+	if v.who.Role != account.Host {
 		c.HostNumber = dialable(d.Property.Phone, v.Zone)
 		c.HostChat = whatsApp(c.HostNumber, v.T("message.host", "Room", c.RoomName, "Home", d.Property.Name, "Nights", v.Nights(d.Case.Nights)))
 	}

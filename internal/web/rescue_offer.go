@@ -1,8 +1,8 @@
 package web
 
 import (
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -32,7 +32,7 @@ func (s *server) showOffer(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if o.Host == o.Property || v.who.Role == auth.Host && v.who.Account != o.HostAccount { // Nothing of theirs is on loan.
+	if o.Host == o.Property || v.who.Role == account.Host && v.who.Account != o.HostAccount { // Nothing of theirs is on loan.
 		return v.redirect(casePath(o.Case), "")
 	}
 	v.Zone = o.Zone

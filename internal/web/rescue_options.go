@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strconv"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
 )
@@ -36,7 +36,7 @@ func (c *caseView) addOptions(v *visit) error {
 		if o.DistanceKM != nil {
 			shown.KM = strconv.FormatFloat(max(*o.DistanceKM, 0.1), 'f', 1, 64)
 		}
-		if o.AskHost() && v.who.Role == auth.Host {
+		if o.AskHost() && v.who.Role == account.Host {
 			_, err := v.server.app.Property(v.ctx, v.who, o.Room.Property)
 			if shown.Barred = master.CodeOf(err) == master.NotFound; err != nil && !shown.Barred {
 				return err

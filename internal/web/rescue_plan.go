@@ -5,7 +5,7 @@ import (
 	"io"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
@@ -58,7 +58,7 @@ func (s *server) renderPlan(v *visit, template string, p master.Property) error 
 	if err := cmp.Or(planErr, standardErr, err); err != nil {
 		return err
 	}
-	return v.render(template, planView{p, plan, standard, deadlines, v.who.Role == auth.Operator})
+	return v.render(template, planView{p, plan, standard, deadlines, v.who.Role == account.Operator})
 }
 
 func (s *server) showPlan(v *visit) error {
@@ -70,7 +70,7 @@ func (s *server) showPlan(v *visit) error {
 }
 
 func (s *server) showRescueSettings(v *visit) error {
-	if v.who.Role != auth.Operator {
+	if v.who.Role != account.Operator {
 		return errForbidden
 	}
 	return s.renderPlan(v, "rescue_settings", master.Property{})

@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/webtest"
 )
 
 func TestPlansAndDeadlines(t *testing.T) {
 	h := newHome(t)
 	path := "/properties/" + h.property + "/plan"
-	operator := webtest.SignIn(t, h.Daemon, auth.Operator).Open("/rescues").Follow("Plan and deadlines")
+	operator := webtest.SignIn(t, h.Daemon, account.Operator).Open("/rescues").Follow("Plan and deadlines")
 	operator.Press("Save the plan", "host_percent", "0").WantField("host_percent", "0")
 	operator.Press("Save the deadlines", "within_day_minutes", "2000000000").WantStatus(http.StatusUnprocessableEntity)
 	operator.Press("Save the deadlines", "within_day_minutes", "45").Want("Saved")
@@ -22,7 +22,7 @@ func TestPlansAndDeadlines(t *testing.T) {
 	b := h.host.Open(path).Want("standard plan", "45 minutes").Press("Save", "mover", "direct", "host_percent", "60").WantField("mover", "direct")
 	b.Press("Save", "host_percent", "10").Want("Only an operator can lower").WantField("host_percent", "10")
 	b.WantNot("Go back to the standard plan").Post(path+"/inherit", nil).Want("Only an operator can lower")
-	webtest.SignIn(t, h.Daemon, auth.Support).Open(path).Want("The guest who booked directly", "The host pays 60%").WantNot("Save")
+	webtest.SignIn(t, h.Daemon, account.Support).Open(path).Want("The guest who booked directly", "The host pays 60%").WantNot("Save")
 	operator.Open(path).Press("Go back to the standard plan").WantField("host_percent", "0")
 
 	b.Open("/rescues/settings").WantStatus(http.StatusForbidden)

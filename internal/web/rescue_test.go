@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -34,7 +34,7 @@ func newDoubleBooking(t *testing.T, site string, sale apitest.Event) doubleBooki
 	}).ID()
 	d.spare = other.Room(property, body{"name": "Loft", "price": 500000})
 	d.path = "/rescues/" + d.Cases(1)[0].ID()
-	d.support, d.neighbour = webtest.SignIn(t, d.Daemon, auth.Support), webtest.SignIn(t, d.Daemon, auth.Host, property)
+	d.support, d.neighbour = webtest.SignIn(t, d.Daemon, account.Support), webtest.SignIn(t, d.Daemon, account.Host, property)
 	return d
 }
 
@@ -207,7 +207,7 @@ func TestAnotherAccountsCaseIsNotThere(t *testing.T) {
 	for _, action := range []string{"take", "notes", "offers", "offers/" + offer, "close", "undo", "ledger", "check"} {
 		d.neighbour.Post(d.path+"/"+action, url.Values{"note": {"x"}, "accept": {"true"}}).WantStatus(http.StatusNotFound)
 	}
-	stranger := webtest.SignIn(t, d.Daemon, auth.Host, d.Host().Property())
+	stranger := webtest.SignIn(t, d.Daemon, account.Host, d.Host().Property())
 	stranger.Open("/offers/"+offer).WantStatus(http.StatusNotFound).Post("/offers/"+offer+"/decline", nil).WantStatus(http.StatusNotFound)
 	d.host.Open("/offers/" + offer).Want("Get the guest's answer") // The host who made it is led to the case.
 }

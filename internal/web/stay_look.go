@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
@@ -104,11 +104,11 @@ func (v *visit) actor(name string) string {
 	if name == rescue.OtherHost {
 		return v.T("trail.another_host")
 	}
-	if name == auth.Admin.Actor() {
+	if name == account.Admin.Actor() {
 		return v.T("role.operator")
 	}
 	role, _, _ := strings.Cut(name, " (")
-	if slices.Contains([]auth.Role{auth.Operator, auth.Support, auth.Host, auth.Seller, auth.Partner}, auth.Role(role)) {
+	if slices.Contains([]account.Role{account.Operator, account.Support, account.Host, account.Seller, account.Partner}, account.Role(role)) {
 		return v.T("role."+role) + name[len(role):]
 	}
 	return name

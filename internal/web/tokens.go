@@ -3,7 +3,7 @@ package web
 import (
 	"cmp"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 )
 
 func (s *server) tokenRoutes(r routes) {
@@ -14,19 +14,19 @@ func (s *server) tokenRoutes(r routes) {
 }
 
 type tokensView struct {
-	Tokens   []auth.Token
+	Tokens   []account.Token
 	Accounts accountNames
 	More     string
 }
 
 func (s *server) showTokens(v *visit) error {
-	tokens, tokensErr := s.app.Tokens(v.ctx, v.who, listPage[auth.Token](v))
+	tokens, tokensErr := s.app.Tokens(v.ctx, v.who, listPage[account.Token](v))
 	accounts, accountsErr := s.accountNames(v)
 	if err := cmp.Or(tokensErr, accountsErr); err != nil {
 		return err
 	}
 	view := tokensView{Accounts: accounts}
-	view.Tokens, view.More = paged(v, tokens, func(t auth.Token) auth.TokenID { return t.ID })
+	view.Tokens, view.More = paged(v, tokens, func(t account.Token) account.TokenID { return t.ID })
 	return v.render("tokens", view)
 }
 
@@ -41,7 +41,7 @@ func (s *server) showTokenForm(v *visit) error {
 type issuedView struct{ Name, Bearer, PublicURL string }
 
 func (s *server) issueToken(v *visit) error {
-	t := auth.Token{Name: v.text("name")}
+	t := account.Token{Name: v.text("name")}
 	t.Role, t.Account = v.grant()
 	if err := v.valid("name"); err != nil {
 		return err
@@ -54,7 +54,7 @@ func (s *server) issueToken(v *visit) error {
 }
 
 func (s *server) revokeToken(v *visit) error {
-	if _, err := s.app.RevokeToken(v.ctx, v.who, pathID[auth.Token](v, "id")); err != nil {
+	if _, err := s.app.RevokeToken(v.ctx, v.who, pathID[account.Token](v, "id")); err != nil {
 		return err
 	}
 	return v.redirect("/tokens", v.T("tokens.revoked"))

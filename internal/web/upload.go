@@ -5,14 +5,14 @@ import (
 	"io"
 	"net/http"
 
-	"nightbook/internal/moving"
+	"nightbook/internal/importer"
 )
 
 // maxUpload bounds a form with its files.
 const maxUpload = 16 << 20
 
 // upload is [routes.post] for a form that sends files, which only managers may.
-func (r routes) upload(path string, act func(*visit, []moving.File) error, show handler) {
+func (r routes) upload(path string, act func(*visit, []importer.File) error, show handler) {
 	r.mux.Handle("POST "+path, r.handler(func(v *visit) error {
 		if !v.mayManage() {
 			return errForbidden
@@ -31,7 +31,7 @@ func (r routes) upload(path string, act func(*visit, []moving.File) error, show 
 }
 
 // readParts keeps the files in memory, so that guests' details never lie in a temporary folder.
-func (v *visit) readParts() (files []moving.File, err error) {
+func (v *visit) readParts() (files []importer.File, err error) {
 	const maxParts = 20
 	parts, err := v.r.MultipartReader()
 	if err != nil {
@@ -51,7 +51,7 @@ func (v *visit) readParts() (files []moving.File, err error) {
 		if part.FileName() == "" {
 			v.typed.Add(part.FormName(), string(data))
 		} else {
-			files = append(files, moving.File{Name: part.FileName(), Data: data})
+			files = append(files, importer.File{Name: part.FileName(), Data: data})
 		}
 	}
 	return nil, &http.MaxBytesError{Limit: maxUpload}

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/locale"
 	"nightbook/master"
@@ -30,8 +30,8 @@ type visit struct {
 	w       http.ResponseWriter
 	r       *http.Request
 	ctx     context.Context
-	session auth.Session // Zero unless somebody is signed in.
-	who     auth.Token
+	session account.Session // Zero unless somebody is signed in.
+	who     account.Token
 	here    *master.Property // The property that the page is about, if there is one.
 	known   places
 	reply   reply
@@ -51,7 +51,7 @@ func (s *server) arrive(w http.ResponseWriter, r *http.Request) (*visit, error) 
 	if secret := v.cookie(sessionCookie); secret != "" {
 		if v.session, err = s.app.Session(v.ctx, secret); err == nil {
 			v.who = v.session.Person.Token()
-		} else if errors.Is(err, auth.ErrUnknown) {
+		} else if errors.Is(err, account.ErrUnknown) {
 			err = nil
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
@@ -30,7 +30,7 @@ func TestATaskIsTickedAsItWasShown(t *testing.T) {
 	h.host.Open("/tasks").Want("Withdrawn or changed").Press("I had done it").Press("I have reopened these").WantNot("there is a new task")
 	h.WantTasks(site)
 	stranger := h.Host()
-	webtest.SignIn(t, h.Daemon, auth.Host, stranger.Property()).Open("/tasks").WantNot("Attic").
+	webtest.SignIn(t, h.Daemon, account.Host, stranger.Property()).Open("/tasks").WantNot("Attic").
 		Open("/connections/" + site + "/record").WantStatus(http.StatusNotFound)
 }
 
@@ -72,7 +72,7 @@ func TestAPropertyCanRefuseToSellUnchecked(t *testing.T) {
 	room := d.Room(property)
 	d.Connect(room, "airbnb").Answer(http.StatusBadGateway, "")
 	d.Wait(time.Minute)
-	host := webtest.SignIn(t, d, auth.Host, property).Open("/properties/"+property).Press("Save", "refuse_unchecked", "true")
+	host := webtest.SignIn(t, d, account.Host, property).Open("/properties/"+property).Press("Save", "refuse_unchecked", "true")
 	host.Post("/properties/"+property+"/book", map[string][]string{"room": {room}, "check_in": {day(2)}, "check_out": {day(3)}}).
 		Want("Airbnb could not be read just now")
 	d.WantFree(room, 2, "1")

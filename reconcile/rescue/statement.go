@@ -7,7 +7,7 @@ import (
 	"github.com/bojanz/currency"
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/spreadsheet"
+	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/night"
 )

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -75,7 +75,7 @@ func (r *run) observe(ctx context.Context) error {
 func (r *run) inPlay() night.Range { return night.Span(r.tonight(), nightsInDemand+4*longestStay) }
 
 func (r *run) availability(ctx context.Context, rm *room, nights night.Range) (map[night.Night]int, error) {
-	states, err := r.daemon.Nights(ctx, auth.Admin, rm.id, nights)
+	states, err := r.daemon.Nights(ctx, account.Admin, rm.id, nights)
 	available := make(map[night.Night]int, len(states))
 	for _, s := range states {
 		available[s.Night] = s.Available

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -34,7 +34,7 @@ func (r *run) auditPartner(ctx context.Context) error {
 		differ := filter(night.SetOf(r.inPlay()), func(n night.Night) bool { return r.partner.available(rm, n) != ours[n] })
 		r.count(PartnerDrift, differ.Len(), "%s, %s", rm.name, differ)
 	}
-	stays, err := r.daemon.Stays(ctx, auth.Admin, master.StayFilter{
+	stays, err := r.daemon.Stays(ctx, account.Admin, master.StayFilter{
 		Scope: master.Scope{Property: r.daemon.property}, Connection: r.partner.connection, States: []master.State{master.Confirmed}, Merged: true,
 	}, master.Page[master.Stay]{})
 	if err != nil {

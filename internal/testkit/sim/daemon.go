@@ -13,8 +13,8 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/configs"
 	"nightbook/ical"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/internal/infra/postgres/scratch"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
@@ -124,7 +124,7 @@ func (r *run) enterHouse(ctx context.Context) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	p, err := r.daemon.CreateProperty(ctx, auth.Admin, master.AccountID{}, master.PropertyDetails{Name: r.houseName(), Timezone: timezone, Currency: "INR"})
+	p, err := r.daemon.CreateProperty(ctx, account.Admin, master.AccountID{}, master.PropertyDetails{Name: r.houseName(), Timezone: timezone, Currency: "INR"})
 	if err != nil {
 		return err
 	}
@@ -136,7 +136,7 @@ func (r *run) enterHouse(ctx context.Context) error {
 				details.Contains = append(details.Contains, part.id)
 			}
 		}
-		added, err := r.daemon.AddRoom(ctx, auth.Admin, p.ID, details)
+		added, err := r.daemon.AddRoom(ctx, account.Admin, p.ID, details)
 		if err != nil {
 			return err
 		}
@@ -150,7 +150,7 @@ func (r *run) connect(ctx context.Context, l *listing) error {
 	if !r.SkipsSetUp {
 		options.Habits = reconcile.Habits{WindowDays: new(l.limits.windowDays), NoticeDays: new(l.limits.noticeDays), LinksRooms: new(l.linksRooms)}
 	}
-	c, err := r.daemon.ConnectFeed(ctx, auth.Admin, l.room.id, l.id, app.ConnectionSettings{Name: new(l.String()), Feed: options})
+	c, err := r.daemon.ConnectFeed(ctx, account.Admin, l.room.id, l.id, app.ConnectionSettings{Name: new(l.String()), Feed: options})
 	if err != nil {
 		return err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -35,7 +35,7 @@ func (r *run) walkIn(ctx context.Context) error {
 	if err := r.lookAtSites(ctx, rm); err != nil {
 		return err
 	}
-	booked, err := r.daemon.Book(ctx, auth.Admin, claimOf(rm, dates), nil)
+	booked, err := r.daemon.Book(ctx, account.Admin, claimOf(rm, dates), nil)
 	switch master.CodeOf(err) {
 	case master.NightsTaken: // The look at the sites has just found a guest.
 		return nil
@@ -66,7 +66,7 @@ func (r *run) book(ctx context.Context) error {
 	if rm == nil || err != nil {
 		return err
 	}
-	booked, err := r.daemon.Book(ctx, auth.Admin, claim, nil)
+	booked, err := r.daemon.Book(ctx, account.Admin, claim, nil)
 	return r.soldDirect(rm, booked.Stay, err)
 }
 
@@ -76,7 +76,7 @@ func (r *run) hold(ctx context.Context) error {
 	if rm == nil || err != nil {
 		return err
 	}
-	held, err := r.daemon.Hold(ctx, auth.Admin, claim)
+	held, err := r.daemon.Hold(ctx, account.Admin, claim)
 	if err != nil {
 		return unlessTaken(err)
 	}
@@ -89,7 +89,7 @@ func (r *run) hold(ctx context.Context) error {
 		if err := r.wake(ctx); err != nil {
 			return err
 		}
-		booked, err := r.daemon.Confirm(ctx, auth.Admin, held.ID, master.Confirmation{})
+		booked, err := r.daemon.Confirm(ctx, account.Admin, held.ID, master.Confirmation{})
 		return r.soldDirect(rm, booked.Stay, err)
 	})
 	return nil
@@ -115,6 +115,6 @@ func (r *run) cancelDirect(ctx context.Context, v *reservation) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	_, err := r.daemon.Cancel(ctx, auth.Admin, v.stay)
+	_, err := r.daemon.Cancel(ctx, account.Admin, v.stay)
 	return err
 }

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -70,11 +70,11 @@ func (r *run) merge(ctx context.Context, duplicate, original master.Stay) error 
 	r.count(Answers, 1, "%s's stay on %s is the same guest as %s's", duplicate.Source, duplicate.Nights, original.Source)
 	for _, q := range r.audit.questions {
 		if q.Kind == master.SameGuest && q.Stay == duplicate.ID && q.Twin() == original.ID {
-			_, err := r.daemon.Answer(ctx, auth.Admin, q.ID, sameGuest(q))
+			_, err := r.daemon.Answer(ctx, account.Admin, q.ID, sameGuest(q))
 			return err
 		}
 	}
-	_, err := r.daemon.Merge(ctx, auth.Admin, []master.StayID{original.ID, duplicate.ID}, app.SameGuest{})
+	_, err := r.daemon.Merge(ctx, account.Admin, []master.StayID{original.ID, duplicate.ID}, app.SameGuest{})
 	return err
 }
 
@@ -129,7 +129,7 @@ func (r *run) rule(ctx context.Context, l *listing, dates night.Range, answer gr
 			continue
 		}
 		r.count(Answers, 1, "%s, %s: %s", l, nights, answer)
-		if _, err := r.daemon.Rule(ctx, auth.Admin, stay.ID, answer, nights.Bounds()); err != nil {
+		if _, err := r.daemon.Rule(ctx, account.Admin, stay.ID, answer, nights.Bounds()); err != nil {
 			return err
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -30,7 +30,7 @@ func (r *run) answerQuestion(ctx context.Context, q master.Alert) error {
 
 func (r *run) answer(ctx context.Context, q master.Alert, answer ground.Answer) error {
 	r.count(Answers, 1, "%s from %s, %s: %s", q.Kind, r.listingOf(q.Seller.ID), q.Nights, answer)
-	_, err := r.daemon.Answer(ctx, auth.Admin, q.ID, answer)
+	_, err := r.daemon.Answer(ctx, account.Admin, q.ID, answer)
 	return err
 }
 
@@ -53,7 +53,7 @@ func (r *run) answerHeldBack(ctx context.Context, q master.Alert) error {
 // answerSameGuest says whether an imported row is the guest of a site's entry. If
 // the entry is no guest, or the row's guest has left those nights, the host says that instead.
 func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
-	imported, err := r.daemon.Stay(ctx, auth.Admin, q.Stay)
+	imported, err := r.daemon.Stay(ctx, account.Admin, q.Stay)
 	if err != nil {
 		return err
 	}
@@ -69,7 +69,7 @@ func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
 	switch {
 	case repeats != nil && !night.SetOf(repeats.dates).Overlaps(q.Nights):
 		r.count(Answers, 1, "the row for guest %d is out of date, and is cancelled", repeats.number)
-		_, err := r.daemon.Cancel(ctx, auth.Admin, imported.ID)
+		_, err := r.daemon.Cancel(ctx, account.Admin, imported.ID)
 		return err
 	case repeats != nil && repeats.listing == l:
 		return r.answer(ctx, q, sameGuest(q))
@@ -94,7 +94,7 @@ func (r *run) answerMovedGuest(ctx context.Context, q master.Alert, moved master
 		return r.answer(ctx, q, ground.SameGuest)
 	}
 	r.count(Answers, 1, "the guest who was moved for %s has cancelled", moved.Dates)
-	_, err := r.daemon.Cancel(ctx, auth.Admin, moved.ID)
+	_, err := r.daemon.Cancel(ctx, account.Admin, moved.ID)
 	return err
 }
 

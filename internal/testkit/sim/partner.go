@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"nightbook/channels/partner"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -30,7 +30,7 @@ type pushPartner struct {
 	inbox
 
 	connection master.ConnectionID
-	token      auth.Token
+	token      account.Token
 }
 
 // partnerSale is how far nightbook is behind on one of the partner's bookings.
@@ -43,7 +43,7 @@ func (r *run) connectPartner(ctx context.Context) error {
 	if r.Partner == (PartnerFaults{}) {
 		return nil
 	}
-	c, err := r.daemon.ConnectPartner(ctx, auth.Admin, r.daemon.property, "partner", app.ConnectionSettings{Callback: new(r.callbackURL())})
+	c, err := r.daemon.ConnectPartner(ctx, account.Admin, r.daemon.property, "partner", app.ConnectionSettings{Callback: new(r.callbackURL())})
 	if err != nil {
 		return err
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/internal/auth"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -40,7 +40,7 @@ func (r *run) rehouse(ctx context.Context) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	if _, err := r.daemon.UpdateStay(ctx, auth.Admin, stays[i].ID, func(e *app.StayEdit) { e.Room = to.id }); err != nil {
+	if _, err := r.daemon.UpdateStay(ctx, account.Admin, stays[i].ID, func(e *app.StayEdit) { e.Room = to.id }); err != nil {
 		return unlessTaken(err)
 	}
 	r.count(RoomMoves, 1, "to %s: %s", to.name, v)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/infra/postgres/scratch"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -40,7 +40,7 @@ func (w *withNightbook) open(ctx context.Context) error {
 			return err
 		}
 		if w.Setup == FestivalMode {
-			if _, err := h.daemon.BeginFestival(ctx, auth.Admin, h.daemon.property, master.FestivalDetails{Dates: festivalNights}, ""); err != nil {
+			if _, err := h.daemon.BeginFestival(ctx, account.Admin, h.daemon.property, master.FestivalDetails{Dates: festivalNights}, ""); err != nil {
 				return err
 			}
 		}
@@ -130,7 +130,7 @@ func (*withNightbook) book(ctx context.Context, h *run, v *reservation) (bool, e
 	if err := h.lookAtSites(ctx, v.room); err != nil {
 		return false, err
 	}
-	booked, err := h.daemon.Book(ctx, auth.Admin, master.Claim{Room: v.room.id, Dates: v.dates, Units: 1}, nil)
+	booked, err := h.daemon.Book(ctx, account.Admin, master.Claim{Room: v.room.id, Dates: v.dates, Units: 1}, nil)
 	if unlessTaken(err) != nil {
 		return false, err
 	}

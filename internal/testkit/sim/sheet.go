@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"nightbook/internal/auth"
-	"nightbook/internal/moving"
+	"nightbook/internal/account"
+	"nightbook/internal/importer"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -93,15 +93,15 @@ func (r *run) importRow(ctx context.Context, like *reservation) error {
 	return nil
 }
 
-func (r *run) importFile(ctx context.Context, text string) (moving.Report, error) {
+func (r *run) importFile(ctx context.Context, text string) (importer.Report, error) {
 	if err := r.wake(ctx); err != nil {
-		return moving.Report{}, err
+		return importer.Report{}, err
 	}
-	im, err := r.daemon.PlanImport(ctx, auth.Admin, []moving.File{{Name: "bookings.csv", Data: []byte(text)}}, moving.Options{}, false)
+	im, err := r.daemon.PlanImport(ctx, account.Admin, []importer.File{{Name: "bookings.csv", Data: []byte(text)}}, importer.Options{}, false)
 	if err != nil {
-		return moving.Report{}, err
+		return importer.Report{}, err
 	}
-	err = r.daemon.Import(ctx, auth.Admin, im, func() bool { return true })
+	err = r.daemon.Import(ctx, account.Admin, im, func() bool { return true })
 	return im.Report, err
 }
 

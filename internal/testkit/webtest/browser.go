@@ -11,7 +11,7 @@ import (
 
 	"github.com/PuerkitoBio/goquery"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/web"
 	"nightbook/master"
@@ -40,15 +40,15 @@ func New(t testing.TB, base string) *Browser {
 
 // Session adds a person and returns the cookie that signs them in. A host
 // belongs to the account of the property that is named.
-func Session(t testing.TB, d *apitest.Daemon, role auth.Role, property ...string) *http.Cookie {
+func Session(t testing.TB, d *apitest.Daemon, role account.Role, property ...string) *http.Cookie {
 	t.Helper()
-	p := auth.Person{Name: "The " + string(role), Email: master.NewID[auth.Person]().String() + "@example.com", Role: role}
-	if role == auth.Host {
+	p := account.Person{Name: "The " + string(role), Email: master.NewID[account.Person]().String() + "@example.com", Role: role}
+	if role == account.Host {
 		if err := p.Account.UnmarshalText([]byte(d.Get("/v1/properties/" + property[0]).Str("account"))); err != nil {
 			t.Fatal(err)
 		}
 	}
-	p, err := d.App.AddPerson(t.Context(), auth.Admin, p)
+	p, err := d.App.AddPerson(t.Context(), account.Admin, p)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,7 +60,7 @@ func Session(t testing.TB, d *apitest.Daemon, role auth.Role, property ...string
 }
 
 // SignIn returns a browser with a new [Session].
-func SignIn(t testing.TB, d *apitest.Daemon, role auth.Role, property ...string) *Browser {
+func SignIn(t testing.TB, d *apitest.Daemon, role account.Role, property ...string) *Browser {
 	t.Helper()
 	b := New(t, d.Base)
 	b.Client.Jar.SetCookies(b.URL, []*http.Cookie{Session(t, d, role, property...)})

@@ -5,7 +5,7 @@ import (
 
 	"github.com/chromedp/chromedp/kb"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -16,7 +16,7 @@ func atCalendar(t *testing.T) (d *apitest.Daemon, p phone, attic, loft string) {
 	property := d.Property()
 	attic, loft = d.Room(property, apitest.Body{"price": 420000}), d.Room(property, apitest.Body{"name": "Loft"})
 	p = newPhone(t)
-	p.signIn(d.Base, webtest.Session(t, d, auth.Host, property))
+	p.signIn(d.Base, webtest.Session(t, d, account.Host, property))
 	p.open(d.Base + "/calendar")
 	return d, p, attic, loft
 }

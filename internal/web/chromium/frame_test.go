@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"testing"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -29,9 +29,9 @@ func TestTheBottomBarHoldsLargeText(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()
 	p := newPhone(t)
-	for _, role := range auth.PersonRoles {
+	for _, role := range account.PersonRoles {
 		p.signIn(d.Base, webtest.Session(t, d, role, property))
-		for _, language := range auth.Languages {
+		for _, language := range account.Languages {
 			p.signIn(d.Base, &http.Cookie{Name: "nightbook_language", Value: language})
 			for _, page := range []string{"/more", "/rescues"} {
 				p.open(d.Base + page)

@@ -6,7 +6,7 @@ import (
 	"github.com/chromedp/cdproto/network"
 	"github.com/chromedp/chromedp"
 
-	"nightbook/internal/auth"
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -19,7 +19,7 @@ func TestRefreshKeepsWhatTheReaderPickedAndTyped(t *testing.T) {
 	d.Book(attic, 1, 3)
 	d.Connect(attic, "airbnb", apitest.Reserved(1, 3, "HMAAAAAAAA"))
 	p := newPhone(t)
-	p.signIn(d.Base, webtest.Session(t, d, auth.Support))
+	p.signIn(d.Base, webtest.Session(t, d, account.Support))
 	p.open(d.Base + "/rescues/" + d.Cases(1)[0].ID())
 	const rooms = `document.querySelector("#other-offer select")`
 	p.await(rooms + `.value = "` + loft + `"`)
@@ -42,7 +42,7 @@ func TestRescueFromQueueToAcceptance(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()
 	attic, loft := d.Room(property), d.Room(property, apitest.Body{"name": "Loft"})
-	session := webtest.Session(t, d, auth.Support)
+	session := webtest.Session(t, d, account.Support)
 	p := newPhone(t)
 	p.signIn(d.Base, session)
 	p.open(d.Base + "/")

@@ -1,0 +1,182 @@
+// Package export writes what a host takes away: their data, in sheets that
+// package importer reads, and the nights to block on each site when they leave.
+package export
+
+import (
+	"archive/zip"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/bojanz/currency"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/channels/manual"
+	"nightbook/internal/importer"
+	"nightbook/internal/infra/spreadsheet"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
+)
+
+// exporter gathers an account's sheets, property by property.
+type exporter struct {
+	q      master.Querier
+	feeds  *feed.Service
+	now    time.Time
+	sheets map[string][][]string
+}
+
+// WriteArchive writes an account's data as a zip archive of CSV files. For them to
+// agree, q must read one snapshot.
+func WriteArchive(ctx context.Context, q master.Querier, feeds *feed.Service, account master.AccountID, w io.Writer) error {
+	x := exporter{q: q, feeds: feeds, sheets: map[string][][]string{
+		importer.RoomsFile: {strings.Fields(`property town phone timezone currency latitude longitude takes_rescues refuse_unchecked
+			room price sleeps units min_stay grade features contains site link by_hand ignore_blocks end_is_last_night ` + importer.FeedURLColumn)},
+		importer.BookingsFile: {strings.Fields(`property room check_in check_out kind status units guest phone guests site reference total note`)},
+		importer.NightsFile:   {strings.Fields(`property room first_night last_night price min_stay units closed`)},
+	}}
+	properties, err := master.Properties(ctx, q, master.Scope{Account: account}, master.Page[master.Property]{})
+	if err == nil {
+		x.now, err = master.Now(ctx, q)
+	}
+	taken := names{}
+	for i := 0; i < len(properties) && err == nil; i++ {
+		properties[i].Name = taken.unique(properties[i].Name)
+		err = x.property(ctx, properties[i])
+	}
+	if err != nil {
+		return err
+	}
+	archive := zip.NewWriter(w)
+	add := func(name string, write func(io.Writer) error) {
+		var entry io.Writer
+		if err == nil {
+			entry, err = archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: x.now})
+		}
+		if err == nil {
+			err = write(entry)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(x.sheets)) {
+		add(name, func(w io.Writer) error { return spreadsheet.Write(w, x.sheets[name]) })
+	}
+	for _, name := range slices.Sorted(maps.Keys(records)) {
+		add(name, func(w io.Writer) error { return writeRecord(ctx, q, records[name], account, w) })
+	}
+	add("costs.csv", func(w io.Writer) error { return rescue.WriteStatement(ctx, q, account, night.Range{}, w) })
+	return cmp.Or(err, archive.Close())
+}
+
+// names numbers the names that repeat, since an import knows things by name alone.
+type names map[string]bool
+
+func (taken names) unique(name string) string {
+	unique := strings.TrimSpace(name)
+	for n := 2; taken[importer.NameKey(unique)]; n++ {
+		unique = fmt.Sprintf("%s (%d)", name, n)
+	}
+	taken[importer.NameKey(unique)] = true
+	return unique
+}
+
+func (x *exporter) add(file string, cells ...[]string) {
+	row := slices.Concat(cells...)
+	x.sheets[file] = append(x.sheets[file], append(row, make([]string, len(x.sheets[file][0])-len(row))...))
+}
+
+func (x *exporter) property(ctx context.Context, p master.Property) error {
+	rooms, roomsErr := master.Rooms(ctx, x.q, p.ID, master.Page[master.Room]{})
+	named, namesErr := master.RoomNames(ctx, x.q, p.ID)
+	stays, staysErr := master.Stays(ctx, x.q, master.StayFilter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Stay]{})
+	special, specialErr := master.SpecialNights(ctx, x.q, p.ID, p.Today(x.now))
+	if err := cmp.Or(roomsErr, namesErr, staysErr, specialErr); err != nil {
+		return err
+	}
+	taken := names{}
+	for _, r := range rooms {
+		named[r.ID] = taken.unique(r.Name)
+	}
+	for _, s := range stays {
+		status, total := string(s.State), ""
+		if s.Live() && s.Nights.Empty() { // Walked, or a closure of its own site alone.
+			status = string(master.Released)
+		}
+		if s.Prices != nil {
+			total = major(s.Total(), p.Currency)
+		}
+		x.add(importer.BookingsFile, []string{
+			spreadsheet.Text(p.Name), spreadsheet.Text(named[s.Room]), s.Dates.From.String(), s.Dates.To.String(), string(s.Kind), status, strconv.Itoa(s.Units),
+			spreadsheet.Text(s.Guest.Name), spreadsheet.Text(s.Guest.Phone), strconv.Itoa(s.Guest.Party), spreadsheet.Text(s.Source), spreadsheet.Text(cmp.Or(s.Code, s.Reference)), total, spreadsheet.Text(s.Note),
+		})
+	}
+	for _, n := range special {
+		x.add(importer.NightsFile, []string{
+			spreadsheet.Text(p.Name), spreadsheet.Text(named[n.Room]), n.Dates.From.String(), n.Dates.To.Add(-1).String(),
+			ifSet(n.Price, func(m master.Money) string { return major(m, p.Currency) }),
+			ifSet(n.MinStay, strconv.Itoa), ifSet(n.Units, strconv.Itoa), ifSet(n.Closed, spreadsheet.YesNo),
+		})
+	}
+	return x.rooms(ctx, p, rooms, named)
+}
+
+// rooms adds a row for each link, or for a room or a property that has none.
+func (x *exporter) rooms(ctx context.Context, p master.Property, rooms []master.Room, named map[master.RoomID]string) error {
+	listings, err := x.feeds.Listings(ctx, x.q, channels.Filter{Scope: master.Scope{Property: p.ID}})
+	degrees := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
+	house := []string{
+		spreadsheet.Text(p.Name), spreadsheet.Text(p.Town), spreadsheet.Text(p.Phone), p.Timezone, p.Currency, ifSet(p.Latitude, degrees), ifSet(p.Longitude, degrees),
+		spreadsheet.YesNo(p.TakesRescues), spreadsheet.YesNo(p.RefuseUnchecked),
+	}
+	if len(rooms) == 0 {
+		x.add(importer.RoomsFile, house)
+	}
+	for _, r := range rooms {
+		var inside []string
+		for _, id := range r.Contains {
+			inside = append(inside, named[id])
+		}
+		room := []string{
+			spreadsheet.Text(named[r.ID]), major(r.Price, p.Currency), strconv.Itoa(r.Sleeps), strconv.Itoa(r.Units), strconv.Itoa(r.MinStay),
+			strconv.Itoa(r.Grade), listCell(r.Features), listCell(inside),
+		}
+		own := slices.DeleteFunc(slices.Clone(listings), func(l feed.Listing) bool { return l.Room != r.ID })
+		if len(own) == 0 {
+			x.add(importer.RoomsFile, house, room)
+		}
+		for _, l := range own {
+			x.add(importer.RoomsFile, house, room, []string{
+				spreadsheet.Text(l.Site), l.Link.Reveal(), spreadsheet.YesNo(l.Kind == manual.Kind), spreadsheet.YesNo(l.IgnoreBlocks), spreadsheet.YesNo(l.EndIsLastNight), l.FeedURL,
+			})
+		}
+	}
+	return err
+}
+
+// listCell writes items in the form in which an import reads a list.
+func listCell(items []string) string {
+	cell := strings.Join(items, " | ")
+	if len(items) == 1 && strings.ContainsAny(cell, ",;") {
+		cell += " |"
+	}
+	return spreadsheet.Text(cell)
+}
+
+func major(minor master.Money, code string) string {
+	amount, _ := currency.NewAmountFromInt64(int64(minor), code) // A property's code has been checked.
+	return amount.Number()
+}
+
+func ifSet[T any](value *T, format func(T) string) string {
+	if value == nil {
+		return ""
+	}
+	return format(*value)
+}

@@ -1,0 +1,91 @@
+package export
+
+import (
+	"context"
+	"io"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+
+	"nightbook/internal/infra/spreadsheet"
+	"nightbook/master"
+)
+
+// ofAccount keeps a table x to the properties of the account $1.
+const ofAccount = ` x JOIN properties p ON p.id = x.property_id AND p.account_id = $1 `
+
+const inRoom = ofAccount + `LEFT JOIN rooms r ON r.id = x.room_id `
+
+// records are the files of an export that are only for reading. None has a secret,
+// nor anything of another account that the host's pages do not show. Whatever may
+// hold people's words must be of type text, to be guarded.
+var records = map[string]string{ //nolint:gosec // Queries, one of which lists tokens by name.
+	"account.csv":            `SELECT name, created_at, left_at FROM accounts WHERE id = $1`,
+	"people.csv":             `SELECT name, email, language, created_at, EXISTS (SELECT FROM accounts WHERE owner_id = people.id) AS owner FROM people WHERE account_id = $1 ORDER BY id`,
+	"tokens.csv":             `SELECT name, created_at, maker_name AS made_by FROM tokens WHERE account_id = $1 ORDER BY id`,
+	"alert-destinations.csv": `SELECT kind, label, language, bookings, created_at, maker_name AS made_by FROM destinations WHERE account_id = $1 ORDER BY id`,
+	"alerts.csv": `SELECT p.name AS property, r.name AS room, x.kind, x.source AS site, x.nights, x.detail, x.opened_at, x.closed_at
+		FROM alerts` + inRoom + `ORDER BY x.id`,
+	"history.csv": `SELECT x.at, p.name AS property, r.name AS room, x.stay_id AS stay, x.nights, x.action, x.actor, x.detail
+		FROM history` + inRoom + `ORDER BY x.id`,
+	"stays.csv": `SELECT x.id AS stay, p.name AS property, r.name AS room, sold.name AS sold_as, x.kind, x.state, x.check_in, x.check_out,
+			x.nights, x.walked AS nights_elsewhere, x.units, x.guest_name, x.guest_phone, x.guest_party, x.note, x.source AS site, x.code,
+			x.link, x.summary, x.app, x.reference, p.currency, x.prices AS prices_minor, f.paid AS paid_minor, f.arrived,
+			x.merged_into AS same_guest_as, x.created_at,
+			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')
+				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms
+		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
+
+	"connections.csv": `SELECT p.name AS property, r.name AS room, x.site, x.kind, x.name, x.created_at, x.succeeded_at AS last_read_at,
+			round(s.markup / 100.0, 2) AS markup_percent, nullif(s.max_units, 0) AS max_units, s.keep_last,
+			h.remote_property AS channex_property, h.setup::text AS channex_mapping
+		FROM connections` + inRoom + `LEFT JOIN pushers s ON s.connection_id = x.id LEFT JOIN channex_connections h ON h.connection_id = x.id
+		ORDER BY x.id`,
+	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,
+	"tasks.csv": `SELECT p.name AS property, r.name AS room, c.site, x.action, x.nights, x.state, x.asked_at, x.ended_at, x.done_by
+		FROM tasks` + ofAccount + `JOIN connections c ON c.id = x.connection_id JOIN rooms r ON r.id = c.room_id ORDER BY x.id`,
+	"festivals.csv": `SELECT p.name AS property, x.name, x.nights, x.leave_out::text, x.last_units, x.fixed, x.created_at, x.ended_at
+		FROM festivals` + ofAccount + `ORDER BY x.id`,
+	"allotments.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.nights, x.last_units, x.created_at
+		FROM allotments` + inRoom + `ORDER BY x.id`,
+
+	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome
+		FROM clashes` + inRoom + `ORDER BY x.id`,
+	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about
+		FROM case_log` + ofAccount + `ORDER BY x.at, x.id`,
+	"moved-guests.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, x.nights, x.place, x.undone
+		FROM walks` + ofAccount + `ORDER BY x.id`,
+	"offers-made.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, host.name AS offered_property, r.name AS offered_room,
+			hold.check_in, hold.check_out, x.state, x.decided_at
+		FROM offers` + ofAccount + `JOIN properties host ON host.id = x.host_property_id JOIN stays hold ON hold.id = x.hold_id
+		JOIN rooms r ON r.id = hold.room_id ORDER BY x.id`,
+	"offers-received.csv": `SELECT p.name AS property, r.name AS room, x.id AS stay, x.check_in, x.check_out, o.state, o.decided_at
+		FROM stays` + inRoom + `JOIN offers o ON o.hold_id = x.id AND o.property_id <> x.property_id ORDER BY o.id`,
+	"rescue-plans.csv": `SELECT p.name AS property, x.made_at, x.mover AS who_moves, x.host_percent FROM rescue_plans` + ofAccount + `ORDER BY x.id`,
+}
+
+// writeRecord writes a query's rows as PostgreSQL spells them.
+func writeRecord(ctx context.Context, q master.Querier, query string, account master.AccountID, w io.Writer) error {
+	rows, err := q.Query(ctx, query, pgx.QueryResultFormats{pgx.TextFormatCode}, account)
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	columns, table := rows.FieldDescriptions(), [][]string{nil}
+	for _, column := range columns {
+		table[0] = append(table[0], column.Name)
+	}
+	for rows.Next() {
+		cells := make([]string, len(columns))
+		for i, raw := range rows.RawValues() {
+			if cells[i] = string(raw); columns[i].DataTypeOID == pgtype.TextOID {
+				cells[i] = spreadsheet.Text(cells[i])
+			}
+		}
+		table = append(table, cells)
+	}
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	return spreadsheet.Write(w, table)
+}

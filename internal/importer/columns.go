@@ -1,0 +1,102 @@
+package importer
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"nightbook/ical"
+)
+
+// Columns are named as the API's fields are, so that a refusal finds its own.
+// Each lists its headings, folded; the first is the one that we write.
+type columns map[string]string
+
+const linkField = "import_url"
+
+// FeedURLColumn heads the column of our own feeds' links, which an import ignores.
+const FeedURLColumn = "link_for_the_site"
+
+var (
+	common = columns{
+		"account":  "account accountname",
+		"property": "property propertyname homestay homestayname house hotel hotelname प्रॉपर्टी होमस्टे",
+		"room":     "room roomname roomtype roomno roomnumber कमरा",
+		"units":    "units rooms numberofrooms noofrooms quantity qty",
+	}
+	roomColumns = with(common, columns{
+		"town": "town city village शहर", "phone": "phone mobile phonenumber phoneno mobileno contact फ़ोन फोन",
+		"timezone": "timezone", "currency": "currency", "latitude": "latitude lat", "longitude": "longitude lon lng",
+		"takes_rescues": "takesrescues", "refuse_unchecked": "refuseunchecked",
+		"price":  "price rate tariff pricepernight ratepernight nightlyrate कीमत किराया",
+		"sleeps": "sleeps guests maxguests capacity occupancy", "min_stay": "minstay minimumstay minnights minimumnights",
+		"grade": "grade", "features": "features amenities", "contains": "contains",
+		"site":    "site channel platform ota साइट",
+		linkField: "link url calendarlink calendarurl feedlink feedurl ical icallink icalurl importurl exportlink लिंक",
+		"by_hand": "byhand", "ignore_blocks": "ignoreblocks", "end_is_last_night": "endislastnight", FeedURLColumn: "linkforthesite",
+	})
+	bookingColumns = with(common, columns{
+		"check_in":   "checkin checkindate arrival arrivaldate startdate start from चेकइन आगमन",
+		"check_out":  "checkout checkoutdate departure departuredate enddate end to चेकआउट प्रस्थान",
+		"nights":     "nights noofnights numberofnights ofnights रातें",
+		"guest.name": "guest guestname name guestnames मेहमान नाम", "guest.party": "guests party pax people persons noofguests numberofguests",
+		"guest.phone": "phone mobile phonenumber phoneno mobileno guestphone contact फ़ोन फोन",
+		"site":        "site source channel platform ota bookedvia साइट",
+		"reference":   "reference ref code bookingid bookingref bookingnumber confirmationcode reservationnumber",
+		"total":       "total amount totalamount totalprice रकम", "note": "note notes remarks comments नोट", "kind": "kind", "status": "status state",
+	})
+	nightColumns = with(common, columns{
+		"from": "firstnight", "to": "lastnight", "price": roomColumns["price"], "min_stay": roomColumns["min_stay"], "closed": "closed",
+	})
+)
+
+func with(base, more columns) columns {
+	maps.Copy(more, base)
+	return more
+}
+
+var aside = regexp.MustCompile(`\(.*\)|\[.*\]`)
+
+// fold keeps what tells one heading or word from another.
+func fold(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Mark, unicode.Digit) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, aside.ReplaceAllString(norm.NFKC.String(text), ""))
+}
+
+func among(words, text string) bool { return slices.Contains(strings.Fields(words), fold(text)) }
+
+// field returns the column that a heading names, or "".
+func (c columns) field(heading string) string {
+	for field, headings := range c {
+		if among(headings, heading) {
+			return field
+		}
+	}
+	return ""
+}
+
+// siteNamed finds a site by its id or its name.
+func siteNamed(sites *ical.Sites, name string) (id string, ok bool) {
+	name = fold(name)
+	for _, site := range sites.All() {
+		if name == fold(site.ID) || name == fold(site.Name) {
+			return site.ID, true
+		}
+	}
+	return "", false
+}
+
+var linkWords = regexp.MustCompile(`(ical|ics|calendar|feed|export|link|url|लिंक)+$`)
+
+// siteColumn reads a heading such as "Airbnb link".
+func siteColumn(sites *ical.Sites, heading string) (id string, ok bool) {
+	return siteNamed(sites, linkWords.ReplaceAllString(fold(heading), ""))
+}

@@ -1,0 +1,98 @@
+package importer
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/bojanz/currency"
+	"golang.org/x/text/unicode/norm"
+
+	"nightbook/internal/locale"
+	"nightbook/master"
+)
+
+var (
+	noFraction   = regexp.MustCompile(`[.,]0{1,2}$`)
+	signedAmount = regexp.MustCompile(`^(\D*?)(-?\d(?:[\d.,'’]*\d)?)(\D*)$`)
+	decimalComma = regexp.MustCompile(`^(\d+|\d{1,3}(\.\d{3})+),\d{1,2}$`)
+	dotThousands = regexp.MustCompile(`^\d{1,3}\.\d{3}$`)
+)
+
+func digits(cell string) string { return locale.Digits(norm.NFKC.String(cell)) }
+
+// Amount is money as a cell has it. It means nothing until the currency is known.
+type Amount struct{ field, cell string }
+
+func (r *row) amount(field string) Amount { return Amount{field, r.value(field)} }
+
+// Given reports whether the cell had anything in it.
+func (a Amount) Given() bool { return a.cell != "" }
+
+// In reads the amount, and refuses one that is marked as another currency.
+func (a Amount) In(code string) (master.Money, error) {
+	if !a.Given() {
+		return 0, nil
+	}
+	if parts := signedAmount.FindStringSubmatch(strings.TrimSuffix(digits(a.cell), "/-")); parts != nil && isSign(parts[1]+parts[3], code) {
+		number := strings.NewReplacer("'", "", "’", "").Replace(parts[2])
+		if places, _ := currency.GetDigits(code); places < 3 && dotThousands.MatchString(number) {
+			return 0, master.BadField(a.field, "%q could be thousands or a fraction; write it without the point, or with two decimals", a.cell)
+		}
+		if decimalComma.MatchString(number) {
+			number = strings.NewReplacer(".", "", ",", ".").Replace(number)
+		}
+		if money, ok := locale.ParseMoney(number, code); ok && money >= 0 {
+			return money, nil
+		}
+	}
+	return 0, master.BadField(a.field, "%q is not an amount in %s, such as 4200 or 4,200.50", a.cell, code)
+}
+
+// equals reports whether two cells are one amount, however each is written.
+func (a Amount) equals(other Amount) bool {
+	bare := func(a Amount) string {
+		return strings.Map(func(r rune) rune {
+			if unicode.IsDigit(r) || r == '.' {
+				return r
+			}
+			return -1
+		}, strings.TrimLeftFunc(noFraction.ReplaceAllString(digits(a.cell), ""), func(r rune) bool { return !unicode.IsDigit(r) }))
+	}
+	return bare(a) == bare(other)
+}
+
+// isSign also accepts the question mark that Windows saves in place of ₹.
+func isSign(mark, code string) bool {
+	sign := locale.Printer{Language: locale.English}.Sign(code)
+	return mark == "" || mark == "?" || strings.EqualFold(mark, code) || strings.HasSuffix(sign, mark) ||
+		(code == "INR" || code == "NPR" || code == "LKR") && among("rs रु रू", mark)
+}
+
+var (
+	scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+(\d{1,2})$`)
+	asNumber   = regexp.MustCompile(`^(\d+|\d{1,3}(,\d{2,3})*,\d{3})(\.0+)?$`)
+	calculated = regexp.MustCompile(`^(-\d+|#+|#[A-Z/0]+[?!])$`)
+)
+
+// identifier reads a phone number or a booking's number, which a spreadsheet may
+// have taken for a quantity or a sum. If digits are lost it says so and returns
+// nothing: the rest of the row is worth more.
+func (r *row) identifier(field string, report *Report) string {
+	cell := strings.TrimPrefix(r.value(field), "=")
+	parts := scientific.FindStringSubmatch(cell)
+	if parts != nil {
+		if exponent, _ := strconv.Atoi(parts[3]); exponent == len(parts[2]) {
+			return parts[1] + parts[2]
+		}
+	}
+	if parts != nil || calculated.MatchString(cell) {
+		report.Note(r.Place, field, "import.note.mangled", "Cell", cell)
+		return ""
+	}
+	if number := asNumber.FindStringSubmatch(cell); number != nil {
+		return strings.ReplaceAll(number[1], ",", "")
+	}
+	return cell
+}

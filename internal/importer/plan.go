@@ -1,0 +1,198 @@
+// Package importer reads a host's spreadsheets into a plan.
+package importer
+
+import (
+	"archive/zip"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"path"
+	"slices"
+	"strings"
+
+	"nightbook/ical"
+	"nightbook/internal/infra/spreadsheet"
+	"nightbook/master"
+)
+
+// maxUnpacked bounds each file in an archive.
+const maxUnpacked = 32 << 20
+
+// The files of an export that an import reads.
+const (
+	RoomsFile    = "rooms.csv"
+	BookingsFile = "bookings.csv"
+	NightsFile   = "nights.csv"
+)
+
+// The time zone and currency of a property when nothing says otherwise.
+const (
+	DefaultTimezone = "Asia/Kolkata"
+	DefaultCurrency = "INR"
+)
+
+// File is a CSV file, or an export's archive.
+type File struct {
+	Name string
+	Data []byte
+}
+
+// Options settle what the files leave open.
+type Options struct {
+	// Account is for the rows that name none. Zero is the caller's, or the default one.
+	Account            master.AccountID
+	Timezone, Currency string // For new properties that give none.
+	Dates              DateOrder
+}
+
+// Plan is what the files ask for.
+type Plan struct {
+	Options
+
+	Houses []*House
+	// Report has what was found in reading.
+	Report Report
+
+	sites  *ical.Sites
+	houses map[[2]string]*House
+	links  map[string]*Room // By identity.
+}
+
+// House is a property with all that the files say of it.
+type House struct {
+	Place // Where it is first named.
+	master.PropertyDetails
+
+	Account string
+	// Listed says that a sheet of rooms has it. Otherwise it must exist already,
+	// and with no name it is the account's only property.
+	Listed   bool
+	Rooms    []*Room
+	Nights   []Nights
+	Bookings []Booking
+}
+
+// Unreadable is a file of which nothing can be taken.
+type Unreadable struct {
+	File   string
+	Reason *master.Error
+}
+
+func (u *Unreadable) Error() string { return u.File + ": " + u.Reason.Message }
+
+// Read makes a plan from files of any kinds, in any order. A bad row is a problem
+// in the plan's report. The error is an [*Unreadable] or a [*Doubt].
+func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
+	opts.Timezone, opts.Currency = cmp.Or(opts.Timezone, DefaultTimezone), cmp.Or(opts.Currency, DefaultCurrency)
+	p := &Plan{Options: opts, sites: sites, houses: map[[2]string]*House{}, links: map[string]*Room{}}
+	var sheets []*sheet
+	for _, given := range files {
+		inside, err := unpack(given)
+		if err != nil {
+			return nil, unreadable(given, err)
+		}
+		for _, f := range inside {
+			s, err := p.open(f)
+			if err != nil {
+				return nil, unreadable(f, err)
+			}
+			sheets = append(sheets, s)
+		}
+	}
+	slices.SortStableFunc(sheets, func(a, b *sheet) int { return cmp.Compare(a.kind, b.kind) })
+	for _, s := range sheets {
+		[]func(*sheet){ofRooms: p.readRooms, ofBookings: p.readBookings, ofNights: p.readNights}[s.kind](s)
+	}
+	p.Report.Total = len(p.Houses)
+	return p, nil
+}
+
+func unreadable(f File, err error) error {
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
+		return &Unreadable{f.Name, refusal}
+	}
+	return err
+}
+
+func (p *Plan) open(f File) (*sheet, error) {
+	s, err := openSheet(f, p.sites)
+	if err != nil {
+		return nil, err
+	}
+	if len(s.unread) > 0 {
+		p.Report.Note(Place{sheet: s}, "", "import.note.unread", "Columns", strings.Join(s.unread, ", "))
+	}
+	if s.order = p.Dates; s.order == "" {
+		if err = s.settleOrder(); s.order != "" {
+			p.Report.Note(Place{sheet: s}, "", "import.note."+string(s.order))
+		}
+	}
+	return s, err
+}
+
+// unpack returns the sheets in an export, or else the file itself.
+func unpack(f File) (inside []File, err error) {
+	archive, notZip := zip.NewReader(bytes.NewReader(f.Data), int64(len(f.Data)))
+	if notZip != nil {
+		return []File{f}, nil //nolint:nilerr // Most files are no archive.
+	}
+	for _, name := range []string{RoomsFile, BookingsFile, NightsFile} {
+		i := slices.IndexFunc(archive.File, func(entry *zip.File) bool { return path.Base(entry.Name) == name })
+		if i < 0 {
+			continue
+		}
+		var data []byte
+		r, err := archive.File[i].Open()
+		if err == nil {
+			data, err = io.ReadAll(io.LimitReader(r, maxUnpacked+1))
+		}
+		if err != nil || len(data) > maxUnpacked {
+			return nil, master.Refuse(master.Invalid, "%s in this archive is damaged or too large", name)
+		}
+		inside = append(inside, File{name, data})
+	}
+	if inside == nil && !strings.EqualFold(path.Ext(f.Name), ".zip") {
+		return nil, spreadsheet.ErrWorkbook
+	} else if inside == nil {
+		return nil, master.Refuse(master.Invalid, "this archive is not an export of nightbook; unpack it and give the CSV files")
+	}
+	return inside, nil
+}
+
+// SameName reports whether two names of a room or a property are one to a reader.
+func SameName(a, b string) bool { return NameKey(a) == NameKey(b) }
+
+// NameKey is equal for names that are one to a reader.
+func NameKey(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
+
+// house returns the property that a row names.
+func (p *Plan) house(at Place, account, name string) *House {
+	if name == "" && account == "" && len(p.Houses) == 1 {
+		return p.Houses[0]
+	}
+	key := [2]string{NameKey(account), NameKey(name)}
+	if p.houses[key] == nil {
+		p.houses[key] = &House{Place: at, Account: account, PropertyDetails: master.PropertyDetails{Name: name}}
+		p.Houses = append(p.Houses, p.houses[key])
+	}
+	return p.houses[key]
+}
+
+// Places returns the rows that depend on the house.
+func (h *House) Places() []Place {
+	var places []Place
+	for _, r := range h.Rooms {
+		places = append(places, r.Place)
+	}
+	for _, n := range h.Nights {
+		places = append(places, n.Place)
+	}
+	for _, b := range h.Bookings {
+		places = append(places, b.Place)
+	}
+	if !slices.Contains(places, h.Place) {
+		places = append(places, h.Place)
+	}
+	return places
+}

@@ -1,0 +1,158 @@
+package importer
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"slices"
+	"strconv"
+
+	"nightbook/internal/infra/spreadsheet"
+	"nightbook/internal/locale"
+	"nightbook/master"
+)
+
+// Report says what an import did, or in a dry run would do.
+type Report struct {
+	Done, Total int // Properties.
+
+	Tallies
+
+	Problems []Remark // Why a row, or one link in it, was left out.
+	Notes    []Remark // What the host should know about what was taken.
+	Links    []Link   // In a dry run, those of new connections have no address.
+}
+
+// Tallies counts each kind of thing in the files.
+type Tallies struct {
+	Properties Tally `json:"properties"`
+	Rooms      Tally `json:"rooms"`
+	Feeds      Tally `json:"links"`
+	Bookings   Tally `json:"bookings"`
+	Nights     Tally `json:"nights"` // Runs of nights with a price or rule of their own.
+}
+
+// Tally counts things by what became of them.
+type Tally struct {
+	Added   int `json:"added"`
+	Known   int `json:"already_here"`
+	Skipped int `json:"skipped"` // Past or cancelled.
+}
+
+// Outcome is what became of one thing.
+type Outcome int
+
+// The outcomes.
+const (
+	Added Outcome = iota
+	Known
+	Skipped
+)
+
+// Count adds one thing.
+func (t *Tally) Count(o Outcome) { *[]*int{&t.Added, &t.Known, &t.Skipped}[o]++ }
+
+// NamedTally is a tally with the key of what it counts.
+type NamedTally struct {
+	Name string
+	Tally
+}
+
+// Listed returns the tallies that counted something.
+func (t Tallies) Listed() []NamedTally {
+	return slices.DeleteFunc([]NamedTally{
+		{"properties", t.Properties}, {"rooms", t.Rooms}, {"links", t.Feeds}, {"bookings", t.Bookings}, {"nights", t.Nights},
+	}, func(n NamedTally) bool { return n.Tally == Tally{} })
+}
+
+// Adds reports whether anything is new.
+func (t Tallies) Adds() bool {
+	return slices.ContainsFunc(t.Listed(), func(n NamedTally) bool { return n.Added > 0 })
+}
+
+// Link is a feed of ours, to paste into a site.
+type Link struct {
+	Property string `json:"property"`
+	Room     string `json:"room"`
+	Site     string `json:"site"`
+	URL      string `json:"feed_url,omitempty"`
+}
+
+// Remark is something said about a place in a file.
+type Remark struct {
+	File    string
+	Row     int    // Zero if it is about the whole file.
+	Column  string // As the file heads it, if it is about one cell.
+	Wording map[locale.Language]string
+}
+
+// Place is a row of a file.
+type Place struct {
+	sheet *sheet
+	Row   int
+}
+
+func (at Place) remark(field string, say func(locale.Printer) string) Remark {
+	r := Remark{File: at.sheet.name, Row: at.Row, Column: at.sheet.heading(field), Wording: map[locale.Language]string{}}
+	for _, l := range locale.Languages {
+		r.Wording[l] = say(locale.Printer{Language: l})
+	}
+	return r
+}
+
+// Refused records err as the problem of a row, if it is a refusal, and otherwise returns it.
+func (r *Report) Refused(at Place, err error) error {
+	refusal, ok := errors.AsType[*master.Error](err)
+	if !ok {
+		return err
+	}
+	r.Problems = append(r.Problems, at.remark(refusal.Field, func(p locale.Printer) string { return p.Refusal(refusal) }))
+	return nil
+}
+
+// LeftEmpty notes why a cell was not read, if err says that it was not. It is for
+// details that are worth less than closing the row's nights.
+func (r *Report) LeftEmpty(at Place, err error) {
+	if refusal, ok := errors.AsType[*master.Error](err); ok {
+		r.Notes = append(r.Notes, at.remark(refusal.Field, func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refusal)) }))
+	}
+}
+
+// Rename returns err, with a refusal of one field made a refusal of another.
+func Rename(err error, from, to string) error {
+	if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Field == from {
+		renamed := *refusal // It may be shared.
+		return renamed.At(to)
+	}
+	return err
+}
+
+// Note records the message with that key and values.
+func (r *Report) Note(at Place, field, key string, pairs ...any) {
+	r.Notes = append(r.Notes, at.remark(field, func(p locale.Printer) string { return p.T(key, pairs...) }))
+}
+
+// Sort puts the remarks in the order of their rows.
+func (r *Report) Sort() {
+	for _, remarks := range [][]Remark{r.Problems, r.Notes} {
+		slices.SortStableFunc(remarks, func(a, b Remark) int { return cmp.Or(cmp.Compare(a.File, b.File), a.Row-b.Row) })
+	}
+}
+
+// WriteLinks writes the feeds to paste as CSV.
+func (r *Report) WriteLinks(w io.Writer) error {
+	rows := [][]string{{"property", "room", "site", FeedURLColumn}}
+	for _, l := range r.Links {
+		rows = append(rows, []string{spreadsheet.Text(l.Property), spreadsheet.Text(l.Room), spreadsheet.Text(l.Site), l.URL})
+	}
+	return spreadsheet.Write(w, rows)
+}
+
+// WriteRemarks writes the problems and then the notes as CSV.
+func (r *Report) WriteRemarks(w io.Writer, p locale.Printer) error {
+	rows := [][]string{{"file", "row", "column", "left_out", "why"}}
+	for i, m := range slices.Concat(r.Problems, r.Notes) {
+		rows = append(rows, []string{spreadsheet.Text(m.File), strconv.Itoa(m.Row), spreadsheet.Text(m.Column), spreadsheet.YesNo(i < len(r.Problems)), spreadsheet.Text(m.Wording[p.Language])})
+	}
+	return spreadsheet.Write(w, rows)
+}

@@ -1,0 +1,217 @@
+package importer
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"nightbook/channels"
+	"nightbook/channels/feed"
+	"nightbook/master"
+)
+
+// defaultSleeps and defaultGrade are for a room whose row does not say.
+const defaultSleeps, defaultGrade = 2, 3
+
+// Room is a room with its links, from one row or several. A zero value was not given.
+type Room struct {
+	Place // Where it is first named.
+
+	Name                          string
+	Price                         Amount
+	Sleeps, Units, MinStay, Grade int
+	Features, Contains            []string
+	Feeds                         []Feed
+}
+
+// Feed is a room's listing on a site.
+type Feed struct {
+	Place
+	feed.Options
+
+	Field    string // The column that has its link.
+	Site     string
+	Identity string // Of its link; empty if it has none.
+	ByHand   bool
+}
+
+// Over returns base with what the sheet says in place of its own, but for the contents.
+func (r *Room) Over(base master.RoomDetails, currency string) (d master.RoomDetails, err error) {
+	d = base
+	d.Name, d.Sleeps, d.Units = cmp.Or(base.Name, r.Name), cmp.Or(r.Sleeps, base.Sleeps, defaultSleeps), cmp.Or(r.Units, base.Units, 1)
+	d.MinStay, d.Grade = cmp.Or(r.MinStay, base.MinStay, 1), cmp.Or(r.Grade, base.Grade, defaultGrade)
+	if r.Features != nil {
+		d.Features = r.Features
+	}
+	if r.Price.Given() {
+		d.Price, err = r.Price.In(currency)
+	} else if base.Name == "" {
+		err = master.BadField("price", "a new room needs its price for a night")
+	}
+	return d, err
+}
+
+// readRooms takes a blank property or room for the one above, as merged cells are saved.
+func (p *Plan) readRooms(s *sheet) {
+	var account, property, room string
+	for r := range s.all() {
+		feeds := p.readFeeds(r)
+		if name := r.name("property"); name != "" {
+			if !SameName(name, property) {
+				room = ""
+			}
+			account, property = r.name("account"), name
+		}
+		if name := r.name("room"); name != "" || len(feeds) == 0 {
+			room = name
+		}
+		if property == "" {
+			r.need("property")
+		} else if room == "" && (len(feeds) > 0 || r.value("timezone") == "") {
+			r.need("room")
+		}
+		house := master.PropertyDetails{
+			Town: r.name("town"), Phone: r.identifier("phone", &p.Report), Timezone: r.value("timezone"), Currency: strings.ToUpper(r.value("currency")),
+			Latitude: r.decimal("latitude"), Longitude: r.decimal("longitude"),
+			TakesRescues: orZero(r.flag("takes_rescues")), RefuseUnchecked: orZero(r.flag("refuse_unchecked")),
+		}
+		said := Room{
+			Place: r.Place, Name: room, Price: r.amount("price"), Sleeps: r.positive("sleeps"), Units: r.positive("units"),
+			MinStay: r.positive("min_stay"), Grade: r.positive("grade"), Features: r.list("features"), Contains: r.list("contains"),
+		}
+		if !r.sound(&p.Report) {
+			continue
+		}
+		h := p.house(r.Place, account, property)
+		if h.learn(r, house); r.sound(&p.Report) && room != "" {
+			p.addFeeds(r, h.room(r, said), feeds)
+		}
+	}
+}
+
+func (r *row) positive(field string) int {
+	n := r.count(field)
+	if n != nil && *n == 0 {
+		r.fault(master.BadField(field, "must be 1 or more, or left empty"))
+	}
+	return orZero(n)
+}
+
+// agree fills in what was not known, and faults a row that says otherwise.
+func agree[T comparable](r *row, first Place, field string, known *T, said T) {
+	var none T
+	if *known = cmp.Or(*known, said); said != none && said != *known {
+		r.fault(master.BadField(field, "differs from row %d, which has the same name; make them agree, or use two names", first.Row))
+	}
+}
+
+func (h *House) learn(r *row, said master.PropertyDetails) {
+	h.Listed = true
+	if SameName(h.Town, said.Town) {
+		said.Town = h.Town
+	}
+	agree(r, h.Place, "town", &h.Town, said.Town)
+	agree(r, h.Place, "timezone", &h.Timezone, said.Timezone)
+	agree(r, h.Place, "currency", &h.Currency, said.Currency)
+	h.Phone, h.Latitude, h.Longitude = cmp.Or(h.Phone, said.Phone), cmp.Or(h.Latitude, said.Latitude), cmp.Or(h.Longitude, said.Longitude)
+	h.TakesRescues, h.RefuseUnchecked = h.TakesRescues || said.TakesRescues, h.RefuseUnchecked || said.RefuseUnchecked
+}
+
+func (h *House) room(r *row, said Room) *Room {
+	i := slices.IndexFunc(h.Rooms, func(room *Room) bool { return SameName(room.Name, said.Name) })
+	if i < 0 {
+		h.Rooms = append(h.Rooms, &said)
+		return &said
+	}
+	room := h.Rooms[i]
+	if room.Price.equals(said.Price) {
+		said.Price = room.Price
+	}
+	agree(r, room.Place, "price", &room.Price.cell, said.Price.cell)
+	agree(r, room.Place, "sleeps", &room.Sleeps, said.Sleeps)
+	agree(r, room.Place, "units", &room.Units, said.Units)
+	agree(r, room.Place, "min_stay", &room.MinStay, said.MinStay)
+	agree(r, room.Place, "grade", &room.Grade, said.Grade)
+	if room.Features == nil {
+		room.Features = said.Features
+	}
+	if room.Contains == nil {
+		room.Contains = said.Contains
+	}
+	return room
+}
+
+// readFeeds returns the row's links. A bad one is left out, and the room is not.
+func (p *Plan) readFeeds(r *row) (feeds []Feed) {
+	base := Feed{Place: r.Place, ByHand: orZero(r.flag("by_hand"))}
+	base.IgnoreBlocks, base.EndIsLastNight = r.flag("ignore_blocks"), r.flag("end_is_last_night")
+	add := func(field, site string) {
+		f := base
+		f.Field, f.Site = field, site
+		if pasted := r.value(field); pasted != "" {
+			f.ImportURL = &pasted
+		}
+		feeds = append(feeds, f)
+	}
+	if r.value(linkField) != "" || r.value("site") != "" && len(r.sheet.sites) == 0 {
+		add(linkField, p.site(r))
+	}
+	for _, site := range r.sheet.sites {
+		if r.value(siteField(site)) != "" {
+			add(siteField(site), site)
+		}
+	}
+	return feeds
+}
+
+// site reads a site that we know by its name, and makes an id for any other.
+func (p *Plan) site(r *row) string {
+	name := r.value("site")
+	if id, ok := siteNamed(p.sites, name); ok || name == "" {
+		return id
+	}
+	if id := strings.ToLower(strings.Join(strings.Fields(name), "-")); channels.CheckSite(id) == nil {
+		return id
+	}
+	return OtherSite
+}
+
+// OtherSite is the id of any calendar that we know nothing about.
+const OtherSite = "other"
+
+func (p *Plan) addFeeds(r *row, room *Room, feeds []Feed) {
+	if !r.sound(&p.Report) {
+		return
+	}
+	for _, f := range feeds {
+		if err := p.identify(&f, room); err != nil {
+			_ = p.Report.Refused(f.Place, f.Blame(err))
+		} else if !slices.ContainsFunc(room.Feeds, func(other Feed) bool { return other.Identity == f.Identity && other.Site == f.Site }) {
+			room.Feeds = append(room.Feeds, f)
+		}
+	}
+}
+
+// identify reads a feed's link, which may also say what its site is.
+func (p *Plan) identify(f *Feed, room *Room) error {
+	if f.ImportURL == nil {
+		return nil
+	}
+	link, err := feed.ParseLink(*f.ImportURL)
+	if err != nil {
+		return err
+	}
+	owner, known := link.Site(p.sites)
+	if named, profiled := p.sites.Get(f.Site); known && profiled && !owner.Personal && f.Site != OtherSite && owner.ID != f.Site {
+		return master.BadField(linkField, "is a link of %s, not of %s", owner.Name, named.Name)
+	}
+	f.Site, f.Identity = cmp.Or(f.Site, owner.ID), link.Identity()
+	if first := p.links[f.Identity]; first != nil && first != room {
+		return master.BadField(linkField, "is also given for the room in row %d; each listing has a link of its own", first.Row)
+	}
+	p.links[f.Identity] = room
+	return nil
+}
+
+// Blame points a refusal of the link at the column that it came from.
+func (f Feed) Blame(err error) error { return Rename(err, linkField, f.Field) }
