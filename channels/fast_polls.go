@@ -7,7 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// Pace is a connection's claim to extra polls between its ordinary ones.
+// Pace says whether a connection also gets fast polls: one a minute, between its routine ones.
 type Pace int16
 
 // The paces. When there is not budget enough for all, the highest goes first.
@@ -21,12 +21,12 @@ const (
 	// fastPollEvery leaves time for a check and a fetch within each minute.
 	fastPollEvery = 58 * time.Second
 	fastPollCheck = time.Second
-	// Extra polls never fill more than this many of a daemon's workers.
+	// Fast polls never fill more than this many of a daemon's workers.
 	maxFastInFlight = maxWorkers / 2
 )
 
-// leaseFast takes connections that are due an extra poll, as many for each host as
-// its routine budget has slots to spare now. Ordinary polls book their slots ahead
+// leaseFast takes connections that are due a fast poll, as many for each host as
+// its routine budget has slots to spare now. Routine polls book their slots ahead
 // and these never do, so they use only what would have gone unused.
 func (s Scheduler) leaseFast(ctx context.Context, stalled []string, limit int) ([]leased, error) {
 	if limit <= 0 {
@@ -57,6 +57,6 @@ func (s Scheduler) leaseFast(ctx context.Context, stalled []string, limit int) (
 // putBackFast gives a connection its place again, after another poll took its slot.
 func (s Scheduler) putBackFast(ctx context.Context, c Connection) {
 	if _, err := s.Pool.Exec(ctx, `UPDATE connections SET leased_at = NULL WHERE id = $1 AND poll_at = $2`, c.ID, c.Health.NextPoll); err != nil {
-		s.Log.Debug("an extra poll is left for the next minute", "connection", c.ID, "error", err)
+		s.Log.Debug("a fast poll is left for the next minute", "connection", c.ID, "error", err)
 	}
 }

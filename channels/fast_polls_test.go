@@ -11,11 +11,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/infra/queue"
 	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
 )
 
-// crowd is feeds of which three in four want extra polls, and one in a hundred has just sold.
+// crowd is feeds of which three in four want fast polls, and one in a hundred has just sold.
 type crowd struct {
 	hosts, feedsEach int
 	rate             float64
@@ -64,7 +65,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 			if before, ok := last[conn.ID]; ok {
 				waits[paces[conn.ID]] = append(waits[paces[conn.ID]], at.Sub(before))
 			}
-			last[conn.ID], ids, ats, nexts = at, append(ids, conn.ID), append(ats, at), append(nexts, at.Add(jitter(every)))
+			last[conn.ID], ids, ats, nexts = at, append(ids, conn.ID), append(ats, at), append(nexts, at.Add(queue.Jitter(every)))
 		}
 		_, err := db.Pool.Exec(ctx, `
 			UPDATE connections c SET succeeded_at = at, poll_at = next
@@ -87,7 +88,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 	return waits, polls
 }
 
-func TestExtraPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
+func TestFastPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
 	db, ctx := pgtest.New(t), t.Context()
 	db.SetNow(t, time.Date(2027, 3, 1, 0, 0, 0, 0, time.UTC))
 	_, err := db.Pool.Exec(ctx, `
@@ -114,9 +115,9 @@ func TestExtraPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
 	}
 	want := func(counts map[string]int) {
 		t.Helper()
-		extra, err := s.leaseFast(ctx, nil, maxFastInFlight)
-		if got := spend(extra, 0); err != nil || !maps.Equal(got, counts) {
-			t.Fatalf("the extra polls are %v, %v; want %v", got, err, counts)
+		fast, err := s.leaseFast(ctx, nil, maxFastInFlight)
+		if got := spend(fast, 0); err != nil || !maps.Equal(got, counts) {
+			t.Fatalf("the fast polls are %v, %v; want %v", got, err, counts)
 		}
 	}
 	due, _, err := s.lease(ctx, nil, maxWorkers)

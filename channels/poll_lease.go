@@ -3,12 +3,12 @@ package channels
 import (
 	"context"
 	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"nightbook/internal/infra/queue"
 	"nightbook/master"
 )
 
@@ -66,7 +66,7 @@ func (t PollLease) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) 
 		UPDATE connections SET applied_ticket = $2, succeeded_at = $3, poll_at = $4, failures = 0, failing_since = NULL,
 			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END,
 			partial_since = CASE WHEN $5 THEN coalesce(partial_since, $3) END
-		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(jitter(every)), t.Partial, t.Began)
+		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(queue.Jitter(every)), t.Partial, t.Began)
 	return failures > 0, err
 }
 
@@ -81,7 +81,7 @@ func (t PollLease) SucceedUnchanged(ctx context.Context, q master.Querier, every
 		UPDATE connections SET applied_ticket = $2, succeeded_at = nightbook_now(), poll_at = least(nightbook_now() + $3::interval, idle.until),
 			read_at = CASE WHEN $4 THEN read_at ELSE $5 END, partial_since = CASE WHEN $4 THEN coalesce(partial_since, $5) END
 		FROM (`+query+`) idle (until) WHERE id = $1 AND applied_ticket < $2 AND failures = 0 AND nightbook_now() <= $6`,
-		append([]any{t.Connection.ID, t.Ticket, jitter(every), t.Partial, t.Began, t.Began.Add(pollLeaseLength)}, args...)...).
+		append([]any{t.Connection.ID, t.Ticket, queue.Jitter(every), t.Partial, t.Began, t.Began.Add(pollLeaseLength)}, args...)...).
 		Exec(func(tag pgconn.CommandTag) error {
 			done = tag.RowsAffected() == 1
 			return nil
@@ -106,7 +106,7 @@ func (t PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.D
 	if err != nil {
 		return err
 	}
-	wait := max(jitter(backoff(every, failures+1)), f.RetryAfter)
+	wait := max(queue.Jitter(queue.Backoff(every, maxBackoff*every, failures)), f.RetryAfter)
 	_, err = tx.Exec(ctx, `
 		UPDATE connections SET failed_at = $2, last_error = $3, failures = failures + 1,
 			failing_since = coalesce(failing_since, $2), poll_at = $4, quiet_until = nullif($5::timestamptz, $2)
@@ -128,16 +128,6 @@ func (t PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.
 		err = ErrLeaseExpired
 	}
 	return failures, now, err
-}
-
-// backoff doubles the wait with each failure in a row, up to a cap.
-func backoff(every time.Duration, failures int) time.Duration {
-	return every * time.Duration(min(1<<min(failures-1, maxBackoff), maxBackoff))
-}
-
-// jitter shortens a wait by up to a tenth, so that polls spread out but none is late.
-func jitter(d time.Duration) time.Duration {
-	return d - rand.N(d/10+1)
 }
 
 // SetRemote points the connection's polls at a remote host, or at none if host

@@ -2,11 +2,11 @@ package channels
 
 import (
 	"math"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"nightbook/internal/infra/gate"
+	"nightbook/internal/infra/queue"
 	"nightbook/master"
 )
 
@@ -22,12 +22,10 @@ const (
 	maxPollsInFlight  = 1024
 )
 
-// pollWorkers runs one daemon's polls, so that slow sites hold up only those who chose them.
+// pollWorkers counts one daemon's polls, so that slow sites hold up only those who chose them.
 type pollWorkers struct {
-	sync.WaitGroup
-
-	working, inFlight atomic.Int32
-	slow, slowRoutes  gate.Limit[string]
+	working          atomic.Int32
+	slow, slowRoutes gate.Limit[string]
 }
 
 // leased is a connection that this daemon is to poll.
@@ -37,37 +35,36 @@ type leased struct {
 	account master.AccountID
 }
 
-// room returns how many more polls may begin.
-func (c *pollWorkers) room() int {
-	return int(min(maxWorkers-c.working.Load(), maxPollsInFlight-c.inFlight.Load()))
-}
+// free returns how many more polls may begin.
+func (w *pollWorkers) free() int { return maxWorkers - int(w.working.Load()) }
 
-// notStalled is the SQL condition that the connection c is not among [crew.stalled], passed as $1.
+// notStalled is the SQL condition that the connection c is not among [pollWorkers.stalled], passed as $1.
 const notStalled = `($1::text[] IS NULL OR NOT EXISTS (
 	SELECT FROM properties p WHERE p.id = c.property_id AND ARRAY[p.account_id::text, p.account_id || c.remote_host] && $1))`
 
 // stalled names the accounts and routes that have their fill of slow polls.
-func (c *pollWorkers) stalled() []string {
-	return append(c.slow.Full(maxSlowPerAccount), c.slowRoutes.Full(maxSlowPerRoute)...)
+func (w *pollWorkers) stalled() []string {
+	return append(w.slow.Full(maxSlowPerAccount), w.slowRoutes.Full(maxSlowPerRoute)...)
 }
 
-func (c *pollWorkers) start(l leased, poll func()) {
-	c.working.Add(1)
-	c.inFlight.Add(1)
-	done := make(chan struct{})
-	slowed := time.AfterFunc(slowAfter, func() {
-		leaveAccount, _ := c.slow.Enter(l.account.String(), math.MaxInt)
-		defer leaveAccount()
-		leaveRoute, _ := c.slowRoutes.Enter(l.account.String()+l.RemoteHost, math.MaxInt)
-		defer leaveRoute()
-		c.working.Add(-1)
-		<-done
-	})
-	c.Go(func() {
+// task takes a worker for a poll. It is given back when the poll ends or turns out slow.
+func (w *pollWorkers) task(l leased, poll func()) queue.Task {
+	w.working.Add(1)
+	return func() error {
+		done := make(chan struct{})
+		defer close(done)
+		slowed := time.AfterFunc(slowAfter, func() {
+			leaveAccount, _ := w.slow.Enter(l.account.String(), math.MaxInt)
+			defer leaveAccount()
+			leaveRoute, _ := w.slowRoutes.Enter(l.account.String()+l.RemoteHost, math.MaxInt)
+			defer leaveRoute()
+			w.working.Add(-1)
+			<-done
+		})
 		poll()
-		if close(done); slowed.Stop() {
-			c.working.Add(-1)
+		if slowed.Stop() {
+			w.working.Add(-1)
 		}
-		c.inFlight.Add(-1)
-	})
+		return nil
+	}
 }

@@ -3,11 +3,9 @@ package channels
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"maps"
 	"math/rand/v2"
-	"runtime/debug"
 	"slices"
 	"time"
 
@@ -15,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/internal/infra/postgres"
+	"nightbook/internal/infra/queue"
 	"nightbook/master"
 )
 
@@ -45,35 +44,25 @@ type Scheduler struct {
 // Run polls until ctx ends, then waits for the polls in flight to stop.
 func (s Scheduler) Run(ctx context.Context) {
 	var workers pollWorkers
-	defer workers.Wait()
-	start := func(due []leased, patience time.Duration) {
-		for _, l := range due {
-			workers.start(l, func() { s.poll(postgres.For(ctx, "polls", postgres.Half), l.Connection, patience) })
+	var checkedFast time.Time
+	lease := func(ctx context.Context, room int) ([]queue.Task, bool, error) {
+		var tasks []queue.Task
+		add := func(due []leased, patience time.Duration) {
+			for _, l := range due {
+				tasks = append(tasks, workers.task(l, func() { s.poll(postgres.For(ctx, "polls", postgres.Half), l.Connection, patience) }))
+			}
 		}
+		due, more, err := s.lease(ctx, workers.stalled(), min(room, workers.free()))
+		add(due, routinePatience)
+		if err != nil || time.Since(checkedFast) < fastPollCheck {
+			return tasks, more, err
+		}
+		checkedFast = time.Now()
+		fast, err := s.leaseFast(ctx, workers.stalled(), min(room-len(due), workers.free())-(maxWorkers-maxFastInFlight))
+		add(fast, 0)
+		return tasks, more, err
 	}
-	var checkedExtra time.Time
-	for failing := false; ctx.Err() == nil; {
-		due, more, err := s.lease(ctx, workers.stalled(), workers.room())
-		start(due, routinePatience)
-		if err == nil && time.Since(checkedExtra) >= fastPollCheck {
-			var extra []leased
-			checkedExtra = time.Now()
-			extra, err = s.leaseFast(ctx, workers.stalled(), workers.room()-maxWorkers+maxFastInFlight)
-			start(extra, 0)
-		}
-		if err != nil && !failing && ctx.Err() == nil {
-			s.Log.Error("cannot lease polls; still trying", "error", err)
-		}
-		failing = err != nil
-		pause := idleCheck
-		if more {
-			pause /= 10 // More are waiting for a worker.
-		}
-		select {
-		case <-ctx.Done():
-		case <-time.After(pause):
-		}
-	}
+	queue.Queue{Lanes: []queue.Lane{{Width: maxPollsInFlight, Lease: lease}}, Every: idleCheck}.Run(ctx, s.Log.With("queue", "polls"))
 }
 
 // PollDue polls what is due now, one at a time, and returns how many that was.
@@ -85,11 +74,11 @@ func (s Scheduler) PollDue(ctx context.Context) (int, error) {
 	if err != nil {
 		return len(due), err
 	}
-	extra, err := s.leaseFast(ctx, nil, maxFastInFlight)
-	for _, c := range extra {
+	fast, err := s.leaseFast(ctx, nil, maxFastInFlight)
+	for _, c := range fast {
 		s.poll(ctx, c.Connection, 0)
 	}
-	return len(due) + len(extra), err
+	return len(due) + len(fast), err
 }
 
 func (s Scheduler) kinds() []Kind { return slices.Collect(maps.Keys(s.Pollers)) }
@@ -126,14 +115,16 @@ func scanLeased(rows pgx.Rows, extra ...any) ([]leased, error) {
 	})
 }
 
-// poll waits that long for the budget. An extra poll has no patience, and has left
-// the ordinary one due as it was.
+// poll waits that long for the budget. A fast poll has no patience, and has left
+// the routine one due as it was.
 func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duration) {
 	log := s.Log.With("connection", c.ID, "site", c.Site)
-	err := s.Budget.Wait(ctx, c.RemoteHost, Routine, patience)
-	if err == nil {
-		err = recovering(func() error { return s.Pollers[c.Kind].Poll(ctx, c.ID) })
-	}
+	err := queue.Recover(func() error {
+		if err := s.Budget.Wait(ctx, c.RemoteHost, Routine, patience); err != nil {
+			return err
+		}
+		return s.Pollers[c.Kind].Poll(ctx, c.ID)
+	})
 	_, siteAtFault := errors.AsType[*Failure](err)
 	switch {
 	case err == nil && c.Health.Failures > 0:
@@ -150,16 +141,6 @@ func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duratio
 	default:
 		log.Error("poll not applied; it is tried again when its lease ends", "error", err)
 	}
-}
-
-// recovering keeps one malformed answer from stopping the daemon.
-func recovering(f func() error) (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("panic: %v\n%s", cause, debug.Stack())
-		}
-	}()
-	return f()
 }
 
 // putBack ends a lease early, unless something else has rescheduled the poll.

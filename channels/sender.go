@@ -9,6 +9,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/internal/infra/queue"
 )
 
 const (
@@ -33,67 +35,66 @@ type Sender struct {
 
 // Run pushes until ctx ends, then waits for the pushes in flight to stop.
 func (s Sender) Run(ctx context.Context) {
-	var workers sync.WaitGroup
-	defer workers.Wait()
-	wake, busy := make(chan struct{}, 1), make(chan struct{}, maxPushesInFlight)
-	poke := func() {
-		select {
-		case wake <- struct{}{}:
-		default:
-		}
-	}
-	workers.Go(func() { s.listen(ctx, poke) })
-	for failing := false; ctx.Err() == nil; {
-		holders, err := s.lease(ctx, min(leaseBatch, cap(busy)-len(busy)))
-		if err != nil && !failing && ctx.Err() == nil {
-			s.Log.Error("cannot lease pushes; still trying", "error", err)
-		}
-		failing = err != nil
-		for _, h := range holders {
-			busy <- struct{}{}
-			workers.Go(func() {
-				if h.work(ctx) {
-					poke() // A commit may have come just as the lease ended.
-				}
-				<-busy
-			})
-		}
-		if len(holders) < leaseBatch {
-			select {
-			case <-ctx.Done():
-			case <-wake:
-			case <-time.After(timerCheck):
+	var listener sync.WaitGroup
+	defer listener.Wait()
+	wake := make(chan struct{}, 1)
+	listener.Go(func() { s.listen(ctx, wake) })
+	lease := func(ctx context.Context, room int) ([]queue.Task, bool, error) {
+		leases, err := s.lease(ctx, min(leaseBatch, room))
+		tasks := make([]queue.Task, len(leases))
+		for i, l := range leases {
+			tasks[i] = func() error {
+				l.work(ctx)
+				return nil
 			}
 		}
+		return tasks, len(leases) == leaseBatch, err
 	}
+	// Eager, since a commit may come just as a lease ends.
+	pushes := queue.Queue{Lanes: []queue.Lane{{Width: maxPushesInFlight, Lease: lease}}, Every: timerCheck, Eager: true, Wake: wake}
+	pushes.Run(ctx, s.Log.With("queue", "pushes"))
 }
 
 // PushDue sends all that is due now, and returns when it has been tried.
 func (s Sender) PushDue(ctx context.Context) error {
-	holders, err := s.lease(ctx, maxPushesInFlight)
+	leases, err := s.lease(ctx, maxPushesInFlight)
 	var workers sync.WaitGroup
-	for _, h := range holders {
+	for _, h := range leases {
 		workers.Go(func() { h.work(ctx) })
 	}
 	workers.Wait()
 	return err
 }
 
-// listen calls poke whenever a commit, on any daemon, leaves something to push.
-func (s Sender) listen(ctx context.Context, poke func()) {
+// listen signals wake whenever a commit, on any daemon, leaves something to push.
+func (s Sender) listen(ctx context.Context, wake chan<- struct{}) {
 	for {
-		conn, err := pgx.ConnectConfig(ctx, s.Pool.Config().ConnConfig)
-		if err == nil {
-			for _, err = conn.Exec(ctx, `LISTEN nightbook_push`); err == nil; _, err = conn.WaitForNotification(ctx) {
-				poke()
-			}
-			_ = conn.Close(ctx) // It is broken or no longer wanted.
-		}
+		err := s.listenUntilError(ctx, wake)
 		select {
 		case <-ctx.Done():
 			return
 		case <-time.After(time.Second):
 			s.Log.Debug("listening for commits again", "error", err)
+		}
+	}
+}
+
+func (s Sender) listenUntilError(ctx context.Context, wake chan<- struct{}) error {
+	conn, err := pgx.ConnectConfig(ctx, s.Pool.Config().ConnConfig)
+	if err != nil {
+		return err
+	}
+	defer conn.Close(ctx)
+	if _, err := conn.Exec(ctx, `LISTEN nightbook_push`); err != nil {
+		return err
+	}
+	for {
+		select { // The first is for what was committed while nobody listened.
+		case wake <- struct{}{}:
+		default:
+		}
+		if _, err := conn.WaitForNotification(ctx); err != nil {
+			return err
 		}
 	}
 }
@@ -138,21 +139,29 @@ type pushLease struct {
 // holding is the SQL condition that the connection $1 is still leased as $2.
 const holding = `EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2 AND lease_until > nightbook_now() AND paused = '')`
 
-// work sends until nothing is due, and reports whether that is why it stopped.
-func (h *pushLease) work(ctx context.Context) bool {
-	more, err := true, error(nil)
-	for more && err == nil {
-		more, err = h.step(ctx)
-	}
+// work sends until nothing is due, and ends the lease.
+func (h *pushLease) work(ctx context.Context) {
+	err := h.pushAll(ctx)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errLeaseLost) {
 		// Leaving the lease to run out keeps a fault of ours from becoming a busy loop.
 		h.Log.Error("a push was not recorded; it is tried again when its lease ends", "connection", h.connection.ID, "error", err)
-		return false
+		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
 	_, err = h.Pool.Exec(ctx, `UPDATE pushers SET lease_until = NULL WHERE connection_id = $1 AND lease = $2`, h.connection.ID, h.number)
-	return err == nil
+	if err != nil {
+		h.Log.Debug("a lease is left to run out", "connection", h.connection.ID, "error", err)
+	}
+}
+
+func (h *pushLease) pushAll(ctx context.Context) error {
+	for {
+		pushed, err := h.step(ctx)
+		if err != nil || !pushed {
+			return err
+		}
+	}
 }
 
 func (h *pushLease) renew(ctx context.Context, stream Stream, gap time.Duration) error {

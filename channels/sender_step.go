@@ -8,6 +8,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/infra/queue"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -62,7 +63,7 @@ func (h *pushLease) step(ctx context.Context) (bool, error) {
 }
 
 func (h *pushLease) send(ctx context.Context, p *Push) error {
-	return recovering(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
+	return queue.Recover(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
 }
 
 // sendEvents sends a version's events at a time, for a short while. Those that
@@ -200,7 +201,7 @@ func (h *pushLease) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, fa
 			return err
 		}
 	}
-	wait := min(time.Second<<min(failures, 4), eagerRetry)
+	wait := queue.Backoff(time.Second, eagerRetry, failures)
 	if h.connection.Property.IsZero() {
 		// It may be only this property that the app refuses, so the others must not wait long.
 		_, err := tx.Exec(ctx, `UPDATE cursors SET failed_at = nightbook_now() WHERE connection_id = $1 AND stream = $2 AND property_id = $3`,
@@ -215,7 +216,7 @@ func (h *pushLease) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, fa
 		UPDATE streams SET failures = failures + 1, failing_since = coalesce(failing_since, nightbook_now()), failed_at = nightbook_now(),
 			last_error = $4, not_before = greatest(not_before, nightbook_now() + $5::interval)
 		WHERE connection_id = $1 AND stream = $3 AND EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2)`,
-		h.connection.ID, h.number, p.Stream, f.Reason, jitter(wait))
+		h.connection.ID, h.number, p.Stream, f.Reason, queue.Jitter(wait))
 	if err != nil || f.RetryAfter == 0 {
 		return err
 	}

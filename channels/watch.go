@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"golang.org/x/sync/errgroup"
 
+	"nightbook/internal/infra/queue"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -120,7 +121,7 @@ func (s Sender) CompareDue(ctx context.Context) error {
 	for _, d := range all {
 		group.Go(func() error {
 			if !d.first {
-				if err := recovering(func() error { return s.compare(ctx, d.Connection) }); err != nil {
+				if err := queue.Recover(func() error { return s.compare(ctx, d.Connection) }); err != nil {
 					s.Log.Warn("a comparison failed; it is tried again later", "connection", d.ID, "error", err)
 					return nil
 				}

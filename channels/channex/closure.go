@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/internal/infra/queue"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -148,7 +149,7 @@ func (c *closure) alert(kind master.AlertKind, subject, detail string) master.Al
 
 // postpone backs off, but never gives up. The host is told once, so that a dismissed alert stays closed.
 func (c *closure) postpone(ctx context.Context, tx pgx.Tx, cause error) error {
-	wait := min(afterError<<min(c.failures, 4), maxClosureWait)
+	wait := queue.Backoff(afterError, maxClosureWait, c.failures)
 	if failure, ok := errors.AsType[*channels.Failure](cause); ok {
 		wait = max(wait, failure.RetryAfter)
 	}

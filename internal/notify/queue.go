@@ -2,12 +2,11 @@ package notify
 
 import (
 	"context"
-	"errors"
-	"math/rand/v2"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/internal/infra/queue"
 	"nightbook/internal/locale"
 	"nightbook/master"
 )
@@ -62,34 +61,23 @@ type failure struct {
 // deliver sends what is due, each destination's messages in order. While a slow
 // send lasts it goes on taking up new messages for the others.
 func (s *Service) deliver(ctx context.Context) error {
-	type result struct {
-		kind Kind
-		err  error
-	}
-	results, busy, running := make(chan result), map[Kind]int{}, 0
 	stopAt := time.Now().Add(leaseFor - sendTimeout)
-	var firstErr error
-	for {
-		for kind, most := range width {
-			if firstErr != nil || busy[kind] == most || time.Now().After(stopAt) {
-				continue
+	deliveries := queue.Queue{Every: lookEvery, Eager: true}
+	for kind, most := range width {
+		lease := func(ctx context.Context, room int) ([]queue.Task, bool, error) {
+			if time.Now().After(stopAt) {
+				return nil, false, nil
 			}
-			var leased []delivery
-			leased, firstErr = s.lease(ctx, kind, most-busy[kind])
-			busy[kind], running = busy[kind]+len(leased), running+len(leased)
-			for _, d := range leased {
-				go func() { results <- result{kind, s.attempt(ctx, d)} }()
+			leased, err := s.lease(ctx, kind, room)
+			tasks := make([]queue.Task, len(leased))
+			for i, d := range leased {
+				tasks[i] = func() error { return s.attempt(ctx, d) }
 			}
+			return tasks, false, err
 		}
-		if running == 0 {
-			return firstErr
-		}
-		select {
-		case r := <-results:
-			busy[r.kind], running, firstErr = busy[r.kind]-1, running-1, errors.Join(firstErr, r.err)
-		case <-time.After(lookEvery):
-		}
+		deliveries.Lanes = append(deliveries.Lanes, queue.Lane{Width: most, Lease: lease})
 	}
+	return deliveries.Drain(ctx)
 }
 
 // lease takes up to limit destinations that have something due, the healthy first.
@@ -170,22 +158,16 @@ func (s *Service) record(ctx context.Context, d delivery, f *failure) (err error
 			DELETE FROM deliveries USING held WHERE destination_id = held.id AND done_at IS NULL`, d.Destination, d.Lease, f.reason)
 	default:
 		s.Log.Warn("a message was not delivered", "destination", d.Destination, "kind", d.Kind, "reason", f.reason, "detail", f.detail)
+		wait := max(queue.Jitter(queue.Backoff(firstRetryWait, maxRetryWait, d.Failures)), min(f.retryAfter, maxRetryAfter))
 		_, err = s.Pool.Exec(ctx, `
 			WITH held AS (
 				UPDATE destinations SET leased_until = '-infinity', not_before = nightbook_now() + $4::interval, failures = failures + 1,
 					failed_at = nightbook_now(), last_error = $5, last_detail = $8 WHERE id = $1 AND lease = $2 RETURNING id)
 			UPDATE deliveries SET refusals = refusals + 1, done_at = CASE WHEN refusals + 1 >= $7 THEN nightbook_now() END
 			FROM held WHERE position = $3 AND $6`,
-			d.Destination, d.Lease, d.Position, max(retryWait(d.Failures), min(f.retryAfter, maxRetryAfter)), f.reason, f.refused, maxRefusals,
-			f.detail)
+			d.Destination, d.Lease, d.Position, wait, f.reason, f.refused, maxRefusals, f.detail)
 	}
 	return err
-}
-
-// retryWait doubles with each failure, less up to a fifth so that retries spread out.
-func retryWait(earlierFailures int) time.Duration {
-	wait := min(firstRetryWait<<min(earlierFailures, 10), maxRetryWait)
-	return wait - rand.N(wait/5)
 }
 
 // prune removes messages that are done with, and those too old to be of use.

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"runtime/debug"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/robfig/cron/v3"
+
+	"nightbook/internal/infra/queue"
 )
 
 const (
@@ -88,15 +89,10 @@ func (w *worker) claim(ctx context.Context) (held lease, err error) {
 	return held, err
 }
 
-func (w *worker) call(ctx context.Context) (err error) {
+func (w *worker) call(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, w.Timeout)
 	defer cancel()
-	defer func() {
-		if value := recover(); value != nil {
-			err = fmt.Errorf("panic: %v\n%s", value, debug.Stack())
-		}
-	}()
-	return w.Run(ctx)
+	return queue.Recover(func() error { return w.Run(ctx) })
 }
 
 // record gives up the lease and sets the next due time, even during shutdown.
@@ -122,12 +118,7 @@ func (w *worker) record(ctx context.Context, held lease, failure error) error {
 		_, err = w.pool.Exec(ctx, `
 			UPDATE jobs SET leased_until = NULL, due_at = least($3, nightbook_now() + $4), failures = failures + 1
 			WHERE name = $1 AND run = $2`,
-			w.Name, held.run, next, retryWait(held.failures))
+			w.Name, held.run, next, queue.Backoff(firstRetryWait, maxRetryWait, held.failures))
 	}
 	return err
-}
-
-func retryWait(earlierFailures int) time.Duration {
-	const maxDoublings = 10 // Past the cap, and far from overflow.
-	return min(firstRetryWait<<min(earlierFailures, maxDoublings), maxRetryWait)
 }
