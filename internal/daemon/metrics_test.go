@@ -40,7 +40,7 @@ func TestMetricsNeedATokenAndHaveAllThatTheRulesName(t *testing.T) {
 			t.Errorf("missing %s", line)
 		}
 	}
-	for _, file := range []string{"../../configs/alerts.yml", "../../docs/monitoring.md"} {
+	for _, file := range []string{"../../configs/alerts.yml", "../../docs/operators/monitoring.md"} {
 		names := regexp.MustCompile(`nightbook_\w+`).FindAllString(string(must(os.ReadFile(file))), -1)
 		for _, name := range names {
 			if !regexp.MustCompile(`(?m)^(# TYPE )?` + name + `[ {]`).MatchString(text) {
