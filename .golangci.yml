@@ -78,6 +78,8 @@ linters:
             - { pkg: nightbook/, desc: master never calls upward }
         pure:
           files: ["**/ical/*.go", "**/reconcile/*.go", "!$test"]
+          list-mode: lax
+          allow: [nightbook/internal/infra/charset]
           deny:
             - { pkg: nightbook/channels, desc: imports run one way }
             - { pkg: nightbook/reconcile/rescue, desc: imports run one way }

@@ -10,13 +10,10 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
-	"golang.org/x/text/encoding/charmap"
-	utf "golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 
+	"nightbook/internal/infra/charset"
 	"nightbook/master"
 )
 
@@ -69,15 +66,11 @@ func decode(data []byte) (string, error) {
 	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
 		return "", ErrWorkbook
 	}
-	unmarked := utf.UTF8.NewDecoder()
-	if !utf8.Valid(data) {
-		unmarked = charmap.Windows1252.NewDecoder()
-	}
-	text, _, err := transform.Bytes(transform.Chain(utf.BOMOverride(unmarked), norm.NFC), data)
-	if text = bytes.TrimRight(text, "\x00\x1a"); err != nil || bytes.IndexByte(text, 0) >= 0 {
+	text := strings.TrimRight(norm.NFC.String(charset.Decode(string(data))), "\x00\x1a")
+	if strings.Contains(text, "\x00") {
 		return "", master.Refuse(master.Invalid, "this is not a CSV file; save the sheet as “CSV UTF-8”")
 	}
-	return string(text), nil
+	return text, nil
 }
 
 // split returns the first limit rows, or all if that is negative.
