@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"nightbook/ical"
+	"nightbook/master/night"
 )
 
 // BenchmarkRead reads an Airbnb feed of 24 reservations and 6 blocks.
@@ -27,5 +29,18 @@ func BenchmarkRead(b *testing.B) {
 		if feed, err := ical.Read(body, opts); err != nil || len(feed.Entries) != 30 {
 			b.Fatal(len(feed.Entries), err)
 		}
+	}
+}
+
+// BenchmarkWrite writes a feed of 30 runs of closed nights.
+func BenchmarkWrite(b *testing.B) {
+	c := ical.Calendar{Name: "nightbook", Stamp: today.Start(time.UTC)}
+	for i := range 30 {
+		uid := fmt.Sprintf("%d-%024x@nightbook", 22_000+i, 1)
+		c.Events = append(c.Events, ical.Event{UID: uid, Nights: night.Span(today.Add(7*i), 3), Summary: "Not available"})
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		ical.Write(c)
 	}
 }

@@ -2,16 +2,39 @@ package ical
 
 import (
 	"iter"
-	"strings"
 )
 
-// component holds the properties that were kept from one BEGIN to its END.
+// calendar is one VCALENDAR. A file may hold several, from different sites.
+type calendar struct {
+	products []string
+	name     string
+	zoneName string
+	cancels  bool
+	events   []component
+	zones    map[string]*definedZone // By TZID in lower case.
+	site     *Site
+}
+
+// property is what the library parsed from one line. Text is unescaped, and dates are as written.
+type property struct {
+	name, value string
+	params      parameters
+	line        int // Zero outside an event.
+}
+
+// parameters are those of a date property.
+type parameters struct {
+	zone          string
+	hasZone       bool // Exchange writes a TZID that is empty, and defines it.
+	dateOnly      bool
+	thisAndFuture bool
+	unreadable    bool
+}
+
+// component is an event, or one of a zone's observances.
 type component struct {
-	line       int
+	origin
 	properties []property
-	// damaged says that BEGIN or END was missing, so some of the properties
-	// may belong to a neighbour.
-	damaged bool
 }
 
 // first returns the first property of that name.
@@ -43,51 +66,4 @@ func (c *component) all(name string) iter.Seq[property] {
 			}
 		}
 	}
-}
-
-// calendar is one VCALENDAR. A file may hold several, from different sites.
-type calendar struct {
-	products []string
-	name     string
-	zoneName string
-	cancels  bool
-	events   []component
-	zones    map[string]*definedZone // By TZID in lower case.
-	site     *Site
-}
-
-// set takes in a property of the calendar itself.
-func (c *calendar) set(p property) {
-	const maxProducts = 4 // A feed that merges others may repeat their PRODIDs.
-	switch p.name {
-	case prodID:
-		if len(c.products) < maxProducts {
-			c.products = append(c.products, label(p.value))
-		}
-	case calendarName:
-		c.name = label(p.value)
-	case calendarZone:
-		c.zoneName = label(p.value)
-	case method:
-		c.cancels = strings.EqualFold(p.value, "CANCEL")
-	}
-}
-
-// define records a VTIMEZONE under its TZID.
-func (c *calendar) define(id string, z *definedZone) {
-	if c.zones == nil {
-		c.zones = make(map[string]*definedZone)
-	}
-	c.zones[strings.ToLower(strings.Trim(label(id), `"`))] = z
-}
-
-// isComponent tells a real BEGIN or END from a line of a guest's note, such as
-// "End: Friday", that was saved with raw line breaks.
-func isComponent(name string) bool {
-	switch name {
-	case "VCALENDAR", "VEVENT", "VTIMEZONE", "STANDARD", "DAYLIGHT", "VALARM", "VTODO", "VJOURNAL", "VFREEBUSY",
-		"VAVAILABILITY", "VVENUE", "VLOCATION", "VRESOURCE", "PARTICIPANT":
-		return true
-	}
-	return strings.HasPrefix(name, "X-")
 }

@@ -35,19 +35,19 @@ type event struct {
 	// original is the RECURRENCE-ID of an event that replaces an occurrence.
 	original *moment
 
-	doubts []Warning
+	faults []Warning
 }
 
-func (e *event) doubt(line int, text string) {
-	if len(e.doubts) <= maxWarnings {
-		e.doubts = append(e.doubts, Warning{line, text})
+func (e *event) addFault(line int, text string) {
+	if len(e.faults) <= maxWarnings {
+		e.faults = append(e.faults, Warning{line, text})
 	}
 }
 
 // event reads one VEVENT, and reports false if nothing can be made of it.
 func (r *reader) event(cal *calendar, c *component) (event, bool) {
 	e := event{source: c, calendar: cal, cancelled: cal.cancels || isCancelled(c)}
-	e.UID = boundedUID(oneLine(textOf(c.value(uid))))
+	e.UID = boundedUID(oneLine(c.value(uid)))
 	e.Summary = label(c.value(summary))
 	e.isOutlookDay = strings.EqualFold(c.value(outlookDay), "TRUE")
 	if text := c.value(sequence); text != "" {
@@ -61,8 +61,8 @@ func (r *reader) event(cal *calendar, c *component) (event, bool) {
 		switch {
 		case ok:
 			e.original = &original
-			if r.parametersOf(p).thisAndFuture {
-				r.doubt(p.line, "a change to this and all later occurrences is applied to this one only")
+			if p.params.thisAndFuture {
+				r.warnPartial(p.line, "a change to this and all later occurrences is applied to this one only")
 			}
 		case e.cancelled:
 			r.warn(p.line, unreadable(p, p.value)+"; the cancellation is ignored")
@@ -86,14 +86,14 @@ func (r *reader) event(cal *calendar, c *component) (event, bool) {
 	case e.cancelled:
 		return e, e.UID != ""
 	case hasStart:
-		r.doubt(p.line, unreadable(p, p.value)+"; the event closes nothing")
+		r.warnPartial(p.line, unreadable(p, p.value)+"; the event closes nothing")
 	default:
-		r.doubt(c.line, "the event has no DTSTART and closes nothing")
+		r.warnPartial(c.line, "the event has no DTSTART and closes nothing")
 	}
 	return e, false
 }
 
-// isCancelled is true only if the event's STATUS lines leave no doubt.
+// isCancelled is true only if the event's STATUS lines all say so.
 func isCancelled(c *component) bool {
 	for p := range c.all(status) {
 		if !strings.EqualFold(p.value, "CANCELLED") && !strings.EqualFold(p.value, "CANCELED") {
@@ -113,7 +113,7 @@ func (r *reader) moment(e *event, p property, value string) (moment, bool) {
 	if !ok || m.isDate {
 		return m, ok
 	}
-	params := r.parametersOf(p)
+	params := p.params
 	// Outlook writes an all-day event as midnight to midnight in its own zone.
 	if m.wall.clock() == 0 && (params.dateOnly || e.isOutlookDay) {
 		return moment{wall: m.wall, isDate: true}, true
@@ -130,9 +130,9 @@ func (r *reader) moment(e *event, p property, value string) (moment, bool) {
 	}
 	switch {
 	case params.unreadable:
-		e.doubt(p.line, "the parameters of "+p.name+" cannot be read, so its time zone may be wrong")
+		e.addFault(p.line, "the parameters of "+p.name+" cannot be read, so its time zone may be wrong")
 	case m.zone == nil && name != "":
-		e.doubt(p.line, "the time zone "+quote(name)+" is unknown and has no usable VTIMEZONE; the property's is used")
+		e.addFault(p.line, "the time zone "+quote(name)+" is unknown and has no usable VTIMEZONE; the property's is used")
 	}
 	if m.zone == nil {
 		m.zone = ianaZone{r.Zone}
@@ -149,14 +149,14 @@ func (r *reader) readEnd(e *event) {
 			return
 		}
 		if e.end, ok = e.start.after(p.value); !ok {
-			e.doubt(p.line, "DURATION "+quote(p.value)+" is not a length such as P3D; only the first night is closed")
+			e.addFault(p.line, "DURATION "+quote(p.value)+" is not a length such as P3D; only the first night is closed")
 			r.closeBackTo(e, e.start)
 		}
 		return
 	}
 	end, ok := r.moment(e, p, p.value)
 	if !ok {
-		e.doubt(p.line, unreadable(p, p.value)+"; only the first night is closed")
+		e.addFault(p.line, unreadable(p, p.value)+"; only the first night is closed")
 		r.closeBackTo(e, e.start)
 		return
 	}
@@ -171,10 +171,10 @@ func (r *reader) readEnd(e *event) {
 			e.end.wall += day
 		}
 	case !e.recurs && from.date().Sub(to.date()) <= maxSwappedNights:
-		e.doubt(p.line, "the event ends before it starts; both dates and the nights between are closed")
+		e.addFault(p.line, "the event ends before it starts; both dates and the nights between are closed")
 		r.closeBackTo(e, end)
 	default:
-		e.doubt(p.line, "the event ends before it starts; only the first night is closed")
+		e.addFault(p.line, "the event ends before it starts; only the first night is closed")
 		r.closeBackTo(e, e.start)
 	}
 }
@@ -200,15 +200,15 @@ func (r *reader) nights(start, end moment) night.Range {
 	return nights.Intersect(printable)
 }
 
-// settleDoubts reports an event's doubts. They make the feed partial unless the
+// reportFaults warns of an event's faults. They make the feed partial unless the
 // event cannot matter.
-func (r *reader) settleDoubts(e *event) {
-	if len(e.doubts) == 0 || e.cancelled {
+func (r *reader) reportFaults(e *event) {
+	if len(e.faults) == 0 || e.cancelled {
 		return
 	}
 	stale := !e.recurs && e.end.in(r.Zone).date() < r.Window.From.Add(-staleDays)
 	r.partial = r.partial || !stale
-	for _, d := range e.doubts {
-		r.warn(d.Line, d.Text)
+	for _, fault := range e.faults {
+		r.warn(fault.Line, fault.Text)
 	}
 }

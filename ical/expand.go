@@ -66,7 +66,7 @@ func (r *reader) expand(e *event, moved *occurrences) {
 	case !e.dated || !moved.has(e.start):
 		r.record(e, e.Entry, e.cancelled)
 	}
-	r.settleDoubts(e)
+	r.reportFaults(e)
 }
 
 func (r *reader) record(e *event, entry Entry, cancelled bool) {
@@ -91,12 +91,12 @@ func (r *reader) occurrenceOf(e *event, original moment, nights night.Range) Ent
 }
 
 func (r *reader) expandSeries(e *event, moved *occurrences) {
-	struck := r.struckOut(e)
+	excluded := r.excluded(e)
 	seen := make(map[night.Range]bool) // Several rules and dates may name one occurrence.
 	occur := func(start, end moment) bool {
 		nights := r.nights(start, end)
 		if nights.Overlaps(r.Window) && !seen[nights] && !moved.has(start) {
-			cancelled := e.cancelled || struck.has(start)
+			cancelled := e.cancelled || excluded.has(start)
 			seen[nights] = !cancelled
 			r.record(e, r.occurrenceOf(e, start, nights), cancelled)
 		}
@@ -118,13 +118,13 @@ func (r *reader) expandSeries(e *event, moved *occurrences) {
 			})
 		}
 		if err != nil {
-			e.doubt(p.line, "the repeat rule "+err.Error()+", so later occurrences may be missing")
+			e.addFault(p.line, "the repeat rule "+err.Error()+", so later occurrences may be missing")
 		}
 	}
 	for p, value := range r.listed(e, rDate) {
 		start, end, ok := r.extraDate(e, p, value)
 		if !ok {
-			e.doubt(p.line, unreadable(p, value)+"; that occurrence closes nothing")
+			e.addFault(p.line, unreadable(p, value)+"; that occurrence closes nothing")
 		} else if !occur(start, end) {
 			return
 		}
@@ -165,21 +165,21 @@ func (r *reader) extraDate(e *event, p property, value string) (start, end momen
 	return start, end, end.in(r.Zone) >= start.in(r.Zone)
 }
 
-// struckOut returns a series' exceptions. One that cannot be applied leaves its
+// excluded returns a series' exceptions. One that cannot be applied leaves its
 // nights closed, which hides nothing.
-func (r *reader) struckOut(e *event) *occurrences {
+func (r *reader) excluded(e *event) *occurrences {
 	if p, ok := e.source.first(exRule); ok {
 		r.warn(p.line, "EXRULE is not applied, so the nights it names stay closed")
 	}
-	struck := newOccurrences()
+	excluded := newOccurrences()
 	for p, value := range r.listed(e, exDate) {
 		if m, ok := r.moment(e, p, value); ok {
-			struck.add(m, r.Zone)
+			excluded.add(m, r.Zone)
 		} else {
 			r.warn(p.line, unreadable(p, value)+"; that occurrence stays closed")
 		}
 	}
-	return struck
+	return excluded
 }
 
 // listed yields the values of a property that holds lists of dates, for as long
@@ -190,7 +190,7 @@ func (r *reader) listed(e *event, name string) iter.Seq2[property, string] {
 		for p := range e.source.all(name) {
 			for value := range strings.FieldsFuncSeq(p.value, func(c rune) bool { return c == ',' }) {
 				if !r.budget.spend(cost) {
-					e.doubt(p.line, "the feed lists too many dates to work out, so some are not read")
+					e.addFault(p.line, "the feed lists too many dates to work out, so some are not read")
 					return
 				}
 				if !yield(p, value) {

@@ -1,3 +1,5 @@
 package ical
 
 const MaxEntries = maxEntries
+
+var ErrUnparsable = errUnparsable

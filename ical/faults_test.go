@@ -62,7 +62,7 @@ func TestAnEmptyCalendarIsWhole(t *testing.T) {
 	same(t, "site", feed.Site, "other")
 }
 
-func TestDoubtClosesWhatItCanAndFreesNothing(t *testing.T) {
+func TestAFaultyEventClosesWhatItCanAndFreesNothing(t *testing.T) {
 	const stay = "DTSTART:20310310|DTEND:20310312"
 	timed := func(params string) string { return event("DTSTART" + params + ":20310310T150000|DURATION:P2D") }
 	for _, c := range []struct{ name, body, want, warning string }{
@@ -82,6 +82,8 @@ func TestDoubtClosesWhatItCanAndFreesNothing(t *testing.T) {
 		{"unknown calendar zone", "X-WR-TIMEZONE:Moon|" + timed(""), "03-10/03-12", `"Moon"`},
 		{"zone with no offset", part("VTIMEZONE", "TZID:Moon", part("STANDARD", "DTSTART:20000101T000000")) + "|" + timed(";TZID=Moon"), "03-10/03-12", "no usable VTIMEZONE"},
 		{"bad parameters", timed(";TZID"), "03-10/03-12", "line 3: the parameters"},
+		{"bad parameters with a colon", timed(`;TZID="(UTC+01:00) Rome";X`), "03-10/03-12", "line 3: the parameters"},
+		{"too many parameters", timed(strings.Repeat(";A=b", 17)), "03-10/03-12", "line 3: the parameters"},
 		{"no END", "BEGIN:VEVENT|" + stay + "|" + event("DTSTART:20310401"), "03-10/03-12 04-01/04-02", "line 2: the event has no END"},
 		{"no last END", "BEGIN:VEVENT|" + stay, "03-10/03-12", "line 2: the event has no END"},
 		{"no BEGIN", stay + "|END:VEVENT", "03-10/03-12", "line 2: DTSTART has no BEGIN"},

@@ -61,7 +61,7 @@ type Feed struct {
 	// a UID and a SEQUENCE are all kept, unless their dates are the same too.
 	Entries []Entry
 	// Cancelled holds explicit cancellations: STATUS:CANCELLED, METHOD:CANCEL,
-	// and occurrences struck from a series. Nights is empty where one has no
+	// and occurrences excluded from a series. Nights is empty where one has no
 	// dates.
 	Cancelled []Entry
 	// Events counts the VEVENTs in the file, whatever their dates.

@@ -2,6 +2,7 @@ package ical_test
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -37,8 +38,8 @@ func FuzzRead(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		feed, err := ical.Read(body, opts)
 		if err != nil {
-			if len(err.Error()) > 150 {
-				t.Fatalf("a long refusal: %v", err)
+			if len(err.Error()) > 150 || errors.Is(err, ical.ErrUnparsable) {
+				t.Fatalf("a long refusal, or a fault that was not repaired: %v", err)
 			}
 			return
 		}

@@ -74,7 +74,7 @@ func same[T comparable](t testing.TB, what string, got, want T) {
 	}
 }
 
-// sure checks the dates of a feed that was read without a doubt.
+// sure checks the dates of a feed that was read without a warning.
 func sure(t testing.TB, feed ical.Feed, want string) {
 	t.Helper()
 	same(t, "entries", dates(feed.Entries), want)

@@ -12,7 +12,7 @@ type scanner struct {
 	indented, padded bool
 
 	// foldedEnd is the last line that continued another but looked like an
-	// event's end. The parser resets it.
+	// event's end. The repairer resets it.
 	foldedEnd int
 }
 
@@ -85,8 +85,8 @@ func isBoundary(line string) bool {
 	if !hasPrefixFold(line, begin) && !hasPrefixFold(line, end) {
 		return false
 	}
-	p, _ := split(line)
-	return (p.name == begin || p.name == end) && isComponent(strings.ToUpper(p.value))
+	l, _ := split(line)
+	return l.isBoundary()
 }
 
 // startsProperty reports whether text, less its indentation, opens with a name

@@ -12,7 +12,7 @@ import (
 // the body is not a whole calendar or is past a limit, and nothing may be
 // concluded from it. Time and memory are bounded whatever the body holds.
 func Read(body []byte, opts Options) (Feed, error) {
-	text, err := decode(body)
+	text, err := textOf(body)
 	if err != nil {
 		return Feed{}, err
 	}
@@ -53,8 +53,8 @@ func Read(body []byte, opts Options) (Feed, error) {
 		}
 	}
 
-	feed.Entries = tidy(append(r.live, strayMarkers(r.markers, events)...))
-	feed.Cancelled = uncontested(tidy(r.cancelled), feed.Entries)
+	feed.Entries = sortedUnique(append(r.live, strayMarkers(r.markers, events)...))
+	feed.Cancelled = uncontested(sortedUnique(r.cancelled), feed.Entries)
 	feed.Partial, feed.Warnings = r.partial, r.sorted()
 	return feed, nil
 }
@@ -65,15 +65,14 @@ type reader struct {
 	report
 	budget budget
 
-	parameters map[string]parameters // By their text.
-	knownZones map[string]zone       // By name; nil for a name that is not known.
+	knownZones map[string]zone // By name; nil for a name that is not known.
 
 	live, markers, cancelled []Entry
 }
 
-// tidy sorts entries by dates and drops exact repeats. Of two that differ only
+// sortedUnique sorts entries by dates and drops exact repeats. Of two that differ only
 // in their labels, a booking is the one kept.
-func tidy(entries []Entry) []Entry {
+func sortedUnique(entries []Entry) []Entry {
 	rank := func(k Kind) int { return slices.Index([]Kind{Booking, Unknown, Block}, k) }
 	slices.SortFunc(entries, func(a, b Entry) int {
 		if a.Nights != b.Nights {

@@ -16,6 +16,7 @@ var (
 	errXML         = errors.New("the answer is XML, not a calendar; it is probably an error message from the site")
 	errCompressed  = errors.New("the answer is a compressed file, not a calendar")
 	errNotCalendar = errors.New("the answer is not a calendar: it has no BEGIN:VCALENDAR line")
+	errUnparsable  = errors.New("the calendar cannot be parsed")
 )
 
 var pageStart = regexp.MustCompile(`(?i)<(!doctype\s+html|html|head|body)\b`)

@@ -29,8 +29,8 @@ func (r *report) warn(line int, text string) {
 	}
 }
 
-// doubt records something that may have hidden a night.
-func (r *report) doubt(line int, text string) {
+// warnPartial records something that may have hidden a night, which makes the feed partial.
+func (r *report) warnPartial(line int, text string) {
 	r.partial = true
 	r.warn(line, text)
 }

@@ -41,7 +41,7 @@ func (m *matchers) reservation(note string) (code, link string) {
 	if m.linkPath == nil {
 		return "", ""
 	}
-	note = note[:min(len(note), maxTextBytes)]
+	note = clipBytes(note)
 	for {
 		i := strings.Index(note, scheme)
 		if i < 0 {
@@ -64,10 +64,10 @@ func (m *matchers) reservation(note string) (code, link string) {
 	}
 }
 
-// linkLength stops at a backslash too, which begins an escaped line break.
+// linkLength stops at what cannot be in a link, or is likelier to be punctuation.
 func linkLength(text string) int {
 	for i := range len(text) {
-		if c := text[i]; c <= ' ' || c > '~' || c == '\\' || c == '"' || c == '<' || c == '>' {
+		if c := text[i]; c <= ' ' || c > '~' || strings.IndexByte(`\"<>,;`, c) >= 0 {
 			return i
 		}
 	}

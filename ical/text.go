@@ -1,7 +1,6 @@
 package ical
 
 import (
-	"bytes"
 	"crypto/sha256"
 	"fmt"
 	"strconv"
@@ -9,9 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	ics "github.com/arran4/golang-ical"
-	"golang.org/x/text/encoding/charmap"
-	utf "golang.org/x/text/encoding/unicode"
+	"nightbook/internal/infra/charset"
 )
 
 const (
@@ -21,22 +18,14 @@ const (
 	bom          = "\uFEFF"
 )
 
-// decode returns the body with LF line ends and no NULs. Bytes that are not
-// UTF-8 are left for textOf, because a fold may fall inside a character.
-func decode(body []byte) (string, error) {
+// textOf returns the body with LF line ends and no NULs. Unless it has a
+// byte-order mark, its lines have yet to be decoded.
+func textOf(body []byte) (string, error) {
 	if len(body) > MaxBytes {
 		return "", errTooLarge
 	}
-	if bytes.HasPrefix(body, []byte("\xff\xfe")) || bytes.HasPrefix(body, []byte("\xfe\xff")) {
-		var err error
-		if body, err = utf.UTF16(utf.BigEndian, utf.ExpectBOM).NewDecoder().Bytes(body); err != nil {
-			return "", errNotCalendar
-		}
-	}
-	if bytes.IndexByte(body, 0) >= 0 {
-		body = bytes.ReplaceAll(body, []byte{0}, nil)
-	}
-	text := strings.TrimPrefix(withLineFeeds(body), bom)
+	text := strings.ReplaceAll(charset.DecodeMarked(string(body)), "\x00", "")
+	text = strings.TrimPrefix(lineEnds.Replace(text), bom)
 	switch content := strings.TrimSpace(text); {
 	case content == "":
 		return "", errEmpty
@@ -46,37 +35,11 @@ func decode(body []byte) (string, error) {
 	return text, nil
 }
 
-// withLineFeeds turns CR, CRLF and the CR CR LF of a file converted twice into LF.
-func withLineFeeds(body []byte) string {
-	var text strings.Builder
-	text.Grow(len(body))
-	for {
-		i := bytes.IndexByte(body, '\r')
-		if i < 0 {
-			text.Write(body)
-			return text.String()
-		}
-		text.Write(body[:i])
-		body = body[i+1:]
-		if (len(body) == 0 || body[0] != '\n') && !bytes.HasPrefix(body, []byte("\r\n")) {
-			text.WriteByte('\n')
-		}
-	}
-}
+// lineEnds includes the CR CR LF of a file that was converted twice.
+var lineEnds = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 
-// textOf unescapes a text value. One that is not UTF-8 is read as Windows-1252,
-// which includes Latin-1.
-func textOf(value string) string {
-	valid := utf8.ValidString(value)
-	value = value[:min(len(value), maxTextBytes)]
-	if !valid {
-		value, _ = charmap.Windows1252.NewDecoder().String(value) // Every byte decodes.
-	}
-	if strings.Contains(value, `\`) {
-		return ics.FromText(value)
-	}
-	return value
-}
+// clipBytes returns as much of a value as is read.
+func clipBytes(value string) string { return value[:min(len(value), maxTextBytes)] }
 
 // oneLine makes text safe to store, show and write: valid UTF-8 on one line,
 // with no control characters and none that reverse the text around it.
@@ -120,7 +83,7 @@ func clip(text string, limit int) string {
 
 // label returns a text value as an entry carries it. It is a copy, so that an
 // entry does not keep the whole body alive.
-func label(value string) string { return strings.Clone(clip(oneLine(textOf(value)), maxTextRunes)) }
+func label(value string) string { return strings.Clone(clip(oneLine(value), maxTextRunes)) }
 
 // boundedUID shortens a long UID and adds its digest, so that two which differ
 // only near the end stay different.

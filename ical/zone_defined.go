@@ -13,7 +13,7 @@ import (
 // definedZone is a zone known only from a VTIMEZONE. Its clock changes are
 // worked out on first use, and only for the years around the window.
 type definedZone struct {
-	observances []*component
+	observances []component
 	prepared    bool
 	changes     []clockChange // In order; none if the definition is unusable.
 }
@@ -47,7 +47,7 @@ func (z *definedZone) prepare(window night.Range, b *budget) bool {
 }
 
 // add lists the changes of one STANDARD or DAYLIGHT part.
-func (z *definedZone) add(observance *component, window night.Range, b *budget) bool {
+func (z *definedZone) add(observance component, window night.Range, b *budget) bool {
 	const margin = 2 * 366 * day
 	after, hasOffset := parseOffset(observance.value(offsetTo))
 	start, hasStart := parseMoment(observance.value(dtStart))
