@@ -73,7 +73,7 @@ linters:
         master:
           files: ["**/master/*.go", "!$test"]
           list-mode: lax
-          allow: [nightbook/master/]
+          allow: [nightbook/master/, nightbook/configs/messages]
           deny:
             - { pkg: nightbook/, desc: master never calls upward }
         pure:

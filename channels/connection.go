@@ -14,6 +14,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Kind is a way of talking to a site.
@@ -74,7 +75,7 @@ func scanConnection(row pgx.Row, extra ...any) (Connection, error) {
 
 func orMissing(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		return master.Missing("connection")
+		return refusal.Missing("connection")
 	}
 	return err
 }
@@ -91,7 +92,7 @@ var siteID = regexp.MustCompile(`^[a-z0-9][a-z0-9._-]{0,39}$`)
 // CheckSite refuses a site id that is not a short lower-case word.
 func CheckSite(site string) error {
 	if !siteID.MatchString(site) || site == master.Direct {
-		return master.BadField("site", "%q is not a site id such as airbnb, booking or other", site)
+		return refusal.BadField("site", "connection.unknown_site", "Site", site)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -120,7 +121,7 @@ func (t PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.
 		t.Connection.ID).Scan(&applied, &failures, &now)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
-		err = master.Missing("connection")
+		err = refusal.Missing("connection")
 	case err != nil:
 	case t.Ticket <= applied:
 		err = ErrOvertaken

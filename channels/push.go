@@ -98,12 +98,12 @@ type Push struct {
 	version    int64 // The one to acknowledge.
 	readAt     time.Time
 	redos      []int64
-	refusals   []refusal
+	refusals   []refusedNights
 	began      bool
 	hasRefused bool // Other nights, which the partner refused, are waiting.
 }
 
-type refusal struct {
+type refusedNights struct {
 	room   master.RoomID
 	dates  night.Range
 	reason string
@@ -124,5 +124,5 @@ func (p *Push) Reload(ctx context.Context) error { return p.lease.read(ctx, p) }
 // Refuse notes nights that the partner would not take, so that they do not hold
 // up the rest. They are shown to the host and tried again after retry.
 func (p *Push) Refuse(room master.RoomID, dates night.Range, reason string, retry time.Duration) {
-	p.refusals = append(p.refusals, refusal{room, dates, reason, retry})
+	p.refusals = append(p.refusals, refusedNights{room, dates, reason, retry})
 }

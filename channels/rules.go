@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -55,9 +56,9 @@ func GetRules(ctx context.Context, q master.Querier, c Connection) (Rules, error
 func SetRules(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, r Rules) error {
 	switch {
 	case r.Markup < minMarkup || r.Markup > maxMarkup:
-		return master.BadField("rules.markup_percent", "must be between %d and %d", minMarkup/100, maxMarkup/100)
+		return refusal.BadField("rules.markup_percent", "connection.bad_markup", "Least", minMarkup/100, "Most", maxMarkup/100)
 	case r.MaxUnits < 0 || r.MaxUnits > 1<<16:
-		return master.BadField("rules.max_units", "must be a number of units, or 0 for no cap")
+		return refusal.BadField("rules.max_units", "connection.bad_unit_cap")
 	}
 	old, err := GetRules(ctx, tx, c)
 	if err != nil {

@@ -15,6 +15,7 @@ import (
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -129,7 +130,7 @@ func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duratio
 	switch {
 	case err == nil && c.Health.Failures > 0:
 		log.Info("connection recovered", "failures", c.Health.Failures)
-	case err == nil, master.CodeOf(err) != "": // It has been deleted, or has lost its link.
+	case err == nil, refusal.CodeOf(err) != "": // It has been deleted, or has lost its link.
 	case siteAtFault:
 		log.Warn("poll failed", "reason", err, "failures", c.Health.Failures+1)
 	case patience == 0 && errors.Is(err, ErrOverBudget):

@@ -11,6 +11,7 @@ import (
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -56,7 +57,7 @@ func (h *pushLease) step(ctx context.Context) (bool, error) {
 	case failed && ctx.Err() == nil:
 		h.Log.Warn("push failed", "connection", h.connection.ID, "stream", p.Stream, "reason", failure.Reason, "failures", failures+1)
 		err = pgx.BeginFunc(ctx, h.Pool, func(tx pgx.Tx) error { return h.fail(ctx, tx, p, failure, failures) })
-	case errors.Is(err, pgx.ErrNoRows), master.CodeOf(err) == master.NotFound:
+	case errors.Is(err, pgx.ErrNoRows), refusal.CodeOf(err) == refusal.NotFound:
 		err = errLeaseLost // The connection or its stream has been deleted.
 	}
 	return true, err

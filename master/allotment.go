@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Lot is some nights of a room, and the one seller who is to have them.
@@ -119,7 +120,7 @@ func GetAllotment(ctx context.Context, q Querier, id AllotmentID) (AllotmentStat
 	if err != nil {
 		return AllotmentState{}, err
 	} else if len(found) == 0 || id.IsZero() {
-		return AllotmentState{}, Missing("allotment")
+		return AllotmentState{}, refusal.Missing("allotment")
 	}
 	return found[0], nil
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Allot gives nights to one seller, in place of whoever had them. They close to
@@ -29,10 +30,10 @@ func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error 
 		switch {
 		case old.Room != lot.Room && !same && e.rooms.share(old.Room, lot.Room):
 			nights := old.Nights.Intersect(lot.Nights)
-			refusal := Refuse(Conflict, "%s shares beds with %s, which is allotted to %s on %s; end that allotment first",
-				room.Name, e.rooms[old.Room].Name, old.Seller.Site, nightList(nights))
-			refusal.Nights = nights
-			return refusal
+			refused := refusal.New(refusal.Conflict, "allotment.shares_beds",
+				"Room", room.Name, "Other", e.rooms[old.Room].Name, "Seller", old.Seller.Site, "Nights", nights)
+			refused.Nights = nights
+			return refused
 		case old.Room != lot.Room || !same:
 		case old.Festival == festival && lot.Nights.Minus(old.Nights).Empty():
 			return nil
@@ -147,7 +148,7 @@ func (e *Editor) checkUnallotted(ctx context.Context, id RoomID) error {
 	coming, err := e.allotments(ctx, `AND upper(a.nights) > $2`, e.today())
 	for _, a := range coming {
 		if a.Room == id || slices.Contains(e.rooms.inside(a.Room), id) {
-			return Refuse(Conflict, "what a room contains cannot change while %s is allotted; end that allotment first", e.rooms[a.Room].Name)
+			return refusal.New(refusal.Conflict, "allotment.fixes_layout", "Room", e.rooms[a.Room].Name)
 		}
 	}
 	return err

@@ -3,6 +3,8 @@ package master
 import (
 	"cmp"
 	"context"
+
+	"nightbook/master/refusal"
 )
 
 // Book makes a confirmed direct booking, priced from the night rows.
@@ -59,9 +61,9 @@ func (e *Editor) Cancel(ctx context.Context, id StayID) (Stay, error) {
 	case stay.State == Cancelled:
 		return stay, nil
 	case stay.State != Confirmed:
-		return Stay{}, Refuse(Conflict, "this is a hold that was never confirmed; release it instead")
+		return Stay{}, refusal.New(refusal.Conflict, "hold.never_confirmed")
 	case !stay.Connection.IsZero():
-		return Stay{}, Refuse(Conflict, "this stay belongs to %s; cancel it there, and its nights will reopen here", stay.Source)
+		return Stay{}, refusal.New(refusal.Conflict, "stay.cancel_at_site", "Site", stay.Source)
 	}
 	stay = e.end(stay, Cancelled, "")
 	return stay, e.settle(ctx, changeOf(stay))

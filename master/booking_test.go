@@ -6,6 +6,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 func TestARefusalNamesTheNightsAndTakesNone(t *testing.T) {
@@ -13,7 +14,7 @@ func TestARefusalNamesTheNightsAndTakesNone(t *testing.T) {
 	room := h.room(1)
 	h.book(room, 3, 5)
 	_, err := h.tryBook(claim(room, 1, 7))
-	if got := h.refused(err, master.NightsTaken).Nights; !got.Equal(set(3, 5)) {
+	if got := h.refused(err, refusal.NightsTaken).Nights; !got.Equal(set(3, 5)) {
 		t.Errorf("named %v", got)
 	}
 	h.wantFree(room, 1, 1, 1, 0, 0, 1, 1)
@@ -30,7 +31,7 @@ func TestBadClaimsNameTheField(t *testing.T) {
 		"guest.name": {{Room: room, Dates: days(1, 2), Units: 1, Guest: master.Guest{Name: "a\x00b"}}},
 	} {
 		for _, c := range claims {
-			if _, err := h.tryBook(c); h.refused(err, master.Invalid).Field != field {
+			if _, err := h.tryBook(c); h.refused(err, refusal.Invalid).Field != field {
 				t.Errorf("%v: want %s named", err, field)
 			}
 		}
@@ -55,7 +56,7 @@ func TestTheCottageAndItsRoomsShareBeds(t *testing.T) {
 	h.editNights(garden, master.NightsEdit{Dates: days(6, 7), NightValues: master.NightValues{Closed: new(true)}})
 	h.wantFree(garden, 5, 1, 0)
 	_, err := h.tryBook(claim(cottage, 4, 8))
-	if got := h.refused(err, master.NightsTaken).Nights; !got.Equal(set(5, 7)) {
+	if got := h.refused(err, refusal.NightsTaken).Nights; !got.Equal(set(5, 7)) {
 		t.Errorf("named %v", got)
 	}
 }
@@ -84,11 +85,11 @@ func TestMinimumStayBindsTheArrivalNight(t *testing.T) {
 	room := h.room(1)
 	h.editNights(room, master.NightsEdit{Dates: days(5, 6), NightValues: master.NightValues{MinStay: new(3)}})
 	_, err := h.tryBook(claim(room, 5, 7))
-	h.refused(err, master.MinimumStay)
+	h.refused(err, refusal.MinimumStay)
 	h.wantFree(room, 5, 1, 1)
 	stay := h.book(room, 4, 6)
 	_, err = h.move(stay.ID, room, 5, 6)
-	h.refused(err, master.MinimumStay)
+	h.refused(err, refusal.MinimumStay)
 }
 
 func TestALapsedHoldFreesItsNightsWithoutAWriter(t *testing.T) {
@@ -103,7 +104,7 @@ func TestALapsedHoldFreesItsNightsWithoutAWriter(t *testing.T) {
 		t.Errorf("the hold is %s", got)
 	}
 	_, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Extend(t.Context(), hold.ID, terms.For) })
-	h.refused(err, master.Conflict)
+	h.refused(err, refusal.Conflict)
 
 	for range 2 {
 		booking, err := h.confirm(hold.ID)
@@ -124,7 +125,7 @@ func TestALostHoldSaysToReturnThePayment(t *testing.T) {
 	h.Advance(t, terms.For)
 	h.book(room, 3, 5)
 	_, err := h.confirm(hold.ID)
-	if got := h.refused(err, master.HoldLost).Nights; !got.Equal(set(3, 4)) {
+	if got := h.refused(err, refusal.HoldLost).Nights; !got.Equal(set(3, 4)) {
 		t.Errorf("named %v", got)
 	}
 	h.wantFree(room, 2, 1)
@@ -139,7 +140,7 @@ func TestAHoldIsExtendedButNotForEver(t *testing.T) {
 		h.Advance(t, terms.For-time.Minute)
 		h.wantFree(room, 2, 0)
 		if _, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Extend(t.Context(), hold.ID, terms.For) }); err != nil {
-			h.refused(err, master.Conflict)
+			h.refused(err, refusal.Conflict)
 			break
 		}
 	}
@@ -158,7 +159,7 @@ func TestOneShoppersHoldsAreCappedAcrossProperties(t *testing.T) {
 	}
 	h.ok(hold(h, here, "a"))
 	h.ok(hold(other, there, "a"))
-	h.refused(hold(h, here, "a"), master.TooManyHolds)
+	h.refused(hold(h, here, "a"), refusal.TooManyHolds)
 	h.ok(hold(h, here, "b"))
 	h.Advance(t, terms.For)
 	h.ok(hold(h, here, "a"))
@@ -171,7 +172,7 @@ func TestAMoveIsAllOrNothing(t *testing.T) {
 	stay := h.book(a, 2, 4)
 	h.book(b, 5, 6)
 	_, err := h.move(stay.ID, b, 3, 6)
-	h.refused(err, master.NightsTaken)
+	h.refused(err, refusal.NightsTaken)
 	h.wantFree(a, 2, 0, 0, 1)
 	h.wantFree(b, 2, 1, 1, 1)
 

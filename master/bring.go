@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"nightbook/master/ground"
+	"nightbook/master/refusal"
 )
 
 // Brought is a stay that was made before the property came here.
@@ -30,7 +31,7 @@ func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 		return Stay{}, err
 	}
 	if b.Dates.From < e.today().Add(-HorizonDays/2) {
-		return Stay{}, BadField("check_in", "is more than a year ago")
+		return Stay{}, refusal.BadField("check_in", "input.over_a_year_ago")
 	}
 	stay.Dates, stay.Source = b.Dates, b.Source
 	if b.Source != Direct {
@@ -47,9 +48,8 @@ func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 		c.twins[entry.ID], c.reviewed[entry.ID] = true, true
 	}
 	err = e.settle(ctx, c)
-	if refusal, ok := errors.AsType[*Error](err); ok && refusal.Code == HasStays {
-		err = Refuse(NightsTaken, "%s has another guest on %s; check the room, the dates and the site, and if both guests are real, find one another room",
-			e.rooms[b.Room].Name, nightList(refusal.Nights)).At("check_in")
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.HasStays {
+		err = refusal.New(refusal.NightsTaken, "import.room_has_guest", "Room", e.rooms[b.Room].Name, "Nights", refused.Nights).At("check_in")
 	}
 	return stay, err
 }

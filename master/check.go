@@ -4,6 +4,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"nightbook/master/refusal"
 )
 
 const (
@@ -15,7 +17,7 @@ const (
 // CheckName refuses a required line of text that is blank or unfit to store.
 func CheckName(field, text string) error {
 	if strings.TrimSpace(text) == "" {
-		return BadField(field, "must not be empty")
+		return refusal.BadField(field, "input.empty")
 	}
 	return CheckLine(field, text)
 }
@@ -33,9 +35,9 @@ var asOneLine = strings.NewReplacer("\n", " ", "\r", " ", "\t", " ")
 func checkText(field, text string, maxLength int) error {
 	switch {
 	case !utf8.ValidString(text), strings.ContainsFunc(text, unicode.IsControl):
-		return BadField(field, "must be plain text, without control characters")
+		return refusal.BadField(field, "input.not_plain_text")
 	case utf8.RuneCountInString(text) > maxLength:
-		return BadField(field, "must be at most %d characters", maxLength)
+		return refusal.BadField(field, "input.too_long", "Most", maxLength)
 	}
 	return nil
 }
@@ -44,7 +46,7 @@ func checkBetween[N ~int | ~int64 | ~float64](field string, value, least, most N
 	if value >= least && value <= most {
 		return nil
 	}
-	return BadField(field, "must be between %v and %v", least, most)
+	return refusal.BadField(field, "input.not_between", "Least", least, "Most", most)
 }
 
 func checkIfSet[N ~int | ~int64](field string, value *N, least, most N) error {

@@ -3,13 +3,13 @@ package master
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Claim asks for nights directly. It gets all of them or none.
@@ -41,7 +41,7 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 		return Stay{}, err
 	}
 	if len(room.Contains) > 0 && c.Units != 1 {
-		return Stay{}, BadField("units", "must be 1 for a room that contains others")
+		return Stay{}, refusal.BadField("units", "room.container_is_one_unit")
 	}
 	return Stay{
 		ID: NewID[Stay](), Property: e.property.ID, Room: c.Room, Kind: kind, State: state, Dates: c.Dates,
@@ -53,11 +53,11 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 func (e *Editor) checkDates(dates night.Range, earliest night.Night) error {
 	switch {
 	case dates.Empty():
-		return BadField("check_out", "must be after check_in; the check-out date is not a night of the stay")
+		return refusal.BadField("check_out", "stay.check_out_is_no_night")
 	case dates.From < earliest:
-		return BadField("check_in", "%s has passed; at the property it is %s", dates.From, e.today())
+		return refusal.BadField("check_in", "stay.check_in_passed", "Date", dates.From, "Today", e.today())
 	case dates.To > e.property.Open.To:
-		return BadField("check_out", "must be by %s; nights are for sale %d days ahead", e.property.Open.To, HorizonDays)
+		return refusal.BadField("check_out", "stay.beyond_horizon", "Last", e.property.Open.To, "Days", HorizonDays)
 	}
 	return nil
 }
@@ -166,21 +166,21 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 	if err != nil {
 		return err
 	}
-	refusal := Refuse(NightsTaken, "%s is not available on %s", e.rooms[room].Name, nightList(nights))
+	refused := refusal.New(refusal.NightsTaken, "nights.not_available", "Room", e.rooms[room].Name, "Nights", nights)
 	if left := s.leastLeft(room, unmet); left > 0 {
-		refusal = Refuse(NightsTaken, "%s has only %d left on %s", e.rooms[room].Name, left, nightList(nights))
+		refused = refusal.New(refusal.NightsTaken, "nights.too_few_left", "Room", e.rooms[room].Name, "Left", left, "Nights", nights)
 	}
-	refusal.Nights, refusal.Allotted = nights, len(unmet) > 0
+	refused.Nights, refused.Allotted = nights, len(unmet) > 0
 	for at, more := range unmet {
 		c := s.cells[at]
-		refusal.Allotted = refusal.Allotted && !c.closed && c.booked+c.held+c.blocked+c.guarded+more <= c.units
+		refused.Allotted = refused.Allotted && !c.closed && c.booked+c.held+c.blocked+c.guarded+more <= c.units
 	}
 	for _, stay := range s.staysOn(room, nights) {
 		if !stay.Connection.IsZero() && stay.Kind != Booking {
-			refusal.Stays = append(refusal.Stays, stay.ID)
+			refused.Stays = append(refused.Stays, uuid.UUID(stay.ID))
 		}
 	}
-	return refusal
+	return refused
 }
 
 // leastLeft returns the fewest units of a room that are for sale on the rows which refused a claim.
@@ -202,7 +202,7 @@ func (s *sheet) leastLeft(room RoomID, unmet map[place]int) int {
 // price fixes the stay's price from the rates of its nights.
 func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
 	if least := rates[s.Dates.From].minStay; s.Dates.Len() < least && !ignoreMinStay {
-		return Refuse(MinimumStay, "a stay that begins on %s must be at least %d nights", s.Dates.From, least).At("check_out")
+		return refusal.New(refusal.MinimumStay, "stay.below_minimum", "CheckIn", s.Dates.From, "Least", least).At("check_out")
 	}
 	s.Prices = make([]Money, 0, s.Dates.Len())
 	for n := range s.Dates.All() {
@@ -223,26 +223,7 @@ func (e *Editor) checkPriced(room RoomID, rates map[night.Night]rate) error {
 		return nil
 	}
 	nights := night.Collect(unpriced...)
-	refusal := Refuse(NightsTaken, "%s has no price on %s, so it is not for sale", e.rooms[room].Name, nightList(nights))
-	refusal.Nights = nights
-	return refusal
-}
-
-// nightList is nights as a refusal names them.
-type nightList night.Set
-
-// Nights lets a translation name them in its own way.
-func (l nightList) Nights() night.Set { return night.Set(l) }
-
-func (l nightList) String() string {
-	nights := l.Nights()
-	const shown = 7
-	var names []string
-	for n := range nights.All() {
-		if len(names) == shown {
-			return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), nights.Len()-shown)
-		}
-		names = append(names, n.String())
-	}
-	return strings.Join(names, ", ")
+	refused := refusal.New(refusal.NightsTaken, "nights.no_price", "Room", e.rooms[room].Name, "Nights", nights)
+	refused.Nights = nights
+	return refused
 }

@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"github.com/bojanz/currency"
+
+	"nightbook/master/refusal"
 )
 
 // restatePrices keeps the rooms' prices as they are written when the currency is
@@ -24,9 +26,9 @@ func (e *Editor) restatePrices(ctx context.Context, to string) error {
 	case err != nil:
 		return err
 	case agreed:
-		return BadField("currency", "cannot change: stays have been priced in %s", e.property.Currency)
+		return refusal.BadField("currency", "currency.stays_priced", "Currency", e.property.Currency)
 	case unfit:
-		return BadField("currency", "cannot change: some prices cannot be written in %s; round them first", to)
+		return refusal.BadField("currency", "currency.prices_need_rounding", "Currency", to)
 	}
 	e.queue(`UPDATE rooms SET price = price * $3 / $2 WHERE property_id = $1`, e.property.ID, oldUnit, newUnit)
 	e.queue(`UPDATE nights SET price = price * $3 / $2, rate_version = $4 WHERE room_id = ANY($1)`, e.rooms.ids(), oldUnit, newUnit, e.property.Version)

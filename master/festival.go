@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -66,16 +67,16 @@ func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, now t
 	}
 	switch {
 	case d.Dates.Len() > maxFestivalNights:
-		return BadField("to", "must be at most %d nights after from", maxFestivalNights)
+		return refusal.BadField("to", "festival.too_many_nights", "Most", maxFestivalNights)
 	case len(d.LeaveOut) > maxLeftOut:
-		return BadField("leave_out", "must name at most %d sites", maxLeftOut)
+		return refusal.BadField("leave_out", "festival.too_many_left_out", "Most", maxLeftOut)
 	}
 	running, err := Festivals(ctx, q, Scope{Property: p.ID}, false, Page[Festival]{})
 	for _, other := range running {
 		if other.Dates.Overlaps(d.Dates) {
-			refusal := Refuse(Conflict, "festival mode is already on from %s; end that first, or choose other dates", other.Dates)
-			refusal.Nights = night.SetOf(other.Dates.Intersect(d.Dates))
-			return refusal
+			refused := refusal.New(refusal.Conflict, "festival.overlaps", "Dates", other.Dates)
+			refused.Nights = night.SetOf(other.Dates.Intersect(d.Dates))
+			return refused
 		}
 	}
 	return err

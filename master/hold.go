@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"time"
+
+	"nightbook/master/refusal"
 )
 
 // maxHoldTerms is how many terms a hold may last in all, so that extending it
@@ -43,15 +45,15 @@ func (e *Editor) checkShopper(ctx context.Context, c Claim, limit int) error {
 		return err
 	}
 	if live[0] >= limit {
-		return Refuse(TooManyHolds, "this shopper already has %d live holds; release one, or let it lapse", live[0])
+		return refusal.New(refusal.TooManyHolds, "hold.too_many", "Holds", live[0])
 	}
 	return nil
 }
 
 func (e *Editor) hold(ctx context.Context, id StayID) (Stay, error) {
 	stay, err := e.Stay(ctx, id)
-	if CodeOf(err) == NotFound || err == nil && stay.Expires == nil {
-		return Stay{}, Missing("hold")
+	if refusal.CodeOf(err) == refusal.NotFound || err == nil && stay.Expires == nil {
+		return Stay{}, refusal.Missing("hold")
 	}
 	return stay, err
 }
@@ -64,10 +66,10 @@ func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Sta
 		return Stay{}, err
 	}
 	if stay.State != Held {
-		return Stay{}, Refuse(Conflict, "the hold is %s and cannot be extended; take no payment for it", stay.State)
+		return Stay{}, refusal.New(refusal.Conflict, "hold.cannot_extend", "State", stay.State)
 	}
 	if e.now.Add(term).After(stay.Created.Add(maxHoldTerms * term)) {
-		return Stay{}, Refuse(Conflict, "a hold lasts at most %s in all, and this one cannot have another full term", maxHoldTerms*term)
+		return Stay{}, refusal.New(refusal.Conflict, "hold.longest_reached", "Longest", maxHoldTerms*term)
 	}
 	stay.Expires = new(e.now.Add(term))
 	e.save(stay)
@@ -82,7 +84,7 @@ func (e *Editor) Release(ctx context.Context, id StayID) (Stay, error) {
 	case err != nil:
 		return Stay{}, err
 	case stay.State == Confirmed:
-		return Stay{}, Refuse(Conflict, "the hold has become a booking; cancel the booking instead")
+		return Stay{}, refusal.New(refusal.Conflict, "hold.became_booking")
 	case stay.State != Held:
 		return stay, nil
 	}
@@ -109,7 +111,7 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 		return stay, err
 	}
 	if stay.State == Cancelled {
-		return Stay{}, Refuse(Conflict, "the hold became a booking, which has since been cancelled")
+		return Stay{}, refusal.New(refusal.Conflict, "hold.booking_cancelled")
 	}
 	was := stay.State
 	stay.State = Confirmed
@@ -125,23 +127,20 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 }
 
 func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
-	lost := func(why string) *Error {
-		return Refuse(HoldLost, "%s; nothing was booked, so any payment must be returned", why)
-	}
 	_, roomExists := e.rooms[stay.Room]
 	switch {
 	case was == Released:
-		return lost("the hold was released")
+		return refusal.New(refusal.HoldLost, "hold.lost_released")
 	case !roomExists:
-		return lost("the hold has ended and its room no longer exists")
+		return refusal.New(refusal.HoldLost, "hold.lost_room_deleted")
 	case stay.Dates.From < e.tonight():
-		return lost("the hold has ended and its check-in date has passed")
+		return refusal.New(refusal.HoldLost, "hold.lost_check_in_passed")
 	}
 	_, err := e.take(ctx, nil, []Stay{stay}, false)
-	if taken, ok := errors.AsType[*Error](err); ok {
-		refusal := lost("the hold has ended and " + taken.Message)
-		refusal.Nights = taken.Nights
-		return refusal
+	if taken, ok := errors.AsType[*refusal.Error](err); ok {
+		refused := refusal.New(refusal.HoldLost, "hold.lost_nights_taken", "Why", taken.Message.String())
+		refused.Nights = taken.Nights
+		return refused
 	}
 	return err
 }

@@ -12,6 +12,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -60,13 +61,13 @@ func (h *house) ok(err error) {
 	}
 }
 
-func (h *house) refused(err error, code master.Code) master.Error {
+func (h *house) refused(err error, code refusal.Code) refusal.Error {
 	h.t.Helper()
-	refusal, ok := errors.AsType[*master.Error](err)
-	if !ok || refusal.Code != code {
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if !ok || refused.Code != code {
 		h.t.Fatalf("got %v, want a %s refusal", err, code)
 	}
-	return *refusal
+	return *refused
 }
 
 func editOn[T any](h *house, pool *pgxpool.Pool, f func(*master.Editor) (T, error)) (result T, err error) {

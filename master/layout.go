@@ -3,6 +3,8 @@ package master
 import (
 	"maps"
 	"slices"
+
+	"nightbook/master/refusal"
 )
 
 // layout is a property's rooms, and how they contain one another.
@@ -21,7 +23,7 @@ func (l layout) ids() []RoomID { return slices.SortedFunc(maps.Keys(l), RoomID.C
 func (l layout) get(id RoomID) (Room, error) {
 	r, ok := l[id]
 	if !ok {
-		return Room{}, Missing("room")
+		return Room{}, refusal.Missing("room")
 	}
 	return r, nil
 }

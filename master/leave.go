@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // CheckActive refuses a property whose host has left.
@@ -16,7 +17,7 @@ func (p Property) CheckActive() error {
 	return nil
 }
 
-var errLeft = Refuse(Conflict, "this account has left nightbook, so nothing can be added to it or sold")
+var errLeft = refusal.New(refusal.Conflict, "account.has_left")
 
 // Retire closes every night of the property for good. Its stays remain.
 func (e *Editor) Retire(ctx context.Context) error {
@@ -25,7 +26,7 @@ func (e *Editor) Retire(ctx context.Context) error {
 		return err
 	}
 	if len(holds) > 0 {
-		return staysInTheWay(holds, "a room at %s is on hold for a guest; try again once the hold has ended", e.property.Name)
+		return staysInTheWay(holds, "account.hold_blocks_leaving", "Property", e.property.Name)
 	}
 	e.property.Retired = true
 	e.queue(`UPDATE properties SET retired = true, takes_rescues = false WHERE id = $1`, e.property.ID)
@@ -42,7 +43,7 @@ func SetLeaving(ctx context.Context, tx pgx.Tx, id AccountID, leaving, left bool
 			is_default = is_default AND NOT $3
 		WHERE id = $1 AND left_at IS NULL AND (leaving_at IS NOT NULL OR NOT $3)`, id, leaving, left)
 	if err == nil && tag.RowsAffected() == 0 {
-		return Refuse(Conflict, "the account has left already, or its leaving has been called off")
+		return refusal.New(refusal.Conflict, "account.not_leaving")
 	}
 	return err
 }

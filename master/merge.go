@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Merge declares that overlapping stays are one guest, as when a host blocked a
@@ -19,7 +20,7 @@ func (e *Editor) Merge(ctx context.Context, ids []StayID) (Stay, error) {
 		return Stay{}, err
 	}
 	if len(members) < 2 {
-		return Stay{}, BadField("stays", "must name at least two stays")
+		return Stay{}, refusal.BadField("stays", "merge.too_few")
 	}
 	lead, err := e.join(members)
 	if err != nil {
@@ -91,7 +92,7 @@ func (s *sheet) crowded(stay Stay) night.Set {
 func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
 	const maxMerged = 50
 	if len(ids) > maxMerged {
-		return nil, BadField("stays", "must be at most %d", maxMerged)
+		return nil, refusal.BadField("stays", "input.too_many", "Most", maxMerged)
 	}
 	var members []Stay
 	for _, id := range ids {
@@ -121,10 +122,10 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 	}
 	slices.SortFunc(members, func(a, b Stay) int { return cmp.Or(rank(b)-rank(a), a.ID.Compare(b.ID)) })
 	if rank(members[1]) > Booking.weight() {
-		return Stay{}, BadField("stays", "include two direct bookings; cancel one of them instead")
+		return Stay{}, refusal.BadField("stays", "merge.two_direct")
 	}
 	if !e.rooms.chained(members) {
-		return Stay{}, BadField("stays", "must overlap, in one room or in rooms that are linked")
+		return Stay{}, refusal.BadField("stays", "merge.no_overlap")
 	}
 	var guest Guest
 	for _, s := range members {

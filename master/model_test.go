@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const modelNights = 12
@@ -93,7 +94,7 @@ func (m *model) expect(fits bool, err error) bool {
 	if fits {
 		m.ok(err)
 	} else {
-		m.refused(err, master.NightsTaken)
+		m.refused(err, refusal.NightsTaken)
 	}
 	return fits
 }

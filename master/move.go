@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Move is where and when a stay should be instead.
@@ -106,7 +107,7 @@ func (e *Editor) party(ctx context.Context, id StayID) ([]Stay, error) {
 		return nil, err
 	}
 	if stay.State != Confirmed {
-		return nil, Refuse(Conflict, "the stay is %s, not confirmed", stay.State)
+		return nil, refusal.New(refusal.Conflict, "stay.not_confirmed", "State", stay.State)
 	}
 	others, err := collect(ctx, e.tx, scanStay,
 		selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.id <> $2 AND s.state = 'confirmed' ORDER BY s.id`,
@@ -118,15 +119,15 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 	room, ok := e.rooms[to.Room]
 	switch {
 	case !ok:
-		return BadField("room", "is not a room of this property")
+		return refusal.BadField("room", "room.not_in_property")
 	case len(room.Contains) > 0 && old.Units != 1:
-		return BadField("room", "%q is one unit, and the stay has %d", room.Name, old.Units)
+		return refusal.BadField("room", "room.is_one_unit", "Room", room.Name, "Units", old.Units)
 	case old.Dates.To < e.today(), max(old.Dates.To, to.Dates.To) <= e.tonight():
-		return Refuse(Conflict, "the stay has ended")
+		return refusal.New(refusal.Conflict, "stay.has_ended")
 	case to.Dates == old.Dates:
 		return nil
 	case !old.Connection.IsZero():
-		return Refuse(Conflict, "this stay belongs to %s; change its dates there", old.Source)
+		return refusal.New(refusal.Conflict, "stay.change_at_site", "Site", old.Source)
 	case to.Dates.From == old.Dates.From: // A stay in progress keeps its check-in.
 		return e.checkDates(to.Dates, old.Dates.From)
 	}

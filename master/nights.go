@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // NightValues are what can be set on a night. A nil field is left as it is. A value
@@ -38,11 +39,11 @@ type NightsEdit struct {
 func (p Property) Coming(dates night.Range, now time.Time) (night.Set, error) {
 	switch {
 	case dates.Empty():
-		return night.Set{}, BadField("to", "must be after from; the range leaves out its last date")
+		return night.Set{}, refusal.BadField("to", "nights.empty_range")
 	case dates.To <= p.Tonight(now):
-		return night.Set{}, BadField("to", "those nights have passed; at the property it is %s", p.Today(now))
+		return night.Set{}, refusal.BadField("to", "nights.passed", "Today", p.Today(now))
 	case dates.To > p.Open.To:
-		return night.Set{}, BadField("to", "must be by %s; the calendar runs %d days ahead", p.Open.To, HorizonDays)
+		return night.Set{}, refusal.BadField("to", "nights.beyond_horizon", "Last", p.Open.To, "Days", HorizonDays)
 	}
 	return night.SetOf(dates).From(p.Tonight(now)), nil
 }
@@ -57,7 +58,7 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 		return night.Set{}, err
 	}
 	if edit.Units != nil && *edit.Units > r.Units && !edit.ExtraUnits {
-		return night.Set{}, Refuse(ExtraUnits, "%s is listed with %d, so this would sell rooms that it does not have", r.Name, r.Units).At("units")
+		return night.Set{}, refusal.New(refusal.ExtraUnits, "nights.extra_units", "Room", r.Name, "Units", r.Units).At("units")
 	}
 	coming, err := e.property.Coming(edit.Dates, e.now)
 	if err != nil {
@@ -156,9 +157,9 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests boo
 func (v NightValues) Check(room Room) error {
 	switch {
 	case v == NightValues{}:
-		return BadField("price", "is needed, unless another value to change is given")
+		return refusal.BadField("price", "nights.nothing_to_change")
 	case v.Units != nil && len(room.Contains) > 0:
-		return BadField("units", "cannot be set for a room that contains others; close it instead")
+		return refusal.BadField("units", "nights.units_of_container")
 	}
 	return cmp.Or(checkIfSet("price", v.Price, 0, maxPrice), checkIfSet("min_stay", v.MinStay, 1, HorizonDays),
 		checkIfSet("units", v.Units, 0, maxUnits))

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 func TestANightsOwnValuesOutlastTheRoomPassingThroughThem(t *testing.T) {
@@ -52,7 +53,7 @@ func TestACorrectedCurrencyKeepsPricesAsTheyAreWritten(t *testing.T) {
 		})
 	}
 	setPrice(300050)
-	h.refused(change("JPY"), master.Invalid)
+	h.refused(change("JPY"), refusal.Invalid)
 	setPrice(300000)
 	for _, c := range []struct {
 		code string

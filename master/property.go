@@ -13,6 +13,7 @@ import (
 
 	"nightbook/master/night"
 	"nightbook/master/phone"
+	"nightbook/master/refusal"
 )
 
 // PropertyDetails is what a host says about a property.
@@ -54,7 +55,7 @@ func (d PropertyDetails) check() error {
 		return err
 	}
 	if d.Currency == "" || !currency.IsValid(d.Currency) {
-		return BadField("currency", "%q is not a currency code such as INR or EUR", d.Currency)
+		return refusal.BadField("currency", "currency.unknown", "Currency", d.Currency)
 	}
 	return cmp.Or(CheckName("name", d.Name), CheckLine("town", d.Town), CheckLine("phone", d.Phone),
 		checkPlace(d.Latitude, d.Longitude))
@@ -65,9 +66,9 @@ func checkPlace(latitude, longitude *float64) error {
 	case latitude == nil && longitude == nil:
 		return nil
 	case latitude == nil:
-		return BadField("latitude", "is needed with longitude")
+		return refusal.BadField("latitude", "property.latitude_needed")
 	case longitude == nil:
-		return BadField("longitude", "is needed with latitude")
+		return refusal.BadField("longitude", "property.longitude_needed")
 	}
 	return cmp.Or(checkBetween("latitude", *latitude, -90, 90), checkBetween("longitude", *longitude, -180, 180))
 }
@@ -82,7 +83,7 @@ func LoadZone(name string) (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if err != nil || name == "" || name == "Local" || name[0] < 'A' || name[0] > 'Z' {
-		return nil, BadField("timezone", "%q is not a time zone name such as Asia/Kolkata", name)
+		return nil, refusal.BadField("timezone", "property.unknown_timezone", "Timezone", name)
 	}
 	zones.Store(name, zone)
 	return zone, nil
@@ -198,7 +199,7 @@ func (e *Editor) reclaimNights(ctx context.Context, regained night.Range) error 
 // DeleteProperty removes a property that has no rooms left.
 func (e *Editor) DeleteProperty(ctx context.Context) error {
 	if len(e.rooms) > 0 {
-		return Refuse(Conflict, "the property still has rooms; delete them first")
+		return refusal.New(refusal.Conflict, "property.has_rooms")
 	}
 	e.queue(`UPDATE properties SET deleted_at = $2 WHERE id = $1`, e.property.ID, e.now)
 	e.record(Line{Action: "property.deleted"})

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // race runs the contenders at once, on alternate pools, and counts the winners.
@@ -23,7 +24,7 @@ func (h *house) race(pools [2]*pgxpool.Pool, contenders int, try func(i int, poo
 			switch err := try(i, pools[i%2]); {
 			case err == nil:
 				wins.Add(1)
-			case master.CodeOf(err) != master.NightsTaken:
+			case refusal.CodeOf(err) != refusal.NightsTaken:
 				h.t.Errorf("a loser got %v", err)
 			}
 		})
@@ -78,7 +79,7 @@ func TestWithoutTheGuardARaceOversells(t *testing.T) {
 			}
 			if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "never_sold_twice" {
 				stopped.Add(1)
-				return &master.Error{Code: master.NightsTaken}
+				return &refusal.Error{Code: refusal.NightsTaken}
 			}
 			return err
 		})

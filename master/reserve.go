@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // reserve is units of a room that only one seller may sell, on every night.
@@ -63,9 +64,9 @@ func (e *Editor) SetAside(ctx context.Context, seller Seller, units map[RoomID]i
 		room, ok := e.rooms[id]
 		switch {
 		case !ok || len(room.Contains) > 0:
-			return BadField("set_aside", "must name rooms of this property that contain no others")
+			return refusal.BadField("set_aside", "set_aside.wrong_room")
 		case n < 1 || n > room.Units-others[id]:
-			return BadField("set_aside", "%q has %d units that are not set aside for others", room.Name, room.Units-others[id])
+			return refusal.BadField("set_aside", "set_aside.too_few_units", "Room", room.Name, "Units", room.Units-others[id])
 		}
 		e.queue(`INSERT INTO reserves (property_id, room_id, seller_id, source, units) VALUES ($1, $2, $3, $4, $5)`,
 			e.property.ID, id, seller.ID, seller.Site, n)

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/refusal"
 )
 
 const (
@@ -49,7 +51,7 @@ func (r Room) SharesBeds(other Room) bool {
 
 func (d RoomDetails) check() error {
 	if len(d.Contains) > 0 && d.Units != 1 {
-		return BadField("units", "must be 1 for a room that contains others")
+		return refusal.BadField("units", "room.container_is_one_unit")
 	}
 	return cmp.Or(CheckName("name", d.Name), checkBetween("price", d.Price, 0, maxPrice),
 		checkBetween("sleeps", d.Sleeps, 1, maxSleeps), checkBetween("units", d.Units, 1, maxUnits),
@@ -59,7 +61,7 @@ func (d RoomDetails) check() error {
 
 func checkFeatures(features []string) error {
 	if len(features) > maxFeatures {
-		return BadField("features", "must be at most %d", maxFeatures)
+		return refusal.BadField("features", "input.too_many", "Most", maxFeatures)
 	}
 	for _, feature := range features {
 		if err := CheckName("features", feature); err != nil {
@@ -74,14 +76,14 @@ func checkFeatures(features []string) error {
 func (l layout) checkContents(r Room) error {
 	for i, inner := range r.Contains {
 		if _, ok := l[inner]; !ok {
-			return BadField("contains", "%s is not a room of this property", inner)
+			return refusal.BadField("contains", "room.contains_stranger", "Room", inner)
 		}
 		if slices.Contains(r.Contains[:i], inner) {
-			return BadField("contains", "lists %q twice", l[inner].Name)
+			return refusal.BadField("contains", "room.contains_twice", "Room", l[inner].Name)
 		}
 	}
 	if slices.Contains(l.inside(r.ID), r.ID) {
-		return BadField("contains", "a room cannot contain itself, directly or through another room")
+		return refusal.BadField("contains", "room.contains_itself")
 	}
 	return nil
 }

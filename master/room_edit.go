@@ -5,13 +5,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/google/uuid"
+
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // AddRoom adds a room and opens its nights to the horizon.
 func (e *Editor) AddRoom(ctx context.Context, d RoomDetails) (Room, error) {
 	if len(e.rooms) >= maxRooms {
-		return Room{}, Refuse(Conflict, "a property has at most %d rooms; use units for identical ones", maxRooms)
+		return Room{}, refusal.New(refusal.Conflict, "property.too_many_rooms", "Most", maxRooms)
 	}
 	room, err := e.putRoom(NewID[Room](), d)
 	if err != nil {
@@ -93,10 +96,9 @@ func (e *Editor) checkNoPartIsLost(ctx context.Context, before layout) error {
 		return err
 	}
 	nights := changeOf(guests...).nights.From(e.tonight())
-	refusal := staysInTheWay(guests, "guests have booked all of %s on %s, and a room taken out of it would go on sale under them",
-		e.rooms[guests[0].Room].Name, nightList(nights))
-	refusal.Nights = nights
-	return refusal
+	refused := staysInTheWay(guests, "room.booked_whole", "Room", e.rooms[guests[0].Room].Name, "Nights", nights)
+	refused.Nights = nights
+	return refused
 }
 
 func (e *Editor) putRoom(id RoomID, d RoomDetails) (Room, error) {
@@ -133,7 +135,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 	}
 	for _, outer := range e.rooms {
 		if slices.Contains(outer.Contains, id) {
-			return Refuse(Conflict, "%q contains this room; take it out there first", outer.Name)
+			return refusal.New(refusal.Conflict, "room.is_contained", "Container", outer.Name)
 		}
 	}
 	coming, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2`,
@@ -142,7 +144,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 		return err
 	}
 	if len(coming) > 0 {
-		return staysInTheWay(coming, "%q has stays to come; move or cancel them first", room.Name)
+		return staysInTheWay(coming, "room.has_stays", "Room", room.Name)
 	}
 	if err := e.Unallot(ctx, id, night.SetOf(e.property.Open)); err != nil {
 		return err
@@ -156,10 +158,10 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 	return e.settle(ctx, change{rooms: room.parts, nights: night.SetOf(e.property.Open)})
 }
 
-func staysInTheWay(stays []Stay, format string, args ...any) *Error {
-	refusal := Refuse(HasStays, format, args...)
+func staysInTheWay(stays []Stay, key string, pairs ...any) *refusal.Error {
+	refused := refusal.New(refusal.HasStays, key, pairs...)
 	for _, s := range stays {
-		refusal.Stays = append(refusal.Stays, s.ID)
+		refused.Stays = append(refused.Stays, uuid.UUID(s.ID))
 	}
-	return refusal
+	return refused
 }

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 func (h *house) update(room master.RoomID, d master.RoomDetails, force bool) error {
@@ -17,7 +18,7 @@ func TestARoomCannotContainItself(t *testing.T) {
 	floor := h.room(1, room)
 	stranger := h.neighbour(master.PropertyDetails{Name: "Oak View"}).room(1)
 	for _, contents := range [][]master.RoomID{{room}, {floor}, {h.room(1, floor)}, {stranger}} {
-		if got := h.refused(h.update(room, details(1, contents...), false), master.Invalid); got.Field != "contains" {
+		if got := h.refused(h.update(room, details(1, contents...), false), refusal.Invalid); got.Field != "contains" {
 			t.Errorf("got %v", got)
 		}
 	}
@@ -29,9 +30,9 @@ func TestShrinkingARoomLosesNoGuestSilently(t *testing.T) {
 	h.book(room, 2, 4)
 	h.book(room, 3, 5)
 	h.ok(h.update(room, details(2), false))
-	refusal := h.refused(h.update(room, details(1), false), master.HasStays)
-	if len(refusal.Stays) != 2 || !refusal.Nights.Equal(set(3, 4)) {
-		t.Errorf("refusal: %+v", refusal)
+	refused := h.refused(h.update(room, details(1), false), refusal.HasStays)
+	if len(refused.Stays) != 2 || !refused.Nights.Equal(set(3, 4)) {
+		t.Errorf("refusal: %+v", refused)
 	}
 	h.wantFree(room, 1, 2, 1, 0, 1)
 
@@ -48,9 +49,9 @@ func TestNewContentsMoveTheClaimsOfStaysAlreadyThere(t *testing.T) {
 	cottage := h.room(1, a)
 	h.book(cottage, 2, 3)
 	inB := h.book(b, 2, 3)
-	h.refused(h.update(cottage, details(1, a, b), false), master.HasStays)
+	h.refused(h.update(cottage, details(1, a, b), false), refusal.HasStays)
 	h.ok(h.cancel(inB.ID))
-	h.refused(h.update(cottage, details(1, b), false), master.HasStays)
+	h.refused(h.update(cottage, details(1, b), false), refusal.HasStays)
 	h.ok(h.update(cottage, details(1, b), true))
 	h.wantFree(a, 2, 1)
 	h.wantFree(b, 2, 0)
@@ -76,14 +77,14 @@ func TestARoomOrSellerWithStaysToComeIsNotDeleted(t *testing.T) {
 	drop := func(parting master.Parting) error {
 		return h.do(func(e *master.Editor) error { return e.DropSeller(t.Context(), airbnb, room, parting) })
 	}
-	h.refused(h.do(deleteRoom), master.HasStays)
-	h.refused(drop(master.RefuseIfStays), master.HasStays)
+	h.refused(h.do(deleteRoom), refusal.HasStays)
+	h.refused(drop(master.RefuseIfStays), refusal.HasStays)
 	h.ok(drop(master.KeepStays))
 	h.wantFree(room, 2, 0)
 	h.ok(h.cancel(stay.ID))
 	h.ok(h.do(deleteRoom))
 	_, err := master.GetRoom(t.Context(), h.Pool, room)
-	h.refused(err, master.NotFound)
+	h.refused(err, refusal.NotFound)
 }
 
 func TestSearchOffersOnlyWhatCanBeBooked(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Sale is a stay as a seller now reports it.
@@ -131,7 +132,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 		return Stay{}, err
 	}
 	if sale.Dates.Empty() {
-		return Stay{}, BadField("check_out", "must be after check_in")
+		return Stay{}, refusal.BadField("check_out", "stay.check_out_not_after")
 	}
 	if err := cmp.Or(CheckName("ref", sale.Ref), checkBetween("units", sale.Units, 1, maxUnits)); err != nil {
 		return Stay{}, err
@@ -201,7 +202,7 @@ func (e *Editor) SoldStay(ctx context.Context, seller ConnectionID, ref string) 
 // A stay that is unknown or already cancelled is no error.
 func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error {
 	stay, err := e.SoldStay(ctx, seller.ID, ref)
-	if CodeOf(err) == NotFound || err == nil && !stay.Live() {
+	if refusal.CodeOf(err) == refusal.NotFound || err == nil && !stay.Live() {
 		return nil
 	} else if err != nil {
 		return err

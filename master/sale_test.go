@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 func TestASoldStayOverflowsAndTakesTheBedWhenItIsFreed(t *testing.T) {
@@ -24,7 +25,7 @@ func TestASoldStayOverflowsAndTakesTheBedWhenItIsFreed(t *testing.T) {
 	h.ok(h.cancel(first.ID))
 	h.wantFree(room, 2, 1, 1, 0, 0, 0, 1)
 	h.wantCases(0)
-	h.refused(h.cancel(second.ID), master.Conflict)
+	h.refused(h.cancel(second.ID), refusal.Conflict)
 }
 
 func TestOneCasePerClash(t *testing.T) {
@@ -75,7 +76,7 @@ func TestASaleDisplacesTheNewestHoldWholly(t *testing.T) {
 	h.wantFree(room, 2, 1, 0, 2, 2)
 	h.wantCases(0)
 	_, err := h.confirm(newer.ID)
-	h.refused(err, master.HoldLost)
+	h.refused(err, refusal.HoldLost)
 }
 
 func TestAStayOnABlockAlertsTheHostAndOpensNoCase(t *testing.T) {
@@ -129,7 +130,7 @@ func TestAMoveSurvivesTheSellersUpdates(t *testing.T) {
 	a, b, airbnb := h.room(1), h.room(1), newSeller("airbnb")
 	stay := h.sell(airbnb, sale("1", a, master.Booking, 2, 5))
 	_, err := h.move(stay.ID, a, 2, 6)
-	h.refused(err, master.Conflict)
+	h.refused(err, refusal.Conflict)
 	_, err = h.move(stay.ID, b, 2, 5)
 	h.ok(err)
 	h.sell(airbnb, sale("1", a, master.Booking, 2, 4))
@@ -147,14 +148,17 @@ func TestTheSameGuestTakesOneBed(t *testing.T) {
 	h.wantCases(1)
 
 	_, err := h.tryBook(claim(room, 2, 6))
-	entries := h.refused(err, master.NightsTaken).Stays
+	var entries []master.StayID
+	for _, id := range h.refused(err, refusal.NightsTaken).Stays {
+		entries = append(entries, master.StayID(id))
+	}
 	same := func(ids ...master.StayID) (master.Stay, error) {
 		return edit(h, func(e *master.Editor) (master.Stay, error) {
 			return e.BookSameGuest(t.Context(), claim(room, 2, 6), ids)
 		})
 	}
 	_, err = same(entries[:2]...)
-	h.refused(err, master.NightsTaken)
+	h.refused(err, refusal.NightsTaken)
 	direct, err := same(entries...)
 	h.ok(err)
 	h.wantCases(0)
@@ -181,7 +185,7 @@ func TestOnlyOverlappingStaysMergeAndAMergerCanBeUndone(t *testing.T) {
 		return edit(h, func(e *master.Editor) (master.Stay, error) { return e.Merge(t.Context(), ids) })
 	}
 	_, err := merge(a.ID, h.book(room, 5, 6).ID)
-	h.refused(err, master.Invalid)
+	h.refused(err, refusal.Invalid)
 	lead, err := merge(a.ID, b.ID)
 	h.ok(err)
 	if lead.ID != b.ID {
@@ -205,7 +209,7 @@ func TestAGuardBitesOnlyOnceItsCauseHasGone(t *testing.T) {
 	h.ok(h.cancel(h.book(b, 2, 3).ID))
 	h.ok(h.cancel(cause.ID))
 	_, err := h.tryBook(claim(b, 2, 3))
-	h.refused(err, master.NightsTaken)
+	h.refused(err, refusal.NightsTaken)
 	if closed := h.view(b, 0, 9).ClosedFor(newSeller("airbnb").ID, nil); !closed.Empty() {
 		t.Errorf("the guard was published: %v", closed)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const maxRadiusKM = 1000
@@ -53,7 +54,7 @@ type Match struct {
 
 func (s Search) check() error {
 	if s.Dates.Empty() || s.Dates.Len() > HorizonDays {
-		return BadField("check_out", "must be from 1 to %d nights after check_in", HorizonDays)
+		return refusal.BadField("check_out", "search.wrong_length", "Most", HorizonDays)
 	}
 	if s.Latitude != nil {
 		if err := checkBetween("radius_km", s.RadiusKM, 0, maxRadiusKM); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // townWords is SQL for the words of a town's name. An index has the same expression.
@@ -49,10 +50,10 @@ func RefuseUnsellableDates(ctx context.Context, q Querier, s Search) error {
 	}
 	furthest := calendars[0]
 	if !slices.ContainsFunc(calendars, func(c calendar) bool { return s.Dates.From >= c.sellable.From }) {
-		return BadField("check_in", "%s has passed; at the property it is %s", s.Dates.From, furthest.today)
+		return refusal.BadField("check_in", "stay.check_in_passed", "Date", s.Dates.From, "Today", furthest.today)
 	}
 	if s.Dates.To > furthest.sellable.To {
-		return BadField("check_out", "must be by %s; nights are for sale %d days ahead", furthest.sellable.To, HorizonDays)
+		return refusal.BadField("check_out", "stay.beyond_horizon", "Last", furthest.sellable.To, "Days", HorizonDays)
 	}
 	return nil
 }

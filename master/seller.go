@@ -52,7 +52,7 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 	}
 	claiming := slices.DeleteFunc(slices.Clone(coming), func(s Stay) bool { return s.Nights.From(e.today()).Empty() })
 	if parting == RefuseIfStays && len(claiming) > 0 {
-		return staysInTheWay(claiming, "the connection has stays to come; say whether to keep or cancel them")
+		return staysInTheWay(claiming, "connection.has_stays")
 	}
 	for _, stay := range coming {
 		if parting != KeepStays || stay.Nights.From(e.tonight()).Empty() {

@@ -156,9 +156,9 @@ func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced [
 	}
 	slices.SortFunc(losers, func(a, b Stay) int { return a.ID.Compare(b.ID) })
 	losers = slices.CompactFunc(losers, func(a, b Stay) bool { return a.ID == b.ID })
-	refusal := staysInTheWay(losers, "this would leave more guests than beds on %s; move or cancel some first", nightList(nights))
-	refusal.Nights = nights
-	return refusal
+	refused := staysInTheWay(losers, "nights.more_guests_than_beds", "Nights", nights)
+	refused.Nights = nights
+	return refused
 }
 
 // writeCounts queues one statement for the rows that differ from what is stored.

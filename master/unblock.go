@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Unblock takes some nights out of a direct block. Nights after them become a block
@@ -14,7 +15,7 @@ func (e *Editor) Unblock(ctx context.Context, id StayID, dates night.Range) (Sta
 	case err != nil:
 		return old, err
 	case old.Kind != Block || old.State != Confirmed || !old.Connection.IsZero() || !old.Nights.From(e.tonight()).Covers(dates):
-		return old, Refuse(Conflict, "this is no block of yours on %s", nightList(night.SetOf(dates)))
+		return old, refusal.New(refusal.Conflict, "block.not_yours", "Nights", night.SetOf(dates))
 	case old.Nights.Len() == dates.Len():
 		return e.Cancel(ctx, id)
 	}

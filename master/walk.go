@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Walk records that a stay's guest sleeps elsewhere on some nights, so that it
@@ -29,7 +30,7 @@ func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error 
 		return err
 	}
 	if !e.CanUnwalk(stay) {
-		return Refuse(Conflict, "the room that the guest had booked has been deleted, so they cannot go back to it")
+		return refusal.New(refusal.Conflict, "undo.room_deleted")
 	}
 	return e.rewalk(ctx, id, func(s *Stay) {
 		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)

@@ -1,12 +1,10 @@
 package reconcile
 
 import (
-	"errors"
-	"fmt"
-
 	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Ruling is the host's word on some of a stay's nights. It lapses when they leave
@@ -49,7 +47,7 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 	d := m.decide(l, w)
 	i := d.find(ruling.Ref)
 	if i < 0 {
-		return Plan{}, 0, errors.New("the stay has no nights left in its site's feed")
+		return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.no_nights_left")
 	}
 	if all := ruling.Nights.Empty() || d.Stays[i].Nights.Minus(night.SetOf(ruling.Nights)).Empty(); all && ruling.Answer == ground.IsGuest {
 		d.detach(i, d.beyondWindow())
@@ -60,16 +58,16 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 		nights = nights.Within(ruling.Nights)
 	}
 	if nights.Empty() {
-		return Plan{}, 0, fmt.Errorf("the stay has no night from %s", ruling.Nights)
+		return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.no_such_nights", "Dates", ruling.Nights)
 	}
 	if s.Label == ical.Booking && ruling.Answer != ground.IsGuest && ruling.Answer != ground.Release {
-		return Plan{}, 0, errors.New("the site says that this is a guest; cancel it there if it is not")
+		return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.site_says_guest")
 	}
 	ref := s.Ref
 	switch ruling.Answer {
 	case ground.Release:
 		if !s.missing().Overlaps(nights) {
-			return Plan{}, 0, errors.New("the site still shows those nights as closed; open them there first")
+			return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.still_closed")
 		}
 		d.open(s, s.missing().Intersect(nights), ground.SaidFree)
 	case ground.IsEcho:
@@ -80,7 +78,7 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 	case ground.SiteOnly, ground.IsGuest, ground.IsBlock, ground.Apart:
 		ref = d.say(i, nights, ruling.Answer)
 	default:
-		return Plan{}, 0, fmt.Errorf("%q is not a verdict", ruling.Answer)
+		return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.unknown_answer", "Answer", ruling.Answer)
 	}
 	return d.plan(), ref, nil
 }

@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"nightbook/channels"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const defaultStateLength = 500
@@ -43,7 +43,7 @@ type Account struct {
 func (s *Service) Reach(ctx context.Context, key, id string) (Account, error) {
 	key = strings.TrimSpace(key)
 	if key == "" || clean(key) != key {
-		return Account{}, master.BadField("api_key", "must be the key from your Channex profile")
+		return Account{}, refusal.BadField("api_key", "channex.bad_key")
 	}
 	all, err := listAll[remoteProperty](ctx, client{s, key, channels.Urgent}, "GET /properties", nil)
 	if err != nil {
@@ -59,9 +59,9 @@ func (s *Service) Reach(ctx context.Context, key, id string) (Account, error) {
 		choices = append(choices, Remote{p.ID, clean(p.Attributes.Title)})
 	}
 	if len(all) == 0 {
-		return Account{}, master.BadField("api_key", "has no property at Channex; add one there first")
+		return Account{}, refusal.BadField("api_key", "channex.no_property")
 	}
-	return Account{}, master.BadField("channex_property", "must be one of the key's %d properties: %s", len(all), choices)
+	return Account{}, refusal.BadField("channex_property", "channex.choose_property", "Properties", len(all), "Choices", choices)
 }
 
 // Remote is one of a key's properties.
@@ -80,14 +80,12 @@ func (all remotes) String() string {
 
 // Choices returns the key's properties, if err is [Service.Reach] asking for one of them.
 func Choices(err error) []Remote {
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		for _, arg := range refusal.Args {
-			if all, ok := arg.(remotes); ok {
-				return all
-			}
-		}
+	refused, ok := errors.AsType[*refusal.Error](err)
+	if !ok {
+		return nil
 	}
-	return nil
+	choices, _ := refused.Message.Args["Choices"].(remotes)
+	return choices
 }
 
 // refusalOf words an error for a person who is waiting on Channex.
@@ -95,9 +93,9 @@ func refusalOf(err error) error {
 	failure, ok := errors.AsType[*channels.Failure](asFailure(err))
 	switch {
 	case ok && failure.Pause:
-		return master.BadField("api_key", "%s", failure)
+		return refusal.BadField("api_key", "verbatim", "Text", failure)
 	case ok, errors.Is(err, channels.ErrOverBudget):
-		return master.Refuse(master.Unreachable, "Channex could not be read: %s", err)
+		return refusal.New(refusal.Unreachable, "channex.unreadable", "Cause", err)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -83,12 +84,12 @@ func (s *Service) take(ctx context.Context, l link, revisions []resource[json.Ra
 		rev, unreadable := decodeRevision(r)
 		c, seen, err := s.owner(ctx, l, rev)
 		switch {
-		case master.CodeOf(err) == master.NotFound:
+		case refusal.CodeOf(err) == refusal.NotFound:
 			continue
 		case err != nil:
 			return nil, nil, err
 		case unreadable == nil && !seen:
-			if err = s.apply(ctx, c, rev); master.CodeOf(err) != "" {
+			if err = s.apply(ctx, c, rev); refusal.CodeOf(err) != "" {
 				unreadable = err
 			} else if err != nil {
 				return nil, nil, err

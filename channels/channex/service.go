@@ -17,6 +17,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Kind is the kind of connection that this package serves.
@@ -124,7 +125,7 @@ func (s *Service) load(ctx context.Context, q master.Querier, c channels.Connect
 		FROM channex_connections JOIN pushers USING (connection_id) WHERE connection_id = $1`, c.ID).
 		Scan(&sealed, &l.remote, &l.setup, &l.hookID, &l.prompted, &l.drained, &l.sentUntil, &l.paused, &l.tasks, &l.dropped, &l.now)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return l, master.Missing("connection")
+		return l, refusal.Missing("connection")
 	} else if err != nil {
 		return l, err
 	}

@@ -13,6 +13,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Connect joins the locked property to one at Channex. Nothing is sent or taken
@@ -28,7 +29,7 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, name
 		c.ID, c.Property, s.Vault.Seal([]byte(a.key)), s.Vault.Fingerprint([]byte(a.key)), a.id, setup{Property: a.property},
 		s.Vault.Seal([]byte(rand.Text())))
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "one_connection_per_remote_property" {
-		return c, master.BadField("channex_property", "is already connected")
+		return c, refusal.BadField("channex_property", "channex.already_connected")
 	} else if err != nil {
 		return c, err
 	}
@@ -75,13 +76,13 @@ func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channe
 	next := setup{Property: catalogue.account.property, Sites: m.Sites}
 	for _, site := range m.Sites {
 		if channels.CheckSite(site) != nil {
-			return master.BadField("sites", "%q is not a site id such as airbnb or booking", site)
+			return refusal.BadField("sites", "channex.unknown_site", "Site", site)
 		}
 	}
 	for i, r := range m.Rooms {
 		mapped, err := next.check(e, catalogue, r)
-		if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Field != "" {
-			refusal.Field = fmt.Sprintf("rooms[%d].%s", i, refusal.Field)
+		if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Field != "" {
+			refused.Field = fmt.Sprintf("rooms[%d].%s", i, refused.Field)
 		}
 		if err != nil {
 			return err
@@ -130,27 +131,28 @@ func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channe
 
 func (s setup) check(e *master.Editor, catalogue Catalogue, r RoomMapping) (mappedRoom, error) {
 	if _, err := e.Room(r.Room); err != nil {
-		return mappedRoom{}, master.BadField("room", "is not a room of this property")
+		return mappedRoom{}, refusal.BadField("room", "room.not_in_property")
 	}
 	i := slices.IndexFunc(catalogue.RoomTypes, func(t RoomType) bool { return t.ID == r.RoomType })
 	if i < 0 {
-		return mappedRoom{}, master.BadField("room_type", "is not one of this property's room types at Channex")
+		return mappedRoom{}, refusal.BadField("room_type", "channex.unknown_room_type")
 	}
 	if _, twice := s.find(func(m mappedRoom) bool { return m.Room == r.Room || m.RoomType == r.RoomType }); twice {
-		return mappedRoom{}, master.BadField("room", "and its room type can each be mapped only once")
+		return mappedRoom{}, refusal.BadField("room", "channex.mapped_twice")
 	}
 	roomType := catalogue.RoomTypes[i]
 	mapped := mappedRoom{Room: r.Room, RoomType: r.RoomType, Count: roomType.Count}
 	for _, id := range r.RatePlans {
 		j := slices.IndexFunc(roomType.Plans, func(p RatePlan) bool { return p.ID == id })
 		if j < 0 {
-			return mappedRoom{}, master.BadField("rate_plans", "must be plans of %q", roomType.Title)
+			return mappedRoom{}, refusal.BadField("rate_plans", "channex.foreign_plan", "RoomType", roomType.Title)
 		}
 		switch plan := roomType.Plans[j]; {
 		case !plan.Manual:
-			return mappedRoom{}, master.BadField("rate_plans", "%q gets its prices from Channex, not from us", plan.Title)
+			return mappedRoom{}, refusal.BadField("rate_plans", "channex.derived_plan", "Plan", plan.Title)
 		case plan.Currency != e.Property().Currency:
-			return mappedRoom{}, master.BadField("rate_plans", "%q is in %s, and this property is in %s", plan.Title, plan.Currency, e.Property().Currency)
+			return mappedRoom{}, refusal.BadField("rate_plans", "channex.plan_currency",
+				"Plan", plan.Title, "PlanCurrency", plan.Currency, "Currency", e.Property().Currency)
 		default:
 			mapped.Plans = append(mapped.Plans, mappedPlan{id, plan.occupancies})
 		}

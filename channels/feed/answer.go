@@ -9,6 +9,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -33,10 +34,8 @@ func (s *Service) AnswerStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c
 ) (master.Stay, error) {
 	var ref reconcile.Ref
 	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (plan reconcile.Plan, err error) {
-		if plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Answer: answer, Nights: nights}); err != nil {
-			return plan, master.Refuse(master.Conflict, "%s", err)
-		}
-		return plan, nil
+		plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Answer: answer, Nights: nights})
+		return plan, err
 	})
 	if err != nil {
 		return master.Stay{}, err
@@ -54,7 +53,7 @@ func (s *Service) AnswerStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c
 // Answers returns what a person can say of one of a feed's stays. It is empty for any other stay.
 func Answers(ctx context.Context, q master.Querier, stay master.Stay, tonight night.Night) ([]ground.Answer, error) {
 	st, err := scanState(q.QueryRow(ctx, selectState, stay.Connection))
-	if master.CodeOf(err) == master.NotFound {
+	if refusal.CodeOf(err) == refusal.NotFound {
 		return nil, nil
 	}
 	return st.memory.Answers(refOf(stay.SellerRef), tonight), err

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"nightbook/ical"
-	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // placeholder is the one event of a feed with nothing closed, since Booking.com
@@ -37,7 +37,7 @@ func (s *Service) Handler(log *slog.Logger) http.Handler {
 		}
 		ed, err := s.publish(r.Context(), token, readerOf(r))
 		switch {
-		case master.CodeOf(err) == master.NotFound:
+		case refusal.CodeOf(err) == refusal.NotFound:
 			http.Error(w, "This calendar link does not exist, or has been replaced.", http.StatusNotFound)
 		case err != nil:
 			if r.Context().Err() == nil {

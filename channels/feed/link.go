@@ -10,6 +10,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -38,11 +39,11 @@ func ParseLink(pasted string) (Link, error) {
 	u, err := url.Parse(text)
 	switch {
 	case len(text) > maxLinkLength:
-		return Link{}, master.BadField(linkField, "is longer than %d characters", maxLinkLength)
+		return Link{}, refusal.BadField(linkField, "feed_link.too_long", "Most", maxLinkLength)
 	case strings.ContainsFunc(text, unicode.IsSpace):
-		return Link{}, master.BadField(linkField, "has a space or a line break in it; paste one link, on its own")
+		return Link{}, refusal.BadField(linkField, "feed_link.has_space")
 	case err != nil, u.Scheme != "http" && u.Scheme != "https", u.Hostname() == "":
-		return Link{}, master.BadField(linkField, "must be a whole link, beginning with https://, http:// or webcal://")
+		return Link{}, refusal.BadField(linkField, "feed_link.not_whole")
 	}
 	return Link{text, u}, nil
 }
@@ -71,7 +72,7 @@ func (l Link) Site(sites *ical.Sites) (ical.Site, bool) {
 // that may already have the link.
 func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, room master.Room, except master.ConnectionID) error {
 	if site, isFeed, ok := s.Sites.ForURL(link.url); ok && !isFeed {
-		return master.BadField(linkField, "is one of %s's web pages, not its calendar link; look for “export calendar” in the listing's calendar settings", site.Name)
+		return refusal.BadField(linkField, "feed_link.is_web_page", "Site", site.Name)
 	}
 	_, file, _ := strings.Cut(link.url.Path, PathPrefix)
 	var ours bool
@@ -85,7 +86,7 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 	case err != nil:
 		return err
 	case ours, strings.HasPrefix(link.text, s.PublicURL+PathPrefix):
-		return master.BadField(linkField, "is one of this installation's own links; give that one to the site, and paste the site's own link here")
+		return refusal.BadField(linkField, "feed_link.is_ours")
 	case usedBy.IsZero():
 		return nil
 	}
@@ -94,9 +95,9 @@ func (s *Service) checkLink(ctx context.Context, q master.Querier, link Link, ro
 		return err
 	}
 	if other.Property == room.Property {
-		return master.BadField(linkField, "is already connected to %q; each listing has a link of its own", other.Name)
+		return refusal.BadField(linkField, "feed_link.used_by_room", "Room", other.Name)
 	}
 	return errLinkInUse
 }
 
-var errLinkInUse = master.BadField(linkField, "is already connected to another room; each listing has a link of its own")
+var errLinkInUse = refusal.BadField(linkField, "feed_link.used_elsewhere")

@@ -14,12 +14,13 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // syncPatience is how long a person's request waits for the site's budget.
 const syncPatience = 10 * time.Second
 
-var errNoLink = master.Refuse(master.Conflict, "the connection has no link to read").At("import_url")
+var errNoLink = refusal.New(refusal.Conflict, "feed_link.missing").At("import_url")
 
 // polled is a feed that has been fetched and read, and is ready to apply.
 type polled struct {
@@ -55,7 +56,7 @@ func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 // applied. A [*channels.Failure] says why the site could not be read.
 func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	if c.Health.NextPoll == nil {
-		return &channels.Failure{Reason: errNoLink.Message}
+		return &channels.Failure{Reason: errNoLink.Message.String()}
 	}
 	p, err := master.GetProperty(ctx, s.Pool, c.Property)
 	if err == nil {

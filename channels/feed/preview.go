@@ -13,6 +13,7 @@ import (
 	"nightbook/ical"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -97,7 +98,7 @@ func (s *Service) readTrial(ctx context.Context, t PreviewRequest, room master.R
 		return ical.Feed{}, err
 	}
 	if err := s.ask(ctx, property, link.host()); errors.Is(err, channels.ErrOverBudget) {
-		return ical.Feed{}, master.Refuse(master.Conflict, "%s; try again in a minute", err)
+		return ical.Feed{}, refusal.New(refusal.Conflict, "feed_link.try_later", "Cause", err)
 	} else if err != nil {
 		return ical.Feed{}, err
 	}
@@ -116,14 +117,14 @@ func (s *Service) readTrial(ctx context.Context, t PreviewRequest, room master.R
 	return feed, nil
 }
 
-func unreadable(cause error) *master.Error {
-	return master.BadField(linkField, "cannot be read: %s", cause)
+func unreadable(cause error) *refusal.Error {
+	return refusal.BadField(linkField, "feed_link.unreadable", "Cause", cause)
 }
 
 // Unreadable reports whether a preview was refused only because the link did not
 // answer with a calendar. Such a link can be connected all the same.
-func Unreadable(refusal *master.Error) bool {
-	return refusal != nil && refusal.Format == unreadable(nil).Format
+func Unreadable(refused *refusal.Error) bool {
+	return refused != nil && refused.Message.Key == unreadable(nil).Message.Key
 }
 
 func (s *Service) try(ctx context.Context, tx pgx.Tx, t PreviewRequest, room master.Room, feed ical.Feed, p *Preview) error {

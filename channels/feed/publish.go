@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -57,7 +58,7 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (editio
 	case err != nil:
 		return ed, err
 	case ed.connection.IsZero():
-		return ed, master.Missing("connection")
+		return ed, refusal.Missing("connection")
 	case last.current && who != onlooker && last.fetchIsStale:
 		// The time may lag anyway, so this alone does not wait for the disk.
 		_, err = s.Pool.Exec(ctx, `UPDATE feeds SET fetched_at = $2 WHERE token_hash = $1 RETURNING set_config('synchronous_commit', 'off', true)`,

@@ -18,6 +18,7 @@ import (
 	"nightbook/internal/infra/gate"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -77,7 +78,7 @@ func lockState(ctx context.Context, tx pgx.Tx, id master.ConnectionID) (state, e
 
 func orMissing(err error) error {
 	if errors.Is(err, pgx.ErrNoRows) {
-		return master.Missing("connection")
+		return refusal.Missing("connection")
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -28,10 +29,10 @@ type Options struct {
 
 func checkHabits(h reconcile.Habits) error {
 	if days := h.WindowDays; days != nil && *days != 0 && (*days < reconcile.MinWindowDays || *days > master.HorizonDays) {
-		return master.BadField("window_days", "must be 0, for no limit, or from %d to %d", reconcile.MinWindowDays, master.HorizonDays)
+		return refusal.BadField("window_days", "connection.bad_window", "Least", reconcile.MinWindowDays, "Most", master.HorizonDays)
 	}
 	if days := h.NoticeDays; days != nil && (*days < 0 || *days > reconcile.MaxNoticeDays) {
-		return master.BadField("notice_days", "must be between %v and %v", 0, reconcile.MaxNoticeDays)
+		return refusal.BadField("notice_days", "input.not_between", "Least", 0, "Most", reconcile.MaxNoticeDays)
 	}
 	return nil
 }
@@ -145,10 +146,9 @@ func (s *Service) checkNothingHeld(ctx context.Context, tx pgx.Tx, e *master.Edi
 	}
 	status := st.memory.Status(e.Property().Today(e.Now()))
 	if held := status.Held.Minus(status.SiteOnly).Union(status.Echoes); !held.Empty() {
-		refusal := master.Refuse(master.HasStays,
-			"the site still closes nights here; replace the link, or delete the connection and say what becomes of its stays")
-		refusal.Nights = held
-		return refusal.At("import_url")
+		refused := refusal.New(refusal.HasStays, "feed_link.still_closes_nights")
+		refused.Nights = held
+		return refused.At("import_url")
 	}
 	return nil
 }

@@ -6,11 +6,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // refPrefix tells a recorded booking from the stays of a feed.
@@ -33,14 +35,14 @@ func Recorded(stay master.Stay) bool { return strings.HasPrefix(stay.SellerRef, 
 // refused for want of a bed: it opens a case.
 func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Booking) (master.Stay, error) {
 	if c.Health.NextPoll != nil {
-		return master.Stay{}, master.Refuse(master.Conflict, "this site's bookings arrive by its calendar link, so this one would count twice; sync the connection instead")
+		return master.Stay{}, refusal.New(refusal.Conflict, "manual.has_feed")
 	}
 	room, err := e.Room(c.Room)
 	if err != nil {
 		return master.Stay{}, err
 	}
 	if b.Units > room.Units {
-		return master.Stay{}, master.BadField("units", "must be at most %d, which is all that %q has", room.Units, room.Name)
+		return master.Stay{}, refusal.BadField("units", "manual.too_many_units", "Most", room.Units, "Room", room.Name)
 	}
 	if err := cmp.Or(checkDates(e, b.Dates), master.CheckLine("code", b.Code)); err != nil {
 		return master.Stay{}, err
@@ -48,10 +50,10 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 	code := strings.TrimSpace(b.Code)
 	ref := refPrefix + cmp.Or(strings.ToUpper(code), master.NewID[Booking]().String())
 	if twin, err := e.SoldStay(ctx, c.ID, ref); err == nil && twin.Live() {
-		refusal := master.Refuse(master.Conflict, "that booking has been recorded already").At("code")
-		refusal.Stays = []master.StayID{twin.ID}
-		return twin, refusal
-	} else if err != nil && master.CodeOf(err) != master.NotFound {
+		refused := refusal.New(refusal.Conflict, "manual.already_recorded").At("code")
+		refused.Stays = []uuid.UUID{uuid.UUID(twin.ID)}
+		return twin, refused
+	} else if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 		return twin, err
 	}
 	stay, err := sell(ctx, e, c.Seller(), master.Sale{Ref: ref, Room: c.Room, Dates: b.Dates, Units: b.Units, Guest: &b.Guest, Code: code})
@@ -64,7 +66,7 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 // Redate gives a recorded booking the dates that the site now has for it.
 func Redate(ctx context.Context, e *master.Editor, stay master.Stay, dates night.Range) (master.Stay, error) {
 	if !stay.Live() {
-		return stay, master.Refuse(master.Conflict, "the stay is %s, not confirmed", stay.State)
+		return stay, refusal.New(refusal.Conflict, "stay.not_confirmed", "State", stay.State)
 	}
 	if err := checkDates(e, dates); err != nil {
 		return stay, err
@@ -110,13 +112,13 @@ func checkDates(e *master.Editor, dates night.Range) error {
 	p := e.Property()
 	switch {
 	case dates.Empty():
-		return master.BadField("check_out", "must be after check_in")
+		return refusal.BadField("check_out", "stay.check_out_not_after")
 	case dates.To < p.Today(e.Now()):
-		return master.BadField("check_out", "has passed")
+		return refusal.BadField("check_out", "input.date_passed")
 	case dates.From < p.Today(e.Now()).Add(-master.HorizonDays/2):
-		return master.BadField("check_in", "is more than a year ago")
+		return refusal.BadField("check_in", "input.over_a_year_ago")
 	case dates.To > p.Open.To:
-		return master.BadField("check_out", "must be no later than %s", p.Open.To)
+		return refusal.BadField("check_out", "input.date_too_late", "Last", p.Open.To)
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // tailFrom is how far ahead a closure that runs to the horizon must begin to make
@@ -28,7 +29,7 @@ func (s *Service) Review(ctx context.Context, scope master.Scope) error {
 	stale, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
 	for _, id := range stale {
 		failed := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return review(ctx, tx, id) })
-		if master.CodeOf(failed) != master.NotFound {
+		if refusal.CodeOf(failed) != refusal.NotFound {
 			err = errors.Join(err, failed)
 		}
 	}

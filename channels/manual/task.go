@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Action is what a task asks for.
@@ -84,5 +85,5 @@ func GetTask(ctx context.Context, q master.Querier, id TaskID) (Task, error) {
 			return tasks[0], nil
 		}
 	}
-	return Task{}, master.Missing("task")
+	return Task{}, refusal.Missing("task")
 }

@@ -12,6 +12,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Update gives new values to some nights of a room.
@@ -45,8 +46,8 @@ var neverSent = versions{-1, -1, -1, -1}
 func PutAvailability(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, updates []Update) (Tally, error) {
 	for i, u := range updates {
 		if err := checkUpdate(ctx, tx, e, c, u); err != nil {
-			if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Field != "" {
-				refusal.Field = fmt.Sprintf("updates[%d].%s", i, refusal.Field)
+			if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Field != "" {
+				refused.Field = fmt.Sprintf("updates[%d].%s", i, refused.Field)
 			}
 			return Tally{}, err
 		}
@@ -98,7 +99,7 @@ func checkUpdate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Co
 		return err
 	}
 	if u.Dates.Empty() {
-		return master.BadField("to", "must be after from; the range leaves out its last date")
+		return refusal.BadField("to", "nights.empty_range")
 	}
 	if err := u.Check(room); err != nil || u.Units == nil {
 		return err
@@ -109,7 +110,7 @@ func checkUpdate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Co
 			INSERT INTO capacity_owners (room_id, property_id, connection_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING connection_id)
 		SELECT connection_id FROM claimed UNION ALL SELECT connection_id FROM capacity_owners WHERE room_id = $1`, u.Room, c.Property, c.ID).Scan(&owner)
 	if err == nil && owner != c.ID {
-		return master.Refuse(master.Conflict, "another connection sets the units of %q", room.Name).At("units")
+		return refusal.New(refusal.Conflict, "partner.units_set_elsewhere", "Room", room.Name).At("units")
 	}
 	return err
 }

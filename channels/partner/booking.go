@@ -9,6 +9,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Booking is a partner's whole statement of one booking, at one version. A
@@ -72,17 +73,17 @@ func partnersRef(ctx context.Context, e *master.Editor, c channels.Connection, n
 	if isID := id.UnmarshalText([]byte(named)) == nil; !isID {
 		return named, nil
 	}
-	if _, err := e.SoldStay(ctx, c.ID, named); master.CodeOf(err) != master.NotFound {
+	if _, err := e.SoldStay(ctx, c.ID, named); refusal.CodeOf(err) != refusal.NotFound {
 		return named, err
 	}
 	stay, err := e.Stay(ctx, id)
 	switch {
-	case master.CodeOf(err) == master.NotFound:
+	case refusal.CodeOf(err) == refusal.NotFound:
 		return named, nil
 	case err != nil:
 		return "", err
 	case stay.Connection != c.ID:
-		return "", master.Refuse(master.Conflict, "is our id of a booking that this partner did not sell, and so cannot change or cancel; ask the host").At("ref")
+		return "", refusal.New(refusal.Conflict, "partner.not_their_booking").At("ref")
 	}
 	return stay.SellerRef, nil
 }

@@ -18,6 +18,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // The kinds of connection that this package serves.
@@ -55,11 +56,11 @@ func (s *Service) Subscribe(ctx context.Context, tx pgx.Tx, app, callback string
 		return channels.Connection{}, "", err
 	}
 	if callback == "" {
-		return channels.Connection{}, "", master.BadField("callback_url", "is required")
+		return channels.Connection{}, "", refusal.BadField("callback_url", "input.required")
 	}
 	c, secret, err := s.create(ctx, tx, channels.Connection{Kind: Subscription, Site: "app", Name: app}, &app, callback)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "partners_app_key" {
-		err = master.Refuse(master.Conflict, "this app already has a subscription; change its callback_url instead")
+		err = refusal.New(refusal.Conflict, "subscription.exists")
 	}
 	return c, secret, err
 }
@@ -90,7 +91,7 @@ func (s *Service) SetCallback(ctx context.Context, tx pgx.Tx, c channels.Connect
 	if callback = strings.TrimSpace(callback); callback != "" {
 		u, err := url.Parse(callback)
 		if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || len(callback) > maxURLLength {
-			return master.BadField("callback_url", "must be a whole address, beginning with https:// or http://")
+			return refusal.BadField("callback_url", "input.not_whole_url")
 		}
 		sealed = s.Vault.Seal([]byte(callback))
 	}

@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/internal/daemon"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // syncsInFlight is few, since all wait on the same budgets as the daemon's own polls.
@@ -47,7 +48,7 @@ func (cmd *syncCommand) Run(ctx context.Context, c console) error {
 		for i, connection := range connections {
 			group.Go(func() error {
 				synced, err := d.App.Sync(ctx, commandLine, connection.ID)
-				if master.CodeOf(err) != "" {
+				if refusal.CodeOf(err) != "" {
 					synced.Failure, err = err.Error(), nil
 				}
 				results[i] = syncedJSON{connection.ID, connection.Property, connection.Site, synced.Failure == "", synced.Failure, synced.Warnings}

@@ -9,10 +9,11 @@ import (
 
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // ErrDeadLink says that a link was never made, has expired or has been used.
-var ErrDeadLink = master.Refuse(master.NotFound, "this link has expired or has been used")
+var ErrDeadLink = refusal.New(refusal.NotFound, "sign_in.dead_link")
 
 const operatorJoined = `EXISTS (SELECT FROM people WHERE role = 'operator' AND password IS NOT NULL)`
 

@@ -6,6 +6,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Maker is who made a token or an alert destination. What a token makes has that
@@ -23,7 +24,7 @@ const MakerColumns = `maker_id, coalesce((SELECT name FROM people WHERE people.i
 func (m Maker) Unknown() bool { return m.Name == "" }
 
 // ErrAccessEnded says that the caller lost their access while the request was under way.
-var ErrAccessEnded = master.Refuse(master.Forbidden, "your access has just ended")
+var ErrAccessEnded = refusal.New(refusal.Forbidden, "access.ended")
 
 // LockMaker returns the maker of whatever the caller makes in tx. Until tx ends they can be
 // neither removed nor demoted, so a removal misses nothing that is made meanwhile.

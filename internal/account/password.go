@@ -19,7 +19,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nightbook/internal/infra/gate"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // A password's length in characters.
@@ -30,8 +30,8 @@ const (
 
 // Why a password cannot be chosen.
 var (
-	ErrPasswordLength  = master.BadField("password", "must be %d to %d characters", minPassword, maxPassword)
-	ErrPasswordObvious = master.BadField("password", "is too easy to guess")
+	ErrPasswordLength  = refusal.BadField("password", "password.wrong_length", "Least", minPassword, "Most", maxPassword)
+	ErrPasswordObvious = refusal.BadField("password", "password.obvious")
 )
 
 // CheckPassword refuses what a guesser would try first: a phone number, or one
@@ -114,7 +114,7 @@ func HashPassword(ctx context.Context, password string) (string, error) {
 }
 
 // ErrWrongPassword does not say whether anybody has the address.
-var ErrWrongPassword = master.BadField("password", "the address or the password is wrong")
+var ErrWrongPassword = refusal.BadField("password", "password.wrong")
 
 // Verify returns [ErrWrongPassword] unless password matches the stored hash.
 // With none stored it takes as long as with one.

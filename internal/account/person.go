@@ -13,6 +13,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // PersonID identifies a person.
@@ -45,8 +46,8 @@ func (p Person) Token() Token {
 
 // Why an address cannot be used.
 var (
-	errBadEmail   = master.BadField("email", "must be one mail address, such as asha@example.com")
-	errEmailTaken = master.Refuse(master.Conflict, "somebody already signs in with this address").At("email")
+	errBadEmail   = refusal.BadField("email", "person.bad_email")
+	errEmailTaken = refusal.New(refusal.Conflict, "person.email_taken").At("email")
 )
 
 // FoldEmail returns an address as it is stored. Phones add capitals and spaces.
@@ -67,11 +68,11 @@ func (p *Person) Check() error {
 	case !validEmail(p.Email):
 		return errBadEmail
 	case !slices.Contains(PersonRoles, p.Role):
-		return master.BadField("role", "must be host, support or operator")
+		return refusal.BadField("role", "person.unknown_role")
 	case (p.Role == Host) == p.Account.IsZero():
-		return master.BadField("account", "is needed for a host, and for nobody else")
+		return refusal.BadField("account", "person.account_needed")
 	case p.Language != "" && !slices.Contains(Languages, p.Language):
-		return master.BadField("language", "must be one of %s", strings.Join(Languages, ", "))
+		return refusal.BadField("language", "input.not_one_of", "Choices", strings.Join(Languages, ", "))
 	}
 	return nil
 }
@@ -82,14 +83,14 @@ func (p *Person) fields() []any {
 	return []any{&p.ID, &p.Name, &p.Email, &p.Role, &p.Account, &p.Language, &p.Joined, &p.Owner, &p.Created}
 }
 
-var refusalFor = map[string]error{"people_email_key": errEmailTaken, "people_account_id_fkey": master.Missing("account")}
+var refusalFor = map[string]error{"people_email_key": errEmailTaken, "people_account_id_fkey": refusal.Missing("account")}
 
 func scanPerson(row pgx.Row) (p Person, err error) {
 	err = row.Scan(p.fields()...)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
 		err = cmp.Or(refusalFor[pgErr.ConstraintName], err)
 	} else if errors.Is(err, pgx.ErrNoRows) {
-		err = master.Missing("person")
+		err = refusal.Missing("person")
 	}
 	return p, err
 }

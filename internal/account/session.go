@@ -9,6 +9,7 @@ import (
 
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -49,7 +50,7 @@ func StartSession(ctx context.Context, tx pgx.Tx, person PersonID, device string
 	tag, err := tx.Exec(ctx, `INSERT INTO sessions (id, hash, person_id, device) SELECT $1, $2, id, $4 FROM people WHERE id = $3`,
 		master.NewID[Session](), secret.HashToken(key), person, device)
 	if err == nil && tag.RowsAffected() == 0 {
-		return "", master.Missing("person")
+		return "", refusal.Missing("person")
 	}
 	return key, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Role is what a token may do.
@@ -106,7 +107,7 @@ func Issue(ctx context.Context, tx pgx.Tx, who, t Token) (Token, string, error) 
 		return Token{}, "", err
 	}
 	if (t.Role == Host) == t.Account.IsZero() {
-		return Token{}, "", master.BadField("account", "is needed for a host's token, and for no other")
+		return Token{}, "", refusal.BadField("account", "token.account_needed")
 	}
 	maker, err := LockMaker(ctx, tx, who)
 	if err != nil {
@@ -159,7 +160,7 @@ func AppHasToken(ctx context.Context, q master.Querier, app string) (has bool, e
 func Revoke(ctx context.Context, tx pgx.Tx, id TokenID, account master.AccountID) (Token, error) {
 	t, err := scanToken(tx.QueryRow(ctx, `DELETE FROM tokens t WHERE id = $1 AND ($2::uuid IS NULL OR account_id = $2) RETURNING `+columns, id, account))
 	if errors.Is(err, pgx.ErrNoRows) {
-		err = master.Missing("token")
+		err = refusal.Missing("token")
 	}
 	return t, err
 }

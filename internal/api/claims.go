@@ -6,6 +6,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 type newHold struct {
@@ -50,10 +51,10 @@ func (b newBooking) check() error {
 		{"units", b.Units != nil, false}, {"same_guest", len(b.SameGuest) > 0, false}, {"override_allotment", b.Override, false},
 	} {
 		if b.Hold != "" && f.given {
-			return master.BadField(f.name, "cannot be given with hold, which has fixed it")
+			return refusal.BadField(f.name, "hold.fixes_field")
 		}
 		if b.Hold == "" && f.required && !f.given {
-			return master.BadField(f.name, "is required, unless hold is given")
+			return refusal.BadField(f.name, "hold.or_field_required")
 		}
 	}
 	return nil

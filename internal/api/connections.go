@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -59,15 +60,15 @@ func (s *server) connect(ctx context.Context, who account.Token, b newConnection
 	settings, site := b.settings(), strings.ToLower(b.Site)
 	switch {
 	case (b.Kind == feed.Kind || b.Kind == manual.Kind) && b.Room == "":
-		return app.Connection{}, master.BadField("room", "is required")
+		return app.Connection{}, refusal.BadField("room", "input.required")
 	case b.Kind == feed.Kind:
 		return s.app.ConnectFeed(ctx, who, idOf[master.Room](b.Room), site, settings)
 	case b.Kind == manual.Kind:
 		return s.app.ConnectManual(ctx, who, idOf[master.Room](b.Room), site, settings)
 	case b.Property == "":
-		return app.Connection{}, master.BadField("property", "is required")
+		return app.Connection{}, refusal.BadField("property", "input.required")
 	case b.Room != "":
-		return app.Connection{}, master.BadField("room", "is not for a connection of kind %s, which serves the whole property", b.Kind)
+		return app.Connection{}, refusal.BadField("room", "connection.takes_no_room", "Kind", b.Kind)
 	case b.Kind == partner.Kind:
 		return s.app.ConnectPartner(ctx, who, idOf[master.Property](b.Property), site, settings)
 	default:

@@ -7,6 +7,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 func TestASaleThatIsWaitingIsNotLostByDisconnecting(t *testing.T) {
@@ -85,7 +86,7 @@ func TestASaleThatIsWaitingChangesTheChecklistOfAHostWhoLeaves(t *testing.T) {
 		t.Fatal(err)
 	}
 	site.Show(reserved(2, 4, "HMAAAA1111"))
-	if err := d.App.Leave(t.Context(), account.Admin, accountID, seen.Fingerprint()); master.CodeOf(err) != master.Conflict {
+	if err := d.App.Leave(t.Context(), account.Admin, accountID, seen.Fingerprint()); refusal.CodeOf(err) != refusal.Conflict {
 		t.Errorf("leaving gave %v, want a conflict", err)
 	}
 	d.WantFree(room, 1, "1001")

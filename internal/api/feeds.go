@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Feed is what an ical or manual connection adds.
@@ -131,7 +132,7 @@ func (s *server) feedRoutes() {
 		func(ctx context.Context, who account.Token, in *struct{ Body trial }) (previewJSON, error) {
 			b := in.Body
 			if b.Room == "" && b.Connection == "" {
-				return previewJSON{}, master.BadField("room", "is required, unless connection is given")
+				return previewJSON{}, refusal.BadField("room", "connection.or_field_required")
 			}
 			p, err := s.app.PreviewFeed(ctx, who, feed.PreviewRequest{
 				Room: idOf[master.Room](b.Room), Site: b.Site, Replaces: idOf[master.Seller](b.Connection), ImportURL: b.ImportURL,

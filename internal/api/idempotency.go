@@ -10,7 +10,7 @@ import (
 	"strings"
 
 	"nightbook/internal/app"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const idempotencyHeader = "Idempotency-Key"
@@ -40,7 +40,7 @@ func (s *server) idempotent(next http.Handler) http.Handler {
 			return
 		}
 		if key = strings.Trim(key, `"`); !validKey.MatchString(key) {
-			s.problemFor(r.Context(), master.BadField(idempotencyHeader, "must be 1 to 255 printable ASCII characters")).write(w)
+			s.problemFor(r.Context(), refusal.BadField(idempotencyHeader, "input.bad_idempotency_key")).write(w)
 			return
 		}
 		request := append([]byte(r.URL.RequestURI()+"\n"), canonical(r.Body.(wholeBody).bytes)...)

@@ -6,6 +6,7 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 type partnerBooking struct {
@@ -33,7 +34,7 @@ func (in *partnerBookingInput) booking() (partner.Booking, error) {
 	}
 	for _, f := range [][2]string{{"room", b.Room}, {"check_in", string(b.CheckIn)}, {"check_out", string(b.CheckOut)}} {
 		if f[1] == "" && !booking.Cancelled {
-			return booking, master.BadField(f[0], "is required for a confirmed booking")
+			return booking, refusal.BadField(f[0], "partner.required_when_confirmed")
 		}
 	}
 	return booking, nil

@@ -8,9 +8,10 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/google/uuid"
 
 	"nightbook/internal/infra/postgres"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -68,7 +69,7 @@ func (p *problem) write(w http.ResponseWriter) {
 
 // fromHuma words the errors of decoding and validation.
 func fromHuma(status int, message string, causes ...error) huma.StatusError {
-	p := newProblem(status, string(master.Invalid), message)
+	p := newProblem(status, string(refusal.Invalid), message)
 	var details []string
 	for _, cause := range causes {
 		if d, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
@@ -89,19 +90,19 @@ func fromHuma(status int, message string, causes ...error) huma.StatusError {
 }
 
 // statusOf is the one place where refusals meet HTTP. Any other is a 409.
-var statusOf = map[master.Code]int{
-	master.Invalid:      http.StatusUnprocessableEntity,
-	master.MinimumStay:  http.StatusUnprocessableEntity,
-	master.NotFound:     http.StatusNotFound,
-	master.Forbidden:    http.StatusForbidden,
-	master.TooManyHolds: http.StatusTooManyRequests,
-	master.Unchecked:    http.StatusServiceUnavailable,
-	master.Paused:       http.StatusServiceUnavailable,
-	master.Unreachable:  http.StatusBadGateway,
+var statusOf = map[refusal.Code]int{
+	refusal.Invalid:      http.StatusUnprocessableEntity,
+	refusal.MinimumStay:  http.StatusUnprocessableEntity,
+	refusal.NotFound:     http.StatusNotFound,
+	refusal.Forbidden:    http.StatusForbidden,
+	refusal.TooManyHolds: http.StatusTooManyRequests,
+	refusal.Unchecked:    http.StatusServiceUnavailable,
+	refusal.Paused:       http.StatusServiceUnavailable,
+	refusal.Unreachable:  http.StatusBadGateway,
 }
 
 func (s *server) problemFor(ctx context.Context, err error) *problem {
-	refusal, ok := errors.AsType[*master.Error](err)
+	refused, ok := errors.AsType[*refusal.Error](err)
 	switch {
 	case ok:
 	case ctx.Err() != nil:
@@ -113,16 +114,16 @@ func (s *server) problemFor(ctx context.Context, err error) *problem {
 		s.log.Error("a request failed", "error", err)
 		return internalError()
 	}
-	status, ok := statusOf[refusal.Code]
+	status, ok := statusOf[refused.Code]
 	if !ok {
 		status = http.StatusConflict
 	}
-	p := newProblem(status, string(refusal.Code), refusal.Error())
-	if refusal.Field != "" {
-		p.Errors = []fieldError{{refusal.Field, refusal.Message}}
+	p := newProblem(status, string(refused.Code), refused.Error())
+	if refused.Field != "" {
+		p.Errors = []fieldError{{refused.Field, refused.Message.String()}}
 	}
-	p.Nights, p.Stays, p.Refund = datesOf(refusal.Nights), idTexts(refusal.Stays), refusal.Code == master.HoldLost
-	if p.Allotted = refusal.Allotted; p.Allotted {
+	p.Nights, p.Stays, p.Refund = datesOf(refused.Nights), uuid.UUIDs(refused.Stays).Strings(), refused.Code == refusal.HoldLost
+	if p.Allotted = refused.Allotted; p.Allotted {
 		p.Detail += ", because of an allotment; it can be overridden, at the risk of a double sale"
 	}
 	return p
@@ -143,6 +144,6 @@ func orProblem(mux *http.ServeMux) http.Handler {
 			newProblem(http.StatusMethodNotAllowed, "method", "this path takes only "+allow).write(w)
 			return
 		}
-		newProblem(http.StatusNotFound, string(master.NotFound), "there is no such route; /openapi.json lists them").write(w)
+		newProblem(http.StatusNotFound, string(refusal.NotFound), "there is no such route; /openapi.json lists them").write(w)
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // date is a night on the wire. It is checked against its schema, where the error
@@ -35,9 +36,9 @@ func optionalRange(from, to date) (night.Range, error) {
 	case from == "" && to == "":
 		return night.Range{}, nil
 	case from == "":
-		return r, master.BadField("from", "is needed with to")
+		return r, refusal.BadField("from", "input.from_needed")
 	case to == "" || r.Empty():
-		return r, master.BadField("to", "must be given, and be after from")
+		return r, refusal.BadField("to", "input.to_needed")
 	default:
 		return r, nil
 	}
@@ -119,7 +120,7 @@ type list[T any] struct {
 	Next  string `json:"next,omitempty" doc:"The cursor of the next page, if there is one."`
 }
 
-var errBadCursor = master.BadField("cursor", "is not one that this list gave out")
+var errBadCursor = refusal.BadField("cursor", "input.bad_cursor")
 
 // paged fetches one page. It asks for one item more, to learn whether there is another.
 func paged[Key, Item, JSON any](p Paging, fetch func(master.Page[Key]) ([]Item, error), id func(Item) master.ID[Key],

@@ -7,6 +7,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // right is the roles that may do a kind of thing. A host has each of its rights
@@ -32,7 +33,7 @@ func (r right) check(who account.Token) error {
 	if slices.Contains(r, who.Role) {
 		return nil
 	}
-	return master.Refuse(master.Forbidden, "a token with the %s role cannot do this", who.Role)
+	return refusal.New(refusal.Forbidden, "access.wrong_role", "Role", who.Role)
 }
 
 // MayManage reports whether the caller can change properties, rooms, prices and connections.
@@ -48,8 +49,8 @@ func (a *App) reach(ctx context.Context, who account.Token, property master.Prop
 		return nil
 	}
 	p, err := master.GetProperty(ctx, a.db(ctx), property)
-	if master.CodeOf(err) == master.NotFound || err == nil && !reaches(who, p.Account) {
-		return master.Missing(what)
+	if refusal.CodeOf(err) == refusal.NotFound || err == nil && !reaches(who, p.Account) {
+		return refusal.Missing(what)
 	}
 	return err
 }
@@ -66,8 +67,8 @@ func find[T any, ID any](ctx context.Context, a *App, who account.Token, need ri
 	if err == nil {
 		err = a.reach(ctx, who, propertyOf(object), what)
 	}
-	if master.CodeOf(err) == master.NotFound {
-		return none, master.Missing(what)
+	if refusal.CodeOf(err) == refusal.NotFound {
+		return none, refusal.Missing(what)
 	} else if err != nil {
 		return none, err
 	}
@@ -89,9 +90,9 @@ func (a *App) connection(ctx context.Context, who account.Token, need right, id 
 	case err != nil:
 		return c, err
 	case c.Property.IsZero(), who.Role == account.Partner && who.Connection != id:
-		return channels.Connection{}, master.Missing("connection")
+		return channels.Connection{}, refusal.Missing("connection")
 	case len(kinds) > 0 && !slices.Contains(kinds, c.Kind):
-		return channels.Connection{}, master.Refuse(master.Conflict, "a connection of kind %s does not do this", c.Kind)
+		return channels.Connection{}, refusal.New(refusal.Conflict, "connection.unsupported", "Kind", c.Kind)
 	}
 	return c, nil
 }
@@ -100,7 +101,7 @@ func (a *App) connection(ctx context.Context, who account.Token, need right, id 
 func (a *App) stay(ctx context.Context, who account.Token, need right, id master.StayID) (master.Stay, error) {
 	s, err := find(ctx, a, who, need, "stay", id, master.GetStay, func(s master.Stay) master.PropertyID { return s.Property })
 	if err == nil && who.Role == account.Seller && s.App != who.App() {
-		return master.Stay{}, master.Missing("stay")
+		return master.Stay{}, refusal.Missing("stay")
 	}
 	return s, err
 }

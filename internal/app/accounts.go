@@ -7,6 +7,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // CreateAccount adds an account.
@@ -22,7 +23,7 @@ func (a *App) account(ctx context.Context, who account.Token, need right, id mas
 		return master.Account{}, err
 	}
 	if !reaches(who, id) {
-		return master.Account{}, master.Missing("account")
+		return master.Account{}, refusal.Missing("account")
 	}
 	return master.GetAccount(ctx, a.db(ctx), id)
 }

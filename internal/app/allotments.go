@@ -10,6 +10,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Allot puts nights of a room on sale through one connection alone, or keeps them
@@ -25,9 +26,9 @@ func (a *App) Allot(ctx context.Context, who account.Token, room master.RoomID, 
 			i := slices.IndexFunc(routes.All, func(r channels.Route) bool { return r.ID == connection })
 			switch {
 			case i < 0:
-				return master.Missing("connection")
+				return refusal.Missing("connection")
 			case !slices.Contains(routes.All[i].Rooms, room):
-				return master.BadField("connection", "does not sell this room")
+				return refusal.BadField("connection", "allotment.room_not_sold_there")
 			}
 			lot.Seller = routes.All[i].Seller()
 		}
@@ -96,7 +97,7 @@ func (a *App) Allotment(ctx context.Context, who account.Token, id master.Allotm
 	if err != nil {
 		return channels.Handover{}, err
 	} else if len(found) == 0 {
-		return channels.Handover{}, master.Missing("allotment")
+		return channels.Handover{}, refusal.Missing("allotment")
 	}
 	return found[0], nil
 }

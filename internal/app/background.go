@@ -17,6 +17,7 @@ import (
 	"nightbook/internal/infra/prune"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -83,7 +84,7 @@ func (a *App) chaseCases(ctx context.Context) error {
 	lapsed, err := rescue.Offers(ctx, a.pool, rescue.OfferFilter{Lapsed: true}, master.Page[rescue.Offer]{})
 	chase := func(id master.CaseID) {
 		_, failed := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(_ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
-		if master.CodeOf(failed) == "" {
+		if refusal.CodeOf(failed) == "" {
 			err = errors.Join(err, failed)
 		}
 	}
@@ -111,7 +112,7 @@ func (a *App) eraseGuests(ctx context.Context) error {
 
 // unlessGone drops the error of background work whose object has just been deleted.
 func unlessGone(err error) error {
-	if master.CodeOf(err) == master.NotFound {
+	if refusal.CodeOf(err) == refusal.NotFound {
 		return nil
 	}
 	return err

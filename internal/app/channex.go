@@ -10,6 +10,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // ConnectChannex checks a key with Channex, and joins a property to one there.
@@ -111,7 +112,7 @@ func (a *App) refuseSecondRoute(ctx context.Context, tx pgx.Tx, property master.
 			return err
 		}
 		if details.Carries(site, room) {
-			return master.BadField("site", "already reaches this room through Channex; take it out of that mapping first")
+			return refusal.BadField("site", "channex.already_reaches_room")
 		}
 	}
 	return nil

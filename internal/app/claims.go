@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Claimed is a hold or booking that has just been made or changed.
@@ -47,15 +48,15 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f fu
 
 // discreet keeps other people's stays, and the host's allotments, out of a seller's refusal.
 func discreet(who account.Token, err error) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok && who.Role == account.Seller {
-		refusal.Stays, refusal.Allotted = nil, false
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && who.Role == account.Seller {
+		refused.Stays, refused.Allotted = nil, false
 	}
 	return err
 }
 
 func withoutStays(err error) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		refusal.Stays = nil
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		refused.Stays = nil
 	}
 	return err
 }
@@ -94,8 +95,8 @@ func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, 
 	} else if err == nil && hold.State == master.Held {
 		err = a.refuseIfPaused(ctx)
 	}
-	if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Code == master.TooFarAhead {
-		refusal.Code = master.HoldLost // Trying again would not help, so any payment must go back.
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.TooFarAhead {
+		refused.Code = refusal.HoldLost // Trying again would not help, so any payment must go back.
 	}
 	if err != nil {
 		return Claimed{}, err

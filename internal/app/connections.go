@@ -13,6 +13,7 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Connection is a connection with the details of its kind.
@@ -144,7 +145,7 @@ func (s ConnectionSettings) check(kind channels.Kind) error {
 		{"api_key", s.APIKey != nil, kind == channex.Kind},
 	} {
 		if f.given && !f.belongs {
-			return master.BadField(f.name, "and the settings that go with it are not for a connection of kind %s", kind)
+			return refusal.BadField(f.name, "connection.foreign_setting", "Kind", kind)
 		}
 	}
 	return nil
@@ -216,7 +217,7 @@ func (a *App) Rotate(ctx context.Context, who account.Token, id master.Connectio
 func refuseIfConnected(ctx context.Context, tx pgx.Tx, f channels.Filter, what string) error {
 	connected, err := channels.List(ctx, tx, f, master.Page[master.Seller]{Limit: 1})
 	if len(connected) > 0 {
-		return master.Refuse(master.Conflict, "%s can still sell this %s; delete its connections first", connected[0].Site, what)
+		return refusal.New(refusal.Conflict, "connection.still_sells", "Site", connected[0].Site, "Thing", what)
 	}
 	return err
 }

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -66,8 +67,8 @@ func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.Cas
 			return w.Reassign(ctx, rescue.Agent{})
 		}
 		next, err := account.Holder(ctx, tx, to)
-		if master.CodeOf(err) == master.NotFound || err == nil && (mayWork.check(next) != nil || !reaches(next, w.Home().Property().Account)) {
-			return master.BadField("to", "must be the id of a person or a token that can see this case")
+		if refusal.CodeOf(err) == refusal.NotFound || err == nil && (mayWork.check(next) != nil || !reaches(next, w.Home().Property().Account)) {
+			return refusal.BadField("to", "case.unknown_colleague")
 		} else if err != nil {
 			return err
 		}
@@ -149,7 +150,7 @@ func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID
 			synced, syncErr := a.Sync(ctx, who, p.Connection)
 			mu.Lock()
 			defer mu.Unlock()
-			if master.CodeOf(syncErr) == "" { // A partner that pushes to us cannot be polled.
+			if refusal.CodeOf(syncErr) == "" { // A partner that pushes to us cannot be polled.
 				err = errors.Join(err, syncErr)
 			}
 			if synced.Failure != "" {

@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // AddDestination adds a place for an account's messages. With no account named it
@@ -18,7 +19,7 @@ func (a *App) AddDestination(ctx context.Context, who account.Token, spec notify
 		return notify.Destination{}, err
 	}
 	if spec.Account = cmp.Or(spec.Account, who.Account); !reaches(who, spec.Account) {
-		return notify.Destination{}, master.Missing("account")
+		return notify.Destination{}, refusal.Missing("account")
 	}
 	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
 		if !spec.Account.IsZero() {
@@ -77,7 +78,7 @@ func (a *App) destination(ctx context.Context, who account.Token, id notify.Dest
 	}
 	d, err := notify.Get(ctx, a.db(ctx), id)
 	if err == nil && !reaches(who, d.Account) {
-		return notify.Destination{}, master.Missing("destination")
+		return notify.Destination{}, refusal.Missing("destination")
 	}
 	return d, err
 }

@@ -3,12 +3,14 @@ package app
 import (
 	"context"
 
+	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
 	"nightbook/channels/channex"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // DeleteConnection takes a last look at a connection's site, removes the connection, and
@@ -93,14 +95,14 @@ func refuseIfSoldMore(ctx context.Context, tx pgx.Tx, c channels.Connection, kno
 	if err != nil {
 		return err
 	}
-	refusal := master.Refuse(master.HasStays, "the site has just closed more nights; look at its stays again before cancelling them")
+	refused := refusal.New(refusal.HasStays, "connection.more_nights_closed")
 	for id, stay := range stays {
 		if gained := stay.Nights.Minus(known[id].Nights); !gained.Empty() {
-			refusal.Stays, refusal.Nights = append(refusal.Stays, id), refusal.Nights.Union(gained)
+			refused.Stays, refused.Nights = append(refused.Stays, uuid.UUID(id)), refused.Nights.Union(gained)
 		}
 	}
-	if len(refusal.Stays) == 0 {
+	if len(refused.Stays) == 0 {
 		return nil
 	}
-	return refusal
+	return refused
 }

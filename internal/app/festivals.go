@@ -13,6 +13,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/festival"
 )
 
@@ -61,7 +62,7 @@ func (a *App) planFestival(ctx context.Context, q master.Querier, p master.Prope
 	}
 	for _, site := range d.LeaveOut {
 		if site != master.Direct && !slices.ContainsFunc(routes.All, func(r channels.Route) bool { return r.Site == site }) {
-			return FestivalPlan{}, master.BadField("leave_out", "must name only direct, and sites that this property is connected to")
+			return FestivalPlan{}, refusal.BadField("leave_out", "festival.unknown_site")
 		}
 	}
 	plan := FestivalPlan{Plan: festival.Spread(house, master.Festival{FestivalDetails: d}), House: house}
@@ -143,7 +144,7 @@ func (a *App) BeginFestival(ctx context.Context, who account.Token, property mas
 			return master.Festival{}, err
 		}
 		if fingerprint != "" && fingerprint != plan.Fingerprint() {
-			return master.Festival{}, master.Refuse(master.Conflict, "the plan has changed since it was shown; look at the new one")
+			return master.Festival{}, refusal.New(refusal.Conflict, "festival.plan_changed")
 		}
 		f, err := e.BeginFestival(ctx, d)
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -58,7 +59,7 @@ func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID,
 	}
 	i := slices.IndexFunc(offers, func(o rescue.Offer) bool { return o.ID == id })
 	if i < 0 {
-		return nil, master.Missing("offer")
+		return nil, refusal.Missing("offer")
 	}
 	if err := a.answer(ctx, offers[i], rescue.Agent{Name: rescue.Guest}, accept); err != nil {
 		return nil, err

@@ -12,6 +12,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/importer"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Import is a plan being carried out. Each property has a transaction of its own,
@@ -92,7 +93,7 @@ func (m *mover) moveIn(ctx context.Context) error {
 		outcome, err = m.findProperty(ctx, tx)
 		return importer.Rename(err, "name", "property")
 	})
-	if master.CodeOf(err) != "" {
+	if refusal.CodeOf(err) != "" {
 		for _, at := range m.house.Places() {
 			_ = m.report.Refused(at, err)
 		}
@@ -127,17 +128,17 @@ func (m *mover) findProperty(ctx context.Context, tx pgx.Tx) (outcome importer.O
 	switch {
 	case err != nil:
 	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !importer.SameName(h.Town, found[0].Town):
-		err = master.BadField("town", "the %q that is here already is in %s; if this is another property, give it another name", h.Name, found[0].Town)
+		err = refusal.BadField("town", "import.other_town", "Property", h.Name, "Town", found[0].Town)
 	case len(found) == 1 && cmp.Or(h.Currency, found[0].Currency) != found[0].Currency:
-		err = master.BadField("currency", "the %q that is here already is priced in %s", h.Name, found[0].Currency)
+		err = refusal.BadField("currency", "import.other_currency", "Property", h.Name, "Currency", found[0].Currency)
 	case len(found) == 1:
 		m.property, outcome = found[0], importer.Known
 	case h.Name == "":
-		err = master.BadField("property", "say which property this is, in a column headed “Property”")
+		err = refusal.BadField("property", "import.property_needed")
 	case len(found) > 1:
-		err = master.BadField("property", "several are called %q here; rename one of them first", h.Name)
+		err = refusal.BadField("property", "import.ambiguous_name", "Name", h.Name)
 	case !h.Listed:
-		err = master.BadField("property", "there is no property %q; check the spelling, or add it to the sheet of rooms", h.Name)
+		err = refusal.BadField("property", "import.unknown_property", "Property", h.Name)
 	default:
 		d := h.PropertyDetails
 		d.Timezone, d.Currency = cmp.Or(d.Timezone, m.opts.Timezone), cmp.Or(d.Currency, m.opts.Currency)
@@ -166,7 +167,7 @@ func (m *mover) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, e
 	if m.who.Role == account.Host {
 		own, err := master.GetAccount(ctx, tx, m.who.Account)
 		if err == nil && !importer.SameName(own.Name, name) {
-			err = master.BadField("account", "you can import only into your own account, %q", own.Name)
+			err = refusal.BadField("account", "import.foreign_account", "Account", own.Name)
 		}
 		return own.ID, err
 	}
@@ -177,9 +178,9 @@ func (m *mover) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, e
 	case len(found) == 1:
 		return found[0].ID, nil
 	case len(found) > 1:
-		return master.AccountID{}, master.BadField("account", "several are called %q here; rename one of them first", name)
+		return master.AccountID{}, refusal.BadField("account", "import.ambiguous_name", "Name", name)
 	case !m.house.Listed:
-		return master.AccountID{}, master.BadField("account", "there is no account %q", name)
+		return master.AccountID{}, refusal.BadField("account", "import.unknown_account", "Account", name)
 	}
 	account, err := master.CreateAccount(ctx, tx, name)
 	return account.ID, err

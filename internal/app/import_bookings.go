@@ -11,6 +11,7 @@ import (
 
 	"nightbook/internal/importer"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // importBookings takes the sites' own bookings first, so that no other row is
@@ -99,7 +100,7 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 		return id, importer.Added, err
 	}
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return sameCode(said, s) }); i >= 0 {
-		return none, 0, master.BadField("reference", "this booking is here already, for %s; change its dates there", others[i].Dates)
+		return none, 0, refusal.BadField("reference", "import.other_dates", "Dates", others[i].Dates)
 	}
 	twins := match.twins(said, stays)
 	for _, twin := range twins {

@@ -9,6 +9,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // matchImported applies a connection's first poll and, in the same step, matches
@@ -44,7 +45,7 @@ func (a *App) matchImported(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		})
 		for i := 0; i < len(waiting) && err == nil; i++ {
 			// What cannot be matched is left as a case for the host.
-			if err = m.matchStay(ctx, tx, e, c, waiting[i]); master.CodeOf(err) != "" {
+			if err = m.matchStay(ctx, tx, e, c, waiting[i]); refusal.CodeOf(err) != "" {
 				err = nil
 			}
 		}

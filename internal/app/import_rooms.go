@@ -15,17 +15,18 @@ import (
 	"nightbook/internal/importer"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 func (m *mover) roomNamed(field, name string) (master.Room, error) {
 	named := slices.DeleteFunc(slices.Clone(m.rooms), func(r master.Room) bool { return !importer.SameName(r.Name, name) })
 	switch len(named) {
 	case 0:
-		return master.Room{}, master.Refuse(master.NotFound, "%s has no room %q", m.property.Name, name).At(field)
+		return master.Room{}, refusal.New(refusal.NotFound, "import.unknown_room", "Property", m.property.Name, "Room", name).At(field)
 	case 1:
 		return named[0], nil
 	}
-	return master.Room{}, master.BadField(field, "several are called %q here; rename one of them first", name)
+	return master.Room{}, refusal.BadField(field, "import.ambiguous_name", "Name", name)
 }
 
 // importRooms adds each room after those that it contains.
@@ -48,7 +49,7 @@ func (m *mover) importRooms(ctx context.Context) error {
 
 func (m *mover) importRoom(ctx context.Context, e *master.Editor, r *importer.Room) (importer.Outcome, error) {
 	room, err := m.roomNamed("room", r.Name)
-	if err != nil && master.CodeOf(err) != master.NotFound {
+	if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 		return 0, err
 	}
 	d, err := r.Over(room.RoomDetails, m.property.Currency)
@@ -91,7 +92,7 @@ func (m *mover) importFeeds(ctx context.Context) error {
 			switch {
 			case missing != nil && f.Place == r.Place: // The row has its problem already.
 			case missing != nil:
-				err = m.report.Refused(f.Place, master.BadField("room", "depends on row %d, which was left out", r.Row))
+				err = m.report.Refused(f.Place, refusal.BadField("room", "import.depends_on_row", "Row", r.Row))
 			case slices.ContainsFunc(existing, func(l feed.Listing) bool { return isListing(f, l) }):
 				m.report.Feeds.Count(importer.Known)
 			default:
@@ -131,7 +132,7 @@ func isListing(f importer.Feed, l feed.Listing) bool {
 func (m *mover) refuseNewLink(r *importer.Room, f importer.Feed, existing []feed.Listing) error {
 	for _, l := range existing {
 		if l.Site == f.Site && f.Site != importer.OtherSite && !slices.ContainsFunc(r.Feeds, func(f importer.Feed) bool { return isListing(f, l) }) {
-			return master.BadField(f.Field, "the room is connected to %s already, but not by this link; change the link on its connection", m.siteName(f.Site))
+			return refusal.BadField(f.Field, "import.other_link", "Site", m.siteName(f.Site))
 		}
 	}
 	return nil
@@ -198,7 +199,7 @@ func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n im
 	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT FROM nights WHERE room_id = $1 AND night >= $2 AND night < $3 AND booked + held > $4)`,
 		room.ID, coming.From, coming.To, n.Units).Scan(&tooFew)
 	if err != nil || tooFew {
-		return 0, cmp.Or[error](err, master.BadField("units", "is fewer than are booked on those nights"))
+		return 0, cmp.Or[error](err, refusal.BadField("units", "import.fewer_than_booked"))
 	}
 	_, err = e.EditNights(ctx, room.ID, master.NightsEdit{NightValues: values, Dates: n.Dates, ExtraUnits: true})
 	return importer.Added, err

@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/export"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Export writes all of an account's data, as it stood at one moment, as a zip archive.
@@ -102,7 +103,7 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 			return nil, err
 		}
 		if list, err := checklist(ctx, tx, accountID); err != nil || list.Fingerprint() != fingerprint {
-			return nil, cmp.Or[error](err, master.Refuse(master.Conflict, "the nights to block have changed since you looked; go through the list again"))
+			return nil, cmp.Or[error](err, refusal.New(refusal.Conflict, "account.nights_to_block_changed"))
 		}
 		for _, e := range editors {
 			connections, err := connectionsOf(ctx, tx, e.Property().ID)

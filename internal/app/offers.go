@@ -7,6 +7,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -25,7 +26,7 @@ type Offer struct {
 func (a *App) showOffer(ctx context.Context, q master.Querier, who account.Token, o rescue.Offer) (Offer, error) {
 	if who.Role == account.Host {
 		home, err := master.GetProperty(ctx, q, o.Property)
-		if master.CodeOf(err) == master.NotFound || err == nil && home.Account != who.Account {
+		if refusal.CodeOf(err) == refusal.NotFound || err == nil && home.Account != who.Account {
 			o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.CaseID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
 			return Offer{Offer: o, Received: true}, nil
 		} else if err != nil {
@@ -96,12 +97,12 @@ func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID
 		return Offer{}, err
 	} else if host.ID != c.Property && !host.TakesRescues {
 		if reaches(who, host.Account) {
-			return Offer{}, master.BadField("room", "is in a property that does not take rescues")
+			return Offer{}, refusal.BadField("room", "offer.property_takes_none")
 		}
-		return Offer{}, master.Missing("room")
+		return Offer{}, refusal.Missing("room")
 	}
 	if p.HostAgreed && a.reach(ctx, who, p.Room.Property, "room") != nil {
-		return Offer{}, master.Refuse(master.Forbidden, "only support can say that another host has agreed")
+		return Offer{}, refusal.New(refusal.Forbidden, "offer.support_says_agreed")
 	}
 	unchecked, err := a.lookBeforeSelling(ctx, who, p.Room.Property, p.Room.ID, c.Nights)
 	if err != nil {
@@ -144,7 +145,7 @@ func (a *App) DeclineOffer(ctx context.Context, who account.Token, id rescue.Off
 func (a *App) answerOffer(ctx context.Context, who account.Token, id rescue.OfferID, accept bool) (Offer, error) {
 	seen, err := a.Offer(ctx, who, id)
 	if err == nil && seen.Received && accept {
-		err = master.Refuse(master.Forbidden, "it is for the guest to accept; you can only decline")
+		err = refusal.New(refusal.Forbidden, "offer.guest_accepts")
 	}
 	if err != nil {
 		return Offer{}, err

@@ -9,6 +9,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // ErrKeyReused says that an idempotency key has been used for another request.
@@ -53,7 +54,7 @@ func (k *keyed) begin(ctx context.Context, a *App) error {
 		k.tx, k.repeat = tx, tag.RowsAffected() == 0
 	}
 	if k.repeat {
-		return master.Refuse(master.Conflict, "another request has used the key") // Once answers with the first reply instead.
+		return refusal.New(refusal.Conflict, "input.idempotency_key_used") // Once answers with the first reply instead.
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // unreadListed is how many unread connections a [Pause] names.
@@ -53,8 +54,7 @@ func (a *App) Paused(ctx context.Context) bool {
 
 func (a *App) refuseIfPaused(ctx context.Context) error {
 	if a.Paused(ctx) {
-		return master.Refuse(master.Paused, "nothing can be sold just now, because the calendar has been restored from a backup "+
-			"and is being checked; nothing was changed, so try again later")
+		return refusal.New(refusal.Paused, "restore.sales_paused")
 	}
 	return nil
 }
@@ -121,8 +121,7 @@ func (a *App) EndPause(ctx context.Context, who account.Token, force bool) (bool
 		return false, err
 	}
 	if p.Unread > 0 && !force {
-		return false, master.Refuse(master.Conflict, "%d of %d connections have not been read since the restore, "+
-			"so nights that they have sold could be sold again", p.Unread, p.Polled).At("force")
+		return false, refusal.New(refusal.Conflict, "restore.connections_unread", "Unread", p.Unread, "Polled", p.Polled).At("force")
 	}
 	return write(ctx, a, func(tx pgx.Tx) (bool, error) {
 		if _, err := tx.Exec(ctx, `UPDATE installation SET restored_from = NULL`); err != nil {

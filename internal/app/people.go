@@ -9,10 +9,11 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // ErrOwnAccess keeps people from locking themselves out.
-var ErrOwnAccess = master.Refuse(master.Conflict, "you cannot remove yourself or change your own role; ask somebody else to")
+var ErrOwnAccess = refusal.New(refusal.Conflict, "access.own_access")
 
 // mayGrant checks that the caller can give somebody a role. A host can share
 // their own account; everything else takes an operator.
@@ -39,7 +40,7 @@ func (a *App) Person(ctx context.Context, who account.Token, id account.PersonID
 	}
 	p, err := account.GetPerson(ctx, a.db(ctx), id)
 	if err == nil && !reaches(who, p.Account) {
-		return account.Person{}, master.Missing("person")
+		return account.Person{}, refusal.Missing("person")
 	}
 	return p, err
 }

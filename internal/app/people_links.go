@@ -9,6 +9,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // The paths of the links that let somebody in. A token follows each.
@@ -78,7 +79,7 @@ func (a *App) NewLink(ctx context.Context, who account.Token, id account.PersonI
 			return Link{}, err
 		}
 		if p.Joined && who.Role != account.Operator {
-			return Link{}, master.Refuse(master.Forbidden, "only an operator can make a link that resets a password")
+			return Link{}, refusal.New(refusal.Forbidden, "access.reset_needs_operator")
 		}
 		if err := checkReplaceable(ctx, tx, who, p); err != nil {
 			return Link{}, err

@@ -7,11 +7,12 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 var (
-	errOwnerKept = master.Refuse(master.Forbidden, "this is the account's owner, whom only an operator or a handover can replace")
-	errNotOwner  = master.Refuse(master.Forbidden, "only the account's owner or an operator can do this")
+	errOwnerKept = refusal.New(refusal.Forbidden, "owner.protected")
+	errNotOwner  = refusal.New(refusal.Forbidden, "owner.required")
 )
 
 // Owner returns an account's owner, or the zero Person if it has none.
@@ -42,9 +43,9 @@ func (a *App) TransferOwnership(ctx context.Context, who account.Token, to accou
 		case !ActsAsOwner(who, owner):
 			return account.Person{}, errNotOwner
 		case p.Role != account.Host:
-			return account.Person{}, master.Refuse(master.Conflict, "only a host can be given an account")
+			return account.Person{}, refusal.New(refusal.Conflict, "owner.not_a_host")
 		case !p.Joined && who.Role != account.Operator: // Whoever holds their invitation would become the owner.
-			return account.Person{}, master.Refuse(master.Conflict, "they must take up their invitation before they can own the account")
+			return account.Person{}, refusal.New(refusal.Conflict, "owner.still_invited")
 		}
 		p.Owner = true
 		return p, account.SetOwner(ctx, tx, p.Account, p.ID)
@@ -61,7 +62,7 @@ func lockManaged(ctx context.Context, tx pgx.Tx, who account.Token, id account.P
 		return account.Person{}, err
 	}
 	if !reaches(who, p.Account) {
-		return account.Person{}, master.Missing("person")
+		return account.Person{}, refusal.Missing("person")
 	}
 	return p, nil
 }

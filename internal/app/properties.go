@@ -9,6 +9,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -19,7 +20,7 @@ func (a *App) CreateProperty(ctx context.Context, who account.Token, accountID m
 		return master.Property{}, err
 	}
 	if accountID = cmp.Or(accountID, who.Account); !reaches(who, accountID) {
-		return master.Property{}, master.Missing("account")
+		return master.Property{}, refusal.Missing("account")
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Property, error) {
 		if accountID.IsZero() {

@@ -13,6 +13,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Answer settles a question with one of the answers that it offers.
@@ -22,12 +23,12 @@ func (a *App) Answer(ctx context.Context, who account.Token, id master.AlertID, 
 		return asked, err
 	}
 	if !slices.Contains(asked.Answers, answer) {
-		return asked, master.BadField("answer", "is not one that this alert offers")
+		return asked, refusal.BadField("answer", "question.unknown_answer")
 	}
 	return edit(ctx, a, who.Actor(), asked.Property, func(tx pgx.Tx, e *master.Editor) (master.Alert, error) {
 		q, err := master.GetAlert(ctx, tx, id)
 		if err == nil && q.Closed != nil {
-			err = master.Refuse(master.Conflict, "this question has been answered already, or is over")
+			err = refusal.New(refusal.Conflict, "question.already_answered")
 		}
 		if err == nil {
 			err = notify.Dismiss(ctx, tx, q)
@@ -128,7 +129,7 @@ func (a *App) Unecho(ctx context.Context, who account.Token, id master.Connectio
 	}
 	i := slices.IndexFunc(vouched.Runs(), func(run night.Range) bool { return run.Contains(n) })
 	if i < 0 {
-		return master.Refuse(master.Conflict, "this question has been answered already, or is over")
+		return refusal.New(refusal.Conflict, "question.already_answered")
 	}
 	nights := night.SetOf(vouched.Runs()[i])
 	_, err = editRoom(ctx, a, who, mayWork, c.Room, func(tx pgx.Tx, e *master.Editor) (night.Set, error) {

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -56,7 +57,7 @@ type RescueTies struct {
 	Offer rescue.OfferID
 	// Refusal is why the caller cannot cancel, confirm, extend or release the stay, or change
 	// its dates. It is nil if no rescue stands in the way. Room, guest and note can always change.
-	Refusal *master.Error
+	Refusal *refusal.Error
 	// Reopens says that cancelling the stay would leave its guest's first booking without a bed.
 	Reopens bool
 	// Replacements are the accepted offers that gave its guest a bed elsewhere. Cancelling a
@@ -78,8 +79,8 @@ func (a *App) RescueTies(ctx context.Context, who account.Token, id master.StayI
 		}
 	}
 	err = a.spareRescued(ctx, a.db(ctx), who, id)
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		ties.Refusal = refusal
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		ties.Refusal = refused
 	} else if err != nil {
 		return ties, err
 	}
@@ -107,7 +108,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who account.To
 		return err
 	}
 	if o.State != rescue.Accepted {
-		return master.Refuse(master.Conflict, "the room is held for a rescue; accept or decline offer %s instead", id)
+		return refusal.New(refusal.Conflict, "offer.holds_room", "Offer", id)
 	}
 	if who.Role != account.Host || o.Host == o.Property {
 		return nil
@@ -125,7 +126,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who account.To
 	if givenUp, err := rescue.GivenUp(ctx, q, id); err != nil || givenUp {
 		return err
 	}
-	return master.Refuse(master.Conflict, "this guest was rescued from a double booking; ask support to change or cancel their stay")
+	return refusal.New(refusal.Conflict, "case.guest_needs_support")
 }
 
 // ordinarily is editStay for a change that spareRescued may refuse.

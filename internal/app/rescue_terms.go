@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -48,7 +49,7 @@ func (a *App) SetRescuePlan(ctx context.Context, who account.Token, property mas
 		}
 		now, err := rescue.GetPlan(ctx, tx, property)
 		if err == nil && now.HostPercent < old.HostPercent && mayOperate.check(who) != nil {
-			err = master.Refuse(master.Forbidden, "only an operator can lower the host's share, which is %d%%", old.HostPercent)
+			err = refusal.New(refusal.Forbidden, "ledger.share_needs_operator", "Percent", old.HostPercent)
 		}
 		return now, err
 	})

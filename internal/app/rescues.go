@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -70,7 +71,7 @@ func (a *App) mergeCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c mast
 		return master.Stay{}, err
 	}
 	if view.Room.Units > 1 {
-		return master.Stay{}, master.Refuse(master.Conflict, "the room has several units, so the case has other guests too; merge the right stays by name")
+		return master.Stay{}, refusal.New(refusal.Conflict, "case.other_guests_too")
 	}
 	if ours, theirs, ok := twinsOf(c, view); ok && as == (SameGuest{}) {
 		return a.saySameGuest(ctx, tx, e, ours, theirs, false)
@@ -106,7 +107,7 @@ func twinsOf(c master.Case, view *master.View) (ours, theirs master.Stay, ok boo
 
 func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Case, answer CaseAnswer) (master.Stay, error) {
 	if !answer.Stay.IsZero() && !slices.Contains(c.Stays, answer.Stay) {
-		return master.Stay{}, master.BadField("stay", "is not one of the case's stays")
+		return master.Stay{}, refusal.BadField("stay", "case.unknown_stay")
 	}
 	if answer.Answer == ground.IsGuest {
 		if err := e.SayTwoGuests(ctx, c.Stays); err != nil {
@@ -129,5 +130,5 @@ func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c maste
 	if slices.Contains(c.Answers(), answer.Answer) { // No entry of a site is in doubt.
 		return master.Stay{}, nil
 	}
-	return master.Stay{}, master.Refuse(master.Conflict, "every stay in the case is known to be a guest")
+	return master.Stay{}, refusal.New(refusal.Conflict, "case.all_are_guests")
 }

@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -114,7 +115,7 @@ func (a *App) Nights(ctx context.Context, who account.Token, id master.RoomID, d
 		return nil, err
 	}
 	if dates.Empty() || dates.Len() > maxNightsRead {
-		return nil, master.BadField("to", "must be from 1 to %d nights after from", maxNightsRead)
+		return nil, refusal.BadField("to", "nights.wrong_length", "Most", maxNightsRead)
 	}
 	view, err := master.ReadView(ctx, a.db(ctx), room.Property, id, night.SetOf(dates))
 	if err != nil {

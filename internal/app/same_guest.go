@@ -9,6 +9,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // SameGuest says what to make of stays that are one guest.
@@ -22,7 +23,7 @@ type SameGuest struct {
 // now stands for them.
 func (a *App) Merge(ctx context.Context, who account.Token, ids []master.StayID, as SameGuest) (master.Stay, error) {
 	if len(ids) == 0 {
-		return master.Stay{}, master.BadField("stays", "must not be empty")
+		return master.Stay{}, refusal.BadField("stays", "input.empty")
 	}
 	return a.editStay(ctx, who, mayWork, ids[0], func(tx pgx.Tx, e *master.Editor) (master.Stay, error) { return a.merge(ctx, tx, e, ids, as) })
 }

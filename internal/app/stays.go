@@ -11,6 +11,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Stay returns one stay.
@@ -109,7 +110,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		}
 		if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Connection.IsZero() {
 			if stay.TooLongForAGuest() {
-				return stay, master.Refuse(master.Conflict, "the site has closed %d nights together; first say which of them are the guest's", stay.Nights.Len())
+				return stay, refusal.New(refusal.Conflict, "feed_stay.choose_nights", "Nights", stay.Nights.Len())
 			}
 			guest, err := a.rule(ctx, tx, e, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
 			if err != nil {
@@ -145,7 +146,7 @@ func (a *App) Rule(ctx context.Context, who account.Token, id master.StayID, ans
 
 func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master.Stay, answer ground.Answer, nights night.Range) (master.Stay, error) {
 	if stay.Connection.IsZero() {
-		return stay, master.Refuse(master.Conflict, "this stay is from no site's feed; change or cancel it directly")
+		return stay, refusal.New(refusal.Conflict, "feed_stay.not_from_feed")
 	}
 	c, err := channels.Get(ctx, tx, stay.Connection)
 	if err != nil {

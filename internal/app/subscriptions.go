@@ -10,6 +10,7 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Subscribe sends a booking app the availability of every property, and news of
@@ -53,8 +54,8 @@ func (a *App) editSubscription(ctx context.Context, who account.Token, id master
 	}
 	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
 		c, err := a.current(ctx, tx, who, id)
-		if master.CodeOf(err) == master.NotFound || err == nil && (c.Kind != partner.Subscription || who.Role == account.Seller && c.Name != who.App()) {
-			return Connection{}, master.Missing("subscription")
+		if refusal.CodeOf(err) == refusal.NotFound || err == nil && (c.Kind != partner.Subscription || who.Role == account.Seller && c.Name != who.App()) {
+			return Connection{}, refusal.Missing("subscription")
 		} else if err != nil {
 			return Connection{}, err
 		}

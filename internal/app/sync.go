@@ -10,6 +10,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Synced is the result of reading a site on request.
@@ -25,7 +26,7 @@ func (a *App) Sync(ctx context.Context, who account.Token, id master.ConnectionI
 		return Synced{}, err
 	}
 	if c.Kind == manual.Kind && c.Health.NextPoll == nil {
-		return Synced{}, master.Refuse(master.Conflict, "the site has no calendar link to read; record its bookings by hand")
+		return Synced{}, refusal.New(refusal.Conflict, "connection.nothing_to_read")
 	}
 	sync := a.feeds.Sync
 	if c.Kind == channex.Kind {

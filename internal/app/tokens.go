@@ -11,6 +11,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // IssueToken makes a token like t and returns its bearer text.
@@ -19,7 +20,7 @@ func (a *App) IssueToken(ctx context.Context, who account.Token, t account.Token
 		return account.Token{}, "", err
 	}
 	if !slices.Contains(account.PersonRoles, t.Role) && t.Role != account.Seller {
-		return account.Token{}, "", master.BadField("role", "must be host, seller, support or operator")
+		return account.Token{}, "", refusal.BadField("role", "token.unknown_role")
 	}
 	var issued account.Token
 	bearer, err := write(ctx, a, func(tx pgx.Tx) (bearer string, err error) {

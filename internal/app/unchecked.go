@@ -10,6 +10,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Unchecked names, by id, the sites that may have sold a claim's nights unseen.
@@ -49,21 +50,18 @@ func (a *App) lookBeforeSelling(ctx context.Context, who account.Token, property
 	case len(far) > 0 && (isApp || strict):
 		return Unchecked{}, a.refuseTooFar(far[0].Site, unseen[far[0].ID])
 	case len(stale) > 0 && isApp:
-		return Unchecked{}, master.Refuse(master.Unchecked,
-			"%s has not been read whole in the last 30 minutes, and may have sold these nights; try again later", a.siteNames(stale))
+		return Unchecked{}, refusal.New(refusal.Unchecked, "unchecked.stale", "Sites", a.siteNames(stale))
 	case len(unread) > 0 && strict:
-		return Unchecked{}, master.Refuse(master.Unchecked,
-			"%s could not be read just now, and this property does not sell without looking; try again shortly", a.siteNames(unread))
+		return Unchecked{}, refusal.New(refusal.Unchecked, "unchecked.unread", "Sites", a.siteNames(unread))
 	}
 	return Unchecked{Unread: sitesOf(unread), TooFar: sitesOf(far)}, nil
 }
 
 func (a *App) refuseTooFar(site string, nights night.Set) error {
 	profile, _ := a.Sites().Get(site)
-	refusal := master.Refuse(master.TooFarAhead,
-		"%s shows its guests only %d days ahead, and may have sold these nights", profile.Name, profile.GuestHorizonDays)
-	refusal.Nights = nights
-	return refusal
+	refused := refusal.New(refusal.TooFarAhead, "unchecked.too_far_ahead", "Site", profile.Name, "Days", profile.GuestHorizonDays)
+	refused.Nights = nights
+	return refused
 }
 
 // unseenNights returns, for each source, those of the nights that lie beyond where its

@@ -12,6 +12,7 @@ import (
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // brokenNamed is how many properties the alert of a broken calendar names.
@@ -52,7 +53,7 @@ func (a *App) audit(ctx context.Context) ([]master.Fault, error) {
 			all = append(all, faults...)
 			return err
 		})
-		if err != nil && master.CodeOf(err) != master.NotFound {
+		if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 			return nil, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/importer"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -86,7 +87,7 @@ func (a *App) Upload(ctx context.Context, who account.Token, id UploadID) (u Upl
 	var state []byte
 	err = a.pool.QueryRow(ctx, `SELECT stage, state FROM uploads WHERE id = $1 AND person_id = $2`, id, who.Person).Scan(&u.Stage, &state)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return u, master.Missing("upload")
+		return u, refusal.Missing("upload")
 	} else if err != nil {
 		return u, err
 	}
@@ -96,7 +97,7 @@ func (a *App) Upload(ctx context.Context, who account.Token, id UploadID) (u Upl
 // SettleUpload says how to read an upload's dates, and begins its dry run.
 func (a *App) SettleUpload(ctx context.Context, who account.Token, id UploadID, order importer.DateOrder) error {
 	if order != importer.DayFirst && order != importer.MonthFirst {
-		return master.BadField("dates", "must not be empty")
+		return refusal.BadField("dates", "input.empty")
 	}
 	return a.restartUpload(ctx, who, id, InDoubt, Checking, func(o *importer.Options) { o.Dates = order })
 }
@@ -140,7 +141,7 @@ func (a *App) workOnUpload(ctx context.Context, id UploadID) error {
 		return err
 	}
 	err = a.takeTurn(ctx, person, files, &u)
-	if master.CodeOf(err) != "" { // The person may no longer do this.
+	if refusal.CodeOf(err) != "" { // The person may no longer do this.
 		_, err = a.pool.Exec(ctx, `DELETE FROM uploads WHERE id = $1`, id)
 		return err
 	}

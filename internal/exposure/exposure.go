@@ -19,6 +19,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Service works out exposure. It keeps no state outside the database.
@@ -84,7 +85,7 @@ func (s surveyor) of(ctx context.Context, stay master.Stay) (Exposure, error) {
 		return e, nil
 	}
 	sv, err := s.survey(ctx, stay.Property, stay.Room, stay.Nights)
-	if master.CodeOf(err) == master.NotFound { // The stay is over, and its room deleted.
+	if refusal.CodeOf(err) == refusal.NotFound { // The stay is over, and its room deleted.
 		return e, nil
 	} else if err != nil || sv.nights.Empty() {
 		return e, err

@@ -11,6 +11,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // The alerts that this package raises, one for each connection and sold room. A
@@ -109,7 +110,7 @@ func (s surveyor) examine(ctx context.Context, room soldRoom) error {
 	sv, err := s.survey(ctx, room.Property, room.ID, nights)
 	if err == nil {
 		err = sv.findSelling(ctx, selling)
-	} else if _, missing := master.GetRoom(ctx, s.Pool, room.ID); master.CodeOf(missing) == master.NotFound {
+	} else if _, missing := master.GetRoom(ctx, s.Pool, room.ID); refusal.CodeOf(missing) == refusal.NotFound {
 		err = nil
 	}
 	if err != nil {

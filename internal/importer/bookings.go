@@ -6,6 +6,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Booking is a stay that was made before the host moved in.
@@ -81,7 +82,7 @@ func (r *row) kind() master.Kind {
 	case among("unknown", cell):
 		return master.Unknown
 	default:
-		r.fault(master.BadField("kind", "%q is neither booking nor block", cell))
+		r.fault(refusal.BadField("kind", "sheet.unknown_kind", "Cell", cell))
 		return ""
 	}
 }
@@ -95,9 +96,9 @@ func (r *row) stay() night.Range {
 	switch r.need("check_out"); {
 	case len(r.faults) > 0:
 	case dates.Empty():
-		r.fault(master.BadField("check_out", "must be after check_in"))
+		r.fault(refusal.BadField("check_out", "stay.check_out_not_after"))
 	case nights > 0 && nights != dates.Len():
-		r.fault(master.BadField("nights", "is %d, but the dates make it %d", nights, dates.Len()))
+		r.fault(refusal.BadField("nights", "sheet.nights_disagree", "Given", nights, "Counted", dates.Len()))
 	}
 	return dates
 }

@@ -1,13 +1,12 @@
 package importer
 
 import (
+	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
-
-	"nightbook/master"
-	"nightbook/master/night"
 )
 
 // DateOrder says how to read a date such as 03/04/2027.
@@ -115,6 +114,6 @@ func (r *row) date(field string) night.Night {
 				return n, nil
 			}
 		}
-		return 0, master.BadField(field, "%q cannot be read as a date; write it as 2027-03-14 or 14 Mar 2027", cell)
+		return 0, refusal.BadField(field, "sheet.not_a_date", "Cell", cell)
 	}))
 }

@@ -18,6 +18,7 @@ import (
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -116,7 +117,7 @@ Bhim,Pine,Loft,2000,,`, "account,property,room,first night,last night,price,clos
 	if all := read("*"); regexp.MustCompile(`(?m)(^|,)"?[=+@]|Pine|Bhim`).MatchString(all) || !strings.Contains(all, "'=1+1,,0,direct,,9001.00") {
 		t.Error(all)
 	}
-	if err := d.App.Export(t.Context(), bhim, asha.Account, new(bytes.Buffer)); master.CodeOf(err) != master.NotFound {
+	if err := d.App.Export(t.Context(), bhim, asha.Account, new(bytes.Buffer)); refusal.CodeOf(err) != refusal.NotFound {
 		t.Error(err)
 	}
 	want(t, run(t, d, bhim, false, true, sheets("account,property,room,price\nAsha,New,A,1")), "[]", "2 account: You can import only")

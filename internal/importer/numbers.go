@@ -11,6 +11,7 @@ import (
 
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 var (
@@ -38,7 +39,7 @@ func (a Amount) In(code string) (master.Money, error) {
 	if parts := signedAmount.FindStringSubmatch(strings.TrimSuffix(digits(a.cell), "/-")); parts != nil && isSign(parts[1]+parts[3], code) {
 		number := strings.NewReplacer("'", "", "’", "").Replace(parts[2])
 		if places, _ := currency.GetDigits(code); places < 3 && dotThousands.MatchString(number) {
-			return 0, master.BadField(a.field, "%q could be thousands or a fraction; write it without the point, or with two decimals", a.cell)
+			return 0, refusal.BadField(a.field, "sheet.ambiguous_point", "Cell", a.cell)
 		}
 		if decimalComma.MatchString(number) {
 			number = strings.NewReplacer(".", "", ",", ".").Replace(number)
@@ -47,7 +48,7 @@ func (a Amount) In(code string) (master.Money, error) {
 			return money, nil
 		}
 	}
-	return 0, master.BadField(a.field, "%q is not an amount in %s, such as 4200 or 4,200.50", a.cell, code)
+	return 0, refusal.BadField(a.field, "sheet.not_an_amount", "Cell", a.cell, "Currency", code)
 }
 
 // equals reports whether two cells are one amount, however each is written.

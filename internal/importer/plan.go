@@ -14,6 +14,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // maxUnpacked bounds each file in an archive.
@@ -76,10 +77,10 @@ type House struct {
 // Unreadable is a file of which nothing can be taken.
 type Unreadable struct {
 	File   string
-	Reason *master.Error
+	Reason *refusal.Error
 }
 
-func (u *Unreadable) Error() string { return u.File + ": " + u.Reason.Message }
+func (u *Unreadable) Error() string { return u.File + ": " + u.Reason.Message.String() }
 
 // Read makes a plan from files of any kinds, in any order. A bad row is a problem
 // in the plan's report. The error is an [*Unreadable] or a [*Doubt].
@@ -109,8 +110,8 @@ func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 }
 
 func unreadable(f File, err error) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		return &Unreadable{f.Name, refusal}
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		return &Unreadable{f.Name, refused}
 	}
 	return err
 }
@@ -148,14 +149,14 @@ func unpack(f File) (inside []File, err error) {
 			data, err = io.ReadAll(io.LimitReader(r, maxUnpacked+1))
 		}
 		if err != nil || len(data) > maxUnpacked {
-			return nil, master.Refuse(master.Invalid, "%s in this archive is damaged or too large", name)
+			return nil, refusal.New(refusal.Invalid, "sheet.damaged_in_archive", "File", name)
 		}
 		inside = append(inside, File{name, data})
 	}
 	if inside == nil && !strings.EqualFold(path.Ext(f.Name), ".zip") {
 		return nil, spreadsheet.ErrWorkbook
 	} else if inside == nil {
-		return nil, master.Refuse(master.Invalid, "this archive is not an export of nightbook; unpack it and give the CSV files")
+		return nil, refusal.New(refusal.Invalid, "sheet.foreign_archive")
 	}
 	return inside, nil
 }

@@ -9,7 +9,7 @@ import (
 
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/internal/locale"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Report says what an import did, or in a dry run would do.
@@ -102,26 +102,26 @@ func (at Place) remark(field string, say func(locale.Printer) string) Remark {
 
 // Refused records err as the problem of a row, if it is a refusal, and otherwise returns it.
 func (r *Report) Refused(at Place, err error) error {
-	refusal, ok := errors.AsType[*master.Error](err)
+	refused, ok := errors.AsType[*refusal.Error](err)
 	if !ok {
 		return err
 	}
-	r.Problems = append(r.Problems, at.remark(refusal.Field, func(p locale.Printer) string { return p.Refusal(refusal) }))
+	r.Problems = append(r.Problems, at.remark(refused.Field, func(p locale.Printer) string { return p.Refusal(refused) }))
 	return nil
 }
 
 // LeftEmpty notes why a cell was not read, if err says that it was not. It is for
 // details that are worth less than closing the row's nights.
 func (r *Report) LeftEmpty(at Place, err error) {
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		r.Notes = append(r.Notes, at.remark(refusal.Field, func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refusal)) }))
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		r.Notes = append(r.Notes, at.remark(refused.Field, func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refused)) }))
 	}
 }
 
 // Rename returns err, with a refusal of one field made a refusal of another.
 func Rename(err error, from, to string) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok && refusal.Field == from {
-		renamed := *refusal // It may be shared.
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Field == from {
+		renamed := *refused // It may be shared.
 		return renamed.At(to)
 	}
 	return err

@@ -8,6 +8,7 @@ import (
 	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // defaultSleeps and defaultGrade are for a room whose row does not say.
@@ -46,7 +47,7 @@ func (r *Room) Over(base master.RoomDetails, currency string) (d master.RoomDeta
 	if r.Price.Given() {
 		d.Price, err = r.Price.In(currency)
 	} else if base.Name == "" {
-		err = master.BadField("price", "a new room needs its price for a night")
+		err = refusal.BadField("price", "sheet.price_needed")
 	}
 	return d, err
 }
@@ -92,7 +93,7 @@ func (p *Plan) readRooms(s *sheet) {
 func (r *row) positive(field string) int {
 	n := r.count(field)
 	if n != nil && *n == 0 {
-		r.fault(master.BadField(field, "must be 1 or more, or left empty"))
+		r.fault(refusal.BadField(field, "sheet.not_positive"))
 	}
 	return orZero(n)
 }
@@ -101,7 +102,7 @@ func (r *row) positive(field string) int {
 func agree[T comparable](r *row, first Place, field string, known *T, said T) {
 	var none T
 	if *known = cmp.Or(*known, said); said != none && said != *known {
-		r.fault(master.BadField(field, "differs from row %d, which has the same name; make them agree, or use two names", first.Row))
+		r.fault(refusal.BadField(field, "sheet.differs_from_row", "Row", first.Row))
 	}
 }
 
@@ -203,11 +204,11 @@ func (p *Plan) identify(f *Feed, room *Room) error {
 	}
 	owner, known := link.Site(p.sites)
 	if named, profiled := p.sites.Get(f.Site); known && profiled && !owner.Personal && f.Site != OtherSite && owner.ID != f.Site {
-		return master.BadField(linkField, "is a link of %s, not of %s", owner.Name, named.Name)
+		return refusal.BadField(linkField, "sheet.link_of_other_site", "LinkSite", owner.Name, "Site", named.Name)
 	}
 	f.Site, f.Identity = cmp.Or(f.Site, owner.ID), link.Identity()
 	if first := p.links[f.Identity]; first != nil && first != room {
-		return master.BadField(linkField, "is also given for the room in row %d; each listing has a link of its own", first.Row)
+		return refusal.BadField(linkField, "sheet.link_repeated", "Row", first.Row)
 	}
 	p.links[f.Identity] = room
 	return nil

@@ -11,6 +11,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 type sheetKind int
@@ -64,7 +65,7 @@ func openSheet(f File, sites *ical.Sites) (*sheet, error) {
 			field, s.sites = siteField(site), append(s.sites, site)
 		}
 		if first, twice := s.fields[field]; twice && field != "note" {
-			return s, master.Refuse(master.Invalid, "the columns %q and %q mean the same; remove or rename one", s.headings[first], heading)
+			return s, refusal.New(refusal.Invalid, "sheet.same_columns", "First", s.headings[first], "Second", heading)
 		} else if field != "" && !twice {
 			s.fields[field] = i
 		} else if heading != "" {
@@ -73,7 +74,7 @@ func openSheet(f File, sites *ical.Sites) (*sheet, error) {
 	}
 	for _, field := range needed {
 		if _, ok := s.fields[field]; !ok {
-			return s, master.Refuse(master.Invalid, "no column is headed %q; the template shows the headings", strings.Fields(known[field])[0])
+			return s, refusal.New(refusal.Invalid, "sheet.column_missing", "Heading", strings.Fields(known[field])[0])
 		}
 	}
 	return s, nil
@@ -107,7 +108,7 @@ func (s *sheet) all() iter.Seq[*row] {
 				continue
 			}
 			if len(line.Cells) > len(s.headings) && cmp.Or(line.Cells[len(s.headings):]...) != "" {
-				r.fault(master.Refuse(master.Invalid, "the row has more cells than there are headings; a value with a comma in it needs quotation marks"))
+				r.fault(refusal.New(refusal.Invalid, "sheet.extra_cells"))
 			}
 			if !yield(r) {
 				return
@@ -144,7 +145,7 @@ func (r *row) value(field string) string {
 func (r *row) name(field string) string {
 	name := r.cell(field)
 	if strings.Contains(name, "??") && !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsRune(name, '\ufffd') {
-		r.fault(master.BadField(field, "%q lost its letters when the file was saved; save the sheet as “CSV UTF-8”", name))
+		r.fault(refusal.BadField(field, "sheet.letters_lost", "Cell", name))
 	} else if err := master.CheckLine(field, name); err != nil {
 		r.fault(err)
 	}
@@ -154,7 +155,7 @@ func (r *row) name(field string) string {
 func (r *row) need(fields ...string) {
 	for _, field := range fields {
 		if r.value(field) == "" {
-			r.fault(master.BadField(field, "must not be empty"))
+			r.fault(refusal.BadField(field, "input.empty"))
 		}
 	}
 }
@@ -163,7 +164,7 @@ func (r *row) count(field string) *int {
 	return read(r, field, func(cell string) (int, error) {
 		n, err := strconv.ParseInt(noFraction.ReplaceAllString(digits(cell), ""), 10, 32)
 		if err != nil || n < 0 {
-			return 0, master.BadField(field, "%q is not a whole number", cell)
+			return 0, refusal.BadField(field, "sheet.not_a_whole_number", "Cell", cell)
 		}
 		return int(n), nil
 	})
@@ -173,7 +174,7 @@ func (r *row) decimal(field string) *float64 {
 	return read(r, field, func(cell string) (float64, error) {
 		n, err := strconv.ParseFloat(strings.Replace(digits(cell), ",", ".", 1), 64)
 		if err != nil {
-			return 0, master.BadField(field, "%q is not a number", cell)
+			return 0, refusal.BadField(field, "sheet.not_a_number", "Cell", cell)
 		}
 		return n, nil
 	})
@@ -183,7 +184,7 @@ func (r *row) flag(field string) *bool {
 	return read(r, field, func(cell string) (bool, error) {
 		yes := among("yes y true 1 हाँ हां", cell)
 		if !yes && !among("no n false 0 नहीं", cell) {
-			return false, master.BadField(field, "%q is neither yes nor no", cell)
+			return false, refusal.BadField(field, "sheet.not_yes_or_no", "Cell", cell)
 		}
 		return yes, nil
 	})

@@ -1,13 +1,26 @@
 package locale
 
 import (
+	_ "embed"
 	"regexp"
 	"strings"
+	"sync"
+
+	"github.com/pelletier/go-toml/v2"
 )
+
+//go:embed causes/hi.toml
+var hindiCauses []byte
 
 var (
 	// causes maps a telling part of an English cause to each other language's words for it.
-	causes     = byEnglish("causes/")
+	causes = sync.OnceValue(func() map[Language]map[string]string {
+		var hindi map[string]string
+		if err := toml.Unmarshal(hindiCauses, &hindi); err != nil {
+			panic(err)
+		}
+		return map[Language]map[string]string{Hindi: hindi}
+	})
 	statusCode = regexp.MustCompile(` \((HTTP|SMTP) \d+\)`)
 )
 

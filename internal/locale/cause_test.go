@@ -1,22 +1,6 @@
 package locale
 
-import (
-	"maps"
-	"slices"
-	"strings"
-	"testing"
-)
-
-func TestEveryCauseIsStillGiven(t *testing.T) {
-	program := strings.Join(slices.Collect(maps.Values(sources(t, ".go"))), "")
-	for _, l := range Languages {
-		for phrase := range causes()[l] {
-			if !strings.Contains(program, phrase) {
-				t.Errorf("%s translates %q, which nothing says", l, phrase)
-			}
-		}
-	}
-}
+import "testing"
 
 func TestCause(t *testing.T) {
 	for english, want := range map[string]string{

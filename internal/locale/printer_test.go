@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 func TestPrinting(t *testing.T) {
@@ -29,9 +30,9 @@ func TestPrinting(t *testing.T) {
 		en.Ago(now.Add(-59 * time.Second)): "just now",
 
 		en.Nights(night.SetOf(night.Span(first, 3), night.Span(first.Add(30), 2))): "1–3 Mar and 31 Mar – 1 Apr",
-		hi.Refusal(master.BadField("name", "must be at most %d characters", 200)):  "ज़्यादा से ज़्यादा 200 अक्षर लिखें।",
-		hi.Refusal(master.Missing("room")):                                         "यह नहीं मिला; शायद हटा दिया गया है।",
-		hi.Refusal(master.Refuse(master.Conflict, "new, and %d%% unknown", 100)):   "New, and 100% unknown.",
+		hi.Refusal(refusal.BadField("name", "input.too_long", "Most", 200)):        "ज़्यादा से ज़्यादा 200 अक्षर लिखें।",
+		hi.Refusal(refusal.Missing("room")):                                        "यह नहीं मिला; शायद हटा दिया गया है।",
+		en.Refusal(refusal.BadField("name", "input.empty")):                        "Fill this in.",
 		en.T("count.nights"): MissingMark + "count.nights⟧",
 	} {
 		if got = strings.ReplaceAll(got, "\u00a0", " "); got != want {

@@ -1,75 +1,49 @@
 package locale
 
 import (
-	"fmt"
-	"io/fs"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/pelletier/go-toml/v2"
-
-	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
-// refusals maps English formats to each language's. English itself has an entry
-// only where the API's wording would puzzle a host.
-var refusals = byEnglish("refusals/*.")
+// Refusal returns a refusal as a sentence. It leaves out the field's name.
+func (p Printer) Refusal(e *refusal.Error) string { return p.Sentence(p.Message(e.Message)) }
 
-// byEnglish loads, when first asked, each language's files that begin with the pattern.
-func byEnglish(pattern string) func() map[Language]map[string]string {
-	return sync.OnceValue(func() map[Language]map[string]string {
-		all := map[Language]map[string]string{}
-		for _, l := range Languages {
-			wordings := map[string]string{}
-			names, _ := fs.Glob(files, pattern+string(l)+".toml")
-			for _, name := range names {
-				text, _ := files.ReadFile(name)
-				if err := toml.Unmarshal(text, &wordings); err != nil {
-					panic(fmt.Errorf("%s: %w", name, err))
-				}
-			}
-			all[l] = wordings
-		}
-		return all
-	})
+// Message returns a message as a page words it.
+func (p Printer) Message(m refusal.Message) string {
+	if m.Key == "" {
+		return ""
+	}
+	var pairs []any
+	for name, arg := range m.Args {
+		pairs = append(pairs, name, p.argument(arg))
+	}
+	if p.Language == English {
+		return p.Or(m.Key+".page", m.Key, pairs...)
+	}
+	return p.T(m.Key, pairs...)
 }
 
-// Refusal returns a refusal as a sentence. It leaves out the field's name.
-func (p Printer) Refusal(e *master.Error) string {
-	format, known := refusals()[p.Language][e.Message] // It may be another package's words, passed on whole.
-	if !known {
-		format, known = refusals()[p.Language][e.Format]
+func (p Printer) argument(arg any) any {
+	switch arg := arg.(type) {
+	case night.Night:
+		return p.Date(arg)
+	case night.Range:
+		return p.Stay(arg)
+	case night.Set:
+		return p.Nights(arg)
+	case time.Duration:
+		return p.Span(arg)
+	case refusal.Message:
+		return p.Message(arg)
+	case error:
+		return p.Cause(arg.Error())
 	}
-	switch {
-	case e.Format == "" && !known:
-		return p.Sentence(e.Message)
-	case !known:
-		format = e.Format
-	}
-	args := make([]any, len(e.Args))
-	for i, arg := range e.Args {
-		switch arg := arg.(type) {
-		case night.Night:
-			args[i] = p.Date(arg)
-		case night.Range:
-			args[i] = p.Stay(arg)
-		case interface{ Nights() night.Set }:
-			args[i] = p.Nights(arg.Nights())
-		case time.Duration:
-			args[i] = p.Span(arg)
-		case error:
-			args[i] = p.Cause(arg.Error())
-		default:
-			args[i] = arg
-		}
-	}
-	// A translation may leave values out, which fmt would remark on.
-	text, _, _ := strings.Cut(fmt.Sprintf(format, args...), "%!(EXTRA ")
-	return p.Sentence(text)
+	return arg
 }
 
 // Sentence gives a phrase a capital and a full stop.

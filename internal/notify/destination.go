@@ -14,6 +14,7 @@ import (
 	"nightbook/internal/infra/outbound"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Kind is a way of delivering messages.
@@ -71,25 +72,25 @@ type Spec struct {
 func (spec Spec) label() (string, error) {
 	switch {
 	case spec.Token != "" && spec.Kind != Ntfy:
-		return "", master.BadField("token", "is only for ntfy")
+		return "", refusal.BadField("token", "destination.token_only_for_ntfy")
 	case len(spec.Token) > maxURLLength || strings.ContainsFunc(spec.Token, func(r rune) bool { return r <= ' ' || r > '~' }):
-		return "", master.BadField("token", "must be ASCII with no spaces")
+		return "", refusal.BadField("token", "destination.bad_token")
 	case spec.Kind == Email && spec.URL != "":
-		return "", master.BadField("url", "is not for email; give an address")
+		return "", refusal.BadField("url", "destination.url_not_for_email")
 	case spec.Kind == Email:
 		if parsed, err := mail.ParseAddress(spec.Address); err != nil || parsed.Address != spec.Address || len(spec.Address) > maxAddressLength {
-			return "", master.BadField("address", "must be one mail address, such as host@example.com")
+			return "", refusal.BadField("address", "destination.bad_address")
 		}
 		return spec.Address, nil
 	case spec.Address != "":
-		return "", master.BadField("address", "is only for email; give a url")
+		return "", refusal.BadField("address", "destination.address_only_for_email")
 	}
 	u, err := url.Parse(spec.URL)
 	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" || len(spec.URL) > maxURLLength {
-		return "", master.BadField("url", "must be a whole address, beginning with https:// or http://")
+		return "", refusal.BadField("url", "input.not_whole_url")
 	}
 	if _, valid := topicURL(spec.URL); spec.Kind == Ntfy && !valid {
-		return "", master.BadField("url", "must be the server's address and then the topic's name, of 1 to 64 English letters, digits, - and _")
+		return "", refusal.BadField("url", "destination.bad_topic_url")
 	}
 	return strings.ToValidUTF8(u.Host, "?"), nil
 }
@@ -105,7 +106,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec 
 	switch spec.Kind {
 	case Email:
 		if s.SMTP == "" {
-			return Destination{}, master.BadField("kind", "cannot be email: %s", errors.New(noMailServer))
+			return Destination{}, refusal.BadField("kind", "destination.no_mail_server", "Cause", errors.New(noMailServer))
 		}
 		target = spec.Address
 	case Webhook:
@@ -124,7 +125,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec 
 	if err != nil {
 		return Destination{}, err
 	} else if tag.RowsAffected() == 0 {
-		return Destination{}, master.Refuse(master.Conflict, "there are already %d destinations; delete one first", maxDestinations)
+		return Destination{}, refusal.New(refusal.Conflict, "destination.too_many", "Most", maxDestinations)
 	}
 	d, err := Get(ctx, tx, id)
 	if spec.Kind == Webhook {
@@ -154,7 +155,7 @@ func Get(ctx context.Context, q master.Querier, id DestinationID) (Destination, 
 		return Destination{}, err
 	}
 	if len(found) == 0 {
-		return Destination{}, master.Missing("destination")
+		return Destination{}, refusal.Missing("destination")
 	}
 	return found[0], nil
 }

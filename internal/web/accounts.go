@@ -7,6 +7,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 func (s *server) accountRoutes(r routes) {
@@ -118,7 +119,7 @@ func (s *server) showAccount(v *visit) error {
 	id := pathID[master.Account](v, "account")
 	i := slices.IndexFunc(all, func(a *accountView) bool { return a.ID == id })
 	if i < 0 {
-		return master.Missing("account")
+		return refusal.Missing("account")
 	}
 	if all[i].Owner, err = s.app.Owner(v.ctx, v.who, id); err != nil {
 		return err

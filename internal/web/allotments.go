@@ -8,6 +8,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 type allotmentsView struct {
@@ -180,7 +181,7 @@ func (s *server) allot(v *visit) error {
 func (s *server) forceHandovers(v *visit) error {
 	for _, id := range idFields[master.Allotment](v, "allotment") {
 		// One that has been replaced since the page was drawn needs no forcing.
-		if _, err := s.app.ForceHandover(v.ctx, v.who, id); err != nil && master.CodeOf(err) != master.NotFound {
+		if _, err := s.app.ForceHandover(v.ctx, v.who, id); err != nil && refusal.CodeOf(err) != refusal.NotFound {
 			return err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // claimView is the form that books or blocks nights.
@@ -30,8 +31,8 @@ func (c claimView) Last() night.Night { return c.Dates.To.Add(-1) }
 type waivers struct{ MinStay, Allotment bool }
 
 func (v *visit) waivers() waivers {
-	refusal := cmp.Or(v.refusal, &master.Error{})
-	return waivers{refusal.Code == master.MinimumStay || v.checked("ignore_min_stay"), refusal.Allotted || v.checked("override_allotment")}
+	refused := cmp.Or(v.refusal, &refusal.Error{})
+	return waivers{refused.Code == refusal.MinimumStay || v.checked("ignore_min_stay"), refused.Allotted || v.checked("override_allotment")}
 }
 
 func (s *server) bookRoutes(r routes) {
@@ -82,7 +83,7 @@ func (s *server) bookingForm(v *visit) error {
 	}
 	if v.refusal != nil {
 		for _, id := range v.refusal.Stays {
-			stay, err := s.app.Stay(v.ctx, v.who, id)
+			stay, err := s.app.Stay(v.ctx, v.who, master.StayID(id))
 			if err != nil {
 				return err
 			}

@@ -10,6 +10,7 @@ import (
 	"nightbook/channels/channex"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // These forms call Channex, so none of them uses "once".
@@ -125,10 +126,10 @@ func (s *server) saveMapping(v *visit) error {
 		return err
 	}
 	c, err := s.app.MapChannex(v.ctx, v.who, connectionID(v), m)
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
 		for i, room := range m.Rooms { // A refusal counts the rooms, where the form names them.
-			if name, ok := strings.CutPrefix(refusal.Field, fmt.Sprintf("rooms[%d].", i)); ok {
-				refusal.Field = name + "." + room.RoomType
+			if name, ok := strings.CutPrefix(refused.Field, fmt.Sprintf("rooms[%d].", i)); ok {
+				refused.Field = name + "." + room.RoomType
 			}
 		}
 	}

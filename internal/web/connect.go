@@ -10,6 +10,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // The guided set-up: choose, paste their link, see the preview, give ours, tidy up.
@@ -87,7 +88,7 @@ func (s *server) newLink(v *visit) (pasteView, error) {
 		return view, err
 	}
 	if channels.CheckSite(view.Site) != nil {
-		return view, master.Missing("site")
+		return view, refusal.Missing("site")
 	}
 	view.Back, view.ByHand = propertyPath(v.here.ID)+"/connections", v.checked("by_hand")
 	others, err := v.connections(channels.Filter{Room: view.Room})

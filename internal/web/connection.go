@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -43,7 +44,7 @@ func (v *visit) connection() (app.Connection, error) {
 func (v *visit) feedConnection() (app.Connection, error) {
 	c, err := v.connection()
 	if err == nil && c.Feed == nil {
-		err = master.Missing("connection")
+		err = refusal.Missing("connection")
 	}
 	return c, err
 }

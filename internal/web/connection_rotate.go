@@ -3,7 +3,7 @@ package web
 import (
 	"nightbook/channels/feed"
 	"nightbook/channels/partner"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // askToRotate says what stops when a site's link or a partner's keys are replaced.
@@ -13,7 +13,7 @@ func (s *server) askToRotate(v *visit) error {
 		return err
 	}
 	if view.Kind != feed.Kind && view.Kind != partner.Kind {
-		return master.Missing("connection")
+		return refusal.Missing("connection")
 	}
 	return v.render("connection_rotate", view)
 }

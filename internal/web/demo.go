@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -72,7 +73,7 @@ func (s *server) demoRoutes(r routes) {
 func (s *server) demoSignIn(v *visit) error {
 	person := s.Demo.Person(account.Role(v.r.PathValue("role")))
 	if person.IsZero() {
-		return master.Missing("person")
+		return refusal.Missing("person")
 	}
 	if person != v.who.Person {
 		secret, err := s.app.StartSession(v.ctx, person)

@@ -2,10 +2,9 @@ package web
 
 import (
 	"cmp"
-	"slices"
-
-	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
+	"slices"
 )
 
 // demoFortnight is how many nights of each site's calendar are shown.
@@ -51,7 +50,7 @@ func (s *server) demoRoom(v *visit) (view demoView, err error) {
 		}
 	}
 	if len(view.Listings) == 0 {
-		return view, master.Missing("room")
+		return view, refusal.Missing("room")
 	}
 	view.Room = view.Listings[0]
 	view.Path, v.Zone = view.Room.path(), view.Room.Zone

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 type findView struct {
@@ -20,7 +21,7 @@ type findMiss struct{ Title, Text string }
 // find answers the caller who asks "have you anything for these dates?". It lists
 // too the rooms that only a rule bars, since whoever is signed in may waive it.
 func (s *server) find(v *visit) error {
-	if _, err := s.lastProperty(v); err != nil && master.CodeOf(err) != master.NotFound { // For the date there.
+	if _, err := s.lastProperty(v); err != nil && refusal.CodeOf(err) != refusal.NotFound { // For the date there.
 		return err
 	}
 	view := findView{Search: master.Search{
@@ -31,8 +32,8 @@ func (s *server) find(v *visit) error {
 		return v.render("find", view)
 	}
 	err := s.search(v, &view)
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		view.Problem = v.Refusal(refusal)
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		view.Problem = v.Refusal(refused)
 	} else if err != nil {
 		return err
 	}

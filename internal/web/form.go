@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // errForm says that the visit's problems explain why a form was not acted on.
@@ -22,7 +23,7 @@ var errForm = errors.New("the form has mistakes")
 type form struct {
 	typed    url.Values
 	problems []problem
-	refusal  *master.Error // Why the action was refused, if it was.
+	refusal  *refusal.Error // Why the action was refused, if it was.
 	// untouched is the fields of an edit that were sent as they were shown.
 	untouched []string
 	// present is set while a page is drawn only to collect the sent form's fields.
@@ -40,9 +41,9 @@ func (f *form) mistake(field, text string) error {
 	return errForm
 }
 
-func (v *visit) refused(refusal *master.Error) {
-	v.refusal = refusal
-	_ = v.mistake(refusal.Field, v.Refusal(refusal))
+func (v *visit) refused(refused *refusal.Error) {
+	v.refusal = refused
+	_ = v.mistake(refused.Field, v.Refusal(refused))
 }
 
 // valid returns an error if a field could not be read, or a required one is empty.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // propertiesOffered is how many properties the switcher lists.
@@ -68,13 +69,13 @@ func (v *visit) house(section string) (house, error) {
 // lastProperty enters the property that was last looked at, or else the first.
 func (s *server) lastProperty(v *visit) (master.Property, error) {
 	if id, ok := parseID[master.Property](v.cookie(propertyCookie)); ok {
-		if p, err := v.enter(id); master.CodeOf(err) != master.NotFound {
+		if p, err := v.enter(id); refusal.CodeOf(err) != refusal.NotFound {
 			return p, err
 		}
 	}
 	first, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: 1})
 	if err != nil || len(first) == 0 {
-		return master.Property{}, cmp.Or[error](err, master.Missing("property"))
+		return master.Property{}, cmp.Or[error](err, refusal.Missing("property"))
 	}
 	return v.enter(first[0].ID)
 }
@@ -83,7 +84,7 @@ func (s *server) lastProperty(v *visit) (master.Property, error) {
 func (s *server) toLastProperty(page string) handler {
 	return func(v *visit) error {
 		p, err := s.lastProperty(v)
-		if master.CodeOf(err) == master.NotFound {
+		if refusal.CodeOf(err) == refusal.NotFound {
 			return v.redirect("/properties", "")
 		} else if err != nil {
 			return err

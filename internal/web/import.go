@@ -10,6 +10,7 @@ import (
 	"nightbook/internal/importer"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const csvType = "text/csv; charset=utf-8"
@@ -48,7 +49,7 @@ func (s *server) showImport(v *visit) error {
 func downloadTemplate(v *visit) error {
 	name := v.r.PathValue("name")
 	if importer.Templates[name] == nil {
-		return master.Missing("template")
+		return refusal.Missing("template")
 	}
 	return v.download(name, csvType, func(w io.Writer) error { return importer.WriteTemplate(w, name) })
 }

@@ -8,6 +8,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -77,7 +78,7 @@ func errorOf[T any](_ T, err error) error { return err }
 func (v *visit) roomNight() (place, night.Night, error) {
 	n, ok := parseNight(v.r.PathValue("date"))
 	if !ok {
-		return place{}, 0, master.Missing("night")
+		return place{}, 0, refusal.Missing("night")
 	}
 	at, err := v.room()
 	return at, n, err
@@ -170,7 +171,7 @@ func (s *server) feedStatus(v *visit, stay master.Stay) (*reconcile.Status, erro
 	}
 	c, err := s.app.Connection(v.ctx, v.who, stay.Connection)
 	switch {
-	case master.CodeOf(err) == master.NotFound, err == nil && c.Feed == nil:
+	case refusal.CodeOf(err) == refusal.NotFound, err == nil && c.Feed == nil:
 		return nil, nil
 	case err != nil:
 		return nil, err

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // place is a room and its property, for pages that list things from several.
@@ -59,7 +60,7 @@ func lookUp[T any](cache *map[master.ID[T]]T, id master.ID[T], get func() (T, er
 		return object, nil
 	}
 	object, err := get()
-	if err != nil && master.CodeOf(err) != master.NotFound {
+	if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 		return object, err
 	}
 	remember(cache, id, object)

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 type pricesView struct {
@@ -41,10 +42,10 @@ func (s *server) pricesForm(v *visit) error {
 	if err != nil {
 		return err
 	}
-	refused := cmp.Or(v.refusal, &master.Error{}).Code
+	refused := cmp.Or(v.refusal, &refusal.Error{}).Code
 	view := pricesView{
 		claimView:   form,
-		MayAddUnits: refused == master.ExtraUnits || v.checked("extra_units"), MayForce: refused == master.HasStays || v.checked("force"),
+		MayAddUnits: refused == refusal.ExtraUnits || v.checked("extra_units"), MayForce: refused == refusal.HasStays || v.checked("force"),
 	}
 	for i := range 7 {
 		day := time.Weekday((i + 1) % 7)

@@ -7,6 +7,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // question is an alert that has answers, for parts/questions.html.
@@ -61,10 +62,10 @@ func (s *server) answerQuestions(v *visit) error {
 	var nights, settled night.Set
 	for _, id := range ids {
 		q, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
-		switch code := master.CodeOf(err); {
-		case code == master.NotFound:
+		switch code := refusal.CodeOf(err); {
+		case code == refusal.NotFound:
 			return v.mistake("", v.T("question.changed"))
-		case code == master.Conflict && len(ids) > 1: // One answer may end another question.
+		case code == refusal.Conflict && len(ids) > 1: // One answer may end another question.
 			settled = settled.Union(q.Nights)
 			continue
 		case err != nil:

@@ -8,6 +8,7 @@ import (
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -35,7 +36,7 @@ func (v *visit) speakToGuest() {
 func (s *server) showGuestOffers(v *visit) error {
 	v.speakToGuest()
 	g, err := s.app.GuestView(v.ctx, v.r.PathValue("token"))
-	if master.CodeOf(err) == master.NotFound {
+	if refusal.CodeOf(err) == refusal.NotFound {
 		v.problems = nil
 		return v.renderAs(http.StatusNotFound, "guest", guestView{Mood: "expired"})
 	} else if err != nil {
@@ -68,7 +69,7 @@ func (s *server) answerAsGuest(v *visit) error {
 		return err
 	}
 	_, err := s.app.GuestAnswers(v.ctx, token, offer, accept)
-	if master.CodeOf(err) != "" { // Refusals are worded for those who work the case.
+	if refusal.CodeOf(err) != "" { // Refusals are worded for those who work the case.
 		return v.mistake("", v.T("guest.refused"))
 	} else if err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -38,7 +39,7 @@ func (c *caseView) addOptions(v *visit) error {
 		}
 		if o.AskHost() && v.who.Role == account.Host {
 			_, err := v.server.app.Property(v.ctx, v.who, o.Room.Property)
-			if shown.Barred = master.CodeOf(err) == master.NotFound; err != nil && !shown.Barred {
+			if shown.Barred = refusal.CodeOf(err) == refusal.NotFound; err != nil && !shown.Barred {
 				return err
 			}
 		}

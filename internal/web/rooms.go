@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 type roomView struct {
@@ -33,7 +34,7 @@ func (s *server) showRooms(v *visit, name string, at place) (err error) {
 		return err
 	}
 	view.Others = roomChoices(slices.DeleteFunc(slices.Clone(view.Rooms), func(r master.Room) bool { return r.ID == at.Room.ID }))
-	view.MayForce = v.refusal != nil && v.refusal.Code == master.HasStays && v.typed.Has("name")
+	view.MayForce = v.refusal != nil && v.refusal.Code == refusal.HasStays && v.typed.Has("name")
 	if view.Priceless, err = s.priceless(v, at.Property.ID, at.Room.ID); err != nil {
 		return err
 	}

@@ -10,7 +10,7 @@ import (
 	"net/url"
 
 	"nightbook/internal/app"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -86,8 +86,8 @@ func (r routes) post(path string, act, show handler) {
 
 // orAgain returns a form's outcome, unless it was refused: then show draws it again.
 func (v *visit) orAgain(err error, show handler) error {
-	if refusal, ok := errors.AsType[*master.Error](err); ok {
-		v.refused(refusal)
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		v.refused(refused)
 	} else if !errors.Is(err, errForm) {
 		return err
 	}
@@ -145,7 +145,7 @@ func (r routes) handler(h handler) http.Handler {
 	})
 }
 
-var errForbidden = &master.Error{Code: master.Forbidden}
+var errForbidden = &refusal.Error{Code: refusal.Forbidden}
 
 // managing keeps a page that is only a form from those who could not send it.
 func managing(h handler) handler {

@@ -9,6 +9,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -116,7 +117,7 @@ func (s *server) showRecordForm(v *visit) (err error) {
 		return err
 	}
 	if view.Kind != manual.Kind {
-		return master.Missing("connection")
+		return refusal.Missing("connection")
 	}
 	if view.At, err = v.place(view.Property, view.Room); err != nil {
 		return err

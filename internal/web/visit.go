@@ -16,6 +16,7 @@ import (
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // liveHeader marks the script's refresh of an open page. It carries that page's once key.
@@ -119,13 +120,13 @@ func (v *visit) fail(err error) {
 		return
 	}
 	v.problems, v.here = nil, nil
-	switch refusal, refused := errors.AsType[*master.Error](err); {
-	case refused && refusal.Code == master.NotFound, errors.Is(err, errForm):
+	switch refused, ok := errors.AsType[*refusal.Error](err); {
+	case ok && refused.Code == refusal.NotFound, errors.Is(err, errForm):
 		err = v.trouble(http.StatusNotFound, "error.missing")
-	case refused && refusal.Code == master.Forbidden:
+	case ok && refused.Code == refusal.Forbidden:
 		err = v.trouble(http.StatusForbidden, "error.forbidden")
-	case refused:
-		err = v.renderAs(http.StatusConflict, "trouble", troubleView{Title: v.T("error.refused"), Text: v.Refusal(refusal)})
+	case ok:
+		err = v.renderAs(http.StatusConflict, "trouble", troubleView{Title: v.T("error.refused"), Text: v.Refusal(refused)})
 	case v.ctx.Err() != nil, postgres.Unavailable(err):
 		err = v.trouble(http.StatusServiceUnavailable, "error.down")
 	default:

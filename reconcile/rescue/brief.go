@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Brief is all that an agent needs to decide a case.
@@ -104,7 +105,7 @@ func Read(ctx context.Context, q master.Querier, c master.Case, playbooks Playbo
 
 func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party, err error) {
 	p.Stay = stay
-	if p.Booked, err = master.GetRoom(ctx, q, stay.Room); err != nil && master.CodeOf(err) != master.NotFound {
+	if p.Booked, err = master.GetRoom(ctx, q, stay.Room); err != nil && refusal.CodeOf(err) != refusal.NotFound {
 		return p, err
 	}
 	// A stranded stay cannot be given its nights back, but is not walked on those that it has lost.
@@ -161,9 +162,9 @@ func (b Brief) Mover(id master.StayID) (Party, error) {
 	case i >= 0:
 		return b.Parties[i], nil
 	case id.IsZero():
-		return Party{}, master.BadField("stay", "must say who moves, since every guest seems to be in the room already")
+		return Party{}, refusal.BadField("stay", "case.say_who_moves")
 	default:
-		return Party{}, master.BadField("stay", "is not one of the case's stays")
+		return Party{}, refusal.BadField("stay", "case.unknown_stay")
 	}
 }
 

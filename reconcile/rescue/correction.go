@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // balance is a ledger entry, less what later ones have corrected.
@@ -66,9 +67,9 @@ func (w *Work) checkCorrection(ctx context.Context, kind Cost, amount master.Mon
 	}
 	switch {
 	case all+amount < 0:
-		return master.BadField("amount", "corrects more than the %d recorded as %s", all, kind)
+		return refusal.BadField("amount", "ledger.corrects_too_much", "Recorded", all, "Kind", kind)
 	case w.agent.Host && hosts+amount < 0:
-		return master.Refuse(master.Forbidden, "support recorded that cost, so it is for support to correct it")
+		return refusal.New(refusal.Forbidden, "ledger.support_corrects")
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const maxPostponement = 7 * 24 * time.Hour
@@ -18,7 +19,7 @@ func (w *Work) Take(ctx context.Context) error {
 		return err
 	}
 	if !w.agent.MayTake(w.Case) {
-		return master.Refuse(master.Conflict, "%s has already taken this case", w.Case.OwnerName)
+		return refusal.New(refusal.Conflict, "case.already_taken", "Owner", w.Case.OwnerName)
 	}
 	if w.Case.Escalated { // So that it is not snatched straight back.
 		if err := w.restartClock(ctx); err != nil {
@@ -57,7 +58,7 @@ func (w *Work) assign(ctx context.Context, to Agent, action string) error {
 // Note adds a note. Anybody who can see the case may, even once it has closed.
 func (w *Work) Note(ctx context.Context, text string) error {
 	if strings.TrimSpace(text) == "" {
-		return master.BadField("note", "must not be empty")
+		return refusal.BadField("note", "input.empty")
 	}
 	if err := master.CheckNote(text); err != nil {
 		return err
@@ -79,10 +80,10 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 			return err
 		}
 		if now := w.home.Now(); due.Before(now) || due.After(now.Add(maxPostponement)) {
-			return master.BadField("due", "must be within the next seven days")
+			return refusal.BadField("due", "case.due_too_far")
 		}
 		if due.After(LatestDue(w.Case, w.home.Property())) {
-			return master.BadField("due", "must not be after the case's last night has ended")
+			return refusal.BadField("due", "case.due_after_last_night")
 		}
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
@@ -109,7 +110,7 @@ type Facts struct {
 // Learn records facts about a stay of the case, or of a guest who might be swapped.
 func (w *Work) Learn(ctx context.Context, id master.StayID, f Facts) error {
 	if f.Paid != nil && (*f.Paid < 0 || *f.Paid > maxAmount) {
-		return master.BadField("paid", "must be an amount in minor units")
+		return refusal.BadField("paid", "ledger.bad_amount")
 	}
 	stay, err := w.home.Stay(ctx, id)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // The outcomes of a case that a person closes. Each says where the guest sleeps.
@@ -36,22 +37,22 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 		return err
 	}
 	if e.Amount < 0 {
-		return master.BadField("amount", "must not be negative")
+		return refusal.BadField("amount", "input.negative")
 	}
 	if e.Outcome == Settled {
 		if err := w.engage(ctx); err != nil {
 			return err
 		}
 		if !w.Case.Ended {
-			return master.Refuse(master.Conflict, "there are still more guests than beds; move or walk one first")
+			return refusal.New(refusal.Conflict, "case.still_overbooked")
 		}
 		return w.Conclude(ctx, e.Sleeps, About{Outcome: Settled})
 	}
 	if e.Outcome != Outside && e.Outcome != Refunded {
-		return master.BadField("outcome", "must be outside, refunded or settled")
+		return refusal.BadField("outcome", "case.unknown_outcome")
 	}
 	if e.Stay.IsZero() && len(w.Case.Stays) > 2 { // Or else a repeat would walk the next guest too.
-		return master.BadField("stay", "must say who goes, since the case has more than two stays")
+		return refusal.BadField("stay", "case.say_who_goes")
 	}
 	if e.Amount > 0 {
 		if err := w.checkPayer(ctx); err != nil {

@@ -9,6 +9,7 @@ import (
 
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // linkGrace is how long a guest's link outlasts their last offer, so that it can
@@ -52,7 +53,7 @@ func LinkedOffers(ctx context.Context, q master.Querier, token string) ([]Offer,
 	var stay master.StayID
 	err := q.QueryRow(ctx, `SELECT case_id, stay_id FROM guest_links WHERE token_hash = $1 AND expires_at > nightbook_now()`, secret.HashToken(token)).Scan(&id, &stay)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, master.Refuse(master.NotFound, "this link does not exist, or has expired")
+		return nil, refusal.New(refusal.NotFound, "offer.dead_link")
 	} else if err != nil {
 		return nil, err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const maxAmount = master.Money(1_000_000_000_000_000)
@@ -49,7 +50,7 @@ func share(amount master.Money, percent int) master.Money {
 // often come after a case has closed.
 func (w *Work) Charge(ctx context.Context, kind Cost, amount master.Money, note string) error {
 	if !slices.Contains(Costs(), kind) {
-		return master.BadField("kind", "must be price_difference, transport, refund or penalty")
+		return refusal.BadField("kind", "ledger.unknown_kind")
 	}
 	if err := w.checkPayer(ctx); err != nil {
 		return err
@@ -71,7 +72,7 @@ func (w *Work) actsForHost() bool {
 func (w *Work) checkPayer(ctx context.Context) error {
 	plan, err := planFor(ctx, w.tx, w.Case)
 	if err == nil && w.agent.Host && plan.HostPercent < 100 {
-		return master.Refuse(master.Forbidden, "the platform pays part of this case's costs, so it is for support to record them")
+		return refusal.New(refusal.Forbidden, "ledger.support_records")
 	}
 	return err
 }
@@ -79,7 +80,7 @@ func (w *Work) checkPayer(ctx context.Context) error {
 func (w *Work) charge(ctx context.Context, kind Cost, note string, entry balance) error {
 	amount := entry.Amount
 	if amount == 0 || amount > maxAmount || amount < -maxAmount {
-		return master.BadField("amount", "must be an amount in minor units, other than zero")
+		return refusal.BadField("amount", "ledger.zero_amount")
 	}
 	if err := master.CheckNote(note); err != nil {
 		return err
@@ -114,5 +115,5 @@ func CheckNoAmounts(ctx context.Context, q master.Querier, p master.Property) er
 	if err != nil || !recorded {
 		return err
 	}
-	return master.BadField("currency", "cannot change: stays have been priced in %s", p.Currency)
+	return refusal.BadField("currency", "currency.stays_priced", "Currency", p.Currency)
 }

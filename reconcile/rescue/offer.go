@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // OfferID identifies an offer.
@@ -144,7 +145,7 @@ func GetOffer(ctx context.Context, q master.Querier, id OfferID, account master.
 		return Offer{}, err
 	}
 	if len(offers) == 0 || id.IsZero() {
-		return Offer{}, master.Missing("offer")
+		return Offer{}, refusal.Missing("offer")
 	}
 	return offers[0], nil
 }

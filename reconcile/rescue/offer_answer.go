@@ -6,12 +6,13 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 func (w *Work) offer(id OfferID) (Offer, error) {
 	i := slices.IndexFunc(w.offers, func(o Offer) bool { return o.ID == id })
 	if i < 0 {
-		return Offer{}, master.Missing("offer")
+		return Offer{}, refusal.Missing("offer")
 	}
 	return w.offers[i], nil
 }
@@ -66,21 +67,21 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 
 // checkAcceptable gives the reason for which an offer was withdrawn, where that still holds.
 func (w *Work) checkAcceptable(o Offer, p Party) error {
-	over := master.Refuse(master.Conflict, "the offer is %s, and its room is no longer held", o.State)
+	over := refusal.New(refusal.Conflict, "offer.no_longer_held", "State", o.State)
 	whole, clashing := Brief{Case: w.Case, Property: w.home.Property(), now: w.home.Now()}.offerable(p)
 	switch {
 	case o.State != Open && o.State != Withdrawn:
 		return over
 	case p.Walked.Overlaps(night.SetOf(o.Dates)):
-		return master.Refuse(master.Conflict, "the guest has already been given another bed for those nights")
+		return refusal.New(refusal.Conflict, "offer.guest_has_bed")
 	case !p.NeedsBed:
 		return refuseNeedless(p)
 	case o.outgrownBy(p.Guest.Party):
-		return master.Refuse(master.Conflict, "the room sleeps %d, and the party is now %d", o.Sleeps, p.Guest.Party)
+		return refusal.New(refusal.Conflict, "offer.party_grew", "Sleeps", o.Sleeps, "Party", p.Guest.Party)
 	case o.State != Open:
 		return over
 	case o.Dates.From < p.Dates.From || !o.gives(whole) && !o.gives(clashing):
-		return master.Refuse(master.Conflict, "the guest's dates have changed to %s since the offer was made; it needs a new one", p.Dates)
+		return refusal.New(refusal.Conflict, "offer.dates_changed", "Dates", p.Dates)
 	}
 	return nil
 }
@@ -97,7 +98,7 @@ func (w *Work) Decline(ctx context.Context, id OfferID) error {
 	case err != nil, o.State == Declined:
 		return err
 	case o.State != Open:
-		return master.Refuse(master.Conflict, "the offer is %s", o.State)
+		return refusal.New(refusal.Conflict, "offer.not_open", "State", o.State)
 	case !w.agent.MayDecline(w.Case, o):
 		return w.checkOwner()
 	}

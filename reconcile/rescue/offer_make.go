@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // MaxOpenOffers is how many choices one guest is given at a time.
@@ -38,15 +39,15 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	}
 	switch {
 	case !sameHouse && !host.Property().TakesRescues:
-		return Offer{}, master.Missing("room that takes rescues")
+		return Offer{}, refusal.Missing("room that takes rescues")
 	case party.Guest.Party > 0 && p.Room.Sleeps < party.perUnit() && !p.HostAgreed:
-		return Offer{}, master.BadField("room", "sleeps %d, and the party is %d", p.Room.Sleeps*party.Units, party.Guest.Party)
+		return Offer{}, refusal.BadField("room", "offer.room_too_small", "Sleeps", p.Room.Sleeps*party.Units, "Party", party.Guest.Party)
 	case !party.NeedsBed:
 		return Offer{}, refuseNeedless(party)
 	case dates.Empty():
-		return Offer{}, master.Refuse(master.Conflict, "the guest has no night left that needs a bed")
+		return Offer{}, refusal.New(refusal.Conflict, "offer.no_night_left")
 	case len(w.openOffers(party.ID)) >= MaxOpenOffers:
-		return Offer{}, master.Refuse(master.Conflict, "the guest already has %d open offers; decline one first", MaxOpenOffers)
+		return Offer{}, refusal.New(refusal.Conflict, "offer.too_many", "Most", MaxOpenOffers)
 	}
 	deadlines, err := master.GetDeadlines(ctx, w.tx)
 	if err != nil {
@@ -104,9 +105,9 @@ func (w *Work) mover(ctx context.Context, stay master.StayID) (Brief, Party, err
 // refuseNeedless says why a party is given no other bed.
 func refuseNeedless(p Party) error {
 	if !p.Live() {
-		return master.Refuse(master.Conflict, "the guest's booking has been cancelled")
+		return refusal.New(refusal.Conflict, "offer.booking_cancelled")
 	}
-	return master.Refuse(master.Conflict, "the guest can stay in their own room, which is no longer sold twice")
+	return refusal.New(refusal.Conflict, "offer.own_room_free")
 }
 
 // swap moves a guest out of the room, and has holdRoom take their place.
@@ -120,10 +121,10 @@ func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID, ho
 		return err
 	}
 	if stay.Room != room || other.inRoom(b.Property.Tonight(b.now)) {
-		return master.BadField("swap", "must move a guest of the offered room who has not arrived")
+		return refusal.BadField("swap", "offer.swap_wrong_guest")
 	}
 	if to, err := w.home.Room(s.To); err != nil || other.Guest.Party > to.Sleeps*other.Units {
-		return master.BadField("swap", "must move that guest to a room of the house that sleeps their party")
+		return refusal.BadField("swap", "offer.swap_wrong_room")
 	}
 	return w.home.Exchange(ctx, room, stay.Nights, func() error {
 		if _, err := w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates}); err != nil {
@@ -151,7 +152,7 @@ func (w *Work) unswap(ctx context.Context, o Offer) error {
 		_, err := w.home.Move(ctx, stay.ID, master.Move{Room: o.Room, Dates: stay.Dates})
 		return err
 	})
-	if master.CodeOf(err) != "" {
+	if refusal.CodeOf(err) != "" {
 		return w.Log(ctx, Entry{Action: "swap_kept", Detail: err.Error()})
 	}
 	return err

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Mover is the rule for which guest should move. A guest in the room never does.
@@ -37,10 +38,10 @@ func SetPlan(ctx context.Context, tx pgx.Tx, property master.PropertyID, p *Plan
 	var percent int
 	if p != nil {
 		if p.Mover != LaterBooking && p.Mover != DirectGuest && p.Mover != LeastPenalty {
-			return master.BadField("mover", "must be later, direct or cheapest")
+			return refusal.BadField("mover", "case.unknown_mover")
 		}
 		if p.HostPercent < 0 || p.HostPercent > 100 {
-			return master.BadField("host_percent", "must be between 0 and 100")
+			return refusal.BadField("host_percent", "ledger.bad_share")
 		}
 		mover, percent = &p.Mover, p.HostPercent
 	}

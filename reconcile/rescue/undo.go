@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // selectWalk reads the latest of a case's walks that stands and meets a condition.
@@ -30,18 +31,18 @@ func (w *Work) walkOf(ctx context.Context, o Offer) (walk, error) {
 func toUndo(ctx context.Context, q master.Querier, c master.Case, tonight night.Night) (walk, error) {
 	switch {
 	case c.Outcome == Dismissed && c.Nights.From(tonight).Empty():
-		return walk{}, master.Refuse(master.Conflict, "the case's nights are over")
+		return walk{}, refusal.New(refusal.Conflict, "undo.nights_over")
 	case c.Outcome == Settled, c.Outcome == Dismissed:
 		return walk{}, nil
 	}
 	k, err := selectWalk(ctx, q, c.ID, `true`)
 	switch {
 	case errors.Is(err, pgx.ErrNoRows):
-		return k, master.Refuse(master.Conflict, "nothing has been decided on this case that could be undone")
+		return k, refusal.New(refusal.Conflict, "undo.nothing_decided")
 	case err != nil:
 		return k, err
 	case k.nights.Bounds().From < tonight:
-		return k, master.Refuse(master.Conflict, "the guest has already slept elsewhere; change that booking, and correct the ledger, instead")
+		return k, refusal.New(refusal.Conflict, "undo.slept_elsewhere")
 	}
 	if err := checkNoNightIsAdded(ctx, q, k); err != nil {
 		return k, err
@@ -51,8 +52,8 @@ func toUndo(ctx context.Context, q master.Querier, c master.Case, tonight night.
 		return k, err
 	}
 	_, err = master.GetRoom(ctx, q, stay.Room)
-	if master.CodeOf(err) == master.NotFound {
-		return k, master.Refuse(master.Conflict, "the room that the guest had booked has been deleted, so they cannot go back to it")
+	if refusal.CodeOf(err) == refusal.NotFound {
+		return k, refusal.New(refusal.Conflict, "undo.room_deleted")
 	}
 	return k, err
 }
@@ -66,13 +67,13 @@ func checkNoNightIsAdded(ctx context.Context, q master.Querier, k walk) error {
 	if err != nil || !added {
 		return err
 	}
-	return master.Refuse(master.Conflict, "the guest's new stay has been given other nights, which an undo would lose; change its dates back first")
+	return refusal.New(refusal.Conflict, "undo.dates_changed")
 }
 
 // Undoable reports whether anything has been decided that [Work.Undo] could take back.
 func (b Brief) Undoable(ctx context.Context, q master.Querier) (bool, error) {
 	_, err := toUndo(ctx, q, b.Case, b.Property.Tonight(b.now))
-	if master.CodeOf(err) == master.Conflict {
+	if refusal.CodeOf(err) == refusal.Conflict {
 		return false, nil
 	}
 	return err == nil, err

@@ -13,6 +13,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Agent is somebody acting on a case.
@@ -99,7 +100,7 @@ func Begin(ctx context.Context, tx pgx.Tx, id master.CaseID, agent Agent, playbo
 	for _, property := range properties {
 		e, err := lockAs(ctx, tx, property, agent)
 		// A property that once took a guest may have left since. Its editor is then nil.
-		if err != nil && (master.CodeOf(err) != master.NotFound || property == w.Case.Property || slices.Contains(others, property)) {
+		if err != nil && (refusal.CodeOf(err) != refusal.NotFound || property == w.Case.Property || slices.Contains(others, property)) {
 			return nil, err
 		}
 		w.editors[property] = e
@@ -110,7 +111,7 @@ func Begin(ctx context.Context, tx pgx.Tx, id master.CaseID, agent Agent, playbo
 		return nil, err
 	}
 	if slices.ContainsFunc(w.offers, func(o Offer) bool { return o.matters() && !slices.Contains(properties, o.Host) }) {
-		return nil, master.Refuse(master.Conflict, "somebody has just made an offer on this case; look at it again")
+		return nil, refusal.New(refusal.Conflict, "case.offer_just_made")
 	}
 	return w, w.catchUp(ctx)
 }
@@ -141,21 +142,21 @@ func (w *Work) tonight() night.Night { return w.home.Property().Tonight(w.home.N
 // Expect refuses to go on if the case has changed since that revision was read.
 func (w *Work) Expect(revision int) error {
 	if revision != w.Case.Revision {
-		return master.Refuse(master.Conflict, "the case has changed since you read it; read it again").At("revision")
+		return refusal.New(refusal.Conflict, "case.changed").At("revision")
 	}
 	return nil
 }
 
 func (w *Work) checkOpen() error {
 	if w.Case.Closed != nil {
-		return master.Refuse(master.Conflict, "the case has closed; undo that first if it was a mistake")
+		return refusal.New(refusal.Conflict, "case.closed")
 	}
 	return nil
 }
 
 func (w *Work) checkOwner() error {
 	if !w.agent.MayDecide(w.Case) {
-		return master.Refuse(master.Conflict, "%s has this case; ask them to hand it over", w.Case.OwnerName)
+		return refusal.New(refusal.Conflict, "case.held_by_other", "Owner", w.Case.OwnerName)
 	}
 	return nil
 }

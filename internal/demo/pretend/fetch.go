@@ -13,16 +13,17 @@ import (
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
-var errNotOurFeed = master.BadField("link", "this is not one of the demo's own calendar links; copy it again from the room's connection")
+var errNotOurFeed = refusal.BadField("link", "demo.foreign_link")
 
 // Import is a site's "import calendar": it fetches the link once and, if that
 // works, goes on fetching it.
 func (s *Sites) Import(ctx context.Context, number int, link string) error {
 	all := s.Listings()
 	if number < 1 || number > len(all) || all[number-1].Site.Pushed() {
-		return master.Missing("listing")
+		return refusal.Missing("listing")
 	}
 	l := all[number-1]
 	l.ImportURL, l.etag = strings.TrimSpace(link), ""

@@ -14,6 +14,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -143,7 +144,7 @@ func (s *Sites) send(ctx context.Context, b booking) error {
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
-		return master.Refuse(master.Conflict, "nightbook answered %s with HTTP %d; its connection may have been changed or removed", HillStays.Name, resp.StatusCode)
+		return refusal.New(refusal.Conflict, "demo.partner_refused", "Site", HillStays.Name, "Status", resp.StatusCode)
 	}
 	return nil
 }

@@ -6,6 +6,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Sale is a guest of one listing.
@@ -62,7 +63,7 @@ func (s *Sites) record(orders []Order) (bookings []booking, err error) {
 			return nil, err
 		}
 		if closed := l.Closed().Within(o.Dates); !closed.Empty() {
-			return nil, master.BadField("check_in", "%s has closed %s, so it will not sell that night", l.Site.Name, closed.Bounds().From)
+			return nil, refusal.BadField("check_in", "demo.night_closed", "Site", l.Site.Name, "Date", closed.Bounds().From)
 		}
 	}
 	for _, o := range orders {
@@ -80,7 +81,7 @@ func (s *Sites) record(orders []Order) (bookings []booking, err error) {
 func (s *Sites) Cancel(ctx context.Context, sale int) error {
 	switch site := s.strike(sale); {
 	case site == nil:
-		return master.Missing("sale")
+		return refusal.Missing("sale")
 	case site.Pushed():
 		return s.send(ctx, cancelled(sale))
 	}

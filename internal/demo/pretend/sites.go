@@ -17,6 +17,7 @@ import (
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // UserAgent is on every request that a pretend site makes.
@@ -110,7 +111,7 @@ func (s *Sites) Listings() []Listing {
 // listing needs the lock to be held.
 func (s *Sites) listing(number int) (*Listing, error) {
 	if number < 1 || number > len(s.listings) {
-		return nil, master.Missing("listing")
+		return nil, refusal.Missing("listing")
 	}
 	return s.listings[number-1], nil
 }

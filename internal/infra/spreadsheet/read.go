@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nightbook/internal/infra/charset"
-	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // headingWithin is how many rows of titles may stand above the headings.
@@ -27,7 +27,7 @@ type Row struct {
 }
 
 // ErrWorkbook refuses a spreadsheet program's own format.
-var ErrWorkbook = master.Refuse(master.Invalid, "this is a workbook, not a CSV file; open it and save each sheet as “CSV UTF-8”")
+var ErrWorkbook = refusal.New(refusal.Invalid, "sheet.is_workbook")
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=.*\n`)
 
@@ -57,7 +57,7 @@ func Read(data []byte, known func(heading string) bool) (headings Row, rows []Ro
 		rows, err = split(text, separator, true, -1)
 	}
 	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
-		return Row{}, nil, master.Refuse(master.Invalid, "line %d has a quotation mark that is not closed", broken.StartLine)
+		return Row{}, nil, refusal.New(refusal.Invalid, "sheet.unclosed_quote", "Line", broken.StartLine)
 	}
 	return rows[at], rows[at+1:], err
 }
@@ -68,7 +68,7 @@ func decode(data []byte) (string, error) {
 	}
 	text := strings.TrimRight(norm.NFC.String(charset.Decode(string(data))), "\x00\x1a")
 	if strings.Contains(text, "\x00") {
-		return "", master.Refuse(master.Invalid, "this is not a CSV file; save the sheet as “CSV UTF-8”")
+		return "", refusal.New(refusal.Invalid, "sheet.not_csv")
 	}
 	return text, nil
 }

@@ -7,6 +7,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // longestCheckout is longer than a hold, so that some guests pay after it lapses.
@@ -36,8 +37,8 @@ func (r *run) walkIn(ctx context.Context) error {
 		return err
 	}
 	booked, err := r.daemon.Book(ctx, account.Admin, claimOf(rm, dates), nil)
-	switch master.CodeOf(err) {
-	case master.NightsTaken: // The look at the sites has just found a guest.
+	switch refusal.CodeOf(err) {
+	case refusal.NightsTaken: // The look at the sites has just found a guest.
 		return nil
 	case "":
 		r.tally[WalkIns]++
@@ -105,7 +106,7 @@ func (r *run) soldDirect(rm *room, stay master.Stay, err error) error {
 }
 
 func unlessTaken(err error) error {
-	if code := master.CodeOf(err); code == master.NightsTaken || code == master.HoldLost {
+	if code := refusal.CodeOf(err); code == refusal.NightsTaken || code == refusal.HoldLost {
 		return nil
 	}
 	return err

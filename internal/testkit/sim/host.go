@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // diligence is when a host answers.
@@ -158,7 +159,7 @@ func (r *run) settle(ctx context.Context, m matter) error {
 		return err
 	}
 	err := m.answer(ctx)
-	if master.CodeOf(err) == "" {
+	if refusal.CodeOf(err) == "" {
 		return err
 	}
 	r.count(RefusedAnswers, 1, "%v", err)

@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // finding is what the host finds on some nights of a listing.
@@ -58,7 +59,7 @@ func (r *run) answerCase(ctx context.Context, c openCase) error {
 			continue
 		}
 		err := r.ruleOn(ctx, l, stay.Nights.Intersect(c.Nights))
-		if err != nil && master.CodeOf(err) == "" {
+		if err != nil && refusal.CodeOf(err) == "" {
 			return err
 		}
 		refused = errors.Join(refused, err)
@@ -109,7 +110,7 @@ func (r *run) ruleOn(ctx context.Context, l *listing, nights night.Set) error {
 	for _, f := range r.lookUp(l, nights.From(r.tonight())) {
 		for _, dates := range f.nights.Runs() {
 			err := r.rule(ctx, l, dates, f.answer)
-			if err != nil && master.CodeOf(err) == "" {
+			if err != nil && refusal.CodeOf(err) == "" {
 				return err
 			}
 			refused = errors.Join(refused, err)
