@@ -110,7 +110,7 @@ func Create(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
 	}
 	return scanConnection(tx.QueryRow(ctx, `
 		INSERT INTO connections AS c (id, property_id, room_id, kind, site, name) VALUES ($1, $2, $3, $4, $5, $6)
-		RETURNING `+connectionColumns, master.NewID[master.Seller](), c.Property, c.Room, c.Kind, c.Site, c.Name))
+		RETURNING `+connectionColumns, master.NewID[master.Connection](), c.Property, c.Room, c.Kind, c.Site, c.Name))
 }
 
 // Get returns one connection.
@@ -128,7 +128,7 @@ type Filter struct {
 }
 
 // List returns connections, oldest first.
-func List(ctx context.Context, q master.Querier, f Filter, page master.Page[master.Seller]) ([]Connection, error) {
+func List(ctx context.Context, q master.Querier, f Filter, page master.Page[master.Connection]) ([]Connection, error) {
 	// Planned for the arguments at hand, since no one plan suits every filter.
 	return scanConnections(q.Query(ctx, `
 		SELECT `+connectionColumns+` FROM connections c JOIN properties p ON p.id = c.property_id
@@ -151,14 +151,14 @@ func Rename(ctx context.Context, tx pgx.Tx, id master.ConnectionID, name string)
 }
 
 // Delete removes a connection, and does with its stays to come as parting says.
-func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, parting master.Parting) error {
+func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, parting master.StaysOnDisconnect) error {
 	if err := e.DropSeller(ctx, c.Seller(), c.Room, parting); err != nil {
 		return err
 	}
 	if err := DeleteEmpty(ctx, tx, c.ID); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "connection.deleted", Room: c.Room, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionDeleted, Room: c.Room, Detail: c.Site})
 }
 
 // DeleteEmpty removes a connection that has no stays, with its alerts.

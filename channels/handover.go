@@ -63,7 +63,7 @@ func (w Witnesses) Routes(ctx context.Context, q master.Querier, property master
 	if err != nil {
 		return Routes{}, err
 	}
-	connections, err := List(ctx, q, Filter{Scope: master.Scope{Property: property}}, master.Page[master.Seller]{})
+	connections, err := List(ctx, q, Filter{Scope: master.Scope{Property: property}}, master.Page[master.Connection]{})
 	routes := Routes{Rooms: rooms, witnesses: w}
 	for i := 0; i < len(connections) && err == nil; i++ {
 		c := connections[i]

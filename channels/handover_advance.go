@@ -112,7 +112,7 @@ func alertStuck(ctx context.Context, tx pgx.Tx, property master.PropertyID, hand
 		}
 	}
 	for site, alert := range stuck {
-		quiet, err := master.ClosedLately(ctx, tx, alert, newest[site], stuckReminder)
+		quiet, err := master.AlertClosedWithin(ctx, tx, alert, newest[site], stuckReminder)
 		if err == nil && !quiet {
 			err = master.RaiseAlert(ctx, tx, alert)
 		}

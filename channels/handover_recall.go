@@ -33,7 +33,7 @@ func (w Witnesses) RestartHandovers(ctx context.Context, tx pgx.Tx, e *master.Ed
 		a.Pending = a.Nights.Minus(a.Waiting).Intersect(dates).From(p.Tonight(e.Now()))
 		h, err := routes.Handover(ctx, tx, a, e.Now())
 		if err == nil {
-			err = e.Recall(ctx, a.Allotment, h.Pending.Minus(h.ready()))
+			err = e.UndoHandover(ctx, a.Allotment, h.Pending.Minus(h.ready()))
 		}
 		if err != nil {
 			return err

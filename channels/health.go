@@ -134,7 +134,7 @@ type HealthFilter struct {
 }
 
 // Reports lists connections, the worst first, and among equals the longest in trouble.
-func (s HealthQuery) Reports(ctx context.Context, q master.Querier, f HealthFilter, page master.Page[master.Seller]) ([]HealthReport, error) {
+func (s HealthQuery) Reports(ctx context.Context, q master.Querier, f HealthFilter, page master.Page[master.Connection]) ([]HealthReport, error) {
 	if err := cmp.Or(master.CheckLine("search", f.Search), master.CheckLine("site", f.Site), master.CheckLine("condition", string(f.Condition))); err != nil {
 		return nil, err
 	}

@@ -83,8 +83,8 @@ func SetRules(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, r 
 }
 
 // readSnapshot reads nights as a connection is offered them.
-func readSnapshot(ctx context.Context, tx pgx.Tx, c Connection, since master.Since) (Snapshot, error) {
-	since.Seller = c.ID
+func readSnapshot(ctx context.Context, tx pgx.Tx, c Connection, since master.ChangeFilter) (Snapshot, error) {
+	since.Connection = c.ID
 	changes, err := master.ReadChanges(ctx, tx, since)
 	s := Snapshot{Property: changes.Property, Today: changes.Today}
 	if err != nil || len(changes.Nights) == 0 {
@@ -118,7 +118,7 @@ var snapshotTx = pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.Rea
 // FullState returns every night of a property, as a connection is offered it.
 func FullState(ctx context.Context, db Database, c Connection, property master.PropertyID) (s Snapshot, err error) {
 	err = pgx.BeginTxFunc(ctx, db, snapshotTx, func(tx pgx.Tx) error {
-		s, err = readSnapshot(ctx, tx, c, master.Since{Property: property, Counts: new(int64)})
+		s, err = readSnapshot(ctx, tx, c, master.ChangeFilter{Property: property, CountsAfter: new(int64)})
 		return err
 	})
 	return s, err

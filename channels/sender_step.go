@@ -102,9 +102,9 @@ func (h *pushLease) read(ctx context.Context, p *Push) error {
 			p.Events, err = h.events(ctx, tx, h.connection, p.property, acked)
 			return err
 		}
-		since := master.Since{Property: p.property, Counts: &acked, Also: map[master.RoomID]night.Set{}}
+		since := master.ChangeFilter{Property: p.property, CountsAfter: &acked, Also: map[master.RoomID]night.Set{}}
 		if p.Stream == Rates {
-			since.Counts, since.Rates = nil, &acked
+			since.CountsAfter, since.RatesAfter = nil, &acked
 		}
 		var id int64
 		var room master.RoomID

@@ -9,35 +9,35 @@ import (
 	"nightbook/master/night"
 )
 
-// Disown makes a seller's stays ours to change or cancel, until [Editor.Adopt]
+// DetachStays makes a seller's stays ours to change or cancel, until [Editor.Adopt]
 // finds them a seller again.
-func (e *Editor) Disown(ctx context.Context, stays []Stay, why string) error {
+func (e *Editor) DetachStays(ctx context.Context, stays []Stay, why string) error {
 	for _, stay := range stays {
 		stay.Connection, stay.SellerRef = ConnectionID{}, ""
 		e.save(stay)
-		e.recordStay(stay, "adopted", why)
+		e.recordStay(stay, ActionAdopted, why)
 	}
 	return e.settle(ctx, changeOf(stays...))
 }
 
-// Keep makes one of a seller's stays ours, as a deleted connection's are.
-func (e *Editor) Keep(ctx context.Context, seller ConnectionID, ref string) (Stay, error) {
+// KeepAsOurs makes one of a seller's stays ours, as a deleted connection's are.
+func (e *Editor) KeepAsOurs(ctx context.Context, seller ConnectionID, ref string) (Stay, error) {
 	stay, err := e.SoldStay(ctx, seller, ref)
 	if err != nil {
 		return stay, err
 	}
 	stay.Kept, stay.Dates = true, stay.Nights.Union(night.SetOf(stay.Dates)).Bounds() // Nights that were waiting to reopen are kept too.
-	return stay, e.Disown(ctx, []Stay{stay}, "its entry left the feed, and one like it came")
+	return stay, e.DetachStays(ctx, []Stay{stay}, "its entry left the feed, and one like it came")
 }
 
 // adoption is a seller taking over the stays that its site sold before it was connected.
 type adoption struct {
 	*Editor
 
-	seller  Seller
-	vouched ground.Rule
-	waiting []Stay
-	changed change
+	seller    Seller
+	datesRule ground.Rule
+	waiting   []Stay
+	changed   change
 }
 
 // Adopt lets a seller take over its site's stays that have no seller, guest details
@@ -59,7 +59,7 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched
 	if err != nil {
 		return nil, err
 	}
-	a := adoption{Editor: e, seller: seller, vouched: vouched, waiting: waiting}
+	a := adoption{Editor: e, seller: seller, datesRule: vouched, waiting: waiting}
 	var unmatched []Sale
 	for _, sale := range sales {
 		own, has := known[sale.Ref]
@@ -76,7 +76,7 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched
 	if err != nil {
 		return nil, err
 	}
-	return a.twins(unmatched), e.settle(ctx, a.changed)
+	return a.possibleDuplicates(unmatched), e.settle(ctx, a.changed)
 }
 
 func (a *adoption) unclaimed(s Stay, sale Sale) bool {
@@ -100,16 +100,16 @@ func (a *adoption) byDates(s Stay, sale Sale) ground.Rule {
 	switch {
 	case s.Kind == Block:
 		return ground.SameBlock
-	case a.vouched == "":
+	case a.datesRule == "":
 		return ""
 	case !s.Kept:
 		return ground.NamedSite
-	case a.vouched == ground.SameEntry && (s.UID == "" || s.UID != sale.UID):
+	case a.datesRule == ground.SameEntry && (s.UID == "" || s.UID != sale.UID):
 		return ""
-	case a.vouched == ground.SameEntry && s.Kind == Unknown && (s.Guest != Guest{} || s.Room != s.SoldRoom || !s.Walked.Empty()):
+	case a.datesRule == ground.SameEntry && s.Kind == Unknown && (s.Guest != Guest{} || s.Room != s.SoldRoom || !s.Walked.Empty()):
 		return "" // Such a site's UID may be only its dates, which is too little to pass a known guest on.
 	}
-	return a.vouched
+	return a.datesRule
 }
 
 func (a *adoption) find(sale Sale, has bool) (*Stay, ground.Rule) {
@@ -136,7 +136,7 @@ func (a *adoption) takeOver(s *Stay, sale Sale, has bool, rule ground.Rule) erro
 		a.reopen(s, ground.Findings{rule: s.Nights.From(a.today()).Minus(sale.Nights)})
 	}
 	s.Connection, s.SellerRef, s.Kept = a.seller.ID, sale.Ref, false
-	return a.unite(*s, "adopted", rule)
+	return a.mergeOnGround(*s, ActionAdopted, rule)
 }
 
 // takeNights has the unlabelled ranges that the site had merged give up the sale's nights.
@@ -163,13 +163,13 @@ func (a *adoption) takeNights(sale Sale, has bool) error {
 	return nil
 }
 
-// twins pairs the sales with the waiting stays on their nights. In a room of several
+// possibleDuplicates pairs the sales with the waiting stays on their nights. In a room of several
 // units stays overlap as a matter of course, so there the dates must be the same.
-func (a *adoption) twins(sales []Sale) map[string][]Stay {
+func (a *adoption) possibleDuplicates(sales []Sale) map[string][]Stay {
 	twins := map[string][]Stay{}
 	for _, sale := range sales {
 		mayBe := func(s Stay) bool {
-			return s.Kind != Block && (a.vouched != "" || !s.Kept) && a.couldBe(s, sale, false) && s.Nights.Overlaps(sale.Nights)
+			return s.Kind != Block && (a.datesRule != "" || !s.Kept) && a.couldBe(s, sale, false) && s.Nights.Overlaps(sale.Nights)
 		}
 		if a.rooms[sale.Room].Units == 1 {
 			twins[sale.Ref] = slices.DeleteFunc(slices.Clone(a.waiting), func(s Stay) bool { return !mayBe(s) })

@@ -30,10 +30,10 @@ type Alert struct {
 	Detail   string    // What the other side said, or which booking it is.
 	Nights   night.Set // The alert closes when they have passed.
 	// Answers makes it a [Question]. The likely one comes first.
-	Answers []ground.Answer
-	Wakes   *time.Time // When a question becomes urgent, if it ever does.
-	Opened  time.Time
-	Closed  *time.Time
+	Answers  []ground.Answer
+	UrgentAt *time.Time // When a question becomes urgent, if it ever does.
+	Opened   time.Time
+	Closed   *time.Time
 }
 
 const raiseAlert = `
@@ -44,7 +44,7 @@ const raiseAlert = `
 		wakes_at = CASE WHEN alerts.wakes_at <= nightbook_now() THEN alerts.wakes_at ELSE $12 END`
 
 func (a Alert) args() []any {
-	return []any{NewID[Alert](), a.Property, a.Kind, a.Room, a.Stay, a.Seller.ID, a.Seller.Site, a.Subject, a.Detail, a.Nights, a.Answers, a.Wakes}
+	return []any{NewID[Alert](), a.Property, a.Kind, a.Room, a.Stay, a.Seller.ID, a.Seller.Site, a.Subject, a.Detail, a.Nights, a.Answers, a.UrgentAt}
 }
 
 // RaiseAlert opens an alert, or brings the open one up to date. Alerts are no
@@ -65,9 +65,9 @@ func ClearAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 	return err
 }
 
-// ClosedLately reports whether a property's alert of that kind and subject has
+// AlertClosedWithin reports whether a property's alert of that kind and subject has
 // been cleared or dismissed within age, and after since.
-func ClosedLately(ctx context.Context, q Querier, a Alert, since time.Time, age time.Duration) (closed bool, err error) {
+func AlertClosedWithin(ctx context.Context, q Querier, a Alert, since time.Time, age time.Duration) (closed bool, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM alerts WHERE (property_id, kind, subject) = ($1, $2, $3)
 			AND closed_at > greatest($4, nightbook_now() - $5::interval))`, a.Property, a.Kind, a.Subject, since, age).Scan(&closed)
@@ -90,7 +90,7 @@ func ClearAlerts(ctx context.Context, tx pgx.Tx, seller ConnectionID) error {
 
 // alertOnBlocks raises an alert for each stay whose newly gained nights had
 // nothing left but what somebody else had blocked.
-func (e *Editor) alertOnBlocks(s *sheet, seller ConnectionID, gained []Stay) {
+func (e *Editor) alertOnBlocks(s *snapshot, seller ConnectionID, gained []Stay) {
 	blocks := map[RoomID][]night.Range{}
 	for _, other := range s.stays {
 		if other.Kind == Block && other.Connection != seller && other.MergedInto.IsZero() {
@@ -106,7 +106,7 @@ func (e *Editor) alertOnBlocks(s *sheet, seller ConnectionID, gained []Stay) {
 			}
 			blockedIn[stay.Room] = night.SetOf(runs...)
 		}
-		blocked := s.crowded(stay).Intersect(blockedIn[stay.Room])
+		blocked := s.overfull(stay).Intersect(blockedIn[stay.Room])
 		if !blocked.Empty() {
 			e.queue(raiseAlert, Alert{
 				Property: e.property.ID, Kind: StayOnBlock, Room: stay.Room, Stay: stay.ID, Seller: Seller{stay.Connection, stay.Source}, Nights: blocked,
@@ -132,7 +132,7 @@ const selectAlerts = `SELECT a.id, a.property_id, a.kind, a.room_id, a.stay_id, 
 func scanAlert(row pgx.Row) (Alert, error) {
 	var a Alert
 	err := row.Scan(&a.ID, &a.Property, &a.Kind, &a.Room, &a.Stay, &a.Seller.ID, &a.Seller.Site, &a.Nights,
-		&a.Subject, &a.Detail, &a.Answers, &a.Wakes, &a.Opened, &a.Closed)
+		&a.Subject, &a.Detail, &a.Answers, &a.UrgentAt, &a.Opened, &a.Closed)
 	return a, orMissing(err, "alert")
 }
 
@@ -146,4 +146,10 @@ func Alerts(ctx context.Context, q Querier, scope Scope, closedToo bool, page Pa
 	return list(ctx, q, scanAlert, selectAlerts+`LEFT JOIN properties p ON p.id = a.property_id
 		WHERE `+inScope+` AND ($3 OR a.closed_at IS NULL) AND ($4::uuid IS NULL OR a.id < $4)
 		ORDER BY a.id DESC LIMIT nullif($5, 0)`, scope.Account, scope.Property, closedToo, page.After, page.Limit)
+}
+
+// SetAlertDetail changes what a seller's open alerts of those kinds give as their detail.
+func SetAlertDetail(ctx context.Context, tx pgx.Tx, seller ConnectionID, detail string, kinds ...AlertKind) error {
+	_, err := tx.Exec(ctx, `UPDATE alerts SET detail = $2 WHERE seller_id = $1 AND kind = ANY($3::text[]) AND closed_at IS NULL`, seller, detail, kinds)
+	return err
 }

@@ -125,15 +125,15 @@ func GetAllotment(ctx context.Context, q Querier, id AllotmentID) (AllotmentStat
 	return found[0], nil
 }
 
-// HandingOver returns the properties that have pending nights, or an open alert
+// PendingHandovers returns the properties that have pending nights, or an open alert
 // of the given kind.
-func HandingOver(ctx context.Context, q Querier, alert AlertKind) ([]PropertyID, error) {
+func PendingHandovers(ctx context.Context, q Querier, alert AlertKind) ([]PropertyID, error) {
 	return collect(ctx, q, scanValue[PropertyID], `SELECT p.id`+fromAllotmentStates+` AND `+isPending+`
 		UNION SELECT property_id FROM alerts WHERE kind = $4 AND closed_at IS NULL ORDER BY 1`, nil, nil, HorizonDays, alert)
 }
 
 // allotmentsOn returns the allotments of a night that cover any of the room's beds.
-func (s *sheet) allotmentsOn(room RoomID, n night.Night) []Allotment {
+func (s *snapshot) allotmentsOn(room RoomID, n night.Night) []Allotment {
 	var found []Allotment
 	for _, a := range s.allotments {
 		if a.Nights.Contains(n) && s.rooms.share(room, a.Room) {
@@ -144,7 +144,7 @@ func (s *sheet) allotmentsOn(room RoomID, n night.Night) []Allotment {
 }
 
 // lastUnits returns how many units are the last few on one night.
-func (s *sheet) lastUnits(a Allotment, n night.Night) int {
+func (s *snapshot) lastUnits(a Allotment, n night.Night) int {
 	last := a.LastUnits
 	for _, seller := range a.OneEach {
 		if slices.ContainsFunc(s.stays, func(stay Stay) bool {
@@ -156,35 +156,35 @@ func (s *sheet) lastUnits(a Allotment, n night.Night) int {
 	return last
 }
 
-// withhold adds to total the units that allotments keep from a seller that is
+// addAllotted adds to total the units that allotments keep from a seller that is
 // told counts, or from a direct guest if seller is zero.
-func (s *sheet) withhold(total map[place]demand, seller ConnectionID) {
+func (s *snapshot) addAllotted(total map[roomNight]demand, seller ConnectionID) {
 	for _, a := range s.allotments {
 		for n := range a.Nights.Intersect(s.nights).All() {
 			if a.Admits(seller, n) {
 				continue
 			}
 			for _, part := range s.rooms[a.Room].parts {
-				d, units := total[place{part, n}], s.cells[place{part, n}].units
+				d, units := total[roomNight{part, n}], s.rows[roomNight{part, n}].units
 				if a.LastUnits > 0 {
 					units = min(units, s.lastUnits(a, n))
 				}
 				d.allotted = max(d.allotted, units)
-				total[place{part, n}] = d
+				total[roomNight{part, n}] = d
 			}
 		}
 	}
 }
 
-// shutOut reports whether an allotment closes a night of the room to a seller that
+// allotmentCloses reports whether an allotment closes a night of the room to a seller that
 // is told only which nights are closed. Total is what all the stays ask.
-func (s *sheet) shutOut(seller ConnectionID, room RoomID, n night.Night, total map[place]demand) bool {
+func (s *snapshot) allotmentCloses(seller ConnectionID, room RoomID, n night.Night, total map[roomNight]demand) bool {
 	return slices.ContainsFunc(s.allotmentsOn(room, n), func(a Allotment) bool {
 		if a.LastUnits == 0 {
 			return !a.Admits(seller, n)
 		}
-		at := place{a.Room, n}
-		return room != a.Room || !a.Waiting.Contains(n) || s.cells[at].units-total[at].taken() <= s.lastUnits(a, n)
+		at := roomNight{a.Room, n}
+		return room != a.Room || !a.Waiting.Contains(n) || s.rows[at].units-total[at].taken() <= s.lastUnits(a, n)
 	})
 }
 
@@ -193,7 +193,7 @@ func (s *sheet) shutOut(seller ConnectionID, room RoomID, n night.Night, total m
 // Where the seller's own stay, on the nights in masked, has the whole room, the
 // handover is put off instead: an echo of the closure would hide that stay's end.
 func (v *View) allottedAway(seller ConnectionID, masked night.Set) night.Set {
-	s := v.sheet
+	s := v.snapshot
 	if len(s.allotments) == 0 {
 		return night.Set{}
 	}
@@ -211,7 +211,7 @@ func (v *View) allottedAway(seller ConnectionID, masked night.Set) night.Set {
 	total := tally(s.rooms.uses(s.stays), allotted)
 	var closed []night.Night
 	for n := range allotted.Minus(own.Minus(open)).Intersect(v.forSale()).All() {
-		if s.shutOut(seller, v.Room.ID, n, total) {
+		if s.allotmentCloses(seller, v.Room.ID, n, total) {
 			closed = append(closed, n)
 		}
 	}

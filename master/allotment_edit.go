@@ -45,7 +45,7 @@ func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error 
 	if !a.Waiting.Equal(a.Nights) {
 		a.Opened = new(e.now)
 	}
-	e.carve(lot.Room, lot.Nights)
+	e.removeFromAllotments(lot.Room, lot.Nights)
 	e.queue(`
 		INSERT INTO allotments (id, property_id, room_id, seller_id, source, nights, waiting, last_units, festival_id, version,
 			created_at, opened_at, forced, one_each)
@@ -56,7 +56,7 @@ func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error 
 	if lot.LastUnits > 0 {
 		detail = fmt.Sprintf("the last %d units", lot.LastUnits)
 	}
-	return e.reallot(ctx, Line{Action: "allotted", Room: lot.Room, Nights: lot.Nights, Detail: detail})
+	return e.recordAllotment(ctx, HistoryLine{Action: ActionAllotted, Room: lot.Room, Nights: lot.Nights, Detail: detail})
 }
 
 // Unallot ends the room's own allotments on those nights, which then open everywhere.
@@ -69,8 +69,8 @@ func (e *Editor) Unallot(ctx context.Context, room RoomID, nights night.Set) err
 	for _, a := range existing {
 		ended = ended.Union(a.Nights.Intersect(nights))
 	}
-	e.carve(room, ended)
-	return e.reallot(ctx, Line{Action: "allotment.ended", Room: room, Nights: ended})
+	e.removeFromAllotments(room, ended)
+	return e.recordAllotment(ctx, HistoryLine{Action: ActionAllotmentEnded, Room: room, Nights: ended})
 }
 
 // CompleteHandover opens some waiting nights to the allotment's seller. Unless it is
@@ -81,20 +81,20 @@ func (e *Editor) CompleteHandover(ctx context.Context, a Allotment, nights night
 	}
 	e.queue(`UPDATE allotments SET waiting = waiting - $3, opened_at = $4, forced = forced OR $5 WHERE property_id = $1 AND id = $2`,
 		e.property.ID, a.ID, nights, e.now, forced)
-	line := Line{Action: "allotment.opened", Room: a.Room, Nights: nights, Detail: "to " + a.Seller.Site}
+	line := HistoryLine{Action: ActionAllotmentOpened, Room: a.Room, Nights: nights, Detail: "to " + a.Seller.Site}
 	if forced {
-		line.Action = "allotment.forced"
+		line.Action = ActionAllotmentForced
 	}
-	return e.reallot(ctx, line)
+	return e.recordAllotment(ctx, line)
 }
 
-// Recall undoes [Editor.CompleteHandover] on some nights, because another seller may be selling them.
-func (e *Editor) Recall(ctx context.Context, a Allotment, nights night.Set) error {
+// UndoHandover undoes [Editor.CompleteHandover] on some nights, because another seller may be selling them.
+func (e *Editor) UndoHandover(ctx context.Context, a Allotment, nights night.Set) error {
 	if nights = nights.Intersect(a.Nights).Minus(a.Waiting); nights.Empty() {
 		return nil
 	}
 	e.queue(`UPDATE allotments SET waiting = waiting + $3 WHERE property_id = $1 AND id = $2`, e.property.ID, a.ID, nights)
-	return e.reallot(ctx, Line{Action: "allotment.recalled", Room: a.Room, Nights: nights, Detail: "from " + a.Seller.Site})
+	return e.recordAllotment(ctx, HistoryLine{Action: ActionAllotmentRecalled, Room: a.Room, Nights: nights, Detail: "from " + a.Seller.Site})
 }
 
 func (e *Editor) allotments(ctx context.Context, condition string, args ...any) ([]Allotment, error) {
@@ -104,16 +104,16 @@ func (e *Editor) allotments(ctx context.Context, condition string, args ...any) 
 	return found, err
 }
 
-// carve takes nights out of a room's allotments.
-func (e *Editor) carve(room RoomID, nights night.Set) {
+// removeFromAllotments takes nights out of a room's allotments.
+func (e *Editor) removeFromAllotments(room RoomID, nights night.Set) {
 	e.queue(`DELETE FROM allotments WHERE property_id = $1 AND room_id = $2 AND nights <@ $3::datemultirange`, e.property.ID, room, nights)
 	e.queue(`UPDATE allotments SET nights = nights - $3, waiting = waiting - $3 WHERE property_id = $1 AND room_id = $2 AND nights && $3`,
 		e.property.ID, room, nights)
 }
 
-// reallot records a change of seller. It stamps the nights, since what a partner
+// recordAllotment records a change of seller. It stamps the nights, since what a partner
 // may sell changes even where no count does.
-func (e *Editor) reallot(ctx context.Context, l Line) error {
+func (e *Editor) recordAllotment(ctx context.Context, l HistoryLine) error {
 	e.record(l)
 	e.queue(`UPDATE nights SET version = $5 WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
 		e.rooms[l.Room].parts, l.Nights.Bounds().From, l.Nights.Bounds().To, l.Nights, e.property.Version)
@@ -154,16 +154,16 @@ func (e *Editor) checkUnallotted(ctx context.Context, id RoomID) error {
 	return err
 }
 
-// Overridden returns the allotments that a direct stay was made in spite of.
+// OverriddenAllotments returns the allotments that a direct stay was made in spite of.
 // Their sellers may go on selling its nights until they hear of it.
-func (e *Editor) Overridden(ctx context.Context, stay Stay) ([]Allotment, error) {
-	s, err := e.sheet(ctx, []RoomID{stay.Room}, stay.Nights.From(e.tonight()))
+func (e *Editor) OverriddenAllotments(ctx context.Context, stay Stay) ([]Allotment, error) {
+	s, err := e.snapshot(ctx, []RoomID{stay.Room}, stay.Nights.From(e.tonight()))
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(s.allotments, func(a Allotment) bool {
 		for n := range a.Nights.Intersect(s.nights).All() {
-			c := s.cells[place{a.Room, n}]
+			c := s.rows[roomNight{a.Room, n}]
 			plentyLeft := a.LastUnits > 0 && c.units-c.booked-c.held-c.blocked >= s.lastUnits(a, n)
 			if s.rooms.share(a.Room, stay.Room) && !a.Admits(ConnectionID{}, n) && !plentyLeft {
 				return false
@@ -175,12 +175,12 @@ func (e *Editor) Overridden(ctx context.Context, stay Stay) ([]Allotment, error)
 
 // recordOverride leaves a line for each allotment that a stay overrode.
 func (e *Editor) recordOverride(ctx context.Context, stay Stay) error {
-	overridden, err := e.Overridden(ctx, stay)
+	overridden, err := e.OverriddenAllotments(ctx, stay)
 	if err != nil {
 		return err
 	}
 	for _, a := range overridden {
-		e.record(Line{Action: "allotment.overridden", Room: stay.Room, Stay: stay.ID, Nights: a.Nights.Intersect(stay.Nights), Detail: "was for " + a.Seller.Site})
+		e.record(HistoryLine{Action: ActionAllotmentOverridden, Room: stay.Room, Stay: stay.ID, Nights: a.Nights.Intersect(stay.Nights), Detail: "was for " + a.Seller.Site})
 	}
 	return e.flush(ctx)
 }

@@ -20,8 +20,8 @@ type Invariant string
 // The invariants. That no night has more guests and holds than beds is the
 // database's own constraint on the counts.
 const (
-	RowsWhole      Invariant = "rows"     // Every room has a row for every night.
-	CountsTrue     Invariant = "counts"   // A night's counts are what its stays add up to.
+	RowsComplete   Invariant = "rows"     // Every room has a row for every night.
+	CountsMatch    Invariant = "counts"   // A night's counts are what its stays add up to.
 	OverflowInCase Invariant = "cases"    // A night with more guests than beds has an open case.
 	VersionsInPast Invariant = "versions" // No night has a version that its property has yet to reach.
 )
@@ -41,7 +41,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	var now time.Time
 	var rooms []Room
 	var open []Case
-	var ahead []place
+	var ahead []roomNight
 	batch := &pgx.Batch{}
 	batch.Queue(selectProperty, id).QueryRow(func(row pgx.Row) (err error) {
 		p, err = scanProperty(row)
@@ -52,11 +52,11 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	batch.Queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL`, id).Query(into(&open, scanCase))
 	batch.Queue(`
 		SELECT n.room_id, n.night FROM properties p JOIN rooms r ON r.property_id = p.id JOIN nights n ON n.room_id = r.id
-		WHERE p.id = $1 AND n.night >= nightbook_now()::date - 2 AND greatest(n.version, n.rate_version) > p.version`, id).Query(into(&ahead, scanPlace))
+		WHERE p.id = $1 AND n.night >= nightbook_now()::date - 2 AND greatest(n.version, n.rate_version) > p.version`, id).Query(into(&ahead, scanRoomNight))
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, err
 	}
-	s := &sheet{rooms: newLayout(rooms), nights: night.SetOf(p.Open).From(p.Tonight(now))}
+	s := &snapshot{rooms: newLayout(rooms), nights: night.SetOf(p.Open).From(p.Tonight(now))}
 	batch = &pgx.Batch{}
 	s.load(batch, id, s.rooms.ids())
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
@@ -67,7 +67,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	for _, room := range s.rooms.ids() {
 		broken := map[Invariant][]night.Night{}
 		for n := range s.nights.All() {
-			if invariant := s.brokenAt(place{room, n}, total, open, ahead); invariant != "" {
+			if invariant := s.brokenAt(roomNight{room, n}, total, open, ahead); invariant != "" {
 				broken[invariant] = append(broken[invariant], n)
 			}
 		}
@@ -79,17 +79,17 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 }
 
 // brokenAt returns the first invariant that fails at a place, if any does.
-func (s *sheet) brokenAt(at place, total map[place]demand, open []Case, ahead []place) Invariant {
-	row, exists := s.cells[at]
+func (s *snapshot) brokenAt(at roomNight, total map[roomNight]demand, open []Case, ahead []roomNight) Invariant {
+	row, exists := s.rows[at]
 	d := total[at]
 	covers := func(c Case) bool {
 		return c.Nights.Contains(at.night) && slices.Contains(s.rooms.family(c.Room), at.room)
 	}
 	switch {
 	case !exists:
-		return RowsWhole
+		return RowsComplete
 	case row.booked+row.overflow != d.guests || row.held != d.held || row.blocked != d.blocked:
-		return CountsTrue
+		return CountsMatch
 	case row.overflow > 0 && !slices.ContainsFunc(open, covers):
 		return OverflowInCase
 	case slices.Contains(ahead, at):
@@ -98,9 +98,9 @@ func (s *sheet) brokenAt(at place, total map[place]demand, open []Case, ahead []
 	return ""
 }
 
-// Mend makes the invariants hold again, taking the stays as the truth. A lost night
+// Repair makes the invariants hold again, taking the stays as the truth. A lost night
 // comes back closed, since its price and the host's wishes are lost with it.
-func (e *Editor) Mend(ctx context.Context) error {
+func (e *Editor) Repair(ctx context.Context) error {
 	coming := night.Range{From: max(e.property.Open.From, e.tonight()), To: e.property.Open.To}
 	rooms, nights := e.rooms.ids(), night.SetOf(coming)
 	e.queue(`
@@ -109,6 +109,6 @@ func (e *Editor) Mend(ctx context.Context) error {
 		FROM rooms r, generate_series(0, $3::int - 1) day WHERE r.id = ANY($1) ON CONFLICT DO NOTHING`, rooms, coming.From, coming.Len())
 	// Every night is stamped, since there is no knowing what partners were told.
 	e.queue(`UPDATE nights SET version = $3, rate_version = $3 WHERE room_id = ANY($1) AND night >= $2`, rooms, coming.From, e.property.Version)
-	e.record(Line{Action: "calendar.mended"})
+	e.record(HistoryLine{Action: ActionCalendarRepaired})
 	return e.settle(ctx, change{rooms: rooms, nights: nights})
 }

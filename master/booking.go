@@ -13,7 +13,7 @@ func (e *Editor) Book(ctx context.Context, c Claim) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	return e.open(ctx, stay, c, Booked)
+	return e.createStay(ctx, stay, c, ActionBooked)
 }
 
 // Block closes nights for something other than a guest.
@@ -26,12 +26,12 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 		return Stay{}, err
 	}
 	e.save(stay)
-	e.recordStay(stay, "blocked", stay.Note)
+	e.recordStay(stay, ActionBlocked, stay.Note)
 	return stay, e.settle(ctx, changeOf(stay)) // A block can end a guard.
 }
 
-// open takes and prices the nights of a new hold or booking.
-func (e *Editor) open(ctx context.Context, stay Stay, c Claim, action Action) (Stay, error) {
+// createStay takes and prices the nights of a new hold or booking.
+func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Action) (Stay, error) {
 	rates, err := e.take(ctx, nil, []Stay{stay}, c.OverrideAllotment)
 	if err != nil {
 		return Stay{}, err
@@ -73,7 +73,7 @@ func (e *Editor) Cancel(ctx context.Context, id StayID) (Stay, error) {
 func (e *Editor) end(stay Stay, state State, detail string) Stay {
 	stay.State = state
 	e.save(stay)
-	e.recordStay(stay, Action(state), detail)
+	e.recordStay(stay, endActions[state], detail)
 	return stay
 }
 
@@ -86,9 +86,9 @@ func (e *Editor) Describe(ctx context.Context, id StayID, guest Guest, note stri
 	if err != nil || stay.Guest == guest && stay.Note == note {
 		return stay, err
 	}
-	stay.borrowed = stay.borrowed && guest.Name == stay.Guest.Name
+	stay.guestCopied = stay.guestCopied && guest.Name == stay.Guest.Name
 	stay.Guest, stay.Note = guest, note
 	e.save(stay)
-	e.recordStay(stay, "described", "")
+	e.recordStay(stay, ActionDescribed, "")
 	return stay, e.flush(ctx)
 }

@@ -207,15 +207,15 @@ func TestTheHorizonRollsAndFarStaysTakeEffect(t *testing.T) {
 	h.wantCases(0)
 
 	h.Advance(t, 4*24*time.Hour)
-	behind, err := master.Untidy(t.Context(), h.Pool)
+	behind, err := master.DueToRollForward(t.Context(), h.Pool)
 	h.ok(err)
 	if len(behind) != 1 {
 		t.Fatalf("untidy: %v", behind)
 	}
-	h.ok(h.do(func(e *master.Editor) error { return e.Tidy(t.Context()) }))
+	h.ok(h.do(func(e *master.Editor) error { return e.RollForward(t.Context()) }))
 	h.wantFree(room, 730, 1, 0, 0, 1, 0)
 	h.wantCases(1)
-	if behind, _ = master.Untidy(t.Context(), h.Pool); len(behind) != 0 {
+	if behind, _ = master.DueToRollForward(t.Context(), h.Pool); len(behind) != 0 {
 		t.Errorf("still untidy: %v", behind)
 	}
 }
@@ -226,17 +226,17 @@ func TestEveryClosedNightSaysWhy(t *testing.T) {
 	cottage := h.room(1, room)
 	stay := h.book(cottage, 1, 2)
 	h.editNights(room, master.NightsEdit{Dates: days(2, 3), NightValues: master.NightValues{Closed: new(true)}})
-	h.ok(h.do(func(e *master.Editor) error { return e.Guard(t.Context(), newSeller("agoda"), room, set(3, 4)) }))
+	h.ok(h.do(func(e *master.Editor) error { return e.SetEchoGuard(t.Context(), newSeller("agoda"), room, set(3, 4)) }))
 	v := h.view(room, -1, 731)
-	for day, want := range map[int]master.Cause{
+	for day, want := range map[int]master.ClosureCause{
 		-1: master.CausePast, 1: master.CauseStay, 2: master.CauseClosed, 3: master.CauseEcho, 730: master.CauseHorizon,
 	} {
-		if why := v.Why(today.Add(day)); len(why) != 1 || why[0].Cause != want {
+		if why := v.WhyClosed(today.Add(day)); len(why) != 1 || why[0].Cause != want {
 			t.Errorf("night %d: %+v, want %s", day, why, want)
 		}
 	}
 	lines, err := master.History(t.Context(), h.Pool,
-		master.HistoryFilter{Property: h.id, Rooms: v.Linked(), Nights: night.Span(today.Add(1), 1)}, master.Page[master.Line]{})
+		master.HistoryFilter{Property: h.id, Rooms: v.Linked(), Nights: night.Span(today.Add(1), 1)}, master.Page[master.HistoryLine]{})
 	h.ok(err)
 	if len(lines) != 1 || lines[0].Stay != stay.ID || lines[0].Action != "booked" || lines[0].Actor != "test" {
 		t.Errorf("history: %+v", lines)

@@ -11,14 +11,14 @@ import (
 	"nightbook/master/night"
 )
 
-// Since selects the nights of a property that a seller must be told of.
-type Since struct {
-	Property PropertyID
-	Seller   ConnectionID // Whose availability to give.
-	// Counts selects the nights whose availability changed after that version, and
-	// Rates those whose price or restrictions did. Nil selects none.
-	Counts, Rates *int64
-	Also          map[RoomID]night.Set // More nights, changed or not.
+// ChangeFilter selects the nights of a property that a seller must be told of.
+type ChangeFilter struct {
+	Property   PropertyID
+	Connection ConnectionID // Whose availability to give.
+	// CountsAfter selects the nights whose availability changed after that version, and
+	// RatesAfter those whose price or restrictions did. Nil selects none.
+	CountsAfter, RatesAfter *int64
+	Also                    map[RoomID]night.Set // More nights, changed or not.
 }
 
 // Changes is the current state of some nights, from tonight on.
@@ -31,7 +31,7 @@ type Changes struct {
 
 // ReadChanges reads what has changed. The transaction must be REPEATABLE READ, or
 // hold the property's lock, so that the nights belong to one version.
-func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
+func ReadChanges(ctx context.Context, tx pgx.Tx, since ChangeFilter) (Changes, error) {
 	type stamped struct {
 		room   RoomID
 		nights night.Set
@@ -47,7 +47,7 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
 	})
 	batch.Queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
 	batch.Queue(selectRooms, since.Property).Query(into(&rooms, scanRoom))
-	batch.Queue(`SELECT `+roomColumns+` FROM rooms r WHERE property_id = $1 AND deleted_in > $2`, since.Property, since.Counts).
+	batch.Queue(`SELECT `+roomColumns+` FROM rooms r WHERE property_id = $1 AND deleted_in > $2`, since.Property, since.CountsAfter).
 		Query(into(&deleted, scanRoom))
 	stampedAfter := func(column string, version *int64, dest *[]stamped) {
 		if version == nil {
@@ -63,13 +63,13 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
 			return s, err
 		}))
 	}
-	stampedAfter("version", since.Counts, &counts)
-	stampedAfter("rate_version", since.Rates, &rates)
+	stampedAfter("version", since.CountsAfter, &counts)
+	stampedAfter("rate_version", since.RatesAfter, &rates)
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return c, err
 	}
 	c.Today, c.Nights = c.Property.Today(now), map[RoomID][]NightState{}
-	s := &sheet{rooms: newLayout(rooms)}
+	s := &snapshot{rooms: newLayout(rooms)}
 	wanted := map[RoomID]night.Set{}
 	maps.Copy(wanted, since.Also)
 	for _, changed := range rates {
@@ -85,10 +85,10 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since Since) (Changes, error) {
 	for _, room := range deleted {
 		c.Nights[room.ID] = s.states(room, night.SetOf(night.Range{From: c.Today, To: c.Property.Open.To}), night.Set{}, nil)
 	}
-	return c, c.fill(ctx, tx, s, wanted, since.Seller, now)
+	return c, c.fill(ctx, tx, s, wanted, since.Connection, now)
 }
 
-func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[RoomID]night.Set, seller ConnectionID, now time.Time) error {
+func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *snapshot, wanted map[RoomID]night.Set, seller ConnectionID, now time.Time) error {
 	for id, nights := range wanted {
 		wanted[id] = nights.Within(c.Property.Open).From(c.Property.Tonight(now))
 		if _, exists := s.rooms[id]; !exists || wanted[id].Empty() {
@@ -109,7 +109,7 @@ func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[Room
 	for id, nights := range wanted {
 		c.Nights[id] = s.states(s.rooms[id], nights, nights, total)
 	}
-	for _, r := range s.reserves {
+	for _, r := range s.setAsides {
 		if r.seller.ID == seller {
 			unsold := s.unsold(r)
 			for i, state := range c.Nights[r.room] {
@@ -123,7 +123,7 @@ func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *sheet, wanted map[Room
 // Event is something that happened to a stay made here, as it was recorded. It
 // holds no guest details.
 type Event struct {
-	Line
+	HistoryLine
 
 	Version   int64
 	Units     int

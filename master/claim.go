@@ -97,7 +97,7 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 				booked + held + blocked + guarded + CASE WHEN $6 THEN 0 ELSE allotted END + w.more <= units))
 		RETURNING n.room_id, n.night, n.price, n.min_stay`,
 		rooms, nights, more, stay.column(), e.property.Version, overrideAllotment).Query(func(rows pgx.Rows) error {
-		var at place
+		var at roomNight
 		var r rate
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &r.price, &r.minStay}, func() error {
 			delete(wanted, at)
@@ -135,10 +135,10 @@ func (s Stay) column() string {
 
 // shortfall returns the units that after needs beyond before, from tonight on,
 // and a zero for each row of after's own room that before was not in.
-func (e *Editor) shortfall(before, after []Stay) map[place]int {
+func (e *Editor) shortfall(before, after []Stay) map[roomNight]int {
 	coming := night.SetOf(e.property.Open).From(e.tonight())
 	had := tally(e.rooms.uses(before), coming)
-	wanted := map[place]int{}
+	wanted := map[roomNight]int{}
 	for at, d := range tally(e.rooms.uses(after), coming) {
 		if more := d.taken() - had[at].taken(); more > 0 {
 			wanted[at] = more
@@ -152,7 +152,7 @@ func (e *Editor) shortfall(before, after []Stay) map[place]int {
 			}
 		}
 		for n := range nights.All() {
-			wanted[place{s.Room, n}] += 0
+			wanted[roomNight{s.Room, n}] += 0
 		}
 	}
 	return wanted
@@ -161,8 +161,8 @@ func (e *Editor) shortfall(before, after []Stay) map[place]int {
 // refuseTaken names the nights, and the sites' entries on them that are not
 // known to be guests, since those may be the very guest who is being booked.
 // Unmet is the units that each row would not give.
-func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set, unmet map[place]int) error {
-	s, err := e.sheet(ctx, []RoomID{room}, nights)
+func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set, unmet map[roomNight]int) error {
+	s, err := e.snapshot(ctx, []RoomID{room}, nights)
 	if err != nil {
 		return err
 	}
@@ -172,7 +172,7 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 	}
 	refused.Nights, refused.Allotted = nights, len(unmet) > 0
 	for at, more := range unmet {
-		c := s.cells[at]
+		c := s.rows[at]
 		refused.Allotted = refused.Allotted && !c.closed && c.booked+c.held+c.blocked+c.guarded+more <= c.units
 	}
 	for _, stay := range s.staysOn(room, nights) {
@@ -184,10 +184,10 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 }
 
 // leastLeft returns the fewest units of a room that are for sale on the rows which refused a claim.
-func (s *sheet) leastLeft(room RoomID, unmet map[place]int) int {
+func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 	var left []int
 	for at := range unmet {
-		c := s.cells[at]
+		c := s.rows[at]
 		if at.room != room || c.closed {
 			return 0
 		}

@@ -1,150 +1,114 @@
 package master
 
 import (
-	"context"
-	"time"
+	"cmp"
+	"maps"
+	"slices"
 
-	"github.com/jackc/pgx/v5"
-
-	"nightbook/master/ground"
 	"nightbook/master/night"
 )
 
-// Certainty says how sure it is that a clash involves real guests.
-type Certainty string
+// clash is a clash with its stays as a set.
+type clash struct {
+	Case
 
-// The certainties of a clash.
-const (
-	Certain   Certainty = "confirmed" // Bookings alone exceed the beds.
-	Suspected Certainty = "suspected" // It takes an entry of unknown kind to exceed them.
-)
-
-// Outcome says why a case closed.
-type Outcome string
-
-// The outcomes of a case that closes by itself.
-const (
-	ClashEnded  Outcome = "ended"
-	ClashPassed Outcome = "passed" // Its nights are over.
-	ClashJoined Outcome = "joined" // It grew into another case.
-)
-
-// Case is more guests than beds, and the rescue case for it.
-type Case struct {
-	ID        CaseID
-	Property  PropertyID
-	Room      RoomID // Where the latest of the stays is.
-	Nights    night.Set
-	Stays     []StayID // Earliest first.
-	Certainty Certainty
-	// Review is the seller whose review holds the case. Such a case is for the
-	// host to look over, and is not urgent until one of its nights is near.
-	Review ConnectionID
-	Opened time.Time
-	// Ended says that there are beds enough again, though the case is still open.
-	Ended bool
-	// Twins says that the host is being asked whether two of its stays are one guest.
-	Twins  bool
-	OneBed bool // Its room has one unit, so its stays may all be one guest.
-	// Revision rises with every change to the case, so that a stale edit can be refused.
-	Revision int
-
-	Desk
-
-	unlabelled bool // A site's entry in it may be no guest.
+	members map[StayID]bool
 }
 
-// Answers returns what may be said to settle the doubt in a suspected case.
-func (c Case) Answers() (answers []ground.Answer) {
-	if c.Closed != nil || c.Certainty != Suspected {
-		return nil
+func clashOf(c Case) *clash {
+	g := &clash{c, make(map[StayID]bool, len(c.Stays))}
+	for _, id := range c.Stays {
+		g.members[id] = true
 	}
-	answers = append(answers, ground.IsGuest)
-	if c.OneBed {
-		answers = append(answers, ground.SameGuest)
+	return g
+}
+
+// shares reports whether two groups have at least n stays in common.
+func (g *clash) shares(other *clash, n int) bool {
+	small, large := g.members, other.members
+	if len(small) > len(large) {
+		small, large = large, small
 	}
-	if c.unlabelled {
-		answers = append(answers, ground.IsBlock, ground.SiteOnly, ground.IsEcho)
+	for id := range small {
+		if large[id] {
+			if n--; n == 0 {
+				return true
+			}
+		}
 	}
-	return answers
+	return false
 }
 
-// Desk is the part of a case that the people working it decide.
-type Desk struct {
-	Owner     string // Opaque; empty if nobody has taken it.
-	OwnerName string
-	AtDoor    bool // A guest has arrived and has no bed.
-	Due       time.Time
-	DueFixed  bool // A person has set Due, so it no longer follows the arrival.
-	Escalated bool
-	Touched   *time.Time // Once set, the case no longer closes by itself.
-	Closed    *time.Time
-	Outcome   Outcome
+// sameGuests reports whether two clashes have two stays in common. A clash has
+// only one stay when the bed itself was taken away.
+func (g *clash) sameGuests(other *clash) bool {
+	return g.shares(other, min(2, len(g.members), len(other.members)))
 }
 
-// SaveCase stores what has been decided about one of the property's cases, and
-// returns it at its new revision.
-func (e *Editor) SaveCase(ctx context.Context, id CaseID, d Desk) (Case, error) {
-	e.queue(`
-		UPDATE clashes SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
-			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1)
-		WHERE id = $1 AND property_id = $2`,
-		id, e.property.ID, d.Owner, d.OwnerName, d.AtDoor, d.Due, d.DueFixed, d.Escalated, d.Touched, d.Closed, d.Outcome)
-	if err := e.flush(ctx); err != nil {
-		return Case{}, err
+// continuesAs also accepts a clash on the same nights in which one stay has been
+// replaced, as by a merger or a split.
+func (g *clash) continuesAs(next *clash) bool {
+	return g.sameGuests(next) || g.Room == next.Room && g.Nights.Overlaps(next.Nights) && g.shares(next, 1)
+}
+
+// absorb makes one group of two, and returns it.
+func (g *clash) absorb(other *clash) *clash {
+	if len(g.members) < len(other.members) {
+		g, other = other, g
 	}
-	return GetCase(ctx, e.tx, id)
+	maps.Copy(g.members, other.members)
+	g.Nights = g.Nights.Union(other.Nights)
+	if other.Certainty == Certain {
+		g.Certainty = Certain
+	}
+	return g
 }
 
-const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
-	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
-	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
-	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),
-	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM clashes c `
-
-func scanCase(row pgx.Row) (Case, error) {
-	var c Case
-	err := row.Scan(&c.ID, &c.Property, &c.Room, &c.Nights, &c.Stays, &c.Certainty, &c.Review, &c.Opened,
-		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome,
-		&c.unlabelled, &c.Twins, &c.OneBed)
-	return c, orMissing(err, "case")
-}
-
-// GetCase returns one case.
-func GetCase(ctx context.Context, q Querier, id CaseID) (Case, error) {
-	return scanCase(q.QueryRow(ctx, selectCases+`WHERE c.id = $1`, id))
-}
-
-// CaseFilter selects cases.
-type CaseFilter struct {
-	Scope
-
-	Open, Closed bool
-	// Review selects the cases of one seller's review.
-	Review ConnectionID
-	// FoldReviews lists only the first open case of each review.
-	FoldReviews bool
-	// Unescalated selects the overdue cases, outside reviews, that have not been escalated.
-	Unescalated bool
-}
-
-// urgency orders cases: a guest at the door first and reviews last. In between,
-// what is due within half an hour, then within two hours, then later; and within
-// each of those, confirmed before suspected. Closed cases follow, the latest first.
-const urgency = `c.closed_at IS NOT NULL, coalesce('epoch' - c.closed_at, '0'),
-	NOT c.at_door, c.review_id IS NOT NULL, c.due_at > nightbook_now() + '30m', c.due_at > nightbook_now() + '2h',
-	c.certainty, c.due_at, c.id`
-
-// Cases lists cases, the most urgent first.
-func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) ([]Case, error) {
-	return list(ctx, q, scanCase, selectCases+`JOIN properties p ON p.id = c.property_id
-		WHERE `+inScope+` AND ($3 AND c.closed_at IS NULL OR $4 AND c.closed_at IS NOT NULL)
-			AND ($5::uuid IS NULL OR c.review_id = $5)
-			AND NOT ($6 AND c.closed_at IS NULL AND EXISTS (
-				SELECT FROM clashes o WHERE o.property_id = c.property_id AND o.closed_at IS NULL
-					AND o.review_id = c.review_id AND (o.due_at, o.id) < (c.due_at, c.id)))
-			AND ($7::uuid IS NULL OR (`+urgency+`) > (SELECT `+urgency+` FROM clashes c WHERE id = $7))
-			AND (NOT $9 OR NOT c.escalated AND c.review_id IS NULL AND c.due_at <= nightbook_now())
-		ORDER BY `+urgency+` LIMIT nullif($8, 0)`,
-		f.Account, f.Property, f.Open, f.Closed, f.Review, f.FoldReviews, page.After, page.Limit, f.Unescalated)
+// groupClashes groups overfull places into clashes. Places belong together when
+// the same two guests meet on them, so one long stay that crosses two others is
+// two clashes, and three guests on one night are one. Twins may be a booking
+// that is counted already, so they make no clash certain.
+func (s *snapshot) groupClashes(overfull []roomNight, reviewed map[StayID]bool, twins []StayID) []*clash {
+	at := make(map[roomNight]*clash, len(overfull))
+	for _, p := range overfull {
+		at[p] = clashOf(Case{Nights: night.Collect(p.night), Certainty: Suspected})
+	}
+	stays, booked := map[StayID]*Stay{}, map[roomNight]int{}
+	for _, u := range s.rooms.uses(s.stays) {
+		for n := range u.nights.Intersect(s.nights).All() {
+			p := roomNight{u.part, n}
+			if at[p] == nil || !u.isGuest() {
+				continue
+			}
+			at[p].members[u.stay.ID], stays[u.stay.ID] = true, u.stay
+			if u.kind == Booking && !slices.Contains(twins, u.stay.ID) {
+				if booked[p] += u.units; booked[p] > s.rows[p].units {
+					at[p].Certainty = Certain
+				}
+			}
+		}
+	}
+	var found []*clash
+	for _, p := range overfull {
+		g := at[p]
+		found = slices.DeleteFunc(found, func(earlier *clash) bool {
+			same := g.sameGuests(earlier)
+			if same {
+				g = g.absorb(earlier)
+			}
+			return same
+		})
+		found = append(found, g)
+	}
+	for _, g := range found {
+		g.Stays = slices.SortedFunc(maps.Keys(g.members), func(a, b StayID) int {
+			return cmp.Or(stays[a].Created.Compare(stays[b].Created), a.Compare(b))
+		})
+		for _, id := range g.Stays {
+			if g.Room = stays[id].Room; reviewed[id] && g.Certainty == Suspected {
+				g.Review = stays[id].Connection
+			}
+		}
+	}
+	return found
 }

@@ -43,8 +43,8 @@ func SetDeadlines(ctx context.Context, tx pgx.Tx, d Deadlines) error {
 // Arrival returns the earliest that a guest for those nights could arrive.
 func (p Property) Arrival(nights night.Set) time.Time { return nights.Bounds().From.Start(p.Zone) }
 
-// Allow returns the time allowed when arrival is that far off.
-func (d Deadlines) Allow(untilArrival time.Duration) time.Duration {
+// TimeAllowed returns the time allowed when arrival is that far off.
+func (d Deadlines) TimeAllowed(untilArrival time.Duration) time.Duration {
 	switch {
 	case untilArrival <= day:
 		return d.WithinDay
@@ -58,10 +58,10 @@ func (d Deadlines) Allow(untilArrival time.Duration) time.Duration {
 // due is the earliest of the deadline at opening and those that take over as
 // arrival nears.
 func (d Deadlines) due(opened, arrival time.Time) time.Time {
-	deadline := opened.Add(d.Allow(arrival.Sub(opened)))
+	deadline := opened.Add(d.TimeAllowed(arrival.Sub(opened)))
 	for _, near := range []time.Duration{7 * day, day} {
-		if from := arrival.Add(-near); from.After(opened) && from.Add(d.Allow(near)).Before(deadline) {
-			deadline = from.Add(d.Allow(near))
+		if from := arrival.Add(-near); from.After(opened) && from.Add(d.TimeAllowed(near)).Before(deadline) {
+			deadline = from.Add(d.TimeAllowed(near))
 		}
 	}
 	return deadline.UTC()

@@ -13,16 +13,16 @@ import (
 // method leaves counts, clashes and history in step. After any error the
 // transaction must be rolled back.
 type Editor struct {
-	tx        pgx.Tx
-	actor     string
-	now       time.Time
-	property  Property
-	rooms     layout
-	bySite    bool
-	deadlines Deadlines                      // Read along with the open cases.
-	putOff    func(reviewed map[StayID]bool) // Set within [Editor.AsOne].
-	pending   *pgx.Batch                     // Writes not yet sent, so that they share a round trip.
-	lines     [][]any                        // History not yet sent.
+	tx         pgx.Tx
+	actor      string
+	now        time.Time
+	property   Property
+	rooms      layout
+	bySite     bool
+	deadlines  Deadlines                      // Read along with the open cases.
+	deferCases func(reviewed map[StayID]bool) // Set within [Editor.AsOne].
+	pending    *pgx.Batch                     // Writes not yet sent, so that they share a round trip.
+	lines      [][]any                        // History not yet sent.
 }
 
 // Lock takes the property's row for the rest of tx, raises its version and
@@ -46,7 +46,7 @@ func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor,
 	}
 	e.rooms = newLayout(rooms)
 	if anyLapsed {
-		if err := e.reap(ctx); err != nil {
+		if err := e.expireHolds(ctx); err != nil {
 			return nil, err
 		}
 	}
@@ -64,16 +64,16 @@ func (e *Editor) IsInside(room RoomID) bool {
 	return len(e.rooms[room].Contains) == 0 && len(e.rooms.sharing(room)) > 1
 }
 
-// OnSitesWord marks what follows as a site's report and not a person's act. A
+// MarkReportedBySite marks what follows as a site's report and not a person's act. A
 // case that such a report ends stays open if the guest may be on the road.
-func (e *Editor) OnSitesWord() { e.bySite = true }
+func (e *Editor) MarkReportedBySite() { e.bySite = true }
 
 func (e *Editor) today() night.Night { return e.property.Today(e.now) }
 
 func (e *Editor) tonight() night.Night { return e.property.Tonight(e.now) }
 
-// rearrange notes a change that is more than nights being taken or freed.
-func (e *Editor) rearrange() {
+// markRearranged notes a change that is more than nights being taken or freed.
+func (e *Editor) markRearranged() {
 	e.queue(`UPDATE properties SET rearranged_in = version WHERE id = $1 AND rearranged_in < version`, e.property.ID)
 }
 

@@ -61,7 +61,7 @@ func Festivals(ctx context.Context, q Querier, scope Scope, overToo bool, page P
 
 // Check refuses a festival that the property cannot begin today.
 func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, now time.Time) error {
-	_, err := p.Coming(d.Dates, now)
+	_, err := p.EditableNights(d.Dates, now)
 	if err = cmp.Or(err, CheckLine("name", d.Name), checkBetween("last_units", d.LastUnits, 0, maxUnits)); err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (e *Editor) BeginFestival(ctx context.Context, d FestivalDetails) (Festival
 		INSERT INTO festivals (id, property_id, name, nights, leave_out, last_units, fixed, created_at)
 		VALUES ($1, $2, $3, daterange($4, $5), coalesce($6::text[], '{}'), $7, $8, $9)`,
 		f.ID, f.Property, f.Name, f.Dates.From, f.Dates.To, f.LeaveOut, f.LastUnits, f.Fixed, f.Created)
-	e.record(Line{Action: "festival.begun", Nights: night.SetOf(d.Dates), Detail: d.Name})
+	e.record(HistoryLine{Action: ActionFestivalBegun, Nights: night.SetOf(d.Dates), Detail: d.Name})
 	return f, e.flush(ctx)
 }
 
@@ -110,6 +110,6 @@ func (e *Editor) EndFestival(ctx context.Context, id FestivalID) (Festival, erro
 	}
 	f.Ended = new(e.now)
 	e.queue(`UPDATE festivals SET ended_at = $2 WHERE id = $1`, id, e.now)
-	e.record(Line{Action: "festival.ended", Nights: night.SetOf(f.Dates), Detail: f.Name})
+	e.record(HistoryLine{Action: ActionFestivalEnded, Nights: night.SetOf(f.Dates), Detail: f.Name})
 	return f, e.flush(ctx)
 }

@@ -29,7 +29,7 @@ type GridRoom struct {
 type GridNight struct {
 	NightState
 
-	Cause Cause // Empty if something is.
+	Cause ClosureCause // Empty if something is.
 }
 
 // ReadGrid reads a property's calendar without locking it.
@@ -38,11 +38,11 @@ func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.R
 	if err != nil {
 		return Grid{}, err
 	}
-	s, forSale := v.sheet, v.forSale()
+	s, forSale := v.snapshot, v.forSale()
 	total := s.demand(ConnectionID{})
 	var g Grid
 	for _, id := range s.rooms.ids() {
-		row := GridRoom{Room: s.rooms[id], Stays: s.partiesIn(id)}
+		row := GridRoom{Room: s.rooms[id], Stays: s.mergedStaysIn(id)}
 		for _, state := range s.states(row.Room, s.nights, forSale, total) {
 			row.Nights = append(row.Nights, GridNight{state, v.mainCause(row.Room, state, total)})
 		}
@@ -51,18 +51,18 @@ func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.R
 	return g, g.addEarlierRooms(ctx, q, property, dates)
 }
 
-func (s *sheet) partiesIn(room RoomID) (parties []Stay) {
+func (s *snapshot) mergedStaysIn(room RoomID) (parties []Stay) {
 	for _, stay := range s.stays {
 		if stay.Room != room {
 			continue
 		}
-		i := slices.IndexFunc(parties, func(other Stay) bool { return other.party() == stay.party() })
+		i := slices.IndexFunc(parties, func(other Stay) bool { return other.leadID() == stay.leadID() })
 		if i < 0 {
 			parties = append(parties, stay)
 			continue
 		}
 		nights := parties[i].Nights.Union(stay.Nights)
-		if stay.ID == stay.party() {
+		if stay.ID == stay.leadID() {
 			parties[i] = stay
 		}
 		parties[i].Nights = nights
@@ -71,9 +71,9 @@ func (s *sheet) partiesIn(room RoomID) (parties []Stay) {
 }
 
 // mainCause is a cheap [View.Why], from the counts alone.
-func (v *View) mainCause(room Room, state NightState, total map[place]demand) Cause {
-	inPart := func(test func(place) bool) bool {
-		return slices.ContainsFunc(room.parts, func(part RoomID) bool { return test(place{part, state.Night}) })
+func (v *View) mainCause(room Room, state NightState, total map[roomNight]demand) ClosureCause {
+	inPart := func(test func(roomNight) bool) bool {
+		return slices.ContainsFunc(room.parts, func(part RoomID) bool { return test(roomNight{part, state.Night}) })
 	}
 	switch {
 	case state.Available > 0:
@@ -82,15 +82,15 @@ func (v *View) mainCause(room Room, state NightState, total map[place]demand) Ca
 		return CausePast
 	case state.Night >= v.Property.Open.To:
 		return CauseHorizon
-	case state.Closed, state.Units == 0, inPart(func(at place) bool { return v.sheet.cells[at].closed }):
+	case state.Closed, state.Units == 0, inPart(func(at roomNight) bool { return v.snapshot.rows[at].closed }):
 		return CauseClosed
-	case inPart(func(at place) bool {
-		return total[at].taken() > v.sheet.cells[at].units-v.sheet.rooms.takes(room.ID, at.room, 1)
+	case inPart(func(at roomNight) bool {
+		return total[at].taken() > v.snapshot.rows[at].units-v.snapshot.rooms.takes(room.ID, at.room, 1)
 	}):
 		return CauseStay
 	case state.Allotment != nil:
 		return CauseAllotted
-	case slices.ContainsFunc(v.sheet.reserves, func(r reserve) bool { return v.sheet.rooms.share(room.ID, r.room) }):
+	case slices.ContainsFunc(v.snapshot.setAsides, func(r setAside) bool { return v.snapshot.rooms.share(room.ID, r.room) }):
 		return CauseSetAside
 	}
 	return CauseEcho

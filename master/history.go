@@ -13,21 +13,9 @@ import (
 // Daemon is the actor for what happens by itself.
 const Daemon = "nightbook"
 
-// Action is a stable key for what a history line records, such as "booked".
-type Action string
-
-// The actions that others may need to follow. A stay's end is recorded under the
-// name of its last [State].
-const (
-	Booked  Action = "booked" // A direct booking was made, with or without a hold.
-	Moved   Action = "moved"  // A stay's room or dates changed.
-	Clashed Action = "clashed"
-	Walked  Action = "walked" // The guest was given a bed elsewhere.
-)
-
-// Line is one change in a property's history. It holds no guest details.
-type Line struct {
-	ID     LineID
+// HistoryLine is one change in a property's history. It holds no guest details.
+type HistoryLine struct {
+	ID     HistoryLineID
 	Room   RoomID
 	Stay   StayID
 	Nights night.Set
@@ -40,17 +28,17 @@ type Line struct {
 
 var historyTable = newTable("history", `id property_id room_id stay_id nights action actor detail rule at version`)
 
-func (e *Editor) record(l Line) {
-	e.lines = append(e.lines, []any{NewID[Line](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version})
+func (e *Editor) record(l HistoryLine) {
+	e.lines = append(e.lines, []any{NewID[HistoryLine](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version})
 }
 
 func (e *Editor) recordStay(s Stay, action Action, detail string) {
-	e.record(Line{Action: action, Room: s.Room, Stay: s.ID, Nights: s.Nights, Detail: detail})
+	e.record(HistoryLine{Action: action, Room: s.Room, Stay: s.ID, Nights: s.Nights, Detail: detail})
 }
 
 // Record adds a line for a change made outside this package. Its id, actor and
 // time are filled in.
-func (e *Editor) Record(ctx context.Context, l Line) error {
+func (e *Editor) Record(ctx context.Context, l HistoryLine) error {
 	e.record(l)
 	return e.flush(ctx)
 }
@@ -64,9 +52,9 @@ type HistoryFilter struct {
 }
 
 // History lists changes, newest first.
-func History(ctx context.Context, q Querier, f HistoryFilter, page Page[Line]) ([]Line, error) {
-	return list(ctx, q, func(row pgx.Row) (Line, error) {
-		var l Line
+func History(ctx context.Context, q Querier, f HistoryFilter, page Page[HistoryLine]) ([]HistoryLine, error) {
+	return list(ctx, q, func(row pgx.Row) (HistoryLine, error) {
+		var l HistoryLine
 		err := row.Scan(&l.ID, &l.Room, &l.Stay, &l.Nights, &l.Action, &l.Actor, &l.Detail, &l.Rule, &l.At)
 		return l, err
 	}, `

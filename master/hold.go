@@ -29,7 +29,7 @@ func (e *Editor) Hold(ctx context.Context, c Claim, terms HoldTerms) (Stay, erro
 		return Stay{}, err
 	}
 	stay.Expires = new(e.now.Add(terms.For))
-	return e.open(ctx, stay, c, "held")
+	return e.createStay(ctx, stay, c, ActionHeld)
 }
 
 func (e *Editor) checkShopper(ctx context.Context, c Claim, limit int) error {
@@ -73,7 +73,7 @@ func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Sta
 	}
 	stay.Expires = new(e.now.Add(term))
 	e.save(stay)
-	e.recordStay(stay, "extended", "")
+	e.recordStay(stay, ActionExtended, "")
 	return stay, e.flush(ctx)
 }
 
@@ -122,7 +122,7 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 	}
 	stay.Guest, stay.Note, stay.Reference = cmp.Or(c.Guest, stay.Guest), cmp.Or(c.Note, stay.Note), cmp.Or(c.Reference, stay.Reference)
 	e.save(stay)
-	e.recordStay(stay, Booked, "from a hold")
+	e.recordStay(stay, ActionBooked, "from a hold")
 	return stay, e.settle(ctx, changeOf(stay))
 }
 
@@ -145,8 +145,8 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 	return err
 }
 
-// reap ends holds that have run out.
-func (e *Editor) reap(ctx context.Context) error {
+// expireHolds ends holds that have run out.
+func (e *Editor) expireHolds(ctx context.Context) error {
 	lapsed, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.property_id = $1 AND s.state = 'held' AND s.expires_at <= $2`, e.property.ID, e.now)
 	if err != nil {
 		return err

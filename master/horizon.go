@@ -41,18 +41,18 @@ func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 // endsByItself holds for an alert that closes with its nights. A feed ends its own questions.
 const endsByItself = `(answers = '{}' OR stay_id IS NOT NULL)`
 
-// Tidy does what the passing of time asks of the property. [Lock] has already
+// RollForward does what the passing of time asks of the property. [Lock] has already
 // reaped holds and rolled the horizon; this closes the untouched cases and the
 // alerts whose nights have passed, and takes the near cases out of their reviews.
-func (e *Editor) Tidy(ctx context.Context) error {
+func (e *Editor) RollForward(ctx context.Context) error {
 	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3 AND `+endsByItself,
 		e.property.ID, e.now, e.tonight())
 	return e.refreshCases(ctx, nil)
 }
 
-// Untidy returns the properties whose horizon is behind, or that have an alert or an
-// untouched case whose nights have passed, or a reviewed case that is near. Each wants [Editor.Tidy].
-func Untidy(ctx context.Context, q Querier) ([]PropertyID, error) {
+// DueToRollForward returns the properties whose horizon is behind, or that have an alert or an
+// untouched case whose nights have passed, or a reviewed case that is near. Each wants [Editor.RollForward].
+func DueToRollForward(ctx context.Context, q Querier) ([]PropertyID, error) {
 	dates, err := localDates(ctx, q)
 	if err != nil {
 		return nil, err

@@ -151,7 +151,7 @@ func (h *house) editNights(room master.RoomID, change master.NightsEdit) {
 }
 
 func newSeller(site string) master.Seller {
-	return master.Seller{ID: master.NewID[master.Seller](), Site: site}
+	return master.Seller{ID: master.NewID[master.Connection](), Site: site}
 }
 
 func sale(ref string, room master.RoomID, kind master.Kind, from, to int) master.Sale {
@@ -162,7 +162,7 @@ func sale(ref string, room master.RoomID, kind master.Kind, from, to int) master
 // sell imports a sale and returns its stay.
 func (h *house) sell(seller master.Seller, s master.Sale) master.Stay {
 	h.t.Helper()
-	h.ok(h.do(func(e *master.Editor) error { return e.Import(h.t.Context(), seller, []master.Sale{s}, nil) }))
+	h.ok(h.do(func(e *master.Editor) error { return e.RecordSales(h.t.Context(), seller, []master.Sale{s}, nil) }))
 	stays, err := master.Stays(h.t.Context(), h.Pool, master.StayFilter{Connection: seller.ID, Merged: true}, master.Page[master.Stay]{})
 	h.ok(err)
 	for _, stay := range stays {
@@ -177,7 +177,7 @@ func (h *house) sell(seller master.Seller, s master.Sale) master.Stay {
 func (h *house) withdraw(seller master.Seller, ref string) {
 	h.t.Helper()
 	h.ok(h.do(func(e *master.Editor) error {
-		return e.Import(h.t.Context(), seller, nil, []master.Withdrawal{{Ref: ref, From: e.Property().Today(e.Now()), Rule: ground.Absent}})
+		return e.RecordSales(h.t.Context(), seller, nil, []master.Withdrawal{{Ref: ref, From: e.Property().Today(e.Now()), Rule: ground.Absent}})
 	}))
 }
 

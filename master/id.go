@@ -11,6 +11,10 @@ import (
 // ID means none, and is stored as NULL.
 type ID[T any] [16]byte
 
+// Connection is a link to a site, a hub or a booking app. Package channels keeps
+// those; the calendar knows only their ids.
+type Connection struct{}
+
 type (
 	// AccountID identifies an account.
 	AccountID = ID[Account]
@@ -21,8 +25,8 @@ type (
 	// StayID identifies a hold, a booking or a block.
 	StayID = ID[Stay]
 	// ConnectionID identifies a connection.
-	ConnectionID = ID[Seller]
-	// CaseID identifies a rescue case.
+	ConnectionID = ID[Connection]
+	// CaseID identifies a case.
 	CaseID = ID[Case]
 	// AlertID identifies an alert.
 	AlertID = ID[Alert]
@@ -30,8 +34,8 @@ type (
 	AllotmentID = ID[Allotment]
 	// FestivalID identifies a festival.
 	FestivalID = ID[Festival]
-	// LineID identifies a line of history.
-	LineID = ID[Line]
+	// HistoryLineID identifies a line of history.
+	HistoryLineID = ID[HistoryLine]
 )
 
 // NewID returns an id that has never been used.

@@ -15,7 +15,7 @@ import (
 // them and cannot clash with each other. It returns the stay that stands for
 // them: a direct booking if there is one, else the surest, else the oldest.
 func (e *Editor) Merge(ctx context.Context, ids []StayID) (Stay, error) {
-	members, err := e.sameGuest(ctx, ids)
+	members, err := e.allWithMerged(ctx, ids)
 	if err != nil {
 		return Stay{}, err
 	}
@@ -33,7 +33,7 @@ func (e *Editor) Merge(ctx context.Context, ids []StayID) (Stay, error) {
 // for. The booking takes over their nights and outlives them. If the claim has
 // no dates, it takes theirs.
 func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay, error) {
-	entries, err := e.sameGuest(ctx, ids)
+	entries, err := e.allWithMerged(ctx, ids)
 	if err != nil {
 		return Stay{}, err
 	}
@@ -60,27 +60,27 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 		return Stay{}, err
 	}
 	// The entries may have shared their nights with somebody else.
-	if crowded := s.crowded(stay); !crowded.Empty() {
+	if crowded := s.overfull(stay); !crowded.Empty() {
 		return Stay{}, e.refuseTaken(ctx, stay.Room, crowded, nil)
 	}
 	rates := map[night.Night]rate{}
 	for n := range stay.Dates.All() {
-		rates[n] = rate{price: s.cells[place{stay.Room, n}].price}
+		rates[n] = rate{price: s.rows[roomNight{stay.Room, n}].price}
 	}
 	if err := stay.price(rates, true); err != nil {
 		return Stay{}, err
 	}
 	e.save(stay)
-	e.recordStay(stay, Booked, "")
+	e.recordStay(stay, ActionBooked, "")
 	return stay, e.flush(ctx)
 }
 
-// crowded returns the stay's nights on which more is asked than there is.
-func (s *sheet) crowded(stay Stay) night.Set {
+// overfull returns the stay's nights on which more is asked than there is.
+func (s *snapshot) overfull(stay Stay) night.Set {
 	var nights []night.Night
 	for _, part := range s.rooms[stay.Room].parts {
 		for n := range stay.Nights.Intersect(s.nights).All() {
-			if c := s.cells[place{part, n}]; c.booked+c.overflow+c.held+c.blocked > c.units {
+			if c := s.rows[roomNight{part, n}]; c.booked+c.overflow+c.held+c.blocked > c.units {
 				nights = append(nights, n)
 			}
 		}
@@ -88,8 +88,8 @@ func (s *sheet) crowded(stay Stay) night.Set {
 	return night.Collect(nights...)
 }
 
-// sameGuest loads the stays, with all those already merged with them.
-func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
+// allWithMerged loads the stays, with all those already merged with them.
+func (e *Editor) allWithMerged(ctx context.Context, ids []StayID) ([]Stay, error) {
 	const maxMerged = 50
 	if len(ids) > maxMerged {
 		return nil, refusal.BadField("stays", "input.too_many", "Most", maxMerged)
@@ -99,7 +99,7 @@ func (e *Editor) sameGuest(ctx context.Context, ids []StayID) ([]Stay, error) {
 		if slices.ContainsFunc(members, func(s Stay) bool { return s.ID == id }) {
 			continue
 		}
-		party, err := e.party(ctx, id)
+		party, err := e.withMerged(ctx, id)
 		if err != nil {
 			return nil, err
 		}
@@ -133,12 +133,12 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 	}
 	for i := range members {
 		if members[i].Guest == (Guest{}) && guest != (Guest{}) {
-			members[i].Guest, members[i].borrowed = guest, true
+			members[i].Guest, members[i].guestCopied = guest, true
 		}
 		if members[i].MergedInto = members[0].ID; i == 0 {
 			members[i].MergedInto = StayID{}
 		}
-		if err := e.unite(members[i], "merged", ground.SaidSameGuest); err != nil {
+		if err := e.mergeOnGround(members[i], ActionMerged, ground.SaidSameGuest); err != nil {
 			return Stay{}, err
 		}
 	}
@@ -150,7 +150,7 @@ func (l layout) chained(stays []Stay) bool {
 	reached, rest := stays[:1:1], slices.Clone(stays[1:])
 	for i := 0; i < len(reached); i++ {
 		rest = slices.DeleteFunc(rest, func(s Stay) bool {
-			joined := s.party() == reached[i].party() || s.Dates.Overlaps(reached[i].Dates) && l.share(s.Room, reached[i].Room)
+			joined := s.leadID() == reached[i].leadID() || s.Dates.Overlaps(reached[i].Dates) && l.share(s.Room, reached[i].Room)
 			if joined {
 				reached = append(reached, s)
 			}
@@ -169,26 +169,26 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	}
 	last, err := e.supersededLast(ctx, stay) // Any later merger is taken back first.
 	if err == nil && (stay.Superseded || last) {
-		stay, err = e.Revive(ctx, stay)
+		stay, err = e.Unsupersede(ctx, stay)
 	}
 	if err != nil {
 		return stay, err
 	}
-	members, err := e.party(ctx, id)
+	members, err := e.withMerged(ctx, id)
 	if err != nil {
 		return Stay{}, err
 	}
 	c := changeOf(members...)
 	for i, s := range members {
-		if s.borrowed {
+		if s.guestCopied {
 			members[i].Guest = Guest{}
 		}
-		e.goBack(&members[i])
+		e.returnToOwnRoom(&members[i])
 		c.add(members[i])
-		members[i].MergedInto, members[i].borrowed = StayID{}, false
+		members[i].MergedInto, members[i].guestCopied = StayID{}, false
 		e.save(members[i])
 		if !s.MergedInto.IsZero() {
-			e.recordStay(s, "unmerged", "")
+			e.recordStay(s, ActionUnmerged, "")
 		}
 	}
 	return members[0], e.settle(ctx, c)
@@ -201,8 +201,8 @@ func (s *Stay) follow(other Stay) {
 	}
 }
 
-// goBack returns a stay that has followed another to its own room, if that still exists.
-func (e *Editor) goBack(s *Stay) {
+// returnToOwnRoom returns a stay that has followed another to its own room, if that still exists.
+func (e *Editor) returnToOwnRoom(s *Stay) {
 	if _, exists := e.rooms[s.roomIfApart]; exists {
 		s.Room = s.roomIfApart
 	}
@@ -212,8 +212,8 @@ func (e *Editor) goBack(s *Stay) {
 	s.roomIfApart = RoomID{}
 }
 
-// ForgetBorrowed takes a stay's guest from the stays that had the details only by being merged with it.
-func (e *Editor) ForgetBorrowed(ctx context.Context, id StayID) error {
+// ClearCopiedGuest takes a stay's guest from the stays that had the details only by being merged with it.
+func (e *Editor) ClearCopiedGuest(ctx context.Context, id StayID) error {
 	e.queue(`UPDATE stays SET (guest_name, guest_phone, guest_party, borrowed) = ('', '', 0, false) WHERE property_id = $1 AND merged_into = $2 AND borrowed`,
 		e.property.ID, id)
 	return e.flush(ctx)

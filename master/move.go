@@ -29,7 +29,7 @@ type Move struct {
 // The dates of a stay that a site sold are the site's to change. Stays merged
 // with it follow it to the new room.
 func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
-	before, err := e.party(ctx, id)
+	before, err := e.withMerged(ctx, id)
 	if err != nil {
 		return Stay{}, err
 	}
@@ -93,15 +93,15 @@ func (e *Editor) firstNightIn(ctx context.Context, room RoomID, stay Stay) (nigh
 	if tonight == e.today() || !stay.Nights.Contains(tonight) || stay.Dates.To == e.today() {
 		return tonight, nil
 	}
-	s, err := e.sheet(ctx, []RoomID{room}, night.Collect(tonight))
+	s, err := e.snapshot(ctx, []RoomID{room}, night.Collect(tonight))
 	if err != nil || s.left(room, tonight, s.demand(ConnectionID{})) < stay.Units {
 		return e.today(), err
 	}
 	return tonight, nil
 }
 
-// party returns a confirmed stay, then the confirmed stays merged with it.
-func (e *Editor) party(ctx context.Context, id StayID) ([]Stay, error) {
+// withMerged returns a confirmed stay, then the confirmed stays merged with it.
+func (e *Editor) withMerged(ctx context.Context, id StayID) ([]Stay, error) {
 	stay, err := e.Stay(ctx, id)
 	if err != nil {
 		return nil, err
@@ -111,7 +111,7 @@ func (e *Editor) party(ctx context.Context, id StayID) ([]Stay, error) {
 	}
 	others, err := collect(ctx, e.tx, scanStay,
 		selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.id <> $2 AND s.state = 'confirmed' ORDER BY s.id`,
-		stay.party(), id)
+		stay.leadID(), id)
 	return append([]Stay{stay}, others...), err
 }
 
@@ -136,21 +136,21 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 
 func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates map[night.Night]rate, ignoreMinStay bool) error {
 	arrival := stay.Dates.From
-	s, err := e.sheet(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
+	s, err := e.snapshot(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
 	if err != nil {
 		return err
 	}
 	for i, price := range old.Prices {
 		rates[old.Dates.From.Add(i)] = rate{price: price}
 	}
-	rates[arrival] = rate{rates[arrival].price, s.cells[place{stay.Room, arrival}].minStay}
+	rates[arrival] = rate{rates[arrival].price, s.rows[roomNight{stay.Room, arrival}].minStay}
 	// A stay that only grows is no worse than when it was accepted.
 	grew := arrival == old.Dates.From && stay.Dates.To > old.Dates.To
 	return stay.price(rates, ignoreMinStay || grew)
 }
 
-// formerly names the room and the dates that a stay has left, for its line of history.
-func (e *Editor) formerly(old, moved Stay) string {
+// describeMove names the room and the dates that a stay has left, for its line of history.
+func (e *Editor) describeMove(old, moved Stay) string {
 	var was []string
 	if old.Room != moved.Room {
 		was = append(was, fmt.Sprintf("in %s", e.rooms[old.Room].Name))
@@ -165,12 +165,12 @@ func (e *Editor) formerly(old, moved Stay) string {
 }
 
 func (e *Editor) recordMove(old, moved Stay) {
-	e.recordStay(moved, Moved, e.formerly(old, moved))
+	e.recordStay(moved, ActionMoved, e.describeMove(old, moved))
 	left := old.Nights.Minus(moved.sleptIn(old.Room))
 	if old.Room == moved.Room {
 		left = left.Minus(moved.Nights)
 	}
 	if !left.Empty() {
-		e.record(Line{Action: "vacated", Room: old.Room, Stay: old.ID, Nights: left})
+		e.record(HistoryLine{Action: ActionVacated, Room: old.Room, Stay: old.ID, Nights: left})
 	}
 }

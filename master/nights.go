@@ -34,9 +34,9 @@ type NightsEdit struct {
 	ExtraUnits, Force bool
 }
 
-// Coming checks a range of nights that a person wants changed, and returns those
+// EditableNights checks a range of nights that a person wants changed, and returns those
 // of them from tonight on.
-func (p Property) Coming(dates night.Range, now time.Time) (night.Set, error) {
+func (p Property) EditableNights(dates night.Range, now time.Time) (night.Set, error) {
 	switch {
 	case dates.Empty():
 		return night.Set{}, refusal.BadField("to", "nights.empty_range")
@@ -60,7 +60,7 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 	if edit.Units != nil && *edit.Units > r.Units && !edit.ExtraUnits {
 		return night.Set{}, refusal.New(refusal.ExtraUnits, "nights.extra_units", "Room", r.Name, "Units", r.Units).At("units")
 	}
-	coming, err := e.property.Coming(edit.Dates, e.now)
+	coming, err := e.property.EditableNights(edit.Dates, e.now)
 	if err != nil {
 		return night.Set{}, err
 	}
@@ -71,7 +71,7 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 			chosen, patches = append(chosen, n), append(patches, NightPatch{room, n, edit.NightValues})
 		}
 	}
-	e.record(Line{Action: "nights.edited", Room: room, Nights: night.Collect(chosen...), Detail: edit.String()})
+	e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: night.Collect(chosen...), Detail: edit.String()})
 	return night.Collect(chosen...), e.patch(ctx, patches, !edit.Force)
 }
 
@@ -99,7 +99,7 @@ func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
 		edited[p.Room] = append(edited[p.Room], p.Night)
 	}
 	for room, nights := range edited {
-		e.record(Line{Action: "nights.edited", Room: room, Nights: night.Collect(nights...)})
+		e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: night.Collect(nights...)})
 	}
 	return e.patch(ctx, patches, false)
 }
@@ -113,13 +113,13 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests boo
 	var prices []*Money
 	var closed []*bool
 	var minStays, capacities []*int
-	units := map[place]int{}
+	units := map[roomNight]int{}
 	for _, p := range patches {
 		rooms, nights = append(rooms, p.Room), append(nights, p.Night)
 		prices, closed, minStays = append(prices, p.Price), append(closed, p.Closed), append(minStays, p.MinStay)
 		capacities = append(capacities, p.Units)
 		if p.Units != nil {
-			units[place{p.Room, p.Night}] = *p.Units
+			units[roomNight{p.Room, p.Night}] = *p.Units
 		}
 		if p.Units != nil || p.Closed != nil { // Guards depend on the flag.
 			recounted = append(recounted, p.Night)
@@ -145,7 +145,7 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests boo
 	if len(recounted) == 0 {
 		return e.flush(ctx)
 	}
-	return e.settle(ctx, change{rooms: rooms, nights: night.Collect(recounted...), keepGuests: keepGuests, resize: func(at place, row cell) int {
+	return e.settle(ctx, change{rooms: rooms, nights: night.Collect(recounted...), keepGuests: keepGuests, resize: func(at roomNight, row nightRow) int {
 		if patched, ok := units[at]; ok {
 			return patched
 		}
@@ -177,18 +177,18 @@ func ifSet[T any](name string, value *T) string {
 	return fmt.Sprintf("%s=%v ", name, *value)
 }
 
-// Special is a run of nights that differ from their room in the same way.
-type Special struct {
+// NightOverride is a run of nights that differ from their room in the same way.
+type NightOverride struct {
 	NightValues
 
 	Room  RoomID
 	Dates night.Range
 }
 
-// SpecialNights lists the runs from a night on whose price, minimum stay or units
+// NightOverrides lists the runs from a night on whose price, minimum stay or units
 // are their own, or that the host has closed.
-func SpecialNights(ctx context.Context, q Querier, property PropertyID, from night.Night) ([]Special, error) {
-	return collect(ctx, q, func(row pgx.Row) (s Special, err error) {
+func NightOverrides(ctx context.Context, q Querier, property PropertyID, from night.Night) ([]NightOverride, error) {
+	return collect(ctx, q, func(row pgx.Row) (s NightOverride, err error) {
 		err = row.Scan(&s.Room, &s.Dates.From, &s.Dates.To, &s.Price, &s.MinStay, &s.Units, &s.Closed)
 		return s, err
 	}, `

@@ -110,7 +110,7 @@ func CreateProperty(ctx context.Context, tx pgx.Tx, account AccountID, d Propert
 	if err := d.check(); err != nil {
 		return Property{}, err
 	}
-	if err := checkStaying(ctx, tx, account); err != nil {
+	if err := checkNotLeft(ctx, tx, account); err != nil {
 		return Property{}, err
 	}
 	now, err := Now(ctx, tx)
@@ -173,8 +173,8 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 	}
 	regained := night.Range{From: updated.Tonight(e.now), To: e.tonight()}
 	e.property = updated
-	e.rearrange()
-	e.record(Line{Action: "property.changed"})
+	e.markRearranged()
+	e.record(HistoryLine{Action: ActionPropertyChanged})
 	return updated, e.reclaimNights(ctx, regained)
 }
 
@@ -202,6 +202,6 @@ func (e *Editor) DeleteProperty(ctx context.Context) error {
 		return refusal.New(refusal.Conflict, "property.has_rooms")
 	}
 	e.queue(`UPDATE properties SET deleted_at = $2 WHERE id = $1`, e.property.ID, e.now)
-	e.record(Line{Action: "property.deleted"})
+	e.record(HistoryLine{Action: ActionPropertyDeleted})
 	return e.flush(ctx)
 }

@@ -22,8 +22,8 @@ type Question struct {
 	// New says that it has just arisen or spread. Otherwise it is only brought up
 	// to date, and stays closed if it was dismissed.
 	New bool
-	// WakesFrom is the earliest that it may wake the host, once a night is near. Zero is never.
-	WakesFrom time.Time
+	// UrgentFrom is the earliest that it may wake the host, once a night is near. Zero is never.
+	UrgentFrom time.Time
 }
 
 // Ask opens, updates or ends a seller's question on a topic.
@@ -32,10 +32,10 @@ func (e *Editor) Ask(ctx context.Context, q Question) error {
 	if q.Nights.Empty() {
 		return ClearAlert(ctx, e.tx, a)
 	}
-	if !q.WakesFrom.IsZero() {
-		a.Wakes = new(q.Nights.Bounds().From.Add(-nearDays).Start(e.property.Zone))
-		if a.Wakes.Before(q.WakesFrom) {
-			a.Wakes = &q.WakesFrom
+	if !q.UrgentFrom.IsZero() {
+		a.UrgentAt = new(q.Nights.Bounds().From.Add(-nearDays).Start(e.property.Zone))
+		if a.UrgentAt.Before(q.UrgentFrom) {
+			a.UrgentAt = &q.UrgentFrom
 		}
 	}
 	if q.New {
@@ -47,7 +47,7 @@ func (e *Editor) Ask(ctx context.Context, q Question) error {
 	}
 	_, err := e.tx.Exec(ctx, `
 		UPDATE alerts SET nights = $3, answers = $4, wakes_at = CASE WHEN wakes_at <= $6 THEN wakes_at ELSE $5 END
-		WHERE closed_at IS NULL AND (seller_id, kind) = ($1, $2)`, q.Seller.ID, q.Topic, a.Nights, a.Answers, a.Wakes, e.now)
+		WHERE closed_at IS NULL AND (seller_id, kind) = ($1, $2)`, q.Seller.ID, q.Topic, a.Nights, a.Answers, a.UrgentAt, e.now)
 	return err
 }
 

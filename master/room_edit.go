@@ -22,7 +22,7 @@ func (e *Editor) AddRoom(ctx context.Context, d RoomDetails) (Room, error) {
 	}
 	first := max(e.property.Open.From, e.today().Add(-pastNights))
 	e.openNights([]RoomID{room.ID}, night.Range{From: first, To: e.property.Open.To})
-	e.record(Line{Action: "room.added", Room: room.ID})
+	e.record(HistoryLine{Action: ActionRoomAdded, Room: room.ID})
 	return room, e.flush(ctx)
 }
 
@@ -54,7 +54,7 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 			return Room{}, err
 		}
 	}
-	e.record(Line{Action: "room.changed", Room: id})
+	e.record(HistoryLine{Action: ActionRoomChanged, Room: id})
 	e.queue(`
 		UPDATE nights SET rate_version = $3,
 			price = CASE WHEN own_price THEN price ELSE $4 END,
@@ -70,7 +70,7 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 		rooms:      append(linked, id),
 		nights:     night.SetOf(e.property.Open),
 		keepGuests: !force,
-		resize: func(at place, row cell) int {
+		resize: func(at roomNight, row nightRow) int {
 			switch {
 			case at.room != id, at.night < e.today() && d.Units < row.units, row.ownUnits && row.units > old.Units:
 				return row.units
@@ -117,7 +117,7 @@ func (e *Editor) saveRoom(id RoomID) {
 	r := e.rooms[id]
 	r.parts = e.rooms.flatten(id)
 	e.rooms[id] = r
-	e.rearrange()
+	e.markRearranged()
 	e.queue(`
 		INSERT INTO rooms (id, property_id, name, price, min_stay, sleeps, units, grade, features, contains, parts)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), coalesce($10::uuid[], '{}'), $11)
@@ -153,7 +153,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 	e.queue(`DELETE FROM reserves WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
 	e.queue(`DELETE FROM nights WHERE room_id = $1`, id)
 	e.queue(`UPDATE rooms SET deleted_in = $2 WHERE id = $1`, id, e.property.Version)
-	e.record(Line{Action: "room.deleted", Room: id})
+	e.record(HistoryLine{Action: ActionRoomDeleted, Room: id})
 	delete(e.rooms, id)
 	return e.settle(ctx, change{rooms: room.parts, nights: night.SetOf(e.property.Open)})
 }

@@ -74,7 +74,7 @@ func TestARoomOrSellerWithStaysToComeIsNotDeleted(t *testing.T) {
 	room, airbnb := h.room(1), newSeller("airbnb")
 	stay := h.sell(airbnb, sale("1", room, master.Booking, 2, 3))
 	deleteRoom := func(e *master.Editor) error { return e.DeleteRoom(t.Context(), room) }
-	drop := func(parting master.Parting) error {
+	drop := func(parting master.StaysOnDisconnect) error {
 		return h.do(func(e *master.Editor) error { return e.DropSeller(t.Context(), airbnb, room, parting) })
 	}
 	h.refused(h.do(deleteRoom), refusal.HasStays)
@@ -104,7 +104,7 @@ func TestSearchOffersOnlyWhatCanBeBooked(t *testing.T) {
 			s.Dates = days(2, 4)
 		}
 		s.Guests = max(s.Guests, 2)
-		found, err := master.Find(t.Context(), h.Pool, s)
+		found, err := master.FindRooms(t.Context(), h.Pool, s)
 		h.ok(err)
 		return found
 	}

@@ -37,8 +37,8 @@ type Sale struct {
 	// Review sends the suspected clashes that this sale opens to the seller's
 	// review, where they wake nobody until a night is near.
 	Review bool
-	// Twins are the stays that a new one may be the guest of; see [SameGuest].
-	Twins []Stay
+	// PossibleDuplicates are the stays that a new one may be the guest of; see [SameGuest].
+	PossibleDuplicates []Stay
 }
 
 // Withdrawal is a stay that its seller no longer has.
@@ -48,10 +48,10 @@ type Withdrawal struct {
 	Rule ground.Rule
 }
 
-// Import records what a seller has sold and withdrawn, in one step. A sale is
+// RecordSales records what a seller has sold and withdrawn, in one step. A sale is
 // never refused: it takes the nights that are free, displaces holds, and is
 // overflow on the rest.
-func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdrawn []Withdrawal) error {
+func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, withdrawn []Withdrawal) error {
 	if len(sales) == 0 && len(withdrawn) == 0 {
 		return nil
 	}
@@ -79,7 +79,7 @@ func (e *Editor) Import(ctx context.Context, seller Seller, sales []Sale, withdr
 		if whole, split := known[sale.SplitFrom]; split && !existed {
 			e.followSplit(whole.ID, stay)
 		}
-		for _, twin := range sale.Twins {
+		for _, twin := range sale.PossibleDuplicates {
 			e.askSameGuest(twin, stay)
 		}
 		if stay.Kind != Block && sale.SplitFrom == "" && (!sale.Review || e.near(stay.Nights)) {
@@ -146,7 +146,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 		if !parent.ID.IsZero() {
 			stay.Room, stay.SoldRoom, stay.Guest, stay.MergedInto, stay.Created =
 				parent.Room, parent.SoldRoom, parent.Guest, parent.MergedInto, parent.Created
-			stay.Walked, stay.borrowed, stay.Earlier, stay.roomIfApart = parent.Walked, parent.borrowed, parent.Earlier, parent.roomIfApart
+			stay.Walked, stay.guestCopied, stay.Earlier, stay.roomIfApart = parent.Walked, parent.guestCopied, parent.Earlier, parent.roomIfApart
 		}
 	}
 	switch {
@@ -172,7 +172,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	stay.Nights = stay.Nights.Union(sale.Nights)
 	stay.Walked = stay.Walked.Intersect(stay.Nights)
 	if sale.Guest != nil {
-		stay.Guest, stay.borrowed = *sale.Guest, false
+		stay.Guest, stay.guestCopied = *sale.Guest, false
 	}
 	stay.Code, stay.Link, stay.Summary, stay.UID = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary, sale.UID
 	return stay, stay.Guest.check()
@@ -182,13 +182,13 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 func (e *Editor) recordSale(old, stay Stay) {
 	switch {
 	case !old.Live() && stay.Kind == Block:
-		e.recordStay(stay, "blocked", "")
+		e.recordStay(stay, ActionBlocked, "")
 	case !old.Live():
-		e.recordStay(stay, "sold", "")
+		e.recordStay(stay, ActionSold, "")
 	case old.Kind != stay.Kind:
-		e.recordStay(stay, "reclassified", fmt.Sprintf("was %s, now %s", old.Kind, stay.Kind))
+		e.recordStay(stay, ActionReclassified, fmt.Sprintf("was %s, now %s", old.Kind, stay.Kind))
 	case !stay.Nights.Minus(old.Nights).Empty(), old.Room != stay.Room, old.Units != stay.Units:
-		e.recordStay(stay, Moved, e.formerly(old, stay))
+		e.recordStay(stay, ActionMoved, e.describeMove(old, stay))
 	}
 }
 

@@ -110,13 +110,13 @@ func TestCasesCloseByThemselvesOnlyWhileUntouched(t *testing.T) {
 	}
 	cases[1].Touched = new(h.Now())
 	_, err := edit(h, func(e *master.Editor) (master.Case, error) {
-		return e.SaveCase(t.Context(), cases[1].ID, cases[1].Desk)
+		return e.SaveCase(t.Context(), cases[1].ID, cases[1].CaseHandling)
 	})
 	h.ok(err)
 	h.withdraw(airbnb, "far")
 	h.wantCases(2)
 
-	tidy := func(e *master.Editor) error { return e.Tidy(t.Context()) }
+	tidy := func(e *master.Editor) error { return e.RollForward(t.Context()) }
 	h.Advance(t, 12*time.Hour) // One in the morning: the family may be at the door.
 	h.ok(h.do(tidy))
 	h.wantCases(2)
@@ -203,7 +203,7 @@ func TestAGuardBitesOnlyOnceItsCauseHasGone(t *testing.T) {
 	cottage := h.room(1, a, b)
 	cause := h.book(a, 2, 3)
 	guard := func(nights night.Set) {
-		h.ok(h.do(func(e *master.Editor) error { return e.Guard(t.Context(), agoda, cottage, nights) }))
+		h.ok(h.do(func(e *master.Editor) error { return e.SetEchoGuard(t.Context(), agoda, cottage, nights) }))
 	}
 	guard(set(2, 3))
 	h.ok(h.cancel(h.book(b, 2, 3).ID))
@@ -270,7 +270,7 @@ func BenchmarkImportAtTheLimit(b *testing.B) {
 		for i := range sales {
 			sales[i] = sale(strconv.Itoa(i), room.ID, master.Booking, i%700, i%700+2)
 		}
-		must(e.Import(ctx, newSeller("airbnb"), sales, nil))
+		must(e.RecordSales(ctx, newSeller("airbnb"), sales, nil))
 	}
 	sell(e, 20_000)
 	for b.Loop() {
@@ -338,7 +338,7 @@ func TestASaleOpensNoNightWithoutAGround(t *testing.T) {
 	h.sell(airbnb, shorter)
 	h.wantFree(room, 2, 0, 0, 0, 1)
 	if h.do(func(e *master.Editor) error {
-		return e.Import(t.Context(), airbnb, nil, []master.Withdrawal{{Ref: "1"}})
+		return e.RecordSales(t.Context(), airbnb, nil, []master.Withdrawal{{Ref: "1"}})
 	}) == nil {
 		t.Error("a stay was withdrawn on no ground")
 	}

@@ -65,9 +65,9 @@ func (s Search) check() error {
 		checkPlace(s.Latitude, s.Longitude), checkFeatures(s.Features))
 }
 
-// Find returns the rooms that are free throughout and allow a stay that short:
+// FindRooms returns the rooms that are free throughout and allow a stay that short:
 // the nearest first, then the cheapest. Those with no price come after.
-func Find(ctx context.Context, q Querier, s Search) ([]Match, error) {
+func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}

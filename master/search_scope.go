@@ -58,14 +58,14 @@ func RefuseUnsellableDates(ctx context.Context, q Querier, s Search) error {
 	return nil
 }
 
-// Searched is what a search had to choose from, whatever the dates.
-type Searched struct {
+// SearchArea is what a search had to choose from, whatever the dates.
+type SearchArea struct {
 	Properties int
 	MostGuests int // That any one of their rooms sleeps; zero if they have none.
 }
 
-// SearchedIn describes the properties in a search's scope and town.
-func SearchedIn(ctx context.Context, q Querier, s Search) (in Searched, err error) {
+// DescribeSearchArea describes the properties in a search's scope and town.
+func DescribeSearchArea(ctx context.Context, q Querier, s Search) (in SearchArea, err error) {
 	err = q.QueryRow(ctx, `
 		SELECT count(DISTINCT p.id), coalesce(max(r.sleeps), 0)
 		FROM properties p LEFT JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL WHERE `+inScope+` AND `+inTown(`$3`),

@@ -10,11 +10,11 @@ import (
 	"nightbook/master/night"
 )
 
-// Guard replaces the nights that the seller shows closed for a reason that is
+// SetEchoGuard replaces the nights that the seller shows closed for a reason that is
 // not its own. They claim nothing and are published to nobody. But whenever
 // nothing else closes them they are kept from direct sale, since the site may
 // have sold them unseen.
-func (e *Editor) Guard(ctx context.Context, seller Seller, room RoomID, nights night.Set) error {
+func (e *Editor) SetEchoGuard(ctx context.Context, seller Seller, room RoomID, nights night.Set) error {
 	var old []night.Set
 	e.queue(`DELETE FROM guards WHERE property_id = $1 AND seller_id = $2 RETURNING nights::text`, e.property.ID, seller.ID).
 		Query(into(&old, scanValue[night.Set]))
@@ -32,18 +32,18 @@ func (e *Editor) Guard(ctx context.Context, seller Seller, room RoomID, nights n
 	return e.settle(ctx, change{rooms: []RoomID{room}, nights: changed})
 }
 
-// Parting is what becomes of a departing seller's stays to come.
-type Parting string
+// StaysOnDisconnect is what becomes of a departing seller's stays to come.
+type StaysOnDisconnect string
 
 // The choices for a departing seller's stays.
 const (
-	RefuseIfStays Parting = ""
-	KeepStays     Parting = "keep" // They become ours to change or cancel.
-	CancelStays   Parting = "cancel"
+	RefuseIfStays StaysOnDisconnect = ""
+	KeepStays     StaysOnDisconnect = "keep" // They become ours to change or cancel.
+	CancelStays   StaysOnDisconnect = "cancel"
 )
 
 // DropSeller forgets a seller of the room, with its guard, reserves and allotments.
-func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, parting Parting) error {
+func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, parting StaysOnDisconnect) error {
 	coming, err := collect(ctx, e.tx, scanStay,
 		selectStoredStays+`WHERE s.seller_id = $1 AND s.state = 'confirmed' AND greatest(upper(s.nights), s.check_out) > $2 ORDER BY s.id`,
 		seller.ID, e.tonight())
@@ -64,7 +64,7 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 		if stay.Live() && !stay.Nights.From(e.tonight()).Empty() {
 			stay.Connection, stay.SellerRef, stay.Kept = ConnectionID{}, "", true
 			e.save(stay)
-			e.recordStay(stay, "adopted", "its connection was removed")
+			e.recordStay(stay, ActionAdopted, "its connection was removed")
 		}
 	}
 	if err := e.settle(ctx, changeOf(coming...)); err != nil {
@@ -76,17 +76,17 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, par
 	if err := e.SetAside(ctx, seller, nil); err != nil {
 		return err
 	}
-	return e.Guard(ctx, seller, room, night.Set{})
+	return e.SetEchoGuard(ctx, seller, room, night.Set{})
 }
 
-// Connection is a connection, as far as the calendar knows it.
+// Seller is whoever sells a night: a connection, or with no ID and the site [Direct], the host.
 type Seller struct {
 	ID   ConnectionID
 	Site string
 }
 
-// Handled is what people have done to one of a seller's stays.
-type Handled struct {
+// HostEdits is what people have done to one of a seller's stays.
+type HostEdits struct {
 	Ref       string
 	Moved     bool // It is not in the room that was sold.
 	Merged    bool // It is one guest with another stay.
@@ -94,9 +94,9 @@ type Handled struct {
 	Described bool // It has guest details or a note.
 }
 
-// Handled returns those of a seller's stays that people have done anything to, down to
+// HostEdits returns those of a seller's stays that people have done anything to, down to
 // those that ended so lately that they could still be extended.
-func (e *Editor) Handled(ctx context.Context, seller ConnectionID) ([]Handled, error) {
+func (e *Editor) HostEdits(ctx context.Context, seller ConnectionID) ([]HostEdits, error) {
 	rows, _ := e.tx.Query(ctx, `
 		SELECT * FROM (
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (
@@ -105,5 +105,5 @@ func (e *Editor) Handled(ctx context.Context, seller ConnectionID) ([]Handled, e
 				(guest_name, guest_phone, guest_party, note) <> ('', '', 0, '') AS described
 			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
 		WHERE moved OR merged OR walked OR described`, seller, e.tonight().Add(-pastNights))
-	return pgx.CollectRows(rows, pgx.RowToStructByPos[Handled])
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[HostEdits])
 }

@@ -13,11 +13,11 @@ type change struct {
 	rooms  []RoomID
 	nights night.Set
 	// resize, if set, gives each place its new capacity.
-	resize func(at place, row cell) int
+	resize func(at roomNight, row nightRow) int
 	// keepGuests refuses the change if it would add overflow or displace a hold.
 	keepGuests bool
-	// twins are left out of that count, since they may be the very guest who is added.
-	twins map[StayID]bool
+	// possibleDuplicates are left out of that count, since they may be the very guest who is added.
+	possibleDuplicates map[StayID]bool
 	// reviewed are the stays whose suspected clashes go to a review.
 	reviewed map[StayID]bool
 }
@@ -49,23 +49,23 @@ func (e *Editor) settle(ctx context.Context, c change) error {
 }
 
 // settled is settle for callers that go on to read the result.
-func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
-	s, err := e.sheet(ctx, c.rooms, c.nights)
+func (e *Editor) settled(ctx context.Context, c change) (*snapshot, error) {
+	s, err := e.snapshot(ctx, c.rooms, c.nights)
 	if err != nil {
 		return nil, err
 	}
-	stored := make(map[place]counts, len(s.cells))
-	for at, row := range s.cells {
+	stored := make(map[roomNight]counts, len(s.rows))
+	for at, row := range s.rows {
 		stored[at] = row.counts
 		if c.resize != nil {
 			row.units = c.resize(at, row)
-			s.cells[at] = row
+			s.rows[at] = row
 		}
 	}
 	displaced := s.displaceHolds()
 	s.recount()
 	if c.keepGuests {
-		if err := e.checkNobodyLoses(s.without(c.twins), stored, displaced); err != nil {
+		if err := e.checkNobodyLoses(s.without(c.possibleDuplicates), stored, displaced); err != nil {
 			return nil, err
 		}
 	}
@@ -80,13 +80,13 @@ func (e *Editor) settled(ctx context.Context, c change) (*sheet, error) {
 		return s, e.settle(ctx, freed)
 	}
 	e.closeBlockAlerts()
-	e.closeTwinQuestions()
+	e.closeSameGuestQuestions()
 	return s, e.refreshCases(ctx, c.reviewed)
 }
 
 // displaceHolds takes off the sheet the holds that no longer fit beside the
 // guests. The older hold keeps its place.
-func (s *sheet) displaceHolds() []Stay {
+func (s *snapshot) displaceHolds() []Stay {
 	isHold := func(stay Stay) bool { return stay.State == Held }
 	if !slices.ContainsFunc(s.stays, isHold) {
 		return nil
@@ -101,7 +101,7 @@ func (s *sheet) displaceHolds() []Stay {
 		}
 		wanted, fits := tally(s.rooms.uses([]Stay{hold}), s.nights), true
 		for at, d := range wanted {
-			fits = fits && total[at].guests+total[at].held+d.held <= s.cells[at].units
+			fits = fits && total[at].guests+total[at].held+d.held <= s.rows[at].units
 		}
 		if !fits {
 			displaced = append(displaced, hold)
@@ -117,31 +117,31 @@ func (s *sheet) displaceHolds() []Stay {
 	return displaced
 }
 
-func (s *sheet) recount() {
+func (s *snapshot) recount() {
 	total := s.demand(ConnectionID{})
-	for at, row := range s.cells {
+	for at, row := range s.rows {
 		d := total[at]
 		row.booked = min(d.guests, row.units)
 		row.overflow = d.guests - row.booked
 		row.held, row.blocked, row.guarded, row.allotted = d.held, d.blocked, d.guarded, d.allotted
-		s.cells[at] = row
+		s.rows[at] = row
 	}
 }
 
 // without returns the sheet as it would be counted if some stays were not on it.
-func (s *sheet) without(stays map[StayID]bool) *sheet {
+func (s *snapshot) without(stays map[StayID]bool) *snapshot {
 	if len(stays) == 0 {
 		return s
 	}
 	less := *s
-	less.cells, less.stays = maps.Clone(s.cells), slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stays[stay.ID] })
+	less.rows, less.stays = maps.Clone(s.rows), slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stays[stay.ID] })
 	less.recount()
 	return &less
 }
 
-func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced []Stay) error {
+func (e *Editor) checkNobodyLoses(s *snapshot, stored map[roomNight]counts, displaced []Stay) error {
 	short := map[RoomID][]night.Night{}
-	for at, row := range s.cells {
+	for at, row := range s.rows {
 		if row.overflow > stored[at].overflow && at.night >= e.tonight() {
 			short[at.room] = append(short[at.room], at.night)
 		}
@@ -162,11 +162,11 @@ func (e *Editor) checkNobodyLoses(s *sheet, stored map[place]counts, displaced [
 }
 
 // writeCounts queues one statement for the rows that differ from what is stored.
-func (e *Editor) writeCounts(s *sheet, stored map[place]counts) {
+func (e *Editor) writeCounts(s *snapshot, stored map[roomNight]counts) {
 	var rooms []RoomID
 	var nights []night.Night
 	var units, booked, held, overflow, blocked, guarded, allotted []int
-	for at, row := range s.cells {
+	for at, row := range s.rows {
 		if row.counts == stored[at] {
 			continue
 		}

@@ -91,8 +91,8 @@ type Stay struct {
 	// MergedInto is the stay that stands for the same guest.
 	MergedInto StayID
 	// Superseded says that it was cancelled in that stay's favour, and is back if they are separated.
-	Superseded bool
-	borrowed   bool // Guest came from a stay that it was merged with.
+	Superseded  bool
+	guestCopied bool // Guest came from a stay that it was merged with.
 	// roomIfApart is its own room, if it has followed such a stay to another.
 	roomIfApart RoomID
 
@@ -123,8 +123,8 @@ func (s Stay) Live() bool { return s.State == Held || s.State == Confirmed }
 // TooLongForAGuest reports whether an unlabelled entry is more likely a closure, perhaps with a guest in it.
 func (s Stay) TooLongForAGuest() bool { return s.Kind == Unknown && s.Nights.Len() > 30 }
 
-// party identifies the guest, across merged stays.
-func (s Stay) party() StayID { return cmp.Or(s.MergedInto, s.ID) }
+// leadID identifies the guest, across merged stays.
+func (s Stay) leadID() StayID { return cmp.Or(s.MergedInto, s.ID) }
 
 const (
 	// A hold reads as lapsed from the instant it runs out, reaped or not.
@@ -146,7 +146,7 @@ func scanStay(row pgx.Row) (Stay, error) {
 	var s Stay
 	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Walked, &s.Units, &s.Prices,
 		&s.Expires, &s.Guest.Name, &s.Guest.Phone, &s.Guest.Party, &s.Note, &s.Source, &s.Created, &s.MergedInto,
-		&s.Connection, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper, &s.borrowed,
+		&s.Connection, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper, &s.guestCopied,
 		&s.UID, &s.Kept, &s.Superseded, &s.Earlier, &s.roomIfApart)
 	return s, orMissing(err, "stay")
 }
@@ -170,7 +170,7 @@ func (s Stay) row() []any {
 	return []any{
 		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To, s.Nights, s.Units, s.Prices,
 		s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Connection, s.SellerRef, s.SoldRoom, s.Code, s.Link,
-		s.Summary, s.Reference, s.Walked, s.borrowed, s.UID, s.Kept, s.Superseded, append([]EarlierRoom{}, s.Earlier...),
+		s.Summary, s.Reference, s.Walked, s.guestCopied, s.UID, s.Kept, s.Superseded, append([]EarlierRoom{}, s.Earlier...),
 		s.roomIfApart,
 	}
 }
@@ -184,6 +184,6 @@ var saveStay = staysTable.insert + `
 // save queues the stay's row, whether or not it is new. It changes no count.
 func (e *Editor) save(s Stay) {
 	if e.queue(saveStay, s.row()...); !s.MergedInto.IsZero() || !s.Connection.IsZero() && s.Room != s.SoldRoom {
-		e.rearrange()
+		e.markRearranged()
 	}
 }

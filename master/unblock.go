@@ -33,9 +33,9 @@ func (e *Editor) Unblock(ctx context.Context, id StayID, dates night.Range) (Sta
 		e.save(part)
 		parts = append(parts, part)
 	}
-	e.record(Line{Action: "vacated", Room: old.Room, Stay: id, Nights: night.SetOf(dates)})
+	e.record(HistoryLine{Action: ActionVacated, Room: old.Room, Stay: id, Nights: night.SetOf(dates)})
 	if len(parts) > 1 {
-		e.recordStay(parts[1], "blocked", old.Note)
+		e.recordStay(parts[1], ActionBlocked, old.Note)
 	}
 	return parts[0], e.settle(ctx, changeOf(old))
 }

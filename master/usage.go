@@ -7,8 +7,8 @@ import (
 	"nightbook/master/night"
 )
 
-// place is one room on one night.
-type place struct {
+// roomNight is one room on one night.
+type roomNight struct {
 	room  RoomID
 	night night.Night
 }
@@ -30,20 +30,20 @@ func (l layout) uses(stays []Stay) []use {
 	parties := map[StayID][]Stay{}
 	var order []StayID
 	for _, s := range stays {
-		if parties[s.party()] == nil {
-			order = append(order, s.party())
+		if parties[s.leadID()] == nil {
+			order = append(order, s.leadID())
 		}
-		parties[s.party()] = append(parties[s.party()], s)
+		parties[s.leadID()] = append(parties[s.leadID()], s)
 	}
 	slices.SortFunc(order, StayID.Compare)
 	var all []use
 	for _, party := range order {
-		all = append(all, l.partyUses(parties[party])...)
+		all = append(all, l.mergedUses(parties[party])...)
 	}
 	return all
 }
 
-func (l layout) partyUses(members []Stay) []use {
+func (l layout) mergedUses(members []Stay) []use {
 	lead := &members[max(0, slices.IndexFunc(members, func(s Stay) bool { return s.MergedInto.IsZero() }))]
 	kind := slices.MaxFunc(members, func(a, b Stay) int { return cmp.Compare(a.Kind.weight(), b.Kind.weight()) }).Kind
 	var uses []use
@@ -75,11 +75,11 @@ type demand struct {
 func (d demand) taken() int { return d.guests + d.held + d.blocked }
 
 // tally adds up the uses on the given nights.
-func tally(uses []use, within night.Set) map[place]demand {
-	total := map[place]demand{}
+func tally(uses []use, within night.Set) map[roomNight]demand {
+	total := map[roomNight]demand{}
 	for _, u := range uses {
 		for n := range u.nights.Intersect(within).All() {
-			at := place{u.part, n}
+			at := roomNight{u.part, n}
 			d := total[at]
 			switch {
 			case u.stay.State == Held:

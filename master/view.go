@@ -16,7 +16,7 @@ type View struct {
 	Property Property
 	Room     Room
 	Now      time.Time
-	sheet    *sheet
+	snapshot *snapshot
 }
 
 // ReadView reads a room's calendar without locking it. If q is a transaction
@@ -42,7 +42,7 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 	if err != nil {
 		return nil, false, err
 	}
-	v := &View{sheet: &sheet{nights: nights}}
+	v := &View{snapshot: &snapshot{nights: nights}}
 	first := selectProperty
 	if wait {
 		first += ` FOR SHARE`
@@ -54,19 +54,19 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 		return err
 	})
 	batch.Queue(selectRooms, property).Query(into(&rooms, scanRoom))
-	v.sheet.load(batch, property, family)
+	v.snapshot.load(batch, property, family)
 	batch.Queue(`SELECT version, nightbook_now() FROM properties WHERE id = $1`, property).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&version, &v.Now) })
 	if err := q.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, false, err
 	}
-	v.sheet.rooms = newLayout(rooms)
-	needed, err := v.sheet.rooms.around(room)
+	v.snapshot.rooms = newLayout(rooms)
+	needed, err := v.snapshot.rooms.around(room)
 	if err != nil {
 		return nil, false, err
 	}
-	v.Room = v.sheet.rooms[room]
-	v.sheet.dropLapsed(v.Now)
+	v.Room = v.snapshot.rooms[room]
+	v.snapshot.dropLapsed(v.Now)
 	unread := func(id RoomID) bool { return !slices.Contains(family, id) }
 	return v, version == v.Property.Version && !slices.ContainsFunc(needed, unread), nil
 }
@@ -87,13 +87,15 @@ func (v *View) Today() night.Night { return v.Property.Today(v.Now) }
 func (v *View) Tonight() night.Night { return v.Property.Tonight(v.Now) }
 
 // forSale returns the view's nights that are neither past nor beyond the horizon.
-func (v *View) forSale() night.Set { return v.sheet.nights.Within(v.Property.Open).From(v.Tonight()) }
+func (v *View) forSale() night.Set {
+	return v.snapshot.nights.Within(v.Property.Open).From(v.Tonight())
+}
 
 // Linked returns the rooms that have a bed in common with this one, itself included.
-func (v *View) Linked() []RoomID { return v.sheet.rooms.sharing(v.Room.ID) }
+func (v *View) Linked() []RoomID { return v.snapshot.rooms.sharing(v.Room.ID) }
 
 // Stays returns the live stays that take any of this room's beds, oldest first.
-func (v *View) Stays() []Stay { return v.sheet.staysOn(v.Room.ID, v.sheet.nights) }
+func (v *View) Stays() []Stay { return v.snapshot.staysOn(v.Room.ID, v.snapshot.nights) }
 
 // ComingStays reads the confirmed stays that take any of this room's beds from tonight
 // on, whether or not they are on the view's nights.
@@ -103,22 +105,22 @@ func (v *View) ComingStays(ctx context.Context, q Querier) ([]Stay, error) {
 
 // WithoutHolds returns the view as it would be if every hold were released.
 func (v *View) WithoutHolds() *View {
-	firm, s := *v, *v.sheet
+	firm, s := *v, *v.snapshot
 	s.stays = slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.State == Held })
-	firm.sheet = &s
+	firm.snapshot = &s
 	return &firm
 }
 
-// Unlabelled returns the view as it would be if nobody had called some stays guests.
-func (v *View) Unlabelled(which func(Stay) bool) *View {
-	doubted, s := *v, *v.sheet
+// TreatingAsUnknown returns the view as it would be if nobody had called some stays guests.
+func (v *View) TreatingAsUnknown(which func(Stay) bool) *View {
+	doubted, s := *v, *v.snapshot
 	s.stays = slices.Clone(s.stays)
 	for i, stay := range s.stays {
 		if which(stay) {
 			s.stays[i].Kind = Unknown
 		}
 	}
-	doubted.sheet = &s
+	doubted.snapshot = &s
 	return &doubted
 }
 
@@ -136,14 +138,14 @@ type NightState struct {
 
 // Nights returns every night of the view, in order.
 func (v *View) Nights() []NightState {
-	return v.sheet.states(v.Room, v.sheet.nights, v.forSale(), v.sheet.demand(ConnectionID{}))
+	return v.snapshot.states(v.Room, v.snapshot.nights, v.forSale(), v.snapshot.demand(ConnectionID{}))
 }
 
-func (s *sheet) states(room Room, nights, forSale night.Set, total map[place]demand) []NightState {
+func (s *snapshot) states(room Room, nights, forSale night.Set, total map[roomNight]demand) []NightState {
 	states := make([]NightState, 0, nights.Len())
 	for n := range nights.All() {
 		state := NightState{Night: n, Units: room.Units, Price: room.Price, MinStay: room.MinStay}
-		if c, ok := s.cells[place{room.ID, n}]; ok {
+		if c, ok := s.rows[roomNight{room.ID, n}]; ok {
 			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.price, c.minStay, c.closed
 		}
 		if on := s.allotmentsOn(room.ID, n); len(on) > 0 {
@@ -158,7 +160,7 @@ func (s *sheet) states(room Room, nights, forSale night.Set, total map[place]dem
 }
 
 // dropLapsed takes off the sheet the holds that have run out.
-func (s *sheet) dropLapsed(now time.Time) {
+func (s *snapshot) dropLapsed(now time.Time) {
 	s.stays = slices.DeleteFunc(s.stays, func(stay Stay) bool { return stay.State == Held && !stay.Expires.After(now) })
 }
 
@@ -167,7 +169,7 @@ func (s *sheet) dropLapsed(now time.Time) {
 // never close a night alone. Stays of a seller in omit that are not bookings
 // are left out on the nights given there.
 func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) night.Set {
-	s := v.sheet
+	s := v.snapshot
 	var all, others []Stay
 	for _, stay := range s.stays {
 		if stay.Kind != Booking && stay.Room == stay.SoldRoom {
@@ -181,7 +183,7 @@ func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) n
 	withOwn, withoutOwn := s.sold(all, seller), s.sold(others, seller)
 	var closed []night.Night
 	for n := range v.forSale().All() {
-		sharedWithOthers := slices.ContainsFunc(v.Room.parts, func(part RoomID) bool { return withoutOwn[place{part, n}].taken() > 0 })
+		sharedWithOthers := slices.ContainsFunc(v.Room.parts, func(part RoomID) bool { return withoutOwn[roomNight{part, n}].taken() > 0 })
 		if s.left(v.Room.ID, n, withoutOwn) == 0 || sharedWithOthers && s.left(v.Room.ID, n, withOwn) == 0 {
 			closed = append(closed, n)
 		}
@@ -192,8 +194,8 @@ func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) n
 // StableUntil returns when the view will change even if nobody writes: at the
 // next hold's expiry, or at midnight or noon.
 func (v *View) StableUntil() time.Time {
-	until := night.NextTurn(v.Now, v.Property.Zone)
-	for _, s := range v.sheet.stays {
+	until := night.NextMidnightOrNoon(v.Now, v.Property.Zone)
+	for _, s := range v.snapshot.stays {
 		if s.State == Held && s.Expires.Before(until) {
 			until = *s.Expires
 		}
@@ -204,5 +206,5 @@ func (v *View) StableUntil() time.Time {
 // TakesWhole reports whether a stay takes this room by being in it, or in a room
 // around it. Otherwise it is only in one of the rooms inside.
 func (v *View) TakesWhole(s Stay) bool {
-	return s.Room == v.Room.ID || slices.Contains(v.sheet.rooms.inside(s.Room), v.Room.ID)
+	return s.Room == v.Room.ID || slices.Contains(v.snapshot.rooms.inside(s.Room), v.Room.ID)
 }

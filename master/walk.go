@@ -11,13 +11,13 @@ import (
 // no longer clashes on them. A direct stay gives them up. A site's stay closes
 // them as a block does, until they leave its feed. A stay that has ended is left alone.
 func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
-	return e.rewalk(ctx, id, func(s *Stay) {
+	return e.editWalk(ctx, id, func(s *Stay) {
 		walked := s.Nights.Intersect(nights)
 		if s.Walked = s.Walked.Union(walked); s.Connection.IsZero() {
 			s.Nights = s.Nights.Minus(walked)
 		}
 		if !walked.Empty() {
-			e.record(Line{Action: Walked, Room: s.Room, Stay: s.ID, Nights: walked})
+			e.record(HistoryLine{Action: ActionWalked, Room: s.Room, Stay: s.ID, Nights: walked})
 		}
 	})
 }
@@ -32,9 +32,9 @@ func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error 
 	if !e.CanUnwalk(stay) {
 		return refusal.New(refusal.Conflict, "undo.room_deleted")
 	}
-	return e.rewalk(ctx, id, func(s *Stay) {
+	return e.editWalk(ctx, id, func(s *Stay) {
 		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)
-		e.recordStay(*s, Moved, "no longer walked")
+		e.recordStay(*s, ActionMoved, "no longer walked")
 	})
 }
 
@@ -47,12 +47,12 @@ func (e *Editor) CanUnwalk(s Stay) bool {
 // WalkedAway reports whether the guest sleeps elsewhere on every night of the stay.
 func (s Stay) WalkedAway() bool { return !s.Walked.Empty() && s.Walked.Covers(s.Dates) }
 
-func (e *Editor) rewalk(ctx context.Context, id StayID, edit func(*Stay)) error {
+func (e *Editor) editWalk(ctx context.Context, id StayID, edit func(*Stay)) error {
 	stay, err := e.Stay(ctx, id)
 	if err != nil {
 		return err
 	}
-	members, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.party())
+	members, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.leadID())
 	if err != nil {
 		return err
 	}

@@ -19,7 +19,7 @@ type Ruling struct {
 func (m Memory) Answers(ref Ref, tonight night.Night) (answers []ground.Answer) {
 	s := m.s.from(tonight)
 	i := s.find(ref)
-	if i < 0 || !softStay(&s.Stays[i]) {
+	if i < 0 || !notBooking(&s.Stays[i]) {
 		return nil
 	}
 	st := &s.Stays[i]
@@ -41,16 +41,16 @@ func (m Memory) Answers(ref Ref, tonight night.Night) (answers []ground.Answer) 
 	return answers
 }
 
-// Rule applies a ruling. Nights that are only part of a stay become a stay of their
+// ApplyRuling applies a ruling. Nights that are only part of a stay become a stay of their
 // own; the Ref returned is the one that has them. The error is fit to show.
-func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
+func (m Memory) ApplyRuling(l Listing, w Calendar, ruling Ruling) (Plan, Ref, error) {
 	d := m.decide(l, w)
 	i := d.find(ruling.Ref)
 	if i < 0 {
 		return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.no_nights_left")
 	}
 	if all := ruling.Nights.Empty() || d.Stays[i].Nights.Minus(night.SetOf(ruling.Nights)).Empty(); all && ruling.Answer == ground.IsGuest {
-		d.detach(i, d.beyondWindow())
+		d.splitOff(i, d.beyondWindow())
 	}
 	s := &d.Stays[i]
 	nights := s.Nights
@@ -72,7 +72,7 @@ func (m Memory) Rule(l Listing, w World, ruling Ruling) (Plan, Ref, error) {
 		d.open(s, s.missing().Intersect(nights), ground.SaidFree)
 	case ground.IsEcho:
 		d.sayEcho(s, nights)
-		d.Echo.Told = Echoes
+		d.Echo.HostSet = Echoes
 	case ground.Unsure:
 		s.Said, d.Limits.WasStay = "", d.Limits.WasStay.Union(nights)
 	case ground.SiteOnly, ground.IsGuest, ground.IsBlock, ground.Apart:
@@ -106,40 +106,40 @@ func (d *decision) say(i int, nights night.Set, answer ground.Answer) Ref {
 
 func (d *decision) sayEcho(s *stay, nights night.Set) {
 	e, shown := &d.Echo, nights.Minus(s.missing())
-	if e.Vouched.Empty() {
-		e.ToldBefore = e.Told
+	if e.HostConfirmed.Empty() {
+		e.HostSetBefore = e.HostSet
 	}
-	e.Nights, e.Vouched = e.Nights.Union(shown), e.Vouched.Union(shown)
+	e.Nights, e.HostConfirmed = e.Nights.Union(shown), e.HostConfirmed.Union(shown)
 	e.Withdrawn, e.Orphaned = without(e.Withdrawn, nights), without(e.Orphaned, nights)
 	d.open(s, nights, ground.SaidEcho)
 }
 
-// Unecho takes back the host's word that some nights are an echo. They are the site's own again.
-func (m Memory) Unecho(l Listing, w World, nights night.Set) Plan {
+// UndoEcho takes back the host's word that some nights are an echo. They are the site's own again.
+func (m Memory) UndoEcho(l Listing, w Calendar, nights night.Set) Plan {
 	d := m.decide(l, w)
-	for _, run := range nights.Intersect(d.Echo.Vouched).Runs() {
+	for _, run := range nights.Intersect(d.Echo.HostConfirmed).Runs() {
 		d.LastRef++
 		d.Stays = append(d.Stays, stay{Ref: d.LastRef, Label: ical.Unknown, Dates: run, Nights: night.SetOf(run)})
 		d.Echo.Nights = d.Echo.Nights.Minus(night.SetOf(run))
 	}
-	if e := &d.Echo; !e.Vouched.Empty() && !e.Vouched.Overlaps(e.Nights) {
-		e.Told = e.ToldBefore
+	if e := &d.Echo; !e.HostConfirmed.Empty() && !e.HostConfirmed.Overlaps(e.Nights) {
+		e.HostSet = e.HostSetBefore
 	}
 	return d.plan()
 }
 
 // Answer applies one of the answers that a question offers. An answer
 // about a habit is kept, so that it is not asked again.
-func (m Memory) Answer(l Listing, w World, topic Topic, answer ground.Answer) Plan {
+func (m Memory) Answer(l Listing, w Calendar, topic Topic, answer ground.Answer) Plan {
 	d := m.decide(l, w)
 	nights := d.Asked[topic].From(d.tonight)
 	if answer == ground.Release {
 		d.releaseNow(nights)
 		return d.plan()
 	}
-	d.learnHabit(topic, nights, answer == ground.SiteOnly)
-	if d.spare(); answer == ground.SiteOnly {
-		nights = nights.Minus(d.habitual())
+	d.learnOption(topic, nights, answer == ground.SiteOnly)
+	if d.findSiteOnly(); answer == ground.SiteOnly {
+		nights = nights.Minus(d.limitsAndLinks())
 	}
 	for i := range len(d.Stays) {
 		switch own := d.Stays[i].Nights.Intersect(nights); {
@@ -155,9 +155,9 @@ func (m Memory) Answer(l Listing, w World, topic Topic, answer ground.Answer) Pl
 	return d.plan()
 }
 
-// learnHabit takes from an answer what it says of the listing.
-func (d *decision) learnHabit(topic Topic, nights night.Set, confirmed bool) {
-	h, l := &d.Habits, &d.Limits
+// learnOption takes from an answer what it says of the listing.
+func (d *decision) learnOption(topic Topic, nights night.Set, confirmed bool) {
+	h, l := &d.Options, &d.Limits
 	lengthOr0 := func(days int) *int {
 		if confirmed {
 			return &days
@@ -170,19 +170,19 @@ func (d *decision) learnHabit(topic Topic, nights night.Set, confirmed bool) {
 			h.NoticeDays = lengthOr0(l.Notice.Front.Len())
 		}
 		if confirmed {
-			l.Notice.Barred = l.Notice.Barred.Union(nights)
+			l.Notice.Unsold = l.Notice.Unsold.Union(nights)
 		}
 	case LinkedRoom:
 		if confirmed {
 			h.LinksRooms = &confirmed
 		}
 	case SiteLimit:
-		if !d.Spared[ground.MovingWindow].Empty() && confirmed {
+		if !d.SiteOnly[ground.MovingWindow].Empty() && confirmed {
 			l.Window.Said = ground.SiteOnly
-		} else if !d.Spared[ground.MovingWindow].Empty() {
+		} else if !d.SiteOnly[ground.MovingWindow].Empty() {
 			h.WindowDays = new(0)
 		}
-		if !d.Spared[ground.MovingNotice].Empty() {
+		if !d.SiteOnly[ground.MovingNotice].Empty() {
 			h.NoticeDays = lengthOr0(l.Notice.Learned)
 		}
 	}
@@ -190,7 +190,7 @@ func (d *decision) learnHabit(topic Topic, nights night.Set, confirmed bool) {
 
 // ReleaseNow takes the host's word that what has left the feed is gone, and that
 // the echoes of withdrawn closures hide no sale. Within narrows it to some nights.
-func (m Memory) ReleaseNow(l Listing, w World, within night.Range) Plan {
+func (m Memory) ReleaseNow(l Listing, w Calendar, within night.Range) Plan {
 	d := m.decide(l, w)
 	nights := d.missingNights().Union(d.Echo.Nights)
 	if !within.Empty() {
@@ -198,7 +198,7 @@ func (m Memory) ReleaseNow(l Listing, w World, within night.Range) Plan {
 	}
 	d.releaseNow(nights)
 	echoes := nights.Intersect(d.Echo.Nights)
-	d.Echo.Waived = d.Echo.Waived.Union(echoes.Minus(d.closedOf(echoes)))
+	d.Echo.HostReleased = d.Echo.HostReleased.Union(echoes.Minus(d.closedOf(echoes)))
 	return d.plan()
 }
 
@@ -209,4 +209,4 @@ func (d *decision) releaseNow(nights night.Set) {
 }
 
 // Refresh works out the claims again after the listing has changed.
-func (m Memory) Refresh(l Listing, w World) Plan { return m.decide(l, w).plan() }
+func (m Memory) Refresh(l Listing, w Calendar) Plan { return m.decide(l, w).plan() }

@@ -13,8 +13,8 @@ import (
 
 func TestADecisionLapsesOnceAWholePollHasShownItsEntryGone(t *testing.T) {
 	for name, decide := range map[string]func(*site){
-		"walked":    func(s *site) { s.Handled[1] = reconcile.Handled{Walked: true, Described: true} },
-		"merged":    func(s *site) { s.Handled[1] = reconcile.Handled{Merged: true} },
+		"walked":    func(s *site) { s.Edits[1] = reconcile.HostEdits{Walked: true, Described: true} },
+		"merged":    func(s *site) { s.Edits[1] = reconcile.HostEdits{Merged: true} },
 		"a block":   func(s *site) { s.rule(1, ground.IsBlock, night.Range{}) },
 		"site only": func(s *site) { s.rule(1, ground.SiteOnly, night.Range{}) },
 	} {
@@ -35,25 +35,25 @@ func TestABookingWithANewUIDInheritsNoDecision(t *testing.T) {
 	reserved := func(from, to int, uid string) ical.Entry {
 		return ical.Entry{Nights: days(from, to), Kind: ical.Booking, UID: uid}
 	}
-	decided := func(h reconcile.Handled, uids ...string) *site {
+	decided := func(h reconcile.HostEdits, uids ...string) *site {
 		s := newSite(t)
 		for _, uid := range uids {
 			s.poll(reserved(2, 7, uid))
 		}
-		s.Handled[1] = h
+		s.Edits[1] = h
 		return s
 	}
-	if moved := decided(reconcile.Handled{Moved: true}, "a").poll(reserved(2, 5, "b")).changed(1, 0); len(moved.last.Doubted) != 1 {
+	if moved := decided(reconcile.HostEdits{Moved: true}, "a").poll(reserved(2, 5, "b")).changed(1, 0); len(moved.last.Detached) != 1 {
 		t.Errorf("the moved guest is not in doubt: %+v", moved.last)
 	}
-	decided(reconcile.Handled{Walked: true}, "a").poll(reserved(2, 7, "b")).changed(1, 1).closes(2, 7)
-	decided(reconcile.Handled{Moved: true}, "a").poll(reserved(2, 5, "a")).changed(0, 0)
-	decided(reconcile.Handled{Moved: true}, "a", "b").poll(reserved(2, 7, "c")).unchanged() // This site's UIDs mean nothing.
+	decided(reconcile.HostEdits{Walked: true}, "a").poll(reserved(2, 7, "b")).changed(1, 1).closes(2, 7)
+	decided(reconcile.HostEdits{Moved: true}, "a").poll(reserved(2, 5, "a")).changed(0, 0)
+	decided(reconcile.HostEdits{Moved: true}, "a", "b").poll(reserved(2, 7, "c")).unchanged() // This site's UIDs mean nothing.
 }
 
 func TestTheSameCodeShowsThatAWalkedGuestIsBack(t *testing.T) {
 	s := newSite(t).poll(booked(2, 5, "A"), anchor)
-	s.Handled[1] = reconcile.Handled{Walked: true}
+	s.Edits[1] = reconcile.HostEdits{Walked: true}
 	s.poll(anchor).poll(booked(2, 5, "A"), anchor).unchanged()
 }
 
@@ -68,7 +68,7 @@ func TestEveryAnswerThatIsOfferedIsAccepted(t *testing.T) {
 			t.Errorf("stay %d is offered %v, want %v", ref, got, want)
 		}
 		for _, answer := range want {
-			if _, _, err := s.memory.Rule(s.Listing, s.World, reconcile.Ruling{Ref: ref, Answer: answer}); err != nil {
+			if _, _, err := s.memory.ApplyRuling(s.Listing, s.Calendar, reconcile.Ruling{Ref: ref, Answer: answer}); err != nil {
 				t.Errorf("stay %d, %s: %v", ref, answer, err)
 			}
 		}
@@ -77,14 +77,14 @@ func TestEveryAnswerThatIsOfferedIsAccepted(t *testing.T) {
 
 func TestTwoNewGuestsAreNotOneWalkedGuest(t *testing.T) {
 	s := newSite(t).poll(closed(2, 6), anchor)
-	s.Handled[1] = reconcile.Handled{Walked: true}
+	s.Edits[1] = reconcile.HostEdits{Walked: true}
 	s.poll(anchor).poll(closed(2, 4), closed(4, 6), anchor).changed(2, 1)
 }
 
 func TestInARoomOfTwoUnitsOnlyAnotherEntryEndsADecision(t *testing.T) {
 	named := func(uid string) ical.Entry { return ical.Entry{Nights: days(2, 5), Kind: ical.Unknown, UID: uid} }
 	s := newSite(t)
-	s.Units, s.Handled[1] = 2, reconcile.Handled{Walked: true}
+	s.Units, s.Edits[1] = 2, reconcile.HostEdits{Walked: true}
 	s.poll(named("x"), named("y"), anchor).poll(named("y"), anchor).poll(named("y"), anchor).unchanged()
 	s.poll(named("y"), named("z"), anchor).changed(1, 1)
 }
@@ -92,7 +92,7 @@ func TestInARoomOfTwoUnitsOnlyAnotherEntryEndsADecision(t *testing.T) {
 func TestANewGuestIsNoEchoOfWhatWasGivenBeforeTheWalkedOneLeft(t *testing.T) {
 	for _, gap := range []time.Duration{time.Minute, time.Hour} {
 		s := newSite(t).poll(closed(2, 5), anchor).fetch(2, 5).poll(closed(2, 5), anchor).wait(time.Hour)
-		s.Handled[1] = reconcile.Handled{Walked: true}
+		s.Edits[1] = reconcile.HostEdits{Walked: true}
 		s.poll(anchor).wait(gap).poll(anchor).poll(closed(2, 5), anchor).has(3, 2, 5)
 	}
 }

@@ -66,7 +66,7 @@ func (d *decision) claim() {
 		s := &d.Stays[i]
 		wanted := d.wants(s)
 		switch {
-		case d.Handled[cmp.Or(d.splitFrom[s.Ref], s.Ref)].Moved:
+		case d.Edits[cmp.Or(d.splitFrom[s.Ref], s.Ref)].Moved:
 			s.Claimed = wanted
 		case s.kind() == ical.Booking:
 			s.Claimed = s.Claimed.Intersect(wanted)

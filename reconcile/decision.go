@@ -12,36 +12,36 @@ import (
 type decision struct {
 	state
 	Listing
-	World
+	Calendar
 
 	// Until noon, tonight is the night before today. It can still be sold, but its
 	// leaving a feed is no cancellation.
 	today, tonight night.Night
 
-	before       []stay                  // The stays as the calendar knows them.
-	opened       map[Ref]ground.Findings // The nights that stays have given up.
-	doubted      map[Ref]bool            // Moved stays whose entries may now be other guests.
-	renamed      map[Ref]bool            // Decided stays that a booking with another UID must not pass for.
-	splitFrom    map[Ref]Ref             // New stays that were part of another.
-	echoable     night.Set               // What the site may be showing on our account, as the call began.
-	lapsed       night.Set               // Nights that a decided stay has lost to what may be a new guest.
-	sparedBefore night.Set
-	firstPoll    bool
-	wake         time.Time
-	compared     bool // See [Plan.Compared].
+	before          []stay                  // The stays as the calendar knows them.
+	opened          map[Ref]ground.Findings // The nights that stays have given up.
+	detached        map[Ref]bool            // Moved stays whose entries may now be other guests.
+	renamed         map[Ref]bool            // Decided stays that a booking with another UID must not pass for.
+	splitFrom       map[Ref]Ref             // New stays that were part of another.
+	echoable        night.Set               // What the site may be showing on our account, as the call began.
+	expired         night.Set               // Nights that a decided stay has lost to what may be a new guest.
+	siteOnlyBefore  night.Set
+	firstPoll       bool
+	pollAt          time.Time
+	dependsOnClosed bool // See [Plan.Compared].
 }
 
-func (m Memory) decide(l Listing, w World) *decision {
-	d := &decision{Listing: l, World: w, today: night.At(w.Now, w.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
-	d.doubted, d.renamed = map[Ref]bool{}, map[Ref]bool{}
+func (m Memory) decide(l Listing, w Calendar) *decision {
+	d := &decision{Listing: l, Calendar: w, today: night.At(w.Now, w.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
+	d.detached, d.renamed = map[Ref]bool{}, map[Ref]bool{}
 	if m.s.Upgrade.Pending {
 		m.s.Upgrade.Floor = d.today
 	}
 	d.tonight = max(night.Tonight(w.Now, w.Zone), m.s.Upgrade.Floor)
 	d.state = m.s.from(d.tonight)
-	d.before, d.sparedBefore = slices.Clone(d.Stays), d.Spared.Nights()
+	d.before, d.siteOnlyBefore = slices.Clone(d.Stays), d.SiteOnly.Nights()
 	d.echoable = d.Echo.given().Union(d.Echo.Nights).Union(nightsOf(d.Echo.Withdrawn, always))
-	d.detachLimits()
+	d.splitOffLimits()
 	return d
 }
 
@@ -58,27 +58,27 @@ func (d *decision) open(s *stay, nights night.Set, rule ground.Rule) {
 
 // closedOf returns those of the nights that our feed would list now.
 func (d *decision) closedOf(nights night.Set) night.Set {
-	d.compared = d.compared || !nights.Empty()
+	d.dependsOnClosed = d.dependsOnClosed || !nights.Empty()
 	return nights.Intersect(d.Closed)
 }
 
-// pinned reports whether a person has decided something about the stay. Such a
+// hostDecided reports whether a person has decided something about the stay. Such a
 // decision binds to the nights that the stay had then, so only its code can add to them.
-func (d *decision) pinned(s *stay) bool {
-	h := d.Handled[s.Ref]
+func (d *decision) hostDecided(s *stay) bool {
+	h := d.Edits[s.Ref]
 	return s.Said != "" || h.Moved || h.Merged || h.Walked
 }
 
 // undecided reports whether the stay is open to being read as a site's limit or link.
-func (d *decision) undecided(s *stay) bool { return softStay(s) && !d.pinned(s) }
+func (d *decision) undecided(s *stay) bool { return notBooking(s) && !d.hostDecided(s) }
 
 // due reports whether a moment has come. If not, it asks for a poll then.
 func (d *decision) due(at time.Time) bool {
 	if !at.After(d.Now) {
 		return true
 	}
-	if d.wake.IsZero() || at.Before(d.wake) {
-		d.wake = at
+	if d.pollAt.IsZero() || at.Before(d.pollAt) {
+		d.pollAt = at
 	}
 	return false
 }

@@ -15,24 +15,24 @@ const orphanLife = 24 * time.Hour
 var echoRules = []struct {
 	name    string
 	echo    bool
-	applies func(*trial) night.Set
+	applies func(*echoCheck) night.Set
 }{
-	{"the site never echoes", false, (*trial).neverEchoes},
-	{"it was the site's own", false, (*trial).wasOwn},
-	{"it has outlived the grace", false, (*trial).outlivedGrace},
-	{"the rest of it has gone", false, (*trial).restHasGone},
-	{"it was closed again before it went", false, (*trial).closedAgain},
-	{"it has outlived its cause by a day", false, (*trial).outlivedCause},
-	{"it came sooner than any echo has", false, (*trial).cameTooSoon},
-	{"it was an echo", true, (*trial).wasEcho},
-	{"it was given unread", false, (*trial).givenBlind},
-	{"it was given while the feed was wrongly empty", false, (*trial).givenWhileEmpty},
-	{"it is inside a new entry", false, (*trial).insideNewEntry},
-	{"it is a whole run that we gave", true, (*trial).wholeRun},
+	{"the site never echoes", false, (*echoCheck).neverEchoes},
+	{"it was the site's own", false, (*echoCheck).wasOwn},
+	{"it has outlived the grace", false, (*echoCheck).outlivedGrace},
+	{"the rest of it has gone", false, (*echoCheck).restHasGone},
+	{"it was closed again before it went", false, (*echoCheck).closedAgain},
+	{"it has outlived its cause by a day", false, (*echoCheck).outlivedCause},
+	{"it came sooner than any echo has", false, (*echoCheck).cameTooSoon},
+	{"it was an echo", true, (*echoCheck).wasEcho},
+	{"it was given unread", false, (*echoCheck).givenWithoutPoll},
+	{"it was given while the feed was wrongly empty", false, (*echoCheck).givenWhileEmpty},
+	{"it is inside a new entry", false, (*echoCheck).insideNewEntry},
+	{"it is a whole run that we gave", true, (*echoCheck).wholeRun},
 }
 
-// trial is what the echo rules look at.
-type trial struct {
+// echoCheck is what the echo rules look at.
+type echoCheck struct {
 	*decision
 	reading
 
@@ -42,9 +42,9 @@ type trial struct {
 }
 
 // earlier reports whether something happened before this poll began.
-func (t *trial) earlier(record dated) bool { return t.Ticket > record.Ticket }
+func (t *echoCheck) earlier(record dated) bool { return t.Ticket > record.Ticket }
 
-func (t *trial) neverEchoes() night.Set {
+func (t *echoCheck) neverEchoes() night.Set {
 	if t.Echo.echoing() == NeverEchoes {
 		return t.open
 	}
@@ -53,63 +53,63 @@ func (t *trial) neverEchoes() night.Set {
 
 // wasOwn leaves out the site's limits and links, and a closure that left the feed
 // and is back only where we have since given it.
-func (t *trial) wasOwn() night.Set {
-	resold := t.lapsed.Minus(t.Echo.GivenWhileMissing) // An echo of what we gave before would never have gone.
-	return t.heldNights(softStay).Minus(t.habitual()).Minus(t.returnedAsEcho()).Union(resold)
+func (t *echoCheck) wasOwn() night.Set {
+	resold := t.expired.Minus(t.Echo.GivenWhileMissing) // An echo of what we gave before would never have gone.
+	return t.heldNights(notBooking).Minus(t.limitsAndLinks()).Minus(t.returnedAsEcho()).Union(resold)
 }
 
 // returnedAsEcho is empty if the feed may have been at fault instead: it had lost
 // much, or other nights are back too. What we gave must be sure, since it may
 // otherwise be an echo of this very closure, and both would then go.
-func (t *trial) returnedAsEcho() night.Set {
+func (t *echoCheck) returnedAsEcho() night.Set {
 	returned := t.missingNights().Intersect(t.shown)
-	if returned.Empty() || !returned.Minus(t.Echo.GivenWhileMissing).Empty() || returned.Overlaps(t.heldBack(MassRelease, GuestMissing)) {
+	if returned.Empty() || !returned.Minus(t.Echo.GivenWhileMissing).Empty() || returned.Overlaps(t.delayed(MassRelease, GuestMissing)) {
 		return night.Set{}
 	}
-	return t.closedOf(returned).Intersect(t.Sure)
+	return t.closedOf(returned).Intersect(t.SurelyClosed)
 }
 
 // outlivedGrace: once the site has seen a closure withdrawn, it can sell the night.
-func (t *trial) outlivedGrace() night.Set {
+func (t *echoCheck) outlivedGrace() night.Set {
 	return nightsOf(t.Echo.Withdrawn, func(w dated) bool {
 		return t.earlier(w) && w.Nights.Overlaps(t.open) && t.due(w.At.Add(t.EchoGrace))
 	})
 }
 
 // restHasGone: that shows that the site has applied the change, so there is no grace.
-func (t *trial) restHasGone() night.Set {
+func (t *echoCheck) restHasGone() night.Set {
 	return nightsOf(t.Echo.Withdrawn, func(w dated) bool {
 		return t.whole() && t.earlier(w) && w.Nights.Overlaps(t.Echo.Nights.Minus(t.shown))
 	})
 }
 
 // closedAgain: a sale in between would otherwise pass for the new closure's echo for good.
-func (t *trial) closedAgain() night.Set {
+func (t *echoCheck) closedAgain() night.Set {
 	withdrawn := nightsOf(t.Echo.Withdrawn, t.earlier).Intersect(t.open)
 	return t.closedOf(withdrawn).Union(withdrawn.Intersect(t.Echo.given()))
 }
 
-func (t *trial) outlivedCause() night.Set {
+func (t *echoCheck) outlivedCause() night.Set {
 	orphans := nightsOf(t.Echo.Orphaned, func(o dated) bool { return t.due(o.At.Add(orphanLife)) })
 	return orphans.Minus(t.closedOf(orphans))
 }
 
 // cameTooSoon: a site that exports late was showing a sale from before its fetch.
 // That may come to light only later, when its lateness does.
-func (t *trial) cameTooSoon() night.Set {
-	return unionOf(t.Echo.Gifts, t.Echo.tooSoon).Minus(t.Echo.Vouched)
+func (t *echoCheck) cameTooSoon() night.Set {
+	return unionOf(t.Echo.GivenRuns, t.Echo.tooSoon).Minus(t.Echo.HostConfirmed)
 }
 
-func (t *trial) wasEcho() night.Set { return t.Echo.Nights }
+func (t *echoCheck) wasEcho() night.Set { return t.Echo.Nights }
 
-// givenBlind: the site may have sold the nights before it knew.
-func (t *trial) givenBlind() night.Set { return nightsOf(t.Echo.Blind, t.earlier) }
+// givenWithoutPoll: the site may have sold the nights before it knew.
+func (t *echoCheck) givenWithoutPoll() night.Set { return nightsOf(t.Echo.GivenWithoutPoll, t.earlier) }
 
-func (t *trial) givenWhileEmpty() night.Set { return t.givenInOutage }
+func (t *echoCheck) givenWhileEmpty() night.Set { return t.givenInOutage }
 
 // insideNewEntry: one guest is likelier than two who arrive at once on either side of ours.
-func (t *trial) insideNewEntry() night.Set {
-	others := t.soft.Minus(t.shownBack).Minus(t.Echo.Nights).Minus(t.heldNights(anyStay))
+func (t *echoCheck) insideNewEntry() night.Set {
+	others := t.nonBooking.Minus(t.shownBack).Minus(t.Echo.Nights).Minus(t.heldNights(anyStay))
 	var inside []night.Range
 	for _, run := range t.open.Runs() {
 		if !others.Contains(run.From-1) || !others.Contains(run.To) {
@@ -124,4 +124,4 @@ func (t *trial) insideNewEntry() night.Set {
 	return night.SetOf(inside...)
 }
 
-func (t *trial) wholeRun() night.Set { return t.shownBack }
+func (t *echoCheck) wholeRun() night.Set { return t.shownBack }

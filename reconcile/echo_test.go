@@ -49,8 +49,8 @@ func TestALateExportOfAnEarlierRunIsAnEcho(t *testing.T) {
 
 func TestAnEchoThatOutlivesTheGraceIsTheSitesOwn(t *testing.T) {
 	s := echoing(t).fetch().poll(closed(2, 5))
-	if want := s.Now.Add(30 * time.Minute); !s.last.Wake.Equal(want) {
-		t.Errorf("it asks for a poll at %v, want %v", s.last.Wake, want)
+	if want := s.Now.Add(30 * time.Minute); !s.last.PollAt.Equal(want) {
+		t.Errorf("it asks for a poll at %v, want %v", s.last.PollAt, want)
 	}
 	s.wait(29*time.Minute).poll(closed(2, 5)).closes().guards(2, 5)
 	s.wait(time.Minute).poll(closed(2, 5)).closes(2, 5).guards()
@@ -99,8 +99,8 @@ func TestARunThatShowsSoonerThanTheSiteHasEverEchoedIsItsOwn(t *testing.T) {
 	s := echoesLate(newSite(t).poll(anchor).fetch(20, 22), anchor).closes()
 	s.wait(time.Hour).fetch(2, 5, 8, 9, 20, 22).wait(2*time.Minute).poll(closed(2, 5), closed(20, 22), anchor).closes(2, 5)
 	s.rule(2, ground.IsGuest, night.Range{}).poll(closed(2, 5), closed(20, 22), anchor) // So it was not this site's soonest echo.
-	if want := s.Now.Add(6 * time.Minute); !s.last.Wake.Equal(want) {
-		t.Errorf("to time the other run it asks for a poll at %v, want %v", s.last.Wake, want)
+	if want := s.Now.Add(6 * time.Minute); !s.last.PollAt.Equal(want) {
+		t.Errorf("to time the other run it asks for a poll at %v, want %v", s.last.PollAt, want)
 	}
 	s.wait(8*time.Minute).poll(closed(2, 5), closed(8, 9), closed(20, 22), anchor).closes(2, 5)
 }
@@ -128,7 +128,7 @@ func TestAClosureThatReturnsAfterWeGaveItIsAnEcho(t *testing.T) {
 
 func TestAClosureIsNotLostToWhatMayBeItsOwnEcho(t *testing.T) {
 	s := newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5)
-	s.Sure = night.Set{}
+	s.SurelyClosed = night.Set{}
 	s.poll(closed(2, 5), anchor).closes(2, 5)
 }
 

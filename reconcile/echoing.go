@@ -20,7 +20,7 @@ const (
 // before the site is taken not to echo.
 const gracesToLearn = 2
 
-func (e echoState) echoing() Echoing { return cmp.Or(e.Told, e.Learned) }
+func (e echoState) echoing() Echoing { return cmp.Or(e.HostSet, e.Learned) }
 
 // MayEcho reports whether the site's closures might be echoes of ours.
 func (m Memory) MayEcho() bool { return m.s.Echo.echoing() != NeverEchoes }
@@ -28,7 +28,7 @@ func (m Memory) MayEcho() bool { return m.s.Echo.echoing() != NeverEchoes }
 // WithEchoing returns the memory with the host's word on whether the site
 // echoes. EchoingUnknown goes back to learning it.
 func (m Memory) WithEchoing(told Echoing) Memory {
-	m.s.Echo.Told, m.s.Echo.ToldBefore = told, told
+	m.s.Echo.HostSet, m.s.Echo.HostSetBefore = told, told
 	if told == EchoingUnknown {
 		m.s.Echo.Learned = EchoingUnknown
 	}
@@ -39,8 +39,8 @@ func (m Memory) WithEchoing(told Echoing) Memory {
 // absent well after the fetch. What it shows is then its own, until the host says otherwise.
 func (d *decision) learnEchoing(r reading) {
 	e := &d.Echo
-	inDoubt := !r.whole() || !d.heldBack(MassRelease).Empty() || r.Feed.Events == 0 && e.Learned == Echoes
-	if inDoubt || e.Told != EchoingUnknown || e.Learned == NeverEchoes {
+	inDoubt := !r.whole() || !d.delayed(MassRelease).Empty() || r.Feed.Events == 0 && e.Learned == Echoes
+	if inDoubt || e.HostSet != EchoingUnknown || e.Learned == NeverEchoes {
 		return
 	}
 	wait := gracesToLearn * d.EchoGrace
@@ -51,7 +51,7 @@ func (d *decision) learnEchoing(r reading) {
 		return run.Overlaps(r.shown) && !run.Minus(r.shown).Before(d.today.Add(d.Site.HorizonDays-horizonSlack)).Empty()
 	}
 	absent, echoed := 0, 0
-	for _, g := range e.Gifts {
+	for _, g := range e.GivenRuns {
 		run := night.SetOf(d.visible(g.Run, r)).From(d.today + 1) // Sites differ on when tonight ends.
 		switch {
 		case !g.current() || r.Ticket <= g.Ticket || run.Empty():

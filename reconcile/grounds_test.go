@@ -25,7 +25,7 @@ type witness struct {
 	taken   night.Set // Every night on which a room inside has been.
 	// The host's word.
 	echo, siteOnly night.Set
-	habits         reconcile.Habits
+	habits         reconcile.ListingOptions
 	met            map[ground.Rule]int
 }
 
@@ -101,8 +101,8 @@ func (w *witness) step() {
 		w.reply()
 		w.speak()
 	case 6:
-		w.Inside.Taken = night.SetOf(w.dates())
-		w.taken = w.taken.Union(w.Inside.Taken)
+		w.Inner.Taken = night.SetOf(w.dates())
+		w.taken = w.taken.Union(w.Inner.Taken)
 		w.look()
 	default:
 		w.wait(5 * time.Minute)
@@ -133,12 +133,12 @@ func (w *witness) look() {
 func (w *witness) speak() {
 	dates, ref := w.dates(), reconcile.Ref(w.rand.IntN(1+len(w.claims)*2))
 	answer := []ground.Answer{ground.IsGuest, ground.IsBlock, ground.IsEcho, ground.SiteOnly, ground.Release, ground.Apart}[w.rand.IntN(6)]
-	plan, _, err := w.memory.Rule(w.Listing, w.World, reconcile.Ruling{Ref: ref, Answer: answer, Nights: dates})
+	plan, _, err := w.memory.ApplyRuling(w.Listing, w.Calendar, reconcile.Ruling{Ref: ref, Answer: answer, Nights: dates})
 	var freed night.Set
 	switch {
 	case err != nil && w.rand.IntN(4) == 0:
-		w.habits = reconcile.Habits{WindowDays: new(30), NoticeDays: new(2)}
-		plan = w.memory.WithHabits(w.habits).Refresh(w.Listing, w.World)
+		w.habits = reconcile.ListingOptions{WindowDays: new(30), NoticeDays: new(2)}
+		plan = w.memory.WithOptions(w.habits).Refresh(w.Listing, w.Calendar)
 	case err != nil:
 		return
 	case answer == ground.IsEcho:
@@ -186,7 +186,7 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	for rule := range w.last.Decided {
 		w.met[rule]++
 	}
-	for _, c := range w.last.Put {
+	for _, c := range w.last.Changed {
 		if was := codes[c.Ref]; was != "" && was != c.Code {
 			w.t.Fatalf("the guests %s and %s became one stay", was, c.Code)
 		}

@@ -23,22 +23,22 @@ type Listing struct {
 	IgnoreBlocks bool
 }
 
-// World is what the master calendar says at the moment of a decision. Only Now
+// Calendar is what the master calendar says at the moment of a decision. Only Now
 // and Zone are needed to follow a feed on its own.
-type World struct {
+type Calendar struct {
 	Now  time.Time
 	Zone *time.Location // The property's.
 	// Version is the property's. It orders closures across connections.
 	Version int64
 	// Closed is what this connection's feed would list now, and Sure those of its
 	// nights that are closed for something that cannot itself be an echo.
-	Closed, Sure night.Set
-	Inside       Inside
-	Handled      map[Ref]Handled
+	Closed, SurelyClosed night.Set
+	Inner                InnerRooms
+	Edits                map[Ref]HostEdits
 }
 
-// Handled is what people have done to one of the connection's stays.
-type Handled struct {
+// Edits is what people have done to one of the connection's stays.
+type HostEdits struct {
 	Moved     bool // It is in another room.
 	Merged    bool // It is one guest with another stay.
 	Walked    bool // Its guest has been sent elsewhere.

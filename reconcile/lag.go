@@ -23,15 +23,15 @@ type lag struct {
 	Absent time.Duration `json:"absent"`
 }
 
-func (l lag) of(g gift) bool { return l.Given.Equal(g.At) && l.End == g.Run.To }
+func (l lag) of(g givenRun) bool { return l.Given.Equal(g.At) && l.End == g.Run.To }
 
 func (l lag) late() bool { return l.Absent >= lagStep-lagSlack }
 
-// timeGift notes when a gift's nights first showed.
-func (d *decision) timeGift(g *gift, fresh night.Set, r reading) {
+// timeEcho notes when a gift's nights first showed.
+func (d *decision) timeEcho(g *givenRun, fresh night.Set, r reading) {
 	g.Fresh, g.After = fresh, d.Now.Sub(g.At)
 	seen := lag{Given: g.At, End: g.Run.To}
-	if r.Previous.After(g.At) && !r.blinked {
+	if r.Previous.After(g.At) && !r.reappeared {
 		seen.Absent = r.Previous.Sub(g.At)
 	}
 	lags := append(slices.Clone(d.Echo.Lags), seen)
@@ -40,7 +40,7 @@ func (d *decision) timeGift(g *gift, fresh night.Set, r reading) {
 }
 
 // tooSoon returns a gift's nights if they showed while every other gift had still been absent.
-func (e echoState) tooSoon(g gift) night.Set {
+func (e echoState) tooSoon(g givenRun) night.Set {
 	i := slices.IndexFunc(e.Lags, func(l lag) bool { return !l.of(g) })
 	if i < 0 || !e.Lags[i].late() || g.After > e.Lags[i].Absent+lagSlack {
 		return night.Set{}
@@ -51,7 +51,7 @@ func (e echoState) tooSoon(g gift) night.Set {
 // forgetLags drops the timing of nights that the host has said were no echo.
 func (e *echoState) forgetLags(nights night.Set) {
 	e.Lags = slices.DeleteFunc(slices.Clone(e.Lags), func(l lag) bool {
-		return slices.ContainsFunc(e.Gifts, func(g gift) bool { return l.of(g) && g.Fresh.Overlaps(nights) })
+		return slices.ContainsFunc(e.GivenRuns, func(g givenRun) bool { return l.of(g) && g.Fresh.Overlaps(nights) })
 	})
 }
 
@@ -65,8 +65,8 @@ func (e echoState) mayLag() bool {
 	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].late())
 }
 
-// awaitGift asks for the next poll that would time a gift. No echo is due before the soonest so far.
-func (d *decision) awaitGift(g gift) {
+// awaitEcho asks for the next poll that would time a gift. No echo is due before the soonest so far.
+func (d *decision) awaitEcho(g givenRun) {
 	waited := d.Now.Sub(g.At)
 	if waited >= lagLimit || !d.Echo.mayLag() {
 		return

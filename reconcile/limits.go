@@ -50,7 +50,7 @@ func (d *decision) followLimits(r reading, echoes night.Set) {
 	if r.whole() {
 		ends := d.followWindow(r).Union(d.followNotice(r, echoes))
 		likelyEchoes := echoes.Union(r.blocks.Intersect(d.echoable))
-		l.WasStay = l.WasStay.Union(r.soft.Minus(ends).Minus(d.habitual()).Minus(likelyEchoes))
+		l.WasStay = l.WasStay.Union(r.nonBooking.Minus(ends).Minus(d.limitsAndLinks()).Minus(likelyEchoes))
 	}
 }
 

@@ -48,13 +48,13 @@ func TestAClosureThatTheHostMeansForEverySiteIsNotAskedAboutAgain(t *testing.T) 
 }
 
 func TestASaidWindowCoversOnlyTheNightsBeyondItsDistance(t *testing.T) {
-	s := newSite(t).poll(closed(87, 365)).tell(reconcile.Habits{WindowDays: new(90)}).closes(87, 90).asks(reconcile.LongClosure)
+	s := newSite(t).poll(closed(87, 365)).tell(reconcile.ListingOptions{WindowDays: new(90)}).closes(87, 90).asks(reconcile.LongClosure)
 	s.wait(day).daily(4, func(today int) []ical.Entry { return []ical.Entry{closed(87, today+365)} }).closes(87, 94)
 }
 
 func TestNoNightThatWasAStayBecomesALimit(t *testing.T) {
 	newSite(t).poll(blocked(200, 203)).daily(3, window).closes(200, 203)
-	newSite(t).tell(reconcile.Habits{WindowDays: new(90)}).poll(closed(200, 203)).daily(3, unlabelledWindow).closes(200, 203)
+	newSite(t).tell(reconcile.ListingOptions{WindowDays: new(90)}).poll(closed(200, 203)).daily(3, unlabelledWindow).closes(200, 203)
 }
 
 func TestAnEchoInsideAWindowStaysAnEchoWhenTheWindowPasses(t *testing.T) {
@@ -85,9 +85,9 @@ func TestOneNightGuestsAreNeverTakenForANoticePeriod(t *testing.T) {
 
 // withNotice is a site that labels nothing and needs a day's notice, read just before its first midnight.
 func withNotice(t *testing.T) *site {
-	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).poll(tonightOnly(0)...).closes(0, 1) // It may be a guest.
+	s := newSite(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).poll(tonightOnly(0)...).closes(0, 1) // It may be a guest.
 	s.answer(reconcile.NoticePeriod, ground.SiteOnly).closes()
-	s.poll(tonightOnly(0)...).Now = s.last.Wake
+	s.poll(tonightOnly(0)...).Now = s.last.PollAt
 	return s
 }
 
@@ -126,12 +126,12 @@ func TestANightThatHasBeenSeenOpenIsNoLongerTheNoticePeriod(t *testing.T) {
 func TestABlocksLabelSparesNoOtherEntry(t *testing.T) {
 	newSite(t).daily(3, window).poll(append(window(2), closed(100, 103))...).closes(100, 103)
 	newSite(t).around([]int{2, 4}).poll(blocked(2, 4), closed(2, 4)).closes(2, 4)
-	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).around([]int{2, 3}).poll(blocked(2, 3), closed(2, 3))
+	s := newSite(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).around([]int{2, 3}).poll(blocked(2, 3), closed(2, 3))
 	s.wait(2*day).poll(blocked(2, 3), closed(2, 3)).closes(2, 3)
 }
 
 func TestALabelledNoticePeriodIsWhatIsLeftWhenAGuestInsideItCancels(t *testing.T) {
-	s := newSite(t).tell(reconcile.Habits{NoticeDays: new(1)}).poll(closed(1, 3), anchor).wait(day).poll(blocked(1, 2), anchor)
+	s := newSite(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).poll(closed(1, 3), anchor).wait(day).poll(blocked(1, 2), anchor)
 	s.answer(reconcile.GuestMissing, ground.Release).closes()
 }
 
@@ -152,7 +152,7 @@ func TestOneGuestsCancellationLeavesTheOtherAStay(t *testing.T) {
 	other := ical.Entry{Nights: days(100, 103), Kind: ical.Unknown, UID: "other"}
 	s := newSite(t)
 	s.Units = 2
-	s.poll(closed(100, 103), other).poll(closed(100, 103), other, closed(90, 365)).tell(reconcile.Habits{WindowDays: new(90)})
+	s.poll(closed(100, 103), other).poll(closed(100, 103), other, closed(90, 365)).tell(reconcile.ListingOptions{WindowDays: new(90)})
 	s.poll(other, closed(90, 365)).wait(time.Hour).poll(other, closed(90, 365)).closes(100, 103)
 }
 
@@ -164,7 +164,7 @@ func TestLimitsThatMoveAreNoNewQuestion(t *testing.T) {
 }
 
 func TestALinkThatTheNoticePeriodReachesStaysNoGuest(t *testing.T) {
-	s := linking(t).tell(reconcile.Habits{NoticeDays: new(1)}).around([]int{1, 2}, newSite(t).poll(closed(1, 2)), newSite(t).poll())
+	s := linking(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).around([]int{1, 2}, newSite(t).poll(closed(1, 2)), newSite(t).poll())
 	s.poll(closed(1, 2)).closes().wait(day).poll(closed(1, 2)).around(nil).poll(closed(1, 2)).closes()
 }
 
@@ -175,9 +175,9 @@ func TestACancelledNightThatTheNoticePeriodReachesIsAskedAbout(t *testing.T) {
 }
 
 func TestWhatIsDoneToAGuestDoesNotReachTheWindowInTheSameRange(t *testing.T) {
-	for _, done := range []reconcile.Handled{{Merged: true}, {Moved: true}, {Walked: true}} {
-		s := newSite(t).tell(reconcile.Habits{WindowDays: new(30)}).poll(closed(27, 360)).closes(27, 30)
-		s.Handled[1] = done
+	for _, done := range []reconcile.HostEdits{{Merged: true}, {Moved: true}, {Walked: true}} {
+		s := newSite(t).tell(reconcile.ListingOptions{WindowDays: new(30)}).poll(closed(27, 360)).closes(27, 30)
+		s.Edits[1] = done
 		s.poll(closed(27, 360)).closes(27, 30).has(1, 27, 30)
 		if window := s.claims[2]; window.SplitFrom != 0 {
 			t.Errorf("after %+v the window shares the guest's fate: %+v", done, window)
@@ -186,7 +186,7 @@ func TestWhatIsDoneToAGuestDoesNotReachTheWindowInTheSameRange(t *testing.T) {
 }
 
 func TestAGuestAtTheEdgeOfAWindowIsAStayApartFromIt(t *testing.T) {
-	told := func() *site { return newSite(t).tell(reconcile.Habits{WindowDays: new(30)}) }
+	told := func() *site { return newSite(t).tell(reconcile.ListingOptions{WindowDays: new(30)}) }
 	s := told().poll(closed(30, 360)).poll(closed(27, 360)).poll(closed(27, 360)).unchanged()
 	if guest := s.claims[2]; guest.Dates != days(27, 30) {
 		t.Errorf("the guest is %+v", guest)
@@ -205,6 +205,6 @@ func TestAWindowMayEndShortOfTheSitesUsualHorizon(t *testing.T) {
 		return s
 	}
 	farSighted().poll(closed(30, 365)).asks(reconcile.LongClosure, 30, 365)
-	farSighted().tell(reconcile.Habits{WindowDays: new(30)}).poll(closed(27, 500)).closes(27, 30)
-	farSighted().tell(reconcile.Habits{WindowDays: new(30)}).poll(closed(20, 90), closed(400, 403)).closes(20, 90, 400, 403)
+	farSighted().tell(reconcile.ListingOptions{WindowDays: new(30)}).poll(closed(27, 500)).closes(27, 30)
+	farSighted().tell(reconcile.ListingOptions{WindowDays: new(30)}).poll(closed(20, 90), closed(400, 403)).closes(20, 90, 400, 403)
 }

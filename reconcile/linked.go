@@ -12,8 +12,8 @@ import (
 // readTogether is how far apart the reads of two listings may be, and count as one look.
 const readTogether = time.Minute
 
-// Inside is how the rooms inside the connection's room stand.
-type Inside struct {
+// Inner is how the rooms inside the connection's room stand.
+type InnerRooms struct {
 	// Taken are the nights on which only some of them are taken, Sold those of them
 	// that may have a guest, and SoldHere those that this same site sold.
 	Taken, Sold, SoldHere night.Set
@@ -30,12 +30,12 @@ type Inside struct {
 // A guest in the whole place closes every listing. So one that is open rules such a
 // guest out, and if the site has taken each, every bed is closed anyway. With a room
 // unlisted, no feed can tell such a guest from one in the listed rooms.
-func (in Inside) WithListings(listings []Memory, rooms int) Inside {
+func (in InnerRooms) WithListings(listings []Memory, rooms int) InnerRooms {
 	var allShown, allTaken night.Set
 	for i, m := range listings {
 		shown, taken := m.s.heldNights(anyStay).Union(m.s.Echo.Nights), m.s.claimedNights()
-		in.Shown = in.Shown.Union(shown.Minus(m.s.Spared[ground.SaidSiteOnly]))
-		if !m.s.Echo.Outage.Lost.Empty() || !m.s.heldBack(MassRelease).Empty() {
+		in.Shown = in.Shown.Union(shown.Minus(m.s.SiteOnly[ground.SaidSiteOnly]))
+		if !m.s.Echo.Outage.Lost.Empty() || !m.s.delayed(MassRelease).Empty() {
 			shown = night.SetOf(night.Range{To: math.MaxInt32}) // A feed that may be at fault shows nothing open.
 		}
 		if i == 0 {
@@ -52,7 +52,7 @@ func (in Inside) WithListings(listings []Memory, rooms int) Inside {
 // linksOn returns the nights on which a containing room is closed only because the
 // site has linked it to a room inside. They spare the other rooms.
 func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
-	in, links := d.Inside, valueOf(d.Habits.LinksRooms)
+	in, links := d.Inner, valueOf(d.Options.LinksRooms)
 	// A block that was there first is the host's own, unless this site then sold the
 	// room: the two listings are read in either order.
 	old := d.aged(func(a age) bool { return !links && d.Now.Sub(a.At) >= d.EchoGrace })
@@ -62,7 +62,7 @@ func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 		return found
 	}
 	// Where every room was taken, the guest may be this entry's. So it takes the beds that they give up.
-	still := d.Spared[ground.SaidLinked].Intersect(unknown).Intersect(in.Shown).Minus(d.LinkedWholly.Minus(in.Wholly))
+	still := d.SiteOnly[ground.SaidLinked].Intersect(unknown).Intersect(in.Shown).Minus(d.LinkedWholly.Minus(in.Wholly))
 	found = found.With(ground.SaidLinked, still)
 	// A listing says nothing of an entry that is newer than its last read. And an entry that
 	// has taken the whole place may be a guest, unless the site has since sold a room inside.
@@ -84,40 +84,40 @@ func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 
 // linkedNights returns the nights that are taken for the site's links.
 func (d *decision) linkedNights() night.Set {
-	return d.Spared[ground.LinkedBlock].Union(d.Spared[ground.SaidLinked])
+	return d.SiteOnly[ground.LinkedBlock].Union(d.SiteOnly[ground.SaidLinked])
 }
 
 // plainLinks returns the linked nights on which there can be no guest in the whole place.
 // A block's label says nothing of another entry on its nights.
 func (d *decision) plainLinks() night.Set {
 	unlabelled := d.heldNights(func(s *stay) bool { return s.Label == ical.Unknown })
-	return d.Spared[ground.LinkedBlock].Minus(unlabelled).Union(d.Spared[ground.SaidLinked]).Minus(d.LinkedWholly)
+	return d.SiteOnly[ground.LinkedBlock].Minus(unlabelled).Union(d.SiteOnly[ground.SaidLinked]).Minus(d.LinkedWholly)
 }
 
-// doubtfulLinks returns the nights that close the whole place, and would be a link if
+// possibleLinks returns the nights that close the whole place, and would be a link if
 // the host said that the site makes them.
-func (d *decision) doubtfulLinks() night.Set {
-	if d.Habits.LinksRooms != nil {
+func (d *decision) possibleLinks() night.Set {
+	if d.Options.LinksRooms != nil {
 		return night.Set{}
 	}
-	here := d.Inside.SoldHere.Union(d.Inside.Shown.Intersect(d.Inside.Taken))
+	here := d.Inner.SoldHere.Union(d.Inner.Shown.Intersect(d.Inner.Taken))
 	return here.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights())
 }
 
-// doubtfulEchoes returns the nights of the nearest entry that takes the whole place, though it
+// possibleEchoes returns the nights of the nearest entry that takes the whole place, though it
 // appeared only after we gave them for a room inside. While we do, its end would never show.
 // Where two guests meet, the case asks instead.
-func (d *decision) doubtfulEchoes() (nearest night.Set) {
+func (d *decision) possibleEchoes() (nearest night.Set) {
 	if d.Echo.echoing() == NeverEchoes {
 		return nearest
 	}
 	suspect := d.aged(func(a age) bool { return a.Suspect })
-	masked := suspect.Intersect(d.Inside.Taken).Intersect(d.Echo.given()).Minus(d.doubtfulLinks())
+	masked := suspect.Intersect(d.Inner.Taken).Intersect(d.Echo.given()).Minus(d.possibleLinks())
 	for i := range d.Stays {
 		s := &d.Stays[i]
 		nights := masked.Intersect(s.Claimed)
 		if s.Label == ical.Unknown {
-			nights = nights.Minus(d.Inside.Sold)
+			nights = nights.Minus(d.Inner.Sold)
 		}
 		if d.undecided(s) && !nights.Empty() && (nearest.Empty() || nights.Bounds().From < nearest.Bounds().From) {
 			nearest = nights

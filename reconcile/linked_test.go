@@ -12,17 +12,19 @@ import (
 
 // around gives a cottage two rooms, of which the site lists those given. Somebody has a room on the nights taken.
 func (s *site) around(taken []int, listings ...*site) *site {
-	s.Inside = reconcile.Inside{Taken: nights(taken...), AsOf: s.Now}
+	s.Inner = reconcile.InnerRooms{Taken: nights(taken...), AsOf: s.Now}
 	var memories []reconcile.Memory
 	for _, l := range listings {
 		memories = append(memories, l.memory)
-		s.Inside.SoldHere = s.Inside.SoldHere.Union(l.memory.Status(start).Held)
+		s.Inner.SoldHere = s.Inner.SoldHere.Union(l.memory.Status(start).Held)
 	}
-	s.Inside = s.Inside.WithListings(memories, 2)
+	s.Inner = s.Inner.WithListings(memories, 2)
 	return s
 }
 
-func linking(t *testing.T) *site { return newSite(t).tell(reconcile.Habits{LinksRooms: new(true)}) }
+func linking(t *testing.T) *site {
+	return newSite(t).tell(reconcile.ListingOptions{LinksRooms: new(true)})
+}
 
 func TestALabelledBlockClosesItsOwnListingOnlyWhileARoomInsideIsTaken(t *testing.T) {
 	s := newSite(t).around([]int{2, 4}).poll(blocked(2, 6)).by(ground.LinkedBlock, 2, 4).closes(4, 6).guards(2, 4)
@@ -105,7 +107,7 @@ func TestTheHostIsAskedAboutEachEntryOnTheWholePlaceThatMayBeAnEcho(t *testing.T
 
 func TestNobodyIsAskedAboutAnEchoWhereACaseAsksOrTheSiteNeverEchoes(t *testing.T) {
 	s := newSite(t).around([]int{2, 4})
-	s.Inside.Sold = s.Inside.Taken
+	s.Inner.Sold = s.Inner.Taken
 	s.poll(anchor).fetchUnread(2, 4).poll(closed(2, 4), anchor).closes(2, 4).asks(reconcile.MaybeEcho)
 
 	s = newSite(t).around([]int{2, 4})

@@ -65,7 +65,7 @@ func (m *matching) byName(r reading) {
 	}
 	for i := range m.Stays {
 		s := &m.Stays[i]
-		if s.Nights.Empty() && (m.opened[s.Ref] != nil || m.doubted[s.Ref]) {
+		if s.Nights.Empty() && (m.opened[s.Ref] != nil || m.detached[s.Ref]) {
 			continue
 		}
 		j, ok := byCode[s.Code]
@@ -87,7 +87,7 @@ func movedTo(s *stay, e ical.Entry, r reading) bool {
 	if s.Nights.Empty() {
 		return s.Label == e.Kind && e.Nights.Contains(s.Dates.To-1)
 	}
-	return s.Label == e.Kind && (!softStay(s) || !r.soft.Overlaps(s.Nights))
+	return s.Label == e.Kind && (!notBooking(s) || !r.nonBooking.Overlaps(s.Nights))
 }
 
 func codesDiffer(s *stay, sl *slot) bool { return s.Code != "" && sl.Code != "" && s.Code != sl.Code }
@@ -168,7 +168,7 @@ func (m *matching) ownerOf(sl *slot, run night.Range) int {
 		candidates = slices.DeleteFunc(slices.Clone(sl.owners), func(i int) bool { return !m.found[i].Empty() })
 	}
 	isWindow := func(i int) bool { return m.found[i].Intersect(m.beyondWindow()).Contains(run.To) }
-	if len(candidates) == 1 && !m.pinned(&m.Stays[candidates[0]]) && !isWindow(candidates[0]) {
+	if len(candidates) == 1 && !m.hostDecided(&m.Stays[candidates[0]]) && !isWindow(candidates[0]) {
 		return candidates[0]
 	}
 	m.LastRef++

@@ -80,7 +80,7 @@ func TestADecisionCoversOnlyItsNightsAndLapsesWithThem(t *testing.T) {
 
 func TestNightsThatJoinAMovedStayAreANewSaleUnlessTheyHaveItsCode(t *testing.T) {
 	s := newSite(t).poll(closed(2, 4), booked(8, 9, "A"))
-	s.Handled[1], s.Handled[2] = reconcile.Handled{Moved: true}, reconcile.Handled{Moved: true}
+	s.Edits[1], s.Edits[2] = reconcile.HostEdits{Moved: true}, reconcile.HostEdits{Moved: true}
 	s.poll(closed(2, 6), booked(8, 11, "A")).changed(1, 0).has(1, 2, 4).has(2, 8, 11).has(3, 4, 6)
 	s.poll(closed(2, 6), booked(8, 11, "A")).unchanged()
 }
@@ -133,7 +133,7 @@ func TestWhateverTheFeedDoesItsNightsAreClosedAndTheRestReopen(t *testing.T) {
 		if all := check(); !all.Equal(shown) {
 			r.Fatalf("%v is closed, want %v", all, shown)
 		}
-		if s.poll(entries...); len(s.last.Put)+len(s.last.Withdrawn) > 0 {
+		if s.poll(entries...); len(s.last.Changed)+len(s.last.Withdrawn) > 0 {
 			r.Fatalf("the same feed keeps changing things: %+v", s.last)
 		}
 	})
@@ -145,7 +145,7 @@ func TestANewUIDFreesADecidedBookingOnlyWhereItCannotBeASecondGuest(t *testing.T
 		s := newSite(t)
 		s.Units = units
 		s.poll(ical.Entry{Nights: days(2, 7), Kind: ical.Booking, UID: "a"}, anchor)
-		s.Handled[1] = reconcile.Handled{Merged: true, Described: true}
+		s.Edits[1] = reconcile.HostEdits{Merged: true, Described: true}
 		return s
 	}
 	merged(1).poll(renamed, anchor).changed(1, 1)

@@ -21,16 +21,16 @@ type state struct {
 	LastRef  Ref                `json:"last_ref,omitzero"`
 	Stays    []stay             `json:"stays,omitempty"`
 	Versions map[string]version `json:"versions,omitempty"`
-	Habits   Habits             `json:"habits,omitzero"`
+	Options  ListingOptions     `json:"habits,omitzero"`
 	Limits   limits             `json:"limits,omitzero"`
-	// Spared is the stays' nights that close this site only, and why.
-	Spared ground.Findings `json:"spared,omitempty"`
+	// SiteOnly is the stays' nights that close this site only, and why.
+	SiteOnly ground.Findings `json:"spared,omitempty"`
 	// LinkedWholly is the nights that were taken for a link while the site had every room inside.
 	LinkedWholly night.Set           `json:"linked_wholly,omitzero"`
 	Echo         echoState           `json:"echo,omitzero"`
 	Ages         []age               `json:"ages,omitempty"`
 	Asked        map[Topic]night.Set `json:"asked,omitempty"`
-	Guard        night.Set           `json:"guard,omitzero"`
+	EchoGuard    night.Set           `json:"guard,omitzero"`
 }
 
 // from returns a copy without the nights before tonight. A stay whose nights have
@@ -45,8 +45,8 @@ func (s state) from(tonight night.Night) state {
 	}
 	s.Stays, s.Versions = stays, maps.Clone(s.Versions)
 	maps.DeleteFunc(s.Versions, func(_ string, v version) bool { return v.Dates.To <= tonight })
-	s.Spared, s.Guard = s.Spared.Within(night.SetOf(night.Range{From: tonight, To: math.MaxInt32})), coming(s.Guard)
-	s.Limits.WasStay, s.Limits.Notice.Barred = coming(s.Limits.WasStay), coming(s.Limits.Notice.Barred)
+	s.SiteOnly, s.EchoGuard = s.SiteOnly.Within(night.SetOf(night.Range{From: tonight, To: math.MaxInt32})), coming(s.EchoGuard)
+	s.Limits.WasStay, s.Limits.Notice.Unsold = coming(s.Limits.WasStay), coming(s.Limits.Notice.Unsold)
 	s.Ages = narrow(s.Ages, ageNights, coming)
 	s.Echo = s.Echo.from(tonight)
 	return s
@@ -61,7 +61,7 @@ type Status struct {
 	Given    night.Set // What the site's last fetch of our feed listed.
 	// Why has the rule for each night of SiteOnly and Echoes.
 	Why     ground.Findings
-	Habits  Habits
+	Options ListingOptions
 	Echoing Echoing
 	// EchoingSet says that the host chose Echoing, so that it is no longer learned.
 	EchoingSet bool
@@ -74,8 +74,8 @@ func (m Memory) Status(first night.Night) Status {
 	siteOnly := held.Minus(s.claimedNights())
 	return Status{
 		Held: held, SiteOnly: siteOnly, Waiting: s.missingNights(), Echoes: s.Echo.Nights, Given: s.Echo.given(),
-		Why:    s.Spared.Within(siteOnly).With(ground.SaidEcho, s.Echo.Vouched).With(ground.Echo, s.Echo.Nights),
-		Habits: s.Habits, Echoing: s.Echo.echoing(), EchoingSet: s.Echo.Told != EchoingUnknown,
+		Why:     s.SiteOnly.Within(siteOnly).With(ground.SaidEcho, s.Echo.HostConfirmed).With(ground.Echo, s.Echo.Nights),
+		Options: s.Options, Echoing: s.Echo.echoing(), EchoingSet: s.Echo.HostSet != EchoingUnknown,
 	}
 }
 

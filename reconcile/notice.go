@@ -24,13 +24,13 @@ type notice struct {
 	Kind    ical.Kind   `json:"kind,omitzero"`
 	Start   drift       `json:"start,omitzero"`
 	Learned int         `json:"learned,omitzero"` // The length of a labelled block that has been seen to move.
-	// Barred nights were known to be unsold as the notice period reached them.
-	Barred night.Set `json:"barred,omitzero"`
+	// Unsold nights were known to be unsold as the notice period reached them.
+	Unsold night.Set `json:"barred,omitzero"`
 }
 
 // noticeDays is the length of the notice period, as said or else as learned.
 func (d *decision) noticeDays() int {
-	if said := d.Habits.NoticeDays; said != nil {
+	if said := d.Options.NoticeDays; said != nil {
 		return *said
 	}
 	return d.Limits.Notice.Learned
@@ -39,19 +39,19 @@ func (d *decision) noticeDays() int {
 // followNotice returns the closure at the feed's near end, or as much of it as can be a notice period.
 func (d *decision) followNotice(r reading, echoes night.Set) night.Set {
 	n := &d.Limits.Notice
-	d.barNights(r, echoes)
+	d.noteUnsold(r, echoes)
 	i := slices.IndexFunc(r.entries, func(e ical.Entry) bool {
 		return e.Kind != ical.Booking && e.Nights.From <= d.today+1 && e.Nights.To > d.today
 	})
 	if i < 0 || r.entries[i].Nights.Len() < n.Learned {
 		if d.today.Sub(n.Seen) > forgetAfterDays {
-			*n = notice{Barred: n.Barred}
+			*n = notice{Unsold: n.Unsold}
 		}
-		return night.SetOf(night.Span(d.today, valueOf(d.Habits.NoticeDays)))
+		return night.SetOf(night.Span(d.today, valueOf(d.Options.NoticeDays)))
 	}
 	front, kind := r.entries[i].Nights, r.entries[i].Kind
 	if kind != n.Kind {
-		*n = notice{Kind: kind, Barred: n.Barred}
+		*n = notice{Kind: kind, Unsold: n.Unsold}
 	}
 	if front.Len() != n.Front.Len() || front.Len() > MaxNoticeDays || echoes.Overlaps(night.SetOf(front)) {
 		n.Start = drift{}
@@ -76,22 +76,22 @@ func (d *decision) noticeNights() night.Range {
 	return night.Range{From: d.tonight, To: first.Add(d.noticeDays())}
 }
 
-// barNights notes the nights that the notice period has closed, where a site does
+// noteUnsold notes the nights that the notice period has closed, where a site does
 // not label guests. Such a night was given to it, was only a link, or was seen open at the last moment
 // at which it could be sold. Any other may have a guest, as may a longer new entry.
-func (d *decision) barNights(r reading, echoes night.Set) {
-	days := valueOf(d.Habits.NoticeDays)
+func (d *decision) noteUnsold(r reading, echoes night.Set) {
+	days := valueOf(d.Options.NoticeDays)
 	if days == 0 {
 		return
 	}
 	n, period := &d.Limits.Notice, night.Span(d.today, days)
-	n.Barred = n.Barred.Minus(n.Barred.From(d.today).Minus(r.shown).Intersect(d.missingNights())) // Two polls have shown them open.
-	n.Barred = n.Barred.Union(echoes.Intersect(d.Echo.given()).Union(d.plainLinks()).Within(period))
-	fresh := r.soft.Minus(d.heldNights(anyStay)).Minus(echoes).Minus(d.Echo.Nights)
+	n.Unsold = n.Unsold.Minus(n.Unsold.From(d.today).Minus(r.shown).Intersect(d.missingNights())) // Two polls have shown them open.
+	n.Unsold = n.Unsold.Union(echoes.Intersect(d.Echo.given()).Union(d.plainLinks()).Within(period))
+	fresh := r.nonBooking.Minus(d.heldNights(anyStay)).Minus(echoes).Minus(d.Echo.Nights)
 	for at := range fresh.Within(period).All() {
 		sinceClosing := r.Previous.Sub(at.Add(1 - days).Start(d.Zone))
-		if watched := -2*lastLook <= sinceClosing && sinceClosing <= d.EchoGrace; watched && !r.blinked && !fresh.Contains(period.To) {
-			n.Barred = n.Barred.Union(night.Collect(at))
+		if watched := -2*lastLook <= sinceClosing && sinceClosing <= d.EchoGrace; watched && !r.reappeared && !fresh.Contains(period.To) {
+			n.Unsold = n.Unsold.Union(night.Collect(at))
 		}
 	}
 	if n.Kind == ical.Block {
@@ -99,7 +99,7 @@ func (d *decision) barNights(r reading, echoes night.Set) {
 	}
 	// A night that had gone, and is back as the period reaches it, may be either. The host is asked.
 	reached := night.Collect(period.To - 1)
-	d.Limits.WasStay = d.Limits.WasStay.Minus(reached.Intersect(d.missingNights()).Intersect(r.soft))
+	d.Limits.WasStay = d.Limits.WasStay.Minus(reached.Intersect(d.missingNights()).Intersect(r.nonBooking))
 	d.due(d.today.Add(1).Start(d.Zone).Add(-lastLook))
 }
 
@@ -108,18 +108,18 @@ func (d *decision) noticeOn(blocks, unknown night.Set) ground.Findings {
 	switch {
 	case d.noticeDays() == 0:
 		return nil
-	case d.Habits.NoticeDays == nil:
+	case d.Options.NoticeDays == nil:
 		return ground.Findings{ground.MovingNotice: blocks.Within(d.noticeNights())}
 	}
-	return ground.Findings{ground.SaidNotice: blocks.Union(unknown.Intersect(d.Limits.Notice.Barred)).Within(d.noticeNights())}
+	return ground.Findings{ground.SaidNotice: blocks.Union(unknown.Intersect(d.Limits.Notice.Unsold)).Within(d.noticeNights())}
 }
 
-// doubtfulNotice returns the unlabelled nights that may be the notice period: those
+// possibleNotice returns the unlabelled nights that may be the notice period: those
 // that it reached unwatched, or a closure that keeps moving where none has been said.
-func (d *decision) doubtfulNotice() night.Set {
+func (d *decision) possibleNotice() night.Set {
 	n := d.Limits.Notice
-	doubtful := night.Span(d.today, valueOf(d.Habits.NoticeDays))
-	if d.Habits.NoticeDays == nil && n.Start.Moves >= movesToAsk {
+	doubtful := night.Span(d.today, valueOf(d.Options.NoticeDays))
+	if d.Options.NoticeDays == nil && n.Start.Moves >= movesToAsk {
 		doubtful = n.Front
 	}
 	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })

@@ -13,29 +13,29 @@ import (
 type Plan struct {
 	Memory Memory // To store in place of the old one.
 
-	Put       []Claim      // Stays that are new or have changed.
+	Changed   []Claim      // Stays that are new or have changed.
 	Withdrawn []Withdrawal // Stays that are gone.
-	// Doubted stays are no longer the feed's, but keep their nights. A new one on those nights may be the same guest.
-	Doubted []Ref
-	// Guard is the nights that we must not sell ourselves once nothing else
+	// Detached stays are no longer the feed's, but keep their nights. A new one on those nights may be the same guest.
+	Detached []Ref
+	// EchoGuard is the nights that we must not sell ourselves once nothing else
 	// closes them. It is nil if they are as before.
-	Guard     *night.Set
+	EchoGuard *night.Set
 	Questions []Question // Those that have begun, changed or ended.
 	// Decided sums up the nights that this plan opens, or newly takes as this site's only.
 	Decided ground.Findings
-	// First says that this is what the connection arrives with. The host is to look
+	// FirstPoll says that this is what the connection arrives with. The host is to look
 	// over its suspected clashes.
-	First bool
+	FirstPoll bool
 
-	// Wake is the next moment at which the same feed would be decided
+	// PollAt is the next moment at which the same feed would be decided
 	// differently, and so when to poll early. It is zero if there is none.
-	Wake time.Time
+	PollAt time.Time
 	// Provisional says that the poll began before the site last fetched our
 	// feed, so the next may decide the same feed differently.
 	Provisional bool
-	// Compared says that the decision rested on the world's Closed or Sure. If it
+	// DependsOnClosed says that the decision rested on the world's Closed or Sure. If it
 	// did not, it is the same whatever they are, so they need not have been read.
-	Compared bool
+	DependsOnClosed bool
 }
 
 // Claim is one stay as the master calendar should hold it.
@@ -62,12 +62,12 @@ type Withdrawal struct {
 // plan works out what each stay claims, and what differs from before.
 func (d *decision) plan() Plan {
 	d.splitAtGaps()
-	d.spare()
+	d.findSiteOnly()
 	d.claim()
 	d.updateAges()
 
-	plan := Plan{Wake: d.wake, Compared: d.compared, First: d.firstPoll, Questions: d.ask()}
-	plan.Decided = d.Spared.Within(d.Spared.Nights().Minus(d.sparedBefore))
+	plan := Plan{PollAt: d.pollAt, DependsOnClosed: d.dependsOnClosed, FirstPoll: d.firstPoll, Questions: d.ask()}
+	plan.Decided = d.SiteOnly.Within(d.SiteOnly.Nights().Minus(d.siteOnlyBefore))
 	for i := range d.Stays {
 		plan.Decided = plan.Decided.Or(d.opened[d.Stays[i].Ref])
 		var old stay
@@ -79,9 +79,9 @@ func (d *decision) plan() Plan {
 	d.Stays = slices.DeleteFunc(d.Stays, func(s stay) bool { return s.Nights.Empty() && (s.Slept.Empty() || d.opened[s.Ref] != nil) })
 
 	e := &d.Echo
-	e.Waived, e.Vouched = e.Waived.Intersect(e.Nights), e.Vouched.Intersect(e.Nights)
-	if guard := e.Nights.Minus(e.Waived).Union(d.linkedNights().Minus(d.missingNights())); !guard.Equal(d.Guard) {
-		d.Guard, plan.Guard = guard, &guard
+	e.HostReleased, e.HostConfirmed = e.HostReleased.Intersect(e.Nights), e.HostConfirmed.Intersect(e.Nights)
+	if guard := e.Nights.Minus(e.HostReleased).Union(d.linkedNights().Minus(d.missingNights())); !guard.Equal(d.EchoGuard) {
+		d.EchoGuard, plan.EchoGuard = guard, &guard
 	}
 	if d.Upgrade.Pending = false; d.Upgrade.Floor < d.today {
 		d.Upgrade = upgrade{}
@@ -92,8 +92,8 @@ func (d *decision) plan() Plan {
 
 // addStep tells the calendar how a stay has changed, if it has.
 func (d *decision) addStep(plan *Plan, old, s *stay) {
-	if d.doubted[s.Ref] {
-		plan.Doubted = append(plan.Doubted, s.Ref)
+	if d.detached[s.Ref] {
+		plan.Detached = append(plan.Detached, s.Ref)
 	}
 	if s.Nights.Empty() {
 		if w := d.withdrawal(s.Ref); old.Ref != 0 && w.Rule != "" {
@@ -110,9 +110,9 @@ func (d *decision) addStep(plan *Plan, old, s *stay) {
 		UID: s.UID, Code: s.Code, Link: s.Link, Summary: s.Summary, SplitFrom: d.splitFrom[s.Ref],
 	}
 	if lost := old.Claimed.Minus(s.Claimed); !lost.Empty() {
-		claim.Opens = d.opened[s.Ref].With(ground.Replaced, d.claimedNights()).Or(d.Spared).Within(lost)
+		claim.Opens = d.opened[s.Ref].With(ground.Replaced, d.claimedNights()).Or(d.SiteOnly).Within(lost)
 	}
-	plan.Put = append(plan.Put, claim)
+	plan.Changed = append(plan.Changed, claim)
 }
 
 // withdrawal names the rule that opened a stay's earliest night. It has none if they merely passed.

@@ -22,9 +22,9 @@ const (
 	SiteLimit    Topic = "site_limit"    // Is it right that a moving block closes this site only?
 )
 
-// settlingIn is how long a new connection's questions wait before they wake anybody.
+// quietAfterConnecting is how long a new connection's questions wait before they wake anybody.
 // The host is looking at them.
-const settlingIn = 30 * time.Minute
+const quietAfterConnecting = 30 * time.Minute
 
 // Question is a doubt that only the host can settle.
 type Question struct {
@@ -32,9 +32,9 @@ type Question struct {
 	Nights  night.Set       // Empty once it is over.
 	Answers []ground.Answer // The likely one first.
 	New     bool            // It has just arisen, or has spread to other nights.
-	// WakesFrom is the earliest that it may wake the host. It is zero for one that
+	// UrgentFrom is the earliest that it may wake the host. It is zero for one that
 	// settles itself, or over which a case wakes people anyway.
-	WakesFrom time.Time
+	UrgentFrom time.Time
 }
 
 // topics says how each is asked about.
@@ -47,18 +47,18 @@ var topics = []struct {
 	// moves says that it gains a later night daily, which is no news.
 	moves bool
 }{
-	{MassRelease, func(d *decision) night.Set { return d.heldBack(MassRelease).Intersect(d.claimedNights()) }, []ground.Answer{ground.Release}, false, false},
-	{GuestMissing, func(d *decision) night.Set { return d.heldBack(GuestMissing) }, []ground.Answer{ground.Release}, false, false},
-	{LongClosure, (*decision).doubtfulTail, []ground.Answer{ground.SiteOnly, ground.IsBlock}, true, true},
-	{NoticePeriod, (*decision).doubtfulNotice, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, true},
-	{LinkedRoom, (*decision).doubtfulLinks, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, false},
-	{MaybeEcho, (*decision).doubtfulEchoes, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, true, false},
+	{MassRelease, func(d *decision) night.Set { return d.delayed(MassRelease).Intersect(d.claimedNights()) }, []ground.Answer{ground.Release}, false, false},
+	{GuestMissing, func(d *decision) night.Set { return d.delayed(GuestMissing) }, []ground.Answer{ground.Release}, false, false},
+	{LongClosure, (*decision).possibleWindow, []ground.Answer{ground.SiteOnly, ground.IsBlock}, true, true},
+	{NoticePeriod, (*decision).possibleNotice, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, true},
+	{LinkedRoom, (*decision).possibleLinks, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, false},
+	{MaybeEcho, (*decision).possibleEchoes, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, true, false},
 	{SiteLimit, (*decision).learnedLimits, []ground.Answer{ground.SiteOnly, ground.IsBlock}, false, true},
 }
 
 // learnedLimits returns the labelled blocks that close this site only, with no word from the host.
 func (d *decision) learnedLimits() night.Set {
-	return d.Spared[ground.MovingWindow].Union(d.Spared[ground.MovingNotice])
+	return d.SiteOnly[ground.MovingWindow].Union(d.SiteOnly[ground.MovingNotice])
 }
 
 // spread reports whether a question has new nights, besides those by which it moves.
@@ -80,15 +80,15 @@ func (d *decision) ask() (questions []Question) {
 		if was.Equal(is) && (is.Empty() || !d.Upgrade.Pending) {
 			continue
 		}
-		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: d.Upgrade.Pending || spread(was, is, t.moves && (t.Topic != NoticePeriod || d.Habits.NoticeDays == nil))}
+		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: d.Upgrade.Pending || spread(was, is, t.moves && (t.Topic != NoticePeriod || d.Options.NoticeDays == nil))}
 		if t.Topic == LongClosure && !d.likelyWindow() {
 			q.Answers = []ground.Answer{ground.IsBlock, ground.SiteOnly}
 		}
 		if t.wakes {
-			q.WakesFrom = d.Now
+			q.UrgentFrom = d.Now
 		}
 		if t.wakes && d.firstPoll {
-			q.WakesFrom = d.Now.Add(settlingIn)
+			q.UrgentFrom = d.Now.Add(quietAfterConnecting)
 		}
 		questions = append(questions, q)
 	}

@@ -10,7 +10,7 @@ import (
 // Rejoin gives back to a stay the parts that an answer cut from it, once that answer
 // has been taken back. A part stays apart if it no longer adjoins the stay, or if a
 // person has decided something about it alone.
-func (m Memory) Rejoin(l Listing, w World, whole Ref, parts []Ref) Plan {
+func (m Memory) Rejoin(l Listing, w Calendar, whole Ref, parts []Ref) Plan {
 	d := m.decide(l, w)
 	i := d.find(whole)
 	if i < 0 {
@@ -31,5 +31,5 @@ func (m Memory) Rejoin(l Listing, w World, whole Ref, parts []Ref) Plan {
 
 func (d *decision) mayRejoin(s, part *stay) bool {
 	adjoins := s.Dates.To == part.Dates.From || part.Dates.To == s.Dates.From
-	return adjoins && !part.Nights.Empty() && softStay(part) && !d.pinned(s) && !d.pinned(part)
+	return adjoins && !part.Nights.Empty() && notBooking(part) && !d.hostDecided(s) && !d.hostDecided(part)
 }

@@ -20,16 +20,16 @@ type absence struct {
 	Nights night.Set `json:"nights"`
 	Since  time.Time `json:"since"` // Zero until a whole poll has lacked them.
 	Polls  int       `json:"polls"`
-	Held   Topic     `json:"held,omitzero"` // Why they must wait longer, if they must.
+	Delay  Topic     `json:"held,omitzero"` // Why they must wait longer, if they must.
 }
 
 func absentNights(a *absence) *night.Set { return &a.Nights }
 
-// heldBack returns the missing nights that must wait longer for one of those reasons.
-func (s *state) heldBack(reasons ...Topic) (nights night.Set) {
+// delayed returns the missing nights that must wait longer for one of those reasons.
+func (s *state) delayed(reasons ...Topic) (nights night.Set) {
 	for _, st := range s.Stays {
 		for _, a := range st.Absent {
-			if slices.Contains(reasons, a.Held) {
+			if slices.Contains(reasons, a.Delay) {
 				nights = nights.Union(a.Nights)
 			}
 		}
@@ -50,7 +50,7 @@ func (d *decision) noteAbsence(s *stay, lacking night.Set, r reading) {
 	}
 	for i := range s.Absent {
 		a := &s.Absent[i]
-		if (r.AfterFailure || !r.whole()) && a.Held == "" { // An ordinary release needs its good polls in a row.
+		if (r.AfterFailure || !r.whole()) && a.Delay == "" { // An ordinary release needs its good polls in a row.
 			a.Polls = 0
 		}
 		if !r.whole() {
@@ -75,10 +75,10 @@ func (d *decision) release(r reading) {
 		s := &d.Stays[i]
 		for j := range s.Absent {
 			a := &s.Absent[j]
-			if a.Held == MassRelease && !mass && r.blinked { // The polls so far were a fault's.
+			if a.Delay == MassRelease && !mass && r.reappeared { // The polls so far were a fault's.
 				a.Since, a.Polls = d.Now, 1
 			}
-			a.Held = d.whyHold(s, *a, mass)
+			a.Delay = d.whyDelay(s, *a, mass)
 		}
 		for _, a := range s.Absent {
 			d.releaseIfDue(s, a)
@@ -86,13 +86,13 @@ func (d *decision) release(r reading) {
 	}
 }
 
-// whyHold says why missing nights must wait longer than usual, if they must.
-func (d *decision) whyHold(s *stay, a absence, mass bool) Topic {
+// whyDelay says why missing nights must wait longer than usual, if they must.
+func (d *decision) whyDelay(s *stay, a absence, mass bool) Topic {
 	imminent := !a.Nights.Intersect(s.Claimed).Before(d.today + 2).Empty()
 	switch {
 	case mass:
 		return MassRelease
-	case imminent && s.kind() != ical.Block && !d.Handled[s.Ref].Walked:
+	case imminent && s.kind() != ical.Block && !d.Edits[s.Ref].Walked:
 		return GuestMissing
 	}
 	return ""
@@ -103,10 +103,10 @@ func (d *decision) releaseIfDue(s *stay, a absence) {
 		return // After midnight a feed may lack the night in progress anyway.
 	}
 	polls, wait, rule := releasePolls, d.ReleaseAfter, ground.Absent
-	if a.Held != "" {
+	if a.Delay != "" {
 		polls, wait, rule = massReleasePolls, max(d.MassReleaseAfter, d.ReleaseAfter), ground.LongAbsent
 	}
-	if a.Held != "" && a.Polls == 1 {
+	if a.Delay != "" && a.Polls == 1 {
 		d.due(a.Since.Add(wait / 2)) // So that the last poll is the third, however rare the others.
 	}
 	if d.due(a.Since.Add(wait)) && a.Polls >= polls {
@@ -162,14 +162,14 @@ func (d *decision) dropReplaced() {
 	closedBy := map[ical.Kind]night.Set{}
 	for _, kind := range kindsBySureness {
 		closedBy[kind] = unionOf(d.Stays, func(s stay) night.Set {
-			if d.Handled[s.Ref].Moved || sureness(s.kind()) < sureness(kind) {
+			if d.Edits[s.Ref].Moved || sureness(s.kind()) < sureness(kind) {
 				return night.Set{}
 			}
 			return d.wants(&s).Minus(s.missing())
 		})
 	}
 	for i := range d.Stays {
-		if s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]; len(s.Absent) > 0 && !h.Moved && !h.Described {
+		if s, h := &d.Stays[i], d.Edits[d.Stays[i].Ref]; len(s.Absent) > 0 && !h.Moved && !h.Described {
 			d.open(s, s.missing().Intersect(closedBy[s.kind()]), ground.Replaced)
 		}
 	}

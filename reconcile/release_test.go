@@ -12,8 +12,8 @@ import (
 func TestNightsReopenAfterTwoGoodPollsThatSpanTheWait(t *testing.T) {
 	s := newSite(t).poll(booked(2, 4, "A"), anchor).closes(2, 4)
 	s.wait(time.Hour).poll(anchor).closes(2, 4)
-	if want := s.Now.Add(10 * time.Minute); !s.last.Wake.Equal(want) {
-		t.Errorf("it asks for a poll at %v, want %v", s.last.Wake, want)
+	if want := s.Now.Add(10 * time.Minute); !s.last.PollAt.Equal(want) {
+		t.Errorf("it asks for a poll at %v, want %v", s.last.PollAt, want)
 	}
 	s.wait(9*time.Minute).poll(anchor).closes(2, 4)
 	s.wait(time.Minute).poll(anchor).closes().changed(0, 1)

@@ -50,7 +50,7 @@ var anchor = booked(100, 125, "ANCHOR")
 // and its claims are kept as the calendar would keep them.
 type site struct {
 	reconcile.Listing
-	reconcile.World
+	reconcile.Calendar
 
 	t         *testing.T
 	memory    reconcile.Memory
@@ -69,8 +69,8 @@ func newSite(t *testing.T) *site {
 			Settings: reconcile.Settings{ReleaseAfter: 10 * time.Minute, MassReleaseAfter: 3 * time.Hour, EchoGrace: 30 * time.Minute},
 			Site:     ical.Site{HorizonDays: 360}, Units: 1,
 		},
-		World: reconcile.World{Now: start.Start(time.UTC).Add(13 * time.Hour), Zone: time.UTC, Handled: map[reconcile.Ref]reconcile.Handled{}},
-		t:     t, claims: map[reconcile.Ref]reconcile.Claim{}, asked: map[reconcile.Topic]reconcile.Question{},
+		Calendar: reconcile.Calendar{Now: start.Start(time.UTC).Add(13 * time.Hour), Zone: time.UTC, Edits: map[reconcile.Ref]reconcile.HostEdits{}},
+		t:        t, claims: map[reconcile.Ref]reconcile.Claim{}, asked: map[reconcile.Topic]reconcile.Question{},
 	}
 }
 
@@ -108,17 +108,17 @@ func (s *site) readWith(ticket reconcile.Ticket, feed ical.Feed) *site {
 	s.Version++
 	before, _ := json.Marshal(s.memory)
 	poll := reconcile.Poll{Feed: feed, Ticket: ticket, AfterFailure: s.failed, Previous: s.lastWhole}
-	plan := s.memory.Poll(s.Listing, s.World, poll)
+	plan := s.memory.Poll(s.Listing, s.Calendar, poll)
 	if after, _ := json.Marshal(s.memory); string(before) != string(after) {
 		s.t.Fatal("Poll changed its receiver")
 	}
-	alone := s.World
-	alone.Closed, alone.Sure = s.Closed.Intersect(s.memory.Watched()), s.Sure.Intersect(s.memory.Watched())
+	alone := s.Calendar
+	alone.Closed, alone.SurelyClosed = s.Closed.Intersect(s.memory.WatchedNights()), s.SurelyClosed.Intersect(s.memory.WatchedNights())
 	if narrow := s.memory.Poll(s.Listing, alone, poll); !reflect.DeepEqual(narrow, plan) {
 		s.t.Fatalf("a plan depends on nights that are not watched:\n%+v\n%+v", narrow, plan)
 	}
-	alone.Closed, alone.Sure = night.Set{}, night.Set{}
-	if blind := s.memory.Poll(s.Listing, alone, poll); !blind.Compared && !reflect.DeepEqual(blind, plan) {
+	alone.Closed, alone.SurelyClosed = night.Set{}, night.Set{}
+	if blind := s.memory.Poll(s.Listing, alone, poll); !blind.DependsOnClosed && !reflect.DeepEqual(blind, plan) {
 		s.t.Fatalf("a plan that was not compared depends on other stays:\n%+v\n%+v", blind, plan)
 	}
 	if s.failed = false; !feed.Partial {
@@ -135,7 +135,7 @@ func (s *site) apply(plan reconcile.Plan) *site {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	for _, claim := range plan.Put {
+	for _, claim := range plan.Changed {
 		if lost := s.claims[claim.Ref].Nights.From(s.tonight()).Minus(claim.Nights); !lost.Equal(claim.Opens.Nights()) {
 			s.t.Fatalf("stay %d gives up %v, with rules for %v", claim.Ref, lost, claim.Opens)
 		}
@@ -147,8 +147,8 @@ func (s *site) apply(plan reconcile.Plan) *site {
 		}
 		delete(s.claims, w.Ref)
 	}
-	if plan.Guard != nil {
-		s.guard = *plan.Guard
+	if plan.EchoGuard != nil {
+		s.guard = *plan.EchoGuard
 	}
 	for _, q := range plan.Questions {
 		s.asked[q.Topic] = q
@@ -164,14 +164,14 @@ func (s *site) fetch(pairs ...int) *site { return s.give(nights(pairs...), false
 func (s *site) fetchUnread(pairs ...int) *site { return s.give(nights(pairs...), true) }
 
 func (s *site) give(closed night.Set, blind bool) *site {
-	s.Closed, s.Sure = closed, closed
-	s.memory = s.memory.Give(reconcile.Fetch{Now: s.Now, Tonight: s.tonight(), Nights: closed, Ticket: s.ticket, Blind: blind})
+	s.Closed, s.SurelyClosed = closed, closed
+	s.memory = s.memory.RecordFetch(reconcile.Fetch{Now: s.Now, Tonight: s.tonight(), Nights: closed, Ticket: s.ticket, WithoutPoll: blind})
 	return s
 }
 
 // tell gives the host's word on the listing's habits.
-func (s *site) tell(h reconcile.Habits) *site {
-	return s.apply(s.memory.WithHabits(h).Refresh(s.Listing, s.World))
+func (s *site) tell(h reconcile.ListingOptions) *site {
+	return s.apply(s.memory.WithOptions(h).Refresh(s.Listing, s.Calendar))
 }
 
 func (s *site) answer(topic reconcile.Topic, answer ground.Answer) *site {
@@ -179,7 +179,7 @@ func (s *site) answer(topic reconcile.Topic, answer ground.Answer) *site {
 	if q := s.asked[topic]; q.Nights.Empty() || !slices.Contains(q.Answers, answer) {
 		s.t.Fatalf("%s cannot be answered with %s: %+v", topic, answer, q)
 	}
-	return s.apply(s.memory.Answer(s.Listing, s.World, topic, answer))
+	return s.apply(s.memory.Answer(s.Listing, s.Calendar, topic, answer))
 }
 
 func (s *site) asks(topic reconcile.Topic, pairs ...int) *site {
@@ -195,7 +195,7 @@ func (s *site) by(rule ground.Rule, pairs ...int) *site {
 
 func (s *site) rule(ref reconcile.Ref, answer ground.Answer, within night.Range) *site {
 	s.t.Helper()
-	plan, _, err := s.memory.Rule(s.Listing, s.World, reconcile.Ruling{Ref: ref, Answer: answer, Nights: within})
+	plan, _, err := s.memory.ApplyRuling(s.Listing, s.Calendar, reconcile.Ruling{Ref: ref, Answer: answer, Nights: within})
 	if err != nil {
 		s.t.Fatal(err)
 	}
@@ -235,7 +235,7 @@ func (s *site) has(ref reconcile.Ref, pairs ...int) *site {
 // changed checks how many stays the last plan added and removed.
 func (s *site) changed(added, removed int) *site {
 	s.t.Helper()
-	got := len(slices.DeleteFunc(slices.Clone(s.last.Put), func(c reconcile.Claim) bool { return !c.New }))
+	got := len(slices.DeleteFunc(slices.Clone(s.last.Changed), func(c reconcile.Claim) bool { return !c.New }))
 	if got != added || len(s.last.Withdrawn) != removed {
 		s.t.Fatalf("%d added and %d removed, want %d and %d", got, len(s.last.Withdrawn), added, removed)
 	}
@@ -244,8 +244,8 @@ func (s *site) changed(added, removed int) *site {
 
 func (s *site) unchanged() *site {
 	s.t.Helper()
-	if len(s.last.Put) > 0 || len(s.last.Withdrawn) > 0 {
-		s.t.Fatalf("the plan puts %+v and withdraws %v", s.last.Put, s.last.Withdrawn)
+	if len(s.last.Changed) > 0 || len(s.last.Withdrawn) > 0 {
+		s.t.Fatalf("the plan puts %+v and withdraws %v", s.last.Changed, s.last.Withdrawn)
 	}
 	return s
 }

@@ -67,4 +67,4 @@ func (s *stay) from(tonight night.Night) stay {
 
 func anyStay(*stay) bool { return true }
 
-func softStay(s *stay) bool { return s.Label != ical.Booking }
+func notBooking(s *stay) bool { return s.Label != ical.Booking }

@@ -59,7 +59,7 @@ func (s *state) upgradeFirstFormat(data []byte) error {
 	if n.Kind != ical.Block {
 		n.Learned = 0
 	}
-	s.Spared = s.Spared.With(ground.LinkedBlock, old.Linked.Intersect(blocks))
+	s.SiteOnly = s.SiteOnly.With(ground.LinkedBlock, old.Linked.Intersect(blocks))
 	delete(old.Concerns, "mirrored")
 	s.Asked, s.Upgrade.Pending = old.Concerns, true
 	if old.Concerns[MassRelease].Empty() {
@@ -67,7 +67,7 @@ func (s *state) upgradeFirstFormat(data []byte) error {
 	}
 	for i := range s.Stays {
 		for j := range s.Stays[i].Absent {
-			s.Stays[i].Absent[j].Held = MassRelease
+			s.Stays[i].Absent[j].Delay = MassRelease
 		}
 	}
 	return nil

@@ -18,7 +18,7 @@ func TestASaleJustBeforeMidnightIsRecordedJustAfter(t *testing.T) {
 func TestAGuestWhoExtendsOnCheckOutDayIsOneStay(t *testing.T) {
 	for _, clock := range []string{"8h", "19h"} {
 		s := newSite(t).poll(booked(0, 2, "A"), anchor)
-		s.Handled[1] = reconcile.Handled{Moved: true}
+		s.Edits[1] = reconcile.HostEdits{Moved: true}
 		s.at(2, clock).poll(anchor).poll(booked(0, 3, "A"), anchor).changed(0, 0)
 		if got := s.claims[1]; got.Dates != days(0, 3) || !got.Nights.Covers(days(2, 3)) {
 			t.Errorf("at %s the stay is %+v", clock, got)

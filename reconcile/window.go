@@ -40,22 +40,22 @@ func (d *decision) tail(r reading) night.Range {
 	if last.Len() > longClosure { // No guest stays so long, so its export may end sooner than we think.
 		reach = min(reach, leastHorizon)
 	}
-	if last.To < d.today.Add(reach-horizonSlack) || !r.soft.Contains(last.To-1) {
+	if last.To < d.today.Add(reach-horizonSlack) || !r.nonBooking.Contains(last.To-1) {
 		return night.Range{}
 	}
-	return r.soft.Within(last).Bounds()
+	return r.nonBooking.Within(last).Bounds()
 }
 
 // beyondWindow returns the nights that have been taken for the booking window.
 func (d *decision) beyondWindow() night.Set {
-	return d.Spared[ground.SaidWindow].Union(d.Spared[ground.MovingWindow])
+	return d.SiteOnly[ground.SaidWindow].Union(d.SiteOnly[ground.MovingWindow])
 }
 
 // leftWindow returns the nights that were beyond the window and may have been sold since:
 // they stand apart from the far end, are no echo, and have been seen open or are few enough
 // for a guest; or they have been seen open and now join its front, even as an echo.
 func (d *decision) leftWindow(r reading, echoes night.Set) (left night.Set) {
-	apart := r.soft.Minus(night.SetOf(d.tail(r))).Intersect(d.beyondWindow())
+	apart := r.nonBooking.Minus(night.SetOf(d.tail(r))).Intersect(d.beyondWindow())
 	for _, run := range apart.Runs() {
 		if run.Len() <= longClosure {
 			left = left.Union(night.SetOf(run))
@@ -94,7 +94,7 @@ func (d *decision) followWindow(r reading) night.Set {
 
 // windowOn returns the nights that lie beyond the site's booking window.
 func (d *decision) windowOn(blocks, unknown night.Set) ground.Findings {
-	w, said := &d.Limits.Window, d.Habits.WindowDays
+	w, said := &d.Limits.Window, d.Options.WindowDays
 	rule, nights, distance := ground.SaidWindow, blocks.Union(unknown), w.Distance
 	switch {
 	case w.Tail.Empty(), w.Said == ground.IsBlock:
@@ -117,13 +117,13 @@ func (d *decision) windowOn(blocks, unknown night.Set) ground.Findings {
 	}
 	beyond := night.SetOf(night.Range{From: w.Edge, To: w.Tail.To})
 	if distance == 0 { // The host's word on a season outlasts the opening of a week within it.
-		beyond = beyond.Union(d.Spared[rule])
+		beyond = beyond.Union(d.SiteOnly[rule])
 	}
 	return ground.Findings{rule: nights.Intersect(beyond)}
 }
 
-// doubtfulTail returns the far closure, if it closes every other site too and nobody has said that it should.
-func (d *decision) doubtfulTail() night.Set {
+// possibleWindow returns the far closure, if it closes every other site too and nobody has said that it should.
+func (d *decision) possibleWindow() night.Set {
 	w := d.Limits.Window
 	tail := d.claimedNights().Intersect(d.heldNights(d.undecided)).Within(w.Tail).Minus(d.Limits.WasStay).Minus(d.missingNights())
 	if tail.Len() <= longClosure || w.Said == ground.IsBlock {

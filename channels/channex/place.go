@@ -30,7 +30,7 @@ func (s *Service) apply(ctx context.Context, c channels.Connection, rev revision
 		if err != nil {
 			return err
 		}
-		e.OnSitesWord()
+		e.MarkReportedBySite()
 		l, err := s.load(ctx, tx, c) // The mapping as it stands under the lock.
 		if err != nil {
 			return err
@@ -93,7 +93,7 @@ func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 		return err
 	}
 	// In one step, so that rooms which change places do not clash on the way.
-	if err := e.Import(ctx, c.Seller(), sales, gone); err != nil {
+	if err := e.RecordSales(ctx, c.Seller(), sales, gone); err != nil {
 		return err
 	}
 	_, err := tx.Exec(ctx, `

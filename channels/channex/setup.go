@@ -33,7 +33,7 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, name
 	} else if err != nil {
 		return c, err
 	}
-	return c, e.Record(ctx, master.Line{Action: "connection.added", Detail: c.Site})
+	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Detail: c.Site})
 }
 
 // SetKey replaces the connection's key with one that has reached its property, and resumes it.
@@ -49,7 +49,7 @@ func (s *Service) SetKey(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	if err := channels.Resume(ctx, tx, c); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "connection.changed", Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionChanged, Detail: c.Site})
 }
 
 // Mapping pairs our rooms with Channex's.
@@ -126,7 +126,7 @@ func (s *Service) Map(ctx context.Context, tx pgx.Tx, e *master.Editor, c channe
 	if err := channels.Resend(ctx, tx, c.ID, channels.Counts, channels.Rates); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "connection.mapped", Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionMapped, Detail: c.Site})
 }
 
 func (s setup) check(e *master.Editor, catalogue Catalogue, r RoomMapping) (mappedRoom, error) {

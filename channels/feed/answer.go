@@ -33,8 +33,8 @@ func (s *Service) AnswerStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c
 	answer ground.Answer, nights night.Range,
 ) (master.Stay, error) {
 	var ref reconcile.Ref
-	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (plan reconcile.Plan, err error) {
-		plan, ref, err = m.Rule(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Answer: answer, Nights: nights})
+	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (plan reconcile.Plan, err error) {
+		plan, ref, err = m.ApplyRuling(l, w, reconcile.Ruling{Ref: refOf(stay.SellerRef), Answer: answer, Nights: nights})
 		return plan, err
 	})
 	if err != nil {
@@ -47,7 +47,7 @@ func (s *Service) AnswerStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c
 	if nights.Empty() {
 		nights = ruled.Dates
 	}
-	return ruled, e.Record(ctx, master.Line{Action: "ruled", Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(answer)})
+	return ruled, e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(answer)})
 }
 
 // Answers returns what a person can say of one of a feed's stays. It is empty for any other stay.
@@ -61,30 +61,30 @@ func Answers(ctx context.Context, q master.Querier, stay master.Stay, tonight ni
 
 // AnswerQuestion applies a person's answer to one of the connection's questions.
 func (s *Service) AnswerQuestion(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, question master.Alert, answer ground.Answer) error {
-	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 		return m.Answer(l, w, reconcile.Topic(question.Kind), answer), nil
 	})
 	if err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: question.Nights, Detail: string(answer)})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: c.Room, Nights: question.Nights, Detail: string(answer)})
 }
 
 // UndoEchoAnswer takes back a person's word that some of the connection's nights are an echo.
 func (s *Service) UndoEchoAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, nights night.Set) error {
-	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
-		return m.Unecho(l, w, nights), nil
+	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
+		return m.UndoEcho(l, w, nights), nil
 	})
 }
 
 // ReleaseNow reopens the nights that are waiting to, without waiting. Within
 // narrows it to some nights, unless it is empty.
 func (s *Service) ReleaseNow(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, within night.Range) error {
-	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+	err := s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 		return m.ReleaseNow(l, w, within), nil
 	})
 	if err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "connection.released", Room: c.Room, Nights: night.SetOf(within), Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionReleased, Room: c.Room, Nights: night.SetOf(within), Detail: c.Site})
 }

@@ -52,7 +52,7 @@ func RecordManualChange(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(tonight),
 		SiteUnread: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
 	}
-	stored, err := json.Marshal(st.memory.Give(reconcile.Fetch{Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), Blind: f.SiteUnread}))
+	stored, err := json.Marshal(st.memory.RecordFetch(reconcile.Fetch{Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), WithoutPoll: f.SiteUnread}))
 	if err != nil {
 		return err
 	}

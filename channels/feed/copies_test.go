@@ -9,7 +9,7 @@ import (
 
 func TestCopies(t *testing.T) {
 	var here master.ConnectionID
-	a, b := master.NewID[master.Seller](), master.NewID[master.Seller]()
+	a, b := master.NewID[master.Connection](), master.NewID[master.Connection]()
 	stay := func(name string, seller master.ConnectionID, kind master.Kind, from, to night.Night) master.Stay {
 		dates := night.Range{From: from, To: to}
 		return master.Stay{Note: name, Connection: seller, Kind: kind, Dates: dates, Nights: night.SetOf(dates)}

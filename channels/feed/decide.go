@@ -15,7 +15,7 @@ import (
 )
 
 // decider is one of reconcile's decisions. It may be called twice.
-type decider func(reconcile.Memory, reconcile.Listing, reconcile.World) (reconcile.Plan, error)
+type decider func(reconcile.Memory, reconcile.Listing, reconcile.Calendar) (reconcile.Plan, error)
 
 // decision is a plan, and what it rested on.
 type decision struct {
@@ -39,9 +39,9 @@ func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 		return decision{}, err
 	}
 	if len(room.Contains) == 0 { // Otherwise any of its parts may be taken.
-		if plan, err := rule(st.memory, l, w); err == nil && !plan.Compared {
+		if plan, err := rule(st.memory, l, w); err == nil && !plan.DependsOnClosed {
 			// A guest's details, and a walk, matter only to a stay that is leaving the feed.
-			rearranged := slices.ContainsFunc(slices.Collect(maps.Values(w.Handled)), func(h reconcile.Handled) bool { return h.Moved || h.Merged })
+			rearranged := slices.ContainsFunc(slices.Collect(maps.Values(w.Edits)), func(h reconcile.HostEdits) bool { return h.Moved || h.Merged })
 			return decision{plan, !rearranged && plan.Memory.Status(night.Tonight(w.Now, w.Zone)).Waiting.Empty()}, nil
 		}
 	}
@@ -53,22 +53,22 @@ func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 }
 
 // ownWorld returns the time, and what people have done to the connection's own stays.
-func ownWorld(ctx context.Context, e *master.Editor, c channels.Connection) (reconcile.World, error) {
-	w := reconcile.World{Now: e.Now(), Zone: e.Property().Zone, Version: e.Property().Version, Handled: map[reconcile.Ref]reconcile.Handled{}}
-	handled, err := e.Handled(ctx, c.ID)
+func ownWorld(ctx context.Context, e *master.Editor, c channels.Connection) (reconcile.Calendar, error) {
+	w := reconcile.Calendar{Now: e.Now(), Zone: e.Property().Zone, Version: e.Property().Version, Edits: map[reconcile.Ref]reconcile.HostEdits{}}
+	handled, err := e.HostEdits(ctx, c.ID)
 	for _, h := range handled {
-		w.Handled[refOf(h.Ref)] = reconcile.Handled{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described}
+		w.Edits[refOf(h.Ref)] = reconcile.HostEdits{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described}
 	}
 	return w, err
 }
 
 // addOthers fills in what other sources' stays do to the connection's room.
-func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Connection, memory reconcile.Memory) error {
-	view, err := master.ReadView(ctx, tx, c.Property, c.Room, memory.Watched().Within(Window(w.Now, w.Zone)))
+func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.Calendar, c channels.Connection, memory reconcile.Memory) error {
+	view, err := master.ReadView(ctx, tx, c.Property, c.Room, memory.WatchedNights().Within(Window(w.Now, w.Zone)))
 	if err != nil {
 		return err
 	}
-	if w.Inside, err = inside(ctx, tx, view, c); err != nil {
+	if w.Inner, err = inside(ctx, tx, view, c); err != nil {
 		return err
 	}
 	others, err := rivals(ctx, tx, view, c.ID, memory)
@@ -79,10 +79,10 @@ func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.World, c channels.Co
 	view = asLabelled(view, c.ID, memory)
 	w.Closed = view.ClosedFor(c.ID, omit)
 	for id, theirs := range others {
-		omit[id] = omit[id].Union(theirs.Suspect())
+		omit[id] = omit[id].Union(theirs.SuspectNights())
 	}
-	if w.Sure = w.Closed; len(others) > 0 {
-		w.Sure = view.ClosedFor(c.ID, omit)
+	if w.SurelyClosed = w.Closed; len(others) > 0 {
+		w.SurelyClosed = view.ClosedFor(c.ID, omit)
 	}
 	return nil
 }
@@ -95,7 +95,7 @@ func closedFor(ctx context.Context, q master.Querier, view *master.View, id mast
 
 // asLabelled returns the view with the connection's own stays as its site labels them.
 func asLabelled(view *master.View, id master.ConnectionID, memory reconcile.Memory) *master.View {
-	return view.Unlabelled(func(s master.Stay) bool { return s.Connection == id && memory.CalledGuest(refOf(s.SellerRef)) })
+	return view.TreatingAsUnknown(func(s master.Stay) bool { return s.Connection == id && memory.CalledGuest(refOf(s.SellerRef)) })
 }
 
 // withheld returns whose closures a site that may echo is not given: its own, by way
@@ -106,7 +106,7 @@ func withheld(view *master.View, id master.ConnectionID, memory reconcile.Memory
 	}
 	omit := map[master.ConnectionID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
 	for rival, theirs := range rivals {
-		omit[rival] = memory.Outranks(theirs)
+		omit[rival] = memory.MustNotBeGiven(theirs)
 	}
 	return omit
 }

@@ -42,8 +42,8 @@ func (s *Service) readInside(ctx context.Context, id master.ConnectionID) error 
 }
 
 // inside returns how the rooms inside a connection's room stand, here and on its site.
-func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connection) (reconcile.Inside, error) {
-	var in reconcile.Inside
+func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connection) (reconcile.InnerRooms, error) {
+	var in reconcile.InnerRooms
 	if len(view.Room.Contains) == 0 {
 		return in, nil
 	}
@@ -84,7 +84,7 @@ func (s *Service) refreshAround(ctx context.Context, tx pgx.Tx, e *master.Editor
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var around channels.Connection
 		if around, err = channels.Get(ctx, tx, ids[i]); err == nil {
-			err = s.override(ctx, tx, e, around, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+			err = s.override(ctx, tx, e, around, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 				return m.Refresh(l, w), nil
 			})
 		}

@@ -19,7 +19,7 @@ type Listing struct {
 
 // Listings returns those of the selected connections that serve one room.
 func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Filter) (listings []Listing, err error) {
-	connections, err := channels.List(ctx, q, f, master.Page[master.Seller]{})
+	connections, err := channels.List(ctx, q, f, master.Page[master.Connection]{})
 	if err != nil || len(connections) == 0 {
 		return nil, err
 	}

@@ -17,8 +17,8 @@ import (
 // apply carries out a plan in the calendar and stores its memory. It reports
 // whether anything changed.
 func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, plan reconcile.Plan) (bool, error) {
-	if !plan.Wake.IsZero() {
-		if err := channels.PollBy(ctx, tx, c.ID, plan.Wake); err != nil {
+	if !plan.PollAt.IsZero() {
+		if err := channels.PollBy(ctx, tx, c.ID, plan.PollAt); err != nil {
 			return false, err
 		}
 	}
@@ -33,10 +33,10 @@ func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 		_, err := tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
 		return err
 	}
-	if len(plan.Put)+len(plan.Withdrawn) == 0 || !e.IsInside(c.Room) {
+	if len(plan.Changed)+len(plan.Withdrawn) == 0 || !e.IsInside(c.Room) {
 		return true, store()
 	}
-	return true, e.AsOne(ctx, func() error {
+	return true, e.DeferCaseUpdates(ctx, func() error {
 		if err := store(); err != nil {
 			return err
 		}
@@ -49,14 +49,14 @@ func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan re
 	if err := enterStays(ctx, e, c, plan); err != nil {
 		return err
 	}
-	if plan.Guard != nil {
-		if err := e.Guard(ctx, c.Seller(), c.Room, *plan.Guard); err != nil {
+	if plan.EchoGuard != nil {
+		if err := e.SetEchoGuard(ctx, c.Seller(), c.Room, *plan.EchoGuard); err != nil {
 			return err
 		}
 	}
 	for _, q := range plan.Questions {
 		err := e.Ask(ctx, master.Question{
-			Topic: master.AlertKind(q.Topic), Seller: c.Seller(), Room: c.Room, Nights: q.Nights, Answers: q.Answers, New: q.New, WakesFrom: q.WakesFrom,
+			Topic: master.AlertKind(q.Topic), Seller: c.Seller(), Room: c.Room, Nights: q.Nights, Answers: q.Answers, New: q.New, UrgentFrom: q.UrgentFrom,
 		})
 		if err != nil {
 			return err
@@ -66,12 +66,12 @@ func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan re
 }
 
 func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
-	sales := make([]master.Sale, len(plan.Put))
+	sales := make([]master.Sale, len(plan.Changed))
 	var arrivals []master.Sale
-	for i, claim := range plan.Put {
+	for i, claim := range plan.Changed {
 		sales[i] = master.Sale{
 			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Opens: claim.Opens,
-			Units: 1, UID: claim.UID, Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: plan.First,
+			Units: 1, UID: claim.UID, Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: plan.FirstPoll,
 		}
 		if claim.New && claim.SplitFrom == 0 {
 			arrivals = append(arrivals, sales[i])
@@ -83,7 +83,7 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 	}
 	// A stay that the first read lacks was not in the site's calendar, so later entries may be other guests.
 	var vouched ground.Rule
-	if plan.First {
+	if plan.FirstPoll {
 		vouched = ground.SameEntry
 	}
 	twins, err := e.Adopt(ctx, c.Seller(), arrivals, vouched)
@@ -91,28 +91,28 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 		return err
 	}
 	for i := range sales {
-		sales[i].Twins = twins[sales[i].Ref]
+		sales[i].PossibleDuplicates = twins[sales[i].Ref]
 	}
-	for _, ref := range plan.Doubted {
-		kept, err := e.Keep(ctx, c.ID, refText(ref))
+	for _, ref := range plan.Detached {
+		kept, err := e.KeepAsOurs(ctx, c.ID, refText(ref))
 		if err != nil {
 			return err
 		}
-		if pairWith(kept, sales, plan.Put) {
+		if pairWith(kept, sales, plan.Changed) {
 			continue
 		}
 		if err := e.AskStillComing(ctx, c.Seller(), kept); err != nil {
 			return err
 		}
 	}
-	return e.Import(ctx, c.Seller(), sales, withdrawn)
+	return e.RecordSales(ctx, c.Seller(), sales, withdrawn)
 }
 
 // pairWith makes a kept stay the twin of each new sale on its nights, and reports whether there is any.
 func pairWith(kept master.Stay, sales []master.Sale, claims []reconcile.Claim) (paired bool) {
 	for i, claim := range claims {
 		if claim.New && claim.Nights.Overlaps(kept.Nights) {
-			sales[i].Twins, paired = append(sales[i].Twins, kept), true
+			sales[i].PossibleDuplicates, paired = append(sales[i].PossibleDuplicates, kept), true
 		}
 	}
 	return paired

@@ -87,7 +87,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	if err != nil {
 		return err
 	}
-	e.OnSitesWord()
+	e.MarkReportedBySite()
 	afterFailure, err := p.turn.Succeed(ctx, tx, s.PollEvery)
 	if err != nil {
 		return err
@@ -96,7 +96,7 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	if err != nil {
 		return err
 	}
-	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 		l.Site, _ = s.Sites.Get(p.feed.Site)
 		return m.Poll(l, w, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure, Previous: p.previous}), nil
 	})
@@ -118,9 +118,9 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled, idle *set
 	}
 	newMeaning := !bytes.Equal(st.meaning, p.meaning)
 	if idle != nil && !changed && !newMeaning && !plan.Provisional {
-		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, alone: plan.alone, until: night.NextTurn(e.Now(), e.Property().Zone)}
-		if !plan.Wake.IsZero() && plan.Wake.Before(idle.until) {
-			idle.until = plan.Wake
+		*idle = settlement{revision: st.revision, version: e.Property().Version - 1, alone: plan.alone, until: night.NextMidnightOrNoon(e.Now(), e.Property().Zone)}
+		if !plan.PollAt.IsZero() && plan.PollAt.Before(idle.until) {
+			idle.until = plan.PollAt
 		}
 		return errNoChange
 	}

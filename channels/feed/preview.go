@@ -132,7 +132,7 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t PreviewRequest, room mas
 	if err != nil {
 		return err
 	}
-	c := channels.Connection{ID: master.NewID[master.Seller](), Property: room.Property, Room: room.ID, Site: feed.Site}
+	c := channels.Connection{ID: master.NewID[master.Connection](), Property: room.Property, Room: room.ID, Site: feed.Site}
 	var st state
 	if !t.Replaces.IsZero() {
 		c.ID = t.Replaces
@@ -140,7 +140,7 @@ func (s *Service) try(ctx context.Context, tx pgx.Tx, t PreviewRequest, room mas
 			return err
 		}
 	}
-	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 		return m.Relinked(w.Now).Poll(l, w, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64}), nil
 	})
 	if err != nil {

@@ -142,8 +142,8 @@ func (s *Service) give(ctx context.Context, c channels.Connection, st state, vie
 			if err != nil {
 				return err
 			}
-			stored, err = json.Marshal(st.memory.Give(reconcile.Fetch{
-				Now: view.Now, Tonight: view.Tonight(), Nights: ed.nights, Ticket: reconcile.Ticket(ticket), Blind: blind,
+			stored, err = json.Marshal(st.memory.RecordFetch(reconcile.Fetch{
+				Now: view.Now, Tonight: view.Tonight(), Nights: ed.nights, Ticket: reconcile.Ticket(ticket), WithoutPoll: blind,
 			}))
 			if err != nil {
 				return err

@@ -16,7 +16,7 @@ func (s *Service) Rejoin(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	for i, part := range parts {
 		refs[i] = refOf(part.SellerRef)
 	}
-	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 		return m.Rejoin(l, w, refOf(whole.SellerRef), refs), nil
 	})
 }

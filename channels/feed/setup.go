@@ -24,10 +24,10 @@ type Options struct {
 	// EndIsLastNight is for feeds that end a stay on its last night, not on check-out.
 	EndIsLastNight *bool
 	Echoing        *reconcile.Echoing
-	Habits         reconcile.Habits
+	Habits         reconcile.ListingOptions
 }
 
-func checkHabits(h reconcile.Habits) error {
+func checkHabits(h reconcile.ListingOptions) error {
 	if days := h.WindowDays; days != nil && *days != 0 && (*days < reconcile.MinWindowDays || *days > master.HorizonDays) {
 		return refusal.BadField("window_days", "connection.bad_window", "Least", reconcile.MinWindowDays, "Most", master.HorizonDays)
 	}
@@ -59,7 +59,7 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 	if err := s.configure(ctx, tx, e, c, opts); err != nil {
 		return c, err
 	}
-	return c, e.Record(ctx, master.Line{Action: "connection.added", Room: c.Room, Detail: c.Site})
+	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Room: c.Room, Detail: c.Site})
 }
 
 // Configure changes a feed connection's settings.
@@ -70,7 +70,7 @@ func (s *Service) Configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	if err := s.configure(ctx, tx, e, c, opts); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "connection.changed", Room: c.Room, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionChanged, Room: c.Room, Detail: c.Site})
 }
 
 func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) error {
@@ -95,14 +95,14 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	if err != nil {
 		return err
 	}
-	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.World) (reconcile.Plan, error) {
+	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
 		if opts.ImportURL != nil {
 			m = m.Relinked(w.Now)
 		}
 		if opts.Echoing != nil {
 			m = m.WithEchoing(*opts.Echoing)
 		}
-		return m.WithHabits(opts.Habits).Refresh(l, w), nil
+		return m.WithOptions(opts.Habits).Refresh(l, w), nil
 	})
 }
 
@@ -166,5 +166,5 @@ func (s *Service) Rotate(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	if err != nil {
 		return err
 	}
-	return e.Record(ctx, master.Line{Action: "connection.rotated", Room: c.Room, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionRotated, Room: c.Room, Detail: c.Site})
 }

@@ -92,12 +92,12 @@ func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connect
 	if err != nil {
 		return err
 	}
-	return e.Disown(ctx, slices.DeleteFunc(stays, func(stay master.Stay) bool { return !Recorded(stay) }), "its site was given a link")
+	return e.DetachStays(ctx, slices.DeleteFunc(stays, func(stay master.Stay) bool { return !Recorded(stay) }), "its site was given a link")
 }
 
 func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale master.Sale) (master.Stay, error) {
 	sale.Kind, sale.Whole = master.Booking, true
-	if err := e.Import(ctx, seller, []master.Sale{sale}, nil); err != nil {
+	if err := e.RecordSales(ctx, seller, []master.Sale{sale}, nil); err != nil {
 		return master.Stay{}, err
 	}
 	return e.SoldStay(ctx, seller.ID, sale.Ref)

@@ -78,7 +78,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 		return err
 	}
 	r := reviewer{tx, c, view.Now, view.Tonight(), pressing[c.Property]}
-	until := night.NextTurn(view.Now, p.Zone)
+	until := night.NextMidnightOrNoon(view.Now, p.Zone)
 	for _, action := range []Action{Reopen, Close} {
 		old := Task{Action: action}
 		if i := slices.IndexFunc(open, func(t Task) bool { return t.Action == action }); i >= 0 {
@@ -119,11 +119,11 @@ func wantedOf(ctx context.Context, q master.Querier, view *master.View, id maste
 // endOfNeed returns the night after the last of the tail that cannot be left on
 // sale, because it has a guest or a handover waits on it.
 func endOfNeed(view *master.View, tail night.Range) night.Night {
-	needed := func(r master.Reason) bool {
+	needed := func(r master.ClosureReason) bool {
 		return r.Cause == master.CauseAllotted || r.Cause == master.CauseStay && r.Stay.Kind == master.Booking
 	}
 	end := tail.To
-	for end > tail.From && !slices.ContainsFunc(view.Why(end-1), needed) {
+	for end > tail.From && !slices.ContainsFunc(view.WhyClosed(end-1), needed) {
 		end--
 	}
 	return end

@@ -37,7 +37,7 @@ func Tick(ctx context.Context, tx pgx.Tx, e *master.Editor, id TaskID, actor str
 	if err := feed.RecordManualChange(ctx, tx, e, c, nights[Close], nights[Reopen]); err != nil {
 		return task, err
 	}
-	line := master.Line{Action: "task.closed", Room: c.Room, Nights: nights[task.Action], Detail: c.Site}
+	line := master.HistoryLine{Action: "task.closed", Room: c.Room, Nights: nights[task.Action], Detail: c.Site}
 	if task.Action == Reopen {
 		line.Action = "task.reopened"
 	}

@@ -45,7 +45,7 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	case b.Version <= version:
 		return false, nil
 	}
-	e.OnSitesWord()
+	e.MarkReportedBySite()
 	hasGuest := b.Guest != master.Guest{}
 	if b.Cancelled {
 		hasGuest, err = hadGuest, e.Withdraw(ctx, c.Seller(), b.Ref)
@@ -54,7 +54,7 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 		if hasGuest || hadGuest { // Details that the host added are not the partner's to wipe.
 			sale.Guest = &b.Guest
 		}
-		err = e.Import(ctx, c.Seller(), []master.Sale{sale}, nil)
+		err = e.RecordSales(ctx, c.Seller(), []master.Sale{sale}, nil)
 	}
 	if err != nil {
 		return false, err

@@ -55,12 +55,12 @@ type eventJSON struct {
 // eventTypes names the events that each kind of connection is sent.
 var eventTypes = map[channels.Kind]map[master.Action]string{
 	Kind: {
-		master.Booked: "booking.created", master.Moved: "booking.changed", master.Action(master.Cancelled): "booking.cancelled",
-		master.Walked: "booking.walked",
+		master.ActionBooked: "booking.created", master.ActionMoved: "booking.changed", master.ActionCancelled: "booking.cancelled",
+		master.ActionWalked: "booking.walked",
 	},
 	Subscription: {
-		master.Action(master.Displaced): "hold.displaced", master.Clashed: "booking.clashed", master.Moved: "booking.changed",
-		master.Walked: "booking.walked", master.Action(master.Cancelled): "booking.cancelled",
+		master.ActionDisplaced: "hold.displaced", master.ActionClashed: "booking.clashed", master.ActionMoved: "booking.changed",
+		master.ActionWalked: "booking.walked", master.ActionCancelled: "booking.cancelled",
 	},
 }
 
@@ -113,7 +113,7 @@ func eventMessage(p *channels.Push, event master.Event) message[eventJSON] {
 	if p.Connection.Kind == Subscription {
 		data.Reference = event.Reference // The app's own, and no other partner's business.
 	}
-	if event.Action == master.Clashed {
+	if event.Action == master.ActionClashed {
 		data.Nights, data.Certainty = slices.Collect(event.Nights.All()), event.Detail
 	} else {
 		data.CheckIn, data.CheckOut = event.Nights.Bounds().From, event.Nights.Bounds().To

@@ -82,7 +82,7 @@ func (cmd *replayCommand) Run(c console) error {
 			ticket++
 			listing.Site, _ = opts.Sites.Get(p.feed.Site)
 			line.site = listing.Site.Name
-			plan := memory.Poll(listing, reconcile.World{Now: p.at, Zone: opts.Zone, Version: int64(ticket)},
+			plan := memory.Poll(listing, reconcile.Calendar{Now: p.at, Zone: opts.Zone, Version: int64(ticket)},
 				reconcile.Poll{Feed: p.feed, Ticket: ticket, AfterFailure: failed, Previous: lastWhole})
 			line.count(plan, p.feed)
 			line.explain(plan)
@@ -142,7 +142,7 @@ func readPolls(polls []savedPoll, opts ical.Options) <-chan savedPoll {
 
 func (r *replayed) count(plan reconcile.Plan, read ical.Feed) {
 	r.Removed = len(plan.Withdrawn)
-	for _, claim := range plan.Put {
+	for _, claim := range plan.Changed {
 		if claim.New {
 			r.Added++
 		}

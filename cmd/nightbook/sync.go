@@ -91,6 +91,6 @@ func (cmd *syncCommand) choose(ctx context.Context, a *app.App) (chosen []app.Co
 	if filter.Property, err = findProperty(ctx, a, cmd.Property); err != nil {
 		return nil, err
 	}
-	chosen, err = a.Connections(ctx, commandLine, filter, master.Page[master.Seller]{})
+	chosen, err = a.Connections(ctx, commandLine, filter, master.Page[master.Connection]{})
 	return slices.DeleteFunc(chosen, func(c app.Connection) bool { return c.Health.NextPoll == nil }), err
 }

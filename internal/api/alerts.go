@@ -31,10 +31,10 @@ func (s *server) alertOf(a master.Alert) alertJSON {
 	out := alertJSON{
 		ID: a.ID.String(), Property: idText(a.Property), Kind: a.Kind, Room: idText(a.Room), Stay: idText(a.Stay),
 		Message:    notify.Words(locale.Printer{Language: locale.English}, s.app.Sites(), a),
-		Connection: idText(a.Seller.ID), Nights: rangesOf(a.Nights), Opened: a.Opened, Closed: a.Closed, Answers: a.Answers, Wakes: a.Wakes,
+		Connection: idText(a.Seller.ID), Nights: rangesOf(a.Nights), Opened: a.Opened, Closed: a.Closed, Answers: a.Answers, Wakes: a.UrgentAt,
 	}
 	if a.Kind == master.SameGuest {
-		out.Entry = idText(a.Twin())
+		out.Entry = idText(a.OtherStay())
 	}
 	return out
 }

@@ -145,7 +145,7 @@ func (s *server) allotmentRoutes() {
 		}
 		var connection master.ConnectionID
 		if *b.Connection != master.Direct {
-			connection = idOf[master.Seller](*b.Connection)
+			connection = idOf[master.Connection](*b.Connection)
 		}
 		allotments, err := s.app.Allot(ctx, who, in.id(), between(b.From, b.To), connection)
 		return list[allotmentJSON]{Items: each(allotments, s.allotmentOf)}, err

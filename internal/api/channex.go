@@ -66,7 +66,7 @@ func (s *server) channexRoutes() {
 	handle(s, operation{
 		id: "put-mapping", route: "PUT /v1/connections/{id}/mapping", summary: "Map rooms to Channex's",
 		detail: "Bookings are then taken in, and the whole calendar is sent.",
-	}, func(ctx context.Context, who account.Token, in *withBody[master.Seller, mappingJSON]) (connectionJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *withBody[master.Connection, mappingJSON]) (connectionJSON, error) {
 		c, err := s.app.MapChannex(ctx, who, in.id(), channex.Mapping{
 			Sites: each(in.Body.Sites, strings.ToLower),
 			Rooms: each(in.Body.Rooms, func(r roomMappingJSON) channex.RoomMapping {

@@ -39,7 +39,7 @@ func (s Settings) settings() app.ConnectionSettings {
 		Name: s.Name, Callback: s.CallbackURL, APIKey: s.APIKey, Rules: s.Rules.rules(),
 		Feed: feed.Options{ImportURL: s.ImportURL, IgnoreBlocks: s.IgnoreBlocks, EndIsLastNight: s.EndIsLastNight},
 	}
-	out.Feed.Habits = reconcile.Habits{WindowDays: s.WindowDays, NoticeDays: s.NoticeDays, LinksRooms: s.LinksRooms}
+	out.Feed.Habits = reconcile.ListingOptions{WindowDays: s.WindowDays, NoticeDays: s.NoticeDays, LinksRooms: s.LinksRooms}
 	if s.Echoes != nil {
 		out.Feed.Echoing = new(reconcile.Echoing(strings.TrimPrefix(*s.Echoes, "auto")))
 	}
@@ -152,9 +152,9 @@ type connectionsQuery struct {
 }
 
 type connectionRemoval struct {
-	PathID[master.Seller]
+	PathID[master.Connection]
 
-	Stays master.Parting `query:"stays" enum:"keep,cancel" doc:"What becomes of its stays to come. Kept ones are then yours to change or cancel."`
+	Stays master.StaysOnDisconnect `query:"stays" enum:"keep,cancel" doc:"What becomes of its stays to come. Kept ones are then yours to change or cancel."`
 }
 
 type syncJSON struct {
@@ -174,7 +174,9 @@ func (s *server) connectionRoutes() {
 	handle(s, operation{id: "list-connections", route: "GET /v1/connections", summary: "List connections and their health"},
 		func(ctx context.Context, who account.Token, in *connectionsQuery) (list[connectionJSON], error) {
 			f := channels.Filter{Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room), Failing: in.Failing}
-			return paged(in.Paging, func(p master.Page[master.Seller]) ([]app.Connection, error) { return s.app.Connections(ctx, who, f, p) },
+			return paged(in.Paging, func(p master.Page[master.Connection]) ([]app.Connection, error) {
+				return s.app.Connections(ctx, who, f, p)
+			},
 				func(c app.Connection) master.ConnectionID { return c.ID }, connectionOf)
 		})
 	action(s, operation{id: "get-connection", route: "GET /v1/connections/{id}", summary: "Get a connection"}, s.app.Connection, connectionOf)
@@ -184,7 +186,7 @@ func (s *server) connectionRoutes() {
 			"Webhooks are signed with the old secret too for a day.",
 	}, s.app.Rotate, connectionOf)
 	handle(s, operation{id: "update-connection", route: "PATCH /v1/connections/{id}", summary: "Change a connection, or replace its link"},
-		func(ctx context.Context, who account.Token, in *withBody[master.Seller, Settings]) (connectionJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Connection, Settings]) (connectionJSON, error) {
 			c, err := s.app.UpdateConnection(ctx, who, in.id(), in.Body.settings())
 			return connectionOf(c), err
 		})
@@ -197,7 +199,7 @@ func (s *server) connectionRoutes() {
 		return connectionOf(c), err
 	})
 	handle(s, operation{id: "sync-connection", route: "POST /v1/connections/{id}/sync", summary: "Read the site now", detail: "It answers once the result is applied."},
-		func(ctx context.Context, who account.Token, in *PathID[master.Seller]) (syncJSON, error) {
+		func(ctx context.Context, who account.Token, in *PathID[master.Connection]) (syncJSON, error) {
 			synced, err := s.app.Sync(ctx, who, in.id())
 			return syncJSON{synced.Failure == "", synced.Failure, synced.Warnings}, err
 		})

@@ -47,7 +47,7 @@ func feedOf(f *feed.Details) *Feed {
 	out := &Feed{
 		FeedURL: f.FeedURL, LastFetched: f.LastFetched, LinkReplaced: f.LinkReplaced, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
 		EndIsLastNight: f.EndIsLastNight, Echoes: "auto", Echoing: cmp.Or(string(f.Echoing), "unknown"),
-		WindowDays: f.Habits.WindowDays, NoticeDays: f.Habits.NoticeDays, LinksRooms: f.Habits.LinksRooms,
+		WindowDays: f.Options.WindowDays, NoticeDays: f.Options.NoticeDays, LinksRooms: f.Options.LinksRooms,
 		Nights: &feedsNights{rangesOf(f.Held), rangesOf(f.SiteOnly), rangesOf(f.Waiting), rangesOf(f.Echoes), rangesOf(f.Given)},
 	}
 	if f.EchoingSet {
@@ -100,7 +100,7 @@ func previewOf(p feed.Preview) previewJSON {
 }
 
 type releaseInput struct {
-	PathID[master.Seller]
+	PathID[master.Connection]
 
 	Body *struct {
 		From date `json:"from,omitempty" doc:"With to: only these nights."`
@@ -135,7 +135,7 @@ func (s *server) feedRoutes() {
 				return previewJSON{}, refusal.BadField("room", "connection.or_field_required")
 			}
 			p, err := s.app.PreviewFeed(ctx, who, feed.PreviewRequest{
-				Room: idOf[master.Room](b.Room), Site: b.Site, Replaces: idOf[master.Seller](b.Connection), ImportURL: b.ImportURL,
+				Room: idOf[master.Room](b.Room), Site: b.Site, Replaces: idOf[master.Connection](b.Connection), ImportURL: b.ImportURL,
 				EndIsLastNight: b.EndIsLastNight,
 			})
 			return previewOf(p), err
@@ -152,7 +152,7 @@ func (s *server) feedRoutes() {
 		return connectionOf(c), err
 	})
 	handle(s, operation{id: "list-fetches", route: "GET /v1/connections/{id}/fetches", summary: "List what the site was given, and when"},
-		func(ctx context.Context, who account.Token, in *withPaging[master.Seller]) (list[fetchJSON], error) {
+		func(ctx context.Context, who account.Token, in *withPaging[master.Connection]) (list[fetchJSON], error) {
 			return paged(in.Paging, func(p master.Page[feed.Fetch]) ([]feed.Fetch, error) { return s.app.Fetches(ctx, who, in.id(), p) },
 				func(f feed.Fetch) master.ID[feed.Fetch] { return f.ID },
 				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.SiteUnread} })
@@ -172,7 +172,7 @@ func (s *server) feedRoutes() {
 	huma.Register(s.api, evidence, s.exportEvidence)
 }
 
-func (s *server) exportEvidence(ctx context.Context, in *PathID[master.Seller]) (*huma.StreamResponse, error) {
+func (s *server) exportEvidence(ctx context.Context, in *PathID[master.Connection]) (*huma.StreamResponse, error) {
 	write, err := s.app.Evidence(ctx, caller(ctx), in.id())
 	if err != nil {
 		return nil, s.problemFor(ctx, err)

@@ -48,7 +48,7 @@ func (s *server) healthRoutes() {
 	handle(s, operation{id: "list-health", route: "GET /v1/health/connections", summary: "List connections, the worst first"},
 		func(ctx context.Context, who account.Token, in *healthQuery) (list[checkupJSON], error) {
 			f := channels.HealthFilter{Search: in.Search, Site: in.Site, Condition: in.Condition}
-			return paged(in.Paging, func(p master.Page[master.Seller]) ([]channels.HealthReport, error) {
+			return paged(in.Paging, func(p master.Page[master.Connection]) ([]channels.HealthReport, error) {
 				return s.app.HealthReports(ctx, who, f, p)
 			},
 				func(c channels.HealthReport) master.ConnectionID { return c.ID }, checkupOf)

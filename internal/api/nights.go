@@ -52,10 +52,10 @@ type nightPath struct {
 }
 
 type reasonJSON struct {
-	Cause   master.Cause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo,set_aside,allotted"`
-	Message string       `json:"message"`
-	Room    string       `json:"room" doc:"Where the cause lies: this room, or one linked to it."`
-	Stay    string       `json:"stay,omitempty"`
+	Cause   master.ClosureCause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo,set_aside,allotted"`
+	Message string              `json:"message"`
+	Room    string              `json:"room" doc:"Where the cause lies: this room, or one linked to it."`
+	Stay    string              `json:"stay,omitempty"`
 	// Connection is whose entry, echo or allotment it is.
 	Connection string `json:"connection,omitempty"`
 	Allotment  string `json:"allotment,omitempty"`
@@ -78,7 +78,7 @@ type explanationJSON struct {
 	History []lineJSON   `json:"history" doc:"The latest changes to this night, newest first."`
 }
 
-func (s *server) reasonOf(r master.Reason, n date) reasonJSON {
+func (s *server) reasonOf(r master.ClosureReason, n date) reasonJSON {
 	out := reasonJSON{Cause: r.Cause, Room: r.Room.ID.String(), Stay: idText(r.Stay.ID), Connection: idText(r.Stay.Connection)}
 	switch r.Cause {
 	case master.CausePast:
@@ -149,7 +149,7 @@ func (s *server) nightRoutes() {
 	handle(s, operation{id: "explain-night", route: "GET /v1/rooms/{id}/nights/{date}", summary: "Say why a night is closed"},
 		func(ctx context.Context, who account.Token, in *nightPath) (explanationJSON, error) {
 			e, err := s.app.Explain(ctx, who, in.id(), in.Date.night())
-			reasons := each(e.Reasons, func(r master.Reason) reasonJSON { return s.reasonOf(r, in.Date) })
+			reasons := each(e.Reasons, func(r master.ClosureReason) reasonJSON { return s.reasonOf(r, in.Date) })
 			return explanationJSON{nightOf(e.State), reasons, each(e.Shown, shownOf), each(e.History, lineOf)}, err
 		})
 }

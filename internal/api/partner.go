@@ -20,7 +20,7 @@ type partnerBooking struct {
 }
 
 type partnerBookingInput struct {
-	PathID[master.Seller]
+	PathID[master.Connection]
 
 	Ref  string `path:"ref" doc:"The partner's own name for the booking, or our id of one that it has sent before."`
 	Body partnerBooking
@@ -86,7 +86,7 @@ func (s *server) partnerRoutes() {
 		return resultOf(applied), err
 	})
 	handle(s, operation{id: "put-partner-availability", route: "POST /v1/connections/{id}/availability", summary: "Set capacity, prices and restrictions from a partner"},
-		func(ctx context.Context, who account.Token, in *withBody[master.Seller, partnerUpdates]) (tallyJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Connection, partnerUpdates]) (tallyJSON, error) {
 			tally, err := s.app.PutPartnerAvailability(ctx, who, in.id(), each(in.Body.Updates, func(u partnerUpdate) partner.Update {
 				return partner.Update{
 					Room: idOf[master.Room](u.Room), Version: u.Version, Dates: between(u.From, u.To),

@@ -86,7 +86,7 @@ type lineJSON struct {
 	Nights []rangeJSON   `json:"nights"`
 }
 
-func lineOf(l master.Line) lineJSON {
+func lineOf(l master.HistoryLine) lineJSON {
 	return lineJSON{l.ID.String(), l.At, l.Actor, l.Action, l.Detail, l.Rule, idText(l.Room), idText(l.Stay), rangesOf(l.Nights)}
 }
 
@@ -134,7 +134,9 @@ func (s *server) propertyRoutes() {
 			if in.Room != "" {
 				f.Rooms = []master.RoomID{idOf[master.Room](in.Room)}
 			}
-			return paged(in.Paging, func(p master.Page[master.Line]) ([]master.Line, error) { return s.app.History(ctx, who, f, p) },
-				func(l master.Line) master.LineID { return l.ID }, lineOf)
+			return paged(in.Paging, func(p master.Page[master.HistoryLine]) ([]master.HistoryLine, error) {
+				return s.app.History(ctx, who, f, p)
+			},
+				func(l master.HistoryLine) master.HistoryLineID { return l.ID }, lineOf)
 		})
 }

@@ -154,7 +154,7 @@ func (s *server) subscriptionRoutes() {
 			return list[subscriptionJSON]{Items: each(all, subscriptionOf)}, err
 		})
 	handle(s, operation{id: "update-subscription", route: "PATCH /v1/subscriptions/{id}", summary: "Change a subscription's callback"},
-		func(ctx context.Context, who account.Token, in *withBody[master.Seller, subscriptionChange]) (subscriptionJSON, error) {
+		func(ctx context.Context, who account.Token, in *withBody[master.Connection, subscriptionChange]) (subscriptionJSON, error) {
 			c, err := s.app.ResendSubscription(ctx, who, in.id(), in.Body.CallbackURL)
 			return subscriptionOf(c), err
 		})

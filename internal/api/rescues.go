@@ -66,7 +66,7 @@ func (s *server) rescueRoutes() {
 		func(ctx context.Context, who account.Token, in *rescuesQuery) (list[Rescue], error) {
 			f := master.CaseFilter{
 				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
-				Review: idOf[master.Seller](in.Review),
+				Review: idOf[master.Connection](in.Review),
 			}
 			return paged(in.Paging, func(p master.Page[master.Case]) ([]master.Case, error) { return s.app.Rescues(ctx, who, f, p) },
 				func(c master.Case) master.CaseID { return c.ID }, rescueOf)

@@ -153,7 +153,7 @@ func (s *server) listStays(ctx context.Context, who account.Token, in *staysQuer
 	}
 	f := master.StayFilter{
 		Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room),
-		Connection: idOf[master.Seller](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
+		Connection: idOf[master.Connection](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
 		States: each(in.State, func(state string) master.State { return master.State(state) }),
 	}
 	return paged(in.Paging, func(p master.Page[master.Stay]) ([]master.Stay, error) { return s.app.Stays(ctx, who, f, p) },

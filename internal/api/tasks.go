@@ -53,7 +53,7 @@ func (s *server) taskRoutes() {
 	handle(s, operation{id: "list-tasks", route: "GET /v1/tasks", summary: "List what is to be done by hand on manual sites, newest first"},
 		func(ctx context.Context, who account.Token, in *tasksQuery) (list[taskJSON], error) {
 			f := manual.Filter{
-				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Connection: idOf[master.Seller](in.Connection),
+				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Connection: idOf[master.Connection](in.Connection),
 				State: manual.State(strings.TrimPrefix(in.State, "all")),
 			}
 			return paged(in.Paging, func(p master.Page[manual.Task]) ([]manual.Task, error) { return s.app.Tasks(ctx, who, f, p) },
@@ -67,7 +67,7 @@ func (s *server) taskRoutes() {
 	handle(s, operation{
 		id: "record-booking", route: "POST /v1/connections/{id}/bookings", summary: "Record a booking made on a manual site", creates: true,
 		detail: "Taken nights do not refuse it: a case opens. Change or cancel it as you would a direct booking.",
-	}, func(ctx context.Context, who account.Token, in *withBody[master.Seller, recordedBooking]) (stayJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *withBody[master.Connection, recordedBooking]) (stayJSON, error) {
 		b := in.Body
 		stay, err := s.app.RecordBooking(ctx, who, in.id(), manual.Booking{
 			Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Guest: b.Guest.guest(), Code: b.Code, Note: b.Note,

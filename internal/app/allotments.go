@@ -47,7 +47,7 @@ func (a *App) reallot(ctx context.Context, who account.Token, room master.RoomID
 ) ([]channels.Handover, error) {
 	return editRoom(ctx, a, who, mayManage, room, func(tx pgx.Tx, e *master.Editor) ([]channels.Handover, error) {
 		p := e.Property()
-		nights, err := p.Coming(dates, e.Now())
+		nights, err := p.EditableNights(dates, e.Now())
 		if err == nil {
 			err = change(tx, e, nights)
 		}

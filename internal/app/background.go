@@ -53,7 +53,7 @@ func (a *App) calendarJobs() []jobs.Job {
 		{Name: "follow-rescues", Schedule: "@every 5s", Run: func(ctx context.Context) error { return a.catchUpCases(ctx) }},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: a.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
-		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.Untidy)},
+		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.tidying(master.DueToRollForward)},
 		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: func(ctx context.Context) error {
 			return errors.Join(prune.Hourly(ctx, a.pool), a.pruneAccess(ctx), a.pruneUploads(ctx))
 		}},
@@ -69,7 +69,7 @@ func (a *App) tidying(find func(context.Context, master.Querier) ([]master.Prope
 	return func(ctx context.Context) error {
 		properties, err := find(ctx, a.pool)
 		for _, id := range properties {
-			err = cmp.Or(err, a.tend(ctx, id, func(_ pgx.Tx, e *master.Editor) error { return e.Tidy(ctx) }))
+			err = cmp.Or(err, a.tend(ctx, id, func(_ pgx.Tx, e *master.Editor) error { return e.RollForward(ctx) }))
 		}
 		return err
 	}

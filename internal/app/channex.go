@@ -119,5 +119,5 @@ func (a *App) refuseSecondRoute(ctx context.Context, tx pgx.Tx, property master.
 }
 
 func connectionsOf(ctx context.Context, q master.Querier, property master.PropertyID) ([]channels.Connection, error) {
-	return channels.List(ctx, q, channels.Filter{Scope: master.Scope{Property: property}}, master.Page[master.Seller]{})
+	return channels.List(ctx, q, channels.Filter{Scope: master.Scope{Property: property}}, master.Page[master.Connection]{})
 }

@@ -39,7 +39,7 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f fu
 	claimed.Stay, err = edit(ctx, a, who.Actor(), room.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := f(tx, e, c)
 		if err == nil && c.OverrideAllotment {
-			claimed.Overridden, err = e.Overridden(ctx, stay)
+			claimed.Overridden, err = e.OverriddenAllotments(ctx, stay)
 		}
 		return stay, err
 	})

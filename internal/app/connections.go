@@ -96,7 +96,7 @@ func (a *App) Connection(ctx context.Context, who account.Token, id master.Conne
 }
 
 // Connections lists the connections that the caller can see.
-func (a *App) Connections(ctx context.Context, who account.Token, f channels.Filter, page master.Page[master.Seller]) ([]Connection, error) {
+func (a *App) Connections(ctx context.Context, who account.Token, f channels.Filter, page master.Page[master.Connection]) ([]Connection, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
@@ -215,7 +215,7 @@ func (a *App) Rotate(ctx context.Context, who account.Token, id master.Connectio
 }
 
 func refuseIfConnected(ctx context.Context, tx pgx.Tx, f channels.Filter, what string) error {
-	connected, err := channels.List(ctx, tx, f, master.Page[master.Seller]{Limit: 1})
+	connected, err := channels.List(ctx, tx, f, master.Page[master.Connection]{Limit: 1})
 	if len(connected) > 0 {
 		return refusal.New(refusal.Conflict, "connection.still_sells", "Site", connected[0].Site, "Thing", what)
 	}

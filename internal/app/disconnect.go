@@ -16,7 +16,7 @@ import (
 // DeleteConnection takes a last look at a connection's site, removes the connection, and
 // returns it as it was. It leaves alerts if that look fails, and for the closed nights that
 // the site never heard of. A hub's rooms are taken off sale, however many tries that needs.
-func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master.ConnectionID, parting master.Parting) (Connection, error) {
+func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master.ConnectionID, parting master.StaysOnDisconnect) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
 	if err != nil {
 		return Connection{}, err
@@ -60,7 +60,7 @@ func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master
 }
 
 // disconnect deletes a connection, and records what is left to do at its site.
-func (a *App) disconnect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, parting master.Parting) error {
+func (a *App) disconnect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, parting master.StaysOnDisconnect) error {
 	unheard, err := a.exposure.Unheard(ctx, tx, e.Property(), c)
 	if err != nil {
 		return err

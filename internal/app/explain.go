@@ -14,9 +14,9 @@ import (
 // Explanation says why a night is as it is.
 type Explanation struct {
 	State   master.NightState
-	Reasons []master.Reason
+	Reasons []master.ClosureReason
 	Shown   []Shown
-	History []master.Line // The latest changes to it, in this room or one linked to it.
+	History []master.HistoryLine // The latest changes to it, in this room or one linked to it.
 }
 
 // Shown is a site that shows a night closed, and the rule by which that closes nothing else.
@@ -36,15 +36,15 @@ func (a *App) Explain(ctx context.Context, who account.Token, id master.RoomID, 
 	if err != nil {
 		return Explanation{}, err
 	}
-	e := Explanation{State: view.Nights()[0], Reasons: view.Why(n)}
+	e := Explanation{State: view.Nights()[0], Reasons: view.WhyClosed(n)}
 	if e.Shown, err = a.shownClosed(ctx, who, view, n); err != nil {
 		return e, err
 	}
 	e.Shown = slices.DeleteFunc(e.Shown, func(s Shown) bool { // Such an echo does close it.
-		return slices.ContainsFunc(e.Reasons, func(r master.Reason) bool { return r.Cause == master.CauseEcho && r.Seller.ID == s.ID })
+		return slices.ContainsFunc(e.Reasons, func(r master.ClosureReason) bool { return r.Cause == master.CauseEcho && r.Seller.ID == s.ID })
 	})
 	e.History, err = master.History(ctx, a.db(ctx), master.HistoryFilter{Property: room.Property, Rooms: view.Linked(), Nights: night.Span(n, 1)},
-		master.Page[master.Line]{Limit: maxLinesExplained})
+		master.Page[master.HistoryLine]{Limit: maxLinesExplained})
 	return e, err
 }
 

@@ -115,7 +115,7 @@ func (a *App) Copies(ctx context.Context, who account.Token, id master.RoomID) (
 	if err != nil {
 		return nil, err
 	}
-	connections, err := a.Connections(ctx, who, channels.Filter{Scope: scope, Room: id}, master.Page[master.Seller]{})
+	connections, err := a.Connections(ctx, who, channels.Filter{Scope: scope, Room: id}, master.Page[master.Connection]{})
 	return slices.DeleteFunc(feed.Copies(stays, today), func(found feed.Copy) bool {
 		return !slices.ContainsFunc(connections, func(c Connection) bool {
 			return c.ID == found.Connection && c.Kind == feed.Kind && !c.Feed.LinkReplaced && found.Nights.From(today).Minus(c.Feed.Given).Empty()

@@ -25,7 +25,7 @@ const salesMemoryDays = 400
 type FestivalPlan struct {
 	festival.Plan
 
-	House festival.House
+	House festival.PropertyState
 	// Silent are the connections that a handover would be stuck on, as things stand.
 	Silent []channels.Connection
 }
@@ -65,7 +65,7 @@ func (a *App) planFestival(ctx context.Context, q master.Querier, p master.Prope
 			return FestivalPlan{}, refusal.BadField("leave_out", "festival.unknown_site")
 		}
 	}
-	plan := FestivalPlan{Plan: festival.Spread(house, master.Festival{FestivalDetails: d}), House: house}
+	plan := FestivalPlan{Plan: festival.Distribute(house, master.Festival{FestivalDetails: d}), House: house}
 	for _, lot := range plan.Lots {
 		trial := master.Allotment{Lot: lot, Version: p.Version, Created: now}
 		h, err := routes.Handover(ctx, q, master.AllotmentState{Allotment: trial, Pending: lot.Nights}, now)
@@ -83,8 +83,8 @@ func (a *App) planFestival(ctx context.Context, q master.Querier, p master.Prope
 }
 
 // readHouse gathers what the planner needs to know of a property.
-func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property, now time.Time, d master.FestivalDetails) (festival.House, channels.Routes, error) {
-	house := festival.House{Now: now, Property: p}
+func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property, now time.Time, d master.FestivalDetails) (festival.PropertyState, channels.Routes, error) {
+	house := festival.PropertyState{Now: now, Property: p}
 	routes, err := a.witnesses().Routes(ctx, q, p.ID)
 	if err != nil {
 		return house, routes, err
@@ -114,10 +114,10 @@ func (a *App) readHouse(ctx context.Context, q master.Querier, p master.Property
 		r := festival.Room{Room: room, Sold: sold[room.ID], Unsold: unsold[room.ID]}
 		for _, route := range routes.Selling(room.ID) {
 			if profile, _ := a.Sites().Get(route.Site); !profile.Personal {
-				r.Outlets = append(r.Outlets, festival.Outlet{Seller: route.Seller(), Slow: route.Slow})
+				r.Sellers = append(r.Sellers, festival.RoomSeller{Seller: route.Seller(), Slow: route.Slow})
 			}
 		}
-		r.Outlets = append(r.Outlets, festival.Outlet{Seller: master.Seller{Site: master.Direct}})
+		r.Sellers = append(r.Sellers, festival.RoomSeller{Seller: master.Seller{Site: master.Direct}})
 		for _, route := range routes.SellingBedsOf(room.ID) {
 			if profile, _ := a.Sites().Get(route.Site); route.Slow && !profile.Personal {
 				r.Slow = append(r.Slow, route.ID)
@@ -220,7 +220,7 @@ func (a *App) tendFestival(ctx context.Context, f master.Festival) error {
 			return festival.Changes{}, err
 		}
 		house, _, err := a.readHouse(ctx, q, p, now, f.FestivalDetails)
-		return festival.Tend(house, f), err
+		return festival.Rebalance(house, f), err
 	}
 	if changes, err := look(a.pool); err != nil || changes.Empty() {
 		return err

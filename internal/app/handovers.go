@@ -72,7 +72,7 @@ func (a *App) chaseHandovers(ctx context.Context, property master.PropertyID) er
 }
 
 func (a *App) chaseAllHandovers(ctx context.Context) error {
-	properties, err := master.HandingOver(ctx, a.pool, channels.AlertHandoverStuck)
+	properties, err := master.PendingHandovers(ctx, a.pool, channels.AlertHandoverStuck)
 	for _, id := range properties {
 		err = errors.Join(err, a.chaseHandovers(ctx, id))
 	}

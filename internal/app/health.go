@@ -20,7 +20,7 @@ func (a *App) survey(who account.Token) channels.HealthQuery {
 }
 
 // Reports lists the connections that the caller can see, the worst first.
-func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.HealthFilter, page master.Page[master.Seller]) ([]channels.HealthReport, error) {
+func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.HealthFilter, page master.Page[master.Connection]) ([]channels.HealthReport, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}

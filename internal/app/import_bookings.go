@@ -106,15 +106,15 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 	for _, twin := range twins {
 		m.report.Note(b.Place, "", "import.note.twin", "Site", m.siteName(twin.Source))
 	}
-	brought := master.Brought{
+	brought := master.ExistingStay{
 		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, Guest: b.Guest, Note: b.Note, Reference: b.Reference},
-		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), Twins: twins,
+		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), PossibleDuplicates: twins,
 	}
 	if brought.Source == master.Direct {
 		brought.Total, err = b.Total.In(m.property.Currency)
 		m.report.LeftEmpty(b.Place, err)
 	}
-	stay, err := e.Bring(ctx, brought)
+	stay, err := e.AddExisting(ctx, brought)
 	return stay.ID, importer.Added, err
 }
 

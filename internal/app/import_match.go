@@ -150,7 +150,7 @@ func (m *matcher) ownEntry(said master.Stay, stays []master.Stay) (master.Stay, 
 func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, entry, said master.Stay, rule ground.Rule) (master.StayID, error) {
 	ids, err := m.app.carve(ctx, tx, e, []master.StayID{entry.ID}, said.Dates)
 	if err == nil {
-		err = e.Identify(ctx, ids[0], said.Code, rule)
+		err = e.IdentifyEntry(ctx, ids[0], said.Code, rule)
 	}
 	if err != nil {
 		return master.StayID{}, err

@@ -21,7 +21,7 @@ func (a *App) matchImported(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	} else if len(m.rows) == 0 {
 		return apply()
 	}
-	return e.AsOne(ctx, func() error {
+	return e.DeferCaseUpdates(ctx, func() error {
 		if err := apply(); err != nil {
 			return err
 		}

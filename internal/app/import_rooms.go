@@ -162,7 +162,7 @@ func (m *mover) importNights(ctx context.Context) error {
 		return nil
 	}
 	today := m.property.Today(m.now)
-	special, err := master.SpecialNights(ctx, m.tx, m.property.ID, today)
+	special, err := master.NightOverrides(ctx, m.tx, m.property.ID, today)
 	for i := 0; i < len(m.house.Nights) && err == nil; i++ {
 		n := m.house.Nights[i]
 		if !n.Dates.Empty() && n.Dates.To <= today {
@@ -176,7 +176,7 @@ func (m *mover) importNights(ctx context.Context) error {
 	return err
 }
 
-func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n importer.Nights, special []master.Special) (importer.Outcome, error) {
+func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n importer.Nights, special []master.NightOverride) (importer.Outcome, error) {
 	room, err := m.roomNamed("room", n.Room)
 	if err != nil {
 		return 0, err
@@ -190,7 +190,7 @@ func (m *mover) importRun(ctx context.Context, tx pgx.Tx, e *master.Editor, n im
 	coming := night.Range{From: max(n.Dates.From, m.property.Today(m.now)), To: n.Dates.To}
 	tag, err := tx.Exec(ctx, `INSERT INTO imported_rows (property_id, key) VALUES ($1, $2) ON CONFLICT DO NOTHING`,
 		m.property.ID, m.box.Fingerprint(fmt.Append(nil, room.ID, n.Dates, values)))
-	if err != nil || tag.RowsAffected() == 0 || slices.ContainsFunc(special, func(s master.Special) bool {
+	if err != nil || tag.RowsAffected() == 0 || slices.ContainsFunc(special, func(s master.NightOverride) bool {
 		return s.Room == room.ID && s.Dates == coming && s.String() == values.String()
 	}) {
 		return importer.Known, err

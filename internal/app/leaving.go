@@ -89,7 +89,7 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 	if err := a.checkMayLeave(ctx, who, accountID); err != nil {
 		return err
 	}
-	connections, err := channels.List(ctx, a.db(ctx), channels.Filter{Scope: master.Scope{Account: accountID}}, master.Page[master.Seller]{})
+	connections, err := channels.List(ctx, a.db(ctx), channels.Filter{Scope: master.Scope{Account: accountID}}, master.Page[master.Connection]{})
 	if err != nil {
 		return err
 	}

@@ -87,7 +87,7 @@ func (a *App) DeleteProperty(ctx context.Context, who account.Token, id master.P
 }
 
 // History lists a property's changes, newest first.
-func (a *App) History(ctx context.Context, who account.Token, f master.HistoryFilter, page master.Page[master.Line]) ([]master.Line, error) {
+func (a *App) History(ctx context.Context, who account.Token, f master.HistoryFilter, page master.Page[master.HistoryLine]) ([]master.HistoryLine, error) {
 	if _, err := a.property(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
 	}

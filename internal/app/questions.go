@@ -45,7 +45,7 @@ func (a *App) Answer(ctx context.Context, who account.Token, id master.AlertID, 
 }
 
 func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q master.Alert, answer ground.Answer) error {
-	if q.Kind == master.TwinGone {
+	if q.Kind == master.StillComing {
 		if answer != ground.Release {
 			return nil
 		}
@@ -63,11 +63,11 @@ func (a *App) applyAnswer(ctx context.Context, tx pgx.Tx, e *master.Editor, q ma
 	if err != nil {
 		return err
 	}
-	theirs, err := e.Stay(ctx, q.Twin())
+	theirs, err := e.Stay(ctx, q.OtherStay())
 	if err != nil {
 		return err
 	}
-	return e.AsOne(ctx, func() error {
+	return e.DeferCaseUpdates(ctx, func() error {
 		if answer == ground.TwoGuests {
 			return a.sayTwoGuests(ctx, tx, e, ours, theirs)
 		}
@@ -104,7 +104,7 @@ func (a *App) saySameGuest(ctx context.Context, tx pgx.Tx, e *master.Editor, our
 	if err != nil {
 		return theirs, err
 	}
-	return e.MergeTwin(ctx, ours.ID, ids[0])
+	return e.MergeWithEntry(ctx, ours.ID, ids[0])
 }
 
 // supersede has a site's entry, or its part on those dates, take the place of a stay
@@ -136,7 +136,7 @@ func (a *App) Unecho(ctx context.Context, who account.Token, id master.Connectio
 		if err := a.feeds.UndoEchoAnswer(ctx, tx, e, c.Connection, nights); err != nil {
 			return nights, err
 		}
-		return nights, e.Record(ctx, master.Line{Action: "ruled", Room: c.Room, Nights: nights, Detail: string(ground.Unsure)})
+		return nights, e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: c.Room, Nights: nights, Detail: string(ground.Unsure)})
 	})
 	return err
 }

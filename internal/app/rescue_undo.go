@@ -26,7 +26,7 @@ func (a *App) UndoRescue(ctx context.Context, who account.Token, id master.CaseI
 		if err != nil {
 			return err
 		}
-		return w.Home().AsOne(ctx, func() error {
+		return w.Home().DeferCaseUpdates(ctx, func() error {
 			if err := a.unanswer(ctx, tx, w.Home(), w.Case, d); err != nil {
 				return err
 			}
@@ -45,7 +45,7 @@ func (a *App) unanswer(ctx context.Context, tx pgx.Tx, e *master.Editor, c maste
 		return onFeed(ctx, tx, stay, func(feed channels.Connection) error { return a.feeds.UndoEchoAnswer(ctx, tx, e, feed, c.Nights) })
 	}
 	if !stay.Live() && !stay.Superseded { // The entry has gone since, perhaps with a guest who was taken for its own.
-		_, err := e.Revive(ctx, stay)
+		_, err := e.Unsupersede(ctx, stay)
 		return err
 	}
 	if d.Answer != ground.SameGuest {

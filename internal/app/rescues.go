@@ -102,7 +102,7 @@ func twinsOf(c master.Case, view *master.View) (ours, theirs master.Stay, ok boo
 			theirs = stay
 		}
 	}
-	return ours, theirs, c.Twins && len(c.Stays) == 2 && ours.Live() && theirs.Live()
+	return ours, theirs, c.AskingSameGuest && len(c.Stays) == 2 && ours.Live() && theirs.Live()
 }
 
 func (a *App) ruleCase(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Case, answer CaseAnswer) (master.Stay, error) {

@@ -62,7 +62,7 @@ func (a *App) Places(ctx context.Context, who account.Token, ids []master.RoomID
 	if err := mayWork.check(who); err != nil {
 		return nil, nil, err
 	}
-	return master.Places(ctx, a.db(ctx), master.Scope{Account: who.Account}, ids)
+	return master.PropertiesAndRooms(ctx, a.db(ctx), master.Scope{Account: who.Account}, ids)
 }
 
 // editRoom runs f with the room's property locked.
@@ -89,7 +89,7 @@ func (a *App) UpdateRoom(ctx context.Context, who account.Token, id master.RoomI
 			return room, err
 		}
 		// A feed may have guests for the new units already.
-		feeds, err := channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, master.Page[master.Seller]{})
+		feeds, err := channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, master.Page[master.Connection]{})
 		for i := 0; i < len(feeds) && err == nil; i++ {
 			err = a.feeds.Refresh(ctx, tx, e, feeds[i])
 		}

@@ -17,18 +17,18 @@ func (a *App) search(ctx context.Context, who account.Token, s master.Search) ([
 	if who.Role == account.Seller {
 		return a.searchForApp(ctx, s)
 	}
-	return master.Find(ctx, a.db(ctx), s)
+	return master.FindRooms(ctx, a.db(ctx), s)
 }
 
 // Searched says what a search had to choose from, so that a page can say why it found nothing.
 // It refuses dates that no property sells.
-func (a *App) Searched(ctx context.Context, who account.Token, s master.Search) (master.Searched, error) {
+func (a *App) Searched(ctx context.Context, who account.Token, s master.Search) (master.SearchArea, error) {
 	if err := maySell.check(who); err != nil {
-		return master.Searched{}, err
+		return master.SearchArea{}, err
 	}
 	s.Account = who.Account
 	if err := master.RefuseUnsellableDates(ctx, a.db(ctx), s); err != nil {
-		return master.Searched{}, err
+		return master.SearchArea{}, err
 	}
-	return master.SearchedIn(ctx, a.db(ctx), s)
+	return master.DescribeSearchArea(ctx, a.db(ctx), s)
 }

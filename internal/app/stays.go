@@ -122,7 +122,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		}
 		if to.Room != stay.Room || to.Dates != stay.Dates {
 			if stay, err = e.Move(ctx, id, to.Move); err == nil && to.OverrideAllotment {
-				claimed.Overridden, err = e.Overridden(ctx, stay)
+				claimed.Overridden, err = e.OverriddenAllotments(ctx, stay)
 			}
 			if err != nil {
 				return stay, err

@@ -68,8 +68,8 @@ func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID)
 	if err != nil || route != nil {
 		return t, err
 	}
-	lines, err := master.History(ctx, q, master.HistoryFilter{Property: b.Case.Property, Stay: later.ID}, master.Page[master.Line]{})
-	if len(b.Parties) > 1 && slices.ContainsFunc(lines, func(l master.Line) bool { return l.Action == "imported" }) {
+	lines, err := master.History(ctx, q, master.HistoryFilter{Property: b.Case.Property, Stay: later.ID}, master.Page[master.HistoryLine]{})
+	if len(b.Parties) > 1 && slices.ContainsFunc(lines, func(l master.HistoryLine) bool { return l.Action == master.ActionImported }) {
 		t.Cause = rescue.Imported
 	}
 	return t, err

@@ -60,7 +60,7 @@ func (a *App) searchForApp(ctx context.Context, s master.Search) ([]master.Match
 	}
 	var kept []master.Match
 	for s.Offset, s.Limit = 0, min(end, math.MaxInt32); len(kept) < end; s.Offset, s.Limit = s.Offset+s.Limit, 2*s.Limit {
-		found, err := master.Find(ctx, a.db(ctx), s)
+		found, err := master.FindRooms(ctx, a.db(ctx), s)
 		if err != nil {
 			return nil, err
 		}

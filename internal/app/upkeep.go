@@ -68,7 +68,7 @@ func (a *App) Mend(ctx context.Context, who account.Token) (int, error) {
 	}
 	properties := faulty(faults)
 	for _, p := range properties {
-		_, err := edit(ctx, a, who.Actor(), p.ID, func(_ pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, e.Mend(ctx) })
+		_, err := edit(ctx, a, who.Actor(), p.ID, func(_ pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, e.Repair(ctx) })
 		if err != nil {
 			return 0, err
 		}

@@ -14,8 +14,8 @@ const faultsListed = 50
 const mendCommand = "Run `nightbook doctor --mend`"
 
 var invariants = map[master.Invariant]struct{ detail, mend string }{
-	master.RowsWhole:      {"Nights are missing, and cannot be sold", ". They come back closed, for the host to price and open."},
-	master.CountsTrue:     {"The counts differ from the stays, so a sold night may be on sale", ", which recounts them from the stays."},
+	master.RowsComplete:   {"Nights are missing, and cannot be sold", ". They come back closed, for the host to price and open."},
+	master.CountsMatch:    {"The counts differ from the stays, so a sold night may be on sale", ", which recounts them from the stays."},
 	master.OverflowInCase: {"There are more guests than beds, and no open case", ", which opens one."},
 	master.VersionsInPast: {"Nights have a version that their property has not reached", ", which stamps them afresh and sends them to partners."},
 }

@@ -96,7 +96,7 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 	rooms, roomsErr := master.Rooms(ctx, x.q, p.ID, master.Page[master.Room]{})
 	named, namesErr := master.RoomNames(ctx, x.q, p.ID)
 	stays, staysErr := master.Stays(ctx, x.q, master.StayFilter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Stay]{})
-	special, specialErr := master.SpecialNights(ctx, x.q, p.ID, p.Today(x.now))
+	special, specialErr := master.NightOverrides(ctx, x.q, p.ID, p.Today(x.now))
 	if err := cmp.Or(roomsErr, namesErr, staysErr, specialErr); err != nil {
 		return err
 	}

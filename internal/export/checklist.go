@@ -35,7 +35,7 @@ type Closure struct {
 
 // ReadChecklist works out a property's part of the checklist.
 func ReadChecklist(ctx context.Context, q master.Querier, p master.Property, today night.Night) (list Checklist, err error) {
-	connections, err := channels.List(ctx, q, channels.Filter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Seller]{})
+	connections, err := channels.List(ctx, q, channels.Filter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Connection]{})
 	if err != nil || len(connections) == 0 {
 		return nil, err
 	}

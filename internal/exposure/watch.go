@@ -152,7 +152,7 @@ func (sv *survey) findSelling(ctx context.Context, selling map[master.Connection
 // keep stores what a site is selling, and alerts the host to each pressing night once.
 func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) error {
 	c, room := site.Connection, sv.view.Room.ID
-	since, until := sv.view.Now, night.NextTurn(sv.view.Now, sv.view.Property.Zone)
+	since, until := sv.view.Now, night.NextMidnightOrNoon(sv.view.Now, sv.view.Property.Zone)
 	if old.Nights.Overlaps(site.Selling) {
 		since = *old.Since
 	}

@@ -73,7 +73,7 @@ func markEnded(ctx context.Context, tx pgx.Tx) error {
 		), forgotten AS (
 			DELETE FROM incident_problems m USING over o WHERE (m.incident_id, m.problem_id) = (o.incident_id, o.problem_id) AND NOT o.recovered)
 		UPDATE incident_problems m SET ended = true FROM over o
-		WHERE (m.incident_id, m.problem_id) = (o.incident_id, o.problem_id) AND o.recovered`, master.ClashJoined)
+		WHERE (m.incident_id, m.problem_id) = (o.incident_id, o.problem_id) AND o.recovered`, master.CaseJoined)
 	return err
 }
 

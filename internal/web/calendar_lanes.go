@@ -104,7 +104,7 @@ func (d roomDrawing) bar(b bar) calendarCell {
 	return cell
 }
 
-var causeIcons = map[master.Cause]string{
+var causeIcons = map[master.ClosureCause]string{
 	master.CauseClosed: "lock", master.CauseStay: "connections", master.CauseEcho: "refresh", master.CauseSetAside: "lock",
 }
 

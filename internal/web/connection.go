@@ -29,7 +29,7 @@ func (s *server) connectionRoutes(r routes) {
 	r.post(path+"/delete", s.disconnect, managing(s.askToDisconnect))
 }
 
-func connectionID(v *visit) master.ConnectionID { return pathID[master.Seller](v, "connection") }
+func connectionID(v *visit) master.ConnectionID { return pathID[master.Connection](v, "connection") }
 
 // connection returns the one that the path names, and enters its property.
 func (v *visit) connection() (app.Connection, error) {
@@ -230,8 +230,8 @@ func (s *server) askToDisconnect(v *visit) error {
 }
 
 func (s *server) disconnect(v *visit) error {
-	parting := read(v, "stays", "form.choice", func(text string) (master.Parting, bool) {
-		return master.Parting(text), slices.Contains([]master.Parting{master.KeepStays, master.CancelStays}, master.Parting(text))
+	parting := read(v, "stays", "form.choice", func(text string) (master.StaysOnDisconnect, bool) {
+		return master.StaysOnDisconnect(text), slices.Contains([]master.StaysOnDisconnect{master.KeepStays, master.CancelStays}, master.StaysOnDisconnect(text))
 	})
 	if err := v.valid(); err != nil {
 		return err

@@ -81,7 +81,7 @@ func (s *server) connectionGrid(v *visit) error {
 // connections lists those of the page's property.
 func (v *visit) connections(f channels.Filter) ([]app.Connection, error) {
 	f.Property = v.here.ID
-	return v.server.app.Connections(v.ctx, v.who, f, master.Page[master.Seller]{})
+	return v.server.app.Connections(v.ctx, v.who, f, master.Page[master.Connection]{})
 }
 
 // sitesOf returns the sites that rooms are connected to, in the order in which they first were.

@@ -52,7 +52,7 @@ func (s *server) search(v *visit, view *findView) (err error) {
 	return nil
 }
 
-func (v *visit) explainMiss(s master.Search, searched master.Searched) *findMiss {
+func (v *visit) explainMiss(s master.Search, searched master.SearchArea) *findMiss {
 	switch {
 	case searched.Properties == 0 && s.Town != "":
 		return &findMiss{v.T("find.no_town", "Town", s.Town), v.T("find.no_town_text")}

@@ -18,7 +18,7 @@ var (
 
 // habitsForm asks how a site sells a room, for parts/questions.html.
 type habitsForm struct {
-	reconcile.Habits
+	reconcile.ListingOptions
 
 	Path, Next, Site string
 	Windows, Notices []choice
@@ -29,9 +29,9 @@ func (v *visit) habitsForm(c app.Connection, room master.Room, next string) *hab
 	if profile, _ := v.server.app.Sites().Get(c.Site); c.Health.NextPoll == nil || profile.Personal || !v.mayManage() {
 		return nil
 	}
-	h := c.Feed.Habits
+	h := c.Feed.Options
 	form := &habitsForm{
-		Habits: h, Path: connectionPath(c.ID) + "/habits", Next: next, Site: v.linkName(c),
+		ListingOptions: h, Path: connectionPath(c.ID) + "/habits", Next: next, Site: v.linkName(c),
 		Windows: v.dayChoices(usualWindows, h.WindowDays, v.windowLabel), Notices: v.dayChoices(usualNotices, h.NoticeDays, v.noticeLabel),
 	}
 	if len(room.Contains) > 0 {
@@ -77,7 +77,7 @@ func (v *visit) noticeLabel(days int) string {
 }
 
 func (s *server) saveHabits(v *visit) error {
-	habits := reconcile.Habits{
+	habits := reconcile.ListingOptions{
 		WindowDays: ifTyped(v, "window_days", v.number("window_days")), NoticeDays: ifTyped(v, "notice_days", v.number("notice_days")),
 		LinksRooms: ifTyped(v, "links_rooms", v.text("links_rooms") == "true"),
 	}

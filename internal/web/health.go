@@ -40,7 +40,7 @@ func (s *server) showHealth(v *visit) error {
 	for _, condition := range channels.Conditions {
 		view.Conditions = append(view.Conditions, choice{Value: string(condition), Label: v.T("state." + string(condition))})
 	}
-	checkups, err := s.app.HealthReports(v.ctx, v.who, view.Filter, listPage[master.Seller](v))
+	checkups, err := s.app.HealthReports(v.ctx, v.who, view.Filter, listPage[master.Connection](v))
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ type nightView struct {
 	Calendar      string
 	Reasons       []reasonView
 	Shown         []app.Shown
-	History       []master.Line
+	History       []master.HistoryLine
 }
 
 // reasonView is one reason why a night is closed, with the way to see it and the way to override it.
@@ -60,13 +60,13 @@ func (s *server) nightRoutes(r routes) {
 		return errorOf(s.app.Unblock(v.ctx, v.who, idField[master.Stay](v, "target"), night.Span(n, 1)))
 	})
 	override("release", func(v *visit, n night.Night) error {
-		return errorOf(s.app.ReleaseNow(v.ctx, v.who, idField[master.Seller](v, "target"), night.Span(n, 1)))
+		return errorOf(s.app.ReleaseNow(v.ctx, v.who, idField[master.Connection](v, "target"), night.Span(n, 1)))
 	})
 	override("site_only", func(v *visit, n night.Night) error {
 		return errorOf(s.app.Rule(v.ctx, v.who, idField[master.Stay](v, "target"), ground.SiteOnly, night.Span(n, 1)))
 	})
 	override("unecho", func(v *visit, n night.Night) error {
-		return s.app.Unecho(v.ctx, v.who, idField[master.Seller](v, "target"), n)
+		return s.app.Unecho(v.ctx, v.who, idField[master.Connection](v, "target"), n)
 	})
 	override("unallot", func(v *visit, n night.Night) error {
 		return s.app.Unallot(v.ctx, v.who, idField[master.Room](v, "target"), night.Span(n, 1))
@@ -95,7 +95,7 @@ func (s *server) nightPage(v *visit) error {
 	}
 	view := nightView{
 		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Shown: why.Shown, Next: n.Add(1), Tonight: at.Property.Tonight(v.Now), Calendar: calendarPath(at.Property.ID, n),
-		History: slices.DeleteFunc(why.History, func(l master.Line) bool { return l.Action == master.Clashed }), // The case has a line too.
+		History: slices.DeleteFunc(why.History, func(l master.HistoryLine) bool { return l.Action == master.ActionClashed }), // The case has a line too.
 	}
 	for _, reason := range why.Reasons {
 		shown, err := s.reason(v, reason, n)
@@ -110,7 +110,7 @@ func (s *server) nightPage(v *visit) error {
 	return v.render("night", view)
 }
 
-func (s *server) reason(v *visit, r master.Reason, n night.Night) (reasonView, error) {
+func (s *server) reason(v *visit, r master.ClosureReason, n night.Night) (reasonView, error) {
 	if r.Cause == master.CauseStay {
 		return s.stayReason(v, r, n)
 	}
@@ -140,7 +140,7 @@ func (s *server) reason(v *visit, r master.Reason, n night.Night) (reasonView, e
 	return view, nil
 }
 
-func (s *server) stayReason(v *visit, r master.Reason, n night.Night) (reasonView, error) {
+func (s *server) stayReason(v *visit, r master.ClosureReason, n night.Night) (reasonView, error) {
 	stay, look := r.Stay, v.look(r.Stay)
 	status, err := s.feedStatus(v, stay)
 	view := reasonView{Icon: "stays", Link: stayPath(stay.ID), LinkText: v.T("night.see_stay"), Target: stay.ID}

@@ -27,7 +27,7 @@ func (s *server) priceRoutes(r routes) {
 
 // priceless names the sites that get no prices from us, for a property or for one of its rooms.
 func (s *server) priceless(v *visit, property master.PropertyID, room master.RoomID) ([]string, error) {
-	all, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: master.Scope{Property: property}, Room: room}, master.Page[master.Seller]{})
+	all, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: master.Scope{Property: property}, Room: room}, master.Page[master.Connection]{})
 	var sites []string
 	for _, c := range all {
 		if c.Push == nil {

@@ -16,7 +16,7 @@ type propertyView struct {
 	master.Property
 
 	Accounts []choice
-	History  []master.Line
+	History  []master.HistoryLine
 	More     string
 }
 
@@ -126,11 +126,11 @@ func (s *server) propertyHistory(v *visit) error {
 	if err != nil {
 		return err
 	}
-	lines, err := s.app.History(v.ctx, v.who, master.HistoryFilter{Property: p.ID}, listPage[master.Line](v))
+	lines, err := s.app.History(v.ctx, v.who, master.HistoryFilter{Property: p.ID}, listPage[master.HistoryLine](v))
 	if err != nil {
 		return err
 	}
 	view := propertyView{Property: p}
-	view.History, view.More = paged(v, lines, func(l master.Line) master.LineID { return l.ID })
+	view.History, view.More = paged(v, lines, func(l master.HistoryLine) master.HistoryLineID { return l.ID })
 	return v.render("property_history", view)
 }

@@ -30,7 +30,7 @@ type twin struct {
 }
 
 // Closes reports whether the nights stay closed for as long as there is no answer.
-func (q question) Closes() bool { return q.Wakes != nil }
+func (q question) Closes() bool { return q.UrgentAt != nil }
 
 // Waits reports whether it settles itself, so that the other answer is to leave it.
 func (q question) Waits() bool { return slices.Equal(q.Answers, []ground.Answer{ground.Release}) }
@@ -110,7 +110,7 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 		}
 		var entry master.Stay
 		if a.Kind == master.SameGuest {
-			entry, err = s.app.Stay(v.ctx, v.who, a.Twin())
+			entry, err = s.app.Stay(v.ctx, v.who, a.OtherStay())
 		}
 		if err != nil {
 			return nil, err

@@ -35,7 +35,7 @@ type queueRow struct {
 }
 
 func (s *server) showQueue(v *visit) error {
-	view := queueView{Pile: app.Pile(v.text("show")), Review: idField[master.Seller](v, "review")}
+	view := queueView{Pile: app.Pile(v.text("show")), Review: idField[master.Connection](v, "review")}
 	if !slices.Contains(app.Piles, view.Pile) {
 		view.Pile = app.OpenPile
 	}

@@ -20,7 +20,7 @@ type stayView struct {
 	Calendar string
 	Rooms    []choice
 	Cases    []master.Case
-	History  []master.Line
+	History  []master.HistoryLine
 	Waivers  waivers
 	Rescue   app.RescueTies
 	Tonight  night.Night
@@ -80,7 +80,7 @@ func (s *server) stayPage(v *visit) error {
 	if view.Rescue, err = s.app.RescueTies(v.ctx, v.who, stay.ID); err != nil {
 		return err
 	}
-	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.Line]{Limit: linesShown})
+	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.HistoryLine]{Limit: linesShown})
 	if err != nil {
 		return err
 	}

@@ -65,14 +65,14 @@ func (v *visit) note(text string) string {
 }
 
 // happening puts a line of history into words.
-func (v *visit) happening(l master.Line) string {
-	if l.Action == "ruled" {
+func (v *visit) happening(l master.HistoryLine) string {
+	if l.Action == master.ActionRuled {
 		return v.Or("history.ruled_"+l.Detail, "history.changed")
 	}
-	if l.Action == "adopted" && (l.Rule != "" || strings.HasPrefix(l.Detail, "by ")) {
+	if l.Action == master.ActionAdopted && (l.Rule != "" || strings.HasPrefix(l.Detail, "by ")) {
 		return v.T("history.taken_over")
 	}
-	if was := formerly.FindStringSubmatch(l.Detail); l.Action == master.Moved && was != nil {
+	if was := formerly.FindStringSubmatch(l.Detail); l.Action == master.ActionMoved && was != nil {
 		return v.describeMove(was[1], was[2], was[3])
 	}
 	return v.Or("history."+string(l.Action), "history.changed")

@@ -74,7 +74,7 @@ func (s *server) showTasks(v *visit) error {
 	open, openErr := v.openTasks(master.PropertyID{})
 	withdrawn, withdrawnErr := v.tasks(manual.Filter{State: manual.Withdrawn}, endedLookedAt)
 	done, doneErr := v.tasks(manual.Filter{State: manual.Done}, endedLookedAt)
-	sites, sitesErr := s.app.Connections(v.ctx, v.who, channels.Filter{Kind: manual.Kind}, master.Page[master.Seller]{Limit: sitesOffered})
+	sites, sitesErr := s.app.Connections(v.ctx, v.who, channels.Filter{Kind: manual.Kind}, master.Page[master.Connection]{Limit: sitesOffered})
 	if err := cmp.Or(openErr, withdrawnErr, doneErr, sitesErr); err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ type recordView struct {
 
 func (s *server) showRecordForm(v *visit) (err error) {
 	var view recordView
-	if view.Connection, err = s.app.Connection(v.ctx, v.who, pathID[master.Seller](v, "connection")); err != nil {
+	if view.Connection, err = s.app.Connection(v.ctx, v.who, pathID[master.Connection](v, "connection")); err != nil {
 		return err
 	}
 	if view.Kind != manual.Kind {
@@ -130,7 +130,7 @@ func (s *server) recordBooking(v *visit) error {
 	if err := v.valid("check_in", "check_out"); err != nil {
 		return err
 	}
-	stay, err := s.app.RecordBooking(v.ctx, v.who, pathID[master.Seller](v, "connection"), b)
+	stay, err := s.app.RecordBooking(v.ctx, v.who, pathID[master.Connection](v, "connection"), b)
 	if err != nil {
 		return err
 	}

@@ -74,7 +74,7 @@ func (s *server) today(v *visit) (err error) {
 		return err
 	}
 	// A case that waits only on a question is shown as that question.
-	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Case) bool { return c.Twins && !c.Review.IsZero() })
+	view.Cases = slices.DeleteFunc(view.Cases, func(c master.Case) bool { return c.AskingSameGuest && !c.Review.IsZero() })
 	alerts, err := s.app.Alerts(v.ctx, v.who, scope.Property, false, master.Page[master.Alert]{Limit: alertsToday})
 	if err != nil {
 		return err
@@ -122,7 +122,7 @@ func (t *todayView) file(stay master.Stay, today night.Night) {
 }
 
 func (s *server) nextStep(v *visit, scope master.Scope, first master.PropertyID) (int, error) {
-	connected, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: scope}, master.Page[master.Seller]{Limit: 1})
+	connected, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: scope}, master.Page[master.Connection]{Limit: 1})
 	if err != nil || len(connected) > 0 {
 		return 0, err
 	}

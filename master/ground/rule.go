@@ -12,8 +12,8 @@ type Kind string
 const (
 	Label   Kind = "label"   // The site's own label or code.
 	Absence Kind = "absence" // Absence from whole polls, for the wait.
-	Gift    Kind = "gift"    // A whole run that we gave that site.
-	Word    Kind = "word"    // A person's word.
+	Given   Kind = "gift"    // A whole run that we gave that site.
+	Person  Kind = "word"    // A person's word.
 )
 
 // Rule is the stored name of what decided. It is put into words on display.
@@ -60,8 +60,8 @@ const (
 var Rules = map[Kind][]Rule{
 	Label:   {Cancelled, Redated, Replaced, SameCode, SameEntry, SameBlock, MovingWindow, MovingNotice, LinkedBlock},
 	Absence: {Absent, LongAbsent},
-	Gift:    {Echo},
-	Word: {
+	Given:   {Echo},
+	Person: {
 		SaidFree, SaidEcho, SaidSiteOnly, SaidSameGuest, SaidWindow, SaidNotice, SaidLinked, IgnoredBlock, NamedSite, HubCarries,
 		Disconnected,
 	},

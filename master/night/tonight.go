@@ -13,8 +13,8 @@ func Tonight(t time.Time, zone *time.Location) Night {
 	return At(t, zone)
 }
 
-// NextTurn returns when [At] or [Tonight] next changes: the coming midnight or noon.
-func NextTurn(t time.Time, zone *time.Location) time.Time {
+// NextMidnightOrNoon returns when [At] or [Tonight] next changes: the coming midnight or noon.
+func NextMidnightOrNoon(t time.Time, zone *time.Location) time.Time {
 	if local := t.In(zone); local.Hour() < noon {
 		return time.Date(local.Year(), local.Month(), local.Day(), noon, 0, 0, 0, zone)
 	}

@@ -11,14 +11,14 @@ const (
 	// A seller that has sold nothing counts as having sold this many nights, so
 	// that a new house is spread evenly. Direct sale is presumed to do less.
 	presumedSales, presumedDirectSales = 2, 1
-	// houseWeight is how many of a room's own sold nights count as much as the
+	// propertyWeight is how many of a room's own sold nights count as much as the
 	// whole house's habits.
-	houseWeight = 100
+	propertyWeight = 100
 )
 
 // planner is one decision's working state.
 type planner struct {
-	House
+	PropertyState
 
 	festival master.Festival
 	rooms    map[master.RoomID]Room
@@ -27,12 +27,12 @@ type planner struct {
 	open map[string]map[night.Night]int
 }
 
-func newPlanner(h House, f master.Festival) *planner {
-	p := &planner{House: h, festival: f, rooms: map[master.RoomID]Room{}, sold: h.Sold(), open: map[string]map[night.Night]int{}}
+func newPlanner(h PropertyState, f master.Festival) *planner {
+	p := &planner{PropertyState: h, festival: f, rooms: map[master.RoomID]Room{}, sold: h.Sold(), open: map[string]map[night.Night]int{}}
 	p.Rooms = slices.Clone(h.Rooms)
 	for i := range p.Rooms {
 		r := &p.Rooms[i]
-		r.Outlets = slices.DeleteFunc(slices.Clone(r.Outlets), func(o Outlet) bool { return slices.Contains(f.LeaveOut, o.Site) })
+		r.Sellers = slices.DeleteFunc(slices.Clone(r.Sellers), func(o RoomSeller) bool { return slices.Contains(f.LeaveOut, o.Site) })
 		p.rooms[r.ID] = *r
 	}
 	for _, a := range h.Allotments {
@@ -68,10 +68,10 @@ func (p *planner) share(r Room, site string) float64 {
 		return p.sold[site] + presumedSales
 	}
 	inHouse, inRoom := 0, 0
-	for _, o := range r.Outlets {
+	for _, o := range r.Sellers {
 		inHouse, inRoom = inHouse+votes(o.Site), inRoom+r.Sold[o.Site]
 	}
-	return (float64(r.Sold[site]) + houseWeight*float64(votes(site))/float64(max(1, inHouse))) / float64(inRoom+houseWeight)
+	return (float64(r.Sold[site]) + propertyWeight*float64(votes(site))/float64(max(1, inHouse))) / float64(inRoom+propertyWeight)
 }
 
 // worth is what one more room is worth to a site, on average over some nights.
@@ -87,7 +87,7 @@ func (p *planner) worth(r Room, site string, nights night.Set) float64 {
 // every seller left out, that is direct sale after all.
 func (p *planner) best(r Room, nights night.Set) (seller master.Seller, worth float64) {
 	seller = direct
-	for _, o := range r.Outlets {
+	for _, o := range r.Sellers {
 		if w := p.worth(r, o.Site, nights); w > worth {
 			seller, worth = o.Seller, w
 		}

@@ -125,7 +125,7 @@ func (w *Work) putBack(ctx context.Context, o Offer) error {
 	if hold.Live() {
 		unbroken = hold.Nights
 	}
-	return w.home.Exchange(ctx, o.Room, unbroken, func() error {
+	return w.home.TransferNights(ctx, o.Room, unbroken, func() error {
 		if err := w.freeRoom(ctx, o); err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 		hold, err = host.Hold(ctx, master.Claim{
 			Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
 			IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed,
-		}, master.HoldTerms{For: deadlines.Allow(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
+		}, master.HoldTerms{For: deadlines.TimeAllowed(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
 		return err
 	}
 	var swapped master.StayID
@@ -126,7 +126,7 @@ func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID, ho
 	if to, err := w.home.Room(s.To); err != nil || other.Guest.Party > to.Sleeps*other.Units {
 		return refusal.BadField("swap", "offer.swap_wrong_room")
 	}
-	return w.home.Exchange(ctx, room, stay.Nights, func() error {
+	return w.home.TransferNights(ctx, room, stay.Nights, func() error {
 		if _, err := w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates}); err != nil {
 			return err
 		}

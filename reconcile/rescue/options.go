@@ -100,7 +100,7 @@ func (f *finder) nearby(ctx context.Context, dates night.Range, km float64, grad
 
 func (f *finder) search(ctx context.Context, s master.Search) error {
 	s.Guests, s.Units, s.RescueFrom, s.Limit = f.party.perUnit(), f.party.Units, f.Property.ID, 2*maxOptions
-	matches, err := master.Find(ctx, f.q, s)
+	matches, err := master.FindRooms(ctx, f.q, s)
 	for _, m := range matches {
 		f.add(m, s.Dates, nil)
 	}
@@ -160,7 +160,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 		return nil, nil
 	}
 	for n := range dates.All() {
-		if slices.ContainsFunc(view.Why(n), func(r master.Reason) bool {
+		if slices.ContainsFunc(view.WhyClosed(n), func(r master.ClosureReason) bool {
 			return r.Cause != master.CauseStay && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.ConnectionID{}, n))
 		}) {
 			return nil, nil
@@ -170,7 +170,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 	if err != nil || other.inRoom(f.Property.Tonight(f.now)) || !f.forSale(other.Nights.Bounds()) {
 		return nil, err
 	}
-	free, err := master.Find(ctx, f.q, master.Search{
+	free, err := master.FindRooms(ctx, f.q, master.Search{
 		Scope: master.Scope{Property: f.Property.ID}, Dates: other.Nights.Bounds(), Guests: other.perUnit(), MinGrade: view.Room.Grade,
 		RescueFrom: f.Property.ID,
 	})

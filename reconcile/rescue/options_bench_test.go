@@ -61,7 +61,7 @@ func addProperty(ctx context.Context, tx pgx.Tx, rng *rand.Rand, i int) error {
 		sales = append(sales, sales[0])
 		sales[0].Ref = "twice"
 	}
-	return e.Import(ctx, master.Seller{ID: master.NewID[master.Seller](), Site: "other"}, sales, nil)
+	return e.RecordSales(ctx, master.Seller{ID: master.NewID[master.Connection](), Site: "other"}, sales, nil)
 }
 
 // BenchmarkOptionsAndSearch times requests over HTTP, one at a time, among 1,400

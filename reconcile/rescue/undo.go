@@ -149,7 +149,7 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 	if _, err := host.Describe(ctx, o.Hold, master.Guest{Party: bed.Guest.Party}, bed.Note); err != nil {
 		return err
 	}
-	if err := host.ForgetBorrowed(ctx, o.Hold); err != nil {
+	if err := host.ClearCopiedGuest(ctx, o.Hold); err != nil {
 		return err
 	}
 	if bed.WalkedAway() { // Its host had already sent the guest away.

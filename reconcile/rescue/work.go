@@ -184,7 +184,7 @@ func (w *Work) Touch(ctx context.Context, e Entry) error {
 
 // save stores the case's desk, and a line in its audit trail.
 func (w *Work) save(ctx context.Context, e Entry) (err error) {
-	if w.Case, err = w.home.SaveCase(ctx, w.Case.ID, w.Case.Desk); err != nil {
+	if w.Case, err = w.home.SaveCase(ctx, w.Case.ID, w.Case.CaseHandling); err != nil {
 		return err
 	}
 	return w.Log(ctx, e)

@@ -50,7 +50,7 @@ func (r *run) auditQuestions(ctx context.Context) error {
 // countWakingQuestions counts those whose time has come while they were open.
 func (r *run) countWakingQuestions() {
 	for _, q := range r.audit.questions {
-		if q.Wakes == nil || q.Wakes.After(r.now) || r.audit.woke[q.ID] {
+		if q.UrgentAt == nil || q.UrgentAt.After(r.now) || r.audit.woke[q.ID] {
 			continue
 		}
 		r.audit.woke[q.ID] = true

@@ -70,7 +70,7 @@ func (r *run) answerCase(ctx context.Context, c openCase) error {
 func (r *run) merge(ctx context.Context, duplicate, original master.Stay) error {
 	r.count(Answers, 1, "%s's stay on %s is the same guest as %s's", duplicate.Source, duplicate.Nights, original.Source)
 	for _, q := range r.audit.questions {
-		if q.Kind == master.SameGuest && q.Stay == duplicate.ID && q.Twin() == original.ID {
+		if q.Kind == master.SameGuest && q.Stay == duplicate.ID && q.OtherStay() == original.ID {
 			_, err := r.daemon.Answer(ctx, account.Admin, q.ID, sameGuest(q))
 			return err
 		}

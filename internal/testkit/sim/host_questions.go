@@ -17,7 +17,7 @@ func (r *run) answerQuestion(ctx context.Context, q master.Alert) error {
 	switch {
 	case q.Kind == master.SameGuest:
 		return r.answerSameGuest(ctx, q)
-	case q.Kind == master.TwinGone:
+	case q.Kind == master.StillComing:
 		return r.answerTwinGone(ctx, q)
 	case holdsBack(q):
 		return r.answerHeldBack(ctx, q)

@@ -72,7 +72,7 @@ func (w *withNightbook) enterPast(ctx context.Context, h *run) error {
 					seller = master.Seller{ID: l.connection, Site: l.id}
 				}
 				dates := night.Span(h.today().Add(-longestStay*(i+2)), 1+h.rand.IntN(longestStay))
-				err = e.Import(ctx, seller, []master.Sale{{Ref: fmt.Sprint("past-", i), Room: rm.id, Kind: master.Booking, Dates: dates, Whole: true, Units: 1}}, nil)
+				err = e.RecordSales(ctx, seller, []master.Sale{{Ref: fmt.Sprint("past-", i), Room: rm.id, Kind: master.Booking, Dates: dates, Whole: true, Units: 1}}, nil)
 			}
 		}
 		return err

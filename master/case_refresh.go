@@ -12,14 +12,14 @@ import (
 
 // refreshCases makes the property's open cases match its overflow.
 func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) error {
-	if e.putOff != nil {
-		e.putOff(reviewed)
+	if e.deferCases != nil {
+		e.deferCases(reviewed)
 		return e.flush(ctx)
 	}
-	var overfull []place
+	var overfull []roomNight
 	var open []Case
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,
-		e.property.ID, e.tonight()).Query(into(&overfull, scanPlace))
+		e.property.ID, e.tonight()).Query(into(&overfull, scanRoomNight))
 	e.queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
 		Query(into(&open, scanCase))
 	e.queue(selectDeadlines).QueryRow(e.deadlines.scan)
@@ -30,31 +30,31 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 	if err != nil {
 		return err
 	}
-	unmatched := make([]*group, len(open))
+	unmatched := make([]*clash, len(open))
 	for i, c := range open {
-		unmatched[i] = groupOf(c)
+		unmatched[i] = clashOf(c)
 	}
 	for _, g := range found {
 		i := slices.IndexFunc(unmatched, g.continuesAs)
 		if i < 0 {
-			e.openClash(g.Case)
+			e.openCase(g.Case)
 			continue
 		}
-		e.updateClash(unmatched[i], g.Case)
+		e.updateCase(unmatched[i], g.Case)
 		unmatched = slices.Delete(unmatched, i, i+1)
 	}
 	for _, old := range unmatched {
-		e.endClash(old, found)
+		e.endCase(old, found)
 	}
 	return e.flush(ctx)
 }
 
-func scanPlace(row pgx.Row) (at place, err error) {
+func scanRoomNight(row pgx.Row) (at roomNight, err error) {
 	err = row.Scan(&at.room, &at.night)
 	return at, err
 }
 
-func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map[StayID]bool) ([]*group, error) {
+func (e *Editor) findClashes(ctx context.Context, overfull []roomNight, reviewed map[StayID]bool) ([]*clash, error) {
 	if len(overfull) == 0 {
 		return nil, nil
 	}
@@ -64,8 +64,8 @@ func (e *Editor) findClashes(ctx context.Context, overfull []place, reviewed map
 		rooms, nights = append(rooms, at.room), append(nights, at.night)
 	}
 	var twins []StayID
-	e.queue(`SELECT s.id FROM `+openTwins+` AND t.kind = 'booking'`, e.property.ID).Query(into(&twins, scanValue[StayID]))
-	s, err := e.sheet(ctx, rooms, night.Collect(nights...))
+	e.queue(`SELECT s.id FROM `+openSameGuestQuestions+` AND t.kind = 'booking'`, e.property.ID).Query(into(&twins, scanValue[StayID]))
+	s, err := e.snapshot(ctx, rooms, night.Collect(nights...))
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (e *Editor) dueAt(c Case) Case {
 	return c
 }
 
-func (e *Editor) openClash(c Case) {
+func (e *Editor) openCase(c Case) {
 	if c.Opened = e.now; e.near(c.Nights) {
 		c.Review = ConnectionID{}
 	}
@@ -88,7 +88,7 @@ func (e *Editor) openClash(c Case) {
 		INSERT INTO clashes (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		NewID[Case](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
-	e.record(Line{Action: "clash.opened", Room: c.Room, Nights: c.Nights, Detail: string(c.Certainty)})
+	e.record(HistoryLine{Action: ActionCaseOpened, Room: c.Room, Nights: c.Nights, Detail: string(c.Certainty)})
 	e.recordClashed(c, c.Stays)
 }
 
@@ -99,11 +99,11 @@ func (e *Editor) recordClashed(c Case, stays []StayID) {
 		return
 	}
 	for _, id := range stays {
-		e.record(Line{Action: Clashed, Room: c.Room, Stay: id, Nights: c.Nights, Detail: string(c.Certainty)})
+		e.record(HistoryLine{Action: ActionClashed, Room: c.Room, Stay: id, Nights: c.Nights, Detail: string(c.Certainty)})
 	}
 }
 
-func (e *Editor) updateClash(old *group, c Case) {
+func (e *Editor) updateCase(old *clash, c Case) {
 	// A review cannot quieten an urgent case. A case leaves its review when it is
 	// confirmed, when a night is near, or when a stay that is under no review joins it.
 	joined := len(c.Stays) > len(old.Stays)
@@ -121,7 +121,7 @@ func (e *Editor) updateClash(old *group, c Case) {
 	} else {
 		e.recordClashed(c, c.Stays)
 	}
-	if c.Opened, c.Desk = old.Opened, old.Desk; c.Review != old.Review {
+	if c.Opened, c.CaseHandling = old.Opened, old.CaseHandling; c.Review != old.Review {
 		c.Opened = e.now // Its deadline runs from when people hear of it.
 	}
 	c = e.dueAt(c)
@@ -132,37 +132,37 @@ func (e *Editor) updateClash(old *group, c Case) {
 		old.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
 }
 
-// endClash deals with a case whose clash is gone. It stays open if a person has
+// endCase deals with a case whose clash is gone. It stays open if a person has
 // it in hand, or if it was a site that ended it within a day of arrival.
-func (e *Editor) endClash(old *group, found []*group) {
-	outcome := ClashEnded
+func (e *Editor) endCase(old *clash, found []*clash) {
+	outcome := CaseEnded
 	switch {
 	case old.Nights.From(e.tonight()).Empty():
-		outcome = ClashPassed
+		outcome = CasePassed
 	case slices.ContainsFunc(found, old.continuesAs):
-		outcome = ClashJoined
+		outcome = CaseJoined
 	}
 	onTheRoad := e.bySite && old.Review.IsZero() && e.property.Arrival(old.Nights).Sub(e.now) <= day
-	if old.Touched != nil || outcome == ClashEnded && (old.Ended || onTheRoad) {
+	if old.Touched != nil || outcome == CaseEnded && (old.Ended || onTheRoad) {
 		if !old.Ended {
 			e.queue(`UPDATE clashes SET ended = true, revision = revision + 1 WHERE id = $1`, old.ID)
 		}
 		return
 	}
 	e.queue(`UPDATE clashes SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
-	e.record(Line{Action: "clash.closed", Room: old.Room, Nights: old.Nights, Detail: string(outcome)})
+	e.record(HistoryLine{Action: ActionCaseClosed, Room: old.Room, Nights: old.Nights, Detail: string(outcome)})
 }
 
-// AsOne runs several changes and matches the cases to the overflow only after
+// DeferCaseUpdates runs several changes and matches the cases to the overflow only after
 // the last, so that a clash which one makes and the next ends is never a case.
-func (e *Editor) AsOne(ctx context.Context, changes func() error) error {
-	if e.putOff != nil {
+func (e *Editor) DeferCaseUpdates(ctx context.Context, changes func() error) error {
+	if e.deferCases != nil {
 		return changes()
 	}
 	reviewed := map[StayID]bool{}
-	e.putOff = func(more map[StayID]bool) { maps.Copy(reviewed, more) }
+	e.deferCases = func(more map[StayID]bool) { maps.Copy(reviewed, more) }
 	err := changes()
-	if e.putOff = nil; err != nil {
+	if e.deferCases = nil; err != nil {
 		return err
 	}
 	return e.refreshCases(ctx, reviewed)

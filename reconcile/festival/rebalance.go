@@ -14,8 +14,8 @@ const (
 	moveAdvantage = 1.5
 	// A seller keeps new nights for leastTurn, or for one turnsToGo-th of the time
 	// until them if that is longer.
-	leastTurn = 6 * time.Hour
-	turnsToGo = 10
+	minHold     = 6 * time.Hour
+	holdDivisor = 10
 	// sellApartWithin is how long before its nights a cottage that has not sold is let by the room.
 	sellApartWithin = 4 * 24 * time.Hour
 	// lastMove is how far into its day a night may still be moved, and be on sale by evening.
@@ -31,25 +31,25 @@ type Changes struct {
 // Empty reports whether there is nothing to do.
 func (c Changes) Empty() bool { return len(c.End)+len(c.Allot) == 0 }
 
-// Tend keeps a festival's unsold nights where they can be sold. It touches only
+// Rebalance keeps a festival's unsold nights where they can be sold. It touches only
 // the festival's own allotments.
-func Tend(h House, f master.Festival) Changes {
+func Rebalance(h PropertyState, f master.Festival) Changes {
 	p := newPlanner(h, f)
 	var c Changes
 	for _, a := range h.Allotments {
 		r := p.rooms[a.Room]
-		if a.Nights = a.Nights.Intersect(p.tendable(r)); a.Festival != f.ID || a.Nights.Empty() {
+		if a.Nights = a.Nights.Intersect(p.adjustable(r)); a.Festival != f.ID || a.Nights.Empty() {
 			continue
 		}
 		switch {
 		case len(a.OneEach) > 0 && slices.ContainsFunc(r.Slow, func(id master.ConnectionID) bool { return !slices.Contains(a.OneEach, id) }):
 			// A slow site has been connected since, and needs a unit kept back too.
-			c.End, c.Allot = append(c.End, a.Lot), append(c.Allot, p.deal([]master.Lot{{Room: r.ID, Nights: a.Nights}})...)
+			c.End, c.Allot = append(c.End, a.Lot), append(c.Allot, p.assign([]master.Lot{{Room: r.ID, Nights: a.Nights}})...)
 		case a.LastUnits > 0:
-			p.rearm(&c, r, a)
+			p.readmitSlowSites(&c, r, a)
 		case len(r.Contains) > 0:
-			p.breakUp(&c, r, a)
-		case r.Units > 1 && slices.Contains(r.Outlets, Outlet{a.Seller, true}):
+			p.sellApart(&c, r, a)
+		case r.Units > 1 && slices.Contains(r.Sellers, RoomSeller{a.Seller, true}):
 			p.withdrawRest(&c, r, a)
 		}
 	}
@@ -63,9 +63,9 @@ func Tend(h House, f master.Festival) Changes {
 	return c
 }
 
-// tendable returns the nights to come, less those on which a person has allotted a
+// adjustable returns the nights to come, less those on which a person has allotted a
 // linked room to the same seller: the two can only move together.
-func (p *planner) tendable(r Room) night.Set {
+func (p *planner) adjustable(r Room) night.Set {
 	nights := p.coming()
 	for _, a := range p.Allotments {
 		if a.Room != r.ID && r.SharesBeds(p.rooms[a.Room].Room) {
@@ -79,27 +79,27 @@ func (p *planner) until(a master.Allotment) time.Duration {
 	return a.Nights.Bounds().From.Start(p.Property.Zone).Sub(p.Now)
 }
 
-func (p *planner) hadItsTurn(a master.Allotment) bool {
-	return a.Opened != nil && p.Now.Sub(*a.Opened) >= max(leastTurn, p.until(a)/turnsToGo)
+func (p *planner) heldLongEnough(a master.Allotment) bool {
+	return a.Opened != nil && p.Now.Sub(*a.Opened) >= max(minHold, p.until(a)/holdDivisor)
 }
 
 func (p *planner) movable(n night.Night) bool {
 	return p.Now.Before(n.Start(p.Property.Zone).Add(lastMove))
 }
 
-// rearm lets slow sites back in once cancellations leave more than the last few.
-func (p *planner) rearm(c *Changes, r Room, a master.Allotment) {
+// readmitSlowSites lets slow sites back in once cancellations leave more than the last few.
+func (p *planner) readmitSlowSites(c *Changes, r Room, a master.Allotment) {
 	lot := a.Lot
 	if lot.Nights = where(a.Nights.Minus(a.Waiting), func(n night.Night) bool { return r.Unsold[n] > a.LastUnits }); !lot.Nights.Empty() {
 		c.End, c.Allot = append(c.End, lot), append(c.Allot, lot)
 	}
 }
 
-// breakUp sells the other rooms of a cottage apart, on nights when one has been
+// sellApart sells the other rooms of a cottage apart, on nights when one has been
 // taken, or that are drawing near with nobody wanting the whole.
-func (p *planner) breakUp(c *Changes, r Room, a master.Allotment) {
+func (p *planner) sellApart(c *Changes, r Room, a master.Allotment) {
 	lot := a.Lot
-	giveUp := !p.festival.Fixed && p.hadItsTurn(a) && p.until(a) < sellApartWithin && p.listedApart(r)
+	giveUp := !p.festival.Fixed && p.heldLongEnough(a) && p.until(a) < sellApartWithin && p.listedApart(r)
 	lot.Nights = where(a.Nights, func(n night.Night) bool {
 		if r.Unsold[n] > 0 {
 			return giveUp && !a.Waiting.Contains(n) && p.movable(n)
@@ -113,7 +113,7 @@ func (p *planner) breakUp(c *Changes, r Room, a master.Allotment) {
 	for _, part := range r.Parts() {
 		parts = append(parts, master.Lot{Room: part, Nights: lot.Nights})
 	}
-	c.End, c.Allot = append(c.End, lot), append(c.Allot, p.deal(parts)...)
+	c.End, c.Allot = append(c.End, lot), append(c.Allot, p.assign(parts)...)
 }
 
 // withdrawRest takes identical units back from a slow site that has sold one. Its
@@ -138,12 +138,12 @@ func (p *planner) move(c *Changes, r Room) {
 			holders = append(holders, a.Seller)
 		}
 		held[a.Seller], fresh = held[a.Seller].Union(a.Nights), fresh.Union(a.Waiting)
-		if a.Opened != nil && !p.hadItsTurn(a) {
+		if a.Opened != nil && !p.heldLongEnough(a) {
 			fresh = fresh.Union(a.Nights)
 		}
 	}
 	for _, holder := range holders {
-		movable := where(r.unsold(held[holder].Intersect(p.tendable(r))), func(n night.Night) bool { return p.movable(n) && r.Unsold[n] >= r.Units })
+		movable := where(r.unsold(held[holder].Intersect(p.adjustable(r))), func(n night.Night) bool { return p.movable(n) && r.Unsold[n] >= r.Units })
 		for _, run := range movable.Runs() {
 			lot := master.Lot{Room: r.ID, Nights: night.SetOf(run), Seller: holder}
 			if lot.Nights.Overlaps(fresh) {

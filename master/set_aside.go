@@ -12,30 +12,30 @@ import (
 	"nightbook/master/refusal"
 )
 
-// reserve is units of a room that only one seller may sell, on every night.
-type reserve struct {
+// setAside is units of a room that only one seller may sell, on every night.
+type setAside struct {
 	seller Seller
 	room   RoomID
 	units  int
 }
 
-const selectReserves = `SELECT seller_id, source, room_id, units FROM reserves WHERE property_id = $1`
+const selectSetAsides = `SELECT seller_id, source, room_id, units FROM reserves WHERE property_id = $1`
 
-func scanReserve(row pgx.Row) (reserve, error) {
-	var r reserve
+func scanSetAside(row pgx.Row) (setAside, error) {
+	var r setAside
 	err := row.Scan(&r.seller.ID, &r.seller.Site, &r.room, &r.units)
 	return r, err
 }
 
 // unsold returns what is left of a reserve on each of the sheet's nights. It
 // gives way to another seller's allotment.
-func (s *sheet) unsold(r reserve) map[night.Night]int {
+func (s *snapshot) unsold(r setAside) map[night.Night]int {
 	own := slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.Connection != r.seller.ID })
 	sold := tally(s.rooms.uses(own), s.nights)
 	left := make(map[night.Night]int, s.nights.Len())
 	for n := range s.nights.All() {
 		if !slices.ContainsFunc(s.allotmentsOn(r.room, n), func(a Allotment) bool { return a.LastUnits == 0 && a.Seller.ID != r.seller.ID }) {
-			left[n] = max(0, r.units-sold[place{r.room, n}].taken())
+			left[n] = max(0, r.units-sold[roomNight{r.room, n}].taken())
 		}
 	}
 	return left
@@ -44,7 +44,7 @@ func (s *sheet) unsold(r reserve) map[night.Night]int {
 // SetAside replaces the units that are kept for a seller, by room. Nobody else is
 // offered them, and in those rooms the seller is offered no others.
 func (e *Editor) SetAside(ctx context.Context, seller Seller, units map[RoomID]int) error {
-	all, err := collect(ctx, e.tx, scanReserve, selectReserves, e.property.ID)
+	all, err := collect(ctx, e.tx, scanSetAside, selectSetAsides, e.property.ID)
 	if err != nil {
 		return err
 	}
@@ -73,14 +73,14 @@ func (e *Editor) SetAside(ctx context.Context, seller Seller, units map[RoomID]i
 	}
 	maps.Copy(old, units)
 	for id := range old {
-		e.record(Line{Action: "set_aside", Room: id, Nights: night.SetOf(e.property.Open), Detail: fmt.Sprintf("%d for %s", units[id], seller.Site)})
+		e.record(HistoryLine{Action: ActionSetAside, Room: id, Nights: night.SetOf(e.property.Open), Detail: fmt.Sprintf("%d for %s", units[id], seller.Site)})
 	}
 	return e.settle(ctx, change{rooms: slices.Collect(maps.Keys(old)), nights: night.SetOf(e.property.Open)})
 }
 
 // SetAsideFor returns the units that are kept for a seller, by room.
 func SetAsideFor(ctx context.Context, q Querier, property PropertyID, seller ConnectionID) (map[RoomID]int, error) {
-	all, err := collect(ctx, q, scanReserve, selectReserves+` AND seller_id = $2`, property, seller)
+	all, err := collect(ctx, q, scanSetAside, selectSetAsides+` AND seller_id = $2`, property, seller)
 	units := make(map[RoomID]int, len(all))
 	for _, r := range all {
 		units[r.room] = r.units

@@ -7,8 +7,8 @@ import (
 	"nightbook/master/night"
 )
 
-// gift is one run of closed nights that the site was given in our feed.
-type gift struct {
+// givenRun is one run of closed nights that the site was given in our feed.
+type givenRun struct {
 	Run    night.Range `json:"run"`
 	At     time.Time   `json:"at"`
 	Ticket Ticket      `json:"ticket"` // The last one issued before it was given.
@@ -21,12 +21,12 @@ type gift struct {
 	After time.Duration `json:"after,omitzero"`
 }
 
-func (g gift) current() bool { return g.Ended.IsZero() }
+func (g givenRun) current() bool { return g.Ended.IsZero() }
 
 // given returns what the site's last fetch listed.
 func (e echoState) given() night.Set {
 	var runs []night.Range
-	for _, g := range e.Gifts {
+	for _, g := range e.GivenRuns {
 		if g.current() {
 			runs = append(runs, g.Run)
 		}
@@ -40,24 +40,24 @@ type Fetch struct {
 	Tonight night.Night
 	Nights  night.Set // What the feed listed.
 	Ticket  Ticket    // The last one issued to a poll of this connection.
-	// Blind says that the site could not be read just before. It may already
+	// GivenWithoutPoll says that the site could not be read just before. It may already
 	// have sold the nights that are new to it.
-	Blind bool
+	WithoutPoll bool
 }
 
-// maxEndedGifts bounds the memory of a connection that fetches but is never read.
-const maxEndedGifts = 200
+// maxEndedRuns bounds the memory of a connection that fetches but is never read.
+const maxEndedRuns = 200
 
-// Give records what a site was given. Call it whenever the nights differ from
+// RecordFetch records what a site was given. Call it whenever the nights differ from
 // the last fetch's.
-func (m Memory) Give(f Fetch) Memory {
+func (m Memory) RecordFetch(f Fetch) Memory {
 	s := m.s
 	e := s.Echo.from(f.Tonight)
 	was := e.given()
 	runs := slices.Clone(f.Nights.Runs())
 	ended := 0
-	for i := range e.Gifts {
-		g := &e.Gifts[i]
+	for i := range e.GivenRuns {
+		g := &e.GivenRuns[i]
 		if j := slices.Index(runs, g.Run); j >= 0 && g.current() {
 			runs = slices.Delete(runs, j, j+1)
 			continue
@@ -67,26 +67,26 @@ func (m Memory) Give(f Fetch) Memory {
 		}
 		ended++
 	}
-	e.Gifts = slices.DeleteFunc(e.Gifts, func(g gift) bool {
-		if g.current() || ended <= maxEndedGifts {
+	e.GivenRuns = slices.DeleteFunc(e.GivenRuns, func(g givenRun) bool {
+		if g.current() || ended <= maxEndedRuns {
 			return false
 		}
 		ended--
 		return true
 	})
 	for _, run := range runs {
-		e.Gifts = append(e.Gifts, gift{Run: run, At: f.Now, Ticket: f.Ticket})
+		e.GivenRuns = append(e.GivenRuns, givenRun{Run: run, At: f.Now, Ticket: f.Ticket})
 	}
 	added, withdrawn := f.Nights.Minus(was), was.Minus(f.Nights)
 	e.Withdrawn = note(e.Withdrawn, withdrawn, f)
-	if f.Blind {
-		e.Blind = note(e.Blind, added, f)
+	if f.WithoutPoll {
+		e.GivenWithoutPoll = note(e.GivenWithoutPoll, added, f)
 	}
 	if !e.Outage.Lost.Empty() {
 		e.Outage.Given = e.Outage.Given.Union(added)
 	}
 	e.GivenWhileMissing = e.GivenWhileMissing.Union(added.Intersect(s.missingNights()))
-	e.LastGift = f.Ticket
+	e.LastFetchTicket = f.Ticket
 	s.Echo = e
 	return Memory{s}
 }
@@ -102,16 +102,16 @@ func note(records []dated, nights night.Set, f Fetch) []dated {
 // Relinked records that the connection has a new link. Nothing given so far was
 // given after reading that link, so what it shows on those nights is suspected.
 func (m Memory) Relinked(now time.Time) Memory {
-	m.s.Echo.Blind = note(m.s.Echo.Blind, m.s.Echo.given(), Fetch{Now: now})
+	m.s.Echo.GivenWithoutPoll = note(m.s.Echo.GivenWithoutPoll, m.s.Echo.given(), Fetch{Now: now})
 	return m
 }
 
-// giftsShown returns the runs that were given before this poll began and that
+// givenRunsShown returns the runs that were given before this poll began and that
 // the feed shows whole. A run that has ended counts until it is seen to go.
-func (d *decision) giftsShown(r reading) night.Set {
+func (d *decision) givenRunsShown(r reading) night.Set {
 	var shown []night.Range
-	var kept []gift
-	for _, g := range d.Echo.Gifts {
+	var kept []givenRun
+	for _, g := range d.Echo.GivenRuns {
 		run := d.visible(g.Run, r)
 		whole := r.Ticket > g.Ticket && !run.Empty() && r.shown.Covers(run)
 		over := !g.current() && r.Ticket > g.EndedTicket && (!whole && r.whole() || !d.Now.Before(g.Ended.Add(d.EchoGrace)))
@@ -119,28 +119,28 @@ func (d *decision) giftsShown(r reading) night.Set {
 		case over:
 			continue
 		case whole && !g.Seen:
-			d.sawGift(&g, r.soft.Within(run).Minus(night.SetOf(shown...)), r)
+			d.sawGivenRun(&g, r.nonBooking.Within(run).Minus(night.SetOf(shown...)), r)
 		case !g.Seen && g.current() && !run.Empty():
-			d.awaitGift(g)
+			d.awaitEcho(g)
 		}
 		if kept = append(kept, g); whole {
 			shown = append(shown, run)
 		}
 	}
-	d.Echo.Gifts = kept
+	d.Echo.GivenRuns = kept
 	return night.SetOf(shown...)
 }
 
-// sawGift notes the first poll that shows the whole of a given run. It teaches
+// sawGivenRun notes the first poll that shows the whole of a given run. It teaches
 // nothing if the site had those nights closed anyway.
-func (d *decision) sawGift(g *gift, nights night.Set, r reading) {
+func (d *decision) sawGivenRun(g *givenRun, nights night.Set, r reading) {
 	g.Seen = true
-	fresh := nights.Minus(d.heldNights(softStay)).Minus(d.Echo.Nights)
+	fresh := nights.Minus(d.heldNights(notBooking)).Minus(d.Echo.Nights)
 	if fresh.Empty() || d.Echo.echoing() == NeverEchoes {
 		return
 	}
 	d.Echo.Learned = Echoes
-	d.timeGift(g, fresh, r)
+	d.timeEcho(g, fresh, r)
 }
 
 // visible clips a run to the nights that the site's export reaches. A site may drop

@@ -15,7 +15,7 @@ func (e *Editor) reopen(stay *Stay, why ground.Findings) {
 			continue
 		}
 		stay.Nights = stay.Nights.Minus(nights)
-		e.record(Line{Action: "vacated", Room: stay.Room, Stay: stay.ID, Nights: nights, Rule: rule})
+		e.record(HistoryLine{Action: ActionVacated, Room: stay.Room, Stay: stay.ID, Nights: nights, Rule: rule})
 	}
 }
 
@@ -28,7 +28,7 @@ func (e *Editor) withdraw(stay *Stay, first night.Night, rule ground.Rule) error
 	slept := stay.Nights.Before(first).Within(stay.Dates)
 	if slept.Empty() {
 		stay.State = Cancelled
-		e.record(Line{Action: Action(Cancelled), Room: stay.Room, Stay: stay.ID, Nights: stay.Nights, Rule: rule})
+		e.record(HistoryLine{Action: ActionCancelled, Room: stay.Room, Stay: stay.ID, Nights: stay.Nights, Rule: rule})
 	} else {
 		e.reopen(stay, ground.Findings{rule: stay.Nights.Minus(slept)})
 		stay.Dates.To = slept.Bounds().To
@@ -37,12 +37,12 @@ func (e *Editor) withdraw(stay *Stay, first night.Night, rule ground.Rule) error
 	return nil
 }
 
-// unite is the only way in which a stay is made one with another, or with a seller's sale.
-func (e *Editor) unite(stay Stay, action Action, rule ground.Rule) error {
+// mergeOnGround is the only way in which a stay is made one with another, or with a seller's sale.
+func (e *Editor) mergeOnGround(stay Stay, action Action, rule ground.Rule) error {
 	if rule.Kind() == "" {
 		return fmt.Errorf("stay %s cannot be %s on %q, which is no ground", stay.ID, action, rule)
 	}
 	e.save(stay)
-	e.record(Line{Action: action, Room: stay.Room, Stay: stay.ID, Nights: stay.Nights, Rule: rule})
+	e.record(HistoryLine{Action: action, Room: stay.Room, Stay: stay.ID, Nights: stay.Nights, Rule: rule})
 	return nil
 }

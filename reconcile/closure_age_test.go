@@ -19,7 +19,7 @@ func rivals(t *testing.T, first, second ical.Entry) (older, younger *site) {
 // goesWithout checks the nights, of those that both close, on which the site is not given other's closure.
 func (s *site) goesWithout(other *site, pairs ...int) *site {
 	s.t.Helper()
-	return s.same("it goes without", s.memory.Outranks(other.memory).Intersect(other.memory.Status(start).Held), pairs)
+	return s.same("it goes without", s.memory.MustNotBeGiven(other.memory).Intersect(other.memory.Status(start).Held), pairs)
 }
 
 func TestTheOlderClosureGoesWithoutTheYounger(t *testing.T) {

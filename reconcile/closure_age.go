@@ -22,7 +22,7 @@ func ageNights(a *age) *night.Set { return &a.Nights }
 // updateAges dates new closures. One loses its age at the first poll that misses it.
 func (d *decision) updateAges() {
 	closures := unionOf(d.Stays, func(s stay) night.Set {
-		if !softStay(&s) || d.Handled[s.Ref].Moved {
+		if !notBooking(&s) || d.Edits[s.Ref].Moved {
 			return night.Set{}
 		}
 		return s.Claimed.Minus(s.missing())
@@ -50,20 +50,20 @@ func (s *state) aged(test func(age) bool) night.Set {
 // nights would hide its end, as it would any block's.
 func (m Memory) CalledGuest(ref Ref) bool {
 	i := m.s.find(ref)
-	return i >= 0 && softStay(&m.s.Stays[i]) && m.s.Stays[i].Said == ground.IsGuest
+	return i >= 0 && notBooking(&m.s.Stays[i]) && m.s.Stays[i].Said == ground.IsGuest
 }
 
-// Suspect returns the nights on which the site's closure may be an echo, or be gone.
-func (m Memory) Suspect() night.Set {
-	return m.s.heldNights(softStay).Minus(m.s.aged(func(a age) bool { return !a.Suspect }))
+// SuspectNights returns the nights on which the site's closure may be an echo, or be gone.
+func (m Memory) SuspectNights() night.Set {
+	return m.s.heldNights(notBooking).Minus(m.s.aged(func(a age) bool { return !a.Suspect }))
 }
 
-// Outranks returns the nights on which this site must not be given other's blocks
+// MustNotBeGiven returns the nights on which this site must not be given other's blocks
 // and unknown entries. Were each given the other's, their echoes would hide both
 // cancellations for ever. So one goes without: the older, if either can.
 //
 // An entry that only the host has called a guest is always published, so it counts as the older.
-func (m Memory) Outranks(other Memory) night.Set {
+func (m Memory) MustNotBeGiven(other Memory) night.Set {
 	older := m.s.heldNights(func(s *stay) bool { return s.Said == ground.IsGuest })
 	for _, own := range m.s.Ages {
 		older = older.Union(own.Nights.Minus(other.s.aged(func(a age) bool { return a.Version <= own.Version })))
@@ -81,7 +81,7 @@ func (m Memory) awaitsRelease(other Memory) night.Set {
 	if !m.MayEcho() {
 		return night.Set{}
 	}
-	waiting := m.s.heldBack(MassRelease, GuestMissing).Union(m.s.missingNights().Intersect(other.Suspect()))
+	waiting := m.s.delayed(MassRelease, GuestMissing).Union(m.s.missingNights().Intersect(other.SuspectNights()))
 	return waiting.Minus(other.s.mayBeGuests())
 }
 

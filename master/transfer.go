@@ -8,12 +8,12 @@ import (
 	"nightbook/master/night"
 )
 
-// Exchange runs changes that take some nights of a room from one stay and give them
+// TransferNights runs changes that take some nights of a room from one stay and give them
 // to another. Those nights are never on sale in between, so a site's echo of them
 // does not guard them from the second stay, as it would from a new sale.
-func (e *Editor) Exchange(ctx context.Context, room RoomID, nights night.Set, changes func() error) error {
-	guards, err := collect(ctx, e.tx, func(row pgx.Row) (guard, error) {
-		var g guard
+func (e *Editor) TransferNights(ctx context.Context, room RoomID, nights night.Set, changes func() error) error {
+	guards, err := collect(ctx, e.tx, func(row pgx.Row) (echoGuard, error) {
+		var g echoGuard
 		err := row.Scan(&g.seller.ID, &g.nights)
 		return g, err
 	}, `SELECT seller_id, nights::text FROM guards WHERE property_id = $1 AND room_id = ANY($2) AND nights && $3`,

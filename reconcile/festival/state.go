@@ -15,8 +15,8 @@ import (
 	"nightbook/master/night"
 )
 
-// House is a property as it stands.
-type House struct {
+// PropertyState is a property as it stands.
+type PropertyState struct {
 	Now        time.Time
 	Property   master.Property
 	Rooms      []Room
@@ -24,7 +24,7 @@ type House struct {
 }
 
 // Sold returns the nights that each site has sold, in all rooms.
-func (h House) Sold() map[string]int {
+func (h PropertyState) Sold() map[string]int {
 	sold := map[string]int{}
 	for _, r := range h.Rooms {
 		for site, nights := range r.Sold {
@@ -38,15 +38,15 @@ func (h House) Sold() map[string]int {
 type Room struct {
 	master.Room
 
-	Outlets []Outlet // Who could be given it, direct sale included.
+	Sellers []RoomSeller // Who could be given it, direct sale included.
 	// Slow are the connections to its beds that hear of a sale late.
 	Slow   []master.ConnectionID
 	Sold   map[string]int      // Nights, by site.
 	Unsold map[night.Night]int // Units left on the festival's nights.
 }
 
-// Outlet is a seller of one room.
-type Outlet struct {
+// RoomSeller is a seller of one room.
+type RoomSeller struct {
 	master.Seller
 
 	Slow bool

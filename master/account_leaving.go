@@ -32,7 +32,7 @@ func (e *Editor) Retire(ctx context.Context) error {
 	e.queue(`UPDATE properties SET retired = true, takes_rescues = false WHERE id = $1`, e.property.ID)
 	e.queue(`UPDATE nights SET closed = true, version = $2, rate_version = $2 WHERE room_id = ANY($1) AND night >= $3 AND NOT closed`,
 		e.rooms.ids(), e.property.Version, e.tonight())
-	e.record(Line{Action: "property.retired"})
+	e.record(HistoryLine{Action: ActionPropertyRetired})
 	return e.settle(ctx, change{rooms: e.rooms.ids(), nights: night.SetOf(e.property.Open)})
 }
 
@@ -48,8 +48,8 @@ func SetLeaving(ctx context.Context, tx pgx.Tx, id AccountID, leaving, left bool
 	return err
 }
 
-// checkStaying refuses an account that has left, and keeps it from leaving until tx ends.
-func checkStaying(ctx context.Context, tx pgx.Tx, id AccountID) error {
+// checkNotLeft refuses an account that has left, and keeps it from leaving until tx ends.
+func checkNotLeft(ctx context.Context, tx pgx.Tx, id AccountID) error {
 	account, err := scanAccount(tx.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = $1 FOR SHARE`, id))
 	if err == nil && account.Left != nil {
 		return errLeft

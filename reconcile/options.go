@@ -8,8 +8,8 @@ import (
 	"nightbook/master/night"
 )
 
-// Habits is what the host has said of a listing. A nil field has not been said.
-type Habits struct {
+// Options is what the host has said of a listing. A nil field has not been said.
+type ListingOptions struct {
 	// WindowDays is how far ahead guests can book; 0 is without limit.
 	WindowDays *int `json:"window_days,omitempty"`
 	// NoticeDays is how many nights from today they cannot book; 0 is none.
@@ -24,16 +24,16 @@ const (
 	MaxNoticeDays = 14
 )
 
-// WithHabits returns the memory with those of the habits that are said.
-func (m Memory) WithHabits(said Habits) Memory {
-	h, l := &m.s.Habits, &m.s.Limits
+// WithOptions returns the memory with those of the habits that are said.
+func (m Memory) WithOptions(said ListingOptions) Memory {
+	h, l := &m.s.Options, &m.s.Limits
 	if changed(h.WindowDays, said.WindowDays) {
 		l.Window.Edge, l.Window.Distance, l.Window.Said = 0, 0, ""
 	}
 	if changed(h.NoticeDays, said.NoticeDays) {
-		l.Notice.Learned, l.Notice.Barred = 0, night.Set{}
+		l.Notice.Learned, l.Notice.Unsold = 0, night.Set{}
 	}
-	*h = Habits{cmp.Or(said.WindowDays, h.WindowDays), cmp.Or(said.NoticeDays, h.NoticeDays), cmp.Or(said.LinksRooms, h.LinksRooms)}
+	*h = ListingOptions{cmp.Or(said.WindowDays, h.WindowDays), cmp.Or(said.NoticeDays, h.NoticeDays), cmp.Or(said.LinksRooms, h.LinksRooms)}
 	return m
 }
 
@@ -46,8 +46,8 @@ func valueOf[T any](said *T) (value T) {
 	return value
 }
 
-// spare works out which of the stays' nights close this site only, and by which rule.
-func (d *decision) spare() {
+// findSiteOnly works out which of the stays' nights close this site only, and by which rule.
+func (d *decision) findSiteOnly() {
 	blocks := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Block })
 	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })
 	var spared ground.Findings
@@ -59,33 +59,33 @@ func (d *decision) spare() {
 	spared = spared.Or(d.linksOn(blocks.Minus(spared.Nights()), unknown.Minus(spared.Nights())))
 	// What has left the feed closes no more while it waits than it did before, unless the
 	// feed is in doubt and it may be a guest whose beds nothing else closes.
-	exposed := d.LinkedWholly.Minus(d.Inside.Wholly).Intersect(d.heldBack(MassRelease))
-	left := d.Spared.Within(d.missingNights().Intersect(blocks.Union(unknown)).Minus(exposed))
-	d.Spared = spared.Or(left)
+	exposed := d.LinkedWholly.Minus(d.Inner.Wholly).Intersect(d.delayed(MassRelease))
+	left := d.SiteOnly.Within(d.missingNights().Intersect(blocks.Union(unknown)).Minus(exposed))
+	d.SiteOnly = spared.Or(left)
 	d.Limits.WasStay = d.Limits.WasStay.Minus(d.plainLinks())
 }
 
-// detachLimits makes a stay of its own of the site's limits and links, where they share a range
+// splitOffLimits makes a stay of its own of the site's limits and links, where they share a range
 // with a guest who has since been moved, merged or walked. That covered only the guest's nights.
-func (d *decision) detachLimits() {
+func (d *decision) splitOffLimits() {
 	for i := range len(d.Stays) {
-		if s := &d.Stays[i]; s.Said == "" && d.pinned(s) {
-			d.detach(i, d.habitual())
+		if s := &d.Stays[i]; s.Said == "" && d.hostDecided(s) {
+			d.splitOff(i, d.limitsAndLinks())
 		}
 	}
 }
 
-// detach parts a stay that takes some nights from those of the limits that it does not take.
-func (d *decision) detach(i int, limits night.Set) {
+// splitOff parts a stay that takes some nights from those of the limits that it does not take.
+func (d *decision) splitOff(i int, limits night.Set) {
 	s := &d.Stays[i]
 	if limits = limits.Intersect(s.Nights).Minus(s.Claimed); !limits.Empty() && !s.Claimed.Empty() {
 		delete(d.splitFrom, d.split(i, limits).Ref)
 	}
 }
 
-// habitual returns the nights that are closed only by the site's own limits or links.
-func (d *decision) habitual() night.Set {
-	return d.Spared.Nights().Minus(d.Spared[ground.SaidSiteOnly]).Minus(d.Spared[ground.IgnoredBlock])
+// limitsAndLinks returns the nights that are closed only by the site's own limits or links.
+func (d *decision) limitsAndLinks() night.Set {
+	return d.SiteOnly.Nights().Minus(d.SiteOnly[ground.SaidSiteOnly]).Minus(d.SiteOnly[ground.IgnoredBlock])
 }
 
 // wants returns the nights on which a stay closes the room everywhere.
@@ -93,12 +93,12 @@ func (d *decision) wants(s *stay) night.Set {
 	switch {
 	case s.Said == ground.SiteOnly, d.IgnoreBlocks && d.undecided(s) && s.Label == ical.Block:
 		return night.Set{}
-	case !d.undecided(s) || len(d.Spared) == 0:
+	case !d.undecided(s) || len(d.SiteOnly) == 0:
 		return s.Nights
 	case s.Label == ical.Block:
-		return s.Nights.Minus(d.habitual())
+		return s.Nights.Minus(d.limitsAndLinks())
 	}
 	// Another entry's label says nothing of this one.
-	barred := d.Spared[ground.SaidNotice].Intersect(d.Limits.Notice.Barred.Union(s.missing()))
-	return s.Nights.Minus(d.Spared[ground.SaidWindow]).Minus(d.Spared[ground.SaidLinked]).Minus(barred)
+	barred := d.SiteOnly[ground.SaidNotice].Intersect(d.Limits.Notice.Unsold.Union(s.missing()))
+	return s.Nights.Minus(d.SiteOnly[ground.SaidWindow]).Minus(d.SiteOnly[ground.SaidLinked]).Minus(barred)
 }

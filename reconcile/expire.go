@@ -8,17 +8,17 @@ import (
 	"nightbook/master/night"
 )
 
-// lapseDecisions ends what a person said to keep an entry from clashing, where a
+// expireDecisions ends what a person said to keep an entry from clashing, where a
 // whole poll has shown that entry gone and its nights are back. They may be a new
 // guest's, unless they have the same code or the feed had plainly failed.
-func (d *decision) lapseDecisions(r reading) {
-	if !r.blinked {
+func (d *decision) expireDecisions(r reading) {
+	if !r.reappeared {
 		return
 	}
 	lost := d.missingNights().Union(d.Echo.Outage.Lost)
 	back, codes := d.surplus(r, lost), uniqueBy(r.entries, func(e ical.Entry) string { return e.Code })
 	for i := range d.Stays {
-		s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]
+		s, h := &d.Stays[i], d.Edits[d.Stays[i].Ref]
 		if _, same := codes[s.Code]; same || len(s.Absent) == 0 || d.plainlyFailed(s, lost, back) {
 			continue
 		}
@@ -30,20 +30,20 @@ func (d *decision) lapseDecisions(r reading) {
 		})
 		switch {
 		case h.Moved:
-			d.doubtMove(s, gone, back, r)
+			d.detachIfResold(s, gone, back, r)
 		case h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly:
-			d.lapsed = d.lapsed.Union(gone.Intersect(back))
+			d.expired = d.expired.Union(gone.Intersect(back))
 			d.open(s, gone.Intersect(back), ground.Replaced)
 		}
 	}
 }
 
-// lapseRenamed does the same for a booking with no code, where one with a new UID has
+// expireRenamed does the same for a booking with no code, where one with a new UID has
 // its nights. It may have been cancelled and sold again between two polls.
-func (d *decision) lapseRenamed(r reading) {
+func (d *decision) expireRenamed(r reading) {
 	for i := range d.Stays {
-		s, h := &d.Stays[i], d.Handled[d.Stays[i].Ref]
-		if !h.Moved && !h.Walked && !h.Merged || softStay(s) || s.Code != "" || s.UID == "" || s.Renames > 0 ||
+		s, h := &d.Stays[i], d.Edits[d.Stays[i].Ref]
+		if !h.Moved && !h.Walked && !h.Merged || notBooking(s) || s.Code != "" || s.UID == "" || s.Renames > 0 ||
 			slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID }) {
 			continue
 		}
@@ -56,7 +56,7 @@ func (d *decision) lapseRenamed(r reading) {
 		switch {
 		case resold.Empty():
 		case h.Moved:
-			d.doubt(s)
+			d.detach(s)
 		case r.whole() && d.Units == 1:
 			d.open(s, resold, ground.Replaced)
 		default: // Both may be guests, so this one leaves by the usual wait.
@@ -76,18 +76,18 @@ func (d *decision) plainlyFailed(s *stay, lost, back night.Set) bool {
 	return !others.Empty()
 }
 
-// doubtMove lets go of a moved stay if nights that had gone from it are back, and may have been
+// detachIfResold lets go of a moved stay if nights that had gone from it are back, and may have been
 // sold again. Either guess would put somebody's bed on sale, so both rooms close and the host is asked.
-func (d *decision) doubtMove(s *stay, gone, back night.Set, r reading) {
-	named := !softStay(s) && s.UID != "" && slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID })
-	if named || s.Code != "" || !gone.Overlaps(back.Minus(r.blocks).Minus(d.echoable.Intersect(r.soft))) {
+func (d *decision) detachIfResold(s *stay, gone, back night.Set, r reading) {
+	named := !notBooking(s) && s.UID != "" && slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID })
+	if named || s.Code != "" || !gone.Overlaps(back.Minus(r.blocks).Minus(d.echoable.Intersect(r.nonBooking))) {
 		return
 	}
-	d.doubt(s)
+	d.detach(s)
 }
 
-func (d *decision) doubt(s *stay) {
-	d.doubted[s.Ref], s.Slept = true, night.Set{}
+func (d *decision) detach(s *stay) {
+	d.detached[s.Ref], s.Slept = true, night.Set{}
 	s.keep(night.Set{})
 }
 

@@ -31,9 +31,9 @@ type Plan struct {
 	Omitted []Omission
 }
 
-// Spread gives each bed to one seller for the festival. Nights that are sold
+// Distribute gives each bed to one seller for the festival. Nights that are sold
 // already go with the rest, so that a cancellation opens them in one place only.
-func Spread(h House, f master.Festival) Plan {
+func Distribute(h PropertyState, f master.Festival) Plan {
 	p := newPlanner(h, f)
 	var plan Plan
 	var wanted []master.Lot
@@ -67,7 +67,7 @@ func Spread(h House, f master.Festival) Plan {
 			wanted = append(wanted, master.Lot{Room: r.ID, Nights: own})
 		}
 	}
-	plan.Lots = p.deal(wanted)
+	plan.Lots = p.assign(wanted)
 	slices.SortStableFunc(plan.Lots, func(a, b master.Lot) int { return a.Room.Compare(b.Room) })
 	slices.SortStableFunc(plan.Omitted, func(a, b Omission) int { return a.Room.Compare(b.Room) })
 	return plan
@@ -114,12 +114,12 @@ func (p *planner) listedApart(r Room) bool {
 }
 
 func (r Room) listed() bool {
-	return slices.ContainsFunc(r.Outlets, func(o Outlet) bool { return o.Slow })
+	return slices.ContainsFunc(r.Sellers, func(o RoomSeller) bool { return o.Slow })
 }
 
-// deal finds a seller for each lot. The pair that is worth the most goes first, so
+// assign finds a seller for each lot. The pair that is worth the most goes first, so
 // that a room which sells on one site gets that site.
-func (p *planner) deal(wanted []master.Lot) []master.Lot {
+func (p *planner) assign(wanted []master.Lot) []master.Lot {
 	var dealt, waiting []master.Lot
 	for _, lot := range wanted {
 		r := p.rooms[lot.Room]

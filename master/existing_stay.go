@@ -9,21 +9,21 @@ import (
 	"nightbook/master/refusal"
 )
 
-// Brought is a stay that was made before the property came here.
-type Brought struct {
+// ExistingStay is a stay that was made before the property came here.
+type ExistingStay struct {
 	Claim
 
 	Kind   Kind
 	Source string // Direct, or a site, whose connection may then [Editor.Adopt] it.
 	Total  Money  // What a direct guest pays; zero if it is not known.
-	// Twins are the sites' entries that may stand for it already; see [SameGuest].
-	Twins []Stay
+	// PossibleDuplicates are the sites' entries that may stand for it already; see [SameGuest].
+	PossibleDuplicates []Stay
 }
 
-// Bring records a stay that has been promised already, so it may have begun, and
+// AddExisting records a stay that has been promised already, so it may have begun, and
 // no rule of sale applies. It is refused only if somebody besides its twins would
 // be left without a bed.
-func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
+func (e *Editor) AddExisting(ctx context.Context, b ExistingStay) (Stay, error) {
 	coming := b.Claim
 	coming.Dates.From = max(b.Dates.From, e.tonight())
 	stay, err := e.newStay(coming, b.Kind, Confirmed)
@@ -40,12 +40,12 @@ func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 		stay.Prices = spread(b.Total/Money(b.Units), b.Dates.Len())
 	}
 	e.save(stay)
-	e.recordStay(stay, "imported", "")
+	e.recordStay(stay, ActionImported, "")
 	c := changeOf(stay)
-	c.keepGuests, c.twins, c.reviewed = true, map[StayID]bool{}, map[StayID]bool{}
-	for _, entry := range b.Twins {
+	c.keepGuests, c.possibleDuplicates, c.reviewed = true, map[StayID]bool{}, map[StayID]bool{}
+	for _, entry := range b.PossibleDuplicates {
 		e.askSameGuest(stay, entry)
-		c.twins[entry.ID], c.reviewed[entry.ID] = true, true
+		c.possibleDuplicates[entry.ID], c.reviewed[entry.ID] = true, true
 	}
 	err = e.settle(ctx, c)
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.HasStays {
@@ -54,9 +54,9 @@ func (e *Editor) Bring(ctx context.Context, b Brought) (Stay, error) {
 	return stay, err
 }
 
-// Identify records that a site's entry is the guest of a sheet's row. It takes the
+// IdentifyEntry records that a site's entry is the guest of a sheet's row. It takes the
 // host's own number for the booking, where the feed has none.
-func (e *Editor) Identify(ctx context.Context, entry StayID, reference string, rule ground.Rule) error {
+func (e *Editor) IdentifyEntry(ctx context.Context, entry StayID, reference string, rule ground.Rule) error {
 	stay, err := e.Stay(ctx, entry)
 	if err = cmp.Or(err, CheckLine("reference", reference)); err != nil {
 		return err
@@ -64,7 +64,7 @@ func (e *Editor) Identify(ctx context.Context, entry StayID, reference string, r
 	if stay.Code == "" {
 		stay.Reference = cmp.Or(stay.Reference, reference)
 	}
-	if err := e.unite(stay, "imported", rule); err != nil {
+	if err := e.mergeOnGround(stay, ActionImported, rule); err != nil {
 		return err
 	}
 	return e.flush(ctx)

@@ -14,8 +14,8 @@ type counts struct {
 	units, booked, held, overflow, blocked, guarded, allotted int
 }
 
-// cell is a night row.
-type cell struct {
+// nightRow is a night row.
+type nightRow struct {
 	counts
 
 	price   Money
@@ -25,38 +25,38 @@ type cell struct {
 	ownUnits bool
 }
 
-// guard is a row of the guards table; see [Editor.Guard].
-type guard struct {
+// echoGuard is a row of the guards table; see [Editor.Guard].
+type echoGuard struct {
 	seller Seller
 	room   RoomID
 	nights night.Set
 }
 
-// sheet is some nights of some linked rooms, in memory, with what lies on them.
+// snapshot is some nights of some linked rooms, in memory, with what lies on them.
 // All reasoning about counts is done on one.
-type sheet struct {
+type snapshot struct {
 	rooms      layout
 	nights     night.Set
-	cells      map[place]cell
+	rows       map[roomNight]nightRow
 	stays      []Stay
-	guards     []guard
-	reserves   []reserve
+	guards     []echoGuard
+	setAsides  []setAside
 	allotments []Allotment
 }
 
 // load queues the reads that fill the sheet for a family of rooms.
-func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
+func (s *snapshot) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 	bounds := s.nights.Bounds()
-	s.cells = make(map[place]cell, len(family)*s.nights.Len())
+	s.rows = make(map[roomNight]nightRow, len(family)*s.nights.Len())
 	batch.Queue(`
 		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed, own_units FROM nights
 		WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
 		family, bounds.From, bounds.To, s.nights).Query(func(rows pgx.Rows) error {
-		var at place
-		var c cell
+		var at roomNight
+		var c nightRow
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
 			&c.guarded, &c.allotted, &c.price, &c.minStay, &c.closed, &c.ownUnits}, func() error {
-			s.cells[at] = c
+			s.rows[at] = c
 			return nil
 		})
 		return err
@@ -64,46 +64,46 @@ func (s *sheet) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 	batch.Queue(selectLiveStays+` AND upper(s.nights) > $2 AND s.nights && $3::datemultirange ORDER BY s.id`,
 		family, bounds.From, s.nights).Query(into(&s.stays, scanStay))
 	batch.Queue(`SELECT seller_id, source, room_id, nights::text FROM guards WHERE property_id = $1 AND room_id = ANY($2)`,
-		property, family).Query(into(&s.guards, func(row pgx.Row) (guard, error) {
-		var g guard
+		property, family).Query(into(&s.guards, func(row pgx.Row) (echoGuard, error) {
+		var g echoGuard
 		err := row.Scan(&g.seller.ID, &g.seller.Site, &g.room, &g.nights)
 		return g, err
 	}))
-	batch.Queue(selectReserves+` AND room_id = ANY($2)`, property, family).Query(into(&s.reserves, scanReserve))
+	batch.Queue(selectSetAsides+` AND room_id = ANY($2)`, property, family).Query(into(&s.setAsides, scanSetAside))
 	batch.Queue(selectAllotments+`AND a.room_id = ANY($2) AND a.nights && $3 ORDER BY a.id`, property, family, s.nights).
 		Query(into(&s.allotments, scanAllotment))
 }
 
-// sheet sends the pending writes, then reads those nights of the rooms' family.
-func (e *Editor) sheet(ctx context.Context, rooms []RoomID, nights night.Set) (*sheet, error) {
-	s := &sheet{rooms: e.rooms, nights: nights.Within(e.property.Open)}
+// snapshot sends the pending writes, then reads those nights of the rooms' family.
+func (e *Editor) snapshot(ctx context.Context, rooms []RoomID, nights night.Set) (*snapshot, error) {
+	s := &snapshot{rooms: e.rooms, nights: nights.Within(e.property.Open)}
 	s.load(e.pending, e.property.ID, e.rooms.family(rooms...))
 	return s, e.flush(ctx)
 }
 
 // sold returns what some stays ask of each place, with the units set aside for
 // every seller but one.
-func (s *sheet) sold(stays []Stay, except ConnectionID) map[place]demand {
+func (s *snapshot) sold(stays []Stay, except ConnectionID) map[roomNight]demand {
 	total := tally(s.rooms.uses(stays), s.nights)
-	for _, r := range s.reserves {
+	for _, r := range s.setAsides {
 		if r.seller.ID == except {
 			continue
 		}
 		for n, units := range s.unsold(r) {
-			d := total[place{r.room, n}]
+			d := total[roomNight{r.room, n}]
 			d.guarded += units
-			total[place{r.room, n}] = d
+			total[roomNight{r.room, n}] = d
 		}
 	}
 	return total
 }
 
 // demand returns what the sheet's stays, reserves, guards and allotments ask of each
-// place, as a seller sees it; or a direct guest, if seller is zero.
-func (s *sheet) demand(seller ConnectionID) map[place]demand {
+// roomNight, as a seller sees it; or a direct guest, if seller is zero.
+func (s *snapshot) demand(seller ConnectionID) map[roomNight]demand {
 	total := s.sold(s.stays, seller)
 	type claim struct {
-		at    place
+		at    roomNight
 		units int
 	}
 	var active []claim
@@ -111,7 +111,7 @@ func (s *sheet) demand(seller ConnectionID) map[place]demand {
 		for n := range g.nights.Intersect(s.nights).All() {
 			if s.guarding(g, n, total) {
 				for _, part := range s.rooms[g.room].parts {
-					active = append(active, claim{place{part, n}, s.rooms.takes(g.room, part, 1)})
+					active = append(active, claim{roomNight{part, n}, s.rooms.takes(g.room, part, 1)})
 				}
 			}
 		}
@@ -121,26 +121,26 @@ func (s *sheet) demand(seller ConnectionID) map[place]demand {
 		d.guarded += c.units
 		total[c.at] = d
 	}
-	s.withhold(total, seller)
+	s.addAllotted(total, seller)
 	return total
 }
 
 // guarding reports whether a guard counts on one of its nights. It does only while
 // nothing else closes the room to its seller, so that an echo on the cottage never
 // keeps one room closed for the sake of another, nor an allotment's echo the allotment.
-func (s *sheet) guarding(g guard, n night.Night, total map[place]demand) bool {
-	return s.left(g.room, n, total) > 0 && !s.shutOut(g.seller.ID, g.room, n, total)
+func (s *snapshot) guarding(g echoGuard, n night.Night, total map[roomNight]demand) bool {
+	return s.left(g.room, n, total) > 0 && !s.allotmentCloses(g.seller.ID, g.room, n, total)
 }
 
 // left returns how many units of the room that demand leaves for sale.
-func (s *sheet) left(room RoomID, n night.Night, total map[place]demand) int {
-	own := s.cells[place{room, n}]
+func (s *snapshot) left(room RoomID, n night.Night, total map[roomNight]demand) int {
+	own := s.rows[roomNight{room, n}]
 	if own.closed {
 		return 0
 	}
 	left := own.units
 	for _, part := range s.rooms[room].parts {
-		c, d := s.cells[place{part, n}], total[place{part, n}]
+		c, d := s.rows[roomNight{part, n}], total[roomNight{part, n}]
 		if c.closed {
 			return 0
 		}
@@ -150,7 +150,7 @@ func (s *sheet) left(room RoomID, n night.Night, total map[place]demand) int {
 }
 
 // staysOn returns the stays that take a part of the room on any of those nights.
-func (s *sheet) staysOn(room RoomID, nights night.Set) []Stay {
+func (s *snapshot) staysOn(room RoomID, nights night.Set) []Stay {
 	return slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool {
 		return !stay.Nights.Overlaps(nights) || !s.rooms.share(room, stay.Room)
 	})

@@ -14,7 +14,7 @@ func Unsold(ctx context.Context, q Querier, property PropertyID, dates night.Ran
 	rows, _ := q.Query(ctx, `SELECT room_id, night, units FROM unsold_nights WHERE property_id = $1 AND night >= $2 AND night < $3 AND units > 0`,
 		property, dates.From, dates.To)
 	unsold := map[RoomID]map[night.Night]int{}
-	var at place
+	var at roomNight
 	var units int
 	_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &units}, func() error {
 		if unsold[at.room] == nil {
@@ -30,17 +30,17 @@ func Unsold(ctx context.Context, q Querier, property PropertyID, dates night.Ran
 // likely a closure that its site does not label.
 const longestSale = 14
 
-// Takings is how many nights of a room one seller has sold.
-type Takings struct {
+// SalesTotal is how many nights of a room one seller has sold.
+type SalesTotal struct {
 	Room   RoomID
 	Seller Seller // Its site is where the sales were made, which for a hub is not its own.
 	Nights int
 }
 
 // SoldSince adds up a property's guests who arrived on or after a date, or are to come.
-func SoldSince(ctx context.Context, q Querier, property PropertyID, since night.Night) ([]Takings, error) {
-	return collect(ctx, q, func(row pgx.Row) (Takings, error) {
-		var t Takings
+func SoldSince(ctx context.Context, q Querier, property PropertyID, since night.Night) ([]SalesTotal, error) {
+	return collect(ctx, q, func(row pgx.Row) (SalesTotal, error) {
+		var t SalesTotal
 		err := row.Scan(&t.Room, &t.Seller.ID, &t.Seller.Site, &t.Nights)
 		return t, err
 	}, `

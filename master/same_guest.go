@@ -14,12 +14,12 @@ import (
 // the other. Until it is answered both count, and their clash is only suspected.
 const SameGuest AlertKind = "same_guest"
 
-// TwinGone asks whether such a stay is still coming, once the entry has gone with that
+// StillComing asks whether such a stay is still coming, once the entry has gone with that
 // question unanswered. If they were one guest, nothing else would ever reopen its nights.
-const TwinGone AlertKind = "twin_gone"
+const StillComing AlertKind = "twin_gone"
 
-// Twin returns the entry that a question of [SameGuest] is about.
-func (a Alert) Twin() StayID {
+// OtherStay returns the entry that a question of [SameGuest] is about.
+func (a Alert) OtherStay() StayID {
 	var id StayID
 	_ = id.UnmarshalText([]byte(a.Subject)) // The zero id names no stay.
 	return id
@@ -50,10 +50,10 @@ func (e *Editor) askSameGuest(stay, entry Stay) {
 	}.args()...)
 }
 
-// AskStillComing asks [TwinGone] about a stay that has left a seller's feed with no twin.
+// AskStillComing asks [StillComing] about a stay that has left a seller's feed with no twin.
 func (e *Editor) AskStillComing(ctx context.Context, seller Seller, stay Stay) error {
 	return RaiseAlert(ctx, e.tx, Alert{
-		Property: e.property.ID, Kind: TwinGone, Room: stay.Room, Stay: stay.ID, Seller: seller, Nights: stay.Nights,
+		Property: e.property.ID, Kind: StillComing, Room: stay.Room, Stay: stay.ID, Seller: seller, Nights: stay.Nights,
 		Answers: []ground.Answer{ground.Release, ground.IsGuest},
 	})
 }
@@ -69,7 +69,7 @@ func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
 		if s.Connection.IsZero() && s.Kind == Unknown {
 			s.Kind = Booking
 			e.save(s)
-			e.recordStay(s, "ruled", string(ground.IsGuest))
+			e.recordStay(s, ActionRuled, string(ground.IsGuest))
 		}
 	}
 	e.queue(`
@@ -78,21 +78,21 @@ func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
 	return e.refreshCases(ctx, nil)
 }
 
-// openTwins joins each open question of [SameGuest] to its stay s and its entry t.
-const openTwins = `alerts a JOIN stays s ON s.id = a.stay_id
+// openSameGuestQuestions joins each open question of [SameGuest] to its stay s and its entry t.
+const openSameGuestQuestions = `alerts a JOIN stays s ON s.id = a.stay_id
 	JOIN stays t ON t.id = CASE WHEN a.kind = 'same_guest' THEN a.subject::uuid END
 	WHERE a.property_id = $1 AND a.closed_at IS NULL`
 
-// closeTwinQuestions closes those whose stays have been merged, or no longer meet. Where
-// the entry that has gone may have been the guest's own booking, it asks [TwinGone].
-func (e *Editor) closeTwinQuestions() {
+// closeSameGuestQuestions closes those whose stays have been merged, or no longer meet. Where
+// the entry that has gone may have been the guest's own booking, it asks [StillComing].
+func (e *Editor) closeSameGuestQuestions() {
 	e.queue(`
 		WITH over AS (
 			SELECT a.id, a.seller_id, a.source, s.id AS stay_id, s.room_id, s.nights,
 				s.state = 'confirmed' AND s.seller_id IS NULL AND s.merged_into IS NULL AND t.merged_into IS DISTINCT FROM s.id
 					AND (t.state <> 'confirmed' OR NOT t.nights && a.nights)
 					AND (t.kind = 'booking' OR t.source = s.source OR 'booked_there' = ANY(a.answers)) AS stranded
-			FROM `+openTwins+` AND NOT (
+			FROM `+openSameGuestQuestions+` AND NOT (
 				s.state = 'confirmed' AND t.state = 'confirmed' AND t.kind <> 'block' AND s.nights && t.nights
 				AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id))
 		), closed AS (
@@ -100,7 +100,7 @@ func (e *Editor) closeTwinQuestions() {
 				OR kind = $3 AND NOT EXISTS (SELECT FROM stays WHERE id = a.stay_id AND state = 'confirmed' AND seller_id IS NULL)))
 		INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, answers, opened_at)
 		SELECT gen_random_uuid(), $1, $3, room_id, stay_id, seller_id, source, '', '', nights, '{release,guest}', $2 FROM over WHERE stranded
-		ON CONFLICT DO NOTHING`, e.property.ID, e.now, TwinGone)
+		ON CONFLICT DO NOTHING`, e.property.ID, e.now, StillComing)
 }
 
 // CanSupersede reports whether an entry has all the coming nights of a stay that no site holds.
@@ -112,7 +112,7 @@ func (e *Editor) CanSupersede(ours, theirs Stay) bool {
 // so that the site can change and cancel it. The entry takes over its details, its
 // room and whatever was merged with it.
 func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground.Rule) error {
-	party, err := e.party(ctx, ours)
+	party, err := e.withMerged(ctx, ours)
 	if err != nil {
 		return err
 	}
@@ -130,14 +130,14 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	if entry.Room == entry.SoldRoom {
 		entry.follow(old)
 	}
-	if err := e.unite(entry, "merged", rule); err != nil {
+	if err := e.mergeOnGround(entry, ActionMerged, rule); err != nil {
 		return err
 	}
 	c.add(entry)
 	party[0].State, party[0].Superseded = Cancelled, true
 	for _, s := range slices.Backward(party) { // The superseded stay's line is last, for [Editor.Unmerge].
-		s.MergedInto = entry.party()
-		if err := e.unite(s, "merged", rule); err != nil {
+		s.MergedInto = entry.leadID()
+		if err := e.mergeOnGround(s, ActionMerged, rule); err != nil {
 			return err
 		}
 	}
@@ -148,10 +148,10 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	return e.settle(ctx, c)
 }
 
-// MergeTwin merges a stay of ours with a site's entry for the same guest. If the host
+// MergeWithEntry merges a stay of ours with a site's entry for the same guest. If the host
 // had moved either to other beds, the other follows it there.
-func (e *Editor) MergeTwin(ctx context.Context, ours, theirs StayID) (Stay, error) {
-	members, err := e.sameGuest(ctx, []StayID{ours, theirs})
+func (e *Editor) MergeWithEntry(ctx context.Context, ours, theirs StayID) (Stay, error) {
+	members, err := e.allWithMerged(ctx, []StayID{ours, theirs})
 	if err != nil {
 		return Stay{}, err
 	}
@@ -184,17 +184,17 @@ func (e *Editor) supersededLast(ctx context.Context, stay Stay) (last bool, err 
 	err = e.tx.QueryRow(ctx, `
 		SELECT coalesce((
 			SELECT s.superseded FROM stays s JOIN history h ON h.stay_id = s.id AND h.action = 'merged'
-			WHERE s.merged_into = $1 AND h.property_id = $2 ORDER BY h.id DESC LIMIT 1), true)`, stay.party(), e.property.ID).Scan(&last)
+			WHERE s.merged_into = $1 AND h.property_id = $2 ORDER BY h.id DESC LIMIT 1), true)`, stay.leadID(), e.property.ID).Scan(&last)
 	return last, err
 }
 
-// Revive undoes [Editor.Supersede] for a stay, whichever of the two it is, and returns it.
-func (e *Editor) Revive(ctx context.Context, stay Stay) (Stay, error) {
-	superseded, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.superseded AND s.merged_into = $1`, stay.party())
+// Unsupersede undoes [Editor.Supersede] for a stay, whichever of the two it is, and returns it.
+func (e *Editor) Unsupersede(ctx context.Context, stay Stay) (Stay, error) {
+	superseded, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.superseded AND s.merged_into = $1`, stay.leadID())
 	if err != nil || len(superseded) == 0 {
 		return stay, err
 	}
-	entry, err := e.Stay(ctx, stay.party())
+	entry, err := e.Stay(ctx, stay.leadID())
 	if err != nil {
 		return stay, err
 	}
@@ -209,11 +209,11 @@ func (e *Editor) Revive(ctx context.Context, stay Stay) (Stay, error) {
 		if entry.Reference == cmp.Or(old.Code, old.Reference) {
 			entry.Reference = ""
 		}
-		e.goBack(&entry)
+		e.returnToOwnRoom(&entry)
 		entry.Walked = entry.Walked.Minus(old.Walked)
 		old.State, old.Superseded, old.MergedInto = Confirmed, false, StayID{}
 		e.save(old)
-		e.recordStay(old, "unmerged", "")
+		e.recordStay(old, ActionUnmerged, "")
 		c.add(old)
 	}
 	e.save(entry)

@@ -1,0 +1,150 @@
+package master
+
+import (
+	"context"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/ground"
+	"nightbook/master/night"
+)
+
+// Certainty says how sure it is that a clash involves real guests.
+type Certainty string
+
+// The certainties of a clash.
+const (
+	Certain   Certainty = "confirmed" // Bookings alone exceed the beds.
+	Suspected Certainty = "suspected" // It takes an entry of unknown kind to exceed them.
+)
+
+// Outcome says why a case closed.
+type Outcome string
+
+// The outcomes of a case that closes by itself.
+const (
+	CaseEnded  Outcome = "ended"
+	CasePassed Outcome = "passed" // Its nights are over.
+	CaseJoined Outcome = "joined" // It grew into another case.
+)
+
+// Case is more guests than beds, and the rescue case for it.
+type Case struct {
+	ID        CaseID
+	Property  PropertyID
+	Room      RoomID // Where the latest of the stays is.
+	Nights    night.Set
+	Stays     []StayID // Earliest first.
+	Certainty Certainty
+	// Review is the seller whose review holds the case. Such a case is for the
+	// host to look over, and is not urgent until one of its nights is near.
+	Review ConnectionID
+	Opened time.Time
+	// Ended says that there are beds enough again, though the case is still open.
+	Ended bool
+	// AskingSameGuest says that the host is being asked whether two of its stays are one guest.
+	AskingSameGuest bool
+	SingleUnit      bool // Its room has one unit, so its stays may all be one guest.
+	// Revision rises with every change to the case, so that a stale edit can be refused.
+	Revision int
+
+	CaseHandling
+
+	unlabelled bool // A site's entry in it may be no guest.
+}
+
+// Answers returns what may be said to settle the doubt in a suspected case.
+func (c Case) Answers() (answers []ground.Answer) {
+	if c.Closed != nil || c.Certainty != Suspected {
+		return nil
+	}
+	answers = append(answers, ground.IsGuest)
+	if c.SingleUnit {
+		answers = append(answers, ground.SameGuest)
+	}
+	if c.unlabelled {
+		answers = append(answers, ground.IsBlock, ground.SiteOnly, ground.IsEcho)
+	}
+	return answers
+}
+
+// CaseHandling is the part of a case that the people working it decide.
+type CaseHandling struct {
+	Owner     string // Opaque; empty if nobody has taken it.
+	OwnerName string
+	AtDoor    bool // A guest has arrived and has no bed.
+	Due       time.Time
+	DueFixed  bool // A person has set Due, so it no longer follows the arrival.
+	Escalated bool
+	Touched   *time.Time // Once set, the case no longer closes by itself.
+	Closed    *time.Time
+	Outcome   Outcome
+}
+
+// SaveCase stores what has been decided about one of the property's cases, and
+// returns it at its new revision.
+func (e *Editor) SaveCase(ctx context.Context, id CaseID, d CaseHandling) (Case, error) {
+	e.queue(`
+		UPDATE clashes SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
+			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1)
+		WHERE id = $1 AND property_id = $2`,
+		id, e.property.ID, d.Owner, d.OwnerName, d.AtDoor, d.Due, d.DueFixed, d.Escalated, d.Touched, d.Closed, d.Outcome)
+	if err := e.flush(ctx); err != nil {
+		return Case{}, err
+	}
+	return GetCase(ctx, e.tx, id)
+}
+
+const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
+	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
+	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
+	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),
+	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM clashes c `
+
+func scanCase(row pgx.Row) (Case, error) {
+	var c Case
+	err := row.Scan(&c.ID, &c.Property, &c.Room, &c.Nights, &c.Stays, &c.Certainty, &c.Review, &c.Opened,
+		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome,
+		&c.unlabelled, &c.AskingSameGuest, &c.SingleUnit)
+	return c, orMissing(err, "case")
+}
+
+// GetCase returns one case.
+func GetCase(ctx context.Context, q Querier, id CaseID) (Case, error) {
+	return scanCase(q.QueryRow(ctx, selectCases+`WHERE c.id = $1`, id))
+}
+
+// CaseFilter selects cases.
+type CaseFilter struct {
+	Scope
+
+	Open, Closed bool
+	// Review selects the cases of one seller's review.
+	Review ConnectionID
+	// FoldReviews lists only the first open case of each review.
+	FoldReviews bool
+	// Unescalated selects the overdue cases, outside reviews, that have not been escalated.
+	Unescalated bool
+}
+
+// urgency orders cases: a guest at the door first and reviews last. In between,
+// what is due within half an hour, then within two hours, then later; and within
+// each of those, confirmed before suspected. Closed cases follow, the latest first.
+const urgency = `c.closed_at IS NOT NULL, coalesce('epoch' - c.closed_at, '0'),
+	NOT c.at_door, c.review_id IS NOT NULL, c.due_at > nightbook_now() + '30m', c.due_at > nightbook_now() + '2h',
+	c.certainty, c.due_at, c.id`
+
+// Cases lists cases, the most urgent first.
+func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) ([]Case, error) {
+	return list(ctx, q, scanCase, selectCases+`JOIN properties p ON p.id = c.property_id
+		WHERE `+inScope+` AND ($3 AND c.closed_at IS NULL OR $4 AND c.closed_at IS NOT NULL)
+			AND ($5::uuid IS NULL OR c.review_id = $5)
+			AND NOT ($6 AND c.closed_at IS NULL AND EXISTS (
+				SELECT FROM clashes o WHERE o.property_id = c.property_id AND o.closed_at IS NULL
+					AND o.review_id = c.review_id AND (o.due_at, o.id) < (c.due_at, c.id)))
+			AND ($7::uuid IS NULL OR (`+urgency+`) > (SELECT `+urgency+` FROM clashes c WHERE id = $7))
+			AND (NOT $9 OR NOT c.escalated AND c.review_id IS NULL AND c.due_at <= nightbook_now())
+		ORDER BY `+urgency+` LIMIT nullif($8, 0)`,
+		f.Account, f.Property, f.Open, f.Closed, f.Review, f.FoldReviews, page.After, page.Limit, f.Unescalated)
+}
