@@ -89,7 +89,7 @@ func TestASlowPartnerHasOneRequestInFlightAndDelaysNoOther(t *testing.T) {
 	var wg sync.WaitGroup
 	served := make(chan struct{})
 	quick.During(func() { close(served) })
-	wg.Go(func() { _ = d.App.Sender().PushDue(t.Context()) })
+	wg.Go(func() { _ = d.Daemon.Sender().PushDue(t.Context()) })
 	<-entered
 	<-served
 	d.Book(room, 4, 5)

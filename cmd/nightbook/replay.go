@@ -12,7 +12,7 @@ import (
 
 	"nightbook/channels/feed"
 	"nightbook/ical"
-	"nightbook/internal/app"
+	"nightbook/internal/daemon"
 	"nightbook/internal/locale"
 	"nightbook/internal/settings"
 	"nightbook/master"
@@ -69,7 +69,7 @@ func (cmd *replayCommand) Run(c console) error {
 	}
 	out := bufio.NewWriter(c.out)
 	encoder := json.NewEncoder(out)
-	listing := reconcile.Listing{Settings: app.ReconcileSettings(settings.Defaults()), Units: 1}
+	listing := reconcile.Listing{Settings: daemon.ReconcileSettings(settings.Defaults()), Units: 1}
 	var memory reconcile.Memory
 	var ticket reconcile.Ticket
 	var lastWhole time.Time

@@ -29,7 +29,7 @@ type statusCommand struct{ Installation }
 
 func (cmd *statusCommand) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		s, err := d.App.Status(ctx, commandLine)
+		s, err := d.Status(ctx)
 		if err != nil {
 			return err
 		}

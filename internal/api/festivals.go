@@ -6,7 +6,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/allotment"
 	"nightbook/master"
 	"nightbook/reconcile/festival"
 )
@@ -59,7 +59,7 @@ type festivalPlanJSON struct {
 	Silent  []string       `json:"silent" doc:"Connections that a handover would be stuck on, as things stand."`
 }
 
-func festivalPlanOf(p app.FestivalPlan) festivalPlanJSON {
+func festivalPlanOf(p allotment.FestivalPlan) festivalPlanJSON {
 	return festivalPlanJSON{
 		Plan: p.Fingerprint(), Lots: each(p.Lots, lotOf), Sold: p.House.Sold(),
 		Omitted: each(p.Omitted, func(o festival.Omission) omissionJSON {

@@ -4,7 +4,6 @@
 package app
 
 import (
-	"bytes"
 	"context"
 	"crypto/subtle"
 	"log/slog"
@@ -23,26 +22,33 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/account"
+	"nightbook/internal/allotment"
 	"nightbook/internal/exposure"
-	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/gate"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/notify"
 	"nightbook/internal/settings"
 	"nightbook/master"
-	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
 )
 
-// Config is what an App is made from.
+// Config is what an App is made from. Package daemon fills it in.
 type Config struct {
-	// Settings must have PublicURL and SecretKey filled in.
+	// Settings must have PublicURL filled in.
 	Settings  settings.Settings
 	Pool      *pgxpool.Pool
-	Client    *http.Client
-	Sites     *ical.Sites
-	Playbooks rescue.Playbooks
+	Box       *secret.Box
 	Log       *slog.Logger
+	Playbooks rescue.Playbooks
+	Paused    bool // Whether the installation is, at the start.
+
+	Feeds     *feed.Service
+	Manual    *manual.Service
+	Partners  *partner.Service
+	Channex   *channex.Service
+	Witnesses channels.Witnesses
+	Exposure  *exposure.Service
+	Notify    *notify.Service
 }
 
 // App is one daemon's view of the installation. It is safe for concurrent use.
@@ -54,6 +60,8 @@ type App struct {
 	manual       *manual.Service
 	partners     *partner.Service
 	channex      *channex.Service
+	witnesses    channels.Witnesses
+	allotments   allotment.Service
 	exposure     *exposure.Service
 	notify       *notify.Service
 	holds        master.HoldTerms
@@ -63,61 +71,26 @@ type App struct {
 	retention    time.Duration
 	recheckAfter time.Duration
 	rechecks     singleflight.Group
-	backups      backup.Folder
-	backupTimes  string      // Empty if there are no scheduled backups.
 	running      atomic.Bool // Known not to be paused.
 	writers      gate.Gate[master.PropertyID]
 	requests     gate.Limit[string]
 }
 
-// New returns an App on a migrated database. It refuses a secret key other than
-// the one that the database was first used with.
-func New(ctx context.Context, c Config) (*App, error) {
+// New returns an App on a migrated database.
+func New(c Config) *App {
 	s := c.Settings
 	a := &App{
-		pool: c.Pool, box: secret.New(s.SecretKey), log: c.Log, adminToken: s.AdminToken, recheckAfter: s.RecheckAfter,
-		holds: master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper}, writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
-	}
-	a.playbooks, a.retention = c.Playbooks, s.GuestRetention
-	a.proxies = s.TrustedProxies
-	a.feeds = &feed.Service{
-		Pool: c.Pool, Client: c.Client, Vault: a.box, Budget: channels.Budget{Pool: c.Pool, Rate: s.HostRate}, Sites: c.Sites,
-		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
+		pool: c.Pool, box: c.Box, log: c.Log, playbooks: c.Playbooks,
+		feeds: c.Feeds, manual: c.Manual, partners: c.Partners, channex: c.Channex, witnesses: c.Witnesses,
+		exposure: c.Exposure, notify: c.Notify,
+		allotments: allotment.Service{Witnesses: c.Witnesses, Sites: c.Feeds.Sites},
+		adminToken: s.AdminToken, proxies: s.TrustedProxies, retention: s.GuestRetention, recheckAfter: s.RecheckAfter,
+		holds:   master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
+		writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
 	a.feeds.FirstPoll = a.matchImported
-	a.manual = &manual.Service{Pool: c.Pool, Feeds: a.feeds}
-	a.partners = &partner.Service{Pool: c.Pool, Client: c.Client, Vault: a.box}
-	a.channex = &channex.Service{Pool: c.Pool, Client: c.Client, Vault: a.box, Log: c.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
-	a.exposure = &exposure.Service{Pool: c.Pool, Feeds: a.feeds, Witnesses: a.witnesses()}
-	a.notify = &notify.Service{
-		Pool: c.Pool, Client: c.Client, Box: a.box, Sites: c.Sites, Log: c.Log, SMTP: s.SMTPURL, From: s.MailFrom, PublicURL: s.PublicURL,
-	}
-	if a.backups = (backup.Folder{Path: s.BackupDir, Keep: s.BackupKeep}); s.BackupDir != "" && s.BackupSchedule != settings.Off {
-		a.backupTimes = s.BackupSchedule
-	}
-	return a, a.meetInstallation(ctx, KeyCheck(s.SecretKey))
-}
-
-// ReconcileSettings picks out the settings that govern reading a feed.
-func ReconcileSettings(s settings.Settings) reconcile.Settings {
-	return reconcile.Settings{ReleaseAfter: s.ReleaseAfter, MassReleaseAfter: s.MassReleaseAfter, EchoGrace: s.EchoGrace}
-}
-
-// KeyCheck is what a database keeps in order to recognise its secret key.
-func KeyCheck(key secret.Key) []byte { return secret.New(key).Fingerprint([]byte("key check")) }
-
-// meetInstallation checks the key, and learns whether there is a pause.
-func (a *App) meetInstallation(ctx context.Context, ours []byte) error {
-	var stored []byte
-	var running bool
-	err := a.pool.QueryRow(ctx, `
-		INSERT INTO installation AS i (key_check) VALUES ($1) ON CONFLICT (only_row) DO UPDATE SET key_check = i.key_check
-		RETURNING key_check, restored_from IS NULL`, ours).Scan(&stored, &running)
-	a.running.Store(running)
-	if err == nil && !bytes.Equal(stored, ours) {
-		return secret.ErrWrongKey
-	}
-	return err
+	a.running.Store(!c.Paused)
+	return a
 }
 
 // Authenticate returns who a bearer token stands for, or [account.ErrUnknown].

@@ -3,38 +3,13 @@ package app
 import (
 	"context"
 	"net/http"
-	"slices"
-	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/channels"
-	"nightbook/channels/channex"
-	"nightbook/channels/partner"
 	"nightbook/internal/account"
-	"nightbook/internal/infra/jobs"
-	"nightbook/master"
+	"nightbook/internal/installation"
 	"nightbook/master/refusal"
 )
-
-// unreadListed is how many unread connections a [Pause] names.
-const unreadListed = 50
-
-// jobsDespitePause tell nobody anything that rests on the calendar.
-var jobsDespitePause = []string{"reap-holds", "roll-nights", "mail-links"}
-
-// PauseRestored readies a database that tx has just filled from a backup taken at
-// that time. It has forgotten the sales since, so it stays paused until [App.EndPause].
-func PauseRestored(ctx context.Context, tx pgx.Tx, taken time.Time) error {
-	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, channels.ResetAfterRestore, channex.Restart, jobs.Restart} {
-		if err := step(ctx, tx); err != nil {
-			return err
-		}
-	}
-	// A backup of a paused installation is no fresher than the one before.
-	_, err := tx.Exec(ctx, `UPDATE installation SET restored_from = least(restored_from, $1), backed_up_at = $1`, taken)
-	return err
-}
 
 // Paused reports whether the installation awaits an operator after a restore. No
 // daemon runs during a restore, so once the answer has been no, it costs no query.
@@ -42,8 +17,8 @@ func (a *App) Paused(ctx context.Context) bool {
 	if a.running.Load() {
 		return false
 	}
-	var paused bool
-	if a.db(ctx).QueryRow(ctx, `SELECT restored_from IS NOT NULL FROM installation`).Scan(&paused) != nil {
+	paused, err := installation.Paused(ctx, a.db(ctx))
+	if err != nil {
 		return true
 	}
 	if !paused && keyedIn(ctx) == nil { // A request's own transaction may yet be undone.
@@ -71,46 +46,12 @@ func (a *App) unlessPaused(feeds http.Handler) http.Handler {
 	})
 }
 
-// pausing makes the jobs do nothing during a pause.
-func (a *App) pausing(all []jobs.Job) []jobs.Job {
-	for i, job := range all {
-		if slices.Contains(jobsDespitePause, job.Name) {
-			continue
-		}
-		all[i].Run = func(ctx context.Context) error {
-			if a.Paused(ctx) {
-				return nil
-			}
-			return job.Run(ctx)
-		}
-	}
-	return all
-}
-
-// Pause is what an operator weighs before resuming.
-type Pause struct {
-	channels.RestoreProgress
-
-	// From is the moment that the restored backup showed. It is nil if there is no pause.
-	From *time.Time
-	// Partners counts the connections that cannot be read, and must send their bookings again.
-	Partners int
-}
-
 // Pause says whether the installation is paused, and what it is waiting for.
-func (a *App) Pause(ctx context.Context, who account.Token) (p Pause, err error) {
+func (a *App) Pause(ctx context.Context, who account.Token) (installation.Pause, error) {
 	if err := mayOperate.check(who); err != nil {
-		return p, err
+		return installation.Pause{}, err
 	}
-	err = a.db(ctx).QueryRow(ctx, `SELECT restored_from FROM installation`).Scan(&p.From)
-	if err != nil || p.From == nil {
-		return p, err
-	}
-	if err := a.db(ctx).QueryRow(ctx, `SELECT count(*) FROM connections WHERE kind = $1`, partner.Kind).Scan(&p.Partners); err != nil {
-		return p, err
-	}
-	p.RestoreProgress, err = channels.GetRestoreProgress(ctx, a.db(ctx), unreadListed)
-	return p, err
+	return installation.GetPause(ctx, a.db(ctx))
 }
 
 // EndPause resumes, once every connection has been read again or force says not to
@@ -120,14 +61,9 @@ func (a *App) EndPause(ctx context.Context, who account.Token, force bool) (bool
 	if err != nil || p.From == nil {
 		return false, err
 	}
-	if p.Unread > 0 && !force {
-		return false, refusal.New(refusal.Conflict, "restore.connections_unread", "Unread", p.Unread, "Polled", p.Polled).At("force")
+	if err := a.inTransaction(ctx, func(tx pgx.Tx) error { return p.End(ctx, tx, force) }); err != nil {
+		return false, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (bool, error) {
-		if _, err := tx.Exec(ctx, `UPDATE installation SET restored_from = NULL`); err != nil {
-			return false, err
-		}
-		a.log.Info("resuming after a restore", "by", who.Actor(), "unread", p.Unread)
-		return true, jobs.Restart(ctx, tx) // Their runs during the pause did nothing.
-	})
+	a.log.Info("resuming after a restore", "by", who.Actor(), "unread", p.Unread)
+	return true, nil
 }

@@ -44,8 +44,8 @@ func (a *App) AskReset(ctx context.Context, v account.Visitor, email, language s
 	})
 }
 
-// mailLinks sends the links that people are waiting for.
-func (a *App) mailLinks(ctx context.Context) error {
+// MailLinks sends the links that people are waiting for.
+func (a *App) MailLinks(ctx context.Context) error {
 	for a.CanMail() {
 		p, language, err := account.NextMail(ctx, a.pool)
 		if err != nil || p.ID.IsZero() {

@@ -68,7 +68,7 @@ func (a *App) sources(ctx context.Context, q master.Querier, rooms ...master.Roo
 		}
 		property := sources[0].Property
 		if _, known := routes[property]; !known {
-			if routes[property], err = a.witnesses().Routes(ctx, q, property); err != nil {
+			if routes[property], err = a.witnesses.Routes(ctx, q, property); err != nil {
 				return nil, err
 			}
 		}

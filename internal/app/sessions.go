@@ -147,6 +147,6 @@ func (a *App) EndSessions(ctx context.Context, who account.Token, ids ...account
 	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return account.EndSessions(ctx, tx, who.Person, ids...) })
 }
 
-func (a *App) pruneAccess(ctx context.Context) error {
+func (a *App) PruneAccess(ctx context.Context) error {
 	return pgx.BeginFunc(ctx, a.pool, func(tx pgx.Tx) error { return account.Prune(ctx, tx) })
 }

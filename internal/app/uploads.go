@@ -16,8 +16,9 @@ import (
 
 const (
 	// uploadTurn is how long an upload is worked on at a time. Most need one turn, which their request takes.
-	uploadTurn  = 3 * time.Second
-	uploadLease = 2 * time.Minute
+	uploadTurn = 3 * time.Second
+	// UploadLease is the longest that one daemon can have an upload to itself.
+	UploadLease = 2 * time.Minute
 	uploadLife  = 24 * time.Hour
 	uploadsKept = 5 // For each person.
 )
@@ -129,7 +130,7 @@ func (a *App) workOnUpload(ctx context.Context, id UploadID) error {
 	err := a.pool.QueryRow(ctx, `
 		UPDATE uploads SET turn = turn + 1, leased_until = nightbook_now() + $2::interval
 		WHERE id = $1 AND stage IN ('checking', 'importing') AND leased_until <= nightbook_now()
-		RETURNING turn, person_id, stage, files, state`, id, uploadLease).Scan(&turn, &person, &u.Stage, &sealedFiles, &state)
+		RETURNING turn, person_id, stage, files, state`, id, UploadLease).Scan(&turn, &person, &u.Stage, &sealedFiles, &state)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return nil
 	}
@@ -171,9 +172,9 @@ func (a *App) takeTurn(ctx context.Context, person account.PersonID, files []imp
 	return err
 }
 
-// workOnUploads gives turns to the uploads under way, until none is left or half
+// WorkOnUploads gives turns to the uploads under way, until none is left or half
 // a minute is up.
-func (a *App) workOnUploads(ctx context.Context) error {
+func (a *App) WorkOnUploads(ctx context.Context) error {
 	for began := time.Now(); time.Since(began) < 10*uploadTurn; {
 		rows, _ := a.pool.Query(ctx, `
 			SELECT id FROM uploads WHERE stage IN ('checking', 'importing') AND leased_until <= nightbook_now() ORDER BY turn LIMIT 5`)
@@ -188,7 +189,7 @@ func (a *App) workOnUploads(ctx context.Context) error {
 	return nil
 }
 
-func (a *App) pruneUploads(ctx context.Context) error {
+func (a *App) PruneUploads(ctx context.Context) error {
 	_, err := a.pool.Exec(ctx, `DELETE FROM uploads WHERE created_at < nightbook_now() - $1::interval`, uploadLife)
 	return err
 }

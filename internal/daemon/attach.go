@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 
-	"nightbook/internal/app"
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/infra/postgres/private"
 	"nightbook/internal/settings"
@@ -39,14 +38,4 @@ func (d *Daemon) join(ctx context.Context, opts Options) error {
 	}
 	d.Settings.PublicURL = cmp.Or(d.Settings.PublicURL, recorded)
 	return d.readKey("the database")
-}
-
-// AtWork reports whether some daemon is doing the periodic work. The status alone
-// would say so for half a minute after the last had stopped.
-func (d *Daemon) AtWork(s app.Status) bool { return !d.alone && s.Working() }
-
-// recordURL leaves the public URL where [Attach] finds it.
-func (d *Daemon) recordURL(ctx context.Context) error {
-	_, err := d.Pool.Exec(ctx, `UPDATE installation SET public_url = $1`, d.Settings.PublicURL)
-	return err
 }

@@ -17,6 +17,7 @@ import (
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/infra/postgres/private"
 	"nightbook/internal/infra/secret"
+	"nightbook/internal/installation"
 	"nightbook/internal/settings"
 	"nightbook/internal/web"
 	"nightbook/reconcile/rescue"
@@ -41,6 +42,7 @@ type Daemon struct {
 	// Demo adds the demo's pages to Handler. Only the demo sets it.
 	Demo web.Demo
 
+	services app.Config
 	database *private.Server // Nil if the settings name a database.
 	keyFound bool            // The secret key came from KeyFile.
 	alone    bool            // Nobody else was connected to the database when Attach joined it.
@@ -50,11 +52,10 @@ type Daemon struct {
 // unless the settings name another, and migrates it. The caller must Close.
 func Open(ctx context.Context, s settings.Settings, opts Options) (*Daemon, error) {
 	d := &Daemon{Settings: s, Log: opts.Log}
-	err := d.open(ctx, opts, d.create)
-	if err == nil {
-		err = d.recordURL(ctx)
+	if err := d.open(ctx, opts, d.create); err != nil {
+		return nil, errors.Join(err, d.Close())
 	}
-	if err != nil {
+	if err := installation.RecordURL(ctx, d.Pool, d.Settings.PublicURL); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
 	return d, nil
@@ -78,7 +79,7 @@ func (d *Daemon) open(ctx context.Context, opts Options, reach func(context.Cont
 		return err
 	}
 	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, LoopbackOnly: opts.LoopbackOnly, UserAgent: UserAgent()})
-	d.App, err = app.New(ctx, app.Config{Settings: *s, Pool: d.Pool, Client: client, Sites: sites, Playbooks: playbooks, Log: d.Log})
+	err = d.wire(ctx, client, sites, playbooks)
 	if errors.Is(err, secret.ErrWrongKey) {
 		return d.wrongKey("the database")
 	}

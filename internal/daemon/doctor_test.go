@@ -18,10 +18,11 @@ import (
 	"nightbook/internal/testkit/webtest"
 )
 
-// whole puts the daemon's own handler around a test's, on loopback.
+// whole serves a test's daemon at a second address, with the settings as the test has left them.
 func whole(t *testing.T, d *apitest.Daemon) *daemon.Daemon {
 	server := httptest.NewUnstartedServer(nil)
-	w := &daemon.Daemon{Settings: d.Settings, Pool: d.Pool, App: d.App, Log: quiet.Log}
+	w := new(*d.Daemon)
+	w.Settings = d.Settings
 	w.Settings.PublicURL = "http://" + server.Listener.Addr().String()
 	server.Config.Handler = w.Handler()
 	server.Start()
@@ -62,7 +63,7 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 	mend := func() {
 		t.Helper()
 		mended := must(d.App.Mend(t.Context(), account.Admin))
-		if stillBroken := must(d.App.Status(t.Context(), account.Admin)).Broken; mended != 1 || stillBroken {
+		if stillBroken := must(d.Daemon.Status(t.Context())).Broken; mended != 1 || stillBroken {
 			t.Fatalf("mended %d; the alert is open: %t", mended, stillBroken)
 		}
 	}

@@ -20,7 +20,7 @@ func (d *Daemon) Greet(ctx context.Context, address string, out io.Writer) error
 		}
 		greeting += "\nOpen this link to set it up. It works once, within an hour; each start prints a new one.\n\n    " + link.URL +
 			"\n\nFor the API, make a token there, or set NIGHTBOOK_ADMIN_TOKEN.\n"
-		stray, err := d.App.StrayBackup(ctx)
+		stray, err := d.StrayBackup(ctx)
 		if err != nil {
 			return err
 		} else if stray != nil {

@@ -6,7 +6,7 @@ import (
 	"net/http"
 
 	"nightbook/internal/api"
-	"nightbook/internal/app"
+	"nightbook/internal/installation"
 	"nightbook/internal/metrics"
 	"nightbook/internal/web"
 )
@@ -16,7 +16,7 @@ const MarkHeader = "Nightbook-Installation"
 
 // Mark tells this installation from others, and gives nothing away.
 func (d *Daemon) Mark() string {
-	sum := sha256.Sum256(app.KeyCheck(d.Settings.SecretKey))
+	sum := sha256.Sum256(installation.KeyCheck(d.Settings.SecretKey))
 	return hex.EncodeToString(sum[:8])
 }
 
@@ -30,5 +30,5 @@ func (d *Daemon) Handler() http.Handler {
 		}
 		all.ServeHTTP(w, r)
 	})
-	return metrics.Wrap(marked, d.App, metrics.Options{Log: d.Log, Version: Version(), Token: d.Settings.MetricsToken})
+	return metrics.Wrap(marked, d.App, metrics.Options{Log: d.Log, Version: Version(), Token: d.Settings.MetricsToken, Status: d.Status})
 }

@@ -6,14 +6,19 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/app"
+	"nightbook/channels"
+	"nightbook/channels/channex"
 	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/jobs"
 	"nightbook/internal/infra/postgres/private"
 	"nightbook/internal/infra/secret"
+	"nightbook/internal/installation"
 	"nightbook/internal/settings"
+	"nightbook/master"
 )
 
 // CheckBackup refuses a backup that is not whole, or whose secret key the settings do not lead to. It creates nothing.
@@ -28,7 +33,7 @@ func unlockBackup(s settings.Settings, file *backup.File) (*secret.Box, error) {
 	if err := d.readKey("the backup"); err != nil {
 		return nil, err
 	}
-	if !bytes.Equal(app.KeyCheck(d.Settings.SecretKey), file.KeyCheck) {
+	if !bytes.Equal(installation.KeyCheck(d.Settings.SecretKey), file.KeyCheck) {
 		return nil, d.wrongKey("the backup")
 	}
 	box := secret.New(d.Settings.SecretKey)
@@ -54,7 +59,7 @@ func Restore(ctx context.Context, s settings.Settings, opts Options, file *backu
 		if err := file.Restore(ctx, tx, box); err != nil {
 			return err
 		}
-		if err := app.PauseRestored(ctx, tx, file.Taken); err != nil {
+		if err := pauseRestored(ctx, tx, file.Taken); err != nil {
 			return err
 		}
 		return refuseIfShared(ctx, tx)
@@ -74,8 +79,18 @@ func refuseIfShared(ctx context.Context, tx pgx.Tx) error {
 	err := tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM pg_stat_activity WHERE datname = current_database() AND pid <> pg_backend_pid()
 			AND application_name = current_setting('application_name'))`).Scan(&shared)
-	if err == nil && shared {
-		return errors.New("another nightbook is connected to this database: stop every daemon, and restore again")
+	if err != nil || !shared {
+		return err
 	}
-	return err
+	return errors.New("another nightbook is connected to this database: stop every daemon, and restore again")
+}
+
+// pauseRestored readies a database that tx has just filled from a backup taken at that time.
+func pauseRestored(ctx context.Context, tx pgx.Tx, taken time.Time) error {
+	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, channels.ResetAfterRestore, channex.Restart, jobs.Restart} {
+		if err := step(ctx, tx); err != nil {
+			return err
+		}
+	}
+	return installation.BeginPause(ctx, tx, taken)
 }

@@ -32,14 +32,14 @@ func (d *Daemon) Run(ctx context.Context, listener net.Listener) error {
 func (d *Daemon) Work(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error {
-		d.App.Scheduler().Run(ctx)
+		d.Scheduler().Run(ctx)
 		return nil
 	})
 	group.Go(func() error {
-		d.App.Sender().Run(ctx)
+		d.Sender().Run(ctx)
 		return nil
 	})
-	group.Go(func() error { return jobs.Run(ctx, d.Pool, d.Log, d.App.Jobs()...) })
+	group.Go(func() error { return jobs.Run(ctx, d.Pool, d.Log, d.Jobs()...) })
 	return group.Wait()
 }
 

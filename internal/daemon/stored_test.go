@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"nightbook/internal/account"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/secret"
+	"nightbook/internal/installation"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 )
@@ -44,7 +44,7 @@ func TestWhatEachSchemaStoredStillOpens(t *testing.T) {
 		if !strings.Contains(feed, "DTSTART;VALUE=DATE:20270311\r\nDTEND;VALUE=DATE:20270313") {
 			t.Errorf("%s: the feed is\n%s", path, feed)
 		}
-		if faults := must(d.App.Audit(t.Context(), account.Admin)); len(faults) > 0 {
+		if faults := must(installation.Audit(t.Context(), d.Pool)); len(faults) > 0 {
 			t.Errorf("%s: %+v", path, faults)
 		}
 	}

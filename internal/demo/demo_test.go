@@ -70,10 +70,10 @@ func (v visit) within(what string, done func() bool) {
 			err = v.Sites.Fetch(ctx)
 		}
 		if err == nil {
-			_, err = v.App.Scheduler().PollDue(ctx)
+			_, err = v.Scheduler().PollDue(ctx)
 		}
 		if err == nil {
-			err = v.App.Sender().PushDue(ctx)
+			err = v.Sender().PushDue(ctx)
 		}
 		if err != nil {
 			v.t.Fatal(err)

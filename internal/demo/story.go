@@ -72,16 +72,16 @@ func (d *Demo) fill(ctx context.Context, db *scratch.Database) error {
 
 // poll logs nothing, since the one link that fails is meant to.
 func (s *story) poll(ctx context.Context) error {
-	scheduler := s.App.Scheduler()
+	scheduler := s.Scheduler()
 	scheduler.Log = slog.New(slog.DiscardHandler)
 	_, err := scheduler.PollDue(ctx)
 	return err
 }
 
-func (s *story) push(ctx context.Context) error { return s.App.Sender().PushDue(ctx) }
+func (s *story) push(ctx context.Context) error { return s.Sender().PushDue(ctx) }
 
 func (s *story) runJobs(ctx context.Context) error {
-	return jobs.RunDue(ctx, s.Pool, s.Log, s.App.Jobs()...)
+	return jobs.RunDue(ctx, s.Pool, s.Log, s.Jobs()...)
 }
 
 func (s *story) stay(room string, st stay) step {

@@ -3,8 +3,8 @@ package doctor
 import (
 	"context"
 
-	"nightbook/internal/account"
 	"nightbook/internal/daemon"
+	"nightbook/internal/installation"
 	"nightbook/master"
 )
 
@@ -21,7 +21,7 @@ var invariants = map[master.Invariant]struct{ detail, mend string }{
 }
 
 func checkCalendar(ctx context.Context, d *daemon.Daemon) Report {
-	faults, err := d.App.Audit(ctx, account.Admin)
+	faults, err := installation.Audit(ctx, d.Pool)
 	if err != nil {
 		return unchecked("calendar", err)
 	}

@@ -4,10 +4,9 @@ import (
 	"context"
 	"time"
 
-	"nightbook/internal/account"
-	"nightbook/internal/app"
 	"nightbook/internal/daemon"
 	"nightbook/internal/infra/backup"
+	"nightbook/internal/installation"
 	"nightbook/internal/settings"
 )
 
@@ -20,7 +19,7 @@ const (
 
 // checkWork looks at what the daemons have been doing.
 func checkWork(ctx context.Context, d *daemon.Daemon) Report {
-	s, err := d.App.Status(ctx, account.Admin)
+	s, err := d.Status(ctx)
 	if err != nil {
 		return unchecked("work", err)
 	}
@@ -50,7 +49,7 @@ func checkWork(ctx context.Context, d *daemon.Daemon) Report {
 	return append(r.orOK("work", "A daemon is at work, and keeping up."), checkBackups(ctx, d, s)...)
 }
 
-func checkBackups(ctx context.Context, d *daemon.Daemon, s app.Status) Report {
+func checkBackups(ctx context.Context, d *daemon.Daemon, s installation.Status) Report {
 	var r Report
 	switch {
 	case s.BackedUp != nil && s.Now.Sub(*s.BackedUp) <= maxBackupAge:
@@ -64,7 +63,7 @@ func checkBackups(ctx context.Context, d *daemon.Daemon, s app.Status) Report {
 		r.add(Warn, "backups.unencrypted", "Once you will not go back to the earlier nightbook, run `nightbook backup`, then delete them and their copies.",
 			"Backups from an earlier nightbook hold guests' details in clear (files: %d, such as %s).", len(paths), paths[0])
 	}
-	stray, err := d.App.StrayBackup(ctx)
+	stray, err := d.StrayBackup(ctx)
 	if err != nil {
 		return unchecked("backups", err)
 	} else if stray != nil {

@@ -7,34 +7,33 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
-	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/installation"
 )
 
 // readTimeout is within Prometheus's own default of ten seconds.
 const readTimeout = 5 * time.Second
 
-// installation reads the database at each scrape, so every daemon gives the same figures.
-type installation struct {
-	app *app.App
-	log *slog.Logger
+// statusCollector reads the database at each scrape, so every daemon gives the same figures.
+type statusCollector struct {
+	status func(context.Context) (installation.Status, error)
+	log    *slog.Logger
 }
 
 // Describe implements [prometheus.Collector]. Saying nothing lets the set of metrics vary.
-func (installation) Describe(chan<- *prometheus.Desc) {}
+func (statusCollector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect implements [prometheus.Collector].
-func (i installation) Collect(out chan<- prometheus.Metric) {
+func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	gauge := func(name, help string, value float64, labels ...prometheus.Labels) {
 		labels = append(labels, nil)
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("nightbook_"+name, help, nil, labels[0]), prometheus.GaugeValue, value)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), readTimeout)
 	defer cancel()
-	s, err := i.app.Status(ctx, account.Admin)
+	s, err := c.status(ctx)
 	gauge("database_up", "Whether the installation's figures could be read.", flag(err == nil))
 	if err != nil {
-		i.log.Warn("cannot read the metrics", "error", err)
+		c.log.Warn("cannot read the metrics", "error", err)
 		return
 	}
 	gauge("paused", "Whether it awaits an operator after a restore.", flag(s.RestoredFrom != nil))

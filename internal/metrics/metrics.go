@@ -2,6 +2,7 @@
 package metrics
 
 import (
+	"context"
 	"crypto/subtle"
 	"errors"
 	"log/slog"
@@ -17,6 +18,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/internal/infra/secret"
+	"nightbook/internal/installation"
 )
 
 const path = "/metrics"
@@ -27,6 +29,8 @@ type Options struct {
 	Version string
 	// Token reads the metrics, as an operator's does. Empty leaves only those.
 	Token string
+	// Status is read at each scrape.
+	Status func(context.Context) (installation.Status, error)
 }
 
 // Wrap times the requests that next answers, and adds /metrics.
@@ -40,7 +44,7 @@ func Wrap(next http.Handler, a *app.App, opts Options) http.Handler {
 	})
 	build.Set(1)
 	registry := prometheus.NewRegistry()
-	registry.MustRegister(durations, build, installation{a, opts.Log},
+	registry.MustRegister(durations, build, statusCollector{opts.Status, opts.Log},
 		collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	scrape := guard(promhttp.HandlerFor(registry, promhttp.HandlerOpts{}), a, opts.Token)
 

@@ -26,7 +26,7 @@ func (s *server) showHealth(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if view.Faulty, err = s.app.Broken(v.ctx, v.who); err != nil {
+	if view.Faulty, err = s.app.BrokenProperties(v.ctx, v.who); err != nil {
 		return err
 	}
 	view.Sites = sites[:min(len(sites), sitesAtHand)]

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/daemon"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/pgtest"
@@ -29,8 +29,9 @@ func BenchmarkHealth(b *testing.B) {
 	}
 	s, log := settings.Defaults(), slog.New(slog.DiscardHandler)
 	s.SecretKey = secret.NewKey()
-	a, err := app.New(ctx, app.Config{Settings: s, Pool: db.Pool, Log: log})
+	d, err := daemon.New(ctx, daemon.Config{Settings: s, Pool: db.Pool, Log: log})
 	must(err)
+	a := d.App
 	for i := range 1400 {
 		acct, err := a.CreateAccount(ctx, account.Admin, "A host")
 		must(err)

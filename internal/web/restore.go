@@ -2,7 +2,7 @@ package web
 
 import (
 	"nightbook/channels"
-	"nightbook/internal/app"
+	"nightbook/internal/installation"
 )
 
 const restorePath = "/restore"
@@ -13,7 +13,7 @@ func (s *server) restoreRoutes(r routes) {
 }
 
 type restoreView struct {
-	app.Pause
+	installation.Pause
 
 	Read, Unlisted int
 	Unreadable     []unreadView

@@ -13,7 +13,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/api"
-	"nightbook/internal/app"
+	"nightbook/internal/daemon"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
@@ -76,14 +76,14 @@ func BenchmarkOptionsAndSearch(b *testing.B) {
 	}
 	s, log := settings.Defaults(), slog.New(slog.DiscardHandler)
 	s.AdminToken, s.SecretKey = "benchmark", secret.NewKey()
-	a, err := app.New(ctx, app.Config{Settings: s, Pool: db.Pool, Log: log})
+	d, err := daemon.New(ctx, daemon.Config{Settings: s, Pool: db.Pool, Log: log})
 	if err == nil {
 		_, err = db.Pool.Exec(ctx, `VACUUM ANALYZE`)
 	}
 	if err != nil {
 		b.Fatal(err)
 	}
-	server := httptest.NewServer(api.New(a, api.Options{Log: log}))
+	server := httptest.NewServer(api.New(d.App, api.Options{Log: log}))
 	defer server.Close()
 	cases := apitest.NewClient(b, server.URL, s.AdminToken).Get("/v1/rescues?limit=500").Items(140)
 	search := func() string {

@@ -16,14 +16,13 @@ import (
 
 	"nightbook/configs"
 	"nightbook/ical"
-	"nightbook/internal/api"
 	"nightbook/internal/app"
+	"nightbook/internal/daemon"
 	"nightbook/internal/infra/jobs"
 	"nightbook/internal/infra/outbound"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/pgtest"
-	"nightbook/internal/web"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
@@ -39,6 +38,7 @@ type Daemon struct {
 	Client
 	*pgtest.DB
 
+	Daemon   *daemon.Daemon
 	App      *app.App
 	Settings settings.Settings
 	log      *logBuffer
@@ -90,12 +90,11 @@ func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings,
 		life.next, client.Transport = client.Transport, life
 	}
 	log := slog.New(slog.NewTextHandler(d.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	d.App, err = app.New(t.Context(), app.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Playbooks: playbooks, Log: log})
+	d.Daemon, err = daemon.New(t.Context(), daemon.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Playbooks: playbooks, Log: log})
 	if err != nil {
 		t.Fatal(err)
 	}
-	pages := web.New(d.App, web.Options{Log: log, PublicURL: s.PublicURL})
-	server.Config.Handler = api.New(d.App, api.Options{Log: log, Rate: s.APIRate, Version: "test", Pages: pages})
+	d.App, server.Config.Handler = d.Daemon.App, d.Daemon.Handler()
 	server.Start()
 	t.Cleanup(func() {
 		server.Close()
@@ -112,7 +111,7 @@ func (d *Daemon) Wait(duration time.Duration) { d.Advance(d.t, duration) }
 // PollDue runs the polls that are due, and returns how many there were.
 func (d *Daemon) PollDue() int {
 	d.t.Helper()
-	n, err := d.App.Scheduler().PollDue(d.t.Context())
+	n, err := d.Daemon.Scheduler().PollDue(d.t.Context())
 	if err != nil {
 		d.t.Fatal(err)
 	}
@@ -122,7 +121,7 @@ func (d *Daemon) PollDue() int {
 // PushDue makes the pushes that are due.
 func (d *Daemon) PushDue() {
 	d.t.Helper()
-	if err := d.App.Sender().PushDue(d.t.Context()); err != nil {
+	if err := d.Daemon.Sender().PushDue(d.t.Context()); err != nil {
 		d.t.Fatal(err)
 	}
 }
@@ -140,7 +139,7 @@ func (d *Daemon) Pass(duration, step time.Duration) {
 // RunJobs runs the periodic jobs that are due.
 func (d *Daemon) RunJobs() {
 	d.t.Helper()
-	if err := jobs.RunDue(d.t.Context(), d.Pool, slog.New(slog.DiscardHandler), d.App.Jobs()...); err != nil {
+	if err := jobs.RunDue(d.t.Context(), d.Pool, slog.New(slog.DiscardHandler), d.Daemon.Jobs()...); err != nil {
 		d.t.Fatal(err)
 	}
 }

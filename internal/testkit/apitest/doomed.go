@@ -58,8 +58,8 @@ func (d *Daemon) Doomed() func(steps int) bool {
 	doomed := start(d.t, d.DB, pool, d.Settings, life)
 	return func(steps int) bool {
 		life.steps.Store(int64(steps))
-		_, _ = doomed.App.Scheduler().PollDue(d.t.Context())
-		_ = doomed.App.Sender().PushDue(d.t.Context())
+		_, _ = doomed.Daemon.Scheduler().PollDue(d.t.Context())
+		_ = doomed.Daemon.Sender().PushDue(d.t.Context())
 		return life.steps.Load() < 0
 	}
 }

@@ -15,6 +15,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/account"
 	"nightbook/internal/app"
+	"nightbook/internal/daemon"
 	"nightbook/internal/infra/postgres/scratch"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/settings"
@@ -29,10 +30,11 @@ var (
 	secretKey = sync.OnceValue(secret.NewKey)
 )
 
-// daemon is the real nightbook, with its default settings.
-type daemon struct {
+// realDaemon is the real nightbook, with its default settings.
+type realDaemon struct {
 	*app.App
 
+	wiring   *daemon.Daemon
 	db       *scratch.Database
 	clock    time.Time
 	property master.PropertyID
@@ -92,12 +94,13 @@ func (r *run) startDaemon(ctx context.Context, db *scratch.Database) error {
 	s.PublicURL, s.SecretKey, s.HostRate, s.PollEvery = "https://nightbook.invalid", secretKey(), 0, nominalInterval
 	r.daemon.db = db
 	log := slog.New(slog.NewTextHandler(os.Stderr, &slog.HandlerOptions{Level: slog.LevelError})) // Planned faults would fill it with warnings.
-	r.daemon.App, err = app.New(ctx, app.Config{
+	r.daemon.wiring, err = daemon.New(ctx, daemon.Config{
 		Settings: s, Pool: db.Pool, Client: &http.Client{Transport: r}, Sites: sites, Log: log,
 	})
 	if err != nil {
 		return err
 	}
+	r.daemon.App = r.daemon.wiring.App
 	if err := r.enterHouse(ctx); err != nil {
 		return err
 	}
@@ -172,7 +175,7 @@ func (r *run) job(name string) action {
 		if err := r.wake(ctx); err != nil {
 			return err
 		}
-		for _, job := range r.daemon.Jobs() {
+		for _, job := range r.daemon.wiring.Jobs() {
 			if job.Name == name {
 				return job.Run(ctx)
 			}

@@ -50,7 +50,7 @@ type run struct {
 	listings []*listing
 	partner  *pushPartner // Nil unless the scenario has one.
 	ledger   ledger
-	daemon   daemon
+	daemon   realDaemon
 	audit    audit
 }
 

@@ -104,7 +104,7 @@ func (r *run) push(ctx context.Context) error {
 		return err
 	}
 	r.partner.pushed, r.partner.failing = r.daemon.version, false
-	err := r.daemon.Sender().PushDue(ctx)
+	err := r.daemon.wiring.Sender().PushDue(ctx)
 	if r.partner.failing {
 		r.after(retryPushAfter, r.push)
 	}

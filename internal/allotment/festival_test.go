@@ -1,4 +1,4 @@
-package api_test
+package allotment_test
 
 import (
 	"testing"

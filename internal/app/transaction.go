@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -68,8 +69,22 @@ func edit[T any](ctx context.Context, a *App, actor string, property master.Prop
 	return result, err
 }
 
-// tend is edit for what the daemon does by itself. A property that has just been deleted needs nothing.
-func (a *App) tend(ctx context.Context, property master.PropertyID, f func(pgx.Tx, *master.Editor) error) error {
-	_, err := edit(ctx, a, master.Daemon, property, func(tx pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, f(tx, e) })
-	return unlessGone(err)
+// inTransaction is [write] for an f that has no result.
+func (a *App) inTransaction(ctx context.Context, f func(pgx.Tx) error) error {
+	_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) { return struct{}{}, f(tx) })
+	return err
+}
+
+// withLock is [edit] for an f that has no result.
+func (a *App) withLock(ctx context.Context, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) error) error {
+	_, err := edit(ctx, a, actor, property, func(tx pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, f(tx, e) })
+	return err
+}
+
+// unlessGone drops the error of background work whose object has just been deleted.
+func unlessGone(err error) error {
+	if refusal.CodeOf(err) == refusal.NotFound {
+		return nil
+	}
+	return err
 }

@@ -1,4 +1,4 @@
-package api_test
+package daemon_test
 
 import (
 	"testing"
@@ -17,16 +17,17 @@ func wantRows(t *testing.T, d *apitest.Daemon, want int, from string, args ...an
 }
 
 func TestPruningKeepsWhatIsStillNeeded(t *testing.T) {
-	d, room := withRoom(t)
+	d := apitest.Start(t)
+	room := d.Room(d.Property())
 	past, coming := d.Book(room, 1, 2), d.Book(room, 400, 402)
 	hold := d.With("Idempotency-Key", "old").Create("/v1/rooms/"+room+"/holds", apitest.Dates(5, 6)).ID()
-	site := d.Connect(room, "airbnb", reserved(7, 8, "HMAAAA1111"))
+	site := d.Connect(room, "airbnb", apitest.Reserved(7, 8, "HMAAAA1111"))
 	site.WantFeed(1, 2, 5, 6, 400, 402)
 
 	disputed := d.Room(d.Property())
 	d.Book(disputed, 1, 2)
 	d.Book(disputed, 500, 501)
-	d.Connect(disputed, "airbnb", reserved(500, 501, "HMBBBB2222"))
+	d.Connect(disputed, "airbnb", apitest.Reserved(500, 501, "HMBBBB2222"))
 
 	app := d.As(d.Create("/v1/tokens", body{"role": "seller", "name": "app"}).Str("token"))
 	app.Create("/v1/subscriptions", body{"callback_url": site.URL})
@@ -49,7 +50,7 @@ func TestPruningKeepsWhatIsStillNeeded(t *testing.T) {
 	wantRows(t, d, 90+730, `nights WHERE room_id = $1`, room)
 
 	d.Get("/v1/bookings/"+past).Is("state", "confirmed")
-	d.Get("/v1/rooms/"+room+"/nights/"+day(400)).Is("history.0.action", "booked")
+	d.Get("/v1/rooms/"+room+"/nights/"+apitest.Day(400)).Is("history.0.action", "booked")
 	d.Cases(1)
 	wantRows(t, d, 1, `polls`) // The open case's.
 	wantRows(t, d, 2, `history WHERE room_id = $1 AND action = 'booked'`, disputed)
@@ -57,7 +58,8 @@ func TestPruningKeepsWhatIsStillNeeded(t *testing.T) {
 }
 
 func TestADismissedAlertOutlivesPruningWhileItsConnectionDoes(t *testing.T) {
-	d, room := withRoom(t)
+	d := apitest.Start(t)
+	room := d.Room(d.Property())
 	d.Connect(room, "airbnb")
 	gone := d.Connect(room, "vrbo")
 	d.Wait(48 * time.Hour)
@@ -76,7 +78,7 @@ func TestADismissedAlertOutlivesPruningWhileItsConnectionDoes(t *testing.T) {
 
 func TestSavedPollsGoNoLaterThanGuestsDetails(t *testing.T) {
 	d := apitest.Start(t, func(s *settings.Settings) { s.GuestRetention = 30 * 24 * time.Hour })
-	d.Connect(d.Room(d.Property()), "airbnb", reserved(0, 1, "HMAAAA1111"))
+	d.Connect(d.Room(d.Property()), "airbnb", apitest.Reserved(0, 1, "HMAAAA1111"))
 	// Rows enough for several of pruning's transactions.
 	_, err := d.Pool.Exec(t.Context(), `INSERT INTO polls SELECT connection_id, -n, property_id, at, repeat('x', 1500)::bytea FROM polls, generate_series(1, 2999) n`)
 	if err != nil {

@@ -1,12 +1,13 @@
-package app
+package installation
 
 import (
 	"context"
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgxpool"
+
 	"nightbook/channels"
-	"nightbook/internal/account"
 	"nightbook/internal/exposure"
 	"nightbook/internal/infra/jobs"
 	"nightbook/master"
@@ -15,7 +16,7 @@ import (
 // workingWithin is how lately some job has run if a daemon is at work. Several run every few seconds.
 const workingWithin = 30 * time.Second
 
-// Status is the whole installation at a glance.
+// Status is the figures of the whole installation.
 type Status struct {
 	channels.Backlog
 
@@ -35,12 +36,9 @@ func (s Status) Working() bool {
 	return slices.ContainsFunc(s.Jobs, func(j jobs.State) bool { return j.Succeeded != nil && s.Now.Sub(*j.Succeeded) < workingWithin })
 }
 
-// Status reads no night and few stays, so it can be asked for every few seconds.
-func (a *App) Status(ctx context.Context, who account.Token) (s Status, err error) {
-	if err := mayOperate.check(who); err != nil {
-		return s, err
-	}
-	err = a.pool.QueryRow(ctx, `
+// ReadStatus reads no night and few stays, so it can be asked for every few seconds.
+func ReadStatus(ctx context.Context, pool *pgxpool.Pool, pollEvery time.Duration, periodic []jobs.Job) (s Status, err error) {
+	err = pool.QueryRow(ctx, `
 		SELECT nightbook_now(), (SELECT count(*) FROM properties WHERE deleted_at IS NULL),
 			(SELECT count(*) FROM rooms r JOIN properties p ON p.id = r.property_id WHERE deleted_in IS NULL AND deleted_at IS NULL),
 			c.open, c.overdue, a.open, a.broken, backed_up_at, restored_from
@@ -52,12 +50,12 @@ func (a *App) Status(ctx context.Context, who account.Token) (s Status, err erro
 	if err != nil {
 		return s, err
 	}
-	if s.Backlog, err = channels.GetBacklog(ctx, a.pool, a.feeds.PollEvery); err != nil {
+	if s.Backlog, err = channels.GetBacklog(ctx, pool, pollEvery); err != nil {
 		return s, err
 	}
-	if s.Exposed, err = exposure.Count(ctx, a.pool, master.Scope{}); err != nil {
+	if s.Exposed, err = exposure.Count(ctx, pool, master.Scope{}); err != nil {
 		return s, err
 	}
-	s.Jobs, err = jobs.States(ctx, a.pool, a.Jobs()...)
+	s.Jobs, err = jobs.States(ctx, pool, periodic...)
 	return s, err
 }

@@ -1,0 +1,102 @@
+package daemon
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/app"
+	"nightbook/internal/infra/backup"
+	"nightbook/internal/infra/jobs"
+	"nightbook/internal/infra/prune"
+	"nightbook/internal/installation"
+	"nightbook/internal/settings"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
+)
+
+// jobsDespitePause tell nobody anything that rests on the calendar.
+var jobsDespitePause = []string{"reap-holds", "roll-nights", "mail-links"}
+
+// Jobs returns the periodic work. Their names are stored, and are labels of metrics.
+func (d *Daemon) Jobs() []jobs.Job {
+	a, s := d.App, d.services
+	handoverEvery := min(max(d.Settings.EchoGrace/60, time.Second), 30*time.Second).Round(time.Second)
+	all := []jobs.Job{
+		{Name: "reap-holds", Schedule: "@every 2s", Run: a.ReapHolds},
+		{Name: "watch-pushes", Schedule: "@every 15s", Run: d.Sender().AlertStuckPushes},
+		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return s.Manual.Review(ctx, master.Scope{}) }},
+		{Name: "watch-exposure", Schedule: "@every 3s", Run: s.Exposure.Watch},
+		{Name: "set-pace", Schedule: "@every 30s", Run: s.Exposure.SetPaces},
+		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: d.Sender().CompareDue},
+		{Name: "close-hubs", Schedule: "@every 15s", Timeout: 5 * time.Minute, Run: s.Channex.CloseDue},
+		{Name: "import-uploads", Schedule: "@every 2s", Timeout: app.UploadLease, Run: a.WorkOnUploads},
+		{Name: "mail-links", Schedule: "@every 2s", Run: a.MailLinks},
+		{Name: "chase-cases", Schedule: "@every 10s", Run: a.EscalateCases},
+		{Name: "follow-rescues", Schedule: "@every 5s", Run: a.CatchUpCases},
+		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: d.eraseGuests},
+		// Midnight falls on some quarter of an hour in every zone.
+		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.RollNights},
+		{Name: "prune", Schedule: "7 * * * *", Timeout: 10 * time.Minute, Run: d.pruneHourly},
+		{Name: "prune-records", Schedule: "52 21 * * *", Timeout: time.Hour, Run: d.pruneNightly},
+		{Name: "hand-over", Schedule: "@every " + handoverEvery.String(), Timeout: 5 * time.Minute, Run: a.AdvanceHandovers},
+		{Name: "tend-festivals", Schedule: "*/30 * * * *", Timeout: 10 * time.Minute, Run: a.RebalanceFestivals},
+	}
+	all = append(all, s.Notify.Jobs()...)
+	all = append(all, jobs.Job{Name: "check-calendar", Schedule: "17 22 * * *", Timeout: time.Hour, Run: d.checkCalendar})
+	if d.Settings.BackupDir != "" && d.Settings.BackupSchedule != settings.Off {
+		all = append(all, jobs.Job{Name: "back-up", Schedule: d.Settings.BackupSchedule, Timeout: time.Hour, Run: d.backUp})
+	}
+	for i, job := range all {
+		if !slices.Contains(jobsDespitePause, job.Name) {
+			all[i].Run = d.unlessPaused(job.Run)
+		}
+	}
+	return all
+}
+
+func (d *Daemon) unlessPaused(run func(context.Context) error) func(context.Context) error {
+	return func(ctx context.Context) error {
+		if d.App.Paused(ctx) {
+			return nil
+		}
+		return run(ctx)
+	}
+}
+
+// eraseGuests forgets who the guests were, once the retention time has passed.
+func (d *Daemon) eraseGuests(ctx context.Context) error {
+	now, err := master.Now(ctx, d.Pool)
+	if err != nil {
+		return err
+	}
+	before := now.Add(-d.Settings.GuestRetention)
+	return errors.Join(
+		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return master.EraseGuests(ctx, tx, night.At(before, time.UTC)) }),
+		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return rescue.EraseNotes(ctx, tx, before) }),
+		d.services.Channex.EraseGuests(ctx, night.At(before, time.UTC)))
+}
+
+func (d *Daemon) pruneHourly(ctx context.Context) error {
+	return errors.Join(prune.Hourly(ctx, d.Pool), d.App.PruneAccess(ctx), d.App.PruneUploads(ctx))
+}
+
+func (d *Daemon) pruneNightly(ctx context.Context) error {
+	return prune.Nightly(ctx, d.Pool, d.Settings.GuestRetention)
+}
+
+func (d *Daemon) checkCalendar(ctx context.Context) error {
+	return installation.CheckCalendar(ctx, d.Pool, d.Log)
+}
+
+func (d *Daemon) backUp(ctx context.Context) error {
+	return d.backups().Add(ctx, d.Pool, d.services.Box)
+}
+
+func (d *Daemon) backups() backup.Folder {
+	return backup.Folder{Path: d.Settings.BackupDir, Keep: d.Settings.BackupKeep}
+}
