@@ -17,16 +17,16 @@ import (
 // decider is one of reconcile's decisions. It may be called twice.
 type decider func(reconcile.Memory, reconcile.Listing, reconcile.Calendar) (reconcile.Plan, error)
 
-// decision is a plan, and what it rested on.
+// decision is a plan, and what it depended on.
 type decision struct {
 	reconcile.Plan
 
-	// alone says that it rested on no other stay, and on nothing that a person has done to its own.
-	alone bool
+	// independent says that it depended on no other stay, and on nothing that a person has done to its own.
+	independent bool
 }
 
 // decide tells reconcile what it needs to know of the locked property. The room's
-// other stays are most of the cost, so they are read only for a decision that rests on them.
+// other stays are most of the cost, so they are read only for a decision that depends on them.
 func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, rule decider) (decision, error) {
 	room, err := e.Room(c.Room)
 	if err != nil {
