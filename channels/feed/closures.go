@@ -2,14 +2,12 @@ package feed
 
 import (
 	"context"
-	"encoding/json"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
-	"nightbook/reconcile"
 )
 
 // Closures is what a site should have closed, and what it has been told to.
@@ -19,20 +17,23 @@ type Closures struct {
 	Own   night.Set // What the site has closed itself.
 }
 
-// ReadClosures returns a connection's standing in a view of its room.
+// ReadClosures returns a connection's closures in a view of its room.
 func ReadClosures(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (Closures, error) {
 	st, err := scanState(q.QueryRow(ctx, selectState, id))
 	if err != nil {
 		return Closures{}, err
 	}
 	due, err := closedFor(ctx, q, view, id, st.memory)
+	if err != nil {
+		return Closures{}, err
+	}
 	own := st.memory.Status(view.Tonight()).Held
 	for _, stay := range view.Stays() {
 		if stay.Connection == id {
 			own = own.Union(stay.Nights)
 		}
 	}
-	return Closures{due, st.given.From(view.Tonight()), own}, err
+	return Closures{due, st.given.From(view.Tonight()), own}, nil
 }
 
 // RecordManualChange records that a person has closed some nights on the site and reopened
@@ -43,24 +44,17 @@ func RecordManualChange(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 	if err != nil {
 		return err
 	}
-	ticket, err := channels.LastTicket(ctx, tx, c.ID)
-	if err != nil {
-		return err
-	}
 	tonight := e.Property().Tonight(e.Now())
 	f := Fetch{
 		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(tonight),
-		SiteUnread: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
+		WithoutPoll: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
 	}
-	stored, err := json.Marshal(st.memory.RecordFetch(reconcile.Fetch{Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), WithoutPoll: f.SiteUnread}))
+	stored, err := keepFetch(ctx, tx, c, st.memory, f, tonight)
 	if err != nil {
 		return err
 	}
 	_, err = tx.Exec(ctx, `
 		UPDATE feeds SET given = $2, given_at = $3, fetched_at = $3, memory = $4, revision = revision + 1, settled_version = NULL
 		WHERE connection_id = $1`, c.ID, f.Nights, f.At, stored)
-	if err != nil {
-		return err
-	}
-	return keepFetch(ctx, tx, c, f)
+	return err
 }

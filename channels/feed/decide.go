@@ -3,8 +3,6 @@ package feed
 import (
 	"context"
 	"encoding/json"
-	"maps"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -34,63 +32,80 @@ func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	}
 	l := reconcile.Listing{Settings: s.Settings, Units: room.Units, IgnoreBlocks: st.ignoreBlocks}
 	l.Site, _ = s.Sites.Get(c.Site)
-	w, err := ownWorld(ctx, e, c)
+	cal, err := ownCalendar(ctx, e, c)
 	if err != nil {
 		return decision{}, err
 	}
 	if len(room.Contains) == 0 { // Otherwise any of its parts may be taken.
-		if plan, err := rule(st.memory, l, w); err == nil && !plan.DependsOnClosed {
-			// A guest's details, and a walk, matter only to a stay that is leaving the feed.
-			rearranged := slices.ContainsFunc(slices.Collect(maps.Values(w.Edits)), func(h reconcile.HostEdits) bool { return h.Moved || h.Merged })
-			return decision{plan, !rearranged && plan.Memory.Status(night.Tonight(w.Now, w.Zone)).Waiting.Empty()}, nil
+		// A refusal may depend on the other stays too, so it is tried again with them.
+		if plan, err := rule(st.memory, l, cal); err == nil && !plan.DependsOnClosed {
+			return decision{plan, !dependsOnEdits(plan, cal)}, nil
 		}
 	}
-	if err := addOthers(ctx, tx, &w, c, st.memory); err != nil {
+	if err := addOtherStays(ctx, tx, &cal, c, st.memory); err != nil {
 		return decision{}, err
 	}
-	plan, err := rule(st.memory, l, w)
+	plan, err := rule(st.memory, l, cal)
 	return decision{Plan: plan}, err
 }
 
-// ownWorld returns the time, and what people have done to the connection's own stays.
-func ownWorld(ctx context.Context, e *master.Editor, c channels.Connection) (reconcile.Calendar, error) {
-	w := reconcile.Calendar{Now: e.Now(), Zone: e.Property().Zone, Version: e.Property().Version, Edits: map[reconcile.Ref]reconcile.HostEdits{}}
-	handled, err := e.HostEdits(ctx, c.ID)
-	for _, h := range handled {
-		w.Edits[refOf(h.Ref)] = reconcile.HostEdits{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described}
+// dependsOnEdits reports whether what a person does to the connection's stays may change
+// the plan. A guest's details, and a walk, matter only to a stay that is leaving the feed.
+func dependsOnEdits(plan reconcile.Plan, cal reconcile.Calendar) bool {
+	for _, edit := range cal.Edits {
+		if edit.Moved || edit.Merged {
+			return true
+		}
 	}
-	return w, err
+	return !plan.Memory.Status(night.Tonight(cal.Now, cal.Zone)).Waiting.Empty()
 }
 
-// addOthers fills in what other sources' stays do to the connection's room.
-func addOthers(ctx context.Context, tx pgx.Tx, w *reconcile.Calendar, c channels.Connection, memory reconcile.Memory) error {
-	view, err := master.ReadView(ctx, tx, c.Property, c.Room, memory.WatchedNights().Within(Window(w.Now, w.Zone)))
+// ownCalendar returns the time, and what people have done to the connection's own stays.
+func ownCalendar(ctx context.Context, e *master.Editor, c channels.Connection) (reconcile.Calendar, error) {
+	cal := reconcile.Calendar{Now: e.Now(), Zone: e.Property().Zone, Version: e.Property().Version, Edits: map[reconcile.Ref]reconcile.HostEdits{}}
+	edits, err := e.HostEdits(ctx, c.ID)
+	if err != nil {
+		return cal, err
+	}
+	for _, h := range edits {
+		cal.Edits[refOf(h.Ref)] = reconcile.HostEdits{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described}
+	}
+	return cal, nil
+}
+
+// addOtherStays fills in what other sources' stays do to the connection's room.
+func addOtherStays(ctx context.Context, tx pgx.Tx, cal *reconcile.Calendar, c channels.Connection, memory reconcile.Memory) error {
+	view, err := master.ReadView(ctx, tx, c.Property, c.Room, memory.WatchedNights().Within(Window(cal.Now, cal.Zone)))
 	if err != nil {
 		return err
 	}
-	if w.Inner, err = inside(ctx, tx, view, c); err != nil {
+	if cal.Inner, err = readInnerRooms(ctx, tx, view, c); err != nil {
 		return err
 	}
-	others, err := rivals(ctx, tx, view, c.ID, memory)
+	others, err := overlappingFeeds(ctx, tx, view, c.ID, memory)
 	if err != nil {
 		return err
 	}
 	omit := withheld(view, c.ID, memory, others)
 	view = asLabelled(view, c.ID, memory)
-	w.Closed = view.ClosedFor(c.ID, omit)
+	cal.Closed = view.ClosedFor(c.ID, omit)
 	for id, theirs := range others {
 		omit[id] = omit[id].Union(theirs.SuspectNights())
 	}
-	if w.SurelyClosed = w.Closed; len(others) > 0 {
-		w.SurelyClosed = view.ClosedFor(c.ID, omit)
+	cal.SurelyClosed = cal.Closed
+	if len(others) > 0 {
+		cal.SurelyClosed = view.ClosedFor(c.ID, omit)
 	}
 	return nil
 }
 
 // closedFor returns the nights that a connection's feed lists.
 func closedFor(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID, memory reconcile.Memory) (night.Set, error) {
-	others, err := rivals(ctx, q, view, id, memory)
-	return asLabelled(view, id, memory).ClosedFor(id, withheld(view, id, memory, others)), err
+	others, err := overlappingFeeds(ctx, q, view, id, memory)
+	if err != nil {
+		return night.Set{}, err
+	}
+	return asLabelled(view, id, memory).ClosedFor(id, withheld(view, id, memory, others)), nil
 }
 
 // asLabelled returns the view with the connection's own stays as its site labels them.
@@ -99,21 +114,21 @@ func asLabelled(view *master.View, id master.ConnectionID, memory reconcile.Memo
 }
 
 // withheld returns whose closures a site that may echo is not given: its own, by way
-// of a full room, and those of the rivals that it outranks.
-func withheld(view *master.View, id master.ConnectionID, memory reconcile.Memory, rivals map[master.ConnectionID]reconcile.Memory) map[master.ConnectionID]night.Set {
+// of a full room, and those of other feeds that may be echoes of its own.
+func withheld(view *master.View, id master.ConnectionID, memory reconcile.Memory, others map[master.ConnectionID]reconcile.Memory) map[master.ConnectionID]night.Set {
 	if !memory.MayEcho() {
 		return nil
 	}
 	omit := map[master.ConnectionID]night.Set{id: night.SetOf(Window(view.Now, view.Property.Zone))}
-	for rival, theirs := range rivals {
-		omit[rival] = memory.MustNotBeGiven(theirs)
+	for other, theirs := range others {
+		omit[other] = memory.MustNotBeGiven(theirs)
 	}
 	return omit
 }
 
-// rivals returns the memories of the other feeds that have a block or an unknown
+// overlappingFeeds returns the memories of the other feeds that have a block or an unknown
 // entry on nights that a site which may echo has closed too.
-func rivals(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID, memory reconcile.Memory) (map[master.ConnectionID]reconcile.Memory, error) {
+func overlappingFeeds(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID, memory reconcile.Memory) (map[master.ConnectionID]reconcile.Memory, error) {
 	var ids []master.ConnectionID
 	own := memory.Status(view.Tonight()).Held
 	for _, stay := range view.Stays() {
@@ -126,12 +141,12 @@ func rivals(ctx context.Context, q master.Querier, view *master.View, id master.
 	}
 	rows, _ := q.Query(ctx, `SELECT connection_id, memory::text FROM feeds WHERE connection_id = ANY((SELECT $1::uuid[])::uuid[])`, ids)
 	found := map[master.ConnectionID]reconcile.Memory{}
-	var rival master.ConnectionID
+	var other master.ConnectionID
 	var stored []byte
-	_, err := pgx.ForEachRow(rows, []any{&rival, &stored}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&other, &stored}, func() error {
 		var theirs reconcile.Memory
 		err := json.Unmarshal(stored, &theirs)
-		found[rival] = theirs
+		found[other] = theirs
 		return err
 	})
 	return found, err

@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -53,12 +54,16 @@ func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.C
 		if err := json.Unmarshal(stored, &memory); err != nil {
 			return err
 		}
-		d.FeedURL, d.Status = s.PublicURL+PathPrefix+string(token)+".ics", memory.Status(night.Tonight(now, zone))
+		d.FeedURL = s.PublicURL + PathPrefix + string(token) + ".ics"
+		d.Status = memory.Status(night.Tonight(now, zone))
 		if d.LinkReplaced {
 			d.LastFetched = nil
 		}
 		all[id], d = d, Details{}
 		return nil
 	})
-	return all, err
+	if err != nil {
+		return nil, fmt.Errorf("describe connection %s: %cal", id, err)
+	}
+	return all, nil
 }

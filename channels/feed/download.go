@@ -33,16 +33,16 @@ type download struct {
 // Download fetches a feed once, within the limits of a poll. Its error is a
 // [*channels.Failure].
 func Download(ctx context.Context, client *http.Client, link Link) ([]byte, error) {
-	var room bulk
-	defer room.release()
-	d, failure := fetch(ctx, client, link, validators{}, false, &room)
+	var slot largeFeedSlot
+	defer slot.release()
+	d, failure := fetch(ctx, client, link, validators{}, false, &slot)
 	if failure != nil {
 		return nil, failure
 	}
 	return d.body, nil
 }
 
-func fetch(ctx context.Context, client *http.Client, link Link, known validators, beforeServing bool, room *bulk) (download, *channels.Failure) {
+func fetch(ctx context.Context, client *http.Client, link Link, known validators, beforeServing bool, slot *largeFeedSlot) (download, *channels.Failure) {
 	ctx, cancel := context.WithTimeout(ctx, channels.FetchTimeout)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.text, http.NoBody)
@@ -71,10 +71,11 @@ func fetch(ctx context.Context, client *http.Client, link Link, known validators
 	case resp.StatusCode != http.StatusOK:
 		return download{}, &channels.Failure{Reason: explainStatus(resp.StatusCode), RetryAfter: outbound.RetryAfter(resp.Header, time.Now())}
 	}
-	body, err := outbound.ReadLargeBody(resp, ical.MaxBytes, func() error { return room.claim(ctx) })
+	body, err := outbound.ReadLargeBody(resp, ical.MaxBytes, func() error { return slot.claim(ctx) })
 	if errors.Is(err, outbound.ErrTooLarge) {
 		return download{}, &channels.Failure{Reason: fmt.Sprintf("the feed is larger than the limit of %d MB", ical.MaxBytes>>20)}
-	} else if err != nil {
+	}
+	if err != nil {
 		return download{}, &channels.Failure{Reason: outbound.Explain(err)}
 	}
 	return download{validators: validatorsOf(resp.Header), body: body}, nil
@@ -87,9 +88,14 @@ func validatorsOf(h http.Header) validators {
 	}
 	// A feed can change again within the second that Last-Modified names.
 	modified, err := http.ParseTime(h.Get("Last-Modified"))
-	if sent, dateErr := http.ParseTime(h.Get("Date")); err == nil && dateErr == nil && sent.After(modified) {
-		v.lastModified = modified.UTC().Format(http.TimeFormat)
+	if err != nil {
+		return v
 	}
+	sent, err := http.ParseTime(h.Get("Date"))
+	if err != nil || !sent.After(modified) {
+		return v
+	}
+	v.lastModified = modified.UTC().Format(http.TimeFormat)
 	return v
 }
 

@@ -52,7 +52,7 @@ func TestASaleJustBeforeTheFetchIsNotTakenForAnEcho(t *testing.T) {
 	d.Cases(1)
 }
 
-func TestNightsGivenBlindAreSuspected(t *testing.T) {
+func TestNightsGivenWithoutAPollAreSuspected(t *testing.T) {
 	d, room := withRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 2, 4)

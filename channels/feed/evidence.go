@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -22,7 +21,7 @@ const (
 )
 
 func keepEvidence(ctx context.Context, tx pgx.Tx, p polled) error {
-	c := p.turn.Connection
+	c := p.lease.Connection
 	_, err := tx.Exec(ctx, `
 		WITH surplus AS (
 			DELETE FROM polls WHERE connection_id = $1 AND ticket <= (
@@ -31,7 +30,7 @@ func keepEvidence(ctx context.Context, tx pgx.Tx, p polled) error {
 					FROM polls WHERE connection_id = $1 WINDOW newer AS (ORDER BY ticket DESC)) kept
 				WHERE polls >= $5 OR bytes > $6))
 		INSERT INTO polls (connection_id, ticket, property_id, at, body) VALUES ($1, $2, $3, nightbook_now(), $4)`,
-		c.ID, p.turn.Ticket, c.Property, p.body, maxEvidence, maxEvidenceBytes)
+		c.ID, p.lease.Ticket, c.Property, p.body, maxEvidence, maxEvidenceBytes)
 	return err
 }
 
@@ -56,7 +55,8 @@ func WriteEvidence(ctx context.Context, q master.Querier, id master.ConnectionID
 		}
 		for _, p := range polls {
 			// Names have whole seconds, and must keep the polls apart and in order.
-			if p.At = p.At.UTC().Truncate(time.Second); !p.At.After(last.At) {
+			p.At = p.At.UTC().Truncate(time.Second)
+			if !p.At.After(last.At) {
 				p.At = last.At.Add(time.Second)
 			}
 			last = p
@@ -73,16 +73,10 @@ func WriteEvidence(ctx context.Context, q master.Querier, id master.ConnectionID
 
 // Fetch is a site's fetch of our feed that gave it something different.
 type Fetch struct {
-	ID         master.ID[Fetch]
-	At         time.Time
-	Nights     night.Set
-	SiteUnread bool // The site could not be read just before.
-}
-
-func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, f Fetch) error {
-	_, err := tx.Exec(ctx, `INSERT INTO fetches (connection_id, id, property_id, at, nights, blind) VALUES ($1, $2, $3, $4, $5, $6)`,
-		c.ID, master.NewID[Fetch](), c.Property, f.At, f.Nights, f.SiteUnread)
-	return err
+	ID          master.ID[Fetch]
+	At          time.Time
+	Nights      night.Set
+	WithoutPoll bool // The site could not be read just before.
 }
 
 // Fetches lists what a site was given and when, newest first.

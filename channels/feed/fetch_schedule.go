@@ -41,7 +41,8 @@ func learnSchedule(fetches []time.Time, profile time.Duration) FetchSchedule {
 	r := FetchSchedule{Every: profile}
 	var gaps []time.Duration
 	for i, at := range fetches {
-		if r.Last = &at; i > 0 {
+		r.Last = &at
+		if i > 0 {
 			gaps = append(gaps, at.Sub(fetches[i-1]))
 		}
 	}
@@ -57,10 +58,13 @@ func (s *Service) FetchSchedule(ctx context.Context, q master.Querier, c channel
 	var fetches []time.Time
 	var replaced bool
 	err := q.QueryRow(ctx, `SELECT fetch_times, `+channels.LinkReplacedSQL+` FROM feeds f WHERE connection_id = $1`, c.ID).Scan(&fetches, &replaced)
+	if err != nil {
+		return FetchSchedule{}, orMissing(err)
+	}
 	profile, _ := s.Sites.Get(c.Site)
 	r := learnSchedule(fetches, profile.ReadsEvery)
 	r.Replaced = replaced
-	return r, orMissing(err)
+	return r, nil
 }
 
 // GivenSince returns since when every feed that a site has been given has listed

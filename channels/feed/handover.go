@@ -15,8 +15,8 @@ import (
 const (
 	// slowestFetch is assumed of a site whose profile does not say how often it reads us.
 	slowestFetch = 3 * time.Hour
-	// readPatience is how long a site's feed may be unreadable before a handover is stuck on it.
-	readPatience = 30 * time.Minute
+	// stuckAfterUnread is how long a site's feed may be unreadable before a handover is stuck on it.
+	stuckAfterUnread = 30 * time.Minute
 )
 
 // Holdups implements [channels.HandoverChecker]. A site has stopped selling a night once
@@ -53,27 +53,31 @@ func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Conn
 			AND at >= coalesce((SELECT max(at) FROM fetches WHERE connection_id = $1 AND at <= $2), $2)
 		ORDER BY at DESC, id DESC`, c.ID, cutoff)
 	earlier, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Fetch])
-	settled, since := closedSince(unread.Nights, append([]Fetch{last}, earlier...), cutoff)
-	unread.Nights, unread.Due = unread.Nights.Minus(settled), since.Add(s.Settings.EchoGrace)
-	unread.Stuck = now.Sub(unread.Due) > readPatience
-	return []channels.Holdup{unfetched, unread}, err
+	if err != nil {
+		return nil, err
+	}
+	closed, since := closedSince(unread.Nights, append([]Fetch{last}, earlier...), cutoff)
+	unread.Nights, unread.Due = unread.Nights.Minus(closed), since.Add(s.Settings.EchoGrace)
+	unread.Stuck = now.Sub(unread.Due) > stuckAfterUnread
+	return []channels.Holdup{unfetched, unread}, nil
 }
 
 // closedSince returns those of the nights that every fetch has had closed since
 // cutoff, and since when the longest closed of the rest has been. Fetches are newest first.
-func closedSince(nights night.Set, fetches []Fetch, cutoff time.Time) (settled night.Set, since time.Time) {
+func closedSince(nights night.Set, fetches []Fetch, cutoff time.Time) (closed night.Set, since time.Time) {
 	unbroken := make([]night.Set, len(fetches))
 	for i, f := range fetches {
 		nights = nights.Intersect(f.Nights)
-		if unbroken[i] = nights; !f.At.After(cutoff) {
-			settled = nights
+		unbroken[i] = nights
+		if !f.At.After(cutoff) {
+			closed = nights
 			break
 		}
 	}
 	for i, f := range fetches {
-		if !unbroken[i].Minus(settled).Empty() {
+		if !unbroken[i].Minus(closed).Empty() {
 			since = f.At
 		}
 	}
-	return settled, since
+	return closed, since
 }

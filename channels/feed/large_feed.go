@@ -14,33 +14,35 @@ const (
 )
 
 var (
-	largeFeeds    = gate.Gate[struct{}]{Width: maxLarge}
-	accountsLarge = gate.Gate[master.AccountID]{Width: maxLargePerAccount}
+	largeFeeds           = gate.Gate[struct{}]{Width: maxLarge}
+	largeFeedsPerAccount = gate.Gate[master.AccountID]{Width: maxLargePerAccount}
 )
 
-// bulk is one fetch's right to hold a large feed. Call release once the body is done with.
-type bulk struct {
+// largeFeedSlot is one fetch's right to hold a large feed. Call release once the body is done with.
+type largeFeedSlot struct {
 	account master.AccountID
 	leave   []func()
 }
 
-func (b *bulk) claim(ctx context.Context) error {
-	if b.leave != nil {
+func (s *largeFeedSlot) claim(ctx context.Context) error {
+	if s.leave != nil {
 		return nil
 	}
-	leave, err := accountsLarge.Enter(ctx, b.account)
+	leave, err := largeFeedsPerAccount.Enter(ctx, s.account)
 	if err != nil {
 		return err
 	}
-	b.leave = append(b.leave, leave)
-	if leave, err = largeFeeds.Enter(ctx, struct{}{}); err == nil {
-		b.leave = append(b.leave, leave)
+	s.leave = append(s.leave, leave)
+	leave, err = largeFeeds.Enter(ctx, struct{}{})
+	if err != nil {
+		return err
 	}
-	return err
+	s.leave = append(s.leave, leave)
+	return nil
 }
 
-func (b *bulk) release() {
-	for _, leave := range b.leave {
+func (s *largeFeedSlot) release() {
+	for _, leave := range s.leave {
 		leave()
 	}
 }

@@ -12,37 +12,43 @@ import (
 	"nightbook/reconcile"
 )
 
-// insidePatience is how long a poll of a whole place waits for its rooms' feeds.
-const insidePatience = 3 * time.Second
+// innerRoomsTimeout is how long a poll of a whole place waits for its rooms' feeds.
+const innerRoomsTimeout = 3 * time.Second
 
-// listingsInside selects the connections by which the site of connection $1
+// selectInnerListings selects the connections by which the site of connection $1
 // is read for the rooms inside that connection's room, one for each.
-const listingsInside = `
+const selectInnerListings = `
 	SELECT DISTINCT ON (i.room_id) i.id FROM connections c JOIN rooms r ON r.id = c.room_id
 	JOIN connections i ON i.property_id = c.property_id AND i.site = c.site AND i.room_id = ANY(r.parts) AND i.room_id <> r.id
 	WHERE c.id = $1 AND i.poll_at IS NOT NULL AND i.read_at IS NOT NULL ORDER BY i.room_id, i.id`
 
-// readInside polls the same site's listings of the rooms inside a connection's room.
+// pollInnerRooms polls the same site's listings of the rooms inside a connection's room.
 // A sale there is then known before the closure that the site links to it.
-func (s *Service) readInside(ctx context.Context, id master.ConnectionID) error {
-	rows, _ := s.Pool.Query(ctx, listingsInside, id)
+func (s *Service) pollInnerRooms(ctx context.Context, id master.ConnectionID) error {
+	rows, _ := s.Pool.Query(ctx, selectInnerListings, id)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
-	patience := insidePatience
+	if err != nil {
+		return err
+	}
+	timeout := innerRoomsTimeout
 	if deadline, ok := ctx.Deadline(); ok {
-		patience = min(patience, time.Until(deadline)/2) // The caller's own poll has yet to be applied.
+		timeout = min(timeout, time.Until(deadline)/2) // The caller's own poll has yet to be applied.
 	}
-	ctx, cancel := context.WithTimeout(ctx, patience)
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	for i := 0; i < len(ids) && err == nil && ctx.Err() == nil; i++ {
-		if c, gone := channels.Get(ctx, s.Pool, ids[i]); gone == nil {
-			s.PollWithin(ctx, c, patience) // If it fails, that listing is too old to account for anything new.
+	// A listing that is gone, or is not read in time, is too old to account for anything new.
+	for _, inner := range ids {
+		c, err := channels.Get(ctx, s.Pool, inner)
+		if err != nil {
+			continue
 		}
+		s.PollWithin(ctx, c, timeout)
 	}
-	return err
+	return nil
 }
 
-// inside returns how the rooms inside a connection's room stand, here and on its site.
-func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connection) (reconcile.InnerRooms, error) {
+// readInnerRooms returns what is taken in the rooms inside a connection's room, here and on its site.
+func readInnerRooms(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connection) (reconcile.InnerRooms, error) {
 	var in reconcile.InnerRooms
 	if len(view.Room.Contains) == 0 {
 		return in, nil
@@ -55,16 +61,18 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 		if stay.Connection == c.ID || view.TakesWhole(stay) {
 			continue
 		}
-		if in.Taken = in.Taken.Union(stay.Nights); stay.Kind == master.Block {
+		in.Taken = in.Taken.Union(stay.Nights)
+		if stay.Kind == master.Block {
 			continue
 		}
-		if in.Sold = in.Sold.Union(stay.Nights); stay.Source == c.Site {
+		in.Sold = in.Sold.Union(stay.Nights)
+		if stay.Source == c.Site {
 			in.SoldHere = in.SoldHere.Union(stay.Nights)
 		}
 	}
 	rows, _ := tx.Query(ctx, `
 		SELECT f.memory::text, CASE WHEN c.failures = 0 THEN c.read_at ELSE 'epoch' END
-		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id IN (`+listingsInside+`) ORDER BY 2 DESC`, c.ID)
+		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id IN (`+selectInnerListings+`) ORDER BY 2 DESC`, c.ID)
 	var listings []reconcile.Memory
 	var stored []byte
 	_, err = pgx.ForEachRow(rows, []any{&stored, &in.AsOf}, func() error {
@@ -74,20 +82,27 @@ func inside(ctx context.Context, tx pgx.Tx, view *master.View, c channels.Connec
 	return in.WithListings(listings, len(view.Room.Parts())), err
 }
 
-// refreshAround decides again the same site's listings of the rooms around a connection's
-// room. One that was spared as a link takes a bed in the step that frees it.
-func (s *Service) refreshAround(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+// refreshOuterRooms decides again the same site's listings of the rooms that contain a connection's
+// room. A closure there that only followed this room's stay takes the beds as soon as that stay goes.
+func (s *Service) refreshOuterRooms(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 	rows, _ := tx.Query(ctx, `
 		SELECT a.id FROM connections a JOIN rooms r ON r.id = a.room_id
 		WHERE a.property_id = $1 AND a.site = $2 AND $3 = ANY(r.parts) AND r.id <> $3 AND a.read_at IS NOT NULL ORDER BY a.id`, c.Property, c.Site, c.Room)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
-	for i := 0; i < len(ids) && err == nil; i++ {
-		var around channels.Connection
-		if around, err = channels.Get(ctx, tx, ids[i]); err == nil {
-			err = s.override(ctx, tx, e, around, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
-				return m.Refresh(l, w), nil
-			})
+	if err != nil {
+		return err
+	}
+	for _, id := range ids {
+		outer, err := channels.Get(ctx, tx, id)
+		if err != nil {
+			return err
+		}
+		err = s.redecide(ctx, tx, e, outer, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
+			return m.Refresh(l, cal), nil
+		})
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

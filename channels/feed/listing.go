@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -9,7 +10,7 @@ import (
 	"nightbook/master"
 )
 
-// Listing is a room's connection with both its links, as a host moves it in or out.
+// Listing is a room's connection with both its links, as it is imported or exported.
 type Listing struct {
 	channels.Connection
 	Details
@@ -37,18 +38,24 @@ func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Fil
 	rows, _ := q.Query(ctx, `SELECT connection_id, import_url FROM feeds WHERE connection_id = ANY($1) AND import_url IS NOT NULL`, ids)
 	_, err = pgx.ForEachRow(rows, []any{&id, &sealed}, func() error {
 		text, err := s.Vault.Open(sealed)
-		if err == nil {
-			links[id], err = ParseLink(string(text))
+		if err != nil {
+			return fmt.Errorf("open the link of connection %s: %cal", id, err)
 		}
+		links[id], err = ParseLink(string(text))
 		return err
 	})
-	for _, c := range connections {
-		if d, ok := details[c.ID]; ok {
-			if c.Kind != Kind {
-				d.FeedURL = "" // Its site reads none.
-			}
-			listings = append(listings, Listing{c, d, links[c.ID]})
-		}
+	if err != nil {
+		return nil, err
 	}
-	return listings, err
+	for _, c := range connections {
+		d, ok := details[c.ID]
+		if !ok {
+			continue
+		}
+		if c.Kind != Kind {
+			d.FeedURL = "" // Its site reads none.
+		}
+		listings = append(listings, Listing{c, d, links[c.ID]})
+	}
+	return listings, nil
 }

@@ -14,8 +14,9 @@ const fetchLag = time.Minute
 
 // lookup is what a feed was last given as. It is zero if no feed has the token.
 type lookup struct {
-	edition
+	publication
 
+	tokenHash    []byte
 	current      bool // It would be given the same now.
 	fetchIsStale bool
 	timezone     string
@@ -37,6 +38,7 @@ func (s *Service) lookUp(ctx context.Context, hashes [][]byte) ([]lookup, error)
 	var l lookup
 	_, err := pgx.ForEachRow(rows, []any{&place, &l.connection, &l.nights, &l.stamp, &l.current, &l.fetchIsStale, &l.timezone, &l.account, &l.now},
 		func() error {
+			l.tokenHash = hashes[place]
 			found[place] = l
 			return nil
 		})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"strconv"
 
 	"github.com/jackc/pgx/v5"
@@ -13,6 +14,22 @@ import (
 	"nightbook/master/ground"
 	"nightbook/reconcile"
 )
+
+// redecide decides and applies with no new poll, as after a person's answer.
+func (s *Service) redecide(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, rule decider) error {
+	st, err := lockState(ctx, tx, c.ID)
+	if err != nil {
+		return err
+	}
+	plan, err := s.decide(ctx, tx, e, c, st, rule)
+	if err != nil {
+		return err
+	}
+	if _, err := s.apply(ctx, tx, e, c, st, plan.Plan); err != nil {
+		return fmt.Errorf("apply a plan to connection %s: %w", c.ID, err)
+	}
+	return nil
+}
 
 // apply carries out a plan in the calendar and stores its memory. It reports
 // whether anything changed.
@@ -27,7 +44,7 @@ func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 		return false, err
 	}
 	store := func() error {
-		if err := enter(ctx, e, c, plan); err != nil {
+		if err := writePlan(ctx, e, c, plan); err != nil {
 			return err
 		}
 		_, err := tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
@@ -40,13 +57,13 @@ func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 		if err := store(); err != nil {
 			return err
 		}
-		return s.refreshAround(ctx, tx, e, c)
+		return s.refreshOuterRooms(ctx, tx, e, c)
 	})
 }
 
-// enter writes a plan's stays, guard and questions into the calendar.
-func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
-	if err := enterStays(ctx, e, c, plan); err != nil {
+// writePlan writes a plan's stays, echo guard and questions into the calendar.
+func writePlan(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+	if err := writeStays(ctx, e, c, plan); err != nil {
 		return err
 	}
 	if plan.EchoGuard != nil {
@@ -65,16 +82,16 @@ func enter(ctx context.Context, e *master.Editor, c channels.Connection, plan re
 	return nil
 }
 
-func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+func writeStays(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
 	sales := make([]master.Sale, len(plan.Changed))
-	var arrivals []master.Sale
+	var newSales []master.Sale
 	for i, claim := range plan.Changed {
 		sales[i] = master.Sale{
 			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Opens: claim.Opens,
 			Units: 1, UID: claim.UID, Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: plan.FirstPoll,
 		}
 		if claim.New && claim.SplitFrom == 0 {
-			arrivals = append(arrivals, sales[i])
+			newSales = append(newSales, sales[i])
 		}
 	}
 	withdrawn := make([]master.Withdrawal, len(plan.Withdrawn))
@@ -82,16 +99,16 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 		withdrawn[i] = master.Withdrawal{Ref: refText(w.Ref), From: w.From, Rule: w.Rule}
 	}
 	// A stay that the first read lacks was not in the site's calendar, so later entries may be other guests.
-	var vouched ground.Rule
+	var matchRule ground.Rule
 	if plan.FirstPoll {
-		vouched = ground.SameEntry
+		matchRule = ground.SameEntry
 	}
-	twins, err := e.Adopt(ctx, c.Seller(), arrivals, vouched)
+	duplicates, err := e.Adopt(ctx, c.Seller(), newSales, matchRule)
 	if err != nil {
 		return err
 	}
 	for i := range sales {
-		sales[i].PossibleDuplicates = twins[sales[i].Ref]
+		sales[i].PossibleDuplicates = duplicates[sales[i].Ref]
 	}
 	for _, ref := range plan.Detached {
 		kept, err := e.KeepAsOurs(ctx, c.ID, refText(ref))
@@ -108,11 +125,12 @@ func enterStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 	return e.RecordSales(ctx, c.Seller(), sales, withdrawn)
 }
 
-// pairWith makes a kept stay the twin of each new sale on its nights, and reports whether there is any.
+// pairWith makes a kept stay a possible duplicate of each new sale on its nights, and reports whether there is any.
 func pairWith(kept master.Stay, sales []master.Sale, claims []reconcile.Claim) (paired bool) {
 	for i, claim := range claims {
 		if claim.New && claim.Nights.Overlaps(kept.Nights) {
-			sales[i].PossibleDuplicates, paired = append(sales[i].PossibleDuplicates, kept), true
+			sales[i].PossibleDuplicates = append(sales[i].PossibleDuplicates, kept)
+			paired = true
 		}
 	}
 	return paired

@@ -17,8 +17,8 @@ import (
 	"nightbook/master/refusal"
 )
 
-// syncPatience is how long a person's request waits for the site's budget.
-const syncPatience = 10 * time.Second
+// syncTimeout is how long a person's request waits for the site's budget.
+const syncTimeout = 10 * time.Second
 
 var errNoLink = refusal.New(refusal.Conflict, "feed_link.missing").At("import_url")
 
@@ -26,11 +26,11 @@ var errNoLink = refusal.New(refusal.Conflict, "feed_link.missing").At("import_ur
 type polled struct {
 	download
 
-	turn     channels.PollLease
+	lease    channels.PollLease
 	feed     ical.Feed
-	meaning  []byte
-	renewed  bool // Its validators are not those that were stored.
-	bulk     bulk
+	meaning  []byte // See [meaningOf].
+	renewed  bool   // Its validators are not those that were stored.
+	slot     largeFeedSlot
 	previous time.Time // When the feed was last read whole.
 }
 
@@ -43,13 +43,17 @@ type source struct {
 	endIsLastNight bool
 	timezone       string
 	meaning        []byte // Of the last poll.
-	contains       bool   // The room has others inside.
+	hasInnerRooms  bool
 }
 
 // Poll implements [channels.Poller].
 func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 	_, err := s.poll(ctx, id, false)
-	return err
+	_, failed := errors.AsType[*channels.Failure](err)
+	if err == nil || failed || errors.Is(err, channels.ErrLeaseExpired) {
+		return err // Hosts are shown these as they are.
+	}
+	return fmt.Errorf("poll connection %s: %cal", id, err)
 }
 
 // Sync polls now, however recent the last poll, and returns once the result is
@@ -59,21 +63,21 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 		return &channels.Failure{Reason: errNoLink.Message.String()}
 	}
 	p, err := master.GetProperty(ctx, s.Pool, c.Property)
-	if err == nil {
-		err = s.ask(ctx, p, c.RemoteHost)
-	}
 	if err != nil {
+		return err
+	}
+	if err := s.waitForBudget(ctx, p.Account, c.RemoteHost); err != nil {
 		return err
 	}
 	return s.Poll(ctx, c.ID)
 }
 
-// ask waits for a host's budget on a person's behalf. Each account queues for one
-// slot at a time, so that however much it asks, the others get their turn.
-func (s *Service) ask(ctx context.Context, p master.Property, host string) error {
-	timed, cancel := context.WithTimeout(ctx, syncPatience)
+// waitForBudget waits for a remote host's budget on a person's behalf. Each account
+// queues for one slot at a time, so that however much it asks, the others are served.
+func (s *Service) waitForBudget(ctx context.Context, account master.AccountID, host string) error {
+	timed, cancel := context.WithTimeout(ctx, syncTimeout)
 	defer cancel()
-	err := s.askers.Do(timed, p.Account, func() error { return s.Budget.Wait(timed, host, channels.Urgent, syncPatience) })
+	err := s.budgetWaiters.Do(timed, account, func() error { return s.Budget.Wait(timed, host, channels.Urgent, syncTimeout) })
 	if err != nil && ctx.Err() == nil && timed.Err() != nil {
 		return channels.ErrOverBudget
 	}
@@ -82,14 +86,14 @@ func (s *Service) ask(ctx context.Context, p master.Property, host string) error
 
 // PollWithin polls for somebody who cannot wait long, and reports whether the whole
 // feed was read in time. It leaves alone a site that has asked us to wait.
-func (s *Service) PollWithin(ctx context.Context, c channels.Connection, patience time.Duration) bool {
-	return s.pollWithin(ctx, c, patience, false)
+func (s *Service) PollWithin(ctx context.Context, c channels.Connection, timeout time.Duration) bool {
+	return s.pollWithin(ctx, c, timeout, false)
 }
 
-func (s *Service) pollWithin(ctx context.Context, c channels.Connection, patience time.Duration, beforeServing bool) bool {
-	ctx, cancel := context.WithTimeout(ctx, patience)
+func (s *Service) pollWithin(ctx context.Context, c channels.Connection, timeout time.Duration, beforeServing bool) bool {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if c.Health.RateLimited || s.Budget.Wait(ctx, c.RemoteHost, channels.Urgent, patience/2) != nil {
+	if c.Health.RateLimited || s.Budget.Wait(ctx, c.RemoteHost, channels.Urgent, timeout/2) != nil {
 		return false
 	}
 	whole, _ := s.poll(ctx, c.ID, beforeServing) // The connection's health has the reason.
@@ -108,12 +112,12 @@ func (s *Service) poll(ctx context.Context, id master.ConnectionID, beforeServin
 		FROM feeds f JOIN properties p ON p.id = f.property_id JOIN connections c ON c.id = f.connection_id JOIN rooms r ON r.id = c.room_id
 		WHERE f.connection_id = $1`, id).QueryRow(func(row pgx.Row) error {
 		return orMissing(row.Scan(&from.link, &from.etag, &from.lastModified, &from.bodySize, &from.endIsLastNight, &from.meaning, &from.timezone,
-			&p.bulk.account, &p.previous, &from.contains))
+			&p.slot.account, &p.previous, &from.hasInnerRooms))
 	})
-	if p.turn, err = channels.BeginPollWith(ctx, s.Pool, id, reads); err != nil {
+	if p.lease, err = channels.BeginPollWith(ctx, s.Pool, id, reads); err != nil {
 		return false, err
 	}
-	defer p.bulk.release()
+	defer p.slot.release()
 	err = s.read(ctx, &p, from, beforeServing)
 	if failure, ok := errors.AsType[*channels.Failure](err); ok {
 		if ctx.Err() != nil {
@@ -121,28 +125,33 @@ func (s *Service) poll(ctx context.Context, id master.ConnectionID, beforeServin
 		}
 		return false, s.fail(ctx, p, failure)
 	}
-	if err == nil && from.contains && !bytes.Equal(from.meaning, p.meaning) {
-		err = s.readInside(ctx, id)
-	}
-	if err == nil {
-		err = s.applyPoll(ctx, p)
-	}
 	if errors.Is(err, channels.ErrOvertaken) {
-		err = nil
+		return true, nil
 	}
-	return err == nil && !p.feed.Partial, err
+	if err != nil {
+		return false, err
+	}
+	if from.hasInnerRooms && !bytes.Equal(from.meaning, p.meaning) {
+		if err := s.pollInnerRooms(ctx, id); err != nil {
+			return false, err
+		}
+	}
+	if err := s.applyPoll(ctx, p); err != nil && !errors.Is(err, channels.ErrOvertaken) {
+		return false, err
+	}
+	return !p.feed.Partial, nil
 }
 
 // read fetches and parses the connection's feed, outside any transaction.
 func (s *Service) read(ctx context.Context, p *polled, from source, beforeServing bool) (err error) {
-	opts := ical.Options{Sites: s.Sites, Site: p.turn.Connection.Site, EndIsLastNight: from.endIsLastNight}
+	opts := ical.Options{Sites: s.Sites, Site: p.lease.Connection.Site, EndIsLastNight: from.endIsLastNight}
 	if from.link == nil {
 		return errNoLink
 	}
 	if opts.Zone, err = master.LoadZone(from.timezone); err != nil {
 		return err
 	}
-	opts.Window = Window(p.turn.Began, opts.Zone)
+	opts.Window = Window(p.lease.Began, opts.Zone)
 	text, err := s.Vault.Open(from.link)
 	if err != nil {
 		return &channels.Failure{Reason: "the stored link cannot be opened: " + err.Error()}
@@ -151,32 +160,35 @@ func (s *Service) read(ctx context.Context, p *polled, from source, beforeServin
 	if err != nil {
 		return err
 	}
-	var failure *channels.Failure
-	if p.download, failure = fetch(ctx, s.Client, link, from.validators, beforeServing, &p.bulk); failure != nil {
+	answer, failure := fetch(ctx, s.Client, link, from.validators, beforeServing, &p.slot)
+	if failure != nil {
 		return failure
 	}
+	p.download = answer
 	if p.notModified { // It counts as a good poll, and today may read it differently.
-		if err := s.recallBody(ctx, p, from.bodySize); err != nil {
+		if err := s.readStoredBody(ctx, p, from.bodySize); err != nil {
 			return err
 		}
 	}
 	if p.feed, err = ical.Read(p.body, opts); err != nil {
 		return &channels.Failure{Reason: err.Error()}
 	}
-	p.meaning, p.turn.Partial, p.renewed = meaningOf(p.feed), p.feed.Partial, p.validators != from.validators
+	p.meaning = meaningOf(p.feed)
+	p.lease.Partial = p.feed.Partial
+	p.renewed = p.validators != from.validators
 	return nil
 }
 
-// recallBody reads the body that the poll's validators stand for. It is gone only if
+// readStoredBody reads the body that the poll's validators stand for. It is gone only if
 // another poll has been applied meanwhile, or the link has changed.
-func (s *Service) recallBody(ctx context.Context, p *polled, size int) error {
+func (s *Service) readStoredBody(ctx context.Context, p *polled, size int) error {
 	if size >= outbound.Large {
-		if err := p.bulk.claim(ctx); err != nil {
+		if err := p.slot.claim(ctx); err != nil {
 			return err
 		}
 	}
 	err := s.Pool.QueryRow(ctx, `SELECT body FROM feeds WHERE connection_id = $1 AND (etag, last_modified) = ($2, $3)`,
-		p.turn.Connection.ID, p.etag, p.lastModified).Scan(&p.body)
+		p.lease.Connection.ID, p.etag, p.lastModified).Scan(&p.body)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return channels.ErrOvertaken
 	}
@@ -203,10 +215,10 @@ func meaningOf(feed ical.Feed) []byte {
 // fail records a failure, and returns it unless the record itself fails.
 func (s *Service) fail(ctx context.Context, p polled, failure *channels.Failure) error {
 	err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if err := p.turn.Fail(ctx, tx, failure, s.PollEvery); err != nil {
+		if err := p.lease.Fail(ctx, tx, failure, s.PollEvery); err != nil {
 			return err
 		}
-		if p.body != nil && p.turn.Connection.Health.Failures == 0 {
+		if p.body != nil && p.lease.Connection.Health.Failures == 0 {
 			return keepEvidence(ctx, tx, p)
 		}
 		return nil

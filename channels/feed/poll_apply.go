@@ -17,7 +17,7 @@ import (
 // nothing. Until its meaning, the time or the calendar moves on, its polls write only
 // the connection's health, and take no lock on the property.
 func (s *Service) applyPoll(ctx context.Context, p polled) error {
-	settled, err := p.turn.SucceedUnchanged(ctx, s.Pool, s.PollEvery, `
+	settled, err := p.lease.SucceedUnchanged(ctx, s.Pool, s.PollEvery, `
 		SELECT f.settled_until FROM feeds f JOIN properties p ON p.id = f.property_id
 		WHERE f.connection_id = $1 AND f.meaning = $7 AND f.warnings = $8 AND f.settled_until > nightbook_now()
 			AND f.settled_version >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END`, p.meaning, p.warnings())
@@ -28,20 +28,20 @@ func (s *Service) applyPoll(ctx context.Context, p polled) error {
 		return s.renewValidators(ctx, p)
 	}
 	// Polls of one property wait here, and not on its lock with a database connection each.
-	return s.deciders.Do(ctx, p.turn.Connection.Property, func() error {
+	return s.deciders.Do(ctx, p.lease.Connection.Property, func() error {
 		return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return s.decidePoll(ctx, tx, p) })
 	})
 }
 
 // decidePoll applies a poll under the property's lock.
 func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled) error {
-	c := p.turn.Connection
+	c := p.lease.Connection
 	// master.Lock raises the property's version, which makes its other feeds stale. A poll
 	// that changes nothing undoes that at a savepoint, so the locks are taken before it.
 	if _, err := tx.Exec(ctx, `SELECT FROM properties WHERE id = $1 FOR NO KEY UPDATE`, c.Property); err != nil {
 		return err
 	}
-	afterFailure, err := p.turn.Succeed(ctx, tx, s.PollEvery)
+	afterFailure, err := p.lease.Succeed(ctx, tx, s.PollEvery)
 	if err != nil {
 		return err
 	}
@@ -61,9 +61,9 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled) error {
 		return err
 	}
 	e.MarkReportedBySite()
-	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
 		l.Site, _ = s.Sites.Get(p.feed.Site)
-		return m.Poll(l, w, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.turn.Ticket), AfterFailure: afterFailure, Previous: p.previous}), nil
+		return m.Poll(l, cal, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.lease.Ticket), AfterFailure: afterFailure, Previous: p.previous}), nil
 	})
 	if err != nil {
 		return err
@@ -120,7 +120,7 @@ func (s *Service) renewValidators(ctx context.Context, p polled) error {
 	}
 	_, err := s.Pool.Exec(ctx, `
 		UPDATE feeds SET etag = $2, last_modified = $3, body = $4 WHERE connection_id = $1 AND meaning = $5 AND settled_version IS NOT NULL`,
-		p.turn.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.meaning)
+		p.lease.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.meaning)
 	return err
 }
 
@@ -130,7 +130,7 @@ func saveDownload(ctx context.Context, tx pgx.Tx, p polled) error {
 	_, err := tx.Exec(ctx, `
 		UPDATE feeds SET etag = $2, last_modified = $3, body = $4, warnings = $5
 		WHERE connection_id = $1 AND (etag, last_modified, warnings) <> ($2, $3, $5::text[])`,
-		p.turn.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.warnings())
+		p.lease.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.warnings())
 	return err
 }
 
@@ -143,8 +143,8 @@ func (p polled) bodyToKeep() []byte {
 
 func (p polled) warnings() []string {
 	warnings := make([]string, len(p.feed.Warnings))
-	for i, w := range p.feed.Warnings {
-		warnings[i] = w.String()
+	for i, cal := range p.feed.Warnings {
+		warnings[i] = cal.String()
 	}
 	return warnings
 }

@@ -52,21 +52,21 @@ type PreviewClash struct {
 
 // Preview reads a link and runs its first poll in a transaction that is then
 // rolled back. A link that cannot be read is refused, with the cause.
-func (s *Service) Preview(ctx context.Context, t PreviewRequest) (Preview, error) {
-	room, err := master.GetRoom(ctx, s.Pool, t.Room)
+func (s *Service) Preview(ctx context.Context, req PreviewRequest) (Preview, error) {
+	room, err := master.GetRoom(ctx, s.Pool, req.Room)
 	if err != nil {
 		return Preview{}, err
 	}
-	feed, err := s.readTrial(ctx, t, room)
+	feed, err := s.readForPreview(ctx, req, room)
 	if err != nil {
 		return Preview{}, err
 	}
 	p := Preview{Site: feed.Site, Entries: feed.Entries}
-	for _, w := range feed.Warnings {
-		p.Warnings = append(p.Warnings, w.String())
+	for _, cal := range feed.Warnings {
+		p.Warnings = append(p.Warnings, cal.String())
 	}
-	if p.FromAnotherSite(s.Sites, t.Site) {
-		said, _ := s.Sites.Get(t.Site)
+	if p.FromAnotherSite(s.Sites, req.Site) {
+		said, _ := s.Sites.Get(req.Site)
 		found, _ := s.Sites.Get(feed.Site)
 		p.Warnings = append(p.Warnings, fmt.Sprintf("this looks like a calendar from %s, not from %s", found.Name, said.Name))
 	}
@@ -78,15 +78,18 @@ func (s *Service) Preview(ctx context.Context, t PreviewRequest) (Preview, error
 		return p, err
 	}
 	defer tx.Rollback(ctx)
-	return p, s.try(ctx, tx, t, room, feed, &p)
+	if err := s.dryRun(ctx, tx, req, room, feed, &p); err != nil {
+		return p, fmt.Errorf("preview a feed on room %s: %cal", room.ID, err)
+	}
+	return p, nil
 }
 
-func (s *Service) readTrial(ctx context.Context, t PreviewRequest, room master.Room) (ical.Feed, error) {
-	link, err := ParseLink(t.ImportURL)
-	if err == nil {
-		err = s.checkLink(ctx, s.Pool, link, room, t.Replaces)
-	}
+func (s *Service) readForPreview(ctx context.Context, req PreviewRequest, room master.Room) (ical.Feed, error) {
+	link, err := ParseLink(req.ImportURL)
 	if err != nil {
+		return ical.Feed{}, err
+	}
+	if err := s.checkLink(ctx, s.Pool, link, room, req.Replaces); err != nil {
 		return ical.Feed{}, err
 	}
 	property, err := master.GetProperty(ctx, s.Pool, room.Property)
@@ -97,19 +100,21 @@ func (s *Service) readTrial(ctx context.Context, t PreviewRequest, room master.R
 	if err != nil {
 		return ical.Feed{}, err
 	}
-	if err := s.ask(ctx, property, link.host()); errors.Is(err, channels.ErrOverBudget) {
+	err = s.waitForBudget(ctx, property.Account, link.host())
+	if errors.Is(err, channels.ErrOverBudget) {
 		return ical.Feed{}, refusal.New(refusal.Conflict, "feed_link.try_later", "Cause", err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return ical.Feed{}, err
 	}
-	memory := bulk{account: property.Account}
-	defer memory.release()
-	answer, failure := fetch(ctx, s.Client, link, validators{}, false, &memory)
+	slot := largeFeedSlot{account: property.Account}
+	defer slot.release()
+	answer, failure := fetch(ctx, s.Client, link, validators{}, false, &slot)
 	if failure != nil {
 		return ical.Feed{}, unreadable(failure)
 	}
 	feed, err := ical.Read(answer.body, ical.Options{
-		Zone: property.Zone, Window: Window(now, property.Zone), Sites: s.Sites, Site: t.Site, EndIsLastNight: t.EndIsLastNight,
+		Zone: property.Zone, Window: Window(now, property.Zone), Sites: s.Sites, Site: req.Site, EndIsLastNight: req.EndIsLastNight,
 	})
 	if err != nil {
 		return ical.Feed{}, unreadable(err)
@@ -127,34 +132,34 @@ func Unreadable(refused *refusal.Error) bool {
 	return refused != nil && refused.Message.Key == unreadable(nil).Message.Key
 }
 
-func (s *Service) try(ctx context.Context, tx pgx.Tx, t PreviewRequest, room master.Room, feed ical.Feed, p *Preview) error {
+func (s *Service) dryRun(ctx context.Context, tx pgx.Tx, req PreviewRequest, room master.Room, feed ical.Feed, p *Preview) error {
 	e, err := master.Lock(ctx, tx, room.Property, master.Daemon)
 	if err != nil {
 		return err
 	}
 	c := channels.Connection{ID: master.NewID[master.Connection](), Property: room.Property, Room: room.ID, Site: feed.Site}
 	var st state
-	if !t.Replaces.IsZero() {
-		c.ID = t.Replaces
+	if !req.Replaces.IsZero() {
+		c.ID = req.Replaces
 		if st, err = lockState(ctx, tx, c.ID); err != nil {
 			return err
 		}
 	}
-	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
-		return m.Relinked(w.Now).Poll(l, w, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64}), nil
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
+		return m.Relinked(cal.Now).Poll(l, cal, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64}), nil
 	})
 	if err != nil {
 		return err
 	}
 	nights := Window(e.Now(), e.Property().Zone)
-	before, err := look(ctx, tx, room, nights)
+	before, err := readSnapshot(ctx, tx, room, nights)
 	if err != nil {
 		return err
 	}
-	if err := enter(ctx, e, c, plan.Plan); err != nil {
+	if err := writePlan(ctx, e, c, plan.Plan); err != nil {
 		return err
 	}
-	after, err := look(ctx, tx, room, nights)
+	after, err := readSnapshot(ctx, tx, room, nights)
 	if err != nil {
 		return err
 	}
@@ -169,7 +174,7 @@ type snapshot struct {
 	cases []master.Case
 }
 
-func look(ctx context.Context, tx pgx.Tx, room master.Room, nights night.Range) (snapshot, error) {
+func readSnapshot(ctx context.Context, tx pgx.Tx, room master.Room, nights night.Range) (snapshot, error) {
 	view, err := master.ReadView(ctx, tx, room.Property, room.ID, night.SetOf(nights))
 	if err != nil {
 		return snapshot{}, err

@@ -25,7 +25,7 @@ import (
 // Kind is the kind of connection that this package serves.
 const Kind channels.Kind = "ical"
 
-// Service polls and publishes feeds. It keeps no state outside the database.
+// Service polls and publishes feeds. All its state is in the database, but for a cache.
 type Service struct {
 	Pool      *pgxpool.Pool
 	Client    *http.Client
@@ -38,11 +38,12 @@ type Service struct {
 	// FirstPoll, if set, runs a connection's first good poll by calling apply, and may add to it.
 	FirstPoll func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, apply func() error) error
 
-	lookups   gate.Batcher[[]byte, lookup]
-	askers    gate.Gate[master.AccountID]
-	composers gate.Gate[master.ConnectionID]
-	deciders  gate.Gate[master.PropertyID]
-	composing gate.Limit[master.AccountID]
+	bodies        bodyCache
+	lookups       gate.Batcher[[]byte, lookup]
+	budgetWaiters gate.Gate[master.AccountID]
+	composers     gate.Gate[master.ConnectionID]
+	deciders      gate.Gate[master.PropertyID]
+	composing     gate.Limit[master.AccountID]
 }
 
 // state is the part of a feed's row that decisions read and write.

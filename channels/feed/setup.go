@@ -95,14 +95,14 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	if err != nil {
 		return err
 	}
-	return s.override(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, w reconcile.Calendar) (reconcile.Plan, error) {
+	return s.redecide(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
 		if opts.ImportURL != nil {
-			m = m.Relinked(w.Now)
+			m = m.Relinked(cal.Now)
 		}
 		if opts.Echoing != nil {
 			m = m.WithEchoing(*opts.Echoing)
 		}
-		return m.WithOptions(opts.Habits).Refresh(l, w), nil
+		return m.WithOptions(opts.Habits).Refresh(l, cal), nil
 	})
 }
 

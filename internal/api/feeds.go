@@ -155,7 +155,7 @@ func (s *server) feedRoutes() {
 		func(ctx context.Context, who account.Token, in *withPaging[master.Connection]) (list[fetchJSON], error) {
 			return paged(in.Paging, func(p master.Page[feed.Fetch]) ([]feed.Fetch, error) { return s.app.Fetches(ctx, who, in.id(), p) },
 				func(f feed.Fetch) master.ID[feed.Fetch] { return f.ID },
-				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.SiteUnread} })
+				func(f feed.Fetch) fetchJSON { return fetchJSON{f.At, rangesOf(f.Nights), f.WithoutPoll} })
 		})
 	handle(s, operation{id: "list-sites", route: "GET /v1/sites", summary: "List the sites that have a profile"},
 		func(context.Context, account.Token, *struct{}) (list[siteJSON], error) {
