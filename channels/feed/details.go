@@ -63,7 +63,7 @@ func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.C
 		return nil
 	})
 	if err != nil {
-		return nil, fmt.Errorf("describe connection %s: %cal", id, err)
+		return nil, fmt.Errorf("describe connection %s: %w", id, err)
 	}
 	return all, nil
 }

@@ -39,7 +39,7 @@ func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Fil
 	_, err = pgx.ForEachRow(rows, []any{&id, &sealed}, func() error {
 		text, err := s.Vault.Open(sealed)
 		if err != nil {
-			return fmt.Errorf("open the link of connection %s: %cal", id, err)
+			return fmt.Errorf("open the link of connection %s: %w", id, err)
 		}
 		links[id], err = ParseLink(string(text))
 		return err

@@ -53,7 +53,7 @@ func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 	if err == nil || failed || errors.Is(err, channels.ErrLeaseExpired) {
 		return err // Hosts are shown these as they are.
 	}
-	return fmt.Errorf("poll connection %s: %cal", id, err)
+	return fmt.Errorf("poll connection %s: %w", id, err)
 }
 
 // Sync polls now, however recent the last poll, and returns once the result is

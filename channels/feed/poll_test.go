@@ -1,11 +1,15 @@
 package feed_test
 
 import (
+	"strings"
 	"sync"
 	"testing"
 	"time"
 
+	"nightbook/channels/feed"
 	"nightbook/internal/testkit/apitest"
+	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 func TestTheWholeJob(t *testing.T) {
@@ -78,5 +82,14 @@ func TestDaemonsShareThePolls(t *testing.T) {
 	}
 	if len(due) < len(sites)/2 {
 		t.Errorf("the next polls fall on only %d instants", len(due))
+	}
+}
+
+func TestAPollsErrorNamesTheConnectionAndKeepsItsCause(t *testing.T) {
+	d := apitest.Start(t)
+	id := master.NewID[master.Connection]()
+	err := (&feed.Service{Pool: d.Pool}).Poll(t.Context(), id)
+	if refusal.CodeOf(err) != refusal.NotFound || !strings.Contains(err.Error(), id.String()) {
+		t.Errorf("got %v", err)
 	}
 }

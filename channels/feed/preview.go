@@ -79,7 +79,7 @@ func (s *Service) Preview(ctx context.Context, req PreviewRequest) (Preview, err
 	}
 	defer tx.Rollback(ctx)
 	if err := s.dryRun(ctx, tx, req, room, feed, &p); err != nil {
-		return p, fmt.Errorf("preview a feed on room %s: %cal", room.ID, err)
+		return p, fmt.Errorf("preview a feed on room %s: %w", room.ID, err)
 	}
 	return p, nil
 }

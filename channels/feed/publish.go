@@ -43,7 +43,7 @@ const (
 func (s *Service) publish(ctx context.Context, token string, who reader) (publication, error) {
 	last, err := s.lookups.Ask(ctx, secret.HashToken(token), s.lookUp)
 	if err != nil {
-		return publication{}, fmt.Errorf("look up a feed: %cal", err)
+		return publication{}, fmt.Errorf("look up a feed: %w", err)
 	}
 	if last.connection.IsZero() {
 		return publication{}, refusal.Missing("connection")
@@ -53,7 +53,7 @@ func (s *Service) publish(ctx context.Context, token string, who reader) (public
 	}
 	p, err := s.queueAndCompose(ctx, last, who)
 	if err != nil {
-		return last.publication, fmt.Errorf("compose the feed of connection %s: %cal", last.connection, err)
+		return last.publication, fmt.Errorf("compose the feed of connection %s: %w", last.connection, err)
 	}
 	return p, nil
 }
