@@ -17,6 +17,9 @@ import (
 
 // Filling a demo is slow under the race detector, which sees that in package demo.
 func TestTheDemoLeavesRealDataAloneAndNothingBehind(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a daemon")
+	}
 	const token = "the-operators-token"
 	home, temporary := t.TempDir(), t.TempDir()
 	for name, value := range map[string]string{

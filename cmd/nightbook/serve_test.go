@@ -23,6 +23,9 @@ func startServe(t testing.TB, dir string, args ...string) (apitest.Client, func(
 
 func startServeGreeting(t testing.TB, dir string, args ...string) (client apitest.Client, greeting string, stop func()) {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a daemon")
+	}
 	const token = "the-operators-token"
 	ctx, cancel := context.WithCancel(t.Context())
 	out, stdout := io.Pipe()

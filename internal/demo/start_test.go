@@ -15,6 +15,9 @@ import (
 // or fetched unless the test does so, or calls work.
 func start(t testing.TB, db *pgtest.DB, adjust ...func(*settings.Settings)) *demo.Demo {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a daemon")
+	}
 	listener, err := demo.Listen(t.Context(), "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)

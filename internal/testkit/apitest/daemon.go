@@ -49,6 +49,9 @@ type Daemon struct {
 // unless adjust says otherwise.
 func Start(t *testing.T, adjust ...func(*settings.Settings)) *Daemon {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a daemon")
+	}
 	t.Parallel()
 	db := pgtest.New(t)
 	db.SetNow(t, time.Date(2027, 3, 1, 7, 30, 0, 0, time.UTC))

@@ -5,6 +5,7 @@ package faults
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"log"
 	"os"
@@ -31,15 +32,19 @@ var (
 )
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		return // Every test starts daemons.
+	}
 	dir, err := os.MkdirTemp("", "nightbook-faults-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		program, err = rig.Build(context.Background(), dir)
-	}
-	if err == nil {
-		profiles, err = ical.ParseSites(configs.Sites)
-	}
 	if err != nil {
+		log.Panic(err)
+	}
+	defer os.RemoveAll(dir)
+	if program, err = rig.Build(context.Background(), dir); err != nil {
+		log.Panic(err)
+	}
+	if profiles, err = ical.ParseSites(configs.Sites); err != nil {
 		log.Panic(err)
 	}
 	m.Run()

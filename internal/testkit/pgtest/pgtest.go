@@ -20,14 +20,23 @@ import (
 
 const dropTimeout = 30 * time.Second
 
-// cluster starts the package's server on first use. Main sets it.
+// SharedURL is the environment variable that names a server for all packages to share.
+// Without it, a package starts its own.
+const SharedURL = "PGTEST_URL"
+
+// cluster reaches the server on first use. Main sets it.
 var cluster func() (*scratch.Cluster, error)
 
 // Main runs the tests, stops the server if any of them needed it, and exits.
 func Main(m *testing.M) {
 	var started *scratch.Cluster
+	shared := os.Getenv(SharedURL) // Read during a test, it would keep the result out of go test's cache.
 	cluster = sync.OnceValues(func() (_ *scratch.Cluster, err error) {
-		started, err = scratch.Start(context.Background())
+		if shared != "" {
+			started, err = scratch.Join(context.Background(), shared)
+		} else {
+			started, err = scratch.Start(context.Background())
+		}
 		return started, err
 	})
 	code := m.Run()
@@ -96,7 +105,8 @@ func FilledIn(t testing.TB, encoding string, fill func(url string)) *DB {
 	return &DB{Pool: database.Pool, URL: database.URL, database: database}
 }
 
-func create(t testing.TB, newDatabase func(*scratch.Cluster, context.Context) (*scratch.Database, error)) *scratch.Database {
+// Cluster returns the server, for code under test that makes its own databases.
+func Cluster(t testing.TB) *scratch.Cluster {
 	t.Helper()
 	if cluster == nil {
 		t.Fatal("pgtest: call pgtest.Main from TestMain")
@@ -105,7 +115,12 @@ func create(t testing.TB, newDatabase func(*scratch.Cluster, context.Context) (*
 	if err != nil {
 		t.Fatal(err)
 	}
-	database, err := newDatabase(c, t.Context())
+	return c
+}
+
+func create(t testing.TB, newDatabase func(*scratch.Cluster, context.Context) (*scratch.Database, error)) *scratch.Database {
+	t.Helper()
+	database, err := newDatabase(Cluster(t), t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}

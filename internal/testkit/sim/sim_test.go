@@ -8,9 +8,12 @@ import (
 	"time"
 
 	"nightbook/internal/infra/postgres/scratch"
+	"nightbook/internal/testkit/pgtest"
 )
 
-// bench plays seeds on a server of its own.
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// bench plays seeds.
 type bench struct {
 	*testing.T
 
@@ -19,17 +22,11 @@ type bench struct {
 
 func newBench(t *testing.T) bench {
 	t.Helper()
-	t.Parallel()
-	cluster, err := scratch.Start(t.Context())
-	if err != nil {
-		t.Fatal(err)
+	if testing.Short() {
+		t.Skip("starts a daemon")
 	}
-	t.Cleanup(func() {
-		if err := cluster.Stop(); err != nil {
-			t.Error(err)
-		}
-	})
-	return bench{t, cluster}
+	t.Parallel()
+	return bench{t, pgtest.Cluster(t)}
 }
 
 // play returns a seed's tally and its story.

@@ -3,6 +3,7 @@ package chromium
 import (
 	"cmp"
 	"context"
+	"flag"
 	"fmt"
 	"net/http"
 	"os"
@@ -23,6 +24,10 @@ const patience = 2 * time.Minute
 var browserPath string
 
 func TestMain(m *testing.M) {
+	flag.Parse()
+	if testing.Short() {
+		return // Every test starts a browser.
+	}
 	for _, name := range []string{
 		os.Getenv("NIGHTBOOK_TEST_BROWSER"), "chromium", "chromium-browser", "google-chrome",
 		"/Applications/Google Chrome.app/Contents/MacOS/Google Chrome",

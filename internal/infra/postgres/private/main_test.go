@@ -61,6 +61,9 @@ type daemon struct {
 // startDaemon runs it in a process group of its own, as a shell would.
 func startDaemon(t *testing.T, program, workDir, dataDir string, as *syscall.Credential) daemon {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a database server")
+	}
 	cmd := exec.Command(program)
 	cmd.Dir = workDir
 	cmd.Env = append(os.Environ(), daemonDirVariable+"="+dataDir, "GORACE=atexit_sleep_ms=0")
@@ -96,6 +99,9 @@ func testProgram(t *testing.T) string {
 
 func start(t *testing.T, opts Options) *Server {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("starts a database server")
+	}
 	server, err := Start(t.Context(), opts)
 	must(t, err)
 	t.Cleanup(func() { must(t, server.Stop()) })

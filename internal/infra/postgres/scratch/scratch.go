@@ -61,10 +61,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if c.url, err = url.Parse(c.server.URL()); err != nil {
-		return err
-	}
-	if c.admin, err = postgres.Open(ctx, c.server.URL()); err != nil {
+	if err := c.connect(ctx, c.server.URL()); err != nil {
 		return err
 	}
 	template, err := c.create(ctx, migratedTemplate, "template0")
@@ -78,7 +75,27 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	return template.ReplaceClock(ctx)
 }
 
-// Stop ends the server and deletes all its databases.
+// Join returns the cluster that another process started, given its [Cluster.URL].
+func Join(ctx context.Context, address string) (*Cluster, error) {
+	c := &Cluster{}
+	if err := c.connect(ctx, address); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// URL is how another process can [Join] the cluster.
+func (c *Cluster) URL() string { return c.url.String() }
+
+func (c *Cluster) connect(ctx context.Context, address string) (err error) {
+	if c.url, err = url.Parse(address); err != nil {
+		return err
+	}
+	c.admin, err = postgres.Open(ctx, address)
+	return err
+}
+
+// Stop ends the server and deletes all its databases. A cluster that was joined is only left.
 func (c *Cluster) Stop() error {
 	if c.admin != nil {
 		c.admin.Close()
@@ -106,7 +123,9 @@ func (c *Cluster) NewEncodedDatabase(ctx context.Context, encoding string) (*Dat
 	return c.create(ctx, c.nextName(), "template0 LOCALE 'C' ENCODING "+encoding)
 }
 
-func (c *Cluster) nextName() string { return fmt.Sprintf("scratch_%d", c.created.Add(1)) }
+func (c *Cluster) nextName() string {
+	return fmt.Sprintf("scratch_%d_%d", os.Getpid(), c.created.Add(1))
+}
 
 func (c *Cluster) create(ctx context.Context, name, template string) (*Database, error) {
 	if _, err := c.admin.Exec(ctx, "CREATE DATABASE "+name+" TEMPLATE "+template); err != nil {
