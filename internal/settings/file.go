@@ -42,10 +42,10 @@ func readFile(path string, kinds map[string]string) (map[string]string, error) {
 			return nil, fmt.Errorf("%s: %q is not a setting; the settings are %s", path, key, strings.Join(keys, ", "))
 		}
 		text, err := asText(values[key], kind)
-		if err == nil && text != "" {
-			_, err = parsers[kind](text)
-		}
 		if err != nil {
+			return nil, fmt.Errorf("%s: %s: %w", path, key, err)
+		}
+		if _, err := parsers[kind](text); err != nil && text != "" {
 			return nil, fmt.Errorf("%s: %s: %w", path, key, err)
 		}
 		texts[key] = text

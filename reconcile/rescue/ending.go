@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"context"
+	"fmt"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -102,13 +103,15 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 	_, err := w.tx.Exec(ctx, `
 		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		k.id, w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
-	if err == nil && k.amount != 0 {
-		err = w.charge(ctx, k.cost(), k.place, balance{k.id, k.amount, w.actsForHost()})
-	}
-	if err == nil {
-		err = w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}})
-	}
 	if err != nil {
+		return fmt.Errorf("walk stay %s: %w", k.stay, err)
+	}
+	if k.amount != 0 {
+		if err := w.charge(ctx, k.cost(), k.place, balance{k.id, k.amount, w.actsForHost()}); err != nil {
+			return err
+		}
+	}
+	if err := w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}}); err != nil {
 		return err
 	}
 	return w.Conclude(ctx, k.place, About{Outcome: outcome})

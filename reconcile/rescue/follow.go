@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -73,7 +74,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 	}
 	for _, n := range all {
 		if err := w.follow(ctx, n); err != nil {
-			return err
+			return fmt.Errorf("follow offer %s: %w", n.Offer, err)
 		}
 	}
 	return w.reload(ctx)

@@ -71,10 +71,13 @@ func (w *Work) actsForHost() bool {
 // checkPayer keeps a host from naming a sum of which the platform pays a share.
 func (w *Work) checkPayer(ctx context.Context) error {
 	plan, err := planFor(ctx, w.tx, w.Case)
-	if err == nil && w.agent.Host && plan.HostPercent < 100 {
+	if err != nil {
+		return err
+	}
+	if w.agent.Host && plan.HostPercent < 100 {
 		return refusal.New(refusal.Forbidden, "ledger.support_records")
 	}
-	return err
+	return nil
 }
 
 func (w *Work) charge(ctx context.Context, kind Cost, note string, entry balance) error {

@@ -131,9 +131,10 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 		err = row.Scan(&o.ID, &o.Case, &o.Property, &o.Stay, &o.State, &o.Deadline, &o.Host, &o.HostAccount, &o.PropertyName, &o.Phone,
 			&o.latitude, &o.longitude, &o.Room, &o.RoomName, &o.Hold, &o.Dates.From, &o.Dates.To, &o.Party, &o.Total, &o.Currency, &o.Swapped,
 			&o.DecidedBy, &o.Decided, &o.stored, &o.Town, &zone, &o.Sleeps, &o.Bed)
-		if err == nil {
-			o.Zone, err = master.LoadZone(zone)
+		if err != nil {
+			return o, err
 		}
+		o.Zone, err = master.LoadZone(zone)
 		return o, err
 	})
 }

@@ -139,9 +139,13 @@ func (w *Work) freeRoom(ctx context.Context, o Offer) error {
 		return nil
 	}
 	hold, err := host.Stay(ctx, o.Hold)
-	if err == nil && hold.State == master.Confirmed {
+	if err != nil {
+		return err
+	}
+	switch hold.State {
+	case master.Confirmed:
 		_, err = host.Cancel(ctx, o.Hold)
-	} else if err == nil && hold.State == master.Held {
+	case master.Held:
 		_, err = host.Release(ctx, o.Hold)
 	}
 	return err

@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"nightbook/master"
@@ -56,23 +57,13 @@ func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Opt
 	if whole.Empty() || !party.NeedsBed {
 		return nil, nil
 	}
-	for _, reach := range []struct {
-		km    float64
-		grade int
-	}{{nearKM, party.Booked.Grade}, {farKM, party.Booked.Grade}, {farKM, 0}} {
+	for _, reach := range []reach{{nearKM, party.Booked.Grade}, {farKM, party.Booked.Grade}, {farKM, 0}} {
 		for _, dates := range slices.Compact([]night.Range{whole, clashing}) {
 			if dates.Empty() || f.ready() >= maxOptions {
 				continue
 			}
-			err := f.search(ctx, master.Search{Scope: master.Scope{Property: b.Property.ID}, Dates: dates, MinGrade: reach.grade})
-			if err == nil && dates == whole && reach.km == nearKM && f.ready() == 0 {
-				err = f.swaps(ctx, whole)
-			}
-			if err == nil {
-				err = f.nearby(ctx, dates, reach.km, reach.grade)
-			}
-			if err != nil {
-				return nil, err
+			if err := f.searchWithin(ctx, dates, reach, dates == whole && reach.km == nearKM); err != nil {
+				return nil, fmt.Errorf("find rooms for stay %s: %w", party.ID, err)
 			}
 		}
 		if f.ready() > 0 {
@@ -82,6 +73,25 @@ func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Opt
 	rank := map[bool]int{true: 1}
 	slices.SortStableFunc(f.found, func(a, b Option) int { return rank[a.AskHost()] - rank[b.AskHost()] })
 	return f.found[:min(len(f.found), maxOptions)], nil
+}
+
+// reach is how far away, and down to what grade, a search goes.
+type reach struct {
+	km    float64
+	grade int
+}
+
+// searchWithin looks in the house, then for a swap if it has no room, and then nearby.
+func (f *finder) searchWithin(ctx context.Context, dates night.Range, r reach, maySwap bool) error {
+	if err := f.search(ctx, master.Search{Scope: master.Scope{Property: f.Property.ID}, Dates: dates, MinGrade: r.grade}); err != nil {
+		return err
+	}
+	if maySwap && f.ready() == 0 {
+		if err := f.swaps(ctx, dates); err != nil {
+			return err
+		}
+	}
+	return f.nearby(ctx, dates, r.km, r.grade)
 }
 
 // ready counts the options that need nobody's leave.
@@ -141,7 +151,8 @@ func (f *finder) swaps(ctx context.Context, dates night.Range) error {
 		swap, err := f.vacate(ctx, view, dates)
 		if err != nil {
 			return err
-		} else if swap == nil {
+		}
+		if swap == nil {
 			continue
 		}
 		m := master.Match{Room: room, PropertyName: f.Property.Name, Town: f.Property.Town, Currency: f.Property.Currency, Phone: f.Property.Phone}

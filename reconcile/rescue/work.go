@@ -125,9 +125,10 @@ func lockAs(ctx context.Context, tx pgx.Tx, id master.PropertyID, agent Agent) (
 }
 
 func (w *Work) reload(ctx context.Context) (err error) {
-	if w.Case, err = master.GetCase(ctx, w.tx, w.Case.ID); err == nil {
-		w.offers, err = Offers(ctx, w.tx, OfferFilter{Case: w.Case.ID}, master.Page[Offer]{})
+	if w.Case, err = master.GetCase(ctx, w.tx, w.Case.ID); err != nil {
+		return err
 	}
+	w.offers, err = Offers(ctx, w.tx, OfferFilter{Case: w.Case.ID}, master.Page[Offer]{})
 	return err
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/internal/infra/secret"
-	"nightbook/master"
 )
 
 // The names of backups, as layouts of a time in UTC. They differ so that
@@ -31,8 +30,8 @@ type Folder struct {
 // Add saves a backup, and only then deletes this installation's oldest beyond Keep.
 // So a daemon that has started afresh on a lost database never pushes out the backups of it.
 func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool, box *secret.Box) error {
-	now, err := master.Now(ctx, pool)
-	if err != nil {
+	var now time.Time
+	if err := pool.QueryRow(ctx, `SELECT nightbook_now()`).Scan(&now); err != nil {
 		return err
 	}
 	if err := os.MkdirAll(f.Path, 0o700); err != nil {

@@ -73,10 +73,13 @@ func (f *File) load(ctx context.Context, tx pgx.Tx, box *secret.Box, t Table, un
 	}
 	err := f.read(t, box, func(r io.Reader) error {
 		copied, err := tx.Conn().PgConn().CopyFrom(ctx, transform.NewReader(r, ungarble), t.copy()+" FROM STDIN")
-		if err == nil && copied.RowsAffected() != t.Rows {
-			err = fmt.Errorf("the backup has %d rows, and should have %d", copied.RowsAffected(), t.Rows)
+		if err != nil {
+			return err
 		}
-		return err
+		if copied.RowsAffected() != t.Rows {
+			return fmt.Errorf("the backup has %d rows, and should have %d", copied.RowsAffected(), t.Rows)
+		}
+		return nil
 	})
 	if err != nil {
 		return err

@@ -44,13 +44,16 @@ func ReadLargeBody(resp *http.Response, limit int64, makeRoom func() error) ([]b
 func readAtMost(r io.Reader, limit int64, makeRoom func() error) ([]byte, error) {
 	r = io.LimitReader(r, limit+1)
 	data, err := io.ReadAll(io.LimitReader(r, Large))
-	if err == nil && len(data) == Large {
-		if err = makeRoom(); err == nil {
-			data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), r))
-		}
-	}
 	if err != nil {
 		return nil, err
+	}
+	if len(data) == Large {
+		if err := makeRoom(); err != nil {
+			return nil, err
+		}
+		if data, err = io.ReadAll(io.MultiReader(bytes.NewReader(data), r)); err != nil {
+			return nil, err
+		}
 	}
 	if int64(len(data)) > limit {
 		return nil, ErrTooLarge

@@ -63,11 +63,15 @@ func CheckSchema(ctx context.Context, pool *pgxpool.Pool) error {
 	err = pool.QueryRow(ctx, `SELECT max(version_id) FROM `+goose.DefaultTablename).Scan(&current)
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.Code == undefinedTable {
 		return errors.New("nightbook has never run on this database: start the daemon first")
-	} else if err == nil && current != known {
+	}
+	if err != nil {
+		return err
+	}
+	if current != known {
 		return fmt.Errorf("the database's schema is version %d, and this nightbook needs %d: "+
 			"use the daemon's own nightbook, or if you have just upgraded, restart the daemon first", current, known)
 	}
-	return err
+	return nil
 }
 
 const undefinedTable = "42P01"

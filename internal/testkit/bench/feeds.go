@@ -67,8 +67,11 @@ func (in *installation) fetch(ctx context.Context, d *rig.Daemon, i int) error {
 }
 
 func checkFeed(body []byte, err error) error {
-	if err == nil && bytes.Count(body, []byte("BEGIN:VEVENT")) < entries {
-		err = fmt.Errorf("a feed lacks entries:\n%s", body)
+	if err != nil {
+		return err
 	}
-	return err
+	if bytes.Count(body, []byte("BEGIN:VEVENT")) < entries {
+		return fmt.Errorf("a feed lacks entries:\n%s", body)
+	}
+	return nil
 }

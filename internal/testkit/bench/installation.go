@@ -138,14 +138,17 @@ func (in *installation) exchange(ctx context.Context, d *rig.Daemon) error {
 func (in *installation) addHouses(ctx context.Context, d *rig.Daemon, houses []int) error {
 	return each(houses, func(rooms int) error {
 		house, err := d.AddHouse(ctx, in.zone, rooms, 1)
+		if err != nil {
+			return err
+		}
 		for _, room := range house.Rooms {
 			for _, l := range siteLabels {
-				if err == nil {
-					_, err = d.Post(ctx, "/v1/connections", rig.Fields{"kind": "ical", "room": room, "site": l.site})
+				if _, err := d.Post(ctx, "/v1/connections", rig.Fields{"kind": "ical", "room": room, "site": l.site}); err != nil {
+					return err
 				}
 			}
 		}
-		return err
+		return nil
 	})
 }
 

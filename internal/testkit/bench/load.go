@@ -58,10 +58,13 @@ func (l *line) ask(path, token string, fields rig.Fields) ([]byte, error) {
 	}
 	defer resp.Body.Close()
 	l.body.Reset()
-	if _, err = l.body.ReadFrom(resp.Body); err == nil && resp.StatusCode >= http.StatusMultipleChoices {
-		err = fmt.Errorf("%s: %s %s", path, resp.Status, &l.body)
+	if _, err := l.body.ReadFrom(resp.Body); err != nil {
+		return nil, err
 	}
-	return l.body.Bytes(), err
+	if resp.StatusCode >= http.StatusMultipleChoices {
+		return nil, fmt.Errorf("%s: %s %s", path, resp.Status, &l.body)
+	}
+	return l.body.Bytes(), nil
 }
 
 const forever = math.MaxInt
@@ -78,14 +81,16 @@ func flatOut(ctx context.Context, address string, duration time.Duration, most i
 				return err
 			}
 			defer l.Close()
-			for err == nil && ctx.Err() == nil && time.Now().Before(deadline) {
+			for ctx.Err() == nil && time.Now().Before(deadline) {
 				i := int(begun.Add(1) - 1)
 				if i >= most {
 					break
 				}
-				err = op(l, i)
+				if err := op(l, i); err != nil {
+					return err
+				}
 			}
-			return err
+			return nil
 		})
 	}
 	err := group.Wait()

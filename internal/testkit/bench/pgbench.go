@@ -31,10 +31,10 @@ var transactionRate = regexp.MustCompile(`tps = ([0-9.]+)`)
 // virtual machine's speed drifts.
 func around(ctx context.Context, baseline func(context.Context) (float64, error), work func() error) (float64, error) {
 	before, err := baseline(ctx)
-	if err == nil {
-		err = work()
-	}
 	if err != nil {
+		return 0, err
+	}
+	if err := work(); err != nil {
 		return 0, err
 	}
 	after, err := baseline(ctx)

@@ -64,17 +64,19 @@ func (in *installation) liveThrough(ctx context.Context, d *rig.Daemon, today ni
 		keyed := d.Client
 		keyed.Key = room + today.String()
 		booking, err := keyed.Post(ctx, "/v1/bookings", rig.Booking(room, nights))
-		if err == nil {
-			_, err = d.Post(ctx, "/v1/bookings/"+booking.ID+"/cancel", nil)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			_, err = d.Post(ctx, "/v1/rooms/"+room+"/holds", rig.Stay(nights))
+		if _, err := d.Post(ctx, "/v1/bookings/"+booking.ID+"/cancel", nil); err != nil {
+			return err
 		}
+		_, err = d.Post(ctx, "/v1/rooms/"+room+"/holds", rig.Stay(nights))
 		return err
 	}))
-	if err == nil {
-		_, err = in.Pool.Exec(ctx, `VACUUM`) // Autovacuum goes by the real clock.
+	if err != nil {
+		return err
 	}
+	_, err = in.Pool.Exec(ctx, `VACUUM`) // Autovacuum goes by the real clock.
 	return err
 }
 

@@ -93,10 +93,13 @@ func (c Client) Post(ctx context.Context, path string, fields Fields) (made Made
 // Get returns the body of a request that must succeed.
 func (c Client) Get(ctx context.Context, path string) ([]byte, error) {
 	reply, err := c.Do(ctx, http.MethodGet, path, nil)
-	if err == nil && reply.Status != http.StatusOK {
-		err = fmt.Errorf("GET %s: %d %s", path, reply.Status, reply.Body)
+	if err != nil {
+		return nil, err
 	}
-	return reply.Body, err
+	if reply.Status != http.StatusOK {
+		return nil, fmt.Errorf("GET %s: %d %s", path, reply.Status, reply.Body)
+	}
+	return reply.Body, nil
 }
 
 // House is a property in an account of its own.
@@ -112,13 +115,18 @@ func (c Client) AddHouse(ctx context.Context, zone *time.Location, rooms, units 
 		return House{}, err
 	}
 	property, err := c.Post(ctx, "/v1/properties", Fields{"name": "House", "timezone": zone.String(), "currency": "INR", "account": account.ID})
+	if err != nil {
+		return House{}, err
+	}
 	h := House{Account: account.ID, Property: property.ID}
-	for i := 0; i < rooms && err == nil; i++ {
-		var room Made
-		room, err = c.Post(ctx, "/v1/properties/"+h.Property+"/rooms", Fields{"name": fmt.Sprint("Room ", i+1), "price": 420000, "sleeps": 2, "units": units})
+	for i := range rooms {
+		room, err := c.Post(ctx, "/v1/properties/"+h.Property+"/rooms", Fields{"name": fmt.Sprint("Room ", i+1), "price": 420000, "sleeps": 2, "units": units})
+		if err != nil {
+			return House{}, err
+		}
 		h.Rooms = append(h.Rooms, room.ID)
 	}
-	return h, err
+	return h, nil
 }
 
 // Midday returns a zone in which it is now about noon, so that no run crosses midnight.

@@ -116,11 +116,13 @@ func (r *Rig) Postmaster() (Process, error) {
 func (r *Rig) Await(ctx context.Context, patience time.Duration, query string, args ...any) error {
 	return Eventually(ctx, patience, func() error {
 		var holds bool
-		err := r.Pool.QueryRow(ctx, query, args...).Scan(&holds)
-		if err == nil && !holds {
-			err = fmt.Errorf("still false: %s", query)
+		if err := r.Pool.QueryRow(ctx, query, args...).Scan(&holds); err != nil {
+			return err
 		}
-		return err
+		if !holds {
+			return fmt.Errorf("still false: %s", query)
+		}
+		return nil
 	})
 }
 

@@ -76,11 +76,7 @@ func (rush Rush) Play(ctx context.Context, db *scratch.Database, trace io.Writer
 	}
 	end := t.now.Add(rushBegins + rushLasts + rushSettles)
 	t.after(end.Sub(t.now), offline(func() {}))
-	err = t.hosts.open(ctx)
-	for err == nil && t.now.Before(end) {
-		err = t.step(ctx)
-	}
-	if err != nil {
+	if err := t.tradeUntil(ctx, end); err != nil {
 		return Outcome{}, fmt.Errorf("%s, seed %d, at %s: %w", rush.Setup, rush.Seed, t.now.Format(time.DateTime), err)
 	}
 	t.eachNight(func(h *run, rm *room, n night.Night) {
@@ -153,4 +149,16 @@ func (t *town) unsellable() (count int) {
 		}
 	})
 	return count
+}
+
+func (t *town) tradeUntil(ctx context.Context, end time.Time) error {
+	if err := t.hosts.open(ctx); err != nil {
+		return err
+	}
+	for t.now.Before(end) {
+		if err := t.step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
 }

@@ -61,21 +61,27 @@ func (w *withNightbook) open(ctx context.Context) error {
 func (w *withNightbook) enterPast(ctx context.Context, h *run) error {
 	return pgx.BeginFunc(ctx, w.db.Pool, func(tx pgx.Tx) error {
 		e, err := master.Lock(ctx, tx, h.daemon.property, master.Daemon)
+		if err != nil {
+			return err
+		}
 		for _, rm := range h.rooms {
 			stays := pastStays * rm.units
 			if len(rm.parts) > 1 {
 				stays = h.rand.IntN(pastStays + pastStays/2) // So some cottages have sold better whole.
 			}
-			for i := 0; i < stays && err == nil; i++ {
+			for i := range stays {
 				seller := master.Seller{Site: master.Direct}
 				if l := h.listingOn(h.shopsAt(), rm); l != nil {
 					seller = master.Seller{ID: l.connection, Site: l.id}
 				}
 				dates := night.Span(h.today().Add(-longestStay*(i+2)), 1+h.rand.IntN(longestStay))
-				err = e.RecordSales(ctx, seller, []master.Sale{{Ref: fmt.Sprint("past-", i), Room: rm.id, Kind: master.Booking, Dates: dates, Whole: true, Units: 1}}, nil)
+				sale := master.Sale{Ref: fmt.Sprint("past-", i), Room: rm.id, Kind: master.Booking, Dates: dates, Whole: true, Units: 1}
+				if err := e.RecordSales(ctx, seller, []master.Sale{sale}, nil); err != nil {
+					return err
+				}
 			}
 		}
-		return err
+		return nil
 	})
 }
 
@@ -96,12 +102,16 @@ func (w *withNightbook) job(name string) action {
 			touched[id], w.seen[id] = w.seen[id] != state, state
 			return nil
 		})
-		for i := 0; i < len(w.houses) && err == nil; i++ {
-			h := w.houses[i]
-			h.daemon.busy = touched[h.daemon.property]
-			err = h.observe(ctx)
+		if err != nil {
+			return err
 		}
-		return err
+		for _, h := range w.houses {
+			h.daemon.busy = touched[h.daemon.property]
+			if err := h.observe(ctx); err != nil {
+				return err
+			}
+		}
+		return nil
 	}
 }
 

@@ -25,13 +25,16 @@ func Sweep(ctx context.Context, cluster *scratch.Cluster, s Scenario, seeds []ui
 	return tallies, group.Wait()
 }
 
-func playBatch(ctx context.Context, cluster *scratch.Cluster, s Scenario, seeds []uint64, tallies []Tally) error {
+func playBatch(ctx context.Context, cluster *scratch.Cluster, s Scenario, seeds []uint64, tallies []Tally) (err error) {
 	db, err := NewDatabase(ctx, cluster)
 	if err != nil {
 		return err
 	}
-	for i := 0; i < len(seeds) && err == nil; i++ {
-		tallies[i], err = Run(ctx, db, s, seeds[i], nil)
+	defer func() { err = errors.Join(err, db.Drop(context.WithoutCancel(ctx))) }()
+	for i, seed := range seeds {
+		if tallies[i], err = Run(ctx, db, s, seed, nil); err != nil {
+			return err
+		}
 	}
-	return errors.Join(err, db.Drop(context.WithoutCancel(ctx)))
+	return nil
 }

@@ -71,7 +71,8 @@ func (c *cluster) awaitDaemon(ctx context.Context) (string, error) {
 		lock, err := lockFolder(ctx, c.home, 0, func() {})
 		if err == nil {
 			return "", errors.Join(c.checkOwner(), lock.Close())
-		} else if !errors.Is(err, errLocked) {
+		}
+		if !errors.Is(err, errLocked) {
 			return "", err
 		}
 		if c.socketDir, err = os.Readlink(c.shortcutRecord()); err != nil {

@@ -78,12 +78,13 @@ func locate(ctx context.Context, as account, dirs []string, major int, download 
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
+	advise := func(err error) error { return fmt.Errorf("%s (%s%w)", installAdvice(major), reasons.String(), err) }
 	dir, err := download()
-	if err == nil {
-		err = explainDownload(checkBinaries(ctx, as, dir, major))
-	}
 	if err != nil {
-		return "", fmt.Errorf("%s (%s%w)", installAdvice(major), reasons.String(), err)
+		return "", advise(err)
+	}
+	if err := checkBinaries(ctx, as, dir, major); err != nil {
+		return "", advise(explainDownload(err))
 	}
 	return dir, nil
 }

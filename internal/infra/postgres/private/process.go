@@ -50,10 +50,11 @@ func (c *cluster) spawn(ctx context.Context, input, program string, args ...stri
 		defer runtime.UnlockOSThread()
 		err := p.cmd.Start()
 		started <- err
-		if err == nil {
-			p.err = p.cmd.Wait()
-			close(p.exited)
+		if err != nil {
+			return
 		}
+		p.err = p.cmd.Wait()
+		close(p.exited)
 	}()
 	if err := <-started; err != nil {
 		return nil, err
