@@ -75,7 +75,7 @@ func (s *server) deskRoutes() {
 		})
 	onCase(s, operation{id: "edit-rescue", route: "PATCH /v1/rescues/{id}", summary: "Say that a guest is at the door, or set the deadline"},
 		func(ctx context.Context, w *rescue.Work, b caseEdit) error {
-			if err := w.Expect(b.Revision); err != nil {
+			if err := w.CheckRevision(b.Revision); err != nil {
 				return err
 			}
 			return w.Edit(ctx, b.AtDoor, b.Due)
@@ -84,12 +84,12 @@ func (s *server) deskRoutes() {
 		func(ctx context.Context, w *rescue.Work, b note) error { return w.Note(ctx, b.Note) })
 	onCase(s, operation{id: "add-facts", route: "POST /v1/rescues/{id}/facts", summary: "Record what a feed does not say about a stay"},
 		func(ctx context.Context, w *rescue.Work, b facts) error {
-			return w.Learn(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid})
+			return w.RecordFacts(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid})
 		})
 	onCase(s, operation{id: "close-rescue", route: "POST /v1/rescues/{id}/close", summary: "Say where the guest sleeps, other than by an offer"},
 		func(ctx context.Context, w *rescue.Work, b ending) error {
 			if b.Revision != nil {
-				if err := w.Expect(*b.Revision); err != nil {
+				if err := w.CheckRevision(*b.Revision); err != nil {
 					return err
 				}
 			}

@@ -13,9 +13,9 @@ import (
 )
 
 type planJSON struct {
-	Mover       rescue.Mover `json:"mover" enum:"later,direct,cheapest" doc:"Who should move: the later booking, our own guest, or the one with the least penalty."`
-	HostPercent int          `json:"host_percent" doc:"The host's share of every cost: 100 for the host, 0 for the platform."`
-	Inherited   bool         `json:"inherited,omitempty" readOnly:"true"`
+	Mover       rescue.MoveRule `json:"mover" enum:"later,direct,cheapest" doc:"Who should move: the later booking, our own guest, or the one with the least penalty."`
+	HostPercent int             `json:"host_percent" doc:"The host's share of every cost: 100 for the host, 0 for the platform."`
+	Inherited   bool            `json:"inherited,omitempty" readOnly:"true"`
 }
 
 func planOf(p rescue.Plan) planJSON { return planJSON(p) }

@@ -92,7 +92,7 @@ func (a *App) brief(ctx context.Context, who account.Token, id master.CaseID) (r
 	if err != nil {
 		return rescue.Brief{}, err
 	}
-	return rescue.Read(ctx, a.db(ctx), c, a.playbooks)
+	return rescue.ReadBrief(ctx, a.db(ctx), c, a.playbooks)
 }
 
 // Dossier returns a case with its advice, offers, ledger and audit trail.
@@ -123,7 +123,7 @@ func (a *App) Options(ctx context.Context, who account.Token, id master.CaseID, 
 	if stay.IsZero() && b.Case.Ended {
 		return stay, nil, nil
 	}
-	party, err := b.Mover(stay)
+	party, err := b.PartyToMove(stay)
 	if err != nil {
 		return stay, nil, err
 	}

@@ -43,7 +43,7 @@ func (a *App) GuestView(ctx context.Context, token string) (GuestView, error) {
 	if err != nil {
 		return GuestView{}, err
 	}
-	b, err := rescue.Read(ctx, a.pool, c, a.playbooks)
+	b, err := rescue.ReadBrief(ctx, a.pool, c, a.playbooks)
 	if err != nil {
 		return GuestView{}, err
 	}

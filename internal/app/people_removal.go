@@ -149,7 +149,7 @@ func (a *App) releaseCases(ctx context.Context, tx pgx.Tx, who account.Token, ow
 	slices.SortFunc(open, func(c, d master.Case) int { return c.Property.Compare(d.Property) }) // The order of locks.
 	for _, c := range open {
 		w, err := rescue.Begin(ctx, tx, c.ID, rescue.Agent{Name: who.Actor()}, a.playbooks)
-		if err == nil && Owns(owner.Token(), w.Case) && w.Permit() == nil {
+		if err == nil && Owns(owner.Token(), w.Case) && w.CheckMayDecide() == nil {
 			err = w.Reassign(ctx, rescue.Agent{})
 		}
 		if err != nil {

@@ -19,7 +19,7 @@ const followRounds = 4
 // happened to their stays. With none, it is every case.
 func (a *App) catchUpCases(ctx context.Context, properties ...master.PropertyID) error {
 	for range followRounds {
-		behind, err := rescue.Behind(ctx, a.db(ctx), properties)
+		behind, err := rescue.CasesToFollow(ctx, a.db(ctx), properties)
 		if err != nil || len(behind) == 0 {
 			return err
 		}
@@ -74,7 +74,7 @@ func (a *App) RescueTies(ctx context.Context, who account.Token, id master.StayI
 		return ties, err
 	}
 	if !ties.Offer.IsZero() {
-		if ties.Reopens, err = rescue.Reopens(ctx, a.db(ctx), ties.Offer); err != nil {
+		if ties.Reopens, err = rescue.CancellingReopensCase(ctx, a.db(ctx), ties.Offer); err != nil {
 			return ties, err
 		}
 	}
@@ -123,7 +123,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who account.To
 			return err
 		}
 	}
-	if givenUp, err := rescue.GivenUp(ctx, q, id); err != nil || givenUp {
+	if givenUp, err := rescue.GuestGaveUp(ctx, q, id); err != nil || givenUp {
 		return err
 	}
 	return refusal.New(refusal.Conflict, "case.guest_needs_support")

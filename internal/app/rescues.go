@@ -44,9 +44,9 @@ type CaseAnswer struct {
 func (a *App) AnswerRescue(ctx context.Context, who account.Token, id master.CaseID, answer CaseAnswer) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
 		said := string(answer.Answer)
-		err := w.Permit()
+		err := w.CheckMayDecide()
 		if err == nil {
-			err = w.Touch(ctx, rescue.Entry{Action: "answered", Detail: said, About: rescue.About{Answer: said}})
+			err = w.SaveAndKeepOpen(ctx, rescue.Entry{Action: "answered", Detail: said, About: rescue.About{Answer: said}})
 		}
 		var subject master.Stay
 		switch {
@@ -59,7 +59,7 @@ func (a *App) AnswerRescue(ctx context.Context, who account.Token, id master.Cas
 		if err != nil || answer.Answer == ground.IsGuest {
 			return err
 		}
-		return w.Conclude(ctx, said+" "+subject.ID.String(), rescue.About{Outcome: rescue.Dismissed, Answer: said, Stay: subject.ID})
+		return w.CloseIfEnded(ctx, said+" "+subject.ID.String(), rescue.About{Outcome: rescue.Dismissed, Answer: said, Stay: subject.ID})
 	})
 }
 

@@ -61,7 +61,7 @@ func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID)
 	trail, err := rescue.Trail(ctx, q, id)
 	t.Events = slices.Concat(t.Events, []rescue.Entry{{At: b.Case.Opened, Actor: master.Daemon, Action: "opened", Detail: b.Case.Nights.String()}}, trail)
 	slices.SortStableFunc(t.Events, func(x, y rescue.Entry) int { return x.At.Compare(y.At) })
-	t.Cause, t.Site = rescue.Diagnose(earlier.Created, later.Created, route), later.Source
+	t.Cause, t.Site = rescue.CauseOf(earlier.Created, later.Created, route), later.Source
 	if route == nil && len(b.Parties) > 1 && later.Source != master.Direct {
 		t.Cause = rescue.Unknown
 	}

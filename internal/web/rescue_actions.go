@@ -112,7 +112,7 @@ func (s *server) learnFacts(v *visit, c master.Case) (string, error) {
 	facts := rescue.Facts{
 		Guest: v.guest(), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
 	}
-	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error { return w.Learn(v.ctx, pathID[master.Stay](v, "stay"), facts) })
+	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error { return w.RecordFacts(v.ctx, pathID[master.Stay](v, "stay"), facts) })
 }
 
 func (s *server) checkCase(v *visit, c master.Case) (string, error) {
@@ -144,7 +144,7 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 	}
 	revision := v.number("revision")
 	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error {
-		if err := w.Expect(revision); err != nil {
+		if err := w.CheckRevision(revision); err != nil {
 			return err
 		}
 		return w.End(v.ctx, ending)

@@ -77,7 +77,7 @@ func (s *server) showRescueSettings(v *visit) error {
 }
 
 func (s *server) setTypedPlan(v *visit, property master.PropertyID, then string) error {
-	plan := rescue.Plan{Mover: rescue.Mover(v.text("mover")), HostPercent: v.number("host_percent")}
+	plan := rescue.Plan{Mover: rescue.MoveRule(v.text("mover")), HostPercent: v.number("host_percent")}
 	if err := v.valid("mover", "host_percent"); err != nil {
 		return err
 	}

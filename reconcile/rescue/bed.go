@@ -109,8 +109,8 @@ func (w *Work) lostNights(ctx context.Context, o Offer, k walk, how Bed) (night.
 	return coming.Intersect(refunded), err
 }
 
-// Reopens reports whether cancelling an accepted offer's stay would reopen its case.
-func Reopens(ctx context.Context, q master.Querier, id OfferID) (bool, error) {
+// CancellingReopensCase reports whether cancelling an accepted offer's stay would reopen its case.
+func CancellingReopensCase(ctx context.Context, q master.Querier, id OfferID) (bool, error) {
 	o, err := GetOffer(ctx, q, id, master.AccountID{})
 	if err != nil || o.State != Accepted {
 		return false, err
@@ -141,7 +141,7 @@ func (w *Work) reopenFor(ctx context.Context, first master.Stay, nights night.Se
 			return err
 		}
 		w.Case.Closed, w.Case.Outcome = nil, ""
-		if err := w.Touch(ctx, Entry{Action: "reopened"}); err != nil {
+		if err := w.SaveAndKeepOpen(ctx, Entry{Action: "reopened"}); err != nil {
 			return err
 		}
 	}

@@ -74,8 +74,8 @@ type Advice struct {
 	Reason Reason
 }
 
-// Read gathers a case's brief.
-func Read(ctx context.Context, q master.Querier, c master.Case, playbooks Playbooks) (b Brief, err error) {
+// ReadBrief gathers a case's brief.
+func ReadBrief(ctx context.Context, q master.Querier, c master.Case, playbooks Playbooks) (b Brief, err error) {
 	b.Case = c
 	if b.Property, err = master.GetProperty(ctx, q, c.Property); err != nil {
 		return b, err
@@ -129,7 +129,7 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	return p, nil
 }
 
-func advise(parties []Party, rule Mover, tonight night.Night) Advice {
+func advise(parties []Party, rule MoveRule, tonight night.Night) Advice {
 	movable := slices.DeleteFunc(slices.Clone(parties), func(p Party) bool { return p.inRoom(tonight) })
 	if len(movable) == 0 {
 		return Advice{Reason: AllArrived}
@@ -155,8 +155,8 @@ func advise(parties []Party, rule Mover, tonight night.Night) Advice {
 	return advice
 }
 
-// Mover returns the party with that id, or the advised one if id is zero.
-func (b Brief) Mover(id master.StayID) (Party, error) {
+// PartyToMove returns the party with that id, or the advised one if id is zero.
+func (b Brief) PartyToMove(id master.StayID) (Party, error) {
 	i := slices.IndexFunc(b.Parties, func(p Party) bool { return p.ID == cmp.Or(id, b.Advice.Stay) })
 	switch {
 	case i >= 0:

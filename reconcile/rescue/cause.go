@@ -38,9 +38,9 @@ type Route struct {
 	LastFailure *time.Time
 }
 
-// Diagnose names the likeliest cause, from when each stay was first seen. The
+// CauseOf names the likeliest cause, from when each stay was first seen. The
 // route is nil if the later stay came through none.
-func Diagnose(earlier, later time.Time, r *Route) Cause {
+func CauseOf(earlier, later time.Time, r *Route) Cause {
 	switch {
 	case r == nil:
 		return FewerBeds

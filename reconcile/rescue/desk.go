@@ -44,7 +44,7 @@ func LatestDue(c master.Case, p master.Property) time.Time {
 
 // Reassign gives the case to another agent, or back to the queue if to is zero.
 func (w *Work) Reassign(ctx context.Context, to Agent) error {
-	if err := w.Permit(); err != nil {
+	if err := w.CheckMayDecide(); err != nil {
 		return err
 	}
 	return w.assign(ctx, to, "handed_over")
@@ -52,7 +52,7 @@ func (w *Work) Reassign(ctx context.Context, to Agent) error {
 
 func (w *Work) assign(ctx context.Context, to Agent, action string) error {
 	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
-	return w.Touch(ctx, Entry{Action: action, Detail: to.Name})
+	return w.SaveAndKeepOpen(ctx, Entry{Action: action, Detail: to.Name})
 }
 
 // Note adds a note. Anybody who can see the case may, even once it has closed.
@@ -88,7 +88,7 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
 	}
-	return w.Touch(ctx, Entry{Action: "edited", Detail: strings.Join(changes, ", "), About: About{AtDoor: atDoor, Due: due}})
+	return w.SaveAndKeepOpen(ctx, Entry{Action: "edited", Detail: strings.Join(changes, ", "), About: About{AtDoor: atDoor, Due: due}})
 }
 
 // Escalate marks an open case that is overdue, once.
@@ -107,8 +107,8 @@ type Facts struct {
 	Paid    *master.Money // For the whole stay.
 }
 
-// Learn records facts about a stay of the case, or of a guest who might be swapped.
-func (w *Work) Learn(ctx context.Context, id master.StayID, f Facts) error {
+// RecordFacts records facts about a stay of the case, or of a guest who might be swapped.
+func (w *Work) RecordFacts(ctx context.Context, id master.StayID, f Facts) error {
 	if f.Paid != nil && (*f.Paid < 0 || *f.Paid > maxAmount) {
 		return refusal.BadField("paid", "ledger.bad_amount")
 	}

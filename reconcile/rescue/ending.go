@@ -41,13 +41,13 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 		return refusal.BadField("amount", "input.negative")
 	}
 	if e.Outcome == Settled {
-		if err := w.engage(ctx); err != nil {
+		if err := w.beginDecision(ctx); err != nil {
 			return err
 		}
 		if !w.Case.Ended {
 			return refusal.New(refusal.Conflict, "case.still_overbooked")
 		}
-		return w.Conclude(ctx, e.Sleeps, About{Outcome: Settled})
+		return w.CloseIfEnded(ctx, e.Sleeps, About{Outcome: Settled})
 	}
 	if e.Outcome != Outside && e.Outcome != Refunded {
 		return refusal.BadField("outcome", "case.unknown_outcome")
@@ -114,12 +114,12 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 	if err := w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}}); err != nil {
 		return err
 	}
-	return w.Conclude(ctx, k.place, About{Outcome: outcome})
+	return w.CloseIfEnded(ctx, k.place, About{Outcome: outcome})
 }
 
-// Conclude closes the case with how's outcome if its clash has ended, and
+// CloseIfEnded closes the case with how's outcome if its clash has ended, and
 // withdraws the offers that are left.
-func (w *Work) Conclude(ctx context.Context, detail string, how About) error {
+func (w *Work) CloseIfEnded(ctx context.Context, detail string, how About) error {
 	if err := w.reload(ctx); err != nil || !w.Case.Ended || w.Case.Closed != nil {
 		return err
 	}

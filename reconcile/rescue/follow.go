@@ -25,18 +25,18 @@ const stranded = `(EXISTS (SELECT FROM rooms WHERE id = s.room_id AND deleted_in
 // rehoused is the nights on which a walk of the stay s stands.
 const rehoused = `(SELECT coalesce(range_agg(nights), '{}') FROM walks WHERE stay_id = s.id AND NOT undone)`
 
-// behindOffers are those with a change to act on, until their nights are over.
-const behindOffers = `
+// changedOffers are those with a change to act on, until their nights are over.
+const changedOffers = `
 	FROM offers o JOIN stays s ON s.id = o.stay_id JOIN stays h ON h.id = o.hold_id
 	WHERE o.state IN ('open', 'accepted') AND h.check_out >= nightbook_now()::date - 1 AND CASE o.state
 		WHEN 'open' THEN NOT ` + needsBed + ` OR s.guest_party <> h.guest_party
 		ELSE (o.bed, o.need, o.told_name, o.told_phone, o.told_party) <>
 			(` + bedNow + `, ` + needNow + `, s.guest_name, s.guest_phone, s.guest_party) END`
 
-// Behind returns the cases that have yet to act on a change to their offers' stays.
+// CasesToFollow returns the cases that have yet to act on a change to their offers' stays.
 // [Begin] does that. Properties narrows it to the offers from or in those, unless it is nil.
-func Behind(ctx context.Context, q master.Querier, properties []master.PropertyID) ([]master.CaseID, error) {
-	query, args := `SELECT DISTINCT o.case_id `+behindOffers, []any(nil)
+func CasesToFollow(ctx context.Context, q master.Querier, properties []master.PropertyID) ([]master.CaseID, error) {
+	query, args := `SELECT DISTINCT o.case_id `+changedOffers, []any(nil)
 	if properties != nil {
 		query, args = query+` AND (o.property_id = ANY($1) OR o.host_property_id = ANY($1))`, []any{properties}
 	}
@@ -44,8 +44,8 @@ func Behind(ctx context.Context, q master.Querier, properties []master.PropertyI
 	return pgx.CollectRows(rows, pgx.RowTo[master.CaseID])
 }
 
-// news is how an offer's stays stand, beside what its case last knew.
-type news struct {
+// offerChange is how an offer's stays stand, beside what its case last knew.
+type offerChange struct {
 	Offer           OfferID
 	Bed, KnownBed   Bed
 	Need, KnownNeed need
@@ -67,8 +67,8 @@ func (w *Work) catchUp(ctx context.Context) error {
 
 	rows, _ := w.tx.Query(ctx, `
 		SELECT o.id, `+bedNow+`, o.bed, `+needNow+`, o.need, o.told_name, o.told_phone, o.told_party
-		`+behindOffers+` AND o.case_id = $1 ORDER BY o.id`, w.Case.ID)
-	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[news])
+		`+changedOffers+` AND o.case_id = $1 ORDER BY o.id`, w.Case.ID)
+	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[offerChange])
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 	return w.reload(ctx)
 }
 
-func (w *Work) follow(ctx context.Context, n news) error {
+func (w *Work) follow(ctx context.Context, n offerChange) error {
 	o, err := w.offer(n.Offer)
 	if err != nil {
 		return err

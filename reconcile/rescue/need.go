@@ -22,8 +22,8 @@ const needNow = `CASE WHEN ` + firstIsGone + ` THEN 'none' ELSE coalesce((
 		WHEN k.nights && daterange(s.check_in, s.check_out) THEN 'part' ELSE 'none' END
 	FROM walks k WHERE k.case_id = o.case_id AND k.offer_id = o.id AND NOT k.undone), 'whole') END`
 
-// GivenUp reports whether a guest who booked with us no longer wants any night of an accepted offer.
-func GivenUp(ctx context.Context, q master.Querier, id OfferID) (givenUp bool, err error) {
+// GuestGaveUp reports whether a guest who booked with us no longer wants any night of an accepted offer.
+func GuestGaveUp(ctx context.Context, q master.Querier, id OfferID) (givenUp bool, err error) {
 	err = q.QueryRow(ctx, `SELECT `+bookedDirect+` AND `+needNow+` = 'none' FROM offers o JOIN stays s ON s.id = o.stay_id WHERE o.id = $1`, id).
 		Scan(&givenUp)
 	return givenUp, err

@@ -36,7 +36,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if err := w.checkAcceptable(o, party); err != nil {
 		return err
 	}
-	if err := w.engage(ctx); err != nil {
+	if err := w.beginDecision(ctx); err != nil {
 		return err
 	}
 

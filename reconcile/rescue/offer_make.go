@@ -91,14 +91,14 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 
 // mover engages the case and returns the party that is to move.
 func (w *Work) mover(ctx context.Context, stay master.StayID) (Brief, Party, error) {
-	if err := w.engage(ctx); err != nil {
+	if err := w.beginDecision(ctx); err != nil {
 		return Brief{}, Party{}, err
 	}
-	b, err := Read(ctx, w.tx, w.Case, w.playbooks)
+	b, err := ReadBrief(ctx, w.tx, w.Case, w.playbooks)
 	if err != nil {
 		return b, Party{}, err
 	}
-	party, err := b.Mover(stay)
+	party, err := b.PartyToMove(stay)
 	return b, party, err
 }
 

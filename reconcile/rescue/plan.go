@@ -10,19 +10,19 @@ import (
 	"nightbook/master/refusal"
 )
 
-// Mover is the rule for which guest should move. A guest in the room never does.
-type Mover string
+// MoveRule is the rule for which guest should move. A guest in the room never does.
+type MoveRule string
 
 // The rules.
 const (
-	LaterBooking Mover = "later"
-	DirectGuest  Mover = "direct"   // Our own guest if there is one, since no site objects; else the later.
-	LeastPenalty Mover = "cheapest" // The guest whose site is likely to charge least; else the later.
+	LaterBooking MoveRule = "later"
+	DirectGuest  MoveRule = "direct"   // Our own guest if there is one, since no site objects; else the later.
+	LeastPenalty MoveRule = "cheapest" // The guest whose site is likely to charge least; else the later.
 )
 
 // Plan is what a host has agreed to in advance.
 type Plan struct {
-	Mover Mover
+	Mover MoveRule
 	// HostPercent is the host's share of every cost. The platform pays the rest.
 	HostPercent int
 	Inherited   bool // It is not the property's own.
@@ -34,7 +34,7 @@ var builtIn = Plan{Mover: LaterBooking, HostPercent: 100, Inherited: true}
 // SetPlan makes a property's plan from now on, or the installation's default if
 // the property is zero. Nil goes back to inheriting one.
 func SetPlan(ctx context.Context, tx pgx.Tx, property master.PropertyID, p *Plan) error {
-	var mover *Mover
+	var mover *MoveRule
 	var percent int
 	if p != nil {
 		if p.Mover != LaterBooking && p.Mover != DirectGuest && p.Mover != LeastPenalty {

@@ -140,8 +140,8 @@ func (w *Work) Properties() []master.PropertyID { return slices.Collect(maps.Key
 
 func (w *Work) tonight() night.Night { return w.home.Property().Tonight(w.home.Now()) }
 
-// Expect refuses to go on if the case has changed since that revision was read.
-func (w *Work) Expect(revision int) error {
+// CheckRevision refuses to go on if the case has changed since that revision was read.
+func (w *Work) CheckRevision(revision int) error {
 	if revision != w.Case.Revision {
 		return refusal.New(refusal.Conflict, "case.changed").At("revision")
 	}
@@ -162,12 +162,12 @@ func (w *Work) checkOwner() error {
 	return nil
 }
 
-// Permit refuses a case that has closed, or that somebody else has.
-func (w *Work) Permit() error { return cmp.Or(w.checkOpen(), w.checkOwner()) }
+// CheckMayDecide refuses a case that has closed, or that somebody else has.
+func (w *Work) CheckMayDecide() error { return cmp.Or(w.checkOpen(), w.checkOwner()) }
 
-// engage readies an open case for a decision. It refuses one that somebody else
+// beginDecision readies an open case for a decision. It refuses one that somebody else
 // has, takes one that nobody has, and keeps it from closing by itself.
-func (w *Work) engage(ctx context.Context) error {
+func (w *Work) beginDecision(ctx context.Context) error {
 	if err := w.checkOpen(); err != nil {
 		return err
 	}
@@ -177,8 +177,8 @@ func (w *Work) engage(ctx context.Context) error {
 	return w.checkOwner()
 }
 
-// Touch keeps the case from closing by itself, without taking it.
-func (w *Work) Touch(ctx context.Context, e Entry) error {
+// SaveAndKeepOpen keeps the case from closing by itself, without taking it.
+func (w *Work) SaveAndKeepOpen(ctx context.Context, e Entry) error {
 	w.Case.Touched = cmp.Or(w.Case.Touched, new(w.home.Now()))
 	return w.save(ctx, e)
 }
