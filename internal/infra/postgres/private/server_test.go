@@ -20,6 +20,9 @@ import (
 
 // The steps share one durable database, since creating it is the slow part.
 func TestDurableServer(t *testing.T) {
+	if testing.Short() {
+		t.Skip("starts a database server")
+	}
 	t.Parallel()
 	parent := t.TempDir()
 	must(t, os.Chmod(parent, 0o700))
