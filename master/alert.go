@@ -126,7 +126,7 @@ func (e *Editor) closeBlockAlerts() {
 		e.property.ID, StayOnBlock, e.now)
 }
 
-const selectAlerts = `SELECT a.id, a.property_id, a.kind, a.room_id, a.stay_id, a.seller_id, a.source, a.nights::text,
+const selectAlerts = `SELECT a.id, a.property_id, a.kind, a.room_id, a.stay_id, a.seller_id, a.source, a.nights,
 	a.subject, a.detail, a.answers, a.wakes_at, a.opened_at, a.closed_at FROM alerts a `
 
 func scanAlert(row pgx.Row) (Alert, error) {

@@ -48,7 +48,7 @@ func (a Allotment) Admits(seller ConnectionID, n night.Night) bool {
 	return !a.Waiting.Contains(n) && (a.Seller.ID == seller || a.LastUnits > 0)
 }
 
-const allotmentColumns = `a.id, a.property_id, a.room_id, a.seller_id, a.source, a.nights::text, a.waiting::text, a.last_units,
+const allotmentColumns = `a.id, a.property_id, a.room_id, a.seller_id, a.source, a.nights, a.waiting, a.last_units,
 	a.one_each, a.festival_id, a.version, a.created_at, a.opened_at, a.forced`
 
 const selectAllotments = `SELECT ` + allotmentColumns + ` FROM allotments a WHERE a.property_id = $1 `
@@ -107,7 +107,7 @@ func Allotments(ctx context.Context, q Querier, f AllotmentFilter, page Page[All
 		var a AllotmentState
 		err := row.Scan(append(a.fields(), &a.Unsold, &a.Pending)...)
 		return a, err
-	}, `SELECT `+allotmentColumns+`, state.unsold::text, state.pending::text`+fromAllotmentStates+`
+	}, `SELECT `+allotmentColumns+`, state.unsold, state.pending`+fromAllotmentStates+`
 		AND ($4::uuid IS NULL OR a.id = $4) AND ($5::uuid IS NULL OR a.room_id = $5) AND ($6::uuid IS NULL OR a.festival_id = $6)
 		AND (isempty($7::datemultirange) OR a.nights && $7) AND (NOT $8 OR `+isPending+`) AND ($9::uuid IS NULL OR a.id > $9)
 		ORDER BY a.id LIMIT nullif($10, 0)`,

@@ -96,7 +96,7 @@ func (e *Editor) SaveCase(ctx context.Context, id CaseID, d CaseHandling) (Case,
 	return GetCase(ctx, e.tx, id)
 }
 
-const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights::text, c.stays, c.certainty, c.review_id, c.opened_at,
+const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights, c.stays, c.certainty, c.review_id, c.opened_at,
 	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
 	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
 	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),

@@ -54,7 +54,7 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since ChangeFilter) (Changes, e
 			return
 		}
 		batch.Queue(`
-			SELECT r.id, n.nights::text FROM rooms r, LATERAL (
+			SELECT r.id, n.nights FROM rooms r, LATERAL (
 				SELECT range_agg(daterange(night, night + 1)) AS nights FROM nights
 				WHERE room_id = r.id AND night >= nightbook_now()::date - 2 AND `+column+` > $2) n
 			WHERE r.property_id = $1 AND n.nights IS NOT NULL`, since.Property, version).Query(into(dest, func(row pgx.Row) (stamped, error) {
@@ -147,7 +147,7 @@ func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) 
 		return e, err
 	}, `
 		SELECT * FROM (
-			SELECT h.id, h.room_id, h.stay_id, h.nights::text, h.action, h.detail, h.at, h.version, s.units, s.reference
+			SELECT h.id, h.room_id, h.stay_id, h.nights, h.action, h.detail, h.at, h.version, s.units, s.reference
 			FROM history h JOIN stays s ON s.id = h.stay_id
 			WHERE h.property_id = $1 AND h.stay_id IS NOT NULL AND h.version > $2 AND h.action = ANY($3)
 				AND s.source = 'direct' AND s.kind = 'booking' AND ($4 = '' OR s.app = $4)

@@ -37,12 +37,12 @@ type Festival struct {
 	Ended    *time.Time // Set if a person ended it.
 }
 
-const selectFestivals = `SELECT f.id, f.property_id, f.name, lower(f.nights), upper(f.nights), f.leave_out, f.last_units, f.fixed,
+const selectFestivals = `SELECT f.id, f.property_id, f.name, f.nights, f.leave_out, f.last_units, f.fixed,
 	f.created_at, f.ended_at FROM festivals f JOIN properties p ON p.id = f.property_id `
 
 func scanFestival(row pgx.Row) (Festival, error) {
 	var f Festival
-	err := row.Scan(&f.ID, &f.Property, &f.Name, &f.Dates.From, &f.Dates.To, &f.LeaveOut, &f.LastUnits, &f.Fixed, &f.Created, &f.Ended)
+	err := row.Scan(&f.ID, &f.Property, &f.Name, &f.Dates, &f.LeaveOut, &f.LastUnits, &f.Fixed, &f.Created, &f.Ended)
 	return f, orMissing(err, "festival")
 }
 
@@ -88,8 +88,8 @@ func (e *Editor) BeginFestival(ctx context.Context, d FestivalDetails) (Festival
 	f := Festival{FestivalDetails: d, ID: NewID[Festival](), Property: e.property.ID, Created: e.now}
 	e.queue(`
 		INSERT INTO festivals (id, property_id, name, nights, leave_out, last_units, fixed, created_at)
-		VALUES ($1, $2, $3, daterange($4, $5), coalesce($6::text[], '{}'), $7, $8, $9)`,
-		f.ID, f.Property, f.Name, f.Dates.From, f.Dates.To, f.LeaveOut, f.LastUnits, f.Fixed, f.Created)
+		VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6, $7, $8)`,
+		f.ID, f.Property, f.Name, f.Dates, f.LeaveOut, f.LastUnits, f.Fixed, f.Created)
 	e.record(HistoryLine{Action: ActionFestivalBegun, Nights: night.SetOf(d.Dates), Detail: d.Name})
 	return f, e.flush(ctx)
 }

@@ -58,7 +58,7 @@ func History(ctx context.Context, q Querier, f HistoryFilter, page Page[HistoryL
 		err := row.Scan(&l.ID, &l.Room, &l.Stay, &l.Nights, &l.Action, &l.Actor, &l.Detail, &l.Rule, &l.At)
 		return l, err
 	}, `
-		SELECT id, room_id, stay_id, nights::text, action, actor, detail, rule, at FROM history
+		SELECT id, room_id, stay_id, nights, action, actor, detail, rule, at FROM history
 		WHERE property_id = $1 AND ($2::uuid[] IS NULL OR room_id = ANY($2)) AND ($3::uuid IS NULL OR stay_id = $3)
 			AND (isempty($4::datemultirange) OR nights && $4) AND ($5::uuid IS NULL OR id < $5)
 		ORDER BY id DESC LIMIT nullif($6, 0)`,

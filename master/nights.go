@@ -189,10 +189,10 @@ type NightOverride struct {
 // are their own, or that the host has closed.
 func NightOverrides(ctx context.Context, q Querier, property PropertyID, from night.Night) ([]NightOverride, error) {
 	return collect(ctx, q, func(row pgx.Row) (s NightOverride, err error) {
-		err = row.Scan(&s.Room, &s.Dates.From, &s.Dates.To, &s.Price, &s.MinStay, &s.Units, &s.Closed)
+		err = row.Scan(&s.Room, &s.Dates, &s.Price, &s.MinStay, &s.Units, &s.Closed)
 		return s, err
 	}, `
-		SELECT room_id, lower(run), upper(run), price, min_stay, units, closed FROM (
+		SELECT room_id, run, price, min_stay, units, closed FROM (
 			SELECT n.room_id, unnest(range_agg(daterange(night, night + 1))) AS run, own.*
 			FROM rooms r JOIN properties p ON p.id = r.property_id JOIN nights n ON n.room_id = r.id AND n.night >= $2,
 				LATERAL (SELECT nullif(n.price, r.price) AS price, nullif(n.min_stay, r.min_stay) AS min_stay,

@@ -16,7 +16,7 @@ import (
 // have sold them unseen.
 func (e *Editor) SetEchoGuard(ctx context.Context, seller Seller, room RoomID, nights night.Set) error {
 	var old []night.Set
-	e.queue(`DELETE FROM guards WHERE property_id = $1 AND seller_id = $2 RETURNING nights::text`, e.property.ID, seller.ID).
+	e.queue(`DELETE FROM guards WHERE property_id = $1 AND seller_id = $2 RETURNING nights`, e.property.ID, seller.ID).
 		Query(into(&old, scanValue[night.Set]))
 	if !nights.Empty() {
 		e.queue(`INSERT INTO guards (property_id, seller_id, source, room_id, nights) VALUES ($1, $2, $3, $4, $5)`,

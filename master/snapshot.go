@@ -63,7 +63,7 @@ func (s *snapshot) load(batch *pgx.Batch, property PropertyID, family []RoomID) 
 	})
 	batch.Queue(selectLiveStays+` AND upper(s.nights) > $2 AND s.nights && $3::datemultirange ORDER BY s.id`,
 		family, bounds.From, s.nights).Query(into(&s.stays, scanStay))
-	batch.Queue(`SELECT seller_id, source, room_id, nights::text FROM guards WHERE property_id = $1 AND room_id = ANY($2)`,
+	batch.Queue(`SELECT seller_id, source, room_id, nights FROM guards WHERE property_id = $1 AND room_id = ANY($2)`,
 		property, family).Query(into(&s.guards, func(row pgx.Row) (echoGuard, error) {
 		var g echoGuard
 		err := row.Scan(&g.seller.ID, &g.seller.Site, &g.room, &g.nights)

@@ -130,7 +130,7 @@ const (
 	// A hold reads as lapsed from the instant it runs out, reaped or not.
 	stayState   = `CASE WHEN s.state = 'held' AND s.expires_at <= nightbook_now() THEN 'lapsed' ELSE s.state END`
 	selectStays = `SELECT ` + stayState + `, ` + stayColumns + ` FROM stays s `
-	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights::text, s.walked::text, s.units, s.prices,
+	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights, s.walked, s.units, s.prices,
 		s.expires_at, s.guest_name, s.guest_phone, s.guest_party, s.note, s.source, s.created_at, s.merged_into,
 		s.seller_id, s.seller_ref, s.sold_room_id, s.code, s.link, s.summary, s.app, s.reference, s.shopper, s.borrowed,
 		s.uid, s.kept, s.superseded, s.earlier_rooms, s.room_if_apart`

@@ -16,7 +16,7 @@ func (e *Editor) TransferNights(ctx context.Context, room RoomID, nights night.S
 		var g echoGuard
 		err := row.Scan(&g.seller.ID, &g.nights)
 		return g, err
-	}, `SELECT seller_id, nights::text FROM guards WHERE property_id = $1 AND room_id = ANY($2) AND nights && $3`,
+	}, `SELECT seller_id, nights FROM guards WHERE property_id = $1 AND room_id = ANY($2) AND nights && $3`,
 		e.property.ID, e.rooms.sharing(room), nights)
 	if err != nil {
 		return err

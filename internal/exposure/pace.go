@@ -65,9 +65,11 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) (
 		return nil, err
 	}
 	var ids []master.PropertyID
-	var nights []night.Set
+	var runs []night.Range
 	for id, set := range pressing {
-		ids, nights = append(ids, id), append(nights, set)
+		for _, run := range set.Runs() {
+			ids, runs = append(ids, id), append(runs, run)
+		}
 	}
 	// Without the max, the planner hopes to meet an open night early, and scans all the rooms for each.
 	rows, _ := s.Pool.Query(ctx, `
@@ -78,9 +80,10 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) (
 			GROUP BY linked.id
 		), paces AS MATERIALIZED (
 			SELECT r.id, CASE WHEN sold.fresh THEN $4::smallint WHEN sold.id IS NOT NULL OR EXISTS (
-				SELECT FROM unnest(p.nights::datemultirange) run
+				SELECT FROM unnest(p.nights) run
 				WHERE (SELECT max(units) FROM unsold_nights WHERE room_id = r.id AND night >= lower(run) AND night < upper(run)) > 0) THEN $5 ELSE $6 END AS pace
-			FROM unnest($1::uuid[], $2::text[]) p (id, nights) JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL
+			FROM (SELECT id, range_agg(run) FROM unnest($1::uuid[], $2::daterange[]) risky (id, run) GROUP BY id) p (id, nights)
+			JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL
 			LEFT JOIN sold ON sold.id = r.id
 		), wrong AS MATERIALIZED (
 			SELECT c.id, c.property_id, p.pace FROM connections c JOIN paces p ON p.id = c.room_id WHERE c.pace <> p.pace
@@ -89,6 +92,6 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) (
 		), mended AS (
 			UPDATE connections c SET pace = free.pace FROM free WHERE c.id = free.id)
 		SELECT property_id FROM wrong EXCEPT ALL SELECT property_id FROM free`,
-		pgx.QueryExecModeCacheDescribe, ids, nights, freshFor, channels.JustSoldPace, channels.FastPace, channels.NormalPace)
+		pgx.QueryExecModeCacheDescribe, ids, runs, freshFor, channels.JustSoldPace, channels.FastPace, channels.NormalPace)
 	return pgx.CollectRows(rows, pgx.RowTo[master.PropertyID])
 }

@@ -4,7 +4,6 @@
 package night
 
 import (
-	"database/sql/driver"
 	"fmt"
 	"time"
 )
@@ -81,17 +80,4 @@ func (n Night) MarshalText() ([]byte, error) { return n.utc().AppendFormat(nil, 
 func (n *Night) UnmarshalText(text []byte) (err error) {
 	*n, err = Parse(string(text))
 	return err
-}
-
-// Value stores the night as an SQL date.
-func (n Night) Value() (driver.Value, error) { return n.utc(), nil }
-
-// Scan reads an SQL date.
-func (n *Night) Scan(src any) error {
-	t, ok := src.(time.Time)
-	if !ok {
-		return fmt.Errorf("night: cannot scan %T as a date", src)
-	}
-	*n = Date(t.Date())
-	return nil
 }

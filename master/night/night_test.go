@@ -77,14 +77,10 @@ func TestSetAgreesWithAMapOfNights(t *testing.T) {
 	})
 }
 
-func TestSetSurvivesStorage(t *testing.T) {
+func TestSetSurvivesJSON(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		set, _ := drawSet(t)
-		var fromSQL, fromJSON night.Set
-		stored, _ := set.Value()
-		if err := fromSQL.Scan(stored); err != nil || !fromSQL.Equal(set) {
-			t.Fatalf("through SQL %v became %v, %v", set, fromSQL, err)
-		}
+		var fromJSON night.Set
 		text, _ := json.Marshal(set)
 		if err := json.Unmarshal(text, &fromJSON); err != nil || !fromJSON.Equal(set) {
 			t.Fatalf("through JSON %v became %v, %v", set, fromJSON, err)

@@ -2,7 +2,6 @@ package night
 
 import (
 	"cmp"
-	"database/sql/driver"
 	"encoding/json"
 	"fmt"
 	"iter"
@@ -195,15 +194,6 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &ranges)
 	*s = joined(ranges)
 	return err
-}
-
-// Value stores the set as a PostgreSQL datemultirange.
-func (s Set) Value() (driver.Value, error) {
-	parts := make([]string, len(s.runs))
-	for i, r := range s.runs {
-		parts[i] = "[" + r.From.String() + "," + r.To.String() + ")"
-	}
-	return "{" + strings.Join(parts, ",") + "}", nil
 }
 
 // Scan reads a PostgreSQL datemultirange that the query has cast to text.

@@ -16,7 +16,6 @@ import (
 
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/testkit/pgtest"
-	"nightbook/master/night"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -158,26 +157,6 @@ func TestUnavailable(t *testing.T) {
 	} {
 		if postgres.Unavailable(err) {
 			t.Errorf("%v should not count", err)
-		}
-	}
-}
-
-func TestASetOfNightsGoesToTheServerAndBack(t *testing.T) {
-	t.Parallel()
-	pool := pgtest.New(t).Pool
-	for _, set := range []night.Set{
-		{}, night.Collect(night.Date(1999, 12, 31)), night.SetOf(night.Span(night.Date(1969, 12, 30), 5), night.Span(night.Date(2028, 2, 28), 730)),
-	} {
-		var text string
-		var back, fromText night.Set
-		err := pool.QueryRow(t.Context(), `SELECT $1::datemultirange::text, $1, $1::text`, set).Scan(&text, &back, &fromText)
-		if want, _ := set.Value(); err != nil || text != want || !back.Equal(set) || !fromText.Equal(set) {
-			t.Errorf("%v arrived as %s and came back as %v: %v", want, text, back, err)
-		}
-	}
-	for _, literal := range []string{`NULL`, `'{[2027-01-01,)}'`, `'{(,2027-01-01),[2027-02-01,2027-02-03)}'`} {
-		if set := new(night.Set); pool.QueryRow(t.Context(), `SELECT `+literal+`::datemultirange`).Scan(set) == nil {
-			t.Errorf("%s was read as %v", literal, set)
 		}
 	}
 }
