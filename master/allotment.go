@@ -95,7 +95,7 @@ const fromAllotmentStates = `
 				SELECT count(DISTINCT seller_id) FROM stays s
 				WHERE s.room_id = a.room_id AND s.state = 'confirmed' AND s.seller_id = ANY(a.one_each) AND upper(s.nights) > night AND night <@ s.nights)
 			), '{}') AS pending
-		FROM unsold_nights WHERE room_id = a.room_id AND night >= greatest(lower(a.nights), p.horizon - $3::int)
+		FROM ` + UnsoldNightsSQL + ` WHERE room_id = a.room_id AND night >= greatest(lower(a.nights), p.horizon - $3::int)
 			AND night < upper(a.nights) AND night <@ a.nights AND units > 0) state
 	WHERE ` + inScope
 
@@ -184,7 +184,7 @@ func (s *snapshot) allotmentCloses(seller ConnectionID, room RoomID, n night.Nig
 			return !a.Admits(seller, n)
 		}
 		at := roomNight{a.Room, n}
-		return room != a.Room || !a.Waiting.Contains(n) || s.rows[at].units-total[at].taken() <= s.lastUnits(a, n)
+		return room != a.Room || !a.Waiting.Contains(n) || s.countsAt(at, total).unsold() <= s.lastUnits(a, n)
 	})
 }
 

@@ -163,8 +163,7 @@ func (e *Editor) OverriddenAllotments(ctx context.Context, stay Stay) ([]Allotme
 	}
 	return slices.DeleteFunc(s.allotments, func(a Allotment) bool {
 		for n := range a.Nights.Intersect(s.nights).All() {
-			c := s.rows[roomNight{a.Room, n}]
-			plentyLeft := a.LastUnits > 0 && c.units-c.booked-c.held-c.blocked >= s.lastUnits(a, n)
+			plentyLeft := a.LastUnits > 0 && s.rows[roomNight{a.Room, n}].unsold() >= s.lastUnits(a, n)
 			if s.rooms.share(a.Room, stay.Room) && !a.Admits(ConnectionID{}, n) && !plentyLeft {
 				return false
 			}

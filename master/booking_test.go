@@ -96,14 +96,14 @@ func TestALapsedHoldFreesItsNightsWithoutAWriter(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(1)
 	hold := h.hold(room, 2, 4)
-	h.Advance(t, terms.For-time.Second)
+	h.Advance(t, holdTerms.For-time.Second)
 	h.wantFree(room, 2, 0, 0)
 	h.Advance(t, time.Second)
 	h.wantFree(room, 2, 1, 1)
 	if got := h.stay(hold.ID).State; got != master.Lapsed {
 		t.Errorf("the hold is %s", got)
 	}
-	_, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Extend(t.Context(), hold.ID, terms.For) })
+	_, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Extend(t.Context(), hold.ID, holdTerms.For) })
 	h.refused(err, refusal.Conflict)
 
 	for range 2 {
@@ -122,7 +122,7 @@ func TestALostHoldSaysToReturnThePayment(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(1)
 	hold := h.hold(room, 2, 4)
-	h.Advance(t, terms.For)
+	h.Advance(t, holdTerms.For)
 	h.book(room, 3, 5)
 	_, err := h.confirm(hold.ID)
 	if got := h.refused(err, refusal.HoldLost).Nights; !got.Equal(set(3, 4)) {
@@ -137,9 +137,9 @@ func TestAHoldIsExtendedButNotForEver(t *testing.T) {
 	hold := h.hold(room, 2, 3)
 	extensions := 0
 	for ; extensions < 20; extensions++ {
-		h.Advance(t, terms.For-time.Minute)
+		h.Advance(t, holdTerms.For-time.Minute)
 		h.wantFree(room, 2, 0)
-		if _, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Extend(t.Context(), hold.ID, terms.For) }); err != nil {
+		if _, err := edit(h, func(e *master.Editor) (master.Stay, error) { return e.Extend(t.Context(), hold.ID, holdTerms.For) }); err != nil {
 			h.refused(err, refusal.Conflict)
 			break
 		}
@@ -161,7 +161,7 @@ func TestOneShoppersHoldsAreCappedAcrossProperties(t *testing.T) {
 	h.ok(hold(other, there, "a"))
 	h.refused(hold(h, here, "a"), refusal.TooManyHolds)
 	h.ok(hold(h, here, "b"))
-	h.Advance(t, terms.For)
+	h.Advance(t, holdTerms.For)
 	h.ok(hold(h, here, "a"))
 }
 

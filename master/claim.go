@@ -92,9 +92,8 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 			blocked = blocked + CASE $4 WHEN 'blocked' THEN w.more ELSE 0 END
 		FROM unnest((SELECT $1::uuid[]), (SELECT $2::date[]), (SELECT $3::int[])) w (room_id, night, more)
 		WHERE n.room_id = w.room_id AND n.night = w.night
-			AND (w.more = 0 OR booked + held + blocked + w.more <= units)
-			AND ($4 = 'blocked' OR NOT closed AND (w.more = 0 OR
-				booked + held + blocked + guarded + CASE WHEN $6 THEN 0 ELSE allotted END + w.more <= units))
+			AND (w.more = 0 OR w.more <= `+unsoldSQL+`)
+			AND ($4 = 'blocked' OR NOT closed AND (w.more = 0 OR w.more <= CASE WHEN $6 THEN `+unguardedSQL+` ELSE `+leftSQL+` END))
 		RETURNING n.room_id, n.night, n.price, n.min_stay`,
 		rooms, nights, more, stay.column(), e.property.Version, overrideAllotment).Query(func(rows pgx.Rows) error {
 		var at roomNight
@@ -173,7 +172,7 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 	refused.Nights, refused.Allotted = nights, len(unmet) > 0
 	for at, more := range unmet {
 		c := s.rows[at]
-		refused.Allotted = refused.Allotted && !c.closed && c.booked+c.held+c.blocked+c.guarded+more <= c.units
+		refused.Allotted = refused.Allotted && !c.closed && more <= c.unguarded()
 	}
 	for _, stay := range s.staysOn(room, nights) {
 		if !stay.Connection.IsZero() && stay.Kind != Booking {
@@ -191,7 +190,7 @@ func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 		if at.room != room || c.closed {
 			return 0
 		}
-		left = append(left, c.units-c.booked-c.held-c.blocked-c.guarded-c.allotted)
+		left = append(left, c.left())
 	}
 	if len(left) == 0 {
 		return 0

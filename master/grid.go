@@ -85,7 +85,7 @@ func (v *View) mainCause(room Room, state NightState, total map[roomNight]demand
 	case state.Closed, state.Units == 0, inPart(func(at roomNight) bool { return v.snapshot.rows[at].closed }):
 		return CauseClosed
 	case inPart(func(at roomNight) bool {
-		return total[at].taken() > v.snapshot.rows[at].units-v.snapshot.rooms.takes(room.ID, at.room, 1)
+		return v.snapshot.countsAt(at, total).unsold() < v.snapshot.rooms.takes(room.ID, at.room, 1)
 	}):
 		return CauseStay
 	case state.Allotment != nil:

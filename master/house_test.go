@@ -20,7 +20,7 @@ func TestMain(m *testing.M) { pgtest.Main(m) }
 // today is a Monday. Tests name nights by their distance from it.
 var today = night.Date(2027, 3, 1)
 
-var terms = master.HoldTerms{For: 10 * time.Minute, PerShopper: 2}
+var holdTerms = master.HoldTerms{For: 10 * time.Minute, PerShopper: 2}
 
 func days(from, to int) night.Range { return night.Range{From: today.Add(from), To: today.Add(to)} }
 
@@ -117,7 +117,7 @@ func (h *house) book(room master.RoomID, from, to int) master.Stay {
 }
 
 func (h *house) tryHold(c master.Claim) (master.Stay, error) {
-	return edit(h, func(e *master.Editor) (master.Stay, error) { return e.Hold(h.t.Context(), c, terms) })
+	return edit(h, func(e *master.Editor) (master.Stay, error) { return e.Hold(h.t.Context(), c, holdTerms) })
 }
 
 func (h *house) hold(room master.RoomID, from, to int) master.Stay {

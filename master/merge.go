@@ -80,7 +80,7 @@ func (s *snapshot) overfull(stay Stay) night.Set {
 	var nights []night.Night
 	for _, part := range s.rooms[stay.Room].parts {
 		for n := range stay.Nights.Intersect(s.nights).All() {
-			if c := s.rows[roomNight{part, n}]; c.booked+c.overflow+c.held+c.blocked > c.units {
+			if c := s.rows[roomNight{part, n}]; c.unsold() < c.overflow {
 				nights = append(nights, n)
 			}
 		}

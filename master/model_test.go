@@ -111,8 +111,8 @@ func (m *model) claim() {
 			s.block = true
 			return e.Block(ctx, c)
 		default:
-			s.expires = m.Now().Add(terms.For)
-			return e.Hold(ctx, c, terms)
+			s.expires = m.Now().Add(holdTerms.For)
+			return e.Hold(ctx, c, holdTerms)
 		}
 	})
 	if s.id = stay.ID; m.expect(m.fits(s, modelStay{}), err) {

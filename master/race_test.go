@@ -46,7 +46,7 @@ func TestEachOf300RacesHasOneWinner(t *testing.T) {
 				case i == 0 || round%3 == 0:
 					return e.Book(t.Context(), c)
 				case round%3 == 1:
-					return e.Hold(t.Context(), claim(room, 2*round+1, 2*round+2), terms)
+					return e.Hold(t.Context(), claim(room, 2*round+1, 2*round+2), holdTerms)
 				default:
 					return e.Book(t.Context(), claim(cottage, 2*round, 2*round+1))
 				}

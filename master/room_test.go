@@ -122,7 +122,7 @@ func TestSearchOffersOnlyWhatCanBeBooked(t *testing.T) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
-	h.Advance(t, terms.For)
+	h.Advance(t, holdTerms.For)
 	if got := find(master.Search{Town: "Landour"}); len(got) != 3 {
 		t.Errorf("after the hold lapsed: %d rooms, want its room and the cottage too", len(got))
 	}

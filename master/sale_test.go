@@ -232,7 +232,7 @@ func TestAFeedLeavesOutItsOwnEntries(t *testing.T) {
 	if got := v.ClosedFor(airbnb.ID, map[master.ConnectionID]night.Set{booking.ID: set(0, 9)}); !got.Equal(set(3, 5)) {
 		t.Errorf("with Booking.com's closure omitted it gets %v", got)
 	}
-	if got := v.StableUntil().Sub(h.Now()); got != terms.For {
+	if got := v.StableUntil().Sub(h.Now()); got != holdTerms.For {
 		t.Errorf("stable for %s", got)
 	}
 

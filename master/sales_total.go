@@ -8,24 +8,6 @@ import (
 	"nightbook/master/night"
 )
 
-// Unsold returns how many units each room has left on each of those nights,
-// whoever may sell them. It leaves out the nights that have none.
-func Unsold(ctx context.Context, q Querier, property PropertyID, dates night.Range) (map[RoomID]map[night.Night]int, error) {
-	rows, _ := q.Query(ctx, `SELECT room_id, night, units FROM unsold_nights WHERE property_id = $1 AND night >= $2 AND night < $3 AND units > 0`,
-		property, dates.From, dates.To)
-	unsold := map[RoomID]map[night.Night]int{}
-	var at roomNight
-	var units int
-	_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &units}, func() error {
-		if unsold[at.room] == nil {
-			unsold[at.room] = map[night.Night]int{}
-		}
-		unsold[at.room][at.night] = units
-		return nil
-	})
-	return unsold, err
-}
-
 // longestSale is the most nights that one stay counts for. A longer one is more
 // likely a closure that its site does not label.
 const longestSale = 14

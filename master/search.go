@@ -75,6 +75,7 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err != nil {
 		return nil, err
 	}
+	// The counts still include the holds that have lapsed, so their units are added back.
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
 		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
@@ -95,10 +96,10 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
 		CROSS JOIN LATERAL (
 			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(spare < allotted) AS allotted FROM (
-				SELECT n.closed, n.allotted, n.units - n.booked - n.blocked - n.guarded - CASE WHEN n.held = 0 THEN 0 ELSE (
+				SELECT n.closed, n.allotted, `+unguardedSQL+` + CASE WHEN n.held = 0 THEN 0 ELSE (
 						SELECT coalesce(sum(CASE WHEN h.room_id = part.id THEN h.units ELSE part.units END), 0)
 						FROM stays h JOIN rooms hr ON hr.id = h.room_id
-						WHERE h.property_id = p.id AND h.state = 'held' AND h.expires_at > nightbook_now()
+						WHERE h.property_id = p.id AND h.state = 'held' AND h.expires_at <= nightbook_now()
 							AND part.id = ANY(hr.parts) AND n.night <@ h.nights) END
 					- CASE WHEN part.id = r.id THEN $17 ELSE part.units END AS spare
 				FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4

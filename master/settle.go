@@ -120,10 +120,7 @@ func (s *snapshot) displaceHolds() []Stay {
 func (s *snapshot) recount() {
 	total := s.demand(ConnectionID{})
 	for at, row := range s.rows {
-		d := total[at]
-		row.booked = min(d.guests, row.units)
-		row.overflow = d.guests - row.booked
-		row.held, row.blocked, row.guarded, row.allotted = d.held, d.blocked, d.guarded, d.allotted
+		row.counts = s.countsAt(at, total)
 		s.rows[at] = row
 	}
 }

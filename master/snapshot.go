@@ -9,11 +9,6 @@ import (
 	"nightbook/master/night"
 )
 
-// counts are the columns of a night row that stays decide.
-type counts struct {
-	units, booked, held, overflow, blocked, guarded, allotted int
-}
-
 // nightRow is a night row.
 type nightRow struct {
 	counts
@@ -130,23 +125,6 @@ func (s *snapshot) demand(seller ConnectionID) map[roomNight]demand {
 // keeps one room closed for the sake of another, nor an allotment's echo the allotment.
 func (s *snapshot) guarding(g echoGuard, n night.Night, total map[roomNight]demand) bool {
 	return s.left(g.room, n, total) > 0 && !s.allotmentCloses(g.seller.ID, g.room, n, total)
-}
-
-// left returns how many units of the room that demand leaves for sale.
-func (s *snapshot) left(room RoomID, n night.Night, total map[roomNight]demand) int {
-	own := s.rows[roomNight{room, n}]
-	if own.closed {
-		return 0
-	}
-	left := own.units
-	for _, part := range s.rooms[room].parts {
-		c, d := s.rows[roomNight{part, n}], total[roomNight{part, n}]
-		if c.closed {
-			return 0
-		}
-		left = min(left, (c.units-d.taken()-d.guarded-d.allotted)/s.rooms.takes(room, part, 1))
-	}
-	return max(0, left)
 }
 
 // staysOn returns the stays that take a part of the room on any of those nights.

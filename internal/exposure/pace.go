@@ -81,7 +81,8 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) (
 		), paces AS MATERIALIZED (
 			SELECT r.id, CASE WHEN sold.fresh THEN $4::smallint WHEN sold.id IS NOT NULL OR EXISTS (
 				SELECT FROM unnest(p.nights) run
-				WHERE (SELECT max(units) FROM unsold_nights WHERE room_id = r.id AND night >= lower(run) AND night < upper(run)) > 0) THEN $5 ELSE $6 END AS pace
+				WHERE (SELECT max(units) FROM `+master.UnsoldNightsSQL+`
+					WHERE room_id = r.id AND night >= lower(run) AND night < upper(run)) > 0) THEN $5 ELSE $6 END AS pace
 			FROM (SELECT id, range_agg(run) FROM unnest($1::uuid[], $2::daterange[]) risky (id, run) GROUP BY id) p (id, nights)
 			JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL
 			LEFT JOIN sold ON sold.id = r.id
