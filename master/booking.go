@@ -1,7 +1,6 @@
 package master
 
 import (
-	"cmp"
 	"context"
 
 	"nightbook/master/refusal"
@@ -75,20 +74,4 @@ func (e *Editor) end(stay Stay, state State, detail string) Stay {
 	e.save(stay)
 	e.recordStay(stay, endActions[state], detail)
 	return stay
-}
-
-// Describe replaces a stay's guest details and note, whoever sold it.
-func (e *Editor) Describe(ctx context.Context, id StayID, guest Guest, note string) (Stay, error) {
-	if err := cmp.Or(guest.check(), CheckNote(note)); err != nil {
-		return Stay{}, err
-	}
-	stay, err := e.Stay(ctx, id)
-	if err != nil || stay.Guest == guest && stay.Note == note {
-		return stay, err
-	}
-	stay.guestCopied = stay.guestCopied && guest.Name == stay.Guest.Name
-	stay.Guest, stay.Note = guest, note
-	e.save(stay)
-	e.recordStay(stay, ActionDescribed, "")
-	return stay, e.flush(ctx)
 }

@@ -28,7 +28,7 @@ func TestBadClaimsNameTheField(t *testing.T) {
 		"check_out":  {claim(room, 3, 3), claim(room, 5, 3), claim(room, 729, 731)},
 		"check_in":   {claim(room, -1, 2)},
 		"units":      {{Room: room, Dates: days(1, 2)}, {Room: h.room(1, room), Dates: days(1, 2), Units: 2}},
-		"guest.name": {{Room: room, Dates: days(1, 2), Units: 1, Guest: master.Guest{Name: "a\x00b"}}},
+		"guest.name": {{Room: room, Dates: days(1, 2), Units: 1, StayDetails: master.StayDetails{Guest: master.Guest{Name: "a\x00b"}}}},
 	} {
 		for _, c := range claims {
 			if _, err := h.tryBook(c); h.refused(err, refusal.Invalid).Field != field {

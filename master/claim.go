@@ -14,11 +14,11 @@ import (
 
 // Claim asks for nights directly. It gets all of them or none.
 type Claim struct {
+	StayDetails
+
 	Room  RoomID
 	Dates night.Range
 	Units int
-	Guest Guest
-	Note  string
 	// IgnoreMinStay lets a host take a stay shorter than the minimum.
 	IgnoreMinStay bool
 	// OverrideAllotment takes nights that another seller may be selling.
@@ -35,8 +35,8 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	err = cmp.Or(e.checkDates(c.Dates, e.tonight()), checkBetween("units", c.Units, 1, maxUnits), c.Guest.check(),
-		CheckNote(c.Note), CheckLine("reference", c.Reference), CheckLine("shopper", c.Shopper))
+	err = cmp.Or(e.checkDates(c.Dates, e.tonight()), checkBetween("units", c.Units, 1, maxUnits), c.check(),
+		CheckLine("reference", c.Reference), CheckLine("shopper", c.Shopper))
 	if err != nil {
 		return Stay{}, err
 	}
@@ -45,7 +45,7 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	}
 	return Stay{
 		ID: NewID[Stay](), Property: e.property.ID, Room: c.Room, Kind: kind, State: state, Dates: c.Dates,
-		Nights: night.SetOf(c.Dates), Units: c.Units, Guest: c.Guest, Note: c.Note, Source: Direct, Created: e.now,
+		Nights: night.SetOf(c.Dates), Units: c.Units, StayDetails: c.StayDetails, Source: Direct, Created: e.now,
 		App: c.App, Reference: c.Reference, Shopper: c.Shopper,
 	}, nil
 }

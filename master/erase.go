@@ -2,6 +2,7 @@ package master
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -11,11 +12,18 @@ import (
 // EraseGuests removes all that says who the guest was from the stays that ended
 // before a date. Dates, rooms, sources and totals remain.
 func EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
+	blank := new(Stay).personalColumns()
+	names, values := blank.list(""), placeholders(3, len(blank))
+	// The history of a block repeats its note.
 	_, err := tx.Exec(ctx, `
 		WITH erased AS (
-			UPDATE stays SET guest_name = '', guest_phone = '', note = '', summary = '', link = '', shopper = ''
-			WHERE check_out < $1 AND state <> 'held' AND (guest_name, guest_phone, note, summary, link, shopper) <> ('', '', '', '', '', '')
+			UPDATE stays SET (`+names+`) = (`+values+`)
+			WHERE check_out < $1 AND state <> 'held' AND (`+names+`) IS DISTINCT FROM (`+values+`)
 			RETURNING id, property_id)
-		UPDATE history h SET detail = '' FROM erased e WHERE h.property_id = e.property_id AND h.stay_id = e.id AND h.action = 'blocked'`, before)
-	return err
+		UPDATE history h SET detail = '' FROM erased e WHERE h.property_id = e.property_id AND h.stay_id = e.id AND h.action = $2`,
+		append([]any{before, ActionBlocked}, blank.fields()...)...)
+	if err != nil {
+		return fmt.Errorf("erase the guests who left before %s: %w", before, err)
+	}
+	return nil
 }

@@ -26,7 +26,7 @@ type HistoryLine struct {
 	At     time.Time
 }
 
-var historyTable = newTable("history", `id property_id room_id stay_id nights action actor detail rule at version`)
+var historyTable = newTable("history", "id", "property_id", "room_id", "stay_id", "nights", "action", "actor", "detail", "rule", "at", "version")
 
 func (e *Editor) record(l HistoryLine) {
 	e.lines = append(e.lines, []any{NewID[HistoryLine](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version})

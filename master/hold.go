@@ -94,8 +94,8 @@ func (e *Editor) Release(ctx context.Context, id StayID) (Stay, error) {
 
 // Confirmation is what a booking adds to its hold. A zero field keeps the hold's.
 type Confirmation struct {
-	Guest     Guest
-	Note      string
+	StayDetails
+
 	Reference string
 }
 
@@ -103,7 +103,7 @@ type Confirmation struct {
 // lapsed or was displaced claims its nights again, and fails with [HoldLost] if
 // they are gone. Confirming twice changes nothing.
 func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, error) {
-	if err := cmp.Or(c.Guest.check(), CheckNote(c.Note), CheckLine("reference", c.Reference)); err != nil {
+	if err := cmp.Or(c.check(), CheckLine("reference", c.Reference)); err != nil {
 		return Stay{}, err
 	}
 	stay, err := e.hold(ctx, id)
@@ -120,7 +120,10 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 			return Stay{}, err
 		}
 	}
-	stay.Guest, stay.Note, stay.Reference = cmp.Or(c.Guest, stay.Guest), cmp.Or(c.Note, stay.Note), cmp.Or(c.Reference, stay.Reference)
+	if c.Guest != (Guest{}) {
+		stay.Guest = c.Guest // It may be another person, so nothing of the hold's guest is kept.
+	}
+	stay.StayDetails, stay.Reference = c.Or(stay.StayDetails), cmp.Or(c.Reference, stay.Reference)
 	e.save(stay)
 	e.recordStay(stay, ActionBooked, "from a hold")
 	return stay, e.settle(ctx, changeOf(stay))

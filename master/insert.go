@@ -18,14 +18,8 @@ type table struct {
 	insert  string // Of one row.
 }
 
-func newTable(name, columns string) table {
-	t := table{name: name, columns: strings.Fields(columns)}
-	places := make([]string, len(t.columns))
-	for i := range places {
-		places[i] = fmt.Sprint("$", i+1)
-	}
-	t.insert = fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, name, strings.Join(t.columns, ", "), strings.Join(places, ", "))
-	return t
+func newTable(name string, columns ...string) table {
+	return table{name, columns, fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, name, strings.Join(columns, ", "), placeholders(1, len(columns)))}
 }
 
 // insert adds rows after the writes that are pending. A few only join those.

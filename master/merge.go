@@ -214,7 +214,8 @@ func (e *Editor) returnToOwnRoom(s *Stay) {
 
 // ClearCopiedGuest takes a stay's guest from the stays that had the details only by being merged with it.
 func (e *Editor) ClearCopiedGuest(ctx context.Context, id StayID) error {
-	e.queue(`UPDATE stays SET (guest_name, guest_phone, guest_party, borrowed) = ('', '', 0, false) WHERE property_id = $1 AND merged_into = $2 AND borrowed`,
-		e.property.ID, id)
+	blank := new(Guest).columns()
+	e.queue(`UPDATE stays SET borrowed = false, (`+blank.list("")+`) = (`+placeholders(3, len(blank))+`)
+		WHERE property_id = $1 AND merged_into = $2 AND borrowed`, append([]any{e.property.ID, id}, blank.fields()...)...)
 	return e.flush(ctx)
 }

@@ -314,7 +314,7 @@ func TestUndoingAMergerGivesEachStayItsOwnGuest(t *testing.T) {
 	}
 	h.ok(h.do(func(e *master.Editor) error {
 		name := func(i int, name string) {
-			_, err := e.Describe(t.Context(), ids[i], master.Guest{Name: name}, "")
+			_, err := e.SetDetails(t.Context(), ids[i], master.StayDetails{Guest: master.Guest{Name: name}})
 			h.ok(err)
 		}
 		name(1, "Meera")

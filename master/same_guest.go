@@ -121,7 +121,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 		return err
 	}
 	old, c := party[0], changeOf(append(party, entry)...)
-	entry.Guest, entry.Note = entry.Guest.Or(old.Guest), cmp.Or(entry.Note, old.Note)
+	entry.StayDetails = entry.Or(old.StayDetails)
 	entry.Walked = entry.Walked.Union(old.Walked.Intersect(entry.Nights))
 	if ours := cmp.Or(old.Code, old.Reference); !strings.EqualFold(ours, entry.Code) {
 		entry.Reference = cmp.Or(entry.Reference, ours)

@@ -97,13 +97,14 @@ type HostEdits struct {
 // HostEdits returns those of a seller's stays that people have done anything to, down to
 // those that ended so lately that they could still be extended.
 func (e *Editor) HostEdits(ctx context.Context, seller ConnectionID) ([]HostEdits, error) {
+	blank := new(StayDetails).columns()
 	rows, _ := e.tx.Query(ctx, `
 		SELECT * FROM (
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (
 					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
 				NOT isempty(walked) AS walked,
-				(guest_name, guest_phone, guest_party, note) <> ('', '', 0, '') AS described
+				(`+blank.list("")+`) IS DISTINCT FROM (`+placeholders(3, len(blank))+`) AS described
 			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
-		WHERE moved OR merged OR walked OR described`, seller, e.tonight().Add(-pastNights))
+		WHERE moved OR merged OR walked OR described`, append([]any{seller, e.tonight().Add(-pastNights)}, blank.fields()...)...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[HostEdits])
 }

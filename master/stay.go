@@ -2,10 +2,7 @@ package master
 
 import (
 	"cmp"
-	"context"
 	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
 )
@@ -48,25 +45,10 @@ const (
 // Direct is the source of stays that were made here.
 const Direct = "direct"
 
-// Guest is who is coming. Any field may be unknown.
-type Guest struct {
-	Name  string
-	Phone string
-	Party int
-}
-
-// Or fills in the details that g lacks from other.
-func (g Guest) Or(other Guest) Guest {
-	return Guest{cmp.Or(g.Name, other.Name), cmp.Or(g.Phone, other.Phone), cmp.Or(g.Party, other.Party)}
-}
-
-func (g Guest) check() error {
-	return cmp.Or(CheckLine("guest.name", g.Name), CheckLine("guest.phone", g.Phone),
-		checkBetween("guest.party", g.Party, 0, maxSleeps*maxUnits))
-}
-
 // Stay is anything that takes a room's nights: a hold, a booking or a block.
 type Stay struct {
+	StayDetails
+
 	ID       StayID
 	Property PropertyID
 	Room     RoomID
@@ -83,9 +65,7 @@ type Stay struct {
 	Units   int
 	Prices  []Money    // Of one unit, for each night of Dates; nil unless priced here.
 	Expires *time.Time // Set if the stay began as a hold.
-	Guest   Guest
-	Note    string
-	Source  string // Direct, or the site that sold it.
+	Source  string     // Direct, or the site that sold it.
 	Created time.Time
 
 	// MergedInto is the stay that stands for the same guest.
@@ -125,65 +105,3 @@ func (s Stay) TooLongForAGuest() bool { return s.Kind == Unknown && s.Nights.Len
 
 // leadID identifies the guest, across merged stays.
 func (s Stay) leadID() StayID { return cmp.Or(s.MergedInto, s.ID) }
-
-const (
-	// A hold reads as lapsed from the instant it runs out, reaped or not.
-	stayState   = `CASE WHEN s.state = 'held' AND s.expires_at <= nightbook_now() THEN 'lapsed' ELSE s.state END`
-	selectStays = `SELECT ` + stayState + `, ` + stayColumns + ` FROM stays s `
-	stayColumns = `s.id, s.property_id, s.room_id, s.kind, s.check_in, s.check_out, s.nights, s.walked, s.units, s.prices,
-		s.expires_at, s.guest_name, s.guest_phone, s.guest_party, s.note, s.source, s.created_at, s.merged_into,
-		s.seller_id, s.seller_ref, s.sold_room_id, s.code, s.link, s.summary, s.app, s.reference, s.shopper, s.borrowed,
-		s.uid, s.kept, s.superseded, s.earlier_rooms, s.room_if_apart`
-
-	// An editor goes by the stored state: a hold that runs out while the lock is
-	// held still has its counts, and is the next editor's to reap.
-	selectStoredStays = `SELECT s.state, ` + stayColumns + ` FROM stays s `
-	// The subquery hides how many rooms there are, or the server would plan it afresh each time.
-	selectLiveStays = selectStoredStays + `WHERE s.room_id = ANY((SELECT $1::uuid[])::uuid[]) AND s.state IN ('held', 'confirmed')`
-)
-
-func scanStay(row pgx.Row) (Stay, error) {
-	var s Stay
-	err := row.Scan(&s.State, &s.ID, &s.Property, &s.Room, &s.Kind, &s.Dates.From, &s.Dates.To, &s.Nights, &s.Walked, &s.Units, &s.Prices,
-		&s.Expires, &s.Guest.Name, &s.Guest.Phone, &s.Guest.Party, &s.Note, &s.Source, &s.Created, &s.MergedInto,
-		&s.Connection, &s.SellerRef, &s.SoldRoom, &s.Code, &s.Link, &s.Summary, &s.App, &s.Reference, &s.Shopper, &s.guestCopied,
-		&s.UID, &s.Kept, &s.Superseded, &s.Earlier, &s.roomIfApart)
-	return s, orMissing(err, "stay")
-}
-
-// GetStay returns one stay, in whatever state.
-func GetStay(ctx context.Context, q Querier, id StayID) (Stay, error) {
-	return scanStay(q.QueryRow(ctx, selectStays+`WHERE s.id = $1`, id))
-}
-
-// Stay returns one of the locked property's stays.
-func (e *Editor) Stay(ctx context.Context, id StayID) (Stay, error) {
-	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.id = $1 AND s.property_id = $2`, id, e.property.ID))
-}
-
-var staysTable = newTable("stays", `id property_id created_at app shopper source room_id kind state check_in check_out nights units prices
-	expires_at guest_name guest_phone guest_party note merged_into seller_id seller_ref sold_room_id code link summary reference walked
-	borrowed uid kept superseded earlier_rooms room_if_apart`)
-
-// row returns the stay's values for [staysTable].
-func (s Stay) row() []any {
-	return []any{
-		s.ID, s.Property, s.Created, s.App, s.Shopper, s.Source, s.Room, s.Kind, s.State, s.Dates.From, s.Dates.To, s.Nights, s.Units, s.Prices,
-		s.Expires, s.Guest.Name, s.Guest.Phone, s.Guest.Party, s.Note, s.MergedInto, s.Connection, s.SellerRef, s.SoldRoom, s.Code, s.Link,
-		s.Summary, s.Reference, s.Walked, s.guestCopied, s.UID, s.Kept, s.Superseded, append([]EarlierRoom{}, s.Earlier...),
-		s.roomIfApart,
-	}
-}
-
-var saveStay = staysTable.insert + `
-	ON CONFLICT (id) DO UPDATE SET (room_id, kind, state, check_in, check_out, nights, units, prices, expires_at,
-		guest_name, guest_phone, guest_party, note, merged_into, seller_id, seller_ref, sold_room_id, code, link,
-		summary, reference, walked, borrowed, uid, kept, superseded, earlier_rooms, room_if_apart) =
-		($7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26, $27, $28, $29, $30, $31, $32, $33, $34)`
-
-// save queues the stay's row, whether or not it is new. It changes no count.
-func (e *Editor) save(s Stay) {
-	if e.queue(saveStay, s.row()...); !s.MergedInto.IsZero() || !s.Connection.IsZero() && s.Room != s.SoldRoom {
-		e.markRearranged()
-	}
-}

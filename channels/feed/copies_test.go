@@ -12,7 +12,7 @@ func TestCopies(t *testing.T) {
 	a, b := master.NewID[master.Connection](), master.NewID[master.Connection]()
 	stay := func(name string, seller master.ConnectionID, kind master.Kind, from, to night.Night) master.Stay {
 		dates := night.Range{From: from, To: to}
-		return master.Stay{Note: name, Connection: seller, Kind: kind, Dates: dates, Nights: night.SetOf(dates)}
+		return master.Stay{StayDetails: master.StayDetails{Note: name}, Connection: seller, Kind: kind, Dates: dates, Nights: night.SetOf(dates)}
 	}
 	for _, c := range []struct {
 		what, want string

@@ -20,11 +20,11 @@ const refPrefix = "recorded:"
 
 // Booking is a sale on a manual site, as the host types it in.
 type Booking struct {
+	master.StayDetails
+
 	Dates night.Range
 	Units int
-	Guest master.Guest
 	Code  string // The site's reservation code, if the host has it.
-	Note  string
 }
 
 // Recorded reports whether a stay was typed in for a manual site. The host changes
@@ -60,7 +60,7 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 	if err != nil {
 		return stay, err
 	}
-	return e.Describe(ctx, stay.ID, b.Guest, b.Note)
+	return e.SetDetails(ctx, stay.ID, b.StayDetails)
 }
 
 // Redate gives a recorded booking the dates that the site now has for it.

@@ -79,7 +79,7 @@ func (s *server) claimRoutes() {
 		func(ctx context.Context, who account.Token, in *withBody[master.Room, newHold]) (stayJSON, error) {
 			b := in.Body
 			hold, err := s.app.Hold(ctx, who, master.Claim{
-				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Guest: b.Guest.guest(),
+				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: detailsOf(b.Guest, ""),
 				Reference: b.Reference, Shopper: b.Shopper, IgnoreMinStay: b.IgnoreMinStay, OverrideAllotment: b.Override,
 			})
 			return s.claimedOf(hold), err
@@ -98,7 +98,7 @@ func (s *server) claimRoutes() {
 	handle(s, operation{id: "create-block", route: "POST /v1/rooms/{id}/blocks", summary: "Block nights", detail: takenDetail, creates: true},
 		func(ctx context.Context, who account.Token, in *withBody[master.Room, newBlock]) (stayJSON, error) {
 			b := in.Body
-			block, err := s.app.Block(ctx, who, master.Claim{Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Note: b.Note})
+			block, err := s.app.Block(ctx, who, master.Claim{Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: detailsOf(nil, b.Note)})
 			return stayOf(block), err
 		})
 }
@@ -109,11 +109,11 @@ func (s *server) book(ctx context.Context, who account.Token, in *struct{ Body n
 		return stayJSON{}, err
 	}
 	if b.Hold != "" {
-		booking, err := s.app.Confirm(ctx, who, idOf[master.Stay](b.Hold), master.Confirmation{Guest: b.Guest.guest(), Note: b.Note, Reference: b.Reference})
+		booking, err := s.app.Confirm(ctx, who, idOf[master.Stay](b.Hold), master.Confirmation{StayDetails: detailsOf(b.Guest, b.Note), Reference: b.Reference})
 		return s.claimedOf(booking), err
 	}
 	c := master.Claim{
-		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, Guest: b.Guest.guest(), Note: b.Note,
+		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, StayDetails: detailsOf(b.Guest, b.Note),
 		Reference: b.Reference, IgnoreMinStay: b.IgnoreMinStay, OverrideAllotment: b.Override,
 	}
 	set(&c.Units, b.Units)

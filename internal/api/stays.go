@@ -23,6 +23,10 @@ func (g *guestJSON) guest() master.Guest {
 	return master.Guest(*g)
 }
 
+func detailsOf(guest *guestJSON, note string) master.StayDetails {
+	return master.StayDetails{Guest: guest.guest(), Note: note}
+}
+
 type stayJSON struct {
 	ID         string        `json:"id"`
 	Property   string        `json:"property"`

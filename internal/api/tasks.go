@@ -70,7 +70,7 @@ func (s *server) taskRoutes() {
 	}, func(ctx context.Context, who account.Token, in *withBody[master.Connection, recordedBooking]) (stayJSON, error) {
 		b := in.Body
 		stay, err := s.app.RecordBooking(ctx, who, in.id(), manual.Booking{
-			Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Guest: b.Guest.guest(), Code: b.Code, Note: b.Note,
+			Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: detailsOf(b.Guest, b.Note), Code: b.Code,
 		})
 		return stayOf(stay), err
 	})

@@ -57,7 +57,7 @@ func (m *mover) importBookings(ctx context.Context) error {
 	for _, row := range rows {
 		if id, known := match.rows[string(row.key)]; known {
 			err = m.row(ctx, row.Place, &m.report.Bookings, func(_ pgx.Tx, e *master.Editor) (importer.Outcome, error) {
-				return importer.Known, fillIn(ctx, e, id, row.Guest, row.Note)
+				return importer.Known, fillIn(ctx, e, id, row.StayDetails)
 			})
 		} else {
 			err = m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (importer.Outcome, error) {
@@ -83,14 +83,14 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 	mine map[master.StayID]bool,
 ) (master.StayID, importer.Outcome, error) {
 	var none master.StayID
-	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, Guest: b.Guest, Note: b.Note}
+	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, StayDetails: b.StayDetails}
 	stays, err := match.near(ctx, tx, said)
 	if err != nil {
 		return none, 0, err
 	}
 	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return match.isSame(said, s) }); i >= 0 {
-		return others[i].ID, importer.Known, fillIn(ctx, e, others[i].ID, b.Guest, b.Note)
+		return others[i].ID, importer.Known, fillIn(ctx, e, others[i].ID, b.StayDetails)
 	}
 	if own, rule := match.ownEntry(said, stays); rule != "" {
 		id, err := match.describe(ctx, tx, e, own, said, rule)
@@ -107,7 +107,7 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 		m.report.Note(b.Place, "", "import.note.twin", "Site", m.siteName(twin.Source))
 	}
 	brought := master.ExistingStay{
-		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, Guest: b.Guest, Note: b.Note, Reference: b.Reference},
+		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, StayDetails: b.StayDetails, Reference: b.Reference},
 		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), PossibleDuplicates: twins,
 	}
 	if brought.Source == master.Direct {
@@ -119,11 +119,11 @@ func (m *mover) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, 
 }
 
 // fillIn gives a stay the details that it lacks.
-func fillIn(ctx context.Context, e *master.Editor, id master.StayID, g master.Guest, note string) error {
+func fillIn(ctx context.Context, e *master.Editor, id master.StayID, said master.StayDetails) error {
 	stay, err := e.Stay(ctx, id)
 	if err != nil {
 		return err
 	}
-	_, err = e.Describe(ctx, id, stay.Guest.Or(g), cmp.Or(stay.Note, note))
+	_, err = e.SetDetails(ctx, id, stay.Or(said))
 	return err
 }

@@ -155,7 +155,7 @@ func (m *matcher) describe(ctx context.Context, tx pgx.Tx, e *master.Editor, ent
 	if err != nil {
 		return master.StayID{}, err
 	}
-	return ids[0], fillIn(ctx, e, ids[0], said.Guest, said.Note)
+	return ids[0], fillIn(ctx, e, ids[0], said.StayDetails)
 }
 
 // twins finds the sites' entries that only their dates say are a row's guest, so that

@@ -44,13 +44,14 @@ func (a *App) merge(ctx context.Context, tx pgx.Tx, e *master.Editor, ids []mast
 		return master.Stay{}, err
 	}
 	if as.Book {
-		return e.BookSameGuest(ctx, master.Claim{Units: 1, Guest: as.Guest}, ids)
+		return e.BookSameGuest(ctx, master.Claim{Units: 1, StayDetails: master.StayDetails{Guest: as.Guest}}, ids)
 	}
 	lead, err := e.Merge(ctx, ids)
 	if err != nil || as.Guest == (master.Guest{}) {
 		return lead, err
 	}
-	return e.Describe(ctx, lead.ID, as.Guest, lead.Note)
+	lead.Guest = as.Guest
+	return e.SetDetails(ctx, lead.ID, lead.StayDetails)
 }
 
 // carve returns the stays with each site's unlabelled range cut down to the

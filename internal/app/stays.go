@@ -58,13 +58,11 @@ func (a *App) Unblock(ctx context.Context, who account.Token, id master.StayID, 
 // StayEdit is what can be changed about a stay.
 type StayEdit struct {
 	master.Move
-
-	Guest master.Guest
-	Note  string
+	master.StayDetails
 }
 
 func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
-	to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.Guest, stay.Note}
+	to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.StayDetails}
 	change(&to)
 	return to
 }
@@ -128,7 +126,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 				return stay, err
 			}
 		}
-		return e.Describe(ctx, id, to.Guest, to.Note)
+		return e.SetDetails(ctx, id, to.StayDetails)
 	})
 	return claimed, err
 }

@@ -140,7 +140,7 @@ func (s *story) book(ctx context.Context, at place, st stay) error {
 	if st.site != nil {
 		return s.Sites.Sell(ctx, pretend.Order{Listing: at.listings[st.site].Number, Dates: dates, Guest: s.nextGuest()})
 	}
-	_, err := s.App.Book(ctx, at.host, master.Claim{Room: at.id, Dates: dates, Units: 1, Guest: s.nextGuest(), Note: st.note}, nil)
+	_, err := s.App.Book(ctx, at.host, master.Claim{Room: at.id, Dates: dates, Units: 1, StayDetails: master.StayDetails{Guest: s.nextGuest(), Note: st.note}}, nil)
 	return err
 }
 

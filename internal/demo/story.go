@@ -90,7 +90,7 @@ func (s *story) stay(room string, st stay) step {
 
 func (s *story) block(ctx context.Context) error {
 	at := s.places[underRepair]
-	_, err := s.App.Block(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(9, 12), Units: 1, Note: "Roof repairs"})
+	_, err := s.App.Block(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(9, 12), Units: 1, StayDetails: master.StayDetails{Note: "Roof repairs"}})
 	return err
 }
 
@@ -110,7 +110,8 @@ func (s *story) connectByHand(ctx context.Context) error {
 
 func (s *story) hold(ctx context.Context) error {
 	at := s.places[onHold]
-	_, err := s.App.Hold(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(11, 13), Units: 1, Guest: s.nextGuest(), Note: "Sending the advance by UPI."})
+	details := master.StayDetails{Guest: s.nextGuest(), Note: "Sending the advance by UPI."}
+	_, err := s.App.Hold(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(11, 13), Units: 1, StayDetails: details})
 	return err
 }
 

@@ -29,7 +29,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 	"history.csv": `SELECT x.at, p.name AS property, r.name AS room, x.stay_id AS stay, x.nights, x.action, x.actor, x.detail
 		FROM history` + inRoom + `ORDER BY x.id`,
 	"stays.csv": `SELECT x.id AS stay, p.name AS property, r.name AS room, sold.name AS sold_as, x.kind, x.state, x.check_in, x.check_out,
-			x.nights, x.walked AS nights_elsewhere, x.units, x.guest_name, x.guest_phone, x.guest_party, x.note, x.source AS site, x.code,
+			x.nights, x.walked AS nights_elsewhere, x.units, ` + master.StayDetailsSQL("x") + `, x.source AS site, x.code,
 			x.link, x.summary, x.app, x.reference, p.currency, x.prices AS prices_minor, f.paid AS paid_minor, f.arrived,
 			x.merged_into AS same_guest_as, x.created_at,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')

@@ -12,16 +12,15 @@ import (
 // Booking is a stay that was made before the host moved in.
 type Booking struct {
 	Place
+	master.StayDetails
 
 	Room      string
 	Kind      master.Kind
 	Dates     night.Range
 	Units     int
-	Guest     master.Guest
 	Source    string // A site, [master.Direct], or empty if the sheet does not say.
 	Reference string
 	Total     Amount
-	Note      string
 }
 
 // Nights is a run of nights with a price or a rule of their own.
@@ -52,8 +51,11 @@ func (p *Plan) readBookings(s *sheet) {
 		r.need("room", "check_in")
 		b := Booking{
 			Place: r.Place, Room: r.name("room"), Kind: r.kind(), Dates: r.stay(), Units: cmp.Or(r.positive("units"), 1),
-			Guest:  master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: r.party(&p.Report)},
-			Source: p.site(r), Reference: r.identifier("reference", &p.Report), Total: r.amount("total"), Note: r.cell("note"),
+			StayDetails: master.StayDetails{
+				Guest: master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: r.party(&p.Report)},
+				Note:  r.cell("note"),
+			},
+			Source: p.site(r), Reference: r.identifier("reference", &p.Report), Total: r.amount("total"),
 		}
 		if among(directWords, r.value("site")) {
 			b.Source = master.Direct

@@ -70,10 +70,6 @@ func (v *visit) stayDates() night.Range {
 	return night.Range{From: v.night("check_in"), To: v.night("check_out")}
 }
 
-func (v *visit) guest() master.Guest {
-	return master.Guest{Name: v.text("guest.name"), Phone: v.text("guest.phone"), Party: v.number("guest.party")}
-}
-
 func (v *visit) units() int { return *cmp.Or(ifTyped(v, "units", v.number("units")), new(1)) }
 
 func (s *server) bookingForm(v *visit) error {
@@ -99,7 +95,7 @@ func (s *server) bookingForm(v *visit) error {
 
 func (s *server) book(v *visit) error {
 	c := master.Claim{
-		Room: idField[master.Room](v, "room"), Dates: v.stayDates(), Units: v.units(), Guest: v.guest(), Note: v.text("note"),
+		Room: idField[master.Room](v, "room"), Dates: v.stayDates(), Units: v.units(), StayDetails: v.stayDetails(),
 		IgnoreMinStay: v.checked("ignore_min_stay"), OverrideAllotment: v.checked("override_allotment"),
 	}
 	sameGuest := idFields[master.Stay](v, "same_guest")
@@ -140,7 +136,7 @@ func (s *server) blockForm(v *visit) error {
 }
 
 func (s *server) block(v *visit) error {
-	c := master.Claim{Room: idField[master.Room](v, "room"), Dates: v.nights(), Units: v.units(), Note: v.text("note")}
+	c := master.Claim{Room: idField[master.Room](v, "room"), Dates: v.nights(), Units: v.units(), StayDetails: master.StayDetails{Note: v.text("note")}}
 	if err := v.validNights("room"); err != nil {
 		return err
 	}

@@ -47,20 +47,7 @@ func (s *server) stayRoutes(r routes) {
 		return plain(s.app.ReleaseHold(v.ctx, v.who, stay.ID))
 	})
 	action("confirm", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{Guest: stay.Guest, Note: stay.Note, Reference: stay.Reference})
-	})
-}
-
-func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
-	guest := v.guest()
-	if err := v.valid(); err != nil {
-		return app.Claimed{}, err
-	}
-	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
-		setIfEdited(v, "guest.name", &e.Guest.Name, guest.Name)
-		setIfEdited(v, "guest.phone", &e.Guest.Phone, guest.Phone)
-		setIfEdited(v, "guest.party", &e.Guest.Party, guest.Party)
-		setIfEdited(v, "note", &e.Note, v.text("note"))
+		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{StayDetails: stay.StayDetails, Reference: stay.Reference})
 	})
 }
 

@@ -126,7 +126,7 @@ func (s *server) showRecordForm(v *visit) (err error) {
 }
 
 func (s *server) recordBooking(v *visit) error {
-	b := manual.Booking{Dates: v.stayDates(), Units: v.units(), Guest: v.guest(), Code: v.text("code"), Note: v.text("note")}
+	b := manual.Booking{Dates: v.stayDates(), Units: v.units(), StayDetails: v.stayDetails(), Code: v.text("code")}
 	if err := v.valid("check_in", "check_out"); err != nil {
 		return err
 	}

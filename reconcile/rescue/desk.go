@@ -1,7 +1,6 @@
 package rescue
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -116,9 +115,8 @@ func (w *Work) RecordFacts(ctx context.Context, id master.StayID, f Facts) error
 	if err != nil {
 		return err
 	}
-	was := stay.Guest
-	guest := master.Guest{Name: cmp.Or(f.Guest.Name, was.Name), Phone: cmp.Or(f.Guest.Phone, was.Phone), Party: cmp.Or(f.Guest.Party, was.Party)}
-	if _, err := w.home.Describe(ctx, id, guest, stay.Note); err != nil {
+	stay.Guest = f.Guest.Or(stay.Guest)
+	if _, err := w.home.SetDetails(ctx, id, stay.StayDetails); err != nil {
 		return err
 	}
 	_, err = w.tx.Exec(ctx, `

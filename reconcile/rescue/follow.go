@@ -144,7 +144,7 @@ func (w *Work) followOpen(ctx context.Context, o Offer, first master.Stay) error
 		return err
 	}
 	hold.Guest.Party = first.Guest.Party
-	_, err = w.editors[o.Host].Describe(ctx, o.Hold, hold.Guest, hold.Note)
+	_, err = w.editors[o.Host].SetDetails(ctx, o.Hold, hold.StayDetails)
 	return err
 }
 
@@ -166,7 +166,8 @@ func (w *Work) passOn(ctx context.Context, o Offer, was, now master.Guest) error
 	if err != nil || !bed.Live() || changed.Or(bed.Guest) == bed.Guest {
 		return err
 	}
-	if _, err := host.Describe(ctx, o.Hold, changed.Or(bed.Guest), bed.Note); err != nil {
+	bed.Guest = changed.Or(bed.Guest)
+	if _, err := host.SetDetails(ctx, o.Hold, bed.StayDetails); err != nil {
 		return err
 	}
 	if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferChanged); err != nil {

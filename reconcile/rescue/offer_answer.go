@@ -41,7 +41,8 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	}
 
 	home := w.home.Property()
-	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{Guest: stay.Guest, Note: RescuedNote + home.Name + "."}); err != nil {
+	details := master.StayDetails{Guest: stay.Guest, Note: RescuedNote + home.Name + "."}
+	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{StayDetails: details}); err != nil {
 		return err
 	}
 	left := needsWhole

@@ -57,7 +57,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	holdRoom := func() (err error) {
 		// The receiving host learns who the guest is only if they accept.
 		hold, err = host.Hold(ctx, master.Claim{
-			Room: p.Room.ID, Dates: dates, Units: party.Units, Guest: master.Guest{Party: party.Guest.Party}, Note: HeldNote,
+			Room: p.Room.ID, Dates: dates, Units: party.Units, StayDetails: master.StayDetails{Guest: party.Guest.Anonymous(), Note: HeldNote},
 			IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed,
 		}, master.HoldTerms{For: deadlines.TimeAllowed(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
 		return err

@@ -140,13 +140,13 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 		return err
 	}
 	// In the same house the details are no secret, unless they have been taken from the first stay too.
-	if o.Host == o.Property && (first.Live() || first.Guest.Name+first.Guest.Phone != "") {
+	if o.Host == o.Property && (first.Live() || first.Guest != first.Guest.Anonymous()) {
 		return w.carryBack(ctx, bed, first)
 	}
 	if strings.HasPrefix(bed.Note, RescuedNote) {
 		bed.Note = HeldNote
 	}
-	if _, err := host.Describe(ctx, o.Hold, master.Guest{Party: bed.Guest.Party}, bed.Note); err != nil {
+	if _, err := host.SetDetails(ctx, o.Hold, master.StayDetails{Guest: bed.Guest.Anonymous(), Note: bed.Note}); err != nil {
 		return err
 	}
 	if err := host.ClearCopiedGuest(ctx, o.Hold); err != nil {
@@ -164,6 +164,7 @@ func (w *Work) carryBack(ctx context.Context, bed, first master.Stay) error {
 	if note = strings.TrimSpace(first.Note + "\n" + note); master.CheckNote(note) != nil {
 		note = first.Note // The rest is still on the cancelled stay.
 	}
-	_, err := w.home.Describe(ctx, first.ID, bed.Guest.Or(first.Guest), note)
+	bed.Note = note
+	_, err := w.home.SetDetails(ctx, first.ID, bed.Or(first.StayDetails))
 	return err
 }

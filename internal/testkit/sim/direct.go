@@ -24,7 +24,7 @@ func (r *run) shop(ctx context.Context) (rm *room, claim master.Claim, err error
 }
 
 func claimOf(rm *room, dates night.Range) master.Claim {
-	return master.Claim{Room: rm.id, Dates: dates, Units: 1, Guest: master.Guest{Name: "Guest"}}
+	return master.Claim{Room: rm.id, Dates: dates, Units: 1, StayDetails: master.StayDetails{Guest: master.Guest{Name: "Guest"}}}
 }
 
 // walkIn has a guest at the door ask for the night in progress.
