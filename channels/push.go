@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // PushTimeout is the longest that one request to a partner may take. It is
@@ -68,7 +69,7 @@ type Run struct {
 // Values are what a connection is told of a night, after its [Rules].
 type Values struct {
 	Available int
-	Price     master.Money
+	Price     terms.Money
 	MinStay   int
 	Closed    bool
 }

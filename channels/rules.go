@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 const (
@@ -36,7 +37,7 @@ func (r Rules) apply(room master.RoomID, state master.NightState) Values {
 	if r.MaxUnits > 0 {
 		v.Available = min(v.Available, r.MaxUnits)
 	}
-	v.Price = (v.Price*master.Money(wholePrice+r.Markup) + wholePrice/2) / wholePrice
+	v.Price = (v.Price*terms.Money(wholePrice+r.Markup) + wholePrice/2) / wholePrice
 	return v
 }
 

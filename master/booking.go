@@ -36,7 +36,7 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 		return Stay{}, err
 	}
 	if c.App != "" {
-		if err := e.checkPriced(stay.Room, rates); err != nil {
+		if err := rates.CheckPriced(e.rooms[stay.Room].Name); err != nil {
 			return Stay{}, err
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 func TestARefusalNamesTheNightsAndTakesNone(t *testing.T) {
@@ -64,10 +65,10 @@ func TestTheCottageAndItsRoomsShareBeds(t *testing.T) {
 func TestTheTotalIsFixedWhenHeld(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(3)
-	h.editNights(room, master.NightsEdit{Dates: days(0, 14), Weekdays: []time.Weekday{time.Saturday}, NightValues: master.NightValues{Price: new(master.Money(2500))}})
+	h.editNights(room, master.NightsEdit{Dates: days(0, 14), Weekdays: []time.Weekday{time.Saturday}, NightValues: master.NightValues{Price: new(terms.Money(2500))}})
 	hold, err := h.tryHold(master.Claim{Room: room, Dates: days(4, 7), Units: 2})
 	h.ok(err)
-	h.editNights(room, master.NightsEdit{Dates: days(0, 14), NightValues: master.NightValues{Price: new(master.Money(9000))}})
+	h.editNights(room, master.NightsEdit{Dates: days(0, 14), NightValues: master.NightValues{Price: new(terms.Money(9000))}})
 	booking, err := h.confirm(hold.ID)
 	h.ok(err)
 	if hold.Total() != 9000 || booking.Total() != 9000 {

@@ -6,12 +6,13 @@ import (
 	"unicode/utf8"
 
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 const (
 	maxNameLength = 200
 	maxNoteLength = 2000
-	maxPrice      = Money(1_000_000_000_000) // Leaves room to sum every night of every unit.
+	maxPrice      = terms.Money(1_000_000_000_000) // Leaves room to sum every night of every unit.
 )
 
 // CheckName refuses a required line of text that is blank or unfit to store.

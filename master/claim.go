@@ -10,6 +10,7 @@ import (
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Claim asks for nights directly. It gets all of them or none.
@@ -62,17 +63,11 @@ func (e *Editor) checkDates(dates night.Range, earliest night.Night) error {
 	return nil
 }
 
-// rate is what one night of a room costs and demands.
-type rate struct {
-	price   Money
-	minStay int
-}
-
 // take is the only way in which a direct stay gains nights. With one
 // conditional UPDATE it adds what the stays in after need beyond what those in
 // before already have, and it fails unless every row could give it. It returns
 // the rates of after's room on the nights gained.
-func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotment bool) (map[night.Night]rate, error) {
+func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotment bool) (terms.Rates, error) {
 	stay := after[0]
 	wanted := e.shortfall(before, after)
 	var rooms []RoomID
@@ -81,7 +76,7 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 	for at, units := range wanted {
 		rooms, nights, more = append(rooms, at.room), append(nights, at.night), append(more, units)
 	}
-	rates := map[night.Night]rate{}
+	rates := terms.Rates{}
 	// A row that gives no unit is a containing room's, wanted for its price and
 	// its closed flag. A block may lie on a closed, guarded or allotted night. The
 	// subqueries hide how many rows there are, or the server would plan it afresh each time.
@@ -97,8 +92,8 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 		RETURNING n.room_id, n.night, n.price, n.min_stay`,
 		rooms, nights, more, stay.column(), e.property.Version, overrideAllotment).Query(func(rows pgx.Rows) error {
 		var at roomNight
-		var r rate
-		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &r.price, &r.minStay}, func() error {
+		var r terms.Rate
+		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &r.Price, &r.MinStay}, func() error {
 			delete(wanted, at)
 			if at.room == stay.Room {
 				rates[at.night] = r
@@ -199,30 +194,10 @@ func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 }
 
 // price fixes the stay's price from the rates of its nights.
-func (s *Stay) price(rates map[night.Night]rate, ignoreMinStay bool) error {
-	if least := rates[s.Dates.From].minStay; s.Dates.Len() < least && !ignoreMinStay {
-		return refusal.New(refusal.MinimumStay, "stay.below_minimum", "CheckIn", s.Dates.From, "Least", least).At("check_out")
-	}
-	s.Prices = make([]Money, 0, s.Dates.Len())
-	for n := range s.Dates.All() {
-		s.Prices = append(s.Prices, rates[n].price)
-	}
-	return nil
-}
-
-// checkPriced refuses nights at a price of 0, which is one that nobody has set. Only a person may give those away.
-func (e *Editor) checkPriced(room RoomID, rates map[night.Night]rate) error {
-	var unpriced []night.Night
-	for n, r := range rates {
-		if r.price == 0 {
-			unpriced = append(unpriced, n)
-		}
-	}
-	if len(unpriced) == 0 {
+func (s *Stay) price(rates terms.Rates, ignoreMinStay bool) error {
+	s.Prices = rates.Quote(s.Dates)
+	if ignoreMinStay {
 		return nil
 	}
-	nights := night.Collect(unpriced...)
-	refused := refusal.New(refusal.NightsTaken, "nights.no_price", "Room", e.rooms[room].Name, "Nights", nights)
-	refused.Nights = nights
-	return refused
+	return rates.CheckMinStay(s.Dates)
 }

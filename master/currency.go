@@ -7,6 +7,7 @@ import (
 	"github.com/bojanz/currency"
 
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // restatePrices keeps the rooms' prices as they are written when the currency is
@@ -14,7 +15,7 @@ import (
 func (e *Editor) restatePrices(ctx context.Context, to string) error {
 	was, _ := currency.GetDigits(e.property.Currency)
 	is, _ := currency.GetDigits(to)
-	oldUnit, newUnit := Money(math.Pow10(int(was))), Money(math.Pow10(int(is)))
+	oldUnit, newUnit := terms.Money(math.Pow10(int(was))), terms.Money(math.Pow10(int(is)))
 	var agreed, unfit bool
 	err := e.tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND prices IS NOT NULL),

@@ -21,9 +21,6 @@ import (
 // HorizonDays is how far ahead nights are for sale.
 const HorizonDays = 730
 
-// Money is an amount in the minor unit of the property's currency.
-type Money int64
-
 // Querier is a pool, a connection or a transaction.
 type Querier interface {
 	Query(ctx context.Context, sql string, args ...any) (pgx.Rows, error)

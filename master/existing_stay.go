@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // ExistingStay is a stay that was made before the property came here.
@@ -14,8 +15,8 @@ type ExistingStay struct {
 	Claim
 
 	Kind   Kind
-	Source string // Direct, or a site, whose connection may then [Editor.Adopt] it.
-	Total  Money  // What a direct guest pays; zero if it is not known.
+	Source string      // Direct, or a site, whose connection may then [Editor.Adopt] it.
+	Total  terms.Money // What a direct guest pays; zero if it is not known.
 	// PossibleDuplicates are the sites' entries that may stand for it already; see [SameGuest].
 	PossibleDuplicates []Stay
 }
@@ -37,7 +38,7 @@ func (e *Editor) AddExisting(ctx context.Context, b ExistingStay) (Stay, error) 
 	if b.Source != Direct {
 		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, b.Reference, ""
 	} else if b.Total > 0 {
-		stay.Prices = spread(b.Total/Money(b.Units), b.Dates.Len())
+		stay.Prices = terms.Agreed(b.Total/terms.Money(b.Units), b.Dates)
 	}
 	e.save(stay)
 	e.recordStay(stay, ActionImported, "")
@@ -68,14 +69,4 @@ func (e *Editor) IdentifyEntry(ctx context.Context, entry StayID, reference stri
 		return err
 	}
 	return e.flush(ctx)
-}
-
-// spread divides an amount among nights. The first takes what is left over.
-func spread(amount Money, nights int) []Money {
-	prices := make([]Money, nights)
-	for i := range prices {
-		prices[i] = amount / Money(nights)
-	}
-	prices[0] += amount % Money(nights)
-	return prices
 }

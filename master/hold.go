@@ -20,15 +20,15 @@ type HoldTerms struct {
 }
 
 // Hold takes nights for a while, at a price that is fixed from now on.
-func (e *Editor) Hold(ctx context.Context, c Claim, terms HoldTerms) (Stay, error) {
+func (e *Editor) Hold(ctx context.Context, c Claim, limits HoldTerms) (Stay, error) {
 	stay, err := e.newStay(c, Booking, Held)
 	if err != nil {
 		return Stay{}, err
 	}
-	if err := e.checkShopper(ctx, c, terms.PerShopper); err != nil {
+	if err := e.checkShopper(ctx, c, limits.PerShopper); err != nil {
 		return Stay{}, err
 	}
-	stay.Expires = new(e.now.Add(terms.For))
+	stay.Expires = new(e.now.Add(limits.For))
 	return e.createStay(ctx, stay, c, ActionHeld)
 }
 

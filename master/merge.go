@@ -8,6 +8,7 @@ import (
 	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Merge declares that overlapping stays are one guest, as when a host blocked a
@@ -63,13 +64,11 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	if crowded := s.overfull(stay); !crowded.Empty() {
 		return Stay{}, e.refuseTaken(ctx, stay.Room, crowded, nil)
 	}
-	rates := map[night.Night]rate{}
+	rates := terms.Rates{}
 	for n := range stay.Dates.All() {
-		rates[n] = rate{price: s.rows[roomNight{stay.Room, n}].price}
+		rates[n] = s.rows[roomNight{stay.Room, n}].Rate
 	}
-	if err := stay.price(rates, true); err != nil {
-		return Stay{}, err
-	}
+	stay.Prices = rates.Quote(stay.Dates)
 	e.save(stay)
 	e.recordStay(stay, ActionBooked, "")
 	return stay, e.flush(ctx)

@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Move is where and when a stay should be instead.
@@ -67,7 +68,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		return Stay{}, err
 	}
 	if to.ByApp {
-		if err := e.checkPriced(to.Room, rates); err != nil {
+		if err := rates.CheckPriced(e.rooms[to.Room].Name); err != nil {
 			return Stay{}, err
 		}
 	}
@@ -134,16 +135,16 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 	return e.checkDates(to.Dates, e.tonight())
 }
 
-func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates map[night.Night]rate, ignoreMinStay bool) error {
+func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.Rates, ignoreMinStay bool) error {
 	arrival := stay.Dates.From
 	s, err := e.snapshot(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
 	if err != nil {
 		return err
 	}
 	for i, price := range old.Prices {
-		rates[old.Dates.From.Add(i)] = rate{price: price}
+		rates[old.Dates.From.Add(i)] = terms.Rate{Price: price}
 	}
-	rates[arrival] = rate{rates[arrival].price, s.rows[roomNight{stay.Room, arrival}].minStay}
+	rates[arrival] = terms.Rate{Price: rates[arrival].Price, MinStay: s.rows[roomNight{stay.Room, arrival}].MinStay}
 	// A stay that only grows is no worse than when it was accepted.
 	grew := arrival == old.Dates.From && stay.Dates.To > old.Dates.To
 	return stay.price(rates, ignoreMinStay || grew)

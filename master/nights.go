@@ -12,12 +12,13 @@ import (
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // NightValues are what can be set on a night. A nil field is left as it is. A value
 // that differs from the room's is the night's own, and outlasts changes to the room.
 type NightValues struct {
-	Price   *Money
+	Price   *terms.Money
 	Closed  *bool // Stops sale everywhere; stays already there are untouched.
 	MinStay *int  // For stays that begin on the night.
 	// Units is the capacity before any sale.
@@ -110,7 +111,7 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests boo
 	}
 	var rooms []RoomID
 	var nights, recounted []night.Night
-	var prices []*Money
+	var prices []*terms.Money
 	var closed []*bool
 	var minStays, capacities []*int
 	units := map[roomNight]int{}

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 const (
@@ -20,11 +21,11 @@ const (
 // RoomDetails is what a host says about a room.
 type RoomDetails struct {
 	Name     string
-	Price    Money // For nights that have no price of their own.
-	MinStay  int   // Likewise.
-	Sleeps   int   // In one unit.
-	Units    int   // Identical rooms sold under this name.
-	Grade    int   // From 1 to 5.
+	Price    terms.Money // For nights that have no price of their own.
+	MinStay  int         // Likewise.
+	Sleeps   int         // In one unit.
+	Units    int         // Identical rooms sold under this name.
+	Grade    int         // From 1 to 5.
 	Features []string
 	// Contains makes this a room such as the whole cottage: a stay in it takes
 	// every unit of every room inside.

@@ -5,6 +5,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 func (h *house) update(room master.RoomID, d master.RoomDetails, force bool) error {
@@ -60,7 +61,7 @@ func TestNewContentsMoveTheClaimsOfStaysAlreadyThere(t *testing.T) {
 func TestANewBasePriceSparesNightsPricedByHand(t *testing.T) {
 	h := newHouse(t)
 	room := h.room(1)
-	h.editNights(room, master.NightsEdit{Dates: days(1, 2), NightValues: master.NightValues{Price: new(master.Money(5000))}})
+	h.editNights(room, master.NightsEdit{Dates: days(1, 2), NightValues: master.NightValues{Price: new(terms.Money(5000))}})
 	dearer := details(1)
 	dearer.Price = 1200
 	h.ok(h.update(room, dearer, false))

@@ -9,6 +9,7 @@ import (
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 const maxRadiusKM = 1000
@@ -22,8 +23,8 @@ type Search struct {
 	Town      string
 	Latitude  *float64
 	Longitude *float64
-	RadiusKM  float64 // Around the point, if one is given.
-	MaxTotal  Money   // Zero is no limit.
+	RadiusKM  float64     // Around the point, if one is given.
+	MaxTotal  terms.Money // Zero is no limit.
 	Features  []string
 	MinGrade  int
 	Units     int // One by default. Guests is then for each unit.
@@ -44,7 +45,7 @@ type Match struct {
 	Town         string
 	Currency     string
 	Phone        string
-	Total        Money
+	Total        terms.Money
 	MinStay      int      // For a stay that begins on that date.
 	TooShort     bool     // The stay is below the minimum.
 	Allotted     bool     // A direct stay would have to override an allotment.

@@ -7,15 +7,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // nightRow is a night row.
 type nightRow struct {
 	counts
+	terms.Rate
 
-	price   Money
-	minStay int
-	closed  bool
+	closed bool
 	// ownUnits says that its units were set on the night, and do not follow the room's.
 	ownUnits bool
 }
@@ -50,7 +50,7 @@ func (s *snapshot) load(batch *pgx.Batch, property PropertyID, family []RoomID) 
 		var at roomNight
 		var c nightRow
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
-			&c.guarded, &c.allotted, &c.price, &c.minStay, &c.closed, &c.ownUnits}, func() error {
+			&c.guarded, &c.allotted, &c.Price, &c.MinStay, &c.closed, &c.ownUnits}, func() error {
 			s.rows[at] = c
 			return nil
 		})

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // Kind says whether a stay is a guest.
@@ -63,9 +64,9 @@ type Stay struct {
 	Walked  night.Set
 	Earlier []EarlierRoom
 	Units   int
-	Prices  []Money    // Of one unit, for each night of Dates; nil unless priced here.
-	Expires *time.Time // Set if the stay began as a hold.
-	Source  string     // Direct, or the site that sold it.
+	Prices  terms.Quote // Nil unless it was priced here.
+	Expires *time.Time  // Set if the stay began as a hold.
+	Source  string      // Direct, or the site that sold it.
 	Created time.Time
 
 	// MergedInto is the stay that stands for the same guest.
@@ -89,13 +90,7 @@ type Stay struct {
 }
 
 // Total returns the price of the whole stay, or zero if it was not priced here.
-func (s Stay) Total() Money {
-	var total Money
-	for _, price := range s.Prices {
-		total += price * Money(s.Units)
-	}
-	return total
-}
+func (s Stay) Total() terms.Money { return s.Prices.Total(s.Units) }
 
 // Live reports whether the stay takes its nights.
 func (s Stay) Live() bool { return s.State == Held || s.State == Confirmed }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // View is one room's calendar over some nights, as it stood at one version of
@@ -129,7 +130,7 @@ type NightState struct {
 	Night     night.Night
 	Available int // Units that a direct guest could book now.
 	Units     int
-	Price     Money
+	Price     terms.Money
 	MinStay   int
 	Closed    bool
 	// Allotment covers some of the room's beds that night. It is nil if none does.
@@ -146,7 +147,7 @@ func (s *snapshot) states(room Room, nights, forSale night.Set, total map[roomNi
 	for n := range nights.All() {
 		state := NightState{Night: n, Units: room.Units, Price: room.Price, MinStay: room.MinStay}
 		if c, ok := s.rows[roomNight{room.ID, n}]; ok {
-			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.price, c.minStay, c.closed
+			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.Price, c.MinStay, c.closed
 		}
 		if on := s.allotmentsOn(room.ID, n); len(on) > 0 {
 			state.Allotment = &on[0]

@@ -9,8 +9,8 @@ import (
 	"github.com/bojanz/currency"
 
 	"nightbook/channels"
-	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 type heldRestrictions struct {
@@ -84,7 +84,7 @@ func (l link) comparable(today night.Night) night.Range {
 	return window
 }
 
-func (l link) inBand(price master.Money, currencyCode string) master.Money {
+func (l link) inBand(price terms.Money, currencyCode string) terms.Money {
 	if least, ok := minorUnits(l.setup.Property.Settings.MinPrice, currencyCode); ok {
 		price = max(price, least)
 	}
@@ -95,8 +95,8 @@ func (l link) inBand(price master.Money, currencyCode string) master.Money {
 }
 
 // minorUnits reads an amount: a string in major units, or an integer in minor ones.
-func minorUnits(raw json.RawMessage, currencyCode string) (master.Money, bool) {
-	var minor *master.Money
+func minorUnits(raw json.RawMessage, currencyCode string) (terms.Money, bool) {
+	var minor *terms.Money
 	if json.Unmarshal(raw, &minor) == nil {
 		if minor == nil {
 			return 0, false
@@ -108,5 +108,5 @@ func minorUnits(raw json.RawMessage, currencyCode string) (master.Money, bool) {
 		return 0, false
 	}
 	n, err := amount.Int64()
-	return master.Money(n), err == nil
+	return terms.Money(n), err == nil
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/bojanz/currency"
 
 	"nightbook/channels"
-	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // update is the body of a push.
@@ -40,8 +40,8 @@ type entry struct {
 }
 
 type occupancyRate struct {
-	Occupancy int          `json:"occupancy"`
-	Rate      master.Money `json:"rate"` // As an integer it is in minor units.
+	Occupancy int         `json:"occupancy"`
+	Rate      terms.Money `json:"rate"` // As an integer it is in minor units.
 }
 
 // entries turns runs into what one endpoint takes, for the mapped rooms and the

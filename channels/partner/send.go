@@ -11,6 +11,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 const (
@@ -28,7 +29,7 @@ type runJSON struct {
 	From      night.Night   `json:"from"`
 	To        night.Night   `json:"to"`
 	Available int           `json:"available"`
-	Price     master.Money  `json:"price"`
+	Price     terms.Money   `json:"price"`
 	MinStay   int           `json:"min_stay"`
 	Closed    bool          `json:"closed"`
 }
@@ -140,7 +141,7 @@ func (s *Service) Compare(ctx context.Context, c channels.Connection, want chann
 	type offer struct {
 		room      master.RoomID
 		available int
-		price     master.Money
+		price     terms.Money
 	}
 	theirs := map[offer][]night.Range{}
 	for _, run := range held.Nights {

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -26,10 +27,10 @@ type note struct {
 }
 
 type facts struct {
-	Stay    string        `json:"stay"`
-	Guest   *guestJSON    `json:"guest,omitempty" doc:"Only what is given changes."`
-	Arrived *bool         `json:"arrived,omitempty" doc:"The guest is in the room, and so is never advised to move."`
-	Paid    *master.Money `json:"paid,omitempty" doc:"For the whole stay."`
+	Stay    string       `json:"stay"`
+	Guest   *guestJSON   `json:"guest,omitempty" doc:"Only what is given changes."`
+	Arrived *bool        `json:"arrived,omitempty" doc:"The guest is in the room, and so is never advised to move."`
+	Paid    *terms.Money `json:"paid,omitempty" doc:"For the whole stay."`
 }
 
 type ending struct {
@@ -37,14 +38,14 @@ type ending struct {
 	Sleeps   string         `json:"sleeps" doc:"Where the guest sleeps."`
 	Stay     string         `json:"stay,omitempty" doc:"Who goes. By default the advised one."`
 	Partial  bool           `json:"clashing_nights_only,omitempty"`
-	Amount   master.Money   `json:"amount,omitempty" doc:"For the ledger: the refund, or what the outside place costs extra."`
+	Amount   terms.Money    `json:"amount,omitempty" doc:"For the ledger: the refund, or what the outside place costs extra."`
 	Revision *int           `json:"revision,omitempty"`
 }
 
 type newCharge struct {
-	Kind   rescue.Cost  `json:"kind" enum:"price_difference,transport,refund,penalty"`
-	Amount master.Money `json:"amount" doc:"A negative one corrects an earlier entry."`
-	Note   string       `json:"note,omitempty"`
+	Kind   rescue.Cost `json:"kind" enum:"price_difference,transport,refund,penalty"`
+	Amount terms.Money `json:"amount" doc:"A negative one corrects an earlier entry."`
+	Note   string      `json:"note,omitempty"`
 }
 
 type checkJSON struct {

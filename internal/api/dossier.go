@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"nightbook/internal/app"
-	"nightbook/master"
+	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -40,14 +40,14 @@ type playbookJSON struct {
 }
 
 type partyJSON struct {
-	Stay           stayJSON      `json:"stay"`
-	Arrived        *bool         `json:"arrived,omitempty"`
-	Paid           *master.Money `json:"paid,omitempty"`
-	Missing        []string      `json:"missing" doc:"The facts still to ask the host for, or to read from the stay's link."`
-	Evidence       string        `json:"evidence,omitempty" doc:"Where the site's saved polls are, if it has a feed."`
-	Playbook       playbookJSON  `json:"playbook"`
-	PenaltyPercent *int          `json:"penalty_percent,omitempty" doc:"What the site is likely to charge if the host cancels now."`
-	Penalty        *master.Money `json:"penalty,omitempty"`
+	Stay           stayJSON     `json:"stay"`
+	Arrived        *bool        `json:"arrived,omitempty"`
+	Paid           *terms.Money `json:"paid,omitempty"`
+	Missing        []string     `json:"missing" doc:"The facts still to ask the host for, or to read from the stay's link."`
+	Evidence       string       `json:"evidence,omitempty" doc:"Where the site's saved polls are, if it has a feed."`
+	Playbook       playbookJSON `json:"playbook"`
+	PenaltyPercent *int         `json:"penalty_percent,omitempty" doc:"What the site is likely to charge if the host cancels now."`
+	Penalty        *terms.Money `json:"penalty,omitempty"`
 }
 
 func partyOf(p rescue.Party) partyJSON {
@@ -69,13 +69,13 @@ type adviceJSON struct {
 }
 
 type chargeJSON struct {
-	At           time.Time    `json:"at"`
-	Kind         rescue.Cost  `json:"kind"`
-	Amount       master.Money `json:"amount"`
-	HostPays     master.Money `json:"host_pays"`
-	PlatformPays master.Money `json:"platform_pays"`
-	Currency     string       `json:"currency"`
-	Note         string       `json:"note,omitempty"`
+	At           time.Time   `json:"at"`
+	Kind         rescue.Cost `json:"kind"`
+	Amount       terms.Money `json:"amount"`
+	HostPays     terms.Money `json:"host_pays"`
+	PlatformPays terms.Money `json:"platform_pays"`
+	Currency     string      `json:"currency"`
+	Note         string      `json:"note,omitempty"`
 }
 
 type eventJSON struct {

@@ -11,15 +11,16 @@ import (
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/ground"
+	"nightbook/master/terms"
 )
 
 type nightJSON struct {
-	Date      date         `json:"date"`
-	Available int          `json:"available" doc:"Units that a direct guest could book now. For a booking app, 0 while the night is unchecked or has no price."`
-	Units     int          `json:"units"`
-	Price     master.Money `json:"price"`
-	MinStay   int          `json:"min_stay" doc:"For a stay that begins on this night."`
-	Closed    bool         `json:"closed"`
+	Date      date        `json:"date"`
+	Available int         `json:"available" doc:"Units that a direct guest could book now. For a booking app, 0 while the night is unchecked or has no price."`
+	Units     int         `json:"units"`
+	Price     terms.Money `json:"price"`
+	MinStay   int         `json:"min_stay" doc:"For a stay that begins on this night."`
+	Closed    bool        `json:"closed"`
 }
 
 func nightOf(n master.NightState) nightJSON {
@@ -37,12 +38,12 @@ type nightsQuery struct {
 var weekdays = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 
 type nightsChange struct {
-	From     date          `json:"from"`
-	To       date          `json:"to"`
-	Weekdays []string      `json:"weekdays,omitempty" enum:"mon,tue,wed,thu,fri,sat,sun" doc:"Only nights that begin on these days."`
-	Price    *master.Money `json:"price,omitempty"`
-	Closed   *bool         `json:"closed,omitempty"`
-	MinStay  *int          `json:"min_stay,omitempty"`
+	From     date         `json:"from"`
+	To       date         `json:"to"`
+	Weekdays []string     `json:"weekdays,omitempty" enum:"mon,tue,wed,thu,fri,sat,sun" doc:"Only nights that begin on these days."`
+	Price    *terms.Money `json:"price,omitempty"`
+	Closed   *bool        `json:"closed,omitempty"`
+	MinStay  *int         `json:"min_stay,omitempty"`
 }
 
 type nightPath struct {

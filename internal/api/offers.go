@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -20,17 +21,17 @@ type swapJSON struct {
 type optionJSON struct {
 	Match
 
-	Stay       string        `json:"stay" doc:"Who would move."`
-	CheckIn    date          `json:"check_in"`
-	CheckOut   date          `json:"check_out"`
-	HostPhone  string        `json:"host_phone"`
-	Difference *master.Money `json:"price_difference,omitempty"`
-	SameHouse  bool          `json:"same_house"`
-	Partial    bool          `json:"clashing_nights_only"`
-	Lesser     bool          `json:"lesser" doc:"It is of a lower grade."`
-	AskHost    bool          `json:"ask_host" doc:"Only its minimum stay or an allotment bars it."`
-	Allotted   bool          `json:"allotted" doc:"A site may be selling it, so an offer risks another double sale until that site hears."`
-	Swap       *swapJSON     `json:"swap,omitempty"`
+	Stay       string       `json:"stay" doc:"Who would move."`
+	CheckIn    date         `json:"check_in"`
+	CheckOut   date         `json:"check_out"`
+	HostPhone  string       `json:"host_phone"`
+	Difference *terms.Money `json:"price_difference,omitempty"`
+	SameHouse  bool         `json:"same_house"`
+	Partial    bool         `json:"clashing_nights_only"`
+	Lesser     bool         `json:"lesser" doc:"It is of a lower grade."`
+	AskHost    bool         `json:"ask_host" doc:"Only its minimum stay or an allotment bars it."`
+	Allotted   bool         `json:"allotted" doc:"A site may be selling it, so an offer risks another double sale until that site hears."`
+	Swap       *swapJSON    `json:"swap,omitempty"`
 }
 
 type optionsQuery struct {
@@ -67,19 +68,19 @@ func placeOf(o rescue.Offer) Place {
 type offerJSON struct {
 	Place
 
-	Rescue    string       `json:"rescue,omitempty"`
-	Stay      string       `json:"stay,omitempty"`
-	Room      string       `json:"room"`
-	Party     int          `json:"party,omitempty"`
-	Total     master.Money `json:"total"`
-	Currency  string       `json:"currency"`
-	Bed       rescue.Bed   `json:"bed,omitempty" enum:"safe,clashed,moved,refunded,cancelled" doc:"How the new stay stands, once accepted."`
-	Booking   string       `json:"booking,omitempty" doc:"The new stay, once accepted."`
-	Received  bool         `json:"received" doc:"It is your room that is offered, to another account's guest."`
-	GuestURL  string       `json:"guest_url,omitempty" doc:"Send this to the guest. It shows both their offers, and records their answer."`
-	DecidedBy string       `json:"decided_by,omitempty"`
-	Decided   *time.Time   `json:"decided,omitempty"`
-	Unchecked []string     `json:"unchecked,omitempty" doc:"On creation, the room's sites that could not be read just before."`
+	Rescue    string      `json:"rescue,omitempty"`
+	Stay      string      `json:"stay,omitempty"`
+	Room      string      `json:"room"`
+	Party     int         `json:"party,omitempty"`
+	Total     terms.Money `json:"total"`
+	Currency  string      `json:"currency"`
+	Bed       rescue.Bed  `json:"bed,omitempty" enum:"safe,clashed,moved,refunded,cancelled" doc:"How the new stay stands, once accepted."`
+	Booking   string      `json:"booking,omitempty" doc:"The new stay, once accepted."`
+	Received  bool        `json:"received" doc:"It is your room that is offered, to another account's guest."`
+	GuestURL  string      `json:"guest_url,omitempty" doc:"Send this to the guest. It shows both their offers, and records their answer."`
+	DecidedBy string      `json:"decided_by,omitempty"`
+	Decided   *time.Time  `json:"decided,omitempty"`
+	Unchecked []string    `json:"unchecked,omitempty" doc:"On creation, the room's sites that could not be read just before."`
 }
 
 func offerOf(o app.Offer) offerJSON {

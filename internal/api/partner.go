@@ -7,6 +7,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 type partnerBooking struct {
@@ -52,14 +53,14 @@ func resultOf(applied bool) resultJSON {
 }
 
 type partnerUpdate struct {
-	Room    string        `json:"room"`
-	Version int64         `json:"version" minimum:"0" doc:"Compared for each night and field."`
-	From    date          `json:"from"`
-	To      date          `json:"to"`
-	Units   *int          `json:"units,omitempty" doc:"Capacity before any sale. Only one connection may set a room's."`
-	Price   *master.Money `json:"price,omitempty"`
-	Closed  *bool         `json:"closed,omitempty"`
-	MinStay *int          `json:"min_stay,omitempty"`
+	Room    string       `json:"room"`
+	Version int64        `json:"version" minimum:"0" doc:"Compared for each night and field."`
+	From    date         `json:"from"`
+	To      date         `json:"to"`
+	Units   *int         `json:"units,omitempty" doc:"Capacity before any sale. Only one connection may set a room's."`
+	Price   *terms.Money `json:"price,omitempty"`
+	Closed  *bool        `json:"closed,omitempty"`
+	MinStay *int         `json:"min_stay,omitempty"`
 }
 
 type partnerUpdates struct {

@@ -11,6 +11,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 type rulesJSON struct {
@@ -70,13 +71,13 @@ func pushOf(p *app.Pushing) *pushJSON {
 }
 
 type runJSON struct {
-	Room      string       `json:"room"`
-	From      date         `json:"from"`
-	To        date         `json:"to"`
-	Available int          `json:"available"`
-	Price     master.Money `json:"price"`
-	MinStay   int          `json:"min_stay"`
-	Closed    bool         `json:"closed"`
+	Room      string      `json:"room"`
+	From      date        `json:"from"`
+	To        date        `json:"to"`
+	Available int         `json:"available"`
+	Price     terms.Money `json:"price"`
+	MinStay   int         `json:"min_stay"`
+	Closed    bool        `json:"closed"`
 }
 
 type stateBookingJSON struct {

@@ -5,28 +5,29 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 type newRoom struct {
-	Name     string       `json:"name"`
-	Price    master.Money `json:"price" doc:"For one night, in the currency's minor unit."`
-	Sleeps   int          `json:"sleeps"`
-	Units    *int         `json:"units,omitempty" default:"1" doc:"Identical rooms sold under this name."`
-	Grade    *int         `json:"grade,omitempty" default:"3" doc:"From 1 to 5."`
-	MinStay  *int         `json:"min_stay,omitempty" default:"1"`
-	Features []string     `json:"features,omitempty"`
-	Contains []string     `json:"contains,omitempty" doc:"Rooms that a stay in this one takes, as the cottage takes its bedrooms."`
+	Name     string      `json:"name"`
+	Price    terms.Money `json:"price" doc:"For one night, in the currency's minor unit."`
+	Sleeps   int         `json:"sleeps"`
+	Units    *int        `json:"units,omitempty" default:"1" doc:"Identical rooms sold under this name."`
+	Grade    *int        `json:"grade,omitempty" default:"3" doc:"From 1 to 5."`
+	MinStay  *int        `json:"min_stay,omitempty" default:"1"`
+	Features []string    `json:"features,omitempty"`
+	Contains []string    `json:"contains,omitempty" doc:"Rooms that a stay in this one takes, as the cottage takes its bedrooms."`
 }
 
 type roomChange struct {
-	Name     *string       `json:"name,omitempty"`
-	Price    *master.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
-	Sleeps   *int          `json:"sleeps,omitempty"`
-	Units    *int          `json:"units,omitempty"`
-	Grade    *int          `json:"grade,omitempty"`
-	MinStay  *int          `json:"min_stay,omitempty"`
-	Features *[]string     `json:"features,omitempty"`
-	Contains *[]string     `json:"contains,omitempty"`
+	Name     *string      `json:"name,omitempty"`
+	Price    *terms.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
+	Sleeps   *int         `json:"sleeps,omitempty"`
+	Units    *int         `json:"units,omitempty"`
+	Grade    *int         `json:"grade,omitempty"`
+	MinStay  *int         `json:"min_stay,omitempty"`
+	Features *[]string    `json:"features,omitempty"`
+	Contains *[]string    `json:"contains,omitempty"`
 }
 
 func (c roomChange) apply(d *master.RoomDetails) {
@@ -50,16 +51,16 @@ type roomUpdate struct {
 }
 
 type roomJSON struct {
-	ID       string       `json:"id"`
-	Property string       `json:"property"`
-	Name     string       `json:"name"`
-	Price    master.Money `json:"price"`
-	Sleeps   int          `json:"sleeps"`
-	Units    int          `json:"units"`
-	Grade    int          `json:"grade"`
-	MinStay  int          `json:"min_stay"`
-	Features []string     `json:"features"`
-	Contains []string     `json:"contains"`
+	ID       string      `json:"id"`
+	Property string      `json:"property"`
+	Name     string      `json:"name"`
+	Price    terms.Money `json:"price"`
+	Sleeps   int         `json:"sleeps"`
+	Units    int         `json:"units"`
+	Grade    int         `json:"grade"`
+	MinStay  int         `json:"min_stay"`
+	Features []string    `json:"features"`
+	Contains []string    `json:"contains"`
 }
 
 func roomOf(r master.Room) roomJSON {

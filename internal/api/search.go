@@ -10,6 +10,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 // coordinate is a query parameter for which zero and absent differ.
@@ -37,15 +38,15 @@ func (c *coordinate) pointer() *float64 {
 type searchQuery struct {
 	Paging
 
-	CheckIn   date         `query:"check_in" required:"true"`
-	CheckOut  date         `query:"check_out" required:"true"`
-	Guests    int          `query:"guests" default:"1"`
-	Town      string       `query:"town" doc:"Whole words of its name, in any case and order."`
-	Latitude  coordinate   `query:"latitude"`
-	Longitude coordinate   `query:"longitude"`
-	RadiusKM  float64      `query:"radius_km" default:"25"`
-	MaxTotal  master.Money `query:"max_total" minimum:"0"`
-	Features  []string     `query:"features" doc:"All must be present."`
+	CheckIn   date        `query:"check_in" required:"true"`
+	CheckOut  date        `query:"check_out" required:"true"`
+	Guests    int         `query:"guests" default:"1"`
+	Town      string      `query:"town" doc:"Whole words of its name, in any case and order."`
+	Latitude  coordinate  `query:"latitude"`
+	Longitude coordinate  `query:"longitude"`
+	RadiusKM  float64     `query:"radius_km" default:"25"`
+	MaxTotal  terms.Money `query:"max_total" minimum:"0"`
+	Features  []string    `query:"features" doc:"All must be present."`
 
 	IgnoreMinStay     bool `query:"ignore_min_stay" doc:"List too, last, the rooms that a minimum stay bars. Not for sellers."`
 	OverrideAllotment bool `query:"override_allotment" doc:"List too, last, the rooms that an allotment bars. Not for sellers."`
@@ -53,20 +54,20 @@ type searchQuery struct {
 
 // Match is a room that a search found, on the wire.
 type Match struct {
-	Room         string       `json:"room"`
-	RoomName     string       `json:"room_name"`
-	Property     string       `json:"property"`
-	PropertyName string       `json:"property_name"`
-	Town         string       `json:"town"`
-	Sleeps       int          `json:"sleeps"`
-	Grade        int          `json:"grade"`
-	Features     []string     `json:"features"`
-	Total        master.Money `json:"total"`
-	Currency     string       `json:"currency"`
-	DistanceKM   *float64     `json:"distance_km,omitempty"`
-	MinStay      int          `json:"min_stay" doc:"The fewest nights, for that check-in."`
-	TooShort     bool         `json:"too_short,omitempty" doc:"Booking it needs ignore_min_stay."`
-	Allotted     bool         `json:"allotted,omitempty" doc:"Booking it needs override_allotment."`
+	Room         string      `json:"room"`
+	RoomName     string      `json:"room_name"`
+	Property     string      `json:"property"`
+	PropertyName string      `json:"property_name"`
+	Town         string      `json:"town"`
+	Sleeps       int         `json:"sleeps"`
+	Grade        int         `json:"grade"`
+	Features     []string    `json:"features"`
+	Total        terms.Money `json:"total"`
+	Currency     string      `json:"currency"`
+	DistanceKM   *float64    `json:"distance_km,omitempty"`
+	MinStay      int         `json:"min_stay" doc:"The fewest nights, for that check-in."`
+	TooShort     bool        `json:"too_short,omitempty" doc:"Booking it needs ignore_min_stay."`
+	Allotted     bool        `json:"allotted,omitempty" doc:"Booking it needs override_allotment."`
 }
 
 func matchOf(m master.Match) Match {

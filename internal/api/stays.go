@@ -8,6 +8,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/ground"
+	"nightbook/master/terms"
 )
 
 type guestJSON struct {
@@ -28,31 +29,31 @@ func detailsOf(guest *guestJSON, note string) master.StayDetails {
 }
 
 type stayJSON struct {
-	ID         string        `json:"id"`
-	Property   string        `json:"property"`
-	Room       string        `json:"room"`
-	Kind       master.Kind   `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
-	State      master.State  `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
-	CheckIn    date          `json:"check_in"`
-	CheckOut   date          `json:"check_out"`
-	Closes     []rangeJSON   `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
-	Walked     []rangeJSON   `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
-	Earlier    []legJSON     `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
-	Units      int           `json:"units"`
-	Total      *master.Money `json:"total,omitempty" doc:"Absent unless it was priced here."`
-	Expires    *time.Time    `json:"expires,omitempty" doc:"For a hold."`
-	Guest      guestJSON     `json:"guest,omitzero"`
-	Note       string        `json:"note,omitempty"`
-	Reference  string        `json:"reference,omitempty"`
-	Source     string        `json:"source" doc:"direct, or the site that sold it."`
-	Connection string        `json:"connection,omitempty"`
-	Code       string        `json:"code,omitempty" doc:"The site's reservation code."`
-	Link       string        `json:"link,omitempty" doc:"The reservation's page on the site."`
-	Summary    string        `json:"summary,omitempty" doc:"The site's own label."`
-	MergedInto string        `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
-	Created    time.Time     `json:"created"`
-	Unchecked  []string      `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
-	Warnings   []string      `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
+	ID         string       `json:"id"`
+	Property   string       `json:"property"`
+	Room       string       `json:"room"`
+	Kind       master.Kind  `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
+	State      master.State `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
+	CheckIn    date         `json:"check_in"`
+	CheckOut   date         `json:"check_out"`
+	Closes     []rangeJSON  `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
+	Walked     []rangeJSON  `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
+	Earlier    []legJSON    `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
+	Units      int          `json:"units"`
+	Total      *terms.Money `json:"total,omitempty" doc:"Absent unless it was priced here."`
+	Expires    *time.Time   `json:"expires,omitempty" doc:"For a hold."`
+	Guest      guestJSON    `json:"guest,omitzero"`
+	Note       string       `json:"note,omitempty"`
+	Reference  string       `json:"reference,omitempty"`
+	Source     string       `json:"source" doc:"direct, or the site that sold it."`
+	Connection string       `json:"connection,omitempty"`
+	Code       string       `json:"code,omitempty" doc:"The site's reservation code."`
+	Link       string       `json:"link,omitempty" doc:"The reservation's page on the site."`
+	Summary    string       `json:"summary,omitempty" doc:"The site's own label."`
+	MergedInto string       `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
+	Created    time.Time    `json:"created"`
+	Unchecked  []string     `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
+	Warnings   []string     `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
 }
 
 type legJSON struct {

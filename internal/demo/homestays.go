@@ -3,7 +3,7 @@ package demo
 import (
 	"nightbook/internal/account"
 	"nightbook/internal/demo/pretend"
-	"nightbook/master"
+	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -24,7 +24,7 @@ type homestay struct {
 
 type room struct {
 	name          string
-	rupees        master.Money
+	rupees        terms.Money
 	sleeps, grade int
 	units         int // Zero is one.
 	features      []string

@@ -23,6 +23,7 @@ import (
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -120,7 +121,7 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 	for _, n := range special {
 		x.add(importer.NightsFile, []string{
 			spreadsheet.Text(p.Name), spreadsheet.Text(named[n.Room]), n.Dates.From.String(), n.Dates.To.Add(-1).String(),
-			ifSet(n.Price, func(m master.Money) string { return major(m, p.Currency) }),
+			ifSet(n.Price, func(m terms.Money) string { return major(m, p.Currency) }),
 			ifSet(n.MinStay, strconv.Itoa), ifSet(n.Units, strconv.Itoa), ifSet(n.Closed, spreadsheet.YesNo),
 		})
 	}
@@ -169,7 +170,7 @@ func listCell(items []string) string {
 	return spreadsheet.Text(cell)
 }
 
-func major(minor master.Money, code string) string {
+func major(minor terms.Money, code string) string {
 	amount, _ := currency.NewAmountFromInt64(int64(minor), code) // A property's code has been checked.
 	return amount.Number()
 }

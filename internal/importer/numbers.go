@@ -10,8 +10,8 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"nightbook/internal/locale"
-	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 var (
@@ -32,7 +32,7 @@ func (r *row) amount(field string) Amount { return Amount{field, r.value(field)}
 func (a Amount) Given() bool { return a.cell != "" }
 
 // In reads the amount, and refuses one that is marked as another currency.
-func (a Amount) In(code string) (master.Money, error) {
+func (a Amount) In(code string) (terms.Money, error) {
 	if !a.Given() {
 		return 0, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"nightbook/configs"
 	"nightbook/ical"
 	"nightbook/internal/locale"
-	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 var sites, _ = ical.ParseSites(configs.Sites)
@@ -25,7 +25,7 @@ func plan(t *testing.T, file string, order DateOrder) *Plan {
 }
 
 func TestAmounts(t *testing.T) {
-	for cell, want := range map[string]master.Money{
+	for cell, want := range map[string]terms.Money{
 		"₹4,200": 420000, "Rs. 4200/-": 420000, "4 200 INR": 420000, "?4,200": 420000, "४२००": 420000, "1,20,000.50": 12000050,
 		"4.200,50": 420050, "42,5": 4250, "4.200": 0, "$50": 0, "-5": 0, "4.2k": 0, "3000-4000": 0,
 	} {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/bojanz/currency"
 
-	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 func (p Printer) formatter(code string) *currency.Formatter {
@@ -18,7 +18,7 @@ func (p Printer) formatter(code string) *currency.Formatter {
 	return currency.NewFormatter(where)
 }
 
-func format(f *currency.Formatter, m master.Money, code string) string {
+func format(f *currency.Formatter, m terms.Money, code string) string {
 	amount, err := currency.NewAmountFromInt64(int64(m), code)
 	if err != nil {
 		return MissingMark + code + "⟧"
@@ -30,10 +30,10 @@ func format(f *currency.Formatter, m master.Money, code string) string {
 }
 
 // Money returns an amount with its currency's sign, and without a fraction if it is whole.
-func (p Printer) Money(m master.Money, code string) string { return format(p.formatter(code), m, code) }
+func (p Printer) Money(m terms.Money, code string) string { return format(p.formatter(code), m, code) }
 
 // Amount returns an amount without the sign, as [ParseMoney] reads it.
-func (p Printer) Amount(m master.Money, code string) string {
+func (p Printer) Amount(m terms.Money, code string) string {
 	f := p.formatter(code)
 	f.CurrencyDisplay = currency.DisplayNone
 	return format(f, m, code)
@@ -51,7 +51,7 @@ var typedAmount = regexp.MustCompile(`^(-?)(?:\p{Sc}|(?i:rs\.?)|रु\.?)?(\d+|
 
 // ParseMoney reads an amount as people type it. It refuses one that is finer
 // than the currency's minor unit.
-func ParseMoney(text, code string) (master.Money, bool) {
+func ParseMoney(text, code string) (terms.Money, bool) {
 	parts := typedAmount.FindStringSubmatch(Digits(text))
 	if parts == nil {
 		return 0, false
@@ -61,7 +61,7 @@ func ParseMoney(text, code string) (master.Money, bool) {
 		return 0, false
 	}
 	minor, err := amount.Int64()
-	return master.Money(minor), err == nil
+	return terms.Money(minor), err == nil
 }
 
 // Digits returns a typed number without spaces, and with Devanagari digits as ASCII.

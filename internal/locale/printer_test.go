@@ -8,6 +8,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 func TestPrinting(t *testing.T) {
@@ -42,7 +43,7 @@ func TestPrinting(t *testing.T) {
 }
 
 func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
-	for text, want := range map[string]master.Money{
+	for text, want := range map[string]terms.Money{
 		"4200": 420000, "4,200": 420000, "₹ 1,23,456.5": 12345650, "Rs. 4200/-": 420000, "४२००": 420000, "0": 0, "-50": -5000,
 	} {
 		if got, ok := ParseMoney(text, "INR"); !ok || got != want {

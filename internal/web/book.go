@@ -8,6 +8,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // claimView is the form that books or blocks nights.
@@ -18,7 +19,7 @@ type claimView struct {
 	Dates    night.Range
 	Several  bool // Some room has several units.
 	Guest    master.Guest
-	Quote    master.Money
+	Quote    terms.Money
 	Waivers  waivers
 	// SameGuest is the sites' entries in the way, which may be this very guest.
 	SameGuest []choice

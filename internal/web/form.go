@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // errForm says that the visit's problems explain why a form was not acted on.
@@ -101,8 +102,8 @@ func (v *visit) decimal(name string) float64 {
 	})
 }
 
-func (v *visit) money(name, currency string) master.Money {
-	return read(v, name, "form.money", func(text string) (master.Money, bool) { return locale.ParseMoney(text, currency) })
+func (v *visit) money(name, currency string) terms.Money {
+	return read(v, name, "form.money", func(text string) (terms.Money, bool) { return locale.ParseMoney(text, currency) })
 }
 
 // parseNight takes a year outside this millennium for a slip. The day after 9999 could not be stored.

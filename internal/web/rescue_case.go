@@ -8,6 +8,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -44,7 +45,7 @@ type caseView struct {
 	Colleagues        []choice
 	MayCharge         bool
 	Costs             []choice
-	Total, HostsTotal master.Money
+	Total, HostsTotal terms.Money
 	Story             story
 
 	snoozable time.Duration // How much later the deadline can be.
@@ -78,7 +79,7 @@ func (c *caseView) Acts() bool { return c.Open && c.MayDecide }
 func (c *caseView) MaySnooze(hours int) bool { return time.Duration(hours)*time.Hour <= c.snoozable }
 
 // PlatformShare returns what the host does not pay of an amount.
-func (*caseView) PlatformShare(amount, hosts master.Money) master.Money { return amount - hosts }
+func (*caseView) PlatformShare(amount, hosts terms.Money) terms.Money { return amount - hosts }
 
 func (s *server) showCase(v *visit) error {
 	d, err := s.app.Dossier(v.ctx, v.who, pathID[master.Case](v, "case"))

@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Brief is all that an agent needs to decide a case.
@@ -29,7 +30,7 @@ type Party struct {
 
 	Booked  master.Room // The room that it is in.
 	Arrived *bool       // Nil if nobody has said.
-	Paid    *master.Money
+	Paid    *terms.Money
 	// Missing names the facts still to ask for.
 	Missing []string
 	// NeedsBed says that it is in a clash, or that its site has cancelled and the guest may be on the road.
@@ -40,7 +41,7 @@ type Party struct {
 }
 
 // Penalty returns the likely penalty as an amount, if both its parts are known.
-func (p Party) Penalty() *master.Money {
+func (p Party) Penalty() *terms.Money {
 	if p.PenaltyPercent == nil || p.Paid == nil {
 		return nil
 	}
@@ -195,19 +196,19 @@ func (b Brief) forSale(dates night.Range) bool {
 
 // worth returns what the party paid for some of its nights. Where nobody has
 // said, that is the room's own price.
-func (p Party) worth(dates night.Range) master.Money {
+func (p Party) worth(dates night.Range) terms.Money {
 	shared := dates.Intersect(p.Dates)
 	switch {
 	case p.Paid == nil:
-		return p.Booked.Price * master.Money(shared.Len()*p.Units)
+		return p.Booked.Price * terms.Money(shared.Len()*p.Units)
 	case *p.Paid == p.Total() && p.Prices != nil:
-		var sum master.Money
+		var sum terms.Money
 		for n := range shared.All() {
-			sum += p.Prices[n.Sub(p.Dates.From)] * master.Money(p.Units)
+			sum += p.Prices[n.Sub(p.Dates.From)] * terms.Money(p.Units)
 		}
 		return sum
 	default:
-		return *p.Paid * master.Money(shared.Len()) / master.Money(p.Dates.Len())
+		return *p.Paid * terms.Money(shared.Len()) / terms.Money(p.Dates.Len())
 	}
 }
 

@@ -8,12 +8,13 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // balance is a ledger entry, less what later ones have corrected.
 type balance struct {
 	Walk   master.ID[walk] // Set on a walk's own cost, and on its reversal.
-	Amount master.Money
+	Amount terms.Money
 	ByHost bool
 }
 
@@ -53,12 +54,12 @@ func correct(standing []balance, correction balance) {
 }
 
 // checkCorrection refuses to take back more than stands, or for a host, than stands of their own.
-func (w *Work) checkCorrection(ctx context.Context, kind Cost, amount master.Money) error {
+func (w *Work) checkCorrection(ctx context.Context, kind Cost, amount terms.Money) error {
 	standing, err := w.balances(ctx, kind)
 	if err != nil {
 		return err
 	}
-	var all, hosts master.Money
+	var all, hosts terms.Money
 	for _, b := range standing {
 		all += b.Amount
 		if b.ByHost {

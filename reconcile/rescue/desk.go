@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 const maxPostponement = 7 * 24 * time.Hour
@@ -102,8 +103,8 @@ func (w *Work) Escalate(ctx context.Context) error {
 // Facts are what a feed does not say about a stay. A zero field keeps what is known.
 type Facts struct {
 	Guest   master.Guest
-	Arrived *bool         // The guest is in the room.
-	Paid    *master.Money // For the whole stay.
+	Arrived *bool        // The guest is in the room.
+	Paid    *terms.Money // For the whole stay.
 }
 
 // RecordFacts records facts about a stay of the case, or of a guest who might be swapped.

@@ -7,6 +7,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // The outcomes of a case that a person closes. Each says where the guest sleeps.
@@ -28,7 +29,7 @@ type Ending struct {
 	Partial bool           // Only on the clashing nights.
 	Sleeps  string         // Where the guest sleeps.
 	// Amount goes in the ledger: the refund, or what the outside place costs extra.
-	Amount master.Money
+	Amount terms.Money
 }
 
 // End records where the guest sleeps. The case closes unless another guest in it
@@ -79,7 +80,7 @@ type walk struct {
 	nights night.Set
 	offer  OfferID
 	place  string
-	amount master.Money
+	amount terms.Money
 	refund bool
 }
 

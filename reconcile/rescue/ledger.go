@@ -11,9 +11,10 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
-const maxAmount = master.Money(1_000_000_000_000_000)
+const maxAmount = terms.Money(1_000_000_000_000_000)
 
 // Cost is a kind of ledger entry.
 type Cost string
@@ -33,8 +34,8 @@ func Costs() []Cost { return []Cost{Transport, PriceDifference, Refund, SitePena
 type Charge struct {
 	At        time.Time
 	Kind      Cost
-	Amount    master.Money
-	HostShare master.Money // The platform pays the rest.
+	Amount    terms.Money
+	HostShare terms.Money // The platform pays the rest.
 	Currency  string
 	Note      string
 }
@@ -42,13 +43,13 @@ type Charge struct {
 const chargeColumns = `l.at, l.kind, l.amount, l.host_share, l.currency, l.note`
 
 // share rounds towards zero, so that an entry and its correction cancel exactly.
-func share(amount master.Money, percent int) master.Money {
-	return amount * master.Money(percent) / 100
+func share(amount terms.Money, percent int) terms.Money {
+	return amount * terms.Money(percent) / 100
 }
 
 // Charge adds a cost, split by the terms that held when the case opened. Bills
 // often come after a case has closed.
-func (w *Work) Charge(ctx context.Context, kind Cost, amount master.Money, note string) error {
+func (w *Work) Charge(ctx context.Context, kind Cost, amount terms.Money, note string) error {
 	if !slices.Contains(Costs(), kind) {
 		return refusal.BadField("kind", "ledger.unknown_kind")
 	}

@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // OfferID identifies an offer.
@@ -68,7 +69,7 @@ type Offer struct {
 	Party        int
 	Sleeps       int // In all of its units.
 	Bed          Bed // Once accepted, as the case last knew it.
-	Total        master.Money
+	Total        terms.Money
 	Currency     string
 
 	Swapped   master.StayID // A guest who was moved out of the room for it.

@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 const (
@@ -25,7 +26,7 @@ type Option struct {
 	Lesser    bool // It is of a lower grade.
 	// Difference is what it costs beyond those nights of the original stay. It is
 	// nil if the currencies differ.
-	Difference *master.Money
+	Difference *terms.Money
 	Swap       *Swap
 }
 

@@ -19,6 +19,7 @@ import (
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/pgtest"
 	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 const towns = 20
@@ -49,7 +50,7 @@ func addProperty(ctx context.Context, tx pgx.Tx, rng *rand.Rand, i int) error {
 	}
 	var sales []master.Sale
 	for range 2 + min(1, i%7/2) { // 3,800 rooms in 1,400 properties.
-		room, err := e.AddRoom(ctx, master.RoomDetails{Name: "Room", Price: master.Money(2000 + rng.IntN(3000)), MinStay: 1, Sleeps: 2 + rng.IntN(3), Units: 1, Grade: 1 + rng.IntN(5)})
+		room, err := e.AddRoom(ctx, master.RoomDetails{Name: "Room", Price: terms.Money(2000 + rng.IntN(3000)), MinStay: 1, Sleeps: 2 + rng.IntN(3), Units: 1, Grade: 1 + rng.IntN(5)})
 		if err != nil {
 			return err
 		}

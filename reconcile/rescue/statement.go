@@ -10,6 +10,7 @@ import (
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 type statementLine struct {
@@ -40,7 +41,7 @@ func WriteStatement(ctx context.Context, q master.Querier, account master.Accoun
 			continue
 		}
 		record := []string{day.String(), spreadsheet.Text(c.PropertyName), c.Case.String(), string(c.Kind), c.Currency}
-		for _, minor := range []master.Money{c.Amount, c.HostShare, c.Amount - c.HostShare} {
+		for _, minor := range []terms.Money{c.Amount, c.HostShare, c.Amount - c.HostShare} {
 			amount, err := currency.NewAmountFromInt64(int64(minor), c.Currency)
 			if err != nil {
 				return err

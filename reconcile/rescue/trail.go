@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // Guest is the actor of what a guest does through their link.
@@ -29,7 +30,7 @@ type About struct {
 	Offer   OfferID        `json:"offer,omitzero"`
 	Nights  night.Set      `json:"nights,omitzero"`
 	Cost    Cost           `json:"cost,omitzero"`
-	Amount  master.Money   `json:"amount,omitzero"`
+	Amount  terms.Money    `json:"amount,omitzero"`
 	AtDoor  *bool          `json:"at_door,omitzero"`
 	Due     *time.Time     `json:"due,omitzero"`
 	Answer  string         `json:"answer,omitzero"`
