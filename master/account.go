@@ -55,7 +55,8 @@ func RenameAccount(ctx context.Context, tx pgx.Tx, id AccountID, name string) (A
 
 // GetAccount returns one account.
 func GetAccount(ctx context.Context, q Querier, id AccountID) (Account, error) {
-	return scanAccount(q.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = $1`, id))
+	a, err := scanAccount(q.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = $1`, id))
+	return a, wrap(err, "read account", id)
 }
 
 // Accounts lists the accounts, oldest first; or just one, if only is not zero.

@@ -21,7 +21,7 @@ var errLeft = refusal.New(refusal.Conflict, "account.has_left")
 
 // Retire closes every night of the property for good. Its stays remain.
 func (e *Editor) Retire(ctx context.Context) error {
-	holds, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND s.state = 'held'`, e.rooms.ids())
+	holds, err := e.stays(ctx, selectLiveStays+` AND s.state = 'held'`, e.rooms.ids())
 	if err != nil {
 		return err
 	}
@@ -42,17 +42,23 @@ func SetLeaving(ctx context.Context, tx pgx.Tx, id AccountID, leaving, left bool
 		UPDATE accounts SET leaving_at = CASE WHEN $2 THEN coalesce(leaving_at, nightbook_now()) END, left_at = CASE WHEN $3 THEN nightbook_now() END,
 			is_default = is_default AND NOT $3
 		WHERE id = $1 AND left_at IS NULL AND (leaving_at IS NOT NULL OR NOT $3)`, id, leaving, left)
-	if err == nil && tag.RowsAffected() == 0 {
+	if err != nil {
+		return wrap(err, "set the leaving of account", id)
+	}
+	if tag.RowsAffected() == 0 {
 		return refusal.New(refusal.Conflict, "account.not_leaving")
 	}
-	return err
+	return nil
 }
 
 // checkNotLeft refuses an account that has left, and keeps it from leaving until tx ends.
 func checkNotLeft(ctx context.Context, tx pgx.Tx, id AccountID) error {
 	account, err := scanAccount(tx.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = $1 FOR SHARE`, id))
-	if err == nil && account.Left != nil {
+	if err != nil {
+		return wrap(err, "read account", id)
+	}
+	if account.Left != nil {
 		return errLeft
 	}
-	return err
+	return nil
 }

@@ -42,15 +42,15 @@ type adoption struct {
 
 // Adopt lets a seller take over its site's stays that have no seller, guest details
 // and all, just before it imports the sales. A stay with a sale's code is adopted.
-// Dates will do only with another ground, and only if vouched is not empty: it is
+// Dates will do only with another ground, and only if datesRule is not empty: it is
 // [ground.HubCarries] for a hub, and [ground.SameEntry] for a feed's first read.
 //
 // It returns, by Ref, the stays that a sale may be though nothing says so.
-func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched ground.Rule) (map[string][]Stay, error) {
+func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, datesRule ground.Rule) (map[string][]Stay, error) {
 	if len(sales) == 0 {
 		return nil, nil
 	}
-	waiting, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
+	waiting, err := e.stays(ctx, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
 		e.rooms.ids(), e.tonight(), Direct)
 	if err != nil || len(waiting) == 0 {
 		return nil, err
@@ -59,7 +59,7 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched
 	if err != nil {
 		return nil, err
 	}
-	a := adoption{Editor: e, seller: seller, datesRule: vouched, waiting: waiting}
+	a := adoption{Editor: e, seller: seller, datesRule: datesRule, waiting: waiting}
 	var unmatched []Sale
 	for _, sale := range sales {
 		own, has := known[sale.Ref]
@@ -67,14 +67,14 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, vouched
 			continue
 		}
 		if s, rule := a.find(sale, has); s != nil {
-			err = cmp.Or(err, a.takeOver(s, sale, has, rule))
+			err = a.takeOver(s, sale, has, rule)
 		} else {
-			err = cmp.Or(err, a.takeNights(sale, has))
+			err = a.takeNights(sale, has)
 			unmatched = append(unmatched, sale)
 		}
-	}
-	if err != nil {
-		return nil, err
+		if err != nil {
+			return nil, err
+		}
 	}
 	return a.possibleDuplicates(unmatched), e.settle(ctx, a.changed)
 }
@@ -150,7 +150,8 @@ func (a *adoption) takeNights(sale Sale, has bool) error {
 			continue
 		}
 		a.changed.add(*s)
-		if wanted = wanted.Minus(given); given.Equal(s.Nights) {
+		wanted = wanted.Minus(given)
+		if given.Equal(s.Nights) {
 			if err := a.withdraw(s, s.Dates.From, rule); err != nil {
 				return err
 			}
@@ -166,17 +167,17 @@ func (a *adoption) takeNights(sale Sale, has bool) error {
 // possibleDuplicates pairs the sales with the waiting stays on their nights. In a room of several
 // units stays overlap as a matter of course, so there the dates must be the same.
 func (a *adoption) possibleDuplicates(sales []Sale) map[string][]Stay {
-	twins := map[string][]Stay{}
+	duplicates := map[string][]Stay{}
 	for _, sale := range sales {
 		mayBe := func(s Stay) bool {
 			return s.Kind != Block && (a.datesRule != "" || !s.Kept) && a.couldBe(s, sale, false) && s.Nights.Overlaps(sale.Nights)
 		}
 		if a.rooms[sale.Room].Units == 1 {
-			twins[sale.Ref] = slices.DeleteFunc(slices.Clone(a.waiting), func(s Stay) bool { return !mayBe(s) })
+			duplicates[sale.Ref] = slices.DeleteFunc(slices.Clone(a.waiting), func(s Stay) bool { return !mayBe(s) })
 		} else if i := slices.IndexFunc(a.waiting, func(s Stay) bool { return mayBe(s) && a.sameDates(s, sale) }); i >= 0 {
-			twins[sale.Ref] = []Stay{a.waiting[i]}
+			duplicates[sale.Ref] = []Stay{a.waiting[i]}
 			a.waiting = slices.Delete(a.waiting, i, i+1)
 		}
 	}
-	return twins
+	return duplicates
 }

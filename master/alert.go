@@ -51,7 +51,7 @@ func (a Alert) args() []any {
 // part of the calendar, so it needs no lock.
 func RaiseAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 	_, err := tx.Exec(ctx, raiseAlert, a.args()...)
-	return err
+	return wrap(err, "raise "+string(a.Kind)+" at property", a.Property)
 }
 
 // ClearAlert closes the open alert of that kind, seller, stay and subject, if
@@ -62,7 +62,7 @@ func ClearAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 			AND (seller_id = $1 OR seller_id IS NULL AND $1 IS NULL AND (property_id = $5 OR property_id IS NULL AND $5 IS NULL))
 			AND stay_id IS NOT DISTINCT FROM $3`,
 		a.Seller.ID, a.Kind, a.Stay, a.Subject, a.Property)
-	return err
+	return wrap(err, "clear "+string(a.Kind)+" at property", a.Property)
 }
 
 // AlertClosedWithin reports whether a property's alert of that kind and subject has
@@ -79,13 +79,13 @@ func AlertClosedWithin(ctx context.Context, q Querier, a Alert, since time.Time,
 func NarrowAlert(ctx context.Context, tx pgx.Tx, a Alert) error {
 	_, err := tx.Exec(ctx, `UPDATE alerts SET nights = $4 WHERE closed_at IS NULL AND (seller_id, kind, subject) = ($1, $2, $3)`,
 		a.Seller.ID, a.Kind, a.Subject, a.Nights)
-	return err
+	return wrap(err, "narrow an alert of connection", a.Seller.ID)
 }
 
 // ClearAlerts closes all of a seller's alerts.
 func ClearAlerts(ctx context.Context, tx pgx.Tx, seller ConnectionID) error {
 	_, err := tx.Exec(ctx, `UPDATE alerts SET closed_at = nightbook_now() WHERE seller_id = $1 AND closed_at IS NULL`, seller)
-	return err
+	return wrap(err, "clear the alerts of connection", seller)
 }
 
 // alertOnBlocks raises an alert for each stay whose newly gained nights had
@@ -138,7 +138,8 @@ func scanAlert(row pgx.Row) (Alert, error) {
 
 // GetAlert returns one alert.
 func GetAlert(ctx context.Context, q Querier, id AlertID) (Alert, error) {
-	return scanAlert(q.QueryRow(ctx, selectAlerts+`WHERE a.id = $1`, id))
+	a, err := scanAlert(q.QueryRow(ctx, selectAlerts+`WHERE a.id = $1`, id))
+	return a, wrap(err, "read alert", id)
 }
 
 // Alerts lists the open alerts, and the closed ones too if asked, newest first.
@@ -151,5 +152,5 @@ func Alerts(ctx context.Context, q Querier, scope Scope, closedToo bool, page Pa
 // SetAlertDetail changes what a seller's open alerts of those kinds give as their detail.
 func SetAlertDetail(ctx context.Context, tx pgx.Tx, seller ConnectionID, detail string, kinds ...AlertKind) error {
 	_, err := tx.Exec(ctx, `UPDATE alerts SET detail = $2 WHERE seller_id = $1 AND kind = ANY($3::text[]) AND closed_at IS NULL`, seller, detail, kinds)
-	return err
+	return wrap(err, "reword the alerts of connection", seller)
 }

@@ -119,7 +119,8 @@ func GetAllotment(ctx context.Context, q Querier, id AllotmentID) (AllotmentStat
 	found, err := Allotments(ctx, q, AllotmentFilter{ID: id}, Page[Allotment]{})
 	if err != nil {
 		return AllotmentState{}, err
-	} else if len(found) == 0 || id.IsZero() {
+	}
+	if len(found) == 0 || id.IsZero() {
 		return AllotmentState{}, refusal.Missing("allotment")
 	}
 	return found[0], nil

@@ -76,7 +76,8 @@ func (e *Editor) Unallot(ctx context.Context, room RoomID, nights night.Set) err
 // CompleteHandover opens some waiting nights to the allotment's seller. Unless it is
 // forced, the caller has seen that every other seller has stopped.
 func (e *Editor) CompleteHandover(ctx context.Context, a Allotment, nights night.Set, forced bool) error {
-	if nights = nights.Intersect(a.Waiting); nights.Empty() {
+	nights = nights.Intersect(a.Waiting)
+	if nights.Empty() {
 		return nil
 	}
 	e.queue(`UPDATE allotments SET waiting = waiting - $3, opened_at = $4, forced = forced OR $5 WHERE property_id = $1 AND id = $2`,
@@ -90,7 +91,8 @@ func (e *Editor) CompleteHandover(ctx context.Context, a Allotment, nights night
 
 // UndoHandover undoes [Editor.CompleteHandover] on some nights, because another seller may be selling them.
 func (e *Editor) UndoHandover(ctx context.Context, a Allotment, nights night.Set) error {
-	if nights = nights.Intersect(a.Nights).Minus(a.Waiting); nights.Empty() {
+	nights = nights.Intersect(a.Nights).Minus(a.Waiting)
+	if nights.Empty() {
 		return nil
 	}
 	e.queue(`UPDATE allotments SET waiting = waiting + $3 WHERE property_id = $1 AND id = $2`, e.property.ID, a.ID, nights)
@@ -146,12 +148,15 @@ func (e *Editor) dropAllotments(ctx context.Context, seller ConnectionID) error 
 // would join it with no handover.
 func (e *Editor) checkUnallotted(ctx context.Context, id RoomID) error {
 	coming, err := e.allotments(ctx, `AND upper(a.nights) > $2`, e.today())
+	if err != nil {
+		return err
+	}
 	for _, a := range coming {
 		if a.Room == id || slices.Contains(e.rooms.inside(a.Room), id) {
 			return refusal.New(refusal.Conflict, "allotment.fixes_layout", "Room", e.rooms[a.Room].Name)
 		}
 	}
-	return err
+	return nil
 }
 
 // OverriddenAllotments returns the allotments that a direct stay was made in spite of.

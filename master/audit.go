@@ -54,13 +54,13 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 		SELECT n.room_id, n.night FROM properties p JOIN rooms r ON r.property_id = p.id JOIN nights n ON n.room_id = r.id
 		WHERE p.id = $1 AND n.night >= nightbook_now()::date - 2 AND greatest(n.version, n.rate_version) > p.version`, id).Query(into(&ahead, scanRoomNight))
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-		return nil, err
+		return nil, wrap(err, "audit property", id)
 	}
 	s := &snapshot{rooms: newLayout(rooms), nights: night.SetOf(p.Open).From(p.Tonight(now))}
 	batch = &pgx.Batch{}
 	s.load(batch, id, s.rooms.ids())
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-		return nil, err
+		return nil, wrap(err, "audit property", id)
 	}
 	total := tally(s.rooms.uses(s.stays), s.nights)
 	var faults []Fault
@@ -78,7 +78,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	return faults, nil
 }
 
-// brokenAt returns the first invariant that fails at a place, if any does.
+// brokenAt returns the first invariant that fails on a room's night, if any does.
 func (s *snapshot) brokenAt(at roomNight, total map[roomNight]demand, open []Case, ahead []roomNight) Invariant {
 	row, exists := s.rows[at]
 	d := total[at]

@@ -26,7 +26,7 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 	}
 	e.save(stay)
 	e.recordStay(stay, ActionBlocked, stay.Note)
-	return stay, e.settle(ctx, changeOf(stay)) // A block can end a guard.
+	return stay, e.settle(ctx, changeOf(stay)) // A block can end an echo guard.
 }
 
 // createStay takes and prices the nights of a new hold or booking.

@@ -10,10 +10,10 @@ import (
 	"nightbook/master/night"
 )
 
-// Certainty says how sure it is that a clash involves real guests.
+// Certainty says how sure it is that a case involves real guests.
 type Certainty string
 
-// The certainties of a clash.
+// The certainties of a case.
 const (
 	Certain   Certainty = "confirmed" // Bookings alone exceed the beds.
 	Suspected Certainty = "suspected" // It takes an entry of unknown kind to exceed them.
@@ -29,7 +29,7 @@ const (
 	CaseJoined Outcome = "joined" // It grew into another case.
 )
 
-// Case is more guests than beds, and the rescue case for it.
+// Case is the record of a clash, which is more guests than beds. The pages call it a double booking.
 type Case struct {
 	ID        CaseID
 	Property  PropertyID
@@ -54,7 +54,7 @@ type Case struct {
 	unlabelled bool // A site's entry in it may be no guest.
 }
 
-// Answers returns what may be said to settle the doubt in a suspected case.
+// Answers returns what may be said to settle a suspected case.
 func (c Case) Answers() (answers []ground.Answer) {
 	if c.Closed != nil || c.Certainty != Suspected {
 		return nil
@@ -112,7 +112,8 @@ func scanCase(row pgx.Row) (Case, error) {
 
 // GetCase returns one case.
 func GetCase(ctx context.Context, q Querier, id CaseID) (Case, error) {
-	return scanCase(q.QueryRow(ctx, selectCases+`WHERE c.id = $1`, id))
+	c, err := scanCase(q.QueryRow(ctx, selectCases+`WHERE c.id = $1`, id))
+	return c, wrap(err, "read case", id)
 }
 
 // CaseFilter selects cases.

@@ -34,13 +34,13 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 	for i, c := range open {
 		unmatched[i] = clashOf(c)
 	}
-	for _, g := range found {
-		i := slices.IndexFunc(unmatched, g.continuesAs)
+	for _, current := range found {
+		i := slices.IndexFunc(unmatched, current.continuesAs)
 		if i < 0 {
-			e.openCase(g.Case)
+			e.openCase(current.Case)
 			continue
 		}
-		e.updateCase(unmatched[i], g.Case)
+		e.updateCase(unmatched[i], current.Case)
 		unmatched = slices.Delete(unmatched, i, i+1)
 	}
 	for _, old := range unmatched {
@@ -63,13 +63,13 @@ func (e *Editor) findClashes(ctx context.Context, overfull []roomNight, reviewed
 	for _, at := range overfull {
 		rooms, nights = append(rooms, at.room), append(nights, at.night)
 	}
-	var twins []StayID
-	e.queue(`SELECT s.id FROM `+openSameGuestQuestions+` AND t.kind = 'booking'`, e.property.ID).Query(into(&twins, scanValue[StayID]))
+	var possibleDuplicates []StayID
+	e.queue(`SELECT s.id FROM `+openSameGuestQuestions+` AND t.kind = 'booking'`, e.property.ID).Query(into(&possibleDuplicates, scanValue[StayID]))
 	s, err := e.snapshot(ctx, rooms, night.Collect(nights...))
 	if err != nil {
 		return nil, err
 	}
-	return s.groupClashes(overfull, reviewed, twins), nil
+	return s.groupClashes(overfull, reviewed, possibleDuplicates), nil
 }
 
 func (e *Editor) dueAt(c Case) Case {
@@ -80,7 +80,8 @@ func (e *Editor) dueAt(c Case) Case {
 }
 
 func (e *Editor) openCase(c Case) {
-	if c.Opened = e.now; e.near(c.Nights) {
+	c.Opened = e.now
+	if e.near(c.Nights) {
 		c.Review = ConnectionID{}
 	}
 	c = e.dueAt(c)
@@ -92,8 +93,8 @@ func (e *Editor) openCase(c Case) {
 	e.recordClashed(c, c.Stays)
 }
 
-// recordClashed notes the clash against each stay, so that whoever booked it can
-// be told. A case in a review is too doubtful for that.
+// recordClashed notes the case against each stay, so that whoever booked it can
+// be told. A case in a review is too uncertain for that.
 func (e *Editor) recordClashed(c Case, stays []StayID) {
 	if !c.Review.IsZero() {
 		return
@@ -121,7 +122,8 @@ func (e *Editor) updateCase(old *clash, c Case) {
 	} else {
 		e.recordClashed(c, c.Stays)
 	}
-	if c.Opened, c.CaseHandling = old.Opened, old.CaseHandling; c.Review != old.Review {
+	c.Opened, c.CaseHandling = old.Opened, old.CaseHandling
+	if c.Review != old.Review {
 		c.Opened = e.now // Its deadline runs from when people hear of it.
 	}
 	c = e.dueAt(c)
@@ -162,7 +164,8 @@ func (e *Editor) DeferCaseUpdates(ctx context.Context, changes func() error) err
 	reviewed := map[StayID]bool{}
 	e.deferCases = func(more map[StayID]bool) { maps.Copy(reviewed, more) }
 	err := changes()
-	if e.deferCases = nil; err != nil {
+	e.deferCases = nil
+	if err != nil {
 		return err
 	}
 	return e.refreshCases(ctx, reviewed)

@@ -31,7 +31,7 @@ type Changes struct {
 
 // ReadChanges reads what has changed. The transaction must be REPEATABLE READ, or
 // hold the property's lock, so that the nights belong to one version.
-func ReadChanges(ctx context.Context, tx pgx.Tx, since ChangeFilter) (Changes, error) {
+func ReadChanges(ctx context.Context, tx pgx.Tx, f ChangeFilter) (Changes, error) {
 	type stamped struct {
 		room   RoomID
 		nights night.Set
@@ -41,13 +41,13 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since ChangeFilter) (Changes, e
 	var rooms, deleted []Room
 	var counts, rates []stamped
 	batch := &pgx.Batch{}
-	batch.Queue(`SELECT `+propertyColumns+` FROM properties p WHERE id = $1`, since.Property).QueryRow(func(row pgx.Row) (err error) {
+	batch.Queue(`SELECT `+propertyColumns+` FROM properties p WHERE id = $1`, f.Property).QueryRow(func(row pgx.Row) (err error) {
 		c.Property, err = scanProperty(row)
 		return err
 	})
 	batch.Queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
-	batch.Queue(selectRooms, since.Property).Query(into(&rooms, scanRoom))
-	batch.Queue(`SELECT `+roomColumns+` FROM rooms r WHERE property_id = $1 AND deleted_in > $2`, since.Property, since.CountsAfter).
+	batch.Queue(selectRooms, f.Property).Query(into(&rooms, scanRoom))
+	batch.Queue(`SELECT `+roomColumns+` FROM rooms r WHERE property_id = $1 AND deleted_in > $2`, f.Property, f.CountsAfter).
 		Query(into(&deleted, scanRoom))
 	stampedAfter := func(column string, version *int64, dest *[]stamped) {
 		if version == nil {
@@ -57,21 +57,21 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since ChangeFilter) (Changes, e
 			SELECT r.id, n.nights FROM rooms r, LATERAL (
 				SELECT range_agg(daterange(night, night + 1)) AS nights FROM nights
 				WHERE room_id = r.id AND night >= nightbook_now()::date - 2 AND `+column+` > $2) n
-			WHERE r.property_id = $1 AND n.nights IS NOT NULL`, since.Property, version).Query(into(dest, func(row pgx.Row) (stamped, error) {
+			WHERE r.property_id = $1 AND n.nights IS NOT NULL`, f.Property, version).Query(into(dest, func(row pgx.Row) (stamped, error) {
 			var s stamped
 			err := row.Scan(&s.room, &s.nights)
 			return s, err
 		}))
 	}
-	stampedAfter("version", since.CountsAfter, &counts)
-	stampedAfter("rate_version", since.RatesAfter, &rates)
+	stampedAfter("version", f.CountsAfter, &counts)
+	stampedAfter("rate_version", f.RatesAfter, &rates)
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-		return c, err
+		return c, wrap(err, "read the changes of property", f.Property)
 	}
 	c.Today, c.Nights = c.Property.Today(now), map[RoomID][]NightState{}
 	s := &snapshot{rooms: newLayout(rooms)}
 	wanted := map[RoomID]night.Set{}
-	maps.Copy(wanted, since.Also)
+	maps.Copy(wanted, f.Also)
 	for _, changed := range rates {
 		wanted[changed.room] = wanted[changed.room].Union(changed.nights)
 	}
@@ -85,7 +85,7 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, since ChangeFilter) (Changes, e
 	for _, room := range deleted {
 		c.Nights[room.ID] = s.states(room, night.SetOf(night.Range{From: c.Today, To: c.Property.Open.To}), night.Set{}, nil)
 	}
-	return c, c.fill(ctx, tx, s, wanted, since.Connection, now)
+	return c, c.fill(ctx, tx, s, wanted, f.Connection, now)
 }
 
 func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *snapshot, wanted map[RoomID]night.Set, seller ConnectionID, now time.Time) error {
@@ -102,7 +102,7 @@ func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *snapshot, wanted map[R
 	batch := &pgx.Batch{}
 	s.load(batch, c.Property.ID, s.rooms.family(slices.Collect(maps.Keys(wanted))...))
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
-		return err
+		return wrap(err, "read the changed nights of property", c.Property.ID)
 	}
 	s.dropLapsed(now)
 	total := s.demand(seller)

@@ -8,30 +8,31 @@ import (
 	"nightbook/master/night"
 )
 
-// clash is a clash with its stays as a set.
+// clash is stays that want the same beds, as the case that would record them.
 type clash struct {
 	Case
 
 	members map[StayID]bool
 }
 
-func clashOf(c Case) *clash {
-	g := &clash{c, make(map[StayID]bool, len(c.Stays))}
-	for _, id := range c.Stays {
-		g.members[id] = true
+func clashOf(stored Case) *clash {
+	c := &clash{stored, make(map[StayID]bool, len(stored.Stays))}
+	for _, id := range stored.Stays {
+		c.members[id] = true
 	}
-	return g
+	return c
 }
 
-// shares reports whether two groups have at least n stays in common.
-func (g *clash) shares(other *clash, n int) bool {
-	small, large := g.members, other.members
+// shares reports whether two clashes have at least n stays in common.
+func (c *clash) shares(other *clash, n int) bool {
+	small, large := c.members, other.members
 	if len(small) > len(large) {
 		small, large = large, small
 	}
 	for id := range small {
 		if large[id] {
-			if n--; n == 0 {
+			n--
+			if n == 0 {
 				return true
 			}
 		}
@@ -41,34 +42,34 @@ func (g *clash) shares(other *clash, n int) bool {
 
 // sameGuests reports whether two clashes have two stays in common. A clash has
 // only one stay when the bed itself was taken away.
-func (g *clash) sameGuests(other *clash) bool {
-	return g.shares(other, min(2, len(g.members), len(other.members)))
+func (c *clash) sameGuests(other *clash) bool {
+	return c.shares(other, min(2, len(c.members), len(other.members)))
 }
 
 // continuesAs also accepts a clash on the same nights in which one stay has been
 // replaced, as by a merger or a split.
-func (g *clash) continuesAs(next *clash) bool {
-	return g.sameGuests(next) || g.Room == next.Room && g.Nights.Overlaps(next.Nights) && g.shares(next, 1)
+func (c *clash) continuesAs(next *clash) bool {
+	return c.sameGuests(next) || c.Room == next.Room && c.Nights.Overlaps(next.Nights) && c.shares(next, 1)
 }
 
-// absorb makes one group of two, and returns it.
-func (g *clash) absorb(other *clash) *clash {
-	if len(g.members) < len(other.members) {
-		g, other = other, g
+// absorb makes one clash of two, and returns it.
+func (c *clash) absorb(other *clash) *clash {
+	if len(c.members) < len(other.members) {
+		c, other = other, c
 	}
-	maps.Copy(g.members, other.members)
-	g.Nights = g.Nights.Union(other.Nights)
+	maps.Copy(c.members, other.members)
+	c.Nights = c.Nights.Union(other.Nights)
 	if other.Certainty == Certain {
-		g.Certainty = Certain
+		c.Certainty = Certain
 	}
-	return g
+	return c
 }
 
-// groupClashes groups overfull places into clashes. Places belong together when
+// groupClashes groups rooms' overfull nights into clashes. Those belong together when
 // the same two guests meet on them, so one long stay that crosses two others is
-// two clashes, and three guests on one night are one. Twins may be a booking
-// that is counted already, so they make no clash certain.
-func (s *snapshot) groupClashes(overfull []roomNight, reviewed map[StayID]bool, twins []StayID) []*clash {
+// two clashes, and three guests on one night are one. A possible duplicate
+// may be a booking that is counted already, so it makes no clash certain.
+func (s *snapshot) groupClashes(overfull []roomNight, reviewed map[StayID]bool, possibleDuplicates []StayID) []*clash {
 	at := make(map[roomNight]*clash, len(overfull))
 	for _, p := range overfull {
 		at[p] = clashOf(Case{Nights: night.Collect(p.night), Certainty: Suspected})
@@ -81,8 +82,9 @@ func (s *snapshot) groupClashes(overfull []roomNight, reviewed map[StayID]bool, 
 				continue
 			}
 			at[p].members[u.stay.ID], stays[u.stay.ID] = true, u.stay
-			if u.kind == Booking && !slices.Contains(twins, u.stay.ID) {
-				if booked[p] += u.units; booked[p] > s.rows[p].units {
+			if u.kind == Booking && !slices.Contains(possibleDuplicates, u.stay.ID) {
+				booked[p] += u.units
+				if booked[p] > s.rows[p].units {
 					at[p].Certainty = Certain
 				}
 			}
@@ -90,23 +92,24 @@ func (s *snapshot) groupClashes(overfull []roomNight, reviewed map[StayID]bool, 
 	}
 	var found []*clash
 	for _, p := range overfull {
-		g := at[p]
+		c := at[p]
 		found = slices.DeleteFunc(found, func(earlier *clash) bool {
-			same := g.sameGuests(earlier)
+			same := c.sameGuests(earlier)
 			if same {
-				g = g.absorb(earlier)
+				c = c.absorb(earlier)
 			}
 			return same
 		})
-		found = append(found, g)
+		found = append(found, c)
 	}
-	for _, g := range found {
-		g.Stays = slices.SortedFunc(maps.Keys(g.members), func(a, b StayID) int {
+	for _, c := range found {
+		c.Stays = slices.SortedFunc(maps.Keys(c.members), func(a, b StayID) int {
 			return cmp.Or(stays[a].Created.Compare(stays[b].Created), a.Compare(b))
 		})
-		for _, id := range g.Stays {
-			if g.Room = stays[id].Room; reviewed[id] && g.Certainty == Suspected {
-				g.Review = stays[id].Connection
+		for _, id := range c.Stays {
+			c.Room = stays[id].Room
+			if reviewed[id] && c.Certainty == Suspected {
+				c.Review = stays[id].Connection
 			}
 		}
 	}

@@ -1,5 +1,5 @@
 // Package master is the master calendar: properties, rooms, nights, stays and
-// clashes. It is the only writer of those tables.
+// cases. It is the only writer of those tables.
 //
 // Reads are functions of a [Querier]. Writes are methods of an [Editor], which
 // [Lock] returns once the caller's transaction holds the property's row. That
@@ -8,7 +8,7 @@
 //
 // A direct claim takes its nights with one conditional UPDATE, backed by a
 // CHECK constraint. A stay that a site has already sold cannot be refused: it
-// takes what is free and is overflow on the rest, which opens a [Clash].
+// takes what is free and is overflow on the rest, which opens a [Case].
 package master
 
 import (

@@ -67,12 +67,15 @@ func (g Grid) addEarlierRooms(ctx context.Context, q Querier, property PropertyI
 		WHERE s.property_id = $1 AND s.earlier_rooms <> '[]' AND s.check_out > $2 AND s.check_in < $3
 			AND s.state = 'confirmed' AND NOT EXISTS (SELECT FROM stays m WHERE m.id = s.merged_into AND m.state = 'confirmed')
 		ORDER BY s.id`, property, dates.From, dates.To)
+	if err != nil {
+		return err
+	}
 	for _, stay := range moved {
 		for i := range g.Rooms {
 			g.Rooms[i].showEarlier(stay)
 		}
 	}
-	return err
+	return nil
 }
 
 func (r *GridRoom) showEarlier(stay Stay) {

@@ -10,7 +10,7 @@ import (
 )
 
 // Editor changes one property's calendar inside the caller's transaction. Each
-// method leaves counts, clashes and history in step. After any error the
+// method leaves counts, cases and history in step. After any error the
 // transaction must be rolled back.
 type Editor struct {
 	tx         pgx.Tx
@@ -26,7 +26,7 @@ type Editor struct {
 }
 
 // Lock takes the property's row for the rest of tx, raises its version and
-// reaps its lapsed holds. The transaction must be READ COMMITTED, and must lock
+// ends its lapsed holds. The transaction must be READ COMMITTED, and must lock
 // several properties in id order. Actor names who is acting, for the history.
 func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor, error) {
 	e := &Editor{tx: tx, actor: actor, pending: &pgx.Batch{}}
@@ -41,8 +41,8 @@ func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor,
 	e.queue(selectRooms, id).Query(into(&rooms, scanRoom))
 	e.queue(`SELECT nightbook_now(), EXISTS (SELECT FROM stays WHERE property_id = $1 AND state = 'held' AND expires_at <= nightbook_now())`, id).
 		QueryRow(func(row pgx.Row) error { return row.Scan(&e.now, &anyLapsed) })
-	if err := e.flush(ctx); err != nil {
-		return nil, err
+	if err := e.send(ctx); err != nil {
+		return nil, wrap(err, "lock property", id)
 	}
 	e.rooms = newLayout(rooms)
 	if anyLapsed {
@@ -88,7 +88,7 @@ func (e *Editor) flush(ctx context.Context) error {
 	if err := e.insert(ctx, historyTable, lines); err != nil {
 		return err
 	}
-	return e.send(ctx)
+	return wrap(e.send(ctx), "edit property", e.property.ID)
 }
 
 func (e *Editor) send(ctx context.Context) error {

@@ -2,6 +2,7 @@ package master
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -13,4 +14,13 @@ func orMissing(err error, what string) error {
 		return refusal.Missing(what)
 	}
 	return err
+}
+
+// wrap names the step that failed, and what it was about. A refusal is returned as it
+// is, since people are shown its words.
+func wrap(err error, step string, id fmt.Stringer) error {
+	if err == nil || refusal.CodeOf(err) != "" {
+		return err
+	}
+	return fmt.Errorf("%s %s: %w", step, id, err)
 }

@@ -22,44 +22,53 @@ type ExistingStay struct {
 }
 
 // AddExisting records a stay that has been promised already, so it may have begun, and
-// no rule of sale applies. It is refused only if somebody besides its twins would
+// no rule of sale applies. It is refused only if somebody besides its possible duplicates would
 // be left without a bed.
-func (e *Editor) AddExisting(ctx context.Context, b ExistingStay) (Stay, error) {
-	coming := b.Claim
-	coming.Dates.From = max(b.Dates.From, e.tonight())
-	stay, err := e.newStay(coming, b.Kind, Confirmed)
-	if err = cmp.Or(e.property.CheckActive(), err, checkBetween("total", b.Total, 0, maxPrice)); err != nil {
+func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (Stay, error) {
+	if err := e.property.CheckActive(); err != nil {
 		return Stay{}, err
 	}
-	if b.Dates.From < e.today().Add(-HorizonDays/2) {
+	coming := existing.Claim
+	coming.Dates.From = max(existing.Dates.From, e.tonight())
+	stay, err := e.newStay(coming, existing.Kind, Confirmed)
+	if err != nil {
+		return Stay{}, err
+	}
+	if err := checkBetween("total", existing.Total, 0, maxPrice); err != nil {
+		return Stay{}, err
+	}
+	if existing.Dates.From < e.today().Add(-HorizonDays/2) {
 		return Stay{}, refusal.BadField("check_in", "input.over_a_year_ago")
 	}
-	stay.Dates, stay.Source = b.Dates, b.Source
-	if b.Source != Direct {
-		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, b.Reference, ""
-	} else if b.Total > 0 {
-		stay.Prices = terms.Agreed(b.Total/terms.Money(b.Units), b.Dates)
+	stay.Dates, stay.Source = existing.Dates, existing.Source
+	if existing.Source != Direct {
+		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, existing.Reference, ""
+	} else if existing.Total > 0 {
+		stay.Prices = terms.Agreed(existing.Total/terms.Money(existing.Units), existing.Dates)
 	}
 	e.save(stay)
 	e.recordStay(stay, ActionImported, "")
 	c := changeOf(stay)
 	c.keepGuests, c.possibleDuplicates, c.reviewed = true, map[StayID]bool{}, map[StayID]bool{}
-	for _, entry := range b.PossibleDuplicates {
+	for _, entry := range existing.PossibleDuplicates {
 		e.askSameGuest(stay, entry)
 		c.possibleDuplicates[entry.ID], c.reviewed[entry.ID] = true, true
 	}
 	err = e.settle(ctx, c)
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.HasStays {
-		err = refusal.New(refusal.NightsTaken, "import.room_has_guest", "Room", e.rooms[b.Room].Name, "Nights", refused.Nights).At("check_in")
+		err = refusal.New(refusal.NightsTaken, "import.room_has_guest", "Room", e.rooms[existing.Room].Name, "Nights", refused.Nights).At("check_in")
 	}
 	return stay, err
 }
 
-// IdentifyEntry records that a site's entry is the guest of a sheet's row. It takes the
+// IdentifyEntry records that a site's entry is the guest of a spreadsheet's row. It takes the
 // host's own number for the booking, where the feed has none.
 func (e *Editor) IdentifyEntry(ctx context.Context, entry StayID, reference string, rule ground.Rule) error {
 	stay, err := e.Stay(ctx, entry)
-	if err = cmp.Or(err, CheckLine("reference", reference)); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := CheckLine("reference", reference); err != nil {
 		return err
 	}
 	if stay.Code == "" {

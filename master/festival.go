@@ -48,7 +48,8 @@ func scanFestival(row pgx.Row) (Festival, error) {
 
 // GetFestival returns one festival.
 func GetFestival(ctx context.Context, q Querier, id FestivalID) (Festival, error) {
-	return scanFestival(q.QueryRow(ctx, selectFestivals+`WHERE f.id = $1 AND p.deleted_at IS NULL`, id))
+	f, err := scanFestival(q.QueryRow(ctx, selectFestivals+`WHERE f.id = $1 AND p.deleted_at IS NULL`, id))
+	return f, wrap(err, "read festival", id)
 }
 
 // Festivals lists those that have neither ended nor passed, and the others too
@@ -61,8 +62,10 @@ func Festivals(ctx context.Context, q Querier, scope Scope, overToo bool, page P
 
 // Check refuses a festival that the property cannot begin today.
 func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, now time.Time) error {
-	_, err := p.EditableNights(d.Dates, now)
-	if err = cmp.Or(err, CheckLine("name", d.Name), checkBetween("last_units", d.LastUnits, 0, maxUnits)); err != nil {
+	if _, err := p.EditableNights(d.Dates, now); err != nil {
+		return err
+	}
+	if err := cmp.Or(CheckLine("name", d.Name), checkBetween("last_units", d.LastUnits, 0, maxUnits)); err != nil {
 		return err
 	}
 	switch {
@@ -72,6 +75,9 @@ func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, now t
 		return refusal.BadField("leave_out", "festival.too_many_left_out", "Most", maxLeftOut)
 	}
 	running, err := Festivals(ctx, q, Scope{Property: p.ID}, false, Page[Festival]{})
+	if err != nil {
+		return err
+	}
 	for _, other := range running {
 		if other.Dates.Overlaps(d.Dates) {
 			refused := refusal.New(refusal.Conflict, "festival.overlaps", "Dates", other.Dates)
@@ -79,7 +85,7 @@ func (d FestivalDetails) Check(ctx context.Context, q Querier, p Property, now t
 			return refused
 		}
 	}
-	return err
+	return nil
 }
 
 // BeginFestival stores a festival whose details have been checked under this
@@ -102,11 +108,13 @@ func (e *Editor) EndFestival(ctx context.Context, id FestivalID) (Festival, erro
 		return f, err
 	}
 	made, err := e.allotments(ctx, `AND a.festival_id = $2`, id)
-	for i := 0; i < len(made) && err == nil; i++ {
-		err = e.Unallot(ctx, made[i].Room, made[i].Nights)
-	}
 	if err != nil {
 		return f, err
+	}
+	for _, a := range made {
+		if err := e.Unallot(ctx, a.Room, a.Nights); err != nil {
+			return f, err
+		}
 	}
 	f.Ended = new(e.now)
 	e.queue(`UPDATE festivals SET ended_at = $2 WHERE id = $1`, id, e.now)

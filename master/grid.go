@@ -51,23 +51,23 @@ func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.R
 	return g, g.addEarlierRooms(ctx, q, property, dates)
 }
 
-func (s *snapshot) mergedStaysIn(room RoomID) (parties []Stay) {
+func (s *snapshot) mergedStaysIn(room RoomID) (stays []Stay) {
 	for _, stay := range s.stays {
 		if stay.Room != room {
 			continue
 		}
-		i := slices.IndexFunc(parties, func(other Stay) bool { return other.leadID() == stay.leadID() })
+		i := slices.IndexFunc(stays, func(other Stay) bool { return other.leadID() == stay.leadID() })
 		if i < 0 {
-			parties = append(parties, stay)
+			stays = append(stays, stay)
 			continue
 		}
-		nights := parties[i].Nights.Union(stay.Nights)
+		nights := stays[i].Nights.Union(stay.Nights)
 		if stay.ID == stay.leadID() {
-			parties[i] = stay
+			stays[i] = stay
 		}
-		parties[i].Nights = nights
+		stays[i].Nights = nights
 	}
-	return parties
+	return stays
 }
 
 // mainCause is a cheap [View.Why], from the counts alone.

@@ -52,10 +52,13 @@ func (e *Editor) checkShopper(ctx context.Context, c Claim, limit int) error {
 
 func (e *Editor) hold(ctx context.Context, id StayID) (Stay, error) {
 	stay, err := e.Stay(ctx, id)
-	if refusal.CodeOf(err) == refusal.NotFound || err == nil && stay.Expires == nil {
+	if err != nil && refusal.CodeOf(err) != refusal.NotFound {
+		return Stay{}, err
+	}
+	if stay.Expires == nil { // There is no such stay, or it never was a hold.
 		return Stay{}, refusal.Missing("hold")
 	}
-	return stay, err
+	return stay, nil
 }
 
 // Extend gives a valid hold a fresh term from now. Call it before taking
@@ -150,7 +153,7 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 
 // expireHolds ends holds that have run out.
 func (e *Editor) expireHolds(ctx context.Context) error {
-	lapsed, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE s.property_id = $1 AND s.state = 'held' AND s.expires_at <= $2`, e.property.ID, e.now)
+	lapsed, err := e.stays(ctx, selectStoredStays+`WHERE s.property_id = $1 AND s.state = 'held' AND s.expires_at <= $2`, e.property.ID, e.now)
 	if err != nil {
 		return err
 	}

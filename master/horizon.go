@@ -42,7 +42,7 @@ func (e *Editor) openNights(rooms []RoomID, nights night.Range) {
 const endsByItself = `(answers = '{}' OR stay_id IS NOT NULL)`
 
 // RollForward does what the passing of time asks of the property. [Lock] has already
-// reaped holds and rolled the horizon; this closes the untouched cases and the
+// ended lapsed holds and rolled the horizon; this closes the untouched cases and the
 // alerts whose nights have passed, and takes the near cases out of their reviews.
 func (e *Editor) RollForward(ctx context.Context) error {
 	e.queue(`UPDATE alerts SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND upper(nights) <= $3 AND `+endsByItself,
@@ -95,8 +95,8 @@ func localDates(ctx context.Context, q Querier) (zoneDates, error) {
 	return d, nil
 }
 
-// WithLapsedHolds returns the properties that have a hold to reap. Readers
-// already ignore such holds, so reaping only tidies and raises the version.
+// WithLapsedHolds returns the properties that have a hold that has run out. Readers
+// already ignore such holds, so ending them only corrects the counts and raises the version.
 func WithLapsedHolds(ctx context.Context, q Querier) ([]PropertyID, error) {
 	return collect(ctx, q, scanValue[PropertyID],
 		`SELECT DISTINCT property_id FROM stays WHERE state = 'held' AND expires_at <= nightbook_now()`)

@@ -31,8 +31,8 @@ func (e *Editor) insert(ctx context.Context, t table, rows [][]any) error {
 		return nil
 	}
 	if err := e.send(ctx); err != nil {
-		return err
+		return wrap(err, "edit property", e.property.ID)
 	}
 	_, err := e.tx.CopyFrom(ctx, pgx.Identifier{t.name}, t.columns, pgx.CopyFromRows(rows))
-	return err
+	return wrap(err, "add to the "+t.name+" of property", e.property.ID)
 }

@@ -61,8 +61,8 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 		return Stay{}, err
 	}
 	// The entries may have shared their nights with somebody else.
-	if crowded := s.overfull(stay); !crowded.Empty() {
-		return Stay{}, e.refuseTaken(ctx, stay.Room, crowded, nil)
+	if overfull := s.overfull(stay); !overfull.Empty() {
+		return Stay{}, e.refuseTaken(ctx, stay.Room, overfull, nil)
 	}
 	rates := terms.Rates{}
 	for n := range stay.Dates.All() {
@@ -98,20 +98,20 @@ func (e *Editor) allWithMerged(ctx context.Context, ids []StayID) ([]Stay, error
 		if slices.ContainsFunc(members, func(s Stay) bool { return s.ID == id }) {
 			continue
 		}
-		party, err := e.withMerged(ctx, id)
+		merged, err := e.withMerged(ctx, id)
 		if err != nil {
 			return nil, err
 		}
-		if len(party) == 1 {
-			party[0].roomIfApart = RoomID{} // Whomever it followed has gone.
+		if len(merged) == 1 {
+			merged[0].roomIfApart = RoomID{} // Whomever it followed has gone.
 		}
-		members = append(members, party...)
+		members = append(members, merged...)
 	}
 	return members, nil
 }
 
 // join sorts the members, the lead first, and queues them as one guest. Those
-// that do not say who it is borrow that from the first that does.
+// that do not say who it is copy that from the first that does.
 func (e *Editor) join(members []Stay) (Stay, error) {
 	rank := func(s Stay) int {
 		if s.Connection.IsZero() && s.Kind == Booking {
@@ -134,7 +134,8 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 		if members[i].Guest == (Guest{}) && guest != (Guest{}) {
 			members[i].Guest, members[i].guestCopied = guest, true
 		}
-		if members[i].MergedInto = members[0].ID; i == 0 {
+		members[i].MergedInto = members[0].ID
+		if i == 0 {
 			members[i].MergedInto = StayID{}
 		}
 		if err := e.mergeOnGround(members[i], ActionMerged, ground.SaidSameGuest); err != nil {
@@ -167,11 +168,13 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		return stay, err
 	}
 	last, err := e.supersededLast(ctx, stay) // Any later merger is taken back first.
-	if err == nil && (stay.Superseded || last) {
-		stay, err = e.Unsupersede(ctx, stay)
-	}
 	if err != nil {
 		return stay, err
+	}
+	if stay.Superseded || last {
+		if _, err := e.Unsupersede(ctx, stay); err != nil {
+			return stay, err
+		}
 	}
 	members, err := e.withMerged(ctx, id)
 	if err != nil {

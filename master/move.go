@@ -110,8 +110,7 @@ func (e *Editor) withMerged(ctx context.Context, id StayID) ([]Stay, error) {
 	if stay.State != Confirmed {
 		return nil, refusal.New(refusal.Conflict, "stay.not_confirmed", "State", stay.State)
 	}
-	others, err := collect(ctx, e.tx, scanStay,
-		selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.id <> $2 AND s.state = 'confirmed' ORDER BY s.id`,
+	others, err := e.stays(ctx, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.id <> $2 AND s.state = 'confirmed' ORDER BY s.id`,
 		stay.leadID(), id)
 	return append([]Stay{stay}, others...), err
 }

@@ -52,10 +52,10 @@ func (p Property) EditableNights(dates night.Range, now time.Time) (night.Set, e
 // EditNights applies an edit to the nights from tonight on, and returns them.
 func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (night.Set, error) {
 	r, err := e.rooms.get(room)
-	if err == nil {
-		err = edit.Check(r)
-	}
 	if err != nil {
+		return night.Set{}, err
+	}
+	if err := edit.Check(r); err != nil {
 		return night.Set{}, err
 	}
 	if edit.Units != nil && *edit.Units > r.Units && !edit.ExtraUnits {
@@ -85,16 +85,16 @@ type NightPatch struct {
 
 // PatchNights applies values that differ from night to night, at most one patch
 // to each. Nights that have passed or are beyond the horizon are left out.
-// Fewer units than are sold open a clash.
+// Fewer units than are sold open a case.
 func (e *Editor) PatchNights(ctx context.Context, patches []NightPatch) error {
 	patches = slices.DeleteFunc(slices.Clone(patches), func(p NightPatch) bool { return p.Night < e.tonight() || p.Night >= e.property.Open.To })
 	edited := map[RoomID][]night.Night{}
 	for _, p := range patches {
 		room, err := e.rooms.get(p.Room)
-		if err == nil {
-			err = p.Check(room)
-		}
 		if err != nil {
+			return err
+		}
+		if err := p.Check(room); err != nil {
 			return err
 		}
 		edited[p.Room] = append(edited[p.Room], p.Night)
@@ -122,7 +122,7 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests boo
 		if p.Units != nil {
 			units[roomNight{p.Room, p.Night}] = *p.Units
 		}
-		if p.Units != nil || p.Closed != nil { // Guards depend on the flag.
+		if p.Units != nil || p.Closed != nil { // Echo guards depend on the flag.
 			recounted = append(recounted, p.Night)
 		}
 	}

@@ -129,7 +129,8 @@ func CreateProperty(ctx context.Context, tx pgx.Tx, account AccountID, d Propert
 
 // GetProperty returns one property.
 func GetProperty(ctx context.Context, q Querier, id PropertyID) (Property, error) {
-	return scanProperty(q.QueryRow(ctx, selectProperty, id))
+	p, err := scanProperty(q.QueryRow(ctx, selectProperty, id))
+	return p, wrap(err, "read property", id)
 }
 
 // Properties lists properties, oldest first.
@@ -184,7 +185,7 @@ func (e *Editor) reclaimNights(ctx context.Context, regained night.Range) error 
 	if regained.Empty() {
 		return e.flush(ctx)
 	}
-	stays, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND s.check_in < $2 AND upper(s.nights) > $3`, e.rooms.ids(), regained.To, regained.From)
+	stays, err := e.stays(ctx, selectLiveStays+` AND s.check_in < $2 AND upper(s.nights) > $3`, e.rooms.ids(), regained.To, regained.From)
 	if err != nil {
 		return err
 	}

@@ -8,10 +8,10 @@ import (
 	"nightbook/master/night"
 )
 
-// nearDays is how close a night must be for a doubt about it to wake people.
+// nearDays is how close a night must be for a question about it to wake people.
 const nearDays = 7
 
-// Question is a doubt that only a person can settle. Its nights stay closed
+// Question is something that only a person can settle. Its nights stay closed
 // meanwhile. It is kept as an [Alert] that has answers.
 type Question struct {
 	Topic   AlertKind
@@ -41,14 +41,14 @@ func (e *Editor) Ask(ctx context.Context, q Question) error {
 	if q.New {
 		// One that has spread is another question, so that an answer from an older page cannot reach nights that it never showed.
 		if _, err := e.tx.Exec(ctx, `DELETE FROM alerts WHERE closed_at IS NULL AND (seller_id, kind) = ($1, $2)`, q.Seller.ID, q.Topic); err != nil {
-			return err
+			return wrap(err, "replace a question of connection", q.Seller.ID)
 		}
 		return RaiseAlert(ctx, e.tx, a)
 	}
 	_, err := e.tx.Exec(ctx, `
 		UPDATE alerts SET nights = $3, answers = $4, wakes_at = CASE WHEN wakes_at <= $6 THEN wakes_at ELSE $5 END
 		WHERE closed_at IS NULL AND (seller_id, kind) = ($1, $2)`, q.Seller.ID, q.Topic, a.Nights, a.Answers, a.UrgentAt, e.now)
-	return err
+	return wrap(err, "update a question of connection", q.Seller.ID)
 }
 
 // near reports whether any of the nights is close enough to wake people for.

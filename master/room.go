@@ -106,7 +106,8 @@ func scanRoom(row pgx.Row) (Room, error) {
 
 // GetRoom returns one room.
 func GetRoom(ctx context.Context, q Querier, id RoomID) (Room, error) {
-	return scanRoom(q.QueryRow(ctx, `SELECT `+roomColumns+` FROM rooms r WHERE id = $1 AND deleted_in IS NULL`, id))
+	r, err := scanRoom(q.QueryRow(ctx, `SELECT `+roomColumns+` FROM rooms r WHERE id = $1 AND deleted_in IS NULL`, id))
+	return r, wrap(err, "read room", id)
 }
 
 // Rooms lists a property's rooms, oldest first.

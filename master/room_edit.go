@@ -91,7 +91,7 @@ func (e *Editor) checkNoPartIsLost(ctx context.Context, before layout) error {
 	if len(shrunk) == 0 {
 		return nil
 	}
-	guests, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND s.kind <> 'block' AND upper(s.nights) > $2 ORDER BY s.id`, shrunk, e.tonight())
+	guests, err := e.stays(ctx, selectLiveStays+` AND s.kind <> 'block' AND upper(s.nights) > $2 ORDER BY s.id`, shrunk, e.tonight())
 	if err != nil || len(guests) == 0 {
 		return err
 	}
@@ -138,7 +138,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 			return refusal.New(refusal.Conflict, "room.is_contained", "Container", outer.Name)
 		}
 	}
-	coming, err := collect(ctx, e.tx, scanStay, selectLiveStays+` AND upper(s.nights) > $2`,
+	coming, err := e.stays(ctx, selectLiveStays+` AND upper(s.nights) > $2`,
 		[]RoomID{id}, e.tonight())
 	if err != nil {
 		return err

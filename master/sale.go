@@ -34,7 +34,7 @@ type Sale struct {
 	// SplitFrom is the Ref of a stay that this new one was part of. It takes over
 	// that stay's room, guest and merger.
 	SplitFrom string
-	// Review sends the suspected clashes that this sale opens to the seller's
+	// Review sends the suspected cases that this sale opens to the seller's
 	// review, where they wake nobody until a night is near.
 	Review bool
 	// PossibleDuplicates are the stays that a new one may be the guest of; see [SameGuest].
@@ -68,7 +68,8 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 		if err != nil {
 			return err
 		}
-		if e.recordSale(old, stay); existed {
+		e.recordSale(old, stay)
+		if existed {
 			e.save(stay)
 			c.add(old)
 		} else {
@@ -79,8 +80,8 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 		if whole, split := known[sale.SplitFrom]; split && !existed {
 			e.followSplit(whole.ID, stay)
 		}
-		for _, twin := range sale.PossibleDuplicates {
-			e.askSameGuest(twin, stay)
+		for _, other := range sale.PossibleDuplicates {
+			e.askSameGuest(other, stay)
 		}
 		if stay.Kind != Block && sale.SplitFrom == "" && (!sale.Review || e.near(stay.Nights)) {
 			stay.Nights = stay.Nights.From(e.tonight()).Minus(old.Nights)
@@ -116,8 +117,7 @@ func (e *Editor) soldBy(ctx context.Context, seller ConnectionID, sales []Sale, 
 	for _, sale := range sales {
 		refs = append(refs, sale.Ref, sale.SplitFrom)
 	}
-	stays, err := collect(ctx, e.tx, scanStay,
-		selectStoredStays+`WHERE s.seller_id = $1 AND s.seller_ref = ANY($2) AND s.property_id = $3`, seller, refs, e.property.ID)
+	stays, err := e.stays(ctx, selectStoredStays+`WHERE s.seller_id = $1 AND s.seller_ref = ANY($2) AND s.property_id = $3`, seller, refs, e.property.ID)
 	known := make(map[string]Stay, len(stays))
 	for _, s := range stays {
 		known[s.SellerRef] = s
@@ -202,9 +202,10 @@ func (e *Editor) SoldStay(ctx context.Context, seller ConnectionID, ref string) 
 // A stay that is unknown or already cancelled is no error.
 func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error {
 	stay, err := e.SoldStay(ctx, seller.ID, ref)
-	if refusal.CodeOf(err) == refusal.NotFound || err == nil && !stay.Live() {
+	if refusal.CodeOf(err) == refusal.NotFound {
 		return nil
-	} else if err != nil {
+	}
+	if err != nil || !stay.Live() {
 		return err
 	}
 	if err := e.withdraw(&stay, stay.Dates.From, ground.Cancelled); err != nil {

@@ -32,30 +32,29 @@ func (e *Editor) SetEchoGuard(ctx context.Context, seller Seller, room RoomID, n
 	return e.settle(ctx, change{rooms: []RoomID{room}, nights: changed})
 }
 
-// StaysOnDisconnect is what becomes of a departing seller's stays to come.
+// StaysOnDisconnect is what becomes of a removed connection's stays to come.
 type StaysOnDisconnect string
 
-// The choices for a departing seller's stays.
+// The choices for a removed connection's stays.
 const (
 	RefuseIfStays StaysOnDisconnect = ""
 	KeepStays     StaysOnDisconnect = "keep" // They become ours to change or cancel.
 	CancelStays   StaysOnDisconnect = "cancel"
 )
 
-// DropSeller forgets a seller of the room, with its guard, reserves and allotments.
-func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, parting StaysOnDisconnect) error {
-	coming, err := collect(ctx, e.tx, scanStay,
-		selectStoredStays+`WHERE s.seller_id = $1 AND s.state = 'confirmed' AND greatest(upper(s.nights), s.check_out) > $2 ORDER BY s.id`,
+// DropSeller forgets a seller of the room, with its echo guard, set-aside units and allotments.
+func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, stays StaysOnDisconnect) error {
+	coming, err := e.stays(ctx, selectStoredStays+`WHERE s.seller_id = $1 AND s.state = 'confirmed' AND greatest(upper(s.nights), s.check_out) > $2 ORDER BY s.id`,
 		seller.ID, e.tonight())
 	if err != nil {
 		return err
 	}
 	claiming := slices.DeleteFunc(slices.Clone(coming), func(s Stay) bool { return s.Nights.From(e.today()).Empty() })
-	if parting == RefuseIfStays && len(claiming) > 0 {
+	if stays == RefuseIfStays && len(claiming) > 0 {
 		return staysInTheWay(claiming, "connection.has_stays")
 	}
 	for _, stay := range coming {
-		if parting != KeepStays || stay.Nights.From(e.tonight()).Empty() {
+		if stays != KeepStays || stay.Nights.From(e.tonight()).Empty() {
 			if err := e.withdraw(&stay, e.today(), ground.Disconnected); err != nil {
 				return err
 			}

@@ -27,7 +27,7 @@ func scanSetAside(row pgx.Row) (setAside, error) {
 	return r, err
 }
 
-// unsold returns what is left of a reserve on each of the sheet's nights. It
+// unsold returns what is left of the units set aside, on each of the snapshot's nights. It
 // gives way to another seller's allotment.
 func (s *snapshot) unsold(r setAside) map[night.Night]int {
 	own := slices.DeleteFunc(slices.Clone(s.stays), func(stay Stay) bool { return stay.Connection != r.seller.ID })

@@ -12,13 +12,13 @@ import (
 type change struct {
 	rooms  []RoomID
 	nights night.Set
-	// resize, if set, gives each place its new capacity.
+	// resize, if set, gives each night its new capacity.
 	resize func(at roomNight, row nightRow) int
 	// keepGuests refuses the change if it would add overflow or displace a hold.
 	keepGuests bool
 	// possibleDuplicates are left out of that count, since they may be the very guest who is added.
 	possibleDuplicates map[StayID]bool
-	// reviewed are the stays whose suspected clashes go to a review.
+	// reviewed are the stays whose suspected cases go to a review.
 	reviewed map[StayID]bool
 }
 
@@ -40,7 +40,7 @@ func changeOf(stays ...Stay) change {
 	return c
 }
 
-// settle brings counts and clashes into step with the stays. Every write but a
+// settle brings counts and cases into step with the stays. Every write but a
 // direct claim ends here. Because beds go to whoever still wants them in the
 // same step that frees them, a clashing night is never on sale in between.
 func (e *Editor) settle(ctx context.Context, c change) error {
@@ -84,7 +84,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*snapshot, error) {
 	return s, e.refreshCases(ctx, c.reviewed)
 }
 
-// displaceHolds takes off the sheet the holds that no longer fit beside the
+// displaceHolds takes off the snapshot the holds that no longer fit beside the
 // guests. The older hold keeps its place.
 func (s *snapshot) displaceHolds() []Stay {
 	isHold := func(stay Stay) bool { return stay.State == Held }
@@ -125,7 +125,7 @@ func (s *snapshot) recount() {
 	}
 }
 
-// without returns the sheet as it would be counted if some stays were not on it.
+// without returns the snapshot as it would be counted if some stays were not on it.
 func (s *snapshot) without(stays map[StayID]bool) *snapshot {
 	if len(stays) == 0 {
 		return s

@@ -20,7 +20,7 @@ type nightRow struct {
 	ownUnits bool
 }
 
-// echoGuard is a row of the guards table; see [Editor.Guard].
+// echoGuard is a row of the guards table; see [Editor.SetEchoGuard].
 type echoGuard struct {
 	seller Seller
 	room   RoomID
@@ -39,7 +39,7 @@ type snapshot struct {
 	allotments []Allotment
 }
 
-// load queues the reads that fill the sheet for a family of rooms.
+// load queues the reads that fill the snapshot for a family of rooms.
 func (s *snapshot) load(batch *pgx.Batch, property PropertyID, family []RoomID) {
 	bounds := s.nights.Bounds()
 	s.rows = make(map[roomNight]nightRow, len(family)*s.nights.Len())
@@ -76,7 +76,7 @@ func (e *Editor) snapshot(ctx context.Context, rooms []RoomID, nights night.Set)
 	return s, e.flush(ctx)
 }
 
-// sold returns what some stays ask of each place, with the units set aside for
+// sold returns what some stays ask of each night, with the units set aside for
 // every seller but one.
 func (s *snapshot) sold(stays []Stay, except ConnectionID) map[roomNight]demand {
 	total := tally(s.rooms.uses(stays), s.nights)
@@ -93,8 +93,8 @@ func (s *snapshot) sold(stays []Stay, except ConnectionID) map[roomNight]demand 
 	return total
 }
 
-// demand returns what the sheet's stays, reserves, guards and allotments ask of each
-// roomNight, as a seller sees it; or a direct guest, if seller is zero.
+// demand returns what the stays, set-aside units, echo guards and allotments ask of each
+// night, as a seller sees it; or a direct guest, if seller is zero.
 func (s *snapshot) demand(seller ConnectionID) map[roomNight]demand {
 	total := s.sold(s.stays, seller)
 	type claim struct {
@@ -120,7 +120,7 @@ func (s *snapshot) demand(seller ConnectionID) map[roomNight]demand {
 	return total
 }
 
-// guarding reports whether a guard counts on one of its nights. It does only while
+// guarding reports whether an echo guard counts on one of its nights. It does only while
 // nothing else closes the room to its seller, so that an echo on the cottage never
 // keeps one room closed for the sake of another, nor an allotment's echo the allotment.
 func (s *snapshot) guarding(g echoGuard, n night.Night, total map[roomNight]demand) bool {

@@ -55,12 +55,20 @@ func (s Stay) row() []any {
 
 // GetStay returns one stay, in whatever state.
 func GetStay(ctx context.Context, q Querier, id StayID) (Stay, error) {
-	return scanStay(q.QueryRow(ctx, selectStays+`WHERE s.id = $1`, id))
+	s, err := scanStay(q.QueryRow(ctx, selectStays+`WHERE s.id = $1`, id))
+	return s, wrap(err, "read stay", id)
 }
 
 // Stay returns one of the locked property's stays.
 func (e *Editor) Stay(ctx context.Context, id StayID) (Stay, error) {
-	return scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.id = $1 AND s.property_id = $2`, id, e.property.ID))
+	s, err := scanStay(e.tx.QueryRow(ctx, selectStoredStays+`WHERE s.id = $1 AND s.property_id = $2`, id, e.property.ID))
+	return s, wrap(err, "read stay", id)
+}
+
+// stays runs a query that begins with [selectStoredStays].
+func (e *Editor) stays(ctx context.Context, sql string, args ...any) ([]Stay, error) {
+	stays, err := collect(ctx, e.tx, scanStay, sql, args...)
+	return stays, wrap(err, "read the stays of property", e.property.ID)
 }
 
 // save queues the stay's row, whether or not it is new. It changes no count.

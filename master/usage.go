@@ -27,18 +27,18 @@ func (u use) isGuest() bool { return u.stay.State == Confirmed && u.kind != Bloc
 // uses spreads stays over the rooms that they take, oldest first. Merged stays
 // are one guest, so they count once where they overlap, as their surest kind.
 func (l layout) uses(stays []Stay) []use {
-	parties := map[StayID][]Stay{}
+	byLead := map[StayID][]Stay{}
 	var order []StayID
 	for _, s := range stays {
-		if parties[s.leadID()] == nil {
+		if byLead[s.leadID()] == nil {
 			order = append(order, s.leadID())
 		}
-		parties[s.leadID()] = append(parties[s.leadID()], s)
+		byLead[s.leadID()] = append(byLead[s.leadID()], s)
 	}
 	slices.SortFunc(order, StayID.Compare)
 	var all []use
-	for _, party := range order {
-		all = append(all, l.mergedUses(parties[party])...)
+	for _, lead := range order {
+		all = append(all, l.mergedUses(byLead[lead])...)
 	}
 	return all
 }
@@ -50,7 +50,8 @@ func (l layout) mergedUses(members []Stay) []use {
 	for _, s := range members {
 		for _, part := range l[s.Room].parts {
 			units := l.takes(s.Room, part, s.Units)
-			if uses = append(uses, use{lead, kind, part, units, s.Nights.Minus(s.Walked)}); s.Nights.Overlaps(s.Walked) {
+			uses = append(uses, use{lead, kind, part, units, s.Nights.Minus(s.Walked)})
+			if s.Nights.Overlaps(s.Walked) {
 				uses = append(uses, use{lead, Block, part, units, s.Nights.Intersect(s.Walked)})
 			}
 		}
@@ -67,7 +68,7 @@ func (l layout) mergedUses(members []Stay) []use {
 	return uses
 }
 
-// demand is what the stays ask of one place.
+// demand is what the stays ask of one room on one night.
 type demand struct {
 	guests, held, blocked, guarded, allotted int
 }

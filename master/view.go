@@ -28,8 +28,11 @@ func ReadView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 	const attempts = 3
 	for attempt := 1; ; attempt++ {
 		v, whole, err := readView(ctx, q, property, room, nights, attempt >= attempts)
-		if err != nil || whole {
-			return v, err
+		if err != nil {
+			return nil, wrap(err, "read the calendar of property", property)
+		}
+		if whole {
+			return v, nil
 		}
 	}
 }
@@ -114,15 +117,15 @@ func (v *View) WithoutHolds() *View {
 
 // TreatingAsUnknown returns the view as it would be if nobody had called some stays guests.
 func (v *View) TreatingAsUnknown(which func(Stay) bool) *View {
-	doubted, s := *v, *v.snapshot
+	changed, s := *v, *v.snapshot
 	s.stays = slices.Clone(s.stays)
 	for i, stay := range s.stays {
 		if which(stay) {
 			s.stays[i].Kind = Unknown
 		}
 	}
-	doubted.snapshot = &s
-	return &doubted
+	changed.snapshot = &s
+	return &changed
 }
 
 // NightState is one night of a room.
@@ -160,7 +163,7 @@ func (s *snapshot) states(room Room, nights, forSale night.Set, total map[roomNi
 	return states
 }
 
-// dropLapsed takes off the sheet the holds that have run out.
+// dropLapsed takes off the snapshot the holds that have run out.
 func (s *snapshot) dropLapsed(now time.Time) {
 	s.stays = slices.DeleteFunc(s.stays, func(stay Stay) bool { return stay.State == Held && !stay.Expires.After(now) })
 }

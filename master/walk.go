@@ -13,7 +13,8 @@ import (
 func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
 	return e.editWalk(ctx, id, func(s *Stay) {
 		walked := s.Nights.Intersect(nights)
-		if s.Walked = s.Walked.Union(walked); s.Connection.IsZero() {
+		s.Walked = s.Walked.Union(walked)
+		if s.Connection.IsZero() {
 			s.Nights = s.Nights.Minus(walked)
 		}
 		if !walked.Empty() {
@@ -52,7 +53,7 @@ func (e *Editor) editWalk(ctx context.Context, id StayID, edit func(*Stay)) erro
 	if err != nil {
 		return err
 	}
-	members, err := collect(ctx, e.tx, scanStay, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.leadID())
+	members, err := e.stays(ctx, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.leadID())
 	if err != nil {
 		return err
 	}

@@ -43,8 +43,8 @@ func (m Memory) Answers(ref Ref, tonight night.Night) (answers []ground.Answer) 
 
 // ApplyRuling applies a ruling. Nights that are only part of a stay become a stay of their
 // own; the Ref returned is the one that has them. The error is fit to show.
-func (m Memory) ApplyRuling(l Listing, w Calendar, ruling Ruling) (Plan, Ref, error) {
-	d := m.decide(l, w)
+func (m Memory) ApplyRuling(l Listing, c Calendar, ruling Ruling) (Plan, Ref, error) {
+	d := m.decide(l, c)
 	i := d.find(ruling.Ref)
 	if i < 0 {
 		return Plan{}, 0, refusal.New(refusal.Conflict, "feed_stay.no_nights_left")
@@ -115,8 +115,8 @@ func (d *decision) sayEcho(s *stay, nights night.Set) {
 }
 
 // UndoEcho takes back the host's word that some nights are an echo. They are the site's own again.
-func (m Memory) UndoEcho(l Listing, w Calendar, nights night.Set) Plan {
-	d := m.decide(l, w)
+func (m Memory) UndoEcho(l Listing, c Calendar, nights night.Set) Plan {
+	d := m.decide(l, c)
 	for _, run := range nights.Intersect(d.Echo.HostConfirmed).Runs() {
 		d.LastRef++
 		d.Stays = append(d.Stays, stay{Ref: d.LastRef, Label: ical.Unknown, Dates: run, Nights: night.SetOf(run)})
@@ -129,16 +129,17 @@ func (m Memory) UndoEcho(l Listing, w Calendar, nights night.Set) Plan {
 }
 
 // Answer applies one of the answers that a question offers. An answer
-// about a habit is kept, so that it is not asked again.
-func (m Memory) Answer(l Listing, w Calendar, topic Topic, answer ground.Answer) Plan {
-	d := m.decide(l, w)
+// about one of the [ListingOptions] is kept, so that it is not asked again.
+func (m Memory) Answer(l Listing, c Calendar, topic Topic, answer ground.Answer) Plan {
+	d := m.decide(l, c)
 	nights := d.Asked[topic].From(d.tonight)
 	if answer == ground.Release {
 		d.releaseNow(nights)
 		return d.plan()
 	}
 	d.learnOption(topic, nights, answer == ground.SiteOnly)
-	if d.findSiteOnly(); answer == ground.SiteOnly {
+	d.findSiteOnly()
+	if answer == ground.SiteOnly {
 		nights = nights.Minus(d.limitsAndLinks())
 	}
 	for i := range len(d.Stays) {
@@ -157,7 +158,7 @@ func (m Memory) Answer(l Listing, w Calendar, topic Topic, answer ground.Answer)
 
 // learnOption takes from an answer what it says of the listing.
 func (d *decision) learnOption(topic Topic, nights night.Set, confirmed bool) {
-	h, l := &d.Options, &d.Limits
+	o, l := &d.Options, &d.Limits
 	lengthOr0 := func(days int) *int {
 		if confirmed {
 			return &days
@@ -166,32 +167,32 @@ func (d *decision) learnOption(topic Topic, nights night.Set, confirmed bool) {
 	}
 	switch topic {
 	case NoticePeriod:
-		if h.NoticeDays == nil {
-			h.NoticeDays = lengthOr0(l.Notice.Front.Len())
+		if o.NoticeDays == nil {
+			o.NoticeDays = lengthOr0(l.Notice.Front.Len())
 		}
 		if confirmed {
 			l.Notice.Unsold = l.Notice.Unsold.Union(nights)
 		}
 	case LinkedRoom:
 		if confirmed {
-			h.LinksRooms = &confirmed
+			o.LinksRooms = &confirmed
 		}
 	case SiteLimit:
 		if !d.SiteOnly[ground.MovingWindow].Empty() && confirmed {
 			l.Window.Said = ground.SiteOnly
 		} else if !d.SiteOnly[ground.MovingWindow].Empty() {
-			h.WindowDays = new(0)
+			o.WindowDays = new(0)
 		}
 		if !d.SiteOnly[ground.MovingNotice].Empty() {
-			h.NoticeDays = lengthOr0(l.Notice.Learned)
+			o.NoticeDays = lengthOr0(l.Notice.Learned)
 		}
 	}
 }
 
 // ReleaseNow takes the host's word that what has left the feed is gone, and that
 // the echoes of withdrawn closures hide no sale. Within narrows it to some nights.
-func (m Memory) ReleaseNow(l Listing, w Calendar, within night.Range) Plan {
-	d := m.decide(l, w)
+func (m Memory) ReleaseNow(l Listing, c Calendar, within night.Range) Plan {
+	d := m.decide(l, c)
 	nights := d.missingNights().Union(d.Echo.Nights)
 	if !within.Empty() {
 		nights = nights.Within(within)
@@ -209,4 +210,4 @@ func (d *decision) releaseNow(nights night.Set) {
 }
 
 // Refresh works out the claims again after the listing has changed.
-func (m Memory) Refresh(l Listing, w Calendar) Plan { return m.decide(l, w).plan() }
+func (m Memory) Refresh(l Listing, c Calendar) Plan { return m.decide(l, c).plan() }

@@ -31,13 +31,13 @@ type decision struct {
 	dependsOnClosed bool // See [Plan.Compared].
 }
 
-func (m Memory) decide(l Listing, w Calendar) *decision {
-	d := &decision{Listing: l, Calendar: w, today: night.At(w.Now, w.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
+func (m Memory) decide(l Listing, c Calendar) *decision {
+	d := &decision{Listing: l, Calendar: c, today: night.At(c.Now, c.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
 	d.detached, d.renamed = map[Ref]bool{}, map[Ref]bool{}
 	if m.s.Upgrade.Pending {
 		m.s.Upgrade.Floor = d.today
 	}
-	d.tonight = max(night.Tonight(w.Now, w.Zone), m.s.Upgrade.Floor)
+	d.tonight = max(night.Tonight(c.Now, c.Zone), m.s.Upgrade.Floor)
 	d.state = m.s.from(d.tonight)
 	d.before, d.siteOnlyBefore = slices.Clone(d.Stays), d.SiteOnly.Nights()
 	d.echoable = d.Echo.given().Union(d.Echo.Nights).Union(nightsOf(d.Echo.Withdrawn, always))
@@ -47,7 +47,8 @@ func (m Memory) decide(l Listing, w Calendar) *decision {
 
 // open is the only way in which a stay gives up nights.
 func (d *decision) open(s *stay, nights night.Set, rule ground.Rule) {
-	if nights = nights.Intersect(s.Nights); !nights.Empty() {
+	nights = nights.Intersect(s.Nights)
+	if !nights.Empty() {
 		d.opened[s.Ref] = d.opened[s.Ref].With(rule, nights)
 		s.keep(s.Nights.Minus(nights))
 		if rule != ground.Replaced {

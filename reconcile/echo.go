@@ -8,11 +8,11 @@ import (
 // echoState is what we gave the site and what it has shown back.
 type echoState struct {
 	Nights night.Set `json:"nights,omitzero"` // The echoes in the last poll.
-	// HostConfirmed echoes are ones that the host has called so, and Waived ones that we may sell over.
+	// HostConfirmed echoes are ones that the host has called so, and HostReleased ones that we may sell over.
 	HostConfirmed night.Set `json:"vouched,omitzero"`
 	HostReleased  night.Set `json:"waived,omitzero"`
 
-	GivenRuns       []givenRun `json:"gifts,omitempty"`
+	GivenRuns       []givenRun `json:"runs,omitempty"`
 	LastFetchTicket Ticket     `json:"last_gift,omitzero"`
 	// Withdrawn nights were left out of a fetch, and not yet seen to vanish.
 	Withdrawn []dated `json:"withdrawn,omitempty"`
@@ -26,7 +26,7 @@ type echoState struct {
 
 	Learned Echoing `json:"learned,omitzero"`
 	HostSet Echoing `json:"told,omitzero"`
-	// HostSetBefore is what Told was until the host called the Vouched nights an echo.
+	// HostSetBefore is what HostSet was until the host called the HostConfirmed nights an echo.
 	HostSetBefore Echoing `json:"told_before,omitzero"`
 	Lags          []lag   `json:"lags,omitempty"` // The two shortest ever seen.
 }
@@ -34,19 +34,20 @@ type echoState struct {
 // from returns a copy without the nights before tonight.
 func (e echoState) from(tonight night.Night) echoState {
 	coming := func(nights night.Set) night.Set { return nights.From(tonight) }
-	var gifts []givenRun
+	var runs []givenRun
 	for _, g := range e.GivenRuns {
-		if g.Run.From = max(g.Run.From, tonight); !g.Run.Empty() {
-			gifts = append(gifts, g)
+		g.Run.From = max(g.Run.From, tonight)
+		if !g.Run.Empty() {
+			runs = append(runs, g)
 		}
 	}
-	e.GivenRuns, e.Nights, e.HostConfirmed, e.GivenWhileMissing = gifts, coming(e.Nights), coming(e.HostConfirmed), coming(e.GivenWhileMissing)
+	e.GivenRuns, e.Nights, e.HostConfirmed, e.GivenWhileMissing = runs, coming(e.Nights), coming(e.HostConfirmed), coming(e.GivenWhileMissing)
 	e.Withdrawn, e.Orphaned = narrow(e.Withdrawn, datedNights, coming), narrow(e.Orphaned, datedNights, coming)
 	e.GivenWithoutPoll = narrow(e.GivenWithoutPoll, datedNights, coming)
 	return e
 }
 
-// WatchedNights returns the only nights on which a decision looks at the world's Closed and Sure.
+// WatchedNights returns the only nights on which a decision looks at the [Calendar]'s Closed and SurelyClosed.
 func (m Memory) WatchedNights() night.Set {
 	e := m.s.Echo
 	given := unionOf(e.GivenRuns, func(g givenRun) night.Set { return night.SetOf(g.Run) })
@@ -56,7 +57,7 @@ func (m Memory) WatchedNights() night.Set {
 // findEchoes returns the nights in the feed that our own feed accounts for, by [echoRules].
 func (d *decision) findEchoes(r reading) night.Set {
 	e := &d.Echo
-	// A waived night that has been closed again has a cause once more, and on the host's word hides no sale.
+	// A released night that has been closed again has a cause once more, and on the host's word hides no sale.
 	spent := d.closedOf(e.HostReleased)
 	e.HostReleased, e.Withdrawn = e.HostReleased.Minus(spent), without(e.Withdrawn, spent)
 
@@ -68,7 +69,8 @@ func (d *decision) findEchoes(r reading) night.Set {
 			break
 		}
 		decided := rule.applies(&t).Intersect(t.open)
-		if t.open = t.open.Minus(decided); rule.echo {
+		t.open = t.open.Minus(decided)
+		if rule.echo {
 			echoes = echoes.Union(decided)
 		}
 	}

@@ -39,8 +39,8 @@ func (m Memory) WithEchoing(told Echoing) Memory {
 // absent well after the fetch. What it shows is then its own, until the host says otherwise.
 func (d *decision) learnEchoing(r reading) {
 	e := &d.Echo
-	inDoubt := !r.whole() || !d.delayed(MassRelease).Empty() || r.Feed.Events == 0 && e.Learned == Echoes
-	if inDoubt || e.HostSet != EchoingUnknown || e.Learned == NeverEchoes {
+	unreliable := !r.whole() || !d.delayed(MassRelease).Empty() || r.Feed.Events == 0 && e.Learned == Echoes
+	if unreliable || e.HostSet != EchoingUnknown || e.Learned == NeverEchoes {
 		return
 	}
 	wait := gracesToLearn * d.EchoGrace

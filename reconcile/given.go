@@ -123,7 +123,8 @@ func (d *decision) givenRunsShown(r reading) night.Set {
 		case !g.Seen && g.current() && !run.Empty():
 			d.awaitEcho(g)
 		}
-		if kept = append(kept, g); whole {
+		kept = append(kept, g)
+		if whole {
 			shown = append(shown, run)
 		}
 	}

@@ -30,7 +30,7 @@ type Calendar struct {
 	Zone *time.Location // The property's.
 	// Version is the property's. It orders closures across connections.
 	Version int64
-	// Closed is what this connection's feed would list now, and Sure those of its
+	// Closed is what this connection's feed would list now, and SurelyClosed those of its
 	// nights that are closed for something that cannot itself be an echo.
 	Closed, SurelyClosed night.Set
 	Inner                InnerRooms

@@ -18,7 +18,7 @@ const (
 
 // lag is how long after a fetch a given run was last seen absent, before it showed.
 type lag struct {
-	Given  time.Time     `json:"given"` // With End, it names the gift.
+	Given  time.Time     `json:"given"` // With End, it names the run.
 	End    night.Night   `json:"end"`
 	Absent time.Duration `json:"absent"`
 }
@@ -27,7 +27,7 @@ func (l lag) of(g givenRun) bool { return l.Given.Equal(g.At) && l.End == g.Run.
 
 func (l lag) late() bool { return l.Absent >= lagStep-lagSlack }
 
-// timeEcho notes when a gift's nights first showed.
+// timeEcho notes when a given run's nights first showed.
 func (d *decision) timeEcho(g *givenRun, fresh night.Set, r reading) {
 	g.Fresh, g.After = fresh, d.Now.Sub(g.At)
 	seen := lag{Given: g.At, End: g.Run.To}
@@ -39,7 +39,7 @@ func (d *decision) timeEcho(g *givenRun, fresh night.Set, r reading) {
 	d.Echo.Lags = lags[:min(2, len(lags))]
 }
 
-// tooSoon returns a gift's nights if they showed while every other gift had still been absent.
+// tooSoon returns a given run's nights if they showed while every other run had still been absent.
 func (e echoState) tooSoon(g givenRun) night.Set {
 	i := slices.IndexFunc(e.Lags, func(l lag) bool { return !l.of(g) })
 	if i < 0 || !e.Lags[i].late() || g.After > e.Lags[i].Absent+lagSlack {
@@ -65,7 +65,7 @@ func (e echoState) mayLag() bool {
 	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].late())
 }
 
-// awaitEcho asks for the next poll that would time a gift. No echo is due before the soonest so far.
+// awaitEcho asks for the next poll that would time a run's echo. No echo is due before the soonest so far.
 func (d *decision) awaitEcho(g givenRun) {
 	waited := d.Now.Sub(g.At)
 	if waited >= lagLimit || !d.Echo.mayLag() {

@@ -50,7 +50,7 @@ func (in InnerRooms) WithListings(listings []Memory, rooms int) InnerRooms {
 }
 
 // linksOn returns the nights on which a containing room is closed only because the
-// site has linked it to a room inside. They spare the other rooms.
+// site has linked it to a room inside. They leave the other rooms on sale.
 func (d *decision) linksOn(blocks, unknown night.Set) ground.Findings {
 	in, links := d.Inner, valueOf(d.Options.LinksRooms)
 	// A block that was there first is the host's own, unless this site then sold the

@@ -225,7 +225,8 @@ func (s *stay) rename(uid string) {
 	case s.UID == "" || s.UID == uid:
 		s.UID, s.Renames = uid, 0
 	default:
-		if s.UID, s.Renames = uid, s.Renames+1; s.Renames == renamesToChurn {
+		s.UID, s.Renames = uid, s.Renames+1
+		if s.Renames == renamesToChurn {
 			s.UID = ""
 		}
 	}

@@ -118,10 +118,10 @@ func (d *decision) noticeOn(blocks, unknown night.Set) ground.Findings {
 // that it reached unwatched, or a closure that keeps moving where none has been said.
 func (d *decision) possibleNotice() night.Set {
 	n := d.Limits.Notice
-	doubtful := night.Span(d.today, valueOf(d.Options.NoticeDays))
+	possible := night.Span(d.today, valueOf(d.Options.NoticeDays))
 	if d.Options.NoticeDays == nil && n.Start.Moves >= movesToAsk {
-		doubtful = n.Front
+		possible = n.Front
 	}
 	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })
-	return unknown.Within(doubtful).Intersect(d.claimedNights()).Minus(d.Limits.WasStay).Minus(d.missingNights())
+	return unknown.Within(possible).Intersect(d.claimedNights()).Minus(d.Limits.WasStay).Minus(d.missingNights())
 }

@@ -18,22 +18,22 @@ type ListingOptions struct {
 	LinksRooms *bool `json:"links_rooms,omitempty"`
 }
 
-// The least and greatest habits that can be said, besides none.
+// The least and greatest options that can be said, besides none.
 const (
 	MinWindowDays = MaxNoticeDays + 1
 	MaxNoticeDays = 14
 )
 
-// WithOptions returns the memory with those of the habits that are said.
+// WithOptions returns the memory with those of the options that are said.
 func (m Memory) WithOptions(said ListingOptions) Memory {
-	h, l := &m.s.Options, &m.s.Limits
-	if changed(h.WindowDays, said.WindowDays) {
+	o, l := &m.s.Options, &m.s.Limits
+	if changed(o.WindowDays, said.WindowDays) {
 		l.Window.Edge, l.Window.Distance, l.Window.Said = 0, 0, ""
 	}
-	if changed(h.NoticeDays, said.NoticeDays) {
+	if changed(o.NoticeDays, said.NoticeDays) {
 		l.Notice.Learned, l.Notice.Unsold = 0, night.Set{}
 	}
-	*h = ListingOptions{cmp.Or(said.WindowDays, h.WindowDays), cmp.Or(said.NoticeDays, h.NoticeDays), cmp.Or(said.LinksRooms, h.LinksRooms)}
+	*o = ListingOptions{cmp.Or(said.WindowDays, o.WindowDays), cmp.Or(said.NoticeDays, o.NoticeDays), cmp.Or(said.LinksRooms, o.LinksRooms)}
 	return m
 }
 
@@ -50,18 +50,18 @@ func valueOf[T any](said *T) (value T) {
 func (d *decision) findSiteOnly() {
 	blocks := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Block })
 	unknown := d.heldNights(func(s *stay) bool { return d.undecided(s) && s.Label == ical.Unknown })
-	var spared ground.Findings
-	spared = spared.With(ground.SaidSiteOnly, d.heldNights(func(s *stay) bool { return s.Said == ground.SiteOnly }))
+	var siteOnly ground.Findings
+	siteOnly = siteOnly.With(ground.SaidSiteOnly, d.heldNights(func(s *stay) bool { return s.Said == ground.SiteOnly }))
 	if d.IgnoreBlocks {
-		spared = spared.With(ground.IgnoredBlock, blocks)
+		siteOnly = siteOnly.With(ground.IgnoredBlock, blocks)
 	}
-	spared = spared.Or(d.limitsOn(blocks, unknown))
-	spared = spared.Or(d.linksOn(blocks.Minus(spared.Nights()), unknown.Minus(spared.Nights())))
+	siteOnly = siteOnly.Or(d.limitsOn(blocks, unknown))
+	siteOnly = siteOnly.Or(d.linksOn(blocks.Minus(siteOnly.Nights()), unknown.Minus(siteOnly.Nights())))
 	// What has left the feed closes no more while it waits than it did before, unless the
 	// feed is in doubt and it may be a guest whose beds nothing else closes.
 	exposed := d.LinkedWholly.Minus(d.Inner.Wholly).Intersect(d.delayed(MassRelease))
 	left := d.SiteOnly.Within(d.missingNights().Intersect(blocks.Union(unknown)).Minus(exposed))
-	d.SiteOnly = spared.Or(left)
+	d.SiteOnly = siteOnly.Or(left)
 	d.Limits.WasStay = d.Limits.WasStay.Minus(d.plainLinks())
 }
 
@@ -78,7 +78,8 @@ func (d *decision) splitOffLimits() {
 // splitOff parts a stay that takes some nights from those of the limits that it does not take.
 func (d *decision) splitOff(i int, limits night.Set) {
 	s := &d.Stays[i]
-	if limits = limits.Intersect(s.Nights).Minus(s.Claimed); !limits.Empty() && !s.Claimed.Empty() {
+	limits = limits.Intersect(s.Nights).Minus(s.Claimed)
+	if !limits.Empty() && !s.Claimed.Empty() {
 		delete(d.splitFrom, d.split(i, limits).Ref)
 	}
 }

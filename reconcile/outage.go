@@ -20,9 +20,9 @@ func (d *decision) followOutage(r reading) night.Set {
 		}
 		return night.Set{}
 	}
-	witnesses, given := o.Lost.Minus(o.Given).From(d.today), o.Given
+	expected, given := o.Lost.Minus(o.Given).From(d.today), o.Given
 	*o = outage{}
-	if 2*witnesses.Intersect(r.shown).Len() > witnesses.Len() {
+	if 2*expected.Intersect(r.shown).Len() > expected.Len() {
 		return given
 	}
 	return night.Set{}

@@ -24,7 +24,7 @@ type Plan struct {
 	// Decided sums up the nights that this plan opens, or newly takes as this site's only.
 	Decided ground.Findings
 	// FirstPoll says that this is what the connection arrives with. The host is to look
-	// over its suspected clashes.
+	// over its suspected cases.
 	FirstPoll bool
 
 	// PollAt is the next moment at which the same feed would be decided
@@ -33,7 +33,7 @@ type Plan struct {
 	// Provisional says that the poll began before the site last fetched our
 	// feed, so the next may decide the same feed differently.
 	Provisional bool
-	// DependsOnClosed says that the decision rested on the world's Closed or Sure. If it
+	// DependsOnClosed says that the decision rested on the [Calendar]'s Closed or SurelyClosed. If it
 	// did not, it is the same whatever they are, so they need not have been read.
 	DependsOnClosed bool
 }
@@ -83,7 +83,8 @@ func (d *decision) plan() Plan {
 	if guard := e.Nights.Minus(e.HostReleased).Union(d.linkedNights().Minus(d.missingNights())); !guard.Equal(d.EchoGuard) {
 		d.EchoGuard, plan.EchoGuard = guard, &guard
 	}
-	if d.Upgrade.Pending = false; d.Upgrade.Floor < d.today {
+	d.Upgrade.Pending = false
+	if d.Upgrade.Floor < d.today {
 		d.Upgrade = upgrade{}
 	}
 	plan.Memory = Memory{d.state}

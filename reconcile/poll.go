@@ -22,8 +22,8 @@ func (r reading) whole() bool { return !r.Feed.Partial }
 
 // Poll decides what a fetched feed changes. The caller applies polls in rising
 // ticket order and discards any that has been overtaken.
-func (m Memory) Poll(l Listing, w Calendar, p Poll) Plan {
-	d := m.decide(l, w)
+func (m Memory) Poll(l Listing, c Calendar, p Poll) Plan {
+	d := m.decide(l, c)
 	d.firstPoll, d.Polled = !d.Polled, true
 	r := d.read(p)
 

@@ -26,7 +26,7 @@ const (
 // The host is looking at them.
 const quietAfterConnecting = 30 * time.Minute
 
-// Question is a doubt that only the host can settle.
+// Question is something that only the host can settle.
 type Question struct {
 	Topic   Topic
 	Nights  night.Set       // Empty once it is over.

@@ -10,8 +10,8 @@ import (
 // Rejoin gives back to a stay the parts that an answer cut from it, once that answer
 // has been taken back. A part stays apart if it no longer adjoins the stay, or if a
 // person has decided something about it alone.
-func (m Memory) Rejoin(l Listing, w Calendar, whole Ref, parts []Ref) Plan {
-	d := m.decide(l, w)
+func (m Memory) Rejoin(l Listing, c Calendar, whole Ref, parts []Ref) Plan {
+	d := m.decide(l, c)
 	i := d.find(whole)
 	if i < 0 {
 		return d.plan()

@@ -126,7 +126,8 @@ func (d *decision) massLoss(r reading) bool {
 			counted = append(counted, &guests)
 		}
 		for _, l := range counted {
-			if l.held += s.Nights.Len(); len(s.Absent) > 0 {
+			l.held += s.Nights.Len()
+			if len(s.Absent) > 0 {
 				l.lost, l.losers = l.lost+s.missing().Len(), l.losers+1
 			}
 		}

@@ -53,7 +53,8 @@ func (s *state) upgradeFirstFormat(data []byte) error {
 	}
 	blocks := s.heldNights(func(st *stay) bool { return st.Label == ical.Block })
 	w, n := &s.Limits.Window, &s.Limits.Notice
-	if w.Labelled = blocks.Contains(w.Tail.To - 1); !w.Labelled {
+	w.Labelled = blocks.Contains(w.Tail.To - 1)
+	if !w.Labelled {
 		w.Edge, w.Distance = 0, 0
 	}
 	if n.Kind != ical.Block {

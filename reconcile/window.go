@@ -112,7 +112,8 @@ func (d *decision) windowOn(blocks, unknown night.Set) ground.Findings {
 	if w.Edge == 0 && distance > 0 {
 		w.Edge = d.today.Add(distance)
 	}
-	if w.Edge = max(w.Edge, w.Tail.From); distance > 0 {
+	w.Edge = max(w.Edge, w.Tail.From)
+	if distance > 0 {
 		w.Edge = max(w.Edge, d.tonight.Add(distance))
 	}
 	beyond := night.SetOf(night.Range{From: w.Edge, To: w.Tail.To})

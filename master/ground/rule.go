@@ -51,7 +51,7 @@ const (
 	SaidNotice    Rule = "said_notice"
 	SaidLinked    Rule = "said_linked"
 	IgnoredBlock  Rule = "ignored_block"
-	NamedSite     Rule = "named_site" // A sheet or a host said which site sold the stay.
+	NamedSite     Rule = "named_site" // A spreadsheet or a host said which site sold the stay.
 	HubCarries    Rule = "hub_carries"
 	Disconnected  Rule = "disconnected"
 )

@@ -25,7 +25,7 @@ type Omission struct {
 	Reason Reason
 }
 
-// Plan is how a festival begins. Both lists are in the order of the house's rooms.
+// Plan is how a festival begins. Both lists are in the order of the property's rooms.
 type Plan struct {
 	Lots    []master.Lot
 	Omitted []Omission
@@ -63,7 +63,8 @@ func Distribute(h PropertyState, f master.Festival) Plan {
 				own = own.Minus(lot.Nights)
 			}
 		}
-		if omit(r, nights.Minus(own), SoldOtherwise); !own.Empty() {
+		omit(r, nights.Minus(own), SoldOtherwise)
+		if !own.Empty() {
 			wanted = append(wanted, master.Lot{Room: r.ID, Nights: own})
 		}
 	}
@@ -137,7 +138,8 @@ func (p *planner) assign(wanted []master.Lot) []master.Lot {
 		first, most := 0, 0.0
 		for i := range waiting {
 			var worth float64
-			if waiting[i].Seller, worth = p.best(p.rooms[waiting[i].Room], waiting[i].Nights); worth > most {
+			waiting[i].Seller, worth = p.best(p.rooms[waiting[i].Room], waiting[i].Nights)
+			if worth > most {
 				first, most = i, worth
 			}
 		}

@@ -9,10 +9,10 @@ import (
 
 const (
 	// A seller that has sold nothing counts as having sold this many nights, so
-	// that a new house is spread evenly. Direct sale is presumed to do less.
+	// that a new property is spread evenly. Direct sale is presumed to do less.
 	presumedSales, presumedDirectSales = 2, 1
 	// propertyWeight is how many of a room's own sold nights count as much as the
-	// whole house's habits.
+	// whole property's.
 	propertyWeight = 100
 )
 
@@ -22,7 +22,7 @@ type planner struct {
 
 	festival master.Festival
 	rooms    map[master.RoomID]Room
-	sold     map[string]int // The house's nights, by site.
+	sold     map[string]int // The property's nights, by site.
 	// open counts the rooms that each site has to sell on each night.
 	open map[string]map[night.Night]int
 }
@@ -67,11 +67,11 @@ func (p *planner) share(r Room, site string) float64 {
 		}
 		return p.sold[site] + presumedSales
 	}
-	inHouse, inRoom := 0, 0
+	inProperty, inRoom := 0, 0
 	for _, o := range r.Sellers {
-		inHouse, inRoom = inHouse+votes(o.Site), inRoom+r.Sold[o.Site]
+		inProperty, inRoom = inProperty+votes(o.Site), inRoom+r.Sold[o.Site]
 	}
-	return (float64(r.Sold[site]) + propertyWeight*float64(votes(site))/float64(max(1, inHouse))) / float64(inRoom+propertyWeight)
+	return (float64(r.Sold[site]) + propertyWeight*float64(votes(site))/float64(max(1, inProperty))) / float64(inRoom+propertyWeight)
 }
 
 // worth is what one more room is worth to a site, on average over some nights.

@@ -12,7 +12,7 @@ const (
 	// A move takes nights off sale for hours, so another seller must be this much
 	// more likely to sell them.
 	moveAdvantage = 1.5
-	// A seller keeps new nights for leastTurn, or for one turnsToGo-th of the time
+	// A seller keeps new nights for minHold, or for one holdDivisor-th of the time
 	// until them if that is longer.
 	minHold     = 6 * time.Hour
 	holdDivisor = 10
@@ -38,7 +38,8 @@ func Rebalance(h PropertyState, f master.Festival) Changes {
 	var c Changes
 	for _, a := range h.Allotments {
 		r := p.rooms[a.Room]
-		if a.Nights = a.Nights.Intersect(p.adjustable(r)); a.Festival != f.ID || a.Nights.Empty() {
+		a.Nights = a.Nights.Intersect(p.adjustable(r))
+		if a.Festival != f.ID || a.Nights.Empty() {
 			continue
 		}
 		switch {
@@ -90,7 +91,8 @@ func (p *planner) movable(n night.Night) bool {
 // readmitSlowSites lets slow sites back in once cancellations leave more than the last few.
 func (p *planner) readmitSlowSites(c *Changes, r Room, a master.Allotment) {
 	lot := a.Lot
-	if lot.Nights = where(a.Nights.Minus(a.Waiting), func(n night.Night) bool { return r.Unsold[n] > a.LastUnits }); !lot.Nights.Empty() {
+	lot.Nights = where(a.Nights.Minus(a.Waiting), func(n night.Night) bool { return r.Unsold[n] > a.LastUnits })
+	if !lot.Nights.Empty() {
 		c.End, c.Allot = append(c.End, lot), append(c.Allot, lot)
 	}
 }
@@ -125,7 +127,7 @@ func (p *planner) withdrawRest(c *Changes, r Room, a master.Allotment) {
 	}
 }
 
-// move gives each run of a room's unsold nights that has had its turn to a seller
+// move gives each run of a room's unsold nights that its seller has had long enough to a seller
 // that is clearly more likely to sell it: as a rule, one that has sold out.
 func (p *planner) move(c *Changes, r Room) {
 	var holders []master.Seller

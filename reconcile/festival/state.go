@@ -1,5 +1,5 @@
 // Package festival decides which seller should have each room on a festival's
-// nights. It is pure: from a house as it stands, it returns the lots to allot.
+// nights. It is pure: from a property as it stands, it returns the lots to allot.
 //
 // A guest takes whichever room is open where they shop, so a seller's first room
 // on a night is worth the most and each further one less. Rooms therefore go out
