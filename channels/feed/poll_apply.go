@@ -68,16 +68,11 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled) error {
 	if err != nil {
 		return err
 	}
-	var changed bool
-	carryOut := func() (err error) {
-		changed, err = s.apply(ctx, tx, e, c, st, plan.Plan)
-		return err
+	apply := s.apply
+	if c.Health.LastSuccess == nil {
+		apply = s.applyFirstPoll
 	}
-	if c.Health.LastSuccess == nil && s.FirstPoll != nil {
-		err = s.FirstPoll(ctx, tx, e, c, carryOut)
-	} else {
-		err = carryOut()
-	}
+	changed, err := apply(ctx, tx, e, c, st, plan.Plan)
 	if err != nil {
 		return err
 	}

@@ -35,8 +35,6 @@ type Service struct {
 	Settings  reconcile.Settings
 	PollEvery time.Duration
 	PublicURL string // The base of our feed links, without a trailing slash.
-	// FirstPoll, if set, runs a connection's first good poll by calling apply, and may add to it.
-	FirstPoll func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, apply func() error) error
 
 	bodies        bodyCache
 	lookups       gate.Batcher[[]byte, lookup]

@@ -51,7 +51,7 @@ func (cmd *importCommand) Run(ctx context.Context, c console) error {
 			}
 		}
 		im, err := d.App.PlanImport(ctx, commandLine, files, opts, cmd.DryRun)
-		if _, doubt := errors.AsType[*importer.Doubt](err); doubt {
+		if _, ambiguous := errors.AsType[*importer.AmbiguousDate](err); ambiguous {
 			return fmt.Errorf("%w, so nothing was imported; add --dates day-first or --dates month-first, or write the dates as 2027-04-03", err)
 		} else if err != nil {
 			return err

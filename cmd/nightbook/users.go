@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
+	"nightbook/internal/account/revoke"
 	"nightbook/internal/app"
 	"nightbook/internal/daemon"
 	"nightbook/master"
@@ -85,7 +86,7 @@ func (cmd *inviteUser) Run(ctx context.Context, c console) error {
 	})
 }
 
-func (i *Installation) printLink(c console, l app.Link) error {
+func (i *Installation) printLink(c console, l account.Link) error {
 	words := fmt.Sprintf("Send this link to %s. It works once, until %s.\n\n    %s\n\n", l.Person.Name, localTime(l.Expires), l.URL)
 	if l.Mailed {
 		words += "The daemon will mail one to " + l.Person.Email + " too.\n"
@@ -138,12 +139,12 @@ func (cmd *removeUser) Run(ctx context.Context, c console) error {
 		}
 		words := "Removed " + r.Person.Name + ", who is now signed out everywhere.\n" +
 			listAccess("These ended with them:", r.Stops) +
-			listAccess("These still work. Their maker is unknown, so end any that were theirs:", r.Doubtful)
+			listAccess("These still work. Their maker is unknown, so end any that were theirs:", r.MakerUnknown)
 		return cmd.print(c, userJSON(r.Person), words)
 	})
 }
 
-func listAccess(heading string, x app.Access) string {
+func listAccess(heading string, x revoke.Access) string {
 	if x.Empty() {
 		return ""
 	}

@@ -16,7 +16,7 @@ func TestObviousPasswordsAreRefused(t *testing.T) {
 		"9876543210": ErrPasswordObvious, "Password@123": ErrPasswordObvious, "asha@12345": ErrPasswordObvious, "AshaRawat1": ErrPasswordObvious,
 		"deodar2027!": ErrPasswordObvious, "qwerty12345": ErrPasswordObvious, "xyxyxyxyxy": ErrPasswordObvious,
 	} {
-		if got := CheckPassword(password, asha); !errors.Is(got, want) {
+		if got := checkPassword(password, asha); !errors.Is(got, want) {
 			t.Errorf("%q: got %v, want %v", password, got, want)
 		}
 	}

@@ -15,8 +15,8 @@ type Credential struct {
 	Hash   string
 }
 
-// FindCredential returns the zero Credential if nobody has the address.
-func FindCredential(ctx context.Context, q master.Querier, email string) (c Credential, err error) {
+// findCredential returns the zero Credential if nobody has the address.
+func findCredential(ctx context.Context, q master.Querier, email string) (c Credential, err error) {
 	if email = FoldEmail(email); !validEmail(email) {
 		return c, nil
 	}
@@ -32,15 +32,15 @@ func FindCredential(ctx context.Context, q master.Querier, email string) (c Cred
 // if it has changed since c was read, so that the old one admits nobody late.
 func (c Credential) Lock(ctx context.Context, tx pgx.Tx) error {
 	tag, err := tx.Exec(ctx, `SELECT FROM people WHERE id = $1 AND password = $2 FOR UPDATE`, c.Person.ID, c.Hash)
-	if err == nil && tag.RowsAffected() == 0 {
-		return ErrWrongPassword
+	if err != nil || tag.RowsAffected() > 0 {
+		return err
 	}
-	return err
+	return ErrWrongPassword
 }
 
-// SetPassword stores a hash, and ends the person's sessions and links. The first
+// setPassword stores a hash, and ends the person's sessions and links. The first
 // operator to have one ends the setup links too.
-func SetPassword(ctx context.Context, tx pgx.Tx, id PersonID, hash string) (Credential, error) {
+func setPassword(ctx context.Context, tx pgx.Tx, id PersonID, hash string) (Credential, error) {
 	p, err := scanPerson(tx.QueryRow(ctx, `UPDATE people p SET password = $2, let_in_by = NULL WHERE id = $1 RETURNING `+personColumns, id, hash))
 	if err != nil {
 		return Credential{}, err

@@ -23,8 +23,8 @@ func IsSetUp(ctx context.Context, q master.Querier) (done bool, err error) {
 	return done, err
 }
 
-// IssueLink makes a link's token for a person; or for setting up, if person is zero.
-func IssueLink(ctx context.Context, tx pgx.Tx, person PersonID, life time.Duration) (token string, expires time.Time, err error) {
+// insertLink makes a link's token for a person; or for setting up, if person is zero.
+func insertLink(ctx context.Context, tx pgx.Tx, person PersonID, life time.Duration) (token string, expires time.Time, err error) {
 	token = secret.NewToken()
 	err = tx.QueryRow(ctx, `INSERT INTO links (hash, person_id, expires_at) VALUES ($1, $2, nightbook_now() + $3::interval) RETURNING expires_at`,
 		secret.HashToken(token), person, life).Scan(&expires)
@@ -46,17 +46,18 @@ func ReadLink(ctx context.Context, q master.Querier, token string) (Person, erro
 	return GetPerson(ctx, q, id)
 }
 
-// LockLink returns [ErrDeadLink] unless the person's link still works, and keeps
+// lockLink returns [ErrDeadLink] unless the person's link still works, and keeps
 // anybody else from using theirs until tx ends.
-func LockLink(ctx context.Context, tx pgx.Tx, token string, person PersonID) (err error) {
+func lockLink(ctx context.Context, tx pgx.Tx, token string, person PersonID) (err error) {
 	if person.IsZero() {
 		_, err = tx.Exec(ctx, `LOCK TABLE people IN SHARE ROW EXCLUSIVE MODE`)
 	} else {
 		_, err = tx.Exec(ctx, `SELECT FROM people WHERE id = $1 FOR UPDATE`, person)
 	}
-	if err == nil {
-		_, err = ReadLink(ctx, tx, token)
+	if err != nil {
+		return err
 	}
+	_, err = ReadLink(ctx, tx, token)
 	return err
 }
 
@@ -66,8 +67,8 @@ func EndLinks(ctx context.Context, tx pgx.Tx, person PersonID) error {
 	return err
 }
 
-// NoteMaker records who has made a person's link.
-func NoteMaker(ctx context.Context, tx pgx.Tx, person PersonID, maker Maker) error {
+// noteMaker records who has made a person's link.
+func noteMaker(ctx context.Context, tx pgx.Tx, person PersonID, maker Maker) error {
 	_, err := tx.Exec(ctx, `UPDATE people SET let_in_by = nullif($2, id), inviter_unknown = $3 WHERE id = $1`, person, maker.Person, maker.Unknown())
 	return err
 }
@@ -82,45 +83,6 @@ func EndLinksMadeBy(ctx context.Context, tx pgx.Tx, maker PersonID) error {
 func WithdrawInvitation(ctx context.Context, tx pgx.Tx, id PersonID) (bool, error) {
 	tag, err := tx.Exec(ctx, `DELETE FROM people WHERE id = $1 AND password IS NULL`, id)
 	return tag.RowsAffected() > 0, err
-}
-
-const (
-	mailRetryEvery = time.Minute
-	mailGiveUp     = time.Hour
-)
-
-// QueueMail asks for a link to be mailed to an address, if it is somebody's.
-// The language is for somebody who has chosen none.
-func QueueMail(ctx context.Context, tx pgx.Tx, email, language string) error {
-	if email = FoldEmail(email); !validEmail(email) {
-		return errBadEmail
-	}
-	_, err := tx.Exec(ctx, `
-		INSERT INTO link_mail (person_id, language) SELECT id, $2 FROM people WHERE email = $1
-		ON CONFLICT (person_id) DO UPDATE SET (language, created_at, not_before) = ($2, DEFAULT, DEFAULT)`, email, language)
-	return err
-}
-
-// NextMail returns somebody who is waiting for a link, or the zero Person, with
-// the language to write in. They come round again unless [MailSent] is called.
-func NextMail(ctx context.Context, q master.Querier) (p Person, language string, err error) {
-	err = q.QueryRow(ctx, `
-		UPDATE link_mail m SET not_before = nightbook_now() + $1::interval FROM people p
-		WHERE p.id = m.person_id AND p.id = (
-			SELECT person_id FROM link_mail WHERE not_before <= nightbook_now() AND created_at > nightbook_now() - $2::interval
-			ORDER BY not_before LIMIT 1 FOR UPDATE SKIP LOCKED)
-		RETURNING `+personColumns+`, coalesce(nullif(p.language, ''), m.language)`, mailRetryEvery, mailGiveUp).
-		Scan(append(p.fields(), &language)...)
-	if errors.Is(err, pgx.ErrNoRows) {
-		err = nil
-	}
-	return p, language, err
-}
-
-// MailSent ends a person's wait.
-func MailSent(ctx context.Context, tx pgx.Tx, person PersonID) error {
-	_, err := tx.Exec(ctx, `DELETE FROM link_mail WHERE person_id = $1`, person)
-	return err
 }
 
 // Prune deletes the sessions, links, mail and throttles that have run out.

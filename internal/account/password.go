@@ -34,9 +34,9 @@ var (
 	ErrPasswordObvious = refusal.BadField("password", "password.obvious")
 )
 
-// CheckPassword refuses what a guesser would try first: a phone number, or one
+// checkPassword refuses what a guesser would try first: a phone number, or one
 // obvious word with digits around it.
-func CheckPassword(password string, p Person) error {
+func checkPassword(password string, p Person) error {
 	if n := utf8.RuneCountInString(password); n < minPassword || n > maxPassword {
 		return ErrPasswordLength
 	}
@@ -106,8 +106,8 @@ func (l Lane) hash(ctx context.Context, password string, c cost, salt []byte) (h
 	return hash, err
 }
 
-// HashPassword returns what to store for a new password.
-func HashPassword(ctx context.Context, password string) (string, error) {
+// hashPassword returns what to store for a new password.
+func hashPassword(ctx context.Context, password string) (string, error) {
 	salt := make([]byte, 16)
 	rand.Read(salt)
 	return Known.hash(ctx, password, currentCost, salt)
@@ -133,8 +133,11 @@ func (l Lane) Verify(ctx context.Context, password, stored string) error {
 		return ErrWrongPassword
 	}
 	hash, err := l.hash(ctx, password, c, salt)
-	if err == nil && subtle.ConstantTimeCompare([]byte(hash), []byte(stored)) != 1 {
+	if err != nil {
+		return err
+	}
+	if subtle.ConstantTimeCompare([]byte(hash), []byte(stored)) != 1 {
 		return ErrWrongPassword
 	}
-	return err
+	return nil
 }

@@ -49,10 +49,13 @@ func StartSession(ctx context.Context, tx pgx.Tx, person PersonID, device string
 	key := secret.NewToken()
 	tag, err := tx.Exec(ctx, `INSERT INTO sessions (id, hash, person_id, device) SELECT $1, $2, id, $4 FROM people WHERE id = $3`,
 		master.NewID[Session](), secret.HashToken(key), person, device)
-	if err == nil && tag.RowsAffected() == 0 {
+	if err != nil {
+		return "", err
+	}
+	if tag.RowsAffected() == 0 {
 		return "", refusal.Missing("person")
 	}
-	return key, err
+	return key, nil
 }
 
 // UseSession returns the session that a secret stands for, or [ErrUnknown], and keeps it alive.

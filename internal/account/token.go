@@ -1,5 +1,3 @@
-// Package account knows who is asking: bearer tokens, and people with their passwords,
-// sessions and links. Of each secret only a hash is stored.
 package account
 
 import (
@@ -13,6 +11,7 @@ import (
 	"nightbook/internal/infra/secret"
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/reconcile/rescue"
 )
 
 // Role is what a token may do.
@@ -79,6 +78,14 @@ func (t Token) Actor() string {
 		return string(t.Role)
 	}
 	return string(t.Role) + " (" + t.Name + ")"
+}
+
+// Reaches reports whether the holder may see an account: a host only their own.
+func (t Token) Reaches(id master.AccountID) bool { return t.Role != Host || t.Account == id }
+
+// Agent returns the holder as somebody who works on a case.
+func (t Token) Agent() rescue.Agent {
+	return rescue.Agent{ID: t.Caller(), Name: t.Actor(), Overrides: t.Role == Operator, Host: t.Role == Host, Account: t.Account}
 }
 
 // ErrUnknown says that a bearer token was never issued, or has been revoked.

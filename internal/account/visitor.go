@@ -10,9 +10,9 @@ import (
 // Visitor is what can be told of somebody who has not yet proved who they are.
 type Visitor struct {
 	// Network is their IPv4 address or their IPv6 /64, since one customer has all of that.
-	Network netip.Prefix
-	Device  string // Such as "Chrome, Android".
-	Mark    string // What their device kept from its last sign-in, if anything.
+	Network     netip.Prefix
+	Device      string // Such as "Chrome, Android".
+	DeviceToken string // What their device kept from its last sign-in, if anything.
 }
 
 // VisitorOf reads a request. X-Forwarded-For is believed only as far back as

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/internal/app"
+	"nightbook/internal/explain"
 	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
@@ -118,7 +119,7 @@ type timelineJSON struct {
 	Events      []eventJSON  `json:"events"`
 }
 
-func (s *server) timelineOf(t app.Timeline) timelineJSON {
+func (s *server) timelineOf(t explain.Timeline) timelineJSON {
 	words, site := causeWords[t.Cause], strings.NewReplacer("{site}", s.siteName(t.Site))
 	return timelineJSON{t.Cause, site.Replace(words[0]), site.Replace(words[1]), each(t.Events, eventOf)}
 }

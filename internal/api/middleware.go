@@ -51,7 +51,7 @@ func (s *server) observe(next http.Handler) http.Handler {
 				internalError().write(w)
 			}
 			path, level := r.URL.Path, slog.LevelDebug
-			for _, secret := range []string{feed.PathPrefix, app.GuestPath, app.SetupPath, app.JoinPath, app.ResetPath} {
+			for _, secret := range []string{feed.PathPrefix, app.GuestPath, account.SetupPath, account.JoinPath, account.ResetPath} {
 				if strings.Contains(path, secret) {
 					path = secret
 				}

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/explain"
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/ground"
@@ -68,7 +68,7 @@ type shownJSON struct {
 	Message    string      `json:"message"`
 }
 
-func shownOf(s app.Shown) shownJSON {
+func shownOf(s explain.Shown) shownJSON {
 	return shownJSON{s.ID.String(), s.Rule, locale.Printer{Language: locale.English}.T("rule." + string(s.Rule))}
 }
 

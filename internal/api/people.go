@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/account/revoke"
 	"nightbook/master"
 )
 
@@ -35,7 +35,7 @@ type personWithLink struct {
 	Mailed  bool      `json:"mailed" doc:"The person is being sent a link by mail too."`
 }
 
-func linkOf(l app.Link) personWithLink {
+func linkOf(l account.Link) personWithLink {
 	return personWithLink{personOf(l.Person), l.URL, l.Expires, l.Mailed}
 }
 
@@ -45,7 +45,7 @@ type accessJSON struct {
 	Invitations  []Person          `json:"invitations"`
 }
 
-func accessOf(x app.Access) accessJSON {
+func accessOf(x revoke.Access) accessJSON {
 	return accessJSON{each(x.Tokens, tokenOf), each(x.Destinations, destinationOf), each(x.Invitations, personOf)}
 }
 
@@ -56,8 +56,8 @@ type removalJSON struct {
 	Doubtful accessJSON `json:"doubtful" doc:"What they could have made, but whose maker is unknown. It goes on working."`
 }
 
-func removalOf(r app.Removal) removalJSON {
-	return removalJSON{personOf(r.Person), accessOf(r.Stops), accessOf(r.Doubtful)}
+func removalOf(r revoke.Removal) removalJSON {
+	return removalJSON{personOf(r.Person), accessOf(r.Stops), accessOf(r.MakerUnknown)}
 }
 
 type removalQuery struct {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/ground"
 )
@@ -75,13 +75,13 @@ func (s *server) rescueRoutes() {
 		s.app.Dossier, dossierOf)
 	action(s, operation{id: "dismiss-rescue", route: "POST /v1/rescues/{id}/dismiss", summary: "Dismiss a suspected case: its unlabelled entry is no guest"},
 		func(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
-			return s.app.AnswerRescue(ctx, who, id, app.CaseAnswer{Answer: ground.IsBlock})
+			return s.app.AnswerRescue(ctx, who, id, question.CaseAnswer{Answer: ground.IsBlock})
 		}, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
 		func(ctx context.Context, who account.Token, in *withBody[master.Case, answer]) (Rescue, error) {
 			b := in.Body
-			c, err := s.app.AnswerRescue(ctx, who, in.id(), app.CaseAnswer{
-				Answer: b.Answer, Stay: idOf[master.Stay](b.Stay), As: app.SameGuest{Book: b.Book, Guest: b.Guest.guest()},
+			c, err := s.app.AnswerRescue(ctx, who, in.id(), question.CaseAnswer{
+				Answer: b.Answer, Stay: idOf[master.Stay](b.Stay), As: question.SameGuest{Book: b.Book, Guest: b.Guest.guest()},
 			})
 			return rescueOf(c), err
 		})

@@ -6,6 +6,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/internal/app"
+	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/terms"
@@ -196,7 +197,7 @@ func (s *server) stayRoutes() {
 	})
 	handle(s, operation{id: "merge-stays", route: "POST /v1/stays/merge", summary: "Say that overlapping stays are the same guest"},
 		func(ctx context.Context, who account.Token, in *struct{ Body merger }) (stayJSON, error) {
-			stay, err := s.app.Merge(ctx, who, idsOf[master.Stay](in.Body.Stays), app.SameGuest{Book: in.Body.Book, Guest: in.Body.Guest.guest()})
+			stay, err := s.app.Merge(ctx, who, idsOf[master.Stay](in.Body.Stays), question.SameGuest{Book: in.Body.Book, Guest: in.Body.Guest.guest()})
 			return stayOf(stay), err
 		})
 	action(s, operation{id: "unmerge-stay", route: "POST /v1/stays/{id}/unmerge", summary: "Make merged stays separate again"}, s.app.Unmerge, stayOf)

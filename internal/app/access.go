@@ -39,17 +39,13 @@ func (r right) check(who account.Token) error {
 // MayManage reports whether the caller can change properties, rooms, prices and connections.
 func MayManage(who account.Token) bool { return slices.Contains(mayManage, who.Role) }
 
-func reaches(who account.Token, accountID master.AccountID) bool {
-	return who.Role != account.Host || who.Account == accountID
-}
-
 // reach refuses an object of another account exactly as if it did not exist.
 func (a *App) reach(ctx context.Context, who account.Token, property master.PropertyID, what string) error {
 	if who.Role != account.Host {
 		return nil
 	}
 	p, err := master.GetProperty(ctx, a.db(ctx), property)
-	if refusal.CodeOf(err) == refusal.NotFound || err == nil && !reaches(who, p.Account) {
+	if refusal.CodeOf(err) == refusal.NotFound || err == nil && !who.Reaches(p.Account) {
 		return refusal.Missing(what)
 	}
 	return err
@@ -113,4 +109,23 @@ func (a *App) scope(ctx context.Context, who account.Token, need right, property
 		_, err = a.property(ctx, who, need, property)
 	}
 	return master.Scope{Account: who.Account, Property: property}, err
+}
+
+func (a *App) account(ctx context.Context, who account.Token, need right, id master.AccountID) (master.Account, error) {
+	if err := need.check(who); err != nil {
+		return master.Account{}, err
+	}
+	if !who.Reaches(id) {
+		return master.Account{}, refusal.Missing("account")
+	}
+	return master.GetAccount(ctx, a.db(ctx), id)
+}
+
+// checkAccountIfAny checks the right, and that the caller reaches the account unless that is zero.
+func (a *App) checkAccountIfAny(ctx context.Context, who account.Token, need right, id master.AccountID) error {
+	if id.IsZero() {
+		return need.check(who)
+	}
+	_, err := a.account(ctx, who, need, id)
+	return err
 }

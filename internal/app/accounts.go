@@ -7,7 +7,6 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
-	"nightbook/master/refusal"
 )
 
 // CreateAccount adds an account.
@@ -16,16 +15,6 @@ func (a *App) CreateAccount(ctx context.Context, who account.Token, name string)
 		return master.Account{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.CreateAccount(ctx, tx, name) })
-}
-
-func (a *App) account(ctx context.Context, who account.Token, need right, id master.AccountID) (master.Account, error) {
-	if err := need.check(who); err != nil {
-		return master.Account{}, err
-	}
-	if !reaches(who, id) {
-		return master.Account{}, refusal.Missing("account")
-	}
-	return master.GetAccount(ctx, a.db(ctx), id)
 }
 
 // Account returns one account.
@@ -47,4 +36,20 @@ func (a *App) RenameAccount(ctx context.Context, who account.Token, id master.Ac
 		return master.Account{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.RenameAccount(ctx, tx, id, name) })
+}
+
+// Owner returns an account's owner, or the zero Person if it has none.
+func (a *App) Owner(ctx context.Context, who account.Token, accountID master.AccountID) (account.Person, error) {
+	if _, err := a.account(ctx, who, mayManage, accountID); err != nil {
+		return account.Person{}, err
+	}
+	return account.Owner(ctx, a.db(ctx), accountID)
+}
+
+// TransferOwnership makes one of an account's hosts its owner.
+func (a *App) TransferOwnership(ctx context.Context, who account.Token, to account.PersonID) (account.Person, error) {
+	if err := mayManage.check(who); err != nil {
+		return account.Person{}, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return account.TransferOwnership(ctx, tx, who, to) })
 }

@@ -22,8 +22,10 @@ import (
 	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/account"
+	"nightbook/internal/account/revoke"
 	"nightbook/internal/allotment"
 	"nightbook/internal/exposure"
+	"nightbook/internal/importer"
 	"nightbook/internal/infra/gate"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/notify"
@@ -47,6 +49,7 @@ type Config struct {
 	Partners  *partner.Service
 	Channex   *channex.Service
 	Witnesses channels.Witnesses
+	Accounts  account.Service
 	Exposure  *exposure.Service
 	Notify    *notify.Service
 }
@@ -61,6 +64,9 @@ type App struct {
 	partners     *partner.Service
 	channex      *channex.Service
 	witnesses    channels.Witnesses
+	accounts     account.Service
+	revoke       revoke.Service
+	importer     importer.Service
 	allotments   allotment.Service
 	exposure     *exposure.Service
 	notify       *notify.Service
@@ -83,12 +89,13 @@ func New(c Config) *App {
 		pool: c.Pool, box: c.Box, log: c.Log, playbooks: c.Playbooks,
 		feeds: c.Feeds, manual: c.Manual, partners: c.Partners, channex: c.Channex, witnesses: c.Witnesses,
 		exposure: c.Exposure, notify: c.Notify,
+		accounts: c.Accounts, revoke: revoke.Service{Playbooks: c.Playbooks},
 		allotments: allotment.Service{Witnesses: c.Witnesses, Sites: c.Feeds.Sites},
 		adminToken: s.AdminToken, proxies: s.TrustedProxies, retention: s.GuestRetention, recheckAfter: s.RecheckAfter,
 		holds:   master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
 		writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
-	a.feeds.FirstPoll = a.matchImported
+	a.importer = importer.Service{Feeds: c.Feeds, Manual: c.Manual, Box: c.Box, RefuseSecondRoute: a.refuseSecondRoute}
 	a.running.Store(!c.Paused)
 	return a
 }

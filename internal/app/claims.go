@@ -73,7 +73,7 @@ func (a *App) Book(ctx context.Context, who account.Token, c master.Claim, sameG
 		return Claimed{}, err
 	}
 	return a.claim(ctx, who, c, func(tx pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) {
-		ids, err := a.carve(ctx, tx, e, sameGuest, c.Dates)
+		ids, err := a.answerer(tx, e).SplitOff(ctx, sameGuest, c.Dates)
 		if err != nil {
 			return master.Stay{}, err
 		}

@@ -14,19 +14,12 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-func agentOf(who account.Token) rescue.Agent {
-	return rescue.Agent{ID: who.Caller(), Name: who.Actor(), Overrides: who.Role == account.Operator, Host: who.Role == account.Host, Account: who.Account}
-}
-
-// Owns reports whether the caller has taken the case.
-func Owns(who account.Token, c master.Case) bool { return agentOf(who).Owns(c) }
-
 // Standing is what a caller may do about a case.
 type Standing struct{ Mine, MayTake, MayDecide bool }
 
 // StandingOf returns what the caller may do about a case that they can see.
 func StandingOf(who account.Token, c master.Case) Standing {
-	agent := agentOf(who)
+	agent := who.Agent()
 	return Standing{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
 }
 
@@ -57,7 +50,7 @@ func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID,
 	if _, err := a.Rescue(ctx, who, id); err != nil {
 		return master.Case{}, err
 	}
-	return a.work(ctx, id, agentOf(who), f)
+	return a.work(ctx, id, who.Agent(), f)
 }
 
 // ReassignCase gives a case to a person or a token's holder, or back to the queue if to is zero.
@@ -67,12 +60,12 @@ func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.Cas
 			return w.Reassign(ctx, rescue.Agent{})
 		}
 		next, err := account.Holder(ctx, tx, to)
-		if refusal.CodeOf(err) == refusal.NotFound || err == nil && (mayWork.check(next) != nil || !reaches(next, w.Home().Property().Account)) {
+		if refusal.CodeOf(err) == refusal.NotFound || err == nil && (mayWork.check(next) != nil || !next.Reaches(w.Home().Property().Account)) {
 			return refusal.BadField("to", "case.unknown_colleague")
 		} else if err != nil {
 			return err
 		}
-		return w.Reassign(ctx, agentOf(next))
+		return w.Reassign(ctx, next.Agent())
 	})
 }
 
@@ -161,6 +154,6 @@ func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID
 	if wg.Wait(); err != nil {
 		return b.Case, nil, err
 	}
-	c, err := a.work(ctx, id, agentOf(who), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: "checked"}) })
+	c, err := a.work(ctx, id, who.Agent(), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: "checked"}) })
 	return c, failures, err
 }

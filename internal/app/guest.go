@@ -4,8 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"nightbook/master"
-	"nightbook/master/night"
 	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
@@ -18,37 +16,9 @@ func (a *App) GuestOffers(ctx context.Context, token string) ([]rescue.Offer, er
 	return rescue.LinkedOffers(ctx, a.pool, token)
 }
 
-// GuestView is a guest's offers, with the property that they had booked.
-type GuestView struct {
-	Offers []rescue.Offer
-	Home   master.Property
-	Booked night.Range // The dates of their own stay.
-	// HostPays says that no platform shares the cost of the move.
-	HostPays bool
-	// KeepsRoom says that the room which they booked is theirs after all.
-	KeepsRoom bool
-}
-
 // GuestView returns all that a guest's page shows. It changes nothing.
-func (a *App) GuestView(ctx context.Context, token string) (GuestView, error) {
-	offers, err := a.GuestOffers(ctx, token)
-	if err != nil {
-		return GuestView{}, err
-	}
-	c, err := master.GetCase(ctx, a.pool, offers[0].Case) // A link is made with its first offer.
-	if err != nil {
-		return GuestView{}, err
-	}
-	stay, err := master.GetStay(ctx, a.pool, offers[0].Stay)
-	if err != nil {
-		return GuestView{}, err
-	}
-	b, err := rescue.ReadBrief(ctx, a.pool, c, a.playbooks)
-	if err != nil {
-		return GuestView{}, err
-	}
-	keepsRoom, err := rescue.KeepsRoom(ctx, a.pool, stay)
-	return GuestView{offers, b.Property, stay.Dates, b.Plan.HostPercent == 100, keepsRoom}, err
+func (a *App) GuestView(ctx context.Context, token string) (rescue.GuestView, error) {
+	return rescue.ReadGuestView(ctx, a.db(ctx), token, a.playbooks)
 }
 
 // GuestAnswers records a guest's own answer to one of the offers on their link.

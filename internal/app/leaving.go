@@ -29,19 +29,13 @@ func (a *App) Export(ctx context.Context, who account.Token, accountID master.Ac
 // GuestRetention is how long after check-out a guest's details are kept.
 func (a *App) GuestRetention() time.Duration { return a.retention }
 
-// MayLeave reports whether the caller can take an account with that owner out of nightbook.
-// It cannot be undone, so it is the owner's to decide, if there is one.
-func MayLeave(who account.Token, owner account.Person) bool {
-	return owner.ID.IsZero() || ActsAsOwner(who, owner)
-}
-
 func (a *App) checkMayLeave(ctx context.Context, who account.Token, accountID master.AccountID) error {
 	owner, err := a.Owner(ctx, who, accountID)
 	if err != nil {
 		return err
 	}
-	if !MayLeave(who, owner) {
-		return errNotOwner
+	if !account.MayLeave(who, owner) {
+		return account.ErrNotOwner
 	}
 	return nil
 }

@@ -35,7 +35,7 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who account.Token
 	}
 	if who.Role == account.Host && o.State == rescue.Open { // With the link they could answer for the guest.
 		c, err := master.GetCase(ctx, q, o.Case)
-		if err != nil || !agentOf(who).MayDecide(c) {
+		if err != nil || !who.Agent().MayDecide(c) {
 			return Offer{Offer: o}, err
 		}
 	}
@@ -96,7 +96,7 @@ func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID
 	if host, err := master.GetProperty(ctx, a.pool, p.Room.Property); err != nil {
 		return Offer{}, err
 	} else if host.ID != c.Property && !host.TakesRescues {
-		if reaches(who, host.Account) {
+		if who.Reaches(host.Account) {
 			return Offer{}, refusal.BadField("room", "offer.property_takes_none")
 		}
 		return Offer{}, refusal.Missing("room")
@@ -109,7 +109,7 @@ func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID
 		return Offer{}, err
 	}
 	var made Offer
-	_, err = a.work(ctx, id, agentOf(who), func(tx pgx.Tx, w *rescue.Work) error {
+	_, err = a.work(ctx, id, who.Agent(), func(tx pgx.Tx, w *rescue.Work) error {
 		o, err := w.Offer(ctx, p)
 		if err == nil {
 			err = rescue.GrantLink(ctx, tx, a.box, o)
@@ -134,7 +134,7 @@ func (a *App) MayDecline(ctx context.Context, who account.Token, o Offer) (bool,
 		return o.State == rescue.Open, nil
 	}
 	c, err := a.Rescue(ctx, who, o.Case)
-	return agentOf(who).MayDecline(c, o.Offer), err
+	return who.Agent().MayDecline(c, o.Offer), err
 }
 
 // DeclineOffer ends an offer, on the word of the receiving host or of whoever may decide its case.
@@ -152,7 +152,7 @@ func (a *App) answerOffer(ctx context.Context, who account.Token, id rescue.Offe
 	}
 	o, err := rescue.GetOffer(ctx, a.pool, id, who.Account)
 	if err == nil {
-		err = a.answer(ctx, o, agentOf(who), accept)
+		err = a.answer(ctx, o, who.Agent(), accept)
 	}
 	if err != nil {
 		return Offer{}, err

@@ -1,19 +1,16 @@
 package app
 
 import (
+	"cmp"
 	"context"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/account"
-	"nightbook/internal/notify"
+	"nightbook/internal/account/revoke"
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
-
-// ErrOwnAccess keeps people from locking themselves out.
-var ErrOwnAccess = refusal.New(refusal.Conflict, "access.own_access")
 
 // mayGrant checks that the caller can give somebody a role. A host can share
 // their own account; everything else takes an operator.
@@ -39,7 +36,7 @@ func (a *App) Person(ctx context.Context, who account.Token, id account.PersonID
 		return account.Person{}, err
 	}
 	p, err := account.GetPerson(ctx, a.db(ctx), id)
-	if err == nil && !reaches(who, p.Account) {
+	if err == nil && !who.Reaches(p.Account) {
 		return account.Person{}, refusal.Missing("person")
 	}
 	return p, err
@@ -47,16 +44,10 @@ func (a *App) Person(ctx context.Context, who account.Token, id account.PersonID
 
 // People lists those whom the caller can manage, in one account if that is not zero.
 func (a *App) People(ctx context.Context, who account.Token, accountID master.AccountID, search string, page master.Page[account.Person]) ([]account.Person, error) {
-	err := mayManage.check(who)
-	if accountID.IsZero() {
-		accountID = who.Account
-	} else {
-		_, err = a.account(ctx, who, mayManage, accountID)
-	}
-	if err != nil {
+	if err := a.checkAccountIfAny(ctx, who, mayManage, accountID); err != nil {
 		return nil, err
 	}
-	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: accountID, Search: search}, page)
+	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: cmp.Or(accountID, who.Account), Search: search}, page)
 }
 
 // Colleagues lists the people whom a case can be handed to: its hosts and the staff.
@@ -72,49 +63,6 @@ func (a *App) Colleagues(ctx context.Context, who account.Token, id master.CaseI
 	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: home.Account, WithStaff: true}, master.Page[account.Person]{})
 }
 
-// UpdatePerson applies change to somebody's details. A new role holds from their next request.
-// Unless it is an operator's, a new role or account ends what they made, as a removal does.
-func (a *App) UpdatePerson(ctx context.Context, who account.Token, id account.PersonID, change func(*account.Person)) (account.Person, error) {
-	if err := mayOperate.check(who); err != nil {
-		return account.Person{}, err
-	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) {
-		var was account.Person
-		p, err := account.EditPerson(ctx, tx, id, func(p *account.Person) {
-			was = *p
-			change(p)
-		})
-		moved := p.Role != was.Role || p.Account != was.Account
-		switch {
-		case err != nil, !moved && p.Email == was.Email:
-			return p, err
-		case moved && id == who.Person:
-			return p, ErrOwnAccess
-		case p.Account != was.Account: // Between operator and support, they keep their cases.
-			if err := a.releaseCases(ctx, tx, who, was); err != nil {
-				return p, err
-			}
-		}
-		if moved && p.Role != account.Operator {
-			if err := a.endFormerAccess(ctx, tx, who, was, p); err != nil {
-				return p, err
-			}
-		}
-		// Whoever made a link for the old role, or reads the old address, must not gain by it.
-		return p, account.EndLinks(ctx, tx, id)
-	})
-}
-
-// endFormerAccess ends what somebody made in their old role, but for the alerts that their new one may read.
-func (a *App) endFormerAccess(ctx context.Context, tx pgx.Tx, who account.Token, was, now account.Person) error {
-	r, err := planRemoval(ctx, tx, was)
-	if err != nil {
-		return err
-	}
-	r.Stops.Destinations = slices.DeleteFunc(r.Stops.Destinations, func(d notify.Destination) bool { return reaches(now.Token(), d.Account) })
-	return a.stop(ctx, tx, who, r)
-}
-
 // SetLanguage chooses the language of the caller's pages.
 func (a *App) SetLanguage(ctx context.Context, who account.Token, language string) error {
 	return a.editSelf(ctx, who, func(p *account.Person) { p.Language = language })
@@ -128,4 +76,29 @@ func (a *App) SetProfile(ctx context.Context, who account.Token, name, language 
 func (a *App) editSelf(ctx context.Context, who account.Token, change func(*account.Person)) error {
 	_, err := write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return account.EditPerson(ctx, tx, who.Person, change) })
 	return err
+}
+
+// UpdatePerson applies change to somebody's details. A new role holds from their next request.
+func (a *App) UpdatePerson(ctx context.Context, who account.Token, id account.PersonID, change func(*account.Person)) (account.Person, error) {
+	if err := mayOperate.check(who); err != nil {
+		return account.Person{}, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return a.revoke.UpdatePerson(ctx, tx, who, id, change) })
+}
+
+// PreviewRemoval returns what removing somebody would stop.
+func (a *App) PreviewRemoval(ctx context.Context, who account.Token, id account.PersonID) (revoke.Removal, error) {
+	p, err := a.Person(ctx, who, id)
+	if err != nil {
+		return revoke.Removal{}, err
+	}
+	return revoke.PlanRemoval(ctx, a.db(ctx), p)
+}
+
+// RemovePerson ends somebody's access for good, and that of unknown makers whose ids are in also.
+func (a *App) RemovePerson(ctx context.Context, who account.Token, id account.PersonID, also ...string) (revoke.Removal, error) {
+	if err := mayManage.check(who); err != nil {
+		return revoke.Removal{}, err
+	}
+	return write(ctx, a, func(tx pgx.Tx) (revoke.Removal, error) { return a.revoke.RemovePerson(ctx, tx, who, id, also...) })
 }

@@ -119,7 +119,7 @@ func (a *App) spareRescued(ctx context.Context, q master.Querier, who account.To
 	}
 	if !shown.Received { // It is the host's other house, and the case may be theirs too.
 		c, err := master.GetCase(ctx, q, o.Case)
-		if err != nil || agentOf(who).MayDecide(c) {
+		if err != nil || who.Agent().MayDecide(c) {
 			return err
 		}
 	}

@@ -9,7 +9,6 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
-	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -22,8 +21,7 @@ func (a *App) RescuePlan(ctx context.Context, who account.Token, property master
 }
 
 // SetRescuePlan changes a property's plan, or the default; nil goes back to
-// inheriting. Only an operator can make the platform pay more than it has agreed to.
-// So a host who goes back keeps a share that is below the standard one.
+// inheriting.
 func (a *App) SetRescuePlan(ctx context.Context, who account.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
 	need := mayManage
 	if property.IsZero() {
@@ -33,25 +31,7 @@ func (a *App) SetRescuePlan(ctx context.Context, who account.Token, property mas
 		return rescue.Plan{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (rescue.Plan, error) {
-		old, err := rescue.GetPlan(ctx, tx, property)
-		if err != nil {
-			return old, err
-		}
-		standard, err := rescue.GetPlan(ctx, tx, master.PropertyID{})
-		if err != nil {
-			return old, err
-		}
-		if plan == nil && standard.HostPercent > old.HostPercent && mayOperate.check(who) != nil {
-			plan = &rescue.Plan{Mover: standard.Mover, HostPercent: old.HostPercent}
-		}
-		if err := rescue.SetPlan(ctx, tx, property, plan); err != nil {
-			return old, err
-		}
-		now, err := rescue.GetPlan(ctx, tx, property)
-		if err == nil && now.HostPercent < old.HostPercent && mayOperate.check(who) != nil {
-			err = refusal.New(refusal.Forbidden, "ledger.share_needs_operator", "Percent", old.HostPercent)
-		}
-		return now, err
+		return rescue.ChangePlan(ctx, tx, property, plan, mayOperate.check(who) == nil)
 	})
 }
 

@@ -15,8 +15,6 @@ import (
 const (
 	// maxNightsRead is the longest range of nights that can be read at once.
 	maxNightsRead = 1100
-	// maxLinesExplained is how much history comes with a night's reasons.
-	maxLinesExplained = 50
 )
 
 // AddRoom adds a room to a property.

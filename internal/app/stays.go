@@ -5,7 +5,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/channels"
 	"nightbook/channels/manual"
 	"nightbook/internal/account"
 	"nightbook/master"
@@ -110,7 +109,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			if stay.TooLongForAGuest() {
 				return stay, refusal.New(refusal.Conflict, "feed_stay.choose_nights", "Nights", stay.Nights.Len())
 			}
-			guest, err := a.rule(ctx, tx, e, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
+			guest, err := a.answerer(tx, e).Stay(ctx, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
 			if err != nil {
 				return stay, err
 			}
@@ -129,26 +128,4 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		return e.SetDetails(ctx, id, to.StayDetails)
 	})
 	return claimed, err
-}
-
-// Rule says what a stay from a feed is, or some of its nights.
-func (a *App) Rule(ctx context.Context, who account.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
-	return a.editStay(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
-		stay, err := e.Stay(ctx, id)
-		if err != nil {
-			return stay, err
-		}
-		return a.rule(ctx, tx, e, stay, answer, nights)
-	})
-}
-
-func (a *App) rule(ctx context.Context, tx pgx.Tx, e *master.Editor, stay master.Stay, answer ground.Answer, nights night.Range) (master.Stay, error) {
-	if stay.Connection.IsZero() {
-		return stay, refusal.New(refusal.Conflict, "feed_stay.not_from_feed")
-	}
-	c, err := channels.Get(ctx, tx, stay.Connection)
-	if err != nil {
-		return stay, err
-	}
-	return a.feeds.AnswerStay(ctx, tx, e, c, stay, answer, nights)
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/channels/partner"
 	"nightbook/internal/account"
+	"nightbook/internal/account/revoke"
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/refusal"
@@ -43,47 +43,7 @@ func (a *App) RevokeToken(ctx context.Context, who account.Token, id account.Tok
 	if err := mayManage.check(who); err != nil {
 		return account.Token{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Token, error) { return revoke(ctx, tx, id, who.Account) })
-}
-
-// revoke deletes a token, which must be the account's if that is not zero. A booking app's
-// last token takes its subscription with it, and a partner's host is told.
-func revoke(ctx context.Context, tx pgx.Tx, id account.TokenID, accountID master.AccountID) (account.Token, error) {
-	t, err := account.Revoke(ctx, tx, id, accountID)
-	switch {
-	case err != nil:
-		return t, err
-	case t.Role == account.Seller:
-		return t, unsubscribeIfRevoked(ctx, tx, t.App())
-	case t.Role != account.Partner:
-		return t, nil
-	}
-	c, err := channels.Get(ctx, tx, t.Connection)
-	if err != nil {
-		return t, err
-	}
-	return t, master.RaiseAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", ""))
-}
-
-func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {
-	// Or two revocations at once would each see the other's token.
-	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('app ' || $1::text, 0))`, app); err != nil {
-		return err
-	}
-	live, err := account.AppHasToken(ctx, tx, app)
-	if err != nil || live {
-		return err
-	}
-	subscriptions, err := partner.Subscriptions(ctx, tx, app)
-	if err != nil {
-		return err
-	}
-	for _, id := range subscriptions {
-		if err := channels.DeleteEmpty(ctx, tx, id); err != nil {
-			return err
-		}
-	}
-	return nil
+	return write(ctx, a, func(tx pgx.Tx) (account.Token, error) { return revoke.Token(ctx, tx, id, who.Account) })
 }
 
 // AppHasToken reports whether a booking app can still call the API.

@@ -8,7 +8,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/app"
+	"nightbook/internal/account"
+	"nightbook/internal/importer"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
 	"nightbook/internal/infra/prune"
@@ -34,8 +35,8 @@ func (d *Daemon) Jobs() []jobs.Job {
 		{Name: "set-pace", Schedule: "@every 30s", Run: s.Exposure.SetPaces},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: d.Sender().CompareDue},
 		{Name: "close-hubs", Schedule: "@every 15s", Timeout: 5 * time.Minute, Run: s.Channex.CloseDue},
-		{Name: "import-uploads", Schedule: "@every 2s", Timeout: app.UploadLease, Run: a.WorkOnUploads},
-		{Name: "mail-links", Schedule: "@every 2s", Run: a.MailLinks},
+		{Name: "import-uploads", Schedule: "@every 2s", Timeout: importer.UploadLeaseTime, Run: a.WorkOnUploads},
+		{Name: "mail-links", Schedule: "@every 2s", Run: func(ctx context.Context) error { return s.Accounts.MailLinks(ctx, d.Pool) }},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.EscalateCases},
 		{Name: "follow-rescues", Schedule: "@every 5s", Run: a.CatchUpCases},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: d.eraseGuests},
@@ -82,7 +83,10 @@ func (d *Daemon) eraseGuests(ctx context.Context) error {
 }
 
 func (d *Daemon) pruneHourly(ctx context.Context) error {
-	return errors.Join(prune.Hourly(ctx, d.Pool), d.App.PruneAccess(ctx), d.App.PruneUploads(ctx))
+	return errors.Join(
+		prune.Hourly(ctx, d.Pool),
+		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return account.Prune(ctx, tx) }),
+		importer.PruneUploads(ctx, d.Pool))
 }
 
 func (d *Daemon) pruneNightly(ctx context.Context) error {

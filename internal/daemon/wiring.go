@@ -14,6 +14,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
 	"nightbook/ical"
+	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/internal/exposure"
 	"nightbook/internal/infra/secret"
@@ -68,6 +69,10 @@ func (d *Daemon) wire(ctx context.Context, client *http.Client, sites *ical.Site
 	c.Exposure = &exposure.Service{Pool: pool, Feeds: c.Feeds, Witnesses: c.Witnesses}
 	c.Notify = &notify.Service{
 		Pool: pool, Client: client, Box: box, Sites: sites, Log: d.Log, SMTP: s.SMTPURL, From: s.MailFrom, PublicURL: s.PublicURL,
+	}
+	c.Accounts = account.Service{Box: box, Log: d.Log, PublicURL: s.PublicURL}
+	if s.SMTPURL != "" {
+		c.Accounts.SendMail = c.Notify.Mail
 	}
 	d.services, d.App = c, app.New(c)
 	return nil

@@ -50,15 +50,15 @@ func parseDate(words string, layouts []string) (night.Night, bool) {
 	return 0, false
 }
 
-// Doubt is a date that can be read two ways, in a file that does not say which.
-type Doubt struct {
+// AmbiguousDate is a date that can be read two ways, in a file that does not say which.
+type AmbiguousDate struct {
 	File                 string
 	Row                  int
 	Cell                 string
 	DayFirst, MonthFirst night.Night
 }
 
-func (d *Doubt) Error() string {
+func (d *AmbiguousDate) Error() string {
 	const layout = "2 January 2006"
 	return d.File + ", row " + strconv.Itoa(d.Row) + ": " + d.Cell + " could be " + d.DayFirst.Start(time.UTC).Format(layout) +
 		" or " + d.MonthFirst.Start(time.UTC).Format(layout)
@@ -67,7 +67,7 @@ func (d *Doubt) Error() string {
 // settleOrder finds the one order in which the file's dates can be read. Dates
 // that point both ways settle nothing.
 func (s *sheet) settleOrder() error {
-	var doubt *Doubt
+	var ambiguous *AmbiguousDate
 	shown := map[DateOrder]bool{}
 	for r := range s.all() {
 		for _, field := range []string{"check_in", "check_out", "from", "to"} {
@@ -82,8 +82,8 @@ func (s *sheet) settleOrder() error {
 				shown[DayFirst] = true
 			case monthFits && !dayFits:
 				shown[MonthFirst] = true
-			case byDay != byMonth && doubt == nil:
-				doubt = &Doubt{s.name, r.Row, r.value(field), byDay, byMonth}
+			case byDay != byMonth && ambiguous == nil:
+				ambiguous = &AmbiguousDate{s.name, r.Row, r.value(field), byDay, byMonth}
 			}
 		}
 	}
@@ -92,8 +92,8 @@ func (s *sheet) settleOrder() error {
 		s.order = DayFirst
 	case len(shown) == 1:
 		s.order = MonthFirst
-	case doubt != nil:
-		return doubt
+	case ambiguous != nil:
+		return ambiguous
 	}
 	return nil
 }

@@ -1,4 +1,5 @@
-// Package importer reads a host's spreadsheets into a plan.
+// Package importer reads a host's spreadsheets into a plan, and carries it out: for a
+// command, or a few seconds at a time for an upload.
 package importer
 
 import (
@@ -83,7 +84,7 @@ type Unreadable struct {
 func (u *Unreadable) Error() string { return u.File + ": " + u.Reason.Message.String() }
 
 // Read makes a plan from files of any kinds, in any order. A bad row is a problem
-// in the plan's report. The error is an [*Unreadable] or a [*Doubt].
+// in the plan's report. The error is an [*Unreadable] or a [*AmbiguousDate].
 func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 	opts.Timezone, opts.Currency = cmp.Or(opts.Timezone, DefaultTimezone), cmp.Or(opts.Currency, DefaultCurrency)
 	p := &Plan{Options: opts, sites: sites, houses: map[[2]string]*House{}, links: map[string]*Room{}}

@@ -56,7 +56,7 @@ func TestDayAndMonthAreNeverGuessed(t *testing.T) {
 	const file = "room,check-in,nights\nA,03/04/2027,1\n"
 	for _, doubtful := range []string{file, file + "A,13/04/2027,1\nA,04/13/2027,1"} {
 		_, err := Read([]File{{"f.csv", []byte(doubtful)}}, sites, Options{})
-		if _, ok := errors.AsType[*Doubt](err); !ok || err.Error() != "f.csv, row 2: 03/04/2027 could be 3 April 2027 or 4 March 2027" {
+		if _, ok := errors.AsType[*AmbiguousDate](err); !ok || err.Error() != "f.csv, row 2: 03/04/2027 could be 3 April 2027 or 4 March 2027" {
 			t.Error(err)
 		}
 	}

@@ -179,7 +179,7 @@ type setupView struct {
 	Remove, Keep []crossLink
 	Copies       []feed.Copy
 	Habits       *habitsForm
-	Questions    []question
+	Questions    []questionView
 }
 
 // crossLink is a calendar that one site may still import straight from another.

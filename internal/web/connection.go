@@ -60,7 +60,7 @@ type connectionView struct {
 	Unreachable string
 	Notes       []alertNote
 	Habits      *habitsForm
-	Questions   []question
+	Questions   []questionView
 
 	GuestHorizonDays int // From its site's profile.
 }

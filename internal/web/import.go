@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"nightbook/internal/app"
 	"nightbook/internal/importer"
 	"nightbook/internal/locale"
 	"nightbook/master"
@@ -71,7 +70,7 @@ func (s *server) addUpload(v *visit, files []importer.File) error {
 }
 
 type uploadView struct {
-	app.Upload
+	importer.Upload
 
 	Problems, Notes remarksView
 	Links           []importer.Link
@@ -99,7 +98,7 @@ func viewRemarks(all []importer.Remark, l locale.Language) remarksView {
 }
 
 func (s *server) showUpload(v *visit) error {
-	u, err := s.app.Upload(v.ctx, v.who, pathID[app.Upload](v, "upload"))
+	u, err := s.app.Upload(v.ctx, v.who, pathID[importer.Upload](v, "upload"))
 	if err != nil {
 		return err
 	}
@@ -109,15 +108,15 @@ func (s *server) showUpload(v *visit) error {
 }
 
 func (s *server) settleUpload(v *visit) error {
-	id := pathID[app.Upload](v, "upload")
-	if err := s.app.SettleUpload(v.ctx, v.who, id, importer.DateOrder(v.text("dates"))); err != nil {
+	id := pathID[importer.Upload](v, "upload")
+	if err := s.app.SetUploadDateOrder(v.ctx, v.who, id, importer.DateOrder(v.text("dates"))); err != nil {
 		return err
 	}
 	return v.redirect("/imports/"+id.String(), "")
 }
 
 func (s *server) confirmUpload(v *visit) error {
-	id := pathID[app.Upload](v, "upload")
+	id := pathID[importer.Upload](v, "upload")
 	if err := s.app.ConfirmUpload(v.ctx, v.who, id); err != nil {
 		return err
 	}
@@ -126,7 +125,7 @@ func (s *server) confirmUpload(v *visit) error {
 
 func (s *server) downloadReport(name string, write func(*visit, *importer.Report, io.Writer) error) handler {
 	return func(v *visit) error {
-		u, err := s.app.Upload(v.ctx, v.who, pathID[app.Upload](v, "upload"))
+		u, err := s.app.Upload(v.ctx, v.who, pathID[importer.Upload](v, "upload"))
 		if err != nil {
 			return err
 		}

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
 	"nightbook/internal/export"
 	"nightbook/master"
 )
@@ -72,7 +71,7 @@ func (s *server) showLeaving(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := leavingView{Account: acct, Retention: s.app.GuestRetention(), Owner: owner, MayLeave: app.MayLeave(v.who, owner)}
+	view := leavingView{Account: acct, Retention: s.app.GuestRetention(), Owner: owner, MayLeave: account.MayLeave(v.who, owner)}
 	if acct.Leaving != nil && acct.Left == nil {
 		list, err := s.app.Checklist(v.ctx, v.who, acct.ID)
 		if err != nil {

@@ -7,10 +7,9 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
 )
 
-// markCookie outlasts signing out: see [app.Admission].
+// markCookie outlasts signing out: see [account.SignedIn].
 const markCookie = "device"
 
 func (s *server) loginRoutes(r routes) {
@@ -29,14 +28,14 @@ func (s *server) loginRoutes(r routes) {
 
 func (v *visit) visitor() account.Visitor {
 	visitor := v.server.app.Visitor(v.r)
-	visitor.Mark = v.cookie(markCookie)
+	visitor.DeviceToken = v.cookie(markCookie)
 	return visitor
 }
 
 // admit signs the browser in, in place of whoever it was signed in as.
-func (v *visit) admit(in app.Admission) error {
+func (v *visit) admit(in account.SignedIn) error {
 	v.keepSession(in.Secret)
-	v.setCookie(markCookie, in.Mark, preferenceLife)
+	v.setCookie(markCookie, in.DeviceToken, preferenceLife)
 	return v.endSession()
 }
 

@@ -16,7 +16,7 @@ import (
 func (s *server) linkRoutes(r routes) {
 	r = r.public()
 	r.get("/setup", s.showDeadLink)
-	for _, path := range []string{app.SetupPath, app.JoinPath, app.ResetPath} {
+	for _, path := range []string{account.SetupPath, account.JoinPath, account.ResetPath} {
 		r.get(path+"{token}", s.showLink)
 		r.post(path+"{token}", throttled(s.useLink, s.showLink), s.showLink)
 	}
@@ -54,9 +54,9 @@ func (s *server) showDeadLink(v *visit) error {
 	switch path := v.r.URL.Path; {
 	case !done && path == "/setup":
 		return v.render("login_setup", false)
-	case !done && strings.HasPrefix(path, app.SetupPath):
+	case !done && strings.HasPrefix(path, account.SetupPath):
 		return v.renderAs(http.StatusGone, "login_setup", true)
-	case path == "/setup", strings.HasPrefix(path, app.SetupPath):
+	case path == "/setup", strings.HasPrefix(path, account.SetupPath):
 		return v.redirect("/", "")
 	}
 	return v.renderAs(http.StatusGone, "login_dead", s.app.CanMail())

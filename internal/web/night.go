@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"nightbook/internal/app"
+	"nightbook/internal/explain"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -20,7 +20,7 @@ type nightView struct {
 	Next, Tonight night.Night
 	Calendar      string
 	Reasons       []reasonView
-	Shown         []app.Shown
+	Shown         []explain.Shown
 	History       []master.HistoryLine
 }
 

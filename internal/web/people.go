@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/account/revoke"
 	"nightbook/internal/locale"
 	"nightbook/master"
 )
@@ -46,7 +46,7 @@ type personView struct {
 	Person   account.Person
 	Accounts accountNames
 	IsMe     bool
-	Removal  app.Removal
+	Removal  revoke.Removal
 	// Protected says that the reader can neither remove them nor renew their invitation.
 	Protected, MayMakeOwner bool
 }
@@ -96,7 +96,7 @@ func (s *server) makeLink(v *visit) error {
 }
 
 type newLinkView struct {
-	app.Link
+	account.Link
 
 	Lasts time.Duration
 	Local bool // It leads to loopback, so it will not open on their phone.
@@ -105,7 +105,7 @@ type newLinkView struct {
 	Message string
 }
 
-func (v *visit) showNewLink(link app.Link) error {
+func (v *visit) showNewLink(link account.Link) error {
 	theirs := v.Printer
 	theirs.Language = locale.Choose("", link.Person.Language, string(v.Language))
 	message := theirs.T("people.invitation_message", "Link", link.URL)

@@ -10,8 +10,8 @@ import (
 	"nightbook/master/refusal"
 )
 
-// question is an alert that has answers, for parts/questions.html.
-type question struct {
+// questionView is an alert that has answers, for parts/questions.html.
+type questionView struct {
 	master.Alert
 
 	Title, Text string
@@ -25,18 +25,18 @@ type question struct {
 type twin struct {
 	master.Stay
 
-	Question question
+	Question questionView
 	Entry    master.Stay
 }
 
 // Closes reports whether the nights stay closed for as long as there is no answer.
-func (q question) Closes() bool { return q.UrgentAt != nil }
+func (q questionView) Closes() bool { return q.UrgentAt != nil }
 
 // Waits reports whether it settles itself, so that the other answer is to leave it.
-func (q question) Waits() bool { return slices.Equal(q.Answers, []ground.Answer{ground.Release}) }
+func (q questionView) Waits() bool { return slices.Equal(q.Answers, []ground.Answer{ground.Release}) }
 
 // Label is the key of an answer's words.
-func (q question) Label(answer ground.Answer) string {
+func (q questionView) Label(answer ground.Answer) string {
 	if answer == ground.SameGuest && slices.Contains(q.Answers, ground.BookedThere) {
 		return "question.same_guest.direct"
 	}
@@ -44,7 +44,7 @@ func (q question) Label(answer ground.Answer) string {
 }
 
 // AllBookedThere reports whether every one of the twins can be answered so.
-func (q question) AllBookedThere() bool {
+func (q questionView) AllBookedThere() bool {
 	return !slices.ContainsFunc(q.Twins, func(t twin) bool { return !slices.Contains(t.Question.Answers, ground.BookedThere) })
 }
 
@@ -80,7 +80,7 @@ func (s *server) answerQuestions(v *visit) error {
 	if err != nil {
 		return err
 	}
-	said := v.T(question{Alert: last}.Label(ground.Answer(v.text("answer"))))
+	said := v.T(questionView{Alert: last}.Label(ground.Answer(v.text("answer"))))
 	notice := v.T("question.answered", "Room", at.Room.Name, "Nights", v.Nights(nights), "Answer", said)
 	if settled = settled.Minus(nights); !settled.Empty() {
 		notice = warningMark + notice + " " + v.T("question.answered_before", "Nights", v.Nights(settled))
@@ -89,14 +89,14 @@ func (s *server) answerQuestions(v *visit) error {
 }
 
 // questions puts into words those of the alerts that are questions.
-func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked []question, err error) {
+func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked []questionView, err error) {
 	for _, a := range alerts {
 		if !isQuestion(a) {
 			continue
 		}
-		i := slices.IndexFunc(asked, func(q question) bool { return q.Kind == a.Kind && q.Seller == a.Seller })
+		i := slices.IndexFunc(asked, func(q questionView) bool { return q.Kind == a.Kind && q.Seller == a.Seller })
 		if i < 0 {
-			i, asked = len(asked), append(asked, question{
+			i, asked = len(asked), append(asked, questionView{
 				Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a),
 				Calendar: calendarPath(a.Property, a.Nights.Bounds().From), Next: next,
 			})
@@ -115,7 +115,7 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 		if err != nil {
 			return nil, err
 		}
-		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, question{Alert: a, Next: next}, entry})
+		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, questionView{Alert: a, Next: next}, entry})
 	}
 	for _, q := range asked {
 		slices.SortFunc(q.Twins, func(a, b twin) int { return a.Dates.From.Sub(b.Dates.From) })
@@ -124,7 +124,7 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 }
 
 // questionsOf returns one connection's questions.
-func (s *server) questionsOf(v *visit, property master.PropertyID, id master.ConnectionID, next string) ([]question, error) {
+func (s *server) questionsOf(v *visit, property master.PropertyID, id master.ConnectionID, next string) ([]questionView, error) {
 	alerts, err := s.app.Alerts(v.ctx, v.who, property, false, master.Page[master.Alert]{})
 	if err != nil {
 		return nil, err

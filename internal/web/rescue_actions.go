@@ -9,6 +9,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/internal/app"
+	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/reconcile/rescue"
@@ -124,8 +125,8 @@ func (s *server) checkCase(v *visit, c master.Case) (string, error) {
 }
 
 func (s *server) answerCase(v *visit, c master.Case) (string, error) {
-	answer := app.CaseAnswer{
-		Answer: ground.Answer(v.text("answer")), Stay: idField[master.Stay](v, "stay"), As: app.SameGuest{Book: v.checked("book"), Guest: v.guest()},
+	answer := question.CaseAnswer{
+		Answer: ground.Answer(v.text("answer")), Stay: idField[master.Stay](v, "stay"), As: question.SameGuest{Book: v.checked("book"), Guest: v.guest()},
 	}
 	if !slices.Contains([]ground.Answer{ground.IsGuest, ground.SameGuest, ground.IsBlock, ground.SiteOnly, ground.IsEcho}, answer.Answer) {
 		return "", v.mistake("answer", v.T("form.choice"))

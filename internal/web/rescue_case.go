@@ -200,7 +200,7 @@ func (c *caseView) addColleagues(v *visit) error {
 	}
 	people, err := v.server.app.Colleagues(v.ctx, v.who, c.Case.ID)
 	for _, p := range people {
-		if !app.Owns(p.Token(), c.Case) {
+		if !p.Token().Agent().Owns(c.Case) {
 			c.Colleagues = append(c.Colleagues, choice{Value: p.ID.String(), Label: p.Name + " (" + v.T("role."+string(p.Role)) + ")"})
 		}
 	}

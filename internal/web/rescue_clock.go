@@ -3,8 +3,8 @@ package web
 import (
 	"time"
 
-	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/reconcile/rescue"
 )
 
 // countdown is the time left, as a badge. Live pages keep it true to the minute.
@@ -28,7 +28,7 @@ func (v *visit) caseClock(c master.Case) countdown {
 		return countdown{v.T("rescue.closed_ago", "Ago", v.Ago(*c.Closed)), "good"}
 	case !c.Review.IsZero():
 		return countdown{Text: v.T("rescue.to_review")}
-	case app.Snoozed(c, v.Now):
+	case rescue.Snoozed(c, v.Now):
 		return countdown{Text: v.T("rescue.snoozed", "Span", v.Span(c.Due.Sub(v.Now)))}
 	}
 	return v.countdown(c.Due)

@@ -10,18 +10,18 @@ import (
 
 func casePath(id master.CaseID) string { return "/rescues/" + id.String() }
 
-// queueView is a pile of cases, or the cases of one review.
+// queueView is a tab of cases, or the cases of one review.
 type queueView struct {
-	Pile     app.Pile
-	Piles    []pileTab
+	Tab      rescue.QueueTab
+	Tabs     []tabCount
 	Review   master.ConnectionID
 	Cases    []queueRow
 	More     string
 	Received []offerView // For a host: their rooms, offered to others' guests.
 }
 
-type pileTab struct {
-	Pile  app.Pile
+type tabCount struct {
+	Tab   rescue.QueueTab
 	Count int
 }
 
@@ -35,17 +35,17 @@ type queueRow struct {
 }
 
 func (s *server) showQueue(v *visit) error {
-	view := queueView{Pile: app.Pile(v.text("show")), Review: idField[master.Connection](v, "review")}
-	if !slices.Contains(app.Piles, view.Pile) {
-		view.Pile = app.OpenPile
+	view := queueView{Tab: rescue.QueueTab(v.text("show")), Review: idField[master.Connection](v, "review")}
+	if !slices.Contains(rescue.QueueTabs, view.Tab) {
+		view.Tab = rescue.OpenTab
 	}
-	q, err := s.app.Queue(v.ctx, v.who, view.Pile, view.Review, listPage[master.Case](v))
+	q, err := s.app.Queue(v.ctx, v.who, view.Tab, view.Review, listPage[master.Case](v))
 	if err != nil {
 		return err
 	}
-	for _, pile := range app.Piles {
-		if rare := pile == app.SnoozedPile || pile == app.ReviewPile; !rare || q.Counts[pile] > 0 || pile == view.Pile {
-			view.Piles = append(view.Piles, pileTab{pile, q.Counts[pile]})
+	for _, tab := range rescue.QueueTabs {
+		if rare := tab == rescue.SnoozedTab || tab == rescue.ReviewTab; !rare || q.Counts[tab] > 0 || tab == view.Tab {
+			view.Tabs = append(view.Tabs, tabCount{tab, q.Counts[tab]})
 		}
 	}
 	q.Cases, view.More = paged(v, q.Cases, func(c rescue.Summary) master.CaseID { return c.ID })

@@ -2,6 +2,7 @@ package web
 
 import (
 	"nightbook/internal/app"
+	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/ground"
 )
@@ -87,7 +88,7 @@ func (s *server) mergeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if err := v.valid(); err != nil {
 		return app.Claimed{}, err
 	}
-	as := app.SameGuest{Book: v.checked("book")}
+	as := question.SameGuest{Book: v.checked("book")}
 	if as.Book {
 		as.Guest = stay.Guest
 	}

@@ -21,7 +21,7 @@ type todayView struct {
 	// Step is what a newcomer should do next: 1 add a property, 2 a room, 3 connect a site. It is 0 after that.
 	Step                                     int
 	Cases                                    []master.Case
-	Questions                                []question
+	Questions                                []questionView
 	Needs                                    []need
 	Failing                                  []channels.HealthReport
 	Window                                   windowView

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"nightbook/internal/account"
-	"nightbook/internal/app"
+	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -75,7 +75,7 @@ func (r *run) merge(ctx context.Context, duplicate, original master.Stay) error 
 			return err
 		}
 	}
-	_, err := r.daemon.Merge(ctx, account.Admin, []master.StayID{original.ID, duplicate.ID}, app.SameGuest{})
+	_, err := r.daemon.Merge(ctx, account.Admin, []master.StayID{original.ID, duplicate.ID}, question.SameGuest{})
 	return err
 }
 

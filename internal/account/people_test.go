@@ -1,4 +1,4 @@
-package api_test
+package account_test
 
 import (
 	"errors"
@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
+	"nightbook/internal/account/revoke"
 	"nightbook/internal/app"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
@@ -22,11 +23,11 @@ func visitor(n byte) account.Visitor {
 	return account.Visitor{Network: netip.PrefixFrom(netip.AddrFrom4([4]byte{192, 0, 2, n}), 32)}
 }
 
-func useLink(t *testing.T, d *apitest.Daemon, link string) (app.Admission, error) {
+func useLink(t *testing.T, d *apitest.Daemon, link string) (account.SignedIn, error) {
 	return d.App.UseLink(t.Context(), visitor(1), path.Base(link), password, account.Person{})
 }
 
-func join(t *testing.T, d *apitest.Daemon, invitation interface{ Str(path string) string }) app.Admission {
+func join(t *testing.T, d *apitest.Daemon, invitation interface{ Str(path string) string }) account.SignedIn {
 	t.Helper()
 	in, err := useLink(t, d, invitation.Str("link"))
 	if err != nil {
@@ -68,10 +69,10 @@ func TestOnlyOneSetupLinkIsEverUsed(t *testing.T) {
 func TestAnInvitationAndAResetEachWorkOnce(t *testing.T) {
 	d, ctx := apitest.Start(t), t.Context()
 	host := d.Host()
-	asha := body{"name": "Asha", "email": "Asha@Example.com ", "role": "host"}
+	asha := apitest.Body{"name": "Asha", "email": "Asha@Example.com ", "role": "host"}
 	lost := host.Create("/v1/people", asha).Is("joined", false).Is("mailed", false).Has("link", d.Base+"/join/")
 	host.Do("POST /v1/people", asha).Want(409).Is("errors.0.field", "email")
-	host.Do("POST /v1/people", body{"name": "x", "email": "x <x@example.com>", "role": "host"}).Want(422).Is("errors.0.field", "email")
+	host.Do("POST /v1/people", apitest.Body{"name": "x", "email": "x <x@example.com>", "role": "host"}).Want(422).Is("errors.0.field", "email")
 	person := "/v1/people/" + lost.ID()
 	invitation := host.Create(person+"/link", nil)
 	_, err := useLink(t, d, lost.Str("link"))
@@ -103,16 +104,16 @@ func TestAnInvitationAndAResetEachWorkOnce(t *testing.T) {
 
 func TestAPromotionEndsLinksThatAHostHolds(t *testing.T) {
 	d := apitest.Start(t)
-	invitation := d.Host().Create("/v1/people", body{"name": "Asha", "email": "asha@example.com", "role": "host"})
+	invitation := d.Host().Create("/v1/people", apitest.Body{"name": "Asha", "email": "asha@example.com", "role": "host"})
 	person := "PATCH /v1/people/" + invitation.ID()
-	d.OK(person, body{"role": "operator"}).Is("account", "")
+	d.OK(person, apitest.Body{"role": "operator"}).Is("account", "")
 	_, err := useLink(t, d, invitation.Str("link"))
 	wantErr(t, "the host's link", err, account.ErrDeadLink)
 
-	d.Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "support"})
-	d.Do(person, body{"email": "bhim@example.com"}).Want(409)
-	d.Do(person, body{"role": "host"}).Want(422)
-	d.Do(person, body{"role": "host", "account": "nowhere"}).Want(404)
+	d.Create("/v1/people", apitest.Body{"name": "Bhim", "email": "bhim@example.com", "role": "support"})
+	d.Do(person, apitest.Body{"email": "bhim@example.com"}).Want(409)
+	d.Do(person, apitest.Body{"role": "host"}).Want(422)
+	d.Do(person, apitest.Body{"role": "host", "account": "nowhere"}).Want(404)
 	d.Get("/v1/people?search=BHIM").Items(1)
 }
 
@@ -121,24 +122,24 @@ func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	host := d.Host()
 	room := host.Room(host.Property())
 	host.Book(room, 2, 4)
-	host.Connect(room, "airbnb", reserved(3, 5, "HMAAAA1111"))
+	host.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111"))
 	rescue := "/v1/rescues/" + host.Cases(1)[0].ID()
 	asha, _ := d.App.AddPerson(ctx, account.Admin, account.Person{Name: "Asha", Email: "asha@example.com", Role: account.Operator})
-	stranger := d.Host().Create("/v1/people", body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
-	d.Do("POST "+rescue+"/handover", body{"to": stranger.ID()}).Want(422)
-	d.OK("POST "+rescue+"/handover", body{"to": asha.ID}).Is("owner", "Asha")
+	stranger := d.Host().Create("/v1/people", apitest.Body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
+	d.Do("POST "+rescue+"/handover", apitest.Body{"to": stranger.ID()}).Want(422)
+	d.OK("POST "+rescue+"/handover", apitest.Body{"to": asha.ID}).Is("owner", "Asha")
 
 	cases, _ := master.Cases(ctx, d.Pool, master.CaseFilter{Open: true}, master.Page[master.Case]{})
-	if !app.Owns(asha.Token(), cases[0]) || app.Owns(account.Admin, cases[0]) {
+	if !asha.Token().Agent().Owns(cases[0]) || account.Admin.Agent().Owns(cases[0]) {
 		t.Error("the case is not hers alone")
 	}
 	if colleagues, err := d.App.Colleagues(ctx, asha.Token(), cases[0].ID); len(colleagues) != 1 {
 		t.Errorf("it can be handed to %v, %v", colleagues, err)
 	}
 	_, err := d.App.RemovePerson(ctx, asha.Token(), asha.ID)
-	wantErr(t, "removing herself", err, app.ErrOwnAccess)
+	wantErr(t, "removing herself", err, revoke.ErrOwnAccess)
 	_, err = d.App.UpdatePerson(ctx, asha.Token(), asha.ID, func(p *account.Person) { p.Role = account.Support })
-	wantErr(t, "demoting herself", err, app.ErrOwnAccess)
+	wantErr(t, "demoting herself", err, revoke.ErrOwnAccess)
 	d.OK("DELETE /v1/people/"+asha.ID.String(), nil)
 	d.Get(rescue).Is("owner", "")
 }
@@ -147,7 +148,7 @@ func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 	d, ctx := apitest.Start(t), t.Context()
 	apps := []*app.App{d.App, d.Twin().App}
 	known := visitor(1)
-	known.Mark = join(t, d, d.Create("/v1/people", body{"name": "Asha", "email": "asha@example.com", "role": "support"})).Mark
+	known.DeviceToken = join(t, d, d.Create("/v1/people", apitest.Body{"name": "Asha", "email": "asha@example.com", "role": "support"})).DeviceToken
 	// guess makes ten tries at once on two daemons, and counts those that were heard.
 	guess := func(v account.Visitor, email string) int32 {
 		var heard atomic.Int32

@@ -1,4 +1,4 @@
-package app
+package explain
 
 import (
 	"context"
@@ -7,7 +7,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
-	"nightbook/internal/account"
+	"nightbook/ical"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
@@ -23,14 +23,10 @@ type Timeline struct {
 	Events []rescue.Entry
 }
 
-// Timeline returns when each stay was first seen, what each site was given and
+// Case returns when each stay was first seen, what each site was given and
 // when, and all that has been done about it.
-func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID) (t Timeline, err error) {
-	b, err := a.brief(ctx, who, id)
-	if err != nil {
-		return t, err
-	}
-	q, earlier, later := a.db(ctx), b.Parties[0], b.Parties[len(b.Parties)-1]
+func Case(ctx context.Context, q master.Querier, sites *ical.Sites, b rescue.Brief) (t Timeline, err error) {
+	earlier, later := b.Parties[0], b.Parties[len(b.Parties)-1]
 	for _, p := range b.Parties {
 		t.Events = append(t.Events, rescue.Entry{
 			At: p.Created, Actor: p.Source, Action: "first_seen", Detail: "stay " + p.ID.String() + ", " + p.Dates.String(),
@@ -50,23 +46,27 @@ func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID)
 		if !c.Room.IsZero() && !slices.Contains(linked, c.Room) && c.ID != later.Connection {
 			continue
 		}
-		r, events, err := a.routeOf(ctx, c, b.Case, earlier.Created)
+		r, events, err := routeOf(ctx, q, sites, c, b.Case.Nights, earlier.Created)
 		if err != nil {
 			return t, err
 		}
-		if t.Events = append(t.Events, events...); c.ID == later.Connection && len(b.Parties) > 1 {
+		t.Events = append(t.Events, events...)
+		if c.ID == later.Connection && len(b.Parties) > 1 {
 			route = &r
 		}
 	}
-	trail, err := rescue.Trail(ctx, q, id)
+	trail, err := rescue.Trail(ctx, q, b.Case.ID)
+	if err != nil {
+		return t, err
+	}
 	t.Events = slices.Concat(t.Events, []rescue.Entry{{At: b.Case.Opened, Actor: master.Daemon, Action: "opened", Detail: b.Case.Nights.String()}}, trail)
 	slices.SortStableFunc(t.Events, func(x, y rescue.Entry) int { return x.At.Compare(y.At) })
 	t.Cause, t.Site = rescue.CauseOf(earlier.Created, later.Created, route), later.Source
 	if route == nil && len(b.Parties) > 1 && later.Source != master.Direct {
 		t.Cause = rescue.Unknown
 	}
-	if err != nil || route != nil {
-		return t, err
+	if route != nil {
+		return t, nil
 	}
 	lines, err := master.History(ctx, q, master.HistoryFilter{Property: b.Case.Property, Stay: later.ID}, master.Page[master.HistoryLine]{})
 	if len(b.Parties) > 1 && slices.ContainsFunc(lines, func(l master.HistoryLine) bool { return l.Action == master.ActionImported }) {
@@ -77,12 +77,14 @@ func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID)
 
 // routeOf returns what a connection's site was told of the case's nights from a
 // time on, whenever that changed, and the last time that it could not be reached.
-func (a *App) routeOf(ctx context.Context, c channels.Connection, clash master.Case, since time.Time) (rescue.Route, []rescue.Entry, error) {
-	site, _ := a.Sites().Get(c.Site)
+func routeOf(ctx context.Context, q master.Querier, sites *ical.Sites, c channels.Connection, nights night.Set,
+	since time.Time,
+) (rescue.Route, []rescue.Entry, error) {
+	site, _ := sites.Get(c.Site)
 	r := rescue.Route{Connected: c.Created, ReadsEvery: site.ReadsEvery, Pushed: c.Room.IsZero(), LastFailure: c.Health.LastFailure}
 	lastError := c.Health.LastError
 	if r.Pushed {
-		status, err := channels.GetPushStatus(ctx, a.db(ctx), c.ID)
+		status, err := channels.GetPushStatus(ctx, q, c.ID)
 		if err != nil {
 			return r, nil, err
 		}
@@ -96,16 +98,17 @@ func (a *App) routeOf(ctx context.Context, c channels.Connection, clash master.C
 	if r.LastFailure != nil && r.LastFailure.After(since) {
 		events = append(events, rescue.Entry{At: *r.LastFailure, Actor: c.Site, Action: "unreachable", Detail: lastError})
 	}
-	fetches, err := feed.Fetches(ctx, a.db(ctx), c.ID, master.Page[feed.Fetch]{Limit: maxFetchesRead})
+	fetches, err := feed.Fetches(ctx, q, c.ID, master.Page[feed.Fetch]{Limit: maxFetchesRead})
 	last := "?"
 	for _, f := range slices.Backward(fetches) {
-		given := f.Nights.Intersect(clash.Nights)
+		given := f.Nights.Intersect(nights)
 		if f.At.Before(since) || given.String() == last {
 			continue
 		}
 		event := rescue.Entry{At: f.At, Actor: c.Site, Action: "given_closed", Detail: given.String(), About: rescue.About{Nights: given}}
-		if last = given.String(); given.Empty() {
-			event.Action, event.Detail, event.About.Nights = "given_open", clash.Nights.String(), clash.Nights
+		last = given.String()
+		if given.Empty() {
+			event.Action, event.Detail, event.About.Nights = "given_open", nights.String(), nights
 		} else if r.Given == nil {
 			r.Given = &f.At
 		}

@@ -1,0 +1,198 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels/feed"
+	"nightbook/channels/manual"
+	"nightbook/internal/account"
+	"nightbook/internal/infra/secret"
+	"nightbook/master"
+	"nightbook/master/refusal"
+)
+
+// Service carries plans out, and keeps uploads.
+type Service struct {
+	Feeds  *feed.Service
+	Manual *manual.Service
+	Box    *secret.Box
+	// RefuseSecondRoute refuses a site that reaches the room through a hub already.
+	RefuseSecondRoute func(ctx context.Context, tx pgx.Tx, property master.PropertyID, room master.RoomID, site string) error
+}
+
+// Import is a plan being carried out. Each property has a transaction of its own,
+// and each row a savepoint, so a refused row or a run cut short loses nothing. It
+// adds what is missing and changes nothing else, so it can be repeated. It reads no site.
+type Import struct {
+	Plan   *Plan
+	Report Report
+	// DryRun does all the same work, and rolls it back.
+	DryRun bool
+}
+
+// ImportNext imports the first property that is not done. It returns the report that is
+// to replace the import's, unless tx fails to commit. For a dry run, roll tx back.
+func (s Service) ImportNext(ctx context.Context, tx pgx.Tx, who account.Token, im Import) (Report, error) {
+	m := propertyImport{
+		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, house: im.Plan.Houses[im.Report.Done], report: im.Report,
+	}
+	if err := m.run(ctx); err != nil {
+		return Report{}, fmt.Errorf("import property %q: %w", m.house.Name, err)
+	}
+	m.report.Done++
+	return m.report, nil
+}
+
+// propertyImport is the import of one property, in one transaction.
+type propertyImport struct {
+	Service
+
+	who      account.Token
+	tx       pgx.Tx
+	dryRun   bool
+	opts     Options
+	house    *House
+	report   Report
+	property master.Property
+	rooms    []master.Room
+	now      time.Time
+	editor   *master.Editor // Nil until a row needs one.
+}
+
+func (m *propertyImport) run(ctx context.Context) error {
+	var outcome Outcome
+	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
+		outcome, err = m.lockProperty(ctx, tx)
+		return Rename(err, "name", "property")
+	})
+	if refusal.CodeOf(err) != "" {
+		for _, at := range m.house.Places() {
+			_ = m.report.Refused(at, err)
+		}
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	if m.house.Listed {
+		m.report.Properties.Count(outcome)
+	}
+	for _, step := range []func(context.Context) error{m.importRooms, m.importFeeds, m.importNights, m.importBookings} {
+		m.editor = nil // So that a connection sees the later steps as a later version.
+		if err := step(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// lockProperty finds the house's property or makes it, and locks it.
+func (m *propertyImport) lockProperty(ctx context.Context, tx pgx.Tx) (Outcome, error) {
+	// Two imports at once must not each make the same account or property.
+	name := strings.ToLower(cmp.Or(m.house.Account, m.house.Name))
+	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('import'), hashtext($1))`, name); err != nil {
+		return 0, err
+	}
+	p, outcome, err := m.findProperty(ctx, tx)
+	if err != nil {
+		return 0, err
+	}
+	e, err := master.Lock(ctx, tx, p.ID, m.who.Actor())
+	if err != nil {
+		return 0, err
+	}
+	m.property, m.now = e.Property(), e.Now()
+	if m.rooms, err = master.Rooms(ctx, tx, p.ID, master.Page[master.Room]{}); err != nil {
+		return 0, err
+	}
+	return outcome, m.property.CheckActive()
+}
+
+func (m *propertyImport) findProperty(ctx context.Context, tx pgx.Tx) (none master.Property, _ Outcome, _ error) {
+	h := m.house
+	accountID, err := m.findAccount(ctx, tx)
+	if err != nil {
+		return none, 0, err
+	}
+	found, err := master.PropertiesNamed(ctx, tx, accountID, h.Name)
+	switch {
+	case err != nil:
+		return none, 0, err
+	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !SameName(h.Town, found[0].Town):
+		return none, 0, refusal.BadField("town", "import.other_town", "Property", h.Name, "Town", found[0].Town)
+	case len(found) == 1 && cmp.Or(h.Currency, found[0].Currency) != found[0].Currency:
+		return none, 0, refusal.BadField("currency", "import.other_currency", "Property", h.Name, "Currency", found[0].Currency)
+	case len(found) == 1:
+		return found[0], Known, nil
+	case h.Name == "":
+		return none, 0, refusal.BadField("property", "import.property_needed")
+	case len(found) > 1:
+		return none, 0, refusal.BadField("property", "import.ambiguous_name", "Name", h.Name)
+	case !h.Listed:
+		return none, 0, refusal.BadField("property", "import.unknown_property", "Property", h.Name)
+	}
+	d := h.PropertyDetails
+	d.Timezone, d.Currency = cmp.Or(d.Timezone, m.opts.Timezone), cmp.Or(d.Currency, m.opts.Currency)
+	p, err := master.CreateProperty(ctx, tx, accountID, d)
+	return p, Added, err
+}
+
+func (m *propertyImport) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, error) {
+	name := m.house.Account
+	if name == "" && m.opts.Account.IsZero() {
+		fallback, err := master.DefaultAccount(ctx, tx)
+		return fallback.ID, err
+	}
+	if name == "" {
+		return m.opts.Account, nil
+	}
+	if m.who.Role == account.Host {
+		own, err := master.GetAccount(ctx, tx, m.who.Account)
+		if err != nil || SameName(own.Name, name) {
+			return own.ID, err
+		}
+		return own.ID, refusal.BadField("account", "import.foreign_account", "Account", own.Name)
+	}
+	found, err := master.AccountsNamed(ctx, tx, name)
+	switch {
+	case err != nil:
+		return master.AccountID{}, err
+	case len(found) == 1:
+		return found[0].ID, nil
+	case len(found) > 1:
+		return master.AccountID{}, refusal.BadField("account", "import.ambiguous_name", "Name", name)
+	case !m.house.Listed:
+		return master.AccountID{}, refusal.BadField("account", "import.unknown_account", "Account", name)
+	}
+	made, err := master.CreateAccount(ctx, tx, name)
+	return made.ID, err
+}
+
+// row runs f all or nothing, and counts its outcome. A refusal becomes the row's problem.
+// Rows share an editor until one fails: each lock leaves a dead version of the
+// property's row, which every later query of the transaction has to step over.
+func (m *propertyImport) row(ctx context.Context, at Place, tally *Tally, f func(pgx.Tx, *master.Editor) (Outcome, error)) (err error) {
+	if m.editor == nil {
+		if m.editor, err = master.Lock(ctx, m.tx, m.property.ID, m.who.Actor()); err != nil {
+			return err
+		}
+	}
+	var outcome Outcome
+	notes := m.report.Notes
+	err = pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
+		outcome, err = f(tx, m.editor)
+		return err
+	})
+	if err != nil {
+		m.report.Notes, m.editor = notes, nil
+		return m.report.Refused(at, err)
+	}
+	tally.Count(outcome)
+	return nil
+}

@@ -1,0 +1,151 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels/feed"
+	"nightbook/master"
+	"nightbook/master/ground"
+	"nightbook/master/refusal"
+)
+
+// importBookings takes the sites' own bookings first, so that no other row is
+// mistaken for their entries.
+func (m *propertyImport) importBookings(ctx context.Context) error {
+	if len(m.house.Bookings) == 0 {
+		return nil
+	}
+	match, err := feed.NewMatcher(ctx, m.tx, m.property, m.rooms, m.now)
+	if err != nil {
+		return err
+	}
+	type entry struct {
+		Booking
+
+		room master.RoomID
+		key  []byte
+	}
+	var rows []entry
+	alike := map[string]int{} // A group may have several rows that say the same.
+	for _, b := range m.house.Bookings {
+		room, err := m.roomNamed("room", b.Room)
+		switch {
+		case b.Dates.To <= m.property.Tonight(m.now):
+			m.report.Bookings.Count(Skipped)
+		case err != nil:
+			_ = m.report.Refused(b.Place, err)
+		default:
+			said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
+			alike[said]++
+			rows = append(rows, entry{b, room.ID, m.Box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]))})
+			if b.Kind != master.Block {
+				match.AddGuestNights(room.ID, b.Dates)
+			}
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b entry) int { return sitesFirst(a.Source) - sitesFirst(b.Source) })
+	// Stays that other rows of this file have become are not this row's.
+	mine := map[master.StayID]bool{}
+	for _, row := range rows {
+		id, _ := match.StayOf(row.key)
+		mine[id] = true
+	}
+	for _, row := range rows {
+		if id, known := match.StayOf(row.key); known {
+			err = m.row(ctx, row.Place, &m.report.Bookings, func(_ pgx.Tx, e *master.Editor) (Outcome, error) {
+				return Known, fillIn(ctx, e, id, row.StayDetails)
+			})
+		} else {
+			err = m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (Outcome, error) {
+				id, outcome, err := m.importBooking(ctx, tx, e, match, row.Booking, row.room, mine)
+				if err != nil {
+					return 0, err
+				}
+				mine[id] = true
+				match.Take(id)
+				_, err = tx.Exec(ctx, `INSERT INTO imported_rows VALUES ($1, $2, $3, $4)`, m.property.ID, row.key, id, row.Source == "")
+				return outcome, err
+			})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func sitesFirst(source string) int { return slices.Index([]string{"", master.Direct}, source) }
+
+func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, match *feed.Matcher, b Booking, room master.RoomID,
+	mine map[master.StayID]bool,
+) (master.StayID, Outcome, error) {
+	var none master.StayID
+	said := master.Stay{Room: room, Kind: b.Kind, Dates: b.Dates, Units: b.Units, Source: b.Source, Code: b.Reference, StayDetails: b.StayDetails}
+	stays, err := match.Near(ctx, tx, said)
+	if err != nil {
+		return none, 0, err
+	}
+	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
+	if i := slices.IndexFunc(others, func(s master.Stay) bool { return isSame(match, said, s) }); i >= 0 {
+		return others[i].ID, Known, fillIn(ctx, e, others[i].ID, b.StayDetails)
+	}
+	if own, rule := match.OwnEntry(said, stays); rule != "" {
+		id, err := m.identify(ctx, tx, e, own, said, rule)
+		if own.Kind == master.Booking && !match.SameDates(own.Dates, b.Dates) {
+			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
+		}
+		return id, Added, err
+	}
+	if i := slices.IndexFunc(others, func(s master.Stay) bool { return feed.SameCode(said, s) }); i >= 0 {
+		return none, 0, refusal.BadField("reference", "import.other_dates", "Dates", others[i].Dates)
+	}
+	duplicates := match.PossibleDuplicates(said, stays)
+	for _, entry := range duplicates {
+		m.report.Note(b.Place, "", "import.note.twin", "Site", m.siteName(entry.Source))
+	}
+	existing := master.ExistingStay{
+		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, StayDetails: b.StayDetails, Reference: b.Reference},
+		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), PossibleDuplicates: duplicates,
+	}
+	if existing.Source == master.Direct {
+		existing.Total, err = b.Total.In(m.property.Currency)
+		m.report.LeftEmpty(b.Place, err)
+	}
+	stay, err := e.AddExisting(ctx, existing)
+	return stay.ID, Added, err
+}
+
+// fillIn gives a stay the details that it lacks.
+func fillIn(ctx context.Context, e *master.Editor, id master.StayID, said master.StayDetails) error {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return err
+	}
+	_, err = e.SetDetails(ctx, id, stay.Or(said))
+	return err
+}
+
+// isSame reports whether a stay of the room is what a row says, so that there is nothing to add.
+func isSame(match *feed.Matcher, said, s master.Stay) bool {
+	named := s.Guest.Name != "" || said.Guest.Name == "" && (s.Kind == said.Kind && s.Source == cmp.Or(said.Source, master.Direct))
+	return match.SameDates(said.Dates, s.Dates) && (said.Kind == master.Block) == (s.Kind == master.Block) &&
+		(named && SameName(said.Guest.Name, s.Guest.Name) || feed.SameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
+}
+
+// identify gives a site's entry, or its part on the row's dates, the guest's details.
+func (m *propertyImport) identify(ctx context.Context, tx pgx.Tx, e *master.Editor, entry, said master.Stay, rule ground.Rule) (master.StayID, error) {
+	id, err := m.Feeds.SplitOff(ctx, tx, e, entry.ID, said.Dates)
+	if err != nil {
+		return id, err
+	}
+	if err := e.IdentifyEntry(ctx, id, said.Code, rule); err != nil {
+		return id, err
+	}
+	return id, fillIn(ctx, e, id, said.StayDetails)
+}
