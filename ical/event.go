@@ -76,7 +76,8 @@ func (r *reader) event(cal *calendar, c *component) (event, bool) {
 	e.recurs = e.original == nil && (c.value(rRule) != "" || c.has(rDate))
 
 	p, hasStart := c.first(dtStart)
-	if e.start, e.dated = r.moment(&e, p, p.value); e.dated {
+	e.start, e.dated = r.moment(&e, p, p.value)
+	if e.dated {
 		r.readEnd(&e)
 		e.start, e.end = utcDates(e.start, e.end)
 		e.Nights = r.nights(e.start, e.end)
@@ -145,10 +146,12 @@ func (r *reader) readEnd(e *event) {
 	e.end = e.start
 	p, ok := e.source.first(dtEnd)
 	if !ok {
-		if p, ok = e.source.first(duration); !ok {
+		p, ok = e.source.first(duration)
+		if !ok {
 			return
 		}
-		if e.end, ok = e.start.after(p.value); !ok {
+		e.end, ok = e.start.after(p.value)
+		if !ok {
 			e.addFault(p.line, "DURATION "+quote(p.value)+" is not a length such as P3D; only the first night is closed")
 			r.closeBackTo(e, e.start)
 		}
@@ -167,7 +170,8 @@ func (r *reader) readEnd(e *event) {
 	}
 	switch {
 	case !reversed:
-		if e.end = end; end.isDate && r.EndIsLastNight {
+		e.end = end
+		if end.isDate && r.EndIsLastNight {
 			e.end.wall += day
 		}
 	case !e.recurs && from.date().Sub(to.date()) <= maxSwappedNights:

@@ -109,15 +109,7 @@ func (r *reader) expandSeries(e *event, moved *occurrences) {
 	length := max(0, e.end.wall-e.start.wall) + wallTime(e.end.elapsed)
 	from, to := midnightOf(r.Window.From)-length-margin, midnightOf(r.Window.To)+margin
 	for p := range e.source.all(rRule) {
-		rule, err := parseRule(p.value, e.start, r.Zone, &r.budget)
-		if err == nil {
-			err = rule.each(from, to, &r.budget, func(wall wallTime) bool {
-				start := e.start
-				start.wall = wall
-				return occur(start, e.endFor(wall))
-			})
-		}
-		if err != nil {
+		if err := r.eachOccurrence(e, p.value, from, to, occur); err != nil {
 			e.addFault(p.line, "the repeat rule "+err.Error()+", so later occurrences may be missing")
 		}
 	}
@@ -131,6 +123,19 @@ func (r *reader) expandSeries(e *event, moved *occurrences) {
 	}
 }
 
+// eachOccurrence calls occur for what one RRULE gives between from and to, until it returns false.
+func (r *reader) eachOccurrence(e *event, text string, from, to wallTime, occur func(start, end moment) bool) error {
+	rule, err := parseRule(text, e.start, r.Zone, &r.budget)
+	if err != nil {
+		return err
+	}
+	return rule.each(from, to, &r.budget, func(wall wallTime) bool {
+		start := e.start
+		start.wall = wall
+		return occur(start, e.endFor(wall))
+	})
+}
+
 // endFor returns the end of the occurrence that starts at wall.
 func (e *event) endFor(wall wallTime) moment {
 	end := e.end
@@ -140,7 +145,8 @@ func (e *event) endFor(wall wallTime) moment {
 
 // extraDate reads one RDATE: a start, or a period with its own end or length.
 func (r *reader) extraDate(e *event, p property, value string) (start, end moment, ok bool) {
-	if start, ok = r.moment(e, p, value); ok {
+	start, ok = r.moment(e, p, value)
+	if ok {
 		if start.isDate || e.start.isDate {
 			date := start.namedDate(r.Zone)
 			start = e.start
@@ -152,10 +158,12 @@ func (r *reader) extraDate(e *event, p property, value string) (start, end momen
 		return start, end, true
 	}
 	first, last, _ := strings.Cut(value, "/")
-	if start, ok = r.moment(e, p, first); !ok {
+	start, ok = r.moment(e, p, first)
+	if !ok {
 		return start, end, false
 	}
-	if end, ok = start.after(last); !ok {
+	end, ok = start.after(last)
+	if !ok {
 		end, ok = r.moment(e, p, last)
 	}
 	if !ok {

@@ -81,7 +81,8 @@ func parseMoment(text string) (m moment, ok bool) {
 		return m, false
 	}
 	m.wall, ok = parseDate(parts[1], parts[2], parts[3])
-	if m.isDate = parts[4] == ""; m.isDate {
+	m.isDate = parts[4] == ""
+	if m.isDate {
 		return m, ok
 	}
 	minutes, seconds := number(parts[5]), number(parts[6])

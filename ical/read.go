@@ -26,7 +26,8 @@ func Read(body []byte, opts Options) (Feed, error) {
 	var feed Feed
 	for _, cal := range calendars {
 		feed.Events += len(cal.events)
-		if cal.site = opts.Sites.recognise(cal); cal.site != nil {
+		cal.site = opts.Sites.recognise(cal)
+		if cal.site != nil {
 			feed.Site = cmp.Or(feed.Site, cal.site.ID)
 		} else {
 			site, _ := opts.Sites.Get(opts.Site)

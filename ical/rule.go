@@ -143,7 +143,8 @@ func (r rule) each(from, to wallTime, b *budget, visit func(wallTime) bool) (err
 	for n := 0; r.count == 0 || n < r.count; n++ {
 		t, found := next()
 		previous := at
-		if at = wallTime(t.Unix()) - shift; !found {
+		at = wallTime(t.Unix()) - shift
+		if !found {
 			at = limit - shift
 		}
 		affordable := b.spend(occurrenceCost + int64(at-previous)/day*r.dayCost)

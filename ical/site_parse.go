@@ -93,10 +93,11 @@ func (t siteTable) compile(id string) (Site, error) {
 			return nil
 		}
 		// Compiled alone first, so that the error shows only what was written.
-		compiled, err := regexp.Compile(text)
-		if err == nil {
-			compiled, err = regexp.Compile(fmt.Sprintf(frame, text))
+		if _, err := regexp.Compile(text); err != nil {
+			check(false, "%s: %w", key, err)
+			return nil
 		}
+		compiled, err := regexp.Compile(fmt.Sprintf(frame, text))
 		check(err == nil, "%s: %w", key, err)
 		return compiled
 	}

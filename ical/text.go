@@ -74,7 +74,8 @@ func clip(text string, limit int) string {
 		return text
 	}
 	for i := range text {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return strings.TrimSpace(text[:i])
 		}
 	}
