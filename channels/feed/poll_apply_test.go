@@ -24,7 +24,7 @@ func TestAFeedWhoseMeaningIsUnchangedWritesNothingToTheCalendar(t *testing.T) {
 	d.Get(a.Path).Is("last_success", "2027-03-01T07:50:00Z")
 }
 
-func TestAnUnchangedFeedIsDecidedAgainOnlyIfWhatItRestedOnHasChanged(t *testing.T) {
+func TestAnUnchangedFeedIsDecidedAgainOnlyIfWhatItDependedOnHasChanged(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()
 	room, spare := d.Room(property), d.Room(property)

@@ -1,10 +1,15 @@
 package feed_test
 
 import (
+	"context"
+	"net/http"
+	"path"
 	"regexp"
 	"strings"
 	"testing"
 	"time"
+
+	"nightbook/internal/testkit/apitest"
 )
 
 func TestAFeedIsWellFormedStableAndPrivate(t *testing.T) {
@@ -87,4 +92,43 @@ func TestWithTheDatabaseDownAFeedIs503(t *testing.T) {
 		}
 	}
 	d.Get("/healthz")
+}
+
+func TestOneAccountsChangedFeedsCannotHoldUpAnothers(t *testing.T) {
+	const admitted, surplus = 256, 5
+	d := apitest.Start(t)
+	changed := func(host apitest.Client) *apitest.Site {
+		room := host.Room(host.Property())
+		site := host.Connect(room, "airbnb")
+		host.Book(room, 1, 2)
+		return site
+	}
+	crowded, other := changed(d.Host()), changed(d.Host())
+	lock, err := d.OpenPool(t).Begin(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	release := func() { _ = lock.Rollback(context.WithoutCancel(t.Context())) }
+	defer release()
+	_, err = lock.Exec(t.Context(), `
+		SELECT set_config('idle_in_transaction_session_timeout', '0', true) FROM feeds WHERE connection_id = $1 FOR UPDATE`, path.Base(crowded.Path))
+	if err != nil {
+		t.Fatal(err)
+	}
+	replies := make(chan apitest.Reply)
+	for range admitted + surplus {
+		go func() { replies <- d.Do("GET "+crowded.FeedURL, nil) }()
+	}
+	for range surplus {
+		if reply := (<-replies).Want(http.StatusServiceUnavailable); reply.Header.Get("Retry-After") == "" {
+			t.Error("there is no Retry-After")
+		}
+	}
+	other.WantFeed(1, 2)
+
+	release()
+	for range admitted {
+		(<-replies).Want(http.StatusOK)
+	}
+	crowded.WantFeed(1, 2)
 }

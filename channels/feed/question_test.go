@@ -92,7 +92,7 @@ func TestAnAnswerReachesNoNightThatItsQuestionDidNotShow(t *testing.T) {
 	d.Get("/v1/alerts").Items(1)[0].Is("nights.0.from", day(0))
 }
 
-func TestUndoingAnAnswerBringsTheDoubtBack(t *testing.T) {
+func TestUndoingAnAnswerMakesTheCaseSuspectedAgain(t *testing.T) {
 	for _, answer := range []string{"block", "site_only", "echo"} {
 		t.Run(answer, func(t *testing.T) {
 			d, room := withRoom(t)

@@ -24,14 +24,14 @@ type Options struct {
 	// EndIsLastNight is for feeds that end a stay on its last night, not on check-out.
 	EndIsLastNight *bool
 	Echoing        *reconcile.Echoing
-	Habits         reconcile.ListingOptions
+	Listing        reconcile.ListingOptions
 }
 
-func checkHabits(h reconcile.ListingOptions) error {
-	if days := h.WindowDays; days != nil && *days != 0 && (*days < reconcile.MinWindowDays || *days > master.HorizonDays) {
+func checkListingOptions(o reconcile.ListingOptions) error {
+	if days := o.WindowDays; days != nil && *days != 0 && (*days < reconcile.MinWindowDays || *days > master.HorizonDays) {
 		return refusal.BadField("window_days", "connection.bad_window", "Least", reconcile.MinWindowDays, "Most", master.HorizonDays)
 	}
-	if days := h.NoticeDays; days != nil && (*days < 0 || *days > reconcile.MaxNoticeDays) {
+	if days := o.NoticeDays; days != nil && (*days < 0 || *days > reconcile.MaxNoticeDays) {
 		return refusal.BadField("notice_days", "input.not_between", "Least", 0, "Most", reconcile.MaxNoticeDays)
 	}
 	return nil
@@ -74,7 +74,7 @@ func (s *Service) Configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 }
 
 func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) error {
-	if err := checkHabits(opts.Habits); err != nil {
+	if err := checkListingOptions(opts.Listing); err != nil {
 		return err
 	}
 	if opts.ImportURL != nil {
@@ -102,7 +102,7 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		if opts.Echoing != nil {
 			m = m.WithEchoing(*opts.Echoing)
 		}
-		return m.WithOptions(opts.Habits).Refresh(l, cal), nil
+		return m.WithOptions(opts.Listing).Refresh(l, cal), nil
 	})
 }
 

@@ -35,11 +35,11 @@ func TestAFeedsGuestsAreNotLostWhenTheRoomShrinksOrGrows(t *testing.T) {
 	d.WantFree(room, 5, "0")
 }
 
-func TestAHabitMustBeOneThatASiteCanHave(t *testing.T) {
+func TestAWindowOrNoticeMustBeOneThatASiteCanHave(t *testing.T) {
 	d, room := withRoom(t)
 	site := d.Connect(room, "booking", closed(90, 540))
-	for _, habit := range []body{{"window_days": 3}, {"window_days": 9999}, {"notice_days": -1}, {"notice_days": 15}} {
-		d.Do("PATCH "+site.Path, habit).Want(422)
+	for _, setting := range []body{{"window_days": 3}, {"window_days": 9999}, {"notice_days": -1}, {"notice_days": 15}} {
+		d.Do("PATCH "+site.Path, setting).Want(422)
 	}
 	d.OK("PATCH "+site.Path, body{"window_days": 90, "notice_days": 0}).Is("window_days", 90).Is("notice_days", 0)
 	d.WantFree(room, 89, "11")

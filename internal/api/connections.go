@@ -39,7 +39,7 @@ func (s Settings) settings() app.ConnectionSettings {
 		Name: s.Name, Callback: s.CallbackURL, APIKey: s.APIKey, Rules: s.Rules.rules(),
 		Feed: feed.Options{ImportURL: s.ImportURL, IgnoreBlocks: s.IgnoreBlocks, EndIsLastNight: s.EndIsLastNight},
 	}
-	out.Feed.Habits = reconcile.ListingOptions{WindowDays: s.WindowDays, NoticeDays: s.NoticeDays, LinksRooms: s.LinksRooms}
+	out.Feed.Listing = reconcile.ListingOptions{WindowDays: s.WindowDays, NoticeDays: s.NoticeDays, LinksRooms: s.LinksRooms}
 	if s.Echoes != nil {
 		out.Feed.Echoing = new(reconcile.Echoing(strings.TrimPrefix(*s.Echoes, "auto")))
 	}

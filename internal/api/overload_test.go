@@ -3,7 +3,6 @@ package api_test
 import (
 	"context"
 	"net/http"
-	"path"
 	"testing"
 
 	"nightbook/internal/account"
@@ -71,28 +70,4 @@ func TestOneAccountCannotStarveTheOthers(t *testing.T) {
 		t.Errorf("those who waited were answered %v", answers)
 	}
 	tokens[0].Get("/v1/me")
-}
-
-func TestOneAccountsChangedFeedsCannotHoldUpAnothers(t *testing.T) {
-	d := apitest.Start(t)
-	changed := func(host apitest.Client) *apitest.Site {
-		room := host.Room(host.Property())
-		site := host.Connect(room, "airbnb")
-		host.Book(room, 1, 2)
-		return site
-	}
-	crowded, other := changed(d.Host()), changed(d.Host())
-	release := lockRows(t, d, `SELECT FROM feeds WHERE connection_id = $1 FOR UPDATE`, path.Base(crowded.Path))
-	replies := make(chan apitest.Reply)
-	for range admitted + surplus {
-		go func() { replies <- d.Do("GET "+crowded.FeedURL, nil) }()
-	}
-	wantTurnedAway(t, replies, http.StatusServiceUnavailable)
-	other.WantFeed(1, 2)
-
-	release()
-	for range admitted {
-		(<-replies).Want(http.StatusOK)
-	}
-	crowded.WantFeed(1, 2)
 }

@@ -84,7 +84,7 @@ func (s *server) saveHabits(v *visit) error {
 	if err := v.valid(); err != nil {
 		return err
 	}
-	c, err := s.app.UpdateConnection(v.ctx, v.who, connectionID(v), app.ConnectionSettings{Feed: feed.Options{Habits: habits}})
+	c, err := s.app.UpdateConnection(v.ctx, v.who, connectionID(v), app.ConnectionSettings{Feed: feed.Options{Listing: habits}})
 	if err != nil {
 		return err
 	}

@@ -151,7 +151,7 @@ func (r *run) enterHouse(ctx context.Context) error {
 func (r *run) connect(ctx context.Context, l *listing) error {
 	options := feed.Options{ImportURL: new(r.exportURL(l))}
 	if !r.SkipsSetUp {
-		options.Habits = reconcile.ListingOptions{WindowDays: new(l.limits.windowDays), NoticeDays: new(l.limits.noticeDays), LinksRooms: new(l.linksRooms)}
+		options.Listing = reconcile.ListingOptions{WindowDays: new(l.limits.windowDays), NoticeDays: new(l.limits.noticeDays), LinksRooms: new(l.linksRooms)}
 	}
 	c, err := r.daemon.ConnectFeed(ctx, account.Admin, l.room.id, l.id, app.ConnectionSettings{Name: new(l.String()), Feed: options})
 	if err != nil {
