@@ -11,7 +11,7 @@ import (
 	"nightbook/internal/testkit/channextest"
 )
 
-// This file is what every adapter must pass. A new one adds a peer to adapters.
+// This file is what every Pusher must pass. A new one adds a peer to pushers.
 
 type body = apitest.Body
 
@@ -41,7 +41,7 @@ type rig struct {
 	property, room string
 }
 
-var adapters = map[string]func(*rig, *channextest.Server) peer{
+var pushers = map[string]func(*rig, *channextest.Server) peer{
 	"partner": func(r *rig, _ *channextest.Server) peer {
 		p := r.Partner(r.property, nil)
 		p.ReadBack()
@@ -54,7 +54,7 @@ var adapters = map[string]func(*rig, *channextest.Server) peer{
 
 func conform(t *testing.T, test func(*testing.T, *rig)) {
 	t.Parallel()
-	for name, connect := range adapters {
+	for name, connect := range pushers {
 		t.Run(name, func(t *testing.T) {
 			d, fake := apitest.StartWithChannex(t)
 			r := &rig{Daemon: d, t: t, property: d.Property()}

@@ -1,7 +1,7 @@
 // Package channels holds what every way of talking to a site has in common:
-// connections, their health, leases, tickets, the budget per remote host, and
-// the outbox with its sender.
-// Each kind of connection has a package of its own below this one.
+// connections and their status, the scheduler of polls, the budget per remote host,
+// the outbox with its sender, and handovers. Each kind of connection has a [Driver]
+// in a package below this one, and is reached through a [Registry].
 package channels
 
 import (
@@ -124,21 +124,24 @@ type Filter struct {
 
 	Room    master.RoomID
 	Kind    Kind
-	Failing bool
+	Failing bool // Keeps those that are failing or paused.
 }
 
 // List returns connections, oldest first.
 func List(ctx context.Context, q master.Querier, f Filter, page master.Page[master.Connection]) ([]Connection, error) {
+	args := pgx.NamedArgs{"account": f.Account, "property": f.Property, "room": f.Room, "kind": f.Kind, "after": page.After, "limit": page.Limit}
+	failing := "true"
+	if f.Failing {
+		failing = `c.id IN (` + statusesSQL + ` SELECT id FROM statuses WHERE condition = 'paused' OR condition = ANY(@failing::text[]))`
+		args = HealthQuery{}.args(args)
+	}
 	// Planned for the arguments at hand, since no one plan suits every filter.
 	return scanConnections(q.Query(ctx, `
 		SELECT `+connectionColumns+` FROM connections c JOIN properties p ON p.id = c.property_id
-		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)
-			AND ($3::uuid IS NULL OR c.room_id = $3) AND ($5::uuid IS NULL OR c.id > $5) AND ($7 = '' OR c.kind = $7)
-			AND (NOT $4 OR c.failures > 0 OR c.partial_since IS NOT NULL OR c.id IN (
-				SELECT connection_id FROM streams WHERE failures > 0 UNION SELECT connection_id FROM pushers WHERE paused <> ''
-				UNION SELECT connection_id FROM redos WHERE refusal <> ''))
-		ORDER BY c.id LIMIT nullif($6, 0)`,
-		pgx.QueryExecModeCacheDescribe, f.Account, f.Property, f.Room, f.Failing, page.After, page.Limit, f.Kind))
+		WHERE (@account::uuid IS NULL OR p.account_id = @account) AND (@property::uuid IS NULL OR p.id = @property)
+			AND (@room::uuid IS NULL OR c.room_id = @room) AND (@after::uuid IS NULL OR c.id > @after) AND (@kind = '' OR c.kind = @kind)
+			AND `+failing+`
+		ORDER BY c.id LIMIT nullif(@limit, 0)`, pgx.QueryExecModeCacheDescribe, args))
 }
 
 // Rename changes the host's own name for a connection.
@@ -163,7 +166,7 @@ func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, part
 
 // DeleteEmpty removes a connection that has no stays, with its alerts.
 func DeleteEmpty(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
-	_, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, id) // Watch clears its cursors away.
+	_, err := tx.Exec(ctx, `DELETE FROM connections WHERE id = $1`, id) // Sender.repairCursors deletes its cursors.
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (s Scheduler) leaseFast(ctx context.Context, stalled []string, limit int) (
 				ORDER BY pace DESC, greatest(leased_at, succeeded_at) LIMIT greatest(0, slots) FOR NO KEY UPDATE SKIP LOCKED) waiting
 			ORDER BY pace DESC, last LIMIT $6)
 		UPDATE connections c SET leased_at = nightbook_now() WHERE c.id = ANY(ARRAY(TABLE due))
-		RETURNING `+leasedColumns, pgx.QueryExecModeCacheDescribe, stalled, fastPollEvery, gap, credit, s.kinds(), limit)
+		RETURNING `+leasedColumns, pgx.QueryExecModeCacheDescribe, stalled, fastPollEvery, gap, credit, KindsOf[Poller](s.Drivers), limit)
 	return scanLeased(rows)
 }
 

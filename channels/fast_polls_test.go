@@ -16,6 +16,11 @@ import (
 	"nightbook/master"
 )
 
+// idlePoller is a driver whose connections are leased, but never polled.
+type idlePoller struct{ Poller }
+
+func (idlePoller) Kind() Kind { return "ical" }
+
 // crowd is feeds of which three in four want fast polls, and one in a hundred has just sold.
 type crowd struct {
 	hosts, feedsEach int
@@ -45,7 +50,7 @@ func (c crowd) run(t testing.TB, length time.Duration) (waits map[Pace][]time.Du
 	var pace Pace
 	_, err := pgx.ForEachRow(rows, []any{&id, &pace}, func() error { paces[id] = pace; return nil })
 	check(err)
-	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: c.rate}, Pollers: map[Kind]Poller{"ical": nil}, Log: slog.Default()}
+	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: c.rate}, Drivers: Registry{idlePoller{}}, Log: slog.Default()}
 	waits = map[Pace][]time.Duration{}
 	last := map[master.ConnectionID]time.Time{}
 	poll := func(due []leased, patience time.Duration) {
@@ -102,7 +107,7 @@ func TestFastPollsTakeOnlySpareBudgetAndTheJustSoldGoFirst(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: 20}, Pollers: map[Kind]Poller{"ical": nil}}
+	s := Scheduler{Pool: db.Pool, Budget: Budget{Pool: db.Pool, Rate: 20}, Drivers: Registry{idlePoller{}}}
 	spend := func(due []leased, patience time.Duration) map[string]int {
 		counts := map[string]int{}
 		for _, c := range due {

@@ -31,15 +31,12 @@ type Holdup struct {
 	Stuck      bool      // It is so late that it will hardly be done without a person.
 }
 
-// HandoverChecker knows when one kind of connection has stopped selling.
+// HandoverChecker is a [Driver] that knows when its sites have stopped selling. Every driver that sells must be one.
 type HandoverChecker interface {
 	// Holdups returns what keeps the allotment's pending nights from opening, as
 	// far as this connection goes.
 	Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error)
 }
-
-// Witnesses has one for each kind of connection that sells.
-type Witnesses map[Kind]HandoverChecker
 
 // Route is a connection, with the rooms that it sells.
 type Route struct {
@@ -54,34 +51,48 @@ type Routes struct {
 	Rooms []master.Room
 	All   []Route
 
-	witnesses Witnesses
+	drivers Registry
 }
 
 // Routes reads a property's routes.
-func (w Witnesses) Routes(ctx context.Context, q master.Querier, property master.PropertyID) (Routes, error) {
+func (r Registry) Routes(ctx context.Context, q master.Querier, property master.PropertyID) (Routes, error) {
 	rooms, err := master.Rooms(ctx, q, property, master.Page[master.Room]{})
 	if err != nil {
 		return Routes{}, err
 	}
 	connections, err := List(ctx, q, Filter{Scope: master.Scope{Property: property}}, master.Page[master.Connection]{})
-	routes := Routes{Rooms: rooms, witnesses: w}
-	for i := 0; i < len(connections) && err == nil; i++ {
-		c := connections[i]
-		pusher, pushed := w[c.Kind].(PushHandover)
-		route := Route{Connection: c, Slow: !pushed}
-		switch {
-		case !c.Room.IsZero():
-			route.Rooms = []master.RoomID{c.Room}
-		case pusher.Rooms != nil:
-			route.Rooms, err = pusher.Rooms(ctx, q, c)
-		default:
-			for _, room := range rooms {
-				route.Rooms = append(route.Rooms, room.ID)
-			}
-		}
-		routes.All = append(routes.All, route)
+	if err != nil {
+		return Routes{}, err
 	}
-	return routes, err
+	routes := Routes{Rooms: rooms, drivers: r}
+	for _, c := range connections {
+		sold, err := r.roomsSold(ctx, q, c, rooms)
+		if err != nil {
+			return Routes{}, fmt.Errorf("rooms of connection %s: %w", c.ID, err)
+		}
+		_, pushed := DriverAs[Pusher](r, c.Kind)
+		routes.All = append(routes.All, Route{Connection: c, Rooms: sold, Slow: !pushed})
+	}
+	return routes, nil
+}
+
+// roomsSold returns the connection's own room, or a hub's mapped rooms, or else all the property's.
+func (r Registry) roomsSold(ctx context.Context, q master.Querier, c Connection, all []master.Room) ([]master.RoomID, error) {
+	if !c.Room.IsZero() {
+		return []master.RoomID{c.Room}, nil
+	}
+	var sold []master.RoomID
+	if hub, ok := DriverAs[Hub](r, c.Kind); ok {
+		details, err := hub.Describe(ctx, q, c)
+		for _, mapped := range details.Rooms {
+			sold = append(sold, mapped.Room)
+		}
+		return sold, err
+	}
+	for _, room := range all {
+		sold = append(sold, room.ID)
+	}
+	return sold, nil
 }
 
 // Selling returns the routes that sell the room itself.
@@ -152,11 +163,11 @@ func (r Routes) Handover(ctx context.Context, q master.Querier, a master.Allotme
 		if route.ID == a.Seller.ID || a.LastUnits > 0 && !route.Slow {
 			continue
 		}
-		witness, known := r.witnesses[route.Kind]
+		checker, known := DriverAs[HandoverChecker](r.drivers, route.Kind)
 		if !known {
 			return h, fmt.Errorf("nothing can tell when a %s connection has stopped selling", route.Kind)
 		}
-		holdups, err := witness.Holdups(ctx, q, route.Connection, a, now)
+		holdups, err := checker.Holdups(ctx, q, route.Connection, a, now)
 		if err != nil {
 			return h, err
 		}

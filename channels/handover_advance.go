@@ -17,12 +17,12 @@ const AlertHandoverStuck master.AlertKind = "handover_stuck"
 const stuckReminder = 6 * time.Hour
 
 // Handover returns the handovers of some of a property's allotments.
-func (w Witnesses) Handovers(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
+func (r Registry) Handovers(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
 	allotments, err := master.Allotments(ctx, q, f, page)
 	if err != nil || len(allotments) == 0 {
 		return nil, err
 	}
-	routes, err := w.Routes(ctx, q, f.Property)
+	routes, err := r.Routes(ctx, q, f.Property)
 	if err != nil {
 		return nil, err
 	}
@@ -34,15 +34,15 @@ func (w Witnesses) Handovers(ctx context.Context, q master.Querier, f master.All
 	return handovers, err
 }
 
-func (w Witnesses) pendingHandovers(ctx context.Context, q master.Querier, property master.PropertyID) ([]Handover, error) {
-	return w.Handovers(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: property}, Pending: true}, master.Page[master.Allotment]{})
+func (r Registry) pendingHandovers(ctx context.Context, q master.Querier, property master.PropertyID) ([]Handover, error) {
+	return r.Handovers(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: property}, Pending: true}, master.Page[master.Allotment]{})
 }
 
 // CheckHandovers does for a property's handovers what needs no lock: it asks for the polls
 // that they wait on, notes acknowledgements and tells the host what is stuck. It
 // reports whether [Witnesses.CompleteHandovers] has nights to open.
-func (w Witnesses) CheckHandovers(ctx context.Context, tx pgx.Tx, property master.PropertyID) (ready bool, err error) {
-	handovers, err := w.pendingHandovers(ctx, tx, property)
+func (r Registry) CheckHandovers(ctx context.Context, tx pgx.Tx, property master.PropertyID) (ready bool, err error) {
+	handovers, err := r.pendingHandovers(ctx, tx, property)
 	if err != nil {
 		return false, err
 	}
@@ -67,7 +67,7 @@ func (w Witnesses) CheckHandovers(ctx context.Context, tx pgx.Tx, property maste
 
 // CompleteHandovers opens the locked property's pending nights that every other seller has
 // stopped selling.
-func (w Witnesses) CompleteHandovers(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
+func (r Registry) CompleteHandovers(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 	property := e.Property().ID
 	// A fetch that read the calendar before the closure must not be recorded after
 	// this has judged by the fetch before it. A new revision makes it start again.
@@ -75,7 +75,7 @@ func (w Witnesses) CompleteHandovers(ctx context.Context, tx pgx.Tx, e *master.E
 		UPDATE feeds SET revision = revision + 1 WHERE connection_id IN (SELECT id FROM connections WHERE property_id = $1)`, property); err != nil {
 		return err
 	}
-	handovers, err := w.pendingHandovers(ctx, tx, property)
+	handovers, err := r.pendingHandovers(ctx, tx, property)
 	for i := 0; i < len(handovers) && err == nil; i++ {
 		err = e.CompleteHandover(ctx, handovers[i].Allotment, handovers[i].ready(), false)
 	}

@@ -13,20 +13,9 @@ import (
 // pushPatience is how late a push partner may be before a handover is stuck on it.
 const pushPatience = 15 * time.Minute
 
-// PushHandover is the [Witness] of connections that are pushed to. One has stopped
-// selling once it has acknowledged the closure and its bookings have come in.
-type PushHandover struct {
-	// Settle is how long after its acknowledgement a partner may still send a sale.
-	Settle time.Duration
-	// Rooms returns the rooms that a connection sells. Nil means all of them.
-	Rooms func(context.Context, master.Querier, Connection) ([]master.RoomID, error)
-	// Drained returns the time up to which its bookings have been taken in. It is
-	// nil for partners that send theirs unasked.
-	Drained func(context.Context, master.Querier, Connection) (time.Time, error)
-}
-
-// Holdups implements [Witness].
-func (w PushHandover) Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error) {
+// PushHoldups is [HandoverChecker] for a [Pusher]. Its site has stopped selling once it has
+// acknowledged the closure, and its bookings were read, at readAt, at least saleDelay after that.
+func PushHoldups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now, readAt time.Time, saleDelay time.Duration) ([]Holdup, error) {
 	var acked, told, refusing bool
 	var owed night.Set // Nights that the partner refused, or that are to be sent again.
 	var ackedAt, behindSince time.Time
@@ -46,13 +35,8 @@ func (w PushHandover) Holdups(ctx context.Context, q master.Querier, c Connectio
 		refused := refusing && now.Sub(a.Created) > pushPatience // A refusal is renewed at each retry.
 		return []Holdup{{Connection: c, Step: AwaitAck, Nights: a.Pending, Stuck: !told || refused || now.Sub(behindSince) > pushPatience}}, nil
 	}
-	drained, due := now, ackedAt.Add(w.Settle)
-	if w.Drained != nil {
-		if drained, err = w.Drained(ctx, q, c); err != nil {
-			return nil, err
-		}
-	}
-	if !drained.Before(due) {
+	due := ackedAt.Add(saleDelay)
+	if !readAt.Before(due) {
 		return nil, nil
 	}
 	return []Holdup{{Connection: c, Step: AwaitBookings, Nights: a.Pending, Due: due, Stuck: now.Sub(due) > pushPatience}}, nil

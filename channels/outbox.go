@@ -109,6 +109,24 @@ type StreamStatus struct {
 	LastFailure  *time.Time
 }
 
+// Overall takes the streams together. Its error is that of the first one that is failing.
+func (p PushStatus) Overall() StreamStatus {
+	var all StreamStatus
+	for _, s := range p.Streams {
+		if s.Failing && !all.Failing {
+			all.Failing, all.LastError = true, s.LastError
+		}
+		if s.LastSent != nil && (all.LastSent == nil || s.LastSent.After(*all.LastSent)) {
+			all.LastSent = s.LastSent
+		}
+		if s.WaitingSince != nil && (all.WaitingSince == nil || s.WaitingSince.Before(*all.WaitingSince)) {
+			all.WaitingSince = s.WaitingSince
+		}
+		all.Refused = max(all.Refused, s.Refused)
+	}
+	return all
+}
+
 // GetPushStatus returns how pushing to a connection is going.
 func GetPushStatus(ctx context.Context, q master.Querier, id master.ConnectionID) (PushStatus, error) {
 	var s PushStatus

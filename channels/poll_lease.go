@@ -101,6 +101,12 @@ type Failure struct {
 
 func (f *Failure) Error() string { return f.Reason }
 
+// IsPollFailure reports whether a poll came to nothing because of its site or that site's budget, and not a fault of ours.
+func IsPollFailure(err error) bool {
+	_, failed := errors.AsType[*Failure](err)
+	return failed || errors.Is(err, ErrOverBudget) || errors.Is(err, ErrLeaseExpired)
+}
+
 // Fail records a failed poll and backs off, but never gives up.
 func (t PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Duration) error {
 	failures, now, err := t.lock(ctx, tx)

@@ -24,9 +24,9 @@ const (
 	Stays  Stream = "stays"  // Events of stays made here, which are never merged.
 )
 
-// Adapter speaks one partner's protocol. The [Sender] owns all that is common:
-// what to send and when, leases, retries and health.
-type Adapter interface {
+// Pusher is a [Driver] that sends our calendar in one partner's protocol. The [Sender]
+// owns all that is common: what to send and when, leases, retries and health.
+type Pusher interface {
 	// Send delivers a push, calling [Push.Begin] before each request. Nil means
 	// that the partner has it, apart from what [Push.Refuse] was told of. A
 	// [*Failure] is retried, with whatever is current then.
@@ -34,11 +34,13 @@ type Adapter interface {
 	// Compare reads back the partner's calendar and returns the nights on which it
 	// differs from want. It returns [ErrCannotCompare] if there is no way to.
 	Compare(ctx context.Context, c Connection, want Snapshot) (Drift, error)
+	// CalendarStreams returns the streams to resend for the partner to have the whole calendar.
+	CalendarStreams() []Stream
 }
 
-// EventAdapter is an [Adapter] that takes the [Stays] stream.
-type EventAdapter interface {
-	Adapter
+// EventPusher is a [Pusher] that takes the [Stays] stream.
+type EventPusher interface {
+	Pusher
 	// Events says which events the connection is told of.
 	Events(c Connection) master.EventFilter
 }
@@ -118,7 +120,7 @@ func (p *Push) Begin(ctx context.Context, gap time.Duration) error {
 	return p.lease.renew(ctx, p.Stream, gap)
 }
 
-// Reload reads the push again. An adapter that takes the partner's bookings in
+// Reload reads the push again. A driver that takes the partner's bookings in
 // before sending counts calls it afterwards. The push may then be empty.
 func (p *Push) Reload(ctx context.Context) error { return p.lease.read(ctx, p) }
 

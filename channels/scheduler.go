@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"maps"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -14,7 +12,6 @@ import (
 
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/infra/queue"
-	"nightbook/master"
 	"nightbook/master/refusal"
 )
 
@@ -27,18 +24,11 @@ const (
 	leaseLength     = routinePatience + pollLeaseLength
 )
 
-// Poller reads connections of one kind.
-type Poller interface {
-	// Poll reads the site once, in a [Turn] of its own. A [*Failure] means that
-	// the site was at fault, and that this has been recorded.
-	Poll(ctx context.Context, id master.ConnectionID) error
-}
-
 // Scheduler polls connections as they come due. Any number may share a database.
 type Scheduler struct {
 	Pool    *pgxpool.Pool
 	Budget  Budget
-	Pollers map[Kind]Poller
+	Drivers Registry
 	Log     *slog.Logger
 }
 
@@ -82,8 +72,6 @@ func (s Scheduler) PollDue(ctx context.Context) (int, error) {
 	return len(due) + len(fast), err
 }
 
-func (s Scheduler) kinds() []Kind { return slices.Collect(maps.Keys(s.Pollers)) }
-
 // lease takes the connections that have been due longest, as many for each host as its
 // budget has slots soon. The rest keep their place. It reports whether more may be due.
 func (s Scheduler) lease(ctx context.Context, stalled []string, limit int) (due []leased, more bool, err error) {
@@ -102,7 +90,7 @@ func (s Scheduler) lease(ctx context.Context, stalled []string, limit int) (due 
 		UPDATE connections c SET poll_at = nightbook_now() + $3::interval, leased_at = nightbook_now()
 		WHERE c.id = ANY(ARRAY(SELECT id FROM slots WHERE $5::interval = '0' OR at <= nightbook_now() + $7::interval))
 		RETURNING `+leasedColumns+`, (SELECT count(*) = $2 FROM oldest)`,
-		pgx.QueryExecModeCacheDescribe, stalled, limit, leaseLength, s.kinds(), gap, credit, routinePatience)
+		pgx.QueryExecModeCacheDescribe, stalled, limit, leaseLength, KindsOf[Poller](s.Drivers), gap, credit, routinePatience)
 	due, err = scanLeased(rows, &more)
 	return due, more, err
 }
@@ -124,7 +112,8 @@ func (s Scheduler) poll(ctx context.Context, c Connection, patience time.Duratio
 		if err := s.Budget.Wait(ctx, c.RemoteHost, Routine, patience); err != nil {
 			return err
 		}
-		return s.Pollers[c.Kind].Poll(ctx, c.ID)
+		poller, _ := DriverAs[Poller](s.Drivers, c.Kind) // Only such kinds are leased.
+		return poller.Poll(ctx, c.ID)
 	})
 	_, siteAtFault := errors.AsType[*Failure](err)
 	switch {

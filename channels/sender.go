@@ -26,9 +26,9 @@ const (
 // Sender pushes changes to connections. Any number may share a database. Each
 // connection has one request in flight at most, and delays no other.
 type Sender struct {
-	Pool     *pgxpool.Pool
-	Adapters map[Kind]Adapter
-	Log      *slog.Logger
+	Pool    *pgxpool.Pool
+	Drivers Registry
+	Log     *slog.Logger
 	// Paused, if set, says when nothing may be sent to anybody.
 	Paused func(context.Context) bool
 }
@@ -103,10 +103,6 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*pushLease, error) {
 	if s.Paused != nil && s.Paused(ctx) {
 		return nil, nil
 	}
-	kinds := make([]Kind, 0, len(s.Adapters))
-	for kind := range s.Adapters {
-		kinds = append(kinds, kind)
-	}
 	asked := time.Now()
 	rows, _ := s.Pool.Query(ctx, `
 		WITH due AS MATERIALIZED (
@@ -116,13 +112,19 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*pushLease, error) {
 			LIMIT $1 FOR NO KEY UPDATE OF p SKIP LOCKED)
 		UPDATE pushers p SET lease = lease + 1, lease_until = nightbook_now() + $2::interval
 		FROM due JOIN connections c ON c.id = due.connection_id WHERE p.connection_id = due.connection_id
-		RETURNING `+connectionColumns+`, p.lease`, limit, pushLeaseLength, kinds)
+		RETURNING `+connectionColumns+`, p.lease`, limit, pushLeaseLength, KindsOf[Pusher](s.Drivers))
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*pushLease, error) {
 		h := &pushLease{Sender: s, renewed: asked}
 		var err error
 		h.connection, err = scanConnection(row, &h.number)
 		return h, err
 	})
+}
+
+// pusher returns the driver of a connection that has a row in pushers.
+func (s Sender) pusher(c Connection) Pusher {
+	pusher, _ := DriverAs[Pusher](s.Drivers, c.Kind)
+	return pusher
 }
 
 var errLeaseLost = errors.New("the lease on the connection has ended")

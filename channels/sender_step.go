@@ -64,7 +64,7 @@ func (h *pushLease) step(ctx context.Context) (bool, error) {
 }
 
 func (h *pushLease) send(ctx context.Context, p *Push) error {
-	return queue.Recover(func() error { return h.Adapters[h.connection.Kind].Send(ctx, p) })
+	return queue.Recover(func() error { return h.pusher(h.connection).Send(ctx, p) })
 }
 
 // sendEvents sends a version's events at a time, for a short while. Those that
@@ -135,11 +135,11 @@ func (h *pushLease) read(ctx context.Context, p *Push) error {
 }
 
 func (s Sender) events(ctx context.Context, q master.Querier, c Connection, property master.PropertyID, after int64) ([]master.Event, error) {
-	adapter, ok := s.Adapters[c.Kind].(EventAdapter)
+	pusher, ok := DriverAs[EventPusher](s.Drivers, c.Kind)
 	if !ok {
 		return nil, nil
 	}
-	filter := adapter.Events(c)
+	filter := pusher.Events(c)
 	filter.Property, filter.After = property, after
 	return master.NextEvents(ctx, q, filter)
 }

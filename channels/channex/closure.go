@@ -30,10 +30,10 @@ type closure struct {
 	failures  int
 }
 
-// QueueClosure records that the connection's room types must be taken off sale, since their
+// queueClosure records that the connection's room types must be taken off sale, since their
 // bookings will no longer reach us. Call it in the transaction that deletes the connection,
 // just before. The alerts of its unplaced bookings are raised again, to outlive it.
-func QueueClosure(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
+func queueClosure(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
 	_, err := tx.Exec(ctx, `
 		INSERT INTO channex_closures (connection_id, property_id, api_key, remote_property, setup, dropped, push_ends_at)
 		SELECT connection_id, property_id, api_key, remote_property, setup, dropped, lease_until
@@ -46,10 +46,10 @@ func QueueClosure(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
 		return err
 	}
 	for _, alert := range alerts {
-		if alert.Kind != AlertUnmapped || alert.Seller.ID != c.ID {
+		if alert.Kind != channels.AlertUnmapped || alert.Seller.ID != c.ID {
 			continue
 		}
-		alert.Kind, alert.Seller.ID = AlertBookingLeft, master.ConnectionID{}
+		alert.Kind, alert.Seller.ID = channels.AlertHubBookingLeft, master.ConnectionID{}
 		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
 			return err
 		}
@@ -57,21 +57,19 @@ func QueueClosure(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
 	return nil
 }
 
-// CloseNow makes the first attempt at a closure that has just been committed. [Service.CloseDue] makes any others.
-func (s *Service) CloseNow(ctx context.Context, id master.ConnectionID) {
-	if _, err := s.closeNext(context.WithoutCancel(ctx), id); err != nil {
-		s.Log.Warn("cannot record a closure at Channex; it is tried again later", "connection", id, "error", err)
-	}
-}
-
-// CloseDue attempts the closures that are due. It forgets those of accounts that have
+// closeDue attempts the closures that are due. It forgets those of accounts that have
 // left, whose keys we no longer keep.
-func (s *Service) CloseDue(ctx context.Context) error {
+func (s *Service) closeDue(ctx context.Context) error {
 	_, err := s.Pool.Exec(ctx, `DELETE FROM channex_closures c USING properties p WHERE p.id = c.property_id AND p.retired`)
-	for more := true; more && err == nil; {
-		more, err = s.closeNext(ctx, master.ConnectionID{})
+	if err != nil {
+		return err
 	}
-	return err
+	for {
+		attempted, err := s.closeNext(ctx, master.ConnectionID{})
+		if err != nil || !attempted {
+			return err
+		}
+	}
 }
 
 // closeNext leases and attempts one closure that is due: that connection's, or any if
@@ -137,7 +135,7 @@ func (c *closure) bookingsLeft(ctx context.Context) ([]master.Alert, error) {
 	for _, r := range revisions {
 		rev, _ := decodeRevision(r) // Whatever it says is enough to look it up.
 		if rev.Property == c.remote {
-			alerts = append(alerts, c.alert(AlertBookingLeft, rev.Booking, clean(rev.OTA+" booking "+rev.Code)))
+			alerts = append(alerts, c.alert(channels.AlertHubBookingLeft, rev.Booking, clean(rev.OTA+" booking "+rev.Code)))
 		}
 	}
 	return alerts, err
@@ -157,7 +155,7 @@ func (c *closure) postpone(ctx context.Context, tx pgx.Tx, cause error) error {
 	if err != nil || tag.RowsAffected() == 0 || c.failures > 0 {
 		return err
 	}
-	return master.RaiseAlert(ctx, tx, c.alert(AlertLeftOpen, c.ID.String(), ""))
+	return master.RaiseAlert(ctx, tx, c.alert(channels.AlertHubLeftOpen, c.ID.String(), ""))
 }
 
 // finish ends the closure, unless a push may have landed after it. Then it is sent once more.
@@ -184,7 +182,7 @@ func (c *closure) clearAlerts(ctx context.Context, tx pgx.Tx) error {
 			return err
 		}
 	}
-	return master.ClearAlert(ctx, tx, c.alert(AlertLeftOpen, c.ID.String(), ""))
+	return master.ClearAlert(ctx, tx, c.alert(channels.AlertHubLeftOpen, c.ID.String(), ""))
 }
 
 // takeOverClosures ends the closures at a property of Channex's that is being mapped again,

@@ -19,7 +19,7 @@ type heldRestrictions struct {
 	StopSell       bool            `json:"stop_sell"`
 }
 
-// Compare implements [channels.Adapter]. It allows for the property's price band
+// Compare implements [channels.Pusher]. It allows for the property's price band
 // and cut-offs, by which Channex rightly holds other values than it was sent.
 func (s *Service) Compare(ctx context.Context, c channels.Connection, want channels.Snapshot) (channels.Drift, error) {
 	l, err := s.load(ctx, s.Pool, c)

@@ -107,7 +107,7 @@ func (s *Service) take(ctx context.Context, l link, revisions []resource[json.Ra
 }
 
 func (s *Service) alertUnread(ctx context.Context, c channels.Connection, subject, booking string, cause error) error {
-	alert := c.Alert(AlertUnmapped, clean(subject), clean(booking+": "+cause.Error()))
+	alert := c.Alert(channels.AlertUnmapped, clean(subject), clean(booking+": "+cause.Error()))
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return master.RaiseAlert(ctx, tx, alert) })
 }
 
@@ -179,9 +179,9 @@ func (s *Service) importBookings(ctx context.Context, l link) error {
 	return nil
 }
 
-// Restart is for a restored database. Revisions that were acknowledged after the
+// ResetAfterRestore implements [channels.Restorer]. Revisions that were acknowledged after the
 // backup have left Channex's feed, so each connection must catch up, however new the backup.
-func Restart(ctx context.Context, tx pgx.Tx) error {
+func (*Service) ResetAfterRestore(ctx context.Context, tx pgx.Tx) error {
 	_, err := tx.Exec(ctx, `UPDATE channex_connections SET drained_at = drained_at - $1::interval`, 2*maxGap)
 	return err
 }

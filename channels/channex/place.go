@@ -103,7 +103,7 @@ func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if err != nil {
 		return err
 	}
-	alert := c.Alert(AlertUnmapped, rev.Booking, clean(fmt.Sprintf("%s booking %s", rev.OTA, rev.Code)))
+	alert := c.Alert(channels.AlertUnmapped, rev.Booking, clean(fmt.Sprintf("%s booking %s", rev.OTA, rev.Code)))
 	if alert.Nights = unplaced; doubtful {
 		return master.RaiseAlert(ctx, tx, alert)
 	}
@@ -128,9 +128,9 @@ func placeAgain(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	return nil
 }
 
-// EraseGuests removes the guest from each booking whose rooms were all left before a date.
-func (s *Service) EraseGuests(ctx context.Context, before night.Night) error {
-	_, err := s.Pool.Exec(ctx, `
+// EraseGuests implements [channels.Eraser], for each booking whose rooms were all left before the date.
+func (*Service) EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
+	_, err := tx.Exec(ctx, `
 		UPDATE channex_bookings SET booking = (booking::jsonb - 'customer')::json
 		WHERE booking -> 'customer' IS NOT NULL AND NOT jsonb_path_exists(booking::jsonb, '$.rooms[*] ? (@.checkout_date >= $d)', jsonb_build_object('d', $1::text))`,
 		before.String())

@@ -17,24 +17,24 @@ const pollEvery = time.Minute
 // Poll implements [channels.Poller]. It takes bookings in, unless another
 // connection with the same key has just done so.
 func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
-	turn, err := channels.BeginPoll(ctx, s.Pool, id)
+	lease, err := channels.BeginPoll(ctx, s.Pool, id)
 	if err != nil {
 		return err
 	}
-	l, err := s.load(ctx, s.Pool, turn.Connection)
+	l, err := s.load(ctx, s.Pool, lease.Connection)
 	if err != nil {
 		return err
 	}
-	err = asFailure(s.visit(ctx, l))
+	err = asFailure(s.read(ctx, l))
 	failure, failed := errors.AsType[*channels.Failure](err)
 	if err != nil && (!failed || ctx.Err() != nil) {
 		return err
 	}
 	err = pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		if failed {
-			return recordFailure(ctx, tx, turn, failure)
+			return recordFailure(ctx, tx, lease, failure)
 		}
-		if _, err := turn.Succeed(ctx, tx, pollEvery); err != nil {
+		if _, err := lease.Succeed(ctx, tx, pollEvery); err != nil {
 			return err
 		}
 		return s.afterPoll(ctx, tx, l)
@@ -47,7 +47,7 @@ func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 	return nil
 }
 
-// Sync takes bookings in now, however recently that was done.
+// Sync implements [channels.Poller].
 func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	if c.Health.NextPoll == nil {
 		return &channels.Failure{Reason: "the connection's rooms are not mapped yet"}
@@ -58,15 +58,14 @@ func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	return s.Poll(ctx, c.ID)
 }
 
-// Glance is Sync for somebody who cannot wait long, and reports whether it was done in
-// time. It leaves Channex alone if it has asked us to wait.
-func (s *Service) Glance(ctx context.Context, c channels.Connection, patience time.Duration) bool {
+// PollWithin implements [channels.Poller].
+func (s *Service) PollWithin(ctx context.Context, c channels.Connection, patience time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
 	return !c.Health.RateLimited && s.Sync(ctx, c) == nil // The connection's health has the reason.
 }
 
-func (s *Service) visit(ctx context.Context, l link) error {
+func (s *Service) read(ctx context.Context, l link) error {
 	if l.paused != "" {
 		return &channels.Failure{Reason: l.paused}
 	}
@@ -86,14 +85,14 @@ func (s *Service) visit(ctx context.Context, l link) error {
 	return s.registerHook(ctx, l)
 }
 
-func recordFailure(ctx context.Context, tx pgx.Tx, turn channels.PollLease, f *channels.Failure) error {
-	if err := turn.Fail(ctx, tx, f, pollEvery); err != nil {
+func recordFailure(ctx context.Context, tx pgx.Tx, lease channels.PollLease, f *channels.Failure) error {
+	if err := lease.Fail(ctx, tx, f, pollEvery); err != nil {
 		return err
 	}
 	if f.Pause {
-		return channels.Pause(ctx, tx, turn.Connection, f.Reason)
+		return channels.Pause(ctx, tx, lease.Connection, f.Reason)
 	}
-	return channels.DelayPushes(ctx, tx, turn.Connection.ID, f.RetryAfter)
+	return channels.DelayPushes(ctx, tx, lease.Connection.ID, f.RetryAfter)
 }
 
 // afterPoll honours a prompt that came during the poll, and queues the nights

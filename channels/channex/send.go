@@ -19,7 +19,7 @@ const (
 	tasksKept                  = 20
 )
 
-// Send implements [channels.Adapter], with one request for the whole push.
+// Send implements [channels.Pusher], with one request for the whole push.
 func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 	l, err := s.load(ctx, s.Pool, p.Connection)
 	if err != nil {

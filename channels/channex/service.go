@@ -6,15 +6,13 @@ package channex
 import (
 	"context"
 	"errors"
-	"log/slog"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/channels"
+	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -23,27 +21,47 @@ import (
 // Kind is the kind of connection that this package serves.
 const Kind channels.Kind = "channex"
 
-// The alerts that this package raises.
-const (
-	// AlertUnmapped is a booking that is kept but takes no nights, because its
-	// room is not mapped or its dates cannot be read.
-	AlertUnmapped master.AlertKind = "unmapped_booking"
-	// AlertHub is a problem that Channex has reported by webhook.
-	AlertHub master.AlertKind = "hub_problem"
-	// AlertLeftOpen is a deleted connection whose rooms have yet to be taken off sale.
-	AlertLeftOpen master.AlertKind = "hub_left_open"
-	// AlertBookingLeft is a booking at Channex that a deleted connection never placed.
-	AlertBookingLeft master.AlertKind = "hub_booking_left"
-)
+const credentialField = "api_key"
 
-// Service is the [channels.Adapter] and [channels.Poller] for Channex.
+// Service is the driver for Channex.
 type Service struct {
-	Pool      *pgxpool.Pool
-	Client    *http.Client
-	Vault     channels.Vault
-	Log       *slog.Logger
-	BaseURL   string // Of the API, without a trailing slash.
-	PublicURL string // Ours. Webhooks are asked for only if it is https.
+	channels.Env
+
+	BaseURL string // Of the API, without a trailing slash.
+}
+
+var _ interface {
+	channels.Hub
+	channels.WebhookReceiver
+	channels.Disconnecter
+	channels.Eraser
+	channels.Restorer
+	channels.JobOwner
+	channels.Exporter
+} = (*Service)(nil)
+
+// Kind implements [channels.Driver].
+func (*Service) Kind() channels.Kind { return Kind }
+
+// Name implements [channels.Hub].
+func (*Service) Name() string { return "Channex" }
+
+// CredentialField implements [channels.Hub].
+func (*Service) CredentialField() string { return credentialField }
+
+// CalendarStreams implements [channels.Pusher].
+func (*Service) CalendarStreams() []channels.Stream {
+	return []channels.Stream{channels.Counts, channels.Rates}
+}
+
+// Jobs implements [channels.JobOwner].
+func (s *Service) Jobs() []jobs.Job {
+	return []jobs.Job{{Name: "close-hubs", Schedule: "@every 15s", Timeout: 5 * time.Minute, Run: s.closeDue}}
+}
+
+// ExportSQL implements [channels.Exporter].
+func (*Service) ExportSQL() string {
+	return `SELECT connection_id, remote_property AS property, setup::text AS mapping FROM channex_connections`
 }
 
 // setup is what is stored of a connection's mapping.
@@ -124,12 +142,17 @@ func (s *Service) load(ctx context.Context, q master.Querier, c channels.Connect
 		SELECT api_key, remote_property, setup, hook_id, prompted, drained_at, sent_until, paused, tasks, dropped, nightbook_now()
 		FROM channex_connections JOIN pushers USING (connection_id) WHERE connection_id = $1`, c.ID).
 		Scan(&sealed, &l.remote, &l.setup, &l.hookID, &l.prompted, &l.drained, &l.sentUntil, &l.paused, &l.tasks, &l.dropped, &l.now)
-	if errors.Is(err, pgx.ErrNoRows) {
-		return l, refusal.Missing("connection")
-	} else if err != nil {
-		return l, err
+	if err != nil {
+		return l, orMissing(err)
 	}
 	key, err := s.Vault.Open(sealed)
 	l.client = client{s, string(key), channels.Urgent}
 	return l, err
+}
+
+func orMissing(err error) error {
+	if errors.Is(err, pgx.ErrNoRows) {
+		return refusal.Missing("connection")
+	}
+	return err
 }

@@ -11,6 +11,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
+	"nightbook/internal/infra/jobs"
 	"nightbook/master"
 )
 
@@ -21,6 +22,20 @@ const Kind channels.Kind = "manual"
 type Service struct {
 	Pool  *pgxpool.Pool
 	Feeds *feed.Service
+}
+
+var (
+	_ channels.Poller          = (*Service)(nil)
+	_ channels.HandoverChecker = (*Service)(nil)
+	_ channels.JobOwner        = (*Service)(nil)
+)
+
+// Kind implements [channels.Driver].
+func (*Service) Kind() channels.Kind { return Kind }
+
+// Jobs implements [channels.JobOwner].
+func (s *Service) Jobs() []jobs.Job {
+	return []jobs.Job{{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return s.Review(ctx, master.Scope{}) }}}
 }
 
 // Connect adds a manual connection to one of the locked property's rooms, from c's

@@ -65,7 +65,7 @@ var eventTypes = map[channels.Kind]map[master.Action]string{
 	},
 }
 
-// Events implements [channels.EventAdapter].
+// Events implements [channels.EventPusher].
 func (s *Service) Events(c channels.Connection) master.EventFilter {
 	filter := master.EventFilter{Actions: slices.Collect(maps.Keys(eventTypes[c.Kind]))}
 	if c.Kind == Subscription {
@@ -74,7 +74,7 @@ func (s *Service) Events(c channels.Connection) master.EventFilter {
 	return filter
 }
 
-// Send implements [channels.Adapter].
+// Send implements [channels.Pusher].
 func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 	e, err := s.endpoint(ctx, p.Connection.ID)
 	if err != nil {
@@ -122,7 +122,7 @@ func eventMessage(p *channels.Push, event master.Event) message[eventJSON] {
 	return message[eventJSON]{eventTypes[p.Connection.Kind][event.Action], event.At.Truncate(time.Second), data}
 }
 
-// Compare implements [channels.Adapter]. It asks the partner what it holds. One
+// Compare implements [channels.Pusher]. It asks the partner what it holds. One
 // that answers without any nights cannot be compared.
 func (s *Service) Compare(ctx context.Context, c channels.Connection, want channels.Snapshot) (channels.Drift, error) {
 	e, err := s.endpoint(ctx, c.ID)

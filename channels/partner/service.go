@@ -6,14 +6,12 @@ package partner
 import (
 	"context"
 	"errors"
-	"net/http"
 	"net/url"
 	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/channels"
 	"nightbook/internal/infra/outbound"
@@ -33,12 +31,25 @@ const (
 	maxURLLength  = 2000
 )
 
-// Service is the [channels.Adapter] for both kinds.
-type Service struct {
-	Pool   *pgxpool.Pool
-	Client *http.Client
-	Vault  channels.Vault
-}
+// Service is the driver of partners.
+type Service struct{ channels.Env }
+
+// SubscriptionDriver is the driver of subscriptions, which are pushed to as partners are.
+type SubscriptionDriver struct{ *Service }
+
+var (
+	_ channels.EventPusher     = (*Service)(nil)
+	_ channels.HandoverChecker = (*Service)(nil)
+)
+
+// Kind implements [channels.Driver].
+func (*Service) Kind() channels.Kind { return Kind }
+
+// Kind implements [channels.Driver].
+func (SubscriptionDriver) Kind() channels.Kind { return Subscription }
+
+// CalendarStreams implements [channels.Pusher]. Every webhook of counts carries prices too.
+func (*Service) CalendarStreams() []channels.Stream { return []channels.Stream{channels.Counts} }
 
 // Connect adds a partner to the locked property, and returns the secret that its
 // webhooks are signed with. With no callback it is sent nothing.
@@ -107,7 +118,7 @@ func (s *Service) SetCallback(ctx context.Context, tx pgx.Tx, c channels.Connect
 	if err := channels.OpenStreams(ctx, tx, c, channels.Counts, channels.Rates, channels.Stays); err != nil {
 		return err
 	}
-	return channels.Resend(ctx, tx, c.ID, channels.Counts) // Every webhook carries prices too.
+	return channels.Resend(ctx, tx, c.ID, s.CalendarStreams()...)
 }
 
 // RotateSecret returns a new secret. For a day, webhooks are signed with both.

@@ -19,8 +19,8 @@ import (
 // Service makes and ends allotments and festivals. It holds no connection to the
 // database: each method works in the transaction that it is given.
 type Service struct {
-	Witnesses channels.Witnesses
-	Sites     *ical.Sites
+	Drivers channels.Registry
+	Sites   *ical.Sites
 }
 
 // Allot puts nights of a room on sale through one connection alone, or keeps them
@@ -40,11 +40,11 @@ func (s Service) Allot(ctx context.Context, tx pgx.Tx, e *master.Editor, room ma
 	if err := e.Allot(ctx, master.Lot{Room: room, Nights: nights, Seller: seller}, master.FestivalID{}); err != nil {
 		return nil, err
 	}
-	if err := s.Witnesses.CompleteHandovers(ctx, tx, e); err != nil {
+	if err := s.Drivers.CompleteHandovers(ctx, tx, e); err != nil {
 		return nil, err
 	}
 	filter := master.AllotmentFilter{Scope: master.Scope{Property: p.ID}, Room: room, Dates: dates}
-	return s.Witnesses.Handovers(ctx, tx, filter, master.Page[master.Allotment]{})
+	return s.Drivers.Handovers(ctx, tx, filter, master.Page[master.Allotment]{})
 }
 
 func (s Service) sellerOf(ctx context.Context, q master.Querier, property master.PropertyID, room master.RoomID,
@@ -53,7 +53,7 @@ func (s Service) sellerOf(ctx context.Context, q master.Querier, property master
 	if connection.IsZero() {
 		return master.Seller{Site: master.Direct}, nil
 	}
-	routes, err := s.Witnesses.Routes(ctx, q, property)
+	routes, err := s.Drivers.Routes(ctx, q, property)
 	if err != nil {
 		return master.Seller{}, err
 	}
@@ -76,13 +76,13 @@ func (s Service) Unallot(ctx context.Context, tx pgx.Tx, e *master.Editor, room 
 	if err := e.Unallot(ctx, room, nights); err != nil {
 		return err
 	}
-	return s.Witnesses.CompleteHandovers(ctx, tx, e)
+	return s.Drivers.CompleteHandovers(ctx, tx, e)
 }
 
 // Get returns an allotment with what its handover is waiting for.
 func (s Service) Get(ctx context.Context, q master.Querier, property master.PropertyID, id master.AllotmentID) (channels.Handover, error) {
 	filter := master.AllotmentFilter{Scope: master.Scope{Property: property}, ID: id}
-	found, err := s.Witnesses.Handovers(ctx, q, filter, master.Page[master.Allotment]{})
+	found, err := s.Drivers.Handovers(ctx, q, filter, master.Page[master.Allotment]{})
 	if err != nil {
 		return channels.Handover{}, err
 	}
@@ -101,7 +101,7 @@ func (s Service) End(ctx context.Context, tx pgx.Tx, e *master.Editor, id master
 	if err := e.Unallot(ctx, was.Room, was.Nights); err != nil {
 		return was, err
 	}
-	return was, s.Witnesses.CompleteHandovers(ctx, tx, e)
+	return was, s.Drivers.CompleteHandovers(ctx, tx, e)
 }
 
 // ForceHandover opens an allotment's pending nights without waiting for the other
@@ -114,5 +114,5 @@ func (s Service) ForceHandover(ctx context.Context, tx pgx.Tx, e *master.Editor,
 	if err := e.CompleteHandover(ctx, state.Allotment, state.Pending, true); err != nil {
 		return err
 	}
-	return s.Witnesses.CompleteHandovers(ctx, tx, e)
+	return s.Drivers.CompleteHandovers(ctx, tx, e)
 }

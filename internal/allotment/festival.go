@@ -33,7 +33,7 @@ func (s Service) EndFestival(ctx context.Context, tx pgx.Tx, e *master.Editor, i
 	if err != nil {
 		return f, err
 	}
-	return f, s.Witnesses.CompleteHandovers(ctx, tx, e)
+	return f, s.Drivers.CompleteHandovers(ctx, tx, e)
 }
 
 // DueChanges returns what [Service.Rebalance] would change. It needs no lock.
@@ -73,5 +73,5 @@ func (s Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, id mast
 			return err
 		}
 	}
-	return s.Witnesses.CompleteHandovers(ctx, tx, e)
+	return s.Drivers.CompleteHandovers(ctx, tx, e)
 }

@@ -69,7 +69,7 @@ func (s Service) PlanFestival(ctx context.Context, q master.Querier, p master.Pr
 // readHouse gathers what the planner needs to know of a property.
 func (s Service) readHouse(ctx context.Context, q master.Querier, p master.Property, now time.Time, d master.FestivalDetails) (festival.PropertyState, channels.Routes, error) {
 	house := festival.PropertyState{Now: now, Property: p}
-	routes, err := s.Witnesses.Routes(ctx, q, p.ID)
+	routes, err := s.Drivers.Routes(ctx, q, p.ID)
 	if err != nil {
 		return house, routes, err
 	}

@@ -2,7 +2,6 @@ package api
 
 import (
 	"context"
-	"slices"
 	"strings"
 	"time"
 
@@ -30,13 +29,12 @@ type Settings struct {
 	LinksRooms     *bool   `json:"links_rooms,omitempty" doc:"ical: the site closes this room when one inside it is taken."`
 
 	CallbackURL *string    `json:"callback_url,omitempty" doc:"partner: where webhooks go. Empty ends them."`
-	APIKey      *string    `json:"api_key,omitempty" doc:"channex: it is checked, and never shown again."`
-	Rules       *rulesJSON `json:"rules,omitempty" doc:"partner and channex: replaces all the rules."`
+	Rules       *rulesJSON `json:"rules,omitempty" doc:"partner and hubs: replaces all the rules."`
 }
 
-func (s Settings) settings() app.ConnectionSettings {
+func (s Settings) settings(credentials map[string]string) app.ConnectionSettings {
 	out := app.ConnectionSettings{
-		Name: s.Name, Callback: s.CallbackURL, APIKey: s.APIKey, Rules: s.Rules.rules(),
+		Name: s.Name, Callback: s.CallbackURL, Credentials: credentials, Rules: s.Rules.rules(),
 		Feed: feed.Options{ImportURL: s.ImportURL, IgnoreBlocks: s.IgnoreBlocks, EndIsLastNight: s.EndIsLastNight},
 	}
 	out.Feed.Listing = reconcile.ListingOptions{WindowDays: s.WindowDays, NoticeDays: s.NoticeDays, LinksRooms: s.LinksRooms}
@@ -49,15 +47,15 @@ func (s Settings) settings() app.ConnectionSettings {
 type newConnection struct {
 	Settings
 
-	Kind            channels.Kind `json:"kind" enum:"ical,manual,partner,channex" doc:"Manual is for a site that imports no calendar. It takes the settings of ical."`
-	Room            string        `json:"room,omitempty" doc:"For ical and manual."`
-	Property        string        `json:"property,omitempty" doc:"For partner and channex."`
-	Site            string        `json:"site,omitempty" example:"airbnb" doc:"For ical, manual and partner: one of GET /v1/sites, or a short name of your own."`
-	ChannexProperty string        `json:"channex_property,omitempty" doc:"Channex's id for the property, if the key has several."`
+	Kind     channels.Kind `json:"kind" enum:"ical,manual,partner" doc:"Manual is for a site that imports no calendar. It takes the settings of ical."`
+	Room     string        `json:"room,omitempty" doc:"For ical and manual."`
+	Property string        `json:"property,omitempty" doc:"For a partner or a hub."`
+	Site     string        `json:"site,omitempty" example:"airbnb" doc:"For ical, manual and partner: one of GET /v1/sites, or a short name of your own."`
 }
 
-func (s *server) connect(ctx context.Context, who account.Token, b newConnection) (app.Connection, error) {
-	settings, site := b.settings(), strings.ToLower(b.Site)
+func (s *server) connect(ctx context.Context, who account.Token, in withHubFields[newConnection]) (app.Connection, error) {
+	b := in.body
+	settings, site := b.settings(in.credentials(s.app.Hubs())), strings.ToLower(b.Site)
 	switch {
 	case (b.Kind == feed.Kind || b.Kind == manual.Kind) && b.Room == "":
 		return app.Connection{}, refusal.BadField("room", "input.required")
@@ -72,7 +70,7 @@ func (s *server) connect(ctx context.Context, who account.Token, b newConnection
 	case b.Kind == partner.Kind:
 		return s.app.ConnectPartner(ctx, who, idOf[master.Property](b.Property), site, settings)
 	default:
-		return s.app.ConnectChannex(ctx, who, idOf[master.Property](b.Property), b.ChannexProperty, settings)
+		return s.app.ConnectHub(ctx, who, idOf[master.Property](b.Property), b.Kind, in.texts[channels.PropertyField(b.Kind)], settings)
 	}
 }
 
@@ -93,8 +91,8 @@ type connectionJSON struct {
 	NextPoll     *time.Time `json:"next_poll,omitempty"`
 
 	*Feed
-	Push    *pushJSON    `json:"push,omitempty"`
-	Channex *channexJSON `json:"channex,omitempty"`
+	Push *pushJSON `json:"push,omitempty"`
+	hub  *hubJSON
 
 	Unchecked []string `json:"unchecked,omitempty" doc:"On deleting, clearing a link or mapping: the sites whose last look failed, so that their latest sales may be missing. An alert has the cause."`
 
@@ -106,9 +104,9 @@ func connectionOf(c app.Connection) connectionJSON {
 	h := c.Health
 	out := connectionJSON{
 		ID: c.ID.String(), Property: c.Property.String(), Room: idText(c.Room), Kind: c.Kind, Site: c.Site, Name: c.Name,
-		Created: c.Created, Status: statusWord(c), LastSuccess: h.LastSuccess, LastError: h.LastError, LastErrorAt: h.LastFailure,
+		Created: c.Created, Status: statusWord(c.Status), LastSuccess: h.LastSuccess, LastError: h.LastError, LastErrorAt: h.LastFailure,
 		FailingSince: h.FailingSince, NextPoll: h.NextPoll, Token: c.Token, Secret: c.Secret, Unchecked: c.Unread,
-		Feed: feedOf(c.Feed), Push: pushOf(c.Push), Channex: channexOf(c.Channex),
+		Feed: feedOf(c.Feed), Push: pushOf(c.Push), hub: hubOf(c.Hub),
 	}
 	if c.Push != nil {
 		for _, stream := range c.Push.Streams {
@@ -125,18 +123,18 @@ func connectionOf(c app.Connection) connectionJSON {
 
 func later(a, b *time.Time) bool { return a != nil && (b == nil || a.After(*b)) }
 
-func statusWord(c app.Connection) string {
-	troubled := func(s channels.StreamStatus) bool { return s.Failing || s.Refused > 0 }
+// statusWord speaks only of our own polls and pushes. Whether a site fetches our feed is in its condition.
+func statusWord(s channels.Status) string {
 	switch {
-	case c.Push != nil && c.Push.Paused != "":
+	case s.Condition == channels.Paused:
 		return "paused"
-	case c.Health.Failing(), c.Push != nil && slices.ContainsFunc(c.Push.Streams, troubled):
+	case s.Condition.Failing():
 		return "failing"
-	case c.Kind == manual.Kind && c.Health.NextPoll == nil:
+	case s.Read == channels.ReadByHand:
 		return "by_hand"
-	case c.Feed != nil && c.Health.NextPoll == nil:
+	case s.Read == channels.ReadNoLink:
 		return "publish_only"
-	case (c.Feed != nil || c.Channex != nil) && c.Health.LastSuccess == nil:
+	case s.Read == channels.ReadStarting, s.Read == channels.ReadUnmapped:
 		return "pending"
 	default:
 		return "ok"
@@ -167,7 +165,7 @@ func (s *server) connectionRoutes() {
 	handle(s, operation{
 		id: "create-connection", route: "POST /v1/connections", summary: "Connect a site", creates: true,
 		detail: "A link that does not answer yet is accepted, and shown as failing.",
-	}, func(ctx context.Context, who account.Token, in *struct{ Body newConnection }) (connectionJSON, error) {
+	}, func(ctx context.Context, who account.Token, in *struct{ Body withHubFields[newConnection] }) (connectionJSON, error) {
 		c, err := s.connect(ctx, who, in.Body)
 		return connectionOf(c), err
 	})
@@ -186,8 +184,8 @@ func (s *server) connectionRoutes() {
 			"Webhooks are signed with the old secret too for a day.",
 	}, s.app.Rotate, connectionOf)
 	handle(s, operation{id: "update-connection", route: "PATCH /v1/connections/{id}", summary: "Change a connection, or replace its link"},
-		func(ctx context.Context, who account.Token, in *withBody[master.Connection, Settings]) (connectionJSON, error) {
-			c, err := s.app.UpdateConnection(ctx, who, in.id(), in.Body.settings())
+		func(ctx context.Context, who account.Token, in *withBody[master.Connection, withHubFields[Settings]]) (connectionJSON, error) {
+			c, err := s.app.UpdateConnection(ctx, who, in.id(), in.Body.body.settings(in.Body.credentials(s.app.Hubs())))
 			return connectionOf(c), err
 		})
 	handle(s, operation{

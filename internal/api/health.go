@@ -9,7 +9,7 @@ import (
 	"nightbook/master"
 )
 
-type checkupJSON struct {
+type healthReportJSON struct {
 	Connection   string             `json:"connection"`
 	Property     string             `json:"property"`
 	Site         string             `json:"site"`
@@ -24,8 +24,8 @@ type checkupJSON struct {
 	LastTold     *time.Time         `json:"last_told,omitempty" doc:"When the site last fetched our feed, or took a push."`
 }
 
-func checkupOf(c channels.HealthReport) checkupJSON {
-	return checkupJSON{c.ID.String(), c.Property.String(), c.Site, c.Name, c.PropertyName, c.Town, c.RoomName, c.Condition, c.Since, c.Error, c.LastRead, c.LastTold}
+func healthReportOf(c channels.HealthReport) healthReportJSON {
+	return healthReportJSON{c.ID.String(), c.Property.String(), c.Site, c.Name, c.PropertyName, c.Town, c.RoomName, c.Condition, c.Since, c.Error, c.LastRead, c.LastTold}
 }
 
 type siteHealthJSON struct {
@@ -46,12 +46,12 @@ type healthQuery struct {
 
 func (s *server) healthRoutes() {
 	handle(s, operation{id: "list-health", route: "GET /v1/health/connections", summary: "List connections, the worst first"},
-		func(ctx context.Context, who account.Token, in *healthQuery) (list[checkupJSON], error) {
+		func(ctx context.Context, who account.Token, in *healthQuery) (list[healthReportJSON], error) {
 			f := channels.HealthFilter{Search: in.Search, Site: in.Site, Condition: in.Condition}
 			return paged(in.Paging, func(p master.Page[master.Connection]) ([]channels.HealthReport, error) {
 				return s.app.HealthReports(ctx, who, f, p)
 			},
-				func(c channels.HealthReport) master.ConnectionID { return c.ID }, checkupOf)
+				func(c channels.HealthReport) master.ConnectionID { return c.ID }, healthReportOf)
 		})
 	handle(s, operation{id: "list-site-health", route: "GET /v1/health/sites", summary: "Count each site's connections, and the broken ones"},
 		func(ctx context.Context, who account.Token, _ *struct{}) (list[siteHealthJSON], error) {

@@ -129,7 +129,7 @@ type subscriptionJSON struct {
 }
 
 func subscriptionOf(c app.Connection) subscriptionJSON {
-	return subscriptionJSON{c.ID.String(), c.Name, statusWord(c), pushOf(c.Push), c.Secret, c.Created}
+	return subscriptionJSON{c.ID.String(), c.Name, statusWord(c.Status), pushOf(c.Push), c.Secret, c.Created}
 }
 
 type newSubscription struct {

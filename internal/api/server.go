@@ -13,7 +13,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
-	"nightbook/channels/channex"
+	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/internal/account"
 	"nightbook/internal/app"
@@ -70,7 +70,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.pushRoutes()
 	s.partnerRoutes()
 	s.subscriptionRoutes()
-	s.channexRoutes()
+	s.hubRoutes()
 	s.rescueRoutes()
 	s.deskRoutes()
 	s.offerRoutes()
@@ -86,7 +86,7 @@ func New(a *app.App, opts Options) http.Handler {
 	mux.Handle(app.GuestPath, pageOrJSON(opts.Pages, readBody(orProblem(routes))))
 	mux.Handle("GET /openapi.json", routes)
 	mux.Handle("GET "+feed.PathPrefix, a.FeedHandler())
-	mux.Handle("POST "+channex.HookPrefix, a.ChannexHookHandler())
+	mux.Handle("POST "+channels.WebhookPrefix, a.WebhookHandler())
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("/", opts.Pages)

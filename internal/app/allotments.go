@@ -41,7 +41,7 @@ func (a *App) Allotments(ctx context.Context, who account.Token, f master.Allotm
 	} else if _, err := a.property(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
 	}
-	return a.witnesses.Handovers(ctx, a.db(ctx), f, page)
+	return a.drivers.Handovers(ctx, a.db(ctx), f, page)
 }
 
 // Routes returns a property's rooms and the connections that sell them.
@@ -49,7 +49,7 @@ func (a *App) Routes(ctx context.Context, who account.Token, property master.Pro
 	if _, err := a.property(ctx, who, mayWork, property); err != nil {
 		return channels.Routes{}, err
 	}
-	return a.witnesses.Routes(ctx, a.db(ctx), property)
+	return a.drivers.Routes(ctx, a.db(ctx), property)
 }
 
 func (a *App) allotment(ctx context.Context, who account.Token, need right, id master.AllotmentID) (master.AllotmentState, error) {

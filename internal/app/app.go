@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/singleflight"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
@@ -44,14 +43,10 @@ type Config struct {
 	Playbooks rescue.Playbooks
 	Paused    bool // Whether the installation is, at the start.
 
-	Feeds     *feed.Service
-	Manual    *manual.Service
-	Partners  *partner.Service
-	Channex   *channex.Service
-	Witnesses channels.Witnesses
-	Accounts  account.Service
-	Exposure  *exposure.Service
-	Notify    *notify.Service
+	Drivers  channels.Registry // It has those of feeds, manual connections and partners.
+	Accounts account.Service
+	Exposure *exposure.Service
+	Notify   *notify.Service
 }
 
 // App is one daemon's view of the installation. It is safe for concurrent use.
@@ -62,8 +57,7 @@ type App struct {
 	feeds        *feed.Service
 	manual       *manual.Service
 	partners     *partner.Service
-	channex      *channex.Service
-	witnesses    channels.Witnesses
+	drivers      channels.Registry
 	accounts     account.Service
 	revoke       revoke.Service
 	importer     importer.Service
@@ -85,17 +79,20 @@ type App struct {
 // New returns an App on a migrated database.
 func New(c Config) *App {
 	s := c.Settings
+	feeds, _ := channels.DriverAs[*feed.Service](c.Drivers, feed.Kind)
+	manuals, _ := channels.DriverAs[*manual.Service](c.Drivers, manual.Kind)
+	partners, _ := channels.DriverAs[*partner.Service](c.Drivers, partner.Kind)
 	a := &App{
 		pool: c.Pool, box: c.Box, log: c.Log, playbooks: c.Playbooks,
-		feeds: c.Feeds, manual: c.Manual, partners: c.Partners, channex: c.Channex, witnesses: c.Witnesses,
+		drivers: c.Drivers, feeds: feeds, manual: manuals, partners: partners,
 		exposure: c.Exposure, notify: c.Notify,
 		accounts: c.Accounts, revoke: revoke.Service{Playbooks: c.Playbooks},
-		allotments: allotment.Service{Witnesses: c.Witnesses, Sites: c.Feeds.Sites},
+		allotments: allotment.Service{Drivers: c.Drivers, Sites: feeds.Sites},
 		adminToken: s.AdminToken, proxies: s.TrustedProxies, retention: s.GuestRetention, recheckAfter: s.RecheckAfter,
 		holds:   master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
 		writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
-	a.importer = importer.Service{Feeds: c.Feeds, Manual: c.Manual, Box: c.Box, RefuseSecondRoute: a.refuseSecondRoute}
+	a.importer = importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box}
 	a.running.Store(!c.Paused)
 	return a
 }
@@ -117,8 +114,8 @@ func (a *App) Ready(ctx context.Context) error { return a.pool.Ping(ctx) }
 // FeedHandler serves the published feeds, which need no other credential.
 func (a *App) FeedHandler() http.Handler { return a.unlessPaused(a.feeds.Handler(a.log)) }
 
-// ChannexHookHandler takes Channex's webhooks, which carry a secret of their own.
-func (a *App) ChannexHookHandler() http.Handler { return a.channex.HookHandler() }
+// WebhookHandler takes the webhooks of sites, which carry a secret of their own.
+func (a *App) WebhookHandler() http.Handler { return a.drivers.WebhookHandler(a.pool, a.log) }
 
 // Sites returns the site profiles.
 func (a *App) Sites() *ical.Sites { return a.feeds.Sites }

@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/channels/partner"
@@ -20,13 +19,14 @@ import (
 type Connection struct {
 	channels.Connection
 
-	Feed    *feed.Details
-	Push    *Pushing
-	Channex *channex.Details
+	Status channels.Status
+	Feed   *feed.Details
+	Push   *Pushing
+	Hub    *Hub
 
 	// A partner's credentials, set only when they have just been made.
 	Token, Secret string
-	// Unread is the sites that the change has just stopped reading, and whose last look failed.
+	// Unread is the sites that the change has just stopped reading, and whose final poll failed.
 	Unread []string
 }
 
@@ -46,9 +46,13 @@ func (a *App) describe(ctx context.Context, q master.Querier, who account.Token,
 	if err != nil {
 		return nil, err
 	}
+	statuses, err := a.health().Statuses(ctx, q, ids)
+	if err != nil {
+		return nil, err
+	}
 	described := make([]Connection, len(connections))
 	for i, c := range connections {
-		described[i].Connection = c
+		described[i] = Connection{Connection: c, Status: statuses[c.ID]}
 		if details, ok := feeds[c.ID]; ok {
 			if mayManage.check(who) != nil || c.Kind == manual.Kind {
 				details.FeedURL = ""
@@ -61,16 +65,22 @@ func (a *App) describe(ctx context.Context, q master.Querier, who account.Token,
 	return described, nil
 }
 
-func (a *App) describePusher(ctx context.Context, q master.Querier, c *Connection) (err error) {
-	c.Push = &Pushing{}
-	if c.Push.PushStatus, err = channels.GetPushStatus(ctx, q, c.ID); err != nil {
+func (a *App) describePusher(ctx context.Context, q master.Querier, c *Connection) error {
+	status, err := channels.GetPushStatus(ctx, q, c.ID)
+	if err != nil {
 		return err
 	}
-	if c.Push.Rules, err = channels.GetRules(ctx, q, c.Connection); err != nil || c.Kind != channex.Kind {
+	rules, err := channels.GetRules(ctx, q, c.Connection)
+	if err != nil {
 		return err
 	}
-	details, err := a.channex.Describe(ctx, q, c.Connection)
-	c.Channex = &details
+	c.Push = &Pushing{status, rules}
+	hub, ok := channels.DriverAs[channels.Hub](a.drivers, c.Kind)
+	if !ok {
+		return nil
+	}
+	details, err := hub.Describe(ctx, q, c.Connection)
+	c.Hub = &Hub{details, hub}
 	return err
 }
 
@@ -131,21 +141,25 @@ type ConnectionSettings struct {
 	Feed     feed.Options
 	Rules    *channels.Rules
 	Callback *string // A partner's.
-	APIKey   *string // Channex's.
+	// Credentials is a hub's credential, under its [channels.Hub.CredentialField].
+	Credentials map[string]string
 }
 
-func (s ConnectionSettings) check(kind channels.Kind) error {
-	for _, f := range []struct {
-		name           string
-		given, belongs bool
-	}{
-		{"import_url", s.Feed != feed.Options{}, slices.Contains(roomKinds, kind)},
-		{"rules", s.Rules != nil, !slices.Contains(roomKinds, kind)},
-		{"callback_url", s.Callback != nil, kind == partner.Kind},
-		{"api_key", s.APIKey != nil, kind == channex.Kind},
-	} {
-		if f.given && !f.belongs {
-			return refusal.BadField(f.name, "connection.foreign_setting", "Kind", kind)
+func (s ConnectionSettings) check(drivers channels.Registry, kind channels.Kind) error {
+	foreign := func(field string) error { return refusal.BadField(field, "connection.foreign_setting", "Kind", kind) }
+	ofRoom := slices.Contains(roomKinds, kind)
+	switch {
+	case s.Feed != feed.Options{} && !ofRoom:
+		return foreign("import_url")
+	case s.Rules != nil && ofRoom:
+		return foreign("rules")
+	case s.Callback != nil && kind != partner.Kind:
+		return foreign("callback_url")
+	}
+	hub, isHub := channels.DriverAs[channels.Hub](drivers, kind)
+	for field := range s.Credentials {
+		if !isHub || field != hub.CredentialField() {
+			return foreign(field)
 		}
 	}
 	return nil
@@ -154,19 +168,21 @@ func (s ConnectionSettings) check(kind channels.Kind) error {
 // UpdateConnection changes a connection's settings, all or nothing.
 func (a *App) UpdateConnection(ctx context.Context, who account.Token, id master.ConnectionID, s ConnectionSettings) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
-	if err == nil {
-		err = s.check(c.Kind)
-	}
-	var account channex.Account
-	if err == nil && s.APIKey != nil {
-		account, err = a.reachAgain(ctx, c, *s.APIKey)
-	}
 	if err != nil {
 		return Connection{}, err
 	}
-	var missed missedLooks
+	if err := s.check(a.drivers, c.Kind); err != nil {
+		return Connection{}, err
+	}
+	var login channels.HubLogin
+	if len(s.Credentials) > 0 {
+		if login, err = a.loginAgain(ctx, c, s.Credentials); err != nil {
+			return Connection{}, err
+		}
+	}
+	var missed failedFinalPolls
 	if link := s.Feed.ImportURL; link != nil && *link == "" {
-		if missed, err = a.lookLast(ctx, c); err != nil {
+		if missed, err = a.pollFinally(ctx, c); err != nil {
 			return Connection{}, err
 		}
 	}
@@ -174,28 +190,41 @@ func (a *App) UpdateConnection(ctx context.Context, who account.Token, id master
 		if err := missed.raise(ctx, tx); err != nil {
 			return err
 		}
-		if c.Kind == manual.Kind && orEmpty(s.Feed.ImportURL) != "" {
-			if err := manual.Disown(ctx, tx, e, c); err != nil {
+		if login != nil {
+			if err := channels.ReplaceLogin(ctx, tx, e, c, login); err != nil {
 				return err
 			}
 		}
-		err := a.feeds.Configure(ctx, tx, e, c, s.Feed)
-		if err == nil && s.Name != nil {
-			err = channels.Rename(ctx, tx, id, *s.Name)
-		}
-		if err == nil && s.APIKey != nil {
-			err = a.channex.SetKey(ctx, tx, e, c, account)
-		}
-		if err == nil && s.Callback != nil {
-			err = a.partners.SetCallback(ctx, tx, c, *s.Callback)
-		}
-		if err == nil && s.Rules != nil {
-			err = channels.SetRules(ctx, tx, e, c, *s.Rules)
-		}
-		return err
+		return a.applySettings(ctx, tx, e, c, s)
 	})
 	updated.Unread = missed.sites()
 	return updated, err
+}
+
+// applySettings saves all the settings but a credential.
+func (a *App) applySettings(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, s ConnectionSettings) error {
+	if c.Kind == manual.Kind && orEmpty(s.Feed.ImportURL) != "" {
+		if err := manual.Disown(ctx, tx, e, c); err != nil {
+			return err
+		}
+	}
+	if err := a.feeds.Configure(ctx, tx, e, c, s.Feed); err != nil {
+		return err
+	}
+	if s.Name != nil {
+		if err := channels.Rename(ctx, tx, c.ID, *s.Name); err != nil {
+			return err
+		}
+	}
+	if s.Callback != nil {
+		if err := a.partners.SetCallback(ctx, tx, c, *s.Callback); err != nil {
+			return err
+		}
+	}
+	if s.Rules == nil {
+		return nil
+	}
+	return channels.SetRules(ctx, tx, e, c, *s.Rules)
 }
 
 // Rotate replaces a feed's link, or a partner's token and secret.
@@ -205,9 +234,10 @@ func (a *App) Rotate(ctx context.Context, who account.Token, id master.Connectio
 		if c.Kind == feed.Kind {
 			return a.rotateFeed(ctx, tx, e, c)
 		}
-		if secret, err = a.partners.RotateSecret(ctx, tx, id); err == nil {
-			token, err = issuePartnerToken(ctx, tx, who, c)
+		if secret, err = a.partners.RotateSecret(ctx, tx, id); err != nil {
+			return err
 		}
+		token, err = issuePartnerToken(ctx, tx, who, c)
 		return err
 	}, feed.Kind, partner.Kind)
 	c.Token, c.Secret = token, secret

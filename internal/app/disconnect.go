@@ -7,16 +7,15 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
 
-// DeleteConnection takes a last look at a connection's site, removes the connection, and
-// returns it as it was. It leaves alerts if that look fails, and for the closed nights that
+// DeleteConnection polls a connection's site one last time, removes the connection, and
+// returns it as it was. It leaves alerts if that poll fails, and for the closed nights that
 // the site never heard of. A hub's rooms are taken off sale, however many tries that needs.
-func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master.ConnectionID, parting master.StaysOnDisconnect) (Connection, error) {
+func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master.ConnectionID, stays master.StaysOnDisconnect) (Connection, error) {
 	c, err := a.connection(ctx, who, mayManage, id)
 	if err != nil {
 		return Connection{}, err
@@ -25,20 +24,17 @@ func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master
 	if err != nil {
 		return Connection{}, err
 	}
-	missed, err := a.lookLast(ctx, c)
+	missed, err := a.pollFinally(ctx, c)
 	if err != nil {
 		return Connection{}, err
 	}
-	farewell := func(context.Context) {}
-	if c.Kind == channex.Kind {
-		farewell = a.channex.Farewell(ctx, c)
-	}
+	var afterCommit func(context.Context)
 	was, err := edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
 		was, err := a.current(ctx, tx, who, id)
 		if err != nil {
 			return was, err
 		}
-		if parting == master.CancelStays {
+		if stays == master.CancelStays {
 			if err := refuseIfSoldMore(ctx, tx, c, known); err != nil {
 				return was, err
 			}
@@ -46,21 +42,24 @@ func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master
 		if err := missed.raise(ctx, tx); err != nil {
 			return was, err
 		}
-		return was, a.disconnect(ctx, tx, e, c, parting)
+		if err := a.alertUnsentClosures(ctx, tx, e, c); err != nil {
+			return was, err
+		}
+		if afterCommit, err = a.drivers.Disconnect(ctx, tx, c, true); err != nil {
+			return was, err
+		}
+		return was, channels.Delete(ctx, tx, e, c, stays)
 	})
 	if err != nil {
 		return Connection{}, err
 	}
-	if c.Kind == channex.Kind {
-		a.channex.CloseNow(ctx, c.ID)
-	}
-	farewell(ctx)
+	afterCommit(ctx)
 	was.Unread = missed.sites()
 	return was, nil
 }
 
-// disconnect deletes a connection, and records what is left to do at its site.
-func (a *App) disconnect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, parting master.StaysOnDisconnect) error {
+// alertUnsentClosures tells the host of the closed nights that the connection's site never heard of.
+func (a *App) alertUnsentClosures(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 	unheard, err := a.exposure.Unheard(ctx, tx, e.Property(), c)
 	if err != nil {
 		return err
@@ -70,12 +69,7 @@ func (a *App) disconnect(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 			return err
 		}
 	}
-	if c.Kind == channex.Kind {
-		if err := channex.QueueClosure(ctx, tx, c); err != nil {
-			return err
-		}
-	}
-	return channels.Delete(ctx, tx, e, c, parting)
+	return nil
 }
 
 func staysSoldBy(ctx context.Context, q master.Querier, c channels.Connection) (map[master.StayID]master.Stay, error) {

@@ -28,19 +28,19 @@ var roomKinds = []channels.Kind{feed.Kind, manual.Kind}
 func (a *App) connectRoom(ctx context.Context, who account.Token, c channels.Connection, s ConnectionSettings,
 	connect func(context.Context, pgx.Tx, *master.Editor, channels.Connection, feed.Options) (channels.Connection, error),
 ) (Connection, error) {
-	if err := s.check(c.Kind); err != nil {
+	if err := s.check(a.drivers, c.Kind); err != nil {
 		return Connection{}, err
 	}
 	c.Name = orEmpty(s.Name)
 	return editRoom(ctx, a, who, mayManage, c.Room, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
-		if err := a.refuseSecondRoute(ctx, tx, e.Property().ID, c.Room, c.Site); err != nil {
+		if err := a.drivers.RefuseSecondRoute(ctx, tx, e.Property().ID, c.Room, c.Site); err != nil {
 			return Connection{}, err
 		}
 		c, err := connect(ctx, tx, e, c, s.Feed)
-		if err == nil {
-			err = a.recallFor(ctx, tx, e, c.ID)
-		}
 		if err != nil {
+			return Connection{}, err
+		}
+		if err := a.recallFor(ctx, tx, e, c.ID); err != nil {
 			return Connection{}, err
 		}
 		return a.current(ctx, tx, who, c.ID)

@@ -33,17 +33,17 @@ func (a *App) ForceHandover(ctx context.Context, who account.Token, id master.Al
 // recallFor closes allotted nights again until a connection that has just gained rooms
 // has stopped selling them.
 func (a *App) recallFor(ctx context.Context, tx pgx.Tx, e *master.Editor, id master.ConnectionID) error {
-	return a.witnesses.RestartHandovers(ctx, tx, e, id, night.SetOf(e.Property().Open))
+	return a.drivers.RestartHandovers(ctx, tx, e, id, night.SetOf(e.Property().Open))
 }
 
 // chaseHandovers moves a property's handovers on. It locks the calendar only to open nights.
 func (a *App) chaseHandovers(ctx context.Context, property master.PropertyID) error {
 	ctx = context.WithValue(ctx, keyedKey{}, nil) // Its transactions must not share a request's locks.
-	ready, err := write(ctx, a, func(tx pgx.Tx) (bool, error) { return a.witnesses.CheckHandovers(ctx, tx, property) })
+	ready, err := write(ctx, a, func(tx pgx.Tx) (bool, error) { return a.drivers.CheckHandovers(ctx, tx, property) })
 	if err != nil || !ready {
 		return unlessGone(err)
 	}
 	return unlessGone(a.withLock(ctx, master.Daemon, property, func(tx pgx.Tx, e *master.Editor) error {
-		return a.witnesses.CompleteHandovers(ctx, tx, e)
+		return a.drivers.CompleteHandovers(ctx, tx, e)
 	}))
 }

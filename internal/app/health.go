@@ -2,21 +2,14 @@ package app
 
 import (
 	"context"
-	"time"
 
 	"nightbook/channels"
-	"nightbook/ical"
 	"nightbook/internal/account"
-	"nightbook/internal/notify"
 	"nightbook/master"
 )
 
-func (a *App) survey(who account.Token) channels.HealthQuery {
-	s := channels.HealthQuery{Account: who.Account, Silences: map[string]time.Duration{}, OtherSilence: notify.Silence(ical.Site{})}
-	for _, site := range a.Sites().All() {
-		s.Silences[site.ID] = notify.Silence(site)
-	}
-	return s
+func (a *App) health() channels.HealthQuery {
+	return channels.HealthQuery{Drivers: a.drivers, Sites: a.Sites()}
 }
 
 // Reports lists the connections that the caller can see, the worst first.
@@ -24,7 +17,8 @@ func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.H
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
-	return a.survey(who).Reports(ctx, a.db(ctx), f, page)
+	f.Account = who.Account
+	return a.health().Reports(ctx, a.db(ctx), f, page)
 }
 
 // HealthBySite counts those connections by site.
@@ -32,5 +26,5 @@ func (a *App) HealthBySite(ctx context.Context, who account.Token) ([]channels.S
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}
-	return a.survey(who).BySite(ctx, a.db(ctx))
+	return a.health().BySite(ctx, a.db(ctx), who.Account)
 }

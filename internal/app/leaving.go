@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/account"
 	"nightbook/internal/export"
 	"nightbook/master"
@@ -22,7 +21,7 @@ func (a *App) Export(ctx context.Context, who account.Token, accountID master.Ac
 		return err
 	}
 	return pgx.BeginTxFunc(ctx, a.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
-		return export.WriteArchive(ctx, tx, a.feeds, accountID, w)
+		return export.WriteArchive(ctx, tx, a.drivers, accountID, w)
 	})
 }
 
@@ -88,10 +87,10 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 		return err
 	}
 	// A sale that this finds changes the checklist. A dead link must not keep a host from leaving.
-	if _, err := a.lookLast(ctx, connections...); err != nil {
+	if _, err := a.pollFinally(ctx, connections...); err != nil {
 		return err
 	}
-	farewells, err := write(ctx, a, func(tx pgx.Tx) (farewells []func(context.Context), err error) {
+	cleanups, err := write(ctx, a, func(tx pgx.Tx) (cleanups []func(context.Context), err error) {
 		editors, err := lockAccount(ctx, tx, who, accountID)
 		if err != nil {
 			return nil, err
@@ -101,27 +100,32 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 		}
 		for _, e := range editors {
 			connections, err := connectionsOf(ctx, tx, e.Property().ID)
-			for i := 0; i < len(connections) && err == nil; i++ {
-				if connections[i].Kind == channex.Kind {
-					farewells = append(farewells, a.channex.Farewell(ctx, connections[i]))
-				}
-				err = channels.Delete(ctx, tx, e, connections[i], master.KeepStays)
-			}
-			if err == nil {
-				err = e.Retire(ctx)
-			}
 			if err != nil {
 				return nil, err
 			}
+			for _, c := range connections {
+				afterCommit, err := a.drivers.Disconnect(ctx, tx, c, false) // The host goes on selling there.
+				if err != nil {
+					return nil, err
+				}
+				cleanups = append(cleanups, afterCommit)
+				if err := channels.Delete(ctx, tx, e, c, master.KeepStays); err != nil {
+					return nil, err
+				}
+			}
+			if err := e.Retire(ctx); err != nil {
+				return nil, err
+			}
 		}
-		return farewells, nil
+		return cleanups, nil
 	})
-	for _, farewell := range farewells {
-		if err == nil {
-			farewell(ctx)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	for _, afterCommit := range cleanups {
+		afterCommit(ctx)
+	}
+	return nil
 }
 
 // lockAccount marks an account as left, which keeps new properties out, and locks those that it has.

@@ -41,10 +41,10 @@ func (a *App) Tick(ctx context.Context, who account.Token, id manual.TaskID) (ma
 	}
 	return edit(ctx, a, who.Actor(), task.Property, func(tx pgx.Tx, e *master.Editor) (manual.Task, error) {
 		ticked, err := manual.Tick(ctx, tx, e, id, who.Actor())
-		if err == nil && task.Action == manual.Reopen && task.State != manual.Done { // Its nights may have been allotted since.
-			err = a.witnesses.RestartHandovers(ctx, tx, e, task.Connection, task.Nights)
+		if err != nil || task.Action != manual.Reopen || task.State == manual.Done {
+			return ticked, err
 		}
-		return ticked, err
+		return ticked, a.drivers.RestartHandovers(ctx, tx, e, task.Connection, task.Nights) // Its nights may have been allotted since.
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/channels/partner"
 	"nightbook/internal/account"
 	"nightbook/master"
@@ -19,13 +18,15 @@ func (a *App) connectPusher(ctx context.Context, who account.Token, property mas
 ) (Connection, error) {
 	return edit(ctx, a, who.Actor(), property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
 		c, err := create(tx, e)
-		if err == nil && rules != nil {
-			err = channels.SetRules(ctx, tx, e, c, *rules)
-		}
-		if err == nil {
-			err = a.recallFor(ctx, tx, e, c.ID)
-		}
 		if err != nil {
+			return Connection{}, err
+		}
+		if rules != nil {
+			if err := channels.SetRules(ctx, tx, e, c, *rules); err != nil {
+				return Connection{}, err
+			}
+		}
+		if err := a.recallFor(ctx, tx, e, c.ID); err != nil {
 			return Connection{}, err
 		}
 		return a.current(ctx, tx, who, c.ID)
@@ -34,18 +35,18 @@ func (a *App) connectPusher(ctx context.Context, who account.Token, property mas
 
 // ConnectPartner connects a property to a partner that speaks our own API.
 func (a *App) ConnectPartner(ctx context.Context, who account.Token, property master.PropertyID, site string, s ConnectionSettings) (Connection, error) {
-	_, err := a.property(ctx, who, mayManage, property)
-	if err == nil {
-		err = s.check(partner.Kind)
+	if _, err := a.property(ctx, who, mayManage, property); err != nil {
+		return Connection{}, err
 	}
-	if err != nil {
+	if err := s.check(a.drivers, partner.Kind); err != nil {
 		return Connection{}, err
 	}
 	var token, secret string
 	c, err := a.connectPusher(ctx, who, property, s.Rules, func(tx pgx.Tx, e *master.Editor) (c channels.Connection, err error) {
-		if c, secret, err = a.partners.Connect(ctx, tx, e, site, orEmpty(s.Name), orEmpty(s.Callback)); err == nil {
-			token, err = issuePartnerToken(ctx, tx, who, c)
+		if c, secret, err = a.partners.Connect(ctx, tx, e, site, orEmpty(s.Name), orEmpty(s.Callback)); err != nil {
+			return c, err
 		}
+		token, err = issuePartnerToken(ctx, tx, who, c)
 		return c, err
 	})
 	c.Token, c.Secret = token, secret
@@ -116,7 +117,7 @@ type State struct {
 
 // FullState returns the calendar as a connection is offered it.
 func (a *App) FullState(ctx context.Context, who account.Token, id master.ConnectionID) (State, error) {
-	c, err := a.connection(ctx, who, mayPush, id, partner.Kind, channex.Kind)
+	c, err := a.connection(ctx, who, mayPush, id, channels.KindsOf[channels.Pusher](a.drivers)...)
 	if err != nil {
 		return State{}, err
 	}
@@ -147,19 +148,17 @@ func (a *App) FullState(ctx context.Context, who account.Token, id master.Connec
 
 // Resend ends any pause and sends the connection its whole calendar.
 func (a *App) Resend(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
-	return a.editConnection(ctx, who, mayPush, id, func(tx pgx.Tx, _ *master.Editor, c channels.Connection) error { return resend(ctx, tx, c) },
-		partner.Kind, channex.Kind)
+	return a.editConnection(ctx, who, mayPush, id, func(tx pgx.Tx, _ *master.Editor, c channels.Connection) error { return a.resend(ctx, tx, c) },
+		channels.KindsOf[channels.Pusher](a.drivers)...)
 }
 
-func resend(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
+func (a *App) resend(ctx context.Context, tx pgx.Tx, c channels.Connection) error {
 	if err := channels.PollNow(ctx, tx, c.ID); err != nil {
 		return err
 	}
 	if err := channels.Resume(ctx, tx, c); err != nil {
 		return err
 	}
-	if c.Kind == channex.Kind {
-		return channels.Resend(ctx, tx, c.ID, channels.Counts, channels.Rates)
-	}
-	return channels.Resend(ctx, tx, c.ID, channels.Counts) // A webhook carries both.
+	pusher, _ := channels.DriverAs[channels.Pusher](a.drivers, c.Kind)
+	return channels.Resend(ctx, tx, c.ID, pusher.CalendarStreams()...)
 }

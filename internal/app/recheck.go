@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/master"
 )
 
@@ -42,13 +41,9 @@ func (a *App) recheck(ctx context.Context, property master.PropertyID, room mast
 
 // glance reports whether the connection could be read whole while a guest waits.
 func (a *App) glance(ctx context.Context, c channels.Connection) bool {
-	glance := a.feeds.PollWithin
-	if c.Kind == channex.Kind {
-		glance = a.channex.Glance
-	}
 	// Callers share the poll, so it must outlive whichever of them began it.
 	read, _, _ := a.rechecks.Do(c.ID.String(), func() (any, error) {
-		return glance(context.WithoutCancel(ctx), c, recheckPatience), nil
+		return a.poller(c).PollWithin(context.WithoutCancel(ctx), c, recheckPatience), nil
 	})
 	whole, _ := read.(bool)
 	return whole
@@ -68,7 +63,7 @@ func (a *App) sources(ctx context.Context, q master.Querier, rooms ...master.Roo
 		}
 		property := sources[0].Property
 		if _, known := routes[property]; !known {
-			if routes[property], err = a.witnesses.Routes(ctx, q, property); err != nil {
+			if routes[property], err = a.drivers.Routes(ctx, q, property); err != nil {
 				return nil, err
 			}
 		}

@@ -40,11 +40,16 @@ func (a *App) Subscriptions(ctx context.Context, who account.Token) ([]Connectio
 		return nil, err
 	}
 	ids, err := partner.Subscriptions(ctx, a.db(ctx), who.App())
-	all := make([]Connection, len(ids))
-	for i := 0; i < len(ids) && err == nil; i++ {
-		all[i], err = a.current(ctx, a.db(ctx), who, ids[i])
+	if err != nil {
+		return nil, err
 	}
-	return all, err
+	all := make([]Connection, len(ids))
+	for i, id := range ids {
+		if all[i], err = a.current(ctx, a.db(ctx), who, id); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
 }
 
 // editSubscription runs f on one of the caller's subscriptions.
@@ -54,10 +59,11 @@ func (a *App) editSubscription(ctx context.Context, who account.Token, id master
 	}
 	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
 		c, err := a.current(ctx, tx, who, id)
-		if refusal.CodeOf(err) == refusal.NotFound || err == nil && (c.Kind != partner.Subscription || who.Role == account.Seller && c.Name != who.App()) {
-			return Connection{}, refusal.Missing("subscription")
-		} else if err != nil {
+		if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 			return Connection{}, err
+		}
+		if c.Kind != partner.Subscription || who.Role == account.Seller && c.Name != who.App() {
+			return Connection{}, refusal.Missing("subscription")
 		}
 		err = f(tx, &c)
 		return c, err
@@ -69,14 +75,15 @@ func (a *App) editSubscription(ctx context.Context, who account.Token, id master
 func (a *App) ResendSubscription(ctx context.Context, who account.Token, id master.ConnectionID, callback string) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
 		if callback == "" {
-			err = resend(ctx, tx, c.Connection)
+			err = a.resend(ctx, tx, c.Connection)
 		} else {
 			err = a.partners.SetCallback(ctx, tx, c.Connection, callback)
 		}
 		if err != nil {
 			return err
 		}
-		return a.describePusher(ctx, tx, c)
+		*c, err = a.current(ctx, tx, who, id)
+		return err
 	})
 }
 

@@ -2,15 +2,10 @@ package app
 
 import (
 	"context"
-	"errors"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
-	"nightbook/channels/feed"
-	"nightbook/channels/manual"
 	"nightbook/internal/account"
 	"nightbook/master"
-	"nightbook/master/refusal"
 )
 
 // Synced is the result of reading a site on request.
@@ -21,21 +16,15 @@ type Synced struct {
 
 // Sync reads the connection's site now, and returns once that is applied.
 func (a *App) Sync(ctx context.Context, who account.Token, id master.ConnectionID) (Synced, error) {
-	c, err := a.connection(ctx, who, mayWork, id, feed.Kind, manual.Kind, channex.Kind)
+	c, err := a.connection(ctx, who, mayWork, id, channels.KindsOf[channels.Poller](a.drivers)...)
 	if err != nil {
 		return Synced{}, err
 	}
-	if c.Kind == manual.Kind && c.Health.NextPoll == nil {
-		return Synced{}, refusal.New(refusal.Conflict, "connection.nothing_to_read")
-	}
-	sync := a.feeds.Sync
-	if c.Kind == channex.Kind {
-		sync = a.channex.Sync
-	}
-	err = sync(ctx, c)
-	if _, failed := errors.AsType[*channels.Failure](err); failed || errors.Is(err, channels.ErrOverBudget) || errors.Is(err, channels.ErrLeaseExpired) {
+	err = a.poller(c).Sync(ctx, c)
+	if channels.IsPollFailure(err) {
 		return Synced{Failure: err.Error()}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return Synced{}, err
 	}
 	if err := a.chaseHandovers(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
@@ -43,4 +32,10 @@ func (a *App) Sync(ctx context.Context, who account.Token, id master.ConnectionI
 	}
 	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.ConnectionID{id})
 	return Synced{Warnings: feeds[id].Warnings}, err
+}
+
+// poller returns the driver of a connection that is polled.
+func (a *App) poller(c channels.Connection) channels.Poller {
+	poller, _ := channels.DriverAs[channels.Poller](a.drivers, c.Kind)
+	return poller
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -101,8 +100,8 @@ func (a *App) siteNames(sources []channels.Source) string {
 	for i, site := range names {
 		if profile, known := a.Sites().Get(site); known {
 			names[i] = profile.Name
-		} else if site == string(channex.Kind) {
-			names[i] = "Channex"
+		} else if hub, ok := channels.DriverAs[channels.Hub](a.drivers, channels.Kind(site)); ok {
+			names[i] = hub.Name()
 		}
 	}
 	return strings.Join(names, ", ")

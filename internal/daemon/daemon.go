@@ -11,6 +11,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
+	"nightbook/channels"
+	"nightbook/channels/feed"
 	"nightbook/configs"
 	"nightbook/internal/app"
 	"nightbook/internal/infra/outbound"
@@ -42,10 +44,12 @@ type Daemon struct {
 	// Demo adds the demo's pages to Handler. Only the demo sets it.
 	Demo web.Demo
 
-	services app.Config
-	database *private.Server // Nil if the settings name a database.
-	keyFound bool            // The secret key came from KeyFile.
-	alone    bool            // Nobody else was connected to the database when Attach joined it.
+	services    app.Config
+	feeds       *feed.Service
+	moreDrivers func(channels.Env) []channels.Driver
+	database    *private.Server // Nil if the settings name a database.
+	keyFound    bool            // The secret key came from KeyFile.
+	alone       bool            // Nobody else was connected to the database when Attach joined it.
 }
 
 // Open reads the data files and the secret key, starts the private database

@@ -27,14 +27,12 @@ var jobsDespitePause = []string{"reap-holds", "roll-nights", "mail-links"}
 func (d *Daemon) Jobs() []jobs.Job {
 	a, s := d.App, d.services
 	handoverEvery := min(max(d.Settings.EchoGrace/60, time.Second), 30*time.Second).Round(time.Second)
-	all := []jobs.Job{
+	all := append(s.Drivers.Jobs(), []jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.ReapHolds},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: d.Sender().AlertStuckPushes},
-		{Name: "review-tasks", Schedule: "@every 2s", Run: func(ctx context.Context) error { return s.Manual.Review(ctx, master.Scope{}) }},
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: s.Exposure.Watch},
 		{Name: "set-pace", Schedule: "@every 30s", Run: s.Exposure.SetPaces},
 		{Name: "compare", Schedule: "* * * * *", Timeout: 5 * time.Minute, Run: d.Sender().CompareDue},
-		{Name: "close-hubs", Schedule: "@every 15s", Timeout: 5 * time.Minute, Run: s.Channex.CloseDue},
 		{Name: "import-uploads", Schedule: "@every 2s", Timeout: importer.UploadLeaseTime, Run: a.WorkOnUploads},
 		{Name: "mail-links", Schedule: "@every 2s", Run: func(ctx context.Context) error { return s.Accounts.MailLinks(ctx, d.Pool) }},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.EscalateCases},
@@ -46,7 +44,7 @@ func (d *Daemon) Jobs() []jobs.Job {
 		{Name: "prune-records", Schedule: "52 21 * * *", Timeout: time.Hour, Run: d.pruneNightly},
 		{Name: "hand-over", Schedule: "@every " + handoverEvery.String(), Timeout: 5 * time.Minute, Run: a.AdvanceHandovers},
 		{Name: "tend-festivals", Schedule: "*/30 * * * *", Timeout: 10 * time.Minute, Run: a.RebalanceFestivals},
-	}
+	}...)
 	all = append(all, s.Notify.Jobs()...)
 	all = append(all, jobs.Job{Name: "check-calendar", Schedule: "17 22 * * *", Timeout: time.Hour, Run: d.checkCalendar})
 	if d.Settings.BackupDir != "" && d.Settings.BackupSchedule != settings.Off {
@@ -79,7 +77,7 @@ func (d *Daemon) eraseGuests(ctx context.Context) error {
 	return errors.Join(
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return master.EraseGuests(ctx, tx, night.At(before, time.UTC)) }),
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return rescue.EraseNotes(ctx, tx, before) }),
-		d.services.Channex.EraseGuests(ctx, night.At(before, time.UTC)))
+		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return d.services.Drivers.EraseGuests(ctx, tx, night.At(before, time.UTC)) }))
 }
 
 func (d *Daemon) pruneHourly(ctx context.Context) error {

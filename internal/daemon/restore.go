@@ -11,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
 	"nightbook/internal/infra/postgres/private"
@@ -59,7 +58,7 @@ func Restore(ctx context.Context, s settings.Settings, opts Options, file *backu
 		if err := file.Restore(ctx, tx, box); err != nil {
 			return err
 		}
-		if err := pauseRestored(ctx, tx, file.Taken); err != nil {
+		if err := pauseRestored(ctx, tx, registry(d.driverEnv(nil), s, nil), file.Taken); err != nil {
 			return err
 		}
 		return refuseIfShared(ctx, tx)
@@ -86,8 +85,8 @@ func refuseIfShared(ctx context.Context, tx pgx.Tx) error {
 }
 
 // pauseRestored readies a database that tx has just filled from a backup taken at that time.
-func pauseRestored(ctx context.Context, tx pgx.Tx, taken time.Time) error {
-	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, channels.ResetAfterRestore, channex.Restart, jobs.Restart} {
+func pauseRestored(ctx context.Context, tx pgx.Tx, drivers channels.Registry, taken time.Time) error {
+	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, drivers.ResetAfterRestore, jobs.Restart} {
 		if err := step(ctx, tx); err != nil {
 			return err
 		}

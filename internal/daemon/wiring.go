@@ -4,15 +4,11 @@ import (
 	"context"
 	"log/slog"
 	"net/http"
-	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/channels/feed"
-	"nightbook/channels/manual"
-	"nightbook/channels/partner"
 	"nightbook/ical"
 	"nightbook/internal/account"
 	"nightbook/internal/app"
@@ -21,13 +17,8 @@ import (
 	"nightbook/internal/installation"
 	"nightbook/internal/notify"
 	"nightbook/internal/settings"
-	"nightbook/reconcile"
 	"nightbook/reconcile/rescue"
 )
-
-// pushSettle is how long a handover waits for a sale that a push partner made just
-// before it took the closure.
-const pushSettle = time.Minute
 
 // Config is what a Daemon is put together from.
 type Config struct {
@@ -38,12 +29,14 @@ type Config struct {
 	Sites     *ical.Sites
 	Playbooks rescue.Playbooks
 	Log       *slog.Logger
+	// MoreDrivers, if set, returns drivers to add to the built-in ones.
+	MoreDrivers func(channels.Env) []channels.Driver
 }
 
 // New returns a Daemon on a migrated database that the caller has opened. It returns
 // [secret.ErrWrongKey] unless the key is the one that the database was first used with.
 func New(ctx context.Context, c Config) (*Daemon, error) {
-	d := &Daemon{Settings: c.Settings, Pool: c.Pool, Log: c.Log}
+	d := &Daemon{Settings: c.Settings, Pool: c.Pool, Log: c.Log, moreDrivers: c.MoreDrivers}
 	return d, d.wire(ctx, c.Client, c.Sites, c.Playbooks)
 }
 
@@ -55,18 +48,13 @@ func (d *Daemon) wire(ctx context.Context, client *http.Client, sites *ical.Site
 		return err
 	}
 	c := app.Config{Settings: s, Pool: pool, Box: box, Log: d.Log, Playbooks: playbooks, Paused: paused}
-	c.Feeds = &feed.Service{
-		Pool: pool, Client: client, Vault: box, Budget: channels.Budget{Pool: pool, Rate: s.HostRate}, Sites: sites,
-		Settings: ReconcileSettings(s), PollEvery: s.PollEvery, PublicURL: s.PublicURL,
+	env := d.driverEnv(client)
+	c.Drivers = registry(env, s, sites)
+	if d.moreDrivers != nil {
+		c.Drivers = append(c.Drivers, d.moreDrivers(env)...)
 	}
-	c.Manual = &manual.Service{Pool: pool, Feeds: c.Feeds}
-	c.Partners = &partner.Service{Pool: pool, Client: client, Vault: box}
-	c.Channex = &channex.Service{Pool: pool, Client: client, Vault: box, Log: d.Log, BaseURL: s.ChannexURL, PublicURL: s.PublicURL}
-	settle := min(pushSettle, s.EchoGrace)
-	c.Witnesses = channels.Witnesses{
-		feed.Kind: c.Feeds, manual.Kind: c.Manual, partner.Kind: channels.PushHandover{Settle: settle}, channex.Kind: c.Channex.Witness(settle),
-	}
-	c.Exposure = &exposure.Service{Pool: pool, Feeds: c.Feeds, Witnesses: c.Witnesses}
+	d.feeds, _ = channels.DriverAs[*feed.Service](c.Drivers, feed.Kind)
+	c.Exposure = &exposure.Service{Pool: pool, Feeds: d.feeds, Drivers: c.Drivers}
 	c.Notify = &notify.Service{
 		Pool: pool, Client: client, Box: box, Sites: sites, Log: d.Log, SMTP: s.SMTPURL, From: s.MailFrom, PublicURL: s.PublicURL,
 	}
@@ -78,23 +66,12 @@ func (d *Daemon) wire(ctx context.Context, client *http.Client, sites *ical.Site
 	return nil
 }
 
-// ReconcileSettings picks out the settings that govern reading a feed.
-func ReconcileSettings(s settings.Settings) reconcile.Settings {
-	return reconcile.Settings{ReleaseAfter: s.ReleaseAfter, MassReleaseAfter: s.MassReleaseAfter, EchoGrace: s.EchoGrace}
-}
-
-// Scheduler returns the poller of every kind of connection.
+// Scheduler returns what polls every kind of connection.
 func (d *Daemon) Scheduler() channels.Scheduler {
-	s := d.services
-	return channels.Scheduler{Pool: d.Pool, Budget: s.Feeds.Budget, Log: d.Log, Pollers: map[channels.Kind]channels.Poller{
-		feed.Kind: s.Feeds, manual.Kind: s.Feeds, channex.Kind: s.Channex,
-	}}
+	return channels.Scheduler{Pool: d.Pool, Budget: d.feeds.Budget, Log: d.Log, Drivers: d.services.Drivers}
 }
 
-// Sender returns the pusher of every kind of connection.
+// Sender returns what pushes to every kind of connection.
 func (d *Daemon) Sender() channels.Sender {
-	s := d.services
-	return channels.Sender{Pool: d.Pool, Log: d.Log, Paused: d.App.Paused, Adapters: map[channels.Kind]channels.Adapter{
-		partner.Kind: s.Partners, partner.Subscription: s.Partners, channex.Kind: s.Channex,
-	}}
+	return channels.Sender{Pool: d.Pool, Log: d.Log, Paused: d.App.Paused, Drivers: d.services.Drivers}
 }

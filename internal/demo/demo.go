@@ -101,7 +101,6 @@ func (o Options) settings(publicURL, databaseURL string) settings.Settings {
 	s.PollEvery, s.ReleaseAfter, s.MassReleaseAfter, s.EchoGrace = Beat, time.Second, time.Second, 3*Beat
 	s.HostRate = 0            // All the sites share one host.
 	s.HoldFor = 2 * time.Hour // So that the sample hold outlasts a visit.
-	s.ChannexURL = "https://channex.invalid"
 	for _, adjust := range o.Adjust {
 		adjust(&s)
 	}

@@ -37,7 +37,8 @@ type exporter struct {
 
 // WriteArchive writes an account's data as a zip archive of CSV files. For them to
 // agree, q must read one snapshot.
-func WriteArchive(ctx context.Context, q master.Querier, feeds *feed.Service, account master.AccountID, w io.Writer) error {
+func WriteArchive(ctx context.Context, q master.Querier, drivers channels.Registry, account master.AccountID, w io.Writer) error {
+	feeds, _ := channels.DriverAs[*feed.Service](drivers, feed.Kind)
 	x := exporter{q: q, feeds: feeds, sheets: map[string][][]string{
 		importer.RoomsFile: {strings.Fields(`property town phone timezone currency latitude longitude takes_rescues refuse_unchecked
 			room price sleeps units min_stay grade features contains site link by_hand ignore_blocks end_is_last_night ` + importer.FeedURLColumn)},
@@ -69,8 +70,10 @@ func WriteArchive(ctx context.Context, q master.Querier, feeds *feed.Service, ac
 	for _, name := range slices.Sorted(maps.Keys(x.sheets)) {
 		add(name, func(w io.Writer) error { return spreadsheet.Write(w, x.sheets[name]) })
 	}
-	for _, name := range slices.Sorted(maps.Keys(records)) {
-		add(name, func(w io.Writer) error { return writeRecord(ctx, q, records[name], account, w) })
+	queries := maps.Clone(records)
+	queries["connections.csv"] = connectionsRecord(drivers)
+	for _, name := range slices.Sorted(maps.Keys(queries)) {
+		add(name, func(w io.Writer) error { return writeRecord(ctx, q, queries[name], account, w) })
 	}
 	add("costs.csv", func(w io.Writer) error { return rescue.WriteStatement(ctx, q, account, night.Range{}, w) })
 	return cmp.Or(err, archive.Close())

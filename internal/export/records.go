@@ -2,11 +2,14 @@ package export
 
 import (
 	"context"
+	"fmt"
 	"io"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgtype"
 
+	"nightbook/channels"
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 )
@@ -36,11 +39,6 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms
 		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
 
-	"connections.csv": `SELECT p.name AS property, r.name AS room, x.site, x.kind, x.name, x.created_at, x.succeeded_at AS last_read_at,
-			round(s.markup / 100.0, 2) AS markup_percent, nullif(s.max_units, 0) AS max_units, s.keep_last,
-			h.remote_property AS channex_property, h.setup::text AS channex_mapping
-		FROM connections` + inRoom + `LEFT JOIN pushers s ON s.connection_id = x.id LEFT JOIN channex_connections h ON h.connection_id = x.id
-		ORDER BY x.id`,
 	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,
 	"tasks.csv": `SELECT p.name AS property, r.name AS room, c.site, x.action, x.nights, x.state, x.asked_at, x.ended_at, x.done_by
 		FROM tasks` + ofAccount + `JOIN connections c ON c.id = x.connection_id JOIN rooms r ON r.id = c.room_id ORDER BY x.id`,
@@ -62,6 +60,18 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 	"offers-received.csv": `SELECT p.name AS property, r.name AS room, x.id AS stay, x.check_in, x.check_out, o.state, o.decided_at
 		FROM stays` + inRoom + `JOIN offers o ON o.hold_id = x.id AND o.property_id <> x.property_id ORDER BY o.id`,
 	"rescue-plans.csv": `SELECT p.name AS property, x.made_at, x.mover AS who_moves, x.host_percent FROM rescue_plans` + ofAccount + `ORDER BY x.id`,
+}
+
+// connectionsRecord is the query of connections.csv, which has two columns for each hub.
+func connectionsRecord(drivers channels.Registry) string {
+	var columns, joins strings.Builder
+	for _, hub := range channels.DriversAs[channels.Exporter](drivers) {
+		fmt.Fprintf(&columns, `, %[1]s.property AS %[1]s_property, %[1]s.mapping AS %[1]s_mapping`, hub.Kind())
+		fmt.Fprintf(&joins, ` LEFT JOIN (%[2]s) %[1]s ON %[1]s.connection_id = x.id`, hub.Kind(), hub.ExportSQL())
+	}
+	return `SELECT p.name AS property, r.name AS room, x.site, x.kind, x.name, x.created_at, x.succeeded_at AS last_read_at,
+			round(s.markup / 100.0, 2) AS markup_percent, nullif(s.max_units, 0) AS max_units, s.keep_last` + columns.String() + `
+		FROM connections` + inRoom + `LEFT JOIN pushers s ON s.connection_id = x.id` + joins.String() + ` ORDER BY x.id`
 }
 
 // writeRecord writes a query's rows as PostgreSQL spells them.

@@ -24,9 +24,9 @@ import (
 
 // Service works out exposure. It keeps no state outside the database.
 type Service struct {
-	Pool      *pgxpool.Pool
-	Feeds     *feed.Service
-	Witnesses channels.Witnesses
+	Pool    *pgxpool.Pool
+	Feeds   *feed.Service
+	Drivers channels.Registry
 }
 
 // State is where a site stands with a stay.

@@ -48,7 +48,7 @@ func (s surveyor) survey(ctx context.Context, property master.PropertyID, room m
 		return nil, err
 	}
 	if _, known := s.pressing[property]; !known {
-		if s.routes[property], err = s.Witnesses.Routes(ctx, s.q, property); err != nil {
+		if s.routes[property], err = s.Drivers.Routes(ctx, s.q, property); err != nil {
 			return nil, err
 		}
 		pressing, err := channels.HighRiskNights(ctx, s.q, property)

@@ -16,7 +16,7 @@ func (s *Service) Unheard(ctx context.Context, q master.Querier, p master.Proper
 	if profile, _ := s.Feeds.Sites.Get(c.Site); profile.Personal {
 		return map[master.RoomID]night.Set{}, nil
 	}
-	routes, err := s.Witnesses.Routes(ctx, q, p.ID)
+	routes, err := s.Drivers.Routes(ctx, q, p.ID)
 	if err != nil {
 		return nil, err
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
 	"nightbook/internal/account"
@@ -19,11 +20,10 @@ import (
 
 // Service carries plans out, and keeps uploads.
 type Service struct {
-	Feeds  *feed.Service
-	Manual *manual.Service
-	Box    *secret.Box
-	// RefuseSecondRoute refuses a site that reaches the room through a hub already.
-	RefuseSecondRoute func(ctx context.Context, tx pgx.Tx, property master.PropertyID, room master.RoomID, site string) error
+	Drivers channels.Registry
+	Feeds   *feed.Service
+	Manual  *manual.Service
+	Box     *secret.Box
 }
 
 // Import is a plan being carried out. Each property has a transaction of its own,

@@ -75,7 +75,7 @@ func (m *propertyImport) refuseNewLink(r *Room, f Feed, existing []feed.Listing)
 }
 
 func (m *propertyImport) importFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.Room, f Feed) error {
-	if err := m.RefuseSecondRoute(ctx, tx, room.Property, room.ID, f.Site); err != nil {
+	if err := m.Drivers.RefuseSecondRoute(ctx, tx, room.Property, room.ID, f.Site); err != nil {
 		return err
 	}
 	c, connect := channels.Connection{Room: room.ID, Kind: feed.Kind, Site: f.Site}, m.Feeds.Connect

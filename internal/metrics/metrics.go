@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"nightbook/channels/channex"
+	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/internal/account"
 	"nightbook/internal/app"
@@ -60,7 +60,7 @@ func Wrap(next http.Handler, a *app.App, opts Options) http.Handler {
 			handler = feeds
 		case strings.HasPrefix(asked, "/v1/"):
 			handler = api
-		case strings.HasPrefix(asked, channex.HookPrefix):
+		case strings.HasPrefix(asked, channels.WebhookPrefix):
 			handler = hooks
 		case asked == "/healthz", asked == "/readyz":
 			handler = probes

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/channels/manual"
 	"nightbook/internal/exposure"
 	"nightbook/master"
@@ -82,12 +81,12 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertUnacknowledged: {ends: true, connection: true},
 	channels.AlertRefused:        {ends: true, connection: true},
 	channels.AlertDrift:          {connection: true},
-	channex.AlertUnmapped:        {ends: true, connection: true, urgent: true},
-	channex.AlertLeftOpen:        {ends: true, urgent: true},
-	channex.AlertBookingLeft:     {urgent: true},
+	channels.AlertUnmapped:       {ends: true, connection: true, urgent: true},
+	channels.AlertHubLeftOpen:    {ends: true, urgent: true},
+	channels.AlertHubBookingLeft: {urgent: true},
 	channels.AlertLeftUnread:     {},
 	channels.AlertLeftUnheard:    {urgent: true},
-	channex.AlertHub:             {connection: true},
+	channels.AlertHubProblem:     {connection: true},
 	master.CalendarBroken:        {ends: true, urgent: true},
 	master.StayOnBlock:           {ends: true, urgent: true},
 	questionDue:                  {urgent: true},

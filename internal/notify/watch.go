@@ -7,23 +7,11 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
-	"nightbook/ical"
 	"nightbook/master"
 )
 
-const (
-	failingFor     = 30 * time.Minute // Since the last whole read, which is when booking apps begin to be refused.
-	leastSilence   = 6 * time.Hour
-	unknownSilence = 24 * time.Hour // Also how long a site has to begin.
-)
-
-// Silence is how long a site may go without fetching our feed before it is taken to have stopped.
-func Silence(site ical.Site) time.Duration {
-	if site.ReadsEvery == 0 {
-		return unknownSilence
-	}
-	return max(3*site.ReadsEvery, leastSilence)
-}
+// failingFor counts from the last whole read, which is when booking apps begin to be refused.
+const failingFor = 30 * time.Minute
 
 // feedChanges lists the alerts to raise and to clear. An alert's subject is when
 // its trouble began, so one that was dismissed stays closed until the next time.
@@ -64,10 +52,10 @@ func (s *Service) watchFeeds(ctx context.Context) error {
 	var sites []string
 	var silences []time.Duration
 	for _, site := range s.Sites.All() {
-		sites, silences = append(sites, site.ID), append(silences, Silence(site))
+		sites, silences = append(sites, site.ID), append(silences, channels.MaxSilence(site))
 	}
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		changes, err := query[feedChange](ctx, tx, feedChanges, failingFor, unknownSilence, sites, silences, channels.LinkReplaced)
+		changes, err := query[feedChange](ctx, tx, feedChanges, failingFor, channels.DefaultSilence, sites, silences, channels.LinkReplaced)
 		if err != nil {
 			return err
 		}

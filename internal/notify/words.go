@@ -4,7 +4,6 @@ import (
 	"regexp"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/ical"
 	"nightbook/internal/locale"
 	"nightbook/master"
@@ -63,8 +62,6 @@ func siteName(p locale.Printer, sites *ical.Sites, id string) string {
 		return p.T("message.another_site")
 	case known:
 		return site.Name
-	case id == string(channex.Kind):
-		return "Channex"
 	}
-	return id
+	return p.Or("hub."+id+".name", "verbatim", "Text", id)
 }

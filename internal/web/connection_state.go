@@ -5,9 +5,7 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/channels/manual"
 	"nightbook/internal/app"
-	"nightbook/internal/notify"
 )
 
 // linkState is how a connection is doing, for parts/connection.html.
@@ -23,7 +21,7 @@ type flow struct {
 	Text  string
 	Tone  string // Empty if all is well.
 	Cause string // Why it is failing, as it was stored.
-	badge string // The key of the badge that it earns, unless the other direction's is worse.
+	badge string // The key of its badge, if nothing is broken and the other direction's is no worse.
 }
 
 // Tones, from the calmest.
@@ -38,88 +36,91 @@ func (v *visit) linkName(c app.Connection) string {
 
 func (v *visit) linkState(c app.Connection) linkState {
 	s := linkState{Name: v.linkName(c), In: v.reading(c)}
-	if c.Feed != nil {
-		s.Out = v.fetching(c, s.Name)
-	} else {
-		s.Out = v.sending(c)
-	}
-	worst := s.In
-	if slices.Index(tones, s.Out.Tone) > slices.Index(tones, s.In.Tone) || s.In.badge == "" {
-		worst = s.Out
-	}
-	if s.Tone, s.Badge = worst.Tone, v.Or("state."+worst.badge, "state.working"); worst.badge == "" {
-		s.Tone = "good"
+	s.Out = v.sending(c, s.Name)
+	switch condition := c.Status.Condition; {
+	case condition.Broken():
+		s.Tone, s.Badge = "bad", v.T("state."+string(condition))
+	case s.In.badge != "" && slices.Index(tones, s.In.Tone) >= slices.Index(tones, s.Out.Tone):
+		s.Tone, s.Badge = s.In.Tone, v.T("state."+s.In.badge)
+	case s.Out.badge != "":
+		s.Tone, s.Badge = s.Out.Tone, v.T("state."+s.Out.badge)
+	default:
+		s.Tone, s.Badge = "good", v.T("state.working")
 	}
 	return s
 }
 
 func (v *visit) reading(c app.Connection) flow {
-	switch h := c.Health; {
-	case c.Feed == nil && c.Channex == nil:
+	ago := v.agoIfEver(c.Health.LastSuccess)
+	switch c.Status.Read {
+	case channels.ReadNotPolled:
 		return flow{Text: v.T("state.sends_own")}
-	case c.Channex != nil && len(c.Channex.Rooms) == 0:
+	case channels.ReadUnmapped:
 		return flow{Text: v.T("state.unmapped"), Tone: "warn", badge: "unfinished"}
-	case h.Failures > 0 && h.LastSuccess == nil:
-		return flow{v.T("state.never_read"), "bad", h.LastError, "unreadable"}
-	case h.Failures > 0:
-		return flow{v.T("state.unread", "Ago", v.Ago(*h.LastSuccess)), "bad", h.LastError, "unreadable"}
-	case h.Partial:
-		return flow{Text: v.T("state.read_in_part", "Ago", v.Ago(*h.LastSuccess)), Tone: "bad", badge: "partly_read"}
-	case h.NextPoll == nil && c.Kind == manual.Kind:
+	case channels.ReadFailing:
+		if ago == "" {
+			return flow{Text: v.T("state.never_read"), Tone: "bad", Cause: c.Health.LastError}
+		}
+		return flow{Text: v.T("state.unread", "Ago", ago), Tone: "bad", Cause: c.Health.LastError}
+	case channels.ReadInPart:
+		return flow{Text: v.T("state.read_in_part", "Ago", ago), Tone: "bad"}
+	case channels.ReadByHand:
 		return flow{Text: v.T("state.in_by_hand")}
-	case h.NextPoll == nil && c.Feed != nil:
+	case channels.ReadNoLink:
 		return flow{Text: v.T("state.no_link"), Tone: "warn", badge: "one_way"}
-	case h.LastSuccess == nil:
+	case channels.ReadStarting:
 		return flow{Text: v.T("state.first_read"), Tone: "info", badge: "starting"}
 	default:
-		return flow{Text: v.T("state.read", "Ago", v.Ago(*h.LastSuccess))}
+		return flow{Text: v.T("state.read", "Ago", ago)}
+	}
+}
+
+func (v *visit) sending(c app.Connection, name string) flow {
+	if c.Feed != nil {
+		return v.fetching(c, name)
+	}
+	all := c.Push.Overall()
+	switch c.Status.Send {
+	case channels.SendPaused:
+		return flow{Text: v.T("state.out_paused"), Tone: "bad", Cause: c.Push.Paused}
+	case channels.SendFailing:
+		return flow{Text: v.T("state.out_failing"), Tone: "bad", Cause: all.LastError}
+	case channels.SendRefused:
+		return flow{Text: v.T("state.refused", "Count", all.Refused), Tone: "bad"}
+	case channels.SendOff:
+		return flow{Text: v.T("state.out_nothing"), Tone: "warn", badge: "one_way"}
+	case channels.SendStarting:
+		return flow{Text: v.T("state.out_waiting"), Tone: "info", badge: "starting"}
+	default:
+		if all.WaitingSince != nil {
+			return flow{Text: v.T("state.out_waiting")}
+		}
+		return flow{Text: v.T("state.sent", "Ago", v.agoIfEver(all.LastSent))}
 	}
 }
 
 func (v *visit) fetching(c app.Connection, name string) flow {
-	profile, _ := v.server.app.Sites().Get(c.Site)
-	switch at := c.Feed.LastFetched; {
-	case c.Kind == manual.Kind && at == nil:
-		return flow{Text: v.T("state.out_by_hand"), badge: "by_hand"}
-	case c.Kind == manual.Kind:
-		return flow{Text: v.T("state.ticked", "Ago", v.Ago(*at)), badge: "by_hand"}
-	case c.Feed.LinkReplaced:
-		return flow{Text: v.T("state.link_replaced", "Site", name), Tone: "bad", badge: "not_fetching"}
-	case at == nil:
+	ago := v.agoIfEver(c.Feed.LastFetched)
+	switch c.Status.Send {
+	case channels.SendByHand:
+		if ago == "" {
+			return flow{Text: v.T("state.out_by_hand"), badge: "by_hand"}
+		}
+		return flow{Text: v.T("state.ticked", "Ago", ago), badge: "by_hand"}
+	case channels.SendLinkReplaced:
+		return flow{Text: v.T("state.link_replaced", "Site", name), Tone: "bad"}
+	case channels.SendNeverFetched:
 		return flow{Text: v.T("state.never_fetched", "Site", name), Tone: "warn", badge: "unfinished"}
-	case v.Now.Sub(*at) >= notify.Silence(profile):
-		return flow{Text: v.T("state.fetched", "Site", name, "Ago", v.Ago(*at)), Tone: "bad", badge: "not_fetching"}
+	case channels.SendFetchStopped:
+		return flow{Text: v.T("state.fetched", "Site", name, "Ago", ago), Tone: "bad"}
 	default:
-		return flow{Text: v.T("state.fetched", "Site", name, "Ago", v.Ago(*at))}
+		return flow{Text: v.T("state.fetched", "Site", name, "Ago", ago)}
 	}
 }
 
-func (v *visit) sending(c app.Connection) flow {
-	if c.Push.Paused != "" {
-		return flow{v.T("state.out_paused"), "bad", c.Push.Paused, "paused"}
+func (v *visit) agoIfEver(at *time.Time) string {
+	if at == nil {
+		return ""
 	}
-	if i := slices.IndexFunc(c.Push.Streams, func(s channels.StreamStatus) bool { return s.Failing }); i >= 0 {
-		return flow{v.T("state.out_failing"), "bad", c.Push.Streams[i].LastError, "not_sending"}
-	}
-	var sent time.Time
-	var refused int
-	var waiting bool
-	for _, s := range c.Push.Streams {
-		if s.LastSent != nil && s.LastSent.After(sent) {
-			sent = *s.LastSent
-		}
-		refused, waiting = max(refused, s.Refused), waiting || s.WaitingSince != nil
-	}
-	switch {
-	case len(c.Push.Streams) == 0:
-		return flow{Text: v.T("state.out_nothing"), Tone: "warn", badge: "one_way"}
-	case refused > 0:
-		return flow{Text: v.T("state.refused", "Count", refused), Tone: "bad", badge: "not_sending"}
-	case sent.IsZero():
-		return flow{Text: v.T("state.out_waiting"), Tone: "info", badge: "starting"}
-	case waiting:
-		return flow{Text: v.T("state.out_waiting")}
-	default:
-		return flow{Text: v.T("state.sent", "Ago", v.Ago(sent))}
-	}
+	return v.Ago(*at)
 }

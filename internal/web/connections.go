@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/app"
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
@@ -22,8 +21,8 @@ type gridView struct {
 	Property    master.Property
 	Sites       []string
 	Rows        []gridRow
-	Pushers     []app.Connection // Partners and Channex, which serve the whole property.
-	HasChannex  bool
+	Pushers     []app.Connection // Partners and hubs, which serve the whole property.
+	NewHubs     []channels.Hub   // Those that it is not connected to.
 	Unreachable string
 }
 
@@ -35,7 +34,7 @@ type gridRow struct {
 type gridCell struct {
 	Site        string
 	Connections []app.Connection
-	Hub         string // The path of the hub that carries the room to the site, if one does.
+	Through     *app.Connection // The hub that carries the room to the site, if one does.
 }
 
 func (s *server) connectionGrid(v *visit) error {
@@ -51,11 +50,12 @@ func (s *server) connectionGrid(v *visit) error {
 	if err != nil {
 		return err
 	}
-	view := gridView{Property: p, Unreachable: s.unreachable()}
+	view := gridView{Property: p, NewHubs: s.app.Hubs(), Unreachable: s.unreachable()}
 	byRoom := map[master.RoomID][]app.Connection{}
 	for _, c := range all {
 		if c.Room.IsZero() {
-			view.Pushers, view.HasChannex = append(view.Pushers, c), view.HasChannex || c.Kind == channex.Kind
+			view.Pushers = append(view.Pushers, c)
+			view.NewHubs = slices.DeleteFunc(view.NewHubs, func(hub channels.Hub) bool { return hub.Kind() == c.Kind })
 		}
 		byRoom[c.Room] = append(byRoom[c.Room], c)
 	}
@@ -67,8 +67,8 @@ func (s *server) connectionGrid(v *visit) error {
 			for _, c := range slices.Concat(byRoom[room.ID], view.Pushers) {
 				if c.Feed != nil && c.Site == site {
 					cell.Connections = append(cell.Connections, c)
-				} else if c.Channex != nil && c.Channex.Carries(site, room.ID) {
-					cell.Hub = connectionPath(c.ID)
+				} else if c.Hub != nil && c.Hub.Carries(site, room.ID) {
+					cell.Through = &c
 				}
 			}
 			row.Cells = append(row.Cells, cell)
@@ -89,8 +89,8 @@ func sitesOf(connections []app.Connection) (sites []string) {
 	for _, c := range connections {
 		if c.Feed != nil {
 			sites = appendMissing(sites, c.Site)
-		} else if c.Channex != nil {
-			sites = appendMissing(sites, c.Channex.Sites...)
+		} else if c.Hub != nil {
+			sites = appendMissing(sites, c.Hub.Sites...)
 		}
 	}
 	return sites

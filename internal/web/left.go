@@ -3,6 +3,7 @@ package web
 import (
 	"slices"
 
+	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/master"
 )
@@ -15,7 +16,7 @@ var (
 	accountStarts  = []string{"GET /today", "GET /properties/new", "GET /import", "GET /connections", "GET /book"}
 	propertyStarts = []string{
 		"GET /properties/{property}/connections", "GET /properties/{property}/connect", "GET /properties/{property}/partner",
-		"GET /properties/{property}/channex", "GET /properties/{property}/rooms/new", "GET /properties/{property}/book",
+		"GET /properties/{property}/rooms/new", "GET /properties/{property}/book",
 		"GET /properties/{property}/festivals/new", "GET /properties/{property}/allot", "GET /properties/{property}/prices",
 		"GET /properties/{property}/block",
 	}
@@ -42,10 +43,11 @@ func (v *visit) leftAccount() (*master.Account, error) {
 
 // detourIfLeft leads from a page that could only end in a refusal to the one that says why.
 func (v *visit) detourIfLeft() error {
+	connectsHub := func(hub channels.Hub) bool { return v.r.Pattern == "GET "+connectHubPath(hub) }
 	switch {
 	case !v.mayManage():
 		return nil
-	case slices.Contains(propertyStarts, v.r.Pattern):
+	case slices.Contains(propertyStarts, v.r.Pattern), slices.ContainsFunc(v.server.app.Hubs(), connectsHub):
 		if _, err := v.property(); err != nil {
 			return err
 		}

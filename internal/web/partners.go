@@ -2,17 +2,15 @@ package web
 
 import (
 	"math"
-	"slices"
 	"strconv"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/night"
 )
 
-// What partners and Channex have in common is here too: rules, and sending again.
+// What partners and hubs have in common is here too: rules, and sending again.
 func (s *server) partnerRoutes(r routes) {
 	r.get("/properties/{property}/partner", managing(s.askForPartner))
 	r.post("/properties/{property}/partner", s.connectPartner, managing(s.askForPartner))
@@ -24,7 +22,7 @@ func (s *server) partnerRoutes(r routes) {
 	r.get(path+"/offered", s.showOffered)
 }
 
-// pushView is the page of a partner or of Channex.
+// pushView is the page of a partner or of a hub.
 type pushView struct{ connectionView }
 
 // Markup returns the markup in per cent, as it is typed.
@@ -33,11 +31,6 @@ func (p pushView) Markup() string {
 		return ""
 	}
 	return strconv.FormatFloat(float64(p.Push.Rules.Markup)/100, 'f', -1, 64)
-}
-
-// Mapped reports whether Channex carries the room.
-func (p pushView) Mapped(room master.Room) bool {
-	return slices.ContainsFunc(p.Channex.Rooms, func(m channex.RoomMapping) bool { return m.Room == room.ID })
 }
 
 func (s *server) askForPartner(v *visit) error {

@@ -89,7 +89,7 @@ func (d *drawing) funcs() template.FuncMap {
 		"now":    func() time.Time { return d.Now },
 
 		"icon": icon, "static": staticURL, "join": joined, "pair": func(a, b any) [2]any { return [2]any{a, b} },
-		"site": d.site, "linkState": d.linkState, "place": d.place, "roomName": d.roomName, "look": d.look, "happening": d.happening, "actor": d.actor, "note": d.note,
+		"site": d.site, "linkState": d.linkState, "hubText": d.hubText, "place": d.place, "roomName": d.roomName, "look": d.look, "happening": d.happening, "actor": d.actor, "note": d.note,
 		"exposure": d.exposure, "standing": d.standing, "cure": d.cure, "sellers": d.sellers, "mayManage": d.mayManage,
 		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
 		"left": d.leftAccount, "role": func() string { return string(d.who.Role) },

@@ -52,7 +52,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.connectRoutes(r)
 	s.connectionRoutes(r)
 	s.partnerRoutes(r)
-	s.channexRoutes(r)
+	s.hubRoutes(r)
 	s.subscriptionRoutes(r)
 	s.destinationRoutes(r)
 	s.rescueRoutes(r)

@@ -75,6 +75,9 @@ func (v *visit) happening(l master.HistoryLine) string {
 	if was := formerly.FindStringSubmatch(l.Detail); l.Action == master.ActionMoved && was != nil {
 		return v.describeMove(was[1], was[2], was[3])
 	}
+	if l.Action == master.ActionConnectionMapped {
+		return v.T("history.connection.mapped", "Hub", v.site(l.Detail).Name)
+	}
 	return v.Or("history."+string(l.Action), "history.changed")
 }
 

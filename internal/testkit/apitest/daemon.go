@@ -12,8 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/jackc/pgx/v5/pgxpool"
-
+	"nightbook/channels"
 	"nightbook/configs"
 	"nightbook/ical"
 	"nightbook/internal/app"
@@ -49,6 +48,12 @@ type Daemon struct {
 // unless adjust says otherwise.
 func Start(t *testing.T, adjust ...func(*settings.Settings)) *Daemon {
 	t.Helper()
+	return StartWithDrivers(t, nil, adjust...)
+}
+
+// StartWithDrivers is [Start] with drivers besides the built-in ones.
+func StartWithDrivers(t *testing.T, more func(channels.Env) []channels.Driver, adjust ...func(*settings.Settings)) *Daemon {
+	t.Helper()
 	if testing.Short() {
 		t.Skip("starts a daemon")
 	}
@@ -62,21 +67,24 @@ func Start(t *testing.T, adjust ...func(*settings.Settings)) *Daemon {
 	for _, f := range adjust {
 		f(&s)
 	}
-	return start(t, db, db.Pool, s, nil)
+	return start(t, db, daemon.Config{Settings: s, Pool: db.Pool, MoreDrivers: more}, nil)
 }
 
 // Twin runs a second daemon on the same database.
-func (d *Daemon) Twin() *Daemon { return start(d.t, d.DB, d.OpenPool(d.t), d.Settings, nil) }
+func (d *Daemon) Twin() *Daemon {
+	return start(d.t, d.DB, daemon.Config{Settings: d.Settings, Pool: d.OpenPool(d.t)}, nil)
+}
 
 // Successor runs a daemon with this one's settings and time on a database that has
 // been restored, and returns it.
 func (d *Daemon) Successor(db *pgtest.DB) *Daemon {
 	db.SetNow(d.t, d.Now())
-	return start(d.t, db, db.Pool, d.Settings, nil)
+	return start(d.t, db, daemon.Config{Settings: d.Settings, Pool: db.Pool}, nil)
 }
 
-func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings, life *lifespan) *Daemon {
+func start(t testing.TB, db *pgtest.DB, config daemon.Config, life *lifespan) *Daemon {
 	t.Helper()
+	s := config.Settings
 	sites, err := ical.ParseSites(configs.Sites)
 	if err != nil {
 		t.Fatal(err)
@@ -93,7 +101,8 @@ func start(t testing.TB, db *pgtest.DB, pool *pgxpool.Pool, s settings.Settings,
 		life.next, client.Transport = client.Transport, life
 	}
 	log := slog.New(slog.NewTextHandler(d.log, &slog.HandlerOptions{Level: slog.LevelDebug}))
-	d.Daemon, err = daemon.New(t.Context(), daemon.Config{Settings: s, Pool: pool, Client: client, Sites: sites, Playbooks: playbooks, Log: log})
+	config.Settings, config.Client, config.Sites, config.Playbooks, config.Log = s, client, sites, playbooks, log
+	d.Daemon, err = daemon.New(t.Context(), config)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/internal/daemon"
 )
 
 // lifespan counts a daemon's steps, each a round trip to the database or to a
@@ -55,7 +57,7 @@ func (d *Daemon) Doomed() func(steps int) bool {
 		d.t.Fatal(err)
 	}
 	d.t.Cleanup(pool.Close)
-	doomed := start(d.t, d.DB, pool, d.Settings, life)
+	doomed := start(d.t, d.DB, daemon.Config{Settings: d.Settings, Pool: pool}, life)
 	return func(steps int) bool {
 		life.steps.Store(int64(steps))
 		_, _ = doomed.Daemon.Scheduler().PollDue(d.t.Context())

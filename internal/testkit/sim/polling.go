@@ -86,7 +86,8 @@ func (r *run) poll(ctx context.Context, l *listing) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	err := r.daemon.wiring.Scheduler().Pollers[feed.Kind].Poll(ctx, l.connection)
+	poller, _ := channels.DriverAs[channels.Poller](r.daemon.wiring.Scheduler().Drivers, feed.Kind)
+	err := poller.Poll(ctx, l.connection)
 	r.logPolls()
 	if _, atFault := errors.AsType[*channels.Failure](err); atFault && l.served.fault != healthy {
 		return nil

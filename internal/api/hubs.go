@@ -4,8 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"nightbook/channels/channex"
+	"nightbook/channels"
 	"nightbook/internal/account"
+	"nightbook/internal/app"
 	"nightbook/master"
 )
 
@@ -17,25 +18,25 @@ type roomMappingJSON struct {
 
 type mappingJSON struct {
 	Rooms []roomMappingJSON `json:"rooms" minItems:"1"`
-	Sites []string          `json:"sites" doc:"The sites that Channex carries these rooms to. Their feeds are retired."`
+	Sites []string          `json:"sites" doc:"The sites that the hub carries these rooms to. Their feeds are retired."`
 }
 
-type channexJSON struct {
+type hubJSON struct {
 	Property string            `json:"property"`
 	Rooms    []roomMappingJSON `json:"rooms"`
 	Sites    []string          `json:"sites"`
-	Webhook  bool              `json:"webhook" doc:"Whether Channex prompts us. Bookings are polled each minute regardless."`
-	Tasks    []string          `json:"tasks" doc:"The ids of Channex's latest tasks, newest first."`
+	Webhook  bool              `json:"webhook" doc:"Whether the hub prompts us. Bookings are polled regardless."`
+	Tasks    []string          `json:"tasks" doc:"The ids of the hub's latest tasks, newest first."`
 }
 
-func channexOf(d *channex.Details) *channexJSON {
+func hubOf(d *app.Hub) *hubJSON {
 	if d == nil {
 		return nil
 	}
-	rooms := each(d.Rooms, func(r channex.RoomMapping) roomMappingJSON {
+	rooms := each(d.Rooms, func(r channels.RoomMapping) roomMappingJSON {
 		return roomMappingJSON{r.Room.String(), r.RoomType, r.RatePlans}
 	})
-	return &channexJSON{d.Property, rooms, append([]string{}, d.Sites...), d.Webhook, d.Tasks}
+	return &hubJSON{d.Property, rooms, append([]string{}, d.Sites...), d.Webhook, d.Tasks}
 }
 
 type roomTypeJSON struct {
@@ -52,25 +53,26 @@ type ratePlanJSON struct {
 	Manual   bool   `json:"manual" doc:"Only such a plan can be mapped."`
 }
 
-func catalogueOf(c channex.Catalogue) list[roomTypeJSON] {
-	return list[roomTypeJSON]{Items: each(c.RoomTypes, func(t channex.RoomType) roomTypeJSON {
-		return roomTypeJSON{t.ID, t.Title, t.Count, each(t.Plans, func(p channex.RatePlan) ratePlanJSON {
+func roomTypesOf(types []channels.RoomType) list[roomTypeJSON] {
+	return list[roomTypeJSON]{Items: each(types, func(t channels.RoomType) roomTypeJSON {
+		return roomTypeJSON{t.ID, t.Title, t.Count, each(t.Plans, func(p channels.RatePlan) ratePlanJSON {
 			return ratePlanJSON{p.ID, p.Title, p.Currency, p.Manual}
 		})}
 	})}
 }
 
-func (s *server) channexRoutes() {
-	action(s, operation{id: "list-room-types", route: "GET /v1/connections/{id}/room-types", summary: "List Channex's room types and rate plans"},
-		s.app.ChannexRooms, catalogueOf)
+func (s *server) hubRoutes() {
+	s.addHubFields()
+	action(s, operation{id: "list-room-types", route: "GET /v1/connections/{id}/room-types", summary: "List a hub's room types and rate plans"},
+		s.app.HubRoomTypes, roomTypesOf)
 	handle(s, operation{
-		id: "put-mapping", route: "PUT /v1/connections/{id}/mapping", summary: "Map rooms to Channex's",
+		id: "put-mapping", route: "PUT /v1/connections/{id}/mapping", summary: "Map rooms to a hub's",
 		detail: "Bookings are then taken in, and the whole calendar is sent.",
 	}, func(ctx context.Context, who account.Token, in *withBody[master.Connection, mappingJSON]) (connectionJSON, error) {
-		c, err := s.app.MapChannex(ctx, who, in.id(), channex.Mapping{
+		c, err := s.app.MapHub(ctx, who, in.id(), channels.Mapping{
 			Sites: each(in.Body.Sites, strings.ToLower),
-			Rooms: each(in.Body.Rooms, func(r roomMappingJSON) channex.RoomMapping {
-				return channex.RoomMapping{Room: idOf[master.Room](r.Room), RoomType: r.RoomType, RatePlans: r.RatePlans}
+			Rooms: each(in.Body.Rooms, func(r roomMappingJSON) channels.RoomMapping {
+				return channels.RoomMapping{Room: idOf[master.Room](r.Room), RoomType: r.RoomType, RatePlans: r.RatePlans}
 			}),
 		})
 		return connectionOf(c), err

@@ -204,7 +204,7 @@ func (s Sender) findDrift(ctx context.Context, c Connection) (Drift, error) {
 	if err := settled(); err != nil {
 		return nil, err
 	}
-	drift, err := s.Adapters[c.Kind].Compare(ctx, c, want)
+	drift, err := s.pusher(c).Compare(ctx, c, want)
 	if err != nil {
 		return nil, err
 	}

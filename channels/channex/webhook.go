@@ -16,12 +16,7 @@ import (
 	"nightbook/master"
 )
 
-const (
-	// HookPrefix is where Channex's webhooks arrive, each at HookPrefix + a connection's id.
-	HookPrefix = "/hooks/channex/"
-	hookHeader = "X-Channex-Webhook-Secret"
-	maxHook    = 1 << 20
-)
+const hookHeader = "X-Channex-Webhook-Secret"
 
 var (
 	promptEvents  = []string{"booking", "booking_unmapped_room", "booking_unmapped_rate", "non_acked_booking"}
@@ -34,7 +29,7 @@ var (
 func (s *Service) hookSecret(ctx context.Context, id master.ConnectionID) ([]byte, error) {
 	var sealed []byte
 	if err := s.Pool.QueryRow(ctx, `SELECT hook_secret FROM channex_connections WHERE connection_id = $1`, id).Scan(&sealed); err != nil {
-		return nil, err
+		return nil, orMissing(err)
 	}
 	return s.Vault.Open(sealed)
 }
@@ -58,7 +53,7 @@ func (s *Service) registerHook(ctx context.Context, l link) error {
 	}
 	var answer struct{ Data struct{ ID string } }
 	err = l.client.call(ctx, "POST /webhooks", nil, map[string]webhook{"webhook": {
-		l.remote, s.PublicURL + HookPrefix + l.ID.String(), strings.Join(slices.Concat(promptEvents, problemEvents), ";"),
+		l.remote, s.PublicURL + l.WebhookPath(), strings.Join(slices.Concat(promptEvents, problemEvents), ";"),
 		map[string]string{hookHeader: string(secret)}, true, true,
 	}}, &answer)
 	if _, refused := errors.AsType[*rejection](err); refused {
@@ -70,28 +65,25 @@ func (s *Service) registerHook(ctx context.Context, l link) error {
 	return err
 }
 
-// HookHandler takes Channex's webhooks. They are unsigned and unordered, so a
-// booking's is only a prompt to poll, and no count is ever taken from one.
-func (s *Service) HookHandler() http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var id master.ConnectionID
-		_ = id.UnmarshalText([]byte(strings.TrimPrefix(r.URL.Path, HookPrefix))) // A bad one names nothing.
-		secret, err := s.hookSecret(r.Context(), id)
-		if errors.Is(err, pgx.ErrNoRows) || err == nil && subtle.ConstantTimeCompare(secret, []byte(r.Header.Get(hookHeader))) != 1 {
-			http.NotFound(w, r)
-			return
-		}
-		if err == nil {
-			err = s.receive(r.Context(), id, io.LimitReader(r.Body, maxHook))
-		}
-		if err != nil {
-			s.Log.Error("cannot take a webhook from Channex", "connection", id, "error", err)
-			http.Error(w, "Try again shortly.", http.StatusServiceUnavailable)
-		}
-	})
+func (s *Service) removeWebhook(ctx context.Context, l link) {
+	if !l.hooked() {
+		return
+	}
+	if err := l.client.call(ctx, "DELETE /webhooks/{}", nil, nil, nil, *l.hookID); err != nil {
+		s.Log.Warn("a webhook is left at Channex", "connection", l.ID, "reason", err)
+	}
 }
 
-func (s *Service) receive(ctx context.Context, id master.ConnectionID, body io.Reader) error {
+// ReceiveWebhook implements [channels.WebhookReceiver]. Channex's are unsigned and
+// unordered, so a booking's is only a prompt to poll, and no count is ever taken from one.
+func (s *Service) ReceiveWebhook(ctx context.Context, c channels.Connection, header http.Header, body io.Reader) error {
+	secret, err := s.hookSecret(ctx, c.ID)
+	if err != nil {
+		return err
+	}
+	if subtle.ConstantTimeCompare(secret, []byte(header.Get(hookHeader))) != 1 {
+		return channels.ErrWrongSecret
+	}
 	var hook struct {
 		Event   string `json:"event"`
 		Payload struct {
@@ -101,12 +93,9 @@ func (s *Service) receive(ctx context.Context, id master.ConnectionID, body io.R
 	}
 	_ = json.NewDecoder(body).Decode(&hook) // Some payloads are lists, and an unknown event is no error.
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		c, err := channels.Get(ctx, tx, id)
 		switch {
-		case err != nil:
-			return err
 		case slices.Contains(problemEvents, hook.Event):
-			return master.RaiseAlert(ctx, tx, c.Alert(AlertHub, hook.Event, clean(hook.Event+" "+hook.Payload.Channel+" "+hook.Payload.Error)))
+			return master.RaiseAlert(ctx, tx, c.Alert(channels.AlertHubProblem, hook.Event, clean(hook.Event+" "+hook.Payload.Channel+" "+hook.Payload.Error)))
 		case !strings.Contains(hook.Event, "booking"):
 			return nil
 		}
@@ -114,10 +103,10 @@ func (s *Service) receive(ctx context.Context, id master.ConnectionID, body io.R
 		if err != nil {
 			return err
 		}
-		if err := channels.PollBy(ctx, tx, id, now); err != nil {
+		if err := channels.PollBy(ctx, tx, c.ID, now); err != nil {
 			return err
 		}
-		_, err = tx.Exec(ctx, `UPDATE channex_connections SET prompted = true WHERE connection_id = $1`, id)
+		_, err = tx.Exec(ctx, `UPDATE channex_connections SET prompted = true WHERE connection_id = $1`, c.ID)
 		return err
 	})
 }

@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -10,20 +9,19 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"nightbook/channels"
-	"nightbook/channels/channex"
 	"nightbook/master"
 )
 
 const (
-	// lastLookPatience is how long a host waits for each site that is being disconnected.
-	lastLookPatience  = 15 * time.Second
-	lastLooksInFlight = 16
+	// finalPollPatience is how long a host waits for each site that is being disconnected.
+	finalPollPatience  = 15 * time.Second
+	finalPollsInFlight = 16
 )
 
-// missedLooks is an alert for each connection that could not be read one last time.
-type missedLooks []master.Alert
+// failedFinalPolls is an alert for each connection that could not be read one last time.
+type failedFinalPolls []master.Alert
 
-func (m missedLooks) raise(ctx context.Context, tx pgx.Tx) error {
+func (m failedFinalPolls) raise(ctx context.Context, tx pgx.Tx) error {
 	for _, alert := range m {
 		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
 			return err
@@ -32,7 +30,7 @@ func (m missedLooks) raise(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
-func (m missedLooks) sites() []string {
+func (m failedFinalPolls) sites() []string {
 	var sites []string
 	for _, alert := range m {
 		sites = append(sites, alert.Seller.Site)
@@ -41,13 +39,13 @@ func (m missedLooks) sites() []string {
 	return slices.Compact(sites)
 }
 
-// lookLast polls connections that are about to stop being read, so that no sale is left
+// pollFinally polls connections that are about to stop being read, so that no sale is left
 // waiting there. A site that cannot be read is no error, since a dead link is the usual
 // reason to disconnect. Call it outside any transaction.
-func (a *App) lookLast(ctx context.Context, connections ...channels.Connection) (missedLooks, error) {
+func (a *App) pollFinally(ctx context.Context, connections ...channels.Connection) (failedFinalPolls, error) {
 	causes := make([]string, len(connections))
 	var group errgroup.Group
-	group.SetLimit(lastLooksInFlight)
+	group.SetLimit(finalPollsInFlight)
 	for i, c := range connections {
 		if c.Health.NextPoll == nil {
 			continue
@@ -60,7 +58,7 @@ func (a *App) lookLast(ctx context.Context, connections ...channels.Connection) 
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	var missed missedLooks
+	var missed failedFinalPolls
 	for i, c := range connections {
 		if causes[i] != "" {
 			missed = append(missed, c.LeftUnreadAlert(causes[i]))
@@ -71,16 +69,11 @@ func (a *App) lookLast(ctx context.Context, connections ...channels.Connection) 
 
 // readWhole polls a connection now. It returns why it could not be read whole, or "".
 func (a *App) readWhole(ctx context.Context, c channels.Connection) (cause string, err error) {
-	sync := a.feeds.Sync
-	if c.Kind == channex.Kind {
-		sync = a.channex.Sync
-	}
-	timed, cancel := context.WithTimeout(ctx, lastLookPatience)
+	timed, cancel := context.WithTimeout(ctx, finalPollPatience)
 	defer cancel()
-	err = sync(timed, c)
-	_, failed := errors.AsType[*channels.Failure](err)
+	err = a.poller(c).Sync(timed, c)
 	switch {
-	case failed, errors.Is(err, channels.ErrOverBudget), errors.Is(err, channels.ErrLeaseExpired):
+	case channels.IsPollFailure(err):
 		return err.Error(), nil
 	case err != nil && timed.Err() != nil:
 		return "the site took too long to answer", ctx.Err()
