@@ -22,7 +22,7 @@ func (cmd *doctorCommand) Run(ctx context.Context, c console) error {
 	report, opened := doctor.CheckSettings(cmd.Settings), false
 	err := cmd.with(ctx, c, func(d *daemon.Daemon) error {
 		if opened = true; cmd.Mend {
-			mended, err := d.App.Mend(ctx, commandLine)
+			mended, err := d.App.RepairCalendars(ctx, commandLine)
 			if err != nil {
 				return err
 			}

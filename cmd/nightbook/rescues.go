@@ -44,7 +44,7 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 		if filter.Property, err = findProperty(ctx, d.App, cmd.Property); err != nil {
 			return err
 		}
-		cases, err := d.App.Summaries(ctx, commandLine, filter)
+		cases, err := d.App.CaseSummaries(ctx, commandLine, filter)
 		if err != nil {
 			return err
 		}

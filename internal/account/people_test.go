@@ -133,7 +133,7 @@ func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	if !asha.Token().Agent().Owns(cases[0]) || account.Admin.Agent().Owns(cases[0]) {
 		t.Error("the case is not hers alone")
 	}
-	if colleagues, err := d.App.Colleagues(ctx, asha.Token(), cases[0].ID); len(colleagues) != 1 {
+	if colleagues, err := d.App.CaseAssignees(ctx, asha.Token(), cases[0].ID); len(colleagues) != 1 {
 		t.Errorf("it can be handed to %v, %v", colleagues, err)
 	}
 	_, err := d.App.RemovePerson(ctx, asha.Token(), asha.ID)

@@ -59,7 +59,7 @@ func (s *server) alertRoutes() {
 		})
 	handle(s, operation{id: "answer-alert", route: "POST /v1/alerts/{id}/answer", summary: "Answer an alert that is a question"},
 		func(ctx context.Context, who account.Token, in *withBody[master.Alert, alertAnswer]) (alertJSON, error) {
-			a, err := s.app.Answer(ctx, who, in.id(), in.Body.Answer)
+			a, err := s.app.AnswerAlert(ctx, who, in.id(), in.Body.Answer)
 			return s.alertOf(a), err
 		})
 	action(s, operation{id: "dismiss-alert", route: "POST /v1/alerts/{id}/dismiss", summary: "Close an alert, changing nothing else"},

@@ -68,7 +68,7 @@ func (s *server) deskRoutes() {
 			return s.app.WorkCase(ctx, who, id, func(_ pgx.Tx, w *rescue.Work) error { return w.Take(ctx) })
 		}, rescueOf)
 	action(s, operation{id: "undo-rescue", route: "POST /v1/rescues/{id}/undo", summary: "Reopen a case, and take back its latest walk or its dismissal"},
-		s.app.UndoRescue, rescueOf)
+		s.app.UndoCase, rescueOf)
 	handle(s, operation{id: "hand-over-rescue", route: "POST /v1/rescues/{id}/handover", summary: "Hand a case to somebody else"},
 		func(ctx context.Context, who account.Token, in *withBody[master.Case, handover]) (Rescue, error) {
 			c, err := s.app.ReassignCase(ctx, who, in.id(), idOf[account.Token](in.Body.To))

@@ -44,7 +44,7 @@ func (s *server) idempotent(next http.Handler) http.Handler {
 			return
 		}
 		request := append([]byte(r.URL.RequestURI()+"\n"), canonical(r.Body.(wholeBody).bytes)...)
-		reply, replayed, err := s.app.Once(r.Context(), caller(r.Context()), key, request, func(ctx context.Context) (app.Reply, bool) {
+		reply, replayed, err := s.app.RunIdempotent(r.Context(), caller(r.Context()), key, request, func(ctx context.Context) (app.Reply, bool) {
 			c := newCapture()
 			next.ServeHTTP(c, r.WithContext(ctx))
 			return app.Reply{Status: c.status, Body: c.body.Bytes()}, c.status < http.StatusMultipleChoices || c.status == http.StatusConflict

@@ -94,7 +94,7 @@ func (s *server) authenticate(next http.Handler) http.Handler {
 		case !s.limits.allow(who.ID):
 			newProblem(http.StatusTooManyRequests, "rate", "this token is sending too many requests").write(w)
 		default:
-			ctx, done, ok := s.app.Admit(r.Context(), who)
+			ctx, done, ok := s.app.BeginRequest(r.Context(), who)
 			if !ok {
 				newProblem(http.StatusTooManyRequests, "rate", "too many requests from this caller are waiting for an answer").write(w)
 				return

@@ -93,3 +93,38 @@ func TestEveryClaimSaysSoOrIsRefusedWhenASiteCannotBeRead(t *testing.T) {
 		d.With("Idempotency-Key", day(len(route))).Do(route, claim).Is("unchecked", `["booking"]`)
 	}
 }
+
+func TestAClaimFirstLooksAtFeedsThatAreNotFresh(t *testing.T) {
+	d := apitest.Start(t, func(s *settings.Settings) { s.RecheckAfter = 30 * time.Second })
+	property := d.Property()
+	room, other := d.Room(property), d.Room(property)
+	cottage := d.Connect(d.Room(property, body{"contains": []string{room}}), "airbnb")
+	broken, unrelated := d.Connect(room, "booking"), d.Connect(other, "airbnb")
+	d.Book(room, 1, 2)
+	if cottage.Hits() != 1 {
+		t.Errorf("a fresh feed was read %d times", cottage.Hits())
+	}
+
+	d.Wait(time.Minute)
+	cottage.Show(reserved(2, 4, "HMAAAA1111"))
+	broken.Answer(http.StatusBadGateway, "")
+	d.Do("POST /v1/rooms/"+room+"/holds", dates(3, 5)).Want(409)
+	d.Create("/v1/rooms/"+room+"/holds", dates(4, 5)).Is("unchecked", `["booking"]`)
+	if unrelated.Hits() != 1 {
+		t.Error("another room's feed was read")
+	}
+}
+
+func TestALapsedHoldAndADateChangeAlsoLookFirst(t *testing.T) {
+	d := apitest.Start(t, func(s *settings.Settings) { s.RecheckAfter = 30 * time.Second })
+	room := d.Room(d.Property())
+	site := d.Connect(room, "airbnb")
+	booking, hold := d.Book(room, 1, 2), d.Create("/v1/rooms/"+room+"/holds", dates(5, 6)).ID()
+	d.Wait(time.Hour)
+	site.Show(reserved(5, 6, "HMAAAA1111"))
+	d.Do("POST /v1/bookings", body{"hold": hold}).Want(409).Is("refund", true)
+	d.Wait(time.Minute)
+	site.Show(reserved(5, 6, "HMAAAA1111"), reserved(2, 3, "HMBBBB2222"))
+	d.Do("PATCH /v1/bookings/"+booking, body{"check_out": day(3)}).Want(409)
+	d.Cases(0)
+}

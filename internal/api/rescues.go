@@ -68,19 +68,19 @@ func (s *server) rescueRoutes() {
 				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
 				Review: idOf[master.Connection](in.Review),
 			}
-			return paged(in.Paging, func(p master.Page[master.Case]) ([]master.Case, error) { return s.app.Rescues(ctx, who, f, p) },
+			return paged(in.Paging, func(p master.Page[master.Case]) ([]master.Case, error) { return s.app.Cases(ctx, who, f, p) },
 				func(c master.Case) master.CaseID { return c.ID }, rescueOf)
 		})
 	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case, with its advice, offers, ledger and audit trail"},
 		s.app.Dossier, dossierOf)
 	action(s, operation{id: "dismiss-rescue", route: "POST /v1/rescues/{id}/dismiss", summary: "Dismiss a suspected case: its unlabelled entry is no guest"},
 		func(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
-			return s.app.AnswerRescue(ctx, who, id, question.CaseAnswer{Answer: ground.IsBlock})
+			return s.app.AnswerCase(ctx, who, id, question.CaseAnswer{Answer: ground.IsBlock})
 		}, rescueOf)
 	handle(s, operation{id: "answer-rescue", route: "POST /v1/rescues/{id}/answer", summary: "Settle the doubt in a suspected case"},
 		func(ctx context.Context, who account.Token, in *withBody[master.Case, answer]) (Rescue, error) {
 			b := in.Body
-			c, err := s.app.AnswerRescue(ctx, who, in.id(), question.CaseAnswer{
+			c, err := s.app.AnswerCase(ctx, who, in.id(), question.CaseAnswer{
 				Answer: b.Answer, Stay: idOf[master.Stay](b.Stay), As: question.SameGuest{Book: b.Book, Guest: b.Guest.guest()},
 			})
 			return rescueOf(c), err

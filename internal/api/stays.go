@@ -192,7 +192,7 @@ func (s *server) stayRoutes() {
 		if err != nil {
 			return stayJSON{}, err
 		}
-		stay, err := s.app.Rule(ctx, who, in.id(), in.Body.Verdict, nights)
+		stay, err := s.app.AnswerStay(ctx, who, in.id(), in.Body.Verdict, nights)
 		return stayOf(stay), err
 	})
 	handle(s, operation{id: "merge-stays", route: "POST /v1/stays/merge", summary: "Say that overlapping stays are the same guest"},

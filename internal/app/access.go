@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"nightbook/channels"
@@ -39,13 +40,24 @@ func (r right) check(who account.Token) error {
 // MayManage reports whether the caller can change properties, rooms, prices and connections.
 func MayManage(who account.Token) bool { return slices.Contains(mayManage, who.Role) }
 
-// reach refuses an object of another account exactly as if it did not exist.
-func (a *App) reach(ctx context.Context, who account.Token, property master.PropertyID, what string) error {
+// checkReach refuses an object of another account exactly as if it did not exist.
+func (a *App) checkReach(ctx context.Context, who account.Token, property master.PropertyID, what string) error {
 	if who.Role != account.Host {
 		return nil
 	}
 	p, err := master.GetProperty(ctx, a.db(ctx), property)
-	if refusal.CodeOf(err) == refusal.NotFound || err == nil && !who.Reaches(p.Account) {
+	if err != nil {
+		return missingAs(what, err)
+	}
+	if !who.Reaches(p.Account) {
+		return refusal.Missing(what)
+	}
+	return nil
+}
+
+// missingAs makes any NotFound name the thing that was asked for.
+func missingAs(what string, err error) error {
+	if refusal.CodeOf(err) == refusal.NotFound {
 		return refusal.Missing(what)
 	}
 	return err
@@ -60,12 +72,10 @@ func find[T any, ID any](ctx context.Context, a *App, who account.Token, need ri
 		return none, err
 	}
 	object, err := get(ctx, a.db(ctx), id)
-	if err == nil {
-		err = a.reach(ctx, who, propertyOf(object), what)
+	if err != nil {
+		return none, missingAs(what, err)
 	}
-	if refusal.CodeOf(err) == refusal.NotFound {
-		return none, refusal.Missing(what)
-	} else if err != nil {
+	if err := a.checkReach(ctx, who, propertyOf(object), what); err != nil {
 		return none, err
 	}
 	return object, nil
@@ -96,19 +106,23 @@ func (a *App) connection(ctx context.Context, who account.Token, need right, id 
 // stay also keeps a seller to the stays that it made.
 func (a *App) stay(ctx context.Context, who account.Token, need right, id master.StayID) (master.Stay, error) {
 	s, err := find(ctx, a, who, need, "stay", id, master.GetStay, func(s master.Stay) master.PropertyID { return s.Property })
-	if err == nil && who.Role == account.Seller && s.App != who.App() {
+	if err != nil {
+		return master.Stay{}, err
+	}
+	if who.Role == account.Seller && s.App != who.App() {
 		return master.Stay{}, refusal.Missing("stay")
 	}
-	return s, err
+	return s, nil
 }
 
 // scope narrows a list to the caller's account, and to one property if asked.
 func (a *App) scope(ctx context.Context, who account.Token, need right, property master.PropertyID) (master.Scope, error) {
-	err := need.check(who)
-	if err == nil && !property.IsZero() {
-		_, err = a.property(ctx, who, need, property)
+	scope := master.Scope{Account: who.Account, Property: property}
+	if property.IsZero() {
+		return scope, need.check(who)
 	}
-	return master.Scope{Account: who.Account, Property: property}, err
+	_, err := a.property(ctx, who, need, property)
+	return scope, err
 }
 
 func (a *App) account(ctx context.Context, who account.Token, need right, id master.AccountID) (master.Account, error) {
@@ -127,5 +141,23 @@ func (a *App) checkAccountIfAny(ctx context.Context, who account.Token, need rig
 		return need.check(who)
 	}
 	_, err := a.account(ctx, who, need, id)
+	return err
+}
+
+// checkMayGrant checks that the caller can give somebody a role. A host can share
+// their own account; everything else takes an operator.
+func (a *App) checkMayGrant(ctx context.Context, who account.Token, role account.Role, accountID master.AccountID) error {
+	if role != account.Host || accountID.IsZero() {
+		return mayOperate.check(who)
+	}
+	_, err := a.account(ctx, who, mayManage, accountID)
+	return err
+}
+
+// redactForSeller keeps other people's stays, and the host's allotments, out of a seller's refusal.
+func redactForSeller(who account.Token, err error) error {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && who.Role == account.Seller {
+		refused.Stays, refused.Allotted = nil, false
+	}
 	return err
 }

@@ -58,6 +58,7 @@ type App struct {
 	manual       *manual.Service
 	partners     *partner.Service
 	drivers      channels.Registry
+	offerViewer  offerViewer
 	accounts     account.Service
 	revoke       revoke.Service
 	importer     importer.Service
@@ -87,8 +88,9 @@ func New(c Config) *App {
 		drivers: c.Drivers, feeds: feeds, manual: manuals, partners: partners,
 		exposure: c.Exposure, notify: c.Notify,
 		accounts: c.Accounts, revoke: revoke.Service{Playbooks: c.Playbooks},
-		allotments: allotment.Service{Drivers: c.Drivers, Sites: feeds.Sites},
-		adminToken: s.AdminToken, proxies: s.TrustedProxies, retention: s.GuestRetention, recheckAfter: s.RecheckAfter,
+		offerViewer: offerViewer{c.Box, s.PublicURL},
+		allotments:  allotment.Service{Drivers: c.Drivers, Sites: feeds.Sites},
+		adminToken:  s.AdminToken, proxies: s.TrustedProxies, retention: s.GuestRetention, recheckAfter: s.RecheckAfter,
 		holds:   master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
 		writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}

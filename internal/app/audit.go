@@ -11,8 +11,8 @@ import (
 	"nightbook/master"
 )
 
-// Mend repairs the properties whose calendars have faults, checks again, and returns how many they were.
-func (a *App) Mend(ctx context.Context, who account.Token) (int, error) {
+// RepairCalendars repairs the properties whose calendars have faults, checks again, and returns how many they were.
+func (a *App) RepairCalendars(ctx context.Context, who account.Token) (int, error) {
 	if err := mayOperate.check(who); err != nil {
 		return 0, err
 	}

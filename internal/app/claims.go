@@ -24,11 +24,13 @@ type Claimed struct {
 // claim looks at the room's sites, then runs f under the property's lock.
 func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f func(pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
 	room, err := a.room(ctx, who, maySell, c.Room)
-	if err == nil && (c.IgnoreMinStay || c.OverrideAllotment) {
-		err = mayWork.check(who)
-	}
 	if err != nil {
 		return Claimed{}, err
+	}
+	if c.IgnoreMinStay || c.OverrideAllotment {
+		if err := mayWork.check(who); err != nil {
+			return Claimed{}, err
+		}
 	}
 	c.App = who.App()
 	unchecked, err := a.lookBeforeSelling(ctx, who, room.Property, room.ID, night.SetOf(c.Dates))
@@ -38,27 +40,13 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f fu
 	claimed := Claimed{Unchecked: unchecked}
 	claimed.Stay, err = edit(ctx, a, who.Actor(), room.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := f(tx, e, c)
-		if err == nil && c.OverrideAllotment {
-			claimed.Overridden, err = e.OverriddenAllotments(ctx, stay)
+		if err != nil || !c.OverrideAllotment {
+			return stay, err
 		}
+		claimed.Overridden, err = e.OverriddenAllotments(ctx, stay)
 		return stay, err
 	})
-	return claimed, discreet(who, err)
-}
-
-// discreet keeps other people's stays, and the host's allotments, out of a seller's refusal.
-func discreet(who account.Token, err error) error {
-	if refused, ok := errors.AsType[*refusal.Error](err); ok && who.Role == account.Seller {
-		refused.Stays, refused.Allotted = nil, false
-	}
-	return err
-}
-
-func withoutStays(err error) error {
-	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		refused.Stays = nil
-	}
-	return err
+	return claimed, redactForSeller(who, err)
 }
 
 // Hold takes nights while a guest pays.
@@ -88,11 +76,15 @@ func (a *App) Block(ctx context.Context, who account.Token, c master.Claim) (mas
 
 // Confirm turns a hold into a booking.
 func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
-	var unchecked Unchecked
 	hold, err := a.stay(ctx, who, maySell, id)
-	if err == nil && (hold.State == master.Lapsed || hold.State == master.Displaced) { // It claims its nights again.
+	if err != nil {
+		return Claimed{}, err
+	}
+	var unchecked Unchecked
+	switch hold.State {
+	case master.Lapsed, master.Displaced: // It claims its nights again.
 		unchecked, err = a.lookBeforeSelling(ctx, who, hold.Property, hold.Room, night.SetOf(hold.Dates))
-	} else if err == nil && hold.State == master.Held {
+	case master.Held:
 		err = a.refuseIfPaused(ctx)
 	}
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.TooFarAhead {
@@ -101,7 +93,7 @@ func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, 
 	if err != nil {
 		return Claimed{}, err
 	}
-	stay, err := a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
+	stay, err := a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
 	return Claimed{Stay: stay, Unchecked: unchecked}, err
 }
 
@@ -110,10 +102,10 @@ func (a *App) ExtendHold(ctx context.Context, who account.Token, id master.StayI
 	if err := a.refuseIfPaused(ctx); err != nil { // Success would be a reason to take payment.
 		return master.Stay{}, err
 	}
-	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
+	return a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
 }
 
 // ReleaseHold gives up a hold.
 func (a *App) ReleaseHold(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
-	return a.ordinarily(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
+	return a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
 }

@@ -18,7 +18,8 @@ func (a *App) AddDestination(ctx context.Context, who account.Token, spec notify
 	if err := mayManage.check(who); err != nil {
 		return notify.Destination{}, err
 	}
-	if spec.Account = cmp.Or(spec.Account, who.Account); !who.Reaches(spec.Account) {
+	spec.Account = cmp.Or(spec.Account, who.Account)
+	if !who.Reaches(spec.Account) {
 		return notify.Destination{}, refusal.Missing("account")
 	}
 	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
@@ -77,8 +78,11 @@ func (a *App) destination(ctx context.Context, who account.Token, id notify.Dest
 		return notify.Destination{}, err
 	}
 	d, err := notify.Get(ctx, a.db(ctx), id)
-	if err == nil && !who.Reaches(d.Account) {
+	if err != nil {
+		return notify.Destination{}, err
+	}
+	if !who.Reaches(d.Account) {
 		return notify.Destination{}, refusal.Missing("destination")
 	}
-	return d, err
+	return d, nil
 }

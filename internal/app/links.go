@@ -9,11 +9,11 @@ import (
 )
 
 // IsSetUp reports whether an operator can sign in.
-func (a *App) IsSetUp(ctx context.Context) (bool, error) { return account.IsSetUp(ctx, a.pool) }
+func (a *App) IsSetUp(ctx context.Context) (bool, error) { return account.IsSetUp(ctx, a.db(ctx)) }
 
 // ReadLink returns whose link it is, which for a setup link is nobody's, or [account.ErrDeadLink].
 func (a *App) ReadLink(ctx context.Context, token string) (account.Person, error) {
-	return account.ReadLink(ctx, a.pool, token)
+	return account.ReadLink(ctx, a.db(ctx), token)
 }
 
 // SetupLink makes a link that works for as long as no operator can sign in, within its life.
@@ -23,7 +23,7 @@ func (a *App) SetupLink(ctx context.Context) (account.Link, error) {
 
 // Invite adds a person and returns their invitation.
 func (a *App) Invite(ctx context.Context, who account.Token, p account.Person) (account.Link, error) {
-	if err := a.mayGrant(ctx, who, p.Role, p.Account); err != nil {
+	if err := a.checkMayGrant(ctx, who, p.Role, p.Account); err != nil {
 		return account.Link{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (account.Link, error) { return a.accounts.Invite(ctx, tx, who, p) })

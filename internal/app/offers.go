@@ -2,10 +2,12 @@ package app
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/account"
+	"nightbook/internal/infra/secret"
 	"nightbook/master"
 	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
@@ -23,15 +25,20 @@ type Offer struct {
 	Unchecked []string
 }
 
-func (a *App) showOffer(ctx context.Context, q master.Querier, who account.Token, o rescue.Offer) (Offer, error) {
-	if who.Role == account.Host {
-		home, err := master.GetProperty(ctx, q, o.Property)
-		if refusal.CodeOf(err) == refusal.NotFound || err == nil && home.Account != who.Account {
-			o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.CaseID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
-			return Offer{Offer: o, Received: true}, nil
-		} else if err != nil {
-			return Offer{}, err
-		}
+// offerViewer shows each caller their part of an offer.
+type offerViewer struct {
+	box       *secret.Box
+	publicURL string
+}
+
+func (v offerViewer) show(ctx context.Context, q master.Querier, who account.Token, o rescue.Offer) (Offer, error) {
+	received, err := isReceivingHost(ctx, q, who, o)
+	if err != nil {
+		return Offer{}, err
+	}
+	if received {
+		o.Case, o.Property, o.Stay, o.Swapped, o.DecidedBy = master.CaseID{}, master.PropertyID{}, master.StayID{}, master.StayID{}, ""
+		return Offer{Offer: o, Received: true}, nil
 	}
 	if who.Role == account.Host && o.State == rescue.Open { // With the link they could answer for the guest.
 		c, err := master.GetCase(ctx, q, o.Case)
@@ -39,11 +46,23 @@ func (a *App) showOffer(ctx context.Context, q master.Querier, who account.Token
 			return Offer{Offer: o}, err
 		}
 	}
-	token, err := rescue.LinkToken(ctx, q, a.box, o)
-	if token != "" {
-		token = a.feeds.PublicURL + GuestPath + token
+	token, err := rescue.LinkToken(ctx, q, v.box, o)
+	if err != nil || token == "" {
+		return Offer{Offer: o}, err
 	}
-	return Offer{Offer: o, GuestURL: token}, err
+	return Offer{Offer: o, GuestURL: v.publicURL + GuestPath + token}, nil
+}
+
+// isReceivingHost reports whether the caller is a host, and the offer's case another account's.
+func isReceivingHost(ctx context.Context, q master.Querier, who account.Token, o rescue.Offer) (bool, error) {
+	if who.Role != account.Host {
+		return false, nil
+	}
+	home, err := master.GetProperty(ctx, q, o.Property)
+	if refusal.CodeOf(err) == refusal.NotFound {
+		return true, nil
+	}
+	return home.Account != who.Account, err
 }
 
 // Offers lists the offers that the caller has made or received; or one case's.
@@ -64,11 +83,16 @@ func (a *App) offers(ctx context.Context, who account.Token, f rescue.OfferFilte
 		return nil, err
 	}
 	offers, err := rescue.Offers(ctx, a.db(ctx), f, page)
-	shown := make([]Offer, len(offers))
-	for i := 0; i < len(offers) && err == nil; i++ {
-		shown[i], err = a.showOffer(ctx, a.db(ctx), who, offers[i])
+	if err != nil {
+		return nil, err
 	}
-	return shown, err
+	shown := make([]Offer, len(offers))
+	for i, o := range offers {
+		if shown[i], err = a.offerViewer.show(ctx, a.db(ctx), who, o); err != nil {
+			return nil, err
+		}
+	}
+	return shown, nil
 }
 
 // Offer returns one offer.
@@ -80,28 +104,30 @@ func (a *App) Offer(ctx context.Context, who account.Token, id rescue.OfferID) (
 	if err != nil {
 		return Offer{}, err
 	}
-	return a.showOffer(ctx, a.db(ctx), who, o)
+	return a.offerViewer.show(ctx, a.db(ctx), who, o)
 }
 
 // MakeOffer looks at the room's sites, then holds it for a case's guest. The
 // proposal's room needs only its id.
 func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID, p rescue.Proposal) (Offer, error) {
-	c, err := a.Rescue(ctx, who, id)
+	c, err := a.Case(ctx, who, id)
 	if err != nil {
 		return Offer{}, err
 	}
-	if p.Room, err = master.GetRoom(ctx, a.pool, p.Room.ID); err != nil {
+	if p.Room, err = master.GetRoom(ctx, a.db(ctx), p.Room.ID); err != nil {
 		return Offer{}, err
 	}
-	if host, err := master.GetProperty(ctx, a.pool, p.Room.Property); err != nil {
+	host, err := master.GetProperty(ctx, a.db(ctx), p.Room.Property)
+	if err != nil {
 		return Offer{}, err
-	} else if host.ID != c.Property && !host.TakesRescues {
+	}
+	if host.ID != c.Property && !host.TakesRescues {
 		if who.Reaches(host.Account) {
 			return Offer{}, refusal.BadField("room", "offer.property_takes_none")
 		}
 		return Offer{}, refusal.Missing("room")
 	}
-	if p.HostAgreed && a.reach(ctx, who, p.Room.Property, "room") != nil {
+	if p.HostAgreed && a.checkReach(ctx, who, p.Room.Property, "room") != nil {
 		return Offer{}, refusal.New(refusal.Forbidden, "offer.support_says_agreed")
 	}
 	unchecked, err := a.lookBeforeSelling(ctx, who, p.Room.Property, p.Room.ID, c.Nights)
@@ -111,12 +137,13 @@ func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID
 	var made Offer
 	_, err = a.work(ctx, id, who.Agent(), func(tx pgx.Tx, w *rescue.Work) error {
 		o, err := w.Offer(ctx, p)
-		if err == nil {
-			err = rescue.GrantLink(ctx, tx, a.box, o)
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			made, err = a.showOffer(ctx, tx, who, o)
+		if err := rescue.GrantLink(ctx, tx, a.box, o); err != nil {
+			return err
 		}
+		made, err = a.offerViewer.show(ctx, tx, who, o)
 		return err
 	}, p.Room.Property)
 	made.Unchecked = unchecked.Sites()
@@ -133,7 +160,7 @@ func (a *App) MayDecline(ctx context.Context, who account.Token, o Offer) (bool,
 	if o.State != rescue.Open || o.Received {
 		return o.State == rescue.Open, nil
 	}
-	c, err := a.Rescue(ctx, who, o.Case)
+	c, err := a.Case(ctx, who, o.Case)
 	return who.Agent().MayDecline(c, o.Offer), err
 }
 
@@ -144,23 +171,23 @@ func (a *App) DeclineOffer(ctx context.Context, who account.Token, id rescue.Off
 
 func (a *App) answerOffer(ctx context.Context, who account.Token, id rescue.OfferID, accept bool) (Offer, error) {
 	seen, err := a.Offer(ctx, who, id)
-	if err == nil && seen.Received && accept {
-		err = refusal.New(refusal.Forbidden, "offer.guest_accepts")
-	}
 	if err != nil {
 		return Offer{}, err
 	}
-	o, err := rescue.GetOffer(ctx, a.pool, id, who.Account)
-	if err == nil {
-		err = a.answer(ctx, o, who.Agent(), accept)
+	if seen.Received && accept {
+		return Offer{}, refusal.New(refusal.Forbidden, "offer.guest_accepts")
 	}
+	o, err := rescue.GetOffer(ctx, a.db(ctx), id, who.Account)
 	if err != nil {
+		return Offer{}, err
+	}
+	if err := a.decideOffer(ctx, o, who.Agent(), accept); err != nil {
 		return Offer{}, err
 	}
 	return a.Offer(ctx, who, id)
 }
 
-func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, accept bool) error {
+func (a *App) decideOffer(ctx context.Context, o rescue.Offer, agent rescue.Agent, accept bool) error {
 	if accept && o.State == rescue.Open { // A sale seen now displaces the hold, before the guest sets out.
 		if err := a.refuseIfPaused(ctx); err != nil {
 			return err
@@ -169,12 +196,20 @@ func (a *App) answer(ctx context.Context, o rescue.Offer, agent rescue.Agent, ac
 			return err
 		}
 	}
-	a.followRescues(ctx, o.Property) // Apart, so that a refusal does not roll it back.
+	a.tryCatchUpCases(ctx, o.Property) // Apart, so that a refusal does not roll it back.
 	_, err := a.work(ctx, o.Case, agent, func(_ pgx.Tx, w *rescue.Work) error {
 		if accept {
 			return w.Accept(ctx, o.ID)
 		}
 		return w.Decline(ctx, o.ID)
 	})
+	return err
+}
+
+// withoutStays keeps another host's guests out of a refusal.
+func withoutStays(err error) error {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok {
+		refused.Stays = nil
+	}
 	return err
 }

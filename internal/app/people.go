@@ -12,19 +12,9 @@ import (
 	"nightbook/master/refusal"
 )
 
-// mayGrant checks that the caller can give somebody a role. A host can share
-// their own account; everything else takes an operator.
-func (a *App) mayGrant(ctx context.Context, who account.Token, role account.Role, accountID master.AccountID) error {
-	if role != account.Host || accountID.IsZero() {
-		return mayOperate.check(who)
-	}
-	_, err := a.account(ctx, who, mayManage, accountID)
-	return err
-}
-
 // AddPerson adds somebody who has no password yet.
 func (a *App) AddPerson(ctx context.Context, who account.Token, p account.Person) (account.Person, error) {
-	if err := a.mayGrant(ctx, who, p.Role, p.Account); err != nil {
+	if err := a.checkMayGrant(ctx, who, p.Role, p.Account); err != nil {
 		return account.Person{}, err
 	}
 	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return account.AddPerson(ctx, tx, p) })
@@ -36,10 +26,13 @@ func (a *App) Person(ctx context.Context, who account.Token, id account.PersonID
 		return account.Person{}, err
 	}
 	p, err := account.GetPerson(ctx, a.db(ctx), id)
-	if err == nil && !who.Reaches(p.Account) {
+	if err != nil {
+		return account.Person{}, err
+	}
+	if !who.Reaches(p.Account) {
 		return account.Person{}, refusal.Missing("person")
 	}
-	return p, err
+	return p, nil
 }
 
 // People lists those whom the caller can manage, in one account if that is not zero.
@@ -50,9 +43,9 @@ func (a *App) People(ctx context.Context, who account.Token, accountID master.Ac
 	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: cmp.Or(accountID, who.Account), Search: search}, page)
 }
 
-// Colleagues lists the people whom a case can be handed to: its hosts and the staff.
-func (a *App) Colleagues(ctx context.Context, who account.Token, id master.CaseID) ([]account.Person, error) {
-	c, err := a.Rescue(ctx, who, id)
+// CaseAssignees lists the people whom a case can be handed to: its hosts and the staff.
+func (a *App) CaseAssignees(ctx context.Context, who account.Token, id master.CaseID) ([]account.Person, error) {
+	c, err := a.Case(ctx, who, id)
 	if err != nil {
 		return nil, err
 	}

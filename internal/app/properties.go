@@ -19,7 +19,8 @@ func (a *App) CreateProperty(ctx context.Context, who account.Token, accountID m
 	if err := mayManage.check(who); err != nil {
 		return master.Property{}, err
 	}
-	if accountID = cmp.Or(accountID, who.Account); !who.Reaches(accountID) {
+	accountID = cmp.Or(accountID, who.Account)
+	if !who.Reaches(accountID) {
 		return master.Property{}, refusal.Missing("account")
 	}
 	return write(ctx, a, func(tx pgx.Tx) (master.Property, error) {

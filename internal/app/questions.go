@@ -19,8 +19,8 @@ func (a *App) answerer(tx pgx.Tx, e *master.Editor) question.Answerer {
 	return question.Answerer{Tx: tx, Editor: e, Feeds: a.feeds}
 }
 
-// Answer settles a question with one of the answers that it offers.
-func (a *App) Answer(ctx context.Context, who account.Token, id master.AlertID, answer ground.Answer) (master.Alert, error) {
+// AnswerAlert settles a question with one of the answers that it offers.
+func (a *App) AnswerAlert(ctx context.Context, who account.Token, id master.AlertID, answer ground.Answer) (master.Alert, error) {
 	asked, err := a.alert(ctx, who, id)
 	if err != nil {
 		return asked, err
@@ -33,8 +33,8 @@ func (a *App) Answer(ctx context.Context, who account.Token, id master.AlertID, 
 	})
 }
 
-// Unecho takes back a person's word that the run of nights around one is a site's echo.
-func (a *App) Unecho(ctx context.Context, who account.Token, id master.ConnectionID, n night.Night) error {
+// UndoEcho takes back a person's word that the run of nights around one is a site's echo.
+func (a *App) UndoEcho(ctx context.Context, who account.Token, id master.ConnectionID, n night.Night) error {
 	c, err := a.connection(ctx, who, mayWork, id)
 	if err != nil {
 		return err
@@ -42,7 +42,7 @@ func (a *App) Unecho(ctx context.Context, who account.Token, id master.Connectio
 	return a.withLock(ctx, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) error { return a.answerer(tx, e).UndoEcho(ctx, c, n) })
 }
 
-// StayAnswers returns what the caller can say of a stay from a feed, to [App.Rule].
+// StayAnswers returns what the caller can say of a stay from a feed, to [App.AnswerStay].
 func (a *App) StayAnswers(ctx context.Context, who account.Token, stay master.Stay) ([]ground.Answer, error) {
 	p, err := a.property(ctx, who, mayWork, stay.Property)
 	if err != nil || stay.Connection.IsZero() {
@@ -71,8 +71,8 @@ func (a *App) Unmerge(ctx context.Context, who account.Token, id master.StayID) 
 	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unmerge(ctx, id) })
 }
 
-// Rule says what a stay from a feed is, or some of its nights.
-func (a *App) Rule(ctx context.Context, who account.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
+// AnswerStay says what a stay from a feed is, or some of its nights.
+func (a *App) AnswerStay(ctx context.Context, who account.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
 	return a.editStay(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {

@@ -55,8 +55,8 @@ func (a *App) RoomsWithin(ctx context.Context, who account.Token, property maste
 	return master.RoomsWithin(ctx, a.db(ctx), scope)
 }
 
-// Places returns those of the rooms that the caller can see, and their properties.
-func (a *App) Places(ctx context.Context, who account.Token, ids []master.RoomID) ([]master.Property, []master.Room, error) {
+// PropertiesAndRooms returns those of the rooms that the caller can see, and their properties.
+func (a *App) PropertiesAndRooms(ctx context.Context, who account.Token, ids []master.RoomID) ([]master.Property, []master.Room, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, nil, err
 	}
@@ -88,10 +88,15 @@ func (a *App) UpdateRoom(ctx context.Context, who account.Token, id master.RoomI
 		}
 		// A feed may have guests for the new units already.
 		feeds, err := channels.List(ctx, tx, channels.Filter{Scope: master.Scope{Property: room.Property}, Room: id}, master.Page[master.Connection]{})
-		for i := 0; i < len(feeds) && err == nil; i++ {
-			err = a.feeds.Refresh(ctx, tx, e, feeds[i])
+		if err != nil {
+			return room, err
 		}
-		return room, err
+		for _, c := range feeds {
+			if err := a.feeds.Refresh(ctx, tx, e, c); err != nil {
+				return room, err
+			}
+		}
+		return room, nil
 	})
 }
 

@@ -20,9 +20,9 @@ func (a *App) search(ctx context.Context, who account.Token, s master.Search) ([
 	return master.FindRooms(ctx, a.db(ctx), s)
 }
 
-// Searched says what a search had to choose from, so that a page can say why it found nothing.
+// SearchArea says what a search had to choose from, so that a page can say why it found nothing.
 // It refuses dates that no property sells.
-func (a *App) Searched(ctx context.Context, who account.Token, s master.Search) (master.SearchArea, error) {
+func (a *App) SearchArea(ctx context.Context, who account.Token, s master.Search) (master.SearchArea, error) {
 	if err := maySell.check(who); err != nil {
 		return master.SearchArea{}, err
 	}

@@ -42,7 +42,7 @@ func (a *App) StartSession(ctx context.Context, id account.PersonID) (secret str
 
 // Sessions lists where the caller is signed in.
 func (a *App) Sessions(ctx context.Context, who account.Token) ([]account.Session, error) {
-	return account.Sessions(ctx, a.pool, who.Person)
+	return account.Sessions(ctx, a.db(ctx), who.Person)
 }
 
 // EndSessions signs the caller out of some of their sessions.

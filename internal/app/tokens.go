@@ -16,7 +16,7 @@ import (
 
 // IssueToken makes a token like t and returns its bearer text.
 func (a *App) IssueToken(ctx context.Context, who account.Token, t account.Token) (account.Token, string, error) {
-	if err := a.mayGrant(ctx, who, t.Role, t.Account); err != nil {
+	if err := a.checkMayGrant(ctx, who, t.Role, t.Account); err != nil {
 		return account.Token{}, "", err
 	}
 	if !slices.Contains(account.PersonRoles, t.Role) && t.Role != account.Seller {

@@ -31,7 +31,7 @@ func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, er
 		Begin(ctx context.Context) (pgx.Tx, error)
 	} = a.pool
 	if k := keyedIn(ctx); k != nil {
-		if err := k.begin(ctx, a); err != nil {
+		if err := k.begin(ctx, a.pool); err != nil {
 			return result, err
 		}
 		db = k.tx

@@ -62,7 +62,7 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 	}
 	mend := func() {
 		t.Helper()
-		mended := must(d.App.Mend(t.Context(), account.Admin))
+		mended := must(d.App.RepairCalendars(t.Context(), account.Admin))
 		if stillBroken := must(d.Daemon.Status(t.Context())).Broken; mended != 1 || stillBroken {
 			t.Fatalf("mended %d; the alert is open: %t", mended, stillBroken)
 		}

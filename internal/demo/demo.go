@@ -83,7 +83,7 @@ func Start(ctx context.Context, listener daemon.Listener, db *scratch.Database, 
 	opened.Demo = control{d}
 	var serving context.Context
 	serving, d.stopServing = context.WithCancel(context.WithoutCancel(ctx))
-	handler := d.door(serving, d.Handler())
+	handler := d.guardHandler(serving, d.Handler())
 	d.servers.Go(func() error { return daemon.Serve(serving, listener, handler, d.Log) })
 	d.servers.Go(func() error { return daemon.Serve(serving, backstage, d.Sites, d.Log) })
 	if err := d.fill(ctx, db); err != nil {
@@ -107,9 +107,9 @@ func (o Options) settings(publicURL, databaseURL string) settings.Settings {
 	return s
 }
 
-// door keeps all but the pretend sites waiting until the demo is filled. It also
+// guardHandler keeps all but the pretend sites waiting until the demo is filled. It also
 // turns away a web page that has pointed a name of its own at this machine.
-func (d *Demo) door(serving context.Context, next http.Handler) http.Handler {
+func (d *Demo) guardHandler(serving context.Context, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !outbound.IsLoopback((&url.URL{Host: r.Host}).Hostname()) {
 			http.Error(w, "The demo answers only at "+d.URL+".", http.StatusMisdirectedRequest)

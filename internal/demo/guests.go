@@ -21,9 +21,9 @@ func (d *Demo) nextGuest() master.Guest {
 	return master.Guest{Name: givenNames[n%len(givenNames)] + " " + surnames[n%len(surnames)], Phone: phone(1000 + n), Party: 2}
 }
 
-// busy makes up a month of stays, the same each time. The first week is left
+// monthOfStays makes up a month of stays, the same each time. The first week is left
 // free, but for one guest who leaves by tomorrow, so that a rescue has options.
-func busy(r room, seed uint64) []stay {
+func monthOfStays(r room, seed uint64) []stay {
 	dice := rand.New(rand.NewPCG(seed, 0))
 	sellers := append(sites{nil}, r.on...)
 	var stays []stay

@@ -31,10 +31,13 @@ type place struct {
 func (s *story) addPerson(ctx context.Context, p account.Person) (account.Token, error) {
 	p.Email = strings.ReplaceAll(p.Name, " ", ".") + "@example.com"
 	p, err := s.App.AddPerson(ctx, account.Admin, p)
-	if _, cast := s.People[p.Role]; !cast && err == nil {
+	if err != nil {
+		return account.Token{}, err
+	}
+	if _, has := s.People[p.Role]; !has {
 		s.People[p.Role] = p
 	}
-	return p.Token(), err
+	return p.Token(), nil
 }
 
 func (s *story) hireStaff(ctx context.Context) error {
@@ -72,14 +75,18 @@ func (s *story) openHomestay(ctx context.Context, host account.Token, h homestay
 		Name: h.name, Timezone: timezone, Currency: "INR", Town: h.town, Phone: phone(100 + s.homestays),
 		Latitude: &h.latitude, Longitude: &h.longitude, TakesRescues: !h.noRescues,
 	})
-	if err == nil && h.plan != nil {
-		_, err = s.App.SetRescuePlan(ctx, account.Admin, p.ID, h.plan)
-	}
-	if err == nil && slices.Contains(h.rooms[0].on, hillStays) {
-		err = s.connectPartner(ctx, host, p)
-	}
 	if err != nil {
 		return err
+	}
+	if h.plan != nil {
+		if _, err := s.App.SetRescuePlan(ctx, account.Admin, p.ID, h.plan); err != nil {
+			return err
+		}
+	}
+	if slices.Contains(h.rooms[0].on, hillStays) {
+		if err := s.connectPartner(ctx, host, p); err != nil {
+			return err
+		}
 	}
 	for _, r := range h.rooms {
 		if err := s.openRoom(ctx, host, p, r); err != nil {
@@ -119,7 +126,7 @@ func (s *story) openRoom(ctx context.Context, host account.Token, p master.Prope
 	}
 	s.places[r.name] = at
 	if r.stays == nil {
-		r.stays = busy(r, uint64(len(s.places)))
+		r.stays = monthOfStays(r, uint64(len(s.places)))
 	}
 	for _, st := range r.stays {
 		if err := s.book(ctx, at, st); err != nil {
@@ -151,10 +158,10 @@ func (s *story) connectFeed(ctx context.Context, at place, site *pretend.Site) e
 	}
 	l := at.listings[site]
 	c, err := s.App.ConnectFeed(ctx, at.host, at.id, site.ID, app.ConnectionSettings{Feed: feed.Options{ImportURL: &l.ExportURL}})
-	if err == nil {
-		_, err = s.App.Sync(ctx, at.host, c.ID)
-	}
 	if err != nil {
+		return err
+	}
+	if _, err := s.App.Sync(ctx, at.host, c.ID); err != nil {
 		return err
 	}
 	return s.Sites.Import(ctx, l.Number, c.Feed.FeedURL)

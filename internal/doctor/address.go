@@ -50,13 +50,13 @@ func checkAddress(ctx context.Context, d *daemon.Daemon, client *http.Client) Re
 		r.add(Fail, "address.reach", point, "%s/readyz answers %s.", address, resp.Status)
 	case resp.Header.Get(daemon.MarkHeader) != d.Mark():
 		r.add(Fail, "address.identity", point, "Something other than this installation answers at %s.", address)
-	case resp.TLS != nil && overdue(resp.TLS.PeerCertificates[0]):
+	case resp.TLS != nil && renewalOverdue(resp.TLS.PeerCertificates[0]):
 		r.add(Warn, "address.certificate", "See that the proxy renews it.", "The certificate ends on %s.", resp.TLS.PeerCertificates[0].NotAfter.Format(time.DateOnly))
 	}
 	return r.orOK("address", "%s leads to this installation.", address)
 }
 
-// overdue allows for certificates that last only days. Proxies renew with a third of the life left.
-func overdue(c *x509.Certificate) bool {
+// renewalOverdue allows for certificates that last only days. Proxies renew with a third of the life left.
+func renewalOverdue(c *x509.Certificate) bool {
 	return time.Until(c.NotAfter) < min(renewBefore, c.NotAfter.Sub(c.NotBefore)/6)
 }

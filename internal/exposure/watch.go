@@ -3,6 +3,7 @@ package exposure
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -78,7 +79,9 @@ func (s *Service) Watch(ctx context.Context) error {
 	surveyor := s.surveyor(s.Pool)
 	var sold []master.PropertyID
 	for _, room := range rooms {
-		err = errors.Join(err, surveyor.examine(ctx, room))
+		if failed := surveyor.examine(ctx, room); failed != nil {
+			err = errors.Join(err, fmt.Errorf("examine room %s: %w", room.ID, failed))
+		}
 		if !room.Nights.Empty() && !slices.Contains(sold, room.Property) {
 			sold = append(sold, room.Property)
 		}
@@ -106,22 +109,16 @@ func (s surveyor) examine(ctx context.Context, room soldRoom) error {
 	for _, r := range records {
 		nights = nights.Union(r.Nights)
 	}
-	selling := map[master.ConnectionID]Site{}
-	sv, err := s.survey(ctx, room.Property, room.ID, nights)
-	if err == nil {
-		err = sv.findSelling(ctx, selling)
-	} else if _, missing := master.GetRoom(ctx, s.Pool, room.ID); refusal.CodeOf(missing) == refusal.NotFound {
-		err = nil
-	}
+	sv, selling, err := s.sitesSelling(ctx, room, nights)
 	if err != nil {
 		return err
 	}
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		for _, r := range records {
 			if site, ok := selling[r.Connection]; ok {
-				err = keep(ctx, tx, sv, site, r)
+				err = storeExposure(ctx, tx, sv, site, r)
 			} else if r.Since != nil {
-				err = forget(ctx, tx, room, r)
+				err = deleteExposure(ctx, tx, room, r)
 			}
 			if err != nil {
 				return err
@@ -133,24 +130,33 @@ func (s surveyor) examine(ctx context.Context, room soldRoom) error {
 	})
 }
 
-func (sv *survey) findSelling(ctx context.Context, selling map[master.ConnectionID]Site) error {
+// sitesSelling returns the sites that are still selling some nights of a room's guests. A deleted room has none.
+func (s surveyor) sitesSelling(ctx context.Context, room soldRoom, nights night.Set) (*survey, map[master.ConnectionID]Site, error) {
+	sv, err := s.survey(ctx, room.Property, room.ID, nights)
+	if err != nil {
+		if _, missing := master.GetRoom(ctx, s.q, room.ID); refusal.CodeOf(missing) == refusal.NotFound {
+			return nil, nil, nil
+		}
+		return nil, nil, err
+	}
+	selling := map[master.ConnectionID]Site{}
 	guests := slices.DeleteFunc(sv.view.Stays(), func(stay master.Stay) bool {
 		return stay.Room != sv.view.Room.ID || stay.State != master.Confirmed || stay.Kind == master.Block
 	})
 	for _, c := range sv.connections {
 		st, err := sv.site(ctx, c, guests)
 		if err != nil {
-			return err
+			return nil, nil, err
 		}
 		if st.State == Selling {
 			selling[c.ID] = st.Site
 		}
 	}
-	return nil
+	return sv, selling, nil
 }
 
-// keep stores what a site is selling, and alerts the host to each pressing night once.
-func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) error {
+// storeExposure stores what a site is selling, and alerts the host to each pressing night once.
+func storeExposure(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) error {
 	c, room := site.Connection, sv.view.Room.ID
 	since, until := sv.view.Now, night.NextMidnightOrNoon(sv.view.Now, sv.view.Property.Zone)
 	if old.Nights.Overlaps(site.Selling) {
@@ -189,7 +195,7 @@ func keep(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old record) err
 	return err
 }
 
-func forget(ctx context.Context, tx pgx.Tx, room soldRoom, old record) error {
+func deleteExposure(ctx context.Context, tx pgx.Tx, room soldRoom, old record) error {
 	for _, kind := range []master.AlertKind{AlertUnfetched, AlertUnsent} {
 		err := master.ClearAlert(ctx, tx, master.Alert{Kind: kind, Seller: master.Seller{ID: old.Connection}, Subject: room.ID.String()})
 		if err != nil {

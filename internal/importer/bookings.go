@@ -48,7 +48,7 @@ func (p *Plan) readBookings(s *sheet) {
 		} else if status != "" && !among(standingWords, status) {
 			p.Report.Note(r.Place, "status", "import.note.status", "Cell", status)
 		}
-		r.need("room", "check_in")
+		r.require("room", "check_in")
 		b := Booking{
 			Place: r.Place, Room: r.name("room"), Kind: r.kind(), Dates: r.stay(), Units: cmp.Or(r.positive("units"), 1),
 			StayDetails: master.StayDetails{
@@ -60,7 +60,7 @@ func (p *Plan) readBookings(s *sheet) {
 		if among(directWords, r.value("site")) {
 			b.Source = master.Direct
 		}
-		if account, property := r.name("account"), r.name("property"); r.sound(&p.Report) {
+		if account, property := r.name("account"), r.name("property"); r.valid(&p.Report) {
 			h := p.house(r.Place, account, property)
 			h.Bookings = append(h.Bookings, b)
 		}
@@ -71,7 +71,7 @@ func (p *Plan) readBookings(s *sheet) {
 func (r *row) party(report *Report) int {
 	apart := row{Place: r.Place, cells: r.cells}
 	n := orZero(apart.count("guest.party"))
-	report.LeftEmpty(r.Place, errors.Join(apart.faults...))
+	report.noteLeftEmpty(r.Place, errors.Join(apart.faults...))
 	return n
 }
 
@@ -95,7 +95,7 @@ func (r *row) stay() night.Range {
 	if r.value("check_out") == "" && nights > 0 {
 		return night.Span(dates.From, nights)
 	}
-	switch r.need("check_out"); {
+	switch r.require("check_out"); {
 	case len(r.faults) > 0:
 	case dates.Empty():
 		r.fault(refusal.BadField("check_out", "stay.check_out_not_after"))
@@ -107,12 +107,12 @@ func (r *row) stay() night.Range {
 
 func (p *Plan) readNights(s *sheet) {
 	for r := range s.all() {
-		r.need("room", "from", "to")
+		r.require("room", "from", "to")
 		n := Nights{
 			Place: r.Place, Room: r.name("room"), Dates: night.Range{From: r.date("from"), To: r.date("to").Add(1)},
 			Price: r.amount("price"), MinStay: r.count("min_stay"), Units: r.count("units"), Closed: r.flag("closed"),
 		}
-		if account, property := r.name("account"), r.name("property"); r.sound(&p.Report) {
+		if account, property := r.name("account"), r.name("property"); r.valid(&p.Report) {
 			h := p.house(r.Place, account, property)
 			h.Nights = append(h.Nights, n)
 		}

@@ -64,9 +64,9 @@ func (d *AmbiguousDate) Error() string {
 		" or " + d.MonthFirst.Start(time.UTC).Format(layout)
 }
 
-// settleOrder finds the one order in which the file's dates can be read. Dates
+// detectDateOrder finds the one order in which the file's dates can be read. Dates
 // that point both ways settle nothing.
-func (s *sheet) settleOrder() error {
+func (s *sheet) detectDateOrder() error {
 	var ambiguous *AmbiguousDate
 	shown := map[DateOrder]bool{}
 	for r := range s.all() {

@@ -69,11 +69,11 @@ func (m *propertyImport) run(ctx context.Context) error {
 	var outcome Outcome
 	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
 		outcome, err = m.lockProperty(ctx, tx)
-		return Rename(err, "name", "property")
+		return renameField(err, "name", "property")
 	})
 	if refusal.CodeOf(err) != "" {
-		for _, at := range m.house.Places() {
-			_ = m.report.Refused(at, err)
+		for _, at := range m.house.places() {
+			_ = m.report.addProblem(at, err)
 		}
 		return nil
 	}
@@ -124,7 +124,7 @@ func (m *propertyImport) findProperty(ctx context.Context, tx pgx.Tx) (none mast
 	switch {
 	case err != nil:
 		return none, 0, err
-	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !SameName(h.Town, found[0].Town):
+	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !sameName(h.Town, found[0].Town):
 		return none, 0, refusal.BadField("town", "import.other_town", "Property", h.Name, "Town", found[0].Town)
 	case len(found) == 1 && cmp.Or(h.Currency, found[0].Currency) != found[0].Currency:
 		return none, 0, refusal.BadField("currency", "import.other_currency", "Property", h.Name, "Currency", found[0].Currency)
@@ -154,7 +154,7 @@ func (m *propertyImport) findAccount(ctx context.Context, tx pgx.Tx) (master.Acc
 	}
 	if m.who.Role == account.Host {
 		own, err := master.GetAccount(ctx, tx, m.who.Account)
-		if err != nil || SameName(own.Name, name) {
+		if err != nil || sameName(own.Name, name) {
 			return own.ID, err
 		}
 		return own.ID, refusal.BadField("account", "import.foreign_account", "Account", own.Name)
@@ -191,7 +191,7 @@ func (m *propertyImport) row(ctx context.Context, at Place, tally *Tally, f func
 	})
 	if err != nil {
 		m.report.Notes, m.editor = notes, nil
-		return m.report.Refused(at, err)
+		return m.report.addProblem(at, err)
 	}
 	tally.Count(outcome)
 	return nil

@@ -39,7 +39,7 @@ func (m *propertyImport) importBookings(ctx context.Context) error {
 		case b.Dates.To <= m.property.Tonight(m.now):
 			m.report.Bookings.Count(Skipped)
 		case err != nil:
-			_ = m.report.Refused(b.Place, err)
+			_ = m.report.addProblem(b.Place, err)
 		default:
 			said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
 			alike[said]++
@@ -115,7 +115,7 @@ func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master
 	}
 	if existing.Source == master.Direct {
 		existing.Total, err = b.Total.In(m.property.Currency)
-		m.report.LeftEmpty(b.Place, err)
+		m.report.noteLeftEmpty(b.Place, err)
 	}
 	stay, err := e.AddExisting(ctx, existing)
 	return stay.ID, Added, err
@@ -135,7 +135,7 @@ func fillIn(ctx context.Context, e *master.Editor, id master.StayID, said master
 func isSame(match *feed.Matcher, said, s master.Stay) bool {
 	named := s.Guest.Name != "" || said.Guest.Name == "" && (s.Kind == said.Kind && s.Source == cmp.Or(said.Source, master.Direct))
 	return match.SameDates(said.Dates, s.Dates) && (said.Kind == master.Block) == (s.Kind == master.Block) &&
-		(named && SameName(said.Guest.Name, s.Guest.Name) || feed.SameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
+		(named && sameName(said.Guest.Name, s.Guest.Name) || feed.SameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
 }
 
 // identify gives a site's entry, or its part on the row's dates, the guest's details.

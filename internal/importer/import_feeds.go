@@ -28,7 +28,7 @@ func (m *propertyImport) importFeeds(ctx context.Context) error {
 			switch {
 			case missing != nil && f.Place == r.Place: // The row has its problem already.
 			case missing != nil:
-				err = m.report.Refused(f.Place, refusal.BadField("room", "import.depends_on_row", "Row", r.Row))
+				err = m.report.addProblem(f.Place, refusal.BadField("room", "import.depends_on_row", "Row", r.Row))
 			case slices.ContainsFunc(existing, func(l feed.Listing) bool { return isListing(f, l) }):
 				m.report.Feeds.Count(Known)
 			default:
@@ -36,7 +36,7 @@ func (m *propertyImport) importFeeds(ctx context.Context) error {
 					if err := m.refuseNewLink(r, f, existing); err != nil {
 						return 0, err
 					}
-					return Added, f.Blame(m.importFeed(ctx, tx, e, room, f))
+					return Added, f.blameColumn(m.importFeed(ctx, tx, e, room, f))
 				})
 			}
 			if err != nil {

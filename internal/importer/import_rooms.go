@@ -12,7 +12,7 @@ import (
 )
 
 func (m *propertyImport) roomNamed(field, name string) (master.Room, error) {
-	named := slices.DeleteFunc(slices.Clone(m.rooms), func(r master.Room) bool { return !SameName(r.Name, name) })
+	named := slices.DeleteFunc(slices.Clone(m.rooms), func(r master.Room) bool { return !sameName(r.Name, name) })
 	switch len(named) {
 	case 0:
 		return master.Room{}, refusal.New(refusal.NotFound, "import.unknown_room", "Property", m.property.Name, "Room", name).At(field)
@@ -27,7 +27,7 @@ func (m *propertyImport) importRooms(ctx context.Context) error {
 	for waiting := slices.Clone(m.house.Rooms); len(waiting) > 0; {
 		next := max(0, slices.IndexFunc(waiting, func(outer *Room) bool {
 			return !slices.ContainsFunc(outer.Contains, func(name string) bool {
-				return slices.ContainsFunc(waiting, func(r *Room) bool { return SameName(r.Name, name) })
+				return slices.ContainsFunc(waiting, func(r *Room) bool { return sameName(r.Name, name) })
 			})
 		}))
 		r := waiting[next]
@@ -45,7 +45,7 @@ func (m *propertyImport) importRoom(ctx context.Context, e *master.Editor, r *Ro
 	if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 		return 0, err
 	}
-	d, err := r.Over(room.RoomDetails, m.property.Currency)
+	d, err := r.applyTo(room.RoomDetails, m.property.Currency)
 	if err != nil {
 		return 0, err
 	}

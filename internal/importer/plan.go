@@ -126,7 +126,7 @@ func (p *Plan) open(f File) (*sheet, error) {
 		p.Report.Note(Place{sheet: s}, "", "import.note.unread", "Columns", strings.Join(s.unread, ", "))
 	}
 	if s.order = p.Dates; s.order == "" {
-		if err = s.settleOrder(); s.order != "" {
+		if err = s.detectDateOrder(); s.order != "" {
 			p.Report.Note(Place{sheet: s}, "", "import.note."+string(s.order))
 		}
 	}
@@ -144,11 +144,7 @@ func unpack(f File) (inside []File, err error) {
 		if i < 0 {
 			continue
 		}
-		var data []byte
-		r, err := archive.File[i].Open()
-		if err == nil {
-			data, err = io.ReadAll(io.LimitReader(r, maxUnpacked+1))
-		}
+		data, err := readEntry(archive.File[i])
 		if err != nil || len(data) > maxUnpacked {
 			return nil, refusal.New(refusal.Invalid, "sheet.damaged_in_archive", "File", name)
 		}
@@ -162,8 +158,18 @@ func unpack(f File) (inside []File, err error) {
 	return inside, nil
 }
 
-// SameName reports whether two names of a room or a property are one to a reader.
-func SameName(a, b string) bool { return NameKey(a) == NameKey(b) }
+// readEntry reads at most one byte more than [maxUnpacked].
+func readEntry(entry *zip.File) ([]byte, error) {
+	r, err := entry.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	return io.ReadAll(io.LimitReader(r, maxUnpacked+1))
+}
+
+// sameName reports whether two names of a room or a property are one to a reader.
+func sameName(a, b string) bool { return NameKey(a) == NameKey(b) }
 
 // NameKey is equal for names that are one to a reader.
 func NameKey(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
@@ -181,8 +187,8 @@ func (p *Plan) house(at Place, account, name string) *House {
 	return p.houses[key]
 }
 
-// Places returns the rows that depend on the house.
-func (h *House) Places() []Place {
+// places returns the rows that depend on the house.
+func (h *House) places() []Place {
 	var places []Place
 	for _, r := range h.Rooms {
 		places = append(places, r.Place)

@@ -100,8 +100,8 @@ func (at Place) remark(field string, say func(locale.Printer) string) Remark {
 	return r
 }
 
-// Refused records err as the problem of a row, if it is a refusal, and otherwise returns it.
-func (r *Report) Refused(at Place, err error) error {
+// addProblem records err as the problem of a row, if it is a refusal, and otherwise returns it.
+func (r *Report) addProblem(at Place, err error) error {
 	refused, ok := errors.AsType[*refusal.Error](err)
 	if !ok {
 		return err
@@ -110,16 +110,16 @@ func (r *Report) Refused(at Place, err error) error {
 	return nil
 }
 
-// LeftEmpty notes why a cell was not read, if err says that it was not. It is for
+// noteLeftEmpty notes why a cell was not read, if err says that it was not. It is for
 // details that are worth less than closing the row's nights.
-func (r *Report) LeftEmpty(at Place, err error) {
+func (r *Report) noteLeftEmpty(at Place, err error) {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
 		r.Notes = append(r.Notes, at.remark(refused.Field, func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refused)) }))
 	}
 }
 
-// Rename returns err, with a refusal of one field made a refusal of another.
-func Rename(err error, from, to string) error {
+// renameField returns err, with a refusal of one field made a refusal of another.
+func renameField(err error, from, to string) error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Field == from {
 		renamed := *refused // It may be shared.
 		return renamed.At(to)

@@ -36,8 +36,8 @@ type Feed struct {
 	ByHand   bool
 }
 
-// Over returns base with what the sheet says in place of its own, but for the contents.
-func (r *Room) Over(base master.RoomDetails, currency string) (d master.RoomDetails, err error) {
+// applyTo returns base with what the sheet says in place of its own, but for the contents.
+func (r *Room) applyTo(base master.RoomDetails, currency string) (d master.RoomDetails, err error) {
 	d = base
 	d.Name, d.Sleeps, d.Units = cmp.Or(base.Name, r.Name), cmp.Or(r.Sleeps, base.Sleeps, defaultSleeps), cmp.Or(r.Units, base.Units, 1)
 	d.MinStay, d.Grade = cmp.Or(r.MinStay, base.MinStay, 1), cmp.Or(r.Grade, base.Grade, defaultGrade)
@@ -58,7 +58,7 @@ func (p *Plan) readRooms(s *sheet) {
 	for r := range s.all() {
 		feeds := p.readFeeds(r)
 		if name := r.name("property"); name != "" {
-			if !SameName(name, property) {
+			if !sameName(name, property) {
 				room = ""
 			}
 			account, property = r.name("account"), name
@@ -67,9 +67,9 @@ func (p *Plan) readRooms(s *sheet) {
 			room = name
 		}
 		if property == "" {
-			r.need("property")
+			r.require("property")
 		} else if room == "" && (len(feeds) > 0 || r.value("timezone") == "") {
-			r.need("room")
+			r.require("room")
 		}
 		house := master.PropertyDetails{
 			Town: r.name("town"), Phone: r.identifier("phone", &p.Report), Timezone: r.value("timezone"), Currency: strings.ToUpper(r.value("currency")),
@@ -80,11 +80,11 @@ func (p *Plan) readRooms(s *sheet) {
 			Place: r.Place, Name: room, Price: r.amount("price"), Sleeps: r.positive("sleeps"), Units: r.positive("units"),
 			MinStay: r.positive("min_stay"), Grade: r.positive("grade"), Features: r.list("features"), Contains: r.list("contains"),
 		}
-		if !r.sound(&p.Report) {
+		if !r.valid(&p.Report) {
 			continue
 		}
 		h := p.house(r.Place, account, property)
-		if h.learn(r, house); r.sound(&p.Report) && room != "" {
+		if h.mergeDetails(r, house); r.valid(&p.Report) && room != "" {
 			p.addFeeds(r, h.room(r, said), feeds)
 		}
 	}
@@ -106,9 +106,9 @@ func agree[T comparable](r *row, first Place, field string, known *T, said T) {
 	}
 }
 
-func (h *House) learn(r *row, said master.PropertyDetails) {
+func (h *House) mergeDetails(r *row, said master.PropertyDetails) {
 	h.Listed = true
-	if SameName(h.Town, said.Town) {
+	if sameName(h.Town, said.Town) {
 		said.Town = h.Town
 	}
 	agree(r, h.Place, "town", &h.Town, said.Town)
@@ -119,7 +119,7 @@ func (h *House) learn(r *row, said master.PropertyDetails) {
 }
 
 func (h *House) room(r *row, said Room) *Room {
-	i := slices.IndexFunc(h.Rooms, func(room *Room) bool { return SameName(room.Name, said.Name) })
+	i := slices.IndexFunc(h.Rooms, func(room *Room) bool { return sameName(room.Name, said.Name) })
 	if i < 0 {
 		h.Rooms = append(h.Rooms, &said)
 		return &said
@@ -181,12 +181,12 @@ func (p *Plan) site(r *row) string {
 const OtherSite = "other"
 
 func (p *Plan) addFeeds(r *row, room *Room, feeds []Feed) {
-	if !r.sound(&p.Report) {
+	if !r.valid(&p.Report) {
 		return
 	}
 	for _, f := range feeds {
 		if err := p.identify(&f, room); err != nil {
-			_ = p.Report.Refused(f.Place, f.Blame(err))
+			_ = p.Report.addProblem(f.Place, f.blameColumn(err))
 		} else if !slices.ContainsFunc(room.Feeds, func(other Feed) bool { return other.Identity == f.Identity && other.Site == f.Site }) {
 			room.Feeds = append(room.Feeds, f)
 		}
@@ -214,5 +214,5 @@ func (p *Plan) identify(f *Feed, room *Room) error {
 	return nil
 }
 
-// Blame points a refusal of the link at the column that it came from.
-func (f Feed) Blame(err error) error { return Rename(err, linkField, f.Field) }
+// blameColumn points a refusal of the link at the column that it came from.
+func (f Feed) blameColumn(err error) error { return renameField(err, linkField, f.Field) }

@@ -119,10 +119,10 @@ func (s *sheet) all() iter.Seq[*row] {
 
 func (r *row) fault(err error) { r.faults = append(r.faults, err) }
 
-// sound reports whether the row has no fault, and otherwise records them.
-func (r *row) sound(report *Report) bool {
+// valid reports whether the row has no fault, and otherwise records them.
+func (r *row) valid(report *Report) bool {
 	for _, err := range r.faults {
-		_ = report.Refused(r.Place, err) // All are refusals.
+		_ = report.addProblem(r.Place, err) // All are refusals.
 	}
 	return len(r.faults) == 0
 }
@@ -152,7 +152,7 @@ func (r *row) name(field string) string {
 	return name
 }
 
-func (r *row) need(fields ...string) {
+func (r *row) require(fields ...string) {
 	for _, field := range fields {
 		if r.value(field) == "" {
 			r.fault(refusal.BadField(field, "input.empty"))

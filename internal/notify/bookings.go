@@ -45,7 +45,7 @@ type bookingLine struct {
 // want them. Those of one commit, such as a first import, share a message.
 func (s *Service) announceBookings(ctx context.Context) error {
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if err := takeTurn(ctx, tx, "bookings"); err != nil {
+		if err := advisoryLock(ctx, tx, "bookings"); err != nil {
 			return err
 		}
 		lines, err := query[bookingLine](ctx, tx, newBookings)

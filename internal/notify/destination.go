@@ -112,7 +112,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec 
 	case Webhook:
 		credential = outbound.NewWebhookSecret()
 	}
-	if err := takeTurn(ctx, tx, spec.Account.String()); err != nil {
+	if err := advisoryLock(ctx, tx, spec.Account.String()); err != nil {
 		return Destination{}, err
 	}
 	id := master.NewID[Destination]()

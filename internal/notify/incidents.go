@@ -2,6 +2,7 @@ package notify
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/jackc/pgx/v5"
 
@@ -35,7 +36,7 @@ type incident struct {
 // announceProblems brings the incidents up to date, and queues what has changed.
 func (s *Service) announceProblems(ctx context.Context) error {
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		if err := takeTurn(ctx, tx, "incidents"); err != nil {
+		if err := advisoryLock(ctx, tx, "incidents"); err != nil {
 			return err
 		}
 		for _, step := range []func(context.Context, pgx.Tx) error{markEnded, s.announceEnded, gather, s.announceGathered} {
@@ -49,7 +50,7 @@ func (s *Service) announceProblems(ctx context.Context) error {
 
 // Dismiss closes an alert without announcing a recovery, since there was none.
 func Dismiss(ctx context.Context, tx pgx.Tx, a master.Alert) error {
-	if err := takeTurn(ctx, tx, "incidents"); err != nil {
+	if err := advisoryLock(ctx, tx, "incidents"); err != nil {
 		return err
 	}
 	if _, err := tx.Exec(ctx, `DELETE FROM incident_problems WHERE problem_id = $1`, a.ID); err != nil {
@@ -145,8 +146,13 @@ func (s *Service) announceGathered(ctx context.Context, tx pgx.Tx) error {
 				FROM incident_problems m JOIN alerts a ON a.id = m.problem_id WHERE m.incident_id = i.id)))
 			RETURNING id, account_id, kind, site)
 		SELECT * FROM due ORDER BY id`, outageKinds(), gatherFor)
-	for i := 0; i < len(incidents) && err == nil; i++ {
-		err = s.announce(ctx, tx, incidents[i], false)
+	if err != nil {
+		return err
 	}
-	return err
+	for _, in := range incidents {
+		if err := s.announce(ctx, tx, in, false); err != nil {
+			return fmt.Errorf("announce incident %v: %w", in.ID, err)
+		}
+	}
+	return nil
 }

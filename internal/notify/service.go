@@ -44,8 +44,8 @@ func (s *Service) Jobs() []jobs.Job {
 	}
 }
 
-// takeTurn makes transactions that name the same thing run one after another.
-func takeTurn(ctx context.Context, tx pgx.Tx, name string) error {
+// advisoryLock makes transactions that name the same thing run one after another.
+func advisoryLock(ctx context.Context, tx pgx.Tx, name string) error {
 	_, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('notify ' || $1::text, 0))`, name)
 	return err
 }

@@ -71,7 +71,7 @@ func (s *server) calendar(v *visit) error {
 		return err
 	}
 	view := calendarView{Property: p, From: from, Earlier: from.Add(-calendarStep), Later: from.Add(calendarStep), End: v.calendarDay(dates.To)}
-	view.Cases, err = s.app.Rescues(v.ctx, v.who, master.CaseFilter{Scope: master.Scope{Property: p.ID}, Open: true}, master.Page[master.Case]{})
+	view.Cases, err = s.app.Cases(v.ctx, v.who, master.CaseFilter{Scope: master.Scope{Property: p.ID}, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func (s *server) search(v *visit, view *findView) (err error) {
 	if view.Matches, err = s.app.Search(v.ctx, v.who, view.Search); err != nil || len(view.Matches) > 0 {
 		return err
 	}
-	searched, err := s.app.Searched(v.ctx, v.who, view.Search)
+	searched, err := s.app.SearchArea(v.ctx, v.who, view.Search)
 	if err != nil {
 		return err
 	}

@@ -63,10 +63,10 @@ func (s *server) nightRoutes(r routes) {
 		return errorOf(s.app.ReleaseNow(v.ctx, v.who, idField[master.Connection](v, "target"), night.Span(n, 1)))
 	})
 	override("site_only", func(v *visit, n night.Night) error {
-		return errorOf(s.app.Rule(v.ctx, v.who, idField[master.Stay](v, "target"), ground.SiteOnly, night.Span(n, 1)))
+		return errorOf(s.app.AnswerStay(v.ctx, v.who, idField[master.Stay](v, "target"), ground.SiteOnly, night.Span(n, 1)))
 	})
 	override("unecho", func(v *visit, n night.Night) error {
-		return s.app.Unecho(v.ctx, v.who, idField[master.Connection](v, "target"), n)
+		return s.app.UndoEcho(v.ctx, v.who, idField[master.Connection](v, "target"), n)
 	})
 	override("unallot", func(v *visit, n night.Night) error {
 		return s.app.Unallot(v.ctx, v.who, idField[master.Room](v, "target"), night.Span(n, 1))

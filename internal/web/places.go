@@ -48,7 +48,7 @@ func foresee[T any](v *visit, items []T, roomOf func(T) master.RoomID) error {
 	if ids == nil {
 		return nil
 	}
-	properties, rooms, err := v.server.app.Places(v.ctx, v.who, ids)
+	properties, rooms, err := v.server.app.PropertiesAndRooms(v.ctx, v.who, ids)
 	v.known.learn(properties, rooms)
 	return err
 }

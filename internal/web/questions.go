@@ -61,7 +61,7 @@ func (s *server) answerQuestions(v *visit) error {
 	var last master.Alert
 	var nights, settled night.Set
 	for _, id := range ids {
-		q, err := s.app.Answer(v.ctx, v.who, id, ground.Answer(v.text("answer")))
+		q, err := s.app.AnswerAlert(v.ctx, v.who, id, ground.Answer(v.text("answer")))
 		switch code := refusal.CodeOf(err); {
 		case code == refusal.NotFound:
 			return v.mistake("", v.T("question.changed"))

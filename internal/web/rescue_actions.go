@@ -37,7 +37,7 @@ func (s *server) rescueRoutes(r routes) {
 
 func (s *server) onCase(act caseAction) handler {
 	return func(v *visit) error {
-		c, err := s.app.Rescue(v.ctx, v.who, pathID[master.Case](v, "case"))
+		c, err := s.app.Case(v.ctx, v.who, pathID[master.Case](v, "case"))
 		if err == nil {
 			_, err = v.enter(c.Property)
 		}
@@ -134,7 +134,7 @@ func (s *server) answerCase(v *visit, c master.Case) (string, error) {
 	if err := v.valid(); err != nil {
 		return "", err
 	}
-	_, err := s.app.AnswerRescue(v.ctx, v.who, c.ID, answer)
+	_, err := s.app.AnswerCase(v.ctx, v.who, c.ID, answer)
 	return "", err
 }
 
@@ -153,7 +153,7 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 }
 
 func (s *server) undoCase(v *visit, c master.Case) (string, error) {
-	_, err := s.app.UndoRescue(v.ctx, v.who, c.ID)
+	_, err := s.app.UndoCase(v.ctx, v.who, c.ID)
 	return v.T("rescue.did_undo"), err
 }
 

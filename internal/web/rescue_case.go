@@ -18,7 +18,7 @@ const optionsAtHand = 4
 // caseView is the page of one case.
 type caseView struct {
 	app.Dossier
-	app.Standing
+	app.CaseRights
 
 	Path     string
 	Open     bool
@@ -88,7 +88,7 @@ func (s *server) showCase(v *visit) error {
 	}
 	v.here, v.Zone = &d.Property, d.Property.Zone
 	c := &caseView{
-		Dossier: d, Standing: app.StandingOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
+		Dossier: d, CaseRights: app.CaseRightsOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
 		MayCharge: v.who.Role != account.Host || d.Plan.HostPercent == 100,
 	}
 	c.snoozable = rescue.LatestDue(d.Case, d.Property).Sub(v.snoozeFrom(d.Case))
@@ -198,7 +198,7 @@ func (c *caseView) addColleagues(v *visit) error {
 	if !c.Acts() {
 		return nil
 	}
-	people, err := v.server.app.Colleagues(v.ctx, v.who, c.Case.ID)
+	people, err := v.server.app.CaseAssignees(v.ctx, v.who, c.Case.ID)
 	for _, p := range people {
 		if !p.Token().Agent().Owns(c.Case) {
 			c.Colleagues = append(c.Colleagues, choice{Value: p.ID.String(), Label: p.Name + " (" + v.T("role."+string(p.Role)) + ")"})

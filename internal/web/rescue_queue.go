@@ -27,7 +27,7 @@ type tabCount struct {
 
 type queueRow struct {
 	rescue.Summary
-	app.Standing
+	app.CaseRights
 
 	Clock  countdown
 	Step   string
@@ -51,7 +51,7 @@ func (s *server) showQueue(v *visit) error {
 	q.Cases, view.More = paged(v, q.Cases, func(c rescue.Summary) master.CaseID { return c.ID })
 	for _, c := range q.Cases {
 		folded := view.Review.IsZero() && c.Closed == nil && c.InReview > 1
-		view.Cases = append(view.Cases, queueRow{c, app.StandingOf(v.who, c.Case), v.caseClock(c.Case), nextStep(c.Case, c.OpenOffers), folded})
+		view.Cases = append(view.Cases, queueRow{c, app.CaseRightsOf(v.who, c.Case), v.caseClock(c.Case), nextStep(c.Case, c.OpenOffers), folded})
 	}
 	received, err := s.app.ReceivedOffers(v.ctx, v.who)
 	if err != nil {

@@ -104,7 +104,7 @@ func (s *server) once(v *visit, act handler) error {
 	request := []byte(v.r.URL.Path + "?" + v.typed.Encode())
 	key := sha256.Sum256(request)
 	var actErr error
-	stored, _, err := s.app.Once(v.ctx, v.who, hex.EncodeToString(key[:]), request, func(keyed context.Context) (app.Reply, bool) {
+	stored, _, err := s.app.RunIdempotent(v.ctx, v.who, hex.EncodeToString(key[:]), request, func(keyed context.Context) (app.Reply, bool) {
 		plain := v.ctx
 		v.ctx = keyed
 		actErr = act(v)
@@ -159,7 +159,7 @@ func managing(h handler) handler {
 
 // admit runs h within the share of the person's account.
 func (s *server) admit(v *visit, h handler) error {
-	ctx, done, ok := s.app.Admit(v.ctx, v.who)
+	ctx, done, ok := s.app.BeginRequest(v.ctx, v.who)
 	if !ok {
 		return v.trouble(http.StatusServiceUnavailable, "error.down")
 	}

@@ -22,7 +22,7 @@ type stayView struct {
 	Cases    []master.Case
 	History  []master.HistoryLine
 	Waivers  waivers
-	Rescue   app.RescueTies
+	Rescue   app.RescueConstraints
 	Tonight  night.Night
 
 	Coming   bool            // It is live, and has nights still to come.
@@ -77,7 +77,7 @@ func (s *server) stayPage(v *visit) error {
 		return err
 	}
 	view.Tonight = view.At.Property.Tonight(v.Now)
-	if view.Rescue, err = s.app.RescueTies(v.ctx, v.who, stay.ID); err != nil {
+	if view.Rescue, err = s.app.RescueConstraints(v.ctx, v.who, stay.ID); err != nil {
 		return err
 	}
 	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.HistoryLine]{Limit: linesShown})
@@ -117,7 +117,7 @@ func (s *server) surround(v *visit, view *stayView) error {
 	if status != nil {
 		view.Waiting, view.SiteOnly = status.Waiting.Intersect(stay.Nights), status.SiteOnly.Within(stay.Dates)
 	}
-	cases, err := s.app.Rescues(v.ctx, v.who, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{})
+	cases, err := s.app.Cases(v.ctx, v.who, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err
 	}

@@ -76,7 +76,7 @@ func (s *server) ruleStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if v.text("last") != "" && nights.Empty() {
 		return app.Claimed{}, v.mistake("last", v.T("form.last_night"))
 	}
-	ruled, err := s.app.Rule(v.ctx, v.who, stay.ID, ground.Answer(v.text("verdict")), nights)
+	ruled, err := s.app.AnswerStay(v.ctx, v.who, stay.ID, ground.Answer(v.text("verdict")), nights)
 	if ruled.ID.IsZero() {
 		ruled = stay
 	}

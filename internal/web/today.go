@@ -70,7 +70,7 @@ func (s *server) today(v *visit) (err error) {
 	if view.Left() {
 		view.Step = 0
 	}
-	if view.Cases, err = s.app.Rescues(v.ctx, v.who, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{Limit: pageSize}); err != nil {
+	if view.Cases, err = s.app.Cases(v.ctx, v.who, master.CaseFilter{Scope: scope, Open: true}, master.Page[master.Case]{Limit: pageSize}); err != nil {
 		return err
 	}
 	// A case that waits only on a question is shown as that question.

@@ -39,7 +39,7 @@ func (s *Sites) Import(ctx context.Context, number int, link string) error {
 	}
 	return s.update(number, func(kept *Listing) {
 		kept.ImportURL = l.ImportURL
-		kept.heard(l, now)
+		kept.recordFetch(l, now)
 	})
 }
 
@@ -58,14 +58,14 @@ func (s *Sites) Fetch(ctx context.Context) error {
 			case failed:
 				kept.ImportFails = true
 			default:
-				kept.heard(l, now)
+				kept.recordFetch(l, now)
 			}
 		})
 	}
 	return err
 }
 
-func (l *Listing) heard(fetched Listing, now time.Time) {
+func (l *Listing) recordFetch(fetched Listing, now time.Time) {
 	l.Told, l.etag, l.Heard, l.ImportFails = fetched.Told, fetched.etag, now, false
 }
 

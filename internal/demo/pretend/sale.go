@@ -46,7 +46,7 @@ func (s *Sites) Sell(ctx context.Context, orders ...Order) error {
 	bookings, err := s.record(orders)
 	for _, b := range bookings {
 		if failed := s.send(ctx, b); failed != nil {
-			s.strike(b.sale)
+			s.removeSale(b.sale)
 			err = failed
 		}
 	}
@@ -79,7 +79,7 @@ func (s *Sites) record(orders []Order) (bookings []booking, err error) {
 
 // Cancel withdraws a sale. In a feed it just vanishes.
 func (s *Sites) Cancel(ctx context.Context, sale int) error {
-	switch site := s.strike(sale); {
+	switch site := s.removeSale(sale); {
 	case site == nil:
 		return refusal.Missing("sale")
 	case site.Pushed():
@@ -88,8 +88,8 @@ func (s *Sites) Cancel(ctx context.Context, sale int) error {
 	return nil
 }
 
-// strike returns the site that had the sale, if any did.
-func (s *Sites) strike(number int) *Site {
+// removeSale returns the site that had the sale, if any did.
+func (s *Sites) removeSale(number int) *Site {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, l := range s.listings {

@@ -120,10 +120,11 @@ func (s *Sites) update(number int, change func(*Listing)) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	l, err := s.listing(number)
-	if err == nil {
-		change(l)
+	if err != nil {
+		return err
 	}
-	return err
+	change(l)
+	return nil
 }
 
 // ServeHTTP serves the exports, and takes the partner's webhooks.

@@ -71,7 +71,7 @@ func (r *run) merge(ctx context.Context, duplicate, original master.Stay) error 
 	r.count(Answers, 1, "%s's stay on %s is the same guest as %s's", duplicate.Source, duplicate.Nights, original.Source)
 	for _, q := range r.audit.questions {
 		if q.Kind == master.SameGuest && q.Stay == duplicate.ID && q.OtherStay() == original.ID {
-			_, err := r.daemon.Answer(ctx, account.Admin, q.ID, sameGuest(q))
+			_, err := r.daemon.AnswerAlert(ctx, account.Admin, q.ID, sameGuest(q))
 			return err
 		}
 	}
@@ -130,7 +130,7 @@ func (r *run) rule(ctx context.Context, l *listing, dates night.Range, answer gr
 			continue
 		}
 		r.count(Answers, 1, "%s, %s: %s", l, nights, answer)
-		if _, err := r.daemon.Rule(ctx, account.Admin, stay.ID, answer, nights.Bounds()); err != nil {
+		if _, err := r.daemon.AnswerStay(ctx, account.Admin, stay.ID, answer, nights.Bounds()); err != nil {
 			return err
 		}
 	}

@@ -30,7 +30,7 @@ func (r *run) answerQuestion(ctx context.Context, q master.Alert) error {
 
 func (r *run) answer(ctx context.Context, q master.Alert, answer ground.Answer) error {
 	r.count(Answers, 1, "%s from %s, %s: %s", q.Kind, r.listingOf(q.Seller.ID), q.Nights, answer)
-	_, err := r.daemon.Answer(ctx, account.Admin, q.ID, answer)
+	_, err := r.daemon.AnswerAlert(ctx, account.Admin, q.ID, answer)
 	return err
 }
 

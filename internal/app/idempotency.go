@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/internal/account"
 	"nightbook/master"
@@ -21,10 +22,10 @@ type Reply struct {
 	Body   []byte
 }
 
-// keyed is a request with an idempotency key. Its transaction begins at its
+// keyedRequest is a request with an idempotency key. Its transaction begins at its
 // first write, so that it can look at the sites beforehand, and stays open until
 // the reply can be stored in it.
-type keyed struct {
+type keyedRequest struct {
 	caller, key string
 	request     []byte
 	tx          pgx.Tx
@@ -33,16 +34,16 @@ type keyed struct {
 
 type keyedKey struct{}
 
-func keyedIn(ctx context.Context) *keyed {
-	k, _ := ctx.Value(keyedKey{}).(*keyed)
+func keyedIn(ctx context.Context) *keyedRequest {
+	k, _ := ctx.Value(keyedKey{}).(*keyedRequest)
 	return k
 }
 
 // begin claims the key. A repeat that arrives meanwhile waits here for the first
 // request's commit.
-func (k *keyed) begin(ctx context.Context, a *App) error {
+func (k *keyedRequest) begin(ctx context.Context, pool *pgxpool.Pool) error {
 	if k.tx == nil {
-		tx, err := a.pool.Begin(ctx)
+		tx, err := pool.Begin(ctx)
 		if err != nil {
 			return err
 		}
@@ -54,19 +55,19 @@ func (k *keyed) begin(ctx context.Context, a *App) error {
 		k.tx, k.repeat = tx, tag.RowsAffected() == 0
 	}
 	if k.repeat {
-		return refusal.New(refusal.Conflict, "input.idempotency_key_used") // Once answers with the first reply instead.
+		return refusal.New(refusal.Conflict, "input.idempotency_key_used") // RunIdempotent answers with the first reply instead.
 	}
 	return nil
 }
 
-// Once runs a request at most once for the caller's key, and answers a repeat
+// RunIdempotent runs a request at most once for the caller's key, and answers a repeat
 // with the first reply. That reply is stored in the request's own transaction,
 // if run says to keep it; otherwise the key stays unused and nothing is written.
-func (a *App) Once(ctx context.Context, who account.Token, key string, request []byte,
+func (a *App) RunIdempotent(ctx context.Context, who account.Token, key string, request []byte,
 	run func(context.Context) (reply Reply, keep bool),
 ) (reply Reply, replayed bool, err error) {
-	k := &keyed{caller: who.Caller(), key: key, request: a.box.Fingerprint(request)}
-	if reply, err = a.recall(ctx, a.pool, k); !errors.Is(err, pgx.ErrNoRows) {
+	k := &keyedRequest{caller: who.Caller(), key: key, request: a.box.Fingerprint(request)}
+	if reply, err = a.storedReply(ctx, a.pool, k); !errors.Is(err, pgx.ErrNoRows) {
 		return reply, true, err
 	}
 	defer func() {
@@ -78,10 +79,12 @@ func (a *App) Once(ctx context.Context, who account.Token, key string, request [
 	if !keep && !k.repeat {
 		return reply, false, nil
 	}
-	if err := k.begin(ctx, a); k.repeat {
-		reply, err = a.recall(ctx, k.tx, k)
+	err = k.begin(ctx, a.pool)
+	if k.repeat {
+		reply, err = a.storedReply(ctx, k.tx, k)
 		return reply, true, err
-	} else if err != nil {
+	}
+	if err != nil {
 		return Reply{}, false, err
 	}
 	_, err = k.tx.Exec(ctx, `UPDATE idempotency_keys SET status = $3, reply = $4 WHERE caller = $1 AND key = $2`,
@@ -92,7 +95,7 @@ func (a *App) Once(ctx context.Context, who account.Token, key string, request [
 	return reply, false, k.tx.Commit(ctx)
 }
 
-func (a *App) recall(ctx context.Context, q master.Querier, k *keyed) (Reply, error) {
+func (a *App) storedReply(ctx context.Context, q master.Querier, k *keyedRequest) (Reply, error) {
 	var reply Reply
 	var request, sealed []byte
 	err := q.QueryRow(ctx, `SELECT request, status, reply FROM idempotency_keys WHERE caller = $1 AND key = $2`, k.caller, k.key).

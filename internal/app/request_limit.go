@@ -14,10 +14,10 @@ const (
 	platformRequests = 1024
 )
 
-// Admit begins a request, unless its caller has too many in hand. All of an account's
+// BeginRequest admits a request, unless its caller has too many in hand. All of an account's
 // tokens, people and partners count as one caller, with a quarter of the database's
 // connections between them. If it is admitted, use the context and call done.
-func (a *App) Admit(ctx context.Context, who account.Token) (_ context.Context, done func(), ok bool) {
+func (a *App) BeginRequest(ctx context.Context, who account.Token) (_ context.Context, done func(), ok bool) {
 	tenant, most, share := who.Caller(), platformRequests, postgres.Most
 	if accountID := who.Tenant(); !accountID.IsZero() {
 		tenant, most, share = accountID.String(), accountRequests, postgres.Quarter

@@ -11,9 +11,9 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-// Rescues lists cases, the most urgent first. A review appears as its first
+// Cases lists cases, the most urgent first. A review appears as its first
 // case alone, unless the filter names that review.
-func (a *App) Rescues(ctx context.Context, who account.Token, f master.CaseFilter, page master.Page[master.Case]) ([]master.Case, error) {
+func (a *App) Cases(ctx context.Context, who account.Token, f master.CaseFilter, page master.Page[master.Case]) ([]master.Case, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
@@ -22,18 +22,18 @@ func (a *App) Rescues(ctx context.Context, who account.Token, f master.CaseFilte
 	return master.Cases(ctx, a.db(ctx), f, page)
 }
 
-// Rescue returns one case.
-func (a *App) Rescue(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
+// Case returns one case.
+func (a *App) Case(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
 	return find(ctx, a, who, mayWork, "case", id, master.GetCase, func(c master.Case) master.PropertyID { return c.Property })
 }
 
-// AnswerRescue applies an answer. If that ends the clash, the case is dismissed.
-func (a *App) AnswerRescue(ctx context.Context, who account.Token, id master.CaseID, answer question.CaseAnswer) (master.Case, error) {
+// AnswerCase applies an answer. If that ends the clash, the case is dismissed.
+func (a *App) AnswerCase(ctx context.Context, who account.Token, id master.CaseID, answer question.CaseAnswer) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error { return a.answerer(tx, w.Home()).Case(ctx, w, answer) })
 }
 
-// UndoRescue reopens a case and takes back its latest decision.
-func (a *App) UndoRescue(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
+// UndoCase reopens a case and takes back its latest decision.
+func (a *App) UndoCase(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
 	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error { return a.answerer(tx, w.Home()).UndoCase(ctx, w) })
 }
 
@@ -45,9 +45,9 @@ func (a *App) Queue(ctx context.Context, who account.Token, tab rescue.QueueTab,
 	return rescue.ReadQueue(ctx, a.db(ctx), who.Agent(), tab, review, page)
 }
 
-// Summaries lists every case that the filter selects, as the queue shows them.
-func (a *App) Summaries(ctx context.Context, who account.Token, f master.CaseFilter) ([]rescue.Summary, error) {
-	cases, err := a.Rescues(ctx, who, f, master.Page[master.Case]{})
+// CaseSummaries lists every case that the filter selects, as the queue shows them.
+func (a *App) CaseSummaries(ctx context.Context, who account.Token, f master.CaseFilter) ([]rescue.Summary, error) {
+	cases, err := a.Cases(ctx, who, f, master.Page[master.Case]{})
 	if err != nil {
 		return nil, err
 	}

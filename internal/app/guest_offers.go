@@ -13,7 +13,7 @@ const GuestPath = "/guest/offers/"
 
 // GuestOffers returns what a guest's link shows.
 func (a *App) GuestOffers(ctx context.Context, token string) ([]rescue.Offer, error) {
-	return rescue.LinkedOffers(ctx, a.pool, token)
+	return rescue.LinkedOffers(ctx, a.db(ctx), token)
 }
 
 // GuestView returns all that a guest's page shows. It changes nothing.
@@ -31,7 +31,7 @@ func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID,
 	if i < 0 {
 		return nil, refusal.Missing("offer")
 	}
-	if err := a.answer(ctx, offers[i], rescue.Agent{Name: rescue.Guest}, accept); err != nil {
+	if err := a.decideOffer(ctx, offers[i], rescue.Agent{Name: rescue.Guest}, accept); err != nil {
 		return nil, err
 	}
 	return a.GuestOffers(ctx, token)

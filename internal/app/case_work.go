@@ -14,13 +14,13 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-// Standing is what a caller may do about a case.
-type Standing struct{ Mine, MayTake, MayDecide bool }
+// CaseRights is what a caller may do about a case.
+type CaseRights struct{ Mine, MayTake, MayDecide bool }
 
-// StandingOf returns what the caller may do about a case that they can see.
-func StandingOf(who account.Token, c master.Case) Standing {
+// CaseRightsOf returns what the caller may do about a case that they can see.
+func CaseRightsOf(who account.Token, c master.Case) CaseRights {
 	agent := who.Agent()
-	return Standing{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
+	return CaseRights{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
 }
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.
@@ -40,14 +40,14 @@ func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f 
 	if err != nil {
 		return c, err
 	}
-	a.followRescues(ctx, locked...)
+	a.tryCatchUpCases(ctx, locked...)
 	return master.GetCase(ctx, a.db(ctx), id)
 }
 
 // WorkCase runs f on a case that the caller can see. Who may do what within it is
 // the case's own concern: see [rescue.Work].
 func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID, f func(pgx.Tx, *rescue.Work) error) (master.Case, error) {
-	if _, err := a.Rescue(ctx, who, id); err != nil {
+	if _, err := a.Case(ctx, who, id); err != nil {
 		return master.Case{}, err
 	}
 	return a.work(ctx, id, who.Agent(), f)
@@ -60,10 +60,11 @@ func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.Cas
 			return w.Reassign(ctx, rescue.Agent{})
 		}
 		next, err := account.Holder(ctx, tx, to)
-		if refusal.CodeOf(err) == refusal.NotFound || err == nil && (mayWork.check(next) != nil || !next.Reaches(w.Home().Property().Account)) {
-			return refusal.BadField("to", "case.unknown_colleague")
-		} else if err != nil {
+		if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 			return err
+		}
+		if err != nil || mayWork.check(next) != nil || !next.Reaches(w.Home().Property().Account) {
+			return refusal.BadField("to", "case.unknown_colleague")
 		}
 		return w.Reassign(ctx, next.Agent())
 	})
@@ -81,7 +82,7 @@ type Dossier struct {
 }
 
 func (a *App) brief(ctx context.Context, who account.Token, id master.CaseID) (rescue.Brief, error) {
-	c, err := a.Rescue(ctx, who, id)
+	c, err := a.Case(ctx, who, id)
 	if err != nil {
 		return rescue.Brief{}, err
 	}
@@ -151,7 +152,8 @@ func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID
 			}
 		})
 	}
-	if wg.Wait(); err != nil {
+	wg.Wait()
+	if err != nil {
 		return b.Case, nil, err
 	}
 	c, err := a.work(ctx, id, who.Agent(), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: "checked"}) })

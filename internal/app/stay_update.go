@@ -1,0 +1,114 @@
+package app
+
+import (
+	"context"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/channels/manual"
+	"nightbook/internal/account"
+	"nightbook/internal/question"
+	"nightbook/master"
+	"nightbook/master/ground"
+	"nightbook/master/night"
+	"nightbook/master/refusal"
+)
+
+// StayEdit is what can be changed about a stay.
+type StayEdit struct {
+	master.Move
+	master.StayDetails
+}
+
+func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
+	to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.StayDetails}
+	change(&to)
+	return to
+}
+
+// UpdateStay applies change to the stay as it stands under the lock, all or nothing.
+func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayID, change func(*StayEdit)) (Claimed, error) {
+	seen, err := a.stay(ctx, who, maySell, id)
+	if err != nil {
+		return Claimed{}, err
+	}
+	var claimed Claimed
+	to := edited(seen, change)
+	if gained, isSale := nightsGained(seen, to.Move); isSale {
+		if claimed.Unchecked, err = a.lookBeforeSelling(ctx, who, seen.Property, to.Room, gained); err != nil {
+			return Claimed{}, err
+		}
+	}
+	claimed.Stay, err = a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+		stay, err := e.Stay(ctx, id)
+		if err != nil {
+			return stay, err
+		}
+		to := edited(stay, change)
+		if err := checkMayMove(ctx, tx, who, stay, to.Move); err != nil {
+			return stay, err
+		}
+		to.ByApp = who.Role == account.Seller
+		if claimed.Overridden, err = moveStay(ctx, e, a.answerer(tx, e), stay, to.Move); err != nil {
+			return stay, err
+		}
+		return e.SetDetails(ctx, id, to.StayDetails)
+	})
+	return claimed, err
+}
+
+// nightsGained returns the nights that a move would sell. New dates for a site's own
+// stay are no sale of ours, and cannot be refused.
+func nightsGained(stay master.Stay, to master.Move) (gained night.Set, isSale bool) {
+	fromSite := !stay.Connection.IsZero()
+	switch {
+	case to.Room != stay.Room && fromSite:
+		return stay.Nights, true
+	case to.Room != stay.Room:
+		return night.SetOf(to.Dates), true
+	}
+	had := night.SetOf(stay.Dates)
+	return night.SetOf(to.Dates).Minus(had), !fromSite && !had.Covers(to.Dates)
+}
+
+func checkMayMove(ctx context.Context, q master.Querier, who account.Token, stay master.Stay, to master.Move) error {
+	// Another room keeps the price, so it is not a seller's to give.
+	if to.Room != stay.Room || to.IgnoreMinStay || to.OverrideAllotment {
+		if err := mayWork.check(who); err != nil {
+			return err
+		}
+	}
+	if to.Dates == stay.Dates {
+		return nil
+	}
+	return refuseIfRescued(ctx, q, who, stay.ID)
+}
+
+// moveStay changes a stay's room or dates, if they differ, and returns the allotments that this overrode.
+func moveStay(ctx context.Context, e *master.Editor, answerer question.Answerer, stay master.Stay, to master.Move) (_ []master.Allotment, err error) {
+	if to.Dates != stay.Dates && manual.Recorded(stay) {
+		if stay, err = manual.Redate(ctx, e, stay, to.Dates); err != nil {
+			return nil, err
+		}
+	}
+	if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Connection.IsZero() {
+		if stay.TooLongForAGuest() {
+			return nil, refusal.New(refusal.Conflict, "feed_stay.choose_nights", "Nights", stay.Nights.Len())
+		}
+		guest, err := answerer.Stay(ctx, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
+		if err != nil {
+			return nil, err
+		}
+		if to.Dates == stay.Dates {
+			to.Dates = guest.Dates // Its range may have held the site's booking window too.
+		}
+	}
+	if to.Room == stay.Room && to.Dates == stay.Dates {
+		return nil, nil
+	}
+	moved, err := e.Move(ctx, stay.ID, to)
+	if err != nil || !to.OverrideAllotment {
+		return nil, err
+	}
+	return e.OverriddenAllotments(ctx, moved)
+}
