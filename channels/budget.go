@@ -7,10 +7,12 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"nightbook/master/refusal"
 )
 
 // ErrOverBudget says that a remote host's budget has no slot soon enough.
-var ErrOverBudget = errors.New("too many requests are waiting for this site")
+var ErrOverBudget = refusal.NewMessage("network.over_budget")
 
 // Priority is who is waiting for a request.
 type Priority int

@@ -3,7 +3,6 @@ package channels
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -13,6 +12,7 @@ import (
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -37,7 +37,7 @@ func (s Sender) AlertStuckPushes(ctx context.Context) error {
 		stream   Stream
 		property master.PropertyID // The one that has waited longest; zero if none is stuck.
 		acked    int64
-		reason   string
+		reason   refusal.Message
 	}
 	rows, _ := s.Pool.Query(ctx, `
 		SELECT `+connectionColumns+`, s.stream, late.property_id, coalesce(late.acked, 0), s.last_error
@@ -155,7 +155,7 @@ func (s Sender) compare(ctx context.Context, c Connection) error {
 	}
 	blind := err != nil
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
-		alert := c.Alert(AlertDrift, "", "")
+		alert := c.Alert(AlertDrift, "", refusal.Message{})
 		if !blind && len(drift) == 0 {
 			return master.ClearAlert(ctx, tx, alert)
 		}
@@ -176,7 +176,7 @@ func (s Sender) compare(ctx context.Context, c Connection) error {
 				}
 			}
 		}
-		alert.Detail = fmt.Sprintf("%d nights differed", alert.Nights.Len())
+		alert.Detail = refusal.NewMessage("alert_detail.nights_differed", "Nights", alert.Nights.Len())
 		return master.RaiseAlert(ctx, tx, alert)
 	})
 }

@@ -47,11 +47,11 @@ type PollHealth struct {
 	NextPoll     *time.Time // Nil if there is nothing to poll.
 	LastSuccess  *time.Time
 	LastFailure  *time.Time
-	LastError    string     // In words for the host. It is kept after recovery.
-	Failures     int        // In a row; zero when the last poll succeeded.
-	FailingSince *time.Time // Nil when the last poll succeeded.
-	Partial      bool       // The last poll that was applied had events that could not be read.
-	RateLimited  bool       // The site has asked us to wait, and that time is not up.
+	LastError    refusal.Message // In words for the host. It is kept after recovery.
+	Failures     int             // In a row; zero when the last poll succeeded.
+	FailingSince *time.Time      // Nil when the last poll succeeded.
+	Partial      bool            // The last poll that was applied had events that could not be read.
+	RateLimited  bool            // The site has asked us to wait, and that time is not up.
 }
 
 // Seller returns the connection as the calendar knows it.
@@ -161,7 +161,7 @@ func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, part
 	if err := DeleteEmpty(ctx, tx, c.ID); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionDeleted, Room: c.Room, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionDeleted, Room: c.Room, Detail: refusal.Verbatim(c.Site)})
 }
 
 // DeleteEmpty removes a connection that has no stays, with its alerts.

@@ -3,6 +3,7 @@ package channels
 import (
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // The alerts that a connection leaves behind. They name its site and not its id, so that they outlive it.
@@ -12,7 +13,7 @@ const (
 )
 
 // LeftUnreadAlert says why the connection's site could not be read one last time.
-func (c Connection) LeftUnreadAlert(cause string) master.Alert {
+func (c Connection) LeftUnreadAlert(cause refusal.Message) master.Alert {
 	return master.Alert{
 		Property: c.Property, Kind: AlertLeftUnread, Room: c.Room, Seller: master.Seller{Site: c.Site}, Subject: c.ID.String(), Detail: cause,
 	}

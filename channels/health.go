@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // reportsSQL defines the table reports: the statuses of the account @account, or of every account.
@@ -47,8 +48,8 @@ type HealthReport struct {
 	Site, Name                   string
 	PropertyName, Town, RoomName string
 	Condition                    Condition
-	Since                        *time.Time // When its trouble began, if that is known.
-	Error                        string     // What went wrong, if it is failing now.
+	Since                        *time.Time      // When its trouble began, if that is known.
+	Error                        refusal.Message // What went wrong, if it is failing now.
 	LastRead                     *time.Time
 	LastTold                     *time.Time // When it last fetched our feed, or took a push.
 	// SalesStopped says that booking apps are refused its rooms, until it is read whole.

@@ -77,7 +77,7 @@ func ConnectHub(ctx context.Context, tx pgx.Tx, e *master.Editor, kind Kind, nam
 	if err := login.Save(ctx, tx, c); err != nil {
 		return c, err
 	}
-	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Detail: c.Site})
+	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Detail: refusal.Verbatim(c.Site)})
 }
 
 // ReplaceLogin gives a hub's connection a new credential, and resumes it.
@@ -91,7 +91,7 @@ func ReplaceLogin(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection
 	if err := Resume(ctx, tx, c); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionChanged, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionChanged, Detail: refusal.Verbatim(c.Site)})
 }
 
 // PropertyField names the input that carries the id of a property at the hub of that kind.

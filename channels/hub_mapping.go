@@ -81,7 +81,7 @@ func (r Registry) MapHub(ctx context.Context, tx pgx.Tx, e *master.Editor, hub H
 	if err := Resend(ctx, tx, c.ID, hub.CalendarStreams()...); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionMapped, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionMapped, Detail: refusal.Verbatim(c.Site)})
 }
 
 // RefuseSecondRoute refuses to connect a room to a site that a hub carries it to,

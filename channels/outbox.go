@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // The alerts that pushing raises.
@@ -20,7 +21,7 @@ const (
 )
 
 // Alert returns an alert of that kind about the connection.
-func (c Connection) Alert(kind master.AlertKind, subject, detail string) master.Alert {
+func (c Connection) Alert(kind master.AlertKind, subject string, detail refusal.Message) master.Alert {
 	return master.Alert{Property: c.Property, Kind: kind, Seller: c.Seller(), Subject: subject, Detail: detail}
 }
 
@@ -71,7 +72,7 @@ func ResendNights(ctx context.Context, tx pgx.Tx, c Connection, stream Stream, r
 
 // Pause stops pushing until [Resume], and tells the host why. What changes
 // meanwhile is kept.
-func Pause(ctx context.Context, tx pgx.Tx, c Connection, reason string) error {
+func Pause(ctx context.Context, tx pgx.Tx, c Connection, reason refusal.Message) error {
 	tag, err := tx.Exec(ctx, `UPDATE pushers SET paused = $2 WHERE connection_id = $1 AND paused = ''`, c.ID, reason)
 	if err != nil || tag.RowsAffected() == 0 {
 		return err
@@ -87,12 +88,12 @@ func Resume(ctx context.Context, tx pgx.Tx, c Connection) error {
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
-	return master.ClearAlert(ctx, tx, c.Alert(AlertPaused, "", ""))
+	return master.ClearAlert(ctx, tx, c.Alert(AlertPaused, "", refusal.Message{}))
 }
 
 // PushStatus is how pushing to a connection is going.
 type PushStatus struct {
-	Paused   string // Why, if it is.
+	Paused   refusal.Message // Why, if it is.
 	Compared *time.Time
 	Streams  []StreamStatus
 }
@@ -105,7 +106,7 @@ type StreamStatus struct {
 	Refused      int        // Nights that the partner would not take.
 	LastSent     *time.Time
 	Failing      bool
-	LastError    string
+	LastError    refusal.Message
 	LastFailure  *time.Time
 }
 

@@ -27,7 +27,7 @@ const (
 var ErrOvertaken = errors.New("a later poll has been applied")
 
 // ErrLeaseExpired says that a poll took so long that it may no longer write.
-var ErrLeaseExpired = errors.New("the poll outlasted its lease")
+var ErrLeaseExpired = refusal.NewMessage("poll.lease_expired")
 
 // PollLease is the right to apply one poll of a connection.
 type PollLease struct {
@@ -93,13 +93,14 @@ func (t PollLease) SucceedUnchanged(ctx context.Context, q master.Querier, every
 
 // Failure is why a poll changed nothing.
 type Failure struct {
-	Reason     string        // In words for the host, free of credentials.
-	RetryAfter time.Duration // How long the site asked us to wait, if it did.
+	Reason     refusal.Message // In words for the host, free of credentials.
+	RetryAfter time.Duration   // How long the site asked us to wait, if it did.
 	// Pause says that nothing can succeed until the host acts, as with a bad key.
 	Pause bool
 }
 
-func (f *Failure) Error() string { return f.Reason }
+func (f *Failure) Error() string { return f.Reason.String() }
+func (f *Failure) Unwrap() error { return f.Reason }
 
 // IsPollFailure reports whether a poll came to nothing because of its site or that site's budget, and not a fault of ours.
 func IsPollFailure(err error) bool {

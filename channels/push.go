@@ -7,6 +7,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/master/terms"
 )
 
@@ -109,7 +110,7 @@ type Push struct {
 type refusedNights struct {
 	room   master.RoomID
 	dates  night.Range
-	reason string
+	reason refusal.Message
 	retry  time.Duration
 }
 
@@ -126,6 +127,6 @@ func (p *Push) Reload(ctx context.Context) error { return p.lease.read(ctx, p) }
 
 // Refuse notes nights that the partner would not take, so that they do not hold
 // up the rest. They are shown to the host and tried again after retry.
-func (p *Push) Refuse(room master.RoomID, dates night.Range, reason string, retry time.Duration) {
+func (p *Push) Refuse(room master.RoomID, dates night.Range, reason refusal.Message, retry time.Duration) {
 	p.refusals = append(p.refusals, refusedNights{room, dates, reason, retry})
 }

@@ -183,13 +183,13 @@ func (h *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 	if len(p.refusals) > 0 {
 		batch.Queue(`UPDATE streams SET last_error = $3, failed_at = nightbook_now() WHERE connection_id = $1 AND stream = $2`, id, p.Stream, p.refusals[0].reason)
 	}
-	alert := h.connection.Alert(AlertRefused, string(p.Stream), "")
+	alert := h.connection.Alert(AlertRefused, string(p.Stream), refusal.Message{})
 	batch.Queue(`SELECT coalesce(range_agg(nights), '{}')::text, coalesce(max(refusal), '') FROM redos WHERE connection_id = $1 AND stream = $2 AND refusal <> ''`,
 		id, p.Stream).QueryRow(func(row pgx.Row) error { return row.Scan(&alert.Nights, &alert.Detail) })
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err
 	}
-	if alert.Detail == "" {
+	if alert.Detail.IsZero() {
 		return master.ClearAlert(ctx, tx, alert)
 	}
 	return master.RaiseAlert(ctx, tx, alert)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -38,9 +39,9 @@ type event struct {
 	faults []Warning
 }
 
-func (e *event) addFault(line int, text string) {
+func (e *event) addFault(line int, cause refusal.Message) {
 	if len(e.faults) <= maxWarnings {
-		e.faults = append(e.faults, Warning{line, text})
+		e.faults = append(e.faults, Warning{line, cause})
 	}
 }
 
@@ -62,15 +63,15 @@ func (r *reader) event(cal *calendar, c *component) (event, bool) {
 		case ok:
 			e.original = &original
 			if p.params.thisAndFuture {
-				r.warnPartial(p.line, "a change to this and all later occurrences is applied to this one only")
+				r.warnPartial(p.line, refusal.NewMessage("warning.this_and_future"))
 			}
 		case e.cancelled:
-			r.warn(p.line, unreadable(p, p.value)+"; the cancellation is ignored")
+			r.warn(p.line, notADate("warning.cancellation_ignored", p, p.value))
 			return e, false
 		default:
 			// With its UID it would pass for a new version of the whole series.
 			e.UID = ""
-			r.warn(p.line, unreadable(p, p.value)+"; the event is read as a separate one")
+			r.warn(p.line, notADate("warning.read_separately", p, p.value))
 		}
 	}
 	e.recurs = e.original == nil && (c.value(rRule) != "" || c.has(rDate))
@@ -87,9 +88,9 @@ func (r *reader) event(cal *calendar, c *component) (event, bool) {
 	case e.cancelled:
 		return e, e.UID != ""
 	case hasStart:
-		r.warnPartial(p.line, unreadable(p, p.value)+"; the event closes nothing")
+		r.warnPartial(p.line, notADate("warning.bad_start", p, p.value))
 	default:
-		r.warnPartial(c.line, "the event has no DTSTART and closes nothing")
+		r.warnPartial(c.line, refusal.NewMessage("warning.no_start"))
 	}
 	return e, false
 }
@@ -104,8 +105,8 @@ func isCancelled(c *component) bool {
 	return c.has(status) && !c.damaged
 }
 
-func unreadable(p property, value string) string {
-	return p.name + " " + quote(value) + " is not a date in a form such as 20270310 or 20270310T150000"
+func notADate(key string, p property, value string) refusal.Message {
+	return refusal.NewMessage(key, "Property", p.name, "Value", quote(value))
 }
 
 // moment reads one value of a date property and places it in its zone.
@@ -131,9 +132,9 @@ func (r *reader) moment(e *event, p property, value string) (moment, bool) {
 	}
 	switch {
 	case params.unreadable:
-		e.addFault(p.line, "the parameters of "+p.name+" cannot be read, so its time zone may be wrong")
+		e.addFault(p.line, refusal.NewMessage("warning.bad_parameters", "Property", p.name))
 	case m.zone == nil && name != "":
-		e.addFault(p.line, "the time zone "+quote(name)+" is unknown and has no usable VTIMEZONE; the property's is used")
+		e.addFault(p.line, refusal.NewMessage("warning.unknown_zone", "Value", quote(name)))
 	}
 	if m.zone == nil {
 		m.zone = ianaZone{r.Zone}
@@ -152,14 +153,14 @@ func (r *reader) readEnd(e *event) {
 		}
 		e.end, ok = e.start.after(p.value)
 		if !ok {
-			e.addFault(p.line, "DURATION "+quote(p.value)+" is not a length such as P3D; only the first night is closed")
+			e.addFault(p.line, refusal.NewMessage("warning.bad_duration", "Value", quote(p.value)))
 			r.closeBackTo(e, e.start)
 		}
 		return
 	}
 	end, ok := r.moment(e, p, p.value)
 	if !ok {
-		e.addFault(p.line, unreadable(p, p.value)+"; only the first night is closed")
+		e.addFault(p.line, notADate("warning.bad_end", p, p.value))
 		r.closeBackTo(e, e.start)
 		return
 	}
@@ -175,10 +176,10 @@ func (r *reader) readEnd(e *event) {
 			e.end.wall += day
 		}
 	case !e.recurs && from.date().Sub(to.date()) <= maxSwappedNights:
-		e.addFault(p.line, "the event ends before it starts; both dates and the nights between are closed")
+		e.addFault(p.line, refusal.NewMessage("warning.dates_swapped"))
 		r.closeBackTo(e, end)
 	default:
-		e.addFault(p.line, "the event ends before it starts; only the first night is closed")
+		e.addFault(p.line, refusal.NewMessage("warning.ends_before_start"))
 		r.closeBackTo(e, e.start)
 	}
 }
@@ -213,6 +214,6 @@ func (r *reader) reportFaults(e *event) {
 	stale := !e.recurs && e.end.in(r.Zone).date() < r.Window.From.Add(-staleDays)
 	r.partial = r.partial || !stale
 	for _, fault := range e.faults {
-		r.warn(fault.Line, fault.Text)
+		r.warn(fault.Line, fault.Cause)
 	}
 }

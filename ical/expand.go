@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // occurrences is a set of starts, as named by EXDATE or RECURRENCE-ID. Writers
@@ -110,13 +111,13 @@ func (r *reader) expandSeries(e *event, moved *occurrences) {
 	from, to := midnightOf(r.Window.From)-length-margin, midnightOf(r.Window.To)+margin
 	for p := range e.source.all(rRule) {
 		if err := r.eachOccurrence(e, p.value, from, to, occur); err != nil {
-			e.addFault(p.line, "the repeat rule "+err.Error()+", so later occurrences may be missing")
+			e.addFault(p.line, refusal.MessageOf(err))
 		}
 	}
 	for p, value := range r.listed(e, rDate) {
 		start, end, ok := r.extraDate(e, p, value)
 		if !ok {
-			e.addFault(p.line, unreadable(p, value)+"; that occurrence closes nothing")
+			e.addFault(p.line, notADate("warning.bad_occurrence", p, value))
 		} else if !occur(start, end) {
 			return
 		}
@@ -177,14 +178,14 @@ func (r *reader) extraDate(e *event, p property, value string) (start, end momen
 // nights closed, which hides nothing.
 func (r *reader) excluded(e *event) *occurrences {
 	if p, ok := e.source.first(exRule); ok {
-		r.warn(p.line, "EXRULE is not applied, so the nights it names stay closed")
+		r.warn(p.line, refusal.NewMessage("warning.exrule"))
 	}
 	excluded := newOccurrences()
 	for p, value := range r.listed(e, exDate) {
 		if m, ok := r.moment(e, p, value); ok {
 			excluded.add(m, r.Zone)
 		} else {
-			r.warn(p.line, unreadable(p, value)+"; that occurrence stays closed")
+			r.warn(p.line, notADate("warning.bad_exception", p, value))
 		}
 	}
 	return excluded
@@ -198,7 +199,7 @@ func (r *reader) listed(e *event, name string) iter.Seq2[property, string] {
 		for p := range e.source.all(name) {
 			for value := range strings.FieldsFuncSeq(p.value, func(c rune) bool { return c == ',' }) {
 				if !r.budget.spend(cost) {
-					e.addFault(p.line, "the feed lists too many dates to work out, so some are not read")
+					e.addFault(p.line, refusal.NewMessage("warning.too_many_dates"))
 					return
 				}
 				if !yield(p, value) {

@@ -123,5 +123,5 @@ func TestWarningsAreBounded(t *testing.T) {
 	feed := read(t, calendar(strings.Repeat(event("DTSTART:"+strings.Repeat("x", 900))+"|", 50)), options(t))
 	same(t, "warnings", len(feed.Warnings), 21)
 	warned(t, feed, "line 63: further warnings are not listed (30)")
-	same(t, "is short", len(feed.Warnings[0].Text) < 200, true)
+	same(t, "is short", len(feed.Warnings[0].Cause.String()) < 200, true)
 }

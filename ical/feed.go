@@ -1,10 +1,11 @@
 package ical
 
 import (
-	"strconv"
+	"maps"
 	"time"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Limits past which [Read] refuses a feed.
@@ -44,12 +45,20 @@ type Entry struct {
 
 // Warning is something in a feed that was ambiguous or unreadable.
 type Warning struct {
-	Line int
-	Text string
+	Line  int
+	Cause refusal.Message
 }
 
-// String returns the warning as "line 12: the cause".
-func (w Warning) String() string { return "line " + strconv.Itoa(w.Line) + ": " + w.Text }
+// Message returns the warning with its line, as in "line 12: the cause".
+func (w Warning) Message() refusal.Message {
+	return refusal.NewMessage("warning.at_line", "Line", w.Line, "Warning", w.Cause)
+}
+
+func (w Warning) String() string { return w.Message().String() }
+
+func (w Warning) equal(other Warning) bool {
+	return w.Line == other.Line && w.Cause.Key == other.Cause.Key && maps.Equal(w.Cause.Args, other.Cause.Args)
+}
 
 // Feed is what one whole answer from a site means.
 type Feed struct {

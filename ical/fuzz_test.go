@@ -50,7 +50,7 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("partial is %v, with %d warnings", feed.Partial, len(feed.Warnings))
 		}
 		for _, w := range feed.Warnings {
-			if w.Line < 1 || !isClean(w.Text, 500) {
+			if w.Line < 1 || !isClean(w.Cause.String(), 500) {
 				t.Fatalf("warning %q", w)
 			}
 		}

@@ -1,22 +1,22 @@
 package ical
 
 import (
-	"errors"
-	"fmt"
 	"regexp"
 	"strings"
+
+	"nightbook/master/refusal"
 )
 
 // No refusal quotes the body, which may hold a secret link or a guest's name.
 var (
-	errEmpty       = errors.New("the answer is empty")
-	errTooLarge    = fmt.Errorf("the feed is too large: the limit is %d MB", MaxBytes>>20)
-	errWebPage     = errors.New("the answer is a web page, not a calendar")
-	errJSON        = errors.New("the answer is JSON, not a calendar; it is probably an error message from the site")
-	errXML         = errors.New("the answer is XML, not a calendar; it is probably an error message from the site")
-	errCompressed  = errors.New("the answer is a compressed file, not a calendar")
-	errNotCalendar = errors.New("the answer is not a calendar: it has no BEGIN:VCALENDAR line")
-	errUnparsable  = errors.New("the calendar cannot be parsed")
+	errEmpty       = refusal.NewMessage("ical.empty")
+	errTooLarge    = refusal.NewMessage("ical.too_large", "Megabytes", MaxBytes>>20)
+	errWebPage     = refusal.NewMessage("ical.web_page")
+	errJSON        = refusal.NewMessage("ical.json")
+	errXML         = refusal.NewMessage("ical.xml")
+	errCompressed  = refusal.NewMessage("ical.compressed")
+	errNotCalendar = refusal.NewMessage("ical.not_calendar")
+	errUnparsable  = refusal.NewMessage("ical.unparsable")
 )
 
 var pageStart = regexp.MustCompile(`(?i)<(!doctype\s+html|html|head|body)\b`)
@@ -44,13 +44,13 @@ func whyNoCalendar(text string) error {
 }
 
 func cutOff(line int) error {
-	return fmt.Errorf("the feed is cut off at line %d: END:VCALENDAR is missing", line)
+	return refusal.NewMessage("ical.cut_off", "Line", line)
 }
 
 func tooManyEntries(line int) error {
-	return fmt.Errorf("the feed has too many entries: it passes the limit of %d at line %d", maxEntries, line)
+	return refusal.NewMessage("ical.too_many_entries", "Most", maxEntries, "Line", line)
 }
 
 func tooManyLines(line int) error {
-	return fmt.Errorf("the feed is too large: it passes the limit of %d dates, labels and zone rules at line %d", maxKept, line)
+	return refusal.NewMessage("ical.too_many_lines", "Most", maxKept, "Line", line)
 }

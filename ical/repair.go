@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"nightbook/internal/infra/charset"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -172,7 +173,7 @@ func (r *repairer) ensureEvent(l contentLine, number int) {
 		seen = &r.end
 	}
 	if !r.in(vEvent) || *seen != "" && *seen != l.value {
-		r.report.warnPartial(number, l.name+" has no BEGIN:VEVENT of its own; it is read as another event")
+		r.report.warnPartial(number, refusal.NewMessage("warning.no_begin", "Property", l.name))
 		if r.in(vEvent) {
 			r.event().damaged = true
 		}
@@ -195,7 +196,7 @@ func (r *repairer) takeBoundary(begins bool, name string, number int) {
 		r.unended = max(0, r.unended-1)
 	case len(r.calendars) == 0:
 		if name == vEvent {
-			r.report.warnPartial(number, "an event comes before BEGIN:VCALENDAR and is not read")
+			r.report.warnPartial(number, refusal.NewMessage("warning.before_calendar"))
 		}
 	case name == vEvent && begins:
 		r.closeUnended()
@@ -219,7 +220,7 @@ func (r *repairer) takeBoundary(begins bool, name string, number int) {
 	case begins:
 		r.skipping = name
 		if name == "VFREEBUSY" {
-			r.report.warnPartial(number, "free/busy times are not read; use a link that lists events")
+			r.report.warnPartial(number, refusal.NewMessage("warning.free_busy"))
 		}
 	}
 }
@@ -236,11 +237,11 @@ func (r *repairer) beginEvent(number int) {
 func (r *repairer) endEvent(number int) {
 	switch {
 	case !r.in(vEvent):
-		r.report.warnPartial(number, "END:VEVENT has no BEGIN:VEVENT, so an event may be missing")
+		r.report.warnPartial(number, refusal.NewMessage("warning.stray_end"))
 	case r.skipping != "":
-		r.report.warnPartial(number, "a part of this event has no END, so its later lines are not read")
+		r.report.warnPartial(number, refusal.NewMessage("warning.part_unended"))
 	case r.end == "" && r.foldedEnd > 0:
-		r.report.warnPartial(r.foldedEnd, "DTEND is indented, which makes it part of the line before")
+		r.report.warnPartial(r.foldedEnd, refusal.NewMessage("warning.end_indented"))
 	}
 	r.closeTo(0)
 }
@@ -249,7 +250,7 @@ func (r *repairer) endEvent(number int) {
 func (r *repairer) closeUnended() {
 	if r.in(vEvent) {
 		r.event().damaged = true
-		r.report.warnPartial(r.event().line, "the event has no END:VEVENT, so part of it may be missing")
+		r.report.warnPartial(r.event().line, refusal.NewMessage("warning.event_unended"))
 	}
 	r.closeTo(0)
 }

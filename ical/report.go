@@ -2,8 +2,9 @@ package ical
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
+
+	"nightbook/master/refusal"
 )
 
 const maxWarnings = 20
@@ -18,9 +19,9 @@ type report struct {
 }
 
 // warn records something odd that cannot have hidden a night.
-func (r *report) warn(line int, text string) {
-	switch w := (Warning{line, text}); {
-	case slices.Contains(r.warnings, w):
+func (r *report) warn(line int, cause refusal.Message) {
+	switch w := (Warning{line, cause}); {
+	case slices.ContainsFunc(r.warnings, w.equal):
 	case len(r.warnings) < maxWarnings:
 		r.warnings = append(r.warnings, w)
 	default:
@@ -30,9 +31,9 @@ func (r *report) warn(line int, text string) {
 }
 
 // warnPartial records something that may have hidden a night, which makes the feed partial.
-func (r *report) warnPartial(line int, text string) {
+func (r *report) warnPartial(line int, cause refusal.Message) {
 	r.partial = true
-	r.warn(line, text)
+	r.warn(line, cause)
 }
 
 func (r *report) sorted() []Warning {
@@ -40,5 +41,5 @@ func (r *report) sorted() []Warning {
 	if r.omitted == 0 {
 		return r.warnings
 	}
-	return append(r.warnings, Warning{r.firstOmitted, fmt.Sprintf("further warnings are not listed (%d)", r.omitted)})
+	return append(r.warnings, Warning{r.firstOmitted, refusal.NewMessage("warning.more", "Omitted", r.omitted)})
 }

@@ -1,12 +1,13 @@
 package ical
 
 import (
-	"errors"
 	"math"
 	"strings"
 	"time"
 
 	"github.com/teambition/rrule-go"
+
+	"nightbook/master/refusal"
 )
 
 // budget is the work that one feed may still spend on recurrences. It is
@@ -34,9 +35,9 @@ func (b *budget) spend(units int64) bool {
 }
 
 var (
-	errRuleUnreadable = errors.New("cannot be read")
-	errRuleTooOften   = errors.New("repeats by the hour, minute or second")
-	errRuleTooCostly  = errors.New("is too costly to work out")
+	errRuleUnreadable = refusal.NewMessage("warning.rule_unreadable")
+	errRuleTooOften   = refusal.NewMessage("warning.rule_too_often")
+	errRuleTooCostly  = refusal.NewMessage("warning.rule_too_costly")
 )
 
 // rule is an RRULE, on the clock of its event's start.

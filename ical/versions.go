@@ -2,7 +2,8 @@ package ical
 
 import (
 	"slices"
-	"strconv"
+
+	"nightbook/master/refusal"
 )
 
 // identity is what the versions of one event, or of one occurrence, share.
@@ -41,7 +42,7 @@ func (r *reader) latest(events []event) []event {
 		if winner := newest[r.identity(e)]; e.Sequence < winner.sequence {
 			// Said aloud, in case the writer gives different stays one UID.
 			if !e.cancelled && !winner.cancelled && e.Nights.Overlaps(r.Window) {
-				r.warn(e.source.line, "the event is replaced by a later version of its UID at line "+strconv.Itoa(winner.line))
+				r.warn(e.source.line, refusal.NewMessage("warning.later_version", "Line", winner.line))
 			}
 			continue
 		}

@@ -7,11 +7,12 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // DetachStays makes a seller's stays ours to change or cancel, until [Editor.Adopt]
 // finds them a seller again.
-func (e *Editor) DetachStays(ctx context.Context, stays []Stay, why string) error {
+func (e *Editor) DetachStays(ctx context.Context, stays []Stay, why refusal.Message) error {
 	for _, stay := range stays {
 		stay.Connection, stay.SellerRef = ConnectionID{}, ""
 		e.save(stay)
@@ -27,7 +28,7 @@ func (e *Editor) KeepAsOurs(ctx context.Context, seller ConnectionID, ref string
 		return stay, err
 	}
 	stay.Kept, stay.Dates = true, stay.Nights.Union(night.SetOf(stay.Dates)).Bounds() // Nights that were waiting to reopen are kept too.
-	return stay, e.DetachStays(ctx, []Stay{stay}, "its entry left the feed, and one like it came")
+	return stay, e.DetachStays(ctx, []Stay{stay}, refusal.NewMessage("history_detail.entry_replaced"))
 }
 
 // adoption is a seller taking over the stays that its site sold before it was connected.

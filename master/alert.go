@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // AlertKind is a stable key for a kind of problem. It is put into words on display.
@@ -26,9 +27,9 @@ type Alert struct {
 	Room     RoomID
 	Stay     StayID
 	Seller   Seller
-	Subject  string    // Tells apart a seller's alerts of one kind.
-	Detail   string    // What the other side said, or which booking it is.
-	Nights   night.Set // The alert closes when they have passed.
+	Subject  string          // Tells apart a seller's alerts of one kind.
+	Detail   refusal.Message // What the other side said, or which booking it is.
+	Nights   night.Set       // The alert closes when they have passed.
 	// Answers makes it a [Question]. The likely one comes first.
 	Answers  []ground.Answer
 	UrgentAt *time.Time // When a question becomes urgent, if it ever does.
@@ -150,7 +151,7 @@ func Alerts(ctx context.Context, q Querier, scope Scope, closedToo bool, page Pa
 }
 
 // SetAlertDetail changes what a seller's open alerts of those kinds give as their detail.
-func SetAlertDetail(ctx context.Context, tx pgx.Tx, seller ConnectionID, detail string, kinds ...AlertKind) error {
+func SetAlertDetail(ctx context.Context, tx pgx.Tx, seller ConnectionID, detail refusal.Message, kinds ...AlertKind) error {
 	_, err := tx.Exec(ctx, `UPDATE alerts SET detail = $2 WHERE seller_id = $1 AND kind = ANY($3::text[]) AND closed_at IS NULL`, seller, detail, kinds)
 	return wrap(err, "reword the alerts of connection", seller)
 }

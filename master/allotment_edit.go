@@ -2,7 +2,6 @@ package master
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"nightbook/master/night"
@@ -52,9 +51,9 @@ func (e *Editor) Allot(ctx context.Context, lot Lot, festival FestivalID) error 
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, coalesce($14::uuid[], '{}'))`,
 		a.ID, a.Property, a.Room, a.Seller.ID, a.Seller.Site, a.Nights, a.Waiting, a.LastUnits, a.Festival, a.Version,
 		a.Created, a.Opened, a.Forced, a.OneEach)
-	detail := "to " + lot.Seller.Site
+	detail := refusal.NewMessage("history_detail.allotted_to", "Site", lot.Seller.Site)
 	if lot.LastUnits > 0 {
-		detail = fmt.Sprintf("the last %d units", lot.LastUnits)
+		detail = refusal.NewMessage("history_detail.last_units", "Units", lot.LastUnits)
 	}
 	return e.recordAllotment(ctx, HistoryLine{Action: ActionAllotted, Room: lot.Room, Nights: lot.Nights, Detail: detail})
 }
@@ -82,7 +81,8 @@ func (e *Editor) CompleteHandover(ctx context.Context, a Allotment, nights night
 	}
 	e.queue(`UPDATE allotments SET waiting = waiting - $3, opened_at = $4, forced = forced OR $5 WHERE property_id = $1 AND id = $2`,
 		e.property.ID, a.ID, nights, e.now, forced)
-	line := HistoryLine{Action: ActionAllotmentOpened, Room: a.Room, Nights: nights, Detail: "to " + a.Seller.Site}
+	detail := refusal.NewMessage("history_detail.allotted_to", "Site", a.Seller.Site)
+	line := HistoryLine{Action: ActionAllotmentOpened, Room: a.Room, Nights: nights, Detail: detail}
 	if forced {
 		line.Action = ActionAllotmentForced
 	}
@@ -96,7 +96,8 @@ func (e *Editor) UndoHandover(ctx context.Context, a Allotment, nights night.Set
 		return nil
 	}
 	e.queue(`UPDATE allotments SET waiting = waiting + $3 WHERE property_id = $1 AND id = $2`, e.property.ID, a.ID, nights)
-	return e.recordAllotment(ctx, HistoryLine{Action: ActionAllotmentRecalled, Room: a.Room, Nights: nights, Detail: "from " + a.Seller.Site})
+	detail := refusal.NewMessage("history_detail.recalled_from", "Site", a.Seller.Site)
+	return e.recordAllotment(ctx, HistoryLine{Action: ActionAllotmentRecalled, Room: a.Room, Nights: nights, Detail: detail})
 }
 
 func (e *Editor) allotments(ctx context.Context, condition string, args ...any) ([]Allotment, error) {
@@ -184,7 +185,8 @@ func (e *Editor) recordOverride(ctx context.Context, stay Stay) error {
 		return err
 	}
 	for _, a := range overridden {
-		e.record(HistoryLine{Action: ActionAllotmentOverridden, Room: stay.Room, Stay: stay.ID, Nights: a.Nights.Intersect(stay.Nights), Detail: "was for " + a.Seller.Site})
+		detail := refusal.NewMessage("history_detail.was_allotted_to", "Site", a.Seller.Site)
+		e.record(HistoryLine{Action: ActionAllotmentOverridden, Room: stay.Room, Stay: stay.ID, Nights: a.Nights.Intersect(stay.Nights), Detail: detail})
 	}
 	return e.flush(ctx)
 }

@@ -25,7 +25,7 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 		return Stay{}, err
 	}
 	e.save(stay)
-	e.recordStay(stay, ActionBlocked, stay.Note)
+	e.recordStay(stay, ActionBlocked, refusal.Verbatim(stay.Note))
 	return stay, e.settle(ctx, changeOf(stay)) // A block can end an echo guard.
 }
 
@@ -44,7 +44,7 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 		return Stay{}, err
 	}
 	e.queue(staysTable.insert, stay.row()...)
-	e.recordStay(stay, action, "")
+	e.recordStay(stay, action, refusal.Message{})
 	if c.OverrideAllotment {
 		return stay, e.recordOverride(ctx, stay)
 	}
@@ -64,12 +64,12 @@ func (e *Editor) Cancel(ctx context.Context, id StayID) (Stay, error) {
 	case !stay.Connection.IsZero():
 		return Stay{}, refusal.New(refusal.Conflict, "stay.cancel_at_site", "Site", stay.Source)
 	}
-	stay = e.end(stay, Cancelled, "")
+	stay = e.end(stay, Cancelled, refusal.Message{})
 	return stay, e.settle(ctx, changeOf(stay))
 }
 
 // end queues a stay's last state. The caller settles its nights.
-func (e *Editor) end(stay Stay, state State, detail string) Stay {
+func (e *Editor) end(stay Stay, state State, detail refusal.Message) Stay {
 	stay.State = state
 	e.save(stay)
 	e.recordStay(stay, endActions[state], detail)

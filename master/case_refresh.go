@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // refreshCases makes the property's open cases match its overflow.
@@ -89,7 +90,7 @@ func (e *Editor) openCase(c Case) {
 		INSERT INTO clashes (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		NewID[Case](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
-	e.record(HistoryLine{Action: ActionCaseOpened, Room: c.Room, Nights: c.Nights, Detail: string(c.Certainty)})
+	e.record(HistoryLine{Action: ActionCaseOpened, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(c.Certainty))})
 	e.recordClashed(c, c.Stays)
 }
 
@@ -100,7 +101,7 @@ func (e *Editor) recordClashed(c Case, stays []StayID) {
 		return
 	}
 	for _, id := range stays {
-		e.record(HistoryLine{Action: ActionClashed, Room: c.Room, Stay: id, Nights: c.Nights, Detail: string(c.Certainty)})
+		e.record(HistoryLine{Action: ActionClashed, Room: c.Room, Stay: id, Nights: c.Nights, Detail: refusal.Verbatim(string(c.Certainty))})
 	}
 }
 
@@ -152,7 +153,7 @@ func (e *Editor) endCase(old *clash, found []*clash) {
 		return
 	}
 	e.queue(`UPDATE clashes SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
-	e.record(HistoryLine{Action: ActionCaseClosed, Room: old.Room, Nights: old.Nights, Detail: string(outcome)})
+	e.record(HistoryLine{Action: ActionCaseClosed, Room: old.Room, Nights: old.Nights, Detail: refusal.Verbatim(string(outcome))})
 }
 
 // DeferCaseUpdates runs several changes and matches the cases to the overflow only after

@@ -47,7 +47,7 @@ func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (Stay, 
 		stay.Prices = terms.Agreed(existing.Total/terms.Money(existing.Units), existing.Dates)
 	}
 	e.save(stay)
-	e.recordStay(stay, ActionImported, "")
+	e.recordStay(stay, ActionImported, refusal.Message{})
 	c := changeOf(stay)
 	c.keepGuests, c.possibleDuplicates, c.reviewed = true, map[StayID]bool{}, map[StayID]bool{}
 	for _, entry := range existing.PossibleDuplicates {

@@ -96,7 +96,7 @@ func (e *Editor) BeginFestival(ctx context.Context, d FestivalDetails) (Festival
 		INSERT INTO festivals (id, property_id, name, nights, leave_out, last_units, fixed, created_at)
 		VALUES ($1, $2, $3, $4, coalesce($5::text[], '{}'), $6, $7, $8)`,
 		f.ID, f.Property, f.Name, f.Dates, f.LeaveOut, f.LastUnits, f.Fixed, f.Created)
-	e.record(HistoryLine{Action: ActionFestivalBegun, Nights: night.SetOf(d.Dates), Detail: d.Name})
+	e.record(HistoryLine{Action: ActionFestivalBegun, Nights: night.SetOf(d.Dates), Detail: refusal.Verbatim(d.Name)})
 	return f, e.flush(ctx)
 }
 
@@ -118,6 +118,6 @@ func (e *Editor) EndFestival(ctx context.Context, id FestivalID) (Festival, erro
 	}
 	f.Ended = new(e.now)
 	e.queue(`UPDATE festivals SET ended_at = $2 WHERE id = $1`, id, e.now)
-	e.record(HistoryLine{Action: ActionFestivalEnded, Nights: night.SetOf(f.Dates), Detail: f.Name})
+	e.record(HistoryLine{Action: ActionFestivalEnded, Nights: night.SetOf(f.Dates), Detail: refusal.Verbatim(f.Name)})
 	return f, e.flush(ctx)
 }

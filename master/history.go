@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Daemon is the actor for what happens by itself.
@@ -21,7 +22,7 @@ type HistoryLine struct {
 	Nights night.Set
 	Action Action
 	Actor  string
-	Detail string
+	Detail refusal.Message
 	Rule   ground.Rule // On which nights opened or stays became one.
 	At     time.Time
 }
@@ -32,7 +33,7 @@ func (e *Editor) record(l HistoryLine) {
 	e.lines = append(e.lines, []any{NewID[HistoryLine](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version})
 }
 
-func (e *Editor) recordStay(s Stay, action Action, detail string) {
+func (e *Editor) recordStay(s Stay, action Action, detail refusal.Message) {
 	e.record(HistoryLine{Action: action, Room: s.Room, Stay: s.ID, Nights: s.Nights, Detail: detail})
 }
 

@@ -76,7 +76,7 @@ func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Sta
 	}
 	stay.Expires = new(e.now.Add(term))
 	e.save(stay)
-	e.recordStay(stay, ActionExtended, "")
+	e.recordStay(stay, ActionExtended, refusal.Message{})
 	return stay, e.flush(ctx)
 }
 
@@ -91,7 +91,7 @@ func (e *Editor) Release(ctx context.Context, id StayID) (Stay, error) {
 	case stay.State != Held:
 		return stay, nil
 	}
-	stay = e.end(stay, Released, "")
+	stay = e.end(stay, Released, refusal.Message{})
 	return stay, e.settle(ctx, changeOf(stay))
 }
 
@@ -128,7 +128,7 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 	}
 	stay.StayDetails, stay.Reference = c.Or(stay.StayDetails), cmp.Or(c.Reference, stay.Reference)
 	e.save(stay)
-	e.recordStay(stay, ActionBooked, "from a hold")
+	e.recordStay(stay, ActionBooked, refusal.NewMessage("history_detail.from_hold"))
 	return stay, e.settle(ctx, changeOf(stay))
 }
 
@@ -160,7 +160,7 @@ func (e *Editor) expireHolds(ctx context.Context) error {
 	actor := e.actor
 	e.actor = Daemon
 	for _, hold := range lapsed {
-		e.end(hold, Lapsed, "")
+		e.end(hold, Lapsed, refusal.Message{})
 	}
 	e.actor = actor
 	return e.settle(ctx, changeOf(lapsed...))

@@ -70,7 +70,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	}
 	stay.Prices = rates.Quote(stay.Dates)
 	e.save(stay)
-	e.recordStay(stay, ActionBooked, "")
+	e.recordStay(stay, ActionBooked, refusal.Message{})
 	return stay, e.flush(ctx)
 }
 
@@ -190,7 +190,7 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		members[i].MergedInto, members[i].guestCopied = StayID{}, false
 		e.save(members[i])
 		if !s.MergedInto.IsZero() {
-			e.recordStay(s, ActionUnmerged, "")
+			e.recordStay(s, ActionUnmerged, refusal.Message{})
 		}
 	}
 	return members[0], e.settle(ctx, c)

@@ -3,9 +3,7 @@ package master
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strings"
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -150,18 +148,16 @@ func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.
 }
 
 // describeMove names the room and the dates that a stay has left, for its line of history.
-func (e *Editor) describeMove(old, moved Stay) string {
-	var was []string
-	if old.Room != moved.Room {
-		was = append(was, fmt.Sprintf("in %s", e.rooms[old.Room].Name))
+func (e *Editor) describeMove(old, moved Stay) refusal.Message {
+	switch room := e.rooms[old.Room].Name; {
+	case old.Room != moved.Room && old.Dates != moved.Dates:
+		return refusal.NewMessage("history_detail.was_in_room_on_dates", "Room", room, "Dates", old.Dates)
+	case old.Room != moved.Room:
+		return refusal.NewMessage("history_detail.was_in_room", "Room", room)
+	case old.Dates != moved.Dates:
+		return refusal.NewMessage("history_detail.was_on_dates", "Dates", old.Dates)
 	}
-	if old.Dates != moved.Dates {
-		was = append(was, old.Dates.String())
-	}
-	if was == nil {
-		return ""
-	}
-	return "was " + strings.Join(was, ", ")
+	return refusal.Message{}
 }
 
 func (e *Editor) recordMove(old, moved Stay) {

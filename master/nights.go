@@ -72,7 +72,7 @@ func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (
 			chosen, patches = append(chosen, n), append(patches, NightPatch{room, n, edit.NightValues})
 		}
 	}
-	e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: night.Collect(chosen...), Detail: edit.String()})
+	e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: night.Collect(chosen...), Detail: refusal.Verbatim(edit.String())})
 	return night.Collect(chosen...), e.patch(ctx, patches, !edit.Force)
 }
 

@@ -3,7 +3,6 @@ package master
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -182,11 +181,11 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 func (e *Editor) recordSale(old, stay Stay) {
 	switch {
 	case !old.Live() && stay.Kind == Block:
-		e.recordStay(stay, ActionBlocked, "")
+		e.recordStay(stay, ActionBlocked, refusal.Message{})
 	case !old.Live():
-		e.recordStay(stay, ActionSold, "")
+		e.recordStay(stay, ActionSold, refusal.Message{})
 	case old.Kind != stay.Kind:
-		e.recordStay(stay, ActionReclassified, fmt.Sprintf("was %s, now %s", old.Kind, stay.Kind))
+		e.recordStay(stay, ActionReclassified, refusal.NewMessage("history_detail.reclassified", "Was", old.Kind, "Now", stay.Kind))
 	case !stay.Nights.Minus(old.Nights).Empty(), old.Room != stay.Room, old.Units != stay.Units:
 		e.recordStay(stay, ActionMoved, e.describeMove(old, stay))
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nightbook/master/ground"
+	"nightbook/master/refusal"
 )
 
 // SameGuest asks whether a stay from a spreadsheet, or one that was kept, is the guest
@@ -68,7 +69,7 @@ func (e *Editor) SayTwoGuests(ctx context.Context, stays []StayID) error {
 		if s.Connection.IsZero() && s.Kind == Unknown {
 			s.Kind = Booking
 			e.save(s)
-			e.recordStay(s, ActionRuled, string(ground.IsGuest))
+			e.recordStay(s, ActionRuled, refusal.Verbatim(string(ground.IsGuest)))
 		}
 	}
 	e.queue(`

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // SetEchoGuard replaces the nights that the seller shows closed for a reason that is
@@ -63,7 +64,7 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, sta
 		if stay.Live() && !stay.Nights.From(e.tonight()).Empty() {
 			stay.Connection, stay.SellerRef, stay.Kept = ConnectionID{}, "", true
 			e.save(stay)
-			e.recordStay(stay, ActionAdopted, "its connection was removed")
+			e.recordStay(stay, ActionAdopted, refusal.NewMessage("history_detail.connection_removed"))
 		}
 	}
 	if err := e.settle(ctx, changeOf(coming...)); err != nil {

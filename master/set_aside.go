@@ -2,7 +2,6 @@ package master
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 
@@ -73,7 +72,8 @@ func (e *Editor) SetAside(ctx context.Context, seller Seller, units map[RoomID]i
 	}
 	maps.Copy(old, units)
 	for id := range old {
-		e.record(HistoryLine{Action: ActionSetAside, Room: id, Nights: night.SetOf(e.property.Open), Detail: fmt.Sprintf("%d for %s", units[id], seller.Site)})
+		detail := refusal.NewMessage("history_detail.set_aside", "Units", units[id], "Site", seller.Site)
+		e.record(HistoryLine{Action: ActionSetAside, Room: id, Nights: night.SetOf(e.property.Open), Detail: detail})
 	}
 	return e.settle(ctx, change{rooms: slices.Collect(maps.Keys(old)), nights: night.SetOf(e.property.Open)})
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // change is a part of the calendar whose stays or capacity have been edited.
@@ -73,7 +74,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*snapshot, error) {
 	if len(displaced) > 0 {
 		// A displaced hold also gives up its nights outside this change.
 		for _, hold := range displaced {
-			e.end(hold, Displaced, "a stay that could not be refused took its nights")
+			e.end(hold, Displaced, refusal.NewMessage("history_detail.displaced"))
 		}
 		freed := changeOf(displaced...)
 		freed.reviewed = c.reviewed

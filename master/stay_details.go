@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+
+	"nightbook/master/refusal"
 )
 
 // StayDetails is what people say about a stay, as against the nights that it takes. A new
@@ -70,6 +72,6 @@ func (e *Editor) SetDetails(ctx context.Context, id StayID, d StayDetails) (Stay
 	stay.guestCopied = stay.guestCopied && d.Guest.Name == stay.Guest.Name
 	stay.StayDetails = d
 	e.save(stay)
-	e.recordStay(stay, ActionDescribed, "")
+	e.recordStay(stay, ActionDescribed, refusal.Message{})
 	return stay, e.flush(ctx)
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"nightbook/master/ground"
+	"nightbook/master/refusal"
 )
 
 // CanSupersede reports whether an entry has all the coming nights of a stay that no site holds.
@@ -88,7 +89,7 @@ func (e *Editor) Unsupersede(ctx context.Context, stay Stay) (Stay, error) {
 		entry.Walked = entry.Walked.Minus(old.Walked)
 		old.State, old.Superseded, old.MergedInto = Confirmed, false, StayID{}
 		e.save(old)
-		e.recordStay(old, ActionUnmerged, "")
+		e.recordStay(old, ActionUnmerged, refusal.Message{})
 		c.add(old)
 	}
 	e.save(entry)

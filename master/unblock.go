@@ -35,7 +35,7 @@ func (e *Editor) Unblock(ctx context.Context, id StayID, dates night.Range) (Sta
 	}
 	e.record(HistoryLine{Action: ActionVacated, Room: old.Room, Stay: id, Nights: night.SetOf(dates)})
 	if len(parts) > 1 {
-		e.recordStay(parts[1], ActionBlocked, old.Note)
+		e.recordStay(parts[1], ActionBlocked, refusal.Verbatim(old.Note))
 	}
 	return parts[0], e.settle(ctx, changeOf(old))
 }

@@ -35,7 +35,7 @@ func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error 
 	}
 	return e.editWalk(ctx, id, func(s *Stay) {
 		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)
-		e.recordStay(*s, ActionMoved, "no longer walked")
+		e.recordStay(*s, ActionMoved, refusal.NewMessage("history_detail.no_longer_walked"))
 	})
 }
 

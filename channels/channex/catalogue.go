@@ -34,9 +34,9 @@ func refusalOf(err error) error {
 	failure, ok := errors.AsType[*channels.Failure](asFailure(err))
 	switch {
 	case ok && failure.Pause:
-		return refusal.BadField(credentialField, "verbatim", "Text", failure)
+		return refusal.BadField(credentialField, "verbatim", "Text", failure.Reason)
 	case ok, errors.Is(err, channels.ErrOverBudget):
-		return refusal.New(refusal.Unreachable, "channex.unreadable", "Cause", err)
+		return refusal.New(refusal.Unreachable, "channex.unreadable", "Cause", refusal.MessageOf(err))
 	}
 	return err
 }

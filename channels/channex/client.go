@@ -16,6 +16,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/internal/infra/outbound"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -43,10 +44,11 @@ type client struct {
 // rejection is an answer that trying again would not change.
 type rejection struct {
 	status int
-	reason string
+	reason refusal.Message
 }
 
-func (r *rejection) Error() string { return r.reason }
+func (r *rejection) Error() string { return r.reason.String() }
+func (r *rejection) Unwrap() error { return r.reason }
 
 // asFailure makes a rejection something to record and retry slowly.
 func asFailure(err error) error {
@@ -100,7 +102,7 @@ func (c client) request(ctx context.Context, route string, query url.Values, in,
 	req.Header.Set("Content-Type", "application/json")
 	resp, err := c.Client.Do(req)
 	if err != nil {
-		return &channels.Failure{Reason: outbound.Explain(err), RetryAfter: afterError}
+		return &channels.Failure{Reason: refusal.NewMessage(outbound.Explain(err)), RetryAfter: afterError}
 	}
 	defer resp.Body.Close()
 	body, err := outbound.ReadBody(resp, maxReply)
@@ -108,9 +110,9 @@ func (c client) request(ctx context.Context, route string, query url.Values, in,
 	case resp.StatusCode/100 != 2:
 		return errorOf(resp, body)
 	case err != nil:
-		return &channels.Failure{Reason: outbound.Explain(err), RetryAfter: afterError}
+		return &channels.Failure{Reason: refusal.NewMessage(outbound.Explain(err)), RetryAfter: afterError}
 	case out != nil && json.Unmarshal(body, out) != nil:
-		return &channels.Failure{Reason: "Channex's answer is not in the form that it documents", RetryAfter: afterError}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.bad_answer"), RetryAfter: afterError}
 	}
 	return nil
 }
@@ -125,13 +127,14 @@ func errorOf(resp *http.Response, body []byte) error {
 	_ = json.Unmarshal(body, &answer) // A 5xx need not be JSON.
 	switch status := resp.StatusCode; {
 	case status == http.StatusUnauthorized:
-		return &channels.Failure{Reason: "Channex does not accept the API key (HTTP 401)", Pause: true}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.key_refused"), Pause: true}
 	case status == http.StatusTooManyRequests:
-		return &channels.Failure{Reason: "Channex asked us to slow down (HTTP 429)", RetryAfter: waitOf(resp.Header, answer.Errors.Details)}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.slow_down"), RetryAfter: waitOf(resp.Header, answer.Errors.Details)}
 	case status/100 == 4:
-		return &rejection{status, clean(fmt.Sprintf("Channex refused the request (HTTP %d): %s %s", status, answer.Errors.Title, answer.Errors.Details))}
+		reason := refusal.NewMessage("channex.request_refused", "Status", status, "Detail", clean(answer.Errors.Title+" "+string(answer.Errors.Details)))
+		return &rejection{status, reason}
 	default:
-		return &channels.Failure{Reason: fmt.Sprintf("Channex is having trouble of its own (HTTP %d)", status), RetryAfter: afterError}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.server_error", "Status", status), RetryAfter: afterError}
 	}
 }
 
@@ -190,5 +193,5 @@ func listAll[Attributes any](ctx context.Context, c client, route string, query 
 			return all, nil
 		}
 	}
-	return nil, &rejection{reason: fmt.Sprintf("Channex's list is longer than %d items", maxPages*pageSize)}
+	return nil, &rejection{reason: refusal.NewMessage("channex.list_too_long", "Most", maxPages*pageSize)}
 }

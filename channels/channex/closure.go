@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -96,7 +97,7 @@ func (s *Service) closeNext(ctx context.Context, only master.ConnectionID) (bool
 	}
 	left, err := c.bookingsLeft(ctx)
 	if err != nil { // The rooms are closed, so the host is asked to look instead.
-		left = []master.Alert{c.LeftUnreadAlert(err.Error())}
+		left = []master.Alert{c.LeftUnreadAlert(refusal.MessageOf(err))}
 	}
 	return true, pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return c.finish(ctx, tx, left) })
 }
@@ -135,13 +136,14 @@ func (c *closure) bookingsLeft(ctx context.Context) ([]master.Alert, error) {
 	for _, r := range revisions {
 		rev, _ := decodeRevision(r) // Whatever it says is enough to look it up.
 		if rev.Property == c.remote {
-			alerts = append(alerts, c.alert(channels.AlertHubBookingLeft, rev.Booking, clean(rev.OTA+" booking "+rev.Code)))
+			detail := refusal.NewMessage("channex.booking", "Site", clean(rev.OTA), "Code", clean(rev.Code))
+			alerts = append(alerts, c.alert(channels.AlertHubBookingLeft, rev.Booking, detail))
 		}
 	}
 	return alerts, err
 }
 
-func (c *closure) alert(kind master.AlertKind, subject, detail string) master.Alert {
+func (c *closure) alert(kind master.AlertKind, subject string, detail refusal.Message) master.Alert {
 	return master.Alert{Property: c.Connection.Property, Kind: kind, Seller: master.Seller{Site: string(Kind)}, Subject: subject, Detail: detail}
 }
 
@@ -155,7 +157,7 @@ func (c *closure) postpone(ctx context.Context, tx pgx.Tx, cause error) error {
 	if err != nil || tag.RowsAffected() == 0 || c.failures > 0 {
 		return err
 	}
-	return master.RaiseAlert(ctx, tx, c.alert(channels.AlertHubLeftOpen, c.ID.String(), ""))
+	return master.RaiseAlert(ctx, tx, c.alert(channels.AlertHubLeftOpen, c.ID.String(), refusal.Message{}))
 }
 
 // finish ends the closure, unless a push may have landed after it. Then it is sent once more.
@@ -182,7 +184,7 @@ func (c *closure) clearAlerts(ctx context.Context, tx pgx.Tx) error {
 			return err
 		}
 	}
-	return master.ClearAlert(ctx, tx, c.alert(channels.AlertHubLeftOpen, c.ID.String(), ""))
+	return master.ClearAlert(ctx, tx, c.alert(channels.AlertHubLeftOpen, c.ID.String(), refusal.Message{}))
 }
 
 // takeOverClosures ends the closures at a property of Channex's that is being mapped again,

@@ -96,7 +96,8 @@ func (s *Service) take(ctx context.Context, l link, revisions []resource[json.Ra
 			}
 		}
 		if unreadable != nil {
-			if err := s.alertUnread(ctx, c, rev.ID, rev.OTA+" booking "+rev.Code, unreadable); err != nil {
+			detail := refusal.NewMessage("channex.booking_unread", "Site", clean(rev.OTA), "Code", clean(rev.Code), "Detail", clean(unreadable.Error()))
+			if err := s.alertUnread(ctx, c, rev.ID, detail); err != nil {
 				return nil, nil, err
 			}
 		} else if taken = append(taken, rev.ID); !seen {
@@ -106,8 +107,8 @@ func (s *Service) take(ctx context.Context, l link, revisions []resource[json.Ra
 	return taken, fresh, nil
 }
 
-func (s *Service) alertUnread(ctx context.Context, c channels.Connection, subject, booking string, cause error) error {
-	alert := c.Alert(channels.AlertUnmapped, clean(subject), clean(booking+": "+cause.Error()))
+func (s *Service) alertUnread(ctx context.Context, c channels.Connection, subject string, detail refusal.Message) error {
+	alert := c.Alert(channels.AlertUnmapped, clean(subject), detail)
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return master.RaiseAlert(ctx, tx, alert) })
 }
 
@@ -168,7 +169,8 @@ func (s *Service) importBookings(ctx context.Context, l link) error {
 		var latest struct{ Data resource[json.RawMessage] }
 		err = l.client.call(ctx, "GET /booking_revisions/{}", nil, nil, &latest, b.Attributes.Revision)
 		if _, refused := errors.AsType[*rejection](err); refused {
-			err = s.alertUnread(ctx, l.Connection, b.ID, "booking "+b.ID, err) // Placing it clears this.
+			detail := refusal.NewMessage("channex.booking_refused", "Code", clean(b.ID), "Cause", refusal.MessageOf(err))
+			err = s.alertUnread(ctx, l.Connection, b.ID, detail) // Placing it clears this.
 		} else if err == nil {
 			_, _, err = s.take(ctx, l, []resource[json.RawMessage]{latest.Data})
 		}

@@ -3,7 +3,6 @@ package channex
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -12,6 +11,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // stored is what is kept of a booking.
@@ -103,7 +103,7 @@ func place(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connecti
 	if err != nil {
 		return err
 	}
-	alert := c.Alert(channels.AlertUnmapped, rev.Booking, clean(fmt.Sprintf("%s booking %s", rev.OTA, rev.Code)))
+	alert := c.Alert(channels.AlertUnmapped, rev.Booking, refusal.NewMessage("channex.booking", "Site", clean(rev.OTA), "Code", clean(rev.Code)))
 	if alert.Nights = unplaced; doubtful {
 		return master.RaiseAlert(ctx, tx, alert)
 	}

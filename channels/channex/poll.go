@@ -10,6 +10,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const pollEvery = time.Minute
@@ -50,7 +51,7 @@ func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 // Sync implements [channels.Poller].
 func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	if c.Health.NextPoll == nil {
-		return &channels.Failure{Reason: "the connection's rooms are not mapped yet"}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.not_mapped")}
 	}
 	if _, err := s.Pool.Exec(ctx, `UPDATE channex_connections SET prompted = true WHERE connection_id = $1`, c.ID); err != nil {
 		return err
@@ -66,7 +67,7 @@ func (s *Service) PollWithin(ctx context.Context, c channels.Connection, patienc
 }
 
 func (s *Service) read(ctx context.Context, l link) error {
-	if l.paused != "" {
+	if !l.paused.IsZero() {
 		return &channels.Failure{Reason: l.paused}
 	}
 	if l.prompted {

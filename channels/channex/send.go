@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nightbook/channels"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -58,7 +59,7 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 		return err
 	}
 	if len(answer.Data) == 0 && len(answer.Meta.Warnings) == 0 {
-		return &channels.Failure{Reason: "Channex answered with neither a task nor a warning", RetryAfter: afterError}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.no_receipt"), RetryAfter: afterError}
 	}
 	noteWarnings(p, entries, answer.Meta.Warnings)
 	var tasks, closed []string
@@ -79,7 +80,7 @@ func (s *Service) takeInBefore(ctx context.Context, l link, p *channels.Push) er
 	defer cancel()
 	taken, err := s.collect(timed, l)
 	if errors.Is(timed.Err(), context.DeadlineExceeded) {
-		return &channels.Failure{Reason: "Channex's bookings could not all be taken in before the counts were due"}
+		return &channels.Failure{Reason: refusal.NewMessage("channex.bookings_first")}
 	} else if err != nil {
 		return asFailure(err)
 	}
@@ -91,7 +92,7 @@ func (s *Service) takeInBefore(ctx context.Context, l link, p *channels.Push) er
 // noteWarnings reads the failures inside a 200. A warning has no index, so it is
 // matched by id and dates. One that matches nothing puts every entry in doubt.
 func noteWarnings(p *channels.Push, entries []entry, warnings []json.RawMessage) {
-	reasons := make([]string, len(entries))
+	reasons := make([]refusal.Message, len(entries))
 	for _, raw := range warnings {
 		var w struct {
 			RoomType string          `json:"room_type_id"`
@@ -110,18 +111,18 @@ func noteWarnings(p *channels.Push, entries []entry, warnings []json.RawMessage)
 		placed := slices.ContainsFunc(entries, about)
 		for i, e := range entries {
 			if !placed || about(e) {
-				reasons[i] = clean("Channex did not take them: " + string(w.Warning))
+				reasons[i] = refusal.NewMessage("channex.values_refused", "Detail", clean(string(w.Warning)))
 			}
 		}
 	}
 	for i, reason := range reasons {
-		if reason != "" {
+		if !reason.IsZero() {
 			refuse(p, entries[i:i+1], reason, retryWarned)
 		}
 	}
 }
 
-func refuse(p *channels.Push, entries []entry, reason string, retry time.Duration) {
+func refuse(p *channels.Push, entries []entry, reason refusal.Message, retry time.Duration) {
 	for _, e := range entries {
 		p.Refuse(e.run.Room, e.run.Dates, reason, retry)
 	}

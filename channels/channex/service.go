@@ -118,7 +118,7 @@ type link struct {
 	prompted  bool
 	drained   *time.Time
 	sentUntil *night.Night
-	paused    string
+	paused    refusal.Message
 	tasks     []string
 	dropped   []string // Room types that are no longer mapped, and have yet to be closed.
 	now       time.Time

@@ -14,6 +14,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const hookHeader = "X-Channex-Webhook-Secret"
@@ -95,7 +96,8 @@ func (s *Service) ReceiveWebhook(ctx context.Context, c channels.Connection, hea
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		switch {
 		case slices.Contains(problemEvents, hook.Event):
-			return master.RaiseAlert(ctx, tx, c.Alert(channels.AlertHubProblem, hook.Event, clean(hook.Event+" "+hook.Payload.Channel+" "+hook.Payload.Error)))
+			detail := refusal.Verbatim(clean(hook.Event + " " + hook.Payload.Channel + " " + hook.Payload.Error))
+			return master.RaiseAlert(ctx, tx, c.Alert(channels.AlertHubProblem, hook.Event, detail))
 		case !strings.Contains(hook.Event, "booking"):
 			return nil
 		}

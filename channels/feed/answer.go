@@ -33,7 +33,8 @@ func (s *Service) AnswerStay(ctx context.Context, tx pgx.Tx, e *master.Editor, c
 	if nights.Empty() {
 		nights = ruled.Dates
 	}
-	return ruled, e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: string(answer)})
+	detail := refusal.Verbatim(string(answer))
+	return ruled, e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: ruled.Room, Stay: ruled.ID, Nights: night.SetOf(nights), Detail: detail})
 }
 
 // Answers returns what a person can say of one of a feed's stays. It is empty for any other stay.
@@ -56,7 +57,7 @@ func (s *Service) AnswerQuestion(ctx context.Context, tx pgx.Tx, e *master.Edito
 	if err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: c.Room, Nights: question.Nights, Detail: string(answer)})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: c.Room, Nights: question.Nights, Detail: refusal.Verbatim(string(answer))})
 }
 
 // UndoEchoAnswer takes back a person's answer that some of the connection's nights are an echo.
@@ -75,7 +76,8 @@ func (s *Service) ReleaseNow(ctx context.Context, tx pgx.Tx, e *master.Editor, c
 	if err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionReleased, Room: c.Room, Nights: night.SetOf(within), Detail: c.Site})
+	detail := refusal.Verbatim(c.Site)
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionReleased, Room: c.Room, Nights: night.SetOf(within), Detail: detail})
 }
 
 // Rejoin gives back to one of the connection's stays the parts that an answer cut from it.

@@ -11,6 +11,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -21,9 +22,9 @@ type Details struct {
 	FeedURL        string // Ours, for the site to read. It is a credential.
 	IgnoreBlocks   bool
 	EndIsLastNight bool
-	Warnings       []string   // From the last good poll.
-	LastFetched    *time.Time // When the site last read the present link, to within a minute.
-	LinkReplaced   bool       // The site was reading a link that has been replaced, and has yet to read this one.
+	Warnings       []refusal.Message // From the last good poll.
+	LastFetched    *time.Time        // When the site last read the present link, to within a minute.
+	LinkReplaced   bool              // The site was reading a link that has been replaced, and has yet to read this one.
 }
 
 // Describe returns the details of those of the connections that are feeds.

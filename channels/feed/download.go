@@ -3,13 +3,13 @@ package feed
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/http"
 	"time"
 
 	"nightbook/channels"
 	"nightbook/ical"
 	"nightbook/internal/infra/outbound"
+	"nightbook/master/refusal"
 )
 
 // beforeServingHeader marks a poll made while a site waits for our feed. Another
@@ -47,7 +47,7 @@ func fetch(ctx context.Context, client *http.Client, link Link, known validators
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, link.text, http.NoBody)
 	if err != nil {
-		return download{}, &channels.Failure{Reason: "the link is not a valid address"}
+		return download{}, &channels.Failure{Reason: refusal.NewMessage("network.bad_link")}
 	}
 	req.Header.Set("Accept", "text/calendar, */*;q=0.5")
 	req.Header.Set("Cache-Control", "no-cache")
@@ -62,7 +62,7 @@ func fetch(ctx context.Context, client *http.Client, link Link, known validators
 	}
 	resp, err := client.Do(req)
 	if err != nil {
-		return download{}, &channels.Failure{Reason: outbound.Explain(err)}
+		return download{}, &channels.Failure{Reason: refusal.NewMessage(outbound.Explain(err))}
 	}
 	defer resp.Body.Close()
 	switch {
@@ -73,10 +73,10 @@ func fetch(ctx context.Context, client *http.Client, link Link, known validators
 	}
 	body, err := outbound.ReadLargeBody(resp, ical.MaxBytes, func() error { return slot.claim(ctx) })
 	if errors.Is(err, outbound.ErrTooLarge) {
-		return download{}, &channels.Failure{Reason: fmt.Sprintf("the feed is larger than the limit of %d MB", ical.MaxBytes>>20)}
+		return download{}, &channels.Failure{Reason: refusal.NewMessage("poll.too_large", "Megabytes", ical.MaxBytes>>20)}
 	}
 	if err != nil {
-		return download{}, &channels.Failure{Reason: outbound.Explain(err)}
+		return download{}, &channels.Failure{Reason: refusal.NewMessage(outbound.Explain(err))}
 	}
 	return download{validators: validatorsOf(resp.Header), body: body}, nil
 }
@@ -109,19 +109,16 @@ func printable(text string) bool {
 	return len(text) <= maxLength
 }
 
-func explainStatus(status int) string {
-	var meaning string
+func explainStatus(status int) refusal.Message {
 	switch {
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		meaning = "the site refused the link; copy it from the site again"
+		return refusal.NewMessage("poll.link_refused", "Status", status)
 	case status == http.StatusNotFound, status == http.StatusGone:
-		meaning = "the site no longer knows the link; copy it from the site again"
+		return refusal.NewMessage("poll.link_unknown", "Status", status)
 	case status == http.StatusTooManyRequests:
-		meaning = "the site asked us to slow down"
+		return refusal.NewMessage("network.slow_down", "Status", status)
 	case status >= http.StatusInternalServerError:
-		meaning = "the site is having trouble of its own"
-	default:
-		meaning = "the site did not send a calendar"
+		return refusal.NewMessage("poll.site_error", "Status", status)
 	}
-	return fmt.Sprintf("%s (HTTP %d)", meaning, status)
+	return refusal.NewMessage("poll.no_calendar", "Status", status)
 }

@@ -60,7 +60,7 @@ func (s *Service) Poll(ctx context.Context, id master.ConnectionID) error {
 // applied. A [*channels.Failure] says why the site could not be read.
 func (s *Service) Sync(ctx context.Context, c channels.Connection) error {
 	if c.Health.NextPoll == nil {
-		return &channels.Failure{Reason: errNoLink.Message.String()}
+		return &channels.Failure{Reason: errNoLink.Message}
 	}
 	p, err := master.GetProperty(ctx, s.Pool, c.Property)
 	if err != nil {
@@ -154,7 +154,7 @@ func (s *Service) read(ctx context.Context, p *polled, from source, beforeServin
 	opts.Window = Window(p.lease.Began, opts.Zone)
 	text, err := s.Vault.Open(from.link)
 	if err != nil {
-		return &channels.Failure{Reason: "the stored link cannot be opened: " + err.Error()}
+		return &channels.Failure{Reason: refusal.NewMessage("poll.link_undecryptable", "Detail", err.Error())}
 	}
 	link, err := ParseLink(string(text))
 	if err != nil {
@@ -171,7 +171,7 @@ func (s *Service) read(ctx context.Context, p *polled, from source, beforeServin
 		}
 	}
 	if p.feed, err = ical.Read(p.body, opts); err != nil {
-		return &channels.Failure{Reason: err.Error()}
+		return &channels.Failure{Reason: refusal.MessageOf(err)}
 	}
 	p.meaning = meaningOf(p.feed)
 	p.lease.Partial = p.feed.Partial

@@ -10,6 +10,7 @@ import (
 	"nightbook/channels"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile"
 )
 
@@ -136,10 +137,10 @@ func (p polled) bodyToKeep() []byte {
 	return p.body
 }
 
-func (p polled) warnings() []string {
-	warnings := make([]string, len(p.feed.Warnings))
-	for i, cal := range p.feed.Warnings {
-		warnings[i] = cal.String()
+func (p polled) warnings() []refusal.Message {
+	warnings := make([]refusal.Message, len(p.feed.Warnings))
+	for i, w := range p.feed.Warnings {
+		warnings[i] = w.Message()
 	}
 	return warnings
 }

@@ -34,7 +34,7 @@ type Preview struct {
 	Closes   night.Set // Nights on which the room would have less for sale.
 	Releases night.Set // Nights that the replaced link held and this one lacks.
 	Clashes  []PreviewClash
-	Warnings []string
+	Warnings []refusal.Message
 }
 
 // FromAnotherSite reports whether the feed was recognised as another site's than the one named.
@@ -62,16 +62,16 @@ func (s *Service) Preview(ctx context.Context, req PreviewRequest) (Preview, err
 		return Preview{}, err
 	}
 	p := Preview{Site: feed.Site, Entries: feed.Entries}
-	for _, cal := range feed.Warnings {
-		p.Warnings = append(p.Warnings, cal.String())
+	for _, w := range feed.Warnings {
+		p.Warnings = append(p.Warnings, w.Message())
 	}
 	if p.FromAnotherSite(s.Sites, req.Site) {
 		said, _ := s.Sites.Get(req.Site)
 		found, _ := s.Sites.Get(feed.Site)
-		p.Warnings = append(p.Warnings, fmt.Sprintf("this looks like a calendar from %s, not from %s", found.Name, said.Name))
+		p.Warnings = append(p.Warnings, refusal.NewMessage("warning.other_site", "Found", found.Name, "Site", said.Name))
 	}
 	if len(feed.Entries) == 0 {
-		p.Warnings = append(p.Warnings, "the calendar closes no night to come; if the listing has bookings, this is another listing's link")
+		p.Warnings = append(p.Warnings, refusal.NewMessage("warning.closes_nothing"))
 	}
 	tx, err := s.Pool.Begin(ctx)
 	if err != nil {
@@ -102,7 +102,7 @@ func (s *Service) readForPreview(ctx context.Context, req PreviewRequest, room m
 	}
 	err = s.waitForBudget(ctx, property.Account, link.host())
 	if errors.Is(err, channels.ErrOverBudget) {
-		return ical.Feed{}, refusal.New(refusal.Conflict, "feed_link.try_later", "Cause", err)
+		return ical.Feed{}, refusal.New(refusal.Conflict, "feed_link.try_later", "Cause", refusal.MessageOf(err))
 	}
 	if err != nil {
 		return ical.Feed{}, err
@@ -123,13 +123,13 @@ func (s *Service) readForPreview(ctx context.Context, req PreviewRequest, room m
 }
 
 func unreadable(cause error) *refusal.Error {
-	return refusal.BadField(linkField, "feed_link.unreadable", "Cause", cause)
+	return refusal.BadField(linkField, "feed_link.unreadable", "Cause", refusal.MessageOf(cause))
 }
 
 // Unreadable reports whether a preview was refused only because the link did not
 // answer with a calendar. Such a link can be connected all the same.
 func Unreadable(refused *refusal.Error) bool {
-	return refused != nil && refused.Message.Key == unreadable(nil).Message.Key
+	return refused != nil && refused.Message.Key == "feed_link.unreadable"
 }
 
 func (s *Service) dryRun(ctx context.Context, tx pgx.Tx, req PreviewRequest, room master.Room, feed ical.Feed, p *Preview) error {

@@ -59,7 +59,7 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 	if err := s.configure(ctx, tx, e, c, opts); err != nil {
 		return c, err
 	}
-	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Room: c.Room, Detail: c.Site})
+	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Room: c.Room, Detail: refusal.Verbatim(c.Site)})
 }
 
 // Configure changes a feed connection's settings.
@@ -70,7 +70,7 @@ func (s *Service) Configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 	if err := s.configure(ctx, tx, e, c, opts); err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionChanged, Room: c.Room, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionChanged, Room: c.Room, Detail: refusal.Verbatim(c.Site)})
 }
 
 func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) error {
@@ -166,5 +166,5 @@ func (s *Service) Rotate(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 	if err != nil {
 		return err
 	}
-	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionRotated, Room: c.Room, Detail: c.Site})
+	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionRotated, Room: c.Room, Detail: refusal.Verbatim(c.Site)})
 }

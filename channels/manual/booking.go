@@ -92,7 +92,8 @@ func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connect
 	if err != nil {
 		return err
 	}
-	return e.DetachStays(ctx, slices.DeleteFunc(stays, func(stay master.Stay) bool { return !Recorded(stay) }), "its site was given a link")
+	detail := refusal.NewMessage("history_detail.site_linked")
+	return e.DetachStays(ctx, slices.DeleteFunc(stays, func(stay master.Stay) bool { return !Recorded(stay) }), detail)
 }
 
 func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale master.Sale) (master.Stay, error) {

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // The alerts that stand for open tasks.
@@ -42,7 +43,7 @@ func (r reviewer) alert(ctx context.Context, t Task) error {
 	if err := r.silence(ctx, t.Action); err != nil {
 		return err
 	}
-	a := r.connection.Alert(alertKinds[t.Action][0], "", "")
+	a := r.connection.Alert(alertKinds[t.Action][0], "", refusal.Message{})
 	if r.urgent(t) {
 		a.Kind = AlertCloseNow
 	}
@@ -53,7 +54,7 @@ func (r reviewer) alert(ctx context.Context, t Task) error {
 // narrowAlert corrects the task's alert, if one is open, without telling anybody.
 func (r reviewer) narrowAlert(ctx context.Context, t Task) error {
 	for _, kind := range alertKinds[t.Action] {
-		a := r.connection.Alert(kind, "", "")
+		a := r.connection.Alert(kind, "", refusal.Message{})
 		a.Nights = t.Nights
 		if err := master.NarrowAlert(ctx, r.tx, a); err != nil {
 			return err
@@ -64,7 +65,7 @@ func (r reviewer) narrowAlert(ctx context.Context, t Task) error {
 
 func (r reviewer) silence(ctx context.Context, action Action) error {
 	for _, kind := range alertKinds[action] {
-		if err := master.ClearAlert(ctx, r.tx, r.connection.Alert(kind, "", "")); err != nil {
+		if err := master.ClearAlert(ctx, r.tx, r.connection.Alert(kind, "", refusal.Message{})); err != nil {
 			return err
 		}
 	}

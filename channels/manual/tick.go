@@ -9,6 +9,7 @@ import (
 	"nightbook/channels/feed"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // Tick records that the host has done what a task of the locked property said, even
@@ -37,7 +38,7 @@ func Tick(ctx context.Context, tx pgx.Tx, e *master.Editor, id TaskID, actor str
 	if err := feed.RecordManualChange(ctx, tx, e, c, nights[Close], nights[Reopen]); err != nil {
 		return task, err
 	}
-	line := master.HistoryLine{Action: "task.closed", Room: c.Room, Nights: nights[task.Action], Detail: c.Site}
+	line := master.HistoryLine{Action: "task.closed", Room: c.Room, Nights: nights[task.Action], Detail: refusal.Verbatim(c.Site)}
 	if task.Action == Reopen {
 		line.Action = "task.reopened"
 	}

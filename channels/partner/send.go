@@ -115,7 +115,7 @@ func eventMessage(p *channels.Push, event master.Event) message[eventJSON] {
 		data.Reference = event.Reference // The app's own, and no other partner's business.
 	}
 	if event.Action == master.ActionClashed {
-		data.Nights, data.Certainty = slices.Collect(event.Nights.All()), event.Detail
+		data.Nights, data.Certainty = slices.Collect(event.Nights.All()), event.Detail.String()
 	} else {
 		data.CheckIn, data.CheckOut = event.Nights.Bounds().From, event.Nights.Bounds().To
 	}

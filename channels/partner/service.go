@@ -58,7 +58,7 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, site
 	if err != nil {
 		return c, "", err
 	}
-	return c, secret, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Detail: site})
+	return c, secret, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Detail: refusal.Verbatim(site)})
 }
 
 // Subscribe adds a booking app's one subscription, and returns its secret.

@@ -12,6 +12,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // endpoint is where a connection's webhooks go.
@@ -74,12 +75,12 @@ func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int6
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url, bytes.NewReader(body))
 	if err != nil {
-		return reply{}, &channels.Failure{Reason: "the callback is not a valid address", Pause: true}
+		return reply{}, &channels.Failure{Reason: refusal.NewMessage("callback.bad_address"), Pause: true}
 	}
 	req.Header = header
 	resp, err := e.client.Do(req)
 	if err != nil {
-		return reply{}, &channels.Failure{Reason: outbound.Explain(err)}
+		return reply{}, &channels.Failure{Reason: refusal.NewMessage(outbound.Explain(err))}
 	}
 	defer resp.Body.Close()
 	r := reply{status: resp.StatusCode}
@@ -96,17 +97,16 @@ func (r reply) unauthorised() bool {
 	return r.status == http.StatusUnauthorized || r.status == http.StatusForbidden
 }
 
-func explainStatus(status int) string {
-	meaning := "the partner did not accept the webhook"
+func explainStatus(status int) refusal.Message {
 	switch {
 	case status == http.StatusGone:
-		meaning = "the partner says that its callback is gone"
+		return refusal.NewMessage("callback.gone", "Status", status)
 	case reply{status: status}.unauthorised():
-		meaning = "the partner does not accept our signature"
+		return refusal.NewMessage("callback.signature_refused", "Status", status)
 	case status == http.StatusTooManyRequests:
-		meaning = "the partner asked us to slow down"
+		return refusal.NewMessage("callback.slow_down", "Status", status)
 	case status/100 == 3:
-		meaning = "the callback redirects, and redirects are not followed"
+		return refusal.NewMessage("callback.redirects", "Status", status)
 	}
-	return fmt.Sprintf("%s (HTTP %d)", meaning, status)
+	return refusal.NewMessage("callback.not_accepted", "Status", status)
 }

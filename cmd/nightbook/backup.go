@@ -104,7 +104,7 @@ func (cmd *resumeCommand) Run(ctx context.Context, c console) error {
 			for _, u := range p.Waiting {
 				reason := "not read whole yet"
 				if u.Health.Failures > 0 {
-					reason = u.Health.LastError
+					reason = u.Health.LastError.String()
 				}
 				fmt.Fprintf(&unread, "\n  %s  %s: %s", u.ID, u.Site, reason)
 			}

@@ -49,9 +49,12 @@ func (cmd *syncCommand) Run(ctx context.Context, c console) error {
 			group.Go(func() error {
 				synced, err := d.App.Sync(ctx, commandLine, connection.ID)
 				if refusal.CodeOf(err) != "" {
-					synced.Failure, err = err.Error(), nil
+					synced.Failure, err = refusal.MessageOf(err), nil
 				}
-				results[i] = syncedJSON{connection.ID, connection.Property, connection.Site, synced.Failure == "", synced.Failure, synced.Warnings}
+				results[i] = syncedJSON{connection.ID, connection.Property, connection.Site, synced.Failure.IsZero(), synced.Failure.String(), nil}
+				for _, warning := range synced.Warnings {
+					results[i].Warnings = append(results[i].Warnings, warning.String())
+				}
 				return err
 			})
 		}

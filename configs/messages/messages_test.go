@@ -154,8 +154,21 @@ func usesInTemplates(t *testing.T) (uses []use) {
 	return uses
 }
 
-func refusalKeys(t *testing.T) map[string]bool {
+// keysIn returns the keys of the files that match a pattern.
+func keysIn(pattern string) map[string]bool {
 	keys := map[string]bool{}
+	names, _ := fs.Glob(files, pattern)
+	for _, name := range names {
+		text, _ := files.ReadFile(name)
+		for _, match := range regexp.MustCompile(`(?m)^"(.+?)" =`).FindAllStringSubmatch(string(text), -1) {
+			keys[match[1]] = true
+		}
+	}
+	return keys
+}
+
+func refusalKeys(t *testing.T) map[string]bool {
+	keys := keysIn("causes_*.en.toml")
 	for _, u := range usesInGo(t) {
 		keys[u.key] = keys[u.key] || u.refusal
 	}
@@ -190,17 +203,12 @@ func TestEveryMessageIsUsed(t *testing.T) {
 		}
 		return false
 	}
-	names, _ := fs.Glob(files, "refusals_*.en.toml")
-	neverBuilt := ""
-	for _, name := range names {
-		text, _ := files.ReadFile(name)
-		neverBuilt += string(text)
-	}
+	neverBuilt := keysIn("refusals_*.en.toml")
 	for key := range catalogue(t, "en") {
 		if spelled[strings.TrimSuffix(key, ".page")] {
 			continue
 		}
-		if !built(key) || strings.Contains(neverBuilt, strconv.Quote(key)) {
+		if !built(key) || neverBuilt[key] {
 			t.Errorf("nothing uses %s", key)
 		}
 	}

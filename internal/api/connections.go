@@ -104,7 +104,7 @@ func connectionOf(c app.Connection) connectionJSON {
 	h := c.Health
 	out := connectionJSON{
 		ID: c.ID.String(), Property: c.Property.String(), Room: idText(c.Room), Kind: c.Kind, Site: c.Site, Name: c.Name,
-		Created: c.Created, Status: statusWord(c.Status), LastSuccess: h.LastSuccess, LastError: h.LastError, LastErrorAt: h.LastFailure,
+		Created: c.Created, Status: statusWord(c.Status), LastSuccess: h.LastSuccess, LastError: h.LastError.String(), LastErrorAt: h.LastFailure,
 		FailingSince: h.FailingSince, NextPoll: h.NextPoll, Token: c.Token, Secret: c.Secret, Unchecked: c.Unread,
 		Feed: feedOf(c.Feed), Push: pushOf(c.Push), hub: hubOf(c.Hub),
 	}
@@ -114,7 +114,7 @@ func connectionOf(c app.Connection) connectionJSON {
 				out.LastSuccess = stream.LastSent
 			}
 			if later(stream.LastFailure, out.LastErrorAt) {
-				out.LastError, out.LastErrorAt = stream.LastError, stream.LastFailure
+				out.LastError, out.LastErrorAt = stream.LastError.String(), stream.LastFailure
 			}
 		}
 	}
@@ -199,6 +199,6 @@ func (s *server) connectionRoutes() {
 	handle(s, operation{id: "sync-connection", route: "POST /v1/connections/{id}/sync", summary: "Read the site now", detail: "It answers once the result is applied."},
 		func(ctx context.Context, who account.Token, in *PathID[master.Connection]) (syncJSON, error) {
 			synced, err := s.app.Sync(ctx, who, in.id())
-			return syncJSON{synced.Failure == "", synced.Failure, synced.Warnings}, err
+			return syncJSON{synced.Failure.IsZero(), synced.Failure.String(), each(synced.Warnings, refusal.Message.String)}, err
 		})
 }

@@ -33,7 +33,7 @@ type destinationJSON struct {
 func destinationOf(d notify.Destination) destinationJSON {
 	return destinationJSON{
 		ID: d.ID.String(), Account: idText(d.Account), Kind: d.Kind, Label: d.Label, Bookings: d.Bookings, Secret: d.Secret, Waiting: d.Waiting,
-		Failures: d.Failures, LastError: d.LastError, LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created, Language: d.Language,
+		Failures: d.Failures, LastError: d.LastError.String(), LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created, Language: d.Language,
 		MadeBy: makerOf(d.Maker), Stopped: d.Stopped, HeldUntil: d.HeldUntil,
 	}
 }

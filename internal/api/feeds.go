@@ -45,7 +45,7 @@ func feedOf(f *feed.Details) *Feed {
 		return nil
 	}
 	out := &Feed{
-		FeedURL: f.FeedURL, LastFetched: f.LastFetched, LinkReplaced: f.LinkReplaced, Warnings: f.Warnings, IgnoreBlocks: f.IgnoreBlocks,
+		FeedURL: f.FeedURL, LastFetched: f.LastFetched, LinkReplaced: f.LinkReplaced, Warnings: each(f.Warnings, refusal.Message.String), IgnoreBlocks: f.IgnoreBlocks,
 		EndIsLastNight: f.EndIsLastNight, Echoes: "auto", Echoing: cmp.Or(string(f.Echoing), "unknown"),
 		WindowDays: f.Options.WindowDays, NoticeDays: f.Options.NoticeDays, LinksRooms: f.Options.LinksRooms,
 		Nights: &feedsNights{rangesOf(f.Held), rangesOf(f.SiteOnly), rangesOf(f.Waiting), rangesOf(f.Echoes), rangesOf(f.Given)},
@@ -89,7 +89,7 @@ type previewJSON struct {
 
 func previewOf(p feed.Preview) previewJSON {
 	return previewJSON{
-		Site: p.Site, Closes: rangesOf(p.Closes), Releases: rangesOf(p.Releases), Warnings: append([]string{}, p.Warnings...),
+		Site: p.Site, Closes: rangesOf(p.Closes), Releases: rangesOf(p.Releases), Warnings: each(p.Warnings, refusal.Message.String),
 		Entries: each(p.Entries, func(e ical.Entry) entryJSON {
 			return entryJSON{dateOf(e.Nights.From), dateOf(e.Nights.To), e.Kind, e.Summary}
 		}),

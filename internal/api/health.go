@@ -25,7 +25,7 @@ type healthReportJSON struct {
 }
 
 func healthReportOf(c channels.HealthReport) healthReportJSON {
-	return healthReportJSON{c.ID.String(), c.Property.String(), c.Site, c.Name, c.PropertyName, c.Town, c.RoomName, c.Condition, c.Since, c.Error, c.LastRead, c.LastTold}
+	return healthReportJSON{c.ID.String(), c.Property.String(), c.Site, c.Name, c.PropertyName, c.Town, c.RoomName, c.Condition, c.Since, c.Error.String(), c.LastRead, c.LastTold}
 }
 
 type siteHealthJSON struct {

@@ -87,7 +87,7 @@ type lineJSON struct {
 }
 
 func lineOf(l master.HistoryLine) lineJSON {
-	return lineJSON{l.ID.String(), l.At, l.Actor, l.Action, l.Detail, l.Rule, idText(l.Room), idText(l.Stay), rangesOf(l.Nights)}
+	return lineJSON{l.ID.String(), l.At, l.Actor, l.Action, l.Detail.String(), l.Rule, idText(l.Room), idText(l.Stay), rangesOf(l.Nights)}
 }
 
 type historyQuery struct {

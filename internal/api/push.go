@@ -65,8 +65,8 @@ func pushOf(p *app.Pushing) *pushJSON {
 	if p == nil {
 		return nil
 	}
-	return &pushJSON{p.Paused, rulesOf(p.Rules), each(p.Streams, func(s channels.StreamStatus) streamJSON {
-		return streamJSON{s.Stream, s.Behind, s.WaitingSince, s.Refused, s.LastSent, s.Failing, s.LastError, s.LastFailure}
+	return &pushJSON{p.Paused.String(), rulesOf(p.Rules), each(p.Streams, func(s channels.StreamStatus) streamJSON {
+		return streamJSON{s.Stream, s.Behind, s.WaitingSince, s.Refused, s.LastSent, s.Failing, s.LastError.String(), s.LastFailure}
 	}), p.Compared}
 }
 

@@ -147,8 +147,8 @@ func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID
 			if refusal.CodeOf(syncErr) == "" { // A partner that pushes to us cannot be polled.
 				err = errors.Join(err, syncErr)
 			}
-			if synced.Failure != "" {
-				failures[p.Source] = synced.Failure
+			if !synced.Failure.IsZero() {
+				failures[p.Source] = synced.Failure.String()
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -43,7 +44,7 @@ func (m failedFinalPolls) sites() []string {
 // waiting there. A site that cannot be read is no error, since a dead link is the usual
 // reason to disconnect. Call it outside any transaction.
 func (a *App) pollFinally(ctx context.Context, connections ...channels.Connection) (failedFinalPolls, error) {
-	causes := make([]string, len(connections))
+	causes := make([]refusal.Message, len(connections))
 	var group errgroup.Group
 	group.SetLimit(finalPollsInFlight)
 	for i, c := range connections {
@@ -60,29 +61,29 @@ func (a *App) pollFinally(ctx context.Context, connections ...channels.Connectio
 	}
 	var missed failedFinalPolls
 	for i, c := range connections {
-		if causes[i] != "" {
+		if !causes[i].IsZero() {
 			missed = append(missed, c.LeftUnreadAlert(causes[i]))
 		}
 	}
 	return missed, nil
 }
 
-// readWhole polls a connection now. It returns why it could not be read whole, or "".
-func (a *App) readWhole(ctx context.Context, c channels.Connection) (cause string, err error) {
+// readWhole polls a connection now. It returns why it could not be read whole, if it could not.
+func (a *App) readWhole(ctx context.Context, c channels.Connection) (cause refusal.Message, err error) {
 	timed, cancel := context.WithTimeout(ctx, finalPollPatience)
 	defer cancel()
 	err = a.poller(c).Sync(timed, c)
 	switch {
 	case channels.IsPollFailure(err):
-		return err.Error(), nil
+		return refusal.MessageOf(err), nil
 	case err != nil && timed.Err() != nil:
-		return "the site took too long to answer", ctx.Err()
+		return refusal.NewMessage("network.timeout"), ctx.Err()
 	case err != nil:
-		return "", err
+		return refusal.Message{}, err
 	}
 	c, err = channels.Get(ctx, a.pool, c.ID)
 	if err != nil || !c.Health.Partial {
-		return "", err
+		return refusal.Message{}, err
 	}
-	return "some of its entries could not be read", nil
+	return refusal.NewMessage("poll.partly_read"), nil
 }

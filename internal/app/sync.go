@@ -6,12 +6,13 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Synced is the result of reading a site on request.
 type Synced struct {
-	Failure  string // Why the site could not be read; empty if it was.
-	Warnings []string
+	Failure  refusal.Message // Why the site could not be read; empty if it was.
+	Warnings []refusal.Message
 }
 
 // Sync reads the connection's site now, and returns once that is applied.
@@ -22,7 +23,7 @@ func (a *App) Sync(ctx context.Context, who account.Token, id master.ConnectionI
 	}
 	err = a.poller(c).Sync(ctx, c)
 	if channels.IsPollFailure(err) {
-		return Synced{Failure: err.Error()}, nil
+		return Synced{Failure: refusal.MessageOf(err)}, nil
 	}
 	if err != nil {
 		return Synced{}, err

@@ -56,7 +56,7 @@ func (a *App) AppHasToken(ctx context.Context, who account.Token, app string) (b
 
 // issuePartnerToken makes a connection's one token, in place of any that it had.
 func issuePartnerToken(ctx context.Context, tx pgx.Tx, who account.Token, c channels.Connection) (string, error) {
-	if err := master.ClearAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", "")); err != nil {
+	if err := master.ClearAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", refusal.Message{})); err != nil {
 		return "", err
 	}
 	return account.IssuePartner(ctx, tx, who, c.ID, c.Site)

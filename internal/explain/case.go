@@ -96,7 +96,7 @@ func routeOf(ctx context.Context, q master.Querier, sites *ical.Sites, c channel
 	}
 	var events []rescue.Entry
 	if r.LastFailure != nil && r.LastFailure.After(since) {
-		events = append(events, rescue.Entry{At: *r.LastFailure, Actor: c.Site, Action: "unreachable", Detail: lastError})
+		events = append(events, rescue.Entry{At: *r.LastFailure, Actor: c.Site, Action: "unreachable", Detail: lastError.String()})
 	}
 	fetches, err := feed.Fetches(ctx, q, c.ID, master.Page[feed.Fetch]{Limit: maxFetchesRead})
 	last := "?"

@@ -73,7 +73,7 @@ func WriteArchive(ctx context.Context, q master.Querier, drivers channels.Regist
 	queries := maps.Clone(records)
 	queries["connections.csv"] = connectionsRecord(drivers)
 	for _, name := range slices.Sorted(maps.Keys(queries)) {
-		add(name, func(w io.Writer) error { return writeRecord(ctx, q, queries[name], account, w) })
+		add(name, func(w io.Writer) error { return writeRecord(ctx, q, name, queries[name], account, w) })
 	}
 	add("costs.csv", func(w io.Writer) error { return rescue.WriteStatement(ctx, q, account, night.Range{}, w) })
 	return cmp.Or(err, archive.Close())

@@ -12,6 +12,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // ofAccount keeps a table x to the properties of the account $1.
@@ -74,8 +75,11 @@ func connectionsRecord(drivers channels.Registry) string {
 		FROM connections` + inRoom + `LEFT JOIN pushers s ON s.connection_id = x.id` + joins.String() + ` ORDER BY x.id`
 }
 
-// writeRecord writes a query's rows as PostgreSQL spells them.
-func writeRecord(ctx context.Context, q master.Querier, query string, account master.AccountID, w io.Writer) error {
+// messageColumns names, by file, the column that holds a [refusal.Message]. It is exported in English.
+var messageColumns = map[string]string{"alerts.csv": "detail", "history.csv": "detail"}
+
+// writeRecord writes a file's rows as PostgreSQL spells them.
+func writeRecord(ctx context.Context, q master.Querier, file, query string, account master.AccountID, w io.Writer) error {
 	rows, err := q.Query(ctx, query, pgx.QueryResultFormats{pgx.TextFormatCode}, account)
 	if err != nil {
 		return err
@@ -88,7 +92,11 @@ func writeRecord(ctx context.Context, q master.Querier, query string, account ma
 	for rows.Next() {
 		cells := make([]string, len(columns))
 		for i, raw := range rows.RawValues() {
-			if cells[i] = string(raw); columns[i].DataTypeOID == pgtype.TextOID {
+			cells[i] = string(raw)
+			if columns[i].Name == messageColumns[file] {
+				cells[i] = refusal.FromStored(cells[i]).String()
+			}
+			if columns[i].DataTypeOID == pgtype.TextOID {
 				cells[i] = spreadsheet.Text(cells[i])
 			}
 		}

@@ -162,7 +162,7 @@ func storeExposure(ctx context.Context, tx pgx.Tx, sv *survey, site Site, old re
 	if old.Nights.Overlaps(site.Selling) {
 		since = *old.Since
 	}
-	alert := c.Alert(AlertUnfetched, room.String(), "")
+	alert := c.Alert(AlertUnfetched, room.String(), refusal.Message{})
 	alert.Room = c.Room
 	switch due := since.Add(pushPatience); {
 	case site.FetchSchedule.Replaced:

@@ -55,7 +55,7 @@ func CheckCalendar(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) er
 		names = append(names[:brokenNamed], "…")
 	}
 	return pgx.BeginFunc(ctx, pool, func(tx pgx.Tx) error {
-		alert := master.Alert{Kind: master.CalendarBroken, Detail: strings.Join(names, ", ")}
+		alert := master.Alert{Kind: master.CalendarBroken, Detail: refusal.Verbatim(strings.Join(names, ", "))}
 		if len(faults) == 0 {
 			return master.ClearAlert(ctx, tx, alert)
 		}
@@ -64,10 +64,11 @@ func CheckCalendar(ctx context.Context, pool *pgxpool.Pool, log *slog.Logger) er
 }
 
 // BrokenProperties names those in which the last check found a fault, or is empty.
-func BrokenProperties(ctx context.Context, q master.Querier) (names string, err error) {
-	err = q.QueryRow(ctx, `SELECT coalesce(min(detail), '') FROM alerts WHERE property_id IS NULL AND closed_at IS NULL AND kind = $1`,
+func BrokenProperties(ctx context.Context, q master.Querier) (string, error) {
+	var names refusal.Message
+	err := q.QueryRow(ctx, `SELECT coalesce(min(detail), '') FROM alerts WHERE property_id IS NULL AND closed_at IS NULL AND kind = $1`,
 		master.CalendarBroken).Scan(&names)
-	return names, err
+	return names.String(), err
 }
 
 // FaultyProperties returns each fault's property once.

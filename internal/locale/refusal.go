@@ -15,7 +15,7 @@ func (p Printer) Refusal(e *refusal.Error) string { return p.Sentence(p.Message(
 
 // Message returns a message as a page words it.
 func (p Printer) Message(m refusal.Message) string {
-	if m.Key == "" {
+	if m.IsZero() {
 		return ""
 	}
 	var pairs []any
@@ -40,8 +40,6 @@ func (p Printer) argument(arg any) any {
 		return p.Span(arg)
 	case refusal.Message:
 		return p.Message(arg)
-	case error:
-		return p.Cause(arg.Error())
 	}
 	return arg
 }

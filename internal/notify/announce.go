@@ -11,6 +11,7 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -18,12 +19,13 @@ import (
 type problem struct {
 	item
 
-	Connection      master.ConnectionID
-	Subject, Detail string
-	Certainty       master.Certainty
-	Due             *time.Time // Nil unless it is a case.
-	Timezone        string
-	Wakes           bool // It is a question whose nights are near.
+	Connection master.ConnectionID
+	Subject    string
+	Detail     refusal.Message
+	Certainty  master.Certainty
+	Due        *time.Time // Nil unless it is a case.
+	Timezone   string
+	Wakes      bool // It is a question whose nights are near.
 }
 
 // announce queues one message on an incident's open problems, or on its ended ones.
@@ -48,7 +50,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	}
 	urgent := policies[in.Kind].urgent || slices.ContainsFunc(problems, func(p problem) bool { return p.Wakes })
 	alert := master.Alert{Kind: in.Kind, Seller: master.Seller{Site: in.Site}}
-	if !slices.ContainsFunc(problems, func(p problem) bool { return p.Detail != channels.LinkReplaced }) {
+	if !slices.ContainsFunc(problems, func(p problem) bool { return !p.Detail.Is(channels.LinkReplaced) }) {
 		alert.Detail = channels.LinkReplaced // It changes the title too.
 	}
 	_, err = tx.Exec(ctx, `

@@ -2,7 +2,6 @@ package notify
 
 import (
 	"context"
-	"errors"
 	"net/mail"
 	"net/url"
 	"strings"
@@ -47,11 +46,11 @@ type Destination struct {
 	Created     time.Time
 	Maker       account.Maker
 	Waiting     int
-	Failures    int        // In a row.
-	LastError   string     // It is kept after recovery.
-	LastDetail  string     // What the mail library said of it, which is for operators.
-	Stopped     *time.Time // Nothing is sent to it until a test.
-	HeldUntil   *time.Time // Routine messages are waiting until then, to leave room for urgent ones.
+	Failures    int             // In a row.
+	LastError   refusal.Message // It is kept after recovery.
+	LastDetail  string          // What the mail library said of it, which is for operators.
+	Stopped     *time.Time      // Nothing is sent to it until a test.
+	HeldUntil   *time.Time      // Routine messages are waiting until then, to leave room for urgent ones.
 	LastFailure *time.Time
 	LastSuccess *time.Time
 	Secret      string // A webhook's, set only by [Service.Add].
@@ -106,7 +105,7 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec 
 	switch spec.Kind {
 	case Email:
 		if s.SMTP == "" {
-			return Destination{}, refusal.BadField("kind", "destination.no_mail_server", "Cause", errors.New(noMailServer))
+			return Destination{}, refusal.BadField("kind", "destination.no_mail_server", "Cause", noMailServer)
 		}
 		target = spec.Address
 	case Webhook:

@@ -17,7 +17,7 @@ func MailAsIfRemote(ctx context.Context, smtpURL string) error {
 		return err
 	}
 	if err := server.send(ctx, m); err != nil {
-		return errors.New(explainMail(err).reason)
+		return explainMail(err).reason
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package notify
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/textproto"
 	"strings"
 	"time"
@@ -12,9 +11,10 @@ import (
 
 	"nightbook/internal/infra/outbound"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
-const noMailServer = "this installation has no mail server; its operator must set smtp_url and mail_from"
+var noMailServer = refusal.NewMessage("mail.no_server")
 
 // Mail sends one message now, outside the queue. Its error is safe to log.
 func (s *Service) Mail(ctx context.Context, to, subject, text string) error {
@@ -22,7 +22,7 @@ func (s *Service) Mail(ctx context.Context, to, subject, text string) error {
 	defer cancel()
 	d := delivery{ID: master.NewID[delivery](), Message: message{Subject: subject, Text: text}, Created: time.Now()}
 	if f := s.sendMail(ctx, d, to); f != nil {
-		return errors.New(strings.TrimSuffix(f.reason+": "+f.detail, ": "))
+		return errors.New(strings.TrimSuffix(f.reason.String()+": "+f.detail, ": "))
 	}
 	return nil
 }
@@ -33,11 +33,11 @@ func (s *Service) sendMail(ctx context.Context, d delivery, to string) *failure 
 	}
 	server, err := parseMailServer(s.SMTP)
 	if err != nil {
-		return &failure{reason: "smtp_url is not valid"}
+		return &failure{reason: refusal.NewMessage("mail.bad_smtp_url")}
 	}
 	m := mail.NewMsg(mail.WithNoDefaultUserAgent())
 	if errors.Join(m.From(s.From), m.To(to)) != nil {
-		return &failure{reason: "the sender's or the recipient's address is not valid"}
+		return &failure{reason: refusal.NewMessage("mail.bad_address")}
 	}
 	sender := m.GetFrom()[0].Address
 	m.SetMessageIDWithValue(d.ID.String() + sender[strings.LastIndex(sender, "@"):])
@@ -74,18 +74,18 @@ func (m mailServer) send(ctx context.Context, msg *mail.Msg) error {
 func explainMail(err error) *failure {
 	if send, ok := errors.AsType[*mail.SendError](err); ok && send.ErrorCode() != 0 {
 		return &failure{
-			reason:  fmt.Sprintf("the mail server did not accept the message (SMTP %d)", send.ErrorCode()),
+			reason:  refusal.NewMessage("mail.not_accepted", "Status", send.ErrorCode()),
 			refused: send.Reason == mail.ErrSMTPDataClose && !send.IsTemp(),
 		}
 	}
 	if reply, ok := errors.AsType[*textproto.Error](err); ok {
-		return &failure{reason: fmt.Sprintf("the mail server refused our connection or password (SMTP %d)", reply.Code)}
+		return &failure{reason: refusal.NewMessage("mail.sign_in_refused", "Status", reply.Code)}
 	}
 	if errors.Is(err, mail.ErrNoSupportedAuthDiscovered) || strings.Contains(err.Error(), "does not support SMTP AUTH") {
-		return &failure{reason: "the mail server offers no way of signing in that we can use"}
+		return &failure{reason: refusal.NewMessage("mail.no_sign_in_method")}
 	}
 	if strings.Contains(err.Error(), "does not support STARTTLS") { // The library has no error values for these.
-		return &failure{reason: "the mail server does not offer STARTTLS, and mail is not sent unencrypted"}
+		return &failure{reason: refusal.NewMessage("mail.no_starttls")}
 	}
-	return &failure{reason: strings.NewReplacer("the site", "the mail server", "the link", "smtp_url").Replace(outbound.Explain(err))}
+	return &failure{reason: refusal.NewMessage("mail_" + outbound.Explain(err))}
 }

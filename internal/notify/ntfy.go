@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/refusal"
 )
 
 const (
@@ -17,9 +19,9 @@ const (
 	maxNtfyBytes = 4000
 	// ntfyQuotaCode is in the body of a 429 once the day's messages are used up.
 	ntfyQuotaCode = 42908
-
-	badTopic = "ntfy has no such topic: a name is 1 to 64 English letters, digits, - and _"
 )
+
+var badTopic = refusal.NewMessage("ntfy.bad_topic")
 
 var topicPath = regexp.MustCompile(`^/[-_A-Za-z0-9]{1,64}$`)
 
@@ -60,7 +62,7 @@ func (s *Service) sendNtfy(ctx context.Context, d delivery, address, token strin
 	case f.status == http.StatusNotFound && !valid:
 		f.reason, f.gone = badTopic, true
 	case reply.Code == ntfyQuotaCode:
-		f.reason, f.outOfQuota = "the ntfy server takes no more messages from this installation today (HTTP 429)", true
+		f.reason, f.outOfQuota = refusal.NewMessage("ntfy.out_of_quota"), true
 	}
 	return f
 }

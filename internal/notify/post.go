@@ -4,15 +4,15 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
-	"fmt"
 	"net/http"
 	"time"
 
 	"nightbook/internal/infra/outbound"
+	"nightbook/master/refusal"
 )
 
 func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret string) *failure {
-	unsigned := &failure{reason: "the message could not be signed"}
+	unsigned := &failure{reason: refusal.NewMessage("delivery.unsigned")}
 	body, err := json.Marshal(struct {
 		Type      string    `json:"type"`
 		Timestamp time.Time `json:"timestamp"`
@@ -31,30 +31,32 @@ func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret strin
 func (s *Service) post(ctx context.Context, url string, header http.Header, body []byte) *failure {
 	req, err := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(body))
 	if err != nil {
-		return &failure{reason: "the link is not a valid address"}
+		return &failure{reason: refusal.NewMessage("network.bad_link")}
 	}
 	req.Header = header
 	resp, err := s.Client.Do(req)
 	if err != nil {
-		return &failure{reason: outbound.Explain(err)}
+		return &failure{reason: refusal.NewMessage(outbound.Explain(err))}
 	}
 	defer resp.Body.Close()
 	reply, _ := outbound.ReadBody(resp, 16<<10) // The status decides.
-	f := &failure{reason: "the site did not accept the message", status: resp.StatusCode, body: reply, retryAfter: outbound.RetryAfter(resp.Header, time.Now())}
+	f := &failure{
+		reason: refusal.NewMessage("delivery.not_accepted", "Status", resp.StatusCode),
+		status: resp.StatusCode, body: reply, retryAfter: outbound.RetryAfter(resp.Header, time.Now()),
+	}
 	switch status := resp.StatusCode; {
 	case status/100 == 2:
 		return nil
 	case status/100 == 3:
-		f.reason = "the link redirects, and redirects are not followed"
+		f.reason = refusal.NewMessage("delivery.redirects", "Status", status)
 	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		f.reason = "the site does not accept our token or signature"
+		f.reason = refusal.NewMessage("delivery.token_refused", "Status", status)
 	case status == http.StatusTooManyRequests:
-		f.reason = "the site asked us to slow down"
+		f.reason = refusal.NewMessage("network.slow_down", "Status", status)
 	case status == http.StatusGone:
-		f.reason, f.gone = "the site says that the link is gone", true
+		f.reason, f.gone = refusal.NewMessage("delivery.gone", "Status", status), true
 	case status == http.StatusBadRequest, status == http.StatusRequestEntityTooLarge, status == http.StatusUnprocessableEntity:
 		f.refused = true
 	}
-	f.reason += fmt.Sprintf(" (HTTP %d)", resp.StatusCode)
 	return f
 }

@@ -9,6 +9,7 @@ import (
 
 	"nightbook/internal/testkit/apitest"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const attic = ": Deodar House, Attic"
@@ -116,7 +117,7 @@ func TestEachOfferIsToldAtOnceAndHasNoRecovery(t *testing.T) {
 	d := apitest.Start(t)
 	host := d.Host()
 	own := listen(t, host)
-	offer := master.Alert{Kind: "offer_received", Detail: "two nights"}
+	offer := master.Alert{Kind: "offer_received", Detail: refusal.Verbatim("two nights")}
 	if err := offer.Property.UnmarshalText([]byte(host.Property())); err != nil {
 		t.Fatal(err)
 	}

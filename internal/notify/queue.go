@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/infra/queue"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -48,10 +49,10 @@ type delivery struct {
 
 // failure is why a message was not delivered.
 type failure struct {
-	reason     string // In our own words: it is stored, logged and shown.
-	refused    bool   // The destination works, but will not take this message.
-	gone       bool   // The destination will take no message again.
-	outOfQuota bool   // Its server takes no more today.
+	reason     refusal.Message // In our own words: it is stored, logged and shown.
+	refused    bool            // The destination works, but will not take this message.
+	gone       bool            // The destination will take no message again.
+	outOfQuota bool            // Its server takes no more today.
 	retryAfter time.Duration
 	detail     string // In the mail library's words. Only operators see it.
 	status     int    // Of an HTTP reply, as is the body.
@@ -119,7 +120,7 @@ func (s *Service) send(ctx context.Context, d delivery) *failure {
 	target, targetErr := s.Box.Open(d.Target)
 	credential, credentialErr := s.Box.Open(d.Credential)
 	if targetErr != nil || credentialErr != nil {
-		return &failure{reason: "the stored address cannot be decrypted; add the destination again"}
+		return &failure{reason: refusal.NewMessage("delivery.undecryptable")}
 	}
 	ctx, cancel := context.WithTimeout(ctx, sendTimeout)
 	defer cancel()

@@ -8,6 +8,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // failingFor counts from the last whole read, which is when booking apps begin to be refused.
@@ -37,13 +38,14 @@ const feedChanges = `
 		AND NOT EXISTS (SELECT FROM troubles t WHERE (a.seller_id, a.kind, a.subject) = (t.id, t.kind, t.subject))`
 
 type feedChange struct {
-	Raise           bool
-	Connection      master.ConnectionID
-	Property        master.PropertyID
-	Room            master.RoomID
-	Site            string
-	Kind            master.AlertKind
-	Subject, Detail string
+	Raise      bool
+	Connection master.ConnectionID
+	Property   master.PropertyID
+	Room       master.RoomID
+	Site       string
+	Kind       master.AlertKind
+	Subject    string
+	Detail     refusal.Message
 }
 
 // watchFeeds keeps an alert open for each connection that cannot be read whole, and for

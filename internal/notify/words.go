@@ -23,24 +23,20 @@ func Words(p locale.Printer, sites *ical.Sites, a master.Alert) string {
 // say returns one of the messages of an alert's kind. Each may use Site, Detail and Refresh.
 func say(p locale.Printer, sites *ical.Sites, a master.Alert, part string) string {
 	name := siteName(p, sites, a.Seller.Site)
-	if a.Detail == channels.LinkReplaced { // Whatever its kind would advise, only the new link helps.
+	if a.Detail.Is(channels.LinkReplaced) { // Whatever its kind would advise, only the new link helps.
 		return p.T("alert.link_replaced."+part, "Site", name)
 	}
 	refresh := p.T("alert.refresh.other", "Site", name)
 	if profile, _ := sites.Get(a.Seller.Site); profile.RefreshButton != "" {
 		refresh = p.T("alert.refresh.press", "Site", name, "Button", profile.RefreshButton)
 	}
-	detail := a.Detail
-	if policies[a.Kind].outage() || a.Kind == channels.AlertLeftUnread {
-		detail = p.Cause(detail)
-	}
-	return p.Or("alert."+string(a.Kind)+"."+part, "alert.other."+part, "Site", name, "Detail", spellDates(p, detail), "Refresh", refresh)
+	return p.Or("alert."+string(a.Kind)+"."+part, "alert.other."+part, "Site", name, "Detail", spellDates(p, p.Message(a.Detail)), "Refresh", refresh)
 }
 
 // storedDates matches a date, or a range as [night.Range] writes it.
 var storedDates = regexp.MustCompile(`(^|[\s(])(\d{4}-\d\d-\d\d)(?: to (\d{4}-\d\d-\d\d))?\b`)
 
-// spellDates puts the dates of a stored detail into the reader's words.
+// spellDates puts the dates in what a partner wrote into the reader's words.
 func spellDates(p locale.Printer, detail string) string {
 	return storedDates.ReplaceAllStringFunc(detail, func(text string) string {
 		parts := storedDates.FindStringSubmatch(text)

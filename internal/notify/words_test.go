@@ -8,6 +8,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -31,7 +32,7 @@ func TestDatesInADetailAreSpelledOut(t *testing.T) {
 		"booking BK-2027-03-10":          "booking BK-2027-03-10",
 		"booking 2027-19-44":             "booking 2027-19-44",
 	} {
-		got := Words(p, new(ical.Sites), master.Alert{Kind: rescue.AlertOfferAccepted, Detail: detail})
+		got := Words(p, new(ical.Sites), master.Alert{Kind: rescue.AlertOfferAccepted, Detail: refusal.Verbatim(detail)})
 		if !strings.Contains(strings.ReplaceAll(got, "\u00a0", " "), want) {
 			t.Errorf("%q became %q", detail, got)
 		}

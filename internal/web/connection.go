@@ -149,8 +149,8 @@ func (s *server) readConnection(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if synced.Failure != "" {
-		return v.mistake("", v.T("link.read_failed", "Cause", v.Cause(synced.Failure)))
+	if !synced.Failure.IsZero() {
+		return v.mistake("", v.T("link.read_failed", "Cause", v.Message(synced.Failure)))
 	}
 	return v.redirect(connectionPath(connectionID(v)), v.T("link.was_read"))
 }

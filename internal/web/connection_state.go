@@ -6,6 +6,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/internal/app"
+	"nightbook/master/refusal"
 )
 
 // linkState is how a connection is doing, for parts/connection.html.
@@ -19,9 +20,9 @@ type linkState struct {
 // flow is one direction of a connection, in words.
 type flow struct {
 	Text  string
-	Tone  string // Empty if all is well.
-	Cause string // Why it is failing, as it was stored.
-	badge string // The key of its badge, if nothing is broken and the other direction's is no worse.
+	Tone  string          // Empty if all is well.
+	Cause refusal.Message // Why it is failing.
+	badge string          // The key of its badge, if nothing is broken and the other direction's is no worse.
 }
 
 // Tones, from the calmest.

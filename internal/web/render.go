@@ -82,7 +82,7 @@ func (v *visit) zoned(say func(locale.Printer, time.Time) string) func(time.Time
 // funcs is all that templates can call.
 func (d *drawing) funcs() template.FuncMap {
 	funcs := template.FuncMap{
-		"t": d.T, "tOr": d.Or, "list": d.List, "sentence": d.Sentence, "money": d.Money, "amount": d.Amount, "cause": d.Cause,
+		"t": d.T, "tOr": d.Or, "list": d.List, "sentence": d.Sentence, "money": d.Money, "amount": d.Amount, "message": d.Message,
 		"today": d.Today, "date": d.Date, "day": d.Day, "month": d.Month, "weekday": d.Weekday, "dates": d.Stay,
 		"ago": d.Ago, "span": d.Span, "when": d.zoned(locale.Printer.Time), "clock": d.zoned(locale.Printer.Clock),
 		"nights": func(s night.Set) string { return unbroken.Replace(d.Nights(s)) },

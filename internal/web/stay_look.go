@@ -2,13 +2,13 @@ package web
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -67,31 +67,28 @@ func (v *visit) note(text string) string {
 // happening puts a line of history into words.
 func (v *visit) happening(l master.HistoryLine) string {
 	if l.Action == master.ActionRuled {
-		return v.Or("history.ruled_"+l.Detail, "history.changed")
+		return v.Or("history.ruled_"+l.Detail.String(), "history.changed")
 	}
-	if l.Action == master.ActionAdopted && (l.Rule != "" || strings.HasPrefix(l.Detail, "by ")) {
+	if l.Action == master.ActionAdopted && (l.Rule != "" || l.Detail.Key == "history_detail.taken_over_by") {
 		return v.T("history.taken_over")
 	}
-	if was := formerly.FindStringSubmatch(l.Detail); l.Action == master.ActionMoved && was != nil {
-		return v.describeMove(was[1], was[2], was[3])
+	if l.Action == master.ActionMoved && strings.HasPrefix(l.Detail.Key, "history_detail.was_") {
+		return v.describeMove(l.Detail)
 	}
 	if l.Action == master.ActionConnectionMapped {
-		return v.T("history.connection.mapped", "Hub", v.site(l.Detail).Name)
+		return v.T("history.connection.mapped", "Hub", v.site(l.Detail.String()).Name)
 	}
 	return v.Or("history."+string(l.Action), "history.changed")
 }
 
-// formerly reads the room and the dates that a moved stay had, from its line of history.
-var formerly = regexp.MustCompile(`^was (?:in (.+?))?(?:(?:, )?(\d{4}-\d\d-\d\d) to (\d{4}-\d\d-\d\d))?$`)
-
-func (v *visit) describeMove(room, checkIn, checkOut string) string {
+// describeMove names the room and the dates that a moved stay had.
+func (v *visit) describeMove(was refusal.Message) string {
 	var changes []string
-	if room != "" {
+	if room, ok := was.Args["Room"].(string); ok {
 		changes = append(changes, v.T("history.moved_from", "Room", room))
 	}
-	from, hasDates := parseNight(checkIn)
-	if to, _ := parseNight(checkOut); hasDates {
-		changes = append(changes, v.T("history.redated", "Dates", v.Stay(night.Range{From: from, To: to})))
+	if dates, ok := was.Args["Dates"].(night.Range); ok {
+		changes = append(changes, v.T("history.redated", "Dates", v.Stay(dates)))
 	}
 	return strings.Join(changes, " · ")
 }

@@ -169,14 +169,15 @@ func (w *Work) tellHost(ctx context.Context, o Offer, tell func(context.Context,
 	}
 	return tell(ctx, w.tx, master.Alert{
 		Property: o.Host, Kind: kind, Room: o.Room, Stay: o.Hold, Subject: o.ID.String(), Nights: night.SetOf(o.Dates),
-		Detail: fmt.Sprintf("%s, %s", o.RoomName, o.Dates),
+		Detail: refusal.NewMessage("alert_detail.room_and_dates", "Room", o.RoomName, "Dates", o.Dates),
 	})
 }
 
 // tellHome is tellHost for the case's own host.
 func (w *Work) tellHome(ctx context.Context, o Offer, tell func(context.Context, pgx.Tx, master.Alert) error, kind master.AlertKind) error {
 	return tell(ctx, w.tx, master.Alert{
-		Property: o.Property, Kind: kind, Room: w.Case.Room, Stay: o.Stay, Subject: o.Case.String(), Nights: night.SetOf(o.Dates), Detail: o.Place(),
+		Property: o.Property, Kind: kind, Room: w.Case.Room, Stay: o.Stay, Subject: o.Case.String(), Nights: night.SetOf(o.Dates),
+		Detail: refusal.Verbatim(o.Place()),
 	})
 }
 

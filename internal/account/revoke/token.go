@@ -10,6 +10,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // Token deletes a token, which must be the account's if that is not zero. A booking app's
@@ -28,7 +29,7 @@ func Token(ctx context.Context, tx pgx.Tx, id account.TokenID, accountID master.
 	if err != nil {
 		return t, err
 	}
-	return t, master.RaiseAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", ""))
+	return t, master.RaiseAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", refusal.Message{}))
 }
 
 func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {

@@ -2,7 +2,6 @@ package pretend
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"strings"
@@ -81,7 +80,7 @@ func (s *Sites) download(ctx context.Context, l *Listing, now time.Time) error {
 	}
 	resp, err := s.client.Do(req)
 	if err != nil {
-		return errors.New(outbound.Explain(err))
+		return refusal.NewMessage(outbound.Explain(err))
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode == http.StatusNotModified {

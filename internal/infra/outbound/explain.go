@@ -13,34 +13,33 @@ import (
 	"syscall"
 )
 
-// Explain says what went wrong with a request or its body, for a host to read:
-// a clause in lower case, with no full stop. It is empty for nil.
+// Explain returns the catalogue's key for what went wrong with a request or its
+// body. It is empty for nil.
 //
-// The words are all ours. Nothing is copied from err, whose text may hold the
+// The message takes no arguments. Nothing is copied from err, whose text may hold the
 // link or whatever the site chose to send.
 func Explain(err error) string {
 	switch {
 	case err == nil:
 		return ""
 	case errors.Is(err, errPrivateAddress):
-		return "the link leads to a private network address, which is refused " +
-			"unless the operator lists it in NIGHTBOOK_ALLOW_NETWORKS"
+		return "network.private_address"
 	case errors.Is(err, errNotLoopback):
-		return "this is the demo, which sends nothing beyond this machine; only its pretend sites can be reached"
+		return "network.demo_only"
 	case errors.Is(err, ErrTooLarge):
-		return "the site's reply is too large"
+		return "network.reply_too_large"
 	case errors.Is(err, errTooManyRedirects):
-		return "the link redirects too many times"
+		return "network.too_many_redirects"
 	case errors.Is(err, errRedirectScheme):
-		return "the link redirects to something that is not a web address"
+		return "network.bad_redirect"
 	case errors.Is(err, context.Canceled):
-		return "the request was stopped before the site answered"
+		return "network.stopped"
 	}
 	if lookup, ok := errors.AsType[*net.DNSError](err); ok {
 		if lookup.IsNotFound {
-			return "the site's name was not found; check the link for a typing mistake"
+			return "network.name_not_found"
 		}
-		return "the site's name could not be looked up"
+		return "network.lookup_failed"
 	}
 	if certificate, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
 		return explainCertificate(certificate.Err)
@@ -50,33 +49,33 @@ func Explain(err error) string {
 
 func explainCertificate(err error) string {
 	if invalid, ok := errors.AsType[x509.CertificateInvalidError](err); ok && invalid.Reason == x509.Expired {
-		return "the site's security certificate has expired"
+		return "network.certificate_expired"
 	}
 	if is[x509.HostnameError](err) {
-		return "the site's security certificate is for another name"
+		return "network.certificate_misnamed"
 	}
-	return "the site's security certificate is not trusted"
+	return "network.certificate_untrusted"
 }
 
 func explainConnection(err error) string {
 	network, ok := errors.AsType[net.Error](err)
 	switch {
 	case errors.Is(err, context.DeadlineExceeded), ok && network.Timeout():
-		return "the site took too long to answer"
+		return "network.timeout"
 	case errors.Is(err, syscall.ECONNREFUSED):
-		return "the site refused the connection"
+		return "network.refused"
 	case errors.Is(err, syscall.ENETUNREACH), errors.Is(err, syscall.EHOSTUNREACH):
-		return "the site cannot be reached from this server"
+		return "network.unreachable"
 	case errors.Is(err, http.ErrSchemeMismatch), is[tls.RecordHeaderError](err):
-		return "the site does not offer a secure connection at that address"
+		return "network.not_secure"
 	case errors.Is(err, gzip.ErrHeader), errors.Is(err, gzip.ErrChecksum), is[flate.CorruptInputError](err):
-		return "the site's reply was corrupt"
+		return "network.reply_corrupt"
 	case errors.Is(err, io.ErrUnexpectedEOF):
-		return "the site's reply was cut off"
+		return "network.reply_cut_off"
 	case brokenConnection(err):
-		return "the site broke off the connection"
+		return "network.broken_off"
 	}
-	return "the site gave no reply that could be read"
+	return "network.no_reply"
 }
 
 func is[E error](err error) bool {

@@ -28,7 +28,7 @@ func TestALoopbackClientFollowsNoRedirectToAnotherName(t *testing.T) {
 	}))
 	defer site.Close()
 	_, err := New(Options{LoopbackOnly: true}).Get(site.URL)
-	if said := Explain(err); reached != 1 || !strings.Contains(said, "this is the demo") {
+	if said := Explain(err); reached != 1 || said != "network.demo_only" {
 		t.Errorf("after %d requests: %s", reached, said)
 	}
 }

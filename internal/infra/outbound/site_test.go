@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"nightbook/configs/messages"
 	"nightbook/internal/infra/outbound"
 )
 
@@ -68,7 +69,7 @@ func fetch(client *http.Client, url string, limit int64) ([]byte, error) {
 
 func wantExplained(t *testing.T, err error, want string) {
 	t.Helper()
-	if got := outbound.Explain(err); !strings.Contains(got, want) || strings.Contains(got, "hush") {
+	if got, _ := messages.Text("en", outbound.Explain(err), nil); !strings.Contains(got, want) || strings.Contains(got, "hush") {
 		t.Errorf("%v is explained as %q, want %q", err, got, want)
 	}
 }

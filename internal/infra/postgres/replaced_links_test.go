@@ -33,7 +33,8 @@ func TestAlertsAboutALinkReplacedBeforeTheUpgradeAskForTheNewOne(t *testing.T) {
 		})
 	})
 	var got string
-	err = errors.Join(err, pool.QueryRow(t.Context(), `SELECT string_agg(subject, ',') FROM alerts WHERE detail = $1`, channels.LinkReplaced).Scan(&got))
+	err = errors.Join(err, pool.QueryRow(t.Context(), `SELECT string_agg(subject, ',') FROM alerts WHERE detail <> '' AND detail::jsonb = $1::text::jsonb`,
+		channels.LinkReplaced).Scan(&got))
 	if err != nil || got != "replaced" {
 		t.Errorf("got %q, %v", got, err)
 	}
