@@ -62,6 +62,8 @@ const (
 	ActionConnectionRotated  Action = "connection.rotated"
 	ActionConnectionReleased Action = "connection.released"
 	ActionConnectionDeleted  Action = "connection.deleted"
+	ActionTaskClosed         Action = "task.closed" // The host closed nights by hand on a site.
+	ActionTaskReopened       Action = "task.reopened"
 )
 
 // endActions has the action for each state in which a stay ends.

@@ -38,9 +38,9 @@ func Tick(ctx context.Context, tx pgx.Tx, e *master.Editor, id TaskID, actor str
 	if err := feed.RecordManualChange(ctx, tx, e, c, nights[Close], nights[Reopen]); err != nil {
 		return task, err
 	}
-	line := master.HistoryLine{Action: "task.closed", Room: c.Room, Nights: nights[task.Action], Detail: refusal.Verbatim(c.Site)}
+	line := master.HistoryLine{Action: master.ActionTaskClosed, Room: c.Room, Nights: nights[task.Action], Detail: refusal.Verbatim(c.Site)}
 	if task.Action == Reopen {
-		line.Action = "task.reopened"
+		line.Action = master.ActionTaskReopened
 	}
 	if err := e.Record(ctx, line); err != nil {
 		return task, err

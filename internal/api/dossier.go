@@ -80,10 +80,10 @@ type chargeJSON struct {
 }
 
 type eventJSON struct {
-	At     time.Time `json:"at"`
-	Actor  string    `json:"actor"`
-	Action string    `json:"action"`
-	Detail string    `json:"detail,omitempty"`
+	At     time.Time     `json:"at"`
+	Actor  string        `json:"actor"`
+	Action rescue.Action `json:"action"`
+	Detail string        `json:"detail,omitempty"`
 }
 
 func eventOf(e rescue.Entry) eventJSON { return eventJSON{e.At, e.Actor, e.Action, e.Detail} }

@@ -156,6 +156,6 @@ func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID
 	if err != nil {
 		return b.Case, nil, err
 	}
-	c, err := a.work(ctx, id, who.Agent(), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: "checked"}) })
+	c, err := a.work(ctx, id, who.Agent(), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: rescue.ActionChecked}) })
 	return c, failures, err
 }

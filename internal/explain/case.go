@@ -29,7 +29,7 @@ func Case(ctx context.Context, q master.Querier, sites *ical.Sites, b rescue.Bri
 	earlier, later := b.Parties[0], b.Parties[len(b.Parties)-1]
 	for _, p := range b.Parties {
 		t.Events = append(t.Events, rescue.Entry{
-			At: p.Created, Actor: p.Source, Action: "first_seen", Detail: "stay " + p.ID.String() + ", " + p.Dates.String(),
+			At: p.Created, Actor: p.Source, Action: rescue.ActionFirstSeen, Detail: "stay " + p.ID.String() + ", " + p.Dates.String(),
 			About: rescue.About{Stay: p.ID, Nights: night.SetOf(p.Dates)},
 		})
 	}
@@ -59,7 +59,7 @@ func Case(ctx context.Context, q master.Querier, sites *ical.Sites, b rescue.Bri
 	if err != nil {
 		return t, err
 	}
-	t.Events = slices.Concat(t.Events, []rescue.Entry{{At: b.Case.Opened, Actor: master.Daemon, Action: "opened", Detail: b.Case.Nights.String()}}, trail)
+	t.Events = slices.Concat(t.Events, []rescue.Entry{{At: b.Case.Opened, Actor: master.Daemon, Action: rescue.ActionOpened, Detail: b.Case.Nights.String()}}, trail)
 	slices.SortStableFunc(t.Events, func(x, y rescue.Entry) int { return x.At.Compare(y.At) })
 	t.Cause, t.Site = rescue.CauseOf(earlier.Created, later.Created, route), later.Source
 	if route == nil && len(b.Parties) > 1 && later.Source != master.Direct {
@@ -96,7 +96,7 @@ func routeOf(ctx context.Context, q master.Querier, sites *ical.Sites, c channel
 	}
 	var events []rescue.Entry
 	if r.LastFailure != nil && r.LastFailure.After(since) {
-		events = append(events, rescue.Entry{At: *r.LastFailure, Actor: c.Site, Action: "unreachable", Detail: lastError.String()})
+		events = append(events, rescue.Entry{At: *r.LastFailure, Actor: c.Site, Action: rescue.ActionUnreachable, Detail: lastError.String()})
 	}
 	fetches, err := feed.Fetches(ctx, q, c.ID, master.Page[feed.Fetch]{Limit: maxFetchesRead})
 	last := "?"
@@ -105,10 +105,10 @@ func routeOf(ctx context.Context, q master.Querier, sites *ical.Sites, c channel
 		if f.At.Before(since) || given.String() == last {
 			continue
 		}
-		event := rescue.Entry{At: f.At, Actor: c.Site, Action: "given_closed", Detail: given.String(), About: rescue.About{Nights: given}}
+		event := rescue.Entry{At: f.At, Actor: c.Site, Action: rescue.ActionGivenClosed, Detail: given.String(), About: rescue.About{Nights: given}}
 		last = given.String()
 		if given.Empty() {
-			event.Action, event.Detail, event.About.Nights = "given_open", nights.String(), nights
+			event.Action, event.Detail, event.About.Nights = rescue.ActionGivenOpen, nights.String(), nights
 		} else if r.Given == nil {
 			r.Given = &f.At
 		}

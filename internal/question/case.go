@@ -27,7 +27,7 @@ func (a Answerer) Case(ctx context.Context, w *rescue.Work, answer CaseAnswer) e
 		return err
 	}
 	said := string(answer.Answer)
-	if err := w.SaveAndKeepOpen(ctx, rescue.Entry{Action: "answered", Detail: said, About: rescue.About{Answer: said}}); err != nil {
+	if err := w.SaveAndKeepOpen(ctx, rescue.Entry{Action: rescue.ActionAnswered, Detail: said, About: rescue.About{Answer: said}}); err != nil {
 		return err
 	}
 	var subject master.Stay

@@ -36,9 +36,9 @@ func (c *caseView) addStory(v *visit) error {
 	var lines []storyLine
 	for _, e := range t.Events {
 		switch {
-		case e.Action == "closed" && e.About.Outcome != rescue.Dismissed, e.Action == "bed_moved":
+		case e.Action == rescue.ActionClosed && e.About.Outcome != rescue.Dismissed, e.Action == rescue.ActionBedMoved:
 			c.Story.Sleeps = e.Detail
-		case e.Action == "undone", e.Action == "reopened":
+		case e.Action == rescue.ActionUndone, e.Action == rescue.ActionReopened:
 			c.Story.Sleeps = ""
 		}
 		lines = append(lines, c.tell(v, e))
@@ -50,40 +50,40 @@ func (c *caseView) addStory(v *visit) error {
 }
 
 func (c *caseView) tell(v *visit, e rescue.Entry) storyLine {
-	line, key, about := storyLine{At: e.At, Who: v.actor(e.Actor)}, "trail."+e.Action, e.About
+	line, key, about := storyLine{At: e.At, Who: v.actor(e.Actor)}, "trail."+string(e.Action), e.About
 	if e.Actor == master.Daemon {
 		line.Who = ""
 	}
 	switch e.Action {
-	case "first_seen", "given_open", "given_closed", "unreachable": // The actor is a site.
+	case rescue.ActionFirstSeen, rescue.ActionGivenOpen, rescue.ActionGivenClosed, rescue.ActionUnreachable: // The actor is a site.
 		if line.Who = ""; e.Actor == master.Direct {
 			key = "trail.booked_here"
 		}
 		line.Text = v.T(key, "Site", v.site(e.Actor), "Nights", v.Nights(about.Nights))
-	case "note":
+	case rescue.ActionNoted:
 		line.Quote = e.Detail
-	case "handed_over":
+	case rescue.ActionReassigned:
 		if e.Detail == "" {
 			key = "trail.put_back"
 		}
 		line.Text = v.T(key, "Name", v.actor(e.Detail))
-	case "edited":
+	case rescue.ActionEdited:
 		if about.AtDoor != nil {
 			line.Text = v.T(map[bool]string{true: "trail.at_door", false: "trail.not_at_door"}[*about.AtDoor]) + " "
 		}
 		if about.Due != nil || about.AtDoor == nil {
 			line.Text += v.T("trail.due", "Time", v.Time(*cmp.Or(about.Due, &c.Case.Due)))
 		}
-	case "facts", "walked":
+	case rescue.ActionFactsAdded, rescue.ActionWalked:
 		line.Text = v.T(key, "Name", c.stay(v, about.Stay).Name, "Nights", v.Nights(about.Nights))
-		if e.Action == "walked" {
+		if e.Action == rescue.ActionWalked {
 			line.Quote = e.Detail
 		}
-	case "charged":
+	case rescue.ActionCharged:
 		line.Text = v.T("cost."+string(about.Cost)) + ": " + v.Money(about.Amount, c.Property.Currency)
-	case "answered":
+	case rescue.ActionAnswered:
 		line.Text = v.T(key, "Answer", v.T("answer."+about.Answer))
-	case "closed":
+	case rescue.ActionClosed:
 		line.Text = v.T(key, "Outcome", v.T("outcome."+string(about.Outcome)))
 	default:
 		var place string
@@ -91,7 +91,7 @@ func (c *caseView) tell(v *visit, e rescue.Entry) storyLine {
 			place = c.Offers[i].Place()
 		}
 		line.Text = v.T(key, "Place", place)
-		if e.Action == "bed_moved" {
+		if e.Action == rescue.ActionBedMoved {
 			line.Quote = e.Detail
 		}
 	}

@@ -46,7 +46,7 @@ func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
 	case now == BedSafe && was.lost(): // It is the rest of a bed that was refunded in part.
 		return nil
 	case now != BedMoved:
-		return w.logOffer(ctx, "bed_"+string(now), o)
+		return w.logOffer(ctx, bedActions[now], o)
 	}
 
 	var place string
@@ -54,7 +54,7 @@ func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
 	if err != nil {
 		return err
 	}
-	return w.save(ctx, Entry{Action: "bed_moved", Detail: place, About: About{Offer: o.ID}})
+	return w.save(ctx, Entry{Action: ActionBedMoved, Detail: place, About: About{Offer: o.ID}})
 }
 
 // loseBed reopens the case of a guest who has lost nights of their new bed, and still
@@ -67,7 +67,7 @@ func (w *Work) loseBed(ctx context.Context, o Offer, was, now Bed) error {
 	if err := w.tellHome(ctx, o, master.ClearAlert, AlertAtRisk); err != nil {
 		return err
 	}
-	if err := w.logOffer(ctx, "bed_"+string(now), o); err != nil {
+	if err := w.logOffer(ctx, bedActions[now], o); err != nil {
 		return err
 	}
 	lost, err := w.lostNights(ctx, o, k, now)
@@ -141,7 +141,7 @@ func (w *Work) reopenFor(ctx context.Context, first master.Stay, nights night.Se
 			return err
 		}
 		w.Case.Closed, w.Case.Outcome = nil, ""
-		if err := w.SaveAndKeepOpen(ctx, Entry{Action: "reopened"}); err != nil {
+		if err := w.SaveAndKeepOpen(ctx, Entry{Action: ActionReopened}); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ func (w *Work) Take(ctx context.Context) error {
 			return err
 		}
 	}
-	return w.assign(ctx, w.agent, "taken")
+	return w.assign(ctx, w.agent, ActionTaken)
 }
 
 // restartClock gives the case the shortest of the deadlines, from now.
@@ -47,10 +47,10 @@ func (w *Work) Reassign(ctx context.Context, to Agent) error {
 	if err := w.CheckMayDecide(); err != nil {
 		return err
 	}
-	return w.assign(ctx, to, "handed_over")
+	return w.assign(ctx, to, ActionReassigned)
 }
 
-func (w *Work) assign(ctx context.Context, to Agent, action string) error {
+func (w *Work) assign(ctx context.Context, to Agent, action Action) error {
 	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
 	return w.SaveAndKeepOpen(ctx, Entry{Action: action, Detail: to.Name})
 }
@@ -63,7 +63,7 @@ func (w *Work) Note(ctx context.Context, text string) error {
 	if err := master.CheckNote(text); err != nil {
 		return err
 	}
-	return w.Log(ctx, Entry{Action: "note", Detail: text})
+	return w.Log(ctx, Entry{Action: ActionNoted, Detail: text})
 }
 
 // Edit changes whether a guest is at the door, and the deadline. Nil leaves each as it is.
@@ -88,7 +88,7 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
 	}
-	return w.SaveAndKeepOpen(ctx, Entry{Action: "edited", Detail: strings.Join(changes, ", "), About: About{AtDoor: atDoor, Due: due}})
+	return w.SaveAndKeepOpen(ctx, Entry{Action: ActionEdited, Detail: strings.Join(changes, ", "), About: About{AtDoor: atDoor, Due: due}})
 }
 
 // Escalate marks an open case that is overdue, once.
@@ -97,7 +97,7 @@ func (w *Work) Escalate(ctx context.Context) error {
 		return nil
 	}
 	w.Case.Escalated = true
-	return w.save(ctx, Entry{Action: "escalated"})
+	return w.save(ctx, Entry{Action: ActionEscalated})
 }
 
 // Facts are what a feed does not say about a stay. A zero field keeps what is known.
@@ -126,5 +126,5 @@ func (w *Work) RecordFacts(ctx context.Context, id master.StayID, f Facts) error
 	if err != nil {
 		return err
 	}
-	return w.save(ctx, Entry{Action: "facts", Detail: "of stay " + id.String(), About: About{Stay: id}})
+	return w.save(ctx, Entry{Action: ActionFactsAdded, Detail: "of stay " + id.String(), About: About{Stay: id}})
 }

@@ -112,7 +112,7 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 			return err
 		}
 	}
-	if err := w.Log(ctx, Entry{Action: "walked", Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}}); err != nil {
+	if err := w.Log(ctx, Entry{Action: ActionWalked, Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}}); err != nil {
 		return err
 	}
 	return w.CloseIfEnded(ctx, k.place, About{Outcome: outcome})
@@ -130,5 +130,5 @@ func (w *Work) CloseIfEnded(ctx context.Context, detail string, how About) error
 		}
 	}
 	w.Case.Closed, w.Case.Outcome = new(w.home.Now()), how.Outcome
-	return w.save(ctx, Entry{Action: "closed", Detail: detail, About: how})
+	return w.save(ctx, Entry{Action: ActionClosed, Detail: detail, About: how})
 }

@@ -134,7 +134,7 @@ func (w *Work) followOpen(ctx context.Context, o Offer, first master.Stay) error
 	case !party.NeedsBed:
 		return w.drop(ctx, o, Withdrawn)
 	case o.outgrownBy(first.Guest.Party):
-		if err := w.logOffer(ctx, "bed_too_small", o); err != nil {
+		if err := w.logOffer(ctx, ActionBedTooSmall, o); err != nil {
 			return err
 		}
 		return w.drop(ctx, o, Withdrawn)
@@ -182,7 +182,7 @@ func (w *Work) passOn(ctx context.Context, o Offer, was, now master.Guest) error
 		if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferCrowded); err != nil {
 			return err
 		}
-		return w.logOffer(ctx, "bed_too_small", o)
+		return w.logOffer(ctx, ActionBedTooSmall, o)
 	case changed.Party > 0 && changed.Party <= o.Sleeps:
 		if err := w.tellHost(ctx, o, master.ClearAlert, AlertOfferCrowded); err != nil {
 			return err

@@ -101,7 +101,7 @@ func (w *Work) charge(ctx context.Context, kind Cost, note string, entry balance
 	if err != nil {
 		return err
 	}
-	return w.Log(ctx, Entry{Action: "charged", Detail: fmt.Sprintf("%s %d", kind, amount), About: About{Cost: kind, Amount: amount}})
+	return w.Log(ctx, Entry{Action: ActionCharged, Detail: fmt.Sprintf("%s %d", kind, amount), About: About{Cost: kind, Amount: amount}})
 }
 
 // Ledger returns a case's costs, in order.

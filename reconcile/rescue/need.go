@@ -58,9 +58,9 @@ func (w *Work) noteChange(ctx context.Context, o Offer, first master.Stay) error
 		return err
 	}
 	if first.Live() {
-		return w.logOffer(ctx, "first_redated", o)
+		return w.logOffer(ctx, ActionFirstRedated, o)
 	}
-	return w.logOffer(ctx, "first_cancelled", o)
+	return w.logOffer(ctx, ActionFirstCancelled, o)
 }
 
 // closeAsCancelled ends the walk of a guest who no longer wants its nights, and corrects
@@ -80,5 +80,5 @@ func (w *Work) closeAsCancelled(ctx context.Context, first master.Stay, nights n
 		return err
 	}
 	w.Case.Outcome = GuestCancelled
-	return w.save(ctx, Entry{Action: "closed", About: About{Outcome: GuestCancelled}})
+	return w.save(ctx, Entry{Action: ActionClosed, About: About{Outcome: GuestCancelled}})
 }

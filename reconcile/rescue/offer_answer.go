@@ -169,5 +169,5 @@ func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {
 			}
 		}
 	}
-	return w.logOffer(ctx, "offer_"+string(state), o)
+	return w.logOffer(ctx, offerActions[state], o)
 }

@@ -86,7 +86,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferReceived); err != nil {
 		return o, err
 	}
-	return o, w.logOffer(ctx, "offered", o)
+	return o, w.logOffer(ctx, ActionOffered, o)
 }
 
 // mover engages the case and returns the party that is to move.
@@ -153,7 +153,7 @@ func (w *Work) unswap(ctx context.Context, o Offer) error {
 		return err
 	})
 	if refusal.CodeOf(err) != "" {
-		return w.Log(ctx, Entry{Action: "swap_kept", Detail: err.Error()})
+		return w.Log(ctx, Entry{Action: ActionSwapKept, Detail: err.Error()})
 	}
 	return err
 }
@@ -182,7 +182,7 @@ func (w *Work) tellHome(ctx context.Context, o Offer, tell func(context.Context,
 }
 
 // logOffer notes what has happened to an offer, at a new revision of the case.
-func (w *Work) logOffer(ctx context.Context, action string, o Offer) error {
+func (w *Work) logOffer(ctx context.Context, action Action, o Offer) error {
 	if err := w.reload(ctx); err != nil {
 		return err
 	}

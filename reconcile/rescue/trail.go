@@ -18,7 +18,7 @@ const Guest = "guest"
 type Entry struct {
 	At     time.Time
 	Actor  string
-	Action string
+	Action Action
 	Detail string // What somebody wrote, or else About in English.
 	About  About
 }

@@ -90,7 +90,7 @@ func (w *Work) Undo(ctx context.Context) error {
 		return err
 	}
 	w.Case.Closed, w.Case.Outcome = nil, ""
-	if err := w.SaveAndKeepOpen(ctx, Entry{Action: "undone", Detail: k.place}); err != nil || k.id.IsZero() {
+	if err := w.SaveAndKeepOpen(ctx, Entry{Action: ActionUndone, Detail: k.place}); err != nil || k.id.IsZero() {
 		return err
 	}
 	if err := w.takeBack(ctx, k); err != nil {
