@@ -73,7 +73,7 @@ linters:
         master:
           files: ["**/master/*.go", "!$test"]
           list-mode: lax
-          allow: [nightbook/master/, nightbook/configs/messages]
+          allow: [nightbook/master/, nightbook/configs/messages, nightbook/internal/infra/prune]
           deny:
             - { pkg: nightbook/, desc: master never calls upward }
         pure:

@@ -10,6 +10,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/internal/infra/jobs"
+	"nightbook/internal/infra/prune"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -58,6 +59,12 @@ type Disconnecter interface {
 type Eraser interface {
 	// EraseGuests forgets the guests who left before that date.
 	EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error
+}
+
+// Pruner is a [Driver] whose own tables gain rows that are not needed for ever.
+type Pruner interface {
+	// PruneRules is applied nightly. Rows that can name a guest must not outlive guestRetention.
+	PruneRules(guestRetention time.Duration) []prune.Rule
 }
 
 // Restorer is a [Driver] whose own tables need mending when a backup has been restored.

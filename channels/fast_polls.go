@@ -5,6 +5,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"nightbook/master"
 )
 
 // Pace says whether a connection also gets fast polls: one a minute, between its routine ones.
@@ -16,6 +18,33 @@ const (
 	FastPace
 	JustSoldPace
 )
+
+// PaceChange is a connection's new pace.
+type PaceChange struct {
+	Connection master.ConnectionID
+	Pace       Pace
+}
+
+// ChangePaces applies the changes. It skips a connection that is being polled, and
+// returns the properties of those.
+func ChangePaces(ctx context.Context, q master.Querier, changes []PaceChange) ([]master.PropertyID, error) {
+	if len(changes) == 0 {
+		return nil, nil
+	}
+	var ids []master.ConnectionID
+	var paces []Pace
+	for _, c := range changes {
+		ids, paces = append(ids, c.Connection), append(paces, c.Pace)
+	}
+	rows, _ := q.Query(ctx, `
+		WITH free AS MATERIALIZED (
+			SELECT id, wanted.pace FROM connections c JOIN unnest($1::uuid[], $2::smallint[]) wanted (id, pace) USING (id)
+			FOR NO KEY UPDATE OF c SKIP LOCKED
+		), changed AS (
+			UPDATE connections c SET pace = free.pace FROM free WHERE c.id = free.id)
+		SELECT property_id FROM connections WHERE id = ANY($1) AND id NOT IN (SELECT id FROM free)`, pgx.QueryExecModeCacheDescribe, ids, paces)
+	return pgx.CollectRows(rows, pgx.RowTo[master.PropertyID])
+}
 
 const (
 	// fastPollEvery leaves time for a check and a fetch within each minute.

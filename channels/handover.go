@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -36,6 +38,12 @@ type HandoverChecker interface {
 	// Holdups returns what keeps the allotment's pending nights from opening, as
 	// far as this connection goes.
 	Holdups(ctx context.Context, q master.Querier, c Connection, a master.AllotmentState, now time.Time) ([]Holdup, error)
+}
+
+// HandoverPreparer is a [HandoverChecker] with work in flight that could outdate its holdups.
+type HandoverPreparer interface {
+	// PrepareHandover is called under the property's lock, before the holdups on which nights will open are read.
+	PrepareHandover(ctx context.Context, tx pgx.Tx, property master.PropertyID) error
 }
 
 // Route is a connection, with the rooms that it sells.

@@ -69,11 +69,10 @@ func (r Registry) CheckHandovers(ctx context.Context, tx pgx.Tx, property master
 // stopped selling.
 func (r Registry) CompleteHandovers(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 	property := e.Property().ID
-	// A fetch that read the calendar before the closure must not be recorded after
-	// this has judged by the fetch before it. A new revision makes it start again.
-	if _, err := tx.Exec(ctx, `
-		UPDATE feeds SET revision = revision + 1 WHERE connection_id IN (SELECT id FROM connections WHERE property_id = $1)`, property); err != nil {
-		return err
+	for _, d := range DriversAs[HandoverPreparer](r) {
+		if err := d.PrepareHandover(ctx, tx, property); err != nil {
+			return err
+		}
 	}
 	handovers, err := r.pendingHandovers(ctx, tx, property)
 	for i := 0; i < len(handovers) && err == nil; i++ {

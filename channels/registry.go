@@ -3,10 +3,12 @@ package channels
 import (
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/infra/jobs"
+	"nightbook/internal/infra/prune"
 	"nightbook/master/night"
 )
 
@@ -64,6 +66,15 @@ func (r Registry) EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night
 		}
 	}
 	return nil
+}
+
+// PruneRules returns the rules of every [Pruner].
+func (r Registry) PruneRules(guestRetention time.Duration) []prune.Rule {
+	var all []prune.Rule
+	for _, pruner := range DriversAs[Pruner](r) {
+		all = append(all, pruner.PruneRules(guestRetention)...)
+	}
+	return all
 }
 
 // Disconnect calls the connection's driver, if that is a [Disconnecter]. Without an error, afterCommit is never nil.

@@ -53,6 +53,18 @@ func RenameAccount(ctx context.Context, tx pgx.Tx, id AccountID, name string) (A
 		`UPDATE accounts SET name = $2 WHERE id = $1 RETURNING `+accountColumns, id, name))
 }
 
+// SetOwner gives an account to a person, of whom this package knows only the id.
+func SetOwner[Person any](ctx context.Context, tx pgx.Tx, id AccountID, owner ID[Person]) error {
+	_, err := tx.Exec(ctx, `UPDATE accounts SET owner_id = $2 WHERE id = $1`, id, owner)
+	return wrap(err, "set the owner of account", id)
+}
+
+// ClearOwner leaves a person's accounts with no owner, except for one if that is not zero.
+func ClearOwner[Person any](ctx context.Context, tx pgx.Tx, owner ID[Person], except AccountID) error {
+	_, err := tx.Exec(ctx, `UPDATE accounts SET owner_id = NULL WHERE owner_id = $1 AND id IS DISTINCT FROM $2`, owner, except)
+	return wrap(err, "take the accounts from person", owner)
+}
+
 // GetAccount returns one account.
 func GetAccount(ctx context.Context, q Querier, id AccountID) (Account, error) {
 	a, err := scanAccount(q.QueryRow(ctx, `SELECT `+accountColumns+` FROM accounts WHERE id = $1`, id))

@@ -239,7 +239,7 @@ func TestEveryClosedNightSaysWhy(t *testing.T) {
 	lines, err := master.History(t.Context(), h.Pool,
 		master.HistoryFilter{Property: h.id, Rooms: v.Linked(), Nights: night.Span(today.Add(1), 1)}, master.Page[master.HistoryLine]{})
 	h.ok(err)
-	if len(lines) != 1 || lines[0].Stay != stay.ID || lines[0].Action != "booked" || lines[0].Actor != "test" {
+	if len(lines) != 1 || lines[0].Stay != stay.ID || lines[0].Action != master.ActionBooked || lines[0].Actor != "test" {
 		t.Errorf("history: %+v", lines)
 	}
 }

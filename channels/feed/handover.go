@@ -3,6 +3,7 @@ package feed
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -18,6 +19,17 @@ const (
 	// stuckAfterUnread is how long a site's feed may be unreadable before a handover is stuck on it.
 	stuckAfterUnread = 30 * time.Minute
 )
+
+// PrepareHandover implements [channels.HandoverPreparer]. A fetch that read the calendar before
+// the closure must not be recorded after the handover has judged by the fetch before it. A new
+// revision makes it start again.
+func (*Service) PrepareHandover(ctx context.Context, tx pgx.Tx, property master.PropertyID) error {
+	_, err := tx.Exec(ctx, `UPDATE feeds SET revision = revision + 1 WHERE connection_id IN (SELECT id FROM connections WHERE property_id = $1)`, property)
+	if err != nil {
+		return fmt.Errorf("restart the fetches of property %s: %w", property, err)
+	}
+	return nil
+}
 
 // Holdups implements [channels.HandoverChecker]. A site has stopped selling a night once
 // every fetch for the length of the echo grace has had it closed, and a poll that

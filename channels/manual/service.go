@@ -27,6 +27,7 @@ type Service struct {
 var (
 	_ channels.Poller          = (*Service)(nil)
 	_ channels.HandoverChecker = (*Service)(nil)
+	_ channels.Pruner          = (*Service)(nil)
 	_ channels.JobOwner        = (*Service)(nil)
 )
 

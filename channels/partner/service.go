@@ -40,6 +40,7 @@ type SubscriptionDriver struct{ *Service }
 var (
 	_ channels.EventPusher     = (*Service)(nil)
 	_ channels.HandoverChecker = (*Service)(nil)
+	_ channels.Pruner          = (*Service)(nil)
 )
 
 // Kind implements [channels.Driver].

@@ -12,6 +12,7 @@ import (
 	"nightbook/internal/daemon"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/secret"
+	"nightbook/internal/installation"
 )
 
 type backupJSON struct {
@@ -42,7 +43,7 @@ func (cmd *backupCommand) Run(ctx context.Context, c console) error {
 		path = filepath.Join(path, time.Now().UTC().Format(backup.ManualName))
 	}
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		m, err := backup.Save(ctx, d.Pool, secret.New(d.Settings.SecretKey), path)
+		m, err := installation.BackUp(ctx, d.Pool, secret.New(d.Settings.SecretKey), path)
 		if err != nil {
 			return err
 		}

@@ -57,5 +57,5 @@ func addFirstOperator(ctx context.Context, tx pgx.Tx, p Person) (PersonID, error
 	if _, err := master.RenameAccount(ctx, tx, own.ID, p.Name); err != nil {
 		return p.ID, err
 	}
-	return p.ID, setOwner(ctx, tx, own.ID, p.ID)
+	return p.ID, master.SetOwner(ctx, tx, own.ID, p.ID)
 }

@@ -29,26 +29,24 @@ func lockOwner(ctx context.Context, tx pgx.Tx, account master.AccountID) (Person
 	return Owner(ctx, tx, account)
 }
 
-// setOwner gives an account to a person.
-func setOwner(ctx context.Context, tx pgx.Tx, account master.AccountID, person PersonID) error {
-	_, err := tx.Exec(ctx, `UPDATE accounts SET owner_id = $2 WHERE id = $1`, account, person)
-	return err
-}
-
 // settleOwner follows a new person, or a change of role or account. They give up any account
 // that they no longer reach, and own theirs if it has no owner and no other host.
 func settleOwner(ctx context.Context, tx pgx.Tx, p Person) (Person, error) {
 	if p.Role != Operator {
-		_, err := tx.Exec(ctx, `UPDATE accounts SET owner_id = NULL WHERE owner_id = $1 AND id IS DISTINCT FROM $2`, p.ID, p.Account)
-		if err != nil {
+		if err := master.ClearOwner(ctx, tx, p.ID, p.Account); err != nil {
 			return Person{}, err
 		}
 	}
-	_, err := tx.Exec(ctx, `
-		UPDATE accounts SET owner_id = $1
-		WHERE id = $2 AND owner_id IS NULL AND NOT EXISTS (SELECT FROM people WHERE account_id = $2 AND id <> $1)`, p.ID, p.Account)
+	unowned, err := tx.Exec(ctx, `
+		SELECT FROM accounts WHERE id = $2 AND owner_id IS NULL AND NOT EXISTS (SELECT FROM people WHERE account_id = $2 AND id <> $1)
+		FOR NO KEY UPDATE`, p.ID, p.Account)
 	if err != nil {
 		return Person{}, err
+	}
+	if unowned.RowsAffected() > 0 {
+		if err := master.SetOwner(ctx, tx, p.Account, p.ID); err != nil {
+			return Person{}, err
+		}
 	}
 	return GetPerson(ctx, tx, p.ID)
 }
@@ -117,5 +115,5 @@ func TransferOwnership(ctx context.Context, tx pgx.Tx, who Token, to PersonID) (
 		return Person{}, refusal.New(refusal.Conflict, "owner.still_invited")
 	}
 	p.Owner = true
-	return p, setOwner(ctx, tx, p.Account, p.ID)
+	return p, master.SetOwner(ctx, tx, p.Account, p.ID)
 }

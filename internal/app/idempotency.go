@@ -9,12 +9,16 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"nightbook/internal/account"
+	"nightbook/internal/infra/prune"
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
 
 // ErrKeyReused says that an idempotency key has been used for another request.
 var ErrKeyReused = errors.New("this Idempotency-Key was used for a different request; send a new key for each new request")
+
+// PruneIdempotencyKeys selects the keys whose requests will no longer be repeated.
+var PruneIdempotencyKeys = prune.Rule{Table: "idempotency_keys", Life: 2 * prune.Day, Where: `created_at < cutoff`}
 
 // Reply is a request's answer, as it is stored for repeats.
 type Reply struct {

@@ -70,7 +70,7 @@ func TestScheduledBackupsRunOnceAndKeepTheNewest(t *testing.T) {
 func TestTheBackupsOfALostDatabaseAreKeptAndPointedOut(t *testing.T) {
 	lost, folder := apitest.Start(t), backup.Folder{Path: t.TempDir(), Keep: 1}
 	lost.Property()
-	must(0, folder.Add(t.Context(), lost.Pool, boxOf(lost)))
+	must(folder.Add(t.Context(), lost.Pool, boxOf(lost)))
 	const old = "scheduled-20270301T073000Z.zip"
 
 	lost.Settings.BackupDir, lost.Settings.BackupKeep = folder.Path, folder.Keep
@@ -97,6 +97,6 @@ func TestTheBackupsOfALostDatabaseAreKeptAndPointedOut(t *testing.T) {
 	// Once it is restored, its backups are its own again.
 	back := restored(t, lost, filepath.Join(folder.Path, "nightbook-"+old))
 	back.Wait(time.Hour)
-	must(0, folder.Add(t.Context(), back.Pool, boxOf(back)))
+	must(folder.Add(t.Context(), back.Pool, boxOf(back)))
 	wantFiles(t, folder.Path, "scheduled-20270301T083000Z.zip", "scheduled-20270303T073000Z.zip")
 }

@@ -8,7 +8,9 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/internal/account"
+	"nightbook/internal/app"
 	"nightbook/internal/importer"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
@@ -82,13 +84,14 @@ func (d *Daemon) eraseGuests(ctx context.Context) error {
 
 func (d *Daemon) pruneHourly(ctx context.Context) error {
 	return errors.Join(
-		prune.Hourly(ctx, d.Pool),
+		prune.Run(ctx, d.Pool, app.PruneIdempotencyKeys, channels.PruneBudgets),
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return account.Prune(ctx, tx) }),
 		importer.PruneUploads(ctx, d.Pool))
 }
 
 func (d *Daemon) pruneNightly(ctx context.Context) error {
-	return prune.Nightly(ctx, d.Pool, d.Settings.GuestRetention)
+	inUse := master.InUse{HistoryLine: channels.UnsentLineSQL, Stay: rescue.StayInUseSQL, AlertsConnection: channels.AlertsConnectionSQL}
+	return prune.Run(ctx, d.Pool, append(d.services.Drivers.PruneRules(d.Settings.GuestRetention), master.PruneRules(inUse)...)...)
 }
 
 func (d *Daemon) checkCalendar(ctx context.Context) error {
@@ -96,7 +99,7 @@ func (d *Daemon) checkCalendar(ctx context.Context) error {
 }
 
 func (d *Daemon) backUp(ctx context.Context) error {
-	return d.backups().Add(ctx, d.Pool, d.services.Box)
+	return installation.BackUpInto(ctx, d.Pool, d.services.Box, d.backups())
 }
 
 func (d *Daemon) backups() backup.Folder {

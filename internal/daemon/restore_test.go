@@ -16,6 +16,7 @@ import (
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/postgres"
 	"nightbook/internal/infra/secret"
+	"nightbook/internal/installation"
 	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/channextest"
@@ -40,7 +41,7 @@ func boxOf(d *apitest.Daemon) *secret.Box { return secret.New(d.Settings.SecretK
 
 func save(t *testing.T, d *apitest.Daemon) string {
 	path := filepath.Join(t.TempDir(), "backup.zip")
-	must(backup.Save(t.Context(), d.Pool, boxOf(d), path))
+	must(installation.BackUp(t.Context(), d.Pool, boxOf(d), path))
 	return path
 }
 

@@ -86,13 +86,12 @@ func (s *Service) setPace(ctx context.Context, properties []master.PropertyID) (
 			FROM (SELECT id, range_agg(run) FROM unnest($1::uuid[], $2::daterange[]) risky (id, run) GROUP BY id) p (id, nights)
 			JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL
 			LEFT JOIN sold ON sold.id = r.id
-		), wrong AS MATERIALIZED (
-			SELECT c.id, c.property_id, p.pace FROM connections c JOIN paces p ON p.id = c.room_id WHERE c.pace <> p.pace
-		), free AS MATERIALIZED (
-			SELECT id, wrong.property_id, wrong.pace FROM connections c JOIN wrong USING (id) FOR NO KEY UPDATE OF c SKIP LOCKED
-		), mended AS (
-			UPDATE connections c SET pace = free.pace FROM free WHERE c.id = free.id)
-		SELECT property_id FROM wrong EXCEPT ALL SELECT property_id FROM free`,
+		)
+		SELECT c.id, p.pace FROM connections c JOIN paces p ON p.id = c.room_id WHERE c.pace <> p.pace`,
 		pgx.QueryExecModeCacheDescribe, ids, runs, freshFor, channels.JustSoldPace, channels.FastPace, channels.NormalPace)
-	return pgx.CollectRows(rows, pgx.RowTo[master.PropertyID])
+	changes, err := pgx.CollectRows(rows, pgx.RowToStructByPos[channels.PaceChange])
+	if err != nil {
+		return nil, err
+	}
+	return channels.ChangePaces(ctx, s.Pool, changes)
 }

@@ -50,6 +50,9 @@ func Trail(ctx context.Context, q master.Querier, id master.CaseID) ([]Entry, er
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
 }
 
+// StayInUseSQL holds for a stay that a case refers to; see [master.InUse].
+const StayInUseSQL = `(EXISTS (SELECT FROM offers WHERE hold_id = t.id) OR EXISTS (SELECT FROM stay_facts WHERE stay_id = t.id))`
+
 // EraseNotes removes the free text of the cases whose nights ended before a time,
 // since it names guests. Who did what, and every amount, remain.
 func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {

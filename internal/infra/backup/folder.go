@@ -29,30 +29,31 @@ type Folder struct {
 
 // Add saves a backup, and only then deletes this installation's oldest beyond Keep.
 // So a daemon that has started afresh on a lost database never pushes out the backups of it.
-func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool, box *secret.Box) error {
+// The manifest is that of the new backup, even if an old one could not be deleted.
+func (f Folder) Add(ctx context.Context, pool *pgxpool.Pool, box *secret.Box) (Manifest, error) {
 	var now time.Time
 	if err := pool.QueryRow(ctx, `SELECT nightbook_now()`).Scan(&now); err != nil {
-		return err
+		return Manifest{}, err
 	}
 	if err := os.MkdirAll(f.Path, 0o700); err != nil {
-		return err
+		return Manifest{}, err
 	}
 	older, drafts, err := f.list()
 	if err != nil {
-		return err
+		return Manifest{}, err
 	}
 	for _, path := range drafts {
 		_ = os.Remove(path) // It only takes up room.
 	}
 	saved, err := Save(ctx, pool, box, filepath.Join(f.Path, now.UTC().Format(scheduledName)))
 	if err != nil || f.Keep == 0 {
-		return err
+		return saved, err
 	}
 	older = slices.DeleteFunc(older, func(b Kept) bool { return b.Installation != saved.Installation })
 	for _, b := range older[:max(0, len(older)+1-f.Keep)] {
 		err = errors.Join(err, os.Remove(b.Path))
 	}
-	return err
+	return saved, err
 }
 
 // Stray returns the folder's newest backup that has properties and is of another

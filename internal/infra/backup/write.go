@@ -52,8 +52,7 @@ func Save(ctx context.Context, pool *pgxpool.Pool, box *secret.Box, path string)
 		return Manifest{}, err
 	}
 	_ = dir.Sync() // Not every file system can flush a folder.
-	_, err = pool.Exec(ctx, `UPDATE installation SET backed_up_at = greatest(backed_up_at, $1)`, written.Taken)
-	return written, err
+	return written, nil
 }
 
 // unwritable takes a [os.PathError], whose path may be the draft's.
