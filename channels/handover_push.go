@@ -20,7 +20,7 @@ func PushHoldups(ctx context.Context, q master.Querier, c Connection, a master.A
 	var owed night.Set // Nights that the partner refused, or that are to be sent again.
 	var ackedAt, behindSince time.Time
 	err := q.QueryRow(ctx, `
-		SELECT coalesce(k.acked >= $4, false), k.acked IS NOT NULL AND p.paused = '', coalesce(r.refusing, false), coalesce(r.nights, '{}')::text,
+		SELECT coalesce(k.acked >= $4, false), k.acked IS NOT NULL AND p.paused = '', coalesce(r.refusing, false), coalesce(r.nights, '{}'),
 			coalesce((SELECT at FROM handover_acks WHERE allotment_id = $3 AND connection_id = $1), nightbook_now()),
 			coalesce(least(k.waiting_since, r.since), nightbook_now())
 		FROM pushers p LEFT JOIN cursors k ON k.connection_id = p.connection_id AND k.stream = $2,

@@ -17,7 +17,7 @@ const nearNights = 7
 // are near or in a festival.
 func HighRiskNights(ctx context.Context, q master.Querier, properties ...master.PropertyID) (map[master.PropertyID]night.Set, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, timezone, nightbook_now(), (SELECT coalesce(range_agg(nights), '{}')::text FROM festivals WHERE property_id = p.id AND ended_at IS NULL)
+		SELECT id, timezone, nightbook_now(), (SELECT coalesce(range_agg(nights), '{}') FROM festivals WHERE property_id = p.id AND ended_at IS NULL)
 		FROM properties p WHERE deleted_at IS NULL AND id = ANY($1)`, pgx.QueryExecModeCacheDescribe, properties)
 	all := map[master.PropertyID]night.Set{}
 	var property master.PropertyID

@@ -113,7 +113,7 @@ func (h *pushLease) read(ctx context.Context, p *Push) error {
 		p.redos = nil
 		rows, _ := tx.Query(ctx, `
 			WITH queued AS (SELECT * FROM redos WHERE connection_id = $1 AND stream = $2 AND property_id = $3)
-			SELECT id, room_id, nights::text, due_at <= nightbook_now() OR EXISTS (SELECT FROM queued WHERE room_id IS NULL AND due_at <= nightbook_now())
+			SELECT id, room_id, nights, due_at <= nightbook_now() OR EXISTS (SELECT FROM queued WHERE room_id IS NULL AND due_at <= nightbook_now())
 			FROM queued ORDER BY id`, h.connection.ID, p.Stream, p.property)
 		_, err = pgx.ForEachRow(rows, []any{&id, &room, &nights, &due}, func() error {
 			if !due {
@@ -184,7 +184,7 @@ func (h *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 		batch.Queue(`UPDATE streams SET last_error = $3, failed_at = nightbook_now() WHERE connection_id = $1 AND stream = $2`, id, p.Stream, p.refusals[0].reason)
 	}
 	alert := h.connection.Alert(AlertRefused, string(p.Stream), refusal.Message{})
-	batch.Queue(`SELECT coalesce(range_agg(nights), '{}')::text, coalesce(max(refusal), '') FROM redos WHERE connection_id = $1 AND stream = $2 AND refusal <> ''`,
+	batch.Queue(`SELECT coalesce(range_agg(nights), '{}'), coalesce(max(refusal), '') FROM redos WHERE connection_id = $1 AND stream = $2 AND refusal <> ''`,
 		id, p.Stream).QueryRow(func(row pgx.Row) error { return row.Scan(&alert.Nights, &alert.Detail) })
 	if err := tx.SendBatch(ctx, batch).Close(); err != nil {
 		return err

@@ -82,7 +82,7 @@ type Fetch struct {
 // Fetches lists what a site was given and when, newest first.
 func Fetches(ctx context.Context, q master.Querier, id master.ConnectionID, page master.Page[Fetch]) ([]Fetch, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, at, nights::text, blind FROM fetches WHERE connection_id = $1 AND ($2::uuid IS NULL OR id < $2)
+		SELECT id, at, nights, blind FROM fetches WHERE connection_id = $1 AND ($2::uuid IS NULL OR id < $2)
 		ORDER BY id DESC LIMIT nullif($3, 0)`, id, page.After, page.Limit)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Fetch])
 }

@@ -44,7 +44,7 @@ func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Conn
 	var fetched, read time.Time
 	var replaced bool
 	err := q.QueryRow(ctx, `
-		SELECT f.given::text, coalesce(f.given_at, c.created_at), coalesce(f.fetched_at, c.created_at),
+		SELECT f.given, coalesce(f.given_at, c.created_at), coalesce(f.fetched_at, c.created_at),
 			CASE WHEN f.import_url IS NULL THEN $2 ELSE coalesce(c.read_at, c.created_at) END, `+channels.LinkReplacedSQL+`
 		FROM feeds f JOIN connections c ON c.id = f.connection_id WHERE c.id = $1`, c.ID, now).Scan(&last.Nights, &last.At, &fetched, &read, &replaced)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Service) Holdups(ctx context.Context, q master.Querier, c channels.Conn
 		return []channels.Holdup{unfetched}, nil
 	}
 	rows, _ := q.Query(ctx, `
-		SELECT id, at, nights::text, blind FROM fetches WHERE connection_id = $1
+		SELECT id, at, nights, blind FROM fetches WHERE connection_id = $1
 			AND at >= coalesce((SELECT max(at) FROM fetches WHERE connection_id = $1 AND at <= $2), $2)
 		ORDER BY at DESC, id DESC`, c.ID, cutoff)
 	earlier, err := pgx.CollectRows(rows, pgx.RowToStructByPos[Fetch])

@@ -56,7 +56,7 @@ type state struct {
 	givenAt        *time.Time // When given last changed; nil before the first fetch.
 }
 
-const selectState = `SELECT memory::text, revision, ignore_blocks, end_is_last_night, meaning, given::text, given_at FROM feeds WHERE connection_id = $1`
+const selectState = `SELECT memory::text, revision, ignore_blocks, end_is_last_night, meaning, given, given_at FROM feeds WHERE connection_id = $1`
 
 func scanState(row pgx.Row) (state, error) {
 	var s state

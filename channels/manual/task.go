@@ -66,7 +66,7 @@ type Filter struct {
 // Tasks lists tasks, newest first.
 func Tasks(ctx context.Context, q master.Querier, f Filter, page master.Page[Task]) ([]Task, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT t.id, t.property_id, c.room_id, c.id, c.site, t.action, t.nights::text, t.state, t.asked_at, t.told_at, t.reminders,
+		SELECT t.id, t.property_id, c.room_id, c.id, c.site, t.action, t.nights, t.state, t.asked_at, t.told_at, t.reminders,
 			t.ended_at, t.done_by
 		FROM tasks t JOIN connections c ON c.id = t.connection_id JOIN properties p ON p.id = t.property_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2) AND ($3::uuid IS NULL OR t.id = $3)

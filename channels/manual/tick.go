@@ -28,7 +28,7 @@ func Tick(ctx context.Context, tx pgx.Tx, e *master.Editor, id TaskID, actor str
 	var reopened night.Set
 	err = tx.QueryRow(ctx, `
 		UPDATE tasks SET state = 'done', ended_at = $3, done_by = $4 WHERE id = $2
-		RETURNING (SELECT coalesce(range_agg(nights), '{}')::text FROM tasks WHERE connection_id = $1 AND id > $2 AND state = 'done' AND action = 'reopen')`,
+		RETURNING (SELECT coalesce(range_agg(nights), '{}') FROM tasks WHERE connection_id = $1 AND id > $2 AND state = 'done' AND action = 'reopen')`,
 		c.ID, id, e.Now(), actor).Scan(&reopened)
 	if err != nil {
 		return task, err

@@ -131,7 +131,7 @@ func (sv *survey) readFeed(ctx context.Context, st *standing, nights night.Set) 
 func (sv *survey) readPusher(ctx context.Context, st *standing, nights night.Set) error {
 	bounds := nights.Bounds()
 	err := sv.q.QueryRow(ctx, `
-		SELECT coalesce(range_agg(unheard.nights), '{}')::text FROM cursors c JOIN streams s USING (connection_id, stream) LEFT JOIN LATERAL (
+		SELECT coalesce(range_agg(unheard.nights), '{}') FROM cursors c JOIN streams s USING (connection_id, stream) LEFT JOIN LATERAL (
 			SELECT datemultirange(daterange(n.night, n.night + 1)) AS nights FROM rooms r JOIN nights n ON n.room_id = ANY(r.parts)
 			WHERE r.id = $2 AND n.night >= $3 AND n.night < $4 AND (n.version > c.acked OR s.sent_at IS NULL)
 			UNION ALL

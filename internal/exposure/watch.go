@@ -71,7 +71,7 @@ func (s *Service) Watch(ctx context.Context) error {
 	// A partner that has caught up and is still selling has refused the nights, and may yet take them.
 	// The offset keeps the planner from reading every feed.
 	rows, _ := s.Pool.Query(ctx, `
-		SELECT room_id, property_id, unexamined::text FROM sold_rooms WHERE NOT isempty(unexamined) OR room_id IN (
+		SELECT room_id, property_id, unexamined FROM sold_rooms WHERE NOT isempty(unexamined) OR room_id IN (
 			SELECT room_id FROM exposures e LEFT JOIN LATERAL (SELECT * FROM hearing WHERE connection_id = e.connection_id OFFSET 0) h ON true
 			WHERE e.until <= nightbook_now() OR e.heard IS DISTINCT FROM h.heard OR h.caught_up)
 		ORDER BY sold_at DESC LIMIT $1`, watchBatch)
@@ -96,7 +96,7 @@ func (s *Service) Watch(ctx context.Context) error {
 func (s surveyor) examine(ctx context.Context, room soldRoom) error {
 	// What the sites have heard is read first, so that a fetch made meanwhile is not missed.
 	rows, _ := s.Pool.Query(ctx, `
-		SELECT c.id, coalesce(e.nights, '{}')::text, coalesce(e.alerted, '{}')::text, e.since,
+		SELECT c.id, coalesce(e.nights, '{}'), coalesce(e.alerted, '{}'), e.since,
 			coalesce((SELECT heard FROM hearing WHERE connection_id = c.id), 0)
 		FROM connections c LEFT JOIN exposures e ON e.connection_id = c.id AND e.room_id = $2
 		WHERE c.property_id = $1 AND (c.room_id IS NULL OR e.room_id IS NOT NULL OR c.room_id IN (

@@ -31,7 +31,7 @@ type problem struct {
 // announce queues one message on an incident's open problems, or on its ended ones.
 func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bool) error {
 	problems, err := query[problem](ctx, tx, `
-		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights)::text,
+		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights),
 			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC'),
 			coalesce(a.wakes_at <= nightbook_now(), false)
 		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN clashes c ON c.id = m.problem_id

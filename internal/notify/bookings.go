@@ -23,7 +23,7 @@ const newBookings = `
 	), moved AS (
 		INSERT INTO booking_cursors SELECT id, version FROM followed ON CONFLICT (property_id) DO UPDATE SET version = excluded.version)
 	SELECT s.id::text, p.id::text, p.name, r.name,
-		(CASE WHEN isempty(h.nights) THEN datemultirange(daterange(s.check_in, s.check_out)) ELSE h.nights END)::text,
+		CASE WHEN isempty(h.nights) THEN datemultirange(daterange(s.check_in, s.check_out)) ELSE h.nights END,
 		p.account_id, h.version, h.action = 'cancelled' AS cancelled, s.source, s.kind, h.at
 	FROM followed p JOIN history h ON h.property_id = p.id AND h.stay_id IS NOT NULL AND h.version > p.seen AND h.version <= p.version
 	JOIN stays s ON s.id = h.stay_id JOIN rooms r ON r.id = s.room_id

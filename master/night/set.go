@@ -3,7 +3,6 @@ package night
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -194,26 +193,4 @@ func (s *Set) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &ranges)
 	*s = joined(ranges)
 	return err
-}
-
-// Scan reads a PostgreSQL datemultirange that the query has cast to text.
-func (s *Set) Scan(src any) error {
-	text, ok := src.(string)
-	if !ok {
-		return fmt.Errorf("night: cannot scan %T as a set; cast the column to text", src)
-	}
-	ranges := make([]Range, 0, strings.Count(text, "["))
-	for rest := strings.Trim(text, "{}"); rest != ""; {
-		var run string
-		run, rest, _ = strings.Cut(rest, ")")
-		first, end, _ := strings.Cut(strings.TrimLeft(run, ",["), ",")
-		from, err := Parse(first)
-		to, endErr := Parse(end)
-		if err = cmp.Or(err, endErr); err != nil {
-			return err
-		}
-		ranges = append(ranges, Range{from, to})
-	}
-	*s = joined(ranges)
-	return nil
 }

@@ -105,7 +105,7 @@ func (w *Work) lostNights(ctx context.Context, o Offer, k walk, how Bed) (night.
 		return coming, nil
 	}
 	var refunded night.Set
-	err := w.tx.QueryRow(ctx, `SELECT range_agg(nights)::text FROM walks WHERE stay_id = $1 AND refund AND NOT undone`, o.Hold).Scan(&refunded)
+	err := w.tx.QueryRow(ctx, `SELECT range_agg(nights) FROM walks WHERE stay_id = $1 AND refund AND NOT undone`, o.Hold).Scan(&refunded)
 	return coming.Intersect(refunded), err
 }
 

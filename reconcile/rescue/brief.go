@@ -111,7 +111,7 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	}
 	// A stranded stay cannot be given its nights back, but is not walked on those that it has lost.
 	err = q.QueryRow(ctx, `
-		SELECT f.arrived, f.paid, `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END::text
+		SELECT f.arrived, f.paid, `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END
 		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).Scan(&p.Arrived, &p.Paid, &p.NeedsBed, &p.Walked)
 	if err != nil {
 		return p, err

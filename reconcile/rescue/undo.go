@@ -15,7 +15,7 @@ import (
 // selectWalk reads the latest of a case's walks that stands and meets a condition.
 func selectWalk(ctx context.Context, q master.Querier, id master.CaseID, condition string, args ...any) (k walk, err error) {
 	err = q.QueryRow(ctx, `
-		SELECT id, stay_id, nights::text, offer_id, place, amount, refund FROM walks
+		SELECT id, stay_id, nights, offer_id, place, amount, refund FROM walks
 		WHERE case_id = $1 AND NOT undone AND `+condition+` ORDER BY id DESC LIMIT 1`, append([]any{id}, args...)...).
 		Scan(&k.id, &k.stay, &k.nights, &k.offer, &k.place, &k.amount, &k.refund)
 	return k, err
