@@ -86,7 +86,7 @@ type CaseHandling struct {
 // returns it at its new revision.
 func (e *Editor) SaveCase(ctx context.Context, id CaseID, d CaseHandling) (Case, error) {
 	e.queue(`
-		UPDATE clashes SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
+		UPDATE cases SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
 			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1)
 		WHERE id = $1 AND property_id = $2`,
 		id, e.property.ID, d.Owner, d.OwnerName, d.AtDoor, d.Due, d.DueFixed, d.Escalated, d.Touched, d.Closed, d.Outcome)
@@ -100,7 +100,7 @@ const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights, c.stays, c
 	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
 	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
 	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),
-	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM clashes c `
+	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM cases c `
 
 func scanCase(row pgx.Row) (Case, error) {
 	var c Case
@@ -142,9 +142,9 @@ func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) ([]Cas
 		WHERE `+inScope+` AND ($3 AND c.closed_at IS NULL OR $4 AND c.closed_at IS NOT NULL)
 			AND ($5::uuid IS NULL OR c.review_id = $5)
 			AND NOT ($6 AND c.closed_at IS NULL AND EXISTS (
-				SELECT FROM clashes o WHERE o.property_id = c.property_id AND o.closed_at IS NULL
+				SELECT FROM cases o WHERE o.property_id = c.property_id AND o.closed_at IS NULL
 					AND o.review_id = c.review_id AND (o.due_at, o.id) < (c.due_at, c.id)))
-			AND ($7::uuid IS NULL OR (`+urgency+`) > (SELECT `+urgency+` FROM clashes c WHERE id = $7))
+			AND ($7::uuid IS NULL OR (`+urgency+`) > (SELECT `+urgency+` FROM cases c WHERE id = $7))
 			AND (NOT $9 OR NOT c.escalated AND c.review_id IS NULL AND c.due_at <= nightbook_now())
 		ORDER BY `+urgency+` LIMIT nullif($8, 0)`,
 		f.Account, f.Property, f.Open, f.Closed, f.Review, f.FoldReviews, page.After, page.Limit, f.Unescalated)

@@ -87,7 +87,7 @@ func (e *Editor) openCase(c Case) {
 	}
 	c = e.dueAt(c)
 	e.queue(`
-		INSERT INTO clashes (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
+		INSERT INTO cases (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		NewID[Case](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
 	e.record(HistoryLine{Action: ActionCaseOpened, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(c.Certainty))})
@@ -129,7 +129,7 @@ func (e *Editor) updateCase(old *clash, c Case) {
 	}
 	c = e.dueAt(c)
 	e.queue(`
-		UPDATE clashes SET (room_id, nights, stays, certainty, review_id, opened_at, due_at, ended, revision) =
+		UPDATE cases SET (room_id, nights, stays, certainty, review_id, opened_at, due_at, ended, revision) =
 			($2, $3, $4, $5, $6, $7, $8, false, revision + 1)
 		WHERE id = $1`,
 		old.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
@@ -148,11 +148,11 @@ func (e *Editor) endCase(old *clash, found []*clash) {
 	onTheRoad := e.bySite && old.Review.IsZero() && e.property.Arrival(old.Nights).Sub(e.now) <= day
 	if old.Touched != nil || outcome == CaseEnded && (old.Ended || onTheRoad) {
 		if !old.Ended {
-			e.queue(`UPDATE clashes SET ended = true, revision = revision + 1 WHERE id = $1`, old.ID)
+			e.queue(`UPDATE cases SET ended = true, revision = revision + 1 WHERE id = $1`, old.ID)
 		}
 		return
 	}
-	e.queue(`UPDATE clashes SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
+	e.queue(`UPDATE cases SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
 	e.record(HistoryLine{Action: ActionCaseClosed, Room: old.Room, Nights: old.Nights, Detail: refusal.Verbatim(string(outcome))})
 }
 

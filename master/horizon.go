@@ -61,7 +61,7 @@ func DueToRollForward(ctx context.Context, q Querier) ([]PropertyID, error) {
 		SELECT p.id FROM properties p
 		JOIN unnest($1::text[], $2::date[], $3::date[]) z (timezone, today, tonight) USING (timezone)
 		WHERE p.deleted_at IS NULL AND (p.horizon < z.today + $4::int OR EXISTS (
-			SELECT FROM clashes c WHERE c.property_id = p.id AND c.closed_at IS NULL AND (
+			SELECT FROM cases c WHERE c.property_id = p.id AND c.closed_at IS NULL AND (
 				c.touched_at IS NULL AND lower(c.nights) < z.tonight
 				OR c.review_id IS NOT NULL AND NOT c.ended AND lower(c.nights) <= z.today + $5::int))
 			OR EXISTS (

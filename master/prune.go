@@ -3,7 +3,7 @@ package master
 import "nightbook/internal/infra/prune"
 
 // NoOpenCaseSQL holds for a row t whose property has no open case, for which the row might be evidence.
-const NoOpenCaseSQL = `NOT EXISTS (SELECT FROM clashes c WHERE c.property_id = t.property_id AND c.closed_at IS NULL)`
+const NoOpenCaseSQL = `NOT EXISTS (SELECT FROM cases c WHERE c.property_id = t.property_id AND c.closed_at IS NULL)`
 
 // InUse is SQL conditions on a row t, by which other packages say what they still need.
 type InUse struct {

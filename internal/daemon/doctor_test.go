@@ -72,7 +72,7 @@ func TestEachBrokenInvariantIsFoundAndMended(t *testing.T) {
 		`UPDATE nights SET booked = 0 WHERE overflow = 0`:                "counts",
 		`UPDATE nights SET held = 0`:                                     "counts",
 		`UPDATE nights SET blocked = 0`:                                  "counts",
-		`UPDATE clashes SET closed_at = nightbook_now()`:                 "cases",
+		`UPDATE cases SET closed_at = nightbook_now()`:                   "cases",
 		`UPDATE nights SET version = 1000 WHERE held > 0`:                "versions",
 		`DELETE FROM nights WHERE night IN ('2027-03-03', '2027-03-09')`: "rows",
 	} {

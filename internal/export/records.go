@@ -49,7 +49,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		FROM allotments` + inRoom + `ORDER BY x.id`,
 
 	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome
-		FROM clashes` + inRoom + `ORDER BY x.id`,
+		FROM cases` + inRoom + `ORDER BY x.id`,
 	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about
 		FROM case_log` + ofAccount + `ORDER BY x.at, x.id`,
 	"moved-guests.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, x.nights, x.place, x.undone

@@ -44,7 +44,7 @@ func ReadStatus(ctx context.Context, pool *pgxpool.Pool, pollEvery time.Duration
 			c.open, c.overdue, a.open, a.broken, backed_up_at, restored_from
 		FROM installation,
 			(SELECT count(*) AS open, count(*) FILTER (WHERE due_at <= nightbook_now()) AS overdue
-				FROM clashes WHERE closed_at IS NULL AND review_id IS NULL) c,
+				FROM cases WHERE closed_at IS NULL AND review_id IS NULL) c,
 			(SELECT count(*) AS open, coalesce(bool_or(kind = $1), false) AS broken FROM alerts WHERE closed_at IS NULL) a`, master.CalendarBroken).
 		Scan(&s.Now, &s.Properties, &s.Rooms, &s.OpenCases, &s.OverdueCases, &s.OpenAlerts, &s.Broken, &s.BackedUp, &s.RestoredFrom)
 	if err != nil {

@@ -34,7 +34,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights),
 			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC'),
 			coalesce(a.wakes_at <= nightbook_now(), false)
-		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN clashes c ON c.id = m.problem_id
+		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN cases c ON c.id = m.problem_id
 		LEFT JOIN properties p ON p.id = coalesce(a.property_id, c.property_id) LEFT JOIN rooms r ON r.id = coalesce(a.room_id, c.room_id)
 		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended)
 	if err != nil || len(problems) == 0 {

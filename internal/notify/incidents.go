@@ -18,7 +18,7 @@ const openProblems = `
 		SELECT id, 'question_due', source, property_id, false FROM alerts
 		WHERE closed_at IS NULL AND wakes_at > opened_at AND wakes_at <= nightbook_now()
 		UNION ALL
-		SELECT id, k.kind, '', property_id, true FROM clashes, (VALUES ('case'), ('case_overdue')) k (kind)
+		SELECT id, k.kind, '', property_id, true FROM cases, (VALUES ('case'), ('case_overdue')) k (kind)
 		WHERE closed_at IS NULL AND review_id IS NULL AND (k.kind = 'case' OR due_at <= nightbook_now())
 	), problems AS (
 		SELECT f.id, f.kind, f.site, p.account_id FROM found f JOIN properties p ON p.id = f.property_id AND p.deleted_at IS NULL
@@ -69,7 +69,7 @@ func markEnded(ctx context.Context, tx pgx.Tx) error {
 				WHEN a.id IS NOT NULL THEN a.seller_id IS NULL OR EXISTS (SELECT FROM connections WHERE id = a.seller_id)
 				ELSE c.closed_at IS NOT NULL AND c.outcome <> $1 END AS recovered
 			FROM incident_problems m JOIN incidents i ON i.id = m.incident_id
-			LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN clashes c ON c.id = m.problem_id
+			LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN cases c ON c.id = m.problem_id
 			WHERE NOT m.ended AND (a.closed_at IS NOT NULL OR c.closed_at IS NOT NULL OR c.review_id IS NOT NULL OR a.id IS NULL AND c.id IS NULL)
 		), forgotten AS (
 			DELETE FROM incident_problems m USING over o WHERE (m.incident_id, m.problem_id) = (o.incident_id, o.problem_id) AND NOT o.recovered)

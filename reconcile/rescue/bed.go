@@ -28,7 +28,7 @@ const bedNow = `CASE
 	WHEN h.state = 'cancelled' AND NOT h.superseded THEN 'cancelled'
 	WHEN EXISTS (SELECT FROM walks theirs JOIN walks ours ON ours.case_id = o.case_id AND ours.offer_id = o.id AND ours.nights && theirs.nights
 		WHERE theirs.stay_id = h.id AND theirs.refund AND NOT theirs.undone) THEN 'refunded'
-	WHEN EXISTS (SELECT FROM clashes c
+	WHEN EXISTS (SELECT FROM cases c
 		WHERE c.property_id = h.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.review_id IS NULL AND h.id = ANY(c.stays)) THEN 'clashed'
 	WHEN EXISTS (SELECT FROM walks WHERE stay_id = h.id AND NOT refund AND NOT undone) THEN 'moved'
 	ELSE 'safe' END`

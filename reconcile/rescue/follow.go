@@ -16,7 +16,7 @@ import (
 // needsBed holds for a stay s that is in a clash or stranded, or that its site has cancelled,
 // since that guest may be on the road.
 const needsBed = `CASE WHEN s.state = 'confirmed' THEN ` + stranded + ` OR EXISTS (
-	SELECT FROM clashes c WHERE c.property_id = s.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.stays && ARRAY[s.id, s.merged_into])
+	SELECT FROM cases c WHERE c.property_id = s.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.stays && ARRAY[s.id, s.merged_into])
 	ELSE s.seller_id IS NOT NULL END`
 
 // stranded holds for a stay s whose room has been deleted, and that has since lost a bed which it was given.

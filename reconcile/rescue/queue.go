@@ -28,8 +28,8 @@ func Summarise(ctx context.Context, q master.Querier, cases []master.Case) ([]Su
 		SELECT p.name, p.town, coalesce(r.name, ''),
 			ARRAY(SELECT s.source FROM unnest(c.stays) WITH ORDINALITY u (id, n) JOIN stays s USING (id) ORDER BY u.n),
 			(SELECT count(*) FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.case_id = c.id AND o.state = 'open' AND NOT (`+holdIsGone+`)),
-			(SELECT count(*) FROM clashes o WHERE o.property_id = c.property_id AND o.closed_at IS NULL AND o.review_id = c.review_id)
-		FROM unnest($1::uuid[]) WITH ORDINALITY asked (id, n) JOIN clashes c USING (id)
+			(SELECT count(*) FROM cases o WHERE o.property_id = c.property_id AND o.closed_at IS NULL AND o.review_id = c.review_id)
+		FROM unnest($1::uuid[]) WITH ORDINALITY asked (id, n) JOIN cases c USING (id)
 		JOIN properties p ON p.id = c.property_id LEFT JOIN rooms r ON r.id = c.room_id
 		ORDER BY asked.n`, ids)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (s Summary, err error) {

@@ -57,7 +57,7 @@ const StayInUseSQL = `(EXISTS (SELECT FROM offers WHERE hold_id = t.id) OR EXIST
 // since it names guests. Who did what, and every amount, remain.
 func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {
 	_, err := tx.Exec(ctx, `
-		WITH old AS (SELECT id FROM clashes WHERE closed_at IS NOT NULL AND upper(nights) < $1::timestamptz),
+		WITH old AS (SELECT id FROM cases WHERE closed_at IS NOT NULL AND upper(nights) < $1::timestamptz),
 			notes AS (UPDATE case_log SET detail = '' WHERE detail <> '' AND case_id IN (SELECT id FROM old)),
 			places AS (UPDATE walks SET place = '' WHERE place <> '' AND case_id IN (SELECT id FROM old)),
 			told AS (UPDATE offers o SET told_name = '', told_phone = '' FROM stays h

@@ -129,7 +129,7 @@ func (r *run) readSchedule(ctx context.Context) error {
 		SELECT c.id, c.poll_at, c.failures > 0, c.pace > 0, p.version,
 			CASE WHEN f.settled_version IS NULL THEN 'epoch' ELSE f.settled_until END, coalesce(f.settled_version, 0),
 			coalesce(f.settled_version, 0) >= CASE WHEN f.settled_alone THEN p.rearranged_in ELSE p.version END,
-			(SELECT count(*) FROM clashes WHERE property_id = $1 AND closed_at IS NULL),
+			(SELECT count(*) FROM cases WHERE property_id = $1 AND closed_at IS NULL),
 			(SELECT count(*) FROM alerts WHERE property_id = $1 AND closed_at IS NULL)
 		FROM connections c JOIN feeds f ON f.connection_id = c.id JOIN properties p ON p.id = c.property_id
 		WHERE p.id = $1 AND c.kind = $2 ORDER BY c.id`, r.daemon.property, feed.Kind)
