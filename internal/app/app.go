@@ -1,6 +1,7 @@
 // Package app is what people do with nightbook: each method checks who is
 // asking, looks at the sites if it must, and acts in one transaction. The JSON
-// API and the pages are thin faces on it.
+// API and the pages are thin faces on it. It holds access, transactions and
+// idempotency; what is done within them belongs to the features' packages.
 package app
 
 import (
@@ -13,7 +14,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	"golang.org/x/sync/singleflight"
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
@@ -28,6 +28,7 @@ import (
 	"nightbook/internal/infra/gate"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/notify"
+	"nightbook/internal/recheck"
 	"nightbook/internal/settings"
 	"nightbook/master"
 	"nightbook/reconcile/rescue"
@@ -51,30 +52,33 @@ type Config struct {
 
 // App is one daemon's view of the installation. It is safe for concurrent use.
 type App struct {
-	pool         *pgxpool.Pool
-	box          *secret.Box
-	log          *slog.Logger
-	feeds        *feed.Service
-	manual       *manual.Service
-	partners     *partner.Service
-	drivers      channels.Registry
-	offerViewer  offerViewer
-	accounts     account.Service
-	revoke       revoke.Service
-	importer     importer.Service
-	allotments   allotment.Service
-	exposure     *exposure.Service
-	notify       *notify.Service
-	holds        master.HoldTerms
-	adminToken   string
-	proxies      []netip.Prefix
-	playbooks    rescue.Playbooks
-	retention    time.Duration
-	recheckAfter time.Duration
-	rechecks     singleflight.Group
-	running      atomic.Bool // Known not to be paused.
-	writers      gate.Gate[master.PropertyID]
-	requests     gate.Limit[string]
+	pool *pgxpool.Pool // It refuses the context of a transaction: see [write].
+	box  *secret.Box
+	log  *slog.Logger
+
+	drivers  channels.Registry
+	feeds    *feed.Service
+	manual   *manual.Service
+	partners *partner.Service
+
+	accounts    account.Service
+	allotments  allotment.Service
+	exposure    *exposure.Service
+	importer    importer.Service
+	notify      *notify.Service
+	offerViewer offerViewer
+	recheck     *recheck.Service
+	revoke      revoke.Service
+
+	adminToken string
+	holds      master.HoldTerms
+	playbooks  rescue.Playbooks
+	proxies    []netip.Prefix
+	retention  time.Duration
+
+	running  atomic.Bool // Known not to be paused.
+	requests gate.Limit[string]
+	writers  gate.Gate[master.PropertyID]
 }
 
 // New returns an App on a migrated database.
@@ -84,17 +88,22 @@ func New(c Config) *App {
 	manuals, _ := channels.DriverAs[*manual.Service](c.Drivers, manual.Kind)
 	partners, _ := channels.DriverAs[*partner.Service](c.Drivers, partner.Kind)
 	a := &App{
-		pool: c.Pool, box: c.Box, log: c.Log, playbooks: c.Playbooks,
+		pool: c.Pool, box: c.Box, log: c.Log,
 		drivers: c.Drivers, feeds: feeds, manual: manuals, partners: partners,
-		exposure: c.Exposure, notify: c.Notify,
-		accounts: c.Accounts, revoke: revoke.Service{Playbooks: c.Playbooks},
-		offerViewer: offerViewer{c.Box, s.PublicURL},
+
+		accounts:    c.Accounts,
 		allotments:  allotment.Service{Drivers: c.Drivers, Sites: feeds.Sites},
-		adminToken:  s.AdminToken, proxies: s.TrustedProxies, retention: s.GuestRetention, recheckAfter: s.RecheckAfter,
+		exposure:    c.Exposure,
+		importer:    importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box},
+		notify:      c.Notify,
+		offerViewer: offerViewer{c.Box, s.PublicURL},
+		recheck:     &recheck.Service{Pool: c.Pool, Drivers: c.Drivers, Feeds: feeds, After: s.RecheckAfter},
+		revoke:      revoke.Service{Playbooks: c.Playbooks, Drivers: c.Drivers},
+
+		adminToken: s.AdminToken, playbooks: c.Playbooks, proxies: s.TrustedProxies, retention: s.GuestRetention,
 		holds:   master.HoldTerms{For: s.HoldFor, PerShopper: s.HoldsPerShopper},
 		writers: gate.Gate[master.PropertyID]{Width: writersPerProperty},
 	}
-	a.importer = importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box}
 	a.running.Store(!c.Paused)
 	return a
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/account"
+	"nightbook/internal/recheck"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -16,9 +17,19 @@ import (
 type Claimed struct {
 	master.Stay
 
-	Unchecked Unchecked
+	Unchecked recheck.Unchecked
 	// Overridden is the allotments that it was made in spite of.
 	Overridden []master.Allotment
+}
+
+// recheckBeforeSelling reads the room's sites, and refuses a sale that must not go ahead. Nothing is sold during a pause.
+func (a *App) recheckBeforeSelling(ctx context.Context, who account.Token, property master.PropertyID, room master.RoomID,
+	nights night.Set,
+) (recheck.Unchecked, error) {
+	if err := a.refuseIfPaused(ctx); err != nil {
+		return recheck.Unchecked{}, err
+	}
+	return a.recheck.BeforeSelling(ctx, who.Role == account.Seller, property, room, nights)
 }
 
 // claim looks at the room's sites, then runs f under the property's lock.
@@ -33,7 +44,7 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f fu
 		}
 	}
 	c.App = who.App()
-	unchecked, err := a.lookBeforeSelling(ctx, who, room.Property, room.ID, night.SetOf(c.Dates))
+	unchecked, err := a.recheckBeforeSelling(ctx, who, room.Property, room.ID, night.SetOf(c.Dates))
 	if err != nil {
 		return Claimed{}, err
 	}
@@ -80,10 +91,10 @@ func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, 
 	if err != nil {
 		return Claimed{}, err
 	}
-	var unchecked Unchecked
+	var unchecked recheck.Unchecked
 	switch hold.State {
 	case master.Lapsed, master.Displaced: // It claims its nights again.
-		unchecked, err = a.lookBeforeSelling(ctx, who, hold.Property, hold.Room, night.SetOf(hold.Dates))
+		unchecked, err = a.recheckBeforeSelling(ctx, who, hold.Property, hold.Room, night.SetOf(hold.Dates))
 	case master.Held:
 		err = a.refuseIfPaused(ctx)
 	}

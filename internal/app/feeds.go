@@ -40,7 +40,7 @@ func (a *App) connectRoom(ctx context.Context, who account.Token, c channels.Con
 		if err != nil {
 			return Connection{}, err
 		}
-		if err := a.recallFor(ctx, tx, e, c.ID); err != nil {
+		if err := a.restartHandoversFor(ctx, tx, e, c.ID); err != nil {
 			return Connection{}, err
 		}
 		return a.current(ctx, tx, who, c.ID)

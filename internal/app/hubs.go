@@ -122,7 +122,7 @@ func (a *App) MapHub(ctx context.Context, who account.Token, id master.Connectio
 		if err := a.drivers.MapHub(ctx, tx, e, hub, c, catalogue, m); err != nil {
 			return err
 		}
-		return a.recallFor(ctx, tx, e, id)
+		return a.restartHandoversFor(ctx, tx, e, id)
 	})
 	mapped.Unread = missed.sites()
 	return mapped, err

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"io"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/export"
 	"nightbook/master"
-	"nightbook/master/refusal"
 )
 
 // Export writes all of an account's data, as it stood at one moment, as a zip archive.
@@ -20,7 +18,7 @@ func (a *App) Export(ctx context.Context, who account.Token, accountID master.Ac
 	if _, err := a.account(ctx, who, mayManage, accountID); err != nil {
 		return err
 	}
-	return pgx.BeginTxFunc(ctx, a.pool, pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}, func(tx pgx.Tx) error {
+	return a.inSnapshot(ctx, func(tx pgx.Tx) error {
 		return export.WriteArchive(ctx, tx, a.drivers, accountID, w)
 	})
 }
@@ -45,10 +43,7 @@ func (a *App) SetLeaving(ctx context.Context, who account.Token, accountID maste
 	if err := a.checkMayLeave(ctx, who, accountID); err != nil {
 		return err
 	}
-	_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) {
-		return struct{}{}, master.SetLeaving(ctx, tx, accountID, leaving, false)
-	})
-	return err
+	return a.inTransaction(ctx, func(tx pgx.Tx) error { return master.SetLeaving(ctx, tx, accountID, leaving, false) })
 }
 
 // Checklist lists what an account's host would have to block on each site.
@@ -56,23 +51,7 @@ func (a *App) Checklist(ctx context.Context, who account.Token, accountID master
 	if _, err := a.account(ctx, who, mayManage, accountID); err != nil {
 		return nil, err
 	}
-	return checklist(ctx, a.db(ctx), accountID)
-}
-
-func checklist(ctx context.Context, q master.Querier, accountID master.AccountID) (all export.Checklist, err error) {
-	now, nowErr := master.Now(ctx, q)
-	properties, err := master.Properties(ctx, q, master.Scope{Account: accountID}, master.Page[master.Property]{})
-	if err := cmp.Or(nowErr, err); err != nil {
-		return nil, err
-	}
-	for _, p := range properties {
-		part, err := export.ReadChecklist(ctx, q, p, p.Today(now))
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, part...)
-	}
-	return all, nil
+	return export.ReadChecklist(ctx, a.db(ctx), accountID)
 }
 
 // Leave completes an account's leaving, if its checklist still has the fingerprint
@@ -90,34 +69,8 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 	if _, err := a.pollFinally(ctx, connections...); err != nil {
 		return err
 	}
-	cleanups, err := write(ctx, a, func(tx pgx.Tx) (cleanups []func(context.Context), err error) {
-		editors, err := lockAccount(ctx, tx, who, accountID)
-		if err != nil {
-			return nil, err
-		}
-		if list, err := checklist(ctx, tx, accountID); err != nil || list.Fingerprint() != fingerprint {
-			return nil, cmp.Or[error](err, refusal.New(refusal.Conflict, "account.nights_to_block_changed"))
-		}
-		for _, e := range editors {
-			connections, err := connectionsOf(ctx, tx, e.Property().ID)
-			if err != nil {
-				return nil, err
-			}
-			for _, c := range connections {
-				afterCommit, err := a.drivers.Disconnect(ctx, tx, c, false) // The host goes on selling there.
-				if err != nil {
-					return nil, err
-				}
-				cleanups = append(cleanups, afterCommit)
-				if err := channels.Delete(ctx, tx, e, c, master.KeepStays); err != nil {
-					return nil, err
-				}
-			}
-			if err := e.Retire(ctx); err != nil {
-				return nil, err
-			}
-		}
-		return cleanups, nil
+	cleanups, err := write(ctx, a, func(tx pgx.Tx) ([]func(context.Context), error) {
+		return a.revoke.CloseAccount(ctx, tx, who, accountID, fingerprint)
 	})
 	if err != nil {
 		return err
@@ -126,17 +79,4 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 		afterCommit(ctx)
 	}
 	return nil
-}
-
-// lockAccount marks an account as left, which keeps new properties out, and locks those that it has.
-func lockAccount(ctx context.Context, tx pgx.Tx, who account.Token, accountID master.AccountID) ([]*master.Editor, error) {
-	if err := master.SetLeaving(ctx, tx, accountID, true, true); err != nil {
-		return nil, err
-	}
-	properties, err := master.Properties(ctx, tx, master.Scope{Account: accountID}, master.Page[master.Property]{})
-	editors := make([]*master.Editor, len(properties))
-	for i := 0; i < len(properties) && err == nil; i++ {
-		editors[i], err = master.Lock(ctx, tx, properties[i].ID, who.Actor())
-	}
-	return editors, err
 }

@@ -130,7 +130,7 @@ func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID
 	if p.HostAgreed && a.checkReach(ctx, who, p.Room.Property, "room") != nil {
 		return Offer{}, refusal.New(refusal.Forbidden, "offer.support_says_agreed")
 	}
-	unchecked, err := a.lookBeforeSelling(ctx, who, p.Room.Property, p.Room.ID, c.Nights)
+	unchecked, err := a.recheckBeforeSelling(ctx, who, p.Room.Property, p.Room.ID, c.Nights)
 	if err != nil {
 		return Offer{}, err
 	}
@@ -192,7 +192,7 @@ func (a *App) decideOffer(ctx context.Context, o rescue.Offer, agent rescue.Agen
 		if err := a.refuseIfPaused(ctx); err != nil {
 			return err
 		}
-		if _, _, err := a.recheck(ctx, o.Host, o.Room); err != nil {
+		if _, _, err := a.recheck.Poll(ctx, o.Host, o.Room); err != nil {
 			return err
 		}
 	}

@@ -26,7 +26,7 @@ func (a *App) connectPusher(ctx context.Context, who account.Token, property mas
 				return Connection{}, err
 			}
 		}
-		if err := a.recallFor(ctx, tx, e, c.ID); err != nil {
+		if err := a.restartHandoversFor(ctx, tx, e, c.ID); err != nil {
 			return Connection{}, err
 		}
 		return a.current(ctx, tx, who, c.ID)

@@ -20,7 +20,9 @@ import (
 func (a *App) ReapHolds(ctx context.Context) error { return a.rollForward(ctx, master.WithLapsedHolds) }
 
 // RollNights moves calendars on to a new day.
-func (a *App) RollNights(ctx context.Context) error { return a.rollForward(ctx, master.DueToRollForward) }
+func (a *App) RollNights(ctx context.Context) error {
+	return a.rollForward(ctx, master.DueToRollForward)
+}
 
 func (a *App) rollForward(ctx context.Context, list func(context.Context, master.Querier) ([]master.PropertyID, error)) error {
 	properties, err := list(ctx, a.db(ctx))
@@ -67,7 +69,7 @@ func (a *App) AdvanceHandovers(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	return forEach(properties, "advance the handovers of property", func(id master.PropertyID) error { return a.chaseHandovers(ctx, id) })
+	return forEach(properties, "advance the handovers of property", func(id master.PropertyID) error { return a.advanceHandoversOf(ctx, id) })
 }
 
 // RebalanceFestivals moves the running festivals' rooms between sellers as they sell.

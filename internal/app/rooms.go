@@ -125,7 +125,7 @@ func (a *App) Nights(ctx context.Context, who account.Token, id master.RoomID, d
 		return nil, err
 	}
 	if who.Role == account.Seller {
-		return a.nightsForApp(ctx, view, dates)
+		return a.recheck.NightsForApp(ctx, a.db(ctx), view, dates)
 	}
 	return view.Nights(), nil
 }
@@ -151,13 +151,4 @@ func (a *App) EditNights(ctx context.Context, who account.Token, id master.RoomI
 		}
 		return view.Nights(), nil
 	})
-}
-
-// Search finds rooms that can be booked. A host finds only their own.
-func (a *App) Search(ctx context.Context, who account.Token, s master.Search) ([]master.Match, error) {
-	if err := maySell.check(who); err != nil {
-		return nil, err
-	}
-	s.Account = who.Account
-	return a.search(ctx, who, s)
 }

@@ -7,15 +7,19 @@ import (
 	"nightbook/master"
 )
 
-// search runs a search within the caller's scope.
-func (a *App) search(ctx context.Context, who account.Token, s master.Search) ([]master.Match, error) {
+// Search finds rooms that can be booked. A host finds only their own.
+func (a *App) Search(ctx context.Context, who account.Token, s master.Search) ([]master.Match, error) {
+	if err := maySell.check(who); err != nil {
+		return nil, err
+	}
+	s.Account = who.Account
 	if s.IgnoreMinStay || s.OverrideAllotment {
 		if err := mayWork.check(who); err != nil {
 			return nil, err
 		}
 	}
 	if who.Role == account.Seller {
-		return a.searchForApp(ctx, s)
+		return a.recheck.SearchForApp(ctx, a.db(ctx), s)
 	}
 	return master.FindRooms(ctx, a.db(ctx), s)
 }

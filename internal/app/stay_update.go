@@ -35,7 +35,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 	var claimed Claimed
 	to := edited(seen, change)
 	if gained, isSale := nightsGained(seen, to.Move); isSale {
-		if claimed.Unchecked, err = a.lookBeforeSelling(ctx, who, seen.Property, to.Room, gained); err != nil {
+		if claimed.Unchecked, err = a.recheckBeforeSelling(ctx, who, seen.Property, to.Room, gained); err != nil {
 			return Claimed{}, err
 		}
 	}

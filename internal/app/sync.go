@@ -28,7 +28,7 @@ func (a *App) Sync(ctx context.Context, who account.Token, id master.ConnectionI
 	if err != nil {
 		return Synced{}, err
 	}
-	if err := a.chaseHandovers(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
+	if err := a.advanceHandoversOf(ctx, c.Property); err != nil { // This may be the poll that one was waiting for.
 		return Synced{}, err
 	}
 	feeds, err := a.feeds.Describe(ctx, a.db(ctx), []master.ConnectionID{id})

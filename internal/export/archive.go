@@ -46,27 +46,21 @@ func WriteArchive(ctx context.Context, q master.Querier, drivers channels.Regist
 		importer.NightsFile:   {strings.Fields(`property room first_night last_night price min_stay units closed`)},
 	}}
 	properties, err := master.Properties(ctx, q, master.Scope{Account: account}, master.Page[master.Property]{})
-	if err == nil {
-		x.now, err = master.Now(ctx, q)
-	}
-	taken := names{}
-	for i := 0; i < len(properties) && err == nil; i++ {
-		properties[i].Name = taken.unique(properties[i].Name)
-		err = x.property(ctx, properties[i])
-	}
 	if err != nil {
 		return err
 	}
-	archive := zip.NewWriter(w)
-	add := func(name string, write func(io.Writer) error) {
-		var entry io.Writer
-		if err == nil {
-			entry, err = archive.CreateHeader(&zip.FileHeader{Name: name, Method: zip.Deflate, Modified: x.now})
-		}
-		if err == nil {
-			err = write(entry)
+	if x.now, err = master.Now(ctx, q); err != nil {
+		return err
+	}
+	taken := names{}
+	for _, p := range properties {
+		p.Name = taken.unique(p.Name)
+		if err := x.property(ctx, p); err != nil {
+			return fmt.Errorf("export property %s: %w", p.ID, err)
 		}
 	}
+	var files []file
+	add := func(name string, write func(io.Writer) error) { files = append(files, file{name, write}) }
 	for _, name := range slices.Sorted(maps.Keys(x.sheets)) {
 		add(name, func(w io.Writer) error { return spreadsheet.Write(w, x.sheets[name]) })
 	}
@@ -76,7 +70,27 @@ func WriteArchive(ctx context.Context, q master.Querier, drivers channels.Regist
 		add(name, func(w io.Writer) error { return writeRecord(ctx, q, name, queries[name], account, w) })
 	}
 	add("costs.csv", func(w io.Writer) error { return rescue.WriteStatement(ctx, q, account, night.Range{}, w) })
-	return cmp.Or(err, archive.Close())
+	return writeZip(w, x.now, files)
+}
+
+// file is one file of an archive.
+type file struct {
+	name  string
+	write func(io.Writer) error
+}
+
+func writeZip(w io.Writer, modified time.Time, files []file) error {
+	archive := zip.NewWriter(w)
+	for _, f := range files {
+		entry, err := archive.CreateHeader(&zip.FileHeader{Name: f.name, Method: zip.Deflate, Modified: modified})
+		if err != nil {
+			return err
+		}
+		if err := f.write(entry); err != nil {
+			return fmt.Errorf("write %s: %w", f.name, err)
+		}
+	}
+	return archive.Close()
 }
 
 // names numbers the names that repeat, since an import knows things by name alone.

@@ -33,8 +33,28 @@ type Closure struct {
 	Stay  master.Stay // Zero if they are closed for another reason.
 }
 
-// ReadChecklist works out a property's part of the checklist.
-func ReadChecklist(ctx context.Context, q master.Querier, p master.Property, today night.Night) (list Checklist, err error) {
+// ReadChecklist works out an account's checklist.
+func ReadChecklist(ctx context.Context, q master.Querier, account master.AccountID) (Checklist, error) {
+	now, err := master.Now(ctx, q)
+	if err != nil {
+		return nil, err
+	}
+	properties, err := master.Properties(ctx, q, master.Scope{Account: account}, master.Page[master.Property]{})
+	if err != nil {
+		return nil, err
+	}
+	var all Checklist
+	for _, p := range properties {
+		part, err := propertyChecklist(ctx, q, p, p.Today(now))
+		if err != nil {
+			return nil, fmt.Errorf("list the closures of property %s: %w", p.ID, err)
+		}
+		all = append(all, part...)
+	}
+	return all, nil
+}
+
+func propertyChecklist(ctx context.Context, q master.Querier, p master.Property, today night.Night) (list Checklist, err error) {
 	connections, err := channels.List(ctx, q, channels.Filter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Connection]{})
 	if err != nil || len(connections) == 0 {
 		return nil, err

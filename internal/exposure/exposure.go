@@ -8,6 +8,7 @@ package exposure
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -87,18 +88,21 @@ func (s surveyor) of(ctx context.Context, stay master.Stay) (Exposure, error) {
 	sv, err := s.survey(ctx, stay.Property, stay.Room, stay.Nights)
 	if refusal.CodeOf(err) == refusal.NotFound { // The stay is over, and its room deleted.
 		return e, nil
-	} else if err != nil || sv.nights.Empty() {
+	}
+	if err != nil || sv.nights.Empty() {
 		return e, err
 	}
 	e.Now = sv.view.Now
 	var selling, others []Site
 	for _, c := range sv.connections {
 		site, err := sv.site(ctx, c, []master.Stay{stay})
-		if err == nil && site.State == Told && !c.Room.IsZero() {
-			site.Since, err = feed.GivenSince(ctx, s.q, c.ID, site.due)
-		}
 		if err != nil {
 			return e, err
+		}
+		if site.State == Told && !c.Room.IsZero() {
+			if site.Since, err = feed.GivenSince(ctx, s.q, c.ID, site.due); err != nil {
+				return e, err
+			}
 		}
 		if site.State == Selling {
 			selling, e.Pressing = append(selling, site.Site), e.Pressing || site.Selling.Overlaps(sv.pressing)
@@ -132,14 +136,20 @@ func (s *Service) List(ctx context.Context, q master.Querier, scope master.Scope
 		AND ($3::uuid IS NULL OR (s.check_in, s.id) > (SELECT check_in, id FROM stays WHERE id = $3)) ORDER BY s.check_in, s.id LIMIT nullif($4, 0)`,
 		pgx.QueryExecModeCacheDescribe, scope.Account, scope.Property, page.After, page.Limit)
 	ids, err := pgx.CollectRows(rows, pgx.RowTo[master.StayID])
+	if err != nil {
+		return nil, err
+	}
 	all, surveyor := make([]Exposure, len(ids)), s.surveyor(q)
-	for i := 0; i < len(ids) && err == nil; i++ {
-		var stay master.Stay
-		if stay, err = master.GetStay(ctx, q, ids[i]); err == nil {
-			all[i], err = surveyor.of(ctx, stay)
+	for i, id := range ids {
+		stay, err := master.GetStay(ctx, q, id)
+		if err != nil {
+			return nil, err
+		}
+		if all[i], err = surveyor.of(ctx, stay); err != nil {
+			return nil, fmt.Errorf("read the exposure of stay %s: %w", id, err)
 		}
 	}
-	return all, err
+	return all, nil
 }
 
 func remedyFor(c channels.Connection, r feed.FetchSchedule) Remedy {

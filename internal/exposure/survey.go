@@ -69,22 +69,23 @@ func (s surveyor) survey(ctx context.Context, property master.PropertyID, room m
 	return sv, nil
 }
 
-// standing is a [Site] with the nights that it should have closed.
-type standing struct {
+// siteState is a [Site] with the nights that it should have closed.
+type siteState struct {
 	Site
 
 	due night.Set
 }
 
 // site works out where a connection stands with some stays of the room.
-func (sv *survey) site(ctx context.Context, c channels.Connection, stays []master.Stay) (standing, error) {
+func (sv *survey) site(ctx context.Context, c channels.Connection, stays []master.Stay) (siteState, error) {
 	var all, others night.Set
 	for _, stay := range stays {
-		if all = all.Union(stay.Nights.Intersect(sv.nights)); stay.Connection != c.ID {
+		all = all.Union(stay.Nights.Intersect(sv.nights))
+		if stay.Connection != c.ID {
 			others = others.Union(stay.Nights.Intersect(sv.nights))
 		}
 	}
-	st := standing{Site: Site{Connection: c, State: Told}}
+	st := siteState{Site: Site{Connection: c, State: Told}}
 	var err error
 	if c.Room.IsZero() {
 		err = sv.readPusher(ctx, &st, others)
@@ -99,7 +100,7 @@ func (sv *survey) site(ctx context.Context, c channels.Connection, stays []maste
 	return st, err
 }
 
-func (sv *survey) readFeed(ctx context.Context, st *standing, nights night.Set) (err error) {
+func (sv *survey) readFeed(ctx context.Context, st *siteState, nights night.Set) (err error) {
 	c := st.Connection
 	if sv.views[c.Room] == nil {
 		if sv.views[c.Room], err = master.ReadView(ctx, sv.q, c.Property, c.Room, sv.nights); err != nil {
@@ -128,7 +129,7 @@ func (sv *survey) readFeed(ctx context.Context, st *standing, nights night.Set) 
 }
 
 // readPusher finds the nights whose latest count the partner has not acknowledged, or has refused.
-func (sv *survey) readPusher(ctx context.Context, st *standing, nights night.Set) error {
+func (sv *survey) readPusher(ctx context.Context, st *siteState, nights night.Set) error {
 	bounds := nights.Bounds()
 	err := sv.q.QueryRow(ctx, `
 		SELECT coalesce(range_agg(unheard.nights), '{}') FROM cursors c JOIN streams s USING (connection_id, stream) LEFT JOIN LATERAL (

@@ -29,7 +29,7 @@ func (s *Service) Unheard(ctx context.Context, q master.Querier, p master.Proper
 		if err != nil {
 			return nil, err
 		}
-		st := standing{Site: Site{Connection: c}}
+		st := siteState{Site: Site{Connection: c}}
 		if c.Room.IsZero() {
 			err = sv.readPusher(ctx, &st, sv.view.WithoutHolds().ClosedFor(c.ID, nil))
 		} else {

@@ -1,5 +1,5 @@
 // Package revoke ends access, with all that hangs on it: a person's tokens, invitations,
-// alert destinations and cases, and a token's subscription.
+// alert destinations and cases, a token's subscription, and an account's connections.
 package revoke
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/internal/notify"
 	"nightbook/master"
@@ -16,8 +17,11 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-// Service removes people and changes their roles, in the transaction that it is given.
-type Service struct{ Playbooks rescue.Playbooks }
+// Service removes people, changes their roles and closes accounts, in the transaction that it is given.
+type Service struct {
+	Playbooks rescue.Playbooks
+	Drivers   channels.Registry
+}
 
 // ErrOwnAccess keeps people from locking themselves out.
 var ErrOwnAccess = refusal.New(refusal.Conflict, "access.own_access")

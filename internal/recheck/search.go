@@ -1,4 +1,4 @@
-package app
+package recheck
 
 import (
 	"context"
@@ -9,10 +9,10 @@ import (
 	"nightbook/master/night"
 )
 
-// refusedToApps returns, for each room, those of the nights that [App.lookBeforeSelling]
+// refusedToApps returns, for each room, those of the nights that [Service.BeforeSelling]
 // would refuse a booking app if every site answered as it last did. It reads no site.
-func (a *App) refusedToApps(ctx context.Context, nights night.Set, rooms ...master.RoomID) (map[master.RoomID]night.Set, error) {
-	byRoom, err := a.sources(ctx, a.db(ctx), rooms...)
+func (r *Service) refusedToApps(ctx context.Context, q master.Querier, nights night.Set, rooms ...master.RoomID) (map[master.RoomID]night.Set, error) {
+	byRoom, err := r.sources(ctx, q, rooms...)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (a *App) refusedToApps(ctx context.Context, nights night.Set, rooms ...mast
 	for _, sources := range byRoom {
 		all = append(all, sources...)
 	}
-	unseen, err := a.unseenNights(ctx, a.db(ctx), all, nights)
+	unseen, err := r.unseenNights(ctx, q, all, nights)
 	if err != nil {
 		return nil, err
 	}
@@ -36,9 +36,9 @@ func (a *App) refusedToApps(ctx context.Context, nights night.Set, rooms ...mast
 	return refused, nil
 }
 
-// nightsForApp shows nothing available on the nights that a booking app would be refused.
-func (a *App) nightsForApp(ctx context.Context, view *master.View, dates night.Range) ([]master.NightState, error) {
-	refused, err := a.refusedToApps(ctx, night.SetOf(dates), view.Room.ID)
+// NightsForApp shows nothing available on the nights that a booking app would be refused.
+func (r *Service) NightsForApp(ctx context.Context, q master.Querier, view *master.View, dates night.Range) ([]master.NightState, error) {
+	refused, err := r.refusedToApps(ctx, q, night.SetOf(dates), view.Room.ID)
 	if err != nil {
 		return nil, err
 	}
@@ -51,16 +51,16 @@ func (a *App) nightsForApp(ctx context.Context, view *master.View, dates night.R
 	return states, nil
 }
 
-// searchForApp leaves out the rooms that a booking app would be refused. The offset
+// SearchForApp leaves out the rooms that a booking app would be refused. The offset
 // counts only the rooms that are left, so it reads from the start, in batches that double.
-func (a *App) searchForApp(ctx context.Context, s master.Search) ([]master.Match, error) {
+func (r *Service) SearchForApp(ctx context.Context, q master.Querier, s master.Search) ([]master.Match, error) {
 	skip, end := s.Offset, s.Offset+s.Limit
 	if s.Limit == 0 {
 		end = math.MaxInt32
 	}
 	var kept []master.Match
 	for s.Offset, s.Limit = 0, min(end, math.MaxInt32); len(kept) < end; s.Offset, s.Limit = s.Offset+s.Limit, 2*s.Limit {
-		found, err := master.FindRooms(ctx, a.db(ctx), s)
+		found, err := master.FindRooms(ctx, q, s)
 		if err != nil {
 			return nil, err
 		}
@@ -68,7 +68,7 @@ func (a *App) searchForApp(ctx context.Context, s master.Search) ([]master.Match
 		for i, m := range found {
 			rooms[i] = m.Room.ID
 		}
-		refused, err := a.refusedToApps(ctx, night.SetOf(s.Dates), rooms...)
+		refused, err := r.refusedToApps(ctx, q, night.SetOf(s.Dates), rooms...)
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package app
+package recheck
 
 import (
 	"context"
@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"nightbook/channels"
-	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -23,41 +22,38 @@ func (u Unchecked) Sites() []string {
 	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(u.Unread, u.TooFar))))
 }
 
-// lookBeforeSelling is recheck for a claim that would gain those nights. A person is
+// BeforeSelling is [Service.Poll] for a claim that would gain those nights. A person is
 // told what is unchecked, and may go ahead. A booking app is refused while a site is
 // stale or the nights are too far ahead, and a property may choose to refuse everybody
-// whenever anything is unchecked. Nothing is sold during a pause.
-func (a *App) lookBeforeSelling(ctx context.Context, who account.Token, property master.PropertyID, room master.RoomID, nights night.Set) (Unchecked, error) {
-	if err := a.refuseIfPaused(ctx); err != nil {
-		return Unchecked{}, err
-	}
-	sources, unread, err := a.recheck(ctx, property, room)
+// whenever anything is unchecked.
+func (r *Service) BeforeSelling(ctx context.Context, isApp bool, property master.PropertyID, room master.RoomID, nights night.Set) (Unchecked, error) {
+	sources, unread, err := r.Poll(ctx, property, room)
 	if err != nil || len(sources) == 0 {
 		return Unchecked{}, err
 	}
 	if nights.Bounds().To > sources[0].Coming.From.Add(master.HorizonDays) {
 		return Unchecked{}, nil // The calendar refuses these itself, and says why.
 	}
-	unseen, err := a.unseenNights(ctx, a.pool, sources, nights)
+	unseen, err := r.unseenNights(ctx, r.Pool, sources, nights)
 	if err != nil {
 		return Unchecked{}, err
 	}
 	far := slices.DeleteFunc(slices.Clone(sources), func(s channels.Source) bool { return unseen[s.ID].Empty() })
 	stale := slices.DeleteFunc(slices.Clone(unread), func(s channels.Source) bool { return !s.Stale })
-	isApp, strict := who.Role == account.Seller, sources[0].RefuseUnchecked
+	strict := sources[0].RefuseUnchecked
 	switch {
 	case len(far) > 0 && (isApp || strict):
-		return Unchecked{}, a.refuseTooFar(far[0].Site, unseen[far[0].ID])
+		return Unchecked{}, r.refuseTooFar(far[0].Site, unseen[far[0].ID])
 	case len(stale) > 0 && isApp:
-		return Unchecked{}, refusal.New(refusal.Unchecked, "unchecked.stale", "Sites", a.siteNames(stale))
+		return Unchecked{}, refusal.New(refusal.Unchecked, "unchecked.stale", "Sites", r.siteNames(stale))
 	case len(unread) > 0 && strict:
-		return Unchecked{}, refusal.New(refusal.Unchecked, "unchecked.unread", "Sites", a.siteNames(unread))
+		return Unchecked{}, refusal.New(refusal.Unchecked, "unchecked.unread", "Sites", r.siteNames(unread))
 	}
 	return Unchecked{Unread: sitesOf(unread), TooFar: sitesOf(far)}, nil
 }
 
-func (a *App) refuseTooFar(site string, nights night.Set) error {
-	profile, _ := a.Sites().Get(site)
+func (r *Service) refuseTooFar(site string, nights night.Set) error {
+	profile, _ := r.Feeds.Sites.Get(site)
 	refused := refusal.New(refusal.TooFarAhead, "unchecked.too_far_ahead", "Site", profile.Name, "Days", profile.GuestHorizonDays)
 	refused.Nights = nights
 	return refused
@@ -65,11 +61,11 @@ func (a *App) refuseTooFar(site string, nights night.Set) error {
 
 // unseenNights returns, for each source, those of the nights that lie beyond where its
 // site exports guests and that its feed does not show shut.
-func (a *App) unseenNights(ctx context.Context, q master.Querier, sources []channels.Source, nights night.Set) (map[master.ConnectionID]night.Set, error) {
+func (r *Service) unseenNights(ctx context.Context, q master.Querier, sources []channels.Source, nights night.Set) (map[master.ConnectionID]night.Set, error) {
 	unseen := map[master.ConnectionID]night.Set{}
 	var ids []master.ConnectionID
 	for _, s := range sources {
-		profile, _ := a.Sites().Get(s.Site)
+		profile, _ := r.Feeds.Sites.Get(s.Site)
 		far := nights.From(s.Coming.From.Add(profile.GuestHorizonDays))
 		if profile.GuestHorizonDays > 0 && !far.Empty() {
 			unseen[s.ID], ids = far, append(ids, s.ID)
@@ -78,9 +74,9 @@ func (a *App) unseenNights(ctx context.Context, q master.Querier, sources []chan
 	if len(ids) == 0 {
 		return unseen, nil
 	}
-	feeds, err := a.feeds.Describe(ctx, q, ids)
-	for id, feed := range feeds {
-		shut := feed.Held.Minus(feed.Waiting).Union(feed.Echoes)
+	feeds, err := r.Feeds.Describe(ctx, q, ids)
+	for id, details := range feeds {
+		shut := details.Held.Minus(details.Waiting).Union(details.Echoes)
 		unseen[id] = unseen[id].Minus(shut)
 	}
 	return unseen, err
@@ -95,12 +91,12 @@ func sitesOf(sources []channels.Source) []string {
 	return slices.Compact(sites)
 }
 
-func (a *App) siteNames(sources []channels.Source) string {
+func (r *Service) siteNames(sources []channels.Source) string {
 	names := sitesOf(sources)
 	for i, site := range names {
-		if profile, known := a.Sites().Get(site); known {
+		if profile, known := r.Feeds.Sites.Get(site); known {
 			names[i] = profile.Name
-		} else if hub, ok := channels.DriverAs[channels.Hub](a.drivers, channels.Kind(site)); ok {
+		} else if hub, ok := channels.DriverAs[channels.Hub](r.Drivers, channels.Kind(site)); ok {
 			names[i] = hub.Name()
 		}
 	}

@@ -1,4 +1,4 @@
-package api_test
+package recheck_test
 
 import (
 	"net/http"
