@@ -57,7 +57,7 @@ type checkJSON struct {
 // onCase registers a route that does one thing to a case, and answers with the case.
 func onCase[Body any](s *server, op operation, f func(context.Context, *rescue.Work, Body) error) {
 	handle(s, op, func(ctx context.Context, who account.Token, in *withBody[master.Case, Body]) (Rescue, error) {
-		c, err := s.app.WorkCase(ctx, who, in.id(), func(_ pgx.Tx, w *rescue.Work) error { return f(ctx, w, in.Body) })
+		c, err := s.app.WorkCase(ctx, who, in.id(), func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return f(ctx, w, in.Body) })
 		return rescueOf(c), err
 	})
 }
@@ -65,7 +65,7 @@ func onCase[Body any](s *server, op operation, f func(context.Context, *rescue.W
 func (s *server) deskRoutes() {
 	action(s, operation{id: "take-rescue", route: "POST /v1/rescues/{id}/take", summary: "Take a case", detail: "409 if somebody else has."},
 		func(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
-			return s.app.WorkCase(ctx, who, id, func(_ pgx.Tx, w *rescue.Work) error { return w.Take(ctx) })
+			return s.app.WorkCase(ctx, who, id, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return w.Take(ctx) })
 		}, rescueOf)
 	action(s, operation{id: "undo-rescue", route: "POST /v1/rescues/{id}/undo", summary: "Reopen a case, and take back its latest walk or its dismissal"},
 		s.app.UndoCase, rescueOf)

@@ -15,8 +15,6 @@ var (
 	day      = apitest.Day
 	dates    = apitest.Dates
 	reserved = apitest.Reserved
-	blocked  = apitest.Blocked
-	closed   = apitest.Closed
 )
 
 // withRoom starts a daemon that has one property with one room.

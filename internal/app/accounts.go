@@ -14,7 +14,9 @@ func (a *App) CreateAccount(ctx context.Context, who account.Token, name string)
 	if err := mayOperate.check(who); err != nil {
 		return master.Account{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.CreateAccount(ctx, tx, name) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Account, error) {
+		return master.CreateAccount(ctx, tx, name)
+	})
 }
 
 // Account returns one account.
@@ -35,7 +37,9 @@ func (a *App) RenameAccount(ctx context.Context, who account.Token, id master.Ac
 	if _, err := a.account(ctx, who, mayManage, id); err != nil {
 		return master.Account{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Account, error) { return master.RenameAccount(ctx, tx, id, name) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Account, error) {
+		return master.RenameAccount(ctx, tx, id, name)
+	})
 }
 
 // Owner returns an account's owner, or the zero Person if it has none.
@@ -51,5 +55,7 @@ func (a *App) TransferOwnership(ctx context.Context, who account.Token, to accou
 	if err := mayManage.check(who); err != nil {
 		return account.Person{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return account.TransferOwnership(ctx, tx, who, to) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Person, error) {
+		return account.TransferOwnership(ctx, tx, who, to)
+	})
 }

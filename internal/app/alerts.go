@@ -29,7 +29,7 @@ func (a *App) DismissAlert(ctx context.Context, who account.Token, id master.Ale
 	if err != nil || alert.Closed != nil {
 		return alert, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Alert, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Alert, error) {
 		if err := notify.Dismiss(ctx, tx, alert); err != nil {
 			return alert, err
 		}

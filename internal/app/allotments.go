@@ -14,7 +14,7 @@ import (
 // Allot puts nights of a room on sale through one connection alone, or keeps them
 // for direct sale if connection is zero. It returns the room's allotments on them.
 func (a *App) Allot(ctx context.Context, who account.Token, room master.RoomID, dates night.Range, connection master.ConnectionID) ([]channels.Handover, error) {
-	return editRoom(ctx, a, who, mayManage, room, func(tx pgx.Tx, e *master.Editor) ([]channels.Handover, error) {
+	return editRoom(ctx, a, who, mayManage, room, func(ctx context.Context, tx pgx.Tx, e *master.Editor) ([]channels.Handover, error) {
 		return a.allotments.Allot(ctx, tx, e, room, dates, connection)
 	})
 }
@@ -25,7 +25,7 @@ func (a *App) Unallot(ctx context.Context, who account.Token, room master.RoomID
 	if err != nil {
 		return err
 	}
-	return a.withLock(ctx, who.Actor(), r.Property, func(tx pgx.Tx, e *master.Editor) error {
+	return a.withLock(ctx, who.Actor(), r.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 		return a.allotments.Unallot(ctx, tx, e, room, dates)
 	})
 }
@@ -72,7 +72,7 @@ func (a *App) EndAllotment(ctx context.Context, who account.Token, id master.All
 	if err != nil {
 		return seen, err
 	}
-	return edit(ctx, a, who.Actor(), seen.Property, func(tx pgx.Tx, e *master.Editor) (master.AllotmentState, error) {
+	return edit(ctx, a, who.Actor(), seen.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.AllotmentState, error) {
 		return a.allotments.End(ctx, tx, e, id)
 	})
 }
@@ -87,7 +87,7 @@ func (a *App) ForceHandover(ctx context.Context, who account.Token, id master.Al
 	if _, _, err := a.recheck.Poll(ctx, seen.Property, seen.Room); err != nil {
 		return channels.Handover{}, err
 	}
-	err = a.withLock(ctx, who.Actor(), seen.Property, func(tx pgx.Tx, e *master.Editor) error {
+	err = a.withLock(ctx, who.Actor(), seen.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 		return a.allotments.ForceHandover(ctx, tx, e, id)
 	})
 	if err != nil {
@@ -105,11 +105,11 @@ func (a *App) restartHandoversFor(ctx context.Context, tx pgx.Tx, e *master.Edit
 // advanceHandoversOf moves a property's handovers on. It locks the calendar only to open nights.
 func (a *App) advanceHandoversOf(ctx context.Context, property master.PropertyID) error {
 	ctx = context.WithValue(ctx, keyedKey{}, nil) // Its transactions must not share a request's locks.
-	ready, err := write(ctx, a, func(tx pgx.Tx) (bool, error) { return a.drivers.CheckHandovers(ctx, tx, property) })
+	ready, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (bool, error) { return a.drivers.CheckHandovers(ctx, tx, property) })
 	if err != nil || !ready {
 		return unlessGone(err)
 	}
-	return unlessGone(a.withLock(ctx, master.Daemon, property, func(tx pgx.Tx, e *master.Editor) error {
+	return unlessGone(a.withLock(ctx, master.Daemon, property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 		return a.drivers.CompleteHandovers(ctx, tx, e)
 	}))
 }

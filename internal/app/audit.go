@@ -22,7 +22,7 @@ func (a *App) RepairCalendars(ctx context.Context, who account.Token) (int, erro
 	}
 	properties := installation.FaultyProperties(faults)
 	for _, p := range properties {
-		err := a.withLock(ctx, who.Actor(), p.ID, func(_ pgx.Tx, e *master.Editor) error { return e.Repair(ctx) })
+		err := a.withLock(ctx, who.Actor(), p.ID, func(ctx context.Context, _ pgx.Tx, e *master.Editor) error { return e.Repair(ctx) })
 		if err != nil {
 			return 0, fmt.Errorf("mend property %s: %w", p.ID, err)
 		}

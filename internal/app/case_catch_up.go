@@ -21,7 +21,7 @@ func (a *App) catchUpCases(ctx context.Context, properties ...master.PropertyID)
 			return err
 		}
 		err = forEach(behind, "catch up case", func(id master.CaseID) error {
-			return a.inTransaction(ctx, func(tx pgx.Tx) error {
+			return a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error {
 				w, err := rescue.Begin(ctx, tx, id, rescue.Agent{Name: master.Daemon}, a.playbooks) // Beginning catches up.
 				if err != nil || properties == nil {
 					return err

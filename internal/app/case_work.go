@@ -24,14 +24,14 @@ func CaseRightsOf(who account.Token, c master.Case) CaseRights {
 }
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.
-func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f func(pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Case, error) {
+func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f func(context.Context, pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Case, error) {
 	var locked []master.PropertyID
-	c, err := write(ctx, a, func(tx pgx.Tx) (master.Case, error) {
+	c, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Case, error) {
 		w, err := rescue.Begin(ctx, tx, id, agent, a.playbooks, others...)
 		if err != nil {
 			return master.Case{}, err
 		}
-		if err := f(tx, w); err != nil {
+		if err := f(ctx, tx, w); err != nil {
 			return master.Case{}, err
 		}
 		locked = w.Properties()
@@ -46,7 +46,7 @@ func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f 
 
 // WorkCase runs f on a case that the caller can see. Who may do what within it is
 // the case's own concern: see [rescue.Work].
-func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID, f func(pgx.Tx, *rescue.Work) error) (master.Case, error) {
+func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID, f func(context.Context, pgx.Tx, *rescue.Work) error) (master.Case, error) {
 	if _, err := a.Case(ctx, who, id); err != nil {
 		return master.Case{}, err
 	}
@@ -55,7 +55,7 @@ func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID,
 
 // ReassignCase gives a case to a person or a token's holder, or back to the queue if to is zero.
 func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.CaseID, to account.HolderID) (master.Case, error) {
-	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error {
+	return a.WorkCase(ctx, who, id, func(ctx context.Context, tx pgx.Tx, w *rescue.Work) error {
 		if to.IsZero() {
 			return w.Reassign(ctx, rescue.Agent{})
 		}
@@ -156,6 +156,8 @@ func (a *App) CheckCase(ctx context.Context, who account.Token, id master.CaseID
 	if err != nil {
 		return b.Case, nil, err
 	}
-	c, err := a.work(ctx, id, who.Agent(), func(_ pgx.Tx, w *rescue.Work) error { return w.Log(ctx, rescue.Entry{Action: rescue.ActionChecked}) })
+	c, err := a.work(ctx, id, who.Agent(), func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error {
+		return w.Log(ctx, rescue.Entry{Action: rescue.ActionChecked})
+	})
 	return c, failures, err
 }

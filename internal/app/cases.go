@@ -29,12 +29,16 @@ func (a *App) Case(ctx context.Context, who account.Token, id master.CaseID) (ma
 
 // AnswerCase applies an answer. If that ends the clash, the case is dismissed.
 func (a *App) AnswerCase(ctx context.Context, who account.Token, id master.CaseID, answer question.CaseAnswer) (master.Case, error) {
-	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error { return a.answerer(tx, w.Home()).Case(ctx, w, answer) })
+	return a.WorkCase(ctx, who, id, func(ctx context.Context, tx pgx.Tx, w *rescue.Work) error {
+		return a.answerer(tx, w.Home()).Case(ctx, w, answer)
+	})
 }
 
 // UndoCase reopens a case and takes back its latest decision.
 func (a *App) UndoCase(ctx context.Context, who account.Token, id master.CaseID) (master.Case, error) {
-	return a.WorkCase(ctx, who, id, func(tx pgx.Tx, w *rescue.Work) error { return a.answerer(tx, w.Home()).UndoCase(ctx, w) })
+	return a.WorkCase(ctx, who, id, func(ctx context.Context, tx pgx.Tx, w *rescue.Work) error {
+		return a.answerer(tx, w.Home()).UndoCase(ctx, w)
+	})
 }
 
 // Queue lists a tab of the caller's cases; or all the open cases of a review, if that is not zero.

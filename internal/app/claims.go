@@ -33,7 +33,7 @@ func (a *App) recheckBeforeSelling(ctx context.Context, who account.Token, prope
 }
 
 // claim looks at the room's sites, then runs f under the property's lock.
-func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f func(pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
+func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f func(context.Context, pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
 	room, err := a.room(ctx, who, maySell, c.Room)
 	if err != nil {
 		return Claimed{}, err
@@ -49,8 +49,8 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f fu
 		return Claimed{}, err
 	}
 	claimed := Claimed{Unchecked: unchecked}
-	claimed.Stay, err = edit(ctx, a, who.Actor(), room.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
-		stay, err := f(tx, e, c)
+	claimed.Stay, err = edit(ctx, a, who.Actor(), room.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+		stay, err := f(ctx, tx, e, c)
 		if err != nil || !c.OverrideAllotment {
 			return stay, err
 		}
@@ -62,7 +62,9 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f fu
 
 // Hold takes nights while a guest pays.
 func (a *App) Hold(ctx context.Context, who account.Token, c master.Claim) (Claimed, error) {
-	return a.claim(ctx, who, c, func(_ pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) { return e.Hold(ctx, c, a.holds) })
+	return a.claim(ctx, who, c, func(ctx context.Context, _ pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) {
+		return e.Hold(ctx, c, a.holds)
+	})
 }
 
 // Book makes a booking with no hold. SameGuest names the sites' entries, if any,
@@ -71,7 +73,7 @@ func (a *App) Book(ctx context.Context, who account.Token, c master.Claim, sameG
 	if err := mayWork.check(who); err != nil && len(sameGuest) > 0 {
 		return Claimed{}, err
 	}
-	return a.claim(ctx, who, c, func(tx pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) {
+	return a.claim(ctx, who, c, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) {
 		ids, err := a.answerer(tx, e).SplitOff(ctx, sameGuest, c.Dates)
 		if err != nil {
 			return master.Stay{}, err
@@ -82,7 +84,7 @@ func (a *App) Book(ctx context.Context, who account.Token, c master.Claim, sameG
 
 // Block closes nights for something other than a guest.
 func (a *App) Block(ctx context.Context, who account.Token, c master.Claim) (master.Stay, error) {
-	return editRoom(ctx, a, who, mayWork, c.Room, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Block(ctx, c) })
+	return editRoom(ctx, a, who, mayWork, c.Room, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Block(ctx, c) })
 }
 
 // Confirm turns a hold into a booking.

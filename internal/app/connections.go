@@ -120,14 +120,14 @@ func (a *App) Connections(ctx context.Context, who account.Token, f channels.Fil
 
 // editConnection runs f with the property locked, and returns the connection as f leaves it.
 func (a *App) editConnection(ctx context.Context, who account.Token, need right, id master.ConnectionID,
-	f func(pgx.Tx, *master.Editor, channels.Connection) error, kinds ...channels.Kind,
+	f func(context.Context, pgx.Tx, *master.Editor, channels.Connection) error, kinds ...channels.Kind,
 ) (Connection, error) {
 	c, err := a.connection(ctx, who, need, id, kinds...)
 	if err != nil {
 		return Connection{}, err
 	}
-	return edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
-		if err := f(tx, e, c); err != nil {
+	return edit(ctx, a, who.Actor(), c.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (Connection, error) {
+		if err := f(ctx, tx, e, c); err != nil {
 			return Connection{}, err
 		}
 		return a.current(ctx, tx, who, id)
@@ -186,7 +186,7 @@ func (a *App) UpdateConnection(ctx context.Context, who account.Token, id master
 			return Connection{}, err
 		}
 	}
-	updated, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	updated, err := a.editConnection(ctx, who, mayManage, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 		if err := missed.raise(ctx, tx); err != nil {
 			return err
 		}
@@ -230,7 +230,7 @@ func (a *App) applySettings(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 // Rotate replaces a feed's link, or a partner's token and secret.
 func (a *App) Rotate(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
 	var token, secret string
-	c, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (err error) {
+	c, err := a.editConnection(ctx, who, mayManage, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) (err error) {
 		if c.Kind == feed.Kind {
 			return a.rotateFeed(ctx, tx, e, c)
 		}

@@ -22,7 +22,7 @@ func (a *App) AddDestination(ctx context.Context, who account.Token, spec notify
 	if !who.Reaches(spec.Account) {
 		return notify.Destination{}, refusal.Missing("account")
 	}
-	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (notify.Destination, error) {
 		if !spec.Account.IsZero() {
 			if _, err := master.GetAccount(ctx, tx, spec.Account); err != nil {
 				return notify.Destination{}, err
@@ -56,7 +56,7 @@ func (a *App) DeleteDestination(ctx context.Context, who account.Token, id notif
 	if err != nil {
 		return d, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) { return d, notify.Delete(ctx, tx, id) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (notify.Destination, error) { return d, notify.Delete(ctx, tx, id) })
 }
 
 // TestDestination queues a test message.
@@ -65,7 +65,7 @@ func (a *App) TestDestination(ctx context.Context, who account.Token, id notify.
 	if err != nil {
 		return d, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (notify.Destination, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (notify.Destination, error) {
 		if err := a.notify.Test(ctx, tx, d); err != nil {
 			return d, err
 		}

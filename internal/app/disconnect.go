@@ -29,7 +29,7 @@ func (a *App) DeleteConnection(ctx context.Context, who account.Token, id master
 		return Connection{}, err
 	}
 	var afterCommit func(context.Context)
-	was, err := edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
+	was, err := edit(ctx, a, who.Actor(), c.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (Connection, error) {
 		was, err := a.current(ctx, tx, who, id)
 		if err != nil {
 			return was, err

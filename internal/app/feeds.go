@@ -32,7 +32,7 @@ func (a *App) connectRoom(ctx context.Context, who account.Token, c channels.Con
 		return Connection{}, err
 	}
 	c.Name = orEmpty(s.Name)
-	return editRoom(ctx, a, who, mayManage, c.Room, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
+	return editRoom(ctx, a, who, mayManage, c.Room, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (Connection, error) {
 		if err := a.drivers.RefuseSecondRoute(ctx, tx, e.Property().ID, c.Room, c.Site); err != nil {
 			return Connection{}, err
 		}
@@ -64,7 +64,7 @@ func (a *App) PreviewFeed(ctx context.Context, who account.Token, t feed.Preview
 
 // ReleaseNow reopens the connection's nights that are waiting to.
 func (a *App) ReleaseNow(ctx context.Context, who account.Token, id master.ConnectionID, within night.Range) (Connection, error) {
-	return a.editConnection(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	return a.editConnection(ctx, who, mayWork, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 		return a.feeds.ReleaseNow(ctx, tx, e, c, within)
 	}, roomKinds...)
 }

@@ -29,7 +29,7 @@ func (a *App) BeginFestival(ctx context.Context, who account.Token, property mas
 	if _, err := a.property(ctx, who, mayManage, property); err != nil {
 		return master.Festival{}, err
 	}
-	return edit(ctx, a, who.Actor(), property, func(tx pgx.Tx, e *master.Editor) (master.Festival, error) {
+	return edit(ctx, a, who.Actor(), property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Festival, error) {
 		return a.allotments.BeginFestival(ctx, tx, e, d, fingerprint)
 	})
 }
@@ -57,7 +57,7 @@ func (a *App) EndFestival(ctx context.Context, who account.Token, id master.Fest
 	if err != nil {
 		return f, err
 	}
-	return edit(ctx, a, who.Actor(), f.Property, func(tx pgx.Tx, e *master.Editor) (master.Festival, error) {
+	return edit(ctx, a, who.Actor(), f.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Festival, error) {
 		return a.allotments.EndFestival(ctx, tx, e, id)
 	})
 }
@@ -68,7 +68,7 @@ func (a *App) rebalanceFestival(ctx context.Context, f master.Festival) error {
 	if err != nil || changes.Empty() {
 		return err
 	}
-	return a.withLock(ctx, master.Daemon, f.Property, func(tx pgx.Tx, e *master.Editor) error {
+	return a.withLock(ctx, master.Daemon, f.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 		return a.allotments.Rebalance(ctx, tx, e, f)
 	})
 }

@@ -46,7 +46,7 @@ func (a *App) ConnectHub(ctx context.Context, who account.Token, property master
 	if err != nil {
 		return Connection{}, err
 	}
-	return a.connectPusher(ctx, who, property, s.Rules, func(tx pgx.Tx, e *master.Editor) (channels.Connection, error) {
+	return a.connectPusher(ctx, who, property, s.Rules, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (channels.Connection, error) {
 		return channels.ConnectHub(ctx, tx, e, kind, orEmpty(s.Name), login)
 	})
 }
@@ -106,7 +106,7 @@ func (a *App) MapHub(ctx context.Context, who account.Token, id master.Connectio
 	if err != nil {
 		return Connection{}, err
 	}
-	mapped, err := a.editConnection(ctx, who, mayManage, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) error {
+	mapped, err := a.editConnection(ctx, who, mayManage, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) error {
 		replaced, err := replacedBy(ctx, tx, c, m) // Again, now that none can be added.
 		if err != nil {
 			return err

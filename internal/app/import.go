@@ -33,7 +33,7 @@ func (a *App) Import(ctx context.Context, who account.Token, im *importer.Import
 	}
 	defer im.Report.Sort()
 	for im.Report.Done < im.Report.Total {
-		report, err := write(ctx, a, func(tx pgx.Tx) (importer.Report, error) {
+		report, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (importer.Report, error) {
 			report, err := a.importer.ImportNext(ctx, tx, who, *im)
 			if err != nil || !im.DryRun {
 				return report, err

@@ -18,7 +18,7 @@ func (a *App) Export(ctx context.Context, who account.Token, accountID master.Ac
 	if _, err := a.account(ctx, who, mayManage, accountID); err != nil {
 		return err
 	}
-	return a.inSnapshot(ctx, func(tx pgx.Tx) error {
+	return a.inSnapshot(ctx, func(ctx context.Context, tx pgx.Tx) error {
 		return export.WriteArchive(ctx, tx, a.drivers, accountID, w)
 	})
 }
@@ -43,7 +43,9 @@ func (a *App) SetLeaving(ctx context.Context, who account.Token, accountID maste
 	if err := a.checkMayLeave(ctx, who, accountID); err != nil {
 		return err
 	}
-	return a.inTransaction(ctx, func(tx pgx.Tx) error { return master.SetLeaving(ctx, tx, accountID, leaving, false) })
+	return a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error {
+		return master.SetLeaving(ctx, tx, accountID, leaving, false)
+	})
 }
 
 // Checklist lists what an account's host would have to block on each site.
@@ -69,7 +71,7 @@ func (a *App) Leave(ctx context.Context, who account.Token, accountID master.Acc
 	if _, err := a.pollFinally(ctx, connections...); err != nil {
 		return err
 	}
-	cleanups, err := write(ctx, a, func(tx pgx.Tx) ([]func(context.Context), error) {
+	cleanups, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) ([]func(context.Context), error) {
 		return a.revoke.CloseAccount(ctx, tx, who, accountID, fingerprint)
 	})
 	if err != nil {

@@ -18,7 +18,7 @@ func (a *App) ReadLink(ctx context.Context, token string) (account.Person, error
 
 // SetupLink makes a link that works for as long as no operator can sign in, within its life.
 func (a *App) SetupLink(ctx context.Context) (account.Link, error) {
-	return write(ctx, a, func(tx pgx.Tx) (account.Link, error) { return a.accounts.SetupLink(ctx, tx) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Link, error) { return a.accounts.SetupLink(ctx, tx) })
 }
 
 // Invite adds a person and returns their invitation.
@@ -26,7 +26,7 @@ func (a *App) Invite(ctx context.Context, who account.Token, p account.Person) (
 	if err := a.checkMayGrant(ctx, who, p.Role, p.Account); err != nil {
 		return account.Link{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Link, error) { return a.accounts.Invite(ctx, tx, who, p) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Link, error) { return a.accounts.Invite(ctx, tx, who, p) })
 }
 
 // NewLink replaces a person's links with an invitation, or with a reset link if they have joined.
@@ -34,7 +34,9 @@ func (a *App) NewLink(ctx context.Context, who account.Token, id account.PersonI
 	if err := mayManage.check(who); err != nil {
 		return account.Link{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Link, error) { return a.accounts.ReplaceLinks(ctx, tx, who, id) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Link, error) {
+		return a.accounts.ReplaceLinks(ctx, tx, who, id)
+	})
 }
 
 // UseLink sets the password of the link's person, and signs them in here alone.
@@ -44,7 +46,9 @@ func (a *App) UseLink(ctx context.Context, v account.Visitor, token, password st
 	if err != nil {
 		return account.SignedIn{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.SignedIn, error) { return a.accounts.UseLink(ctx, tx, v, token, change) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.SignedIn, error) {
+		return a.accounts.UseLink(ctx, tx, v, token, change)
+	})
 }
 
 // CanMail reports whether the installation has a mail server.
@@ -52,5 +56,5 @@ func (a *App) CanMail() bool { return a.accounts.SendMail != nil }
 
 // AskReset has a link mailed to an address, if it is somebody's.
 func (a *App) AskReset(ctx context.Context, v account.Visitor, email, language string) error {
-	return a.inTransaction(ctx, func(tx pgx.Tx) error { return a.accounts.AskReset(ctx, tx, v, email, language) })
+	return a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error { return a.accounts.AskReset(ctx, tx, v, email, language) })
 }

@@ -15,7 +15,6 @@ var (
 	day      = apitest.Day
 	dates    = apitest.Dates
 	reserved = apitest.Reserved
-	blocked  = apitest.Blocked
 	closed   = apitest.Closed
 )
 

@@ -39,7 +39,7 @@ func (a *App) Tick(ctx context.Context, who account.Token, id manual.TaskID) (ma
 	if err != nil {
 		return task, err
 	}
-	return edit(ctx, a, who.Actor(), task.Property, func(tx pgx.Tx, e *master.Editor) (manual.Task, error) {
+	return edit(ctx, a, who.Actor(), task.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (manual.Task, error) {
 		ticked, err := manual.Tick(ctx, tx, e, id, who.Actor())
 		if err != nil || task.Action != manual.Reopen || task.State == manual.Done {
 			return ticked, err
@@ -54,7 +54,7 @@ func (a *App) RecordBooking(ctx context.Context, who account.Token, id master.Co
 	if err != nil {
 		return master.Stay{}, err
 	}
-	return edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+	return edit(ctx, a, who.Actor(), c.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		c, err := channels.Get(ctx, tx, id) // It may have been linked or deleted meanwhile.
 		if err != nil {
 			return master.Stay{}, err

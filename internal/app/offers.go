@@ -135,7 +135,7 @@ func (a *App) MakeOffer(ctx context.Context, who account.Token, id master.CaseID
 		return Offer{}, err
 	}
 	var made Offer
-	_, err = a.work(ctx, id, who.Agent(), func(tx pgx.Tx, w *rescue.Work) error {
+	_, err = a.work(ctx, id, who.Agent(), func(ctx context.Context, tx pgx.Tx, w *rescue.Work) error {
 		o, err := w.Offer(ctx, p)
 		if err != nil {
 			return err
@@ -197,7 +197,7 @@ func (a *App) decideOffer(ctx context.Context, o rescue.Offer, agent rescue.Agen
 		}
 	}
 	a.tryCatchUpCases(ctx, o.Property) // Apart, so that a refusal does not roll it back.
-	_, err := a.work(ctx, o.Case, agent, func(_ pgx.Tx, w *rescue.Work) error {
+	_, err := a.work(ctx, o.Case, agent, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error {
 		if accept {
 			return w.Accept(ctx, o.ID)
 		}

@@ -14,10 +14,10 @@ import (
 
 // connectPusher creates a property's connection with its rules, under the lock.
 func (a *App) connectPusher(ctx context.Context, who account.Token, property master.PropertyID, rules *channels.Rules,
-	create func(pgx.Tx, *master.Editor) (channels.Connection, error),
+	create func(context.Context, pgx.Tx, *master.Editor) (channels.Connection, error),
 ) (Connection, error) {
-	return edit(ctx, a, who.Actor(), property, func(tx pgx.Tx, e *master.Editor) (Connection, error) {
-		c, err := create(tx, e)
+	return edit(ctx, a, who.Actor(), property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (Connection, error) {
+		c, err := create(ctx, tx, e)
 		if err != nil {
 			return Connection{}, err
 		}
@@ -42,7 +42,7 @@ func (a *App) ConnectPartner(ctx context.Context, who account.Token, property ma
 		return Connection{}, err
 	}
 	var token, secret string
-	c, err := a.connectPusher(ctx, who, property, s.Rules, func(tx pgx.Tx, e *master.Editor) (c channels.Connection, err error) {
+	c, err := a.connectPusher(ctx, who, property, s.Rules, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (c channels.Connection, err error) {
 		if c, secret, err = a.partners.Connect(ctx, tx, e, site, orEmpty(s.Name), orEmpty(s.Callback)); err != nil {
 			return c, err
 		}
@@ -65,18 +65,18 @@ var errStale = errors.New("the message is stale")
 // fromPartner applies a partner's message. If f finds it stale nothing is
 // written, not even a new version.
 func (a *App) fromPartner(ctx context.Context, who account.Token, id master.ConnectionID,
-	f func(pgx.Tx, *master.Editor, channels.Connection) (applied bool, err error),
+	f func(context.Context, pgx.Tx, *master.Editor, channels.Connection) (applied bool, err error),
 ) error {
 	c, err := a.connection(ctx, who, mayPush, id, partner.Kind)
 	if err != nil {
 		return err
 	}
-	_, err = edit(ctx, a, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) (bool, error) {
+	_, err = edit(ctx, a, who.Actor(), c.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (bool, error) {
 		// It may have been deleted while we waited for the lock.
 		if _, err := channels.Get(ctx, tx, id); err != nil {
 			return false, err
 		}
-		applied, err := f(tx, e, c)
+		applied, err := f(ctx, tx, e, c)
 		if err == nil && !applied {
 			err = errStale
 		}
@@ -90,7 +90,7 @@ func (a *App) fromPartner(ctx context.Context, who account.Token, id master.Conn
 
 // PutPartnerBooking takes in a partner's booking, and reports whether it was newer than all before it.
 func (a *App) PutPartnerBooking(ctx context.Context, who account.Token, id master.ConnectionID, b partner.Booking) (applied bool, err error) {
-	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
+	err = a.fromPartner(ctx, who, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		applied, err = partner.PutBooking(ctx, tx, e, c, b)
 		return applied, err
 	})
@@ -99,7 +99,7 @@ func (a *App) PutPartnerBooking(ctx context.Context, who account.Token, id maste
 
 // PutPartnerAvailability takes in a partner's capacity, prices and restrictions.
 func (a *App) PutPartnerAvailability(ctx context.Context, who account.Token, id master.ConnectionID, updates []partner.Update) (tally partner.Tally, err error) {
-	err = a.fromPartner(ctx, who, id, func(tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
+	err = a.fromPartner(ctx, who, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		tally, err = partner.PutAvailability(ctx, tx, e, c, updates)
 		return tally.Applied > 0, err
 	})
@@ -148,7 +148,9 @@ func (a *App) FullState(ctx context.Context, who account.Token, id master.Connec
 
 // Resend ends any pause and sends the connection its whole calendar.
 func (a *App) Resend(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
-	return a.editConnection(ctx, who, mayPush, id, func(tx pgx.Tx, _ *master.Editor, c channels.Connection) error { return a.resend(ctx, tx, c) },
+	return a.editConnection(ctx, who, mayPush, id, func(ctx context.Context, tx pgx.Tx, _ *master.Editor, c channels.Connection) error {
+		return a.resend(ctx, tx, c)
+	},
 		channels.KindsOf[channels.Pusher](a.drivers)...)
 }
 

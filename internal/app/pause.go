@@ -61,7 +61,7 @@ func (a *App) EndPause(ctx context.Context, who account.Token, force bool) (bool
 	if err != nil || p.From == nil {
 		return false, err
 	}
-	if err := a.inTransaction(ctx, func(tx pgx.Tx) error { return p.End(ctx, tx, force) }); err != nil {
+	if err := a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error { return p.End(ctx, tx, force) }); err != nil {
 		return false, err
 	}
 	a.log.Info("resuming after a restore", "by", who.Actor(), "unread", p.Unread)

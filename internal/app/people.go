@@ -17,7 +17,7 @@ func (a *App) AddPerson(ctx context.Context, who account.Token, p account.Person
 	if err := a.checkMayGrant(ctx, who, p.Role, p.Account); err != nil {
 		return account.Person{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return account.AddPerson(ctx, tx, p) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Person, error) { return account.AddPerson(ctx, tx, p) })
 }
 
 // Person returns somebody whom the caller can manage.
@@ -67,7 +67,9 @@ func (a *App) SetProfile(ctx context.Context, who account.Token, name, language 
 }
 
 func (a *App) editSelf(ctx context.Context, who account.Token, change func(*account.Person)) error {
-	_, err := write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return account.EditPerson(ctx, tx, who.Person, change) })
+	_, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Person, error) {
+		return account.EditPerson(ctx, tx, who.Person, change)
+	})
 	return err
 }
 
@@ -76,7 +78,9 @@ func (a *App) UpdatePerson(ctx context.Context, who account.Token, id account.Pe
 	if err := mayOperate.check(who); err != nil {
 		return account.Person{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Person, error) { return a.revoke.UpdatePerson(ctx, tx, who, id, change) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Person, error) {
+		return a.revoke.UpdatePerson(ctx, tx, who, id, change)
+	})
 }
 
 // PreviewRemoval returns what removing somebody would stop.
@@ -93,5 +97,7 @@ func (a *App) RemovePerson(ctx context.Context, who account.Token, id account.Pe
 	if err := mayManage.check(who); err != nil {
 		return revoke.Removal{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (revoke.Removal, error) { return a.revoke.RemovePerson(ctx, tx, who, id, also...) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (revoke.Removal, error) {
+		return a.revoke.RemovePerson(ctx, tx, who, id, also...)
+	})
 }

@@ -30,7 +30,7 @@ func (a *App) rollForward(ctx context.Context, list func(context.Context, master
 		return err
 	}
 	return forEach(properties, "roll forward property", func(id master.PropertyID) error {
-		return a.withLock(ctx, master.Daemon, id, func(_ pgx.Tx, e *master.Editor) error { return e.RollForward(ctx) })
+		return a.withLock(ctx, master.Daemon, id, func(ctx context.Context, _ pgx.Tx, e *master.Editor) error { return e.RollForward(ctx) })
 	})
 }
 
@@ -52,7 +52,7 @@ func (a *App) EscalateCases(ctx context.Context) error {
 		cases = append(cases, o.Case)
 	}
 	return forEach(cases, "escalate case", func(id master.CaseID) error {
-		_, err := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(_ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
+		_, err := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
 		if refusal.CodeOf(err) != "" { // Somebody has acted on it meanwhile.
 			return nil
 		}

@@ -23,7 +23,7 @@ func (a *App) CreateProperty(ctx context.Context, who account.Token, accountID m
 	if !who.Reaches(accountID) {
 		return master.Property{}, refusal.Missing("account")
 	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Property, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Property, error) {
 		if accountID.IsZero() {
 			fallback, err := master.DefaultAccount(ctx, tx)
 			if err != nil {
@@ -61,7 +61,7 @@ func (a *App) UpdateProperty(ctx context.Context, who account.Token, id master.P
 	if _, err := a.property(ctx, who, mayManage, id); err != nil {
 		return master.Property{}, err
 	}
-	return edit(ctx, a, who.Actor(), id, func(tx pgx.Tx, e *master.Editor) (master.Property, error) {
+	return edit(ctx, a, who.Actor(), id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Property, error) {
 		d := e.Property().PropertyDetails
 		change(&d)
 		if d.Currency != e.Property().Currency {
@@ -79,7 +79,7 @@ func (a *App) DeleteProperty(ctx context.Context, who account.Token, id master.P
 	if err != nil {
 		return p, err
 	}
-	return edit(ctx, a, who.Actor(), id, func(tx pgx.Tx, e *master.Editor) (master.Property, error) {
+	return edit(ctx, a, who.Actor(), id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Property, error) {
 		if err := refuseIfConnected(ctx, tx, channels.Filter{Scope: master.Scope{Property: id}}, "property"); err != nil {
 			return p, err
 		}

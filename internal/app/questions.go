@@ -28,7 +28,7 @@ func (a *App) AnswerAlert(ctx context.Context, who account.Token, id master.Aler
 	if !slices.Contains(asked.Answers, answer) {
 		return asked, refusal.BadField("answer", "question.unknown_answer")
 	}
-	return edit(ctx, a, who.Actor(), asked.Property, func(tx pgx.Tx, e *master.Editor) (master.Alert, error) {
+	return edit(ctx, a, who.Actor(), asked.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Alert, error) {
 		return a.answerer(tx, e).Alert(ctx, id, answer)
 	})
 }
@@ -39,7 +39,9 @@ func (a *App) UndoEcho(ctx context.Context, who account.Token, id master.Connect
 	if err != nil {
 		return err
 	}
-	return a.withLock(ctx, who.Actor(), c.Property, func(tx pgx.Tx, e *master.Editor) error { return a.answerer(tx, e).UndoEcho(ctx, c, n) })
+	return a.withLock(ctx, who.Actor(), c.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
+		return a.answerer(tx, e).UndoEcho(ctx, c, n)
+	})
 }
 
 // StayAnswers returns what the caller can say of a stay from a feed, to [App.AnswerStay].
@@ -61,19 +63,19 @@ func (a *App) Merge(ctx context.Context, who account.Token, ids []master.StayID,
 	if len(ids) == 0 {
 		return master.Stay{}, refusal.BadField("stays", "input.empty")
 	}
-	return a.editStay(ctx, who, mayWork, ids[0], func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+	return a.editStay(ctx, who, mayWork, ids[0], func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		return a.answerer(tx, e).Merge(ctx, ids, as)
 	})
 }
 
 // Unmerge makes merged stays separate again.
 func (a *App) Unmerge(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
-	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unmerge(ctx, id) })
+	return a.editStay(ctx, who, mayWork, id, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unmerge(ctx, id) })
 }
 
 // AnswerStay says what a stay from a feed is, or some of its nights.
 func (a *App) AnswerStay(ctx context.Context, who account.Token, id master.StayID, answer ground.Answer, nights night.Range) (master.Stay, error) {
-	return a.editStay(ctx, who, mayWork, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+	return a.editStay(ctx, who, mayWork, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err

@@ -30,7 +30,7 @@ func (a *App) SetRescuePlan(ctx context.Context, who account.Token, property mas
 	if _, err := a.scope(ctx, who, need, property); err != nil {
 		return rescue.Plan{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (rescue.Plan, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (rescue.Plan, error) {
 		return rescue.ChangePlan(ctx, tx, property, plan, mayOperate.check(who) == nil)
 	})
 }
@@ -48,7 +48,9 @@ func (a *App) SetDeadlines(ctx context.Context, who account.Token, d master.Dead
 	if err := mayOperate.check(who); err != nil {
 		return d, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (master.Deadlines, error) { return d, master.SetDeadlines(ctx, tx, d) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Deadlines, error) {
+		return d, master.SetDeadlines(ctx, tx, d)
+	})
 }
 
 // WriteStatement writes what an account's rescues have cost, as CSV.

@@ -22,7 +22,7 @@ func (a *App) AddRoom(ctx context.Context, who account.Token, property master.Pr
 	if _, err := a.property(ctx, who, mayManage, property); err != nil {
 		return master.Room{}, err
 	}
-	return edit(ctx, a, who.Actor(), property, func(_ pgx.Tx, e *master.Editor) (master.Room, error) { return e.AddRoom(ctx, d) })
+	return edit(ctx, a, who.Actor(), property, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Room, error) { return e.AddRoom(ctx, d) })
 }
 
 // Room returns one room.
@@ -64,7 +64,7 @@ func (a *App) PropertiesAndRooms(ctx context.Context, who account.Token, ids []m
 }
 
 // editRoom runs f with the room's property locked.
-func editRoom[T any](ctx context.Context, a *App, who account.Token, need right, id master.RoomID, f func(pgx.Tx, *master.Editor) (T, error)) (T, error) {
+func editRoom[T any](ctx context.Context, a *App, who account.Token, need right, id master.RoomID, f func(context.Context, pgx.Tx, *master.Editor) (T, error)) (T, error) {
 	room, err := a.room(ctx, who, need, id)
 	if err != nil {
 		var none T
@@ -75,7 +75,7 @@ func editRoom[T any](ctx context.Context, a *App, who account.Token, need right,
 
 // UpdateRoom applies change to the room's details as they stand under the lock.
 func (a *App) UpdateRoom(ctx context.Context, who account.Token, id master.RoomID, force bool, change func(*master.RoomDetails)) (master.Room, error) {
-	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) (master.Room, error) {
+	return editRoom(ctx, a, who, mayManage, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Room, error) {
 		old, err := e.Room(id)
 		if err != nil {
 			return old, err
@@ -102,7 +102,7 @@ func (a *App) UpdateRoom(ctx context.Context, who account.Token, id master.RoomI
 
 // DeleteRoom removes a room that has no connections and no stays to come.
 func (a *App) DeleteRoom(ctx context.Context, who account.Token, id master.RoomID) (master.Room, error) {
-	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) (master.Room, error) {
+	return editRoom(ctx, a, who, mayManage, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Room, error) {
 		room, _ := e.Room(id)
 		if err := e.DeleteRoom(ctx, id); err != nil {
 			return room, err
@@ -140,7 +140,7 @@ func (a *App) Grid(ctx context.Context, who account.Token, property master.Prope
 
 // EditNights changes some nights of a room, and returns them as they now are.
 func (a *App) EditNights(ctx context.Context, who account.Token, id master.RoomID, change master.NightsEdit) ([]master.NightState, error) {
-	return editRoom(ctx, a, who, mayManage, id, func(tx pgx.Tx, e *master.Editor) ([]master.NightState, error) {
+	return editRoom(ctx, a, who, mayManage, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) ([]master.NightState, error) {
 		edited, err := e.EditNights(ctx, id, change)
 		if err != nil {
 			return nil, err

@@ -15,7 +15,9 @@ func (a *App) SignIn(ctx context.Context, v account.Visitor, email, password str
 	if err != nil {
 		return account.SignedIn{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.SignedIn, error) { return a.accounts.SignIn(ctx, tx, v, c) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.SignedIn, error) {
+		return a.accounts.SignIn(ctx, tx, v, c)
+	})
 }
 
 // ChangePassword ends all the person's sessions, and starts a new one for this device.
@@ -24,7 +26,9 @@ func (a *App) ChangePassword(ctx context.Context, v account.Visitor, p account.P
 	if err != nil {
 		return account.SignedIn{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.SignedIn, error) { return a.accounts.ChangePassword(ctx, tx, v, change) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.SignedIn, error) {
+		return a.accounts.ChangePassword(ctx, tx, v, change)
+	})
 }
 
 // Visitor says where a request comes from, looking behind the trusted proxies.
@@ -37,7 +41,7 @@ func (a *App) Session(ctx context.Context, secret string) (account.Session, erro
 
 // StartSession signs a person in without asking for proof, and returns the session's secret.
 func (a *App) StartSession(ctx context.Context, id account.PersonID) (secret string, err error) {
-	return write(ctx, a, func(tx pgx.Tx) (string, error) { return account.StartSession(ctx, tx, id, "") })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (string, error) { return account.StartSession(ctx, tx, id, "") })
 }
 
 // Sessions lists where the caller is signed in.
@@ -47,5 +51,5 @@ func (a *App) Sessions(ctx context.Context, who account.Token) ([]account.Sessio
 
 // EndSessions signs the caller out of some of their sessions.
 func (a *App) EndSessions(ctx context.Context, who account.Token, ids ...account.SessionID) error {
-	return a.inTransaction(ctx, func(tx pgx.Tx) error { return account.EndSessions(ctx, tx, who.Person, ids...) })
+	return a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error { return account.EndSessions(ctx, tx, who.Person, ids...) })
 }

@@ -39,7 +39,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			return Claimed{}, err
 		}
 	}
-	claimed.Stay, err = a.editStay(ctx, who, maySell, id, func(tx pgx.Tx, e *master.Editor) (master.Stay, error) {
+	claimed.Stay, err = a.editStay(ctx, who, maySell, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err

@@ -27,7 +27,7 @@ func (a *App) Stays(ctx context.Context, who account.Token, f master.StayFilter,
 }
 
 // editStay runs f with the stay's property locked.
-func (a *App) editStay(ctx context.Context, who account.Token, need right, id master.StayID, f func(pgx.Tx, *master.Editor) (master.Stay, error)) (master.Stay, error) {
+func (a *App) editStay(ctx context.Context, who account.Token, need right, id master.StayID, f func(context.Context, pgx.Tx, *master.Editor) (master.Stay, error)) (master.Stay, error) {
 	stay, err := a.stay(ctx, who, need, id)
 	if err != nil {
 		return stay, err
@@ -53,5 +53,7 @@ func (a *App) Cancel(ctx context.Context, who account.Token, id master.StayID) (
 
 // Unblock takes some nights out of a direct block, which may leave it in two.
 func (a *App) Unblock(ctx context.Context, who account.Token, id master.StayID, nights night.Range) (master.Stay, error) {
-	return a.editStay(ctx, who, mayWork, id, func(_ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Unblock(ctx, id, nights) })
+	return a.editStay(ctx, who, mayWork, id, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Stay, error) {
+		return e.Unblock(ctx, id, nights)
+	})
 }

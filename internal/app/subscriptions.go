@@ -19,7 +19,7 @@ func (a *App) Subscribe(ctx context.Context, who account.Token, app, callback st
 	if err := maySubscribe.check(who); err != nil {
 		return Connection{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (Connection, error) {
 		// So that an app which is being revoked cannot subscribe behind the revocation.
 		if _, err := account.LockMaker(ctx, tx, who); err != nil {
 			return Connection{}, err
@@ -53,11 +53,11 @@ func (a *App) Subscriptions(ctx context.Context, who account.Token) ([]Connectio
 }
 
 // editSubscription runs f on one of the caller's subscriptions.
-func (a *App) editSubscription(ctx context.Context, who account.Token, id master.ConnectionID, f func(pgx.Tx, *Connection) error) (Connection, error) {
+func (a *App) editSubscription(ctx context.Context, who account.Token, id master.ConnectionID, f func(context.Context, pgx.Tx, *Connection) error) (Connection, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return Connection{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (Connection, error) {
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (Connection, error) {
 		c, err := a.current(ctx, tx, who, id)
 		if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 			return Connection{}, err
@@ -65,7 +65,7 @@ func (a *App) editSubscription(ctx context.Context, who account.Token, id master
 		if c.Kind != partner.Subscription || who.Role == account.Seller && c.Name != who.App() {
 			return Connection{}, refusal.Missing("subscription")
 		}
-		err = f(tx, &c)
+		err = f(ctx, tx, &c)
 		return c, err
 	})
 }
@@ -73,7 +73,7 @@ func (a *App) editSubscription(ctx context.Context, who account.Token, id master
 // ResendSubscription ends any pause and sends every property's calendar again, to
 // a new callback if one is given.
 func (a *App) ResendSubscription(ctx context.Context, who account.Token, id master.ConnectionID, callback string) (Connection, error) {
-	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
+	return a.editSubscription(ctx, who, id, func(ctx context.Context, tx pgx.Tx, c *Connection) (err error) {
 		if callback == "" {
 			err = a.resend(ctx, tx, c.Connection)
 		} else {
@@ -89,7 +89,7 @@ func (a *App) ResendSubscription(ctx context.Context, who account.Token, id mast
 
 // RotateSubscription replaces a subscription's secret.
 func (a *App) RotateSubscription(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
-	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, c *Connection) (err error) {
+	return a.editSubscription(ctx, who, id, func(ctx context.Context, tx pgx.Tx, c *Connection) (err error) {
 		c.Secret, err = a.partners.RotateSecret(ctx, tx, id)
 		return err
 	})
@@ -97,5 +97,5 @@ func (a *App) RotateSubscription(ctx context.Context, who account.Token, id mast
 
 // Unsubscribe ends a subscription, and returns it as it was.
 func (a *App) Unsubscribe(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
-	return a.editSubscription(ctx, who, id, func(tx pgx.Tx, _ *Connection) error { return channels.DeleteEmpty(ctx, tx, id) })
+	return a.editSubscription(ctx, who, id, func(ctx context.Context, tx pgx.Tx, _ *Connection) error { return channels.DeleteEmpty(ctx, tx, id) })
 }

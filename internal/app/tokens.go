@@ -23,7 +23,7 @@ func (a *App) IssueToken(ctx context.Context, who account.Token, t account.Token
 		return account.Token{}, "", refusal.BadField("role", "token.unknown_role")
 	}
 	var issued account.Token
-	bearer, err := write(ctx, a, func(tx pgx.Tx) (bearer string, err error) {
+	bearer, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (bearer string, err error) {
 		issued, bearer, err = account.Issue(ctx, tx, who, t)
 		return bearer, err
 	})
@@ -43,7 +43,9 @@ func (a *App) RevokeToken(ctx context.Context, who account.Token, id account.Tok
 	if err := mayManage.check(who); err != nil {
 		return account.Token{}, err
 	}
-	return write(ctx, a, func(tx pgx.Tx) (account.Token, error) { return revoke.Token(ctx, tx, id, who.Account) })
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (account.Token, error) {
+		return revoke.Token(ctx, tx, id, who.Account)
+	})
 }
 
 // AppHasToken reports whether a booking app can still call the API.

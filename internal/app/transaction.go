@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 
+	"nightbook/internal/infra/postgres"
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
@@ -25,7 +26,9 @@ func (a *App) db(ctx context.Context) master.Querier {
 }
 
 // write runs f all or nothing: in a transaction, or within a keyed request's.
-func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, error) {
+// The pool refuses the context that f is given, so nothing that f calls can work beside
+// the transaction, or wait for a second connection while it holds one.
+func write[T any](ctx context.Context, a *App, f func(context.Context, pgx.Tx) (T, error)) (T, error) {
 	var result T
 	var db interface {
 		Begin(ctx context.Context) (pgx.Tx, error)
@@ -40,7 +43,7 @@ func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, er
 	// its sender, so the rare loser of a deadlock there simply goes again.
 	for attempt := 1; ; attempt++ {
 		err := pgx.BeginFunc(ctx, db, func(tx pgx.Tx) (err error) {
-			result, err = f(tx)
+			result, err = f(postgres.InTransaction(ctx), tx)
 			return err
 		})
 		if pgErr, ok := errors.AsType[*pgconn.PgError](err); !ok || pgErr.Code != deadlockDetected || attempt == maxWriteAttempts {
@@ -55,14 +58,14 @@ func write[T any](ctx context.Context, a *App, f func(pgx.Tx) (T, error)) (T, er
 const writersPerProperty = 3
 
 // edit runs f with the property locked.
-func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) (T, error)) (result T, err error) {
+func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(context.Context, pgx.Tx, *master.Editor) (T, error)) (result T, err error) {
 	err = a.writers.Do(ctx, property, func() error {
-		result, err = write(ctx, a, func(tx pgx.Tx) (T, error) {
+		result, err = write(ctx, a, func(ctx context.Context, tx pgx.Tx) (T, error) {
 			e, err := master.Lock(ctx, tx, property, actor)
 			if err != nil {
 				return result, err
 			}
-			return f(tx, e)
+			return f(ctx, tx, e)
 		})
 		return err
 	})
@@ -70,15 +73,23 @@ func edit[T any](ctx context.Context, a *App, actor string, property master.Prop
 }
 
 // inTransaction is [write] for an f that has no result.
-func (a *App) inTransaction(ctx context.Context, f func(pgx.Tx) error) error {
-	_, err := write(ctx, a, func(tx pgx.Tx) (struct{}, error) { return struct{}{}, f(tx) })
+func (a *App) inTransaction(ctx context.Context, f func(context.Context, pgx.Tx) error) error {
+	_, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (struct{}, error) { return struct{}{}, f(ctx, tx) })
 	return err
 }
 
 // withLock is [edit] for an f that has no result.
-func (a *App) withLock(ctx context.Context, actor string, property master.PropertyID, f func(pgx.Tx, *master.Editor) error) error {
-	_, err := edit(ctx, a, actor, property, func(tx pgx.Tx, e *master.Editor) (struct{}, error) { return struct{}{}, f(tx, e) })
+func (a *App) withLock(ctx context.Context, actor string, property master.PropertyID, f func(context.Context, pgx.Tx, *master.Editor) error) error {
+	_, err := edit(ctx, a, actor, property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (struct{}, error) {
+		return struct{}{}, f(ctx, tx, e)
+	})
 	return err
+}
+
+// inSnapshot runs f in a read-only transaction that sees one moment.
+func (a *App) inSnapshot(ctx context.Context, f func(context.Context, pgx.Tx) error) error {
+	options := pgx.TxOptions{IsoLevel: pgx.RepeatableRead, AccessMode: pgx.ReadOnly}
+	return pgx.BeginTxFunc(ctx, a.pool, options, func(tx pgx.Tx) error { return f(postgres.InTransaction(ctx), tx) })
 }
 
 // unlessGone drops the error of background work whose object has just been deleted.

@@ -15,12 +15,5 @@ var (
 	day      = apitest.Day
 	dates    = apitest.Dates
 	reserved = apitest.Reserved
-	blocked  = apitest.Blocked
 	closed   = apitest.Closed
 )
-
-// withRoom starts a daemon that has one property with one room.
-func withRoom(t *testing.T) (*apitest.Daemon, string) {
-	d := apitest.Start(t)
-	return d, d.Room(d.Property())
-}

@@ -1,6 +1,7 @@
 package web
 
 import (
+	"context"
 	"maps"
 	"slices"
 	"time"
@@ -60,7 +61,7 @@ func (s *server) onCase(act caseAction) handler {
 func (s *server) workCase(v *visit, c master.Case, f func(*rescue.Work) error, required ...string) error {
 	err := v.valid(required...)
 	if err == nil {
-		_, err = s.app.WorkCase(v.ctx, v.who, c.ID, func(_ pgx.Tx, w *rescue.Work) error { return f(w) })
+		_, err = s.app.WorkCase(v.ctx, v.who, c.ID, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return f(w) })
 	}
 	return err
 }

@@ -94,6 +94,7 @@ func parseConfig(url string) (*pgxpool.Config, error) {
 	})
 	maps.Copy(conn.RuntimeParams, sessionSettings)
 	config.AfterConnect, conn.Tracer = registerTypes, newShares(config.MaxConns)
+	config.PrepareConn = refuseInTransaction
 	return config, nil
 }
 

@@ -1,7 +1,8 @@
-package api_test
+package app_test
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 
 	"nightbook/internal/account"
@@ -9,6 +10,8 @@ import (
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
+
+var unreadableEvent = apitest.Event(strings.Replace(string(closed(8, 9)), "DATE:2027", "DATE:x", 1))
 
 func TestASaleThatIsWaitingIsNotLostByDisconnecting(t *testing.T) {
 	d := apitest.Start(t)
