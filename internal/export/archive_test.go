@@ -32,7 +32,7 @@ func TestEveryTableOfAHostsIsExportedOrIsMachinery(t *testing.T) {
 		t.Fatal(tables, err)
 	}
 	for _, table := range tables {
-		if !slices.Contains(inTheSheets, table) && !slices.Contains(machinery, table) && !export.Records(table) {
+		if !slices.Contains(inTheSheets, table) && !slices.Contains(machinery, table) && !export.Records(d.Daemon.Sender().Drivers, table) {
 			t.Errorf("an export has nothing of %s", table)
 		}
 	}

@@ -1,10 +1,16 @@
 package export
 
-import "regexp"
+import (
+	"maps"
+	"regexp"
+	"slices"
+
+	"nightbook/channels"
+)
 
 // Records reports whether one of the files that are only for reading draws on a table.
-func Records(table string) bool {
-	for _, query := range records {
+func Records(drivers channels.Registry, table string) bool {
+	for _, query := range append(slices.Collect(maps.Values(records)), connectionsRecord(drivers)) {
 		if regexp.MustCompile(`(FROM|JOIN) ` + table + `\b`).MatchString(query) {
 			return true
 		}
