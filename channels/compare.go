@@ -153,10 +153,10 @@ func (s Sender) compare(ctx context.Context, c Connection) error {
 	if err != nil && !errors.Is(err, ErrCannotCompare) {
 		return err
 	}
-	blind := err != nil
+	cannotCompare := err != nil
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
 		alert := c.Alert(AlertDrift, "", refusal.Message{})
-		if !blind && len(drift) == 0 {
+		if !cannotCompare && len(drift) == 0 {
 			return master.ClearAlert(ctx, tx, alert)
 		}
 		if !c.Property.IsZero() {
@@ -165,7 +165,7 @@ func (s Sender) compare(ctx context.Context, c Connection) error {
 				return err
 			}
 		}
-		if blind {
+		if cannotCompare {
 			return Resend(ctx, tx, c.ID, Counts)
 		}
 		for stream, rooms := range drift {
@@ -196,10 +196,10 @@ func (s Sender) findDrift(ctx context.Context, c Connection) (Drift, error) {
 		var ok bool
 		err := s.Pool.QueryRow(ctx, `SELECT coalesce(bool_and(acked = $2 AND wanted = $2), true) FROM cursors WHERE connection_id = $1 AND stream <> 'stays'`,
 			c.ID, want.Property.Version).Scan(&ok)
-		if err == nil && !ok {
-			return errStillSending
+		if err != nil || ok {
+			return err
 		}
-		return err
+		return errStillSending
 	}
 	if err := settled(); err != nil {
 		return nil, err

@@ -104,7 +104,10 @@ func Create(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
 	}
 	if !c.Property.IsZero() {
 		p, err := master.GetProperty(ctx, tx, c.Property)
-		if err = cmp.Or(err, p.CheckActive()); err != nil {
+		if err != nil {
+			return Connection{}, err
+		}
+		if err := p.CheckActive(); err != nil {
 			return Connection{}, err
 		}
 	}

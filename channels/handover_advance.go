@@ -2,6 +2,7 @@ package channels
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -27,11 +28,16 @@ func (r Registry) Handovers(ctx context.Context, q master.Querier, f master.Allo
 		return nil, err
 	}
 	now, err := master.Now(ctx, q)
-	handovers := make([]Handover, len(allotments))
-	for i := 0; i < len(allotments) && err == nil; i++ {
-		handovers[i], err = routes.Handover(ctx, q, allotments[i], now)
+	if err != nil {
+		return nil, err
 	}
-	return handovers, err
+	handovers := make([]Handover, len(allotments))
+	for i, a := range allotments {
+		if handovers[i], err = routes.Handover(ctx, q, a, now); err != nil {
+			return nil, fmt.Errorf("handover of allotment %s: %w", a.ID, err)
+		}
+	}
+	return handovers, nil
 }
 
 func (r Registry) pendingHandovers(ctx context.Context, q master.Querier, property master.PropertyID) ([]Handover, error) {
@@ -40,7 +46,7 @@ func (r Registry) pendingHandovers(ctx context.Context, q master.Querier, proper
 
 // CheckHandovers does for a property's handovers what needs no lock: it asks for the polls
 // that they wait on, notes acknowledgements and tells the host what is stuck. It
-// reports whether [Witnesses.CompleteHandovers] has nights to open.
+// reports whether [Registry.CompleteHandovers] has nights to open.
 func (r Registry) CheckHandovers(ctx context.Context, tx pgx.Tx, property master.PropertyID) (ready bool, err error) {
 	handovers, err := r.pendingHandovers(ctx, tx, property)
 	if err != nil {
@@ -75,11 +81,13 @@ func (r Registry) CompleteHandovers(ctx context.Context, tx pgx.Tx, e *master.Ed
 		}
 	}
 	handovers, err := r.pendingHandovers(ctx, tx, property)
-	for i := 0; i < len(handovers) && err == nil; i++ {
-		err = e.CompleteHandover(ctx, handovers[i].Allotment, handovers[i].ready(), false)
-	}
 	if err != nil {
 		return err
+	}
+	for _, h := range handovers {
+		if err := e.CompleteHandover(ctx, h.Allotment, h.ready(), false); err != nil {
+			return err
+		}
 	}
 	return alertStuck(ctx, tx, property, handovers)
 }
@@ -112,10 +120,13 @@ func alertStuck(ctx context.Context, tx pgx.Tx, property master.PropertyID, hand
 	}
 	for site, alert := range stuck {
 		quiet, err := master.AlertClosedWithin(ctx, tx, alert, newest[site], stuckReminder)
-		if err == nil && !quiet {
-			err = master.RaiseAlert(ctx, tx, alert)
-		}
 		if err != nil {
+			return err
+		}
+		if quiet {
+			continue
+		}
+		if err := master.RaiseAlert(ctx, tx, alert); err != nil {
 			return err
 		}
 	}

@@ -26,11 +26,12 @@ func HighRiskNights(ctx context.Context, q master.Querier, properties ...master.
 	var now time.Time
 	_, err := pgx.ForEachRow(rows, []any{&property, &timezone, &now, &festivals}, func() error {
 		zone, err := master.LoadZone(timezone)
-		if err == nil {
-			today := night.At(now, zone)
-			all[property] = festivals.From(today).Union(night.SetOf(night.Range{From: night.Tonight(now, zone), To: today.Add(nearNights)}))
+		if err != nil {
+			return err
 		}
-		return err
+		today := night.At(now, zone)
+		all[property] = festivals.From(today).Union(night.SetOf(night.Range{From: night.Tonight(now, zone), To: today.Add(nearNights)}))
+		return nil
 	})
 	return all, err
 }

@@ -29,9 +29,10 @@ func (c Connection) Alert(kind master.AlertKind, subject string, detail refusal.
 // its streams are opened.
 func CreatePusher(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
 	c, err := Create(ctx, tx, c)
-	if err == nil {
-		_, err = tx.Exec(ctx, `INSERT INTO pushers (connection_id) VALUES ($1)`, c.ID)
+	if err != nil {
+		return c, err
 	}
+	_, err = tx.Exec(ctx, `INSERT INTO pushers (connection_id) VALUES ($1)`, c.ID)
 	return c, err
 }
 

@@ -10,7 +10,6 @@ import (
 
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
-	"nightbook/master/refusal"
 )
 
 const (
@@ -32,7 +31,7 @@ var ErrLeaseExpired = refusal.NewMessage("poll.lease_expired")
 // PollLease is the right to apply one poll of a connection.
 type PollLease struct {
 	Connection Connection
-	Ticket     int64 // Rises with every turn, so that old never overwrites new.
+	Ticket     int64 // Rises with every lease, so that old never overwrites new.
 	Began      time.Time
 	Partial    bool // Set by the poller if some of the answer could not be read.
 }
@@ -127,15 +126,14 @@ func (t PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.
 	err = tx.QueryRow(ctx, `SELECT applied_ticket, failures, nightbook_now() FROM connections WHERE id = $1 FOR NO KEY UPDATE`,
 		t.Connection.ID).Scan(&applied, &failures, &now)
 	switch {
-	case errors.Is(err, pgx.ErrNoRows):
-		err = refusal.Missing("connection")
 	case err != nil:
+		return 0, now, orMissing(err)
 	case t.Ticket <= applied:
-		err = ErrOvertaken
+		return 0, now, ErrOvertaken
 	case now.Sub(t.Began) > pollLeaseLength:
-		err = ErrLeaseExpired
+		return 0, now, ErrLeaseExpired
 	}
-	return failures, now, err
+	return failures, now, nil
 }
 
 // SetRemote points the connection's polls at a remote host, or at none if host

@@ -92,12 +92,15 @@ func readSnapshot(ctx context.Context, tx pgx.Tx, c Connection, since master.Cha
 		return s, err
 	}
 	rules, err := GetRules(ctx, tx, c)
+	if err != nil {
+		return s, err
+	}
 	for _, room := range slices.SortedFunc(maps.Keys(changes.Nights), master.RoomID.Compare) {
 		for _, state := range changes.Nights[room] {
 			s.Runs = AppendRun(s.Runs, Run{rules.apply(room, state), room, night.Span(state.Night, 1)})
 		}
 	}
-	return s, err
+	return s, nil
 }
 
 // AppendRun adds a run, joining it to the last if it carries on with the same values.

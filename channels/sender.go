@@ -178,8 +178,11 @@ func (h *pushLease) renew(ctx context.Context, stream Stream, gap time.Duration)
 		UPDATE pushers SET lease_until = nightbook_now() + $3::interval
 		WHERE connection_id = $1 AND lease = $2 AND lease_until > nightbook_now() AND paused = ''`,
 		h.connection.ID, h.number, pushLeaseLength, stream, gap)
-	if err == nil && tag.RowsAffected() == 0 {
+	if err != nil {
+		return err
+	}
+	if tag.RowsAffected() == 0 {
 		return errLeaseLost
 	}
-	return err
+	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -39,15 +40,10 @@ func (h *pushLease) step(ctx context.Context) (bool, error) {
 	if errors.Is(err, pgx.ErrNoRows) {
 		return false, nil
 	}
-	if err == nil {
-		err = h.read(ctx, p)
+	if err != nil {
+		return false, fmt.Errorf("find the next push: %w", err)
 	}
-	switch {
-	case err == nil && len(p.Events) > 0:
-		err = h.sendEvents(ctx, p)
-	case err == nil && len(p.Runs) > 0:
-		err = h.send(ctx, p)
-	}
+	err = h.readAndSend(ctx, p)
 	failure, failed := errors.AsType[*Failure](err)
 	switch {
 	case err == nil:
@@ -60,7 +56,23 @@ func (h *pushLease) step(ctx context.Context) (bool, error) {
 	case errors.Is(err, pgx.ErrNoRows), refusal.CodeOf(err) == refusal.NotFound:
 		err = errLeaseLost // The connection or its stream has been deleted.
 	}
-	return true, err
+	if err != nil {
+		return false, fmt.Errorf("push %s of property %s: %w", p.Stream, p.property, err)
+	}
+	return true, nil
+}
+
+func (h *pushLease) readAndSend(ctx context.Context, p *Push) error {
+	if err := h.read(ctx, p); err != nil {
+		return err
+	}
+	if len(p.Events) > 0 {
+		return h.sendEvents(ctx, p)
+	}
+	if len(p.Runs) > 0 {
+		return h.send(ctx, p)
+	}
+	return nil
 }
 
 func (h *pushLease) send(ctx context.Context, p *Push) error {
@@ -121,15 +133,17 @@ func (h *pushLease) read(ctx context.Context, p *Push) error {
 				return nil
 			}
 			p.Repeat = id
-			if p.redos = append(p.redos, id); room.IsZero() {
+			p.redos = append(p.redos, id)
+			if room.IsZero() { // The whole calendar.
 				acked = 0
 			}
 			since.Also[room] = since.Also[room].Union(nights)
 			return nil
 		})
-		if err == nil {
-			p.Snapshot, err = readSnapshot(ctx, tx, h.connection, since)
+		if err != nil {
+			return err
 		}
+		p.Snapshot, err = readSnapshot(ctx, tx, h.connection, since)
 		return err
 	})
 }
@@ -158,7 +172,8 @@ func (h *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 		id, h.number, p.Stream, p.property, p.version, p.readAt)
 	if err != nil {
 		return err
-	} else if tag.RowsAffected() == 0 {
+	}
+	if tag.RowsAffected() == 0 {
 		return errLeaseLost
 	}
 	batch := &pgx.Batch{}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/url"
 	"time"
 
@@ -67,8 +68,11 @@ func (s *Service) closeDue(ctx context.Context) error {
 	}
 	for {
 		attempted, err := s.closeNext(ctx, master.ConnectionID{})
-		if err != nil || !attempted {
-			return err
+		if err != nil {
+			return fmt.Errorf("close the rooms of a deleted connection: %w", err)
+		}
+		if !attempted {
+			return nil
 		}
 	}
 }

@@ -3,6 +3,7 @@ package manual
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -19,21 +20,25 @@ import (
 // no task. It gains a night every day, and would otherwise make a task every day.
 const tailFrom = 540
 
-// Review brings up to date the tasks of the connections in scope, and chases those
-// that are overdue. One that fails does not hold up the rest.
+// Review brings up to date the tasks of the connections in scope, and reminds the host
+// of those that are overdue. One that fails does not hold up the rest.
 func (s *Service) Review(ctx context.Context, scope master.Scope) error {
 	rows, _ := s.Pool.Query(ctx, `
 		SELECT m.connection_id FROM manuals m JOIN properties p ON p.id = m.property_id
 		WHERE (m.reviewed_version < p.version OR m.reviewed_until <= nightbook_now())
 			AND ($1::uuid IS NULL OR p.account_id = $1) AND ($2::uuid IS NULL OR p.id = $2)`, scope.Account, scope.Property)
 	stale, err := pgx.CollectRows(rows, pgx.RowTo[master.ConnectionID])
+	if err != nil {
+		return fmt.Errorf("find the connections to review: %w", err)
+	}
+	var errs []error
 	for _, id := range stale {
-		failed := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return review(ctx, tx, id) })
-		if refusal.CodeOf(failed) != refusal.NotFound {
-			err = errors.Join(err, failed)
+		err := pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error { return review(ctx, tx, id) })
+		if err != nil && refusal.CodeOf(err) != refusal.NotFound {
+			errs = append(errs, fmt.Errorf("review the tasks of connection %s: %w", id, err))
 		}
 	}
-	return err
+	return errors.Join(errs...)
 }
 
 // reviewer is one connection's tasks at one version of its property.
@@ -42,7 +47,7 @@ type reviewer struct {
 	connection channels.Connection
 	now        time.Time
 	tonight    night.Night
-	pressing   night.Set
+	highRisk   night.Set
 }
 
 func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
@@ -69,7 +74,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	if err != nil {
 		return err
 	}
-	pressing, err := channels.HighRiskNights(ctx, tx, c.Property)
+	highRisk, err := channels.HighRiskNights(ctx, tx, c.Property)
 	if err != nil {
 		return err
 	}
@@ -77,7 +82,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	if err != nil {
 		return err
 	}
-	r := reviewer{tx, c, view.Now, view.Tonight(), pressing[c.Property]}
+	r := reviewer{tx, c, view.Now, view.Tonight(), highRisk[c.Property]}
 	until := night.NextMidnightOrNoon(view.Now, p.Zone)
 	for _, action := range []Action{Reopen, Close} {
 		old := Task{Action: action}
@@ -98,11 +103,11 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 
 // wantedOf returns the nights on which the site differs from the calendar.
 func wantedOf(ctx context.Context, q master.Querier, view *master.View, id master.ConnectionID) (map[Action]night.Set, error) {
-	standing, err := feed.ReadClosures(ctx, q, view, id)
+	closures, err := feed.ReadClosures(ctx, q, view, id)
 	if err != nil {
 		return nil, err
 	}
-	toClose, toReopen := standing.Due.Minus(standing.Given), standing.Given.Minus(standing.Due)
+	toClose, toReopen := closures.Due.Minus(closures.Given), closures.Given.Minus(closures.Due)
 	if runs := toClose.Runs(); len(runs) > 0 {
 		if last := runs[len(runs)-1]; last.To == view.Property.Open.To && last.From >= view.Today().Add(tailFrom) {
 			toClose = toClose.Before(endOfNeed(view, last))
@@ -142,7 +147,7 @@ func (r reviewer) revise(ctx context.Context, old Task, nights night.Set) (Task,
 			return task, err
 		}
 		if nights.Empty() {
-			return Task{}, r.silence(ctx, old.Action)
+			return Task{}, r.clearAlerts(ctx, old.Action)
 		}
 		task.ID, task.Nights = master.NewID[Task](), nights
 	}
@@ -152,9 +157,11 @@ func (r reviewer) revise(ctx context.Context, old Task, nights night.Set) (Task,
 	var err error
 	switch {
 	case !nights.Minus(was).Empty():
-		task.Told, task.Reminders, err = r.now, 0, r.alert(ctx, task)
+		task.Told, task.Reminders = r.now, 0
+		err = r.alert(ctx, task)
 	case !r.nextReminder(task).After(r.now):
-		task.Told, task.Reminders, err = r.now, task.Reminders+1, r.alert(ctx, task)
+		task.Told, task.Reminders = r.now, task.Reminders+1
+		err = r.alert(ctx, task)
 	case task.ID != old.ID:
 		err = r.narrowAlert(ctx, task)
 	default:

@@ -1,6 +1,6 @@
-// Package manual connects a room to a site that imports no calendar. The host is
-// the courier: what a feed would tell the site becomes a task, and ticking it
-// stands for the site's fetch. If the site exports a calendar, package feed reads it.
+// Package manual connects a room to a site that imports no calendar. What a
+// feed would tell the site becomes a task for the host, and ticking it stands
+// for the site's fetch. If the site exports a calendar, package feed reads it.
 package manual
 
 import (
@@ -44,8 +44,9 @@ func (s *Service) Jobs() []jobs.Job {
 func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts feed.Options) (channels.Connection, error) {
 	c.Kind = Kind
 	c, err := s.Feeds.Connect(ctx, tx, e, c, opts)
-	if err == nil {
-		_, err = tx.Exec(ctx, `INSERT INTO manuals (connection_id, property_id) VALUES ($1, $2)`, c.ID, c.Property)
+	if err != nil {
+		return c, err
 	}
+	_, err = tx.Exec(ctx, `INSERT INTO manuals (connection_id, property_id) VALUES ($1, $2)`, c.ID, c.Property)
 	return c, err
 }

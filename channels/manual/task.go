@@ -78,12 +78,15 @@ func Tasks(ctx context.Context, q master.Querier, f Filter, page master.Page[Tas
 
 // GetTask returns one task.
 func GetTask(ctx context.Context, q master.Querier, id TaskID) (Task, error) {
-	if !id.IsZero() {
-		if tasks, err := Tasks(ctx, q, Filter{id: id}, master.Page[Task]{}); err != nil {
-			return Task{}, err
-		} else if len(tasks) > 0 {
-			return tasks[0], nil
-		}
+	if id.IsZero() { // It would not narrow the list.
+		return Task{}, refusal.Missing("task")
 	}
-	return Task{}, refusal.Missing("task")
+	tasks, err := Tasks(ctx, q, Filter{id: id}, master.Page[Task]{})
+	if err != nil {
+		return Task{}, err
+	}
+	if len(tasks) == 0 {
+		return Task{}, refusal.Missing("task")
+	}
+	return tasks[0], nil
 }

@@ -109,10 +109,10 @@ func checkUpdate(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Co
 		WITH claimed AS (
 			INSERT INTO capacity_owners (room_id, property_id, connection_id) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING RETURNING connection_id)
 		SELECT connection_id FROM claimed UNION ALL SELECT connection_id FROM capacity_owners WHERE room_id = $1`, u.Room, c.Property, c.ID).Scan(&owner)
-	if err == nil && owner != c.ID {
-		return refusal.New(refusal.Conflict, "partner.units_set_elsewhere", "Room", room.Name).At("units")
+	if err != nil || owner == c.ID {
+		return err
 	}
-	return err
+	return refusal.New(refusal.Conflict, "partner.units_set_elsewhere", "Room", room.Name).At("units")
 }
 
 func loadVersions(ctx context.Context, tx pgx.Tx, c channels.Connection, updates []Update, open night.Range) (map[roomNight]versions, error) {

@@ -77,10 +77,10 @@ func (a *App) fromPartner(ctx context.Context, who account.Token, id master.Conn
 			return false, err
 		}
 		applied, err := f(ctx, tx, e, c)
-		if err == nil && !applied {
-			err = errStale
+		if err != nil || applied {
+			return applied, err
 		}
-		return applied, err
+		return false, errStale
 	})
 	if errors.Is(err, errStale) {
 		return nil

@@ -10,13 +10,13 @@ import (
 
 // The alerts that stand for open tasks.
 const (
-	AlertCloseNow master.AlertKind = "close_now" // Some of its nights are pressing.
+	AlertCloseNow master.AlertKind = "close_now" // Some of its nights are near, or in a festival.
 	AlertClose    master.AlertKind = "close_by_hand"
 	AlertReopen   master.AlertKind = "reopen_by_hand"
 )
 
 const (
-	// An urgent task is chased after firstReminder, and then half as often each time.
+	// An urgent task has a reminder after firstReminder, and then half as often each time.
 	firstReminder, mostDoublings = 15 * time.Minute, 4
 	dailyReminder                = 24 * time.Hour
 )
@@ -28,7 +28,7 @@ func IsTask(kind master.AlertKind) bool {
 
 var alertKinds = map[Action][]master.AlertKind{Close: {AlertClose, AlertCloseNow}, Reopen: {AlertReopen}}
 
-func (r reviewer) urgent(t Task) bool { return t.Action == Close && t.Nights.Overlaps(r.pressing) }
+func (r reviewer) urgent(t Task) bool { return t.Action == Close && t.Nights.Overlaps(r.highRisk) }
 
 func (r reviewer) nextReminder(t Task) time.Time {
 	if r.urgent(t) {
@@ -40,7 +40,7 @@ func (r reviewer) nextReminder(t Task) time.Time {
 // alert replaces the task's alert with a new one, so that the host is told again
 // even if they dismissed the last.
 func (r reviewer) alert(ctx context.Context, t Task) error {
-	if err := r.silence(ctx, t.Action); err != nil {
+	if err := r.clearAlerts(ctx, t.Action); err != nil {
 		return err
 	}
 	a := r.connection.Alert(alertKinds[t.Action][0], "", refusal.Message{})
@@ -63,7 +63,7 @@ func (r reviewer) narrowAlert(ctx context.Context, t Task) error {
 	return nil
 }
 
-func (r reviewer) silence(ctx context.Context, action Action) error {
+func (r reviewer) clearAlerts(ctx context.Context, action Action) error {
 	for _, kind := range alertKinds[action] {
 		if err := master.ClearAlert(ctx, r.tx, r.connection.Alert(kind, "", refusal.Message{})); err != nil {
 			return err

@@ -32,10 +32,10 @@ func (r Registry) RestartHandovers(ctx context.Context, tx pgx.Tx, e *master.Edi
 		// Sold nights too, since a cancellation would put them on sale.
 		a.Pending = a.Nights.Minus(a.Waiting).Intersect(dates).From(p.Tonight(e.Now()))
 		h, err := routes.Handover(ctx, tx, a, e.Now())
-		if err == nil {
-			err = e.UndoHandover(ctx, a.Allotment, h.Pending.Minus(h.ready()))
-		}
 		if err != nil {
+			return err
+		}
+		if err := e.UndoHandover(ctx, a.Allotment, h.Pending.Minus(h.ready())); err != nil {
 			return err
 		}
 	}
