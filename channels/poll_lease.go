@@ -10,6 +10,7 @@ import (
 
 	"nightbook/internal/infra/queue"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -43,22 +44,22 @@ func BeginPoll(ctx context.Context, q master.Querier, id master.ConnectionID) (P
 
 // BeginPollWith is BeginTurn in the same round trip as the poller's own reads, which follow it.
 func BeginPollWith(ctx context.Context, q master.Querier, id master.ConnectionID, reads *pgx.Batch) (PollLease, error) {
-	var t PollLease
+	var l PollLease
 	batch := &pgx.Batch{}
 	batch.Queue(`UPDATE connections c SET ticket = ticket + 1 WHERE id = $1 RETURNING `+connectionColumns+`, ticket, nightbook_now()`, id).
 		QueryRow(func(row pgx.Row) (err error) {
-			t.Connection, err = scanConnection(row, &t.Ticket, &t.Began)
+			l.Connection, err = scanConnection(row, &l.Ticket, &l.Began)
 			return err
 		})
 	batch.QueuedQueries = append(batch.QueuedQueries, reads.QueuedQueries...)
 	err := q.SendBatch(ctx, batch).Close()
-	return t, err
+	return l, err
 }
 
 // Succeed claims the right to apply the poll in tx, records it as good and
 // schedules the next. It reports whether the poll before it had failed.
-func (t PollLease) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afterFailure bool, err error) {
-	failures, now, err := t.lock(ctx, tx)
+func (l PollLease) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) (afterFailure bool, err error) {
+	failures, now, err := l.lock(ctx, tx)
 	if err != nil {
 		return false, err
 	}
@@ -66,22 +67,22 @@ func (t PollLease) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) 
 		UPDATE connections SET applied_ticket = $2, succeeded_at = $3, poll_at = $4, failures = 0, failing_since = NULL,
 			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END,
 			partial_since = CASE WHEN $5 THEN coalesce(partial_since, $3) END
-		WHERE id = $1`, t.Connection.ID, t.Ticket, now, now.Add(queue.Jitter(every)), t.Partial, t.Began)
+		WHERE id = $1`, l.Connection.ID, l.Ticket, now, now.Add(queue.Jitter(every)), l.Partial, l.Began)
 	return failures > 0, err
 }
 
 // SucceedUnchanged is Succeed in one round trip, for a healthy connection whose poll needs
 // no applying. That is so if the query, with the connection as $1 and its own arguments
 // from $7, gives the time by which to poll again. Otherwise it does nothing, and says so.
-func (t PollLease) SucceedUnchanged(ctx context.Context, q master.Querier, every time.Duration, query string, args ...any) (done bool, err error) {
+func (l PollLease) SucceedUnchanged(ctx context.Context, q master.Querier, every time.Duration, query string, args ...any) (done bool, err error) {
 	batch := &pgx.Batch{}
 	// A statement of its own, so that the next sees what the last holder of the lock committed.
-	batch.Queue(`SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, t.Connection.ID)
+	batch.Queue(`SELECT FROM connections WHERE id = $1 FOR NO KEY UPDATE`, l.Connection.ID)
 	batch.Queue(`
 		UPDATE connections SET applied_ticket = $2, succeeded_at = nightbook_now(), poll_at = least(nightbook_now() + $3::interval, idle.until),
 			read_at = CASE WHEN $4 THEN read_at ELSE $5 END, partial_since = CASE WHEN $4 THEN coalesce(partial_since, $5) END
 		FROM (`+query+`) idle (until) WHERE id = $1 AND applied_ticket < $2 AND failures = 0 AND nightbook_now() <= $6`,
-		append([]any{t.Connection.ID, t.Ticket, queue.Jitter(every), t.Partial, t.Began, t.Began.Add(pollLeaseLength)}, args...)...).
+		append([]any{l.Connection.ID, l.Ticket, queue.Jitter(every), l.Partial, l.Began, l.Began.Add(pollLeaseLength)}, args...)...).
 		Exec(func(tag pgconn.CommandTag) error {
 			done = tag.RowsAffected() == 1
 			return nil
@@ -108,8 +109,8 @@ func IsPollFailure(err error) bool {
 }
 
 // Fail records a failed poll and backs off, but never gives up.
-func (t PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Duration) error {
-	failures, now, err := t.lock(ctx, tx)
+func (l PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.Duration) error {
+	failures, now, err := l.lock(ctx, tx)
 	if err != nil {
 		return err
 	}
@@ -117,20 +118,20 @@ func (t PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.D
 	_, err = tx.Exec(ctx, `
 		UPDATE connections SET failed_at = $2, last_error = $3, failures = failures + 1,
 			failing_since = coalesce(failing_since, $2), poll_at = $4, quiet_until = nullif($5::timestamptz, $2)
-		WHERE id = $1`, t.Connection.ID, now, f.Reason, now.Add(wait), now.Add(f.RetryAfter))
+		WHERE id = $1`, l.Connection.ID, now, f.Reason, now.Add(wait), now.Add(f.RetryAfter))
 	return err
 }
 
-func (t PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time, err error) {
+func (l PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time, err error) {
 	var applied int64
 	err = tx.QueryRow(ctx, `SELECT applied_ticket, failures, nightbook_now() FROM connections WHERE id = $1 FOR NO KEY UPDATE`,
-		t.Connection.ID).Scan(&applied, &failures, &now)
+		l.Connection.ID).Scan(&applied, &failures, &now)
 	switch {
 	case err != nil:
 		return 0, now, orMissing(err)
-	case t.Ticket <= applied:
+	case l.Ticket <= applied:
 		return 0, now, ErrOvertaken
-	case now.Sub(t.Began) > pollLeaseLength:
+	case now.Sub(l.Began) > pollLeaseLength:
 		return 0, now, ErrLeaseExpired
 	}
 	return failures, now, nil

@@ -59,8 +59,8 @@ func (s Sender) Run(ctx context.Context) {
 func (s Sender) PushDue(ctx context.Context) error {
 	leases, err := s.lease(ctx, maxPushesInFlight)
 	var workers sync.WaitGroup
-	for _, h := range leases {
-		workers.Go(func() { h.work(ctx) })
+	for _, l := range leases {
+		workers.Go(func() { l.work(ctx) })
 	}
 	workers.Wait()
 	return err
@@ -114,10 +114,10 @@ func (s Sender) lease(ctx context.Context, limit int) ([]*pushLease, error) {
 		FROM due JOIN connections c ON c.id = due.connection_id WHERE p.connection_id = due.connection_id
 		RETURNING `+connectionColumns+`, p.lease`, limit, pushLeaseLength, KindsOf[Pusher](s.Drivers))
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (*pushLease, error) {
-		h := &pushLease{Sender: s, renewed: asked}
+		l := &pushLease{Sender: s, renewed: asked}
 		var err error
-		h.connection, err = scanConnection(row, &h.number)
-		return h, err
+		l.connection, err = scanConnection(row, &l.number)
+		return l, err
 	})
 }
 
@@ -142,42 +142,42 @@ type pushLease struct {
 const holding = `EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2 AND lease_until > nightbook_now() AND paused = '')`
 
 // work sends until nothing is due, and ends the lease.
-func (h *pushLease) work(ctx context.Context) {
-	err := h.pushAll(ctx)
+func (l *pushLease) work(ctx context.Context) {
+	err := l.pushAll(ctx)
 	if err != nil && ctx.Err() == nil && !errors.Is(err, errLeaseLost) {
 		// Leaving the lease to run out keeps a fault of ours from becoming a busy loop.
-		h.Log.Error("a push was not recorded; it is tried again when its lease ends", "connection", h.connection.ID, "error", err)
+		l.Log.Error("a push was not recorded; it is tried again when its lease ends", "connection", l.connection.ID, "error", err)
 		return
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	_, err = h.Pool.Exec(ctx, `UPDATE pushers SET lease_until = NULL WHERE connection_id = $1 AND lease = $2`, h.connection.ID, h.number)
+	_, err = l.Pool.Exec(ctx, `UPDATE pushers SET lease_until = NULL WHERE connection_id = $1 AND lease = $2`, l.connection.ID, l.number)
 	if err != nil {
-		h.Log.Debug("a lease is left to run out", "connection", h.connection.ID, "error", err)
+		l.Log.Debug("a lease is left to run out", "connection", l.connection.ID, "error", err)
 	}
 }
 
-func (h *pushLease) pushAll(ctx context.Context) error {
+func (l *pushLease) pushAll(ctx context.Context) error {
 	for {
-		pushed, err := h.step(ctx)
+		pushed, err := l.step(ctx)
 		if err != nil || !pushed {
 			return err
 		}
 	}
 }
 
-func (h *pushLease) renew(ctx context.Context, stream Stream, gap time.Duration) error {
-	if gap == 0 && time.Since(h.renewed) < (pushLeaseLength-PushTimeout)/2 {
+func (l *pushLease) renew(ctx context.Context, stream Stream, gap time.Duration) error {
+	if gap == 0 && time.Since(l.renewed) < (pushLeaseLength-PushTimeout)/2 {
 		return nil // There is time for a whole request yet.
 	}
-	h.renewed = time.Now()
-	tag, err := h.Pool.Exec(ctx, `
+	l.renewed = time.Now()
+	tag, err := l.Pool.Exec(ctx, `
 		WITH spaced AS (
 			UPDATE streams SET not_before = nightbook_now() + $5::interval
 			WHERE connection_id = $1 AND stream = $4 AND $5::interval > '0' AND `+holding+`)
 		UPDATE pushers SET lease_until = nightbook_now() + $3::interval
 		WHERE connection_id = $1 AND lease = $2 AND lease_until > nightbook_now() AND paused = ''`,
-		h.connection.ID, h.number, pushLeaseLength, stream, gap)
+		l.connection.ID, l.number, pushLeaseLength, stream, gap)
 	if err != nil {
 		return err
 	}

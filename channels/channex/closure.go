@@ -131,7 +131,7 @@ func (s *Service) closeRooms(ctx context.Context, c *closure) error {
 	return nil
 }
 
-// bookingsLeft returns an alert for each booking that has come to Channex's feed since the last look.
+// bookingsLeft returns an alert for each booking that has come to Channex's feed since the final poll.
 func (c *closure) bookingsLeft(ctx context.Context) ([]master.Alert, error) {
 	ctx, cancel := context.WithTimeout(ctx, channels.FetchTimeout)
 	defer cancel()
