@@ -21,7 +21,8 @@ type doctorCommand struct {
 func (cmd *doctorCommand) Run(ctx context.Context, c console) error {
 	report, opened := doctor.CheckSettings(cmd.Settings), false
 	err := cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		if opened = true; cmd.Mend {
+		opened = true
+		if cmd.Mend {
 			mended, err := d.App.RepairCalendars(ctx, commandLine)
 			if err != nil {
 				return err

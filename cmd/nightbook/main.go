@@ -48,7 +48,7 @@ func main() {
 	os.Exit(run(ctx, os.Args[1:], console{os.Stdin, os.Stdout, os.Stderr}))
 }
 
-// run returns the exit status: 1 if the command failed, 2 if it was misspoken.
+// run returns the exit status: 1 if the command failed, 2 if its arguments are wrong.
 func run(ctx context.Context, args []string, c console) int {
 	if len(args) == 0 {
 		args = []string{"--help"}
@@ -56,14 +56,14 @@ func run(ctx context.Context, args []string, c console) int {
 	parser := kong.Must(&commands{}, append(settings.Options(),
 		kong.Name("nightbook"), kong.Description("One master calendar for rooms that are listed on several booking sites."),
 		kong.Writers(c.out, c.err), kong.Vars{"version": daemon.Version()}, kong.BindTo(ctx, (*context.Context)(nil)), kong.Bind(c))...)
-	status := 2
 	command, err := parser.Parse(args)
-	if err == nil {
-		status, err = 1, command.Run()
-	}
 	if err != nil {
 		fmt.Fprintln(c.err, "nightbook:", err)
-		return status
+		return 2
+	}
+	if err := command.Run(); err != nil {
+		fmt.Fprintln(c.err, "nightbook:", err)
+		return 1
 	}
 	return 0
 }

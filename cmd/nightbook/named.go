@@ -45,15 +45,15 @@ func accountFor(ctx context.Context, a *app.App, role account.Role, text string)
 	accounts, err := a.Accounts(ctx, commandLine, master.Page[master.Account]{})
 	switch {
 	case err != nil:
+		return master.AccountID{}, err
 	case text != "":
 		return named("account", text, accounts, func(a master.Account) (master.AccountID, string) { return a.ID, a.Name })
 	case role != account.Host:
-	case len(accounts) == 1:
-		return accounts[0].ID, nil
+		return master.AccountID{}, nil
 	case len(accounts) == 0:
-		err = errors.New("there is no account for a host yet: set up first, or give --role operator")
-	default:
-		err = errors.New("there are several accounts: name the host's with --account")
+		return master.AccountID{}, errors.New("there is no account for a host yet: set up first, or give --role operator")
+	case len(accounts) > 1:
+		return master.AccountID{}, errors.New("there are several accounts: name the host's with --account")
 	}
-	return master.AccountID{}, err
+	return accounts[0].ID, nil
 }

@@ -63,7 +63,8 @@ func (cmd *syncCommand) Run(ctx context.Context, c console) error {
 		}
 		rows, failed := [][]any{{"CONNECTION", "SITE", "RESULT"}}, 0
 		for _, r := range results {
-			if rows = append(rows, []any{r.ID, r.Site, cmp.Or(r.Error, "ok")}); !r.OK {
+			rows = append(rows, []any{r.ID, r.Site, cmp.Or(r.Error, "ok")})
+			if !r.OK {
 				failed++
 			}
 		}

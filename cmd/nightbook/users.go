@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -41,9 +40,12 @@ type listUsers struct{ Installation }
 
 func (cmd *listUsers) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
-		people, peopleErr := d.App.People(ctx, commandLine, master.AccountID{}, "", master.Page[account.Person]{})
-		accounts, accountsErr := d.App.Accounts(ctx, commandLine, master.Page[master.Account]{})
-		if err := cmp.Or(peopleErr, accountsErr); err != nil {
+		people, err := d.App.People(ctx, commandLine, master.AccountID{}, "", master.Page[account.Person]{})
+		if err != nil {
+			return err
+		}
+		accounts, err := d.App.Accounts(ctx, commandLine, master.Page[master.Account]{})
+		if err != nil {
 			return err
 		}
 		names := map[master.AccountID]string{{}: "all"}
@@ -110,10 +112,13 @@ type OneUser struct {
 func (cmd *OneUser) withPerson(ctx context.Context, c console, f func(*app.App, account.PersonID) error) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
 		people, err := d.App.People(ctx, commandLine, master.AccountID{}, cmd.Email, master.Page[account.Person]{})
+		if err != nil {
+			return err
+		}
 		if i := slices.IndexFunc(people, func(p account.Person) bool { return p.Email == account.FoldEmail(cmd.Email) }); i >= 0 {
 			return f(d.App, people[i].ID)
 		}
-		return cmp.Or(err, fmt.Errorf("nobody signs in as %q; `nightbook users list` shows who does", cmd.Email))
+		return fmt.Errorf("nobody signs in as %q; `nightbook users list` shows who does", cmd.Email)
 	})
 }
 

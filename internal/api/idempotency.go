@@ -39,7 +39,8 @@ func (s *server) idempotent(next http.Handler) http.Handler {
 			next.ServeHTTP(w, r)
 			return
 		}
-		if key = strings.Trim(key, `"`); !validKey.MatchString(key) {
+		key = strings.Trim(key, `"`)
+		if !validKey.MatchString(key) {
 			s.problemFor(r.Context(), refusal.BadField(idempotencyHeader, "input.bad_idempotency_key")).write(w)
 			return
 		}

@@ -88,10 +88,10 @@ func (s *server) planRoutes() {
 	huma.Register(s.api, statement, func(ctx context.Context, in *statementQuery) (*csvOutput, error) {
 		var csv bytes.Buffer
 		dates, err := optionalRange(in.From, in.To)
-		if err == nil {
-			err = s.app.WriteStatement(ctx, caller(ctx), in.id(), dates, &csv)
-		}
 		if err != nil {
+			return nil, s.problemFor(ctx, err)
+		}
+		if err := s.app.WriteStatement(ctx, caller(ctx), in.id(), dates, &csv); err != nil {
 			return nil, s.problemFor(ctx, err)
 		}
 		return &csvOutput{"text/csv; charset=utf-8", `attachment; filename="statement.csv"`, csv.Bytes()}, nil

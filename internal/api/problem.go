@@ -123,7 +123,8 @@ func (s *server) problemFor(ctx context.Context, err error) *problem {
 		p.Errors = []fieldError{{refused.Field, refused.Message.String()}}
 	}
 	p.Nights, p.Stays, p.Refund = datesOf(refused.Nights), uuid.UUIDs(refused.Stays).Strings(), refused.Code == refusal.HoldLost
-	if p.Allotted = refused.Allotted; p.Allotted {
+	p.Allotted = refused.Allotted
+	if p.Allotted {
 		p.Detail += ", because of an allotment; it can be overridden, at the risk of a double sale"
 	}
 	return p

@@ -15,9 +15,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
-	"nightbook/internal/account"
 	"nightbook/internal/app"
-	"nightbook/master"
 )
 
 // Options configure the handler.
@@ -90,7 +88,7 @@ func New(a *app.App, opts Options) http.Handler {
 	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { writeText(w, "ok\n") })
 	mux.HandleFunc("GET /readyz", s.ready)
 	mux.Handle("/", opts.Pages)
-	return endStalled(a.Ready, s.observe(shed(mux)))
+	return endStalled(a.Ready, s.logRequests(limitInFlight(mux)))
 }
 
 func (s *server) ready(w http.ResponseWriter, r *http.Request) {
@@ -113,54 +111,4 @@ func schemaName(t reflect.Type, hint string) string {
 	name := strings.ReplaceAll(huma.DefaultSchemaNamer(t, hint), "JSON", "")
 	first := min(1, len(name))
 	return strings.ToUpper(name[:first]) + name[first:]
-}
-
-// operation describes a route.
-type operation struct {
-	id      string
-	route   string // The method, a space and the path.
-	summary string
-	detail  string
-	creates bool // It answers 201.
-}
-
-type output[T any] struct{ Body T }
-
-// handle registers a route that answers with JSON.
-func handle[In, Out any](s *server, op operation, f func(context.Context, account.Token, *In) (Out, error)) {
-	huma.Register(s.api, op.describe(), func(ctx context.Context, in *In) (*output[Out], error) {
-		out, err := f(ctx, caller(ctx), in)
-		if err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		return &output[Out]{out}, nil
-	})
-}
-
-// action registers a route that takes the id in its path and nothing else.
-func action[Key, Item, JSON any](s *server, op operation, f func(context.Context, account.Token, master.ID[Key]) (Item, error), convert func(Item) JSON) {
-	handle(s, op, func(ctx context.Context, who account.Token, in *PathID[Key]) (JSON, error) {
-		item, err := f(ctx, who, in.id())
-		return convert(item), err
-	})
-}
-
-func (op operation) describe() huma.Operation {
-	method, path, _ := strings.Cut(op.route, " ")
-	described := huma.Operation{
-		OperationID: op.id, Method: method, Path: path, Summary: op.summary, Description: op.detail,
-		Tags: []string{strings.Split(path, "/")[2]}, DefaultStatus: http.StatusOK, MaxBodyBytes: maxBody + 1,
-	}
-	if op.creates {
-		described.DefaultStatus = http.StatusCreated
-	}
-	if strings.HasPrefix(path, app.GuestPath) {
-		described.Security = []map[string][]string{{}} // The link is the credential.
-	} else if method == http.MethodPost {
-		described.Parameters = []*huma.Param{{
-			Name: idempotencyHeader, In: "header", Schema: &huma.Schema{Type: huma.TypeString},
-			Description: "A repeat with the same key gets the first answer, for 48 hours.",
-		}}
-	}
-	return described
 }

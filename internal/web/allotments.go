@@ -107,7 +107,8 @@ func (view *allotmentsView) add(v *visit, h channels.Handover, room string) {
 			i, view.Waits = len(view.Waits), append(view.Waits, wait{Site: site, Step: holdup.Step, Stuck: holdup.Stuck})
 		}
 		w := &view.Waits[i]
-		if w.Rooms = appendMissing(w.Rooms, room); holdup.Due.After(w.Due) && holdup.Due.After(v.Now) {
+		w.Rooms = appendMissing(w.Rooms, room)
+		if holdup.Due.After(w.Due) && holdup.Due.After(v.Now) {
 			w.Due = holdup.Due
 		}
 	}

@@ -55,7 +55,10 @@ func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
 		return claimView{}, err
 	}
 	rooms, err := v.rooms(p.ID)
-	if err == nil && len(rooms) == 0 {
+	if err != nil {
+		return claimView{}, err
+	}
+	if len(rooms) == 0 {
 		return claimView{}, detourError(propertyPath(p.ID) + "/rooms")
 	}
 	view := claimView{Property: p, Rooms: roomChoices(rooms), Dates: picked, Waivers: v.waivers()}
@@ -64,7 +67,7 @@ func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
 	if picked.From == 0 || picked.Empty() {
 		view.Dates = v.walkInDates()
 	}
-	return view, err
+	return view, nil
 }
 
 func (v *visit) stayDates() night.Range {
@@ -78,18 +81,19 @@ func (s *server) bookingForm(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if v.refusal != nil {
-		for _, id := range v.refusal.Stays {
-			stay, err := s.app.Stay(v.ctx, v.who, master.StayID(id))
-			if err != nil {
-				return err
-			}
-			view.SameGuest = append(view.SameGuest, choice{Value: id.String(), Label: v.look(stay).What, Hint: v.Stay(stay.Dates)})
-		}
-	} else if nights, err := s.app.Nights(v.ctx, v.who, view.Room, view.Dates); err == nil { // There may be no room yet.
+	if v.refusal == nil {
+		nights, _ := s.app.Nights(v.ctx, v.who, view.Room, view.Dates) // There may be no room yet, and then no quote.
 		for _, n := range nights {
 			view.Quote += n.Price
 		}
+		return v.render("book", view)
+	}
+	for _, id := range v.refusal.Stays {
+		stay, err := s.app.Stay(v.ctx, v.who, master.StayID(id))
+		if err != nil {
+			return err
+		}
+		view.SameGuest = append(view.SameGuest, choice{Value: id.String(), Label: v.look(stay).What, Hint: v.Stay(stay.Dates)})
 	}
 	return v.render("book", view)
 }
@@ -103,15 +107,18 @@ func (s *server) book(v *visit) error {
 	if err := v.valid("room", "check_in", "check_out"); err != nil {
 		return err
 	}
-	claim, done := func() (app.Claimed, error) { return s.app.Book(v.ctx, v.who, c, sameGuest) }, "book.done"
 	if v.checked("hold") {
-		claim, done = func() (app.Claimed, error) { return s.app.Hold(v.ctx, v.who, c) }, "book.held"
+		hold, err := s.app.Hold(v.ctx, v.who, c)
+		if err != nil {
+			return err
+		}
+		return v.showClaimed(hold, v.T("book.held"))
 	}
-	stay, err := claim()
+	booking, err := s.app.Book(v.ctx, v.who, c, sameGuest)
 	if err != nil {
 		return err
 	}
-	return v.showClaimed(stay, v.T(done))
+	return v.showClaimed(booking, v.T("book.done"))
 }
 
 // showClaimed leads to a stay's page, and names the sites that may have sold its nights unseen.
@@ -126,24 +133,4 @@ func (v *visit) showClaimed(stay app.Claimed, notice string) error {
 		notice = warningMark + notice
 	}
 	return v.redirect(stayPath(stay.ID), notice)
-}
-
-func (s *server) blockForm(v *visit) error {
-	view, err := s.claimForm(v, v.nights())
-	if err != nil {
-		return err
-	}
-	return v.render("block", view)
-}
-
-func (s *server) block(v *visit) error {
-	c := master.Claim{Room: idField[master.Room](v, "room"), Dates: v.nights(), Units: v.units(), StayDetails: master.StayDetails{Note: v.text("note")}}
-	if err := v.validNights("room"); err != nil {
-		return err
-	}
-	block, err := s.app.Block(v.ctx, v.who, c)
-	if err != nil {
-		return err
-	}
-	return v.redirect(calendarPath(block.Property, block.Dates.From), v.T("block.done", "Nights", v.Nights(block.Nights)))
 }

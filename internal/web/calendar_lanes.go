@@ -115,7 +115,8 @@ func (d roomDrawing) night(i int) calendarCell {
 	switch {
 	case n.Cause == "":
 		cell.Class, cell.Text = "free "+day.Class, d.Amount(n.Price, d.view.Property.Currency)
-		if what = cell.Text + ", " + d.T("calendar.free"); d.room.Units > 1 {
+		what = cell.Text + ", " + d.T("calendar.free")
+		if d.room.Units > 1 {
 			cell.Small = d.T("calendar.left", "Count", n.Available)
 			what = cell.Small + " " + what
 		}

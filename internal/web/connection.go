@@ -35,7 +35,7 @@ func connectionID(v *visit) master.ConnectionID { return pathID[master.Connectio
 func (v *visit) connection() (app.Connection, error) {
 	c, err := v.server.app.Connection(v.ctx, v.who, connectionID(v))
 	if err == nil {
-		_, err = v.enter(c.Property)
+		_, err = v.enterProperty(c.Property)
 	}
 	return c, err
 }

@@ -136,13 +136,13 @@ func (s *server) demoCancel(v *visit) error {
 func (s *server) demoImport(v *visit) error {
 	number, _ := strconv.Atoi(v.r.PathValue("number")) // No listing is numbered zero.
 	view, err := s.demoRoom(v)
-	if err == nil {
-		err = v.valid("link")
-	}
-	if err == nil {
-		err = s.Demo.Import(v.ctx, number, v.text("link"))
-	}
 	if err != nil {
+		return err
+	}
+	if err := v.valid("link"); err != nil {
+		return err
+	}
+	if err := s.Demo.Import(v.ctx, number, v.text("link")); err != nil {
 		return err
 	}
 	return v.redirect(view.Path, v.T("demo.did_import"))

@@ -57,7 +57,8 @@ func (s *server) askForDestination(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if view.Accounts = accounts.Choices(); len(accounts) == 1 { // An operator who is also the only host.
+	view.Accounts = accounts.Choices()
+	if len(accounts) == 1 { // An operator who is also the only host.
 		view.Account = view.Accounts[0].Value
 	}
 	return v.render("destination_new", view)

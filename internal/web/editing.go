@@ -6,11 +6,11 @@ import (
 	"strings"
 )
 
-// shownPrefix names the hidden twin of a field, which holds the value that its page showed.
+// shownPrefix names the hidden companion of a field, which holds the value that its page showed.
 const shownPrefix = "shown."
 
-// editing is [drawing.action] for a form that edits something which others can change too.
-func (d *drawing) editing(parts ...any) string {
+// editing is [renderer.action] for a form that edits something which others can change too.
+func (d *renderer) editing(parts ...any) string {
 	path := d.action(parts...)
 	d.edits = true
 	return path
@@ -20,7 +20,8 @@ func (d *drawing) editing(parts ...any) string {
 func comparableText(values []string) string {
 	plain := []string{}
 	for _, value := range values {
-		if value = strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n")); value != "" {
+		value = strings.TrimSpace(strings.ReplaceAll(value, "\r\n", "\n"))
+		if value != "" {
 			plain = append(plain, value)
 		}
 	}
@@ -29,10 +30,10 @@ func comparableText(values []string) string {
 	return string(text)
 }
 
-// catchUp brings a form from an older view up to date, by what show draws now. A field that
+// mergeEdit brings a form from an older view up to date, by what show draws now. A field that
 // its sender left alone takes its present value. One that somebody else has changed too is a
 // mistake, which sending the form again overrules.
-func (v *visit) catchUp(show handler) error {
+func (v *visit) mergeEdit(show handler) error {
 	if !v.isEdit() {
 		return nil
 	}

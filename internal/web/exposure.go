@@ -18,20 +18,20 @@ func (v *visit) exposure(id master.StayID) (exposure.Exposure, error) {
 	return v.server.app.Exposure(v.ctx, v.who, id)
 }
 
-// windowView is the first few open tasks and exposed stays.
-type windowView struct {
+// exposureSummary is the first few open tasks and exposed stays.
+type exposureSummary struct {
 	Tasks                   []taskView
 	Exposed                 []exposure.Exposure
 	MoreTasks, ExposedCount int
 }
 
-func (v *visit) window(property master.PropertyID) (windowView, error) {
+func (v *visit) exposureSummary(property master.PropertyID) (exposureSummary, error) {
 	a := v.server.app
 	tasks, tasksErr := v.openTasks(property)
 	exposed, exposedErr := a.Exposures(v.ctx, v.who, property, master.Page[master.Stay]{Limit: shownToday})
 	count, countErr := a.CountExposed(v.ctx, v.who, property)
 	shown := min(len(tasks), shownToday)
-	return windowView{tasks[:shown], stillExposed(exposed), len(tasks) - shown, count}, cmp.Or(tasksErr, exposedErr, countErr)
+	return exposureSummary{tasks[:shown], stillExposed(exposed), len(tasks) - shown, count}, cmp.Or(tasksErr, exposedErr, countErr)
 }
 
 // stillExposed drops the stays whose sites have heard in the last few seconds.
@@ -49,15 +49,15 @@ func (s *server) showExposures(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if err := foresee(v, listed, func(e exposure.Exposure) master.RoomID { return e.Stay.Room }); err != nil {
+	if err := preloadPlaces(v, listed, func(e exposure.Exposure) master.RoomID { return e.Stay.Room }); err != nil {
 		return err
 	}
 	shown, more := paged(v, listed, func(e exposure.Exposure) master.StayID { return e.Stay.ID })
 	return v.render("exposures", exposuresView{stillExposed(shown), more})
 }
 
-// sellers names the sites that are still selling a stay's nights.
-func (v *visit) sellers(e exposure.Exposure) string {
+// stillSelling names the sites that are still selling a stay's nights.
+func (v *visit) stillSelling(e exposure.Exposure) string {
 	var names []string
 	for _, s := range e.Sites {
 		if name := v.site(s.Connection.Site).Name; s.State == exposure.Selling && !slices.Contains(names, name) {
@@ -67,8 +67,8 @@ func (v *visit) sellers(e exposure.Exposure) string {
 	return v.List(names)
 }
 
-// standing says when a site heard of a stay, or when it is likely to.
-func (v *visit) standing(e exposure.Exposure, s exposure.Site) string {
+// exposureText says when a site heard of a stay, or when it is likely to.
+func (v *visit) exposureText(e exposure.Exposure, s exposure.Site) string {
 	switch next := s.FetchSchedule.Next(); {
 	case s.State == exposure.Told && s.Connection.Room.IsZero():
 		return v.T("exposure.acknowledged")
@@ -95,8 +95,8 @@ func (v *visit) standing(e exposure.Exposure, s exposure.Site) string {
 	}
 }
 
-// cure says what would make a site stop selling.
-func (v *visit) cure(s exposure.Site) string {
+// remedyText says what would make a site stop selling.
+func (v *visit) remedyText(s exposure.Site) string {
 	name := v.site(s.Connection.Site)
 	if profile, _ := v.server.app.Sites().Get(s.Connection.Site); s.Remedy == exposure.Refresh && profile.RefreshButton != "" {
 		return v.T("alert.refresh.press", "Site", name, "Button", profile.RefreshButton)

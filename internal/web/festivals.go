@@ -145,13 +145,13 @@ func (s *server) festivalPlan(v *visit) error {
 
 func (s *server) beginFestival(v *visit) error {
 	p, d, err := s.festivalDetails(v)
-	if err == nil {
-		err = v.validNights()
-	}
-	if err == nil {
-		_, err = s.app.BeginFestival(v.ctx, v.who, p.ID, d, v.text("plan"))
-	}
 	if err != nil {
+		return err
+	}
+	if err := v.validNights(); err != nil {
+		return err
+	}
+	if _, err := s.app.BeginFestival(v.ctx, v.who, p.ID, d, v.text("plan")); err != nil {
 		return err
 	}
 	return v.redirect(festivalsPath(p.ID), v.T("festival.begun"))

@@ -24,7 +24,7 @@ type field struct {
 	Prefix             string // Such as a currency's sign.
 	Required, Optional bool
 	Choices            []choice
-	// Shown is set in a form that edits; see [visit.catchUp].
+	// Shown is set in a form that edits; see [visit.mergeEdit].
 	Shown         string
 	presentValues []string
 }
@@ -35,31 +35,31 @@ type choice struct{ Value, Label, Hint string }
 // Has reports whether a choice is selected.
 func (f *field) Has(c choice) bool { return slices.Contains(f.Values, c.Value) }
 
-// drawing follows a page's forms while its template runs.
-type drawing struct {
+// renderer follows a page's forms while its template runs.
+type renderer struct {
 	*visit
 
 	frame  *frame
 	form   string          // The path of the form being drawn.
 	ids    map[string]bool // Those of the fields so far.
 	resent bool            // The form being drawn is the one that was refused.
-	edits  bool            // It began with [drawing.editing].
+	edits  bool            // It began with [renderer.editing].
 	placed map[string]bool // The fields whose problems have been shown beside them.
 }
 
-func (v *visit) draw(f *frame) *drawing {
-	return &drawing{visit: v, frame: f, ids: map[string]bool{}, placed: map[string]bool{}}
+func (v *visit) newRenderer(f *frame) *renderer {
+	return &renderer{visit: v, frame: f, ids: map[string]bool{}, placed: map[string]bool{}}
 }
 
 // action begins a form, and returns its path.
-func (d *drawing) action(parts ...any) string {
+func (d *renderer) action(parts ...any) string {
 	path := joined(parts...)
 	d.form, d.resent, d.edits = path, d.posted(path), false
 	return path
 }
 
 // posted reports whether the form with that path has just been sent.
-func (d *drawing) posted(parts ...any) bool {
+func (d *renderer) posted(parts ...any) bool {
 	return d.r.Method == http.MethodPost && d.r.URL.Path == joined(parts...)
 }
 
@@ -72,7 +72,7 @@ func joined(parts ...any) (path string) {
 
 // field describes a control that starts with the value, unless it is being drawn
 // again with what was typed. A zero value shows as empty.
-func (d *drawing) field(name, label string, value any) *field {
+func (d *renderer) field(name, label string, value any) *field {
 	f := &field{ID: d.fieldID(name), Name: name, Label: label, Type: "text", Values: texts(reflect.ValueOf(value))}
 	if d.edits {
 		f.Shown, f.presentValues = comparableText(f.Values), f.Values
@@ -99,7 +99,7 @@ func (d *drawing) field(name, label string, value any) *field {
 }
 
 // fieldID depends on no other form, so that a live page keeps what is being typed while forms come and go.
-func (d *drawing) fieldID(name string) string {
+func (d *renderer) fieldID(name string) string {
 	id := "f" + strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(d.form+" "+name))), 36)
 	for d.ids[id] {
 		id += "-"
@@ -124,7 +124,7 @@ func texts(value reflect.Value) (all []string) {
 }
 
 // summary returns what to say at the top of a page whose form was refused.
-func (d *drawing) summary() (lines []string) {
+func (d *renderer) summary() (lines []string) {
 	for _, p := range d.problems {
 		if !d.placed[p.field] && !slices.Contains(lines, p.text) {
 			lines = append(lines, p.text)
@@ -137,7 +137,7 @@ func (d *drawing) summary() (lines []string) {
 }
 
 // fieldFuncs refine a field in a pipeline: field NAME LABEL VALUE | required | hint TEXT.
-func (d *drawing) fieldFuncs() template.FuncMap {
+func (d *renderer) fieldFuncs() template.FuncMap {
 	return template.FuncMap{
 		"action": d.action, "editing": d.editing, "posted": d.posted, "field": d.field,
 		"required": func(f *field) *field { f.Required = true; return f },

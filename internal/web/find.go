@@ -41,7 +41,8 @@ func (s *server) find(v *visit) error {
 }
 
 func (s *server) search(v *visit, view *findView) (err error) {
-	if view.Matches, err = s.app.Search(v.ctx, v.who, view.Search); err != nil || len(view.Matches) > 0 {
+	view.Matches, err = s.app.Search(v.ctx, v.who, view.Search)
+	if err != nil || len(view.Matches) > 0 {
 		return err
 	}
 	searched, err := s.app.SearchArea(v.ctx, v.who, view.Search)

@@ -19,7 +19,7 @@ func (s *server) importRoutes(r routes) {
 	r.upload("/import", s.addUpload, s.showImport)
 	r.get("/import/templates/{name}", downloadTemplate)
 	r.get("/imports/{upload}", s.showUpload)
-	r.post("/imports/{upload}/dates", s.settleUpload, s.showUpload)
+	r.post("/imports/{upload}/dates", s.setUploadDateOrder, s.showUpload)
 	r.post("/imports/{upload}", s.confirmUpload, s.showUpload)
 	r.get("/imports/{upload}/links.csv", s.downloadReport("links.csv", func(_ *visit, r *importer.Report, w io.Writer) error { return r.WriteLinks(w) }))
 	r.get("/imports/{upload}/problems.csv", s.downloadReport("problems.csv", func(v *visit, r *importer.Report, w io.Writer) error {
@@ -63,7 +63,8 @@ func (s *server) addUpload(v *visit, files []importer.File) error {
 	id, err := s.app.AddUpload(v.ctx, v.who, files, opts)
 	if file, unreadable := errors.AsType[*importer.Unreadable](err); unreadable {
 		return v.mistake("", file.File+": "+v.Refusal(file.Reason))
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return v.redirect("/imports/"+id.String(), "")
@@ -107,7 +108,7 @@ func (s *server) showUpload(v *visit) error {
 	})
 }
 
-func (s *server) settleUpload(v *visit) error {
+func (s *server) setUploadDateOrder(v *visit) error {
 	id := pathID[importer.Upload](v, "upload")
 	if err := s.app.SetUploadDateOrder(v.ctx, v.who, id, importer.DateOrder(v.text("dates"))); err != nil {
 		return err

@@ -9,8 +9,8 @@ import (
 	"nightbook/internal/account"
 )
 
-// markCookie outlasts signing out: see [account.SignedIn].
-const markCookie = "device"
+// deviceCookie outlasts signing out: see [account.SignedIn].
+const deviceCookie = "device"
 
 func (s *server) loginRoutes(r routes) {
 	r = r.public()
@@ -28,14 +28,14 @@ func (s *server) loginRoutes(r routes) {
 
 func (v *visit) visitor() account.Visitor {
 	visitor := v.server.app.Visitor(v.r)
-	visitor.DeviceToken = v.cookie(markCookie)
+	visitor.DeviceToken = v.cookie(deviceCookie)
 	return visitor
 }
 
-// admit signs the browser in, in place of whoever it was signed in as.
-func (v *visit) admit(in account.SignedIn) error {
+// startSession signs the browser in, in place of whoever it was signed in as.
+func (v *visit) startSession(in account.SignedIn) error {
 	v.keepSession(in.Secret)
-	v.setCookie(markCookie, in.DeviceToken, preferenceLife)
+	v.setCookie(deviceCookie, in.DeviceToken, preferenceLife)
 	return v.endSession()
 }
 
@@ -97,17 +97,20 @@ func (s *server) signIn(v *visit) error {
 	in, err := s.app.SignIn(v.ctx, v.visitor(), v.text("email"), v.typed.Get("password"))
 	if errors.Is(err, account.ErrWrongPassword) {
 		return v.mistake("", v.T("login.wrong"))
-	} else if err == nil {
-		err = v.admit(in)
 	}
-	if err == nil {
-		v.session, err = s.app.Session(v.ctx, in.Secret)
+	if err != nil {
+		return err
 	}
-	if err == nil {
-		v.who = in.Person.Token()
-		v.chooseLanguage()
+	if err := v.startSession(in); err != nil {
+		return err
 	}
-	return err
+	v.session, err = s.app.Session(v.ctx, in.Secret)
+	if err != nil {
+		return err
+	}
+	v.who = in.Person.Token()
+	v.chooseLanguage()
+	return nil
 }
 
 func (s *server) logout(v *visit) error {
@@ -116,23 +119,4 @@ func (s *server) logout(v *visit) error {
 	}
 	v.keepSession("")
 	return v.redirect("/login", v.T("login.signed_out"))
-}
-
-type forgotView struct {
-	CanMail bool
-	SentTo  string
-}
-
-func (s *server) showForgot(v *visit) error {
-	return v.render("forgot", forgotView{CanMail: s.app.CanMail()})
-}
-
-func (s *server) askReset(v *visit) error {
-	if !s.app.CanMail() {
-		return s.showForgot(v)
-	}
-	if err := s.app.AskReset(v.ctx, v.visitor(), v.text("email"), string(v.Language)); err != nil {
-		return err
-	}
-	return v.render("forgot", forgotView{CanMail: true, SentTo: v.text("email")})
 }

@@ -23,7 +23,7 @@ func (s *server) signInAgain(v *visit, show handler) error {
 	if !v.signedIn() { // They may have signed in elsewhere meanwhile.
 		err := throttled(s.signIn, s.showLogin)(v)
 		if !v.signedIn() {
-			return v.orAgain(err, s.showLogin)
+			return v.redrawIfRefused(err, s.showLogin)
 		}
 	}
 	// What cannot be decoded leaves the form empty.

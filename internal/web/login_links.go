@@ -38,7 +38,8 @@ func (s *server) showLink(v *visit) error {
 	p, err := s.readLink(v)
 	if errors.Is(err, account.ErrDeadLink) {
 		return s.showDeadLink(v)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return v.render("login_link", linkView{v.r.URL.Path, p})
@@ -69,22 +70,28 @@ func (s *server) useLink(v *visit) error {
 	}
 	first := account.Person{Name: v.text("name"), Email: v.text("email")}
 	in, err := s.app.UseLink(v.ctx, v.visitor(), v.r.PathValue("token"), v.typed.Get("password"), first)
-	if err == nil {
-		err = v.admit(in)
-	}
-	if err == nil && v.cookie(languageCookie) != "" {
-		err = s.app.SetLanguage(v.ctx, in.Person.Token(), string(v.Language))
-	}
 	if err != nil {
 		return err
+	}
+	if err := v.startSession(in); err != nil {
+		return err
+	}
+	if v.cookie(languageCookie) != "" {
+		if err := s.app.SetLanguage(v.ctx, in.Person.Token(), string(v.Language)); err != nil {
+			return err
+		}
 	}
 	if was.Joined {
 		return v.redirect("/", v.T("me.password_changed"))
 	}
-	to := "/"
-	some, err := s.app.Properties(v.ctx, in.Person.Token(), master.Page[master.Property]{Limit: 1})
-	if err == nil && len(some) == 0 && app.MayManage(in.Person.Token()) {
-		to = "/properties/new"
+	return v.redirect(s.firstPage(v, in.Person.Token()), v.T("link.welcome", "Name", in.Person.Name))
+}
+
+// firstPage is where somebody who has just joined begins: at adding a property, if there is none and they may.
+func (s *server) firstPage(v *visit, who account.Token) string {
+	some, err := s.app.Properties(v.ctx, who, master.Page[master.Property]{Limit: 1})
+	if err != nil || len(some) > 0 || !app.MayManage(who) {
+		return "/"
 	}
-	return v.redirect(to, v.T("link.welcome", "Name", in.Person.Name))
+	return "/properties/new"
 }

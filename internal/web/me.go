@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"slices"
 
@@ -51,10 +50,11 @@ func (s *server) changePassword(v *visit) error {
 	in, err := s.app.ChangePassword(v.ctx, v.visitor(), v.session.Person, v.typed.Get("current"), v.typed.Get("password"))
 	if errors.Is(err, account.ErrWrongPassword) {
 		return v.mistake("current", v.T("me.wrong"))
-	} else if err == nil {
-		err = v.admit(in)
 	}
 	if err != nil {
+		return err
+	}
+	if err := v.startSession(in); err != nil {
 		return err
 	}
 	return v.redirect("/me", v.T("me.password_changed"))
@@ -64,7 +64,10 @@ func (s *server) changePassword(v *visit) error {
 func (s *server) signOutDevices(v *visit) error {
 	named := idField[account.Session](v, "session")
 	others, err := s.otherSessions(v)
-	if err = cmp.Or(err, v.valid()); err != nil {
+	if err != nil {
+		return err
+	}
+	if err := v.valid(); err != nil {
 		return err
 	}
 	var ids []account.SessionID

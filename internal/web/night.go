@@ -43,10 +43,10 @@ func (s *server) nightRoutes(r routes) {
 	override := func(name string, act func(*visit, night.Night) error) {
 		r.post(path+"/"+name, func(v *visit) error {
 			at, n, err := v.roomNight()
-			if err == nil {
-				err = act(v, n)
-			}
 			if err != nil {
+				return err
+			}
+			if err := act(v, n); err != nil {
 				return err
 			}
 			return v.redirect(nightPath(at.Room.ID, n), v.T("night.did_"+name))
@@ -102,7 +102,8 @@ func (s *server) nightPage(v *visit) error {
 		if err != nil {
 			return err
 		}
-		if needsManager := shown.Override == "open" || shown.Override == "unallot"; n < view.Tonight || at.Property.Retired || needsManager && !v.mayManage() {
+		needsManager := shown.Override == "open" || shown.Override == "unallot"
+		if n < view.Tonight || at.Property.Retired || needsManager && !v.mayManage() {
 			shown.Override = ""
 		}
 		view.Reasons = append(view.Reasons, shown)
@@ -143,6 +144,9 @@ func (s *server) reason(v *visit, r master.ClosureReason, n night.Night) (reason
 func (s *server) stayReason(v *visit, r master.ClosureReason, n night.Night) (reasonView, error) {
 	stay, look := r.Stay, v.look(r.Stay)
 	status, err := s.feedStatus(v, stay)
+	if err != nil {
+		return reasonView{}, err
+	}
 	view := reasonView{Icon: "stays", Link: stayPath(stay.ID), LinkText: v.T("night.see_stay"), Target: stay.ID}
 	key := "night.booked"
 	switch {
@@ -161,7 +165,7 @@ func (s *server) stayReason(v *visit, r master.ClosureReason, n night.Night) (re
 		view.Icon = look.Icon
 	}
 	view.Text = v.T(key, "Room", r.Room.Name, "Who", look.Title, "What", look.What, "Site", v.site(stay.Source), "Dates", v.Stay(stay.Dates))
-	return view, err
+	return view, nil
 }
 
 // feedStatus returns how a stay's feed stands, or nil if the stay is from none.
@@ -170,10 +174,10 @@ func (s *server) feedStatus(v *visit, stay master.Stay) (*reconcile.Status, erro
 		return nil, nil
 	}
 	c, err := s.app.Connection(v.ctx, v.who, stay.Connection)
-	switch {
-	case refusal.CodeOf(err) == refusal.NotFound, err == nil && c.Feed == nil:
+	if refusal.CodeOf(err) == refusal.NotFound {
 		return nil, nil
-	case err != nil:
+	}
+	if err != nil || c.Feed == nil {
 		return nil, err
 	}
 	return &c.Feed.Status, nil

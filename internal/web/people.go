@@ -60,8 +60,8 @@ func (s *server) showInvitation(v *visit) error {
 	return v.render("people_new", personView{Person: account.Person{Role: account.Host, Account: accountID, Language: string(v.Language)}, Accounts: accounts})
 }
 
-// grant reads the role and the account that a form gives. A host can give only their own.
-func (v *visit) grant() (account.Role, master.AccountID) {
+// roleAndAccount reads the role and the account that a form gives. A host can give only their own.
+func (v *visit) roleAndAccount() (account.Role, master.AccountID) {
 	role := account.Role(v.text("role"))
 	switch {
 	case v.who.Role == account.Host:
@@ -76,7 +76,7 @@ func (v *visit) grant() (account.Role, master.AccountID) {
 
 func (s *server) invite(v *visit) error {
 	p := account.Person{Name: v.text("name"), Email: v.text("email"), Language: v.text("language")}
-	p.Role, p.Account = v.grant()
+	p.Role, p.Account = v.roleAndAccount()
 	if err := v.valid("name", "email"); err != nil {
 		return err
 	}
@@ -141,7 +141,7 @@ func (s *server) savePerson(v *visit) error {
 	id := pathID[account.Person](v, "person")
 	role, accountID := v.who.Role, v.who.Account
 	if id != v.who.Person {
-		role, accountID = v.grant()
+		role, accountID = v.roleAndAccount()
 	}
 	if err := v.valid("name", "email"); err != nil {
 		return err

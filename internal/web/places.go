@@ -20,8 +20,8 @@ type places struct {
 	roomNames  map[master.RoomID]string // Of the page's property.
 }
 
-// learn spares a page that names many rooms a query for each.
-func (known *places) learn(properties []master.Property, rooms []master.Room) {
+// add spares a page that names many rooms a query for each.
+func (known *places) add(properties []master.Property, rooms []master.Room) {
 	for _, p := range properties {
 		remember(&known.properties, p.ID, p)
 	}
@@ -37,8 +37,8 @@ func remember[T any](cache *map[master.ID[T]]T, id master.ID[T], object T) {
 	(*cache)[id] = object
 }
 
-// foresee looks up at once the places of a list's items.
-func foresee[T any](v *visit, items []T, roomOf func(T) master.RoomID) error {
+// preloadPlaces looks up at once the places of a list's items.
+func preloadPlaces[T any](v *visit, items []T, roomOf func(T) master.RoomID) error {
 	var ids []master.RoomID
 	for _, item := range items {
 		if _, known := v.known.rooms[roomOf(item)]; !known {
@@ -49,7 +49,7 @@ func foresee[T any](v *visit, items []T, roomOf func(T) master.RoomID) error {
 		return nil
 	}
 	properties, rooms, err := v.server.app.PropertiesAndRooms(v.ctx, v.who, ids)
-	v.known.learn(properties, rooms)
+	v.known.add(properties, rooms)
 	return err
 }
 
@@ -94,7 +94,7 @@ func (v *visit) room() (place, error) {
 	if err != nil {
 		return place{}, err
 	}
-	p, err := v.enter(room.Property)
+	p, err := v.enterProperty(room.Property)
 	return place{room, p}, err
 }
 

@@ -14,8 +14,8 @@ import (
 type pricesView struct {
 	claimView
 
-	Weekdays  []choice
-	Priceless []string
+	Weekdays           []choice
+	SitesWithoutPrices []string
 	// These offer to confirm what the form has been refused for.
 	MayAddUnits, MayForce bool
 }
@@ -25,8 +25,8 @@ func (s *server) priceRoutes(r routes) {
 	r.post("/properties/{property}/prices", s.setPrices, managing(s.pricesForm))
 }
 
-// priceless names the sites that get no prices from us, for a property or for one of its rooms.
-func (s *server) priceless(v *visit, property master.PropertyID, room master.RoomID) ([]string, error) {
+// sitesWithoutPrices names the sites that get no prices from us, for a property or for one of its rooms.
+func (s *server) sitesWithoutPrices(v *visit, property master.PropertyID, room master.RoomID) ([]string, error) {
 	all, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: master.Scope{Property: property}, Room: room}, master.Page[master.Connection]{})
 	var sites []string
 	for _, c := range all {
@@ -51,7 +51,7 @@ func (s *server) pricesForm(v *visit) error {
 		day := time.Weekday((i + 1) % 7)
 		view.Weekdays = append(view.Weekdays, choice{Value: strconv.Itoa(int(day)), Label: v.Weekday(day)})
 	}
-	if view.Priceless, err = s.priceless(v, view.Property.ID, master.RoomID{}); err != nil {
+	if view.SitesWithoutPrices, err = s.sitesWithoutPrices(v, view.Property.ID, master.RoomID{}); err != nil {
 		return err
 	}
 	return v.render("prices", view)
@@ -85,7 +85,7 @@ func (s *server) setPrices(v *visit) error {
 		return v.mistake("weekdays", v.T("prices.no_night"))
 	}
 	notice := v.T("prices.done", "Count", len(changed))
-	sites, err := s.priceless(v, p.ID, room)
+	sites, err := s.sitesWithoutPrices(v, p.ID, room)
 	if len(sites) > 0 && (edit.Price != nil || edit.MinStay != nil) {
 		notice += " " + v.T("prices.change_there", "Sites", v.List(sites))
 	}

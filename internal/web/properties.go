@@ -51,13 +51,7 @@ func (s *server) newProperty(v *visit) error {
 	if v.who.Role != account.Operator {
 		return v.render("property_new", view)
 	}
-	accounts, err := s.app.Accounts(v.ctx, v.who, master.Page[master.Account]{Limit: accountsOffered})
-	if err == nil && !view.Account.IsZero() {
-		accounts = accounts[:0]
-		var named master.Account
-		named, err = s.app.Account(v.ctx, v.who, view.Account)
-		accounts = append(accounts, named)
-	}
+	accounts, err := s.accountsToOffer(v, view.Account)
 	if err != nil {
 		return err
 	}
@@ -65,6 +59,15 @@ func (s *server) newProperty(v *visit) error {
 		view.Accounts = append(view.Accounts, choice{Value: a.ID.String(), Label: a.Name})
 	}
 	return v.render("property_new", view)
+}
+
+// accountsToOffer returns only the account that was named, if one was.
+func (s *server) accountsToOffer(v *visit, named master.AccountID) ([]master.Account, error) {
+	if named.IsZero() {
+		return s.app.Accounts(v.ctx, v.who, master.Page[master.Account]{Limit: accountsOffered})
+	}
+	one, err := s.app.Account(v.ctx, v.who, named)
+	return []master.Account{one}, err
 }
 
 // propertyDetails reads a property's form into the fields that it has.

@@ -17,12 +17,12 @@ type questionView struct {
 	Title, Text string
 	Calendar    string
 	Next        string // The page to come back to.
-	// Twins is set for the questions about a stay, which are shown together for each connection.
-	Twins []twin
+	// SameGuests is set for the questions about a stay, which are shown together for each connection.
+	SameGuests []sameGuestView
 }
 
-// twin is a stay that may be the guest of a site's entry.
-type twin struct {
+// sameGuestView is a stay that may be the guest of a site's entry.
+type sameGuestView struct {
 	master.Stay
 
 	Question questionView
@@ -45,7 +45,7 @@ func (q questionView) Label(answer ground.Answer) string {
 
 // AllBookedThere reports whether every one of the twins can be answered so.
 func (q questionView) AllBookedThere() bool {
-	return !slices.ContainsFunc(q.Twins, func(t twin) bool { return !slices.Contains(t.Question.Answers, ground.BookedThere) })
+	return !slices.ContainsFunc(q.SameGuests, func(t sameGuestView) bool { return !slices.Contains(t.Question.Answers, ground.BookedThere) })
 }
 
 func isQuestion(a master.Alert) bool { return len(a.Answers) > 0 }
@@ -82,7 +82,8 @@ func (s *server) answerQuestions(v *visit) error {
 	}
 	said := v.T(questionView{Alert: last}.Label(ground.Answer(v.text("answer"))))
 	notice := v.T("question.answered", "Room", at.Room.Name, "Nights", v.Nights(nights), "Answer", said)
-	if settled = settled.Minus(nights); !settled.Empty() {
+	settled = settled.Minus(nights)
+	if !settled.Empty() {
 		notice = warningMark + notice + " " + v.T("question.answered_before", "Nights", v.Nights(settled))
 	}
 	return v.redirect(v.next("/today"), notice)
@@ -115,10 +116,10 @@ func (s *server) questions(v *visit, alerts []master.Alert, next string) (asked 
 		if err != nil {
 			return nil, err
 		}
-		asked[i].Nights, asked[i].Twins = asked[i].Nights.Union(a.Nights), append(asked[i].Twins, twin{stay, questionView{Alert: a, Next: next}, entry})
+		asked[i].Nights, asked[i].SameGuests = asked[i].Nights.Union(a.Nights), append(asked[i].SameGuests, sameGuestView{stay, questionView{Alert: a, Next: next}, entry})
 	}
 	for _, q := range asked {
-		slices.SortFunc(q.Twins, func(a, b twin) int { return a.Dates.From.Sub(b.Dates.From) })
+		slices.SortFunc(q.SameGuests, func(a, b sameGuestView) int { return a.Dates.From.Sub(b.Dates.From) })
 	}
 	return asked, nil
 }

@@ -25,7 +25,7 @@ var templateFiles embed.FS
 // pages has a pool of templates for each page, with the layout and the parts. A
 // visit takes one for itself, since it binds the template's functions to its reader.
 var pages = sync.OnceValue(func() map[string]*sync.Pool {
-	shared := template.Must(template.New("").Funcs(new(visit).draw(nil).funcs()).ParseFS(templateFiles, "templates/parts/*.html"))
+	shared := template.Must(template.New("").Funcs(new(visit).newRenderer(nil).funcs()).ParseFS(templateFiles, "templates/parts/*.html"))
 	names, _ := fs.Glob(templateFiles, "templates/*.html")
 	all := map[string]*sync.Pool{}
 	for _, name := range names {
@@ -48,7 +48,7 @@ func (v *visit) renderAs(status int, name string, data any) error {
 	t := pages()[name].Get().(*template.Template)
 	defer pages()[name].Put(t)
 	f := &frame{Once: cmp.Or(v.r.Header.Get(liveHeader), rand.Text())}
-	d := v.draw(f)
+	d := v.newRenderer(f)
 	t.Funcs(d.funcs())
 	// The content goes first, since it names the page and places its forms' problems.
 	var content, page bytes.Buffer
@@ -57,7 +57,7 @@ func (v *visit) renderAs(status int, name string, data any) error {
 	}
 	f.Content, f.Problems = template.HTML(content.String()), d.summary() //nolint:gosec // Escaped as it was rendered.
 	f.Live = v.r.Method == http.MethodGet && status == http.StatusOK     // The script reloads a page that has gone.
-	v.furnish(f)
+	v.fillFrame(f)
 	if err := t.ExecuteTemplate(&page, "layout", f); err != nil {
 		return err
 	}
@@ -72,7 +72,8 @@ var unbroken = strings.NewReplacer("–", "–\u2060")
 func (v *visit) zoned(say func(locale.Printer, time.Time) string) func(time.Time, ...*time.Location) string {
 	return func(t time.Time, zone ...*time.Location) string {
 		there := v.Printer
-		if there.Zone = cmp.Or(cmp.Or(zone...), v.Zone); there.Zone == nil {
+		there.Zone = cmp.Or(cmp.Or(zone...), v.Zone)
+		if there.Zone == nil {
 			there.Zone = v.homeZone()
 		}
 		return say(there, t)
@@ -80,7 +81,7 @@ func (v *visit) zoned(say func(locale.Printer, time.Time) string) func(time.Time
 }
 
 // funcs is all that templates can call.
-func (d *drawing) funcs() template.FuncMap {
+func (d *renderer) funcs() template.FuncMap {
 	funcs := template.FuncMap{
 		"t": d.T, "tOr": d.Or, "list": d.List, "sentence": d.Sentence, "money": d.Money, "amount": d.Amount, "message": d.Message,
 		"today": d.Today, "date": d.Date, "day": d.Day, "month": d.Month, "weekday": d.Weekday, "dates": d.Stay,
@@ -89,16 +90,16 @@ func (d *drawing) funcs() template.FuncMap {
 		"now":    func() time.Time { return d.Now },
 
 		"icon": icon, "static": staticURL, "join": joined, "pair": func(a, b any) [2]any { return [2]any{a, b} },
-		"site": d.site, "linkState": d.linkState, "hubText": d.hubText, "place": d.place, "roomName": d.roomName, "look": d.look, "happening": d.happening, "actor": d.actor, "note": d.note,
-		"exposure": d.exposure, "standing": d.standing, "cure": d.cure, "sellers": d.sellers, "mayManage": d.mayManage,
+		"site": d.site, "linkState": d.linkState, "hubText": d.hubText, "place": d.place, "roomName": d.roomName, "look": d.look, "historyText": d.historyText, "actor": d.actor, "note": d.note,
+		"exposure": d.exposure, "exposureText": d.exposureText, "remedyText": d.remedyText, "stillSelling": d.stillSelling, "mayManage": d.mayManage,
 		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
 		"left": d.leftAccount, "role": func() string { return string(d.who.Role) },
 
-		"house":   func() (house, error) { return d.house(d.frame.Section) },
-		"onceKey": func() string { return d.frame.Once },
-		"title":   func(text string) string { d.frame.Title = text; return text },
-		"section": func(name string) string { d.frame.Section = name; return "" },
-		"layout":  func(name string) string { d.frame.Layout = name; return "" },
+		"propertyHeader": func() (propertyHeader, error) { return d.propertyHeader(d.frame.Section) },
+		"onceKey":        func() string { return d.frame.Once },
+		"title":          func(text string) string { d.frame.Title = text; return text },
+		"section":        func(name string) string { d.frame.Section = name; return "" },
+		"layout":         func(name string) string { d.frame.Layout = name; return "" },
 	}
 	maps.Copy(funcs, d.fieldFuncs())
 	return funcs

@@ -23,8 +23,8 @@ func (s *server) rescueRoutes(r routes) {
 	r.get("/rescues", s.showQueue)
 	r.get("/rescues/{case}", s.showCase)
 	for path, act := range map[string]caseAction{
-		"take": s.takeCase, "handover": s.handOverCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
-		"notes": s.noteCase, "stays/{stay}": s.learnFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,
+		"take": s.takeCase, "handover": s.reassignCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
+		"notes": s.noteCase, "stays/{stay}": s.recordFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,
 		"offers": s.makeOffer, "other-offer": s.makeOffer, "offers/{offer}": s.answerForGuest,
 		"close": s.closeCase, "settle": s.closeCase, "undo": s.undoCase, "ledger": s.chargeCase,
 	} {
@@ -39,10 +39,10 @@ func (s *server) rescueRoutes(r routes) {
 func (s *server) onCase(act caseAction) handler {
 	return func(v *visit) error {
 		c, err := s.app.Case(v.ctx, v.who, pathID[master.Case](v, "case"))
-		if err == nil {
-			_, err = v.enter(c.Property)
-		}
 		if err != nil {
+			return err
+		}
+		if _, err := v.enterProperty(c.Property); err != nil {
 			return err
 		}
 		notice, err := act(v, c)
@@ -59,10 +59,10 @@ func (s *server) onCase(act caseAction) handler {
 
 // workCase runs f on the case, if the form could be read and has the required fields.
 func (s *server) workCase(v *visit, c master.Case, f func(*rescue.Work) error, required ...string) error {
-	err := v.valid(required...)
-	if err == nil {
-		_, err = s.app.WorkCase(v.ctx, v.who, c.ID, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return f(w) })
+	if err := v.valid(required...); err != nil {
+		return err
 	}
+	_, err := s.app.WorkCase(v.ctx, v.who, c.ID, func(_ context.Context, _ pgx.Tx, w *rescue.Work) error { return f(w) })
 	return err
 }
 
@@ -70,7 +70,7 @@ func (s *server) takeCase(v *visit, c master.Case) (string, error) {
 	return v.T("rescue.did_take"), s.workCase(v, c, func(w *rescue.Work) error { return w.Take(v.ctx) })
 }
 
-func (s *server) handOverCase(v *visit, c master.Case) (string, error) {
+func (s *server) reassignCase(v *visit, c master.Case) (string, error) {
 	to := idField[account.Token](v, "to")
 	if err := v.valid(); err != nil {
 		return "", err
@@ -110,7 +110,7 @@ func (s *server) noteCase(v *visit, c master.Case) (string, error) {
 	return v.T("rescue.did_note"), s.workCase(v, c, func(w *rescue.Work) error { return w.Note(v.ctx, v.text("note")) }, "note")
 }
 
-func (s *server) learnFacts(v *visit, c master.Case) (string, error) {
+func (s *server) recordFacts(v *visit, c master.Case) (string, error) {
 	facts := rescue.Facts{
 		Guest: v.guest(), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
 	}
@@ -119,10 +119,13 @@ func (s *server) learnFacts(v *visit, c master.Case) (string, error) {
 
 func (s *server) checkCase(v *visit, c master.Case) (string, error) {
 	_, failures, err := s.app.CheckCase(v.ctx, v.who, c.ID)
-	if err == nil && len(failures) > 0 {
-		err = v.mistake("", v.T("rescue.unread", "Sites", v.listSites(slices.Collect(maps.Keys(failures)))))
+	if err != nil {
+		return "", err
 	}
-	return v.T("rescue.did_check"), err
+	if len(failures) > 0 {
+		return "", v.mistake("", v.T("rescue.unread", "Sites", v.listSites(slices.Collect(maps.Keys(failures)))))
+	}
+	return v.T("rescue.did_check"), nil
 }
 
 func (s *server) answerCase(v *visit, c master.Case) (string, error) {

@@ -12,8 +12,8 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-// optionsAtHand is how many options show before the rest are folded away.
-const optionsAtHand = 4
+// optionsUnfolded is how many options show before the rest are folded away.
+const optionsUnfolded = 4
 
 // caseView is the page of one case.
 type caseView struct {
@@ -46,7 +46,7 @@ type caseView struct {
 	MayCharge         bool
 	Costs             []choice
 	Total, HostsTotal terms.Money
-	Story             story
+	Timeline          timeline
 
 	snoozable time.Duration // How much later the deadline can be.
 }
@@ -105,7 +105,7 @@ func (s *server) showCase(v *visit) error {
 	for _, cost := range rescue.Costs() {
 		c.Costs = append(c.Costs, choice{Value: string(cost), Label: v.T("cost." + string(cost))})
 	}
-	if err := cmp.Or(c.addOptions(v), c.addColleagues(v), c.addStory(v)); err != nil {
+	if err := cmp.Or(c.addOptions(v), c.addColleagues(v), c.addTimeline(v)); err != nil {
 		return err
 	}
 	return v.render("rescue", c)

@@ -29,17 +29,18 @@ type guestView struct {
 // Kept returns the nights that the guest would still spend where they had booked.
 func (g guestView) Kept(offered night.Range) night.Set { return g.ToCome.Minus(night.SetOf(offered)) }
 
-func (v *visit) speakToGuest() {
+func (v *visit) useGuestLanguage() {
 	v.Language = locale.Choose(v.r.Header.Get("Accept-Language"), v.cookie(languageCookie), v.text(guestLanguageField))
 }
 
 func (s *server) showGuestOffers(v *visit) error {
-	v.speakToGuest()
+	v.useGuestLanguage()
 	g, err := s.app.GuestView(v.ctx, v.r.PathValue("token"))
 	if refusal.CodeOf(err) == refusal.NotFound {
 		v.problems = nil
 		return v.renderAs(http.StatusNotFound, "guest", guestView{Mood: "expired"})
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	v.Zone = g.Home.Zone
@@ -62,7 +63,7 @@ func (s *server) showGuestOffers(v *visit) error {
 }
 
 func (s *server) answerAsGuest(v *visit) error {
-	v.speakToGuest()
+	v.useGuestLanguage()
 	token, accept := v.r.PathValue("token"), v.text("answer") == "accept"
 	offer := idField[rescue.Offer](v, "offer")
 	if err := v.valid("offer", "answer"); err != nil {
@@ -71,7 +72,8 @@ func (s *server) answerAsGuest(v *visit) error {
 	_, err := s.app.GuestAnswers(v.ctx, token, offer, accept)
 	if refusal.CodeOf(err) != "" { // Refusals are worded for those who work the case.
 		return v.mistake("", v.T("guest.refused"))
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	return v.redirect(app.GuestPath+url.PathEscape(token)+"?"+guestLanguageField+"="+string(v.Language), "")

@@ -39,11 +39,12 @@ func (c *caseView) addOptions(v *visit) error {
 		}
 		if o.AskHost() && v.who.Role == account.Host {
 			_, err := v.server.app.Property(v.ctx, v.who, o.Room.Property)
-			if shown.Barred = refusal.CodeOf(err) == refusal.NotFound; err != nil && !shown.Barred {
+			shown.Barred = refusal.CodeOf(err) == refusal.NotFound
+			if err != nil && !shown.Barred {
 				return err
 			}
 		}
-		if i < optionsAtHand {
+		if i < optionsUnfolded {
 			c.Options = append(c.Options, shown)
 		} else {
 			c.MoreOptions = append(c.MoreOptions, shown)
@@ -59,7 +60,8 @@ func (c *caseView) addOptions(v *visit) error {
 // the properties that the reader has searched for.
 func (c *caseView) addOtherRooms(v *visit) error {
 	properties := []master.Property{c.Property}
-	if c.Sought = v.r.URL.Query().Get("elsewhere"); c.Sought != "" {
+	c.Sought = v.r.URL.Query().Get("elsewhere")
+	if c.Sought != "" {
 		found, err := v.server.app.FindProperties(v.ctx, v.who, c.Sought, master.Page[master.Property]{Limit: propertiesOffered})
 		if err != nil {
 			return err

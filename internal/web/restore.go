@@ -32,11 +32,11 @@ func (s *server) showRestore(v *visit) error {
 	}
 	view := restoreView{Pause: p, Read: p.Polled - p.Unread, Unlisted: p.Unread - len(p.Waiting)}
 	for _, c := range p.Waiting {
-		house, err := s.app.Property(v.ctx, v.who, c.Property)
+		propertyHeader, err := s.app.Property(v.ctx, v.who, c.Property)
 		if err != nil {
 			return err
 		}
-		view.Unreadable = append(view.Unreadable, unreadView{c, house.Name})
+		view.Unreadable = append(view.Unreadable, unreadView{c, propertyHeader.Name})
 	}
 	return v.render("restore", view)
 }

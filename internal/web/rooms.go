@@ -11,11 +11,11 @@ import (
 type roomView struct {
 	place
 
-	Rooms     []master.Room
-	Others    []choice // Those that it could contain.
-	Features  string
-	Priceless []string
-	MayForce  bool // The change would leave guests without beds.
+	Rooms              []master.Room
+	Others             []choice // Those that it could contain.
+	Features           string
+	SitesWithoutPrices []string
+	MayForce           bool // The change would leave guests without beds.
 }
 
 func (s *server) roomRoutes(r routes) {
@@ -35,7 +35,7 @@ func (s *server) showRooms(v *visit, name string, at place) (err error) {
 	}
 	view.Others = roomChoices(slices.DeleteFunc(slices.Clone(view.Rooms), func(r master.Room) bool { return r.ID == at.Room.ID }))
 	view.MayForce = v.refusal != nil && v.refusal.Code == refusal.HasStays && v.typed.Has("name")
-	if view.Priceless, err = s.priceless(v, at.Property.ID, at.Room.ID); err != nil {
+	if view.SitesWithoutPrices, err = s.sitesWithoutPrices(v, at.Property.ID, at.Room.ID); err != nil {
 		return err
 	}
 	return v.render(name, view)
@@ -71,7 +71,8 @@ func (v *visit) roomDetails(at place) (master.RoomDetails, error) {
 		Grade: v.number("grade"), MinStay: v.number("min_stay"), Contains: idFields[master.Room](v, "contains"),
 	}
 	for feature := range strings.SplitSeq(v.text("features"), ",") {
-		if feature = strings.TrimSpace(feature); feature != "" {
+		feature = strings.TrimSpace(feature)
+		if feature != "" {
 			d.Features = append(d.Features, feature)
 		}
 	}
@@ -102,10 +103,10 @@ func (s *server) addRoom(v *visit) error {
 		return err
 	}
 	d, err := v.roomDetails(place{Property: p})
-	if err == nil {
-		_, err = s.app.AddRoom(v.ctx, v.who, p.ID, d)
-	}
 	if err != nil {
+		return err
+	}
+	if _, err := s.app.AddRoom(v.ctx, v.who, p.ID, d); err != nil {
 		return err
 	}
 	return v.redirect(propertyPath(p.ID)+"/rooms", v.T("room.added", "Name", d.Name))
@@ -117,10 +118,10 @@ func (s *server) saveRoom(v *visit) error {
 		return err
 	}
 	d, err := v.roomDetails(at)
-	if err == nil {
-		_, err = s.app.UpdateRoom(v.ctx, v.who, at.Room.ID, v.checked("force"), func(old *master.RoomDetails) { *old = d })
-	}
 	if err != nil {
+		return err
+	}
+	if _, err := s.app.UpdateRoom(v.ctx, v.who, at.Room.ID, v.checked("force"), func(old *master.RoomDetails) { *old = d }); err != nil {
 		return err
 	}
 	return v.redirect(propertyPath(at.Property.ID)+"/rooms", v.T("did.save"))

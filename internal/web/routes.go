@@ -1,15 +1,10 @@
 package web
 
 import (
-	"context"
-	"crypto/sha256"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"net/http"
 	"net/url"
 
-	"nightbook/internal/app"
 	"nightbook/master/refusal"
 )
 
@@ -31,8 +26,8 @@ type routes struct {
 
 	mux    *http.ServeMux
 	anyone bool
-	// landings has what to show for a GET of each form's path. It is nil where that is a page's path too.
-	landings map[string]http.Handler
+	// formPages has what to show for a GET of each form's path. It is nil where that is a page's path too.
+	formPages map[string]http.Handler
 }
 
 func (r routes) public() routes {
@@ -42,13 +37,13 @@ func (r routes) public() routes {
 
 func (r routes) get(path string, show handler) {
 	r.mux.Handle("GET "+path, r.handler(show))
-	r.landings[path] = nil
+	r.formPages[path] = nil
 }
 
-// land makes each form's path show the form's page. A refusal leaves that path
+// registerFormPages makes each form's path show the form's page. A refusal leaves that path
 // in the address bar, to be opened again, shared, or returned to after signing in.
-func (r routes) land() {
-	for path, show := range r.landings {
+func (r routes) registerFormPages() {
+	for path, show := range r.formPages {
 		if show != nil {
 			r.mux.Handle("GET "+path, show)
 		}
@@ -58,8 +53,8 @@ func (r routes) land() {
 // post registers a form's action. If act is refused, show draws the form's page
 // again, with the reason and all that was typed.
 func (r routes) post(path string, act, show handler) {
-	if _, isPage := r.landings[path]; !isPage {
-		r.landings[path] = r.handler(show)
+	if _, isPage := r.formPages[path]; !isPage {
+		r.formPages[path] = r.handler(show)
 	}
 	r.mux.Handle("POST "+path, r.public().handler(func(v *visit) error {
 		limit := int64(maxUnsentForm)
@@ -70,13 +65,14 @@ func (r routes) post(path string, act, show handler) {
 		}
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, limit)
 		if v.r.ParseForm() != nil {
-			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
+			return v.showError(http.StatusRequestEntityTooLarge, "error.large")
 		}
-		if v.typed = v.r.PostForm; !r.anyone && (!v.signedIn() || v.typed.Has(unsentField)) {
+		v.typed = v.r.PostForm
+		if !r.anyone && (!v.signedIn() || v.typed.Has(unsentField)) {
 			return r.signInAgain(v, show)
 		}
-		return v.orAgain(r.once(v, func(v *visit) error {
-			if err := v.catchUp(show); err != nil {
+		return v.redrawIfRefused(r.once(v, func(v *visit) error {
+			if err := v.mergeEdit(show); err != nil {
 				return err
 			}
 			return act(v)
@@ -84,8 +80,8 @@ func (r routes) post(path string, act, show handler) {
 	}))
 }
 
-// orAgain returns a form's outcome, unless it was refused: then show draws it again.
-func (v *visit) orAgain(err error, show handler) error {
+// redrawIfRefused returns a form's outcome, unless it was refused: then show draws it again.
+func (v *visit) redrawIfRefused(err error, show handler) error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
 		v.refused(refused)
 	} else if !errors.Is(err, errForm) {
@@ -94,39 +90,12 @@ func (v *visit) orAgain(err error, show handler) error {
 	return show(v)
 }
 
-// once runs act. A form that includes the "once" template is acted on one time
-// however often it is sent, and all or nothing: act's writes share a
-// transaction, so it must make no network call after the first.
-func (s *server) once(v *visit, act handler) error {
-	if !v.typed.Has(onceField) || !v.signedIn() {
-		return act(v)
-	}
-	request := []byte(v.r.URL.Path + "?" + v.typed.Encode())
-	key := sha256.Sum256(request)
-	var actErr error
-	stored, _, err := s.app.RunIdempotent(v.ctx, v.who, hex.EncodeToString(key[:]), request, func(keyed context.Context) (app.Reply, bool) {
-		plain := v.ctx
-		v.ctx = keyed
-		actErr = act(v)
-		v.ctx = plain
-		body, _ := json.Marshal(v.reply)
-		return app.Reply{Status: v.reply.Status, Body: body}, actErr == nil
-	})
-	if err != nil {
-		return err
-	}
-	if stored.Status == 0 {
-		return actErr
-	}
-	return json.Unmarshal(stored.Body, &v.reply) // It may be the answer to the tap before.
-}
-
 func (r routes) handler(h handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		if req.PathValue("token") != "" {
 			w.Header().Set("Referrer-Policy", "strict-origin") // With no-referrer, a form's Origin would be null.
 		}
-		v, err := r.arrive(w, req)
+		v, err := r.newVisit(w, req)
 		switch {
 		case err != nil:
 		case v.signedIn():
@@ -161,7 +130,7 @@ func managing(h handler) handler {
 func (s *server) admit(v *visit, h handler) error {
 	ctx, done, ok := s.app.BeginRequest(v.ctx, v.who)
 	if !ok {
-		return v.trouble(http.StatusServiceUnavailable, "error.down")
+		return v.showError(http.StatusServiceUnavailable, "error.down")
 	}
 	defer done()
 	v.ctx = ctx

@@ -37,7 +37,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s := &server{Options: opts, app: a, secure: public.Scheme == "https"}
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+staticPath+"{version}/{name}", serveStatic)
-	r := routes{server: s, mux: mux, landings: map[string]http.Handler{}}
+	r := routes{server: s, mux: mux, formPages: map[string]http.Handler{}}
 	s.demoRoutes(r)
 	s.frameRoutes(r)
 	s.todayRoutes(r)
@@ -71,11 +71,11 @@ func New(a *app.App, opts Options) http.Handler {
 	s.exposureRoutes(r)
 	s.importRoutes(r)
 	s.leavingRoutes(r)
-	r.land()
+	r.registerFormPages()
 
 	sameOrigin := http.NewCrossOriginProtection()
 	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.
-	sameOrigin.SetDenyHandler(r.public().handler(func(v *visit) error { return v.trouble(http.StatusForbidden, "error.foreign") }))
+	sameOrigin.SetDenyHandler(r.public().handler(func(v *visit) error { return v.showError(http.StatusForbidden, "error.foreign") }))
 	// Jitter hides the compressed length of a page that holds both a secret and a visitor's text.
 	compress, _ := gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.RandomJitter(32, 0, false))
 	return compress(withPolicy(sameOrigin.Handler(mux)))

@@ -58,9 +58,10 @@ func (s stayView) Last() night.Night { return s.Dates.To.Add(-1) }
 // stay returns the stay that the path names as {stay}, and enters its property.
 func (v *visit) stay() (master.Stay, error) {
 	stay, err := v.server.app.Stay(v.ctx, v.who, pathID[master.Stay](v, "stay"))
-	if err == nil {
-		_, err = v.enter(stay.Property)
+	if err != nil {
+		return stay, err
 	}
+	_, err = v.enterProperty(stay.Property)
 	return stay, err
 }
 
@@ -97,15 +98,15 @@ func (s *server) stayPage(v *visit) error {
 		view.Merged = slices.DeleteFunc(view.Merged, func(other master.Stay) bool { return !other.Superseded || other.MergedInto != stay.ID })
 	}
 	if view.Coming {
-		if err := s.surround(v, &view); err != nil {
+		if err := s.addCasesAndNeighbours(v, &view); err != nil {
 			return err
 		}
 	}
 	return v.render("stay", view)
 }
 
-// surround adds what bears on a stay that is still to come.
-func (s *server) surround(v *visit, view *stayView) error {
+// addCasesAndNeighbours adds what bears on a stay that is still to come.
+func (s *server) addCasesAndNeighbours(v *visit, view *stayView) error {
 	stay, scope := view.Stay, master.Scope{Property: view.Property}
 	status, err := s.feedStatus(v, stay)
 	if err != nil {

@@ -33,19 +33,19 @@ func (s *server) stayRoutes(r routes) {
 		if err := v.validNights(); err != nil {
 			return app.Claimed{}, err
 		}
-		return plain(s.app.Unblock(v.ctx, v.who, stay.ID, nights))
+		return asClaimed(s.app.Unblock(v.ctx, v.who, stay.ID, nights))
 	})
 	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return plain(s.app.Unmerge(v.ctx, v.who, stay.ID))
+		return asClaimed(s.app.Unmerge(v.ctx, v.who, stay.ID))
 	})
 	action("cancel", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return plain(s.app.Cancel(v.ctx, v.who, stay.ID))
+		return asClaimed(s.app.Cancel(v.ctx, v.who, stay.ID))
 	})
 	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return plain(s.app.ExtendHold(v.ctx, v.who, stay.ID))
+		return asClaimed(s.app.ExtendHold(v.ctx, v.who, stay.ID))
 	})
 	action("release", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return plain(s.app.ReleaseHold(v.ctx, v.who, stay.ID))
+		return asClaimed(s.app.ReleaseHold(v.ctx, v.who, stay.ID))
 	})
 	action("confirm", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{StayDetails: stay.StayDetails, Reference: stay.Reference})
@@ -80,7 +80,7 @@ func (s *server) ruleStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if ruled.ID.IsZero() {
 		ruled = stay
 	}
-	return plain(ruled, err)
+	return asClaimed(ruled, err)
 }
 
 func (s *server) mergeStay(v *visit, stay master.Stay) (app.Claimed, error) {
@@ -92,8 +92,8 @@ func (s *server) mergeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if as.Book {
 		as.Guest = stay.Guest
 	}
-	return plain(s.app.Merge(v.ctx, v.who, append([]master.StayID{stay.ID}, others...), as))
+	return asClaimed(s.app.Merge(v.ctx, v.who, append([]master.StayID{stay.ID}, others...), as))
 }
 
-// plain is the result of an action that claims nothing.
-func plain(stay master.Stay, err error) (app.Claimed, error) { return app.Claimed{Stay: stay}, err }
+// asClaimed is the result of an action that claims nothing.
+func asClaimed(stay master.Stay, err error) (app.Claimed, error) { return app.Claimed{Stay: stay}, err }

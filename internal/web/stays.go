@@ -30,7 +30,8 @@ func (s *server) stays(v *visit) error {
 	if len(own) > 0 {
 		v.Zone = own[0].Zone
 	}
-	if view.Several = len(own) > 1; view.Several && len(own) <= pageSize {
+	view.Several = len(own) > 1
+	if view.Several && len(own) <= pageSize {
 		for _, p := range own {
 			view.Properties = append(view.Properties, choice{Value: p.ID.String(), Label: p.Name})
 		}
@@ -51,7 +52,7 @@ func (s *server) stays(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if err := foresee(v, stays, func(s master.Stay) master.RoomID { return s.Room }); err != nil {
+	if err := preloadPlaces(v, stays, func(s master.Stay) master.RoomID { return s.Room }); err != nil {
 		return err
 	}
 	view.Stays, view.More = paged(v, stays, func(s master.Stay) master.StayID { return s.ID })

@@ -9,7 +9,6 @@ import (
 	"nightbook/channels/manual"
 	"nightbook/internal/app"
 	"nightbook/master"
-	"nightbook/master/refusal"
 )
 
 const (
@@ -37,21 +36,26 @@ type taskView struct {
 func (t taskView) Grown() bool { return t.Reminders == 0 && t.Told.After(t.Asked) }
 
 // tasks returns the caller's tasks that still have nights to come, newest first.
-func (v *visit) tasks(f manual.Filter, limit int) (views []taskView, err error) {
+func (v *visit) tasks(f manual.Filter, limit int) ([]taskView, error) {
 	tasks, err := v.server.app.Tasks(v.ctx, v.who, f, master.Page[manual.Task]{Limit: limit})
-	if err == nil {
-		err = foresee(v, tasks, func(t manual.Task) master.RoomID { return t.Room })
+	if err != nil {
+		return nil, err
 	}
-	for i := 0; i < len(tasks) && err == nil; i++ {
-		t := taskView{Task: tasks[i]}
-		if t.At, err = v.place(t.Property, t.Room); err != nil {
-			break
+	if err := preloadPlaces(v, tasks, func(t manual.Task) master.RoomID { return t.Room }); err != nil {
+		return nil, err
+	}
+	var views []taskView
+	for _, task := range tasks {
+		at, err := v.place(task.Property, task.Room)
+		if err != nil {
+			return nil, err
 		}
-		if t.Nights = t.Nights.From(t.At.Property.Tonight(v.Now)); !t.Nights.Empty() {
-			views = append(views, t)
+		task.Nights = task.Nights.From(at.Property.Tonight(v.Now))
+		if !task.Nights.Empty() {
+			views = append(views, taskView{task, at})
 		}
 	}
-	return views, err
+	return views, nil
 }
 
 // openTasks puts closing before reopening, and the nearest night first.
@@ -87,10 +91,10 @@ func (s *server) showTasks(v *visit) error {
 
 func (s *server) tickTask(v *visit) error {
 	task, err := s.app.Tick(v.ctx, v.who, pathID[manual.Task](v, "task"))
-	if err == nil {
-		_, err = v.enter(task.Property)
-	}
 	if err != nil {
+		return err
+	}
+	if _, err := v.enterProperty(task.Property); err != nil {
 		return err
 	}
 	left, err := s.app.Tasks(v.ctx, v.who, manual.Filter{Connection: task.Connection, State: manual.Open}, master.Page[manual.Task]{})
@@ -102,37 +106,4 @@ func (s *server) tickTask(v *visit) error {
 		notice += " " + v.T("tasks.changed_meanwhile")
 	}
 	return v.redirect("/tasks", notice)
-}
-
-type recordView struct {
-	app.Connection
-
-	At    place
-	Guest master.Guest
-}
-
-func (s *server) showRecordForm(v *visit) (err error) {
-	var view recordView
-	if view.Connection, err = s.app.Connection(v.ctx, v.who, pathID[master.Connection](v, "connection")); err != nil {
-		return err
-	}
-	if view.Kind != manual.Kind {
-		return refusal.Missing("connection")
-	}
-	if view.At, err = v.place(view.Property, view.Room); err != nil {
-		return err
-	}
-	return v.render("record", view)
-}
-
-func (s *server) recordBooking(v *visit) error {
-	b := manual.Booking{Dates: v.stayDates(), Units: v.units(), StayDetails: v.stayDetails(), Code: v.text("code")}
-	if err := v.valid("check_in", "check_out"); err != nil {
-		return err
-	}
-	stay, err := s.app.RecordBooking(v.ctx, v.who, pathID[master.Connection](v, "connection"), b)
-	if err != nil {
-		return err
-	}
-	return v.redirect(stayPath(stay.ID), v.T("record.done"))
 }

@@ -22,9 +22,9 @@ type todayView struct {
 	Step                                     int
 	Cases                                    []master.Case
 	Questions                                []questionView
-	Needs                                    []need
+	Alerts                                   []alertView
 	Failing                                  []channels.HealthReport
-	Window                                   windowView
+	Exposure                                 exposureSummary
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
 }
 
@@ -51,7 +51,8 @@ func (s *server) today(v *visit) (err error) {
 	if len(view.Properties) == 0 {
 		return v.render("today", todayView{Step: 1})
 	}
-	if view.Narrowed = len(view.Properties) > propertiesToday; view.Narrowed {
+	view.Narrowed = len(view.Properties) > propertiesToday
+	if view.Narrowed {
 		last, err := s.lastProperty(v)
 		if err != nil {
 			return err
@@ -63,7 +64,7 @@ func (s *server) today(v *visit) (err error) {
 		return err
 	}
 	v.Zone = view.Properties[0].Zone
-	v.known.learn(view.Properties, rooms)
+	v.known.add(view.Properties, rooms)
 	if view.Step, err = s.nextStep(v, scope, view.Properties[0].ID); err != nil {
 		return err
 	}
@@ -79,14 +80,14 @@ func (s *server) today(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	view.Needs = s.needs(v, alerts)
+	view.Alerts = s.alertViews(v, alerts)
 	if view.Questions, err = s.questions(v, alerts, "/today"); err != nil {
 		return err
 	}
-	if view.Failing, err = s.failingLinks(v, scope.Property, view.Needs); err != nil {
+	if view.Failing, err = s.failingLinks(v, scope.Property, view.Alerts); err != nil {
 		return err
 	}
-	if view.Window, err = v.window(scope.Property); err != nil {
+	if view.Exposure, err = v.exposureSummary(scope.Property); err != nil {
 		return err
 	}
 	// Two days either way hold yesterday and tomorrow in every zone.
@@ -98,14 +99,14 @@ func (s *server) today(v *visit) (err error) {
 	}
 	for _, stay := range stays {
 		if i := slices.IndexFunc(view.Properties, func(p master.Property) bool { return p.ID == stay.Property }); i >= 0 {
-			view.file(stay, view.Properties[i].Today(v.Now))
+			view.addGuest(stay, view.Properties[i].Today(v.Now))
 		}
 	}
 	return v.render("today", view)
 }
 
-// file puts a guest in the list that they belong to, if any.
-func (t *todayView) file(stay master.Stay, today night.Night) {
+// addGuest puts a guest in the list that they belong to, if any.
+func (t *todayView) addGuest(stay master.Stay, today night.Night) {
 	here := night.SetOf(stay.Dates).Minus(stay.Walked)
 	lastNight, tonight := here.Contains(today.Add(-1)), here.Contains(today)
 	switch {

@@ -42,7 +42,7 @@ type issuedView struct{ Name, Bearer, PublicURL string }
 
 func (s *server) issueToken(v *visit) error {
 	t := account.Token{Name: v.text("name")}
-	t.Role, t.Account = v.grant()
+	t.Role, t.Account = v.roleAndAccount()
 	if err := v.valid("name"); err != nil {
 		return err
 	}

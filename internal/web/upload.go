@@ -20,13 +20,14 @@ func (r routes) upload(path string, act func(*visit, []importer.File) error, sho
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxUpload)
 		files, err := v.readParts()
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return v.trouble(http.StatusRequestEntityTooLarge, "error.large")
-		} else if err != nil {
+			return v.showError(http.StatusRequestEntityTooLarge, "error.large")
+		}
+		if err != nil {
 			err = v.mistake("", v.T("import.cut_short"))
 		} else {
 			err = act(v, files)
 		}
-		return v.orAgain(err, show)
+		return v.redrawIfRefused(err, show)
 	}))
 }
 
@@ -41,7 +42,8 @@ func (v *visit) readParts() (files []importer.File, err error) {
 		part, err := parts.NextPart()
 		if err == io.EOF { //nolint:errorlint // A wrapped one is a form cut short.
 			return files, nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return nil, err
 		}
 		data, err := io.ReadAll(part)

@@ -10,53 +10,54 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-// linesAtHand is how much of a timeline shows before the rest is folded away.
-const linesAtHand = 8
+// linesUnfolded is how much of a timeline shows before the rest is folded away.
+const linesUnfolded = 8
 
-// story is a case's timeline in the reader's words, the latest first.
-type story struct {
+// timeline is a case's timeline in the reader's words, the latest first.
+type timeline struct {
 	Cause, Prevention string
-	Recent, Earlier   []storyLine
+	Recent, Earlier   []timelineLine
 	Sleeps            string // Where the guest sleeps, once the case has closed.
 }
 
-type storyLine struct {
+type timelineLine struct {
 	At        time.Time
 	Who, Text string
 	Quote     string // What somebody wrote.
 }
 
-func (c *caseView) addStory(v *visit) error {
+func (c *caseView) addTimeline(v *visit) error {
 	t, err := v.server.app.Timeline(v.ctx, v.who, c.Case.ID)
 	if err != nil {
 		return err
 	}
 	site := v.site(t.Site)
-	c.Story.Cause, c.Story.Prevention = v.T("cause."+string(t.Cause), "Site", site), v.T("prevention."+string(t.Cause), "Site", site)
-	var lines []storyLine
+	c.Timeline.Cause, c.Timeline.Prevention = v.T("cause."+string(t.Cause), "Site", site), v.T("prevention."+string(t.Cause), "Site", site)
+	var lines []timelineLine
 	for _, e := range t.Events {
 		switch {
 		case e.Action == rescue.ActionClosed && e.About.Outcome != rescue.Dismissed, e.Action == rescue.ActionBedMoved:
-			c.Story.Sleeps = e.Detail
+			c.Timeline.Sleeps = e.Detail
 		case e.Action == rescue.ActionUndone, e.Action == rescue.ActionReopened:
-			c.Story.Sleeps = ""
+			c.Timeline.Sleeps = ""
 		}
-		lines = append(lines, c.tell(v, e))
+		lines = append(lines, c.timelineLine(v, e))
 	}
 	slices.Reverse(lines)
-	split := min(len(lines), linesAtHand)
-	c.Story.Recent, c.Story.Earlier = lines[:split], lines[split:]
+	split := min(len(lines), linesUnfolded)
+	c.Timeline.Recent, c.Timeline.Earlier = lines[:split], lines[split:]
 	return nil
 }
 
-func (c *caseView) tell(v *visit, e rescue.Entry) storyLine {
-	line, key, about := storyLine{At: e.At, Who: v.actor(e.Actor)}, "trail."+string(e.Action), e.About
+func (c *caseView) timelineLine(v *visit, e rescue.Entry) timelineLine {
+	line, key, about := timelineLine{At: e.At, Who: v.actor(e.Actor)}, "trail."+string(e.Action), e.About
 	if e.Actor == master.Daemon {
 		line.Who = ""
 	}
 	switch e.Action {
 	case rescue.ActionFirstSeen, rescue.ActionGivenOpen, rescue.ActionGivenClosed, rescue.ActionUnreachable: // The actor is a site.
-		if line.Who = ""; e.Actor == master.Direct {
+		line.Who = ""
+		if e.Actor == master.Direct {
 			key = "trail.booked_here"
 		}
 		line.Text = v.T(key, "Site", v.site(e.Actor), "Nights", v.Nights(about.Nights))

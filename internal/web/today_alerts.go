@@ -9,8 +9,8 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
-// need is an alert, with the way to put it right.
-type need struct {
+// alertView is an alert, with the way to put it right.
+type alertView struct {
 	master.Alert
 
 	Title, Text string
@@ -18,17 +18,17 @@ type need struct {
 	Fix, Link link
 }
 
-// needs puts into words the alerts that are neither questions nor tasks, which Today shows in their own ways.
-func (s *server) needs(v *visit, alerts []master.Alert) (needs []need) {
+// alertViews puts into words the alerts that are neither questions nor tasks, which Today shows in their own ways.
+func (s *server) alertViews(v *visit, alerts []master.Alert) (views []alertView) {
 	for _, a := range alerts {
-		if manual.IsTask(a.Kind) || isQuestion(a) || len(needs) == pageSize {
+		if manual.IsTask(a.Kind) || isQuestion(a) || len(views) == pageSize {
 			continue
 		}
-		n := need{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
+		n := alertView{Alert: a, Title: notify.Title(v.Printer, s.app.Sites(), a), Text: notify.Words(v.Printer, s.app.Sites(), a)}
 		n.Fix, n.Link = v.remedy(a)
-		needs = append(needs, n)
+		views = append(views, n)
 	}
-	return needs
+	return views
 }
 
 func (v *visit) remedy(a master.Alert) (fix, page link) {

@@ -18,12 +18,12 @@ func TestAFullDaemonTurnsRequestsAwayAtOnce(t *testing.T) {
 		handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, path, http.NoBody))
 		return w
 	}
-	inHand := 0
-	handler = (&server{log: slog.New(slog.DiscardHandler)}).observe(shed(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+	inFlight := 0
+	handler = (&server{log: slog.New(slog.DiscardHandler)}).logRequests(limitInFlight(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/slow" {
 			return
 		}
-		if inHand++; inHand < maxRequests {
+		if inFlight++; inFlight < maxRequests {
 			ask("/slow")
 		} else if w := ask("/"); w.Code != http.StatusServiceUnavailable || w.Header().Get("Retry-After") == "" {
 			t.Errorf("one request too many got %d %v", w.Code, w.Header())
@@ -31,8 +31,8 @@ func TestAFullDaemonTurnsRequestsAwayAtOnce(t *testing.T) {
 			t.Error("busy pages stop liveness or the feeds")
 		}
 	})))
-	if ask("/slow"); inHand != maxRequests || ask("/").Code != http.StatusOK {
-		t.Errorf("%d requests were let in, or none is now", inHand)
+	if ask("/slow"); inFlight != maxRequests || ask("/").Code != http.StatusOK {
+		t.Errorf("%d requests were let in, or none is now", inFlight)
 	}
 }
 

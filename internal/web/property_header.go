@@ -1,8 +1,6 @@
 package web
 
 import (
-	"cmp"
-
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
@@ -24,29 +22,30 @@ var tabs = []tab{
 
 func propertyPath(id master.PropertyID) string { return "/properties/" + id.String() }
 
-// enter makes a property the page's own: dates and times are then read in its zone.
-func (v *visit) enter(id master.PropertyID) (master.Property, error) {
+// enterProperty makes a property the page's own: dates and times are then read in its zone.
+func (v *visit) enterProperty(id master.PropertyID) (master.Property, error) {
 	p, err := v.server.app.Property(v.ctx, v.who, id)
-	if err == nil {
-		v.here, v.Zone = &p, p.Zone
+	if err != nil {
+		return p, err
 	}
-	return p, err
+	v.here, v.Zone = &p, p.Zone
+	return p, nil
 }
 
 // property enters the property that the path names as {property}.
 func (v *visit) property() (master.Property, error) {
-	return v.enter(pathID[master.Property](v, "property"))
+	return v.enterProperty(pathID[master.Property](v, "property"))
 }
 
-// house is the heading of a property's pages: its name, its tabs and the way to others.
-type house struct {
+// propertyHeader is the heading of a property's pages: its name, its tabs and the way to others.
+type propertyHeader struct {
 	Property     master.Property
 	Tab          string
 	Tabs, Others []link
 }
 
-func (v *visit) house(section string) (house, error) {
-	h := house{Property: *v.here}
+func (v *visit) propertyHeader(section string) (propertyHeader, error) {
+	h := propertyHeader{Property: *v.here}
 	if id := h.Property.ID.String(); v.cookie(propertyCookie) != id && v.r.Header.Get(liveHeader) == "" {
 		v.setCookie(propertyCookie, id, preferenceLife)
 	}
@@ -69,15 +68,18 @@ func (v *visit) house(section string) (house, error) {
 // lastProperty enters the property that was last looked at, or else the first.
 func (s *server) lastProperty(v *visit) (master.Property, error) {
 	if id, ok := parseID[master.Property](v.cookie(propertyCookie)); ok {
-		if p, err := v.enter(id); refusal.CodeOf(err) != refusal.NotFound {
+		if p, err := v.enterProperty(id); refusal.CodeOf(err) != refusal.NotFound {
 			return p, err
 		}
 	}
 	first, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: 1})
-	if err != nil || len(first) == 0 {
-		return master.Property{}, cmp.Or[error](err, refusal.Missing("property"))
+	if err != nil {
+		return master.Property{}, err
 	}
-	return v.enter(first[0].ID)
+	if len(first) == 0 {
+		return master.Property{}, refusal.Missing("property")
+	}
+	return v.enterProperty(first[0].ID)
 }
 
 // toLastProperty leads to one of the pages of [server.lastProperty].
@@ -86,7 +88,8 @@ func (s *server) toLastProperty(page string) handler {
 		p, err := s.lastProperty(v)
 		if refusal.CodeOf(err) == refusal.NotFound {
 			return v.redirect("/properties", "")
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		return v.redirect(propertyPath(p.ID)+"/"+page, "")

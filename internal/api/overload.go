@@ -18,20 +18,20 @@ const (
 	stallTime = 5 * time.Second
 )
 
-// shed answers 503 at once while the daemon has all the requests in hand that it
+// limitInFlight answers 503 at once while the daemon has all the requests in flight that it
 // can bear, as when the database has stalled. The feeds, the API and the pages are
 // counted apart, so that a flood of one leaves the others. Liveness is always answered.
-func shed(next http.Handler) http.Handler {
+func limitInFlight(next http.Handler) http.Handler {
 	var feeds, calls, pages atomic.Int32
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		inHand := &pages
+		inFlight := &pages
 		if strings.HasPrefix(r.URL.Path, feed.PathPrefix) {
-			inHand = &feeds
+			inFlight = &feeds
 		} else if strings.HasPrefix(r.URL.Path, "/v1/") {
-			inHand = &calls
+			inFlight = &calls
 		}
-		defer inHand.Add(-1)
-		if inHand.Add(1) > maxRequests && r.URL.Path != "/healthz" {
+		defer inFlight.Add(-1)
+		if inFlight.Add(1) > maxRequests && r.URL.Path != "/healthz" {
 			newProblem(http.StatusServiceUnavailable, "unavailable", "the daemon is overloaded, and has not begun this request; try again").write(w)
 			return
 		}

@@ -1,0 +1,62 @@
+package web
+
+import (
+	"slices"
+	"strings"
+
+	"nightbook/internal/account"
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/master/refusal"
+	"nightbook/reconcile/rescue"
+)
+
+// historyText puts a line of history into words.
+func (v *visit) historyText(l master.HistoryLine) string {
+	if l.Action == master.ActionRuled {
+		return v.Or("history.ruled_"+l.Detail.String(), "history.changed")
+	}
+	if l.Action == master.ActionAdopted && (l.Rule != "" || l.Detail.Key == "history_detail.taken_over_by") {
+		return v.T("history.taken_over")
+	}
+	if l.Action == master.ActionMoved && strings.HasPrefix(l.Detail.Key, "history_detail.was_") {
+		return v.describeMove(l.Detail)
+	}
+	if l.Action == master.ActionConnectionMapped {
+		return v.T("history.connection.mapped", "Hub", v.site(l.Detail.String()).Name)
+	}
+	return v.Or("history."+string(l.Action), "history.changed")
+}
+
+// describeMove names the room and the dates that a moved stay had.
+func (v *visit) describeMove(was refusal.Message) string {
+	var changes []string
+	if room, ok := was.Args["Room"].(string); ok {
+		changes = append(changes, v.T("history.moved_from", "Room", room))
+	}
+	if dates, ok := was.Args["Dates"].(night.Range); ok {
+		changes = append(changes, v.T("history.redated", "Dates", v.Stay(dates)))
+	}
+	return strings.Join(changes, " · ")
+}
+
+// actor names whoever made a change: a site by its name, a token by its role and name, and anybody else as recorded.
+func (v *visit) actor(name string) string {
+	if _, isSite := v.server.app.Sites().Get(name); isSite {
+		return v.site(name).Name
+	}
+	if name == rescue.Guest {
+		return v.T("trail.the_guest")
+	}
+	if name == rescue.OtherHost {
+		return v.T("trail.another_host")
+	}
+	if name == account.Admin.Actor() {
+		return v.T("role.operator")
+	}
+	role, _, _ := strings.Cut(name, " (")
+	if slices.Contains([]account.Role{account.Operator, account.Support, account.Host, account.Seller, account.Partner}, account.Role(role)) {
+		return v.T("role."+role) + name[len(role):]
+	}
+	return name
+}
