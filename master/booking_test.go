@@ -211,13 +211,13 @@ func TestTheHorizonRollsAndFarStaysTakeEffect(t *testing.T) {
 	behind, err := master.DueToRollForward(t.Context(), h.Pool)
 	h.ok(err)
 	if len(behind) != 1 {
-		t.Fatalf("untidy: %v", behind)
+		t.Fatalf("due to roll forward: %v", behind)
 	}
 	h.ok(h.do(func(e *master.Editor) error { return e.RollForward(t.Context()) }))
 	h.wantFree(room, 730, 1, 0, 0, 1, 0)
 	h.wantCases(1)
 	if behind, _ = master.DueToRollForward(t.Context(), h.Pool); len(behind) != 0 {
-		t.Errorf("still untidy: %v", behind)
+		t.Errorf("still due to roll forward: %v", behind)
 	}
 }
 

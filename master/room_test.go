@@ -75,8 +75,8 @@ func TestARoomOrSellerWithStaysToComeIsNotDeleted(t *testing.T) {
 	room, airbnb := h.room(1), newSeller("airbnb")
 	stay := h.sell(airbnb, sale("1", room, master.Booking, 2, 3))
 	deleteRoom := func(e *master.Editor) error { return e.DeleteRoom(t.Context(), room) }
-	drop := func(parting master.StaysOnDisconnect) error {
-		return h.do(func(e *master.Editor) error { return e.DropSeller(t.Context(), airbnb, room, parting) })
+	drop := func(stays master.StaysOnDisconnect) error {
+		return h.do(func(e *master.Editor) error { return e.DropSeller(t.Context(), airbnb, room, stays) })
 	}
 	h.refused(h.do(deleteRoom), refusal.HasStays)
 	h.refused(drop(master.RefuseIfStays), refusal.HasStays)

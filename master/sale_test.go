@@ -116,12 +116,12 @@ func TestCasesCloseByThemselvesOnlyWhileUntouched(t *testing.T) {
 	h.withdraw(airbnb, "far")
 	h.wantCases(2)
 
-	tidy := func(e *master.Editor) error { return e.RollForward(t.Context()) }
+	rollForward := func(e *master.Editor) error { return e.RollForward(t.Context()) }
 	h.Advance(t, 12*time.Hour) // One in the morning: the family may be at the door.
-	h.ok(h.do(tidy))
+	h.ok(h.do(rollForward))
 	h.wantCases(2)
 	h.Advance(t, 12*time.Hour)
-	h.ok(h.do(tidy))
+	h.ok(h.do(rollForward))
 	h.wantCases(1)
 }
 

@@ -21,16 +21,16 @@ type witness struct {
 	rand    *rand.Rand
 	entries []ical.Entry
 	polls   []seen
-	given   []gift
+	given   []givenRun
 	taken   night.Set // Every night on which a room inside has been.
 	// The host's word.
 	echo, siteOnly night.Set
-	habits         reconcile.ListingOptions
+	options        reconcile.ListingOptions
 	met            map[ground.Rule]int
 }
 
-// gift is a run, and how many polls had come before it was given.
-type gift struct {
+// givenRun is a run, and how many polls had come before it was given.
+type givenRun struct {
 	night.Range
 
 	after int
@@ -93,7 +93,7 @@ func (w *witness) step() {
 	case 3:
 		w.give(night.SetOf(w.dates(), w.dates()).From(w.tonight()), w.rand.IntN(5) == 0)
 		for _, run := range w.Closed.Runs() {
-			w.given = append(w.given, gift{run, len(w.polls)})
+			w.given = append(w.given, givenRun{run, len(w.polls)})
 		}
 	case 4:
 		w.wait([]time.Duration{time.Minute, 11 * time.Minute, 2 * time.Hour, 9 * time.Hour}[w.rand.IntN(4)])
@@ -137,8 +137,8 @@ func (w *witness) speak() {
 	var freed night.Set
 	switch {
 	case err != nil && w.rand.IntN(4) == 0:
-		w.habits = reconcile.ListingOptions{WindowDays: new(30), NoticeDays: new(2)}
-		plan = w.memory.WithOptions(w.habits).Refresh(w.Listing, w.Calendar)
+		w.options = reconcile.ListingOptions{WindowDays: new(30), NoticeDays: new(2)}
+		plan = w.memory.WithOptions(w.options).Refresh(w.Listing, w.Calendar)
 	case err != nil:
 		return
 	case answer == ground.IsEcho:
@@ -196,7 +196,7 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	}
 	last, after := w.polls[len(w.polls)-1], w.claimed()
 	for n := range before.Minus(after).Minus(freed).All() {
-		if !w.absent(n) && !w.cancelled(n) && !w.spared(n, true) {
+		if !w.absent(n) && !w.cancelled(n) && !w.mayStayOpen(n, true) {
 			w.t.Fatalf("%s opened on no ground: %+v", n, w.last)
 		}
 	}
@@ -205,7 +205,7 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	}
 	why := w.memory.Status(w.tonight()).Why
 	for n := range last.nights().From(w.tonight()).Minus(after).All() {
-		if why.On(n).Kind() == "" || !w.spared(n, false) {
+		if why.On(n).Kind() == "" || !w.mayStayOpen(n, false) {
 			w.t.Fatalf("the site shows %s, which closes nothing, by %q: %+v", n, why.On(n), w.last)
 		}
 	}
@@ -230,23 +230,23 @@ func (w *witness) cancelled(n night.Night) bool {
 	return len(last.Cancelled) > 0 && !last.nights().Contains(n) && !last.Partial
 }
 
-// spared reports whether there is a ground for a night that the site shows to close
+// mayStayOpen reports whether there is a ground for a night that the site shows to close
 // nothing else. One that has been closing everything needs more.
-func (w *witness) spared(n night.Night, wasClaimed bool) bool {
+func (w *witness) mayStayOpen(n night.Night, wasClaimed bool) bool {
 	if w.polls[len(w.polls)-1].nights(ical.Booking).Contains(n) {
 		return false
 	}
-	ahead, said := n.Sub(start)-w.today(), w.habits.WindowDays != nil
-	inNotice := said && ahead <= *w.habits.NoticeDays
+	ahead, said := n.Sub(start)-w.today(), w.options.WindowDays != nil
+	inNotice := said && ahead <= *w.options.NoticeDays
 	labelled := func(p seen) bool { return p.nights(ical.Block).Contains(n) }
-	return w.echo.Contains(n) || w.siteOnly.Contains(n) || said && n.Sub(w.tonight()) >= *w.habits.WindowDays ||
+	return w.echo.Contains(n) || w.siteOnly.Contains(n) || said && n.Sub(w.tonight()) >= *w.options.WindowDays ||
 		(inNotice || w.taken.Contains(n)) && slices.ContainsFunc(w.polls, labelled) ||
 		inNotice && w.openAsNoticeCame(n) || w.shownBack(n, wasClaimed)
 }
 
 // openAsNoticeCame reports whether a poll lacked the night about when the notice period reached it.
 func (w *witness) openAsNoticeCame(n night.Night) bool {
-	closes := n.Add(1 - *w.habits.NoticeDays).Start(w.Zone)
+	closes := n.Add(1 - *w.options.NoticeDays).Start(w.Zone)
 	return slices.ContainsFunc(w.polls, func(p seen) bool {
 		return !p.nights().Contains(n) && p.at.After(closes.Add(-time.Minute)) && !p.at.After(closes.Add(w.EchoGrace))
 	})
@@ -255,7 +255,7 @@ func (w *witness) openAsNoticeCame(n night.Night) bool {
 // shownBack reports whether a later poll has shown the whole of a given run that has the
 // night. If the night was the site's own, it must have been gone from the feed when given.
 func (w *witness) shownBack(n night.Night, wasOwn bool) bool {
-	return slices.ContainsFunc(w.given, func(g gift) bool {
+	return slices.ContainsFunc(w.given, func(g givenRun) bool {
 		if !g.Contains(n) || wasOwn && g.after > 0 && w.polls[g.after-1].nights(ical.Block, ical.Unknown).Contains(n) {
 			return false
 		}

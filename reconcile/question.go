@@ -80,7 +80,8 @@ func (d *decision) ask() (questions []Question) {
 		if was.Equal(is) && (is.Empty() || !d.Upgrade.Pending) {
 			continue
 		}
-		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: d.Upgrade.Pending || spread(was, is, t.moves && (t.Topic != NoticePeriod || d.Options.NoticeDays == nil))}
+		moves := t.moves && (t.Topic != NoticePeriod || d.Options.NoticeDays == nil)
+		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: d.Upgrade.Pending || spread(was, is, moves)}
 		if t.Topic == LongClosure && !d.likelyWindow() {
 			q.Answers = []ground.Answer{ground.IsBlock, ground.SiteOnly}
 		}

@@ -118,8 +118,8 @@ func (s *site) readWith(ticket reconcile.Ticket, feed ical.Feed) *site {
 		s.t.Fatalf("a plan depends on nights that are not watched:\n%+v\n%+v", narrow, plan)
 	}
 	alone.Closed, alone.SurelyClosed = night.Set{}, night.Set{}
-	if blind := s.memory.Poll(s.Listing, alone, poll); !blind.DependsOnClosed && !reflect.DeepEqual(blind, plan) {
-		s.t.Fatalf("a plan that was not compared depends on other stays:\n%+v\n%+v", blind, plan)
+	if unaware := s.memory.Poll(s.Listing, alone, poll); !unaware.DependsOnClosed && !reflect.DeepEqual(unaware, plan) {
+		s.t.Fatalf("a plan that was not compared depends on other stays:\n%+v\n%+v", unaware, plan)
 	}
 	if s.failed = false; !feed.Partial {
 		s.lastWhole = s.Now
@@ -163,13 +163,13 @@ func (s *site) fetch(pairs ...int) *site { return s.give(nights(pairs...), false
 // fetchUnread is a fetch before which the site could not be read.
 func (s *site) fetchUnread(pairs ...int) *site { return s.give(nights(pairs...), true) }
 
-func (s *site) give(closed night.Set, blind bool) *site {
+func (s *site) give(closed night.Set, withoutPoll bool) *site {
 	s.Closed, s.SurelyClosed = closed, closed
-	s.memory = s.memory.RecordFetch(reconcile.Fetch{Now: s.Now, Tonight: s.tonight(), Nights: closed, Ticket: s.ticket, WithoutPoll: blind})
+	s.memory = s.memory.RecordFetch(reconcile.Fetch{Now: s.Now, Tonight: s.tonight(), Nights: closed, Ticket: s.ticket, WithoutPoll: withoutPoll})
 	return s
 }
 
-// tell gives the host's word on the listing's habits.
+// tell gives the host's word on the listing's options.
 func (s *site) tell(h reconcile.ListingOptions) *site {
 	return s.apply(s.memory.WithOptions(h).Refresh(s.Listing, s.Calendar))
 }
