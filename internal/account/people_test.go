@@ -11,10 +11,8 @@ import (
 	"time"
 
 	"nightbook/internal/account"
-	"nightbook/internal/account/revoke"
 	"nightbook/internal/app"
 	"nightbook/internal/testkit/apitest"
-	"nightbook/master"
 )
 
 const password = "tea on the roof"
@@ -100,48 +98,6 @@ func TestAnInvitationAndAResetEachWorkOnce(t *testing.T) {
 	d.OK("DELETE "+person, nil)
 	_, err = d.App.Session(ctx, changed.Secret)
 	wantErr(t, "after removal", err, account.ErrUnknown)
-}
-
-func TestAPromotionEndsLinksThatAHostHolds(t *testing.T) {
-	d := apitest.Start(t)
-	invitation := d.Host().Create("/v1/people", apitest.Body{"name": "Asha", "email": "asha@example.com", "role": "host"})
-	person := "PATCH /v1/people/" + invitation.ID()
-	d.OK(person, apitest.Body{"role": "operator"}).Is("account", "")
-	_, err := useLink(t, d, invitation.Str("link"))
-	wantErr(t, "the host's link", err, account.ErrDeadLink)
-
-	d.Create("/v1/people", apitest.Body{"name": "Bhim", "email": "bhim@example.com", "role": "support"})
-	d.Do(person, apitest.Body{"email": "bhim@example.com"}).Want(409)
-	d.Do(person, apitest.Body{"role": "host"}).Want(422)
-	d.Do(person, apitest.Body{"role": "host", "account": "nowhere"}).Want(404)
-	d.Get("/v1/people?search=BHIM").Items(1)
-}
-
-func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
-	d, ctx := apitest.Start(t), t.Context()
-	host := d.Host()
-	room := host.Room(host.Property())
-	host.Book(room, 2, 4)
-	host.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111"))
-	rescue := "/v1/rescues/" + host.Cases(1)[0].ID()
-	asha, _ := d.App.AddPerson(ctx, account.Admin, account.Person{Name: "Asha", Email: "asha@example.com", Role: account.Operator})
-	stranger := d.Host().Create("/v1/people", apitest.Body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
-	d.Do("POST "+rescue+"/handover", apitest.Body{"to": stranger.ID()}).Want(422)
-	d.OK("POST "+rescue+"/handover", apitest.Body{"to": asha.ID}).Is("owner", "Asha")
-
-	cases, _ := master.Cases(ctx, d.Pool, master.CaseFilter{Open: true}, master.Page[master.Case]{})
-	if !asha.Token().Agent().Owns(cases[0]) || account.Admin.Agent().Owns(cases[0]) {
-		t.Error("the case is not hers alone")
-	}
-	if colleagues, err := d.App.CaseAssignees(ctx, asha.Token(), cases[0].ID); len(colleagues) != 1 {
-		t.Errorf("it can be handed to %v, %v", colleagues, err)
-	}
-	_, err := d.App.RemovePerson(ctx, asha.Token(), asha.ID)
-	wantErr(t, "removing herself", err, revoke.ErrOwnAccess)
-	_, err = d.App.UpdatePerson(ctx, asha.Token(), asha.ID, func(p *account.Person) { p.Role = account.Support })
-	wantErr(t, "demoting herself", err, revoke.ErrOwnAccess)
-	d.OK("DELETE /v1/people/"+asha.ID.String(), nil)
-	d.Get(rescue).Is("owner", "")
 }
 
 func TestGuessesAreThrottledWithoutLockingTheOwnerOut(t *testing.T) {

@@ -46,7 +46,7 @@ func (s Service) DueChanges(ctx context.Context, q master.Querier, f master.Fest
 	if err != nil {
 		return festival.Changes{}, err
 	}
-	house, _, err := s.readHouse(ctx, q, p, now, f.FestivalDetails)
+	house, _, err := s.readProperty(ctx, q, p, now, f.FestivalDetails)
 	if err != nil {
 		return festival.Changes{}, err
 	}

@@ -40,7 +40,7 @@ func (s Service) PlanFestival(ctx context.Context, q master.Querier, p master.Pr
 	if err := d.Check(ctx, q, p, now); err != nil {
 		return FestivalPlan{}, err
 	}
-	house, routes, err := s.readHouse(ctx, q, p, now, d)
+	house, routes, err := s.readProperty(ctx, q, p, now, d)
 	if err != nil {
 		return FestivalPlan{}, err
 	}
@@ -66,8 +66,10 @@ func (s Service) PlanFestival(ctx context.Context, q master.Querier, p master.Pr
 	return plan, nil
 }
 
-// readHouse gathers what the planner needs to know of a property.
-func (s Service) readHouse(ctx context.Context, q master.Querier, p master.Property, now time.Time, d master.FestivalDetails) (festival.PropertyState, channels.Routes, error) {
+// readProperty gathers what the planner needs to know of a property.
+func (s Service) readProperty(ctx context.Context, q master.Querier, p master.Property, now time.Time,
+	d master.FestivalDetails,
+) (festival.PropertyState, channels.Routes, error) {
 	house := festival.PropertyState{Now: now, Property: p}
 	routes, err := s.Drivers.Routes(ctx, q, p.ID)
 	if err != nil {

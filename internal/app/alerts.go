@@ -11,7 +11,9 @@ import (
 )
 
 // Alerts lists what the caller should know or decide.
-func (a *App) Alerts(ctx context.Context, who account.Token, property master.PropertyID, closedToo bool, page master.Page[master.Alert]) ([]master.Alert, error) {
+func (a *App) Alerts(ctx context.Context, who account.Token, property master.PropertyID, closedToo bool,
+	page master.Page[master.Alert],
+) ([]master.Alert, error) {
 	scope, err := a.scope(ctx, who, mayWork, property)
 	if err != nil {
 		return nil, err

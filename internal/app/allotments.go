@@ -13,7 +13,9 @@ import (
 
 // Allot puts nights of a room on sale through one connection alone, or keeps them
 // for direct sale if connection is zero. It returns the room's allotments on them.
-func (a *App) Allot(ctx context.Context, who account.Token, room master.RoomID, dates night.Range, connection master.ConnectionID) ([]channels.Handover, error) {
+func (a *App) Allot(ctx context.Context, who account.Token, room master.RoomID, dates night.Range,
+	connection master.ConnectionID,
+) ([]channels.Handover, error) {
 	return editRoom(ctx, a, who, mayManage, room, func(ctx context.Context, tx pgx.Tx, e *master.Editor) ([]channels.Handover, error) {
 		return a.allotments.Allot(ctx, tx, e, room, dates, connection)
 	})

@@ -24,7 +24,9 @@ func CaseRightsOf(who account.Token, c master.Case) CaseRights {
 }
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.
-func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f func(context.Context, pgx.Tx, *rescue.Work) error, others ...master.PropertyID) (master.Case, error) {
+func (a *App) work(ctx context.Context, id master.CaseID, agent rescue.Agent, f func(context.Context, pgx.Tx, *rescue.Work) error,
+	others ...master.PropertyID,
+) (master.Case, error) {
 	var locked []master.PropertyID
 	c, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (master.Case, error) {
 		w, err := rescue.Begin(ctx, tx, id, agent, a.playbooks, others...)

@@ -42,7 +42,9 @@ func (a *App) UndoCase(ctx context.Context, who account.Token, id master.CaseID)
 }
 
 // Queue lists a tab of the caller's cases; or all the open cases of a review, if that is not zero.
-func (a *App) Queue(ctx context.Context, who account.Token, tab rescue.QueueTab, review master.ConnectionID, page master.Page[master.Case]) (rescue.Queue, error) {
+func (a *App) Queue(ctx context.Context, who account.Token, tab rescue.QueueTab, review master.ConnectionID,
+	page master.Page[master.Case],
+) (rescue.Queue, error) {
 	if err := mayWork.check(who); err != nil {
 		return rescue.Queue{}, err
 	}

@@ -33,7 +33,9 @@ func (a *App) recheckBeforeSelling(ctx context.Context, who account.Token, prope
 }
 
 // claim looks at the room's sites, then runs f under the property's lock.
-func (a *App) claim(ctx context.Context, who account.Token, c master.Claim, f func(context.Context, pgx.Tx, *master.Editor, master.Claim) (master.Stay, error)) (Claimed, error) {
+func (a *App) claim(ctx context.Context, who account.Token, c master.Claim,
+	f func(context.Context, pgx.Tx, *master.Editor, master.Claim) (master.Stay, error),
+) (Claimed, error) {
 	room, err := a.room(ctx, who, maySell, c.Room)
 	if err != nil {
 		return Claimed{}, err
@@ -106,7 +108,7 @@ func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, 
 	if err != nil {
 		return Claimed{}, err
 	}
-	stay, err := a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
+	stay, err := a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
 	return Claimed{Stay: stay, Unchecked: unchecked}, err
 }
 
@@ -115,10 +117,12 @@ func (a *App) ExtendHold(ctx context.Context, who account.Token, id master.StayI
 	if err := a.refuseIfPaused(ctx); err != nil { // Success would be a reason to take payment.
 		return master.Stay{}, err
 	}
-	return a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Extend(ctx, id, a.holds.For) })
+	return a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) {
+		return e.Extend(ctx, id, a.holds.For)
+	})
 }
 
 // ReleaseHold gives up a hold.
 func (a *App) ReleaseHold(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
-	return a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
+	return a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) { return e.Release(ctx, id) })
 }

@@ -25,7 +25,9 @@ func (a *App) PlanFestival(ctx context.Context, who account.Token, property mast
 
 // BeginFestival applies the plan. If a fingerprint is given, it refuses a plan that
 // is no longer the one that was shown.
-func (a *App) BeginFestival(ctx context.Context, who account.Token, property master.PropertyID, d master.FestivalDetails, fingerprint string) (master.Festival, error) {
+func (a *App) BeginFestival(ctx context.Context, who account.Token, property master.PropertyID, d master.FestivalDetails,
+	fingerprint string,
+) (master.Festival, error) {
 	if _, err := a.property(ctx, who, mayManage, property); err != nil {
 		return master.Festival{}, err
 	}
@@ -44,7 +46,9 @@ func (a *App) Festival(ctx context.Context, who account.Token, id master.Festiva
 }
 
 // Festivals lists a property's running festivals, and those that are over too if asked.
-func (a *App) Festivals(ctx context.Context, who account.Token, property master.PropertyID, overToo bool, page master.Page[master.Festival]) ([]master.Festival, error) {
+func (a *App) Festivals(ctx context.Context, who account.Token, property master.PropertyID, overToo bool,
+	page master.Page[master.Festival],
+) ([]master.Festival, error) {
 	if _, err := a.property(ctx, who, mayWork, property); err != nil {
 		return nil, err
 	}

@@ -13,7 +13,9 @@ func (a *App) health() channels.HealthQuery {
 }
 
 // Reports lists the connections that the caller can see, the worst first.
-func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.HealthFilter, page master.Page[master.Connection]) ([]channels.HealthReport, error) {
+func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.HealthFilter,
+	page master.Page[master.Connection],
+) ([]channels.HealthReport, error) {
 	if err := mayWork.check(who); err != nil {
 		return nil, err
 	}

@@ -31,7 +31,9 @@ func (a *App) hub(kind channels.Kind) (channels.Hub, error) {
 }
 
 // ConnectHub checks a credential with a hub, and joins a property to the one there whose id is remote.
-func (a *App) ConnectHub(ctx context.Context, who account.Token, property master.PropertyID, kind channels.Kind, remote string, s ConnectionSettings) (Connection, error) {
+func (a *App) ConnectHub(ctx context.Context, who account.Token, property master.PropertyID, kind channels.Kind, remote string,
+	s ConnectionSettings,
+) (Connection, error) {
 	if _, err := a.property(ctx, who, mayManage, property); err != nil {
 		return Connection{}, err
 	}

@@ -98,7 +98,9 @@ func (a *App) PutPartnerBooking(ctx context.Context, who account.Token, id maste
 }
 
 // PutPartnerAvailability takes in a partner's capacity, prices and restrictions.
-func (a *App) PutPartnerAvailability(ctx context.Context, who account.Token, id master.ConnectionID, updates []partner.Update) (tally partner.Tally, err error) {
+func (a *App) PutPartnerAvailability(ctx context.Context, who account.Token, id master.ConnectionID,
+	updates []partner.Update,
+) (tally partner.Tally, err error) {
 	err = a.fromPartner(ctx, who, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection) (_ bool, err error) {
 		tally, err = partner.PutAvailability(ctx, tx, e, c, updates)
 		return tally.Applied > 0, err

@@ -36,7 +36,9 @@ func (a *App) Person(ctx context.Context, who account.Token, id account.PersonID
 }
 
 // People lists those whom the caller can manage, in one account if that is not zero.
-func (a *App) People(ctx context.Context, who account.Token, accountID master.AccountID, search string, page master.Page[account.Person]) ([]account.Person, error) {
+func (a *App) People(ctx context.Context, who account.Token, accountID master.AccountID, search string,
+	page master.Page[account.Person],
+) ([]account.Person, error) {
 	if err := a.checkAccountIfAny(ctx, who, mayManage, accountID); err != nil {
 		return nil, err
 	}

@@ -91,11 +91,11 @@ func refuseIfRescued(ctx context.Context, q master.Querier, who account.Token, s
 }
 
 // editUnlessRescued is editStay for a change that refuseIfRescued may refuse.
-func (a *App) editUnlessRescued(ctx context.Context, who account.Token, id master.StayID, f func(*master.Editor) (master.Stay, error)) (master.Stay, error) {
+func (a *App) editUnlessRescued(ctx context.Context, who account.Token, id master.StayID, f func(context.Context, *master.Editor) (master.Stay, error)) (master.Stay, error) {
 	return a.editStay(ctx, who, maySell, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		if err := refuseIfRescued(ctx, tx, who, id); err != nil {
 			return master.Stay{}, err
 		}
-		return f(e)
+		return f(ctx, e)
 	})
 }

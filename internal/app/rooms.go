@@ -64,7 +64,9 @@ func (a *App) PropertiesAndRooms(ctx context.Context, who account.Token, ids []m
 }
 
 // editRoom runs f with the room's property locked.
-func editRoom[T any](ctx context.Context, a *App, who account.Token, need right, id master.RoomID, f func(context.Context, pgx.Tx, *master.Editor) (T, error)) (T, error) {
+func editRoom[T any](ctx context.Context, a *App, who account.Token, need right, id master.RoomID,
+	f func(context.Context, pgx.Tx, *master.Editor) (T, error),
+) (T, error) {
 	room, err := a.room(ctx, who, need, id)
 	if err != nil {
 		var none T

@@ -27,7 +27,9 @@ func (a *App) Stays(ctx context.Context, who account.Token, f master.StayFilter,
 }
 
 // editStay runs f with the stay's property locked.
-func (a *App) editStay(ctx context.Context, who account.Token, need right, id master.StayID, f func(context.Context, pgx.Tx, *master.Editor) (master.Stay, error)) (master.Stay, error) {
+func (a *App) editStay(ctx context.Context, who account.Token, need right, id master.StayID,
+	f func(context.Context, pgx.Tx, *master.Editor) (master.Stay, error),
+) (master.Stay, error) {
 	stay, err := a.stay(ctx, who, need, id)
 	if err != nil {
 		return stay, err
@@ -39,7 +41,7 @@ func (a *App) editStay(ctx context.Context, who account.Token, need right, id ma
 
 // Cancel ends a direct booking, a block, or a booking recorded for a manual site.
 func (a *App) Cancel(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
-	return a.editUnlessRescued(ctx, who, id, func(e *master.Editor) (master.Stay, error) {
+	return a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil {
 			return stay, err

@@ -53,7 +53,9 @@ func (a *App) Subscriptions(ctx context.Context, who account.Token) ([]Connectio
 }
 
 // editSubscription runs f on one of the caller's subscriptions.
-func (a *App) editSubscription(ctx context.Context, who account.Token, id master.ConnectionID, f func(context.Context, pgx.Tx, *Connection) error) (Connection, error) {
+func (a *App) editSubscription(ctx context.Context, who account.Token, id master.ConnectionID,
+	f func(context.Context, pgx.Tx, *Connection) error,
+) (Connection, error) {
 	if err := maySubscribe.check(who); err != nil {
 		return Connection{}, err
 	}

@@ -58,7 +58,9 @@ func write[T any](ctx context.Context, a *App, f func(context.Context, pgx.Tx) (
 const writersPerProperty = 3
 
 // edit runs f with the property locked.
-func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID, f func(context.Context, pgx.Tx, *master.Editor) (T, error)) (result T, err error) {
+func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID,
+	f func(context.Context, pgx.Tx, *master.Editor) (T, error),
+) (result T, err error) {
 	err = a.writers.Do(ctx, property, func() error {
 		result, err = write(ctx, a, func(ctx context.Context, tx pgx.Tx) (T, error) {
 			e, err := master.Lock(ctx, tx, property, actor)

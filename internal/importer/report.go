@@ -152,7 +152,10 @@ func (r *Report) WriteLinks(w io.Writer) error {
 func (r *Report) WriteRemarks(w io.Writer, p locale.Printer) error {
 	rows := [][]string{{"file", "row", "column", "left_out", "why"}}
 	for i, m := range slices.Concat(r.Problems, r.Notes) {
-		rows = append(rows, []string{spreadsheet.Text(m.File), strconv.Itoa(m.Row), spreadsheet.Text(m.Column), spreadsheet.YesNo(i < len(r.Problems)), spreadsheet.Text(m.Wording[p.Language])})
+		rows = append(rows, []string{
+			spreadsheet.Text(m.File), strconv.Itoa(m.Row), spreadsheet.Text(m.Column), spreadsheet.YesNo(i < len(r.Problems)),
+			spreadsheet.Text(m.Wording[p.Language]),
+		})
 	}
 	return spreadsheet.Write(w, rows)
 }

@@ -107,7 +107,7 @@ func (a Answerer) answerCaseStay(ctx context.Context, c master.Case, answer Case
 			return a.Stay(ctx, stay, answer.Answer, nights)
 		}
 	}
-	if slices.Contains(c.Answers(), answer.Answer) { // No entry of a site is in doubt.
+	if slices.Contains(c.Answers(), answer.Answer) { // No entry of a site is of unknown kind.
 		return master.Stay{}, nil
 	}
 	return master.Stay{}, refusal.New(refusal.Conflict, "case.all_are_guests")

@@ -136,5 +136,7 @@ func (a Answerer) UndoEcho(ctx context.Context, c channels.Connection, n night.N
 	if err := a.Feeds.UndoEchoAnswer(ctx, a.Tx, a.Editor, c, nights); err != nil {
 		return err
 	}
-	return a.Editor.Record(ctx, master.HistoryLine{Action: master.ActionRuled, Room: c.Room, Nights: nights, Detail: refusal.Verbatim(string(ground.Unsure))})
+	return a.Editor.Record(ctx, master.HistoryLine{
+		Action: master.ActionRuled, Room: c.Room, Nights: nights, Detail: refusal.Verbatim(string(ground.Unsure)),
+	})
 }

@@ -1,4 +1,4 @@
-package feed_test
+package question_test
 
 import (
 	"testing"

@@ -1,0 +1,26 @@
+package question_test
+
+import (
+	"testing"
+
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/pgtest"
+)
+
+func TestMain(m *testing.M) { pgtest.Main(m) }
+
+type body = apitest.Body
+
+var (
+	day      = apitest.Day
+	dates    = apitest.Dates
+	reserved = apitest.Reserved
+	blocked  = apitest.Blocked
+	closed   = apitest.Closed
+)
+
+// withRoom starts a daemon that has one property with one room.
+func withRoom(t *testing.T) (*apitest.Daemon, string) {
+	d := apitest.Start(t)
+	return d, d.Room(d.Property())
+}
