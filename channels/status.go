@@ -130,12 +130,16 @@ const statusesSQL = `
 			(c.failures > 0 OR c.partial_since IS NOT NULL) AND ` + staleSQL + ` AS sales_stopped,
 			coalesce(nullif(u.paused, ''), CASE WHEN c.failures > 0 THEN c.last_error END, s.last_error, x.refusal,
 				CASE WHEN c.kind = 'ical' AND ` + LinkReplacedSQL + ` THEN @link_replaced END, '') AS error
-		FROM connections c LEFT JOIN feeds f ON f.connection_id = c.id LEFT JOIN pushers u ON u.connection_id = c.id
-		LEFT JOIN unnest(@sites::text[], @silences::interval[]) q (site, silence) ON q.site = c.site,
-		LATERAL (SELECT count(*) AS streams, max(sent_at) AS sent_at, min(failing_since) AS failing_since, bool_or(failures > 0) AS failing,
-				max(last_error) FILTER (WHERE failures > 0) AS last_error
-			FROM streams WHERE connection_id = u.connection_id) s,
-		LATERAL (SELECT min(created_at) AS since, max(refusal) AS refusal FROM redos WHERE connection_id = u.connection_id AND refusal <> '') x),
+		FROM connections c LEFT JOIN feeds f ON f.connection_id = c.id
+		LEFT JOIN unnest(@sites::text[], @silences::interval[]) q (site, silence) ON q.site = c.site
+		LEFT JOIN (pushers u
+			CROSS JOIN LATERAL (
+				SELECT count(*) AS streams, max(sent_at) AS sent_at, min(failing_since) AS failing_since, bool_or(failures > 0) AS failing,
+					max(last_error) FILTER (WHERE failures > 0) AS last_error
+				FROM streams WHERE connection_id = u.connection_id) s
+			CROSS JOIN LATERAL (
+				SELECT min(created_at) AS since, max(refusal) AS refusal FROM redos WHERE connection_id = u.connection_id AND refusal <> '') x
+		) ON u.connection_id = c.id),
 	statuses AS NOT MATERIALIZED (
 		SELECT *, CASE WHEN send_state = 'paused' THEN 'paused'
 			WHEN read_state = 'failing' THEN 'unreadable'
