@@ -62,46 +62,75 @@ linters:
         - name: unexported-return
         - name: var-naming
 
-    # Imports run one way:
-    # cmd > internal/{api,web} > internal/app > channels, reconcile/rescue > reconcile, ical, master.
+    # The import order of docs/developers/architecture.md, from the bottom. A new package under internal is a feature.
     depguard:
       rules:
-        night:
-          files: ["**/master/night/*.go", "!$test"]
+        data:
+          files: ["**/configs/**", "**/migrations/*.go", "!$test"]
+          list-mode: lax
           deny:
-            - { pkg: nightbook/, desc: night imports nothing of ours }
+            - { pkg: nightbook/, desc: imports run one way }
+        infra:
+          files: ["**/internal/infra/**", "!$test"]
+          list-mode: lax
+          allow: [nightbook/internal/infra/, nightbook/master/refusal, nightbook/migrations]
+          deny:
+            - { pkg: nightbook/, desc: imports run one way }
         master:
-          files: ["**/master/*.go", "!$test"]
+          files: ["**/master/*.go", "**/master/*/*.go", "!$test"]
           list-mode: lax
           allow: [nightbook/master/, nightbook/configs/messages, nightbook/internal/infra/prune]
           deny:
-            - { pkg: nightbook/, desc: master never calls upward }
+            - { pkg: nightbook/, desc: imports run one way }
         pure:
-          files: ["**/ical/*.go", "**/reconcile/*.go", "!$test"]
+          files: ["**/ical/*.go", "**/reconcile/*.go", "**/reconcile/festival/*.go", "**/master/terms/*.go", "!$test"]
           list-mode: lax
-          allow: [nightbook/internal/infra/charset]
+          allow: [nightbook/ical, nightbook/master, nightbook/internal/infra/charset]
           deny:
-            - { pkg: nightbook/channels, desc: imports run one way }
-            - { pkg: nightbook/reconcile/rescue, desc: imports run one way }
-            - { pkg: nightbook/internal/, desc: imports run one way }
-            - { pkg: github.com/jackc/, desc: ical and reconcile use no database }
-            - { pkg: database/sql, desc: ical and reconcile use no database }
-            - { pkg: net/http, desc: ical and reconcile use no network }
-        below-app:
-          files: ["**/channels/**", "**/reconcile/rescue/**", "!$test"]
+            - { pkg: nightbook/, desc: imports run one way }
+            - { pkg: github.com/jackc/, desc: this package uses no database }
+            - { pkg: database/sql, desc: this package uses no database }
+            - { pkg: net/http, desc: this package uses no network }
+        channels-and-rescue:
+          files: ["**/channels/*.go", "**/reconcile/rescue/*.go", "!$test"]
+          list-mode: lax
+          allow: [nightbook/ical, nightbook/master, nightbook/internal/infra/]
           deny:
-            - { pkg: nightbook/internal/app, desc: imports run one way }
+            - { pkg: nightbook/, desc: imports run one way }
+        drivers:
+          files: ["**/channels/*/*.go", "!$test"]
+          list-mode: lax
+          allow: [nightbook/channels, nightbook/reconcile$, nightbook/ical, nightbook/master, nightbook/internal/infra/]
+          deny:
+            - { pkg: nightbook/, desc: imports run one way }
+        features:
+          files: ["**/internal/**", "!**/internal/{api,web,metrics,daemon,demo,doctor,testkit}/**", "!$test"]
+          deny:
+            - { pkg: nightbook/internal/app$, desc: imports run one way }
             - { pkg: nightbook/internal/api, desc: imports run one way }
             - { pkg: nightbook/internal/web, desc: imports run one way }
-        channels:
-          files: ["**/channels/*.go", "!$test"]
+            - { pkg: nightbook/internal/metrics, desc: imports run one way }
+            - { pkg: nightbook/internal/daemon, desc: imports run one way }
+            - { pkg: nightbook/internal/demo, desc: imports run one way }
+            - { pkg: nightbook/internal/doctor, desc: imports run one way }
+        faces:
+          files: ["**/internal/{api,web,metrics}/**", "!$test"]
           deny:
-            - { pkg: nightbook/channels/, desc: "adapters import channels, and cmd registers them" }
-        app:
-          files: ["**/internal/app/**", "!$test"]
+            - { pkg: nightbook/internal/api$, desc: imports run one way }
+            - { pkg: nightbook/internal/web$, desc: imports run one way }
+            - { pkg: nightbook/internal/metrics, desc: imports run one way }
+            - { pkg: nightbook/internal/daemon, desc: imports run one way }
+            - { pkg: nightbook/internal/demo, desc: imports run one way }
+            - { pkg: nightbook/internal/doctor, desc: imports run one way }
+        daemon:
+          files: ["**/internal/daemon/**", "!$test"]
           deny:
-            - { pkg: nightbook/internal/api, desc: "the API is a face on app, not the reverse" }
-            - { pkg: nightbook/internal/web, desc: "the pages are a face on app, not the reverse" }
+            - { pkg: nightbook/internal/demo, desc: imports run one way }
+            - { pkg: nightbook/internal/doctor, desc: imports run one way }
+        product:
+          files: ["$all", "!**/internal/testkit/**", "!$test"]
+          deny:
+            - { pkg: nightbook/internal/testkit, desc: imports run one way }
 
   exclusions:
     presets: [std-error-handling]

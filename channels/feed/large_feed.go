@@ -3,6 +3,8 @@ package feed
 import (
 	"context"
 
+	"golang.org/x/sync/semaphore"
+
 	"nightbook/internal/infra/gate"
 	"nightbook/master"
 )
@@ -14,7 +16,7 @@ const (
 )
 
 var (
-	largeFeeds           = gate.Gate[struct{}]{Width: maxLarge}
+	largeFeeds           = semaphore.NewWeighted(maxLarge)
 	largeFeedsPerAccount = gate.Gate[master.AccountID]{Width: maxLargePerAccount}
 )
 
@@ -33,11 +35,10 @@ func (s *largeFeedSlot) claim(ctx context.Context) error {
 		return err
 	}
 	s.leave = append(s.leave, leave)
-	leave, err = largeFeeds.Enter(ctx, struct{}{})
-	if err != nil {
+	if err := largeFeeds.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	s.leave = append(s.leave, leave)
+	s.leave = append(s.leave, func() { largeFeeds.Release(1) })
 	return nil
 }
 

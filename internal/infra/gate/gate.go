@@ -5,9 +5,11 @@ package gate
 import (
 	"context"
 	"sync"
+
+	"golang.org/x/sync/semaphore"
 )
 
-// Gate lets a few callers through for each key. The zero Gate lets one.
+// Gate is a semaphore for each key, kept only while it is in use. The zero Gate lets one.
 type Gate[Key comparable] struct {
 	Width int
 
@@ -16,7 +18,7 @@ type Gate[Key comparable] struct {
 }
 
 type queue struct {
-	inside  chan struct{}
+	inside  *semaphore.Weighted
 	callers int
 }
 
@@ -33,16 +35,14 @@ func (g *Gate[Key]) Do(ctx context.Context, key Key, f func() error) error {
 // Enter returns once it is the caller's turn, which lasts until it calls leave.
 func (g *Gate[Key]) Enter(ctx context.Context, key Key) (leave func(), err error) {
 	q := g.join(key)
-	select {
-	case q.inside <- struct{}{}:
-		return func() {
-			<-q.inside
-			g.leave(key, q)
-		}, nil
-	case <-ctx.Done():
+	if err := q.inside.Acquire(ctx, 1); err != nil {
 		g.leave(key, q)
-		return nil, ctx.Err()
+		return nil, err
 	}
+	return func() {
+		q.inside.Release(1)
+		g.leave(key, q)
+	}, nil
 }
 
 func (g *Gate[Key]) join(key Key) *queue {
@@ -52,7 +52,7 @@ func (g *Gate[Key]) join(key Key) *queue {
 		g.queues = map[Key]*queue{}
 	}
 	if g.queues[key] == nil {
-		g.queues[key] = &queue{inside: make(chan struct{}, max(1, g.Width))}
+		g.queues[key] = &queue{inside: semaphore.NewWeighted(int64(max(1, g.Width)))}
 	}
 	g.queues[key].callers++
 	return g.queues[key]
