@@ -22,13 +22,13 @@ import (
 
 // CheckBackup refuses a backup that is not whole, or whose secret key the settings do not lead to. It creates nothing.
 func CheckBackup(s settings.Settings, file *backup.File) error {
-	_, err := unlockBackup(s, file)
+	d := &Daemon{Settings: s}
+	_, err := d.unlockBackup(file)
 	return err
 }
 
-// unlockBackup checks a backup, and returns what decrypts it.
-func unlockBackup(s settings.Settings, file *backup.File) (*secret.Box, error) {
-	d := &Daemon{Settings: s}
+// unlockBackup reads the secret key, checks a backup, and returns what decrypts it.
+func (d *Daemon) unlockBackup(file *backup.File) (*secret.Box, error) {
 	if err := d.readKey("the backup"); err != nil {
 		return nil, err
 	}
@@ -42,11 +42,11 @@ func unlockBackup(s settings.Settings, file *backup.File) (*secret.Box, error) {
 // Restore makes a paused installation from a backup, in an empty database that no
 // daemon is using. If it fails, that database is still empty.
 func Restore(ctx context.Context, s settings.Settings, opts Options, file *backup.File) (err error) {
-	box, err := unlockBackup(s, file)
+	d := &Daemon{Settings: s, Log: opts.Log}
+	box, err := d.unlockBackup(file)
 	if err != nil {
 		return err
 	}
-	d := &Daemon{Settings: s, Log: opts.Log}
 	defer func() { err = errors.Join(err, d.Close()) }()
 	if err := d.connect(ctx, opts, private.Start); err != nil {
 		return err
