@@ -110,9 +110,10 @@ func (s *server) replacedLink(v *visit) (pasteView, error) {
 
 func (s *server) pasteFor(v *visit, t feed.PreviewRequest) (pasteView, error) {
 	room, err := s.app.Room(v.ctx, v.who, t.Room)
-	if err == nil {
-		_, err = v.enterProperty(room.Property)
+	if err != nil {
+		return pasteView{}, err
 	}
+	_, err = v.enterProperty(room.Property)
 	t.ImportURL = v.text("import_url")
 	return pasteView{PreviewRequest: t, Path: v.r.URL.Path, RoomName: room.Name, Units: room.Units, Unreadable: feed.Unreadable(v.refusal)}, err
 }

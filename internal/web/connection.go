@@ -34,19 +34,23 @@ func connectionID(v *visit) master.ConnectionID { return pathID[master.Connectio
 // connection returns the one that the path names, and enters its property.
 func (v *visit) connection() (app.Connection, error) {
 	c, err := v.server.app.Connection(v.ctx, v.who, connectionID(v))
-	if err == nil {
-		_, err = v.enterProperty(c.Property)
+	if err != nil {
+		return c, err
 	}
+	_, err = v.enterProperty(c.Property)
 	return c, err
 }
 
 // feedConnection is [visit.connection] for pages that only a room's connection has.
 func (v *visit) feedConnection() (app.Connection, error) {
 	c, err := v.connection()
-	if err == nil && c.Feed == nil {
-		err = refusal.Missing("connection")
+	if err != nil {
+		return c, err
 	}
-	return c, err
+	if c.Feed == nil {
+		return c, refusal.Missing("connection")
+	}
+	return c, nil
 }
 
 // connectionView is a connection's own pages.
