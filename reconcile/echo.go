@@ -12,7 +12,7 @@ type echoState struct {
 	HostConfirmed night.Set `json:"vouched,omitzero"`
 	HostReleased  night.Set `json:"waived,omitzero"`
 
-	GivenRuns       []givenRun `json:"runs,omitempty"`
+	GivenRuns       []givenRun `json:"gifts,omitempty"`
 	LastFetchTicket Ticket     `json:"last_gift,omitzero"`
 	// Withdrawn nights were left out of a fetch, and not yet seen to vanish.
 	Withdrawn []dated `json:"withdrawn,omitempty"`

@@ -1,10 +1,14 @@
 package reconcile_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"reflect"
+	"strings"
 	"testing"
 
+	"nightbook/master/night"
 	"nightbook/reconcile"
 )
 
@@ -53,5 +57,52 @@ func TestAnUpgradeInTheMorningDoesNotSellLastNightAgain(t *testing.T) {
 func TestALaterFormatIsRefused(t *testing.T) {
 	if err := json.Unmarshal([]byte(`{"format":99}`), new(reconcile.Memory)); err == nil {
 		t.Error("it was read")
+	}
+}
+
+// storedNames lists the JSON names within a type, with those of a nested struct in brackets.
+func storedNames(t reflect.Type) string {
+	switch t.Kind() {
+	case reflect.Pointer, reflect.Slice, reflect.Map:
+		return storedNames(t.Elem())
+	case reflect.Struct:
+		var names []string
+		for field := range t.Fields() {
+			if field.IsExported() && t != reflect.TypeFor[night.Range]() {
+				name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+				names = append(names, cmp.Or(name, field.Name)+storedNames(field.Type))
+			}
+		}
+		if names != nil {
+			return "(" + strings.Join(names, " ") + ")"
+		}
+	}
+	return ""
+}
+
+// What a memory has under any other name is silently lost, so a name changes only with the format.
+func TestAMemoryIsStoredUnderTheSameNames(t *testing.T) {
+	const want = `(format upgrade(pending floor) polled last_ref
+		stays(ref label verdict uid renames code link summary dates nights slept absent(nights since polls held) claimed)
+		versions(sequence dates cancelled) habits(window_days notice_days links_rooms)
+		limits(window(tail labelled seen start(at day moves) said edge distance) notice(front seen kind start(at day moves) learned barred) was_stay)
+		spared linked_wholly
+		echo(nights vouched waived gifts(run at ticket ended ended_ticket seen fresh after) last_gift withdrawn(nights at ticket)
+			orphaned(nights at ticket) blind(nights at ticket) outage(lost given) given_while_missing learned told told_before lags(given end absent))
+		ages(nights version at suspect) asked guard)`
+	if got := storedNames(reflect.TypeFor[reconcile.Memory]().Field(0).Type); got != strings.Join(strings.Fields(want), " ") {
+		t.Errorf("the names are %s", got)
+	}
+}
+
+func TestWhatASiteWasGivenOutlivesAnUpgrade(t *testing.T) {
+	given := days(5, 8)
+	stored := fmt.Sprintf(`{"polled":true,"echo":{"gifts":[{"run":%s}]}}`, must(json.Marshal(given)))
+	var memory reconcile.Memory
+	if err := json.Unmarshal([]byte(stored), &memory); err != nil {
+		t.Fatal(err)
+	}
+	if got := memory.Status(start).Given; !got.Equal(night.SetOf(given)) {
+		t.Errorf("it was given %s", got)
 	}
 }
