@@ -58,16 +58,18 @@ func (s *server) onCase(act caseAction) handler {
 }
 
 // workCase runs f on the case, if the form could be read and has the required fields.
-func (s *server) workCase(v *visit, c master.Case, f func(*rescue.Work) error, required ...string) error {
+func (s *server) workCase(v *visit, c master.Case, f func(context.Context, *rescue.Work) error, required ...string) error {
 	if err := v.valid(required...); err != nil {
 		return err
 	}
-	_, err := s.app.WorkCase(v.ctx, v.who, c.ID, func(_ context.Context, _ pgx.Tx, w *rescue.Work) error { return f(w) })
+	_, err := s.app.WorkCase(v.ctx, v.who, c.ID, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return f(ctx, w) })
 	return err
 }
 
 func (s *server) takeCase(v *visit, c master.Case) (string, error) {
-	return v.T("rescue.did_take"), s.workCase(v, c, func(w *rescue.Work) error { return w.Take(v.ctx) })
+	return v.T("rescue.did_take"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		return w.Take(ctx)
+	})
 }
 
 func (s *server) reassignCase(v *visit, c master.Case) (string, error) {
@@ -83,7 +85,9 @@ func (s *server) reassignCase(v *visit, c master.Case) (string, error) {
 }
 
 func (s *server) markAtDoor(v *visit, c master.Case) (string, error) {
-	return "", s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, new(v.checked("at_door")), nil) })
+	return "", s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		return w.Edit(ctx, new(v.checked("at_door")), nil)
+	})
 }
 
 // snoozeFrom is the deadline while that is ahead, so that a snooze never takes time away.
@@ -103,18 +107,24 @@ func (s *server) setCaseDeadline(v *visit, c master.Case) (string, error) {
 }
 
 func (s *server) moveDeadline(v *visit, c master.Case, due time.Time, field string) (string, error) {
-	return v.T("trail.due", "Time", v.Time(due)), s.workCase(v, c, func(w *rescue.Work) error { return w.Edit(v.ctx, nil, &due) }, field)
+	return v.T("trail.due", "Time", v.Time(due)), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		return w.Edit(ctx, nil, &due)
+	}, field)
 }
 
 func (s *server) noteCase(v *visit, c master.Case) (string, error) {
-	return v.T("rescue.did_note"), s.workCase(v, c, func(w *rescue.Work) error { return w.Note(v.ctx, v.text("note")) }, "note")
+	return v.T("rescue.did_note"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		return w.Note(ctx, v.text("note"))
+	}, "note")
 }
 
 func (s *server) recordFacts(v *visit, c master.Case) (string, error) {
 	facts := rescue.Facts{
 		Guest: v.guest(), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
 	}
-	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error { return w.RecordFacts(v.ctx, pathID[master.Stay](v, "stay"), facts) })
+	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		return w.RecordFacts(ctx, pathID[master.Stay](v, "stay"), facts)
+	})
 }
 
 func (s *server) checkCase(v *visit, c master.Case) (string, error) {
@@ -148,11 +158,11 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency),
 	}
 	revision := v.number("revision")
-	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error {
+	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
 		if err := w.CheckRevision(revision); err != nil {
 			return err
 		}
-		return w.End(v.ctx, ending)
+		return w.End(ctx, ending)
 	}, "outcome", "sleeps")
 }
 
@@ -163,7 +173,7 @@ func (s *server) undoCase(v *visit, c master.Case) (string, error) {
 
 func (s *server) chargeCase(v *visit, c master.Case) (string, error) {
 	amount := v.money("amount", v.here.Currency)
-	return v.T("did.save"), s.workCase(v, c, func(w *rescue.Work) error {
-		return w.Charge(v.ctx, rescue.Cost(v.text("kind")), amount, v.text("note"))
+	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		return w.Charge(ctx, rescue.Cost(v.text("kind")), amount, v.text("note"))
 	}, "amount")
 }
