@@ -44,6 +44,7 @@ func TestRescuesFromSchema13AreFollowedAndNameNoOtherHost(t *testing.T) {
 // room of the house. The host then cancelled the first one's new stay, and re-dated the second's old one.
 func TestAnUpgradeCancelsNothingThatAHostOnlyTidied(t *testing.T) {
 	d := restored(t, apitest.Start(t, fixedKey), "testdata/tidied-13.zip")
+	d.Get("/v1/offers").Items(2)[0].Is("bed", "cancelled") // Before its case has looked, as it never does once the nights are over.
 	d.OK("POST /v1/restore/resume", body{"force": true})
 	d.RunJobs()
 

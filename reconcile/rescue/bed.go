@@ -18,6 +18,7 @@ const (
 	BedRefunded  Bed = "refunded"
 	BedCancelled Bed = "cancelled"
 	// bedUnwatched was cancelled before cases followed their beds, perhaps only to tidy the calendar.
+	// Only an upgrade stores it, and an [Offer] shows it as BedCancelled.
 	bedUnwatched Bed = "unwatched"
 )
 

@@ -135,6 +135,9 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 		if err != nil {
 			return o, err
 		}
+		if o.Bed == bedUnwatched {
+			o.Bed = BedCancelled
+		}
 		o.Zone, err = master.LoadZone(zone)
 		return o, err
 	})
