@@ -125,7 +125,7 @@ func LockPerson(ctx context.Context, tx pgx.Tx, id PersonID) (Person, error) {
 	if _, err := tx.Exec(ctx, `SELECT FROM people WHERE id = $1 FOR UPDATE`, id); err != nil {
 		return Person{}, err
 	}
-	return GetPerson(ctx, tx, id) // A statement of its own, which sees a handover that held the lock.
+	return GetPerson(ctx, tx, id) // A statement of its own, which sees a transfer of ownership that held the lock.
 }
 
 // EditPerson applies change to a person's details as they stand.

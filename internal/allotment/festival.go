@@ -46,11 +46,11 @@ func (s Service) DueChanges(ctx context.Context, q master.Querier, f master.Fest
 	if err != nil {
 		return festival.Changes{}, err
 	}
-	house, _, err := s.readProperty(ctx, q, p, now, f.FestivalDetails)
+	current, _, err := s.readProperty(ctx, q, p, now, f.FestivalDetails)
 	if err != nil {
 		return festival.Changes{}, err
 	}
-	return festival.Rebalance(house, f), nil
+	return festival.Rebalance(current, f), nil
 }
 
 // Rebalance moves a running festival's rooms between sellers, by what has sold.

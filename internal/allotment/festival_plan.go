@@ -21,7 +21,7 @@ const salesMemoryDays = 400
 type FestivalPlan struct {
 	festival.Plan
 
-	House festival.PropertyState
+	Property festival.PropertyState
 	// Silent are the connections that a handover would be stuck on, as things stand.
 	Silent []channels.Connection
 }
@@ -40,7 +40,7 @@ func (s Service) PlanFestival(ctx context.Context, q master.Querier, p master.Pr
 	if err := d.Check(ctx, q, p, now); err != nil {
 		return FestivalPlan{}, err
 	}
-	house, routes, err := s.readProperty(ctx, q, p, now, d)
+	current, routes, err := s.readProperty(ctx, q, p, now, d)
 	if err != nil {
 		return FestivalPlan{}, err
 	}
@@ -49,7 +49,7 @@ func (s Service) PlanFestival(ctx context.Context, q master.Querier, p master.Pr
 			return FestivalPlan{}, refusal.BadField("leave_out", "festival.unknown_site")
 		}
 	}
-	plan := FestivalPlan{Plan: festival.Distribute(house, master.Festival{FestivalDetails: d}), House: house}
+	plan := FestivalPlan{Plan: festival.Distribute(current, master.Festival{FestivalDetails: d}), Property: current}
 	for _, lot := range plan.Lots {
 		trial := master.Allotment{Lot: lot, Version: p.Version, Created: now}
 		h, err := routes.Handover(ctx, q, master.AllotmentState{Allotment: trial, Pending: lot.Nights}, now)
@@ -70,18 +70,18 @@ func (s Service) PlanFestival(ctx context.Context, q master.Querier, p master.Pr
 func (s Service) readProperty(ctx context.Context, q master.Querier, p master.Property, now time.Time,
 	d master.FestivalDetails,
 ) (festival.PropertyState, channels.Routes, error) {
-	house := festival.PropertyState{Now: now, Property: p}
+	current := festival.PropertyState{Now: now, Property: p}
 	routes, err := s.Drivers.Routes(ctx, q, p.ID)
 	if err != nil {
-		return house, routes, err
+		return current, routes, err
 	}
 	unsold, err := master.Unsold(ctx, q, p.ID, d.Dates)
 	if err != nil {
-		return house, routes, err
+		return current, routes, err
 	}
 	takings, err := master.SoldSince(ctx, q, p.ID, p.Today(now).Add(-salesMemoryDays))
 	if err != nil {
-		return house, routes, err
+		return current, routes, err
 	}
 	sold, siteOf := map[master.RoomID]map[string]int{}, map[master.ConnectionID]string{}
 	for _, route := range routes.All {
@@ -109,11 +109,11 @@ func (s Service) readProperty(ctx context.Context, q master.Querier, p master.Pr
 				r.Slow = append(r.Slow, route.ID)
 			}
 		}
-		house.Rooms = append(house.Rooms, r)
+		current.Rooms = append(current.Rooms, r)
 	}
 	allotments, err := master.Allotments(ctx, q, master.AllotmentFilter{Scope: master.Scope{Property: p.ID}, Dates: d.Dates}, master.Page[master.Allotment]{})
 	for _, state := range allotments {
-		house.Allotments = append(house.Allotments, state.Allotment)
+		current.Allotments = append(current.Allotments, state.Allotment)
 	}
-	return house, routes, err
+	return current, routes, err
 }

@@ -61,7 +61,7 @@ type festivalPlanJSON struct {
 
 func festivalPlanOf(p allotment.FestivalPlan) festivalPlanJSON {
 	return festivalPlanJSON{
-		Plan: p.Fingerprint(), Lots: each(p.Lots, lotOf), Sold: p.House.Sold(),
+		Plan: p.Fingerprint(), Lots: each(p.Lots, lotOf), Sold: p.Property.Sold(),
 		Omitted: each(p.Omitted, func(o festival.Omission) omissionJSON {
 			return omissionJSON{o.Room.String(), rangesOf(o.Nights), o.Reason}
 		}),

@@ -24,7 +24,7 @@ func (a *App) RepairCalendars(ctx context.Context, who account.Token) (int, erro
 	for _, p := range properties {
 		err := a.withLock(ctx, who.Actor(), p.ID, func(ctx context.Context, _ pgx.Tx, e *master.Editor) error { return e.Repair(ctx) })
 		if err != nil {
-			return 0, fmt.Errorf("mend property %s: %w", p.ID, err)
+			return 0, fmt.Errorf("repair property %s: %w", p.ID, err)
 		}
 	}
 	return len(properties), installation.CheckCalendar(ctx, a.pool, a.log)

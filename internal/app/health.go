@@ -12,7 +12,7 @@ func (a *App) health() channels.HealthQuery {
 	return channels.HealthQuery{Drivers: a.drivers, Sites: a.Sites()}
 }
 
-// Reports lists the connections that the caller can see, the worst first.
+// HealthReports lists the connections that the caller can see, the worst first.
 func (a *App) HealthReports(ctx context.Context, who account.Token, f channels.HealthFilter,
 	page master.Page[master.Connection],
 ) ([]channels.HealthReport, error) {

@@ -148,12 +148,11 @@ func (a *App) FullState(ctx context.Context, who account.Token, id master.Connec
 	return s, err
 }
 
-// Resend ends any pause and sends the connection its whole calendar.
+// Resend resumes pushing and sends the connection its whole calendar.
 func (a *App) Resend(ctx context.Context, who account.Token, id master.ConnectionID) (Connection, error) {
 	return a.editConnection(ctx, who, mayPush, id, func(ctx context.Context, tx pgx.Tx, _ *master.Editor, c channels.Connection) error {
 		return a.resend(ctx, tx, c)
-	},
-		channels.KindsOf[channels.Pusher](a.drivers)...)
+	}, channels.KindsOf[channels.Pusher](a.drivers)...)
 }
 
 func (a *App) resend(ctx context.Context, tx pgx.Tx, c channels.Connection) error {

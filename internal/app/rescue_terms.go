@@ -20,8 +20,7 @@ func (a *App) RescuePlan(ctx context.Context, who account.Token, property master
 	return rescue.GetPlan(ctx, a.db(ctx), property)
 }
 
-// SetRescuePlan changes a property's plan, or the default; nil goes back to
-// inheriting.
+// SetRescuePlan changes a property's plan, or the default; nil goes back to inheriting.
 func (a *App) SetRescuePlan(ctx context.Context, who account.Token, property master.PropertyID, plan *rescue.Plan) (rescue.Plan, error) {
 	need := mayManage
 	if property.IsZero() {

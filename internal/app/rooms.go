@@ -12,10 +12,8 @@ import (
 	"nightbook/master/refusal"
 )
 
-const (
-	// maxNightsRead is the longest range of nights that can be read at once.
-	maxNightsRead = 1100
-)
+// maxNightsRead is the longest range of nights that can be read at once.
+const maxNightsRead = 1100
 
 // AddRoom adds a room to a property.
 func (a *App) AddRoom(ctx context.Context, who account.Token, property master.PropertyID, d master.RoomDetails) (master.Room, error) {

@@ -72,7 +72,7 @@ func (a *App) editSubscription(ctx context.Context, who account.Token, id master
 	})
 }
 
-// ResendSubscription ends any pause and sends every property's calendar again, to
+// ResendSubscription resumes pushing and sends every property's calendar again, to
 // a new callback if one is given.
 func (a *App) ResendSubscription(ctx context.Context, who account.Token, id master.ConnectionID, callback string) (Connection, error) {
 	return a.editSubscription(ctx, who, id, func(ctx context.Context, tx pgx.Tx, c *Connection) (err error) {

@@ -11,11 +11,11 @@ import (
 	"nightbook/internal/web"
 )
 
-// MarkHeader carries [Daemon.Mark] on the answer to /readyz.
-const MarkHeader = "Nightbook-Installation"
+// InstallationHeader carries [Daemon.InstallationID] on the answer to /readyz.
+const InstallationHeader = "Nightbook-Installation"
 
-// Mark tells this installation from others, and gives nothing away.
-func (d *Daemon) Mark() string {
+// InstallationID tells this installation from others, and gives nothing away.
+func (d *Daemon) InstallationID() string {
 	sum := sha256.Sum256(installation.KeyCheck(d.Settings.SecretKey))
 	return hex.EncodeToString(sum[:8])
 }
@@ -23,12 +23,12 @@ func (d *Daemon) Mark() string {
 // Handler puts together everything that the daemon serves.
 func (d *Daemon) Handler() http.Handler {
 	pages := web.New(d.App, web.Options{Log: d.Log, PublicURL: d.Settings.PublicURL, Demo: d.Demo})
-	all, mark := api.New(d.App, api.Options{Log: d.Log, Rate: d.Settings.APIRate, Version: Version(), Pages: pages}), d.Mark()
-	marked := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	all, id := api.New(d.App, api.Options{Log: d.Log, Rate: d.Settings.APIRate, Version: Version(), Pages: pages}), d.InstallationID()
+	identified := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/readyz" {
-			w.Header().Set(MarkHeader, mark)
+			w.Header().Set(InstallationHeader, id)
 		}
 		all.ServeHTTP(w, r)
 	})
-	return metrics.Wrap(marked, d.App, metrics.Options{Log: d.Log, Version: Version(), Token: d.Settings.MetricsToken, Status: d.Status})
+	return metrics.Wrap(identified, d.App, metrics.Options{Log: d.Log, Version: Version(), Token: d.Settings.MetricsToken, Status: d.Status})
 }

@@ -131,7 +131,7 @@ func (s *story) confirmGuest(ctx context.Context) error {
 		return fmt.Errorf("%s has %d unlabelled stays tomorrow, where the story needs one", soldTwice, len(stays))
 	}
 	sales := s.Sites.Listings()[at.listings[booking].Number-1].Sales
-	_, ruling := s.App.AnswerStay(ctx, at.host, stays[0].ID, ground.IsGuest, night.Range{})
+	_, answerErr := s.App.AnswerStay(ctx, at.host, stays[0].ID, ground.IsGuest, night.Range{})
 	_, err = s.App.UpdateStay(ctx, at.host, stays[0].ID, func(e *app.StayEdit) { e.Guest = sales[len(sales)-1].Guest })
-	return errors.Join(ruling, err)
+	return errors.Join(answerErr, err)
 }

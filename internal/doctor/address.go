@@ -48,7 +48,7 @@ func checkAddress(ctx context.Context, d *daemon.Daemon, client *http.Client) Re
 	switch {
 	case resp.StatusCode != http.StatusOK:
 		r.add(Fail, "address.reach", point, "%s/readyz answers %s.", address, resp.Status)
-	case resp.Header.Get(daemon.MarkHeader) != d.Mark():
+	case resp.Header.Get(daemon.InstallationHeader) != d.InstallationID():
 		r.add(Fail, "address.identity", point, "Something other than this installation answers at %s.", address)
 	case resp.TLS != nil && renewalOverdue(resp.TLS.PeerCertificates[0]):
 		r.add(Warn, "address.certificate", "See that the proxy renews it.", "The certificate ends on %s.", resp.TLS.PeerCertificates[0].NotAfter.Format(time.DateOnly))

@@ -114,8 +114,8 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 	rooms, roomsErr := master.Rooms(ctx, x.q, p.ID, master.Page[master.Room]{})
 	named, namesErr := master.RoomNames(ctx, x.q, p.ID)
 	stays, staysErr := master.Stays(ctx, x.q, master.StayFilter{Scope: master.Scope{Property: p.ID}}, master.Page[master.Stay]{})
-	special, specialErr := master.NightOverrides(ctx, x.q, p.ID, p.Today(x.now))
-	if err := cmp.Or(roomsErr, namesErr, staysErr, specialErr); err != nil {
+	overrides, overridesErr := master.NightOverrides(ctx, x.q, p.ID, p.Today(x.now))
+	if err := cmp.Or(roomsErr, namesErr, staysErr, overridesErr); err != nil {
 		return err
 	}
 	taken := names{}
@@ -135,7 +135,7 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 			spreadsheet.Text(s.Guest.Name), spreadsheet.Text(s.Guest.Phone), strconv.Itoa(s.Guest.Party), spreadsheet.Text(s.Source), spreadsheet.Text(cmp.Or(s.Code, s.Reference)), total, spreadsheet.Text(s.Note),
 		})
 	}
-	for _, n := range special {
+	for _, n := range overrides {
 		x.add(importer.NightsFile, []string{
 			spreadsheet.Text(p.Name), spreadsheet.Text(named[n.Room]), n.Dates.From.String(), n.Dates.To.Add(-1).String(),
 			ifSet(n.Price, func(m terms.Money) string { return major(m, p.Currency) }),
@@ -149,12 +149,12 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 func (x *exporter) rooms(ctx context.Context, p master.Property, rooms []master.Room, named map[master.RoomID]string) error {
 	listings, err := x.feeds.Listings(ctx, x.q, channels.Filter{Scope: master.Scope{Property: p.ID}})
 	degrees := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
-	house := []string{
+	property := []string{
 		spreadsheet.Text(p.Name), spreadsheet.Text(p.Town), spreadsheet.Text(p.Phone), p.Timezone, p.Currency, ifSet(p.Latitude, degrees), ifSet(p.Longitude, degrees),
 		spreadsheet.YesNo(p.TakesRescues), spreadsheet.YesNo(p.RefuseUnchecked),
 	}
 	if len(rooms) == 0 {
-		x.add(importer.RoomsFile, house)
+		x.add(importer.RoomsFile, property)
 	}
 	for _, r := range rooms {
 		var inside []string
@@ -167,10 +167,10 @@ func (x *exporter) rooms(ctx context.Context, p master.Property, rooms []master.
 		}
 		own := slices.DeleteFunc(slices.Clone(listings), func(l feed.Listing) bool { return l.Room != r.ID })
 		if len(own) == 0 {
-			x.add(importer.RoomsFile, house, room)
+			x.add(importer.RoomsFile, property, room)
 		}
 		for _, l := range own {
-			x.add(importer.RoomsFile, house, room, []string{
+			x.add(importer.RoomsFile, property, room, []string{
 				spreadsheet.Text(l.Site), l.Link.Reveal(), spreadsheet.YesNo(l.Kind == manual.Kind), spreadsheet.YesNo(l.IgnoreBlocks), spreadsheet.YesNo(l.EndIsLastNight), l.FeedURL,
 			})
 		}

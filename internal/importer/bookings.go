@@ -61,8 +61,8 @@ func (p *Plan) readBookings(s *sheet) {
 			b.Source = master.Direct
 		}
 		if account, property := r.name("account"), r.name("property"); r.valid(&p.Report) {
-			h := p.house(r.Place, account, property)
-			h.Bookings = append(h.Bookings, b)
+			planned := p.property(r.Place, account, property)
+			planned.Bookings = append(planned.Bookings, b)
 		}
 	}
 }
@@ -113,8 +113,8 @@ func (p *Plan) readNights(s *sheet) {
 			Price: r.amount("price"), MinStay: r.count("min_stay"), Units: r.count("units"), Closed: r.flag("closed"),
 		}
 		if account, property := r.name("account"), r.name("property"); r.valid(&p.Report) {
-			h := p.house(r.Place, account, property)
-			h.Nights = append(h.Nights, n)
+			planned := p.property(r.Place, account, property)
+			planned.Nights = append(planned.Nights, n)
 		}
 	}
 }

@@ -1,12 +1,13 @@
 package importer
 
 import (
-	"nightbook/master/night"
-	"nightbook/master/refusal"
 	"regexp"
 	"strconv"
 	"strings"
 	"time"
+
+	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 // DateOrder says how to read a date such as 03/04/2027.

@@ -40,10 +40,10 @@ type Import struct {
 // to replace the import's, unless tx fails to commit. For a dry run, roll tx back.
 func (s Service) ImportNext(ctx context.Context, tx pgx.Tx, who account.Token, im Import) (Report, error) {
 	m := propertyImport{
-		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, house: im.Plan.Houses[im.Report.Done], report: im.Report,
+		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, planned: im.Plan.Properties[im.Report.Done], report: im.Report,
 	}
 	if err := m.run(ctx); err != nil {
-		return Report{}, fmt.Errorf("import property %q: %w", m.house.Name, err)
+		return Report{}, fmt.Errorf("import property %q: %w", m.planned.Name, err)
 	}
 	m.report.Done++
 	return m.report, nil
@@ -57,7 +57,7 @@ type propertyImport struct {
 	tx       pgx.Tx
 	dryRun   bool
 	opts     Options
-	house    *House
+	planned  *Property
 	report   Report
 	property master.Property
 	rooms    []master.Room
@@ -72,7 +72,7 @@ func (m *propertyImport) run(ctx context.Context) error {
 		return renameField(err, "name", "property")
 	})
 	if refusal.CodeOf(err) != "" {
-		for _, at := range m.house.places() {
+		for _, at := range m.planned.places() {
 			_ = m.report.addProblem(at, err)
 		}
 		return nil
@@ -80,7 +80,7 @@ func (m *propertyImport) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if m.house.Listed {
+	if m.planned.Listed {
 		m.report.Properties.Count(outcome)
 	}
 	for _, step := range []func(context.Context) error{m.importRooms, m.importFeeds, m.importNights, m.importBookings} {
@@ -92,10 +92,10 @@ func (m *propertyImport) run(ctx context.Context) error {
 	return nil
 }
 
-// lockProperty finds the house's property or makes it, and locks it.
+// lockProperty finds the planned property or makes it, and locks it.
 func (m *propertyImport) lockProperty(ctx context.Context, tx pgx.Tx) (Outcome, error) {
 	// Two imports at once must not each make the same account or property.
-	name := strings.ToLower(cmp.Or(m.house.Account, m.house.Name))
+	name := strings.ToLower(cmp.Or(m.planned.Account, m.planned.Name))
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('import'), hashtext($1))`, name); err != nil {
 		return 0, err
 	}
@@ -115,36 +115,36 @@ func (m *propertyImport) lockProperty(ctx context.Context, tx pgx.Tx) (Outcome, 
 }
 
 func (m *propertyImport) findProperty(ctx context.Context, tx pgx.Tx) (none master.Property, _ Outcome, _ error) {
-	h := m.house
+	planned := m.planned
 	accountID, err := m.findAccount(ctx, tx)
 	if err != nil {
 		return none, 0, err
 	}
-	found, err := master.PropertiesNamed(ctx, tx, accountID, h.Name)
+	found, err := master.PropertiesNamed(ctx, tx, accountID, planned.Name)
 	switch {
 	case err != nil:
 		return none, 0, err
-	case len(found) == 1 && h.Town != "" && found[0].Town != "" && !sameName(h.Town, found[0].Town):
-		return none, 0, refusal.BadField("town", "import.other_town", "Property", h.Name, "Town", found[0].Town)
-	case len(found) == 1 && cmp.Or(h.Currency, found[0].Currency) != found[0].Currency:
-		return none, 0, refusal.BadField("currency", "import.other_currency", "Property", h.Name, "Currency", found[0].Currency)
+	case len(found) == 1 && planned.Town != "" && found[0].Town != "" && !sameName(planned.Town, found[0].Town):
+		return none, 0, refusal.BadField("town", "import.other_town", "Property", planned.Name, "Town", found[0].Town)
+	case len(found) == 1 && cmp.Or(planned.Currency, found[0].Currency) != found[0].Currency:
+		return none, 0, refusal.BadField("currency", "import.other_currency", "Property", planned.Name, "Currency", found[0].Currency)
 	case len(found) == 1:
 		return found[0], Known, nil
-	case h.Name == "":
+	case planned.Name == "":
 		return none, 0, refusal.BadField("property", "import.property_needed")
 	case len(found) > 1:
-		return none, 0, refusal.BadField("property", "import.ambiguous_name", "Name", h.Name)
-	case !h.Listed:
-		return none, 0, refusal.BadField("property", "import.unknown_property", "Property", h.Name)
+		return none, 0, refusal.BadField("property", "import.ambiguous_name", "Name", planned.Name)
+	case !planned.Listed:
+		return none, 0, refusal.BadField("property", "import.unknown_property", "Property", planned.Name)
 	}
-	d := h.PropertyDetails
+	d := planned.PropertyDetails
 	d.Timezone, d.Currency = cmp.Or(d.Timezone, m.opts.Timezone), cmp.Or(d.Currency, m.opts.Currency)
 	p, err := master.CreateProperty(ctx, tx, accountID, d)
 	return p, Added, err
 }
 
 func (m *propertyImport) findAccount(ctx context.Context, tx pgx.Tx) (master.AccountID, error) {
-	name := m.house.Account
+	name := m.planned.Account
 	if name == "" && m.opts.Account.IsZero() {
 		fallback, err := master.DefaultAccount(ctx, tx)
 		return fallback.ID, err
@@ -167,7 +167,7 @@ func (m *propertyImport) findAccount(ctx context.Context, tx pgx.Tx) (master.Acc
 		return found[0].ID, nil
 	case len(found) > 1:
 		return master.AccountID{}, refusal.BadField("account", "import.ambiguous_name", "Name", name)
-	case !m.house.Listed:
+	case !m.planned.Listed:
 		return master.AccountID{}, refusal.BadField("account", "import.unknown_account", "Account", name)
 	}
 	made, err := master.CreateAccount(ctx, tx, name)

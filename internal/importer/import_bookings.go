@@ -18,7 +18,7 @@ import (
 // importBookings takes the sites' own bookings first, so that no other row is
 // mistaken for their entries.
 func (m *propertyImport) importBookings(ctx context.Context) error {
-	if len(m.house.Bookings) == 0 {
+	if len(m.planned.Bookings) == 0 {
 		return nil
 	}
 	match, err := feed.NewMatcher(ctx, m.tx, m.property, m.rooms, m.now)
@@ -33,7 +33,7 @@ func (m *propertyImport) importBookings(ctx context.Context) error {
 	}
 	var rows []entry
 	alike := map[string]int{} // A group may have several rows that say the same.
-	for _, b := range m.house.Bookings {
+	for _, b := range m.planned.Bookings {
 		room, err := m.roomNamed("room", b.Room)
 		switch {
 		case b.Dates.To <= m.property.Tonight(m.now):

@@ -20,7 +20,7 @@ func (m *propertyImport) importFeeds(ctx context.Context) error {
 		return err
 	}
 	named := map[master.RoomID]string{}
-	for _, r := range m.house.Rooms {
+	for _, r := range m.planned.Rooms {
 		room, missing := m.roomNamed("room", r.Name)
 		named[room.ID] = room.Name
 		existing := slices.DeleteFunc(slices.Clone(before), func(l feed.Listing) bool { return l.Room != room.ID })

@@ -13,7 +13,7 @@ import (
 )
 
 func (m *propertyImport) importNights(ctx context.Context) error {
-	if len(m.house.Nights) == 0 {
+	if len(m.planned.Nights) == 0 {
 		return nil
 	}
 	today := m.property.Today(m.now)
@@ -21,7 +21,7 @@ func (m *propertyImport) importNights(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, n := range m.house.Nights {
+	for _, n := range m.planned.Nights {
 		if !n.Dates.Empty() && n.Dates.To <= today {
 			m.report.Nights.Count(Skipped)
 			continue

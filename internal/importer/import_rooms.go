@@ -24,7 +24,7 @@ func (m *propertyImport) roomNamed(field, name string) (master.Room, error) {
 
 // importRooms adds each room after those that it contains.
 func (m *propertyImport) importRooms(ctx context.Context) error {
-	for waiting := slices.Clone(m.house.Rooms); len(waiting) > 0; {
+	for waiting := slices.Clone(m.planned.Rooms); len(waiting) > 0; {
 		next := max(0, slices.IndexFunc(waiting, func(outer *Room) bool {
 			return !slices.ContainsFunc(outer.Contains, func(name string) bool {
 				return slices.ContainsFunc(waiting, func(r *Room) bool { return sameName(r.Name, name) })

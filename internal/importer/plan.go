@@ -52,17 +52,17 @@ type Options struct {
 type Plan struct {
 	Options
 
-	Houses []*House
+	Properties []*Property
 	// Report has what was found in reading.
 	Report Report
 
 	sites  *ical.Sites
-	houses map[[2]string]*House
+	byName map[[2]string]*Property
 	links  map[string]*Room // By identity.
 }
 
-// House is a property with all that the files say of it.
-type House struct {
+// Property is a property with all that the files say of it.
+type Property struct {
 	Place // Where it is first named.
 	master.PropertyDetails
 
@@ -87,7 +87,7 @@ func (u *Unreadable) Error() string { return u.File + ": " + u.Reason.Message.St
 // in the plan's report. The error is an [*Unreadable] or a [*AmbiguousDate].
 func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 	opts.Timezone, opts.Currency = cmp.Or(opts.Timezone, DefaultTimezone), cmp.Or(opts.Currency, DefaultCurrency)
-	p := &Plan{Options: opts, sites: sites, houses: map[[2]string]*House{}, links: map[string]*Room{}}
+	p := &Plan{Options: opts, sites: sites, byName: map[[2]string]*Property{}, links: map[string]*Room{}}
 	var sheets []*sheet
 	for _, given := range files {
 		inside, err := unpack(given)
@@ -106,7 +106,7 @@ func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 	for _, s := range sheets {
 		[]func(*sheet){ofRooms: p.readRooms, ofBookings: p.readBookings, ofNights: p.readNights}[s.kind](s)
 	}
-	p.Report.Total = len(p.Houses)
+	p.Report.Total = len(p.Properties)
 	return p, nil
 }
 
@@ -174,33 +174,33 @@ func sameName(a, b string) bool { return NameKey(a) == NameKey(b) }
 // NameKey is equal for names that are one to a reader.
 func NameKey(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
 
-// house returns the property that a row names.
-func (p *Plan) house(at Place, account, name string) *House {
-	if name == "" && account == "" && len(p.Houses) == 1 {
-		return p.Houses[0]
+// property returns the property that a row names.
+func (p *Plan) property(at Place, account, name string) *Property {
+	if name == "" && account == "" && len(p.Properties) == 1 {
+		return p.Properties[0]
 	}
 	key := [2]string{NameKey(account), NameKey(name)}
-	if p.houses[key] == nil {
-		p.houses[key] = &House{Place: at, Account: account, PropertyDetails: master.PropertyDetails{Name: name}}
-		p.Houses = append(p.Houses, p.houses[key])
+	if p.byName[key] == nil {
+		p.byName[key] = &Property{Place: at, Account: account, PropertyDetails: master.PropertyDetails{Name: name}}
+		p.Properties = append(p.Properties, p.byName[key])
 	}
-	return p.houses[key]
+	return p.byName[key]
 }
 
-// places returns the rows that depend on the house.
-func (h *House) places() []Place {
+// places returns the rows that depend on the property.
+func (p *Property) places() []Place {
 	var places []Place
-	for _, r := range h.Rooms {
+	for _, r := range p.Rooms {
 		places = append(places, r.Place)
 	}
-	for _, n := range h.Nights {
+	for _, n := range p.Nights {
 		places = append(places, n.Place)
 	}
-	for _, b := range h.Bookings {
+	for _, b := range p.Bookings {
 		places = append(places, b.Place)
 	}
-	if !slices.Contains(places, h.Place) {
-		places = append(places, h.Place)
+	if !slices.Contains(places, p.Place) {
+		places = append(places, p.Place)
 	}
 	return places
 }

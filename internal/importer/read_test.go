@@ -45,7 +45,7 @@ func TestDatesAndPhones(t *testing.T) {
 		"3/14/27;-98674":                              "",
 	} {
 		p := plan(t, "Room;CHECK IN;Mobile;Nights\nAttic;"+cells+";2", "")
-		b := p.Houses[0].Bookings[0]
+		b := p.Properties[0].Bookings[0]
 		if noted := strings.Contains(fmt.Sprint(p.Report.Notes), "digits are lost"); b.Dates.From.String() != "2027-03-14" || b.Guest.Phone != want || noted != (want == "") {
 			t.Errorf("%s: %v, %q, noted %v", cells, b.Dates, b.Guest.Phone, noted)
 		}
@@ -61,7 +61,7 @@ func TestDayAndMonthAreNeverGuessed(t *testing.T) {
 		}
 	}
 	for want, p := range map[string]*Plan{"2027-03-04": plan(t, file, MonthFirst), "2027-04-03": plan(t, file+"A,13/04/2027,1", "")} {
-		if got := p.Houses[0].Bookings[0].Dates.From.String(); got != want {
+		if got := p.Properties[0].Bookings[0].Dates.From.String(); got != want {
 			t.Errorf("%s, want %s", got, want)
 		}
 	}
@@ -85,7 +85,7 @@ Total,,12200
 	if got := strings.Join(problems, "|"); got != "5 Airbnb iCal|6 |7 Rate (₹)|8 Sleeps" {
 		t.Error(got, p.Report.Problems[0].Wording[locale.English])
 	}
-	if rooms := p.Houses[0].Rooms; len(p.Houses) != 1 || len(rooms) != 2 || rooms[0].Feeds[0].Site != "airbnb" || rooms[0].Feeds[1].Site != "booking" {
+	if rooms := p.Properties[0].Rooms; len(p.Properties) != 1 || len(rooms) != 2 || rooms[0].Feeds[0].Site != "airbnb" || rooms[0].Feeds[1].Site != "booking" {
 		t.Errorf("%+v", rooms)
 	}
 }
@@ -94,7 +94,7 @@ func TestATemplateImportsNothingAndHasNoStrangeColumn(t *testing.T) {
 	for name := range Templates {
 		var file bytes.Buffer
 		_ = WriteTemplate(&file, name)
-		if p := plan(t, file.String(), ""); len(p.Houses)+len(p.Report.Problems)+len(p.Report.Notes) > 0 {
+		if p := plan(t, file.String(), ""); len(p.Properties)+len(p.Report.Problems)+len(p.Report.Notes) > 0 {
 			t.Errorf("%s: %+v", name, p.Report)
 		}
 	}

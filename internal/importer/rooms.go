@@ -71,7 +71,7 @@ func (p *Plan) readRooms(s *sheet) {
 		} else if room == "" && (len(feeds) > 0 || r.value("timezone") == "") {
 			r.require("room")
 		}
-		house := master.PropertyDetails{
+		details := master.PropertyDetails{
 			Town: r.name("town"), Phone: r.identifier("phone", &p.Report), Timezone: r.value("timezone"), Currency: strings.ToUpper(r.value("currency")),
 			Latitude: r.decimal("latitude"), Longitude: r.decimal("longitude"),
 			TakesRescues: orZero(r.flag("takes_rescues")), RefuseUnchecked: orZero(r.flag("refuse_unchecked")),
@@ -83,9 +83,9 @@ func (p *Plan) readRooms(s *sheet) {
 		if !r.valid(&p.Report) {
 			continue
 		}
-		h := p.house(r.Place, account, property)
-		if h.mergeDetails(r, house); r.valid(&p.Report) && room != "" {
-			p.addFeeds(r, h.room(r, said), feeds)
+		planned := p.property(r.Place, account, property)
+		if planned.mergeDetails(r, details); r.valid(&p.Report) && room != "" {
+			p.addFeeds(r, planned.room(r, said), feeds)
 		}
 	}
 }
@@ -106,25 +106,25 @@ func agree[T comparable](r *row, first Place, field string, known *T, said T) {
 	}
 }
 
-func (h *House) mergeDetails(r *row, said master.PropertyDetails) {
-	h.Listed = true
-	if sameName(h.Town, said.Town) {
-		said.Town = h.Town
+func (p *Property) mergeDetails(r *row, said master.PropertyDetails) {
+	p.Listed = true
+	if sameName(p.Town, said.Town) {
+		said.Town = p.Town
 	}
-	agree(r, h.Place, "town", &h.Town, said.Town)
-	agree(r, h.Place, "timezone", &h.Timezone, said.Timezone)
-	agree(r, h.Place, "currency", &h.Currency, said.Currency)
-	h.Phone, h.Latitude, h.Longitude = cmp.Or(h.Phone, said.Phone), cmp.Or(h.Latitude, said.Latitude), cmp.Or(h.Longitude, said.Longitude)
-	h.TakesRescues, h.RefuseUnchecked = h.TakesRescues || said.TakesRescues, h.RefuseUnchecked || said.RefuseUnchecked
+	agree(r, p.Place, "town", &p.Town, said.Town)
+	agree(r, p.Place, "timezone", &p.Timezone, said.Timezone)
+	agree(r, p.Place, "currency", &p.Currency, said.Currency)
+	p.Phone, p.Latitude, p.Longitude = cmp.Or(p.Phone, said.Phone), cmp.Or(p.Latitude, said.Latitude), cmp.Or(p.Longitude, said.Longitude)
+	p.TakesRescues, p.RefuseUnchecked = p.TakesRescues || said.TakesRescues, p.RefuseUnchecked || said.RefuseUnchecked
 }
 
-func (h *House) room(r *row, said Room) *Room {
-	i := slices.IndexFunc(h.Rooms, func(room *Room) bool { return sameName(room.Name, said.Name) })
+func (p *Property) room(r *row, said Room) *Room {
+	i := slices.IndexFunc(p.Rooms, func(room *Room) bool { return sameName(room.Name, said.Name) })
 	if i < 0 {
-		h.Rooms = append(h.Rooms, &said)
+		p.Rooms = append(p.Rooms, &said)
 		return &said
 	}
-	room := h.Rooms[i]
+	room := p.Rooms[i]
 	if room.Price.equals(said.Price) {
 		said.Price = room.Price
 	}

@@ -42,7 +42,7 @@ type Upload struct {
 	ID        UploadID
 	Stage     UploadStage `json:"-"`
 	Options   Options
-	Ambiguous *AmbiguousDate `json:"Doubt"`
+	Ambiguous *AmbiguousDate `json:"Doubt"` // The name under which it is stored.
 	Report    Report
 }
 

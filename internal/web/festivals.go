@@ -121,7 +121,7 @@ func (s *server) festivalPlan(v *visit) error {
 		Fixed: d.Fixed, Allots: len(plan.Lots) > 0,
 	}
 	view.Change = view.Path + "/new?" + typed.Encode()
-	for _, room := range plan.House.Rooms {
+	for _, room := range plan.Property.Rooms {
 		for _, lot := range plan.Lots {
 			if lot.Room == room.ID {
 				view.Lines = append(view.Lines, planLine{Lot: lot, RoomName: room.Name})
@@ -133,7 +133,7 @@ func (s *server) festivalPlan(v *visit) error {
 			}
 		}
 	}
-	for site, nights := range plan.House.Sold() {
+	for site, nights := range plan.Property.Sold() {
 		view.Sold = append(view.Sold, siteSales{site, nights})
 	}
 	slices.SortFunc(view.Sold, func(a, b siteSales) int { return cmp.Or(b.Nights-a.Nights, cmp.Compare(a.Site, b.Site)) })
