@@ -22,15 +22,6 @@ type property struct {
 	line        int // Zero outside an event.
 }
 
-// parameters are those of a date property.
-type parameters struct {
-	zone          string
-	hasZone       bool // Exchange writes a TZID that is empty, and defines it.
-	dateOnly      bool
-	thisAndFuture bool
-	unreadable    bool
-}
-
 // component is an event, or one of a zone's observances.
 type component struct {
 	origin

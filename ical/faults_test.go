@@ -83,7 +83,7 @@ func TestAFaultyEventClosesWhatItCanAndFreesNothing(t *testing.T) {
 		{"zone with no offset", part("VTIMEZONE", "TZID:Moon", part("STANDARD", "DTSTART:20000101T000000")) + "|" + timed(";TZID=Moon"), "03-10/03-12", "no usable VTIMEZONE"},
 		{"bad parameters", timed(";TZID"), "03-10/03-12", "line 3: the parameters"},
 		{"bad parameters with a colon", timed(`;TZID="(UTC+01:00) Rome";X`), "03-10/03-12", "line 3: the parameters"},
-		{"too many parameters", timed(strings.Repeat(";A=b", 17)), "03-10/03-12", "line 3: the parameters"},
+		{"too long parameters", timed(strings.Repeat(";A=b", 65)), "03-10/03-12", "line 3: the parameters"},
 		{"no END", "BEGIN:VEVENT|" + stay + "|" + event("DTSTART:20310401"), "03-10/03-12 04-01/04-02", "line 2: the event has no END"},
 		{"no last END", "BEGIN:VEVENT|" + stay, "03-10/03-12", "line 2: the event has no END"},
 		{"no BEGIN", stay + "|END:VEVENT", "03-10/03-12", "line 2: DTSTART has no BEGIN"},

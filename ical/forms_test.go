@@ -52,6 +52,8 @@ func TestHowAFeedWasSavedMakesNoDifference(t *testing.T) {
 		"folded in a date":       swap("DTEND;VALUE=DATE:2031", "DT\r\n END;VALUE=DATE:20\r\n 31"),
 		"comma after a link":     swap(`0001\nArrives`, `0001\,arrives`),
 		"odd parameters of text": swap("SUMMARY:", "SUMMARY;LANGUAGE;VALUE=URI:"),
+		"many parameters":        swap("VALUE=DATE", "VALUE=DATE;X-ROOMS="+strings.Repeat("a,", 20)+"b"),
+		"a colon in brackets":    swap("VALUE=DATE", "VALUE=DATE;X-AT=(15:00)"),
 		"a zone after the end":   plain + "BEGIN:VTIMEZONE\r\nTZID:x",
 		"raw line breaks":        swap("See ", "Note\r\nStatus: cancelled\r\nEnd: Friday\r\nSee ", `\n`, "\r\n"),
 		"odd properties":         swap("UID:one", "UID:one\r\nX_ROOM;;=:4\r\n:\r\n???"),

@@ -15,22 +15,16 @@ func parse(text string, rep *report) ([]*calendar, error) {
 	if err != nil {
 		return nil, err
 	}
+	parser := ics.PropertyParser(parameterCache{}.parseProperty)
 	calendars := make([]*calendar, len(repaired))
 	for i, source := range repaired {
-		parsed, err := ics.ParseCalendarWithOptions(strings.NewReader(source.String()), ics.FallbackParser(parseWithoutParameters))
+		parsed, err := ics.ParseCalendarWithOptions(strings.NewReader(source.String()), parser)
 		if err != nil {
 			return nil, errUnparsable // The library's error may quote the feed.
 		}
 		calendars[i] = calendarOf(parsed, source.events)
 	}
 	return calendars, nil
-}
-
-// parseWithoutParameters keeps one date's bad parameters from refusing the whole feed.
-func parseWithoutParameters(raw ics.ContentLine) (*ics.BaseProperty, error) {
-	l, _ := split(string(raw))
-	l.params = ";" + unreadableParameters + "="
-	return ics.ParseProperty(ics.ContentLine(l.String()))
 }
 
 func calendarOf(parsed *ics.Calendar, origins []origin) *calendar {
@@ -84,24 +78,4 @@ func componentOf(parsed ics.Component) component {
 		properties[i] = property{name: p.IANAToken, value: p.Value, params: parametersOf(p.ICalParameters)}
 	}
 	return component{properties: properties}
-}
-
-func parametersOf(parsed map[string][]string) (params parameters) {
-	seen := map[string]bool{}
-	for name, values := range parsed {
-		name = strings.ToUpper(name)
-		if seen[name] || name == unreadableParameters {
-			return parameters{unreadable: true}
-		}
-		seen[name] = true
-		switch value := strings.Join(values, ","); name {
-		case tzID:
-			params.zone, params.hasZone = label(value), true
-		case "VALUE":
-			params.dateOnly = strings.EqualFold(value, "DATE")
-		case "RANGE":
-			params.thisAndFuture = true
-		}
-	}
-	return params
 }

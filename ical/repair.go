@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// maxKept bounds the properties, parameters and components given to the library.
+	// maxKept bounds the properties and components given to the library.
 	maxKept = 25 * maxEntries
 	// maxNoteLines bounds the raw lines that are joined back on to a description.
 	maxNoteLines = 8
@@ -158,9 +158,8 @@ func (r *repairer) keepInComponent(l contentLine, number int) {
 }
 
 func (r *repairer) keep(text *strings.Builder, l contentLine) {
-	l = l.repaired()
-	r.kept += 1 + strings.Count(l.params, ";")
-	text.WriteString("\n" + l.String())
+	r.kept++
+	text.WriteString("\n" + l.repaired().String())
 }
 
 // ensureEvent begins an event for a DTSTART or DTEND that has none of its own.

@@ -1,7 +1,6 @@
 package ical
 
 import (
-	"regexp"
 	"strings"
 
 	"nightbook/internal/infra/charset"
@@ -107,39 +106,16 @@ func (l contentLine) isBoundary() bool {
 	return strings.HasPrefix(name, "X-")
 }
 
-// repaired returns the line in UTF-8, with no more than is read of it. Each line is
+// repaired returns no more of the line than is read, with its value in UTF-8. Each is
 // decoded alone, since a fold may fall inside a character and sites mix encodings.
 func (l contentLine) repaired() contentLine {
 	l.value = charset.Decode(l.value)
 	switch l.name {
-	case rDate, exDate:
-		l.params = repairParameters(l.params)
+	case rDate, exDate: // A list of dates may be long.
 	case dtStart, dtEnd, recurrenceID:
-		l.params, l.value = repairParameters(l.params), clipBytes(l.value)
+		l.value = clipBytes(l.value)
 	default:
 		l.params, l.value = "", clipBytes(l.value)
 	}
 	return l
-}
-
-const (
-	// The library allocates the whole line again for each value of a parameter.
-	maxParameterBytes  = 256
-	maxParameterValues = 16
-	// unreadableParameters takes the place of parameters that the library cannot parse.
-	unreadableParameters = "X-NIGHTBOOK-UNREADABLE"
-)
-
-var (
-	spacedSeparator = regexp.MustCompile(`\s*([;=])\s*`)
-	unquotedZone    = regexp.MustCompile(`(?i);TZID=([^";]+)`)
-)
-
-// repairParameters removes stray spaces, and quotes a zone's name.
-func repairParameters(params string) string {
-	if len(params) > maxParameterBytes || strings.Count(params, ";")+strings.Count(params, ",") > maxParameterValues {
-		return ";" + unreadableParameters + "="
-	}
-	params = strings.TrimRight(spacedSeparator.ReplaceAllString(charset.Decode(params), "$1"), "; \t")
-	return unquotedZone.ReplaceAllString(params, `;TZID="$1"`)
 }
