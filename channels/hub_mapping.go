@@ -90,7 +90,8 @@ func (r Registry) RefuseSecondRoute(ctx context.Context, q master.Querier, prope
 	return r.refuseOverlap(ctx, q, Connection{Property: property}, Mapping{Rooms: []RoomMapping{{Room: room}}, Sites: []string{site}}, "site")
 }
 
-// refuseOverlap refuses a mapping for c that overlaps that of another of its property's hubs.
+// refuseOverlap refuses a mapping for c that overlaps one at another hub. Connections to the same
+// hub may overlap, as when a host moves between accounts there: each booking comes by only one.
 func (r Registry) refuseOverlap(ctx context.Context, q master.Querier, c Connection, m Mapping, field string) error {
 	all, err := List(ctx, q, Filter{Scope: master.Scope{Property: c.Property}}, master.Page[master.Connection]{})
 	if err != nil {
@@ -98,7 +99,7 @@ func (r Registry) refuseOverlap(ctx context.Context, q master.Querier, c Connect
 	}
 	for _, other := range all {
 		hub, ok := DriverAs[Hub](r, other.Kind)
-		if !ok || other.ID == c.ID {
+		if !ok || other.Kind == c.Kind {
 			continue
 		}
 		details, err := hub.Describe(ctx, q, other)

@@ -138,4 +138,6 @@ func TestTwoHubsCannotCarryARoomToOneSite(t *testing.T) {
 	route := "PUT /v1/connections/" + d.connect() + "/mapping"
 	d.Do(route, d.mapping("agoda", "airbnb")).Want(422).Has("detail", "through Channex")
 	d.OK(route, d.mapping("agoda"))
+	// Two accounts at one hub can.
+	d.OK("PUT /v1/connections/"+d.connect()+"/mapping", d.mapping("agoda"))
 }
