@@ -135,8 +135,8 @@ func List(ctx context.Context, q master.Querier, f Filter, page master.Page[mast
 	args := pgx.NamedArgs{"account": f.Account, "property": f.Property, "room": f.Room, "kind": f.Kind, "after": page.After, "limit": page.Limit}
 	failing := "true"
 	if f.Failing {
-		failing = `c.id IN (` + statusesSQL + ` SELECT id FROM statuses WHERE condition = 'paused' OR condition = ANY(@failing::text[]))`
-		args = HealthQuery{}.args(args)
+		failing = `c.id IN (` + StatusesSQL + ` SELECT id FROM statuses WHERE ` + failingSQL + `)`
+		args = HealthQuery{}.Args(args)
 	}
 	// Planned for the arguments at hand, since no one plan suits every filter.
 	return scanConnections(q.Query(ctx, `
@@ -156,9 +156,9 @@ func Rename(ctx context.Context, tx pgx.Tx, id master.ConnectionID, name string)
 	return err
 }
 
-// Delete removes a connection, and does with its stays to come as parting says.
-func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, parting master.StaysOnDisconnect) error {
-	if err := e.DropSeller(ctx, c.Seller(), c.Room, parting); err != nil {
+// Delete removes a connection, and keeps or cancels its stays to come.
+func Delete(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, stays master.StaysOnDisconnect) error {
+	if err := e.DropSeller(ctx, c.Seller(), c.Room, stays); err != nil {
 		return err
 	}
 	if err := DeleteEmpty(ctx, tx, c.ID); err != nil {

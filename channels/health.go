@@ -13,7 +13,7 @@ import (
 )
 
 // reportsSQL defines the table reports: the statuses of the account @account, or of every account.
-const reportsSQL = statusesSQL + `,
+const reportsSQL = StatusesSQL + `,
 	reports AS NOT MATERIALIZED (
 		SELECT s.*, p.name AS property_name, p.town, p.phone, p.account_id,
 			CASE condition WHEN 'not_fetching' THEN told_at WHEN 'late' THEN poll_at WHEN 'unfinished' THEN s.created_at
@@ -37,7 +37,7 @@ func (h SiteHealth) Outage() bool { return h.Broken >= minOutage && 2*h.Broken >
 func (h HealthQuery) BySite(ctx context.Context, q master.Querier, account master.AccountID) ([]SiteHealth, error) {
 	rows, _ := q.Query(ctx, reportsSQL+`
 		SELECT site, count(*), count(*) FILTER (WHERE condition NOT IN ('working', 'unfinished')), count(*) FILTER (WHERE condition = 'unfinished')
-		FROM reports GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1`, pgx.QueryExecModeCacheDescribe, h.args(pgx.NamedArgs{"account": account}))
+		FROM reports GROUP BY 1 ORDER BY 3 DESC, 2 DESC, 1`, pgx.QueryExecModeCacheDescribe, h.Args(pgx.NamedArgs{"account": account}))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[SiteHealth])
 }
 
@@ -74,7 +74,7 @@ func (h HealthQuery) Reports(ctx context.Context, q master.Querier, f HealthFilt
 	if err := cmp.Or(master.CheckLine("search", f.Search), master.CheckLine("site", f.Site), master.CheckLine("condition", string(f.Condition))); err != nil {
 		return nil, err
 	}
-	args := h.args(pgx.NamedArgs{
+	args := h.Args(pgx.NamedArgs{
 		"account": f.Account, "property": f.Property, "words": strings.Fields(f.Search), "site": f.Site, "condition": f.Condition,
 		"needs_host": f.NeedsHost, "order": Conditions, "after": page.After, "limit": page.Limit,
 	})

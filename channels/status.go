@@ -12,8 +12,8 @@ import (
 	"nightbook/master"
 )
 
-// Status answers "is this connection working?". [statusesSQL] alone works it out;
-// the API, the pages, the metrics and the doctor only put it into their own words.
+// Status answers "is this connection working?". [StatusesSQL] alone works it out;
+// the API, the pages, the alerts, the metrics and the doctor only put it into their own words.
 type Status struct {
 	Condition Condition
 	Read      ReadState
@@ -70,9 +70,12 @@ const (
 // Conditions lists them, the worst first.
 var Conditions = []Condition{Paused, Unreadable, PartlyRead, NotSending, NotFetching, Late, Unfinished, Working}
 
-var failingConditions = []Condition{Unreadable, PartlyRead, NotSending}
+var failingConditions = []Condition{Paused, Unreadable, PartlyRead, NotSending}
 
-// Failing reports whether our own polls or pushes are going wrong.
+// failingSQL is [Condition.Failing] for a row of statuses.
+const failingSQL = `condition = ANY(@failing::text[])`
+
+// Failing reports whether our own polls or pushes are going wrong, or have been paused for it.
 func (c Condition) Failing() bool { return slices.Contains(failingConditions, c) }
 
 // Broken reports whether anything that should be working is not.
@@ -82,30 +85,32 @@ const (
 	// lateAfter is how far past its time a poll must be for the poller to be behind.
 	lateAfter    = 15 * time.Minute
 	leastSilence = 6 * time.Hour
-	// DefaultSilence is [MaxSilence] for a site whose profile does not say how often it fetches.
-	DefaultSilence = 24 * time.Hour
+	// defaultSilence is [maxSilence] for a site whose profile does not say how often it fetches.
+	// It is also how long any site has to begin.
+	defaultSilence = 24 * time.Hour
 )
 
-// MaxSilence is how long a site may go without fetching our feed before it is taken to have stopped.
-func MaxSilence(site ical.Site) time.Duration {
+// maxSilence is how long a site may go without fetching our feed before it is taken to have stopped.
+func maxSilence(site ical.Site) time.Duration {
 	if site.ReadsEvery == 0 {
-		return DefaultSilence
+		return defaultSilence
 	}
 	return max(3*site.ReadsEvery, leastSilence)
 }
 
-// HealthQuery reads the [Status] of many connections at once. Whether one is paused
-// or failing does not depend on its fields.
+// HealthQuery reads the [Status] of many connections at once. Whether one is
+// failing does not depend on its fields.
 type HealthQuery struct {
 	Drivers Registry
 	Sites   *ical.Sites
 }
 
-// statusesSQL defines the table statuses from [HealthQuery.args]. It reads the clock
-// in subqueries, which run once and not for each row.
-const statusesSQL = `
+// StatusesSQL begins a query by defining the table statuses, from [HealthQuery.Args].
+// It reads the clock in subqueries, which run once and not for each row.
+const StatusesSQL = `
 	WITH directions AS NOT MATERIALIZED (
 		SELECT c.id, c.property_id, c.room_id, c.site, c.name, c.created_at, c.poll_at, c.succeeded_at, coalesce(f.fetched_at, s.sent_at) AS told_at,
+			c.read_at, c.partial_since, fetches.overdue AS fetch_overdue,
 			CASE WHEN c.failures > 0 THEN 'failing'
 				WHEN c.partial_since IS NOT NULL THEN 'in_part'
 				WHEN c.poll_at IS NOT NULL AND c.succeeded_at IS NULL THEN 'starting'
@@ -124,14 +129,17 @@ const statusesSQL = `
 				WHEN c.kind <> 'ical' THEN 'by_hand'
 				WHEN ` + LinkReplacedSQL + ` THEN 'link_replaced'
 				WHEN f.fetched_at IS NULL THEN 'never_fetched'
-				WHEN f.fetched_at <= (SELECT nightbook_now()) - coalesce(q.silence, @default_silence) THEN 'fetch_stopped'
+				WHEN fetches.overdue THEN 'fetch_stopped'
 				ELSE 'working' END AS send_state,
 			coalesce(c.failing_since, c.partial_since, s.failing_since, x.since) AS failing_since,
 			(c.failures > 0 OR c.partial_since IS NOT NULL) AND ` + staleSQL + ` AS sales_stopped,
 			coalesce(nullif(u.paused, ''), CASE WHEN c.failures > 0 THEN c.last_error END, s.last_error, x.refusal,
 				CASE WHEN c.kind = 'ical' AND ` + LinkReplacedSQL + ` THEN @link_replaced END, '') AS error
 		FROM connections c LEFT JOIN feeds f ON f.connection_id = c.id
-		LEFT JOIN unnest(@sites::text[], @silences::interval[]) q (site, silence) ON q.site = c.site
+		LEFT JOIN unnest(@sites::text[], @silences::interval[]) q (site, silence) ON q.site = c.site AND f.fetched_at IS NOT NULL
+		CROSS JOIN LATERAL (
+			SELECT c.kind = 'ical' AND coalesce(f.fetched_at, c.created_at) <= (SELECT nightbook_now()) - coalesce(q.silence, @default_silence) AS overdue
+		) fetches
 		LEFT JOIN (pushers u
 			CROSS JOIN LATERAL (
 				SELECT count(*) AS streams, max(sent_at) AS sent_at, min(failing_since) AS failing_since, bool_or(failures > 0) AS failing,
@@ -151,15 +159,15 @@ const statusesSQL = `
 			ELSE 'working' END AS condition
 		FROM directions)`
 
-// args returns the arguments of [statusesSQL], and those of the query that follows it.
-func (h HealthQuery) args(more pgx.NamedArgs) pgx.NamedArgs {
+// Args returns the arguments of [StatusesSQL], and those of the query that follows it.
+func (h HealthQuery) Args(more pgx.NamedArgs) pgx.NamedArgs {
 	var sites []string
 	var silences []time.Duration
 	for _, site := range h.Sites.All() {
-		sites, silences = append(sites, site.ID), append(silences, MaxSilence(site))
+		sites, silences = append(sites, site.ID), append(silences, maxSilence(site))
 	}
 	args := pgx.NamedArgs{
-		"hubs": KindsOf[Hub](h.Drivers), "sites": sites, "silences": silences, "default_silence": DefaultSilence,
+		"hubs": KindsOf[Hub](h.Drivers), "sites": sites, "silences": silences, "default_silence": defaultSilence,
 		"late_after": lateAfter, "link_replaced": LinkReplaced, "failing": failingConditions,
 	}
 	maps.Copy(args, more)
@@ -168,7 +176,7 @@ func (h HealthQuery) args(more pgx.NamedArgs) pgx.NamedArgs {
 
 // Statuses returns the status of each of those connections.
 func (h HealthQuery) Statuses(ctx context.Context, q master.Querier, ids []master.ConnectionID) (map[master.ConnectionID]Status, error) {
-	rows, _ := q.Query(ctx, statusesSQL+` SELECT id, condition, read_state, send_state FROM statuses WHERE id = ANY(@ids)`, h.args(pgx.NamedArgs{"ids": ids}))
+	rows, _ := q.Query(ctx, StatusesSQL+` SELECT id, condition, read_state, send_state FROM statuses WHERE id = ANY(@ids)`, h.Args(pgx.NamedArgs{"ids": ids}))
 	all := make(map[master.ConnectionID]Status, len(ids))
 	var id master.ConnectionID
 	var s Status

@@ -55,7 +55,7 @@ func TestEveryPlaceGivesTheSameAnswerAboutAConnection(t *testing.T) {
 			d.PushDue()
 			return partner.Path
 		}},
-		{channels.Paused, "paused", "Paused", 0, 1, func(d *apitest.Daemon, property string) string {
+		{channels.Paused, "paused", "Paused", 1, 1, func(d *apitest.Daemon, property string) string {
 			d.Room(property)
 			partner := d.Partner(property, nil)
 			partner.Fail(http.StatusGone)
@@ -69,7 +69,7 @@ func TestEveryPlaceGivesTheSameAnswerAboutAConnection(t *testing.T) {
 			path := c.prepare(d, property)
 			d.Get("/v1/health/connections").Items(1)[0].Is("condition", c.condition)
 			d.Get(path).Is("status", c.status)
-			d.Get("/v1/connections?failing=true").Items(c.failing + c.paused)
+			d.Get("/v1/connections?failing=true").Items(c.failing)
 			webtest.SignIn(t, d, account.Host, property).Open("/properties/" + property + "/connections").Want(c.badge)
 			backlog, err := channels.GetBacklog(t.Context(), d.Pool, d.Settings.PollEvery)
 			if err != nil || backlog.Failing != c.failing || backlog.Paused != c.paused {

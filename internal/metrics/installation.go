@@ -47,7 +47,7 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	gauge("properties", "Properties.", float64(s.Properties))
 	gauge("rooms", "Rooms.", float64(s.Rooms))
 	gauge("connections", "Connections of every kind.", float64(s.Connections))
-	gauge("failing_connections", "Connections that cannot be read whole or sent to, apart from the paused.", float64(s.Failing))
+	gauge("failing_connections", "Connections that cannot be read whole or sent to, the paused among them.", float64(s.Failing))
 	gauge("paused_connections", "Connections that are not pushed to until their host acts.", float64(s.Paused))
 	if s.BackedUp != nil {
 		gauge("last_backup_age_seconds", "The age of the newest backup. Absent if there is none.", s.Now.Sub(*s.BackedUp).Seconds())

@@ -81,6 +81,22 @@ func TestASiteWideOutageIsOneMessageToEach(t *testing.T) {
 	receivers[2].want("Airbnb can be read again (3)")
 }
 
+func TestAFailedPollDoesNotEndTheAlertOfAFeedReadInPart(t *testing.T) {
+	d := apitest.Start(t)
+	site := d.Connect(d.Room(d.Property()), "airbnb")
+	site.Answer(http.StatusOK, "BEGIN:VCALENDAR\r\nBEGIN:VEVENT\r\nDTSTART:soon\r\nEND:VEVENT\r\nEND:VCALENDAR\r\n")
+	d.OK("POST "+site.Path+"/sync", nil)
+	after(d, time.Hour)
+	partial := d.Get("/v1/alerts").Items(1)[0].Is("kind", "feed_partial").ID()
+
+	site.Answer(http.StatusNotFound, "")
+	d.OK("POST "+site.Path+"/sync", nil)
+	after(d, time.Minute)
+	if alerts := d.Get("/v1/alerts").Items(2); alerts[0].ID() != partial && alerts[1].ID() != partial {
+		t.Error("the first alert was replaced")
+	}
+}
+
 func TestASiteThatDoesNotFetch(t *testing.T) {
 	d := apitest.Start(t)
 	host := d.Host()
