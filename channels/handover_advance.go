@@ -17,7 +17,7 @@ const AlertHandoverStuck master.AlertKind = "handover_stuck"
 // stuckReminder is how long a dismissed [AlertHandoverStuck] stays closed.
 const stuckReminder = 6 * time.Hour
 
-// Handover returns the handovers of some of a property's allotments.
+// Handovers returns the handovers of some of a property's allotments.
 func (r Registry) Handovers(ctx context.Context, q master.Querier, f master.AllotmentFilter, page master.Page[master.Allotment]) ([]Handover, error) {
 	allotments, err := master.Allotments(ctx, q, f, page)
 	if err != nil || len(allotments) == 0 {

@@ -42,7 +42,7 @@ func BeginPoll(ctx context.Context, q master.Querier, id master.ConnectionID) (P
 	return BeginPollWith(ctx, q, id, &pgx.Batch{})
 }
 
-// BeginPollWith is BeginTurn in the same round trip as the poller's own reads, which follow it.
+// BeginPollWith is [BeginPoll] in the same round trip as the poller's own reads, which follow it.
 func BeginPollWith(ctx context.Context, q master.Querier, id master.ConnectionID, reads *pgx.Batch) (PollLease, error) {
 	var l PollLease
 	batch := &pgx.Batch{}

@@ -30,7 +30,7 @@ func (r Registry) ResetAfterRestore(ctx context.Context, tx pgx.Tx) error {
 	return nil
 }
 
-// RestoreProgress is how far the connections have been read since [ResetAfterRestore].
+// RestoreProgress is how far the connections have been read since [Registry.ResetAfterRestore].
 type RestoreProgress struct {
 	Polled, Unread int
 	// Waiting is the first few that have not been read whole, failing ones first.

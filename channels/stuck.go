@@ -70,8 +70,8 @@ func (s Sender) recordStuck(ctx context.Context, tx pgx.Tx, f stuckChange) error
 	// Counts and rates share an alert, which stands while either is stuck.
 	var shared bool
 	err := tx.QueryRow(ctx, `
-				UPDATE streams SET stuck = $3 WHERE connection_id = $1 AND stream = $2
-				RETURNING $2 <> 'stays' AND EXISTS (SELECT FROM streams WHERE connection_id = $1 AND stream NOT IN ($2, 'stays') AND stuck)`,
+		UPDATE streams SET stuck = $3 WHERE connection_id = $1 AND stream = $2
+		RETURNING $2 <> 'stays' AND EXISTS (SELECT FROM streams WHERE connection_id = $1 AND stream NOT IN ($2, 'stays') AND stuck)`,
 		f.ID, f.stream, stuck).Scan(&shared)
 	if err != nil || shared {
 		return err

@@ -129,7 +129,7 @@ func (s *server) changeConnection(v *visit, settings app.ConnectionSettings) err
 	if err != nil {
 		return err
 	}
-	return v.redirect(connectionPath(c.ID), v.T("did.save")+v.missedLook(c))
+	return v.redirect(connectionPath(c.ID), v.T("did.save")+v.finalPollWarning(c))
 }
 
 func (s *server) saveConnection(v *visit) error {
@@ -244,11 +244,11 @@ func (s *server) disconnect(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(propertyPath(c.Property)+"/connections", v.T("link.deleted", "Site", v.linkName(c))+v.missedLook(c))
+	return v.redirect(propertyPath(c.Property)+"/connections", v.T("link.deleted", "Site", v.linkName(c))+v.finalPollWarning(c))
 }
 
-// missedLook is what a notice adds if a site could not be read one last time.
-func (v *visit) missedLook(c app.Connection) string {
+// finalPollWarning is what a notice adds if a site could not be read one last time.
+func (v *visit) finalPollWarning(c app.Connection) string {
 	if len(c.Unread) == 0 {
 		return ""
 	}

@@ -13,7 +13,7 @@ type healthView struct {
 	Sites, Outages          []channels.SiteHealth
 	Total, Broken           int
 	SiteChoices, Conditions []choice
-	Checkups                []channels.HealthReport
+	Reports                 []channels.HealthReport
 	Faulty                  string // The properties whose calendars do not add up.
 	More                    string
 }
@@ -40,10 +40,10 @@ func (s *server) showHealth(v *visit) error {
 	for _, condition := range channels.Conditions {
 		view.Conditions = append(view.Conditions, choice{Value: string(condition), Label: v.T("state." + string(condition))})
 	}
-	checkups, err := s.app.HealthReports(v.ctx, v.who, view.Filter, listPage[master.Connection](v))
+	reports, err := s.app.HealthReports(v.ctx, v.who, view.Filter, listPage[master.Connection](v))
 	if err != nil {
 		return err
 	}
-	view.Checkups, view.More = paged(v, checkups, func(c channels.HealthReport) master.ConnectionID { return c.ID })
+	view.Reports, view.More = paged(v, reports, func(c channels.HealthReport) master.ConnectionID { return c.ID })
 	return v.render("health", view)
 }

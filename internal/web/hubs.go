@@ -157,5 +157,5 @@ func (s *server) saveMapping(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.redirect(connectionPath(c.ID), v.T("hub.matched", "Hub", c.Hub.Driver.Name())+v.missedLook(c))
+	return v.redirect(connectionPath(c.ID), v.T("hub.matched", "Hub", c.Hub.Driver.Name())+v.finalPollWarning(c))
 }
