@@ -20,7 +20,7 @@ type Editor struct {
 	rooms      layout
 	bySite     bool
 	deadlines  Deadlines                      // Read along with the open cases.
-	deferCases func(reviewed map[StayID]bool) // Set within [Editor.AsOne].
+	deferCases func(reviewed map[StayID]bool) // Set within [Editor.DeferCaseUpdates].
 	pending    *pgx.Batch                     // Writes not yet sent, so that they share a round trip.
 	lines      [][]any                        // History not yet sent.
 }

@@ -70,7 +70,7 @@ func (s *snapshot) mergedStaysIn(room RoomID) (stays []Stay) {
 	return stays
 }
 
-// mainCause is a cheap [View.Why], from the counts alone.
+// mainCause is a cheap [View.WhyClosed], from the counts alone.
 func (v *View) mainCause(room Room, state NightState, total map[roomNight]demand) ClosureCause {
 	inPart := func(test func(roomNight) bool) bool {
 		return slices.ContainsFunc(room.parts, func(part RoomID) bool { return test(roomNight{part, state.Night}) })

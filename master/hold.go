@@ -103,7 +103,7 @@ type Confirmation struct {
 }
 
 // Confirm turns a hold into a booking with the same id and total. A hold that
-// lapsed or was displaced claims its nights again, and fails with [HoldLost] if
+// lapsed or was displaced claims its nights again, and fails with [refusal.HoldLost] if
 // they are gone. Confirming twice changes nothing.
 func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, error) {
 	if err := cmp.Or(c.check(), CheckLine("reference", c.Reference)); err != nil {

@@ -10,7 +10,7 @@ import (
 	"nightbook/master/terms"
 )
 
-// nightRow is a night row.
+// nightRow is a row of the nights table.
 type nightRow struct {
 	counts
 	terms.Rate

@@ -28,7 +28,7 @@ type decision struct {
 	siteOnlyBefore  night.Set
 	firstPoll       bool
 	pollAt          time.Time
-	dependsOnClosed bool // See [Plan.Compared].
+	dependsOnClosed bool // See [Plan.DependsOnClosed].
 }
 
 func (m Memory) decide(l Listing, c Calendar) *decision {

@@ -40,7 +40,7 @@ type Fetch struct {
 	Tonight night.Night
 	Nights  night.Set // What the feed listed.
 	Ticket  Ticket    // The last one issued to a poll of this connection.
-	// GivenWithoutPoll says that the site could not be read just before. It may already
+	// WithoutPoll says that the site could not be read just before. It may already
 	// have sold the nights that are new to it.
 	WithoutPoll bool
 }

@@ -37,7 +37,7 @@ type Calendar struct {
 	Edits                map[Ref]HostEdits
 }
 
-// Edits is what people have done to one of the connection's stays.
+// HostEdits is what people have done to one of the connection's stays.
 type HostEdits struct {
 	Moved     bool // It is in another room.
 	Merged    bool // It is one guest with another stay.

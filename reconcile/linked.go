@@ -12,7 +12,7 @@ import (
 // readTogether is how far apart the reads of two listings may be, and count as one look.
 const readTogether = time.Minute
 
-// Inner is how the rooms inside the connection's room stand.
+// InnerRooms is how the rooms inside the connection's room stand.
 type InnerRooms struct {
 	// Taken are the nights on which only some of them are taken, Sold those of them
 	// that may have a guest, and SoldHere those that this same site sold.

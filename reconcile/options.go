@@ -8,7 +8,7 @@ import (
 	"nightbook/master/night"
 )
 
-// Options is what the host has said of a listing. A nil field has not been said.
+// ListingOptions is what the host has said of a listing. A nil field has not been said.
 type ListingOptions struct {
 	// WindowDays is how far ahead guests can book; 0 is without limit.
 	WindowDays *int `json:"window_days,omitempty"`

@@ -89,7 +89,7 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	return o, w.logOffer(ctx, ActionOffered, o)
 }
 
-// mover engages the case and returns the party that is to move.
+// mover begins a decision on the case, and returns the party that is to move.
 func (w *Work) mover(ctx context.Context, stay master.StayID) (Brief, Party, error) {
 	if err := w.beginDecision(ctx); err != nil {
 		return Brief{}, Party{}, err

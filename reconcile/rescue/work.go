@@ -183,7 +183,7 @@ func (w *Work) SaveAndKeepOpen(ctx context.Context, e Entry) error {
 	return w.save(ctx, e)
 }
 
-// save stores the case's desk, and a line in its audit trail.
+// save stores the case's [master.CaseHandling], and a line in its audit trail.
 func (w *Work) save(ctx context.Context, e Entry) (err error) {
 	if w.Case, err = w.home.SaveCase(ctx, w.Case.ID, w.Case.CaseHandling); err != nil {
 		return err
