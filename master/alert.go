@@ -123,7 +123,7 @@ func (e *Editor) closeBlockAlerts() {
 			SELECT FROM stays s JOIN rooms r ON r.id = s.room_id
 			JOIN nights n ON n.room_id = ANY(r.parts) AND n.night >= lower(a.nights) AND n.night < upper(a.nights)
 			WHERE s.id = a.stay_id AND s.state = 'confirmed' AND s.kind <> 'block' AND n.night <@ s.nights
-				AND n.blocked > 0 AND n.booked + n.held + n.blocked > n.units)`,
+				AND n.blocked > 0 AND `+unsoldSQL+` < 0)`,
 		e.property.ID, StayOnBlock, e.now)
 }
 

@@ -40,6 +40,17 @@ func (g Guest) Or(other Guest) Guest {
 	return Guest{cmp.Or(g.Name, other.Name), cmp.Or(g.Phone, other.Phone), cmp.Or(g.Party, other.Party)}
 }
 
+// without clears the details that d has in common with other.
+func (d StayDetails) without(other StayDetails) StayDetails {
+	if d.Guest == other.Guest {
+		d.Guest = Guest{}
+	}
+	if d.Note == other.Note {
+		d.Note = ""
+	}
+	return d
+}
+
 func (d StayDetails) check() error { return cmp.Or(d.Guest.check(), CheckNote(d.Note)) }
 
 func (g Guest) check() error {

@@ -76,12 +76,7 @@ func (e *Editor) Unsupersede(ctx context.Context, stay Stay) (Stay, error) {
 	}
 	c := changeOf(entry)
 	for _, old := range superseded {
-		if entry.Guest == old.Guest {
-			entry.Guest = Guest{}
-		}
-		if entry.Note == old.Note {
-			entry.Note = ""
-		}
+		entry.StayDetails = entry.without(old.StayDetails)
 		if entry.Reference == cmp.Or(old.Code, old.Reference) {
 			entry.Reference = ""
 		}
