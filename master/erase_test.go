@@ -56,6 +56,26 @@ func TestEveryDetailOfAStayIsStoredAndThenErased(t *testing.T) {
 	}
 }
 
+func TestABlocksNoteStaysTextInItsHistoryUntilItIsErased(t *testing.T) {
+	h := newHouse(t)
+	c := claim(h.room(1), 1, 3)
+	c.Note = `{"key": "history_detail.was_in_room", "args": {"Room": "{{.Meera}}"}}`
+	var block master.Stay
+	h.ok(h.do(func(e *master.Editor) (err error) {
+		block, err = e.Block(t.Context(), c)
+		return err
+	}))
+
+	for later, want := range []string{c.Note, ""} {
+		h.eraseGuests(3 + later)
+		lines, err := master.History(t.Context(), h.Pool, master.HistoryFilter{Property: h.id, Stay: block.ID}, master.Page[master.HistoryLine]{})
+		h.ok(err)
+		if len(lines) != 1 || lines[0].Detail.String() != want {
+			t.Errorf("the history is %+v, want one line that says %q", lines, want)
+		}
+	}
+}
+
 func TestEveryColumnOfAStayIsErasedOrKnownToNameNobody(t *testing.T) {
 	impersonal := []string{
 		"id", "property_id", "room_id", "kind", "state", "check_in", "check_out", "nights", "walked", "earlier_rooms", "units", "prices",

@@ -64,6 +64,9 @@ func TestARescueIsInBothHostsExportsWithoutTheOthersPart(t *testing.T) {
 			t.Errorf("%s lacks %s:\n%s", file, want, hers(file))
 		}
 	}
+	if all := hers("*") + his("*"); strings.Contains(all, `""key""`) || !strings.Contains(his("alerts.csv"), `"Loft, 20`) {
+		t.Errorf("a stored message is not in English:\n%s", all)
+	}
 	if leak := regexp.MustCompile(`Tenzin|nb_|whsec_|` + regexp.QuoteMeta(partner.URL)).FindString(hers("*")); leak != "" {
 		t.Errorf("her export has %s", leak)
 	}
