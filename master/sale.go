@@ -100,6 +100,9 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 	if err := e.insert(ctx, staysTable, added); err != nil {
 		return err
 	}
+	for _, was := range known {
+		e.askAboutCopy(seller, was)
+	}
 	s, err := e.settled(ctx, c)
 	if err != nil {
 		return err
@@ -207,8 +210,10 @@ func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error 
 	if err != nil || !stay.Live() {
 		return err
 	}
+	was := stay
 	if err := e.withdraw(&stay, stay.Dates.From, ground.Cancelled); err != nil {
 		return err
 	}
+	e.askAboutCopy(seller, was)
 	return e.settle(ctx, changeOf(stay))
 }

@@ -15,7 +15,7 @@ import (
 const SameGuest AlertKind = "same_guest"
 
 // StillComing asks whether such a stay is still coming, once the entry has gone with that
-// question unanswered. If they were one guest, nothing else would ever reopen its nights.
+// question unanswered, or after the two were merged. Nothing else would ever reopen its nights.
 const StillComing AlertKind = "twin_gone"
 
 // OtherStay returns the entry that a question of [SameGuest] is about.
@@ -56,6 +56,21 @@ func (e *Editor) AskStillComing(ctx context.Context, seller Seller, stay Stay) e
 		Property: e.property.ID, Kind: StillComing, Room: stay.Room, Stay: stay.ID, Seller: seller, Nights: stay.Nights,
 		Answers: []ground.Answer{ground.Release, ground.IsGuest},
 	})
+}
+
+// askAboutCopy asks [StillComing] about the stay of ours that a site's booking was merged into,
+// if no site's booking is left on its nights. Queue it after the booking's change.
+func (e *Editor) askAboutCopy(seller Seller, was Stay) {
+	if was.Kind != Booking || was.MergedInto.IsZero() || !was.Live() {
+		return
+	}
+	e.queue(`
+		INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, answers, opened_at)
+		SELECT gen_random_uuid(), s.property_id, $3, s.room_id, s.id, $4, $5, '', '', s.nights, '{release,guest}', $6 FROM stays s
+		WHERE s.id = $1 AND s.state = 'confirmed' AND s.seller_id IS NULL AND s.nights && $2 AND NOT EXISTS (
+			SELECT FROM stays m WHERE m.property_id = s.property_id AND m.merged_into = s.id
+				AND m.state = 'confirmed' AND m.kind = 'booking' AND m.nights && s.nights * $2)
+		ON CONFLICT DO NOTHING`, was.MergedInto, was.Nights.From(e.tonight()), StillComing, seller.ID, seller.Site, e.now)
 }
 
 // SayTwoGuests ends the questions of [SameGuest] between any two of the stays. Those

@@ -98,9 +98,10 @@ func TestRunLogsAnOutageOnce(t *testing.T) {
 }
 
 func TestBackoffDoublesUpToItsCap(t *testing.T) {
-	for failures, want := range map[int]time.Duration{0: 10, 1: 20, 4: 160, 5: 300, 64: 300, 1 << 30: 300} {
-		if got := queue.Backoff(10*time.Second, 5*time.Minute, failures); got != want*time.Second {
-			t.Errorf("after %d failures it waits %v, want %v", failures, got, want*time.Second)
+	for failures, seconds := range map[int]int{0: 10, 1: 20, 4: 160, 5: 300, 64: 300, 1 << 30: 300} {
+		want := time.Duration(seconds) * time.Second
+		if got := queue.Backoff(10*time.Second, 5*time.Minute, failures); got != want {
+			t.Errorf("after %d failures it waits %v, want %v", failures, got, want)
 		}
 	}
 }

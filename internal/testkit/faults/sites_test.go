@@ -55,7 +55,7 @@ func TestSitesThatHangDripOrRedirectForEver(t *testing.T) {
 	w.want(`SELECT bool_and(failures = 0) FROM connections WHERE property_id <> $1`, w.house.Property) // It did not wait for those to end.
 	w.check(w.book(w.rooms[0], night.Span(today.Add(20), 2)))
 
-	for i, cause := range []string{"took too long", "took too long", "redirects too many times"} {
+	for i, cause := range []string{"network.timeout", "network.timeout", "network.too_many_redirects"} {
 		r := w.rooms[i]
 		w.await(`SELECT failures > 0 AND strpos(last_error, $2) > 0 FROM connections WHERE id = $1`, r.site.connection, cause)
 		w.want(`SELECT count(*) = 1 FROM stays WHERE seller_id = $1 AND state = 'confirmed'`, r.site.connection)
@@ -92,7 +92,7 @@ func TestGzipBombsUnderAMemoryCap(t *testing.T) {
 		}
 		_, _ = out.Write(gigabyte)
 	})
-	w.await(`SELECT count(*) = $1 FROM connections WHERE strpos(last_error, 'larger than the limit') > 0`, feeds)
+	w.await(`SELECT count(*) = $1 FROM connections WHERE strpos(last_error, 'poll.too_large') > 0`, feeds)
 	t.Logf("the daemon's peak memory was %d MB", w.daemon(0).PeakMemory()/1e6)
 	bomber.behave()
 	w.check(w.book(w.rooms[0], night.Span(today.Add(20), 2)))
