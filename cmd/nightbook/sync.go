@@ -36,6 +36,13 @@ type syncedJSON struct {
 	Warnings []string            `json:"warnings,omitempty"`
 }
 
+func (r syncedJSON) result() string {
+	if r.OK && len(r.Warnings) > 0 {
+		return "ok, with warnings: " + r.Warnings[0]
+	}
+	return cmp.Or(r.Error, "ok")
+}
+
 func (cmd *syncCommand) Run(ctx context.Context, c console) error {
 	return cmd.with(ctx, c, func(d *daemon.Daemon) error {
 		connections, err := cmd.choose(ctx, d.App)
@@ -63,7 +70,7 @@ func (cmd *syncCommand) Run(ctx context.Context, c console) error {
 		}
 		rows, failed := [][]any{{"CONNECTION", "SITE", "RESULT"}}, 0
 		for _, r := range results {
-			rows = append(rows, []any{r.ID, r.Site, cmp.Or(r.Error, "ok")})
+			rows = append(rows, []any{r.ID, r.Site, r.result()})
 			if !r.OK {
 				failed++
 			}

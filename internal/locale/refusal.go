@@ -49,8 +49,7 @@ func (p Printer) Sentence(phrase string) string {
 	if phrase == "" {
 		return ""
 	}
-	first, size := utf8.DecodeRuneInString(phrase)
-	phrase = string(unicode.ToUpper(first)) + phrase[size:]
+	phrase = Capitalised(phrase)
 	switch last, _ := utf8.DecodeLastRuneInString(phrase); {
 	case strings.ContainsRune(".?!।", last):
 		return phrase
@@ -58,4 +57,13 @@ func (p Printer) Sentence(phrase string) string {
 		return phrase + "।"
 	}
 	return phrase + "."
+}
+
+// Capitalised gives a phrase a capital.
+func Capitalised(phrase string) string {
+	first, size := utf8.DecodeRuneInString(phrase)
+	if size == 0 {
+		return ""
+	}
+	return string(unicode.ToUpper(first)) + phrase[size:]
 }

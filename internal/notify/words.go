@@ -12,12 +12,12 @@ import (
 
 // Title names an alert in a line.
 func Title(p locale.Printer, sites *ical.Sites, a master.Alert) string {
-	return say(p, sites, a, "title")
+	return locale.Capitalised(say(p, sites, a, "title"))
 }
 
 // Words says what happened, whether the nights are closed, and what to do.
 func Words(p locale.Printer, sites *ical.Sites, a master.Alert) string {
-	return say(p, sites, a, "text")
+	return locale.Capitalised(say(p, sites, a, "text"))
 }
 
 // say returns one of the messages of an alert's kind. Each may use Site, Detail and Refresh.
