@@ -1,12 +1,13 @@
 package feed_test
 
 import (
+	"nightbook/internal/testkit/apitest"
 	"testing"
 	"time"
 )
 
 func TestAnEmptiedFeedIsHeldBackUntilTheHostsWord(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"), reserved(5, 6, "HMBBBB2222"))
 	for range 4 {
 		site.Sell()
@@ -22,7 +23,7 @@ func TestAnEmptiedFeedIsHeldBackUntilTheHostsWord(t *testing.T) {
 }
 
 func TestVerdictsBindToTheirNights(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 2, 4)
 	d.Book(room, 5, 6)
@@ -34,7 +35,7 @@ func TestVerdictsBindToTheirNights(t *testing.T) {
 }
 
 func TestClosingOneSiteOnly(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	airbnb, booking := d.Connect(room, "airbnb", blocked(2, 3), reserved(3, 4, "HMAAAA1111")), d.Connect(room, "booking", closed(200, 540))
 	d.Get("/v1/alerts").Items(1)[0].Is("kind", "long_closure")
 	d.OK("POST /v1/stays/"+booking.Stays(1)[0].ID()+"/ruling", body{"verdict": "site_only"}).Is("closes", "[]")

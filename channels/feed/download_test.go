@@ -13,7 +13,7 @@ import (
 )
 
 func TestABadAnswerFreesNothingAndIsExplained(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	kept := reserved(20, 21, "HMBBBB2222")
 	site := d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"), kept)
 	whole := apitest.Calendar("airbnb", kept)
@@ -61,7 +61,7 @@ func TestAPrivateAddressIsNotFetchedUnlessAllowed(t *testing.T) {
 }
 
 func TestBackoffHonoursRetryAfterAndNeverGivesUp(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	site.Serve(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Retry-After", "7200")
@@ -95,7 +95,7 @@ func TestBackoffHonoursRetryAfterAndNeverGivesUp(t *testing.T) {
 }
 
 func TestANotModifiedAnswerCountsAsAGoodPoll(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	kept := reserved(20, 25, "HMBBBB2222")
 	site := d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"), kept)
 	var unchanged atomic.Int32

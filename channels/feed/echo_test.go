@@ -9,7 +9,7 @@ import (
 )
 
 func TestAnEchoOpensNoCaseAndIsNotPassedOn(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	booking, agoda := d.Connect(room, "booking"), d.Connect(room, "agoda")
 	stay := d.Book(room, 2, 4)
 	booking.WantFeed(2, 4)
@@ -27,7 +27,7 @@ func TestAnEchoOpensNoCaseAndIsNotPassedOn(t *testing.T) {
 }
 
 func TestTheHostCanSellOverAFadingEcho(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	stay := d.Book(room, 2, 4)
 	site.WantFeed(2, 4)
@@ -43,7 +43,7 @@ func TestTheHostCanSellOverAFadingEcho(t *testing.T) {
 }
 
 func TestASaleJustBeforeTheFetchIsNotTakenForAnEcho(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 2, 4)
 	site.Show(closed(2, 4)) // Sold there, and not yet polled.
@@ -53,7 +53,7 @@ func TestASaleJustBeforeTheFetchIsNotTakenForAnEcho(t *testing.T) {
 }
 
 func TestNightsGivenWithoutAPollAreSuspected(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 2, 4)
 	site.Answer(http.StatusInternalServerError, "")
@@ -68,7 +68,7 @@ func TestNightsGivenWithoutAPollAreSuspected(t *testing.T) {
 }
 
 func TestTwoInstallationsDoNotWaitOnEachOther(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	marked := make(chan string, 1)
 	site.Serve(func(w http.ResponseWriter, r *http.Request) {
@@ -89,7 +89,7 @@ func TestTwoInstallationsDoNotWaitOnEachOther(t *testing.T) {
 }
 
 func TestTheOldestClosureWins(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	older, younger, third := d.Connect(room, "booking"), d.Connect(room, "agoda"), d.Connect(room, "airbnb")
 	older.Sell(closed(2, 4), anchor)
 	younger.Sell(closed(2, 5))
@@ -105,7 +105,7 @@ func TestTheOldestClosureWins(t *testing.T) {
 }
 
 func TestASiteThatNeverEchoesIsGivenEverything(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	older, younger := d.Connect(room, "booking"), d.Connect(room, "agoda")
 	older.Sell(closed(2, 4))
 	younger.Sell(closed(2, 4))
@@ -115,7 +115,7 @@ func TestASiteThatNeverEchoesIsGivenEverything(t *testing.T) {
 }
 
 func TestASiteLearnedNotToEchoOwnsWhatItShows(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking", anchor)
 	d.Book(room, 2, 4)
 	site.WantFeed(2, 4)
@@ -144,14 +144,14 @@ func TestAnEchoOnTheCottageSparesItsOtherRooms(t *testing.T) {
 }
 
 func TestASiteIsNeverGivenItsOwnEntries(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"), blocked(6, 7))
 	d.OK("PATCH "+site.Path, body{"echoes": "no"})
 	site.WantFeed()
 }
 
 func TestABookingIsPublishedEvenOverAnOlderClosure(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	older := d.Connect(room, "booking", closed(2, 4))
 	d.Connect(room, "airbnb", reserved(2, 4, "HMAAAA1111"))
 	older.WantFeed(2, 4)
@@ -177,7 +177,7 @@ func TestNorDoesOneThatTheHostHasCalledAGuest(t *testing.T) {
 }
 
 func TestAPollInFlightDuringTheFetchSeesNoEcho(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	d.Book(room, 2, 4)
 	finish := stall(d, site, closed(2, 4))
@@ -187,7 +187,7 @@ func TestAPollInFlightDuringTheFetchSeesNoEcho(t *testing.T) {
 }
 
 func TestNightsGivenBeforeALinkWasReadAreSuspected(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	d.Book(room, 5, 8)
 	created := d.Create("/v1/connections", body{"kind": "ical", "room": room, "site": "booking"}).Is("status", "publish_only")
 	d.OK("GET "+created.Str("feed_url"), nil)
@@ -209,7 +209,7 @@ func TestALabelledBookingFillsARoomForItsOwnSiteBesideABlock(t *testing.T) {
 }
 
 func TestASiteIsReadAMinuteAfterItsEchoIsWithdrawn(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	stay := d.Book(room, 40, 42)
 	site.WantFeed(40, 42)

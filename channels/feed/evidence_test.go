@@ -4,13 +4,14 @@ import (
 	"archive/zip"
 	"bytes"
 	"crypto/rand"
+	"nightbook/internal/testkit/apitest"
 	"strings"
 	"testing"
 	"time"
 )
 
 func TestPollsThatMeantSomethingAreKeptFor90Days(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking", closed(2, 4), anchor)
 	site.Sync()
 	site.Sell(anchor)
@@ -41,7 +42,7 @@ func TestPollsThatMeantSomethingAreKeptFor90Days(t *testing.T) {
 }
 
 func TestAConnectionsEvidenceIsCapped(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb", reserved(2, 3, "HMAAAA1111"))
 	wantPolls := func(want int, where string) {
 		t.Helper()

@@ -28,7 +28,7 @@ func TestGuestDetailsAndRoomMovesSurviveChurn(t *testing.T) {
 }
 
 func TestOneStaleAnswerDoesNotEraseGuestDetails(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb", reserved(5, 8, "HMBBBB2222"))
 	d.OK("PATCH /v1/stays/"+site.Stays(1)[0].ID(), body{"guest": body{"name": "A guest"}})
 	site.Sell(reserved(5, 8, "HMAAAA1111"))

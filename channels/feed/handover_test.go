@@ -23,7 +23,7 @@ func allotted(d *apitest.Daemon, room string, from, to int, connection string) s
 }
 
 func TestTwoFetchesAtOnceDoNotCutTheGraceShort(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	twin, site := d.Twin(), d.Connect(room, "airbnb")
 	site.WantFeed()
 	d.Wait(time.Hour)

@@ -20,12 +20,6 @@ var (
 	closed   = apitest.Closed
 )
 
-// withRoom starts a daemon that has one property with one room.
-func withRoom(t *testing.T) (*apitest.Daemon, string) {
-	d := apitest.Start(t)
-	return d, d.Room(d.Property())
-}
-
 // twoRooms is a property with two rooms that share no bed.
 type twoRooms struct {
 	*apitest.Daemon

@@ -43,7 +43,7 @@ func TestTheWholeJob(t *testing.T) {
 }
 
 func TestASlowOldPollCannotOverwriteANewerOne(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	finish := stall(d, site, reserved(2, 3, "HMAAAA1111"))
 	site.Sell(reserved(5, 6, "HMAAAA1111"))
@@ -52,7 +52,7 @@ func TestASlowOldPollCannotOverwriteANewerOne(t *testing.T) {
 }
 
 func TestAPollThatOutlastsItsLeaseCannotWrite(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	finish := stall(d, site, reserved(2, 3, "HMAAAA1111"))
 	d.Wait(time.Minute)

@@ -13,7 +13,7 @@ import (
 )
 
 func TestAFeedIsWellFormedStableAndPrivate(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	empty := d.OK("GET "+site.FeedURL, nil)
 	if !strings.HasSuffix(site.FeedURL, ".ics") || strings.Count(string(empty.Raw), "BEGIN:VEVENT") != 1 {
@@ -47,7 +47,7 @@ func TestAFeedIsWellFormedStableAndPrivate(t *testing.T) {
 }
 
 func TestAFeedFollowsHoldsOnEveryDaemon(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	site.WantFeed()
 	d.Twin().Create("/v1/rooms/"+room+"/holds", dates(2, 4))
@@ -57,7 +57,7 @@ func TestAFeedFollowsHoldsOnEveryDaemon(t *testing.T) {
 }
 
 func TestOnlyTheSitesOwnFetchIsRemembered(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 2, 4)
 	d.With("Sec-Fetch-Mode", "navigate").OK("GET "+site.FeedURL, nil)
@@ -73,7 +73,7 @@ func TestOnlyTheSitesOwnFetchIsRemembered(t *testing.T) {
 }
 
 func TestARotatedLinkStopsWorking(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	fresh := d.OK("POST "+site.Path+"/rotate", nil).Str("feed_url")
 	d.Do("GET "+site.FeedURL, nil).Want(404)
@@ -81,7 +81,7 @@ func TestARotatedLinkStopsWorking(t *testing.T) {
 }
 
 func TestWithTheDatabaseDownAFeedIs503(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 2, 4)
 	site.WantFeed(2, 4)

@@ -11,7 +11,7 @@ func TestReconnectingAdoptsTheKeptStaysThatTheSiteNames(t *testing.T) {
 		"airbnb": {reserved(2, 4, "HMAAAA1111"), blocked(6, 7)}, "booking": {closed(2, 4), closed(6, 7)},
 	} {
 		t.Run(site, func(t *testing.T) {
-			d, room := withRoom(t)
+			d, room := apitest.StartWithRoom(t)
 			old := d.Connect(room, site, events...)
 			stay := old.Stays(2)[0].ID()
 			d.OK("DELETE "+old.Path+"?stays=keep", nil)
@@ -24,7 +24,7 @@ func TestReconnectingAdoptsTheKeptStaysThatTheSiteNames(t *testing.T) {
 
 // keptThenReconnected keeps Meera's stay from Booking.com, and connects that site again.
 func keptThenReconnected(t *testing.T, events ...apitest.Event) (*apitest.Daemon, string, *apitest.Site) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	old := d.Connect(room, "booking", closed(12, 14))
 	d.OK("PATCH /v1/stays/"+old.Stays(1)[0].ID(), body{"guest": body{"name": "Meera"}})
 	d.OK("DELETE "+old.Path+"?stays=keep", nil)

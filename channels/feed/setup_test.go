@@ -9,7 +9,7 @@ import (
 )
 
 func TestReplacingALinkKeepsItsStays(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	old := d.Connect(room, "booking", closed(2, 4), closed(6, 7), anchor)
 	stay := old.Stays(3)[0].ID()
 	fresh := apitest.NewSite(t, "booking")
@@ -36,7 +36,7 @@ func TestAFeedsGuestsAreNotLostWhenTheRoomShrinksOrGrows(t *testing.T) {
 }
 
 func TestAWindowOrNoticeMustBeOneThatASiteCanHave(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking", closed(90, 540))
 	for _, setting := range []body{{"window_days": 3}, {"window_days": 9999}, {"notice_days": -1}, {"notice_days": 15}} {
 		d.Do("PATCH "+site.Path, setting).Want(422)

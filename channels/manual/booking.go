@@ -49,14 +49,14 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 	}
 	code := strings.TrimSpace(b.Code)
 	ref := refPrefix + cmp.Or(strings.ToUpper(code), master.NewID[Booking]().String())
-	twin, err := e.SoldStay(ctx, c.ID, ref)
+	existing, err := e.SoldStay(ctx, c.ID, ref)
 	if err != nil && refusal.CodeOf(err) != refusal.NotFound {
-		return twin, err
+		return existing, err
 	}
-	if twin.Live() {
+	if existing.Live() {
 		refused := refusal.New(refusal.Conflict, "manual.already_recorded").At("code")
-		refused.Stays = []uuid.UUID{uuid.UUID(twin.ID)}
-		return twin, refused
+		refused.Stays = []uuid.UUID{uuid.UUID(existing.ID)}
+		return existing, refused
 	}
 	stay, err := sell(ctx, e, c.Seller(), master.Sale{Ref: ref, Room: c.Room, Dates: b.Dates, Units: b.Units, Guest: &b.Guest, Code: code})
 	if err != nil {

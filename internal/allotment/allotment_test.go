@@ -222,7 +222,7 @@ func TestBadAllotmentsAreRefused(t *testing.T) {
 }
 
 func TestAHandoverWaitsForATickedTask(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Manual(room, nil)
 	a := allotted(d, room, 10, 12, "direct")
 	task := d.Task(site, "close")

@@ -46,7 +46,7 @@ func TestANewConnectionTakesAnAllotmentBackIntoHandover(t *testing.T) {
 }
 
 func TestALateTickOfReopenTakesAnAllotmentBackIntoHandover(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Manual(room, nil)
 	booking := d.Book(room, 10, 12)
 	d.Tick(d.Task(site, "close"))
@@ -66,7 +66,7 @@ func TestALateTickOfReopenTakesAnAllotmentBackIntoHandover(t *testing.T) {
 }
 
 func TestADismissedStuckHandoverStaysQuietForAWhile(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	d.Connect(room, "airbnb")
 	allotted(d, room, 10, 12, "direct")
 	after := func(wait time.Duration) (alert string) {

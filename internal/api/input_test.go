@@ -86,7 +86,7 @@ func TestMalformedRequestsGetProblems(t *testing.T) {
 }
 
 func TestListsArePaged(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	var events []apitest.Event
 	for i := range 5 {

@@ -16,9 +16,3 @@ var (
 	dates    = apitest.Dates
 	reserved = apitest.Reserved
 )
-
-// withRoom starts a daemon that has one property with one room.
-func withRoom(t *testing.T) (*apitest.Daemon, string) {
-	d := apitest.Start(t)
-	return d, d.Room(d.Property())
-}

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAQueryThatWouldBeIgnoredIsRefused(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	booking := d.Book(room, 2, 4)
 	site := d.Connect(room, "airbnb")
 	for route, want := range map[string][2]string{
@@ -25,7 +25,7 @@ func TestAQueryThatWouldBeIgnoredIsRefused(t *testing.T) {
 }
 
 func TestAListThatComesWholeMayBeAskedForPages(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	d.Get("/v1/rooms/" + room + "/nights?limit=500&cursor=&from=" + day(1) + "&to=" + day(3)).Items(2)
 	d.Get("/v1/sites?limit=500")
 }

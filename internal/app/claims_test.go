@@ -8,7 +8,7 @@ import (
 )
 
 func TestACheckoutFromHoldToCancellation(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	d.OK("PATCH /v1/rooms/"+room+"/nights", body{"from": day(0), "to": day(14), "weekdays": []string{"sat"}, "price": 2500}).Items(2)
 	hold := d.Create("/v1/rooms/"+room+"/holds", dates(4, 6)).Is("total", 3500).Is("expires", "2027-03-01T07:40:00Z").ID()
 	d.Do("POST /v1/rooms/"+room+"/holds", dates(3, 5)).Want(409).Is("nights", `["`+day(4)+`"]`).Has("type", "nights-taken")
@@ -25,7 +25,7 @@ func TestACheckoutFromHoldToCancellation(t *testing.T) {
 }
 
 func TestALostHoldAsksForARefund(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb")
 	hold := d.Create("/v1/rooms/"+room+"/holds", dates(4, 6)).ID()
 	site.Sell(reserved(5, 7, "HMAAAA1111"))

@@ -40,7 +40,7 @@ func TestARepeatGetsTheFirstAnswer(t *testing.T) {
 }
 
 func TestAKeyRemembersAConflictButNotBadInput(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	first := d.Book(room, 2, 3)
 	keyed := d.With("Idempotency-Key", "k")
 	keyed.Do("POST /v1/bookings", dates(3, 1, body{"room": room})).Want(422)
@@ -51,7 +51,7 @@ func TestAKeyRemembersAConflictButNotBadInput(t *testing.T) {
 }
 
 func TestAClaimWhoseReplyCannotBeStoredIsUndone(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	if _, err := d.Pool.Exec(t.Context(), `ALTER TABLE idempotency_keys ADD CHECK (reply IS NULL)`); err != nil {
 		t.Fatal(err)
 	}

@@ -17,9 +17,3 @@ var (
 	reserved = apitest.Reserved
 	closed   = apitest.Closed
 )
-
-// withRoom starts a daemon that has one property with one room.
-func withRoom(t *testing.T) (*apitest.Daemon, string) {
-	d := apitest.Start(t)
-	return d, d.Room(d.Property())
-}

@@ -26,13 +26,13 @@ func TestATownIsFoundByItsWords(t *testing.T) {
 }
 
 func TestASearchForDatesThatNobodySellsFindsNothing(t *testing.T) {
-	d, _ := withRoom(t)
+	d, _ := apitest.StartWithRoom(t)
 	d.Get(searchPath(-1, 1, "")).Items(0)
 	d.Get(searchPath(800, 801, "")).Items(0)
 }
 
 func TestOnlyThoseWhoMayWaiveAMinimumStaySearchPastIt(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	d.OK("PATCH /v1/rooms/"+room+"/nights", body{"from": day(2), "to": day(3), "min_stay": 3})
 	d.Get(searchPath(2, 3, "")).Items(0)
 	d.Get(searchPath(2, 3, "&override_allotment=true")).Items(0)

@@ -24,7 +24,7 @@ func addAccount(ctx context.Context, tx pgx.Tx) error {
 }
 
 func TestNothingReachesThePoolFromInsideATransaction(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	var site master.ConnectionID
 	if err := site.UnmarshalText([]byte(path.Base(d.Connect(room, "airbnb").Path))); err != nil {
 		t.Fatal(err)

@@ -18,7 +18,7 @@ func TestTheHostIsAskedAboutTheirCopyOfAGuestWhoHasLeftItsNights(t *testing.T) {
 		"extended":  {[]apitest.Event{reserved(4, 8, "HMAAAA1111"), other}, false},
 	} {
 		t.Run(name, func(t *testing.T) {
-			d, room := withRoom(t)
+			d, room := apitest.StartWithRoom(t)
 			d.Book(room, 4, 7)
 			airbnb := d.Connect(room, "airbnb")
 			airbnb.Sell(reserved(4, 7, "HMAAAA1111"), other)

@@ -18,9 +18,3 @@ var (
 	blocked  = apitest.Blocked
 	closed   = apitest.Closed
 )
-
-// withRoom starts a daemon that has one property with one room.
-func withRoom(t *testing.T) (*apitest.Daemon, string) {
-	d := apitest.Start(t)
-	return d, d.Room(d.Property())
-}

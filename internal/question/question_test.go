@@ -8,7 +8,7 @@ import (
 )
 
 func TestAClosedSeasonClosesEverySiteUntilTheHostAnswers(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking", closed(60, 540))
 	for today := 1; today <= 4; today++ {
 		d.Wait(24 * time.Hour)
@@ -25,7 +25,7 @@ func TestAClosedSeasonClosesEverySiteUntilTheHostAnswers(t *testing.T) {
 }
 
 func TestAGuestInTheHouseOutlastsAStaleFeed(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb", reserved(-1, 2, "HMAAAA1111"), reserved(20, 30, "HMBBBB2222"))
 	for range 2 {
 		site.Sell(reserved(20, 30, "HMBBBB2222"))
@@ -38,7 +38,7 @@ func TestAGuestInTheHouseOutlastsAStaleFeed(t *testing.T) {
 }
 
 func TestAReviewHoldsACaseOnlyUntilANightIsWithinAWeek(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	for _, from := range []int{0, 9, 20} {
 		d.Book(room, from, from+2)
 	}
@@ -53,7 +53,7 @@ func TestAReviewHoldsACaseOnlyUntilANightIsWithinAWeek(t *testing.T) {
 }
 
 func TestCopiesByHandNeverQuietenTheNextClash(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	var copies []apitest.Event
 	for i := range 5 {
@@ -67,7 +67,7 @@ func TestCopiesByHandNeverQuietenTheNextClash(t *testing.T) {
 }
 
 func TestANewGuestOnARefundedGuestsNightsOpensACase(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "booking")
 	d.Book(room, 12, 14)
 	site.Sell(closed(12, 14))
@@ -81,7 +81,7 @@ func TestANewGuestOnARefundedGuestsNightsOpensACase(t *testing.T) {
 }
 
 func TestAnAnswerReachesNoNightThatItsQuestionDidNotShow(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	here, due, later := reserved(-1, 1, "HMAAAA1111"), reserved(1, 3, "HMBBBB2222"), reserved(20, 40, "HMCCCC3333")
 	site := d.Connect(room, "airbnb", here, due, later)
 	site.Sell(here, later)
@@ -95,7 +95,7 @@ func TestAnAnswerReachesNoNightThatItsQuestionDidNotShow(t *testing.T) {
 func TestUndoingAnAnswerMakesTheCaseSuspectedAgain(t *testing.T) {
 	for _, answer := range []string{"block", "site_only", "echo"} {
 		t.Run(answer, func(t *testing.T) {
-			d, room := withRoom(t)
+			d, room := apitest.StartWithRoom(t)
 			site := d.Connect(room, "booking")
 			d.Book(room, 12, 14)
 			site.Sell(closed(10, 16))

@@ -7,7 +7,7 @@ import (
 )
 
 func TestAHostsPastIsOneReviewAndTheSameGuestSettlesIt(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	airbnb := d.Connect(room, "airbnb", blocked(2, 4), reserved(10, 12, "HMAAAA1111"))
 	booking := d.Connect(room, "booking", closed(2, 4), closed(10, 14))
 	agoda := d.Connect(room, "agoda")
@@ -29,7 +29,7 @@ func TestAHostsPastIsOneReviewAndTheSameGuestSettlesIt(t *testing.T) {
 }
 
 func TestARefusedBookingOffersTheSameGuest(t *testing.T) {
-	d, room := withRoom(t)
+	d, room := apitest.StartWithRoom(t)
 	d.Connect(room, "airbnb", blocked(2, 4))
 	d.Connect(room, "booking", closed(2, 9))
 	request := dates(2, 4, body{"room": room})

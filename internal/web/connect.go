@@ -78,7 +78,7 @@ type pasteView struct {
 	Units      int
 	ByHand     bool   // The site imports no calendar.
 	Unreadable bool   // The link may be right, and its site down.
-	Twin       string // The path of the room's connection to this site, if it has one already.
+	Existing   string // The path of the room's connection to this site, if it has one already.
 	Preview    *previewView
 }
 
@@ -93,7 +93,7 @@ func (s *server) newLink(v *visit) (pasteView, error) {
 	view.Back, view.ByHand = propertyPath(v.here.ID)+"/connections", v.checked("by_hand")
 	others, err := v.connections(channels.Filter{Room: view.Room})
 	if i := slices.IndexFunc(others, func(c app.Connection) bool { return c.Site == view.Site && c.Site != "other" }); i >= 0 {
-		view.Twin = connectionPath(others[i].ID)
+		view.Existing = connectionPath(others[i].ID)
 	}
 	return view, err
 }

@@ -43,7 +43,7 @@ func (q questionView) Label(answer ground.Answer) string {
 	return "question." + string(q.Kind) + "." + string(answer)
 }
 
-// AllBookedThere reports whether every one of the twins can be answered so.
+// AllBookedThere reports whether every one of the questions can be answered so.
 func (q questionView) AllBookedThere() bool {
 	return !slices.ContainsFunc(q.SameGuests, func(t sameGuestView) bool { return !slices.Contains(t.Question.Answers, ground.BookedThere) })
 }

@@ -31,10 +31,10 @@ type caseView struct {
 	// HostNumber and HostChat reach the host, for anybody else.
 	HostNumber, HostChat string
 
-	Stays   []caseStay
-	Doubted []choice  // The stays that may be no guest.
-	Mover   *caseStay // Whom the options are for; nil if nobody is advised or chosen.
-	Overlap overlap
+	Stays    []caseStay
+	Suspects []choice  // The stays that may be no guest.
+	Mover    *caseStay // Whom the options are for; nil if nobody is advised or chosen.
+	Overlap  overlap
 
 	Live, Past           []caseOffer // Open or accepted, and the rest.
 	Full                 bool        // The mover can be given no more offers.
@@ -145,7 +145,7 @@ func (c *caseView) addStays(v *visit) {
 			stay.Moves, c.Mover = true, stay
 		}
 		if p.Kind == master.Unknown && !p.Connection.IsZero() {
-			c.Doubted = slices.Insert(c.Doubted, 0, choice{Value: p.ID.String(), Label: v.site(p.Source).Name + ", " + v.Stay(p.Dates)})
+			c.Suspects = slices.Insert(c.Suspects, 0, choice{Value: p.ID.String(), Label: v.site(p.Source).Name + ", " + v.Stay(p.Dates)})
 		}
 		if p.Room == c.Case.Room || c.RoomName == "" {
 			c.RoomName = cmp.Or(p.Booked.Name, v.T("room.removed"))

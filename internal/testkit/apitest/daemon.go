@@ -70,6 +70,13 @@ func StartWithDrivers(t *testing.T, more func(channels.Env) []channels.Driver, a
 	return start(t, db, daemon.Config{Settings: s, Pool: db.Pool, MoreDrivers: more}, nil)
 }
 
+// StartWithRoom is [Start] with one property, and returns its one room.
+func StartWithRoom(t *testing.T) (*Daemon, string) {
+	t.Helper()
+	d := Start(t)
+	return d, d.Room(d.Property())
+}
+
 // Twin runs a second daemon on the same database.
 func (d *Daemon) Twin() *Daemon {
 	return start(d.t, d.DB, daemon.Config{Settings: d.Settings, Pool: d.OpenPool(d.t)}, nil)

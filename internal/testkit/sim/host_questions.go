@@ -18,7 +18,7 @@ func (r *run) answerQuestion(ctx context.Context, q master.Alert) error {
 	case q.Kind == master.SameGuest:
 		return r.answerSameGuest(ctx, q)
 	case q.Kind == master.StillComing:
-		return r.answerTwinGone(ctx, q)
+		return r.answerStillComing(ctx, q)
 	case holdsBack(q):
 		return r.answerHeldBack(ctx, q)
 	}
@@ -104,8 +104,8 @@ func (r *run) stillComing(moved master.Stay, l *listing) bool {
 	})
 }
 
-// answerTwinGone says whether a stay is a guest of its own, or only repeated one who has gone.
-func (r *run) answerTwinGone(ctx context.Context, q master.Alert) error {
+// answerStillComing says whether a stay is a guest of its own, or only repeated one who has gone.
+func (r *run) answerStillComing(ctx context.Context, q master.Alert) error {
 	ours := r.audit.asked[q.ID]
 	if ours.Kept && !r.stillComing(ours, r.listingOf(q.Seller.ID)) || r.repeatsGuest(ours) {
 		return r.answer(ctx, q, ground.Release)

@@ -33,11 +33,11 @@
     old.normalize(); // Or the next element would be moved past the spare text, which closes a phone's keyboard.
     let at = old.firstChild;
     for (const child of [...fresh.childNodes]) {
-      let twin = at;
-      while (twin && !alike(twin, child)) twin = keyOf(child) && twin.nextSibling;
-      if (twin && twin === at) at = at.nextSibling;
-      else old.insertBefore(twin || child, at);
-      if (twin) patch(twin, child);
+      let match = at;
+      while (match && !alike(match, child)) match = keyOf(child) && match.nextSibling;
+      if (match && match === at) at = at.nextSibling;
+      else old.insertBefore(match || child, at);
+      if (match) patch(match, child);
     }
     while (at) {
       const gone = at;
