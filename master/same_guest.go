@@ -70,7 +70,7 @@ func (e *Editor) askAboutCopy(seller Seller, was Stay) {
 		WHERE s.id = $1 AND s.state = 'confirmed' AND s.seller_id IS NULL AND s.nights && $2 AND NOT EXISTS (
 			SELECT FROM stays m WHERE m.property_id = s.property_id AND m.merged_into = s.id
 				AND m.state = 'confirmed' AND m.kind = 'booking' AND m.nights && s.nights * $2)
-		ON CONFLICT DO NOTHING`, was.MergedInto, was.Nights.From(e.tonight()), StillComing, seller.ID, seller.Site, e.now)
+		ON CONFLICT DO NOTHING`, was.MergedInto, was.Nights.From(e.today()), StillComing, seller.ID, seller.Site, e.now)
 }
 
 // SayTwoGuests ends the questions of [SameGuest] between any two of the stays. Those

@@ -37,3 +37,18 @@ func TestTheHostIsAskedAboutTheirCopyOfAGuestWhoHasLeftItsNights(t *testing.T) {
 		})
 	}
 }
+
+func TestTheHostIsAskedAboutTheirCopyOfAGuestWhoLeavesBeforeNoon(t *testing.T) {
+	d, room := apitest.StartWithRoom(t)
+	d.Book(room, 0, 4)
+	other := reserved(40, 50, "HMBBBB2222")
+	airbnb := d.Connect(room, "airbnb")
+	airbnb.Sell(reserved(0, 4, "HMAAAA1111"), other)
+	d.OK("POST /v1/rescues/"+d.Cases(1)[0].ID()+"/answer", body{"answer": "same_guest"})
+	d.Wait(37 * time.Hour) // It is two in the morning.
+	for range 5 {
+		airbnb.Sell(other)
+		d.Wait(time.Hour)
+	}
+	d.Get("/v1/alerts").Has("items", "twin_gone")
+}
