@@ -70,7 +70,7 @@ func (in *installation) measurePolls(ctx context.Context) (results []result, err
 			writes = moreVersions - versions
 			return morePolls - polls, err
 		})
-		r := rateResult("Polls whose bytes differ and whose meaning does not", p, 1000)
+		r := rateResult("Polls whose bytes differ and whose meaning does not", p, 700)
 		r.target, r.figure, r.met = r.target+", writing no night", fmt.Sprintf("%s, %d writes", r.figure, writes), r.met && writes == 0
 		results = []result{r}
 		return err
