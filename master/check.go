@@ -1,6 +1,7 @@
 package master
 
 import (
+	"net/mail"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -41,6 +42,17 @@ func checkText(field, text string, maxLength int) error {
 		return refusal.BadField(field, "input.too_long", "Most", maxLength)
 	}
 	return nil
+}
+
+// checkEmail refuses anything but one bare address, or none.
+func checkEmail(field, text string) error {
+	if text == "" {
+		return nil
+	}
+	if parsed, err := mail.ParseAddress(text); err != nil || parsed.Address != text {
+		return refusal.BadField(field, "input.not_an_email")
+	}
+	return CheckLine(field, text)
 }
 
 func checkBetween[N ~int | ~int64 | ~float64](field string, value, least, most N) error {

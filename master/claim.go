@@ -195,7 +195,7 @@ func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 
 // price fixes the stay's price from the rates of its nights.
 func (s *Stay) price(rates terms.Rates, ignoreMinStay bool) error {
-	s.Prices = rates.Quote(s.Dates)
+	s.Quote = new(terms.Tariff{}.Quote(rates.Prices(s.Dates), s.Party()))
 	if ignoreMinStay {
 		return nil
 	}

@@ -18,7 +18,7 @@ func (e *Editor) restatePrices(ctx context.Context, to string) error {
 	oldUnit, newUnit := terms.Money(math.Pow10(int(was))), terms.Money(math.Pow10(int(is)))
 	var agreed, unfit bool
 	err := e.tx.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND prices IS NOT NULL),
+		SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND quote IS NOT NULL),
 			EXISTS (
 				SELECT FROM (SELECT price FROM rooms WHERE id = ANY($2) UNION SELECT price FROM nights WHERE room_id = ANY($2) AND night >= $6) p
 				WHERE price * $4 % $3 <> 0 OR price * $4 / $3 > $5)`,

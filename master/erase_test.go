@@ -18,7 +18,7 @@ func fill(t *testing.T, v reflect.Value) {
 			fill(t, field)
 		}
 	case v.Kind() == reflect.String:
-		v.SetString("private")
+		v.SetString("private@example.com")
 	case v.Kind() == reflect.Bool:
 		v.SetBool(true)
 	case v.CanInt():
@@ -78,7 +78,11 @@ func TestABlocksNoteStaysTextInItsHistoryUntilItIsErased(t *testing.T) {
 
 func TestEveryColumnOfAStayIsErasedOrKnownToNameNobody(t *testing.T) {
 	impersonal := []string{
-		"id", "property_id", "room_id", "kind", "state", "check_in", "check_out", "nights", "walked", "earlier_rooms", "units", "prices",
+		"id", "property_id", "room_id", "kind", "state", "check_in", "check_out", "nights", "walked", "earlier_rooms", "units",
+		"quote", "group_id",
+
+		"cancellation_fee", "payout", "commission",
+
 		"expires_at", "guest_party", "source", "created_at", "merged_into", "superseded", "borrowed", "room_if_apart",
 		"seller_id", "seller_ref", "sold_room_id", "code", "uid", "kept", "app", "reference",
 	}

@@ -44,7 +44,7 @@ func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (Stay, 
 	if existing.Source != Direct {
 		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, existing.Reference, ""
 	} else if existing.Total > 0 {
-		stay.Prices = terms.Agreed(existing.Total/terms.Money(existing.Units), existing.Dates)
+		stay.Quote = new(terms.Tariff{}.Agreed(existing.Total, existing.Dates.Len(), stay.Party()))
 	}
 	e.save(stay)
 	e.recordStay(stay, ActionImported, refusal.Message{})

@@ -15,6 +15,9 @@ type ID[T any] [16]byte
 // those; the calendar knows only their ids.
 type Connection struct{}
 
+// Group is the stays of one party, such as a family's several rooms.
+type Group struct{}
+
 type (
 	// AccountID identifies an account.
 	AccountID = ID[Account]
@@ -24,6 +27,10 @@ type (
 	RoomID = ID[Room]
 	// StayID identifies a hold, a booking or a block.
 	StayID = ID[Stay]
+	// GroupID identifies a group.
+	GroupID = ID[Group]
+	// PaymentID identifies a payment.
+	PaymentID = ID[Payment]
 	// ConnectionID identifies a connection.
 	ConnectionID = ID[Connection]
 	// CaseID identifies a case.

@@ -68,7 +68,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	for n := range stay.Dates.All() {
 		rates[n] = s.rows[roomNight{stay.Room, n}].Rate
 	}
-	stay.Prices = rates.Quote(stay.Dates)
+	stay.Quote = new(terms.Tariff{}.Quote(rates.Prices(stay.Dates), stay.Party()))
 	e.save(stay)
 	e.recordStay(stay, ActionBooked, refusal.Message{})
 	return stay, e.flush(ctx)

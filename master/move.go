@@ -70,7 +70,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 			return Stay{}, err
 		}
 	}
-	if old.Prices != nil && to.Dates != old.Dates {
+	if old.Quote != nil && to.Dates != old.Dates {
 		if err := e.reprice(ctx, &after[0], old, rates, to.IgnoreMinStay); err != nil {
 			return Stay{}, err
 		}
@@ -138,7 +138,7 @@ func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.
 	if err != nil {
 		return err
 	}
-	for i, price := range old.Prices {
+	for i, price := range old.Quote.Prices {
 		rates[old.Dates.From.Add(i)] = terms.Rate{Price: price}
 	}
 	rates[arrival] = terms.Rate{Price: rates[arrival].Price, MinStay: s.rows[roomNight{stay.Room, arrival}].MinStay}

@@ -89,15 +89,31 @@ func LoadZone(name string) (*time.Location, error) {
 	return zone, nil
 }
 
-const propertyColumns = `p.id, p.account_id, p.name, p.timezone, p.currency, p.town, p.phone, p.latitude, p.longitude,
-	p.takes_rescues, p.refuse_unchecked, p.version, p.first_night, p.horizon, p.created_at, p.retired`
+func (d *PropertyDetails) columns() columns {
+	return columns{
+		{"name", &d.Name}, {"timezone", &d.Timezone}, {"currency", &d.Currency},
 
-const selectProperty = `SELECT ` + propertyColumns + ` FROM properties p WHERE id = $1 AND deleted_at IS NULL`
+		{"town", &d.Town}, {"phone", &d.Phone}, {"latitude", &d.Latitude}, {"longitude", &d.Longitude},
+
+		{"takes_rescues", &d.TakesRescues}, {"refuse_unchecked", &d.RefuseUnchecked},
+	}
+}
+
+func (p *Property) columns() columns {
+	return append(p.PropertyDetails.columns(), columns{
+		{"id", &p.ID}, {"account_id", &p.Account}, {"version", &p.Version}, {"first_night", &p.Open.From}, {"horizon", &p.Open.To},
+		{"created_at", &p.Created}, {"retired", &p.Retired},
+	}...)
+}
+
+var (
+	propertyColumns = new(Property).columns().list("p.")
+	selectProperty  = `SELECT ` + propertyColumns + ` FROM properties p WHERE id = $1 AND deleted_at IS NULL`
+)
 
 func scanProperty(row pgx.Row) (Property, error) {
 	var p Property
-	err := row.Scan(&p.ID, &p.Account, &p.Name, &p.Timezone, &p.Currency, &p.Town, &p.Phone, &p.Latitude, &p.Longitude,
-		&p.TakesRescues, &p.RefuseUnchecked, &p.Version, &p.Open.From, &p.Open.To, &p.Created, &p.Retired)
+	err := row.Scan(p.columns().fields()...)
 	if err != nil {
 		return Property{}, orMissing(err, "property")
 	}
@@ -119,12 +135,13 @@ func CreateProperty(ctx context.Context, tx pgx.Tx, account AccountID, d Propert
 	}
 	zone, _ := LoadZone(d.Timezone)
 	today := night.At(now, zone)
-	return scanProperty(tx.QueryRow(ctx, `
-		INSERT INTO properties AS p (id, account_id, name, timezone, currency, town, phone, latitude, longitude,
-			takes_rescues, first_night, horizon, refuse_unchecked)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13) RETURNING `+propertyColumns,
-		NewID[Property](), account, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude,
-		d.Longitude, d.TakesRescues, today.Add(-pastNights), today.Add(HorizonDays), d.RefuseUnchecked))
+	d.Town = strings.TrimSpace(d.Town)
+	p := Property{
+		PropertyDetails: d, ID: NewID[Property](), Account: account, Zone: zone, Created: now,
+		Open: night.Range{From: today.Add(-pastNights), To: today.Add(HorizonDays)},
+	}
+	_, err = tx.Exec(ctx, newTable("properties", p.columns().names()...).insert, p.columns().fields()...)
+	return p, wrap(err, "add property", p.ID)
 }
 
 // GetProperty returns one property.
@@ -163,12 +180,11 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 			return Property{}, err
 		}
 	}
+	d.Town = strings.TrimSpace(d.Town)
+	details := d.columns()
 	updated, err := scanProperty(e.tx.QueryRow(ctx, `
-		UPDATE properties p SET name = $2, timezone = $3, currency = $4, town = $5, phone = $6, latitude = $7,
-			longitude = $8, takes_rescues = $9, refuse_unchecked = $10
-		WHERE id = $1 RETURNING `+propertyColumns,
-		e.property.ID, d.Name, d.Timezone, d.Currency, strings.TrimSpace(d.Town), d.Phone, d.Latitude, d.Longitude, d.TakesRescues,
-		d.RefuseUnchecked))
+		UPDATE properties p SET (`+details.list("")+`) = (`+placeholders(2, len(details))+`) WHERE id = $1 RETURNING `+propertyColumns,
+		append([]any{e.property.ID}, details.fields()...)...))
 	if err != nil {
 		return Property{}, err
 	}

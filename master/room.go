@@ -89,18 +89,28 @@ func (l layout) checkContents(r Room) error {
 	return nil
 }
 
-const (
-	roomColumns = `r.id, r.property_id, r.name, r.price, r.min_stay, r.sleeps, r.units, r.grade, r.features, r.contains, r.parts`
-	selectRooms = `SELECT ` + roomColumns + ` FROM rooms r WHERE property_id = $1 AND deleted_in IS NULL`
-)
+func (r *Room) columns() columns {
+	return columns{
+		{"id", &r.ID}, {"property_id", &r.Property}, {"name", &r.Name},
+		{"price", &r.Price},
 
-func (r *Room) fields() []any {
-	return []any{&r.ID, &r.Property, &r.Name, &r.Price, &r.MinStay, &r.Sleeps, &r.Units, &r.Grade, &r.Features, &r.Contains, &r.parts}
+		{"min_stay", &r.MinStay},
+
+		{"sleeps", &r.Sleeps}, {"units", &r.Units}, {"grade", &r.Grade},
+
+		{"features", &r.Features}, {"contains", &r.Contains}, {"parts", &r.parts},
+	}
 }
+
+var (
+	roomColumns = new(Room).columns().list("r.")
+	selectRooms = `SELECT ` + roomColumns + ` FROM rooms r WHERE property_id = $1 AND deleted_in IS NULL`
+	saveRoom    = new(Room).columns().upsert("rooms", "id", "property_id")
+)
 
 func scanRoom(row pgx.Row) (Room, error) {
 	var r Room
-	err := row.Scan(r.fields()...)
+	err := row.Scan(r.columns().fields()...)
 	return r, orMissing(err, "room")
 }
 

@@ -118,12 +118,8 @@ func (e *Editor) saveRoom(id RoomID) {
 	r.parts = e.rooms.flatten(id)
 	e.rooms[id] = r
 	e.markRearranged()
-	e.queue(`
-		INSERT INTO rooms (id, property_id, name, price, min_stay, sleeps, units, grade, features, contains, parts)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, coalesce($9::text[], '{}'), coalesce($10::uuid[], '{}'), $11)
-		ON CONFLICT (id) DO UPDATE SET (name, price, min_stay, sleeps, units, grade, features, contains, parts) =
-			($3, $4, $5, $6, $7, $8, excluded.features, excluded.contains, $11)`,
-		r.ID, r.Property, r.Name, r.Price, r.MinStay, r.Sleeps, r.Units, r.Grade, r.Features, r.Contains, r.parts)
+	r.Features, r.Contains = append([]string{}, r.Features...), append([]RoomID{}, r.Contains...) // A nil slice would be NULL.
+	e.queue(saveRoom, r.columns().fields()...)
 }
 
 // DeleteRoom removes a room that no other contains and that has no stay to

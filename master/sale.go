@@ -174,7 +174,11 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	stay.Nights = stay.Nights.Union(sale.Nights)
 	stay.Walked = stay.Walked.Intersect(stay.Nights)
 	if sale.Guest != nil {
+		was := stay.Guest
 		stay.Guest, stay.guestCopied = *sale.Guest, false
+		if was.Name == stay.Guest.Name { // Few sellers send an address, so it is usually the host's.
+			stay.Guest.Email = cmp.Or(stay.Guest.Email, was.Email)
+		}
 	}
 	stay.Code, stay.Link, stay.Summary, stay.UID = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary, sale.UID
 	return stay, stay.Guest.check()

@@ -79,7 +79,7 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	// The counts still include the holds that have lapsed, so their units are added back.
 	return list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
-		err := row.Scan(append(m.Room.fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
+		err := row.Scan(append(m.Room.columns().fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
 			&m.DistanceKM)...)
 		return m, err
 	}, `

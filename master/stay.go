@@ -49,6 +49,7 @@ const Direct = "direct"
 // Stay is anything that takes a room's nights: a hold, a booking or a block.
 type Stay struct {
 	StayDetails
+	StayMoney
 
 	ID       StayID
 	Property PropertyID
@@ -64,9 +65,10 @@ type Stay struct {
 	Walked  night.Set
 	Earlier []EarlierRoom
 	Units   int
-	Prices  terms.Quote // Nil unless it was priced here.
-	Expires *time.Time  // Set if the stay began as a hold.
-	Source  string      // Direct, or the site that sold it.
+	Quote   *terms.Quote // Nil if nobody has told us its price.
+	Group   GroupID      // Shared by the stays of one party, which have one balance.
+	Expires *time.Time   // Set if the stay began as a hold.
+	Source  string       // Direct, or the site that sold it.
 	Created time.Time
 
 	// MergedInto is the stay that stands for the same guest.
@@ -89,8 +91,16 @@ type Stay struct {
 	App, Reference, Shopper string
 }
 
-// Total returns the price of the whole stay, or zero if it was not priced here.
-func (s Stay) Total() terms.Money { return s.Prices.Total(s.Units) }
+// Total returns the price of the whole stay, or zero if it has no quote.
+func (s Stay) Total() terms.Money {
+	if s.Quote == nil {
+		return 0
+	}
+	return s.Quote.Total
+}
+
+// Party returns whom the stay is priced for.
+func (s Stay) Party() terms.Party { return terms.Party{Units: s.Units, Guests: s.Guest.Party} }
 
 // Live reports whether the stay takes its nights.
 func (s Stay) Live() bool { return s.State == Held || s.State == Confirmed }

@@ -20,6 +20,7 @@ type Guest struct {
 	Name  string
 	Phone string
 	Party int
+	Email string
 }
 
 func (d *StayDetails) columns() columns {
@@ -27,7 +28,7 @@ func (d *StayDetails) columns() columns {
 }
 
 func (g *Guest) columns() columns {
-	return columns{{"guest_name", &g.Name}, {"guest_phone", &g.Phone}, {"guest_party", &g.Party}}
+	return columns{{"guest_name", &g.Name}, {"guest_phone", &g.Phone}, {"guest_party", &g.Party}, {"guest_email", &g.Email}}
 }
 
 // Or fills in the details that d lacks from other.
@@ -37,7 +38,7 @@ func (d StayDetails) Or(other StayDetails) StayDetails {
 
 // Or fills in the details that g lacks from other.
 func (g Guest) Or(other Guest) Guest {
-	return Guest{cmp.Or(g.Name, other.Name), cmp.Or(g.Phone, other.Phone), cmp.Or(g.Party, other.Party)}
+	return Guest{cmp.Or(g.Name, other.Name), cmp.Or(g.Phone, other.Phone), cmp.Or(g.Party, other.Party), cmp.Or(g.Email, other.Email)}
 }
 
 // without clears the details that d has in common with other.
@@ -54,7 +55,7 @@ func (d StayDetails) without(other StayDetails) StayDetails {
 func (d StayDetails) check() error { return cmp.Or(d.Guest.check(), CheckNote(d.Note)) }
 
 func (g Guest) check() error {
-	return cmp.Or(CheckLine("guest.name", g.Name), CheckLine("guest.phone", g.Phone),
+	return cmp.Or(CheckLine("guest.name", g.Name), CheckLine("guest.phone", g.Phone), checkEmail("guest.email", g.Email),
 		checkBetween("guest.party", g.Party, 0, maxSleeps*maxUnits))
 }
 

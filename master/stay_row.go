@@ -14,13 +14,13 @@ func (s *Stay) columns() columns {
 		{"state", &s.State}, // First, since reads select it in two ways.
 		{"id", &s.ID}, {"property_id", &s.Property}, {"room_id", &s.Room}, {"kind", &s.Kind},
 		{"check_in", &s.Dates.From}, {"check_out", &s.Dates.To}, {"nights", &s.Nights}, {"walked", &s.Walked},
-		{"earlier_rooms", &s.Earlier}, {"units", &s.Units}, {"prices", &s.Prices}, {"expires_at", &s.Expires},
+		{"earlier_rooms", &s.Earlier}, {"units", &s.Units}, {"quote", &s.Quote}, {"group_id", &s.Group}, {"expires_at", &s.Expires},
 		{"source", &s.Source}, {"created_at", &s.Created},
 		{"merged_into", &s.MergedInto}, {"superseded", &s.Superseded}, {"borrowed", &s.guestCopied}, {"room_if_apart", &s.roomIfApart},
 		{"seller_id", &s.Connection}, {"seller_ref", &s.SellerRef}, {"sold_room_id", &s.SoldRoom},
 		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept},
 		{"app", &s.App}, {"reference", &s.Reference}, {"shopper", &s.Shopper},
-	}, s.StayDetails.columns())
+	}, s.StayDetails.columns(), s.StayMoney.columns())
 }
 
 // A hold reads as lapsed from the instant it runs out, whether or not a writer has ended it.
@@ -35,10 +35,8 @@ var (
 	// The subquery hides how many rooms there are, or the server would plan it afresh each time.
 	selectLiveStays = selectStoredStays + `WHERE s.room_id = ANY((SELECT $1::uuid[])::uuid[]) AND s.state IN ('held', 'confirmed')`
 
-	staysTable          = newTable("stays", stayColumns.names()...)
-	editableStayColumns = stayColumns.without("id", "property_id", "created_at", "source", "app", "shopper")
-	saveStay            = staysTable.insert + `
-		ON CONFLICT (id) DO UPDATE SET (` + editableStayColumns.list("") + `) = (` + editableStayColumns.list("excluded.") + `)`
+	staysTable = newTable("stays", stayColumns.names()...)
+	saveStay   = stayColumns.upsert("stays", "id", "property_id", "created_at", "source", "app", "shopper")
 )
 
 func scanStay(row pgx.Row) (Stay, error) {

@@ -16,6 +16,7 @@ type guestJSON struct {
 	Name  string `json:"name,omitempty"`
 	Phone string `json:"phone,omitempty"`
 	Party int    `json:"party,omitempty" doc:"How many people."`
+	Email string `json:"email,omitempty"`
 }
 
 func (g *guestJSON) guest() master.Guest {
@@ -77,7 +78,7 @@ func stayOf(s master.Stay) stayJSON {
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
 	}
-	if s.Prices != nil {
+	if s.Quote != nil {
 		out.Total = new(s.Total())
 	}
 	if s.State != master.Confirmed && s.State != master.Cancelled {

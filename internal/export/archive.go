@@ -127,7 +127,7 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 		if s.Live() && s.Nights.Empty() { // Walked, or a closure of its own site alone.
 			status = string(master.Released)
 		}
-		if s.Prices != nil {
+		if s.Quote != nil {
 			total = major(s.Total(), p.Currency)
 		}
 		x.add(importer.BookingsFile, []string{

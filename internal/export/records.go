@@ -34,11 +34,14 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		FROM history` + inRoom + `ORDER BY x.id`,
 	"stays.csv": `SELECT x.id AS stay, p.name AS property, r.name AS room, sold.name AS sold_as, x.kind, x.state, x.check_in, x.check_out,
 			x.nights, x.walked AS nights_elsewhere, x.units, ` + master.StayDetailsSQL("x") + `, x.source AS site, x.code,
-			x.link, x.summary, x.app, x.reference, p.currency, x.prices AS prices_minor, f.paid AS paid_minor, f.arrived,
+			x.link, x.summary, x.app, x.reference, p.currency, translate(x.quote->>'prices', '[] ', '{}')::bigint[] AS prices_minor, f.paid AS paid_minor, f.arrived,
 			x.merged_into AS same_guest_as, x.created_at,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')
 				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms
 		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
+
+	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
+		FROM payments` + ofAccount + `ORDER BY x.id`,
 
 	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,
 	"tasks.csv": `SELECT p.name AS property, r.name AS room, c.site, x.action, x.nights, x.state, x.asked_at, x.ended_at, x.done_by

@@ -7,7 +7,7 @@ import (
 
 // guest reads the fields of the template "guest-fields".
 func (v *visit) guest() master.Guest {
-	return master.Guest{Name: v.text("guest.name"), Phone: v.text("guest.phone"), Party: v.number("guest.party")}
+	return master.Guest{Name: v.text("guest.name"), Phone: v.text("guest.phone"), Party: v.number("guest.party"), Email: v.text("guest.email")}
 }
 
 func (v *visit) stayDetails() master.StayDetails {
@@ -23,6 +23,7 @@ func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 		setIfEdited(v, "guest.name", &e.Guest.Name, typed.Guest.Name)
 		setIfEdited(v, "guest.phone", &e.Guest.Phone, typed.Guest.Phone)
 		setIfEdited(v, "guest.party", &e.Guest.Party, typed.Guest.Party)
+		setIfEdited(v, "guest.email", &e.Guest.Email, typed.Guest.Email)
 		setIfEdited(v, "note", &e.Note, typed.Note)
 	})
 }

@@ -2,10 +2,11 @@
 // and what it costs. It is pure, and touches no database, network or clock.
 package terms
 
-import "nightbook/master/night"
+import (
+	"slices"
 
-// Money is an amount in the minor unit of the property's currency.
-type Money int64
+	"nightbook/master/night"
+)
 
 // Rate is what one night of a room costs and demands.
 type Rate struct {
@@ -16,34 +17,104 @@ type Rate struct {
 // Rates are those of one room, by night.
 type Rates map[night.Night]Rate
 
-// Quote is the price of one unit for each night of a stay, in order.
-type Quote []Money
-
-// Quote prices a stay on those dates.
-func (r Rates) Quote(dates night.Range) Quote {
-	quote := make(Quote, 0, dates.Len())
+// Prices returns the price of one unit for each of the nights, in order.
+func (r Rates) Prices(dates night.Range) []Money {
+	prices := make([]Money, 0, dates.Len())
 	for n := range dates.All() {
-		quote = append(quote, r[n].Price)
+		prices = append(prices, r[n].Price)
 	}
-	return quote
+	return prices
 }
 
-// Agreed returns the quote for a stay whose price for one unit has been agreed as a whole.
-// The first night takes what does not divide.
-func Agreed(amount Money, dates night.Range) Quote {
-	quote, nights := make(Quote, dates.Len()), Money(dates.Len())
-	for i := range quote {
-		quote[i] = amount / nights
-	}
-	quote[0] += amount % nights
-	return quote
+// Party is how many units of a room are wanted, and for how many people in all.
+type Party struct {
+	Units  int `json:"units"`
+	Guests int `json:"guests,omitempty"` // Zero if nobody has said.
 }
 
-// Total returns the price of that many units for the whole stay.
-func (q Quote) Total(units int) Money {
-	var total Money
-	for _, price := range q {
-		total += price * Money(units)
+// LineKind says what a line of a quote is for.
+type LineKind string
+
+// The kinds of line.
+const (
+	NightsLine      LineKind = "nights"
+	ExtraGuestsLine LineKind = "extra_guests"
+	DiscountLine    LineKind = "discount" // Its amount is negative.
+	AgreedLine      LineKind = "agreed"   // What is left of an agreed total after its taxes.
+	TaxLine         LineKind = "tax"
+)
+
+// Line is one part of a total.
+type Line struct {
+	Kind    LineKind `json:"kind"`
+	Amount  Money    `json:"amount"`
+	Count   int      `json:"count,omitempty"`   // Of nights, or of extra guests.
+	Percent Percent  `json:"percent,omitempty"` // Of a discount or a tax.
+	Name    string   `json:"name,omitempty"`    // Of a tax.
+	Taxable Money    `json:"taxable,omitempty"` // What a tax is charged on.
+}
+
+// Quote is the price of a stay: lines that add up to the total, and all that they were
+// worked out from. A stay stores it as JSON, so renaming a field takes a migration.
+type Quote struct {
+	Party
+
+	Total  Money   `json:"total"`
+	Lines  []Line  `json:"lines"`
+	Prices []Money `json:"prices"` // Of one unit, for each night in order.
+	Tariff Tariff  `json:"tariff,omitzero"`
+}
+
+// Quote prices a stay whose nights have those prices for one unit.
+func (t Tariff) Quote(prices []Money, party Party) Quote {
+	q := Quote{Party: party, Prices: prices, Tariff: t}
+	q.add(Line{Kind: NightsLine, Count: len(prices), Amount: Sum(prices) * Money(party.Units)})
+	if extra := t.extraGuests(party); extra > 0 && t.ExtraGuestPrice > 0 {
+		q.add(Line{Kind: ExtraGuestsLine, Count: extra, Amount: t.ExtraGuestPrice * Money(extra*len(prices))})
 	}
-	return total
+	if percent := t.bestDiscount(len(prices)); percent > 0 {
+		q.add(Line{Kind: DiscountLine, Percent: percent, Amount: -percent.Of(q.Total)})
+	}
+	charges := q.NetByNight(len(prices))
+	for _, tax := range t.Taxes {
+		q.addTax(tax, Sum(slices.DeleteFunc(slices.Clone(charges), func(charge Money) bool { return !tax.appliesTo(charge, party.Units) })))
+	}
+	return q
+}
+
+func (q *Quote) add(line Line) {
+	q.Lines = append(q.Lines, line)
+	q.Total += line.Amount
+}
+
+func (q *Quote) addTax(tax Tax, taxable Money) {
+	if taxable > 0 {
+		q.add(Line{Kind: TaxLine, Name: tax.Name, Percent: tax.Percent, Taxable: taxable, Amount: tax.Percent.Of(taxable)})
+	}
+}
+
+// Tax returns the part of the total that is taxes.
+func (q Quote) Tax() Money {
+	var tax Money
+	for _, line := range q.Lines {
+		if line.Kind == TaxLine {
+			tax += line.Amount
+		}
+	}
+	return tax
+}
+
+// Net returns the total before taxes.
+func (q Quote) Net() Money { return q.Total - q.Tax() }
+
+// NetByNight divides [Quote.Net] among a stay's nights by what each cost. It divides evenly
+// if the stay no longer has the number that was priced, as when a site has changed its dates.
+func (q Quote) NetByNight(nights int) []Money {
+	weights := make([]Money, nights)
+	if nights == len(q.Prices) {
+		for i, price := range q.Prices {
+			weights[i] = price*Money(q.Units) + q.Tariff.ExtraGuestPrice*Money(q.Tariff.extraGuests(q.Party))
+		}
+	}
+	return q.Net().Spread(weights)
 }

@@ -116,7 +116,7 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	if err != nil {
 		return p, err
 	}
-	if p.Paid == nil && stay.Prices != nil {
+	if p.Paid == nil && stay.Quote != nil {
 		p.Paid = new(stay.Total())
 	}
 	for name, known := range map[string]bool{
@@ -201,10 +201,10 @@ func (p Party) worth(dates night.Range) terms.Money {
 	switch {
 	case p.Paid == nil:
 		return p.Booked.Price * terms.Money(shared.Len()*p.Units)
-	case *p.Paid == p.Total() && p.Prices != nil:
+	case *p.Paid == p.Total() && p.Quote != nil && len(p.Quote.Prices) == p.Dates.Len():
 		var sum terms.Money
 		for n := range shared.All() {
-			sum += p.Prices[n.Sub(p.Dates.From)] * terms.Money(p.Units)
+			sum += p.Quote.Prices[n.Sub(p.Dates.From)] * terms.Money(p.Units)
 		}
 		return sum
 	default:

@@ -118,7 +118,7 @@ func Offers(ctx context.Context, q master.Querier, f OfferFilter, page master.Pa
 	rows, _ := q.Query(ctx, `
 		SELECT o.id, o.case_id, o.property_id, o.stay_id, CASE WHEN `+holdIsGone+` THEN 'lapsed' ELSE o.state END, h.expires_at,
 			p.id, p.account_id, p.name, p.phone, p.latitude, p.longitude, r.id, r.name, h.id, h.check_in, h.check_out, h.guest_party,
-			(SELECT sum(price) FROM unnest(h.prices) price)::bigint * h.units, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state, p.town, p.timezone,
+			(h.quote->>'total')::bigint, p.currency, o.swap_stay_id, o.decided_by, o.decided_at, o.state, p.town, p.timezone,
 			r.sleeps * h.units, o.bed
 		FROM offers o JOIN stays h ON h.id = o.hold_id JOIN rooms r ON r.id = h.room_id
 		JOIN properties p ON p.id = o.host_property_id JOIN properties home ON home.id = o.property_id

@@ -117,6 +117,7 @@ type guest struct {
 	Name  string `json:"name"`
 	Phone string `json:"phone"`
 	Party int    `json:"party"`
+	Email string `json:"email,omitempty"`
 }
 
 func confirmed(room master.RoomID, s Sale) booking {
