@@ -40,7 +40,7 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 			return Stay{}, err
 		}
 	}
-	if err := stay.price(rates, c.IgnoreMinStay); err != nil {
+	if err := stay.price(rates, c.Waive); err != nil {
 		return Stay{}, err
 	}
 	e.queue(staysTable.insert, stay.row()...)

@@ -20,8 +20,7 @@ type Claim struct {
 	Room  RoomID
 	Dates night.Range
 	Units int
-	// IgnoreMinStay lets a host take a stay shorter than the minimum.
-	IgnoreMinStay bool
+	Waive terms.Waiver
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool
 
@@ -194,9 +193,9 @@ func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 }
 
 // price fixes the stay's price from the rates of its nights.
-func (s *Stay) price(rates terms.Rates, ignoreMinStay bool) error {
+func (s *Stay) price(rates terms.Rates, waive terms.Waiver) error {
 	s.Quote = new(terms.Tariff{}.Quote(rates.Prices(s.Dates), s.Party()))
-	if ignoreMinStay {
+	if waive != terms.WaiveNothing {
 		return nil
 	}
 	return rates.CheckMinStay(s.Dates)

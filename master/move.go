@@ -12,9 +12,9 @@ import (
 
 // Move is where and when a stay should be instead.
 type Move struct {
-	Room          RoomID
-	Dates         night.Range
-	IgnoreMinStay bool
+	Room  RoomID
+	Dates night.Range
+	Waive terms.Waiver
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool
 	// ByApp refuses nights that have no price.
@@ -71,7 +71,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		}
 	}
 	if old.Quote != nil && to.Dates != old.Dates {
-		if err := e.reprice(ctx, &after[0], old, rates, to.IgnoreMinStay); err != nil {
+		if err := e.reprice(ctx, &after[0], old, rates, to.Waive); err != nil {
 			return Stay{}, err
 		}
 	}
@@ -132,7 +132,7 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 	return e.checkDates(to.Dates, e.tonight())
 }
 
-func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.Rates, ignoreMinStay bool) error {
+func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.Rates, waive terms.Waiver) error {
 	arrival := stay.Dates.From
 	s, err := e.snapshot(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
 	if err != nil {
@@ -143,8 +143,10 @@ func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.
 	}
 	rates[arrival] = terms.Rate{Price: rates[arrival].Price, MinStay: s.rows[roomNight{stay.Room, arrival}].MinStay}
 	// A stay that only grows is no worse than when it was accepted.
-	grew := arrival == old.Dates.From && stay.Dates.To > old.Dates.To
-	return stay.price(rates, ignoreMinStay || grew)
+	if arrival == old.Dates.From && stay.Dates.To > old.Dates.To {
+		waive = terms.WaiveMinStay
+	}
+	return stay.price(rates, waive)
 }
 
 // describeMove names the room and the dates that a stay has left, for its line of history.

@@ -28,8 +28,9 @@ type Search struct {
 	Features  []string
 	MinGrade  int
 	Units     int // One by default. Guests is then for each unit.
-	// IgnoreMinStay and OverrideAllotment mark rather than drop the rooms that only that rule bars, which come last.
-	IgnoreMinStay, OverrideAllotment bool
+	// Waive and OverrideAllotment mark rather than drop the rooms that only that rule bars, which come last.
+	Waive             terms.Waiver
+	OverrideAllotment bool
 	// RescueFrom makes it a search for a guest of that property. It finds rooms
 	// there and where rescues are taken, for last night too until noon, and marks
 	// rather than drops those that only a minimum stay or an allotment bars, which come last.
@@ -113,5 +114,5 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		ORDER BY own.too_short OR beds.allotted, own.unpriced, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
 		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom,
-		s.IgnoreMinStay, s.OverrideAllotment)
+		s.Waive != terms.WaiveNothing, s.OverrideAllotment)
 }

@@ -10,14 +10,15 @@ import (
 )
 
 type newHold struct {
-	CheckIn       date       `json:"check_in"`
-	CheckOut      date       `json:"check_out"`
-	Units         *int       `json:"units,omitempty" default:"1"`
-	Guest         *guestJSON `json:"guest,omitempty"`
-	Reference     string     `json:"reference,omitempty" doc:"Your own name for the stay."`
-	Shopper       string     `json:"shopper,omitempty" doc:"Your name for the person. One shopper's live holds are capped."`
-	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty" doc:"Not for sellers."`
-	Override      bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too. Not for sellers."`
+	Waivers
+
+	CheckIn   date       `json:"check_in"`
+	CheckOut  date       `json:"check_out"`
+	Units     *int       `json:"units,omitempty" default:"1"`
+	Guest     *guestJSON `json:"guest,omitempty"`
+	Reference string     `json:"reference,omitempty" doc:"Your own name for the stay."`
+	Shopper   string     `json:"shopper,omitempty" doc:"Your name for the person. One shopper's live holds are capped."`
+	Override  bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too. Not for sellers."`
 }
 
 type newBlock struct {
@@ -28,17 +29,18 @@ type newBlock struct {
 }
 
 type newBooking struct {
-	Hold          string     `json:"hold,omitempty" doc:"A hold to confirm, in place of room and dates."`
-	Room          string     `json:"room,omitempty"`
-	CheckIn       date       `json:"check_in,omitempty"`
-	CheckOut      date       `json:"check_out,omitempty"`
-	Units         *int       `json:"units,omitempty" doc:"1 by default."`
-	Guest         *guestJSON `json:"guest,omitempty"`
-	Note          string     `json:"note,omitempty"`
-	Reference     string     `json:"reference,omitempty" doc:"Your own name for the stay."`
-	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty" doc:"Not for sellers."`
-	Override      bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, as for a walk-in. Not for sellers."`
-	SameGuest     []string   `json:"same_guest,omitempty" doc:"Sites' entries that already stand for this guest, as a 409 lists them in stays."`
+	Waivers
+
+	Hold      string     `json:"hold,omitempty" doc:"A hold to confirm, in place of room and dates."`
+	Room      string     `json:"room,omitempty"`
+	CheckIn   date       `json:"check_in,omitempty"`
+	CheckOut  date       `json:"check_out,omitempty"`
+	Units     *int       `json:"units,omitempty" doc:"1 by default."`
+	Guest     *guestJSON `json:"guest,omitempty"`
+	Note      string     `json:"note,omitempty"`
+	Reference string     `json:"reference,omitempty" doc:"Your own name for the stay."`
+	Override  bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, as for a walk-in. Not for sellers."`
+	SameGuest []string   `json:"same_guest,omitempty" doc:"Sites' entries that already stand for this guest, as a 409 lists them in stays."`
 }
 
 // check refuses a body that is neither a confirmation nor a whole claim.
@@ -80,7 +82,7 @@ func (s *server) claimRoutes() {
 			b := in.Body
 			hold, err := s.app.Hold(ctx, who, master.Claim{
 				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: detailsOf(b.Guest, ""),
-				Reference: b.Reference, Shopper: b.Shopper, IgnoreMinStay: b.IgnoreMinStay, OverrideAllotment: b.Override,
+				Reference: b.Reference, Shopper: b.Shopper, Waive: b.waiver(), OverrideAllotment: b.Override,
 			})
 			return s.claimedOf(hold), err
 		})
@@ -114,7 +116,7 @@ func (s *server) book(ctx context.Context, who account.Token, in *struct{ Body n
 	}
 	c := master.Claim{
 		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, StayDetails: detailsOf(b.Guest, b.Note),
-		Reference: b.Reference, IgnoreMinStay: b.IgnoreMinStay, OverrideAllotment: b.Override,
+		Reference: b.Reference, Waive: b.waiver(), OverrideAllotment: b.Override,
 	}
 	set(&c.Units, b.Units)
 	booking, err := s.app.Book(ctx, who, c, idsOf[master.Stay](b.SameGuest))

@@ -48,8 +48,9 @@ type searchQuery struct {
 	MaxTotal  terms.Money `query:"max_total" minimum:"0"`
 	Features  []string    `query:"features" doc:"All must be present."`
 
-	IgnoreMinStay     bool `query:"ignore_min_stay" doc:"List too, last, the rooms that a minimum stay bars. Not for sellers."`
-	OverrideAllotment bool `query:"override_allotment" doc:"List too, last, the rooms that an allotment bars. Not for sellers."`
+	IgnoreMinStay      bool `query:"ignore_min_stay" doc:"List too, last, the rooms that a minimum stay bars. Not for sellers."`
+	IgnoreRestrictions bool `query:"ignore_restrictions" doc:"List too, last, the rooms that any restriction bars. Not for sellers."`
+	OverrideAllotment  bool `query:"override_allotment" doc:"List too, last, the rooms that an allotment bars. Not for sellers."`
 }
 
 // Match is a room that a search found, on the wire.
@@ -92,7 +93,7 @@ func (s *server) searchRoutes() {
 			found, err := s.app.Search(ctx, who, master.Search{
 				Dates: between(in.CheckIn, in.CheckOut), Guests: in.Guests, Town: in.Town, Latitude: in.Latitude.pointer(),
 				Longitude: in.Longitude.pointer(), RadiusKM: in.RadiusKM, MaxTotal: in.MaxTotal, Features: in.Features,
-				Offset: int(offset), Limit: in.Limit + 1, IgnoreMinStay: in.IgnoreMinStay, OverrideAllotment: in.OverrideAllotment,
+				Offset: int(offset), Limit: in.Limit + 1, Waive: Waivers{in.IgnoreMinStay, in.IgnoreRestrictions}.waiver(), OverrideAllotment: in.OverrideAllotment,
 			})
 			var next string
 			if len(found) > in.Limit {

@@ -115,13 +115,14 @@ type bookingsQuery struct {
 }
 
 type stayChange struct {
-	Room          *string    `json:"room,omitempty" doc:"Another room of the same property. Not for sellers."`
-	CheckIn       *date      `json:"check_in,omitempty"`
-	CheckOut      *date      `json:"check_out,omitempty"`
-	Guest         *guestJSON `json:"guest,omitempty" doc:"Replaces all the guest's details."`
-	Note          *string    `json:"note,omitempty"`
-	IgnoreMinStay bool       `json:"ignore_min_stay,omitempty"`
-	Override      bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, at the risk of a double sale. Not for sellers."`
+	Waivers
+
+	Room     *string    `json:"room,omitempty" doc:"Another room of the same property. Not for sellers."`
+	CheckIn  *date      `json:"check_in,omitempty"`
+	CheckOut *date      `json:"check_out,omitempty"`
+	Guest    *guestJSON `json:"guest,omitempty" doc:"Replaces all the guest's details."`
+	Note     *string    `json:"note,omitempty"`
+	Override bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, at the risk of a double sale. Not for sellers."`
 }
 
 func (c stayChange) apply(e *app.StayEdit) {
@@ -138,7 +139,7 @@ func (c stayChange) apply(e *app.StayEdit) {
 		e.Guest = c.Guest.guest()
 	}
 	set(&e.Note, c.Note)
-	e.IgnoreMinStay, e.OverrideAllotment = c.IgnoreMinStay, c.Override
+	e.Waive, e.OverrideAllotment = c.waiver(), c.Override
 }
 
 type ruling struct {

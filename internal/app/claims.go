@@ -11,6 +11,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Claimed is a hold or booking that has just been made or changed.
@@ -40,7 +41,7 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim,
 	if err != nil {
 		return Claimed{}, err
 	}
-	if c.IgnoreMinStay || c.OverrideAllotment {
+	if c.Waive != terms.WaiveNothing || c.OverrideAllotment {
 		if err := mayWork.check(who); err != nil {
 			return Claimed{}, err
 		}

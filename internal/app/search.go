@@ -5,6 +5,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 // Search finds rooms that can be booked. A host finds only their own.
@@ -13,7 +14,7 @@ func (a *App) Search(ctx context.Context, who account.Token, s master.Search) ([
 		return nil, err
 	}
 	s.Account = who.Account
-	if s.IgnoreMinStay || s.OverrideAllotment {
+	if s.Waive != terms.WaiveNothing || s.OverrideAllotment {
 		if err := mayWork.check(who); err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // StayEdit is what can be changed about a stay.
@@ -73,7 +74,7 @@ func nightsGained(stay master.Stay, to master.Move) (gained night.Set, isSale bo
 
 func checkMayMove(ctx context.Context, q master.Querier, who account.Token, stay master.Stay, to master.Move) error {
 	// Another room keeps the price, so it is not a seller's to give.
-	if to.Room != stay.Room || to.IgnoreMinStay || to.OverrideAllotment {
+	if to.Room != stay.Room || to.Waive != terms.WaiveNothing || to.OverrideAllotment {
 		if err := mayWork.check(who); err != nil {
 			return err
 		}

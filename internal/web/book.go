@@ -29,11 +29,19 @@ type claimView struct {
 func (c claimView) Last() night.Night { return c.Dates.To.Add(-1) }
 
 // waivers are the rules that a form offers to set aside, because they have refused it.
-type waivers struct{ MinStay, Allotment bool }
+type waivers struct{ Restrictions, Allotment bool }
 
 func (v *visit) waivers() waivers {
 	refused := cmp.Or(v.refusal, &refusal.Error{})
-	return waivers{refused.Code == refusal.MinimumStay || v.checked("ignore_min_stay"), refused.Allotted || v.checked("override_allotment")}
+	return waivers{refused.Code == refusal.MinimumStay || v.checked("ignore_restrictions"), refused.Allotted || v.checked("override_allotment")}
+}
+
+// waiver is what the form's sender has set aside.
+func (v *visit) waiver() terms.Waiver {
+	if v.checked("ignore_restrictions") {
+		return terms.WaiveAll
+	}
+	return terms.WaiveNothing
 }
 
 func (s *server) bookRoutes(r routes) {
@@ -101,7 +109,7 @@ func (s *server) bookingForm(v *visit) error {
 func (s *server) book(v *visit) error {
 	c := master.Claim{
 		Room: idField[master.Room](v, "room"), Dates: v.stayDates(), Units: v.units(), StayDetails: v.stayDetails(),
-		IgnoreMinStay: v.checked("ignore_min_stay"), OverrideAllotment: v.checked("override_allotment"),
+		Waive: v.waiver(), OverrideAllotment: v.checked("override_allotment"),
 	}
 	sameGuest := idFields[master.Stay](v, "same_guest")
 	if err := v.valid("room", "check_in", "check_out"); err != nil {

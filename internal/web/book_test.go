@@ -43,7 +43,7 @@ func TestRefusedBookingKeepsWhatWasTypedAndOffersAWayRound(t *testing.T) {
 		Want("Type a whole number").WantField("guest.party", "two").WantField("guest.name", "Asha")
 	b.Press("Confirm booking", "guest.party", "2", "check_in", day(1), "check_out", day(3)).Want("Attic is not free on 2 Mar.").WantField("guest.name", "Asha")
 	b.Press("Confirm booking", "check_in", day(5), "check_out", day(6)).Want("A stay that begins on Sat 6 Mar must be at least 3 nights.")
-	b.Press("Confirm booking", "ignore_min_stay", "true").Want("Booked.", "Asha", "₹4,200")
+	b.Press("Confirm booking", "ignore_restrictions", "true").Want("Booked.", "Asha", "₹4,200")
 
 	b.Open("/book").Press("हिन्दी").Press("बुकिंग पक्की करें", "check_in", day(10), "check_out", day(12)).Want("Attic इन रातों में खाली नहीं है: 11–12 मार्च।")
 	b.Press("बुकिंग पक्की करें", "same_guest", site.Stays(1)[0].ID()).Want("बुकिंग हो गई।")

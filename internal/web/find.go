@@ -5,6 +5,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 type findView struct {
@@ -25,7 +26,7 @@ func (s *server) find(v *visit) error {
 		return err
 	}
 	view := findView{Search: master.Search{
-		Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize, IgnoreMinStay: true, OverrideAllotment: true,
+		Dates: v.stayDates(), Guests: max(1, v.number("guests")), Town: v.text("town"), Limit: pageSize, Waive: terms.WaiveAll, OverrideAllotment: true,
 	}}
 	if v.text("check_in") == "" {
 		view.Dates, view.Guests = v.walkInDates(), 2

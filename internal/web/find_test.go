@@ -21,7 +21,7 @@ func TestFindOffersARoomThatOnlyAMinimumStayBars(t *testing.T) {
 	if first := b.Find(".rows b").First().Text(); first != "Suite" {
 		t.Errorf("%s comes first", first)
 	}
-	b.Follow("Attic").Want("Allow a shorter stay").Press("Confirm", "ignore_min_stay", "true")
+	b.Follow("Attic").Want("Allow a shorter stay").Press("Confirm", "ignore_restrictions", "true")
 	h.WantFree(h.room, 2, "01")
 	h.find(2, 3, "2", "").WantNot("Attic")
 }

@@ -61,7 +61,7 @@ func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
 		return app.Claimed{}, err
 	}
 	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
-		e.IgnoreMinStay, e.OverrideAllotment = v.checked("ignore_min_stay"), v.checked("override_allotment")
+		e.Waive, e.OverrideAllotment = v.waiver(), v.checked("override_allotment")
 		setIfEdited(v, "room", &e.Room, room)
 		setIfEdited(v, "check_in", &e.Dates.From, dates.From)
 		setIfEdited(v, "check_out", &e.Dates.To, dates.To)

@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // MaxOpenOffers is how many choices one guest is given at a time.
@@ -53,12 +54,16 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 	if err != nil {
 		return Offer{}, err
 	}
+	waive := terms.WaiveNothing
+	if sameHouse || p.HostAgreed {
+		waive = terms.WaiveAll
+	}
 	var hold master.Stay
 	holdRoom := func() (err error) {
 		// The receiving host learns who the guest is only if they accept.
 		hold, err = host.Hold(ctx, master.Claim{
 			Room: p.Room.ID, Dates: dates, Units: party.Units, StayDetails: master.StayDetails{Guest: party.Guest.Anonymous(), Note: HeldNote},
-			IgnoreMinStay: sameHouse || p.HostAgreed, OverrideAllotment: p.HostAgreed,
+			Waive: waive, OverrideAllotment: p.HostAgreed,
 		}, master.HoldTerms{For: deadlines.TimeAllowed(b.Property.Arrival(night.SetOf(dates)).Sub(b.now))})
 		return err
 	}
