@@ -16,6 +16,7 @@ import (
 // Claim asks for nights directly. It gets all of them or none.
 type Claim struct {
 	StayDetails
+	groupPlace
 
 	Room  RoomID
 	Dates night.Range
@@ -46,7 +47,7 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	return Stay{
 		ID: NewID[Stay](), Property: e.property.ID, Room: c.Room, Kind: kind, State: state, Dates: c.Dates,
 		Nights: night.SetOf(c.Dates), Units: c.Units, StayDetails: c.StayDetails, Source: Direct, Created: e.now,
-		App: c.App, Reference: c.Reference, Shopper: c.Shopper,
+		App: c.App, Reference: c.Reference, Shopper: c.Shopper, Group: c.group, Follows: c.follows,
 	}, nil
 }
 

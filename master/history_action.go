@@ -27,6 +27,11 @@ const (
 	ActionDisplaced    Action = "displaced"
 )
 
+// What happens to a stay of a group.
+const (
+	ActionRoomJoined Action = "room_joined" // Another room was booked for its party.
+)
+
 // What happens to a property, its rooms and its cases.
 const (
 	ActionPropertyChanged  Action = "property.changed"

@@ -6,12 +6,17 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/master/refusal"
 )
 
 // maxHoldTerms is how many terms a hold may last in all, so that extending it
 // cannot keep a room off sale for ever.
 const maxHoldTerms = 6
+
+// maxShopperRooms bounds the rooms in one shopper's live holds, since a group counts as one hold.
+const maxShopperRooms = 10
 
 // HoldTerms limit a hold.
 type HoldTerms struct {
@@ -25,27 +30,33 @@ func (e *Editor) Hold(ctx context.Context, c Claim, limits HoldTerms) (Stay, err
 	if err != nil {
 		return Stay{}, err
 	}
-	if err := e.checkShopper(ctx, c, limits.PerShopper); err != nil {
+	if err := e.checkShopper(ctx, c, limits.PerShopper, 1); err != nil {
 		return Stay{}, err
 	}
 	stay.Expires = new(e.now.Add(limits.For))
 	return e.createStay(ctx, stay, c, ActionHeld)
 }
 
-func (e *Editor) checkShopper(ctx context.Context, c Claim, limit int) error {
+// checkShopper refuses a shopper one more hold, of so many stays.
+func (e *Editor) checkShopper(ctx context.Context, c Claim, limit, adding int) error {
 	if c.Shopper == "" || limit == 0 {
 		return nil
 	}
 	// The property's lock does not order one shopper's holds at two properties.
 	e.queue(`SELECT pg_advisory_xact_lock(hashtext($1), hashtext($2))`, c.App, c.Shopper)
-	var live []int
-	e.queue(`SELECT count(*) FROM stays WHERE state = 'held' AND app = $1 AND shopper = $2 AND shopper <> '' AND expires_at > $3`,
-		c.App, c.Shopper, e.now).Query(into(&live, scanValue[int]))
+	var holds, stays int
+	e.queue(`
+		SELECT count(DISTINCT coalesce(group_id, id)), count(*) FROM stays
+		WHERE state = 'held' AND app = $1 AND shopper = $2 AND shopper <> '' AND expires_at > $3`,
+		c.App, c.Shopper, e.now).QueryRow(func(row pgx.Row) error { return row.Scan(&holds, &stays) })
 	if err := e.flush(ctx); err != nil {
 		return err
 	}
-	if live[0] >= limit {
-		return refusal.New(refusal.TooManyHolds, "hold.too_many", "Holds", live[0])
+	if holds >= limit {
+		return refusal.New(refusal.TooManyHolds, "hold.too_many", "Holds", holds)
+	}
+	if most := max(limit, maxShopperRooms); stays+adding > most {
+		return refusal.New(refusal.TooManyHolds, "group.too_many_held", "Most", most)
 	}
 	return nil
 }
@@ -61,13 +72,7 @@ func (e *Editor) hold(ctx context.Context, id StayID) (Stay, error) {
 	return stay, nil
 }
 
-// Extend gives a valid hold a fresh term from now. Call it before taking
-// payment: success means that the nights are safe for that long.
-func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Stay, error) {
-	stay, err := e.hold(ctx, id)
-	if err != nil {
-		return Stay{}, err
-	}
+func (e *Editor) extendOne(ctx context.Context, stay Stay, term time.Duration) (Stay, error) {
 	if stay.State != Held {
 		return Stay{}, refusal.New(refusal.Conflict, "hold.cannot_extend", "State", stay.State)
 	}
@@ -80,21 +85,6 @@ func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Sta
 	return stay, e.flush(ctx)
 }
 
-// Release gives up a hold. Releasing one that has already ended changes nothing.
-func (e *Editor) Release(ctx context.Context, id StayID) (Stay, error) {
-	stay, err := e.hold(ctx, id)
-	switch {
-	case err != nil:
-		return Stay{}, err
-	case stay.State == Confirmed:
-		return Stay{}, refusal.New(refusal.Conflict, "hold.became_booking")
-	case stay.State != Held:
-		return stay, nil
-	}
-	stay = e.end(stay, Released, refusal.Message{})
-	return stay, e.settle(ctx, changeOf(stay))
-}
-
 // Confirmation is what a booking adds to its hold. A zero field keeps the hold's.
 type Confirmation struct {
 	StayDetails
@@ -102,16 +92,9 @@ type Confirmation struct {
 	Reference string
 }
 
-// Confirm turns a hold into a booking with the same id and total. A hold that
-// lapsed or was displaced claims its nights again, and fails with [refusal.HoldLost] if
-// they are gone. Confirming twice changes nothing.
-func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, error) {
-	if err := cmp.Or(c.check(), CheckLine("reference", c.Reference)); err != nil {
-		return Stay{}, err
-	}
-	stay, err := e.hold(ctx, id)
-	if err != nil || stay.State == Confirmed {
-		return stay, err
+func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Stay, error) {
+	if stay.State == Confirmed {
+		return stay, nil
 	}
 	if stay.State == Cancelled {
 		return Stay{}, refusal.New(refusal.Conflict, "hold.booking_cancelled")

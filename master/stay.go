@@ -71,6 +71,9 @@ type Stay struct {
 	Source  string       // Direct, or the site that sold it.
 	Created time.Time
 
+	// Follows is the guest's stay in the room before, if they change room part-way; see [Stay.Continues].
+	Follows StayID
+
 	// MergedInto is the stay that stands for the same guest.
 	MergedInto StayID
 	// Superseded says that it was cancelled in that stay's favour, and is back if they are separated.

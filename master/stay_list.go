@@ -14,6 +14,7 @@ type StayFilter struct {
 
 	Room       RoomID
 	Connection ConnectionID
+	Group      GroupID
 	App        string
 	Reference  string
 	Kind       Kind
@@ -70,8 +71,9 @@ func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Sta
 			AND ($10 OR NOT EXISTS (SELECT FROM stays m WHERE m.id = s.merged_into AND m.state = 'confirmed'))
 			AND ($13 = '' OR strpos(lower(concat_ws(' ', s.guest_name, s.code, s.reference, s.note, s.summary)), lower($13)) > 0
 				OR `+hasPhone("s.guest_phone", "$14")+`)
+			AND ($15::uuid IS NULL OR s.group_id = $15)
 			AND ($11::uuid IS NULL OR `+after+`)
 		ORDER BY `+by+` LIMIT nullif($12, 0)`,
 		f.Account, f.Property, f.Room, f.Connection, f.App, f.Reference, f.Kind, f.States, night.SetOf(f.Dates), f.Merged,
-		page.After, page.Limit, f.Text, phone.Sought(f.Text))
+		page.After, page.Limit, f.Text, phone.Sought(f.Text), f.Group)
 }

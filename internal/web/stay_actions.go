@@ -48,7 +48,7 @@ func (s *server) stayRoutes(r routes) {
 		return asClaimed(s.app.ReleaseHold(v.ctx, v.who, stay.ID))
 	})
 	action("confirm", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{StayDetails: stay.StayDetails, Reference: stay.Reference})
+		return s.app.Confirm(v.ctx, v.who, stay.ID, master.Confirmation{})
 	})
 }
 

@@ -1,0 +1,231 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"nightbook/master/night"
+	"nightbook/master/refusal"
+	"nightbook/master/terms"
+)
+
+const (
+	// MaxGroupStays bounds the stays that one claim makes.
+	MaxGroupStays  = 50
+	maxGroupGuests = 500
+)
+
+// GroupClaim asks for several rooms for one party. It gets all of them or none.
+type GroupClaim struct {
+	// Claim is what the rooms have in common, so its Room and Units are not read. Its guest's party is everybody.
+	Claim
+
+	Rooms []GroupRoom
+}
+
+// GroupRoom is where some of a party sleep.
+type GroupRoom struct {
+	Room  RoomID
+	Units int
+	Then  []RoomChange // Earliest first.
+}
+
+// RoomChange puts a guest in another room from a night on.
+type RoomChange struct {
+	Room RoomID
+	From night.Night
+}
+
+// Legs returns the room for each part of the dates.
+func (r GroupRoom) Legs(dates night.Range) []Leg {
+	legs := []Leg{{r.Room, dates}}
+	for i, next := range r.Then {
+		legs[i].Dates.To = next.From
+		legs = append(legs, Leg{next.Room, night.Range{From: next.From, To: dates.To}})
+	}
+	return legs
+}
+
+// Legs returns one leg for each stay that the claim would make.
+func (g GroupClaim) Legs() (legs []Leg) {
+	for _, r := range g.Rooms {
+		legs = append(legs, r.Legs(g.Dates)...)
+	}
+	return legs
+}
+
+// groupPlace is where a claim stands in a group. It is zero for a claim on its own.
+type groupPlace struct {
+	group   GroupID
+	follows StayID
+}
+
+// BookGroup is [Editor.Book] for several rooms. The stays come in the order of [GroupClaim.Legs].
+func (e *Editor) BookGroup(ctx context.Context, g GroupClaim) ([]Stay, error) {
+	return e.claimGroup(ctx, g, func(c Claim) (Stay, error) { return e.Book(ctx, c) })
+}
+
+// HoldGroup is [Editor.Hold] for several rooms. They are then confirmed, extended and released together.
+func (e *Editor) HoldGroup(ctx context.Context, g GroupClaim, limits HoldTerms) ([]Stay, error) {
+	if err := cmp.Or(CheckLine("shopper", g.Shopper), e.checkGroup(g)); err != nil {
+		return nil, err
+	}
+	if err := e.checkShopper(ctx, g.Claim, limits.PerShopper, len(g.Legs())); err != nil {
+		return nil, err
+	}
+	limits.PerShopper = 0
+	return e.claimGroup(ctx, g, func(c Claim) (Stay, error) { return e.Hold(ctx, c, limits) })
+}
+
+func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim) (Stay, error)) ([]Stay, error) {
+	if err := e.checkGroup(g); err != nil {
+		return nil, err
+	}
+	shares, err := e.divideParty(ctx, g)
+	if err != nil {
+		return nil, err
+	}
+	var stays []Stay
+	c := g.Claim
+	c.group = NewID[Group]()
+	for i, r := range g.Rooms {
+		c.Units, c.Guest.Party, c.follows = r.Units, shares[i], StayID{}
+		for _, leg := range r.Legs(g.Dates) {
+			c.Room, c.Dates = leg.Room, leg.Dates
+			stay, err := create(c)
+			if err != nil {
+				return nil, err
+			}
+			stays, c.follows = append(stays, stay), stay.ID
+		}
+	}
+	return stays, nil
+}
+
+func (e *Editor) checkGroup(g GroupClaim) error {
+	err := cmp.Or(e.checkDates(g.Dates, e.tonight()), checkBetween("guest.party", g.Guest.Party, 0, maxGroupGuests))
+	if err != nil {
+		return err
+	}
+	return e.rooms.checkGroupRooms(g)
+}
+
+func (l layout) checkGroupRooms(g GroupClaim) error {
+	legs := g.Legs()
+	if len(legs) == 0 || len(legs) > MaxGroupStays {
+		return refusal.BadField("rooms", "group.wrong_size", "Most", MaxGroupStays)
+	}
+	for i, leg := range legs {
+		if _, ok := l[leg.Room]; !ok {
+			return refusal.BadField("rooms", "group.stranger")
+		}
+		if leg.Dates.Empty() {
+			return refusal.BadField("rooms", "group.change_outside_dates")
+		}
+		for _, other := range legs[:i] {
+			if other.Room != leg.Room && other.Dates.Overlaps(leg.Dates) && l.share(other.Room, leg.Room) {
+				return refusal.BadField("rooms", "group.shared_beds", "Room", l[other.Room].Name, "Other", l[leg.Room].Name)
+			}
+		}
+	}
+	for _, r := range g.Rooms {
+		if err := checkBetween("rooms", r.Units, 1, maxUnits); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// divideParty returns how many of the party go in each of the claim's rooms.
+func (e *Editor) divideParty(ctx context.Context, g GroupClaim) ([]int, error) {
+	var rooms []RoomID
+	for _, leg := range g.Legs() {
+		rooms = append(rooms, leg.Room)
+	}
+	s, err := e.snapshot(ctx, rooms, night.SetOf(g.Dates))
+	if err != nil {
+		return nil, err
+	}
+	lodgings := make([]terms.Lodging, len(g.Rooms))
+	for i, r := range g.Rooms {
+		lodgings[i] = s.lodging(r, g.Dates)
+	}
+	shares, _ := terms.Divide(g.Guest.Party, lodgings)
+	return shares, nil
+}
+
+// lodging returns what a group's room sleeps on every night, and what it costs in all.
+func (s *snapshot) lodging(r GroupRoom, dates night.Range) terms.Lodging {
+	legs, sleeps := r.Legs(dates), maxSleeps
+	prices := make([][]terms.Money, len(legs))
+	for i, leg := range legs {
+		sleeps = min(sleeps, s.rooms[leg.Room].Sleeps)
+		for n := range leg.Dates.All() {
+			prices[i] = append(prices[i], s.rows[roomNight{leg.Room, n}].Price)
+		}
+	}
+	return terms.Lodging{Sleeps: sleeps * r.Units, Cost: func(guests int) (total terms.Money) {
+		for i := range legs {
+			total += terms.Tariff{}.Quote(prices[i], terms.Party{Units: r.Units, Guests: guests}).Total
+		}
+		return total
+	}}
+}
+
+// Group returns a stay and all the others of its group, in whatever state, oldest first.
+func (e *Editor) Group(ctx context.Context, stay Stay) ([]Stay, error) {
+	if stay.Group.IsZero() {
+		return []Stay{stay}, nil
+	}
+	return e.stays(ctx, selectStoredStays+`WHERE s.group_id = $1 AND s.property_id = $2 ORDER BY s.id`, stay.Group, e.property.ID)
+}
+
+// AddToGroup books another room for the party of a direct booking, which is a group from then on.
+// The details that the claim lacks are that booking's, apart from how many people there are.
+func (e *Editor) AddToGroup(ctx context.Context, id StayID, c Claim) (Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	switch {
+	case err != nil:
+		return Stay{}, err
+	case stay.State != Confirmed:
+		return Stay{}, refusal.New(refusal.Conflict, "stay.not_confirmed", "State", stay.State)
+	case !stay.CanGroup():
+		return Stay{}, refusal.New(refusal.Conflict, "group.only_direct")
+	}
+	if _, ok := e.rooms[c.Room]; !ok {
+		return Stay{}, refusal.BadField("room", "room.not_in_property")
+	}
+	if stay.Group.IsZero() {
+		stay.Group = NewID[Group]()
+		e.save(stay)
+	}
+	e.recordStay(stay, ActionRoomJoined, refusal.Message{})
+	stay.Guest.Party = 0
+	c.group, c.Guest, c.Reference = stay.Group, c.Guest.Or(stay.Guest), cmp.Or(c.Reference, stay.Reference)
+	return e.Book(ctx, c)
+}
+
+// CanGroup reports whether the stay is a direct booking, which alone can have other rooms beside it.
+func (s Stay) CanGroup() bool { return s.Kind == Booking && s.Source == Direct }
+
+// Continues reports whether the stay is the guest of an earlier one in their next room, so that
+// they neither leave nor arrive on the day between.
+func (s Stay) Continues(earlier Stay) bool {
+	return s.Follows == earlier.ID && s.Dates.From == earlier.Dates.To && s.Live() && earlier.Live()
+}
+
+// Previous returns the one of some stays that this one continues.
+func (s Stay) Previous(among []Stay) (Stay, bool) { return firstStay(among, s.Continues) }
+
+// Next returns the one of some stays that continues this one.
+func (s Stay) Next(among []Stay) (Stay, bool) {
+	return firstStay(among, func(later Stay) bool { return later.Continues(s) })
+}
+
+func firstStay(stays []Stay, wanted func(Stay) bool) (Stay, bool) {
+	if i := slices.IndexFunc(stays, wanted); i >= 0 {
+		return stays[i], true
+	}
+	return Stay{}, false
+}
