@@ -22,7 +22,7 @@ type Invariant string
 const (
 	RowsComplete   Invariant = "rows"     // Every room has a row for every night.
 	CountsMatch    Invariant = "counts"   // A night's counts are what its stays add up to.
-	OverflowInCase Invariant = "cases"    // A night with more guests than beds has an open case.
+	OverflowInCase Invariant = "cases"    // A night with more guests than beds has an open case, if it needs one.
 	VersionsInPast Invariant = "versions" // No night has a version that its property has yet to reach.
 )
 
@@ -90,7 +90,7 @@ func (s *snapshot) brokenAt(at roomNight, total map[roomNight]demand, open []Cas
 		return RowsComplete
 	case row.booked+row.overflow != d.guests || row.held != d.held || row.blocked != d.blocked:
 		return CountsMatch
-	case row.overflow > 0 && !slices.ContainsFunc(open, covers):
+	case row.overflow > 0 && !slices.ContainsFunc(open, covers) && s.needsCase(at, s.crowds([]roomNight{at})[at]):
 		return OverflowInCase
 	case slices.Contains(ahead, at):
 		return VersionsInPast

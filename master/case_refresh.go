@@ -36,13 +36,13 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 		unmatched[i] = clashOf(c)
 	}
 	for _, current := range found {
-		i := slices.IndexFunc(unmatched, current.continuesAs)
-		if i < 0 {
+		switch i := slices.IndexFunc(unmatched, current.continuesAs); {
+		case i >= 0:
+			e.updateCase(unmatched[i], current.Case)
+			unmatched = slices.Delete(unmatched, i, i+1)
+		case current.needsCase:
 			e.openCase(current.Case)
-			continue
 		}
-		e.updateCase(unmatched[i], current.Case)
-		unmatched = slices.Delete(unmatched, i, i+1)
 	}
 	for _, old := range unmatched {
 		e.endCase(old, found)

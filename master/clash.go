@@ -13,10 +13,12 @@ type clash struct {
 	Case
 
 	members map[StayID]bool
+	// needsCase is false while a release that is under way would end it. A case that it has already is kept.
+	needsCase bool
 }
 
 func clashOf(stored Case) *clash {
-	c := &clash{stored, make(map[StayID]bool, len(stored.Stays))}
+	c := &clash{Case: stored, members: make(map[StayID]bool, len(stored.Stays))}
 	for _, id := range stored.Stays {
 		c.members[id] = true
 	}
@@ -58,7 +60,7 @@ func (c *clash) absorb(other *clash) *clash {
 		c, other = other, c
 	}
 	maps.Copy(c.members, other.members)
-	c.Nights = c.Nights.Union(other.Nights)
+	c.Nights, c.needsCase = c.Nights.Union(other.Nights), c.needsCase || other.needsCase
 	if other.Certainty == Certain {
 		c.Certainty = Certain
 	}
@@ -70,29 +72,23 @@ func (c *clash) absorb(other *clash) *clash {
 // two clashes, and three guests on one night are one. A possible duplicate
 // may be a booking that is counted already, so it makes no clash certain.
 func (s *snapshot) groupClashes(overfull []roomNight, reviewed map[StayID]bool, possibleDuplicates []StayID) []*clash {
-	at := make(map[roomNight]*clash, len(overfull))
-	for _, p := range overfull {
-		at[p] = clashOf(Case{Nights: night.Collect(p.night), Certainty: Suspected})
-	}
-	stays, booked := map[StayID]*Stay{}, map[roomNight]int{}
-	for _, u := range s.rooms.uses(s.stays) {
-		for n := range u.nights.Intersect(s.nights).All() {
-			p := roomNight{u.part, n}
-			if at[p] == nil || !u.isGuest() {
-				continue
-			}
-			at[p].members[u.stay.ID], stays[u.stay.ID] = true, u.stay
-			if u.kind == Booking && !slices.Contains(possibleDuplicates, u.stay.ID) {
-				booked[p] += u.units
-				if booked[p] > s.rows[p].units {
-					at[p].Certainty = Certain
-				}
-			}
-		}
-	}
+	crowds, stays := s.crowds(overfull), map[StayID]*Stay{}
 	var found []*clash
 	for _, p := range overfull {
-		c := at[p]
+		if !s.overbooked(p, crowds[p]) {
+			continue
+		}
+		c, booked := clashOf(Case{Nights: night.Collect(p.night), Certainty: Suspected}), 0
+		c.needsCase = s.needsCase(p, crowds[p])
+		for _, u := range crowds[p] {
+			c.members[u.stay.ID], stays[u.stay.ID] = true, u.stay
+			if u.kind == Booking && !slices.Contains(possibleDuplicates, u.stay.ID) {
+				booked += u.units
+			}
+		}
+		if booked > s.rows[p].units {
+			c.Certainty = Certain
+		}
 		found = slices.DeleteFunc(found, func(earlier *clash) bool {
 			same := c.sameGuests(earlier)
 			if same {

@@ -8,7 +8,7 @@
 //
 // A direct claim takes its nights with one conditional UPDATE, backed by a
 // CHECK constraint. A stay that a site has already sold cannot be refused: it
-// takes what is free and is overflow on the rest, which opens a [Case].
+// takes what is free and is overflow on the rest, which opens a [Case]; [Sale] has the two exceptions.
 package master
 
 import (

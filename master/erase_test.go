@@ -84,7 +84,7 @@ func TestEveryColumnOfAStayIsErasedOrKnownToNameNobody(t *testing.T) {
 		"cancellation_fee", "payout", "commission",
 
 		"expires_at", "guest_party", "source", "created_at", "merged_into", "superseded", "borrowed", "room_if_apart",
-		"seller_id", "seller_ref", "sold_room_id", "code", "uid", "kept", "app", "reference",
+		"seller_id", "seller_ref", "sold_room_id", "code", "uid", "kept", "leaving", "linked", "app", "reference",
 	}
 	h := newHouse(t)
 	ctx := t.Context()

@@ -19,6 +19,12 @@ type Sale struct {
 	// it had, unless Opens has a rule for giving that night up.
 	Nights night.Set
 	Opens  ground.Findings
+	// Leaving is those of its nights that have left the seller's feed. They stay closed, but
+	// a clash that their release would end opens no case unless they come back.
+	Leaving night.Set
+	// Linked says that the site closes this room along with those inside it. The stay then opens
+	// no case with that site's own entries there, unless both are known to be guests.
+	Linked bool
 	// Whole says that the seller reports whole stays, so that Nights is simply Dates.
 	Whole bool
 	Units int
@@ -61,6 +67,11 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 	c := change{reviewed: map[StayID]bool{}}
 	var gained []Stay
 	var added [][]any
+	var entries []entryChange
+	splitOff := map[string]night.Set{}
+	for _, sale := range sales {
+		splitOff[sale.SplitFrom] = splitOff[sale.SplitFrom].Union(sale.Nights)
+	}
 	for _, sale := range sales {
 		old, existed := known[sale.Ref]
 		stay, err := e.applySale(seller, sale, old, known[sale.SplitFrom])
@@ -68,6 +79,7 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 			return err
 		}
 		e.recordSale(old, stay)
+		entries = append(entries, entryChange{old, stay, splitOff[sale.Ref]})
 		if existed {
 			e.save(stay)
 			c.add(old)
@@ -96,12 +108,13 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 		if err := e.withdraw(&stay, w.From, w.Rule); err != nil {
 			return err
 		}
+		entries = append(entries, entryChange{known[w.Ref], stay, splitOff[w.Ref]})
 	}
 	if err := e.insert(ctx, staysTable, added); err != nil {
 		return err
 	}
-	for _, was := range known {
-		e.askAboutCopy(seller, was)
+	if err := e.followEntries(ctx, seller, entries); err != nil {
+		return err
 	}
 	s, err := e.settled(ctx, c)
 	if err != nil {
@@ -172,7 +185,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	}
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units
 	stay.Nights = stay.Nights.Union(sale.Nights)
-	stay.Walked = stay.Walked.Intersect(stay.Nights)
+	stay.Walked, stay.Leaving, stay.Linked = stay.Walked.Intersect(stay.Nights), sale.Leaving, sale.Linked
 	if sale.Guest != nil {
 		was := stay.Guest
 		stay.Guest, stay.guestCopied = *sale.Guest, false
@@ -218,6 +231,8 @@ func (e *Editor) Withdraw(ctx context.Context, seller Seller, ref string) error 
 	if err := e.withdraw(&stay, stay.Dates.From, ground.Cancelled); err != nil {
 		return err
 	}
-	e.askAboutCopy(seller, was)
+	if err := e.followEntries(ctx, seller, []entryChange{{was: was, is: stay}}); err != nil {
+		return err
+	}
 	return e.settle(ctx, changeOf(stay))
 }

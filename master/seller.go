@@ -54,7 +54,9 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, sta
 	if stays == RefuseIfStays && len(claiming) > 0 {
 		return staysInTheWay(claiming, "connection.has_stays")
 	}
+	var entries []entryChange
 	for _, stay := range coming {
+		was := stay
 		if stays != KeepStays || stay.Nights.From(e.tonight()).Empty() {
 			if err := e.withdraw(&stay, e.today(), ground.Disconnected); err != nil {
 				return err
@@ -66,7 +68,12 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, sta
 			e.save(stay)
 			e.recordStay(stay, ActionAdopted, refusal.NewMessage("history_detail.connection_removed"))
 		}
+		entries = append(entries, entryChange{was: was, is: stay})
 	}
+	if err := e.followEntries(ctx, seller, entries); err != nil {
+		return err
+	}
+	e.keepAskingWithout(seller.ID)
 	if err := e.settle(ctx, changeOf(coming...)); err != nil {
 		return err
 	}

@@ -88,6 +88,8 @@ type Stay struct {
 	SoldRoom            RoomID
 	Code, Link, Summary string
 	UID                 string
+	Leaving             night.Set
+	Linked              bool
 	Kept                bool // A deleted connection left it behind.
 
 	// For a stay that a booking app made; see [Claim].

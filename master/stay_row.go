@@ -19,6 +19,7 @@ func (s *Stay) columns() columns {
 		{"merged_into", &s.MergedInto}, {"superseded", &s.Superseded}, {"borrowed", &s.guestCopied}, {"room_if_apart", &s.roomIfApart},
 		{"seller_id", &s.Connection}, {"seller_ref", &s.SellerRef}, {"sold_room_id", &s.SoldRoom},
 		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept},
+		{"leaving", &s.Leaving}, {"linked", &s.Linked},
 		{"app", &s.App}, {"reference", &s.Reference}, {"shopper", &s.Shopper},
 	}, s.StayDetails.columns(), s.StayMoney.columns())
 }

@@ -98,7 +98,7 @@ func (d *decision) say(i int, nights night.Set, answer ground.Answer) Ref {
 		s = d.split(i, nights)
 	}
 	if answer != ground.Apart {
-		s.Said = answer
+		s.Said, d.Remnants = answer, d.Remnants.Minus(nights)
 		d.Echo.forgetLags(nights)
 	}
 	return s.Ref
@@ -143,12 +143,14 @@ func (m Memory) Answer(l Listing, c Calendar, topic Topic, answer ground.Answer)
 		nights = nights.Minus(d.limitsAndLinks())
 	}
 	for i := range len(d.Stays) {
-		switch own := d.Stays[i].Nights.Intersect(nights); {
-		case own.Empty() || !d.undecided(&d.Stays[i]):
+		s := &d.Stays[i]
+		asked := d.undecided(s) || topic == MaybeGone && notBooking(s)
+		switch own := s.Nights.Intersect(nights); {
+		case own.Empty() || !asked:
 		case answer == ground.IsEcho:
-			d.sayEcho(&d.Stays[i], own)
+			d.sayEcho(s, own)
 		case topic == MaybeEcho: // A guest is not cut in three around the nights that were asked about.
-			d.say(i, d.Stays[i].Claimed, answer)
+			d.say(i, s.Claimed, answer)
 		default:
 			d.say(i, own, answer)
 		}

@@ -102,14 +102,14 @@ func dropSince(records []dated, ticket Ticket, keep night.Set) []dated {
 }
 
 // takeAsEchoes stores the poll's echoes. A stay gives up any that it has, unless it
-// has them only as one of the site's limits or links, which outlast an echo.
+// has them only as one of the site's limits or lasting links, which outlast an echo.
 func (d *decision) takeAsEchoes(r reading, echoes night.Set) {
 	e := &d.Echo
 	if !r.whole() {
 		e.Nights = echoes.Minus(d.heldNights(notBooking)).Union(e.Nights.Minus(r.shown))
 		return
 	}
-	if givenUp := echoes.Minus(d.SiteOnly.Nights()); !givenUp.Empty() {
+	if givenUp := echoes.Minus(d.SiteOnly.Nights().Minus(r.endedLinks)); !givenUp.Empty() {
 		for i := range d.Stays {
 			if s := &d.Stays[i]; notBooking(s) && !d.Edits[s.Ref].Moved {
 				d.open(s, givenUp, ground.Echo)

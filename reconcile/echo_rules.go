@@ -1,8 +1,10 @@
 package reconcile
 
 import (
+	"slices"
 	"time"
 
+	"nightbook/ical"
 	"nightbook/master/night"
 )
 
@@ -20,14 +22,14 @@ var echoRules = []struct {
 	{"the site never echoes", false, (*echoCheck).neverEchoes},
 	{"it was the site's own", false, (*echoCheck).wasOwn},
 	{"it has outlived the grace", false, (*echoCheck).outlivedGrace},
-	{"the rest of it has gone", false, (*echoCheck).restHasGone},
 	{"it was closed again before it went", false, (*echoCheck).closedAgain},
 	{"it has outlived its cause by a day", false, (*echoCheck).outlivedCause},
 	{"it came sooner than any echo has", false, (*echoCheck).cameTooSoon},
+	{"it is worded unlike the site's echoes", false, (*echoCheck).wordedUnlikeEchoes},
 	{"it was an echo", true, (*echoCheck).wasEcho},
 	{"it was given unread", false, (*echoCheck).givenWithoutPoll},
 	{"it was given while the feed was wrongly empty", false, (*echoCheck).givenWhileEmpty},
-	{"it is inside a new entry", false, (*echoCheck).insideNewEntry},
+	{"it is part of a new entry", false, (*echoCheck).partOfNewEntry},
 	{"it is a whole run that we gave", true, (*echoCheck).wholeRun},
 }
 
@@ -63,23 +65,36 @@ func (t *echoCheck) wasOwn() night.Set {
 // otherwise be an echo of this very closure, and both would then go.
 func (t *echoCheck) returnedAsEcho() night.Set {
 	returned := t.missingNights().Intersect(t.shown)
-	if returned.Empty() || !returned.Minus(t.Echo.GivenWhileMissing).Empty() || returned.Overlaps(t.delayed(MassRelease, GuestMissing)) {
+	inDoubt := t.delayed(MassRelease, GuestMissing).Minus(t.longGoneAndJustGiven())
+	if returned.Empty() || !returned.Minus(t.Echo.GivenWhileMissing).Empty() || returned.Overlaps(inDoubt) {
 		return night.Set{}
 	}
 	return t.closedOf(returned).Intersect(t.SurelyClosed)
+}
+
+// longGoneAndJustGiven returns the nights that have been missing for the usual wait, and
+// were given seconds ago. A fault so long would hardly end just then.
+func (t *echoCheck) longGoneAndJustGiven() night.Set {
+	var gone, given night.Set
+	for _, s := range t.Stays {
+		for _, a := range s.Absent {
+			if a.Polls >= massReleasePolls && t.Now.Sub(a.Since) >= t.ReleaseAfter {
+				gone = gone.Union(a.Nights)
+			}
+		}
+	}
+	for _, g := range t.Echo.GivenRuns {
+		if g.current() && t.Now.Sub(g.At) <= FirstLagPoll+lagSlack {
+			given = given.Union(night.SetOf(g.Run))
+		}
+	}
+	return gone.Intersect(given)
 }
 
 // outlivedGrace: once the site has seen a closure withdrawn, it can sell the night.
 func (t *echoCheck) outlivedGrace() night.Set {
 	return nightsOf(t.Echo.Withdrawn, func(w dated) bool {
 		return t.earlier(w) && w.Nights.Overlaps(t.open) && t.due(w.At.Add(t.EchoGrace))
-	})
-}
-
-// restHasGone: that shows that the site has applied the change, so there is no grace.
-func (t *echoCheck) restHasGone() night.Set {
-	return nightsOf(t.Echo.Withdrawn, func(w dated) bool {
-		return t.whole() && t.earlier(w) && w.Nights.Overlaps(t.Echo.Nights.Minus(t.shown))
 	})
 }
 
@@ -100,6 +115,15 @@ func (t *echoCheck) cameTooSoon() night.Set {
 	return unionOf(t.Echo.GivenRuns, t.Echo.tooSoon).Minus(t.Echo.HostConfirmed)
 }
 
+// wordedUnlikeEchoes: a site that labels its echoes as blocks would have labelled this too.
+func (t *echoCheck) wordedUnlikeEchoes() night.Set {
+	unlabelled := t.nonBooking.Minus(t.blocks)
+	if !t.open.Minus(t.heldNights(anyStay)).Overlaps(t.blocks) || unlabelled.Overlaps(t.Echo.HostConfirmed) {
+		return night.Set{}
+	}
+	return unlabelled
+}
+
 func (t *echoCheck) wasEcho() night.Set { return t.Echo.Nights }
 
 // givenWithoutPoll: the site may have sold the nights before it knew.
@@ -107,21 +131,22 @@ func (t *echoCheck) givenWithoutPoll() night.Set { return nightsOf(t.Echo.GivenW
 
 func (t *echoCheck) givenWhileEmpty() night.Set { return t.givenInOutage }
 
-// insideNewEntry: one guest is likelier than two who arrive at once on either side of ours.
-func (t *echoCheck) insideNewEntry() night.Set {
-	others := t.nonBooking.Minus(t.shownBack).Minus(t.Echo.Nights).Minus(t.heldNights(anyStay))
-	var inside []night.Range
-	for _, run := range t.open.Runs() {
-		if !others.Contains(run.From-1) || !others.Contains(run.To) {
-			continue
-		}
-		for _, e := range t.entries {
-			if e.Nights.From < run.From && run.To < e.Nights.To {
-				inside = append(inside, run)
-			}
+// partOfNewEntry: one guest is likelier than two who arrive at once on either side of ours.
+// One side is enough on a site that may export late, whose sale may be older than its fetch.
+func (t *echoCheck) partOfNewEntry() night.Set {
+	held := t.heldNights(anyStay)
+	others := t.nonBooking.Minus(t.shownBack).Minus(t.Echo.Nights).Minus(held)
+	joins := func(own, other night.Night) bool {
+		return others.Contains(other) && slices.ContainsFunc(t.entries, func(e ical.Entry) bool { return e.Nights.Contains(own) && e.Nights.Contains(other) })
+	}
+	var parts []night.Range
+	for _, run := range t.open.Minus(held).Runs() {
+		before, after := joins(run.From, run.From-1), joins(run.To-1, run.To)
+		if before && after || (before || after) && t.Echo.mayLag() {
+			parts = append(parts, run)
 		}
 	}
-	return night.SetOf(inside...)
+	return night.SetOf(parts...)
 }
 
 func (t *echoCheck) wholeRun() night.Set { return t.shownBack }

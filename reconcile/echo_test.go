@@ -25,7 +25,7 @@ func TestOnlyWhatWasGivenBeforeTheTicketIsAnEcho(t *testing.T) {
 }
 
 func TestOnlyAWholeRunIsAnEcho(t *testing.T) {
-	newSite(t).fetch(2, 5, 8, 9).poll(closed(2, 4), closed(7, 9)).closes(2, 4, 7, 8).guards(8, 9)
+	newSite(t).fetch(2, 5, 8, 9).poll(closed(2, 4), closed(8, 9)).closes(2, 4).guards(8, 9)
 }
 
 func TestARunIsClippedToTodayAndToTheSitesHorizon(t *testing.T) {
@@ -83,11 +83,32 @@ func TestNightsGivenUnreadAreTheSitesOwnUnlessFirstSeenOpen(t *testing.T) {
 func TestNightsGivenWhileTheFeedWasWronglyEmptyAreTheSitesOwn(t *testing.T) {
 	newSite(t).poll(closed(8, 9)).poll().fetch(2, 5).poll(closed(2, 5), closed(8, 9)).closes(2, 5, 8, 9)
 	newSite(t).poll(closed(8, 9)).poll().fetch(2, 5).poll(closed(2, 5)).closes(8, 9).guards(2, 5) // It really was empty.
+	newSite(t).poll(closed(0, 1)).poll().at(1, "2h").fetch(2, 5).poll(closed(0, 1), closed(2, 5)).closes(0, 1, 2, 5)
 }
 
 func TestARunThatFirstShowsInsideANewEntryIsOneStay(t *testing.T) {
 	newSite(t).poll(anchor).fetch(10, 11).poll(closed(8, 14), anchor).changed(1, 0).has(2, 8, 14).guards()
-	newSite(t).poll(closed(8, 10)).fetch(10, 11).poll(closed(8, 14)).closes(8, 10, 11, 14).guards(10, 11)
+}
+
+// prompt is a site that has twice echoed by the first poll after its fetch.
+func prompt(t *testing.T) *site {
+	return newSite(t).poll().fetch(20, 21, 30, 31).wait(reconcile.FirstLagPoll).poll(closed(20, 21), closed(30, 31)).fetch().poll()
+}
+
+func TestARunThatFirstShowsBesideNewNightsIsAnEchoOnlyOnAPromptSite(t *testing.T) {
+	prompt(t).fetch(10, 11).poll(closed(10, 14)).closes(11, 14).guards(10, 11)
+	newSite(t).poll().fetch(10, 11).poll(closed(10, 14)).closes(10, 14)
+	newSite(t).poll().fetch(10, 11).poll(closed(10, 11), closed(11, 14)).closes(11, 14) // They are two entries.
+	newSite(t).poll(closed(8, 10)).fetch(10, 11).poll(closed(8, 11)).closes(8, 10)      // Its neighbours are not new.
+
+	slow := newSite(t).poll().fetch(20, 21, 30, 31).wait(reconcile.FirstLagPoll).poll().wait(40*time.Second).poll(closed(20, 21), closed(30, 31))
+	slow.fetch().poll().fetch(10, 11).wait(time.Minute).poll(closed(10, 14)).closes(10, 14)
+}
+
+func TestAnUnlabelledEntryIsNoEchoOnASiteThatLabelsItsEchoes(t *testing.T) {
+	s := newSite(t).poll().fetch(2, 5, 10, 11).poll(blocked(2, 5), closed(10, 11)).closes(10, 11)
+	s.rule(1, ground.IsEcho, night.Range{}).poll(blocked(2, 5), closed(10, 11)).closes()
+	newSite(t).poll(blocked(2, 5)).fetch(2, 5, 10, 11).poll(blocked(2, 5), closed(10, 11)).closes(2, 5) // That block is its own.
 }
 
 // echoesLate has a site take between eight and ten minutes to show a run back.
@@ -117,11 +138,6 @@ func TestTheNightInProgressIsStillAnEchoAfterMidnight(t *testing.T) {
 	newSite(t).at(0, "23h59m").fetch(0, 3).at(1, "3m").poll(closed(1, 3)).closes()
 }
 
-func TestWhatRemainsOfAWithdrawnEchoIsTheSitesOwnAtOnce(t *testing.T) {
-	s := newSite(t).poll(anchor).fetch(2, 5).poll(closed(2, 5), anchor).fetch()
-	s.poll(closed(2, 5), anchor).closes().poll(closed(3, 4), anchor).closes(3, 4)
-}
-
 func TestAClosureThatReturnsAfterWeGaveItIsAnEcho(t *testing.T) {
 	newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5).poll(closed(2, 5), anchor).closes().guards(2, 5)
 }
@@ -138,6 +154,12 @@ func TestAClosureThatReturnsWithOthersIsTheSitesOwn(t *testing.T) {
 
 func TestAGuestBackFromAnEmptyFeedIsNoEcho(t *testing.T) {
 	newSite(t).poll(closed(2, 5)).poll().fetch(2, 5).poll(closed(2, 5)).closes(2, 5)
+}
+
+func TestAGuestWhoIsLongGoneAndBackSecondsAfterTheFetchIsAnEcho(t *testing.T) {
+	given := func() *site { return newSite(t).poll(closed(2, 5)).poll().poll().wait(time.Hour).poll().fetch(2, 5) }
+	given().wait(reconcile.FirstLagPoll).poll(closed(2, 5)).closes().guards(2, 5)
+	given().wait(reconcile.FirstLagPoll).poll().wait(time.Minute).poll(closed(2, 5)).closes(2, 5)
 }
 
 func TestAFeedThatRecoversWholeKeepsItsOwnClosures(t *testing.T) {

@@ -8,8 +8,12 @@ import (
 	"nightbook/master/night"
 )
 
+// FirstLagPoll is how soon after a fetch a site that may export late is read. One that
+// exports at once has echoed by then, before a sale is likely to have joined the echo.
+const FirstLagPoll = 5 * time.Second
+
 const (
-	// A site that may export late is read every lagStep, for lagLimit, until a given run shows.
+	// After that it is read every lagStep, for lagLimit, until a given run shows.
 	lagStep  = time.Minute
 	lagLimit = 20 * time.Minute
 	// lagSlack allows for the time that polls themselves take.
@@ -55,14 +59,16 @@ func (e *echoState) forgetLags(nights night.Set) {
 	})
 }
 
-// MayLag reports whether it is worth reading the site soon after a fetch, to time its echo.
-func (m Memory) MayLag() bool { return m.s.Echo.mayLag() }
+// TimesEchoOf reports whether it is worth reading the site [FirstLagPoll] after it is newly given those nights.
+func (m Memory) TimesEchoOf(nights night.Set) bool {
+	return !nights.Empty() && m.s.Echo.mayLag() || m.MayEcho() && nights.Overlaps(m.s.missingNights())
+}
 
 // Echoed returns the nights that the site shows back to us.
 func (m Memory) Echoed() night.Set { return m.s.Echo.Nights }
 
 func (e echoState) mayLag() bool {
-	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].late())
+	return e.echoing() != NeverEchoes && (len(e.Lags) < 2 || e.Lags[1].Absent > 0)
 }
 
 // awaitEcho asks for the next poll that would time a run's echo. No echo is due before the soonest so far.

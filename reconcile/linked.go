@@ -94,13 +94,16 @@ func (d *decision) plainLinks() night.Set {
 	return d.SiteOnly[ground.LinkedBlock].Minus(unlabelled).Union(d.SiteOnly[ground.SaidLinked]).Minus(d.LinkedWholly)
 }
 
-// possibleLinks returns the nights that close the whole place, and would be a link if
-// the host said that the site makes them.
+// possibleLinks returns the nights that close the whole place, and would be a link if the host said
+// that the site makes them. Once that is said, it returns those that no feed can tell from a guest.
 func (d *decision) possibleLinks() night.Set {
-	if d.Options.LinksRooms != nil {
+	here := d.Inner.SoldHere
+	switch said := d.Options.LinksRooms; {
+	case said == nil:
+		here = here.Union(d.Inner.Shown.Intersect(d.Inner.Taken))
+	case !*said:
 		return night.Set{}
 	}
-	here := d.Inner.SoldHere.Union(d.Inner.Shown.Intersect(d.Inner.Taken))
 	return here.Intersect(d.heldNights(d.undecided)).Intersect(d.claimedNights()).Minus(d.missingNights())
 }
 

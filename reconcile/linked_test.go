@@ -114,3 +114,17 @@ func TestNobodyIsAskedAboutAnEchoWhereACaseAsksOrTheSiteNeverEchoes(t *testing.T
 	s.memory = s.memory.WithEchoing(reconcile.NeverEchoes)
 	s.poll(anchor).fetchUnread(2, 4).poll(closed(2, 4), anchor).closes(2, 4).asks(reconcile.MaybeEcho)
 }
+
+func TestALinkThatHasGoneAndIsBackAsAnEchoNeverTakesTheWholePlace(t *testing.T) {
+	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll()
+	s := linking(t).around([]int{2, 4}, sold, open).poll(closed(2, 4), anchor).poll(anchor).fetch(2, 4).poll(closed(2, 4), anchor)
+	s.around([]int{2, 4}, open, open).tell(reconcile.ListingOptions{}).closes().guards(2, 4)
+}
+
+func TestWhatNoFeedCanTellFromALinkIsAQuestionThatWakesNobody(t *testing.T) {
+	s := linking(t).around([]int{2, 4}, newSite(t).poll(closed(2, 4))).poll(closed(2, 4)).closes(2, 4).asks(reconcile.LinkedRoom, 2, 4)
+	if q := s.asked[reconcile.LinkedRoom]; !q.UrgentFrom.IsZero() || !s.claims[1].Linked {
+		t.Errorf("it asks %+v about %+v", q, s.claims[1])
+	}
+	s.answer(reconcile.LinkedRoom, ground.SiteOnly).closes().asks(reconcile.LinkedRoom)
+}

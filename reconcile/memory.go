@@ -26,11 +26,13 @@ type state struct {
 	// SiteOnly is the stays' nights that close this site only, and why.
 	SiteOnly ground.Findings `json:"spared,omitempty"`
 	// LinkedWholly is the nights that were taken for a link while the site had every room inside.
-	LinkedWholly night.Set           `json:"linked_wholly,omitzero"`
-	Echo         echoState           `json:"echo,omitzero"`
-	Ages         []age               `json:"ages,omitempty"`
-	Asked        map[Topic]night.Set `json:"asked,omitempty"`
-	EchoGuard    night.Set           `json:"guard,omitzero"`
+	LinkedWholly night.Set `json:"linked_wholly,omitzero"`
+	Echo         echoState `json:"echo,omitzero"`
+	Ages         []age     `json:"ages,omitempty"`
+	// Remnants are what is left of closures that may have gone altogether.
+	Remnants  night.Set           `json:"remnants,omitzero"`
+	Asked     map[Topic]night.Set `json:"asked,omitempty"`
+	EchoGuard night.Set           `json:"guard,omitzero"`
 }
 
 // from returns a copy without the nights before tonight. A stay whose nights have

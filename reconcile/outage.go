@@ -20,7 +20,8 @@ func (d *decision) followOutage(r reading) night.Set {
 		}
 		return night.Set{}
 	}
-	expected, given := o.Lost.Minus(o.Given).From(d.today), o.Given
+	dropped := o.Lost.Before(d.today).Minus(r.shown) // As a site may at midnight.
+	expected, given := o.Lost.Minus(o.Given).Minus(dropped), o.Given
 	*o = outage{}
 	if 2*expected.Intersect(r.shown).Len() > expected.Len() {
 		return given

@@ -47,7 +47,12 @@ type Claim struct {
 	// Nights is what it takes from tonight on. It may be empty.
 	Nights night.Set
 	// Opens has the rule for each night that it took before and no longer does.
-	Opens                    ground.Findings
+	Opens ground.Findings
+	// Leaving is those of its nights that the last poll lacked. A clash on them waits for the release.
+	Leaving night.Set
+	// Linked says that on the host's word the site cannot have sold both this room and one inside it.
+	Linked bool
+
 	UID, Code, Link, Summary string
 	SplitFrom                Ref // The stay that a new one was part of, if any.
 }
@@ -65,11 +70,13 @@ func (d *decision) plan() Plan {
 	d.findSiteOnly()
 	d.claim()
 	d.updateAges()
+	d.Remnants = d.Remnants.Intersect(d.claimedNights()).Intersect(d.masked())
 
 	plan := Plan{PollAt: d.pollAt, DependsOnClosed: d.dependsOnClosed, FirstPoll: d.firstPoll, Questions: d.ask()}
 	plan.Decided = d.SiteOnly.Within(d.SiteOnly.Nights().Minus(d.siteOnlyBefore))
 	for i := range d.Stays {
 		plan.Decided = plan.Decided.Or(d.opened[d.Stays[i].Ref])
+		d.Stays[i].Linked = valueOf(d.Options.LinksRooms)
 		var old stay
 		if i < len(d.before) { // Stays are only appended until the last step below.
 			old = d.before[i]
@@ -102,12 +109,13 @@ func (d *decision) addStep(plan *Plan, old, s *stay) {
 		}
 		return
 	}
-	same := old.kind() == s.kind() && old.Dates == s.Dates && old.Claimed.Equal(s.Claimed) && old.Code == s.Code && old.Summary == s.Summary
+	same := old.kind() == s.kind() && old.Dates == s.Dates && old.Claimed.Equal(s.Claimed) && old.Code == s.Code && old.Summary == s.Summary &&
+		old.Leaving.Equal(s.Leaving) && old.Linked == s.Linked
 	if same && !d.Upgrade.Pending {
 		return
 	}
 	claim := Claim{
-		Ref: s.Ref, New: old.Ref == 0, Kind: s.kind(), Dates: s.Dates, Nights: s.Claimed,
+		Ref: s.Ref, New: old.Ref == 0, Kind: s.kind(), Dates: s.Dates, Nights: s.Claimed, Leaving: s.Leaving, Linked: s.Linked,
 		UID: s.UID, Code: s.Code, Link: s.Link, Summary: s.Summary, SplitFrom: d.splitFrom[s.Ref],
 	}
 	if lost := old.Claimed.Minus(s.Claimed); !lost.Empty() {

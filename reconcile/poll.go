@@ -15,6 +15,8 @@ type reading struct {
 	blocks     night.Set // Those under entries that are all labelled blocks.
 	// reappeared says that the poll before this one lacked what the site had no cause to drop.
 	reappeared bool
+	// endedLinks had left the feed by the time that we gave them.
+	endedLinks night.Set
 }
 
 // whole reports whether the poll may free nights.
@@ -31,11 +33,13 @@ func (m Memory) Poll(l Listing, c Calendar, p Poll) Plan {
 	d.expireRenamed(r)
 	echoes := d.findEchoes(r)
 	d.followLimits(r, echoes)
+	d.noteRemnants(r)
 	d.match(r, echoes)
 	d.findSiteOnly()
 	d.release(r)
 	d.takeAsEchoes(r, echoes)
 	d.learnEchoing(r)
+	d.noteLeaving(r)
 
 	plan := d.plan()
 	plan.Provisional = p.Ticket <= d.Echo.LastFetchTicket
@@ -54,5 +58,6 @@ func (d *decision) read(p Poll) reading {
 	r.blocks, r.nonBooking = blocks.Minus(unknown), blocks.Union(unknown)
 	r.shown = r.nonBooking.Union(under(ical.Booking))
 	r.reappeared = d.missingNights().Union(d.Echo.Outage.Lost).Overlaps(r.shown)
+	r.endedLinks = d.Echo.GivenWhileMissing.Intersect(d.plainLinks())
 	return r
 }

@@ -19,6 +19,7 @@ const (
 	NoticePeriod Topic = "notice_period" // Are the first nights a notice period, or guests?
 	LinkedRoom   Topic = "linked_room"   // Does the site close the whole place when a room in it is taken?
 	MaybeEcho    Topic = "maybe_echo"    // Is the whole place closed only because we closed it, for a room inside?
+	MaybeGone    Topic = "maybe_gone"    // Has all of a closure gone, where a notice period or an echo would hide that?
 	SiteLimit    Topic = "site_limit"    // Is it right that a moving block closes this site only?
 )
 
@@ -33,7 +34,7 @@ type Question struct {
 	Answers []ground.Answer // The likely one first.
 	New     bool            // It has just arisen, or has spread to other nights.
 	// UrgentFrom is the earliest that it may wake the host. It is zero for one that
-	// settles itself, or over which a case wakes people anyway.
+	// settles itself, or that is only about when nights which had a cause may reopen.
 	UrgentFrom time.Time
 }
 
@@ -53,6 +54,7 @@ var topics = []struct {
 	{NoticePeriod, (*decision).possibleNotice, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, true},
 	{LinkedRoom, (*decision).possibleLinks, []ground.Answer{ground.SiteOnly, ground.IsGuest}, true, false},
 	{MaybeEcho, (*decision).possibleEchoes, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, true, false},
+	{MaybeGone, (*decision).possiblyGone, []ground.Answer{ground.IsEcho, ground.IsGuest, ground.IsBlock}, false, false},
 	{SiteLimit, (*decision).learnedLimits, []ground.Answer{ground.SiteOnly, ground.IsBlock}, false, true},
 }
 
@@ -82,13 +84,19 @@ func (d *decision) ask() (questions []Question) {
 		}
 		moves := t.moves && (t.Topic != NoticePeriod || d.Options.NoticeDays == nil)
 		q := Question{Topic: t.Topic, Nights: is, Answers: t.answers, New: d.Upgrade.Pending || spread(was, is, moves)}
-		if t.Topic == LongClosure && !d.likelyWindow() {
+		wakes := t.wakes
+		switch {
+		case t.Topic == LongClosure && !d.likelyWindow():
 			q.Answers = []ground.Answer{ground.IsBlock, ground.SiteOnly}
+		case t.Topic == MaybeGone && is.Overlaps(d.maskedByNotice()):
+			q.Answers = []ground.Answer{ground.SiteOnly, ground.IsGuest, ground.IsBlock}
+		case t.Topic == LinkedRoom:
+			wakes = d.Options.LinksRooms == nil
 		}
-		if t.wakes {
+		if wakes {
 			q.UrgentFrom = d.Now
 		}
-		if t.wakes && d.firstPoll {
+		if wakes && d.firstPoll {
 			q.UrgentFrom = d.Now.Add(quietAfterConnecting)
 		}
 		questions = append(questions, q)

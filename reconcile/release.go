@@ -13,6 +13,7 @@ const (
 	releasePolls     = 2
 	massReleasePolls = 3
 	massNights       = 30 // Losing more than this at once is more likely a fault than a cancellation.
+	imminentDays     = 2  // Tonight and tomorrow.
 )
 
 // absence is nights that left the feed together, and the good polls since.
@@ -88,7 +89,7 @@ func (d *decision) release(r reading) {
 
 // whyDelay says why missing nights must wait longer than usual, if they must.
 func (d *decision) whyDelay(s *stay, a absence, mass bool) Topic {
-	imminent := !a.Nights.Intersect(s.Claimed).Before(d.today + 2).Empty()
+	imminent := !a.Nights.Intersect(s.Claimed).Before(d.today.Add(imminentDays)).Empty()
 	switch {
 	case mass:
 		return MassRelease

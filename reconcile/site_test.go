@@ -3,6 +3,7 @@ package reconcile_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"reflect"
 	"slices"
 	"testing"
@@ -61,6 +62,7 @@ type site struct {
 	asked     map[reconcile.Topic]reconcile.Question
 	lastWhole time.Time
 	last      reconcile.Plan
+	before    map[reconcile.Ref]reconcile.Claim // The claims that the last plan found.
 }
 
 func newSite(t *testing.T) *site {
@@ -135,6 +137,7 @@ func (s *site) apply(plan reconcile.Plan) *site {
 	if err != nil {
 		s.t.Fatal(err)
 	}
+	s.before = maps.Clone(s.claims)
 	for _, claim := range plan.Changed {
 		if lost := s.claims[claim.Ref].Nights.From(s.tonight()).Minus(claim.Nights); !lost.Equal(claim.Opens.Nights()) {
 			s.t.Fatalf("stay %d gives up %v, with rules for %v", claim.Ref, lost, claim.Opens)
@@ -242,9 +245,14 @@ func (s *site) changed(added, removed int) *site {
 	return s
 }
 
+// unchanged checks that the last plan did nothing to any stay, but to say which nights are leaving.
 func (s *site) unchanged() *site {
 	s.t.Helper()
-	if len(s.last.Changed) > 0 || len(s.last.Withdrawn) > 0 {
+	more := func(c reconcile.Claim) bool {
+		was := s.before[c.Ref]
+		return c.Leaving.Equal(was.Leaving) || c.Kind != was.Kind || !c.Nights.Equal(was.Nights.From(s.tonight()))
+	}
+	if slices.ContainsFunc(s.last.Changed, more) || len(s.last.Withdrawn) > 0 {
 		s.t.Fatalf("the plan puts %+v and withdraws %v", s.last.Changed, s.last.Withdrawn)
 	}
 	return s

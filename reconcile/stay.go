@@ -27,9 +27,12 @@ type stay struct {
 	// Nights runs from tonight, and includes those that are waiting to reopen.
 	Nights night.Set `json:"nights"`
 	// Slept has just passed. A guest may yet extend, or the property's zone be corrected.
-	Slept   night.Set `json:"slept,omitzero"`
-	Absent  []absence `json:"absent,omitempty"`
-	Claimed night.Set `json:"claimed,omitzero"` // What the calendar was last told that it takes.
+	Slept  night.Set `json:"slept,omitzero"`
+	Absent []absence `json:"absent,omitempty"`
+	// The rest is what the calendar was last told; see [Claim].
+	Claimed night.Set `json:"claimed,omitzero"`
+	Leaving night.Set `json:"leaving,omitzero"`
+	Linked  bool      `json:"site_links,omitzero"`
 }
 
 // kind is the label, as corrected by the host.
@@ -52,7 +55,7 @@ func (s *stay) present() night.Set { return s.Nights.Minus(s.missing()) }
 
 // keep narrows the stay to some of its nights.
 func (s *stay) keep(nights night.Set) {
-	s.Nights = nights
+	s.Nights, s.Leaving = nights, s.Leaving.Intersect(nights)
 	s.Absent = narrow(s.Absent, absentNights, nights.Intersect)
 }
 

@@ -83,13 +83,13 @@ func storedNames(t reflect.Type) string {
 // What a memory has under any other name is silently lost, so a name changes only with the format.
 func TestAMemoryIsStoredUnderTheSameNames(t *testing.T) {
 	const want = `(format upgrade(pending floor) polled last_ref
-		stays(ref label verdict uid renames code link summary dates nights slept absent(nights since polls held) claimed)
+		stays(ref label verdict uid renames code link summary dates nights slept absent(nights since polls held) claimed leaving site_links)
 		versions(sequence dates cancelled) habits(window_days notice_days links_rooms)
 		limits(window(tail labelled seen start(at day moves) said edge distance) notice(front seen kind start(at day moves) learned barred) was_stay)
 		spared linked_wholly
 		echo(nights vouched waived gifts(run at ticket ended ended_ticket seen fresh after) last_gift withdrawn(nights at ticket)
 			orphaned(nights at ticket) blind(nights at ticket) outage(lost given) given_while_missing learned told told_before lags(given end absent))
-		ages(nights version at suspect) asked guard)`
+		ages(nights version at suspect) remnants asked guard)`
 	if got := storedNames(reflect.TypeFor[reconcile.Memory]().Field(0).Type); got != strings.Join(strings.Fields(want), " ") {
 		t.Errorf("the names are %s", got)
 	}

@@ -85,3 +85,21 @@ func TestTheHostIsAskedAboutTheWholePlaceWhereNoCaseAsks(t *testing.T) {
 	}
 	c.WantFree(c.b, 20, "11")
 }
+
+func TestASiteThatLinksRoomsHasNotSoldBothUnlessTheHostSaysSo(t *testing.T) {
+	c := newCottage(t)
+	c.OK("PATCH "+c.whole.Path, body{"links_rooms": true})
+	c.OK("DELETE "+c.inB.Path, nil) // So no feed can tell who is where.
+	c.inA.Sell(closed(12, 14), closed(20, 22))
+	c.whole.Sell(closed(12, 14), closed(20, 22))
+	c.Cases(0)
+	c.WantFree(c.b, 12, "00")
+	c.Get("/v1/alerts").Items(1)[0].Is("kind", "linked_room")
+
+	c.Connect(c.b, "airbnb").Sell(apitest.Reserved(20, 22, "HMAAAA1111"))
+	c.Cases(1)
+	for _, site := range []*apitest.Site{c.inA, c.whole} {
+		c.OK("POST /v1/stays/"+site.Stays(2)[0].ID()+"/ruling", body{"verdict": "guest"})
+	}
+	c.Cases(2)
+}

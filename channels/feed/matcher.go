@@ -109,6 +109,11 @@ func (m *Matcher) SameDates(a, b night.Range) bool {
 	return a.To == b.To && max(a.From, m.today) == max(b.From, m.today)
 }
 
+// comingDates returns the nights of a row that a feed must still show.
+func (m *Matcher) comingDates(row master.Stay) night.Range {
+	return night.Range{From: max(row.Dates.From, min(m.today, row.Dates.To-1)), To: row.Dates.To}
+}
+
 // SameCode reports whether a has a reservation code, and b has it as its code or reference.
 func SameCode(a, b master.Stay) bool {
 	return a.Code != "" && strings.EqualFold(a.Code, cmp.Or(b.Code, b.Reference))
@@ -129,10 +134,9 @@ func (m *Matcher) OwnEntry(row master.Stay, stays []master.Stay) (master.Stay, g
 	named := func(s master.Stay) bool {
 		return row.Source != "" && free(s) && s.Guest.Name == "" && (row.Code == "" || s.Code == "")
 	}
-	coming := night.Range{From: max(row.Dates.From, min(m.today, row.Dates.To-1)), To: row.Dates.To}
 	for _, fits := range []func(master.Stay) bool{
 		func(s master.Stay) bool { return m.SameDates(row.Dates, s.Dates) },
-		func(s master.Stay) bool { return s.Kind == master.Unknown && s.Nights.Covers(coming) },
+		func(s master.Stay) bool { return s.Kind == master.Unknown && s.Nights.Covers(m.comingDates(row)) },
 	} {
 		if i := slices.IndexFunc(stays, func(s master.Stay) bool { return named(s) && fits(s) }); i >= 0 {
 			return stays[i], ground.NamedSite
@@ -144,21 +148,26 @@ func (m *Matcher) OwnEntry(row master.Stay, stays []master.Stay) (master.Stay, g
 // PossibleDuplicates finds the sites' entries that only their dates say are a row's guest, so that
 // the host is asked. In a room of several units that is one booking, which no other row has been given.
 func (m *Matcher) PossibleDuplicates(row master.Stay, stays []master.Stay) (found []master.Stay) {
+	var merging []master.Stay // In such a room, entries that may have run the guest together with a neighbour.
 	for _, s := range stays {
 		merged := !s.MergedInto.IsZero() || slices.ContainsFunc(stays, func(other master.Stay) bool { return other.MergedInto == s.ID })
 		if row.Kind == master.Block || s.Connection.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" {
 			continue
 		}
-		soldThere := cmp.Or(row.Source, s.Source) == s.Source && s.Kind != master.Block && s.SoldRoom == row.Room && m.SameDates(row.Dates, s.Dates)
+		soldThere := cmp.Or(row.Source, s.Source) == s.Source && s.Kind != master.Block && s.SoldRoom == row.Room
+		sameDates := soldThere && m.SameDates(row.Dates, s.Dates)
 		switch single := m.rooms[s.Room].Units == 1; {
-		case single && (soldThere || m.mayBeCopy(row, s)):
+		case single && (sameDates || m.mayBeCopy(row, s)):
 			found = append(found, s)
-		case !single && soldThere && s.Units == row.Units && !m.paired[s.ID]:
+		case single || s.Units != row.Units || m.paired[s.ID]:
+		case sameDates:
 			m.paired[s.ID] = true
 			return []master.Stay{s}
+		case soldThere && s.Kind == master.Unknown && !s.TooLongForAGuest() && s.Nights.Covers(m.comingDates(row)):
+			merging = append(merging, s)
 		}
 	}
-	return found
+	return append(found, merging[:min(1, len(merging))]...)
 }
 
 // mayBeCopy reports whether another site's unlabelled entry may be the host's own closing

@@ -226,5 +226,8 @@ func (s *Service) fail(ctx context.Context, p polled, failure *channels.Failure)
 	if err != nil && !errors.Is(err, channels.ErrOvertaken) {
 		return err
 	}
+	if err := s.stopAwaitingRelease(ctx, p.lease.Connection); err != nil {
+		return err
+	}
 	return failure
 }

@@ -144,3 +144,20 @@ func (p polled) warnings() []refusal.Message {
 	}
 	return warnings
 }
+
+// stopAwaitingRelease opens the cases that were waiting for a site to be read again, now that it cannot be.
+func (s *Service) stopAwaitingRelease(ctx context.Context, c channels.Connection) error {
+	st, err := scanState(s.Pool.QueryRow(ctx, selectState, c.ID))
+	if err != nil || !st.memory.HasLeaving() {
+		return err
+	}
+	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		e, err := master.Lock(ctx, tx, c.Property, c.Site)
+		if err != nil {
+			return err
+		}
+		return s.redecide(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
+			return m.PollFailed(l, cal), nil
+		})
+	})
+}

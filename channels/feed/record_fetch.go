@@ -63,11 +63,12 @@ func pollSoonAfterFetch(ctx context.Context, tx pgx.Tx, d draft, withoutPoll boo
 	if withoutPoll { // The sooner the site is read, the fewer of its closures are suspect.
 		return channels.PollBy(ctx, tx, d.connection, d.view.Now)
 	}
-	// An echo's delay tells it from a sale.
-	mayEchoLate := d.state.memory.MayLag() && !d.newNights().Empty()
+	// An echo's delay tells it from a sale, and from a missing entry's return.
+	if d.state.memory.TimesEchoOf(d.newNights()) {
+		return channels.PollBy(ctx, tx, d.connection, d.view.Now.Add(reconcile.FirstLagPoll))
+	}
 	// Until an echo is seen to go, a sale on its nights passes for it.
-	withdrawsEcho := d.state.memory.Echoed().Overlaps(d.state.given.Minus(d.nights))
-	if mayEchoLate || withdrawsEcho {
+	if d.state.memory.Echoed().Overlaps(d.state.given.Minus(d.nights)) {
 		return channels.PollBy(ctx, tx, d.connection, d.view.Now.Add(time.Minute))
 	}
 	return nil

@@ -259,3 +259,12 @@ func TestAGuestWhoLeavesThisMorningStillHasTheBed(t *testing.T) {
 	d.Connect(room, "airbnb", apitest.Reserved(0, 1, "HMAAAA1111")).Stays(1)[0].Is("guest.name", "Meera")
 	d.Cases(0)
 }
+
+func TestARowMayBePartOfAnUnlabelledRangeInARoomOfSeveralUnits(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), apitest.Body{"name": "Twin", "units": 2})
+	d.Connect(room, "booking", apitest.Closed(12, 16))
+	want(t, run(t, d, account.Admin, false, true, sheets("room,check-in,nights,guest\nTwin,@12,3,Meera")), "[{bookings {1 0 0}}]")
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].Is("kind", "same_guest").ID()+"/answer", apitest.Body{"answer": "booked_there"})
+	d.WantFree(room, 12, "1111")
+}

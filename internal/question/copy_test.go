@@ -52,3 +52,54 @@ func TestTheHostIsAskedAboutTheirCopyOfAGuestWhoLeavesBeforeNoon(t *testing.T) {
 	}
 	d.Get("/v1/alerts").Has("items", "twin_gone")
 }
+
+// withCopy is a booking of ours on nights 4 to 7 that is one guest with Airbnb's reservation.
+func withCopy(t *testing.T) (d *apitest.Daemon, room string, airbnb *apitest.Site) {
+	d, room = apitest.StartWithRoom(t)
+	d.Book(room, 4, 7)
+	airbnb = d.Connect(room, "airbnb")
+	airbnb.Sell(reserved(4, 7, "HMAAAA1111"))
+	d.OK("POST /v1/rescues/"+d.Cases(1)[0].ID()+"/answer", body{"answer": "same_guest"})
+	return d, room, airbnb
+}
+
+func sellAtOnce(d *apitest.Daemon, site *apitest.Site, events ...apitest.Event) {
+	site.Sell(events...)
+	d.OK("POST "+site.Path+"/release", nil)
+}
+
+func reopen(d *apitest.Daemon) {
+	d.OK("POST /v1/alerts/"+d.Get("/v1/alerts").Items(1)[0].Is("kind", "twin_gone").ID()+"/answer", body{"answer": "release"})
+}
+
+func TestReopeningFreesOnlyTheNightsThatTheSitesGuestLeft(t *testing.T) {
+	d, room, airbnb := withCopy(t)
+	sellAtOnce(d, airbnb, reserved(5, 7, "HMAAAA1111"))
+	d.WantFree(room, 4, "000")
+	reopen(d)
+	d.WantFree(room, 4, "100")
+	d.Get("/v1/stays").Items(1)[0].Is("source", "direct").Is("check_in", day(5))
+}
+
+func TestTheQuestionAboutACopyIsWithdrawnIfTheEntryReturns(t *testing.T) {
+	d, _, airbnb := withCopy(t)
+	sellAtOnce(d, airbnb, reserved(5, 6, "HMAAAA1111"))
+	airbnb.Sell(reserved(4, 6, "HMAAAA1111"))
+	d.Get("/v1/alerts").Items(1)[0].Is("nights.0.from", day(6))
+	airbnb.Sell(reserved(4, 7, "HMAAAA1111"))
+	d.Get("/v1/alerts").Items(0)
+
+	sellAtOnce(d, airbnb)
+	airbnb.Sell(reserved(4, 7, "HMAAAA1111"))
+	d.Get("/v1/alerts").Items(1)[0].Is("kind", "same_guest")
+	sellAtOnce(d, airbnb, reserved(4, 7, "HMBBBB2222")) // Another guest is not that one's return.
+	d.Get("/v1/alerts").Items(1)[0].Is("kind", "twin_gone")
+}
+
+func TestTheHostIsAskedAboutACopyWhoseSiteIsDisconnected(t *testing.T) {
+	d, room, airbnb := withCopy(t)
+	d.OK("DELETE "+airbnb.Path+"?stays=cancel", nil)
+	d.WantFree(room, 4, "000")
+	reopen(d)
+	d.WantFree(room, 4, "111")
+}

@@ -51,8 +51,7 @@ func (a Answerer) applyAnswer(ctx context.Context, q master.Alert, answer ground
 		if answer != ground.Release {
 			return nil
 		}
-		_, err := a.Editor.Cancel(ctx, q.Stay)
-		return err
+		return a.Editor.ReleaseNights(ctx, q.Stay, q.Nights)
 	}
 	if q.Kind != master.SameGuest {
 		c, err := channels.Get(ctx, a.Tx, q.Seller.ID)
@@ -95,18 +94,25 @@ func (a Answerer) saySameGuest(ctx context.Context, ours, theirs master.Stay, bo
 		if err != nil {
 			return theirs, err
 		}
-		entry, err := a.Editor.Stay(ctx, id)
-		saidGuest := bookedThere || ours.Kept && ours.Kind == master.Booking
-		if err != nil || !saidGuest || entry.Kind != master.Unknown || entry.Nights.From(a.Editor.Property().Tonight(a.Editor.Now())).Empty() {
-			return entry, err
-		}
-		return a.Stay(ctx, entry, ground.IsGuest, entry.Dates)
+		return a.callGuest(ctx, id, bookedThere || ours.Kept && ours.Kind == master.Booking)
 	}
 	part, err := a.Feeds.SplitOff(ctx, a.Tx, a.Editor, theirs.ID, ours.Dates)
 	if err != nil {
 		return theirs, err
 	}
+	if _, err := a.callGuest(ctx, part, bookedThere); err != nil {
+		return theirs, err
+	}
 	return a.Editor.MergeWithEntry(ctx, ours.ID, part)
+}
+
+// callGuest returns an entry, as a booking if it was unlabelled and has been said to be one.
+func (a Answerer) callGuest(ctx context.Context, id master.StayID, said bool) (master.Stay, error) {
+	entry, err := a.Editor.Stay(ctx, id)
+	if err != nil || !said || entry.Kind != master.Unknown || entry.Nights.From(a.Editor.Property().Tonight(a.Editor.Now())).Empty() {
+		return entry, err
+	}
+	return a.Stay(ctx, entry, ground.IsGuest, entry.Dates)
 }
 
 // Stay says what a stay from a feed is, or some of its nights.

@@ -2,6 +2,7 @@ package sim
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -162,7 +163,11 @@ func (r *run) settle(ctx context.Context, m matter) error {
 	if refusal.CodeOf(err) == "" {
 		return err
 	}
-	r.count(RefusedAnswers, 1, "%v", err)
+	figure := RefusedAnswers
+	if refused, _ := errors.AsType[*refusal.Error](err); refused.Message.Key == "feed_stay.still_closed" { // No page offers that answer.
+		figure = EarlyReleases
+	}
+	r.count(figure, 1, "%v", err)
 	r.after(retryAnswerAfter, offline(func() {
 		delete(r.host.seen, m.key)
 		if !r.host.coming {

@@ -61,6 +61,7 @@ const (
 	HeldBackNotices
 	Answers
 	RefusedAnswers
+	EarlyReleases
 
 	figureCount
 )
@@ -121,6 +122,7 @@ var figureNames = [figureCount]string{
 	HeldBackNotices: "Notices of nights held back",
 	Answers:         "Answers from the host",
 	RefusedAnswers:  "Answers that nightbook refused",
+	EarlyReleases:   "Releases tried unasked, before the feed had lost the nights",
 }
 
 func (f Figure) String() string { return figureNames[f] }
