@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Book makes a confirmed direct booking, priced from the night rows.
@@ -40,7 +41,12 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 			return Stay{}, err
 		}
 	}
-	if err := stay.price(rates, c.Waive); err != nil {
+	if c.Waive == terms.WaiveNothing {
+		if err := rates.CheckMinStay(stay.Dates); err != nil {
+			return Stay{}, err
+		}
+	}
+	if err := e.price(&stay, rates, c.Pricing); err != nil {
 		return Stay{}, err
 	}
 	e.queue(staysTable.insert, stay.row()...)

@@ -16,6 +16,7 @@ import (
 // Claim asks for nights directly. It gets all of them or none.
 type Claim struct {
 	StayDetails
+	Pricing
 	groupPlace
 
 	Room  RoomID
@@ -191,13 +192,4 @@ func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 		return 0
 	}
 	return slices.Min(left)
-}
-
-// price fixes the stay's price from the rates of its nights.
-func (s *Stay) price(rates terms.Rates, waive terms.Waiver) error {
-	s.Quote = new(terms.Tariff{}.Quote(rates.Prices(s.Dates), s.Party()))
-	if waive != terms.WaiveNothing {
-		return nil
-	}
-	return rates.CheckMinStay(s.Dates)
 }

@@ -3,6 +3,7 @@ package master
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/bojanz/currency"
 
@@ -13,9 +14,7 @@ import (
 // restatePrices keeps the rooms' prices as they are written when the currency is
 // corrected, so that ₹2,500 is ¥2,500. It is refused once any money has been agreed.
 func (e *Editor) restatePrices(ctx context.Context, to string) error {
-	was, _ := currency.GetDigits(e.property.Currency)
-	is, _ := currency.GetDigits(to)
-	oldUnit, newUnit := terms.Money(math.Pow10(int(was))), terms.Money(math.Pow10(int(is)))
+	oldUnit, newUnit := majorUnit(e.property.Currency), majorUnit(to)
 	var agreed, unfit bool
 	err := e.tx.QueryRow(ctx, `
 		SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND quote IS NOT NULL),
@@ -38,4 +37,36 @@ func (e *Editor) restatePrices(ctx context.Context, to string) error {
 		e.rooms[id] = room
 	}
 	return nil
+}
+
+// restateTariffs does the same for the prices of extra guests, and for the bounds of the taxes unless d has new ones.
+func (e *Editor) restateTariffs(d *PropertyDetails) error {
+	oldUnit, newUnit := majorUnit(e.property.Currency), majorUnit(d.Currency)
+	fit := true
+	restate := func(amount *terms.Money, most terms.Money) {
+		fit = fit && *amount*newUnit%oldUnit == 0 && *amount*newUnit/oldUnit <= most
+		*amount = *amount * newUnit / oldUnit
+	}
+	if slices.Equal(d.Taxes, e.property.Taxes) {
+		d.Taxes = slices.Clone(d.Taxes)
+		for i := range d.Taxes {
+			restate(&d.Taxes[i].Above, maxPrice)
+			restate(&d.Taxes[i].UpTo, maxPrice)
+		}
+	}
+	for id, room := range e.rooms {
+		restate(&room.ExtraGuestPrice, maxExtraGuestPrice)
+		e.rooms[id] = room
+	}
+	if !fit {
+		return refusal.BadField("currency", "currency.prices_need_rounding", "Currency", d.Currency)
+	}
+	e.queue(`UPDATE rooms SET extra_guest_price = extra_guest_price * $3 / $2 WHERE property_id = $1`, e.property.ID, oldUnit, newUnit)
+	return nil
+}
+
+// majorUnit returns one rupee, or its like, in the currency's minor unit.
+func majorUnit(code string) terms.Money {
+	digits, _ := currency.GetDigits(code)
+	return terms.Money(math.Pow10(int(digits)))
 }

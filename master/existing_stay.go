@@ -44,7 +44,7 @@ func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (Stay, 
 	if existing.Source != Direct {
 		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, existing.Reference, ""
 	} else if existing.Total > 0 {
-		stay.Quote = new(terms.Tariff{}.Agreed(existing.Total, existing.Dates.Len(), stay.Party()))
+		stay.Quote = new(e.Tariff(stay.Room).Agreed(existing.Total, existing.Dates.Len(), stay.Party()))
 	}
 	e.save(stay)
 	e.recordStay(stay, ActionImported, refusal.Message{})

@@ -88,7 +88,7 @@ func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim
 	}
 	var stays []Stay
 	c := g.Claim
-	c.group = NewID[Group]()
+	c.group, c.Pricing = NewID[Group](), Pricing{}
 	for i, r := range g.Rooms {
 		c.Units, c.Guest.Party, c.follows = r.Units, shares[i], StayID{}
 		for _, leg := range r.Legs(g.Dates) {
@@ -100,7 +100,7 @@ func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim
 			stays, c.follows = append(stays, stay), stay.ID
 		}
 	}
-	return stays, nil
+	return stays, e.priceTogether(ctx, stays, g.Pricing)
 }
 
 func (e *Editor) checkGroup(g GroupClaim) error {
@@ -149,14 +149,14 @@ func (e *Editor) divideParty(ctx context.Context, g GroupClaim) ([]int, error) {
 	}
 	lodgings := make([]terms.Lodging, len(g.Rooms))
 	for i, r := range g.Rooms {
-		lodgings[i] = s.lodging(r, g.Dates)
+		lodgings[i] = s.lodging(r, g.Dates, e.property.PropertyTariff)
 	}
 	shares, _ := terms.Divide(g.Guest.Party, lodgings)
 	return shares, nil
 }
 
 // lodging returns what a group's room sleeps on every night, and what it costs in all.
-func (s *snapshot) lodging(r GroupRoom, dates night.Range) terms.Lodging {
+func (s *snapshot) lodging(r GroupRoom, dates night.Range, house PropertyTariff) terms.Lodging {
 	legs, sleeps := r.Legs(dates), maxSleeps
 	prices := make([][]terms.Money, len(legs))
 	for i, leg := range legs {
@@ -166,8 +166,8 @@ func (s *snapshot) lodging(r GroupRoom, dates night.Range) terms.Lodging {
 		}
 	}
 	return terms.Lodging{Sleeps: sleeps * r.Units, Cost: func(guests int) (total terms.Money) {
-		for i := range legs {
-			total += terms.Tariff{}.Quote(prices[i], terms.Party{Units: r.Units, Guests: guests}).Total
+		for i, leg := range legs {
+			total += house.Tariff(s.rooms[leg.Room]).Quote(prices[i], terms.Party{Units: r.Units, Guests: guests}).Total
 		}
 		return total
 	}}

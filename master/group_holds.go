@@ -84,8 +84,9 @@ func (e *Editor) release(ctx context.Context, holds []Stay) (Stay, error) {
 	return holds[0], e.settle(ctx, changeOf(holds...))
 }
 
-// Confirm turns a hold into a booking with the same id and total, and with it all the others of
-// its group. A hold that lapsed or was displaced claims its nights again, and fails with
+// Confirm turns a hold into a booking with the same id, and with it all the others of its group.
+// The same party pays the same total, and an agreed one is for them all.
+// A hold that lapsed or was displaced claims its nights again, and fails with
 // [refusal.HoldLost] if they are gone. Confirming twice changes nothing.
 func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, error) {
 	if err := cmp.Or(c.check(), CheckLine("reference", c.Reference)); err != nil {
@@ -102,8 +103,13 @@ func (e *Editor) Confirm(ctx context.Context, id StayID, c Confirmation) (Stay, 
 		return Stay{}, err
 	}
 	shares := e.rooms.sharesOf(holds, c.Guest.Party)
+	totals, err := c.Price.among(holds)
+	if err != nil {
+		return Stay{}, err
+	}
 	return eachHold(holds, func(hold Stay) (Stay, error) {
 		own := c
+		own.Price.Pricing = totals[hold.ID]
 		if c.Guest != (Guest{}) {
 			own.Guest.Party = shares[hold.ID]
 		}

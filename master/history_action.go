@@ -14,6 +14,7 @@ const (
 	ActionMoved        Action = "moved"        // Its room or dates changed.
 	ActionVacated      Action = "vacated"      // It gave up some of its nights.
 	ActionDescribed    Action = "described"    // Its details changed.
+	ActionRepriced     Action = "repriced"     // Its total changed.
 	ActionReclassified Action = "reclassified" // Its kind changed.
 	ActionRuled        Action = "ruled"        // A person said what a site's entry is.
 	ActionAdopted      Action = "adopted"      // It gained or lost its connection.

@@ -90,6 +90,7 @@ type Confirmation struct {
 	StayDetails
 
 	Reference string
+	Price     Repricing
 }
 
 func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Stay, error) {
@@ -99,19 +100,22 @@ func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Sta
 	if stay.State == Cancelled {
 		return Stay{}, refusal.New(refusal.Conflict, "hold.booking_cancelled")
 	}
-	was := stay.State
+	hold := stay
 	stay.State = Confirmed
-	if was != Held {
-		if err := e.reclaim(ctx, stay, was); err != nil {
+	if hold.State != Held {
+		if err := e.reclaim(ctx, stay, hold.State); err != nil {
 			return Stay{}, err
 		}
 	}
 	if c.Guest != (Guest{}) {
-		stay.Guest = c.Guest // It may be another person, so nothing of the hold's guest is kept.
+		stay.Guest = c.Guest.Or(hold.Guest.Anonymous()) // It may be another person, so only the size of the party is kept.
 	}
 	stay.StayDetails, stay.Reference = c.Or(stay.StayDetails), cmp.Or(c.Reference, stay.Reference)
 	e.save(stay)
 	e.recordStay(stay, ActionBooked, refusal.NewMessage("history_detail.from_hold"))
+	if err := e.requote(ctx, hold, &stay, c.Price); err != nil {
+		return Stay{}, err
+	}
 	return stay, e.settle(ctx, changeOf(stay))
 }
 

@@ -68,7 +68,9 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	for n := range stay.Dates.All() {
 		rates[n] = s.rows[roomNight{stay.Room, n}].Rate
 	}
-	stay.Quote = new(terms.Tariff{}.Quote(rates.Prices(stay.Dates), stay.Party()))
+	if err := e.price(&stay, rates, c.Pricing); err != nil {
+		return Stay{}, err
+	}
 	e.save(stay)
 	e.recordStay(stay, ActionBooked, refusal.Message{})
 	return stay, e.flush(ctx)

@@ -71,9 +71,10 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		}
 	}
 	if old.Quote != nil && to.Dates != old.Dates {
-		if err := e.reprice(ctx, &after[0], old, rates, to.Waive); err != nil {
+		if err := e.checkMovedMinStay(ctx, old, after[0], to.Waive); err != nil {
 			return Stay{}, err
 		}
+		after[0].Quote = revisedQuote(old, after[0], rates.Prices(to.Dates))
 	}
 	for _, s := range after {
 		e.save(s)
@@ -132,21 +133,17 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 	return e.checkDates(to.Dates, e.tonight())
 }
 
-func (e *Editor) reprice(ctx context.Context, stay *Stay, old Stay, rates terms.Rates, waive terms.Waiver) error {
+func (e *Editor) checkMovedMinStay(ctx context.Context, old, stay Stay, waive terms.Waiver) error {
 	arrival := stay.Dates.From
+	// A stay that only grows is no worse than when it was accepted.
+	if waive != terms.WaiveNothing || arrival == old.Dates.From && stay.Dates.To > old.Dates.To {
+		return nil
+	}
 	s, err := e.snapshot(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
 	if err != nil {
 		return err
 	}
-	for i, price := range old.Quote.Prices {
-		rates[old.Dates.From.Add(i)] = terms.Rate{Price: price}
-	}
-	rates[arrival] = terms.Rate{Price: rates[arrival].Price, MinStay: s.rows[roomNight{stay.Room, arrival}].MinStay}
-	// A stay that only grows is no worse than when it was accepted.
-	if arrival == old.Dates.From && stay.Dates.To > old.Dates.To {
-		waive = terms.WaiveMinStay
-	}
-	return stay.price(rates, waive)
+	return terms.Rates{arrival: s.rows[roomNight{stay.Room, arrival}].Rate}.CheckMinStay(stay.Dates)
 }
 
 // describeMove names the room and the dates that a stay has left, for its line of history.

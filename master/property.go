@@ -18,6 +18,8 @@ import (
 
 // PropertyDetails is what a host says about a property.
 type PropertyDetails struct {
+	PropertyTariff
+
 	Name         string
 	Timezone     string // An IANA name.
 	Currency     string // An ISO 4217 code.
@@ -58,7 +60,7 @@ func (d PropertyDetails) check() error {
 		return refusal.BadField("currency", "currency.unknown", "Currency", d.Currency)
 	}
 	return cmp.Or(CheckName("name", d.Name), CheckLine("town", d.Town), CheckLine("phone", d.Phone),
-		checkPlace(d.Latitude, d.Longitude))
+		checkPlace(d.Latitude, d.Longitude), d.checkTaxes(), d.checkDiscounts())
 }
 
 func checkPlace(latitude, longitude *float64) error {
@@ -91,7 +93,7 @@ func LoadZone(name string) (*time.Location, error) {
 
 func (d *PropertyDetails) columns() columns {
 	return columns{
-		{"name", &d.Name}, {"timezone", &d.Timezone}, {"currency", &d.Currency},
+		{"name", &d.Name}, {"timezone", &d.Timezone}, {"currency", &d.Currency}, {"tariff", &d.PropertyTariff},
 
 		{"town", &d.Town}, {"phone", &d.Phone}, {"latitude", &d.Latitude}, {"longitude", &d.Longitude},
 
@@ -177,6 +179,9 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 	}
 	if d.Currency != e.property.Currency {
 		if err := e.restatePrices(ctx, d.Currency); err != nil {
+			return Property{}, err
+		}
+		if err := e.restateTariffs(&d); err != nil {
 			return Property{}, err
 		}
 	}

@@ -20,6 +20,8 @@ const (
 
 // RoomDetails is what a host says about a room.
 type RoomDetails struct {
+	RoomTariff
+
 	Name     string
 	Price    terms.Money // For nights that have no price of their own.
 	MinStay  int         // Likewise.
@@ -57,7 +59,7 @@ func (d RoomDetails) check() error {
 	return cmp.Or(CheckName("name", d.Name), checkBetween("price", d.Price, 0, maxPrice),
 		checkBetween("sleeps", d.Sleeps, 1, maxSleeps), checkBetween("units", d.Units, 1, maxUnits),
 		checkBetween("grade", d.Grade, 1, 5), checkBetween("min_stay", d.MinStay, 1, HorizonDays),
-		checkFeatures(d.Features))
+		checkFeatures(d.Features), d.checkExtraGuests(d.Sleeps))
 }
 
 func checkFeatures(features []string) error {
@@ -92,7 +94,7 @@ func (l layout) checkContents(r Room) error {
 func (r *Room) columns() columns {
 	return columns{
 		{"id", &r.ID}, {"property_id", &r.Property}, {"name", &r.Name},
-		{"price", &r.Price},
+		{"price", &r.Price}, {"included_guests", &r.IncludedGuests}, {"extra_guest_price", &r.ExtraGuestPrice},
 
 		{"min_stay", &r.MinStay},
 

@@ -28,6 +28,8 @@ type Search struct {
 	Features  []string
 	MinGrade  int
 	Units     int // One by default. Guests is then for each unit.
+	// Party is how many people the totals are for, if not Guests in every unit. Zero prices no extra guest.
+	Party *int
 	// Waive and OverrideAllotment mark rather than drop the rooms that only that rule bars, which come last.
 	Waive             terms.Waiver
 	OverrideAllotment bool
@@ -46,7 +48,9 @@ type Match struct {
 	Town         string
 	Currency     string
 	Phone        string
-	Total        terms.Money
+	Total        terms.Money   // For the party, with discounts and taxes.
+	Prices       []terms.Money // Of one unit, for each night.
+	Tariff       terms.Tariff
 	MinStay      int      // For a stay that begins on that date.
 	TooShort     bool     // The stay is below the minimum.
 	Allotted     bool     // A direct stay would have to override an allotment.
@@ -78,13 +82,18 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		return nil, err
 	}
 	// The counts still include the holds that have lapsed, so their units are added back.
-	return list(ctx, q, func(row pgx.Row) (Match, error) {
+	// Totals are worked out here, so the query leaves out only the rooms that no total could bring onto the page.
+	party := s.party()
+	found, err := list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
-		err := row.Scan(append(m.Room.columns().fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &m.Total, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
+		var tariff PropertyTariff
+		err := row.Scan(append(m.Room.columns().fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &tariff, &m.Prices, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
 			&m.DistanceKM)...)
+		m.Tariff = tariff.Tariff(m.Room)
+		m.Total = m.Tariff.Quote(m.Prices, party).Total
 		return m, err
 	}, `
-		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, own.total * $17, own.min_stay, own.too_short, beds.allotted,
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, p.tariff, own.prices, own.min_stay, own.too_short, beds.allotted,
 			own.unpriced, place.km
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
@@ -93,7 +102,7 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		JOIN rooms r ON r.property_id = p.id AND r.deleted_in IS NULL AND r.sleeps >= $5 AND r.features @> coalesce($11::text[], '{}')
 			AND r.grade >= $16 AND r.units >= $17::int
 		CROSS JOIN LATERAL (
-			SELECT sum(price)::bigint AS total, count(*) AS open, max(min_stay) FILTER (WHERE night = $3) AS min_stay,
+			SELECT array_agg(price ORDER BY night) AS prices, count(*) AS open, max(min_stay) FILTER (WHERE night = $3) AS min_stay,
 				bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short, bool_or(price = 0) AS unpriced
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
 		CROSS JOIN LATERAL (
@@ -109,10 +118,10 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		WHERE `+inScope+` AND `+inTown(`$6`)+`
 			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
-			AND CASE WHEN $18::uuid IS NULL THEN ($19 OR NOT own.too_short) AND ($20 OR NOT beds.allotted) ELSE p.takes_rescues OR p.id = $18 END
-			AND own.open = $4::date - $3::date AND ($10::bigint = 0 OR own.total * $17 <= $10) AND NOT beds.taken
-		ORDER BY own.too_short OR beds.allotted, own.unpriced, place.km, own.total, r.id OFFSET $12 LIMIT nullif($13, 0)`,
+			AND CASE WHEN $18::uuid IS NULL THEN ($12 OR NOT own.too_short) AND ($13 OR NOT beds.allotted) ELSE p.takes_rescues OR p.id = $18 END
+			AND own.open = $4::date - $3::date AND NOT beds.taken
+		ORDER BY own.too_short OR beds.allotted, own.unpriced, place.km FETCH FIRST ($10::bigint) ROWS WITH TIES`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
-		s.RadiusKM, s.MaxTotal, s.Features, s.Offset, s.Limit, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom,
-		s.Waive != terms.WaiveNothing, s.OverrideAllotment)
+		s.RadiusKM, s.candidates(), s.Features, s.Waive != terms.WaiveNothing, s.OverrideAllotment, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom)
+	return s.page(found), err
 }

@@ -56,8 +56,10 @@ func (d StayDetails) check() error { return cmp.Or(d.Guest.check(), CheckNote(d.
 
 func (g Guest) check() error {
 	return cmp.Or(CheckLine("guest.name", g.Name), CheckLine("guest.phone", g.Phone), checkEmail("guest.email", g.Email),
-		checkBetween("guest.party", g.Party, 0, maxSleeps*maxUnits))
+		g.checkParty())
 }
+
+func (g Guest) checkParty() error { return checkBetween("guest.party", g.Party, 0, maxSleeps*maxUnits) }
 
 // Anonymous returns what may be kept of a guest once nobody may know who they were.
 func (g Guest) Anonymous() Guest { return Guest{Party: g.Party} }

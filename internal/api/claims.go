@@ -1,12 +1,14 @@
 package api
 
 import (
+	"cmp"
 	"context"
 
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 type newHold struct {
@@ -15,10 +17,21 @@ type newHold struct {
 	CheckIn   date       `json:"check_in"`
 	CheckOut  date       `json:"check_out"`
 	Units     *int       `json:"units,omitempty" default:"1"`
+	Guests    int        `json:"guests,omitempty" minimum:"1" maximum:"500000" doc:"How many people the total is for, as guest.party is."`
 	Guest     *guestJSON `json:"guest,omitempty"`
 	Reference string     `json:"reference,omitempty" doc:"Your own name for the stay."`
 	Shopper   string     `json:"shopper,omitempty" doc:"Your name for the person. One shopper's live holds are capped."`
 	Override  bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too. Not for sellers."`
+}
+
+// details takes the size of the party from either of its fields.
+func (b newHold) details() (master.StayDetails, error) {
+	d := detailsOf(b.Guest, "")
+	d.Guest.Party = cmp.Or(d.Guest.Party, b.Guests)
+	if b.Guests != 0 && b.Guests != d.Guest.Party {
+		return d, refusal.BadField("guests", "total.parties_differ")
+	}
+	return d, nil
 }
 
 type newBlock struct {
@@ -31,16 +44,17 @@ type newBlock struct {
 type newBooking struct {
 	Waivers
 
-	Hold      string     `json:"hold,omitempty" doc:"A hold to confirm, in place of room and dates."`
-	Room      string     `json:"room,omitempty"`
-	CheckIn   date       `json:"check_in,omitempty"`
-	CheckOut  date       `json:"check_out,omitempty"`
-	Units     *int       `json:"units,omitempty" doc:"1 by default."`
-	Guest     *guestJSON `json:"guest,omitempty"`
-	Note      string     `json:"note,omitempty"`
-	Reference string     `json:"reference,omitempty" doc:"Your own name for the stay."`
-	Override  bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, as for a walk-in. Not for sellers."`
-	SameGuest []string   `json:"same_guest,omitempty" doc:"Sites' entries that already stand for this guest, as a 409 lists them in stays."`
+	Hold      string       `json:"hold,omitempty" doc:"A hold to confirm, in place of room and dates."`
+	Room      string       `json:"room,omitempty"`
+	CheckIn   date         `json:"check_in,omitempty"`
+	CheckOut  date         `json:"check_out,omitempty"`
+	Units     *int         `json:"units,omitempty" doc:"1 by default."`
+	Guest     *guestJSON   `json:"guest,omitempty"`
+	Note      string       `json:"note,omitempty"`
+	Reference string       `json:"reference,omitempty" doc:"Your own name for the stay."`
+	Override  bool         `json:"override_allotment,omitempty" doc:"Take allotted nights too, as for a walk-in. Not for sellers."`
+	Total     *terms.Money `json:"total,omitempty" doc:"What was agreed with the guest, taxes included, in place of the list price. Not for sellers."`
+	SameGuest []string     `json:"same_guest,omitempty" doc:"Sites' entries that already stand for this guest, as a 409 lists them in stays."`
 }
 
 // check refuses a body that is neither a confirmation nor a whole claim.
@@ -80,8 +94,12 @@ func (s *server) claimRoutes() {
 	handle(s, operation{id: "create-hold", route: "POST /v1/rooms/{id}/holds", summary: "Hold nights while a guest pays", detail: takenDetail, creates: true},
 		func(ctx context.Context, who account.Token, in *withBody[master.Room, newHold]) (stayJSON, error) {
 			b := in.Body
+			details, err := b.details()
+			if err != nil {
+				return stayJSON{}, err
+			}
 			hold, err := s.app.Hold(ctx, who, master.Claim{
-				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: detailsOf(b.Guest, ""),
+				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: details,
 				Reference: b.Reference, Shopper: b.Shopper, Waive: b.waiver(), OverrideAllotment: b.Override,
 			})
 			return s.claimedOf(hold), err
@@ -110,13 +128,16 @@ func (s *server) book(ctx context.Context, who account.Token, in *struct{ Body n
 	if err := b.check(); err != nil {
 		return stayJSON{}, err
 	}
+	pricing := master.Pricing{AgreedTotal: b.Total}
 	if b.Hold != "" {
-		booking, err := s.app.Confirm(ctx, who, idOf[master.Stay](b.Hold), master.Confirmation{StayDetails: detailsOf(b.Guest, b.Note), Reference: b.Reference})
+		booking, err := s.app.Confirm(ctx, who, idOf[master.Stay](b.Hold), master.Confirmation{
+			StayDetails: detailsOf(b.Guest, b.Note), Reference: b.Reference, Price: master.Repricing{Pricing: pricing},
+		})
 		return s.claimedOf(booking), err
 	}
 	c := master.Claim{
 		Room: idOf[master.Room](b.Room), Dates: between(b.CheckIn, b.CheckOut), Units: 1, StayDetails: detailsOf(b.Guest, b.Note),
-		Reference: b.Reference, Waive: b.waiver(), OverrideAllotment: b.Override,
+		Reference: b.Reference, Waive: b.waiver(), OverrideAllotment: b.Override, Pricing: pricing,
 	}
 	set(&c.Units, b.Units)
 	booking, err := s.app.Book(ctx, who, c, idsOf[master.Stay](b.SameGuest))

@@ -12,6 +12,8 @@ import (
 )
 
 type newProperty struct {
+	PropertyTariff
+
 	Name         string   `json:"name"`
 	Timezone     string   `json:"timezone" example:"Asia/Kolkata"`
 	Currency     string   `json:"currency" example:"INR"`
@@ -26,6 +28,8 @@ type newProperty struct {
 }
 
 type propertyChange struct {
+	PropertyTariff
+
 	Name         *string  `json:"name,omitempty"`
 	Timezone     *string  `json:"timezone,omitempty"`
 	Currency     *string  `json:"currency,omitempty" doc:"Fixed once a stay has been priced."`
@@ -40,6 +44,7 @@ type propertyChange struct {
 
 func (c propertyChange) apply(d *master.PropertyDetails) {
 	set(&d.Name, c.Name)
+	d.PropertyTariff = c.tariffOver(d.PropertyTariff)
 	set(&d.Timezone, c.Timezone)
 	set(&d.Currency, c.Currency)
 	set(&d.Town, c.Town)
@@ -50,6 +55,8 @@ func (c propertyChange) apply(d *master.PropertyDetails) {
 }
 
 type propertyJSON struct {
+	PropertyTariff
+
 	ID           string    `json:"id"`
 	Account      string    `json:"account"`
 	Name         string    `json:"name"`
@@ -70,7 +77,7 @@ func propertyOf(p master.Property) propertyJSON {
 	return propertyJSON{
 		ID: p.ID.String(), Account: p.Account.String(), Name: p.Name, Timezone: p.Timezone, Currency: p.Currency, Town: p.Town,
 		Phone: p.Phone, Latitude: p.Latitude, Longitude: p.Longitude, TakesRescues: p.TakesRescues, Version: p.Version, Created: p.Created,
-		RefuseUnchecked: p.RefuseUnchecked,
+		RefuseUnchecked: p.RefuseUnchecked, PropertyTariff: propertyTariffOf(p.PropertyTariff),
 	}
 }
 
@@ -107,6 +114,7 @@ func (s *server) propertyRoutes() {
 			p, err := s.app.CreateProperty(ctx, who, idOf[master.Account](b.Account), master.PropertyDetails{
 				Name: b.Name, Timezone: b.Timezone, Currency: strings.ToUpper(b.Currency), Town: b.Town, Phone: b.Phone,
 				Latitude: b.Latitude, Longitude: b.Longitude, TakesRescues: b.TakesRescues, RefuseUnchecked: b.RefuseUnchecked,
+				PropertyTariff: b.tariffOver(master.PropertyTariff{}),
 			})
 			return propertyOf(p), err
 		})

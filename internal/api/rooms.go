@@ -9,6 +9,8 @@ import (
 )
 
 type newRoom struct {
+	RoomTariff
+
 	Name     string      `json:"name"`
 	Price    terms.Money `json:"price" doc:"For one night, in the currency's minor unit."`
 	Sleeps   int         `json:"sleeps"`
@@ -20,6 +22,8 @@ type newRoom struct {
 }
 
 type roomChange struct {
+	RoomTariff
+
 	Name     *string      `json:"name,omitempty"`
 	Price    *terms.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
 	Sleeps   *int         `json:"sleeps,omitempty"`
@@ -33,6 +37,7 @@ type roomChange struct {
 func (c roomChange) apply(d *master.RoomDetails) {
 	set(&d.Name, c.Name)
 	set(&d.Price, c.Price)
+	d.RoomTariff = c.tariffOver(d.RoomTariff)
 	set(&d.Sleeps, c.Sleeps)
 	set(&d.Units, c.Units)
 	set(&d.Grade, c.Grade)
@@ -51,6 +56,8 @@ type roomUpdate struct {
 }
 
 type roomJSON struct {
+	RoomTariff
+
 	ID       string      `json:"id"`
 	Property string      `json:"property"`
 	Name     string      `json:"name"`
@@ -67,6 +74,7 @@ func roomOf(r master.Room) roomJSON {
 	return roomJSON{
 		ID: r.ID.String(), Property: r.Property.String(), Name: r.Name, Price: r.Price, Sleeps: r.Sleeps, Units: r.Units,
 		Grade: r.Grade, MinStay: r.MinStay, Features: append([]string{}, r.Features...), Contains: idTexts(r.Contains),
+		RoomTariff: roomTariffOf(r.RoomTariff),
 	}
 }
 
@@ -77,6 +85,7 @@ func (s *server) roomRoutes() {
 			r, err := s.app.AddRoom(ctx, who, in.id(), master.RoomDetails{
 				Name: b.Name, Price: b.Price, Sleeps: b.Sleeps, Units: *b.Units, Grade: *b.Grade, MinStay: *b.MinStay,
 				Features: b.Features, Contains: idsOf[master.Room](b.Contains),
+				RoomTariff: b.tariffOver(master.RoomTariff{}),
 			})
 			return roomOf(r), err
 		})

@@ -58,6 +58,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.roomRoutes()
 	s.nightRoutes()
 	s.claimRoutes()
+	s.quoteRoutes()
 	s.allotmentRoutes()
 	s.festivalRoutes()
 	s.stayRoutes()

@@ -31,31 +31,32 @@ func detailsOf(guest *guestJSON, note string) master.StayDetails {
 }
 
 type stayJSON struct {
-	ID         string       `json:"id"`
-	Property   string       `json:"property"`
-	Room       string       `json:"room"`
-	Kind       master.Kind  `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
-	State      master.State `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
-	CheckIn    date         `json:"check_in"`
-	CheckOut   date         `json:"check_out"`
-	Closes     []rangeJSON  `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
-	Walked     []rangeJSON  `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
-	Earlier    []legJSON    `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
-	Units      int          `json:"units"`
-	Total      *terms.Money `json:"total,omitempty" doc:"Absent unless it was priced here."`
-	Expires    *time.Time   `json:"expires,omitempty" doc:"For a hold."`
-	Guest      guestJSON    `json:"guest,omitzero"`
-	Note       string       `json:"note,omitempty"`
-	Reference  string       `json:"reference,omitempty"`
-	Source     string       `json:"source" doc:"direct, or the site that sold it."`
-	Connection string       `json:"connection,omitempty"`
-	Code       string       `json:"code,omitempty" doc:"The site's reservation code."`
-	Link       string       `json:"link,omitempty" doc:"The reservation's page on the site."`
-	Summary    string       `json:"summary,omitempty" doc:"The site's own label."`
-	MergedInto string       `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
-	Created    time.Time    `json:"created"`
-	Unchecked  []string     `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
-	Warnings   []string     `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
+	ID         string          `json:"id"`
+	Property   string          `json:"property"`
+	Room       string          `json:"room"`
+	Kind       master.Kind     `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
+	State      master.State    `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
+	CheckIn    date            `json:"check_in"`
+	CheckOut   date            `json:"check_out"`
+	Closes     []rangeJSON     `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
+	Walked     []rangeJSON     `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
+	Earlier    []legJSON       `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
+	Units      int             `json:"units"`
+	Total      *terms.Money    `json:"total,omitempty" doc:"Absent if nobody has told us."`
+	Lines      []quoteLineJSON `json:"lines,omitempty" doc:"They add up to the total."`
+	Expires    *time.Time      `json:"expires,omitempty" doc:"For a hold."`
+	Guest      guestJSON       `json:"guest,omitzero"`
+	Note       string          `json:"note,omitempty"`
+	Reference  string          `json:"reference,omitempty"`
+	Source     string          `json:"source" doc:"direct, or the site that sold it."`
+	Connection string          `json:"connection,omitempty"`
+	Code       string          `json:"code,omitempty" doc:"The site's reservation code."`
+	Link       string          `json:"link,omitempty" doc:"The reservation's page on the site."`
+	Summary    string          `json:"summary,omitempty" doc:"The site's own label."`
+	MergedInto string          `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
+	Created    time.Time       `json:"created"`
+	Unchecked  []string        `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
+	Warnings   []string        `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
 }
 
 type legJSON struct {
@@ -79,7 +80,7 @@ func stayOf(s master.Stay) stayJSON {
 		out.Closes = rangesOf(s.Nights)
 	}
 	if s.Quote != nil {
-		out.Total = new(s.Total())
+		out.Total, out.Lines = new(s.Total()), quoteLinesOf(*s.Quote)
 	}
 	if s.State != master.Confirmed && s.State != master.Cancelled {
 		out.Expires = s.Expires
@@ -123,6 +124,21 @@ type stayChange struct {
 	Guest    *guestJSON `json:"guest,omitempty" doc:"Replaces all the guest's details."`
 	Note     *string    `json:"note,omitempty"`
 	Override bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, at the risk of a double sale. Not for sellers."`
+
+	Total   *terms.Money `json:"total,omitempty" doc:"What was agreed with the guest, taxes included. Not for sellers."`
+	Reprice bool         `json:"reprice,omitempty" doc:"Price the whole stay at today's prices and terms. For a site's stay, forget its total. Not for sellers."`
+}
+
+type stayUpdate struct {
+	PathID[master.Stay]
+
+	Preview bool `query:"preview" doc:"Answer as usual, but change nothing."`
+	Body    stayChange
+}
+
+func (u stayUpdate) apply(e *app.StayEdit) {
+	u.Body.apply(e)
+	e.Preview = u.Preview
 }
 
 func (c stayChange) apply(e *app.StayEdit) {
@@ -139,6 +155,7 @@ func (c stayChange) apply(e *app.StayEdit) {
 		e.Guest = c.Guest.guest()
 	}
 	set(&e.Note, c.Note)
+	e.Price.AgreedTotal, e.Price.AtListPrice = c.Total, c.Reprice
 	e.Waive, e.OverrideAllotment = c.waiver(), c.Override
 }
 
@@ -179,10 +196,10 @@ func (s *server) stayRoutes() {
 		action(s, operation{id: "get-" + noun, route: "GET " + path, summary: "Get a " + noun}, s.app.Stay, stayOf)
 		action(s, operation{id: "cancel-" + noun, route: "POST " + path + "/cancel", summary: "Cancel a direct " + noun}, s.app.Cancel, stayOf)
 		handle(s, operation{
-			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room or guest",
-			detail: takenDetail + " Nights that it already had keep their price.",
-		}, func(ctx context.Context, who account.Token, in *withBody[master.Stay, stayChange]) (stayJSON, error) {
-			stay, err := s.app.UpdateStay(ctx, who, in.id(), in.Body.apply)
+			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room, guest or total",
+			detail: takenDetail + " Nights that it already had keep their price, whatever the room. A new party is priced on the terms that the stay was made on.",
+		}, func(ctx context.Context, who account.Token, in *stayUpdate) (stayJSON, error) {
+			stay, err := s.app.UpdateStay(ctx, who, in.id(), in.apply)
 			return s.claimedOf(stay), err
 		})
 	}

@@ -41,7 +41,7 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim,
 	if err != nil {
 		return Claimed{}, err
 	}
-	if c.Waive != terms.WaiveNothing || c.OverrideAllotment {
+	if c.Waive != terms.WaiveNothing || c.OverrideAllotment || c.AgreedTotal != nil {
 		if err := mayWork.check(who); err != nil {
 			return Claimed{}, err
 		}
@@ -94,6 +94,9 @@ func (a *App) Block(ctx context.Context, who account.Token, c master.Claim) (mas
 func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
 	hold, err := a.stay(ctx, who, maySell, id)
 	if err != nil {
+		return Claimed{}, err
+	}
+	if err := checkMayPrice(who, hold, c.Guest.Party, c.Price); err != nil {
 		return Claimed{}, err
 	}
 	var unchecked recheck.Unchecked

@@ -13,16 +13,21 @@ import (
 	"nightbook/master/night"
 	"nightbook/master/refusal"
 	"nightbook/master/terms"
+	"nightbook/reconcile/rescue"
 )
 
 // StayEdit is what can be changed about a stay.
 type StayEdit struct {
 	master.Move
 	master.StayDetails
+
+	Price master.Repricing
+	// Preview returns the stay as it would be, and changes nothing.
+	Preview bool
 }
 
 func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
-	to := StayEdit{master.Move{Room: stay.Room, Dates: stay.Dates}, stay.StayDetails}
+	to := StayEdit{Move: master.Move{Room: stay.Room, Dates: stay.Dates}, StayDetails: stay.StayDetails}
 	change(&to)
 	return to
 }
@@ -46,16 +51,27 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			return stay, err
 		}
 		to := edited(stay, change)
-		if err := checkMayMove(ctx, tx, who, stay, to.Move); err != nil {
+		if err := checkMayEdit(ctx, tx, who, stay, to); err != nil {
 			return stay, err
 		}
 		to.ByApp = who.Role == account.Seller
 		if claimed.Overridden, err = moveStay(ctx, e, a.answerer(tx, e), stay, to.Move); err != nil {
 			return stay, err
 		}
-		return e.SetDetails(ctx, id, to.StayDetails)
+		if _, err := e.SetDetails(ctx, id, to.StayDetails); err != nil {
+			return stay, err
+		}
+		offer, err := rescue.OfferFor(ctx, tx, id)
+		if err != nil {
+			return stay, err
+		}
+		to.Price.KeepTotal = to.Price.KeepTotal || !offer.IsZero() && to.Dates == stay.Dates // The case's ledger goes by the offer's total.
+		if stay, err = e.Reprice(ctx, stay, to.Price); err != nil || !to.Preview {
+			return stay, err
+		}
+		return stay, errPreviewed
 	})
-	return claimed, err
+	return claimed, unlessPreviewed(err)
 }
 
 // nightsGained returns the nights that a move would sell. New dates for a site's own
@@ -72,14 +88,17 @@ func nightsGained(stay master.Stay, to master.Move) (gained night.Set, isSale bo
 	return night.SetOf(to.Dates).Minus(had), !fromSite && !had.Covers(to.Dates)
 }
 
-func checkMayMove(ctx context.Context, q master.Querier, who account.Token, stay master.Stay, to master.Move) error {
+func checkMayEdit(ctx context.Context, q master.Querier, who account.Token, stay master.Stay, to StayEdit) error {
+	if err := checkMayPrice(who, stay, to.Guest.Party, to.Price); err != nil {
+		return err
+	}
 	// Another room keeps the price, so it is not a seller's to give.
 	if to.Room != stay.Room || to.Waive != terms.WaiveNothing || to.OverrideAllotment {
 		if err := mayWork.check(who); err != nil {
 			return err
 		}
 	}
-	if to.Dates == stay.Dates {
+	if to.Dates == stay.Dates && to.Price.AgreedTotal == nil && !to.Price.AtListPrice {
 		return nil
 	}
 	return refuseIfRescued(ctx, q, who, stay.ID)

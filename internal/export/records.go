@@ -34,7 +34,8 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		FROM history` + inRoom + `ORDER BY x.id`,
 	"stays.csv": `SELECT x.id AS stay, p.name AS property, r.name AS room, sold.name AS sold_as, x.kind, x.state, x.check_in, x.check_out,
 			x.nights, x.walked AS nights_elsewhere, x.units, ` + master.StayDetailsSQL("x") + `, x.source AS site, x.code,
-			x.link, x.summary, x.app, x.reference, p.currency, translate(x.quote->>'prices', '[] ', '{}')::bigint[] AS prices_minor, f.paid AS paid_minor, f.arrived,
+			x.link, x.summary, x.app, x.reference, p.currency, translate(x.quote->>'prices', '[] ', '{}')::bigint[] AS prices_minor,
+			(x.quote->>'total')::bigint AS total_minor, x.quote->>'lines' AS total_lines, f.paid AS paid_minor, f.arrived,
 			x.merged_into AS same_guest_as, x.group_id AS group, x.follows_id AS follows, x.created_at,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')
 				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms

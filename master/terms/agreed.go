@@ -7,23 +7,31 @@ import (
 
 // Agreed returns the quote for a total that has been agreed as a whole, taxes included.
 func (t Tariff) Agreed(total Money, nights int, party Party) Quote {
-	taxes := t.taxesWithin(total, nights*party.Units)
-	net := withoutTaxes(total, taxes)
-	q := Quote{Party: party, Tariff: t, Lines: []Line{{Kind: AgreedLine, Count: nights}}}
+	return t.agreed(total, make([]Money, nights), party)
+}
+
+// agreed divides the total among the nights by their weights.
+func (t Tariff) agreed(total Money, weights []Money, party Party) Quote {
+	taxes := t.taxesWithin(total, len(weights)*party.Units)
+	taxable, net := withoutTaxes(total, taxes), total
+	var lines []Line
 	for _, tax := range taxes {
-		q.addTax(tax, net)
+		if line := tax.on(taxable); taxable > 0 {
+			line.Amount = min(line.Amount, net) // Each has been rounded, perhaps up.
+			lines, net = append(lines, line), net-line.Amount
+		}
 	}
-	net = total - q.Total // The taxes have been rounded.
-	q.Total, q.Lines[0].Amount = total, net
-	for i := range q.Lines[1:] {
-		q.Lines[1+i].Taxable = net
+	for i := range lines {
+		lines[i].Taxable = net
 	}
-	q.Prices = (net / Money(party.Units)).Spread(make([]Money, nights))
-	return q
+	return Quote{
+		Party: party, Tariff: t, Total: total, Prices: (net / Money(party.Units)).Spread(weights),
+		Lines: slices.Insert(lines, 0, Line{Kind: AgreedLine, Count: len(weights), Amount: net}),
+	}
 }
 
 // IsAgreed reports whether the total was agreed, and not worked out from the nights' prices.
-func (q Quote) IsAgreed() bool { return q.Lines[0].Kind == AgreedLine }
+func (q Quote) IsAgreed() bool { return len(q.Lines) > 0 && q.Lines[0].Kind == AgreedLine }
 
 // taxesWithin returns the taxes that a total for that many nights of one unit includes: those of the
 // lowest slab that its price fits. A total that falls between two slabs pays the upper one's.

@@ -4,6 +4,8 @@ import (
 	"math"
 	"math/big"
 	"strconv"
+
+	"nightbook/master/refusal"
 )
 
 // Money is an amount in the minor unit of the property's currency.
@@ -16,6 +18,14 @@ type Percent float64
 const whole = 100 * 100
 
 func (p Percent) hundredths() int64 { return int64(math.Round(float64(p) * 100)) }
+
+// Check refuses a rate that is not from 0 to 100, or has more than two decimal places.
+func (p Percent) Check(field string) error {
+	if p >= 0 && p <= 100 && math.Abs(float64(p)*100-float64(p.hundredths())) < 1e-6 {
+		return nil
+	}
+	return refusal.BadField(field, "tariff.bad_percent")
+}
 
 // Of returns that part of an amount, to the nearest minor unit.
 func (p Percent) Of(amount Money) Money { return amount.Share(p.hundredths(), whole) }

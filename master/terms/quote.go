@@ -2,11 +2,7 @@
 // and what it costs. It is pure, and touches no database, network or clock.
 package terms
 
-import (
-	"slices"
-
-	"nightbook/master/night"
-)
+import "nightbook/master/night"
 
 // Rate is what one night of a room costs and demands.
 type Rate struct {
@@ -69,17 +65,51 @@ type Quote struct {
 func (t Tariff) Quote(prices []Money, party Party) Quote {
 	q := Quote{Party: party, Prices: prices, Tariff: t}
 	q.add(Line{Kind: NightsLine, Count: len(prices), Amount: Sum(prices) * Money(party.Units)})
-	if extra := t.extraGuests(party); extra > 0 && t.ExtraGuestPrice > 0 {
-		q.add(Line{Kind: ExtraGuestsLine, Count: extra, Amount: t.ExtraGuestPrice * Money(extra*len(prices))})
+	if charge := t.ExtraGuestCharge(party); charge > 0 {
+		q.add(Line{Kind: ExtraGuestsLine, Count: t.extraGuests(party), Amount: charge * Money(len(prices))})
 	}
-	if percent := t.bestDiscount(len(prices)); percent > 0 {
-		q.add(Line{Kind: DiscountLine, Percent: percent, Amount: -percent.Of(q.Total)})
+	discount := t.bestDiscount(len(prices))
+	if discount > 0 {
+		q.add(Line{Kind: DiscountLine, Percent: discount, Amount: -discount.Of(q.Total)})
 	}
-	charges := q.NetByNight(len(prices))
-	for _, tax := range t.Taxes {
-		q.addTax(tax, Sum(slices.DeleteFunc(slices.Clone(charges), func(charge Money) bool { return !tax.appliesTo(charge, party.Units) })))
+	if len(t.Taxes) > 0 {
+		q.addTaxes(discount)
 	}
 	return q
+}
+
+// addTaxes picks each night's taxes by that night's own charge, so that equal nights
+// are taxed alike however the discount's rounding falls among them.
+func (q *Quote) addTaxes(discount Percent) {
+	charges := q.charges()
+	nets := q.Total.Spread(charges)
+	taxable := make([]Money, len(q.Tariff.Taxes))
+	for i, charge := range charges {
+		charge -= discount.Of(charge)
+		for j, tax := range q.Tariff.Taxes {
+			if tax.appliesTo(charge, q.Units) {
+				taxable[j] += nets[i]
+			}
+		}
+	}
+	for j, tax := range q.Tariff.Taxes {
+		if taxable[j] > 0 {
+			q.add(tax.on(taxable[j]))
+		}
+	}
+}
+
+// charges returns what each night costs the whole party, before any discount or tax.
+func (q Quote) charges() []Money {
+	var extra Money
+	if !q.IsAgreed() {
+		extra = q.Tariff.ExtraGuestCharge(q.Party)
+	}
+	charges := make([]Money, len(q.Prices))
+	for i, price := range q.Prices {
+		charges[i] = price*Money(q.Units) + extra
+	}
+	return charges
 }
 
 func (q *Quote) add(line Line) {
@@ -87,10 +117,8 @@ func (q *Quote) add(line Line) {
 	q.Total += line.Amount
 }
 
-func (q *Quote) addTax(tax Tax, taxable Money) {
-	if taxable > 0 {
-		q.add(Line{Kind: TaxLine, Name: tax.Name, Percent: tax.Percent, Taxable: taxable, Amount: tax.Percent.Of(taxable)})
-	}
+func (t Tax) on(taxable Money) Line {
+	return Line{Kind: TaxLine, Name: t.Name, Percent: t.Percent, Taxable: taxable, Amount: t.Percent.Of(taxable)}
 }
 
 // Tax returns the part of the total that is taxes.
@@ -109,12 +137,14 @@ func (q Quote) Net() Money { return q.Total - q.Tax() }
 
 // NetByNight divides [Quote.Net] among a stay's nights by what each cost. It divides evenly
 // if the stay no longer has the number that was priced, as when a site has changed its dates.
-func (q Quote) NetByNight(nights int) []Money {
-	weights := make([]Money, nights)
-	if nights == len(q.Prices) {
-		for i, price := range q.Prices {
-			weights[i] = price*Money(q.Units) + q.Tariff.ExtraGuestPrice*Money(q.Tariff.extraGuests(q.Party))
-		}
+func (q Quote) NetByNight(nights int) []Money { return q.Net().Spread(q.weights(nights)) }
+
+// TotalByNight is [Quote.NetByNight] for the total.
+func (q Quote) TotalByNight(nights int) []Money { return q.Total.Spread(q.weights(nights)) }
+
+func (q Quote) weights(nights int) []Money {
+	if nights != len(q.Prices) {
+		return make([]Money, nights)
 	}
-	return q.Net().Spread(weights)
+	return q.charges()
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"nightbook/master/night"
 	"nightbook/master/terms"
 )
 
@@ -47,6 +48,34 @@ func TestAnAgreedTotalIncludesItsTaxes(t *testing.T) {
 	} {
 		if got := amounts(terms.Tariff{Taxes: gst}.Agreed(total, 1, terms.Party{Units: 1})); !slices.Equal(got, want) {
 			t.Errorf("%d: got %v, want %v", total, got, want)
+		}
+	}
+}
+
+func TestEqualNightsAreTaxedAlike(t *testing.T) {
+	tariff := terms.Tariff{Discounts: []terms.Discount{{Nights: 1, Percent: 10}}, Taxes: gst}
+	// Each night comes to 7500.006, so the rounded discount leaves them a paisa apart.
+	if q := tariff.Quote([]terms.Money{8333_34, 8333_34, 8333_34}, terms.Party{Units: 1}); len(q.Lines) != 3 {
+		t.Errorf("got %+v", q.Lines)
+	}
+}
+
+func TestAnAgreedTotalFollowsItsNights(t *testing.T) {
+	one, was := terms.Party{Units: 1}, night.Span(friday, 2)
+	agreed := terms.Tariff{}.Agreed(3000, 2, one)
+	longer := agreed.Revised(was, night.Span(friday, 3), []terms.Money{9, 9, 4000}, one)
+	for name, c := range map[string]struct {
+		got  terms.Quote
+		want terms.Money
+	}{
+		"a night more adds its list price": {longer, 7000},
+		"giving it back undoes that":       {longer.Revised(night.Span(friday, 3), was, []terms.Money{9, 9}, one), 3000},
+		"a night less takes its share":     {agreed.Revised(was, night.Span(friday, 1), []terms.Money{9}, one), 1500},
+		"a second unit costs the same":     {agreed.Revised(was, was, []terms.Money{9, 9}, terms.Party{Units: 2}), 6000},
+		"other nights are at list price":   {agreed.Revised(was, night.Span(friday+7, 2), []terms.Money{9, 9}, one), 18},
+	} {
+		if c.got.Total != c.want {
+			t.Errorf("%s: got %d, want %d", name, c.got.Total, c.want)
 		}
 	}
 }

@@ -19,13 +19,32 @@ type Tax struct {
 	Name    string  `json:"name"`
 	Percent Percent `json:"percent"`
 	Above   Money   `json:"above,omitempty"`
-	UpTo    Money   `json:"up_to,omitempty"` // Inclusive. Zero is no bound.
+	UpTo    Money   `json:"up_to,omitempty" toml:"up_to"` // Inclusive. Zero is no bound.
 }
 
 // appliesTo takes what that many units cost for one night.
 func (t Tax) appliesTo(charge Money, units int) bool {
 	return charge > t.Above*Money(units) && (t.UpTo == 0 || charge <= t.UpTo*Money(units))
 }
+
+// Overlaps reports whether some price is within the bounds of both taxes.
+func (t Tax) Overlaps(other Tax) bool {
+	return t.appliesTo(other.Above+1, 1) || other.appliesTo(t.Above+1, 1)
+}
+
+// TaxRateAt returns the sum of the taxes on one unit for a night at that price.
+func (t Tariff) TaxRateAt(price Money) Percent {
+	var hundredths int64
+	for _, tax := range t.Taxes {
+		if tax.appliesTo(price, 1) {
+			hundredths += tax.Percent.hundredths()
+		}
+	}
+	return Percent(hundredths) / 100
+}
+
+// ExtraGuestCharge returns what a party pays each night for those whom the price does not include.
+func (t Tariff) ExtraGuestCharge(p Party) Money { return t.ExtraGuestPrice * Money(t.extraGuests(p)) }
 
 func (t Tariff) extraGuests(p Party) int {
 	if t.IncludedGuests == 0 {

@@ -195,16 +195,17 @@ func (b Brief) forSale(dates night.Range) bool {
 }
 
 // worth returns what the party paid for some of its nights. Where nobody has
-// said, that is the room's own price.
-func (p Party) worth(dates night.Range) terms.Money {
+// said, that is the room's own price, on the tariff of its home.
+func (p Party) worth(home master.Property, dates night.Range) terms.Money {
 	shared := dates.Intersect(p.Dates)
 	switch {
 	case p.Paid == nil:
-		return p.Booked.Price * terms.Money(shared.Len()*p.Units)
+		return home.Tariff(p.Booked).Quote(slices.Repeat([]terms.Money{p.Booked.Price}, shared.Len()), p.Party()).Total
 	case *p.Paid == p.Total() && p.Quote != nil && len(p.Quote.Prices) == p.Dates.Len():
 		var sum terms.Money
+		byNight := p.Quote.TotalByNight(p.Dates.Len())
 		for n := range shared.All() {
-			sum += p.Quote.Prices[n.Sub(p.Dates.From)] * terms.Money(p.Units)
+			sum += byNight[n.Sub(p.Dates.From)]
 		}
 		return sum
 	default:

@@ -42,7 +42,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 
 	home := w.home.Property()
 	details := master.StayDetails{Guest: stay.Guest, Note: RescuedNote + home.Name + "."}
-	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{StayDetails: details}); err != nil {
+	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{StayDetails: details, Price: master.Repricing{KeepTotal: true}}); err != nil {
 		return err
 	}
 	left := needsWhole
@@ -61,7 +61,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	k := walk{stay: o.Stay, nights: night.SetOf(o.Dates), offer: o.ID, place: o.Place()}
 	// In the same house no money changes hands.
 	if o.Host != home.ID && o.Currency == home.Currency {
-		k.amount = max(0, o.Total-party.worth(o.Dates))
+		k.amount = max(0, o.Total-party.worth(home, o.Dates))
 	}
 	return w.walk(ctx, k, Rehoused)
 }

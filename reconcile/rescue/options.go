@@ -111,6 +111,7 @@ func (f *finder) nearby(ctx context.Context, dates night.Range, km float64, grad
 
 func (f *finder) search(ctx context.Context, s master.Search) error {
 	s.Guests, s.Units, s.RescueFrom, s.Limit = f.party.perUnit(), f.party.Units, f.Property.ID, 2*maxOptions
+	s.Party = &f.party.Guest.Party // As an offer's hold is priced.
 	matches, err := master.FindRooms(ctx, f.q, s)
 	for _, m := range matches {
 		f.add(m, s.Dates, nil)
@@ -128,7 +129,7 @@ func (f *finder) add(m master.Match, dates night.Range, swap *Swap) {
 		o.DistanceKM, o.TooShort = new(0.0), false // A host need not ask themselves.
 	}
 	if m.Currency == f.Property.Currency {
-		o.Difference = new(m.Total - f.party.worth(dates))
+		o.Difference = new(m.Total - f.party.worth(f.Property, dates))
 	}
 	f.found = append(f.found, o)
 }
@@ -158,8 +159,10 @@ func (f *finder) swaps(ctx context.Context, dates night.Range) error {
 		}
 		m := master.Match{Room: room, PropertyName: f.Property.Name, Town: f.Property.Town, Currency: f.Property.Currency, Phone: f.Property.Phone}
 		for _, state := range view.Nights() {
-			m.Total += state.Price
+			m.Prices = append(m.Prices, state.Price)
 		}
+		m.Tariff = f.Property.Tariff(room)
+		m.Total = m.Tariff.Quote(m.Prices, f.party.Party()).Total
 		f.add(m, dates, swap)
 	}
 	return nil

@@ -24,6 +24,10 @@ import (
 
 const towns = 20
 
+var gst = []terms.Tax{{Name: "GST", Percent: 5, UpTo: 4000}, {Name: "GST", Percent: 18, Above: 4000}}
+
+var tariffs = []master.PropertyTariff{{}, {Taxes: gst}, {Taxes: gst, StayDiscounts: []terms.Discount{{Nights: 2, Percent: 5}, {Nights: 7, Percent: 15}}}}
+
 // townAt places the towns on a grid about 40 km apart.
 func townAt(town int) (latitude, longitude float64) {
 	return 29.5 + 0.36*float64(town%5), 77.6 + 0.42*float64(town/5)
@@ -39,7 +43,7 @@ func addProperty(ctx context.Context, tx pgx.Tx, rng *rand.Rand, i int) error {
 	latitude, longitude := townAt(i % towns)
 	p, err := master.CreateProperty(ctx, tx, account.ID, master.PropertyDetails{
 		Name: "House", Timezone: "Asia/Kolkata", Currency: "INR", Town: fmt.Sprint("town", i%towns), TakesRescues: i%3 > 0,
-		Latitude: new(latitude + rng.Float64()/10), Longitude: new(longitude + rng.Float64()/10),
+		Latitude: new(latitude + rng.Float64()/10), Longitude: new(longitude + rng.Float64()/10), PropertyTariff: tariffs[i%len(tariffs)],
 	})
 	if err != nil {
 		return err
