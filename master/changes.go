@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // ChangeFilter selects the nights of a property that a seller must be told of.
@@ -121,13 +122,16 @@ func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *snapshot, wanted map[R
 }
 
 // Event is something that happened to a stay made here, as it was recorded. It
-// holds no guest details.
+// holds no guest details, unless somebody wrote them in a cancellation's reason.
 type Event struct {
 	HistoryLine
 
 	Version   int64
 	Units     int
 	Reference string
+	// Cancellation and Refund say how the stay was cancelled, if it has been.
+	Cancellation Cancellation
+	Refund       *terms.Money
 }
 
 // EventFilter selects a property's events.
@@ -143,11 +147,13 @@ type EventFilter struct {
 func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) {
 	return collect(ctx, q, func(row pgx.Row) (Event, error) {
 		var e Event
-		err := row.Scan(&e.ID, &e.Room, &e.Stay, &e.Nights, &e.Action, &e.Detail, &e.At, &e.Version, &e.Units, &e.Reference)
+		err := row.Scan(&e.ID, &e.Room, &e.Stay, &e.Nights, &e.Action, &e.Detail, &e.At, &e.Version, &e.Units, &e.Reference,
+			&e.Cancellation.By, &e.Cancellation.Reason, &e.Cancellation.Fee, &e.Refund)
 		return e, err
 	}, `
 		SELECT * FROM (
-			SELECT h.id, h.room_id, h.stay_id, h.nights, h.action, h.detail, h.at, h.version, s.units, s.reference
+			SELECT h.id, h.room_id, h.stay_id, h.nights, h.action, h.detail, h.at, h.version, s.units, s.reference,
+				s.cancelled_by, s.cancellation_reason, s.cancellation_fee, s.cancellation_refund
 			FROM history h JOIN stays s ON s.id = h.stay_id
 			WHERE h.property_id = $1 AND h.stay_id IS NOT NULL AND h.version > $2 AND h.action = ANY($3)
 				AND s.source = 'direct' AND s.kind = 'booking' AND ($4 = '' OR s.app = $4)

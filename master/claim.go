@@ -45,8 +45,12 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	if len(room.Contains) > 0 && c.Units != 1 {
 		return Stay{}, refusal.BadField("units", "room.container_is_one_unit")
 	}
+	var money StayMoney
+	if kind == Booking {
+		money.CancellationTerms = e.property.Cancellation
+	}
 	return Stay{
-		ID: NewID[Stay](), Property: e.property.ID, Room: c.Room, Kind: kind, State: state, Dates: c.Dates,
+		StayMoney: money, ID: NewID[Stay](), Property: e.property.ID, Room: c.Room, Kind: kind, State: state, Dates: c.Dates,
 		Nights: night.SetOf(c.Dates), Units: c.Units, StayDetails: c.StayDetails, Source: Direct, Created: e.now,
 		App: c.App, Reference: c.Reference, Shopper: c.Shopper, Group: c.group, Follows: c.follows,
 	}, nil

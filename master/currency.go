@@ -17,7 +17,8 @@ func (e *Editor) restatePrices(ctx context.Context, to string) error {
 	oldUnit, newUnit := majorUnit(e.property.Currency), majorUnit(to)
 	var agreed, unfit bool
 	err := e.tx.QueryRow(ctx, `
-		SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND quote IS NOT NULL),
+		SELECT EXISTS (SELECT FROM stays WHERE property_id = $1 AND (quote IS NOT NULL OR greatest(payout, commission, cancellation_fee) > 0))
+				OR EXISTS (SELECT FROM payments WHERE property_id = $1),
 			EXISTS (
 				SELECT FROM (SELECT price FROM rooms WHERE id = ANY($2) UNION SELECT price FROM nights WHERE room_id = ANY($2) AND night >= $6) p
 				WHERE price * $4 % $3 <> 0 OR price * $4 / $3 > $5)`,

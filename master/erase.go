@@ -25,5 +25,10 @@ func EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
 	if err != nil {
 		return fmt.Errorf("erase the guests who left before %s: %w", before, err)
 	}
+	_, err = tx.Exec(ctx, `
+		UPDATE payments y SET reference = '' FROM stays s WHERE s.id = y.stay_id AND s.check_out < $1 AND y.reference <> ''`, before)
+	if err != nil {
+		return fmt.Errorf("erase the references of the guests who left before %s: %w", before, err)
+	}
 	return nil
 }

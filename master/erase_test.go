@@ -79,9 +79,9 @@ func TestABlocksNoteStaysTextInItsHistoryUntilItIsErased(t *testing.T) {
 func TestEveryColumnOfAStayIsErasedOrKnownToNameNobody(t *testing.T) {
 	impersonal := []string{
 		"id", "property_id", "room_id", "kind", "state", "check_in", "check_out", "nights", "walked", "earlier_rooms", "units",
-		"quote", "group_id",
+		"quote", "group_id", "follows_id",
 
-		"cancellation_fee", "payout", "commission",
+		"cancellation_terms", "cancellation_fee", "cancellation_refund", "cancelled_by", "payout", "commission", "refunded", "replaces",
 
 		"expires_at", "guest_party", "source", "created_at", "merged_into", "superseded", "borrowed", "room_if_apart",
 		"seller_id", "seller_ref", "sold_room_id", "code", "uid", "kept", "leaving", "linked", "app", "reference",

@@ -41,6 +41,7 @@ func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (Stay, 
 		return Stay{}, refusal.BadField("check_in", "input.over_a_year_ago")
 	}
 	stay.Dates, stay.Source = existing.Dates, existing.Source
+	stay.CancellationTerms = nil // It was promised on terms that we do not know.
 	if existing.Source != Direct {
 		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, existing.Reference, ""
 	} else if existing.Total > 0 {

@@ -33,6 +33,14 @@ const (
 	ActionRoomJoined Action = "room_joined" // Another room was booked for its party.
 )
 
+// What happens to a stay's money.
+const (
+	ActionPaid          Action = "paid"
+	ActionRefunded      Action = "refunded"
+	ActionPayoutChanged Action = "payout_changed" // Or its commission.
+	ActionFeeChanged    Action = "fee_changed"
+)
+
 // What happens to a property, its rooms and its cases.
 const (
 	ActionPropertyChanged  Action = "property.changed"

@@ -106,6 +106,7 @@ func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Sta
 		if err := e.reclaim(ctx, stay, hold.State); err != nil {
 			return Stay{}, err
 		}
+		stay.forgetCancellation()
 	}
 	if c.Guest != (Guest{}) {
 		stay.Guest = c.Guest.Or(hold.Guest.Anonymous()) // It may be another person, so only the size of the party is kept.

@@ -14,6 +14,7 @@ import (
 	"nightbook/master/night"
 	"nightbook/master/phone"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // PropertyDetails is what a host says about a property.
@@ -30,6 +31,8 @@ type PropertyDetails struct {
 	TakesRescues bool
 	// RefuseUnchecked refuses a direct claim while one of the room's sites cannot be read.
 	RefuseUnchecked bool
+
+	Cancellation terms.Cancellation
 }
 
 // Property is one house, with one time zone and one currency.
@@ -60,7 +63,7 @@ func (d PropertyDetails) check() error {
 		return refusal.BadField("currency", "currency.unknown", "Currency", d.Currency)
 	}
 	return cmp.Or(CheckName("name", d.Name), CheckLine("town", d.Town), CheckLine("phone", d.Phone),
-		checkPlace(d.Latitude, d.Longitude), d.checkTaxes(), d.checkDiscounts())
+		checkPlace(d.Latitude, d.Longitude), d.checkTaxes(), d.checkDiscounts(), d.Cancellation.Check())
 }
 
 func checkPlace(latitude, longitude *float64) error {
@@ -94,6 +97,7 @@ func LoadZone(name string) (*time.Location, error) {
 func (d *PropertyDetails) columns() columns {
 	return columns{
 		{"name", &d.Name}, {"timezone", &d.Timezone}, {"currency", &d.Currency}, {"tariff", &d.PropertyTariff},
+		{"cancellation_terms", &d.Cancellation},
 
 		{"town", &d.Town}, {"phone", &d.Phone}, {"latitude", &d.Latitude}, {"longitude", &d.Longitude},
 

@@ -175,6 +175,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	}
 	if !old.Live() {
 		stay.Nights = night.Set{}
+		stay.forgetCancellation()
 	}
 	e.reopen(&stay, sale.Opens)
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {
@@ -186,6 +187,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units
 	stay.Nights = stay.Nights.Union(sale.Nights)
 	stay.Walked, stay.Leaving, stay.Linked = stay.Walked.Intersect(stay.Nights), sale.Leaving, sale.Linked
+	stay.Refunded = stay.Refunded.Intersect(stay.Walked)
 	if sale.Guest != nil {
 		was := stay.Guest
 		stay.Guest, stay.guestCopied = *sale.Guest, false

@@ -98,7 +98,7 @@ type HostEdits struct {
 	Moved     bool // It is not in the room that was sold.
 	Merged    bool // It is one guest with another stay.
 	Walked    bool // Its guest has been sent elsewhere on some nights.
-	Described bool // It has guest details or a note.
+	Described bool // It has guest details, a note or money.
 }
 
 // HostEdits returns those of a seller's stays that people have done anything to, down to
@@ -110,7 +110,8 @@ func (e *Editor) HostEdits(ctx context.Context, seller ConnectionID) ([]HostEdit
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AS moved, merged_into IS NOT NULL OR (
 					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
 				NOT isempty(walked) AS walked,
-				(`+blank.list("")+`) IS DISTINCT FROM (`+placeholders(3, len(blank))+`) AS described
+				(`+blank.list("")+`) IS DISTINCT FROM (`+placeholders(3, len(blank))+`)
+					OR num_nonnulls(quote, payout, commission) > 0 OR EXISTS (SELECT FROM payments WHERE stay_id = s.id) AS described
 			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
 		WHERE moved OR merged OR walked OR described`, append([]any{seller, e.tonight().Add(-pastNights)}, blank.fields()...)...)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[HostEdits])

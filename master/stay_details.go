@@ -65,10 +65,11 @@ func (g Guest) checkParty() error { return checkBetween("guest.party", g.Party, 
 func (g Guest) Anonymous() Guest { return Guest{Party: g.Party} }
 
 // personalColumns are those that may say who the guest was: every detail but the
-// size of the party, and what a site or an app wrote.
+// size of the party, what a site or an app wrote, and why it was cancelled.
 func (s *Stay) personalColumns() columns {
 	details := slices.DeleteFunc(s.StayDetails.columns(), func(c column) bool { return c.field == &s.Guest.Party })
-	return append(details, column{"summary", &s.Summary}, column{"link", &s.Link}, column{"shopper", &s.Shopper})
+	return append(details, column{"summary", &s.Summary}, column{"link", &s.Link}, column{"shopper", &s.Shopper},
+		column{"cancellation_reason", &s.CancellationReason})
 }
 
 // StayDetailsSQL lists the columns of [StayDetails], for a query that gives the stays table that alias.

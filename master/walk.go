@@ -10,6 +10,7 @@ import (
 // Walk records that a stay's guest sleeps elsewhere on some nights, so that it
 // no longer clashes on them. A direct stay gives them up. A site's stay closes
 // them as a block does, until they leave its feed. A stay that has ended is left alone.
+// The guest still owes the stay's total, since they are given a bed at no extra cost.
 func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
 	return e.editWalk(ctx, id, func(s *Stay) {
 		walked := s.Nights.Intersect(nights)
@@ -21,6 +22,11 @@ func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
 			e.record(HistoryLine{Action: ActionWalked, Room: s.Room, Stay: s.ID, Nights: walked})
 		}
 	})
+}
+
+// MarkRefunded records that the guest does not pay for some nights on which they have been walked.
+func (e *Editor) MarkRefunded(ctx context.Context, id StayID, nights night.Set) error {
+	return e.editWalk(ctx, id, func(s *Stay) { s.Refunded = s.Refunded.Union(s.Walked.Intersect(nights)) })
 }
 
 // Unwalk undoes [Editor.Walk]. The guest wants those nights again, so where they
@@ -35,6 +41,7 @@ func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error 
 	}
 	return e.editWalk(ctx, id, func(s *Stay) {
 		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)
+		s.Refunded = s.Refunded.Minus(nights)
 		e.recordStay(*s, ActionMoved, refusal.NewMessage("history_detail.no_longer_walked"))
 	})
 }

@@ -51,6 +51,10 @@ type eventJSON struct {
 	Units     int               `json:"units"`
 	Nights    []night.Night     `json:"nights,omitempty"`
 	Certainty string            `json:"certainty,omitempty"`
+	By        master.Canceller  `json:"by,omitempty"`
+	Reason    string            `json:"reason,omitempty"`
+	Fee       *terms.Money      `json:"fee,omitempty"`
+	Refund    *terms.Money      `json:"refund,omitempty"`
 }
 
 // eventTypes names the events that each kind of connection is sent.
@@ -113,6 +117,12 @@ func eventMessage(p *channels.Push, event master.Event) message[eventJSON] {
 	data := eventJSON{Property: p.Property.ID, Version: event.Version, ID: event.Stay, Room: event.Room, Units: event.Units}
 	if p.Connection.Kind == Subscription {
 		data.Reference = event.Reference // The app's own, and no other partner's business.
+	}
+	if event.Action == master.ActionCancelled {
+		data.By, data.Reason = event.Cancellation.By, event.Cancellation.Reason
+	}
+	if event.Action == master.ActionCancelled && p.Connection.Kind == Subscription { // Only the app that sold a stay knows its money.
+		data.Fee, data.Refund = event.Cancellation.Fee, event.Refund
 	}
 	if event.Action == master.ActionClashed {
 		data.Nights, data.Certainty = slices.Collect(event.Nights.All()), event.Detail.String()

@@ -43,7 +43,7 @@ type playbookJSON struct {
 type partyJSON struct {
 	Stay           stayJSON     `json:"stay"`
 	Arrived        *bool        `json:"arrived,omitempty"`
-	Paid           *terms.Money `json:"paid,omitempty"`
+	Paid           *terms.Money `json:"paid,omitempty" doc:"As an agent recorded it, or else from the stay's payments and payout."`
 	Missing        []string     `json:"missing" doc:"The facts still to ask the host for, or to read from the stay's link."`
 	Evidence       string       `json:"evidence,omitempty" doc:"Where the site's saved polls are, if it has a feed."`
 	Playbook       playbookJSON `json:"playbook"`

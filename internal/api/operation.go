@@ -30,6 +30,9 @@ func handle[In, Out any](s *server, op operation, f func(context.Context, accoun
 		if err != nil {
 			return nil, s.problemFor(ctx, err)
 		}
+		if err := s.addMoney(ctx, caller(ctx), &out); err != nil {
+			return nil, s.problemFor(ctx, err)
+		}
 		return &output[Out]{out}, nil
 	})
 }

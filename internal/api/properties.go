@@ -13,6 +13,7 @@ import (
 
 type newProperty struct {
 	PropertyTariff
+	CancellationTerms
 
 	Name         string   `json:"name"`
 	Timezone     string   `json:"timezone" example:"Asia/Kolkata"`
@@ -29,6 +30,7 @@ type newProperty struct {
 
 type propertyChange struct {
 	PropertyTariff
+	CancellationTerms
 
 	Name         *string  `json:"name,omitempty"`
 	Timezone     *string  `json:"timezone,omitempty"`
@@ -48,6 +50,9 @@ func (c propertyChange) apply(d *master.PropertyDetails) {
 	set(&d.Timezone, c.Timezone)
 	set(&d.Currency, c.Currency)
 	set(&d.Town, c.Town)
+	if c.Cancellation != nil {
+		d.Cancellation = c.terms()
+	}
 	set(&d.Phone, c.Phone)
 	set(&d.TakesRescues, c.TakesRescues)
 	set(&d.RefuseUnchecked, c.RefuseUnchecked)
@@ -56,6 +61,7 @@ func (c propertyChange) apply(d *master.PropertyDetails) {
 
 type propertyJSON struct {
 	PropertyTariff
+	CancellationTerms
 
 	ID           string    `json:"id"`
 	Account      string    `json:"account"`
@@ -75,6 +81,8 @@ type propertyJSON struct {
 
 func propertyOf(p master.Property) propertyJSON {
 	return propertyJSON{
+		CancellationTerms: CancellationTerms{cancellationOf(p.Cancellation)},
+
 		ID: p.ID.String(), Account: p.Account.String(), Name: p.Name, Timezone: p.Timezone, Currency: p.Currency, Town: p.Town,
 		Phone: p.Phone, Latitude: p.Latitude, Longitude: p.Longitude, TakesRescues: p.TakesRescues, Version: p.Version, Created: p.Created,
 		RefuseUnchecked: p.RefuseUnchecked, PropertyTariff: propertyTariffOf(p.PropertyTariff),
@@ -112,6 +120,8 @@ func (s *server) propertyRoutes() {
 		func(ctx context.Context, who account.Token, in *struct{ Body newProperty }) (propertyJSON, error) {
 			b := in.Body
 			p, err := s.app.CreateProperty(ctx, who, idOf[master.Account](b.Account), master.PropertyDetails{
+				Cancellation: b.terms(),
+
 				Name: b.Name, Timezone: b.Timezone, Currency: strings.ToUpper(b.Currency), Town: b.Town, Phone: b.Phone,
 				Latitude: b.Latitude, Longitude: b.Longitude, TakesRescues: b.TakesRescues, RefuseUnchecked: b.RefuseUnchecked,
 				PropertyTariff: b.tariffOver(master.PropertyTariff{}),

@@ -31,6 +31,8 @@ func detailsOf(guest *guestJSON, note string) master.StayDetails {
 }
 
 type stayJSON struct {
+	StayMoney
+
 	ID         string          `json:"id"`
 	Property   string          `json:"property"`
 	Room       string          `json:"room"`
@@ -76,6 +78,7 @@ func stayOf(s master.Stay) stayJSON {
 		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Connection), Code: s.Code, Link: s.Link,
 		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf),
 	}
+	out.stay = s
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
 	}
@@ -116,6 +119,8 @@ type bookingsQuery struct {
 }
 
 type stayChange struct {
+	AmountsChange
+
 	Waivers
 
 	Room     *string    `json:"room,omitempty" doc:"Another room of the same property. Not for sellers."`
@@ -156,6 +161,7 @@ func (c stayChange) apply(e *app.StayEdit) {
 	}
 	set(&e.Note, c.Note)
 	e.Price.AgreedTotal, e.Price.AtListPrice = c.Total, c.Reprice
+	c.applyTo(&e.Amounts)
 	e.Waive, e.OverrideAllotment = c.waiver(), c.Override
 }
 
@@ -194,7 +200,7 @@ func (s *server) stayRoutes() {
 	for _, noun := range []string{"booking", "stay"} {
 		path := "/v1/" + noun + "s/{id}"
 		action(s, operation{id: "get-" + noun, route: "GET " + path, summary: "Get a " + noun}, s.app.Stay, stayOf)
-		action(s, operation{id: "cancel-" + noun, route: "POST " + path + "/cancel", summary: "Cancel a direct " + noun}, s.app.Cancel, stayOf)
+		s.cancelRoutes(noun, path)
 		handle(s, operation{
 			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room, guest or total",
 			detail: takenDetail + " Nights that it already had keep their price, whatever the room. A new party is priced on the terms that the stay was made on.",

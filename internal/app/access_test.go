@@ -70,6 +70,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"POST /v1/bookings":              {{body: dates(20, 21, body{"room": room})}, {body: body{"hold": hold}}},
 		"PATCH /v1/bookings/{id}":        {{body: body{"note": "x"}}},
 		"PATCH /v1/stays/{id}":           {{body: body{"note": "x"}}},
+		"POST /v1/stays/{id}/payments":   {{body: body{"amount": 1, "method": "cash"}}},
 		"POST /v1/stays/{id}/ruling":     {{body: body{"verdict": "block"}}},
 		"POST /v1/stays/merge":           {{body: body{"stays": []string{stay, booking}}}},
 		"POST /v1/connections": {

@@ -21,13 +21,14 @@ type StayEdit struct {
 	master.Move
 	master.StayDetails
 
-	Price master.Repricing
+	Amounts master.Amounts
+	Price   master.Repricing
 	// Preview returns the stay as it would be, and changes nothing.
 	Preview bool
 }
 
 func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
-	to := StayEdit{Move: master.Move{Room: stay.Room, Dates: stay.Dates}, StayDetails: stay.StayDetails}
+	to := StayEdit{Move: master.Move{Room: stay.Room, Dates: stay.Dates}, StayDetails: stay.StayDetails, Amounts: stay.Amounts()}
 	change(&to)
 	return to
 }
@@ -66,7 +67,10 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			return stay, err
 		}
 		to.Price.KeepTotal = to.Price.KeepTotal || !offer.IsZero() && to.Dates == stay.Dates // The case's ledger goes by the offer's total.
-		if stay, err = e.Reprice(ctx, stay, to.Price); err != nil || !to.Preview {
+		if stay, err = e.Reprice(ctx, stay, to.Price); err != nil {
+			return stay, err
+		}
+		if stay, err = changeAmounts(ctx, e, who, stay, to.Amounts); err != nil || !to.Preview {
 			return stay, err
 		}
 		return stay, errPreviewed

@@ -5,7 +5,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/channels/manual"
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -37,20 +36,6 @@ func (a *App) editStay(ctx context.Context, who account.Token, need right, id ma
 	defer a.tryCatchUpCases(ctx, stay.Property)
 	stay, err = edit(ctx, a, who.Actor(), stay.Property, f)
 	return stay, redactForSeller(who, err)
-}
-
-// Cancel ends a direct booking, a block, or a booking recorded for a manual site.
-func (a *App) Cancel(ctx context.Context, who account.Token, id master.StayID) (master.Stay, error) {
-	return a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) {
-		stay, err := e.Stay(ctx, id)
-		if err != nil {
-			return stay, err
-		}
-		if manual.Recorded(stay) {
-			return manual.Cancel(ctx, e, stay)
-		}
-		return e.Cancel(ctx, id)
-	})
 }
 
 // Unblock takes some nights out of a direct block, which may leave it in two.

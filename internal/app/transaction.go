@@ -61,7 +61,7 @@ const writersPerProperty = 3
 func edit[T any](ctx context.Context, a *App, actor string, property master.PropertyID,
 	f func(context.Context, pgx.Tx, *master.Editor) (T, error),
 ) (result T, err error) {
-	err = a.writers.Do(ctx, property, func() error {
+	locked := func() error {
 		result, err = write(ctx, a, func(ctx context.Context, tx pgx.Tx) (T, error) {
 			e, err := master.Lock(ctx, tx, property, actor)
 			if err != nil {
@@ -70,7 +70,13 @@ func edit[T any](ctx context.Context, a *App, actor string, property master.Prop
 			return f(ctx, tx, e)
 		})
 		return err
-	})
+	}
+	// A keyed request that has written already may hold the very lock that the other writers await.
+	if k := keyedIn(ctx); k != nil && k.tx != nil {
+		err = locked()
+	} else {
+		err = a.writers.Do(ctx, property, locked)
+	}
 	return result, err
 }
 

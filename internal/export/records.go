@@ -37,11 +37,13 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 			x.link, x.summary, x.app, x.reference, p.currency, translate(x.quote->>'prices', '[] ', '{}')::bigint[] AS prices_minor,
 			(x.quote->>'total')::bigint AS total_minor, x.quote->>'lines' AS total_lines, f.paid AS paid_minor, f.arrived,
 			x.merged_into AS same_guest_as, x.group_id AS group, x.follows_id AS follows, x.created_at,
+			x.payout AS payout_minor, x.commission AS commission_minor, x.refunded AS nights_refunded, x.replaces, nullif(x.cancellation_terms, 'null') AS cancellation_terms,
+			x.cancelled_by, x.cancellation_reason, x.cancellation_fee AS cancellation_fee_minor, x.cancellation_refund AS cancellation_refund_minor,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')
 				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms
 		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
 
-	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
+	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.paid_on, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
 		FROM payments` + ofAccount + `ORDER BY x.id`,
 
 	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,

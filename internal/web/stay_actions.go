@@ -39,7 +39,7 @@ func (s *server) stayRoutes(r routes) {
 		return asClaimed(s.app.Unmerge(v.ctx, v.who, stay.ID))
 	})
 	action("cancel", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return asClaimed(s.app.Cancel(v.ctx, v.who, stay.ID))
+		return asClaimed(s.app.Cancel(v.ctx, v.who, stay.ID, master.Cancellation{}))
 	})
 	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.ExtendHold(v.ctx, v.who, stay.ID))

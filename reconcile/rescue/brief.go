@@ -30,7 +30,9 @@ type Party struct {
 
 	Booked  master.Room // The room that it is in.
 	Arrived *bool       // Nil if nobody has said.
-	Paid    *terms.Money
+	// PaidAsTold is what an agent has recorded that the whole stay cost. Paid is that, or else
+	// what its balance shows to have been paid. Each is nil if there is none.
+	PaidAsTold, Paid *terms.Money
 	// Missing names the facts still to ask for.
 	Missing []string
 	// NeedsBed says that it is in a clash, or that its site has cancelled and the guest may be on the road.
@@ -42,10 +44,26 @@ type Party struct {
 
 // Penalty returns the likely penalty as an amount, if both its parts are known.
 func (p Party) Penalty() *terms.Money {
-	if p.PenaltyPercent == nil || p.Paid == nil {
+	if p.PenaltyPercent == nil || p.price() == nil {
 		return nil
 	}
-	return new(share(*p.Paid, *p.PenaltyPercent))
+	return new(share(*p.price(), *p.PenaltyPercent))
+}
+
+// price returns what the whole stay costs its guest, however much of it they have paid, or nil if nobody has said.
+func (p Party) price() *terms.Money { return cmp.Or(p.PaidAsTold, p.Gross()) }
+
+// paidFor returns what has been paid for a stay, or nil if nothing has. One room of a group has its share.
+func paidFor(ctx context.Context, q master.Querier, stay master.Stay) (*terms.Money, error) {
+	balances, err := master.Balances(ctx, q, []master.Stay{stay})
+	b := balances[stay.ID]
+	switch {
+	case err != nil || b.Paid() <= 0:
+		return nil, err
+	case !stay.Group.IsZero() && b.Due != nil && *b.Due > stay.Total():
+		return new(b.Paid().Share(int64(stay.Total()), int64(*b.Due))), nil
+	}
+	return new(b.Paid()), nil
 }
 
 // inRoom takes a guest whose stay began before tonight to be there, unless told otherwise.
@@ -112,15 +130,16 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	// A stranded stay cannot be given its nights back, but is not walked on those that it has lost.
 	err = q.QueryRow(ctx, `
 		SELECT f.arrived, f.paid, `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END
-		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).Scan(&p.Arrived, &p.Paid, &p.NeedsBed, &p.Walked)
+		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).Scan(&p.Arrived, &p.PaidAsTold, &p.NeedsBed, &p.Walked)
 	if err != nil {
 		return p, err
 	}
-	if p.Paid == nil && stay.Quote != nil {
-		p.Paid = new(stay.Total())
+	if p.Paid, err = paidFor(ctx, q, stay); err != nil {
+		return p, err
 	}
+	p.Paid = cmp.Or(p.PaidAsTold, p.Paid)
 	for name, known := range map[string]bool{
-		"name": p.Guest.Name != "", "phone": p.Guest.Phone != "", "party": p.Guest.Party > 0, "paid": p.Paid != nil, "arrived": p.Arrived != nil,
+		"name": p.Guest.Name != "", "phone": p.Guest.Phone != "", "party": p.Guest.Party > 0, "paid": p.price() != nil, "arrived": p.Arrived != nil,
 	} {
 		if !known {
 			p.Missing = append(p.Missing, name)
@@ -194,14 +213,14 @@ func (b Brief) forSale(dates night.Range) bool {
 	return dates.To <= b.Property.Open.To && dates.Len() <= master.HorizonDays
 }
 
-// worth returns what the party paid for some of its nights. Where nobody has
+// worth returns what the party pays for some of its nights. Where nobody has
 // said, that is the room's own price, on the tariff of its home.
 func (p Party) worth(home master.Property, dates night.Range) terms.Money {
 	shared := dates.Intersect(p.Dates)
-	switch {
-	case p.Paid == nil:
+	switch price := p.price(); {
+	case price == nil:
 		return home.Tariff(p.Booked).Quote(slices.Repeat([]terms.Money{p.Booked.Price}, shared.Len()), p.Party()).Total
-	case *p.Paid == p.Total() && p.Quote != nil && len(p.Quote.Prices) == p.Dates.Len():
+	case *price == p.Total() && p.Quote != nil && len(p.Quote.Prices) == p.Dates.Len():
 		var sum terms.Money
 		byNight := p.Quote.TotalByNight(p.Dates.Len())
 		for n := range shared.All() {
@@ -209,7 +228,7 @@ func (p Party) worth(home master.Property, dates night.Range) terms.Money {
 		}
 		return sum
 	default:
-		return *p.Paid * terms.Money(shared.Len()) / terms.Money(p.Dates.Len())
+		return *price * terms.Money(shared.Len()) / terms.Money(p.Dates.Len())
 	}
 }
 

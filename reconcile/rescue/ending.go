@@ -100,6 +100,11 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 	if err := w.home.Walk(ctx, k.stay, k.nights); err != nil {
 		return err
 	}
+	if k.refund {
+		if err := w.home.MarkRefunded(ctx, k.stay, k.nights); err != nil {
+			return err
+		}
+	}
 	k.id = master.NewID[walk]()
 	_, err := w.tx.Exec(ctx, `
 		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,

@@ -45,6 +45,9 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if _, err := w.editors[o.Host].Confirm(ctx, o.Hold, master.Confirmation{StayDetails: details, Price: master.Repricing{KeepTotal: true}}); err != nil {
 		return err
 	}
+	if err := w.editors[o.Host].MarkReplacement(ctx, o.Hold, o.Stay); err != nil {
+		return err
+	}
 	left := needsWhole
 	if !stay.Live() { // Its site had cancelled it already.
 		left = needsNone

@@ -116,6 +116,6 @@ func (r *run) cancelDirect(ctx context.Context, v *reservation) error {
 	if err := r.wake(ctx); err != nil {
 		return err
 	}
-	_, err := r.daemon.Cancel(ctx, account.Admin, v.stay)
+	_, err := r.daemon.Cancel(ctx, account.Admin, v.stay, master.Cancellation{})
 	return err
 }

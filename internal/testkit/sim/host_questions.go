@@ -69,7 +69,7 @@ func (r *run) answerSameGuest(ctx context.Context, q master.Alert) error {
 	switch {
 	case repeats != nil && !night.SetOf(repeats.dates).Overlaps(q.Nights):
 		r.count(Answers, 1, "the row for guest %d is out of date, and is cancelled", repeats.number)
-		_, err := r.daemon.Cancel(ctx, account.Admin, imported.ID)
+		_, err := r.daemon.Cancel(ctx, account.Admin, imported.ID, master.Cancellation{})
 		return err
 	case repeats != nil && repeats.listing == l:
 		return r.answer(ctx, q, sameGuest(q))
@@ -94,7 +94,7 @@ func (r *run) answerMovedGuest(ctx context.Context, q master.Alert, moved master
 		return r.answer(ctx, q, ground.SameGuest)
 	}
 	r.count(Answers, 1, "the guest who was moved for %s has cancelled", moved.Dates)
-	_, err := r.daemon.Cancel(ctx, account.Admin, moved.ID)
+	_, err := r.daemon.Cancel(ctx, account.Admin, moved.ID, master.Cancellation{})
 	return err
 }
 
