@@ -12,3 +12,8 @@ var Sites []byte
 //
 //go:embed playbooks.toml
 var Playbooks []byte
+
+// GST is India's slabs of tax on rooms, in TOML.
+//
+//go:embed gst.toml
+var GST []byte

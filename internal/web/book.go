@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"net/http"
 	"slices"
 
 	"nightbook/internal/app"
@@ -19,7 +20,7 @@ type claimView struct {
 	Dates    night.Range
 	Several  bool // Some room has several units.
 	Guest    master.Guest
-	Quote    terms.Money
+	Quote    *terms.Quote
 	Waivers  waivers
 	// SameGuest is the sites' entries in the way, which may be this very guest.
 	SameGuest []choice
@@ -70,7 +71,8 @@ func (s *server) claimForm(v *visit, picked night.Range) (claimView, error) {
 		return claimView{}, detourError(propertyPath(p.ID) + "/rooms")
 	}
 	view := claimView{Property: p, Rooms: roomChoices(rooms), Dates: picked, Waivers: v.waivers()}
-	view.Room, _ = parseID[master.Room](v.text("room"))
+	asked, _ := parseID[master.Room](v.text("room"))
+	view.Room = rooms[max(0, slices.IndexFunc(rooms, func(r master.Room) bool { return r.ID == asked }))].ID
 	view.Several = slices.ContainsFunc(rooms, func(r master.Room) bool { return r.Units > 1 })
 	if picked.From == 0 || picked.Empty() {
 		view.Dates = v.walkInDates()
@@ -89,11 +91,13 @@ func (s *server) bookingForm(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if v.r.Method == http.MethodGet {
+		view.Guest.Party = v.number("guest.party")
+	}
+	if view.Quote, err = s.bookingQuote(v, view); err != nil {
+		return err
+	}
 	if v.refusal == nil {
-		nights, _ := s.app.Nights(v.ctx, v.who, view.Room, view.Dates) // There may be no room yet, and then no quote.
-		for _, n := range nights {
-			view.Quote += n.Price
-		}
 		return v.render("book", view)
 	}
 	for _, id := range v.refusal.Stays {
@@ -107,24 +111,31 @@ func (s *server) bookingForm(v *visit) error {
 }
 
 func (s *server) book(v *visit) error {
+	if _, err := v.property(); err != nil {
+		return err
+	}
 	c := master.Claim{
 		Room: idField[master.Room](v, "room"), Dates: v.stayDates(), Units: v.units(), StayDetails: v.stayDetails(),
 		Waive: v.waiver(), OverrideAllotment: v.checked("override_allotment"),
 	}
+	c.Pricing = v.pricing()
 	sameGuest := idFields[master.Stay](v, "same_guest")
 	if err := v.valid("room", "check_in", "check_out"); err != nil {
 		return err
 	}
+	if v.checked("show_total") {
+		return errForm
+	}
 	if v.checked("hold") {
 		hold, err := s.app.Hold(v.ctx, v.who, c)
 		if err != nil {
-			return err
+			return v.showChangedTotal(err)
 		}
 		return v.showClaimed(hold, v.T("book.held"))
 	}
 	booking, err := s.app.Book(v.ctx, v.who, c, sameGuest)
 	if err != nil {
-		return err
+		return v.showChangedTotal(err)
 	}
 	return v.showClaimed(booking, v.T("book.done"))
 }

@@ -57,7 +57,7 @@ func TestHoldBecomesABookingThatCanBeMovedAndCancelled(t *testing.T) {
 	b.Press("Confirm booking").Want("Confirmed", "Asha")
 	b.Press("Save", "guest.phone", "+91 00000 12345").Want("+91 00000 12345")
 	b.Press("Change the stay", "room", other, "check_out", day(0)).Want("Check-out must be after check-in.").WantField("room", other)
-	b.Press("Change the stay", "check_out", day(2)).Want("Loft", "Moved here from Attic", "Dates changed from Mon 1 Mar to Tue 2 Mar")
+	b.Press("Change the stay", "check_out", day(2)).Press("Change the stay").Want("Loft", "Moved here from Attic", "Dates changed from Mon 1 Mar to Tue 2 Mar")
 	h.WantFree(other, 0, "001")
 	b.Press("Yes, cancel it").Want("Cancelled")
 	h.WantFree(other, 0, "111")

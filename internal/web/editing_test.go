@@ -14,7 +14,7 @@ func TestAnEditOnAnOlderViewKeepsWhatWasChangedSince(t *testing.T) {
 
 	b := h.host.Open("/stays/" + stay)
 	h.OK("PATCH "+path, body{"check_out": day(5)})
-	b.Press("Change the stay", "room", other)
+	b.Press("Change the stay", "room", other).Press("Change the stay", "price", "keep")
 	h.Get(path).Is("room", other).Is("check_out", day(5))
 	b.Want("Moved here from Attic · Loft", "Dates changed from Tue 2 Mar to Thu 4 Mar")
 
@@ -41,7 +41,7 @@ func TestTwoEditsOfOneFieldAreShownToTheSecondSender(t *testing.T) {
 	b.Press("Change the stay", "check_out", day(4)).WantStatus(http.StatusUnprocessableEntity).
 		Want("somebody changed this to: Sun 7 Mar").WantField("check_out", day(4))
 	h.Get("/v1/stays/"+stay).Is("check_out", day(6))
-	b.Press("Change the stay")
+	b.Press("Change the stay").Want("The new total, ₹12,600").Press("Change the stay")
 	h.Get("/v1/stays/"+stay).Is("check_out", day(4))
 }
 

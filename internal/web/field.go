@@ -146,6 +146,7 @@ func (d *renderer) fieldFuncs() template.FuncMap {
 		"kind":     func(inputType string, f *field) *field { f.Type = inputType; return f },
 		"autofill": func(token string, f *field) *field { f.Fill = token; return f },
 		"numeric":  func(f *field) *field { f.Mode = "numeric"; return f },
+		"percent":  func(f *field) *field { f.Mode, f.Prefix = "decimal", "%"; return f },
 		"priced":   func(currency string, f *field) *field { f.Mode, f.Prefix = "decimal", d.Sign(currency); return f },
 		"among":    func(choices []choice, f *field) *field { f.Choices = append(f.Choices, choices...); return f },
 		"choice": func(value any, label string, f *field) *field {

@@ -25,6 +25,8 @@ type form struct {
 	typed    url.Values
 	problems []problem
 	refusal  *refusal.Error // Why the action was refused, if it was.
+	// newQuote is what the action would have cost, if that was not the total shown.
+	newQuote *terms.Quote
 	// untouched is the fields of an edit that were sent as they were shown.
 	untouched []string
 	// present is set while a page is drawn only to collect the sent form's fields.

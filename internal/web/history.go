@@ -22,6 +22,9 @@ func (v *visit) historyText(l master.HistoryLine) string {
 	if l.Action == master.ActionMoved && strings.HasPrefix(l.Detail.Key, "history_detail.was_") {
 		return v.describeMove(l.Detail)
 	}
+	if l.Action == master.ActionRepriced {
+		return v.describeRepricing(l.Detail)
+	}
 	if l.Action == master.ActionConnectionMapped {
 		return v.T("history.connection.mapped", "Hub", v.site(l.Detail.String()).Name)
 	}

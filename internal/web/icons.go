@@ -33,6 +33,7 @@ var icons = map[string]string{ //nolint:gosec // "tokens" is a picture.
 	"more":        "M4 7h16M4 12h16M4 17h16",
 	"out":         "M5 12h14M13 6l6 6-6 6",
 	"people":      "M9 5a3.5 3.5 0 1 0 0 7 3.5 3.5 0 0 0 0-7zM2 20c1-7 13-7 14 0M16 5c4 1 4 6 0 7M19 15c2 1 3 3 3 5",
+	"percent":     "M19 5L5 19M7 4.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M17 14.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5",
 	"phone":       "M5 3h4l2 5-3 2c1 3 3 5 6 6l2-3 5 2v4l-2 2C10 20 4 14 3 5z",
 	"plus":        "M12 5v14M5 12h14",
 	"properties":  "M3 11l9-8 9 8M5 10v11h14V10M10 21v-6h4v6",

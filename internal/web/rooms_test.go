@@ -83,7 +83,7 @@ func TestAGuestWhoIsMovedInMidStayHasStillSleptInTheFirstRoom(t *testing.T) {
 		}
 	}
 	h.Wait(44 * time.Hour) // 9 in the morning, while the second night is still in progress.
-	h.host.Open("/stays/"+stay).Press("Change the stay", "room", loft).Want("Slept in", "Attic · Mon 1 Mar to Wed 3 Mar")
+	h.host.Open("/stays/"+stay).Press("Change the stay", "room", loft).Press("Change the stay", "price", "keep").Want("Slept in", "Attic · Mon 1 Mar to Wed 3 Mar")
 	h.Get("/v1/stays/"+stay).Is("room", loft).Is("earlier_rooms.0.room", h.room).Is("earlier_rooms.0.to", day(2))
 	bars("2", "2")
 

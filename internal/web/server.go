@@ -48,6 +48,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.stayRoutes(r)
 	s.propertyRoutes(r)
 	s.roomRoutes(r)
+	s.tariffRoutes(r)
 	s.gridRoutes(r)
 	s.connectRoutes(r)
 	s.connectionRoutes(r)

@@ -24,6 +24,7 @@ type stayView struct {
 	Waivers  waivers
 	Rescue   app.RescueConstraints
 	Tonight  night.Night
+	Price    stayPrice
 
 	Coming   bool            // It is live, and has nights still to come.
 	Answers  []ground.Answer // What can be said of it, if it is from a feed.
@@ -79,6 +80,9 @@ func (s *server) stayPage(v *visit) error {
 	}
 	view.Tonight = view.At.Property.Tonight(v.Now)
 	if view.Rescue, err = s.app.RescueConstraints(v.ctx, v.who, stay.ID); err != nil {
+		return err
+	}
+	if view.Price, err = s.stayPrice(v, view); err != nil {
 		return err
 	}
 	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.HistoryLine]{Limit: linesShown})

@@ -26,6 +26,8 @@ func (s *server) stayRoutes(r routes) {
 	}
 	action("describe", s.describeStay)
 	action("move", s.moveStay)
+	action("total", s.agreeTotal)
+	action("list-price", s.useListPrice)
 	action("rule", s.ruleStay)
 	action("merge", s.mergeStay)
 	action("unblock", func(v *visit, stay master.Stay) (app.Claimed, error) {
@@ -60,7 +62,7 @@ func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if err := v.valid(required...); err != nil {
 		return app.Claimed{}, err
 	}
-	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
+	return s.updateStay(v, stay, func(e *app.StayEdit) {
 		e.Waive, e.OverrideAllotment = v.waiver(), v.checked("override_allotment")
 		setIfEdited(v, "room", &e.Room, room)
 		setIfEdited(v, "check_in", &e.Dates.From, dates.From)

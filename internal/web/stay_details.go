@@ -16,10 +16,7 @@ func (v *visit) stayDetails() master.StayDetails {
 
 func (s *server) describeStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	typed := v.stayDetails()
-	if err := v.valid(); err != nil {
-		return app.Claimed{}, err
-	}
-	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
+	return s.updateStay(v, stay, func(e *app.StayEdit) {
 		setIfEdited(v, "guest.name", &e.Guest.Name, typed.Guest.Name)
 		setIfEdited(v, "guest.phone", &e.Guest.Phone, typed.Guest.Phone)
 		setIfEdited(v, "guest.party", &e.Guest.Party, typed.Guest.Party)

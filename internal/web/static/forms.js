@@ -21,9 +21,6 @@
   });
   addEventListener("pageshow", () => document.querySelectorAll("form[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 
-  // A total that was worked out for other dates would mislead.
-  document.addEventListener("input", ({ target }) => target.closest("[data-quoted]") && document.querySelector("[data-quote]")?.remove());
-
   async function copy(button) {
     const input = document.getElementById(button.dataset.copy);
     input.select();

@@ -1,0 +1,87 @@
+package web
+
+import (
+	"cmp"
+
+	"nightbook/internal/app"
+	"nightbook/master"
+	"nightbook/master/terms"
+)
+
+// stayPrice is what a stay's page offers to do about its total.
+type stayPrice struct {
+	MayAgree bool
+	// Listed is the list price, if the stay could go back to it.
+	Listed *terms.Quote
+	// NewQuote is what the change that has just been sent would cost.
+	NewQuote *terms.Quote
+	// TypedTotal says that the form which has just been sent has a total that must not be lost.
+	TypedTotal bool
+}
+
+func (s *server) stayPrice(v *visit, view stayView) (stayPrice, error) {
+	stay := view.Stay
+	price := stayPrice{
+		MayAgree:   stay.Live() && stay.Kind != master.Block && !stay.TooLongForAGuest() && view.Rescue.Refusal == nil && (stay.MergedInto.IsZero() || stay.Quote != nil),
+		NewQuote:   v.newQuote,
+		TypedTotal: v.text("total") != "",
+	}
+	if !price.MayAgree || stay.Source != master.Direct {
+		return price, nil
+	}
+	listed, err := s.listQuote(v, stay)
+	if listed != nil && (stay.Quote == nil || stay.Quote.IsAgreed() || listed.Total != stay.Total()) {
+		price.Listed = listed
+	}
+	return price, err
+}
+
+// updateStay makes a change that may alter a stay's total. If it would, nothing is changed
+// until the host has seen the new total and has taken it, kept the old or agreed another.
+func (s *server) updateStay(v *visit, stay master.Stay, change func(*app.StayEdit)) (app.Claimed, error) {
+	price := master.Repricing{Pricing: v.pricing(), KeepTotal: v.text("price") == "keep"}
+	if err := v.valid(); err != nil {
+		return app.Claimed{}, err
+	}
+	rescue, err := s.app.RescueConstraints(v.ctx, v.who, stay.ID)
+	if err != nil {
+		return app.Claimed{}, err
+	}
+	if stay.Quote != nil {
+		price.ShownTotal = cmp.Or(price.ShownTotal, &stay.Quote.Total)
+	}
+	roomSetsPrice := stay.Quote != nil && stay.Source == master.Direct && rescue.Offer.IsZero() && price.AgreedTotal == nil && !price.KeepTotal
+	updated, err := s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
+		room := e.Room
+		change(e)
+		e.Price = price
+		e.Price.AtListPrice = roomSetsPrice && e.Room != room
+	})
+	err = v.showChangedTotal(err)
+	if v.newQuote != nil && !v.typed.Has("price") {
+		v.typed.Set("price", likelyPrice(stay.Quote, *v.newQuote))
+	}
+	return updated, err
+}
+
+// likelyPrice is the choice that a host is offered first: the new total, unless it would end an agreement.
+func likelyPrice(old *terms.Quote, revised terms.Quote) string {
+	if old != nil && old.IsAgreed() && !revised.IsAgreed() {
+		return "keep"
+	}
+	return "new"
+}
+
+func (s *server) agreeTotal(v *visit, stay master.Stay) (app.Claimed, error) {
+	pricing := v.pricing()
+	if err := v.valid("total"); err != nil {
+		return app.Claimed{}, err
+	}
+	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.Price.Pricing = pricing })
+}
+
+func (s *server) useListPrice(v *visit, stay master.Stay) (app.Claimed, error) {
+	price := master.Repricing{Pricing: v.pricing(), AtListPrice: true}
+	updated, err := s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.Price = price })
+	return updated, v.showChangedTotal(err)
+}
