@@ -11,6 +11,8 @@ const (
 	ActionSold         Action = "sold"   // A seller reported a new stay.
 	ActionBlocked      Action = "blocked"
 	ActionImported     Action = "imported"     // It came from a spreadsheet.
+	ActionEnteredLate  Action = "entered_late" // It was over by then.
+	ActionBilled       Action = "billed"       // The detail is the bill's number.
 	ActionMoved        Action = "moved"        // Its room or dates changed.
 	ActionVacated      Action = "vacated"      // It gave up some of its nights.
 	ActionDescribed    Action = "described"    // Its details changed.

@@ -148,7 +148,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 	e.queue(`DELETE FROM guards WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
 	e.queue(`DELETE FROM reserves WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
 	e.queue(`DELETE FROM nights WHERE room_id = $1`, id)
-	e.queue(`UPDATE rooms SET deleted_in = $2 WHERE id = $1`, id, e.property.Version)
+	e.queue(`UPDATE rooms SET deleted_in = $2, deleted_at = $3 WHERE id = $1`, id, e.property.Version, e.now)
 	e.record(HistoryLine{Action: ActionRoomDeleted, Room: id})
 	delete(e.rooms, id)
 	return e.settle(ctx, change{rooms: room.parts, nights: night.SetOf(e.property.Open)})

@@ -31,6 +31,7 @@ var owners = map[string]string{
 	"channels/channex":      "channex_connections channex_bookings channex_closures",
 	"internal/account":      "people sessions tokens links link_mail throttles",
 	"internal/app":          "idempotency_keys",
+	"internal/bill":         "bills bill_issuers",
 	"internal/importer":     "imported_rows uploads",
 	"internal/exposure":     "exposures sold_rooms sale_cursors",
 	"internal/notify":       "destinations deliveries incidents incident_problems booking_cursors ntfy_servers",

@@ -79,6 +79,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.alertRoutes()
 	s.destinationRoutes()
 	s.searchRoutes()
+	s.billRoutes()
+	s.reportRoutes()
 	s.restoreRoutes()
 
 	mux := http.NewServeMux()

@@ -110,6 +110,9 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	all["PUT /v1/rooms/{id}/allotments"] = []probe{
 		{body: body{"from": day(1), "to": day(2), "connection": "direct"}}, {body: body{"from": day(130), "to": day(131), "connection": nil}},
 	}
+	all["GET /v1/properties/{id}/report"] = []probe{{path: "?from=" + day(1) + "&to=" + day(3)}}
+	all["PATCH /v1/properties/{id}/billing"] = []probe{{body: body{"legal_name": "x"}}}
+	all["POST /v1/rooms/{id}/past-stays"] = []probe{{body: dates(-3, -2)}}
 	for _, route := range []string{"festivals", "festivals/preview"} {
 		all["POST /v1/properties/{id}/"+route] = []probe{{body: body{"from": day(1), "to": day(2)}}}
 	}
@@ -128,6 +131,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"destinations": destination, "tasks": task, "people": person,
 	}
 	ids["allotments"], ids["festivals"] = allotment, festival
+	ids["bills"] = owner.Create("/v1/stays/"+booking+"/bills", body{}).ID()
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {
 		t.Fatal(err)

@@ -11,6 +11,7 @@ import (
 	"nightbook/channels"
 	"nightbook/internal/account"
 	"nightbook/internal/app"
+	"nightbook/internal/bill"
 	"nightbook/internal/importer"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
@@ -78,6 +79,7 @@ func (d *Daemon) eraseGuests(ctx context.Context) error {
 	before := now.Add(-d.Settings.GuestRetention)
 	return errors.Join(
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return master.EraseGuests(ctx, tx, night.At(before, time.UTC)) }),
+		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return bill.EraseBuyers(ctx, tx, night.At(before, time.UTC)) }),
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return rescue.EraseNotes(ctx, tx, before) }),
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return d.services.Drivers.EraseGuests(ctx, tx, night.At(before, time.UTC)) }))
 }

@@ -14,8 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/bojanz/currency"
-
 	"nightbook/channels"
 	"nightbook/channels/feed"
 	"nightbook/channels/manual"
@@ -187,10 +185,7 @@ func listCell(items []string) string {
 	return spreadsheet.Text(cell)
 }
 
-func major(minor terms.Money, code string) string {
-	amount, _ := currency.NewAmountFromInt64(int64(minor), code) // A property's code has been checked.
-	return amount.Number()
-}
+func major(minor terms.Money, code string) string { return spreadsheet.Amount(int64(minor), code) }
 
 func ifSet[T any](value *T, format func(T) string) string {
 	if value == nil {

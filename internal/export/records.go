@@ -54,6 +54,12 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 	"allotments.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.nights, x.last_units, x.created_at
 		FROM allotments` + inRoom + `ORDER BY x.id`,
 
+	"billing.csv": `SELECT p.name AS property, x.legal_name, x.address, x.gstin FROM bill_issuers` + ofAccount + `ORDER BY p.id`,
+	"bills.csv": `SELECT x.number, x.issued_on, p.name AS property, x.gstin, x.stays, x.buyer->>'name' AS buyer, x.buyer->>'address' AS buyer_address,
+			x.buyer->>'state' AS buyer_state, x.buyer->>'gstin' AS buyer_gstin, x.content->>'currency' AS currency, (x.content->'total')::bigint AS total_minor,
+			x.content::text, x.issued_by, (SELECT number FROM bills WHERE id = x.replaced_by) AS replaced_by
+		FROM bills` + ofAccount + `ORDER BY x.id`,
+
 	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome
 		FROM cases` + inRoom + `ORDER BY x.id`,
 	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about

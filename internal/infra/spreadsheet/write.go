@@ -4,6 +4,8 @@ import (
 	"encoding/csv"
 	"io"
 	"regexp"
+
+	"github.com/bojanz/currency"
 )
 
 // Where the separator is a semicolon, a spreadsheet begins a cell after each one.
@@ -32,4 +34,10 @@ func YesNo(yes bool) string {
 		return "yes"
 	}
 	return "no"
+}
+
+// Amount returns the cell for an amount in a currency's minor unit, as a number of the major one. The code must be valid.
+func Amount(minor int64, code string) string {
+	amount, _ := currency.NewAmountFromInt64(minor, code)
+	return amount.Number()
 }

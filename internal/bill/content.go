@@ -1,0 +1,90 @@
+package bill
+
+import (
+	"slices"
+
+	"nightbook/master"
+	"nightbook/master/night"
+	"nightbook/master/terms"
+)
+
+// ServiceCode is GST's code for rooms in hotels, inns and guest houses.
+const ServiceCode = "996311"
+
+// Content is all that a bill says, apart from its number, its date and its buyer. It is
+// stored as JSON, so renaming a field takes a migration.
+type Content struct {
+	Issuer   Issuer      `json:"issuer"`
+	House    string      `json:"house"`
+	Town     string      `json:"town,omitempty"`
+	Phone    string      `json:"phone,omitempty"`
+	Currency string      `json:"currency"`
+	Items    []Item      `json:"items"`
+	Taxes    []Tax       `json:"taxes,omitempty"`
+	Rounding terms.Money `json:"rounding,omitempty"`
+	Total    terms.Money `json:"total"` // Of the items, the taxes and the rounding.
+	Paid     terms.Money `json:"paid"`
+}
+
+// Item is what is charged for one stay.
+type Item struct {
+	Fee       bool            `json:"fee,omitempty"` // It is for not staying.
+	Rooms     []master.RoomID `json:"rooms"`         // Several, if the guest moved.
+	RoomNames []string        `json:"room_names"`
+	Dates     night.Range     `json:"dates"`
+	Units     int             `json:"units"`
+	Lines     []terms.Line    `json:"lines,omitempty"` // How Amount was reached, if it took several.
+	Amount    terms.Money     `json:"amount"`          // Before taxes.
+	Total     terms.Money     `json:"total"`           // With them.
+}
+
+// IsTaxInvoice reports whether the bill is issued under a GSTIN.
+func (c Content) IsTaxInvoice() bool { return c.Issuer.GSTIN != "" }
+
+// Net returns the total before taxes.
+func (c Content) Net() terms.Money {
+	var net terms.Money
+	for _, item := range c.Items {
+		net += item.Amount
+	}
+	return net
+}
+
+// Owed returns what was left to pay on the bill's date. It is negative if money was to go back.
+func (c Content) Owed() terms.Money { return c.Total - c.Paid }
+
+// NeedsBuyer reports whether the bill is so large that it must give its buyer's name, address and state.
+func (c Content) NeedsBuyer() bool { return c.IsTaxInvoice() && c.Net() >= namedFrom }
+
+// ChargesGSTUnregistered reports whether an Indian bill has GST but no GSTIN, which the law forbids.
+func (c Content) ChargesGSTUnregistered() bool {
+	return !c.IsTaxInvoice() && c.Currency == rupees && slices.ContainsFunc(c.Taxes, func(t Tax) bool { return isGST(t.Name) })
+}
+
+// sameStays reports whether two bills are for the same rooms, dates and amounts, whatever has been renamed.
+func (c Content) sameStays(other Content) bool {
+	return slices.EqualFunc(c.Items, other.Items, func(a, b Item) bool {
+		return a.Fee == b.Fee && slices.Equal(a.Rooms, b.Rooms) && a.Dates == b.Dates && a.Units == b.Units && a.Total == b.Total
+	})
+}
+
+// addItem adds a stay's charge, with its taxes.
+func (c *Content) addItem(s master.Stay, q terms.Quote, fee bool, names map[master.RoomID]string) {
+	item := Item{Fee: fee, Dates: s.Dates, Units: s.Units, Amount: q.Net(), Total: q.Total}
+	for _, leg := range append(s.EarlierLegs(), master.Leg{Room: s.Room}) {
+		if !slices.Contains(item.Rooms, leg.Room) {
+			item.Rooms, item.RoomNames = append(item.Rooms, leg.Room), append(item.RoomNames, names[leg.Room])
+		}
+	}
+	for _, line := range q.Lines {
+		if line.Kind == terms.TaxLine {
+			c.addTax(line)
+		} else {
+			item.Lines = append(item.Lines, line)
+		}
+	}
+	if len(item.Lines) == 1 {
+		item.Lines = nil
+	}
+	c.Items, c.Total = append(c.Items, item), c.Total+q.Total
+}
