@@ -34,6 +34,9 @@ func (p Printer) Month(n night.Night) string {
 // Day returns a date as in "10 Mar", with the year if it is far enough off to be in doubt.
 func (p Printer) Day(n night.Night) string { return p.day(n, p.farOff(n)) }
 
+// DayWithYear returns a date as in "10 Mar 2027", for what will be read long afterwards.
+func (p Printer) DayWithYear(n night.Night) string { return p.day(n, true) }
+
 // dayBefore is [Printer.Day] for the start of a range. Its end's year is not left to be read as its own.
 func (p Printer) dayBefore(first, last night.Night) string {
 	firstYear, _, _ := first.Date()

@@ -18,7 +18,7 @@ var (
 		"GET /properties/{property}/connections", "GET /properties/{property}/connect", "GET /properties/{property}/partner",
 		"GET /properties/{property}/rooms/new", "GET /properties/{property}/book",
 		"GET /properties/{property}/festivals/new", "GET /properties/{property}/allot", "GET /properties/{property}/prices",
-		"GET /properties/{property}/block",
+		"GET /properties/{property}/block", "GET /properties/{property}/past-stay",
 	}
 )
 

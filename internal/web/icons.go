@@ -10,6 +10,7 @@ var icons = map[string]string{ //nolint:gosec // "tokens" is a picture.
 	"accounts":    "M4 21V5l10-2v18M14 9h6v12M2 21h20M8 9h2M8 13h2M8 17h2",
 	"alerts":      "M6 17v-6a6 6 0 0 1 12 0v6l2 2H4zM10 22h4",
 	"arrive":      "M14 4h6v16h-6M3 12h11M10 8l4 4-4 4",
+	"bill":        "M6 3h12v18l-3-2-3 2-3-2-3 2zM9 8h6M9 12h6",
 	"block":       "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM6 6l12 12",
 	"calendar":    "M4 6h16v15H4zM4 11h16M8 3v5M16 3v5",
 	"chat":        "M4 20l1.5-4.5A8 8 0 1 1 8.5 18.5z",

@@ -13,6 +13,7 @@ type tab struct{ section, path, key string }
 
 var tabs = []tab{
 	{"calendar", "/calendar", "nav.calendar"},
+	{"month", "/month", "tab.month"},
 	{"connections", "/connections", "nav.connections"},
 	{"rooms", "/rooms", "tab.rooms"},
 	{"festivals", "/festivals", "tab.festivals"},

@@ -84,7 +84,7 @@ func (v *visit) zoned(say func(locale.Printer, time.Time) string) func(time.Time
 func (d *renderer) funcs() template.FuncMap {
 	funcs := template.FuncMap{
 		"t": d.T, "tOr": d.Or, "list": d.List, "sentence": d.Sentence, "money": d.Money, "amount": d.Amount, "message": d.Message,
-		"today": d.Today, "date": d.Date, "day": d.Day, "month": d.Month, "weekday": d.Weekday, "dates": d.Stay,
+		"today": d.Today, "date": d.Date, "day": d.Day, "month": d.Month, "weekday": d.Weekday, "dates": d.Stay, "dayWithYear": d.DayWithYear,
 		"ago": d.Ago, "span": d.Span, "when": d.zoned(locale.Printer.Time), "clock": d.zoned(locale.Printer.Clock),
 		"nights": func(s night.Set) string { return unbroken.Replace(d.Nights(s)) },
 		"now":    func() time.Time { return d.Now },
@@ -93,7 +93,8 @@ func (d *renderer) funcs() template.FuncMap {
 		"site": d.site, "linkState": d.linkState, "hubText": d.hubText, "place": d.place, "roomName": d.roomName, "look": d.look, "historyText": d.historyText, "actor": d.actor, "note": d.note,
 		"exposure": d.exposure, "exposureText": d.exposureText, "remedyText": d.remedyText, "stillSelling": d.stillSelling, "mayManage": d.mayManage,
 		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
-		"left": d.leftAccount, "role": func() string { return string(d.who.Role) },
+		"checkInHasPassed": d.checkInHasPassed,
+		"left":             d.leftAccount, "role": func() string { return string(d.who.Role) },
 
 		"propertyHeader": func() (propertyHeader, error) { return d.propertyHeader(d.frame.Section) },
 		"onceKey":        func() string { return d.frame.Once },

@@ -29,8 +29,11 @@ func whatsApp(number, message string) string {
 	if !known {
 		to = ""
 	}
-	return "https://wa.me/" + to + "?text=" + strings.ReplaceAll(url.QueryEscape(message), "+", "%20")
+	return "https://wa.me/" + to + "?text=" + percentEncode(message)
 }
+
+// percentEncode is for the links that other apps open, which take a plus for a plus.
+func percentEncode(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // guestContact is the ways to reach a guest.
 type guestContact struct {

@@ -72,6 +72,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.exposureRoutes(r)
 	s.importRoutes(r)
 	s.leavingRoutes(r)
+	s.billRoutes(r)
+	s.monthRoutes(r)
 	r.registerFormPages()
 
 	sameOrigin := http.NewCrossOriginProtection()

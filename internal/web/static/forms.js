@@ -37,6 +37,7 @@
     closeMenus(target.closest(".menu"));
     if (target.closest("[data-copy]")) copy(target.closest("[data-copy]"));
     if (target.closest("[data-reload]")) location.reload();
+    if (target.closest("[data-print]")) print();
   });
   document.addEventListener("keydown", ({ key, target }) => {
     if (key !== "Escape") return;
