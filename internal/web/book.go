@@ -119,7 +119,7 @@ func (s *server) book(v *visit) error {
 		Waive: v.waiver(), OverrideAllotment: v.checked("override_allotment"),
 	}
 	c.Pricing = v.pricing()
-	sameGuest := idFields[master.Stay](v, "same_guest")
+	sameGuest, advance := idFields[master.Stay](v, "same_guest"), v.payment()
 	if err := v.valid("room", "check_in", "check_out"); err != nil {
 		return err
 	}
@@ -131,11 +131,17 @@ func (s *server) book(v *visit) error {
 		if err != nil {
 			return v.showChangedTotal(err)
 		}
+		if err := s.takeAdvance(v, hold.ID, advance); err != nil {
+			return err
+		}
 		return v.showClaimed(hold, v.T("book.held"))
 	}
 	booking, err := s.app.Book(v.ctx, v.who, c, sameGuest)
 	if err != nil {
 		return v.showChangedTotal(err)
+	}
+	if err := s.takeAdvance(v, booking.ID, advance); err != nil {
+		return err
 	}
 	return v.showClaimed(booking, v.T("book.done"))
 }

@@ -96,6 +96,8 @@ func (d *renderer) funcs() template.FuncMap {
 		"checkInHasPassed": d.checkInHasPassed,
 		"left":             d.leftAccount, "role": func() string { return string(d.who.Role) },
 
+		"balanceOf": d.balanceOf, "paymentMethods": d.paymentMethods,
+
 		"propertyHeader": func() (propertyHeader, error) { return d.propertyHeader(d.frame.Section) },
 		"onceKey":        func() string { return d.frame.Once },
 		"title":          func(text string) string { d.frame.Title = text; return text },

@@ -47,6 +47,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.priceRoutes(r)
 	s.stayRoutes(r)
 	s.propertyRoutes(r)
+	s.cancellationRoutes(r)
 	s.roomRoutes(r)
 	s.tariffRoutes(r)
 	s.gridRoutes(r)

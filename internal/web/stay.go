@@ -17,6 +17,7 @@ type stayView struct {
 	master.Stay
 
 	At       place
+	Money    moneyView
 	Calendar string
 	Rooms    []choice
 	Cases    []master.Case
@@ -87,6 +88,9 @@ func (s *server) stayPage(v *visit) error {
 	}
 	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.HistoryLine]{Limit: linesShown})
 	if err != nil {
+		return err
+	}
+	if err := s.addMoney(v, &view); err != nil {
 		return err
 	}
 	for i := range view.History {

@@ -40,9 +40,11 @@ func (s *server) stayRoutes(r routes) {
 	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.Unmerge(v.ctx, v.who, stay.ID))
 	})
-	action("cancel", func(v *visit, stay master.Stay) (app.Claimed, error) {
-		return asClaimed(s.app.Cancel(v.ctx, v.who, stay.ID, master.Cancellation{}))
-	})
+	action("cancel", s.cancelStay)
+	action("pay", s.payStay)
+	action("refund", s.refundStay)
+	action("payout", s.changeAmounts)
+	action("fee", s.changeAmounts)
 	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.ExtendHold(v.ctx, v.who, stay.ID))
 	})

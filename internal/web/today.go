@@ -23,6 +23,7 @@ type todayView struct {
 	Cases                                    []master.Case
 	Questions                                []questionView
 	Alerts                                   []alertView
+	Refunds                                  []refundView
 	Failing                                  []channels.HealthReport
 	Exposure                                 exposureSummary
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
@@ -101,6 +102,9 @@ func (s *server) today(v *visit) (err error) {
 		if i := slices.IndexFunc(view.Properties, func(p master.Property) bool { return p.ID == stay.Property }); i >= 0 {
 			view.addGuest(stay, view.Properties[i].Today(v.Now))
 		}
+	}
+	if err := s.addTodaysMoney(v, &view, scope.Property); err != nil {
+		return err
 	}
 	return v.render("today", view)
 }

@@ -28,7 +28,9 @@ type visit struct {
 	who     account.Token
 	here    *master.Property // The property that the page is about, if there is one.
 	known   places
-	reply   reply
+	// balances are those that the page's rows of stays show.
+	balances map[master.StayID]master.Balance
+	reply    reply
 }
 
 func (s *server) newVisit(w http.ResponseWriter, r *http.Request) (*visit, error) {

@@ -82,6 +82,11 @@ func (c Cancellation) Fee(total Money, arrival, on night.Night) Money {
 	return c.percentAt(arrival.Sub(on)).Of(total)
 }
 
+// InOrder returns the steps as a guest meets them, the furthest from arrival first.
+func (c Cancellation) InOrder() Cancellation {
+	return slices.SortedFunc(slices.Values(c), func(a, b CancellationStep) int { return b.WithinDays - a.WithinDays })
+}
+
 // FeePeriod is the days on which cancelling costs the same. It lasts until the next one begins.
 type FeePeriod struct {
 	From    night.Night
@@ -91,7 +96,7 @@ type FeePeriod struct {
 // Periods returns how the fee rises for one arrival. The first begins today, and the last never ends.
 func (c Cancellation) Periods(arrival, today night.Night) []FeePeriod {
 	periods := []FeePeriod{{today, c.percentAt(arrival.Sub(today))}}
-	for _, step := range slices.SortedFunc(slices.Values(c), func(a, b CancellationStep) int { return b.WithinDays - a.WithinDays }) {
+	for _, step := range c.InOrder() {
 		if step.FeePercent > periods[len(periods)-1].Percent {
 			periods = append(periods, FeePeriod{arrival.Add(-step.WithinDays), step.FeePercent})
 		}
