@@ -71,9 +71,9 @@ type Run struct {
 
 // Values are what a connection is told of a night, after its [Rules].
 type Values struct {
+	terms.Rate
+
 	Available int
-	Price     terms.Money
-	MinStay   int
 	Closed    bool
 }
 
@@ -81,6 +81,7 @@ type Values struct {
 type Snapshot struct {
 	Property master.Property
 	Today    night.Night
+	Rooms    map[master.RoomID]master.Room
 	Runs     []Run // By room, then by date.
 }
 

@@ -30,7 +30,7 @@ type Rules struct {
 }
 
 func (r Rules) apply(room master.RoomID, state master.NightState) Values {
-	v := Values{state.Available, state.Price, state.MinStay, state.Closed}
+	v := Values{state.Rate, state.Available, state.Closed}
 	if r.KeepLast && r.SetAside[room] == 0 && (state.Allotment == nil || state.Allotment.LastUnits > 0) {
 		v.Available = max(0, v.Available-1)
 	}
@@ -87,7 +87,7 @@ func SetRules(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, r 
 func readSnapshot(ctx context.Context, tx pgx.Tx, c Connection, since master.ChangeFilter) (Snapshot, error) {
 	since.Connection = c.ID
 	changes, err := master.ReadChanges(ctx, tx, since)
-	s := Snapshot{Property: changes.Property, Today: changes.Today}
+	s := Snapshot{Property: changes.Property, Today: changes.Today, Rooms: changes.Rooms}
 	if err != nil || len(changes.Nights) == 0 {
 		return s, err
 	}

@@ -1,10 +1,10 @@
 package master
 
 import (
+	"cmp"
 	"context"
 
 	"nightbook/master/refusal"
-	"nightbook/master/terms"
 )
 
 // Book makes a confirmed direct booking, priced from the night rows.
@@ -32,6 +32,8 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 
 // createStay takes and prices the nights of a new hold or booking.
 func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Action) (Stay, error) {
+	whole := cmp.Or(c.whole, stay.Dates)
+	restrictions := e.queueRestrictions(stay.Room, whole)
 	rates, err := e.take(ctx, nil, []Stay{stay}, c.OverrideAllotment)
 	if err != nil {
 		return Stay{}, err
@@ -41,10 +43,9 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 			return Stay{}, err
 		}
 	}
-	if c.Waive == terms.WaiveNothing {
-		if err := rates.CheckMinStay(stay.Dates); err != nil {
-			return Stay{}, err
-		}
+	broken := restrictions.CheckLeg(whole, stay.Dates)
+	if err := cmp.Or(e.enforce(broken, c.Waive), e.CheckParty(Stay{}, stay, c.App != "")); err != nil {
+		return Stay{}, err
 	}
 	if err := e.price(&stay, rates, c.Pricing); err != nil {
 		return Stay{}, err

@@ -26,6 +26,7 @@ type ChangeFilter struct {
 type Changes struct {
 	Property Property // Its Version is the one that they were read at.
 	Today    night.Night
+	Rooms    map[RoomID]Room
 	// Nights has each room's in order. A deleted room's have nothing available.
 	Nights map[RoomID][]NightState
 }
@@ -71,6 +72,8 @@ func ReadChanges(ctx context.Context, tx pgx.Tx, f ChangeFilter) (Changes, error
 	}
 	c.Today, c.Nights = c.Property.Today(now), map[RoomID][]NightState{}
 	s := &snapshot{rooms: newLayout(rooms)}
+	s.readNoticeAt(now, c.Property.Zone)
+	c.Rooms = s.rooms
 	wanted := map[RoomID]night.Set{}
 	maps.Copy(wanted, f.Also)
 	for _, changed := range rates {

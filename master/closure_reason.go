@@ -14,6 +14,7 @@ const (
 	CausePast     ClosureCause = "past"
 	CauseHorizon  ClosureCause = "beyond_horizon"
 	CauseClosed   ClosureCause = "closed" // The room, or one inside it, is marked closed.
+	CauseNotice   ClosureCause = "notice" // It is too soon for anybody but a host to book.
 	CauseStay     ClosureCause = "stay"
 	CauseEcho     ClosureCause = "echo"      // A site still shows a closure that we have withdrawn.
 	CauseSetAside ClosureCause = "set_aside" // Units are kept for one seller.
@@ -60,6 +61,9 @@ func (v *View) WhyClosed(n night.Night) []ClosureReason {
 		if g.nights.Contains(n) && s.rooms.share(v.Room.ID, g.room) && s.guarding(g, n, unguarded) {
 			reasons = append(reasons, ClosureReason{Cause: CauseEcho, Room: s.rooms[g.room], Seller: g.seller})
 		}
+	}
+	if n >= v.Tonight() && v.Room.tooSoon(n) {
+		reasons = append(reasons, ClosureReason{Cause: CauseNotice, Room: v.Room})
 	}
 	return reasons
 }

@@ -33,6 +33,7 @@ func (e *Editor) restatePrices(ctx context.Context, to string) error {
 	}
 	e.queue(`UPDATE rooms SET price = price * $3 / $2 WHERE property_id = $1`, e.property.ID, oldUnit, newUnit)
 	e.queue(`UPDATE nights SET price = price * $3 / $2, rate_version = $4 WHERE room_id = ANY($1)`, e.rooms.ids(), oldUnit, newUnit, e.property.Version)
+	e.queue(`DELETE FROM past_prices WHERE room_id = ANY($1)`, e.rooms.ids()) // Nobody has checked that they can be restated.
 	for id, room := range e.rooms {
 		room.Price = room.Price * newUnit / oldUnit
 		e.rooms[id] = room

@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // Editor changes one property's calendar inside the caller's transaction. Each
@@ -22,7 +23,8 @@ type Editor struct {
 	deadlines  Deadlines                      // Read along with the open cases.
 	deferCases func(reviewed map[StayID]bool) // Set within [Editor.DeferCaseUpdates].
 	pending    *pgx.Batch                     // Writes not yet sent, so that they share a round trip.
-	lines      [][]any                        // History not yet sent.
+	waived     terms.Breaches
+	lines      [][]any // History not yet sent.
 }
 
 // Lock takes the property's row for the rest of tx, raises its version and
@@ -50,7 +52,10 @@ func Lock(ctx context.Context, tx pgx.Tx, id PropertyID, actor string) (*Editor,
 			return nil, err
 		}
 	}
-	return e, e.extendHorizon(ctx)
+	if err := e.extendHorizon(ctx); err != nil {
+		return nil, err
+	}
+	return e, e.followNotice(ctx)
 }
 
 // Property returns the locked property, at its new version.

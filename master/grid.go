@@ -78,6 +78,8 @@ func (v *View) mainCause(room Room, state NightState, total map[roomNight]demand
 	switch {
 	case state.Available > 0:
 		return ""
+	case state.TooSoon && v.snapshot.left(room.ID, state.Night, total) > 0:
+		return CauseNotice
 	case state.Night < v.Tonight():
 		return CausePast
 	case state.Night >= v.Property.Open.To:

@@ -59,6 +59,7 @@ func (g GroupClaim) Legs() (legs []Leg) {
 type groupPlace struct {
 	group   GroupID
 	follows StayID
+	whole   night.Range // The guest's dates, in all their rooms.
 }
 
 // BookGroup is [Editor.Book] for several rooms. The stays come in the order of [GroupClaim.Legs].
@@ -88,7 +89,7 @@ func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim
 	}
 	var stays []Stay
 	c := g.Claim
-	c.group, c.Pricing = NewID[Group](), Pricing{}
+	c.group, c.whole, c.Pricing = NewID[Group](), g.Dates, Pricing{}
 	for i, r := range g.Rooms {
 		c.Units, c.Guest.Party, c.follows = r.Units, shares[i], StayID{}
 		for _, leg := range r.Legs(g.Dates) {

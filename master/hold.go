@@ -91,6 +91,7 @@ type Confirmation struct {
 
 	Reference string
 	Price     Repricing
+	ByApp     bool // A party that the room does not sleep is refused.
 }
 
 func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Stay, error) {
@@ -112,6 +113,9 @@ func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Sta
 		stay.Guest = c.Guest.Or(hold.Guest.Anonymous()) // It may be another person, so only the size of the party is kept.
 	}
 	stay.StayDetails, stay.Reference = c.Or(stay.StayDetails), cmp.Or(c.Reference, stay.Reference)
+	if err := e.CheckParty(hold, stay, c.ByApp); err != nil {
+		return Stay{}, err
+	}
 	e.save(stay)
 	e.recordStay(stay, ActionBooked, refusal.NewMessage("history_detail.from_hold"))
 	if err := e.requote(ctx, hold, &stay, c.Price); err != nil {
@@ -129,6 +133,8 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 		return refusal.New(refusal.HoldLost, "hold.lost_room_deleted")
 	case stay.Dates.From < e.tonight():
 		return refusal.New(refusal.HoldLost, "hold.lost_check_in_passed")
+	case stay.App != "" && e.rooms[stay.Room].tooSoon(stay.Dates.From):
+		return refusal.New(refusal.HoldLost, "hold.lost_too_soon")
 	}
 	_, err := e.take(ctx, nil, []Stay{stay}, false)
 	if taken, ok := errors.AsType[*refusal.Error](err); ok {

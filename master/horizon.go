@@ -24,6 +24,7 @@ func (e *Editor) extendHorizon(ctx context.Context) error {
 	open := night.Range{From: max(e.property.Open.From, e.today().Add(-keptNights)), To: added.To}
 	e.property.Open, added = open, added.Intersect(open)
 	e.queue(`UPDATE properties SET first_night = $2, horizon = $3 WHERE id = $1`, e.property.ID, open.From, open.To)
+	e.keepPastPrices(open.From)
 	e.queue(`DELETE FROM nights WHERE room_id = ANY($1) AND night < $2`, e.rooms.ids(), open.From)
 	e.queue(`DELETE FROM allotments WHERE property_id = $1 AND upper(nights) < $2`, e.property.ID, e.today())
 	e.openNights(e.rooms.ids(), added)
@@ -73,6 +74,7 @@ func DueToRollForward(ctx context.Context, q Querier) ([]PropertyID, error) {
 type zoneDates struct {
 	zones            []string
 	todays, tonights []night.Night
+	clocks           []string // As HH:MM.
 }
 
 // localDates works out the dates here, because the database server may not know
@@ -91,6 +93,7 @@ func localDates(ctx context.Context, q Querier) (zoneDates, error) {
 		}
 		p := Property{Zone: zone}
 		d.todays, d.tonights = append(d.todays, p.Today(now)), append(d.tonights, p.Tonight(now))
+		d.clocks = append(d.clocks, now.In(zone).Format("15:04"))
 	}
 	return d, nil
 }

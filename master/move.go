@@ -61,6 +61,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		}
 		after[0].roomIfApart = RoomID{}
 	}
+	restrictions := e.queueRestrictions(to.Room, to.Dates)
 	rates, err := e.take(ctx, before, after, to.OverrideAllotment)
 	if err != nil {
 		return Stay{}, err
@@ -71,7 +72,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		}
 	}
 	if old.Quote != nil && to.Dates != old.Dates {
-		if err := e.checkMovedMinStay(ctx, old, after[0], to.Waive); err != nil {
+		if err := e.enforce(restrictions.CheckChange(old.Dates, to.Dates, e.tonight()), to.Waive); err != nil {
 			return Stay{}, err
 		}
 		after[0].Quote = revisedQuote(old, after[0], rates.Prices(to.Dates))
@@ -131,19 +132,6 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 		return e.checkDates(to.Dates, old.Dates.From)
 	}
 	return e.checkDates(to.Dates, e.tonight())
-}
-
-func (e *Editor) checkMovedMinStay(ctx context.Context, old, stay Stay, waive terms.Waiver) error {
-	arrival := stay.Dates.From
-	// A stay that only grows is no worse than when it was accepted.
-	if waive != terms.WaiveNothing || arrival == old.Dates.From && stay.Dates.To > old.Dates.To {
-		return nil
-	}
-	s, err := e.snapshot(ctx, []RoomID{stay.Room}, night.Collect(arrival).From(e.tonight()))
-	if err != nil {
-		return err
-	}
-	return terms.Rates{arrival: s.rows[roomNight{stay.Room, arrival}].Rate}.CheckMinStay(stay.Dates)
 }
 
 // describeMove names the room and the dates that a stay has left, for its line of history.

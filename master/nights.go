@@ -18,6 +18,8 @@ import (
 // NightValues are what can be set on a night. A nil field is left as it is. A value
 // that differs from the room's is the night's own, and outlasts changes to the room.
 type NightValues struct {
+	NightRestrictions
+
 	Price   *terms.Money
 	Closed  *bool // Stops sale everywhere; stays already there are untouched.
 	MinStay *int  // For stays that begin on the night.
@@ -49,31 +51,47 @@ func (p Property) EditableNights(dates night.Range, now time.Time) (night.Set, e
 	return night.SetOf(dates).From(p.Tonight(now)), nil
 }
 
+// nights returns those that the edit is for, from tonight on.
+func (edit NightsEdit) nights(p Property, now time.Time) (night.Set, error) {
+	coming, err := p.EditableNights(edit.Dates, now)
+	var chosen []night.Night
+	for n := range coming.All() {
+		if len(edit.Weekdays) == 0 || slices.Contains(edit.Weekdays, n.Weekday()) {
+			chosen = append(chosen, n)
+		}
+	}
+	return night.Collect(chosen...), err
+}
+
+func (edit NightsEdit) check(r Room) error {
+	if err := edit.Check(r); err != nil {
+		return err
+	}
+	if edit.Units != nil && *edit.Units > r.Units && !edit.ExtraUnits {
+		return refusal.New(refusal.ExtraUnits, "nights.extra_units", "Room", r.Name, "Units", r.Units).At("units")
+	}
+	return nil
+}
+
 // EditNights applies an edit to the nights from tonight on, and returns them.
 func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (night.Set, error) {
 	r, err := e.rooms.get(room)
 	if err != nil {
 		return night.Set{}, err
 	}
-	if err := edit.Check(r); err != nil {
+	if err := edit.check(r); err != nil {
 		return night.Set{}, err
 	}
-	if edit.Units != nil && *edit.Units > r.Units && !edit.ExtraUnits {
-		return night.Set{}, refusal.New(refusal.ExtraUnits, "nights.extra_units", "Room", r.Name, "Units", r.Units).At("units")
-	}
-	coming, err := e.property.EditableNights(edit.Dates, e.now)
+	nights, err := edit.nights(e.property, e.now)
 	if err != nil {
 		return night.Set{}, err
 	}
-	var chosen []night.Night
 	var patches []NightPatch
-	for n := range coming.All() {
-		if len(edit.Weekdays) == 0 || slices.Contains(edit.Weekdays, n.Weekday()) {
-			chosen, patches = append(chosen, n), append(patches, NightPatch{room, n, edit.NightValues})
-		}
+	for n := range nights.All() {
+		patches = append(patches, NightPatch{room, n, edit.NightValues})
 	}
-	e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: night.Collect(chosen...), Detail: refusal.Verbatim(edit.String())})
-	return night.Collect(chosen...), e.patch(ctx, patches, !edit.Force)
+	e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: nights, Detail: refusal.Verbatim(edit.String())})
+	return nights, e.patch(ctx, patches, !edit.Force)
 }
 
 // NightPatch is new values for one night of one room.
@@ -143,6 +161,9 @@ func (e *Editor) patch(ctx context.Context, patches []NightPatch, keepGuests boo
 		WHERE n.room_id = own.room_id AND n.night = own.night
 			AND (own.price <> own_price OR own.min_stay <> own_min_stay OR own.units <> own_units)`,
 		rooms, nights, prices, minStays, capacities)
+	if err := e.patchRestrictions(ctx, patches); err != nil {
+		return err
+	}
 	if len(recounted) == 0 {
 		return e.flush(ctx)
 	}
@@ -163,12 +184,13 @@ func (v NightValues) Check(room Room) error {
 		return refusal.BadField("units", "nights.units_of_container")
 	}
 	return cmp.Or(checkIfSet("price", v.Price, 0, maxPrice), checkIfSet("min_stay", v.MinStay, 1, HorizonDays),
-		checkIfSet("units", v.Units, 0, maxUnits))
+		checkIfSet("max_stay", v.MaxStay, 0, HorizonDays), checkIfSet("units", v.Units, 0, maxUnits))
 }
 
 // String lists the values that are set.
 func (v NightValues) String() string {
-	return strings.TrimSpace(ifSet("price", v.Price) + ifSet("min_stay", v.MinStay) + ifSet("closed", v.Closed) + ifSet("units", v.Units))
+	return strings.TrimSpace(ifSet("price", v.Price) + ifSet("min_stay", v.MinStay) + ifSet("closed", v.Closed) + ifSet("units", v.Units) +
+		ifSet("max_stay", v.MaxStay) + ifSet("closed_to_arrival", v.ClosedToArrival) + ifSet("closed_to_departure", v.ClosedToDeparture))
 }
 
 func ifSet[T any](name string, value *T) string {
@@ -186,19 +208,20 @@ type NightOverride struct {
 	Dates night.Range
 }
 
-// NightOverrides lists the runs from a night on whose price, minimum stay or units
+// NightOverrides lists the runs from a night on whose price, restrictions or units
 // are their own, or that the host has closed.
 func NightOverrides(ctx context.Context, q Querier, property PropertyID, from night.Night) ([]NightOverride, error) {
 	return collect(ctx, q, func(row pgx.Row) (s NightOverride, err error) {
-		err = row.Scan(&s.Room, &s.Dates, &s.Price, &s.MinStay, &s.Units, &s.Closed)
+		err = row.Scan(&s.Room, &s.Dates, &s.Price, &s.MinStay, &s.Units, &s.Closed, &s.MaxStay, &s.ClosedToArrival, &s.ClosedToDeparture)
 		return s, err
 	}, `
-		SELECT room_id, run, price, min_stay, units, closed FROM (
+		SELECT room_id, run, price, min_stay, units, closed, max_stay, no_arrival, no_departure FROM (
 			SELECT n.room_id, unnest(range_agg(daterange(night, night + 1))) AS run, own.*
 			FROM rooms r JOIN properties p ON p.id = r.property_id JOIN nights n ON n.room_id = r.id AND n.night >= $2,
 				LATERAL (SELECT nullif(n.price, r.price) AS price, nullif(n.min_stay, r.min_stay) AS min_stay,
-					nullif(n.units, r.units) AS units, nullif(n.closed AND NOT p.retired, false) AS closed) own
-			WHERE r.property_id = $1 AND num_nonnulls(own.price, own.min_stay, own.units, own.closed) > 0
-			GROUP BY n.room_id, own.price, own.min_stay, own.units, own.closed) runs
+					nullif(n.units, r.units) AS units, nullif(n.closed AND NOT p.retired, false) AS closed, nullif(n.max_stay, 0) AS max_stay,
+					nullif(n.closed_to_arrival, false) AS no_arrival, nullif(n.closed_to_departure, false) AS no_departure) own
+			WHERE r.property_id = $1 AND num_nonnulls(own.price, own.min_stay, own.units, own.closed, own.max_stay, own.no_arrival, own.no_departure) > 0
+			GROUP BY n.room_id, own.price, own.min_stay, own.units, own.closed, own.max_stay, own.no_arrival, own.no_departure) runs
 		ORDER BY room_id, run`, property, from)
 }

@@ -201,7 +201,10 @@ func (e *Editor) UpdateProperty(ctx context.Context, d PropertyDetails) (Propert
 	e.property = updated
 	e.markRearranged()
 	e.record(HistoryLine{Action: ActionPropertyChanged})
-	return updated, e.reclaimNights(ctx, regained)
+	if err := e.reclaimNights(ctx, regained); err != nil {
+		return Property{}, err
+	}
+	return updated, e.followNotice(ctx)
 }
 
 // reclaimNights gives stays the nights of their dates that a corrected zone has brought

@@ -21,6 +21,7 @@ const (
 // RoomDetails is what a host says about a room.
 type RoomDetails struct {
 	RoomTariff
+	RoomRestrictions
 
 	Name     string
 	Price    terms.Money // For nights that have no price of their own.
@@ -37,6 +38,7 @@ type RoomDetails struct {
 // Room is something that a guest can book.
 type Room struct {
 	RoomDetails
+	restrictionState
 
 	ID       RoomID
 	Property PropertyID
@@ -59,7 +61,7 @@ func (d RoomDetails) check() error {
 	return cmp.Or(CheckName("name", d.Name), checkBetween("price", d.Price, 0, maxPrice),
 		checkBetween("sleeps", d.Sleeps, 1, maxSleeps), checkBetween("units", d.Units, 1, maxUnits),
 		checkBetween("grade", d.Grade, 1, 5), checkBetween("min_stay", d.MinStay, 1, HorizonDays),
-		checkFeatures(d.Features), d.checkExtraGuests(d.Sleeps))
+		checkFeatures(d.Features), d.checkExtraGuests(d.Sleeps), d.RoomRestrictions.check(d.MinStay))
 }
 
 func checkFeatures(features []string) error {
@@ -92,7 +94,7 @@ func (l layout) checkContents(r Room) error {
 }
 
 func (r *Room) columns() columns {
-	return columns{
+	return append(columns{
 		{"id", &r.ID}, {"property_id", &r.Property}, {"name", &r.Name},
 		{"price", &r.Price}, {"included_guests", &r.IncludedGuests}, {"extra_guest_price", &r.ExtraGuestPrice},
 
@@ -101,7 +103,7 @@ func (r *Room) columns() columns {
 		{"sleeps", &r.Sleeps}, {"units", &r.Units}, {"grade", &r.Grade},
 
 		{"features", &r.Features}, {"contains", &r.Contains}, {"parts", &r.parts},
-	}
+	}, r.restrictionColumns()...)
 }
 
 var (

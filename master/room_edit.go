@@ -23,6 +23,9 @@ func (e *Editor) AddRoom(ctx context.Context, d RoomDetails) (Room, error) {
 	first := max(e.property.Open.From, e.today().Add(-pastNights))
 	e.openNights([]RoomID{room.ID}, night.Range{From: first, To: e.property.Open.To})
 	e.record(HistoryLine{Action: ActionRoomAdded, Room: room.ID})
+	if err := e.followNotice(ctx); err != nil {
+		return Room{}, err
+	}
 	return room, e.flush(ctx)
 }
 
@@ -61,12 +64,15 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 			min_stay = CASE WHEN own_min_stay THEN min_stay ELSE $5 END
 		WHERE room_id = $1 AND night >= $2 AND (NOT own_price AND price <> $4 OR NOT own_min_stay AND min_stay <> $5)`,
 		id, e.tonight(), e.property.Version, d.Price, d.MinStay)
+	if err := e.applyRoomRestrictions(ctx, old, room); err != nil {
+		return Room{}, err
+	}
 	if !slices.Equal(old.Contains, d.Contains) {
 		// New contents change what each night has left, though no count may move.
 		e.queue(`UPDATE nights SET version = $3 WHERE room_id = ANY($1) AND night >= $2`, linked, e.tonight(), e.property.Version)
 	}
 	// A row cannot have fewer units than guests, so it is settle that lowers those.
-	return room, e.settle(ctx, change{
+	err = e.settle(ctx, change{
 		rooms:      append(linked, id),
 		nights:     night.SetOf(e.property.Open),
 		keepGuests: !force,
@@ -80,6 +86,10 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 			return d.Units
 		},
 	})
+	if err != nil {
+		return Room{}, err
+	}
+	return room, e.followNotice(ctx)
 }
 
 // checkNoPartIsLost refuses a new layout in which a guest's room lacks beds that it had.
@@ -105,7 +115,9 @@ func (e *Editor) putRoom(id RoomID, d RoomDetails) (Room, error) {
 	if err := d.check(); err != nil {
 		return Room{}, err
 	}
-	e.rooms[id] = Room{RoomDetails: d, ID: id, Property: e.property.ID}
+	state := e.rooms[id].restrictionState
+	state.everRestricted = state.everRestricted || d.MaxStay > 0
+	e.rooms[id] = Room{RoomDetails: d, restrictionState: state, ID: id, Property: e.property.ID}
 	if err := e.rooms.checkContents(e.rooms[id]); err != nil {
 		return Room{}, err
 	}
@@ -149,6 +161,7 @@ func (e *Editor) DeleteRoom(ctx context.Context, id RoomID) error {
 	e.queue(`DELETE FROM reserves WHERE property_id = $1 AND room_id = $2`, e.property.ID, id)
 	e.queue(`DELETE FROM nights WHERE room_id = $1`, id)
 	e.queue(`UPDATE rooms SET deleted_in = $2, deleted_at = $3 WHERE id = $1`, id, e.property.Version, e.now)
+	e.queue(`DELETE FROM past_prices WHERE room_id = $1`, id)
 	e.record(HistoryLine{Action: ActionRoomDeleted, Room: id})
 	delete(e.rooms, id)
 	return e.settle(ctx, change{rooms: room.parts, nights: night.SetOf(e.property.Open)})

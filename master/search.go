@@ -35,7 +35,7 @@ type Search struct {
 	OverrideAllotment bool
 	// RescueFrom makes it a search for a guest of that property. It finds rooms
 	// there and where rescues are taken, for last night too until noon, and marks
-	// rather than drops those that only a minimum stay or an allotment bars, which come last.
+	// rather than drops those that only a restriction or an allotment bars, which come last.
 	RescueFrom PropertyID
 
 	Offset, Limit int
@@ -51,11 +51,11 @@ type Match struct {
 	Total        terms.Money   // For the party, with discounts and taxes.
 	Prices       []terms.Money // Of one unit, for each night.
 	Tariff       terms.Tariff
-	MinStay      int      // For a stay that begins on that date.
-	TooShort     bool     // The stay is below the minimum.
-	Allotted     bool     // A direct stay would have to override an allotment.
-	Unpriced     bool     // Some night's price is 0.
-	DistanceKM   *float64 // Set when the search gave a point.
+	MinStay      int            // For a stay that begins on that date.
+	Broken       terms.Breaches // The restrictions that a host would have to waive.
+	Allotted     bool           // A direct stay would have to override an allotment.
+	Unpriced     bool           // Some night's price is 0.
+	DistanceKM   *float64       // Set when the search gave a point.
 }
 
 func (s Search) check() error {
@@ -71,7 +71,7 @@ func (s Search) check() error {
 		checkPlace(s.Latitude, s.Longitude), checkFeatures(s.Features))
 }
 
-// FindRooms returns the rooms that are free throughout and allow a stay that short:
+// FindRooms returns the rooms that are free throughout and allow such a stay:
 // the nearest first, then the cheapest. Those with no price come after.
 func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err := s.check(); err != nil {
@@ -87,14 +87,16 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	found, err := list(ctx, q, func(row pgx.Row) (Match, error) {
 		var m Match
 		var tariff PropertyTariff
-		err := row.Scan(append(m.Room.columns().fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &tariff, &m.Prices, &m.MinStay, &m.TooShort, &m.Allotted, &m.Unpriced,
-			&m.DistanceKM)...)
+		var r terms.Restrictions
+		err := row.Scan(append(m.Room.columns().fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &tariff, &m.Prices, &m.Allotted, &m.Unpriced,
+			&m.DistanceKM, &r.FirstArrival, &r.Arrival.MinStay, &r.Arrival.MaxStay, &r.Arrival.ClosedToArrival, &r.Departure.ClosedToDeparture)...)
+		m.MinStay, m.Broken = r.Arrival.MinStay, r.Check(s.Dates)
 		m.Tariff = tariff.Tariff(m.Room)
 		m.Total = m.Tariff.Quote(m.Prices, party).Total
 		return m, err
 	}, `
-		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, p.tariff, own.prices, own.min_stay, own.too_short, beds.allotted,
-			own.unpriced, place.km
+		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, p.tariff, own.prices, beds.allotted, own.unpriced,
+			place.km, rules.first_arrival, own.min_stay, rules.max_stay, own.no_arrival, rules.no_departure
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
@@ -103,8 +105,13 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 			AND r.grade >= $16 AND r.units >= $17::int
 		CROSS JOIN LATERAL (
 			SELECT array_agg(price ORDER BY night) AS prices, count(*) AS open, max(min_stay) FILTER (WHERE night = $3) AS min_stay,
-				bool_or(night = $3 AND min_stay > $4::date - $3::date) AS too_short, bool_or(price = 0) AS unpriced
+				max(max_stay) FILTER (WHERE night = $3) AS max_stay, bool_or(night = $3 AND closed_to_arrival) AS no_arrival, bool_or(price = 0) AS unpriced
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
+		CROSS JOIN LATERAL (SELECT `+firstArrivalSQL(`($19::date[])[array_position($14::text[], p.timezone)]`, `($20::text[])[array_position($14::text[], p.timezone)]`)+` AS first_arrival,
+			coalesce(nullif(own.max_stay, 0), r.max_stay) AS max_stay,
+			r.id IN (SELECT room_id FROM nights WHERE closed_to_departure AND night = $4) AS no_departure) rules
+		CROSS JOIN LATERAL (SELECT own.min_stay > $4::date - $3::date AS min_stay,
+			$3 < rules.first_arrival OR own.no_arrival OR rules.no_departure OR rules.max_stay BETWEEN 1 AND $4::date - $3::date - 1 AS other) breaks
 		CROSS JOIN LATERAL (
 			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(spare < allotted) AS allotted FROM (
 				SELECT n.closed, n.allotted, `+unguardedSQL+` + CASE WHEN n.held = 0 THEN 0 ELSE (
@@ -118,10 +125,12 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		WHERE `+inScope+` AND `+inTown(`$6`)+`
 			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
-			AND CASE WHEN $18::uuid IS NULL THEN ($12 OR NOT own.too_short) AND ($13 OR NOT beds.allotted) ELSE p.takes_rescues OR p.id = $18 END
+			AND CASE WHEN $18::uuid IS NULL THEN ($12 OR NOT breaks.min_stay) AND ($21 OR NOT breaks.other) AND ($13 OR NOT beds.allotted)
+				ELSE p.takes_rescues OR p.id = $18 END
 			AND own.open = $4::date - $3::date AND NOT beds.taken
-		ORDER BY own.too_short OR beds.allotted, own.unpriced, place.km FETCH FIRST ($10::bigint) ROWS WITH TIES`,
+		ORDER BY breaks.min_stay OR breaks.other OR beds.allotted, own.unpriced, place.km FETCH FIRST ($10::bigint) ROWS WITH TIES`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
-		s.RadiusKM, s.candidates(), s.Features, s.Waive != terms.WaiveNothing, s.OverrideAllotment, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom)
+		s.RadiusKM, s.candidates(), s.Features, s.Waive != terms.WaiveNothing, s.OverrideAllotment, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom,
+		dates.todays, dates.clocks, s.Waive == terms.WaiveAll)
 	return s.page(found), err
 }

@@ -36,7 +36,7 @@ func (s Search) page(found []Match) []Match {
 
 // tier puts last the rooms that a rule bars, and before them those with no price, as the query does.
 func (m Match) tier() (tier int) {
-	if m.TooShort || m.Allotted {
+	if len(m.Broken) > 0 || m.Allotted {
 		tier = 2
 	}
 	if m.Unpriced {

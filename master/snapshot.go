@@ -13,7 +13,7 @@ import (
 // nightRow is a row of the nights table.
 type nightRow struct {
 	counts
-	terms.Rate
+	terms.Rate // Its MaxStay is zero where the room's applies.
 
 	closed bool
 	// ownUnits says that its units were set on the night, and do not follow the room's.
@@ -44,13 +44,14 @@ func (s *snapshot) load(batch *pgx.Batch, property PropertyID, family []RoomID) 
 	bounds := s.nights.Bounds()
 	s.rows = make(map[roomNight]nightRow, len(family)*s.nights.Len())
 	batch.Queue(`
-		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed, own_units FROM nights
-		WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
+		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed, own_units,
+			max_stay, closed_to_arrival, closed_to_departure
+		FROM nights WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
 		family, bounds.From, bounds.To, s.nights).Query(func(rows pgx.Rows) error {
 		var at roomNight
 		var c nightRow
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
-			&c.guarded, &c.allotted, &c.Price, &c.MinStay, &c.closed, &c.ownUnits}, func() error {
+			&c.guarded, &c.allotted, &c.Price, &c.MinStay, &c.closed, &c.ownUnits, &c.MaxStay, &c.ClosedToArrival, &c.ClosedToDeparture}, func() error {
 			s.rows[at] = c
 			return nil
 		})
@@ -122,9 +123,10 @@ func (s *snapshot) demand(seller ConnectionID) map[roomNight]demand {
 
 // guarding reports whether an echo guard counts on one of its nights. It does only while
 // nothing else closes the room to its seller, so that an echo on the cottage never
-// keeps one room closed for the sake of another, nor an allotment's echo the allotment.
+// keeps one room closed for the sake of another, nor an allotment's echo the allotment, nor a
+// notice period's echo the host's own walk-in.
 func (s *snapshot) guarding(g echoGuard, n night.Night, total map[roomNight]demand) bool {
-	return s.left(g.room, n, total) > 0 && !s.allotmentCloses(g.seller.ID, g.room, n, total)
+	return !s.rooms[g.room].tooSoon(n) && s.left(g.room, n, total) > 0 && !s.allotmentCloses(g.seller.ID, g.room, n, total)
 }
 
 // staysOn returns the stays that take a part of the room on any of those nights.

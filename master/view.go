@@ -1,6 +1,7 @@
 package master
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -65,6 +66,7 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 		return nil, false, err
 	}
 	v.snapshot.rooms = newLayout(rooms)
+	v.snapshot.readNoticeAt(v.Now, v.Property.Zone)
 	needed, err := v.snapshot.rooms.around(room)
 	if err != nil {
 		return nil, false, err
@@ -130,12 +132,13 @@ func (v *View) TreatingAsUnknown(which func(Stay) bool) *View {
 
 // NightState is one night of a room.
 type NightState struct {
+	terms.Rate
+
 	Night     night.Night
 	Available int // Units that a direct guest could book now.
 	Units     int
-	Price     terms.Money
-	MinStay   int
 	Closed    bool
+	TooSoon   bool // It is inside the notice period, so only a host can book it.
 	// Allotment covers some of the room's beds that night. It is nil if none does.
 	Allotment *Allotment
 }
@@ -148,14 +151,15 @@ func (v *View) Nights() []NightState {
 func (s *snapshot) states(room Room, nights, forSale night.Set, total map[roomNight]demand) []NightState {
 	states := make([]NightState, 0, nights.Len())
 	for n := range nights.All() {
-		state := NightState{Night: n, Units: room.Units, Price: room.Price, MinStay: room.MinStay}
+		state := NightState{Night: n, Units: room.Units, Rate: terms.Rate{Price: room.Price, MinStay: room.MinStay}}
 		if c, ok := s.rows[roomNight{room.ID, n}]; ok {
-			state.Units, state.Price, state.MinStay, state.Closed = c.units, c.Price, c.MinStay, c.closed
+			state.Units, state.Rate, state.Closed = c.units, c.Rate, c.closed
 		}
+		state.MaxStay, state.TooSoon = cmp.Or(state.MaxStay, room.MaxStay), forSale.Contains(n) && room.tooSoon(n)
 		if on := s.allotmentsOn(room.ID, n); len(on) > 0 {
 			state.Allotment = &on[0]
 		}
-		if forSale.Contains(n) {
+		if forSale.Contains(n) && !state.TooSoon {
 			state.Available = s.left(room.ID, n, total)
 		}
 		states = append(states, state)
@@ -168,8 +172,8 @@ func (s *snapshot) dropLapsed(now time.Time) {
 	s.stays = slices.DeleteFunc(s.stays, func(stay Stay) bool { return stay.State == Held && !stay.Expires.After(now) })
 }
 
-// ClosedFor returns the nights on which nothing is left for a seller, live holds
-// and allotments included. The seller's own stays help to fill a room of several units, but
+// ClosedFor returns the nights on which nothing is left for a seller, live holds,
+// allotments and the notice period included. The seller's own stays help to fill a room of several units, but
 // never close a night alone. Stays of a seller in omit that are not bookings
 // are left out on the nights given there.
 func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) night.Set {
@@ -192,13 +196,16 @@ func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) n
 			closed = append(closed, n)
 		}
 	}
-	return night.Collect(closed...).Union(v.allottedAway(seller, omit[seller]))
+	return night.Collect(closed...).Union(v.allottedAway(seller, omit[seller])).Union(v.noticeFor(seller))
 }
 
 // StableUntil returns when the view will change even if nobody writes: at the
-// next hold's expiry, or at midnight or noon.
+// next hold's expiry, at the room's cut-off, or at midnight or noon.
 func (v *View) StableUntil() time.Time {
 	until := night.NextMidnightOrNoon(v.Now, v.Property.Zone)
+	if at := v.Room.noticeMovesAt; at != nil && at.Before(until) {
+		until = *at
+	}
 	for _, s := range v.snapshot.stays {
 		if s.State == Held && s.Expires.Before(until) {
 			until = *s.Expires

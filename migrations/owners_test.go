@@ -22,7 +22,7 @@ import (
 // owners gives each table to the one package that may write it. Any package may read it.
 // The trigger follow_version, which moves cursors when a property changes, is part of channels.
 var owners = map[string]string{
-	"master":                "accounts properties rooms nights stays payments guards reserves allotments festivals cases deadlines history alerts",
+	"master":                "accounts properties rooms nights past_prices stays payments guards reserves allotments festivals cases deadlines history alerts",
 	"reconcile/rescue":      "case_log offers walks ledger guest_links stay_facts rescue_plans",
 	"channels":              "connections host_budgets pushers streams cursors redos handover_acks",
 	"channels/feed":         "feeds polls fetches",

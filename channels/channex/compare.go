@@ -14,6 +14,8 @@ import (
 )
 
 type heldRestrictions struct {
+	stayRules
+
 	Rate           json.RawMessage `json:"rate"`
 	MinStayArrival int             `json:"min_stay_arrival"`
 	StopSell       bool            `json:"stop_sell"`
@@ -39,7 +41,7 @@ func (s *Service) Compare(ctx context.Context, c channels.Connection, want chann
 	if err := l.client.call(ctx, "GET /availability", query, nil, &counts); err != nil {
 		return nil, err
 	}
-	query.Set("filter[restrictions]", "rate,min_stay_arrival,stop_sell")
+	query.Set("filter[restrictions]", "rate,min_stay_arrival,stop_sell,max_stay,closed_to_arrival,closed_to_departure")
 	var rates struct {
 		Data map[string]map[night.Night]heldRestrictions
 	}
@@ -51,7 +53,7 @@ func (s *Service) Compare(ctx context.Context, c channels.Connection, want chann
 		channels.Rates: func(e entry, n night.Night) bool {
 			held := rates.Data[e.RatePlan][n]
 			rate, _ := minorUnits(held.Rate, want.Property.Currency)
-			return held.StopSell == *e.StopSell && held.MinStayArrival == e.MinStayArrival &&
+			return held.StopSell == *e.StopSell && held.MinStayArrival == e.MinStayArrival && (e.stayRules == nil || held.stayRules == *e.stayRules) &&
 				(e.run.Price == 0 || rate == l.inBand(e.run.Price, want.Property.Currency))
 		},
 	}

@@ -23,6 +23,8 @@ type receipt struct {
 
 // entry is one item of an update. No field may be null, so absent ones are omitted.
 type entry struct {
+	*stayRules
+
 	Property string      `json:"property_id"`
 	RoomType string      `json:"room_type_id,omitempty"`
 	RatePlan string      `json:"rate_plan_id,omitempty"`
@@ -37,6 +39,13 @@ type entry struct {
 	StopSell       *bool           `json:"stop_sell,omitempty"`
 
 	run channels.Run
+}
+
+// stayRules are sent only for a room that has had any here, so that those set in Channex itself otherwise stand.
+type stayRules struct {
+	MaxStay           int  `json:"max_stay"`
+	ClosedToArrival   bool `json:"closed_to_arrival"`
+	ClosedToDeparture bool `json:"closed_to_departure"`
 }
 
 type occupancyRate struct {
@@ -70,6 +79,9 @@ func (l link) entries(stream channels.Stream, s channels.Snapshot) ([]entry, err
 			e.RoomType, e.Availability = mapped.RoomType, &run.Available
 			entries = append(entries, e)
 			continue
+		}
+		if s.Rooms[run.Room].EverRestricted() {
+			e.stayRules = &stayRules{run.MaxStay, run.ClosedToArrival, run.ClosedToDeparture}
 		}
 		for _, plan := range mapped.Plans {
 			priced, err := l.price(e, plan, s.Property.Currency)

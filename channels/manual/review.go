@@ -70,7 +70,7 @@ func review(ctx context.Context, tx pgx.Tx, id master.ConnectionID) error {
 	if err != nil {
 		return err
 	}
-	wanted, err := wantedOf(ctx, tx, view.WithoutHolds(), id)
+	wanted, err := wantedOf(ctx, tx, view.WithoutHolds().WithoutNotice(), id)
 	if err != nil {
 		return err
 	}

@@ -36,10 +36,11 @@ type roomNight struct {
 	night night.Night
 }
 
-// versions are the highest seen for a night's units, price, closed flag and minimum stay.
-type versions [4]int64
+// versions are the highest seen for a night's units, price, closed flag, minimum and
+// maximum stay, and whether it is closed to arrival and to departure.
+type versions [7]int64
 
-var neverSent = versions{-1, -1, -1, -1}
+var neverSent = versions{-1, -1, -1, -1, -1, -1, -1}
 
 // PutAvailability applies, for each night and field, the update with the highest
 // version above all those seen before. A bad update refuses the whole batch.
@@ -72,6 +73,9 @@ func PutAvailability(ctx context.Context, tx pgx.Tx, e *master.Editor, c channel
 			takeNewer(u.Version, &v[1], u.Price, &patch.Price)
 			takeNewer(u.Version, &v[2], u.Closed, &patch.Closed)
 			takeNewer(u.Version, &v[3], u.MinStay, &patch.MinStay)
+			takeNewer(u.Version, &v[4], u.MaxStay, &patch.MaxStay)
+			takeNewer(u.Version, &v[5], u.ClosedToArrival, &patch.ClosedToArrival)
+			takeNewer(u.Version, &v[6], u.ClosedToDeparture, &patch.ClosedToDeparture)
 			if v == before {
 				tally.Stale++
 				continue
@@ -143,7 +147,7 @@ func saveVersions(ctx context.Context, tx pgx.Tx, c channels.Connection, patches
 	}
 	_, err := tx.Exec(ctx, `
 		INSERT INTO partner_nights (connection_id, property_id, room_id, night, versions)
-		SELECT $1, $2, room_id, night, ($5::bigint[])[4 * i - 3 : 4 * i] FROM unnest($3::uuid[], $4::date[]) WITH ORDINALITY n (room_id, night, i)
+		SELECT $1, $2, room_id, night, ($5::bigint[])[7 * i - 6 : 7 * i] FROM unnest($3::uuid[], $4::date[]) WITH ORDINALITY n (room_id, night, i)
 		ON CONFLICT (connection_id, room_id, night) DO UPDATE SET versions = excluded.versions`, c.ID, c.Property, rooms, nights, flat)
 	return err
 }

@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// runsPerWebhook keeps a body under 100 kB, a common default limit.
-	runsPerWebhook = 600
+	// These keep a body under 100 kB, a common default limit.
+	runsPerWebhook, restrictedRunsPerWebhook = 600, 400
 	// badKeyAfter leaves a new partner time to install the secret that it has just been given.
 	badKeyAfter = 2 * time.Minute
 
@@ -32,6 +32,10 @@ type runJSON struct {
 	Price     terms.Money   `json:"price"`
 	MinStay   int           `json:"min_stay"`
 	Closed    bool          `json:"closed"`
+
+	MaxStay           int  `json:"max_stay,omitempty"`
+	ClosedToArrival   bool `json:"closed_to_arrival,omitempty"`
+	ClosedToDeparture bool `json:"closed_to_departure,omitempty"`
 }
 
 type availabilityJSON struct {
@@ -90,10 +94,16 @@ func (s *Service) Send(ctx context.Context, p *channels.Push) error {
 			return err
 		}
 	}
-	for runs := range slices.Chunk(p.Runs, runsPerWebhook) {
+	size := runsPerWebhook
+	if slices.ContainsFunc(p.Runs, func(r channels.Run) bool { return p.Rooms[r.Room].EverRestricted() }) {
+		size = restrictedRunsPerWebhook
+	}
+	for runs := range slices.Chunk(p.Runs, size) {
 		data := availabilityJSON{Property: p.Property.ID, Version: p.Property.Version}
 		for _, r := range runs {
-			data.Nights = append(data.Nights, runJSON{r.Room, r.Dates.From, r.Dates.To, forSale(r), r.Price, r.MinStay, r.Closed})
+			data.Nights = append(data.Nights, runJSON{
+				r.Room, r.Dates.From, r.Dates.To, forSale(r), r.Price, r.MinStay, r.Closed, r.MaxStay, r.ClosedToArrival, r.ClosedToDeparture,
+			})
 		}
 		if err := deliver(ctx, e, p, message[availabilityJSON]{"availability.changed", p.Changed.Truncate(time.Second), data}); err != nil {
 			return err

@@ -78,7 +78,7 @@ func (b newBooking) check() error {
 
 func (s *server) claimedOf(c app.Claimed) stayJSON {
 	out := stayOf(c.Stay)
-	out.Unchecked, out.Warnings = c.Unchecked.Sites(), s.overrideWarnings(c.Overridden)
+	out.Unchecked, out.Warnings = c.Unchecked.Sites(), append(s.overrideWarnings(c.Overridden), waiverWarnings(c.Waived)...)
 	for _, site := range c.Unchecked.Unread {
 		out.Warnings = append(out.Warnings, "The calendar on "+s.siteName(site)+" could not be read, so check there that the nights are free.")
 	}

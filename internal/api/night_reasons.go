@@ -10,7 +10,7 @@ import (
 )
 
 type reasonJSON struct {
-	Cause   master.ClosureCause `json:"cause" enum:"past,beyond_horizon,closed,stay,echo,set_aside,allotted"`
+	Cause   master.ClosureCause `json:"cause" enum:"past,beyond_horizon,closed,notice,stay,echo,set_aside,allotted"`
 	Message string              `json:"message"`
 	Room    string              `json:"room" doc:"Where the cause lies: this room, or one linked to it."`
 	Stay    string              `json:"stay,omitempty"`
@@ -45,6 +45,8 @@ func (s *server) reasonOf(r master.ClosureReason, n date) reasonJSON {
 		out.Message = fmt.Sprintf("Nights are for sale only %d days ahead.", master.HorizonDays)
 	case master.CauseClosed:
 		out.Message = r.Room.Name + " is marked closed."
+	case master.CauseNotice:
+		out.Message = r.Room.Name + " needs more notice. A host may still book it, with ignore_restrictions."
 	case master.CauseEcho:
 		out.Connection = r.Seller.ID.String()
 		out.Message = s.siteName(r.Seller.Site) + " still shows a closure that we have withdrawn, and could have sold the night unseen. " +

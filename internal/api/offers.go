@@ -29,7 +29,7 @@ type optionJSON struct {
 	SameHouse  bool         `json:"same_house"`
 	Partial    bool         `json:"clashing_nights_only"`
 	Lesser     bool         `json:"lesser" doc:"It is of a lower grade."`
-	AskHost    bool         `json:"ask_host" doc:"Only its minimum stay or an allotment bars it."`
+	AskHost    bool         `json:"ask_host" doc:"Only a restriction or an allotment bars it."`
 	Allotted   bool         `json:"allotted" doc:"A site may be selling it, so an offer risks another double sale until that site hears."`
 	Swap       *swapJSON    `json:"swap,omitempty"`
 }

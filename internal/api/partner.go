@@ -53,6 +53,8 @@ func resultOf(applied bool) resultJSON {
 }
 
 type partnerUpdate struct {
+	NightRestrictionsChange
+
 	Room    string       `json:"room"`
 	Version int64        `json:"version" minimum:"0" doc:"Compared for each night and field."`
 	From    date         `json:"from"`
@@ -91,7 +93,7 @@ func (s *server) partnerRoutes() {
 			tally, err := s.app.PutPartnerAvailability(ctx, who, in.id(), each(in.Body.Updates, func(u partnerUpdate) partner.Update {
 				return partner.Update{
 					Room: idOf[master.Room](u.Room), Version: u.Version, Dates: between(u.From, u.To),
-					NightValues: master.NightValues{Units: u.Units, Price: u.Price, Closed: u.Closed, MinStay: u.MinStay},
+					NightValues: master.NightValues{Units: u.Units, Price: u.Price, Closed: u.Closed, MinStay: u.MinStay, NightRestrictions: u.restrictions()},
 				}
 			}))
 			return tallyJSON{resultOf(tally.Applied > 0).Result, tally.Applied, tally.Stale, tally.Outside}, err

@@ -93,6 +93,7 @@ func fromHuma(status int, message string, causes ...error) huma.StatusError {
 var statusOf = map[refusal.Code]int{
 	refusal.Invalid:      http.StatusUnprocessableEntity,
 	refusal.MinimumStay:  http.StatusUnprocessableEntity,
+	refusal.Restricted:   http.StatusUnprocessableEntity,
 	refusal.NotFound:     http.StatusNotFound,
 	refusal.Forbidden:    http.StatusForbidden,
 	refusal.TooManyHolds: http.StatusTooManyRequests,

@@ -69,6 +69,8 @@ func pushOf(p *app.Pushing) *pushJSON {
 }
 
 type runJSON struct {
+	NightRestrictions
+
 	Room      string      `json:"room"`
 	From      date        `json:"from"`
 	To        date        `json:"to"`
@@ -102,7 +104,7 @@ func stateOf(s app.State) stateJSON {
 		Property: s.Property.ID.String(), Timezone: s.Property.Timezone, Currency: s.Property.Currency, Version: s.Property.Version,
 		Rooms: each(s.Rooms, roomOf),
 		Nights: each(s.Runs, func(r channels.Run) runJSON {
-			return runJSON{r.Room.String(), dateOf(r.Dates.From), dateOf(r.Dates.To), r.Available, r.Price, r.MinStay, r.Closed}
+			return runJSON{nightRestrictionsOf(r.Rate), r.Room.String(), dateOf(r.Dates.From), dateOf(r.Dates.To), r.Available, r.Price, r.MinStay, r.Closed}
 		}),
 		Bookings: each(s.Stays, func(b master.Stay) stateBookingJSON {
 			return stateBookingJSON{b.ID.String(), b.SellerRef, b.Room.String(), dateOf(b.Dates.From), dateOf(b.Dates.To), b.Units}

@@ -10,6 +10,7 @@ import (
 
 type newRoom struct {
 	RoomTariff
+	RoomRestrictions
 
 	Name     string      `json:"name"`
 	Price    terms.Money `json:"price" doc:"For one night, in the currency's minor unit."`
@@ -23,6 +24,7 @@ type newRoom struct {
 
 type roomChange struct {
 	RoomTariff
+	RoomRestrictions
 
 	Name     *string      `json:"name,omitempty"`
 	Price    *terms.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
@@ -42,6 +44,7 @@ func (c roomChange) apply(d *master.RoomDetails) {
 	set(&d.Units, c.Units)
 	set(&d.Grade, c.Grade)
 	set(&d.MinStay, c.MinStay)
+	d.RoomRestrictions = c.restrictionsOver(d.RoomRestrictions)
 	set(&d.Features, c.Features)
 	if c.Contains != nil {
 		d.Contains = idsOf[master.Room](*c.Contains)
@@ -57,6 +60,7 @@ type roomUpdate struct {
 
 type roomJSON struct {
 	RoomTariff
+	RoomRestrictions
 
 	ID       string      `json:"id"`
 	Property string      `json:"property"`
@@ -74,7 +78,8 @@ func roomOf(r master.Room) roomJSON {
 	return roomJSON{
 		ID: r.ID.String(), Property: r.Property.String(), Name: r.Name, Price: r.Price, Sleeps: r.Sleeps, Units: r.Units,
 		Grade: r.Grade, MinStay: r.MinStay, Features: append([]string{}, r.Features...), Contains: idTexts(r.Contains),
-		RoomTariff: roomTariffOf(r.RoomTariff),
+		RoomTariff:       roomTariffOf(r.RoomTariff),
+		RoomRestrictions: roomRestrictionsOf(r.RoomRestrictions),
 	}
 }
 
@@ -85,7 +90,8 @@ func (s *server) roomRoutes() {
 			r, err := s.app.AddRoom(ctx, who, in.id(), master.RoomDetails{
 				Name: b.Name, Price: b.Price, Sleeps: b.Sleeps, Units: *b.Units, Grade: *b.Grade, MinStay: *b.MinStay,
 				Features: b.Features, Contains: idsOf[master.Room](b.Contains),
-				RoomTariff: b.tariffOver(master.RoomTariff{}),
+				RoomTariff:       b.tariffOver(master.RoomTariff{}),
+				RoomRestrictions: b.restrictionsOver(master.RoomRestrictions{}),
 			})
 			return roomOf(r), err
 		})

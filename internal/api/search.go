@@ -55,27 +55,29 @@ type searchQuery struct {
 
 // Match is a room that a search found, on the wire.
 type Match struct {
-	Room         string      `json:"room"`
-	RoomName     string      `json:"room_name"`
-	Property     string      `json:"property"`
-	PropertyName string      `json:"property_name"`
-	Town         string      `json:"town"`
-	Sleeps       int         `json:"sleeps"`
-	Grade        int         `json:"grade"`
-	Features     []string    `json:"features"`
-	Total        terms.Money `json:"total"`
-	Currency     string      `json:"currency"`
-	DistanceKM   *float64    `json:"distance_km,omitempty"`
-	MinStay      int         `json:"min_stay" doc:"The fewest nights, for that check-in."`
-	TooShort     bool        `json:"too_short,omitempty" doc:"Booking it needs ignore_min_stay."`
-	Allotted     bool        `json:"allotted,omitempty" doc:"Booking it needs override_allotment."`
+	Room         string       `json:"room"`
+	RoomName     string       `json:"room_name"`
+	Property     string       `json:"property"`
+	PropertyName string       `json:"property_name"`
+	Town         string       `json:"town"`
+	Sleeps       int          `json:"sleeps"`
+	Grade        int          `json:"grade"`
+	Features     []string     `json:"features"`
+	Total        terms.Money  `json:"total"`
+	Currency     string       `json:"currency"`
+	DistanceKM   *float64     `json:"distance_km,omitempty"`
+	MinStay      int          `json:"min_stay" doc:"The fewest nights, for that check-in."`
+	TooShort     bool         `json:"too_short,omitempty" doc:"Booking it needs ignore_min_stay."`
+	Breaks       []terms.Rule `json:"breaks,omitempty" doc:"The restrictions that ignore_restrictions would waive: notice, closed_to_arrival, min_stay, max_stay, closed_to_departure."`
+	Allotted     bool         `json:"allotted,omitempty" doc:"Booking it needs override_allotment."`
 }
 
 func matchOf(m master.Match) Match {
 	out := Match{
 		Room: m.Room.ID.String(), RoomName: m.Room.Name, Property: m.Room.Property.String(), PropertyName: m.PropertyName, Town: m.Town,
 		Sleeps: m.Room.Sleeps, Grade: m.Room.Grade, Features: m.Room.Features, Total: m.Total, Currency: m.Currency,
-		MinStay: m.MinStay, TooShort: m.TooShort, Allotted: m.Allotted,
+		MinStay: m.MinStay, TooShort: m.Broken.Has(terms.MinStayRule), Allotted: m.Allotted,
+		Breaks: each(m.Broken, func(b terms.Breach) terms.Rule { return b.Rule }),
 	}
 	if m.DistanceKM != nil {
 		out.DistanceKM = new(math.Round(*m.DistanceKM*100) / 100)

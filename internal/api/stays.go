@@ -58,7 +58,7 @@ type stayJSON struct {
 	MergedInto string          `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
 	Created    time.Time       `json:"created"`
 	Unchecked  []string        `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
-	Warnings   []string        `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks."`
+	Warnings   []string        `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks, and each restriction that it breaks."`
 }
 
 type legJSON struct {

@@ -21,6 +21,8 @@ type Claimed struct {
 	Unchecked recheck.Unchecked
 	// Overridden is the allotments that it was made in spite of.
 	Overridden []master.Allotment
+	// Waived is the restrictions that it breaks.
+	Waived terms.Breaches
 }
 
 // recheckBeforeSelling reads the room's sites, and refuses a sale that must not go ahead. Nothing is sold during a pause.
@@ -54,6 +56,7 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim,
 	claimed := Claimed{Unchecked: unchecked}
 	claimed.Stay, err = edit(ctx, a, who.Actor(), room.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := f(ctx, tx, e, c)
+		claimed.Waived = e.Waived()
 		if err != nil || !c.OverrideAllotment {
 			return stay, err
 		}
@@ -112,8 +115,14 @@ func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, 
 	if err != nil {
 		return Claimed{}, err
 	}
-	stay, err := a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) { return e.Confirm(ctx, id, c) })
-	return Claimed{Stay: stay, Unchecked: unchecked}, err
+	c.ByApp = who.Role == account.Seller
+	claimed := Claimed{Unchecked: unchecked}
+	claimed.Stay, err = a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) {
+		stay, err := e.Confirm(ctx, id, c)
+		claimed.Waived = e.Waived()
+		return stay, err
+	})
+	return claimed, err
 }
 
 // ExtendHold gives a valid hold a fresh term.

@@ -19,6 +19,11 @@ import (
 // ReapHolds ends the holds that have lapsed.
 func (a *App) ReapHolds(ctx context.Context) error { return a.rollForward(ctx, master.WithLapsedHolds) }
 
+// FollowNotice tells partners of the nights that a notice period has reached.
+func (a *App) FollowNotice(ctx context.Context) error {
+	return a.rollForward(ctx, master.WithMovedNotice)
+}
+
 // RollNights moves calendars on to a new day.
 func (a *App) RollNights(ctx context.Context) error {
 	return a.rollForward(ctx, master.DueToRollForward)

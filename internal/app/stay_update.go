@@ -59,9 +59,14 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		if claimed.Overridden, err = moveStay(ctx, e, a.answerer(tx, e), stay, to.Move); err != nil {
 			return stay, err
 		}
-		if _, err := e.SetDetails(ctx, id, to.StayDetails); err != nil {
+		updated, err := e.SetDetails(ctx, id, to.StayDetails)
+		if err != nil {
 			return stay, err
 		}
+		if err := e.CheckParty(stay, updated, to.ByApp); err != nil {
+			return stay, err
+		}
+		claimed.Waived = e.Waived()
 		offer, err := rescue.OfferFor(ctx, tx, id)
 		if err != nil {
 			return stay, err

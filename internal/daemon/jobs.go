@@ -32,6 +32,7 @@ func (d *Daemon) Jobs() []jobs.Job {
 	handoverEvery := min(max(d.Settings.EchoGrace/60, time.Second), 30*time.Second).Round(time.Second)
 	all := append(s.Drivers.Jobs(), []jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.ReapHolds},
+		{Name: "follow-notice", Schedule: "@every 5s", Timeout: 10 * time.Minute, Run: a.FollowNotice},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: d.Sender().AlertStuckPushes},
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: s.Exposure.Watch},
 		{Name: "set-pace", Schedule: "@every 30s", Run: s.Exposure.SetPaces},

@@ -46,6 +46,8 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.paid_on, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
 		FROM payments` + ofAccount + `ORDER BY x.id`,
 
+	"past-prices.csv": `SELECT p.name AS property, r.name AS room, x.nights, p.currency, x.price AS price_minor FROM past_prices` + inRoom + `ORDER BY 1, 2, 3`,
+
 	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,
 	"tasks.csv": `SELECT p.name AS property, r.name AS room, c.site, x.action, x.nights, x.state, x.asked_at, x.ended_at, x.done_by
 		FROM tasks` + ofAccount + `JOIN connections c ON c.id = x.connection_id JOIN rooms r ON r.id = c.room_id ORDER BY x.id`,

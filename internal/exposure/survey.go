@@ -107,7 +107,7 @@ func (sv *survey) readFeed(ctx context.Context, st *siteState, nights night.Set)
 			return err
 		}
 	}
-	view := sv.views[c.Room].WithoutHolds()
+	view := sv.views[c.Room].WithoutHolds().WithoutNotice()
 	f, err := feed.ReadClosures(ctx, sv.q, view, c.ID)
 	if err != nil {
 		return err

@@ -31,7 +31,7 @@ func (s *Service) Unheard(ctx context.Context, q master.Querier, p master.Proper
 		}
 		st := siteState{Site: Site{Connection: c}}
 		if c.Room.IsZero() {
-			err = sv.readPusher(ctx, &st, sv.view.WithoutHolds().ClosedFor(c.ID, nil))
+			err = sv.readPusher(ctx, &st, sv.view.WithoutHolds().WithoutNotice().ClosedFor(c.ID, nil))
 		} else {
 			err = sv.readFeed(ctx, &st, sv.nights)
 		}

@@ -34,7 +34,8 @@ type waivers struct{ Restrictions, Allotment bool }
 
 func (v *visit) waivers() waivers {
 	refused := cmp.Or(v.refusal, &refusal.Error{})
-	return waivers{refused.Code == refusal.MinimumStay || v.checked("ignore_restrictions"), refused.Allotted || v.checked("override_allotment")}
+	restricted := refused.Code == refusal.MinimumStay || refused.Code == refusal.Restricted
+	return waivers{restricted || v.checked("ignore_restrictions"), refused.Allotted || v.checked("override_allotment")}
 }
 
 // waiver is what the form's sender has set aside.
@@ -154,7 +155,10 @@ func (v *visit) showClaimed(stay app.Claimed, notice string) error {
 	if sites := stay.Unchecked.TooFar; len(sites) > 0 {
 		notice += " " + v.T("unchecked.too_far", "Sites", v.listSites(sites))
 	}
-	if len(stay.Unchecked.Sites()) > 0 {
+	if len(stay.Waived) > 0 {
+		notice += " " + v.waivedNotice(stay.Waived)
+	}
+	if len(stay.Unchecked.Sites()) > 0 || len(stay.Waived) > 0 {
 		notice = warningMark + notice
 	}
 	return v.redirect(stayPath(stay.ID), notice)

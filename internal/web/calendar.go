@@ -23,6 +23,8 @@ type calendarView struct {
 	End                  calendarDay // The day after the last.
 	Rooms                []calendarRoom
 	Cases                []master.Case
+	// Marked is the restrictions that some cell shows, for the legend.
+	Marked struct{ Length, NoArrival, NoDeparture, Notice bool }
 }
 
 type monthSpan struct {
@@ -49,6 +51,7 @@ type calendarCell struct {
 	ID, Link, Class    string
 	Icon, Site         string
 	Text, Small, Label string
+	Marks              *restrictionMarks
 }
 
 func calendarPath(property master.PropertyID, showing night.Night) string {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // roomDrawing lays out one room's rows of the calendar.
@@ -120,6 +122,9 @@ func (d roomDrawing) night(i int) calendarCell {
 			cell.Small = d.T("calendar.left", "Count", n.Available)
 			what = cell.Small + " " + what
 		}
+	case n.Cause == master.CauseNotice: // The host can still pick it, for a walk-in.
+		cell.Class, cell.Icon, cell.Text = "free soon", "today", d.Amount(n.Price, d.view.Property.Currency)
+		what, d.view.Marked.Notice = cell.Text+", "+d.T("calendar.notice"), true
 	case n.Cause == master.CauseStay && d.room.Units > 1:
 		cell.Text = d.T("calendar.full")
 		what = cell.Text
@@ -134,5 +139,18 @@ func (d roomDrawing) night(i int) calendarCell {
 		cell.Icon, what = causeIcons[n.Cause], d.T("calendar."+string(n.Cause))
 	}
 	cell.Label = fmt.Sprintf("%s, %s, %s", what, d.room.Name, day.Date)
+	if n.Cause == "" || n.Cause == master.CauseNotice {
+		d.addRestrictions(&cell, n.Rate)
+	}
 	return cell
+}
+
+func (d roomDrawing) addRestrictions(cell *calendarCell, rate terms.Rate) {
+	marks, words := d.markRestrictions(rate)
+	if marks == nil {
+		return
+	}
+	cell.Marks, cell.Label = marks, cell.Label+", "+strings.Join(words, ", ")
+	seen := &d.view.Marked
+	seen.Length, seen.NoArrival, seen.NoDeparture = seen.Length || marks.Length != "", seen.NoArrival || marks.NoArrival, seen.NoDeparture || marks.NoDeparture
 }

@@ -17,11 +17,11 @@ func TestFindOffersARoomThatOnlyAMinimumStayBars(t *testing.T) {
 	h := newHome(t)
 	h.Room(h.property, body{"name": "Suite", "price": 900000})
 	h.OK("PATCH /v1/rooms/"+h.room+"/nights", body{"from": day(2), "to": day(3), "min_stay": 3})
-	b := h.find(2, 3, "2", "").Want("minimum stay is 3 nights")
+	b := h.find(2, 3, "2", "").Want("must be at least 3 nights")
 	if first := b.Find(".rows b").First().Text(); first != "Suite" {
 		t.Errorf("%s comes first", first)
 	}
-	b.Follow("Attic").Want("Allow a shorter stay").Press("Confirm", "ignore_restrictions", "true")
+	b.Follow("Attic").Want("Allow it this once").Press("Confirm", "ignore_restrictions", "true")
 	h.WantFree(h.room, 2, "01")
 	h.find(2, 3, "2", "").WantNot("Attic")
 }

@@ -135,6 +135,8 @@ func (s *server) reason(v *visit, r master.ClosureReason, n night.Night) (reason
 		view.Icon, view.Override, view.Target = "refresh", "release", r.Seller.ID
 	case master.CauseAllotted:
 		view.Override, view.Target = "unallot", r.Room.ID
+	case master.CauseNotice:
+		view.Icon = "today"
 	case master.CausePast, master.CauseHorizon:
 		view.Icon = "calendar"
 	}

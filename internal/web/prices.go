@@ -2,22 +2,39 @@ package web
 
 import (
 	"cmp"
+	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"nightbook/channels"
+	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 type pricesView struct {
 	claimView
 
+	Ticked             []string // The rooms that the form starts with.
 	Weekdays           []choice
 	SitesWithoutPrices []string
 	// These offer to confirm what the form has been refused for.
 	MayAddUnits, MayForce bool
+	typed                 url.Values
+}
+
+// Unfolded reports whether a refused form had something typed in a fold whose fields begin with those names.
+func (p pricesView) Unfolded(prefixes ...string) bool {
+	for name, values := range p.typed {
+		if values[0] != "" && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			return true
+		}
+	}
+	return false
 }
 
 func (s *server) priceRoutes(r routes) {
@@ -25,12 +42,12 @@ func (s *server) priceRoutes(r routes) {
 	r.post("/properties/{property}/prices", s.setPrices, managing(s.pricesForm))
 }
 
-// sitesWithoutPrices names the sites that get no prices from us, for a property or for one of its rooms.
-func (s *server) sitesWithoutPrices(v *visit, property master.PropertyID, room master.RoomID) ([]string, error) {
-	all, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: master.Scope{Property: property}, Room: room}, master.Page[master.Connection]{})
+// sitesWithoutPrices names the sites that get no prices from us, for a property or for some of its rooms.
+func (s *server) sitesWithoutPrices(v *visit, property master.PropertyID, rooms ...master.RoomID) ([]string, error) {
+	all, err := s.app.Connections(v.ctx, v.who, channels.Filter{Scope: master.Scope{Property: property}}, master.Page[master.Connection]{})
 	var sites []string
 	for _, c := range all {
-		if c.Push == nil {
+		if c.Push == nil && (len(rooms) == 0 || slices.Contains(rooms, c.Room)) {
 			sites = append(sites, c.Site)
 		}
 	}
@@ -44,29 +61,34 @@ func (s *server) pricesForm(v *visit) error {
 	}
 	refused := cmp.Or(v.refusal, &refusal.Error{}).Code
 	view := pricesView{
-		claimView:   form,
+		claimView: form, typed: v.typed,
 		MayAddUnits: refused == refusal.ExtraUnits || v.checked("extra_units"), MayForce: refused == refusal.HasStays || v.checked("force"),
+	}
+	for _, room := range form.Rooms {
+		if asked := v.text("room"); asked == "" || asked == room.Value {
+			view.Ticked = append(view.Ticked, room.Value)
+		}
 	}
 	for i := range 7 {
 		day := time.Weekday((i + 1) % 7)
 		view.Weekdays = append(view.Weekdays, choice{Value: strconv.Itoa(int(day)), Label: v.Weekday(day)})
 	}
-	if view.SitesWithoutPrices, err = s.sitesWithoutPrices(v, view.Property.ID, master.RoomID{}); err != nil {
+	if view.SitesWithoutPrices, err = s.sitesWithoutPrices(v, view.Property.ID); err != nil {
 		return err
 	}
 	return v.render("prices", view)
 }
 
-func (s *server) setPrices(v *visit) error {
-	p, err := v.property()
-	if err != nil {
-		return err
+// roomsEdit reads the form that changes prices.
+func (v *visit) roomsEdit(currency string) (master.RoomsEdit, error) {
+	edit := master.RoomsEdit{
+		Rooms: idFields[master.Room](v, "room"), RoomPrices: map[master.RoomID]terms.Money{},
+		CopyLastYear: v.checked("copy_last_year"), Adjust: v.adjustment(currency),
 	}
-	room := idField[master.Room](v, "room")
-	edit := master.NightsEdit{Dates: v.nights(), NightValues: master.NightValues{
-		Price: ifTyped(v, "price", v.money("price", p.Currency)), MinStay: ifTyped(v, "min_stay", v.number("min_stay")),
-		Closed: ifTyped(v, "closed", v.text("closed") == "true"), Units: ifTyped(v, "units", v.number("units")),
-	}}
+	edit.Dates, edit.NightValues = v.nights(), master.NightValues{
+		Price: ifTyped(v, "price", v.money("price", currency)), MinStay: ifTyped(v, "min_stay", v.number("min_stay")),
+		Closed: v.yesOrNo("closed"), Units: ifTyped(v, "units", v.number("units")), NightRestrictions: v.nightRestrictions(),
+	}
 	// The confirmation names the number, so that it does not cover another typed after it.
 	edit.ExtraUnits, edit.Force = v.text("extra_units") == v.text("units"), v.checked("force")
 	for day := range time.Saturday + 1 {
@@ -74,23 +96,92 @@ func (s *server) setPrices(v *visit) error {
 			edit.Weekdays = append(edit.Weekdays, day)
 		}
 	}
-	if err := v.validNights("room"); err != nil {
-		return err
+	for name := range v.typed {
+		id, isRoomPrice := strings.CutPrefix(name, "price.")
+		if !isRoomPrice || v.text(name) == "" {
+			continue
+		}
+		room, _ := parseID[master.Room](id)
+		edit.RoomPrices[room] = v.money(name, currency)
+		if !slices.Contains(edit.Rooms, room) {
+			_ = v.mistake(name, v.T("prices.room_not_ticked"))
+		}
 	}
-	changed, err := s.app.EditNights(v.ctx, v.who, room, edit)
+	return edit, v.validNights()
+}
+
+func (v *visit) adjustment(currency string) terms.Adjustment {
+	a := terms.Adjustment{Amount: v.money("change_amount", currency), Percent: read(v, "change_percent", "form.decimal", parsePercentChange)}
+	if a.Amount < 0 {
+		_ = v.mistake("change_amount", v.T("form.money"))
+	}
+	if v.text("direction") == "down" {
+		return terms.Adjustment{Amount: -a.Amount, Percent: -a.Percent}
+	}
+	return a
+}
+
+// parsePercentChange takes no sign, since the form asks for the direction.
+func parsePercentChange(text string) (terms.Percent, bool) {
+	n, err := strconv.ParseFloat(strings.TrimSuffix(locale.Digits(text), "%"), 64)
+	return terms.Percent(n), err == nil && n >= 0
+}
+
+func (s *server) setPrices(v *visit) error {
+	p, err := v.property()
 	if err != nil {
 		return err
 	}
-	if len(changed) == 0 {
-		return v.mistake("weekdays", v.T("prices.no_night"))
+	edit, err := v.roomsEdit(p.Currency)
+	if err != nil {
+		return err
 	}
-	notice := v.T("prices.done", "Count", len(changed))
-	sites, err := s.sitesWithoutPrices(v, p.ID, room)
-	if len(sites) > 0 && (edit.Price != nil || edit.MinStay != nil) {
+	edited, err := s.app.EditRooms(v.ctx, v.who, p.ID, edit)
+	if err != nil {
+		return err
+	}
+	var changed, unpriced night.Set
+	var changedRooms []master.RoomID
+	var unpricedRooms []string
+	for _, r := range edited {
+		if !r.Nights.Empty() {
+			changed, changedRooms = changed.Union(r.Nights), append(changedRooms, r.Room.ID)
+		}
+		if !r.Unpriced.Empty() {
+			unpriced, unpricedRooms = unpriced.Union(r.Unpriced), append(unpricedRooms, r.Room.Name)
+		}
+	}
+	switch {
+	case changed.Empty() && unpriced.Empty():
+		return v.mistake("weekdays", v.T("prices.no_night"))
+	case changed.Empty() && edit.CopyLastYear:
+		return v.mistake("copy_last_year", v.T("prices.nothing_to_copy"))
+	case changed.Empty():
+		return v.mistake("price", v.T("prices.nothing_to_adjust"))
+	}
+	notice, err := s.pricesNotice(v, p.ID, changedRooms, changed, edit)
+	if err != nil {
+		return err
+	}
+	if !unpriced.Empty() {
+		notice = warningMark + notice + " " + v.T("prices.kept", "Count", unpriced.Len(), "Rooms", v.List(unpricedRooms), "Nights", v.Nights(night.SetOf(unpriced.Bounds())))
+	}
+	return v.redirect(calendarPath(p.ID, changed.Bounds().From), notice)
+}
+
+// pricesNotice says what was changed, and on which sites the host must do the same by hand.
+func (s *server) pricesNotice(v *visit, property master.PropertyID, rooms []master.RoomID, nights night.Set, edit master.RoomsEdit) (string, error) {
+	notice := v.T("prices.done", "Count", nights.Len())
+	if len(rooms) > 1 {
+		notice = v.T("prices.done_in_rooms", "Count", nights.Len(), "Rooms", len(rooms))
+	}
+	edit.Closed, edit.Units = nil, nil // Calendar links do carry these.
+	if edit.NightValues == (master.NightValues{}) && len(edit.RoomPrices) == 0 && !edit.WorksOutPrices() {
+		return notice, nil
+	}
+	sites, err := s.sitesWithoutPrices(v, property, rooms...)
+	if len(sites) > 0 {
 		notice += " " + v.T("prices.change_there", "Sites", v.List(sites))
 	}
-	if err != nil {
-		return err
-	}
-	return v.redirect(calendarPath(p.ID, changed[0].Night), notice)
+	return notice, err
 }

@@ -154,7 +154,7 @@ func TestWorkingACase(t *testing.T) {
 func TestOfferOnOtherTerms(t *testing.T) {
 	d := soldTwice(t)
 	d.OK("PATCH /v1/rooms/"+d.spare, body{"min_stay": 5})
-	d.host.Open(d.path).Want("minimum stay", "support can offer it").WantNot("Host agreed: offer")
+	d.host.Open(d.path).Want("must be at least 5 nights", "support can offer it").WantNot("Host agreed: offer")
 	b := d.support.Open(d.path).Press("Host agreed: offer").Press("Drop this offer")
 	b.Press("Hold the room", "clashing_nights_only", "true", "host_agreed", "true").Want("For Airbnb guest · Fri 5 Mar to Sat 6 Mar")
 	webtest.New(t, d.Base).Open(d.guestLink()).Want("For 6–7 Mar, your room at Deodar House is still yours")

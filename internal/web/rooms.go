@@ -69,6 +69,7 @@ func (v *visit) roomDetails(at place) (master.RoomDetails, error) {
 	d := master.RoomDetails{
 		Name: v.text("name"), Price: v.money("price", at.Property.Currency), Sleeps: v.number("sleeps"), Units: v.number("units"),
 		Grade: v.number("grade"), MinStay: v.number("min_stay"), Contains: idFields[master.Room](v, "contains"),
+		RoomRestrictions: v.roomRestrictions(),
 	}
 	d.IncludedGuests, d.ExtraGuestPrice = v.number("included_guests"), v.money("extra_guest_price", at.Property.Currency)
 	for feature := range strings.SplitSeq(v.text("features"), ",") {

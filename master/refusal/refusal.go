@@ -24,7 +24,8 @@ const (
 	Conflict     Code = "conflict"
 	NightsTaken  Code = "nights-taken"
 	MinimumStay  Code = "minimum-stay"
-	HoldLost     Code = "hold-lost" // Any payment taken for the hold must be returned.
+	Restricted   Code = "restricted" // By some restriction other than the minimum stay.
+	HoldLost     Code = "hold-lost"  // Any payment taken for the hold must be returned.
 	HasStays     Code = "has-stays"
 	ExtraUnits   Code = "extra-units" // More units on a night than its room has, which takes confirming.
 	TooManyHolds Code = "too-many-holds"

@@ -6,8 +6,11 @@ import "nightbook/master/night"
 
 // Rate is what one night of a room costs and demands.
 type Rate struct {
-	Price   Money // Zero if nobody has set one.
-	MinStay int   // For a stay that begins on the night.
+	Price Money // Zero if nobody has set one.
+	// MinStay and MaxStay are for a stay that begins on the night. A MaxStay of zero is no limit.
+	MinStay, MaxStay int
+	// No stay may begin, or end, on the night's date.
+	ClosedToArrival, ClosedToDeparture bool
 }
 
 // Rates are those of one room, by night.

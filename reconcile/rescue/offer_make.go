@@ -21,7 +21,7 @@ type Proposal struct {
 	Stay    master.StayID // Zero is the advised one.
 	Room    master.Room   // Its property must have been given to [Begin].
 	Partial bool          // For the clashing nights alone.
-	// HostAgreed says that the receiving host has waived the minimum stay or an allotment, or will find extra beds.
+	// HostAgreed says that the receiving host has waived a restriction or an allotment, or will find extra beds.
 	HostAgreed bool
 	Swap       *Swap
 }

@@ -31,7 +31,7 @@ type Option struct {
 }
 
 // AskHost reports whether the room can be offered only if its host agrees.
-func (o Option) AskHost() bool { return o.TooShort || o.Allotted }
+func (o Option) AskHost() bool { return len(o.Broken) > 0 || o.Allotted }
 
 // Swap frees a room by moving a guest who has not arrived to another in the house.
 type Swap struct {
@@ -126,7 +126,7 @@ func (f *finder) add(m master.Match, dates night.Range, swap *Swap) {
 	whole, _ := f.needs(f.party)
 	o := Option{Match: m, Dates: dates, SameHouse: m.Room.Property == f.Property.ID, Partial: dates != whole, Lesser: m.Room.Grade < f.party.Booked.Grade, Swap: swap}
 	if o.SameHouse {
-		o.DistanceKM, o.TooShort = new(0.0), false // A host need not ask themselves.
+		o.DistanceKM, o.Broken = new(0.0), nil // A host need not ask themselves.
 	}
 	if m.Currency == f.Property.Currency {
 		o.Difference = new(m.Total - f.party.worth(f.Property, dates))
@@ -176,7 +176,7 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 	}
 	for n := range dates.All() {
 		if slices.ContainsFunc(view.WhyClosed(n), func(r master.ClosureReason) bool {
-			return r.Cause != master.CauseStay && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.ConnectionID{}, n))
+			return r.Cause != master.CauseStay && r.Cause != master.CauseNotice && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.ConnectionID{}, n))
 		}) {
 			return nil, nil
 		}

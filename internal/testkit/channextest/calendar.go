@@ -10,18 +10,14 @@ import (
 
 // Restrictions is a rate plan's terms for one night.
 type Restrictions struct {
-	Rate                           int64 // minor units, for the primary occupancy
-	MinStayArrival, MinStayThrough int
-	StopSell                       bool
+	Rate                               int64 // minor units, for the primary occupancy
+	MinStayArrival, MinStayThrough     int
+	MaxStay                            int
+	StopSell                           bool
+	ClosedToArrival, ClosedToDeparture bool
 }
 
-type terms struct {
-	Restrictions
-	maxStay                            int
-	closedToArrival, closedToDeparture bool
-}
-
-func (p *ratePlan) on(n night.Night) terms {
+func (p *ratePlan) on(n night.Night) Restrictions {
 	t := p.nights[n]
 	t.MinStayArrival, t.MinStayThrough = cmp.Or(t.MinStayArrival, 1), cmp.Or(t.MinStayThrough, 1)
 	return t
@@ -46,17 +42,14 @@ func (s *Server) SetAvailability(roomType string, n night.Night, count int) {
 func (s *Server) Restrictions(ratePlan string, n night.Night) Restrictions {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return must(s.ratePlans, ratePlan).on(n).Restrictions
+	return must(s.ratePlans, ratePlan).on(n)
 }
 
 // SetRestrictions changes a night's terms behind the client's back.
 func (s *Server) SetRestrictions(ratePlan string, n night.Night, r Restrictions) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p := must(s.ratePlans, ratePlan)
-	t := p.on(n)
-	t.Restrictions = r
-	p.nights[n] = t
+	must(s.ratePlans, ratePlan).nights[n] = r
 }
 
 // readBack serves the nights that a query asks for and the property keeps.
@@ -134,7 +127,7 @@ func (p *ratePlan) show(n, today night.Night, names []string) object {
 	all := object{
 		"availability": p.roomType.free[n], "rate": home.major(t.Rate), "stop_sell": t.StopSell || len(reasons) > 0,
 		"min_stay": t.MinStayArrival, "min_stay_arrival": t.MinStayArrival, "min_stay_through": t.MinStayThrough,
-		"max_stay": t.maxStay, "closed_to_arrival": t.closedToArrival, "closed_to_departure": t.closedToDeparture,
+		"max_stay": t.MaxStay, "closed_to_arrival": t.ClosedToArrival, "closed_to_departure": t.ClosedToDeparture,
 	}
 	if home.MinStayType == "through" {
 		all["min_stay"] = t.MinStayThrough

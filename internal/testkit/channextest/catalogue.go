@@ -49,7 +49,7 @@ type ratePlan struct {
 	RatePlan
 	id       string
 	roomType *roomType
-	nights   map[night.Night]terms
+	nights   map[night.Night]Restrictions
 }
 
 // kept returns the nights for which the property has a calendar at time t.
@@ -107,7 +107,7 @@ func (s *Server) AddRatePlan(roomType string, p RatePlan) (id string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	id = uuid.NewString()
-	s.ratePlans[id] = &ratePlan{p, id, must(s.roomTypes, roomType), map[night.Night]terms{}}
+	s.ratePlans[id] = &ratePlan{p, id, must(s.roomTypes, roomType), map[night.Night]Restrictions{}}
 	return id
 }
 

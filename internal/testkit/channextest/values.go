@@ -35,7 +35,7 @@ func (s *Server) readRestrictions(e *entry, p *property) func(night.Night) {
 		e.refuse("rate_plan_id", "is not found")
 		return nil
 	}
-	var edits []func(*terms)
+	var edits []func(*Restrictions)
 	for _, name := range e.values("rate_plan_id") {
 		edits = append(edits, e.edit(name, plan))
 	}
@@ -49,7 +49,7 @@ func (s *Server) readRestrictions(e *entry, p *property) func(night.Night) {
 }
 
 // edit checks one field of a restrictions entry and returns its effect.
-func (e *entry) edit(name string, plan *ratePlan) func(*terms) {
+func (e *entry) edit(name string, plan *ratePlan) func(*Restrictions) {
 	home := plan.roomType.property
 	if name == "min_stay" {
 		if home.MinStayType == "both" {
@@ -57,36 +57,36 @@ func (e *entry) edit(name string, plan *ratePlan) func(*terms) {
 		}
 		stay := e.atLeast(name, 1)
 		if home.MinStayType == "through" {
-			return func(t *terms) { t.MinStayThrough = stay }
+			return func(t *Restrictions) { t.MinStayThrough = stay }
 		}
-		return func(t *terms) { t.MinStayArrival = stay }
+		return func(t *Restrictions) { t.MinStayArrival = stay }
 	}
 	switch name {
 	case "rate", "rates":
 		price := e.price(name, plan)
-		return func(t *terms) {
+		return func(t *Restrictions) {
 			if price > 0 {
 				t.Rate = home.inBand(price)
 			}
 		}
 	case "min_stay_arrival":
 		stay := e.atLeast(name, 1)
-		return func(t *terms) { t.MinStayArrival = stay }
+		return func(t *Restrictions) { t.MinStayArrival = stay }
 	case "min_stay_through":
 		stay := e.atLeast(name, 1)
-		return func(t *terms) { t.MinStayThrough = stay }
+		return func(t *Restrictions) { t.MinStayThrough = stay }
 	case "max_stay":
 		stay := e.atLeast(name, 0)
-		return func(t *terms) { t.maxStay = stay }
+		return func(t *Restrictions) { t.MaxStay = stay }
 	case "stop_sell":
 		on := e.flag(name)
-		return func(t *terms) { t.StopSell = on }
+		return func(t *Restrictions) { t.StopSell = on }
 	case "closed_to_arrival":
 		on := e.flag(name)
-		return func(t *terms) { t.closedToArrival = on }
+		return func(t *Restrictions) { t.ClosedToArrival = on }
 	case "closed_to_departure":
 		on := e.flag(name)
-		return func(t *terms) { t.closedToDeparture = on }
+		return func(t *Restrictions) { t.ClosedToDeparture = on }
 	}
 	e.forbid(name, "is not a known field")
 	return nil
