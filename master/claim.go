@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"time"
 
 	"github.com/google/uuid"
 	"github.com/jackc/pgx/v5"
@@ -22,6 +23,8 @@ type Claim struct {
 	Room  RoomID
 	Dates night.Range
 	Units int
+	// Until is when a hold lapses, if a host has picked the time.
+	Until *time.Time
 	Waive terms.Waiver
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool

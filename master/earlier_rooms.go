@@ -15,6 +15,8 @@ const Dawn = 5 * time.Hour
 type EarlierRoom struct {
 	Room  RoomID      `json:"room"`
 	Until night.Night `json:"until"` // The first night in the next room.
+	// UnitNames is the units that they gave up. The next room may be the same one, with other units.
+	UnitNames []string `json:"unit_names,omitempty"`
 }
 
 // Leg is the part of a stay that is in one room.
@@ -23,13 +25,29 @@ type Leg struct {
 	Dates night.Range
 }
 
-// EarlierLegs returns the nights that were slept before each move, earliest first.
-func (s Stay) EarlierLegs() (legs []Leg) {
+// NumberedLeg is a leg with the units that the guest was given for it, if any.
+type NumberedLeg struct {
+	Leg
+
+	UnitNames []string
+}
+
+// NumberedLegs returns the earlier legs and then the present one, which has no night if the guest moved on their last morning.
+func (s Stay) NumberedLegs() (legs []NumberedLeg) {
 	rest := s.Dates
 	for _, earlier := range s.Earlier {
 		if dates := (night.Range{From: rest.From, To: min(earlier.Until, rest.To)}); !dates.Empty() {
-			legs, rest.From = append(legs, Leg{earlier.Room, dates}), dates.To
+			legs, rest.From = append(legs, NumberedLeg{Leg{earlier.Room, dates}, earlier.UnitNames}), dates.To
 		}
+	}
+	return append(legs, NumberedLeg{Leg{s.Room, rest}, s.UnitNames})
+}
+
+// EarlierLegs returns the nights that were slept before each move, earliest first.
+func (s Stay) EarlierLegs() (legs []Leg) {
+	all := s.NumberedLegs()
+	for _, leg := range all[:len(all)-1] {
+		legs = append(legs, leg.Leg)
 	}
 	return legs
 }
@@ -56,9 +74,9 @@ func (s *Stay) leaveRoom(to RoomID, from night.Night) {
 		since = max(since, s.Earlier[len(s.Earlier)-1].Until)
 	}
 	if since < from {
-		s.Earlier = append(slices.Clip(s.Earlier), EarlierRoom{s.Room, from})
+		s.Earlier = append(slices.Clip(s.Earlier), EarlierRoom{s.Room, from, s.UnitNames})
 	}
-	s.Room = to
+	s.Room, s.UnitNames = to, nil
 }
 
 // addEarlierRooms shows guests who have been moved in the rooms where they slept.

@@ -36,8 +36,8 @@ func eachHold(holds []Stay, act func(Stay) (Stay, error)) (Stay, error) {
 	return done[0], nil
 }
 
-// Extend gives a valid hold a fresh term from now, with all the others of its group. Call it
-// before taking payment: success means that the nights are safe for that long.
+// Extend gives a valid hold a fresh term from now, with all the others of its group, unless it has
+// longer already. Call it before taking payment: success means that the nights are safe for that long.
 func (e *Editor) Extend(ctx context.Context, id StayID, term time.Duration) (Stay, error) {
 	holds, err := e.heldWith(ctx, id)
 	if err != nil {

@@ -33,7 +33,9 @@ func (e *Editor) Hold(ctx context.Context, c Claim, limits HoldTerms) (Stay, err
 	if err := e.checkShopper(ctx, c, limits.PerShopper, 1); err != nil {
 		return Stay{}, err
 	}
-	stay.Expires = new(e.now.Add(limits.For))
+	if err := e.setExpiry(&stay, limits.For, c.Until); err != nil {
+		return Stay{}, err
+	}
 	return e.createStay(ctx, stay, c, ActionHeld)
 }
 
@@ -76,11 +78,15 @@ func (e *Editor) extendOne(ctx context.Context, stay Stay, term time.Duration) (
 	if stay.State != Held {
 		return Stay{}, refusal.New(refusal.Conflict, "hold.cannot_extend", "State", stay.State)
 	}
-	if e.now.Add(term).After(stay.Created.Add(maxHoldTerms * term)) {
+	if stay.Expires.After(e.now.Add(term)) {
+		return stay, nil
+	}
+	if stay.atLongest(e.now, term) {
 		return Stay{}, refusal.New(refusal.Conflict, "hold.longest_reached", "Longest", maxHoldTerms*term)
 	}
 	stay.Expires = new(e.now.Add(term))
 	e.save(stay)
+	e.closeHoldReminder(stay)
 	e.recordStay(stay, ActionExtended, refusal.Message{})
 	return stay, e.flush(ctx)
 }

@@ -136,6 +136,7 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 		if members[i].Guest == (Guest{}) && guest != (Guest{}) {
 			members[i].Guest, members[i].guestCopied = guest, true
 		}
+		members[i].takePresence(members)
 		members[i].MergedInto = members[0].ID
 		if i == 0 {
 			members[i].MergedInto = StayID{}
@@ -187,6 +188,7 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 		if s.guestCopied {
 			members[i].Guest = Guest{}
 		}
+		members[i].dropCopiedPresence()
 		e.returnToOwnRoom(&members[i])
 		c.add(members[i])
 		members[i].MergedInto, members[i].guestCopied = StayID{}, false
@@ -201,14 +203,14 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 // follow puts a stay in the room of one that it is being merged with.
 func (s *Stay) follow(other Stay) {
 	if s.Room != other.Room {
-		s.Room, s.roomIfApart = other.Room, s.Room
+		s.Room, s.roomIfApart, s.UnitNames = other.Room, s.Room, nil
 	}
 }
 
 // returnToOwnRoom returns a stay that has followed another to its own room, if that still exists.
 func (e *Editor) returnToOwnRoom(s *Stay) {
-	if _, exists := e.rooms[s.roomIfApart]; exists {
-		s.Room = s.roomIfApart
+	if _, exists := e.rooms[s.roomIfApart]; exists && s.Room != s.roomIfApart {
+		s.Room, s.UnitNames = s.roomIfApart, nil
 	}
 	if last := len(s.Earlier) - 1; last >= 0 && s.Earlier[last].Room == s.roomIfApart {
 		s.Earlier = s.Earlier[:last]

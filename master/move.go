@@ -36,7 +36,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 	if old.Room == to.Room && old.Dates == to.Dates {
 		return old, nil
 	}
-	if err := e.checkMove(old, to); err != nil {
+	if err := cmp.Or(e.checkMove(old, to), old.checkMoveFitsPresence(to, e.today())); err != nil {
 		return Stay{}, err
 	}
 	after := slices.Clone(before)

@@ -33,6 +33,8 @@ type RoomDetails struct {
 	// Contains makes this a room such as the whole cottage: a stay in it takes
 	// every unit of every room inside.
 	Contains []RoomID
+	// UnitNames has a name for each unit, such as 101, or is empty; see [RoomDetails.NamedUnits].
+	UnitNames []string
 }
 
 // Room is something that a guest can book.
@@ -61,7 +63,7 @@ func (d RoomDetails) check() error {
 	return cmp.Or(CheckName("name", d.Name), checkBetween("price", d.Price, 0, maxPrice),
 		checkBetween("sleeps", d.Sleeps, 1, maxSleeps), checkBetween("units", d.Units, 1, maxUnits),
 		checkBetween("grade", d.Grade, 1, 5), checkBetween("min_stay", d.MinStay, 1, HorizonDays),
-		checkFeatures(d.Features), d.checkExtraGuests(d.Sleeps), d.RoomRestrictions.check(d.MinStay))
+		checkFeatures(d.Features), d.checkUnitNames(), d.checkExtraGuests(d.Sleeps), d.RoomRestrictions.check(d.MinStay))
 }
 
 func checkFeatures(features []string) error {
@@ -102,7 +104,7 @@ func (r *Room) columns() columns {
 
 		{"sleeps", &r.Sleeps}, {"units", &r.Units}, {"grade", &r.Grade},
 
-		{"features", &r.Features}, {"contains", &r.Contains}, {"parts", &r.parts},
+		{"features", &r.Features}, {"contains", &r.Contains}, {"parts", &r.parts}, {"unit_names", &r.UnitNames},
 	}, r.restrictionColumns()...)
 }
 

@@ -58,6 +58,7 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 		}
 	}
 	e.record(HistoryLine{Action: ActionRoomChanged, Room: id})
+	e.renameUnits(old, room)
 	e.queue(`
 		UPDATE nights SET rate_version = $3,
 			price = CASE WHEN own_price THEN price ELSE $4 END,

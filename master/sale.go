@@ -113,6 +113,7 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 	if err := e.insert(ctx, staysTable, added); err != nil {
 		return err
 	}
+	e.passPresenceToFirstParts(known, sales)
 	if err := e.followEntries(ctx, seller, entries); err != nil {
 		return err
 	}

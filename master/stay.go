@@ -50,6 +50,7 @@ const Direct = "direct"
 type Stay struct {
 	StayDetails
 	StayMoney
+	StayPresence
 
 	ID       StayID
 	Property PropertyID
@@ -81,6 +82,8 @@ type Stay struct {
 	guestCopied bool // Guest came from a stay that it was merged with.
 	// roomIfApart is its own room, if it has followed such a stay to another.
 	roomIfApart RoomID
+	// remindAt is set on a hold whose end a host has picked; see [HoldEnding].
+	remindAt *time.Time
 
 	// For a stay that a site sold; see [Sale].
 	Connection          ConnectionID

@@ -15,13 +15,13 @@ func (s *Stay) columns() columns {
 		{"id", &s.ID}, {"property_id", &s.Property}, {"room_id", &s.Room}, {"kind", &s.Kind},
 		{"check_in", &s.Dates.From}, {"check_out", &s.Dates.To}, {"nights", &s.Nights}, {"walked", &s.Walked},
 		{"earlier_rooms", &s.Earlier}, {"units", &s.Units}, {"quote", &s.Quote}, {"group_id", &s.Group}, {"expires_at", &s.Expires},
-		{"source", &s.Source}, {"created_at", &s.Created}, {"follows_id", &s.Follows},
+		{"source", &s.Source}, {"created_at", &s.Created}, {"remind_at", &s.remindAt}, {"follows_id", &s.Follows},
 		{"merged_into", &s.MergedInto}, {"superseded", &s.Superseded}, {"borrowed", &s.guestCopied}, {"room_if_apart", &s.roomIfApart},
 		{"seller_id", &s.Connection}, {"seller_ref", &s.SellerRef}, {"sold_room_id", &s.SoldRoom},
 		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept},
 		{"leaving", &s.Leaving}, {"linked", &s.Linked},
 		{"app", &s.App}, {"reference", &s.Reference}, {"shopper", &s.Shopper},
-	}, s.StayDetails.columns(), s.StayMoney.columns())
+	}, s.StayDetails.columns(), s.StayMoney.columns(), s.StayPresence.columns())
 }
 
 // A hold reads as lapsed from the instant it runs out, whether or not a writer has ended it.
@@ -73,6 +73,9 @@ func (e *Editor) stays(ctx context.Context, sql string, args ...any) ([]Stay, er
 // save queues the stay's row, whether or not it is new. It changes no count.
 func (e *Editor) save(s Stay) {
 	e.queue(saveStay, s.row()...)
+	if s.State != Held {
+		e.closeHoldReminder(s)
+	}
 	if !s.MergedInto.IsZero() || !s.Connection.IsZero() && s.Room != s.SoldRoom {
 		e.markRearranged()
 	}

@@ -37,6 +37,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 	if entry.Room == entry.SoldRoom {
 		entry.follow(old)
 	}
+	entry.takePresence(members)
 	if err := e.mergeOnGround(entry, ActionMerged, rule); err != nil {
 		return err
 	}
@@ -79,6 +80,10 @@ func (e *Editor) Unsupersede(ctx context.Context, stay Stay) (Stay, error) {
 		entry.StayDetails = entry.without(old.StayDetails)
 		if entry.Reference == cmp.Or(old.Code, old.Reference) {
 			entry.Reference = ""
+		}
+		if entry.presenceCopied { // With any check-out since.
+			old.copyPresence(entry)
+			old.presenceCopied, entry.StayPresence = false, StayPresence{}
 		}
 		e.returnToOwnRoom(&entry)
 		entry.Walked = entry.Walked.Minus(old.Walked)

@@ -48,7 +48,7 @@ func accountFor(ctx context.Context, a *app.App, role account.Role, text string)
 		return master.AccountID{}, err
 	case text != "":
 		return named("account", text, accounts, func(a master.Account) (master.AccountID, string) { return a.ID, a.Name })
-	case role != account.Host:
+	case !role.InAccount():
 		return master.AccountID{}, nil
 	case len(accounts) == 0:
 		return master.AccountID{}, errors.New("there is no account for a host yet: set up first, or give --role operator")

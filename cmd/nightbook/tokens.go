@@ -48,7 +48,7 @@ func (cmd *listTokens) Run(ctx context.Context, c console) error {
 
 type createToken struct {
 	Name    string       `arg:"" help:"What it is for. Sellers' tokens with one name are one booking app."`
-	Role    account.Role `enum:"host,seller,support,operator" default:"host" help:"host, seller, support or operator."`
+	Role    account.Role `enum:"host,staff,seller,support,operator" default:"host" help:"host, staff, seller, support or operator."`
 	Account string       `placeholder:"NAME" help:"A host's account, by name or id. Not needed while there is only one."`
 
 	Installation

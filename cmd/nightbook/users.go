@@ -67,7 +67,7 @@ func (cmd *listUsers) Run(ctx context.Context, c console) error {
 type inviteUser struct {
 	Email    string       `arg:"" help:"The address that they will sign in with."`
 	Name     string       `required:"" help:"Their name."`
-	Role     account.Role `enum:"host,support,operator" default:"host" help:"host, support or operator."`
+	Role     account.Role `enum:"host,staff,support,operator" default:"host" help:"host, staff, support or operator."`
 	Account  string       `placeholder:"NAME" help:"A host's account, by name or id. Not needed while there is only one."`
 	Language string       `placeholder:"en|hi" help:"The language of their pages. By default their browser's."`
 

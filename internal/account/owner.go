@@ -30,16 +30,20 @@ func lockOwner(ctx context.Context, tx pgx.Tx, account master.AccountID) (Person
 }
 
 // settleOwner follows a new person, or a change of role or account. They give up any account
-// that they no longer reach, and own theirs if it has no owner and no other host.
+// that they no longer manage, and a host owns theirs if it has no owner and no other host.
 func settleOwner(ctx context.Context, tx pgx.Tx, p Person) (Person, error) {
+	var managed master.AccountID
+	if p.Role == Host {
+		managed = p.Account
+	}
 	if p.Role != Operator {
-		if err := master.ClearOwner(ctx, tx, p.ID, p.Account); err != nil {
+		if err := master.ClearOwner(ctx, tx, p.ID, managed); err != nil {
 			return Person{}, err
 		}
 	}
 	unowned, err := tx.Exec(ctx, `
-		SELECT FROM accounts WHERE id = $2 AND owner_id IS NULL AND NOT EXISTS (SELECT FROM people WHERE account_id = $2 AND id <> $1)
-		FOR NO KEY UPDATE`, p.ID, p.Account)
+		SELECT FROM accounts WHERE id = $2 AND owner_id IS NULL AND NOT EXISTS (SELECT FROM people WHERE account_id = $2 AND role = 'host' AND id <> $1)
+		FOR NO KEY UPDATE`, p.ID, managed)
 	if err != nil {
 		return Person{}, err
 	}
@@ -81,7 +85,7 @@ func CheckReplaceable(ctx context.Context, q master.Querier, who Token, p Person
 	if !p.Owner || who.Role == Operator {
 		return nil
 	}
-	hosts, err := People(ctx, q, PeopleFilter{Account: p.Account}, master.Page[Person]{Limit: 2})
+	hosts, err := People(ctx, q, PeopleFilter{Account: p.Account, WithoutStaff: true}, master.Page[Person]{Limit: 2})
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ type Person struct {
 	Name     string
 	Email    string           // What they sign in with.
 	Role     Role             // One of [PersonRoles].
-	Account  master.AccountID // For a host.
+	Account  master.AccountID // For a host or staff.
 	Language string           // One of [Languages], or empty to follow the browser.
 	Joined   bool             // They have chosen a password.
 	Owner    bool             // They are the host who owns their account.
@@ -34,7 +34,7 @@ type Person struct {
 
 var (
 	// PersonRoles are the roles that a person can have.
-	PersonRoles = []Role{Host, Support, Operator}
+	PersonRoles = []Role{Host, Staff, Support, Operator}
 	// Languages are those that the pages speak.
 	Languages = []string{"en", "hi"}
 )
@@ -69,7 +69,7 @@ func (p *Person) Check() error {
 		return errBadEmail
 	case !slices.Contains(PersonRoles, p.Role):
 		return refusal.BadField("role", "person.unknown_role")
-	case (p.Role == Host) == p.Account.IsZero():
+	case p.Role.InAccount() == p.Account.IsZero():
 		return refusal.BadField("account", "person.account_needed")
 	case p.Language != "" && !slices.Contains(Languages, p.Language):
 		return refusal.BadField("language", "input.not_one_of", "Choices", strings.Join(Languages, ", "))
@@ -157,8 +157,9 @@ func RemovePerson(ctx context.Context, tx pgx.Tx, id PersonID) error {
 // PeopleFilter narrows a list of people. A zero field does not narrow.
 type PeopleFilter struct {
 	Account master.AccountID
-	// WithStaff keeps operators and support in a list that Account narrows.
-	WithStaff bool
+	// WithSupport keeps operators and support in a list that Account narrows.
+	WithSupport  bool
+	WithoutStaff bool
 	// Search is part of a name, an address or an account's name.
 	Search string
 }
@@ -171,6 +172,6 @@ func People(ctx context.Context, q master.Querier, f PeopleFilter, page master.P
 	return queryPeople(ctx, q, `
 		SELECT `+personColumns+` FROM people p LEFT JOIN accounts a ON a.id = p.account_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1 OR $2 AND p.account_id IS NULL) AND ($3::uuid IS NULL OR p.id > $3)
-			AND strpos(lower(concat_ws(' ', p.name, p.email, a.name)), lower($4)) > 0
-		ORDER BY p.id LIMIT nullif($5, 0)`, f.Account, f.WithStaff, page.After, strings.TrimSpace(f.Search), page.Limit)
+			AND strpos(lower(concat_ws(' ', p.name, p.email, a.name)), lower($4)) > 0 AND NOT ($6 AND p.role = 'staff')
+		ORDER BY p.id LIMIT nullif($5, 0)`, f.Account, f.WithSupport, page.After, strings.TrimSpace(f.Search), page.Limit, f.WithoutStaff)
 }

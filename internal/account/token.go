@@ -22,9 +22,13 @@ const (
 	Operator Role = "operator" // Everything.
 	Support  Role = "support"  // Sees every account and acts on stays, but changes no set-up.
 	Host     Role = "host"     // Everything within one account.
+	Staff    Role = "staff"    // Sees and ticks one account's arrivals, departures and cleaning, and nothing else.
 	Seller   Role = "seller"   // A booking app: sells across accounts, and sees only what it sold.
 	Partner  Role = "partner"  // The other end of one partner connection.
 )
+
+// InAccount reports whether the role's holder belongs to one account.
+func (r Role) InAccount() bool { return r == Host || r == Staff }
 
 // TokenID identifies a token without revealing it.
 type TokenID = master.ID[Token]
@@ -34,7 +38,7 @@ type Token struct {
 	ID         TokenID  // Zero for a person, and for the operator's token from the settings.
 	Person     PersonID // Zero for a bearer token.
 	Role       Role
-	Account    master.AccountID    // For a host.
+	Account    master.AccountID    // For a host or staff.
 	Connection master.ConnectionID // For a partner.
 	Name       string
 	Created    time.Time
@@ -80,8 +84,8 @@ func (t Token) Actor() string {
 	return string(t.Role) + " (" + t.Name + ")"
 }
 
-// Reaches reports whether the holder may see an account: a host only their own.
-func (t Token) Reaches(id master.AccountID) bool { return t.Role != Host || t.Account == id }
+// Reaches reports whether the holder may see an account: a host or staff only their own.
+func (t Token) Reaches(id master.AccountID) bool { return !t.Role.InAccount() || t.Account == id }
 
 // Agent returns the holder as somebody who works on a case.
 func (t Token) Agent() rescue.Agent {
@@ -113,7 +117,7 @@ func Issue(ctx context.Context, tx pgx.Tx, who, t Token) (Token, string, error) 
 	if err := master.CheckLine("name", t.Name); err != nil {
 		return Token{}, "", err
 	}
-	if (t.Role == Host) == t.Account.IsZero() {
+	if t.Role.InAccount() == t.Account.IsZero() {
 		return Token{}, "", refusal.BadField("account", "token.account_needed")
 	}
 	maker, err := LockMaker(ctx, tx, who)

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"time"
 
 	"nightbook/internal/account"
 	"nightbook/internal/app"
@@ -20,6 +21,7 @@ type newHold struct {
 	Guests    int        `json:"guests,omitempty" minimum:"1" maximum:"500000" doc:"How many people the total is for, as guest.party is."`
 	Guest     *guestJSON `json:"guest,omitempty"`
 	Reference string     `json:"reference,omitempty" doc:"Your own name for the stay."`
+	Until     *time.Time `json:"until,omitempty" doc:"When it lapses, within 30 days. The host is reminded before. Not for sellers."`
 	Shopper   string     `json:"shopper,omitempty" doc:"Your name for the person. One shopper's live holds are capped."`
 	Override  bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too. Not for sellers."`
 }
@@ -32,6 +34,10 @@ func (b newHold) details() (master.StayDetails, error) {
 		return d, refusal.BadField("guests", "total.parties_differ")
 	}
 	return d, nil
+}
+
+type holdChange struct {
+	Until time.Time `json:"until" doc:"Sooner or later than it was, and within 30 days."`
 }
 
 type newBlock struct {
@@ -99,7 +105,7 @@ func (s *server) claimRoutes() {
 				return stayJSON{}, err
 			}
 			hold, err := s.app.Hold(ctx, who, master.Claim{
-				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: details,
+				Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, StayDetails: details, Until: b.Until,
 				Reference: b.Reference, Shopper: b.Shopper, Waive: b.waiver(), OverrideAllotment: b.Override,
 			})
 			return s.claimedOf(hold), err
@@ -107,8 +113,13 @@ func (s *server) claimRoutes() {
 	action(s, operation{id: "get-hold", route: "GET /v1/holds/{id}", summary: "Get a hold"}, s.app.Stay, stayOf)
 	action(s, operation{
 		id: "extend-hold", route: "POST /v1/holds/{id}/extend", summary: "Give a valid hold a fresh term",
-		detail: "Call this before taking payment. A 409 means that no payment should be taken.",
+		detail: "Call this before taking payment. A 409 means that no payment should be taken. A hold that has longer already keeps it.",
 	}, s.app.ExtendHold, stayOf)
+	handle(s, operation{id: "update-hold", route: "PATCH /v1/holds/{id}", summary: "Pick when a valid hold lapses", detail: "Not for sellers."},
+		func(ctx context.Context, who account.Token, in *withBody[master.Stay, holdChange]) (stayJSON, error) {
+			hold, err := s.app.HoldUntil(ctx, who, in.id(), in.Body.Until)
+			return stayOf(hold), err
+		})
 	action(s, operation{id: "release-hold", route: "POST /v1/holds/{id}/release", summary: "Give up a hold"}, s.app.ReleaseHold, stayOf)
 
 	handle(s, operation{

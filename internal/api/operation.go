@@ -6,19 +6,22 @@ import (
 	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/refusal"
 )
 
 // operation describes a route.
 type operation struct {
-	id      string
-	route   string // The method, a space and the path.
-	summary string
-	detail  string
-	creates bool // It answers 201.
+	id       string
+	route    string // The method, a space and the path.
+	summary  string
+	detail   string
+	creates  bool // It answers 201.
+	forStaff bool // Staff are refused every other route, whatever it would check itself.
 }
 
 type output[T any] struct{ Body T }
@@ -51,6 +54,7 @@ func (op operation) describe() huma.Operation {
 		OperationID: op.id, Method: method, Path: path, Summary: op.summary, Description: op.detail,
 		Tags: []string{strings.Split(path, "/")[2]}, DefaultStatus: http.StatusOK, MaxBodyBytes: maxBody + 1,
 	}
+	described.Metadata = map[string]any{forStaffKey: op.forStaff}
 	if op.creates {
 		described.DefaultStatus = http.StatusCreated
 	}
@@ -63,4 +67,16 @@ func (op operation) describe() huma.Operation {
 		}}
 	}
 	return described
+}
+
+const forStaffKey = "forStaff"
+
+// refuseStaff keeps staff to the routes that are marked as theirs.
+func (s *server) refuseStaff(ctx huma.Context, next func(huma.Context)) {
+	if theirs, _ := ctx.Operation().Metadata[forStaffKey].(bool); theirs || caller(ctx.Context()).Role != account.Staff {
+		next(ctx)
+		return
+	}
+	_, w := humago.Unwrap(ctx)
+	s.problemFor(ctx.Context(), refusal.New(refusal.Forbidden, "access.wrong_role", "Role", account.Staff)).write(w)
 }

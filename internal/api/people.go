@@ -15,7 +15,7 @@ type Person struct {
 	ID       string       `json:"id"`
 	Name     string       `json:"name"`
 	Email    string       `json:"email"`
-	Role     account.Role `json:"role" enum:"operator,support,host"`
+	Role     account.Role `json:"role" enum:"operator,support,host,staff"`
 	Account  string       `json:"account,omitempty"`
 	Language string       `json:"language,omitempty"`
 	Joined   bool         `json:"joined" doc:"They have taken up their invitation."`
@@ -43,10 +43,11 @@ type accessJSON struct {
 	Tokens       []tokenJSON       `json:"tokens"`
 	Destinations []destinationJSON `json:"destinations"`
 	Invitations  []Person          `json:"invitations"`
+	CleanerLinks []cleanerLinkJSON `json:"cleaner_links,omitempty"`
 }
 
 func accessOf(x revoke.Access) accessJSON {
-	return accessJSON{each(x.Tokens, tokenOf), each(x.Destinations, destinationOf), each(x.Invitations, personOf)}
+	return accessJSON{each(x.Tokens, tokenOf), each(x.Destinations, destinationOf), each(x.Invitations, personOf), each(x.CleanerLinks, cleanerLinkOf)}
 }
 
 type removalJSON struct {
@@ -69,16 +70,16 @@ type removalQuery struct {
 type invitation struct {
 	Name     string       `json:"name"`
 	Email    string       `json:"email"`
-	Role     account.Role `json:"role" enum:"operator,support,host"`
-	Account  string       `json:"account,omitempty" doc:"For a host. By default the caller's."`
+	Role     account.Role `json:"role" enum:"operator,support,host,staff"`
+	Account  string       `json:"account,omitempty" doc:"For a host or staff. By default the caller's."`
 	Language string       `json:"language,omitempty" enum:"en,hi" doc:"By default their browser's."`
 }
 
 type personChange struct {
 	Name     *string       `json:"name,omitempty"`
 	Email    *string       `json:"email,omitempty"`
-	Role     *account.Role `json:"role,omitempty" enum:"operator,support,host"`
-	Account  *string       `json:"account,omitempty" doc:"For a host."`
+	Role     *account.Role `json:"role,omitempty" enum:"operator,support,host,staff"`
+	Account  *string       `json:"account,omitempty" doc:"For a host or staff."`
 	Language *string       `json:"language,omitempty" doc:"en, hi, or empty for their browser's."`
 }
 
@@ -89,7 +90,7 @@ func (c personChange) apply(p *account.Person) {
 	set(&p.Language, c.Language)
 	if c.Account != nil {
 		p.Account = idOf[master.Account](*c.Account)
-	} else if p.Role != account.Host {
+	} else if !p.Role.InAccount() {
 		p.Account = master.AccountID{}
 	}
 }
@@ -126,7 +127,7 @@ func (s *server) peopleRoutes() {
 		s.app.PreviewRemoval, removalOf)
 	handle(s, operation{
 		id: "remove-person", route: "DELETE /v1/people/{id}", summary: "Remove a person, or withdraw their invitation",
-		detail: "Their tokens, alert destinations and open invitations end with them. For an account's owner, it takes an operator.",
+		detail: "Their tokens, cleaners' links, alert destinations and open invitations end with them. For an account's owner, it takes an operator.",
 	}, func(ctx context.Context, who account.Token, in *removalQuery) (removalJSON, error) {
 		r, err := s.app.RemovePerson(ctx, who, in.id(), in.Also...)
 		return removalOf(r), err

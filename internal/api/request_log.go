@@ -42,7 +42,7 @@ func (s *server) logRequests(next http.Handler) http.Handler {
 				internalError().write(w)
 			}
 			path, level := r.URL.Path, slog.LevelDebug
-			for _, secret := range []string{feed.PathPrefix, app.GuestPath, account.SetupPath, account.JoinPath, account.ResetPath} {
+			for _, secret := range []string{feed.PathPrefix, app.GuestPath, account.SetupPath, account.JoinPath, account.ResetPath, account.CleanerPath} {
 				if strings.Contains(path, secret) {
 					path = secret
 				}

@@ -12,28 +12,30 @@ type newRoom struct {
 	RoomTariff
 	RoomRestrictions
 
-	Name     string      `json:"name"`
-	Price    terms.Money `json:"price" doc:"For one night, in the currency's minor unit."`
-	Sleeps   int         `json:"sleeps"`
-	Units    *int        `json:"units,omitempty" default:"1" doc:"Identical rooms sold under this name."`
-	Grade    *int        `json:"grade,omitempty" default:"3" doc:"From 1 to 5."`
-	MinStay  *int        `json:"min_stay,omitempty" default:"1"`
-	Features []string    `json:"features,omitempty"`
-	Contains []string    `json:"contains,omitempty" doc:"Rooms that a stay in this one takes, as the cottage takes its bedrooms."`
+	Name      string      `json:"name"`
+	Price     terms.Money `json:"price" doc:"For one night, in the currency's minor unit."`
+	Sleeps    int         `json:"sleeps"`
+	Units     *int        `json:"units,omitempty" default:"1" doc:"Identical rooms sold under this name."`
+	Grade     *int        `json:"grade,omitempty" default:"3" doc:"From 1 to 5."`
+	MinStay   *int        `json:"min_stay,omitempty" default:"1"`
+	Features  []string    `json:"features,omitempty"`
+	Contains  []string    `json:"contains,omitempty" doc:"Rooms that a stay in this one takes, as the cottage takes its bedrooms."`
+	UnitNames []string    `json:"unit_names,omitempty" doc:"A name for each unit, such as 101. By default they are 1 to N."`
 }
 
 type roomChange struct {
 	RoomTariff
 	RoomRestrictions
 
-	Name     *string      `json:"name,omitempty"`
-	Price    *terms.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
-	Sleeps   *int         `json:"sleeps,omitempty"`
-	Units    *int         `json:"units,omitempty"`
-	Grade    *int         `json:"grade,omitempty"`
-	MinStay  *int         `json:"min_stay,omitempty"`
-	Features *[]string    `json:"features,omitempty"`
-	Contains *[]string    `json:"contains,omitempty"`
+	Name      *string      `json:"name,omitempty"`
+	Price     *terms.Money `json:"price,omitempty" doc:"Also goes to the coming nights that have no price of their own. At 0, booking apps cannot buy them."`
+	Sleeps    *int         `json:"sleeps,omitempty"`
+	Units     *int         `json:"units,omitempty"`
+	Grade     *int         `json:"grade,omitempty"`
+	MinStay   *int         `json:"min_stay,omitempty"`
+	Features  *[]string    `json:"features,omitempty"`
+	Contains  *[]string    `json:"contains,omitempty"`
+	UnitNames *[]string    `json:"unit_names,omitempty" doc:"One for each unit, or none."`
 }
 
 func (c roomChange) apply(d *master.RoomDetails) {
@@ -46,6 +48,7 @@ func (c roomChange) apply(d *master.RoomDetails) {
 	set(&d.MinStay, c.MinStay)
 	d.RoomRestrictions = c.restrictionsOver(d.RoomRestrictions)
 	set(&d.Features, c.Features)
+	set(&d.UnitNames, c.UnitNames)
 	if c.Contains != nil {
 		d.Contains = idsOf[master.Room](*c.Contains)
 	}
@@ -62,22 +65,23 @@ type roomJSON struct {
 	RoomTariff
 	RoomRestrictions
 
-	ID       string      `json:"id"`
-	Property string      `json:"property"`
-	Name     string      `json:"name"`
-	Price    terms.Money `json:"price"`
-	Sleeps   int         `json:"sleeps"`
-	Units    int         `json:"units"`
-	Grade    int         `json:"grade"`
-	MinStay  int         `json:"min_stay"`
-	Features []string    `json:"features"`
-	Contains []string    `json:"contains"`
+	ID        string      `json:"id"`
+	Property  string      `json:"property"`
+	Name      string      `json:"name"`
+	Price     terms.Money `json:"price"`
+	Sleeps    int         `json:"sleeps"`
+	Units     int         `json:"units"`
+	Grade     int         `json:"grade"`
+	MinStay   int         `json:"min_stay"`
+	Features  []string    `json:"features"`
+	Contains  []string    `json:"contains"`
+	UnitNames []string    `json:"unit_names,omitempty"`
 }
 
 func roomOf(r master.Room) roomJSON {
 	return roomJSON{
 		ID: r.ID.String(), Property: r.Property.String(), Name: r.Name, Price: r.Price, Sleeps: r.Sleeps, Units: r.Units,
-		Grade: r.Grade, MinStay: r.MinStay, Features: append([]string{}, r.Features...), Contains: idTexts(r.Contains),
+		Grade: r.Grade, MinStay: r.MinStay, Features: append([]string{}, r.Features...), Contains: idTexts(r.Contains), UnitNames: r.UnitNames,
 		RoomTariff:       roomTariffOf(r.RoomTariff),
 		RoomRestrictions: roomRestrictionsOf(r.RoomRestrictions),
 	}
@@ -89,7 +93,7 @@ func (s *server) roomRoutes() {
 			b := in.Body
 			r, err := s.app.AddRoom(ctx, who, in.id(), master.RoomDetails{
 				Name: b.Name, Price: b.Price, Sleeps: b.Sleeps, Units: *b.Units, Grade: *b.Grade, MinStay: *b.MinStay,
-				Features: b.Features, Contains: idsOf[master.Room](b.Contains),
+				Features: b.Features, Contains: idsOf[master.Room](b.Contains), UnitNames: b.UnitNames,
 				RoomTariff:       b.tariffOver(master.RoomTariff{}),
 				RoomRestrictions: b.restrictionsOver(master.RoomRestrictions{}),
 			})

@@ -51,7 +51,7 @@ func New(a *app.App, opts Options) http.Handler {
 
 	routes := http.NewServeMux()
 	s := &server{app: a, log: opts.Log, api: humago.New(routes, config), limits: newLimiter(opts.Rate)}
-	s.api.UseMiddleware(s.refuseIgnoredQuery)
+	s.api.UseMiddleware(s.refuseStaff, s.refuseIgnoredQuery)
 	s.accountRoutes()
 	s.peopleRoutes()
 	s.propertyRoutes()
@@ -66,6 +66,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.connectionRoutes()
 	s.feedRoutes()
 	s.taskRoutes()
+	s.frontDeskRoutes()
+	s.cleanerLinkRoutes()
 	s.exposureRoutes()
 	s.pushRoutes()
 	s.partnerRoutes()

@@ -32,6 +32,7 @@ func detailsOf(guest *guestJSON, note string) master.StayDetails {
 
 type stayJSON struct {
 	StayMoney
+	Presence
 
 	ID         string          `json:"id"`
 	Property   string          `json:"property"`
@@ -79,6 +80,7 @@ func stayOf(s master.Stay) stayJSON {
 		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf),
 	}
 	out.stay = s
+	out.Presence = Presence{s.CheckedIn, s.CheckedOut, s.UnitNames}
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
 	}

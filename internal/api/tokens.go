@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 
 type tokenJSON struct {
 	ID         string       `json:"id,omitempty"`
-	Role       account.Role `json:"role" enum:"operator,support,host,seller,partner"`
+	Role       account.Role `json:"role" enum:"operator,support,host,staff,seller,partner"`
 	Account    string       `json:"account,omitempty"`
 	Connection string       `json:"connection,omitempty"`
 	Name       string       `json:"name"`
@@ -40,14 +41,14 @@ func makerOf(m account.Maker) *makerJSON {
 }
 
 type newHostToken struct {
-	Role account.Role `json:"role,omitempty" enum:"host"`
+	Role account.Role `json:"role,omitempty" enum:"host,staff" doc:"By default host."`
 	Name string       `json:"name,omitempty"`
 }
 
 type newToken struct {
-	Role    account.Role `json:"role" enum:"operator,support,host,seller"`
+	Role    account.Role `json:"role" enum:"operator,support,host,staff,seller"`
 	Name    string       `json:"name,omitempty" doc:"Sellers' tokens with one name are one booking app, and see the same bookings."`
-	Account string       `json:"account,omitempty" doc:"For a host."`
+	Account string       `json:"account,omitempty" doc:"For a host or staff."`
 }
 
 func (s *server) tokenRoutes() {
@@ -57,9 +58,9 @@ func (s *server) tokenRoutes() {
 		out.Token = bearer
 		return out, err
 	}
-	handle(s, operation{id: "create-host-token", route: "POST /v1/accounts/{id}/tokens", summary: "Make a host's token", creates: true},
+	handle(s, operation{id: "create-host-token", route: "POST /v1/accounts/{id}/tokens", summary: "Make a token for an account's host or staff", creates: true},
 		func(ctx context.Context, who account.Token, in *withBody[master.Account, newHostToken]) (tokenJSON, error) {
-			return issue(ctx, who, account.Token{Role: account.Host, Account: in.id(), Name: in.Body.Name})
+			return issue(ctx, who, account.Token{Role: cmp.Or(in.Body.Role, account.Host), Account: in.id(), Name: in.Body.Name})
 		})
 	handle(s, operation{id: "create-token", route: "POST /v1/tokens", summary: "Make a token of any role", creates: true},
 		func(ctx context.Context, who account.Token, in *struct{ Body newToken }) (tokenJSON, error) {
@@ -72,6 +73,6 @@ func (s *server) tokenRoutes() {
 		})
 	action(s, operation{id: "revoke-token", route: "DELETE /v1/tokens/{id}", summary: "Revoke a token, and with a booking app's last one its subscription"},
 		s.app.RevokeToken, tokenOf)
-	handle(s, operation{id: "get-me", route: "GET /v1/me", summary: "Say who this token is"},
+	handle(s, operation{id: "get-me", route: "GET /v1/me", summary: "Say who this token is", forStaff: true},
 		func(_ context.Context, who account.Token, _ *struct{}) (tokenJSON, error) { return tokenOf(who), nil })
 }

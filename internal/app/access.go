@@ -11,8 +11,8 @@ import (
 	"nightbook/master/refusal"
 )
 
-// right is the roles that may do a kind of thing. A host has each of its rights
-// only within its own account.
+// right is the roles that may do a kind of thing. A host and staff have each
+// of their rights only within their own account.
 type right []account.Role
 
 var (
@@ -20,6 +20,8 @@ var (
 	maySell = right{account.Operator, account.Host, account.Support, account.Seller}
 	// mayWork: see everything, and act on stays, cases and alerts.
 	mayWork = right{account.Operator, account.Host, account.Support}
+	// mayReceive: see arrivals, departures and what to clean, and tick them. It is the only right of staff.
+	mayReceive = right{account.Operator, account.Host, account.Support, account.Staff}
 	// mayManage: change properties, rooms, prices, connections and tokens.
 	mayManage = right{account.Operator, account.Host}
 	// mayPush: speak for a partner connection. A partner speaks for its own alone.
@@ -42,7 +44,7 @@ func MayManage(who account.Token) bool { return slices.Contains(mayManage, who.R
 
 // checkReach refuses an object of another account exactly as if it did not exist.
 func (a *App) checkReach(ctx context.Context, who account.Token, property master.PropertyID, what string) error {
-	if who.Role != account.Host {
+	if !who.Role.InAccount() {
 		return nil
 	}
 	p, err := master.GetProperty(ctx, a.db(ctx), property)
@@ -147,7 +149,7 @@ func (a *App) checkAccountIfAny(ctx context.Context, who account.Token, need rig
 // checkMayGrant checks that the caller can give somebody a role. A host can share
 // their own account; everything else takes an operator.
 func (a *App) checkMayGrant(ctx context.Context, who account.Token, role account.Role, accountID master.AccountID) error {
-	if role != account.Host || accountID.IsZero() {
+	if !role.InAccount() || accountID.IsZero() {
 		return mayOperate.check(who)
 	}
 	_, err := a.account(ctx, who, mayManage, accountID)

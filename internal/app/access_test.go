@@ -113,6 +113,10 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	all["GET /v1/properties/{id}/report"] = []probe{{path: "?from=" + day(1) + "&to=" + day(3)}}
 	all["PATCH /v1/properties/{id}/billing"] = []probe{{body: body{"legal_name": "x"}}}
 	all["POST /v1/rooms/{id}/past-stays"] = []probe{{body: dates(-3, -2)}}
+	all["PATCH /v1/holds/{id}"] = []probe{{body: body{"until": "2027-03-02T00:00:00Z"}}}
+	all["GET /v1/front-desk"] = []probe{{want: ok}, {path: "?property=" + property}}
+	all["PUT /v1/rooms/{id}/cleanings/{date}"] = []probe{{body: body{"cleaned": true}}}
+	all["POST /v1/properties/{id}/cleaner-links"] = []probe{{body: body{"name": "x"}}}
 	for _, route := range []string{"festivals", "festivals/preview"} {
 		all["POST /v1/properties/{id}/"+route] = []probe{{body: body{"from": day(1), "to": day(2)}}}
 	}
@@ -132,6 +136,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	}
 	ids["allotments"], ids["festivals"] = allotment, festival
 	ids["bills"] = owner.Create("/v1/stays/"+booking+"/bills", body{}).ID()
+	ids["cleaner-links"] = owner.Create("/v1/properties/"+property+"/cleaner-links", body{"name": "x"}).ID()
 	var document struct{ Paths map[string]map[string]any }
 	if err := json.Unmarshal(d.Get("/openapi.json").Raw, &document); err != nil {
 		t.Fatal(err)

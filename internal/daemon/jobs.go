@@ -12,6 +12,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/internal/bill"
+	"nightbook/internal/frontdesk"
 	"nightbook/internal/importer"
 	"nightbook/internal/infra/backup"
 	"nightbook/internal/infra/jobs"
@@ -33,6 +34,7 @@ func (d *Daemon) Jobs() []jobs.Job {
 	all := append(s.Drivers.Jobs(), []jobs.Job{
 		{Name: "reap-holds", Schedule: "@every 2s", Run: a.ReapHolds},
 		{Name: "follow-notice", Schedule: "@every 5s", Timeout: 10 * time.Minute, Run: a.FollowNotice},
+		{Name: "remind-of-holds", Schedule: "@every 10s", Run: a.RemindOfHolds},
 		{Name: "watch-pushes", Schedule: "@every 15s", Run: d.Sender().AlertStuckPushes},
 		{Name: "watch-exposure", Schedule: "@every 3s", Run: s.Exposure.Watch},
 		{Name: "set-pace", Schedule: "@every 30s", Run: s.Exposure.SetPaces},
@@ -87,7 +89,7 @@ func (d *Daemon) eraseGuests(ctx context.Context) error {
 
 func (d *Daemon) pruneHourly(ctx context.Context) error {
 	return errors.Join(
-		prune.Run(ctx, d.Pool, app.PruneIdempotencyKeys, channels.PruneBudgets),
+		prune.Run(ctx, d.Pool, app.PruneIdempotencyKeys, frontdesk.PruneTicks, channels.PruneBudgets),
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return account.Prune(ctx, tx) }),
 		importer.PruneUploads(ctx, d.Pool))
 }

@@ -60,6 +60,11 @@ func (s *story) openHomestays(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		if _, hired := s.People[account.Staff]; !hired {
+			if _, err := s.addPerson(ctx, account.Person{Name: "Kamla Negi", Role: account.Staff, Account: made.ID}); err != nil {
+				return err
+			}
+		}
 		for _, h := range a.homestays {
 			if err := s.openHomestay(ctx, host, h); err != nil {
 				return fmt.Errorf("%s: %w", h.name, err)

@@ -25,8 +25,8 @@ const inRoom = ofAccount + `LEFT JOIN rooms r ON r.id = x.room_id `
 // hold people's words must be of type text, to be guarded.
 var records = map[string]string{ //nolint:gosec // Queries, one of which lists tokens by name.
 	"account.csv":            `SELECT name, created_at, left_at FROM accounts WHERE id = $1`,
-	"people.csv":             `SELECT name, email, language, created_at, EXISTS (SELECT FROM accounts WHERE owner_id = people.id) AS owner FROM people WHERE account_id = $1 ORDER BY id`,
-	"tokens.csv":             `SELECT name, created_at, maker_name AS made_by FROM tokens WHERE account_id = $1 ORDER BY id`,
+	"people.csv":             `SELECT name, email, language, created_at, EXISTS (SELECT FROM accounts WHERE owner_id = people.id) AS owner, role FROM people WHERE account_id = $1 ORDER BY id`,
+	"tokens.csv":             `SELECT name, created_at, maker_name AS made_by, role FROM tokens WHERE account_id = $1 ORDER BY id`,
 	"alert-destinations.csv": `SELECT kind, label, language, bookings, created_at, maker_name AS made_by FROM destinations WHERE account_id = $1 ORDER BY id`,
 	"alerts.csv": `SELECT p.name AS property, r.name AS room, x.kind, x.source AS site, x.nights, x.detail, x.opened_at, x.closed_at
 		FROM alerts` + inRoom + `ORDER BY x.id`,
@@ -47,6 +47,11 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		FROM payments` + ofAccount + `ORDER BY x.id`,
 
 	"past-prices.csv": `SELECT p.name AS property, r.name AS room, x.nights, p.currency, x.price AS price_minor FROM past_prices` + inRoom + `ORDER BY 1, 2, 3`,
+	"check-ins.csv": `SELECT x.id AS stay, p.name AS property, r.name AS room, x.checked_in_at, x.checked_out_at, array_to_string(x.unit_names, ', ') AS unit_names
+		FROM stays` + inRoom + `WHERE x.checked_in_at IS NOT NULL OR x.checked_out_at IS NOT NULL ORDER BY x.id`,
+	"cleanings.csv": `SELECT p.name AS property, r.name AS room, x.unit_name, x.vacated_on, x.cleaned_at
+		FROM cleanings` + inRoom + `ORDER BY x.cleaned_at, 1, 2, 3`,
+	"cleaner-links.csv": `SELECT p.name AS property, x.name, x.language, x.created_at, x.maker_name AS made_by FROM cleaner_links` + ofAccount + `ORDER BY x.id`,
 
 	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,
 	"tasks.csv": `SELECT p.name AS property, r.name AS room, c.site, x.action, x.nights, x.state, x.asked_at, x.ended_at, x.done_by

@@ -10,7 +10,7 @@ import (
 // toSomebodyElse holds for mail to another person who has joined, and may read all that it says.
 const toSomebodyElse = `EXISTS (
 	SELECT FROM people p WHERE d.kind = 'email' AND p.email = lower(d.label) AND p.id <> $1 AND p.password IS NOT NULL
-		AND (p.account_id IS NULL OR p.account_id = d.account_id))`
+		AND (p.account_id IS NULL OR p.account_id = d.account_id AND p.role = 'host'))`
 
 const toThePerson = `(kind = 'email' AND lower(label) = $2)`
 

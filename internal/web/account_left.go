@@ -31,7 +31,7 @@ func (v *visit) leftAccount() (*master.Account, error) {
 	} else if v.here != nil {
 		id = v.here.Account
 	}
-	if id.IsZero() {
+	if id.IsZero() || v.isStaff() {
 		return nil, nil //nolint:nilnil // Most accounts have not left.
 	}
 	acct, err := v.server.app.Account(v.ctx, v.who, id)

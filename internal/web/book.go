@@ -121,13 +121,14 @@ func (s *server) book(v *visit) error {
 	}
 	c.Pricing = v.pricing()
 	sameGuest, advance := idFields[master.Stay](v, "same_guest"), v.payment()
+	c.Until = ifTyped(v, "until", v.localTime("until"))
 	if err := v.valid("room", "check_in", "check_out"); err != nil {
 		return err
 	}
 	if v.checked("show_total") {
 		return errForm
 	}
-	if v.checked("hold") {
+	if v.checked("hold") || c.Until != nil {
 		hold, err := s.app.Hold(v.ctx, v.who, c)
 		if err != nil {
 			return v.showChangedTotal(err)

@@ -66,6 +66,16 @@ func (f *form) text(name string) string {
 	return strings.TrimSpace(strings.ReplaceAll(f.typed.Get(name), "\r\n", "\n"))
 }
 
+// commaList reads a field of several items with commas between them.
+func (f *form) commaList(name string) (items []string) {
+	for item := range strings.SplitSeq(f.text(name), ",") {
+		if item = strings.TrimSpace(item); item != "" {
+			items = append(items, item)
+		}
+	}
+	return items
+}
+
 func (f *form) checked(name string) bool { return f.typed.Get(name) != "" }
 
 // read parses a field, or notes the message with that key.

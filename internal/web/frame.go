@@ -68,8 +68,8 @@ func (v *visit) returnPath() string {
 }
 
 func (s *server) frameRoutes(r routes) {
-	r.get("/{$}", func(v *visit) error { return v.redirect("/"+sections[v.who.Role][0], "") })
-	r.get("/more", showMore)
+	r.forStaff().get("/{$}", func(v *visit) error { return v.redirect("/"+sections[v.who.Role][0], "") })
+	r.forStaff().get("/more", showMore)
 	r.get("/calendar", s.toLastProperty("calendar"))
 	r.get("/book", s.toLastProperty("book"))
 	r.get("/connections", s.toLastProperty("connections"))

@@ -11,6 +11,9 @@ import (
 	"nightbook/reconcile/rescue"
 )
 
+// unitActions have as their detail the names of the units, if the room has several.
+var unitActions = []master.Action{master.ActionCheckedIn, master.ActionNumbered, master.ActionCleaned, master.ActionCleaningUndone}
+
 // historyText puts a line of history into words.
 func (v *visit) historyText(l master.HistoryLine) string {
 	if l.Action == master.ActionRuled {
@@ -24,6 +27,9 @@ func (v *visit) historyText(l master.HistoryLine) string {
 	}
 	if l.Action == master.ActionRepriced {
 		return v.describeRepricing(l.Detail)
+	}
+	if slices.Contains(unitActions, l.Action) && !l.Detail.IsZero() {
+		return v.T("history."+string(l.Action)) + " (" + l.Detail.String() + ")"
 	}
 	if l.Action == master.ActionConnectionMapped {
 		return v.T("history.connection.mapped", "Hub", v.site(l.Detail.String()).Name)
@@ -58,7 +64,7 @@ func (v *visit) actor(name string) string {
 		return v.T("role.operator")
 	}
 	role, _, _ := strings.Cut(name, " (")
-	if slices.Contains([]account.Role{account.Operator, account.Support, account.Host, account.Seller, account.Partner}, account.Role(role)) {
+	if slices.Contains([]account.Role{account.Operator, account.Support, account.Host, account.Staff, account.Seller, account.Partner}, account.Role(role)) {
 		return v.T("role."+role) + name[len(role):]
 	}
 	return name

@@ -23,6 +23,7 @@ const linksInBar = 4
 
 var sections = map[account.Role][]string{
 	account.Host:     {"today", "calendar", "stays", "connections", "tasks", "rescues", "properties", "alerts", "people", "tokens"},
+	account.Staff:    {"today"},
 	account.Support:  {"rescues", "health", "properties", "stays", "today"},
 	account.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
 }
@@ -40,7 +41,8 @@ func (v *visit) menu(section string, left *master.Account) menu {
 	for _, name := range names {
 		links = append(links, link{name, "/" + name, v.T("nav." + name), name == section})
 	}
-	m := menu{First: links[:linksInBar], Rest: links[linksInBar:]}
+	inBar := min(linksInBar, len(links))
+	m := menu{First: links[:inBar], Rest: links[inBar:]}
 	m.More = section != "" && !slices.ContainsFunc(m.First, func(l link) bool { return l.Current })
 	return m
 }

@@ -60,13 +60,15 @@ func (s *server) showInvitation(v *visit) error {
 	return v.render("people_new", personView{Person: account.Person{Role: account.Host, Account: accountID, Language: string(v.Language)}, Accounts: accounts})
 }
 
-// roleAndAccount reads the role and the account that a form gives. A host can give only their own.
+// roleAndAccount reads the role and the account that a form gives. A host can give only a role in their own.
 func (v *visit) roleAndAccount() (account.Role, master.AccountID) {
 	role := account.Role(v.text("role"))
 	switch {
+	case v.who.Role == account.Host && role == account.Staff:
+		return role, v.who.Account
 	case v.who.Role == account.Host:
 		return account.Host, v.who.Account
-	case role != account.Host:
+	case !role.InAccount():
 		return role, master.AccountID{}
 	case v.text("account") == "":
 		_ = v.mistake("account", v.T("form.choice"))

@@ -94,6 +94,7 @@ func (d *renderer) funcs() template.FuncMap {
 		"exposure": d.exposure, "exposureText": d.exposureText, "remedyText": d.remedyText, "stillSelling": d.stillSelling, "mayManage": d.mayManage,
 		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
 		"checkInHasPassed": d.checkInHasPassed,
+		"deskGuest":        d.deskGuest,
 		"left":             d.leftAccount, "role": func() string { return string(d.who.Role) },
 
 		"balanceOf": d.balanceOf, "paymentMethods": d.paymentMethods,

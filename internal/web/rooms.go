@@ -11,11 +11,11 @@ import (
 type roomView struct {
 	place
 
-	Rooms              []master.Room
-	Others             []choice // Those that it could contain.
-	Features           string
-	SitesWithoutPrices []string
-	MayForce           bool // The change would leave guests without beds.
+	Rooms               []master.Room
+	Others              []choice // Those that it could contain.
+	Features, UnitNames string
+	SitesWithoutPrices  []string
+	MayForce            bool // The change would leave guests without beds.
 }
 
 func (s *server) roomRoutes(r routes) {
@@ -29,7 +29,7 @@ func (s *server) roomRoutes(r routes) {
 
 // showRooms renders a page about a property's rooms, or about one of them.
 func (s *server) showRooms(v *visit, name string, at place) (err error) {
-	view := roomView{place: at, Features: strings.Join(at.Room.Features, ", ")}
+	view := roomView{place: at, Features: strings.Join(at.Room.Features, ", "), UnitNames: strings.Join(at.Room.UnitNames, ", ")}
 	if view.Rooms, err = v.rooms(at.Property.ID); err != nil {
 		return err
 	}
@@ -72,12 +72,7 @@ func (v *visit) roomDetails(at place) (master.RoomDetails, error) {
 		RoomRestrictions: v.roomRestrictions(),
 	}
 	d.IncludedGuests, d.ExtraGuestPrice = v.number("included_guests"), v.money("extra_guest_price", at.Property.Currency)
-	for feature := range strings.SplitSeq(v.text("features"), ",") {
-		feature = strings.TrimSpace(feature)
-		if feature != "" {
-			d.Features = append(d.Features, feature)
-		}
-	}
+	d.Features, d.UnitNames = v.commaList("features"), v.commaList("unit_names")
 	if err := v.checkRoomName(at, d.Name); err != nil {
 		return d, err
 	}

@@ -19,13 +19,14 @@ const (
 // handler answers a visit, by its render, redirect or download.
 type handler func(*visit) error
 
-// routes registers pages, which need a signed-in person unless they are public.
+// routes registers pages, which need a signed-in person unless they are public, and refuse staff unless they are for staff.
 // A path that holds a secret calls it {token}, which keeps it out of the log and of Referer.
 type routes struct {
 	*server
 
-	mux    *http.ServeMux
-	anyone bool
+	mux      *http.ServeMux
+	anyone   bool
+	staffToo bool
 	// formPages has what to show for a GET of each form's path. It is nil where that is a page's path too.
 	formPages map[string]http.Handler
 }
@@ -35,8 +36,23 @@ func (r routes) public() routes {
 	return r
 }
 
+func (r routes) forStaff() routes {
+	r.staffToo = true
+	return r
+}
+
+// guarded refuses staff a route that is not theirs, whatever h would check itself.
+func (r routes) guarded(h handler) handler {
+	return func(v *visit) error {
+		if v.isStaff() && !r.staffToo && !r.anyone {
+			return errForbidden
+		}
+		return h(v)
+	}
+}
+
 func (r routes) get(path string, show handler) {
-	r.mux.Handle("GET "+path, r.handler(show))
+	r.mux.Handle("GET "+path, r.handler(r.guarded(show)))
 	r.formPages[path] = nil
 }
 
@@ -53,10 +69,11 @@ func (r routes) registerFormPages() {
 // post registers a form's action. If act is refused, show draws the form's page
 // again, with the reason and all that was typed.
 func (r routes) post(path string, act, show handler) {
+	show = r.guarded(show) // Somebody may sign in on the way to it.
 	if _, isPage := r.formPages[path]; !isPage {
 		r.formPages[path] = r.handler(show)
 	}
-	r.mux.Handle("POST "+path, r.public().handler(func(v *visit) error {
+	r.mux.Handle("POST "+path, r.public().handler(r.guarded(func(v *visit) error {
 		limit := int64(maxUnsentForm)
 		if v.signedIn() {
 			limit = maxForm
@@ -77,7 +94,7 @@ func (r routes) post(path string, act, show handler) {
 			}
 			return act(v)
 		}), show)
-	}))
+	})))
 }
 
 // redrawIfRefused returns a form's outcome, unless it was refused: then show draws it again.

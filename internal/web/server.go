@@ -35,6 +35,16 @@ type server struct {
 func New(a *app.App, opts Options) http.Handler {
 	public, _ := url.Parse(opts.PublicURL) // The settings have checked it.
 	s := &server{Options: opts, app: a, secure: public.Scheme == "https"}
+	r := s.allRoutes()
+	sameOrigin := http.NewCrossOriginProtection()
+	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.
+	sameOrigin.SetDenyHandler(r.public().handler(func(v *visit) error { return v.showError(http.StatusForbidden, "error.foreign") }))
+	// Jitter hides the compressed length of a page that holds both a secret and a visitor's text.
+	compress, _ := gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.RandomJitter(32, 0, false))
+	return compress(withPolicy(sameOrigin.Handler(r.mux)))
+}
+
+func (s *server) allRoutes() routes {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+staticPath+"{version}/{name}", serveStatic)
 	r := routes{server: s, mux: mux, formPages: map[string]http.Handler{}}
@@ -62,7 +72,9 @@ func New(a *app.App, opts Options) http.Handler {
 	s.healthRoutes(r)
 	s.loginRoutes(r)
 	s.linkRoutes(r)
-	s.meRoutes(r)
+	s.meRoutes(r.forStaff())
+	s.checkInRoutes(r.forStaff())
+	s.cleaningRoutes(r)
 	s.peopleRoutes(r)
 	s.accountRoutes(r)
 	s.tokenRoutes(r)
@@ -76,13 +88,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.billRoutes(r)
 	s.monthRoutes(r)
 	r.registerFormPages()
-
-	sameOrigin := http.NewCrossOriginProtection()
-	_ = sameOrigin.AddTrustedOrigin(public.Scheme + "://" + public.Host) // For old browsers, behind a proxy that rewrites Host.
-	sameOrigin.SetDenyHandler(r.public().handler(func(v *visit) error { return v.showError(http.StatusForbidden, "error.foreign") }))
-	// Jitter hides the compressed length of a page that holds both a secret and a visitor's text.
-	compress, _ := gzhttp.NewWrapper(gzhttp.EnableZstd(false), gzhttp.RandomJitter(32, 0, false))
-	return compress(withPolicy(sameOrigin.Handler(mux)))
+	return r
 }
 
 func withPolicy(next http.Handler) http.Handler {

@@ -26,6 +26,7 @@ type stayView struct {
 	Rescue   app.RescueConstraints
 	Tonight  night.Night
 	Price    stayPrice
+	Desk     stayDesk
 
 	Coming   bool            // It is live, and has nights still to come.
 	Answers  []ground.Answer // What can be said of it, if it is from a feed.
@@ -84,6 +85,9 @@ func (s *server) stayPage(v *visit) error {
 		return err
 	}
 	if view.Price, err = s.stayPrice(v, view); err != nil {
+		return err
+	}
+	if view.Desk, err = s.stayDesk(v, stay); err != nil {
 		return err
 	}
 	view.History, err = s.app.History(v.ctx, v.who, master.HistoryFilter{Property: stay.Property, Stay: stay.ID}, master.Page[master.HistoryLine]{Limit: linesShown})

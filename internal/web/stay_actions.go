@@ -48,6 +48,7 @@ func (s *server) stayRoutes(r routes) {
 	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.ExtendHold(v.ctx, v.who, stay.ID))
 	})
+	action("hold-until", s.holdUntil)
 	action("release", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.ReleaseHold(v.ctx, v.who, stay.ID))
 	})

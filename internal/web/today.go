@@ -2,8 +2,10 @@ package web
 
 import (
 	"slices"
+	"time"
 
 	"nightbook/channels"
+	"nightbook/internal/frontdesk"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -24,6 +26,7 @@ type todayView struct {
 	Questions                                []questionView
 	Alerts                                   []alertView
 	Refunds                                  []refundView
+	Cleaning                                 []frontdesk.Board[frontdesk.Party]
 	Failing                                  []channels.HealthReport
 	Exposure                                 exposureSummary
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
@@ -33,7 +36,7 @@ type todayView struct {
 func (t todayView) Several() bool { return len(t.Properties) > 1 }
 
 func (s *server) todayRoutes(r routes) {
-	r.get("/today", s.today)
+	r.forStaff().get("/today", s.today)
 	s.questionRoutes(r)
 	r.post("/today/{alert}/dismiss", func(v *visit) error {
 		if _, err := s.app.DismissAlert(v.ctx, v.who, pathID[master.Alert](v, "alert")); err != nil {
@@ -44,6 +47,9 @@ func (s *server) todayRoutes(r routes) {
 }
 
 func (s *server) today(v *visit) (err error) {
+	if v.isStaff() {
+		return s.staffToday(v)
+	}
 	var view todayView
 	var scope master.Scope
 	if view.Properties, err = s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: propertiesToday + 1}); err != nil {
@@ -91,6 +97,9 @@ func (s *server) today(v *visit) (err error) {
 	if view.Exposure, err = v.exposureSummary(scope.Property); err != nil {
 		return err
 	}
+	if view.Cleaning, err = s.cleaningToday(v, scope.Property); err != nil {
+		return err
+	}
 	// Two days either way hold yesterday and tomorrow in every zone.
 	stays, err := s.app.Stays(v.ctx, v.who, master.StayFilter{
 		Scope: scope, States: []master.State{master.Confirmed}, Dates: night.Span(v.Today().Add(-2), 5),
@@ -100,7 +109,7 @@ func (s *server) today(v *visit) (err error) {
 	}
 	for _, stay := range stays {
 		if i := slices.IndexFunc(view.Properties, func(p master.Property) bool { return p.ID == stay.Property }); i >= 0 {
-			view.addGuest(stay, view.Properties[i].Today(v.Now))
+			view.addGuest(stay, view.Properties[i], v.Now)
 		}
 	}
 	if err := s.addTodaysMoney(v, &view, scope.Property); err != nil {
@@ -110,11 +119,14 @@ func (s *server) today(v *visit) (err error) {
 }
 
 // addGuest puts a guest in the list that they belong to, if any.
-func (t *todayView) addGuest(stay master.Stay, today night.Night) {
-	here := night.SetOf(stay.Dates).Minus(stay.Walked)
+func (t *todayView) addGuest(stay master.Stay, p master.Property, now time.Time) {
+	today, here := p.Today(now), stay.NightsHere()
 	lastNight, tonight := here.Contains(today.Add(-1)), here.Contains(today)
 	switch {
 	case stay.Kind == master.Block, stay.Nights.Empty():
+	case stay.CheckedOut != nil && p.Today(*stay.CheckedOut) < today:
+	case stay.CheckedOut != nil && tonight:
+		t.Leaving = append(t.Leaving, stay)
 	case tonight && !lastNight:
 		t.Arriving = append(t.Arriving, stay)
 	case tonight:

@@ -67,6 +67,8 @@ func (v *visit) chooseLanguage() {
 
 func (v *visit) signedIn() bool { return !v.who.Person.IsZero() }
 
+func (v *visit) isStaff() bool { return v.who.Role == account.Staff }
+
 func (v *visit) mayManage() bool { return app.MayManage(v.who) }
 
 // next returns the path in the field "next" if it is one of ours, and otherwise the fallback.

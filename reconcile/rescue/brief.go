@@ -138,6 +138,9 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 		return p, err
 	}
 	p.Paid = cmp.Or(p.PaidAsTold, p.Paid)
+	if stay.HasArrived() {
+		p.Arrived = new(true)
+	}
 	for name, known := range map[string]bool{
 		"name": p.Guest.Name != "", "phone": p.Guest.Phone != "", "party": p.Guest.Party > 0, "paid": p.price() != nil, "arrived": p.Arrived != nil,
 	} {

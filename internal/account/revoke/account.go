@@ -70,5 +70,8 @@ func (s Service) retire(ctx context.Context, tx pgx.Tx, e *master.Editor) (clean
 			return nil, err
 		}
 	}
+	if err := account.RevokeCleanerLinks(ctx, tx, e.Property().ID); err != nil {
+		return nil, err
+	}
 	return cleanups, e.Retire(ctx)
 }

@@ -31,10 +31,13 @@ type Access struct {
 	Tokens       []account.Token
 	Destinations []notify.Destination
 	Invitations  []account.Person
+	CleanerLinks []account.CleanerLink
 }
 
 // Empty reports whether there is none.
-func (x Access) Empty() bool { return len(x.Tokens)+len(x.Destinations)+len(x.Invitations) == 0 }
+func (x Access) Empty() bool {
+	return len(x.Tokens)+len(x.Destinations)+len(x.Invitations)+len(x.CleanerLinks) == 0
+}
 
 // Removal is what ends with a person.
 type Removal struct {
@@ -79,15 +82,16 @@ func (s Service) RemovePerson(ctx context.Context, tx pgx.Tx, who account.Token,
 // PlanRemoval returns what removing somebody would stop.
 func PlanRemoval(ctx context.Context, q master.Querier, p account.Person) (Removal, error) {
 	r := Removal{Person: p}
-	var tokensErr, destinationsErr, invitationsErr error
+	var tokensErr, destinationsErr, invitationsErr, linksErr error
 	r.Stops.Tokens, tokensErr = account.TokensMadeBy(ctx, q, p.ID)
 	r.Stops.Destinations, destinationsErr = notify.EndingWith(ctx, q, p)
 	r.Stops.Invitations, invitationsErr = account.InvitedBy(ctx, q, p.ID)
-	if err := cmp.Or(tokensErr, destinationsErr, invitationsErr); err != nil {
+	r.Stops.CleanerLinks, linksErr = account.CleanerLinksMadeBy(ctx, q, p.ID)
+	if err := cmp.Or(tokensErr, destinationsErr, invitationsErr, linksErr); err != nil {
 		return Removal{}, err
 	}
 	// Those who could make nothing are not suspected.
-	if !p.Joined || p.Role == account.Support {
+	if !p.Joined || p.Role == account.Support || p.Role == account.Staff {
 		return r, nil
 	}
 	r.MakerUnknown.Tokens, tokensErr = account.TokensPerhapsBy(ctx, q, p)
@@ -122,6 +126,11 @@ func (s Service) stop(ctx context.Context, tx pgx.Tx, who account.Token, r Remov
 	}
 	for _, d := range r.Stops.Destinations {
 		if err := notify.Delete(ctx, tx, d.ID); err != nil {
+			return err
+		}
+	}
+	for _, l := range r.Stops.CleanerLinks {
+		if err := account.RevokeCleanerLink(ctx, tx, l.ID); err != nil {
 			return err
 		}
 	}

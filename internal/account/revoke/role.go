@@ -24,7 +24,7 @@ func (s Service) UpdatePerson(ctx context.Context, tx pgx.Tx, who account.Token,
 		return p, err
 	case moved && id == who.Person:
 		return p, ErrOwnAccess
-	case p.Account != was.Account: // Between operator and support, they keep their cases.
+	case p.Account != was.Account, moved && p.Role == account.Staff: // Between operator and support, they keep their cases.
 		if err := s.releaseCases(ctx, tx, who, was); err != nil {
 			return p, err
 		}
@@ -44,6 +44,8 @@ func (s Service) endFormerAccess(ctx context.Context, tx pgx.Tx, who account.Tok
 	if err != nil {
 		return err
 	}
-	r.Stops.Destinations = slices.DeleteFunc(r.Stops.Destinations, func(d notify.Destination) bool { return now.Token().Reaches(d.Account) })
+	if now.Role != account.Staff {
+		r.Stops.Destinations = slices.DeleteFunc(r.Stops.Destinations, func(d notify.Destination) bool { return now.Token().Reaches(d.Account) })
+	}
 	return s.stop(ctx, tx, who, r)
 }

@@ -38,12 +38,12 @@ func New(t testing.TB, base string) *Browser {
 	return &Browser{t: t, Client: &http.Client{Jar: jar}, URL: u}
 }
 
-// Session adds a person and returns the cookie that signs them in. A host
-// belongs to the account of the property that is named.
+// Session adds a person and returns the cookie that signs them in. A host or
+// staff belongs to the account of the property that is named.
 func Session(t testing.TB, d *apitest.Daemon, role account.Role, property ...string) *http.Cookie {
 	t.Helper()
 	p := account.Person{Name: "The " + string(role), Email: master.NewID[account.Person]().String() + "@example.com", Role: role}
-	if role == account.Host {
+	if role.InAccount() {
 		if err := p.Account.UnmarshalText([]byte(d.Get("/v1/properties/" + property[0]).Str("account"))); err != nil {
 			t.Fatal(err)
 		}
