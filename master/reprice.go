@@ -76,6 +76,14 @@ func (r Repricing) check(stay Stay) error {
 	return nil
 }
 
+// CheckTotalCoversPayout refuses a total that is less than its site's payout and commission together.
+func (s Stay) CheckTotalCoversPayout() error {
+	if s.checkPayout() != nil {
+		return refusal.BadField("total", "total.below_payout")
+	}
+	return nil
+}
+
 func (e *Editor) quoteAfter(ctx context.Context, old, stay Stay, r Repricing) (*terms.Quote, error) {
 	switch {
 	case r.AgreedTotal != nil && old.Quote != nil:

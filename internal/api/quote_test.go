@@ -127,6 +127,9 @@ func TestOnlyAHostAgreesATotal(t *testing.T) {
 
 	sold := "PATCH /v1/stays/" + d.Connect(room, "airbnb", reserved(10, 12, "HMAAAAAAAA")).Stays(1)[0].ID()
 	d.OK(sold, body{"total": 700000}).Is("total", 700000)
+	d.OK(sold, body{"payout": 600000})
+	d.Do(sold, body{"total": 500000}).Want(http.StatusUnprocessableEntity).Has("detail", "total: ")
+	d.OK(sold, body{"total": 500000, "payout": 400000})
 	d.OK(sold, body{"reprice": true}).Is("total", "")
 	d.Do("PATCH /v1/stays/"+d.Create("/v1/rooms/"+room+"/blocks", dates(20, 21)).ID(), body{"total": 1}).Want(http.StatusUnprocessableEntity)
 }
@@ -136,10 +139,25 @@ func TestAnotherRoomKeepsThePriceUnlessRepriced(t *testing.T) {
 	property, room := taxedRoom(d)
 	suite := d.Room(property, body{"name": "Suite", "price": 800000})
 	stay := "/v1/stays/" + d.Book(room, 1, 2)
-	d.OK("PATCH "+stay+"?preview=true", body{"room": suite, "reprice": true}).Is("total", 944000).Is("room", suite)
+	d.OK("PATCH "+stay+"?preview=true", body{"room": suite, "reprice": true}).Is("total", 944000).Is("balance", 944000).Is("room", suite)
 	d.Get(stay).Is("total", 420000).Is("room", room)
 	d.OK("PATCH "+stay, body{"room": suite}).Is("total", 420000)
 	d.OK("PATCH "+stay, body{"check_out": day(3)}).Is("total", 420000+944000)
+}
+
+func TestARescuesOptionCostsWhatItsOfferDoes(t *testing.T) {
+	for party, want := range map[int]int{0: 420000, 3: 472500} {
+		t.Run(strconv.Itoa(party), func(t *testing.T) {
+			d := apitest.Start(t)
+			property, spare := taxedRoom(d)
+			room := d.Room(property, body{"name": "Loft", "sleeps": 4})
+			stay := d.Create("/v1/bookings", dates(2, 3, body{"room": room, "guest": body{"party": party}})).ID()
+			d.Connect(room, "airbnb", reserved(2, 3, "HMAAAAAAAA"))
+			rescue := "/v1/rescues/" + d.Cases(1)[0].ID()
+			d.Get(rescue+"/options?stay="+stay).Items(1)[0].Is("total", want)
+			d.Create(rescue+"/offers", body{"room": spare, "stay": stay}).Is("total", want)
+		})
+	}
 }
 
 func TestBadTariffsNameTheField(t *testing.T) {

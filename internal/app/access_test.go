@@ -64,6 +64,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"POST /v1/properties/{id}/rooms": {{body: body{"name": "x", "price": 1, "sleeps": 1}}},
 		"PATCH /v1/rooms/{id}":           {{body: body{"name": "x"}}},
 		"GET /v1/rooms/{id}/nights":      {{path: "?from=" + day(1) + "&to=" + day(3)}},
+		"GET /v1/rooms/{id}/quote":       {{path: "?check_in=" + day(20) + "&check_out=" + day(21)}},
 		"PATCH /v1/rooms/{id}/nights":    {{body: body{"from": day(1), "to": day(2), "closed": true}}},
 		"POST /v1/rooms/{id}/holds":      {{body: dates(20, 21)}},
 		"POST /v1/rooms/{id}/blocks":     {{body: dates(20, 21)}},

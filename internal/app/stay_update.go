@@ -67,20 +67,31 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			return stay, err
 		}
 		claimed.Waived = e.Waived()
-		offer, err := rescue.OfferFor(ctx, tx, id)
-		if err != nil {
-			return stay, err
-		}
-		to.Price.KeepTotal = to.Price.KeepTotal || !offer.IsZero() && to.Dates == stay.Dates // The case's ledger goes by the offer's total.
-		if stay, err = e.Reprice(ctx, stay, to.Price); err != nil {
-			return stay, err
-		}
-		if stay, err = changeAmounts(ctx, e, who, stay, to.Amounts); err != nil || !to.Preview {
+		if stay, err = changeMoney(ctx, tx, e, who, stay, to); err != nil || !to.Preview {
 			return stay, err
 		}
 		return stay, errPreviewed
 	})
 	return claimed, unlessPreviewed(err)
+}
+
+// changeMoney gives a stay its total and its other amounts, once all else about it has changed from old.
+func changeMoney(ctx context.Context, tx pgx.Tx, e *master.Editor, who account.Token, old master.Stay, to StayEdit) (master.Stay, error) {
+	offer, err := rescue.OfferFor(ctx, tx, old.ID)
+	if err != nil {
+		return old, err
+	}
+	if !offer.IsZero() && to.Dates == old.Dates { // The case's ledger goes by the offer's total.
+		to.Price.KeepTotal = true
+	}
+	stay, err := e.Reprice(ctx, old, to.Price)
+	if err != nil {
+		return stay, err
+	}
+	if stay, err = changeAmounts(ctx, e, who, stay, to.Amounts); err != nil || to.Price.AgreedTotal == nil {
+		return stay, err
+	}
+	return stay, stay.CheckTotalCoversPayout()
 }
 
 // nightsGained returns the nights that a move would sell. New dates for a site's own

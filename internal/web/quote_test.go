@@ -28,7 +28,7 @@ func TestTheBookingFormBooksOnlyAtTheTotalThatItShowed(t *testing.T) {
 	b.Press("Confirm booking", "check_out", day(1)).WantNot("₹5,250")
 	b.Press("Confirm booking", "check_out", day(2)).Want("the total would be ₹5,250")
 	h.Get("/v1/stays").Items(0)
-	b.Press("Confirm booking").Want("Booked.", "₹5,250")
+	b.Press("Confirm booking").Want("Booked.", "GST 5% ₹250", "₹5,250")
 
 	b.Open("/book").Want("Total ₹5,250").Press("Confirm booking", "check_out", day(2)).Want("is not free", "Total ₹10,500")
 	b.Press("Confirm booking", "check_out", day(1), "total", "4,200").Want("Booked.", "₹4,200")
