@@ -34,13 +34,21 @@ func (s Stay) FeeOn(date night.Night) terms.Money {
 	return s.CancellationTerms.Fee(s.Total(), s.Dates.From, date)
 }
 
+// FeeIfCancelled is [Stay.FeeOn], unless the stay has a fee already, as that of a guest who did not come has.
+func (s Stay) FeeIfCancelled(today night.Night) terms.Money {
+	if s.CancellationFee != nil {
+		return *s.CancellationFee
+	}
+	return s.FeeOn(today)
+}
+
 // RecordCancellation says who cancelled a booking that has just been cancelled, and fixes its fee and refund.
 func (e *Editor) RecordCancellation(ctx context.Context, id StayID, c Cancellation) (Stay, error) {
 	stay, err := e.Stay(ctx, id)
 	if err != nil || stay.Kind == Block {
 		return stay, err
 	}
-	fee, err := c.fee(stay.FeeOn(e.today()))
+	fee, err := c.fee(stay.FeeIfCancelled(e.today()))
 	if err != nil {
 		return Stay{}, err
 	}

@@ -39,10 +39,8 @@ func (a *App) CancellationCost(ctx context.Context, who account.Token, id master
 	if err != nil {
 		return cost, err
 	}
-	if stay.CancellationFee != nil {
-		cost.Fee = *stay.CancellationFee
-	} else if stay.Live() {
-		cost.Fee = stay.FeeOn(p.Today(now))
+	if stay.Live() || stay.CancellationFee != nil {
+		cost.Fee = stay.FeeIfCancelled(p.Today(now))
 	}
 	cost.Refund = balances[id].IfCancelled(id, cost.Fee).Refund()
 	return cost, nil

@@ -44,11 +44,13 @@ func (s *server) addMoney(v *visit, view *stayView) error {
 		return err
 	}
 	view.Money.Balance = b
-	if !view.Coming || view.CancellationFee != nil {
+	if !view.Coming {
 		return nil
 	}
-	view.Money.Terms = v.CancellationTerms(view.CancellationTerms, view.Dates.From, view.Total(), view.At.Property.Currency)
-	view.Money.Fee = view.FeeOn(v.Today())
+	if view.CancellationFee == nil && view.Walked.Empty() {
+		view.Money.Terms = v.CancellationTerms(view.CancellationTerms, view.Dates.From, view.Total(), view.At.Property.Currency)
+	}
+	view.Money.Fee = view.FeeIfCancelled(v.Today())
 	view.Money.GuestRefund = b.IfCancelled(view.ID, view.Money.Fee).ToRefund()
 	view.Money.HostRefund = b.IfCancelled(view.ID, 0).ToRefund()
 	return nil
