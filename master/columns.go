@@ -38,12 +38,6 @@ func (cs columns) without(names ...string) columns {
 	return slices.DeleteFunc(slices.Clone(cs), func(c column) bool { return slices.Contains(names, c.name) })
 }
 
-// upsert returns a statement that adds a row, or if its id is there, sets all but the fixed columns.
-func (cs columns) upsert(table string, fixed ...string) string {
-	editable := cs.without(fixed...)
-	return newTable(table, cs.names()...).insert + ` ON CONFLICT (id) DO UPDATE SET (` + editable.list("") + `) = (` + editable.list("excluded.") + `)`
-}
-
 // placeholders returns count of a query's parameters, from the first: "$2, $3".
 func placeholders(first, count int) string {
 	parameters := make([]string, count)

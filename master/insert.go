@@ -3,6 +3,7 @@ package master
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/jackc/pgx/v5"
@@ -20,6 +21,12 @@ type table struct {
 
 func newTable(name string, columns ...string) table {
 	return table{name, columns, fmt.Sprintf(`INSERT INTO %s (%s) VALUES (%s)`, name, strings.Join(columns, ", "), placeholders(1, len(columns)))}
+}
+
+// upsert returns a statement that adds a row, or if its id is there, sets all but the fixed columns.
+func (t table) upsert(fixed ...string) string {
+	editable := slices.DeleteFunc(slices.Clone(t.columns), func(name string) bool { return slices.Contains(fixed, name) })
+	return fmt.Sprintf(`%s ON CONFLICT (id) DO UPDATE SET (%s) = (excluded.%s)`, t.insert, strings.Join(editable, ", "), strings.Join(editable, ", excluded."))
 }
 
 // insert adds rows after the writes that are pending. A few only join those.

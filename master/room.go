@@ -111,7 +111,7 @@ func (r *Room) columns() columns {
 var (
 	roomColumns = new(Room).columns().list("r.")
 	selectRooms = `SELECT ` + roomColumns + ` FROM rooms r WHERE property_id = $1 AND deleted_in IS NULL`
-	saveRoom    = new(Room).columns().upsert("rooms", "id", "property_id")
+	saveRoom    = newTable("rooms", new(Room).columns().names()...).upsert("id", "property_id")
 )
 
 func scanRoom(row pgx.Row) (Room, error) {

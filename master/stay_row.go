@@ -37,7 +37,7 @@ var (
 	selectLiveStays = selectStoredStays + `WHERE s.room_id = ANY((SELECT $1::uuid[])::uuid[]) AND s.state IN ('held', 'confirmed')`
 
 	staysTable = newTable("stays", stayColumns.names()...)
-	saveStay   = stayColumns.upsert("stays", "id", "property_id", "created_at", "source", "app", "shopper")
+	saveStay   = staysTable.upsert("id", "property_id", "created_at", "source", "app", "shopper")
 )
 
 func scanStay(row pgx.Row) (Stay, error) {
