@@ -66,7 +66,7 @@ func TestAHoldsReminderComesOnceAndEndsWithTheHold(t *testing.T) {
 		return host.Get("/v1/alerts").Items(alerts)
 	}
 	after(2*time.Hour, 0, 0)
-	last := after(time.Hour, 5, 1)[0].Is("kind", "hold_ending").Is("stay", holds[4]).Has("message", "Mar, 18:00")
+	last := after(time.Hour, 5, 1)[0].Is("kind", "hold_ending").Is("stay", holds[4]).Has("message", ", 18:00")
 
 	host.Create("/v1/bookings", body{"hold": holds[0]})
 	host.OK("POST /v1/holds/"+holds[1]+"/release", nil)

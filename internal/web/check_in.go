@@ -22,6 +22,7 @@ type stayDesk struct {
 	Reception *receptionView // Nil unless there is something to do or to undo.
 	// For a hold: when it lapses, as its form shows that, and whether a fresh term would be longer.
 	Until     string
+	EndsToday bool
 	CanExtend bool
 }
 
@@ -99,7 +100,10 @@ func (s *server) reception(v *visit, id master.StayID) (*receptionView, error) {
 
 func (s *server) stayDesk(v *visit, stay master.Stay) (desk stayDesk, err error) {
 	if stay.State == master.Held {
-		return stayDesk{Until: stay.Expires.In(v.Zone).Format(localTimeLayout), CanExtend: s.app.CanExtendHold(stay, v.Now)}, nil
+		return stayDesk{
+			Until: stay.Expires.In(v.Zone).Format(localTimeLayout), EndsToday: v.here.Today(*stay.Expires) == v.Today(),
+			CanExtend: s.app.CanExtendHold(stay, v.Now),
+		}, nil
 	}
 	if stay.State == master.Confirmed && (stay.HasArrived() || stay.CheckCanArrive(v.Today()) == nil) {
 		desk.Reception, err = s.reception(v, stay.ID)

@@ -16,7 +16,7 @@ func TestAHoldIsGivenATimeByThePropertysClock(t *testing.T) {
 	b := h.host.Open("/properties/" + h.property + "/book")
 	b.Press("Confirm", "check_in", day(5), "check_out", day(6), "until", day(0)+"T09:00").Want("Must be in the future")
 	b.Press("Confirm", "until", day(1)+"T18:00").Want("held until 2 Mar, 6:00 pm").WantNot("Hold longer")
-	b.Press("Set the time", "until", day(0)+"T20:00").Want("held until 1 Mar, 8:00 pm")
+	b.Press("Set the time", "until", day(0)+"T20:00").Want("held until 8:00 pm")
 	h.Wait(5 * time.Hour)
 	h.RunJobs()
 	b.Open("/today").Want("A hold is about to run out").Follow("See the stay").Press("Confirm").Open("/today").WantNot("A hold")
@@ -32,7 +32,7 @@ func TestTodayChecksGuestsInAndOutInOneTap(t *testing.T) {
 	h.host.Open("/stays/" + comer).WantNot("Check in")
 	h.Wait(24 * time.Hour)
 
-	b := h.host.Open("/today").WantNot("What to clean")
+	b := h.host.Open("/today").Want("₹20").WantNot("What to clean")
 	b.Press("Check in: Comer").Want("They have Hut 101").Press("Undo the check-in: Comer").WantNot("101")
 	b.Press("Check out: Leaver").Want("Checked out", "What to clean").Press("Cleaned: Attic").Want("Attic Ready").Press("Undo: Attic").WantNot("Attic Ready")
 	b.Follow("Comer").WantField("unit_names", "101").Press("Check in", "unit_names", "102").Want("Room number102", "Checked in (102)")
