@@ -185,7 +185,7 @@ func (s *snapshot) allotmentCloses(seller ConnectionID, room RoomID, n night.Nig
 			return !a.Admits(seller, n)
 		}
 		at := roomNight{a.Room, n}
-		return room != a.Room || !a.Waiting.Contains(n) || s.countsAt(at, total).unsold() <= s.lastUnits(a, n)
+		return room != a.Room || !a.Waiting.Contains(n) || s.countsAt(at, total).vacant() <= s.lastUnits(a, n)
 	})
 }
 
@@ -210,6 +210,7 @@ func (v *View) allottedAway(seller ConnectionID, masked night.Set) night.Set {
 		}
 	}
 	total := tally(s.rooms.uses(s.stays), allotted)
+	s.addPreparing(total)
 	var closed []night.Night
 	for n := range allotted.Minus(own.Minus(open)).Intersect(v.forSale()).All() {
 		if s.allotmentCloses(seller, v.Room.ID, n, total) {

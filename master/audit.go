@@ -63,6 +63,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 		return nil, wrap(err, "audit property", id)
 	}
 	total := tally(s.rooms.uses(s.stays), s.nights)
+	s.addPreparing(total)
 	var faults []Fault
 	for _, room := range s.rooms.ids() {
 		broken := map[Invariant][]night.Night{}
@@ -88,7 +89,7 @@ func (s *snapshot) brokenAt(at roomNight, total map[roomNight]demand, open []Cas
 	switch {
 	case !exists:
 		return RowsComplete
-	case row.booked+row.overflow != d.guests || row.held != d.held || row.blocked != d.blocked:
+	case row.booked+row.overflow != d.guests || row.held != d.held || row.blocked != d.blocked, row.preparing != s.countsAt(at, total).preparing:
 		return CountsMatch
 	case row.overflow > 0 && !slices.ContainsFunc(open, covers) && s.needsCase(at, s.crowds([]roomNight{at})[at]):
 		return OverflowInCase

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Book makes a confirmed direct booking, priced from the night rows.
@@ -22,7 +23,7 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
-	if _, err := e.take(ctx, nil, []Stay{stay}, false); err != nil {
+	if _, err := e.take(ctx, nil, []Stay{stay}, false, terms.WaiveNothing); err != nil {
 		return Stay{}, err
 	}
 	e.save(stay)
@@ -34,7 +35,7 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Action) (Stay, error) {
 	whole := cmp.Or(c.whole, stay.Dates)
 	restrictions := e.queueRestrictions(stay.Room, whole)
-	rates, err := e.take(ctx, nil, []Stay{stay}, c.OverrideAllotment)
+	rates, err := e.take(ctx, nil, []Stay{stay}, c.OverrideAllotment, c.Waive)
 	if err != nil {
 		return Stay{}, err
 	}
@@ -52,6 +53,9 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 	}
 	e.queue(staysTable.insert, stay.row()...)
 	e.recordStay(stay, action, refusal.Message{})
+	if err := e.countPreparation(ctx, stay); err != nil {
+		return Stay{}, err
+	}
 	if c.OverrideAllotment {
 		return stay, e.recordOverride(ctx, stay)
 	}

@@ -75,7 +75,7 @@ func (e *Editor) checkDates(dates night.Range, earliest night.Night) error {
 // conditional UPDATE it adds what the stays in after need beyond what those in
 // before already have, and it fails unless every row could give it. It returns
 // the rates of after's room on the nights gained.
-func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotment bool) (terms.Rates, error) {
+func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotment bool, waive terms.Waiver) (terms.Rates, error) {
 	stay := after[0]
 	wanted := e.shortfall(before, after)
 	var rooms []RoomID
@@ -113,14 +113,24 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 	if err := e.flush(ctx); err != nil {
 		return nil, err
 	}
-	if len(wanted) == 0 {
+	tooClose, err := e.takenFromPreparation(ctx, before, after, overrideAllotment)
+	if err != nil {
+		return nil, err
+	}
+	if waive == terms.WaiveAll && !tooClose.Empty() {
+		e.waived, tooClose = append(e.waived, preparationBreach()), night.Set{}
+	}
+	if len(wanted) == 0 && tooClose.Empty() {
 		return rates, nil
+	}
+	if len(wanted) == 0 {
+		return nil, refusePreparation(e.rooms[stay.Room], tooClose)
 	}
 	var refused []night.Night
 	for at := range wanted {
 		refused = append(refused, at.night)
 	}
-	return nil, e.refuseTaken(ctx, stay.Room, night.Collect(refused...), wanted)
+	return nil, e.refuseTaken(ctx, stay.Room, night.Collect(refused...).Union(tooClose), wanted)
 }
 
 // column names the count that the stay adds to.
@@ -193,7 +203,7 @@ func (s *snapshot) leastLeft(room RoomID, unmet map[roomNight]int) int {
 		if at.room != room || c.closed {
 			return 0
 		}
-		left = append(left, c.left())
+		left = append(left, c.forSale())
 	}
 	if len(left) == 0 {
 		return 0

@@ -19,13 +19,15 @@ const (
 	CauseEcho     ClosureCause = "echo"      // A site still shows a closure that we have withdrawn.
 	CauseSetAside ClosureCause = "set_aside" // Units are kept for one seller.
 	CauseAllotted ClosureCause = "allotted"  // One seller alone may sell it, or is about to.
+
+	CausePreparation ClosureCause = "preparation" // It is kept empty before or after a guest.
 )
 
 // ClosureReason is one thing that keeps a night, or a unit of it, off sale.
 type ClosureReason struct {
 	Cause     ClosureCause
 	Room      Room      // Where the cause lies.
-	Stay      Stay      // For CauseStay.
+	Stay      Stay      // For CauseStay and CausePreparation.
 	Seller    Seller    // For CauseEcho, CauseSetAside and CauseAllotted.
 	Allotment Allotment // For CauseAllotted.
 }
@@ -57,6 +59,8 @@ func (v *View) WhyClosed(n night.Night) []ClosureReason {
 		reasons = append(reasons, ClosureReason{Cause: CauseAllotted, Room: s.rooms[a.Room], Seller: a.Seller, Allotment: a})
 	}
 	unguarded := s.sold(s.stays, ConnectionID{})
+	s.addPreparing(unguarded)
+	reasons = append(reasons, v.preparationReasons(n, unguarded)...)
 	for _, g := range s.guards {
 		if g.nights.Contains(n) && s.rooms.share(v.Room.ID, g.room) && s.guarding(g, n, unguarded) {
 			reasons = append(reasons, ClosureReason{Cause: CauseEcho, Room: s.rooms[g.room], Seller: g.seller})

@@ -53,7 +53,7 @@ func ReadGrid(ctx context.Context, q Querier, property PropertyID, dates night.R
 
 func (s *snapshot) mergedStaysIn(room RoomID) (stays []Stay) {
 	for _, stay := range s.stays {
-		if stay.Room != room {
+		if stay.Room != room || !stay.Nights.Overlaps(s.nights) {
 			continue
 		}
 		i := slices.IndexFunc(stays, func(other Stay) bool { return other.leadID() == stay.leadID() })
@@ -90,6 +90,8 @@ func (v *View) mainCause(room Room, state NightState, total map[roomNight]demand
 		return v.snapshot.countsAt(at, total).unsold() < v.snapshot.rooms.takes(room.ID, at.room, 1)
 	}):
 		return CauseStay
+	case v.snapshot.isPreparing(room.ID, state.Night, total) && (state.Allotment == nil || room.Units == 1):
+		return CausePreparation
 	case state.Allotment != nil:
 		return CauseAllotted
 	case slices.ContainsFunc(v.snapshot.setAsides, func(r setAside) bool { return v.snapshot.rooms.share(room.ID, r.room) }):

@@ -25,6 +25,7 @@ func (e *Editor) withdraw(stay *Stay, first night.Night, rule ground.Rule) error
 	if rule.Kind() == "" {
 		return fmt.Errorf("stay %s cannot be withdrawn on %q, which is no ground", stay.ID, rule)
 	}
+	stay.Freed = stay.Freed.Before(first)
 	slept := stay.Nights.Before(first).Within(stay.Dates)
 	if slept.Empty() {
 		stay.State = Cancelled

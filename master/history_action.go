@@ -24,6 +24,9 @@ const (
 	ActionUnmerged     Action = "unmerged"
 	ActionClashed      Action = "clashed" // It became part of a case.
 	ActionWalked       Action = "walked"  // The guest was given a bed elsewhere.
+	ActionNoShow       Action = "no_show"
+	ActionLeftEarly    Action = "left_early"
+	ActionReinstated   Action = "reinstated" // A no-show or an early departure was undone.
 	ActionCancelled    Action = "cancelled"
 	ActionReleased     Action = "released"
 	ActionLapsed       Action = "lapsed"

@@ -9,6 +9,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // maxHoldTerms is how many terms a hold may last in all, so that extending it
@@ -142,7 +143,7 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 	case stay.App != "" && e.rooms[stay.Room].tooSoon(stay.Dates.From):
 		return refusal.New(refusal.HoldLost, "hold.lost_too_soon")
 	}
-	_, err := e.take(ctx, nil, []Stay{stay}, false)
+	_, err := e.take(ctx, nil, []Stay{stay}, false, terms.WaiveNothing)
 	if taken, ok := errors.AsType[*refusal.Error](err); ok {
 		refused := refusal.New(refusal.HoldLost, "hold.lost_nights_taken", "Why", taken.Message.String())
 		refused.Nights = taken.Nights

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/master/night"
 )
 
@@ -77,25 +79,33 @@ type zoneDates struct {
 	clocks           []string // As HH:MM.
 }
 
-// localDates works out the dates here, because the database server may not know
-// every zone name that we do.
 func localDates(ctx context.Context, q Querier) (zoneDates, error) {
 	var d zoneDates
-	var now time.Time
-	err := q.QueryRow(ctx, `SELECT nightbook_now(), ARRAY(SELECT DISTINCT timezone FROM properties)`).Scan(&now, &d.zones)
-	if err != nil {
-		return d, err
-	}
-	for _, name := range d.zones {
-		zone, err := LoadZone(name)
-		if err != nil {
-			return d, err
+	batch := &pgx.Batch{}
+	d.load(batch)
+	err := q.SendBatch(ctx, batch).Close()
+	return d, err
+}
+
+// load queues the read that fills d. The dates are worked out here, because the
+// database server may not know every zone name that we do.
+func (d *zoneDates) load(batch *pgx.Batch) {
+	batch.Queue(`SELECT nightbook_now(), ARRAY(SELECT DISTINCT timezone FROM properties)`).QueryRow(func(row pgx.Row) error {
+		var now time.Time
+		if err := row.Scan(&now, &d.zones); err != nil {
+			return err
 		}
-		p := Property{Zone: zone}
-		d.todays, d.tonights = append(d.todays, p.Today(now)), append(d.tonights, p.Tonight(now))
-		d.clocks = append(d.clocks, now.In(zone).Format("15:04"))
-	}
-	return d, nil
+		for _, name := range d.zones {
+			zone, err := LoadZone(name)
+			if err != nil {
+				return err
+			}
+			p := Property{Zone: zone}
+			d.todays, d.tonights = append(d.todays, p.Today(now)), append(d.tonights, p.Tonight(now))
+			d.clocks = append(d.clocks, now.In(zone).Format("15:04"))
+		}
+		return nil
+	})
 }
 
 // WithLapsedHolds returns the properties that have a hold that has run out. Readers

@@ -53,7 +53,7 @@ func (e *Editor) BookSameGuest(ctx context.Context, c Claim, ids []StayID) (Stay
 	if stay, err = e.join(members); err != nil {
 		return Stay{}, err
 	}
-	if _, err := e.take(ctx, entries, members[:1], c.OverrideAllotment); err != nil {
+	if _, err := e.take(ctx, entries, members[:1], c.OverrideAllotment, c.Waive); err != nil {
 		return Stay{}, err
 	}
 	s, err := e.settled(ctx, changeOf(members...))

@@ -24,6 +24,8 @@ type modelStay struct {
 	block    bool
 	expires  time.Time // Set while it is a hold.
 	walked   night.Set
+	freed    night.Set // By a no-show or an early departure.
+	group    master.GroupID
 }
 
 // model is a naive calendar: a list of stays, counted afresh for every question.
@@ -35,7 +37,9 @@ type model struct {
 	rooms  []master.RoomID
 	seller master.Seller
 	stays  []modelStay
-	undone int
+	gaps   [5]int      // Each room's preparation nights.
+	lost   []modelStay // Displaced holds.
+	met    map[string]int
 }
 
 var (
@@ -45,7 +49,7 @@ var (
 
 func (s modelStay) takes(part, day int) int {
 	switch {
-	case day < s.from || day >= s.to || !slices.Contains(modelParts[s.room], part):
+	case day < s.from || day >= s.to || s.freed.Contains(today.Add(day)) || !slices.Contains(modelParts[s.room], part):
 		return 0
 	case s.ref == "" && s.walked.Contains(today.Add(day)): // A site's stay lingers, as a block.
 		return 0
@@ -70,8 +74,11 @@ func count(stays []modelStay, part, day int) (guests, held, blocked int) {
 	return guests, held, blocked
 }
 
-// fits reports whether all that s needs beyond old is free.
-func (m *model) fits(s, old modelStay) bool {
+// fits reports whether s can be claimed in place of old.
+func (m *model) fits(s, old modelStay) bool { return m.hasBeds(s, old) && m.hasGaps(s, old) }
+
+// hasBeds reports whether all that s needs beyond old is free.
+func (m *model) hasBeds(s, old modelStay) bool {
 	for part := range 3 {
 		for day := range modelNights {
 			guests, held, blocked := count(m.stays, part, day)
@@ -84,7 +91,7 @@ func (m *model) fits(s, old modelStay) bool {
 }
 
 func (m *model) random() modelStay {
-	s := modelStay{room: m.rng.IntN(5), from: 1 + m.rng.IntN(modelNights-4)}
+	s := modelStay{room: m.rng.IntN(5), from: max(0, m.rng.IntN(modelNights-2)-1)}
 	s.to, s.units = s.from+1+m.rng.IntN(3), 1+m.rng.IntN(modelUnits[s.room])
 	return s
 }
@@ -103,6 +110,9 @@ func (m *model) claim() {
 	s, ctx := m.random(), m.t.Context()
 	c := master.Claim{Room: m.rooms[s.room], Dates: days(s.from, s.to), Units: s.units}
 	kind := m.rng.IntN(3)
+	if found := m.searchFinds(c.Room, master.Search{Dates: c.Dates, Units: c.Units}); found != m.fits(s, modelStay{}) {
+		m.t.Fatalf("a search for %+v finds it: %t", s, found)
+	}
 	stay, err := edit(m.house, func(e *master.Editor) (master.Stay, error) {
 		switch kind {
 		case 0:
@@ -142,14 +152,14 @@ func (m *model) siteSells(i int, ref string) {
 func (m *model) walk(i int) {
 	s, ctx := &m.stays[i], m.t.Context()
 	switch {
-	case s.block || !s.expires.IsZero():
+	case s.block || !s.expires.IsZero() || !s.freed.Empty():
 	case s.walked.Empty():
 		s.walked = night.SetOf(days(s.from+m.rng.IntN(s.to-s.from), s.to))
 		m.ok(m.do(func(e *master.Editor) error { return e.Walk(ctx, s.id, s.walked) }))
 	default:
 		m.ok(m.do(func(e *master.Editor) error { return e.Unwalk(ctx, s.id, s.walked) }))
 		s.walked = night.Set{}
-		m.undone++
+		m.met["a walk undone"]++
 		m.displaceHolds()
 	}
 }
@@ -168,6 +178,8 @@ func (m *model) displaceHolds() {
 		}
 		if fits {
 			kept = append(kept, hold)
+		} else if isHold(hold) {
+			m.lost = append(m.lost, hold)
 		}
 	}
 	m.stays = kept
@@ -176,6 +188,11 @@ func (m *model) displaceHolds() {
 func (m *model) change(i int) {
 	s, end := m.stays[i], m.rng.IntN(2) == 0
 	switch {
+	case !s.freed.Empty() && !end:
+		m.undoEarlyEnd(i)
+	case !s.expires.IsZero() && !s.group.IsZero():
+		m.decideGroup(s, end)
+		return
 	case s.ref != "" && end:
 		m.withdraw(m.seller, s.ref)
 	case s.ref != "":
@@ -208,17 +225,17 @@ func (m *model) change(i int) {
 func (m *model) check(step int) {
 	var overfull []night.Night
 	rows, err := m.Pool.Query(m.t.Context(), `
-		SELECT array_position($1, room_id) - 1, night - $2::date, booked, overflow, held, blocked FROM nights
+		SELECT array_position($1, room_id) - 1, night - $2::date, booked, overflow, held, blocked, preparing FROM nights
 		WHERE room_id = ANY($1) AND night >= $2 AND night < $2::date + $3::int`, m.rooms[:3], today, modelNights)
 	m.ok(err)
 	defer rows.Close()
 	for rows.Next() {
 		var part, day int
-		var got [4]int
-		m.ok(rows.Scan(&part, &day, &got[0], &got[1], &got[2], &got[3]))
+		var got [5]int
+		m.ok(rows.Scan(&part, &day, &got[0], &got[1], &got[2], &got[3], &got[4]))
 		guests, held, blocked := count(m.stays, part, day)
 		beds := min(guests, modelUnits[part])
-		if want := [4]int{beds, guests - beds, held, blocked}; got != want {
+		if want := [5]int{beds, guests - beds, held, blocked, m.preparing(part, day)}; got != want {
 			m.t.Fatalf("step %d, room %d, night %d: counts %v, want %v", step, part, day, got, want)
 		}
 		if guests > beds {
@@ -240,14 +257,14 @@ func (m *model) check(step int) {
 func TestAfterRandomOperationsTheCountsEqualTheStays(t *testing.T) {
 	for seed := range uint64(4) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
-			m := &model{house: newHouse(t), rng: rand.New(rand.NewPCG(seed, 0)), seller: newSeller("airbnb")}
+			m := &model{house: newHouse(t), rng: rand.New(rand.NewPCG(seed, 0)), seller: newSeller("airbnb"), met: map[string]int{}}
 			for _, units := range modelUnits[:3] {
 				m.rooms = append(m.rooms, m.room(units))
 			}
 			m.rooms = append(m.rooms, m.room(1, m.rooms[0], m.rooms[1]))
 			m.rooms = append(m.rooms, m.room(1, m.rooms[3], m.rooms[2]))
 			for step := range 350 {
-				switch op := m.rng.IntN(17); {
+				switch op := m.rng.IntN(22); {
 				case op < 5 || len(m.stays) == 0:
 					m.claim()
 				case op == 5:
@@ -256,6 +273,12 @@ func TestAfterRandomOperationsTheCountsEqualTheStays(t *testing.T) {
 					m.Advance(t, 4*time.Minute)
 					m.ok(m.do(func(*master.Editor) error { return nil }))
 					m.stays = slices.DeleteFunc(m.stays, func(s modelStay) bool { return !s.expires.IsZero() && !s.expires.After(m.Now()) })
+				case op == 21 && seed > 0:
+					m.changeGap()
+				case op >= 19:
+					m.claimGroup()
+				case op >= 16:
+					m.endEarly()
 				case op >= 12:
 					m.walk(m.rng.IntN(len(m.stays)))
 				default:
@@ -263,8 +286,14 @@ func TestAfterRandomOperationsTheCountsEqualTheStays(t *testing.T) {
 				}
 				m.check(step)
 			}
-			if m.undone == 0 {
-				t.Error("no walk was undone")
+			m.wantSound()
+			for _, what := range []string{"a walk undone", "an early end", "a group", "a group refused"} {
+				if m.met[what] == 0 {
+					t.Errorf("it never met %s", what)
+				}
+			}
+			if refused := m.met["too short a gap"] > 0; refused != (seed > 0) {
+				t.Errorf("a claim left too short a gap: %t", refused)
 			}
 		})
 	}

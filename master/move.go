@@ -62,7 +62,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		after[0].roomIfApart = RoomID{}
 	}
 	restrictions := e.queueRestrictions(to.Room, to.Dates)
-	rates, err := e.take(ctx, before, after, to.OverrideAllotment)
+	rates, err := e.take(ctx, before, after, to.OverrideAllotment, to.Waive)
 	if err != nil {
 		return Stay{}, err
 	}
@@ -124,6 +124,8 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 		return refusal.BadField("room", "room.is_one_unit", "Room", room.Name, "Units", old.Units)
 	case old.Dates.To < e.today(), max(old.Dates.To, to.Dates.To) <= e.tonight():
 		return refusal.New(refusal.Conflict, "stay.has_ended")
+	case old.NoShow, old.LeftOn != 0 && to.Dates != old.Dates:
+		return refusal.New(refusal.Conflict, "stay.ended_early")
 	case to.Dates == old.Dates:
 		return nil
 	case !old.Connection.IsZero():

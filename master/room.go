@@ -35,6 +35,8 @@ type RoomDetails struct {
 	Contains []RoomID
 	// UnitNames has a name for each unit, such as 101, or is empty; see [RoomDetails.NamedUnits].
 	UnitNames []string
+	// PreparationNights are closed before and after each guest. Two guests may share them.
+	PreparationNights int
 }
 
 // Room is something that a guest can book.
@@ -63,6 +65,7 @@ func (d RoomDetails) check() error {
 	return cmp.Or(CheckName("name", d.Name), checkBetween("price", d.Price, 0, maxPrice),
 		checkBetween("sleeps", d.Sleeps, 1, maxSleeps), checkBetween("units", d.Units, 1, maxUnits),
 		checkBetween("grade", d.Grade, 1, 5), checkBetween("min_stay", d.MinStay, 1, HorizonDays),
+		checkBetween("preparation_nights", d.PreparationNights, 0, maxPreparationNights),
 		checkFeatures(d.Features), d.checkUnitNames(), d.checkExtraGuests(d.Sleeps), d.RoomRestrictions.check(d.MinStay))
 }
 
@@ -102,7 +105,7 @@ func (r *Room) columns() columns {
 
 		{"min_stay", &r.MinStay},
 
-		{"sleeps", &r.Sleeps}, {"units", &r.Units}, {"grade", &r.Grade},
+		{"sleeps", &r.Sleeps}, {"units", &r.Units}, {"grade", &r.Grade}, {"preparation_nights", &r.PreparationNights},
 
 		{"features", &r.Features}, {"contains", &r.Contains}, {"parts", &r.parts}, {"unit_names", &r.UnitNames},
 	}, r.restrictionColumns()...)

@@ -26,6 +26,9 @@ func (e *Editor) AddRoom(ctx context.Context, d RoomDetails) (Room, error) {
 	if err := e.followNotice(ctx); err != nil {
 		return Room{}, err
 	}
+	if len(d.Contains) > 0 && d.PreparationNights > 0 { // The rooms inside may have guests already.
+		return room, e.settle(ctx, change{rooms: []RoomID{room.ID}, nights: night.SetOf(e.property.Open)})
+	}
 	return room, e.flush(ctx)
 }
 
@@ -77,6 +80,7 @@ func (e *Editor) UpdateRoom(ctx context.Context, id RoomID, d RoomDetails, force
 		rooms:      append(linked, id),
 		nights:     night.SetOf(e.property.Open),
 		keepGuests: !force,
+		hadGaps:    before.longestPreparation(linked) > 0,
 		resize: func(at roomNight, row nightRow) int {
 			switch {
 			case at.room != id, at.night < e.today() && d.Units < row.units, row.ownUnits && row.units > old.Units:

@@ -25,6 +25,9 @@ type Sale struct {
 	// Linked says that the site closes this room along with those inside it. The stay then opens
 	// no case with that site's own entries there, unless both are known to be guests.
 	Linked bool
+	// MayBeEcho is those of Nights that the seller began to show only after we gave them.
+	// They are closed like the rest, but have no preparation nights around them.
+	MayBeEcho night.Set
 	// Whole says that the seller reports whole stays, so that Nights is simply Dates.
 	Whole bool
 	Units int
@@ -122,6 +125,7 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 		return err
 	}
 	e.alertOnBlocks(s, seller.ID, gained)
+	e.alertOnPreparation(s, gained)
 	return e.flush(ctx)
 }
 
@@ -163,6 +167,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 			stay.Room, stay.SoldRoom, stay.Guest, stay.MergedInto, stay.Created =
 				parent.Room, parent.SoldRoom, parent.Guest, parent.MergedInto, parent.Created
 			stay.Walked, stay.guestCopied, stay.Earlier, stay.roomIfApart = parent.Walked, parent.guestCopied, parent.Earlier, parent.roomIfApart
+			stay.EarlyEnd = parent.EarlyEnd
 		}
 	}
 	switch {
@@ -187,6 +192,8 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	}
 	stay.State, stay.Kind, stay.Dates, stay.Units = Confirmed, sale.Kind, sale.Dates, sale.Units
 	stay.Nights = stay.Nights.Union(sale.Nights)
+	stay.MayBeEcho = stay.MayBeEcho.Minus(sale.Nights).Union(sale.MayBeEcho).Intersect(stay.Nights)
+	e.keepEarlyEnd(&stay, old, sale)
 	stay.Walked, stay.Leaving, stay.Linked = stay.Walked.Intersect(stay.Nights), sale.Leaving, sale.Linked
 	stay.Refunded = stay.Refunded.Intersect(stay.Walked)
 	if sale.Guest != nil {

@@ -77,7 +77,7 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 	if err := s.check(); err != nil {
 		return nil, err
 	}
-	dates, err := localDates(ctx, q)
+	dates, recounted, err := readBeforeSearch(ctx, q, s)
 	if err != nil {
 		return nil, err
 	}
@@ -88,15 +88,19 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		var m Match
 		var tariff PropertyTariff
 		var r terms.Restrictions
+		var tooClose bool
 		err := row.Scan(append(m.Room.columns().fields(), &m.PropertyName, &m.Town, &m.Currency, &m.Phone, &tariff, &m.Prices, &m.Allotted, &m.Unpriced,
-			&m.DistanceKM, &r.FirstArrival, &r.Arrival.MinStay, &r.Arrival.MaxStay, &r.Arrival.ClosedToArrival, &r.Departure.ClosedToDeparture)...)
+			&m.DistanceKM, &r.FirstArrival, &r.Arrival.MinStay, &r.Arrival.MaxStay, &r.Arrival.ClosedToArrival, &r.Departure.ClosedToDeparture, &tooClose)...)
 		m.MinStay, m.Broken = r.Arrival.MinStay, r.Check(s.Dates)
+		if tooClose {
+			m.Broken = append(m.Broken, preparationBreach())
+		}
 		m.Tariff = tariff.Tariff(m.Room)
 		m.Total = m.Tariff.Quote(m.Prices, party).Total
 		return m, err
 	}, `
 		SELECT `+roomColumns+`, p.name, p.town, p.currency, p.phone, p.tariff, own.prices, beds.allotted, own.unpriced,
-			place.km, rules.first_arrival, own.min_stay, rules.max_stay, own.no_arrival, rules.no_departure
+			place.km, rules.first_arrival, own.min_stay, rules.max_stay, own.no_arrival, rules.no_departure, gap.short
 		FROM properties p
 		CROSS JOIN LATERAL (SELECT 12742 * asin(sqrt(least(1,
 			sind((p.latitude - $7) / 2) ^ 2 + cosd($7) * cosd(p.latitude) * sind((p.longitude - $8) / 2) ^ 2)))
@@ -105,7 +109,8 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 			AND r.grade >= $16 AND r.units >= $17::int
 		CROSS JOIN LATERAL (
 			SELECT array_agg(price ORDER BY night) AS prices, count(*) AS open, max(min_stay) FILTER (WHERE night = $3) AS min_stay,
-				max(max_stay) FILTER (WHERE night = $3) AS max_stay, bool_or(night = $3 AND closed_to_arrival) AS no_arrival, bool_or(price = 0) AS unpriced
+				max(max_stay) FILTER (WHERE night = $3) AS max_stay, bool_or(night = $3 AND closed_to_arrival) AS no_arrival, bool_or(price = 0) AS unpriced,
+				bool_or(`+preparingSQL(`$22`, `$3`)+` >= units AND units > 0) AS preparing
 			FROM nights WHERE room_id = r.id AND night >= $3 AND night < $4 AND NOT closed) own
 		CROSS JOIN LATERAL (SELECT `+firstArrivalSQL(`($19::date[])[array_position($14::text[], p.timezone)]`, `($20::text[])[array_position($14::text[], p.timezone)]`)+` AS first_arrival,
 			coalesce(nullif(own.max_stay, 0), r.max_stay) AS max_stay,
@@ -113,8 +118,9 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		CROSS JOIN LATERAL (SELECT own.min_stay > $4::date - $3::date AS min_stay,
 			$3 < rules.first_arrival OR own.no_arrival OR rules.no_departure OR rules.max_stay BETWEEN 1 AND $4::date - $3::date - 1 AS other) breaks
 		CROSS JOIN LATERAL (
-			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(spare < allotted) AS allotted FROM (
-				SELECT n.closed, n.allotted, `+unguardedSQL+` + CASE WHEN n.held = 0 THEN 0 ELSE (
+			SELECT bool_or(closed OR spare < 0) AS taken, bool_or(allotted > 0 AND spare - preparing < allotted) AS allotted,
+				bool_or(spare < preparing) AS preparing FROM (
+				SELECT n.closed, n.allotted, `+preparingSQL(`$22`, `$3`)+` AS preparing, `+unguardedSQL+` + CASE WHEN n.held = 0 THEN 0 ELSE (
 						SELECT coalesce(sum(CASE WHEN h.room_id = part.id THEN h.units ELSE part.units END), 0)
 						FROM stays h JOIN rooms hr ON hr.id = h.room_id
 						WHERE h.property_id = p.id AND h.state = 'held' AND h.expires_at <= nightbook_now()
@@ -122,15 +128,16 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 					- CASE WHEN part.id = r.id THEN $17 ELSE part.units END AS spare
 				FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
 				WHERE part.id = ANY(r.parts)) parts) beds
+		CROSS JOIN LATERAL (SELECT own.preparing OR beds.preparing AS short) gap
 		WHERE `+inScope+` AND `+inTown(`$6`)+`
 			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
-			AND CASE WHEN $18::uuid IS NULL THEN ($12 OR NOT breaks.min_stay) AND ($21 OR NOT breaks.other) AND ($13 OR NOT beds.allotted)
+			AND CASE WHEN $18::uuid IS NULL THEN ($12 OR NOT breaks.min_stay) AND ($21 OR NOT (breaks.other OR gap.short)) AND ($13 OR NOT beds.allotted)
 				ELSE p.takes_rescues OR p.id = $18 END
 			AND own.open = $4::date - $3::date AND NOT beds.taken
-		ORDER BY breaks.min_stay OR breaks.other OR beds.allotted, own.unpriced, place.km FETCH FIRST ($10::bigint) ROWS WITH TIES`,
+		ORDER BY breaks.min_stay OR breaks.other OR gap.short OR beds.allotted, own.unpriced, place.km FETCH FIRST ($10::bigint) ROWS WITH TIES`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
 		s.RadiusKM, s.candidates(), s.Features, s.Waive != terms.WaiveNothing, s.OverrideAllotment, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom,
-		dates.todays, dates.clocks, s.Waive == terms.WaiveAll)
+		dates.todays, dates.clocks, s.Waive == terms.WaiveAll, recounted)
 	return s.page(found), err
 }

@@ -21,6 +21,10 @@ type change struct {
 	possibleDuplicates map[StayID]bool
 	// reviewed are the stays whose suspected cases go to a review.
 	reviewed map[StayID]bool
+	// earlierLegs are where its guests slept before they were moved.
+	earlierLegs []Leg
+	// hadGaps says that the rooms had preparation nights before the change.
+	hadGaps bool
 }
 
 // add widens the change to a stay's nights.
@@ -31,6 +35,7 @@ func (c *change) add(s Stay) {
 	if !s.Nights.Minus(c.nights).Empty() {
 		c.nights = c.nights.Union(s.Nights)
 	}
+	c.earlierLegs = append(c.earlierLegs, s.EarlierLegs()...)
 }
 
 func changeOf(stays ...Stay) change {
@@ -51,6 +56,7 @@ func (e *Editor) settle(ctx context.Context, c change) error {
 
 // settled is settle for callers that go on to read the result.
 func (e *Editor) settled(ctx context.Context, c change) (*snapshot, error) {
+	c = c.withPreparation(e.rooms)
 	s, err := e.snapshot(ctx, c.rooms, c.nights)
 	if err != nil {
 		return nil, err
@@ -71,6 +77,11 @@ func (e *Editor) settled(ctx context.Context, c change) (*snapshot, error) {
 		}
 	}
 	e.writeCounts(s, stored)
+	if s.reach > 0 || c.hadGaps {
+		if err := e.closePreparationAlerts(ctx, s, c.rooms); err != nil {
+			return nil, err
+		}
+	}
 	if len(displaced) > 0 {
 		// A displaced hold also gives up its nights outside this change.
 		for _, hold := range displaced {
@@ -163,7 +174,7 @@ func (e *Editor) checkNobodyLoses(s *snapshot, stored map[roomNight]counts, disp
 func (e *Editor) writeCounts(s *snapshot, stored map[roomNight]counts) {
 	var rooms []RoomID
 	var nights []night.Night
-	var units, booked, held, overflow, blocked, guarded, allotted []int
+	var units, booked, held, overflow, blocked, guarded, allotted, preparing []int
 	for at, row := range s.rows {
 		if row.counts == stored[at] {
 			continue
@@ -171,16 +182,16 @@ func (e *Editor) writeCounts(s *snapshot, stored map[roomNight]counts) {
 		rooms, nights = append(rooms, at.room), append(nights, at.night)
 		units, booked, held = append(units, row.units), append(booked, row.booked), append(held, row.held)
 		overflow, blocked, guarded = append(overflow, row.overflow), append(blocked, row.blocked), append(guarded, row.guarded)
-		allotted = append(allotted, row.allotted)
+		allotted, preparing = append(allotted, row.allotted), append(preparing, row.preparing)
 	}
 	if len(rooms) == 0 {
 		return
 	}
 	e.queue(`
-		UPDATE nights n SET (units, booked, held, overflow, blocked, guarded, allotted, version) =
-			(c.units, c.booked, c.held, c.overflow, c.blocked, c.guarded, c.allotted, $10)
-		FROM unnest($1::uuid[], $2::date[], $3::int[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[], $9::int[])
-			c (room_id, night, units, booked, held, overflow, blocked, guarded, allotted)
+		UPDATE nights n SET (units, booked, held, overflow, blocked, guarded, allotted, preparing, version) =
+			(c.units, c.booked, c.held, c.overflow, c.blocked, c.guarded, c.allotted, c.preparing, $11)
+		FROM unnest($1::uuid[], $2::date[], $3::int[], $4::int[], $5::int[], $6::int[], $7::int[], $8::int[], $9::int[], $10::int[])
+			c (room_id, night, units, booked, held, overflow, blocked, guarded, allotted, preparing)
 		WHERE n.room_id = c.room_id AND n.night = c.night`,
-		rooms, nights, units, booked, held, overflow, blocked, guarded, allotted, e.property.Version)
+		rooms, nights, units, booked, held, overflow, blocked, guarded, allotted, preparing, e.property.Version)
 }

@@ -37,6 +37,10 @@ type snapshot struct {
 	guards     []echoGuard
 	setAsides  []setAside
 	allotments []Allotment
+	// reach is the rooms' most preparation nights. Stays are read that far beyond
+	// nights, along with the guests who have since been moved to another room.
+	reach       int
+	earlierLegs []Stay
 }
 
 // load queues the reads that fill the snapshot for a family of rooms.
@@ -44,21 +48,26 @@ func (s *snapshot) load(batch *pgx.Batch, property PropertyID, family []RoomID) 
 	bounds := s.nights.Bounds()
 	s.rows = make(map[roomNight]nightRow, len(family)*s.nights.Len())
 	batch.Queue(`
-		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, price, min_stay, closed, own_units,
+		SELECT room_id, night, units, booked, held, overflow, blocked, guarded, allotted, preparing, price, min_stay, closed, own_units,
 			max_stay, closed_to_arrival, closed_to_departure
 		FROM nights WHERE room_id = ANY($1) AND night >= $2 AND night < $3 AND night <@ $4::datemultirange`,
 		family, bounds.From, bounds.To, s.nights).Query(func(rows pgx.Rows) error {
 		var at roomNight
 		var c nightRow
 		_, err := pgx.ForEachRow(rows, []any{&at.room, &at.night, &c.units, &c.booked, &c.held, &c.overflow, &c.blocked,
-			&c.guarded, &c.allotted, &c.Price, &c.MinStay, &c.closed, &c.ownUnits, &c.MaxStay, &c.ClosedToArrival, &c.ClosedToDeparture}, func() error {
+			&c.guarded, &c.allotted, &c.preparing, &c.Price, &c.MinStay, &c.closed, &c.ownUnits, &c.MaxStay, &c.ClosedToArrival, &c.ClosedToDeparture}, func() error {
 			s.rows[at] = c
 			return nil
 		})
 		return err
 	})
+	s.reach = s.rooms.longestPreparation(family)
+	around := s.nights.Widen(s.reach, s.reach)
+	if s.reach > 0 {
+		s.loadEarlierLegs(batch, property, family, around.Bounds())
+	}
 	batch.Queue(selectLiveStays+` AND upper(s.nights) > $2 AND s.nights && $3::datemultirange ORDER BY s.id`,
-		family, bounds.From, s.nights).Query(into(&s.stays, scanStay))
+		family, around.Bounds().From, around).Query(into(&s.stays, scanStay))
 	batch.Queue(`SELECT seller_id, source, room_id, nights FROM guards WHERE property_id = $1 AND room_id = ANY($2)`,
 		property, family).Query(into(&s.guards, func(row pgx.Row) (echoGuard, error) {
 		var g echoGuard
@@ -94,10 +103,11 @@ func (s *snapshot) sold(stays []Stay, except ConnectionID) map[roomNight]demand 
 	return total
 }
 
-// demand returns what the stays, set-aside units, echo guards and allotments ask of each
+// demand returns what the stays, their gaps, set-aside units, echo guards and allotments ask of each
 // night, as a seller sees it; or a direct guest, if seller is zero.
 func (s *snapshot) demand(seller ConnectionID) map[roomNight]demand {
 	total := s.sold(s.stays, seller)
+	s.addPreparing(total)
 	type claim struct {
 		at    roomNight
 		units int

@@ -51,6 +51,7 @@ type Stay struct {
 	StayDetails
 	StayMoney
 	StayPresence
+	EarlyEnd
 
 	ID       StayID
 	Property PropertyID
@@ -94,6 +95,7 @@ type Stay struct {
 	Leaving             night.Set
 	Linked              bool
 	Kept                bool // A deleted connection left it behind.
+	MayBeEcho           night.Set
 
 	// For a stay that a booking app made; see [Claim].
 	App, Reference, Shopper string

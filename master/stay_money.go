@@ -61,7 +61,7 @@ func (s Stay) TakesPayout() bool { return s.Source != Direct && s.Kind != Block 
 
 // TakesFee reports whether the stay can have a cancellation fee: its guest did not stay.
 func (s Stay) TakesFee() bool {
-	return s.Kind != Block && !s.Superseded && (!s.Live() || s.CancellationFee != nil)
+	return s.Kind != Block && !s.Superseded && (!s.Live() || s.NoShow || s.CancellationFee != nil)
 }
 
 // Amounts are those of [StayMoney] that a host types.

@@ -18,10 +18,10 @@ func (s *Stay) columns() columns {
 		{"source", &s.Source}, {"created_at", &s.Created}, {"remind_at", &s.remindAt}, {"follows_id", &s.Follows},
 		{"merged_into", &s.MergedInto}, {"superseded", &s.Superseded}, {"borrowed", &s.guestCopied}, {"room_if_apart", &s.roomIfApart},
 		{"seller_id", &s.Connection}, {"seller_ref", &s.SellerRef}, {"sold_room_id", &s.SoldRoom},
-		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept},
+		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept}, {"may_be_echo", &s.MayBeEcho},
 		{"leaving", &s.Leaving}, {"linked", &s.Linked},
 		{"app", &s.App}, {"reference", &s.Reference}, {"shopper", &s.Shopper},
-	}, s.StayDetails.columns(), s.StayMoney.columns(), s.StayPresence.columns())
+	}, s.StayDetails.columns(), s.StayMoney.columns(), s.StayPresence.columns(), s.EarlyEnd.columns())
 }
 
 // A hold reads as lapsed from the instant it runs out, whether or not a writer has ended it.

@@ -13,7 +13,7 @@ import (
 
 // counts are the columns of a night row that stays decide.
 type counts struct {
-	units, booked, held, overflow, blocked, guarded, allotted int
+	units, booked, held, overflow, blocked, guarded, allotted, preparing int
 }
 
 // unsold returns the units that no stay takes. Blocks can make it negative.
@@ -25,18 +25,29 @@ func (c counts) unguarded() int { return c.unsold() - c.guarded }
 // left returns the unguarded units that no allotment keeps from sale.
 func (c counts) left() int { return c.unguarded() - c.allotted }
 
-// The same three, for a row n of the nights table.
+// vacant returns the unsold units that are not kept empty before or after a guest.
+func (c counts) vacant() int { return c.unsold() - c.preparing }
+
+// forSale returns the units that a new guest could have. A guest who is there
+// already may have their own gaps too, so a claim looks at those apart.
+func (c counts) forSale() int { return c.left() - c.preparing }
+
+// The first four, for a row n of the nights table.
 const (
 	unsoldSQL    = `(n.units - n.booked - n.held - n.blocked)`
 	unguardedSQL = `(` + unsoldSQL + ` - n.guarded)`
 	leftSQL      = `(` + unguardedSQL + ` - n.allotted)`
+	vacantSQL    = `(` + unsoldSQL + ` - n.preparing)`
 )
 
 // countsAt returns the counts that a night would have under that demand.
 func (s *snapshot) countsAt(at roomNight, total map[roomNight]demand) counts {
 	units, d := s.rows[at].units, total[at]
 	booked := min(d.guests, units)
-	return counts{units: units, booked: booked, overflow: d.guests - booked, held: d.held, blocked: d.blocked, guarded: d.guarded, allotted: d.allotted}
+	return counts{
+		units: units, booked: booked, overflow: d.guests - booked, held: d.held, blocked: d.blocked, guarded: d.guarded, allotted: d.allotted,
+		preparing: min(d.preparing, max(0, units-booked-d.held)),
+	}
 }
 
 // left returns how many units of a room are for sale under that demand. A room that
@@ -46,22 +57,22 @@ func (s *snapshot) left(room RoomID, n night.Night, total map[roomNight]demand) 
 	if own.closed {
 		return 0
 	}
-	left := own.units
+	left := own.units - total[roomNight{room, n}].preparing
 	for _, part := range s.rooms[room].parts {
 		at := roomNight{part, n}
 		if s.rows[at].closed {
 			return 0
 		}
-		left = min(left, s.countsAt(at, total).left()/s.rooms.takes(room, part, 1))
+		left = min(left, s.countsAt(at, total).forSale()/s.rooms.takes(room, part, 1))
 	}
 	return max(0, left)
 }
 
 // UnsoldNightsSQL stands in a query for a table of (property_id, room_id, night, units):
-// the units of each room that are open and unsold, whoever may sell them.
+// the units of each room that are open and vacant, whoever may sell them.
 const UnsoldNightsSQL = `(
-	SELECT r.property_id, r.id AS room_id, own.night, CASE WHEN own.closed THEN 0 ELSE (
-		SELECT greatest(0, min(CASE WHEN n.closed THEN 0 WHEN n.room_id = r.id THEN ` + unsoldSQL + ` ELSE (` + unsoldSQL + ` = n.units)::int END))
+	SELECT r.property_id, r.id AS room_id, own.night, CASE WHEN own.closed OR own.preparing = own.units THEN 0 ELSE (
+		SELECT greatest(0, min(CASE WHEN n.closed THEN 0 WHEN n.room_id = r.id THEN ` + vacantSQL + ` ELSE (` + vacantSQL + ` = n.units)::int END))
 		FROM nights n WHERE n.room_id = ANY(r.parts) AND n.night = own.night) END AS units
 	FROM rooms r JOIN nights own ON own.room_id = r.id) unsold_nights`
 

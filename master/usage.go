@@ -70,7 +70,7 @@ func (l layout) mergedUses(members []Stay) []use {
 
 // demand is what the stays ask of one room on one night.
 type demand struct {
-	guests, held, blocked, guarded, allotted int
+	guests, held, blocked, guarded, allotted, preparing int
 }
 
 func (d demand) taken() int { return d.guests + d.held + d.blocked }

@@ -47,7 +47,7 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 	if err != nil {
 		return nil, false, err
 	}
-	v := &View{snapshot: &snapshot{nights: nights}}
+	v := &View{snapshot: &snapshot{rooms: newLayout(rooms), nights: nights}}
 	first := selectProperty
 	if wait {
 		first += ` FOR SHARE`
@@ -74,7 +74,8 @@ func readView(ctx context.Context, q Querier, property PropertyID, room RoomID, 
 	v.Room = v.snapshot.rooms[room]
 	v.snapshot.dropLapsed(v.Now)
 	unread := func(id RoomID) bool { return !slices.Contains(family, id) }
-	return v, version == v.Property.Version && !slices.ContainsFunc(needed, unread), nil
+	readEnough := !slices.ContainsFunc(needed, unread) && v.snapshot.rooms.longestPreparation(needed) <= v.snapshot.reach
+	return v, version == v.Property.Version && readEnough, nil
 }
 
 // around returns the rooms that a view of one room must read, or all of them for [everyRoom].
@@ -104,9 +105,9 @@ func (v *View) Linked() []RoomID { return v.snapshot.rooms.sharing(v.Room.ID) }
 func (v *View) Stays() []Stay { return v.snapshot.staysOn(v.Room.ID, v.snapshot.nights) }
 
 // ComingStays reads the confirmed stays that take any of this room's beds from tonight
-// on, whether or not they are on the view's nights.
+// on, or whose gaps may, whether or not they are on the view's nights.
 func (v *View) ComingStays(ctx context.Context, q Querier) ([]Stay, error) {
-	return collect(ctx, q, scanStay, selectLiveStays+` AND s.state = 'confirmed' AND upper(s.nights) > $2`, v.Linked(), v.Tonight())
+	return collect(ctx, q, scanStay, selectLiveStays+` AND s.state = 'confirmed' AND upper(s.nights) > $2`, v.Linked(), v.Tonight().Add(-v.snapshot.reach))
 }
 
 // WithoutHolds returns the view as it would be if every hold were released.
@@ -172,7 +173,7 @@ func (s *snapshot) dropLapsed(now time.Time) {
 	s.stays = slices.DeleteFunc(s.stays, func(stay Stay) bool { return stay.State == Held && !stay.Expires.After(now) })
 }
 
-// ClosedFor returns the nights on which nothing is left for a seller, live holds,
+// ClosedFor returns the nights on which nothing is left for a seller, live holds, preparation nights,
 // allotments and the notice period included. The seller's own stays help to fill a room of several units, but
 // never close a night alone. Stays of a seller in omit that are not bookings
 // are left out on the nights given there.
@@ -196,7 +197,8 @@ func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) n
 			closed = append(closed, n)
 		}
 	}
-	return night.Collect(closed...).Union(v.allottedAway(seller, omit[seller])).Union(v.noticeFor(seller))
+	return night.Collect(closed...).Union(v.allottedAway(seller, omit[seller])).Union(v.noticeFor(seller)).
+		Union(v.closedForPreparation(seller, omit[seller]))
 }
 
 // StableUntil returns when the view will change even if nobody writes: at the

@@ -70,9 +70,9 @@ func (d *decision) claim() {
 			s.Claimed = wanted
 		case s.kind() == ical.Booking:
 			s.Claimed = s.Claimed.Intersect(wanted)
-			stack(s.Claimed)
+			stack(s.Claimed.Minus(d.freed(s)))
 		default:
-			s.Claimed = night.Set{}
+			s.Claimed = wanted.Intersect(d.freed(s))
 		}
 		if !s.Claimed.Equal(wanted) {
 			short = append(short, s)

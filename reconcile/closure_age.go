@@ -25,7 +25,7 @@ func (d *decision) updateAges() {
 		if !notBooking(&s) || d.Edits[s.Ref].Moved {
 			return night.Set{}
 		}
-		return s.Claimed.Minus(s.missing())
+		return s.Claimed.Minus(s.missing()).Minus(d.freed(&s))
 	})
 	d.Ages = narrow(d.Ages, ageNights, closures.Intersect)
 	fresh := closures.Minus(d.aged(func(age) bool { return true }))

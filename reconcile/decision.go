@@ -67,7 +67,7 @@ func (d *decision) closedOf(nights night.Set) night.Set {
 // decision binds to the nights that the stay had then, so only its code can add to them.
 func (d *decision) hostDecided(s *stay) bool {
 	h := d.Edits[s.Ref]
-	return s.Said != "" || h.Moved || h.Merged || h.Walked
+	return s.Said != "" || h.Moved || h.Merged || h.Walked || !h.Freed.Empty()
 }
 
 // undecided reports whether the stay is open to being read as a site's limit or link.

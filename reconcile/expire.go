@@ -31,7 +31,7 @@ func (d *decision) expireDecisions(r reading) {
 		switch {
 		case h.Moved:
 			d.detachIfResold(s, gone, back, r)
-		case h.Walked || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly:
+		case h.Walked || !h.Freed.Empty() || h.Merged || s.Said == ground.IsBlock || s.Said == ground.SiteOnly:
 			d.expired = d.expired.Union(gone.Intersect(back))
 			d.open(s, gone.Intersect(back), ground.Replaced)
 		}
@@ -43,7 +43,7 @@ func (d *decision) expireDecisions(r reading) {
 func (d *decision) expireRenamed(r reading) {
 	for i := range d.Stays {
 		s, h := &d.Stays[i], d.Edits[d.Stays[i].Ref]
-		if !h.Moved && !h.Walked && !h.Merged || notBooking(s) || s.Code != "" || s.UID == "" || s.Renames > 0 ||
+		if !h.Moved && !h.Walked && h.Freed.Empty() && !h.Merged || notBooking(s) || s.Code != "" || s.UID == "" || s.Renames > 0 ||
 			slices.ContainsFunc(r.entries, func(e ical.Entry) bool { return e.UID == s.UID }) {
 			continue
 		}

@@ -43,6 +43,8 @@ type HostEdits struct {
 	Merged    bool // It is one guest with another stay.
 	Walked    bool // Its guest has been sent elsewhere.
 	Described bool // It has guest details or a note.
+	// Freed is the nights for which its guest did not come, or has left.
+	Freed night.Set
 }
 
 // Ticket orders a connection's polls. Each takes the next one before it fetches.

@@ -107,6 +107,7 @@ func (m *matching) byNights() {
 	if len(needy) == 0 {
 		return
 	}
+	m.freedLast(needy)
 	// Only entries with nights to spare are searched, and each drops out once spent.
 	byDates := map[night.Range][]*slot{}
 	var open []*slot
@@ -203,7 +204,8 @@ func (m *matching) update(i int, r reading) {
 		s.Code, s.Link = sl.Code, sl.Link
 	}
 	checkIn := s.Dates.From
-	if s.Dates.Empty() || checkIn >= m.tonight {
+	// An unlabelled entry may begin with the echo of the preparation nights before its guest.
+	if s.Dates.Empty() || checkIn > m.tonight || checkIn == m.tonight && !notBooking(s) {
 		checkIn = sl.Nights.From
 	}
 	s.Dates = found.Union(passing).Bounds()

@@ -33,6 +33,7 @@ type state struct {
 	Remnants  night.Set           `json:"remnants,omitzero"`
 	Asked     map[Topic]night.Set `json:"asked,omitempty"`
 	EchoGuard night.Set           `json:"guard,omitzero"`
+	MayBeEcho night.Set           `json:"may_be_echo,omitzero"`
 }
 
 // from returns a copy without the nights before tonight. A stay whose nights have

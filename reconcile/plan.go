@@ -46,6 +46,8 @@ type Claim struct {
 	Dates night.Range
 	// Nights is what it takes from tonight on. It may be empty.
 	Nights night.Set
+	// MayBeEcho is those of an unlabelled stay's Nights that appeared only after we gave them.
+	MayBeEcho night.Set
 	// Opens has the rule for each night that it took before and no longer does.
 	Opens ground.Findings
 	// Leaving is those of its nights that the last poll lacked. A clash on them waits for the release.
@@ -70,6 +72,7 @@ func (d *decision) plan() Plan {
 	d.findSiteOnly()
 	d.claim()
 	d.updateAges()
+	d.noteMayBeEcho()
 	d.Remnants = d.Remnants.Intersect(d.claimedNights()).Intersect(d.masked())
 
 	plan := Plan{PollAt: d.pollAt, DependsOnClosed: d.dependsOnClosed, FirstPoll: d.firstPoll, Questions: d.ask()}
@@ -117,6 +120,9 @@ func (d *decision) addStep(plan *Plan, old, s *stay) {
 	claim := Claim{
 		Ref: s.Ref, New: old.Ref == 0, Kind: s.kind(), Dates: s.Dates, Nights: s.Claimed, Leaving: s.Leaving, Linked: s.Linked,
 		UID: s.UID, Code: s.Code, Link: s.Link, Summary: s.Summary, SplitFrom: d.splitFrom[s.Ref],
+	}
+	if claim.Kind == ical.Unknown {
+		claim.MayBeEcho = s.Claimed.Intersect(d.MayBeEcho)
 	}
 	if lost := old.Claimed.Minus(s.Claimed); !lost.Empty() {
 		claim.Opens = d.opened[s.Ref].With(ground.Replaced, d.claimedNights()).Or(d.SiteOnly).Within(lost)

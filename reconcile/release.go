@@ -89,7 +89,7 @@ func (d *decision) release(r reading) {
 
 // whyDelay says why missing nights must wait longer than usual, if they must.
 func (d *decision) whyDelay(s *stay, a absence, mass bool) Topic {
-	imminent := !a.Nights.Intersect(s.Claimed).Before(d.today.Add(imminentDays)).Empty()
+	imminent := !a.Nights.Intersect(s.Claimed).Minus(d.freed(s)).Before(d.today.Add(imminentDays)).Empty()
 	switch {
 	case mass:
 		return MassRelease
@@ -167,7 +167,7 @@ func (d *decision) dropReplaced() {
 			if d.Edits[s.Ref].Moved || sureness(s.kind()) < sureness(kind) {
 				return night.Set{}
 			}
-			return d.wants(&s).Minus(s.missing())
+			return d.wants(&s).Minus(s.missing()).Minus(d.freed(&s))
 		})
 	}
 	for i := range d.Stays {

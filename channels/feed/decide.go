@@ -53,7 +53,7 @@ func (s *Service) decide(ctx context.Context, tx pgx.Tx, e *master.Editor, c cha
 // the plan. A guest's details, and a walk, matter only to a stay that is leaving the feed.
 func dependsOnEdits(plan reconcile.Plan, cal reconcile.Calendar) bool {
 	for _, edit := range cal.Edits {
-		if edit.Moved || edit.Merged {
+		if edit.Moved || edit.Merged || !edit.Freed.Empty() {
 			return true
 		}
 	}
@@ -68,7 +68,7 @@ func ownCalendar(ctx context.Context, e *master.Editor, c channels.Connection) (
 		return cal, err
 	}
 	for _, h := range edits {
-		cal.Edits[refOf(h.Ref)] = reconcile.HostEdits{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described}
+		cal.Edits[refOf(h.Ref)] = reconcile.HostEdits{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described, Freed: h.Freed}
 	}
 	return cal, nil
 }

@@ -61,7 +61,7 @@ func readInnerRooms(ctx context.Context, tx pgx.Tx, view *master.View, c channel
 		if stay.Connection == c.ID || view.TakesWhole(stay) {
 			continue
 		}
-		in.Taken = in.Taken.Union(stay.Nights)
+		in.Taken = in.Taken.Union(stay.Nights).Union(view.PreparationFor(stay))
 		if stay.Kind == master.Block {
 			continue
 		}

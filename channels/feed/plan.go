@@ -89,7 +89,8 @@ func writeStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 		sales[i] = master.Sale{
 			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Opens: claim.Opens,
 			Units: 1, UID: claim.UID, Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: plan.FirstPoll,
-			Leaving: claim.Leaving, Linked: claim.Linked,
+			MayBeEcho: claim.MayBeEcho,
+			Leaving:   claim.Leaving, Linked: claim.Linked,
 		}
 		if claim.New && claim.SplitFrom == 0 {
 			newSales = append(newSales, sales[i])

@@ -66,10 +66,12 @@ var eventTypes = map[channels.Kind]map[master.Action]string{
 	Kind: {
 		master.ActionBooked: "booking.created", master.ActionMoved: "booking.changed", master.ActionCancelled: "booking.cancelled",
 		master.ActionWalked: "booking.walked",
+		master.ActionNoShow: "booking.no_show", master.ActionLeftEarly: "booking.left_early", master.ActionReinstated: "booking.reinstated",
 	},
 	Subscription: {
 		master.ActionDisplaced: "hold.displaced", master.ActionClashed: "booking.clashed", master.ActionMoved: "booking.changed",
 		master.ActionWalked: "booking.walked", master.ActionCancelled: "booking.cancelled",
+		master.ActionNoShow: "booking.no_show", master.ActionLeftEarly: "booking.left_early", master.ActionReinstated: "booking.reinstated",
 	},
 }
 
@@ -134,9 +136,12 @@ func eventMessage(p *channels.Push, event master.Event) message[eventJSON] {
 	if event.Action == master.ActionCancelled && p.Connection.Kind == Subscription { // Only the app that sold a stay knows its money.
 		data.Fee, data.Refund = event.Cancellation.Fee, event.Refund
 	}
-	if event.Action == master.ActionClashed {
+	switch event.Action {
+	case master.ActionClashed:
 		data.Nights, data.Certainty = slices.Collect(event.Nights.All()), event.Detail.String()
-	} else {
+	case master.ActionNoShow, master.ActionLeftEarly:
+		data.Nights = slices.Collect(event.Nights.All())
+	default:
 		data.CheckIn, data.CheckOut = event.Nights.Bounds().From, event.Nights.Bounds().To
 	}
 	return message[eventJSON]{eventTypes[p.Connection.Kind][event.Action], event.At.Truncate(time.Second), data}

@@ -298,3 +298,18 @@ func TestAWriteInFlightWhileAnAppSubscribesStillReachesIt(t *testing.T) {
 		t.Errorf("the app has %+v", got)
 	}
 }
+
+func TestAPartnerHearsOfAGuestWhoIsNotStaying(t *testing.T) {
+	d, p, room := connected(t)
+	stay := "POST /v1/stays/" + d.Book(room, 0, 3)
+	d.OK(stay+"/no-show", nil)
+	d.OK(stay+"/reinstate", nil)
+	d.OK(stay+"/early-departure", apitest.Body{"date": apitest.Day(2)})
+	d.Pass(2*time.Second, time.Second)
+	hooks := p.Take("booking.no_show", "booking.reinstated", "booking.left_early")
+	if got := types(hooks); got != "[booking.no_show booking.reinstated booking.left_early]" {
+		t.Fatalf("got %s", got)
+	}
+	hooks[1].Is("data.check_out", apitest.Day(3))
+	hooks[2].Is("data.nights", `["`+apitest.Day(2)+`"]`)
+}

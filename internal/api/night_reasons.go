@@ -10,7 +10,7 @@ import (
 )
 
 type reasonJSON struct {
-	Cause   master.ClosureCause `json:"cause" enum:"past,beyond_horizon,closed,notice,stay,echo,set_aside,allotted"`
+	Cause   master.ClosureCause `json:"cause" enum:"past,beyond_horizon,closed,notice,stay,echo,set_aside,allotted,preparation"`
 	Message string              `json:"message"`
 	Room    string              `json:"room" doc:"Where the cause lies: this room, or one linked to it."`
 	Stay    string              `json:"stay,omitempty"`
@@ -57,6 +57,8 @@ func (s *server) reasonOf(r master.ClosureReason, n date) reasonJSON {
 	case master.CauseAllotted:
 		out.Connection, out.Allotment = sellerText(r.Seller), r.Allotment.ID.String()
 		out.Message = s.allotmentWords(r.Allotment, r.Room.Name, n.night())
+	case master.CausePreparation:
+		out.Message = fmt.Sprintf("It is kept empty for preparation, next to the stay in %s from %s.", r.Room.Name, r.Stay.StayedDates())
 	case master.CauseStay:
 		out.Message = s.stayWords(r.Stay, r.Room.Name, n)
 	}

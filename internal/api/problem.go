@@ -31,6 +31,8 @@ type problem struct {
 	Stays    []string     `json:"stays,omitempty" doc:"The stays in the way. For taken nights, the sites' entries that may be this same guest."`
 	Refund   bool         `json:"refund,omitempty" doc:"Nothing was booked, so any payment must be returned."`
 	Allotted bool         `json:"allotted,omitempty" doc:"Only allotments are in the way, which override_allotment would set aside."`
+
+	Preparation bool `json:"preparation,omitempty" doc:"Only preparation nights are in the way, which ignore_restrictions would set aside."`
 }
 
 type fieldError struct {
@@ -124,7 +126,7 @@ func (s *server) problemFor(ctx context.Context, err error) *problem {
 		p.Errors = []fieldError{{refused.Field, refused.Message.String()}}
 	}
 	p.Nights, p.Stays, p.Refund = datesOf(refused.Nights), uuid.UUIDs(refused.Stays).Strings(), refused.Code == refusal.HoldLost
-	p.Allotted = refused.Allotted
+	p.Allotted, p.Preparation = refused.Allotted, refused.Preparation
 	if p.Allotted {
 		p.Detail += ", because of an allotment; it can be overridden, at the risk of a double sale"
 	}

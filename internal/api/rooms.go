@@ -21,6 +21,8 @@ type newRoom struct {
 	Features  []string    `json:"features,omitempty"`
 	Contains  []string    `json:"contains,omitempty" doc:"Rooms that a stay in this one takes, as the cottage takes its bedrooms."`
 	UnitNames []string    `json:"unit_names,omitempty" doc:"A name for each unit, such as 101. By default they are 1 to N."`
+
+	PreparationNights int `json:"preparation_nights,omitempty" doc:"Nights closed before and after each guest, up to 14. Two guests may share them."`
 }
 
 type roomChange struct {
@@ -36,6 +38,8 @@ type roomChange struct {
 	Features  *[]string    `json:"features,omitempty"`
 	Contains  *[]string    `json:"contains,omitempty"`
 	UnitNames *[]string    `json:"unit_names,omitempty" doc:"One for each unit, or none."`
+
+	PreparationNights *int `json:"preparation_nights,omitempty" doc:"Also goes around the stays that the room has, which are kept however close they are."`
 }
 
 func (c roomChange) apply(d *master.RoomDetails) {
@@ -49,6 +53,7 @@ func (c roomChange) apply(d *master.RoomDetails) {
 	d.RoomRestrictions = c.restrictionsOver(d.RoomRestrictions)
 	set(&d.Features, c.Features)
 	set(&d.UnitNames, c.UnitNames)
+	set(&d.PreparationNights, c.PreparationNights)
 	if c.Contains != nil {
 		d.Contains = idsOf[master.Room](*c.Contains)
 	}
@@ -76,14 +81,17 @@ type roomJSON struct {
 	Features  []string    `json:"features"`
 	Contains  []string    `json:"contains"`
 	UnitNames []string    `json:"unit_names,omitempty"`
+
+	PreparationNights int `json:"preparation_nights"`
 }
 
 func roomOf(r master.Room) roomJSON {
 	return roomJSON{
 		ID: r.ID.String(), Property: r.Property.String(), Name: r.Name, Price: r.Price, Sleeps: r.Sleeps, Units: r.Units,
 		Grade: r.Grade, MinStay: r.MinStay, Features: append([]string{}, r.Features...), Contains: idTexts(r.Contains), UnitNames: r.UnitNames,
-		RoomTariff:       roomTariffOf(r.RoomTariff),
-		RoomRestrictions: roomRestrictionsOf(r.RoomRestrictions),
+		RoomTariff:        roomTariffOf(r.RoomTariff),
+		RoomRestrictions:  roomRestrictionsOf(r.RoomRestrictions),
+		PreparationNights: r.PreparationNights,
 	}
 }
 
@@ -93,7 +101,7 @@ func (s *server) roomRoutes() {
 			b := in.Body
 			r, err := s.app.AddRoom(ctx, who, in.id(), master.RoomDetails{
 				Name: b.Name, Price: b.Price, Sleeps: b.Sleeps, Units: *b.Units, Grade: *b.Grade, MinStay: *b.MinStay,
-				Features: b.Features, Contains: idsOf[master.Room](b.Contains), UnitNames: b.UnitNames,
+				Features: b.Features, Contains: idsOf[master.Room](b.Contains), UnitNames: b.UnitNames, PreparationNights: b.PreparationNights,
 				RoomTariff:       b.tariffOver(master.RoomTariff{}),
 				RoomRestrictions: b.restrictionsOver(master.RoomRestrictions{}),
 			})

@@ -68,7 +68,7 @@ type Match struct {
 	DistanceKM   *float64     `json:"distance_km,omitempty"`
 	MinStay      int          `json:"min_stay" doc:"The fewest nights, for that check-in."`
 	TooShort     bool         `json:"too_short,omitempty" doc:"Booking it needs ignore_min_stay."`
-	Breaks       []terms.Rule `json:"breaks,omitempty" doc:"The restrictions that ignore_restrictions would waive: notice, closed_to_arrival, min_stay, max_stay, closed_to_departure."`
+	Breaks       []terms.Rule `json:"breaks,omitempty" doc:"The restrictions that ignore_restrictions would waive: notice, closed_to_arrival, min_stay, max_stay, closed_to_departure, preparation_nights."`
 	Allotted     bool         `json:"allotted,omitempty" doc:"Booking it needs override_allotment."`
 }
 

@@ -63,6 +63,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.festivalRoutes()
 	s.stayRoutes()
 	s.paymentRoutes()
+	s.earlyEndRoutes()
 	s.connectionRoutes()
 	s.feedRoutes()
 	s.taskRoutes()

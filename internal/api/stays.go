@@ -33,6 +33,7 @@ func detailsOf(guest *guestJSON, note string) master.StayDetails {
 type stayJSON struct {
 	StayMoney
 	Presence
+	EarlyEnd
 
 	ID         string          `json:"id"`
 	Property   string          `json:"property"`
@@ -81,6 +82,7 @@ func stayOf(s master.Stay) stayJSON {
 	}
 	out.stay = s
 	out.Presence = Presence{s.CheckedIn, s.CheckedOut, s.UnitNames}
+	out.EarlyEnd = earlyEndOf(s.EarlyEnd)
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
 	}

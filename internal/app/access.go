@@ -159,7 +159,7 @@ func (a *App) checkMayGrant(ctx context.Context, who account.Token, role account
 // redactForSeller keeps other people's stays, and the host's allotments, out of a seller's refusal.
 func redactForSeller(who account.Token, err error) error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && who.Role == account.Seller {
-		refused.Stays, refused.Allotted = nil, false
+		refused.Stays, refused.Allotted, refused.Preparation = nil, false, false
 	}
 	return err
 }

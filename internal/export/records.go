@@ -36,7 +36,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 			x.nights, x.walked AS nights_elsewhere, x.units, ` + master.StayDetailsSQL("x") + `, x.source AS site, x.code,
 			x.link, x.summary, x.app, x.reference, p.currency, translate(x.quote->>'prices', '[] ', '{}')::bigint[] AS prices_minor,
 			(x.quote->>'total')::bigint AS total_minor, x.quote->>'lines' AS total_lines, f.paid AS paid_minor, f.arrived,
-			x.merged_into AS same_guest_as, x.group_id AS group, x.follows_id AS follows, x.created_at,
+			x.no_show, x.left_on AS left_early_on, x.merged_into AS same_guest_as, x.group_id AS group, x.follows_id AS follows, x.created_at,
 			x.payout AS payout_minor, x.commission AS commission_minor, x.refunded AS nights_refunded, x.replaces, nullif(x.cancellation_terms, 'null') AS cancellation_terms,
 			x.cancelled_by, x.cancellation_reason, x.cancellation_fee AS cancellation_fee_minor, x.cancellation_refund AS cancellation_refund_minor,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')

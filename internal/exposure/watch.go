@@ -43,7 +43,7 @@ const noteSales = `
 		UPDATE exposures SET until = '-infinity' WHERE room_id IN (SELECT room_id FROM lines))
 	INSERT INTO sold_rooms AS r (room_id, property_id, sold_at, unexamined)
 	SELECT h.room_id, h.property_id, max(h.at), range_agg(h.nights) FROM lines h JOIN stays s ON s.id = h.stay_id
-	WHERE h.action IN ('booked', 'sold', 'moved', 'reclassified') AND s.kind <> 'block' GROUP BY h.room_id, h.property_id
+	WHERE h.action IN ('booked', 'sold', 'moved', 'reclassified', 'reinstated') AND s.kind <> 'block' GROUP BY h.room_id, h.property_id
 	ON CONFLICT (room_id) DO UPDATE SET sold_at = excluded.sold_at, unexamined = r.unexamined + excluded.unexamined`
 
 // soldRoom is a room whose exposure may have changed.

@@ -90,6 +90,7 @@ var policies = map[master.AlertKind]policy{
 	master.HoldEnding:            {},
 	master.CalendarBroken:        {ends: true, urgent: true},
 	master.StayOnBlock:           {ends: true, urgent: true},
+	master.StayOnPreparation:     {ends: true},
 	questionDue:                  {urgent: true},
 }
 

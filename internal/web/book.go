@@ -34,7 +34,7 @@ type waivers struct{ Restrictions, Allotment bool }
 
 func (v *visit) waivers() waivers {
 	refused := cmp.Or(v.refusal, &refusal.Error{})
-	restricted := refused.Code == refusal.MinimumStay || refused.Code == refusal.Restricted
+	restricted := refused.Code == refusal.MinimumStay || refused.Code == refusal.Restricted || refused.Preparation
 	return waivers{restricted || v.checked("ignore_restrictions"), refused.Allotted || v.checked("override_allotment")}
 }
 

@@ -54,6 +54,11 @@ type calendarCell struct {
 	Marks              *restrictionMarks
 }
 
+// HasPreparation reports whether any of the rooms has preparation nights.
+func (c calendarView) HasPreparation() bool {
+	return slices.ContainsFunc(c.Rooms, func(r calendarRoom) bool { return r.PreparationNights > 0 })
+}
+
 func calendarPath(property master.PropertyID, showing night.Night) string {
 	return fmt.Sprintf("%s/calendar?from=%s", propertyPath(property), showing.Add(-1))
 }

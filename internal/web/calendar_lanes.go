@@ -108,6 +108,7 @@ func (d roomDrawing) bar(b bar) calendarCell {
 
 var causeIcons = map[master.ClosureCause]string{
 	master.CauseClosed: "lock", master.CauseStay: "connections", master.CauseEcho: "refresh", master.CauseSetAside: "lock",
+	master.CausePreparation: "prepare",
 }
 
 func (d roomDrawing) night(i int) calendarCell {

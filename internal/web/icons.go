@@ -38,6 +38,7 @@ var icons = map[string]string{ //nolint:gosec // "tokens" is a picture.
 	"percent":     "M19 5L5 19M7 4.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5M17 14.5a2.5 2.5 0 1 0 0 5 2.5 2.5 0 0 0 0-5",
 	"phone":       "M5 3h4l2 5-3 2c1 3 3 5 6 6l2-3 5 2v4l-2 2C10 20 4 14 3 5z",
 	"plus":        "M12 5v14M5 12h14",
+	"prepare":     "M10 3l2 6 6 2-6 2-2 6-2-6-6-2 6-2zM19 16v5M16.5 18.5h5",
 	"properties":  "M3 11l9-8 9 8M5 10v11h14V10M10 21v-6h4v6",
 	"refresh":     "M20 12a8 8 0 1 1-3-6.2M18 2v5h-5",
 	"rescues":     "M12 3a9 9 0 1 0 0 18 9 9 0 0 0 0-18zM12 8a4 4 0 1 0 0 8 4 4 0 0 0 0-8zM6 6l3 3M18 6l-3 3M6 18l3-3M18 18l-3-3",

@@ -115,6 +115,10 @@ func (s *server) reason(v *visit, r master.ClosureReason, n night.Night) (reason
 	if r.Cause == master.CauseStay {
 		return s.stayReason(v, r, n)
 	}
+	if r.Cause == master.CausePreparation {
+		text := v.T("night.preparation", "Room", r.Room.Name, "Who", v.look(r.Stay).Title, "Dates", v.Stay(r.Stay.StayedDates()))
+		return reasonView{Icon: "prepare", Text: text, Link: stayPath(r.Stay.ID), LinkText: v.T("night.see_stay"), Target: r.Stay.ID}, nil
+	}
 	key := "night." + string(r.Cause)
 	switch {
 	case r.Allotment.LastUnits > 0:

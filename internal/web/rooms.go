@@ -69,7 +69,8 @@ func (v *visit) roomDetails(at place) (master.RoomDetails, error) {
 	d := master.RoomDetails{
 		Name: v.text("name"), Price: v.money("price", at.Property.Currency), Sleeps: v.number("sleeps"), Units: v.number("units"),
 		Grade: v.number("grade"), MinStay: v.number("min_stay"), Contains: idFields[master.Room](v, "contains"),
-		RoomRestrictions: v.roomRestrictions(),
+		RoomRestrictions:  v.roomRestrictions(),
+		PreparationNights: v.number("preparation_nights"),
 	}
 	d.IncludedGuests, d.ExtraGuestPrice = v.number("included_guests"), v.money("extra_guest_price", at.Property.Currency)
 	d.Features, d.UnitNames = v.commaList("features"), v.commaList("unit_names")

@@ -44,7 +44,7 @@ func (s stayView) Changeable() bool { return s.Ours() && s.Rescue.Refusal == nil
 
 // Movable reports whether there is a night left for which the stay could be given another room.
 func (s stayView) Movable() bool {
-	return s.Dates.To > s.Tonight && !s.WalkedAway() && !s.TooLongForAGuest() && (s.Ours() || s.Kind != master.Block && !s.Nights.Empty())
+	return s.StayedDates().To > s.Tonight && !s.NoShow && !s.WalkedAway() && !s.TooLongForAGuest() && (s.Ours() || s.Kind != master.Block && !s.Nights.Empty())
 }
 
 // Unblockable returns the nights still to come of a block that was made here.

@@ -10,6 +10,7 @@ import (
 func (s *server) stayRoutes(r routes) {
 	r.get("/stays", s.stays)
 	r.get("/stays/{stay}", s.stayPage)
+	s.earlyEndRoutes(r)
 	// Each action ends on the page of the stay that it returns.
 	action := func(name string, act func(*visit, master.Stay) (app.Claimed, error)) {
 		r.post("/stays/{stay}/"+name, func(v *visit) error {

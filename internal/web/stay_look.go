@@ -24,7 +24,7 @@ func (v *visit) look(s master.Stay) look {
 	switch {
 	case s.Live() && s.WalkedAway():
 		return v.walkedLook(s)
-	case s.Live() && !s.Connection.IsZero() && s.Nights.Empty():
+	case s.Live() && !s.Connection.IsZero() && s.Nights.Empty() && !s.EndedEarly():
 		return look{v.T("stay.verdict_site_only", "Site", from), from.Name, "block", "block"}
 	case s.Kind == master.Block && direct:
 		return look{cmp.Or(s.Note, v.T("stay.block")), v.T("stay.block"), "block", "block"}

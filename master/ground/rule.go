@@ -54,6 +54,8 @@ const (
 	NamedSite     Rule = "named_site" // A spreadsheet or a host said which site sold the stay.
 	HubCarries    Rule = "hub_carries"
 	Disconnected  Rule = "disconnected"
+
+	SaidNotStaying Rule = "said_not_staying" // The guest did not come, or has left.
 )
 
 // Rules lists the rules of each ground.
@@ -63,7 +65,7 @@ var Rules = map[Kind][]Rule{
 	Given:   {Echo},
 	Person: {
 		SaidFree, SaidEcho, SaidSiteOnly, SaidSameGuest, SaidWindow, SaidNotice, SaidLinked, IgnoredBlock, NamedSite, HubCarries,
-		Disconnected,
+		Disconnected, SaidNotStaying,
 	},
 }
 

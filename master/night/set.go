@@ -160,6 +160,18 @@ func (s Set) From(first Night) Set { return s.Within(Range{first, math.MaxInt32}
 // Before returns the nights of s that are earlier than n.
 func (s Set) Before(n Night) Set { return s.Within(Range{math.MinInt32, n}) }
 
+// Widen returns the nights of s, with so many more before and after each run.
+func (s Set) Widen(before, after int) Set {
+	if before == 0 && after == 0 {
+		return s
+	}
+	runs := make([]Range, len(s.runs))
+	for i, r := range s.runs {
+		runs[i] = Range{r.From.Add(-before), r.To.Add(after)}
+	}
+	return joined(runs)
+}
+
 // touching returns the runs that share a night with r.
 func (s Set) touching(r Range) []Range {
 	first := sort.Search(len(s.runs), func(i int) bool { return s.runs[i].To > r.From })

@@ -27,6 +27,26 @@ func (n *Night) Scan(src any) error {
 	return nil
 }
 
+// Optional is a Night that is stored as NULL when it is zero.
+type Optional Night
+
+// Value implements [driver.Valuer].
+func (o Optional) Value() (driver.Value, error) {
+	if o == 0 {
+		return nil, nil
+	}
+	return Night(o).Value()
+}
+
+// Scan implements [database/sql.Scanner].
+func (o *Optional) Scan(src any) error {
+	if src == nil {
+		*o = 0
+		return nil
+	}
+	return (*Night)(o).Scan(src)
+}
+
 // IsNull implements [pgtype.RangeValuer].
 func (Range) IsNull() bool { return false }
 

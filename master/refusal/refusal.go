@@ -44,6 +44,8 @@ type Error struct {
 	Stays   []uuid.UUID // The ids of the stays in the way.
 	// Allotted says that only allotments are in the way, which a host may override.
 	Allotted bool
+	// Preparation says that only preparation nights are in the way, which a host may waive.
+	Preparation bool
 }
 
 // New returns a refusal. Its key and arguments are as for [NewMessage].

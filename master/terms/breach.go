@@ -17,6 +17,8 @@ const (
 	MaxStayRule   Rule = "max_stay"
 	DepartureRule Rule = "closed_to_departure"
 	PartyRule     Rule = "sleeps"
+
+	PreparationRule Rule = "preparation_nights"
 )
 
 // Breach is one restriction that a stay breaks.

@@ -132,7 +132,7 @@ func (w *Work) swap(ctx context.Context, b Brief, s Swap, room master.RoomID, ho
 		return refusal.BadField("swap", "offer.swap_wrong_room")
 	}
 	return w.home.TransferNights(ctx, room, stay.Nights, func() error {
-		if _, err := w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates}); err != nil {
+		if _, err := w.home.Move(ctx, stay.ID, master.Move{Room: s.To, Dates: stay.Dates, Waive: terms.WaiveAll}); err != nil {
 			return err
 		}
 		return holdRoom()
@@ -154,7 +154,7 @@ func (w *Work) unswap(ctx context.Context, o Offer) error {
 	}
 	// A savepoint, since a refused move leaves its transaction to be rolled back.
 	err = pgx.BeginFunc(ctx, w.tx, func(pgx.Tx) error {
-		_, err := w.home.Move(ctx, stay.ID, master.Move{Room: o.Room, Dates: stay.Dates})
+		_, err := w.home.Move(ctx, stay.ID, master.Move{Room: o.Room, Dates: stay.Dates, Waive: terms.WaiveAll})
 		return err
 	})
 	if refusal.CodeOf(err) != "" {

@@ -176,7 +176,8 @@ func (f *finder) vacate(ctx context.Context, view *master.View, dates night.Rang
 	}
 	for n := range dates.All() {
 		if slices.ContainsFunc(view.WhyClosed(n), func(r master.ClosureReason) bool {
-			return r.Cause != master.CauseStay && r.Cause != master.CauseNotice && (r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.ConnectionID{}, n))
+			return r.Cause != master.CauseStay && r.Cause != master.CauseNotice && r.Cause != master.CausePreparation &&
+				(r.Cause != master.CauseAllotted || !r.Allotment.Admits(master.ConnectionID{}, n))
 		}) {
 			return nil, nil
 		}

@@ -1,0 +1,57 @@
+package web
+
+import (
+	"nightbook/internal/app"
+	"nightbook/master"
+	"nightbook/master/night"
+)
+
+// MayEndEarly reports whether the reader can say that the guest did not come, or has left.
+func (s stayView) MayEndEarly(today night.Night) bool {
+	return s.CheckMayEndEarly(today) == nil && s.Rescue.Refusal == nil
+}
+
+// LikelyDeparture returns the date nearest to today on which the guest could leave early.
+func (s stayView) LikelyDeparture(today night.Night) night.Night {
+	return max(s.Dates.From.Add(1), min(today, s.StayedDates().To.Add(-1)))
+}
+
+// SitesToTell returns the sites that still have the guest on the freed nights.
+func (s stayView) SitesToTell() []string {
+	return app.SitesToTell(append([]master.Stay{s.Stay}, s.Merged...))
+}
+
+func (s *server) earlyEndRoutes(r routes) {
+	post := func(name string, act func(*visit, master.Stay) error) {
+		r.post("/stays/{stay}/"+name, func(v *visit) error {
+			stay, err := v.stay()
+			if err != nil {
+				return err
+			}
+			return act(v, stay)
+		}, s.stayPage)
+	}
+	post("no-show", func(v *visit, stay master.Stay) error {
+		if _, err := s.app.MarkNoShow(v.ctx, v.who, stay.ID); err != nil {
+			return err
+		}
+		return v.redirect(stayPath(stay.ID), v.T("early_end.did_no_show"))
+	})
+	post("early-departure", func(v *visit, stay master.Stay) error {
+		on := v.night("date")
+		if err := v.valid("date"); err != nil {
+			return err
+		}
+		if _, err := s.app.DepartEarly(v.ctx, v.who, stay.ID, on); err != nil {
+			return err
+		}
+		return v.redirect(stayPath(stay.ID), v.T("early_end.did_depart"))
+	})
+	post("reinstate", func(v *visit, stay master.Stay) error {
+		claimed, err := s.app.Reinstate(v.ctx, v.who, stay.ID, v.checked("override_allotment"))
+		if err != nil {
+			return err
+		}
+		return v.showClaimed(claimed, v.T("early_end.did_reinstate"))
+	})
+}

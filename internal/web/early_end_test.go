@@ -1,0 +1,40 @@
+package web_test
+
+import (
+	"testing"
+
+	"nightbook/internal/testkit/apitest"
+)
+
+func TestTheHostMarksANoShowAndUndoesIt(t *testing.T) {
+	h := newHome(t)
+	site := h.Connect(h.room, "booking", apitest.Closed(0, 3))
+	b := h.host.Open("/stays/" + site.Stays(1)[0].ID()).Want("Booking.com shows neighbouring guests as one")
+	b.Press("Mark as no-show").Want("No-show", "Freed for other guests: 1–3 Mar.", "Mark it on Booking.com too.").WantNot("leaving early")
+	resold := h.Book(h.room, 2, 4)
+	b.Press("Undo: the guest has come").Want("is not free on 3 Mar")
+	h.Cancel(resold)
+	b.Press("Undo: the guest has come").Want("The guest has their nights again.").WantNot("Mark it on")
+	h.WantFree(h.room, 0, "0001")
+}
+
+func TestTheHostFreesTheNightsOfAGuestWhoLeavesEarly(t *testing.T) {
+	h := newHome(t)
+	h.host.Open("/stays/"+h.Book(h.room, 5, 8)).WantNot("did not come", "leaving early")
+	b := h.host.Open("/stays/"+h.Book(h.room, 0, 3)).WantField("date", day(1))
+	b.Press("Free the nights", "date", day(3)).Want("must be after Mon 1 Mar and before Thu 4 Mar")
+	b.Press("Free the nights", "date", day(1)).Want("Left early", "The stay ends early, on Tue 2 Mar.", "₹12,600").WantNot("Mark it on")
+	h.WantFree(h.room, 0, "011")
+	b.Press("हिन्दी").Press("पलटें: मेहमान रुक रहे हैं")
+	h.WantFree(h.room, 0, "000")
+}
+
+func TestADirectNoShowOwesItsCancellationFee(t *testing.T) {
+	h := newHome(t)
+	h.OK("PATCH /v1/properties/"+h.property, body{"cancellation": []body{{"within_days": 1, "fee_percent": 50}}})
+	stay := "/stays/" + h.Book(h.room, 0, 2)
+	b := h.host.Open(stay).Want("will owe the cancellation fee, ₹4,200").Press("Mark as no-show")
+	h.Get("/v1"+stay).Is("balance", 420000)
+	b.Press("Undo: the guest has come")
+	h.Get("/v1"+stay).Is("balance", 840000)
+}
