@@ -37,16 +37,16 @@ func (e *Editor) followEntries(ctx context.Context, seller Seller, changes []ent
 	if err := e.flush(ctx); err != nil {
 		return err
 	}
-	for _, c := range changes {
-		if err := e.askAboutNightsLeft(ctx, seller, c, open); err != nil {
-			return err
-		}
-	}
 	for _, q := range open {
 		if q.Kind != StillComing || q.OtherStay().IsZero() {
 			continue
 		}
 		if err := e.withdrawIfEntryReturns(ctx, q, changes); err != nil {
+			return err
+		}
+	}
+	for _, c := range changes {
+		if err := e.askAboutNightsLeft(ctx, seller, c, open); err != nil {
 			return err
 		}
 	}
@@ -88,7 +88,8 @@ func (e *Editor) AskStillComing(ctx context.Context, seller Seller, stay Stay) e
 }
 
 // askStillComing asks about those of the nights that a stay of ours has, and no site's
-// booking that is merged with it, besides any that it is being asked about already.
+// booking that is merged with it, besides any that it is being asked about already. A question
+// that spreads gets a new id, so that an answer from an older page cannot reach nights that it never showed.
 func (e *Editor) askStillComing(ctx context.Context, seller Seller, ours, entry StayID, nights night.Set) error {
 	e.queue(`
 		INSERT INTO alerts (id, property_id, kind, room_id, stay_id, seller_id, source, subject, detail, nights, answers, opened_at)
@@ -97,7 +98,7 @@ func (e *Editor) askStillComing(ctx context.Context, seller Seller, ours, entry 
 			WHERE m.property_id = s.property_id AND m.merged_into = s.id AND m.state = 'confirmed' AND m.kind = 'booking') n (asked)
 		WHERE s.id = $8 AND s.state = 'confirmed' AND s.seller_id IS NULL AND s.merged_into IS NULL AND upper(asked) > $10
 		ON CONFLICT (seller_id, kind, stay_id, subject, property_id) WHERE closed_at IS NULL
-		DO UPDATE SET nights = alerts.nights + excluded.nights`,
+		DO UPDATE SET id = excluded.id, nights = alerts.nights + excluded.nights WHERE NOT alerts.nights @> excluded.nights`,
 		NewID[Alert](), StillComing, seller.ID, seller.Site, entry.String(), []ground.Answer{ground.Release, ground.IsGuest}, e.now, ours, nights, e.tonight())
 	return e.flush(ctx)
 }
@@ -143,10 +144,11 @@ func (e *Editor) ReleaseNights(ctx context.Context, id StayID, nights night.Set)
 	}
 	rest := night.SetOf(stay.Dates).Minus(nights)
 	dates := rest.Bounds()
+	reopenedBefore := rest.From(e.tonight()).Minus(stay.Nights).Minus(stay.Walked) // A move would take them again.
 	switch {
 	case stay.Nights.Minus(nights).Empty():
 		_, err = e.Cancel(ctx, id)
-	case len(rest.Runs()) == 1 && dates.To > e.tonight() && (dates.From == stay.Dates.From || dates.From >= e.tonight()):
+	case len(rest.Runs()) == 1 && reopenedBefore.Empty() && dates.To > e.tonight() && (dates.From == stay.Dates.From || dates.From >= e.tonight()):
 		_, err = e.Move(ctx, id, Move{Room: stay.Room, Dates: dates, Waive: terms.WaiveAll})
 	default: // No dates that a stay could be moved to describe what is left.
 		c := changeOf(stay)

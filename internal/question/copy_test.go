@@ -103,3 +103,38 @@ func TestTheHostIsAskedAboutACopyWhoseSiteIsDisconnected(t *testing.T) {
 	reopen(d)
 	d.WantFree(room, 4, "111")
 }
+
+func TestAnAnswerFromAnOlderPageDoesNotReopenNightsThatItNeverShowed(t *testing.T) {
+	d, room, airbnb := withCopy(t)
+	sellAtOnce(d, airbnb, reserved(5, 7, "HMAAAA1111"))
+	older := d.Get("/v1/alerts").Items(1)[0].ID()
+	sellAtOnce(d, airbnb)
+	d.Do("POST /v1/alerts/"+older+"/answer", body{"answer": "release"})
+	d.WantFree(room, 4, "000")
+	reopen(d)
+	d.WantFree(room, 4, "111")
+}
+
+func TestTheQuestionAboutACopyFollowsAnEntryThatShiftsBack(t *testing.T) {
+	d, room, airbnb := withCopy(t)
+	sellAtOnce(d, airbnb, reserved(6, 7, "HMAAAA1111"))
+	sellAtOnce(d, airbnb, reserved(4, 5, "HMAAAA1111"))
+	reopen(d)
+	d.WantFree(room, 4, "011")
+	sellAtOnce(d, airbnb)
+	d.WantFree(room, 4, "011") // Our own booking still has the first night.
+}
+
+func TestReopeningMoreOfAStayDoesNotTakeBackWhatWasReopenedBefore(t *testing.T) {
+	d, room := apitest.StartWithRoom(t)
+	d.Book(room, 4, 9)
+	booking := d.Connect(room, "booking")
+	booking.Sell(closed(4, 9))
+	d.OK("POST /v1/stays/"+booking.Stays(1)[0].ID()+"/ruling", body{"verdict": "guest"})
+	d.OK("POST /v1/rescues/"+d.Cases(1)[0].ID()+"/answer", body{"answer": "same_guest"})
+	sellAtOnce(d, booking, closed(4, 6), closed(7, 9))
+	reopen(d)
+	sellAtOnce(d, booking, closed(4, 6), closed(7, 8))
+	reopen(d)
+	d.WantFree(room, 4, "00101")
+}
