@@ -70,6 +70,9 @@ func (e *Editor) findClashes(ctx context.Context, overfull []roomNight, reviewed
 	if err != nil {
 		return nil, err
 	}
+	for i := range s.stays { // The seller's last word on them may be days old.
+		s.stays[i].Leaving = s.stays[i].Leaving.From(e.today().Add(imminentDays))
+	}
 	return s.groupClashes(overfull, reviewed, possibleDuplicates), nil
 }
 

@@ -1,6 +1,14 @@
 package master
 
-import "slices"
+import (
+	"slices"
+
+	"nightbook/master/ground"
+	"nightbook/master/night"
+)
+
+// imminentDays are tonight and tomorrow, on which no clash waits for a guest who is leaving.
+const imminentDays = 2
 
 // crowd is the guests who want one room on one night.
 type crowd []use
@@ -51,4 +59,25 @@ func (s *snapshot) needsCase(at roomNight, c crowd) bool {
 	return s.overbooked(at, slices.DeleteFunc(slices.Clone(c), func(u use) bool {
 		return !u.stay.Connection.IsZero() && u.stay.Leaving.Contains(at.night)
 	}))
+}
+
+// WhyNoCase returns the rule by which one of the view's nights has more guests than beds
+// and yet opens no case: [ground.SaidLinked] or [ground.Absent]. It is empty on any other night.
+func (v *View) WhyNoCase(n night.Night) (rule ground.Rule) {
+	s := v.snapshot
+	for _, part := range v.Room.parts {
+		at := roomNight{part, n}
+		if s.rows[at].overflow == 0 || n < v.Tonight() {
+			continue
+		}
+		switch c := s.crowds([]roomNight{at})[at]; {
+		case !s.overbooked(at, c):
+			rule = ground.SaidLinked
+		case s.needsCase(at, c) || n < v.Today().Add(imminentDays):
+			return ""
+		default:
+			rule = ground.Absent
+		}
+	}
+	return rule
 }

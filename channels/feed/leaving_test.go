@@ -32,3 +32,15 @@ func TestASaleOnNightsThatAreWaitingToReopenIsACaseOnlyIfTheyDoNot(t *testing.T)
 		})
 	}
 }
+
+func TestAClashStopsWaitingOnceItsNightIsTomorrowThoughNoPollIsApplied(t *testing.T) {
+	d, room := apitest.StartWithRoom(t)
+	other := apitest.Reserved(40, 50, "HMBBBB2222")
+	d.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111"), other).Sell(other)
+	d.Connect(room, "booking").Sell(closed(3, 5))
+	for cases := range 2 {
+		d.Wait(24 * time.Hour)
+		d.RunJobs()
+		d.Cases(cases)
+	}
+}

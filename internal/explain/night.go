@@ -21,6 +21,7 @@ type Explanation struct {
 	State   master.NightState
 	Reasons []master.ClosureReason
 	Shown   []Shown
+	NoCase  ground.Rule          // See [master.View.WhyNoCase].
 	History []master.HistoryLine // The latest changes to it, in this room or one linked to it.
 }
 
@@ -37,7 +38,7 @@ func Night(ctx context.Context, q master.Querier, feeds *feed.Service, room mast
 	if err != nil {
 		return Explanation{}, err
 	}
-	e := Explanation{State: view.Nights()[0], Reasons: view.WhyClosed(n)}
+	e := Explanation{State: view.Nights()[0], Reasons: view.WhyClosed(n), NoCase: view.WhyNoCase(n)}
 	if e.Shown, err = shownClosed(ctx, q, feeds, view, n); err != nil {
 		return e, err
 	}

@@ -21,6 +21,7 @@ type nightView struct {
 	Calendar      string
 	Reasons       []reasonView
 	Shown         []explain.Shown
+	NoCase        ground.Rule
 	History       []master.HistoryLine
 }
 
@@ -95,6 +96,7 @@ func (s *server) nightPage(v *visit) error {
 	}
 	view := nightView{
 		place: at, Path: nightPath(at.Room.ID, n), State: why.State, Shown: why.Shown, Next: n.Add(1), Tonight: at.Property.Tonight(v.Now), Calendar: calendarPath(at.Property.ID, n),
+		NoCase:  why.NoCase,
 		History: slices.DeleteFunc(why.History, func(l master.HistoryLine) bool { return l.Action == master.ActionClashed }), // The case has a line too.
 	}
 	for _, reason := range why.Reasons {

@@ -43,3 +43,21 @@ func TestUnblockingSparesANightThatASiteHasSold(t *testing.T) {
 	h.WantFree(h.room, 0, "101001")
 	h.host.Open("/today").Want("Airbnb may have sold blocked nights").Follow("See the stay").Want("Airbnb guest")
 }
+
+func TestANightSaysWhyItsClashIsNoCase(t *testing.T) {
+	h := newHome(t)
+	open := func(n int) *webtest.Browser { return h.host.Open("/rooms/" + h.room + "/nights/" + day(n)) }
+	cottage := h.Room(h.property, body{"contains": []string{h.room, h.Room(h.property)}})
+	whole, inside := h.Connect(cottage, "booking"), h.Connect(h.room, "booking")
+	h.OK("PATCH "+whole.Path, body{"links_rooms": true})
+	guest := apitest.Reserved(20, 22, "HMAAAA1111")
+	airbnb := h.Connect(h.room, "airbnb", guest)
+	airbnb.Sell()
+	inside.Sell(apitest.Closed(10, 12), apitest.Closed(20, 22))
+	whole.Sell(apitest.Closed(10, 12))
+	h.Cases(0)
+	open(10).Want("we count that as one guest")
+	open(20).Want("unless they come back")
+	airbnb.Sell(guest)
+	open(20).WantNot("unless they come back")
+}
