@@ -137,7 +137,7 @@ func (w *witness) speak() {
 	var freed night.Set
 	switch {
 	case err != nil && w.rand.IntN(4) == 0:
-		w.options = reconcile.ListingOptions{WindowDays: new(30), NoticeDays: new(2)}
+		w.options = reconcile.ListingOptions{WindowDays: new(30), NoticeDays: new(2), LinksRooms: new(w.today()%2 == 0)}
 		plan = w.memory.WithOptions(w.options).Refresh(w.Listing, w.Calendar)
 	case err != nil:
 		return
@@ -153,7 +153,7 @@ func (w *witness) speak() {
 
 // reply has the host answer a question, if one is open.
 func (w *witness) reply() {
-	topic := []reconcile.Topic{reconcile.MassRelease, reconcile.GuestMissing, reconcile.NoticePeriod}[w.rand.IntN(3)]
+	topic := []reconcile.Topic{reconcile.MassRelease, reconcile.GuestMissing, reconcile.NoticePeriod, reconcile.MaybeGone}[w.rand.IntN(4)]
 	q := w.asked[topic]
 	if q.Nights.From(w.tonight()).Empty() {
 		return
@@ -164,6 +164,8 @@ func (w *witness) reply() {
 		freed = q.Nights
 	case ground.SiteOnly:
 		w.siteOnly = w.siteOnly.Union(q.Nights)
+	case ground.IsEcho:
+		w.echo = w.echo.Union(q.Nights)
 	}
 	w.judge(freed, func() { w.answer(topic, answer) })
 }
@@ -179,8 +181,11 @@ func (w *witness) claimed() (nights night.Set) {
 func (w *witness) judge(freed night.Set, decide func()) {
 	w.t.Helper()
 	before, codes := w.claimed(), map[reconcile.Ref]string{}
+	var uncoded night.Set // On any other night it is enough that the reservation has gone.
 	for ref, c := range w.claims {
-		codes[ref] = c.Code
+		if codes[ref] = c.Code; c.Code == "" {
+			uncoded = uncoded.Union(c.Nights)
+		}
 	}
 	decide()
 	for rule := range w.last.Decided {
@@ -194,9 +199,13 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	if len(w.polls) == 0 {
 		return
 	}
+	for _, c := range w.claims {
+		w.judgeSilence(c)
+	}
 	last, after := w.polls[len(w.polls)-1], w.claimed()
 	for n := range before.Minus(after).Minus(freed).All() {
-		if !w.absent(n) && !w.cancelled(n) && !w.mayStayOpen(n, true) {
+		gone := w.absent(n) || !uncoded.Contains(n) && w.absent(n, ical.Booking)
+		if !gone && !w.cancelled(n) && !w.mayStayOpen(n, true) {
 			w.t.Fatalf("%s opened on no ground: %+v", n, w.last)
 		}
 	}
@@ -211,11 +220,25 @@ func (w *witness) judge(freed night.Set, decide func()) {
 	}
 }
 
-// absent reports whether two whole polls, a wait apart, and all since have lacked the night.
-func (w *witness) absent(n night.Night) bool {
+// judgeSilence checks the grounds on which a stay keeps a clash from being a case.
+func (w *witness) judgeSilence(c reconcile.Claim) {
+	if said := w.options.LinksRooms; c.Linked && (said == nil || !*said) && !c.Nights.From(w.tonight()).Empty() {
+		w.t.Fatalf("%+v is linked on nobody's word", c)
+	}
+	last := w.polls[len(w.polls)-1]
+	for n := range c.Leaving.From(w.tonight()).All() {
+		shown := slices.ContainsFunc(last.Entries, func(e ical.Entry) bool { return e.Kind != ical.Block && e.Code == c.Code && e.Nights.Contains(n) })
+		if last.Partial || n.Sub(night.At(last.at, w.Zone)) < 2 || shown && !w.echo.Contains(n) && !w.shownBack(n, false) {
+			w.t.Fatalf("%s is leaving on no ground: %+v", n, c)
+		}
+	}
+}
+
+// absent reports whether two whole polls, a wait apart, and all since have lacked the night, in entries of any kinds given.
+func (w *witness) absent(n night.Night, kinds ...ical.Kind) bool {
 	var whole []time.Time
 	for _, p := range slices.Backward(w.polls) {
-		if p.nights().Contains(n) {
+		if p.nights(kinds...).Contains(n) {
 			break
 		}
 		if !p.Partial {
