@@ -50,6 +50,8 @@ type Demo struct {
 	Sites *pretend.Sites
 	// People is whom a visitor signs in as, by role.
 	People map[account.Role]account.Person
+	// CleanerURL is the link of the first homestay's cleaner.
+	CleanerURL string
 
 	servers     errgroup.Group
 	stopServing context.CancelFunc
@@ -99,8 +101,7 @@ func (o Options) settings(publicURL, databaseURL string) settings.Settings {
 	s.PublicURL, s.DatabaseURL, s.DataDir = publicURL, databaseURL, ""
 	s.SecretKey, s.AdminToken = secret.NewKey(), cmp.Or(o.AdminToken, secret.NewToken())
 	s.PollEvery, s.ReleaseAfter, s.MassReleaseAfter, s.EchoGrace = Beat, time.Second, time.Second, 3*Beat
-	s.HostRate = 0            // All the sites share one host.
-	s.HoldFor = 2 * time.Hour // So that the sample hold outlasts a visit.
+	s.HostRate = 0 // All the sites share one host.
 	for _, adjust := range o.Adjust {
 		adjust(&s)
 	}

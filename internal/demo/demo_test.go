@@ -46,6 +46,7 @@ func TestAVisit(t *testing.T) {
 		run  func(visit)
 	}{
 		{"it opens lived in", visit.opensLivedIn},
+		{"its first homestay has money and terms", visit.hasMoneyAndTerms},
 		{"its links sign in", visit.signsIn},
 		{"a sale and its cancellation reach every site", visit.sellsAndCancels},
 		{"two sites sell one bed", visit.sellsTwice},

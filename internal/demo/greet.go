@@ -11,7 +11,9 @@ func (d *Demo) Greet(out io.Writer) {
 	fmt.Fprintf(out, "    Sign in as a host:        %[1]s/demo/as/host\n"+
 		"    Sign in as support:       %[1]s/demo/as/support\n"+
 		"    Sign in as the operator:  %[1]s/demo/as/operator\n"+
-		"    Sell a night on a site:   %[1]s/demo\n\n", d.URL)
+		"    Sign in as staff:         %[1]s/demo/as/staff\n"+
+		"    Open the cleaner's link:  %[2]s\n"+
+		"    Sell a night on a site:   %[1]s/demo\n\n", d.URL, d.CleanerURL)
 	token := "$NIGHTBOOK_ADMIN_TOKEN"
 	if d.madeToken {
 		token = d.Settings.AdminToken

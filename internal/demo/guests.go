@@ -7,9 +7,13 @@ import (
 	"nightbook/master"
 )
 
+// The two lengths have no common factor, so that every pair is used before a name comes again.
 var (
-	givenNames = []string{"Ananya", "Rohan", "Farah", "Kabir", "Ishita", "Tenzin", "Neha", "Arjun", "Leela", "Imran", "Simran", "Dev", "Maria"}
-	surnames   = []string{"Kulkarni", "Sethi", "Qureshi", "Menon", "Bose", "Gill", "D'Souza", "Iyer", "Malhotra", "Joshi", "Varma"}
+	givenNames = []string{
+		"Ananya", "Rohan", "Farah", "Kabir", "Ishita", "Tenzin", "Neha", "Arjun", "Leela", "Imran", "Simran", "Dev", "Maria",
+		"Pooja", "Aditya", "Zubin", "Tara", "Manav", "Gauri",
+	}
+	surnames = []string{"Kulkarni", "Sethi", "Qureshi", "Menon", "Bose", "Gill", "D'Souza", "Iyer", "Malhotra", "Joshi", "Varma", "Reddy", "Dutta"}
 )
 
 // phone returns a number that nobody can have: none in India begins with a zero.

@@ -3,6 +3,7 @@ package demo
 import (
 	"nightbook/internal/account"
 	"nightbook/internal/demo/pretend"
+	"nightbook/master"
 	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
@@ -19,6 +20,8 @@ type homestay struct {
 	latitude, longitude float64
 	noRescues           bool
 	plan                *rescue.Plan // Nil for the installation's.
+	tariff              master.PropertyTariff
+	cancellation        terms.Cancellation
 	rooms               []room
 }
 
@@ -27,6 +30,8 @@ type room struct {
 	rupees        terms.Money
 	sleeps, grade int
 	units         int // Zero is one.
+	unitNames     []string
+	tariff        master.RoomTariff
 	features      []string
 	contains      []string // Rooms listed before it.
 	// It is connected to the sites in on, and only listed on those in spare.
@@ -58,6 +63,9 @@ const (
 	brokenLink     = "Orchard Hut"
 	underRepair    = "Attic"
 	onHold         = "Cottage Upstairs"
+	downstairs     = "Cottage Downstairs"
+	restricted     = "Walnut Cottage"
+	numbered       = "Garden Room"
 )
 
 var staff = []account.Person{
@@ -70,6 +78,7 @@ var staff = []account.Person{
 var accounts = []demoAccount{
 	{"Rawat Homestays", "Meera Rawat", []homestay{
 		{name: "Thrush Hill House", town: "Mussoorie", latitude: 30.4612, longitude: 78.0936,
+			tariff: master.PropertyTariff{Taxes: gst, StayDiscounts: weeklyDiscount}, cancellation: cancellationTerms,
 			plan: &rescue.Plan{Mover: rescue.LaterBooking, HostPercent: 50}, rooms: []room{
 				{name: soldTwice, rupees: 4800, sleeps: 2, grade: 4, features: view, on: sites{airbnb, booking, agoda, hillStays}, stays: []stay{
 					{-6, -4, agoda, ""}, {-3, 0, booking, ""}, {6, 9, nil, "Anniversary. Flowers in the room."}, {12, 14, agoda, ""},
@@ -79,17 +88,17 @@ var accounts = []demoAccount{
 					{-4, -1, airbnb, ""}, {0, 3, nil, "Arrives by the evening bus from Dehradun."}, {4, 6, booking, ""}, {15, 18, airbnb, ""},
 					{25, 27, hillStays, ""}, {33, 36, booking, ""},
 				}},
-				{name: "Garden Room", rupees: 2900, sleeps: 3, grade: 3, units: 3, features: []string{"ground floor"}, on: sites{hillStays}, stays: []stay{
+				{name: numbered, rupees: 2900, sleeps: 3, grade: 3, units: 3, features: []string{"ground floor"}, on: sites{hillStays}, stays: []stay{
 					{-2, 0, nil, ""}, {-1, 2, hillStays, ""}, {0, 4, hillStays, ""}, {1, 3, nil, "Vegetarian, no onion or garlic."},
-					{7, 10, hillStays, ""}, {8, 10, nil, ""}, {16, 19, nil, "Two cars."}, {29, 32, hillStays, ""},
-				}},
+					{7, 10, hillStays, ""}, {8, 10, nil, ""}, {16, 19, nil, "Two cars."}, {23, 26, nil, ""}, {27, 34, nil, "Working from the hills for a week."}, {29, 32, hillStays, ""},
+				}, unitNames: []string{"101", "102", "103"}, tariff: master.RoomTariff{IncludedGuests: 2, ExtraGuestPrice: 700_00}},
 				{name: onHold, rupees: 4200, sleeps: 2, grade: 4, features: view, on: sites{airbnb, hillStays}, spare: sites{booking}, stays: []stay{
 					{-2, 3, airbnb, ""}, {17, 19, nil, ""}, {30, 33, airbnb, ""},
 				}},
-				{name: "Cottage Downstairs", rupees: 3900, sleeps: 3, grade: 3, features: kitchen, on: sites{booking, hillStays}, spare: sites{airbnb}, stays: []stay{
+				{name: downstairs, rupees: 3900, sleeps: 3, grade: 3, features: kitchen, on: sites{booking, hillStays}, spare: sites{airbnb}, stays: []stay{
 					{-5, -2, nil, ""}, {0, 2, booking, ""}, {3, 5, hillStays, ""}, {14, 17, booking, ""},
 				}},
-				{name: "Walnut Cottage", rupees: 7500, sleeps: 5, grade: 4, features: kitchen, contains: []string{onHold, "Cottage Downstairs"}, on: sites{airbnb, vrbo, hillStays}, stays: []stay{
+				{name: restricted, rupees: 7500, sleeps: 5, grade: 4, features: kitchen, contains: []string{onHold, downstairs}, on: sites{airbnb, vrbo, hillStays}, stays: []stay{
 					{6, 9, vrbo, ""}, {21, 25, airbnb, ""}, {36, 39, nil, "A family with a dog."},
 				}},
 			}},

@@ -23,6 +23,7 @@ const (
 // place is a room that has been made.
 type place struct {
 	id       master.RoomID
+	property master.PropertyID
 	host     account.Token
 	listings map[*pretend.Site]pretend.Listing
 }
@@ -78,7 +79,7 @@ func (s *story) openHomestay(ctx context.Context, host account.Token, h homestay
 	s.homestays++
 	p, err := s.App.CreateProperty(ctx, host, host.Account, master.PropertyDetails{
 		Name: h.name, Timezone: timezone, Currency: "INR", Town: h.town, Phone: phone(100 + s.homestays),
-		Latitude: &h.latitude, Longitude: &h.longitude, TakesRescues: !h.noRescues,
+		Latitude: &h.latitude, Longitude: &h.longitude, TakesRescues: !h.noRescues, PropertyTariff: h.tariff, Cancellation: h.cancellation,
 	})
 	if err != nil {
 		return err
@@ -110,6 +111,7 @@ func (s *story) connectPartner(ctx context.Context, host account.Token, p master
 func (s *story) openRoom(ctx context.Context, host account.Token, p master.Property, r room) error {
 	details := master.RoomDetails{
 		Name: r.name, Price: r.rupees * 100, MinStay: 1, Sleeps: r.sleeps, Units: max(1, r.units), Grade: r.grade, Features: r.features,
+		UnitNames: r.unitNames, RoomTariff: r.tariff,
 	}
 	for _, name := range r.contains {
 		details.Contains = append(details.Contains, s.places[name].id)
@@ -125,7 +127,7 @@ func (s *story) openRoom(ctx context.Context, host account.Token, p master.Prope
 	if err != nil {
 		return err
 	}
-	at := place{made.ID, host, map[*pretend.Site]pretend.Listing{}}
+	at := place{made.ID, p.ID, host, map[*pretend.Site]pretend.Listing{}}
 	for _, site := range slices.Concat(r.on, r.spare) {
 		at.listings[site] = s.Sites.List(site, pretend.Room{ID: made.ID, Property: p.Name, Name: r.name, Zone: p.Zone})
 	}

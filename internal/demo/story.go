@@ -24,6 +24,7 @@ const pastDays = 8
 type story struct {
 	*Demo
 
+	zone      *time.Location
 	today     night.Night
 	places    map[string]place // By the room's name.
 	homestays int
@@ -40,20 +41,25 @@ func (d *Demo) fill(ctx context.Context, db *scratch.Database) error {
 	if err != nil {
 		return err
 	}
-	s := &story{Demo: d, today: night.At(now, zone), places: map[string]place{}}
+	s := &story{Demo: d, zone: zone, today: night.At(now, zone), places: map[string]place{}}
 	scenes := []struct {
 		ago   time.Duration
 		steps []step
 	}{
-		{pastDays * 24 * time.Hour, []step{s.hireStaff, s.openHomestays, s.block, s.connectByHand, s.Sites.Fetch, s.runJobs}},
-		{3 * time.Hour, []step{s.replaceLink, s.poll}},
-		{70 * time.Minute, []step{s.Sites.Fetch}},
+		{pastDays * 24 * time.Hour, []step{
+			s.hireStaff, s.openHomestays, s.registerForGST, s.restrictCottage, s.bookFamily, s.enterPastStays, s.hireCleaner,
+			s.block, s.connectByHand, s.Sites.Fetch, s.runJobs,
+		}},
+		{48 * time.Hour, []step{s.withStay(numbered, -2, 0, s.checkIn), s.withStay(onHold, -2, 3, s.checkIn)}},
+		{24 * time.Hour, []step{s.withStay(numbered, -1, 2, s.checkIn)}},
+		{3 * time.Hour, []step{s.replaceLink, s.poll, s.catchUpBooks}},
+		{70 * time.Minute, []step{s.withStay(numbered, 23, 26, s.cancel), s.Sites.Fetch}},
 		// The sites fetch nothing for over an hour, as real ones do. Two rooms are sold twice meanwhile.
 		{55 * time.Minute, []step{s.stay(maybeSoldTwice, stay{4, 6, nil, "Booked by the guest's brother."}), s.stay(soldTwice, stay{1, 4, airbnb, ""}), s.poll}},
 		{20 * time.Minute, []step{s.stay(maybeSoldTwice, stay{5, 7, agoda, ""}), s.stay(underRepair, stay{20, 22, nil, ""}), s.hold, s.poll}},
 		{3 * time.Minute, []step{s.stay(soldTwice, stay{1, 3, booking, ""}), s.poll}},
 		{time.Minute, []step{s.confirmGuest}},
-		{0, []step{s.Sites.Fetch, s.poll, s.push, s.runJobs}},
+		{0, []step{s.withStay(numbered, -2, 0, s.checkOut), s.Sites.Fetch, s.poll, s.push, s.runJobs}},
 	}
 	return db.Travel(ctx, func() error {
 		for _, scene := range scenes {
@@ -111,7 +117,8 @@ func (s *story) connectByHand(ctx context.Context) error {
 func (s *story) hold(ctx context.Context) error {
 	at := s.places[onHold]
 	details := master.StayDetails{Guest: s.nextGuest(), Note: "Sending the advance by UPI."}
-	_, err := s.App.Hold(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(11, 13), Units: 1, StayDetails: details})
+	until := s.today.Add(1).Start(s.zone).Add(18 * time.Hour)
+	_, err := s.App.Hold(ctx, at.host, master.Claim{Room: at.id, Dates: s.days(11, 13), Units: 1, StayDetails: details, Until: &until})
 	return err
 }
 
