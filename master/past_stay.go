@@ -22,7 +22,9 @@ type PastStay struct {
 	Units  int
 	Source string       // Direct, or the site that sold it.
 	Code   string       // The site's reservation code, or the host's own reference.
-	Total  *terms.Money // What the guest paid in all, taxes included. Nil if it is not known.
+	Total  *terms.Money // What the guest was charged, taxes included. Nil if it is not known.
+	// Method, if set, records that they paid all of it that way when they left.
+	Method PaymentMethod
 }
 
 // AddPast records a stay that is over, for the books. No rule of sale applies and no seller hears of it,
@@ -56,6 +58,10 @@ func (e *Editor) AddPast(ctx context.Context, past PastStay) (Stay, error) {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.HasStays { // A hold or an entry has the night in progress.
 		return Stay{}, refuseOverlap(room, refused.Nights, refused.Stays)
 	}
+	if err != nil || past.Method == "" || *past.Total == 0 {
+		return stay, err
+	}
+	_, err = e.RecordPayment(ctx, stay.ID, NewPayment{Amount: *past.Total, Method: past.Method, Date: past.Dates.To})
 	return stay, err
 }
 
@@ -67,6 +73,8 @@ func (p PastStay) checkFor(room Room, today night.Night) error {
 		return refusal.BadField("check_out", "past_stay.not_over", "Today", today)
 	case p.Dates.From < today.Add(-HorizonDays):
 		return refusal.BadField("check_in", "past_stay.too_long_ago")
+	case p.Method != "" && p.Total == nil:
+		return refusal.BadField("total", "past_stay.paid_needs_total")
 	}
 	return cmp.Or(checkBetween("units", p.Units, 1, room.Units), checkIfSet("total", p.Total, 0, maxPrice), CheckLine("code", p.Code), p.check())
 }

@@ -94,14 +94,15 @@ type reportQuery struct {
 }
 
 type newPastStay struct {
-	CheckIn  date         `json:"check_in" doc:"At most two years ago."`
-	CheckOut date         `json:"check_out" doc:"Today at the latest."`
-	Units    *int         `json:"units,omitempty" default:"1"`
-	Site     string       `json:"site,omitempty" doc:"The site that sold it. By default, direct."`
-	Total    *terms.Money `json:"total,omitempty" doc:"What the guest was charged, taxes included. Leave it out if it is not known."`
-	Code     string       `json:"code,omitempty" doc:"The site's reservation code, or your own reference."`
-	Guest    *guestJSON   `json:"guest,omitempty"`
-	Note     string       `json:"note,omitempty"`
+	CheckIn  date                 `json:"check_in" doc:"At most two years ago."`
+	CheckOut date                 `json:"check_out" doc:"Today at the latest."`
+	Units    *int                 `json:"units,omitempty" default:"1"`
+	Site     string               `json:"site,omitempty" doc:"The site that sold it. By default, direct."`
+	Total    *terms.Money         `json:"total,omitempty" doc:"What the guest was charged, taxes included. Leave it out if it is not known."`
+	Method   master.PaymentMethod `json:"method,omitempty" enum:"upi,cash,card,bank,site" doc:"Records that the whole total was paid this way."`
+	Code     string               `json:"code,omitempty" doc:"The site's reservation code, or your own reference."`
+	Guest    *guestJSON           `json:"guest,omitempty"`
+	Note     string               `json:"note,omitempty"`
 }
 
 func (s *server) reportRoutes() {
@@ -119,7 +120,7 @@ func (s *server) reportRoutes() {
 		b := in.Body
 		stay, err := s.app.AddPastStay(ctx, who, master.PastStay{
 			Room: in.id(), Dates: between(b.CheckIn, b.CheckOut), Units: *b.Units, Source: cmp.Or(b.Site, master.Direct),
-			Total: b.Total, Code: b.Code, StayDetails: detailsOf(b.Guest, b.Note),
+			Total: b.Total, Method: b.Method, Code: b.Code, StayDetails: detailsOf(b.Guest, b.Note),
 		})
 		return stayOf(stay), err
 	})

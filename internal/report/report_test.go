@@ -141,7 +141,7 @@ func TestAPastStayIsForTheBooksAlone(t *testing.T) {
 	path := "/v1/rooms/" + h.room + "/past-stays"
 	h.Create(path, dates(-200, -198, body{"site": "airbnb", "total": 2500, "code": "HMAAAAAAAA"})).Is("source", "airbnb").Is("total", 2500)
 	closedByHand := h.Create(path, dates(0, 2)).Is("total", "").ID()
-	h.Create(path, dates(2, 5, body{"total": 3000}))
+	h.Create(path, dates(2, 5, body{"total": 3000, "method": "cash"})).Is("balance", 0)
 	h.report(-200, 31).Is("nights_sold", 7).Is("revenue", 5500).Is("unpriced_stays", `["`+closedByHand+`"]`).Is("unsure_nights", 0)
 
 	h.Cases(0)
@@ -163,6 +163,7 @@ func TestAPastStayNeedsABedThatWasFree(t *testing.T) {
 	enter(dorm, dates(-99, -97)).Want(http.StatusCreated)
 	enter(cottage, dates(-97, -96)).Want(http.StatusCreated)
 	enter(h.room, dates(-97, -96)).Want(http.StatusConflict)
+	enter(h.room, dates(-3, -2, body{"method": "cash"})).Has("detail", "total:")
 	for field, b := range map[string]body{
 		"check_out": dates(-1, 1), "check_in": dates(-800, -799), "units": dates(-3, -2, body{"units": 3}),
 		"total": dates(-3, -2, body{"total": -1}), "site": dates(-3, -2, body{"site": "=Air bnb"}),
