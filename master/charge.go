@@ -43,7 +43,7 @@ func (b Balance) chargeFor(merged []Stay) Charge {
 	due, toSite := b.dueFrom(merged)
 	stays := standingFor(merged)
 	c := Charge{merged: merged}
-	c.Fee = len(stays) == 0 || !toSite && slices.ContainsFunc(stays, func(s Stay) bool { return s.CancellationFee != nil })
+	c.Fee = len(stays) == 0 || slices.ContainsFunc(stays, func(s Stay) bool { return s.NoShow || s.CancellationFee != nil && !toSite })
 	if len(stays) == 0 {
 		stays = merged
 	}

@@ -15,6 +15,8 @@ type Occupant struct {
 
 	// Sleeps is its nights at this property, past or to come.
 	Sleeps night.Set
+	// Missed is those that a no-show or an early departure left empty.
+	Missed night.Set
 	// Unsure says that nothing tells it from a block: its site words both alike, and nobody has given it a name or an amount.
 	Unsure bool
 }
@@ -41,7 +43,7 @@ func Occupants(ctx context.Context, q Querier, property PropertyID, dates night.
 	}
 	merged := map[StayID][]Stay{}
 	for _, s := range stays {
-		if s.Connection.IsZero() || !s.Nights.Empty() { // Otherwise it closes only its own site.
+		if s.Connection.IsZero() || !s.Nights.Empty() || s.EndedEarly() { // Otherwise it closes only its own site.
 			merged[s.leadID()] = append(merged[s.leadID()], s)
 		}
 	}
@@ -58,18 +60,22 @@ func Occupants(ctx context.Context, q Querier, property PropertyID, dates night.
 // occupantOf takes merged stays, the lead first.
 func occupantOf(members []Stay) Occupant {
 	o := Occupant{Stay: slices.MaxFunc(members, func(a, b Stay) int { return a.Kind.weight() - b.Kind.weight() })}
-	o.Unsure = o.Kind == Unknown && !slices.ContainsFunc(members, func(s Stay) bool { return s.Guest.Name != "" || s.Quote != nil || s.Payout != nil })
+	o.Unsure = o.Kind == Unknown && !slices.ContainsFunc(members, func(s Stay) bool {
+		return s.Guest.Name != "" || s.Gross() != nil || s.EndedEarly()
+	})
 	var booked, walked night.Set
 	for _, s := range members {
 		switch {
 		case s.Kind != o.Kind:
 		case s.Kind == Unknown: // Its dates may hold the site's booking window too.
-			booked = booked.Union(s.Nights.Within(s.Dates))
+			booked = booked.Union(s.Nights.Union(s.Freed).Within(s.Dates))
 		default:
 			booked = booked.Union(night.SetOf(s.Dates))
 		}
 		walked = walked.Union(s.Walked)
 	}
-	o.Dates, o.Sleeps = booked.Bounds(), booked.Minus(walked)
+	o.Dates = booked.Bounds()
+	o.Sleeps = booked.Within(o.StayedDates()).Minus(walked)
+	o.Missed = booked.Minus(o.Sleeps).Minus(walked)
 	return o
 }

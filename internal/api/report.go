@@ -19,7 +19,7 @@ type FiguresJSON struct {
 	Occupancy        float64      `json:"occupancy" doc:"occupied as a percentage of capacity."`
 	Revenue          terms.Money  `json:"revenue" doc:"Of the priced nights in the range, before taxes and commission."`
 	AveragePrice     *terms.Money `json:"average_price,omitempty" doc:"revenue over nights_priced."`
-	CancellationFees terms.Money  `json:"cancellation_fees" doc:"Before taxes, from guests who were to arrive in the range."`
+	CancellationFees terms.Money  `json:"cancellation_fees" doc:"Before taxes, from guests who were to arrive in the range and did not, and for its nights after an early departure."`
 	Taxes            terms.Money  `json:"taxes" doc:"On the revenue and the fees."`
 	Commission       terms.Money  `json:"commission"`
 	Owed             terms.Money  `json:"owed" doc:"What the range's guests still owe, for the whole of their stays."`

@@ -15,7 +15,7 @@ type Figures struct {
 	Occupied, Capacity int
 
 	Revenue          terms.Money // Of the nights sold, before taxes and commission.
-	CancellationFees terms.Money // Before taxes, from guests who were to arrive in the range.
+	CancellationFees terms.Money // Before taxes, from guests who were to arrive in the range, and for its nights that a guest left early.
 	Taxes            terms.Money // On both.
 	Commission       terms.Money
 	Owed             terms.Money // Now, by the guests who have a night or a fee in the range, for the whole of their stays.

@@ -28,6 +28,15 @@ func (g guest) roomOn(n night.Night) (room master.RoomID, slept bool) {
 	return room, false
 }
 
+// nightsPaidFor returns how many nights, from the first, share the party's amount. One that was agreed as a
+// whole has no price for the nights after an early departure, so it all goes to those before.
+func (g guest) nightsPaidFor() int {
+	if whole := g.charge.Whole; whole != nil && whole.IsAgreed() && !g.Sleeps.Empty() {
+		return g.StayedDates().Len()
+	}
+	return g.Dates.Len()
+}
+
 func readGuests(ctx context.Context, q master.Querier, property master.PropertyID, dates night.Range) ([]guest, error) {
 	occupants, err := master.Occupants(ctx, q, property, dates)
 	if err != nil {

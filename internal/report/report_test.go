@@ -119,6 +119,21 @@ func TestACancellationFeeIsShownApartInTheMonthOfArrival(t *testing.T) {
 	h.report(31, 61).Is("cancellation_fees", 0).Is("owed", 0)
 }
 
+func TestNightsLeftEmptyAreNotSold(t *testing.T) {
+	h := newHouse(t)
+	h.OK("PATCH /v1/properties/"+h.id, body{"cancellation": []body{{"within_days": 0, "fee_percent": 50}}})
+	h.OK("POST /v1/stays/"+h.Book(h.room, 0, 3)+"/no-show", nil)
+	h.OK("POST /v1/stays/"+h.Connect(h.room, "airbnb", apitest.Reserved(0, 2, "HMAAAAAAAA")).Stays(1)[0].ID()+"/no-show", nil)
+	h.march().Is("nights_sold", 0).Is("cancellation_fees", 1500).Is("unpriced_stays", "[]")
+
+	loft := h.Room(h.id, body{"preparation_nights": 1})
+	early := "/v1/stays/" + h.Book(loft, 0, 4)
+	h.OK("POST "+early+"/early-departure", body{"date": day(1)})
+	h.march().Is("nights_sold", 1).Is("occupied", 1).Is("revenue", 1000).Is("cancellation_fees", 4500)
+	h.OK("PATCH "+early, body{"total": 1200})
+	h.march().Is("revenue", 1200).Is("cancellation_fees", 1500)
+}
+
 func TestAReportIsBoundedAndNotForSellers(t *testing.T) {
 	h := newHouse(t)
 	path := "GET /v1/properties/" + h.id + "/report?from=" + day(0) + "&to="

@@ -63,7 +63,7 @@ func (t *tally) add(room master.RoomID, site string, f Figures) {
 func (t *tally) addGuest(g guest) {
 	var room master.RoomID
 	switch c := g.charge; {
-	case c.Fee && c.Quote.Total > 0 && t.Dates.Contains(c.Stay.Dates.From):
+	case c.Fee && c.Quote != nil && c.Quote.Total > 0 && t.Dates.Contains(c.Stay.Dates.From):
 		room = c.Stay.Room
 		t.add(room, c.Stay.Source, Figures{CancellationFees: c.Quote.Net(), Taxes: c.Quote.Tax(), Commission: c.Commission})
 	case !c.Fee && !g.Unsure:
@@ -83,16 +83,19 @@ func (t *tally) addGuest(g guest) {
 
 // addNights counts a guest's nights in the range, and returns the room of the last, if there is one.
 func (t *tally) addNights(g guest) (last master.RoomID) {
-	for i, f := range byNight(g.charge, g.Dates.Len(), g.Units) {
+	for i, f := range byNight(g.charge, g.nightsPaidFor(), g.Units) {
 		n := g.Dates.From.Add(i)
-		room, slept := g.roomOn(n)
-		if !slept || !t.Dates.Contains(n) {
-			continue
+		switch room, slept := g.roomOn(n); {
+		case !t.Dates.Contains(n):
+		case slept:
+			t.add(room, g.Source, f)
+			t.Nights[n.Sub(t.Dates.From)].addSales(f)
+			t.site(g.Source).Occupied += t.take(room, n, g.Units)
+			last = room
+		case g.Missed.Contains(n) && f.NightsPriced > 0:
+			t.add(g.Room, g.Source, Figures{CancellationFees: f.Revenue, Taxes: f.Taxes, Commission: f.Commission})
+			last = g.Room
 		}
-		t.add(room, g.Source, f)
-		t.Nights[n.Sub(t.Dates.From)].addSales(f)
-		t.site(g.Source).Occupied += t.take(room, n, g.Units)
-		last = room
 	}
 	return last
 }
