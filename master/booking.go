@@ -34,6 +34,7 @@ func (e *Editor) Block(ctx context.Context, c Claim) (Stay, error) {
 // createStay takes and prices the nights of a new hold or booking.
 func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Action) (Stay, error) {
 	whole := cmp.Or(c.whole, stay.Dates)
+	stay.CancellationTerms = stay.CancellationTerms.Later(stay.Dates.From.Sub(whole.From))
 	restrictions := e.queueRestrictions(stay.Room, whole)
 	rates, err := e.take(ctx, nil, []Stay{stay}, c.OverrideAllotment, c.Waive)
 	if err != nil {

@@ -3,11 +3,10 @@ package master
 import (
 	"cmp"
 	"context"
-	"slices"
+	"errors"
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
-	"nightbook/master/terms"
 )
 
 const (
@@ -83,7 +82,7 @@ func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim
 	if err := e.checkGroup(g); err != nil {
 		return nil, err
 	}
-	shares, err := e.divideParty(ctx, g)
+	shares, err := e.sharesFor(ctx, g)
 	if err != nil {
 		return nil, err
 	}
@@ -93,10 +92,10 @@ func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim
 	for i, r := range g.Rooms {
 		c.Units, c.Guest.Party, c.follows = r.Units, shares[i], StayID{}
 		for _, leg := range r.Legs(g.Dates) {
-			c.Room, c.Dates = leg.Room, leg.Dates
+			c.Room, c.Dates, c.nightsBeside = leg.Room, leg.Dates, g.Dates.Len()-leg.Dates.Len()
 			stay, err := create(c)
 			if err != nil {
-				return nil, err
+				return nil, inRoom(e.rooms[leg.Room], err)
 			}
 			stays, c.follows = append(stays, stay), stay.ID
 		}
@@ -105,14 +104,10 @@ func (e *Editor) claimGroup(ctx context.Context, g GroupClaim, create func(Claim
 }
 
 func (e *Editor) checkGroup(g GroupClaim) error {
-	err := cmp.Or(e.checkDates(g.Dates, e.tonight()), checkBetween("guest.party", g.Guest.Party, 0, maxGroupGuests))
-	if err != nil {
-		return err
-	}
-	return e.rooms.checkGroupRooms(g)
+	return cmp.Or(e.checkDates(g.Dates, e.tonight()), e.rooms.checkGroup(g))
 }
 
-func (l layout) checkGroupRooms(g GroupClaim) error {
+func (l layout) checkGroup(g GroupClaim) error {
 	legs := g.Legs()
 	if len(legs) == 0 || len(legs) > MaxGroupStays {
 		return refusal.BadField("rooms", "group.wrong_size", "Most", MaxGroupStays)
@@ -135,11 +130,11 @@ func (l layout) checkGroupRooms(g GroupClaim) error {
 			return err
 		}
 	}
-	return nil
+	return checkBetween("guest.party", g.Guest.Party, 0, maxGroupGuests)
 }
 
-// divideParty returns how many of the party go in each of the claim's rooms.
-func (e *Editor) divideParty(ctx context.Context, g GroupClaim) ([]int, error) {
+// sharesFor returns how many of the party go in each of the claim's rooms.
+func (e *Editor) sharesFor(ctx context.Context, g GroupClaim) ([]int, error) {
 	var rooms []RoomID
 	for _, leg := range g.Legs() {
 		rooms = append(rooms, leg.Room)
@@ -148,30 +143,15 @@ func (e *Editor) divideParty(ctx context.Context, g GroupClaim) ([]int, error) {
 	if err != nil {
 		return nil, err
 	}
-	lodgings := make([]terms.Lodging, len(g.Rooms))
-	for i, r := range g.Rooms {
-		lodgings[i] = s.lodging(r, g.Dates, e.property.PropertyTariff)
-	}
-	shares, _ := terms.Divide(g.Guest.Party, lodgings)
-	return shares, nil
+	return s.divideParty(g, e.property.PropertyTariff), nil
 }
 
-// lodging returns what a group's room sleeps on every night, and what it costs in all.
-func (s *snapshot) lodging(r GroupRoom, dates night.Range, house PropertyTariff) terms.Lodging {
-	legs, sleeps := r.Legs(dates), maxSleeps
-	prices := make([][]terms.Money, len(legs))
-	for i, leg := range legs {
-		sleeps = min(sleeps, s.rooms[leg.Room].Sleeps)
-		for n := range leg.Dates.All() {
-			prices[i] = append(prices[i], s.rows[roomNight{leg.Room, n}].Price)
-		}
+// inRoom makes a refusal for a restriction say which of a group's rooms has it.
+func inRoom(room Room, err error) error {
+	if refused, ok := errors.AsType[*refusal.Error](err); ok && (refused.Code == refusal.MinimumStay || refused.Code == refusal.Restricted) {
+		refused.Message = refusal.NewMessage("group.in_room", "Room", room.Name, "Why", refused.Message)
 	}
-	return terms.Lodging{Sleeps: sleeps * r.Units, Cost: func(guests int) (total terms.Money) {
-		for i, leg := range legs {
-			total += house.Tariff(s.rooms[leg.Room]).Quote(prices[i], terms.Party{Units: r.Units, Guests: guests}).Total
-		}
-		return total
-	}}
+	return err
 }
 
 // Group returns a stay and all the others of its group, in whatever state, oldest first.
@@ -209,24 +189,3 @@ func (e *Editor) AddToGroup(ctx context.Context, id StayID, c Claim) (Stay, erro
 
 // CanGroup reports whether the stay is a direct booking, which alone can have other rooms beside it.
 func (s Stay) CanGroup() bool { return s.Kind == Booking && s.Source == Direct }
-
-// Continues reports whether the stay is the guest of an earlier one in their next room, so that
-// they neither leave nor arrive on the day between.
-func (s Stay) Continues(earlier Stay) bool {
-	return s.Follows == earlier.ID && s.Dates.From == earlier.Dates.To && s.Live() && earlier.Live()
-}
-
-// Previous returns the one of some stays that this one continues.
-func (s Stay) Previous(among []Stay) (Stay, bool) { return firstStay(among, s.Continues) }
-
-// Next returns the one of some stays that continues this one.
-func (s Stay) Next(among []Stay) (Stay, bool) {
-	return firstStay(among, func(later Stay) bool { return later.Continues(s) })
-}
-
-func firstStay(stays []Stay, wanted func(Stay) bool) (Stay, bool) {
-	if i := slices.IndexFunc(stays, wanted); i >= 0 {
-		return stays[i], true
-	}
-	return Stay{}, false
-}

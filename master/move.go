@@ -14,6 +14,7 @@ import (
 type Move struct {
 	Room  RoomID
 	Dates night.Range
+	Units int // Zero keeps them.
 	Waive terms.Waiver
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool
@@ -21,7 +22,7 @@ type Move struct {
 	ByApp bool
 }
 
-// Move changes a confirmed stay's room, its dates or both, all or nothing. Only
+// Move changes a confirmed stay's room, dates or number of units, all or nothing. Only
 // what the stay gains must be free, so a stay in a clash can still be shortened.
 // Nights that it already had keep their price, whatever the room, and those slept keep their room.
 //
@@ -33,13 +34,19 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		return Stay{}, err
 	}
 	old := before[0]
-	if old.Room == to.Room && old.Dates == to.Dates {
+	to.Units = cmp.Or(to.Units, old.Units)
+	if old.Room == to.Room && old.Dates == to.Dates && old.Units == to.Units {
 		return old, nil
 	}
 	if err := cmp.Or(e.checkMove(old, to), old.checkMoveFitsPresence(to, e.today())); err != nil {
 		return Stay{}, err
 	}
+	wholeWas, whole, err := e.wholeDatesOfMove(ctx, old, to.Dates)
+	if err != nil {
+		return Stay{}, err
+	}
 	after := slices.Clone(before)
+	after[0].Units, after[0].UnitNames = to.Units, old.UnitNames[:min(to.Units, len(old.UnitNames))]
 	if to.Dates != old.Dates {
 		after[0].Dates = to.Dates
 		first := e.tonight()
@@ -54,14 +61,9 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		if err != nil {
 			return Stay{}, err
 		}
-		for i := range after {
-			after[i].roomIfApart = cmp.Or(after[i].roomIfApart, after[i].Room)
-			after[i].leaveRoom(to.Room, e.sleptUntil(first))
-			after[i].Nights = after[i].Nights.From(first)
-		}
-		after[0].roomIfApart = RoomID{}
+		e.putInRoom(after, to.Room, first)
 	}
-	restrictions := e.queueRestrictions(to.Room, to.Dates)
+	restrictions := e.queueRestrictions(to.Room, whole)
 	rates, err := e.take(ctx, before, after, to.OverrideAllotment, to.Waive)
 	if err != nil {
 		return Stay{}, err
@@ -72,9 +74,11 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		}
 	}
 	if old.Quote != nil && to.Dates != old.Dates {
-		if err := e.enforce(restrictions.CheckChange(old.Dates, to.Dates, e.tonight()), to.Waive); err != nil {
+		if err := e.enforce(restrictions.CheckChange(wholeWas, whole, e.tonight()), to.Waive); err != nil {
 			return Stay{}, err
 		}
+	}
+	if old.Quote != nil && (to.Dates != old.Dates || to.Units != old.Units) {
 		after[0].Quote = revisedQuote(old, after[0], rates.Prices(to.Dates))
 	}
 	for _, s := range after {
@@ -85,6 +89,16 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		return after[0], err
 	}
 	return after[0], e.recordOverride(ctx, after[0])
+}
+
+// putInRoom moves one guest's stays, which claim the room from the first night on.
+func (e *Editor) putInRoom(guest []Stay, room RoomID, first night.Night) {
+	for i := range guest {
+		guest[i].roomIfApart = cmp.Or(guest[i].roomIfApart, guest[i].Room)
+		guest[i].leaveRoom(room, e.sleptUntil(first))
+		guest[i].Nights = guest[i].Nights.From(first)
+	}
+	guest[0].roomIfApart = RoomID{}
 }
 
 // firstNightIn returns from when a stay that moves to a room claims it. The night
@@ -116,15 +130,19 @@ func (e *Editor) withMerged(ctx context.Context, id StayID) ([]Stay, error) {
 }
 
 func (e *Editor) checkMove(old Stay, to Move) error {
+	units := cmp.Or(to.Units, old.Units)
+	if err := e.checkNewUnits(old, units); err != nil {
+		return err
+	}
 	room, ok := e.rooms[to.Room]
 	switch {
 	case !ok:
 		return refusal.BadField("room", "room.not_in_property")
-	case len(room.Contains) > 0 && old.Units != 1:
-		return refusal.BadField("room", "room.is_one_unit", "Room", room.Name, "Units", old.Units)
+	case len(room.Contains) > 0 && units != 1:
+		return refusal.BadField("room", "room.is_one_unit", "Room", room.Name, "Units", units)
 	case old.Dates.To < e.today(), max(old.Dates.To, to.Dates.To) <= e.tonight():
 		return refusal.New(refusal.Conflict, "stay.has_ended")
-	case old.NoShow, old.LeftOn != 0 && to.Dates != old.Dates:
+	case old.NoShow, old.LeftOn != 0 && (to.Dates != old.Dates || units != old.Units):
 		return refusal.New(refusal.Conflict, "stay.ended_early")
 	case to.Dates == old.Dates:
 		return nil
@@ -136,6 +154,18 @@ func (e *Editor) checkMove(old Stay, to Move) error {
 	return e.checkDates(to.Dates, e.tonight())
 }
 
+func (e *Editor) checkNewUnits(old Stay, units int) error {
+	switch {
+	case units == old.Units:
+		return nil
+	case !old.Connection.IsZero():
+		return refusal.New(refusal.Conflict, "units.change_at_site", "Site", old.Source).At("units")
+	case old.CanGroup() && old.Dates.From < e.sleptUntil(e.tonight()): // One number counts and prices all its nights.
+		return refusal.New(refusal.Conflict, "units.nights_slept").At("units")
+	}
+	return checkBetween("units", units, 1, maxUnits)
+}
+
 // describeMove names the room and the dates that a stay has left, for its line of history.
 func (e *Editor) describeMove(old, moved Stay) refusal.Message {
 	switch room := e.rooms[old.Room].Name; {
@@ -145,6 +175,8 @@ func (e *Editor) describeMove(old, moved Stay) refusal.Message {
 		return refusal.NewMessage("history_detail.was_in_room", "Room", room)
 	case old.Dates != moved.Dates:
 		return refusal.NewMessage("history_detail.was_on_dates", "Dates", old.Dates)
+	case old.Units != moved.Units:
+		return refusal.NewMessage("history_detail.room_change_units", "Units", old.Units)
 	}
 	return refusal.Message{}
 }

@@ -18,6 +18,8 @@ type Pricing struct {
 	AgreedTotal *terms.Money
 	// ShownTotal is what the caller was last shown. Any other that is worked out fails with a [*TotalChangedError].
 	ShownTotal *terms.Money
+
+	nightsBeside int // Those that the guest spends in other rooms.
 }
 
 // TotalChangedError says that a stay would cost another total than was shown.
@@ -34,7 +36,7 @@ func (p Pricing) checkShown(q terms.Quote) error {
 
 // price fixes a new stay's quote, from the rates of its nights and the room's tariff.
 func (e *Editor) price(stay *Stay, rates terms.Rates, p Pricing) (err error) {
-	tariff := e.Tariff(stay.Room)
+	tariff := e.Tariff(stay.Room).Beside(p.nightsBeside)
 	if p.AgreedTotal != nil {
 		stay.Quote, err = stay.agreedQuote(tariff, *p.AgreedTotal)
 		return err

@@ -37,14 +37,7 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 	if c.Health.NextPoll != nil {
 		return master.Stay{}, refusal.New(refusal.Conflict, "manual.has_feed")
 	}
-	room, err := e.Room(c.Room)
-	if err != nil {
-		return master.Stay{}, err
-	}
-	if b.Units > room.Units {
-		return master.Stay{}, refusal.BadField("units", "manual.too_many_units", "Most", room.Units, "Room", room.Name)
-	}
-	if err := cmp.Or(checkDates(e, b.Dates), master.CheckLine("code", b.Code)); err != nil {
+	if err := cmp.Or(checkUnits(e, c.Room, b.Units), checkDates(e, b.Dates), master.CheckLine("code", b.Code)); err != nil {
 		return master.Stay{}, err
 	}
 	code := strings.TrimSpace(b.Code)
@@ -65,15 +58,20 @@ func Record(ctx context.Context, e *master.Editor, c channels.Connection, b Book
 	return e.SetDetails(ctx, stay.ID, b.StayDetails)
 }
 
-// Redate gives a recorded booking the dates that the site now has for it.
-func Redate(ctx context.Context, e *master.Editor, stay master.Stay, dates night.Range) (master.Stay, error) {
+// Amend gives a recorded booking the dates and the units that the site now has for it.
+func Amend(ctx context.Context, e *master.Editor, stay master.Stay, dates night.Range, units int) (master.Stay, error) {
 	if !stay.Live() {
 		return stay, refusal.New(refusal.Conflict, "stay.not_confirmed", "State", stay.State)
 	}
 	if err := checkDates(e, dates); err != nil {
 		return stay, err
 	}
-	return sell(ctx, e, sellerOf(stay), master.Sale{Ref: stay.SellerRef, Room: stay.SoldRoom, Dates: dates, Units: stay.Units, Code: stay.Code})
+	if units > stay.Units {
+		if err := checkUnits(e, stay.Room, units); err != nil {
+			return stay, err
+		}
+	}
+	return sell(ctx, e, sellerOf(stay), master.Sale{Ref: stay.SellerRef, Room: stay.SoldRoom, Dates: dates, Units: units, Code: stay.Code})
 }
 
 // Cancel ends a recorded booking. Cancelling twice changes nothing.
@@ -108,6 +106,14 @@ func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale mast
 
 func sellerOf(stay master.Stay) master.Seller {
 	return master.Seller{ID: stay.Connection, Site: stay.Source}
+}
+
+func checkUnits(e *master.Editor, id master.RoomID, units int) error {
+	room, err := e.Room(id)
+	if err == nil && units > room.Units {
+		return refusal.BadField("units", "manual.too_many_units", "Most", room.Units, "Room", room.Name)
+	}
+	return err
 }
 
 // checkDates catches a mistyped year, which nothing else would refuse.

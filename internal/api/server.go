@@ -62,6 +62,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.allotmentRoutes()
 	s.festivalRoutes()
 	s.stayRoutes()
+	s.groupRoutes()
 	s.paymentRoutes()
 	s.earlyEndRoutes()
 	s.connectionRoutes()

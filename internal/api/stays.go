@@ -31,6 +31,7 @@ func detailsOf(guest *guestJSON, note string) master.StayDetails {
 }
 
 type stayJSON struct {
+	StayGroup
 	StayMoney
 	Presence
 	EarlyEnd
@@ -83,6 +84,7 @@ func stayOf(s master.Stay) stayJSON {
 	out.stay = s
 	out.Presence = Presence{s.CheckedIn, s.CheckedOut, s.UnitNames}
 	out.EarlyEnd = earlyEndOf(s.EarlyEnd)
+	out.StayGroup = stayGroupOf(s)
 	if s.Live() {
 		out.Closes = rangesOf(s.Nights)
 	}
@@ -102,6 +104,7 @@ type StayQuery struct {
 	Property   string `query:"property"`
 	Room       string `query:"room"`
 	Connection string `query:"connection"`
+	Group      string `query:"group"`
 	Reference  string `query:"reference"`
 	Q          string `query:"q" doc:"Part of the guest's name or phone, the code, the reference or the note."`
 	From       date   `query:"from" doc:"With to: stays that have a night in the range."`
@@ -130,6 +133,7 @@ type stayChange struct {
 	Room     *string    `json:"room,omitempty" doc:"Another room of the same property. Not for sellers."`
 	CheckIn  *date      `json:"check_in,omitempty"`
 	CheckOut *date      `json:"check_out,omitempty"`
+	Units    *int       `json:"units,omitempty" minimum:"1" doc:"For all its nights, so not once one has been slept. The total follows."`
 	Guest    *guestJSON `json:"guest,omitempty" doc:"Replaces all the guest's details."`
 	Note     *string    `json:"note,omitempty"`
 	Override bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too, at the risk of a double sale. Not for sellers."`
@@ -163,6 +167,7 @@ func (c stayChange) apply(e *app.StayEdit) {
 	if c.Guest != nil {
 		e.Guest = c.Guest.guest()
 	}
+	set(&e.Units, c.Units)
 	set(&e.Note, c.Note)
 	e.Price.AgreedTotal, e.Price.AtListPrice = c.Total, c.Reprice
 	c.applyTo(&e.Amounts)
@@ -189,7 +194,7 @@ func (s *server) listStays(ctx context.Context, who account.Token, in *staysQuer
 	f := master.StayFilter{
 		Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room),
 		Connection: idOf[master.Connection](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
-		States: each(in.State, func(state string) master.State { return master.State(state) }),
+		Group: idOf[master.Group](in.Group), States: each(in.State, func(state string) master.State { return master.State(state) }),
 	}
 	return paged(in.Paging, func(p master.Page[master.Stay]) ([]master.Stay, error) { return s.app.Stays(ctx, who, f, p) },
 		func(stay master.Stay) master.StayID { return stay.ID }, stayOf)
@@ -206,7 +211,7 @@ func (s *server) stayRoutes() {
 		action(s, operation{id: "get-" + noun, route: "GET " + path, summary: "Get a " + noun}, s.app.Stay, stayOf)
 		s.cancelRoutes(noun, path)
 		handle(s, operation{
-			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room, guest or total",
+			id: "update-" + noun, route: "PATCH " + path, summary: "Change a " + noun + "'s dates, room, units, guest or total",
 			detail: takenDetail + " Nights that it already had keep their price, whatever the room. A new party is priced on the terms that the stay was made on.",
 		}, func(ctx context.Context, who account.Token, in *stayUpdate) (stayJSON, error) {
 			stay, err := s.app.UpdateStay(ctx, who, in.id(), in.apply)

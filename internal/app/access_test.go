@@ -118,6 +118,12 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	all["GET /v1/front-desk"] = []probe{{want: ok}, {path: "?property=" + property}}
 	all["PUT /v1/rooms/{id}/cleanings/{date}"] = []probe{{body: body{"cleaned": true}}}
 	all["POST /v1/properties/{id}/cleaner-links"] = []probe{{body: body{"name": "x"}}}
+	for _, route := range []string{"holds", "bookings"} {
+		all["POST /v1/properties/{id}/"+route] = []probe{{body: dates(20, 21, body{"rooms": []body{{"room": room}}})}}
+	}
+	all["POST /v1/bookings/{id}/rooms"] = []probe{{body: body{"room": spare}}}
+	all["POST /v1/stays/swap"] = []probe{{body: body{"stays": []string{stay, booking}}}}
+	all["POST /v1/stays/{id}/change-room"] = []probe{{body: body{"room": spare, "from": day(4)}}}
 	for _, route := range []string{"festivals", "festivals/preview"} {
 		all["POST /v1/properties/{id}/"+route] = []probe{{body: body{"from": day(1), "to": day(2)}}}
 	}

@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"nightbook/channels/manual"
 	"nightbook/internal/account"
@@ -39,38 +40,80 @@ func (a *App) CancellationCost(ctx context.Context, who account.Token, id master
 	if err != nil {
 		return cost, err
 	}
+	b := balances[id].IfCancelled(id, 0)
 	if stay.Live() || stay.CancellationFee != nil {
-		cost.Fee = stay.FeeIfCancelled(p.Today(now))
+		cost.Fee, b, _ = b.IfAllCancelled(stay.WithContinuation(b.Stays), p.Today(now))
 	}
-	cost.Refund = balances[id].IfCancelled(id, cost.Fee).Refund()
+	cost.Refund = b.Refund()
 	return cost, nil
 }
 
-// Cancel ends a direct booking, a block, or a booking recorded for a manual site. Unless c says otherwise,
-// a booking app cancels for the guest and anybody else for the host. Cancelling twice changes nothing.
-func (a *App) Cancel(ctx context.Context, who account.Token, id master.StayID, c master.Cancellation) (master.Stay, error) {
+// cancellationBy completes a cancellation. Unless it says otherwise, a booking app cancels for the guest and anybody else for the host.
+func cancellationBy(who account.Token, c master.Cancellation) (master.Cancellation, error) {
 	if c.By == master.ByHost || c.Fee != nil { // Either would waive the host's terms.
 		if err := mayWork.check(who); err != nil {
-			return master.Stay{}, err
+			return c, err
 		}
 	}
 	if who.Role == account.Seller {
 		c.By = master.ByGuest
 	}
 	c.By = cmp.Or(c.By, master.ByHost)
+	return c, nil
+}
+
+// Cancel ends a direct booking, with any stay that continues it in another room; or a block; or
+// a booking recorded for a manual site. Cancelling twice changes nothing.
+func (a *App) Cancel(ctx context.Context, who account.Token, id master.StayID, c master.Cancellation) (master.Stay, error) {
+	c, err := cancellationBy(who, c)
+	if err != nil {
+		return master.Stay{}, err
+	}
 	return a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) {
 		stay, err := e.Stay(ctx, id)
 		if err != nil || stay.State == master.Cancelled {
 			return stay, err
 		}
 		if manual.Recorded(stay) {
-			_, err = manual.Cancel(ctx, e, stay)
-		} else {
-			_, err = e.Cancel(ctx, id)
+			if _, err := manual.Cancel(ctx, e, stay); err != nil {
+				return stay, err
+			}
+			return e.RecordCancellation(ctx, id, c)
 		}
+		group, err := e.Group(ctx, stay)
 		if err != nil {
 			return stay, err
 		}
-		return e.RecordCancellation(ctx, id, c)
+		cancelled, err := e.CancelTogether(ctx, stay.WithContinuation(group), c)
+		if err != nil {
+			return stay, err
+		}
+		return cancelled[0], nil
 	})
+}
+
+// CancelGroup is [App.Cancel] for all the bookings of a stay's group that the caller can see. It returns those that it cancelled.
+func (a *App) CancelGroup(ctx context.Context, who account.Token, id master.StayID, c master.Cancellation) (cancelled []master.Stay, err error) {
+	if c, err = cancellationBy(who, c); err != nil {
+		return nil, err
+	}
+	_, err = a.editUnlessRescued(ctx, who, id, func(ctx context.Context, e *master.Editor) (master.Stay, error) {
+		stay, err := e.Stay(ctx, id)
+		if err != nil {
+			return stay, err
+		}
+		if stay.Undecided() {
+			return stay, refusal.New(refusal.Conflict, "hold.never_confirmed")
+		}
+		group, err := e.Group(ctx, stay)
+		if err != nil {
+			return stay, err
+		}
+		if who.Role == account.Seller {
+			group = slices.DeleteFunc(group, func(s master.Stay) bool { return s.App != who.App() })
+		}
+		cancelled, err = e.CancelTogether(ctx, master.Bookings(group), c)
+		return stay, err
+	})
+	return cancelled, err
 }

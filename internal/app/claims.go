@@ -43,10 +43,8 @@ func (a *App) claim(ctx context.Context, who account.Token, c master.Claim,
 	if err != nil {
 		return Claimed{}, err
 	}
-	if c.Waive != terms.WaiveNothing || c.OverrideAllotment || c.AgreedTotal != nil {
-		if err := mayWork.check(who); err != nil {
-			return Claimed{}, err
-		}
+	if err := rightToClaim(c).check(who); err != nil {
+		return Claimed{}, err
 	}
 	c.App = who.App()
 	unchecked, err := a.recheckBeforeSelling(ctx, who, room.Property, room.ID, night.SetOf(c.Dates))
@@ -93,7 +91,7 @@ func (a *App) Block(ctx context.Context, who account.Token, c master.Claim) (mas
 	return editRoom(ctx, a, who, mayWork, c.Room, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Stay, error) { return e.Block(ctx, c) })
 }
 
-// Confirm turns a hold into a booking.
+// Confirm turns a hold into a booking, with the others of its group.
 func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, c master.Confirmation) (Claimed, error) {
 	hold, err := a.stay(ctx, who, maySell, id)
 	if err != nil {
@@ -102,13 +100,7 @@ func (a *App) Confirm(ctx context.Context, who account.Token, id master.StayID, 
 	if err := checkMayPrice(who, hold, c.Guest.Party, c.Price); err != nil {
 		return Claimed{}, err
 	}
-	var unchecked recheck.Unchecked
-	switch hold.State {
-	case master.Lapsed, master.Displaced: // It claims its nights again.
-		unchecked, err = a.recheckBeforeSelling(ctx, who, hold.Property, hold.Room, night.SetOf(hold.Dates))
-	case master.Held:
-		err = a.refuseIfPaused(ctx)
-	}
+	unchecked, err := a.recheckBeforeConfirming(ctx, who, hold)
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.TooFarAhead {
 		refused.Code = refusal.HoldLost // Trying again would not help, so any payment must go back.
 	}

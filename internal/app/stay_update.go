@@ -9,9 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/question"
 	"nightbook/master"
-	"nightbook/master/ground"
 	"nightbook/master/night"
-	"nightbook/master/refusal"
 	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
@@ -28,7 +26,7 @@ type StayEdit struct {
 }
 
 func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
-	to := StayEdit{Move: master.Move{Room: stay.Room, Dates: stay.Dates}, StayDetails: stay.StayDetails, Amounts: stay.Amounts()}
+	to := StayEdit{Move: master.Move{Room: stay.Room, Dates: stay.Dates, Units: stay.Units}, StayDetails: stay.StayDetails, Amounts: stay.Amounts()}
 	change(&to)
 	return to
 }
@@ -81,7 +79,7 @@ func changeMoney(ctx context.Context, tx pgx.Tx, e *master.Editor, who account.T
 	if err != nil {
 		return old, err
 	}
-	if !offer.IsZero() && to.Dates == old.Dates { // The case's ledger goes by the offer's total.
+	if !offer.IsZero() && to.Dates == old.Dates && to.Units == old.Units { // The case's ledger goes by the offer's total.
 		to.Price.KeepTotal = true
 	}
 	stay, err := e.Reprice(ctx, old, to.Price)
@@ -101,7 +99,7 @@ func nightsGained(stay master.Stay, to master.Move) (gained night.Set, isSale bo
 	switch {
 	case to.Room != stay.Room && fromSite:
 		return stay.Nights, true
-	case to.Room != stay.Room:
+	case to.Room != stay.Room, to.Units > stay.Units && !fromSite:
 		return night.SetOf(to.Dates), true
 	}
 	had := night.SetOf(stay.Dates)
@@ -118,32 +116,29 @@ func checkMayEdit(ctx context.Context, q master.Querier, who account.Token, stay
 			return err
 		}
 	}
-	if to.Dates == stay.Dates && to.Price.AgreedTotal == nil && !to.Price.AtListPrice {
+	if to.Dates == stay.Dates && to.Units == stay.Units && to.Price.AgreedTotal == nil && !to.Price.AtListPrice {
 		return nil
 	}
 	return refuseIfRescued(ctx, q, who, stay.ID)
 }
 
-// moveStay changes a stay's room or dates, if they differ, and returns the allotments that this overrode.
+// moveStay changes a stay's room, dates or units, if they differ, and returns the allotments that this overrode.
 func moveStay(ctx context.Context, e *master.Editor, answerer question.Answerer, stay master.Stay, to master.Move) (_ []master.Allotment, err error) {
-	if to.Dates != stay.Dates && manual.Recorded(stay) {
-		if stay, err = manual.Redate(ctx, e, stay, to.Dates); err != nil {
+	if (to.Dates != stay.Dates || to.Units != stay.Units) && manual.Recorded(stay) {
+		if stay, err = manual.Amend(ctx, e, stay, to.Dates, to.Units); err != nil {
 			return nil, err
 		}
 	}
-	if to.Room != stay.Room && stay.Kind == master.Unknown && !stay.Connection.IsZero() {
-		if stay.TooLongForAGuest() {
-			return nil, refusal.New(refusal.Conflict, "feed_stay.choose_nights", "Nights", stay.Nights.Len())
-		}
-		guest, err := answerer.Stay(ctx, stay, ground.IsGuest, night.Range{}) // Only a guest is worth moving.
+	if to.Room != stay.Room {
+		guest, err := takeForGuest(ctx, answerer, stay)
 		if err != nil {
 			return nil, err
 		}
 		if to.Dates == stay.Dates {
-			to.Dates = guest.Dates // Its range may have held the site's booking window too.
+			to.Dates = guest.Dates
 		}
 	}
-	if to.Room == stay.Room && to.Dates == stay.Dates {
+	if to.Room == stay.Room && to.Dates == stay.Dates && to.Units == stay.Units {
 		return nil, nil
 	}
 	moved, err := e.Move(ctx, stay.ID, to)

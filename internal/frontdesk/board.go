@@ -48,25 +48,28 @@ func readBoard[Stay any](ctx context.Context, q master.Querier, p master.Propert
 	for _, stay := range h.stays {
 		guest := GuestOf(stay, h.rooms[stay.Room].Name, h.Zone, h.now)
 		for _, visit := range Visits(stay, stay.Dates, h.Zone) {
-			if guest.Next == CheckIn && visit.From < h.today {
+			// A guest who changes room is staying on: in the new room, and from that day no longer in the old.
+			_, comes := stay.ComesFrom(h.stays)
+			movesIn, movesOut := comes && visit.From == stay.Dates.From, stay.MovesOn(h.stays) && visit.To == stay.Dates.To
+			if guest.Next == CheckIn && visit.From < h.today && !movesIn {
 				visit.From = h.today // They are late, and still awaited.
 			}
 			for i := range board.Days {
-				board.Days[i].add(show(guest), visit)
+				board.Days[i].add(show(guest), visit, movesIn, movesOut)
 			}
 		}
 	}
 	return board, nil
 }
 
-func (d *Day[Stay]) add(stay Stay, visit night.Range) {
-	if visit.From == d.Date {
+func (d *Day[Stay]) add(stay Stay, visit night.Range, movesIn, movesOut bool) {
+	if visit.From == d.Date && !movesIn {
 		d.Arrivals = append(d.Arrivals, stay)
 	}
-	if visit.To == d.Date {
+	if visit.To == d.Date && !movesOut {
 		d.Departures = append(d.Departures, stay)
 	}
-	if visit.From < d.Date && d.Date < visit.To {
+	if visit.Contains(d.Date) && (visit.From < d.Date || movesIn) {
 		d.Staying = append(d.Staying, stay)
 	}
 }

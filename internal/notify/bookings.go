@@ -28,6 +28,7 @@ const newBookings = `
 	FROM followed p JOIN history h ON h.property_id = p.id AND h.stay_id IS NOT NULL AND h.version > p.seen AND h.version <= p.version
 	JOIN stays s ON s.id = h.stay_id JOIN rooms r ON r.id = s.room_id
 	WHERE h.action IN ('booked', 'sold', 'cancelled') AND s.kind <> 'block' AND (NOT isempty(h.nights) OR s.kind = 'booking') AND h.at >= p.since
+		AND NOT EXISTS (SELECT FROM stays f WHERE f.id = s.follows_id AND (h.action = 'booked' OR f.check_out > s.check_in)) -- Only a change of room.
 	ORDER BY p.id, h.version, cancelled DESC, h.id`
 
 type bookingLine struct {

@@ -24,6 +24,8 @@ type claimView struct {
 	Waivers  waivers
 	// SameGuest is the sites' entries in the way, which may be this very guest.
 	SameGuest []choice
+	// With is the booking whose party the room is for, if any.
+	With master.StayID
 }
 
 // Last returns the last night.
@@ -92,13 +94,14 @@ func (s *server) bookingForm(v *visit) error {
 	if err != nil {
 		return err
 	}
+	view.With, _ = parseID[master.Stay](v.text("with"))
 	if v.r.Method == http.MethodGet {
 		view.Guest.Party = v.number("guest.party")
 	}
 	if view.Quote, err = s.bookingQuote(v, view); err != nil {
 		return err
 	}
-	if v.refusal == nil {
+	if v.refusal == nil || !view.With.IsZero() {
 		return v.render("book", view)
 	}
 	for _, id := range v.refusal.Stays {
@@ -138,7 +141,7 @@ func (s *server) book(v *visit) error {
 		}
 		return v.showClaimed(hold, v.T("book.held"))
 	}
-	booking, err := s.app.Book(v.ctx, v.who, c, sameGuest)
+	booking, err := s.bookOrAdd(v, c, sameGuest)
 	if err != nil {
 		return v.showChangedTotal(err)
 	}

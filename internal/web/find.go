@@ -13,8 +13,13 @@ type findView struct {
 
 	Problem string
 	Matches []master.Match
-	Miss    *findMiss
+	// Combinations are for the properties that have no one room for the party.
+	Combinations []master.Combination
+	Miss         *findMiss
 }
+
+// PathTo leads to the form that books a combination.
+func (f findView) PathTo(c master.Combination) string { return combinationPath(c, f.Search) }
 
 // findMiss is why a search found nothing, and what to try.
 type findMiss struct{ Title, Text string }
@@ -42,8 +47,11 @@ func (s *server) find(v *visit) error {
 }
 
 func (s *server) search(v *visit, view *findView) (err error) {
-	view.Matches, err = s.app.Search(v.ctx, v.who, view.Search)
-	if err != nil || len(view.Matches) > 0 {
+	if view.Matches, err = s.app.Search(v.ctx, v.who, view.Search); err != nil {
+		return err
+	}
+	view.Combinations, err = s.app.Combinations(v.ctx, v.who, view.Search)
+	if err != nil || len(view.Matches)+len(view.Combinations) > 0 {
 		return err
 	}
 	searched, err := s.app.SearchArea(v.ctx, v.who, view.Search)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"nightbook/internal/account"
+	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -30,6 +31,9 @@ func (v *visit) historyText(l master.HistoryLine) string {
 	}
 	if slices.Contains(unitActions, l.Action) && !l.Detail.IsZero() {
 		return v.T("history."+string(l.Action)) + " (" + l.Detail.String() + ")"
+	}
+	if strings.HasPrefix(l.Detail.Key, "history_detail.room_change_") {
+		return locale.Capitalised(v.Message(l.Detail))
 	}
 	if l.Action == master.ActionConnectionMapped {
 		return v.T("history.connection.mapped", "Hub", v.site(l.Detail.String()).Name)

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"nightbook/internal/locale"
+	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/phone"
 )
@@ -97,7 +98,8 @@ func (d *renderer) funcs() template.FuncMap {
 		"deskGuest":        d.deskGuest,
 		"left":             d.leftAccount, "role": func() string { return string(d.who.Role) },
 
-		"balanceOf": d.balanceOf, "paymentMethods": d.paymentMethods,
+		"comingFrom": func(id master.StayID) master.Stay { return d.comingFrom[id] },
+		"balanceOf":  d.balanceOf, "paymentMethods": d.paymentMethods,
 
 		"propertyHeader": func() (propertyHeader, error) { return d.propertyHeader(d.frame.Section) },
 		"onceKey":        func() string { return d.frame.Once },

@@ -54,6 +54,7 @@ func (s *server) allRoutes() routes {
 	s.calendarRoutes(r)
 	s.nightRoutes(r)
 	s.bookRoutes(r)
+	s.groupRoutes(r)
 	s.priceRoutes(r)
 	s.stayRoutes(r)
 	s.propertyRoutes(r)

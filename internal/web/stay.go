@@ -18,6 +18,7 @@ type stayView struct {
 
 	At       place
 	Money    moneyView
+	Together stayRooms
 	Calendar string
 	Rooms    []choice
 	Cases    []master.Case
@@ -113,6 +114,9 @@ func (s *server) stayPage(v *visit) error {
 		if err := s.addCasesAndNeighbours(v, &view); err != nil {
 			return err
 		}
+	}
+	if err := s.addGroup(v, &view); err != nil {
+		return err
 	}
 	return v.render("stay", view)
 }

@@ -27,6 +27,11 @@ func (s *server) stayRoutes(r routes) {
 	}
 	action("describe", s.describeStay)
 	action("move", s.moveStay)
+	action("swap", s.swapStay)
+	action("change-room", s.changeRoom)
+	action("undo-change-room", s.undoRoomChange)
+	action("cancel-group", s.cancelGroup)
+	action("drop", s.dropHold)
 	action("total", s.agreeTotal)
 	action("list-price", s.useListPrice)
 	action("rule", s.ruleStay)
@@ -63,12 +68,17 @@ func (s *server) moveStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if v.typed.Has("check_in") { // The form has no dates where they are not the reader's to change.
 		required = append(required, "check_in", "check_out")
 	}
+	units := v.number("units")
+	if v.typed.Has("units") && units < 1 {
+		return app.Claimed{}, v.mistake("units", v.T("units.at_least_one"))
+	}
 	if err := v.valid(required...); err != nil {
 		return app.Claimed{}, err
 	}
 	return s.updateStay(v, stay, func(e *app.StayEdit) {
 		e.Waive, e.OverrideAllotment = v.waiver(), v.checked("override_allotment")
 		setIfEdited(v, "room", &e.Room, room)
+		setIfEdited(v, "units", &e.Units, units)
 		setIfEdited(v, "check_in", &e.Dates.From, dates.From)
 		setIfEdited(v, "check_out", &e.Dates.To, dates.To)
 	})

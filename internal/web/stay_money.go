@@ -3,6 +3,7 @@ package web
 import (
 	"nightbook/internal/app"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/terms"
 )
 
@@ -50,17 +51,26 @@ func (s *server) addMoney(v *visit, view *stayView) error {
 	if view.CancellationFee == nil && view.Walked.Empty() {
 		view.Money.Terms = v.CancellationTerms(view.CancellationTerms, view.Dates.From, view.Total(), view.At.Property.Currency)
 	}
-	view.Money.Fee = view.FeeIfCancelled(v.Today())
-	view.Money.GuestRefund = b.IfCancelled(view.ID, view.Money.Fee).ToRefund()
-	view.Money.HostRefund = b.IfCancelled(view.ID, 0).ToRefund()
+	view.Money.previewCancelling(view.WithContinuation(b.Stays), v.Today())
 	return nil
 }
 
-func (s *server) cancelStay(v *visit, stay master.Stay) (app.Claimed, error) {
+func (m *moneyView) previewCancelling(stays []master.Stay, today night.Night) {
+	fee, byGuest, byHost := m.IfAllCancelled(stays, today)
+	m.Fee, m.GuestRefund, m.HostRefund = fee, byGuest.ToRefund(), byHost.ToRefund()
+}
+
+// cancellation reads the fields of the template "cancellation-fields".
+func (v *visit) cancellation() master.Cancellation {
 	c := master.Cancellation{By: master.Canceller(v.text("by")), Reason: v.text("reason")}
 	if c.By == master.ByGuest {
 		c.Fee = new(v.sum("fee")) // Never more than the page showed, even if midnight has passed since.
 	}
+	return c
+}
+
+func (s *server) cancelStay(v *visit, stay master.Stay) (app.Claimed, error) {
+	c := v.cancellation()
 	if err := v.valid(); err != nil {
 		return app.Claimed{}, err
 	}

@@ -30,6 +30,7 @@ type todayView struct {
 	Failing                                  []channels.HealthReport
 	Exposure                                 exposureSummary
 	Arriving, Leaving, Staying, ArrivingNext []master.Stay
+	comingFrom                               map[master.StayID]master.Stay // See [visit.comingFrom].
 }
 
 // Several reports whether rows must name their property.
@@ -109,24 +110,30 @@ func (s *server) today(v *visit) (err error) {
 	}
 	for _, stay := range stays {
 		if i := slices.IndexFunc(view.Properties, func(p master.Property) bool { return p.ID == stay.Property }); i >= 0 {
-			view.addGuest(stay, view.Properties[i], v.Now)
+			view.addGuest(stay, view.Properties[i], v.Now, stays)
 		}
 	}
+	v.comingFrom = view.comingFrom
 	if err := s.addTodaysMoney(v, &view, scope.Property); err != nil {
 		return err
 	}
 	return v.render("today", view)
 }
 
-// addGuest puts a guest in the list that they belong to, if any.
-func (t *todayView) addGuest(stay master.Stay, p master.Property, now time.Time) {
+// addGuest puts a guest in the list that they belong to, if any. One who changes room is staying on.
+func (t *todayView) addGuest(stay master.Stay, p master.Property, now time.Time, all []master.Stay) {
 	today, here := p.Today(now), stay.NightsHere()
 	lastNight, tonight := here.Contains(today.Add(-1)), here.Contains(today)
+	earlier, changesRoom := stay.ComesFrom(all)
 	switch {
 	case stay.Kind == master.Block, stay.Nights.Empty():
+	case changesRoom && stay.Dates.From > today, stay.Dates.To == today && stay.MovesOn(all): // Their other stay is listed.
 	case stay.CheckedOut != nil && p.Today(*stay.CheckedOut) < today:
 	case stay.CheckedOut != nil && tonight:
 		t.Leaving = append(t.Leaving, stay)
+	case changesRoom && stay.Dates.From == today:
+		t.Staying = append(t.Staying, stay)
+		remember(&t.comingFrom, stay.ID, earlier)
 	case tonight && !lastNight:
 		t.Arriving = append(t.Arriving, stay)
 	case tonight:

@@ -30,7 +30,9 @@ type visit struct {
 	known   places
 	// balances are those that the page's rows of stays show.
 	balances map[master.StayID]master.Balance
-	reply    reply
+	// comingFrom has, for the rows of guests who change room today, their stay in the old one.
+	comingFrom map[master.StayID]master.Stay
+	reply      reply
 }
 
 func (s *server) newVisit(w http.ResponseWriter, r *http.Request) (*visit, error) {
