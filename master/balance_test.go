@@ -35,7 +35,7 @@ func (h *house) wantBalance(want string, stays ...master.Stay) {
 	refunds, err := master.RefundsOwed(h.t.Context(), h.Pool, master.Scope{Property: h.id})
 	h.ok(err)
 	for _, stay := range stays {
-		balances, err := master.Balances(h.t.Context(), h.Pool, []master.Stay{stay})
+		balances, err := master.Balances(h.t.Context(), h.Pool, []master.Stay{h.stay(stay.ID)})
 		h.ok(err)
 		b := balances[stay.ID]
 		got := fmt.Sprint("paid ", b.Paid(), ", owes ?")

@@ -121,6 +121,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	for _, route := range []string{"holds", "bookings"} {
 		all["POST /v1/properties/{id}/"+route] = []probe{{body: dates(20, 21, body{"rooms": []body{{"room": room}}})}}
 	}
+	all["POST /v1/properties/{id}/prices"] = []probe{{body: body{"from": day(1), "to": day(2), "price": 1, "rooms": []body{{"room": room}}}}}
 	all["POST /v1/bookings/{id}/rooms"] = []probe{{body: body{"room": spare}}}
 	all["POST /v1/stays/swap"] = []probe{{body: body{"stays": []string{stay, booking}}}}
 	all["POST /v1/stays/{id}/change-room"] = []probe{{body: body{"room": spare, "from": day(4)}}}
