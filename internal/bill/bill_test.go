@@ -3,6 +3,7 @@ package bill_test
 import (
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"sync"
 	"testing"
@@ -147,6 +148,16 @@ func TestAFeeIsBilledAtTheRoomsRateButAHoldOrAnUnknownAmountIsNot(t *testing.T) 
 	h.issue(sold, body{}).Want(http.StatusConflict).Has("detail", "not known")
 	h.OK("PATCH "+sold, body{"payout": 400000, "commission": 20000})
 	h.issued(sold).Is("total", 420000).Is("paid", 420000).Is("number", "T/26-27/0002")
+}
+
+func TestAGroupHasOneBill(t *testing.T) {
+	h := newHouse(apitest.Start(t)).register(ours)
+	rooms := []body{{"room": h.room}, {"room": h.Room(path.Base(h.path), body{"name": "Loft", "price": 100000})}}
+	stays := h.Create(h.path+"/bookings", apitest.Dates(1, 2, body{"rooms": rooms})).Items(2)
+	bill := h.issued("/v1/stays/"+stays[1].ID()).Is("lines.1.rooms.0", "Loft").Is("taxes.0.taxable", 520000).Is("total", 546000).ID()
+	h.issued("/v1/stays/"+stays[0].ID()).Is("id", bill)
+	h.Cancel(stays[0].ID())
+	h.issue("/v1/stays/"+stays[1].ID(), body{"replace": true}).Is("total", 105000).Is("replaces.0", "T/26-27/0001")
 }
 
 func TestATaxInvoiceOutlivesItsGuestsErasure(t *testing.T) {

@@ -134,6 +134,14 @@ func TestNightsLeftEmptyAreNotSold(t *testing.T) {
 	h.march().Is("revenue", 1200).Is("cancellation_fees", 1500)
 }
 
+func TestAGroupsDebtCountsOnce(t *testing.T) {
+	h := newHouse(t)
+	rooms := []body{{"room": h.room}, {"room": h.Room(h.id, body{"price": 3000})}}
+	stay := h.Create("/v1/properties/"+h.id+"/bookings", dates(1, 3, body{"rooms": rooms})).Items(2)[1].ID()
+	h.Create("/v1/stays/"+stay+"/payments", body{"amount": 4000, "method": "upi"})
+	h.march().Is("revenue", 8000).Is("owed", 4000).Is("by_room.0.owed", 1000).Is("by_room.1.owed", 3000).Is("debts.0.owed", 4000)
+}
+
 func TestAReportIsBoundedAndNotForSellers(t *testing.T) {
 	h := newHouse(t)
 	path := "GET /v1/properties/" + h.id + "/report?from=" + day(0) + "&to="
