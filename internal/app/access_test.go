@@ -234,6 +234,7 @@ func TestASellerSellsEverywhereAndSeesOnlyItsOwn(t *testing.T) {
 	allowed := []string{
 		"GET /v1/me", "GET /v1/sites", "GET /v1/search", "GET /v1/rooms/{id}", "GET /v1/rooms/{id}/nights", "GET /v1/properties/{id}/rooms",
 		"GET /v1/stays", "GET /v1/bookings", "POST /v1/rooms/{id}/holds", "POST /v1/bookings", "GET /v1/subscriptions", "POST /v1/subscriptions",
+		"GET /v1/rooms/{id}/quote", "POST /v1/properties/{id}/holds", "POST /v1/properties/{id}/bookings",
 	}
 	for _, route := range allowed {
 		delete(all, route)
