@@ -86,6 +86,8 @@ func (e *Editor) MarkNoShow(ctx context.Context, id StayID) (Stay, error) {
 		return stay, nil
 	case stay.LeftOn != 0:
 		return Stay{}, refusal.New(refusal.Conflict, "stay.ended_early")
+	case slices.ContainsFunc(members, Stay.HasArrived):
+		return Stay{}, refusal.New(refusal.Conflict, "stay.has_arrived")
 	}
 	if err := members[0].CheckMayEndEarly(e.today()); err != nil {
 		return Stay{}, err

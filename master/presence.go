@@ -39,11 +39,11 @@ func (p *StayPresence) columns() columns {
 func (p StayPresence) HasArrived() bool { return p.CheckedIn != nil || p.CheckedOut != nil }
 
 // NightsHere returns the nights that the guest is to sleep at the property.
-func (s Stay) NightsHere() night.Set { return night.SetOf(s.Dates).Minus(s.Walked) }
+func (s Stay) NightsHere() night.Set { return night.SetOf(s.StayedDates()).Minus(s.Walked) }
 
 // ExpectsGuest reports whether somebody comes to the door for the stay, or may.
 func (s Stay) ExpectsGuest() bool {
-	return s.State == Confirmed && s.Kind != Block && !s.Nights.Empty() && !s.TooLongForAGuest() && !s.NightsHere().Empty()
+	return s.State == Confirmed && s.Kind != Block && (!s.Nights.Empty() || s.LeftOn != 0) && !s.TooLongForAGuest() && !s.NightsHere().Empty()
 }
 
 func (s Stay) checkHasBegun(today night.Night) error {

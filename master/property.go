@@ -219,7 +219,7 @@ func (e *Editor) reclaimNights(ctx context.Context, regained night.Range) error 
 	}
 	for i := range stays {
 		s := &stays[i]
-		s.Nights = s.Nights.Union(night.SetOf(s.Dates.Intersect(regained)).Minus(s.Walked))
+		s.Nights = s.Nights.Union(night.SetOf(s.Dates.Intersect(regained)).Minus(s.Walked).Minus(s.Freed))
 		e.save(*s)
 	}
 	return e.settle(ctx, changeOf(stays...))

@@ -71,7 +71,7 @@ func (e *Editor) renameUnits(old, room Room) {
 func UnitsOfOthers(ctx context.Context, q Querier, s Stay, today night.Night) ([]string, error) {
 	names, err := collect(ctx, q, scanValue[string], `
 		SELECT unnest(unit_names) FROM stays
-		WHERE room_id = $1 AND state = 'confirmed' AND kind <> 'block' AND checked_out_at IS NULL AND check_out >= $2
+		WHERE room_id = $1 AND state = 'confirmed' AND kind <> 'block' AND checked_out_at IS NULL AND least(check_out, left_on) >= $2
 			AND coalesce(merged_into, id) <> $3
 			AND NOT EXISTS (SELECT FROM stays next WHERE next.follows_id = stays.id AND next.state = 'confirmed' AND next.check_in <= $2)`, s.Room, today, s.leadID())
 	return names, wrap(err, "read who is in room", s.Room)

@@ -2,6 +2,7 @@ package web_test
 
 import (
 	"testing"
+	"time"
 
 	"nightbook/internal/testkit/apitest"
 )
@@ -37,4 +38,22 @@ func TestADirectNoShowOwesItsCancellationFee(t *testing.T) {
 	h.Get("/v1"+stay).Is("balance", 420000)
 	b.Press("Undo: the guest has come")
 	h.Get("/v1"+stay).Is("balance", 840000)
+}
+
+func TestTheFrontDeskFollowsAStayThatEndsEarly(t *testing.T) {
+	h := newHome(t)
+	absent := "/v1/stays/" + h.Book(h.room, 0, 4)
+	h.OK("POST "+absent+"/no-show", nil)
+	h.Do("POST "+absent+"/check-in", nil).Want(409)
+
+	stay := "/stays/" + h.Book(h.room, 0, 4)
+	h.OK("POST /v1"+stay+"/check-in", nil)
+	h.Do("POST /v1"+stay+"/no-show", nil).Want(409)
+	h.Wait(24 * time.Hour)
+	b := h.host.Open(stay).WantNot("did not come").Press("Check out")
+	if b.Open(stay).Find("#early-departure[open]").Length() != 1 {
+		t.Error("a guest who checks out early is not offered an early departure")
+	}
+	b.Press("Free the nights").Open("/today").Want("Leaving")
+	h.WantFree(h.room, 1, "111")
 }
