@@ -170,10 +170,13 @@ func (r *run) falseBecause(c openCase) (cause Figure, blamed string) {
 			}
 			continue
 		}
-		for n := range stay.Nights.Intersect(c.Nights).Minus(r.closures(l).guests).All() {
+		for n := range stay.Nights.Intersect(c.Nights).Minus(r.closures(l).guests.Minus(r.freedOn(l))).All() {
 			f := r.whyShown(l, n)
 			if stay.Summary == l.guestSummary { // Whatever else closes the night, this stay was a guest.
 				f = FalseAwaitingRelease
+			}
+			if r.freedOn(l).Contains(n) {
+				f = FalseNoShow
 			}
 			if f > cause {
 				cause, blamed = f, l.String()

@@ -23,6 +23,7 @@ func (r *run) auditSettled(ctx context.Context) error {
 		}
 		offered := filter(night.SetOf(r.inPlay()), func(n night.Night) bool { return r.oversells(rm, n, available[n], guests) })
 		r.count(SoldOnSale, offered.Len(), "%s, %s", rm.name, offered)
+		r.auditGaps(rm, available)
 		if err := r.auditWithheld(ctx, rm, night.SetOf(ahead), available); err != nil {
 			return err
 		}
@@ -75,8 +76,8 @@ func (r *run) auditWithheld(ctx context.Context, rm *room, nights night.Set, ava
 	if withheld.Empty() {
 		return nil
 	}
-	waiting := withheld.Intersect(r.unanswered(rm))
-	masked := withheld.Minus(waiting).Intersect(r.maskedByLimit(rm))
+	waiting := withheld.Intersect(r.unanswered(rm).Widen(r.gap, r.gap))
+	masked := withheld.Minus(waiting).Intersect(r.maskedByLimit(rm).Widen(r.gap, r.gap))
 	uncaused := withheld.Minus(waiting).Minus(masked)
 	if r.now.After(r.tradeEnds) {
 		r.count(ClosedUnanswered, waiting.Len(), "%s, %s", rm.name, waiting)
@@ -111,7 +112,7 @@ func (r *run) oversells(rm *room, n night.Night, available int, counts measure) 
 
 // undersells reports whether nightbook keeps a free bed from its guests or from a site.
 func (r *run) undersells(rm *room, n night.Night, available int) bool {
-	free := r.ledger.free(rm, n, anyCause)
+	free := r.ledger.free(rm, n, r.causeOrGap)
 	return available < free || free > 0 && slices.ContainsFunc(r.listings, func(l *listing) bool {
 		return l.room == rm && l.fromUs.Contains(n)
 	})

@@ -133,7 +133,7 @@ func (r *run) enterHouse(ctx context.Context) error {
 	}
 	r.daemon.property = p.ID
 	for _, rm := range r.rooms {
-		details := master.RoomDetails{Name: rm.name, Price: 1, MinStay: 1, Sleeps: 2, Units: rm.units, Grade: 3}
+		details := master.RoomDetails{Name: rm.name, Price: 1, MinStay: 1, Sleeps: 2, Units: rm.units, Grade: 3, PreparationNights: r.gap}
 		for _, part := range rm.parts {
 			if part != rm {
 				details.Contains = append(details.Contains, part.id)

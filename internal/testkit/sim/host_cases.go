@@ -28,7 +28,7 @@ func (r *run) lookUp(l *listing, nights night.Set) []finding {
 	}
 	var found []finding
 	for _, f := range []finding{
-		{ground.IsGuest, truth.guests},
+		{ground.IsGuest, truth.guests.Minus(r.freedOn(l))},
 		{ground.IsBlock, truth.blocks.Union(truth.copies)},
 		{ground.SiteOnly, truth.links.Union(truth.limits)},
 		{ground.IsEcho, truth.imported},

@@ -28,6 +28,8 @@ type reservation struct {
 	stay    master.StayID // Set if it was made with nightbook.
 	dates   night.Range   // Empty once cancelled.
 	copies  []*reservation
+	// freed is the nights for which the guest did not come, or has left. Their site shows them until it is told.
+	freed night.Range
 	// fromSheet marks a direct guest who came in with a spreadsheet.
 	fromSheet bool
 
@@ -71,7 +73,7 @@ func (g *ledger) add(v reservation) *reservation {
 // measure says whether a reservation counts on a night.
 type measure func(*reservation, night.Night) bool
 
-func guests(v *reservation, n night.Night) bool { return v.purpose == guest && v.dates.Contains(n) }
+func guests(v *reservation, n night.Night) bool { return v.purpose == guest && anyCause(v, n) }
 
 func toldGuests(v *reservation, n night.Night) bool { return guests(v, n) && v.told.Contains(n) }
 
@@ -79,7 +81,7 @@ func honouredGuests(v *reservation, n night.Night) bool {
 	return guests(v, n) && v.honoured.Contains(n)
 }
 
-func anyCause(v *reservation, n night.Night) bool { return v.dates.Contains(n) }
+func anyCause(v *reservation, n night.Night) bool { return v.dates.Contains(n) && !v.freed.Contains(n) }
 
 // free returns how many units of a room are left. Below zero, it is oversold.
 func (g *ledger) free(rm *room, n night.Night, counts measure) int {

@@ -46,6 +46,7 @@ type run struct {
 	host             host
 	sheet            sheet
 
+	gap      int // Every room's preparation nights.
 	rooms    []*room
 	listings []*listing
 	partner  *pushPartner // Nil unless the scenario has one.

@@ -30,6 +30,8 @@ type Scenario struct {
 	Leftover bool
 	// Mirroring has the host block every sale by hand on the other sites.
 	Mirroring bool
+	// Prepares gives the rooms preparation nights. Some guests do not come or leave early, and some parties take two rooms.
+	Prepares bool
 	// Partner adds a push partner with these faults. The zero value is no partner.
 	Partner PartnerFaults
 	// Promises are the figures that must stay at zero.
@@ -61,6 +63,7 @@ func Scenarios() []Scenario {
 			Name: "push", Partner: PartnerFaults{Outage: 90 * time.Minute, Delay: 30 * time.Minute},
 			Promises: slices.Concat(prompt, []Figure{PartnerDrift, LostBookings, SurplusBookings}),
 		},
+		{Name: "prepared", Prepares: true, Promises: slices.Concat(prompt, []Figure{FalseNoShow})},
 		{Name: "fortnight", Days: 14, Promises: prompt},
 	}
 }

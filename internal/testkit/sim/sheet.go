@@ -27,9 +27,9 @@ type row struct {
 }
 
 // planImport has some hosts import a sheet, before connecting or while trading. The
-// partner is left out, since its audit knows a direct booking by its stay.
+// partner is left out, since its audit knows a direct booking by its stay, and so are no-shows.
 func (r *run) planImport() {
-	if !r.oneIn(oneImportIn) && !r.AlwaysImports || r.Partner != (PartnerFaults{}) {
+	if !r.oneIn(oneImportIn) && !r.AlwaysImports || r.Partner != (PartnerFaults{}) || r.Prepares {
 		return
 	}
 	if r.sheet.first = r.oneIn(3); r.sheet.first {

@@ -10,6 +10,10 @@ const (
 	Resales
 	WalkIns
 	RoomMoves
+	Groups
+	EarlyEnds
+	Reinstated
+	SoldAfterEarlyEnd
 	ImportedRows
 	RefusedRows
 	Holds
@@ -26,6 +30,7 @@ const (
 
 	Reopened
 	SoldOnSale
+	GapOnSale
 	ClosedWithoutCause
 	ClosedUnanswered
 	ClosedBehindLimit
@@ -53,6 +58,7 @@ const (
 	FalseMasked
 	FalseMirror
 	FalseLeftover
+	FalseNoShow
 	FalseEcho
 	Lingering
 
@@ -80,6 +86,11 @@ var figureNames = [figureCount]string{
 	Polls:        "Polls",
 	FaultyPolls:  "Polls that met a fault",
 
+	Groups:            "Parties in two rooms",
+	EarlyEnds:         "No-shows and early departures",
+	Reinstated:        "… undone",
+	SoldAfterEarlyEnd: "… followed by a new guest on the same site",
+
 	PartnerSales:    "Stays sold by the partner",
 	PartnerMessages: "Messages from the partner",
 	Repeated:        "… repeating the newest",
@@ -89,6 +100,7 @@ var figureNames = [figureCount]string{
 
 	Reopened:           "Sold nights reopened",
 	SoldOnSale:         "Sold nights on sale, once settled",
+	GapOnSale:          "Preparation nights on sale, once settled",
 	ClosedWithoutCause: "Nights closed without a cause, once settled",
 	ClosedUnanswered:   "Free nights closed until the host answers, once settled",
 	ClosedBehindLimit:  "Free nights closed because a notice period hid the cancellation",
@@ -114,6 +126,7 @@ var figureNames = [figureCount]string{
 	FalseMasked:          "… a cancellation masked by an echo",
 	FalseMirror:          "… a hand-made copy",
 	FalseLeftover:        "… a leftover link",
+	FalseNoShow:          "… a no-show that its site still shows",
 	FalseEcho:            "… an echo",
 	Lingering:            "Cases open with no double sale, once settled",
 

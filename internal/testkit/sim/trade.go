@@ -32,6 +32,9 @@ func (r *run) planTrade() {
 		r.after(r.upTo(tradeFor), r.anyDeal())
 	}
 	r.after(r.upTo(tradeFor), r.rarerDeal())
+	if r.Prepares {
+		r.planPreparation()
+	}
 	if len(r.rooms) > 1 {
 		r.after(tradeFor/2+r.upTo(tradeFor/2), r.rehouse) // By then there are guests to move.
 	}
@@ -142,7 +145,7 @@ func (r *run) sold(v *reservation) {
 
 // upcoming returns a reservation that passes the test and has not begun, or nil.
 func (r *run) upcoming(test func(*reservation) bool) *reservation {
-	candidates := slices.DeleteFunc(slices.Clone(r.ledger), func(v *reservation) bool { return v.dates.From < r.today() || !test(v) })
+	candidates := slices.DeleteFunc(slices.Clone(r.ledger), func(v *reservation) bool { return v.dates.From < r.today() || !v.freed.Empty() || !test(v) })
 	if len(candidates) == 0 {
 		return nil
 	}
