@@ -22,7 +22,10 @@ func TestTheHostMarksANoShowAndUndoesIt(t *testing.T) {
 func TestTheHostFreesTheNightsOfAGuestWhoLeavesEarly(t *testing.T) {
 	h := newHome(t)
 	h.host.Open("/stays/"+h.Book(h.room, 5, 8)).WantNot("did not come", "leaving early")
-	b := h.host.Open("/stays/"+h.Book(h.room, 0, 3)).WantField("date", day(1))
+	b := h.host.Open("/stays/"+h.Book(h.room, 0, 3))
+	if offered := b.Find(`#early-departure [name="date"]`).AttrOr("value", ""); offered != day(1) {
+		t.Errorf("the date offered is %q", offered)
+	}
 	b.Press("Free the nights", "date", day(3)).Want("must be after Mon 1 Mar and before Thu 4 Mar")
 	b.Press("Free the nights", "date", day(1)).Want("Left early", "The stay ends early, on Tue 2 Mar.", "₹12,600").WantNot("Mark it on")
 	h.WantFree(h.room, 0, "011")

@@ -30,6 +30,8 @@ type reservation struct {
 	copies  []*reservation
 	// freed is the nights for which the guest did not come, or has left. Their site shows them until it is told.
 	freed night.Range
+	// likeEcho is the nights that a site with no codes had once been given when it sold them.
+	likeEcho night.Set
 	// fromSheet marks a direct guest who came in with a spreadsheet.
 	fromSheet bool
 

@@ -33,7 +33,8 @@ type listing struct {
 	leftover *listing // Whose feed it still imports directly, if any.
 
 	fromUs, fromLeftover night.Set // What it last imported.
-	pages                []*page   // Every export that it has had, oldest first.
+	everGiven            night.Set
+	pages                []*page // Every export that it has had, oldest first.
 	faults               []fault
 	served               served
 
@@ -98,6 +99,7 @@ func (r *run) readUs(ctx context.Context, l *listing) error {
 		return err
 	}
 	was := l.fromUs.From(r.tonight())
+	l.everGiven = l.everGiven.Union(given)
 	if l.fromUs = given.From(r.tonight()); !l.fromUs.Equal(was) {
 		r.logf("%s imports %s", l, l.fromUs)
 		r.auditWithdrawn(l, was.Minus(l.fromUs))

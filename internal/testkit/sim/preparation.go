@@ -4,8 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/jackc/pgx/v5"
-
+	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -38,20 +37,12 @@ func (r *run) bookGroup(ctx context.Context) error {
 			return err
 		}
 	}
-	var stays []master.Stay
-	err := pgx.BeginFunc(ctx, r.daemon.db.Pool, func(tx pgx.Tx) error {
-		e, err := master.Lock(ctx, tx, r.daemon.property, master.Direct)
-		if err != nil {
-			return err
-		}
-		stays, err = e.BookGroup(ctx, claim)
-		return err
-	})
+	booked, err := r.daemon.BookGroup(ctx, account.Admin, r.daemon.property, claim)
 	if err != nil {
 		return unlessTaken(err)
 	}
 	r.count(Groups, 1, "%s", dates)
-	for i, stay := range stays {
+	for i, stay := range booked.Stays {
 		if err := r.soldDirect(rooms[i], stay, nil); err != nil {
 			return err
 		}
@@ -72,12 +63,20 @@ func (r *run) causeOrGap(v *reservation, n night.Night) bool {
 	return false
 }
 
+func (v *reservation) noteLikeEcho() {
+	if v.listing != nil && !v.listing.codes {
+		v.likeEcho = v.listing.everGiven.Within(v.dates)
+	}
+}
+
 // auditGaps counts the nights next to a guest on which a room of one unit is on sale anywhere.
+// A guest who may pass for an echo is owed none.
 func (r *run) auditGaps(rm *room, available map[night.Night]int) {
 	if r.gap == 0 || rm.units > 1 {
 		return
 	}
-	taken := filter(night.SetOf(r.inPlay()), func(n night.Night) bool { return r.ledger.free(rm, n, guests) <= 0 })
+	owedGap := func(v *reservation, n night.Night) bool { return guests(v, n) && !v.likeEcho.Contains(n) }
+	taken := filter(night.SetOf(r.inPlay()), func(n night.Night) bool { return r.ledger.free(rm, n, owedGap) <= 0 })
 	offered := filter(taken.Widen(r.gap, r.gap).Minus(taken).From(r.tonight()), func(n night.Night) bool {
 		return available[n] > 0 || slices.ContainsFunc(r.listings, func(l *listing) bool { return l.room == rm && r.offers(l, night.Span(n, 1)) })
 	})

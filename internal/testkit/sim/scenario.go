@@ -63,7 +63,7 @@ func Scenarios() []Scenario {
 			Name: "push", Partner: PartnerFaults{Outage: 90 * time.Minute, Delay: 30 * time.Minute},
 			Promises: slices.Concat(prompt, []Figure{PartnerDrift, LostBookings, SurplusBookings}),
 		},
-		{Name: "prepared", Prepares: true, Promises: slices.Concat(prompt, []Figure{FalseNoShow})},
+		{Name: "prepared", Prepares: true, Promises: slices.Concat(prompt, []Figure{GapOnSale, FalseNoShow})},
 		{Name: "fortnight", Days: 14, Promises: prompt},
 	}
 }

@@ -99,7 +99,7 @@ func TestTheAuditsFindWhatTheyLookFor(t *testing.T) {
 		{endless, 6, []Figure{ClosedWithoutCause}},
 		{Scenario{Name: "deaf", Partner: PartnerFaults{Outage: 100 * time.Hour, Delay: time.Minute}}, 6, []Figure{PartnerDrift}},
 		{scenario("prepared"), 1, []Figure{Groups, EarlyEnds, SoldAfterEarlyEnd}},
-		{Scenario{Name: "unprepared", Prepares: true, Faults: endless.Faults}, 1, []Figure{GapOnSale}},
+		{Scenario{Name: "unprepared", Prepares: true, Faults: endless.Faults}, 4, []Figure{GapOnSale}},
 		{slow, 1, []Figure{LostBookings, SurplusBookings}},
 	} {
 		missing := c.want

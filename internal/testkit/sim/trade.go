@@ -127,6 +127,7 @@ func (r *run) redate(v *reservation, to night.Range) {
 		}
 	}
 	v.move(to)
+	v.noteLikeEcho()
 }
 
 // withdraw cancels a reservation in the ledger.
@@ -138,6 +139,7 @@ func (r *run) withdraw(v *reservation) {
 
 func (r *run) sold(v *reservation) {
 	r.count(Sales, 1, "%s", v)
+	v.noteLikeEcho()
 	r.audit.noteChange(night.SetOf(v.dates), r.now)
 	r.noteDoubleSale(v, night.SetOf(v.dates))
 	r.mirror(v)
