@@ -40,16 +40,7 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 	if err != nil {
 		return Stay{}, err
 	}
-	if c.App != "" {
-		if err := rates.CheckPriced(e.rooms[stay.Room].Name); err != nil {
-			return Stay{}, err
-		}
-	}
-	broken := restrictions.CheckLeg(whole, stay.Dates)
-	if err := cmp.Or(e.enforce(broken, c.Waive), e.CheckParty(Stay{}, stay, c.App != "")); err != nil {
-		return Stay{}, err
-	}
-	if err := e.price(&stay, rates, c.Pricing); err != nil {
+	if err := e.checkAndPrice(&stay, c, rates, restrictions.CheckLeg(whole, stay.Dates)); err != nil {
 		return Stay{}, err
 	}
 	e.queue(staysTable.insert, stay.row()...)
@@ -61,6 +52,19 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 		return stay, e.recordOverride(ctx, stay)
 	}
 	return stay, e.flush(ctx)
+}
+
+// checkAndPrice applies the terms of sale to a new stay whose nights are free.
+func (e *Editor) checkAndPrice(stay *Stay, c Claim, rates terms.Rates, broken terms.Breaches) error {
+	if c.App != "" {
+		if err := rates.CheckPriced(e.rooms[stay.Room].Name); err != nil {
+			return err
+		}
+	}
+	if err := cmp.Or(e.enforce(broken, c.Waive), e.CheckParty(Stay{}, *stay, c.App != "")); err != nil {
+		return err
+	}
+	return e.price(stay, rates, c.Pricing)
 }
 
 // Cancel ends a direct booking or block. Cancelling twice changes nothing.

@@ -117,20 +117,22 @@ func (e *Editor) take(ctx context.Context, before, after []Stay, overrideAllotme
 	if err != nil {
 		return nil, err
 	}
-	if waive == terms.WaiveAll && !tooClose.Empty() {
-		e.waived, tooClose = append(e.waived, preparationBreach()), night.Set{}
-	}
+	tooClose = e.waivePreparation(tooClose, waive)
 	if len(wanted) == 0 && tooClose.Empty() {
 		return rates, nil
 	}
 	if len(wanted) == 0 {
 		return nil, refusePreparation(e.rooms[stay.Room], tooClose)
 	}
-	var refused []night.Night
-	for at := range wanted {
-		refused = append(refused, at.night)
+	return nil, e.refuseTaken(ctx, stay.Room, nightsOf(wanted).Union(tooClose), wanted)
+}
+
+func nightsOf(units map[roomNight]int) night.Set {
+	var nights []night.Night
+	for at := range units {
+		nights = append(nights, at.night)
 	}
-	return nil, e.refuseTaken(ctx, stay.Room, night.Collect(refused...).Union(tooClose), wanted)
+	return night.Collect(nights...)
 }
 
 // column names the count that the stay adds to.
@@ -178,9 +180,13 @@ func (e *Editor) refuseTaken(ctx context.Context, room RoomID, nights night.Set,
 	if err != nil {
 		return err
 	}
-	refused := refusal.New(refusal.NightsTaken, "nights.not_available", "Room", e.rooms[room].Name, "Nights", nights)
+	return s.refuseTaken(room, nights, unmet)
+}
+
+func (s *snapshot) refuseTaken(room RoomID, nights night.Set, unmet map[roomNight]int) error {
+	refused := refusal.New(refusal.NightsTaken, "nights.not_available", "Room", s.rooms[room].Name, "Nights", nights)
 	if left := s.leastLeft(room, unmet); left > 0 {
-		refused = refusal.New(refusal.NightsTaken, "nights.too_few_left", "Room", e.rooms[room].Name, "Left", left, "Nights", nights)
+		refused = refusal.New(refusal.NightsTaken, "nights.too_few_left", "Room", s.rooms[room].Name, "Left", left, "Nights", nights)
 	}
 	refused.Nights, refused.Allotted = nights, len(unmet) > 0
 	for at, more := range unmet {

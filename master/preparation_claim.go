@@ -27,12 +27,25 @@ func (e *Editor) takenFromPreparation(ctx context.Context, before, after []Stay,
 		if overrideAllotment {
 			spare = s.rows[at].unguarded()
 		}
-		isContainer := len(e.rooms[at.room].Contains) > 0
-		if preparing[at] > 0 && (isContainer || more > 0 && spare < preparing[at]) {
+		if e.rooms[at.room].leavesNoGap(more, spare, preparing[at]) {
 			tooClose = append(tooClose, at.night)
 		}
 	}
 	return night.Collect(tooClose...), nil
+}
+
+// leavesNoGap reports whether a night, having given so many more units, has too few spare for those being prepared.
+func (r Room) leavesNoGap(more, spare, preparing int) bool {
+	return preparing > 0 && (len(r.Contains) > 0 || more > 0 && spare < preparing)
+}
+
+// waivePreparation returns the nights that are still too close once the waiver has been noted.
+func (e *Editor) waivePreparation(tooClose night.Set, waive terms.Waiver) night.Set {
+	if waive != terms.WaiveAll || tooClose.Empty() {
+		return tooClose
+	}
+	e.waived = append(e.waived, preparationBreach())
+	return night.Set{}
 }
 
 // preparationBreach is what a host waives to have such nights. Unwaived, they are simply not available.

@@ -3,10 +3,12 @@ package api
 import (
 	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"nightbook/internal/account"
 	"nightbook/internal/app"
+	"nightbook/internal/recheck"
 	"nightbook/master"
 	"nightbook/master/refusal"
 	"nightbook/master/terms"
@@ -84,14 +86,19 @@ func (b newBooking) check() error {
 
 func (s *server) claimedOf(c app.Claimed) stayJSON {
 	out := stayOf(c.Stay)
-	out.Unchecked, out.Warnings = c.Unchecked.Sites(), append(s.overrideWarnings(c.Overridden), waiverWarnings(c.Waived)...)
-	for _, site := range c.Unchecked.Unread {
-		out.Warnings = append(out.Warnings, "The calendar on "+s.siteName(site)+" could not be read, so check there that the nights are free.")
-	}
-	for _, site := range c.Unchecked.TooFar {
-		out.Warnings = append(out.Warnings, "The calendar on "+s.siteName(site)+" shows no guests that far ahead, so check there that the nights are free.")
-	}
+	out.Unchecked = c.Unchecked.Sites()
+	out.Warnings = slices.Concat(s.overrideWarnings(c.Overridden), waiverWarnings(c.Waived), s.uncheckedWarnings(c.Unchecked))
 	return out
+}
+
+func (s *server) uncheckedWarnings(u recheck.Unchecked) (warnings []string) {
+	for _, site := range u.Unread {
+		warnings = append(warnings, "The calendar on "+s.siteName(site)+" could not be read, so check there that the nights are free.")
+	}
+	for _, site := range u.TooFar {
+		warnings = append(warnings, "The calendar on "+s.siteName(site)+" shows no guests that far ahead, so check there that the nights are free.")
+	}
+	return warnings
 }
 
 const takenDetail = "All or nothing. A 409 lists the taken nights."

@@ -38,21 +38,18 @@ type quoteQuery struct {
 
 	IgnoreMinStay      bool `query:"ignore_min_stay" doc:"Not for sellers."`
 	IgnoreRestrictions bool `query:"ignore_restrictions" doc:"Not for sellers."`
-	OverrideAllotment  bool `query:"override_allotment" doc:"Not for sellers."`
 }
 
 func (s *server) quoteRoutes() {
 	handle(s, operation{
 		id: "get-quote", route: "GET /v1/rooms/{id}/quote", summary: "Price a stay",
-		detail: "It is refused as a hold would be, and takes nothing. Only a hold fixes the total.",
+		detail: "It is refused as a hold would be, going by the sites' last polls, and takes nothing. Only a hold fixes the total.",
 	}, func(ctx context.Context, who account.Token, in *quoteQuery) (quoteJSON, error) {
-		booking, currency, err := s.app.Quote(ctx, who, master.Claim{
+		quoted, err := s.app.Quote(ctx, who, master.Claim{
 			Room: in.id(), Dates: between(in.CheckIn, in.CheckOut), Units: in.Units, StayDetails: master.StayDetails{Guest: master.Guest{Party: in.Guests}},
-			Waive: Waivers{in.IgnoreMinStay, in.IgnoreRestrictions}.waiver(), OverrideAllotment: in.OverrideAllotment,
+			Waive: Waivers{in.IgnoreMinStay, in.IgnoreRestrictions}.waiver(),
 		})
-		if err != nil {
-			return quoteJSON{}, err
-		}
-		return quoteJSON{booking.Total(), currency, quoteLinesOf(*booking.Quote), s.claimedOf(booking).Warnings}, nil
+		warnings := append(waiverWarnings(quoted.Waived), s.uncheckedWarnings(quoted.Unchecked)...)
+		return quoteJSON{quoted.Total, quoted.Currency, quoteLinesOf(quoted.Quote), warnings}, err
 	})
 }

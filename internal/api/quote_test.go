@@ -8,7 +8,11 @@ import (
 	"slices"
 	"strconv"
 	"testing"
+	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/settings"
 	"nightbook/internal/testkit/apitest"
 )
 
@@ -88,6 +92,64 @@ func TestAQuoteIsRefusedAsAClaimAndTakesNothing(t *testing.T) {
 	d.Get("/v1/properties/"+property).Is("version", before)
 }
 
+func TestAQuoteNeitherWaitsForAWriterNorReadsASite(t *testing.T) {
+	d := apitest.Start(t, func(s *settings.Settings) { s.RecheckAfter = 30 * time.Second })
+	property, room := taxedRoom(d)
+	site, shop := d.Connect(room, "airbnb"), shopApp(d)
+	d.Wait(time.Minute)
+	err := pgx.BeginFunc(t.Context(), d.Pool, func(tx pgx.Tx) error {
+		// The database ends this transaction if the quote waits for it.
+		_, err := tx.Exec(t.Context(), `SET LOCAL idle_in_transaction_session_timeout = '10s'`)
+		if err != nil {
+			return err
+		}
+		_, err = tx.Exec(t.Context(), `SELECT FROM properties WHERE id = $1 FOR UPDATE`, property)
+		shop.Get(quotePath(room, 2, 4, 2))
+		return err
+	})
+	if err != nil || site.Hits() != 1 {
+		t.Errorf("the site was read %d times, and the writer got %v", site.Hits(), err)
+	}
+
+	site.Answer(http.StatusBadGateway, "")
+	d.Wait(time.Hour)
+	d.PollDue()
+	shop.Do("GET "+quotePath(room, 2, 4, 2), nil).Want(http.StatusServiceUnavailable).Has("type", "sites-unchecked")
+	d.Get(quotePath(room, 2, 4, 2)).Has("warnings", "Airbnb")
+}
+
+func TestAQuoteAnswersAsAHoldDoes(t *testing.T) {
+	d, rng := apitest.Start(t), rand.New(rand.NewPCG(3, 4))
+	property, shop := d.Property(), shopApp(d)
+	attic := d.Room(property, body{"preparation_nights": 1, "notice_days": 2})
+	dorm := d.Room(property, body{"units": 3, "preparation_nights": 1, "max_stay": 3})
+	rooms := []string{attic, dorm, d.Room(property, body{"contains": []string{attic, dorm}, "preparation_nights": 2})}
+	for night, change := range map[int]body{5: {"closed": true}, 9: {"min_stay": 2}, 13: {"price": 0}, 17: {"closed_to_departure": true}} {
+		change["from"], change["to"] = day(night), day(night+1)
+		d.OK("PATCH /v1/rooms/"+rooms[night%3]+"/nights", change)
+	}
+	d.Create("/v1/rooms/"+dorm+"/blocks", dates(20, 22))
+	d.Connect(attic, "booking", apitest.Closed(25, 27))
+	outcomes := map[string]bool{}
+	for round := range 150 {
+		room, from, units, guests, waive := rooms[rng.IntN(3)], rng.IntN(40)-1, 1+rng.IntN(5)/3, 1+rng.IntN(3), round%4 == 1
+		to, caller := from+rng.IntN(5), []apitest.Client{shop, d.Client}[round%2]
+		quote := caller.Do(fmt.Sprint("GET ", quotePath(room, from, to, guests), "&units=", units, "&ignore_restrictions=", waive), nil)
+		hold := caller.Do("POST /v1/rooms/"+room+"/holds", dates(from, to, body{"guests": guests, "units": units, "ignore_restrictions": waive}))
+		for _, field := range []string{"type", "detail", "nights", "stays", "lines", "warnings"} {
+			quote.Is(field, hold.Str(field))
+		}
+		outcomes[hold.Str("type")] = true
+		if round%25 == 24 {
+			d.Wait(20 * time.Minute) // The holds lapse, and stay in the counts until the next write.
+			d.PollDue()
+		}
+	}
+	if len(outcomes) < 4 {
+		t.Errorf("the only outcomes were %v", outcomes)
+	}
+}
+
 func TestAHoldKeepsItsTermsAndALargerPartyPaysOnThem(t *testing.T) {
 	d := apitest.Start(t)
 	property, room := taxedRoom(d)
@@ -154,7 +216,7 @@ func TestARescuesOptionCostsWhatItsOfferDoes(t *testing.T) {
 			stay := d.Create("/v1/bookings", dates(2, 3, body{"room": room, "guest": body{"party": party}})).ID()
 			d.Connect(room, "airbnb", reserved(2, 3, "HMAAAAAAAA"))
 			rescue := "/v1/rescues/" + d.Cases(1)[0].ID()
-			d.Get(rescue+"/options?stay="+stay).Items(1)[0].Is("total", want)
+			d.Get(rescue + "/options?stay=" + stay).Items(1)[0].Is("total", want)
 			d.Create(rescue+"/offers", body{"room": spare, "stay": stay}).Is("total", want)
 		})
 	}

@@ -1,37 +1,38 @@
 package app
 
 import (
-	"cmp"
 	"context"
-	"errors"
-
-	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/account"
+	"nightbook/internal/recheck"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/refusal"
 	"nightbook/master/terms"
 )
 
-// errPreviewed rolls back a change that was made only to see its outcome.
-var errPreviewed = errors.New("only a preview")
+// Quoted is what a claim would cost, with what could not be checked.
+type Quoted struct {
+	master.QuotedClaim
 
-func unlessPreviewed(err error) error {
-	if errors.Is(err, errPreviewed) {
-		return nil
-	}
-	return err
+	Unchecked recheck.Unchecked
 }
 
-// Quote returns the booking that a claim would make, and its currency. The claim is
-// made and rolled back, so it is priced and refused exactly as a real one.
-func (a *App) Quote(ctx context.Context, who account.Token, c master.Claim) (_ Claimed, currency string, _ error) {
-	claimed, err := a.claim(ctx, who, c, func(ctx context.Context, _ pgx.Tx, e *master.Editor, c master.Claim) (master.Stay, error) {
-		currency = e.Property().Currency
-		stay, err := e.Book(ctx, c)
-		return stay, cmp.Or(err, errPreviewed)
-	})
-	return claimed, currency, unlessPreviewed(err)
+// Quote prices a claim, and refuses it as a hold would be. Like a search, it goes by the sites' last polls.
+func (a *App) Quote(ctx context.Context, who account.Token, c master.Claim) (quoted Quoted, err error) {
+	room, err := a.room(ctx, who, rightToClaim(c), c.Room)
+	if err != nil {
+		return quoted, err
+	}
+	if err := a.refuseIfPaused(ctx); err != nil {
+		return quoted, err
+	}
+	if quoted.Unchecked, err = a.recheck.AsLastRead(ctx, who.Role == account.Seller, room.ID, night.SetOf(c.Dates)); err != nil {
+		return quoted, err
+	}
+	c.App = who.App()
+	quoted.QuotedClaim, err = master.QuoteClaim(ctx, a.db(ctx), room.Property, c)
+	return quoted, redactForSeller(who, err)
 }
 
 // ListQuote is [master.ListQuote], for a stay at a property that the caller works at.

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 
 	"github.com/jackc/pgx/v5"
 
@@ -10,6 +11,7 @@ import (
 	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
@@ -24,6 +26,9 @@ type StayEdit struct {
 	// Preview returns the stay as it would be, and changes nothing.
 	Preview bool
 }
+
+// errPreviewed rolls back a change that was made only to see its outcome.
+var errPreviewed = errors.New("only a preview")
 
 func edited(stay master.Stay, change func(*StayEdit)) StayEdit {
 	to := StayEdit{Move: master.Move{Room: stay.Room, Dates: stay.Dates, Units: stay.Units}, StayDetails: stay.StayDetails, Amounts: stay.Amounts()}
@@ -70,7 +75,10 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		}
 		return stay, errPreviewed
 	})
-	return claimed, unlessPreviewed(err)
+	if errors.Is(err, errPreviewed) {
+		return claimed, nil
+	}
+	return claimed, err
 }
 
 // changeMoney gives a stay its total and its other amounts, once all else about it has changed from old.
@@ -85,6 +93,9 @@ func changeMoney(ctx context.Context, tx pgx.Tx, e *master.Editor, who account.T
 	stay, err := e.Reprice(ctx, old, to.Price)
 	if err != nil {
 		return stay, err
+	}
+	if today := e.Property().Today(e.Now()); to.ByApp && stay.FeeOn(today) < old.FeeOn(today) {
+		return stay, refusal.New(refusal.Conflict, "cancellation.change_lowers_fee")
 	}
 	if stay, err = changeAmounts(ctx, e, who, stay, to.Amounts); err != nil || to.Price.AgreedTotal == nil {
 		return stay, err

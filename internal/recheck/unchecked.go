@@ -28,8 +28,25 @@ func (u Unchecked) Sites() []string {
 // whenever anything is unchecked.
 func (r *Service) BeforeSelling(ctx context.Context, isApp bool, property master.PropertyID, room master.RoomID, nights night.Set) (Unchecked, error) {
 	sources, unread, err := r.Poll(ctx, property, room)
-	if err != nil || len(sources) == 0 {
+	if err != nil {
 		return Unchecked{}, err
+	}
+	return r.judge(ctx, isApp, sources, unread, nights)
+}
+
+// AsLastRead is what [Service.BeforeSelling] would say if every site answered as it last did. It reads no site.
+func (r *Service) AsLastRead(ctx context.Context, isApp bool, room master.RoomID, nights night.Set) (Unchecked, error) {
+	byRoom, err := r.sources(ctx, r.Pool, room)
+	if err != nil {
+		return Unchecked{}, err
+	}
+	unread := slices.DeleteFunc(slices.Clone(byRoom[room]), func(s channels.Source) bool { return !s.Due || !s.Health.Failing() })
+	return r.judge(ctx, isApp, byRoom[room], unread, nights)
+}
+
+func (r *Service) judge(ctx context.Context, isApp bool, sources, unread []channels.Source, nights night.Set) (Unchecked, error) {
+	if len(sources) == 0 {
+		return Unchecked{}, nil
 	}
 	if nights.Bounds().To > sources[0].Coming.From.Add(master.HorizonDays) {
 		return Unchecked{}, nil // The calendar refuses these itself, and says why.

@@ -45,11 +45,12 @@ func (c Cancellation) Check() error {
 		return refusal.BadField("cancellation", "input.too_many", "Most", MaxCancellationSteps)
 	}
 	for i, step := range c {
+		if err := step.FeePercent.Check(CancellationField(i, "fee_percent")); err != nil {
+			return err
+		}
 		switch {
 		case step.WithinDays < 0 || step.WithinDays > maxWithinDays:
 			return refusal.BadField(CancellationField(i, "within_days"), "input.not_between", "Least", 0, "Most", maxWithinDays)
-		case !(step.FeePercent >= 0 && step.FeePercent <= 100): // So that NaN fails too.
-			return refusal.BadField(CancellationField(i, "fee_percent"), "input.not_between", "Least", 0, "Most", 100)
 		case slices.ContainsFunc(c[:i], func(other CancellationStep) bool { return other.WithinDays == step.WithinDays }):
 			return refusal.BadField(CancellationField(i, "within_days"), "cancellation.day_repeated")
 		}
