@@ -68,9 +68,9 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, datesRu
 			continue
 		}
 		if s, rule := a.find(sale, has); s != nil {
-			err = a.takeOver(s, sale, has, rule)
+			err = a.takeOver(ctx, s, sale, own, rule)
 		} else {
-			err = a.takeNights(sale, has)
+			err = a.takeNights(ctx, sale, own)
 			unmatched = append(unmatched, sale)
 		}
 		if err != nil {
@@ -128,10 +128,10 @@ func (a *adoption) find(sale Sale, has bool) (*Stay, ground.Rule) {
 }
 
 // takeOver makes the stay the sale's. If the seller has one already, it is a second copy.
-func (a *adoption) takeOver(s *Stay, sale Sale, has bool, rule ground.Rule) error {
+func (a *adoption) takeOver(ctx context.Context, s *Stay, sale Sale, own Stay, rule ground.Rule) error {
 	a.changed.add(*s)
-	if has {
-		return a.withdraw(s, s.Dates.From, rule)
+	if own.Live() {
+		return a.withdrawCopy(ctx, s, own, rule)
 	}
 	if !sale.Whole && !sale.Dates.Empty() {
 		a.reopen(s, ground.Findings{rule: s.Nights.From(a.today()).Minus(sale.Nights)})
@@ -140,20 +140,38 @@ func (a *adoption) takeOver(s *Stay, sale Sale, has bool, rule ground.Rule) erro
 	return a.mergeOnGround(*s, ActionAdopted, rule)
 }
 
+// withdrawCopy cancels a second copy of the seller's own stay, which is zero if there is none yet.
+// A copy with money on it is superseded, so that the two share a balance.
+func (a *adoption) withdrawCopy(ctx context.Context, s *Stay, own Stay, rule ground.Rule) error {
+	b, err := a.balance(ctx, *s)
+	if err != nil {
+		return err
+	}
+	if err := a.withdraw(s, s.Dates.From, rule); err != nil {
+		return err
+	}
+	hasMoney := s.Gross() != nil || s.Commission != nil || len(b.Payments) > 0
+	if !hasMoney || !own.Live() || !s.MergedInto.IsZero() || own.MergedInto == s.ID {
+		return nil
+	}
+	s.MergedInto, s.Superseded = own.leadID(), true
+	return a.mergeOnGround(*s, ActionMerged, rule)
+}
+
 // takeNights has the unlabelled ranges that the site had merged give up the sale's nights.
 // A UID is no ground for that, since it names the whole of an entry.
-func (a *adoption) takeNights(sale Sale, has bool) error {
+func (a *adoption) takeNights(ctx context.Context, sale Sale, own Stay) error {
 	wanted := night.SetOf(sale.Dates)
 	for i := range a.waiting {
 		s := &a.waiting[i]
 		rule, given := a.byDates(*s, sale), s.Nights.Intersect(wanted)
-		if rule == "" || rule == ground.SameEntry || given.Empty() || s.Kind == Booking || !a.couldBe(*s, sale, has) {
+		if rule == "" || rule == ground.SameEntry || given.Empty() || s.Kind == Booking || !a.couldBe(*s, sale, own.Live()) {
 			continue
 		}
 		a.changed.add(*s)
 		wanted = wanted.Minus(given)
 		if given.Equal(s.Nights) {
-			if err := a.withdraw(s, s.Dates.From, rule); err != nil {
+			if err := a.withdrawCopy(ctx, s, own, rule); err != nil {
 				return err
 			}
 			continue

@@ -18,6 +18,8 @@ type Balance struct {
 	Due      *terms.Money // Nil if nobody has told us.
 	// PaidToSite is what a payout shows that the guest has paid a site, beyond the payments.
 	PaidToSite terms.Money
+	// Unrecorded says that it has no payments, and that this does not show that the guest has not paid.
+	Unrecorded bool
 }
 
 // Recorded returns the sum of the payments, less refunds.
@@ -36,12 +38,20 @@ func (b Balance) Owed() *terms.Money {
 	return new(*b.Due - b.Paid())
 }
 
-// ToPay returns what the guest is known to owe.
+// ToPay returns what the total leaves to pay after the payments, if it is known.
 func (b Balance) ToPay() terms.Money {
 	if b.Due == nil {
 		return 0
 	}
 	return max(0, *b.Owed())
+}
+
+// ToCollect is [Balance.ToPay], unless the guest may well have paid without our being told.
+func (b Balance) ToCollect() terms.Money {
+	if b.Unrecorded {
+		return 0
+	}
+	return b.ToPay()
 }
 
 // ToRefund returns what is known to be owed to the guest.
@@ -71,8 +81,12 @@ func (b Balance) IfCancelled(id StayID, fee terms.Money) Balance {
 	return newBalance(stays, b.Payments)
 }
 
-// OfApp returns the balance of those of the stays that a booking app made, of which there must be one.
+// OfApp returns the balance of those of the stays that a booking app made, of which there
+// must be one. With no app it returns the whole.
 func (b Balance) OfApp(app string) Balance {
+	if app == "" {
+		return b
+	}
 	stays := slices.DeleteFunc(slices.Clone(b.Stays), func(s Stay) bool { return s.App != app })
 	return newBalance(stays, paymentsOn(stays, b.Payments))
 }
@@ -91,7 +105,9 @@ func newBalance(stays []Stay, payments []Payment) Balance {
 		due, toSite := b.dueFrom(merged)
 		if slices.ContainsFunc(merged, Stay.TakesPayout) {
 			// What went through a site is the site's to refund, and is not paid a second time by the payout.
-			recorded := sumPaid(paymentsOn(merged, payments), func(p Payment) bool { return p.Method == ThroughSite })
+			// On a booking app's stay, that method means the app.
+			notOfApps := slices.DeleteFunc(slices.Clone(merged), func(s Stay) bool { return s.App != "" })
+			recorded := sumPaid(paymentsOn(notOfApps, payments), func(p Payment) bool { return p.Method == ThroughSite })
 			if due != nil {
 				due = new(max(*due, recorded))
 			}

@@ -40,6 +40,7 @@ func Balances(ctx context.Context, q Querier, given []Stay) (map[StayID]Balance,
 	batch := &pgx.Batch{}
 	batch.Queue(selectStays+`WHERE s.id = ANY(`+sharingBalance+`) AND s.id NOT IN (SELECT unnest($1::uuid[]))`, ids).Query(into(&stays, scanStay))
 	batch.Queue(selectPayments+`WHERE stay_id = ANY(`+sharingBalance+`)`, ids).Query(into(&payments, scanPayment))
+	firstPayments := queueFirstPayments(batch, ids)
 	if err := q.SendBatch(ctx, batch).Close(); err != nil {
 		return nil, fmt.Errorf("read the balances of %d stays: %w", len(ids), err)
 	}
@@ -56,6 +57,7 @@ func Balances(ctx context.Context, q Querier, given []Stay) (map[StayID]Balance,
 		}
 		slices.SortFunc(own, func(a, b Payment) int { return a.ID.Compare(b.ID) })
 		b := newBalance(sharing, own)
+		b.Unrecorded = len(own) == 0 && !slices.ContainsFunc(sharing, firstPayments.wouldShowPayment)
 		for _, s := range sharing {
 			if _, asked := byID[s.ID]; asked {
 				balances[s.ID] = b

@@ -57,6 +57,18 @@ func (h *house) unmerge(id master.StayID) {
 	h.ok(err)
 }
 
+func (h *house) pruneStays() {
+	h.t.Helper()
+	_, err := h.Pool.Exec(h.t.Context(), `DELETE FROM history`)
+	h.ok(err)
+	for _, rule := range master.PruneRules(master.InUse{Stay: "false"}) {
+		if rule.Table == "stays" {
+			_, err = h.Pool.Exec(h.t.Context(), `DELETE FROM stays t USING (SELECT date '2030-01-01' AS cutoff) c WHERE `+rule.Where)
+			h.ok(err)
+		}
+	}
+}
+
 func TestAnAdvanceOnAHoldThatLapsesIsOwedBackUntilItIsReturnedOrKept(t *testing.T) {
 	h := newHouse(t)
 	hold := h.hold(h.room(1), 1, 3)
@@ -80,20 +92,13 @@ func TestAHoldWithPaymentsIsNeverPrunedButLosesTheirReferences(t *testing.T) {
 	h.pay(paid.ID, 500)
 	h.Advance(t, time.Hour)
 	h.room(1) // Any writer ends them.
-	_, err := h.Pool.Exec(t.Context(), `DELETE FROM history`)
-	h.ok(err)
-	for _, rule := range master.PruneRules(master.InUse{Stay: "false"}) {
-		if rule.Table == "stays" {
-			_, err = h.Pool.Exec(t.Context(), `DELETE FROM stays t USING (SELECT date '2030-01-01' AS cutoff) c WHERE `+rule.Where)
-			h.ok(err)
-		}
-	}
-	_, err = master.GetStay(t.Context(), h.Pool, unpaid.ID)
+	h.pruneStays()
+	_, err := master.GetStay(t.Context(), h.Pool, unpaid.ID)
 	h.refused(err, refusal.NotFound)
 	for before, want := range []string{"asha@upi", ""} {
 		h.eraseGuests(3 + before)
-		payments, err := master.Payments(t.Context(), h.Pool, []master.StayID{paid.ID})
-		if err != nil || len(payments) != 1 || payments[0].Reference != want {
+		balances, err := master.Balances(t.Context(), h.Pool, []master.Stay{paid})
+		if payments := balances[paid.ID].Payments; err != nil || len(payments) != 1 || payments[0].Reference != want {
 			t.Errorf("the payments are %+v (%v), want one with the reference %q", payments, err, want)
 		}
 	}
@@ -186,4 +191,42 @@ func TestAGroupHasOneBalanceWhichACancelledRoomsRefundAllowsFor(t *testing.T) {
 		t.Errorf("the fee is %d and the refund %d, want 500 each", *cancelled.CancellationFee, *cancelled.CancellationRefund)
 	}
 	h.wantBalance("paid 3000, owes -500", stays...)
+}
+
+func TestASecondCopyLeavesItsMoneyWithTheStayThatTheSellerHas(t *testing.T) {
+	h := newHouse(t)
+	room, feed, hub := h.room(1), newSeller("booking"), newSeller("booking")
+	booking := sale("a", room, master.Booking, 1, 3)
+	booking.Code = "4711"
+	kept, own := h.sell(feed, booking), h.sell(hub, booking)
+	h.pay(kept.ID, 500)
+	h.ok(h.do(func(e *master.Editor) error {
+		kept, err := e.Reprice(t.Context(), kept, master.Repricing{Pricing: master.Pricing{AgreedTotal: new(terms.Money(3000))}})
+		if err != nil {
+			return err
+		}
+		return e.DetachStays(t.Context(), []master.Stay{kept}, refusal.Message{})
+	}))
+	h.ok(h.do(func(e *master.Editor) error {
+		_, err := e.Adopt(t.Context(), hub, []master.Sale{booking}, ground.HubCarries)
+		return err
+	}))
+	h.wantBalance("paid 500, owes 2500", h.stay(kept.ID), h.stay(own.ID))
+	h.withdraw(hub, "a")
+	h.wantBalance("paid 500, owes -500", h.stay(kept.ID), h.stay(own.ID))
+}
+
+func TestAHoldThatABookedGroupGaveUpIsNeverPruned(t *testing.T) {
+	h := newHouse(t)
+	g := master.GroupClaim{Claim: master.Claim{Dates: days(1, 3)}, Rooms: []master.GroupRoom{{Room: h.room(1), Units: 1}, {Room: h.room(1), Units: 1}}}
+	holds, err := edit(h, func(e *master.Editor) ([]master.Stay, error) {
+		return e.HoldGroup(t.Context(), g, master.HoldTerms{For: time.Hour})
+	})
+	h.ok(err)
+	_, err = edit(h, func(e *master.Editor) (master.Stay, error) { return e.DropHold(t.Context(), holds[0].ID) })
+	h.ok(err)
+	_, err = h.confirm(holds[1].ID)
+	h.ok(err)
+	h.pruneStays()
+	h.stay(holds[0].ID) // The group's bill is filed under it.
 }

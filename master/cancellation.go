@@ -57,7 +57,7 @@ func (e *Editor) RecordCancellation(ctx context.Context, id StayID, c Cancellati
 		return Stay{}, err
 	}
 	stay.CancelledBy, stay.CancellationReason = c.By, c.Reason
-	stay.CancellationFee, stay.CancellationRefund = &fee, balance.IfCancelled(id, fee).Refund()
+	stay.CancellationFee, stay.CancellationRefund = &fee, balance.OfApp(stay.App).IfCancelled(id, fee).Refund()
 	e.save(stay)
 	return stay, e.flush(ctx)
 }

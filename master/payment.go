@@ -53,11 +53,6 @@ func scanPayment(row pgx.Row) (p Payment, err error) {
 	return p, err
 }
 
-// Payments lists what has been recorded on the stays, oldest first.
-func Payments(ctx context.Context, q Querier, stays []StayID) ([]Payment, error) {
-	return collect(ctx, q, scanPayment, selectPayments+`WHERE stay_id = ANY($1) ORDER BY id`, stays)
-}
-
 // sumPaid adds up the payments that count.
 func sumPaid(payments []Payment, counts func(Payment) bool) terms.Money {
 	var sum terms.Money
@@ -76,6 +71,7 @@ type NewPayment struct {
 	Reference string
 	Date      night.Night // Zero is today.
 	Currency  string      // If it is given, it must be the property's.
+	App       string      // The booking app that records it, which can refund only what its own stays were paid.
 }
 
 // RecordPayment adds a line to the balance of a stay, in whatever state. A refund goes on the stay of
@@ -93,7 +89,7 @@ func (e *Editor) RecordPayment(ctx context.Context, id StayID, n NewPayment) (Pa
 		return Payment{}, refusal.New(refusal.Conflict, "payment.on_a_block")
 	}
 	if n.Amount < 0 {
-		if stay, err = e.stayToRefund(ctx, stay, -n.Amount); err != nil {
+		if stay, err = e.stayToRefund(ctx, stay, -n.Amount, n.App); err != nil {
 			return Payment{}, err
 		}
 	}
@@ -129,11 +125,12 @@ func (e *Editor) checkPayment(n NewPayment) error {
 }
 
 // stayToRefund returns the stay itself if enough was paid on it, and else the one of its balance that has most.
-func (e *Editor) stayToRefund(ctx context.Context, stay Stay, refund terms.Money) (Stay, error) {
+func (e *Editor) stayToRefund(ctx context.Context, stay Stay, refund terms.Money, app string) (Stay, error) {
 	b, err := e.balance(ctx, stay)
 	if err != nil {
 		return stay, err
 	}
+	b = b.OfApp(app)
 	paidOn := func(s Stay) terms.Money { return sumPaid(b.Payments, func(p Payment) bool { return p.Stay == s.ID }) }
 	switch {
 	case refund > b.Recorded():

@@ -16,7 +16,8 @@ type StayMoney struct {
 	CancellationTerms terms.Cancellation
 	// CancellationFee is owed in place of the total, by a guest who did not stay.
 	CancellationFee *terms.Money
-	// CancellationRefund is what was to go back at the moment of cancelling. [Balance] has what is left of it.
+	// CancellationRefund is what was to go back at the moment of cancelling, as its booking app sees
+	// the balance if one made it. [Balance] has what is left of it.
 	CancellationRefund *terms.Money
 	CancelledBy        Canceller // Empty if a site, a rescue or an answer to a question cancelled it.
 	CancellationReason string

@@ -13,7 +13,7 @@ CREATE TABLE payments (
     recorded_at timestamptz NOT NULL
 );
 CREATE INDEX payments_by_stay ON payments (stay_id);
-CREATE INDEX payments_by_property ON payments (property_id);
+CREATE INDEX payments_by_property ON payments (property_id, recorded_at);
 
 -- A terms.Cancellation, which each hold and booking copies.
 ALTER TABLE properties ADD cancellation_terms jsonb;

@@ -124,3 +124,36 @@ func TestAnAppCancelsForItsGuestAndAloneIsToldTheMoney(t *testing.T) {
 	receiver.Take("booking.cancelled")[0].Is("data.by", "guest").Is("data.reason", "Snow").Is("data.fee", 1000).Is("data.refund", 1000)
 	partner.Take("booking.cancelled")[0].Is("data.by", "guest").Is("data.reason", "Snow").Is("data.fee", "").Is("data.refund", "")
 }
+
+func TestAnAppCannotShedTheFeeByChangingTheBookingFirst(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	room, app := d.Room(property), shopApp(d)
+	d.OK("PATCH /v1/properties/"+property, halfThenAll)
+	near, far := "/v1/bookings/"+app.Book(room, 3, 7), "/v1/bookings/"+app.Book(room, 20, 24)
+	app.Do("PATCH "+near, dates(40, 44)).Want(409)
+	app.Do("PATCH "+near, dates(3, 4)).Want(409)
+	app.Get(near+"/cancellation").Is("fee", 2000)
+
+	app.OK("PATCH "+near, dates(4, 9))
+	app.OK("PATCH "+far, dates(30, 31))
+	d.OK("PATCH "+near, dates(40, 44))
+}
+
+func TestAnAppRefundsJustWhatItsOwnStayWasPaid(t *testing.T) {
+	d, room := apitest.StartWithRoom(t)
+	app, receiver := shopApp(d), apitest.NewReceiver(t)
+	receiver.Trust(app.Create("/v1/subscriptions", body{"callback_url": receiver.URL}).Str("secret"))
+	d.PushDue()
+	id := app.Book(room, 3, 5)
+	stay, entry := "/v1/stays/"+id, d.Connect(room, "booking", apitest.Closed(3, 5)).Stays(1)[0].ID()
+	d.OK("POST /v1/stays/merge", body{"stays": []string{id, entry}})
+	app.Create(stay+"/payments", body{"amount": 1500, "method": "site"})
+	d.Create("/v1/stays/"+entry+"/payments", body{"amount": 400, "method": "cash"})
+	app.Do("POST "+stay+"/payments", body{"amount": -1501, "method": "site"}).Want(422)
+
+	app.OK("POST "+stay+"/cancel", nil).Is("refund", 1500)
+	d.Get(stay).Is("refund", 1900)
+	d.Pass(30*time.Second, 15*time.Second)
+	receiver.Take("booking.cancelled")[0].Is("data.refund", 1500)
+}

@@ -70,6 +70,7 @@ type reportJSON struct {
 	Unsure       []string           `json:"unsure_stays" doc:"Sites' entries that may be guests or blocks. One counts once it is ruled a guest, or has a name or an amount."`
 	UnsureNights int                `json:"unsure_nights"`
 	Debts        []debtJSON         `json:"debts"`
+	Unrecorded   []string           `json:"unrecorded_stays" doc:"Stays with no payments that are left out of owed: a site or an app may have taken the money, or the property recorded no payments then."`
 }
 
 func reportOf(r report.Report) reportJSON {
@@ -81,7 +82,7 @@ func reportOf(r report.Report) reportJSON {
 		}),
 		Sites:    each(r.Sites, func(s report.Site) siteFiguresJSON { return siteFiguresJSON{figuresOf(s.Figures), s.ID} }),
 		Nights:   each(r.Nights, func(n report.Night) nightFiguresJSON { return nightFiguresJSON{figuresOf(n.Figures), dateOf(n.Date)} }),
-		Unpriced: each(r.Unpriced, id), Unsure: each(r.Unsure, id), UnsureNights: r.UnsureNights,
+		Unpriced: each(r.Unpriced, id), Unsure: each(r.Unsure, id), UnsureNights: r.UnsureNights, Unrecorded: each(r.Unrecorded, id),
 		Debts: each(r.Debts, func(d report.Debt) debtJSON { return debtJSON{id(d.Stay), d.Owed} }),
 	}
 }

@@ -19,13 +19,10 @@ func (a *App) Balances(ctx context.Context, who account.Token, stays []master.St
 		return map[master.StayID]master.Balance{}, nil
 	}
 	balances, err := master.Balances(ctx, a.db(ctx), stays)
-	if err != nil || who.Role != account.Seller {
-		return balances, err
-	}
 	for id, b := range balances {
 		balances[id] = b.OfApp(who.App())
 	}
-	return balances, nil
+	return balances, err
 }
 
 // Balance returns one stay's balance, with its payments.
@@ -56,6 +53,7 @@ func (a *App) RecordPayment(ctx context.Context, who account.Token, id master.St
 	if err != nil {
 		return master.Payment{}, err
 	}
+	p.App = who.App()
 	return edit(ctx, a, who.Actor(), stay.Property, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Payment, error) {
 		return e.RecordPayment(ctx, id, p)
 	})

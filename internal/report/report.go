@@ -31,6 +31,8 @@ type Report struct {
 	Unsure       []master.Stay
 	UnsureNights int
 	Debts        []Debt
+	// Unrecorded is the guests who are not in Owed or Debts; see [master.Balance.Unrecorded].
+	Unrecorded []master.Stay
 }
 
 // Room is one room's figures. Its occupancy includes the nights on which a place that contains it was let whole.

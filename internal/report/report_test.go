@@ -76,7 +76,7 @@ func TestWhatSitesDoNotTellIsListedAndNeverGuessed(t *testing.T) {
 	h.Wait(20 * 24 * time.Hour) // They can be filled in afterwards.
 	h.OK("PATCH /v1/stays/"+airbnb, body{"payout": 1700, "commission": 300})
 	h.OK("PATCH /v1/stays/"+entries[1].ID(), body{"total": 6000})
-	h.march().Is("nights_sold", 6).Is("revenue", 9000).Is("commission", 300).Is("owed", 7000).Is("unpriced_stays", "[]").Is("unsure_nights", 0).
+	h.march().Is("nights_sold", 6).Is("revenue", 9000).Is("commission", 300).Is("unrecorded_stays.0", entries[1].ID()).Is("unpriced_stays", "[]").Is("unsure_nights", 0).
 		Is("by_site.0.site", "booking").Is("by_site.1.revenue", 2000)
 }
 

@@ -156,6 +156,10 @@ func (t *tally) addDebts() {
 			continue
 		}
 		shares := t.shares[b.Lead]
+		if b.Unrecorded {
+			t.Unrecorded = append(t.Unrecorded, shares[0].stay)
+			continue
+		}
 		totals := make([]terms.Money, len(shares))
 		for i, s := range shares {
 			totals[i] = s.total

@@ -122,6 +122,8 @@ func moneyLines(to locale.Printer, b master.Balance, currency string) []string {
 	switch owed := b.Owed(); {
 	case owed == nil && b.Paid() == 0:
 		return nil
+	case b.Unrecorded && owed != nil:
+		return []string{"", line("stay.total", *b.Due)}
 	case owed == nil:
 		return []string{"", line("bill.paid", b.Paid())}
 	case *owed < 0:

@@ -85,3 +85,24 @@ func TestAHostsOwnStepsAreRefusedAtTheRowThatContradicts(t *testing.T) {
 	b.Press("Use these terms", "preset", "none")
 	h.Get("/v1/properties/"+h.property).Is("cancellation", "")
 }
+
+func TestNobodyIsSaidToOweUntilTheHostRecordsPayments(t *testing.T) {
+	h := newHome(t)
+	month := "/properties/" + h.property + "/month"
+	early, late := "/stays/"+h.Book(h.room, 0, 1), "/stays/"+h.Book(h.room, 3, 4)
+	b := h.host.Open("/today").WantNot("to pay")
+	b.Open(early).Want("₹4,200").WantNot("to pay")
+	b.Open(late+"/confirmation").Want("Total: ₹4,200").WantNot("Paid:", "Balance:")
+	b.Open(month).Want("Owed to you₹0", "2 stays with no payment recorded")
+
+	h.Wait(3 * 24 * time.Hour)
+	h.Create("/v1/stays/"+h.Book(h.room, 9, 10)+"/payments", body{"amount": 400000, "method": "upi"})
+	b.Open("/today").Want("₹4,200 to pay")
+	b.Open(early).WantNot("to pay")
+	b.Open(month).Want("Owed to you₹4,400", "1 stay with no payment recorded")
+
+	// Nothing says that these two pay at the house.
+	h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Shop"}).Str("token")).Book(h.room, 12, 13)
+	h.OK("PATCH /v1/stays/"+h.Connect(h.room, "airbnb", apitest.Reserved(14, 15, "HMAAAA1111")).Stays(1)[0].ID(), body{"total": 500000})
+	b.Open(month).Want("Owed to you₹4,400", "3 stays with no payment recorded")
+}
