@@ -10,6 +10,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/reconcile"
 )
 
 // diligence is when a host answers.
@@ -55,6 +56,11 @@ func (r *run) matterOf(q master.Alert) matter {
 	m := matter{
 		key: fmt.Sprint(q.ID, q.Nights), rooms: []master.RoomID{q.Room}, nights: q.Nights,
 		answer: func(ctx context.Context) error { return r.answerQuestion(ctx, q) },
+	}
+	for _, v := range r.ledger { // What is left of a moved guest closes the room that they were moved to.
+		if q.Kind == master.AlertKind(reconcile.MaybeGone) && v.rehoused() && v.listing.connection == q.Seller.ID {
+			m.rooms = append(m.rooms, v.room.id)
+		}
 	}
 	if ours, ok := r.audit.asked[q.ID]; ok {
 		m.rooms, m.nights = append(m.rooms, ours.Room), ours.Nights
