@@ -77,7 +77,7 @@ func TestPricesAreBandedAndCutOff(t *testing.T) {
 		`10":{"rate":"3000.50","stop_sell":true`, `11":{"rate":"3000.50","stop_sell":false`, `12":{"rate":"0.00"`)
 	f.plan = f.AddRatePlan(f.room, RatePlan{SellMode: "per_person"})
 	f.expect("POST /restrictions", f.terms(`"date":"2027-03-10","rates":[{"occupancy":2,"rate":900},{"occupancy":1,"rate":700}]`), 200, "task")
-	if got := f.Restrictions(f.plan, today); got != (Restrictions{900, 1, 1, false}) {
+	if got := f.Restrictions(f.plan, today); got != (Restrictions{Rate: 900, MinStayArrival: 1, MinStayThrough: 1}) {
 		t.Errorf("stored %+v", got)
 	}
 	f.violated()
