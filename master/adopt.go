@@ -51,7 +51,7 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, datesRu
 	if len(sales) == 0 {
 		return nil, nil
 	}
-	waiting, err := e.stays(ctx, selectLiveStays+` AND upper(s.nights) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
+	waiting, err := e.stays(ctx, selectLiveStays+` AND upper(s.nights + s.freed) > $2 AND s.seller_id IS NULL AND s.source <> $3 ORDER BY s.id`,
 		e.rooms.ids(), e.tonight(), Direct)
 	if err != nil || len(waiting) == 0 {
 		return nil, err

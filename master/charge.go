@@ -64,3 +64,34 @@ func (b Balance) chargeFor(merged []Stay) Charge {
 	}
 	return c
 }
+
+// AsOneStay returns the stay that stands for one of the balance's guests, with the amounts of all that are
+// merged with it, and the payments on them. Alone, such a stay would owe what they do together.
+func (b Balance) AsOneStay(id StayID) (Stay, []Payment) {
+	c := b.ChargeOf(id)
+	one, stays := c.Stay, standingFor(c.merged)
+	if len(stays) == 0 {
+		stays = c.merged
+	}
+	priced, _ := firstStay(stays, func(s Stay) bool { return s.Quote != nil })
+	seller, paidOut := firstStay(stays, Stay.PaidToSite)
+	if paidOut {
+		priced = seller
+	} else {
+		seller, _ = firstStay(stays, func(s Stay) bool { return s.Payout != nil || s.Commission != nil })
+	}
+	one.Quote, one.Payout, one.Commission = priced.Quote, seller.Payout, seller.Commission
+	if seller.Source != "" && one.Source == Direct { // Only a site's stay has a payout.
+		one.Source, one.Code = seller.Source, seller.Code
+	}
+	if agreed, ok := firstStay(stays, func(s Stay) bool { return len(s.CancellationTerms) > 0 }); ok {
+		one.CancellationTerms = agreed.CancellationTerms
+	}
+	switch _, charged := firstStay(stays, func(s Stay) bool { return s.CancellationFee != nil }); {
+	case c.Fee && charged:
+		one.CancellationFee = &c.Quote.Total
+	case !c.Fee && c.Quote != c.Whole: // Some nights were refunded, or are paid for under another stay.
+		one.Quote = c.Quote
+	}
+	return one, paymentsOn(c.merged, b.Payments)
+}

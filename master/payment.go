@@ -93,6 +93,11 @@ func (e *Editor) RecordPayment(ctx context.Context, id StayID, n NewPayment) (Pa
 			return Payment{}, err
 		}
 	}
+	p := e.addPayment(stay, n)
+	return p, e.flush(ctx)
+}
+
+func (e *Editor) addPayment(stay Stay, n NewPayment) Payment {
 	p := Payment{
 		ID: NewID[Payment](), Stay: stay.ID, Amount: n.Amount, Method: n.Method, Reference: n.Reference, Date: n.Date,
 		RecordedBy: e.actor, RecordedAt: e.now,
@@ -103,7 +108,7 @@ func (e *Editor) RecordPayment(ctx context.Context, id StayID, n NewPayment) (Pa
 		action = ActionRefunded
 	}
 	e.recordMoney(stay, action)
-	return p, e.flush(ctx)
+	return p
 }
 
 func (e *Editor) checkPayment(n NewPayment) error {

@@ -21,6 +21,7 @@ func PruneRules(inUse InUse) []prune.Rule {
 		{Table: "stays", Life: 180 * prune.Day, Where: `state IN ('released', 'lapsed', 'displaced') AND check_out < cutoff
 			AND cancellation_fee IS NULL AND NOT EXISTS (SELECT FROM payments y WHERE y.stay_id = t.id)
 			AND NOT EXISTS (SELECT FROM stays g WHERE g.group_id = t.group_id AND g.state IN ('confirmed', 'cancelled'))
+			AND NOT EXISTS (SELECT FROM stays n WHERE n.follows_id = t.id)
 			AND NOT EXISTS (SELECT FROM history h WHERE h.property_id = t.property_id AND h.stay_id = t.id) AND NOT ` + inUse.Stay},
 		// A connection's latest alert of a kind may be a dismissed one, which keeps it from being raised again.
 		{Table: "alerts", Life: 90 * prune.Day, Where: `closed_at < cutoff AND (NOT ` + inUse.AlertsConnection + `

@@ -12,9 +12,10 @@ UPDATE rooms r SET deleted_at = h.at FROM history h WHERE h.room_id = r.id AND h
 -- Who a property's bills are from.
 CREATE TABLE bill_issuers (
     property_id uuid PRIMARY KEY REFERENCES properties,
-    legal_name  text NOT NULL,
-    address     text NOT NULL,
-    gstin       text NOT NULL
+    legal_name  text NOT NULL DEFAULT '',
+    address     text NOT NULL DEFAULT '',
+    gstin       text NOT NULL DEFAULT '',
+    used_series integer NOT NULL DEFAULT 0 -- The last series of tax invoices that was begun before it came here.
 );
 
 -- An issued bill is never deleted. Only replaced_by changes, and buyer when it is erased.

@@ -77,6 +77,6 @@ func (d *Draft) store(ctx context.Context, tx pgx.Tx, p master.Property) error {
 		WITH replaced AS (UPDATE bills SET replaced_by = $1 WHERE stays && $3::uuid[] AND replaced_by IS NULL)
 		INSERT INTO bills (id, property_id, stays, gstin, series, year, serial, number, issued_on, issued_by, content, buyer)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12)`,
-		d.ID, p.ID, d.Stays, d.Issuer.GSTIN, n.series, n.year, n.serial, d.Number, d.Date, d.IssuedBy, d.Content, d.Buyer)
+		d.ID, p.ID, d.Stays, d.Issuer.GSTIN, int(n.series), n.year, n.serial, d.Number, d.Date, d.IssuedBy, d.Content, d.Buyer)
 	return err
 }

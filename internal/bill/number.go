@@ -14,23 +14,14 @@ import (
 
 // number is a bill's place in one of its property's series.
 type number struct {
-	// series is 0 for plain bills. Each property under a GSTIN has another, so that none waits for,
-	// or leaves a gap in, the numbers of the rest.
-	series int
+	series Series
 	year   string
 	serial int
 }
 
 // String gives B/26-27/0001 for a plain bill, and T/26-27/0001, T2/26-27/0001 and so on for tax invoices.
 func (n number) String() string {
-	prefix := "B"
-	if n.series > 0 {
-		prefix = "T"
-	}
-	if n.series > 1 {
-		prefix += strconv.Itoa(n.series)
-	}
-	return fmt.Sprintf("%s/%s/%04d", prefix, n.year, n.serial)
+	return fmt.Sprintf("%s/%s/%04d", n.series, n.year, n.serial)
 }
 
 // financialYear is India's, from April to March, for bills in rupees. For others it is the calendar's.
@@ -55,18 +46,17 @@ func nextNumber(ctx context.Context, tx pgx.Tx, p master.Property, gstin string,
 		}
 	}
 	err = tx.QueryRow(ctx, `SELECT coalesce(max(serial), 0) + 1 FROM bills WHERE property_id = $1 AND series = $2 AND year = $3`,
-		p.ID, n.series, n.year).Scan(&n.serial)
+		p.ID, int(n.series), n.year).Scan(&n.serial)
 	return n, err
 }
 
 // seriesOf returns the property's series under a GSTIN. A new one is used by neither of them.
-func seriesOf(ctx context.Context, tx pgx.Tx, property master.PropertyID, gstin string) (series int, err error) {
+func seriesOf(ctx context.Context, tx pgx.Tx, property master.PropertyID, gstin string) (series Series, err error) {
 	// Two properties may be issuing their first invoices at once.
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended('bill series ' || $1, 0))`, gstin); err != nil {
 		return 0, err
 	}
 	err = tx.QueryRow(ctx, `
-		SELECT coalesce(max(series) FILTER (WHERE property_id = $1 AND gstin = $2), max(series) + 1, 1)
-		FROM bills WHERE property_id = $1 OR gstin = $2 AND gstin <> ''`, property, gstin).Scan(&series)
+		SELECT coalesce((SELECT max(series) FROM bills WHERE property_id = $1 AND gstin = $2), `+lastSeriesSQL+` + 1)`, property, gstin).Scan(&series)
 	return series, err
 }

@@ -16,7 +16,6 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
-	"nightbook/channels/manual"
 	"nightbook/internal/importer"
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
@@ -38,10 +37,9 @@ type exporter struct {
 func WriteArchive(ctx context.Context, q master.Querier, drivers channels.Registry, account master.AccountID, w io.Writer) error {
 	feeds, _ := channels.DriverAs[*feed.Service](drivers, feed.Kind)
 	x := exporter{q: q, feeds: feeds, sheets: map[string][][]string{
-		importer.RoomsFile: {strings.Fields(`property town phone timezone currency latitude longitude takes_rescues refuse_unchecked
-			room price sleeps units min_stay grade features contains site link by_hand ignore_blocks end_is_last_night ` + importer.FeedURLColumn)},
-		importer.BookingsFile: {strings.Fields(`property room check_in check_out kind status units guest phone guests site reference total note`)},
-		importer.NightsFile:   {strings.Fields(`property room first_night last_night price min_stay units closed`)},
+		importer.RoomsFile:    {strings.Fields(roomHeadings)},
+		importer.BookingsFile: {strings.Fields(bookingHeadings)},
+		importer.NightsFile:   {strings.Fields(`property room first_night last_night price min_stay units closed max_stay closed_to_arrival closed_to_departure`)},
 	}}
 	properties, err := master.Properties(ctx, q, master.Scope{Account: account}, master.Page[master.Property]{})
 	if err != nil {
@@ -104,8 +102,7 @@ func (taken names) unique(name string) string {
 }
 
 func (x *exporter) add(file string, cells ...[]string) {
-	row := slices.Concat(cells...)
-	x.sheets[file] = append(x.sheets[file], append(row, make([]string, len(x.sheets[file][0])-len(row))...))
+	x.sheets[file] = append(x.sheets[file], slices.Concat(cells...))
 }
 
 func (x *exporter) property(ctx context.Context, p master.Property) error {
@@ -120,60 +117,18 @@ func (x *exporter) property(ctx context.Context, p master.Property) error {
 	for _, r := range rooms {
 		named[r.ID] = taken.unique(r.Name)
 	}
-	for _, s := range stays {
-		status, total := string(s.State), ""
-		if s.Live() && s.Nights.Empty() { // Walked, or a closure of its own site alone.
-			status = string(master.Released)
-		}
-		if s.Quote != nil {
-			total = major(s.Total(), p.Currency)
-		}
-		x.add(importer.BookingsFile, []string{
-			spreadsheet.Text(p.Name), spreadsheet.Text(named[s.Room]), s.Dates.From.String(), s.Dates.To.String(), string(s.Kind), status, strconv.Itoa(s.Units),
-			spreadsheet.Text(s.Guest.Name), spreadsheet.Text(s.Guest.Phone), strconv.Itoa(s.Guest.Party), spreadsheet.Text(s.Source), spreadsheet.Text(cmp.Or(s.Code, s.Reference)), total, spreadsheet.Text(s.Note),
-		})
+	if err := x.bookings(ctx, p, stays, named); err != nil {
+		return err
 	}
 	for _, n := range overrides {
 		x.add(importer.NightsFile, []string{
 			spreadsheet.Text(p.Name), spreadsheet.Text(named[n.Room]), n.Dates.From.String(), n.Dates.To.Add(-1).String(),
-			ifSet(n.Price, func(m terms.Money) string { return major(m, p.Currency) }),
+			ifSet(n.Price, inCurrency(p.Currency)),
 			ifSet(n.MinStay, strconv.Itoa), ifSet(n.Units, strconv.Itoa), ifSet(n.Closed, spreadsheet.YesNo),
+			ifSet(n.MaxStay, strconv.Itoa), ifSet(n.ClosedToArrival, spreadsheet.YesNo), ifSet(n.ClosedToDeparture, spreadsheet.YesNo),
 		})
 	}
 	return x.rooms(ctx, p, rooms, named)
-}
-
-// rooms adds a row for each link, or for a room or a property that has none.
-func (x *exporter) rooms(ctx context.Context, p master.Property, rooms []master.Room, named map[master.RoomID]string) error {
-	listings, err := x.feeds.Listings(ctx, x.q, channels.Filter{Scope: master.Scope{Property: p.ID}})
-	degrees := func(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
-	property := []string{
-		spreadsheet.Text(p.Name), spreadsheet.Text(p.Town), spreadsheet.Text(p.Phone), p.Timezone, p.Currency, ifSet(p.Latitude, degrees), ifSet(p.Longitude, degrees),
-		spreadsheet.YesNo(p.TakesRescues), spreadsheet.YesNo(p.RefuseUnchecked),
-	}
-	if len(rooms) == 0 {
-		x.add(importer.RoomsFile, property)
-	}
-	for _, r := range rooms {
-		var inside []string
-		for _, id := range r.Contains {
-			inside = append(inside, named[id])
-		}
-		room := []string{
-			spreadsheet.Text(named[r.ID]), major(r.Price, p.Currency), strconv.Itoa(r.Sleeps), strconv.Itoa(r.Units), strconv.Itoa(r.MinStay),
-			strconv.Itoa(r.Grade), listCell(r.Features), listCell(inside),
-		}
-		own := slices.DeleteFunc(slices.Clone(listings), func(l feed.Listing) bool { return l.Room != r.ID })
-		if len(own) == 0 {
-			x.add(importer.RoomsFile, property, room)
-		}
-		for _, l := range own {
-			x.add(importer.RoomsFile, property, room, []string{
-				spreadsheet.Text(l.Site), l.Link.Reveal(), spreadsheet.YesNo(l.Kind == manual.Kind), spreadsheet.YesNo(l.IgnoreBlocks), spreadsheet.YesNo(l.EndIsLastNight), l.FeedURL,
-			})
-		}
-	}
-	return err
 }
 
 // listCell writes items in the form in which an import reads a list.
@@ -192,4 +147,16 @@ func ifSet[T any](value *T, format func(T) string) string {
 		return ""
 	}
 	return format(*value)
+}
+
+func unlessZero[T comparable](value T, format func(T) string) string {
+	var zero T
+	if value == zero {
+		return ""
+	}
+	return format(value)
+}
+
+func inCurrency(code string) func(terms.Money) string {
+	return func(minor terms.Money) string { return major(minor, code) }
 }

@@ -20,7 +20,9 @@ type Booking struct {
 	Units     int
 	Source    string // A site, [master.Direct], or empty if the sheet does not say.
 	Reference string
-	Total     Amount
+	Cancelled bool // Such a row is kept only for its money, in a group's balance.
+
+	details details
 }
 
 // Nights is a run of nights with a price or a rule of their own.
@@ -32,6 +34,8 @@ type Nights struct {
 	Price          Amount
 	MinStay, Units *int
 	Closed         *bool
+
+	details details
 }
 
 const (
@@ -42,10 +46,13 @@ const (
 
 func (p *Plan) readBookings(s *sheet) {
 	for r := range s.all() {
-		if status := r.value("status"); among(cancelledWords, status) {
+		status := r.value("status")
+		cancelled := among(cancelledWords, status)
+		if cancelled && (r.value("group") == "" || r.value("payments")+r.value("fee") == "") {
 			p.Report.Bookings.Count(Skipped)
 			continue
-		} else if status != "" && !among(standingWords, status) {
+		}
+		if status != "" && !cancelled && !among(standingWords, status) {
 			p.Report.Note(r.Place, "status", "import.note.status", "Cell", status)
 		}
 		r.require("room", "check_in")
@@ -55,7 +62,7 @@ func (p *Plan) readBookings(s *sheet) {
 				Guest: master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: r.party(&p.Report)},
 				Note:  r.cell("note"),
 			},
-			Source: p.site(r), Reference: r.identifier("reference", &p.Report), Total: r.amount("total"),
+			Source: p.site(r), Reference: r.identifier("reference", &p.Report), Cancelled: cancelled, details: r.details(bookingDetailColumns),
 		}
 		if among(directWords, r.value("site")) {
 			b.Source = master.Direct
@@ -111,6 +118,7 @@ func (p *Plan) readNights(s *sheet) {
 		n := Nights{
 			Place: r.Place, Room: r.name("room"), Dates: night.Range{From: r.date("from"), To: r.date("to").Add(1)},
 			Price: r.amount("price"), MinStay: r.count("min_stay"), Units: r.count("units"), Closed: r.flag("closed"),
+			details: r.details(nightDetailColumns),
 		}
 		if account, property := r.name("account"), r.name("property"); r.valid(&p.Report) {
 			planned := p.property(r.Place, account, property)

@@ -54,6 +54,46 @@ var (
 	})
 )
 
+// The columns of [details]. Unlike the others, they never tell what a file holds, and may be repeated.
+var (
+	propertyDetailColumns = columns{
+		"taxes": "taxes tax taxrates", "stay_discounts": "staydiscounts discounts longstaydiscounts", "cancellation": cancellationHeadings,
+		"legal_name": "legalname businessname", "address": "address billingaddress पता", "gstin": "gstin gstno gstnumber",
+		"invoice_series": "lastinvoiceseries lastinvoice lastinvoicenumber",
+	}
+	roomDetailColumns = columns{
+		"included_guests":   "includedguests guestsincluded baseoccupancy",
+		"extra_guest_price": "extraguestprice extraguest extraguestcharge extraguestfee extraperson extrapersoncharge",
+		"max_stay":          maxStayHeadings, "notice_days": "noticedays notice advancenotice", "cut_off": "cutoff cutofftime",
+		"preparation_nights": "preparationnights preparation preparationtime prepnights buffernights",
+		"unit_names":         unitNamesHeadings + " roomnumbers",
+	}
+	bookingDetailColumns = columns{
+		"total":       bookingColumns["total"],
+		"guest.email": "email emailaddress emailid guestemail ईमेल",
+		"taxes":       "taxrates taxrate", "tax": "taxintotal taxincluded",
+		"payments":       "payments paid advance advancepaid advanceamount advancereceived amountpaid paidamount amountreceived एडवांस अग्रिम जमा",
+		"payment_method": "paymentmethod paymentmode modeofpayment paidby",
+		"payout":         "payout hostpayout netpayout", "commission": "commission commissionamount कमीशन",
+		"cancellation": cancellationHeadings, "fee": "cancellationfee noshowfee",
+		"group": "groupid groupref groupreference groupcode groupname", "moves_from": "movesfrom previousroom",
+		"checked_in_at": "checkedinat", "checked_out_at": "checkedoutat", "unit_names": unitNamesHeadings,
+		"no_show": "noshow", "left_on": "lefton leftearlyon",
+	}
+	nightDetailColumns = columns{
+		"max_stay": maxStayHeadings, "closed_to_arrival": "closedtoarrival noarrival cta", "closed_to_departure": "closedtodeparture nodeparture ctd",
+	}
+	detailColumns = map[sheetKind]columns{
+		ofRooms: with(propertyDetailColumns, maps.Clone(roomDetailColumns)), ofBookings: bookingDetailColumns, ofNights: nightDetailColumns,
+	}
+)
+
+const (
+	cancellationHeadings = "cancellationterms cancellation cancellationpolicy"
+	maxStayHeadings      = "maxstay maximumstay maxnights maximumnights"
+	unitNamesHeadings    = "unitnames unitname unitnumbers"
+)
+
 func with(base, more columns) columns {
 	maps.Copy(more, base)
 	return more

@@ -2,12 +2,12 @@ package importer
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"nightbook/master/night"
-	"nightbook/master/refusal"
 )
 
 // DateOrder says how to read a date such as 03/04/2027.
@@ -100,21 +100,62 @@ func (s *sheet) detectDateOrder() error {
 }
 
 func (r *row) date(field string) night.Night {
-	return orZero(read(r, field, func(cell string) (night.Night, error) {
-		words := dateWords(cell)
-		if parts := serial.FindStringSubmatch(words); parts != nil {
-			days, _ := strconv.Atoi(parts[1])
-			return dayZero.Add(days), nil
+	return orZero(read(r, field, func(text string) (night.Night, error) {
+		c := cell{field: field, text: text}
+		if r.sheet.order == "" { // Then no date of these columns fits both.
+			return c.dateIn(DayFirst, MonthFirst)
 		}
-		layouts := [][]string{plainLayouts, orderLayouts[r.sheet.order]}
-		if r.sheet.order == "" { // Then no date of the file fits both.
-			layouts = [][]string{plainLayouts, orderLayouts[DayFirst], orderLayouts[MonthFirst]}
-		}
-		for _, some := range layouts {
-			if n, ok := parseDate(words, some); ok {
-				return n, nil
-			}
-		}
-		return 0, refusal.BadField(field, "sheet.not_a_date", "Cell", cell)
+		return c.dateIn(r.sheet.order)
 	}))
+}
+
+// date reads a detail, which takes no part in settling the order of a file's dates.
+func (c cell) date() (night.Night, error) { return c.dateIn(c.sheet.order) }
+
+func (c cell) dateIn(orders ...DateOrder) (night.Night, error) {
+	words := dateWords(c.text)
+	if parts := serial.FindStringSubmatch(words); parts != nil {
+		days, _ := strconv.Atoi(parts[1])
+		return dayZero.Add(days), nil
+	}
+	layouts := slices.Clone(plainLayouts)
+	for _, order := range orders {
+		layouts = append(layouts, orderLayouts[order]...)
+	}
+	if n, ok := parseDate(words, layouts); ok {
+		return n, nil
+	}
+	return 0, c.refuse("sheet.not_a_date")
+}
+
+// MomentLayout is how a sheet gives a check-in or a check-out, on the property's clock.
+const MomentLayout = "2006-01-02 15:04"
+
+// moment reads a date and any time of day.
+func (c cell) moment() (time.Time, error) {
+	day, err := c.date()
+	if err != nil {
+		return time.Time{}, err
+	}
+	clock, _ := parseClock(strings.TrimLeft(timeOfDay.FindString(c.text), "T, "))
+	year, month, date := day.Date()
+	return time.Date(year, month, date, clock.Hour(), clock.Minute(), clock.Second(), 0, c.property.Zone), nil
+}
+
+// clock reads a time of day as HH:MM.
+func (c cell) clock() (string, error) {
+	t, ok := parseClock(c.text)
+	if !ok {
+		return "", c.refuseUnlike("18:00")
+	}
+	return t.Format("15:04"), nil
+}
+
+func parseClock(text string) (time.Time, bool) {
+	for _, layout := range []string{"15:04", "15:04:05", "3PM", "3:04PM", "3:04:05PM"} {
+		if t, err := time.Parse(layout, strings.ToUpper(digits(text))); err == nil {
+			return t, true
+		}
+	}
+	return time.Time{}, false
 }

@@ -41,6 +41,7 @@ type Import struct {
 func (s Service) ImportNext(ctx context.Context, tx pgx.Tx, who account.Token, im Import) (Report, error) {
 	m := propertyImport{
 		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, planned: im.Plan.Properties[im.Report.Done], report: im.Report,
+		paid: map[master.StayID]bool{},
 	}
 	if err := m.run(ctx); err != nil {
 		return Report{}, fmt.Errorf("import property %q: %w", m.planned.Name, err)
@@ -62,14 +63,17 @@ type propertyImport struct {
 	property master.Property
 	rooms    []master.Room
 	now      time.Time
-	editor   *master.Editor // Nil until a row needs one.
+	editor   *master.Editor         // Nil until a row needs one.
+	paid     map[master.StayID]bool // The stays that were here, and have been given their rows' payments.
 }
 
 func (m *propertyImport) run(ctx context.Context) error {
 	var outcome Outcome
-	err := pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
-		outcome, err = m.lockProperty(ctx, tx)
-		return renameField(err, "name", "property")
+	err := m.leavingOutRefused(m.planned.details, func(said details) error {
+		return pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
+			outcome, err = m.lockProperty(ctx, tx, said)
+			return renameField(err, "name", "property")
+		})
 	})
 	if refusal.CodeOf(err) != "" {
 		for _, at := range m.planned.places() {
@@ -93,13 +97,13 @@ func (m *propertyImport) run(ctx context.Context) error {
 }
 
 // lockProperty finds the planned property or makes it, and locks it.
-func (m *propertyImport) lockProperty(ctx context.Context, tx pgx.Tx) (Outcome, error) {
+func (m *propertyImport) lockProperty(ctx context.Context, tx pgx.Tx, said details) (Outcome, error) {
 	// Two imports at once must not each make the same account or property.
 	name := strings.ToLower(cmp.Or(m.planned.Account, m.planned.Name))
 	if _, err := tx.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtext('import'), hashtext($1))`, name); err != nil {
 		return 0, err
 	}
-	p, outcome, err := m.findProperty(ctx, tx)
+	p, outcome, err := m.findProperty(ctx, tx, said)
 	if err != nil {
 		return 0, err
 	}
@@ -111,10 +115,13 @@ func (m *propertyImport) lockProperty(ctx context.Context, tx pgx.Tx) (Outcome, 
 	if m.rooms, err = master.Rooms(ctx, tx, p.ID, master.Page[master.Room]{}); err != nil {
 		return 0, err
 	}
-	return outcome, m.property.CheckActive()
+	if err := m.property.CheckActive(); err != nil {
+		return 0, err
+	}
+	return outcome, m.importBilling(ctx, tx, e, said, outcome)
 }
 
-func (m *propertyImport) findProperty(ctx context.Context, tx pgx.Tx) (none master.Property, _ Outcome, _ error) {
+func (m *propertyImport) findProperty(ctx context.Context, tx pgx.Tx, said details) (none master.Property, _ Outcome, _ error) {
 	planned := m.planned
 	accountID, err := m.findAccount(ctx, tx)
 	if err != nil {
@@ -139,7 +146,7 @@ func (m *propertyImport) findProperty(ctx context.Context, tx pgx.Tx) (none mast
 	}
 	d := planned.PropertyDetails
 	d.Timezone, d.Currency = cmp.Or(d.Timezone, m.opts.Timezone), cmp.Or(d.Currency, m.opts.Currency)
-	p, err := master.CreateProperty(ctx, tx, accountID, d)
+	p, err := master.CreateProperty(ctx, tx, accountID, m.withTerms(d, said))
 	return p, Added, err
 }
 
@@ -172,27 +179,4 @@ func (m *propertyImport) findAccount(ctx context.Context, tx pgx.Tx) (master.Acc
 	}
 	made, err := master.CreateAccount(ctx, tx, name)
 	return made.ID, err
-}
-
-// row runs f all or nothing, and counts its outcome. A refusal becomes the row's problem.
-// Rows share an editor until one fails: each lock leaves a dead version of the
-// property's row, which every later query of the transaction has to step over.
-func (m *propertyImport) row(ctx context.Context, at Place, tally *Tally, f func(pgx.Tx, *master.Editor) (Outcome, error)) (err error) {
-	if m.editor == nil {
-		if m.editor, err = master.Lock(ctx, m.tx, m.property.ID, m.who.Actor()); err != nil {
-			return err
-		}
-	}
-	var outcome Outcome
-	notes := m.report.Notes
-	err = pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
-		outcome, err = f(tx, m.editor)
-		return err
-	})
-	if err != nil {
-		m.report.Notes, m.editor = notes, nil
-		return m.report.addProblem(at, err)
-	}
-	tally.Count(outcome)
-	return nil
 }

@@ -25,59 +25,77 @@ func (m *propertyImport) importBookings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	type entry struct {
-		Booking
-
-		room master.RoomID
-		key  []byte
-	}
-	var rows []entry
+	var rows []keyedBooking
+	var ended []Booking
 	alike := map[string]int{} // A group may have several rows that say the same.
 	for _, b := range m.planned.Bookings {
 		room, err := m.roomNamed("room", b.Room)
 		switch {
-		case b.Dates.To <= m.property.Tonight(m.now):
-			m.report.Bookings.Count(Skipped)
+		case b.Cancelled, b.Dates.To <= m.property.Tonight(m.now):
+			ended = append(ended, b)
 		case err != nil:
 			_ = m.report.addProblem(b.Place, err)
 		default:
 			said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
 			alike[said]++
-			rows = append(rows, entry{b, room.ID, m.Box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]))})
+			rows = append(rows, keyedBooking{b, room.ID, m.Box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]))})
 			if b.Kind != master.Block {
 				match.AddGuestNights(room.ID, b.Dates)
 			}
 		}
 	}
-	slices.SortStableFunc(rows, func(a, b entry) int { return sitesFirst(a.Source) - sitesFirst(b.Source) })
+	slices.SortStableFunc(rows, func(a, b keyedBooking) int { return sitesFirst(a.Source) - sitesFirst(b.Source) })
 	// Stays that other rows of this file have become are not this row's.
 	mine := map[master.StayID]bool{}
 	for _, row := range rows {
 		id, _ := match.StayOf(row.key)
 		mine[id] = true
 	}
+	groups := map[string][]member{}
 	for _, row := range rows {
-		if id, known := match.StayOf(row.key); known {
-			err = m.row(ctx, row.Place, &m.report.Bookings, func(_ pgx.Tx, e *master.Editor) (Outcome, error) {
-				return Known, fillIn(ctx, e, id, row.StayDetails)
-			})
-		} else {
-			err = m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (Outcome, error) {
-				id, outcome, err := m.importBooking(ctx, tx, e, match, row.Booking, row.room, mine)
-				if err != nil {
-					return 0, err
-				}
-				mine[id] = true
-				match.Take(id)
-				_, err = tx.Exec(ctx, `INSERT INTO imported_rows VALUES ($1, $2, $3, $4)`, m.property.ID, row.key, id, row.Source == "")
-				return outcome, err
-			})
-		}
+		err := m.row(ctx, row.Place, &m.report.Bookings, func(tx pgx.Tx, e *master.Editor) (Outcome, error) {
+			id, outcome, err := m.importOnce(ctx, tx, e, match, row, mine)
+			if err != nil {
+				return 0, err
+			}
+			if group := row.group(); group != "" {
+				groups[group] = append(groups[group], member{row.Booking, id, outcome})
+			}
+			return outcome, nil
+		})
 		if err != nil {
 			return err
 		}
 	}
-	return nil
+	if err := m.importEnded(ctx, ended, groups); err != nil {
+		return err
+	}
+	return m.joinGroups(ctx, groups)
+}
+
+// keyedBooking is a row with the key under which an import remembers it.
+type keyedBooking struct {
+	Booking
+
+	room master.RoomID
+	key  []byte
+}
+
+// importOnce returns the stay that a row became, in this import or an earlier one.
+func (m *propertyImport) importOnce(ctx context.Context, tx pgx.Tx, e *master.Editor, match *feed.Matcher, row keyedBooking,
+	mine map[master.StayID]bool,
+) (master.StayID, Outcome, error) {
+	if id, known := match.StayOf(row.key); known {
+		return id, Known, m.fillIn(ctx, e, id, row.Booking, true)
+	}
+	id, outcome, err := m.importBooking(ctx, tx, e, match, row.Booking, row.room, mine)
+	if err != nil {
+		return id, 0, err
+	}
+	mine[id] = true
+	match.Take(id)
+	_, err = tx.Exec(ctx, `INSERT INTO imported_rows VALUES ($1, $2, $3, $4)`, m.property.ID, row.key, id, row.Source == "")
+	return id, outcome, err
 }
 
 func sitesFirst(source string) int { return slices.Index([]string{"", master.Direct}, source) }
@@ -93,10 +111,10 @@ func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master
 	}
 	others := slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return mine[s.ID] || s.Room != room })
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return isSame(match, said, s) }); i >= 0 {
-		return others[i].ID, Known, fillIn(ctx, e, others[i].ID, b.StayDetails)
+		return others[i].ID, Known, m.fillIn(ctx, e, others[i].ID, b, false)
 	}
 	if own, rule := match.OwnEntry(said, stays); rule != "" {
-		id, err := m.identify(ctx, tx, e, own, said, rule)
+		id, err := m.identify(ctx, tx, e, own, b, rule)
 		if own.Kind == master.Booking && !match.SameDates(own.Dates, b.Dates) {
 			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
 		}
@@ -109,26 +127,8 @@ func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master
 	for _, entry := range duplicates {
 		m.report.Note(b.Place, "", "import.note.twin", "Site", m.siteName(entry.Source))
 	}
-	existing := master.ExistingStay{
-		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, StayDetails: b.StayDetails, Reference: b.Reference},
-		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), PossibleDuplicates: duplicates,
-	}
-	if existing.Source == master.Direct {
-		existing.Total, err = b.Total.In(m.property.Currency)
-		m.report.noteLeftEmpty(b.Place, err)
-	}
-	stay, err := e.AddExisting(ctx, existing)
-	return stay.ID, Added, err
-}
-
-// fillIn gives a stay the details that it lacks.
-func fillIn(ctx context.Context, e *master.Editor, id master.StayID, said master.StayDetails) error {
-	stay, err := e.Stay(ctx, id)
-	if err != nil {
-		return err
-	}
-	_, err = e.SetDetails(ctx, id, stay.Or(said))
-	return err
+	id, err := m.addStay(ctx, e, b, room, duplicates)
+	return id, Added, err
 }
 
 // isSame reports whether a stay of the room is what a row says, so that there is nothing to add.
@@ -139,13 +139,13 @@ func isSame(match *feed.Matcher, said, s master.Stay) bool {
 }
 
 // identify gives a site's entry, or its part on the row's dates, the guest's details.
-func (m *propertyImport) identify(ctx context.Context, tx pgx.Tx, e *master.Editor, entry, said master.Stay, rule ground.Rule) (master.StayID, error) {
-	id, err := m.Feeds.SplitOff(ctx, tx, e, entry.ID, said.Dates)
+func (m *propertyImport) identify(ctx context.Context, tx pgx.Tx, e *master.Editor, entry master.Stay, b Booking, rule ground.Rule) (master.StayID, error) {
+	id, err := m.Feeds.SplitOff(ctx, tx, e, entry.ID, b.Dates)
 	if err != nil {
 		return id, err
 	}
-	if err := e.IdentifyEntry(ctx, id, said.Code, rule); err != nil {
+	if err := e.IdentifyEntry(ctx, id, b.Reference, rule); err != nil {
 		return id, err
 	}
-	return id, fillIn(ctx, e, id, said.StayDetails)
+	return id, m.fillIn(ctx, e, id, b, false)
 }

@@ -26,7 +26,8 @@ func (m *propertyImport) importNights(ctx context.Context) error {
 			m.report.Nights.Count(Skipped)
 			continue
 		}
-		err := m.row(ctx, n.Place, &m.report.Nights, func(tx pgx.Tx, e *master.Editor) (Outcome, error) {
+		err := m.rowWithDetails(ctx, n.Place, &m.report.Nights, n.details, func(tx pgx.Tx, e *master.Editor, said details) (Outcome, error) {
+			n.details = said
 			return m.importRun(ctx, tx, e, n, overrides)
 		})
 		if err != nil {
@@ -41,7 +42,7 @@ func (m *propertyImport) importRun(ctx context.Context, tx pgx.Tx, e *master.Edi
 	if err != nil {
 		return 0, err
 	}
-	values := master.NightValues{MinStay: n.MinStay, Units: n.Units, Closed: n.Closed}
+	values := master.NightValues{MinStay: n.MinStay, Units: n.Units, Closed: n.Closed, NightRestrictions: readNightRestrictions(m.reader(n.details))}
 	price, err := n.Price.In(m.property.Currency)
 	if err != nil {
 		return 0, err

@@ -32,7 +32,9 @@ func (m *propertyImport) importRooms(ctx context.Context) error {
 		}))
 		r := waiting[next]
 		waiting = slices.Delete(waiting, next, next+1)
-		err := m.row(ctx, r.Place, &m.report.Rooms, func(_ pgx.Tx, e *master.Editor) (Outcome, error) { return m.importRoom(ctx, e, r) })
+		err := m.rowWithDetails(ctx, r.Place, &m.report.Rooms, r.details, func(_ pgx.Tx, e *master.Editor, said details) (Outcome, error) {
+			return m.importRoom(ctx, e, r, said)
+		})
 		if err != nil {
 			return err
 		}
@@ -40,7 +42,7 @@ func (m *propertyImport) importRooms(ctx context.Context) error {
 	return nil
 }
 
-func (m *propertyImport) importRoom(ctx context.Context, e *master.Editor, r *Room) (Outcome, error) {
+func (m *propertyImport) importRoom(ctx context.Context, e *master.Editor, r *Room, said details) (Outcome, error) {
 	room, err := m.roomNamed("room", r.Name)
 	if err != nil && refusal.CodeOf(err) != refusal.NotFound {
 		return 0, err
@@ -49,6 +51,7 @@ func (m *propertyImport) importRoom(ctx context.Context, e *master.Editor, r *Ro
 	if err != nil {
 		return 0, err
 	}
+	setRoomTerms(m.reader(said), &d)
 	var contains []master.RoomID
 	for _, name := range r.Contains {
 		inner, err := m.roomNamed("contains", name)

@@ -197,7 +197,7 @@ Attic,@1,1,2+1,paid,Direct booking,@-9
 Attic,@2,1,2,$120,Airbnb,@-9`))
 	want(t, r, "[{bookings {2 0 0}}]")
 	d.WantFree(room, 0, "1001")
-	if got := fmt.Sprint(r.Notes); len(r.Notes) != 3 || !strings.Contains(got, `"2+1" is not a whole number. It was left empty`) || !strings.Contains(got, `"paid"`) {
+	if got := fmt.Sprint(r.Notes); len(r.Notes) != 4 || !strings.Contains(got, `"2+1" is not a whole number. It was left empty`) || !strings.Contains(got, `"paid"`) {
 		t.Error(got)
 	}
 }

@@ -73,6 +73,8 @@ type Property struct {
 	Rooms    []*Room
 	Nights   []Nights
 	Bookings []Booking
+
+	details details
 }
 
 // Unreadable is a file of which nothing can be taken.
@@ -181,7 +183,7 @@ func (p *Plan) property(at Place, account, name string) *Property {
 	}
 	key := [2]string{NameKey(account), NameKey(name)}
 	if p.byName[key] == nil {
-		p.byName[key] = &Property{Place: at, Account: account, PropertyDetails: master.PropertyDetails{Name: name}}
+		p.byName[key] = &Property{Place: at, Account: account, PropertyDetails: master.PropertyDetails{Name: name}, details: details{}}
 		p.Properties = append(p.Properties, p.byName[key])
 	}
 	return p.byName[key]

@@ -110,11 +110,21 @@ func (r *Report) addProblem(at Place, err error) error {
 	return nil
 }
 
-// noteLeftEmpty notes why a cell was not read, if err says that it was not. It is for
+// noteLeftEmpty notes why a cell was not read, for each error that says so. It is for
 // details that are worth less than closing the row's nights.
-func (r *Report) noteLeftEmpty(at Place, err error) {
-	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		r.Notes = append(r.Notes, at.remark(refused.Field, func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refused)) }))
+func (r *Report) noteLeftEmpty(at Place, errs ...error) {
+	for _, err := range errs {
+		if refused, ok := errors.AsType[*refusal.Error](err); ok {
+			r.Notes = append(r.Notes, at.remark(refusedField(err), func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refused)) }))
+		}
+	}
+}
+
+// noteOnce notes something of a whole column, however many of its cells call for it.
+func (r *Report) noteOnce(s *sheet, field, key string) {
+	noted := func(n Remark) bool { return n.File == s.name && n.Row == 0 && n.Column == s.heading(field) }
+	if !slices.ContainsFunc(r.Notes, noted) {
+		r.Note(Place{sheet: s}, field, key)
 	}
 }
 

@@ -23,6 +23,8 @@ type Room struct {
 	Sleeps, Units, MinStay, Grade int
 	Features, Contains            []string
 	Feeds                         []Feed
+
+	details details
 }
 
 // Feed is a room's listing on a site.
@@ -71,7 +73,7 @@ func (p *Plan) readRooms(s *sheet) {
 		} else if room == "" && (len(feeds) > 0 || r.value("timezone") == "") {
 			r.require("room")
 		}
-		details := master.PropertyDetails{
+		house := master.PropertyDetails{
 			Town: r.name("town"), Phone: r.identifier("phone", &p.Report), Timezone: r.value("timezone"), Currency: strings.ToUpper(r.value("currency")),
 			Latitude: r.decimal("latitude"), Longitude: r.decimal("longitude"),
 			TakesRescues: orZero(r.flag("takes_rescues")), RefuseUnchecked: orZero(r.flag("refuse_unchecked")),
@@ -79,13 +81,22 @@ func (p *Plan) readRooms(s *sheet) {
 		said := Room{
 			Place: r.Place, Name: room, Price: r.amount("price"), Sleeps: r.positive("sleeps"), Units: r.positive("units"),
 			MinStay: r.positive("min_stay"), Grade: r.positive("grade"), Features: r.list("features"), Contains: r.list("contains"),
+			details: details{},
 		}
 		if !r.valid(&p.Report) {
 			continue
 		}
 		planned := p.property(r.Place, account, property)
-		if planned.mergeDetails(r, details); r.valid(&p.Report) && room != "" {
-			p.addFeeds(r, planned.room(r, said), feeds)
+		if planned.mergeDetails(r, house); !r.valid(&p.Report) {
+			continue
+		}
+		planned.details.merge(r.details(propertyDetailColumns), &p.Report)
+		if room == "" {
+			continue
+		}
+		if listed := planned.room(r, said); r.valid(&p.Report) {
+			listed.details.merge(r.details(roomDetailColumns), &p.Report)
+			p.addFeeds(listed, feeds)
 		}
 	}
 }
@@ -180,10 +191,7 @@ func (p *Plan) site(r *row) string {
 // OtherSite is the id of any calendar that we know nothing about.
 const OtherSite = "other"
 
-func (p *Plan) addFeeds(r *row, room *Room, feeds []Feed) {
-	if !r.valid(&p.Report) {
-		return
-	}
+func (p *Plan) addFeeds(room *Room, feeds []Feed) {
 	for _, f := range feeds {
 		if err := p.identify(&f, room); err != nil {
 			_ = p.Report.addProblem(f.Place, f.blameColumn(err))

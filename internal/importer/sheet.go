@@ -64,7 +64,9 @@ func openSheet(f File, sites *ical.Sites) (*sheet, error) {
 		if site, ok := siteColumn(sites, heading); ok && field == "" && s.kind == ofRooms {
 			field, s.sites = siteField(site), append(s.sites, site)
 		}
-		if first, twice := s.fields[field]; twice && field != "note" {
+		onlyOnce := field != "" && field != "note"
+		field = cmp.Or(field, detailColumns[s.kind].field(heading))
+		if first, twice := s.fields[field]; twice && onlyOnce {
 			return s, refusal.New(refusal.Invalid, "sheet.same_columns", "First", s.headings[first], "Second", heading)
 		} else if field != "" && !twice {
 			s.fields[field] = i
@@ -161,13 +163,7 @@ func (r *row) require(fields ...string) {
 }
 
 func (r *row) count(field string) *int {
-	return read(r, field, func(cell string) (int, error) {
-		n, err := strconv.ParseInt(noFraction.ReplaceAllString(digits(cell), ""), 10, 32)
-		if err != nil || n < 0 {
-			return 0, refusal.BadField(field, "sheet.not_a_whole_number", "Cell", cell)
-		}
-		return int(n), nil
-	})
+	return read(r, field, func(text string) (int, error) { return cell{field: field, text: text}.count() })
 }
 
 func (r *row) decimal(field string) *float64 {
@@ -181,18 +177,14 @@ func (r *row) decimal(field string) *float64 {
 }
 
 func (r *row) flag(field string) *bool {
-	return read(r, field, func(cell string) (bool, error) {
-		yes := among("yes y true 1 हाँ हां", cell)
-		if !yes && !among("no n false 0 नहीं", cell) {
-			return false, refusal.BadField(field, "sheet.not_yes_or_no", "Cell", cell)
-		}
-		return yes, nil
-	})
+	return read(r, field, func(text string) (bool, error) { return cell{field: field, text: text}.flag() })
 }
 
-// list splits at bars if there are any, and otherwise at commas and semicolons.
-func (r *row) list(field string) (items []string) {
-	cell, separators := r.value(field), ",;"
+func (r *row) list(field string) []string { return splitList(r.value(field)) }
+
+// splitList splits at bars if there are any, and otherwise at commas and semicolons.
+func splitList(cell string) (items []string) {
+	separators := ",;"
 	if strings.Contains(cell, "|") {
 		separators = "|"
 	}

@@ -16,8 +16,8 @@ var Templates = map[string][][]string{
 		{example + "Deodar House", "Manali", "Attic", "4200", "2", "1", "https://…", "https://…", "", ""},
 	},
 	BookingsFile: {
-		{"Property", "Room", "Check-in", "Check-out", "Guest", "Phone", "Guests", "Site", "Reference", "Total", "Note"},
-		{example + "Deodar House", "Attic", "14 Mar 2027", "16 Mar 2027", "Meera Nair", "98000 00000", "2", "Direct", "", "8400", ""},
+		{"Property", "Room", "Check-in", "Check-out", "Guest", "Phone", "Guests", "Site", "Reference", "Total", "Advance", "Note"},
+		{example + "Deodar House", "Attic", "14 Mar 2027", "16 Mar 2027", "Meera Nair", "98000 00000", "2", "Direct", "", "8400", "2000 by UPI", ""},
 	},
 }
 

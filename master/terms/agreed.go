@@ -30,6 +30,14 @@ func (t Tariff) agreed(total Money, weights []Money, party Party) Quote {
 	}
 }
 
+// WithTaxLines returns an agreed quote with the taxes that were worked out elsewhere in place of its own.
+func (q Quote) WithTaxLines(taxes []Line) Quote {
+	q.Lines = append([]Line{q.Lines[0]}, taxes...)
+	q.Lines[0].Amount = q.Net()
+	q.Prices = (q.Net() / Money(q.Units)).Spread(q.Prices)
+	return q
+}
+
 // IsAgreed reports whether the total was agreed, and not worked out from the nights' prices.
 func (q Quote) IsAgreed() bool { return len(q.Lines) > 0 && q.Lines[0].Kind == AgreedLine }
 
