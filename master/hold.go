@@ -34,7 +34,7 @@ func (e *Editor) Hold(ctx context.Context, c Claim, limits HoldTerms) (Stay, err
 	if err := e.checkShopper(ctx, c, limits.PerShopper, 1); err != nil {
 		return Stay{}, err
 	}
-	if err := e.setExpiry(&stay, limits.For, c.Until); err != nil {
+	if err := e.setExpiry(&stay, limits.For, c); err != nil {
 		return Stay{}, err
 	}
 	return e.createStay(ctx, stay, c, ActionHeld)
@@ -87,7 +87,7 @@ func (e *Editor) extendOne(ctx context.Context, stay Stay, term time.Duration) (
 	}
 	stay.Expires = new(e.now.Add(term))
 	e.save(stay)
-	e.closeHoldReminder(stay)
+	e.closeHoldAlerts(stay)
 	e.recordStay(stay, ActionExtended, refusal.Message{})
 	return stay, e.flush(ctx)
 }

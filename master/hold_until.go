@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"nightbook/master/night"
 	"nightbook/master/refusal"
 )
 
@@ -13,8 +14,13 @@ const LongestHoldDays = 30
 // holdReminderLead is how long before such a hold lapses its host is told, or half-way through a short one.
 const holdReminderLead = 2 * time.Hour
 
-// HoldEnding reminds a host of a hold whose end they picked. It closes when the hold ends or is given more time.
-const HoldEnding AlertKind = "hold_ending"
+// The alerts about a hold whose end a host picked.
+const (
+	// HoldEnding is its reminder. It closes when the hold ends or is given more time.
+	HoldEnding AlertKind = "hold_ending"
+	// HoldDisplaced says that a site has sold its nights. It closes when the hold is booked after all, or left out of its group.
+	HoldDisplaced AlertKind = "hold_displaced"
+)
 
 // Lengthens reports whether [Editor.Extend] would now give a hold a full term, from no earlier than it has.
 func (t HoldTerms) Lengthens(hold Stay, now time.Time) bool {
@@ -27,26 +33,26 @@ func (s Stay) atLongest(now time.Time, term time.Duration) bool {
 }
 
 // setExpiry gives a new hold its term, or else the end that a host has picked.
-func (e *Editor) setExpiry(hold *Stay, term time.Duration, until *time.Time) error {
-	if until == nil {
+func (e *Editor) setExpiry(hold *Stay, term time.Duration, c Claim) error {
+	if c.Until == nil {
 		hold.Expires = new(e.now.Add(term))
 		return nil
 	}
 	if hold.App != "" {
 		return refusal.New(refusal.Forbidden, "hold.until_not_for_apps").At("until")
 	}
-	return e.pickExpiry(hold, *until)
+	return e.pickExpiry(hold, *c.Until, max(c.Dates.To, c.whole.To))
 }
 
-func (e *Editor) pickExpiry(hold *Stay, until time.Time) error {
+func (e *Editor) pickExpiry(hold *Stay, until time.Time, lastCheckOut night.Night) error {
 	until = until.UTC().Truncate(time.Second)
 	switch {
 	case !until.After(e.now):
 		return refusal.BadField("until", "hold.until_passed")
 	case until.After(e.now.Add(LongestHoldDays * day)):
 		return refusal.BadField("until", "hold.until_too_far", "Days", LongestHoldDays)
-	case hold.Group.IsZero() && until.After(hold.Dates.To.Add(1).Start(e.property.Zone)): // A group's stays may end on different days.
-		return refusal.BadField("until", "hold.until_after_stay", "Date", hold.Dates.To)
+	case until.After(lastCheckOut.Add(1).Start(e.property.Zone)):
+		return refusal.BadField("until", "hold.until_after_stay", "Date", lastCheckOut)
 	}
 	hold.Expires, hold.remindAt = &until, new(until.Add(-min(holdReminderLead, until.Sub(e.now)/2)))
 	return nil
@@ -65,11 +71,11 @@ func (e *Editor) HoldUntil(ctx context.Context, id StayID, until time.Time) (Sta
 		if hold.State != Held || hold.Expires.Equal(until) {
 			return hold, nil
 		}
-		if err := e.pickExpiry(&hold, until); err != nil {
+		if err := e.pickExpiry(&hold, until, changeOf(holds...).nights.Bounds().To); err != nil {
 			return Stay{}, err
 		}
 		e.save(hold)
-		e.closeHoldReminder(hold)
+		e.closeHoldAlerts(hold)
 		e.recordStay(hold, ActionRetimed, refusal.Message{})
 		return hold, e.flush(ctx)
 	})
@@ -78,15 +84,25 @@ func (e *Editor) HoldUntil(ctx context.Context, id StayID, until time.Time) (Sta
 // ActionRetimed records that a host picked a new end for a hold.
 const ActionRetimed Action = "retimed"
 
-func (e *Editor) closeHoldReminder(hold Stay) {
+func (e *Editor) closeHoldAlerts(hold Stay) {
 	if hold.remindAt != nil {
-		e.queue(`UPDATE alerts SET closed_at = $4 WHERE property_id = $1 AND closed_at IS NULL AND kind = $2 AND stay_id = $3`,
-			e.property.ID, HoldEnding, hold.ID, e.now)
+		e.queue(`UPDATE alerts SET closed_at = $4 WHERE property_id = $1 AND closed_at IS NULL AND kind IN ($2, $5) AND stay_id = $3`,
+			e.property.ID, HoldEnding, hold.ID, e.now, HoldDisplaced)
+	}
+}
+
+// displace ends a hold whose nights a site has sold. A host who promised them until some time is told.
+func (e *Editor) displace(hold Stay) {
+	e.end(hold, Displaced, refusal.NewMessage("history_detail.displaced"))
+	if hold.remindAt != nil {
+		e.queue(raiseAlert, Alert{Property: e.property.ID, Kind: HoldDisplaced, Room: hold.Room, Stay: hold.ID, Nights: hold.Nights}.args()...)
 	}
 }
 
 // reminderDue holds for a hold s that has had no alert since its reminder fell due, so that a dismissed one stays closed.
-const reminderDue = `s.state = 'held' AND s.remind_at <= nightbook_now() AND NOT EXISTS (
+// A group's first hold stands for them all.
+const reminderDue = `s.state = 'held' AND s.remind_at <= nightbook_now()
+	AND NOT EXISTS (SELECT FROM stays g WHERE g.group_id = s.group_id AND g.state = 'held' AND g.id < s.id) AND NOT EXISTS (
 	SELECT FROM alerts a WHERE a.property_id = s.property_id AND a.kind = '` + string(HoldEnding) + `' AND a.stay_id = s.id AND a.opened_at >= s.remind_at)`
 
 // WithHoldsToRemindOf returns the properties that want [Editor.RemindOfHolds].

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"nightbook/master/night"
-	"nightbook/master/refusal"
 )
 
 // change is a part of the calendar whose stays or capacity have been edited.
@@ -85,7 +84,7 @@ func (e *Editor) settled(ctx context.Context, c change) (*snapshot, error) {
 	if len(displaced) > 0 {
 		// A displaced hold also gives up its nights outside this change.
 		for _, hold := range displaced {
-			e.end(hold, Displaced, refusal.NewMessage("history_detail.displaced"))
+			e.displace(hold)
 		}
 		freed := changeOf(displaced...)
 		freed.reviewed = c.reviewed

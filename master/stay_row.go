@@ -74,7 +74,7 @@ func (e *Editor) stays(ctx context.Context, sql string, args ...any) ([]Stay, er
 func (e *Editor) save(s Stay) {
 	e.queue(saveStay, s.row()...)
 	if s.State != Held {
-		e.closeHoldReminder(s)
+		e.closeHoldAlerts(s)
 	}
 	if !s.MergedInto.IsZero() || !s.Connection.IsZero() && s.Room != s.SoldRoom {
 		e.markRearranged()

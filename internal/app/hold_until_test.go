@@ -76,3 +76,22 @@ func TestAHoldsReminderComesOnceAndEndsWithTheHold(t *testing.T) {
 	after(time.Hour, 0, 0)
 	after(20*time.Hour, 1, 1)[0].Is("stay", holds[2])
 }
+
+func TestAGroupsHoldHasOneReminderAndTheHostHearsOfALostRoom(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	attic, suite := d.Room(property), d.Room(property)
+	site := d.Connect(suite, "airbnb")
+	holds, rooms := "/v1/properties/"+property+"/holds", body{"rooms": []body{{"room": attic}, {"room": suite}}}
+	d.Do("POST "+holds, dates(1, 2, rooms, body{"until": in(d, 72*time.Hour)})).Want(http.StatusUnprocessableEntity).Is("errors.0.field", "until")
+	group := d.Create(holds, dates(20, 22, rooms, body{"until": in(d, 20*time.Minute)})).Items(2)
+	d.Wait(11 * time.Minute)
+	d.RunJobs()
+	d.Get("/v1/alerts").Items(1)[0].Is("kind", "hold_ending")
+
+	d.OK("PATCH /v1/holds/"+group[1].ID(), body{"until": in(d, 24*time.Hour)})
+	site.Sell(reserved(21, 23, "HMAAAA1111"))
+	d.Get("/v1/alerts").Items(1)[0].Is("kind", "hold_displaced").Is("stay", group[1].ID())
+	d.OK("POST /v1/holds/"+group[1].ID()+"/drop", nil)
+	d.Get("/v1/alerts").Items(0)
+}

@@ -87,6 +87,7 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertLeftUnread:     {},
 	channels.AlertLeftUnheard:    {urgent: true},
 	channels.AlertHubProblem:     {connection: true},
+	master.HoldDisplaced:         {},
 	master.HoldEnding:            {},
 	master.CalendarBroken:        {ends: true, urgent: true},
 	master.StayOnBlock:           {ends: true, urgent: true},
