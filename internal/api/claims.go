@@ -28,11 +28,11 @@ type newHold struct {
 	Override  bool       `json:"override_allotment,omitempty" doc:"Take allotted nights too. Not for sellers."`
 }
 
-// details takes the size of the party from either of its fields.
-func (b newHold) details() (master.StayDetails, error) {
-	d := detailsOf(b.Guest, "")
-	d.Guest.Party = cmp.Or(d.Guest.Party, b.Guests)
-	if b.Guests != 0 && b.Guests != d.Guest.Party {
+// detailsWithParty takes the size of the party from either of its fields.
+func detailsWithParty(guest *guestJSON, guests int) (master.StayDetails, error) {
+	d := detailsOf(guest, "")
+	d.Guest.Party = cmp.Or(d.Guest.Party, guests)
+	if guests != 0 && guests != d.Guest.Party {
 		return d, refusal.BadField("guests", "total.parties_differ")
 	}
 	return d, nil
@@ -107,7 +107,7 @@ func (s *server) claimRoutes() {
 	handle(s, operation{id: "create-hold", route: "POST /v1/rooms/{id}/holds", summary: "Hold nights while a guest pays", detail: takenDetail, creates: true},
 		func(ctx context.Context, who account.Token, in *withBody[master.Room, newHold]) (stayJSON, error) {
 			b := in.Body
-			details, err := b.details()
+			details, err := detailsWithParty(b.Guest, b.Guests)
 			if err != nil {
 				return stayJSON{}, err
 			}

@@ -8,7 +8,6 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
-	"nightbook/master/refusal"
 	"nightbook/master/terms"
 )
 
@@ -49,17 +48,14 @@ type GroupRequest struct {
 }
 
 func (b GroupRequest) claim() (master.GroupClaim, error) {
+	details, err := detailsWithParty(b.Guest, b.Guests)
 	g := master.GroupClaim{Claim: master.Claim{
-		Dates: between(b.CheckIn, b.CheckOut), StayDetails: detailsOf(b.Guest, ""), Reference: b.Reference, Waive: b.waiver(), OverrideAllotment: b.Override,
+		Dates: between(b.CheckIn, b.CheckOut), StayDetails: details, Reference: b.Reference, Waive: b.waiver(), OverrideAllotment: b.Override,
 	}}
 	g.Rooms = each(b.Rooms, func(r groupRoomJSON) master.GroupRoom {
 		return master.GroupRoom{Room: idOf[master.Room](r.Room), Units: cmp.Or(r.Units, 1), Then: each(r.Then, nextRoomJSON.change)}
 	})
-	g.Guest.Party = cmp.Or(g.Guest.Party, b.Guests)
-	if b.Guests != 0 && b.Guests != g.Guest.Party {
-		return g, refusal.BadField("guests", "total.parties_differ")
-	}
-	return g, nil
+	return g, err
 }
 
 type newGroupHold struct {
