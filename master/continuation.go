@@ -2,9 +2,10 @@ package master
 
 import (
 	"context"
+	"slices"
+
 	"nightbook/master/night"
 	"nightbook/master/refusal"
-	"slices"
 )
 
 // Continues reports whether the stay is the guest of an earlier one in their next room, so that

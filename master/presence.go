@@ -20,7 +20,7 @@ const (
 	ActionCleaningUndone Action = "cleaning.undone"
 )
 
-// StayPresence is what the front desk has seen of a guest. Nothing that a site reports erases it.
+// StayPresence is what the front desk has seen of a guest.
 type StayPresence struct {
 	CheckedIn, CheckedOut *time.Time // A guest can be checked out without having been checked in.
 	// UnitNames is which of several identical rooms they were given. It is dropped when they change room.
@@ -95,6 +95,18 @@ func (s Stay) checkMoveFitsPresence(to Move, today night.Night) error {
 		return refusal.New(refusal.Conflict, "presence.has_checked_in")
 	}
 	return nil
+}
+
+// fitPresenceToDates drops what a site's new dates contradict, since those cannot be refused:
+// a guest whose stay is put off is awaited again, and one who extends after checking out is back in the house.
+func (e *Editor) fitPresenceToDates(stay *Stay, was night.Range) {
+	switch {
+	case stay.Dates.From > e.today():
+		stay.StayPresence = StayPresence{}
+	case stay.CheckedOut != nil && stay.StayedDates().To > max(was.To, e.today()):
+		stay.CheckedOut, stay.UnitNames = nil, nil
+		e.recordStay(*stay, ActionCheckOutUndone, refusal.Message{})
+	}
 }
 
 // CheckIn records that the guest has arrived, and gives them those units of their room.

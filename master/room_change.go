@@ -37,6 +37,9 @@ func (e *Editor) ChangeRoomPartWay(ctx context.Context, id StayID, to PartWayMov
 		return Stay{}, err
 	}
 	first, rest := old.cutAt(to.RoomChange)
+	if to.Room == old.Room && to.From <= e.today() { // The guest stays where they are.
+		rest.StayPresence = old.StayPresence
+	}
 	if _, err := e.take(ctx, merged, []Stay{rest, first}, to.OverrideAllotment, to.Waive); err != nil {
 		return Stay{}, err
 	}

@@ -19,6 +19,7 @@ type Swap struct {
 
 // Swap gives each of two guests the other's room for the nights that they have left. Only the nights
 // that the other does not give up must be free, so it works in a full house. Dates and totals stay as they are.
+// A guest who has been checked in takes the other's numbered units too, and in one room those are all that they exchange.
 func (e *Editor) Swap(ctx context.Context, swap Swap) ([]Stay, error) {
 	var guests [2][]Stay // Each with the stays that are merged with it.
 	for i, id := range swap.Stays {
@@ -29,6 +30,9 @@ func (e *Editor) Swap(ctx context.Context, swap Swap) ([]Stay, error) {
 	}
 	if err := e.checkSwap(guests[0][0], guests[1][0]); err != nil {
 		return nil, err
+	}
+	if guests[0][0].Room == guests[1][0].Room {
+		return e.swapUnits(ctx, guests)
 	}
 	before := slices.Concat(guests[0], guests[1])
 	var moved [2][]Stay
@@ -68,7 +72,7 @@ func (e *Editor) checkSwap(a, b Stay) error {
 	switch {
 	case a.leadID() == b.leadID():
 		return refusal.BadField("stays", "swap.one_guest")
-	case a.Room == b.Room:
+	case a.Room == b.Room && !a.CanSwapUnits(b):
 		return refusal.BadField("stays", "swap.one_room")
 	case !a.CanSwap(e.tonight()) || !b.CanSwap(e.tonight()):
 		return refusal.BadField("stays", "swap.not_a_guest")
@@ -84,6 +88,24 @@ func (s Stay) CanSwap(tonight night.Night) bool {
 	return s.State == Confirmed && s.Kind != Block && s.CheckedOut == nil && !s.TooLongForAGuest() && !s.Nights.Minus(s.Walked).From(tonight).Empty()
 }
 
+// CanSwapUnits reports whether two guests have equally many of one room's numbered units.
+func (s Stay) CanSwapUnits(other Stay) bool {
+	return s.Room == other.Room && s.leadID() != other.leadID() && len(s.UnitNames) > 0 && len(s.UnitNames) == len(other.UnitNames)
+}
+
+func (e *Editor) swapUnits(ctx context.Context, guests [2][]Stay) (_ []Stay, err error) {
+	swapped := []Stay{guests[0][0], guests[1][0]}
+	for i := range swapped {
+		swapped[i].changeUnits(guests[1-i][0].UnitNames, e.sleptUntil(e.tonight()))
+	}
+	for i, stay := range swapped {
+		if swapped[i], err = e.savePresence(ctx, stay, guests[i], ActionNumbered); err != nil {
+			return nil, err
+		}
+	}
+	return swapped, nil
+}
+
 // takeRoomOf returns a guest's stays as they are in the other's room, having taken what they need beyond those in before.
 func (e *Editor) takeRoomOf(ctx context.Context, other Stay, guest, before []Stay, swap Swap) ([]Stay, error) {
 	first := e.tonight()
@@ -95,6 +117,11 @@ func (e *Editor) takeRoomOf(ctx context.Context, other Stay, guest, before []Sta
 	}
 	moved := slices.Clone(guest)
 	e.putInRoom(moved, other.Room, first)
+	for i, s := range moved {
+		if s.CheckedIn != nil {
+			moved[i].UnitNames = other.UnitNames[:min(s.Units, len(other.UnitNames))]
+		}
+	}
 	if _, err := e.take(ctx, before, moved, swap.OverrideAllotment, swap.Waive); err != nil {
 		return nil, err
 	}

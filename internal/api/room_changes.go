@@ -32,7 +32,8 @@ type roomChangeUndo struct {
 func (s *server) roomChangeRoutes() {
 	handle(s, operation{
 		id: "swap-stays", route: "POST /v1/stays/swap", summary: "Give each of two guests the other's room",
-		detail: "In one step, whoever sold them. Only the nights that the other does not give up must be free. Dates and totals stay as they are. Not for sellers.",
+		detail: "In one step, whoever sold them. Only the nights that the other does not give up must be free. Dates and totals stay as they are. " +
+			"Guests who have been checked in exchange their unit_names too, even within one room. Not for sellers.",
 	}, func(ctx context.Context, who account.Token, in *struct{ Body swapRequest }) (list[stayJSON], error) {
 		b := in.Body
 		swapped, err := s.app.Swap(ctx, who, master.Swap{Stays: [2]master.StayID(idsOf[master.Stay](b.Stays)), Waive: b.waiver(), OverrideAllotment: b.Override})

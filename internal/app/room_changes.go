@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -36,7 +37,7 @@ func (a *App) Swap(ctx context.Context, who account.Token, swap master.Swap) (Cl
 			if err != nil {
 				return nil, err
 			}
-			if stay.Room != seen[i].Room { // Going ahead might swap them back.
+			if stay.Room != seen[i].Room || !slices.Equal(stay.UnitNames, seen[i].UnitNames) { // Going ahead might swap them back.
 				return nil, refusal.New(refusal.Conflict, "swap.moved_meanwhile")
 			}
 			if _, err := takeForGuest(ctx, a.answerer(tx, e), stay); err != nil {

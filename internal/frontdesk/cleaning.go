@@ -34,8 +34,8 @@ type turnover struct {
 func (h *house) turnovers() map[turnover]int {
 	counts := map[turnover]int{}
 	for _, bed := range h.beds {
-		if bed.dates.To >= h.today.Add(-untickedDays) {
-			counts[turnover{bed.place, bed.dates.To}] += bed.units
+		if bed.left > 0 && bed.dates.To >= h.today.Add(-untickedDays) {
+			counts[turnover{bed.place, bed.dates.To}] += bed.left
 		}
 	}
 	return counts

@@ -97,3 +97,34 @@ func TestACaseDoesNotMoveAGuestWhoHasCheckedIn(t *testing.T) {
 	d.checkIn(theirs).Want(200)
 	d.Get(rescue).Is("advice.stay", direct).Is("advice.reason", "other_arrived")
 }
+
+func TestASitesNewNightsAreNotHiddenByACheckOut(t *testing.T) {
+	for name, entry := range map[string]func(from, to int) apitest.Event{
+		"booking": apitest.Closed, // The next guest may show in the same range.
+		"airbnb":  func(from, to int) apitest.Event { return apitest.Reserved(from, to, "HMAAAA1111") },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			site := d.Connect(d.attic, name, entry(0, 2))
+			stay := site.Stays(1)[0].ID()
+			d.checkIn(stay).Want(200)
+			d.Wait(2 * aDay)
+			d.checkOut(stay).Want(200)
+			site.Sell(entry(0, 4))
+			d.Wait(aDay)
+			d.today().Is("staying.0.room", d.attic)
+			d.Wait(aDay)
+			d.today().Is("cleaning.0.date", apitest.Day(4))
+		})
+	}
+}
+
+func TestAStayThatItsSitePutsOffIsAwaitedAgain(t *testing.T) {
+	d := newDesk(t)
+	partner := d.Partner(d.property, nil)
+	partner.Put("A1", 1, "confirmed", d.deluxe, 0, 2)
+	stay := d.Get("/v1/stays").Items(1)[0].ID()
+	d.checkIn(stay).Want(200)
+	partner.Put("A1", 2, "confirmed", d.deluxe, 20, 22)
+	d.wantGuest(stay, false)
+}

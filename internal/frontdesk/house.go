@@ -63,11 +63,11 @@ type occupancy struct {
 	place
 
 	dates night.Range
-	units int
+	left  int // The units that are vacated at its end.
 }
 
 func (h *house) occupancies(s master.Stay) (all []occupancy) {
-	legs := s.NumberedLegs()
+	legs, kept := s.NumberedLegs(), h.keptAfter(s)
 	for i, leg := range legs {
 		unnumbered := s.Units - len(leg.UnitNames)
 		if i+1 < len(legs) && legs[i+1].Room == leg.Room {
@@ -75,11 +75,25 @@ func (h *house) occupancies(s master.Stay) (all []occupancy) {
 		}
 		for at, units := range h.placesOf(leg, unnumbered) {
 			for _, dates := range Visits(s, leg.Dates, h.Zone) {
-				all = append(all, occupancy{at, dates, units})
+				bed := occupancy{at, dates, units}
+				if dates.To == s.Dates.To {
+					bed.left = max(0, units-kept[at])
+				}
+				all = append(all, bed)
 			}
 		}
 	}
 	return all
+}
+
+// keptAfter returns the places in which a stay's guest goes on, under the stay that continues it.
+func (h *house) keptAfter(s master.Stay) map[place]int {
+	if !s.MovesOn(h.stays) {
+		return nil
+	}
+	next, _ := s.Next(h.stays)
+	leg := next.NumberedLegs()[0]
+	return h.placesOf(leg, next.Units-len(leg.UnitNames))
 }
 
 // placesOf returns how many units of each place a leg takes. A cottage takes all that is in it.

@@ -57,3 +57,37 @@ func TestUnitsAreNamedAndAGuestKeepsTheirsUntilTheyMove(t *testing.T) {
 	d.OK("PATCH /v1/stays/"+stay, body{"room": d.deluxe})
 	d.wantGuest(stay, true)
 }
+
+func TestGuestsWhoSwapTakeEachOthersNumbers(t *testing.T) {
+	d := newDesk(t)
+	one, two, upstairs, awaited := d.Book(d.deluxe, 0, 3), d.Book(d.deluxe, 0, 3), d.Book(d.attic, 0, 3), d.Book(d.deluxe, 0, 3)
+	for _, stay := range []string{one, two, upstairs} {
+		d.checkIn(stay).Want(200)
+	}
+	swap := func(stays ...string) apitest.Reply { return d.Do("POST /v1/stays/swap", body{"stays": stays}) }
+	swap(one, awaited).Want(422)
+	d.checkIn(awaited).Want(200)
+	d.Wait(aDay)
+
+	swap(one, two).Want(200)
+	d.wantGuest(one, true, "102")
+	d.wantGuest(two, true, "101")
+	d.wantCleaning("Deluxe101! Deluxe102!")
+
+	swap(one, upstairs).Want(200)
+	d.wantGuest(one, true)
+	d.wantGuest(upstairs, true, "102")
+}
+
+func TestAFamilyThatGivesUpARoomKeepsTheOther(t *testing.T) {
+	d := newDesk(t)
+	family := d.Create("/v1/bookings", apitest.Dates(0, 3, body{"room": d.deluxe, "units": 2})).ID()
+	d.checkIn(family).Want(200)
+	d.Wait(aDay)
+	rest := d.OK("POST /v1/stays/"+family+"/change-room", body{"room": d.deluxe, "from": apitest.Day(1)}).ID()
+	d.wantCleaning("")
+	d.OK("PATCH /v1/stays/"+rest, body{"units": 1})
+	d.wantGuest(rest, true, "101")
+	d.wantCleaning("Deluxe102")
+	d.checkIn(d.Book(d.deluxe, 1, 2), "101").Want(409)
+}

@@ -69,3 +69,23 @@ func TestRoomsAreSwappedCutAndCountedFromTheStaysPage(t *testing.T) {
 	b.Press("Change room part-way", "room", twins).Want("moves here from Twin").Press("Undo the change of room").WantNot("Booked together")
 	h.Get("/v1/stays/"+asha).Is("check_out", day(5)).Is("total", 2520000)
 }
+
+func TestNumberedRoomsAreSwappedOnceFromTwoDevices(t *testing.T) {
+	h := newHome(t)
+	twins := h.Room(h.property, body{"name": "Twin", "units": 2})
+	asha, bela := h.bookGuest(twins, "Asha", 0, 3), h.bookGuest(twins, "Bela", 0, 3)
+	h.OK("POST /v1/stays/"+asha+"/check-in", nil)
+	h.OK("POST /v1/stays/"+bela+"/check-in", nil)
+	b := h.host.Open("/stays/" + asha)
+	_, action, stale := b.Form("Swap rooms")
+	b.Press("Swap rooms").Want("Room number2")
+	stale.Set("once", "another device")
+	b.Post(action, stale).Want("has just been given another room", "Room number2")
+}
+
+func TestASitesStaySaysHowToChangeRoomPartWay(t *testing.T) {
+	h := newHome(t)
+	h.Room(h.property, body{"name": "Suite"})
+	stay := h.Connect(h.room, "airbnb", apitest.Reserved(2, 6, "HMAAAA1111")).Stays(1)[0].ID()
+	h.host.Open("/stays/" + stay).Want("To change their room part-way")
+}

@@ -2,6 +2,7 @@ package web
 
 import (
 	"slices"
+	"strings"
 
 	"nightbook/internal/app"
 	"nightbook/master"
@@ -31,6 +32,11 @@ func (s stayView) CanAddRoom() bool {
 // CanChangePartWay reports whether the stay can be cut in two.
 func (s stayView) CanChangePartWay() bool {
 	return s.CanAddRoom() && len(s.Merged) == 0 && s.Walked.Empty() && !s.EndedEarly() && s.CheckedOut == nil && s.Together.FirstLeft < s.Dates.To
+}
+
+// ChangesRoomOnlyOnTheDay reports whether a site holds the stay, so that it cannot be cut in two.
+func (s stayView) ChangesRoomOnlyOnTheDay() bool {
+	return s.Kind != master.Block && (!s.CanGroup() || len(s.Merged) > 0) && len(s.Rooms) > 1 && s.Together.FirstLeft < s.Dates.To
 }
 
 func (s *server) addGroup(v *visit, view *stayView) error {
@@ -79,9 +85,11 @@ func (s *server) addRoomChanges(v *visit, view *stayView) error {
 		Order: master.EarliestArrivalFirst,
 	}, master.Page[master.Stay]{})
 	for _, other := range near {
-		in := slices.IndexFunc(rooms, func(r master.Room) bool { return r.ID == other.Room && !r.SharesBeds(view.At.Room) })
+		in := slices.IndexFunc(rooms, func(r master.Room) bool {
+			return r.ID == other.Room && (!r.SharesBeds(view.At.Room) || stay.CanSwapUnits(other))
+		})
 		if in >= 0 && other.CanSwap(view.Tonight) {
-			label := rooms[in].Name + " · " + v.look(other).Title + " · " + v.Stay(other.Dates)
+			label := strings.TrimSpace(rooms[in].Name+" "+v.List(other.UnitNames)) + " · " + v.look(other).Title + " · " + v.Stay(other.Dates)
 			view.Together.SwapWith = append(view.Together.SwapWith, choice{Value: other.ID.String(), Label: label})
 		}
 	}
@@ -98,7 +106,7 @@ func (s *server) swapStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if err := v.valid("stays"); err != nil {
 		return app.Claimed{}, err
 	}
-	if shownRoom != stay.Room { // Another device may have made this very swap.
+	if shownRoom != stay.Room || !slices.Equal(v.typed["in_units"], stay.UnitNames) { // Another device may have made this very swap.
 		return app.Claimed{}, refusal.New(refusal.Conflict, "swap.moved_meanwhile")
 	}
 	swapped, err := s.app.Swap(v.ctx, v.who, master.Swap{
