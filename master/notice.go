@@ -73,6 +73,15 @@ func (v *View) noticeFor(seller ConnectionID) night.Set {
 	return nights
 }
 
+// TooSoonInside returns the nights that are within the notice period of any room inside the view's, whether or not they are on the view.
+func (v *View) TooSoonInside() night.Set {
+	nights := night.Span(v.Tonight(), 0)
+	for _, part := range v.Room.parts {
+		nights.To = max(nights.To, v.snapshot.rooms[part].firstArrival)
+	}
+	return night.SetOf(nights)
+}
+
 // WithoutNotice returns the view as it would be if its room asked for no notice. A notice
 // period protects no guest, so nobody is asked to close it by hand, or warned that it is open.
 func (v *View) WithoutNotice() *View {

@@ -61,7 +61,7 @@ func (d *decision) findEchoes(r reading) night.Set {
 	spent := d.closedOf(e.HostReleased)
 	e.HostReleased, e.Withdrawn = e.HostReleased.Minus(spent), without(e.Withdrawn, spent)
 
-	t := echoCheck{decision: d, reading: r, shownBack: d.givenRunsShown(r), givenInOutage: d.followOutage(r)}
+	t := echoCheck{decision: d, reading: r, shownBack: d.givenRunsShown(r).Union(d.linkedEchoes()), givenInOutage: d.followOutage(r)}
 	t.open = e.Nights.Union(t.shownBack).Intersect(r.nonBooking)
 	var echoes night.Set
 	for _, rule := range echoRules {
@@ -75,7 +75,7 @@ func (d *decision) findEchoes(r reading) night.Set {
 		}
 	}
 
-	orphans := echoes.Minus(d.closedOf(echoes))
+	orphans := echoes.Minus(d.closedOf(echoes)).Minus(d.linkedEchoes())
 	e.Orphaned = narrow(e.Orphaned, datedNights, orphans.Intersect)
 	if fresh := orphans.Minus(nightsOf(e.Orphaned, always)); !fresh.Empty() {
 		e.Orphaned = append(e.Orphaned, dated{Nights: fresh, At: d.Now})

@@ -39,7 +39,7 @@ type echoCheck struct {
 	reading
 
 	open          night.Set // The nights that no rule has decided yet.
-	shownBack     night.Set // The given runs that the feed shows whole.
+	shownBack     night.Set // The given runs that the feed shows whole, and [decision.linkedEchoes].
 	givenInOutage night.Set
 }
 

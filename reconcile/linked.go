@@ -20,6 +20,10 @@ type InnerRooms struct {
 	// Shown are the nights on which the site shows any of them closed. On Partly it
 	// shows another open, and on Wholly it has taken each itself.
 	Shown, Partly, Wholly night.Set
+	// Echoes are the nights on which one of those listings shows our own closure back.
+	Echoes night.Set
+	// TooSoon are the nights inside a room's notice period, and Preparing those around any guest.
+	TooSoon, Preparing night.Set
 	// AsOf is when the least fresh of those listings was read whole.
 	AsOf time.Time
 }
@@ -35,6 +39,7 @@ func (in InnerRooms) WithListings(listings []Memory, rooms int) InnerRooms {
 	for i, m := range listings {
 		shown, taken := m.s.heldNights(anyStay).Union(m.s.Echo.Nights), m.s.claimedNights()
 		in.Shown = in.Shown.Union(shown.Minus(m.s.SiteOnly[ground.SaidSiteOnly]))
+		in.Echoes = in.Echoes.Union(m.s.Echo.Nights)
 		if !m.s.Echo.Outage.Lost.Empty() || !m.s.delayed(MassRelease).Empty() {
 			shown = night.SetOf(night.Range{To: math.MaxInt32}) // A feed that may be at fault shows nothing open.
 		}
@@ -47,6 +52,20 @@ func (in InnerRooms) WithListings(listings []Memory, rooms int) InnerRooms {
 		in.Partly, in.Wholly = in.Shown.Minus(allShown).Intersect(in.Taken), allTaken.Intersect(in.Taken)
 	}
 	return in
+}
+
+// echoedEmpty returns the nights on which the site shows back a room that we closed with nobody in it.
+func (in InnerRooms) echoedEmpty() night.Set {
+	return in.Echoes.Intersect(in.TooSoon.Union(in.Preparing))
+}
+
+// linkedEchoes returns the nights on which such an echo closes the whole place too, whether or not it
+// was given them. They hide no guest of its own, who would have closed the room before we gave it.
+func (d *decision) linkedEchoes() night.Set {
+	if !valueOf(d.Options.LinksRooms) {
+		return night.Set{}
+	}
+	return d.Inner.echoedEmpty()
 }
 
 // linksOn returns the nights on which a containing room is closed only because the
@@ -100,7 +119,7 @@ func (d *decision) possibleLinks() night.Set {
 	here := d.Inner.SoldHere
 	switch said := d.Options.LinksRooms; {
 	case said == nil:
-		here = here.Union(d.Inner.Shown.Intersect(d.Inner.Taken))
+		here = here.Union(d.Inner.Shown.Intersect(d.Inner.Taken)).Union(d.Inner.echoedEmpty())
 	case !*said:
 		return night.Set{}
 	}

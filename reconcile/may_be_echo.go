@@ -9,7 +9,8 @@ import (
 // have been showing them on our account. The calendar closes them, but keeps no preparation
 // nights around them: if they are an echo of a gap, it would otherwise grow at each fetch.
 func (d *decision) noteMayBeEcho() {
-	if d.echoable.Empty() && d.MayBeEcho.Empty() {
+	echoable := d.echoable.Union(d.Inner.Echoes)
+	if echoable.Empty() && d.MayBeEcho.Empty() {
 		return
 	}
 	unlabelled := func(s stay) night.Set {
@@ -20,5 +21,5 @@ func (d *decision) noteMayBeEcho() {
 	}
 	claimed := unionOf(d.Stays, unlabelled)
 	fresh := claimed.Minus(unionOf(d.before, unlabelled))
-	d.MayBeEcho = d.MayBeEcho.Union(fresh.Intersect(d.echoable)).Intersect(claimed)
+	d.MayBeEcho = d.MayBeEcho.Union(fresh.Intersect(echoable)).Intersect(claimed)
 }

@@ -90,7 +90,9 @@ func (d *decision) plan() Plan {
 
 	e := &d.Echo
 	e.HostReleased, e.HostConfirmed = e.HostReleased.Intersect(e.Nights), e.HostConfirmed.Intersect(e.Nights)
-	if guard := e.Nights.Minus(e.HostReleased).Union(d.linkedNights().Minus(d.missingNights())); !guard.Equal(d.EchoGuard) {
+	guard := e.Nights.Minus(e.HostReleased).Union(d.linkedNights().Minus(d.missingNights()))
+	guard = guard.Minus(d.linkedEchoes().Intersect(d.Inner.TooSoon)) // One room's notice must not keep the others from sale.
+	if !guard.Equal(d.EchoGuard) {
 		d.EchoGuard, plan.EchoGuard = guard, &guard
 	}
 	d.Upgrade.Pending = false

@@ -57,7 +57,9 @@ func readInnerRooms(ctx context.Context, tx pgx.Tx, view *master.View, c channel
 	if err != nil {
 		return in, err
 	}
+	in.TooSoon = view.TooSoonInside()
 	for _, stay := range stays {
+		in.Preparing = in.Preparing.Union(view.PreparationFor(stay))
 		if stay.Connection == c.ID || view.TakesWhole(stay) {
 			continue
 		}
