@@ -110,3 +110,17 @@ func TestANoShowOutlastsItsSellersRepeatsButNotAChangeOfPlan(t *testing.T) {
 		})
 	}
 }
+
+func TestAnUndoIsRefusedIfAnotherGuestHasSleptInAFreedNight(t *testing.T) {
+	h := newHouse(t)
+	resold, empty := h.room(1), h.room(1)
+	turnedAway, late := h.book(resold, 0, 4), h.book(empty, 0, 4)
+	h.ok(h.noShow(turnedAway.ID))
+	h.ok(h.noShow(late.ID))
+	h.book(resold, 0, 1)
+	h.Advance(t, 48*time.Hour)
+	if refused := h.refused(h.reinstate(turnedAway.ID), refusal.NightsTaken); !refused.Nights.Equal(set(0, 1)) {
+		t.Errorf("refused for %s", refused.Nights)
+	}
+	h.ok(h.reinstate(late.ID))
+}

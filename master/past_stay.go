@@ -37,8 +37,12 @@ func (e *Editor) AddPast(ctx context.Context, past PastStay) (Stay, error) {
 	if err := cmp.Or(e.property.CheckActive(), past.checkFor(room, e.today())); err != nil {
 		return Stay{}, err
 	}
-	if err := e.checkBedsWereFree(ctx, past); err != nil {
+	full, sleepers, err := e.sleptByOthers(ctx, room, night.SetOf(past.Dates), past.Units)
+	if err != nil {
 		return Stay{}, err
+	}
+	if !full.Empty() {
+		return Stay{}, refuseOverlap(room, full, sleepers).At("check_in")
 	}
 	stay := Stay{
 		ID: NewID[Stay](), Property: e.property.ID, Room: room.ID, Kind: Booking, State: Confirmed, Dates: past.Dates,
@@ -56,7 +60,7 @@ func (e *Editor) AddPast(ctx context.Context, past PastStay) (Stay, error) {
 	c.keepGuests = true
 	err = e.settle(ctx, c)
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.HasStays { // A hold or an entry has the night in progress.
-		return Stay{}, refuseOverlap(room, refused.Nights, refused.Stays)
+		return Stay{}, refuseOverlap(room, refused.Nights, refused.Stays).At("check_in")
 	}
 	if err != nil || past.Method == "" || *past.Total == 0 {
 		return stay, err
@@ -79,19 +83,20 @@ func (p PastStay) checkFor(room Room, today night.Night) error {
 	return cmp.Or(checkBetween("units", p.Units, 1, room.Units), checkIfSet("total", p.Total, 0, maxPrice), CheckLine("code", p.Code), p.check())
 }
 
-// checkBedsWereFree goes by the stays, since old nights have no rows. Blocks are not in the way, nor
-// are entries that may be blocks: hosts close nights by hand for the very guests whom they forget to enter.
-func (e *Editor) checkBedsWereFree(ctx context.Context, past PastStay) error {
-	others, err := Occupants(ctx, e.tx, e.property.ID, past.Dates)
+// sleptByOthers returns those of some past nights on which guests left the room too few units, and those guests.
+//
+// It goes by the stays, since old nights have no rows. Blocks are not in the way, nor are entries
+// that may be blocks: hosts close nights by hand for the very guests whom they forget to enter.
+func (e *Editor) sleptByOthers(ctx context.Context, room Room, nights night.Set, units int) (night.Set, []uuid.UUID, error) {
+	others, err := Occupants(ctx, e.tx, e.property.ID, nights.Bounds())
 	if err != nil {
-		return err
+		return night.Set{}, nil, err
 	}
-	room := e.rooms[past.Room]
 	var full []night.Night
 	var inTheWay []uuid.UUID
 	for _, part := range room.parts {
-		for n := range past.Dates.All() {
-			taken := e.rooms.takes(room.ID, part, past.Units)
+		for n := range nights.All() {
+			taken := e.rooms.takes(room.ID, part, units)
 			var sleepers []uuid.UUID
 			for _, o := range others {
 				if in := o.RoomOn(n); !o.Unsure && o.Sleeps.Contains(n) && slices.Contains(e.rooms[in].parts, part) {
@@ -104,14 +109,11 @@ func (e *Editor) checkBedsWereFree(ctx context.Context, past PastStay) error {
 			}
 		}
 	}
-	if len(full) == 0 {
-		return nil
-	}
-	return refuseOverlap(room, night.Collect(full...), inTheWay)
+	return night.Collect(full...), inTheWay, nil
 }
 
-func refuseOverlap(room Room, nights night.Set, stays []uuid.UUID) error {
-	refused := refusal.New(refusal.NightsTaken, "past_stay.had_guest", "Room", room.Name, "Nights", nights).At("check_in")
+func refuseOverlap(room Room, nights night.Set, stays []uuid.UUID) *refusal.Error {
+	refused := refusal.New(refusal.NightsTaken, "past_stay.had_guest", "Room", room.Name, "Nights", nights)
 	refused.Nights, refused.Stays = nights, stays
 	return refused
 }

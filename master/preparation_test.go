@@ -217,3 +217,15 @@ func TestTheAuditFindsAWrongCountOfPreparation(t *testing.T) {
 	h.ok(h.do(func(e *master.Editor) error { return e.Repair(t.Context()) }))
 	h.wantSound()
 }
+
+func TestAPastStayKeepsWhatIsLeftOfItsGap(t *testing.T) {
+	h := newHouse(t)
+	room := h.prepare(h.room(1), 2)
+	for _, past := range []master.PastStay{{Dates: days(-3, -1)}, {Dates: days(-4, -3)}, {Dates: days(-200, -198)}} {
+		past.Room, past.Units, past.Source = room, 1, master.Direct
+		h.ok(h.do(func(e *master.Editor) error { return errorOnly(e.AddPast(t.Context(), past)) }))
+	}
+	h.wantFree(room, 0, 0, 1)
+	h.wantAlertsOf(master.StayOnPreparation, 0)
+	h.wantSound()
+}

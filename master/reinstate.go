@@ -20,8 +20,8 @@ func (e *Editor) Reinstate(ctx context.Context, id StayID, overrideAllotment boo
 	}
 	after := slices.Clone(before)
 	for i, s := range after {
-		if _, exists := e.rooms[s.Room]; !exists {
-			return Stay{}, refusal.New(refusal.Conflict, "undo.room_deleted")
+		if err := e.checkMayReinstate(ctx, s); err != nil {
+			return Stay{}, err
 		}
 		after[i].Nights = s.Nights.Union(s.Freed)
 		after[i].forgetEarlyEnd()
@@ -36,6 +36,19 @@ func (e *Editor) Reinstate(ctx context.Context, id StayID, overrideAllotment boo
 		return after[0], err
 	}
 	return after[0], e.recordOverride(ctx, after[0])
+}
+
+// checkMayReinstate looks at what a claim does not: that the room exists, and that no other guest has slept in the freed nights.
+func (e *Editor) checkMayReinstate(ctx context.Context, s Stay) error {
+	room, exists := e.rooms[s.Room]
+	if !exists {
+		return refusal.New(refusal.Conflict, "undo.room_deleted")
+	}
+	full, sleepers, err := e.sleptByOthers(ctx, room, s.Freed.Before(e.tonight()), s.Units)
+	if err != nil || full.Empty() {
+		return err
+	}
+	return refuseOverlap(room, full, sleepers)
 }
 
 func (s *Stay) forgetEarlyEnd() {
