@@ -73,12 +73,14 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 			return Stay{}, err
 		}
 	}
-	if old.Quote != nil && to.Dates != old.Dates {
-		if err := e.enforce(restrictions.CheckChange(wholeWas, whole, e.tonight()), to.Waive); err != nil {
+	if old.Quote != nil && (to.Dates != old.Dates || to.Units != old.Units) {
+		broken := restrictions.CheckChange(wholeWas, whole, e.tonight())
+		if to.Units > old.Units { // Another room is a new sale.
+			broken = restrictions.CheckLeg(whole, to.Dates)
+		}
+		if err := e.enforce(broken, to.Waive); err != nil {
 			return Stay{}, err
 		}
-	}
-	if old.Quote != nil && (to.Dates != old.Dates || to.Units != old.Units) {
 		after[0].Quote = revisedQuote(old, after[0], rates.Prices(to.Dates))
 	}
 	for _, s := range after {

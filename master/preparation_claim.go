@@ -44,7 +44,7 @@ func (e *Editor) waivePreparation(tooClose night.Set, waive terms.Waiver) night.
 	if waive != terms.WaiveAll || tooClose.Empty() {
 		return tooClose
 	}
-	e.waived = append(e.waived, preparationBreach())
+	e.noteWaived(preparationBreach())
 	return night.Set{}
 }
 

@@ -73,12 +73,17 @@ func (e *Editor) enforce(broken terms.Breaches, waive terms.Waiver) error {
 	if err := broken.Refuse(waive); err != nil {
 		return err
 	}
-	for _, b := range broken { // A group's rooms may all break the same one.
-		if !slices.ContainsFunc(e.waived, func(noted terms.Breach) bool { return noted.Message.String() == b.Message.String() }) {
-			e.waived = append(e.waived, b)
-		}
+	for _, b := range broken {
+		e.noteWaived(b)
 	}
 	return nil
+}
+
+// noteWaived notes a breach once, though all of a group's rooms may have it.
+func (e *Editor) noteWaived(b terms.Breach) {
+	if !slices.ContainsFunc(e.waived, func(noted terms.Breach) bool { return noted.Message.String() == b.Message.String() }) {
+		e.waived = append(e.waived, b)
+	}
 }
 
 // Waived returns the restrictions that this editor's stays have been allowed to break.

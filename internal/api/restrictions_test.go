@@ -116,3 +116,29 @@ func TestSearchAndHoldAgreeOnRestrictions(t *testing.T) {
 		t.Errorf("the cases are lopsided: %v", outcomes)
 	}
 }
+
+func TestAnAppCannotAddARoomToItsBookingAfterTheCutOff(t *testing.T) {
+	d := apitest.Start(t)
+	room := d.Room(d.Property(), body{"cut_off": "18:00", "units": 3})
+	app := shopApp(d)
+	stay := "PATCH /v1/bookings/" + app.Book(room, 0, 1)
+	app.OK(stay, body{"units": 2})
+	d.Wait(6 * time.Hour)
+	app.Do(stay, body{"units": 3}).Want(422).Is("type", restricted)
+	app.OK(stay, body{"units": 1})
+}
+
+func TestAGroupIsToldOnceThatItHasPreparationNights(t *testing.T) {
+	d := apitest.Start(t)
+	property := d.Property()
+	var rooms []body
+	for range 2 {
+		room := d.Room(property, body{"preparation_nights": 1})
+		d.Book(room, 1, 2)
+		rooms = append(rooms, body{"room": room})
+	}
+	held := d.Create("/v1/properties/"+property+"/holds", apitest.Dates(2, 3, body{"rooms": rooms, "ignore_restrictions": true}))
+	if warnings := held.List("items.0.warnings"); len(warnings) != 1 {
+		t.Errorf("it has %d warnings: %s", len(warnings), held.Raw)
+	}
+}

@@ -1,9 +1,10 @@
 package terms
 
 import (
+	"slices"
+
 	"nightbook/master/night"
 	"nightbook/master/refusal"
-	"slices"
 )
 
 // Restrictions are all that may bar a stay in a room whose nights are free.
@@ -52,7 +53,7 @@ func (r Restrictions) CheckLeg(whole, leg night.Range) Breaches {
 // only to what the change makes worse, and a guest who has arrived may always leave early.
 func (r Restrictions) CheckChange(was, dates night.Range, tonight night.Night) Breaches {
 	sameArrival, longer := dates.From == was.From, dates.To > was.To
-	if sameArrival && !longer && dates.From < tonight {
+	if dates == was || sameArrival && !longer && dates.From < tonight {
 		return nil
 	}
 	excused := map[Rule]bool{
