@@ -75,23 +75,14 @@ func (edit NightsEdit) check(r Room) error {
 
 // EditNights applies an edit to the nights from tonight on, and returns them.
 func (e *Editor) EditNights(ctx context.Context, room RoomID, edit NightsEdit) (night.Set, error) {
-	r, err := e.rooms.get(room)
+	if _, err := e.rooms.get(room); err != nil {
+		return night.Set{}, err
+	}
+	edited, err := e.EditRooms(ctx, RoomsEdit{NightsEdit: edit, Rooms: []RoomID{room}})
 	if err != nil {
 		return night.Set{}, err
 	}
-	if err := edit.check(r); err != nil {
-		return night.Set{}, err
-	}
-	nights, err := edit.nights(e.property, e.now)
-	if err != nil {
-		return night.Set{}, err
-	}
-	var patches []NightPatch
-	for n := range nights.All() {
-		patches = append(patches, NightPatch{room, n, edit.NightValues})
-	}
-	e.record(HistoryLine{Action: ActionNightsEdited, Room: room, Nights: nights, Detail: refusal.Verbatim(edit.String())})
-	return nights, e.patch(ctx, patches, !edit.Force)
+	return edited[0].Nights, nil
 }
 
 // NightPatch is new values for one night of one room.

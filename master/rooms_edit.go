@@ -129,7 +129,7 @@ func (e *Editor) workOutPrices(ctx context.Context, room Room, nights night.Set,
 	if edit.CopyLastYear {
 		back = weeksYear
 	}
-	known, err := e.knownPrices(ctx, room.ID, night.Span(edit.Dates.From.Add(-back), edit.Dates.Len()))
+	known, err := e.knownPrices(ctx, room.ID, night.Span(nights.Bounds().From.Add(-back), nights.Bounds().Len()))
 	if err != nil {
 		return nil, err
 	}
