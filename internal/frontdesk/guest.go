@@ -58,6 +58,9 @@ func GuestOf(s master.Stay, roomName string, zone *time.Location, now time.Time)
 		Stay: s.ID, Name: s.Guest.Name, Phone: s.Guest.Phone, Zone: zone, CheckedIn: s.CheckedIn, CheckedOut: s.CheckedOut,
 		CanCheckIn: s.CheckCanArrive(today) == nil, CanCheckOut: s.CheckedOut == nil && s.CheckCanLeave(today) == nil,
 	}
+	if s.LeftOn != 0 {
+		g.Dates = s.StayedDates()
+	}
 	switch here := s.NightsHere().Bounds(); {
 	case s.CheckedOut != nil:
 		g.Next = UndoCheckOut

@@ -128,3 +128,14 @@ func TestAStayThatItsSitePutsOffIsAwaitedAgain(t *testing.T) {
 	partner.Put("A1", 2, "confirmed", d.deluxe, 20, 22)
 	d.wantGuest(stay, false)
 }
+
+func TestTheDeskShowsTheDayOnWhichAGuestLeavesEarlyAndNoNoShow(t *testing.T) {
+	d := newDesk(t)
+	stay := d.Book(d.attic, 0, 5)
+	d.OK("POST /v1/stays/"+d.Book(d.deluxe, 0, 1)+"/no-show", nil)
+	d.OK("POST /v1/stays/"+stay+"/early-departure", body{"date": apitest.Day(1)})
+	d.today().Is("arrivals.0.check_out", apitest.Day(1)).Is("arrivals.1.id", "")
+	d.Wait(aDay)
+	d.today().Is("departures.0.id", stay)
+	d.wantCleaning("Attic")
+}

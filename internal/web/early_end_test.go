@@ -22,7 +22,7 @@ func TestTheHostMarksANoShowAndUndoesIt(t *testing.T) {
 func TestTheHostFreesTheNightsOfAGuestWhoLeavesEarly(t *testing.T) {
 	h := newHome(t)
 	h.host.Open("/stays/"+h.Book(h.room, 5, 8)).WantNot("did not come", "leaving early")
-	b := h.host.Open("/stays/"+h.Book(h.room, 0, 3))
+	b := h.host.Open("/stays/" + h.Book(h.room, 0, 3))
 	if offered := b.Find(`#early-departure [name="date"]`).AttrOr("value", ""); offered != day(1) {
 		t.Errorf("the date offered is %q", offered)
 	}
@@ -59,4 +59,11 @@ func TestTheFrontDeskFollowsAStayThatEndsEarly(t *testing.T) {
 	}
 	b.Press("Free the nights").Open("/today").Want("Leaving")
 	h.WantFree(h.room, 1, "111")
+}
+
+func TestTodayListsAGuestWhoLeavesEarlyThoughNoNightOfTheirsWasEverClosedHere(t *testing.T) {
+	h := newHome(t)
+	stay := h.Connect(h.room, "airbnb", apitest.Reserved(-2, 3, "HMAAAAAAAA")).Stays(1)[0].ID()
+	h.OK("POST /v1/stays/"+stay+"/early-departure", nil)
+	h.host.Open("/today").Want("Leaving", "Left early")
 }

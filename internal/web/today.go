@@ -126,7 +126,7 @@ func (t *todayView) addGuest(stay master.Stay, p master.Property, now time.Time,
 	lastNight, tonight := here.Contains(today.Add(-1)), here.Contains(today)
 	earlier, changesRoom := stay.ComesFrom(all)
 	switch {
-	case stay.Kind == master.Block, stay.Nights.Empty():
+	case stay.Kind == master.Block, stay.Nights.Empty() && stay.LeftOn == 0:
 	case changesRoom && stay.Dates.From > today, stay.Dates.To == today && stay.MovesOn(all): // Their other stay is listed.
 	case stay.CheckedOut != nil && p.Today(*stay.CheckedOut) < today:
 	case stay.CheckedOut != nil && tonight:
