@@ -1,7 +1,6 @@
 package master
 
 import (
-	"cmp"
 	"context"
 
 	"nightbook/master/night"
@@ -40,11 +39,7 @@ func QuoteClaim(ctx context.Context, q Querier, property PropertyID, c Claim) (Q
 	for n := range c.Dates.All() {
 		rates[n] = v.snapshot.rows[roomNight{c.Room, n}].Rate
 	}
-	restrictions := terms.Restrictions{
-		FirstArrival: v.Room.firstArrival, Arrival: rates[c.Dates.From], Departure: v.snapshot.rows[roomNight{c.Room, c.Dates.To}].Rate,
-	}
-	restrictions.Arrival.MaxStay = cmp.Or(restrictions.Arrival.MaxStay, v.Room.MaxStay)
-	if err := e.checkAndPrice(&stay, c, rates, restrictions.Check(c.Dates)); err != nil {
+	if err := e.checkAndPrice(&stay, c, rates, v.snapshot.restrictions(c.Room, c.Dates).Check(c.Dates)); err != nil {
 		return QuotedClaim{}, err
 	}
 	return QuotedClaim{*stay.Quote, v.Property.Currency, e.waived}, nil

@@ -91,13 +91,7 @@ func (v vacancies) left(room RoomID, n night.Night) int {
 }
 
 func (v vacancies) breaksRestrictions(leg Leg) bool {
-	room, rows := v.snapshot.rooms[leg.Room], v.snapshot.rows
-	r := terms.Restrictions{
-		FirstArrival: room.Notice.FirstArrival(v.Now, v.Property.Zone),
-		Arrival:      rows[roomNight{room.ID, v.dates.From}].Rate, Departure: rows[roomNight{room.ID, v.dates.To}].Rate,
-	}
-	r.Arrival.MaxStay = cmp.Or(r.Arrival.MaxStay, room.MaxStay)
-	return len(r.CheckLeg(v.dates, leg.Dates)) > 0
+	return len(v.snapshot.restrictions(leg.Room, v.dates).CheckLeg(v.dates, leg.Dates)) > 0
 }
 
 func (v vacancies) cost(leg Leg, party terms.Party) terms.Money {

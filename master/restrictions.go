@@ -68,6 +68,14 @@ func (e *Editor) queueRestrictions(id RoomID, dates night.Range) *terms.Restrict
 	return r
 }
 
+// restrictions is [Editor.queueRestrictions] for a snapshot that has the dates of check-in and check-out.
+func (s *snapshot) restrictions(id RoomID, dates night.Range) terms.Restrictions {
+	room := s.rooms[id]
+	r := terms.Restrictions{FirstArrival: room.firstArrival, Arrival: s.rows[roomNight{id, dates.From}].Rate, Departure: s.rows[roomNight{id, dates.To}].Rate}
+	r.Arrival.MaxStay = cmp.Or(r.Arrival.MaxStay, room.MaxStay)
+	return r
+}
+
 // enforce refuses the breaches that are not waived, and notes those that are.
 func (e *Editor) enforce(broken terms.Breaches, waive terms.Waiver) error {
 	if err := broken.Refuse(waive); err != nil {
