@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"nightbook/internal/account"
 	"nightbook/internal/importer"
@@ -75,4 +76,23 @@ Attic,@2,1,999999999999999,,,,,,,,,,Rao,Den`))
 	want(t, r, "[{bookings {2 0 0}}]")
 	wantNotes(t, r, "0 , 2 advance, 2 cancellation fee, 2 checked in at, 2 e-mail, 2 no show, 2 payout, 2 tax in total, 2 unit names, 3 moves from, 3 total")
 	d.WantFree(room, 0, "2112")
+}
+
+func TestAGroupsEndedRoomsAreNotImportedAgainWithANewOne(t *testing.T) {
+	d := apitest.Start(t)
+	d.Room(d.Property())
+	const headings = "room,check-in,nights,guest,total,advance,group id,status\n"
+	const first = "Attic,@0,1,Asha,8000,2000 cash,A,\nAttic,@9,1,Bina,8000,500 cash,B,"
+	run(t, d, account.Admin, false, true, sheets(headings+first))
+	d.Wait(72 * time.Hour)
+	for range 2 {
+		run(t, d, account.Admin, false, true, sheets(headings+first+"cancelled\nAttic,@5,1,Asha,1000,,A,\nAttic,@11,1,Bina,1000,,B,"))
+	}
+	var got []string
+	for _, s := range d.Get("/v1/stays").Items(4) {
+		got = append(got, s.Str("guest.name")+" "+s.Str("balance"))
+	}
+	if slices.Sort(got); fmt.Sprint(got) != "[Asha 700000 Asha 700000 Bina 850000 Bina 850000]" {
+		t.Error(got)
+	}
 }

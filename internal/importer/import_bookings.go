@@ -25,20 +25,22 @@ func (m *propertyImport) importBookings(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var rows []keyedBooking
-	var ended []Booking
+	var rows, ended []keyedBooking
 	alike := map[string]int{} // A group may have several rows that say the same.
 	for _, b := range m.planned.Bookings {
 		room, err := m.roomNamed("room", b.Room)
+		said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
+		row := keyedBooking{b, room.ID, m.Box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]+1))}
+		if !b.Cancelled {
+			alike[said]++
+		}
 		switch {
 		case b.Cancelled, b.Dates.To <= m.property.Tonight(m.now):
-			ended = append(ended, b)
+			ended = append(ended, row)
 		case err != nil:
 			_ = m.report.addProblem(b.Place, err)
 		default:
-			said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
-			alike[said]++
-			rows = append(rows, keyedBooking{b, room.ID, m.Box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]))})
+			rows = append(rows, row)
 			if b.Kind != master.Block {
 				match.AddGuestNights(room.ID, b.Dates)
 			}
@@ -67,7 +69,7 @@ func (m *propertyImport) importBookings(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := m.importEnded(ctx, ended, groups); err != nil {
+	if err := m.importEnded(ctx, match, ended, groups); err != nil {
 		return err
 	}
 	return m.joinGroups(ctx, groups)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels/feed"
 	"nightbook/master"
 )
 
@@ -31,8 +32,14 @@ func hasOutcome(members []member, o Outcome) bool {
 
 // importEnded takes the past and cancelled rows that count in the balance of a group that is new here.
 // With a group that was here already, they came before or never left.
-func (m *propertyImport) importEnded(ctx context.Context, ended []Booking, groups map[string][]member) error {
-	for _, b := range ended {
+func (m *propertyImport) importEnded(ctx context.Context, match *feed.Matcher, ended []keyedBooking, groups map[string][]member) error {
+	for _, row := range ended {
+		if id, known := match.StayOf(row.key); known && row.group() != "" { // It was imported before it ended.
+			groups[row.group()] = append(groups[row.group()], member{row.Booking, id, Known})
+		}
+	}
+	for _, row := range ended {
+		b := row.Booking
 		members := groups[b.group()]
 		if !hasOutcome(members, Added) || hasOutcome(members, Known) {
 			m.report.Bookings.Count(Skipped)
