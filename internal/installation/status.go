@@ -40,7 +40,7 @@ func (s Status) Working() bool {
 func ReadStatus(ctx context.Context, pool *pgxpool.Pool, pollEvery time.Duration, periodic []jobs.Job) (s Status, err error) {
 	err = pool.QueryRow(ctx, `
 		SELECT nightbook_now(), (SELECT count(*) FROM properties WHERE deleted_at IS NULL),
-			(SELECT count(*) FROM rooms r JOIN properties p ON p.id = r.property_id WHERE deleted_in IS NULL AND deleted_at IS NULL),
+			(SELECT count(*) FROM rooms r JOIN properties p ON p.id = r.property_id WHERE r.deleted_in IS NULL AND p.deleted_at IS NULL),
 			c.open, c.overdue, a.open, a.broken, backed_up_at, restored_from
 		FROM installation,
 			(SELECT count(*) AS open, count(*) FILTER (WHERE due_at <= nightbook_now()) AS overdue
