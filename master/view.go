@@ -201,6 +201,11 @@ func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) n
 		Union(v.closedForPreparation(seller, omit[seller]))
 }
 
+// KeptEmptyFor returns the nights that preparation or the notice period may close to a seller.
+func (v *View) KeptEmptyFor(seller ConnectionID) night.Set {
+	return v.noticeFor(seller).Union(v.closedForPreparation(seller, night.Set{}))
+}
+
 // StableUntil returns when the view will change even if nobody writes: at the
 // next hold's expiry, at the room's cut-off, or at midnight or noon.
 func (v *View) StableUntil() time.Time {

@@ -14,6 +14,8 @@ type echoState struct {
 
 	GivenRuns       []givenRun `json:"gifts,omitempty"`
 	LastFetchTicket Ticket     `json:"last_gift,omitzero"`
+	// KeptEmpty is those of the last fetch's nights that were preparation nights or the notice period.
+	KeptEmpty night.Set `json:"kept_empty,omitzero"`
 	// Withdrawn nights were left out of a fetch, and not yet seen to vanish.
 	Withdrawn []dated `json:"withdrawn,omitempty"`
 	// Orphaned echoes have lost their cause.
@@ -43,7 +45,7 @@ func (e echoState) from(tonight night.Night) echoState {
 	}
 	e.GivenRuns, e.Nights, e.HostConfirmed, e.GivenWhileMissing = runs, coming(e.Nights), coming(e.HostConfirmed), coming(e.GivenWhileMissing)
 	e.Withdrawn, e.Orphaned = narrow(e.Withdrawn, datedNights, coming), narrow(e.Orphaned, datedNights, coming)
-	e.GivenWithoutPoll = narrow(e.GivenWithoutPoll, datedNights, coming)
+	e.GivenWithoutPoll, e.KeptEmpty = narrow(e.GivenWithoutPoll, datedNights, coming), coming(e.KeptEmpty)
 	return e
 }
 

@@ -37,6 +37,9 @@ func (m Memory) WithEchoing(told Echoing) Memory {
 
 // learnEchoing concludes that the site does not echo once a given run is still
 // absent well after the fetch. What it shows is then its own, until the host says otherwise.
+//
+// The absence of a night that we only keep empty is no evidence. Each such gap is a run
+// of its own, so those around one of the site's entries would outvote a true echo.
 func (d *decision) learnEchoing(r reading) {
 	e := &d.Echo
 	unreliable := !r.whole() || !d.delayed(MassRelease).Empty() || r.Feed.Events == 0 && e.Learned == Echoes
@@ -48,7 +51,7 @@ func (d *decision) learnEchoing(r reading) {
 		wait = max(wait, d.MassReleaseAfter) // An empty feed is not believed any sooner.
 	}
 	lacksPart := func(run night.Set) bool {
-		return run.Overlaps(r.shown) && !run.Minus(r.shown).Before(d.today.Add(d.Site.HorizonDays-horizonSlack)).Empty()
+		return run.Overlaps(r.shown) && !run.Minus(r.shown).Minus(e.KeptEmpty).Before(d.today.Add(d.Site.HorizonDays-horizonSlack)).Empty()
 	}
 	absent, echoed := 0, 0
 	for _, g := range e.GivenRuns {
@@ -60,7 +63,7 @@ func (d *decision) learnEchoing(r reading) {
 		case run.Overlaps(e.Nights):
 			echoed++
 		case g.Seen && (e.Learned == Echoes || run.Overlaps(d.heldNights(anyStay))): // Unless only its own closure had covered it.
-		case !run.Overlaps(r.shown) && d.due(g.At.Add(wait)):
+		case !run.Overlaps(r.shown) && !run.Minus(e.KeptEmpty).Empty() && d.due(g.At.Add(wait)):
 			absent++
 		}
 	}

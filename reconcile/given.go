@@ -40,6 +40,8 @@ type Fetch struct {
 	Tonight night.Night
 	Nights  night.Set // What the feed listed.
 	Ticket  Ticket    // The last one issued to a poll of this connection.
+	// KeptEmpty is the room's preparation nights and notice period.
+	KeptEmpty night.Set
 	// WithoutPoll says that the site could not be read just before. It may already
 	// have sold the nights that are new to it.
 	WithoutPoll bool
@@ -86,7 +88,7 @@ func (m Memory) RecordFetch(f Fetch) Memory {
 		e.Outage.Given = e.Outage.Given.Union(added)
 	}
 	e.GivenWhileMissing = e.GivenWhileMissing.Union(added.Intersect(s.missingNights()))
-	e.LastFetchTicket = f.Ticket
+	e.LastFetchTicket, e.KeptEmpty = f.Ticket, f.KeptEmpty.Intersect(f.Nights)
 	s.Echo = e
 	return Memory{s}
 }

@@ -49,7 +49,11 @@ func RecordManualChange(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 		At: e.Now(), Nights: st.given.Union(closed).Minus(reopened).From(tonight),
 		WithoutPoll: c.Health.NextPoll != nil && (c.Health.LastSuccess == nil || c.Health.Failures > 0),
 	}
-	stored, err := keepFetch(ctx, tx, c, st.memory, f, tonight)
+	view, err := master.ReadView(ctx, tx, c.Property, c.Room, f.Nights)
+	if err != nil {
+		return err
+	}
+	stored, err := keepFetch(ctx, tx, c, st.memory, f, view)
 	if err != nil {
 		return err
 	}

@@ -98,3 +98,46 @@ func TestNeighboursOnTwoSitesDoNotKeepEachOthersNights(t *testing.T) {
 	booking.WantFeed(4, 5, 7, 10)
 	agoda.WantFeed(4, 7, 9, 10)
 }
+
+// pollForHours polls for longer than it takes to learn that a site does not echo.
+func pollForHours(d *apitest.Daemon, site *apitest.Site) {
+	for range 4 {
+		d.Wait(time.Hour)
+		site.Sync()
+	}
+}
+
+func TestAbsentNightsThatAreOnlyKeptEmptyDoNotTeachThatASiteNeverEchoes(t *testing.T) {
+	for name, c := range map[string]struct {
+		setting      body
+		own          apitest.Event
+		empty, given []int
+		echo         apitest.Event
+	}{
+		"gaps around its entry":   {body{"preparation_nights": 1}, closed(90, 91), []int{89, 90, 91, 92}, []int{9, 13, 89, 90, 91, 92}, closed(9, 13)},
+		"notice before its entry": {body{"notice_days": 3}, closed(3, 5), []int{0, 3}, []int{0, 3, 10, 12}, closed(10, 12)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d, room := apitest.StartWithRoom(t)
+			d.OK("PATCH /v1/rooms/"+room, c.setting)
+			site := d.Connect(room, "booking", c.own)
+			site.WantFeed(c.empty...)
+			pollForHours(d, site) // With nothing else to echo.
+			d.Connect(room, "airbnb", reserved(10, 12, "HMAAAAAAAA"))
+			site.WantFeed(c.given...)
+			site.Sell(c.own, c.echo)
+			pollForHours(d, site)
+			d.Get(site.Path).Is("echoing", "yes")
+			d.Cases(0)
+		})
+	}
+}
+
+func TestAnAbsentGuestBetweenGapsTeachesThatASiteNeverEchoes(t *testing.T) {
+	d, room := withPreparation(t)
+	site := d.Connect(room, "booking", closed(90, 91))
+	d.Book(room, 10, 12)
+	site.WantFeed(9, 13, 89, 90, 91, 92)
+	pollForHours(d, site)
+	d.Get(site.Path).Is("echoing", "no")
+}

@@ -9,7 +9,6 @@ import (
 
 	"nightbook/channels"
 	"nightbook/master"
-	"nightbook/master/night"
 	"nightbook/reconcile"
 )
 
@@ -20,9 +19,9 @@ func recordFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, d draft,
 		return err
 	}
 	var stored []byte // Nil unless the nights differ.
-	if tonight := d.view.Tonight(); !d.nights.Equal(d.state.given.From(tonight)) {
+	if !d.nights.Equal(d.state.given.From(d.view.Tonight())) {
 		var err error
-		stored, err = keepFetch(ctx, tx, c, d.state.memory, Fetch{At: d.view.Now, Nights: d.nights, WithoutPoll: withoutPoll}, tonight)
+		stored, err = keepFetch(ctx, tx, c, d.state.memory, Fetch{At: d.view.Now, Nights: d.nights, WithoutPoll: withoutPoll}, d.view)
 		if err != nil {
 			return err
 		}
@@ -43,7 +42,7 @@ func recordFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, d draft,
 }
 
 // keepFetch saves a fetch that gave different nights, and returns the memory that includes it, as JSON.
-func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, memory reconcile.Memory, f Fetch, tonight night.Night) ([]byte, error) {
+func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, memory reconcile.Memory, f Fetch, view *master.View) ([]byte, error) {
 	ticket, err := channels.LastTicket(ctx, tx, c.ID)
 	if err != nil {
 		return nil, err
@@ -54,7 +53,8 @@ func keepFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, memory rec
 		return nil, err
 	}
 	return json.Marshal(memory.RecordFetch(reconcile.Fetch{
-		Now: f.At, Tonight: tonight, Nights: f.Nights, Ticket: reconcile.Ticket(ticket), WithoutPoll: f.WithoutPoll,
+		Now: f.At, Tonight: view.Tonight(), Nights: f.Nights, KeptEmpty: view.KeptEmptyFor(c.ID),
+		Ticket: reconcile.Ticket(ticket), WithoutPoll: f.WithoutPoll,
 	}))
 }
 
