@@ -70,3 +70,37 @@ func TestASecondDepartureInADayNeedsASecondTick(t *testing.T) {
 	d.checkOut(brief).Want(200)
 	d.wantCleaning("Attic")
 }
+
+func TestAStayCancelledAfterCheckInIsCleanedThatDay(t *testing.T) {
+	d := newDesk(t)
+	partner := d.Partner(d.property, nil)
+	partner.Put("A1", 1, "confirmed", d.deluxe, 0, 9)
+	d.checkIn(d.Get("/v1/stays").Items(1)[0].ID(), "102").Want(200)
+	direct, neverCame := d.Book(d.attic, 0, 9), d.Book(d.deluxe, 0, 9)
+	d.checkIn(direct).Want(200)
+	d.Cancel(direct)
+	d.Cancel(neverCame)
+	d.wantCleaning("Attic")
+	d.tick(d.attic, "", 0, true).Want(200)
+
+	d.Wait(2 * aDay)
+	partner.Put("A1", 2, "cancelled", d.deluxe, 0, 9)
+	d.wantCleaning("Deluxe102")
+	d.today().Is("cleaning.0.date", apitest.Day(2)).Is("staying", "[]")
+}
+
+func TestAMergedGuestIsCleanedUpAfterOnceAllTheirStaysAreCancelled(t *testing.T) {
+	d := newDesk(t)
+	partner := d.Partner(d.property, nil)
+	partner.Put("A1", 1, "confirmed", d.deluxe, 0, 9)
+	sold := d.Get("/v1/stays").Items(1)[0].ID()
+	direct := d.Book(d.deluxe, 0, 9)
+	d.OK("POST /v1/stays/merge", body{"stays": []string{direct, sold}})
+	d.checkIn(direct, "102").Want(200)
+	d.Cancel(direct)
+	d.wantCleaning("")
+	d.Wait(aDay)
+	partner.Put("A1", 2, "cancelled", d.deluxe, 0, 9)
+	d.wantCleaning("Deluxe102")
+	d.today().Is("cleaning.0.date", apitest.Day(1))
+}

@@ -37,14 +37,18 @@ func readHouse(ctx context.Context, q master.Querier, p master.Property, days in
 		h.rooms[room.ID] = room
 	}
 	stays, err := master.Stays(ctx, q, master.StayFilter{
-		Scope: master.Scope{Property: p.ID}, States: []master.State{master.Confirmed},
+		Scope: master.Scope{Property: p.ID}, States: []master.State{master.Confirmed, master.Cancelled},
 		Dates: night.Range{From: h.today.Add(-untickedDays - 1), To: h.today.Add(days)},
 	}, master.Page[master.Stay]{})
 	if err != nil {
 		return nil, fmt.Errorf("read the guests of property %s: %w", p.ID, err)
 	}
+	cancelled, err := cancelledAfterArrival(ctx, q, stays)
+	if err != nil {
+		return nil, err
+	}
 	h.stays = slices.DeleteFunc(stays, func(s master.Stay) bool { return !s.ExpectsGuest() })
-	for _, stay := range h.stays {
+	for _, stay := range slices.Concat(h.stays, cancelled) {
 		h.beds = append(h.beds, h.occupancies(stay)...)
 	}
 	h.ticks, err = readTicks(ctx, q, p.ID, h.today.Add(-untickedDays))
