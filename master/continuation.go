@@ -55,6 +55,16 @@ func (s Stay) WholeDates(group []Stay) night.Range {
 	return dates
 }
 
+// GuestHasArrived reports whether the guest has been checked in or out in any of their rooms.
+func (s Stay) GuestHasArrived(group []Stay) bool {
+	for earlier, ok := s.Previous(group); ok; earlier, ok = earlier.Previous(group) {
+		if earlier.HasArrived() {
+			return true
+		}
+	}
+	return slices.ContainsFunc(s.WithContinuation(group), Stay.HasArrived)
+}
+
 // WithContinuation returns the stay and those in which its guest goes on, which are cancelled with it.
 func (s Stay) WithContinuation(group []Stay) []Stay {
 	return append([]Stay{s}, s.Continuation(group)...)

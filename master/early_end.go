@@ -81,12 +81,16 @@ func (e *Editor) MarkNoShow(ctx context.Context, id StayID) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
+	group, err := e.Group(ctx, members[0])
+	if err != nil {
+		return Stay{}, err
+	}
 	switch stay := members[0]; {
 	case stay.NoShow:
 		return stay, nil
 	case stay.LeftOn != 0:
 		return Stay{}, refusal.New(refusal.Conflict, "stay.ended_early")
-	case slices.ContainsFunc(members, Stay.HasArrived):
+	case slices.ContainsFunc(members, Stay.HasArrived), stay.GuestHasArrived(group):
 		return Stay{}, refusal.New(refusal.Conflict, "stay.has_arrived")
 	}
 	if err := members[0].CheckMayEndEarly(e.today()); err != nil {

@@ -185,6 +185,8 @@ func (f StayFacts) setPresence(e *Editor, s *Stay) error {
 	switch {
 	case last == nil:
 		return nil
+	case s.NoShow:
+		return refusal.BadField(field, "stay.ended_early")
 	case e.property.Today(*last) > e.today():
 		return refusal.BadField(field, "input.date_too_late", "Last", e.today())
 	case s.Dates.From > e.today():

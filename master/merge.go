@@ -128,6 +128,9 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 	if !e.rooms.chained(members) {
 		return Stay{}, refusal.BadField("stays", "merge.no_overlap")
 	}
+	if slices.ContainsFunc(members, Stay.HasArrived) && slices.ContainsFunc(members, func(s Stay) bool { return s.NoShow }) {
+		return Stay{}, refusal.New(refusal.Conflict, "merge.no_show_arrived")
+	}
 	var guest Guest
 	for _, s := range members {
 		guest = cmp.Or(guest, s.Guest)

@@ -78,6 +78,14 @@ Attic,@2,1,999999999999999,,,,,,,,,,Rao,Den`))
 	d.WantFree(room, 0, "2112")
 }
 
+func TestANoShowIsNotImportedAsCheckedIn(t *testing.T) {
+	d := apitest.Start(t)
+	d.Room(d.Property())
+	r := run(t, d, account.Admin, false, true, sheets("room,check-in,nights,no show,checked in at\nAttic,@0,2,yes,@0 10:00"))
+	wantNotes(t, r, "2 checked in at")
+	d.Get("/v1/stays").Items(1)[0].Is("no_show", true).Is("checked_in", "")
+}
+
 func TestAGroupsEndedRoomsAreNotImportedAgainWithANewOne(t *testing.T) {
 	d := apitest.Start(t)
 	d.Room(d.Property())

@@ -67,3 +67,29 @@ func TestTodayListsAGuestWhoLeavesEarlyThoughNoNightOfTheirsWasEverClosedHere(t 
 	h.OK("POST /v1/stays/"+stay+"/early-departure", nil)
 	h.host.Open("/today").Want("Leaving", "Left early")
 }
+
+func TestNoGuestIsBothCheckedInAndANoShow(t *testing.T) {
+	h := newHome(t)
+	absent := h.Connect(h.room, "booking", apitest.Closed(0, 3)).Stays(1)[0].ID()
+	stale := h.host.Open("/stays/" + absent).Want("Check in")
+	h.OK("POST /v1/stays/"+absent+"/no-show", nil)
+	stale.Press("Check in").Want("No-show").WantNot("Checked in")
+	h.Do("POST /v1/stays/"+absent+"/check-out", nil).Want(409)
+
+	came := h.Book(h.room, 0, 4)
+	stale = h.host.Open("/stays/" + came)
+	h.OK("POST /v1/stays/"+came+"/check-in", nil)
+	stale.Press("Mark as no-show").Want("has been checked in or out").WantNot("No-show")
+	h.Do("POST /v1/stays/merge", body{"stays": []string{came, absent}}).Want(409).Has("detail", "no-show")
+}
+
+func TestAGuestWhoChangesRoomIsNoNoShowInTheNext(t *testing.T) {
+	h := newHome(t)
+	first := h.Book(h.room, 0, 4)
+	h.OK("POST /v1/stays/"+first+"/change-room", body{"room": h.Room(h.property, body{"name": "Loft"}), "from": day(2)})
+	h.OK("POST /v1/stays/"+first+"/check-in", nil)
+	h.Wait(48 * time.Hour)
+	next := "/stays/" + h.Get("/v1/stays").Items(2)[1].Is("follows", first).ID()
+	h.host.Open(next).WantNot("did not come")
+	h.Do("POST /v1"+next+"/no-show", nil).Want(409)
+}
