@@ -36,7 +36,7 @@ func (a Amount) In(code string) (terms.Money, error) {
 	if !a.Given() {
 		return 0, nil
 	}
-	if parts := signedAmount.FindStringSubmatch(strings.TrimSuffix(digits(a.cell), "/-")); parts != nil && isSign(parts[1]+parts[3], code) {
+	if parts := signedAmount.FindStringSubmatch(strings.TrimSuffix(digits(a.cell), "/-")); parts != nil {
 		number := strings.NewReplacer("'", "", "’", "").Replace(parts[2])
 		if places, _ := currency.GetDigits(code); places < 3 && dotThousands.MatchString(number) {
 			return 0, refusal.BadField(a.field, "sheet.ambiguous_point", "Cell", a.cell)
@@ -44,7 +44,8 @@ func (a Amount) In(code string) (terms.Money, error) {
 		if decimalComma.MatchString(number) {
 			number = strings.NewReplacer(".", "", ",", ".").Replace(number)
 		}
-		if money, ok := locale.ParseMoney(number, code); ok && money >= 0 {
+		// Windows saves a question mark in place of ₹.
+		if money, ok := locale.ParseMoney(strings.Trim(parts[1]+number+parts[3], "?"), code); ok && money >= 0 {
 			return money, nil
 		}
 	}
@@ -62,13 +63,6 @@ func (a Amount) equals(other Amount) bool {
 		}, strings.TrimLeftFunc(noFraction.ReplaceAllString(digits(a.cell), ""), func(r rune) bool { return !unicode.IsDigit(r) }))
 	}
 	return bare(a) == bare(other)
-}
-
-// isSign also accepts the question mark that Windows saves in place of ₹.
-func isSign(mark, code string) bool {
-	sign := locale.Printer{Language: locale.English}.Sign(code)
-	return mark == "" || mark == "?" || strings.EqualFold(mark, code) || strings.HasSuffix(sign, mark) ||
-		(code == "INR" || code == "NPR" || code == "LKR") && among("rs रु रू", mark)
 }
 
 var (

@@ -1,11 +1,15 @@
 package locale
 
 import (
+	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
 	"github.com/bojanz/currency"
+	cldr "golang.org/x/text/currency"
+	"golang.org/x/text/unicode/norm"
 
 	"nightbook/master/terms"
 )
@@ -47,21 +51,37 @@ func (p Printer) Sign(code string) string {
 
 // typedAmount allows a currency's sign or name, and commas only where they can
 // be nothing but grouping: "42,50" may mean forty-two and a half.
-var typedAmount = regexp.MustCompile(`^(-?)(?:\p{Sc}|(?i:rs\.?)|रु\.?)?(\d+|\d{1,3}(?:,\d{2,3})*,\d{3})(\.\d+)?(?:/-)?$`)
+var typedAmount = regexp.MustCompile(`^(-?)([^\d-]*)(\d+|\d{1,3}(?:,\d{2,3})*,\d{3})(\.\d+)?([^\d/]*)(?:/-)?$`)
 
 // ParseMoney reads an amount as people type it. It refuses one that is finer
-// than the currency's minor unit.
+// than the currency's minor unit, or is marked as another currency.
 func ParseMoney(text, code string) (terms.Money, bool) {
 	parts := typedAmount.FindStringSubmatch(Digits(text))
-	if parts == nil {
+	if parts == nil || !canMark(parts[2], code) || !canMark(parts[5], code) {
 		return 0, false
 	}
-	amount, err := currency.NewAmount(parts[1]+strings.ReplaceAll(parts[2], ",", "")+parts[3], code)
+	amount, err := currency.NewAmount(parts[1]+strings.ReplaceAll(parts[3], ",", "")+parts[4], code)
 	if err != nil || !amount.Equal(amount.Round()) {
 		return 0, false
 	}
 	minor, err := amount.Int64()
 	return terms.Money(minor), err == nil
+}
+
+// canMark reports whether what stands beside a number is nothing, or a way to write that currency.
+func canMark(mark, code string) bool {
+	if mark == "" {
+		return true
+	}
+	marks := []string{code, Printer{Language: English}.Sign(code)}
+	if unit, err := cldr.ParseISO(code); err == nil {
+		marks = append(marks, fmt.Sprint(cldr.NarrowSymbol(unit))) // At home, a Singapore dollar is "$".
+	}
+	if code == "INR" || code == "NPR" || code == "LKR" {
+		marks = append(marks, "Rs", "रु", "रू")
+	}
+	mark = strings.TrimSuffix(norm.NFKC.String(mark), ".")
+	return slices.ContainsFunc(marks, func(known string) bool { return strings.EqualFold(mark, known) })
 }
 
 // Digits returns a typed number without spaces, and with Devanagari digits as ASCII.

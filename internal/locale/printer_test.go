@@ -45,14 +45,26 @@ func TestPrinting(t *testing.T) {
 func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 	for text, want := range map[string]terms.Money{
 		"4200": 420000, "4,200": 420000, "₹ 1,23,456.5": 12345650, "Rs. 4200/-": 420000, "४२००": 420000, "0": 0, "-50": -5000,
+		"रु.50": 5000, "50 inr": 5000, "₨50": 5000, "-₹50": -5000,
 	} {
 		if got, ok := ParseMoney(text, "INR"); !ok || got != want {
 			t.Errorf("%q read as %d, %v", text, got, ok)
 		}
 	}
-	for _, text := range []string{"", "42,50", "4.200,50", "4200.505", "1e3", "four", "99999999999999999999"} {
+	for _, text := range []string{"", "42,50", "4.200,50", "4200.505", "1e3", "four", "99999999999999999999", "$100", "€20", "20€", "USD 100", ".5", "4k"} {
 		if got, ok := ParseMoney(text, "INR"); ok {
 			t.Errorf("%q read as %d", text, got)
+		}
+	}
+}
+
+func TestASignIsReadOnlyInItsOwnCurrency(t *testing.T) {
+	for code, text := range map[string]string{"USD": "$5", "SGD": "$5", "CAD": "CA$5", "THB": "฿5", "EUR": "5 €", "NPR": "Rs. 5"} {
+		if got, ok := ParseMoney(text, code); !ok || got != 500 {
+			t.Errorf("%q read as %d, %v in %s", text, got, ok, code)
+		}
+		if _, ok := ParseMoney(text, "GBP"); ok {
+			t.Errorf("%q read as pounds", text)
 		}
 	}
 }

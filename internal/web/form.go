@@ -27,6 +27,8 @@ type form struct {
 	refusal  *refusal.Error // Why the action was refused, if it was.
 	// newQuote is what the action would have cost, if that was not the total shown.
 	newQuote *terms.Quote
+	// newBreaches is the restrictions that it would then have broken.
+	newBreaches terms.Breaches
 	// untouched is the fields of an edit that were sent as they were shown.
 	untouched []string
 	// present is set while a page is drawn only to collect the sent form's fields.
@@ -79,14 +81,14 @@ func (f *form) commaList(name string) (items []string) {
 func (f *form) checked(name string) bool { return f.typed.Get(name) != "" }
 
 // read parses a field, or notes the message with that key.
-func read[T any](v *visit, name, key string, parse func(string) (T, bool)) (value T) {
+func read[T any](v *visit, name, key string, parse func(string) (T, bool), args ...any) (value T) {
 	text := v.text(name)
 	if text == "" {
 		return value
 	}
 	parsed, ok := parse(text)
 	if !ok {
-		_ = v.mistake(name, v.T(key))
+		_ = v.mistake(name, v.T(key, args...))
 		return value
 	}
 	return parsed
@@ -115,7 +117,7 @@ func (v *visit) decimal(name string) float64 {
 }
 
 func (v *visit) money(name, currency string) terms.Money {
-	return read(v, name, "form.money", func(text string) (terms.Money, bool) { return locale.ParseMoney(text, currency) })
+	return read(v, name, "form.money", func(text string) (terms.Money, bool) { return locale.ParseMoney(text, currency) }, "Currency", currency)
 }
 
 // parseNight takes a year outside this millennium for a slip. The day after 9999 could not be stored.

@@ -113,7 +113,7 @@ func (v *visit) roomsEdit(currency string) (master.RoomsEdit, error) {
 func (v *visit) adjustment(currency string) terms.Adjustment {
 	a := terms.Adjustment{Amount: v.money("change_amount", currency), Percent: read(v, "change_percent", "form.decimal", parsePercentChange)}
 	if a.Amount < 0 {
-		_ = v.mistake("change_amount", v.T("form.money"))
+		_ = v.mistake("change_amount", v.T("form.money", "Currency", currency))
 	}
 	if v.text("direction") == "down" {
 		return terms.Adjustment{Amount: -a.Amount, Percent: -a.Percent}
