@@ -23,7 +23,7 @@ const (
 	ActionMerged       Action = "merged"
 	ActionUnmerged     Action = "unmerged"
 	ActionClashed      Action = "clashed" // It became part of a case.
-	ActionWalked       Action = "walked"  // The guest was given a bed elsewhere.
+	ActionWalked       Action = "walked"  // The guest was given a bed elsewhere, or a refund.
 	ActionNoShow       Action = "no_show"
 	ActionLeftEarly    Action = "left_early"
 	ActionReinstated   Action = "reinstated" // A no-show or an early departure was undone.

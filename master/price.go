@@ -23,13 +23,17 @@ type Pricing struct {
 }
 
 // TotalChangedError says that a stay would cost another total than was shown.
-type TotalChangedError struct{ Quote terms.Quote }
+type TotalChangedError struct {
+	Quote terms.Quote
+	// Waived is what [Editor.Waived] would have said of a change to a stay.
+	Waived terms.Breaches
+}
 
 func (e *TotalChangedError) Error() string { return fmt.Sprint("the total is now ", e.Quote.Total) }
 
 func (p Pricing) checkShown(q terms.Quote) error {
 	if p.ShownTotal != nil && *p.ShownTotal != q.Total {
-		return &TotalChangedError{q}
+		return &TotalChangedError{Quote: q}
 	}
 	return nil
 }
@@ -49,7 +53,7 @@ func (s Stay) agreedQuote(tariff terms.Tariff, total terms.Money) (*terms.Quote,
 	if err := checkBetween("total", total, 0, maxPrice); err != nil {
 		return nil, err
 	}
-	return new(tariff.Agreed(total, s.Dates.Len(), s.Party())), nil
+	return new(tariff.Agreed(total, s.nightsToAgreeOn(), s.Party())), nil
 }
 
 // priceTogether applies to a group's new stays what was said about their one total.

@@ -3,6 +3,7 @@ package master
 import (
 	"cmp"
 	"context"
+	"errors"
 	"reflect"
 
 	"nightbook/master/refusal"
@@ -17,6 +18,8 @@ type Repricing struct {
 	// AtListPrice prices the whole stay afresh. A site's stay has no list price, so its total becomes unknown.
 	AtListPrice bool
 	KeepTotal   bool
+	// AllRooms says that the totals, agreed or shown, are for all of [Stay.InAllRooms].
+	AllRooms bool
 }
 
 // Reprice brings a stay's quote in line with whatever has been changed since it was old.
@@ -29,7 +32,10 @@ func (e *Editor) Reprice(ctx context.Context, old Stay, r Repricing) (Stay, erro
 	if err != nil {
 		return Stay{}, err
 	}
-	if err := e.requote(ctx, old, &stay, r); err != nil {
+	if err := e.requoteAllRooms(ctx, old, &stay, r); err != nil {
+		if changed, ok := errors.AsType[*TotalChangedError](err); ok {
+			changed.Waived = e.Waived()
+		}
 		return Stay{}, err
 	}
 	return stay, e.flush(ctx)

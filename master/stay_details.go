@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-
-	"nightbook/master/refusal"
 )
 
 // StayDetails is what people say about a stay, as against the nights that it takes. A new
@@ -75,7 +73,7 @@ func (s *Stay) personalColumns() columns {
 // StayDetailsSQL lists the columns of [StayDetails], for a query that gives the stays table that alias.
 func StayDetailsSQL(alias string) string { return new(StayDetails).columns().list(alias + ".") }
 
-// SetDetails replaces a stay's details, whoever sold it.
+// SetDetails replaces a stay's details, whoever sold it, and those of its guest's stays in other rooms.
 func (e *Editor) SetDetails(ctx context.Context, id StayID, d StayDetails) (Stay, error) {
 	if err := d.check(); err != nil {
 		return Stay{}, err
@@ -84,9 +82,9 @@ func (e *Editor) SetDetails(ctx context.Context, id StayID, d StayDetails) (Stay
 	if err != nil || stay.StayDetails == d {
 		return stay, err
 	}
-	stay.guestCopied = stay.guestCopied && d.Guest.Name == stay.Guest.Name
-	stay.StayDetails = d
-	e.save(stay)
-	e.recordStay(stay, ActionDescribed, refusal.Message{})
+	stay = e.describe(stay, d)
+	if err := e.shareDetails(ctx, stay); err != nil {
+		return Stay{}, err
+	}
 	return stay, e.flush(ctx)
 }

@@ -55,6 +55,12 @@ func (e *Editor) CanUnwalk(s Stay) bool {
 // WalkedAway reports whether the guest sleeps elsewhere on every night of the stay.
 func (s Stay) WalkedAway() bool { return !s.Walked.Empty() && s.Walked.Covers(s.Dates) }
 
+// Rehoused returns the walked nights for which the guest was given a bed, and not a refund.
+func (s Stay) Rehoused() night.Set { return s.Walked.Minus(s.Refunded) }
+
+// TookRefund reports whether the guest was walked, and was refunded for all those nights.
+func (s Stay) TookRefund() bool { return !s.Walked.Empty() && s.Rehoused().Empty() }
+
 func (e *Editor) editWalk(ctx context.Context, id StayID, edit func(*Stay)) error {
 	stay, err := e.Stay(ctx, id)
 	if err != nil {

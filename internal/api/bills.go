@@ -31,7 +31,7 @@ type buyerJSON struct {
 }
 
 type billItemJSON struct {
-	Kind     string      `json:"kind" enum:"stay,cancellation_fee"`
+	Kind     string      `json:"kind" enum:"stay,cancellation_fee" doc:"What is charged for the nights after an early departure is a cancellation_fee too."`
 	Rooms    []string    `json:"rooms" doc:"Their names."`
 	CheckIn  date        `json:"check_in"`
 	CheckOut date        `json:"check_out"`
@@ -104,6 +104,12 @@ func billDraftOf(d bill.Draft) billDraftJSON {
 	}
 	if d.ChargesGSTUnregistered() {
 		out.Warnings = []string{"It charges GST, which only a property with a GSTIN may collect."}
+	}
+	if len(d.StaleTotals) > 0 {
+		out.Warnings = append(out.Warnings, "A total was set for another number of nights than its stay now has.")
+	}
+	if len(d.SlabGaps) > 0 {
+		out.Warnings = append(out.Warnings, "A total fits neither of two tax slabs, and is taxed at the higher rate.")
 	}
 	return out
 }

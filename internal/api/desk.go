@@ -35,7 +35,7 @@ type facts struct {
 
 type ending struct {
 	Outcome  master.Outcome `json:"outcome" enum:"outside,refunded,settled" doc:"Settled is for a case whose clash has already ended."`
-	Sleeps   string         `json:"sleeps" doc:"Where the guest sleeps."`
+	Sleeps   string         `json:"sleeps,omitempty" doc:"Where the guest sleeps. Only a refund can do without it."`
 	Stay     string         `json:"stay,omitempty" doc:"Who goes. By default the advised one."`
 	Partial  bool           `json:"clashing_nights_only,omitempty"`
 	Amount   terms.Money    `json:"amount,omitempty" doc:"For the ledger: the refund, or what the outside place costs extra."`

@@ -66,7 +66,7 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		if err != nil {
 			return stay, err
 		}
-		if err := e.CheckParty(stay, updated, to.ByApp); err != nil {
+		if err := e.CheckPartyInAllRooms(ctx, stay, updated, to.ByApp); err != nil {
 			return stay, err
 		}
 		claimed.Waived = e.Waived()

@@ -26,17 +26,22 @@ type Content struct {
 	Paid     terms.Money `json:"paid"`
 }
 
-// Item is what is charged for one stay.
+// Item is what is charged for one stay, or for the nights that its guest left empty.
 type Item struct {
-	Fee       bool            `json:"fee,omitempty"` // It is for not staying.
-	Rooms     []master.RoomID `json:"rooms"`         // Several, if the guest moved.
+	Fee       bool            `json:"fee,omitempty"`        // It is for not staying.
+	LeftEarly bool            `json:"left_early,omitempty"` // The fee is for the nights after an early departure.
+	Rooms     []master.RoomID `json:"rooms"`                // Several, if the guest moved.
 	RoomNames []string        `json:"room_names"`
 	Dates     night.Range     `json:"dates"`
+	Refunded  night.Set       `json:"refunded,omitzero"` // Those of the dates that are not charged for.
 	Units     int             `json:"units"`
 	Lines     []terms.Line    `json:"lines,omitempty"` // How Amount was reached, if it took several.
 	Amount    terms.Money     `json:"amount"`          // Before taxes.
 	Total     terms.Money     `json:"total"`           // With them.
 }
+
+// Nights returns how many nights the item charges for.
+func (i Item) Nights() int { return i.Dates.Len() - i.Refunded.Len() }
 
 // IsTaxInvoice reports whether the bill is issued under a GSTIN.
 func (c Content) IsTaxInvoice() bool { return c.Issuer.GSTIN != "" }
@@ -66,25 +71,4 @@ func (c Content) sameStays(other Content) bool {
 	return slices.EqualFunc(c.Items, other.Items, func(a, b Item) bool {
 		return a.Fee == b.Fee && slices.Equal(a.Rooms, b.Rooms) && a.Dates == b.Dates && a.Units == b.Units && a.Total == b.Total
 	})
-}
-
-// addItem adds a stay's charge, with its taxes.
-func (c *Content) addItem(s master.Stay, q terms.Quote, fee bool, names map[master.RoomID]string) {
-	item := Item{Fee: fee, Dates: s.Dates, Units: s.Units, Amount: q.Net(), Total: q.Total}
-	for _, leg := range append(s.EarlierLegs(), master.Leg{Room: s.Room}) {
-		if !slices.Contains(item.Rooms, leg.Room) {
-			item.Rooms, item.RoomNames = append(item.Rooms, leg.Room), append(item.RoomNames, names[leg.Room])
-		}
-	}
-	for _, line := range q.Lines {
-		if line.Kind == terms.TaxLine {
-			c.addTax(line)
-		} else {
-			item.Lines = append(item.Lines, line)
-		}
-	}
-	if len(item.Lines) == 1 {
-		item.Lines = nil
-	}
-	c.Items, c.Total = append(c.Items, item), c.Total+q.Total
 }

@@ -19,7 +19,10 @@ type Draft struct {
 	Obstacle *refusal.Error
 	// LacksGST says that the obstacle is a GSTIN with no GST among the property's taxes.
 	LacksGST bool
-	Issued   []Bill // Newest first.
+	// StaleTotals and SlabGaps are for the host to look at before the bill is frozen.
+	StaleTotals []master.StaleTotal
+	SlabGaps    []terms.SlabGap
+	Issued      []Bill // Newest first.
 }
 
 // Standing returns the issued bills that have not been replaced. There are several only if stays were joined after being billed.
@@ -62,6 +65,7 @@ func NewDraft(ctx context.Context, q master.Querier, p master.Property, stay mas
 		return d, err
 	}
 	d.addCharges(balance.Charges(), onlyGST(p.Taxes), names)
+	d.noteStaleTotals(balance.Stays)
 	if owed := balance.Owed(); owed != nil { // What a site has yet to refund is not the house's to show.
 		d.Paid = d.Total - *owed
 	}
@@ -79,9 +83,11 @@ func (d *Draft) addCharges(charges []master.Charge, gst []terms.Tax, names map[m
 		case c.Quote == nil:
 			d.Obstacle = refusal.New(refusal.Conflict, "bill.no_amount")
 		case !d.IsTaxInvoice() || len(onlyGST(c.Quote.Tariff.Taxes)) > 0:
-			d.addItem(c.Stay, *c.Quote, c.Fee, names)
+			d.addItems(c, *c.Quote, names)
+			d.noteSlabGap(*cmp.Or(c.Whole, c.Quote))
 		default:
-			d.addItem(c.Stay, withGSTInside(c, gst), c.Fee, names)
+			d.addItems(c, withGSTInside(c, gst), names)
+			d.noteSlabGap(wholeWithGSTInside(c, gst))
 			d.LacksGST = d.LacksGST || len(gst) == 0
 		}
 	}
@@ -98,11 +104,32 @@ func (d *Draft) addCharges(charges []master.Charge, gst []terms.Tax, names map[m
 	}
 }
 
+func (d *Draft) noteStaleTotals(stays []master.Stay) {
+	for _, s := range stays {
+		if _, continues := s.Previous(stays); continues {
+			continue
+		}
+		if stale := master.FindStaleTotal(s.WithContinuation(stays)); stale != nil {
+			d.StaleTotals = append(d.StaleTotals, *stale)
+		}
+	}
+}
+
+func (d *Draft) noteSlabGap(q terms.Quote) {
+	if gap := q.SlabGap(); gap != nil && !slices.Contains(d.SlabGaps, *gap) {
+		d.SlabGaps = append(d.SlabGaps, *gap)
+	}
+}
+
+// wholeWithGSTInside is the price of all a charge's nights, which sets the slab even for a cancellation fee.
+func wholeWithGSTInside(c master.Charge, gst []terms.Tax) terms.Quote {
+	return terms.Tariff{Taxes: gst}.Agreed(max(c.Quote.Net(), cmp.Or(c.Whole, c.Quote).Net()), c.Stay.NightsCharged(), c.Stay.Party())
+}
+
 // withGSTInside takes GST out of a price that was made without it, since the guest's total must not change.
-// The slab goes by the price of the nights, which for a cancellation fee is not the fee.
 func withGSTInside(c master.Charge, gst []terms.Tax) terms.Quote {
 	q := c.Quote
-	inside := terms.Tariff{Taxes: gst}.Agreed(max(q.Net(), cmp.Or(c.Whole, q).Net()), c.Stay.Dates.Len(), c.Stay.Party()).Part(q.Net())
+	inside := wholeWithGSTInside(c, gst).Part(q.Net())
 	inside.Total = q.Total
 	for _, line := range q.Lines {
 		if line.Kind == terms.TaxLine {

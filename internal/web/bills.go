@@ -25,6 +25,9 @@ func (billView) ServiceCode() string { return bill.ServiceCode }
 // OwedNow returns what is left to pay on the bill today.
 func (b billView) OwedNow() terms.Money { return b.Owed() - b.PaidSince }
 
+// ToRefund returns what should go back to the guest today.
+func (b billView) ToRefund() terms.Money { return max(0, -b.OwedNow()) }
+
 type draftView struct {
 	bill.Draft
 

@@ -90,7 +90,7 @@ func (d roomDrawing) bar(b bar) calendarCell {
 	look := d.look(b.stay)
 	if b.walked {
 		look = d.walkedLook(b.stay)
-		look.Title = d.T("stay.walked")
+		look.Title = d.walkedLabel(b.stay)
 	}
 	cell := calendarCell{Span: b.run.Len(), Link: stayPath(b.stay.ID), Class: "bar " + look.Class, Icon: look.Icon, Site: b.stay.Source, Text: look.Title}
 	if b.stay.Units > 1 {

@@ -7,6 +7,7 @@ import (
 
 	"nightbook/internal/locale"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/phone"
 	"nightbook/master/refusal"
 	"nightbook/master/terms"
@@ -36,7 +37,8 @@ func (s *server) confirmationPage(v *visit) error {
 	var stays []master.Stay
 	guest := stay.Guest
 	for _, c := range balance.Charges() {
-		if c.Stay.State == master.Confirmed && !c.Fee {
+		c.Stay.Dates = c.Stay.StayedDates()
+		if c.Stay.State == master.Confirmed && !c.Fee && !night.SetOf(c.Stay.Dates).Minus(c.Stay.Refunded).Empty() {
 			stays, guest = append(stays, c.Stay), guest.Or(c.Stay.Guest)
 		}
 	}
@@ -87,8 +89,11 @@ func (v *visit) confirmationLines(to locale.Printer, guest master.Guest, stays [
 			}
 			fact("stay.room", room)
 		}
-		if !s.Walked.Empty() {
-			lines = append(lines, to.T("confirmation.elsewhere", "Nights", to.Nights(s.Walked)))
+		if !s.Rehoused().Empty() {
+			lines = append(lines, to.T("confirmation.elsewhere", "Nights", to.Nights(s.Rehoused())))
+		}
+		if !s.Refunded.Empty() {
+			lines = append(lines, to.T("bill.not_charged", "Nights", to.Nights(s.Refunded)))
 		}
 	}
 	fact("stay.check_in", to.Weekday(dates.From.Weekday())+" "+to.DayWithYear(dates.From))

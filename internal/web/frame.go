@@ -23,6 +23,7 @@ type frame struct {
 	Notice   string
 	Warning  bool // The notice is one.
 	Problems []string
+	Asking   bool // The only problem is a new total to confirm, which is nobody's mistake.
 	Once     string
 	Language locale.Language
 	Person   account.Person
@@ -38,6 +39,7 @@ type frame struct {
 func (v *visit) fillFrame(f *frame) {
 	f.Language, f.Person = v.Language, v.session.Person
 	f.Notice, f.Warning = strings.CutPrefix(v.takeNotice(), warningMark)
+	f.Asking = v.newQuote != nil && len(v.problems) == 1
 	f.Here = v.returnPath()
 	if v.server.Demo != nil {
 		f.DemoRoles = account.PersonRoles

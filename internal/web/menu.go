@@ -34,6 +34,9 @@ func (v *visit) menu(section string, left *master.Account) menu {
 	if left != nil && v.who.Role == account.Host {
 		names = sectionsAfterLeaving
 	}
+	if section == "month" {
+		section = "calendar"
+	}
 	if !slices.Contains(names, section) && slices.ContainsFunc(tabs, func(t tab) bool { return t.section == section }) {
 		section = "properties"
 	}

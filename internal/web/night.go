@@ -160,6 +160,8 @@ func (s *server) stayReason(v *visit, r master.ClosureReason, n night.Night) (re
 	switch {
 	case stay.State == master.Held:
 		key = "night.held"
+	case stay.Refunded.Contains(n):
+		key = "night.refunded"
 	case stay.Walked.Contains(n):
 		key = "night.walked"
 	case status != nil && status.Waiting.Contains(n):

@@ -32,7 +32,7 @@ func (v *visit) showChangedTotal(err error) error {
 	if !ok {
 		return err
 	}
-	v.newQuote = &changed.Quote
+	v.newQuote, v.newBreaches = &changed.Quote, changed.Waived
 	return v.mistake("", v.T("quote.changed", "Total", v.Money(changed.Quote.Total, v.here.Currency)))
 }
 

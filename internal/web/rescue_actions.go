@@ -157,13 +157,16 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 		Outcome: master.Outcome(v.text("outcome")), Stay: idField[master.Stay](v, "stay"), Partial: v.checked("clashing_nights_only"),
 		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency),
 	}
-	revision := v.number("revision")
+	revision, required := v.number("revision"), []string{"outcome"}
+	if ending.Outcome != rescue.Refunded {
+		required = append(required, "sleeps")
+	}
 	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
 		if err := w.CheckRevision(revision); err != nil {
 			return err
 		}
 		return w.End(ctx, ending)
-	}, "outcome", "sleeps")
+	}, required...)
 }
 
 func (s *server) undoCase(v *visit, c master.Case) (string, error) {

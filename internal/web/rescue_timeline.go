@@ -76,6 +76,9 @@ func (c *caseView) timelineLine(v *visit, e rescue.Entry) timelineLine {
 			line.Text += v.T("trail.due", "Time", v.Time(*cmp.Or(about.Due, &c.Case.Due)))
 		}
 	case rescue.ActionFactsAdded, rescue.ActionWalked:
+		if about.Refund {
+			key = "trail.refunded"
+		}
 		line.Text = v.T(key, "Name", c.stay(v, about.Stay).Name, "Nights", v.Nights(about.Nights))
 		if e.Action == rescue.ActionWalked {
 			line.Quote = e.Detail

@@ -57,5 +57,8 @@ func (v *visit) waivedNotice(waived terms.Breaches) string {
 	for _, b := range waived {
 		sentences = append(sentences, v.Sentence(v.Message(b.Message)))
 	}
+	if v.waiver() == terms.WaiveNothing { // A host needs no waiver to fit in an extra bed.
+		return strings.Join(sentences, " ")
+	}
 	return v.T("restrictions.waived", "Restrictions", strings.Join(sentences, " "))
 }

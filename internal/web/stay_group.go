@@ -13,7 +13,7 @@ import (
 // stayRooms is a stay's group, and the ways in which its rooms can change.
 type stayRooms struct {
 	Others         []master.Stay // Of its group.
-	Previous, Next *master.Stay  // The guest's stays in the rooms before and after.
+	Previous, Next *master.Stay  // The guest's stays in the rooms before and after, unless they leave before the change.
 	// Lost is the group's holds that have ended while others are still held.
 	Lost []master.Stay
 	// All is the page as it would be for cancelling the whole group, if that is more than cancelling the stay.
@@ -46,10 +46,10 @@ func (s *server) addGroup(v *visit, view *stayView) error {
 		return err
 	}
 	rooms.Others = slices.DeleteFunc(slices.Clone(group), func(other master.Stay) bool { return other.ID == stay.ID || other.Rejoined(group) })
-	if previous, ok := stay.Previous(group); ok {
+	if previous, ok := stay.Previous(group); ok && !stay.StayedDates().Empty() {
 		rooms.Previous = &previous
 	}
-	if next, ok := stay.Next(group); ok {
+	if next, ok := stay.Next(group); ok && !next.StayedDates().Empty() {
 		rooms.Next = &next
 	}
 	if stay.State == master.Held {

@@ -42,11 +42,22 @@ func (v *visit) look(s master.Stay) look {
 
 // walkedLook is for the nights on which a stay's guest sleeps elsewhere.
 func (v *visit) walkedLook(s master.Stay) look {
-	what := v.T("stay.walked")
-	if !s.Connection.IsZero() {
+	what := v.walkedLabel(s)
+	switch {
+	case s.Connection.IsZero():
+	case s.TookRefund():
+		what = v.T("stay.refunded_on", "Site", v.site(s.Source))
+	default:
 		what = v.T("stay.walked_on", "Site", v.site(s.Source))
 	}
-	return look{cmp.Or(s.Guest.Name, v.T("stay.walked")), what, "block", "rescues"}
+	return look{cmp.Or(s.Guest.Name, v.walkedLabel(s)), what, "block", "rescues"}
+}
+
+func (v *visit) walkedLabel(s master.Stay) string {
+	if s.TookRefund() {
+		return v.T("stay.refunded")
+	}
+	return v.T("stay.walked")
 }
 
 // note returns a stay's note, translated if the rescue desk wrote it.

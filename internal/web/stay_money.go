@@ -24,7 +24,7 @@ func (s stayView) HasMoney() bool {
 // OtherDue returns what is due on the stay's balance, if that is neither its own total nor its own fee.
 func (s stayView) OtherDue() terms.Money {
 	due := s.Money.Due
-	if due == nil || *due == s.Total() || s.CancellationFee != nil && *due == *s.CancellationFee {
+	if due == nil || *due == s.Price.Total() || s.CancellationFee != nil && *due == *s.CancellationFee {
 		return 0
 	}
 	return *due

@@ -36,6 +36,36 @@ func (q Quote) Join(rest Quote, firstNights, restNights int) Quote {
 	return whole
 }
 
+// Plus returns two parts of a stay as one, with like lines added together. It is for
+// showing: its lines do not follow from its tariff.
+func (q Quote) Plus(rest Quote) Quote {
+	q.Total, q.Prices, q.Lines = q.Total+rest.Total, slices.Concat(q.Prices, rest.Prices), slices.Clone(q.Lines)
+	if q.Units != rest.Units {
+		q.Units = 1
+	}
+	for _, line := range rest.Lines {
+		i := slices.IndexFunc(q.Lines, func(l Line) bool { return l.Kind == line.Kind && l.Name == line.Name && l.Percent == line.Percent })
+		if i < 0 {
+			q.Lines = slices.Insert(q.Lines, q.placeFor(line), line)
+			continue
+		}
+		q.Lines[i].Amount += line.Amount
+		q.Lines[i].Taxable += line.Taxable
+		if line.Kind != ExtraGuestsLine {
+			q.Lines[i].Count += line.Count
+		}
+	}
+	return q
+}
+
+// placeFor keeps the taxes last.
+func (q Quote) placeFor(line Line) int {
+	if firstTax := slices.IndexFunc(q.Lines, func(l Line) bool { return l.Kind == TaxLine }); firstTax >= 0 && line.Kind != TaxLine {
+		return firstTax
+	}
+	return len(q.Lines)
+}
+
 func (q Quote) followsFromPrices(nights int) bool {
 	return !q.IsAgreed() && len(q.Prices) == nights && q.Tariff.Quote(q.Prices, q.Party).Total == q.Total
 }

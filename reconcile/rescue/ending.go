@@ -10,7 +10,7 @@ import (
 	"nightbook/master/terms"
 )
 
-// The outcomes of a case that a person closes. Each says where the guest sleeps.
+// The outcomes of a case that a person closes.
 const (
 	Rehoused  master.Outcome = "rehoused"  // In a room that was offered.
 	Outside   master.Outcome = "outside"   // In a place outside the system.
@@ -27,15 +27,22 @@ type Ending struct {
 	Outcome master.Outcome // Outside, Refunded or Settled.
 	Stay    master.StayID  // Who goes; zero is the advised one.
 	Partial bool           // Only on the clashing nights.
-	Sleeps  string         // Where the guest sleeps.
+	Sleeps  string         // Where the guest sleeps. A refund needs no place.
 	// Amount goes in the ledger: the refund, or what the outside place costs extra.
 	Amount terms.Money
+}
+
+func (e Ending) checkPlace() error {
+	if e.Outcome == Refunded {
+		return master.CheckLine("sleeps", e.Sleeps)
+	}
+	return master.CheckName("sleeps", e.Sleeps)
 }
 
 // End records where the guest sleeps. The case closes unless another guest in it
 // still has no bed.
 func (w *Work) End(ctx context.Context, e Ending) error {
-	if err := master.CheckName("sleeps", e.Sleeps); err != nil {
+	if err := e.checkPlace(); err != nil {
 		return err
 	}
 	if e.Amount < 0 {
@@ -117,7 +124,7 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 			return err
 		}
 	}
-	if err := w.Log(ctx, Entry{Action: ActionWalked, Detail: k.place, About: About{Stay: k.stay, Nights: k.nights}}); err != nil {
+	if err := w.Log(ctx, Entry{Action: ActionWalked, Detail: k.place, About: About{Stay: k.stay, Nights: k.nights, Refund: k.refund}}); err != nil {
 		return err
 	}
 	return w.CloseIfEnded(ctx, k.place, About{Outcome: outcome})

@@ -29,6 +29,7 @@ type About struct {
 	Stay    master.StayID  `json:"stay,omitzero"`
 	Offer   OfferID        `json:"offer,omitzero"`
 	Nights  night.Set      `json:"nights,omitzero"`
+	Refund  bool           `json:"refund,omitzero"` // The nights were refunded.
 	Cost    Cost           `json:"cost,omitzero"`
 	Amount  terms.Money    `json:"amount,omitzero"`
 	AtDoor  *bool          `json:"at_door,omitzero"`
