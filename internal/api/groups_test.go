@@ -103,7 +103,8 @@ func TestAStayBookedInTwoRoomsIsOneStayToTheTerms(t *testing.T) {
 	first, second := "/v1/bookings/"+parts[0].ID(), "/v1/bookings/"+parts[1].ID()
 	parts[1].Is("follows", parts[0].ID()).Is("total", 5400).Is("balance", 7200)
 	app.Get(first+"/cancellation").Is("fee", 7200)
-	app.OK("PATCH "+second, body{"check_out": day(5)}).Is("total", 3000)
+	app.Do("PATCH "+second, body{"check_out": day(5)}).Want(409) // It would lower that fee.
+	h.OK("PATCH "+second, body{"check_out": day(5)}).Is("total", 3000)
 	app.Cancel(parts[0].ID())
 	app.Get(second).Is("state", "cancelled")
 }
