@@ -78,10 +78,11 @@ func TestABillIsSeenIssuedAndCorrected(t *testing.T) {
 func TestTheMonthPageAddsUpAndListsWhatItLacks(t *testing.T) {
 	h := newHome(t)
 	property := "/properties/" + h.property
-	h.bookGuest(h.Room(h.property, body{"name": "=Loft", "price": 300000}), "Meera", 29, 33)
+	meera := h.bookGuest(h.Room(h.property, body{"name": "=Loft", "price": 300000}), "Meera", 29, 33)
+	h.Create("/v1/stays/"+meera+"/payments", body{"amount": 100000, "method": "upi"})
 	h.Connect(h.room, "airbnb", apitest.Reserved(2, 5, "HMAAAAAAAA"))
 	h.Connect(h.room, "booking", apitest.Closed(8, 10))
-	b := h.host.Open(property+"/calendar").Follow("Month").Want("March 2027", "8.1%", "5 of 62 room nights", "₹6,000", "₹3,000", "₹12,000",
+	b := h.host.Open(property+"/calendar").Follow("Month").Want("March 2027", "8.1%", "5 of 62 room nights", "₹6,000", "₹3,000", "₹11,000",
 		"1 stay has no known amount", "2 nights may be guests or blocks", "Not known", "Airbnb guest")
 	if bars := b.Find("svg.chart rect").Length(); bars != 5 {
 		t.Errorf("the chart has %d bars", bars)

@@ -32,7 +32,9 @@ func TestTodayChecksGuestsInAndOutInOneTap(t *testing.T) {
 	h.host.Open("/stays/" + comer).WantNot("Check in")
 	h.Wait(24 * time.Hour)
 
-	b := h.host.Open("/today").Want("₹20").WantNot("What to clean")
+	h.host.Open("/today").WantNot("to pay") // The house records no payments yet.
+	h.Create("/v1/stays/"+comer+"/payments", body{"amount": 500, "method": "cash"})
+	b := h.host.Open("/today").Want("₹15 to pay").WantNot("What to clean")
 	b.Press("Check in: Comer").Want("They have Hut 101").Press("Undo the check-in: Comer").WantNot("101")
 	b.Press("Check out: Leaver").Want("Checked out", "What to clean").Press("Cleaned: Attic").Want("Attic Ready").Press("Undo: Attic").WantNot("Attic Ready")
 	b.Follow("Comer").WantField("unit_names", "101").Press("Check in", "unit_names", "102").Want("Room number102", "Checked in (102)")

@@ -125,7 +125,7 @@ func TestCorrectionsReachTheReceivingHost(t *testing.T) {
 	r.receiver.Get("/v1/stays/"+r.bed).Is("guest.name", "Meera Rawat").Has("guest.phone", "22222")
 	r.receiver.Get("/v1/alerts").Has("items", "offer_changed")
 
-	r.app.OK("PATCH /v1/bookings/"+r.booking, body{"guest": body{"name": "Meera", "phone": "+911000022222", "party": 5}})
+	r.host.OK("PATCH /v1/bookings/"+r.booking, body{"guest": body{"name": "Meera", "phone": "+911000022222", "party": 5}})
 	r.receiver.Get(r.yes).Is("party", 5)
 	r.host.Get(r.path).Has("trail", "bed_too_small")
 	r.host.Get("/v1/alerts").Has("items", "rescue_too_small")
