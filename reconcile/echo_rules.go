@@ -60,22 +60,34 @@ func (t *echoCheck) wasOwn() night.Set {
 	return t.heldNights(notBooking).Minus(t.limitsAndLinks()).Minus(t.returnedAsEcho()).Union(resold)
 }
 
-// returnedAsEcho is empty if the feed may have been at fault instead: it had lost
-// much, or other nights are back too. What we gave must be sure, since it may
-// otherwise be an echo of this very closure, and both would then go.
+// returnedAsEcho is empty if the feed may have been at fault instead: the closure is back more than
+// seconds after the fetch, the feed had just lost much, or other nights are back too. What we gave
+// must be sure, since it may otherwise be an echo of this very closure, and both would then go.
 func (t *echoCheck) returnedAsEcho() night.Set {
 	returned := t.missingNights().Intersect(t.shown)
-	inDoubt := t.delayed(MassRelease, GuestMissing).Minus(t.longGoneAndJustGiven())
-	if returned.Empty() || !returned.Minus(t.Echo.GivenWhileMissing).Empty() || returned.Overlaps(inDoubt) {
+	if returned.Empty() {
+		return returned
+	}
+	explained := t.Echo.GivenWhileMissing.Intersect(t.justGiven()).Minus(t.delayed(MassRelease, GuestMissing).Minus(t.longGone()))
+	if !returned.Minus(explained).Empty() {
 		return night.Set{}
 	}
 	return t.closedOf(returned).Intersect(t.SurelyClosed)
 }
 
-// longGoneAndJustGiven returns the nights that have been missing for the usual wait, and
-// were given seconds ago. A fault so long would hardly end just then.
-func (t *echoCheck) longGoneAndJustGiven() night.Set {
-	var gone, given night.Set
+// justGiven returns the nights that were given seconds ago. A fault would hardly end just then.
+func (t *echoCheck) justGiven() night.Set {
+	return unionOf(t.Echo.GivenRuns, func(g givenRun) night.Set {
+		if !g.current() || t.Now.Sub(g.At) > FirstLagPoll+lagSlack {
+			return night.Set{}
+		}
+		return night.SetOf(g.Run)
+	})
+}
+
+// longGone returns the nights that have been missing for the usual wait.
+func (t *echoCheck) longGone() night.Set {
+	var gone night.Set
 	for _, s := range t.Stays {
 		for _, a := range s.Absent {
 			if a.Polls >= massReleasePolls && t.Now.Sub(a.Since) >= t.ReleaseAfter {
@@ -83,12 +95,7 @@ func (t *echoCheck) longGoneAndJustGiven() night.Set {
 			}
 		}
 	}
-	for _, g := range t.Echo.GivenRuns {
-		if g.current() && t.Now.Sub(g.At) <= FirstLagPoll+lagSlack {
-			given = given.Union(night.SetOf(g.Run))
-		}
-	}
-	return gone.Intersect(given)
+	return gone
 }
 
 // outlivedGrace: once the site has seen a closure withdrawn, it can sell the night.

@@ -142,6 +142,11 @@ func TestAClosureThatReturnsAfterWeGaveItIsAnEcho(t *testing.T) {
 	newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5).poll(closed(2, 5), anchor).closes().guards(2, 5)
 }
 
+func TestAGuestWhoIsMissingAsTheSiteFetchesAndBackMinutesLaterIsNoEcho(t *testing.T) {
+	newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5).wait(reconcile.FirstLagPoll).poll(anchor).
+		wait(5*time.Minute).poll(closed(2, 5), anchor).closes(2, 5)
+}
+
 func TestAClosureIsNotLostToWhatMayBeItsOwnEcho(t *testing.T) {
 	s := newSite(t).poll(closed(2, 5), anchor).poll(anchor).fetch(2, 5)
 	s.SurelyClosed = night.Set{}

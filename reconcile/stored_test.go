@@ -87,7 +87,7 @@ func TestAMemoryIsStoredUnderTheSameNames(t *testing.T) {
 		versions(sequence dates cancelled) habits(window_days notice_days links_rooms)
 		limits(window(tail labelled seen start(at day moves) said edge distance) notice(front seen kind start(at day moves) learned barred) was_stay)
 		spared linked_wholly
-		echo(nights vouched waived gifts(run at ticket ended ended_ticket seen fresh after) last_gift withdrawn(nights at ticket)
+		echo(nights vouched waived gifts(run at ticket ended ended_ticket seen fresh after) last_gift kept_empty withdrawn(nights at ticket)
 			orphaned(nights at ticket) blind(nights at ticket) outage(lost given) given_while_missing learned told told_before lags(given end absent))
 		ages(nights version at suspect) remnants asked guard may_be_echo)`
 	if got := storedNames(reflect.TypeFor[reconcile.Memory]().Field(0).Type); got != strings.Join(strings.Fields(want), " ") {
