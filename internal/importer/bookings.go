@@ -20,7 +20,9 @@ type Booking struct {
 	Units     int
 	Source    string // A site, [master.Direct], or empty if the sheet does not say.
 	Reference string
-	Cancelled bool // Such a row is kept only for its money, in a group's balance.
+	Cancelled bool // Such a row closes no night.
+	// Downloaded says that the row is from the site's own download, and so is the site's word and not the host's.
+	Downloaded bool
 
 	details details
 }
