@@ -46,6 +46,7 @@ type Options struct {
 	Account            master.AccountID
 	Timezone, Currency string // For new properties that give none.
 	Dates              DateOrder
+	Approval           Approval
 }
 
 // Plan is what the files ask for.

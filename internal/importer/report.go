@@ -21,6 +21,7 @@ type Report struct {
 	Problems []Remark // Why a row, or one link in it, was left out.
 	Notes    []Remark // What the host should know about what was taken.
 	Links    []Link   // In a dry run, those of new connections have no address.
+	Changes  []Change // Other dates, other rooms and cancellations, for stays that are here already.
 }
 
 // Tallies counts each kind of thing in the files.
@@ -37,6 +38,8 @@ type Tally struct {
 	Added   int `json:"added"`
 	Known   int `json:"already_here"`
 	Skipped int `json:"skipped"` // Past or cancelled.
+	Updated int `json:"updated"` // Here already, and given new details or a [Change].
+	Waiting int `json:"waiting"` // Here already, with a [Change] that was not applied.
 }
 
 // Outcome is what became of one thing.
@@ -47,10 +50,12 @@ const (
 	Added Outcome = iota
 	Known
 	Skipped
+	Updated
+	Waiting
 )
 
 // Count adds one thing.
-func (t *Tally) Count(o Outcome) { *[]*int{&t.Added, &t.Known, &t.Skipped}[o]++ }
+func (t *Tally) Count(o Outcome) { *[]*int{&t.Added, &t.Known, &t.Skipped, &t.Updated, &t.Waiting}[o]++ }
 
 // NamedTally is a tally with the key of what it counts.
 type NamedTally struct {
@@ -65,9 +70,9 @@ func (t Tallies) Listed() []NamedTally {
 	}, func(n NamedTally) bool { return n.Tally == Tally{} })
 }
 
-// Adds reports whether anything is new.
+// Adds reports whether anything is new, or is updated.
 func (t Tallies) Adds() bool {
-	return slices.ContainsFunc(t.Listed(), func(n NamedTally) bool { return n.Added > 0 })
+	return slices.ContainsFunc(t.Listed(), func(n NamedTally) bool { return n.Added+n.Updated > 0 })
 }
 
 // Link is a feed of ours, to paste into a site.
