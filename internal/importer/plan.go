@@ -3,23 +3,15 @@
 package importer
 
 import (
-	"archive/zip"
-	"bytes"
 	"cmp"
 	"errors"
-	"io"
-	"path"
 	"slices"
 	"strings"
 
 	"nightbook/ical"
-	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
-
-// maxUnpacked bounds each file in an archive.
-const maxUnpacked = 32 << 20
 
 // The files of an export that an import reads.
 const (
@@ -34,7 +26,7 @@ const (
 	DefaultCurrency = "INR"
 )
 
-// File is a CSV file, or an export's archive.
+// File is a CSV file, a workbook, or an export's archive.
 type File struct {
 	Name string
 	Data []byte
@@ -93,14 +85,14 @@ func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 	p := &Plan{Options: opts, sites: sites, byName: map[[2]string]*Property{}, links: map[string]*Room{}}
 	var sheets []*sheet
 	for _, given := range files {
-		inside, err := unpack(given)
+		tables, err := p.unpack(given)
 		if err != nil {
-			return nil, unreadable(given, err)
+			return nil, err
 		}
-		for _, f := range inside {
-			s, err := p.open(f)
+		for _, t := range tables {
+			s, err := p.open(t)
 			if err != nil {
-				return nil, unreadable(f, err)
+				return nil, unreadable(t.file, err)
 			}
 			sheets = append(sheets, s)
 		}
@@ -113,15 +105,15 @@ func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 	return p, nil
 }
 
-func unreadable(f File, err error) error {
+func unreadable(file string, err error) error {
 	if refused, ok := errors.AsType[*refusal.Error](err); ok {
-		return &Unreadable{f.Name, refused}
+		return &Unreadable{file, refused}
 	}
 	return err
 }
 
-func (p *Plan) open(f File) (*sheet, error) {
-	s, err := openSheet(f, p.sites)
+func (p *Plan) open(t table) (*sheet, error) {
+	s, err := openSheet(t, p.sites)
 	if err != nil {
 		return nil, err
 	}
@@ -134,41 +126,6 @@ func (p *Plan) open(f File) (*sheet, error) {
 		}
 	}
 	return s, err
-}
-
-// unpack returns the sheets in an export, or else the file itself.
-func unpack(f File) (inside []File, err error) {
-	archive, notZip := zip.NewReader(bytes.NewReader(f.Data), int64(len(f.Data)))
-	if notZip != nil {
-		return []File{f}, nil //nolint:nilerr // Most files are no archive.
-	}
-	for _, name := range []string{RoomsFile, BookingsFile, NightsFile} {
-		i := slices.IndexFunc(archive.File, func(entry *zip.File) bool { return path.Base(entry.Name) == name })
-		if i < 0 {
-			continue
-		}
-		data, err := readEntry(archive.File[i])
-		if err != nil || len(data) > maxUnpacked {
-			return nil, refusal.New(refusal.Invalid, "sheet.damaged_in_archive", "File", name)
-		}
-		inside = append(inside, File{name, data})
-	}
-	if inside == nil && !strings.EqualFold(path.Ext(f.Name), ".zip") {
-		return nil, spreadsheet.ErrWorkbook
-	} else if inside == nil {
-		return nil, refusal.New(refusal.Invalid, "sheet.foreign_archive")
-	}
-	return inside, nil
-}
-
-// readEntry reads at most one byte more than [maxUnpacked].
-func readEntry(entry *zip.File) ([]byte, error) {
-	r, err := entry.Open()
-	if err != nil {
-		return nil, err
-	}
-	defer r.Close()
-	return io.ReadAll(io.LimitReader(r, maxUnpacked+1))
 }
 
 // sameName reports whether two names of a room or a property are one to a reader.

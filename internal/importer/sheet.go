@@ -36,16 +36,14 @@ type sheet struct {
 
 func siteField(site string) string { return linkField + ":" + site }
 
-// openSheet tells from a file's headings what it holds.
-func openSheet(f File, sites *ical.Sites) (*sheet, error) {
-	s := &sheet{name: f.Name, fields: map[string]int{}}
-	head, rows, err := spreadsheet.Read(f.Data, func(heading string) bool {
-		return heading != "" && len(heading) < 100 && cmp.Or(roomColumns.field(heading), bookingColumns.field(heading), nightColumns.field(heading)) != ""
-	})
-	if err != nil {
-		return s, err
-	}
-	s.headings, s.rows = head.Cells, rows
+// isHeading reports whether a cell heads a column of any kind of sheet.
+func (p *Plan) isHeading(cell string) bool {
+	return cell != "" && len(cell) < 100 && cmp.Or(roomColumns.field(cell), bookingColumns.field(cell), nightColumns.field(cell)) != ""
+}
+
+// openSheet tells from a table's headings what it holds.
+func openSheet(t table, sites *ical.Sites) (*sheet, error) {
+	s := &sheet{name: t.file, fields: map[string]int{}, headings: t.Headings.Cells, rows: t.Rows}
 	heads := func(c columns, fields ...string) bool {
 		return slices.ContainsFunc(s.headings, func(h string) bool { return slices.Contains(fields, c.field(h)) })
 	}

@@ -31,10 +31,21 @@ var ErrWorkbook = refusal.New(refusal.Invalid, "sheet.is_workbook")
 
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=.*\n`)
 
-// Read returns the headings and the rows below them. The headings are the row
-// that has the most cells that known accepts, which also settles the separator.
-// If there is no such row they have no cells.
-func Read(data []byte, known func(heading string) bool) (headings Row, rows []Row, err error) {
+// Sheet is a CSV file, or one sheet of a workbook.
+type Sheet struct {
+	Name     string // Empty for a CSV file.
+	Headings Row    // It has no cells if no heading is known.
+	Rows     []Row  // Those below the headings.
+}
+
+// Read returns the sheets of a file. A sheet's headings are the row that has the most cells that known accepts.
+func Read(data []byte, known func(heading string) bool) ([]Sheet, error) {
+	headings, rows, err := readCSV(data, known)
+	return []Sheet{{Headings: headings, Rows: rows}}, err
+}
+
+// readCSV takes the separator that gives the most known headings.
+func readCSV(data []byte, known func(heading string) bool) (headings Row, rows []Row, err error) {
 	text, err := decode(data)
 	if err != nil {
 		return Row{}, nil, err

@@ -22,7 +22,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		"sep line":     "sep=|\rroom|price\rCafé|4,200\r",
 		"untidy":       "room, price\n Cafe\u0301\u00a0, \"4,200\"\n",
 	} {
-		head, rows, err := Read([]byte(file), known)
+		head, rows, err := readCSV([]byte(file), known)
 		if got := fmt.Sprint(head, rows, err); got != "{1 [room price]} [{2 [Café 4,200]}] <nil>" {
 			t.Errorf("%s: %s", name, got)
 		}
@@ -30,7 +30,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 }
 
 func TestRowsAreNumberedAsInASpreadsheet(t *testing.T) {
-	_, rows, err := Read([]byte("Our rooms, 2027\n\nroom,price\n\"two\nlines\",1\n\n5\" bed,2\n"), known)
+	_, rows, err := readCSV([]byte("Our rooms, 2027\n\nroom,price\n\"two\nlines\",1\n\n5\" bed,2\n"), known)
 	if err != nil || len(rows) != 2 || rows[0].Number != 4 || rows[1].Number != 6 {
 		t.Error(rows, err)
 	}
@@ -44,7 +44,7 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 		"room,price\n\"a,1\nb,2\n":               "line 2",
 		"room,price\n5\" bed,1\n\"a,1\nb,2\nc,3": "line 3",
 	} {
-		if _, _, err := Read([]byte(file), known); err == nil || !strings.Contains(err.Error(), want) {
+		if _, _, err := readCSV([]byte(file), known); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", file, err)
 		}
 	}
@@ -56,7 +56,7 @@ func TestTextIsNeverAFormulaAndComesBackWhole(t *testing.T) {
 		words := rapid.StringMatching(`[-=+@'0;,a][-=+@'0;,a" \n]{0,6}a`).Draw(t, "words")
 		var file bytes.Buffer
 		_ = Write(&file, [][]string{{"room"}, {Text(words)}})
-		_, rows, err := Read(file.Bytes(), known)
+		_, rows, err := readCSV(file.Bytes(), known)
 		if formula.MatchString(Text(words)) || err != nil || rows[0].Cells[0] != words {
 			t.Fatalf("%q came back as %v, %v", Text(words), rows, err)
 		}
