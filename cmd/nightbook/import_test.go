@@ -24,5 +24,5 @@ func moveInAndOut(t *testing.T, dir, base string) {
 	command(1, "links were not saved", "import", rooms, "--links", filepath.Join(archive, "links.csv"))
 	command(0, "Wrote", "export", archive)
 	command(1, "exists", "export", archive)
-	command(0, `"bookings":{"added":0,"already_here":3,"skipped":0}`, "import", archive, "--json") // Two were here before the import.
+	command(0, `"bookings":{"added":0,"already_here":3,"skipped":0,`, "import", archive, "--json") // Two were here before the import.
 }

@@ -48,9 +48,12 @@ func run(t *testing.T, d *apitest.Daemon, who account.Token, dryRun, whole bool,
 	return im.Report
 }
 
+// laterZeros lets a test leave out the zeros that follow a tally's first three counts.
+var laterZeros = regexp.MustCompile(`(\{\d+ \d+ \d+(?: \d+)*?)(?: 0)*\}`)
+
 func want(t *testing.T, r importer.Report, tallies string, problems ...string) {
 	t.Helper()
-	if got := fmt.Sprint(r.Listed()); got != tallies || len(r.Problems) != len(problems) {
+	if got := laterZeros.ReplaceAllString(fmt.Sprint(r.Listed()), "$1}"); got != tallies || len(r.Problems) != len(problems) {
 		t.Fatalf("%s, want %s; problems %v", got, tallies, r.Problems)
 	}
 	for i, p := range r.Problems {
