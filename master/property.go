@@ -98,9 +98,7 @@ func (d *PropertyDetails) columns() columns {
 	return columns{
 		{"name", &d.Name}, {"timezone", &d.Timezone}, {"currency", &d.Currency}, {"tariff", &d.PropertyTariff},
 		{"cancellation_terms", &d.Cancellation},
-
 		{"town", &d.Town}, {"phone", &d.Phone}, {"latitude", &d.Latitude}, {"longitude", &d.Longitude},
-
 		{"takes_rescues", &d.TakesRescues}, {"refuse_unchecked", &d.RefuseUnchecked},
 	}
 }

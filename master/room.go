@@ -102,11 +102,8 @@ func (r *Room) columns() columns {
 	return append(columns{
 		{"id", &r.ID}, {"property_id", &r.Property}, {"name", &r.Name},
 		{"price", &r.Price}, {"included_guests", &r.IncludedGuests}, {"extra_guest_price", &r.ExtraGuestPrice},
-
 		{"min_stay", &r.MinStay},
-
 		{"sleeps", &r.Sleeps}, {"units", &r.Units}, {"grade", &r.Grade}, {"preparation_nights", &r.PreparationNights},
-
 		{"features", &r.Features}, {"contains", &r.Contains}, {"parts", &r.parts}, {"unit_names", &r.UnitNames},
 	}, r.restrictionColumns()...)
 }
