@@ -3,6 +3,7 @@ package daemon_test
 import (
 	"flag"
 	"path/filepath"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -44,13 +45,22 @@ func TestWhatEachSchemaStoredStillOpens(t *testing.T) {
 		if !strings.Contains(feed, "DTSTART;VALUE=DATE:20270311\r\nDTEND;VALUE=DATE:20270313") {
 			t.Errorf("%s: the feed is\n%s", path, feed)
 		}
+		if schemaOf(path) >= firstSchemaWithMoney {
+			wantMoney(d)
+		}
 		if faults := must(installation.Audit(t.Context(), d.Pool)); len(faults) > 0 {
 			t.Errorf("%s: %+v", path, faults)
 		}
 	}
 }
 
-// fill leaves sites' stays, a direct booking with its echo, a case, a block and a partner.
+const firstSchemaWithMoney = 31
+
+func schemaOf(path string) int {
+	return must(strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "schema-"), ".zip")))
+}
+
+// fill leaves sites' stays, a direct booking with its echo, a case, a block, a partner and money.
 func fill(d *apitest.Daemon) {
 	property := d.Property()
 	room := d.Room(property)
@@ -61,6 +71,47 @@ func fill(d *apitest.Daemon) {
 	booking.Sell(apitest.Closed(6, 8), apitest.Closed(10, 12))
 	airbnb.Sell(apitest.Reserved(2, 4, "HMAAAA1111"), apitest.Reserved(11, 12, "HMBBBB2222"))
 	d.Create("/v1/rooms/"+room+"/blocks", apitest.Dates(5, 6))
+	fillMoney(d)
 	d.Pass(4*time.Second, 2*time.Second)
 	d.RunJobs()
+}
+
+// fillMoney adds a house with taxes and terms, a billed group on an agreed total, and a cancellation.
+func fillMoney(d *apitest.Daemon) {
+	property := d.Property()
+	path := "/v1/properties/" + property
+	d.OK("PATCH "+path, body{
+		"taxes":          []body{{"name": "GST", "percent": 5, "up_to": 750000}, {"name": "GST", "percent": 18, "above": 750000}},
+		"stay_discounts": []body{{"nights": 3, "percent": 10}}, "cancellation": []body{{"within_days": 30, "fee_percent": 50}},
+	})
+	d.OK("PATCH "+path+"/billing", body{"legal_name": "Deodar Stays", "address": "1 Mall Road", "gstin": "05DEMOX0000X1ZU"})
+	loft := d.Room(property, body{"name": "Loft", "price": 400000, "sleeps": 3, "included_guests": 2, "extra_guest_price": 50000, "preparation_nights": 1})
+	den := d.Room(property, body{"name": "Den", "price": 200000, "max_stay": 5})
+	d.OK("PATCH /v1/rooms/"+den+"/nights", body{"from": apitest.Day(20), "to": apitest.Day(21), "closed_to_arrival": true})
+
+	rooms := []body{{"room": loft}, {"room": den}}
+	family := d.Create(path+"/bookings", apitest.Dates(2, 4, body{"rooms": rooms, "total": 1050000, "guest": body{"name": "Kabir Negi"}})).Items(2)[0].ID()
+	d.Create("/v1/stays/"+family+"/payments", body{"amount": 300000, "method": "upi", "reference": "UTR 1"})
+	d.Create("/v1/stays/"+family+"/bills", body{})
+
+	cancelled := d.Create("/v1/bookings", apitest.Dates(10, 13, body{"room": loft, "guest": body{"name": "Tara Bisht", "party": 3}})).ID()
+	d.OK("POST /v1/bookings/"+cancelled+"/cancel", body{"by": "guest", "reason": "Snow"})
+}
+
+func wantMoney(d *apitest.Daemon) {
+	family := d.Get("/v1/bookings?q=Kabir").Items(2)
+	family[1].Is("group", family[0].Str("group")).Is("total", 350000).Is("paid", 300000).Is("balance", 750000)
+	d.Get("/v1/bookings/"+family[0].ID()+"/cancellation").Is("fee", 350000)
+	d.Get("/v1/stays/"+family[0].ID()+"/bill").Is("outdated", false).
+		Is("issued.0.kind", "tax_invoice").Is("issued.0.total", 1050000).Is("issued.0.taxes.0.amount", 25000).Is("issued.0.buyer.name", "Kabir Negi")
+	d.Get("/v1/bookings?q=Tara&state=cancelled").Items(1)[0].Is("total", 1275750).Is("fee", 637875)
+
+	loft, den := family[0].Str("room"), family[1].Str("room")
+	d.WantFree(loft, 0, "100001")
+	quote := func(room string, from, to int) apitest.Reply {
+		return d.Do("GET /v1/rooms/"+room+"/quote?guests=2&check_in="+apitest.Day(from)+"&check_out="+apitest.Day(to), nil)
+	}
+	quote(loft, 10, 13).Is("total", 1134000)
+	quote(den, 20, 21).Has("type", "restricted")
+	quote(den, 10, 16).Has("type", "restricted")
 }
