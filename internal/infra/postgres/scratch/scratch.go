@@ -18,16 +18,15 @@ import (
 	"nightbook/internal/infra/postgres/private"
 )
 
-const migratedTemplate = "migrated"
-
 // Cluster is a PostgreSQL server in a temporary folder. It is safe for
 // concurrent use.
 type Cluster struct {
-	dir     string
-	server  *private.Server
-	url     *url.URL
-	admin   *pgxpool.Pool
-	created atomic.Int64
+	dir      string
+	server   *private.Server
+	url      *url.URL
+	admin    *pgxpool.Pool
+	created  atomic.Int64
+	template string // The migrated database that others are copied from.
 }
 
 // Start runs a server and migrates the template that its databases are copied
@@ -61,18 +60,7 @@ func (c *Cluster) start(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := c.connect(ctx, c.server.URL()); err != nil {
-		return err
-	}
-	template, err := c.create(ctx, migratedTemplate, "template0")
-	if err != nil {
-		return err
-	}
-	defer template.Pool.Close() // A database with a session cannot be copied.
-	if err := postgres.Migrate(ctx, template.Pool); err != nil {
-		return err
-	}
-	return template.ReplaceClock(ctx)
+	return c.connect(ctx, c.server.URL())
 }
 
 // Join returns the cluster that another process started, given its [Cluster.URL].
@@ -91,8 +79,10 @@ func (c *Cluster) connect(ctx context.Context, address string) (err error) {
 	if c.url, err = url.Parse(address); err != nil {
 		return err
 	}
-	c.admin, err = postgres.Open(ctx, address)
-	return err
+	if c.admin, err = postgres.Open(ctx, address); err != nil {
+		return err
+	}
+	return c.ensureTemplate(ctx)
 }
 
 // Stop ends the server and deletes all its databases. A cluster that was joined is only left.
@@ -110,7 +100,7 @@ func (c *Cluster) Stop() error {
 // NewDatabase returns a migrated database. Its clock follows real time until
 // it is set.
 func (c *Cluster) NewDatabase(ctx context.Context) (*Database, error) {
-	return c.create(ctx, c.nextName(), migratedTemplate)
+	return c.create(ctx, c.nextName(), c.template)
 }
 
 // NewEmptyDatabase returns a database with no schema, and so no clock to set.
