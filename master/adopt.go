@@ -107,7 +107,7 @@ func (a *adoption) byDates(s Stay, sale Sale) ground.Rule {
 		return ground.NamedSite
 	case a.datesRule == ground.SameEntry && (s.UID == "" || s.UID != sale.UID):
 		return ""
-	case a.datesRule == ground.SameEntry && s.Kind == Unknown && (s.Guest != Guest{} || s.Room != s.SoldRoom || !s.Walked.Empty()):
+	case a.datesRule == ground.SameEntry && s.Kind == Unknown && (s.EnteredGuest() != Guest{} || s.Room != s.SoldRoom || !s.Walked.Empty()):
 		return "" // Such a site's UID may be only its dates, which is too little to pass a known guest on.
 	}
 	return a.datesRule

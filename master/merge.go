@@ -112,8 +112,7 @@ func (e *Editor) allWithMerged(ctx context.Context, ids []StayID) ([]Stay, error
 	return members, nil
 }
 
-// join sorts the members, the lead first, and queues them as one guest. Those
-// that do not say who it is copy that from the first that does.
+// join sorts the members, the lead first, and queues them as one guest on a person's word.
 func (e *Editor) join(members []Stay) (Stay, error) {
 	rank := func(s Stay) int {
 		if s.Connection.IsZero() && s.Kind == Booking {
@@ -131,20 +130,30 @@ func (e *Editor) join(members []Stay) (Stay, error) {
 	if slices.ContainsFunc(members, Stay.HasArrived) && slices.ContainsFunc(members, func(s Stay) bool { return s.NoShow }) {
 		return Stay{}, refusal.New(refusal.Conflict, "merge.no_show_arrived")
 	}
-	var guest Guest
+	return e.unite(members, ground.SaidSameGuest)
+}
+
+// unite queues the members as one guest, for whom the first stands. Those of whom nobody has
+// entered anything copy that from the first that has it, and failing that what a feed gave.
+func (e *Editor) unite(members []Stay, rule ground.Rule) (Stay, error) {
+	var entered, known Guest
 	for _, s := range members {
-		guest = cmp.Or(guest, s.Guest)
+		entered, known = cmp.Or(entered, s.EnteredGuest()), cmp.Or(known, s.Guest)
 	}
 	for i := range members {
-		if members[i].Guest == (Guest{}) && guest != (Guest{}) {
-			members[i].Guest, members[i].guestCopied = guest, true
+		switch s := &members[i]; {
+		case entered != (Guest{}) && s.EnteredGuest() == (Guest{}):
+			s.enter(entered)
+			s.guestCopied = true
+		case s.Guest == (Guest{}):
+			s.fill(known)
 		}
 		members[i].takePresence(members)
 		members[i].MergedInto = members[0].ID
 		if i == 0 {
 			members[i].MergedInto = StayID{}
 		}
-		if err := e.mergeOnGround(members[i], ActionMerged, ground.SaidSameGuest); err != nil {
+		if err := e.mergeOnGround(members[i], ActionMerged, rule); err != nil {
 			return Stay{}, err
 		}
 	}
@@ -188,9 +197,11 @@ func (e *Editor) Unmerge(ctx context.Context, id StayID) (Stay, error) {
 	}
 	c := changeOf(members...)
 	for i, s := range members {
+		entered := s.EnteredGuest()
 		if s.guestCopied {
-			members[i].Guest = Guest{}
+			entered = Guest{}
 		}
+		members[i].resetGuest(entered)
 		members[i].dropCopiedPresence()
 		e.returnToOwnRoom(&members[i])
 		c.add(members[i])

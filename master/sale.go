@@ -167,7 +167,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 			stay.Room, stay.SoldRoom, stay.Guest, stay.MergedInto, stay.Created =
 				parent.Room, parent.SoldRoom, parent.Guest, parent.MergedInto, parent.Created
 			stay.Walked, stay.guestCopied, stay.Earlier, stay.roomIfApart = parent.Walked, parent.guestCopied, parent.Earlier, parent.roomIfApart
-			stay.EarlyEnd = parent.EarlyEnd
+			stay.EarlyEnd, stay.fromFeed = parent.EarlyEnd, parent.fromFeed
 		}
 	}
 	switch {

@@ -98,22 +98,21 @@ type HostEdits struct {
 	Moved     bool // It is not in the room that was sold.
 	Merged    bool // It is one guest with another stay.
 	Walked    bool // Its guest has been sent elsewhere on some nights.
-	Described bool // It has guest details, a note or money.
+	Described bool // It has a note, money, or guest details that are not from a feed.
 	Freed     night.Set
 }
 
 // HostEdits returns those of a seller's stays that people have done anything to, down to
 // those that ended so lately that they could still be extended.
 func (e *Editor) HostEdits(ctx context.Context, seller ConnectionID) ([]HostEdits, error) {
-	blank := new(StayDetails).columns()
 	rows, _ := e.tx.Query(ctx, `
 		SELECT * FROM (
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AND NOT no_show AS moved, merged_into IS NOT NULL OR (
 					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
 				NOT isempty(walked) AS walked,
-				(`+blank.list("")+`) IS DISTINCT FROM (`+placeholders(3, len(blank))+`)
+				note <> '' OR `+hasEnteredGuestSQL+`
 					OR num_nonnulls(quote, payout, commission) > 0 OR EXISTS (SELECT FROM payments WHERE stay_id = s.id) AS described, freed
 			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
-		WHERE moved OR merged OR walked OR described OR NOT isempty(freed)`, append([]any{seller, e.tonight().Add(-pastNights)}, blank.fields()...)...)
+		WHERE moved OR merged OR walked OR described OR NOT isempty(freed)`, seller, e.tonight().Add(-pastNights))
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[HostEdits])
 }

@@ -96,6 +96,8 @@ type Stay struct {
 	Linked              bool
 	Kept                bool // A deleted connection left it behind.
 	MayBeEcho           night.Set
+	phoneEnding         string // See [Stay.PhoneEnding].
+	fromFeed            fromFeed
 
 	// For a stay that a booking app made; see [Claim].
 	App, Reference, Shopper string

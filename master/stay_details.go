@@ -39,17 +39,6 @@ func (g Guest) Or(other Guest) Guest {
 	return Guest{cmp.Or(g.Name, other.Name), cmp.Or(g.Phone, other.Phone), cmp.Or(g.Party, other.Party), cmp.Or(g.Email, other.Email)}
 }
 
-// without clears the details that d has in common with other.
-func (d StayDetails) without(other StayDetails) StayDetails {
-	if d.Guest == other.Guest {
-		d.Guest = Guest{}
-	}
-	if d.Note == other.Note {
-		d.Note = ""
-	}
-	return d
-}
-
 func (d StayDetails) check() error { return cmp.Or(d.Guest.check(), CheckNote(d.Note)) }
 
 func (g Guest) check() error {
@@ -67,7 +56,7 @@ func (g Guest) Anonymous() Guest { return Guest{Party: g.Party} }
 func (s *Stay) personalColumns() columns {
 	details := slices.DeleteFunc(s.StayDetails.columns(), func(c column) bool { return c.field == &s.Guest.Party })
 	return append(details, column{"summary", &s.Summary}, column{"link", &s.Link}, column{"shopper", &s.Shopper},
-		column{"cancellation_reason", &s.CancellationReason})
+		column{"cancellation_reason", &s.CancellationReason}, column{"phone_ending", &s.phoneEnding}, column{"from_feed", &s.fromFeed})
 }
 
 // StayDetailsSQL lists the columns of [StayDetails], for a query that gives the stays table that alias.

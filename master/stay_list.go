@@ -69,7 +69,7 @@ func Stays(ctx context.Context, q Querier, f StayFilter, page Page[Stay]) ([]Sta
 			AND ($8::text[] IS NULL OR `+stayState+` = ANY($8))
 			AND (isempty($9::datemultirange) OR daterange(s.check_in, s.check_out) && $9 OR s.nights && $9)
 			AND ($10 OR NOT EXISTS (SELECT FROM stays m WHERE m.id = s.merged_into AND m.state = 'confirmed'))
-			AND ($13 = '' OR strpos(lower(concat_ws(' ', s.guest_name, s.code, s.reference, s.note, s.summary)), lower($13)) > 0
+			AND ($13 = '' OR strpos(lower(concat_ws(' ', s.guest_name, s.code, s.reference, s.note, s.summary, s.phone_ending)), lower($13)) > 0
 				OR `+hasPhone("s.guest_phone", "$14")+`)
 			AND ($15::uuid IS NULL OR s.group_id = $15)
 			AND ($11::uuid IS NULL OR `+after+`)

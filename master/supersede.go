@@ -28,6 +28,7 @@ func (e *Editor) Supersede(ctx context.Context, ours, theirs StayID, rule ground
 		return err
 	}
 	old, c := members[0], changeOf(append(members, entry)...)
+	entry.enter(old.EnteredGuest())
 	entry.StayDetails = entry.Or(old.StayDetails)
 	entry.Walked = entry.Walked.Union(old.Walked.Intersect(entry.Nights))
 	if ours := cmp.Or(old.Code, old.Reference); !strings.EqualFold(ours, entry.Code) {
@@ -77,7 +78,10 @@ func (e *Editor) Unsupersede(ctx context.Context, stay Stay) (Stay, error) {
 	}
 	c := changeOf(entry)
 	for _, old := range superseded {
-		entry.StayDetails = entry.without(old.StayDetails)
+		if entry.EnteredGuest() == old.Guest {
+			entry.resetGuest(Guest{})
+		}
+		entry.Note = unless(entry.Note, old.Note)
 		if entry.Reference == cmp.Or(old.Code, old.Reference) {
 			entry.Reference = ""
 		}

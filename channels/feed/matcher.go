@@ -132,7 +132,7 @@ func (m *Matcher) OwnEntry(row master.Stay, stays []master.Stay) (master.Stay, g
 	}
 	// A row's reference may be the host's own, or another reservation's code.
 	named := func(s master.Stay) bool {
-		return row.Source != "" && free(s) && s.Guest.Name == "" && (row.Code == "" || s.Code == "")
+		return row.Source != "" && free(s) && s.EnteredGuest().Name == "" && (row.Code == "" || s.Code == "")
 	}
 	for _, fits := range []func(master.Stay) bool{
 		func(s master.Stay) bool { return m.SameDates(row.Dates, s.Dates) },
@@ -151,7 +151,7 @@ func (m *Matcher) PossibleDuplicates(row master.Stay, stays []master.Stay) (foun
 	var merging []master.Stay // In such a room, entries that may have run the guest together with a neighbour.
 	for _, s := range stays {
 		merged := !s.MergedInto.IsZero() || slices.ContainsFunc(stays, func(other master.Stay) bool { return other.MergedInto == s.ID })
-		if row.Kind == master.Block || s.Connection.IsZero() || m.taken[s.ID] || merged || s.Guest.Name != "" {
+		if row.Kind == master.Block || s.Connection.IsZero() || m.taken[s.ID] || merged || s.EnteredGuest().Name != "" {
 			continue
 		}
 		soldThere := cmp.Or(row.Source, s.Source) == s.Source && s.Kind != master.Block && s.SoldRoom == row.Room

@@ -36,32 +36,33 @@ type stayJSON struct {
 	Presence
 	EarlyEnd
 
-	ID         string          `json:"id"`
-	Property   string          `json:"property"`
-	Room       string          `json:"room"`
-	Kind       master.Kind     `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
-	State      master.State    `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
-	CheckIn    date            `json:"check_in"`
-	CheckOut   date            `json:"check_out"`
-	Closes     []rangeJSON     `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
-	Walked     []rangeJSON     `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
-	Earlier    []legJSON       `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
-	Units      int             `json:"units"`
-	Total      *terms.Money    `json:"total,omitempty" doc:"Absent if nobody has told us."`
-	Lines      []quoteLineJSON `json:"lines,omitempty" doc:"They add up to the total."`
-	Expires    *time.Time      `json:"expires,omitempty" doc:"For a hold."`
-	Guest      guestJSON       `json:"guest,omitzero"`
-	Note       string          `json:"note,omitempty"`
-	Reference  string          `json:"reference,omitempty"`
-	Source     string          `json:"source" doc:"direct, or the site that sold it."`
-	Connection string          `json:"connection,omitempty"`
-	Code       string          `json:"code,omitempty" doc:"The site's reservation code."`
-	Link       string          `json:"link,omitempty" doc:"The reservation's page on the site."`
-	Summary    string          `json:"summary,omitempty" doc:"The site's own label."`
-	MergedInto string          `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
-	Created    time.Time       `json:"created"`
-	Unchecked  []string        `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
-	Warnings   []string        `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks, and each restriction that it breaks."`
+	ID          string          `json:"id"`
+	Property    string          `json:"property"`
+	Room        string          `json:"room"`
+	Kind        master.Kind     `json:"kind" enum:"booking,block,unknown" doc:"Unknown is a site's entry that may or may not be a guest."`
+	State       master.State    `json:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced"`
+	CheckIn     date            `json:"check_in"`
+	CheckOut    date            `json:"check_out"`
+	Closes      []rangeJSON     `json:"closes" doc:"The nights that it takes. For a site's entry they include those waiting to reopen, and leave out those that close only that site."`
+	Walked      []rangeJSON     `json:"walked,omitempty" doc:"The nights on which the guest has been sent elsewhere."`
+	Earlier     []legJSON       `json:"earlier_rooms,omitempty" doc:"Where the guest slept before being moved to room."`
+	Units       int             `json:"units"`
+	Total       *terms.Money    `json:"total,omitempty" doc:"Absent if nobody has told us."`
+	Lines       []quoteLineJSON `json:"lines,omitempty" doc:"They add up to the total."`
+	Expires     *time.Time      `json:"expires,omitempty" doc:"For a hold."`
+	Guest       guestJSON       `json:"guest,omitzero"`
+	PhoneEnding string          `json:"phone_ending,omitempty" doc:"The last digits of the guest's phone, where the site gives no more. Absent once guest.phone is known."`
+	Note        string          `json:"note,omitempty"`
+	Reference   string          `json:"reference,omitempty"`
+	Source      string          `json:"source" doc:"direct, or the site that sold it."`
+	Connection  string          `json:"connection,omitempty"`
+	Code        string          `json:"code,omitempty" doc:"The site's reservation code."`
+	Link        string          `json:"link,omitempty" doc:"The reservation's page on the site."`
+	Summary     string          `json:"summary,omitempty" doc:"The site's own label."`
+	MergedInto  string          `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
+	Created     time.Time       `json:"created"`
+	Unchecked   []string        `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
+	Warnings    []string        `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks, and each restriction that it breaks."`
 }
 
 type legJSON struct {
@@ -79,7 +80,7 @@ func stayOf(s master.Stay) stayJSON {
 		ID: s.ID.String(), Property: s.Property.String(), Room: s.Room.String(), Kind: s.Kind, State: s.State,
 		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Walked: rangesOf(s.Walked), Units: s.Units, Guest: guestJSON(s.Guest),
 		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Connection), Code: s.Code, Link: s.Link,
-		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf),
+		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf), PhoneEnding: s.PhoneEnding(),
 	}
 	out.stay = s
 	out.Presence = Presence{s.CheckedIn, s.CheckedOut, s.UnitNames}

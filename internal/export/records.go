@@ -40,7 +40,8 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 			x.payout AS payout_minor, x.commission AS commission_minor, x.refunded AS nights_refunded, x.replaces, nullif(x.cancellation_terms, 'null') AS cancellation_terms,
 			x.cancelled_by, x.cancellation_reason, x.cancellation_fee AS cancellation_fee_minor, x.cancellation_refund AS cancellation_refund_minor,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')
-				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms
+				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms,
+			x.phone_ending AS guest_phone_ending
 		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
 
 	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.paid_on, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
