@@ -85,17 +85,11 @@ func Read(files []File, sites *ical.Sites, opts Options) (*Plan, error) {
 	p := &Plan{Options: opts, sites: sites, byName: map[[2]string]*Property{}, links: map[string]*Room{}}
 	var sheets []*sheet
 	for _, given := range files {
-		tables, err := p.unpack(given)
+		opened, err := p.openFile(given)
 		if err != nil {
 			return nil, err
 		}
-		for _, t := range tables {
-			s, err := p.open(t)
-			if err != nil {
-				return nil, unreadable(t.file, err)
-			}
-			sheets = append(sheets, s)
-		}
+		sheets = append(sheets, opened...)
 	}
 	slices.SortStableFunc(sheets, func(a, b *sheet) int { return cmp.Compare(a.kind, b.kind) })
 	for _, s := range sheets {

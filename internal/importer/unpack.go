@@ -12,8 +12,15 @@ import (
 	"nightbook/master/refusal"
 )
 
-// maxUnpacked bounds each file in an archive.
-const maxUnpacked = 32 << 20
+const (
+	// maxUnpacked bounds each file in an archive.
+	maxUnpacked = 32 << 20
+	// maxEntries bounds an archive's list of files, which takes several times its size in memory.
+	maxEntries = 10_000
+	// headingsOfOurs is how many known headings show that a sheet was meant to be imported.
+	// A sheet of expenses may have a date, an amount and a note.
+	headingsOfOurs = 4
+)
 
 // table is a CSV file, or one sheet of a workbook.
 type table struct {
@@ -22,26 +29,65 @@ type table struct {
 	file string // What the report calls it.
 }
 
-// unpack returns the tables in a file. The error is an [*Unreadable].
-func (p *Plan) unpack(given File) (tables []table, _ error) {
+// openFile opens the sheets of a CSV file, a workbook or an export.
+func (p *Plan) openFile(given File) (sheets []*sheet, _ error) {
 	files, err := filesInExport(given)
 	if err != nil {
 		return nil, unreadable(given.Name, err)
 	}
 	for _, f := range files {
-		sheets, err := spreadsheet.Read(f.Data, p.isHeading)
+		read, err := spreadsheet.Read(f.Data, p.isHeading)
 		if err != nil {
 			return nil, unreadable(f.Name, err)
 		}
-		for _, s := range sheets {
-			tables = append(tables, table{s, f.Name})
+		opened, err := p.openSheets(f.Name, read)
+		if err != nil {
+			return nil, err
 		}
+		sheets = append(sheets, opened...)
 	}
-	return tables, nil
+	return sheets, nil
+}
+
+// openSheets opens those of a file's sheets that it can, and reports the others. If it
+// can open none, the error is that of the one with the most known headings.
+func (p *Plan) openSheets(file string, read []spreadsheet.Sheet) (sheets []*sheet, likeliest error) {
+	mostKnown := -1
+	for _, s := range read {
+		t := table{s, file}
+		if len(read) > 1 {
+			t.file += " [" + s.Name + "]"
+		}
+		opened, err := p.open(t)
+		if err == nil {
+			sheets = append(sheets, opened)
+			continue
+		}
+		if refusal.CodeOf(err) == "" {
+			return nil, err
+		}
+		known := len(slices.DeleteFunc(slices.Clone(s.Headings.Cells), func(cell string) bool { return !p.isHeading(cell) }))
+		if known > mostKnown {
+			mostKnown, likeliest = known, unreadable(t.file, err)
+		}
+		whole := Place{sheet: &sheet{name: t.file}}
+		if known < headingsOfOurs {
+			p.Report.Note(whole, "", "import.note.sheet_not_read")
+			continue
+		}
+		_ = p.Report.addProblem(whole, err) // It is a refusal.
+	}
+	if len(sheets) == 0 {
+		return nil, likeliest
+	}
+	return sheets, nil
 }
 
 // filesInExport returns the sheets in an export, or else the file itself.
 func filesInExport(f File) (inside []File, err error) {
+	if bytes.Count(f.Data, []byte("PK\x01\x02")) > maxEntries {
+		return nil, refusal.New(refusal.Invalid, "sheet.foreign_archive")
+	}
 	archive, notZip := zip.NewReader(bytes.NewReader(f.Data), int64(len(f.Data)))
 	if notZip != nil {
 		return []File{f}, nil //nolint:nilerr // Most files are no archive.

@@ -40,7 +40,7 @@ func TestAHostImportsAfterADryRun(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()
 	b := webtest.SignIn(t, d, account.Host, property).Open("/properties").Follow("Import from a spreadsheet")
-	if _, page := upload(t, b, "PK\x03\x04"); !strings.Contains(page, "&lt;b&gt;sheet.csv: This is a workbook") {
+	if _, page := upload(t, b, "PK\x03\x04"); !strings.Contains(page, "&lt;b&gt;sheet.csv: This file is damaged") {
 		t.Error(page)
 	}
 	path, _ := upload(t, b, "Room;Check-in;Nights;Guest\nAttic;03/04/2027;2;Meera\nAttic;04/04/2027;1;Ravi",

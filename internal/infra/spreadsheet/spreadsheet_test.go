@@ -13,6 +13,15 @@ import (
 
 func known(heading string) bool { return heading == "room" || heading == "price" }
 
+func read(t *testing.T, file []byte) []Sheet {
+	t.Helper()
+	sheets, err := Read(file, known)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return sheets
+}
+
 func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String("room\tprice\r\nCafé\t4,200\r\n")
 	for name, file := range map[string]string{
@@ -22,29 +31,27 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		"sep line":     "sep=|\rroom|price\rCafé|4,200\r",
 		"untidy":       "room, price\n Cafe\u0301\u00a0, \"4,200\"\n",
 	} {
-		head, rows, err := readCSV([]byte(file), known)
-		if got := fmt.Sprint(head, rows, err); got != "{1 [room price]} [{2 [Café 4,200]}] <nil>" {
+		sheets, err := Read([]byte(file), known)
+		if got := fmt.Sprint(sheets, err); got != "[{ {1 [room price]} [{2 [Café 4,200]}]}] <nil>" {
 			t.Errorf("%s: %s", name, got)
 		}
 	}
 }
 
 func TestRowsAreNumberedAsInASpreadsheet(t *testing.T) {
-	_, rows, err := readCSV([]byte("Our rooms, 2027\n\nroom,price\n\"two\nlines\",1\n\n5\" bed,2\n"), known)
-	if err != nil || len(rows) != 2 || rows[0].Number != 4 || rows[1].Number != 6 {
-		t.Error(rows, err)
+	rows := read(t, []byte("Our rooms, 2027\n\nroom,price\n\"two\nlines\",1\n\n5\" bed,2\n"))[0].Rows
+	if len(rows) != 2 || rows[0].Number != 4 || rows[1].Number != 6 {
+		t.Error(rows)
 	}
 }
 
 func TestWhatCannotBeReadIsRefused(t *testing.T) {
 	for file, want := range map[string]string{
-		"PK\x03\x04":                             "workbook",
-		"\xd0\xcf\x11\xe0":                       "workbook",
-		"\x89PNG\x00\x01":                        "not a CSV",
+		"\x89PNG\x00\x01":                        "not a spreadsheet",
 		"room,price\n\"a,1\nb,2\n":               "line 2",
 		"room,price\n5\" bed,1\n\"a,1\nb,2\nc,3": "line 3",
 	} {
-		if _, _, err := readCSV([]byte(file), known); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := Read([]byte(file), known); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", file, err)
 		}
 	}
@@ -56,9 +63,9 @@ func TestTextIsNeverAFormulaAndComesBackWhole(t *testing.T) {
 		words := rapid.StringMatching(`[-=+@'0;,a][-=+@'0;,a" \n]{0,6}a`).Draw(t, "words")
 		var file bytes.Buffer
 		_ = Write(&file, [][]string{{"room"}, {Text(words)}})
-		_, rows, err := readCSV(file.Bytes(), known)
-		if formula.MatchString(Text(words)) || err != nil || rows[0].Cells[0] != words {
-			t.Fatalf("%q came back as %v, %v", Text(words), rows, err)
+		sheets, err := Read(file.Bytes(), known)
+		if formula.MatchString(Text(words)) || err != nil || sheets[0].Rows[0].Cells[0] != words {
+			t.Fatalf("%q came back as %v, %v", Text(words), sheets, err)
 		}
 	})
 }
