@@ -2,7 +2,6 @@ package master
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 )
 
@@ -33,10 +32,6 @@ func (cs columns) fields() []any {
 
 // list returns the names for a query, each after a prefix such as "s.".
 func (cs columns) list(prefix string) string { return prefix + strings.Join(cs.names(), ", "+prefix) }
-
-func (cs columns) without(names ...string) columns {
-	return slices.DeleteFunc(slices.Clone(cs), func(c column) bool { return slices.Contains(names, c.name) })
-}
 
 // placeholders returns count of a query's parameters, from the first: "$2, $3".
 func placeholders(first, count int) string {

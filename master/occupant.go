@@ -49,7 +49,7 @@ func Occupants(ctx context.Context, q Querier, property PropertyID, dates night.
 	}
 	var all []Occupant
 	for _, members := range merged {
-		if o := occupantOf(members); o.Dates.Overlaps(dates) && !(o.Unsure && o.TooLongForAGuest()) {
+		if o := occupantOf(members); o.Dates.Overlaps(dates) && (!o.Unsure || !o.TooLongForAGuest()) {
 			all = append(all, o)
 		}
 	}

@@ -84,9 +84,9 @@ func (m *StayMoney) fill(b master.Balance) {
 
 // AmountsChange is the part of a change to a stay that is about its money.
 type AmountsChange struct {
-	Payout     clearableAmount `json:"payout,omitempty" doc:"For a site's stay: what the site passes on, if it collects the money. Null forgets it."`
-	Commission clearableAmount `json:"commission,omitempty" doc:"For a site's stay. Null forgets it."`
-	Fee        clearableAmount `json:"fee,omitempty" doc:"For a stay that was cancelled, or a hold that ended: what the host keeps. Not for sellers."`
+	Payout     clearableAmount `json:"payout,omitzero" doc:"For a site's stay: what the site passes on, if it collects the money. Null forgets it."`
+	Commission clearableAmount `json:"commission,omitzero" doc:"For a site's stay. Null forgets it."`
+	Fee        clearableAmount `json:"fee,omitzero" doc:"For a stay that was cancelled, or a hold that ended: what the host keeps. Not for sellers."`
 }
 
 func (c AmountsChange) applyTo(a *master.Amounts) {

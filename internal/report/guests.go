@@ -75,8 +75,7 @@ func readGuests(ctx context.Context, q master.Querier, property master.PropertyI
 // joinRehoused counts a guest who was given another room in the same house as one, under the site
 // and the amount of their first booking. The second has a list price that nobody pays.
 func joinRehoused(guests []guest) []guest {
-	for j := len(guests) - 1; j >= 0; j-- {
-		second := guests[j]
+	for j, second := range slices.Backward(guests) {
 		if !second.Live() || second.Replaces.IsZero() {
 			continue
 		}
