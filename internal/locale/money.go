@@ -78,9 +78,9 @@ func canMark(mark, code string) bool {
 		marks = append(marks, fmt.Sprint(cldr.NarrowSymbol(unit))) // At home, a Singapore dollar is "$".
 	}
 	if code == "INR" || code == "NPR" || code == "LKR" {
-		marks = append(marks, "Rs", "रु", "रू")
+		marks = append(marks, "Rs", "Rs.", "रु", "रु.", "रू", "रू.") // After any other mark, a point may be a decimal one.
 	}
-	mark = strings.TrimSuffix(norm.NFKC.String(mark), ".")
+	mark = norm.NFKC.String(mark)
 	return slices.ContainsFunc(marks, func(known string) bool { return strings.EqualFold(mark, known) })
 }
 

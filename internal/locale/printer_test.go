@@ -51,7 +51,7 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q read as %d, %v", text, got, ok)
 		}
 	}
-	for _, text := range []string{"", "42,50", "4.200,50", "4200.505", "1e3", "four", "99999999999999999999", "$100", "€20", "20€", "USD 100", ".5", "4k"} {
+	for _, text := range []string{"", "42,50", "4.200,50", "4200.505", "1e3", "four", "99999999999999999999", "$100", "€20", "20€", "USD 100", ".5", "₹.50", "4k"} {
 		if got, ok := ParseMoney(text, "INR"); ok {
 			t.Errorf("%q read as %d", text, got)
 		}
