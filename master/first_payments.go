@@ -1,27 +1,36 @@
 package master
 
 import (
+	"time"
+
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
 )
 
-// firstPayments has the date, in UTC, on which each property began to record the money that it
-// takes. One that has not begun is absent. Until then, its guests paid unknown to us.
-type firstPayments map[PropertyID]night.Night
+// firstPayments has the moment, in its own zone, at which each property began to record the money
+// that it takes. One that has not begun is absent. Until then, its guests paid unknown to us.
+type firstPayments map[PropertyID]time.Time
 
 // queueFirstPayments returns those of some stays' properties, which are filled in when the batch is sent.
+// What a site or a booking app took says nothing of the host's own habits.
 func queueFirstPayments(batch *pgx.Batch, stays []StayID) firstPayments {
 	first := firstPayments{}
 	batch.Queue(`
-		SELECT p.property_id, (y.recorded_at AT TIME ZONE 'UTC')::date
-		FROM (SELECT DISTINCT property_id FROM stays WHERE id = ANY((SELECT $1::uuid[])::uuid[])) p, LATERAL (
-			SELECT recorded_at FROM payments WHERE property_id = p.property_id AND method <> $2 ORDER BY recorded_at LIMIT 1) y`,
+		SELECT p.id, p.timezone, y.recorded_at FROM properties p, LATERAL (
+			SELECT y.recorded_at FROM payments y JOIN stays s ON s.id = y.stay_id
+			WHERE y.property_id = p.id AND y.method <> $2 AND s.app = '' ORDER BY y.recorded_at LIMIT 1) y
+		WHERE p.id IN (SELECT property_id FROM stays WHERE id = ANY((SELECT $1::uuid[])::uuid[]))`,
 		stays, ThroughSite).Query(func(rows pgx.Rows) error {
 		var property PropertyID
-		var date night.Night
-		_, err := pgx.ForEachRow(rows, []any{&property, &date}, func() error {
-			first[property] = date
+		var timezone string
+		var at time.Time
+		_, err := pgx.ForEachRow(rows, []any{&property, &timezone, &at}, func() error {
+			zone, err := LoadZone(timezone)
+			if err != nil {
+				return err
+			}
+			first[property] = at.In(zone)
 			return nil
 		})
 		return err
@@ -36,5 +45,8 @@ func (f firstPayments) wouldShowPayment(s Stay) bool {
 		return true
 	}
 	first, begun := f[s.Property]
-	return begun && s.Dates.To >= first && s.Source == Direct && s.App == "" && s.Replaces.IsZero()
+	if !begun || s.Source != Direct || s.App != "" || !s.Replaces.IsZero() {
+		return false
+	}
+	return s.StayedDates().To >= night.At(first, first.Location()) || !s.Created.Before(first)
 }

@@ -28,11 +28,16 @@ func (g guest) roomOn(n night.Night) (room master.RoomID, slept bool) {
 	return room, false
 }
 
-// nightsPaidFor returns how many nights, from the first, share the party's amount. One that was agreed as a
-// whole has no price for the nights after an early departure, so it all goes to those before.
+// nightsPaidFor returns how many nights, from the first, share the party's amount. After an early departure,
+// a total that was agreed for the nights stayed all goes to those, and so does a payout with no total.
 func (g guest) nightsPaidFor() int {
-	if whole := g.charge.Whole; whole != nil && whole.IsAgreed() && !g.Sleeps.Empty() {
-		return g.StayedDates().Len()
+	whole, stayed := g.charge.Whole, g.StayedDates().Len()
+	if whole == nil || g.Sleeps.Empty() {
+		return g.Dates.Len()
+	}
+	hasTotal := slices.ContainsFunc(g.balance.Stays, func(s master.Stay) bool { return s.Quote == whole })
+	if !hasTotal || len(whole.Prices) == stayed {
+		return stayed
 	}
 	return g.Dates.Len()
 }

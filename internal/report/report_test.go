@@ -200,3 +200,36 @@ func TestAPastStayNeedsABedThatWasFree(t *testing.T) {
 	enter(dorm, dates(-2, 1)).Want(http.StatusCreated)
 	h.WantFree(dorm, 0, "12")
 }
+
+func TestATotalAgreedBeforeAnEarlyDepartureIsDividedAsItsBillIs(t *testing.T) {
+	h := newHouse(t)
+	stay := "/v1/stays/" + h.Create("/v1/bookings", dates(0, 4, body{"room": h.room, "total": 3600})).ID()
+	h.OK("POST "+stay+"/early-departure", body{"date": day(1)})
+	h.Get(stay+"/bill").Is("lines.0.amount", 900).Is("lines.1.amount", 2700)
+	h.march().Is("revenue", 900).Is("cancellation_fees", 2700)
+}
+
+func TestGuestsWhoLeftBeforeTheFirstPaymentOweNothing(t *testing.T) {
+	h := newHouse(t)
+	h.Book(h.room, 0, 1)
+	h.OK("POST /v1/stays/"+h.Book(h.Room(h.id), 0, 5)+"/early-departure", body{"date": day(1)})
+	h.Wait(37 * time.Hour) // It is 02:00 on day 2, and still day 1 in UTC.
+	h.Create("/v1/stays/"+h.Book(h.room, 9, 10)+"/payments", body{"amount": 400, "method": "upi"})
+	h.march().Is("owed", 600)
+}
+
+func TestAnAppsPaymentsDoNotMakeTheHostsOwnGuestsOwe(t *testing.T) {
+	h := newHouse(t)
+	h.Book(h.room, 0, 1)
+	app := h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Shop"}).Str("token"))
+	app.Create("/v1/stays/"+app.Book(h.room, 9, 10)+"/payments", body{"amount": 400, "method": "card"})
+	h.march().Is("owed", 600)
+}
+
+func TestAPastStayEnteredAsUnpaidIsOwedOnceTheHouseRecordsPayments(t *testing.T) {
+	h := newHouse(t)
+	h.Wait(5 * 24 * time.Hour)
+	h.Create("/v1/rooms/"+h.room+"/past-stays", dates(0, 1, body{"total": 900, "method": "cash"}))
+	h.Create("/v1/rooms/"+h.room+"/past-stays", dates(1, 2, body{"total": 700}))
+	h.march().Is("owed", 700)
+}
