@@ -86,6 +86,21 @@ func (s Stay) CheckCanLeave(today night.Night) error {
 	return nil
 }
 
+// checkNotANoShow refuses the arrival of a guest who is a no-show under another of their stays.
+func (e *Editor) checkNotANoShow(ctx context.Context, stay Stay) error {
+	if stay.HasArrived() {
+		return nil
+	}
+	stays, err := e.GuestStays(ctx, stay.ID)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(stays, func(s Stay) bool { return s.NoShow }) {
+		return refusal.New(refusal.Conflict, "presence.no_show_elsewhere")
+	}
+	return nil
+}
+
 // checkMoveFitsPresence refuses a move that contradicts a check-in or a check-out.
 func (s Stay) checkMoveFitsPresence(to Move, today night.Night) error {
 	switch {
@@ -118,6 +133,9 @@ func (e *Editor) CheckIn(ctx context.Context, id StayID, unitNames []string) (St
 	}
 	stay := members[0]
 	if err := stay.CheckCanArrive(e.today()); err != nil {
+		return Stay{}, err
+	}
+	if err := e.checkNotANoShow(ctx, stay); err != nil {
 		return Stay{}, err
 	}
 	if unitNames, err = e.resolveUnits(ctx, stay, unitNames); err != nil {
@@ -162,6 +180,9 @@ func (e *Editor) CheckOut(ctx context.Context, id StayID) (Stay, error) {
 		return stay, nil
 	}
 	if err := stay.CheckCanLeave(e.today()); err != nil {
+		return Stay{}, err
+	}
+	if err := e.checkNotANoShow(ctx, stay); err != nil {
 		return Stay{}, err
 	}
 	stay.CheckedOut = new(e.now)

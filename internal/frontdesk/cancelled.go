@@ -8,25 +8,33 @@ import (
 	"time"
 
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // cancelledAfterArrival returns those of the stays whose guest came and was then cancelled,
 // one for each guest. Any who was not checked out is taken to have left at the cancellation.
-func cancelledAfterArrival(ctx context.Context, q master.Querier, stays []master.Stay) (left []master.Stay, err error) {
+func cancelledAfterArrival(ctx context.Context, q master.Querier, stays []master.Stay, zone *time.Location) (left []master.Stay, err error) {
 	for _, stay := range stays {
-		if stay.State != master.Cancelled || !stay.HasArrived() || stay.Superseded {
+		if stay.State != master.Cancelled || stay.Superseded {
 			continue
+		}
+		arrived, err := arrivedInAnyRoom(ctx, q, stay)
+		if err != nil {
+			return nil, err
 		}
 		sameGuest := func(other master.Stay) bool {
 			return cmp.Or(other.MergedInto, other.ID) == cmp.Or(stay.MergedInto, stay.ID)
 		}
 		staysOn := slices.ContainsFunc(stays, func(other master.Stay) bool { return sameGuest(other) && other.ExpectsGuest() })
-		if staysOn {
+		if !arrived || staysOn {
 			continue
 		}
 		at, err := leftAt(ctx, q, stay)
 		if err != nil {
 			return nil, err
+		}
+		if !stay.HasArrived() && night.At(at, zone) <= stay.Dates.From { // They had not slept in their next room.
+			continue
 		}
 		stay.CheckedOut = &at
 		switch i := slices.IndexFunc(left, sameGuest); {
@@ -38,6 +46,18 @@ func cancelledAfterArrival(ctx context.Context, q master.Querier, stays []master
 		}
 	}
 	return left, nil
+}
+
+// arrivedInAnyRoom also looks at the guest's earlier rooms, since nobody is checked in again on changing room.
+func arrivedInAnyRoom(ctx context.Context, q master.Querier, stay master.Stay) (bool, error) {
+	if stay.HasArrived() || stay.Follows.IsZero() {
+		return stay.HasArrived(), nil
+	}
+	earlier, err := master.GetStay(ctx, q, stay.Follows)
+	if err != nil || earlier.Dates.To != stay.Dates.From {
+		return false, err
+	}
+	return arrivedInAnyRoom(ctx, q, earlier)
 }
 
 // leftAt returns when a cancelled stay's guest left, or zero if nothing says.

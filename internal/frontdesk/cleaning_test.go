@@ -2,6 +2,7 @@ package frontdesk_test
 
 import (
 	"testing"
+	"time"
 
 	"nightbook/internal/testkit/apitest"
 )
@@ -103,4 +104,28 @@ func TestAMergedGuestIsCleanedUpAfterOnceAllTheirStaysAreCancelled(t *testing.T)
 	partner.Put("A1", 2, "cancelled", d.deluxe, 0, 9)
 	d.wantCleaning("Deluxe102")
 	d.today().Is("cleaning.0.date", apitest.Day(1))
+}
+
+func TestAGuestCancelledAfterChangingRoomLeavesTheSecondToClean(t *testing.T) {
+	for name, c := range map[string]struct {
+		checkIn bool
+		days    time.Duration
+		want    string
+	}{
+		"slept there":  {true, 7, "Attic"},
+		"never came":   {false, 7, ""},
+		"never got it": {true, 1, "Deluxe101"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			first := d.Book(d.deluxe, 0, 9)
+			rest := d.OK("POST /v1/stays/"+first+"/change-room", body{"room": d.attic, "from": apitest.Day(1)}).ID()
+			if c.checkIn {
+				d.checkIn(first).Want(200)
+			}
+			d.Wait(c.days * aDay)
+			d.Cancel(rest)
+			d.wantCleaning(c.want)
+		})
+	}
 }

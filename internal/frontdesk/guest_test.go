@@ -139,3 +139,20 @@ func TestTheDeskShowsTheDayOnWhichAGuestLeavesEarlyAndNoNoShow(t *testing.T) {
 	d.today().Is("departures.0.id", stay)
 	d.wantCleaning("Attic")
 }
+
+func TestNobodyArrivesWhileAnotherOfTheirStaysIsANoShow(t *testing.T) {
+	d := newDesk(t)
+	direct := d.Book(d.attic, 0, 3)
+	d.OK("POST /v1/stays/"+direct+"/no-show", nil)
+	sold := d.Connect(d.attic, "airbnb", apitest.Reserved(0, 3, "HMAAAA1111")).Stays(1)[0].ID()
+	d.OK("POST /v1/stays/merge", body{"stays": []string{direct, sold}})
+	d.checkIn(sold).Want(409).Has("detail", "no-show")
+
+	first := d.Book(d.deluxe, 0, 3)
+	rest := d.OK("POST /v1/stays/"+first+"/change-room", body{"room": d.deluxe, "from": apitest.Day(1)}).ID()
+	d.Wait(aDay)
+	d.OK("POST /v1/stays/"+rest+"/no-show", nil)
+	d.checkOut(first).Want(409)
+	d.OK("POST /v1/stays/"+direct+"/reinstate", nil)
+	d.checkIn(sold).Want(200)
+}

@@ -43,7 +43,7 @@ func readHouse(ctx context.Context, q master.Querier, p master.Property, days in
 	if err != nil {
 		return nil, fmt.Errorf("read the guests of property %s: %w", p.ID, err)
 	}
-	cancelled, err := cancelledAfterArrival(ctx, q, stays)
+	cancelled, err := cancelledAfterArrival(ctx, q, stays, p.Zone)
 	if err != nil {
 		return nil, err
 	}
