@@ -32,7 +32,8 @@ func WholeQuote(parts []Stay) *terms.Quote {
 	return whole
 }
 
-func (e *Editor) inAllRooms(ctx context.Context, stay Stay) ([]Stay, error) {
+// InAllRooms is [Stay.InAllRooms] for one of the locked property's stays.
+func (e *Editor) InAllRooms(ctx context.Context, stay Stay) ([]Stay, error) {
 	group, err := e.Group(ctx, stay)
 	return stay.InAllRooms(group), err
 }
@@ -40,7 +41,7 @@ func (e *Editor) inAllRooms(ctx context.Context, stay Stay) ([]Stay, error) {
 // shareDetails queues the guest's stays in their other rooms with this one's details.
 // Where they take another number of rooms, they may well be another number of people.
 func (e *Editor) shareDetails(ctx context.Context, stay Stay) error {
-	parts, err := e.inAllRooms(ctx, stay)
+	parts, err := e.InAllRooms(ctx, stay)
 	if err != nil {
 		return err
 	}
@@ -77,7 +78,7 @@ func (s Stay) beforeEdit(old, now Stay) Stay {
 
 // CheckPartyInAllRooms is [Editor.CheckParty] after [Editor.SetDetails], which reaches all the guest's rooms.
 func (e *Editor) CheckPartyInAllRooms(ctx context.Context, old, now Stay, byApp bool) error {
-	parts, err := e.inAllRooms(ctx, now)
+	parts, err := e.InAllRooms(ctx, now)
 	if err != nil {
 		return err
 	}
@@ -92,7 +93,7 @@ func (e *Editor) CheckPartyInAllRooms(ctx context.Context, old, now Stay, byApp 
 // requoteAllRooms is [Editor.requote] for a stay whose guest may have other rooms, to which
 // a new number of guests applies too.
 func (e *Editor) requoteAllRooms(ctx context.Context, old Stay, stay *Stay, r Repricing) error {
-	parts, err := e.inAllRooms(ctx, *stay)
+	parts, err := e.InAllRooms(ctx, *stay)
 	if err != nil {
 		return err
 	}

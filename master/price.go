@@ -53,7 +53,11 @@ func (s Stay) agreedQuote(tariff terms.Tariff, total terms.Money) (*terms.Quote,
 	if err := checkBetween("total", total, 0, maxPrice); err != nil {
 		return nil, err
 	}
-	return new(tariff.Agreed(total, s.nightsToAgreeOn(), s.Party())), nil
+	nights := s.nightsToAgreeOn()
+	if nights == 0 && total > 0 { // The guest left before reaching this room, so it can only be for the empty nights.
+		nights = s.Dates.Len()
+	}
+	return new(tariff.Agreed(total, nights, s.Party())), nil
 }
 
 // priceTogether applies to a group's new stays what was said about their one total.

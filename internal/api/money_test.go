@@ -157,3 +157,27 @@ func TestAnAppRefundsJustWhatItsOwnStayWasPaid(t *testing.T) {
 	d.Pass(30*time.Second, 15*time.Second)
 	receiver.Take("booking.cancelled")[0].Is("data.refund", 1500)
 }
+
+func TestAnAppGainsNothingInOneRoomByChangingItsPartyInAnother(t *testing.T) {
+	h := startWithTwoRooms(t)
+	h.OK("PATCH "+h.path, halfThenAll)
+	h.OK("PATCH /v1/rooms/"+h.suite, body{"included_guests": 1, "extra_guest_price": 500})
+	app, rooms := h.app(), []body{{"room": h.attic, "then": []body{{"room": h.suite, "from": day(4)}}}}
+	parts := app.Create(h.path+"/bookings", dates(3, 5, body{"rooms": rooms, "guests": 2})).Items(2)
+	first, one, two := "PATCH /v1/bookings/"+parts[0].ID(), body{"guest": body{"party": 1}}, body{"guest": body{"party": 2}}
+	app.Do(first, one).Want(409).Has("detail", "fee")
+
+	h.OK(first, one)
+	h.OK("PATCH /v1/bookings/"+parts[1].ID(), body{"total": 2000})
+	app.Do(first, two).Want(409).Is("errors.0.field", "guest.party")
+	app.OK(first, body{"guest": body{"name": "Asha"}})
+}
+
+func TestATotalForARoomThatWasNeverSleptInIsNoAccommodation(t *testing.T) {
+	h := startWithTwoRooms(t)
+	first := "/v1/stays/" + h.Book(h.attic, 0, 4)
+	rest := "/v1/stays/" + h.OK("POST "+first+"/change-room", body{"room": h.suite, "from": day(2)}).ID()
+	h.OK("POST "+first+"/early-departure", body{"date": day(2)})
+	h.OK("PATCH "+rest, body{"total": 600})
+	h.Get(first+"/bill").Is("lines.1.kind", "cancellation_fee").Is("lines.1.check_out", day(4)).Is("lines.1.amount", 600).Is("warnings", "")
+}

@@ -55,7 +55,11 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			return stay, err
 		}
 		to := edited(stay, change)
-		if err := checkMayEdit(ctx, tx, who, stay, to); err != nil {
+		before, err := e.InAllRooms(ctx, stay)
+		if err != nil {
+			return stay, err
+		}
+		if err := checkMayEdit(ctx, tx, who, stay, before, to); err != nil {
 			return stay, err
 		}
 		to.ByApp = who.Role == account.Seller
@@ -70,7 +74,10 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 			return stay, err
 		}
 		claimed.Waived = e.Waived()
-		if stay, err = changeMoney(ctx, tx, e, who, stay, to); err != nil || !to.Preview {
+		if stay, err = changeMoney(ctx, tx, e, who, stay, to); err != nil {
+			return stay, err
+		}
+		if err := checkKeepsFee(ctx, e, who, stay, before); err != nil || !to.Preview {
 			return stay, err
 		}
 		return stay, errPreviewed
@@ -94,13 +101,31 @@ func changeMoney(ctx context.Context, tx pgx.Tx, e *master.Editor, who account.T
 	if err != nil {
 		return stay, err
 	}
-	if today := e.Property().Today(e.Now()); to.ByApp && stay.FeeOn(today) < old.FeeOn(today) {
-		return stay, refusal.New(refusal.Conflict, "cancellation.change_lowers_fee")
-	}
 	if stay, err = changeAmounts(ctx, e, who, stay, to.Amounts); err != nil || to.Price.AgreedTotal == nil {
 		return stay, err
 	}
 	return stay, stay.CheckTotalCoversPayout()
+}
+
+// checkKeepsFee refuses a booking app's change if cancelling the guest's rooms now costs less than it did before.
+func checkKeepsFee(ctx context.Context, e *master.Editor, who account.Token, stay master.Stay, before []master.Stay) error {
+	if who.Role != account.Seller {
+		return nil
+	}
+	after, err := e.InAllRooms(ctx, stay)
+	if err != nil {
+		return err
+	}
+	fee := func(parts []master.Stay) (sum terms.Money) {
+		for _, part := range parts {
+			sum += part.FeeOn(e.Property().Today(e.Now()))
+		}
+		return sum
+	}
+	if fee(after) < fee(before) {
+		return refusal.New(refusal.Conflict, "cancellation.change_lowers_fee")
+	}
+	return nil
 }
 
 // nightsGained returns the nights that a move would sell. New dates for a site's own
@@ -117,9 +142,14 @@ func nightsGained(stay master.Stay, to master.Move) (gained night.Set, isSale bo
 	return night.SetOf(to.Dates).Minus(had), !fromSite && !had.Covers(to.Dates)
 }
 
-func checkMayEdit(ctx context.Context, q master.Querier, who account.Token, stay master.Stay, to StayEdit) error {
-	if err := checkMayPrice(who, stay, to.Guest.Party, to.Price); err != nil {
-		return err
+func checkMayEdit(ctx context.Context, q master.Querier, who account.Token, stay master.Stay, parts []master.Stay, to StayEdit) error {
+	for _, part := range parts {
+		if part.ID != stay.ID && part.Units != to.Units { // The new party does not reach it.
+			continue
+		}
+		if err := checkMayPrice(who, part, to.Guest.Party, to.Price); err != nil {
+			return err
+		}
 	}
 	// Another room keeps the price, so it is not a seller's to give.
 	if to.Room != stay.Room || to.Waive != terms.WaiveNothing || to.OverrideAllotment {
