@@ -32,6 +32,7 @@ func (m Memory) Poll(l Listing, c Calendar, p Poll) Plan {
 	d.expireDecisions(r)
 	d.expireRenamed(r)
 	d.expireFreed(r)
+	d.noteHiddenEchoes()
 	echoes := d.findEchoes(r)
 	d.followLimits(r, echoes)
 	d.noteRemnants(r)

@@ -41,6 +41,16 @@ func (d *decision) noteRemnants(r reading) {
 	}
 }
 
+// noteHiddenEchoes notes the closures that may have lasted only as echoes of nights that we
+// have just withdrawn, where the notice period would hide their end.
+func (d *decision) noteHiddenEchoes() {
+	if d.Echo.echoing() == NeverEchoes {
+		return
+	}
+	withdrawn := nightsOf(d.Echo.Withdrawn, always).Intersect(d.maskedByNotice())
+	d.Remnants = d.Remnants.Union(withdrawn.Intersect(d.heldNights(d.undecided)))
+}
+
 // possiblyGone returns the remnants that no other question covers: those behind the
 // notice period first, since they have another answer.
 func (d *decision) possiblyGone() night.Set {

@@ -37,3 +37,15 @@ func TestAMovedGuestWhoIsBackWhereWeHaveClosedTheRoomIsAskedAbout(t *testing.T) 
 	s.poll(anchor).fetch(1, 3).poll(closed(1, 3), anchor).closes(1, 3).asks(reconcile.MaybeGone, 1, 3)
 	s.answer(reconcile.MaybeGone, ground.IsEcho).closes()
 }
+
+func TestAClosureThatMayHaveLastedOnlyAsAnEchoIsAskedAboutBehindANoticePeriod(t *testing.T) {
+	closing := func() *site {
+		return newSite(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).poll(blocked(0, 2), anchor).fetch(1, 2).poll(blocked(0, 2), anchor)
+	}
+	hidden := closing().at(1, "3m").poll(blocked(1, 2), anchor).asks(reconcile.MaybeGone)
+	hidden.fetch().poll(blocked(1, 2), anchor).closes(1, 2).asks(reconcile.MaybeGone, 1, 2)
+	hidden.answer(reconcile.MaybeGone, ground.SiteOnly).closes()
+
+	seenToStay := closing().fetch().poll(blocked(0, 2), anchor)
+	seenToStay.at(1, "3m").poll(blocked(1, 2), anchor).closes(1, 2).asks(reconcile.MaybeGone)
+}
