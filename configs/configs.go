@@ -17,3 +17,8 @@ var Playbooks []byte
 //
 //go:embed gst.toml
 var GST []byte
+
+// Layouts is how the sites' downloads are read, as TOML for importer.ParseLayouts.
+//
+//go:embed layouts.toml
+var Layouts []byte

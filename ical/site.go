@@ -16,6 +16,8 @@ const (
 // Site is the profile of one booking site or calendar program.
 type Site struct {
 	ID, Name string
+	// AlsoCalled is what else hosts write for it in their sheets.
+	AlsoCalled []string
 	// ReadsEvery is how often the site fetches our feed, or 0 if that is unknown.
 	ReadsEvery time.Duration
 	// RefreshButton is the name of the button that makes it fetch now, if that is known.

@@ -17,6 +17,7 @@ import (
 // siteTable is one [sites.<id>] table.
 type siteTable struct {
 	Name         string   `toml:"name"`
+	AlsoCalled   []string `toml:"also_called"`
 	ReadsEvery   string   `toml:"reads_every"`
 	Refresh      string   `toml:"refresh_button"`
 	HorizonDays  int      `toml:"horizon_days"`
@@ -106,7 +107,7 @@ func (t siteTable) compile(id string) (Site, error) {
 
 	site := Site{
 		ID: id, Name: t.Name, HorizonDays: cmp.Or(t.HorizonDays, defaultHorizonDays), ClosedTail: t.ClosedTail, Personal: t.Personal,
-		RefreshButton: t.Refresh, GuestHorizonDays: t.GuestHorizon,
+		RefreshButton: t.Refresh, GuestHorizonDays: t.GuestHorizon, AlsoCalled: t.AlsoCalled,
 	}
 	check(siteID.MatchString(id), "the id must be up to 40 lower-case letters, digits, - and _")
 	check(t.Name != "", "name is missing")

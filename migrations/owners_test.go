@@ -33,7 +33,7 @@ var owners = map[string]string{
 	"internal/frontdesk":    "cleanings",
 	"internal/app":          "idempotency_keys",
 	"internal/bill":         "bills bill_issuers",
-	"internal/importer":     "imported_rows uploads",
+	"internal/importer":     "imported_rows uploads listing_rooms",
 	"internal/exposure":     "exposures sold_rooms sale_cursors",
 	"internal/notify":       "destinations deliveries incidents incident_problems booking_cursors ntfy_servers",
 	"internal/installation": "installation",

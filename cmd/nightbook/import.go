@@ -16,7 +16,7 @@ import (
 const progressEvery = 2 * time.Second
 
 type importCommand struct {
-	Files    []string           `arg:"" type:"existingfile" help:"CSV files of rooms and of bookings, in any order, or the archive that export wrote."`
+	Files    []string           `arg:"" type:"existingfile" help:"The sites' downloads and sheets of rooms and bookings, in any order, or the archive that export wrote."`
 	DryRun   bool               `short:"n" help:"Say what would happen, and change nothing."`
 	Account  string             `placeholder:"NAME" help:"The account, by name or id, for rows that name none. By default, the default account."`
 	Dates    importer.DateOrder `enum:",day-first,month-first" default:"" placeholder:"day-first|month-first" help:"How to read a date such as 03/04/2027, if the file does not show."`
@@ -24,10 +24,15 @@ type importCommand struct {
 	Currency string             `placeholder:"INR" help:"Their currency."`
 	Links    string             `type:"path" placeholder:"FILE" help:"Write the links to paste into each site to this CSV file."`
 
+	importAnswers
 	Installation
 }
 
 func (cmd *importCommand) Run(ctx context.Context, c console) error {
+	answers, err := cmd.answers()
+	if err != nil {
+		return err
+	}
 	var files []importer.File
 	for _, name := range cmd.Files {
 		data, err := os.ReadFile(name)
@@ -37,15 +42,15 @@ func (cmd *importCommand) Run(ctx context.Context, c console) error {
 		files = append(files, importer.File{Name: shortPath(name), Data: data})
 	}
 	return cmd.with(ctx, c, func(d *daemon.Daemon) (err error) {
-		opts := importer.Options{Timezone: cmd.Timezone, Currency: strings.ToUpper(cmd.Currency), Dates: cmd.Dates}
+		opts := importer.Options{Timezone: cmd.Timezone, Currency: strings.ToUpper(cmd.Currency), Dates: cmd.Dates, Answers: answers}
 		if cmd.Account != "" {
 			if opts.Account, err = accountFor(ctx, d.App, account.Host, cmd.Account); err != nil {
 				return err
 			}
 		}
 		im, err := d.App.PlanImport(ctx, commandLine, files, opts, cmd.DryRun)
-		if _, ambiguous := errors.AsType[*importer.AmbiguousDate](err); ambiguous {
-			return fmt.Errorf("%w, so nothing was imported; add --dates day-first or --dates month-first, or write the dates as 2027-04-03", err)
+		if open, asks := errors.AsType[*importer.Questions](err); asks {
+			return cmd.ask(c, open)
 		}
 		if err != nil {
 			return err

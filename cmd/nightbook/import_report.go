@@ -50,6 +50,7 @@ func (cmd *importCommand) report(c console, r *importer.Report) error {
 	for _, problem := range problems {
 		fmt.Fprintln(&words, "left out:", problem)
 	}
+	printRows(&words, r)
 	table, added := tabwriter.NewWriter(&words, 0, 0, 2, ' ', 0), "ADDED"
 	if cmd.DryRun {
 		added = "TO ADD"
@@ -84,10 +85,12 @@ func (cmd *importCommand) report(c console, r *importer.Report) error {
 	err = errors.Join(err, table.Flush(), cmd.print(c, struct {
 		DryRun   bool             `json:"dry_run"`
 		Counts   importer.Tallies `json:"counts"`
+		Files    []fileJSON       `json:"files"`
+		Listings []listingJSON    `json:"listings"`
 		Problems []remarkJSON     `json:"problems"`
 		Notes    []remarkJSON     `json:"notes"`
 		Links    []importer.Link  `json:"links"`
-	}{cmd.DryRun, r.Tallies, problems, notes, append([]importer.Link{}, r.Links...)}, words.String()))
+	}{cmd.DryRun, r.Tallies, filesJSON(r.Files), listingsJSON(r.Listings), problems, notes, append([]importer.Link{}, r.Links...)}, words.String()))
 	if err != nil || len(problems) == 0 {
 		return err
 	}

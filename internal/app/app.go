@@ -42,6 +42,7 @@ type Config struct {
 	Box       *secret.Box
 	Log       *slog.Logger
 	Playbooks rescue.Playbooks
+	Layouts   importer.Layouts
 	Paused    bool // Whether the installation is, at the start.
 
 	Drivers  channels.Registry // It has those of feeds, manual connections and partners.
@@ -94,7 +95,7 @@ func New(c Config) *App {
 		accounts:    c.Accounts,
 		allotments:  allotment.Service{Drivers: c.Drivers, Sites: feeds.Sites},
 		exposure:    c.Exposure,
-		importer:    importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box},
+		importer:    importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box, Layouts: c.Layouts},
 		notify:      c.Notify,
 		offerViewer: offerViewer{c.Box, s.PublicURL},
 		recheck:     &recheck.Service{Pool: c.Pool, Drivers: c.Drivers, Feeds: feeds, After: s.RecheckAfter},

@@ -11,13 +11,13 @@ import (
 	"nightbook/internal/importer"
 )
 
-// PlanImport reads files for an import.
+// PlanImport reads files for an import. The error may be an [*importer.Unreadable] or [*importer.Questions].
 func (a *App) PlanImport(ctx context.Context, who account.Token, files []importer.File, opts importer.Options, dryRun bool) (*importer.Import, error) {
 	opts.Account = cmp.Or(opts.Account, who.Account)
 	if err := a.checkAccountIfAny(ctx, who, mayManage, opts.Account); err != nil {
 		return nil, err
 	}
-	plan, err := importer.Read(files, a.Sites(), opts)
+	plan, err := a.importer.Plan(ctx, a.db(ctx), files, opts)
 	if err != nil {
 		return nil, err
 	}
@@ -48,5 +48,11 @@ func (a *App) Import(ctx context.Context, who account.Token, im *importer.Import
 			break
 		}
 	}
-	return nil
+	if im.DryRun || im.Report.Done < im.Report.Total || !im.Report.Learns() {
+		return nil
+	}
+	return a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error { return importer.RememberListings(ctx, tx, im) })
 }
+
+// Layouts returns those of the sites' downloads that an import can read.
+func (a *App) Layouts() []*importer.Layout { return a.importer.Layouts.All }

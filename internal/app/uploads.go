@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"errors"
+	"maps"
 	"time"
 
 	"nightbook/internal/account"
@@ -18,8 +19,8 @@ const uploadWorkTime = 3 * time.Second
 func (a *App) AddUpload(ctx context.Context, who account.Token, files []importer.File, opts importer.Options) (importer.UploadID, error) {
 	u := importer.Upload{ID: master.NewID[importer.Upload](), Stage: importer.Checking, Options: opts}
 	_, err := a.PlanImport(ctx, who, files, opts, true)
-	if errors.As(err, &u.Ambiguous) {
-		u.Stage = importer.NeedsDateOrder
+	if open, asks := errors.AsType[*importer.Questions](err); asks {
+		u.Stage, u.Questions = importer.Asking, *open
 	} else if err != nil {
 		return u.ID, err
 	}
@@ -37,17 +38,18 @@ func (a *App) Upload(ctx context.Context, who account.Token, id importer.UploadI
 	return a.importer.Upload(ctx, a.pool, who.Person, id)
 }
 
-// SetUploadDateOrder says how to read an upload's dates, and begins its dry run.
-func (a *App) SetUploadDateOrder(ctx context.Context, who account.Token, id importer.UploadID, order importer.DateOrder) error {
-	if order != importer.DayFirst && order != importer.MonthFirst {
-		return refusal.BadField("dates", "input.empty")
-	}
+// AnswerUpload answers an upload's questions, or puts right the room of a listing, and begins its dry run again.
+// It changes nothing once the import has begun.
+func (a *App) AnswerUpload(ctx context.Context, who account.Token, id importer.UploadID, answers importer.Answers) error {
 	u, err := a.Upload(ctx, who, id)
-	if err != nil {
+	if err != nil || u.Stage != importer.Asking && u.Stage != importer.Checked {
 		return err
 	}
-	u.Options.Dates = order
-	if err := a.importer.RestartUpload(ctx, a.pool, u, importer.NeedsDateOrder, importer.Checking); err != nil {
+	all := importer.Answers{}
+	maps.Copy(all, u.Options.Answers)
+	maps.Copy(all, answers)
+	u.Options.Answers, u.Options.Approval = all, importer.Approval{}
+	if err := a.importer.RestartUpload(ctx, a.pool, u, u.Stage, importer.Checking); err != nil {
 		return err
 	}
 	return a.workOnUpload(ctx, id)
@@ -100,10 +102,15 @@ func (a *App) importAsUploader(ctx context.Context, lease *importer.UploadLease)
 		return err
 	}
 	im, err := a.PlanImport(ctx, p.Token(), lease.Files, lease.Options, lease.Stage == importer.Checking)
+	if open, asks := errors.AsType[*importer.Questions](err); asks {
+		lease.Ask(*open)
+		return nil
+	}
 	if err != nil {
 		return err
 	}
-	if lease.Report.Done > 0 {
+	// If the account's rooms have changed the plan, it begins again, which adds nothing twice.
+	if lease.Report.Done > 0 && lease.Report.Total == im.Report.Total && len(lease.Report.Files) == len(im.Report.Files) {
 		im.Report = lease.Report
 	}
 	began := time.Now()

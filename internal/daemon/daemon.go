@@ -79,11 +79,15 @@ func (d *Daemon) open(ctx context.Context, opts Options, reach func(context.Cont
 	if err != nil {
 		return err
 	}
+	layouts, err := loadLayouts(s.LayoutsFile, sites)
+	if err != nil {
+		return err
+	}
 	if err := reach(ctx, opts); err != nil {
 		return err
 	}
 	client := outbound.New(outbound.Options{Allow: s.AllowNetworks, LoopbackOnly: opts.LoopbackOnly, UserAgent: UserAgent()})
-	err = d.wire(ctx, client, sites, playbooks)
+	err = d.wire(ctx, client, sites, playbooks, layouts)
 	if errors.Is(err, secret.ErrWrongKey) {
 		return d.wrongKey("the database")
 	}

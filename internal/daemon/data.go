@@ -6,11 +6,16 @@ import (
 
 	"nightbook/configs"
 	"nightbook/ical"
+	"nightbook/internal/importer"
 )
 
 // LoadSites returns the built-in site profiles, with those in the file if one is named.
 func LoadSites(file string) (*ical.Sites, error) {
 	return loadData(file, configs.Sites, ical.ParseSites)
+}
+
+func loadLayouts(file string, sites *ical.Sites) (importer.Layouts, error) {
+	return loadData(file, configs.Layouts, func(documents ...[]byte) (importer.Layouts, error) { return importer.ParseLayouts(sites, documents...) })
 }
 
 // loadData parses built-in data, with that in the file over it if one is named.

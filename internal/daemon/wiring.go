@@ -13,6 +13,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/internal/exposure"
+	"nightbook/internal/importer"
 	"nightbook/internal/infra/secret"
 	"nightbook/internal/installation"
 	"nightbook/internal/notify"
@@ -28,6 +29,7 @@ type Config struct {
 	Client    *http.Client
 	Sites     *ical.Sites
 	Playbooks rescue.Playbooks
+	Layouts   importer.Layouts
 	Log       *slog.Logger
 	// MoreDrivers, if set, returns drivers to add to the built-in ones.
 	MoreDrivers func(channels.Env) []channels.Driver
@@ -37,17 +39,17 @@ type Config struct {
 // [secret.ErrWrongKey] unless the key is the one that the database was first used with.
 func New(ctx context.Context, c Config) (*Daemon, error) {
 	d := &Daemon{Settings: c.Settings, Pool: c.Pool, Log: c.Log, moreDrivers: c.MoreDrivers}
-	return d, d.wire(ctx, c.Client, c.Sites, c.Playbooks)
+	return d, d.wire(ctx, c.Client, c.Sites, c.Playbooks, c.Layouts)
 }
 
 // wire makes the services, and the App on them.
-func (d *Daemon) wire(ctx context.Context, client *http.Client, sites *ical.Sites, playbooks rescue.Playbooks) error {
+func (d *Daemon) wire(ctx context.Context, client *http.Client, sites *ical.Sites, playbooks rescue.Playbooks, layouts importer.Layouts) error {
 	s, pool, box := d.Settings, d.Pool, secret.New(d.Settings.SecretKey)
 	paused, err := installation.Join(ctx, pool, s.SecretKey)
 	if err != nil {
 		return err
 	}
-	c := app.Config{Settings: s, Pool: pool, Box: box, Log: d.Log, Playbooks: playbooks, Paused: paused}
+	c := app.Config{Settings: s, Pool: pool, Box: box, Log: d.Log, Playbooks: playbooks, Layouts: layouts, Paused: paused}
 	env := d.driverEnv(client)
 	c.Drivers = registry(env, s, sites)
 	if d.moreDrivers != nil {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -40,47 +39,100 @@ type Nights struct {
 	details details
 }
 
-const (
-	directWords    = "direct directbooking phone call phonecall walkin whatsapp email website own self offline सीधी सीधा फ़ोन फोन"
-	cancelledWords = "cancelled canceled cancelledbyguest canceledbyguest cancelledbyhost canceledbyhost noshow declined refunded released lapsed displaced held रद्द"
-	standingWords  = "confirmed booked reserved ok active paid unpaid checkedin inhouse currentlyhosting checkedout pastguest completed पक्की"
-)
+const directWords = "direct directbooking phone call phonecall walkin whatsapp email website own self offline instagram facebook " +
+	"friend friends family referral repeat repeatguest सीधी सीधा फ़ोन फोन"
 
+// ownRow is a row of the host's own bookings that has no fault.
+type ownRow struct {
+	*row
+
+	booking           Booking
+	status            status
+	account, property string
+}
+
+// readBookings reads the host's own sheet, or an export's.
 func (p *Plan) readBookings(s *sheet) {
+	var rows []*ownRow
 	for r := range s.all() {
-		status := r.value("status")
-		cancelled := among(cancelledWords, status)
-		if cancelled && (r.value("group") == "" || r.value("payments")+r.value("fee") == "") {
-			p.Report.Bookings.Count(Skipped)
-			continue
+		meaning := p.status(r)
+		hasMoney := r.value("group") != "" && r.value("payments")+r.value("fee") != ""
+		switch {
+		case meaning == enquiry:
+			p.Report.passOver(r.Place, IsEnquiry)
+		case s.exported && r.value("status") == string(master.Held):
+			p.Report.skipBooking(r.Place, IsHold)
+		case meaning == cancelled && !hasMoney && r.value("reference") == "":
+			p.Report.skipBooking(r.Place, IsCancelled)
+		default:
+			own := &ownRow{r, p.readBooking(r, meaning), meaning, r.name("account"), r.name("property")}
+			if meaning == cancelled && !hasMoney && len(r.faults) > 0 {
+				p.Report.skipBooking(r.Place, IsCancelled)
+			} else if r.valid(&p.Report) {
+				rows = append(rows, own)
+			}
 		}
-		if status != "" && !cancelled && !among(standingWords, status) {
-			p.Report.Note(r.Place, "status", "import.note.status", "Cell", status)
+	}
+	p.settleYear(s, rows)
+	unknownSites := map[string]bool{}
+	for _, r := range rows {
+		b := r.booking
+		p.settleStatus(r.row, r.status, b)
+		if site := r.value("site"); !s.exported && !b.Cancelled && !p.isPast(b) && !unknownSites[site] && p.isUnknownSite(r.row, b.Source) {
+			unknownSites[site] = true
+			p.Report.Note(r.Place, "site", "import.note.unknown_site", "Cell", site)
 		}
-		r.require("room", "check_in")
-		b := Booking{
-			Place: r.Place, Room: r.name("room"), Kind: r.kind(), Dates: r.stay(), Units: cmp.Or(r.positive("units"), 1),
-			StayDetails: master.StayDetails{
-				Guest: master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: r.party(&p.Report)},
-				Note:  r.cell("note"),
-			},
-			Source: p.site(r), Reference: r.identifier("reference", &p.Report), Cancelled: cancelled, details: r.details(bookingDetailColumns),
-		}
-		if among(directWords, r.value("site")) {
-			b.Source = master.Direct
-		}
-		if account, property := r.name("account"), r.name("property"); r.valid(&p.Report) {
-			planned := p.property(r.Place, account, property)
-			planned.Bookings = append(planned.Bookings, b)
-		}
+		planned := p.property(r.Place, r.account, r.property)
+		planned.Bookings = append(planned.Bookings, b)
 	}
 }
 
-// party does not fault the row, since people write "2+1" and "family".
+func (p *Plan) readBooking(r *row, meaning status) Booking {
+	r.require("room", "check_in")
+	dates, others := p.stay(r)
+	if meaning != cancelled && !r.sheet.exported {
+		dates = p.chooseDates(r, dates, others)
+	}
+	b := Booking{
+		Place: r.Place, Room: r.name("room"), Kind: r.kind(), Dates: dates, Units: cmp.Or(r.positive("units"), 1),
+		StayDetails: master.StayDetails{
+			Guest: master.Guest{Name: r.name("guest.name"), Phone: r.identifier("guest.phone", &p.Report), Party: r.party(&p.Report)},
+			Note:  r.cell("note"),
+		},
+		Source: p.source(r), Reference: r.identifier("reference", &p.Report), Cancelled: meaning == cancelled, details: r.details(bookingDetailColumns),
+	}
+	if meaning == blocked {
+		b.Kind = master.Block
+	}
+	return b
+}
+
+// source returns the site that sold a stay, [master.Direct], or "" if the row does not say.
+func (p *Plan) source(r *row) string {
+	if among(directWords, r.value("site")) {
+		return master.Direct
+	}
+	return p.site(r)
+}
+
+func (p *Plan) isUnknownSite(r *row, source string) bool {
+	if source == OtherSite {
+		return !among(OtherSite, r.value("site"))
+	}
+	return source != "" && source != master.Direct && !p.isProfiled(source)
+}
+
+// party does not fault the row, since people write "2+1" and "family". Infants are not counted.
 func (r *row) party(report *Report) int {
-	apart := row{Place: r.Place, cells: r.cells}
+	apart := r.apart()
 	n := orZero(apart.count("guest.party"))
-	report.noteLeftEmpty(r.Place, errors.Join(apart.faults...))
+	if n == 0 {
+		n = orZero(apart.count("adults")) + orZero(apart.count("children"))
+	}
+	report.noteLeftEmpty(r.Place, apart.faults...)
+	if len(apart.faults) > 0 {
+		return 0
+	}
 	return n
 }
 
@@ -96,22 +148,6 @@ func (r *row) kind() master.Kind {
 		r.fault(refusal.BadField("kind", "sheet.unknown_kind", "Cell", cell))
 		return ""
 	}
-}
-
-// stay reads the dates, from the check-out or the number of nights. Given both, they must agree.
-func (r *row) stay() night.Range {
-	dates, nights := night.Range{From: r.date("check_in"), To: r.date("check_out")}, r.positive("nights")
-	if r.value("check_out") == "" && nights > 0 {
-		return night.Span(dates.From, nights)
-	}
-	switch r.require("check_out"); {
-	case len(r.faults) > 0:
-	case dates.Empty():
-		r.fault(refusal.BadField("check_out", "stay.check_out_not_after"))
-	case nights > 0 && nights != dates.Len():
-		r.fault(refusal.BadField("nights", "sheet.nights_disagree", "Given", nights, "Counted", dates.Len()))
-	}
-	return dates
 }
 
 func (p *Plan) readNights(s *sheet) {

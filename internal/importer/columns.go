@@ -79,6 +79,8 @@ var (
 		"group": "groupid groupref groupreference groupcode groupname", "moves_from": "movesfrom previousroom",
 		"checked_in_at": "checkedinat", "checked_out_at": "checkedoutat", "unit_names": unitNamesHeadings,
 		"no_show": "noshow", "left_on": "lefton leftearlyon",
+		"adults": "adults noofadults numberofadults ofadults", "children": "children kids noofchildren numberofchildren ofchildren",
+		"currency": "currency",
 	}
 	nightDetailColumns = columns{
 		"max_stay": maxStayHeadings, "closed_to_arrival": "closedtoarrival noarrival cta", "closed_to_departure": "closedtodeparture nodeparture ctd",
@@ -123,16 +125,22 @@ func (c columns) field(heading string) string {
 	return ""
 }
 
-// siteNamed finds a site by its id or its name.
+// siteNamed finds a site by its id, its name, another name that people have for it, or one of those with a domain's ending.
 func siteNamed(sites *ical.Sites, name string) (id string, ok bool) {
-	name = fold(name)
-	for _, site := range sites.All() {
-		if name == fold(site.ID) || name == fold(site.Name) {
+	all := sites.All()
+	whole, bare := fold(name), fold(domainEnding.ReplaceAllString(name, ""))
+	if i := slices.IndexFunc(all, func(site ical.Site) bool { return whole == fold(site.ID) || whole == fold(site.Name) }); i >= 0 {
+		return all[i].ID, true
+	}
+	for _, site := range all {
+		if slices.ContainsFunc(append([]string{site.ID, site.Name}, site.AlsoCalled...), func(known string) bool { return fold(known) == whole || fold(known) == bare }) {
 			return site.ID, true
 		}
 	}
 	return "", false
 }
+
+var domainEnding = regexp.MustCompile(`(?i)^www\.|(\.(com|co|in))+$`)
 
 var linkWords = regexp.MustCompile(`(ical|ics|calendar|feed|export|link|url|लिंक)+$`)
 

@@ -24,6 +24,7 @@ var (
 	ornament  = regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|\b(sep)t\b`)
 	between   = regexp.MustCompile(`[\s,./-]+`)
 	twoWays   = regexp.MustCompile(`^(\d{1,2}) (\d{1,2}) (\d{2}|\d{4})$`)
+	allDigits = regexp.MustCompile(`^[\d ]+$`)
 	serial    = regexp.MustCompile(`^([45]\d{4})( \d+)?$`)
 
 	// dayZero is what spreadsheets count their dates from.
@@ -49,54 +50,6 @@ func parseDate(words string, layouts []string) (night.Night, bool) {
 		}
 	}
 	return 0, false
-}
-
-// AmbiguousDate is a date that can be read two ways, in a file that does not say which.
-type AmbiguousDate struct {
-	File                 string
-	Row                  int
-	Cell                 string
-	DayFirst, MonthFirst night.Night
-}
-
-func (d *AmbiguousDate) Error() string {
-	const layout = "2 January 2006"
-	return d.File + ", row " + strconv.Itoa(d.Row) + ": " + d.Cell + " could be " + d.DayFirst.Start(time.UTC).Format(layout) +
-		" or " + d.MonthFirst.Start(time.UTC).Format(layout)
-}
-
-// detectDateOrder finds the one order in which the file's dates can be read. Dates
-// that point both ways settle nothing.
-func (s *sheet) detectDateOrder() error {
-	var ambiguous *AmbiguousDate
-	shown := map[DateOrder]bool{}
-	for r := range s.all() {
-		for _, field := range []string{"check_in", "check_out", "from", "to"} {
-			words := dateWords(r.value(field))
-			if !twoWays.MatchString(words) {
-				continue
-			}
-			byDay, dayFits := parseDate(words, orderLayouts[DayFirst])
-			byMonth, monthFits := parseDate(words, orderLayouts[MonthFirst])
-			switch {
-			case dayFits && !monthFits:
-				shown[DayFirst] = true
-			case monthFits && !dayFits:
-				shown[MonthFirst] = true
-			case byDay != byMonth && ambiguous == nil:
-				ambiguous = &AmbiguousDate{s.name, r.Row, r.value(field), byDay, byMonth}
-			}
-		}
-	}
-	switch {
-	case len(shown) == 1 && shown[DayFirst]:
-		s.order = DayFirst
-	case len(shown) == 1:
-		s.order = MonthFirst
-	case ambiguous != nil:
-		return ambiguous
-	}
-	return nil
 }
 
 func (r *row) date(field string) night.Night {

@@ -21,6 +21,7 @@ type cell struct {
 	Place
 
 	field, text string
+	currency    string // What its row or heading says that an amount is in, if anything.
 	property    *master.Property
 }
 
@@ -28,11 +29,15 @@ type cell struct {
 func (r *row) details(c columns) details {
 	d := details{}
 	for field := range c {
-		if text := r.value(field); text != "" {
-			d[field] = cell{Place: r.Place, field: field, text: text}
+		if r.value(field) != "" {
+			d[field] = r.detail(field)
 		}
 	}
 	return d
+}
+
+func (r *row) detail(field string) cell {
+	return cell{Place: r.Place, field: field, text: r.value(field), currency: r.currency(field)}
 }
 
 // merge adds what a later row says of the same room or property. The first word stands.
@@ -134,6 +139,9 @@ func (c cell) words() (string, error) { return c.text, nil }
 func (c cell) names() ([]string, error) { return splitList(c.text), nil }
 
 func (c cell) amount() (terms.Money, error) {
+	if err := c.checkCurrency(c.property.Currency); err != nil {
+		return 0, err
+	}
 	return Amount{c.field, c.text}.In(c.property.Currency)
 }
 

@@ -24,6 +24,7 @@ type Service struct {
 	Feeds   *feed.Service
 	Manual  *manual.Service
 	Box     *secret.Box
+	Layouts Layouts
 }
 
 // Import is a plan being carried out. Each property has a transaction of its own,
@@ -41,11 +42,12 @@ type Import struct {
 func (s Service) ImportNext(ctx context.Context, tx pgx.Tx, who account.Token, im Import) (Report, error) {
 	m := propertyImport{
 		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, planned: im.Plan.Properties[im.Report.Done], report: im.Report,
-		paid: map[master.StayID]bool{},
+		paid: map[master.StayID]bool{}, outcomes: rowOutcomes{},
 	}
 	if err := m.run(ctx); err != nil {
 		return Report{}, fmt.Errorf("import property %q: %w", m.planned.Name, err)
 	}
+	m.countRows(im.Plan, m.report.Problems[len(im.Report.Problems):])
 	m.report.Done++
 	return m.report, nil
 }
@@ -60,6 +62,7 @@ type propertyImport struct {
 	opts     Options
 	planned  *Property
 	report   Report
+	outcomes rowOutcomes
 	property master.Property
 	rooms    []master.Room
 	now      time.Time
@@ -76,7 +79,7 @@ func (m *propertyImport) run(ctx context.Context) error {
 		})
 	})
 	if refusal.CodeOf(err) != "" {
-		for _, at := range m.planned.places() {
+		for _, at := range m.planned.rows {
 			_ = m.report.addProblem(at, err)
 		}
 		return nil
@@ -86,6 +89,7 @@ func (m *propertyImport) run(ctx context.Context) error {
 	}
 	if m.planned.Listed {
 		m.report.Properties.Count(outcome)
+		m.outcomes.add(m.planned.Place, outcome)
 	}
 	for _, step := range []func(context.Context) error{m.importRooms, m.importFeeds, m.importNights, m.importBookings} {
 		m.editor = nil // So that a connection sees the later steps as a later version.

@@ -75,7 +75,7 @@ func (m *propertyImport) joinGroups(ctx context.Context, groups map[string][]mem
 			ids = append(ids, one.stay)
 		}
 		err := m.row(ctx, members[0].Place, &Tally{}, func(_ pgx.Tx, e *master.Editor) (Outcome, error) {
-			return Added, e.GroupExisting(ctx, ids, m.roomChanges(members))
+			return Known, e.GroupExisting(ctx, ids, m.roomChanges(members))
 		})
 		if err != nil {
 			return err

@@ -41,5 +41,6 @@ func (m *propertyImport) rowWithDetails(ctx context.Context, at Place, tally *Ta
 		return m.report.addProblem(at, err)
 	}
 	tally.Count(outcome)
+	m.outcomes.add(at, outcome)
 	return nil
 }

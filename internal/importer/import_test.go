@@ -45,6 +45,9 @@ func run(t *testing.T, d *apitest.Daemon, who account.Token, dryRun, whole bool,
 	if err != nil {
 		t.Fatal(err)
 	}
+	if whole {
+		checkEveryRowIsCounted(t, im.Report)
+	}
 	return im.Report
 }
 

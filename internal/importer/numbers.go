@@ -53,16 +53,38 @@ func (a Amount) In(code string) (terms.Money, error) {
 }
 
 // equals reports whether two cells are one amount, however each is written.
-func (a Amount) equals(other Amount) bool {
-	bare := func(a Amount) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsDigit(r) || r == '.' {
-				return r
-			}
-			return -1
-		}, strings.TrimLeftFunc(noFraction.ReplaceAllString(digits(a.cell), ""), func(r rune) bool { return !unicode.IsDigit(r) }))
+func (a Amount) equals(other Amount) bool { return a.bare() == other.bare() }
+
+// bare returns the amount's digits and point.
+func (a Amount) bare() string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsDigit(r) || r == '.' {
+			return r
+		}
+		return -1
+	}, strings.TrimLeftFunc(noFraction.ReplaceAllString(digits(a.cell), ""), func(r rune) bool { return !unicode.IsDigit(r) }))
+}
+
+var currencyInHeading = regexp.MustCompile(`[(\[](?:in )?([A-Z]{3}|\p{Sc})[)\]]`)
+
+// currency returns what the row or the column's heading says that an amount is in, or "".
+func (r *row) currency(field string) string {
+	if said := r.value("currency"); said != "" && r.sheet.kind == ofBookings {
+		return said
 	}
-	return bare(a) == bare(other)
+	found := currencyInHeading.FindStringSubmatch(r.sheet.heading(field))
+	if found == nil || unicode.IsLetter([]rune(found[1])[0]) && !currency.IsValid(found[1]) {
+		return ""
+	}
+	return found[1]
+}
+
+// checkCurrency refuses a cell whose row or heading names another currency.
+func (c cell) checkCurrency(code string) error {
+	if _, same := locale.ParseMoney("1"+strings.Trim(c.currency, "?"), code); !same {
+		return refusal.BadField(c.field, "sheet.other_currency", "Given", c.currency, "Currency", code)
+	}
+	return nil
 }
 
 var (

@@ -2,10 +2,10 @@ package importer
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"nightbook/configs"
 	"nightbook/ical"
@@ -13,15 +13,47 @@ import (
 	"nightbook/master/terms"
 )
 
-var sites, _ = ical.ParseSites(configs.Sites)
+var (
+	sites, _    = ical.ParseSites(configs.Sites)
+	layouts, _  = ParseLayouts(sites, configs.Layouts)
+	newYearsEve = time.Date(2026, 12, 31, 6, 0, 0, 0, time.UTC)
+)
 
 func plan(t *testing.T, file string, order DateOrder) *Plan {
 	t.Helper()
-	p, err := Read([]File{{"f.csv", []byte(file)}}, sites, Options{Dates: order})
+	return planWith(t, Options{Dates: order}, file)
+}
+
+// planWith reads files named 1.csv, 2.csv and so on, without matching any listing.
+func planWith(t *testing.T, opts Options, texts ...string) *Plan {
+	t.Helper()
+	var files []File
+	for i, text := range texts {
+		files = append(files, File{fmt.Sprint(i+1, ".csv"), []byte(text)})
+	}
+	p, err := readFiles(opts, files...)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return p
+}
+
+func readFiles(opts Options, files ...File) (*Plan, error) {
+	p := newPlan(sites, layouts, newYearsEve, opts)
+	return p, p.read(files)
+}
+
+// asked returns the open questions, each with its rows and answers.
+func asked(p *Plan) string {
+	var all []string
+	for _, q := range p.questions.List {
+		text := fmt.Sprintf("%s [%s]", q.Key(), q.Rows)
+		for _, c := range q.Choices {
+			text += " " + c.Value
+		}
+		all = append(all, text)
+	}
+	return strings.Join(all, "; ")
 }
 
 func TestAmounts(t *testing.T) {
@@ -55,9 +87,8 @@ func TestDatesAndPhones(t *testing.T) {
 func TestDayAndMonthAreNeverGuessed(t *testing.T) {
 	const file = "room,check-in,nights\nA,03/04/2027,1\n"
 	for _, doubtful := range []string{file, file + "A,13/04/2027,1\nA,04/13/2027,1"} {
-		_, err := Read([]File{{"f.csv", []byte(doubtful)}}, sites, Options{})
-		if _, ok := errors.AsType[*AmbiguousDate](err); !ok || err.Error() != "f.csv, row 2: 03/04/2027 could be 3 April 2027 or 4 March 2027" {
-			t.Error(err)
+		if got := asked(plan(t, doubtful, "")); got != "dates 1.csv [2] day-first month-first" {
+			t.Error(got)
 		}
 	}
 	for want, p := range map[string]*Plan{"2027-03-04": plan(t, file, MonthFirst), "2027-04-03": plan(t, file+"A,13/04/2027,1", "")} {

@@ -18,6 +18,10 @@ type Report struct {
 
 	Tallies
 
+	Files       []FileRows
+	Listings    []Listing // The titles in the sites' downloads.
+	RoomChoices []Choice  // The rooms that one of them could be instead.
+
 	Problems []Remark // Why a row, or one link in it, was left out.
 	Notes    []Remark // What the host should know about what was taken.
 	Links    []Link   // In a dry run, those of new connections have no address.
@@ -55,7 +59,9 @@ const (
 )
 
 // Count adds one thing.
-func (t *Tally) Count(o Outcome) { *[]*int{&t.Added, &t.Known, &t.Skipped, &t.Updated, &t.Waiting}[o]++ }
+func (t *Tally) Count(o Outcome) {
+	*[]*int{&t.Added, &t.Known, &t.Skipped, &t.Updated, &t.Waiting}[o]++
+}
 
 // NamedTally is a tally with the key of what it counts.
 type NamedTally struct {
@@ -75,6 +81,11 @@ func (t Tallies) Adds() bool {
 	return slices.ContainsFunc(t.Listed(), func(n NamedTally) bool { return n.Added+n.Updated > 0 })
 }
 
+// Learns reports whether the import has a listing's room to remember.
+func (r Report) Learns() bool {
+	return slices.ContainsFunc(r.Listings, func(l Listing) bool { return l.Learned })
+}
+
 // Link is a feed of ours, to paste into a site.
 type Link struct {
 	Property string `json:"property"`
@@ -89,6 +100,8 @@ type Remark struct {
 	Row     int    // Zero if it is about the whole file.
 	Column  string // As the file heads it, if it is about one cell.
 	Wording map[locale.Language]string
+
+	at Place // It is not stored.
 }
 
 // Place is a row of a file.
@@ -98,7 +111,7 @@ type Place struct {
 }
 
 func (at Place) remark(field string, say func(locale.Printer) string) Remark {
-	r := Remark{File: at.sheet.name, Row: at.Row, Column: at.sheet.heading(field), Wording: map[locale.Language]string{}}
+	r := Remark{File: at.sheet.name, Row: at.Row, Column: at.sheet.heading(field), Wording: map[locale.Language]string{}, at: at}
 	for _, l := range locale.Languages {
 		r.Wording[l] = say(locale.Printer{Language: l})
 	}
@@ -123,6 +136,11 @@ func (r *Report) noteLeftEmpty(at Place, errs ...error) {
 			r.Notes = append(r.Notes, at.remark(refusedField(err), func(p locale.Printer) string { return p.T("import.note.left_empty", "Why", p.Refusal(refused)) }))
 		}
 	}
+}
+
+// noteRefusal notes a message that has dates among its values, in each language's words.
+func (r *Report) noteRefusal(at Place, said *refusal.Error) {
+	r.Notes = append(r.Notes, at.remark(said.Field, func(p locale.Printer) string { return p.Refusal(said) }))
 }
 
 // noteOnce notes something of a whole column, however many of its cells call for it.
@@ -163,14 +181,23 @@ func (r *Report) WriteLinks(w io.Writer) error {
 	return spreadsheet.Write(w, rows)
 }
 
-// WriteRemarks writes the problems and then the notes as CSV.
+// WriteRemarks writes as CSV the problems, the notes, the rows that were passed over, and each file's counts.
 func (r *Report) WriteRemarks(w io.Writer, p locale.Printer) error {
 	rows := [][]string{{"file", "row", "column", "left_out", "why"}}
+	add := func(file string, row int, column string, leftOut bool, why string) {
+		rows = append(rows, []string{spreadsheet.Text(file), strconv.Itoa(row), spreadsheet.Text(column), spreadsheet.YesNo(leftOut), spreadsheet.Text(why)})
+	}
 	for i, m := range slices.Concat(r.Problems, r.Notes) {
-		rows = append(rows, []string{
-			spreadsheet.Text(m.File), strconv.Itoa(m.Row), spreadsheet.Text(m.Column), spreadsheet.YesNo(i < len(r.Problems)),
-			spreadsheet.Text(m.Wording[p.Language]),
-		})
+		add(m.File, m.Row, m.Column, i < len(r.Problems), m.Wording[p.Language])
+	}
+	for _, f := range r.Files {
+		for _, passed := range f.ByReason() {
+			why := p.T("import.passed_over", "Why", p.T("import.reason."+string(passed.Reason)))
+			for _, row := range passed.Rows {
+				add(f.File, row, "", false, why)
+			}
+		}
+		add(f.File, 0, "", false, f.Sum(p))
 	}
 	return spreadsheet.Write(w, rows)
 }

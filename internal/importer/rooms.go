@@ -7,6 +7,7 @@ import (
 
 	"nightbook/channels"
 	"nightbook/channels/feed"
+	"nightbook/ical"
 	"nightbook/master"
 	"nightbook/master/refusal"
 )
@@ -179,7 +180,19 @@ func (p *Plan) readFeeds(r *row) (feeds []Feed) {
 // site reads a site that we know by its name, and makes an id for any other.
 func (p *Plan) site(r *row) string {
 	name := r.value("site")
-	if id, ok := siteNamed(p.sites, name); ok || name == "" {
+	if r.sheet.exported && channels.CheckSite(name) == nil {
+		return name
+	}
+	id, seen := p.siteIDs[name]
+	if !seen {
+		id = siteID(p.sites, name)
+		p.siteIDs[name] = id
+	}
+	return id
+}
+
+func siteID(sites *ical.Sites, name string) string {
+	if id, ok := siteNamed(sites, name); ok || name == "" {
 		return id
 	}
 	if id := strings.ToLower(strings.Join(strings.Fields(name), "-")); channels.CheckSite(id) == nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"unicode"
 
-	"nightbook/ical"
 	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/refusal"
@@ -25,60 +24,23 @@ const (
 // sheet is a file whose headings have been understood.
 type sheet struct {
 	name     string
+	number   int // Its place in [Report.Files].
 	kind     sheetKind
+	layout   *Layout // Nil unless it is a site's download.
+	exported bool    // It is from an export, and so nobody has typed it.
 	headings []string
 	fields   map[string]int // The index of each column.
 	sites    []string       // Those with a column of links, whose field is siteField.
 	unread   []string       // The headings that mean nothing to us.
 	rows     []spreadsheet.Row
-	order    DateOrder
+	statuses map[string]status // By cell, as they are met.
+
+	order     DateOrder
+	datesOpen bool // The order is a guess, until the person answers.
+	converted conversion
 }
 
 func siteField(site string) string { return linkField + ":" + site }
-
-// isHeading reports whether a cell heads a column of any kind of sheet.
-func (p *Plan) isHeading(cell string) bool {
-	return cell != "" && len(cell) < 100 && cmp.Or(roomColumns.field(cell), bookingColumns.field(cell), nightColumns.field(cell)) != ""
-}
-
-// openSheet tells from a table's headings what it holds.
-func openSheet(t table, sites *ical.Sites) (*sheet, error) {
-	s := &sheet{name: t.file, fields: map[string]int{}, headings: t.Headings.Cells, rows: t.Rows}
-	heads := func(c columns, fields ...string) bool {
-		return slices.ContainsFunc(s.headings, func(h string) bool { return slices.Contains(fields, c.field(h)) })
-	}
-	known, needed := roomColumns, []string{"property", "room"}
-	switch {
-	case heads(bookingColumns, "check_in", "check_out"):
-		s.kind, known, needed = ofBookings, bookingColumns, []string{"room", "check_in", "check_out"}
-		if !heads(known, "check_out") && heads(known, "nights") {
-			needed = needed[:2]
-		}
-	case heads(nightColumns, "from", "to"):
-		s.kind, known, needed = ofNights, nightColumns, []string{"room", "from", "to"}
-	}
-	for i, heading := range s.headings {
-		field := known.field(heading)
-		if site, ok := siteColumn(sites, heading); ok && field == "" && s.kind == ofRooms {
-			field, s.sites = siteField(site), append(s.sites, site)
-		}
-		onlyOnce := field != "" && field != "note"
-		field = cmp.Or(field, detailColumns[s.kind].field(heading))
-		if first, twice := s.fields[field]; twice && onlyOnce {
-			return s, refusal.New(refusal.Invalid, "sheet.same_columns", "First", s.headings[first], "Second", heading)
-		} else if field != "" && !twice {
-			s.fields[field] = i
-		} else if heading != "" {
-			s.unread = append(s.unread, heading)
-		}
-	}
-	for _, field := range needed {
-		if _, ok := s.fields[field]; !ok {
-			return s, refusal.New(refusal.Invalid, "sheet.column_missing", "Heading", strings.Fields(known[field])[0])
-		}
-	}
-	return s, nil
-}
 
 // heading returns what the file calls a field, or "" if it has no such column.
 func (s *sheet) heading(field string) string {
@@ -97,16 +59,17 @@ type row struct {
 	faults []error
 }
 
-// all yields the rows, without totals, comments and headings repeated on each page.
+// isTotal reports whether a line is a total, a comment or the headings repeated on another page.
+func (s *sheet) isTotal(line spreadsheet.Row) bool {
+	first := cmp.Or(line.Cells...)
+	comment := strings.HasPrefix(first, example) || first[0] == '#' && first == strings.Join(line.Cells, "")
+	return comment || slices.Equal(line.Cells, s.headings) || among("total totals grandtotal subtotal कुल", first)
+}
+
 func (s *sheet) all() iter.Seq[*row] {
 	return func(yield func(*row) bool) {
 		for _, line := range s.rows {
 			r := &row{Place: Place{s, line.Number}, cells: line.Cells}
-			first := cmp.Or(line.Cells...)
-			comment := strings.HasPrefix(first, example) || first[0] == '#' && first == strings.Join(line.Cells, "")
-			if slices.Equal(line.Cells, s.headings) || among("total totals grandtotal subtotal कुल", first) || comment {
-				continue
-			}
 			if len(line.Cells) > len(s.headings) && cmp.Or(line.Cells[len(s.headings):]...) != "" {
 				r.fault(refusal.New(refusal.Invalid, "sheet.extra_cells"))
 			}
@@ -116,6 +79,9 @@ func (s *sheet) all() iter.Seq[*row] {
 		}
 	}
 }
+
+// apart returns the row without its faults, for reading cells that are not worth leaving it out for.
+func (r *row) apart() *row { return &row{Place: r.Place, cells: r.cells} }
 
 func (r *row) fault(err error) { r.faults = append(r.faults, err) }
 

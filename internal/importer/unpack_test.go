@@ -17,7 +17,7 @@ func TestEverySheetOfAWorkbookIsReadOrReported(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		p, err := Read([]File{{name, data}}, sites, Options{})
+		p, err := readFiles(Options{}, File{name, data})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -40,7 +40,7 @@ func TestEverySheetOfAWorkbookIsReadOrReported(t *testing.T) {
 
 func TestAWorkbookWithNoUsableSheetIsRefusedByItsLikeliest(t *testing.T) {
 	const page = "<table><tr><td>Menu</table><table><tr><td>Room<td>Check-in<td>Guest</table>"
-	_, err := Read([]File{{"f.xls", []byte(page)}}, sites, Options{})
+	_, err := readFiles(Options{}, File{"f.xls", []byte(page)})
 	if file, ok := errors.AsType[*Unreadable](err); !ok || file.File != "f.xls [2]" {
 		t.Error(err)
 	}

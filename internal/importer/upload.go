@@ -11,6 +11,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/refusal"
 )
 
@@ -27,11 +28,11 @@ type UploadStage string
 
 // The stages, in order.
 const (
-	NeedsDateOrder UploadStage = "doubt" // The person must say how to read its dates.
-	Checking       UploadStage = "checking"
-	Checked        UploadStage = "checked"
-	Importing      UploadStage = "importing"
-	Imported       UploadStage = "imported"
+	Asking    UploadStage = "doubt" // The person must answer its questions.
+	Checking  UploadStage = "checking"
+	Checked   UploadStage = "checked"
+	Importing UploadStage = "importing"
+	Imported  UploadStage = "imported"
 )
 
 // UploadID identifies an upload.
@@ -42,8 +43,28 @@ type Upload struct {
 	ID        UploadID
 	Stage     UploadStage `json:"-"`
 	Options   Options
-	Ambiguous *AmbiguousDate `json:"Doubt"` // The name under which it is stored.
+	Questions Questions
 	Report    Report
+}
+
+// storedUpload is an upload as any release has stored it.
+type storedUpload struct {
+	Upload
+
+	Doubt *struct { // The one question that there used to be.
+		File, Cell           string
+		Row                  int
+		DayFirst, MonthFirst night.Night
+	}
+}
+
+func (s storedUpload) current() Upload {
+	if d := s.Doubt; d != nil {
+		s.Questions.List = []Question{{Kind: AsksDates, Subject: d.File, File: d.File, Rows: RowNumbers{d.Row}, Cell: d.Cell, Choices: []Choice{
+			{Value: string(DayFirst), Dates: night.Span(d.DayFirst, 1)}, {Value: string(MonthFirst), Dates: night.Span(d.MonthFirst, 1)},
+		}}}
+	}
+	return s.Upload
 }
 
 func (s Service) seal(value any) []byte {
@@ -71,17 +92,17 @@ func (s Service) AddUpload(ctx context.Context, pool *pgxpool.Pool, person accou
 
 // Upload returns one of a person's uploads.
 func (s Service) Upload(ctx context.Context, q master.Querier, person account.PersonID, id UploadID) (Upload, error) {
-	var u Upload
+	var u storedUpload
 	var state []byte
 	err := q.QueryRow(ctx, `SELECT stage, state FROM uploads WHERE id = $1 AND person_id = $2`, id, person).Scan(&u.Stage, &state)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return u, refusal.Missing("upload")
+		return Upload{}, refusal.Missing("upload")
 	}
 	if err != nil {
-		return u, err
+		return Upload{}, err
 	}
 	err = s.unseal(state, &u)
-	return u, err
+	return u.current(), err
 }
 
 // RestartUpload moves an upload to another stage, with u's options and an empty report.
@@ -132,6 +153,9 @@ func (l *UploadLease) SetReport(r Report) {
 		l.Stage = map[UploadStage]UploadStage{Checking: Checked, Importing: Imported}[l.Stage]
 	}
 }
+
+// Ask stops the work until the person has answered. It then begins again, with a dry run.
+func (l *UploadLease) Ask(open Questions) { l.Stage, l.Questions, l.Report = Asking, open, Report{} }
 
 // ReleaseUpload stores the upload's progress, and ends the lease.
 func (s Service) ReleaseUpload(ctx context.Context, pool *pgxpool.Pool, l *UploadLease) error {

@@ -54,6 +54,7 @@ type Settings struct {
 	HoldsPerShopper int     `type:"count" default:"5" help:"How many live holds one shopper may have; 0 is no limit."`
 	ChannexURL      string  `type:"base-url" default:"https://app.channex.io/api/v1" help:"The Channex API, for connections of that kind."`
 	SitesFile       string  `type:"file" placeholder:"FILE" help:"Site profiles to add to the built-in ones."`
+	LayoutsFile     string  `type:"file" placeholder:"FILE" help:"Layouts of sites' downloads to add to the built-in ones."`
 
 	SMTPURL  string `name:"smtp-url" type:"smtp-url" placeholder:"URL" help:"The mail server for alerts, invitations and password resets: smtp://user:password@host:587, or smtps://."`
 	MailFrom string `type:"mailbox" placeholder:"ADDRESS" help:"The sender of that mail."`

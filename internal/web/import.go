@@ -19,7 +19,7 @@ func (s *server) importRoutes(r routes) {
 	r.upload("/import", s.addUpload, s.showImport)
 	r.get("/import/templates/{name}", downloadTemplate)
 	r.get("/imports/{upload}", s.showUpload)
-	r.post("/imports/{upload}/dates", s.setUploadDateOrder, s.showUpload)
+	r.post("/imports/{upload}/answers", s.answerUpload, s.showUpload)
 	r.post("/imports/{upload}", s.confirmUpload, s.showUpload)
 	r.get("/imports/{upload}/links.csv", s.downloadReport("links.csv", func(_ *visit, r *importer.Report, w io.Writer) error { return r.WriteLinks(w) }))
 	r.get("/imports/{upload}/problems.csv", s.downloadReport("problems.csv", func(v *visit, r *importer.Report, w io.Writer) error {
@@ -30,7 +30,11 @@ func (s *server) importRoutes(r routes) {
 type importView struct {
 	Accounts           accountNames
 	Timezone, Currency string
+	Downloads          []downloadView
 }
+
+// downloadView is a site's download that can be imported, and where to find it.
+type downloadView struct{ Name, Where string }
 
 func (s *server) showImport(v *visit) error {
 	accounts, accountsErr := s.accountNames(v)
@@ -38,7 +42,10 @@ func (s *server) showImport(v *visit) error {
 	if err := cmp.Or(accountsErr, err); err != nil {
 		return err
 	}
-	view := importView{accounts, importer.DefaultTimezone, importer.DefaultCurrency}
+	view := importView{Accounts: accounts, Timezone: importer.DefaultTimezone, Currency: importer.DefaultCurrency}
+	for _, l := range s.app.Layouts() {
+		view.Downloads = append(view.Downloads, downloadView{l.Name(v.Language), l.Where(v.Language)})
+	}
 	for _, p := range first {
 		view.Timezone, view.Currency = p.Timezone, p.Currency
 	}
@@ -76,6 +83,9 @@ type uploadView struct {
 	Problems, Notes remarksView
 	Links           []importer.Link
 	Unreachable     string
+	Asked           []questionField
+	Listings        []questionField
+	Files           []fileView
 }
 
 // remarksView is the first of some remarks, in the reader's language.
@@ -98,6 +108,20 @@ func viewRemarks(all []importer.Remark, l locale.Language) remarksView {
 	return view
 }
 
+// fileView is what became of a file's rows.
+type fileView struct {
+	importer.FileRows
+
+	Sum string
+}
+
+func (v *visit) viewFiles(files []importer.FileRows) (views []fileView) {
+	for _, f := range files {
+		views = append(views, fileView{f, f.Sum(v.Printer)})
+	}
+	return views
+}
+
 func (s *server) showUpload(v *visit) error {
 	u, err := s.app.Upload(v.ctx, v.who, pathID[importer.Upload](v, "upload"))
 	if err != nil {
@@ -105,15 +129,8 @@ func (s *server) showUpload(v *visit) error {
 	}
 	return v.render("import_report", uploadView{
 		u, viewRemarks(u.Report.Problems, v.Language), viewRemarks(u.Report.Notes, v.Language), u.Report.Links[:min(len(u.Report.Links), pageSize)], s.unreachable(),
+		v.questionFields(u.Questions, s.app.Sites()), v.listingFields(u.Report, s.app.Sites()), v.viewFiles(u.Report.Files),
 	})
-}
-
-func (s *server) setUploadDateOrder(v *visit) error {
-	id := pathID[importer.Upload](v, "upload")
-	if err := s.app.SetUploadDateOrder(v.ctx, v.who, id, importer.DateOrder(v.text("dates"))); err != nil {
-		return err
-	}
-	return v.redirect("/imports/"+id.String(), "")
 }
 
 func (s *server) confirmUpload(v *visit) error {

@@ -39,13 +39,13 @@ func upload(t *testing.T, b *webtest.Browser, files ...string) (path, page strin
 func TestAHostImportsAfterADryRun(t *testing.T) {
 	d := apitest.Start(t)
 	property := d.Property()
-	b := webtest.SignIn(t, d, account.Host, property).Open("/properties").Follow("Import from a spreadsheet")
+	b := webtest.SignIn(t, d, account.Host, property).Open("/properties").Follow("Import bookings and rooms")
 	if _, page := upload(t, b, "PK\x03\x04"); !strings.Contains(page, "&lt;b&gt;sheet.csv: This file is damaged") {
 		t.Error(page)
 	}
 	path, _ := upload(t, b, "Room;Check-in;Nights;Guest\nAttic;03/04/2027;2;Meera\nAttic;04/04/2027;1;Ravi",
 		"Property,Room,Price,Airbnb link\nPine,Attic,\"₹4,200\","+apitest.NewSite(t, "airbnb").URL)
-	b.Open(path).Want("Which date is 03/04/2027").Press("Check the files", "dates", "day-first").
+	b.Open(path).Want("Which date is 03/04/2027").Press("Check the files", "dates <b>sheet.csv", "day-first").
 		Want("Nothing has been added yet", "1 problem", "row 3 · Check-in", "Attic has another guest")
 	d.Get("/v1/properties").Items(1)
 	webtest.SignIn(t, d, account.Operator).Open(path).WantStatus(404)

@@ -118,3 +118,14 @@ func Sought(search string) []string {
 	}
 	return sought
 }
+
+// WithPlus gives its plus to a number that is written as its country's code and its digits. Any other text stays as it is.
+func WithPlus(text string) string {
+	if strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && (r < '0' || r > '9') }) || strings.HasPrefix(text, "0") {
+		return text
+	}
+	if _, valid := read("+"+text, ""); valid {
+		return "+" + text
+	}
+	return text
+}

@@ -17,6 +17,7 @@ import (
 	"nightbook/ical"
 	"nightbook/internal/app"
 	"nightbook/internal/daemon"
+	"nightbook/internal/importer"
 	"nightbook/internal/infra/jobs"
 	"nightbook/internal/infra/outbound"
 	"nightbook/internal/infra/secret"
@@ -98,6 +99,9 @@ func start(t testing.TB, db *pgtest.DB, config daemon.Config, life *lifespan) *D
 	}
 	playbooks, err := rescue.ParsePlaybooks(configs.Playbooks)
 	if err != nil {
+		t.Fatal(err)
+	}
+	if config.Layouts, err = importer.ParseLayouts(sites, configs.Layouts); err != nil {
 		t.Fatal(err)
 	}
 	server := httptest.NewUnstartedServer(nil)

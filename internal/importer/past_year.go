@@ -1,0 +1,69 @@
+package importer
+
+import (
+	"time"
+
+	"nightbook/master/night"
+)
+
+const (
+	// longPast is how many days ago a stay must have ended before its year is doubted.
+	longPast = 60
+	// historyGap is the most days between neighbouring rows of a sheet that keeps its old stays.
+	historyGap = 120
+)
+
+// settleYear asks about stays that are long past, but would be coming a year on: a spreadsheet gives
+// "5 Jan", typed in December, that same year. It does not ask about a run of such rows that
+// leads on to the rows beside it, which is the sheet's history.
+func (p *Plan) settleYear(s *sheet, rows []*ownRow) {
+	if s.exported || s.datesOpen {
+		return
+	}
+	doubtful := func(i int) bool {
+		dates := rows[i].booking.Dates
+		return dates.To.Add(longPast) < p.earliestNight && yearOn(dates).To > p.earliestNight
+	}
+	leadsOn := func(i, next int) bool {
+		if next < 0 || next == len(rows) {
+			return false
+		}
+		gap := rows[i].booking.Dates.From.Sub(rows[next].booking.Dates.From)
+		return max(gap, -gap) <= historyGap
+	}
+	var doubted []*ownRow
+	for first := 0; first < len(rows); first++ {
+		if !doubtful(first) {
+			continue
+		}
+		last := first
+		for last+1 < len(rows) && doubtful(last+1) {
+			last++
+		}
+		if !leadsOn(first, first-1) && !leadsOn(last, last+1) {
+			doubted = append(doubted, rows[first:last+1]...)
+		}
+		first = last
+	}
+	for _, r := range doubted {
+		if !r.booking.Cancelled {
+			p.chooseYear(r)
+		}
+	}
+}
+
+func (p *Plan) chooseYear(r *ownRow) {
+	dates := r.booking.Dates
+	q := Question{Kind: AsksYear, Subject: r.sheet.name, Choices: []Choice{{Value: "next", Dates: yearOn(dates)}, {Value: "past", Dates: dates}}}
+	chosen, ok := p.answer(q)
+	if !ok {
+		p.ask(r.Place, q)
+		chosen = q.Choices[0] // So that its other questions are asked too.
+	}
+	r.booking.Dates = chosen.Dates
+}
+
+func yearOn(dates night.Range) night.Range {
+	on := func(n night.Night) night.Night { return night.Date(n.Start(time.UTC).AddDate(1, 0, 0).Date()) }
+	return night.Range{From: on(dates.From), To: on(dates.To)}
+}

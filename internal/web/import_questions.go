@@ -1,0 +1,111 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"nightbook/ical"
+	"nightbook/internal/importer"
+)
+
+// questionField is a question of an upload, or a listing whose room can be put right, in the reader's words.
+type questionField struct {
+	Name, Label, Hint, Value string
+	Choices                  []choice
+	IsList                   bool // It has too many choices for a button each.
+}
+
+func (v *visit) questionFields(open importer.Questions, sites *ical.Sites) (fields []questionField) {
+	for _, q := range open.List {
+		f := questionField{Name: q.Key(), Hint: v.T("import.ask.where", "File", q.File, "Rows", q.Rows.String(), "Count", len(q.Rows))}
+		for _, c := range q.Choices {
+			f.Choices = append(f.Choices, v.answerChoice(q.Kind, c))
+		}
+		switch q.Kind {
+		case importer.AsksDates:
+			f.Label, f.Hint = v.T("import.which_date", "Cell", q.Cell, "Row", q.Rows[0], "File", q.File), v.T("import.which_date_hint")
+		case importer.AsksStay:
+			f.Label = v.T("import.ask.stay", "Name", q.Cell)
+		case importer.AsksYear:
+			f.Label = v.T("import.ask.year", "Count", len(q.Rows))
+		case importer.AsksStatus:
+			f.Label = v.T("import.ask.status", "Cell", q.Cell)
+		case importer.AsksRoom:
+			site, _ := sites.Get(q.Site)
+			f.Label, f.IsList = v.T("import.ask.room", "Site", site.Name, "Title", q.Cell), true
+			if q.Cell == "" {
+				f.Label = v.T("import.ask.room_of_file", "File", q.File)
+			}
+			if q.Again != "" {
+				f.Hint = v.T("import.again."+q.Again, "Site", site.Name)
+			}
+			f.Choices = append([]choice{{Label: v.T("import.choose_room")}}, v.listingChoices(q.Choices, open.Rooms)...)
+		}
+		fields = append(fields, f)
+	}
+	return fields
+}
+
+func (v *visit) answerChoice(kind importer.QuestionKind, c importer.Choice) choice {
+	switch kind {
+	case importer.AsksDates:
+		order := map[importer.DateOrder]string{importer.DayFirst: "import.day_first", importer.MonthFirst: "import.month_first"}
+		return choice{c.Value, v.Date(c.Dates.From), v.T(order[importer.DateOrder(c.Value)])}
+	case importer.AsksStay:
+		return choice{c.Value, v.Stay(c.Dates), v.T("import.answer.nights", "Count", c.Dates.Len())}
+	case importer.AsksYear:
+		return choice{c.Value, v.T("import.answer." + c.Value), v.T("import.answer.arrives", "Date", v.DayWithYear(c.Dates.From))}
+	case importer.AsksStatus:
+		return choice{c.Value, v.T("import.answer." + c.Value), v.T("import.answer." + c.Value + "_hint")}
+	}
+	return choice{}
+}
+
+// listingChoices lists the likely rooms and then the rest, with their properties if there are several.
+func (v *visit) listingChoices(likely, rooms []importer.Choice) (choices []choice) {
+	several := slices.ContainsFunc(rooms, func(c importer.Choice) bool { return c.Property != rooms[0].Property })
+	rest := slices.DeleteFunc(slices.Clone(rooms), func(c importer.Choice) bool { return slices.Contains(likely, c) })
+	for _, c := range slices.Concat(likely, rest) {
+		label := c.Room
+		if several {
+			label += " · " + c.Property
+		}
+		choices = append(choices, choice{Value: c.Value, Label: label})
+	}
+	return append(choices, choice{Value: importer.NoRoom, Label: v.T("import.no_room")})
+}
+
+func (v *visit) listingFields(r importer.Report, sites *ical.Sites) (fields []questionField) {
+	choices := v.listingChoices(nil, r.RoomChoices)
+	for _, l := range r.Listings {
+		site, _ := sites.Get(l.Site)
+		fields = append(fields, questionField{Name: l.Key(), Label: site.Name + " · " + cmp.Or(l.Title, l.Subject), Value: l.Room.Value, Choices: choices})
+	}
+	return fields
+}
+
+// answerUpload takes an answer to every question, and the rooms of the listings that have been changed.
+func (s *server) answerUpload(v *visit) error {
+	id := pathID[importer.Upload](v, "upload")
+	u, err := s.app.Upload(v.ctx, v.who, id)
+	if err != nil {
+		return err
+	}
+	answers := importer.Answers{}
+	var required []string
+	for _, q := range u.Questions.List {
+		answers[q.Key()], required = v.text(q.Key()), append(required, q.Key())
+	}
+	for _, l := range u.Report.Listings {
+		if room := v.text(l.Key()); room != "" && room != l.Room.Value {
+			answers[l.Key()] = room
+		}
+	}
+	if err := v.valid(required...); err != nil {
+		return err
+	}
+	if err := s.app.AnswerUpload(v.ctx, v.who, id, answers); err != nil {
+		return err
+	}
+	return v.redirect("/imports/"+id.String(), "")
+}
