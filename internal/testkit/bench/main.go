@@ -28,6 +28,7 @@ type options struct {
 	For       time.Duration `default:"10s" help:"How long each measurement lasts. Changes are made for twice that, and holds for six times."`
 	SiteDelay time.Duration `default:"50ms" help:"How long a site takes to answer."`
 	Soak      int           `placeholder:"DAYS" help:"Measure nothing, but live through that many days and show the database's size."`
+	Import    bool          `help:"Measure only how long the import command takes to make the installation from a sheet."`
 	Keep      string        `type:"path" placeholder:"DIR" help:"Keep the data and the logs here, and use what an earlier run today left."`
 }
 
@@ -54,6 +55,9 @@ func (o options) run(ctx context.Context) (err error) {
 	}
 	if o.Soak > 0 {
 		return o.soak(ctx, program, filepath.Join(dir, "soak"))
+	}
+	if o.Import {
+		return o.timeImports(ctx, program, dir)
 	}
 	first := map[string]pace{}
 	for _, size := range o.Sizes {

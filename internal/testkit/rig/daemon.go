@@ -47,10 +47,7 @@ func (r *Rig) StartCapped(ctx context.Context, memory int, flags ...string) (*Da
 		script = fmt.Sprintf("ulimit -s 1024 && ulimit -d %d && %s", memory>>10, script)
 	}
 	cmd := exec.CommandContext(ctx, "sh", append([]string{"-c", script, r.program}, flags...)...) //nolint:gosec // Our own program.
-	cmd.Env = []string{
-		"NIGHTBOOK_DATA_DIR=" + r.dir, "NIGHTBOOK_DATABASE_URL=" + r.URL, "NIGHTBOOK_ADMIN_TOKEN=" + adminToken, "NIGHTBOOK_LISTEN=127.0.0.1:0",
-		"NIGHTBOOK_PUBLIC_URL=" + nowhere, "NIGHTBOOK_CHANNEX_URL=" + nowhere, "NIGHTBOOK_ALLOW_NETWORKS=127.0.0.1",
-	}
+	cmd.Env = r.environment()
 	cmd.Stderr, cmd.SysProcAttr = log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
 	if err := cmd.Start(); err != nil {
 		return nil, err
@@ -73,6 +70,27 @@ func (r *Rig) StartCapped(ctx context.Context, memory int, flags ...string) (*Da
 		return nil, errors.Join(fmt.Errorf("the daemon did not start:\n%s", d.Log()), err)
 	}
 	return d, nil
+}
+
+func (r *Rig) environment() []string {
+	return []string{
+		"NIGHTBOOK_DATA_DIR=" + r.dir, "NIGHTBOOK_DATABASE_URL=" + r.URL, "NIGHTBOOK_ADMIN_TOKEN=" + adminToken, "NIGHTBOOK_LISTEN=127.0.0.1:0",
+		"NIGHTBOOK_PUBLIC_URL=" + nowhere, "NIGHTBOOK_CHANNEX_URL=" + nowhere, "NIGHTBOOK_ALLOW_NETWORKS=127.0.0.1",
+	}
+}
+
+// Run runs one of the program's commands to its end, and returns what it printed and the processor time that it used.
+func (r *Rig) Run(ctx context.Context, args ...string) ([]byte, time.Duration, error) {
+	cmd := exec.CommandContext(ctx, r.program, args...) //nolint:gosec // Our own program.
+	cmd.Env = r.environment()
+	output, err := cmd.Output()
+	if failed, ok := errors.AsType[*exec.ExitError](err); ok {
+		return nil, 0, fmt.Errorf("%s: %w\n%s%s", args[0], err, output, failed.Stderr)
+	}
+	if err != nil {
+		return nil, 0, err
+	}
+	return output, cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
 }
 
 // Running reports whether the process has yet to end.
