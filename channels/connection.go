@@ -99,21 +99,33 @@ func CheckSite(site string) error {
 
 // Create stores a new connection from c's property, room, kind, site and name.
 func Create(ctx context.Context, tx pgx.Tx, c Connection) (Connection, error) {
+	if c.Property.IsZero() {
+		return insert(ctx, tx, c, "")
+	}
+	p, err := master.GetProperty(ctx, tx, c.Property)
+	if err != nil {
+		return Connection{}, err
+	}
+	return CreateWithRemote(ctx, tx, p, c, "")
+}
+
+// CreateWithRemote is [Create] and [SetRemote] in one, for a property that the caller has read.
+func CreateWithRemote(ctx context.Context, tx pgx.Tx, p master.Property, c Connection, host string) (Connection, error) {
+	if err := p.CheckActive(); err != nil {
+		return Connection{}, err
+	}
+	c.Property = p.ID
+	return insert(ctx, tx, c, host)
+}
+
+func insert(ctx context.Context, tx pgx.Tx, c Connection, host string) (Connection, error) {
 	if err := cmp.Or(CheckSite(c.Site), master.CheckLine("name", c.Name)); err != nil {
 		return Connection{}, err
 	}
-	if !c.Property.IsZero() {
-		p, err := master.GetProperty(ctx, tx, c.Property)
-		if err != nil {
-			return Connection{}, err
-		}
-		if err := p.CheckActive(); err != nil {
-			return Connection{}, err
-		}
-	}
 	return scanConnection(tx.QueryRow(ctx, `
-		INSERT INTO connections AS c (id, property_id, room_id, kind, site, name) VALUES ($1, $2, $3, $4, $5, $6)
-		RETURNING `+connectionColumns, master.NewID[master.Connection](), c.Property, c.Room, c.Kind, c.Site, c.Name))
+		INSERT INTO connections AS c (id, property_id, room_id, kind, site, name, remote_host, poll_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $7 <> '' THEN nightbook_now() END)
+		RETURNING `+connectionColumns, master.NewID[master.Connection](), c.Property, c.Room, c.Kind, c.Site, c.Name, host))
 }
 
 // Get returns one connection.

@@ -84,30 +84,64 @@ func (r Registry) MapHub(ctx context.Context, tx pgx.Tx, e *master.Editor, hub H
 	return e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionMapped, Detail: refusal.Verbatim(c.Site)})
 }
 
-// RefuseSecondRoute refuses to connect a room to a site that a hub carries it to,
-// which would count each of that site's guests twice.
+// RefuseSecondRoute is [HubRoutes.RefuseSecond] for one connection.
 func (r Registry) RefuseSecondRoute(ctx context.Context, q master.Querier, property master.PropertyID, room master.RoomID, site string) error {
-	return r.refuseOverlap(ctx, q, Connection{Property: property}, Mapping{Rooms: []RoomMapping{{Room: room}}, Sites: []string{site}}, "site")
+	routes, err := r.HubRoutes(ctx, q, property)
+	if err != nil {
+		return err
+	}
+	return routes.RefuseSecond(room, site)
 }
 
 // refuseOverlap refuses a mapping for c that overlaps one at another hub. Connections to the same
 // hub may overlap, as when a host moves between accounts there: each booking comes by only one.
 func (r Registry) refuseOverlap(ctx context.Context, q master.Querier, c Connection, m Mapping, field string) error {
-	all, err := List(ctx, q, Filter{Scope: master.Scope{Property: c.Property}}, master.Page[master.Connection]{})
+	routes, err := r.HubRoutes(ctx, q, c.Property)
 	if err != nil {
 		return err
 	}
-	for _, other := range all {
-		hub, ok := DriverAs[Hub](r, other.Kind)
-		if !ok || other.Kind == c.Kind {
+	return routes.refuseOverlap(c.Kind, m, field)
+}
+
+// HubRoutes is which rooms a property's hubs carry to which sites. It holds while the property is locked.
+type HubRoutes []hubRoute
+
+type hubRoute struct {
+	kind    Kind
+	hub     string
+	mapping Mapping
+}
+
+// HubRoutes reads a property's.
+func (r Registry) HubRoutes(ctx context.Context, q master.Querier, property master.PropertyID) (routes HubRoutes, _ error) {
+	all, err := List(ctx, q, Filter{Scope: master.Scope{Property: property}}, master.Page[master.Connection]{})
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range all {
+		hub, ok := DriverAs[Hub](r, c.Kind)
+		if !ok {
 			continue
 		}
-		details, err := hub.Describe(ctx, q, other)
+		details, err := hub.Describe(ctx, q, c)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if details.overlaps(m) {
-			return refusal.BadField(field, "hub.already_reaches_room", "Hub", hub.Name())
+		routes = append(routes, hubRoute{c.Kind, hub.Name(), details.Mapping})
+	}
+	return routes, nil
+}
+
+// RefuseSecond refuses to connect a room to a site that a hub carries it to,
+// which would count each of that site's guests twice.
+func (h HubRoutes) RefuseSecond(room master.RoomID, site string) error {
+	return h.refuseOverlap("", Mapping{Rooms: []RoomMapping{{Room: room}}, Sites: []string{site}}, "site")
+}
+
+func (h HubRoutes) refuseOverlap(except Kind, m Mapping, field string) error {
+	for _, route := range h {
+		if route.kind != except && route.mapping.overlaps(m) {
+			return refusal.BadField(field, "hub.already_reaches_room", "Hub", route.hub)
 		}
 	}
 	return nil

@@ -27,12 +27,15 @@ type Details struct {
 	LinkReplaced   bool              // The site was reading a link that has been replaced, and has yet to read this one.
 }
 
+// planAfresh is for a query whose kept plan, made while there were few feeds, would go on reading them all.
+const planAfresh = pgx.QueryExecModeCacheDescribe
+
 // Describe returns the details of those of the connections that are feeds.
 func (s *Service) Describe(ctx context.Context, q master.Querier, ids []master.ConnectionID) (map[master.ConnectionID]Details, error) {
 	rows, err := q.Query(ctx, `
 		SELECT f.connection_id, f.token, f.ignore_blocks, f.end_is_last_night, f.warnings, f.fetched_at, `+channels.LinkReplacedSQL+`,
 			f.memory::text, p.timezone, nightbook_now()
-		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = ANY($1)`, ids)
+		FROM feeds f JOIN properties p ON p.id = f.property_id WHERE f.connection_id = ANY($1)`, planAfresh, ids)
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func (s *Service) Listings(ctx context.Context, q master.Querier, f channels.Fil
 	links := map[master.ConnectionID]Link{}
 	var id master.ConnectionID
 	var sealed []byte
-	rows, _ := q.Query(ctx, `SELECT connection_id, import_url FROM feeds WHERE connection_id = ANY($1) AND import_url IS NOT NULL`, ids)
+	rows, _ := q.Query(ctx, `SELECT connection_id, import_url FROM feeds WHERE connection_id = ANY($1) AND import_url IS NOT NULL`, planAfresh, ids)
 	_, err = pgx.ForEachRow(rows, []any{&id, &sealed}, func() error {
 		text, err := s.Vault.Open(sealed)
 		if err != nil {

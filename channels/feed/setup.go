@@ -2,6 +2,7 @@ package feed
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 
 	"github.com/jackc/pgx/v5"
@@ -27,6 +28,14 @@ type Options struct {
 	Listing        reconcile.ListingOptions
 }
 
+// applyTo gives a memory the options that it keeps.
+func (o Options) applyTo(m reconcile.Memory) reconcile.Memory {
+	if o.Echoing != nil {
+		m = m.WithEchoing(*o.Echoing)
+	}
+	return m.WithOptions(o.Listing)
+}
+
 func checkListingOptions(o reconcile.ListingOptions) error {
 	if days := o.WindowDays; days != nil && *days != 0 && (*days < reconcile.MinWindowDays || *days > master.HorizonDays) {
 		return refusal.BadField("window_days", "connection.bad_window", "Least", reconcile.MinWindowDays, "Most", master.HorizonDays)
@@ -41,23 +50,33 @@ func checkListingOptions(o reconcile.ListingOptions) error {
 // kind, site and name. A link that does not answer yet is accepted; its first poll
 // is due at once.
 func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, opts Options) (channels.Connection, error) {
-	if _, err := e.Room(c.Room); err != nil {
+	room, err := e.Room(c.Room)
+	if err != nil {
 		return c, err
 	}
-	c.Property = e.Property().ID
-	c, err := channels.Create(ctx, tx, c)
+	if err := checkListingOptions(opts.Listing); err != nil {
+		return c, err
+	}
+	var link storedLink
+	if opts.ImportURL != nil && *opts.ImportURL != "" {
+		if link, err = s.acceptLink(ctx, tx, *opts.ImportURL, room, master.ConnectionID{}); err != nil {
+			return c, err
+		}
+	}
+	if c, err = channels.CreateWithRemote(ctx, tx, e.Property(), c, link.host); err != nil {
+		return c, err
+	}
+	memory, err := json.Marshal(opts.applyTo(reconcile.Memory{})) // With no entries yet, there is nothing to decide.
 	if err != nil {
 		return c, err
 	}
 	token := secret.NewToken()
 	_, err = tx.Exec(ctx, `
-		INSERT INTO feeds (connection_id, property_id, ignore_blocks, end_is_last_night, token, token_hash)
-		VALUES ($1, $2, false, false, $3, $4)`, c.ID, c.Property, s.Vault.Seal([]byte(token)), secret.HashToken(token))
+		INSERT INTO feeds (connection_id, property_id, ignore_blocks, end_is_last_night, token, token_hash, import_url, import_fingerprint, memory)
+		VALUES ($1, $2, coalesce($3, false), coalesce($4, false), $5, $6, $7, $8, $9)`,
+		c.ID, c.Property, opts.IgnoreBlocks, opts.EndIsLastNight, s.Vault.Seal([]byte(token)), secret.HashToken(token), link.sealed, link.fingerprint, memory)
 	if err != nil {
-		return c, err
-	}
-	if err := s.configure(ctx, tx, e, c, opts); err != nil {
-		return c, err
+		return c, orLinkInUse(err)
 	}
 	return c, e.Record(ctx, master.HistoryLine{Action: master.ActionConnectionAdded, Room: c.Room, Detail: refusal.Verbatim(c.Site)})
 }
@@ -99,38 +118,52 @@ func (s *Service) configure(ctx context.Context, tx pgx.Tx, e *master.Editor, c 
 		if opts.ImportURL != nil {
 			m = m.Relinked(cal.Now)
 		}
-		if opts.Echoing != nil {
-			m = m.WithEchoing(*opts.Echoing)
-		}
-		return m.WithOptions(opts.Listing).Refresh(l, cal), nil
+		return opts.applyTo(m).Refresh(l, cal), nil
 	})
 }
 
+// storedLink is a site's link as the database keeps it. The zero value is none.
+type storedLink struct {
+	sealed, fingerprint []byte
+	host                string
+}
+
+// acceptLink checks a pasted link for one of a room's connections, or for a new one.
+func (s *Service) acceptLink(ctx context.Context, tx pgx.Tx, pasted string, room master.Room, id master.ConnectionID) (storedLink, error) {
+	link, err := ParseLink(pasted)
+	if err != nil {
+		return storedLink{}, err
+	}
+	if err := s.checkLink(ctx, tx, link, room, id); err != nil {
+		return storedLink{}, err
+	}
+	return storedLink{s.Vault.Seal([]byte(link.text)), s.Vault.Fingerprint([]byte(link.Identity())), link.host()}, nil
+}
+
 func (s *Service) setLink(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, pasted string) error {
-	var sealed, fingerprint []byte
-	var host string
+	var link storedLink
 	if pasted != "" {
-		link, err := ParseLink(pasted)
-		if err != nil {
-			return err
-		}
 		room, err := e.Room(c.Room)
 		if err != nil {
 			return err
 		}
-		if err := s.checkLink(ctx, tx, link, room, c.ID); err != nil {
+		if link, err = s.acceptLink(ctx, tx, pasted, room, c.ID); err != nil {
 			return err
 		}
-		sealed, fingerprint, host = s.Vault.Seal([]byte(link.text)), s.Vault.Fingerprint([]byte(link.Identity())), link.host()
 	} else if err := s.checkNothingHeld(ctx, tx, e, c); err != nil {
 		return err
 	}
-	if err := channels.SetRemote(ctx, tx, c.ID, host); err != nil {
+	if err := channels.SetRemote(ctx, tx, c.ID, link.host); err != nil {
 		return err
 	}
 	_, err := tx.Exec(ctx, `
 		UPDATE feeds SET import_url = $2, import_fingerprint = $3, etag = '', last_modified = '', body = NULL, warnings = '{}'
-		WHERE connection_id = $1`, c.ID, sealed, fingerprint)
+		WHERE connection_id = $1`, c.ID, link.sealed, link.fingerprint)
+	return orLinkInUse(err)
+}
+
+// orLinkInUse explains the failure of a link that another transaction has just taken.
+func orLinkInUse(err error) error {
 	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok && pgErr.ConstraintName == "one_connection_per_link" {
 		return errLinkInUse
 	}

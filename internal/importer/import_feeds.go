@@ -14,6 +14,13 @@ import (
 )
 
 func (m *propertyImport) importFeeds(ctx context.Context) error {
+	if len(m.planned.Rooms) == 0 {
+		return nil
+	}
+	routes, err := m.Drivers.HubRoutes(ctx, m.tx, m.property.ID)
+	if err != nil {
+		return err
+	}
 	all := channels.Filter{Scope: master.Scope{Property: m.property.ID}}
 	before, err := m.Feeds.Listings(ctx, m.tx, all)
 	if err != nil {
@@ -36,7 +43,7 @@ func (m *propertyImport) importFeeds(ctx context.Context) error {
 					if err := m.refuseNewLink(r, f, existing); err != nil {
 						return 0, err
 					}
-					return Added, f.blameColumn(m.importFeed(ctx, tx, e, room, f))
+					return Added, f.blameColumn(m.importFeed(ctx, tx, e, routes, room, f))
 				})
 			}
 			if err != nil {
@@ -74,8 +81,8 @@ func (m *propertyImport) refuseNewLink(r *Room, f Feed, existing []feed.Listing)
 	return nil
 }
 
-func (m *propertyImport) importFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, room master.Room, f Feed) error {
-	if err := m.Drivers.RefuseSecondRoute(ctx, tx, room.Property, room.ID, f.Site); err != nil {
+func (m *propertyImport) importFeed(ctx context.Context, tx pgx.Tx, e *master.Editor, routes channels.HubRoutes, room master.Room, f Feed) error {
+	if err := routes.RefuseSecond(room.ID, f.Site); err != nil {
 		return err
 	}
 	c, connect := channels.Connection{Room: room.ID, Kind: feed.Kind, Site: f.Site}, m.Feeds.Connect
