@@ -41,6 +41,8 @@ type Entry struct {
 	// Code and Link identify the reservation, where the site's profile finds
 	// them. Link is only ever an https URL on one of the site's own domains.
 	Code, Link string
+	// Guest is what the profile finds in the summary and the description. A block has none.
+	Guest Guest
 }
 
 // Warning is something in a feed that was ambiguous or unreadable.
@@ -80,6 +82,8 @@ type Feed struct {
 	Partial bool
 	// Warnings are in line order. Past the first 20, one more counts the rest.
 	Warnings []Warning
+
+	pastEvents []int // See [Feed.WithoutPastGuests].
 }
 
 // Options say whose feed is being read.

@@ -44,6 +44,7 @@ func Read(body []byte, opts Options) (Feed, error) {
 			}
 		}
 	}
+	feed.pastEvents = r.pastEvents(events)
 	events = r.latest(events)
 	moved := movedOccurrences(events, r.Zone)
 	r.live = make([]Entry, 0, len(events))

@@ -117,11 +117,11 @@ func (r *repairer) take(raw string, number int) {
 // isProse recognises a line such as "Status: cancelled last time".
 func isProse(raw string, l contentLine) bool {
 	switch l.name {
-	case status, summary, duration, sequence, method, description:
-		written := raw[:len(l.name)]
-		return strings.HasPrefix(raw[len(written):], ": ") && written != l.name && written != strings.ToLower(written)
+	case uid, dtStart, dtEnd, rRule, rDate, exRule, exDate, recurrenceID, outlookDay: // No note begins a line so.
+		return false
 	}
-	return false
+	written := raw[:len(l.name)]
+	return strings.HasPrefix(raw[len(written):], ": ") && written != l.name && written != strings.ToLower(written)
 }
 
 func (r *repairer) takeProperty(l contentLine, number int) {

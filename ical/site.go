@@ -42,7 +42,9 @@ type matchers struct {
 	hosts                  []string
 	feedURL, pageURL       *regexp.Regexp
 	product, calendar, uid *regexp.Regexp
+	summary, ownCode       *regexp.Regexp
 	marker, linkPath       *regexp.Regexp
+	details                []*regexp.Regexp
 	labels                 []labelRule
 }
 
@@ -128,17 +130,42 @@ func (s *Sites) recognise(cal *calendar) *Site {
 			return &sites[i]
 		}
 	}
-	// A few UIDs prove nothing: they may have been imported from elsewhere.
+	uids := cal.values(uid)
+	summaries := slices.DeleteFunc(cal.values(summary), func(text string) bool { return text == "" }) // A stored body lacks those of the past.
 	for i, site := range slices.Backward(sites) {
-		own := 0
-		for j := 0; site.match.uid != nil && j < len(cal.events); j++ {
-			if site.match.uid.MatchString(clip(cal.events[j].value(uid), maxTextRunes)) {
-				own++
-			}
-		}
-		if 2*own > len(cal.events) {
+		if mostMatch(site.match.uid, uids) || mostMatch(site.match.summary, summaries) {
 			return &sites[i]
 		}
 	}
 	return nil
+}
+
+// values returns one property of every event.
+func (c *calendar) values(name string) []string {
+	values := make([]string, len(c.events))
+	for i := range c.events {
+		values[i] = clip(c.events[i].value(name), maxTextRunes)
+	}
+	return values
+}
+
+// mostMatch reports whether over half of the values match. A few prove nothing: they may have been imported from elsewhere.
+func mostMatch(pattern *regexp.Regexp, values []string) bool {
+	matching := 0
+	for _, value := range values {
+		if matches(pattern, value) {
+			matching++
+		}
+	}
+	return 2*matching > len(values)
+}
+
+// Issuer returns the id of the site that alone gives reservation codes of that form, or "".
+func (s *Sites) Issuer(code string) string {
+	for _, site := range slices.Backward(s.list()) {
+		if matches(site.match.ownCode, code) {
+			return site.ID
+		}
+	}
+	return ""
 }

@@ -2,7 +2,6 @@ package ical
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 )
 
@@ -11,56 +10,64 @@ const (
 	maxCodeRunes = 64
 )
 
-// describe sets an event's kind, reservation code and link from its labels.
+// describe sets an event's kind, reservation code, link and guest from its labels.
 func (s *Site) describe(e *event, note string) {
 	e.Kind = Unknown
 	if s.match == nil {
 		return
 	}
 	e.isMarker = matches(s.match.marker, e.Summary)
-	e.Code, e.Link = s.match.reservation(note)
-	for _, rule := range s.match.labels {
-		if (rule.summary == nil || rule.summary.MatchString(e.Summary)) && (rule.uid == nil || rule.uid.MatchString(e.UID)) {
-			e.Kind = rule.kind
-			if e.Code == "" {
-				e.Code = codeIn(rule.summary, e.Summary)
-			}
-			return
-		}
+	found := groups{}
+	e.Link = s.match.reservation(note, found)
+	kind, labelled := s.match.label(e, found)
+	if kind != Block {
+		found.collectLines(s.match.details, note)
+		e.Guest = found.guest()
 	}
-	// The site links to a reservation, so it has a guest, however it words that.
-	if cmp.Or(e.Code, e.Link) != "" {
+	e.Code = clip(found["code"], maxCodeRunes)
+	switch {
+	case labelled:
+		e.Kind = kind
+	case cmp.Or(e.Code, e.Link) != "": // The site names a reservation, so it has a guest, however it words that.
 		e.Kind = Booking
 	}
 }
 
-// reservation finds the site's link to a reservation in an event's description.
+// label returns the kind of the first label that fits an event, and collects its groups.
+func (m *matchers) label(e *event, found groups) (Kind, bool) {
+	for _, rule := range m.labels {
+		if (rule.uid == nil || rule.uid.MatchString(e.UID)) && (rule.summary == nil || found.collect(rule.summary, e.Summary)) {
+			return rule.kind, true
+		}
+	}
+	return Unknown, false
+}
+
+// reservation finds the site's link to a reservation in an event's description, and collects its groups.
 // A guest may have written some of that, and the host will click on the link.
-func (m *matchers) reservation(note string) (code, link string) {
+func (m *matchers) reservation(note string, found groups) (link string) {
 	const scheme = "https://"
 	if m.linkPath == nil {
-		return "", ""
+		return ""
 	}
 	note = clipBytes(note)
 	for {
 		i := strings.Index(note, scheme)
 		if i < 0 {
-			return "", ""
+			return ""
 		}
 		note = note[i:]
 		n := linkLength(note)
 		link, note = note[:n], note[n:]
-		host, path := splitLink(link[len(scheme):])
+		host, path, query := splitLink(link[len(scheme):])
 		owned, certain := m.owns(host)
-		if !owned || len(link) > maxLinkBytes {
+		if !owned || len(link) > maxLinkBytes || !found.collect(m.linkPath, path) && !found.collect(m.linkPath, path+"?"+query) {
 			continue
 		}
-		if found := m.linkPath.FindStringSubmatch(path); found != nil {
-			if !certain {
-				link = ""
-			}
-			return codeOf(m.linkPath, found), strings.Clone(link)
+		if !certain {
+			return ""
 		}
+		return strings.Clone(link)
 	}
 }
 
@@ -74,32 +81,16 @@ func linkLength(text string) int {
 	return len(text)
 }
 
-// splitLink returns the host and path of a link less its scheme. The host is
+// splitLink returns the parts of a link less its scheme. The host is
 // empty unless it is a bare domain, with no user, port or escape in it.
-func splitLink(link string) (host, path string) {
+func splitLink(link string) (host, path, query string) {
 	link, _, _ = strings.Cut(link, "#")
-	link, _, _ = strings.Cut(link, "?")
+	link, query, _ = strings.Cut(link, "?")
 	host, _, _ = strings.Cut(link, "/")
 	for part := range strings.SplitSeq(host, ".") {
 		if nameLength(part) < len(part) {
-			return "", ""
+			return "", "", ""
 		}
 	}
-	return strings.ToLower(host), link[len(host):]
-}
-
-// codeIn returns what the group named "code" matches in text, if there is one.
-func codeIn(pattern *regexp.Regexp, text string) string {
-	if pattern == nil || pattern.SubexpIndex("code") < 0 {
-		return ""
-	}
-	return codeOf(pattern, pattern.FindStringSubmatch(text))
-}
-
-func codeOf(pattern *regexp.Regexp, found []string) string {
-	i := pattern.SubexpIndex("code")
-	if i < 0 {
-		return ""
-	}
-	return strings.Clone(clip(oneLine(found[i]), maxCodeRunes))
+	return strings.ToLower(host), link[len(host):], query
 }

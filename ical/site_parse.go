@@ -30,6 +30,9 @@ type siteTable struct {
 	ProdID       string   `toml:"prodid"`
 	CalendarName string   `toml:"calendar_name"`
 	UID          string   `toml:"uid"`
+	Summary      string   `toml:"summary"`
+	OwnCode      string   `toml:"own_code"`
+	Details      []string `toml:"details"`
 	Marker       string   `toml:"marker"`
 	LinkPath     string   `toml:"link_path"`
 	Labels       []struct {
@@ -99,7 +102,13 @@ func (t siteTable) compile(id string) (Site, error) {
 			return nil
 		}
 		compiled, err := regexp.Compile(fmt.Sprintf(frame, text))
-		check(err == nil, "%s: %w", key, err)
+		if err != nil {
+			check(false, "%s: %w", key, err)
+			return nil
+		}
+		for _, name := range compiled.SubexpNames() {
+			check(name == "" || slices.Contains(groupNames, name), "%s: the group %q is not one of %s", key, name, strings.Join(groupNames, ", "))
+		}
 		return compiled
 	}
 	// A label must match whole, so that a word in a guest's name is not one.
@@ -128,8 +137,15 @@ func (t siteTable) compile(id string) (Site, error) {
 		product:  pattern("prodid", anywhere, t.ProdID),
 		calendar: pattern("calendar_name", anywhere, t.CalendarName),
 		uid:      pattern("uid", anywhere, t.UID),
+		summary:  pattern("summary", anywhere, t.Summary),
+		ownCode:  pattern("own_code", whole, t.OwnCode),
 		marker:   pattern("marker", whole, t.Marker),
 		linkPath: pattern("link_path", whole, t.LinkPath),
+	}
+	for i, line := range t.Details {
+		key := fmt.Sprintf("details[%d]", i+1)
+		check(line != "", "%s is empty", key)
+		site.match.details = append(site.match.details, pattern(key, whole, line))
 	}
 	for i, l := range t.Labels {
 		key, kind := fmt.Sprintf("labels[%d]", i+1), Kind(l.Kind)

@@ -24,6 +24,8 @@ func TestEachSitesFeed(t *testing.T) {
 		"expedia":    {want: "03-10/03-12 booking, 03-15/03-16 block"},
 		"lodgify":    {true, "03-10/03-12 unknown, 03-15/03-16 block"},
 		"guesty":     {true, "03-10/03-12 booking GY-test7, 03-15/03-16 unknown, 03-20/03-21 block, 11-01/12-01 block"},
+		"hospitable": {want: "03-10/03-12 booking HMTEST0002, 03-15/03-16 booking 4410927365, 03-20/03-21 unknown"},
+		"hostaway":   {want: "03-10/03-12 booking, 03-13/03-14 booking, 03-15/03-16 block, 03-20/03-21 unknown"},
 		"smoobu":     {true, "03-10/03-12 unknown, 03-20/03-21 unknown"},
 		"ownerrez":   {want: "03-10/03-12 booking"},
 		"google":     {want: "03-07/03-09 unknown, 03-21/03-23 unknown"},
@@ -72,6 +74,8 @@ func TestALinkIsKeptOnlyOnTheSitesOwnDomain(t *testing.T) {
 	for _, c := range []struct{ note, code, link string }{
 		{"https://www.airbnb.com" + path, "HMLINK0001", "https://www.airbnb.com" + path},
 		{"https://a.example" + path + " https://airbnb.co.in" + path + `\nBye`, "HMLINK0001", "https://airbnb.co.in" + path},
+		{"https://www.airbnb.com/reservation/itinerary?code=HMLINK0001", "HMLINK0001", "https://www.airbnb.com/reservation/itinerary?code=HMLINK0001"},
+		{"https://www.airbnb.com/leave?code=HMLINK0001", "", ""},
 		{"https://www.airbnb.zz" + path, "HMLINK0001", ""},
 		{"http://www.airbnb.com" + path, "", ""},
 		{"https://notairbnb.com" + path, "", ""},
@@ -158,6 +162,7 @@ func TestABadProfileNamesTheSiteAndKey(t *testing.T) {
 		`labels = [{ summary = "a", kind = "guest" }]`:  "labels[1].kind",
 		`labels = [{ summary = "a)(", kind = "block"}]`: "labels[1].summary",
 		`labels = [{ text = "a", kind = "block" }]`:     "text",
+		`details = ['Tel: (?P<tel>.*)']`:                "details[1]",
 		`labels = [{ kind = "block" }]`:                 "labels[1]",
 	} {
 		_, err := ical.ParseSites([]byte("[sites.hills]\nname = 'Hills'\n" + line))

@@ -53,7 +53,16 @@ type inspectedEntry struct {
 	Kind     ical.Kind   `json:"kind"`
 	Code     string      `json:"code,omitempty"`
 	Link     string      `json:"link,omitempty"`
+	Guest    ical.Guest  `json:"guest,omitzero"`
 	summary  string
+}
+
+// label is the summary, with the code if that is not in it.
+func (e inspectedEntry) label() string {
+	if strings.Contains(e.summary, e.Code) {
+		return e.summary
+	}
+	return strings.TrimSpace(e.summary + " " + e.Code)
 }
 
 type inspection struct {
@@ -85,7 +94,7 @@ func (cmd *inspectCommand) Run(ctx context.Context, c console) error {
 	result := inspection{Site: read.Site, Entries: []inspectedEntry{}, Warnings: []string{}, Partial: read.Partial}
 	for _, e := range read.Entries {
 		shown := e.Nights.Intersect(opts.Window)
-		result.Entries = append(result.Entries, inspectedEntry{shown.From, shown.To, e.Kind, e.Code, e.Link, e.Summary})
+		result.Entries = append(result.Entries, inspectedEntry{shown.From, shown.To, e.Kind, e.Code, e.Link, e.Guest, e.Summary})
 	}
 	for _, w := range read.Warnings {
 		result.Warnings = append(result.Warnings, w.String())
@@ -133,7 +142,7 @@ func (in inspection) print(out io.Writer, today night.Night) error {
 		fmt.Fprintln(w, "Check-in\tCheck-out\tNights\tKind\tLabel")
 	}
 	for _, e := range in.Entries {
-		fmt.Fprintf(w, "%s\t%s\t%d\t%s\t%s\n", e.CheckIn, e.CheckOut, e.CheckOut.Sub(e.CheckIn), e.Kind, strings.TrimSpace(e.summary+" "+e.Code))
+		fmt.Fprintf(w, "%s\t%s\t%d\t%s\t%s\n", e.CheckIn, e.CheckOut, e.CheckOut.Sub(e.CheckIn), e.Kind, e.label())
 	}
 	for _, warning := range in.Warnings {
 		fmt.Fprintln(w, "Warning:", warning)
