@@ -155,8 +155,12 @@ func (e *Editor) endCase(old *clash, found []*clash) {
 		}
 		return
 	}
-	e.queue(`UPDATE cases SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, old.ID, e.now, outcome)
-	e.record(HistoryLine{Action: ActionCaseClosed, Room: old.Room, Nights: old.Nights, Detail: refusal.Verbatim(string(outcome))})
+	e.closeCase(old.Case, outcome)
+}
+
+func (e *Editor) closeCase(c Case, outcome Outcome) {
+	e.queue(`UPDATE cases SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, c.ID, e.now, outcome)
+	e.record(HistoryLine{Action: ActionCaseClosed, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(outcome))})
 }
 
 // DeferCaseUpdates runs several changes and matches the cases to the overflow only after

@@ -62,9 +62,13 @@ func (s *snapshot) needsCase(at roomNight, c crowd) bool {
 }
 
 // WhyNoCase returns the rule by which one of the view's nights has more guests than beds
-// and yet opens no case: [ground.SaidLinked] or [ground.Absent]. It is empty on any other night.
+// and yet opens no case: [ground.SaidLinked] or [ground.Absent]. It is [ground.SameCode] where two
+// stays are one reservation, and empty on any other night.
 func (v *View) WhyNoCase(n night.Night) (rule ground.Rule) {
 	s := v.snapshot
+	if v.hasSameReservation(n) {
+		rule = ground.SameCode
+	}
 	for _, part := range v.Room.parts {
 		at := roomNight{part, n}
 		if s.rows[at].overflow == 0 || n < v.Tonight() {

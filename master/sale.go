@@ -3,6 +3,7 @@ package master
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"nightbook/master/ground"
 	"nightbook/master/night"
@@ -63,6 +64,14 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 	if len(sales) == 0 && len(withdrawn) == 0 {
 		return nil
 	}
+	return e.recordSales(ctx, seller, sales, withdrawn, nil)
+}
+
+// guestIdentifier runs once a seller's stays are stored and before they are counted, and adds
+// what it edits to the change. It returns those of the added stays whose guests were known already.
+type guestIdentifier func(ctx context.Context, c *change, added map[StayID]bool) (known map[StayID]bool, _ error)
+
+func (e *Editor) recordSales(ctx context.Context, seller Seller, sales []Sale, withdrawn []Withdrawal, identify guestIdentifier) error {
 	known, err := e.soldBy(ctx, seller.ID, sales, withdrawn)
 	if err != nil {
 		return err
@@ -71,6 +80,7 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 	var gained []Stay
 	var added [][]any
 	var entries []entryChange
+	isNew := map[StayID]bool{}
 	splitOff := map[string]night.Set{}
 	for _, sale := range sales {
 		splitOff[sale.SplitFrom] = splitOff[sale.SplitFrom].Union(sale.Nights)
@@ -88,6 +98,7 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 			c.add(old)
 		} else {
 			added = append(added, stay.row())
+			isNew[stay.ID] = sale.SplitFrom == ""
 		}
 		c.add(stay)
 		c.reviewed[stay.ID] = sale.Review
@@ -119,6 +130,13 @@ func (e *Editor) RecordSales(ctx context.Context, seller Seller, sales []Sale, w
 	e.passPresenceToFirstParts(known, sales)
 	if err := e.followEntries(ctx, seller, entries); err != nil {
 		return err
+	}
+	if identify != nil {
+		knownGuests, err := identify(ctx, &c, isNew)
+		if err != nil {
+			return err
+		}
+		gained = slices.DeleteFunc(gained, func(s Stay) bool { return knownGuests[s.ID] })
 	}
 	s, err := e.settled(ctx, c)
 	if err != nil {

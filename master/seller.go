@@ -57,7 +57,11 @@ func (e *Editor) DropSeller(ctx context.Context, seller Seller, room RoomID, sta
 	var entries []entryChange
 	for _, stay := range coming {
 		was := stay
-		if stays != KeepStays || stay.Nights.From(e.tonight()).Empty() {
+		elsewhere, err := e.isInOtherFeed(ctx, stay) // Then that feed keeps the guest, and can still cancel them.
+		if err != nil {
+			return err
+		}
+		if stays != KeepStays || elsewhere || stay.Nights.From(e.tonight()).Empty() {
 			if err := e.withdraw(&stay, e.today(), ground.Disconnected); err != nil {
 				return err
 			}

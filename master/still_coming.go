@@ -28,8 +28,8 @@ func liveNights(s Stay) night.Set {
 	return s.Nights
 }
 
-// followEntries keeps the questions of [StillComing] in step with a seller's entries. Call
-// it once their changes are queued, and before they are settled.
+// followEntries keeps the questions of [StillComing], and who stands for a reservation, in step with
+// a seller's entries. Call it once their changes are queued, and before they are settled.
 func (e *Editor) followEntries(ctx context.Context, seller Seller, changes []entryChange) error {
 	var open []Alert
 	e.queue(selectAlerts+`WHERE a.seller_id = $1 AND a.kind IN ($2, $3) AND a.closed_at IS NULL ORDER BY a.id`, seller.ID, SameGuest, StillComing).
@@ -49,8 +49,11 @@ func (e *Editor) followEntries(ctx context.Context, seller Seller, changes []ent
 		if err := e.askAboutNightsLeft(ctx, seller, c, open); err != nil {
 			return err
 		}
+		if err := e.passLead(ctx, c); err != nil {
+			return err
+		}
 	}
-	return nil
+	return e.flush(ctx)
 }
 
 // askAboutNightsLeft asks about each stay of ours that an entry was merged into as a booking,

@@ -59,6 +59,11 @@ func (l layout) mergedUses(members []Stay) []use {
 	if len(members) == 1 {
 		return uses
 	}
+	for _, s := range members {
+		if !s.Connection.IsZero() && lead.sameReservation(s) { // The guest is not leaving while another feed shows them.
+			lead.Leaving = lead.Leaving.Minus(s.Nights.Minus(s.Leaving))
+		}
+	}
 	slices.SortStableFunc(uses, func(a, b use) int { return cmp.Or(b.kind.weight()-a.kind.weight(), b.units-a.units) })
 	counted := map[RoomID]night.Set{}
 	for i, u := range uses {

@@ -175,7 +175,7 @@ func (s *snapshot) dropLapsed(now time.Time) {
 
 // ClosedFor returns the nights on which nothing is left for a seller, live holds, preparation nights,
 // allotments and the notice period included. The seller's own stays help to fill a room of several units, but
-// never close a night alone. Stays of a seller in omit that are not bookings
+// never close a night alone, nor does the same reservation in another feed. Stays of a seller in omit that are not bookings
 // are left out on the nights given there.
 func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) night.Set {
 	s := v.snapshot
@@ -186,6 +186,7 @@ func (v *View) ClosedFor(seller ConnectionID, omit map[ConnectionID]night.Set) n
 		}
 		all = append(all, stay)
 		if stay.Connection != seller {
+			stay.Nights = stay.Nights.Minus(s.ownNightsOf(seller, stay))
 			others = append(others, stay)
 		}
 	}

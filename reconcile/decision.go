@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"nightbook/ical"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
@@ -23,6 +24,7 @@ type decision struct {
 	detached        map[Ref]bool            // Moved stays whose entries may now be other guests.
 	renamed         map[Ref]bool            // Decided stays that a booking with another UID must not pass for.
 	splitFrom       map[Ref]Ref             // New stays that were part of another.
+	described       map[Ref]ical.Entry      // See [Plan.Entries].
 	echoable        night.Set               // What the site may be showing on our account, as the call began.
 	expired         night.Set               // Nights that a decided stay has lost to what may be a new guest.
 	siteOnlyBefore  night.Set
@@ -33,7 +35,7 @@ type decision struct {
 
 func (m Memory) decide(l Listing, c Calendar) *decision {
 	d := &decision{Listing: l, Calendar: c, today: night.At(c.Now, c.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
-	d.detached, d.renamed = map[Ref]bool{}, map[Ref]bool{}
+	d.detached, d.renamed, d.described = map[Ref]bool{}, map[Ref]bool{}, map[Ref]ical.Entry{}
 	if m.s.Upgrade.Pending {
 		m.s.Upgrade.Floor = d.today
 	}

@@ -203,6 +203,9 @@ func (m *matching) update(i int, r reading) {
 	if sl.Code != "" {
 		s.Code, s.Link = sl.Code, sl.Link
 	}
+	if sl.Code != "" || sl.Guest != (ical.Guest{}) {
+		m.described[s.Ref] = sl.Entry
+	}
 	checkIn := s.Dates.From
 	// An unlabelled entry may begin with the echo of the preparation nights before its guest.
 	if s.Dates.Empty() || checkIn > m.tonight || checkIn == m.tonight && !notBooking(s) {

@@ -55,6 +55,18 @@ func (s state) from(tonight night.Night) state {
 	return s
 }
 
+// WithoutGuestsBefore returns the memory less what the site wrote of the stays that ended
+// before a date, and reports whether there was any.
+func (m Memory) WithoutGuestsBefore(date night.Night) (_ Memory, erased bool) {
+	m.s.Stays = slices.Clone(m.s.Stays)
+	for i := range m.s.Stays {
+		if s := &m.s.Stays[i]; s.Dates.To < date && s.Summary+s.Link != "" {
+			s.Summary, s.Link, erased = "", "", true
+		}
+	}
+	return m, erased
+}
+
 // Status is what a connection currently holds, from a given night on.
 type Status struct {
 	Held     night.Set // The site's own closures, including the next two.

@@ -17,6 +17,9 @@ type Plan struct {
 	Withdrawn []Withdrawal // Stays that are gone.
 	// Detached stays are no longer the feed's, but keep their nights. A new one on those nights may be the same guest.
 	Detached []Ref
+	// Entries has the polled entry of each stay that came with a code or a guest's details, changed or not.
+	// Those details decide nothing here, and are not remembered.
+	Entries map[Ref]ical.Entry
 	// EchoGuard is the nights that we must not sell ourselves once nothing else
 	// closes them. It is nil if they are as before.
 	EchoGuard *night.Set
@@ -75,7 +78,7 @@ func (d *decision) plan() Plan {
 	d.noteMayBeEcho()
 	d.Remnants = d.Remnants.Intersect(d.claimedNights()).Intersect(d.masked())
 
-	plan := Plan{PollAt: d.pollAt, DependsOnClosed: d.dependsOnClosed, FirstPoll: d.firstPoll, Questions: d.ask()}
+	plan := Plan{PollAt: d.pollAt, DependsOnClosed: d.dependsOnClosed, FirstPoll: d.firstPoll, Questions: d.ask(), Entries: d.described}
 	plan.Decided = d.SiteOnly.Within(d.SiteOnly.Nights().Minus(d.siteOnlyBefore))
 	for i := range d.Stays {
 		plan.Decided = plan.Decided.Or(d.opened[d.Stays[i].Ref])

@@ -30,7 +30,7 @@ func keepEvidence(ctx context.Context, tx pgx.Tx, p polled) error {
 					FROM polls WHERE connection_id = $1 WINDOW newer AS (ORDER BY ticket DESC)) kept
 				WHERE polls >= $5 OR bytes > $6))
 		INSERT INTO polls (connection_id, ticket, property_id, at, body) VALUES ($1, $2, $3, nightbook_now(), $4)`,
-		c.ID, p.lease.Ticket, c.Property, p.body, maxEvidence, maxEvidenceBytes)
+		c.ID, p.lease.Ticket, c.Property, p.storedBody(), maxEvidence, maxEvidenceBytes)
 	return err
 }
 

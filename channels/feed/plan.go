@@ -40,11 +40,14 @@ func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 		}
 	}
 	stored, err := json.Marshal(plan.Memory)
-	if err != nil || bytes.Equal(stored, st.stored) {
+	if err != nil {
 		return false, err
 	}
+	if bytes.Equal(stored, st.stored) {
+		return e.RecordFeed(ctx, c.Seller(), s.reportOf(plan))
+	}
 	store := func() error {
-		if err := writePlan(ctx, e, c, plan); err != nil {
+		if err := s.writePlan(ctx, e, c, plan); err != nil {
 			return err
 		}
 		_, err := tx.Exec(ctx, `UPDATE feeds SET memory = $2, revision = revision + 1, settled_version = NULL WHERE connection_id = $1`, c.ID, stored)
@@ -62,8 +65,8 @@ func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 }
 
 // writePlan writes a plan's stays, echo guard and questions into the calendar.
-func writePlan(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
-	if err := writeStays(ctx, e, c, plan); err != nil {
+func (s *Service) writePlan(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+	if err := s.writeStays(ctx, e, c, plan); err != nil {
 		return err
 	}
 	if plan.EchoGuard != nil {
@@ -82,7 +85,7 @@ func writePlan(ctx context.Context, e *master.Editor, c channels.Connection, pla
 	return nil
 }
 
-func writeStays(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
+func (s *Service) writeStays(ctx context.Context, e *master.Editor, c channels.Connection, plan reconcile.Plan) error {
 	sales := make([]master.Sale, len(plan.Changed))
 	var newSales []master.Sale
 	for i, claim := range plan.Changed {
@@ -124,7 +127,22 @@ func writeStays(ctx context.Context, e *master.Editor, c channels.Connection, pl
 			return err
 		}
 	}
-	return e.RecordSales(ctx, c.Seller(), sales, withdrawn)
+	report := s.reportOf(plan)
+	report.Sales, report.Withdrawn = sales, withdrawn
+	_, err = e.RecordFeed(ctx, c.Seller(), report)
+	return err
+}
+
+// reportOf returns what the plan's entries say of their guests.
+func (s *Service) reportOf(plan reconcile.Plan) master.FeedReport {
+	report := master.FeedReport{Entries: make(map[string]master.FeedEntry, len(plan.Entries)), Issuer: s.Sites.Issuer}
+	for ref, entry := range plan.Entries {
+		g := entry.Guest
+		report.Entries[refText(ref)] = master.FeedEntry{Code: entry.Code, Guest: master.FeedGuest{
+			Guest: master.Guest{Name: g.Name, Phone: g.Phone, Party: g.Party, Email: g.Email}, PhoneEnding: g.PhoneEnding,
+		}}
+	}
+	return report
 }
 
 // pairWith makes a kept stay a possible duplicate of each new sale on its nights, and reports whether there is any.

@@ -202,6 +202,9 @@ func meaningOf(feed ical.Feed) []byte {
 	fmt.Fprintln(h, feed.Site, feed.Partial, feed.Events == 0, len(feed.Entries))
 	for _, e := range feed.Entries {
 		fmt.Fprintf(h, "%d %d %s %q %q\n", e.Nights.From, e.Nights.To, e.Kind, e.Code, e.Summary)
+		if e.Guest != (ical.Guest{}) {
+			fmt.Fprintf(h, "%#v\n", e.Guest)
+		}
 		if e.Sequence > 0 {
 			fmt.Fprintf(h, "%q %d\n", e.UID, e.Sequence)
 		}

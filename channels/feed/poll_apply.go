@@ -61,19 +61,8 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled) error {
 	if err != nil {
 		return err
 	}
-	e.MarkReportedBySite()
-	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
-		l.Site, _ = s.Sites.Get(p.feed.Site)
-		return m.Poll(l, cal, reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.lease.Ticket), AfterFailure: afterFailure, Previous: p.previous}), nil
-	})
-	if err != nil {
-		return err
-	}
-	apply := s.apply
-	if c.Health.LastSuccess == nil {
-		apply = s.applyFirstPoll
-	}
-	changed, err := apply(ctx, tx, e, c, st, plan.Plan)
+	plan, changed, err := s.decideAndApply(ctx, tx, e, c, st,
+		reconcile.Poll{Feed: p.feed, Ticket: reconcile.Ticket(p.lease.Ticket), AfterFailure: afterFailure, Previous: p.previous})
 	if err != nil {
 		return err
 	}
@@ -92,6 +81,24 @@ func (s *Service) decidePoll(ctx context.Context, tx pgx.Tx, p polled) error {
 	}
 	_, err = tx.Exec(ctx, `UPDATE feeds SET meaning = $2, settled_version = NULL WHERE connection_id = $1`, c.ID, p.meaning)
 	return err
+}
+
+// decideAndApply does all that a good poll does to the calendar, and reports whether anything changed.
+func (s *Service) decideAndApply(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, st state, p reconcile.Poll) (decision, bool, error) {
+	e.MarkReportedBySite()
+	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
+		l.Site, _ = s.Sites.Get(p.Feed.Site)
+		return m.Poll(l, cal, p), nil
+	})
+	if err != nil {
+		return plan, false, err
+	}
+	apply := s.apply
+	if c.Health.LastSuccess == nil {
+		apply = s.applyFirstPoll
+	}
+	changed, err := apply(ctx, tx, e, c, st, plan.Plan)
+	return plan, changed, err
 }
 
 // markSettled records that a feed of the same meaning will change nothing before
@@ -115,7 +122,8 @@ func (s *Service) renewValidators(ctx context.Context, p polled) error {
 		return nil
 	}
 	_, err := s.Pool.Exec(ctx, `
-		UPDATE feeds SET etag = $2, last_modified = $3, body = $4 WHERE connection_id = $1 AND meaning = $5 AND settled_version IS NOT NULL`,
+		UPDATE feeds SET etag = $2, last_modified = $3, body = $4, body_at = nightbook_now()
+		WHERE connection_id = $1 AND meaning = $5 AND settled_version IS NOT NULL`,
 		p.lease.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.meaning)
 	return err
 }
@@ -124,7 +132,7 @@ func (s *Service) renewValidators(ctx context.Context, p polled) error {
 // the warnings. It writes nothing if they are as before.
 func saveDownload(ctx context.Context, tx pgx.Tx, p polled) error {
 	_, err := tx.Exec(ctx, `
-		UPDATE feeds SET etag = $2, last_modified = $3, body = $4, warnings = $5
+		UPDATE feeds SET etag = $2, last_modified = $3, body = $4, body_at = nightbook_now(), warnings = $5
 		WHERE connection_id = $1 AND (etag, last_modified, warnings) <> ($2, $3, $5::text[])`,
 		p.lease.Connection.ID, p.etag, p.lastModified, p.bodyToKeep(), p.warnings())
 	return err
@@ -134,7 +142,7 @@ func (p polled) bodyToKeep() []byte {
 	if p.validators == (validators{}) {
 		return nil
 	}
-	return p.body
+	return p.storedBody()
 }
 
 func (p polled) warnings() []refusal.Message {

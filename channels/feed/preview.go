@@ -25,6 +25,11 @@ type PreviewRequest struct {
 	Replaces       master.ConnectionID
 	ImportURL      string
 	EndIsLastNight bool
+	// IgnoreBlocks and Listing are as in [Options].
+	IgnoreBlocks *bool
+	Listing      reconcile.ListingOptions
+	// BeforeReplacing, if set, is what else giving that connection a link does first.
+	BeforeReplacing func(context.Context, pgx.Tx, *master.Editor, channels.Connection) error
 }
 
 // Preview is what connecting a link would do.
@@ -50,7 +55,7 @@ type PreviewClash struct {
 	With      []master.StayID // The stays that are there already.
 }
 
-// Preview reads a link and runs its first poll in a transaction that is then
+// Preview reads a link, connects it and applies its first poll, in a transaction that is then
 // rolled back. A link that cannot be read is refused, with the cause.
 func (s *Service) Preview(ctx context.Context, req PreviewRequest) (Preview, error) {
 	room, err := master.GetRoom(ctx, s.Pool, req.Room)
@@ -137,26 +142,21 @@ func (s *Service) dryRun(ctx context.Context, tx pgx.Tx, req PreviewRequest, roo
 	if err != nil {
 		return err
 	}
-	c := channels.Connection{ID: master.NewID[master.Connection](), Property: room.Property, Room: room.ID, Site: feed.Site}
-	var st state
-	if !req.Replaces.IsZero() {
-		c.ID = req.Replaces
-		if st, err = lockState(ctx, tx, c.ID); err != nil {
-			return err
-		}
-	}
-	plan, err := s.decide(ctx, tx, e, c, st, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
-		return m.Relinked(cal.Now).Poll(l, cal, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64}), nil
-	})
-	if err != nil {
-		return err
-	}
 	nights := Window(e.Now(), e.Property().Zone)
 	before, err := readSnapshot(ctx, tx, room, nights)
 	if err != nil {
 		return err
 	}
-	if err := writePlan(ctx, e, c, plan.Plan); err != nil {
+	c, err := s.connectForPreview(ctx, tx, e, req, *p)
+	if err != nil {
+		return err
+	}
+	st, err := lockState(ctx, tx, c.ID)
+	if err != nil {
+		return err
+	}
+	plan, _, err := s.decideAndApply(ctx, tx, e, c, st, reconcile.Poll{Feed: feed, Ticket: math.MaxInt64})
+	if err != nil {
 		return err
 	}
 	after, err := readSnapshot(ctx, tx, room, nights)
@@ -166,6 +166,29 @@ func (s *Service) dryRun(ctx context.Context, tx pgx.Tx, req PreviewRequest, roo
 	p.Releases = plan.Memory.Status(nights.From).Waiting
 	p.compare(before, after)
 	return nil
+}
+
+// connectForPreview makes or changes the connection, as agreeing to the preview would.
+// A feed from another site than the one named is tried as that site's, which is what the host is offered.
+func (s *Service) connectForPreview(ctx context.Context, tx pgx.Tx, e *master.Editor, req PreviewRequest, p Preview) (channels.Connection, error) {
+	opts := Options{ImportURL: &req.ImportURL, EndIsLastNight: &req.EndIsLastNight, IgnoreBlocks: req.IgnoreBlocks, Listing: req.Listing}
+	if !req.Replaces.IsZero() {
+		c, err := channels.Get(ctx, tx, req.Replaces)
+		if err != nil {
+			return c, err
+		}
+		if req.BeforeReplacing != nil {
+			if err := req.BeforeReplacing(ctx, tx, e, c); err != nil {
+				return c, err
+			}
+		}
+		return c, s.configure(ctx, tx, e, c, opts)
+	}
+	c := channels.Connection{Room: req.Room, Kind: Kind, Site: req.Site}
+	if req.Site == "" || p.FromAnotherSite(s.Sites, req.Site) && p.Site != "other" {
+		c.Site = p.Site
+	}
+	return s.Connect(ctx, tx, e, c, opts)
 }
 
 // snapshot is a room's calendar and its property's open cases.
@@ -197,7 +220,9 @@ func (p *Preview) compare(before, after snapshot) {
 		existed[stay.ID] = true
 	}
 	for _, c := range after.cases {
-		if !slices.ContainsFunc(before.cases, func(old master.Case) bool { return slices.Equal(old.Stays, c.Stays) }) {
+		// A case that only has an entry in the place of its imported guest is no new clash.
+		known := slices.ContainsFunc(before.cases, func(old master.Case) bool { return old.ID == c.ID && !old.Ended && len(old.Stays) >= len(c.Stays) })
+		if !known && !c.Ended {
 			with := slices.DeleteFunc(c.Stays, func(id master.StayID) bool { return !existed[id] })
 			p.Clashes = append(p.Clashes, PreviewClash{c.Nights, c.Certainty, with})
 		}

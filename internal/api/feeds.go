@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -14,6 +15,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/reconcile"
 )
 
 // Feed is what an ical or manual connection adds.
@@ -62,6 +64,10 @@ type trial struct {
 	Site           string `json:"site,omitempty"`
 	Connection     string `json:"connection,omitempty" doc:"In place of room and site: the connection whose link this would replace."`
 	EndIsLastNight bool   `json:"end_is_last_night,omitempty"`
+	IgnoreBlocks   *bool  `json:"ignore_blocks,omitempty" doc:"This and the next three are as on a connection."`
+	WindowDays     *int   `json:"window_days,omitempty"`
+	NoticeDays     *int   `json:"notice_days,omitempty"`
+	LinksRooms     *bool  `json:"links_rooms,omitempty"`
 	Kind           string `json:"kind,omitempty" enum:"ical"`
 }
 
@@ -135,8 +141,9 @@ func (s *server) feedRoutes() {
 				return previewJSON{}, refusal.BadField("room", "connection.or_field_required")
 			}
 			p, err := s.app.PreviewFeed(ctx, who, feed.PreviewRequest{
-				Room: idOf[master.Room](b.Room), Site: b.Site, Replaces: idOf[master.Connection](b.Connection), ImportURL: b.ImportURL,
-				EndIsLastNight: b.EndIsLastNight,
+				Room: idOf[master.Room](b.Room), Site: strings.ToLower(b.Site), Replaces: idOf[master.Connection](b.Connection), ImportURL: b.ImportURL,
+				EndIsLastNight: b.EndIsLastNight, IgnoreBlocks: b.IgnoreBlocks,
+				Listing: reconcile.ListingOptions{WindowDays: b.WindowDays, NoticeDays: b.NoticeDays, LinksRooms: b.LinksRooms},
 			})
 			return previewOf(p), err
 		})

@@ -55,6 +55,9 @@ func (a *App) PreviewFeed(ctx context.Context, who account.Token, t feed.Preview
 			return feed.Preview{}, err
 		}
 		t.Room, t.Site = c.Room, c.Site
+		if c.Kind == manual.Kind {
+			t.BeforeReplacing = manual.Disown
+		}
 	}
 	if _, err := a.room(ctx, who, mayManage, t.Room); err != nil {
 		return feed.Preview{}, err

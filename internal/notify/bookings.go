@@ -29,6 +29,10 @@ const newBookings = `
 	JOIN stays s ON s.id = h.stay_id JOIN rooms r ON r.id = s.room_id
 	WHERE h.action IN ('booked', 'sold', 'cancelled') AND s.kind <> 'block' AND (NOT isempty(h.nights) OR s.kind = 'booking') AND h.at >= p.since
 		AND NOT EXISTS (SELECT FROM stays f WHERE f.id = s.follows_id AND (h.action = 'booked' OR f.check_out > s.check_in)) -- Only a change of room.
+		AND NOT EXISTS ( -- A reservation that is in two feeds is announced by the first to show it, and the last to drop it.
+			SELECT FROM stays t WHERE (t.id = s.merged_into OR t.merged_into = coalesce(s.merged_into, s.id)) AND t.id <> s.id
+				AND t.seller_id IS NOT NULL AND s.code <> '' AND upper(t.code) = upper(s.code)
+				AND CASE WHEN h.action = 'cancelled' THEN t.id = s.merged_into ELSE t.id < s.id END)
 	ORDER BY p.id, h.version, cancelled DESC, h.id`
 
 type bookingLine struct {

@@ -168,3 +168,21 @@ func TestBookingsGoOnlyWhereTheyAreWanted(t *testing.T) {
 	keen.want("New booking"+attic, "Cancellation"+attic, "New booking (2)")
 	plain.want()
 }
+
+func TestAGuestInTwoFeedsIsAnnouncedOnce(t *testing.T) {
+	d := apitest.Start(t)
+	host := d.Host()
+	room, keen := host.Room(host.Property()), newReceiver(t)
+	host.Create("/v1/destinations", body{"kind": "webhook", "url": keen.url, "bookings": true})
+	guest, block := apitest.Reserved(5, 6, "HMAAAA1111"), apitest.Blocked(20, 30)
+	listings := []*apitest.Site{host.Connect(room, "airbnb", guest, block), host.Connect(room, "airbnb", guest, block)}
+	gathered(d)
+	keen.want("New booking" + attic)
+	for i, want := range [][]string{nil, {"Cancellation" + attic}} {
+		listings[i].Sell(block)
+		d.Wait(11 * time.Minute)
+		listings[i].Sync()
+		gathered(d)
+		keen.want(want...)
+	}
+}
