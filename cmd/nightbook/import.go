@@ -13,7 +13,11 @@ import (
 	"nightbook/internal/importer"
 )
 
-const progressEvery = 2 * time.Second
+const (
+	progressEvery = 2 * time.Second
+	// propertiesAtOnce keeps two cores busy, and leaves a running daemon most of the database.
+	propertiesAtOnce = 4
+)
 
 type importCommand struct {
 	Files    []string           `arg:"" type:"existingfile" help:"The sites' downloads and sheets of rooms and bookings, in any order, or the archive that export wrote."`
@@ -55,6 +59,7 @@ func (cmd *importCommand) Run(ctx context.Context, c console) error {
 		if err != nil {
 			return err
 		}
+		im.AtOnce = propertiesAtOnce
 		told := time.Now()
 		err = d.App.Import(ctx, commandLine, im, func() bool {
 			if time.Since(told) >= progressEvery {

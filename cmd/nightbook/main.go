@@ -28,7 +28,7 @@ type commands struct {
 	Backup  backupCommand  `cmd:"" help:"Save everything but the secret key to one file, whether or not the daemon is running."`
 	Restore restoreCommand `cmd:"" help:"Fill an empty installation from a backup. It starts paused."`
 	Resume  resumeCommand  `cmd:"" help:"End the pause after a restore."`
-	Import  importCommand  `cmd:"" help:"Add properties, rooms, calendar links and bookings from CSV files. Safe to repeat."`
+	Import  importCommand  `cmd:"" help:"Add properties, rooms, calendar links and bookings from CSV files and workbooks. Safe to repeat."`
 	Export  exportCommand  `cmd:"" help:"Write all of an account's data as a zip archive of CSV files."`
 	Inspect inspectCommand `cmd:"" help:"Show which nights a feed closes. Needs no database."`
 	Replay  replayCommand  `cmd:"" help:"Run a folder of saved polls through the reconciler. Needs no database."`

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/jackc/pgx/v5"
 
@@ -26,24 +27,16 @@ func (a *App) PlanImport(ctx context.Context, who account.Token, files []importe
 
 var errDryRun = errors.New("a dry run is rolled back")
 
-// Import goes on with the properties that are not done, for as long as more says so after each.
+// Import goes on with the properties that are not done, for as long as more says so after each step.
 func (a *App) Import(ctx context.Context, who account.Token, im *importer.Import, more func() bool) error {
 	if err := mayManage.check(who); err != nil {
 		return err
 	}
 	defer im.Report.Sort()
 	for im.Report.Done < im.Report.Total {
-		report, err := write(ctx, a, func(ctx context.Context, tx pgx.Tx) (importer.Report, error) {
-			report, err := a.importer.ImportNext(ctx, tx, who, *im)
-			if err != nil || !im.DryRun {
-				return report, err
-			}
-			return report, errDryRun
-		})
-		if err != nil && !errors.Is(err, errDryRun) {
+		if err := a.importParts(ctx, who, im); err != nil {
 			return err
 		}
-		im.Report = report
 		if !more() {
 			break
 		}
@@ -52,6 +45,35 @@ func (a *App) Import(ctx context.Context, who account.Token, im *importer.Import
 		return nil
 	}
 	return a.inTransaction(ctx, func(ctx context.Context, tx pgx.Tx) error { return importer.RememberListings(ctx, tx, im) })
+}
+
+// importParts imports the next few properties side by side. If one fails, the import goes on
+// from there, and finds that any later one is here already.
+func (a *App) importParts(ctx context.Context, who account.Token, im *importer.Import) error {
+	parts := im.NextParts()
+	reports, errs := make([]importer.Report, len(parts)), make([]error, len(parts))
+	run := func(i int) {
+		reports[i], errs[i] = write(ctx, a, func(ctx context.Context, tx pgx.Tx) (importer.Report, error) {
+			report, err := a.importer.ImportNext(ctx, tx, who, parts[i])
+			if err != nil || !im.DryRun {
+				return report, err
+			}
+			return report, errDryRun
+		})
+	}
+	var others sync.WaitGroup
+	for i := 1; i < len(parts); i++ {
+		others.Go(func() { run(i) })
+	}
+	run(0) // Here, where a request or a job can recover from a panic.
+	others.Wait()
+	for i, err := range errs {
+		if err != nil && !errors.Is(err, errDryRun) {
+			return err
+		}
+		im.Report.Add(reports[i])
+	}
+	return nil
 }
 
 // Layouts returns those of the sites' downloads that an import can read.

@@ -153,7 +153,7 @@ func (all rowOutcomes) add(at Place, o Outcome) {
 
 // countRows puts each of the property's rows in one count of its file, given the problems that its import has had.
 func (m *propertyImport) countRows(plan *Plan, problems []Remark) {
-	m.report.Files = slices.Clone(m.report.Files) // The import's own report stands if the transaction fails.
+	m.report.Files = slices.Clone(m.report.Files) // A transaction that is tried again starts from the same report.
 	refused := map[Place]bool{}
 	for _, problem := range problems {
 		refused[problem.at] = true

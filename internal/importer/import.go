@@ -35,10 +35,12 @@ type Import struct {
 	Report Report
 	// DryRun does all the same work, and rolls it back.
 	DryRun bool
+	// AtOnce is how many properties may be imported side by side, each on a connection of its own.
+	AtOnce int
 }
 
-// ImportNext imports the first property that is not done. It returns the report that is
-// to replace the import's, unless tx fails to commit. For a dry run, roll tx back.
+// ImportNext imports the first property that is not done, for one of [Import.NextParts]. The
+// report holds unless tx fails to commit. For a dry run, roll tx back.
 func (s Service) ImportNext(ctx context.Context, tx pgx.Tx, who account.Token, im Import) (Report, error) {
 	m := propertyImport{
 		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, planned: im.Plan.Properties[im.Report.Done], report: im.Report,

@@ -145,10 +145,13 @@ func (r *Report) noteRefusal(at Place, said *refusal.Error) {
 
 // noteOnce notes something of a whole column, however many of its cells call for it.
 func (r *Report) noteOnce(s *sheet, field, key string) {
-	noted := func(n Remark) bool { return n.File == s.name && n.Row == 0 && n.Column == s.heading(field) }
-	if !slices.ContainsFunc(r.Notes, noted) {
+	if !r.hasNoteOfColumn(s.name, s.heading(field)) {
 		r.Note(Place{sheet: s}, field, key)
 	}
+}
+
+func (r *Report) hasNoteOfColumn(file, column string) bool {
+	return column != "" && slices.ContainsFunc(r.Notes, func(n Remark) bool { return n.File == file && n.Row == 0 && n.Column == column })
 }
 
 // renameField returns err, with a refusal of one field made a refusal of another.
