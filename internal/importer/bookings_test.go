@@ -98,6 +98,23 @@ func TestAJanuaryThatWasGivenThePastYearIsAskedAbout(t *testing.T) {
 	}
 }
 
+func TestACheckOutInTheNewYear(t *testing.T) {
+	p := plan(t, "Room,Check-in,Check-out\nA,30 Dec 2026,2 Jan 2026\nA,20 Mar 2027,18 Mar 2027", "")
+	if said(p) != "2026-12-30 to 2027-01-02 0 //" || !strings.Contains(remarks(p), "in the new year") || len(p.Report.Problems) != 1 {
+		t.Error(said(p), remarks(p))
+	}
+}
+
+func TestAGuestsStateIsNoStatus(t *testing.T) {
+	const file = "Room,Check-in,Nights,State\nA,2027-02-13,1,Kerala"
+	if p := plan(t, file, ""); asked(p) != "" || !strings.Contains(remarks(p), "not read: State") {
+		t.Error(asked(p), remarks(p))
+	}
+	if got := asked(plan(t, file+"\nA,2027-02-14,1,Cancelled", "")); got != "status kerala [2] coming cancelled" {
+		t.Error(got)
+	}
+}
+
 func TestSitesByTheirOtherNames(t *testing.T) {
 	for cell, want := range map[string]string{
 		"MMT": "makemytrip", "Goibibo": "makemytrip", "Make My Trip": "makemytrip", "BDC": "booking", "Air BnB": "airbnb", "www.airbnb.co.in": "airbnb",

@@ -88,15 +88,16 @@ func (p *Plan) readGuest(r *row) master.StayDetails {
 
 // guestName returns the guest's name, or else the booker's, whose family name may come first: "Nair, Meera".
 func guestName(r *row) string {
-	name := r.name("guest.name")
-	if name == "" {
-		name = r.name("booker")
-		if family, given, ok := strings.Cut(name, ","); ok && !strings.Contains(given, ",") {
-			name = strings.TrimSpace(given + " " + strings.TrimSpace(family))
-		}
+	field := "guest.name"
+	if r.cell(field) == "" {
+		field = "booker"
 	}
+	name := r.checkedName(field, strings.Join(strings.Fields(r.cell(field)), " ")) // Several guests may have a line each.
 	if len(r.faults) > 0 {
 		return ""
+	}
+	if family, given, ok := strings.Cut(name, ","); ok && field == "booker" && !strings.Contains(given, ",") {
+		return strings.TrimSpace(given + " " + strings.TrimSpace(family))
 	}
 	return name
 }

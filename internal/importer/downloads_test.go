@@ -91,6 +91,7 @@ func TestEachDownloadReadsTheSameHoweverItIsSaved(t *testing.T) {
 			wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(separated("\t")(text))
 			return wide
 		},
+		"a broken name":   strings.NewReplacer(`"Zoë Pinto"`, "\"Zoë\nPinto\"").Replace,
 		"Windows-1252":    strings.NewReplacer("ë", "\xeb", "₹", "?").Replace,
 		"day first":       dates("$3/$2/20$1"),
 		"month first":     dates("$2/$3/20$1"),

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"nightbook/master/night"
+	"nightbook/master/refusal"
 )
 
 const (
@@ -61,6 +62,16 @@ func (p *Plan) chooseYear(r *ownRow) {
 		chosen = q.Choices[0] // So that its other questions are asked too.
 	}
 	r.booking.Dates = chosen.Dates
+}
+
+// overNewYear mends a short stay whose check-out in January was given the year of its check-in in December.
+func (p *Plan) overNewYear(r *row, dates night.Range) night.Range {
+	mended := night.Range{From: dates.From, To: yearOn(dates).To}
+	if mended.Empty() || mended.Len() >= longStay {
+		return dates
+	}
+	p.Report.noteRefusal(r.Place, refusal.BadField("check_out", "sheet.read_over_new_year", "Dates", mended))
+	return mended
 }
 
 func yearOn(dates night.Range) night.Range {

@@ -108,8 +108,9 @@ func (r *row) value(field string) string {
 	return ""
 }
 
-func (r *row) name(field string) string {
-	name := r.cell(field)
+func (r *row) name(field string) string { return r.checkedName(field, r.cell(field)) }
+
+func (r *row) checkedName(field, name string) string {
 	if strings.Contains(name, "??") && !strings.ContainsFunc(name, unicode.IsLetter) || strings.ContainsRune(name, '\ufffd') {
 		r.fault(refusal.BadField(field, "sheet.letters_lost", "Cell", name))
 	} else if err := master.CheckLine(field, name); err != nil {

@@ -34,6 +34,10 @@ func (p *Plan) open(t table) (*sheet, error) {
 			s.rows = append(s.rows, line)
 		}
 	}
+	if p.listsGuestsStates(s) {
+		s.unread = append(s.unread, s.heading("status"))
+		delete(s.fields, "status")
+	}
 	if s.layout != nil {
 		p.Report.Files[s.number].Site = s.layout.Site
 	} else if like := p.layouts.recognise(s.headings); like != nil && s.kind == ofBookings && s.heading("site") == "" {
@@ -44,6 +48,19 @@ func (p *Plan) open(t table) (*sheet, error) {
 	}
 	p.settleDateOrder(s)
 	return s, nil
+}
+
+// listsGuestsStates reports whether a column headed "State" has no status in it, and so says where guests are from.
+func (p *Plan) listsGuestsStates(s *sheet) bool {
+	if s.layout != nil || fold(s.heading("status")) != "state" {
+		return false
+	}
+	for r := range s.all() {
+		if p.layouts.statuses.meaning(r.value("status")) != "" {
+			return false
+		}
+	}
+	return true
 }
 
 // unusedName numbers a name that an earlier file has, since answers are given by file.

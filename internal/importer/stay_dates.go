@@ -165,6 +165,9 @@ func (p *Plan) stay(r *row) (dates night.Range, others []night.Range) {
 		}
 		return night.Span(dates.From, nights), others
 	}
+	if r.sheet.layout == nil && len(r.faults) == 0 {
+		dates = p.overNewYear(r, dates)
+	}
 	switch r.require("check_out"); {
 	case len(r.faults) > 0:
 	case nights > 0 && nights != dates.Len():

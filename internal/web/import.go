@@ -30,6 +30,7 @@ func (s *server) importRoutes(r routes) {
 type importView struct {
 	Accounts           accountNames
 	Timezone, Currency string
+	IsNew              bool // There is no property yet, so a download would have no room.
 	Downloads          []downloadView
 }
 
@@ -42,7 +43,7 @@ func (s *server) showImport(v *visit) error {
 	if err := cmp.Or(accountsErr, err); err != nil {
 		return err
 	}
-	view := importView{Accounts: accounts, Timezone: importer.DefaultTimezone, Currency: importer.DefaultCurrency}
+	view := importView{Accounts: accounts, IsNew: len(first) == 0, Timezone: importer.DefaultTimezone, Currency: importer.DefaultCurrency}
 	for _, l := range s.app.Layouts() {
 		view.Downloads = append(view.Downloads, downloadView{l.Name(v.Language), l.Where(v.Language)})
 	}
