@@ -126,7 +126,7 @@ func (p *Plan) isUnknownSite(r *row, source string) bool {
 func (r *row) party(report *Report) int {
 	apart := r.apart()
 	n := orZero(apart.count("guest.party"))
-	if n == 0 {
+	if n == 0 && r.value("adults") != "" {
 		n = orZero(apart.count("adults")) + orZero(apart.count("children"))
 	}
 	report.noteLeftEmpty(r.Place, apart.faults...)

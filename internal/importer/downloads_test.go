@@ -96,6 +96,8 @@ func TestEachDownloadReadsTheSameHoweverItIsSaved(t *testing.T) {
 		"day first":       dates("$3/$2/20$1"),
 		"month first":     dates("$2/$3/20$1"),
 		"short years":     dates("$3.$2.$1"),
+		"thousands":       strings.NewReplacer("7000000001", "7 000 000 001", "7000000002", "7.000.000.002", "919811122233", "919.811.122.233").Replace,
+		"wide digits":     strings.NewReplacer("1800000001", "１８００００００0１").Replace,
 		"phone as number": strings.NewReplacer("919811122233", "9.19811122233E+11").Replace,
 	}
 	for file, want := range map[string]string{

@@ -90,14 +90,20 @@ func (c cell) checkCurrency(code string) error {
 var (
 	scientific = regexp.MustCompile(`^(\d)(?:[.,](\d+))?[eE]\+(\d{1,2})$`)
 	asNumber   = regexp.MustCompile(`^(\d+|\d{1,3}(,\d{2,3})*,\d{3})(\.0+)?$`)
-	calculated = regexp.MustCompile(`^(-\d+|#+|#[A-Z/0]+[?!])$`)
+	// A phone may be typed in threes, but a booking's number is not.
+	inThousands      = regexp.MustCompile(`^\d{1,3}([ '’]\d{3}){2,}$`)
+	pointedThousands = regexp.MustCompile(`^\d{1,3}(\.\d{3}){2,}$`)
+	calculated       = regexp.MustCompile(`^(-\d+|#+|#[A-Z/0]+[?!])$`)
 )
 
 // identifier reads a phone number or a booking's number, which a spreadsheet may
 // have taken for a quantity or a sum. If digits are lost it says so and returns
 // nothing: the rest of the row is worth more.
 func (r *row) identifier(field string, report *Report) string {
-	cell := strings.TrimPrefix(r.value(field), "=")
+	cell := strings.TrimPrefix(norm.NFKC.String(r.value(field)), "=")
+	if field == "reference" && inThousands.MatchString(cell) || pointedThousands.MatchString(cell) {
+		return strings.NewReplacer(".", "", " ", "", "'", "", "’", "").Replace(cell)
+	}
 	parts := scientific.FindStringSubmatch(cell)
 	if parts != nil {
 		if exponent, _ := strconv.Atoi(parts[3]); exponent == len(parts[2]) {
