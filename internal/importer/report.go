@@ -76,6 +76,11 @@ func (t Tallies) Listed() []NamedTally {
 	}, func(n NamedTally) bool { return n.Tally == Tally{} })
 }
 
+// Taken returns the tallies that did more than pass things over.
+func (t Tallies) Taken() []NamedTally {
+	return slices.DeleteFunc(t.Listed(), func(n NamedTally) bool { return n.Tally == Tally{Skipped: n.Skipped} })
+}
+
 // Adds reports whether anything is new, or is updated.
 func (t Tallies) Adds() bool {
 	return slices.ContainsFunc(t.Listed(), func(n NamedTally) bool { return n.Added+n.Updated > 0 })

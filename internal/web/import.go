@@ -20,6 +20,8 @@ func (s *server) importRoutes(r routes) {
 	r.get("/import/templates/{name}", downloadTemplate)
 	r.get("/imports/{upload}", s.showUpload)
 	r.post("/imports/{upload}/answers", s.answerUpload, s.showUpload)
+	r.get("/imports/{upload}/listings", s.showUploadListings)
+	r.post("/imports/{upload}/listings", s.answerUpload, s.showUploadListings)
 	r.post("/imports/{upload}", s.confirmUpload, s.showUpload)
 	r.get("/imports/{upload}/links.csv", s.downloadReport("links.csv", func(_ *visit, r *importer.Report, w io.Writer) error { return r.WriteLinks(w) }))
 	r.get("/imports/{upload}/problems.csv", s.downloadReport("problems.csv", func(v *visit, r *importer.Report, w io.Writer) error {

@@ -15,6 +15,16 @@ type questionField struct {
 	IsList                   bool // It has too many choices for a button each.
 }
 
+// Chosen returns the label of the field's value.
+func (f questionField) Chosen() string {
+	for _, c := range f.Choices {
+		if c.Value == f.Value {
+			return c.Label
+		}
+	}
+	return ""
+}
+
 func (v *visit) questionFields(open importer.Questions, sites *ical.Sites) (fields []questionField) {
 	for _, q := range open.List {
 		f := questionField{Name: q.Key(), Hint: v.T("import.ask.where", "File", q.File, "Rows", q.Rows.String(), "Count", len(q.Rows))}
@@ -82,6 +92,18 @@ func (v *visit) listingFields(r importer.Report, sites *ical.Sites) (fields []qu
 		fields = append(fields, questionField{Name: l.Key(), Label: site.Name + " · " + cmp.Or(l.Title, l.Subject), Value: l.Room.Value, Choices: choices})
 	}
 	return fields
+}
+
+// showUploadListings is a page of its own, so that nobody changes a room and then imports without that change.
+func (s *server) showUploadListings(v *visit) error {
+	u, err := s.app.Upload(v.ctx, v.who, pathID[importer.Upload](v, "upload"))
+	if err != nil {
+		return err
+	}
+	if u.Stage != importer.Checked {
+		return v.redirect("/imports/"+u.ID.String(), "")
+	}
+	return v.render("import_listings", uploadView{Upload: u, Listings: v.listingFields(u.Report, s.app.Sites())})
 }
 
 // answerUpload takes an answer to every question, and the rooms of the listings that have been changed.

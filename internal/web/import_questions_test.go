@@ -16,7 +16,7 @@ HMQ3,Canceled by guest,Ira,06/04/2027,1,<i>Snow</i> view,,`
 		Press("Check the files", dates, "day-first", snow, "Deodar House/Attic").Want("Before we go on").WantField(snow, "Deodar House/Attic").
 		Press("Check the files", status, "coming", flat, "none").
 		Want("3 rows: 1 new, 2 passed over", "Cancelled: row 4", "Not one of your rooms: row 3").
-		Press("Change and check again", snow, "Deodar House/Garden").WantField(snow, "Deodar House/Garden")
+		Follow("Change a room").Press("Change and check again", snow, "Deodar House/Garden").Want("view Garden", "flat Not one of my rooms")
 	h.Get("/v1/stays").Items(0)
 	b.Press("Import").Want("Import finished")
 	h.Get("/v1/stays").Items(1)[0].Is("room", garden).Is("source", "airbnb").Is("check_in", "2027-04-03")
