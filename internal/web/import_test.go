@@ -6,6 +6,7 @@ import (
 	"mime/multipart"
 	"net/http"
 	"net/url"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -152,4 +153,20 @@ func TestLeavingLeavesPartnersWithTheirLastCounts(t *testing.T) {
 	partner.Put("b", 1, "confirmed", room, 8, 9).Want(401)
 	d.Get("/v1/stays?state=confirmed").Items(2)
 	d.Get("/v1/alerts").Items(0)
+}
+
+func TestAHostUploadsAWorkbook(t *testing.T) {
+	for _, name := range []string{"homestay.xlsx", "homestay.xls"} {
+		t.Run(name, func(t *testing.T) {
+			file, err := os.ReadFile("../importer/testdata/" + name)
+			if err != nil {
+				t.Fatal(err)
+			}
+			d := apitest.Start(t)
+			b := webtest.SignIn(t, d, account.Host, d.Property()).Open("/import")
+			path, _ := upload(t, b, string(file))
+			b.Open(path).Want("[Expenses]", "This sheet was not read").Press("Import the rest").Want("Import finished")
+			d.Get("/v1/stays").Items(1)[0].Is("check_in", "2027-04-03").Is("check_out", "2027-04-05")
+		})
+	}
 }
