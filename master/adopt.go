@@ -62,7 +62,7 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, datesRu
 	}
 	a := adoption{Editor: e, seller: seller, datesRule: datesRule, waiting: waiting}
 	var unmatched []Sale
-	for _, sale := range sales {
+	for _, sale := range expectedFirst(sales) {
 		own, has := known[sale.Ref]
 		if has && (!own.Live() || sale.Dates.Empty()) {
 			continue
@@ -78,6 +78,13 @@ func (e *Editor) Adopt(ctx context.Context, seller Seller, sales []Sale, datesRu
 		}
 	}
 	return a.possibleDuplicates(unmatched), e.settle(ctx, a.changed)
+}
+
+// expectedFirst keeps a stay that has been found from going to another sale by its dates.
+func expectedFirst(sales []Sale) []Sale {
+	found, others := slices.Clone(sales), slices.Clone(sales)
+	return append(slices.DeleteFunc(found, func(s Sale) bool { return s.Expected.IsZero() }),
+		slices.DeleteFunc(others, func(s Sale) bool { return !s.Expected.IsZero() })...)
 }
 
 func (a *adoption) unclaimed(s Stay, sale Sale) bool {
@@ -115,7 +122,10 @@ func (a *adoption) byDates(s Stay, sale Sale) ground.Rule {
 
 func (a *adoption) find(sale Sale, has bool) (*Stay, ground.Rule) {
 	for i, s := range a.waiting {
-		if a.unclaimed(s, sale) && s.Code != "" && s.Code == sale.Code {
+		if s.ID == sale.Expected {
+			return &a.waiting[i], s.saleRule()
+		}
+		if sale.Expected.IsZero() && a.unclaimed(s, sale) && s.Code != "" && s.Code == sale.Code {
 			return &a.waiting[i], ground.SameCode
 		}
 	}
@@ -135,6 +145,9 @@ func (a *adoption) takeOver(ctx context.Context, s *Stay, sale Sale, own Stay, r
 	}
 	if !sale.Whole && !sale.Dates.Empty() {
 		a.reopen(s, ground.Findings{rule: s.Nights.From(a.today()).Minus(sale.Nights)})
+	}
+	if sale.Code == "" && !s.Downloaded() { // The seller has no codes, so the number is kept as the host's own.
+		s.Reference = cmp.Or(s.Reference, s.Code)
 	}
 	s.Connection, s.SellerRef, s.Kept = a.seller.ID, sale.Ref, false
 	return a.mergeOnGround(*s, ActionAdopted, rule)

@@ -169,12 +169,28 @@ func (e *Editor) DeferCaseUpdates(ctx context.Context, changes func() error) err
 	if e.deferCases != nil {
 		return changes()
 	}
-	reviewed := map[StayID]bool{}
-	e.deferCases = func(more map[StayID]bool) { maps.Copy(reviewed, more) }
-	err := changes()
-	e.deferCases = nil
-	if err != nil {
+	var pending PendingCases
+	if err := e.WithoutCaseUpdates(&pending, changes); err != nil {
 		return err
 	}
-	return e.refreshCases(ctx, reviewed)
+	return e.UpdateCases(ctx, pending)
+}
+
+// PendingCases is what changes have left for [Editor.UpdateCases].
+type PendingCases struct{ reviewed map[StayID]bool }
+
+// WithoutCaseUpdates is [Editor.DeferCaseUpdates] for changes that several editors of one
+// transaction make. The caller must end with [Editor.UpdateCases].
+func (e *Editor) WithoutCaseUpdates(pending *PendingCases, changes func() error) error {
+	if pending.reviewed == nil {
+		pending.reviewed = map[StayID]bool{}
+	}
+	e.deferCases = func(more map[StayID]bool) { maps.Copy(pending.reviewed, more) }
+	defer func() { e.deferCases = nil }()
+	return changes()
+}
+
+// UpdateCases matches the cases to the overflow.
+func (e *Editor) UpdateCases(ctx context.Context, pending PendingCases) error {
+	return e.refreshCases(ctx, pending.reviewed)
 }

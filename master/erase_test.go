@@ -83,7 +83,7 @@ func TestEveryColumnOfAStayIsErasedOrKnownToNameNobody(t *testing.T) {
 		"cancellation_terms", "cancellation_fee", "cancellation_refund", "cancelled_by", "payout", "commission", "refunded", "replaces",
 		"checked_in_at", "checked_out_at", "unit_names", "presence_copied", "remind_at", "no_show", "left_on", "freed", "may_be_echo",
 		"expires_at", "guest_party", "source", "created_at", "merged_into", "superseded", "borrowed", "room_if_apart",
-		"seller_id", "seller_ref", "sold_room_id", "code", "uid", "kept", "leaving", "linked", "app", "reference",
+		"seller_id", "seller_ref", "sold_room_id", "code", "uid", "kept", "leaving", "linked", "app", "reference", "from_download",
 	}
 	h := newHouse(t)
 	ctx := t.Context()

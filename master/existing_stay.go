@@ -23,31 +23,83 @@ type ExistingStay struct {
 	LeftOn    night.Night // See [EarlyEnd].
 	// PossibleDuplicates are the sites' entries that may stand for it already; see [SameGuest].
 	PossibleDuplicates []Stay
+	// Sold says that a site's download or an export has it, so that it is not refused, and its site's feed should show it.
+	Sold bool
+	// Download is set if it comes from its site's own file, which then gives its details and amounts.
+	Download *Download
+
+	SoldRoom RoomID // Zero unless a site's guest has been moved.
+	Earlier  []EarlierRoom
+	Walked   night.Set
+	// Merged are the sites' entries that had been said to be this guest too.
+	Merged []MergedEntry
+}
+
+// MergedEntry is a site's entry as an export describes it.
+type MergedEntry struct {
+	Site, Code string
+	Kind       Kind
+	Room       RoomID // The one sold.
+	Dates      night.Range
 }
 
 // AddExisting records a stay that has been promised already, so it may have begun or ended, and
-// no rule of sale applies. It is refused only if somebody besides its possible duplicates would
-// be left without a bed. A fact that it cannot have is left out, and its refusal is returned.
+// no rule of sale applies. Unless it is Sold, it is refused if somebody besides its possible duplicates
+// would be left without a bed. A fact that it cannot have is left out, and its refusal is returned.
 func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (_ Stay, leftOut []error, _ error) {
 	stay, err := e.newExistingStay(existing)
 	if err != nil {
 		return Stay{}, nil, err
 	}
 	payments, leftOut := e.applyFacts(&stay, existing.Facts)
+	if existing.Download != nil {
+		learnt, l := e.learn([]Stay{stay}, *existing.Download)
+		stay, leftOut = learnt[0], append(leftOut, l.LeftOut...)
+	}
 	e.save(stay)
 	e.recordStay(stay, ActionImported, refusal.Message{})
 	e.addPayments(stay, payments)
 	c := changeOf(stay)
-	c.keepGuests, c.possibleDuplicates, c.reviewed = true, map[StayID]bool{}, map[StayID]bool{}
+	for _, entry := range existing.Merged {
+		if err := e.expectMerged(stay, entry, &c); err != nil {
+			return Stay{}, nil, err
+		}
+	}
+	c.keepGuests, c.possibleDuplicates, c.reviewed = !existing.Sold, map[StayID]bool{}, map[StayID]bool{}
 	for _, entry := range existing.PossibleDuplicates {
 		e.askSameGuest(stay, entry)
 		c.possibleDuplicates[entry.ID], c.reviewed[entry.ID] = true, true
 	}
-	err = e.settle(ctx, c)
+	s, err := e.settled(ctx, c)
+	if err == nil && existing.Download != nil && stay.Dates.To > e.tonight() {
+		e.alertOnBlocks(s, ConnectionID{}, []Stay{stay})
+		return stay, leftOut, e.flush(ctx)
+	}
 	if refused, ok := errors.AsType[*refusal.Error](err); ok && refused.Code == refusal.HasStays {
 		err = refusal.New(refusal.NightsTaken, "import.room_has_guest", "Room", e.rooms[existing.Room].Name, "Nights", refused.Nights).At("check_in")
 	}
 	return stay, leftOut, err
+}
+
+// expectMerged queues an entry as one guest with the stay, for its site's feed to take over.
+func (e *Editor) expectMerged(lead Stay, entry MergedEntry, c *change) error {
+	if !lead.Live() || entry.Dates.To <= e.tonight() {
+		return nil
+	}
+	s, err := e.newExistingStay(ExistingStay{
+		Claim: Claim{Room: entry.Room, Dates: entry.Dates, Units: 1, Reference: entry.Code}, Kind: entry.Kind, Source: entry.Site, Sold: true,
+		Walked: lead.Walked, NoShow: lead.NoShow, LeftOn: lead.LeftOn,
+	})
+	if err != nil {
+		return err
+	}
+	if !e.rooms.share(s.Room, lead.Room) {
+		s.follow(lead)
+	}
+	s.MergedInto, s.Guest, s.guestCopied = lead.ID, lead.Guest, true
+	s.takePresence([]Stay{lead})
+	c.add(s)
+	return e.mergeOnGround(s, ActionMerged, ground.SaidSameGuest)
 }
 
 func (e *Editor) newExistingStay(existing ExistingStay) (Stay, error) {
@@ -56,23 +108,28 @@ func (e *Editor) newExistingStay(existing ExistingStay) (Stay, error) {
 	}
 	coming, over := existing.Claim, existing.Dates.To <= e.tonight()
 	coming.Dates.From = max(existing.Dates.From, e.tonight())
-	if over {
+	anyDates := existing.Sold && existing.Dates.Len() <= HorizonDays
+	if over || anyDates {
 		coming.Dates = night.Span(e.tonight(), 1) // Only so that the rest of the claim is checked.
 	}
 	stay, err := e.newStay(coming, existing.Kind, Confirmed)
 	if err != nil {
 		return Stay{}, err
 	}
-	if existing.Dates.From < e.today().Add(-HorizonDays/2) {
+	if !anyDates && existing.Dates.From < e.today().Add(-HorizonDays/2) {
 		return Stay{}, refusal.BadField("check_in", "input.over_a_year_ago")
 	}
 	stay.Dates, stay.Source = existing.Dates, existing.Source
 	stay.CancellationTerms = nil // It was not promised on the property's present terms.
-	if over {
-		stay.Nights = night.SetOf(stay.Dates)
+	stay.Nights, stay.Earlier, stay.Walked = night.SetOf(stay.Dates), existing.Earlier, existing.Walked.Within(stay.Dates)
+	if !over {
+		stay.Nights = stay.Nights.From(e.tonight())
 	}
-	if existing.Source != Direct {
-		stay.SoldRoom, stay.Code, stay.Reference = stay.Room, existing.Reference, ""
+	if existing.Source == Direct { // See [Editor.Walk].
+		stay.Nights = stay.Nights.Minus(stay.Walked)
+	} else {
+		stay.SoldRoom, stay.Code, stay.Reference = cmp.Or(existing.SoldRoom, stay.Room), existing.Reference, ""
+		stay.fromDownload.Expected = existing.Sold && !over
 	}
 	if existing.Cancelled {
 		stay.State = Cancelled

@@ -1,6 +1,8 @@
 package master
 
 import (
+	"reflect"
+
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -41,7 +43,8 @@ func queueFirstPayments(batch *pgx.Batch, stays []StayID) firstPayments {
 // wouldShowPayment reports whether we would expect to know if a stay's guest had paid. A site or
 // a booking app may have taken the money itself, unless the host has entered amounts that say who does.
 func (f firstPayments) wouldShowPayment(s Stay) bool {
-	if s.Payout != nil || s.Commission != nil || s.CancellationFee != nil && *s.CancellationFee > 0 {
+	typedCommission := s.Commission != nil && !reflect.DeepEqual(s.Commission, s.fromDownload.Filled.Commission)
+	if s.Payout != nil || typedCommission || s.CancellationFee != nil && *s.CancellationFee > 0 {
 		return true
 	}
 	first, begun := f[s.Property]

@@ -43,6 +43,8 @@ type Sale struct {
 	// SplitFrom is the Ref of a stay that this new one was part of. It takes over
 	// that stay's room, guest and merger.
 	SplitFrom string
+	// Expected is the one of [Editor.ExpectedStays] that this new one has been found to be.
+	Expected StayID
 	// Review sends the suspected cases that this sale opens to the seller's
 	// review, where they wake nobody until a night is near.
 	Review bool
@@ -221,6 +223,9 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 		if was.Name == stay.Guest.Name { // Few sellers send an address, so it is usually the host's.
 			stay.Guest.Email = cmp.Or(stay.Guest.Email, was.Email)
 		}
+	}
+	if stay.Downloaded() { // Its feed may have no codes.
+		sale.Code, stay.fromDownload.GaveCode = cmp.Or(sale.Code, stay.Code), sale.Code == ""
 	}
 	stay.Code, stay.Link, stay.Summary, stay.UID = sale.Code, cmp.Or(sale.Link, stay.Link), sale.Summary, sale.UID
 	return stay, stay.Guest.check()

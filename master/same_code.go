@@ -232,6 +232,7 @@ func (e *Editor) takeLead(stay, from Stay) error {
 	stay.Note, stay.Link = cmp.Or(from.Note, stay.Note), cmp.Or(stay.Link, from.Link)
 	if stay.Gross() == nil && stay.Commission == nil && stay.Dates == from.Dates {
 		stay.Quote, stay.Payout, stay.Commission = from.Quote, from.Payout, from.Commission
+		stay.fromDownload.Seen, stay.fromDownload.Filled = from.fromDownload.Seen, from.fromDownload.Filled
 	}
 	err := e.mergeOnGround(stay, ActionMerged, ground.SameCode)
 	e.passMerged(stay.ID, from.ID)

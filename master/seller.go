@@ -102,7 +102,7 @@ type HostEdits struct {
 	Moved     bool // It is not in the room that was sold.
 	Merged    bool // It is one guest with another stay.
 	Walked    bool // Its guest has been sent elsewhere on some nights.
-	Described bool // It has a note, money, or guest details that are not from a feed.
+	Described bool // It has a note, money, a download's word, or guest details that are not from a feed.
 	Freed     night.Set
 }
 
@@ -114,7 +114,7 @@ func (e *Editor) HostEdits(ctx context.Context, seller ConnectionID) ([]HostEdit
 			SELECT seller_ref, room_id IS DISTINCT FROM sold_room_id AND NOT no_show AS moved, merged_into IS NOT NULL OR (
 					SELECT count(*) > 0 FROM stays m WHERE m.merged_into = s.id AND m.state IN ('held', 'confirmed') AND upper(m.nights) > $2) AS merged,
 				NOT isempty(walked) AS walked,
-				note <> '' OR `+hasEnteredGuestSQL+`
+				note <> '' OR from_download ?| '{places,gave_code}' OR `+hasEnteredGuestSQL+`
 					OR num_nonnulls(quote, payout, commission) > 0 OR EXISTS (SELECT FROM payments WHERE stay_id = s.id) AS described, freed
 			FROM stays s WHERE seller_id = $1 AND state = 'confirmed' AND greatest(upper(nights), check_out) > $2 OFFSET 0) s
 		WHERE moved OR merged OR walked OR described OR NOT isempty(freed)`, seller, e.tonight().Add(-pastNights))

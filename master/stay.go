@@ -99,6 +99,8 @@ type Stay struct {
 	phoneEnding         string // See [Stay.PhoneEnding].
 	fromFeed            fromFeed
 
+	fromDownload fromDownload
+
 	// For a stay that a booking app made; see [Claim].
 	App, Reference, Shopper string
 }

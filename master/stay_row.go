@@ -20,7 +20,7 @@ func (s *Stay) columns() columns {
 		{"seller_id", &s.Connection}, {"seller_ref", &s.SellerRef}, {"sold_room_id", &s.SoldRoom},
 		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept}, {"may_be_echo", &s.MayBeEcho},
 		{"leaving", &s.Leaving}, {"linked", &s.Linked}, {"phone_ending", &s.phoneEnding}, {"from_feed", &s.fromFeed},
-		{"app", &s.App}, {"reference", &s.Reference}, {"shopper", &s.Shopper},
+		{"app", &s.App}, {"reference", &s.Reference}, {"shopper", &s.Shopper}, {"from_download", &s.fromDownload},
 	}, s.StayDetails.columns(), s.StayMoney.columns(), s.StayPresence.columns(), s.EarlyEnd.columns())
 }
 

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
@@ -25,6 +26,7 @@ type decision struct {
 	renamed         map[Ref]bool            // Decided stays that a booking with another UID must not pass for.
 	splitFrom       map[Ref]Ref             // New stays that were part of another.
 	described       map[Ref]ical.Entry      // See [Plan.Entries].
+	found           map[Ref]master.StayID   // New stays that were expected.
 	echoable        night.Set               // What the site may be showing on our account, as the call began.
 	expired         night.Set               // Nights that a decided stay has lost to what may be a new guest.
 	siteOnlyBefore  night.Set
@@ -36,6 +38,7 @@ type decision struct {
 func (m Memory) decide(l Listing, c Calendar) *decision {
 	d := &decision{Listing: l, Calendar: c, today: night.At(c.Now, c.Zone), opened: map[Ref]ground.Findings{}, splitFrom: map[Ref]Ref{}}
 	d.detached, d.renamed, d.described = map[Ref]bool{}, map[Ref]bool{}, map[Ref]ical.Entry{}
+	d.found = map[Ref]master.StayID{}
 	if m.s.Upgrade.Pending {
 		m.s.Upgrade.Floor = d.today
 	}

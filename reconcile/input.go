@@ -35,6 +35,7 @@ type Calendar struct {
 	Closed, SurelyClosed night.Set
 	Inner                InnerRooms
 	Edits                map[Ref]HostEdits
+	Expected             []ExpectedStay
 }
 
 // HostEdits is what people have done to one of the connection's stays.

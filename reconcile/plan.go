@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"nightbook/ical"
+	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
 )
@@ -20,6 +21,8 @@ type Plan struct {
 	// Entries has the polled entry of each stay that came with a code or a guest's details, changed or not.
 	// Those details decide nothing here, and are not remembered.
 	Entries map[Ref]ical.Entry
+	// Unshown is the nights of the [Calendar]'s expected guests that a whole poll lacks, unless an entry has their code.
+	Unshown map[master.StayID]night.Set
 	// EchoGuard is the nights that we must not sell ourselves once nothing else
 	// closes them. It is nil if they are as before.
 	EchoGuard *night.Set
@@ -59,7 +62,8 @@ type Claim struct {
 	Linked bool
 
 	UID, Code, Link, Summary string
-	SplitFrom                Ref // The stay that a new one was part of, if any.
+	SplitFrom                Ref           // The stay that a new one was part of, if any.
+	Expected                 master.StayID // The expected stay that a new one is, if any.
 }
 
 // Withdrawal is a stay that has no nights left.
@@ -71,6 +75,7 @@ type Withdrawal struct {
 
 // plan works out what each stay claims, and what differs from before.
 func (d *decision) plan() Plan {
+	d.findExpected()
 	d.splitAtGaps()
 	d.findSiteOnly()
 	d.claim()
@@ -124,7 +129,7 @@ func (d *decision) addStep(plan *Plan, old, s *stay) {
 	}
 	claim := Claim{
 		Ref: s.Ref, New: old.Ref == 0, Kind: s.kind(), Dates: s.Dates, Nights: s.Claimed, Leaving: s.Leaving, Linked: s.Linked,
-		UID: s.UID, Code: s.Code, Link: s.Link, Summary: s.Summary, SplitFrom: d.splitFrom[s.Ref],
+		UID: s.UID, Code: s.Code, Link: s.Link, Summary: s.Summary, SplitFrom: d.splitFrom[s.Ref], Expected: d.found[s.Ref],
 	}
 	if claim.Kind == ical.Unknown {
 		claim.MayBeEcho = s.Claimed.Intersect(d.MayBeEcho)

@@ -45,6 +45,9 @@ func (m Memory) Poll(l Listing, c Calendar, p Poll) Plan {
 
 	plan := d.plan()
 	plan.Provisional = p.Ticket <= d.Echo.LastFetchTicket
+	if r.whole() {
+		plan.Unshown = d.unshown()
+	}
 	return plan
 }
 

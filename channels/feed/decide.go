@@ -7,6 +7,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/channels"
+	"nightbook/ical"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/reconcile"
@@ -60,7 +61,7 @@ func dependsOnEdits(plan reconcile.Plan, cal reconcile.Calendar) bool {
 	return !plan.Memory.Status(night.Tonight(cal.Now, cal.Zone)).Waiting.Empty()
 }
 
-// ownCalendar returns the time, and what people have done to the connection's own stays.
+// ownCalendar returns the time, what people have done to the connection's own stays, and the stays that it should show.
 func ownCalendar(ctx context.Context, e *master.Editor, c channels.Connection) (reconcile.Calendar, error) {
 	cal := reconcile.Calendar{Now: e.Now(), Zone: e.Property().Zone, Version: e.Property().Version, Edits: map[reconcile.Ref]reconcile.HostEdits{}}
 	edits, err := e.HostEdits(ctx, c.ID)
@@ -70,7 +71,11 @@ func ownCalendar(ctx context.Context, e *master.Editor, c channels.Connection) (
 	for _, h := range edits {
 		cal.Edits[refOf(h.Ref)] = reconcile.HostEdits{Moved: h.Moved, Merged: h.Merged, Walked: h.Walked, Described: h.Described, Freed: h.Freed}
 	}
-	return cal, nil
+	expected, err := e.ExpectedStays(ctx, c.Seller(), c.Room)
+	for _, s := range expected {
+		cal.Expected = append(cal.Expected, reconcile.ExpectedStay{ID: s.ID, Kind: ical.Kind(s.Kind), Dates: s.Dates})
+	}
+	return cal, err
 }
 
 // addOtherStays fills in what other sources' stays do to the connection's room.

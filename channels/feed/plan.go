@@ -43,7 +43,7 @@ func (s *Service) apply(ctx context.Context, tx pgx.Tx, e *master.Editor, c chan
 	if err != nil {
 		return false, err
 	}
-	if bytes.Equal(stored, st.stored) {
+	if bytes.Equal(stored, st.stored) && len(plan.Unshown) == 0 {
 		return e.RecordFeed(ctx, c.Seller(), s.reportOf(plan))
 	}
 	store := func() error {
@@ -69,6 +69,11 @@ func (s *Service) writePlan(ctx context.Context, e *master.Editor, c channels.Co
 	if err := s.writeStays(ctx, e, c, plan); err != nil {
 		return err
 	}
+	for id, nights := range plan.Unshown {
+		if err := e.AskAboutUnshown(ctx, c.Seller(), id, nights); err != nil {
+			return err
+		}
+	}
 	if plan.EchoGuard != nil {
 		if err := e.SetEchoGuard(ctx, c.Seller(), c.Room, *plan.EchoGuard); err != nil {
 			return err
@@ -92,8 +97,8 @@ func (s *Service) writeStays(ctx context.Context, e *master.Editor, c channels.C
 		sales[i] = master.Sale{
 			Ref: refText(claim.Ref), Room: c.Room, Kind: master.Kind(claim.Kind), Dates: claim.Dates, Nights: claim.Nights, Opens: claim.Opens,
 			Units: 1, UID: claim.UID, Code: claim.Code, Link: claim.Link, Summary: claim.Summary, SplitFrom: refText(claim.SplitFrom), Review: plan.FirstPoll,
-			MayBeEcho: claim.MayBeEcho,
-			Leaving:   claim.Leaving, Linked: claim.Linked,
+			MayBeEcho: claim.MayBeEcho, Expected: claim.Expected,
+			Leaving: claim.Leaving, Linked: claim.Linked,
 		}
 		if claim.New && claim.SplitFrom == 0 {
 			newSales = append(newSales, sales[i])

@@ -9,6 +9,7 @@ import (
 	"nightbook/master"
 	"nightbook/master/ground"
 	"nightbook/master/night"
+	"nightbook/reconcile"
 )
 
 // SplitOff returns the part of a site's unlabelled entry that lies on one guest's dates, since the
@@ -31,6 +32,14 @@ func (s *Service) SplitOff(ctx context.Context, tx pgx.Tx, e *master.Editor, id 
 		return id, err
 	}
 	return part.ID, nil
+}
+
+// Disown forgets whose entry a stay was, once it has been taken off its connection and given its new
+// dates, or cancelled. Any nights that the feed still shows stay closed.
+func (s *Service) Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connection, was master.Stay) error {
+	return s.redecide(ctx, tx, e, c, func(m reconcile.Memory, l reconcile.Listing, cal reconcile.Calendar) (reconcile.Plan, error) {
+		return m.Disown(l, cal, refOf(was.SellerRef)), nil
+	})
 }
 
 // Supersede has a site's entry, or its part on the same dates, take the place of a stay

@@ -96,6 +96,16 @@ func Disown(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Connect
 	return e.DetachStays(ctx, slices.DeleteFunc(stays, func(stay master.Stay) bool { return !Recorded(stay) }), detail)
 }
 
+// AdoptImported makes the imported bookings of a connection's site recorded ones, unless it has a feed to find them in.
+func AdoptImported(ctx context.Context, e *master.Editor, c channels.Connection) error {
+	if c.Health.NextPoll != nil {
+		return nil
+	}
+	return e.AdoptImported(ctx, c.Seller(), c.Room, func(s master.Stay) []string {
+		return []string{refPrefix + cmp.Or(strings.ToUpper(s.Code), s.ID.String()), refPrefix + s.ID.String()}
+	})
+}
+
 func sell(ctx context.Context, e *master.Editor, seller master.Seller, sale master.Sale) (master.Stay, error) {
 	sale.Kind, sale.Whole = master.Booking, true
 	if err := e.RecordSales(ctx, seller, []master.Sale{sale}, nil); err != nil {

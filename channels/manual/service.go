@@ -48,5 +48,8 @@ func (s *Service) Connect(ctx context.Context, tx pgx.Tx, e *master.Editor, c ch
 		return c, err
 	}
 	_, err = tx.Exec(ctx, `INSERT INTO manuals (connection_id, property_id) VALUES ($1, $2)`, c.ID, c.Property)
-	return c, err
+	if err != nil || opts.ImportURL != nil && *opts.ImportURL != "" {
+		return c, err
+	}
+	return c, AdoptImported(ctx, e, c)
 }

@@ -39,7 +39,10 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	var hadGuest bool
 	err = tx.QueryRow(ctx, `SELECT version, has_guest FROM partner_bookings WHERE connection_id = $1 AND ref = $2`, c.ID, b.Ref).Scan(&version, &hadGuest)
 	switch {
-	case errors.Is(err, pgx.ErrNoRows):
+	case errors.Is(err, pgx.ErrNoRows): // A file may have brought it first.
+		if _, err := e.Adopt(ctx, c.Seller(), []master.Sale{{Ref: b.Ref, Code: b.Ref, Kind: master.Booking, Whole: true}}, ""); err != nil {
+			return false, err
+		}
 	case err != nil:
 		return false, err
 	case b.Version <= version:

@@ -20,13 +20,14 @@ const (
 )
 
 type importCommand struct {
-	Files    []string           `arg:"" type:"existingfile" help:"The sites' downloads and sheets of rooms and bookings, in any order, or the archive that export wrote."`
-	DryRun   bool               `short:"n" help:"Say what would happen, and change nothing."`
-	Account  string             `placeholder:"NAME" help:"The account, by name or id, for rows that name none. By default, the default account."`
-	Dates    importer.DateOrder `enum:",day-first,month-first" default:"" placeholder:"day-first|month-first" help:"How to read a date such as 03/04/2027, if the file does not show."`
-	Timezone string             `placeholder:"Asia/Kolkata" help:"The time zone of new properties whose rows give none."`
-	Currency string             `placeholder:"INR" help:"Their currency."`
-	Links    string             `type:"path" placeholder:"FILE" help:"Write the links to paste into each site to this CSV file."`
+	Files        []string           `arg:"" type:"existingfile" help:"The sites' downloads and sheets of rooms and bookings, in any order, or the archive that export wrote."`
+	DryRun       bool               `short:"n" help:"Say what would happen, and change nothing."`
+	ApplyChanges bool               `help:"Apply the other dates, other rooms and cancellations that a site's download has for stays that are here. Without it they are only listed."`
+	Account      string             `placeholder:"NAME" help:"The account, by name or id, for rows that name none. By default, the default account."`
+	Dates        importer.DateOrder `enum:",day-first,month-first" default:"" placeholder:"day-first|month-first" help:"How to read a date such as 03/04/2027, if the file does not show."`
+	Timezone     string             `placeholder:"Asia/Kolkata" help:"The time zone of new properties whose rows give none."`
+	Currency     string             `placeholder:"INR" help:"Their currency."`
+	Links        string             `type:"path" placeholder:"FILE" help:"Write the links to paste into each site to this CSV file."`
 
 	importAnswers
 	Installation
@@ -47,6 +48,7 @@ func (cmd *importCommand) Run(ctx context.Context, c console) error {
 	}
 	return cmd.with(ctx, c, func(d *daemon.Daemon) (err error) {
 		opts := importer.Options{Timezone: cmd.Timezone, Currency: strings.ToUpper(cmd.Currency), Dates: cmd.Dates, Answers: answers}
+		opts.Approval.All = cmd.ApplyChanges
 		if cmd.Account != "" {
 			if opts.Account, err = accountFor(ctx, d.App, account.Host, cmd.Account); err != nil {
 				return err

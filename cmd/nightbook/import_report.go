@@ -50,6 +50,8 @@ func (cmd *importCommand) report(c console, r *importer.Report) error {
 	for _, problem := range problems {
 		fmt.Fprintln(&words, "left out:", problem)
 	}
+	changes := changesJSON(r.Changes)
+	cmd.printChanges(&words, changes)
 	printRows(&words, r)
 	table, added := tabwriter.NewWriter(&words, 0, 0, 2, ' ', 0), "ADDED"
 	if cmd.DryRun {
@@ -58,10 +60,10 @@ func (cmd *importCommand) report(c console, r *importer.Report) error {
 	if len(r.Listed()) == 0 {
 		fmt.Fprintln(table, "There is nothing to add.")
 	} else {
-		fmt.Fprintf(table, "\t%s\tALREADY HERE\tPAST OR CANCELLED\n", added)
+		fmt.Fprintf(table, "\t%s\tALREADY HERE\tPAST OR CANCELLED\tUPDATED\tCHANGE NOT APPLIED\n", added)
 	}
 	for _, t := range r.Listed() {
-		fmt.Fprintf(table, "%s\t%d\t%d\t%d\n", t.Name, t.Added, t.Known, t.Skipped)
+		fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\t%d\n", t.Name, t.Added, t.Known, t.Skipped, t.Updated, t.Waiting)
 	}
 	var err error
 	switch {
@@ -87,10 +89,11 @@ func (cmd *importCommand) report(c console, r *importer.Report) error {
 		Counts   importer.Tallies `json:"counts"`
 		Files    []fileJSON       `json:"files"`
 		Listings []listingJSON    `json:"listings"`
+		Changes  []changeJSON     `json:"changes"`
 		Problems []remarkJSON     `json:"problems"`
 		Notes    []remarkJSON     `json:"notes"`
 		Links    []importer.Link  `json:"links"`
-	}{cmd.DryRun, r.Tallies, filesJSON(r.Files), listingsJSON(r.Listings), problems, notes, append([]importer.Link{}, r.Links...)}, words.String()))
+	}{cmd.DryRun, r.Tallies, filesJSON(r.Files), listingsJSON(r.Listings), changes, problems, notes, append([]importer.Link{}, r.Links...)}, words.String()))
 	if err != nil || len(problems) == 0 {
 		return err
 	}

@@ -33,4 +33,12 @@ func moveInAndOut(t *testing.T, dir, base string) {
 	command(0, "Wrote", "export", archive)
 	command(1, "exists", "export", archive)
 	command(0, `"bookings":{"added":0,"already_here":3,"skipped":0,`, "import", archive, "--json") // Two were here before the import.
+
+	agoda := func(checkOut string) string {
+		return writeFile(t, download, "BookingIDExternal_reference_ID,Status,StayDateFrom,StayDateTo,RoomType\n1800000001,Confirmed,"+year+"-05-13,"+year+checkOut+",Loft")
+	}
+	command(0, "1 new", "import", agoda("-05-14"))
+	command(0, "again with --apply-changes", "import", agoda("-05-15"))
+	command(0, `"applied":true`, "import", download, "--apply-changes", "--json")
+	command(0, `"changes":[]`, "import", download, "--json")
 }

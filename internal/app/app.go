@@ -95,7 +95,7 @@ func New(c Config) *App {
 		accounts:    c.Accounts,
 		allotments:  allotment.Service{Drivers: c.Drivers, Sites: feeds.Sites},
 		exposure:    c.Exposure,
-		importer:    importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box, Layouts: c.Layouts},
+		importer:    importer.Service{Drivers: c.Drivers, Feeds: feeds, Manual: manuals, Box: c.Box, Layouts: c.Layouts, GuestRetention: s.GuestRetention},
 		notify:      c.Notify,
 		offerViewer: offerViewer{c.Box, s.PublicURL},
 		recheck:     &recheck.Service{Pool: c.Pool, Drivers: c.Drivers, Feeds: feeds, After: s.RecheckAfter},

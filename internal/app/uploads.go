@@ -55,12 +55,14 @@ func (a *App) AnswerUpload(ctx context.Context, who account.Token, id importer.U
 	return a.workOnUpload(ctx, id)
 }
 
-// ConfirmUpload begins the import of an upload whose dry run is over. Confirming twice changes nothing.
-func (a *App) ConfirmUpload(ctx context.Context, who account.Token, id importer.UploadID) error {
+// ConfirmUpload begins the import of an upload whose dry run is over. Of the changes that
+// it showed, only those with the given keys are applied. Confirming twice changes nothing.
+func (a *App) ConfirmUpload(ctx context.Context, who account.Token, id importer.UploadID, changes []string) error {
 	u, err := a.Upload(ctx, who, id)
 	if err != nil {
 		return err
 	}
+	u.Options.Approval = u.Report.Approving(changes)
 	if err := a.importer.RestartUpload(ctx, a.pool, u, importer.Checked, importer.Importing); err != nil {
 		return err
 	}
@@ -101,7 +103,9 @@ func (a *App) importAsUploader(ctx context.Context, lease *importer.UploadLease)
 	if err != nil {
 		return err
 	}
-	im, err := a.PlanImport(ctx, p.Token(), lease.Files, lease.Options, lease.Stage == importer.Checking)
+	opts, checking := lease.Options, lease.Stage == importer.Checking
+	opts.Approval.All = checking // The check shows what would come of every change.
+	im, err := a.PlanImport(ctx, p.Token(), lease.Files, opts, checking)
 	if open, asks := errors.AsType[*importer.Questions](err); asks {
 		lease.Ask(*open)
 		return nil

@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"context"
+	"slices"
 	"strconv"
 	"time"
 
@@ -14,7 +15,7 @@ import (
 
 const bookingHeadings = `property room check_in check_out kind status units guest phone guests site reference total note email
 	tax_in_total tax_rates payments payout commission cancellation_terms cancellation_fee
-	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from`
+	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with`
 
 // bookings adds a row for each guest in each room, with the money of all the stays that stand for them.
 func (x *exporter) bookings(ctx context.Context, p master.Property, stays []master.Stay, named map[master.RoomID]string) error {
@@ -40,9 +41,18 @@ func (x *exporter) bookings(ctx context.Context, p master.Property, stays []mast
 			one.State, one.CancellationFee = master.Released, one.Gross()
 		}
 		x.add(importer.BookingsFile, stayCells(p, one, named[s.Room]), moneyCells(p, one, payments), deskCells(p, one),
-			[]string{groups[b.Lead], spreadsheet.Text(movesFrom)})
+			[]string{groups[b.Lead], spreadsheet.Text(movesFrom)}, importer.MovesCells(one, named),
+			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named)})
 	}
 	return nil
+}
+
+// entriesMergedWith returns the sites' entries that a stay stands for, less one whose site and code its row has taken.
+func entriesMergedWith(lead master.Stay, stays []master.Stay) []master.Stay {
+	return slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool {
+		inRow := lead.SoldRoom.IsZero() && s.Source == lead.Source && s.Code == lead.Code
+		return s.MergedInto != lead.ID || !s.Live() || s.Source == master.Direct || inRow
+	})
 }
 
 func stayCells(p master.Property, s master.Stay, room string) []string {

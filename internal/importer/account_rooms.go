@@ -9,6 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
+	"nightbook/channels/manual"
 	"nightbook/master"
 	"nightbook/master/night"
 )
@@ -58,7 +59,7 @@ type codedStay struct {
 	room    *accountRoom // The one that the site sold, if it is fed.
 	source  string
 	checkIn night.Night
-	fed     bool // It came through a connection.
+	fed     bool // A connection reports it by that code.
 }
 
 func (a accountRooms) named(name string) []*accountRoom {
@@ -193,14 +194,16 @@ func (a *accountRooms) loadRemembered(ctx context.Context, q master.Querier, acc
 }
 
 func (a *accountRooms) loadStays(ctx context.Context, q master.Querier, account master.AccountID, byID map[master.RoomID]*accountRoom, codes []string) error {
-	var code string
+	var code, ref string
 	var room master.RoomID
 	var s codedStay
 	rows, _ := q.Query(ctx, `
-		SELECT c.code, CASE WHEN s.seller_id IS NULL THEN s.room_id ELSE coalesce(s.sold_room_id, s.room_id) END, s.source, s.check_in, s.seller_id IS NOT NULL
+		SELECT c.code, CASE WHEN s.seller_id IS NULL THEN s.room_id ELSE coalesce(s.sold_room_id, s.room_id) END, s.source, s.check_in,
+			s.seller_id IS NOT NULL AND NOT s.from_download ? 'gave_code', s.seller_ref
 		FROM stays s JOIN properties p ON p.id = s.property_id, upper(coalesce(nullif(s.code, ''), s.reference)) c (code)
 		WHERE p.account_id = $1 AND s.state = 'confirmed' AND c.code = ANY($2) ORDER BY s.id`, account, codes)
-	_, err := pgx.ForEachRow(rows, []any{&code, &room, &s.source, &s.checkIn, &s.fed}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&code, &room, &s.source, &s.checkIn, &s.fed, &ref}, func() error {
+		s.fed = s.fed && !manual.Recorded(master.Stay{SellerRef: ref})
 		if s.room = byID[room]; s.room != nil {
 			a.stays[code] = append(a.stays[code], s)
 		}

@@ -59,7 +59,7 @@ func (p *Plan) readReservation(r *row, meaning status) *reservation {
 	if meaning == blocked {
 		res.Kind = master.Block
 	}
-	if len(r.faults) == 0 && !res.Cancelled && !p.isPast(res.Booking) {
+	if len(r.faults) == 0 && !res.Cancelled {
 		res.StayDetails = p.readGuest(r)
 	} else {
 		res.Guest.Name = guestName(r.apart())

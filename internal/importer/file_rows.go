@@ -54,6 +54,7 @@ type Reason string
 const (
 	IsCancelled  Reason = "cancelled"
 	IsPast       Reason = "past"
+	IsOutdated   Reason = "outdated" // Its stay has been cancelled since the file was made.
 	IsEnquiry    Reason = "enquiry"
 	IsHold       Reason = "hold" // A shopper's, in an export.
 	IsNoStay     Reason = "not_a_stay"
@@ -62,7 +63,7 @@ const (
 	IsTotal      Reason = "total_or_heading" // Or a comment, or a template's example.
 )
 
-var reasons = []Reason{IsCancelled, IsPast, IsEnquiry, IsHold, IsOtherRoom, IsPartOfStay, IsNoStay, IsTotal}
+var reasons = []Reason{IsCancelled, IsPast, IsOutdated, IsEnquiry, IsHold, IsOtherRoom, IsPartOfStay, IsNoStay, IsTotal}
 
 // PassedRows is the rows that were passed over for one reason.
 type PassedRows struct {
@@ -169,6 +170,8 @@ func (m *propertyImport) countRows(plan *Plan, problems []Remark) {
 			*map[Outcome]*int{Added: &f.Added, Updated: &f.Updated, Waiting: &f.Waiting, Known: &f.Known}[outcome]++
 		case ended[at] != "":
 			m.report.passOver(at, ended[at])
+		case has && at.sheet.kind == ofBookings:
+			m.report.passOver(at, IsOutdated)
 		case at.sheet.kind == ofRooms: // It says again what another row says, or what is here.
 			f.Known++
 		}

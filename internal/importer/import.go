@@ -25,11 +25,13 @@ type Service struct {
 	Manual  *manual.Service
 	Box     *secret.Box
 	Layouts Layouts
+	// GuestRetention is how long after check-out a guest's details are kept.
+	GuestRetention time.Duration
 }
 
 // Import is a plan being carried out. Each property has a transaction of its own,
 // and each row a savepoint, so a refused row or a run cut short loses nothing. It
-// adds what is missing and changes nothing else, so it can be repeated. It reads no site.
+// can be repeated: a host's sheet only adds, and a site's download also updates. It reads no site.
 type Import struct {
 	Plan   *Plan
 	Report Report
@@ -44,7 +46,7 @@ type Import struct {
 func (s Service) ImportNext(ctx context.Context, tx pgx.Tx, who account.Token, im Import) (Report, error) {
 	m := propertyImport{
 		Service: s, who: who, tx: tx, dryRun: im.DryRun, opts: im.Plan.Options, planned: im.Plan.Properties[im.Report.Done], report: im.Report,
-		paid: map[master.StayID]bool{}, outcomes: rowOutcomes{},
+		paid: map[master.StayID]bool{}, unconnected: map[siteRoom]bool{}, outcomes: rowOutcomes{},
 	}
 	if err := m.run(ctx); err != nil {
 		return Report{}, fmt.Errorf("import property %q: %w", m.planned.Name, err)
@@ -70,6 +72,8 @@ type propertyImport struct {
 	now      time.Time
 	editor   *master.Editor         // Nil until a row needs one.
 	paid     map[master.StayID]bool // The stays that were here, and have been given their rows' payments.
+	// unconnected is where sites' stays have been added that no connection holds.
+	unconnected map[siteRoom]bool
 }
 
 func (m *propertyImport) run(ctx context.Context) error {

@@ -15,10 +15,33 @@ import (
 	"nightbook/master/refusal"
 )
 
-// importBookings takes the sites' own bookings first, so that no other row is
-// mistaken for their entries.
+// importBookings takes the sites' downloads, and then the host's sheets. A download's row with no code is as one of those.
 func (m *propertyImport) importBookings(ctx context.Context) error {
-	if len(m.planned.Bookings) == 0 {
+	var downloaded, listed []Booking
+	for _, b := range m.planned.Bookings {
+		if b.Downloaded && b.Reference != "" && b.Kind == master.Booking {
+			downloaded = append(downloaded, b)
+		} else {
+			listed = append(listed, b)
+		}
+	}
+	if err := m.importDownloads(ctx, downloaded); err != nil {
+		return err
+	}
+	if err := m.importSheets(ctx, listed); err != nil || len(m.unconnected) == 0 {
+		return err
+	}
+	e, err := m.lock(ctx)
+	if err != nil {
+		return err
+	}
+	return m.handToConnections(ctx, e)
+}
+
+// importSheets takes the sites' own bookings first, so that no other row is
+// mistaken for their entries.
+func (m *propertyImport) importSheets(ctx context.Context, bookings []Booking) error {
+	if len(bookings) == 0 {
 		return nil
 	}
 	match, err := feed.NewMatcher(ctx, m.tx, m.property, m.rooms, m.now)
@@ -27,7 +50,7 @@ func (m *propertyImport) importBookings(ctx context.Context) error {
 	}
 	var rows, ended []keyedBooking
 	alike := map[string]int{} // A group may have several rows that say the same.
-	for _, b := range m.planned.Bookings {
+	for _, b := range bookings {
 		room, err := m.roomNamed("room", b.Room)
 		said := fmt.Sprint(room.ID, b.Dates, b.Kind, strings.ToLower(cmp.Or(b.Reference, b.Guest.Name)))
 		row := keyedBooking{b, room.ID, m.Box.Fingerprint(fmt.Appendf(nil, "%s %d", said, alike[said]+1))}
@@ -115,7 +138,18 @@ func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master
 	if i := slices.IndexFunc(others, func(s master.Stay) bool { return isSame(match, said, s) }); i >= 0 {
 		return others[i].ID, Known, m.fillIn(ctx, e, others[i].ID, b, false)
 	}
-	if own, rule := match.OwnEntry(said, stays); rule != "" {
+	moves := m.readMoves(b)
+	sold := said
+	sold.Room = cmp.Or(moves.soldRoom, room)
+	if own, rule := match.OwnEntry(sold, stays); rule != "" && (sold.Room != room || !moves.walked.Empty()) {
+		id, err := m.addStay(ctx, e, b, room, moves, nil)
+		if err != nil {
+			return id, 0, err
+		}
+		sold.ID = id
+		id, err = m.Feeds.Supersede(ctx, tx, e, sold, own.ID, rule)
+		return id, Added, err
+	} else if rule != "" {
 		id, err := m.identify(ctx, tx, e, own, b, rule)
 		if own.Kind == master.Booking && !match.SameDates(own.Dates, b.Dates) {
 			m.report.Note(b.Place, "check_in", "import.note.site_dates", "Site", m.siteName(own.Source))
@@ -129,7 +163,7 @@ func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master
 	for _, entry := range duplicates {
 		m.report.Note(b.Place, "", "import.note.twin", "Site", m.siteName(entry.Source))
 	}
-	id, err := m.addStay(ctx, e, b, room, duplicates)
+	id, err := m.addStay(ctx, e, b, room, moves, duplicates)
 	return id, Added, err
 }
 

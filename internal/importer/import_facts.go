@@ -54,15 +54,20 @@ func (m *propertyImport) readEarlyEnd(b Booking) (noShow bool, leftOn night.Nigh
 }
 
 // addStay makes a row a stay of its own.
-func (m *propertyImport) addStay(ctx context.Context, e *master.Editor, b Booking, room master.RoomID, duplicates []master.Stay) (master.StayID, error) {
+func (m *propertyImport) addStay(ctx context.Context, e *master.Editor, b Booking, room master.RoomID, moves moves, duplicates []master.Stay) (master.StayID, error) {
 	existing := master.ExistingStay{
 		Claim: master.Claim{Room: room, Dates: b.Dates, Units: b.Units, StayDetails: b.StayDetails, Reference: b.Reference},
 		Kind:  b.Kind, Source: cmp.Or(b.Source, master.Direct), Facts: m.readFacts(b), Cancelled: b.Cancelled, PossibleDuplicates: duplicates,
+		Sold: b.Downloaded || b.sheet.exported, SoldRoom: moves.soldRoom, Earlier: moves.earlier, Walked: moves.walked, Merged: moves.merged,
 	}
 	existing.NoShow, existing.LeftOn = m.readEarlyEnd(b)
 	stay, leftOut, err := e.AddExisting(ctx, existing)
+	if err != nil {
+		return stay.ID, err
+	}
 	m.report.noteLeftEmpty(b.Place, leftOut...)
-	return stay.ID, err
+	m.awaitConnection(stay)
+	return stay.ID, nil
 }
 
 // fillIn gives a stay that is here already what it lacks. A row that has been imported before

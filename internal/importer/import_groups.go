@@ -39,6 +39,9 @@ func (m *propertyImport) importEnded(ctx context.Context, match *feed.Matcher, e
 		}
 	}
 	for _, row := range ended {
+		if err := m.noteIfStanding(ctx, match, row); err != nil {
+			return err
+		}
 		b := row.Booking
 		members := groups[b.group()]
 		if !hasOutcome(members, Added) || hasOutcome(members, Known) {
@@ -50,7 +53,7 @@ func (m *propertyImport) importEnded(ctx context.Context, match *feed.Matcher, e
 			if err != nil {
 				return 0, err
 			}
-			id, err := m.addStay(ctx, e, b, room.ID, nil)
+			id, err := m.addStay(ctx, e, b, room.ID, m.readMoves(b), nil)
 			if err != nil {
 				return 0, err
 			}
@@ -62,6 +65,19 @@ func (m *propertyImport) importEnded(ctx context.Context, match *feed.Matcher, e
 		}
 	}
 	return nil
+}
+
+// noteIfStanding notes a row that has been marked cancelled since it became a stay, which a host's sheet never ends.
+func (m *propertyImport) noteIfStanding(ctx context.Context, match *feed.Matcher, row keyedBooking) error {
+	id, known := match.StayOf(row.key)
+	if !known || !row.Cancelled || row.sheet.exported || m.isOver(row.Dates) {
+		return nil
+	}
+	stay, err := master.GetStay(ctx, m.tx, id)
+	if err == nil && stay.Live() {
+		m.report.Note(row.Place, "status", "download.note.cancelled_in_sheet")
+	}
+	return err
 }
 
 // joinGroups gives one balance to each group that has a new stay.

@@ -13,6 +13,14 @@ func (m *propertyImport) row(ctx context.Context, at Place, tally *Tally, f func
 	return m.rowWithDetails(ctx, at, tally, nil, func(tx pgx.Tx, e *master.Editor, _ details) (Outcome, error) { return f(tx, e) })
 }
 
+// lock returns the editor that rows share.
+func (m *propertyImport) lock(ctx context.Context) (_ *master.Editor, err error) {
+	if m.editor == nil {
+		m.editor, err = master.Lock(ctx, m.tx, m.property.ID, m.who.Actor())
+	}
+	return m.editor, err
+}
+
 // rowWithDetails is [propertyImport.row], but tries again without a detail that is refused.
 // Rows share an editor until one fails: each lock leaves a dead version of the
 // property's row, which every later query of the transaction has to step over.
@@ -22,10 +30,8 @@ func (m *propertyImport) rowWithDetails(ctx context.Context, at Place, tally *Ta
 	var outcome Outcome
 	notes := m.report.Notes
 	err := m.leavingOutRefused(all, func(said details) (err error) {
-		if m.editor == nil {
-			if m.editor, err = master.Lock(ctx, m.tx, m.property.ID, m.who.Actor()); err != nil {
-				return err
-			}
+		if _, err := m.lock(ctx); err != nil {
+			return err
 		}
 		err = pgx.BeginFunc(ctx, m.tx, func(tx pgx.Tx) (err error) {
 			outcome, err = f(tx, m.editor, said)

@@ -191,7 +191,7 @@ func (m *listingMatch) place(res *reservation) {
 		l := m.listingOf(res, s.title)
 		units += s.units
 		switch room := m.roomOf(res, l); {
-		case room == noRoom, room == nil && ended:
+		case room == noRoom, room == nil && res.Cancelled:
 		case room == nil && len(m.known.rooms) == 0:
 			_ = m.Report.addProblem(res.Place, refusal.BadField("room", "import.no_rooms"))
 			return
@@ -233,7 +233,7 @@ func withShare(placed []Booking, b Booking, room string, units int) []Booking {
 }
 
 func (m *listingMatch) handOver(res *reservation, property *accountProperty, placed []Booking, units int) {
-	if !res.Cancelled && !m.isPast(res.Booking) {
+	if !res.Cancelled {
 		m.addAmounts(res, property.currency)
 		if units < res.Units {
 			m.Report.Note(res.Place, "units", "import.note.rooms_unnamed", "Given", res.Units, "Named", units)

@@ -100,10 +100,10 @@ func TestAListingIsAskedAboutOnceAndRemembered(t *testing.T) {
 	h := newListed(t, d, "Asha")
 	file := airbnbRows("1 Snow view", "2 Snow view", "1 Cabin in the pines", "3 My sister's flat", "4 garden", "-9 An old listing")
 	file = strings.Replace(file, "0001,Confirmed,Lata,2,0,@1,1,Cabin", "9001,Confirmed,Lata,2,0,@1,1,Cabin", 1)
-	h.wantAsked("airbnb:Snow view; airbnb:Cabin in the pines; airbnb:My sister's flat", file)
-	h.wantAsked("airbnb:Snow view", file, "Snow view=Cellar", "Cabin in the pines=Hut", "My sister's flat=none")
+	h.wantAsked("airbnb:Snow view; airbnb:Cabin in the pines; airbnb:My sister's flat; airbnb:An old listing", file)
+	h.wantAsked("airbnb:Snow view", file, "Snow view=Cellar", "An old listing=none", "Cabin in the pines=Hut", "My sister's flat=none")
 	d.Get("/v1/stays").Items(0)
-	r := h.wantAsked("", file, "snow  VIEW=Attic", "airbnb:Cabin in the pines=Pine/Hut", "My sister's flat=none", "Snwo view=Hut")
+	r := h.wantAsked("", file, "snow  VIEW=Attic", "airbnb:Cabin in the pines=Pine/Hut", "My sister's flat=none", "Snwo view=Hut", "An old listing=none")
 	if got := rowsOf(r.Files[0]); got != "6 rows: 4 new, 2 passed over [{past 7} {not_my_room 5}]" {
 		t.Error(got)
 	}
@@ -184,8 +184,8 @@ func TestAReservationOfSeveralRoomsIsOneGroup(t *testing.T) {
 	d.WantFree(h.garden, 0, "202")
 	_, read := exported(t, d, h.who.Account)
 	rows := read("bookings.csv")
-	if strings.Count(rows, "Lata Bisht,'+919811122233") != 2 || strings.Count(rows, "G1") != 2 || strings.Count(rows, "10200.00") != 1 ||
-		!strings.Contains(rows, "1530.00") || strings.Contains(rows, "120.00") {
+	if strings.Count(rows, "Lata Bisht,'+919811122233") != 3 || strings.Count(rows, "G1") != 3 || strings.Count(rows, "3400.00") != 3 ||
+		strings.Count(rows, "510.00") != 3 || strings.Contains(rows, "120.00") {
 		t.Error(rows)
 	}
 }

@@ -101,7 +101,7 @@ func (p *Plan) answeredStatus(cell string) status {
 
 // settleStatus asks about a status that has no meaning and notes a doubtful one, unless the stay is over.
 func (p *Plan) settleStatus(r *row, meaning status, b Booking) {
-	if p.isPast(b) && b.details["group"].text == "" {
+	if p.isPast(b) && !b.Downloaded && b.details["group"].text == "" {
 		return
 	}
 	switch meaning {

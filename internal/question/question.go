@@ -94,7 +94,7 @@ func (a Answerer) saySameGuest(ctx context.Context, ours, theirs master.Stay, bo
 		if err != nil {
 			return theirs, err
 		}
-		return a.callGuest(ctx, id, bookedThere || ours.Kept && ours.Kind == master.Booking)
+		return a.callGuest(ctx, id, bookedThere || ours.Downloaded() || ours.Kept && ours.Kind == master.Booking)
 	}
 	part, err := a.Feeds.SplitOff(ctx, a.Tx, a.Editor, theirs.ID, ours.Dates)
 	if err != nil {

@@ -89,6 +89,7 @@ type uploadView struct {
 	Asked           []questionField
 	Listings        []questionField
 	Files           []fileView
+	Changes         changesView
 }
 
 // remarksView is the first of some remarks, in the reader's language.
@@ -132,13 +133,13 @@ func (s *server) showUpload(v *visit) error {
 	}
 	return v.render("import_report", uploadView{
 		u, viewRemarks(u.Report.Problems, v.Language), viewRemarks(u.Report.Notes, v.Language), u.Report.Links[:min(len(u.Report.Links), pageSize)], s.unreachable(),
-		v.questionFields(u.Questions, s.app.Sites()), v.listingFields(u.Report, s.app.Sites()), v.viewFiles(u.Report.Files),
+		v.questionFields(u.Questions, s.app.Sites()), v.listingFields(u.Report, s.app.Sites()), v.viewFiles(u.Report.Files), v.viewChanges(u.Report.Changes),
 	})
 }
 
 func (s *server) confirmUpload(v *visit) error {
 	id := pathID[importer.Upload](v, "upload")
-	if err := s.app.ConfirmUpload(v.ctx, v.who, id); err != nil {
+	if err := s.app.ConfirmUpload(v.ctx, v.who, id, v.typed["change"]); err != nil {
 		return err
 	}
 	return v.redirect("/imports/"+id.String(), "")

@@ -25,6 +25,7 @@ const (
 	Redated      Rule = "redated"   // The seller reported the whole stay, with other dates.
 	Replaced     Rule = "replaced"  // Another of the site's entries has the nights.
 	SameCode     Rule = "same_code"
+	Downloaded   Rule = "downloaded" // The site's own file of reservations lists it.
 	SameEntry    Rule = "same_entry" // A kept stay's UID is in the first read of its site.
 	SameBlock    Rule = "same_block" // A kept block's dates are labelled a block again.
 	MovingWindow Rule = "moving_window"
@@ -60,7 +61,7 @@ const (
 
 // Rules lists the rules of each ground.
 var Rules = map[Kind][]Rule{
-	Label:   {Cancelled, Redated, Replaced, SameCode, SameEntry, SameBlock, MovingWindow, MovingNotice, LinkedBlock},
+	Label:   {Cancelled, Redated, Replaced, SameCode, Downloaded, SameEntry, SameBlock, MovingWindow, MovingNotice, LinkedBlock},
 	Absence: {Absent, LongAbsent},
 	Given:   {Echo},
 	Person: {

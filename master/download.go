@@ -1,0 +1,216 @@
+package master
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"slices"
+	"strings"
+
+	"nightbook/master/ground"
+	"nightbook/master/night"
+	"nightbook/master/refusal"
+)
+
+// Download is what a site's own file of reservations says of one stay.
+type Download struct {
+	StayDetails
+	SiteAmounts
+
+	Site, Code string
+	Room       RoomID // The one sold.
+	Dates      night.Range
+}
+
+// fromDownload is what files have said of a stay. It tells their word from a person's, and a new file from an old one.
+type fromDownload struct {
+	// Expected says that its site's feed should show it, and LackedBy which feeds have been read without it.
+	Expected bool           `json:"expected,omitzero"`
+	LackedBy []ConnectionID `json:"lacked_by,omitempty"`
+	// GaveCode says that the stay's connection knows it by no code.
+	GaveCode bool `json:"gave_code,omitzero"`
+	// Places are the rooms and dates that have been taken from downloads, oldest first.
+	Places []soldPlace `json:"places,omitempty"`
+	// Seen are their amounts, oldest first.
+	Seen []datedAmounts `json:"seen,omitempty"`
+	// Filled and Party are what downloads have put in the stay. What still equals them is theirs to change.
+	Filled datedAmounts `json:"filled,omitzero"`
+	Party  int          `json:"party,omitzero"`
+}
+
+type soldPlace struct {
+	Room  RoomID      `json:"room"`
+	Dates night.Range `json:"dates"`
+}
+
+// Downloaded reports whether its site's own download has listed the stay.
+func (s Stay) Downloaded() bool { return len(s.fromDownload.Places) > 0 || s.fromDownload.GaveCode }
+
+// SellerHasCode reports whether the stay's code is its connection's word, and not only a download's.
+func (s Stay) SellerHasCode() bool {
+	return !s.Connection.IsZero() && s.Code != "" && !s.fromDownload.GaveCode
+}
+
+// WasDownloadedAt reports whether a download has ever given the stay that room and those dates.
+func (s Stay) WasDownloadedAt(room RoomID, dates night.Range) bool {
+	return slices.Contains(s.fromDownload.Places, soldPlace{room, dates})
+}
+
+// Learned is what became of a download's word on a stay.
+type Learned struct {
+	Changed bool
+	// KeptTyped says that a person had entered other amounts, and KeptNewer that a later download had given others.
+	KeptTyped, KeptNewer bool
+	LeftOut              []error // The refusals of what the stay cannot have.
+}
+
+// LearnFromDownload gives a confirmed stay its site's code, the details that it lacks, and the site's amounts.
+// Guest is the stay, then those merged with it or superseded by it. They are read again only if there is
+// something to write, so that a file with no news costs no query. It returns them as they then are.
+func (e *Editor) LearnFromDownload(ctx context.Context, guest []Stay, d Download) ([]Stay, Learned, error) {
+	after, learned := e.learn(guest, d)
+	if reflect.DeepEqual(after, guest) {
+		return guest, learned, nil
+	}
+	before := make([]Stay, len(guest))
+	for i := range guest {
+		var err error
+		if before[i], err = e.Stay(ctx, guest[i].ID); err != nil {
+			return nil, learned, err
+		}
+	}
+	after, learned = e.learn(before, d)
+	for i, s := range after {
+		e.saveLearned(before[i], s)
+	}
+	if before[0].Kind != after[0].Kind || before[0].Source != after[0].Source {
+		return after, learned, e.settle(ctx, changeOf(after[0]))
+	}
+	return after, learned, e.flush(ctx)
+}
+
+func (e *Editor) saveLearned(old, s Stay) {
+	if reflect.DeepEqual(old, s) {
+		return
+	}
+	e.save(s)
+	if old.Source != s.Source {
+		e.queue(`UPDATE stays SET source = $2 WHERE id = $1`, s.ID, s.Source)
+	}
+	if !old.Downloaded() && s.Downloaded() {
+		e.record(HistoryLine{Action: ActionImported, Room: s.Room, Stay: s.ID, Nights: s.Nights, Rule: ground.Downloaded})
+	} else if old.StayDetails != s.StayDetails {
+		e.recordStay(s, ActionDescribed, refusal.Message{})
+	}
+	if detail := describeRepricing(old.Quote, s.Quote); !detail.IsZero() {
+		e.recordStay(s, ActionRepriced, detail)
+	}
+	if !old.Amounts().Equal(s.Amounts()) {
+		e.recordMoney(s, ActionPayoutChanged)
+	}
+}
+
+// learn is the part of [Editor.LearnFromDownload] that touches no table.
+func (e *Editor) learn(guest []Stay, d Download) (after []Stay, l Learned) {
+	after = slices.Clone(guest)
+	s := &after[0]
+	l.LeftOut = s.takeDetails(d.StayDetails)
+	if s.Source == Direct && len(guest) == 1 { // A sheet with no Site column had made it the host's own.
+		s.Source, s.SoldRoom = d.Site, s.Room
+	}
+	if s.Source != Direct {
+		e.takeIdentity(s, d)
+	}
+	priced := func(s Stay) bool { return s.Quote != nil || s.Payout != nil || s.Commission != nil }
+	if slices.ContainsFunc(after, func(s Stay) bool { return !s.TakesPayout() && s.Quote != nil }) {
+		d.Total = nil // The host's own booking for this guest has it.
+	}
+	holder := slices.IndexFunc(after, func(s Stay) bool { return s.TakesPayout() && priced(s) })
+	if holder < 0 {
+		holder = slices.IndexFunc(after, Stay.TakesPayout)
+	}
+	if holder >= 0 {
+		e.takeAmounts(&after[holder], datedAmounts{d.SiteAmounts, d.Dates}, &l)
+	}
+	l.Changed = !slices.EqualFunc(guest, after, func(a, b Stay) bool {
+		a.fromDownload, b.fromDownload = fromDownload{}, fromDownload{}
+		return reflect.DeepEqual(a, b)
+	})
+	return after, l
+}
+
+// takeDetails fills in those that the stay lacks or has only from a feed, and follows the size of a party that only a download gave.
+func (s *Stay) takeDetails(d StayDetails) (leftOut []error) {
+	var said StayDetails
+	g := d.Guest
+	for _, one := range []StayDetails{
+		{Guest: Guest{Name: g.Name}}, {Guest: Guest{Phone: g.Phone}}, {Guest: Guest{Party: g.Party}}, {Guest: Guest{Email: g.Email}}, {Note: d.Note},
+	} {
+		if err := one.check(); err != nil {
+			leftOut = append(leftOut, err)
+			continue
+		}
+		said = said.Or(one)
+	}
+	if party := said.Guest.Party; party != 0 && (s.EnteredGuest().Party == 0 || s.Guest.Party == s.fromDownload.Party) {
+		s.Guest.Party, s.fromDownload.Party = party, party
+	}
+	s.enter(said.Guest)
+	s.Note = cmp.Or(s.Note, said.Note)
+	return leftOut
+}
+
+// takeIdentity makes the stay that reservation. Any other number that it had is the host's own.
+func (e *Editor) takeIdentity(s *Stay, d Download) {
+	first := !s.Downloaded()
+	if !strings.EqualFold(s.Code, d.Code) {
+		s.Code, s.Reference, s.fromDownload.GaveCode = d.Code, cmp.Or(s.Reference, s.Code), true
+	}
+	if first && strings.EqualFold(s.Reference, d.Code) {
+		s.Reference = ""
+	}
+	over := s.Dates.To <= e.tonight()
+	if s.Kind == Unknown && (over || s.Connection.IsZero()) { // Otherwise its feed says what it is.
+		s.Kind = Booking
+	}
+	if first && !over {
+		s.Kept, s.fromDownload.Expected = false, true
+	}
+	if !s.WasDownloadedAt(d.Room, d.Dates) && !d.Dates.Empty() {
+		s.fromDownload.Places = append(slices.Clip(s.fromDownload.Places), soldPlace{d.Room, d.Dates})
+	}
+}
+
+// ReviseFromDownload gives a stay the room and the dates that its site's download has for it, and
+// brings it back if it was cancelled. Like any site's sale, it is never refused for want of a bed.
+func (e *Editor) ReviseFromDownload(ctx context.Context, id StayID, room RoomID, dates night.Range) (Stay, error) {
+	old, err := e.Stay(ctx, id)
+	if err != nil {
+		return old, err
+	}
+	stay, err := e.applySale(Seller{}, Sale{
+		Ref: old.ID.String(), Room: room, Kind: Booking, Dates: dates, Whole: true, Units: old.Units, Code: old.Code, Summary: old.Summary,
+	}, old, Stay{})
+	if err != nil {
+		return old, err
+	}
+	stay.fromDownload.GaveCode = old.fromDownload.GaveCode
+	stay.Kept, stay.fromDownload.Expected, stay.fromDownload.LackedBy = false, true, nil
+	e.save(stay)
+	e.recordSale(old, stay)
+	e.queue(`UPDATE alerts SET closed_at = $3 WHERE property_id = $1 AND closed_at IS NULL AND kind = $4 AND stay_id = $2`, e.property.ID, id, e.now, StillComing)
+	return stay, e.settle(ctx, changeOf(old, stay))
+}
+
+// CancelFromDownload cancels the whole of a stay that its site's download lists as cancelled.
+func (e *Editor) CancelFromDownload(ctx context.Context, id StayID) error {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return err
+	}
+	was := stay
+	if err := e.withdraw(&stay, stay.Dates.From, ground.Cancelled); err != nil {
+		return err
+	}
+	return e.settle(ctx, changeOf(was))
+}
