@@ -29,6 +29,10 @@ type fromDownload struct {
 	LackedBy []ConnectionID `json:"lacked_by,omitempty"`
 	// GaveCode says that the stay's connection knows it by no code.
 	GaveCode bool `json:"gave_code,omitzero"`
+	// Site is the one whose files list it, if that is not its source, as when a listing's manager reports it.
+	Site string `json:"site,omitzero"`
+	// Offered are the details that downloads have had. One that has gone since was cleared or erased, and stays so.
+	Offered offeredDetails `json:"offered,omitzero"`
 	// Places are the rooms and dates that have been taken from downloads, oldest first.
 	Places []soldPlace `json:"places,omitempty"`
 	// Seen are their amounts, oldest first.
@@ -38,6 +42,21 @@ type fromDownload struct {
 	Party  int          `json:"party,omitzero"`
 }
 
+type offeredDetails struct {
+	Name  bool `json:"name,omitzero"`
+	Phone bool `json:"phone,omitzero"`
+	Email bool `json:"email,omitzero"`
+	Note  bool `json:"note,omitzero"`
+}
+
+// offerOnce blanks what a download says of a detail that has gone since one last gave it.
+func offerOnce(said *string, has string, offered *bool) {
+	if *offered && has == "" {
+		*said = ""
+	}
+	*offered = *offered || *said != ""
+}
+
 type soldPlace struct {
 	Room  RoomID      `json:"room"`
 	Dates night.Range `json:"dates"`
@@ -45,6 +64,14 @@ type soldPlace struct {
 
 // Downloaded reports whether its site's own download has listed the stay.
 func (s Stay) Downloaded() bool { return len(s.fromDownload.Places) > 0 || s.fromDownload.GaveCode }
+
+// DownloadSite returns the site whose download has listed the stay, or "".
+func (s Stay) DownloadSite() string {
+	if !s.Downloaded() {
+		return ""
+	}
+	return cmp.Or(s.fromDownload.Site, s.Source)
+}
 
 // SellerHasCode reports whether the stay's code is its connection's word, and not only a download's.
 func (s Stay) SellerHasCode() bool {
@@ -155,6 +182,11 @@ func (s *Stay) takeDetails(d StayDetails) (leftOut []error) {
 	if party := said.Guest.Party; party != 0 && (s.EnteredGuest().Party == 0 || s.Guest.Party == s.fromDownload.Party) {
 		s.Guest.Party, s.fromDownload.Party = party, party
 	}
+	offered := &s.fromDownload.Offered
+	offerOnce(&said.Guest.Name, s.Guest.Name, &offered.Name)
+	offerOnce(&said.Guest.Phone, s.Guest.Phone, &offered.Phone)
+	offerOnce(&said.Guest.Email, s.Guest.Email, &offered.Email)
+	offerOnce(&said.Note, s.Note, &offered.Note)
 	s.enter(said.Guest)
 	s.Note = cmp.Or(s.Note, said.Note)
 	return leftOut
@@ -163,6 +195,7 @@ func (s *Stay) takeDetails(d StayDetails) (leftOut []error) {
 // takeIdentity makes the stay that reservation. Any other number that it had is the host's own.
 func (e *Editor) takeIdentity(s *Stay, d Download) {
 	first := !s.Downloaded()
+	s.fromDownload.Site = unless(d.Site, s.Source)
 	if !strings.EqualFold(s.Code, d.Code) {
 		s.Code, s.Reference, s.fromDownload.GaveCode = d.Code, cmp.Or(s.Reference, s.Code), true
 	}
@@ -200,6 +233,20 @@ func (e *Editor) ReviseFromDownload(ctx context.Context, id StayID, room RoomID,
 	e.recordSale(old, stay)
 	e.queue(`UPDATE alerts SET closed_at = $3 WHERE property_id = $1 AND closed_at IS NULL AND kind = $4 AND stay_id = $2`, e.property.ID, id, e.now, StillComing)
 	return stay, e.settle(ctx, changeOf(old, stay))
+}
+
+// CloseUntilRead closes the dates that a download gives a stay whose feed cannot be read. They are held
+// by a copy that is merged with the stay, and that the feed's next whole reading ends.
+func (e *Editor) CloseUntilRead(ctx context.Context, id StayID, dates night.Range) (Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return stay, err
+	}
+	copied, err := e.expectMerged(stay, MergedEntry{Site: stay.Source, Code: stay.Code, Kind: Booking, Room: stay.SoldRoom, Dates: dates}, ground.SameCode)
+	if err != nil {
+		return copied, err
+	}
+	return copied, e.settle(ctx, changeOf(stay, copied))
 }
 
 // CancelFromDownload cancels the whole of a stay that its site's download lists as cancelled.

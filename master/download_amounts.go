@@ -86,7 +86,7 @@ func (e *Editor) withAmounts(s Stay, a SiteAmounts, requote bool) (_ Stay, err e
 		return s, refusal.BadField("total", "total.stay_too_long")
 	default:
 		tariff := cmp.Or(s.Quote, &terms.Quote{Tariff: e.Tariff(s.Room)}).Tariff
-		if s.Quote, err = s.agreedQuote(tariff, *a.Total); err != nil {
+		if s.Quote, err = s.agreedQuoteFor(s.Dates.Len(), tariff, *a.Total); err != nil { // A site knows of no early departure.
 			return s, err
 		}
 	}

@@ -18,6 +18,8 @@ type StayFacts struct {
 
 	Email string
 	Total *terms.Money // Taxes included.
+	// TotalNights is how many nights the total is for. Zero is those that the guest stays.
+	TotalNights int
 	// TaxRates are those under which the total was made. Nil is the property's.
 	TaxRates []terms.Tax
 	// TaxLines are the taxes in the total. Nil works them out, and an empty list is none.
@@ -143,7 +145,12 @@ func (f StayFacts) setTotal(e *Editor, s *Stay) (err error) {
 	if f.TaxRates != nil || f.TaxLines != nil && len(f.TaxLines) == 0 {
 		tariff.Taxes = f.TaxRates
 	}
-	if s.Quote, err = s.agreedQuote(tariff, *f.Total); err != nil {
+	if f.TotalNights > 0 && f.TotalNights <= maxPricedNights {
+		s.Quote, err = s.agreedQuoteFor(f.TotalNights, tariff, *f.Total)
+	} else {
+		s.Quote, err = s.agreedQuote(tariff, *f.Total)
+	}
+	if err != nil {
 		return err
 	}
 	if f.TaxLines != nil {

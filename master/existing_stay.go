@@ -61,9 +61,14 @@ func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (_ Stay
 	e.addPayments(stay, payments)
 	c := changeOf(stay)
 	for _, entry := range existing.Merged {
-		if err := e.expectMerged(stay, entry, &c); err != nil {
+		if !stay.Live() || entry.Dates.To <= e.tonight() {
+			continue
+		}
+		merged, err := e.expectMerged(stay, entry, ground.SaidSameGuest)
+		if err != nil {
 			return Stay{}, nil, err
 		}
+		c.add(merged)
 	}
 	c.keepGuests, c.possibleDuplicates, c.reviewed = !existing.Sold, map[StayID]bool{}, map[StayID]bool{}
 	for _, entry := range existing.PossibleDuplicates {
@@ -82,24 +87,20 @@ func (e *Editor) AddExisting(ctx context.Context, existing ExistingStay) (_ Stay
 }
 
 // expectMerged queues an entry as one guest with the stay, for its site's feed to take over.
-func (e *Editor) expectMerged(lead Stay, entry MergedEntry, c *change) error {
-	if !lead.Live() || entry.Dates.To <= e.tonight() {
-		return nil
-	}
+func (e *Editor) expectMerged(lead Stay, entry MergedEntry, rule ground.Rule) (Stay, error) {
 	s, err := e.newExistingStay(ExistingStay{
 		Claim: Claim{Room: entry.Room, Dates: entry.Dates, Units: 1, Reference: entry.Code}, Kind: entry.Kind, Source: entry.Site, Sold: true,
 		Walked: lead.Walked, NoShow: lead.NoShow, LeftOn: lead.LeftOn,
 	})
 	if err != nil {
-		return err
+		return s, err
 	}
 	if !e.rooms.share(s.Room, lead.Room) {
 		s.follow(lead)
 	}
-	s.MergedInto, s.Guest, s.guestCopied = lead.ID, lead.Guest, true
+	s.MergedInto, s.Guest, s.guestCopied = lead.leadID(), lead.Guest, true
 	s.takePresence([]Stay{lead})
-	c.add(s)
-	return e.mergeOnGround(s, ActionMerged, ground.SaidSameGuest)
+	return s, e.mergeOnGround(s, ActionMerged, rule)
 }
 
 func (e *Editor) newExistingStay(existing ExistingStay) (Stay, error) {

@@ -50,12 +50,17 @@ func (e *Editor) price(stay *Stay, rates terms.Rates, p Pricing) (err error) {
 }
 
 func (s Stay) agreedQuote(tariff terms.Tariff, total terms.Money) (*terms.Quote, error) {
-	if err := checkBetween("total", total, 0, maxPrice); err != nil {
-		return nil, err
-	}
 	nights := s.nightsToAgreeOn()
 	if nights == 0 && total > 0 { // The guest left before reaching this room, so it can only be for the empty nights.
 		nights = s.Dates.Len()
+	}
+	return s.agreedQuoteFor(nights, tariff, total)
+}
+
+// agreedQuoteFor is [Stay.agreedQuote] for a total that is known to be for so many nights.
+func (s Stay) agreedQuoteFor(nights int, tariff terms.Tariff, total terms.Money) (*terms.Quote, error) {
+	if err := checkBetween("total", total, 0, maxPrice); err != nil {
+		return nil, err
 	}
 	return new(tariff.Agreed(total, nights, s.Party())), nil
 }

@@ -15,7 +15,7 @@ import (
 
 const bookingHeadings = `property room check_in check_out kind status units guest phone guests site reference total note email
 	tax_in_total tax_rates payments payout commission cancellation_terms cancellation_fee
-	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with`
+	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with nights_in_total`
 
 // bookings adds a row for each guest in each room, with the money of all the stays that stand for them.
 func (x *exporter) bookings(ctx context.Context, p master.Property, stays []master.Stay, named map[master.RoomID]string) error {
@@ -42,7 +42,7 @@ func (x *exporter) bookings(ctx context.Context, p master.Property, stays []mast
 		}
 		x.add(importer.BookingsFile, stayCells(p, one, named[s.Room]), moneyCells(p, one, payments), deskCells(p, one),
 			[]string{groups[b.Lead], spreadsheet.Text(movesFrom)}, importer.MovesCells(one, named),
-			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named)})
+			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one)})
 	}
 	return nil
 }
@@ -65,6 +65,14 @@ func stayCells(p master.Property, s master.Stay, room string) []string {
 		spreadsheet.Text(s.Guest.Name), spreadsheet.Text(s.Guest.Phone), strconv.Itoa(s.Guest.Party), spreadsheet.Text(s.Source),
 		spreadsheet.Text(cmp.Or(s.Code, s.Reference)), total, spreadsheet.Text(s.Note), spreadsheet.Text(s.Guest.Email),
 	}
+}
+
+// nightsInTotal is empty unless the dates alone would not say how many nights the total is for.
+func nightsInTotal(s master.Stay) string {
+	if s.Quote == nil || s.LeftOn == 0 && len(s.Quote.Prices) == s.Dates.Len() {
+		return ""
+	}
+	return strconv.Itoa(len(s.Quote.Prices))
 }
 
 func moneyCells(p master.Property, s master.Stay, payments []master.Payment) []string {

@@ -16,10 +16,9 @@ import (
 
 // accountRooms is what one account has that says which room a listing is.
 type accountRooms struct {
-	rooms        []*accountRoom            // Those that are here, and those that the files add.
-	remembered   map[titleKey]*accountRoom // Nil for a room that has been deleted.
-	stays        map[string][]codedStay    // Those with a code that is in the files, by that in capitals.
-	propertiesOn map[string]int            // How many are connected to each site.
+	rooms      []*accountRoom            // Those that are here, and those that the files add.
+	remembered map[titleKey]*accountRoom // Nil for a room that has been deleted.
+	stays      map[string][]codedStay    // Those with a code that is in the files, by that in capitals.
 }
 
 type titleKey struct{ site, title string }
@@ -67,6 +66,10 @@ func (a accountRooms) named(name string) []*accountRoom {
 	return slices.DeleteFunc(slices.Clone(a.rooms), func(r *accountRoom) bool { return NameKey(r.name) != key })
 }
 
+func (a accountRooms) inSeveralProperties() bool {
+	return slices.ContainsFunc(a.rooms, func(r *accountRoom) bool { return r.property != a.rooms[0].property })
+}
+
 // chosen returns the one room that an answer names, or nil.
 func (a accountRooms) chosen(answer string) *accountRoom {
 	if sameName(answer, NoRoom) {
@@ -111,7 +114,7 @@ func importingAccount(ctx context.Context, q master.Querier, given master.Accoun
 
 // loadAccountRooms reads nothing of any account but the plan's.
 func (p *Plan) loadAccountRooms(ctx context.Context, q master.Querier) (accountRooms, error) {
-	a := accountRooms{remembered: map[titleKey]*accountRoom{}, stays: map[string][]codedStay{}, propertiesOn: map[string]int{}}
+	a := accountRooms{remembered: map[titleKey]*accountRoom{}, stays: map[string][]codedStay{}}
 	account, name, err := importingAccount(ctx, q, p.Account)
 	if err != nil {
 		return a, err
@@ -130,7 +133,7 @@ func (p *Plan) loadAccountRooms(ctx context.Context, q master.Querier) (accountR
 			codes = append(codes, strings.ToUpper(res.Reference))
 		}
 	}
-	return a, errors.Join(a.loadRemembered(ctx, q, account, byID), a.loadStays(ctx, q, account, byID, codes), a.countConnected(ctx, q, account))
+	return a, errors.Join(a.loadRemembered(ctx, q, account, byID), a.loadStays(ctx, q, account, byID, codes))
 }
 
 func (a *accountRooms) addRoom(property *accountProperty, name string) *accountRoom {
@@ -207,19 +210,6 @@ func (a *accountRooms) loadStays(ctx context.Context, q master.Querier, account 
 		if s.room = byID[room]; s.room != nil {
 			a.stays[code] = append(a.stays[code], s)
 		}
-		return nil
-	})
-	return err
-}
-
-func (a *accountRooms) countConnected(ctx context.Context, q master.Querier, account master.AccountID) error {
-	var site string
-	var count int
-	rows, _ := q.Query(ctx, `
-		SELECT c.site, count(DISTINCT p.id) FROM connections c JOIN properties p ON p.id = c.property_id
-		WHERE p.account_id = $1 AND p.deleted_at IS NULL GROUP BY c.site`, account)
-	_, err := pgx.ForEachRow(rows, []any{&site, &count}, func() error {
-		a.propertiesOn[site] = count
 		return nil
 	})
 	return err

@@ -23,7 +23,8 @@ type Booking struct {
 	// Downloaded says that the row is from the site's own download, and so is the site's word and not the host's.
 	Downloaded bool
 
-	details details
+	roomPutRight bool // The person has just given its listing another room than the remembered one.
+	details      details
 }
 
 // Nights is a run of nights with a price or a rule of their own.

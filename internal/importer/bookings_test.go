@@ -77,13 +77,14 @@ func TestAJanuaryThatWasGivenThePastYearIsAskedAbout(t *testing.T) {
 	}
 	const history = "2026-01-09 2026-04-02 2026-09-20 2026-11-25 2026-12-28"
 	for dates, rows := range map[string]string{
-		"2026-01-05":                       "2",
-		"2026-12-28 2026-01-05 2026-02-14": "3-4",
-		"2026-01-05 2026-12-28":            "2",
-		history + " 2026-01-05":            "7",
-		history:                            "",
-		"2026-12-28 2026-10-01 2026-01-09": "",
-		"2026-12-01 2025-06-01":            "",
+		"2026-01-05":                                  "2",
+		"2026-12-28 2026-01-05 2026-02-14":            "3-4",
+		"2026-01-05 2026-12-28":                       "2",
+		history + " 2026-01-05":                       "7",
+		history:                                       "",
+		"2026-12-28 2026-10-01 2026-01-09":            "",
+		"2026-12-01 2025-06-01":                       "",
+		"2026-09-20 2026-01-05 2026-10-15 2026-11-25": "3",
 	} {
 		want := "year 1.csv [" + rows + "] next past"
 		if got := asked(plan(t, sheet(dates), "")); rows != "" && got != want || rows == "" && got != "" {
@@ -133,6 +134,15 @@ func TestASheetsOtherCurrencyIsNotTheProperty(t *testing.T) {
 		total.property = &master.Property{PropertyDetails: master.PropertyDetails{Currency: "INR"}}
 		if _, err := total.amount(); (err == nil) != same {
 			t.Errorf("%q: %v", columns, err)
+		}
+	}
+}
+
+func TestAPartyIsNotOnlyItsChildren(t *testing.T) {
+	for cells, want := range map[string]int{",2,1": 3, ",2,": 2, ",,2": 0, "4,,2": 4} {
+		p := plan(t, "Room,Check-in,Nights,Guests,Adults,Children\nA,2027-02-13,1,"+cells, "")
+		if got := p.Properties[0].Bookings[0].Guest.Party; got != want {
+			t.Errorf("%q is a party of %d, want %d", cells, got, want)
 		}
 	}
 }

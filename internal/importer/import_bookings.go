@@ -170,8 +170,10 @@ func (m *propertyImport) importBooking(ctx context.Context, tx pgx.Tx, e *master
 // isSame reports whether a stay of the room is what a row says, so that there is nothing to add.
 func isSame(match *feed.Matcher, said, s master.Stay) bool {
 	named := s.Guest.Name != "" || said.Guest.Name == "" && (s.Kind == said.Kind && s.Source == cmp.Or(said.Source, master.Direct))
-	return match.SameDates(said.Dates, s.Dates) && (said.Kind == master.Block) == (s.Kind == master.Block) &&
-		(named && sameName(said.Guest.Name, s.Guest.Name) || feed.SameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != ""))
+	byName := named && sameName(said.Guest.Name, s.Guest.Name)
+	byCode := feed.SameCode(said, s) && (s.Connection.IsZero() || s.Guest.Name != "")
+	bySite := s.Downloaded() && said.Source == s.DownloadSite() && said.Code == "" && said.Units == s.Units && mayBeOnePerson(said.Guest.Name, s.Guest.Name)
+	return match.SameDates(said.Dates, s.Dates) && (said.Kind == master.Block) == (s.Kind == master.Block) && (byName || byCode || bySite)
 }
 
 // identify gives a site's entry, or its part on the row's dates, the guest's details.

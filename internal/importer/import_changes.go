@@ -66,7 +66,8 @@ func (d *downloadImport) update(ctx context.Context, row *downloadRow, s master.
 	case row.Cancelled:
 		return d.change(ctx, row, s, "download.change.cancelled")
 	}
-	repeated := unchanged || s.WasDownloadedAt(row.said.Room, row.Dates)
+	putRight := row.roomPutRight && row.Dates == s.Dates
+	repeated := unchanged || !putRight && s.WasDownloadedAt(row.said.Room, row.Dates)
 	unconfirmed := !s.Connection.IsZero() && !d.isOver(row.Dates) && d.feedLacks(row.Source, row.said.Room, row.Dates)
 	switch {
 	case !s.Live() && (repeated || reported || !d.mayBeBack(row, s)):
@@ -74,7 +75,7 @@ func (d *downloadImport) update(ctx context.Context, row *downloadRow, s master.
 	case !s.Live():
 		return d.change(ctx, row, s, "download.change.back")
 	case reported && d.isFailing(s):
-		return d.keep(ctx, row, s, "download.note.feed_failing")
+		return d.closeUntilRead(ctx, row, s)
 	case reported || unconfirmed:
 		return d.keep(ctx, row, s, "download.note.feed_is_newer")
 	case repeated:
@@ -113,10 +114,39 @@ func (d *downloadImport) isFailing(s master.Stay) bool {
 
 // keep leaves a stay where it is, and says why. It still gains its guest's details.
 func (d *downloadImport) keep(ctx context.Context, row *downloadRow, s master.Stay, why string) error {
-	d.note(row, why, "Room", d.roomName(s.Room), "Dates", s.Dates, "NewRoom", d.roomName(row.said.Room), "NewDates", row.Dates)
-	// Its amounts and party may be as old as its dates.
-	row.said.Dates, row.said.SiteAmounts, row.said.Guest.Party, row.Dates = night.Range{}, master.SiteAmounts{}, 0, s.Dates
+	d.setAside(row, s, why)
 	return d.learn(ctx, row, s)
+}
+
+// setAside notes why a row's dates are not taken, and drops them with its amounts and party, which may be as old.
+func (d *downloadImport) setAside(row *downloadRow, s master.Stay, why string) {
+	d.note(row, why, "Room", d.roomName(s.Room), "Dates", s.Dates, "NewRoom", d.roomName(row.said.Room), "NewDates", row.Dates)
+	row.said.Dates, row.said.SiteAmounts, row.said.Guest.Party, row.Dates = night.Range{}, master.SiteAmounts{}, 0, s.Dates
+}
+
+// closeUntilRead keeps a stay whose feed is failing, and closes the row's other nights too. That opens none, so it needs no approval.
+func (d *downloadImport) closeUntilRead(ctx context.Context, row *downloadRow, s master.Stay) error {
+	open := night.SetOf(row.Dates).From(d.property.Tonight(d.now))
+	for _, one := range d.here.withMerged(s) {
+		if one.Live() {
+			open = open.Minus(night.SetOf(one.Dates))
+		}
+	}
+	if open.Empty() {
+		return d.keep(ctx, row, s, "download.note.feed_failing")
+	}
+	return d.edit(ctx, row, func(_ pgx.Tx, e *master.Editor) (Outcome, error) {
+		copied, err := e.CloseUntilRead(ctx, s.ID, row.Dates)
+		if err != nil {
+			return 0, err
+		}
+		d.here.put(copied)
+		d.placed = append(d.placed, placedRow{Place: row.Place, stay: copied.ID})
+		d.awaitConnection(copied)
+		d.setAside(row, s, "download.note.feed_failing")
+		_, err = d.takeWord(ctx, e, row, s)
+		return Updated, err
+	})
 }
 
 // change reports a change, and applies it if it has been approved.

@@ -165,7 +165,7 @@ func (d *downloadImport) add(ctx context.Context, row *downloadRow) error {
 	return d.edit(ctx, row, func(_ pgx.Tx, e *master.Editor) (Outcome, error) {
 		existing := master.ExistingStay{
 			Claim: master.Claim{Room: row.said.Room, Dates: row.Dates, Units: row.Units, Reference: row.Reference},
-			Kind:  master.Booking, Source: row.Source, Facts: row.facts, Sold: true, Download: &row.said, PossibleDuplicates: d.entriesInTheWay(row),
+			Kind:  master.Booking, Source: row.Source, Sold: true, Download: &row.said, PossibleDuplicates: d.entriesInTheWay(row),
 		}
 		existing.NoShow, existing.LeftOn = d.readEarlyEnd(row.Booking)
 		stay, leftOut, err := e.AddExisting(ctx, existing)

@@ -113,3 +113,23 @@ func TestAnExportOfTheFirstReleaseBringsBothGuestsOfACase(t *testing.T) {
 	h.wantStays("Tara booking 10 13", "Lila booking 12 14 HMTEST0001 tied")
 	h.Cases(1)[0].Is("certainty", "confirmed")
 }
+
+func TestAnExportSaysWhichNightsATotalIsFor(t *testing.T) {
+	h, ctx := newInn(t), t.Context()
+	h.Book(h.attic, 0, 5)
+	h.Book(h.barn, 0, 5)
+	h.Wait(48 * time.Hour)
+	h.OK("POST "+h.path(0)+"/early-departure", nil)
+	h.OK("POST "+h.path(1)+"/early-departure", nil)
+	h.OK("PATCH "+h.path(1), apitest.Body{"total": 500000})
+	archive, _ := exported(t, h.Daemon, must(h.App.Accounts(ctx, account.Admin, master.Page[master.Account]{}))[0].ID)
+	fresh := newHost(t, h.Daemon)
+	run(t, h.Daemon, fresh, false, true, []importer.File{{Name: "export.zip", Data: archive}})
+	var charged []int
+	for _, s := range must(h.App.Stays(ctx, fresh, master.StayFilter{}, master.Page[master.Stay]{})) {
+		charged = append(charged, s.NightsCharged())
+	}
+	if slices.Sort(charged); !slices.Equal(charged, []int{2, 5}) {
+		t.Errorf("they pay for %v nights", charged)
+	}
+}

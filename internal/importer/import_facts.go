@@ -17,6 +17,7 @@ func (m *propertyImport) readFacts(b Booking) (f master.StayFacts) {
 	r := m.reader(b.details)
 	setDetail(r, "guest.email", &f.Email, cell.words)
 	f.Total = readDetail(r, "total", cell.amount)
+	setDetail(r, "nights_in_total", &f.TotalNights, cell.count)
 	setDetail(r, "taxes", &f.TaxRates, cell.taxes)
 	setDetail(r, "tax", &f.TaxLines, cell.taxLines)
 	f.Payout, f.Commission, f.Fee = readDetail(r, "payout", cell.amount), readDetail(r, "commission", cell.amount), readDetail(r, "fee", cell.amount)

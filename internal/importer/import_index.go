@@ -90,8 +90,7 @@ func (x *stayIndex) withMerged(stay master.Stay) []master.Stay {
 	})...)
 }
 
-// ofReservation returns the stays that have a reservation's code. One that is not of its site, as
-// a sheet or another calendar may have brought it, must also be on some of its dates.
+// ofReservation returns its site's stays that have a reservation's code, or else those that a sheet or another calendar has brought.
 func (x *stayIndex) ofReservation(r *codedRows) []master.Stay {
 	coded := x.where(x.byCode[strings.ToUpper(r.code)], func(s master.Stay) bool {
 		return s.Kind != master.Block && !s.Superseded && s.App == "" || s.Kind == master.Block && s.Downloaded()
@@ -102,10 +101,16 @@ func (x *stayIndex) ofReservation(r *codedRows) []master.Stay {
 	if len(own) > 0 {
 		return withoutCopies(own)
 	}
-	return withoutCopies(slices.DeleteFunc(coded, func(s master.Stay) bool {
-		onDates := slices.ContainsFunc(r.rows, func(row *downloadRow) bool { return row.Dates.Overlaps(s.Dates) })
-		return s.Source == r.site || !onDates && !s.Downloaded()
-	}))
+	return withoutCopies(slices.DeleteFunc(coded, func(s master.Stay) bool { return s.Source == r.site || !r.isFromElsewhere(s) }))
+}
+
+// isFromElsewhere reports whether another source's stay with the reservation's code is that
+// reservation. Two sites may give one number to two guests.
+func (r *codedRows) isFromElsewhere(s master.Stay) bool {
+	if s.Downloaded() {
+		return s.DownloadSite() == r.site
+	}
+	return r.distinct && s.Source != master.Direct || slices.ContainsFunc(r.rows, func(row *downloadRow) bool { return row.Dates.Overlaps(s.Dates) })
 }
 
 // withoutCopies leaves out the stays that another of them stands for.

@@ -2,8 +2,6 @@ package importer
 
 import (
 	"slices"
-	"strings"
-	"unicode"
 
 	"nightbook/channels/manual"
 	"nightbook/master"
@@ -34,7 +32,7 @@ func (d *downloadImport) findWithoutCode(row *downloadRow) (master.Stay, bool) {
 }
 
 func (d *downloadImport) mayBe(row *downloadRow, s master.Stay) bool {
-	sameName := shareWord(row.Guest.Name, s.Guest.Name)
+	sameName := mayBeOnePerson(row.Guest.Name, s.Guest.Name)
 	switch {
 	case !s.Live(), s.Kind == master.Block, s.Downloaded(), s.Units != row.Units:
 		return false
@@ -45,14 +43,6 @@ func (d *downloadImport) mayBe(row *downloadRow, s master.Stay) bool {
 		return typed && sameName && !d.inFiles[codeKey(s.Source, s.Code)]
 	}
 	return sameName || s.EnteredGuest().Name == "" || row.Guest.Name == ""
-}
-
-// shareWord reports whether two names may be one person's, as "Asha" and "Rao, Asha" may.
-func shareWord(a, b string) bool {
-	words := func(name string) []string {
-		return strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.In(r, unicode.Letter, unicode.Mark) })
-	}
-	return slices.ContainsFunc(words(a), func(word string) bool { return slices.Contains(words(b), word) })
 }
 
 // sameDates allows that a feed may not show when a stay in progress began.

@@ -17,6 +17,7 @@ import (
 // codedRows is one reservation in a download: a row for each room.
 type codedRows struct {
 	site, code string
+	distinct   bool // No other site gives codes of that form.
 	rows       []*downloadRow
 }
 
@@ -25,8 +26,7 @@ type downloadRow struct {
 	Booking
 
 	said   master.Download
-	facts  master.StayFacts // Those that said lacks.
-	noRoom error            // Why its room is not known, which matters only if its stay is not.
+	noRoom error // Why its room is not known, which matters only if its stay is not.
 	stay   master.StayID
 }
 
@@ -51,7 +51,7 @@ func (d *downloadImport) reservationsOf(bookings []Booking) (all []*codedRows) {
 				first.Dates.Overlaps(row.Dates) && d.unitsOf(row.said.Room) == 1
 		}
 		if latest[key] == nil || slices.ContainsFunc(latest[key].rows, repeats) {
-			latest[key] = &codedRows{site: b.Source, code: b.Reference}
+			latest[key] = &codedRows{site: b.Source, code: b.Reference, distinct: d.Feeds.Sites.Issuer(b.Reference) == b.Source}
 			all = append(all, latest[key])
 		}
 		latest[key].rows = append(latest[key].rows, row)
@@ -78,7 +78,7 @@ func (r *codedRows) splitUnits() {
 		}
 		for ; row.Units > 1; row.Units-- {
 			more := *row
-			more.Units, more.said.SiteAmounts, more.said.Guest.Party, more.facts = 1, master.SiteAmounts{}, 0, master.StayFacts{}
+			more.Units, more.said.SiteAmounts, more.said.Guest.Party = 1, master.SiteAmounts{}, 0
 			rows = append(rows, &more)
 		}
 	}
@@ -89,12 +89,10 @@ func (m *propertyImport) readDownloadRow(b Booking) *downloadRow {
 	room, err := m.roomNamed("room", b.Room)
 	row := &downloadRow{Booking: b, noRoom: err}
 	row.said = master.Download{StayDetails: b.StayDetails, Site: b.Source, Code: b.Reference, Room: room.ID, Dates: b.Dates}
-	if b.Cancelled {
-		return row
+	if !b.Cancelled {
+		f := m.readFacts(b)
+		row.said.Guest.Email, row.said.SiteAmounts = f.Email, master.SiteAmounts{Total: f.Total, Payout: f.Payout, Commission: f.Commission}
 	}
-	f := m.readFacts(b)
-	row.said.Guest.Email, row.said.SiteAmounts = f.Email, master.SiteAmounts{Total: f.Total, Payout: f.Payout, Commission: f.Commission}
-	row.facts = master.StayFacts{Payments: f.Payments}
 	if b.Dates.To < night.At(m.now.Add(-m.GuestRetention), time.UTC) { // Such a guest has been erased, or is about to be.
 		row.said.StayDetails = master.StayDetails{Guest: b.Guest.Anonymous()}
 	}

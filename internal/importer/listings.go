@@ -31,6 +31,7 @@ type listing struct {
 	fed, typed []*accountRoom // The rooms in which its codes are here: on stays that the site shows now, and on any others.
 	room       *accountRoom   // Nil until it is matched.
 	again      string         // See [Question].
+	putRight   bool           // The person has given it another room than the remembered one.
 }
 
 func (l *listing) subject() string {
@@ -48,11 +49,13 @@ type listingMatch struct {
 	listings map[string]*listing // By the key of their answer.
 	ordered  []*listing
 	used     map[string]bool // The keys of the answers that name a listing.
+	// propertiesOf has, for each file, the properties in which its codes are here.
+	propertiesOf map[*sheet][]*accountProperty
 }
 
 // placeReservations hands each reservation to the property of its room, and asks about the listings that have none.
 func (p *Plan) placeReservations(known accountRooms) {
-	m := listingMatch{Plan: p, known: known, listings: map[string]*listing{}, used: map[string]bool{}}
+	m := listingMatch{Plan: p, known: known, listings: map[string]*listing{}, used: map[string]bool{}, propertiesOf: map[*sheet][]*accountProperty{}}
 	for _, res := range p.reservations {
 		m.gatherCodes(res)
 	}
@@ -87,7 +90,7 @@ func (m *listingMatch) sharesOf(res *reservation) []share {
 // may use one title in several, and a file with no titles says nothing of any other.
 func (m *listingMatch) listingOf(res *reservation, title string) *listing {
 	l := &listing{site: res.Source, title: title}
-	if title == "" || res.sheet.layout.onePropertyAFile && m.known.propertiesOn[l.site] > 1 {
+	if title == "" || res.sheet.layout.onePropertyAFile && m.known.inSeveralProperties() {
 		l.file = res.sheet
 	}
 	key := AnswerKey(AsksRoom, l.subject())
@@ -97,11 +100,15 @@ func (m *listingMatch) listingOf(res *reservation, title string) *listing {
 	return m.listings[key]
 }
 
-// gatherCodes notes the room in which a reservation is here already. One of several rooms shows nothing.
+// gatherCodes notes where a reservation is here already. One of several rooms shows nothing of a listing.
 func (m *listingMatch) gatherCodes(res *reservation) {
-	shares := m.sharesOf(res)
-	for _, s := range shares {
+	for _, s := range m.sharesOf(res) {
 		m.listingOf(res, s.title)
+	}
+	for _, s := range m.known.staysOf(res) {
+		if known := m.propertiesOf[res.sheet]; !slices.Contains(known, s.room.property) {
+			m.propertiesOf[res.sheet] = append(known, s.room.property)
+		}
 	}
 	stay, here := m.known.onlyRoomOf(res)
 	if !here || res.Units > 1 {
@@ -122,16 +129,19 @@ func (m *listingMatch) gatherCodes(res *reservation) {
 func (m *listingMatch) match(l *listing) {
 	remembered, wasRemembered := m.known.remembered[titleKey{l.site, NameKey(l.title)}]
 	answer, answered := m.answerFor(l)
-	named := m.known.named(l.title)
+	named := slices.DeleteFunc(m.known.named(l.title), func(r *accountRoom) bool {
+		return len(m.propertiesOf[l.file]) > 0 && !slices.Contains(m.propertiesOf[l.file], r.property)
+	})
+	trusted := remembered != nil && m.holdsFor(l, remembered)
 	byName := false
 	switch {
 	case answered:
-		l.room = answer
-	case len(l.fed) > 1, len(l.fed) == 1 && remembered != nil && remembered != l.fed[0]:
+		l.room, l.putRight = answer, remembered != nil && answer != remembered
+	case len(l.fed) > 1, len(l.fed) == 1 && trusted && remembered != l.fed[0]:
 		l.again = "contradicted"
 	case len(l.fed) == 1:
 		l.room = l.fed[0]
-	case remembered != nil && (l.file == nil || remembered == noRoom || m.fileIsOf(l.file, remembered)):
+	case trusted:
 		l.room = remembered
 	case len(named) == 1:
 		l.room, byName = named[0], true
@@ -162,11 +172,15 @@ func (m *listingMatch) answerFor(l *listing) (room *accountRoom, answered bool) 
 	return room, answered
 }
 
-// fileIsOf reports whether one of a file's codes is here in a room's property.
-func (m *listingMatch) fileIsOf(file *sheet, room *accountRoom) bool {
-	return slices.ContainsFunc(m.reservations, func(res *reservation) bool {
-		return res.sheet == file && slices.ContainsFunc(m.known.staysOf(res), func(s codedStay) bool { return s.room.property == room.property })
-	})
+// holdsFor reports whether what is remembered of a title is known not to be about another property's file.
+func (m *listingMatch) holdsFor(l *listing, remembered *accountRoom) bool {
+	switch {
+	case l.file == nil:
+		return true
+	case remembered == noRoom:
+		return len(m.propertiesOf[l.file]) > 0 && len(l.fed)+len(l.typed) == 0
+	}
+	return slices.Contains(m.propertiesOf[l.file], remembered.property)
 }
 
 // roomOf returns the room of one share of a reservation, or nil. The site's calendar knows best where its guest is.
@@ -201,6 +215,7 @@ func (m *listingMatch) place(res *reservation) {
 			_ = m.Report.addProblem(res.Place, refusal.BadField("room", "import.two_properties"))
 			return
 		default:
+			res.roomPutRight = l.putRight
 			property, placed = room.property, withShare(placed, res.Booking, room.name, s.units)
 		}
 	}

@@ -119,7 +119,7 @@ func TestAListingIsAskedAboutOnceAndRemembered(t *testing.T) {
 	}
 
 	// Another site's title and another account's, though the same, are other listings. Nor do the codes tell.
-	h.wantAsked("booking:Snow view", "Book number,Check-in,Check-out,Status,Unit type\n7000000001,@9,@10,ok,Snow view")
+	h.wantAsked("0.csv:Snow view", "Book number,Check-in,Check-out,Status,Unit type\n7000000001,@9,@10,ok,Snow view")
 	neighbour := newListed(t, d, "Bhim")
 	neighbour.wantAsked("airbnb:Snow view; airbnb:My sister's flat; airbnb:Cabin in the pines", later)
 	if _, read := exported(t, d, neighbour.who.Account); strings.Contains(read("*"), "Snow view") {
@@ -195,4 +195,28 @@ func TestADownloadCanComeWithItsRooms(t *testing.T) {
 	want(t, run(t, d, account.Admin, false, true, sheets(airbnbRows("1 Attic"))), "[]", "2 Listing: The account has no rooms yet")
 	run(t, d, account.Admin, false, true, sheets(airbnbRows("1 Attic"), "property,room,price\nDeodar,Attic,4200"))
 	d.Get("/v1/stays").Items(1)[0].Is("source", "airbnb").Is("guest.party", "2")
+}
+
+func TestAPropertysFileIsNotTakenForAnothers(t *testing.T) {
+	const headings = "Book number,Check-in,Check-out,Status,Unit type"
+	const atDeodar, atPine = headings + "\n7000000001,@1,@2,ok,Double Room", headings + "\n7000000002,@3,@4,ok,Double Room"
+	t.Run("before the site is connected", func(t *testing.T) {
+		h := newListed(t, apitest.Start(t), "Asha")
+		h.wantAsked("", atDeodar, "Double Room=Attic")
+		h.wantAsked("0.csv:Double Room shared", atPine)
+		h.wantAsked("", atPine, "Double Room=Hut")
+		h.wantAsked("", atDeodar+"\n7000000003,@5,@6,ok,Double Room")
+		h.WantFree(h.attic, 0, "1011101")
+		h.WantFree(h.hut, 0, "1110111")
+
+		// The title is a room's name in the other property.
+		h.wantAsked("0.csv:Garden", atPine+"\n7000000004,@7,@8,ok,Garden")
+	})
+	t.Run("after one that is none of hers", func(t *testing.T) {
+		h := newListed(t, apitest.Start(t), "Asha")
+		h.wantAsked("", atDeodar, "Double Room=Attic")
+		h.wantAsked("", atPine, "Double Room=none")
+		h.wantAsked("", atDeodar+"\n7000000003,@5,@6,ok,Double Room")
+		h.WantFree(h.attic, 0, "1011101")
+	})
 }

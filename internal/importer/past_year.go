@@ -16,7 +16,8 @@ const (
 
 // settleYear asks about stays that are long past, but would be coming a year on: a spreadsheet gives
 // "5 Jan", typed in December, that same year. It does not ask about a run of such rows that
-// leads on to the rows beside it, which is the sheet's history.
+// leads on to the rows beside it, which is the sheet's history, except where the run dips: a sheet
+// kept in the order of booking has January between September and October.
 func (p *Plan) settleYear(s *sheet, rows []*ownRow) {
 	if s.exported || s.datesOpen {
 		return
@@ -43,6 +44,8 @@ func (p *Plan) settleYear(s *sheet, rows []*ownRow) {
 		}
 		if !leadsOn(first, first-1) && !leadsOn(last, last+1) {
 			doubted = append(doubted, rows[first:last+1]...)
+		} else {
+			doubted = append(doubted, dips(rows[max(first-1, 0):min(last+2, len(rows))])...)
 		}
 		first = last
 	}
@@ -51,6 +54,20 @@ func (p *Plan) settleYear(s *sheet, rows []*ownRow) {
 			p.chooseYear(r)
 		}
 	}
+}
+
+// dips returns the rows that lie between a leap back in time and a leap forward.
+func dips(rows []*ownRow) (found []*ownRow) {
+	began := 0
+	for i := 1; i < len(rows); i++ {
+		switch step := rows[i].booking.Dates.From.Sub(rows[i-1].booking.Dates.From); {
+		case step < -historyGap:
+			began = i
+		case step > historyGap && began > 0:
+			found, began = append(found, rows[began:i]...), 0
+		}
+	}
+	return found
 }
 
 func (p *Plan) chooseYear(r *ownRow) {
