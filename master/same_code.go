@@ -21,9 +21,11 @@ const leastOwnCode = 6
 type CodeIssuer func(code string) string
 
 // proves reports whether the code that two stays have in common cannot be two guests'.
+// One with no digit may be a word in the place of a code, such as DIRECT.
 func (issuer CodeIssuer) proves(a, b Stay) bool {
 	const anySite = "other"
-	return issuer(a.Code) != "" || a.Source == b.Source && a.Source != anySite && len(a.Code) >= leastOwnCode
+	isNumbered := len(a.Code) >= leastOwnCode && strings.ContainsAny(a.Code, "123456789")
+	return issuer(a.Code) != "" || isNumbered && a.Source == b.Source && a.Source != anySite
 }
 
 func (s Stay) hasCodeOf(other Stay) bool {
@@ -190,12 +192,12 @@ func (e *Editor) inOtherFeeds(ctx context.Context, stay Stay) ([]Stay, error) {
 	return slices.DeleteFunc(merged, func(s Stay) bool { return !s.hasCodeOf(stay) }), err
 }
 
-// isInOtherFeed reports whether another seller has all the coming nights of a stay, as the same reservation.
+// isInOtherFeed reports whether another seller still shows all the coming nights of a stay, as the same reservation.
 func (e *Editor) isInOtherFeed(ctx context.Context, stay Stay) (bool, error) {
 	others, err := e.inOtherFeeds(ctx, stay)
 	return slices.ContainsFunc(others, func(s Stay) bool {
 		hasBeds := e.rooms.share(s.Room, stay.Room) && len(e.rooms[s.Room].parts) >= len(e.rooms[stay.Room].parts)
-		return hasBeds && stay.Nights.From(e.tonight()).Minus(s.Nights).Empty()
+		return hasBeds && stay.Nights.From(e.tonight()).Minus(s.Nights.Minus(s.Leaving)).Empty()
 	}), err
 }
 
@@ -204,7 +206,10 @@ func (e *Editor) isInOtherFeed(ctx context.Context, stay Stay) (bool, error) {
 func (e *Editor) passLead(ctx context.Context, c entryChange) error {
 	goesOn := func(s Stay) bool { return !liveNights(s).From(e.today()).Empty() }
 	stay := c.is
-	ended := stay.MergedInto.IsZero() && goesOn(c.was) && !goesOn(stay)
+	ended := goesOn(c.was) && !goesOn(stay)
+	if ended && !stay.MergedInto.IsZero() {
+		return e.leaveAmountsToLead(ctx, stay)
+	}
 	kept := !stay.MergedInto.IsZero() && stay.Connection.IsZero() && goesOn(stay)
 	if !ended && !kept {
 		return nil
@@ -230,11 +235,35 @@ func (e *Editor) takeLead(stay, from Stay) error {
 	stay.enter(entered)
 	stay.MergedInto, stay.guestCopied, stay.presenceCopied = StayID{}, false, false
 	stay.Note, stay.Link = cmp.Or(from.Note, stay.Note), cmp.Or(stay.Link, from.Link)
-	if stay.Gross() == nil && stay.Commission == nil && stay.Dates == from.Dates {
-		stay.Quote, stay.Payout, stay.Commission = from.Quote, from.Payout, from.Commission
-		stay.fromDownload.Seen, stay.fromDownload.Filled = from.fromDownload.Seen, from.fromDownload.Filled
-	}
+	stay.takeAmounts(from)
 	err := e.mergeOnGround(stay, ActionMerged, ground.SameCode)
 	e.passMerged(stay.ID, from.ID)
 	return err
+}
+
+// leaveAmountsToLead keeps the amounts of a stay that has ended while its reservation goes on, since they no longer count.
+func (e *Editor) leaveAmountsToLead(ctx context.Context, stay Stay) error {
+	if stay.Code == "" || !stay.hasAmounts() {
+		return nil
+	}
+	if err := e.flush(ctx); err != nil {
+		return err
+	}
+	lead, err := e.Stay(ctx, stay.MergedInto)
+	if err == nil && lead.Live() && lead.hasCodeOf(stay) && lead.takeAmounts(stay) {
+		e.save(lead)
+	}
+	return err
+}
+
+func (s Stay) hasAmounts() bool { return s.Gross() != nil || s.Commission != nil }
+
+// takeAmounts gives a stay that has no amounts those of another on the same dates, and reports whether it did.
+func (s *Stay) takeAmounts(from Stay) bool {
+	if s.hasAmounts() || s.Dates != from.Dates {
+		return false
+	}
+	s.Quote, s.Payout, s.Commission = from.Quote, from.Payout, from.Commission
+	s.fromDownload.Seen, s.fromDownload.Filled = from.fromDownload.Seen, from.fromDownload.Filled
+	return true
 }

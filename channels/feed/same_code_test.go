@@ -139,6 +139,33 @@ func TestDisconnectingEitherSiteLeavesTheGuestToTheOther(t *testing.T) {
 	}
 }
 
+func TestAGuestIsKeptIfTheOtherFeedIsDroppingThem(t *testing.T) {
+	d := withOneGuestInTwoFeeds(t)
+	d.hospitable.Sell(far)
+	d.OK("DELETE "+d.airbnb.Path+"?stays=keep", nil)
+	sellAndWait(d.Daemon, d.hospitable, far)
+	d.WantFree(d.room, 5, "000")
+	d.Get("/v1/alerts").Has("items", "twin_gone")
+}
+
+func TestAmountsOutliveTheFeedOnWhoseStayTheyWereEntered(t *testing.T) {
+	ends := map[string]func(*apitest.Daemon, *apitest.Site){
+		"dropped":      func(d *apitest.Daemon, s *apitest.Site) { sellAndWait(d, s, far) },
+		"disconnected": func(d *apitest.Daemon, s *apitest.Site) { d.OK("DELETE "+s.Path+"?stays=keep", nil) },
+	}
+	for name, end := range ends {
+		t.Run(name, func(t *testing.T) {
+			d, room := apitest.StartWithRoom(t)
+			site := d.Connect(room, "hospitable", onHospitable, far)
+			d.OK("PATCH /v1/stays/"+guests(d, 1)[0].ID(), body{"total": 10000, "payout": 9000})
+			d.Connect(room, "airbnb", onAirbnb)
+			guests(d, 1)[0].Is("paid", 10000)
+			end(d, site)
+			guests(d, 1)[0].Is("source", "airbnb").Is("payout", 9000).Is("paid", 10000)
+		})
+	}
+}
+
 func TestAKeptStayIsTheGuestOfAnotherSitesEntryWithItsCode(t *testing.T) {
 	d, room := apitest.StartWithRoom(t)
 	d.OK("DELETE "+d.Connect(room, "airbnb", onAirbnb).Path+"?stays=keep", nil)
@@ -163,7 +190,7 @@ func TestACodeJoinsOnlyStaysOnTheSameBeds(t *testing.T) {
 }
 
 func TestCodesThatTwoSitesMayBothGiveJoinNobody(t *testing.T) {
-	for shared, second := range map[string]string{"4410927365": "guesty", "RES-000123": "guesty", "4410": "hospitable"} {
+	for shared, second := range map[string]string{"4410927365": "guesty", "RES-000123": "guesty", "4410": "hospitable", "DIRECT": "hospitable", "000000": "hospitable"} {
 		t.Run(shared, func(t *testing.T) {
 			d, room := apitest.StartWithRoom(t)
 			both := entry(5, 8, "r", "Reservation "+shared, "Reservation Code: "+shared)
