@@ -12,37 +12,10 @@ import (
 // the body is not a whole calendar or is past a limit, and nothing may be
 // concluded from it. Time and memory are bounded whatever the body holds.
 func Read(body []byte, opts Options) (Feed, error) {
-	text, err := textOf(body)
+	r := newReader(opts)
+	feed, events, err := r.readEvents(body)
 	if err != nil {
 		return Feed{}, err
-	}
-	opts.Zone = cmp.Or(opts.Zone, time.UTC)
-	r := reader{Options: opts, budget: workBudget}
-	calendars, err := parse(text, &r.report)
-	if err != nil {
-		return Feed{}, err
-	}
-
-	var feed Feed
-	for _, cal := range calendars {
-		feed.Events += len(cal.events)
-		cal.site = opts.Sites.recognise(cal)
-		if cal.site != nil {
-			feed.Site = cmp.Or(feed.Site, cal.site.ID)
-		} else {
-			site, _ := opts.Sites.Get(opts.Site)
-			cal.site = &site
-		}
-	}
-	feed.Site = cmp.Or(feed.Site, opts.Site, otherSite)
-
-	events := make([]event, 0, feed.Events)
-	for _, cal := range calendars {
-		for i := range cal.events {
-			if e, ok := r.event(cal, &cal.events[i]); ok {
-				events = append(events, e)
-			}
-		}
 	}
 	feed.pastEvents = r.pastEvents(events)
 	events = r.latest(events)
@@ -59,6 +32,46 @@ func Read(body []byte, opts Options) (Feed, error) {
 	feed.Cancelled = uncontested(sortedUnique(r.cancelled), feed.Entries)
 	feed.Partial, feed.Warnings = r.partial, r.sorted()
 	return feed, nil
+}
+
+// readEvents returns a body's events as they are written, and a feed that has only its site and their count.
+func (r *reader) readEvents(body []byte) (Feed, []event, error) {
+	text, err := textOf(body)
+	if err != nil {
+		return Feed{}, nil, err
+	}
+	calendars, err := parse(text, &r.report)
+	if err != nil {
+		return Feed{}, nil, err
+	}
+
+	var feed Feed
+	for _, cal := range calendars {
+		feed.Events += len(cal.events)
+		cal.site = r.Sites.recognise(cal)
+		if cal.site != nil {
+			feed.Site = cmp.Or(feed.Site, cal.site.ID)
+		} else {
+			site, _ := r.Sites.Get(r.Site)
+			cal.site = &site
+		}
+	}
+	feed.Site = cmp.Or(feed.Site, r.Site, otherSite)
+
+	events := make([]event, 0, feed.Events)
+	for _, cal := range calendars {
+		for i := range cal.events {
+			if e, ok := r.event(cal, &cal.events[i]); ok {
+				events = append(events, e)
+			}
+		}
+	}
+	return feed, events, nil
+}
+
+func newReader(opts Options) *reader {
+	opts.Zone = cmp.Or(opts.Zone, time.UTC)
+	return &reader{Options: opts, budget: workBudget}
 }
 
 // reader is the state of one call to Read.

@@ -3,6 +3,8 @@ package ical
 import (
 	"slices"
 	"strings"
+
+	"nightbook/master/night"
 )
 
 // impersonal are the properties of an event that name nobody, and that its nights depend on.
@@ -18,6 +20,20 @@ func (f Feed) WithoutPastGuests(body []byte) []byte {
 		_, past := slices.BinarySearch(f.pastEvents, line)
 		return past
 	})
+}
+
+// WithoutGuestsBefore returns a body with the text of only those events that are known to last until a date.
+func WithoutGuestsBefore(body []byte, date night.Night) ([]byte, error) {
+	_, events, err := newReader(Options{}).readEvents(body)
+	if err != nil {
+		return nil, err
+	}
+	lasts := map[int]bool{}
+	for i := range events {
+		e := &events[i]
+		lasts[e.source.line] = e.hasOneEnd() && e.Nights.To >= date
+	}
+	return redact(body, func(line int) bool { return !lasts[line] }), nil
 }
 
 // WithoutGuests returns a body that [Read] refused, less the text of all its events.
@@ -54,9 +70,11 @@ func redact(body []byte, chosen func(line int) bool) []byte {
 // pastEvents returns the first lines of the events that can have no bearing on the window, in order.
 func (r *reader) pastEvents(events []event) (lines []int) {
 	for i := range events {
-		if e := &events[i]; e.dated && !e.recurs && !e.source.damaged && e.Nights.To < r.Window.From {
+		if e := &events[i]; e.hasOneEnd() && e.Nights.To < r.Window.From {
 			lines = append(lines, e.source.line)
 		}
 	}
 	return lines
 }
+
+func (e *event) hasOneEnd() bool { return e.dated && !e.recurs && !e.source.damaged }

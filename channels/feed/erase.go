@@ -1,6 +1,7 @@
 package feed
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -28,11 +29,11 @@ func (p polled) storedBody() []byte {
 
 // EraseGuests implements [channels.Eraser]. A feed that loses its stored body is next fetched whole.
 func (*Service) EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
-	_, err := tx.Exec(ctx, `
-		WITH bodies AS (
-			UPDATE feeds SET etag = '', last_modified = '', body = NULL
-			WHERE body IS NOT NULL AND body_at < ($1::date::timestamp AT TIME ZONE 'UTC') + $2::interval)
-		DELETE FROM polls WHERE at < ($1::date::timestamp AT TIME ZONE 'UTC') + $2::interval`, before.Add(-1), namesGuestsFor)
+	storedBefore := before.Add(-1).Start(time.UTC).Add(namesGuestsFor)
+	_, err := tx.Exec(ctx, `UPDATE feeds SET etag = '', last_modified = '', body = NULL WHERE body IS NOT NULL AND body_at < $1`, storedBefore)
+	if err == nil {
+		err = erasePolls(ctx, tx, storedBefore, before)
+	}
 	if err == nil {
 		err = eraseMemories(ctx, tx, before)
 	}
@@ -40,6 +41,45 @@ func (*Service) EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) 
 		return fmt.Errorf("erase from feeds the guests who left before %s: %w", before, err)
 	}
 	return nil
+}
+
+// erasePolls deletes the old saved polls. Those that an open case may need only lose the guests who have left.
+func erasePolls(ctx context.Context, tx pgx.Tx, storedBefore time.Time, leftBefore night.Night) error {
+	if _, err := tx.Exec(ctx, `DELETE FROM polls t WHERE at < $1 AND `+master.NoOpenCaseSQL, storedBefore); err != nil {
+		return err
+	}
+	rows, _ := tx.Query(ctx, `SELECT connection_id, ticket FROM polls WHERE at < $1 FOR UPDATE`, storedBefore)
+	kept, err := pgx.CollectRows(rows, pgx.RowToStructByPos[savedPoll])
+	if err != nil {
+		return err
+	}
+	for _, p := range kept {
+		if err := p.eraseGuests(ctx, tx, leftBefore); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+type savedPoll struct {
+	Connection master.ConnectionID
+	Ticket     int64
+}
+
+func (p savedPoll) eraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
+	const where = ` WHERE connection_id = $1 AND ticket = $2`
+	var body []byte
+	if err := tx.QueryRow(ctx, `SELECT body FROM polls`+where, p.Connection, p.Ticket).Scan(&body); err != nil {
+		return err
+	}
+	erased, err := ical.WithoutGuestsBefore(body, before)
+	switch {
+	case err != nil: // It is no calendar, so there is no telling whom it names.
+		_, err = tx.Exec(ctx, `DELETE FROM polls`+where, p.Connection, p.Ticket)
+	case !bytes.Equal(erased, body):
+		_, err = tx.Exec(ctx, `UPDATE polls SET body = $3`+where, p.Connection, p.Ticket, erased)
+	}
+	return err
 }
 
 // eraseMemories is for the feeds that are no longer read. A poll forgets a stay soon after it ends.

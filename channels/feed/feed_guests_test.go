@@ -129,6 +129,19 @@ func TestNothingOfAFeedNamesAGuestAfterErasure(t *testing.T) {
 	}
 }
 
+func TestAnOpenCaseKeepsItsSavedPollsLessTheGuestsWhoAreErased(t *testing.T) {
+	d, room := apitest.StartWithRoom(t)
+	d.Book(room, 300, 302)
+	d.Connect(room, "hospitable", managed(1, 3, "HMLEELA001", leela), entry(300, 302, "t@reservations.hospitable.com", "Tenzin (HMTENZIN01)", ""))
+	d.Cases(1)
+	d.Wait(185 * 24 * time.Hour)
+	d.RunJobs()
+	first := sqlText(t, d, `SELECT coalesce(string_agg(encode(body, 'escape'), ' '), '') FROM polls WHERE at < nightbook_now() - interval '184 days'`)
+	if strings.Contains(first, "Menon") || strings.Contains(first, "98123") || !strings.Contains(first, "SUMMARY:Tenzin") {
+		t.Errorf("the poll that opened the case is now %q", first)
+	}
+}
+
 func TestAGuestWhoExtendsOnTheDayOfCheckOutKeepsTheirDetails(t *testing.T) {
 	d, room := apitest.StartWithRoom(t)
 	site := d.Connect(room, "airbnb", withDigits(0, 2, "HMLEELA001"))

@@ -16,6 +16,9 @@ func TestAPreviewChangesNothing(t *testing.T) {
 	room := d.Room(property)
 	stay := d.Book(room, 3, 5)
 	version := d.Get("/v1/properties/" + property).Str("version")
+	const rows = `SELECT concat_ws(' ', (SELECT count(*) FROM connections), (SELECT count(*) FROM stays), (SELECT count(*) FROM history),
+		(SELECT count(*) FROM alerts), (SELECT count(*) FROM polls))`
+	had := sqlText(t, d, rows)
 	site := apitest.NewSite(t, "airbnb", reserved(2, 4, "HMAAAA1111"))
 	preview := func(link string) apitest.Reply {
 		return d.Do("POST /v1/connections/preview", body{"room": room, "site": "booking", "import_url": link})
@@ -27,6 +30,9 @@ func TestAPreviewChangesNothing(t *testing.T) {
 	preview(site.URL).Want(422).Has("detail", "web page")
 	d.Get("/v1/properties/"+property).Is("version", version)
 	d.Cases(0)
+	if has := sqlText(t, d, rows); has != had {
+		t.Errorf("the counts of rows went from %s to %s", had, has)
+	}
 }
 
 func TestAPreviewListsTheClashesThatConnectingOpens(t *testing.T) {
