@@ -80,6 +80,7 @@ type App struct {
 	running  atomic.Bool // Known not to be paused.
 	requests gate.Limit[string]
 	writers  gate.Gate[master.PropertyID]
+	planners gate.Gate[master.AccountID]
 }
 
 // New returns an App on a migrated database.

@@ -18,6 +18,11 @@ func (a *App) PlanImport(ctx context.Context, who account.Token, files []importe
 	if err := a.checkAccountIfAny(ctx, who, mayManage, opts.Account); err != nil {
 		return nil, err
 	}
+	leave, err := a.planners.Enter(ctx, opts.Account) // So that no account fills the queue for workbooks, or the memory.
+	if err != nil {
+		return nil, err
+	}
+	defer leave()
 	plan, err := a.importer.Plan(ctx, a.db(ctx), files, opts)
 	if err != nil {
 		return nil, err

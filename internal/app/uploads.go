@@ -17,6 +17,7 @@ const uploadWorkTime = 3 * time.Second
 
 // AddUpload keeps files and begins their dry run. The error may be an [*importer.Unreadable].
 func (a *App) AddUpload(ctx context.Context, who account.Token, files []importer.File, opts importer.Options) (importer.UploadID, error) {
+	opts.Uploaded = true
 	u := importer.Upload{ID: master.NewID[importer.Upload](), Stage: importer.Checking, Options: opts}
 	_, err := a.PlanImport(ctx, who, files, opts, true)
 	if open, asks := errors.AsType[*importer.Questions](err); asks {

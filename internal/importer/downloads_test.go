@@ -204,7 +204,7 @@ columns = { reference = ["Voucher no"], status = ["Status"], listing = ["Room na
 		t.Fatal(ls, err)
 	}
 	p := newPlan(sites, ls, newYearsEve, Options{})
-	err = p.read([]File{{"f.csv", []byte("Nights,Rate plan,Voucher no,Room name,Check-in,Status\n2,EP,NH71,Attic,3 Feb 2027,Token received")}})
+	err = p.read(t.Context(), []File{{"f.csv", []byte("Nights,Rate plan,Voucher no,Room name,Check-in,Status\n2,EP,NH71,Attic,3 Feb 2027,Token received")}})
 	if err != nil || asked(p) != "" || p.reservations[0].Source != "makemytrip" {
 		t.Error(err, asked(p))
 	}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"nightbook/ical"
+	"nightbook/internal/infra/spreadsheet"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -44,6 +45,8 @@ type Options struct {
 	Dates              DateOrder // For the host's own sheets, and for any download that does not show its order.
 	Answers            Answers
 	Approval           Approval
+	// Uploaded files are read by the daemon, and so have limits that the command's have not.
+	Uploaded bool
 }
 
 // Plan is what the files ask for.
@@ -101,7 +104,7 @@ func (s Service) Plan(ctx context.Context, q master.Querier, files []File, opts 
 		return nil, err
 	}
 	p := newPlan(s.Feeds.Sites, s.Layouts, now, opts)
-	if err := p.read(files); err != nil {
+	if err := p.read(ctx, files); err != nil {
 		return nil, err
 	}
 	if len(p.reservations) > 0 {
@@ -125,10 +128,11 @@ func newPlan(sites *ical.Sites, layouts Layouts, now time.Time, opts Options) *P
 }
 
 // read puts the rows of the host's own sheets under their properties, and gathers the downloads' reservations.
-func (p *Plan) read(files []File) error {
+func (p *Plan) read(ctx context.Context, files []File) error {
+	reader := &spreadsheet.Reader{Known: p.isHeading, Bounded: p.Uploaded}
 	var sheets []*sheet
 	for _, given := range files {
-		opened, err := p.openFile(given)
+		opened, err := p.openFile(ctx, reader, given)
 		if err != nil {
 			return err
 		}

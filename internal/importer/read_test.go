@@ -2,6 +2,7 @@ package importer
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"strings"
 	"testing"
@@ -40,7 +41,7 @@ func planWith(t *testing.T, opts Options, texts ...string) *Plan {
 
 func readFiles(opts Options, files ...File) (*Plan, error) {
 	p := newPlan(sites, layouts, newYearsEve, opts)
-	return p, p.read(files)
+	return p, p.read(context.Background(), files)
 }
 
 // asked returns the open questions, each with its rows and answers.

@@ -3,6 +3,7 @@ package importer
 import (
 	"archive/zip"
 	"bytes"
+	"context"
 	"io"
 	"path"
 	"slices"
@@ -30,13 +31,13 @@ type table struct {
 }
 
 // openFile opens the sheets of a CSV file, a workbook or an export.
-func (p *Plan) openFile(given File) (sheets []*sheet, _ error) {
+func (p *Plan) openFile(ctx context.Context, reader *spreadsheet.Reader, given File) (sheets []*sheet, _ error) {
 	files, err := filesInExport(given)
 	if err != nil {
 		return nil, unreadable(given.Name, err)
 	}
 	for _, f := range files {
-		read, err := spreadsheet.Read(f.Data, p.isHeading)
+		read, err := reader.Read(ctx, f.Data)
 		if err != nil {
 			return nil, unreadable(f.Name, err)
 		}

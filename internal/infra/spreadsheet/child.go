@@ -9,10 +9,13 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
+	"syscall"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 
 	"nightbook/master/refusal"
 )
@@ -23,14 +26,14 @@ const (
 	childVariable = "NIGHTBOOK_PARSE_WORKBOOK"
 
 	maxChildMemory = 256 << 20
-	maxChildTime   = time.Minute
+	maxChildTime   = 20 * time.Second
 
 	exitPanicked  = 2 // The runtime's.
 	exitOverLimit = 3
 )
 
 // oneChild makes [maxChildMemory] the limit for all uploads together.
-var oneChild sync.Mutex
+var oneChild = semaphore.NewWeighted(1)
 
 // reply is what the child writes.
 type reply struct {
@@ -51,7 +54,7 @@ func init() {
 	if err := gob.NewEncoder(os.Stdout).Encode(parse(os.Stdin)); err != nil {
 		os.Exit(1)
 	}
-	os.Exit(0)
+	syscall.Exit(0) // Under the race detector, os.Exit would first sleep for a second.
 }
 
 // awaitLimit returns once the heap is over that many bytes, or the time is up.
@@ -84,21 +87,33 @@ func parse(file io.Reader) reply {
 	return reply{Sheets: book.filledSheets()}
 }
 
+// thisProgram returns a path to the running program. That of Linux outlasts an upgrade of its file.
+func thisProgram() (string, error) {
+	if runtime.GOOS == "linux" {
+		return "/proc/self/exe", nil
+	}
+	return os.Executable()
+}
+
 // readInChild returns a workbook's sheets, with their headings still among the rows.
 func readInChild(ctx context.Context, data []byte) ([]Sheet, error) {
 	if len(data) > maxFileBytes {
 		return nil, errTooLarge
 	}
-	program, err := os.Executable()
+	program, err := thisProgram()
 	if err != nil {
 		return nil, fmt.Errorf("parse a workbook: %w", err)
 	}
 	child := exec.CommandContext(ctx, program) //nolint:gosec // It is this program.
 	child.Env, child.Stdin = []string{childVariable + "=1"}, bytes.NewReader(data)
-	oneChild.Lock()
+	if err := oneChild.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
 	output, err := child.Output()
-	oneChild.Unlock()
+	oneChild.Release(1)
 	switch code := child.ProcessState.ExitCode(); {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
 	case code == exitOverLimit:
 		return nil, errTooLarge
 	case code == exitPanicked:

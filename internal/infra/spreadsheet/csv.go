@@ -12,10 +12,13 @@ import (
 	"nightbook/master/refusal"
 )
 
+// maxRowBytes is far more than any sheet has in a row. Splitting one can take forty times its size.
+const maxRowBytes = 1 << 20
+
 var separatorLine = regexp.MustCompile(`(?i)^"?sep=.*\n`)
 
 // readCSV takes the separator that gives the most known headings.
-func readCSV(text string, known func(heading string) bool) (Sheet, error) {
+func (r *Reader) readCSV(text string) (Sheet, error) {
 	text = strings.TrimRight(norm.NFC.String(text), "\x00\x1a")
 	if strings.Contains(text, "\x00") {
 		return Sheet{}, errNotASheet
@@ -24,29 +27,36 @@ func readCSV(text string, known func(heading string) bool) (Sheet, error) {
 	var separator rune
 	var best, at int
 	for _, candidate := range ",;\t|" {
-		first, _ := split(text, candidate, true, headingWithin)
-		if i, score := findHeadings(first, known); score > best {
+		first, _ := split(text, candidate, true, headingWithin, new(Reader))
+		if i, score := findHeadings(first, r.Known); score > best {
 			separator, best, at = candidate, score, i
 		}
 	}
 	if best == 0 {
 		return Sheet{}, nil
 	}
-	rows, err := split(text, separator, false, -1)
+	before := *r
+	rows, err := split(text, separator, false, -1, r)
 	if errors.Is(err, csv.ErrBareQuote) {
-		rows, err = split(text, separator, true, -1)
+		*r = before
+		rows, err = split(text, separator, true, -1, r)
 	}
 	if broken, ok := errors.AsType[*csv.ParseError](err); ok {
 		return Sheet{}, refusal.New(refusal.Invalid, "sheet.unclosed_quote", "Line", broken.StartLine)
 	}
-	return Sheet{Headings: rows[at], Rows: rows[at+1:]}, err
+	if err != nil {
+		return Sheet{}, err
+	}
+	return Sheet{Headings: rows[at], Rows: rows[at+1:]}, nil
 }
 
 // split returns the first limit rows, or all if that is negative.
-func split(text string, separator rune, strayQuotes bool, limit int) (rows []Row, err error) {
-	r := csv.NewReader(strings.NewReader(text))
+func split(text string, separator rune, strayQuotes bool, limit int, tally *Reader) (rows []Row, err error) {
+	source := &io.LimitedReader{R: strings.NewReader(text)}
+	r := csv.NewReader(source)
 	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.TrimLeadingSpace = separator, -1, strayQuotes, separator != '\t'
 	for linesInCells := 0; len(rows) != limit; {
+		source.N = maxRowBytes
 		cells, err := r.Read()
 		if errors.Is(err, io.EOF) {
 			break
@@ -62,9 +72,16 @@ func split(text string, separator rune, strayQuotes bool, limit int) (rows []Row
 			linesInCells += strings.Count(cell, "\n")
 			cells[i] = clean(cell)
 		}
-		if strings.Join(cells, "") != "" {
-			rows = append(rows, row)
+		if source.N == 0 {
+			return rows, errNotASheet
 		}
+		if strings.Join(cells, "") == "" {
+			continue
+		}
+		if err := tally.count(row); err != nil {
+			return rows, err
+		}
+		rows = append(rows, row)
 	}
 	return rows, nil
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -71,4 +72,22 @@ func watchPeak(pid int) (megabytes float64) {
 		megabytes = kilobytes / 1024
 	}
 	return megabytes
+}
+
+func TestAWorkbookIsReadAfterTheProgramsFileHasGone(t *testing.T) {
+	const name = "a-copy-that-removes-itself"
+	if filepath.Base(os.Args[0]) == name {
+		if err := os.Remove(os.Args[0]); err != nil {
+			t.Fatal(err)
+		}
+		read(t, xlsx(xlsxHeadings))
+		return
+	}
+	program := filepath.Join(t.TempDir(), name)
+	if output, err := exec.Command("cp", os.Args[0], program).CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, output)
+	}
+	if output, err := exec.Command(program, "-test.run", t.Name()).CombinedOutput(); err != nil {
+		t.Errorf("%v: %s", err, output)
+	}
 }

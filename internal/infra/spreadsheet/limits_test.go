@@ -2,6 +2,7 @@ package spreadsheet
 
 import (
 	"bytes"
+	"context"
 	"encoding/binary"
 	"errors"
 	"fmt"
@@ -58,27 +59,27 @@ func TestAWorkbookOverALimitIsRefused(t *testing.T) {
 		t.Skip("makes large files")
 	}
 	for name, file := range overLimit {
-		if _, err := Read(file(), known); err == nil || err.Error() != errTooLarge.Error() {
+		if _, err := readAlone(file(), known); err == nil || err.Error() != errTooLarge.Error() {
 			t.Errorf("%s: %v", name, err)
 		}
 	}
 }
 
 func TestAWorkbookAtTheLimitIsRead(t *testing.T) {
-	sheets, err := Read(xlsOfOneString(maxCells/250, 250, 1, 1), func(string) bool { return true })
+	sheets, err := readAlone(xlsOfOneString(maxCells/250, 250, 1, 1), func(string) bool { return true })
 	if err != nil || len(sheets[0].Rows) != maxCells/250-1 {
 		t.Error(err)
 	}
 }
 
 func TestCountsThatLieAreNotBelieved(t *testing.T) {
-	if _, err := Read(xlsOfOneString(2, 2, 1, math.MaxUint32), known); err != nil {
+	if _, err := readAlone(xlsOfOneString(2, 2, 1, math.MaxUint32), known); err != nil {
 		t.Error(err)
 	}
 	want := read(t, fixture(t, "cells.xls"))
 	for offset := 28; offset < 80; offset += 4 {
 		for _, lie := range []uint32{0, 1, math.MaxInt32} {
-			got, err := Read(withHeaderField(t, offset, lie), known)
+			got, err := readAlone(withHeaderField(t, offset, lie), known)
 			refused := slices.ContainsFunc([]error{errDamaged, errTooLarge, errNotASheet}, func(e error) bool { return fmt.Sprint(err) == e.Error() })
 			if !refused && fmt.Sprint(got) != fmt.Sprint(want) {
 				t.Errorf("%#x at %d: %v, %v", lie, offset, got, err)
@@ -99,4 +100,45 @@ func TestTheChildsTimeRunsOut(*testing.T) {
 	timeUp := make(chan time.Time)
 	close(timeUp)
 	awaitLimit(math.MaxUint64, timeUp)
+}
+
+func TestAnUploadsFilesShareItsLimits(t *testing.T) {
+	half := map[string][]byte{
+		"rows":  []byte("room,price\n" + strings.Repeat("a\n", maxUploadRows/2)),
+		"cells": []byte("room,price\n" + strings.Repeat("a"+strings.Repeat(",", 999)+"\n", maxUploadCells/2000)),
+		"text":  []byte("room,price\n" + strings.Repeat(strings.Repeat("a", 1<<16)+"\n", maxUploadTextBytes>>17)),
+		"xls":   xlsOfOneString(maxUploadRows/2+1, 1, 1, 1),
+	}
+	for name, file := range half {
+		r := Reader{Known: known, Bounded: true}
+		_, first := r.Read(t.Context(), file)
+		if _, second := r.Read(t.Context(), file); first != nil || !errors.Is(second, errUploadTooLarge) {
+			t.Errorf("%s: %v, then %v", name, first, second)
+		}
+	}
+}
+
+func TestBlankRowsAndASecondAttemptCostAnUploadNothing(t *testing.T) {
+	file := "room,price\n" + strings.Repeat("a\n,\n,\n", maxUploadRows-2) + `The 6" bed,1`
+	if _, err := (&Reader{Known: known, Bounded: true}).Read(t.Context(), []byte(file)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestAnEndlessRowIsRefusedAndNotCut(t *testing.T) {
+	if _, err := readAlone([]byte("room,price\na"+strings.Repeat(",", 2*maxRowBytes)+"\nb,1"), known); !errors.Is(err, errNotASheet) {
+		t.Error(err)
+	}
+}
+
+func TestACallerWhoHasGoneWaitsForNoChild(t *testing.T) {
+	if err := oneChild.Acquire(t.Context(), 1); err != nil {
+		t.Fatal(err)
+	}
+	defer oneChild.Release(1)
+	ctx, cancel := context.WithCancel(t.Context())
+	go cancel()
+	if _, err := (&Reader{Known: known}).Read(ctx, xlsx(xlsxHeadings)); !errors.Is(err, context.Canceled) {
+		t.Error(err)
+	}
 }

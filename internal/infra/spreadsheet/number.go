@@ -36,7 +36,7 @@ const (
 // numberFormat is what a cell's format says about the meaning of its number. The zero value says nothing.
 type numberFormat struct {
 	kind     numberKind
-	mark     string // A currency, or the plus of a phone number.
+	mark     string // A currency, or a phone number's plus with any country code.
 	digits   int    // Leading zeros make up this many.
 	decimals int    // Zero if the format does not fix them.
 }
@@ -49,7 +49,13 @@ var builtInFormats = []struct {
 	{1, 8, "0.00"}, {9, 10, "0.00%"}, {14, 22, "d"}, {27, 36, "d"}, {37, 44, "0.00"}, {45, 45, "d"}, {46, 46, "[h]"}, {47, 47, "d"}, {50, 58, "d"}, {71, 81, "d"},
 }
 
-var markLiteral = regexp.MustCompile(`^(\+|[A-Z]{3}|[A-Z]{0,2}\p{Sc})$`)
+var (
+	markLiteral = regexp.MustCompile(`^(\+|[A-Z]{3}|[A-Z]{0,2}\p{Sc})$`)
+	// leadingText is what a format shows before the number. nfp takes a quoted zero there for a placeholder.
+	leadingText = regexp.MustCompile(`^("[^"]*"|\\.|[+1-9 (-])*`)
+	countryCode = regexp.MustCompile(`^\+\d+$`)
+	punctuation = regexp.MustCompile(`["\\ ()-]`)
+)
 
 // parseNumberFormat reads the format with that number, given the codes that the workbook defines.
 func parseNumberFormat(id int, defined map[int]string) (f numberFormat) {
@@ -58,6 +64,10 @@ func parseNumberFormat(id int, defined map[int]string) (f numberFormat) {
 		if code == "" && id >= builtIn.from && id <= builtIn.to {
 			code = builtIn.code
 		}
+	}
+	lead := leadingText.FindString(code)
+	if prefix := punctuation.ReplaceAllString(lead, ""); countryCode.MatchString(prefix) {
+		f.mark, code = prefix, code[len(lead):]
 	}
 	parser := nfp.NumberFormatParser()
 	sections := parser.Parse(code)

@@ -26,18 +26,28 @@ type Sheet struct {
 	Rows     []Row  // Those below the headings.
 }
 
+// Reader reads the files of one import.
+type Reader struct {
+	// Known reports whether a cell is a heading.
+	Known func(heading string) bool
+	// Bounded holds all the files together to the limits of an upload.
+	Bounded bool
+
+	rows, cells, textBytes int
+}
+
 // Read returns the sheets of a CSV file, an .xlsx or .xls workbook, or a page of HTML tables, which
 // it tells apart by their bytes. There is at least one; a workbook's empty sheets are left out, and
-// its hidden sheets and rows are not. A sheet's headings are the row that has the most cells that known accepts.
+// its hidden sheets and rows are not. A sheet's headings are the row that has the most known cells.
 //
 // A workbook's cells are given as text, however they are shown: 2027-03-14, 2027-03-14 18:30, 18:30,
 // 18%, 4200.5, ₹4200, TRUE or #REF!. A formula gives the result that was saved with it.
-func Read(data []byte, known func(heading string) bool) ([]Sheet, error) {
+func (r *Reader) Read(ctx context.Context, data []byte) ([]Sheet, error) {
 	if formatOf(data) == nil {
-		sheet, err := readCSV(charset.Decode(string(data)), known)
+		sheet, err := r.readCSV(charset.Decode(string(data)))
 		return []Sheet{sheet}, err
 	}
-	sheets, err := readInChild(context.Background(), data)
+	sheets, err := readInChild(ctx, data)
 	if err != nil {
 		return nil, err
 	}
@@ -45,8 +55,13 @@ func Read(data []byte, known func(heading string) bool) ([]Sheet, error) {
 		return []Sheet{{}}, nil
 	}
 	for i, s := range sheets {
+		for _, row := range s.Rows {
+			if err := r.count(row); err != nil {
+				return nil, err
+			}
+		}
 		sheets[i] = Sheet{Name: s.Name}
-		if at, score := findHeadings(s.Rows, known); score > 0 {
+		if at, score := findHeadings(s.Rows, r.Known); score > 0 {
 			sheets[i].Headings, sheets[i].Rows = s.Rows[at], s.Rows[at+1:]
 		}
 	}

@@ -2,6 +2,7 @@ package spreadsheet
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"regexp"
 	"strings"
@@ -13,9 +14,13 @@ import (
 
 func known(heading string) bool { return heading == "room" || heading == "price" }
 
+func readAlone(file []byte, known func(string) bool) ([]Sheet, error) {
+	return (&Reader{Known: known}).Read(context.Background(), file)
+}
+
 func read(t *testing.T, file []byte) []Sheet {
 	t.Helper()
-	sheets, err := Read(file, known)
+	sheets, err := readAlone(file, known)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -31,7 +36,7 @@ func TestEveryWayOfSavingReadsTheSame(t *testing.T) {
 		"sep line":     "sep=|\rroom|price\rCafé|4,200\r",
 		"untidy":       "room, price\n Cafe\u0301\u00a0, \"4,200\"\n",
 	} {
-		sheets, err := Read([]byte(file), known)
+		sheets, err := readAlone([]byte(file), known)
 		if got := fmt.Sprint(sheets, err); got != "[{ {1 [room price]} [{2 [Café 4,200]}]}] <nil>" {
 			t.Errorf("%s: %s", name, got)
 		}
@@ -51,7 +56,7 @@ func TestWhatCannotBeReadIsRefused(t *testing.T) {
 		"room,price\n\"a,1\nb,2\n":               "line 2",
 		"room,price\n5\" bed,1\n\"a,1\nb,2\nc,3": "line 3",
 	} {
-		if _, err := Read([]byte(file), known); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readAlone([]byte(file), known); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: %v", file, err)
 		}
 	}
@@ -63,7 +68,7 @@ func TestTextIsNeverAFormulaAndComesBackWhole(t *testing.T) {
 		words := rapid.StringMatching(`[-=+@'0;,a][-=+@'0;,a" \n]{0,6}a`).Draw(t, "words")
 		var file bytes.Buffer
 		_ = Write(&file, [][]string{{"room"}, {Text(words)}})
-		sheets, err := Read(file.Bytes(), known)
+		sheets, err := readAlone(file.Bytes(), known)
 		if formula.MatchString(Text(words)) || err != nil || sheets[0].Rows[0].Cells[0] != words {
 			t.Fatalf("%q came back as %v, %v", Text(words), sheets, err)
 		}

@@ -174,8 +174,8 @@ func TestMergedCellsOfAPageKeepTheirColumns(t *testing.T) {
 }
 
 func TestAFormulaWithNoResultIsNotAnEmptyCell(t *testing.T) {
-	sheets := read(t, xlsx(xlsxHeadings+`<row><c r="B2"><f>1+1</f><v/></c></row>`))
-	if got := lines(sheets[0]); got != "1 room|price\n2 |#FORMULA!\n" {
+	sheets := read(t, xlsx(xlsxHeadings+`<row><c r="B2"><f>1+1</f><v/></c><c t="str"><f>A1</f></c><c t="str"><f>""</f><v/></c></row>`))
+	if got := lines(sheets[0]); got != "1 room|price\n2 |#FORMULA!|#FORMULA!\n" {
 		t.Error(got)
 	}
 }
@@ -206,6 +206,10 @@ func TestNumberFormats(t *testing.T) {
 		{44, `_("$"* #,##0.00_);_("$"* \(#,##0.00\);_("$"* "-"??_);_(@_)`, 50, "$50"},
 		{164, `#,##0.00\ "EUR"`, 50, "EUR50"},
 		{164, `\+0`, 919812345670, "+919812345670"},
+		{164, `\+\9\1\ 00000\ 00000`, 9812345670, "+919812345670"},
+		{164, `"+91-"0000000000`, 9812345670, "+919812345670"},
+		{164, `"+880 "#`, 1712345678, "+8801712345678"},
+		{164, `\+\1\ \(000\)\ 000\-0000`, 3125550123, "+13125550123"},
 	} {
 		if got := parseNumberFormat(c.id, map[int]string{c.id: c.code}).text(c.n, false); got != c.want {
 			t.Errorf("%v in format %d %s: %s", c.n, c.id, c.code, got)
@@ -235,7 +239,7 @@ func TestARefusalNamesItsCause(t *testing.T) {
 		"a missing sheet":  {xlsx("", "xl/worksheets/sheet1.xml", ""), "damaged"},
 		"a missing string": {xlsx(xlsxHeadings + `<row><c t="s"><v>7</v></c></row>`), "damaged"},
 	} {
-		if _, err := Read(c.file, known); err == nil || !strings.Contains(err.Error(), c.want) {
+		if _, err := readAlone(c.file, known); err == nil || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: %v", name, err)
 		}
 	}

@@ -2,6 +2,7 @@ package spreadsheet
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/xml"
 	"errors"
 	"io"
@@ -40,7 +41,7 @@ type xlsxRow struct {
 		Type    string    `xml:"t,attr"`
 		Style   int       `xml:"s,attr"`
 		Formula *struct{} `xml:"f"`
-		Value   string    `xml:"v"`
+		Value   *string   `xml:"v"`
 	} `xml:"c"`
 }
 
@@ -93,15 +94,16 @@ func (r xlsxRow) addTypes(types map[position]cellType) (filled int, err error) {
 			return 0, errDamaged
 		}
 		at, isNumber := position{r.Number - 1, column - 1}, c.Type == "" || c.Type == "n"
+		value := *cmp.Or(c.Value, new(""))
 		switch {
-		case c.Value == "" && c.Formula != nil && isNumber:
+		case c.Formula != nil && (value == "" && isNumber || c.Value == nil && c.Type == "str"): // Only text can be empty.
 			types[at] = cellType{holds: holdsNoResult}
-		case c.Value == "":
+		case value == "":
 			continue
 		case isNumber:
 			types[at] = cellType{holdsNumber, c.Style}
 		case c.Type == "s":
-			index, err := strconv.Atoi(strings.TrimSpace(c.Value))
+			index, err := strconv.Atoi(strings.TrimSpace(value))
 			if err != nil || index < 0 {
 				return 0, errDamaged
 			}
