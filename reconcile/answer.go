@@ -112,6 +112,7 @@ func (d *decision) sayEcho(s *stay, nights night.Set) {
 	e.Nights, e.HostConfirmed = e.Nights.Union(shown), e.HostConfirmed.Union(shown)
 	e.Withdrawn, e.Orphaned = without(e.Withdrawn, nights), without(e.Orphaned, nights)
 	d.open(s, nights, ground.SaidEcho)
+	d.noteRemnantsBeside(nights, d.masked().Intersect(d.heldNights(notBooking)))
 }
 
 // UndoEcho takes back the host's word that some nights are an echo. They are the site's own again.

@@ -33,7 +33,11 @@ func (d *decision) noteRemnants(r reading) {
 	if back := missing.Intersect(r.shown); back.Minus(masked).Empty() {
 		d.Remnants = d.Remnants.Union(back)
 	}
-	gone := held.From(d.today).Minus(missing).Minus(r.shown)
+	d.noteRemnantsBeside(held.From(d.today).Minus(missing).Minus(r.shown), masked)
+}
+
+// noteRemnantsBeside notes each masked run that is next to nights which have gone.
+func (d *decision) noteRemnantsBeside(gone, masked night.Set) {
 	for _, run := range masked.Runs() {
 		if gone.Contains(run.From-1) || gone.Contains(run.To) {
 			d.Remnants = d.Remnants.Union(night.SetOf(run))

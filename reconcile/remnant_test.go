@@ -49,3 +49,9 @@ func TestAClosureThatMayHaveLastedOnlyAsAnEchoIsAskedAboutBehindANoticePeriod(t 
 	seenToStay := closing().fetch().poll(blocked(0, 2), anchor)
 	seenToStay.at(1, "3m").poll(blocked(1, 2), anchor).closes(1, 2).asks(reconcile.MaybeGone)
 }
+
+func TestAGuestOnTheWholePlaceIsAskedAboutOnceTheNightsBesideAreCalledAnEcho(t *testing.T) {
+	s := newSite(t).poll(closed(4, 7), anchor).around([]int{6, 7}).rule(1, ground.IsGuest, days(6, 7)).fetch(4, 7)
+	s.poll(closed(4, 7), anchor).asks(reconcile.MaybeGone)
+	s.rule(1, ground.IsEcho, days(4, 6)).closes(6, 7).asks(reconcile.MaybeGone, 6, 7)
+}
