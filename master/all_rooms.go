@@ -93,9 +93,13 @@ func (e *Editor) CheckPartyInAllRooms(ctx context.Context, old, now Stay, byApp 
 // requoteAllRooms is [Editor.requote] for a stay whose guest may have other rooms, to which
 // a new number of guests applies too.
 func (e *Editor) requoteAllRooms(ctx context.Context, old Stay, stay *Stay, r Repricing) error {
-	parts, err := e.InAllRooms(ctx, *stay)
+	group, err := e.Group(ctx, *stay)
 	if err != nil {
 		return err
+	}
+	parts := stay.InAllRooms(group)
+	if r.WholeGroup && r.AgreedTotal != nil {
+		parts, r.AllRooms = stay.PricedWith(group), true
 	}
 	if len(parts) == 1 {
 		return e.requote(ctx, old, stay, r)

@@ -20,6 +20,8 @@ type Repricing struct {
 	KeepTotal   bool
 	// AllRooms says that the totals, agreed or shown, are for all of [Stay.InAllRooms].
 	AllRooms bool
+	// WholeGroup says that the agreed total is for all of [Stay.PricedWith].
+	WholeGroup bool
 }
 
 // Reprice brings a stay's quote in line with whatever has been changed since it was old.

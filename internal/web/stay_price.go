@@ -14,7 +14,9 @@ type stayPrice struct {
 	// Parts is the guest's stay in each of their rooms, and Whole the one price of them all.
 	Parts []master.Stay
 	Whole *terms.Quote
-	Stale *master.StaleTotal
+	// OfGroup is the total of all the group's rooms, if it has others beside this guest's.
+	OfGroup *terms.Money
+	Stale   *master.StaleTotal
 	// Listed is the list price, if the stay could go back to it.
 	Listed *terms.Quote
 	// NewQuote is what the change that has just been sent would cost.
@@ -40,10 +42,11 @@ func (s *server) inAllRooms(v *visit, stay master.Stay) ([]master.Stay, error) {
 
 func (s *server) stayPrice(v *visit, view stayView) (stayPrice, error) {
 	stay := view.Stay
-	parts, err := s.inAllRooms(v, stay)
+	group, err := s.app.Group(v.ctx, v.who, stay)
 	if err != nil {
 		return stayPrice{}, err
 	}
+	parts := stay.InAllRooms(group)
 	price := stayPrice{
 		Parts:      parts,
 		Whole:      master.WholeQuote(parts),
@@ -52,6 +55,9 @@ func (s *server) stayPrice(v *visit, view stayView) (stayPrice, error) {
 		MayAgree:   stay.Live() && stay.Kind != master.Block && !stay.TooLongForAGuest() && view.Rescue.Refusal == nil && (stay.MergedInto.IsZero() || stay.Quote != nil),
 		NewQuote:   v.newQuote,
 		TypedTotal: v.text("total") != "",
+	}
+	if together := stay.PricedWith(group); len(together) > len(parts) {
+		price.OfGroup = new(master.TotalOfStays(together))
 	}
 	if !price.MayAgree || stay.Source != master.Direct {
 		return price, nil
@@ -104,12 +110,19 @@ func likelyPrice(old *terms.Quote, revised terms.Quote) string {
 	return "new"
 }
 
-func (s *server) agreeTotal(v *visit, stay master.Stay) (app.Claimed, error) {
-	pricing := v.pricing()
+func (s *server) agreeGuestsTotal(v *visit, stay master.Stay) (app.Claimed, error) {
+	return s.agreeTotal(v, stay, master.Repricing{Pricing: v.pricing(), AllRooms: true})
+}
+
+func (s *server) agreeGroupsTotal(v *visit, stay master.Stay) (app.Claimed, error) {
+	return s.agreeTotal(v, stay, master.Repricing{Pricing: v.pricing(), WholeGroup: true})
+}
+
+func (s *server) agreeTotal(v *visit, stay master.Stay, price master.Repricing) (app.Claimed, error) {
 	if err := v.valid("total"); err != nil {
 		return app.Claimed{}, err
 	}
-	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.Price = master.Repricing{Pricing: pricing, AllRooms: true} })
+	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.Price = price })
 }
 
 func (s *server) useListPrice(v *visit, stay master.Stay) (app.Claimed, error) {
