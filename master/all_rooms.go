@@ -101,6 +101,7 @@ func (e *Editor) requoteAllRooms(ctx context.Context, old Stay, stay *Stay, r Re
 	if r.WholeGroup && r.AgreedTotal != nil {
 		parts, r.AllRooms = stay.PricedWith(group), true
 	}
+	r.afterDeparture = slices.ContainsFunc(parts, Stay.leftEarly)
 	if len(parts) == 1 {
 		return e.requote(ctx, old, stay, r)
 	}
@@ -128,7 +129,7 @@ func (e *Editor) requoteAllRooms(ctx context.Context, old Stay, stay *Stay, r Re
 
 // forEach returns what a repricing of one of a guest's stays means for each of them.
 func (r Repricing) forEach(parts []Stay, edited StayID) ([]Repricing, error) {
-	each := slices.Repeat([]Repricing{{KeepTotal: r.KeepTotal}}, len(parts))
+	each := slices.Repeat([]Repricing{{KeepTotal: r.KeepTotal, afterDeparture: r.afterDeparture}}, len(parts))
 	own := &each[slices.IndexFunc(parts, func(s Stay) bool { return s.ID == edited })]
 	*own = r
 	if !r.AllRooms {

@@ -9,7 +9,8 @@ import (
 )
 
 // Reinstate undoes [Editor.MarkNoShow] or [Editor.DepartEarly]. It claims the nights again,
-// and is refused if any has been taken. A stay that did not end early is left alone.
+// and is refused if any has been taken. A total that has been changed since an early departure
+// goes back to what it was. A stay that did not end early is left alone.
 func (e *Editor) Reinstate(ctx context.Context, id StayID, overrideAllotment bool) (Stay, error) {
 	before, err := e.GuestStays(ctx, id)
 	if err != nil {
@@ -32,10 +33,14 @@ func (e *Editor) Reinstate(ctx context.Context, id StayID, overrideAllotment boo
 		inner := claim
 		claim = func() error { return e.TransferNights(ctx, s.Room, s.Freed, inner) }
 	}
-	if err := claim(); err != nil || !overrideAllotment {
-		return after[0], err
+	if err := claim(); err != nil {
+		return Stay{}, err
 	}
-	return after[0], e.recordOverride(ctx, after[0])
+	stay, err := e.restoreQuotes(ctx, after[0])
+	if err != nil || !overrideAllotment {
+		return stay, err
+	}
+	return stay, e.recordOverride(ctx, stay)
 }
 
 // checkMayReinstate looks at what a claim does not: that the room exists, and that no other guest has slept in the freed nights.

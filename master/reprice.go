@@ -22,6 +22,9 @@ type Repricing struct {
 	AllRooms bool
 	// WholeGroup says that the agreed total is for all of [Stay.PricedWith].
 	WholeGroup bool
+
+	// afterDeparture says that a guest whom the total covers has left early, which may yet be undone.
+	afterDeparture bool
 }
 
 // Reprice brings a stay's quote in line with whatever has been changed since it was old.
@@ -60,7 +63,7 @@ func (e *Editor) requote(ctx context.Context, old Stay, stay *Stay, r Repricing)
 	if reflect.DeepEqual(quote, stay.Quote) {
 		return nil
 	}
-	stay.Quote = quote
+	stay.replaceQuote(quote, r.afterDeparture)
 	e.save(*stay)
 	if detail := describeRepricing(old.Quote, quote); !detail.IsZero() {
 		e.recordStay(*stay, ActionRepriced, detail)

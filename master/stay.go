@@ -73,6 +73,9 @@ type Stay struct {
 	Source  string       // Direct, or the site that sold it.
 	Created time.Time
 
+	// quoteIfStaying is its quote from before an early departure, if that has been changed since.
+	quoteIfStaying *terms.Quote
+
 	// Follows is the guest's stay in the room before, if they change room part-way; see [Stay.Continues].
 	Follows StayID
 

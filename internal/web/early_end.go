@@ -4,6 +4,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // MayEndEarly reports whether the reader can say that the guest did not come, or has left.
@@ -47,11 +48,33 @@ func (s *server) earlyEndRoutes(r routes) {
 		}
 		return v.redirect(stayPath(stay.ID), v.T("early_end.did_depart"))
 	})
-	post("reinstate", func(v *visit, stay master.Stay) error {
-		claimed, err := s.app.Reinstate(v.ctx, v.who, stay.ID, v.checked("override_allotment"))
-		if err != nil {
-			return err
-		}
-		return v.showClaimed(claimed, v.T("early_end.did_reinstate"))
-	})
+	post("reinstate", s.reinstate)
+}
+
+func (s *server) reinstate(v *visit, stay master.Stay) error {
+	was, err := s.totalWithGroup(v, stay)
+	if err != nil {
+		return err
+	}
+	claimed, err := s.app.Reinstate(v.ctx, v.who, stay.ID, v.checked("override_allotment"))
+	if err != nil {
+		return err
+	}
+	now, err := s.totalWithGroup(v, claimed.Stay)
+	if err != nil {
+		return err
+	}
+	notice := v.T("early_end.did_reinstate")
+	if now != was && claimed.ID == stay.ID { // Otherwise it is the stay that this one is merged into.
+		notice += " " + v.T("early_end.total_restored", "Was", v.Money(was, v.here.Currency), "Now", v.Money(now, v.here.Currency))
+	}
+	return v.showClaimed(claimed, notice)
+}
+
+func (s *server) totalWithGroup(v *visit, stay master.Stay) (terms.Money, error) {
+	if stay.Group.IsZero() {
+		return stay.Total(), nil
+	}
+	group, err := s.app.Group(v.ctx, v.who, stay)
+	return master.TotalOfStays(master.Bookings(group)), err
 }

@@ -93,3 +93,30 @@ func TestAGuestWhoChangesRoomIsNoNoShowInTheNext(t *testing.T) {
 	h.host.Open(next).WantNot("did not come")
 	h.Do("POST /v1"+next+"/no-show", nil).Want(409)
 }
+
+func TestUndoingAnEarlyDepartureBringsBackTheTotalOnce(t *testing.T) {
+	h := newHome(t)
+	stay := "/stays/" + h.Book(h.room, 0, 4)
+	h.Create("/v1"+stay+"/payments", body{"amount": 1680000, "method": "cash"})
+	b := h.host.Open(stay).Press("Free the nights", "date", day(1))
+	b.Press("Agree this total", "total", "5,000").Press("Agree this total", "total", "4,200").Want("₹12,600 to refund")
+	b.Press("Undo: the guest is staying").Want("The total is back to ₹16,800", "Total changed from ₹4,200 to ₹16,800", "Paid in full")
+	b.Open("/today").WantNot("₹12,600")
+
+	b.Open(stay).Press("Agree this total", "total", "15,000").Press("Free the nights", "date", day(1))
+	b.Press("Undo: the guest is staying").WantNot("is back to")
+	h.Get("/v1"+stay).Is("total", 1500000)
+}
+
+func TestUndoingAnEarlyDepartureRestoresEveryRoomThatSharedTheNewTotal(t *testing.T) {
+	h := newHome(t)
+	first, rest := h.bookInTwoRooms()
+	b := h.host.Open(first).Press("Free the nights", "date", day(3)).Press("Agree this total", "total", "9,000")
+	b.Open(rest).Press("Undo: the guest is staying").Want("The total is back to ₹16,800")
+
+	cheap, dear := h.bookSideBySide()
+	b.Open(cheap).Press("Free the nights", "date", day(1)).Press("Agree this total", "total", "9,000")
+	b.Press("Undo: the guest is staying").Want("The total is back to ₹14,000")
+	b.Press("Free the nights", "date", day(1)).Open(dear).Press("Agree it for this room", "total", "7,000")
+	b.Open(cheap).Press("Undo: the guest is staying").Want("Due for the group₹13,000")
+}

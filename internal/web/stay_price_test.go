@@ -53,9 +53,8 @@ func TestNightsAfterAnEarlyDepartureAreNotBilledAsAccommodation(t *testing.T) {
 	b.Open(first).Press("Agree this total", "total", "3,150").Want("₹1,850 to refund").WantNot("The total was for")
 	b.Open(first+"/bill").Want("1 night", "To be refunded").WantNot("Loft", "not stayed", "2 nights", "-₹")
 	b.Open("/properties/" + h.property + "/month").Want("₹3,150")
-	b.Open(first).Press("Undo: the guest is staying").Want("The total was for 1 night, but the stay now has 4 nights")
-	b.Press("Agree this total", "total", "8,000").WantNot("The total was for")
-	h.Get("/v1"+first).Is("total", 400000)
+	b.Open(first).Press("Undo: the guest is staying").Want("The total is back to ₹16,800, from ₹3,150").WantNot("The total was for", "to refund")
+	h.Get("/v1"+first+"/bill").Is("lines.1.amount", 840000).Is("total", 1680000)
 }
 
 func TestATotalForOtherNightsIsFlaggedUntilItIsAgreedAgain(t *testing.T) {
