@@ -18,6 +18,32 @@ func (s Stay) InAllRooms(group []Stay) []Stay {
 	return parts
 }
 
+// AsBooked is [Stay.InAllRooms], but also finds the rooms of a guest whose booking or hold has ended in them all.
+func (s Stay) AsBooked(group []Stay) []Stay {
+	if s.Live() {
+		return s.InAllRooms(group)
+	}
+	var endedAlike []Stay
+	for _, other := range group {
+		// What is left of a change of room that was undone is cancelled by nobody.
+		if other.ID == s.ID || other.State == s.State && (s.State != Cancelled || s.CancelledBy != "" && other.CancelledBy != "") {
+			endedAlike = append(endedAlike, other)
+		}
+	}
+	parts := []Stay{s}
+	for earlier, ok := firstStay(endedAlike, s.follows); ok; earlier, ok = firstStay(endedAlike, earlier.follows) {
+		parts = slices.Insert(parts, 0, earlier)
+	}
+	for {
+		last := parts[len(parts)-1]
+		next, ok := firstStay(endedAlike, func(later Stay) bool { return later.follows(last) })
+		if !ok {
+			return parts
+		}
+		parts = append(parts, next)
+	}
+}
+
 // WholeQuote returns the one price of [Stay.InAllRooms], or nil if none has any.
 func WholeQuote(parts []Stay) *terms.Quote {
 	var whole *terms.Quote

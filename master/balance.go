@@ -22,6 +22,9 @@ type Balance struct {
 	Unrecorded bool
 }
 
+// OfGroup reports whether the balance is for several rooms side by side.
+func (b Balance) OfGroup() bool { return sideBySide(b.Stays) }
+
 // Recorded returns the sum of the payments, less refunds.
 func (b Balance) Recorded() terms.Money {
 	return sumPaid(b.Payments, func(Payment) bool { return true })

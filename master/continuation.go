@@ -11,7 +11,22 @@ import (
 // Continues reports whether the stay is the guest of an earlier one in their next room, so that
 // they neither leave nor arrive on the day between.
 func (s Stay) Continues(earlier Stay) bool {
-	return s.Follows == earlier.ID && s.Dates.From == earlier.Dates.To && s.Live() && earlier.Live()
+	return s.follows(earlier) && s.Live() && earlier.Live()
+}
+
+func (s Stay) follows(earlier Stay) bool {
+	return s.Follows == earlier.ID && s.Dates.From == earlier.Dates.To
+}
+
+// sideBySide reports whether some stays have rooms that were booked together, and not only one guest's rooms in turn.
+func sideBySide(stays []Stay) bool {
+	firstRooms := 0
+	for _, s := range stays {
+		if !s.Group.IsZero() && s.Follows.IsZero() {
+			firstRooms++
+		}
+	}
+	return firstRooms > 1
 }
 
 // Previous returns the one of some stays that this one continues.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"reflect"
+	"slices"
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -98,6 +99,30 @@ func (e *Editor) SetAmounts(ctx context.Context, id StayID, to Amounts) error {
 	}
 	e.save(stay)
 	return e.flush(ctx)
+}
+
+// SetFeeInAllRooms replaces a guest's one cancellation fee, which is spread over their rooms by what each cost.
+func (e *Editor) SetFeeInAllRooms(ctx context.Context, id StayID, fee terms.Money) (Stay, error) {
+	stay, err := e.Stay(ctx, id)
+	if err != nil {
+		return Stay{}, err
+	}
+	if err := checkBetween("fee", fee, 0, maxPrice); err != nil {
+		return Stay{}, err
+	}
+	group, err := e.Group(ctx, stay)
+	if err != nil {
+		return Stay{}, err
+	}
+	parts := slices.DeleteFunc(stay.AsBooked(group), func(s Stay) bool { return s.ID != id && !s.TakesFee() })
+	for i, share := range fee.Spread(totalsOf(parts)) {
+		amounts := parts[i].Amounts()
+		amounts.Fee = &share
+		if err := e.SetAmounts(ctx, parts[i].ID, amounts); err != nil {
+			return Stay{}, err
+		}
+	}
+	return e.Stay(ctx, id)
 }
 
 func (s Stay) checkPayout() error {

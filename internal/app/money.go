@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/terms"
 )
 
 // mayHandleMoney: see what stays cost and what was paid, and record payments. A seller does so for its own stays alone.
@@ -56,6 +57,13 @@ func (a *App) RecordPayment(ctx context.Context, who account.Token, id master.St
 	p.App = who.App()
 	return edit(ctx, a, who.Actor(), stay.Property, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Payment, error) {
 		return e.RecordPayment(ctx, id, p)
+	})
+}
+
+// SetFeeInAllRooms replaces the cancellation fee of a stay's guest, who may have been booked in several rooms in turn.
+func (a *App) SetFeeInAllRooms(ctx context.Context, who account.Token, id master.StayID, fee terms.Money) (master.Stay, error) {
+	return a.editStay(ctx, who, mayWork, id, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Stay, error) {
+		return e.SetFeeInAllRooms(ctx, id, fee)
 	})
 }
 

@@ -102,7 +102,7 @@ func (v *visit) confirmationLines(to locale.Printer, guest master.Guest, stays [
 		fact("stay.party", strconv.Itoa(party))
 	}
 	lines = append(lines, moneyLines(to, b, v.here.Currency)...)
-	lines = append(lines, cancellationLines(to, stays, v.here.Currency)...)
+	lines = append(lines, cancellationLines(to, stays, b.Stays, v.here.Currency)...)
 	if v.here.Phone != "" {
 		lines = append(lines, "", to.T("confirmation.call", "Phone", v.here.Phone))
 	}
@@ -139,23 +139,30 @@ func moneyLines(to locale.Printer, b master.Balance, currency string) []string {
 }
 
 // cancellationLines gives the terms once for all the rooms that have the same terms and arrival.
-func cancellationLines(to locale.Printer, stays []master.Stay, currency string) (lines []string) {
-	for i, s := range stays {
+// A guest who changes room has those of their first room, on their whole total. One who has left early has none.
+func cancellationLines(to locale.Printer, stays, all []master.Stay, currency string) (lines []string) {
+	var firsts []master.Stay
+	for _, s := range stays {
+		if _, continues := s.Previous(stays); !continues && !slices.ContainsFunc(s.InAllRooms(all), master.Stay.EndedEarly) {
+			firsts = append(firsts, s)
+		}
+	}
+	for i, s := range firsts {
 		alike := func(other master.Stay) bool {
 			return other.Dates.From == s.Dates.From && slices.Equal(other.CancellationTerms, s.CancellationTerms)
 		}
-		if len(s.CancellationTerms) == 0 || slices.IndexFunc(stays, alike) < i {
+		if len(s.CancellationTerms) == 0 || slices.IndexFunc(firsts, alike) < i {
 			continue
 		}
 		var total terms.Money
 		lines = append(lines, "")
-		for _, other := range stays {
+		for _, other := range firsts {
 			if alike(other) {
-				total += other.Total()
+				total += master.TotalOfStays(other.InAllRooms(stays))
 			}
 		}
-		if slices.ContainsFunc(stays, func(other master.Stay) bool { return other.Dates.From != s.Dates.From }) {
-			lines = append(lines, to.Stay(s.Dates)+":")
+		if slices.ContainsFunc(firsts, func(other master.Stay) bool { return other.Dates.From != s.Dates.From }) {
+			lines = append(lines, to.Stay(s.WholeDates(stays))+":")
 		}
 		lines = append(lines, to.CancellationTerms(s.CancellationTerms, s.Dates.From, total, currency)...)
 	}

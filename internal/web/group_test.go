@@ -66,7 +66,7 @@ func TestRoomsAreSwappedCutAndCountedFromTheStaysPage(t *testing.T) {
 	b.Open("/stays/"+asha).Press("Change the stay", "units", "2").Want("Nothing is saved yet", "₹25,200").Press("Change the stay")
 	h.WantFree(twins, 2, "111")
 	b.Press("Change room part-way", "room", h.room, "from", day(4)).Want("Attic is not free")
-	b.Press("Change room part-way", "room", twins).Want("moves here from Twin").Press("Undo the change of room").WantNot("Booked together")
+	b.Press("Change room part-way", "room", twins).Want("moves here from Twin").Press("Undo the change of room").WantNot("other rooms")
 	h.Get("/v1/stays/"+asha).Is("check_out", day(5)).Is("total", 2520000)
 }
 

@@ -50,8 +50,8 @@ func (s *server) stayRoutes(r routes) {
 	action("cancel", s.cancelStay)
 	action("pay", s.payStay)
 	action("refund", s.refundStay)
-	action("payout", s.changeAmounts)
-	action("fee", s.changeAmounts)
+	action("payout", s.changePayout)
+	action("fee", s.changeFee)
 	action("extend", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.ExtendHold(v.ctx, v.who, stay.ID))
 	})

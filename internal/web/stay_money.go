@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -24,18 +26,20 @@ func (s stayView) HasMoney() bool {
 // OtherDue returns what is due on the stay's balance, if that is neither its own total nor its own fee.
 func (s stayView) OtherDue() terms.Money {
 	due := s.Money.Due
-	if due == nil || *due == s.Price.Total() || s.CancellationFee != nil && *due == *s.CancellationFee {
+	if due == nil || *due == s.Price.Total() || *due == s.Charged() {
 		return 0
 	}
 	return *due
 }
 
-// Charged returns the stay's cancellation fee, or zero if it has none.
-func (s stayView) Charged() terms.Money {
-	if s.CancellationFee == nil {
-		return 0
+// Charged returns the guest's cancellation fee, for all their rooms.
+func (s stayView) Charged() (fee terms.Money) {
+	for _, part := range s.Price.Parts {
+		if part.CancellationFee != nil {
+			fee += *part.CancellationFee
+		}
 	}
-	return *s.CancellationFee
+	return fee
 }
 
 func (s *server) addMoney(v *visit, view *stayView) error {
@@ -48,11 +52,16 @@ func (s *server) addMoney(v *visit, view *stayView) error {
 	if !view.Coming {
 		return nil
 	}
-	if view.CancellationFee == nil && view.Walked.Empty() {
-		view.Money.Terms = v.CancellationTerms(view.CancellationTerms, view.Dates.From, view.Total(), view.At.Property.Currency)
+	if parts := view.Price.Parts; !slices.ContainsFunc(parts, pastItsTerms) {
+		view.Money.Terms = v.CancellationTerms(parts[0].CancellationTerms, parts[0].Dates.From, view.Price.Total(), view.At.Property.Currency)
 	}
 	view.Money.previewCancelling(view.WithContinuation(b.Stays), v.Today())
 	return nil
+}
+
+// pastItsTerms reports whether a stay has turned out so that its cancellation terms are beside the point.
+func pastItsTerms(s master.Stay) bool {
+	return s.CancellationFee != nil || !s.Walked.Empty() || s.EndedEarly()
 }
 
 func (m *moneyView) previewCancelling(stays []master.Stay, today night.Night) {
@@ -77,15 +86,22 @@ func (s *server) cancelStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	return asClaimed(s.app.Cancel(v.ctx, v.who, stay.ID, c))
 }
 
-// changeAmounts serves the form of the payout and commission, and that of the fee.
-func (s *server) changeAmounts(v *visit, stay master.Stay) (app.Claimed, error) {
-	payout, commission, fee := ifTyped(v, "payout", v.sum("payout")), ifTyped(v, "commission", v.sum("commission")), v.sum("fee")
+func (s *server) changePayout(v *visit, stay master.Stay) (app.Claimed, error) {
+	payout, commission := ifTyped(v, "payout", v.sum("payout")), ifTyped(v, "commission", v.sum("commission"))
 	if err := v.valid(); err != nil {
 		return app.Claimed{}, err
 	}
 	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) {
 		setIfEdited(v, "payout", &e.Amounts.Payout, payout)
 		setIfEdited(v, "commission", &e.Amounts.Commission, commission)
-		setIfEdited(v, "fee", &e.Amounts.Fee, &fee)
 	})
+}
+
+func (s *server) changeFee(v *visit, stay master.Stay) (app.Claimed, error) {
+	var fee *terms.Money
+	setIfEdited(v, "fee", &fee, new(v.sum("fee")))
+	if err := v.valid(); err != nil || fee == nil {
+		return asClaimed(stay, err)
+	}
+	return asClaimed(s.app.SetFeeInAllRooms(v.ctx, v.who, stay.ID, *fee))
 }

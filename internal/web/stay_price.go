@@ -46,7 +46,7 @@ func (s *server) stayPrice(v *visit, view stayView) (stayPrice, error) {
 	if err != nil {
 		return stayPrice{}, err
 	}
-	parts := stay.InAllRooms(group)
+	parts := stay.AsBooked(group)
 	price := stayPrice{
 		Parts:      parts,
 		Whole:      master.WholeQuote(parts),
