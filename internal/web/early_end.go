@@ -14,7 +14,21 @@ func (s stayView) MayEndEarly(today night.Night) bool {
 
 // LikelyDeparture returns the date nearest to today on which the guest could leave early.
 func (s stayView) LikelyDeparture(today night.Night) night.Night {
-	return max(s.Dates.From.Add(1), min(today, s.StayedDates().To.Add(-1)))
+	return max(s.Dates.From.Add(1), min(today, s.leavesOn().Add(-1)))
+}
+
+// CanLeaveSooner reports whether the guest has a night to give up after their first in this room.
+func (s stayView) CanLeaveSooner() bool { return s.leavesOn().Sub(s.Dates.From) > 1 }
+
+// leavesOn returns the day on which the guest leaves the last of their rooms.
+func (s stayView) leavesOn() night.Night {
+	day := s.StayedDates().To
+	for _, later := range s.Continuation(s.Price.Parts) {
+		if stayed := later.StayedDates(); !stayed.Empty() {
+			day = stayed.To
+		}
+	}
+	return day
 }
 
 // SitesToTell returns the sites that still have the guest on the freed nights.

@@ -28,6 +28,8 @@ type stayView struct {
 	Tonight  night.Night
 	Price    stayPrice
 	Desk     stayDesk
+	// Departing says that the reader has asked for the form of an early departure.
+	Departing bool
 
 	Coming   bool            // It is live, and has nights still to come.
 	Answers  []ground.Answer // What can be said of it, if it is from a feed.
@@ -75,7 +77,7 @@ func (s *server) stayPage(v *visit) error {
 		return err
 	}
 	view := stayView{
-		Stay: stay, Calendar: calendarPath(stay.Property, stay.Dates.From), Waivers: v.waivers(),
+		Stay: stay, Calendar: calendarPath(stay.Property, stay.Dates.From), Waivers: v.waivers(), Departing: v.checked("departing"),
 		Coming: stay.Live() && max(stay.Dates.To, stay.Nights.Bounds().To) >= v.Today(),
 	}
 	if view.At, err = v.place(stay.Property, stay.Room); err != nil {

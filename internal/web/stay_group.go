@@ -127,15 +127,6 @@ func (s *server) undoRoomChange(v *visit, stay master.Stay) (app.Claimed, error)
 	return s.app.UndoRoomChange(v.ctx, v.who, stay.ID, v.waiver(), v.checked("override_allotment"))
 }
 
-func (s *server) cancelGroup(v *visit, stay master.Stay) (app.Claimed, error) {
-	c := v.cancellation()
-	if err := v.valid(); err != nil {
-		return app.Claimed{}, err
-	}
-	_, err := s.app.CancelGroup(v.ctx, v.who, stay.ID, c)
-	return asClaimed(stay, err)
-}
-
 func (s *server) dropHold(v *visit, stay master.Stay) (app.Claimed, error) {
 	return asClaimed(s.app.DropHold(v.ctx, v.who, stay.ID))
 }

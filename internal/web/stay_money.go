@@ -16,6 +16,8 @@ type moneyView struct {
 	Terms []string // The cancellation terms, while they can still apply.
 	// Fee and GuestRefund are for the guest's cancelling now, and HostRefund for the host's.
 	Fee, GuestRefund, HostRefund terms.Money
+	// Begun says that a guest has come for what would be cancelled.
+	Begun bool
 }
 
 // HasMoney reports whether any amount is known about the stay.
@@ -67,23 +69,7 @@ func pastItsTerms(s master.Stay) bool {
 func (m *moneyView) previewCancelling(stays []master.Stay, today night.Night) {
 	fee, byGuest, byHost := m.IfAllCancelled(stays, today)
 	m.Fee, m.GuestRefund, m.HostRefund = fee, byGuest.ToRefund(), byHost.ToRefund()
-}
-
-// cancellation reads the fields of the template "cancellation-fields".
-func (v *visit) cancellation() master.Cancellation {
-	c := master.Cancellation{By: master.Canceller(v.text("by")), Reason: v.text("reason")}
-	if c.By == master.ByGuest {
-		c.Fee = new(v.sum("fee")) // Never more than the page showed, even if midnight has passed since.
-	}
-	return c
-}
-
-func (s *server) cancelStay(v *visit, stay master.Stay) (app.Claimed, error) {
-	c := v.cancellation()
-	if err := v.valid(); err != nil {
-		return app.Claimed{}, err
-	}
-	return asClaimed(s.app.Cancel(v.ctx, v.who, stay.ID, c))
+	m.Begun = anyBegun(stays, today)
 }
 
 func (s *server) changePayout(v *visit, stay master.Stay) (app.Claimed, error) {
