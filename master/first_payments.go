@@ -44,7 +44,7 @@ func queueFirstPayments(batch *pgx.Batch, stays []StayID) firstPayments {
 // a booking app may have taken the money itself, unless the host has entered amounts that say who does.
 func (f firstPayments) wouldShowPayment(s Stay) bool {
 	typedCommission := s.Commission != nil && !reflect.DeepEqual(s.Commission, s.fromDownload.Filled.Commission)
-	if s.Payout != nil || typedCommission || s.CancellationFee != nil && *s.CancellationFee > 0 {
+	if s.saidUnpaid || s.Payout != nil || typedCommission || s.CancellationFee != nil && *s.CancellationFee > 0 {
 		return true
 	}
 	first, begun := f[s.Property]

@@ -25,6 +25,8 @@ type PastStay struct {
 	Total  *terms.Money // What the guest was charged, taxes included. Nil if it is not known.
 	// Method, if set, records that they paid all of it that way when they left.
 	Method PaymentMethod
+	// Unpaid says that they owe it. With neither, they may have paid unknown to us.
+	Unpaid bool
 }
 
 // AddPast records a stay that is over, for the books. No rule of sale applies and no seller hears of it,
@@ -53,6 +55,7 @@ func (e *Editor) AddPast(ctx context.Context, past PastStay) (Stay, error) {
 	}
 	if past.Total != nil {
 		stay.Quote = new(e.Tariff(room.ID).Agreed(*past.Total, past.Dates.Len(), stay.Party()))
+		stay.saidUnpaid = past.Unpaid
 	}
 	e.save(stay)
 	e.recordStay(stay, ActionEnteredLate, refusal.Message{})

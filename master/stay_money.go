@@ -30,6 +30,9 @@ type StayMoney struct {
 	Refunded night.Set
 	// Replaces is the stay, of any property, whose guest a rescue sent here.
 	Replaces StayID
+
+	// saidUnpaid is the host's word that the guest owes the total; see [PastStay.Unpaid].
+	saidUnpaid bool
 }
 
 func (m *StayMoney) columns() columns {
@@ -37,6 +40,7 @@ func (m *StayMoney) columns() columns {
 		{"cancellation_terms", &m.CancellationTerms}, {"cancellation_fee", &m.CancellationFee}, {"cancellation_refund", &m.CancellationRefund},
 		{"cancelled_by", &m.CancelledBy}, {"cancellation_reason", &m.CancellationReason},
 		{"payout", &m.Payout}, {"commission", &m.Commission}, {"refunded", &m.Refunded}, {"replaces", &m.Replaces},
+		{"said_unpaid", &m.saidUnpaid},
 	}
 }
 
