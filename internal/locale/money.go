@@ -53,11 +53,18 @@ func (p Printer) Sign(code string) string {
 // be nothing but grouping: "42,50" may mean forty-two and a half.
 var typedAmount = regexp.MustCompile(`^(-?)([^\d-]*)(\d+|\d{1,3}(?:,\d{2,3})*,\d{3})(\.\d+)?([^\d/]*)(?:/-)?$`)
 
-// ParseMoney reads an amount as people type it. It refuses one that is finer
-// than the currency's minor unit, or is marked as another currency.
+// PointMayGroup reports whether an amount such as "1.500" may well mean fifteen hundred, since its currency has no third decimal place.
+func PointMayGroup(text, code string) bool {
+	parts := typedAmount.FindStringSubmatch(Digits(text))
+	places, _ := currency.GetDigits(code)
+	return parts != nil && places < 3 && len(parts[3]) <= 3 && len(parts[4]) == len(".500")
+}
+
+// ParseMoney reads an amount as people type it. It refuses one that is finer than the
+// currency's minor unit, is marked as another currency, or whose [PointMayGroup].
 func ParseMoney(text, code string) (terms.Money, bool) {
 	parts := typedAmount.FindStringSubmatch(Digits(text))
-	if parts == nil || !canMark(parts[2], code) || !canMark(parts[5], code) {
+	if parts == nil || !canMark(parts[2], code) || !canMark(parts[5], code) || PointMayGroup(text, code) {
 		return 0, false
 	}
 	amount, err := currency.NewAmount(parts[1]+strings.ReplaceAll(parts[3], ",", "")+parts[4], code)

@@ -51,10 +51,17 @@ func TestAmountsAreReadAsPeopleTypeThem(t *testing.T) {
 			t.Errorf("%q read as %d, %v", text, got, ok)
 		}
 	}
-	for _, text := range []string{"", "42,50", "4.200,50", "4200.505", "1e3", "four", "99999999999999999999", "$100", "€20", "20€", "USD 100", ".5", "₹.50", "4k"} {
+	for _, text := range []string{"", "42,50", "4.200,50", "4200.505", "1e3", "four", "99999999999999999999", "$100", "€20", "20€", "USD 100", ".5", "₹.50", "4k",
+		"1.500", "₹12.000", "१.५००"} {
 		if got, ok := ParseMoney(text, "INR"); ok {
 			t.Errorf("%q read as %d", text, got)
 		}
+	}
+}
+
+func TestThreeDecimalsAreReadInACurrencyThatHasThem(t *testing.T) {
+	if got, ok := ParseMoney("1.500", "KWD"); !ok || got != 1500 {
+		t.Errorf("read as %d, %v", got, ok)
 	}
 }
 

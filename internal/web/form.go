@@ -117,7 +117,11 @@ func (v *visit) decimal(name string) float64 {
 }
 
 func (v *visit) money(name, currency string) terms.Money {
-	return read(v, name, "form.money", func(text string) (terms.Money, bool) { return locale.ParseMoney(text, currency) }, "Currency", currency)
+	key := "form.money"
+	if locale.PointMayGroup(v.text(name), currency) {
+		key = "form.money_point"
+	}
+	return read(v, name, key, func(text string) (terms.Money, bool) { return locale.ParseMoney(text, currency) }, "Currency", currency)
 }
 
 // parseNight takes a year outside this millennium for a slip. The day after 9999 could not be stored.

@@ -123,3 +123,10 @@ func TestTheBookingFormsFoldAwayTheEmail(t *testing.T) {
 		}
 	}
 }
+
+func TestAPointBeforeThreeDigitsIsRefused(t *testing.T) {
+	h := newHome(t)
+	stay := "/stays/" + h.Book(h.room, 1, 2)
+	h.host.Open(stay).Press("Record the payment", "amount", "1.500").Want("can be read in two ways")
+	h.Get("/v1"+stay).Is("balance", 420000)
+}
