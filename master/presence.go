@@ -52,6 +52,8 @@ func (s Stay) checkHasBegun(today night.Night) error {
 		return refusal.New(refusal.Conflict, "stay.not_confirmed", "State", s.State)
 	case s.TooLongForAGuest():
 		return refusal.New(refusal.Conflict, "feed_stay.choose_nights", "Nights", s.Nights.Len())
+	case s.NoShow:
+		return refusal.New(refusal.Conflict, "presence.no_show")
 	case !s.ExpectsGuest():
 		return refusal.New(refusal.Conflict, "presence.no_guest")
 	case first > today:

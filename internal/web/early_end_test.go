@@ -73,7 +73,7 @@ func TestNoGuestIsBothCheckedInAndANoShow(t *testing.T) {
 	absent := h.Connect(h.room, "booking", apitest.Closed(0, 3)).Stays(1)[0].ID()
 	stale := h.host.Open("/stays/" + absent).Want("Check in")
 	h.OK("POST /v1/stays/"+absent+"/no-show", nil)
-	stale.Press("Check in").Want("No-show").WantNot("Checked in")
+	stale.Press("Check in").Want("The stay is marked as a no-show").WantNot("Checked in")
 	h.Do("POST /v1/stays/"+absent+"/check-out", nil).Want(409)
 
 	came := h.Book(h.room, 0, 4)
