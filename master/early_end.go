@@ -36,6 +36,14 @@ func (s Stay) StayedDates() night.Range {
 	return s.Dates
 }
 
+// DatesUntilLeaving returns the stay's dates up to any early departure. A stay with no night left keeps those that were booked.
+func (s Stay) DatesUntilLeaving() night.Range {
+	if stayed := s.StayedDates(); !stayed.Empty() {
+		return stayed
+	}
+	return s.Dates
+}
+
 // CheckMayEndEarly refuses a stay of which nobody can say yet, or at all, that its guest is not there.
 func (s Stay) CheckMayEndEarly(today night.Night) error {
 	switch {

@@ -28,6 +28,7 @@ func TestTheHostFreesTheNightsOfAGuestWhoLeavesEarly(t *testing.T) {
 	}
 	b.Press("Free the nights", "date", day(3)).Want("must be after Mon 1 Mar and before Thu 4 Mar")
 	b.Press("Free the nights", "date", day(1)).Want("Left early", "The stay ends early, on Tue 2 Mar.", "₹12,600").WantNot("Mark it on")
+	b.Want("Check-outTue 2 Mar · 1 night", "Was booked untilThu 4 Mar")
 	h.WantFree(h.room, 0, "011")
 	b.Press("हिन्दी").Press("पलटें: मेहमान रुक रहे हैं")
 	h.WantFree(h.room, 0, "000")
