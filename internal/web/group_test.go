@@ -89,3 +89,9 @@ func TestASitesStaySaysHowToChangeRoomPartWay(t *testing.T) {
 	stay := h.Connect(h.room, "airbnb", apitest.Reserved(2, 6, "HMAAAA1111")).Stays(1)[0].ID()
 	h.host.Open("/stays/" + stay).Want("To change their room part-way")
 }
+
+func TestHistoryWordsTheDateOfAChangeOfRoom(t *testing.T) {
+	h := newHome(t)
+	first, _ := h.bookInTwoRooms()
+	h.host.Open(first).Want("Changes to Loft on Wed 3 Mar").Press("हिन्दी").WantNot(day(2))
+}

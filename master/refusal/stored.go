@@ -10,14 +10,19 @@ import (
 )
 
 // stored is a [Message] in a text column: {"key": "poll.site_error", "args": {"Status": "503"}}.
-// An argument is a string, a [night.Range] or another stored message. The zero Message is
+// An argument is a string, a [storedNight], a [night.Range] or another stored message. The zero Message is
 // the empty string, and [Verbatim] text is stored as it is, unless it begins like JSON.
 type stored struct {
 	Key  string                     `json:"key"`
 	Args map[string]json.RawMessage `json:"args,omitempty"`
 }
 
-// Value lets a Message be written to a text column. Arguments other than ranges
+// storedNight tells a date from text that looks like one.
+type storedNight struct {
+	Date string `json:"date"`
+}
+
+// Value lets a Message be written to a text column. Arguments other than dates, ranges
 // and messages are kept as English writes them.
 func (m Message) Value() (driver.Value, error) {
 	if text, ok := m.Args["Text"].(string); m.IsZero() || m.Key == verbatimKey && ok && !strings.HasPrefix(text, "{") {
@@ -43,6 +48,8 @@ func encodeArg(arg any) ([]byte, error) {
 	switch arg := arg.(type) {
 	case Message:
 		return arg.encode()
+	case night.Night:
+		return json.Marshal(storedNight{arg.String()})
 	case night.Range:
 		return json.Marshal(arg)
 	}
@@ -93,6 +100,13 @@ func decodeArg(encoded []byte) any {
 	var dates night.Range
 	if json.Unmarshal(encoded, &dates) == nil && !dates.Empty() {
 		return dates
+	}
+	var day storedNight
+	if json.Unmarshal(encoded, &day) != nil {
+		return ""
+	}
+	if n, err := night.Parse(day.Date); err == nil {
+		return n
 	}
 	return ""
 }
