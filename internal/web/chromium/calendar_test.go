@@ -69,3 +69,20 @@ func TestBlockingByKeyboardAlone(t *testing.T) {
 	p.see("Blocked: 2–4 Mar.")
 	d.WantFree(loft, 0, "10001")
 }
+
+func TestACellHasRoomForEveryRestrictionAtOnce(t *testing.T) {
+	d, p, attic, _ := atCalendar(t)
+	for _, room := range []string{attic, d.Room(d.Get("/v1/properties").Items(1)[0].ID(), apitest.Body{"name": "Dorm", "units": 12})} {
+		d.OK("PATCH /v1/rooms/"+room+"/nights", apitest.Body{
+			"from": apitest.Day(1), "to": apitest.Day(3), "min_stay": 10, "max_stay": 14, "closed_to_arrival": true, "closed_to_departure": true,
+		})
+	}
+	p.open(d.Base + "/calendar")
+	fitting := p.await(`[...document.querySelectorAll("#calendar a:has(.limits)")].filter((cell) => {
+		const outer = cell.getBoundingClientRect(), inner = cell.firstElementChild.getBoundingClientRect();
+		return inner.left >= outer.left && inner.right <= outer.right && inner.top >= outer.top && inner.bottom <= outer.bottom;
+	}).length + "."`)
+	if fitting != "4." {
+		t.Errorf("%s of 4 cells have room for what they show", fitting)
+	}
+}
