@@ -15,7 +15,7 @@ func (h home) bookSideBySide() (cheap, dear string) {
 func TestTheTotalOnAGroupsPageIsTheGroups(t *testing.T) {
 	h := newTaxedHome(t)
 	cheap, dear := h.bookSideBySide()
-	b := h.host.Open(cheap).Want("This room's share").WantField("total", "14,000").WantNot("the whole stay")
+	b := h.host.Open(cheap).Want("is this room's share").WantField("total", "14,000").WantNot("the whole stay")
 	b.Press("Agree this total", "total", "10,500").Want("Due for the group₹10,500")
 	h.Get("/v1"+cheap).Is("total", 450000)
 	h.Get("/v1"+dear).Is("total", 600000)
