@@ -15,11 +15,15 @@ import (
 
 const bookingHeadings = `property room check_in check_out kind status units guest phone guests site reference total note email
 	tax_in_total tax_rates payments payout commission cancellation_terms cancellation_fee
-	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with nights_in_total`
+	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with nights_in_total unanswered`
 
 // bookings adds a row for each guest in each room, with the money of all the stays that stand for them.
 func (x *exporter) bookings(ctx context.Context, p master.Property, stays []master.Stay, named map[master.RoomID]string) error {
 	balances, err := master.Balances(ctx, x.q, stays)
+	if err != nil {
+		return err
+	}
+	unanswered, err := x.unanswered(ctx, p)
 	if err != nil {
 		return err
 	}
@@ -42,9 +46,21 @@ func (x *exporter) bookings(ctx context.Context, p master.Property, stays []mast
 		}
 		x.add(importer.BookingsFile, stayCells(p, one, named[s.Room]), moneyCells(p, one, payments), deskCells(p, one),
 			[]string{groups[b.Lead], spreadsheet.Text(movesFrom)}, importer.MovesCells(one, named),
-			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one)})
+			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one), unanswered[s.ID]})
 	}
 	return nil
+}
+
+// unanswered returns which side each stay is of an open question of [master.SameGuest].
+func (x *exporter) unanswered(ctx context.Context, p master.Property) (map[master.StayID]string, error) {
+	open, err := master.Alerts(ctx, x.q, master.Scope{Property: p.ID}, false, master.Page[master.Alert]{})
+	sides := map[master.StayID]string{}
+	for _, q := range open {
+		if q.Kind == master.SameGuest {
+			sides[q.Stay], sides[q.OtherStay()] = importer.UnansweredGuest, importer.UnansweredEntry
+		}
+	}
+	return sides, err
 }
 
 // entriesMergedWith returns the sites' entries that a stay stands for, less one whose site and code its row has taken.

@@ -78,7 +78,7 @@ var (
 		"cancellation": cancellationHeadings, "fee": "cancellationfee noshowfee",
 		"group": "groupid groupref groupreference groupcode groupname", "moves_from": "movesfrom previousroom",
 		"checked_in_at": "checkedinat", "checked_out_at": "checkedoutat", "unit_names": unitNamesHeadings,
-		"sold_room": "soldroom", "earlier_rooms": "earlierrooms", "walked": "walked", "merged_with": "mergedwith",
+		"sold_room": "soldroom", "earlier_rooms": "earlierrooms", "walked": "walked", "merged_with": "mergedwith", "unanswered": "unanswered",
 		"no_show": "noshow", "left_on": "lefton leftearlyon", "nights_in_total": "nightsintotal",
 		"adults": "adults noofadults numberofadults ofadults", "children": "children kids noofchildren numberofchildren ofchildren",
 		"currency": "currency",

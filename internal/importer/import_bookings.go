@@ -113,13 +113,24 @@ func (m *propertyImport) importOnce(ctx context.Context, tx pgx.Tx, e *master.Ed
 	if id, known := match.StayOf(row.key); known {
 		return id, Known, m.fillIn(ctx, e, id, row.Booking, true)
 	}
+	// A site's first poll asks again, about a guest whose row names no source and an entry that is no row's.
+	unanswered := row.details["unanswered"].text
+	if unanswered == UnansweredEntry {
+		added, err := tx.Exec(ctx, `INSERT INTO imported_rows (property_id, key) VALUES ($1, $2) ON CONFLICT DO NOTHING`, m.property.ID, row.key)
+		if err != nil || added.RowsAffected() == 0 {
+			return master.StayID{}, Known, err
+		}
+	}
 	id, outcome, err := m.importBooking(ctx, tx, e, match, row.Booking, row.room, mine)
 	if err != nil {
 		return id, 0, err
 	}
 	mine[id] = true
 	match.Take(id)
-	_, err = tx.Exec(ctx, `INSERT INTO imported_rows VALUES ($1, $2, $3, $4)`, m.property.ID, row.key, id, row.Source == "")
+	if unanswered == UnansweredEntry {
+		return id, outcome, nil
+	}
+	_, err = tx.Exec(ctx, `INSERT INTO imported_rows VALUES ($1, $2, $3, $4)`, m.property.ID, row.key, id, row.Source == "" || unanswered == UnansweredGuest)
 	return id, outcome, err
 }
 

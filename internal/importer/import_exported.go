@@ -10,6 +10,12 @@ import (
 	"nightbook/master/night"
 )
 
+// The words of an export's column "unanswered", for the two stays of an open question of [master.SameGuest].
+const (
+	UnansweredGuest = "guest"
+	UnansweredEntry = "entry"
+)
+
 // moves is where a guest sleeps, has slept or is listed, other than in their row's room.
 type moves struct {
 	soldRoom master.RoomID // Zero unless their site sold another.

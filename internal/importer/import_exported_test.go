@@ -133,3 +133,31 @@ func TestAnExportSaysWhichNightsATotalIsFor(t *testing.T) {
 		t.Errorf("they pay for %v nights", charged)
 	}
 }
+
+func TestAnUnansweredQuestionIsAskedAgainAfterAnExport(t *testing.T) {
+	for _, c := range []struct {
+		site  string
+		entry apitest.Event
+		units int
+	}{{"airbnb", apitest.Reserved(12, 14, "HMTEST0001"), 1}, {"airbnb", apitest.Reserved(12, 14, "HMTEST0001"), 2}, {"booking", apitest.Closed(12, 14), 1}} {
+		t.Run(fmt.Sprint(c.site, c.units), func(t *testing.T) {
+			old := apitest.Start(t)
+			old.Connect(old.Room(old.Property(), apitest.Body{"name": "Attic", "units": c.units}), c.site, c.entry)
+			importGuests(t, old, "Meera")
+			archive, _ := exported(t, old, must(old.App.Accounts(t.Context(), account.Admin, master.Page[master.Account]{}))[0].ID)
+			was, files := calendarOf(t, old), []importer.File{{Name: "export.zip", Data: archive}}
+			t.Run("elsewhere", func(t *testing.T) {
+				d := apitest.Start(t)
+				run(t, d, account.Admin, false, true, files)
+				d.OK("POST /v1/connections/"+d.Get("/v1/connections").Items(1)[0].ID()+"/sync", nil)
+				if is := calendarOf(t, d); !slices.Equal(is, was) {
+					t.Errorf("it was\n%v\nand came as\n%v", was, is)
+				}
+				answerOnly(d, "same_guest")
+				run(t, d, account.Admin, false, true, files)
+				d.Cases(0)
+				d.Get("/v1/stays?state=confirmed").Items(1)[0].Is("guest.name", "Meera")
+			})
+		})
+	}
+}
