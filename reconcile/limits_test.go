@@ -164,7 +164,7 @@ func TestLimitsThatMoveAreNoNewQuestion(t *testing.T) {
 }
 
 func TestALinkThatTheNoticePeriodReachesStaysNoGuest(t *testing.T) {
-	s := linking(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).around([]int{1, 2}, newSite(t).poll(closed(1, 2)), newSite(t).poll())
+	s := linking(t).tell(reconcile.ListingOptions{NoticeDays: new(1)}).around([]int{1, 2}, newSite(t).poll(closed(1, 2)), newSite(t).poll(anchor))
 	s.poll(closed(1, 2)).closes().wait(day).poll(closed(1, 2)).around(nil).poll(closed(1, 2)).closes()
 }
 

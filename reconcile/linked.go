@@ -40,8 +40,8 @@ func (in InnerRooms) WithListings(listings []Memory, rooms int) InnerRooms {
 		shown, taken := m.s.heldNights(anyStay).Union(m.s.Echo.Nights), m.s.claimedNights()
 		in.Shown = in.Shown.Union(shown.Minus(m.s.SiteOnly[ground.SaidSiteOnly]))
 		in.Echoes = in.Echoes.Union(m.s.Echo.Nights)
-		if !m.s.Echo.Outage.Lost.Empty() || !m.s.delayed(MassRelease).Empty() {
-			shown = night.SetOf(night.Range{To: math.MaxInt32}) // A feed that may be at fault shows nothing open.
+		if shown.Empty() || !m.s.Echo.Outage.Lost.Empty() || !m.s.delayed(MassRelease).Empty() {
+			shown = night.SetOf(night.Range{To: math.MaxInt32}) // A feed that may be at fault, as any empty one may, shows nothing open.
 		}
 		if i == 0 {
 			allShown, allTaken = shown, taken

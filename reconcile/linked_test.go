@@ -40,12 +40,12 @@ func TestABlockThatIsReadBeforeTheSaleBehindItIsALink(t *testing.T) {
 }
 
 func TestAnUnknownEntryTakesTheWholePlaceUntilTheHostSaysThatTheSiteLinks(t *testing.T) {
-	s := newSite(t).around([]int{2, 4}, newSite(t).poll(closed(2, 4)), newSite(t).poll()).poll(closed(2, 4))
+	s := newSite(t).around([]int{2, 4}, newSite(t).poll(closed(2, 4)), newSite(t).poll(anchor)).poll(closed(2, 4))
 	s.closes(2, 4).answer(reconcile.LinkedRoom, ground.SiteOnly).by(ground.SaidLinked, 2, 4).closes()
 }
 
 func TestALinkingSiteMustAccountForEveryNightOfTheEntry(t *testing.T) {
-	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll()
+	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll(anchor)
 	echoed := newSite(t).fetch(2, 4).poll(closed(2, 4))
 	for name, c := range map[string]struct {
 		listings []*site
@@ -66,13 +66,13 @@ func TestALinkingSiteMustAccountForEveryNightOfTheEntry(t *testing.T) {
 }
 
 func TestAGuestInTheWholePlaceIsNoLinkToALaterEcho(t *testing.T) {
-	open := newSite(t).poll()
+	open := newSite(t).poll(anchor)
 	s := linking(t).around(nil, open, open).poll(closed(2, 4)).wait(2 * time.Hour)
 	s.around([]int{2, 4}, newSite(t).fetch(2, 4).poll(closed(2, 4)), open).poll(closed(2, 4)).closes(2, 4)
 }
 
 func TestAListingThatHasNotBeenReadSinceAccountsForNothing(t *testing.T) {
-	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll()
+	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll(anchor)
 	s := linking(t).around([]int{2, 4}, sold, open).wait(5*time.Minute).poll(closed(2, 4)).closes(2, 4)
 	s.around([]int{2, 4}, sold, open).poll(closed(2, 4)).closes()
 }
@@ -80,7 +80,7 @@ func TestAListingThatHasNotBeenReadSinceAccountsForNothing(t *testing.T) {
 func TestAnEntryOverEveryRoomTakesTheBedsThatTheyGiveUp(t *testing.T) {
 	a, b := newSite(t).poll(closed(2, 4)), newSite(t).poll(closed(2, 4))
 	s := linking(t).around([]int{2, 4}, a, b).poll(closed(2, 4)).closes()
-	s.around([]int{2, 4}, a, newSite(t).poll()).poll(closed(2, 4)).closes(2, 4).poll(closed(2, 4)).closes(2, 4)
+	s.around([]int{2, 4}, a, newSite(t).poll(anchor)).poll(closed(2, 4)).closes(2, 4).poll(closed(2, 4)).closes(2, 4)
 }
 
 func TestAListingThatHasEmptiedShowsNothingOpen(t *testing.T) {
@@ -116,7 +116,7 @@ func TestNobodyIsAskedAboutAnEchoWhereACaseAsksOrTheSiteNeverEchoes(t *testing.T
 }
 
 func TestALinkThatHasGoneAndIsBackAsAnEchoNeverTakesTheWholePlace(t *testing.T) {
-	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll()
+	sold, open := newSite(t).poll(closed(2, 4)), newSite(t).poll(anchor)
 	s := linking(t).around([]int{2, 4}, sold, open).poll(closed(2, 4), anchor).poll(anchor).fetch(2, 4).poll(closed(2, 4), anchor)
 	s.around([]int{2, 4}, open, open).tell(reconcile.ListingOptions{}).closes().guards(2, 4)
 }
@@ -127,4 +127,10 @@ func TestWhatNoFeedCanTellFromALinkIsAQuestionThatWakesNobody(t *testing.T) {
 		t.Errorf("it asks %+v about %+v", q, s.claims[1])
 	}
 	s.answer(reconcile.LinkedRoom, ground.SiteOnly).closes().asks(reconcile.LinkedRoom)
+}
+
+func TestAnEmptyFeedIsNoProofThatARoomIsOpen(t *testing.T) {
+	sold := newSite(t).poll(closed(2, 4))
+	s := linking(t).around([]int{2, 4}, sold, newSite(t).poll()).poll(closed(2, 4)).closes(2, 4).asks(reconcile.LinkedRoom, 2, 4)
+	s.around([]int{2, 4}, sold, newSite(t).poll(anchor)).poll(closed(2, 4)).closes().asks(reconcile.LinkedRoom)
 }

@@ -27,6 +27,7 @@ func newCottage(t *testing.T) cottage {
 func TestASitesLinkClosesTheWholePlaceUntilTheHostSaysThatItLinks(t *testing.T) {
 	c := newCottage(t)
 	c.inA.Sell(closed(12, 14))
+	c.inB.Sell(closed(40, 41)) // An empty feed would not show that the room is open.
 	c.whole.Sell(closed(12, 14))
 	c.WantFree(c.b, 12, "00")
 	c.Cases(1)[0].Is("certainty", "suspected")
@@ -38,7 +39,7 @@ func TestASitesLinkClosesTheWholePlaceUntilTheHostSaysThatItLinks(t *testing.T) 
 	c.Get("/v1/rooms/"+c.b+"/nights/"+day(12)).Is("shown.0.rule", "said_linked").Is("history.1.action", "clash.closed")
 
 	// It is not asked again, even if the link is polled before the sale.
-	c.inB.Show(closed(20, 21))
+	c.inB.Show(closed(20, 21), closed(40, 41))
 	c.whole.Sell(closed(12, 14), closed(20, 21))
 	c.WantFree(c.a, 20, "1")
 	c.Get("/v1/rescues?state=all").Items(1)
