@@ -40,6 +40,8 @@ type fromDownload struct {
 	// Filled and Party are what downloads have put in the stay. What still equals them is theirs to change.
 	Filled datedAmounts `json:"filled,omitzero"`
 	Party  int          `json:"party,omitzero"`
+	// EarlierParties are the sizes that downloads gave before that one.
+	EarlierParties []int `json:"earlier_parties,omitempty"`
 }
 
 type offeredDetails struct {
@@ -86,9 +88,20 @@ func (s Stay) WasDownloadedAt(room RoomID, dates night.Range) bool {
 // Learned is what became of a download's word on a stay.
 type Learned struct {
 	Changed bool
-	// KeptTyped says that a person had entered other amounts, and KeptNewer that a later download had given others.
+	Was, Is SiteValues
+	// KeptTyped says that a person had entered other amounts, and KeptNewer that a later download had given others, or another party.
 	KeptTyped, KeptNewer bool
+	KeptCommission       bool    // It gave another total, and no commission.
 	LeftOut              []error // The refusals of what the stay cannot have.
+
+	newAmounts bool // No download had given them before.
+}
+
+// SiteValues are those of a stay that a later download may replace.
+type SiteValues struct {
+	SiteAmounts
+
+	Party int
 }
 
 // LearnFromDownload gives a confirmed stay its site's code, the details that it lacks, and the site's amounts.
@@ -158,7 +171,10 @@ func (e *Editor) learn(guest []Stay, d Download) (after []Stay, l Learned) {
 	}
 	if holder >= 0 {
 		e.takeAmounts(&after[holder], datedAmounts{d.SiteAmounts, d.Dates}, &l)
+		l.Was.SiteAmounts, l.Is.SiteAmounts = guest[holder].siteAmounts(), after[holder].siteAmounts()
 	}
+	s.takeParty(d.Guest.Party, &l)
+	l.Was.Party, l.Is.Party = guest[0].Guest.Party, s.Guest.Party
 	l.Changed = !slices.EqualFunc(guest, after, func(a, b Stay) bool {
 		a.fromDownload, b.fromDownload = fromDownload{}, fromDownload{}
 		return reflect.DeepEqual(a, b)
@@ -166,21 +182,40 @@ func (e *Editor) learn(guest []Stay, d Download) (after []Stay, l Learned) {
 	return after, l
 }
 
-// takeDetails fills in those that the stay lacks or has only from a feed, and follows the size of a party that only a download gave.
+// takeParty follows the size of a party that no person entered. A size that it has had before
+// shows an older file, unless it comes with new amounts.
+func (s *Stay) takeParty(party int, l *Learned) {
+	if err := (StayDetails{Guest: Guest{Party: party}}).check(); err != nil {
+		l.LeftOut = append(l.LeftOut, err)
+		return
+	}
+	known := &s.fromDownload
+	if party == 0 || s.EnteredGuest().Party != 0 && s.Guest.Party != known.Party {
+		return
+	}
+	if known.Party != 0 && known.Party != party {
+		if l.KeptNewer || !l.newAmounts && slices.Contains(known.EarlierParties, party) {
+			l.KeptNewer = true
+			return
+		}
+		known.EarlierParties = append(slices.Clip(known.EarlierParties), known.Party)
+	}
+	s.Guest.Party, known.Party = party, party
+	s.enter(Guest{Party: party})
+}
+
+// takeDetails fills in those, besides the party, that the stay lacks or has only from a feed.
 func (s *Stay) takeDetails(d StayDetails) (leftOut []error) {
 	var said StayDetails
 	g := d.Guest
 	for _, one := range []StayDetails{
-		{Guest: Guest{Name: g.Name}}, {Guest: Guest{Phone: g.Phone}}, {Guest: Guest{Party: g.Party}}, {Guest: Guest{Email: g.Email}}, {Note: d.Note},
+		{Guest: Guest{Name: g.Name}}, {Guest: Guest{Phone: g.Phone}}, {Guest: Guest{Email: g.Email}}, {Note: d.Note},
 	} {
 		if err := one.check(); err != nil {
 			leftOut = append(leftOut, err)
 			continue
 		}
 		said = said.Or(one)
-	}
-	if party := said.Guest.Party; party != 0 && (s.EnteredGuest().Party == 0 || s.Guest.Party == s.fromDownload.Party) {
-		s.Guest.Party, s.fromDownload.Party = party, party
 	}
 	offered := &s.fromDownload.Offered
 	offerOnce(&said.Guest.Name, s.Guest.Name, &offered.Name)

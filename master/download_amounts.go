@@ -22,6 +22,14 @@ func (a SiteAmounts) given() [3]bool {
 	return [3]bool{a.Total != nil, a.Payout != nil, a.Commission != nil}
 }
 
+// leavesRoomFor reports whether the amounts have a total and a blank commission, and the total would cover that one.
+func (a SiteAmounts) leavesRoomFor(commission *terms.Money) bool {
+	if a.Total == nil || a.Commission != nil || commission == nil {
+		return false
+	}
+	return *cmp.Or(a.Payout, new(terms.Money))+*commission <= *a.Total
+}
+
 // datedAmounts are amounts with the dates that they were for.
 type datedAmounts struct {
 	SiteAmounts
@@ -61,13 +69,17 @@ func (e *Editor) takeAmounts(s *Stay, said datedAmounts, l *Learned) {
 	}
 	take(&has.Total, &filled.Total, said.Total)
 	take(&has.Payout, &filled.Payout, said.Payout)
-	take(&has.Commission, &filled.Commission, said.Commission)
+	keepsCommission := said.leavesRoomFor(has.Commission)
+	if !keepsCommission {
+		take(&has.Commission, &filled.Commission, said.Commission)
+	}
 	with, err := e.withAmounts(*s, has, redated && filled.Total != nil)
 	if err != nil {
 		l.LeftOut = append(l.LeftOut, err)
 		return
 	}
-	filled.Dates, l.KeptTyped = said.Dates, typed && seen < 0
+	filled.Dates, l.KeptTyped, l.newAmounts = said.Dates, typed && seen < 0, seen < 0
+	l.KeptCommission = keepsCommission && s.Quote != nil && with.Total() != s.Total()
 	with.fromDownload.Filled = filled
 	if seen < 0 {
 		with.fromDownload.Seen = append(slices.Clip(known.Seen), said)
@@ -91,4 +103,24 @@ func (e *Editor) withAmounts(s Stay, a SiteAmounts, requote bool) (_ Stay, err e
 		}
 	}
 	return s, s.checkPayout()
+}
+
+// handAmounts moves a site's amounts to another of its guest's stays, if that has none and is for the same dates.
+// What downloads have said goes with them, so that a later one still tells its own from a person's.
+func (s *Stay) handAmounts(to *Stay) (moved bool) {
+	if !s.hasAmounts() || to.hasAmounts() || s.Dates != to.Dates || !s.TakesPayout() || !to.TakesPayout() {
+		return false
+	}
+	to.Quote, to.Payout, to.Commission = s.Quote, s.Payout, s.Commission
+	to.fromDownload.Seen, to.fromDownload.Filled = s.fromDownload.Seen, s.fromDownload.Filled
+	s.Quote, s.Payout, s.Commission = nil, nil, nil
+	s.fromDownload.Seen, s.fromDownload.Filled = nil, datedAmounts{}
+	return true
+}
+
+// shareParty tells another of a guest's stays which size of party is a download's.
+func (s Stay) shareParty(with *Stay) {
+	if s.fromDownload.Party != 0 {
+		with.fromDownload.Party, with.fromDownload.EarlierParties = s.fromDownload.Party, s.fromDownload.EarlierParties
+	}
 }

@@ -102,6 +102,12 @@ func (e *Editor) mergeByCode(ctx context.Context, entry, other Stay, isNew bool,
 	for _, s := range members[1:] {
 		members[0].enter(s.EnteredGuest())
 		members[0].Note = cmp.Or(members[0].Note, s.Note)
+		s.shareParty(&members[0])
+	}
+	for i := 1; i < len(members); i++ {
+		if members[i].handAmounts(&members[0]) {
+			e.save(members[i])
+		}
 	}
 	e.save(members[0])
 	e.passMerged(members[0].ID, leads...)
@@ -235,7 +241,10 @@ func (e *Editor) takeLead(stay, from Stay) error {
 	stay.enter(entered)
 	stay.MergedInto, stay.guestCopied, stay.presenceCopied = StayID{}, false, false
 	stay.Note, stay.Link = cmp.Or(from.Note, stay.Note), cmp.Or(stay.Link, from.Link)
-	stay.takeAmounts(from)
+	from.shareParty(&stay)
+	if from.handAmounts(&stay) {
+		e.save(from)
+	}
 	err := e.mergeOnGround(stay, ActionMerged, ground.SameCode)
 	e.passMerged(stay.ID, from.ID)
 	return err
@@ -250,20 +259,11 @@ func (e *Editor) leaveAmountsToLead(ctx context.Context, stay Stay) error {
 		return err
 	}
 	lead, err := e.Stay(ctx, stay.MergedInto)
-	if err == nil && lead.Live() && lead.hasCodeOf(stay) && lead.takeAmounts(stay) {
+	if err == nil && lead.Live() && lead.hasCodeOf(stay) && stay.handAmounts(&lead) {
+		e.save(stay)
 		e.save(lead)
 	}
 	return err
 }
 
 func (s Stay) hasAmounts() bool { return s.Gross() != nil || s.Commission != nil }
-
-// takeAmounts gives a stay that has no amounts those of another on the same dates, and reports whether it did.
-func (s *Stay) takeAmounts(from Stay) bool {
-	if s.hasAmounts() || s.Dates != from.Dates {
-		return false
-	}
-	s.Quote, s.Payout, s.Commission = from.Quote, from.Payout, from.Commission
-	s.fromDownload.Seen, s.fromDownload.Filled = from.fromDownload.Seen, from.fromDownload.Filled
-	return true
-}

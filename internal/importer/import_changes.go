@@ -70,8 +70,10 @@ func (d *downloadImport) update(ctx context.Context, row *downloadRow, s master.
 	repeated := unchanged || !putRight && s.WasDownloadedAt(row.said.Room, row.Dates)
 	unconfirmed := !s.Connection.IsZero() && !d.isOver(row.Dates) && d.feedLacks(row.Source, row.said.Room, row.Dates)
 	switch {
+	case !s.Live() && repeated && !reported && d.isShownAgain(row, s):
+		return d.change(ctx, row, s, "download.change.shown_again")
 	case !s.Live() && (repeated || reported || !d.mayBeBack(row, s)):
-		return d.passOver(row, "download.note.stays_cancelled")
+		return d.leaveCancelled(row, s)
 	case !s.Live():
 		return d.change(ctx, row, s, "download.change.back")
 	case reported && d.isFailing(s):
@@ -87,12 +89,40 @@ func (d *downloadImport) update(ctx context.Context, row *downloadRow, s master.
 // mayBeBack reports whether a cancelled stay may only have left its old dates for the row's. Nobody
 // must have said that it is cancelled, and if it left a feed, that must have a nameless entry on the new ones.
 func (d *downloadImport) mayBeBack(row *downloadRow, s master.Stay) bool {
-	if s.CancelledBy != "" || d.wasCancelled(row) {
-		return false
+	return !d.saidCancelled(row, s) && (s.Connection.IsZero() || !d.namelessNights(row).Empty())
+}
+
+// isShownAgain reports whether a stay that nobody has said is cancelled has all its nights in its site's calendar again.
+func (d *downloadImport) isShownAgain(row *downloadRow, s master.Stay) bool {
+	nights := night.SetOf(row.Dates)
+	if !d.isOver(row.Dates) { // A feed may not show when a stay in progress began.
+		nights = nights.From(d.property.Tonight(d.now))
 	}
-	return s.Connection.IsZero() || slices.ContainsFunc(d.here.soldOn(row.said.Room, row.Dates), func(entry master.Stay) bool {
-		return entry.Live() && entry.Source == row.Source && entry.Code == "" && entry.Kind != master.Block
-	})
+	return !d.saidCancelled(row, s) && nights.Minus(d.namelessNights(row)).Empty()
+}
+
+func (d *downloadImport) saidCancelled(row *downloadRow, s master.Stay) bool {
+	return s.CancelledBy != "" || d.wasCancelled(row)
+}
+
+// namelessNights returns those of the site's entries at the row's dates that are not known to be another guest.
+func (d *downloadImport) namelessNights(row *downloadRow) (nights night.Set) {
+	for _, entry := range d.here.soldOn(row.said.Room, row.Dates) {
+		name := entry.EnteredGuest().Name
+		if entry.Live() && entry.Source == row.Source && entry.Code == "" && entry.Kind != master.Block && (name == "" || mayBeOnePerson(row.Guest.Name, name)) {
+			nights = nights.Union(entry.Nights.Minus(entry.Leaving))
+		}
+	}
+	return nights
+}
+
+// leaveCancelled passes over a row whose stay is cancelled, which may be only one room of its reservation.
+func (d *downloadImport) leaveCancelled(row *downloadRow, s master.Stay) error {
+	ofBooking := d.here.ofReservation(&codedRows{site: row.Source, code: row.Reference})
+	if slices.ContainsFunc(ofBooking, master.Stay.Live) {
+		return d.passOver(row, "download.note.room_stays_cancelled", "Room", d.roomName(s.Room), "Dates", s.Dates)
+	}
+	return d.passOver(row, "download.note.stays_cancelled")
 }
 
 func (d *downloadImport) wasCancelled(row *downloadRow) bool {
@@ -157,11 +187,7 @@ func (d *downloadImport) change(ctx context.Context, row *downloadRow, s master.
 	}
 	c := Change{Key: hex.EncodeToString(d.Box.Fingerprint(fmt.Appendln(nil,
 		message, d.property.Name, codeKey(row.Source, row.Reference), room, s.Dates, newRoom, row.Dates)))}
-	var guest any = refusal.NewMessage("download.a_guest")
-	if name := cmp.Or(s.Guest.Name, row.said.Guest.Name); name != "" {
-		guest = name
-	}
-	c.Remark = d.remark(row, message, "Guest", guest, "Room", room, "Dates", s.Dates, "NewRoom", newRoom, "NewDates", row.Dates)
+	c.Remark = d.remark(row, message, "Guest", row.guestOf(s), "Room", room, "Dates", s.Dates, "NewRoom", newRoom, "NewDates", row.Dates)
 	if !d.opts.Approval.covers(c.Key) {
 		d.report.Changes = append(d.report.Changes, c)
 		d.count(row, Waiting)

@@ -82,7 +82,7 @@ func TestABillFollowsAnAppliedChangeOnlyOnceItIsIssuedAgain(t *testing.T) {
 	id, path := h.guests()[0].ID, h.path(0)
 	h.OK("POST "+path+"/check-in", nil)
 	first := must(h.App.IssueBill(ctx, account.Admin, id, bill.Request{}))
-	h.wantTold(h.apply(bookingFile, "7100000001,ok,@0,@4,Tara Bisht,Attic,12000 INR,1800 INR,2"), importer.Tally{Updated: 1}, "now Attic")
+	h.wantTold(h.apply(bookingFile, "7100000001,ok,@0,@4,Tara Bisht,Attic,12000 INR,1800 INR,2"), importer.Tally{Updated: 1}, "now Attic", "to ₹12,000")
 	h.Get("/v1/bills/"+first.ID.String()).Is("total", 900000)
 	if second := must(h.App.IssueBill(ctx, account.Admin, id, bill.Request{Replace: true})); second.Total != 1200000 {
 		t.Errorf("the new bill is for %d", second.Total)

@@ -141,13 +141,7 @@ func (d *downloadImport) takeWord(ctx context.Context, e *master.Editor, row *do
 		return 0, err
 	}
 	d.here.put(guest...)
-	d.report.noteLeftEmpty(row.Place, learned.LeftOut...)
-	if learned.KeptTyped {
-		d.note(row, "download.note.typed_amounts")
-	}
-	if learned.KeptNewer {
-		d.note(row, "download.note.older_amounts")
-	}
+	d.noteLearned(row, s, learned)
 	if noShow, leftOn := d.readEarlyEnd(row.Booking); (noShow || leftOn != 0) && !s.EndedEarly() {
 		d.note(row, "import.note.ended_early")
 	}
@@ -274,8 +268,8 @@ func (d *downloadImport) count(row *downloadRow, o Outcome) {
 }
 
 // passOver counts a row that is not to become a stay, and says why.
-func (d *downloadImport) passOver(row *downloadRow, why string) error {
-	d.note(row, why)
+func (d *downloadImport) passOver(row *downloadRow, why string, pairs ...any) error {
+	d.note(row, why, pairs...)
 	d.count(row, Skipped)
 	return nil
 }

@@ -197,7 +197,7 @@ func TestAStayCancelledBeforeTheFirstPollIsAskedAbout(t *testing.T) {
 	// A reading has lacked her, so what comes now may be another guest.
 	booking.Sell(apitest.Closed(10, 13))
 	answerOnly(h.Daemon, "same_guest")
-	h.wantTold(h.download(bookingFile, strings.Replace(tara, "9000", "9500", 1)), importer.Tally{Updated: 1})
+	h.wantTold(h.download(bookingFile, strings.Replace(tara, "9000", "9500", 1)), importer.Tally{Updated: 1}, "to ₹9,500")
 	h.Get(h.path(0)).Is("kind", "booking").Is("code", "7100000001").Is("balance", 950000)
 }
 
@@ -225,13 +225,13 @@ func TestAmountsFollowTheSiteAndNeverAPerson(t *testing.T) {
 	h.wantStays("Lila Roy booking 10 13 HMTEST0001 tied")
 	h.Get(h.path(0)).Is("total", 900000).Is("payout", 873000).Is("commission", 27000).Is("guest.party", 3).Has("guest.phone", "00007")
 
-	h.wantTold(h.download(earningsFile, raised), importer.Tally{Updated: 1})
+	h.wantTold(h.download(earningsFile, raised), importer.Tally{Updated: 1}, "payout from ₹8,730 to ₹9,700")
 	h.wantTold(h.download(earningsFile, earned), importer.Tally{Known: 1}, "A later file")
 	h.download(airbnbFile, listed)
 	h.Get(h.path(0)).Is("total", 1000000).Is("payout", 970000)
 
 	h.OK("PATCH "+h.path(0), apitest.Body{"total": 1200000, "guest": apitest.Body{"name": "Lila"}})
-	h.wantTold(h.download(earningsFile, "HMTEST0001,Reservation,@10,@13,Lila Roy,Attic,11000,10670,330"), importer.Tally{Updated: 1}, "somebody entered")
+	h.wantTold(h.download(earningsFile, "HMTEST0001,Reservation,@10,@13,Lila Roy,Attic,11000,10670,330"), importer.Tally{Updated: 1}, "to ₹10,670", "somebody entered")
 	h.Get(h.path(0)).Is("total", 1200000).Is("payout", 1067000).Is("guest.name", "Lila")
 }
 
@@ -320,12 +320,12 @@ func TestAGuestFollowsTheirNewDatesInAFeedWithNoCodes(t *testing.T) {
 	h.wantTold(h.apply(bookingFile, taraLonger), importer.Tally{Known: 1}, "not what Booking.com reports")
 
 	site.Sell(apitest.Closed(10, 14))
-	h.wantTold(h.apply(bookingFile, taraLonger), importer.Tally{Updated: 1}, "now Attic")
+	h.wantTold(h.apply(bookingFile, taraLonger), importer.Tally{Updated: 1}, "now Attic", "to ₹12,000")
 	h.wantStays("Tara Bisht booking 10 14 7100000001 tied")
 	h.Get(path).Is("total", 1200000).Is("guest.party", 3)
 
 	h.drop(site, apitest.Closed(20, 23))
-	h.wantTold(h.apply(bookingFile, taraLater), importer.Tally{Updated: 1}, "back in Attic")
+	h.wantTold(h.apply(bookingFile, taraLater), importer.Tally{Updated: 1}, "back in Attic", "to ₹9,000")
 	site.Sync()
 	h.wantStays("Tara Bisht booking 20 23 7100000001 tied")
 	h.Get(path).Is("state", "confirmed").Is("total", 900000)
