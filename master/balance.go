@@ -137,7 +137,7 @@ func (b Balance) dueFrom(merged []Stay) (due *terms.Money, toSite bool) {
 				fee = max(fee, *s.CancellationFee)
 			}
 		}
-		return &fee, false
+		return &fee, slices.ContainsFunc(merged, Stay.feePaidToSite)
 	}
 	var free night.Set
 	for _, s := range standing {

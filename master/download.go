@@ -10,6 +10,7 @@ import (
 	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // Download is what a site's own file of reservations says of one stay.
@@ -37,6 +38,8 @@ type fromDownload struct {
 	Places []soldPlace `json:"places,omitempty"`
 	// Seen are their amounts, oldest first.
 	Seen []datedAmounts `json:"seen,omitempty"`
+	// Fees are what they say its site pays for its cancellation, oldest first.
+	Fees []SiteAmounts `json:"fees,omitempty"`
 	// Filled and Party are what downloads have put in the stay. What still equals them is theirs to change.
 	Filled datedAmounts `json:"filled,omitzero"`
 	Party  int          `json:"party,omitzero"`
@@ -101,6 +104,7 @@ type Learned struct {
 type SiteValues struct {
 	SiteAmounts
 
+	Fee   *terms.Money
 	Party int
 }
 
@@ -145,8 +149,11 @@ func (e *Editor) saveLearned(old, s Stay) {
 	if detail := describeRepricing(old.Quote, s.Quote); !detail.IsZero() {
 		e.recordStay(s, ActionRepriced, detail)
 	}
-	if !old.Amounts().Equal(s.Amounts()) {
+	if !reflect.DeepEqual(old.Payout, s.Payout) || !reflect.DeepEqual(old.Commission, s.Commission) {
 		e.recordMoney(s, ActionPayoutChanged)
+	}
+	if !reflect.DeepEqual(old.CancellationFee, s.CancellationFee) {
+		e.recordMoney(s, ActionFeeChanged)
 	}
 }
 

@@ -202,6 +202,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	if !old.Live() {
 		stay.Nights = night.Set{}
 		stay.forgetCancellation()
+		stay.forgetSiteFee()
 	}
 	e.reopen(&stay, sale.Opens)
 	if _, exists := e.rooms[stay.Room]; !exists || stay.SoldRoom != sale.Room {

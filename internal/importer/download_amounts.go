@@ -67,6 +67,8 @@ var (
 	longFraction = regexp.MustCompile(`(\d{4}|,\d{3})\.\d{3,}|\d\.\d{4,}`)
 )
 
+func (c cell) sitesAmount() (terms.Money, error) { return c.signedAmount(c.property.Currency) }
+
 // signedAmount reads a site's amount, which may be below zero, or be a percentage of another to many places.
 func (c cell) signedAmount(code string) (terms.Money, error) {
 	if err := c.checkCurrency(code); err != nil {

@@ -59,6 +59,9 @@ func (p *Plan) readReservation(r *row, meaning status) *reservation {
 	if meaning == blocked {
 		res.Kind = master.Block
 	}
+	if res.Cancelled && l.feeStatuses.meaning(r.value("status")) != "" && strings.ContainsAny(digits(r.value("payout")), "123456789") {
+		res.details[feeDetail] = r.detail("payout")
+	}
 	if len(r.faults) == 0 && !res.Cancelled {
 		res.StayDetails = p.readGuest(r)
 	} else {

@@ -146,7 +146,7 @@ func TestTheLinesOfOneCodeAddUp(t *testing.T) {
 		"only the last, twice": {[]string{second, second}, "2027-02-01 to 2027-03-18 Om 0 //", "every instalment"},
 		"February is a month":  {[]string{strings.Replace(first, "03-18,45", "03-03,30", 1)}, "2027-02-01 to 2027-03-03 Om 0 //", "every instalment"},
 		"an adjustment":        {[]string{short + "2027-02-05,Adjustment,HMQ1,,,,,,INR,-970,,-30,"}, "Om 0 7000.00/6790.00/210.00", ""},
-		"a damage claim":       {[]string{short + "2027-02-06,Resolution Payout,HMQ1,,,,,,INR,500,,,500"}, "Om 0 8000.00/7760.00/240.00", ""},
+		"a damage claim":       {[]string{short + "2027-02-06,Resolution Payout,HMQ1,,,,,,INR,500,,,500"}, "Om 0 8000.00/7760.00/240.00", "not counted"},
 		"a new kind of line":   {[]string{short + "2027-02-06,Goodwill,HMQ1,,,,,,INR,500,,,500"}, "Om 0 8000.00/7760.00/240.00", "“Goodwill”"},
 		"all taken back":       {[]string{short + "2027-02-05,Adjustment,HMQ1,,,,,,INR,(7760),,-240,-8000"}, "Om 0 //", "taken back"},
 		"another currency":     {[]string{strings.Replace(short, "INR", "USD", 1)}, "Om 0 //", "is in USD"},

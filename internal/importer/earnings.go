@@ -16,10 +16,11 @@ type lineType string
 const (
 	stayLine       lineType = "stay"       // A stay, or one instalment of it.
 	adjustmentLine lineType = "adjustment" // It changes the amounts of the stay with its code.
-	otherLine      lineType = "other"      // A tax, a transfer to the bank, or anything else that is not the stay's price.
+	uncountedLine  lineType = "uncounted"  // Money won or lost that is not the stay's price, such as a claim. The host is told.
+	otherLine      lineType = "other"      // A tax, or a transfer to the bank.
 )
 
-var allLineTypes = []lineType{stayLine, adjustmentLine, otherLine}
+var allLineTypes = []lineType{stayLine, adjustmentLine, uncountedLine, otherLine}
 
 // readEarnings makes one reservation of the lines that share a code, in whichever of a layout's files they are.
 func (p *Plan) readEarnings(sheets []*sheet) {
@@ -63,7 +64,7 @@ func (p *Plan) readLinesOfCode(lines []*row) {
 	types := lines[0].sheet.layout.types
 	hasStay := slices.ContainsFunc(lines, func(r *row) bool { return types.meaning(r.value("type")) == stayLine })
 	var parts []*reservation
-	var adjustments, others []*row
+	var adjustments []*row
 	whole := true
 	for _, r := range lines {
 		switch p.lineType(r, hasStay) {
@@ -75,18 +76,28 @@ func (p *Plan) readLinesOfCode(lines []*row) {
 			}
 		case adjustmentLine:
 			adjustments = append(adjustments, r)
+		case uncountedLine:
+			p.leaveUncounted(r, "download.note.line_uncounted")
 		default:
-			others = append(others, r)
+			p.Report.passOver(r.Place, IsNoStay)
 		}
 	}
-	why := IsNoStay
-	if len(parts) > 0 {
-		why = IsPartOfStay
-		p.reservations = append(p.reservations, p.joinParts(parts, adjustments, whole))
+	if len(parts) == 0 {
+		for _, r := range adjustments {
+			p.leaveUncounted(r, "download.note.adjustment_alone")
+		}
+		return
 	}
-	for _, r := range slices.Concat(adjustments, others) {
-		p.Report.passOver(r.Place, why)
+	p.reservations = append(p.reservations, p.joinParts(parts, adjustments, whole))
+	for _, r := range adjustments {
+		p.Report.passOver(r.Place, IsPartOfStay)
 	}
+}
+
+// leaveUncounted passes over a line whose money is in no stay's amounts, and says so.
+func (p *Plan) leaveUncounted(r *row, why string) {
+	p.Report.Note(r.Place, "type", why, "Cell", r.value("type"), "Amount", r.value("payout"))
+	p.Report.passOver(r.Place, IsUncounted)
 }
 
 // lineType asks about a type that has no meaning, if the line could be the only word of a coming guest.
@@ -133,6 +144,9 @@ func (p *Plan) joinParts(parts []*reservation, adjustments []*row, whole bool) *
 			p.Report.passOver(part.Place, IsPartOfStay)
 		}
 		rows, paidOn[part.paidOn()] = append(rows, part.moneyRows...), true
+	}
+	if last := res.paidOn(); last != 0 {
+		res.details[paidOnDetail] = cell{Place: res.Place, field: "other_date", text: last.String()}
 	}
 	res.Dates, res.moneyRows = dates, rows
 	if !whole || res.sheet.layout.monthlyInstalments && len(paidOn) < instalments(dates) {

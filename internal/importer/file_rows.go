@@ -59,11 +59,12 @@ const (
 	IsHold       Reason = "hold" // A shopper's, in an export.
 	IsNoStay     Reason = "not_a_stay"
 	IsPartOfStay Reason = "part_of_a_stay"
+	IsUncounted  Reason = "money_not_counted"
 	IsOtherRoom  Reason = "not_my_room"
 	IsTotal      Reason = "total_or_heading" // Or a comment, or a template's example.
 )
 
-var reasons = []Reason{IsCancelled, IsPast, IsOutdated, IsEnquiry, IsHold, IsOtherRoom, IsPartOfStay, IsNoStay, IsTotal}
+var reasons = []Reason{IsCancelled, IsPast, IsOutdated, IsEnquiry, IsHold, IsOtherRoom, IsPartOfStay, IsUncounted, IsNoStay, IsTotal}
 
 // PassedRows is the rows that were passed over for one reason.
 type PassedRows struct {

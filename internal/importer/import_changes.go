@@ -52,8 +52,7 @@ func (d *downloadImport) update(ctx context.Context, row *downloadRow, s master.
 	unchanged := row.isIn(s) && d.sameDates(row.Dates, s.Dates)
 	switch {
 	case row.Cancelled && (!s.Live() || s.NoShow):
-		d.count(row, Skipped)
-		return nil
+		return d.countFee(ctx, row, s, func() error { return d.skip(row) })
 	case !row.Cancelled && s.Live() && unchanged:
 		return d.learn(ctx, row, s)
 	}
@@ -73,7 +72,7 @@ func (d *downloadImport) update(ctx context.Context, row *downloadRow, s master.
 	case !s.Live() && repeated && !reported && d.isShownAgain(row, s):
 		return d.change(ctx, row, s, "download.change.shown_again")
 	case !s.Live() && (repeated || reported || !d.mayBeBack(row, s)):
-		return d.leaveCancelled(row, s)
+		return d.countFee(ctx, row, s, func() error { return d.leaveCancelled(row, s) })
 	case !s.Live():
 		return d.change(ctx, row, s, "download.change.back")
 	case reported && d.isFailing(s):
@@ -225,7 +224,7 @@ func (d *downloadImport) apply(ctx context.Context, tx pgx.Tx, e *master.Editor,
 
 func (d *downloadImport) reviseOrCancel(ctx context.Context, e *master.Editor, row *downloadRow, s master.Stay) error {
 	if row.Cancelled {
-		return e.CancelFromDownload(ctx, s.ID)
+		return d.cancel(ctx, e, row, s)
 	}
 	revised, err := e.ReviseFromDownload(ctx, s.ID, row.said.Room, row.Dates)
 	if err != nil {

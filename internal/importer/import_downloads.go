@@ -93,12 +93,11 @@ func (d *downloadImport) importRow(ctx context.Context, row *downloadRow) error 
 	case !row.stay.IsZero():
 		return d.update(ctx, row, d.here.stay(row.stay))
 	case row.Cancelled:
-		d.count(row, Skipped)
-		return nil
+		return d.countFee(ctx, row, master.Stay{}, func() error { return d.skip(row) })
 	case row.noRoom != nil:
 		return d.report.addProblem(row.Place, row.noRoom)
 	case d.wasCancelled(row):
-		return d.passOver(row, "download.note.was_cancelled")
+		return d.countFee(ctx, row, master.Stay{}, func() error { return d.passOver(row, "download.note.was_cancelled") })
 	}
 	if s, found := d.findWithoutCode(row); found {
 		row.stay = s.ID

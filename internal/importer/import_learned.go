@@ -40,6 +40,7 @@ func (d *downloadImport) noteReplaced(row *downloadRow, s master.Stay, was, is m
 	amount("download.value.total", was.Total, is.Total)
 	amount("download.value.payout", was.Payout, is.Payout)
 	amount("download.value.commission", was.Commission, is.Commission)
+	amount("download.value.fee", was.Fee, is.Fee)
 	if was.Party != 0 && was.Party != is.Party {
 		replaced = append(replaced, refusal.NewMessage("download.replaced.value", "What", refusal.NewMessage("download.value.party"), "Was", was.Party, "Is", is.Party))
 	}

@@ -17,6 +17,7 @@ type Layout struct {
 	columns     map[string][]string // The headings of each field, the best first.
 	known       map[string]bool     // Every heading, as a key, that it reads or has no use for.
 	statuses    vocabulary[status]
+	feeStatuses vocabulary[status]   // Those of cancelled rows whose payout is still paid.
 	types       vocabulary[lineType] // Empty unless a stay's money comes in several lines.
 	usualDates  DateOrder
 

@@ -26,6 +26,7 @@ type layoutTable struct {
 	PhonesHaveCountry  bool                       `toml:"phones_have_country"`
 	OnePropertyAFile   bool                       `toml:"one_property_a_file"`
 	MonthlyInstalments bool                       `toml:"monthly_instalments"`
+	FeeStatuses        []string                   `toml:"fee_statuses"`
 	Columns            map[string][]string        `toml:"columns"`
 	Statuses           map[status][]string        `toml:"statuses"`
 	Types              map[lineType][]string      `toml:"types"`
@@ -86,8 +87,9 @@ func (t layoutTable) compile(id string, sites *ical.Sites) (*Layout, error) {
 		ID: id, Site: t.Site, name: t.Name, where: t.Where, columns: map[string][]string{}, known: map[string]bool{}, usualDates: t.UsualDates,
 		phonesHaveCountry: t.PhonesHaveCountry, onePropertyAFile: t.OnePropertyAFile, monthlyInstalments: t.MonthlyInstalments,
 	}
-	var statusesErr, typesErr error
+	var statusesErr, feesErr, typesErr error
 	l.statuses, statusesErr = compileVocabulary("statuses", t.Statuses, allStatuses)
+	l.feeStatuses, feesErr = compileVocabulary("fee_statuses", map[status][]string{cancelled: t.FeeStatuses}, allStatuses)
 	l.types, typesErr = compileVocabulary("types", t.Types, allLineTypes)
 	for key, headings := range t.Columns {
 		l.columns[layoutFields[key]] = headings
@@ -98,7 +100,7 @@ func (t layoutTable) compile(id string, sites *ical.Sites) (*Layout, error) {
 	for _, heading := range slices.Concat(append(slices.Collect(maps.Values(t.Columns)), t.Signs, t.Unused)...) {
 		l.known[headingKey(heading)] = true
 	}
-	return l, errors.Join(statusesErr, typesErr, t.check(sites))
+	return l, errors.Join(statusesErr, feesErr, typesErr, t.check(sites))
 }
 
 func (t layoutTable) check(sites *ical.Sites) error {
