@@ -26,6 +26,7 @@ type StayFacts struct {
 	TaxLines     []terms.Line
 	Cancellation terms.Cancellation
 	Payments     []NewPayment
+	FromSite     FromSite
 
 	CheckedIn, CheckedOut *time.Time
 	UnitNames             []string
@@ -87,7 +88,7 @@ func (e *Editor) applyFacts(stay *Stay, f StayFacts) (payments []NewPayment, lef
 	if err := f.checkTaxLines(); err != nil {
 		f.TaxLines, leftOut = nil, append(leftOut, err)
 	}
-	steps := []func(*Editor, *Stay) error{f.setEmail, f.setTotal, f.setPayout, f.setFee, f.setCancellation, f.setPresence, f.setUnits}
+	steps := []func(*Editor, *Stay) error{f.setEmail, f.setTotal, f.setPayout, f.markSites, f.setFee, f.setCancellation, f.setPresence, f.setUnits}
 	for _, step := range steps {
 		with := *stay
 		if err := step(e, &with); err != nil {

@@ -15,7 +15,8 @@ import (
 
 const bookingHeadings = `property room check_in check_out kind status units guest phone guests site reference total note email
 	tax_in_total tax_rates payments payout commission cancellation_terms cancellation_fee
-	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with nights_in_total unanswered`
+	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with nights_in_total unanswered
+	from_site`
 
 // bookings adds a row for each guest in each room, with the money of all the stays that stand for them.
 func (x *exporter) bookings(ctx context.Context, p master.Property, stays []master.Stay, named map[master.RoomID]string) error {
@@ -46,7 +47,7 @@ func (x *exporter) bookings(ctx context.Context, p master.Property, stays []mast
 		}
 		x.add(importer.BookingsFile, stayCells(p, one, named[s.Room]), moneyCells(p, one, payments), deskCells(p, one),
 			[]string{groups[b.Lead], spreadsheet.Text(movesFrom)}, importer.MovesCells(one, named),
-			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one), unanswered[s.ID]})
+			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one), unanswered[s.ID], importer.FromSiteCell(b.FromSite(one))})
 	}
 	return nil
 }

@@ -81,7 +81,7 @@ var (
 		"sold_room": "soldroom", "earlier_rooms": "earlierrooms", "walked": "walked", "merged_with": "mergedwith", "unanswered": "unanswered",
 		"no_show": "noshow", "left_on": "lefton leftearlyon", "nights_in_total": "nightsintotal",
 		"adults": "adults noofadults numberofadults ofadults", "children": "children kids noofchildren numberofchildren ofchildren",
-		"currency": "currency",
+		"currency": "currency", "from_site": "fromsite",
 	}
 	nightDetailColumns = columns{
 		"max_stay": maxStayHeadings, "closed_to_arrival": "closedtoarrival noarrival cta", "closed_to_departure": "closedtodeparture nodeparture ctd",

@@ -22,6 +22,7 @@ func (m *propertyImport) readFacts(b Booking) (f master.StayFacts) {
 	setDetail(r, "tax", &f.TaxLines, cell.taxLines)
 	f.Payout, f.Commission, f.Fee = readDetail(r, "payout", cell.amount), readDetail(r, "commission", cell.amount), readDetail(r, "fee", cell.amount)
 	setDetail(r, "cancellation", &f.Cancellation, cell.cancellation)
+	setDetail(r, "from_site", &f.FromSite, func(c cell) (master.FromSite, error) { return c.fromSite(b.Guest.Party) })
 	f.Payments = readPayments(r, b)
 	f.CheckedIn, f.CheckedOut = readDetail(r, "checked_in_at", cell.moment), readDetail(r, "checked_out_at", cell.moment)
 	setDetail(r, "unit_names", &f.UnitNames, cell.names)
