@@ -127,7 +127,8 @@ func (e *Editor) LearnFromDownload(ctx context.Context, guest []Stay, d Download
 	for i, s := range after {
 		e.saveLearned(before[i], s)
 	}
-	if before[0].Kind != after[0].Kind || before[0].Source != after[0].Source {
+	named := before[0].Code != after[0].Code && !after[0].Connection.IsZero() // That may answer a question of [SameGuest].
+	if named || before[0].Kind != after[0].Kind || before[0].Source != after[0].Source {
 		return after, learned, e.settle(ctx, changeOf(after[0]))
 	}
 	return after, learned, e.flush(ctx)

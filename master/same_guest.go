@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"nightbook/master/ground"
 	"nightbook/master/refusal"
@@ -36,6 +37,9 @@ func (e *Editor) AskSameGuest(ctx context.Context, stay Stay, entries []Stay) er
 
 // askSameGuest wakes nobody. If somebody would lack a bed, the case does.
 func (e *Editor) askSameGuest(stay, entry Stay) {
+	if stay.Downloaded() && stay.Source == entry.Source && entry.Code != "" && !strings.EqualFold(stay.Code, entry.Code) {
+		return // The site has given them two numbers.
+	}
 	answers := []ground.Answer{ground.SameGuest, ground.TwoGuests}
 	if cmp.Or(stay.Source, Direct) == Direct && entry.Kind == Unknown && entry.SoldRoom == stay.Room && e.CanSupersede(stay, entry) {
 		answers = []ground.Answer{ground.BookedThere, ground.SameGuest, ground.TwoGuests}
@@ -71,14 +75,15 @@ const openSameGuestQuestions = `alerts a JOIN stays s ON s.id = a.stay_id
 	JOIN stays t ON t.id = CASE WHEN a.kind = 'same_guest' THEN a.subject::uuid END
 	WHERE a.property_id = $1 AND a.closed_at IS NULL`
 
-// closeSameGuestQuestions closes those whose stays have been merged, or no longer meet, and
-// those of [StillComing] whose stay is no longer ours on their nights.
+// closeSameGuestQuestions closes those whose stays have been merged, no longer meet or have two of a site's
+// numbers, and those of [StillComing] whose stay is no longer ours on their nights.
 func (e *Editor) closeSameGuestQuestions() {
 	e.queue(`
 		UPDATE alerts q SET closed_at = $2 WHERE property_id = $1 AND closed_at IS NULL AND (
 			id = ANY(ARRAY(SELECT a.id FROM `+openSameGuestQuestions+` AND NOT (
 				s.state = 'confirmed' AND t.state = 'confirmed' AND t.kind <> 'block' AND s.nights && t.nights
-				AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id))))
+				AND coalesce(s.merged_into, s.id) <> coalesce(t.merged_into, t.id)
+				AND NOT (s.from_download ? 'places' AND s.source = t.source AND t.code <> '' AND upper(s.code) <> upper(t.code)))))
 			OR kind = $3 AND NOT EXISTS (
 				SELECT FROM stays WHERE id = q.stay_id AND state = 'confirmed' AND seller_id IS NULL AND nights && q.nights))`,
 		e.property.ID, e.now, StillComing)

@@ -11,7 +11,7 @@ import (
 
 // importAnswers are the flags that answer an import's questions. Each may be repeated.
 type importAnswers struct {
-	Room    []string `sep:"none" placeholder:"TITLE=ROOM" help:"The room that a listing in a site's download is, or \"none\". It is remembered. Write SITE:TITLE or PROPERTY/ROOM if need be."`
+	Room    []string `sep:"none" placeholder:"TITLE=ROOM" help:"The room that a listing in a site's download is, or \"none\". Repeat it for a listing of several rooms. It is remembered. Write SITE:TITLE or PROPERTY/ROOM if need be."`
 	Status  []string `sep:"none" placeholder:"WORD=coming|cancelled" help:"What a status that nightbook does not know means."`
 	DatesIn []string `sep:"none" placeholder:"FILE=day-first|month-first" help:"The same as --dates, for one file."`
 	Stay    []string `sep:"none" placeholder:"FILE:ROW=IN/OUT" help:"Which dates a row means, if its day and month may have been changed over."`
@@ -41,7 +41,7 @@ func (a importAnswers) answers() (importer.Answers, error) {
 			if i <= 0 || i == len(flag)-1 {
 				return nil, fmt.Errorf("%s: %q needs a subject, an equals sign and an answer", answerFlag(kind), flag)
 			}
-			answers[importer.AnswerKey(kind, flag[:i])] = flag[i+1:]
+			answers.Add(importer.AnswerKey(kind, flag[:i]), flag[i+1:])
 		}
 	}
 	return answers, nil
@@ -65,7 +65,11 @@ func (cmd *importCommand) ask(c console, open *importer.Questions) error {
 	var questions []questionJSON
 	for _, q := range open.List {
 		asked := questionJSON{answerFlag(q.Kind), q.Subject, answersTo(q, open.Rooms), q.File, q.Rows, inWords(q)}
-		fmt.Fprintf(&words, "%s, %s: %s Add one of:\n", q.File, rowsInWords(q.Rows), asked.Message)
+		howMany := "one"
+		if q.Kind == importer.AsksRoom {
+			howMany = "one or more"
+		}
+		fmt.Fprintf(&words, "%s, %s: %s Add %s of:\n", q.File, rowsInWords(q.Rows), asked.Message, howMany)
 		for i, answer := range asked.Answers {
 			if i < roomsPrinted || i == len(asked.Answers)-1 {
 				fmt.Fprintf(&words, "  %s %s\n", asked.Flag, shellQuoted(q.Subject+"="+answer))
@@ -113,6 +117,8 @@ func inWords(q importer.Question) string {
 		"deleted":      " Its room has been deleted.",
 		"contradicted": " Its reservation codes point to another room, or to several.",
 		"shared":       " Several properties are on this site, and the file does not show which it is of.",
+		"too_few":      " A reservation has more rooms than it stands for.",
+		"mixed":        " Its rooms must be of one property, and \"none\" must stand alone.",
 	}[q.Again]
 	if q.Cell == "" {
 		return "The file names no listing. Which room is it of?"

@@ -40,16 +40,20 @@ type listingJSON struct {
 func listingsJSON(listings []importer.Listing) []listingJSON {
 	all := []listingJSON{}
 	for _, l := range listings {
-		all = append(all, listingJSON{l.Site, l.Title, l.Room.Property, l.Room.Room})
+		for _, room := range l.Rooms {
+			all = append(all, listingJSON{l.Site, l.Title, room.Property, room.Room})
+		}
 	}
 	return all
 }
 
-// printRows says which room each listing was taken for, and what became of each file's rows.
+// printRows says which rooms each listing was taken for, and what became of each file's rows.
 func printRows(w io.Writer, r *importer.Report) {
 	english := locale.Printer{Language: locale.English}
 	for _, l := range r.Listings {
-		fmt.Fprintf(w, "listing: %s=%s\n", l.Subject, l.Room.Value)
+		for _, room := range l.Rooms {
+			fmt.Fprintf(w, "listing: %s=%s\n", l.Subject, room.Value)
+		}
 	}
 	for _, f := range r.Files {
 		fmt.Fprintf(w, "%s: %s\n", f.File, f.Sum(english))

@@ -29,6 +29,7 @@ func moveInAndOut(t *testing.T, dir, base string) {
 	command(1, `{"flag":"--status","subject":"Snoozed","answers":["coming","cancelled"]`, "import", download, "--json")
 	command(2, "needs a subject", "import", download, "--room", "Loft")
 	command(0, `"rows_read":1,"added":1`, "import", download, "-n", "--json", "--room", "agoda:Mum's loft, upstairs=Pine/Loft", "--status", "snoozed=coming")
+	command(1, `"none" must stand alone`, "import", download, "--room", "Mum's loft, upstairs=none", "--room", "Mum's loft, upstairs=Pine/Loft")
 	command(1, "Which room is", "import", download, "--status", "snoozed=coming") // A dry run remembers nothing.
 	command(0, "Wrote", "export", archive)
 	command(1, "exists", "export", archive)

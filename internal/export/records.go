@@ -55,7 +55,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 	"cleaner-links.csv": `SELECT p.name AS property, x.name, x.language, x.created_at, x.maker_name AS made_by FROM cleaner_links` + ofAccount + `ORDER BY x.id`,
 
 	"listings.csv": `SELECT x.site, x.title, p.name AS property, r.name AS room
-		FROM listing_rooms x LEFT JOIN rooms r ON r.id = x.room_id LEFT JOIN properties p ON p.id = r.property_id WHERE x.account_id = $1 ORDER BY 1, 2`,
+		FROM listing_rooms x LEFT JOIN rooms r ON r.id = ANY(x.room_ids) LEFT JOIN properties p ON p.id = r.property_id WHERE x.account_id = $1 ORDER BY 1, 2, 4`,
 
 	"reserves.csv": `SELECT p.name AS property, r.name AS room, x.source AS site, x.units FROM reserves` + inRoom + `ORDER BY 1, 2, 3`,
 	"tasks.csv": `SELECT p.name AS property, r.name AS room, c.site, x.action, x.nights, x.state, x.asked_at, x.ended_at, x.done_by

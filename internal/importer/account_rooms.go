@@ -17,7 +17,7 @@ import (
 // accountRooms is what one account has that says which room a listing is.
 type accountRooms struct {
 	rooms      []*accountRoom            // Those that are here, and those that the files add.
-	remembered map[titleKey]*accountRoom // Nil for a room that has been deleted.
+	remembered map[titleKey]listingRooms // Nil if they have all been deleted.
 	stays      map[string][]codedStay    // Those with a code that is in the files, by that in capitals.
 }
 
@@ -31,10 +31,8 @@ type accountProperty struct {
 type accountRoom struct {
 	property    *accountProperty
 	name, words string
+	units       int
 }
-
-// noRoom is the room of a listing that is not the account's.
-var noRoom = &accountRoom{}
 
 func (r *accountRoom) choice() Choice {
 	if r == noRoom {
@@ -114,7 +112,7 @@ func importingAccount(ctx context.Context, q master.Querier, given master.Accoun
 
 // loadAccountRooms reads nothing of any account but the plan's.
 func (p *Plan) loadAccountRooms(ctx context.Context, q master.Querier) (accountRooms, error) {
-	a := accountRooms{remembered: map[titleKey]*accountRoom{}, stays: map[string][]codedStay{}}
+	a := accountRooms{remembered: map[titleKey]listingRooms{}, stays: map[string][]codedStay{}}
 	account, name, err := importingAccount(ctx, q, p.Account)
 	if err != nil {
 		return a, err
@@ -136,8 +134,8 @@ func (p *Plan) loadAccountRooms(ctx context.Context, q master.Querier) (accountR
 	return a, errors.Join(a.loadRemembered(ctx, q, account, byID), a.loadStays(ctx, q, account, byID, codes))
 }
 
-func (a *accountRooms) addRoom(property *accountProperty, name string) *accountRoom {
-	a.rooms = append(a.rooms, &accountRoom{property: property, name: name, words: plainWords(name)})
+func (a *accountRooms) addRoom(property *accountProperty, name string, units int) *accountRoom {
+	a.rooms = append(a.rooms, &accountRoom{property: property, name: name, words: plainWords(name), units: units})
 	return a.rooms[len(a.rooms)-1]
 }
 
@@ -147,14 +145,15 @@ func (a *accountRooms) loadRooms(ctx context.Context, q master.Querier, account 
 	var property accountProperty
 	var id master.RoomID
 	var name string
+	var units int
 	rows, _ := q.Query(ctx, `
-		SELECT p.id, p.name, p.currency, r.id, r.name FROM properties p JOIN rooms r ON r.property_id = p.id
+		SELECT p.id, p.name, p.currency, r.id, r.name, r.units FROM properties p JOIN rooms r ON r.property_id = p.id
 		WHERE p.account_id = $1 AND p.deleted_at IS NULL AND r.deleted_in IS NULL ORDER BY r.id`, account)
-	_, err := pgx.ForEachRow(rows, []any{&propertyID, &property.name, &property.currency, &id, &name}, func() error {
+	_, err := pgx.ForEachRow(rows, []any{&propertyID, &property.name, &property.currency, &id, &name, &units}, func() error {
 		if properties[propertyID] == nil {
 			properties[propertyID] = new(property)
 		}
-		byID[id] = a.addRoom(properties[propertyID], name)
+		byID[id] = a.addRoom(properties[propertyID], name, units)
 		return nil
 	})
 	return byID, err
@@ -177,23 +176,10 @@ func (a *accountRooms) addPlanned(p *Plan, accountName string) {
 		property.planned = planned
 		for _, room := range planned.Rooms {
 			if !slices.ContainsFunc(a.rooms, func(r *accountRoom) bool { return r.property == property && sameName(r.name, room.Name) }) {
-				a.addRoom(property, room.Name)
+				a.addRoom(property, room.Name, cmp.Or(room.Units, 1))
 			}
 		}
 	}
-}
-
-func (a *accountRooms) loadRemembered(ctx context.Context, q master.Querier, account master.AccountID, byID map[master.RoomID]*accountRoom) error {
-	var key titleKey
-	var room master.RoomID
-	rows, _ := q.Query(ctx, `SELECT site, title_key, room_id FROM listing_rooms WHERE account_id = $1`, account)
-	_, err := pgx.ForEachRow(rows, []any{&key.site, &key.title, &room}, func() error {
-		if a.remembered[key] = byID[room]; room.IsZero() {
-			a.remembered[key] = noRoom
-		}
-		return nil
-	})
-	return err
 }
 
 func (a *accountRooms) loadStays(ctx context.Context, q master.Querier, account master.AccountID, byID map[master.RoomID]*accountRoom, codes []string) error {
@@ -213,35 +199,4 @@ func (a *accountRooms) loadStays(ctx context.Context, q master.Querier, account 
 		return nil
 	})
 	return err
-}
-
-// RememberListings keeps the rooms that a finished import has learned for its listings.
-func RememberListings(ctx context.Context, tx pgx.Tx, im *Import) error {
-	account, _, err := importingAccount(ctx, tx, im.Plan.Account)
-	if err != nil || account.IsZero() {
-		return err
-	}
-	var a accountRooms
-	byID, err := a.loadRooms(ctx, tx, account)
-	if err != nil {
-		return err
-	}
-	ids := map[string]master.RoomID{NoRoom: {}}
-	for id, room := range byID {
-		ids[NameKey(room.choice().Value)] = id
-	}
-	for _, l := range im.Report.Listings {
-		room, exists := ids[NameKey(l.Room.Value)]
-		if !l.Learned || !exists {
-			continue
-		}
-		_, err := tx.Exec(ctx, `
-			INSERT INTO listing_rooms (account_id, site, title_key, title, room_id) VALUES ($1, $2, $3, $4, $5)
-			ON CONFLICT (account_id, site, title_key) DO UPDATE SET title = excluded.title, room_id = excluded.room_id`,
-			account, l.Site, NameKey(l.Title), l.Title, room)
-		if err != nil {
-			return err
-		}
-	}
-	return nil
 }

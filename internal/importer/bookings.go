@@ -23,7 +23,8 @@ type Booking struct {
 	// Downloaded says that the row is from the site's own download, and so is the site's word and not the host's.
 	Downloaded bool
 
-	roomPutRight bool // The person has just given its listing another room than the remembered one.
+	listingRooms []string // All that its title stands for. Room is the first.
+	roomPutRight bool     // The person has just given its listing another room than the remembered one.
 	details      details
 }
 

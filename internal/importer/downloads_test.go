@@ -36,7 +36,7 @@ func placed(t *testing.T, opts Options, texts ...string) *Plan {
 	t.Helper()
 	p := planWith(t, opts, texts...)
 	var known accountRooms
-	known.addRoom(&accountProperty{name: "Deodar", currency: "INR"}, "Attic")
+	known.addRoom(&accountProperty{name: "Deodar", currency: "INR"}, "Attic", 9)
 	p.placeReservations(known)
 	return p
 }

@@ -72,7 +72,7 @@ func TestAnyMixOfRowsAddsUp(t *testing.T) {
 	property := d.Property()
 	d.Connect(d.Room(property, apitest.Body{"name": "Attic"}), "airbnb", apitest.Reserved(3, 5, "HMAAAA0003"))
 	d.Room(property, apitest.Body{"name": "Garden", "units": 2})
-	answers := importer.Answers{}
+	answers := importer.Answers{importer.AnswerKey(importer.AsksRoom, "Attic"): "Attic"} // It is too few for two rooms.
 	for _, title := range []string{"Hut", "Attic, Garden", "Garden, Hut"} {
 		answers[importer.AnswerKey(importer.AsksRoom, title)] = importer.NoRoom
 	}

@@ -189,6 +189,7 @@ func (d *downloadImport) change(ctx context.Context, row *downloadRow, s master.
 	c.Remark = d.remark(row, message, "Guest", row.guestOf(s), "Room", room, "Dates", s.Dates, "NewRoom", newRoom, "NewDates", row.Dates)
 	if !d.opts.Approval.covers(c.Key) {
 		d.report.Changes = append(d.report.Changes, c)
+		d.unapproved = append(d.unapproved, s)
 		d.count(row, Waiting)
 		return nil
 	}

@@ -19,12 +19,13 @@ import (
 type downloadImport struct {
 	*propertyImport
 
-	here      *stayIndex
-	listings  roomConnections
-	inFiles   map[string]bool // The codes that the files have, by [codeKey].
-	cancelled map[string]bool // The keys of the reservations that any download has listed as cancelled.
-	cases     master.PendingCases
-	placed    []placedRow
+	here       *stayIndex
+	listings   roomConnections
+	inFiles    map[string]bool // The codes that the files have, by [codeKey].
+	cancelled  map[string]bool // The keys of the reservations that any download has listed as cancelled.
+	cases      master.PendingCases
+	placed     []placedRow
+	unapproved []master.Stay // Those with a change that was not applied.
 }
 
 // placedRow is a row whose stay has gained nights, or become a guest.
@@ -53,6 +54,7 @@ func (m *propertyImport) importDownloads(ctx context.Context, rows []Booking) (e
 	for _, r := range reservations {
 		d.inFiles[codeKey(r.site, r.code)] = true
 	}
+	d.chooseRooms(reservations)
 	// What frees nights goes first.
 	slices.SortStableFunc(reservations, func(a, b *codedRows) int { return d.turnOf(a) - d.turnOf(b) })
 	for _, r := range reservations {
@@ -105,6 +107,11 @@ func (d *downloadImport) importRow(ctx context.Context, row *downloadRow) error 
 	}
 	if d.hasLeftFeed(row) {
 		return d.passOver(row, "download.note.has_left")
+	}
+	if d.awaitsChange(row) {
+		d.note(row, "download.note.awaits_change")
+		d.count(row, Waiting)
+		return nil
 	}
 	return d.add(ctx, row)
 }

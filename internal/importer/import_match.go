@@ -53,13 +53,25 @@ func (d *downloadImport) sameDates(row, stay night.Range) bool {
 
 // entriesInTheWay returns what the row's own site shows on its nights in a room of one unit. The
 // site cannot have sold both, so unless its feed gives those nights to the row, the host is asked.
+// An entry with a code is another reservation.
 func (d *downloadImport) entriesInTheWay(row *downloadRow) []master.Stay {
 	if d.isOver(row.Dates) || d.unitsOf(row.said.Room) > 1 {
 		return nil
 	}
 	return slices.DeleteFunc(d.here.soldOn(row.said.Room, row.Dates), func(s master.Stay) bool {
 		_, onFeed := d.listings.of(s)
-		return !onFeed || !s.Live() || s.Kind == master.Block || s.Source != row.Source || s.Room != s.SoldRoom
+		return !onFeed || !s.Live() || s.Kind == master.Block || s.Source != row.Source || s.Room != s.SoldRoom || s.Code != ""
+	})
+}
+
+// awaitsChange reports whether the site has sold the row the nights of a guest whose leaving them is not yet
+// approved. Its calendar closes them meanwhile, and to add the row would open a case that the site has not got.
+func (d *downloadImport) awaitsChange(row *downloadRow) bool {
+	room := row.said.Room
+	return !d.isOver(row.Dates) && d.unitsOf(room) == 1 && slices.ContainsFunc(d.unapproved, func(s master.Stay) bool {
+		l, onFeed := d.listings.of(s)
+		return onFeed && s.Live() && s.Source == row.Source && s.SoldRoom == room && s.Room == room && s.Dates.Overlaps(row.Dates) &&
+			night.SetOf(row.Dates).From(d.property.Today(d.now)).Minus(l.Held.Minus(l.Waiting)).Empty()
 	})
 }
 

@@ -26,7 +26,8 @@ type downloadRow struct {
 	Booking
 
 	said   master.Download
-	noRoom error // Why its room is not known, which matters only if its stay is not.
+	rooms  []master.RoomID // Those that it may be in, the likeliest first.
+	noRoom error           // Why its room is not known, which matters only if its stay is not.
 	stay   master.StayID
 }
 
@@ -36,8 +37,8 @@ func (r *codedRows) cancelled() bool {
 	return !slices.ContainsFunc(r.rows, func(row *downloadRow) bool { return !row.Cancelled })
 }
 
-// reservationsOf groups each file's rows by their codes. A row for nights that its reservation has
-// already, in a room of one unit, speaks of that stay again, as when two downloads are pasted together.
+// reservationsOf groups each file's rows by their codes. A row for nights on which its reservation
+// fills the listing already speaks of that stay again, as when two downloads are pasted together.
 func (d *downloadImport) reservationsOf(bookings []Booking) (all []*codedRows) {
 	type inFile struct {
 		sheet *sheet
@@ -46,11 +47,7 @@ func (d *downloadImport) reservationsOf(bookings []Booking) (all []*codedRows) {
 	latest := map[inFile]*codedRows{}
 	for _, b := range bookings {
 		key, row := inFile{b.sheet, codeKey(b.Source, b.Reference)}, d.readDownloadRow(b)
-		repeats := func(first *downloadRow) bool {
-			return !row.Cancelled && !first.Cancelled && row.noRoom == nil && first.said.Room == row.said.Room &&
-				first.Dates.Overlaps(row.Dates) && d.unitsOf(row.said.Room) == 1
-		}
-		if latest[key] == nil || slices.ContainsFunc(latest[key].rows, repeats) {
+		if latest[key] == nil || d.hasNoPlaceFor(latest[key], row) {
 			latest[key] = &codedRows{site: b.Source, code: b.Reference, distinct: d.Feeds.Sites.Issuer(b.Reference) == b.Source}
 			all = append(all, latest[key])
 		}
@@ -73,7 +70,7 @@ func (r *codedRows) splitUnits() {
 	var rows []*downloadRow
 	for _, row := range r.rows {
 		rows = append(rows, row)
-		if row.Units > mostUnitsApart {
+		if row.Units > mostUnitsApart && len(row.rooms) < 2 {
 			continue
 		}
 		for ; row.Units > 1; row.Units-- {
@@ -87,7 +84,7 @@ func (r *codedRows) splitUnits() {
 
 func (m *propertyImport) readDownloadRow(b Booking) *downloadRow {
 	room, err := m.roomNamed("room", b.Room)
-	row := &downloadRow{Booking: b, noRoom: err}
+	row := &downloadRow{Booking: b, rooms: m.roomsOf(b), noRoom: err}
 	row.said = master.Download{StayDetails: b.StayDetails, Site: b.Source, Code: b.Reference, Room: room.ID, Dates: b.Dates}
 	if !b.Cancelled {
 		f := m.readFacts(b)

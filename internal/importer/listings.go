@@ -12,16 +12,24 @@ import (
 // NoRoom is the answer that a listing is none of the account's rooms.
 const NoRoom = "none"
 
-// Listing is a title in a site's download, with the room that it was taken for.
+// Listing is a title in a site's download, with the rooms that it was taken for.
 type Listing struct {
 	Site, Title string
 	Subject     string // Of the question whose answer would change it.
-	Room        Choice
+	Rooms       []Choice
 	Learned     bool // The import remembers it from now on.
 }
 
-// Key is that of the answer that changes the listing's room.
+// Key is that of the answer that changes the listing's rooms.
 func (l Listing) Key() string { return AnswerKey(AsksRoom, l.Subject) }
+
+// Values are the answers that would name its rooms.
+func (l Listing) Values() (values []string) {
+	for _, room := range l.Rooms {
+		values = append(values, room.Value)
+	}
+	return values
+}
 
 // listing is a title that is being matched to a room.
 type listing struct {
@@ -29,9 +37,10 @@ type listing struct {
 	file        *sheet // Set if the title may mean another room in another file.
 
 	fed, typed []*accountRoom // The rooms in which its codes are here: on stays that the site shows now, and on any others.
-	room       *accountRoom   // Nil until it is matched.
+	rooms      listingRooms   // Nil until it is matched.
 	again      string         // See [Question].
-	putRight   bool           // The person has given it another room than the remembered one.
+	answered   bool
+	putRight   bool // The person has given it other rooms than the remembered ones.
 }
 
 func (l *listing) subject() string {
@@ -55,6 +64,10 @@ type listingMatch struct {
 
 // placeReservations hands each reservation to the property of its room, and asks about the listings that have none.
 func (p *Plan) placeReservations(known accountRooms) {
+	if len(known.rooms) == 0 {
+		p.leaveOutReservations()
+		return
+	}
 	m := listingMatch{Plan: p, known: known, listings: map[string]*listing{}, used: map[string]bool{}, propertiesOf: map[*sheet][]*accountProperty{}}
 	for _, res := range p.reservations {
 		m.gatherCodes(res)
@@ -76,6 +89,18 @@ func (p *Plan) placeReservations(known accountRooms) {
 	if len(p.Report.Listings)+len(p.questions.List) > 0 {
 		p.Report.RoomChoices = choicesOf(known.rooms)
 		p.questions.Rooms = p.Report.RoomChoices
+	}
+}
+
+// leaveOutReservations says once for each file that the account has no rooms.
+func (p *Plan) leaveOutReservations() {
+	told := map[*sheet]bool{}
+	for _, res := range p.reservations {
+		if !told[res.sheet] {
+			_ = p.Report.addProblem(Place{sheet: res.sheet}, refusal.New(refusal.Invalid, "import.no_rooms"))
+		}
+		p.Report.leaveOut(res.Place)
+		told[res.sheet], p.faulty[res.Place], p.Report.NeedsRooms = true, true, true
 	}
 }
 
@@ -124,77 +149,81 @@ func (m *listingMatch) gatherCodes(res *reservation) {
 	}
 }
 
-// match finds a listing's room: by the person's answer, by what is remembered unless the site's own
+// match finds a listing's rooms: by the person's answer, by what is remembered unless the site's own
 // codes contradict it, by those codes, by a room's name, or by the codes of stays that were typed or imported.
 func (m *listingMatch) match(l *listing) {
 	remembered, wasRemembered := m.known.remembered[titleKey{l.site, NameKey(l.title)}]
-	answer, answered := m.answerFor(l)
+	answer := m.answerFor(l)
 	named := slices.DeleteFunc(m.known.named(l.title), func(r *accountRoom) bool {
 		return len(m.propertiesOf[l.file]) > 0 && !slices.Contains(m.propertiesOf[l.file], r.property)
 	})
 	trusted := remembered != nil && m.holdsFor(l, remembered)
 	byName := false
 	switch {
-	case answered:
-		l.room, l.putRight = answer, remembered != nil && answer != remembered
-	case len(l.fed) > 1, len(l.fed) == 1 && trusted && remembered != l.fed[0]:
+	case answer != nil:
+		var mixed bool
+		if l.rooms, mixed = m.known.answered(answer); mixed {
+			l.again = "mixed"
+		}
+		l.answered, l.putRight = true, remembered != nil && !slices.Equal(l.rooms, remembered)
+	case trusted && remembered.include(l.fed):
+		l.rooms = remembered
+	case len(l.fed) > 1, trusted:
 		l.again = "contradicted"
 	case len(l.fed) == 1:
-		l.room = l.fed[0]
-	case trusted:
-		l.room = remembered
+		l.rooms = l.fed
 	case len(named) == 1:
-		l.room, byName = named[0], true
+		l.rooms, byName = named, true
 	case len(l.typed) == 1:
-		l.room = l.typed[0]
+		l.rooms = l.typed
 	case l.title == "" && len(m.known.rooms) == 1:
-		l.room = m.known.rooms[0]
+		l.rooms = m.known.rooms
 	case remembered != nil:
 		l.again = "shared"
 	case wasRemembered:
 		l.again = "deleted"
 	}
-	if l.room == nil {
+	if l.rooms == nil {
 		return
 	}
-	learned := l.title != "" && l.room != remembered && !byName
-	m.Report.Listings = append(m.Report.Listings, Listing{Site: l.site, Title: l.title, Subject: l.subject(), Room: l.room.choice(), Learned: learned})
+	learned := l.title != "" && !slices.Equal(l.rooms, remembered) && !byName
+	m.Report.Listings = append(m.Report.Listings, Listing{Site: l.site, Title: l.title, Subject: l.subject(), Rooms: choicesOf(l.rooms), Learned: learned})
 }
 
-// answerFor returns the room that the person has given for a listing. It is nil if she has named none of the account's.
-func (m *listingMatch) answerFor(l *listing) (room *accountRoom, answered bool) {
+// answerFor returns the names that the person has given for a listing's rooms, if any.
+func (m *listingMatch) answerFor(l *listing) (names []string) {
 	for _, subject := range []string{l.title, l.site + ":" + l.title, l.subject()} {
 		key := AnswerKey(AsksRoom, subject)
 		if given, ok := m.Answers[key]; ok {
-			room, answered, m.used[key] = m.known.chosen(given), true, true
+			names, m.used[key] = strings.Split(given, "\n"), true
 		}
 	}
-	return room, answered
+	return names
 }
 
 // holdsFor reports whether what is remembered of a title is known not to be about another property's file.
-func (m *listingMatch) holdsFor(l *listing, remembered *accountRoom) bool {
+func (m *listingMatch) holdsFor(l *listing, remembered listingRooms) bool {
 	switch {
 	case l.file == nil:
 		return true
-	case remembered == noRoom:
+	case remembered.areNone():
 		return len(m.propertiesOf[l.file]) > 0 && len(l.fed)+len(l.typed) == 0
 	}
-	return slices.Contains(m.propertiesOf[l.file], remembered.property)
+	return slices.Contains(m.propertiesOf[l.file], remembered[0].property)
 }
 
-// roomOf returns the room of one share of a reservation, or nil. The site's calendar knows best where its guest is.
-func (m *listingMatch) roomOf(res *reservation, l *listing) *accountRoom {
+// roomsOf returns the rooms that one share of a reservation may be in, or nil. The site's calendar knows best where its guest is.
+func (m *listingMatch) roomsOf(res *reservation, l *listing) listingRooms {
 	stay, here := m.known.onlyRoomOf(res)
 	switch {
-	case !here || res.Units > 1:
-	case stay.fed && l.room != nil && l.room != stay.room:
+	case !here || res.Units > 1, slices.Contains(l.rooms, stay.room):
+	case stay.fed && l.rooms != nil:
 		m.Report.Note(res.Place, "room", "import.note.room_by_code", "Site", m.siteName(res.Source), "Room", stay.room.name)
-		return stay.room
+		return listingRooms{stay.room}
 	case stay.fed, res.Cancelled:
-		return stay.room
+		return listingRooms{stay.room}
 	}
-	return l.room
+	return l.rooms
 }
 
 func (m *listingMatch) place(res *reservation) {
@@ -204,19 +233,16 @@ func (m *listingMatch) place(res *reservation) {
 	for _, s := range m.sharesOf(res) {
 		l := m.listingOf(res, s.title)
 		units += s.units
-		switch room := m.roomOf(res, l); {
-		case room == noRoom, room == nil && res.Cancelled:
-		case room == nil && len(m.known.rooms) == 0:
-			_ = m.Report.addProblem(res.Place, refusal.BadField("room", "import.no_rooms"))
-			return
-		case room == nil:
+		switch rooms := m.roomsOf(res, l); {
+		case rooms.areNone(), rooms == nil && res.Cancelled:
+		case rooms == nil:
 			m.ask(res.Place, m.question(l))
-		case property != nil && property != room.property:
+		case property != nil && property != rooms[0].property:
 			_ = m.Report.addProblem(res.Place, refusal.BadField("room", "import.two_properties"))
 			return
 		default:
-			res.roomPutRight = l.putRight
-			property, placed = room.property, withShare(placed, res.Booking, room.name, s.units)
+			res.roomPutRight, property = l.putRight, rooms[0].property
+			placed = m.withShare(placed, res, l, rooms, s.units)
 		}
 	}
 	if !ended {
@@ -234,17 +260,29 @@ func (m *listingMatch) place(res *reservation) {
 	}
 }
 
-// withShare adds units of a room to a reservation's bookings. Only the first has its party and amounts.
-func withShare(placed []Booking, b Booking, room string, units int) []Booking {
-	if i := slices.IndexFunc(placed, func(other Booking) bool { return other.Room == room }); i >= 0 {
-		placed[i].Units += units
-		return placed
-	}
-	b.Room, b.Units = room, units
+// withShare adds units of a listing to a reservation's bookings. Only the first has its party and amounts. If
+// the rooms are too few, the person is asked, and if she has answered, the row is taken as far as it fits.
+func (m *listingMatch) withShare(placed []Booking, res *reservation, l *listing, rooms listingRooms, units int) []Booking {
+	b := res.Booking
+	b.Room, b.listingRooms, b.Units = rooms[0].name, rooms.names(), 0
 	if len(placed) > 0 {
 		b.Guest.Party, b.details = 0, maps.Clone(b.details)
 	}
-	return append(placed, b)
+	i := slices.IndexFunc(placed, func(other Booking) bool { return slices.Equal(other.listingRooms, b.listingRooms) })
+	if i < 0 {
+		i, placed = len(placed), append(placed, b)
+	}
+	units += placed[i].Units
+	placed[i].Units = min(units, rooms.units())
+	switch {
+	case units <= rooms.units(), res.Cancelled:
+	case l.answered:
+		_ = m.Report.addProblem(res.Place, refusal.BadField("units", "import.too_few_rooms", "Given", units, "Has", rooms.units()))
+	default:
+		l.again = "too_few"
+		m.ask(res.Place, m.question(l))
+	}
+	return placed
 }
 
 func (m *listingMatch) handOver(res *reservation, property *accountProperty, placed []Booking, units int) {
@@ -272,9 +310,9 @@ func (m *listingMatch) noteStaysElsewhere(res *reservation, property *accountPro
 
 // question puts first the rooms that the codes or the memory point to, and those that the title mentions.
 func (m *listingMatch) question(l *listing) Question {
-	likely := slices.Concat(l.fed, l.typed)
-	if remembered := m.known.remembered[titleKey{l.site, NameKey(l.title)}]; remembered != nil && remembered != noRoom {
-		likely = append(likely, remembered)
+	likely := slices.Concat(l.rooms, l.fed, l.typed)
+	if remembered := m.known.remembered[titleKey{l.site, NameKey(l.title)}]; !remembered.areNone() {
+		likely = append(likely, remembered...)
 	}
 	title := " " + plainWords(l.title) + " "
 	for _, room := range m.known.rooms {

@@ -46,7 +46,7 @@ func (h listed) give(file string, answers ...string) (r importer.Report, questio
 	opts := importer.Options{Answers: importer.Answers{}}
 	for _, answer := range answers {
 		title, room, _ := strings.Cut(answer, "=")
-		opts.Answers[importer.AnswerKey(importer.AsksRoom, title)] = room
+		opts.Answers.Add(importer.AnswerKey(importer.AsksRoom, title), room)
 	}
 	im, err := h.App.PlanImport(h.t.Context(), h.who, sheets(file), opts, false)
 	if open, asks := errors.AsType[*importer.Questions](err); asks {
@@ -192,7 +192,7 @@ func TestAReservationOfSeveralRoomsIsOneGroup(t *testing.T) {
 
 func TestADownloadCanComeWithItsRooms(t *testing.T) {
 	d := apitest.Start(t)
-	want(t, run(t, d, account.Admin, false, true, sheets(airbnbRows("1 Attic"))), "[]", "2 Listing: The account has no rooms yet")
+	want(t, run(t, d, account.Admin, false, true, sheets(airbnbRows("1 Attic"))), "[]", "0 : The account has no rooms yet")
 	run(t, d, account.Admin, false, true, sheets(airbnbRows("1 Attic"), "property,room,price\nDeodar,Attic,4200"))
 	d.Get("/v1/stays").Items(1)[0].Is("source", "airbnb").Is("guest.party", "2")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"nightbook/master/night"
 )
@@ -17,7 +18,7 @@ const (
 	AsksStay   QuestionKind = "stay"   // FILE:ROW: the check-in and check-out, with a slash between them.
 	AsksYear   QuestionKind = "year"   // A file: "next" or "past".
 	AsksStatus QuestionKind = "status" // A word: "coming" or "cancelled".
-	AsksRoom   QuestionKind = "room"   // A listing's title, after any SITE: or FILE: a room, after any PROPERTY/, or [NoRoom].
+	AsksRoom   QuestionKind = "room"   // A listing's title, after any SITE: or FILE: its rooms, each after any PROPERTY/, or [NoRoom].
 )
 
 var questionKinds = []QuestionKind{AsksDates, AsksStay, AsksYear, AsksStatus, AsksRoom}
@@ -35,7 +36,7 @@ type Question struct {
 	Choices []Choice   // The likely one first. For a room, any of [Questions.Rooms] will do too.
 
 	Site  string // Of a listing.
-	Again string // Why a listing is asked about once more: "deleted", "contradicted" or "shared".
+	Again string // Why a listing is asked about once more: "deleted", "contradicted", "shared", "too_few" or "mixed".
 }
 
 // Choice is an answer that a question accepts.
@@ -50,6 +51,14 @@ func (q Question) Key() string { return AnswerKey(q.Kind, q.Subject) }
 
 // Answers are a person's, by [AnswerKey].
 type Answers map[string]string
+
+// Add gives an answer. A listing's rooms add up, a line for each, and any other replaces the last.
+func (a Answers) Add(key, answer string) {
+	if a[key] != "" && strings.HasPrefix(key, AnswerKey(AsksRoom, "")) {
+		answer = a[key] + "\n" + answer
+	}
+	a[key] = answer
+}
 
 // AnswerKey is the same for subjects that are one to a reader.
 func AnswerKey(kind QuestionKind, subject string) string {

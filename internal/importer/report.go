@@ -21,6 +21,7 @@ type Report struct {
 	Files       []FileRows
 	Listings    []Listing // The titles in the sites' downloads.
 	RoomChoices []Choice  // The rooms that one of them could be instead.
+	NeedsRooms  bool      // The downloads were left out, since the account has no rooms.
 
 	Problems []Remark // Why a row, or one link in it, was left out.
 	Notes    []Remark // What the host should know about what was taken.

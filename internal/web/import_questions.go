@@ -3,26 +3,28 @@ package web
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"nightbook/ical"
 	"nightbook/internal/importer"
 )
 
-// questionField is a question of an upload, or a listing whose room can be put right, in the reader's words.
+// questionField is a question of an upload, or a listing whose rooms can be put right, in the reader's words.
 type questionField struct {
-	Name, Label, Hint, Value string
-	Choices                  []choice
-	IsList                   bool // It has too many choices for a button each.
+	Name, Label, Hint string
+	Values            []string
+	Choices           []choice
+	TakesSeveral      bool
 }
 
-// Chosen returns the label of the field's value.
-func (f questionField) Chosen() string {
+// Chosen returns the labels of the field's values.
+func (f questionField) Chosen() (labels []string) {
 	for _, c := range f.Choices {
-		if c.Value == f.Value {
-			return c.Label
+		if slices.Contains(f.Values, c.Value) {
+			labels = append(labels, c.Label)
 		}
 	}
-	return ""
+	return labels
 }
 
 func (v *visit) questionFields(open importer.Questions, sites *ical.Sites) (fields []questionField) {
@@ -42,14 +44,14 @@ func (v *visit) questionFields(open importer.Questions, sites *ical.Sites) (fiel
 			f.Label = v.T("import.ask.status", "Cell", q.Cell)
 		case importer.AsksRoom:
 			site, _ := sites.Get(q.Site)
-			f.Label, f.IsList = v.T("import.ask.room", "Site", site.Name, "Title", q.Cell), true
+			f.Label, f.TakesSeveral = v.T("import.ask.room", "Site", site.Name, "Title", q.Cell), true
 			if q.Cell == "" {
 				f.Label = v.T("import.ask.room_of_file", "File", q.File)
 			}
 			if q.Again != "" {
 				f.Hint = v.T("import.again."+q.Again, "Site", site.Name)
 			}
-			f.Choices = append([]choice{{Label: v.T("import.choose_room")}}, v.listingChoices(q.Choices, open.Rooms)...)
+			f.Hint, f.Choices = v.T("import.tick_rooms")+" "+f.Hint, v.listingChoices(q.Choices, open.Rooms)
 		}
 		fields = append(fields, f)
 	}
@@ -89,7 +91,7 @@ func (v *visit) listingFields(r importer.Report, sites *ical.Sites) (fields []qu
 	choices := v.listingChoices(nil, r.RoomChoices)
 	for _, l := range r.Listings {
 		site, _ := sites.Get(l.Site)
-		fields = append(fields, questionField{Name: l.Key(), Label: site.Name + " · " + cmp.Or(l.Title, l.Subject), Value: l.Room.Value, Choices: choices})
+		fields = append(fields, questionField{Name: l.Key(), Label: site.Name + " · " + cmp.Or(l.Title, l.Subject), Values: l.Values(), Choices: choices})
 	}
 	return fields
 }
@@ -113,15 +115,25 @@ func (s *server) answerUpload(v *visit) error {
 	if err != nil {
 		return err
 	}
+	if u.Stage != importer.Asking && !strings.HasSuffix(v.r.URL.Path, "/listings") { // They were answered on another device, or by a second press.
+		return v.redirect("/imports/"+id.String(), "")
+	}
 	answers := importer.Answers{}
 	var required []string
+	give := func(key string) {
+		for _, answer := range v.typed[key] {
+			answers.Add(key, answer)
+		}
+	}
 	for _, q := range u.Questions.List {
-		answers[q.Key()], required = v.text(q.Key()), append(required, q.Key())
+		give(q.Key())
+		required = append(required, q.Key())
 	}
 	for _, l := range u.Report.Listings {
-		if room := v.text(l.Key()); room != "" && room != l.Room.Value {
-			answers[l.Key()] = room
+		if !slices.Equal(v.typed[l.Key()], l.Values()) {
+			give(l.Key())
 		}
+		required = append(required, l.Key())
 	}
 	if err := v.valid(required...); err != nil {
 		return err

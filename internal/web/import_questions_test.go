@@ -13,7 +13,7 @@ HMQ3,Canceled by guest,Ira,06/04/2027,1,<i>Snow</i> view,,`
 	const dates, status, snow, flat = "dates <b>sheet.csv", "status snoozed", "room airbnb:<i>snow</i> view", "room airbnb:my sister's flat"
 	path, _ := upload(t, h.host, file)
 	b := h.host.Open(path).Want("Which date is 03/04/2027", "What does “Snoozed” mean?", "Which room is “<i>Snow</i> view” on Airbnb?", "Not one of my rooms").
-		Press("Check the files", dates, "day-first", snow, "Deodar House/Attic").Want("Before we go on").WantField(snow, "Deodar House/Attic").
+		Press("Check the files", dates, "day-first", snow, "Deodar House/Attic").Want("Before we go on").
 		Press("Check the files", status, "coming", flat, "none").
 		Want("3 rows: 1 new, 2 passed over", "Cancelled: row 4", "Not one of your rooms: row 3").
 		Follow("Change a room").Press("Change and check again", snow, "Deodar House/Garden").Want("view Garden", "flat Not one of my rooms")
