@@ -1,6 +1,7 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"maps"
@@ -50,24 +51,60 @@ func (a *App) AnswerUpload(ctx context.Context, who account.Token, id importer.U
 	maps.Copy(all, u.Options.Answers)
 	maps.Copy(all, answers)
 	u.Options.Answers, u.Options.Approval = all, importer.Approval{}
-	if err := a.importer.RestartUpload(ctx, a.pool, u, u.Stage, importer.Checking); err != nil {
+	return a.checkUploadAgain(ctx, u)
+}
+
+func (a *App) checkUploadAgain(ctx context.Context, u importer.Upload) error {
+	if _, err := a.importer.RestartUpload(ctx, a.pool, u, importer.Checking); err != nil {
 		return err
+	}
+	return a.workOnUpload(ctx, u.ID)
+}
+
+// ConfirmUpload begins the import of an upload, if check is still its [importer.Upload.Check]. Of the
+// changes that it showed, only those with the given keys are applied. Confirming twice changes nothing.
+func (a *App) ConfirmUpload(ctx context.Context, who account.Token, id importer.UploadID, check string, changes []string) error {
+	u, err := a.Upload(ctx, who, id)
+	switch {
+	case err != nil:
+		return err
+	case check == "" || check != u.Check || u.Stage == importer.Asking:
+		return importer.ErrCheckChanged
+	case u.Stage != importer.Checked:
+		return nil
+	}
+	same, err := a.uploadHasSameRooms(ctx, who, u)
+	if err != nil {
+		return err
+	}
+	if !same {
+		return cmp.Or(a.checkUploadAgain(ctx, u), error(importer.ErrCheckChanged))
+	}
+	u.Options.Approval = u.Report.Approving(changes)
+	begun, err := a.importer.RestartUpload(ctx, a.pool, u, importer.Importing)
+	if err != nil {
+		return err
+	}
+	if !begun { // Another request came first, with other answers or with this confirmation.
+		return a.ConfirmUpload(ctx, who, id, check, changes)
 	}
 	return a.workOnUpload(ctx, id)
 }
 
-// ConfirmUpload begins the import of an upload whose dry run is over. Of the changes that
-// it showed, only those with the given keys are applied. Confirming twice changes nothing.
-func (a *App) ConfirmUpload(ctx context.Context, who account.Token, id importer.UploadID, changes []string) error {
-	u, err := a.Upload(ctx, who, id)
+// uploadHasSameRooms reports whether its listings are still the rooms that its check showed. Another import may have changed them.
+func (a *App) uploadHasSameRooms(ctx context.Context, who account.Token, u importer.Upload) (bool, error) {
+	if len(u.Report.Listings) == 0 && !u.Report.NeedsRooms {
+		return true, nil
+	}
+	files, err := a.importer.UploadFiles(ctx, a.pool, u.ID)
 	if err != nil {
-		return err
+		return false, err
 	}
-	u.Options.Approval = u.Report.Approving(changes)
-	if err := a.importer.RestartUpload(ctx, a.pool, u, importer.Checked, importer.Importing); err != nil {
-		return err
+	im, err := a.PlanImport(ctx, who, files, u.Options, true)
+	if _, asks := errors.AsType[*importer.Questions](err); asks {
+		return false, nil
 	}
-	return a.workOnUpload(ctx, id)
+	return err == nil && im.Report.SameRooms(u.Report), err
 }
 
 // WorkOnUploads goes on with the uploads under way, until none is left or half a minute is up.

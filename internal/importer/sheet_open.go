@@ -75,6 +75,9 @@ func (p *Plan) unusedName(name string) string {
 // readHeadings takes whatever can be read as the host's own bookings for those, unless a layout lists its every heading.
 func (p *Plan) readHeadings(t table) (*sheet, error) {
 	headings := t.Headings.Cells
+	if len(headings) == 0 {
+		return nil, refusal.New(refusal.Invalid, "sheet.no_headings")
+	}
 	own, err := ownSheet(headings, p.sites)
 	l := p.layouts.recognise(headings)
 	if l == nil || err == nil && len(l.unknown(headings)) > 0 {

@@ -45,6 +45,10 @@ type Upload struct {
 	Options   Options
 	Questions Questions
 	Report    Report
+	// Check stands for the check that is shown, and then for the one that was confirmed.
+	Check string
+
+	sealed []byte // As it was read.
 }
 
 // storedUpload is an upload as any release has stored it.
@@ -93,24 +97,42 @@ func (s Service) AddUpload(ctx context.Context, pool *pgxpool.Pool, person accou
 // Upload returns one of a person's uploads.
 func (s Service) Upload(ctx context.Context, q master.Querier, person account.PersonID, id UploadID) (Upload, error) {
 	var u storedUpload
-	var state []byte
-	err := q.QueryRow(ctx, `SELECT stage, state FROM uploads WHERE id = $1 AND person_id = $2`, id, person).Scan(&u.Stage, &state)
+	err := q.QueryRow(ctx, `SELECT stage, state FROM uploads WHERE id = $1 AND person_id = $2`, id, person).Scan(&u.Stage, &u.sealed)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return Upload{}, refusal.Missing("upload")
 	}
 	if err != nil {
 		return Upload{}, err
 	}
-	err = s.unseal(state, &u)
+	if err = s.unseal(u.sealed, &u); u.Stage == Checked {
+		u.Check = s.checkKey(u.Upload)
+	}
 	return u.current(), err
 }
 
 // RestartUpload moves an upload to another stage, with u's options and an empty report.
-// It changes nothing unless the upload is at the stage from.
-func (s Service) RestartUpload(ctx context.Context, pool *pgxpool.Pool, u Upload, from, to UploadStage) error {
-	_, err := pool.Exec(ctx, `UPDATE uploads SET stage = $3, state = $4 WHERE id = $1 AND stage = $2`,
-		u.ID, from, to, s.seal(Upload{ID: u.ID, Options: u.Options}))
-	return err
+// It changes nothing, and returns false, if the upload has changed since u was read.
+func (s Service) RestartUpload(ctx context.Context, pool *pgxpool.Pool, u Upload, to UploadStage) (bool, error) {
+	next := Upload{ID: u.ID, Options: u.Options}
+	if to == Importing {
+		next.Check = u.Check
+	}
+	tag, err := pool.Exec(ctx, `UPDATE uploads SET stage = $3, state = $4 WHERE id = $1 AND state = $2`, u.ID, u.sealed, to, s.seal(next))
+	return tag.RowsAffected() == 1, err
+}
+
+// UploadFiles returns the files of an upload.
+func (s Service) UploadFiles(ctx context.Context, q master.Querier, id UploadID) (files []File, _ error) {
+	var sealed []byte
+	err := q.QueryRow(ctx, `SELECT files FROM uploads WHERE id = $1`, id).Scan(&sealed)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return nil, refusal.Missing("upload")
+	}
+	if err != nil {
+		return nil, err
+	}
+	err = s.unseal(sealed, &files)
+	return files, err
 }
 
 // UploadLease is an upload that one daemon is checking or importing.

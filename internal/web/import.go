@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"nightbook/internal/importer"
@@ -90,6 +91,8 @@ type uploadView struct {
 	Listings        []questionField
 	Files           []fileView
 	Changes         changesView
+	OnlyDownloads   bool   // No file is the host's own to put right.
+	AddRoom         string // Where to add a room, if the downloads need one.
 }
 
 // remarksView is the first of some remarks, in the reader's language.
@@ -131,15 +134,36 @@ func (s *server) showUpload(v *visit) error {
 	if err != nil {
 		return err
 	}
+	addRoom, err := s.whereToAddRoom(v, u)
+	if err != nil {
+		return err
+	}
 	return v.render("import_report", uploadView{
 		u, viewRemarks(u.Report.Problems, v.Language), viewRemarks(u.Report.Notes, v.Language), u.Report.Links[:min(len(u.Report.Links), pageSize)], s.unreachable(),
 		v.questionFields(u.Questions, s.app.Sites()), v.listingFields(u.Report, s.app.Sites()), v.viewFiles(u.Report.Files), v.viewChanges(u.Report.Changes),
+		!slices.ContainsFunc(u.Report.Files, func(f importer.FileRows) bool { return f.Site == "" }), addRoom,
 	})
+}
+
+func (s *server) whereToAddRoom(v *visit, u importer.Upload) (string, error) {
+	if !u.Report.NeedsRooms {
+		return "", nil
+	}
+	properties, err := s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: 2})
+	switch {
+	case err != nil:
+		return "", err
+	case len(properties) == 0:
+		return "/properties/new", nil
+	case len(properties) == 1 && cmp.Or(u.Options.Account, properties[0].Account) == properties[0].Account:
+		return "/properties/" + properties[0].ID.String() + "/rooms/new", nil
+	}
+	return "/properties", nil
 }
 
 func (s *server) confirmUpload(v *visit) error {
 	id := pathID[importer.Upload](v, "upload")
-	if err := s.app.ConfirmUpload(v.ctx, v.who, id, v.typed["change"]); err != nil {
+	if err := s.app.ConfirmUpload(v.ctx, v.who, id, v.text("check"), v.typed["change"]); err != nil {
 		return err
 	}
 	return v.redirect("/imports/"+id.String(), "")

@@ -52,7 +52,8 @@ func TestAHostImportsAfterADryRun(t *testing.T) {
 	webtest.SignIn(t, d, account.Operator).Open(path).WantStatus(404)
 	webtest.SignIn(t, d, account.Support).Open("/import").WantStatus(403)
 
-	b.Press("Import the rest").Want("Import finished", "Pine · Attic · Airbnb").Post(path, nil).Want("Bookings and blocks 1 added")
+	_, _, pressed := b.Form("Import the rest")
+	b.Post(path, pressed).Want("Import finished", "Pine · Attic · Airbnb").Post(path, pressed).Want("Bookings and blocks 1 added").WantNot("has changed")
 	if got, want := b.Find("input[readonly]").AttrOr("value", ""), d.Get("/v1/connections").Items(1)[0].Str("feed_url"); got != want {
 		t.Errorf("the link to paste is %q, want %q", got, want)
 	}

@@ -10,8 +10,8 @@ import (
 )
 
 func (s *server) leavingRoutes(r routes) {
-	r.get("/export", toOwnAccount("/data"))
-	r.get("/leave", toOwnAccount("/leave"))
+	r.get("/export", s.toOwnAccount("/data", "export.title"))
+	r.get("/leave", s.toOwnAccount("/leave", "leave.title"))
 	r.get("/accounts/{account}/data", s.showExport)
 	r.get("/accounts/{account}/export.zip", s.downloadExport)
 	r.get("/accounts/{account}/leave", s.showLeaving)
@@ -20,13 +20,27 @@ func (s *server) leavingRoutes(r routes) {
 	r.post("/accounts/{account}/left", s.leave, s.showLeaving)
 }
 
-// toOwnAccount sends an operator to choose one.
-func toOwnAccount(page string) handler {
+type chooseAccountView struct {
+	Title, Path string
+	Accounts    accountNames
+}
+
+// toOwnAccount leads to a page of the one account that the reader manages. An operator who has several is asked which.
+func (s *server) toOwnAccount(page, title string) handler {
 	return func(v *visit) error {
-		if v.who.Role != account.Host {
-			return v.redirect("/accounts", "")
+		if v.who.Role == account.Host {
+			return v.redirect("/accounts/"+v.who.Account.String()+page, "")
 		}
-		return v.redirect("/accounts/"+v.who.Account.String()+page, "")
+		accounts, err := s.accountNames(v)
+		if err != nil {
+			return err
+		}
+		for id := range accounts {
+			if len(accounts) == 1 || id.String() == v.text("account") {
+				return v.redirect("/accounts/"+id.String()+page, "")
+			}
+		}
+		return v.render("choose_account", chooseAccountView{title, v.r.URL.Path, accounts})
 	}
 }
 

@@ -8,8 +8,11 @@ import (
 	"nightbook/internal/importer"
 )
 
-// maxUpload bounds a form with its files.
-const maxUpload = 16 << 20
+const (
+	// maxUpload bounds a form with its files.
+	maxUpload = 16 << 20
+	maxFiles  = 20
+)
 
 // upload is [routes.post] for a form that sends files, which only managers may.
 func (r routes) upload(path string, act func(*visit, []importer.File) error, show handler) {
@@ -20,9 +23,8 @@ func (r routes) upload(path string, act func(*visit, []importer.File) error, sho
 		v.r.Body = http.MaxBytesReader(v.w, v.r.Body, maxUpload)
 		files, err := v.readParts()
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-			return v.showError(http.StatusRequestEntityTooLarge, "error.large")
-		}
-		if err != nil {
+			err = v.mistake("", v.T("import.too_large", "Megabytes", maxUpload>>20, "Files", maxFiles))
+		} else if err != nil {
 			err = v.mistake("", v.T("import.cut_short"))
 		} else {
 			err = act(v, files)
@@ -33,7 +35,7 @@ func (r routes) upload(path string, act func(*visit, []importer.File) error, sho
 
 // readParts keeps the files in memory, so that guests' details never lie in a temporary folder.
 func (v *visit) readParts() (files []importer.File, err error) {
-	const maxParts = 20
+	const maxParts = maxFiles + 10 // The rest are fields.
 	parts, err := v.r.MultipartReader()
 	if err != nil {
 		return nil, err
@@ -54,6 +56,9 @@ func (v *visit) readParts() (files []importer.File, err error) {
 			v.typed.Add(part.FormName(), string(data))
 		} else {
 			files = append(files, importer.File{Name: part.FileName(), Data: data})
+		}
+		if len(files) > maxFiles {
+			break
 		}
 	}
 	return nil, &http.MaxBytesError{Limit: maxUpload}

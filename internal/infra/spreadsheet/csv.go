@@ -24,6 +24,12 @@ func (r *Reader) readCSV(text string) (Sheet, error) {
 		return Sheet{}, errNotASheet
 	}
 	text = separatorLine.ReplaceAllString(lineEnds.Replace(text), "")
+	switch start := strings.TrimLeft(text, " \n\t,;|\""); {
+	case start == "":
+		return Sheet{}, errEmpty
+	case strings.HasPrefix(start, "BEGIN:VCALENDAR"):
+		return Sheet{}, errCalendar
+	}
 	var separator rune
 	var best, at int
 	for _, candidate := range ",;\t|" {

@@ -10,6 +10,8 @@ import (
 
 var (
 	errNotASheet = refusal.New(refusal.Invalid, "sheet.not_a_sheet")
+	errEmpty     = refusal.New(refusal.Invalid, "sheet.empty")
+	errCalendar  = refusal.New(refusal.Invalid, "sheet.calendar")
 	errNoTable   = refusal.New(refusal.Invalid, "sheet.no_table")
 	errDamaged   = refusal.New(refusal.Invalid, "sheet.damaged")
 	errPassword  = refusal.New(refusal.Invalid, "sheet.password")

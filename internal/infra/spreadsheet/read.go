@@ -52,7 +52,7 @@ func (r *Reader) Read(ctx context.Context, data []byte) ([]Sheet, error) {
 		return nil, err
 	}
 	if len(sheets) == 0 {
-		return []Sheet{{}}, nil
+		return nil, errEmpty
 	}
 	for i, s := range sheets {
 		for _, row := range s.Rows {
