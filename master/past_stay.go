@@ -55,8 +55,8 @@ func (e *Editor) AddPast(ctx context.Context, past PastStay) (Stay, error) {
 	}
 	if past.Total != nil {
 		stay.Quote = new(e.Tariff(room.ID).Agreed(*past.Total, past.Dates.Len(), stay.Party()))
-		stay.saidUnpaid = past.Unpaid
 	}
+	stay.saidUnpaid = past.Unpaid
 	e.save(stay)
 	e.recordStay(stay, ActionEnteredLate, refusal.Message{})
 	c := changeOf(stay)

@@ -38,7 +38,11 @@ func (s *server) addPastStay(v *visit) error {
 	past := master.PastStay{
 		Room: idField[master.Room](v, "room"), Dates: v.stayDates(), Units: v.units(), StayDetails: v.stayDetails(),
 		Source: cmp.Or(v.text("site"), master.Direct), Code: v.text("code"), Total: ifTyped(v, "total", v.money("total", p.Currency)),
-		Method: master.PaymentMethod(v.text("method")), Unpaid: v.text("method") == "",
+	}
+	if method := v.text("method"); method == "unpaid" {
+		past.Unpaid = true
+	} else {
+		past.Method = master.PaymentMethod(method)
 	}
 	if err := v.valid("room", "check_in", "check_out"); err != nil {
 		return err
