@@ -54,6 +54,11 @@ type offeredDetails struct {
 	Note  bool `json:"note,omitzero"`
 }
 
+// forgetDropped lets a download give again the details that go because they were another guest's, since nobody cleared those.
+func (o *offeredDetails) forgetDropped(was, now Guest) {
+	o.Name, o.Phone, o.Email = o.Name && was.Name == now.Name, o.Phone && was.Phone == now.Phone, o.Email && was.Email == now.Email
+}
+
 // offerOnce blanks what a download says of a detail that has gone since one last gave it.
 func offerOnce(said *string, has string, offered *bool) {
 	if *offered && has == "" {

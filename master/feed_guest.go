@@ -13,6 +13,8 @@ type FeedGuest struct {
 type fromFeed struct {
 	// Said is the last word of the stay's own feed.
 	Said Guest `json:"said,omitzero"`
+	// SaidEnding is the same for [Stay.PhoneEnding].
+	SaidEnding string `json:"said_ending,omitzero"`
 	// Filled is what feeds have put in the stay's guest. A detail that still equals it is theirs to change.
 	Filled Guest `json:"filled,omitzero"`
 }
@@ -71,7 +73,8 @@ func fillDetail[T comparable](detail, filled *T, offer T) {
 
 // resetGuest leaves the stay with those entered details, and what its own feed says.
 func (s *Stay) resetGuest(entered Guest) {
-	s.Guest, s.fromFeed.Filled = entered, Guest{}
+	s.fromDownload.Offered.forgetDropped(s.Guest, entered)
+	s.Guest, s.fromFeed.Filled, s.phoneEnding = entered, Guest{}, s.fromFeed.SaidEnding
 	s.fill(s.fromFeed.Said)
 }
 
@@ -81,9 +84,10 @@ func (s *Stay) hear(g FeedGuest) {
 	was := s.fromFeed.Said.Name
 	s.fromFeed.Said = g.storable()
 	if s.Code == "" && was != "" && g.Name != "" && g.Name != was {
-		s.phoneEnding = ""
+		s.fromFeed.SaidEnding = ""
 		s.resetGuest(s.EnteredGuest())
 	}
+	s.fromFeed.SaidEnding = cmp.Or(g.PhoneEnding, s.fromFeed.SaidEnding)
 	s.phoneEnding = cmp.Or(g.PhoneEnding, s.phoneEnding)
 }
 

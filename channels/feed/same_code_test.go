@@ -225,6 +225,15 @@ func TestAPersonCanSeparateTwoStaysWithOneCode(t *testing.T) {
 	d.Cases(1)
 }
 
+func TestSeparatedStaysKeepOnlyTheirOwnPhoneEndings(t *testing.T) {
+	d, room := apitest.StartWithRoom(t)
+	airbnb := d.Connect(room, "airbnb", onAirbnb)
+	other := d.Connect(room, "hospitable", managed(5, 8, code, ""))
+	d.OK("POST /v1/stays/"+guests(d, 1)[0].ID()+"/unmerge", nil)
+	airbnb.Stays(1)[0].Is("phone_ending", "5670")
+	other.Stays(1)[0].Is("guest.phone", "").Is("phone_ending", "")
+}
+
 func TestTheCaseThatAnEarlierReleaseRaisedForOneCodeCloses(t *testing.T) {
 	d, room := apitest.StartWithRoom(t)
 	d.Connect(room, "airbnb", withDigits(0, 3, code))

@@ -92,3 +92,16 @@ func TestADownloadBringsBackNoDetailThatHasGone(t *testing.T) {
 		h.wantStays("booking 0 3 HMTEST0001 tied")
 	})
 }
+
+func TestADownloadNamesAGuestWhoWasWronglyCountedAsAnother(t *testing.T) {
+	const lila = "HMTEST0001,Confirmed,@10,@13,Lila Roy,Attic"
+	h := newInn(t)
+	direct := h.Book(h.attic, 10, 13)
+	h.OK("PATCH /v1/stays/"+direct, apitest.Body{"guest": apitest.Body{"name": "Tara Bisht"}})
+	entry := h.Connect(h.attic, "airbnb", apitest.Reserved(10, 13, "HMTEST0001")).Stays(1)[0].ID()
+	h.OK("POST /v1/stays/merge", apitest.Body{"stays": []string{direct, entry}})
+	h.download(airbnbFile, lila)
+	h.OK("POST /v1/stays/"+entry+"/unmerge", nil)
+	h.download(airbnbFile, lila)
+	h.Get("/v1/stays/"+entry).Is("guest.name", "Lila Roy")
+}
