@@ -25,7 +25,7 @@ func moveInAndOut(t *testing.T, dir, base string) {
 	command(1, "links were not saved", "import", rooms, "--links", filepath.Join(archive, "links.csv"))
 	download := writeFile(t, filepath.Join(t.TempDir(), "agoda.csv"),
 		"BookingIDExternal_reference_ID,Status,StayDateFrom,StayDateTo,RoomType\n1800000001,Snoozed,"+year+"-05-13,"+year+"-05-14,\"Mum's loft, upstairs\"")
-	command(1, `--room 'agoda:Mum'\''s loft, upstairs=Pine/Loft'`, "import", download)
+	command(1, `agoda.csv:Mum'\''s loft, upstairs=Pine/Loft'`, "import", download)
 	command(1, `{"flag":"--status","subject":"Snoozed","answers":["coming","cancelled"]`, "import", download, "--json")
 	command(2, "needs a subject", "import", download, "--room", "Loft")
 	command(0, `"rows_read":1,"added":1`, "import", download, "-n", "--json", "--room", "agoda:Mum's loft, upstairs=Pine/Loft", "--status", "snoozed=coming")
