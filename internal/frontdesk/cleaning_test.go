@@ -109,12 +109,12 @@ func TestAMergedGuestIsCleanedUpAfterOnceAllTheirStaysAreCancelled(t *testing.T)
 func TestAGuestCancelledAfterChangingRoomLeavesTheSecondToClean(t *testing.T) {
 	for name, c := range map[string]struct {
 		checkIn bool
-		days    time.Duration
+		after   time.Duration
 		want    string
 	}{
-		"slept there":  {true, 7, "Attic"},
-		"never came":   {false, 7, ""},
-		"never got it": {true, 1, "Deluxe101"},
+		"slept there":  {true, 7 * aDay, "Attic"},
+		"never came":   {false, 7 * aDay, ""},
+		"never got it": {true, aDay, "Deluxe101"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
@@ -123,7 +123,7 @@ func TestAGuestCancelledAfterChangingRoomLeavesTheSecondToClean(t *testing.T) {
 			if c.checkIn {
 				d.checkIn(first).Want(200)
 			}
-			d.Wait(c.days * aDay)
+			d.Wait(c.after)
 			d.Cancel(rest)
 			d.wantCleaning(c.want)
 		})

@@ -200,7 +200,7 @@ func (c *xlsCells) readPackedNumbers(r *record) error {
 // setResult takes a formula's saved result, which is a number unless its top 16 bits are all set.
 func (c *xlsCells) setResult(result uint64) error {
 	const isBoolean, isError = 1, 2
-	kind, value := int(result&0xff), int(result>>16&0xff) //nolint:gosec // Each is 8 bits.
+	kind, value := int(result&0xff), int(result>>16&0xff)
 	switch {
 	case result>>48 != 0xffff:
 		return c.setNumber(math.Float64frombits(result))
