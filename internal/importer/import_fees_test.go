@@ -108,3 +108,9 @@ func TestMoneyThatIsNotCountedIsNamed(t *testing.T) {
 		t.Error(passed)
 	}
 }
+
+func TestTheListingOfACancelledStayIsAskedAboutOnlyIfItHasAFee(t *testing.T) {
+	h := newListed(t, apitest.Start(t), "Asha")
+	h.wantAsked("airbnb:Snow view", airbnbFile+
+		"\nHMTEST0001,Canceled by guest,@10,@13,Lila Roy,Snow view,4365\nHMTEST0002,Canceled by guest,@10,@13,Om Das,Cabin,0")
+}

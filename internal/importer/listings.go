@@ -234,7 +234,7 @@ func (m *listingMatch) place(res *reservation) {
 		l := m.listingOf(res, s.title)
 		units += s.units
 		switch rooms := m.roomsOf(res, l); {
-		case rooms.areNone(), rooms == nil && res.Cancelled:
+		case rooms.areNone(), rooms == nil && res.Cancelled && !res.hasFee():
 		case rooms == nil:
 			m.ask(res.Place, m.question(l))
 		case property != nil && property != rooms[0].property:

@@ -97,7 +97,7 @@ func (p *Plan) ask(at Place, q Question) {
 		asked[i].Rows = append(asked[i].Rows, at.Row)
 	case i < 0 && len(asked) < mostQuestions:
 		q.File, q.Rows = at.sheet.name, RowNumbers{at.Row}
-		p.questions.List = append(asked, q)
+		p.questions.List = append(p.questions.List, q)
 	}
 }
 
