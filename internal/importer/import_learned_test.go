@@ -19,7 +19,7 @@ func (h inn) month() apitest.Reply {
 func TestAGuestWhoseNightsReturnToTheFeedIsOfferedBack(t *testing.T) {
 	for name, c := range map[string]struct {
 		back apitest.Event
-		days time.Duration // That pass before the file comes.
+		days int // That pass before the file comes.
 	}{
 		"alone": {apitest.Closed(10, 13), 0}, "in a range": {apitest.Closed(8, 15), 0},
 		"in the house": {apitest.Closed(10, 13), 11}, "gone home": {apitest.Closed(10, 13), 20},
@@ -31,7 +31,7 @@ func TestAGuestWhoseNightsReturnToTheFeedIsOfferedBack(t *testing.T) {
 			path := h.path(0)
 			h.drop(site)
 			site.Sell(c.back)
-			h.Wait(c.days * 24 * time.Hour)
+			h.Wait(time.Duration(c.days) * 24 * time.Hour)
 			site.Sync()
 			h.wantTold(h.download(bookingFile, tara), importer.Tally{Waiting: 1}, "has its nights again")
 			h.Get(path).Is("state", "cancelled")
