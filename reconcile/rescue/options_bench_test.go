@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"net/http"
 	"net/http/httptest"
 	"slices"
 	"testing"
@@ -88,7 +89,7 @@ func BenchmarkOptionsAndSearch(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	server := httptest.NewServer(api.New(d.App, api.Options{Log: log}))
+	server := httptest.NewServer(api.New(d.App, api.Options{Log: log, Pages: http.NotFoundHandler()}))
 	defer server.Close()
 	cases := apitest.NewClient(b, server.URL, s.AdminToken).Get("/v1/rescues?limit=500").Items(140)
 	search := func() string {

@@ -31,9 +31,13 @@ func TestTheBottomBarHoldsLargeText(t *testing.T) {
 	p := newPhone(t)
 	for _, role := range account.PersonRoles {
 		p.signIn(d.Base, webtest.Session(t, d, role, property))
+		pages := []string{"/more", "/rescues"}
+		if role == account.Staff {
+			pages = []string{"/more", "/today"}
+		}
 		for _, language := range account.Languages {
 			p.signIn(d.Base, &http.Cookie{Name: "nightbook_language", Value: language})
-			for _, page := range []string{"/more", "/rescues"} {
+			for _, page := range pages {
 				p.open(d.Base + page)
 				p.await(`document.documentElement.lang === "` + language + `"`)
 				for _, percent := range []int{100, 130, 200} {
