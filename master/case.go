@@ -49,6 +49,13 @@ type Case struct {
 	// Revision rises with every change to the case, so that a stale edit can be refused.
 	Revision int
 
+	// ByHand says that a person opened the case for its one stay, and that no clash is behind it.
+	ByHand bool
+	// Reason is why, in their words. It is not for the guest to see, and is erased with the guest's details.
+	Reason string
+	// Sellable is their word that the room may go on sale once the guest has left it.
+	Sellable bool
+
 	CaseHandling
 
 	unlabelled bool // A site's entry in it may be no guest.
@@ -98,7 +105,8 @@ func (e *Editor) SaveCase(ctx context.Context, id CaseID, d CaseHandling) (Case,
 
 const selectCases = `SELECT c.id, c.property_id, c.room_id, c.nights, c.stays, c.certainty, c.review_id, c.opened_at,
 	c.ended, c.revision, c.owner, c.owner_name, c.at_door, c.due_at, c.due_fixed, c.escalated, c.touched_at, c.closed_at,
-	c.outcome, EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
+	c.outcome, c.by_hand, c.reason, c.sellable,
+	EXISTS (SELECT FROM stays WHERE id = ANY(c.stays) AND kind = 'unknown' AND seller_id IS NOT NULL),
 	EXISTS (SELECT FROM alerts WHERE property_id = c.property_id AND closed_at IS NULL AND kind = 'same_guest' AND stay_id = ANY(c.stays)),
 	EXISTS (SELECT FROM rooms WHERE id = c.room_id AND units = 1) FROM cases c `
 
@@ -106,7 +114,7 @@ func scanCase(row pgx.Row) (Case, error) {
 	var c Case
 	err := row.Scan(&c.ID, &c.Property, &c.Room, &c.Nights, &c.Stays, &c.Certainty, &c.Review, &c.Opened,
 		&c.Ended, &c.Revision, &c.Owner, &c.OwnerName, &c.AtDoor, &c.Due, &c.DueFixed, &c.Escalated, &c.Touched, &c.Closed, &c.Outcome,
-		&c.unlabelled, &c.AskingSameGuest, &c.SingleUnit)
+		&c.ByHand, &c.Reason, &c.Sellable, &c.unlabelled, &c.AskingSameGuest, &c.SingleUnit)
 	return c, orMissing(err, "case")
 }
 

@@ -30,5 +30,9 @@ func EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
 	if err != nil {
 		return fmt.Errorf("erase the references of the guests who left before %s: %w", before, err)
 	}
+	_, err = tx.Exec(ctx, `UPDATE cases SET reason = '' WHERE reason <> '' AND closed_at IS NOT NULL AND upper(nights) < $1`, before)
+	if err != nil {
+		return fmt.Errorf("erase the reasons of the cases that ended before %s: %w", before, err)
+	}
 	return nil
 }

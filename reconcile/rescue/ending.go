@@ -17,6 +17,11 @@ const (
 	Refunded  master.Outcome = "refunded"  // The guest took their money back.
 	Settled   master.Outcome = "settled"   // The clash had ended, and nobody is without a bed.
 	Dismissed master.Outcome = "dismissed" // There was no second guest.
+
+	NoShow      master.Outcome = "no_show"     // The guest never came.
+	Unreachable master.Outcome = "unreachable" // Nobody could get hold of the guest.
+	// Mistaken is a case by hand that was withdrawn, since it should not have been opened.
+	Mistaken master.Outcome = "withdrawn"
 )
 
 // GuestCancelled replaces the outcome of a case whose guest has given up their new bed too.
