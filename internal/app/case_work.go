@@ -105,7 +105,8 @@ func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) 
 	if d.Undoable, err = d.Brief.Undoable(ctx, a.db(ctx)); err != nil {
 		return d, err
 	}
-	d.Trail, err = rescue.Trail(ctx, a.db(ctx), id)
+	trail, err := rescue.Trail(ctx, a.db(ctx), id)
+	d.Trail = who.Agent().Visible(trail)
 	return d, err
 }
 

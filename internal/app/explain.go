@@ -24,5 +24,7 @@ func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID)
 	if err != nil {
 		return explain.Timeline{}, err
 	}
-	return explain.Case(ctx, a.db(ctx), a.Sites(), b)
+	t, err := explain.Case(ctx, a.db(ctx), a.Sites(), b)
+	t.Events = who.Agent().Visible(t.Events)
+	return t, err
 }

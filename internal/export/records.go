@@ -74,7 +74,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome
 		FROM cases` + inRoom + `ORDER BY x.id`,
 	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about
-		FROM case_log` + ofAccount + `ORDER BY x.at, x.id`,
+		FROM case_log` + ofAccount + `WHERE NOT x.internal ORDER BY x.at, x.id`,
 	"moved-guests.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, x.nights, x.place, x.undone
 		FROM walks` + ofAccount + `ORDER BY x.id`,
 	"offers-made.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, host.name AS offered_property, r.name AS offered_room,

@@ -55,17 +55,6 @@ func (w *Work) assign(ctx context.Context, to Agent, action Action) error {
 	return w.SaveAndKeepOpen(ctx, Entry{Action: action, Detail: to.Name})
 }
 
-// Note adds a note. Anybody who can see the case may, even once it has closed.
-func (w *Work) Note(ctx context.Context, text string) error {
-	if strings.TrimSpace(text) == "" {
-		return refusal.BadField("note", "input.empty")
-	}
-	if err := master.CheckNote(text); err != nil {
-		return err
-	}
-	return w.Log(ctx, Entry{Action: ActionNoted, Detail: text})
-}
-
 // Edit changes whether a guest is at the door, and the deadline. Nil leaves each as it is.
 func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 	if err := w.checkOpen(); err != nil {

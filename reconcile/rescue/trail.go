@@ -21,6 +21,8 @@ type Entry struct {
 	Action Action
 	Detail string // What somebody wrote, or else About in English.
 	About  About
+	// Internal keeps the line from hosts; see [Agent.Visible].
+	Internal bool
 }
 
 // About is the values behind an entry, from which it can be told in any language.
@@ -40,14 +42,14 @@ type About struct {
 
 // Log adds a line to the case's audit trail, by the agent and at this time.
 func (w *Work) Log(ctx context.Context, e Entry) error {
-	_, err := w.tx.Exec(ctx, `INSERT INTO case_log (id, case_id, property_id, actor, action, detail, about) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-		master.NewID[Entry](), w.Case.ID, w.Case.Property, w.agent.Name, e.Action, e.Detail, e.About)
+	_, err := w.tx.Exec(ctx, `INSERT INTO case_log (id, case_id, property_id, actor, action, detail, about, internal) VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`,
+		master.NewID[Entry](), w.Case.ID, w.Case.Property, w.agent.Name, e.Action, e.Detail, e.About, e.Internal)
 	return err
 }
 
 // Trail returns all that has been done on a case, in order.
 func Trail(ctx context.Context, q master.Querier, id master.CaseID) ([]Entry, error) {
-	rows, _ := q.Query(ctx, `SELECT at, actor, action, detail, about FROM case_log WHERE case_id = $1 ORDER BY at, id`, id)
+	rows, _ := q.Query(ctx, `SELECT at, actor, action, detail, about, internal FROM case_log WHERE case_id = $1 ORDER BY at, id`, id)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Entry])
 }
 
