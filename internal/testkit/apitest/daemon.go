@@ -45,20 +45,22 @@ type Daemon struct {
 }
 
 // Start runs a daemon on a new database, at one in the afternoon in India. It
-// makes the test parallel. Rates are unlimited, and claims recheck no feed,
+// makes a test parallel. Rates are unlimited, and claims recheck no feed,
 // unless adjust says otherwise.
-func Start(t *testing.T, adjust ...func(*settings.Settings)) *Daemon {
+func Start(t testing.TB, adjust ...func(*settings.Settings)) *Daemon {
 	t.Helper()
 	return StartWithDrivers(t, nil, adjust...)
 }
 
 // StartWithDrivers is [Start] with drivers besides the built-in ones.
-func StartWithDrivers(t *testing.T, more func(channels.Env) []channels.Driver, adjust ...func(*settings.Settings)) *Daemon {
+func StartWithDrivers(t testing.TB, more func(channels.Env) []channels.Driver, adjust ...func(*settings.Settings)) *Daemon {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("starts a daemon")
 	}
-	t.Parallel()
+	if test, ok := t.(*testing.T); ok {
+		test.Parallel()
+	}
 	db := pgtest.New(t)
 	db.SetNow(t, time.Date(2027, 3, 1, 7, 30, 0, 0, time.UTC))
 	s := settings.Defaults()
