@@ -17,7 +17,7 @@ type body = apitest.Body
 
 // A new table must be given a file, or a place among these.
 var (
-	inTheSheets = strings.Fields(`properties rooms nights feeds ledger`)
+	inTheSheets = strings.Fields(`properties rooms nights feeds ledger settlement_lines`)
 	machinery   = strings.Fields(`guards polls fetches streams cursors redos partner_bookings partner_nights capacity_owners channex_bookings guest_links
 		incidents booking_cursors handover_acks manuals sale_cursors sold_rooms exposures imported_rows channex_closures`)
 )
