@@ -29,8 +29,13 @@ const takings = `
 func TestThreeDaemonsShareTheWorkAndRepeatNone(t *testing.T) {
 	w := newWorld(t, 3)
 	w.exec(takings)
+	// Until a site has been read, each daemon rightly reads it before a sale. So the count starts afterwards.
+	w.open().await(`SELECT bool_and(read_at IS NOT NULL) FROM connections WHERE poll_at IS NOT NULL`)
 	began := time.Now()
-	w.open().rush(w.trade)
+	for _, r := range w.rooms {
+		r.site.polls.Store(0)
+	}
+	w.rush(w.trade)
 	// A daemon keeps a partner while there is more to send, so these come one at a time.
 	next := today.Add(730)
 	w.eventually(func() error {
@@ -41,7 +46,7 @@ func TestThreeDaemonsShareTheWorkAndRepeatNone(t *testing.T) {
 			SELECT count(DISTINCT daemon) FILTER (WHERE work = 'connections') = 3 AND count(DISTINCT daemon) FILTER (WHERE work = 'pushers') > 1 FROM takings`)
 	})
 	for _, r := range w.rooms {
-		// One for each interval less its jitter, one at the start, and one before the first sale.
+		// One for each interval less its jitter, one at the start, and one that was already under way.
 		if polls, most := int(r.site.polls.Load()), int(time.Since(began)/(900*time.Millisecond))+2; polls > most {
 			t.Errorf("a site was polled %d times, and was due %d", polls, most)
 		}
