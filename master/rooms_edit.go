@@ -3,11 +3,8 @@ package master
 import (
 	"cmp"
 	"context"
-	"math"
 	"slices"
 	"strings"
-
-	"github.com/bojanz/currency"
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -137,13 +134,12 @@ func (e *Editor) workOutPrices(ctx context.Context, room Room, nights night.Set,
 	if edit.Adjust.Percent != 0 {
 		field = "change_percent"
 	}
-	digits, _ := currency.GetDigits(e.property.Currency)
 	for n := range nights.All() {
 		price, ok := known[n.Add(-back)]
 		if !ok {
 			continue
 		}
-		prices[n] = edit.Adjust.Apply(price, terms.Money(math.Pow10(int(digits))))
+		prices[n] = edit.Adjust.Apply(price, majorUnit(e.property.Currency))
 		if prices[n] <= 0 || prices[n] > maxPrice {
 			return nil, refusal.BadField(field, "prices.out_of_range", "Room", room.Name, "Date", n)
 		}

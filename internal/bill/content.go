@@ -63,7 +63,7 @@ func (c Content) NeedsBuyer() bool { return c.IsTaxInvoice() && c.Net() >= named
 
 // ChargesGSTUnregistered reports whether an Indian bill has GST but no GSTIN, which the law forbids.
 func (c Content) ChargesGSTUnregistered() bool {
-	return !c.IsTaxInvoice() && c.Currency == rupees && slices.ContainsFunc(c.Taxes, func(t Tax) bool { return isGST(t.Name) })
+	return !c.IsTaxInvoice() && c.Currency == rupees && slices.ContainsFunc(c.Taxes, func(t Tax) bool { return IsGST(t.Name) })
 }
 
 // sameStays reports whether two bills are for the same rooms, dates and amounts, whatever has been renamed.

@@ -18,8 +18,8 @@ type Tax struct {
 // unionTerritories are the GST codes of those with no legislature, whose half is called UTGST.
 var unionTerritories = []string{"04", "25", "26", "31", "35", "38", "97"}
 
-// isGST goes by the name that the host gave a tax.
-func isGST(name string) bool {
+// IsGST goes by the name that the host gave a tax.
+func IsGST(name string) bool {
 	return strings.Contains(lettersOf(name), "GST") || strings.Contains(name, "जीएसटी")
 }
 
@@ -34,7 +34,7 @@ func lettersOf(name string) string {
 }
 
 func onlyGST(taxes []terms.Tax) []terms.Tax {
-	return slices.DeleteFunc(slices.Clone(taxes), func(t terms.Tax) bool { return !isGST(t.Name) })
+	return slices.DeleteFunc(slices.Clone(taxes), func(t terms.Tax) bool { return !IsGST(t.Name) })
 }
 
 // addTax counts a line of a quote with any other of its name and rate.
@@ -56,7 +56,7 @@ func (c *Content) splitGST() {
 	}
 	var split []Tax
 	for _, t := range c.Taxes {
-		if !isGST(t.Name) || isHalfOfGST(t.Name) {
+		if !IsGST(t.Name) || isHalfOfGST(t.Name) {
 			split = append(split, t)
 			continue
 		}

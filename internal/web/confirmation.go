@@ -76,7 +76,10 @@ func (v *visit) confirmationLines(to locale.Printer, guest master.Guest, stays [
 		}
 	}
 	for _, s := range stays {
-		for _, leg := range legsOf(s) {
+		for _, leg := range s.NumberedLegs() {
+			if leg.Dates.Empty() {
+				continue
+			}
 			room, err := v.roomName(leg.Room)
 			if err != nil {
 				return nil, err
@@ -107,18 +110,6 @@ func (v *visit) confirmationLines(to locale.Printer, guest master.Guest, stays [
 		lines = append(lines, "", to.T("confirmation.call", "Phone", v.here.Phone))
 	}
 	return lines, nil
-}
-
-// legsOf returns every part of a stay, the last too.
-func legsOf(s master.Stay) []master.Leg {
-	legs, rest := s.EarlierLegs(), s.Dates
-	if len(legs) > 0 {
-		rest.From = legs[len(legs)-1].Dates.To
-	}
-	if rest.Empty() {
-		return legs
-	}
-	return append(legs, master.Leg{Room: s.Room, Dates: rest})
 }
 
 // moneyLines leaves out what is not known.

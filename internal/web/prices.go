@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"nightbook/channels"
-	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -123,8 +122,8 @@ func (v *visit) adjustment(currency string) terms.Adjustment {
 
 // parsePercentChange takes no sign, since the form asks for the direction.
 func parsePercentChange(text string) (terms.Percent, bool) {
-	n, err := strconv.ParseFloat(strings.TrimSuffix(locale.Digits(text), "%"), 64)
-	return terms.Percent(n), err == nil && n >= 0
+	percent, ok := parsePercent(text)
+	return percent, ok && percent >= 0
 }
 
 func (s *server) setPrices(v *visit) error {

@@ -88,3 +88,11 @@ func TestTaxesAndDiscountsAreEditedInRows(t *testing.T) {
 	b.Press("हिन्दी").Open(page).Want("टैक्स और छूट")
 	webtest.SignIn(t, h.Daemon, account.Support).Open(page).WantStatus(http.StatusForbidden)
 }
+
+func TestGSTIsNotOfferedTwiceHoweverItIsSpelt(t *testing.T) {
+	h := newHome(t)
+	for _, name := range []string{"G.S.T.", "जीएसटी"} {
+		h.OK("PATCH /v1/properties/"+h.property, body{"taxes": []body{{"name": name, "percent": 5}}})
+		h.host.Open("/properties/" + h.property).Follow("Taxes and discounts").WantNot("add GST")
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"nightbook/configs"
+	"nightbook/internal/bill"
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/refusal"
@@ -75,10 +76,12 @@ func (v *visit) filledRows(list string, fields ...string) []string {
 }
 
 func (v *visit) percent(name string) terms.Percent {
-	return read(v, name, "form.decimal", func(text string) (terms.Percent, bool) {
-		n, err := strconv.ParseFloat(strings.TrimSuffix(locale.Digits(text), "%"), 64)
-		return terms.Percent(n), err == nil
-	})
+	return read(v, name, "form.decimal", parsePercent)
+}
+
+func parsePercent(text string) (terms.Percent, bool) {
+	n, err := strconv.ParseFloat(strings.TrimSuffix(locale.Digits(text), "%"), 64)
+	return terms.Percent(n), err == nil
 }
 
 func (s *server) saveTaxes(v *visit) error {
@@ -106,7 +109,7 @@ func (s *server) saveDiscounts(v *visit) error {
 }
 
 func couldAddGST(d master.PropertyDetails) bool {
-	isGST := func(tax terms.Tax) bool { return strings.Contains(strings.ToUpper(tax.Name), "GST") }
+	isGST := func(tax terms.Tax) bool { return bill.IsGST(tax.Name) }
 	return d.Currency == "INR" && !slices.ContainsFunc(d.Taxes, isGST)
 }
 
