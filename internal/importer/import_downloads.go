@@ -176,6 +176,9 @@ func (d *downloadImport) add(ctx context.Context, row *downloadRow) error {
 		if d.isOver(row.Dates) && d.hadOtherGuest(row) {
 			d.note(row, "download.note.past_overlap", "Room", d.roomName(stay.Room))
 		}
+		if d.mayBeEnteredAsDirect(row) {
+			d.note(row, "download.note.also_direct")
+		}
 		row.stay, d.placed = stay.ID, append(d.placed, placedRow{row.Place, stay.ID, true})
 		d.here.put(stay)
 		d.awaitConnection(stay)

@@ -105,3 +105,15 @@ func TestADownloadNamesAGuestWhoWasWronglyCountedAsAnother(t *testing.T) {
 	h.download(airbnbFile, lila)
 	h.Get("/v1/stays/"+entry).Is("guest.name", "Lila Roy")
 }
+
+func TestADownloadSaysWhenItsGuestMayBeHereAsDirect(t *testing.T) {
+	for name, told := range map[string][]string{"Mrs. T. Bisht": {"booking of your own"}, "Mohan Bisht": nil} {
+		t.Run(name, func(t *testing.T) {
+			h := newInn(t)
+			twin := h.Room(h.property, apitest.Body{"name": "Twin", "units": 3})
+			h.OK("PATCH /v1/stays/"+h.Book(twin, 10, 13), apitest.Body{"guest": apitest.Body{"name": name}})
+			h.wantTold(h.download(bookingFile, "7100000001,ok,@10,@13,Tara Bisht,Twin"), importer.Tally{Added: 1}, told...)
+			h.WantFree(twin, 10, "111")
+		})
+	}
+}

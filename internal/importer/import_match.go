@@ -92,6 +92,14 @@ func (d *downloadImport) hadOtherGuest(row *downloadRow) bool {
 	})
 }
 
+// mayBeEnteredAsDirect reports whether the host has booked a coming guest of the row's name on any of its nights.
+// That is no ground to free a bed, since a family may book one room on a site and another by phone.
+func (d *downloadImport) mayBeEnteredAsDirect(row *downloadRow) bool {
+	return !d.isOver(row.Dates) && slices.ContainsFunc(d.here.soldOn(row.said.Room, row.Dates), func(s master.Stay) bool {
+		return s.Live() && s.Source == master.Direct && s.App == "" && mayBeOnePerson(row.Guest.Name, s.Guest.Name)
+	})
+}
+
 func (m *propertyImport) unitsOf(id master.RoomID) int {
 	return m.rooms[slices.IndexFunc(m.rooms, func(r master.Room) bool { return r.ID == id })].Units
 }
