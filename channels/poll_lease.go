@@ -68,7 +68,10 @@ func (l PollLease) Succeed(ctx context.Context, tx pgx.Tx, every time.Duration) 
 			quiet_until = NULL, read_at = CASE WHEN $5 THEN read_at ELSE $6 END,
 			partial_since = CASE WHEN $5 THEN coalesce(partial_since, $3) END
 		WHERE id = $1`, l.Connection.ID, l.Ticket, now, now.Add(queue.Jitter(every)), l.Partial, l.Began)
-	return failures > 0, err
+	if err != nil || failures == 0 {
+		return false, err
+	}
+	return true, l.Connection.Witness(tx).PollRecovered(ctx, now)
 }
 
 // SucceedUnchanged is Succeed in one round trip, for a healthy connection whose poll needs
@@ -115,11 +118,15 @@ func (l PollLease) Fail(ctx context.Context, tx pgx.Tx, f *Failure, every time.D
 		return err
 	}
 	wait := max(queue.Jitter(queue.Backoff(every, maxBackoff*every, failures)), f.RetryAfter)
-	_, err = tx.Exec(ctx, `
-		UPDATE connections SET failed_at = $2, last_error = $3, failures = failures + 1,
+	var hasOpenCase bool
+	err = tx.QueryRow(ctx, `
+		UPDATE connections t SET failed_at = $2, last_error = $3, failures = failures + 1,
 			failing_since = coalesce(failing_since, $2), poll_at = $4, quiet_until = nullif($5::timestamptz, $2)
-		WHERE id = $1`, l.Connection.ID, now, f.Reason, now.Add(wait), now.Add(f.RetryAfter))
-	return err
+		WHERE id = $1 RETURNING `+master.HasOpenCaseSQL, l.Connection.ID, now, f.Reason, now.Add(wait), now.Add(f.RetryAfter)).Scan(&hasOpenCase)
+	if err != nil || !hasOpenCase {
+		return err
+	}
+	return l.Connection.Witness(tx).PollFailed(ctx, now, f.Reason)
 }
 
 func (l PollLease) lock(ctx context.Context, tx pgx.Tx) (failures int, now time.Time, err error) {

@@ -2,6 +2,7 @@ package channels
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -37,13 +38,15 @@ func (l *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 	if tag.RowsAffected() == 0 {
 		return errLeaseLost
 	}
-	batch := &pgx.Batch{}
 	if p.began {
-		batch.Queue(`UPDATE streams SET sent_at = nightbook_now(), failures = 0, failing_since = NULL WHERE connection_id = $1 AND stream = $2`, id, p.Stream)
+		if err := l.recordSent(ctx, tx, p); err != nil {
+			return err
+		}
 	}
 	if len(p.redos) == 0 && len(p.refusals) == 0 && !p.hasRefused {
-		return tx.SendBatch(ctx, batch).Close()
+		return nil
 	}
+	batch := &pgx.Batch{}
 	if p.hasRefused { // What has now been sent again is no longer refused.
 		for _, run := range p.Runs {
 			batch.Queue(`UPDATE redos SET nights = nights - $4 WHERE connection_id = $1 AND stream = $2 AND room_id = $3 AND refusal <> ''`,
@@ -71,6 +74,25 @@ func (l *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 	return master.RaiseAlert(ctx, tx, alert)
 }
 
+// recordSent keeps the stream's last 16 pushes for a case that may yet open, and tells the cases that are open.
+// Opening one locks the cursor too, so a case either finds this push on record or is told of it here.
+func (l *pushLease) recordSent(ctx context.Context, tx pgx.Tx, p *Push) error {
+	var hasOpenCase bool
+	err := tx.QueryRow(ctx, `
+		UPDATE streams t SET sent_at = nightbook_now(), failures = 0, failing_since = NULL,
+			push_versions = push_versions[cardinality(push_versions) - 14:] || $3::bigint,
+			push_times = push_times[cardinality(push_times) - 14:] || $4::timestamptz,
+			ack_times = ack_times[cardinality(ack_times) - 14:] || nightbook_now()
+		WHERE connection_id = $1 AND stream = $2 RETURNING `+master.HasOpenCaseSQL, l.connection.ID, p.Stream, p.version, p.readAt).Scan(&hasOpenCase)
+	if errors.Is(err, pgx.ErrNoRows) {
+		return errLeaseLost
+	}
+	if err != nil || !hasOpenCase {
+		return err
+	}
+	return l.witnessPush(ctx, tx, p, nil)
+}
+
 // fail makes the stream wait. A wait that the partner asked for binds every stream.
 func (l *pushLease) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, failures int) error {
 	if f.Pause {
@@ -89,13 +111,23 @@ func (l *pushLease) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, fa
 	} else if p.FailingFor > eagerFor {
 		wait = min(p.FailingFor/10, patientRetry)
 	}
-	_, err := tx.Exec(ctx, `
-		UPDATE streams SET failures = failures + 1, failing_since = coalesce(failing_since, nightbook_now()), failed_at = nightbook_now(),
+	var hasOpenCase bool
+	err := tx.QueryRow(ctx, `
+		UPDATE streams t SET failures = failures + 1, failing_since = coalesce(failing_since, nightbook_now()), failed_at = nightbook_now(),
 			last_error = $4, not_before = greatest(not_before, nightbook_now() + $5::interval)
-		WHERE connection_id = $1 AND stream = $3 AND EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2)`,
-		l.connection.ID, l.number, p.Stream, f.Reason, queue.Jitter(wait))
-	if err != nil || f.RetryAfter == 0 {
+		WHERE connection_id = $1 AND stream = $3 AND EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2)
+		RETURNING `+master.HasOpenCaseSQL,
+		l.connection.ID, l.number, p.Stream, f.Reason, queue.Jitter(wait)).Scan(&hasOpenCase)
+	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
+	}
+	if hasOpenCase && p.began { // Or else it failed before anything was sent.
+		if err := l.witnessPush(ctx, tx, p, f); err != nil {
+			return err
+		}
+	}
+	if f.RetryAfter == 0 {
+		return nil
 	}
 	return DelayPushes(ctx, tx, l.connection.ID, f.RetryAfter)
 }

@@ -39,12 +39,19 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 		switch i := slices.IndexFunc(unmatched, current.continuesAs); {
 		case i >= 0:
 			e.updateCase(unmatched[i], current.Case)
+			err = e.recordChange(ctx, unmatched[i], current.Case)
 			unmatched = slices.Delete(unmatched, i, i+1)
 		case current.needsCase:
-			e.openCase(current.Case)
+			err = e.openCase(ctx, current.Case)
+		}
+		if err != nil {
+			return err
 		}
 	}
 	for _, old := range unmatched {
+		if err := e.recordChange(ctx, old, Case{}); err != nil {
+			return err
+		}
 		e.endCase(old, found)
 	}
 	return e.flush(ctx)
@@ -83,8 +90,8 @@ func (e *Editor) dueAt(c Case) Case {
 	return c
 }
 
-func (e *Editor) openCase(c Case) {
-	c.Opened = e.now
+func (e *Editor) openCase(ctx context.Context, c Case) error {
+	c.ID, c.Opened = NewID[Case](), e.now
 	if e.near(c.Nights) {
 		c.Review = ConnectionID{}
 	}
@@ -92,9 +99,10 @@ func (e *Editor) openCase(c Case) {
 	e.queue(`
 		INSERT INTO cases (id, property_id, room_id, nights, stays, certainty, review_id, opened_at, due_at)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
-		NewID[Case](), e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
+		c.ID, e.property.ID, c.Room, c.Nights, c.Stays, c.Certainty, c.Review, c.Opened, c.Due)
 	e.record(HistoryLine{Action: ActionCaseOpened, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(c.Certainty))})
 	e.recordClashed(c, c.Stays)
+	return e.recordOpening(ctx, c)
 }
 
 // recordClashed notes the case against each stay, so that whoever booked it can
@@ -161,6 +169,7 @@ func (e *Editor) endCase(old *clash, found []*clash) {
 func (e *Editor) closeCase(c Case, outcome Outcome) {
 	e.queue(`UPDATE cases SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, c.ID, e.now, outcome)
 	e.record(HistoryLine{Action: ActionCaseClosed, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(outcome))})
+	queueCaseEvents(e.pending, e.property.ID, c.ID, CaseEvent{At: e.now, Kind: CaseClosed, Detail: refusal.Verbatim(string(outcome))})
 }
 
 // DeferCaseUpdates runs several changes and matches the cases to the overflow only after

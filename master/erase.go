@@ -25,6 +25,10 @@ func EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
 	if err != nil {
 		return fmt.Errorf("erase the guests who left before %s: %w", before, err)
 	}
+	_, err = tx.Exec(ctx, `UPDATE case_events v SET guest = '' FROM stays s WHERE s.id = v.stay_id AND s.check_out < $1 AND v.guest <> ''`, before)
+	if err != nil {
+		return fmt.Errorf("erase from cases the guests who left before %s: %w", before, err)
+	}
 	_, err = tx.Exec(ctx, `
 		UPDATE payments y SET reference = '' FROM stays s WHERE s.id = y.stay_id AND s.check_out < $1 AND y.reference <> ''`, before)
 	if err != nil {

@@ -5,6 +5,9 @@ import "nightbook/internal/infra/prune"
 // NoOpenCaseSQL holds for a row t whose property has no open case, for which the row might be evidence.
 const NoOpenCaseSQL = `NOT EXISTS (SELECT FROM cases c WHERE c.property_id = t.property_id AND c.closed_at IS NULL)`
 
+// HasOpenCaseSQL is the opposite of NoOpenCaseSQL. Returned by a write that is made anyway, it says for nothing whether a [Witness] is needed.
+const HasOpenCaseSQL = `NOT ` + NoOpenCaseSQL
+
 // InUse is SQL conditions on a row t, by which other packages say what they still need.
 type InUse struct {
 	HistoryLine, Stay string

@@ -22,10 +22,10 @@ import (
 // owners gives each table to the one package that may write it. Any package may read it.
 // The trigger follow_version, which moves cursors when a property changes, is part of channels.
 var owners = map[string]string{
-	"master":                "accounts properties rooms nights past_prices stays payments guards reserves allotments festivals cases deadlines history alerts",
+	"master":                "accounts properties rooms nights past_prices stays payments guards reserves allotments festivals cases case_events deadlines history alerts",
 	"reconcile/rescue":      "case_log offers walks ledger settlement_lines settlement_payments guest_links stay_facts rescue_plans",
 	"channels":              "connections host_budgets pushers streams cursors redos handover_acks",
-	"channels/feed":         "feeds polls fetches",
+	"channels/feed":         "feeds polls fetches fetch_intervals",
 	"channels/manual":       "manuals tasks",
 	"channels/partner":      "partners partner_bookings partner_nights capacity_owners",
 	"channels/channex":      "channex_connections channex_bookings channex_closures",

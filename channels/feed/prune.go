@@ -14,6 +14,6 @@ func (*Service) PruneRules(guestRetention time.Duration) []prune.Rule {
 	const old = `at < cutoff AND ` + master.NoOpenCaseSQL
 	return []prune.Rule{
 		{Table: "polls", Life: min(evidenceLife, guestRetention), Where: old},
-		{Table: "fetches", Life: evidenceLife, Where: old},
+		{Table: "fetches", Life: master.FetchesKept, Where: old},
 	}
 }

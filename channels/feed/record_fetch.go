@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -26,13 +27,17 @@ func recordFetch(ctx context.Context, tx pgx.Tx, c channels.Connection, d draft,
 			return err
 		}
 	}
-	tag, err := tx.Exec(ctx, `
-		UPDATE feeds SET given = $3, given_at = $4, given_version = $5, given_until = $6, fetched_at = $7,
+	var hasOpenCase bool
+	err := tx.QueryRow(ctx, `
+		UPDATE feeds t SET given = $3, given_at = $4, given_version = $5, given_until = $6, fetched_at = $7,
 			memory = coalesce($8, memory), revision = revision + ($8 IS NOT NULL)::int,
 			settled_version = CASE WHEN $8 IS NULL THEN settled_version END
-		WHERE connection_id = $1 AND revision = $2 AND token_hash = $9`,
-		c.ID, d.state.revision, d.nights, d.stamp, d.view.Property.Version, d.view.StableUntil(), d.view.Now, stored, tokenHash)
-	if err != nil || tag.RowsAffected() > 0 {
+		WHERE connection_id = $1 AND revision = $2 AND token_hash = $9 RETURNING `+master.HasOpenCaseSQL,
+		c.ID, d.state.revision, d.nights, d.stamp, d.view.Property.Version, d.view.StableUntil(), d.view.Now, stored, tokenHash).Scan(&hasOpenCase)
+	if hasOpenCase {
+		return c.Witness(tx).Fetched(ctx, d.view.Now, d.view.Tonight(), d.nights)
+	}
+	if !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
 	if err := tx.QueryRow(ctx, `SELECT FROM feeds WHERE token_hash = $1`, tokenHash).Scan(); err != nil {

@@ -39,8 +39,12 @@ func Tick(ctx context.Context, tx pgx.Tx, e *master.Editor, id TaskID, actor str
 		return task, err
 	}
 	line := master.HistoryLine{Action: master.ActionTaskClosed, Room: c.Room, Nights: nights[task.Action], Detail: refusal.Verbatim(c.Site)}
+	ticked := master.TickedClosed
 	if task.Action == Reopen {
-		line.Action = master.ActionTaskReopened
+		line.Action, ticked = master.ActionTaskReopened, master.TickedOpen
+	}
+	if err := c.Witness(tx).Ticked(ctx, e.Now(), ticked, line.Nights, actor); err != nil {
+		return task, err
 	}
 	if err := e.Record(ctx, line); err != nil {
 		return task, err

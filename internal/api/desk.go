@@ -105,5 +105,5 @@ func (s *server) deskRoutes() {
 			c, failures, err := s.app.CheckCase(ctx, who, in.id())
 			return checkJSON{rescueOf(c), failures}, err
 		})
-	action(s, operation{id: "get-timeline", route: "GET /v1/rescues/{id}/timeline", summary: "Get what happened and why, for a dispute"}, s.app.Timeline, s.timelineOf)
+	s.timelineRoutes()
 }

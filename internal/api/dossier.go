@@ -1,11 +1,9 @@
 package api
 
 import (
-	"strings"
 	"time"
 
 	"nightbook/internal/app"
-	"nightbook/internal/explain"
 	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
@@ -17,19 +15,6 @@ var adviceWords = map[rescue.Reason]string{
 	rescue.OtherArrived: "The other guest is already in the room.",
 	rescue.Cancelled:    "This booking has been cancelled, but the guest may be on the road. Phone them first.",
 	rescue.AllArrived:   "Every guest seems to be in the room already. Ask the host who is there.",
-}
-
-// causeWords says what happened, and what would have prevented it.
-var causeWords = map[rescue.Cause][2]string{
-	rescue.SyncGap: {"{site} sold the nights before it had heard that they were taken.",
-		"Refreshing the calendar on {site} straight after the first sale, or reaching it by push."},
-	rescue.DeadFeed:        {"{site} could not be reached, so one of us heard of a sale late.", "Mending the connection when it began to fail."},
-	rescue.StoppedFetching: {"{site} had stopped reading our feed.", "Checking that {site} still imports our link."},
-	rescue.NotApplied: {"{site} had fetched the closure before we saw its sale. It applied it late or not at all, or exported the sale late.",
-		"Nothing on our side. Take this timeline to {site}."},
-	rescue.AlreadySold: {"Both stays were sold before {site} was connected.", "Connecting the sites sooner."},
-	rescue.Unknown:     {"The connection to {site} has been deleted, and its records with it.", "Not known."},
-	rescue.FewerBeds:   {"The room was left with fewer beds than it had guests.", "Moving a guest before taking beds away."},
 }
 
 type playbookJSON struct {
@@ -110,16 +95,4 @@ func dossierOf(d app.Dossier) dossierJSON {
 		}),
 		Trail: each(d.Trail, eventOf),
 	}
-}
-
-type timelineJSON struct {
-	Cause       rescue.Cause `json:"cause" doc:"The likeliest. A site does not say when it made a sale, only we when we saw it."`
-	Explanation string       `json:"explanation"`
-	Prevention  string       `json:"prevention"`
-	Events      []eventJSON  `json:"events"`
-}
-
-func (s *server) timelineOf(t explain.Timeline) timelineJSON {
-	words, site := causeWords[t.Cause], strings.NewReplacer("{site}", s.siteName(t.Site))
-	return timelineJSON{t.Cause, site.Replace(words[0]), site.Replace(words[1]), each(t.Events, eventOf)}
 }

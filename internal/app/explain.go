@@ -20,11 +20,9 @@ func (a *App) Explain(ctx context.Context, who account.Token, id master.RoomID, 
 
 // Timeline says what happened in a case, and why.
 func (a *App) Timeline(ctx context.Context, who account.Token, id master.CaseID) (explain.Timeline, error) {
-	b, err := a.brief(ctx, who, id)
+	c, err := a.Case(ctx, who, id)
 	if err != nil {
 		return explain.Timeline{}, err
 	}
-	t, err := explain.Case(ctx, a.db(ctx), a.Sites(), b)
-	t.Events = who.Agent().Visible(t.Events)
-	return t, err
+	return explain.Case(ctx, a.db(ctx), who.Agent(), c)
 }

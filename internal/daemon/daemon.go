@@ -62,6 +62,9 @@ func Open(ctx context.Context, s settings.Settings, opts Options) (*Daemon, erro
 	if err := installation.RecordURL(ctx, d.Pool, d.Settings.PublicURL); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	if err := d.feeds.StoreFetchIntervals(ctx); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
 	return d, nil
 }
 

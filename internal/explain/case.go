@@ -1,118 +1,89 @@
 package explain
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
-	"nightbook/channels"
-	"nightbook/channels/feed"
-	"nightbook/ical"
 	"nightbook/master"
-	"nightbook/master/night"
+	"nightbook/master/cause"
+	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
-// maxFetchesRead bounds how much of each site's fetches a timeline looks through.
-const maxFetchesRead = 2000
-
 // Timeline is what happened in a case, and why.
 type Timeline struct {
-	Cause  rescue.Cause
-	Site   string // The one that the cause is about.
-	Events []rescue.Entry
+	Case     master.Case
+	Property master.Property
+	Room     string    // Its name when the case opened.
+	Read     time.Time // When this copy was made.
+	Cause    cause.Cause
+	Site     string  // The one that the cause is about, if any.
+	Events   []Event // Earliest first.
 }
 
-// Case returns when each stay was first seen, what each site was given and
-// when, and all that has been done about it.
-func Case(ctx context.Context, q master.Querier, sites *ical.Sites, b rescue.Brief) (t Timeline, err error) {
-	earlier, later := b.Parties[0], b.Parties[len(b.Parties)-1]
-	for _, p := range b.Parties {
-		t.Events = append(t.Events, rescue.Entry{
-			At: p.Created, Actor: p.Source, Action: rescue.ActionFirstSeen, Detail: "stay " + p.ID.String() + ", " + p.Dates.String(),
-			About: rescue.About{Stay: p.ID, Nights: night.SetOf(p.Dates)},
-		})
-	}
-	connections, err := connectionsOf(ctx, q, b.Property.ID)
-	if err != nil {
-		return t, err
-	}
-	linked, err := master.LinkedRooms(ctx, q, later.Booked)
-	if err != nil {
-		return t, err
-	}
-	var route *rescue.Route
-	for _, c := range connections {
-		if !c.Room.IsZero() && !slices.Contains(linked, c.Room) && c.ID != later.Connection {
-			continue
-		}
-		r, events, err := routeOf(ctx, q, sites, c, b.Case.Nights, earlier.Created)
-		if err != nil {
-			return t, err
-		}
-		t.Events = append(t.Events, events...)
-		if c.ID == later.Connection && len(b.Parties) > 1 {
-			route = &r
-		}
-	}
-	trail, err := rescue.Trail(ctx, q, b.Case.ID)
-	if err != nil {
-		return t, err
-	}
-	t.Events = slices.Concat(t.Events, []rescue.Entry{{At: b.Case.Opened, Actor: master.Daemon, Action: rescue.ActionOpened, Detail: b.Case.Nights.String()}}, trail)
-	slices.SortStableFunc(t.Events, func(x, y rescue.Entry) int { return x.At.Compare(y.At) })
-	t.Cause, t.Site = rescue.CauseOf(earlier.Created, later.Created, route), later.Source
-	if route == nil && len(b.Parties) > 1 && later.Source != master.Direct {
-		t.Cause = rescue.Unknown
-	}
-	if route != nil {
-		return t, nil
-	}
-	lines, err := master.History(ctx, q, master.HistoryFilter{Property: b.Case.Property, Stay: later.ID}, master.Page[master.HistoryLine]{})
-	if len(b.Parties) > 1 && slices.ContainsFunc(lines, func(l master.HistoryLine) bool { return l.Action == master.ActionImported }) {
-		t.Cause = rescue.Imported
-	}
-	return t, err
+// Event is a line of a timeline: something done on the case, or one of its [master.CaseEvent]s.
+type Event struct {
+	rescue.Entry
+
+	Recorded time.Time // Later than At for what came before the case.
+
+	observed master.CaseEvent // Zero for what was done on the case.
 }
 
-// routeOf returns what a connection's site was told of the case's nights from a
-// time on, whenever that changed, and the last time that it could not be reached.
-func routeOf(ctx context.Context, q master.Querier, sites *ical.Sites, c channels.Connection, nights night.Set,
-	since time.Time,
-) (rescue.Route, []rescue.Entry, error) {
-	site, _ := sites.Get(c.Site)
-	r := rescue.Route{Connected: c.Created, ReadsEvery: site.ReadsEvery, Pushed: c.Room.IsZero(), LastFailure: c.Health.LastFailure}
-	lastError := c.Health.LastError
-	if r.Pushed {
-		status, err := channels.GetPushStatus(ctx, q, c.ID)
-		if err != nil {
-			return r, nil, err
-		}
-		for _, s := range status.Streams {
-			if s.Stream == channels.Counts && s.LastFailure != nil {
-				r.LastFailure, lastError = s.LastFailure, s.LastError
-			}
+// Case returns a case's timeline as it was written, less what the reader may not see.
+func Case(ctx context.Context, q master.Querier, reader rescue.Agent, c master.Case) (t Timeline, err error) {
+	t.Case = c
+	if t.Property, err = master.GetProperty(ctx, q, c.Property); err != nil {
+		return t, err
+	}
+	if t.Read, err = master.Now(ctx, q); err != nil {
+		return t, err
+	}
+	if t.Cause, t.Site, err = master.CaseCause(ctx, q, c.ID); err != nil {
+		return t, err
+	}
+	observed, err := master.CaseEvents(ctx, q, c.ID)
+	if err != nil {
+		return t, err
+	}
+	trail, err := rescue.Trail(ctx, q, c.ID)
+	if err != nil {
+		return t, err
+	}
+	for _, v := range observed {
+		t.Events = append(t.Events, eventOf(v))
+		if v.Kind == master.CaseOpened {
+			t.Room = v.Detail.String()
 		}
 	}
-	var events []rescue.Entry
-	if r.LastFailure != nil && r.LastFailure.After(since) {
-		events = append(events, rescue.Entry{At: *r.LastFailure, Actor: c.Site, Action: rescue.ActionUnreachable, Detail: lastError.String()})
+	for _, e := range reader.Visible(trail) {
+		t.Events = append(t.Events, Event{Entry: e, Recorded: e.At})
 	}
-	fetches, err := feed.Fetches(ctx, q, c.ID, master.Page[feed.Fetch]{Limit: maxFetchesRead})
-	last := "?"
-	for _, f := range slices.Backward(fetches) {
-		given := f.Nights.Intersect(nights)
-		if f.At.Before(since) || given.String() == last {
-			continue
-		}
-		event := rescue.Entry{At: f.At, Actor: c.Site, Action: rescue.ActionGivenClosed, Detail: given.String(), About: rescue.About{Nights: given}}
-		last = given.String()
-		if given.Empty() {
-			event.Action, event.Detail, event.About.Nights = rescue.ActionGivenOpen, nights.String(), nights
-		} else if r.Given == nil {
-			r.Given = &f.At
-		}
-		events = append(events, event)
+	slices.SortFunc(t.Events, func(a, b Event) int { return cmp.Or(a.At.Compare(b.At), a.ID.Compare(b.ID)) })
+	return t, nil
+}
+
+// eventOf gives an observed event the form of an entry, whose actor is the site unless a person did it.
+func eventOf(v master.CaseEvent) Event {
+	e := rescue.Entry{
+		ID: master.ID[rescue.Entry](v.ID), At: v.At, Actor: cmp.Or(v.Actor, v.Site, master.Daemon), Action: rescue.Action(v.Kind),
+		Detail: cmp.Or(v.Nights.String(), v.Detail.String()), Guest: v.Guest, About: rescue.About{Stay: v.Stay, Nights: v.Nights, Site: v.Site},
 	}
-	return r, events, err
+	if !v.Stay.IsZero() {
+		e.Detail = "stay " + v.Stay.String() + ", " + e.Detail
+	}
+	if v.Kind == master.CaseClosed {
+		e.Detail, e.About.Outcome = "", master.Outcome(v.Detail.String())
+	}
+	return Event{Entry: e, Recorded: v.Recorded, observed: v}
+}
+
+// failure returns why a site could not be read or sent to, if that is what the event says.
+func (e Event) failure() refusal.Message {
+	if e.observed.Kind != master.SiteUnreachable && e.observed.Kind != master.PushFailed {
+		return refusal.Message{}
+	}
+	return e.observed.Detail
 }

@@ -31,7 +31,7 @@ func TestTheTimelineNamesTheCause(t *testing.T) {
 			site.Sell(apitest.Reserved(9, 10, "HMAAAA1111"))
 			site.WantFeed(9, 10)
 			d.Get("/v1/rescues/"+d.Cases(1)[0].ID()+"/timeline").Is("cause", cause).Has("explanation", "Airbnb").
-				Is("events.0.action", "first_seen").Has("events", "given_closed")
+				Has("events", "first_seen").Has("events", "given_closed")
 		})
 	}
 }

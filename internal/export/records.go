@@ -71,10 +71,13 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 			x.content::text, x.issued_by, (SELECT number FROM bills WHERE id = x.replaced_by) AS replaced_by
 		FROM bills` + ofAccount + `ORDER BY x.id`,
 
-	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome
+	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome,
+			x.cause, x.cause_site
 		FROM cases` + inRoom + `ORDER BY x.id`,
-	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about
+	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about, x.guest
 		FROM case_log` + ofAccount + `WHERE NOT x.internal ORDER BY x.at, x.id`,
+	"case-events.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.recorded_at, x.kind, x.site, x.stay_id AS stay, x.nights, x.actor, x.guest, x.detail
+		FROM case_events` + ofAccount + `ORDER BY x.case_id, x.at, x.id`,
 	"moved-guests.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, x.nights, x.place, x.undone
 		FROM walks` + ofAccount + `ORDER BY x.id`,
 	"offers-made.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, host.name AS offered_property, r.name AS offered_room,
@@ -99,7 +102,7 @@ func connectionsRecord(drivers channels.Registry) string {
 }
 
 // messageColumns names, by file, the column that holds a [refusal.Message]. It is exported in English.
-var messageColumns = map[string]string{"alerts.csv": "detail", "history.csv": "detail"}
+var messageColumns = map[string]string{"alerts.csv": "detail", "history.csv": "detail", "case-events.csv": "detail"}
 
 // writeRecord writes a file's rows as PostgreSQL spells them.
 func writeRecord(ctx context.Context, q master.Querier, file, query string, account master.AccountID, w io.Writer) error {

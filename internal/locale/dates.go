@@ -44,7 +44,9 @@ func (p Printer) dayBefore(first, last night.Night) string {
 	return p.day(first, p.farOff(first) || p.farOff(last) && firstYear != lastYear)
 }
 
-func (p Printer) farOff(n night.Night) bool { return n.Sub(p.Today()) < -90 || n.Sub(p.Today()) > 180 }
+func (p Printer) farOff(n night.Night) bool {
+	return p.ForRecord || n.Sub(p.Today()) < -90 || n.Sub(p.Today()) > 180
+}
 
 func (p Printer) day(n night.Night, withYear bool) string {
 	year, month, dayOfMonth := n.Date()
@@ -68,7 +70,7 @@ func (p Printer) Nights(s night.Set) string {
 	var names []string
 	unnamed := s.Len()
 	for _, run := range s.Runs() {
-		if len(names) == runsNamed {
+		if len(names) == runsNamed && !p.ForRecord {
 			names = append(names, p.T("date.more_nights", "Count", unnamed))
 			break
 		}
@@ -100,6 +102,11 @@ func (p Printer) Clock(t time.Time) string {
 
 // Time returns an instant as its date and the time of day.
 func (p Printer) Time(t time.Time) string { return p.Day(night.At(t, p.zone())) + ", " + p.Clock(t) }
+
+// Instant returns an instant as in "10 Mar 2027, 13:05:09 IST".
+func (p Printer) Instant(t time.Time) string {
+	return p.DayWithYear(night.At(t, p.zone())) + t.In(p.zone()).Format(", 15:04:05 MST")
+}
 
 // Span returns a duration in its one largest useful unit.
 func (p Printer) Span(d time.Duration) string {

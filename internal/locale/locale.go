@@ -47,6 +47,8 @@ type Printer struct {
 	Now      time.Time
 	// Zone is where clock times are read. With none they are the machine's, and say so.
 	Zone *time.Location
+	// ForRecord gives every date its year and names every night, so that the words do not depend on Now.
+	ForRecord bool
 }
 
 // T returns a message. Its values follow as pairs of name and value, and one

@@ -4,12 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"nightbook/internal/account"
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
-	"nightbook/reconcile/rescue"
 )
 
 // unitActions have as their detail the names of the units, if the room has several.
@@ -53,23 +51,4 @@ func (v *visit) describeMove(was refusal.Message) string {
 	return strings.Join(changes, " · ")
 }
 
-// actor names whoever made a change: a site by its name, a token by its role and name, and anybody else as recorded.
-func (v *visit) actor(name string) string {
-	if _, isSite := v.server.app.Sites().Get(name); isSite {
-		return v.site(name).Name
-	}
-	if name == rescue.Guest {
-		return v.T("trail.the_guest")
-	}
-	if name == rescue.OtherHost {
-		return v.T("trail.another_host")
-	}
-	if name == account.Admin.Actor() {
-		return v.T("role.operator")
-	}
-	role, _, _ := strings.Cut(name, " (")
-	if slices.Contains([]account.Role{account.Operator, account.Support, account.Host, account.Staff, account.Seller, account.Partner}, account.Role(role)) {
-		return v.T("role."+role) + name[len(role):]
-	}
-	return name
-}
+func (v *visit) actor(name string) string { return v.words().Actor(name) }

@@ -22,6 +22,8 @@ type caseAction func(*visit, master.Case) (notice string, err error)
 func (s *server) rescueRoutes(r routes) {
 	r.get("/rescues", s.showQueue)
 	r.get("/rescues/{case}", s.showCase)
+	r.get("/rescues/{case}/timeline", s.showTimeline)
+	r.get("/rescues/{case}/timeline.txt", s.downloadTimeline)
 	for path, act := range map[string]caseAction{
 		"take": s.takeCase, "handover": s.reassignCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
 		"notes": s.noteCase, "stays/{stay}": s.recordFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,

@@ -19,17 +19,7 @@ var (
 func (s site) String() string { return s.Name }
 
 func (v *visit) site(id string) site {
-	s := site{Name: id, Letters: siteLetters[id], Class: "site-other"}
-	switch profile, known := v.server.app.Sites().Get(id); {
-	case id == master.Direct:
-		s.Name = v.T("site.direct")
-	case id == "other":
-		s.Name = v.T("site.another")
-	case known:
-		s.Name = profile.Name
-	case id != "":
-		s.Name = strings.ToUpper(id[:1]) + id[1:]
-	}
+	s := site{Name: v.words().Site(id), Letters: siteLetters[id], Class: "site-other"}
 	if slices.Contains(colouredSites, id) {
 		s.Class = "site-" + id
 	}

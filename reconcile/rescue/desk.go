@@ -52,7 +52,7 @@ func (w *Work) Reassign(ctx context.Context, to Agent) error {
 
 func (w *Work) assign(ctx context.Context, to Agent, action Action) error {
 	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
-	return w.SaveAndKeepOpen(ctx, Entry{Action: action, Detail: to.Name})
+	return w.SaveAndKeepOpen(ctx, Entry{Action: action, Detail: to.Name, About: About{To: to.Name}})
 }
 
 // Edit changes whether a guest is at the door, and the deadline. Nil leaves each as it is.
@@ -76,6 +76,9 @@ func (w *Work) Edit(ctx context.Context, atDoor *bool, due *time.Time) error {
 		}
 		w.Case.Due, w.Case.DueFixed, w.Case.Escalated = *due, true, false
 		changes = append(changes, "due: "+due.UTC().Format(time.RFC3339))
+	}
+	if atDoor == nil {
+		due = new(w.Case.Due)
 	}
 	return w.SaveAndKeepOpen(ctx, Entry{Action: ActionEdited, Detail: strings.Join(changes, ", "), About: About{AtDoor: atDoor, Due: due}})
 }

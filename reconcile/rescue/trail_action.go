@@ -39,15 +39,6 @@ const (
 	ActionFirstRedated   Action = "first_redated"
 )
 
-// What a timeline adds from the calendar and the sites. These are never stored.
-const (
-	ActionOpened      Action = "opened"
-	ActionFirstSeen   Action = "first_seen" // A site first showed one of the stays.
-	ActionGivenOpen   Action = "given_open" // A site fetched our feed, with the case's nights open.
-	ActionGivenClosed Action = "given_closed"
-	ActionUnreachable Action = "unreachable"
-)
-
 // The action for each state that an offer or a bed can come to.
 var (
 	offerActions = map[OfferState]Action{

@@ -152,6 +152,9 @@ func (w *Work) unaccept(ctx context.Context, id OfferID) error {
 	if err := host.ClearCopiedGuest(ctx, o.Hold); err != nil {
 		return err
 	}
+	if err := w.eraseGuest(ctx, host, o.Hold); err != nil {
+		return err
+	}
 	if bed.WalkedAway() { // Its host had already sent the guest away.
 		return nil
 	}

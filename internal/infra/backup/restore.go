@@ -68,7 +68,7 @@ func (f *File) fill(ctx context.Context, tx pgx.Tx, box *secret.Box) error {
 
 func (f *File) load(ctx context.Context, tx pgx.Tx, box *secret.Box, t Table, ungarble transform.Transformer) error {
 	// A migration may have put in rows of its own, and what the triggers did is in the backup already.
-	if _, err := tx.Exec(ctx, fmt.Sprintf(`TRUNCATE %[1]s; ALTER TABLE %[1]s DISABLE TRIGGER USER`, t.identifier())); err != nil {
+	if _, err := tx.Exec(ctx, fmt.Sprintf(`ALTER TABLE %[1]s DISABLE TRIGGER USER; TRUNCATE %[1]s`, t.identifier())); err != nil {
 		return err
 	}
 	err := f.read(t, box, func(r io.Reader) error {

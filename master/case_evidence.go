@@ -1,0 +1,160 @@
+package master
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/master/cause"
+	"nightbook/master/night"
+	"nightbook/master/refusal"
+)
+
+// arrival is how one of a case's stays came to want its nights.
+type arrival struct {
+	CaseEvent
+
+	version int64 // The property's, from then on.
+}
+
+// evidence is what is known of a case at one moment.
+type evidence struct {
+	nights   night.Set
+	now      time.Time
+	arrivals []arrival // Earliest first.
+	// earlier took the last bed, and later found none. They are the same if the case has one stay.
+	earlier, later arrival
+	routes         []*route
+	recorded       []CaseEvent
+}
+
+// recordOpening writes the first lines of a new case's timeline, and fixes its cause.
+func (e *Editor) recordOpening(ctx context.Context, c Case) error {
+	ev, err := e.readEvidence(ctx, c)
+	if err != nil {
+		return err
+	}
+	why, site := cause.ByHand, ""
+	if !c.ByHand {
+		why, site = ev.cause()
+	}
+	e.queue(`UPDATE cases SET cause = $2, cause_site = $3 WHERE id = $1`, c.ID, why, site)
+	opened := CaseEvent{At: e.now, Kind: CaseOpened, Nights: c.Nights, Detail: refusal.Verbatim(e.rooms[c.Room].Name)}
+	queueCaseEvents(e.pending, e.property.ID, c.ID, append(ev.unrecorded(), opened)...)
+	return nil
+}
+
+// recordChange adds to a case's timeline what a change of its stays has brought to bear on it.
+// The clash is now c, which is zero if it has ended.
+func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
+	if left := slices.DeleteFunc(slices.Clone(old.Stays), func(id StayID) bool { return slices.Contains(c.Stays, id) }); len(left) > 0 && !old.Ended {
+		if err := e.recordCancelled(ctx, old.ID, left); err != nil {
+			return err
+		}
+	}
+	if !slices.ContainsFunc(c.Stays, func(id StayID) bool { return old.Ended || !old.members[id] }) {
+		return nil
+	}
+	c.ID = old.ID
+	ev, err := e.readEvidence(ctx, c)
+	if err != nil {
+		return err
+	}
+	queueCaseEvents(e.pending, e.property.ID, c.ID, ev.unrecorded()...)
+	return nil
+}
+
+// recordCancelled notes which of the stays that have left a case did so by being cancelled.
+func (e *Editor) recordCancelled(ctx context.Context, id CaseID, left []StayID) error {
+	stays, err := e.stays(ctx, selectStoredStays+`WHERE s.id = ANY($1) AND s.state = 'cancelled' AND NOT s.superseded`, left)
+	for _, s := range stays {
+		v := CaseEvent{
+			At: e.now, Kind: StayCancelled, Site: s.Source, Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name, Detail: refusal.Verbatim(s.Code),
+		}
+		if !e.bySite {
+			v.Actor = e.actor
+		}
+		queueCaseEvents(e.pending, e.property.ID, id, v)
+	}
+	return err
+}
+
+// A line of history is made after its stay, so the search for the first starts at the stay's id.
+const selectArrivals = `
+	SELECT CASE h.action WHEN 'moved' THEN h.at ELSE s.created_at END AS at,
+		CASE h.action WHEN 'moved' THEN 'stay_moved_in' WHEN 'imported' THEN 'stay_imported' ELSE 'first_seen' END,
+		s.source, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), s.guest_name, s.code, coalesce(h.version, 0)
+	FROM stays s LEFT JOIN LATERAL (
+		SELECT action, at, version FROM history
+		WHERE property_id = s.property_id AND id > s.id AND stay_id = s.id AND room_id = s.room_id AND nights && $2 ORDER BY id LIMIT 1) h ON true
+	WHERE s.id = ANY($1) ORDER BY 1, h.version, s.id`
+
+func scanArrival(row pgx.Row) (a arrival, err error) {
+	var code string
+	err = row.Scan(&a.At, &a.Kind, &a.Site, &a.Connection, &a.Stay, &a.Nights, &a.Guest, &code, &a.version)
+	a.Detail = refusal.Verbatim(code)
+	return a, err
+}
+
+func (e *Editor) readEvidence(ctx context.Context, c Case) (evidence, error) {
+	ev := evidence{nights: c.Nights, now: e.now}
+	e.queue(selectArrivals, c.Stays, c.Nights).Query(into(&ev.arrivals, scanArrival))
+	e.queue(selectCaseEvents, c.ID).Query(into(&ev.recorded, scanCaseEvent))
+	if !c.ByHand { // No site has a part in one that is.
+		e.queue(selectRoutes, e.property.ID, c.Room, c.Stays).Query(into(&ev.routes, scanRoute))
+	}
+	if err := e.flush(ctx); err != nil {
+		return ev, err
+	}
+	last := len(ev.arrivals) - 1
+	ev.earlier, ev.later = ev.arrivals[max(0, min(e.rooms[c.Room].Units, last)-1)], ev.arrivals[last]
+	for _, r := range ev.routes {
+		e.queue(selectContacts, r.seller.ID, c.Nights).Query(into(&r.contacts, scanContact))
+	}
+	return ev, e.flush(ctx)
+}
+
+// cause returns the likeliest cause, and the site that it blames.
+func (ev evidence) cause() (cause.Cause, string) {
+	i := slices.IndexFunc(ev.routes, func(r *route) bool { return r.seller.ID == ev.later.Connection })
+	switch {
+	case len(ev.arrivals) == 1:
+		return cause.FewerBeds, ""
+	case i >= 0:
+		_, stood := ev.past(ev.routes[i])
+		return cause.Of(ev.earlier.At, ev.later.At, stood), ev.later.Site
+	case ev.later.Kind == StayImported:
+		return cause.Imported, ""
+	case ev.later.Site == Direct:
+		return cause.FewerBeds, ""
+	}
+	return cause.Unknown, ev.later.Site
+}
+
+// unrecorded returns the events that the case's timeline lacks.
+func (ev evidence) unrecorded() []CaseEvent {
+	var events []CaseEvent
+	for _, a := range ev.arrivals {
+		events = append(events, a.CaseEvent)
+	}
+	for _, r := range ev.routes {
+		past, _ := ev.past(r)
+		events = append(events, past...)
+	}
+	return slices.DeleteFunc(events, func(v CaseEvent) bool { return slices.ContainsFunc(ev.recorded, v.repeats) })
+}
+
+// repeats reports whether an event says nothing that an earlier line has not.
+func (v CaseEvent) repeats(line CaseEvent) bool {
+	switch v.Kind {
+	case StayFirstSeen, StayImported, StayMovedIn:
+		return v.Stay == line.Stay && slices.Contains([]CaseEventKind{StayFirstSeen, StayImported, StayMovedIn}, line.Kind)
+	case NotFetched, NotTicked, PushWaiting:
+		return v.Connection == line.Connection && v.Kind == line.Kind
+	case PushedAfterSale:
+		return v.Connection == line.Connection && v.At.Equal(line.At) && slices.Contains([]CaseEventKind{v.Kind, PushedClosed, PushedOpen}, line.Kind)
+	}
+	return v.Connection == line.Connection && v.Kind == line.Kind && v.At.Equal(line.At)
+}
