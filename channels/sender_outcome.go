@@ -77,20 +77,22 @@ func (l *pushLease) acknowledge(ctx context.Context, tx pgx.Tx, p *Push) error {
 // recordSent keeps the stream's last 16 pushes for a case that may yet open, and tells the cases that are open.
 // Opening one locks the cursor too, so a case either finds this push on record or is told of it here.
 func (l *pushLease) recordSent(ctx context.Context, tx pgx.Tx, p *Push) error {
+	var now time.Time
 	var hasOpenCase bool
 	err := tx.QueryRow(ctx, `
 		UPDATE streams t SET sent_at = nightbook_now(), failures = 0, failing_since = NULL,
 			push_versions = push_versions[cardinality(push_versions) - 14:] || $3::bigint,
 			push_times = push_times[cardinality(push_times) - 14:] || $4::timestamptz,
 			ack_times = ack_times[cardinality(ack_times) - 14:] || nightbook_now()
-		WHERE connection_id = $1 AND stream = $2 RETURNING `+master.HasOpenCaseSQL, l.connection.ID, p.Stream, p.version, p.readAt).Scan(&hasOpenCase)
+		WHERE connection_id = $1 AND stream = $2 RETURNING nightbook_now(), `+master.HasOpenCaseSQL,
+		l.connection.ID, p.Stream, p.version, p.readAt).Scan(&now, &hasOpenCase)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return errLeaseLost
 	}
 	if err != nil || !hasOpenCase {
 		return err
 	}
-	return l.witnessPush(ctx, tx, p, nil)
+	return l.witnessPush(ctx, tx, p, now, nil)
 }
 
 // fail makes the stream wait. A wait that the partner asked for binds every stream.
@@ -111,18 +113,19 @@ func (l *pushLease) fail(ctx context.Context, tx pgx.Tx, p *Push, f *Failure, fa
 	} else if p.FailingFor > eagerFor {
 		wait = min(p.FailingFor/10, patientRetry)
 	}
+	var now time.Time
 	var hasOpenCase bool
 	err := tx.QueryRow(ctx, `
 		UPDATE streams t SET failures = failures + 1, failing_since = coalesce(failing_since, nightbook_now()), failed_at = nightbook_now(),
 			last_error = $4, not_before = greatest(not_before, nightbook_now() + $5::interval)
 		WHERE connection_id = $1 AND stream = $3 AND EXISTS (SELECT FROM pushers WHERE connection_id = $1 AND lease = $2)
-		RETURNING `+master.HasOpenCaseSQL,
-		l.connection.ID, l.number, p.Stream, f.Reason, queue.Jitter(wait)).Scan(&hasOpenCase)
+		RETURNING nightbook_now(), `+master.HasOpenCaseSQL,
+		l.connection.ID, l.number, p.Stream, f.Reason, queue.Jitter(wait)).Scan(&now, &hasOpenCase)
 	if err != nil && !errors.Is(err, pgx.ErrNoRows) {
 		return err
 	}
 	if hasOpenCase && p.began { // Or else it failed before anything was sent.
-		if err := l.witnessPush(ctx, tx, p, f); err != nil {
+		if err := l.witnessPush(ctx, tx, p, now, f); err != nil {
 			return err
 		}
 	}

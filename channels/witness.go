@@ -3,6 +3,7 @@ package channels
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -16,7 +17,7 @@ func (c Connection) Witness(tx pgx.Tx) master.Witness {
 }
 
 // witnessPush tells the open cases of a push of counts, which was acknowledged unless it has a failure.
-func (l *pushLease) witnessPush(ctx context.Context, tx pgx.Tx, p *Push, failure *Failure) error {
+func (l *pushLease) witnessPush(ctx context.Context, tx pgx.Tx, p *Push, answered time.Time, failure *Failure) error {
 	if p.Stream != Counts {
 		return nil
 	}
@@ -25,10 +26,7 @@ func (l *pushLease) witnessPush(ctx context.Context, tx pgx.Tx, p *Push, failure
 		return err
 	}
 	type byRoom = map[master.RoomID]night.Set
-	report := master.PushReport{Sent: p.readAt, Nights: byRoom{}, Closed: byRoom{}, Refused: byRoom{}}
-	if report.Answered, err = master.Now(ctx, tx); err != nil {
-		return err
-	}
+	report := master.PushReport{Sent: p.readAt, Answered: answered, Nights: byRoom{}, Closed: byRoom{}, Refused: byRoom{}}
 	for _, run := range runs {
 		report.Nights[run.Room] = report.Nights[run.Room].Union(night.SetOf(run.Dates))
 		if run.Available == 0 {

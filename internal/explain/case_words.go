@@ -124,7 +124,10 @@ func (w Words) done(e rescue.Entry) (text, quote string) {
 	case rescue.ActionAnswered:
 		return w.T(key, "Answer", w.T("answer."+about.Answer)), ""
 	case rescue.ActionClosed:
-		return w.T(key, "Outcome", w.T("outcome."+string(about.Outcome))), ""
+		if about.Outcome == rescue.Settled { // No other line says where the guest sleeps.
+			quote = e.Detail
+		}
+		return w.T(key, "Outcome", w.T("outcome."+string(about.Outcome))), quote
 	case rescue.ActionBedMoved:
 		return w.T(key, "Place", about.Place), e.Detail
 	}

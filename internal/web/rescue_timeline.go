@@ -36,6 +36,9 @@ func (c *caseView) addTimeline(v *visit) error {
 		case e.Action == rescue.ActionUndone, e.Action == rescue.ActionReopened:
 			c.Timeline.Sleeps = ""
 		}
+		if !e.About.Stay.IsZero() && !slices.Contains(c.Case.Stays, e.About.Stay) {
+			c.nameInOffers(e.About.Stay, v.words().Guest(e.Guest, e.About.Site))
+		}
 	}
 	c.Timeline.Story = v.words().Story(t)
 	lines := c.Timeline.Lines
@@ -43,6 +46,17 @@ func (c *caseView) addTimeline(v *visit) error {
 	split := min(len(lines), linesUnfolded)
 	c.Timeline.Recent, c.Timeline.Earlier = lines[:split], lines[split:]
 	return nil
+}
+
+// nameInOffers names a guest who has left the case, and whom only its timeline still knows.
+func (c *caseView) nameInOffers(stay master.StayID, name string) {
+	for _, offers := range [][]caseOffer{c.Live, c.Past} {
+		for i := range offers {
+			if offers[i].Stay == stay {
+				offers[i].Guest = name
+			}
+		}
+	}
 }
 
 // showTimeline shows the whole of a timeline, earliest first, as it prints.
