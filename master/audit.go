@@ -49,7 +49,7 @@ func Audit(ctx context.Context, tx pgx.Tx, id PropertyID) ([]Fault, error) {
 	})
 	batch.Queue(`SELECT nightbook_now()`).QueryRow(func(row pgx.Row) error { return row.Scan(&now) })
 	batch.Queue(selectRooms, id).Query(into(&rooms, scanRoom))
-	batch.Queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL`, id).Query(into(&open, scanCase))
+	batch.Queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL AND NOT c.by_hand`, id).Query(into(&open, scanCase))
 	batch.Queue(`
 		SELECT n.room_id, n.night FROM properties p JOIN rooms r ON r.property_id = p.id JOIN nights n ON n.room_id = r.id
 		WHERE p.id = $1 AND n.night >= nightbook_now()::date - 2 AND greatest(n.version, n.rate_version) > p.version`, id).Query(into(&ahead, scanRoomNight))

@@ -27,9 +27,15 @@ const (
 	CaseEnded  Outcome = "ended"
 	CasePassed Outcome = "passed" // Its nights are over.
 	CaseJoined Outcome = "joined" // It grew into another case.
+
+	// Only a case by hand comes to these by itself, by following its stay.
+	CaseCancelled Outcome = "cancelled"
+	CaseRehoused  Outcome = "rehoused"
+	CaseNoShow    Outcome = "no_show"
 )
 
 // Case is the record of a clash, which is more guests than beds. The pages call it a double booking.
+// A case by hand has no clash, and follows its one stay instead.
 type Case struct {
 	ID        CaseID
 	Property  PropertyID
@@ -41,7 +47,8 @@ type Case struct {
 	// host to look over, and is not urgent until one of its nights is near.
 	Review ConnectionID
 	Opened time.Time
-	// Ended says that there are beds enough again, though the case is still open.
+	// Ended says that there are beds enough again, or that the guest of a case by hand no longer
+	// wants its room, though the case is still open.
 	Ended bool
 	// AskingSameGuest says that the host is being asked whether two of its stays are one guest.
 	AskingSameGuest bool

@@ -11,7 +11,7 @@ import (
 	"nightbook/master/refusal"
 )
 
-// refreshCases makes the property's open cases match its overflow.
+// refreshCases makes the property's open cases match its overflow, and those by hand their stays.
 func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) error {
 	if e.deferCases != nil {
 		e.deferCases(reviewed)
@@ -31,6 +31,22 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 	if err != nil {
 		return err
 	}
+	byHand, open := splitByHand(open)
+	if err := e.matchCases(ctx, open, found); err != nil {
+		return err
+	}
+	blocks, err := e.followByHand(ctx, byHand)
+	if err != nil {
+		return err
+	}
+	if len(blocks) > 0 {
+		return e.settle(ctx, changeOf(blocks...))
+	}
+	return e.flush(ctx)
+}
+
+// matchCases gives each clash its open case or a new one, and ends the cases that are left.
+func (e *Editor) matchCases(ctx context.Context, open []Case, found []*clash) (err error) {
 	unmatched := make([]*clash, len(open))
 	for i, c := range open {
 		unmatched[i] = clashOf(c)
@@ -54,7 +70,7 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 		}
 		e.endCase(old, found)
 	}
-	return e.flush(ctx)
+	return nil
 }
 
 func scanRoomNight(row pgx.Row) (at roomNight, err error) {
@@ -168,7 +184,9 @@ func (e *Editor) endCase(old *clash, found []*clash) {
 
 func (e *Editor) closeCase(c Case, outcome Outcome) {
 	e.queue(`UPDATE cases SET revision = revision + 1, closed_at = $2, outcome = $3 WHERE id = $1`, c.ID, e.now, outcome)
-	e.record(HistoryLine{Action: ActionCaseClosed, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(outcome))})
+	if !c.ByHand { // Its stay's own line says what happened.
+		e.record(HistoryLine{Action: ActionCaseClosed, Room: c.Room, Nights: c.Nights, Detail: refusal.Verbatim(string(outcome))})
+	}
 	queueCaseEvents(e.pending, e.property.ID, c.ID, CaseEvent{At: e.now, Kind: CaseClosed, Detail: refusal.Verbatim(string(outcome))})
 }
 

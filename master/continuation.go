@@ -29,6 +29,11 @@ func sideBySide(stays []Stay) bool {
 	return firstRooms > 1
 }
 
+// BookedWithOthers reports whether the stay's party has another room beside it. A guest who only changes room has not.
+func (s Stay) BookedWithOthers(group []Stay) bool {
+	return slices.ContainsFunc(group, func(other Stay) bool { return other.ID != s.ID && other.Live() && other.Dates.Overlaps(s.Dates) })
+}
+
 // Previous returns the one of some stays that this one continues.
 func (s Stay) Previous(among []Stay) (Stay, bool) { return firstStay(among, s.Continues) }
 

@@ -13,7 +13,7 @@ const imminentDays = 2
 // crowd is the guests who want one room on one night.
 type crowd []use
 
-// crowds returns the crowd on each of those nights that the snapshot has.
+// crowds returns the crowd on each of those nights that the snapshot has. A guest who could not be reached is in none.
 func (s *snapshot) crowds(on []roomNight) map[roomNight]crowd {
 	crowds := make(map[roomNight]crowd, len(on))
 	for _, at := range on {
@@ -22,7 +22,7 @@ func (s *snapshot) crowds(on []roomNight) map[roomNight]crowd {
 	for _, u := range s.rooms.uses(s.stays) {
 		for n := range u.nights.Intersect(s.nights).All() {
 			at := roomNight{u.part, n}
-			if c, wanted := crowds[at]; wanted && u.isGuest() {
+			if c, wanted := crowds[at]; wanted && u.isGuest() && !u.stay.stillUnreached().Contains(n) {
 				crowds[at] = append(c, u)
 			}
 		}
@@ -62,8 +62,8 @@ func (s *snapshot) needsCase(at roomNight, c crowd) bool {
 }
 
 // WhyNoCase returns the rule by which one of the view's nights has more guests than beds
-// and yet opens no case: [ground.SaidLinked] or [ground.Absent]. It is [ground.SameCode] where two
-// stays are one reservation, and empty on any other night.
+// and yet opens no case: [ground.SaidLinked], [ground.SaidUnreachable] or [ground.Absent]. It is
+// [ground.SameCode] where two stays are one reservation, and empty on any other night.
 func (v *View) WhyNoCase(n night.Night) (rule ground.Rule) {
 	s := v.snapshot
 	if v.hasSameReservation(n) {
@@ -75,6 +75,8 @@ func (v *View) WhyNoCase(n night.Night) (rule ground.Rule) {
 			continue
 		}
 		switch c := s.crowds([]roomNight{at})[at]; {
+		case !s.overbooked(at, c) && slices.ContainsFunc(s.staysOn(part, night.Collect(n)), Stay.IsUnreached):
+			rule = ground.SaidUnreachable
 		case !s.overbooked(at, c):
 			rule = ground.SaidLinked
 		case s.needsCase(at, c) || n < v.Today().Add(imminentDays):

@@ -64,8 +64,11 @@ func (s Stay) sleptIn(room RoomID) (nights night.Set) {
 // sleptUntil returns the first night that a moving guest spends in the new room, which is
 // claimed from first. After dawn it is kept for the night in progress, but not slept in.
 func (e *Editor) sleptUntil(first night.Night) night.Night {
-	return max(first, night.At(e.now.Add(-Dawn), e.property.Zone))
+	return max(first, e.property.FirstUnslept(e.now))
 }
+
+// FirstUnslept returns the first night for which a guest who must leave their room needs another.
+func (p Property) FirstUnslept(now time.Time) night.Night { return night.At(now.Add(-Dawn), p.Zone) }
 
 // leaveRoom puts the stay in another room from a night on. A move back before a night has passed leaves no trace.
 func (s *Stay) leaveRoom(to RoomID, from night.Night) {

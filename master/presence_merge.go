@@ -19,6 +19,9 @@ func (e *Editor) savePresence(ctx context.Context, stay Stay, members []Stay, ac
 		e.save(members[i])
 	}
 	e.recordStay(stay, action, refusal.Verbatim(strings.Join(stay.UnitNames, ", ")))
+	if !stay.Unreached.Empty() { // They have turned up, and may need a case again.
+		return members[0], e.refreshCases(ctx, nil)
+	}
 	return members[0], e.flush(ctx)
 }
 

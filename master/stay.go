@@ -64,7 +64,11 @@ type Stay struct {
 	Nights night.Set
 	// Walked is the nights on which the guest has been sent elsewhere. A site's
 	// stay lingers on them as a block, since the site still shows it.
-	Walked  night.Set
+	Walked night.Set
+	// Unreached is the nights for which its case was closed because nobody could reach the guest.
+	// It keeps them, since the guest may yet come, but is in no case for them until they do.
+	Unreached night.Set
+
 	Earlier []EarlierRoom
 	Units   int
 	Quote   *terms.Quote // Nil if nobody has told us its price.

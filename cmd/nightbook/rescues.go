@@ -56,6 +56,9 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 				s.Due, s.OwnerName, s.Review, s.Closed, s.Outcome, link,
 			})
 			state := cmp.Or(string(s.Outcome), string(s.Certainty))
+			if s.ByHand && s.Outcome == "" {
+				state = "by hand"
+			}
 			if s.Closed == nil && !s.Review.IsZero() {
 				state = "host's review"
 			}

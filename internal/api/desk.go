@@ -34,8 +34,8 @@ type facts struct {
 }
 
 type ending struct {
-	Outcome  master.Outcome `json:"outcome" enum:"outside,refunded,settled" doc:"Settled is for a case whose clash has already ended."`
-	Sleeps   string         `json:"sleeps,omitempty" doc:"Where the guest sleeps. Only a refund can do without it."`
+	Outcome  master.Outcome `json:"outcome" enum:"outside,refunded,settled,no_show,unreachable,withdrawn" doc:"Settled is for a case whose clash has already ended. A no_show frees the guest's nights, and unreachable frees none; each is for the day of arrival or later. Only a case by hand can be withdrawn."`
+	Sleeps   string         `json:"sleeps,omitempty" doc:"Where the guest sleeps, for outside and settled. The guest's link shows an outside place."`
 	Stay     string         `json:"stay,omitempty" doc:"Who goes. By default the advised one."`
 	Partial  bool           `json:"clashing_nights_only,omitempty"`
 	Amount   terms.Money    `json:"amount,omitempty" doc:"For the ledger: the refund, or what the outside place costs extra."`
@@ -87,14 +87,13 @@ func (s *server) deskRoutes() {
 		func(ctx context.Context, w *rescue.Work, b facts) error {
 			return w.RecordFacts(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid})
 		})
-	onCase(s, operation{id: "close-rescue", route: "POST /v1/rescues/{id}/close", summary: "Say where the guest sleeps, other than by an offer"},
-		func(ctx context.Context, w *rescue.Work, b ending) error {
-			if b.Revision != nil {
-				if err := w.CheckRevision(*b.Revision); err != nil {
-					return err
-				}
-			}
-			return w.End(ctx, rescue.Ending{Outcome: b.Outcome, Stay: idOf[master.Stay](b.Stay), Partial: b.Partial, Sleeps: b.Sleeps, Amount: b.Amount})
+	handle(s, operation{id: "close-rescue", route: "POST /v1/rescues/{id}/close", summary: "Say how it ended for a guest, other than by an offer"},
+		func(ctx context.Context, who account.Token, in *withBody[master.Case, ending]) (Rescue, error) {
+			b := in.Body
+			c, err := s.app.EndCase(ctx, who, in.id(), b.Revision, rescue.Ending{
+				Outcome: b.Outcome, Stay: idOf[master.Stay](b.Stay), Partial: b.Partial, Sleeps: b.Sleeps, Amount: b.Amount,
+			})
+			return rescueOf(c), err
 		})
 	onCase(s, operation{id: "add-charge", route: "POST /v1/rescues/{id}/ledger", summary: "Record a cost", detail: "It is split by the case's plan."},
 		func(ctx context.Context, w *rescue.Work, b newCharge) error {

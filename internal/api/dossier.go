@@ -14,6 +14,7 @@ var adviceWords = map[rescue.Reason]string{
 	rescue.CostsLeast:   "This guest's site is likely to charge least.",
 	rescue.OtherArrived: "The other guest is already in the room.",
 	rescue.Cancelled:    "This booking has been cancelled, but the guest may be on the road. Phone them first.",
+	rescue.CannotStay:   "This guest cannot stay in their room.",
 	rescue.AllArrived:   "Every guest seems to be in the room already. Ask the host who is there.",
 }
 
@@ -76,20 +77,23 @@ func eventOf(e rescue.Entry) eventJSON { return eventJSON{e.At, e.Actor, e.Actio
 type dossierJSON struct {
 	Rescue
 
-	PropertyName string       `json:"property_name"`
-	HostPhone    string       `json:"host_phone"`
-	Plan         planJSON     `json:"plan" doc:"As it stood when the case opened."`
-	Parties      []partyJSON  `json:"parties"`
-	Advice       adviceJSON   `json:"advice"`
-	Offers       []offerJSON  `json:"offers"`
-	Ledger       []chargeJSON `json:"ledger"`
-	Trail        []eventJSON  `json:"trail" doc:"Every action on the case, notes included."`
+	PropertyName string        `json:"property_name"`
+	HostPhone    string        `json:"host_phone"`
+	Plan         planJSON      `json:"plan" doc:"As it stood when the case opened."`
+	Parties      []partyJSON   `json:"parties"`
+	Advice       adviceJSON    `json:"advice"`
+	Offers       []offerJSON   `json:"offers"`
+	Outside      []outsideJSON `json:"outside" doc:"The places outside the system that guests have been sent to."`
+	KeptClosed   []date        `json:"kept_closed" doc:"The nights on which a case by hand keeps its room off sale."`
+	Ledger       []chargeJSON  `json:"ledger"`
+	Trail        []eventJSON   `json:"trail" doc:"Every action on the case, notes included."`
 }
 
 func dossierOf(d app.Dossier) dossierJSON {
 	return dossierJSON{
 		Rescue: rescueOf(d.Case), PropertyName: d.Property.Name, HostPhone: d.Property.Phone, Plan: planOf(d.Plan), Parties: each(d.Parties, partyOf),
 		Advice: adviceJSON{idText(d.Advice.Stay), d.Advice.Reason, adviceWords[d.Advice.Reason]}, Offers: each(d.Offers, offerOf),
+		Outside: each(d.Outside, outsideOf), KeptClosed: datesOf(d.KeptClosed),
 		Ledger: each(d.Ledger, func(c rescue.Charge) chargeJSON {
 			return chargeJSON{c.At, c.Kind, c.Amount, c.HostShare, c.Amount - c.HostShare, c.Currency, c.Note}
 		}),

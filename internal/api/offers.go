@@ -1,6 +1,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"strings"
@@ -32,12 +33,23 @@ type optionJSON struct {
 	AskHost    bool         `json:"ask_host" doc:"Only a restriction or an allotment bars it."`
 	Allotted   bool         `json:"allotted" doc:"A site may be selling it, so an offer risks another double sale until that site hears."`
 	Swap       *swapJSON    `json:"swap,omitempty"`
+
+	ExtraCost    *terms.Money `json:"extra_cost,omitempty" doc:"What the move would cost. It is missing if the currencies differ, or the room has no price."`
+	Recommended  bool         `json:"recommended" doc:"It is the best for its cost and distance together."`
+	HostDeclined bool         `json:"host_declined" doc:"Its host has already turned down a guest for some of those nights."`
 }
 
 type optionsQuery struct {
 	PathID[master.Case]
 
-	Stay string `query:"stay" doc:"By default the advised one, while the clash lasts."`
+	Stay  string             `query:"stay" doc:"By default the advised one, while the clash lasts."`
+	Order rescue.OptionOrder `query:"order" enum:"nearest,value" default:"nearest" doc:"Value weighs extra cost as well as distance, as the pages do."`
+}
+
+type declineQuery struct {
+	PathID[rescue.Offer]
+
+	ByHost bool `query:"by_host" doc:"It is the receiving host who has said no, so the room is marked among the options."`
 }
 
 type newOffer struct {
@@ -94,6 +106,37 @@ func offerOf(o app.Offer) offerJSON {
 	return out
 }
 
+// OutsidePlace is where a guest has been sent other than by an offer, as they see it.
+type OutsidePlace struct {
+	Place  string `json:"place"`
+	Nights []date `json:"nights"`
+}
+
+func outsidePlaceOf(s rescue.OutsideStay) OutsidePlace {
+	return OutsidePlace{s.Place, datesOf(s.Nights)}
+}
+
+type outsideJSON struct {
+	OutsidePlace
+
+	Stay     string `json:"stay"`
+	GuestURL string `json:"guest_url,omitempty" doc:"Send this to the guest."`
+}
+
+func outsideOf(s app.OutsideStay) outsideJSON {
+	return outsideJSON{outsidePlaceOf(s.OutsideStay), s.Stay.String(), s.GuestURL}
+}
+
+type guestViewJSON struct {
+	Items     []Place        `json:"items"`
+	Outside   []OutsidePlace `json:"outside"`
+	HelpPhone string         `json:"help_phone" doc:"Support's number, or else that of the property which they booked."`
+}
+
+func guestViewOf(g rescue.GuestView) guestViewJSON {
+	return guestViewJSON{each(g.Offers, placeOf), each(g.Outside, outsidePlaceOf), cmp.Or(g.SupportPhone, g.Home.Phone)}
+}
+
 // GuestLink is the token in a guest's link.
 type GuestLink struct {
 	Token string `path:"token"`
@@ -131,26 +174,35 @@ func (s *server) offerRoutes() {
 		})
 	action(s, operation{id: "get-offer", route: "GET /v1/offers/{id}", summary: "Get an offer"}, s.app.Offer, offerOf)
 	action(s, operation{id: "accept-offer", route: "POST /v1/offers/{id}/accept", summary: "Accept for the guest, and move them"}, s.app.AcceptOffer, offerOf)
-	action(s, operation{id: "decline-offer", route: "POST /v1/offers/{id}/decline", summary: "Decline an offer, and free its room"}, s.app.DeclineOffer, offerOf)
+	handle(s, operation{id: "decline-offer", route: "POST /v1/offers/{id}/decline", summary: "Decline an offer, and free its room"},
+		func(ctx context.Context, who account.Token, in *declineQuery) (offerJSON, error) {
+			decline := s.app.DeclineOffer
+			if in.ByHost {
+				decline = s.app.DeclineOfferForHost
+			}
+			o, err := decline(ctx, who, in.id())
+			return offerOf(o), err
+		})
 
 	handle(s, operation{id: "get-guest-offers", route: "GET " + app.GuestPath + "{token}", summary: "Show a guest their offers"},
-		func(ctx context.Context, _ account.Token, in *GuestLink) (list[Place], error) {
-			offers, err := s.app.GuestOffers(ctx, in.Token)
-			return list[Place]{Items: each(offers, placeOf)}, err
+		func(ctx context.Context, _ account.Token, in *GuestLink) (guestViewJSON, error) {
+			g, err := s.app.GuestView(ctx, in.Token)
+			return guestViewOf(g), err
 		})
 	handle(s, operation{id: "answer-guest-offer", route: "POST " + app.GuestPath + "{token}", summary: "Record a guest's own answer"},
-		func(ctx context.Context, _ account.Token, in *guestAnswer) (list[Place], error) {
-			offers, err := s.app.GuestAnswers(ctx, in.Token, idOf[rescue.Offer](in.Body.Offer), in.Body.Accept)
-			return list[Place]{Items: each(offers, placeOf)}, err
+		func(ctx context.Context, _ account.Token, in *guestAnswer) (guestViewJSON, error) {
+			g, err := s.app.GuestAnswers(ctx, in.Token, idOf[rescue.Offer](in.Body.Offer), in.Body.Accept)
+			return guestViewOf(g), err
 		})
 }
 
 func (s *server) listOptions(ctx context.Context, who account.Token, in *optionsQuery) (list[optionJSON], error) {
-	stay, options, err := s.app.Options(ctx, who, in.id(), idOf[master.Stay](in.Stay))
+	stay, options, err := s.app.Options(ctx, who, in.id(), idOf[master.Stay](in.Stay), in.Order)
 	return list[optionJSON]{Items: each(options, func(o rescue.Option) optionJSON {
 		out := optionJSON{
 			Match: matchOf(o.Match), Stay: stay.String(), CheckIn: dateOf(o.Dates.From), CheckOut: dateOf(o.Dates.To), HostPhone: o.Phone,
 			Difference: o.Difference, SameHouse: o.SameHouse, Partial: o.Partial, Lesser: o.Lesser, AskHost: o.AskHost(), Allotted: o.Allotted,
+			ExtraCost: o.ExtraCost(), Recommended: o.Recommended, HostDeclined: o.HostDeclined,
 		}
 		if o.Swap != nil {
 			out.Swap = &swapJSON{o.Swap.Stay.String(), o.Swap.To.String()}

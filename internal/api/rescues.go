@@ -17,7 +17,7 @@ type Rescue struct {
 	Room      string           `json:"room"`
 	State     string           `json:"state" enum:"open,closed"`
 	Certainty master.Certainty `json:"certainty" enum:"confirmed,suspected"`
-	Nights    []date           `json:"nights" doc:"The clashing dates."`
+	Nights    []date           `json:"nights" doc:"The clashing dates, or in a case by hand those that the guest has left."`
 	Stays     []string         `json:"stays" doc:"Earliest first."`
 	Opened    time.Time        `json:"opened"`
 	Due       time.Time        `json:"due"`
@@ -25,6 +25,10 @@ type Rescue struct {
 	Answers   []ground.Answer  `json:"answers,omitempty" doc:"The answers that can settle a suspected case."`
 	Closed    *time.Time       `json:"closed,omitempty"`
 	Outcome   master.Outcome   `json:"outcome,omitempty"`
+
+	ByHand   bool   `json:"by_hand" doc:"A person opened it for one stay, and there is no clash."`
+	Reason   string `json:"reason,omitempty" doc:"Why a case by hand was opened. The guest never sees it."`
+	Sellable bool   `json:"room_sellable,omitempty" doc:"The room of a case by hand may go on sale once its guest has left it."`
 
 	Revision  int    `json:"revision" doc:"Rises with every change. Send it back with an edit."`
 	Owner     string `json:"owner,omitempty"`
@@ -38,7 +42,7 @@ func rescueOf(c master.Case) Rescue {
 		ID: c.ID.String(), Property: c.Property.String(), Room: c.Room.String(), State: "open", Certainty: c.Certainty,
 		Nights: datesOf(c.Nights), Stays: idTexts(c.Stays), Opened: c.Opened, Due: c.Due, Review: idText(c.Review),
 		Closed: c.Closed, Outcome: c.Outcome, Revision: c.Revision, Owner: c.OwnerName, AtDoor: c.AtDoor, Escalated: c.Escalated, Ended: c.Ended,
-		Answers: c.Answers(),
+		Answers: c.Answers(), ByHand: c.ByHand, Reason: c.Reason, Sellable: c.Sellable,
 	}
 	if c.Closed != nil {
 		out.State = "closed"
@@ -62,6 +66,7 @@ type answer struct {
 }
 
 func (s *server) rescueRoutes() {
+	s.byHandRoutes()
 	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List rescue cases, the most urgent first"},
 		func(ctx context.Context, who account.Token, in *rescuesQuery) (list[Rescue], error) {
 			f := master.CaseFilter{

@@ -10,6 +10,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
@@ -76,9 +77,12 @@ func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.Cas
 type Dossier struct {
 	rescue.Brief
 
-	Offers []Offer
-	Ledger []rescue.Charge
-	Trail  []rescue.Entry
+	Offers  []Offer
+	Ledger  []rescue.Charge
+	Trail   []rescue.Entry
+	Outside []OutsideStay
+	// KeptClosed is the nights still to come that a case by hand has blocked.
+	KeptClosed night.Set
 	// Undoable says that there is a decision to take back.
 	Undoable bool
 }
@@ -102,6 +106,12 @@ func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) 
 	if d.Ledger, err = rescue.Ledger(ctx, a.db(ctx), id); err != nil {
 		return d, err
 	}
+	if d.Outside, err = a.outsideStays(ctx, who, d.Case); err != nil {
+		return d, err
+	}
+	if d.KeptClosed, err = d.NightsKeptClosed(ctx, a.db(ctx)); err != nil {
+		return d, err
+	}
 	if d.Undoable, err = d.Brief.Undoable(ctx, a.db(ctx)); err != nil {
 		return d, err
 	}
@@ -112,7 +122,9 @@ func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) 
 
 // Options lists where a stay's guest could go. If stay is zero it is the advised one,
 // for as long as the clash lasts.
-func (a *App) Options(ctx context.Context, who account.Token, id master.CaseID, stay master.StayID) (master.StayID, []rescue.Option, error) {
+func (a *App) Options(ctx context.Context, who account.Token, id master.CaseID, stay master.StayID,
+	order rescue.OptionOrder,
+) (master.StayID, []rescue.Option, error) {
 	b, err := a.brief(ctx, who, id)
 	if err != nil {
 		return stay, nil, err
@@ -124,7 +136,7 @@ func (a *App) Options(ctx context.Context, who account.Token, id master.CaseID, 
 	if err != nil {
 		return stay, nil, err
 	}
-	options, err := rescue.Options(ctx, a.db(ctx), b, party)
+	options, err := rescue.Options(ctx, a.db(ctx), b, party, order)
 	return party.ID, options, err
 }
 

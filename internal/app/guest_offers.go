@@ -4,6 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
+
+	"nightbook/internal/account"
+	"nightbook/master"
 	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
@@ -11,28 +15,61 @@ import (
 // GuestPath is where a guest's link leads, followed by its token.
 const GuestPath = "/guest/offers/"
 
-// GuestOffers returns what a guest's link shows.
-func (a *App) GuestOffers(ctx context.Context, token string) ([]rescue.Offer, error) {
-	return rescue.LinkedOffers(ctx, a.db(ctx), token)
-}
-
-// GuestView returns all that a guest's page shows. It changes nothing.
+// GuestView returns all that a guest's link shows. It changes nothing.
 func (a *App) GuestView(ctx context.Context, token string) (rescue.GuestView, error) {
-	return rescue.ReadGuestView(ctx, a.db(ctx), token, a.playbooks)
+	return rescue.ReadGuestView(ctx, a.db(ctx), token)
 }
 
 // GuestAnswers records a guest's own answer to one of the offers on their link.
-func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID, accept bool) ([]rescue.Offer, error) {
-	offers, err := a.GuestOffers(ctx, token)
+func (a *App) GuestAnswers(ctx context.Context, token string, id rescue.OfferID, accept bool) (rescue.GuestView, error) {
+	g, err := a.GuestView(ctx, token)
+	if err != nil {
+		return g, err
+	}
+	i := slices.IndexFunc(g.Offers, func(o rescue.Offer) bool { return o.ID == id })
+	if i < 0 {
+		return g, refusal.Missing("offer")
+	}
+	if err := a.decideOffer(ctx, g.Offers[i], rescue.Agent{Name: rescue.Guest}, accept); err != nil {
+		return g, err
+	}
+	return a.GuestView(ctx, token)
+}
+
+// OutsideStay is a guest's nights at an outside place, with the link that tells them of it.
+type OutsideStay struct {
+	rescue.OutsideStay
+
+	GuestURL string // Empty once it has expired, and for a host who may not decide the case.
+}
+
+func (a *App) outsideStays(ctx context.Context, who account.Token, c master.Case) ([]OutsideStay, error) {
+	stays, err := rescue.OutsideStays(ctx, a.db(ctx), c.ID)
 	if err != nil {
 		return nil, err
 	}
-	i := slices.IndexFunc(offers, func(o rescue.Offer) bool { return o.ID == id })
-	if i < 0 {
-		return nil, refusal.Missing("offer")
+	shown := make([]OutsideStay, len(stays))
+	for i, s := range stays {
+		shown[i].OutsideStay = s
+		if who.Role == account.Host && c.Closed == nil && !who.Agent().MayDecide(c) { // The link may have an offer to answer.
+			continue
+		}
+		if shown[i].GuestURL, err = a.offerViewer.guestURL(ctx, a.db(ctx), rescue.Link{Case: c.ID, Stay: s.Stay}); err != nil {
+			return nil, err
+		}
 	}
-	if err := a.decideOffer(ctx, offers[i], rescue.Agent{Name: rescue.Guest}, accept); err != nil {
-		return nil, err
+	return shown, nil
+}
+
+// SupportPhone returns the number that guests are given to call. It is no secret.
+func (a *App) SupportPhone(ctx context.Context) (string, error) {
+	return rescue.SupportPhone(ctx, a.db(ctx))
+}
+
+// SetSupportPhone changes that number. Empty leaves guests with their host's.
+func (a *App) SetSupportPhone(ctx context.Context, who account.Token, number string) (string, error) {
+	if err := mayOperate.check(who); err != nil {
+		return "", err
 	}
-	return a.GuestOffers(ctx, token)
+	return write(ctx, a, func(ctx context.Context, tx pgx.Tx) (string, error) { return rescue.SetSupportPhone(ctx, tx, number) })
 }

@@ -46,11 +46,17 @@ func (v offerViewer) show(ctx context.Context, q master.Querier, who account.Tok
 			return Offer{Offer: o}, err
 		}
 	}
-	token, err := rescue.LinkToken(ctx, q, v.box, o)
+	url, err := v.guestURL(ctx, q, rescue.Link{Case: o.Case, Stay: o.Stay})
+	return Offer{Offer: o, GuestURL: url}, err
+}
+
+// guestURL returns a link's address, or "" if it has expired.
+func (v offerViewer) guestURL(ctx context.Context, q master.Querier, l rescue.Link) (string, error) {
+	token, err := rescue.LinkToken(ctx, q, v.box, l)
 	if err != nil || token == "" {
-		return Offer{Offer: o}, err
+		return "", err
 	}
-	return Offer{Offer: o, GuestURL: v.publicURL + GuestPath + token}, nil
+	return v.publicURL + GuestPath + token, nil
 }
 
 // isReceivingHost reports whether the caller is a host, and the offer's case another account's.
@@ -167,6 +173,22 @@ func (a *App) MayDecline(ctx context.Context, who account.Token, o Offer) (bool,
 // DeclineOffer ends an offer, on the word of the receiving host or of whoever may decide its case.
 func (a *App) DeclineOffer(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
 	return a.answerOffer(ctx, who, id, false)
+}
+
+// DeclineOfferForHost is [App.DeclineOffer] where it is the receiving host who has said no.
+func (a *App) DeclineOfferForHost(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
+	if err := mayWork.check(who); err != nil {
+		return Offer{}, err
+	}
+	o, err := rescue.GetOffer(ctx, a.db(ctx), id, who.Account)
+	if err != nil {
+		return Offer{}, err
+	}
+	_, err = a.work(ctx, o.Case, who.Agent(), func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return w.DeclineForHost(ctx, id) })
+	if err != nil {
+		return Offer{}, err
+	}
+	return a.Offer(ctx, who, id)
 }
 
 func (a *App) answerOffer(ctx context.Context, who account.Token, id rescue.OfferID, accept bool) (Offer, error) {

@@ -119,6 +119,10 @@ func (w Words) done(e rescue.Entry) (text, quote string) {
 			key = "trail.refunded"
 		}
 		return w.T(key, "Name", w.Guest(e.Guest, about.Site), "Nights", w.Nights(about.Nights)), e.Detail
+	case rescue.ActionOpenedByHand:
+		return w.T(key, "Nights", w.Nights(about.Nights)), e.Detail
+	case rescue.ActionAbsent:
+		return w.T("trail."+string(about.Outcome)+"_guest", "Name", w.Guest(e.Guest, about.Site)), ""
 	case rescue.ActionCharged:
 		return w.T("cost."+string(about.Cost)) + ": " + w.Money(about.Amount, about.Currency), ""
 	case rescue.ActionAnswered:

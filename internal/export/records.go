@@ -72,7 +72,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		FROM bills` + ofAccount + `ORDER BY x.id`,
 
 	"double-bookings.csv": `SELECT x.id AS case, p.name AS property, r.name AS room, x.nights, x.stays, x.certainty, x.opened_at, x.closed_at, x.outcome,
-			x.cause, x.cause_site
+			x.cause, x.cause_site, x.by_hand, x.reason
 		FROM cases` + inRoom + `ORDER BY x.id`,
 	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about, x.guest
 		FROM case_log` + ofAccount + `WHERE NOT x.internal ORDER BY x.at, x.id`,

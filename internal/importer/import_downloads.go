@@ -236,7 +236,7 @@ func (d *downloadImport) finish(ctx context.Context) error {
 }
 
 func (d *downloadImport) noteTrouble(at Place, s master.Stay, cases []master.Case) {
-	i := slices.IndexFunc(cases, func(c master.Case) bool { return !c.Ended && slices.Contains(c.Stays, s.ID) })
+	i := slices.IndexFunc(cases, func(c master.Case) bool { return !c.Ended && !c.ByHand && slices.Contains(c.Stays, s.ID) })
 	switch {
 	case i >= 0 && cases[i].AskingSameGuest:
 		d.report.Note(at, "", "import.note.twin", "Site", d.siteName(s.Source))

@@ -26,6 +26,16 @@ type problem struct {
 	Due        *time.Time // Nil unless it is a case.
 	Timezone   string
 	Wakes      bool // It is a question whose nights are near.
+	ByHand     bool // It is a case with no clash.
+}
+
+// worded returns the alert with the kind whose words suit some problems. Those of a case by
+// hand are true of a double booking too.
+func worded(alert master.Alert, problems ...problem) master.Alert {
+	if slices.ContainsFunc(problems, func(p problem) bool { return p.ByHand }) {
+		alert.Kind += "_by_hand"
+	}
+	return alert
 }
 
 // announce queues one message on an incident's open problems, or on its ended ones.
@@ -33,7 +43,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	problems, err := query[problem](ctx, tx, `
 		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights),
 			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC'),
-			coalesce(a.wakes_at <= nightbook_now(), false)
+			coalesce(a.wakes_at <= nightbook_now(), false), coalesce(c.by_hand, false)
 		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN cases c ON c.id = m.problem_id
 		LEFT JOIN properties p ON p.id = coalesce(a.property_id, c.property_id) LEFT JOIN rooms r ON r.id = coalesce(a.room_id, c.room_id)
 		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended)
@@ -57,7 +67,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 		INSERT INTO deliveries (destination_id, message)
 		SELECT id, $2::json->language FROM destinations WHERE stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL AND $1 IS NULL)`,
 		in.Account, inEachLanguage(now, func(p locale.Printer) message {
-			title := say(p, s.Sites, alert, part)
+			title := say(p, s.Sites, worded(alert, problems...), part)
 			entries := make([]entry, len(problems))
 			for i, problem := range problems {
 				entries[i] = entry{problem.item, p.Sentence(title)}
@@ -85,7 +95,7 @@ func (s *Service) problemWords(p locale.Printer, alert master.Alert, problem pro
 	if alert.Kind == caseOpen && problem.Certainty == master.Suspected {
 		return p.T("alert.case.suspected", "Due", due)
 	}
-	return p.T("alert."+string(alert.Kind)+".text", "Due", due)
+	return p.T("alert."+string(worded(alert, problem).Kind)+".text", "Due", due)
 }
 
 // page returns the path of the page where the problems are dealt with.

@@ -26,6 +26,9 @@ func (a Answerer) Case(ctx context.Context, w *rescue.Work, answer CaseAnswer) e
 	if err := w.CheckMayDecide(); err != nil {
 		return err
 	}
+	if w.Case.ByHand {
+		return refusal.New(refusal.Conflict, "by_hand.no_question")
+	}
 	said := string(answer.Answer)
 	if err := w.SaveAndKeepOpen(ctx, rescue.Entry{Action: rescue.ActionAnswered, Detail: said, About: rescue.About{Answer: said}}); err != nil {
 		return err

@@ -98,7 +98,7 @@ func (d roomDrawing) bar(b bar) calendarCell {
 	}
 	what := look.What
 	if slices.ContainsFunc(d.view.Cases, func(c master.Case) bool {
-		return slices.Contains(c.Stays, b.stay.ID) && c.Nights.Overlaps(night.SetOf(b.run))
+		return !c.ByHand && slices.Contains(c.Stays, b.stay.ID) && c.Nights.Overlaps(night.SetOf(b.run))
 	}) {
 		cell.Class, cell.Icon, what = cell.Class+" clash", "warning", d.T("calendar.clash")+", "+what
 	}

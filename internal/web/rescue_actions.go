@@ -24,11 +24,13 @@ func (s *server) rescueRoutes(r routes) {
 	r.get("/rescues/{case}", s.showCase)
 	r.get("/rescues/{case}/timeline", s.showTimeline)
 	r.get("/rescues/{case}/timeline.txt", s.downloadTimeline)
+	r.post("/stays/{stay}/case", s.openCase, s.stayPage)
 	for path, act := range map[string]caseAction{
 		"take": s.takeCase, "handover": s.reassignCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
 		"notes": s.noteCase, "stays/{stay}": s.recordFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,
 		"offers": s.makeOffer, "other-offer": s.makeOffer, "offers/{offer}": s.answerForGuest,
 		"close": s.closeCase, "settle": s.closeCase, "undo": s.undoCase, "ledger": s.chargeCase,
+		"absent": s.closeCase, "withdraw": s.closeCase, "reopen-room": s.reopenRoom,
 	} {
 		r.post("/rescues/{case}/"+path, s.onCase(act), s.showCase)
 	}
@@ -160,15 +162,14 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency),
 	}
 	revision, required := v.number("revision"), []string{"outcome"}
-	if ending.Outcome != rescue.Refunded {
+	if ending.NeedsPlace() {
 		required = append(required, "sleeps")
 	}
-	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
-		if err := w.CheckRevision(revision); err != nil {
-			return err
-		}
-		return w.End(ctx, ending)
-	}, required...)
+	if err := v.valid(required...); err != nil {
+		return "", err
+	}
+	_, err := s.app.EndCase(v.ctx, v.who, c.ID, &revision, ending)
+	return v.T("did.save"), err
 }
 
 func (s *server) undoCase(v *visit, c master.Case) (string, error) {

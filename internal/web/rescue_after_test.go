@@ -79,7 +79,7 @@ func TestACaseShowsWhatBecomesOfTheNewBed(t *testing.T) {
 
 	d.Connect(d.spare, "airbnb").Sell(apitest.Reserved(4, 7, "HMCCCC3333"))
 	d.RunJobs()
-	d.host.Open("/today").Want("new room is sold twice", "new room is too small").Open(d.path).Want("has been sold twice too")
+	d.host.Open("/today").Want("may lose their new room", "new room is too small").Open(d.path).Want("now has a case of its own")
 	d.Cancel(d.Get("/v1" + d.path).Str("offers.0.booking"))
 	b.Open(d.path).Want("Offer Airbnb guest another room", "no longer has a booking", "opened again").Press("हिन्दी").WantNot(" the ")
 }

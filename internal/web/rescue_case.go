@@ -37,7 +37,8 @@ type caseView struct {
 	Overlap  overlap
 
 	Live, Past           []caseOffer // Open or accepted, and the rest.
-	Full                 bool        // The mover can be given no more offers.
+	Sent                 []caseOutside
+	Full                 bool // The mover can be given no more offers.
 	Options, MoreOptions []caseOption
 	Rooms                []choice // What can be offered on other terms.
 	Sought               string   // The search for a property whose rooms are not among the options.
@@ -94,10 +95,12 @@ func (s *server) showCase(v *visit) error {
 	c.snoozable = rescue.LatestDue(d.Case, d.Property).Sub(v.snoozeFrom(d.Case))
 	c.addStays(v)
 	c.addOffers(v)
+	c.addOutside(v)
 	c.Overlap = overlapOf(d.Case.Nights, c.Stays)
 	if v.who.Role != account.Host {
 		c.HostNumber = dialable(d.Property.Phone, v.Zone)
-		c.HostChat = whatsApp(c.HostNumber, v.T("message.host", "Room", c.RoomName, "Home", d.Property.Name, "Nights", v.Nights(d.Case.Nights)))
+		c.HostChat = whatsApp(c.HostNumber, v.T(wordedFor(d.Case.ByHand, "message.host"), "Room", c.RoomName, "Home", d.Property.Name,
+			"Nights", v.Nights(d.Case.Nights)))
 	}
 	for _, charge := range d.Ledger {
 		c.Total, c.HostsTotal = c.Total+charge.Amount, c.HostsTotal+charge.HostShare
@@ -128,7 +131,7 @@ func (c *caseView) addStays(v *visit) {
 		stay := &c.Stays[i]
 		*stay = caseStay{
 			Party: p, Name: cmp.Or(p.Guest.Name, v.T("rescue.unnamed", "Site", v.site(p.Source))), Advised: p.ID == c.Advice.Stay,
-			Contact: v.contactGuest(p, nil), Rules: p.Playbook.In(string(v.Language)),
+			Contact: v.contactGuest(p, v.askToTalk(p)), Rules: p.Playbook.In(string(v.Language)),
 		}
 		if p.Guest.Name == "" && p.Source == master.Direct {
 			stay.Name = v.T("rescue.unnamed_direct")
@@ -170,7 +173,7 @@ func (c *caseView) addOffers(v *visit) {
 			c.Past = append(c.Past, shown)
 			continue
 		}
-		shown.Contact = v.contactGuest(stay.Party, &o)
+		shown.Contact = v.contactGuest(stay.Party, v.tellOfOffer(o, c.Case.ByHand))
 		c.Live = append(c.Live, shown)
 		if o.State == rescue.Open {
 			open++

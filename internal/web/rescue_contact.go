@@ -45,28 +45,52 @@ type guestContact struct {
 	Message                 string
 }
 
-// contactGuest words a message about the offer, or if that is nil, one that asks the guest to talk.
-func (v *visit) contactGuest(p rescue.Party, o *app.Offer) guestContact {
+// guestWords is what a message to a guest says after its greeting, in the printer's language.
+type guestWords func(locale.Printer) string
+
+func (v *visit) contactGuest(p rescue.Party, words guestWords) guestContact {
 	to := phone.First(p.Guest.Phone, phone.CountryAt(v.Zone.String()))
 	c := guestContact{Number: to.Dial, To: to, Language: locale.English, OtherLanguage: locale.Hindi}
 	if to.Country == "IN" || strings.ContainsFunc(p.Guest.Name, func(r rune) bool { return unicode.Is(unicode.Devanagari, r) }) {
 		c.Language, c.OtherLanguage = c.OtherLanguage, c.Language
 	}
-	c.Message = v.guestMessage(c.Language, p, o)
-	c.Chat, c.OtherChat = whatsApp(c.Number, c.Message), whatsApp(c.Number, v.guestMessage(c.OtherLanguage, p, o))
+	c.Message = v.guestMessage(c.Language, p, words)
+	c.Chat, c.OtherChat = whatsApp(c.Number, c.Message), whatsApp(c.Number, v.guestMessage(c.OtherLanguage, p, words))
 	return c
 }
 
-func (v *visit) guestMessage(language locale.Language, p rescue.Party, o *app.Offer) string {
+func (v *visit) guestMessage(language locale.Language, p rescue.Party, words guestWords) string {
 	to := v.Printer
 	to.Language = language
 	hello := to.T("message.hello")
 	if p.Guest.Name != "" {
 		hello = to.T("message.hello_name", "Name", p.Guest.Name)
 	}
-	if o == nil {
-		return hello + " " + to.T("message.talk", "Home", v.here.Name, "Dates", to.Stay(p.Dates))
+	return hello + " " + words(to)
+}
+
+func (v *visit) askToTalk(p rescue.Party) guestWords {
+	return func(to locale.Printer) string {
+		return to.T("message.talk", "Home", v.here.Name, "Dates", to.Stay(p.Dates))
 	}
-	return hello + " " + to.T("message."+string(o.State), "Home", v.here.Name, "Place", o.Place(), "Dates", to.Stay(o.Dates),
-		"Time", to.Time(o.Deadline)) + "\n" + o.GuestURL + "?" + guestLanguageField + "=" + string(language)
+}
+
+func (v *visit) tellOfOffer(o app.Offer, byHand bool) guestWords {
+	key := "message." + string(o.State)
+	if o.State == rescue.Open {
+		key = wordedFor(byHand, key)
+	}
+	return func(to locale.Printer) string {
+		return to.T(key, "Home", v.here.Name, "Place", o.Place(), "Dates", to.Stay(o.Dates), "Time", to.Time(o.Deadline)) + linkLine(to, o.GuestURL)
+	}
+}
+
+func tellOfOutside(s app.OutsideStay) guestWords {
+	return func(to locale.Printer) string {
+		return to.T("message.outside", "Place", s.Place, "Dates", to.Stay(s.Nights.Bounds())) + linkLine(to, s.GuestURL)
+	}
+}
+
+func linkLine(to locale.Printer, link string) string {
+	return "\n" + link + "?" + guestLanguageField + "=" + string(to.Language)
 }

@@ -3,11 +3,14 @@ package web
 import (
 	"net/http"
 	"net/url"
+	"slices"
+	"time"
 
 	"nightbook/internal/app"
 	"nightbook/internal/locale"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/phone"
 	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
@@ -19,11 +22,19 @@ type guestView struct {
 	Language   locale.Language
 	Home       master.Property
 	HomeNumber string
-	ToCome     night.Set // The nights of their own stay that have not passed.
+	Support    phone.Number
+	ToCome     night.Set // The nights that are still theirs where they booked.
 	HostPays   bool
 	Offers     []offerView
-	// Mood ends the keys of the heading: open, accepted, declined, lapsed, kept_room, gone or expired.
+	Outside    []rescue.OutsideStay
+	// Mood ends the keys of the heading: open, accepted, outside, declined, lapsed, kept_room, gone or expired.
+	// Open and kept_room have other words for a case by hand.
 	Mood string
+}
+
+// HasChoice reports whether the guest has more than one offer to answer.
+func (g guestView) HasChoice() bool {
+	return len(slices.DeleteFunc(slices.Clone(g.Offers), func(o offerView) bool { return o.State != rescue.Open })) > 1
 }
 
 // Kept returns the nights that the guest would still spend where they had booked.
@@ -37,29 +48,53 @@ func (s *server) showGuestOffers(v *visit) error {
 	v.useGuestLanguage()
 	g, err := s.app.GuestView(v.ctx, v.r.PathValue("token"))
 	if refusal.CodeOf(err) == refusal.NotFound {
-		v.problems = nil
-		return v.renderAs(http.StatusNotFound, "guest", guestView{Mood: "expired"})
+		return s.showExpiredLink(v)
 	}
 	if err != nil {
 		return err
 	}
 	v.Zone = g.Home.Zone
-	view := guestView{Language: v.Language, Home: g.Home, HomeNumber: dialable(g.Home.Phone, v.Zone), HostPays: g.HostPays, Mood: "gone"}
-	view.ToCome = night.SetOf(g.Booked).From(v.Today())
-	switch last := g.Offers[len(g.Offers)-1]; {
-	case last.State == rescue.Open, last.State == rescue.Accepted:
-		view.Mood = string(last.State)
-		for _, o := range g.Offers {
+	view := guestView{
+		Language: v.Language, Home: g.Home, HomeNumber: dialable(g.Home.Phone, v.Zone), Support: phone.First(g.SupportPhone, ""),
+		ToCome: g.Here.From(v.Today()), HostPays: g.HostPays, Outside: g.Outside, Mood: guestMood(g, v.Now),
+	}
+	for _, o := range g.Offers {
+		if o.State == rescue.Open || o.State == rescue.Accepted {
 			view.Offers = append(view.Offers, v.offerView(app.Offer{Offer: o}))
 		}
-	case g.KeepsRoom:
-		view.Mood = "kept_room"
-	case last.State == rescue.Declined && last.DecidedBy == rescue.Guest:
-		view.Mood = "declined"
-	case last.State == rescue.Lapsed && !last.Deadline.After(v.Now):
-		view.Mood = "lapsed"
 	}
 	return v.render("guest", view)
+}
+
+func (s *server) showExpiredLink(v *visit) error {
+	support, err := s.app.SupportPhone(v.ctx)
+	if err != nil {
+		return err
+	}
+	v.problems = nil
+	return v.renderAs(http.StatusNotFound, "guest", guestView{Mood: "expired", Support: phone.First(support, "")})
+}
+
+func guestMood(g rescue.GuestView, now time.Time) string {
+	var last rescue.Offer
+	if len(g.Offers) > 0 {
+		last = g.Offers[len(g.Offers)-1]
+	}
+	switch {
+	case last.State == rescue.Open:
+		return wordedFor(g.ByHand, "open")
+	case last.State == rescue.Accepted:
+		return "accepted"
+	case len(g.Outside) > 0:
+		return "outside"
+	case g.KeepsRoom:
+		return wordedFor(g.ByHand, "kept_room")
+	case last.State == rescue.Declined && last.DecidedBy == rescue.Guest:
+		return "declined"
+	case last.State == rescue.Lapsed && !last.Deadline.After(now):
+		return "lapsed"
+	}
+	return "gone"
 }
 
 func (s *server) answerAsGuest(v *visit) error {

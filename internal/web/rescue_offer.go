@@ -57,7 +57,7 @@ func (s *server) showOffer(v *visit) error {
 }
 
 func (s *server) declineOffer(v *visit) error {
-	o, err := s.app.DeclineOffer(v.ctx, v.who, pathID[rescue.Offer](v, "offer"))
+	o, err := s.app.DeclineOfferForHost(v.ctx, v.who, pathID[rescue.Offer](v, "offer"))
 	if err != nil {
 		return err
 	}
@@ -84,8 +84,11 @@ func (s *server) makeOffer(v *visit, c master.Case) (string, error) {
 
 func (s *server) answerForGuest(v *visit, _ master.Case) (string, error) {
 	answer, notice := s.app.DeclineOffer, v.T("rescue.did_decline")
-	if v.checked("accept") {
+	switch {
+	case v.checked("accept"):
 		answer, notice = s.app.AcceptOffer, ""
+	case v.checked("host_declined"):
+		answer = s.app.DeclineOfferForHost
 	}
 	_, err := answer(v.ctx, v.who, pathID[rescue.Offer](v, "offer"))
 	return notice, err

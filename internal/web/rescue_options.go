@@ -28,12 +28,12 @@ func (c *caseView) addOptions(v *visit) error {
 	if c.Mover == nil || !c.Rehousing {
 		return nil
 	}
-	_, options, err := v.server.app.Options(v.ctx, v.who, c.Case.ID, c.Mover.ID)
+	_, options, err := v.server.app.Options(v.ctx, v.who, c.Case.ID, c.Mover.ID, rescue.BestValue)
 	if err != nil {
 		return err
 	}
 	for i, o := range options {
-		shown := caseOption{Option: o, Case: c, Number: dialable(o.Phone, v.Zone), Best: i == 0 && c.Step == "offer" && !o.AskHost()}
+		shown := caseOption{Option: o, Case: c, Number: dialable(o.Phone, v.Zone), Best: o.Recommended && c.Step == "offer"}
 		if o.DistanceKM != nil {
 			shown.KM = strconv.FormatFloat(max(*o.DistanceKM, 0.1), 'f', 1, 64)
 		}

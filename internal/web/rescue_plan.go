@@ -14,11 +14,12 @@ import (
 const rescueSettingsPath = "/rescues/settings"
 
 type planView struct {
-	Property  master.Property // Zero for the installation's default.
-	Plan      rescue.Plan
-	Standard  rescue.Plan
-	Deadlines master.Deadlines
-	operator  bool
+	Property     master.Property // Zero for the installation's default.
+	Plan         rescue.Plan
+	Standard     rescue.Plan
+	Deadlines    master.Deadlines
+	SupportPhone string
+	operator     bool
 }
 
 // KeepsShare reports whether the reader's going back to the standard plan would leave the host's share as it is.
@@ -49,16 +50,18 @@ func (s *server) planRoutes(r routes) {
 	r.get(rescueSettingsPath, s.showRescueSettings)
 	r.post(rescueSettingsPath+"/plan", s.saveDefaultPlan, s.showRescueSettings)
 	r.post(rescueSettingsPath+"/deadlines", s.saveDeadlines, s.showRescueSettings)
+	r.post(rescueSettingsPath+"/phone", s.saveSupportPhone, s.showRescueSettings)
 }
 
 func (s *server) renderPlan(v *visit, template string, p master.Property) error {
 	plan, planErr := s.app.RescuePlan(v.ctx, v.who, p.ID)
 	standard, standardErr := s.app.RescuePlan(v.ctx, v.who, master.PropertyID{})
 	deadlines, err := s.app.Deadlines(v.ctx, v.who)
-	if err := cmp.Or(planErr, standardErr, err); err != nil {
+	supportPhone, phoneErr := s.app.SupportPhone(v.ctx)
+	if err := cmp.Or(planErr, standardErr, phoneErr, err); err != nil {
 		return err
 	}
-	return v.render(template, planView{p, plan, standard, deadlines, v.who.Role == account.Operator})
+	return v.render(template, planView{p, plan, standard, deadlines, supportPhone, v.who.Role == account.Operator})
 }
 
 func (s *server) showPlan(v *visit) error {
@@ -115,6 +118,13 @@ func (s *server) saveDeadlines(v *visit) error {
 		return err
 	}
 	return v.redirect(rescueSettingsPath, v.T("plan.saved"))
+}
+
+func (s *server) saveSupportPhone(v *visit) error {
+	if _, err := s.app.SetSupportPhone(v.ctx, v.who, v.text("phone")); err != nil {
+		return err
+	}
+	return v.redirect(rescueSettingsPath, v.T("did.save"))
 }
 
 // downloadStatement covers the property's whole account. Either end of its dates may be left open.

@@ -30,6 +30,8 @@ type stayView struct {
 	Desk     stayDesk
 	// Departing says that the reader has asked for the form of an early departure.
 	Departing bool
+	// MayOpenCase says that a case could be opened for it by hand.
+	MayOpenCase bool
 
 	Coming   bool            // It is live, and has nights still to come.
 	Answers  []ground.Answer // What can be said of it, if it is from a feed.
@@ -141,6 +143,8 @@ func (s *server) addCasesAndNeighbours(v *visit, view *stayView) error {
 		return err
 	}
 	view.Cases = slices.DeleteFunc(cases, func(c master.Case) bool { return c.Ended || !slices.Contains(c.Stays, stay.ID) })
+	view.MayOpenCase = stay.CheckMayNeedRoom(view.At.Property.FirstUnslept(v.Now)) == nil &&
+		!slices.ContainsFunc(view.Cases, func(c master.Case) bool { return c.ByHand })
 	rooms, err := v.rooms(stay.Property)
 	if err != nil {
 		return err

@@ -65,6 +65,9 @@ func (v *visit) note(text string) string {
 	if text == rescue.HeldNote {
 		return v.T("stay.note_held")
 	}
+	if text == master.KeptClosedNote {
+		return v.T("by_hand.block_note")
+	}
 	if home, ok := strings.CutPrefix(text, rescue.RescuedNote); ok && !strings.Contains(home, "\n") {
 		return v.T("stay.note_rescued", "Home", strings.TrimSuffix(home, "."))
 	}

@@ -11,11 +11,11 @@ func TestAStaysPageOffersOnlyWhatARescueAllows(t *testing.T) {
 	d := soldTwice(t)
 	d.offer()
 	hold := "/stays/" + d.Get("/v1/stays?room=" + d.spare).Items(1)[0].ID()
-	d.neighbour.Open(hold).Want("held for a guest from a double booking").WantNot("Confirm booking")
+	d.neighbour.Open(hold).Want("held for a guest who lost their room").WantNot("Confirm booking")
 
 	d.OK("POST /v1/offers/"+d.Get("/v1/offers").Items(1)[0].ID()+"/accept", nil)
 	attic := d.Room(d.Get("/v1/rooms/" + d.spare).Str("property"))
-	b := d.neighbour.Open(hold).Want("came to you from a double booking").WantNot("Cancel this booking", "Change the dates")
+	b := d.neighbour.Open(hold).Want("came to you because they lost their room").WantNot("Cancel this booking", "Change the dates")
 	b.Press("Change the stay", "room", attic).Want("Saved")
 	d.host.Open("/stays/"+d.site.Stays(1)[0].ID()).Want("Moved elsewhere").WantNot("Confirmed", "Give them another room")
 }

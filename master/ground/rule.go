@@ -57,6 +57,8 @@ const (
 	Disconnected  Rule = "disconnected"
 
 	SaidNotStaying Rule = "said_not_staying" // The guest did not come, or has left.
+	// SaidUnreachable opens no night. It only lets a case close.
+	SaidUnreachable Rule = "said_unreachable"
 )
 
 // Rules lists the rules of each ground.
@@ -66,7 +68,7 @@ var Rules = map[Kind][]Rule{
 	Given:   {Echo},
 	Person: {
 		SaidFree, SaidEcho, SaidSiteOnly, SaidSameGuest, SaidWindow, SaidNotice, SaidLinked, IgnoredBlock, NamedSite, HubCarries,
-		Disconnected, SaidNotStaying,
+		Disconnected, SaidNotStaying, SaidUnreachable,
 	},
 }
 

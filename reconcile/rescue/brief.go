@@ -35,8 +35,10 @@ type Party struct {
 	PaidAsTold, Paid *terms.Money
 	// Missing names the facts still to ask for.
 	Missing []string
-	// NeedsBed says that it is in a clash, or that its site has cancelled and the guest may be on the road.
+	// NeedsBed says that it is in a clash or a case by hand, or that its site has cancelled and the guest may be on the road.
 	NeedsBed bool
+	// WithOthers says that its party has another room on the same nights.
+	WithOthers bool
 
 	Playbook       Playbook
 	PenaltyPercent *int // What its site is likely to charge for a cancellation, if known.
@@ -84,6 +86,7 @@ const (
 	CostsLeast   Reason = "costs_least"
 	OtherArrived Reason = "other_arrived"
 	Cancelled    Reason = "cancelled"
+	CannotStay   Reason = "cannot_stay" // It is a case by hand.
 	AllArrived   Reason = "all_arrived" // So nobody is advised.
 )
 
@@ -114,12 +117,26 @@ func ReadBrief(ctx context.Context, q master.Querier, c master.Case, playbooks P
 		if err != nil {
 			return b, err
 		}
+		if p.WithOthers, err = bookedWithOthers(ctx, q, stay); err != nil {
+			return b, err
+		}
 		p.Playbook = playbooks.of(p.Source)
 		p.PenaltyPercent = p.Playbook.percent(p.Dates.From.Start(b.Property.Zone).Sub(b.now))
 		b.Parties = append(b.Parties, p)
 	}
 	b.Advice = advise(b.Parties, b.Plan.Mover, b.Property.Tonight(b.now))
+	if c.ByHand && b.Advice.Reason != Cancelled { // Even if they are in the room.
+		b.Advice = Advice{c.Stays[0], CannotStay}
+	}
 	return b, nil
+}
+
+func bookedWithOthers(ctx context.Context, q master.Querier, stay master.Stay) (bool, error) {
+	if stay.Group.IsZero() {
+		return false, nil
+	}
+	group, err := master.Stays(ctx, q, master.StayFilter{Scope: master.Scope{Property: stay.Property}, Group: stay.Group}, master.Page[master.Stay]{})
+	return stay.BookedWithOthers(group), err
 }
 
 func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party, err error) {
@@ -195,6 +212,13 @@ func (b Brief) PartyToMove(id master.StayID) (Party, error) {
 // and just the clashing part of that.
 func (b Brief) needs(p Party) (whole, clashing night.Range) {
 	left := night.SetOf(p.Dates).From(b.Property.Tonight(b.now)).Minus(p.Walked)
+	if b.Case.ByHand {
+		left = left.Intersect(b.Case.Nights)
+		if unslept := left.From(b.Property.FirstUnslept(b.now)); !unslept.Empty() {
+			left = unslept
+		}
+		return left.Bounds(), left.Bounds()
+	}
 	if coming := left.From(b.Property.Today(b.now)); !left.Minus(coming).Overlaps(b.Case.Nights) && !coming.Empty() {
 		left = coming // Last night was not in dispute.
 	}

@@ -12,33 +12,40 @@ import (
 
 // The outcomes of a case that a person closes.
 const (
-	Rehoused  master.Outcome = "rehoused"  // In a room that was offered.
-	Outside   master.Outcome = "outside"   // In a place outside the system.
-	Refunded  master.Outcome = "refunded"  // The guest took their money back.
-	Settled   master.Outcome = "settled"   // The clash had ended, and nobody is without a bed.
-	Dismissed master.Outcome = "dismissed" // There was no second guest.
+	Rehoused                 = master.CaseRehoused // In a room that was offered.
+	Outside   master.Outcome = "outside"           // In a place outside the system.
+	Refunded  master.Outcome = "refunded"          // The guest took their money back.
+	Settled   master.Outcome = "settled"           // The clash had ended, and nobody is without a bed.
+	Dismissed master.Outcome = "dismissed"         // There was no second guest.
 
-	NoShow      master.Outcome = "no_show"     // The guest never came.
-	Unreachable master.Outcome = "unreachable" // Nobody could get hold of the guest.
+	NoShow                     = master.CaseNoShow // The guest never came.
+	Unreachable master.Outcome = "unreachable"     // Nobody could get hold of the guest.
 	// Mistaken is a case by hand that was withdrawn, since it should not have been opened.
 	Mistaken master.Outcome = "withdrawn"
 )
 
 // GuestCancelled replaces the outcome of a case whose guest has given up their new bed too.
-const GuestCancelled master.Outcome = "cancelled"
+const GuestCancelled = master.CaseCancelled
 
 // Ending closes a case other than by an offer.
 type Ending struct {
-	Outcome master.Outcome // Outside, Refunded or Settled.
+	Outcome master.Outcome // Outside, Refunded, Settled, NoShow, Unreachable or Mistaken.
 	Stay    master.StayID  // Who goes; zero is the advised one.
 	Partial bool           // Only on the clashing nights.
-	Sleeps  string         // Where the guest sleeps. A refund needs no place.
+	Sleeps  string         // Where the guest sleeps. See [Ending.NeedsPlace].
 	// Amount goes in the ledger: the refund, or what the outside place costs extra.
 	Amount terms.Money
 }
 
+// NeedsPlace reports whether the ending must say where the guest sleeps.
+func (e Ending) NeedsPlace() bool { return e.Outcome != Refunded && !e.movesNobody() }
+
+func (e Ending) movesNobody() bool {
+	return e.Outcome == NoShow || e.Outcome == Unreachable || e.Outcome == Mistaken
+}
+
 func (e Ending) checkPlace() error {
-	if e.Outcome == Refunded {
+	if !e.NeedsPlace() {
 		return master.CheckLine("sleeps", e.Sleeps)
 	}
 	return master.CheckName("sleeps", e.Sleeps)
@@ -54,13 +61,10 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 		return refusal.BadField("amount", "input.negative")
 	}
 	if e.Outcome == Settled {
-		if err := w.beginDecision(ctx); err != nil {
-			return err
-		}
-		if !w.Case.Ended {
-			return refusal.New(refusal.Conflict, "case.still_overbooked")
-		}
-		return w.CloseIfEnded(ctx, e.Sleeps, About{Outcome: Settled})
+		return w.settle(ctx, e.Sleeps)
+	}
+	if e.movesNobody() {
+		return w.endUnmoved(ctx, e)
 	}
 	if e.Outcome != Outside && e.Outcome != Refunded {
 		return refusal.BadField("outcome", "case.unknown_outcome")
@@ -83,6 +87,30 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 	}
 	k := walk{stay: party.ID, nights: night.SetOf(dates), place: e.Sleeps, amount: e.Amount, refund: e.Outcome == Refunded}
 	return w.walk(ctx, k, e.Outcome)
+}
+
+func (w *Work) settle(ctx context.Context, sleeps string) error {
+	switch err := w.beginDecision(ctx); {
+	case err != nil:
+		return err
+	case w.Case.Ended:
+		return w.CloseIfEnded(ctx, sleeps, About{Outcome: Settled})
+	case w.Case.ByHand:
+		return refusal.New(refusal.Conflict, "by_hand.still_needs_room")
+	}
+	return refusal.New(refusal.Conflict, "case.still_overbooked")
+}
+
+func (w *Work) endUnmoved(ctx context.Context, e Ending) error {
+	switch {
+	case e.Amount != 0:
+		return refusal.BadField("amount", "absent.no_amount")
+	case e.Outcome == Mistaken:
+		return w.withdraw(ctx)
+	case e.Stay.IsZero() && len(w.Case.Stays) > 2:
+		return refusal.BadField("stay", "case.say_who_goes")
+	}
+	return w.endAbsent(ctx, e.Stay, e.Outcome)
 }
 
 // walk is one guest's going elsewhere.
@@ -141,6 +169,10 @@ func (w *Work) CloseIfEnded(ctx context.Context, detail string, how About) error
 	if err := w.reload(ctx); err != nil || !w.Case.Ended || w.Case.Closed != nil {
 		return err
 	}
+	return w.close(ctx, detail, how)
+}
+
+func (w *Work) close(ctx context.Context, detail string, how About) error {
 	for _, o := range w.openOffers(master.StayID{}) {
 		if err := w.drop(ctx, o, Withdrawn); err != nil {
 			return err

@@ -22,21 +22,32 @@ type Vault interface {
 	Open(sealed []byte) ([]byte, error)
 }
 
+// Link is whose page a guest's token opens.
+type Link struct {
+	Case master.CaseID
+	Stay master.StayID
+}
+
 // GrantLink makes the guest's link to their offers, or keeps the one that they
 // have alive for this offer too.
 func GrantLink(ctx context.Context, tx pgx.Tx, vault Vault, o Offer) error {
+	return grantLink(ctx, tx, vault, Link{o.Case, o.Stay}, o.Deadline)
+}
+
+func grantLink(ctx context.Context, tx pgx.Tx, vault Vault, l Link, neededUntil time.Time) error {
 	token := secret.NewToken()
 	_, err := tx.Exec(ctx, `
-		INSERT INTO guest_links AS l (case_id, stay_id, property_id, token, token_hash, expires_at) VALUES ($1, $2, $3, $4, $5, $6)
-		ON CONFLICT (case_id, stay_id) DO UPDATE SET expires_at = greatest(l.expires_at, $6)`,
-		o.Case, o.Stay, o.Property, vault.Seal([]byte(token)), secret.HashToken(token), o.Deadline.Add(linkGrace))
+		INSERT INTO guest_links AS l (case_id, stay_id, property_id, token, token_hash, expires_at)
+		SELECT id, $2, property_id, $3, $4, $5 FROM cases WHERE id = $1
+		ON CONFLICT (case_id, stay_id) DO UPDATE SET expires_at = greatest(l.expires_at, $5)`,
+		l.Case, l.Stay, vault.Seal([]byte(token)), secret.HashToken(token), neededUntil.Add(linkGrace))
 	return err
 }
 
-// LinkToken returns the token of the link that shows an offer, or "" if that has expired.
-func LinkToken(ctx context.Context, q master.Querier, vault Vault, o Offer) (string, error) {
+// LinkToken returns a link's token, or "" if it has expired.
+func LinkToken(ctx context.Context, q master.Querier, vault Vault, l Link) (string, error) {
 	var sealed []byte
-	err := q.QueryRow(ctx, `SELECT token FROM guest_links WHERE case_id = $1 AND stay_id = $2 AND expires_at > nightbook_now()`, o.Case, o.Stay).Scan(&sealed)
+	err := q.QueryRow(ctx, `SELECT token FROM guest_links WHERE case_id = $1 AND stay_id = $2 AND expires_at > nightbook_now()`, l.Case, l.Stay).Scan(&sealed)
 	if errors.Is(err, pgx.ErrNoRows) {
 		return "", nil
 	} else if err != nil {
@@ -46,21 +57,21 @@ func LinkToken(ctx context.Context, q master.Querier, vault Vault, o Offer) (str
 	return string(token), err
 }
 
-// LinkedOffers returns the offers that a guest's token shows: the open ones, or
-// else the one accepted, or else the last.
-func LinkedOffers(ctx context.Context, q master.Querier, token string) ([]Offer, error) {
-	var id master.CaseID
-	var stay master.StayID
-	err := q.QueryRow(ctx, `SELECT case_id, stay_id FROM guest_links WHERE token_hash = $1 AND expires_at > nightbook_now()`, secret.HashToken(token)).Scan(&id, &stay)
+func findLink(ctx context.Context, q master.Querier, token string) (l Link, err error) {
+	err = q.QueryRow(ctx, `SELECT case_id, stay_id FROM guest_links WHERE token_hash = $1 AND expires_at > nightbook_now()`, secret.HashToken(token)).
+		Scan(&l.Case, &l.Stay)
 	if errors.Is(err, pgx.ErrNoRows) {
-		return nil, refusal.New(refusal.NotFound, "offer.dead_link")
-	} else if err != nil {
-		return nil, err
+		return l, refusal.New(refusal.NotFound, "offer.dead_link")
 	}
-	all, err := Offers(ctx, q, OfferFilter{Case: id}, master.Page[Offer]{})
+	return l, err
+}
+
+// offers returns those that the link shows: the open ones, or else the one accepted, or else the last.
+func (l Link) offers(ctx context.Context, q master.Querier) ([]Offer, error) {
+	all, err := Offers(ctx, q, OfferFilter{Case: l.Case}, master.Page[Offer]{})
 	var live, last []Offer
 	for _, o := range all {
-		if o.Stay != stay {
+		if o.Stay != l.Stay {
 			continue
 		}
 		if last = []Offer{o}; o.State == Open || o.State == Accepted {
@@ -71,10 +82,4 @@ func LinkedOffers(ctx context.Context, q master.Querier, token string) ([]Offer,
 		return last, err
 	}
 	return live, err
-}
-
-// KeepsRoom reports whether a stay's guest sleeps where they booked, with nobody else in their way.
-func KeepsRoom(ctx context.Context, q master.Querier, stay master.Stay) (bool, error) {
-	p, err := readParty(ctx, q, stay)
-	return stay.Live() && stay.Walked.Empty() && !p.NeedsBed, err
 }

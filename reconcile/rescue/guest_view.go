@@ -2,40 +2,64 @@ package rescue
 
 import (
 	"context"
+	"slices"
 
 	"nightbook/master"
 	"nightbook/master/night"
 )
 
-// GuestView is a guest's offers, with the property that they had booked.
+// GuestView is where a guest could go or has been sent, with the property that they had booked.
+// It has nothing that was written about them or their case.
 type GuestView struct {
-	Offers []Offer
-	Home   master.Property
-	Booked night.Range // The dates of their own stay.
+	Offers  []Offer
+	Outside []OutsideStay
+	Home    master.Property
+	Here    night.Set // The nights of their own stay that are still theirs, and in no case by hand.
+	// ByHand says that their room was not sold twice.
+	ByHand       bool
+	SupportPhone string
 	// HostPays says that no platform shares the cost of the move.
 	HostPays bool
-	// KeepsRoom says that the room which they booked is theirs after all.
+	// KeepsRoom says that they sleep at the property which they booked after all.
 	KeepsRoom bool
 }
 
 // ReadGuestView returns all that a guest's page shows. It changes nothing.
-func ReadGuestView(ctx context.Context, q master.Querier, token string, playbooks Playbooks) (GuestView, error) {
-	offers, err := LinkedOffers(ctx, q, token)
+func ReadGuestView(ctx context.Context, q master.Querier, token string) (g GuestView, err error) {
+	link, err := findLink(ctx, q, token)
 	if err != nil {
-		return GuestView{}, err
+		return g, err
 	}
-	c, err := master.GetCase(ctx, q, offers[0].Case) // A link is made with its first offer.
+	if g.Offers, err = link.offers(ctx, q); err != nil {
+		return g, err
+	}
+	if g.Outside, err = OutsideStays(ctx, q, link.Case); err != nil {
+		return g, err
+	}
+	g.Outside = slices.DeleteFunc(g.Outside, func(s OutsideStay) bool { return s.Stay != link.Stay })
+	if g.SupportPhone, err = SupportPhone(ctx, q); err != nil {
+		return g, err
+	}
+	c, err := master.GetCase(ctx, q, link.Case)
 	if err != nil {
-		return GuestView{}, err
+		return g, err
 	}
-	stay, err := master.GetStay(ctx, q, offers[0].Stay)
+	if g.Home, err = master.GetProperty(ctx, q, c.Property); err != nil {
+		return g, err
+	}
+	plan, err := planFor(ctx, q, c)
 	if err != nil {
-		return GuestView{}, err
+		return g, err
 	}
-	b, err := ReadBrief(ctx, q, c, playbooks)
+	stay, err := master.GetStay(ctx, q, link.Stay)
 	if err != nil {
-		return GuestView{}, err
+		return g, err
 	}
-	keepsRoom, err := KeepsRoom(ctx, q, stay)
-	return GuestView{offers, b.Property, stay.Dates, b.Plan.HostPercent == 100, keepsRoom}, err
+	p, err := readParty(ctx, q, stay)
+	g.ByHand, g.HostPays, g.Here = c.ByHand, plan.HostPercent == 100, stay.NightsHere()
+	if c.ByHand {
+		g.Here = g.Here.Minus(c.Nights)
+	}
+	g.KeepsRoom = stay.Live() && stay.Walked.Empty() && !p.NeedsBed && !stay.EndedEarly() && !stay.IsUnreached()
+	return g, err
 }

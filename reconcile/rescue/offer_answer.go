@@ -96,7 +96,12 @@ func (o Offer) gives(dates night.Range) bool {
 }
 
 // Decline ends an open offer and frees its room. The guest may, and see [Agent.MayDecline].
-func (w *Work) Decline(ctx context.Context, id OfferID) error {
+func (w *Work) Decline(ctx context.Context, id OfferID) error { return w.decline(ctx, id, false) }
+
+// DeclineForHost is [Work.Decline] on the word of the receiving host, whoever passes it on.
+func (w *Work) DeclineForHost(ctx context.Context, id OfferID) error { return w.decline(ctx, id, true) }
+
+func (w *Work) decline(ctx context.Context, id OfferID, byHost bool) error {
 	o, err := w.offer(id)
 	switch {
 	case err != nil, o.State == Declined:
@@ -105,6 +110,11 @@ func (w *Work) Decline(ctx context.Context, id OfferID) error {
 		return refusal.New(refusal.Conflict, "offer.not_open", "State", o.State)
 	case !w.agent.MayDecline(w.Case, o):
 		return w.checkOwner()
+	}
+	if byHost || w.agent.Name == OtherHost {
+		if _, err := w.tx.Exec(ctx, `UPDATE offers SET host_declined = true WHERE id = $1`, o.ID); err != nil {
+			return err
+		}
 	}
 	return w.drop(ctx, o, Declined)
 }

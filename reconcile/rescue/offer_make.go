@@ -45,6 +45,8 @@ func (w *Work) Offer(ctx context.Context, p Proposal) (Offer, error) {
 		return Offer{}, refusal.BadField("room", "offer.room_too_small", "Sleeps", p.Room.Sleeps*party.Units, "Party", party.Guest.Party)
 	case !party.NeedsBed:
 		return Offer{}, refuseNeedless(party)
+	case b.unfit(party, p.Room):
+		return Offer{}, refusal.BadField("room", "by_hand.same_room")
 	case dates.Empty():
 		return Offer{}, refusal.New(refusal.Conflict, "offer.no_night_left")
 	case len(w.openOffers(party.ID)) >= MaxOpenOffers:

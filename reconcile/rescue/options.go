@@ -28,10 +28,16 @@ type Option struct {
 	// nil if the currencies differ.
 	Difference *terms.Money
 	Swap       *Swap
+	// HostDeclined says that its host has already turned down a guest for some of those nights.
+	HostDeclined bool
+	// Recommended marks the first by [BestValue], unless its host is in the way.
+	Recommended bool
 }
 
 // AskHost reports whether the room can be offered only if its host agrees.
 func (o Option) AskHost() bool { return len(o.Broken) > 0 || o.Allotted }
+
+func (o Option) needsLeave() bool { return o.AskHost() || o.HostDeclined }
 
 // Swap frees a room by moving a guest who has not arrived to another in the house.
 type Swap struct {
@@ -43,20 +49,25 @@ type Swap struct {
 type finder struct {
 	Brief
 
-	q     master.Querier
-	party Party
-	found []Option
+	q        master.Querier
+	party    Party
+	found    []Option
+	declined []master.RoomID
 }
 
 // Options lists where a party could go, the best first: the same house, a swap
 // within it, then the nearest properties that take rescues; then the same for the
 // clashing nights alone; then rooms that only a minimum stay or an allotment bars,
 // for which the host must be asked. If no room can be had, it looks further and lower.
-func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Option, error) {
+// That is the order [Nearest].
+func Options(ctx context.Context, q master.Querier, b Brief, party Party, order OptionOrder) (_ []Option, err error) {
 	f := &finder{Brief: b, q: q, party: party}
 	whole, clashing := b.offerable(party)
 	if whole.Empty() || !party.NeedsBed {
 		return nil, nil
+	}
+	if f.declined, err = declinedRooms(ctx, q, whole); err != nil {
+		return nil, err
 	}
 	for _, reach := range []reach{{nearKM, party.Booked.Grade}, {farKM, party.Booked.Grade}, {farKM, 0}} {
 		for _, dates := range slices.Compact([]night.Range{whole, clashing}) {
@@ -71,9 +82,23 @@ func Options(ctx context.Context, q master.Querier, b Brief, party Party) ([]Opt
 			break
 		}
 	}
-	rank := map[bool]int{true: 1}
-	slices.SortStableFunc(f.found, func(a, b Option) int { return rank[a.AskHost()] - rank[b.AskHost()] })
-	return f.found[:min(len(f.found), maxOptions)], nil
+	return f.inOrder(order), nil
+}
+
+func (f *finder) inOrder(order OptionOrder) []Option {
+	slices.SortStableFunc(f.found, func(a, b Option) int { return falseFirst(a.AskHost(), b.AskHost()) })
+	options := f.byValue(f.found)
+	if len(options) == 0 {
+		return nil
+	}
+	best := options[0]
+	if order != BestValue {
+		options = f.found
+	}
+	for i, o := range options {
+		options[i].Recommended = o.Room.ID == best.Room.ID && !o.needsLeave()
+	}
+	return options[:min(len(options), maxOptions)]
 }
 
 // reach is how far away, and down to what grade, a search goes.
@@ -96,7 +121,7 @@ func (f *finder) searchWithin(ctx context.Context, dates night.Range, r reach, m
 }
 
 // ready counts the options that need nobody's leave.
-func (f *finder) ready() int { return len(slices.DeleteFunc(slices.Clone(f.found), Option.AskHost)) }
+func (f *finder) ready() int { return len(slices.DeleteFunc(slices.Clone(f.found), Option.needsLeave)) }
 
 // nearby goes by distance, or by town if the property's place is not known.
 func (f *finder) nearby(ctx context.Context, dates night.Range, km float64, grade int) error {
@@ -120,11 +145,12 @@ func (f *finder) search(ctx context.Context, s master.Search) error {
 }
 
 func (f *finder) add(m master.Match, dates night.Range, swap *Swap) {
-	if m.Room.ID == f.party.Room || slices.ContainsFunc(f.found, func(o Option) bool { return o.Room.ID == m.Room.ID }) {
+	if m.Room.ID == f.party.Room || f.unfit(f.party, m.Room) || slices.ContainsFunc(f.found, func(o Option) bool { return o.Room.ID == m.Room.ID }) {
 		return
 	}
 	whole, _ := f.needs(f.party)
 	o := Option{Match: m, Dates: dates, SameHouse: m.Room.Property == f.Property.ID, Partial: dates != whole, Lesser: m.Room.Grade < f.party.Booked.Grade, Swap: swap}
+	o.HostDeclined = !o.SameHouse && slices.Contains(f.declined, m.Room.ID)
 	if o.SameHouse {
 		o.DistanceKM, o.Broken = new(0.0), nil // A host need not ask themselves.
 	}

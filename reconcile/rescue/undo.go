@@ -29,10 +29,13 @@ func (w *Work) walkOf(ctx context.Context, o Offer) (walk, error) {
 // toUndo returns the walk that an undo would take back, which is zero if the case would
 // only be reopened. It refuses what cannot be undone.
 func toUndo(ctx context.Context, q master.Querier, c master.Case, tonight night.Night) (walk, error) {
+	unmoved, err := movedNobody(ctx, q, c)
 	switch {
-	case c.Outcome == Dismissed && c.Nights.From(tonight).Empty():
+	case err != nil:
+		return walk{}, err
+	case (c.Outcome == Dismissed || unmoved) && c.Nights.From(tonight).Empty():
 		return walk{}, refusal.New(refusal.Conflict, "undo.nights_over")
-	case c.Outcome == Settled, c.Outcome == Dismissed:
+	case c.Outcome == Settled, c.Outcome == Dismissed, unmoved:
 		return walk{}, nil
 	}
 	k, err := selectWalk(ctx, q, c.ID, `true`)
@@ -89,9 +92,16 @@ func (w *Work) Undo(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w.Case.Closed, w.Case.Outcome = nil, ""
-	if err := w.SaveAndKeepOpen(ctx, Entry{Action: ActionUndone, Detail: k.place}); err != nil || k.id.IsZero() {
+	if err := w.checkMayReopen(ctx); err != nil {
 		return err
+	}
+	onlyReopens := w.Case.Outcome == Settled || w.Case.Outcome == Dismissed
+	w.Case.Closed, w.Case.Outcome = nil, ""
+	if err := w.SaveAndKeepOpen(ctx, Entry{Action: ActionUndone, Detail: k.place}); err != nil || onlyReopens {
+		return err
+	}
+	if k.id.IsZero() {
+		return w.expectAgain(ctx)
 	}
 	if err := w.takeBack(ctx, k); err != nil {
 		return err

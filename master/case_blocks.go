@@ -1,0 +1,73 @@
+package master
+
+import (
+	"context"
+
+	"nightbook/master/night"
+	"nightbook/master/refusal"
+)
+
+// KeptClosedNote is the note on the blocks of a case by hand. Staff can read it, so it gives no reason.
+const KeptClosedNote = "Kept closed because a guest could not stay in it."
+
+// blockForCase queues blocks on some nights of a stay's room, beside the stay. The caller settles them.
+func (e *Editor) blockForCase(id CaseID, stay Stay, nights night.Set) (blocks []Stay) {
+	for _, run := range nights.Runs() {
+		block := Stay{
+			ID: NewID[Stay](), Property: e.property.ID, Room: stay.Room, Kind: Block, State: Confirmed, Dates: run, Nights: night.SetOf(run),
+			Units: stay.Units, StayDetails: StayDetails{Note: KeptClosedNote}, Source: Direct, Created: e.now,
+		}
+		e.save(block)
+		e.recordStay(block, ActionBlocked, refusal.Message{})
+		e.queue(`UPDATE cases SET blocks = blocks || $2::uuid WHERE id = $1`, id, block.ID)
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+// blocksOf returns the blocks of a case that have not been removed.
+func blocksOf(ctx context.Context, q Querier, c Case) ([]Stay, error) {
+	blocks, err := collect(ctx, q, scanStay, selectStoredStays+`JOIN cases c ON s.id = ANY(c.blocks)
+		WHERE c.id = $1 AND s.state = 'confirmed' AND s.kind = 'block' ORDER BY s.id`, c.ID)
+	return blocks, wrap(err, "read the blocks of case", c.ID)
+}
+
+// NightsKeptClosed returns the nights that a case by hand has blocked, and that nobody has unblocked.
+func NightsKeptClosed(ctx context.Context, q Querier, c Case) (night.Set, error) {
+	if !c.ByHand {
+		return night.Set{}, nil
+	}
+	blocks, err := blocksOf(ctx, q, c)
+	return changeOf(blocks...).nights, err
+}
+
+// UnblockCase removes the blocks of a case by hand. With sellable, it will make no more.
+func (e *Editor) UnblockCase(ctx context.Context, c Case, sellable bool) error {
+	blocks, err := blocksOf(ctx, e.tx, c)
+	if err != nil {
+		return err
+	}
+	e.queue(`UPDATE cases SET sellable = sellable OR $2 WHERE id = $1`, c.ID, sellable)
+	for _, block := range blocks {
+		e.end(block, Cancelled, refusal.Message{})
+	}
+	return e.settle(ctx, changeOf(blocks...))
+}
+
+// ResumeCaseByHand has a case that has just been reopened follow its stay again, and
+// blocks its nights if they are no longer closed and the room is not sellable.
+func (e *Editor) ResumeCaseByHand(ctx context.Context, c Case) error {
+	stay, err := e.standingStay(ctx, c.Stays[0])
+	if err != nil {
+		return err
+	}
+	blocked, err := NightsKeptClosed(ctx, e.tx, c)
+	if err != nil {
+		return err
+	}
+	var blocks []Stay
+	if !c.Sellable && e.rooms.share(c.Room, stay.Room) {
+		blocks = e.blockForCase(c.ID, stay, stay.nightsLeft(e.property.FirstUnslept(e.now)).Intersect(c.Nights).Minus(blocked))
+	}
+	return e.settle(ctx, changeOf(blocks...))
+}

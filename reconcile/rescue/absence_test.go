@@ -1,0 +1,79 @@
+package rescue_test
+
+import (
+	"testing"
+	"time"
+
+	"nightbook/internal/testkit/apitest"
+)
+
+// dueToday is a clash on the day that its later guest arrives: days 0 to 3 are booked, and 2 to 5 sold.
+func dueToday(t *testing.T) *scene {
+	s := clash(apitest.Start(t), 0)
+	s.Wait(48 * time.Hour)
+	return s
+}
+
+func TestNobodyIsAbsentBeforeTheyAreDueOrOnceTheyHaveCome(t *testing.T) {
+	s := clash(apitest.Start(t), 0)
+	s.support.OK("POST "+s.path+"/facts", body{"stay": s.direct, "arrived": true})
+	for _, outcome := range []string{"no_show", "unreachable"} {
+		s.close(outcome, body{"stay": s.sold}).Want(409).Has("detail", "not due")
+		s.close(outcome, body{"stay": s.direct}).Want(409).Has("detail", "has arrived")
+		s.close(outcome, body{"amount": 500}).Want(422)
+	}
+}
+
+func TestANoShowGivesUpTheirNightsUntilThatIsUndone(t *testing.T) {
+	s := dueToday(t)
+	_, near := s.neighbour(3)
+	s.offer(near).Want(201)
+	s.close("no_show", body{"stay": s.sold}).Want(200).Is("outcome", "no_show")
+	s.WantFree(s.room, 2, "011")
+	s.WantFree(near, 2, "111")
+	s.airbnb.Sync()
+	s.Cases(0)
+
+	s.support.OK("POST "+s.path+"/undo", nil).Is("clash_ended", false)
+	s.WantFree(s.room, 2, "000")
+	s.Cases(1)
+	s.support.Do("POST "+s.path+"/undo", nil).Want(409)
+}
+
+func TestAnUnreachableGuestKeepsTheirNightsAndHasACaseAgainIfTheyCome(t *testing.T) {
+	s := dueToday(t)
+	s.close("unreachable", body{"stay": s.sold}).Want(200).Is("outcome", "unreachable")
+	s.Pass(time.Hour, 20*time.Minute)
+	s.host.Cancel(s.host.Book(s.room, 9, 10))
+	s.Cases(0)
+	s.WantFree(s.room, 2, "000")
+
+	s.support.OK("POST "+s.path+"/undo", nil).Is("clash_ended", false)
+	s.Cases(1)
+	s.close("unreachable", body{"stay": s.sold}).Want(200)
+	s.host.OK("POST /v1/stays/"+s.sold+"/check-in", body{})
+	s.Cases(1)[0].Is("stays.1", s.sold)
+}
+
+func TestOneUnreachableGuestOfThreeLeavesTheCaseOpen(t *testing.T) {
+	s := dueToday(t)
+	s.host.Connect(s.room, "vrbo").Sell(apitest.Reserved(2, 3, "HMCCCC3333"))
+	third := s.Cases(1)[0].Str("stays.2")
+	s.close("unreachable").Want(422)
+	s.close("unreachable", body{"stay": s.sold}).Want(200).Is("state", "open").Is("stays.1", third)
+	s.close("refunded", body{"stay": third}).Want(200).Is("outcome", "refunded")
+
+	s.support.OK("POST "+s.path+"/undo", nil).Is("stays.1", third)
+	s.support.OK("POST "+s.path+"/undo", nil).Is("stays.1", s.sold).Is("stays.2", third)
+}
+
+func TestAnAbsenceOpensNoNightOfACaseByHand(t *testing.T) {
+	s := burstPipe(t, 0)
+	for _, outcome := range []string{"no_show", "unreachable"} {
+		s.close(outcome).Want(200).Is("outcome", outcome)
+		s.WantFree(s.room, 0, "0001")
+		s.support.OK("POST "+s.path+"/undo", nil).Is("state", "open").Is("clash_ended", false)
+	}
+	s.close("unreachable").Want(200)
+	s.open(s.direct).Is("state", "open").Is("clash_ended", false)
+}
