@@ -130,37 +130,3 @@ func GetCase(ctx context.Context, q Querier, id CaseID) (Case, error) {
 	c, err := scanCase(q.QueryRow(ctx, selectCases+`WHERE c.id = $1`, id))
 	return c, wrap(err, "read case", id)
 }
-
-// CaseFilter selects cases.
-type CaseFilter struct {
-	Scope
-
-	Open, Closed bool
-	// Review selects the cases of one seller's review.
-	Review ConnectionID
-	// FoldReviews lists only the first open case of each review.
-	FoldReviews bool
-	// Unescalated selects the overdue cases, outside reviews, that have not been escalated.
-	Unescalated bool
-}
-
-// urgency orders cases: a guest at the door first and reviews last. In between,
-// what is due within half an hour, then within two hours, then later; and within
-// each of those, confirmed before suspected. Closed cases follow, the latest first.
-const urgency = `c.closed_at IS NOT NULL, coalesce('epoch' - c.closed_at, '0'),
-	NOT c.at_door, c.review_id IS NOT NULL, c.due_at > nightbook_now() + '30m', c.due_at > nightbook_now() + '2h',
-	c.certainty, c.due_at, c.id`
-
-// Cases lists cases, the most urgent first.
-func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) ([]Case, error) {
-	return list(ctx, q, scanCase, selectCases+`JOIN properties p ON p.id = c.property_id
-		WHERE `+inScope+` AND ($3 AND c.closed_at IS NULL OR $4 AND c.closed_at IS NOT NULL)
-			AND ($5::uuid IS NULL OR c.review_id = $5)
-			AND NOT ($6 AND c.closed_at IS NULL AND EXISTS (
-				SELECT FROM cases o WHERE o.property_id = c.property_id AND o.closed_at IS NULL
-					AND o.review_id = c.review_id AND (o.due_at, o.id) < (c.due_at, c.id)))
-			AND ($7::uuid IS NULL OR (`+urgency+`) > (SELECT `+urgency+` FROM cases c WHERE id = $7))
-			AND (NOT $9 OR NOT c.escalated AND c.review_id IS NULL AND c.due_at <= nightbook_now())
-		ORDER BY `+urgency+` LIMIT nullif($8, 0)`,
-		f.Account, f.Property, f.Open, f.Closed, f.Review, f.FoldReviews, page.After, page.Limit, f.Unescalated)
-}

@@ -23,7 +23,7 @@ import (
 // The trigger follow_version, which moves cursors when a property changes, is part of channels.
 var owners = map[string]string{
 	"master":                "accounts properties rooms nights past_prices stays payments guards reserves allotments festivals cases case_events deadlines history alerts",
-	"reconcile/rescue":      "case_log offers walks ledger settlement_lines settlement_payments guest_links stay_facts rescue_plans support_phone",
+	"reconcile/rescue":      "case_log case_news off_duty offers walks ledger settlement_lines settlement_payments guest_links stay_facts rescue_plans support_phone",
 	"channels":              "connections host_budgets pushers streams cursors redos handover_acks",
 	"channels/feed":         "feeds polls fetches fetch_intervals",
 	"channels/manual":       "manuals tasks",

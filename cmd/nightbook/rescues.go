@@ -44,7 +44,7 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 		if filter.Property, err = findProperty(ctx, d.App, cmd.Property); err != nil {
 			return err
 		}
-		cases, err := d.App.CaseSummaries(ctx, commandLine, filter)
+		cases, err := d.App.CaseSummaries(ctx, commandLine, filter, master.Page[master.Case]{})
 		if err != nil {
 			return err
 		}
@@ -52,7 +52,7 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 		for _, s := range cases {
 			link := d.Settings.PublicURL + "/rescues/" + s.ID.String()
 			items = append(items, rescueJSON{
-				s.ID, s.Property, s.PropertyName, s.Room, s.RoomName, s.Certainty, slices.Collect(s.Nights.All()), s.Stays, s.Sources,
+				s.ID, s.Property, s.PropertyName, s.Room, s.RoomName, s.Certainty, slices.Collect(s.Nights.All()), s.Stays, s.Sources(),
 				s.Due, s.OwnerName, s.Review, s.Closed, s.Outcome, link,
 			})
 			state := cmp.Or(string(s.Outcome), string(s.Certainty))
@@ -64,7 +64,7 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 			}
 			rows = append(rows, []any{
 				localTime(s.Due), state, fmt.Sprintf("%d from %s", s.Nights.Len(), s.Nights.Bounds().From),
-				strings.Join(s.Sources, ", "), cmp.Or(s.OwnerName, "-"), s.PropertyName + ", " + s.RoomName, link,
+				strings.Join(s.Sources(), ", "), cmp.Or(s.OwnerName, "-"), s.PropertyName + ", " + s.RoomName, link,
 			})
 		}
 		return printList(&cmd.Installation, c, items, rows)

@@ -160,6 +160,7 @@ type PeopleFilter struct {
 	// WithSupport keeps operators and support in a list that Account narrows.
 	WithSupport  bool
 	WithoutStaff bool
+	OnDuty       bool
 	// Search is part of a name, an address or an account's name.
 	Search string
 }
@@ -173,5 +174,6 @@ func People(ctx context.Context, q master.Querier, f PeopleFilter, page master.P
 		SELECT `+personColumns+` FROM people p LEFT JOIN accounts a ON a.id = p.account_id
 		WHERE ($1::uuid IS NULL OR p.account_id = $1 OR $2 AND p.account_id IS NULL) AND ($3::uuid IS NULL OR p.id > $3)
 			AND strpos(lower(concat_ws(' ', p.name, p.email, a.name)), lower($4)) > 0 AND NOT ($6 AND p.role = 'staff')
-		ORDER BY p.id LIMIT nullif($5, 0)`, f.Account, f.WithSupport, page.After, strings.TrimSpace(f.Search), page.Limit, f.WithoutStaff)
+			AND NOT ($7 AND p.account_id IS NULL AND EXISTS (SELECT FROM off_duty WHERE agent = p.id::text))
+		ORDER BY p.id LIMIT nullif($5, 0)`, f.Account, f.WithSupport, page.After, strings.TrimSpace(f.Search), page.Limit, f.WithoutStaff, f.OnDuty)
 }

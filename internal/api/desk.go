@@ -19,11 +19,17 @@ type caseEdit struct {
 }
 
 type handover struct {
-	To string `json:"to" doc:"The id of the next owner: a person's, or a token's as GET /v1/me shows it. Empty puts the case back in the queue."`
+	To   string `json:"to" doc:"The id of the next owner: a person's, or a token's as GET /v1/me shows it. Empty puts the case back in the queue."`
+	Note string `json:"note,omitempty" doc:"It is internal, unless a host writes it or is given the case."`
+}
+
+type takeover struct {
+	Note string `json:"note,omitempty" doc:"For whoever had the case. It is internal, unless either of you is a host."`
 }
 
 type note struct {
-	Note string `json:"note"`
+	Note     string `json:"note"`
+	Internal bool   `json:"internal,omitempty" doc:"Only support and operators see it, and only they can write one."`
 }
 
 type facts struct {
@@ -71,7 +77,7 @@ func (s *server) deskRoutes() {
 		s.app.UndoCase, rescueOf)
 	handle(s, operation{id: "hand-over-rescue", route: "POST /v1/rescues/{id}/handover", summary: "Hand a case to somebody else"},
 		func(ctx context.Context, who account.Token, in *withBody[master.Case, handover]) (Rescue, error) {
-			c, err := s.app.ReassignCase(ctx, who, in.id(), idOf[account.Token](in.Body.To))
+			c, err := s.app.ReassignCase(ctx, who, in.id(), idOf[account.Token](in.Body.To), in.Body.Note)
 			return rescueOf(c), err
 		})
 	onCase(s, operation{id: "edit-rescue", route: "PATCH /v1/rescues/{id}", summary: "Say that a guest is at the door, or set the deadline"},
@@ -82,7 +88,16 @@ func (s *server) deskRoutes() {
 			return w.Edit(ctx, b.AtDoor, b.Due)
 		})
 	onCase(s, operation{id: "note-rescue", route: "POST /v1/rescues/{id}/notes", summary: "Add a note"},
-		func(ctx context.Context, w *rescue.Work, b note) error { return w.Note(ctx, b.Note) })
+		func(ctx context.Context, w *rescue.Work, b note) error {
+			if b.Internal {
+				return w.InternalNote(ctx, b.Note)
+			}
+			return w.Note(ctx, b.Note)
+		})
+	onCase(s, operation{
+		id: "take-over-rescue", route: "POST /v1/rescues/{id}/take-over", summary: "Take a case from a colleague",
+		detail: "The timeline records it, and they are told. A host can take over only from another host.",
+	}, func(ctx context.Context, w *rescue.Work, b takeover) error { return w.TakeOver(ctx, b.Note) })
 	onCase(s, operation{id: "add-facts", route: "POST /v1/rescues/{id}/facts", summary: "Record what a feed does not say about a stay"},
 		func(ctx context.Context, w *rescue.Work, b facts) error {
 			return w.RecordFacts(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid})

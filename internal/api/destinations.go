@@ -12,7 +12,9 @@ import (
 
 type destinationJSON struct {
 	ID          string          `json:"id"`
-	Account     string          `json:"account,omitempty" doc:"Absent if it is the installation's."`
+	Account     string          `json:"account,omitempty" doc:"Absent if it is the installation's, or an agent's."`
+	Agent       string          `json:"agent,omitempty" doc:"Set if it is an agent's own."`
+	Topics      []notify.Topic  `json:"topics,omitempty"`
 	Kind        notify.Kind     `json:"kind"`
 	Label       string          `json:"label" doc:"The mail address, or the URL's host. The URL itself is never shown."`
 	Bookings    bool            `json:"bookings"`
@@ -34,7 +36,7 @@ func destinationOf(d notify.Destination) destinationJSON {
 	return destinationJSON{
 		ID: d.ID.String(), Account: idText(d.Account), Kind: d.Kind, Label: d.Label, Bookings: d.Bookings, Secret: d.Secret, Waiting: d.Waiting,
 		Failures: d.Failures, LastError: d.LastError.String(), LastFailure: d.LastFailure, LastSuccess: d.LastSuccess, Created: d.Created, Language: d.Language,
-		MadeBy: makerOf(d.Maker), Stopped: d.Stopped, HeldUntil: d.HeldUntil,
+		MadeBy: makerOf(d.Maker), Stopped: d.Stopped, HeldUntil: d.HeldUntil, Agent: d.Agent, Topics: d.Topics,
 	}
 }
 
@@ -53,6 +55,11 @@ type newDestination struct {
 	Bookings bool            `json:"bookings,omitempty" doc:"Also send each booking and cancellation."`
 	Language locale.Language `json:"language,omitempty" enum:"en,hi" doc:"Of its messages. English by default."`
 	Account  string          `json:"account,omitempty" doc:"By default a host's own, or for an operator the installation."`
+	Topics   []notify.Topic  `json:"topics,omitempty" enum:"mine,handovers,overdue,new" doc:"Makes it your own: it hears of these cases alone, while you are on duty. Support's always is, with every topic by default."`
+}
+
+type destinationChange struct {
+	Topics []notify.Topic `json:"topics" enum:"mine,handovers,overdue,new"`
 }
 
 func (s *server) destinationRoutes() {
@@ -61,7 +68,7 @@ func (s *server) destinationRoutes() {
 			b := in.Body
 			d, err := s.app.AddDestination(ctx, who, notify.Spec{
 				Account: idOf[master.Account](b.Account), Kind: b.Kind, Address: b.Address, URL: b.URL, Token: b.Token, Bookings: b.Bookings,
-				Language: b.Language,
+				Language: b.Language, Topics: b.Topics,
 			})
 			return destinationOf(d), err
 		})
@@ -70,6 +77,11 @@ func (s *server) destinationRoutes() {
 			return paged(*in, func(p master.Page[notify.Destination]) ([]notify.Destination, error) {
 				return s.app.Destinations(ctx, who, p)
 			}, func(d notify.Destination) notify.DestinationID { return d.ID }, listedDestinationOf)
+		})
+	handle(s, operation{id: "update-destination", route: "PATCH /v1/destinations/{id}", summary: "Change what an agent's own destination hears of"},
+		func(ctx context.Context, who account.Token, in *withBody[notify.Destination, destinationChange]) (destinationJSON, error) {
+			d, err := s.app.SetDestinationTopics(ctx, who, in.id(), in.Body.Topics)
+			return destinationOf(d), err
 		})
 	action(s, operation{id: "delete-destination", route: "DELETE /v1/destinations/{id}", summary: "Stop sending to a destination"},
 		s.app.DeleteDestination, destinationOf)

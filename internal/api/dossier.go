@@ -66,13 +66,16 @@ type chargeJSON struct {
 }
 
 type eventJSON struct {
-	At     time.Time     `json:"at"`
-	Actor  string        `json:"actor"`
-	Action rescue.Action `json:"action"`
-	Detail string        `json:"detail,omitempty"`
+	At       time.Time     `json:"at"`
+	Actor    string        `json:"actor"`
+	Action   rescue.Action `json:"action"`
+	Detail   string        `json:"detail,omitempty"`
+	Internal bool          `json:"internal,omitempty" doc:"No host sees it."`
 }
 
-func eventOf(e rescue.Entry) eventJSON { return eventJSON{e.At, e.Actor, e.Action, e.Detail} }
+func eventOf(e rescue.Entry) eventJSON {
+	return eventJSON{e.At, e.Actor, e.Action, e.Detail, e.Internal}
+}
 
 type dossierJSON struct {
 	Rescue

@@ -2,12 +2,14 @@ package api
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"nightbook/internal/account"
 	"nightbook/internal/question"
 	"nightbook/master"
 	"nightbook/master/ground"
+	"nightbook/reconcile/rescue"
 )
 
 // Rescue is a case on the wire.
@@ -55,7 +57,37 @@ type rescuesQuery struct {
 
 	State    string `query:"state" enum:"open,closed,all" default:"open"`
 	Property string `query:"property"`
-	Review   string `query:"review" doc:"List every case of this review. Otherwise a review appears once, as its first case."`
+	Review   string `query:"review" doc:"List every case of this review. Otherwise a review appears once, as its first case, except in a search."`
+
+	Text        string `query:"q" doc:"Words of a guest's name or booking code, or of the property's name and town; or a guest's or the host's phone, in any format."`
+	Town        string `query:"town" doc:"Any part of it."`
+	Site        string `query:"site" doc:"The source of one of the stays."`
+	Arrival     date   `query:"arrival" doc:"A guest checks in on this date."`
+	ArrivalLast date   `query:"arrival_last" doc:"Makes arrival a range, which includes this date."`
+	Agent       string `query:"agent" doc:"The owner: a person's or a token's id, me, or none."`
+}
+
+type caseGuestJSON struct {
+	Stay    string `json:"stay"`
+	Name    string `json:"name,omitempty"`
+	Source  string `json:"source"`
+	CheckIn date   `json:"check_in"`
+}
+
+type queueItemJSON struct {
+	Rescue
+
+	PropertyName string          `json:"property_name"`
+	Town         string          `json:"town"`
+	RoomName     string          `json:"room_name"`
+	Guests       []caseGuestJSON `json:"guests" doc:"Those of its stays, and those who have been moved."`
+}
+
+func queueItemOf(s rescue.Summary) queueItemJSON {
+	guests := each(s.Guests, func(g rescue.CaseGuest) caseGuestJSON {
+		return caseGuestJSON{g.Stay.String(), g.Name, g.Source, dateOf(g.CheckIn)}
+	})
+	return queueItemJSON{rescueOf(s.Case), s.PropertyName, s.Town, s.RoomName, guests}
 }
 
 type answer struct {
@@ -67,14 +99,18 @@ type answer struct {
 
 func (s *server) rescueRoutes() {
 	s.byHandRoutes()
-	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List rescue cases, the most urgent first"},
-		func(ctx context.Context, who account.Token, in *rescuesQuery) (list[Rescue], error) {
+	handle(s, operation{id: "list-rescues", route: "GET /v1/rescues", summary: "List or search rescue cases, the most urgent first"},
+		func(ctx context.Context, who account.Token, in *rescuesQuery) (list[queueItemJSON], error) {
 			f := master.CaseFilter{
 				Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Open: in.State != "closed", Closed: in.State != "open",
 				Review: idOf[master.Connection](in.Review),
+				CaseSearch: master.CaseSearch{
+					Text: strings.TrimSpace(in.Text), Town: strings.TrimSpace(in.Town), Site: in.Site,
+					FirstArrival: in.Arrival.night(), LastArrival: in.ArrivalLast.night(), Owners: who.Agent().Owners(in.Agent),
+				},
 			}
-			return paged(in.Paging, func(p master.Page[master.Case]) ([]master.Case, error) { return s.app.Cases(ctx, who, f, p) },
-				func(c master.Case) master.CaseID { return c.ID }, rescueOf)
+			return paged(in.Paging, func(p master.Page[master.Case]) ([]rescue.Summary, error) { return s.app.CaseSummaries(ctx, who, f, p) },
+				func(c rescue.Summary) master.CaseID { return c.ID }, queueItemOf)
 		})
 	action(s, operation{id: "get-rescue", route: "GET /v1/rescues/{id}", summary: "Get a case, with its advice, offers, ledger and audit trail"},
 		s.app.Dossier, dossierOf)

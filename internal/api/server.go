@@ -77,6 +77,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.hubRoutes()
 	s.rescueRoutes()
 	s.deskRoutes()
+	s.teamRoutes()
 	s.offerRoutes()
 	s.planRoutes()
 	s.healthRoutes()

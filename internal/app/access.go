@@ -28,6 +28,8 @@ var (
 	mayPush = right{account.Operator, account.Host, account.Partner}
 	// maySubscribe: manage subscriptions. A seller manages its own alone.
 	maySubscribe = right{account.Operator, account.Seller}
+	// mayJoinTeam: go on and off duty, see who else is, and have alerts of one's own.
+	mayJoinTeam = right{account.Operator, account.Support}
 	// mayOperate: run the installation.
 	mayOperate = right{account.Operator}
 )

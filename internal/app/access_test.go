@@ -134,6 +134,12 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts", "tasks", "exposures"} {
 		all["GET /v1/"+list] = []probe{{want: ok}, {path: "?property=" + property}}
 	}
+	all["POST /v1/rescues/{id}/take-over"] = []probe{{body: body{}}}
+	all["POST /v1/rescues/handover"] = []probe{{body: body{"cases": []body{{"id": rescue}}, "to": token}, want: http.StatusUnprocessableEntity}}
+	all["GET /v1/queue"], all["DELETE /v1/queue/notices/{id}"] = []probe{{want: ok}}, []probe{{want: ok}}
+	all["GET /v1/team"], all["PUT /v1/team/duty"] = []probe{{want: forbidden}}, []probe{{body: body{"on_duty": false}, want: forbidden}}
+	all["PATCH /v1/destinations/{id}"] = []probe{{body: body{"topics": []string{"mine"}}}}
+	all["GET /v1/rescues"] = append(all["GET /v1/rescues"], probe{path: "?q=deodar&state=all", want: ok})
 	all["GET /v1/stays"] = append(all["GET /v1/stays"], probe{path: "?room=" + room + "&connection=" + connection, want: ok})
 	all["GET /v1/rescues"] = append(all["GET /v1/rescues"], probe{path: "?review=" + connection, want: ok})
 
@@ -142,6 +148,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		"stays": stay, "connections": connection, "rescues": rescue, "alerts": alert, "offers": offer, "subscriptions": subscription,
 		"destinations": destination, "tasks": task, "people": person,
 	}
+	ids["queue"] = rescue
 	ids["allotments"], ids["festivals"] = allotment, festival
 	ids["bills"] = owner.Create("/v1/stays/"+booking+"/bills", body{}).ID()
 	ids["cleaner-links"] = owner.Create("/v1/properties/"+property+"/cleaner-links", body{"name": "x"}).ID()

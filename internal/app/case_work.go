@@ -16,12 +16,12 @@ import (
 )
 
 // CaseRights is what a caller may do about a case.
-type CaseRights struct{ Mine, MayTake, MayDecide bool }
+type CaseRights struct{ Mine, MayTake, MayTakeOver, MayDecide bool }
 
 // CaseRightsOf returns what the caller may do about a case that they can see.
 func CaseRightsOf(who account.Token, c master.Case) CaseRights {
 	agent := who.Agent()
-	return CaseRights{agent.Owns(c), agent.MayTake(c), agent.MayDecide(c)}
+	return CaseRights{agent.Owns(c), agent.MayTake(c), agent.MayTakeOver(c), agent.MayDecide(c)}
 }
 
 // work runs f on a case in one transaction, and returns the case as f leaves it.
@@ -54,23 +54,6 @@ func (a *App) WorkCase(ctx context.Context, who account.Token, id master.CaseID,
 		return master.Case{}, err
 	}
 	return a.work(ctx, id, who.Agent(), f)
-}
-
-// ReassignCase gives a case to a person or a token's holder, or back to the queue if to is zero.
-func (a *App) ReassignCase(ctx context.Context, who account.Token, id master.CaseID, to account.HolderID) (master.Case, error) {
-	return a.WorkCase(ctx, who, id, func(ctx context.Context, tx pgx.Tx, w *rescue.Work) error {
-		if to.IsZero() {
-			return w.Reassign(ctx, rescue.Agent{})
-		}
-		next, err := account.Holder(ctx, tx, to)
-		if err != nil && refusal.CodeOf(err) != refusal.NotFound {
-			return err
-		}
-		if err != nil || mayWork.check(next) != nil || !next.Reaches(w.Home().Property().Account) {
-			return refusal.BadField("to", "case.unknown_colleague")
-		}
-		return w.Reassign(ctx, next.Agent())
-	})
 }
 
 // Dossier is a case with all that bears on it.

@@ -12,13 +12,13 @@ import (
 )
 
 // Cases lists cases, the most urgent first. A review appears as its first
-// case alone, unless the filter names that review.
+// case alone, unless the filter names that review or is a search.
 func (a *App) Cases(ctx context.Context, who account.Token, f master.CaseFilter, page master.Page[master.Case]) ([]master.Case, error) {
 	var err error
 	if f.Scope, err = a.scope(ctx, who, mayWork, f.Property); err != nil {
 		return nil, err
 	}
-	f.FoldReviews = f.Review.IsZero()
+	f.FoldReviews = f.Review.IsZero() && !f.Narrows()
 	return master.Cases(ctx, a.db(ctx), f, page)
 }
 
@@ -41,19 +41,17 @@ func (a *App) UndoCase(ctx context.Context, who account.Token, id master.CaseID)
 	})
 }
 
-// Queue lists a tab of the caller's cases; or all the open cases of a review, if that is not zero.
-func (a *App) Queue(ctx context.Context, who account.Token, tab rescue.QueueTab, review master.ConnectionID,
-	page master.Page[master.Case],
-) (rescue.Queue, error) {
+// Queue lists a tab of the caller's cases.
+func (a *App) Queue(ctx context.Context, who account.Token, query rescue.QueueQuery, page master.Page[master.Case]) (rescue.Queue, error) {
 	if err := mayWork.check(who); err != nil {
 		return rescue.Queue{}, err
 	}
-	return rescue.ReadQueue(ctx, a.db(ctx), who.Agent(), tab, review, page)
+	return rescue.ReadQueue(ctx, a.db(ctx), who.Agent(), query, page)
 }
 
-// CaseSummaries lists every case that the filter selects, as the queue shows them.
-func (a *App) CaseSummaries(ctx context.Context, who account.Token, f master.CaseFilter) ([]rescue.Summary, error) {
-	cases, err := a.Cases(ctx, who, f, master.Page[master.Case]{})
+// CaseSummaries lists the cases that the filter selects, as the queue shows them.
+func (a *App) CaseSummaries(ctx context.Context, who account.Token, f master.CaseFilter, page master.Page[master.Case]) ([]rescue.Summary, error) {
+	cases, err := a.Cases(ctx, who, f, page)
 	if err != nil {
 		return nil, err
 	}

@@ -45,7 +45,7 @@ func (a *App) People(ctx context.Context, who account.Token, accountID master.Ac
 	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: cmp.Or(accountID, who.Account), Search: search}, page)
 }
 
-// CaseAssignees lists the people whom a case can be handed to: its hosts, support and the operators.
+// CaseAssignees lists the people whom a case can be handed to: its hosts, and those of support and the operators who are on duty.
 func (a *App) CaseAssignees(ctx context.Context, who account.Token, id master.CaseID) ([]account.Person, error) {
 	c, err := a.Case(ctx, who, id)
 	if err != nil {
@@ -55,7 +55,7 @@ func (a *App) CaseAssignees(ctx context.Context, who account.Token, id master.Ca
 	if err != nil {
 		return nil, err
 	}
-	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: home.Account, WithSupport: true, WithoutStaff: true}, master.Page[account.Person]{})
+	return account.People(ctx, a.db(ctx), account.PeopleFilter{Account: home.Account, WithSupport: true, WithoutStaff: true, OnDuty: true}, master.Page[account.Person]{})
 }
 
 // SetLanguage chooses the language of the caller's pages.

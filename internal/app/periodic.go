@@ -39,7 +39,7 @@ func (a *App) rollForward(ctx context.Context, list func(context.Context, master
 	})
 }
 
-// EscalateCases escalates overdue cases and records lapsed offers.
+// EscalateCases escalates overdue cases, records lapsed offers, and returns the cases of agents who are off duty.
 func (a *App) EscalateCases(ctx context.Context) error {
 	overdue, err := master.Cases(ctx, a.db(ctx), master.CaseFilter{Open: true, Unescalated: true}, master.Page[master.Case]{})
 	if err != nil {
@@ -49,7 +49,10 @@ func (a *App) EscalateCases(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	var cases []master.CaseID
+	cases, err := rescue.CasesOfOffDuty(ctx, a.db(ctx))
+	if err != nil {
+		return err
+	}
 	for _, c := range overdue {
 		cases = append(cases, c.ID)
 	}
@@ -57,7 +60,12 @@ func (a *App) EscalateCases(ctx context.Context) error {
 		cases = append(cases, o.Case)
 	}
 	return forEach(cases, "escalate case", func(id master.CaseID) error {
-		_, err := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return w.Escalate(ctx) })
+		_, err := a.work(ctx, id, rescue.Agent{Name: master.Daemon}, func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error {
+			if err := w.ReturnIfOffDuty(ctx, ""); err != nil {
+				return err
+			}
+			return w.Escalate(ctx)
+		})
 		if refusal.CodeOf(err) != "" { // Somebody has acted on it meanwhile.
 			return nil
 		}

@@ -89,7 +89,7 @@ func (d *Daemon) eraseGuests(ctx context.Context) error {
 
 func (d *Daemon) pruneHourly(ctx context.Context) error {
 	return errors.Join(
-		prune.Run(ctx, d.Pool, app.PruneIdempotencyKeys, frontdesk.PruneTicks, channels.PruneBudgets),
+		prune.Run(ctx, d.Pool, app.PruneIdempotencyKeys, frontdesk.PruneTicks, channels.PruneBudgets, rescue.PruneNews),
 		pgx.BeginFunc(ctx, d.Pool, func(tx pgx.Tx) error { return account.Prune(ctx, tx) }),
 		importer.PruneUploads(ctx, d.Pool))
 }

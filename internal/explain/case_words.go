@@ -110,6 +110,8 @@ func (w Words) done(e rescue.Entry) (text, quote string) {
 			key = "trail.put_back"
 		}
 		return w.T(key, "Name", w.Actor(about.To)), ""
+	case rescue.ActionTakenOver, rescue.ActionReturned:
+		return w.T(key, "Name", w.Actor(about.From)), ""
 	case rescue.ActionEdited:
 		return w.edited(about), ""
 	case rescue.ActionFactsAdded:

@@ -65,8 +65,9 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	}
 	_, err = tx.Exec(ctx, `
 		INSERT INTO deliveries (destination_id, message)
-		SELECT id, $2::json->language FROM destinations WHERE stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL AND $1 IS NULL)`,
-		in.Account, inEachLanguage(now, func(p locale.Printer) message {
+		SELECT id, $3::json->language FROM destinations d
+		WHERE stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL AND $1 IS NULL) AND (agent = '' OR $2 AND `+wantsNewCases+`)`,
+		in.Account, in.Kind == caseOpen && !ended, inEachLanguage(now, func(p locale.Printer) message {
 			title := say(p, s.Sites, worded(alert, problems...), part)
 			entries := make([]entry, len(problems))
 			for i, problem := range problems {

@@ -27,7 +27,7 @@ const (
 )
 
 const (
-	maxDestinations  = 20 // For one account, or for the installation.
+	maxDestinations  = 20 // For one account, one agent, or the installation.
 	maxAddressLength = 254
 	maxURLLength     = 2048
 )
@@ -38,7 +38,9 @@ type DestinationID = master.ID[Destination]
 // Destination is where an account's messages go, and how that has been going.
 type Destination struct {
 	ID          DestinationID
-	Account     master.AccountID // Zero if it is the installation's.
+	Account     master.AccountID // Zero if it is the installation's, or an agent's.
+	Agent       string           // Set if it is an agent's own. It then hears of its Topics alone.
+	Topics      []Topic
 	Kind        Kind
 	Label       string // The mail address, or the URL's host.
 	Bookings    bool
@@ -59,6 +61,8 @@ type Destination struct {
 // Spec describes a new destination.
 type Spec struct {
 	Account  master.AccountID
+	Agent    string
+	Topics   []Topic
 	Kind     Kind
 	Address  string // For mail.
 	URL      string // For the others.
@@ -94,11 +98,26 @@ func (spec Spec) label() (string, error) {
 	return strings.ToValidUTF8(u.Host, "?"), nil
 }
 
+func (spec Spec) checkAudience() error {
+	switch {
+	case spec.Agent == "":
+		return nil
+	case !spec.Account.IsZero():
+		return refusal.BadField("account", "destination.agents_own")
+	case spec.Bookings:
+		return refusal.BadField("bookings", "destination.agents_own")
+	}
+	return checkTopics(spec.Topics)
+}
+
 // Add stores a destination.
 func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec Spec) (Destination, error) {
 	spec.Address, spec.URL, spec.Token = strings.TrimSpace(spec.Address), strings.TrimSpace(spec.URL), strings.TrimSpace(spec.Token)
 	label, err := spec.label()
 	if err != nil {
+		return Destination{}, err
+	}
+	if err := spec.checkAudience(); err != nil {
 		return Destination{}, err
 	}
 	target, credential := spec.URL, spec.Token
@@ -116,11 +135,11 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec 
 	}
 	id := master.NewID[Destination]()
 	tag, err := tx.Exec(ctx, `
-		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings, language, maker_id, maker_name, maker_token)
-		SELECT $1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $12
-		WHERE (SELECT count(*) FROM destinations WHERE account_id IS NOT DISTINCT FROM $2::uuid) < $8`,
+		INSERT INTO destinations (id, account_id, kind, label, target, credential, bookings, language, maker_id, maker_name, maker_token, agent, topics)
+		SELECT $1, $2, $3, $4, $5, $6, $7, $9, $10, $11, $12, $13, coalesce($14::text[], '{}')
+		WHERE (SELECT count(*) FROM destinations WHERE account_id IS NOT DISTINCT FROM $2::uuid AND agent = $13) < $8`,
 		id, spec.Account, spec.Kind, label, s.Box.Seal([]byte(target)), s.Box.Seal([]byte(credential)), spec.Bookings, maxDestinations,
-		locale.Choose("", string(spec.Language)), maker.Person, maker.Name, maker.Token)
+		locale.Choose("", string(spec.Language)), maker.Person, maker.Name, maker.Token, spec.Agent, spec.Topics)
 	if err != nil {
 		return Destination{}, err
 	} else if tag.RowsAffected() == 0 {
@@ -136,12 +155,12 @@ func (s *Service) Add(ctx context.Context, tx pgx.Tx, maker account.Maker, spec 
 // queryDestinations returns those that the end of a query picks from destinations d.
 func queryDestinations(ctx context.Context, q master.Querier, where string, args ...any) ([]Destination, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT id, account_id, kind, label, bookings, language, created_at, `+account.MakerColumns+`,
+		SELECT id, account_id, agent, topics, kind, label, bookings, language, created_at, `+account.MakerColumns+`,
 			(SELECT count(*) FROM deliveries WHERE destination_id = d.id AND done_at IS NULL),
 			failures, last_error, last_detail, failed_at, delivered_at, stopped_at, CASE WHEN held_until > nightbook_now() THEN held_until END
 		FROM destinations d `+where, args...)
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (d Destination, err error) {
-		err = row.Scan(&d.ID, &d.Account, &d.Kind, &d.Label, &d.Bookings, &d.Language, &d.Created, &d.Maker.Person, &d.Maker.Name, &d.Maker.Token,
+		err = row.Scan(&d.ID, &d.Account, &d.Agent, &d.Topics, &d.Kind, &d.Label, &d.Bookings, &d.Language, &d.Created, &d.Maker.Person, &d.Maker.Name, &d.Maker.Token,
 			&d.Waiting, &d.Failures, &d.LastError, &d.LastDetail, &d.LastFailure, &d.LastSuccess, &d.Stopped, &d.HeldUntil)
 		return d, err
 	})

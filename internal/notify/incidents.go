@@ -113,7 +113,9 @@ func gather(ctx context.Context, tx pgx.Tx) error {
 	}
 	groups, err := query[group](ctx, tx, openProblems+`
 		SELECT account_id, kind, site, array_agg(id::text) FROM problems p
-		WHERE EXISTS (SELECT FROM destinations d WHERE stopped_at IS NULL AND coalesce(d.account_id::text, '') = coalesce(p.account_id::text, ''))
+		WHERE EXISTS (
+				SELECT FROM destinations d WHERE stopped_at IS NULL AND coalesce(d.account_id::text, '') = coalesce(p.account_id::text, '')
+					AND (agent = '' OR p.kind = 'case' AND `+wantsNewCases+`))
 			AND NOT EXISTS (
 				SELECT FROM incident_problems m JOIN incidents i ON i.id = m.incident_id
 				WHERE m.problem_id = p.id AND i.kind = p.kind AND i.account_id IS NOT DISTINCT FROM p.account_id)

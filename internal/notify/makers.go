@@ -15,10 +15,10 @@ const toSomebodyElse = `EXISTS (
 const toThePerson = `(kind = 'email' AND lower(label) = $2)`
 
 // EndingWith lists the destinations that end when a person loses their access: mail to their
-// address, whoever added it, and all that they added but for mail to somebody who stays.
+// address, whoever added it, and all that they added but for shared alerts mailed to somebody who stays.
 func EndingWith(ctx context.Context, q master.Querier, p account.Person) ([]Destination, error) {
 	return queryDestinations(ctx, q, `
-		WHERE maker_id = $1 AND NOT `+toSomebodyElse+` OR `+toThePerson+` AND $4 AND ($3::uuid IS NULL OR account_id = $3)
+		WHERE maker_id = $1 AND (agent <> '' OR NOT `+toSomebodyElse+`) OR `+toThePerson+` AND $4 AND ($3::uuid IS NULL OR account_id = $3)
 		ORDER BY id`, p.ID, p.Email, p.Account, p.Joined)
 }
 

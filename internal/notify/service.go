@@ -38,6 +38,7 @@ func (s *Service) Jobs() []jobs.Job {
 		{Name: "watch-feeds", Schedule: "@every 30s", Run: s.watchFeeds},
 		{Name: "announce-problems", Schedule: "@every 2s", Run: s.announceProblems},
 		{Name: "announce-bookings", Schedule: "@every 2s", Run: s.announceBookings},
+		{Name: "announce-case-news", Schedule: "@every 2s", Run: s.announceNews},
 		{Name: "stop-bad-topics", Schedule: "@every 1h", Run: s.stopBadTopics},
 		{Name: "deliver-messages", Schedule: "@every 1s", Timeout: leaseFor + sendTimeout, Run: s.deliver},
 		{Name: "prune-messages", Schedule: "11 * * * *", Timeout: 10 * time.Minute, Run: s.prune},

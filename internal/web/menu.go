@@ -24,7 +24,7 @@ const linksInBar = 4
 var sections = map[account.Role][]string{
 	account.Host:     {"today", "calendar", "stays", "connections", "tasks", "rescues", "properties", "alerts", "people", "tokens"},
 	account.Staff:    {"today"},
-	account.Support:  {"rescues", "health", "properties", "stays", "today"},
+	account.Support:  {"rescues", "today", "health", "properties", "stays", "alerts"},
 	account.Operator: {"today", "calendar", "rescues", "connections", "stays", "tasks", "health", "properties", "alerts", "accounts", "people", "tokens"},
 }
 

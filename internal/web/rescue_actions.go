@@ -8,7 +8,6 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/internal/question"
 	"nightbook/master"
@@ -20,13 +19,15 @@ import (
 type caseAction func(*visit, master.Case) (notice string, err error)
 
 func (s *server) rescueRoutes(r routes) {
-	r.get("/rescues", s.showQueue)
+	r.get(queuePath, s.showQueue)
+	s.teamRoutes(r)
 	r.get("/rescues/{case}", s.showCase)
 	r.get("/rescues/{case}/timeline", s.showTimeline)
 	r.get("/rescues/{case}/timeline.txt", s.downloadTimeline)
 	r.post("/stays/{stay}/case", s.openCase, s.stayPage)
 	for path, act := range map[string]caseAction{
-		"take": s.takeCase, "handover": s.reassignCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
+		"take-over": s.takeOverCase,
+		"take":      s.takeCase, "handover": s.reassignCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
 		"notes": s.noteCase, "stays/{stay}": s.recordFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,
 		"offers": s.makeOffer, "other-offer": s.makeOffer, "offers/{offer}": s.answerForGuest,
 		"close": s.closeCase, "settle": s.closeCase, "undo": s.undoCase, "ledger": s.chargeCase,
@@ -76,18 +77,6 @@ func (s *server) takeCase(v *visit, c master.Case) (string, error) {
 	})
 }
 
-func (s *server) reassignCase(v *visit, c master.Case) (string, error) {
-	to := idField[account.Token](v, "to")
-	if err := v.valid(); err != nil {
-		return "", err
-	}
-	c, err := s.app.ReassignCase(v.ctx, v.who, c.ID, to)
-	if to.IsZero() {
-		return v.T("trail.put_back"), err
-	}
-	return v.T("trail.handed_over", "Name", c.OwnerName), err
-}
-
 func (s *server) markAtDoor(v *visit, c master.Case) (string, error) {
 	return "", s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
 		return w.Edit(ctx, new(v.checked("at_door")), nil)
@@ -118,6 +107,9 @@ func (s *server) moveDeadline(v *visit, c master.Case, due time.Time, field stri
 
 func (s *server) noteCase(v *visit, c master.Case) (string, error) {
 	return v.T("rescue.did_note"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
+		if v.checked("internal") {
+			return w.InternalNote(ctx, v.text("note"))
+		}
 		return w.Note(ctx, v.text("note"))
 	}, "note")
 }

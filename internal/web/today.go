@@ -1,10 +1,12 @@
 package web
 
 import (
+	"net/http"
 	"slices"
 	"time"
 
 	"nightbook/channels"
+	"nightbook/internal/account"
 	"nightbook/internal/frontdesk"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -20,6 +22,7 @@ const alertsToday = 500
 type todayView struct {
 	Properties []master.Property
 	Narrowed   bool
+	Here       string // The page's path.
 	// Step is what a newcomer should do next: 1 add a property, 2 a room, 3 connect a site. It is 0 after that.
 	Step                                     int
 	Cases                                    []master.Case
@@ -43,7 +46,7 @@ func (s *server) todayRoutes(r routes) {
 		if _, err := s.app.DismissAlert(v.ctx, v.who, pathID[master.Alert](v, "alert")); err != nil {
 			return err
 		}
-		return v.redirect("/today", v.T("today.dismissed"))
+		return v.redirect(v.next("/today"), v.T("today.dismissed"))
 	}, s.today)
 }
 
@@ -51,21 +54,19 @@ func (s *server) today(v *visit) (err error) {
 	if v.isStaff() {
 		return s.staffToday(v)
 	}
-	var view todayView
+	if v.who.Role == account.Support && v.r.Method == http.MethodGet && v.text("property") == "" {
+		return s.showTeam(v)
+	}
+	view := todayView{Here: "/today"}
 	var scope master.Scope
-	if view.Properties, err = s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: propertiesToday + 1}); err != nil {
+	if err := s.chooseTodaysProperties(v, &view); err != nil {
 		return err
 	}
 	if len(view.Properties) == 0 {
 		return v.render("today", todayView{Step: 1})
 	}
-	view.Narrowed = len(view.Properties) > propertiesToday
 	if view.Narrowed {
-		last, err := s.lastProperty(v)
-		if err != nil {
-			return err
-		}
-		view.Properties, scope.Property = []master.Property{last}, last.ID
+		scope.Property = view.Properties[0].ID
 	}
 	rooms, err := s.app.RoomsWithin(v.ctx, v.who, scope.Property)
 	if err != nil {
@@ -89,7 +90,7 @@ func (s *server) today(v *visit) (err error) {
 		return err
 	}
 	view.Alerts = s.alertViews(v, alerts)
-	if view.Questions, err = s.questions(v, alerts, "/today"); err != nil {
+	if view.Questions, err = s.questions(v, alerts, view.Here); err != nil {
 		return err
 	}
 	if view.Failing, err = s.failingLinks(v, scope.Property, view.Alerts); err != nil {
@@ -118,6 +119,26 @@ func (s *server) today(v *visit) (err error) {
 		return err
 	}
 	return v.render("today", view)
+}
+
+// chooseTodaysProperties covers them all, unless there are too many or the reader is support, who asks about one.
+func (s *server) chooseTodaysProperties(v *visit, view *todayView) (err error) {
+	view.Properties, err = s.app.Properties(v.ctx, v.who, master.Page[master.Property]{Limit: propertiesToday + 1})
+	support := v.who.Role == account.Support
+	if err != nil || len(view.Properties) == 0 || len(view.Properties) <= propertiesToday && !support {
+		return err
+	}
+	var one master.Property
+	if id, named := parseID[master.Property](v.text("property")); named {
+		one, err = v.enterProperty(id)
+	} else {
+		one, err = s.lastProperty(v)
+	}
+	view.Properties, view.Narrowed = []master.Property{one}, true
+	if support {
+		view.Here += "?property=" + one.ID.String()
+	}
+	return err
 }
 
 // addGuest puts a guest in the list that they belong to, if any. One who changes room is staying on.

@@ -13,22 +13,6 @@ import (
 
 const maxPostponement = 7 * 24 * time.Hour
 
-// Take makes the agent the case's owner, if [Agent.MayTake] allows.
-func (w *Work) Take(ctx context.Context) error {
-	if err := w.checkOpen(); err != nil || w.Case.Owner == w.agent.owner() {
-		return err
-	}
-	if !w.agent.MayTake(w.Case) {
-		return refusal.New(refusal.Conflict, "case.already_taken", "Owner", w.Case.OwnerName)
-	}
-	if w.Case.Escalated { // So that it is not snatched straight back.
-		if err := w.restartClock(ctx); err != nil {
-			return err
-		}
-	}
-	return w.assign(ctx, w.agent, ActionTaken)
-}
-
 // restartClock gives the case the shortest of the deadlines, from now.
 func (w *Work) restartClock(ctx context.Context) error {
 	deadlines, err := master.GetDeadlines(ctx, w.tx)
@@ -40,19 +24,6 @@ func (w *Work) restartClock(ctx context.Context) error {
 func LatestDue(c master.Case, p master.Property) time.Time {
 	year, month, day := c.Nights.Bounds().To.Date()
 	return time.Date(year, month, day, 12, 0, 0, 0, p.Zone)
-}
-
-// Reassign gives the case to another agent, or back to the queue if to is zero.
-func (w *Work) Reassign(ctx context.Context, to Agent) error {
-	if err := w.CheckMayDecide(); err != nil {
-		return err
-	}
-	return w.assign(ctx, to, ActionReassigned)
-}
-
-func (w *Work) assign(ctx context.Context, to Agent, action Action) error {
-	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
-	return w.SaveAndKeepOpen(ctx, Entry{Action: action, Detail: to.Name, About: About{To: to.Name}})
 }
 
 // Edit changes whether a guest is at the door, and the deadline. Nil leaves each as it is.

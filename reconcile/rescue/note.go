@@ -27,7 +27,10 @@ func (w *Work) note(ctx context.Context, text string, internal bool) error {
 	if err := master.CheckNote(text); err != nil {
 		return err
 	}
-	return w.Log(ctx, Entry{Action: ActionNoted, Detail: text, Internal: internal})
+	if err := w.Log(ctx, Entry{Action: ActionNoted, Detail: text, Internal: internal}); err != nil || isHost(w.Case.Owner) {
+		return err
+	}
+	return w.tell(ctx, w.Case.Owner, NewsNoted, "")
 }
 
 // Visible returns the entries that the agent may read: for a host, none that is internal.

@@ -2,10 +2,12 @@ package rescue
 
 import (
 	"context"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
+	"nightbook/master/night"
 )
 
 // Summary is a case as a line of the queue.
@@ -13,9 +15,27 @@ type Summary struct {
 	master.Case
 
 	PropertyName, Town, RoomName string
-	Sources                      []string // Of its stays, earliest first.
+	Guests                       []CaseGuest // Earliest booking first.
 	OpenOffers                   int
 	InReview                     int // How many open cases its review has.
+}
+
+// CaseGuest is somebody whose stay is in a case, or was until they were moved.
+type CaseGuest struct {
+	Stay    master.StayID
+	Name    string // Empty if it is unknown, or has been erased.
+	Source  string
+	CheckIn night.Night
+}
+
+// Sources returns the sites that sold the case's present stays, earliest first.
+func (s Summary) Sources() (sources []string) {
+	for _, g := range s.Guests {
+		if slices.Contains(s.Stays, g.Stay) {
+			sources = append(sources, g.Source)
+		}
+	}
+	return sources
 }
 
 // Summarise adds to each case what the queue shows of it.
@@ -26,15 +46,16 @@ func Summarise(ctx context.Context, q master.Querier, cases []master.Case) ([]Su
 	}
 	rows, _ := q.Query(ctx, `
 		SELECT p.name, p.town, coalesce(r.name, ''),
-			ARRAY(SELECT s.source FROM unnest(c.stays) WITH ORDINALITY u (id, n) JOIN stays s USING (id) ORDER BY u.n),
+			(SELECT json_agg(json_build_object('Stay', s.id, 'Name', s.guest_name, 'Source', s.source, 'CheckIn', s.check_in) ORDER BY s.created_at, s.id)
+				FROM stays s WHERE s.id = ANY(c.stays || ARRAY(SELECT stay_id FROM walks WHERE case_id = c.id))),
 			(SELECT count(*) FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.case_id = c.id AND o.state = 'open' AND NOT (`+holdIsGone+`)),
 			(SELECT count(*) FROM cases o WHERE o.property_id = c.property_id AND o.closed_at IS NULL AND o.review_id = c.review_id)
 		FROM unnest($1::uuid[]) WITH ORDINALITY asked (id, n) JOIN cases c USING (id)
 		JOIN properties p ON p.id = c.property_id LEFT JOIN rooms r ON r.id = c.room_id
-		ORDER BY asked.n`, ids)
+		ORDER BY asked.n`, pgx.QueryExecModeCacheDescribe, ids) // A plan kept from when the tables were small would read them whole.
 	return pgx.CollectRows(rows, func(row pgx.CollectableRow) (s Summary, err error) {
 		s.Case, cases = cases[0], cases[1:] // Cases are never deleted, so each has its row.
-		err = row.Scan(&s.PropertyName, &s.Town, &s.RoomName, &s.Sources, &s.OpenOffers, &s.InReview)
+		err = row.Scan(&s.PropertyName, &s.Town, &s.RoomName, &s.Guests, &s.OpenOffers, &s.InReview)
 		return s, err
 	})
 }

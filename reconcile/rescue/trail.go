@@ -37,6 +37,7 @@ type About struct {
 	Refund  bool           `json:"refund,omitzero"` // The nights were refunded.
 	Cost    Cost           `json:"cost,omitzero"`
 	Amount  terms.Money    `json:"amount,omitzero"`
+	From    string         `json:"from,omitzero"` // The name of the case's former owner.
 	AtDoor  *bool          `json:"at_door,omitzero"`
 	Due     *time.Time     `json:"due,omitzero"`
 	Answer  string         `json:"answer,omitzero"`
@@ -57,7 +58,10 @@ func (w *Work) Log(ctx context.Context, e Entry) error {
 	_, err := w.tx.Exec(ctx, `
 		INSERT INTO case_log (id, case_id, property_id, actor, action, detail, about, guest, internal) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		master.NewID[Entry](), w.Case.ID, w.Case.Property, w.agent.Name, e.Action, e.Detail, e.About, e.Guest, e.Internal)
-	return err
+	if err != nil {
+		return err
+	}
+	return w.tellOf(ctx, e)
 }
 
 // addNames gives an entry the present names of what it refers to, so that no later change can reword it.

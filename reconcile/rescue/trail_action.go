@@ -7,6 +7,8 @@ type Action string
 const (
 	ActionTaken      Action = "taken"
 	ActionReassigned Action = "handed_over" // Given to another agent, or put back in the queue.
+	ActionTakenOver  Action = "taken_over"  // From whoever had it.
+	ActionReturned   Action = "returned"    // To the queue, since its owner is off duty.
 	ActionEdited     Action = "edited"
 	ActionNoted      Action = "note"
 	ActionFactsAdded Action = "facts"   // Details of a stay were added.

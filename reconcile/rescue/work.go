@@ -7,7 +7,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/jackc/pgx/v5"
 
@@ -65,7 +64,7 @@ func (a Agent) MayDecline(c master.Case, o Offer) bool {
 // MayTake reports whether the case is there for the taking: nobody has it, or
 // their time is up. Staff can always take a case from its host.
 func (a Agent) MayTake(c master.Case) bool {
-	return c.Closed == nil && !a.Owns(c) && (c.Owner == "" || c.Escalated || !a.Host && strings.HasPrefix(c.Owner, hostOwner))
+	return c.Closed == nil && !a.Owns(c) && (c.Owner == "" || c.Escalated || !a.Host && isHost(c.Owner))
 }
 
 // Work is one agent's transaction on one case. After any error the transaction

@@ -76,6 +76,9 @@ func (s Service) RemovePerson(ctx context.Context, tx pgx.Tx, who account.Token,
 	if err := account.RemovePerson(ctx, tx, id); err != nil {
 		return Removal{}, err
 	}
+	if err := forgetAgent(ctx, tx, p.Token()); err != nil {
+		return Removal{}, err
+	}
 	return r, s.releaseCases(ctx, tx, who, p)
 }
 
@@ -153,6 +156,14 @@ func (s Service) stop(ctx context.Context, tx pgx.Tx, who account.Token, r Remov
 	return nil
 }
 
+// forgetAgent removes what somebody had as one of the team.
+func forgetAgent(ctx context.Context, tx pgx.Tx, t account.Token) error {
+	if err := notify.DeleteOfAgent(ctx, tx, t.Caller()); err != nil {
+		return err
+	}
+	return rescue.SetDuty(ctx, tx, t.Agent(), true)
+}
+
 func (s Service) releaseCases(ctx context.Context, tx pgx.Tx, who account.Token, owner account.Person) error {
 	open, err := master.Cases(ctx, tx, master.CaseFilter{Scope: master.Scope{Account: owner.Account}, Open: true}, master.Page[master.Case]{})
 	if err != nil {
@@ -168,7 +179,7 @@ func (s Service) releaseCases(ctx context.Context, tx pgx.Tx, who account.Token,
 		if !owner.Token().Agent().Owns(w.Case) || w.CheckMayDecide() != nil {
 			continue
 		}
-		if err := w.Reassign(ctx, rescue.Agent{}); err != nil {
+		if err := w.Reassign(ctx, rescue.Agent{}, ""); err != nil {
 			return err
 		}
 	}

@@ -23,7 +23,7 @@ func Token(ctx context.Context, tx pgx.Tx, id account.TokenID, accountID master.
 	case t.Role == account.Seller:
 		return t, unsubscribeIfRevoked(ctx, tx, t.App())
 	case t.Role != account.Partner:
-		return t, nil
+		return t, forgetAgent(ctx, tx, t)
 	}
 	c, err := channels.Get(ctx, tx, t.Connection)
 	if err != nil {

@@ -1,0 +1,32 @@
+-- +goose Up
+
+-- In each of these, an agent is named as a case's owner is.
+
+-- Whoever has no row here is on duty.
+CREATE TABLE off_duty (
+    agent text PRIMARY KEY,
+    since timestamptz NOT NULL DEFAULT nightbook_now()
+);
+
+-- What agents are to be told of a case. The lasting record is case_log.
+CREATE TABLE case_news (
+    id         uuid PRIMARY KEY,
+    case_id    uuid NOT NULL REFERENCES cases,
+    kind       text NOT NULL,
+    agent      text NOT NULL, -- Whom it concerns most; empty if the case is nobody's.
+    actor      text NOT NULL,
+    actor_name text NOT NULL,
+    note       text NOT NULL,
+    at         timestamptz NOT NULL DEFAULT nightbook_now(),
+    announced  boolean NOT NULL DEFAULT false,
+    seen       boolean NOT NULL DEFAULT false
+);
+CREATE INDEX case_news_unannounced ON case_news (id) WHERE NOT announced;
+CREATE INDEX case_news_unseen ON case_news (agent) WHERE NOT seen;
+
+-- An agent's own destination hears of its topics alone, and only while they are on duty.
+ALTER TABLE destinations
+    ADD COLUMN agent  text NOT NULL DEFAULT '',
+    ADD COLUMN topics text[] NOT NULL DEFAULT '{}';
+
+CREATE INDEX cases_closed ON cases (closed_at DESC, id) WHERE closed_at IS NOT NULL;
