@@ -79,12 +79,15 @@ func (s Sender) scheduleComparison(ctx context.Context, c Connection, compared b
 
 // compare repairs and reports what a partner has wrong.
 func (s Sender) compare(ctx context.Context, c Connection) error {
-	drift, err := s.findDrift(ctx, c)
+	found, err := s.findDrift(ctx, c)
 	if err != nil && !errors.Is(err, ErrCannotCompare) {
 		return err
 	}
-	cannotCompare := err != nil
+	drift, cannotCompare := found.drift, err != nil
 	return pgx.BeginFunc(ctx, s.Pool, func(tx pgx.Tx) error {
+		if err := found.checkBookings(ctx, tx, c); err != nil {
+			return err
+		}
 		alert := c.Alert(AlertDrift, "", refusal.Message{})
 		if !cannotCompare && len(drift) == 0 {
 			return master.ClearAlert(ctx, tx, alert)
@@ -113,30 +116,62 @@ func (s Sender) compare(ctx context.Context, c Connection) error {
 
 var errStillSending = errors.New("the connection has changes on their way")
 
+// comparison is what a partner answered, when its property was at a version.
+type comparison struct {
+	version  int64
+	drift    Drift
+	bookings BookingCheck
+}
+
+func (found comparison) checkBookings(ctx context.Context, tx pgx.Tx, c Connection) error {
+	if found.bookings == nil {
+		return nil
+	}
+	e, err := master.Lock(ctx, tx, c.Property, master.Daemon)
+	if err != nil {
+		return err
+	}
+	if e.Property().Version != found.version+1 {
+		return errStillSending
+	}
+	return found.bookings(ctx, tx, e)
+}
+
 // findDrift compares only while nothing is on its way, since that is no drift.
-func (s Sender) findDrift(ctx context.Context, c Connection) (Drift, error) {
+func (s Sender) findDrift(ctx context.Context, c Connection) (comparison, error) {
 	if c.Property.IsZero() {
-		return nil, ErrCannotCompare
+		return comparison{}, ErrCannotCompare
 	}
 	want, err := FullState(ctx, s.Pool, c, c.Property)
 	if err != nil {
-		return nil, err
+		return comparison{}, err
 	}
-	settled := func() error {
-		var ok bool
-		err := s.Pool.QueryRow(ctx, `SELECT coalesce(bool_and(acked = $2 AND wanted = $2), true) FROM cursors WHERE connection_id = $1 AND stream <> 'stays'`,
-			c.ID, want.Property.Version).Scan(&ok)
-		if err != nil || ok {
-			return err
-		}
-		return errStillSending
-	}
-	if err := settled(); err != nil {
-		return nil, err
-	}
-	drift, err := s.pusher(c).Compare(ctx, c, want)
+	found := comparison{version: want.Property.Version}
+	hadEvents, err := s.checkSettled(ctx, c, found.version)
 	if err != nil {
-		return nil, err
+		return comparison{}, err
 	}
-	return drift, settled()
+	// A partner that is behind with its events would only be sent them twice.
+	if both, ok := DriverAs[BookingComparer](s.Drivers, c.Kind); ok && hadEvents {
+		found.drift, found.bookings, err = both.CompareWithBookings(ctx, c, want)
+	} else {
+		found.drift, err = s.pusher(c).Compare(ctx, c, want)
+	}
+	if err != nil {
+		return found, err
+	}
+	_, err = s.checkSettled(ctx, c, found.version)
+	return found, err
+}
+
+// checkSettled fails unless the connection has the calendar of that version, and reports whether it has its events too.
+func (s Sender) checkSettled(ctx context.Context, c Connection, version int64) (hadEvents bool, _ error) {
+	var hadCalendar bool
+	err := s.Pool.QueryRow(ctx, `
+		SELECT count(*) FILTER (WHERE stream <> 'stays') = 0, count(*) = 0 FROM cursors WHERE connection_id = $1 AND (acked <> $2 OR wanted <> $2)`,
+		c.ID, version).Scan(&hadCalendar, &hadEvents)
+	if err != nil || hadCalendar {
+		return hadEvents, err
+	}
+	return false, errStillSending
 }

@@ -18,6 +18,7 @@ const (
 	AlertUnacknowledged master.AlertKind = "booking_unacknowledged"
 	AlertRefused        master.AlertKind = "push_refused"
 	AlertDrift          master.AlertKind = "drift"
+	AlertBookingsDiffer master.AlertKind = "bookings_differ"
 )
 
 // Alert returns an alert of that kind about the connection.
@@ -60,6 +61,15 @@ func Resend(ctx context.Context, tx pgx.Tx, id master.ConnectionID, streams ...S
 		INSERT INTO redos (connection_id, stream, property_id)
 		SELECT connection_id, stream, c.property_id FROM cursors c JOIN streams USING (connection_id, stream)
 		WHERE connection_id = $1 AND stream = ANY($2)`, id, streams)
+	return err
+}
+
+// ResendToApps queues every night of the locked property for the connections that follow all properties.
+func ResendToApps(ctx context.Context, tx pgx.Tx, property master.PropertyID) error {
+	_, err := tx.Exec(ctx, `
+		INSERT INTO redos (connection_id, stream, property_id)
+		SELECT connection_id, stream, c.property_id FROM cursors c JOIN streams s USING (connection_id, stream)
+		WHERE s.property_id IS NULL AND stream = $2 AND c.property_id = $1`, property, Counts)
 	return err
 }
 

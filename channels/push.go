@@ -5,6 +5,8 @@ import (
 	"errors"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/master"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
@@ -45,6 +47,17 @@ type EventPusher interface {
 	// Events says which events the connection is told of.
 	Events(c Connection) master.EventFilter
 }
+
+// BookingComparer is an [EventPusher] whose partners can list their bookings along with their calendar.
+type BookingComparer interface {
+	// CompareWithBookings is [Pusher.Compare], and also returns a check unless the partner
+	// gave no list. It may return one with [ErrCannotCompare].
+	CompareWithBookings(ctx context.Context, c Connection, want Snapshot) (Drift, BookingCheck, error)
+}
+
+// BookingCheck compares a partner's list of bookings with the locked property's, mends what it can and
+// raises [AlertBookingsDiffer]. It runs only if the partner has had every event, and nothing has changed since it was asked.
+type BookingCheck func(ctx context.Context, tx pgx.Tx, e *master.Editor) error
 
 // ErrCannotCompare says that a partner's calendar cannot be read back. It is sent
 // everything instead.

@@ -27,6 +27,8 @@ type Rules struct {
 	// SetAside is units that it alone may sell, by room. In those rooms it is
 	// offered no others, and KeepLast does not apply.
 	SetAside map[master.RoomID]int
+	// ShareGuests tells it the guest and the total of each booking that it hears of.
+	ShareGuests bool
 }
 
 func (r Rules) apply(room master.RoomID, state master.NightState) Values {
@@ -44,13 +46,19 @@ func (r Rules) apply(room master.RoomID, state master.NightState) Values {
 // GetRules returns a push connection's rules.
 func GetRules(ctx context.Context, q master.Querier, c Connection) (Rules, error) {
 	var r Rules
-	err := q.QueryRow(ctx, `SELECT markup, max_units, keep_last FROM pushers WHERE connection_id = $1`, c.ID).
-		Scan(&r.Markup, &r.MaxUnits, &r.KeepLast)
+	err := q.QueryRow(ctx, `SELECT markup, max_units, keep_last, share_guests FROM pushers WHERE connection_id = $1`, c.ID).
+		Scan(&r.Markup, &r.MaxUnits, &r.KeepLast, &r.ShareGuests)
 	if err != nil {
 		return r, orMissing(err)
 	}
 	r.SetAside, err = master.SetAsideFor(ctx, q, c.Property, c.ID)
 	return r, err
+}
+
+// SharesGuests returns a push connection's [Rules.ShareGuests].
+func SharesGuests(ctx context.Context, q master.Querier, id master.ConnectionID) (shares bool, err error) {
+	err = q.QueryRow(ctx, `SELECT share_guests FROM pushers WHERE connection_id = $1`, id).Scan(&shares)
+	return shares, orMissing(err)
 }
 
 // SetRules replaces a push connection's rules, and sends again what they change.
@@ -68,8 +76,8 @@ func SetRules(ctx context.Context, tx pgx.Tx, e *master.Editor, c Connection, r 
 	if err := e.SetAside(ctx, c.Seller(), r.SetAside); err != nil {
 		return err
 	}
-	_, err = tx.Exec(ctx, `UPDATE pushers SET markup = $2, max_units = $3, keep_last = $4 WHERE connection_id = $1`,
-		c.ID, r.Markup, r.MaxUnits, r.KeepLast)
+	_, err = tx.Exec(ctx, `UPDATE pushers SET markup = $2, max_units = $3, keep_last = $4, share_guests = $5 WHERE connection_id = $1`,
+		c.ID, r.Markup, r.MaxUnits, r.KeepLast, r.ShareGuests)
 	if err != nil {
 		return err
 	}
@@ -97,7 +105,11 @@ func readSnapshot(ctx context.Context, tx pgx.Tx, c Connection, since master.Cha
 	}
 	for _, room := range slices.SortedFunc(maps.Keys(changes.Nights), master.RoomID.Compare) {
 		for _, state := range changes.Nights[room] {
-			s.Runs = AppendRun(s.Runs, Run{rules.apply(room, state), room, night.Span(state.Night, 1)})
+			values := rules.apply(room, state)
+			if c.Property.IsZero() && s.Property.KeptFromApps {
+				values = Values{Rate: terms.Rate{MinStay: 1}, Closed: true} // Its prices are none of an app's business.
+			}
+			s.Runs = AppendRun(s.Runs, Run{values, room, night.Span(state.Night, 1)})
 		}
 	}
 	return s, nil

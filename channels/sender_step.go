@@ -150,6 +150,10 @@ func (s Sender) events(ctx context.Context, q master.Querier, c Connection, prop
 		return nil, nil
 	}
 	filter := pusher.Events(c)
-	filter.Property, filter.After = property, after
+	filter.Property, filter.After, filter.Connection = property, after, c.ID
+	var err error
+	if filter.Details, err = SharesGuests(ctx, q, c.ID); err != nil {
+		return nil, err
+	}
 	return master.NextEvents(ctx, q, filter)
 }

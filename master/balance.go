@@ -18,6 +18,13 @@ type Balance struct {
 	Due      *terms.Money // Nil if nobody has told us.
 	// PaidToSite is what a payout shows that the guest has paid a site, beyond the payments.
 	PaidToSite terms.Money
+	// App is the booking app that sold its stays, if one did. SaidPaidToApp is the sum of their [StayMoney.PaidToApp],
+	// where that applies, and PaidToApp as much of it as counts beyond the payments.
+	App           string
+	SaidPaidToApp *terms.Money
+	PaidToApp     terms.Money
+	// Prepaid says that the guest paid that app for all that it sold, and owes nothing at the house.
+	Prepaid bool
 	// Unrecorded says that it has no payments, and that this does not show that the guest has not paid.
 	Unrecorded bool
 }
@@ -30,8 +37,8 @@ func (b Balance) Recorded() terms.Money {
 	return sumPaid(b.Payments, func(Payment) bool { return true })
 }
 
-// Paid returns all that the guest has paid, to the house or to a site, less refunds.
-func (b Balance) Paid() terms.Money { return b.Recorded() + b.PaidToSite }
+// Paid returns all that the guest has paid, to the house, a site or an app, less refunds.
+func (b Balance) Paid() terms.Money { return b.Recorded() + b.PaidToSite + b.PaidToApp }
 
 // Owed returns what is still to pay, which is negative if money should go back, and nil if it is not known.
 func (b Balance) Owed() *terms.Money {
@@ -85,13 +92,18 @@ func (b Balance) IfCancelled(id StayID, fee terms.Money) Balance {
 }
 
 // OfApp returns the balance of those of the stays that a booking app made, of which there
-// must be one. With no app it returns the whole.
+// must be one. The app knows what it took, so only payments count as paid. With no app it returns the whole.
 func (b Balance) OfApp(app string) Balance {
 	if app == "" {
 		return b
 	}
 	stays := slices.DeleteFunc(slices.Clone(b.Stays), func(s Stay) bool { return s.App != app })
-	return newBalance(stays, paymentsOn(stays, b.Payments))
+	for i := range stays {
+		stays[i].PaidToApp = nil
+	}
+	own := newBalance(stays, paymentsOn(stays, b.Payments))
+	own.SaidPaidToApp, own.Prepaid = b.SaidPaidToApp, own.Prepaid || b.Prepaid
+	return own
 }
 
 func paymentsOn(stays []Stay, payments []Payment) []Payment {
@@ -104,8 +116,12 @@ func paymentsOn(stays []Stay, payments []Payment) []Payment {
 func newBalance(stays []Stay, payments []Payment) Balance {
 	b := Balance{Stays: stays, Payments: payments, Due: new(terms.Money(0))}
 	b.Lead = stays[max(0, slices.IndexFunc(stays, func(s Stay) bool { return s.MergedInto.IsZero() }))].ID
+	var dueOnApps terms.Money
 	for _, merged := range linked(stays, func(s Stay) []StayID { return []StayID{s.MergedInto} }) {
 		due, toSite := b.dueFrom(merged)
+		if due != nil && !toSite && slices.ContainsFunc(merged, Stay.SoldByApp) {
+			dueOnApps += *due
+		}
 		if slices.ContainsFunc(merged, Stay.TakesPayout) {
 			// What went through a site is the site's to refund, and is not paid a second time by the payout.
 			// On a booking app's stay, that method means the app.
@@ -124,6 +140,7 @@ func newBalance(stays []Stay, payments []Payment) Balance {
 		}
 		*b.Due += *due
 	}
+	b.addPaidToApp(dueOnApps)
 	return b
 }
 

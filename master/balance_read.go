@@ -9,18 +9,20 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
+// sharesDirectly ends a query that has the stays x. It joins to each the stays o that name it, or that it names, as sharing a [Balance].
+const sharesDirectly = `LATERAL (
+		SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE id = ANY(ARRAY[x.merged_into, x.replaces])
+		UNION ALL SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE merged_into = x.id
+		UNION ALL SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE replaces = x.id
+		UNION ALL SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE group_id = x.group_id) o
+	WHERE o.property_id = x.property_id`
+
 // sharingBalance is an array of the stays in $1, and all that share a [Balance] with them.
 // The subquery hides how many there are, or the server would plan it afresh each time.
 const sharingBalance = `ARRAY(
 	WITH RECURSIVE sharing AS (
 		SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE id = ANY((SELECT $1::uuid[])::uuid[])
-		UNION
-		SELECT o.* FROM sharing x, LATERAL (
-			SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE id = ANY(ARRAY[x.merged_into, x.replaces])
-			UNION ALL SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE merged_into = x.id
-			UNION ALL SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE replaces = x.id
-			UNION ALL SELECT id, property_id, merged_into, group_id, replaces FROM stays WHERE group_id = x.group_id) o
-		WHERE o.property_id = x.property_id)
+		UNION SELECT o.* FROM sharing x, ` + sharesDirectly + `)
 	SELECT id FROM sharing)`
 
 // Balances returns the balance of each of the stays, in one round trip. It takes those stays

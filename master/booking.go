@@ -43,6 +43,9 @@ func (e *Editor) createStay(ctx context.Context, stay Stay, c Claim, action Acti
 	if err := e.checkAndPrice(&stay, c, rates, restrictions.CheckLeg(whole, stay.Dates)); err != nil {
 		return Stay{}, err
 	}
+	if stay.SoldByApp() {
+		stay.markPaidToApp()
+	}
 	e.queue(staysTable.insert, stay.row()...)
 	e.recordStay(stay, action, refusal.Message{})
 	if err := e.countPreparation(ctx, stay); err != nil {

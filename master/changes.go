@@ -9,7 +9,6 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master/night"
-	"nightbook/master/terms"
 )
 
 // ChangeFilter selects the nights of a property that a seller must be told of.
@@ -122,44 +121,4 @@ func (c *Changes) fill(ctx context.Context, tx pgx.Tx, s *snapshot, wanted map[R
 		}
 	}
 	return nil
-}
-
-// Event is something that happened to a stay made here, as it was recorded. It
-// holds no guest details, unless somebody wrote them in a cancellation's reason.
-type Event struct {
-	HistoryLine
-
-	Version   int64
-	Units     int
-	Reference string
-	// Cancellation and Refund say how the stay was cancelled, if it has been.
-	Cancellation Cancellation
-	Refund       *terms.Money
-}
-
-// EventFilter selects a property's events.
-type EventFilter struct {
-	Property PropertyID
-	After    int64 // A version.
-	Actions  []Action
-	App      string // If set, only that booking app's stays.
-}
-
-// NextEvents returns the first few events after f.After, in order, ending with all
-// those of the last one's version. Blocks have none.
-func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) {
-	return collect(ctx, q, func(row pgx.Row) (Event, error) {
-		var e Event
-		err := row.Scan(&e.ID, &e.Room, &e.Stay, &e.Nights, &e.Action, &e.Detail, &e.At, &e.Version, &e.Units, &e.Reference,
-			&e.Cancellation.By, &e.Cancellation.Reason, &e.Cancellation.Fee, &e.Refund)
-		return e, err
-	}, `
-		SELECT * FROM (
-			SELECT h.id, h.room_id, h.stay_id, h.nights, h.action, h.detail, h.at, h.version, s.units, s.reference,
-				s.cancelled_by, s.cancellation_reason, s.cancellation_fee, s.cancellation_refund
-			FROM history h JOIN stays s ON s.id = h.stay_id
-			WHERE h.property_id = $1 AND h.stay_id IS NOT NULL AND h.version > $2 AND h.action = ANY($3)
-				AND s.source = 'direct' AND s.kind = 'booking' AND ($4 = '' OR s.app = $4)
-			ORDER BY h.version FETCH FIRST 32 ROWS WITH TIES) events
-		ORDER BY version, id`, f.Property, f.After, f.Actions, f.App)
 }

@@ -45,6 +45,11 @@ func (e *Editor) newStay(c Claim, kind Kind, state State) (Stay, error) {
 	if err != nil {
 		return Stay{}, err
 	}
+	if c.App != "" {
+		if err := e.property.refuseIfKept(night.SetOf(c.Dates)); err != nil {
+			return Stay{}, err
+		}
+	}
 	if len(room.Contains) > 0 && c.Units != 1 {
 		return Stay{}, refusal.BadField("units", "room.container_is_one_unit")
 	}

@@ -38,5 +38,10 @@ func EraseGuests(ctx context.Context, tx pgx.Tx, before night.Night) error {
 	if err != nil {
 		return fmt.Errorf("erase the reasons of the cases that ended before %s: %w", before, err)
 	}
+	_, err = tx.Exec(ctx, `
+		UPDATE history h SET facts = facts #- '{walk,place}' FROM stays s WHERE s.id = h.stay_id AND s.check_out < $1 AND h.facts->'walk' ? 'place'`, before)
+	if err != nil {
+		return fmt.Errorf("erase where the guests who left before %s were sent: %w", before, err)
+	}
 	return nil
 }

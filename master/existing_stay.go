@@ -8,6 +8,7 @@ import (
 	"nightbook/master/ground"
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
 // ExistingStay is a stay that was made before the property came here.
@@ -27,6 +28,10 @@ type ExistingStay struct {
 	Sold bool
 	// Download is set if it comes from its site's own file, which then gives its details and amounts.
 	Download *Download
+
+	// SoldByApp is the booking app that made a direct stay, and PaidToApp what its guest paid that.
+	SoldByApp string
+	PaidToApp *terms.Money
 
 	SoldRoom RoomID // Zero unless a site's guest has been moved.
 	Earlier  []EarlierRoom
@@ -120,6 +125,9 @@ func (e *Editor) newExistingStay(existing ExistingStay) (Stay, error) {
 	if !anyDates && existing.Dates.From < e.today().Add(-HorizonDays/2) {
 		return Stay{}, refusal.BadField("check_in", "input.over_a_year_ago")
 	}
+	if err := cmp.Or(CheckLine("app", existing.SoldByApp), checkIfSet("paid_to_app", existing.PaidToApp, 0, maxPrice)); err != nil {
+		return Stay{}, err
+	}
 	stay.Dates, stay.Source = existing.Dates, existing.Source
 	stay.CancellationTerms = nil // It was not promised on the property's present terms.
 	stay.Nights, stay.Earlier, stay.Walked = night.SetOf(stay.Dates), existing.Earlier, existing.Walked.Within(stay.Dates)
@@ -128,6 +136,7 @@ func (e *Editor) newExistingStay(existing ExistingStay) (Stay, error) {
 	}
 	if existing.Source == Direct { // See [Editor.Walk].
 		stay.Nights = stay.Nights.Minus(stay.Walked)
+		stay.App, stay.PaidToApp = existing.SoldByApp, existing.PaidToApp
 	} else {
 		stay.SoldRoom, stay.Code, stay.Reference = cmp.Or(existing.SoldRoom, stay.Room), existing.Reference, ""
 		stay.fromDownload.Expected = existing.Sold && !over

@@ -41,10 +41,10 @@ func queueFirstPayments(batch *pgx.Batch, stays []StayID) firstPayments {
 }
 
 // wouldShowPayment reports whether we would expect to know if a stay's guest had paid. A site or
-// a booking app may have taken the money itself, unless the host has entered amounts that say who does.
+// a booking app may have taken the money itself, unless the stay has amounts that say who does.
 func (f firstPayments) wouldShowPayment(s Stay) bool {
 	typedCommission := s.Commission != nil && !reflect.DeepEqual(s.Commission, s.fromDownload.Filled.Commission)
-	if s.saidUnpaid || s.Payout != nil || typedCommission || s.CancellationFee != nil && *s.CancellationFee > 0 {
+	if s.saidUnpaid || s.Payout != nil || s.PaidToApp != nil || typedCommission || s.CancellationFee != nil && *s.CancellationFee > 0 {
 		return true
 	}
 	first, begun := f[s.Property]

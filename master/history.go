@@ -27,10 +27,12 @@ type HistoryLine struct {
 	At     time.Time
 }
 
-var historyTable = newTable("history", "id", "property_id", "room_id", "stay_id", "nights", "action", "actor", "detail", "rule", "at", "version")
+var historyTable = newTable("history", "id", "property_id", "room_id", "stay_id", "nights", "action", "actor", "detail", "rule", "at", "version", "facts")
 
-func (e *Editor) record(l HistoryLine) {
-	e.lines = append(e.lines, []any{NewID[HistoryLine](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version})
+func (e *Editor) record(l HistoryLine) { e.recordWith(l, nil) }
+
+func (e *Editor) recordWith(l HistoryLine, facts *eventFacts) {
+	e.lines = append(e.lines, []any{NewID[HistoryLine](), e.property.ID, l.Room, l.Stay, l.Nights, l.Action, e.actor, l.Detail, l.Rule, e.now, e.property.Version, facts})
 }
 
 func (e *Editor) recordStay(s Stay, action Action, detail refusal.Message) {

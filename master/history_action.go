@@ -27,6 +27,7 @@ const (
 	ActionNoShow       Action = "no_show"
 	ActionLeftEarly    Action = "left_early"
 	ActionReinstated   Action = "reinstated" // A no-show or an early departure was undone.
+	ActionResent       Action = "resent"     // The nightly comparison found that a partner had it wrong.
 	ActionCancelled    Action = "cancelled"
 	ActionReleased     Action = "released"
 	ActionLapsed       Action = "lapsed"
@@ -40,10 +41,11 @@ const (
 
 // What happens to a stay's money.
 const (
-	ActionPaid          Action = "paid"
-	ActionRefunded      Action = "refunded"
-	ActionPayoutChanged Action = "payout_changed" // Or its commission.
-	ActionFeeChanged    Action = "fee_changed"
+	ActionPaid           Action = "paid"
+	ActionRefunded       Action = "refunded"
+	ActionPayoutChanged  Action = "payout_changed" // Or its commission.
+	ActionFeeChanged     Action = "fee_changed"
+	ActionPrepaidChanged Action = "prepaid_changed" // What its guest paid a booking app.
 )
 
 // What happens to a property, its rooms and its cases.

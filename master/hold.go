@@ -79,6 +79,11 @@ func (e *Editor) extendOne(ctx context.Context, stay Stay, term time.Duration) (
 	if stay.State != Held {
 		return Stay{}, refusal.New(refusal.Conflict, "hold.cannot_extend", "State", stay.State)
 	}
+	if stay.App != "" {
+		if err := e.property.refuseIfKept(stay.Nights); err != nil {
+			return Stay{}, err
+		}
+	}
 	if stay.Expires.After(e.now.Add(term)) {
 		return stay, nil
 	}
@@ -98,7 +103,7 @@ type Confirmation struct {
 
 	Reference string
 	Price     Repricing
-	ByApp     bool // A party that the room does not sleep is refused.
+	ByApp     bool // The guest has paid the app, and a party that the room does not sleep is refused.
 }
 
 func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Stay, error) {
@@ -128,6 +133,10 @@ func (e *Editor) confirmOne(ctx context.Context, stay Stay, c Confirmation) (Sta
 	if err := e.requote(ctx, hold, &stay, c.Price); err != nil {
 		return Stay{}, err
 	}
+	if c.ByApp {
+		stay.markPaidToApp()
+		e.save(stay)
+	}
 	return stay, e.settle(ctx, changeOf(stay))
 }
 
@@ -140,6 +149,8 @@ func (e *Editor) reclaim(ctx context.Context, stay Stay, was State) error {
 		return refusal.New(refusal.HoldLost, "hold.lost_room_deleted")
 	case stay.Dates.From < e.tonight():
 		return refusal.New(refusal.HoldLost, "hold.lost_check_in_passed")
+	case stay.App != "" && e.property.KeptFromApps:
+		return refusal.New(refusal.HoldLost, "hold.lost_not_for_apps")
 	case stay.App != "" && e.rooms[stay.Room].tooSoon(stay.Dates.From):
 		return refusal.New(refusal.HoldLost, "hold.lost_too_soon")
 	}

@@ -155,7 +155,7 @@ func (m *model) walk(i int) {
 	case s.block || !s.expires.IsZero() || !s.freed.Empty():
 	case s.walked.Empty():
 		s.walked = night.SetOf(days(s.from+m.rng.IntN(s.to-s.from), s.to))
-		m.ok(m.do(func(e *master.Editor) error { return e.Walk(ctx, s.id, s.walked) }))
+		m.ok(m.do(func(e *master.Editor) error { return e.Walk(ctx, s.id, s.walked, master.Walk{}) }))
 	default:
 		m.ok(m.do(func(e *master.Editor) error { return e.Unwalk(ctx, s.id, s.walked) }))
 		s.walked = night.Set{}

@@ -18,7 +18,7 @@ type Move struct {
 	Waive terms.Waiver
 	// OverrideAllotment takes nights that another seller may be selling.
 	OverrideAllotment bool
-	// ByApp refuses nights that have no price.
+	// ByApp refuses nights that have no price, or that are kept from booking apps.
 	ByApp bool
 }
 
@@ -69,7 +69,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 		return Stay{}, err
 	}
 	if to.ByApp {
-		if err := rates.CheckPriced(e.rooms[to.Room].Name); err != nil {
+		if err := cmp.Or(e.property.refuseIfKept(nightsOf(e.shortfall(before, after))), rates.CheckPriced(e.rooms[to.Room].Name)); err != nil {
 			return Stay{}, err
 		}
 	}

@@ -34,12 +34,13 @@ type Payment struct {
 	Date       night.Night // When the money changed hands.
 	RecordedBy string
 	RecordedAt time.Time
+	ByApp      bool // A booking app recorded it.
 }
 
 func (p *Payment) columns() columns {
 	return columns{
 		{"id", &p.ID}, {"stay_id", &p.Stay}, {"amount", &p.Amount}, {"method", &p.Method}, {"reference", &p.Reference},
-		{"paid_on", &p.Date}, {"recorded_by", &p.RecordedBy}, {"recorded_at", &p.RecordedAt},
+		{"paid_on", &p.Date}, {"recorded_by", &p.RecordedBy}, {"recorded_at", &p.RecordedAt}, {"by_app", &p.ByApp},
 	}
 }
 
@@ -100,7 +101,7 @@ func (e *Editor) RecordPayment(ctx context.Context, id StayID, n NewPayment) (Pa
 func (e *Editor) addPayment(stay Stay, n NewPayment) Payment {
 	p := Payment{
 		ID: NewID[Payment](), Stay: stay.ID, Amount: n.Amount, Method: n.Method, Reference: n.Reference, Date: n.Date,
-		RecordedBy: e.actor, RecordedAt: e.now,
+		RecordedBy: e.actor, RecordedAt: e.now, ByApp: n.App != "",
 	}
 	e.queue(paymentsTable.insert, append(p.columns().fields(), e.property.ID)...)
 	action := ActionPaid

@@ -31,6 +31,8 @@ type PropertyDetails struct {
 	TakesRescues bool
 	// RefuseUnchecked refuses a direct claim while one of the room's sites cannot be read.
 	RefuseUnchecked bool
+	// KeptFromApps refuses booking apps any more nights. What they have booked stays theirs to change or cancel.
+	KeptFromApps bool
 
 	Cancellation terms.Cancellation
 }
@@ -99,7 +101,7 @@ func (d *PropertyDetails) columns() columns {
 		{"name", &d.Name}, {"timezone", &d.Timezone}, {"currency", &d.Currency}, {"tariff", &d.PropertyTariff},
 		{"cancellation_terms", &d.Cancellation},
 		{"town", &d.Town}, {"phone", &d.Phone}, {"latitude", &d.Latitude}, {"longitude", &d.Longitude},
-		{"takes_rescues", &d.TakesRescues}, {"refuse_unchecked", &d.RefuseUnchecked},
+		{"takes_rescues", &d.TakesRescues}, {"refuse_unchecked", &d.RefuseUnchecked}, {"kept_from_apps", &d.KeptFromApps},
 	}
 }
 

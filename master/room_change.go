@@ -94,6 +94,10 @@ func (s Stay) cutAt(to RoomChange) (first, rest Stay) {
 		early, late := s.Quote.Cut(first.Dates.Len(), rest.Dates.Len())
 		first.Quote, rest.Quote = &early, &late
 	}
+	if s.PaidToApp != nil {
+		first.PaidToApp = new(min(*s.PaidToApp, first.Total()))
+		rest.PaidToApp = new(*s.PaidToApp - *first.PaidToApp)
+	}
 	return first, rest
 }
 
@@ -113,6 +117,9 @@ func (e *Editor) UndoRoomChange(ctx context.Context, id StayID, waive terms.Waiv
 	whole.Dates.To, whole.Nights, whole.Quote = rest.Dates.To, first.Nights.Union(rest.Nights), nil
 	if first.Quote != nil && rest.Quote != nil {
 		whole.Quote = new(first.Quote.Join(*rest.Quote, first.Dates.Len(), rest.Dates.Len()))
+	}
+	if first.PaidToApp != nil && rest.PaidToApp != nil {
+		whole.PaidToApp, rest.PaidToApp = new(*first.PaidToApp+*rest.PaidToApp), new(terms.Money(0))
 	}
 	if _, err := e.take(ctx, []Stay{first, rest}, []Stay{whole}, overrideAllotment, waive); err != nil {
 		return Stay{}, err

@@ -165,16 +165,21 @@ func (e *Editor) soldBy(ctx context.Context, seller ConnectionID, sales []Sale, 
 	return known, err
 }
 
+// CheckSale refuses a sale whose room, dates, reference or units could not be recorded.
+func (e *Editor) CheckSale(sale Sale) error {
+	if _, err := e.rooms.get(sale.Room); err != nil {
+		return err
+	}
+	if sale.Dates.Empty() {
+		return refusal.BadField("check_out", "stay.check_out_not_after")
+	}
+	return cmp.Or(CheckName("ref", sale.Ref), checkBetween("units", sale.Units, 1, maxUnits))
+}
+
 // applySale returns the stay as the sale leaves it. Old and parent are zero if
 // there is no such stay.
 func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, error) {
-	if _, err := e.rooms.get(sale.Room); err != nil {
-		return Stay{}, err
-	}
-	if sale.Dates.Empty() {
-		return Stay{}, refusal.BadField("check_out", "stay.check_out_not_after")
-	}
-	if err := cmp.Or(CheckName("ref", sale.Ref), checkBetween("units", sale.Units, 1, maxUnits)); err != nil {
+	if err := e.CheckSale(sale); err != nil {
 		return Stay{}, err
 	}
 	stay := old

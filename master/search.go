@@ -37,6 +37,8 @@ type Search struct {
 	// there and where rescues are taken, for last night too until noon, and marks
 	// rather than drops those that only a restriction or an allotment bars, which come last.
 	RescueFrom PropertyID
+	// ForApp leaves out the properties that are kept from booking apps.
+	ForApp bool
 
 	Offset, Limit int
 }
@@ -129,7 +131,7 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 				FROM rooms part JOIN nights n ON n.room_id = part.id AND n.night >= $3 AND n.night < $4
 				WHERE part.id = ANY(r.parts)) parts) beds
 		CROSS JOIN LATERAL (SELECT own.preparing OR beds.preparing AS short) gap
-		WHERE `+inScope+` AND `+inTown(`$6`)+`
+		WHERE `+inScope+` AND `+inTown(`$6`)+` AND NOT ($23 AND p.kept_from_apps)
 			AND ($7::float8 IS NULL OR p.latitude BETWEEN $7 - $9::float8 / 111 AND $7 + $9::float8 / 111 AND place.km <= $9)
 			AND $3 >= ($15::date[])[array_position($14::text[], p.timezone)]
 			AND CASE WHEN $18::uuid IS NULL THEN ($12 OR NOT breaks.min_stay) AND ($21 OR NOT (breaks.other OR gap.short)) AND ($13 OR NOT beds.allotted)
@@ -138,6 +140,6 @@ func FindRooms(ctx context.Context, q Querier, s Search) ([]Match, error) {
 		ORDER BY breaks.min_stay OR breaks.other OR gap.short OR beds.allotted, own.unpriced, place.km FETCH FIRST ($10::bigint) ROWS WITH TIES`,
 		s.Account, s.Property, s.Dates.From, s.Dates.To, s.Guests, strings.TrimSpace(s.Town), s.Latitude, s.Longitude,
 		s.RadiusKM, s.candidates(), s.Features, s.Waive != terms.WaiveNothing, s.OverrideAllotment, dates.zones, dates.tonights, s.MinGrade, max(1, s.Units), s.RescueFrom,
-		dates.todays, dates.clocks, s.Waive == terms.WaiveAll, recounted)
+		dates.todays, dates.clocks, s.Waive == terms.WaiveAll, recounted, s.ForApp)
 	return s.page(found), err
 }

@@ -26,6 +26,9 @@ type StayMoney struct {
 	// Payout is what the stay's site passes on to the host, and Commission what it keeps.
 	Payout, Commission *terms.Money
 
+	// PaidToApp is what the guest paid the booking app that sold it, unless [Balance.AppRecords].
+	PaidToApp *terms.Money
+
 	// Refunded is those of the walked nights that the guest does not pay for.
 	Refunded night.Set
 	// Replaces is the stay, of any property, whose guest a rescue sent here.
@@ -40,7 +43,7 @@ func (m *StayMoney) columns() columns {
 		{"cancellation_terms", &m.CancellationTerms}, {"cancellation_fee", &m.CancellationFee}, {"cancellation_refund", &m.CancellationRefund},
 		{"cancelled_by", &m.CancelledBy}, {"cancellation_reason", &m.CancellationReason},
 		{"payout", &m.Payout}, {"commission", &m.Commission}, {"refunded", &m.Refunded}, {"replaces", &m.Replaces},
-		{"said_unpaid", &m.saidUnpaid},
+		{"said_unpaid", &m.saidUnpaid}, {"paid_to_app", &m.PaidToApp},
 	}
 }
 

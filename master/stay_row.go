@@ -29,8 +29,9 @@ func (s *Stay) columns() columns {
 const stayState = `CASE WHEN s.state = 'held' AND s.expires_at <= nightbook_now() THEN 'lapsed' ELSE s.state END`
 
 var (
-	stayColumns = new(Stay).columns()
-	selectStays = `SELECT ` + stayState + `, ` + stayColumns[1:].list("s.") + ` FROM stays s `
+	stayColumns     = new(Stay).columns()
+	readStayColumns = stayState + `, ` + stayColumns[1:].list("s.")
+	selectStays     = `SELECT ` + readStayColumns + ` FROM stays s `
 	// An editor goes by the stored state: a hold that runs out while the lock is
 	// held still has its counts, and is the next editor's to end.
 	selectStoredStays = `SELECT ` + stayColumns.list("s.") + ` FROM stays s `

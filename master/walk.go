@@ -5,23 +5,46 @@ import (
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
+
+// Walk is what became of a guest who could not have their room. It is stored as JSON.
+type Walk struct {
+	Outcome Outcome `json:"outcome"`
+	Place   string  `json:"place,omitempty"` // Where they sleep. It is erased with the guest.
+	// Property, Room and Stay are their new bed, if it is one of ours.
+	Property PropertyID  `json:"property,omitzero"`
+	Room     RoomID      `json:"room,omitzero"`
+	Stay     StayID      `json:"stay,omitzero"`
+	Refund   terms.Money `json:"refund,omitempty"`
+}
+
+var noLongerWalked = refusal.NewMessage("history_detail.no_longer_walked")
 
 // Walk records that a stay's guest sleeps elsewhere on some nights, so that it
 // no longer clashes on them. A direct stay gives them up. A site's stay closes
 // them as a block does, until they leave its feed. A stay that has ended is left alone.
 // The guest still owes the stay's total, since they are given a bed at no extra cost.
-func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set) error {
+func (e *Editor) Walk(ctx context.Context, id StayID, nights night.Set, how Walk) error {
 	return e.editWalk(ctx, id, func(s *Stay) {
 		walked := s.Nights.Intersect(nights)
 		s.Walked = s.Walked.Union(walked)
 		if s.Connection.IsZero() {
 			s.Nights = s.Nights.Minus(walked)
 		}
-		if !walked.Empty() {
-			e.record(HistoryLine{Action: ActionWalked, Room: s.Room, Stay: s.ID, Nights: walked})
-		}
+		e.recordWalk(*s, walked, how)
 	})
+}
+
+// RedirectWalk records that a guest who was walked on some nights now sleeps at yet another place.
+func (e *Editor) RedirectWalk(ctx context.Context, id StayID, nights night.Set, how Walk) error {
+	return e.editWalk(ctx, id, func(s *Stay) { e.recordWalk(*s, s.Rehoused().Intersect(nights), how) })
+}
+
+func (e *Editor) recordWalk(s Stay, nights night.Set, how Walk) {
+	if !nights.Empty() {
+		e.recordWith(HistoryLine{Action: ActionWalked, Room: s.Room, Stay: s.ID, Nights: nights}, &eventFacts{Walk: how})
+	}
 }
 
 // MarkRefunded records that the guest does not pay for some nights on which they have been walked.
@@ -42,7 +65,7 @@ func (e *Editor) Unwalk(ctx context.Context, id StayID, nights night.Set) error 
 	return e.editWalk(ctx, id, func(s *Stay) {
 		s.Nights, s.Walked = s.Nights.Union(s.Walked.Intersect(nights).Within(s.Dates)), s.Walked.Minus(nights)
 		s.Refunded = s.Refunded.Minus(nights)
-		e.recordStay(*s, ActionMoved, refusal.NewMessage("history_detail.no_longer_walked"))
+		e.recordStay(*s, ActionMoved, noLongerWalked)
 	})
 }
 

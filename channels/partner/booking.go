@@ -39,8 +39,8 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 	var hadGuest bool
 	err = tx.QueryRow(ctx, `SELECT version, has_guest FROM partner_bookings WHERE connection_id = $1 AND ref = $2`, c.ID, b.Ref).Scan(&version, &hadGuest)
 	switch {
-	case errors.Is(err, pgx.ErrNoRows): // A file may have brought it first.
-		if _, err := e.Adopt(ctx, c.Seller(), []master.Sale{{Ref: b.Ref, Code: b.Ref, Kind: master.Booking, Whole: true}}, ""); err != nil {
+	case errors.Is(err, pgx.ErrNoRows):
+		if err := adoptImported(ctx, e, c, b.Ref); err != nil {
 			return false, err
 		}
 	case err != nil:
@@ -66,6 +66,12 @@ func PutBooking(ctx context.Context, tx pgx.Tx, e *master.Editor, c channels.Con
 		INSERT INTO partner_bookings (connection_id, ref, property_id, version, has_guest) VALUES ($1, $2, $3, $4, $5)
 		ON CONFLICT (connection_id, ref) DO UPDATE SET version = $4, has_guest = $5`, c.ID, b.Ref, c.Property, b.Version, hasGuest)
 	return true, err
+}
+
+// adoptImported gives a partner the stay of a reference that is new from it, if a file has brought that first.
+func adoptImported(ctx context.Context, e *master.Editor, c channels.Connection, ref string) error {
+	_, err := e.Adopt(ctx, c.Seller(), []master.Sale{{Ref: ref, Code: ref, Kind: master.Booking, Whole: true}}, "")
+	return err
 }
 
 // partnersRef returns the partner's own reference for what it has named. Our webhooks name

@@ -39,6 +39,7 @@ type SubscriptionDriver struct{ *Service }
 
 var (
 	_ channels.EventPusher     = (*Service)(nil)
+	_ channels.BookingComparer = (*Service)(nil)
 	_ channels.HandoverChecker = (*Service)(nil)
 	_ channels.Pruner          = (*Service)(nil)
 )

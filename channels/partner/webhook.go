@@ -46,10 +46,22 @@ func (s *Service) endpoint(ctx context.Context, id master.ConnectionID) (endpoin
 	return endpoint{s.Client, id, opened[0], opened[1:], 0}, nil
 }
 
-type message[Data any] struct {
+type message struct {
 	Type      string    `json:"type"`
 	Timestamp time.Time `json:"timestamp"`
-	Data      Data      `json:"data"`
+	Data      any       `json:"data"`
+
+	line master.HistoryLineID // Of an event.
+}
+
+// id is the same on each retry of an event. For any other message it is a digest
+// of the body, so a retry has the same unless the values have moved on.
+func (m message) id(e endpoint, body []byte) string {
+	if !m.line.IsZero() {
+		body = m.line[:]
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", e.connection, e.repeat, body))
+	return fmt.Sprintf("msg_%x", sum[:16])
 }
 
 // reply is a partner's answer to a webhook.
@@ -59,15 +71,12 @@ type reply struct {
 }
 
 // post signs and sends one message, and reads up to limit bytes of a 2xx answer.
-// Its id is a digest of its body, so a retry has the same id unless the values
-// have moved on.
-func post[Data any](ctx context.Context, e endpoint, m message[Data], limit int64) (reply, error) {
+func post(ctx context.Context, e endpoint, m message, limit int64) (reply, error) {
 	body, err := json.Marshal(m)
 	if err != nil {
 		return reply{}, err
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s %d %s", e.connection, e.repeat, body))
-	header, err := outbound.WebhookHeader(fmt.Sprintf("msg_%x", sum[:16]), body, e.secrets...)
+	header, err := outbound.WebhookHeader(m.id(e, body), body, e.secrets...)
 	if err != nil {
 		return reply{}, err
 	}

@@ -66,6 +66,7 @@ func payAndConfirm(ctx context.Context, api client, pay payments, o order, hold 
 	if err := pay.charge(o.id, total, currency); err != nil {
 		return "", errors.Join(err, api.call(ctx, http.MethodPost, "/v1/holds/"+hold+"/release", "", nil, nil))
 	}
+	// The booking is prepaid, so the house asks the guest for nothing.
 	var booking struct{ ID string }
 	err := api.call(ctx, http.MethodPost, "/v1/bookings", o.id+" confirm", map[string]string{"hold": hold}, &booking)
 	if refusal, ok := errors.AsType[*problem](err); ok && refusal.Refund {

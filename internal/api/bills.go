@@ -71,6 +71,8 @@ type BillJSON struct {
 	Rounding    terms.Money    `json:"rounding,omitempty" doc:"What is left when GST is divided into equal halves."`
 	Total       terms.Money    `json:"total" doc:"The sum of the lines, the taxes and the rounding."`
 	Paid        terms.Money    `json:"paid" doc:"When it was issued."`
+	App         string         `json:"app,omitempty" doc:"The booking app that sold the stays."`
+	Prepaid     bool           `json:"prepaid,omitempty" doc:"The guest paid that app."`
 	Replaces    []string       `json:"replaces,omitempty" doc:"The numbers of the bills that it corrects."`
 	ReplacedBy  string         `json:"replaced_by,omitempty" doc:"The id of the bill that corrects it."`
 }
@@ -80,7 +82,7 @@ func billOf(b bill.Bill) BillJSON {
 		ID: idText(b.ID), Number: b.Number, Kind: "bill", Date: dateOf(b.Date), Property: b.Property.String(), Stays: idTexts(b.Stays),
 		Issuer: issuerOf(b.Issuer), Buyer: buyerJSON(b.Buyer), Currency: b.Currency, Items: each(b.Items, billItemOf),
 		Taxes:    each(b.Taxes, func(t bill.Tax) billTaxJSON { return billTaxJSON(t) }),
-		Rounding: b.Rounding, Total: b.Total, Paid: b.Paid, Replaces: b.Replaces, ReplacedBy: idText(b.ReplacedBy),
+		Rounding: b.Rounding, Total: b.Total, Paid: b.Paid, App: b.App, Prepaid: b.Prepaid, Replaces: b.Replaces, ReplacedBy: idText(b.ReplacedBy),
 	}
 	if b.IsTaxInvoice() {
 		out.Kind, out.ServiceCode = "tax_invoice", bill.ServiceCode

@@ -29,12 +29,15 @@ type deskGuestJSON struct {
 	Phone    string `json:"phone,omitempty"`
 	Party    int    `json:"party,omitempty"`
 	Unsure   bool   `json:"unsure,omitempty" doc:"Its site does not say whether it is a guest or a block."`
+	App      string `json:"app,omitempty" doc:"The booking app that sold it."`
+	Prepaid  bool   `json:"prepaid,omitempty" doc:"The guest has paid that app, so there is nothing to collect."`
 }
 
 func deskGuestOf(g frontdesk.Guest) deskGuestJSON {
 	return deskGuestJSON{
 		Presence: Presence{g.CheckedIn, g.CheckedOut, g.UnitNames}, ID: g.Stay.String(), Room: g.Room.String(), RoomName: g.RoomName, Units: g.Units,
 		CheckIn: dateOf(g.Dates.From), CheckOut: dateOf(g.Dates.To), Name: g.Name, Phone: g.Phone, Party: g.Size, Unsure: g.Unsure,
+		App: g.App, Prepaid: g.Prepaid,
 	}
 }
 

@@ -70,6 +70,8 @@ func (s *server) stayWords(stay master.Stay, room string, n date) string {
 	where := "here"
 	if stay.Source != master.Direct {
 		where = "on " + s.siteName(stay.Source)
+	} else if stay.App != "" {
+		where = "on " + stay.App
 	}
 	switch {
 	case stay.State == master.Held:

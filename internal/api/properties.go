@@ -26,6 +26,7 @@ type newProperty struct {
 	Account      string   `json:"account,omitempty" doc:"By default the caller's; for an operator, a default one."`
 
 	RefuseUnchecked bool `json:"refuse_unchecked,omitempty" doc:"Refuse people too, and from the first failed read, whatever a site cannot vouch for. By default only booking apps are refused, after 30 minutes."`
+	KeptFromApps    bool `json:"kept_from_apps,omitempty" doc:"Booking apps cannot find, quote, hold or book it. They can still manage what they have booked."`
 }
 
 type propertyChange struct {
@@ -42,6 +43,7 @@ type propertyChange struct {
 	TakesRescues *bool    `json:"takes_rescues,omitempty"`
 
 	RefuseUnchecked *bool `json:"refuse_unchecked,omitempty"`
+	KeptFromApps    *bool `json:"kept_from_apps,omitempty"`
 }
 
 func (c propertyChange) apply(d *master.PropertyDetails) {
@@ -56,6 +58,7 @@ func (c propertyChange) apply(d *master.PropertyDetails) {
 	set(&d.Phone, c.Phone)
 	set(&d.TakesRescues, c.TakesRescues)
 	set(&d.RefuseUnchecked, c.RefuseUnchecked)
+	set(&d.KeptFromApps, c.KeptFromApps)
 	d.Currency, d.Latitude, d.Longitude = strings.ToUpper(d.Currency), cmp.Or(c.Latitude, d.Latitude), cmp.Or(c.Longitude, d.Longitude)
 }
 
@@ -77,6 +80,7 @@ type propertyJSON struct {
 	Created      time.Time `json:"created"`
 
 	RefuseUnchecked bool `json:"refuse_unchecked"`
+	KeptFromApps    bool `json:"kept_from_apps"`
 }
 
 func propertyOf(p master.Property) propertyJSON {
@@ -85,7 +89,7 @@ func propertyOf(p master.Property) propertyJSON {
 
 		ID: p.ID.String(), Account: p.Account.String(), Name: p.Name, Timezone: p.Timezone, Currency: p.Currency, Town: p.Town,
 		Phone: p.Phone, Latitude: p.Latitude, Longitude: p.Longitude, TakesRescues: p.TakesRescues, Version: p.Version, Created: p.Created,
-		RefuseUnchecked: p.RefuseUnchecked, PropertyTariff: propertyTariffOf(p.PropertyTariff),
+		RefuseUnchecked: p.RefuseUnchecked, KeptFromApps: p.KeptFromApps, PropertyTariff: propertyTariffOf(p.PropertyTariff),
 	}
 }
 
@@ -124,7 +128,7 @@ func (s *server) propertyRoutes() {
 
 				Name: b.Name, Timezone: b.Timezone, Currency: strings.ToUpper(b.Currency), Town: b.Town, Phone: b.Phone,
 				Latitude: b.Latitude, Longitude: b.Longitude, TakesRescues: b.TakesRescues, RefuseUnchecked: b.RefuseUnchecked,
-				PropertyTariff: b.tariffOver(master.PropertyTariff{}),
+				KeptFromApps: b.KeptFromApps, PropertyTariff: b.tariffOver(master.PropertyTariff{}),
 			})
 			return propertyOf(p), err
 		})

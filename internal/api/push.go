@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightbook/channels"
+	"nightbook/channels/partner"
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/terms"
@@ -17,6 +18,7 @@ type rulesJSON struct {
 	MaxUnits      int            `json:"max_units,omitempty" doc:"The most units offered on any night."`
 	KeepLastUnit  bool           `json:"keep_last_unit,omitempty" doc:"A room's last unit is not offered, so a room of one unit never is."`
 	SetAside      []setAsideJSON `json:"set_aside,omitempty" doc:"Units that only this connection may sell. In those rooms it is offered no others."`
+	ShareGuests   bool           `json:"share_guests,omitempty" doc:"partner: its booking events and its state carry each guest and total."`
 }
 
 type setAsideJSON struct {
@@ -29,6 +31,7 @@ func (r *rulesJSON) rules() *channels.Rules {
 		return nil
 	}
 	rules := &channels.Rules{Markup: int(math.Round(r.MarkupPercent * 100)), MaxUnits: r.MaxUnits, KeepLast: r.KeepLastUnit, SetAside: map[master.RoomID]int{}}
+	rules.ShareGuests = r.ShareGuests
 	for _, s := range r.SetAside {
 		rules.SetAside[idOf[master.Room](s.Room)] = s.Units
 	}
@@ -38,7 +41,7 @@ func (r *rulesJSON) rules() *channels.Rules {
 func rulesOf(r channels.Rules) rulesJSON {
 	rooms := slices.SortedFunc(maps.Keys(r.SetAside), master.RoomID.Compare)
 	return rulesJSON{float64(r.Markup) / 100, r.MaxUnits, r.KeepLast,
-		each(rooms, func(room master.RoomID) setAsideJSON { return setAsideJSON{room.String(), r.SetAside[room]} })}
+		each(rooms, func(room master.RoomID) setAsideJSON { return setAsideJSON{room.String(), r.SetAside[room]} }), r.ShareGuests}
 }
 
 type pushJSON struct {
@@ -81,6 +84,8 @@ type runJSON struct {
 }
 
 type stateBookingJSON struct {
+	partner.Shared
+
 	ID       string `json:"id"`
 	Ref      string `json:"ref,omitempty" doc:"The partner's own, if it made the booking."`
 	Room     string `json:"room"`
@@ -107,7 +112,7 @@ func stateOf(s app.State) stateJSON {
 			return runJSON{nightRestrictionsOf(r.Rate), r.Room.String(), dateOf(r.Dates.From), dateOf(r.Dates.To), r.Available, r.Price, r.MinStay, r.Closed}
 		}),
 		Bookings: each(s.Stays, func(b master.Stay) stateBookingJSON {
-			return stateBookingJSON{b.ID.String(), b.SellerRef, b.Room.String(), dateOf(b.Dates.From), dateOf(b.Dates.To), b.Units}
+			return stateBookingJSON{s.Shared[b.ID], b.ID.String(), b.SellerRef, b.Room.String(), dateOf(b.Dates.From), dateOf(b.Dates.To), b.Units}
 		}),
 	}
 }

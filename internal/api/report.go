@@ -23,12 +23,14 @@ type FiguresJSON struct {
 	Taxes            terms.Money  `json:"taxes" doc:"On the revenue and the fees."`
 	Commission       terms.Money  `json:"commission"`
 	Owed             terms.Money  `json:"owed" doc:"What the range's guests still owe, for the whole of their stays."`
+	NightsPrepaid    int          `json:"nights_prepaid" doc:"Those of nights_sold whose guests have paid a booking app in full."`
 }
 
 func figuresOf(f report.Figures) FiguresJSON {
 	return FiguresJSON{
 		NightsSold: f.NightsSold, NightsPriced: f.NightsPriced, Occupied: f.Occupied, Capacity: f.Capacity, Occupancy: f.Occupancy(),
 		Revenue: f.Revenue, AveragePrice: f.AveragePrice(), CancellationFees: f.CancellationFees, Taxes: f.Taxes, Commission: f.Commission, Owed: f.Owed,
+		NightsPrepaid: f.NightsPrepaid,
 	}
 }
 
@@ -43,7 +45,8 @@ type roomFiguresJSON struct {
 type siteFiguresJSON struct {
 	FiguresJSON
 
-	Site string `json:"site" doc:"direct, or the site that sold the nights."`
+	Site string `json:"site" doc:"direct, the site that sold the nights, or app: and the name of the booking app that did."`
+	App  string `json:"app,omitempty" doc:"That name alone."`
 }
 
 type nightFiguresJSON struct {
@@ -70,7 +73,7 @@ type reportJSON struct {
 	Unsure       []string           `json:"unsure_stays" doc:"Sites' entries that may be guests or blocks. One counts once it is ruled a guest, or has a name or an amount."`
 	UnsureNights int                `json:"unsure_nights"`
 	Debts        []debtJSON         `json:"debts"`
-	Unrecorded   []string           `json:"unrecorded_stays" doc:"Stays with no payments that are left out of owed: a site or an app may have taken the money, or the property recorded no payments then."`
+	Unrecorded   []string           `json:"unrecorded_stays" doc:"Stays with no payments that are left out of owed: a site may have taken the money, or the property recorded no payments then."`
 }
 
 func reportOf(r report.Report) reportJSON {
@@ -80,7 +83,10 @@ func reportOf(r report.Report) reportJSON {
 		Rooms: each(r.Rooms, func(room report.Room) roomFiguresJSON {
 			return roomFiguresJSON{figuresOf(room.Figures), room.ID.String(), room.Name, room.Deleted}
 		}),
-		Sites:    each(r.Sites, func(s report.Site) siteFiguresJSON { return siteFiguresJSON{figuresOf(s.Figures), s.ID} }),
+		Sites: each(r.Sites, func(s report.Site) siteFiguresJSON {
+			app, _ := master.AppOf(s.ID)
+			return siteFiguresJSON{figuresOf(s.Figures), s.ID, app}
+		}),
 		Nights:   each(r.Nights, func(n report.Night) nightFiguresJSON { return nightFiguresJSON{figuresOf(n.Figures), dateOf(n.Date)} }),
 		Unpriced: each(r.Unpriced, id), Unsure: each(r.Unsure, id), UnsureNights: r.UnsureNights, Unrecorded: each(r.Unrecorded, id),
 		Debts: each(r.Debts, func(d report.Debt) debtJSON { return debtJSON{id(d.Stay), d.Owed} }),

@@ -87,6 +87,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.billRoutes()
 	s.reportRoutes()
 	s.restoreRoutes()
+	s.describeWebhooks()
 
 	mux := http.NewServeMux()
 	mux.Handle("/v1/", s.authenticate(readBody(s.idempotent(orProblem(routes)))))

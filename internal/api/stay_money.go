@@ -15,10 +15,12 @@ import (
 type StayMoney struct {
 	stay master.Stay
 
-	Paid       *terms.Money `json:"paid,omitempty" doc:"What the guest has paid, to the house or to a site, less refunds. Merged stays, and those of a group, share it. Absent if it is not known."`
+	Paid       *terms.Money `json:"paid,omitempty" doc:"What the guest has paid, to the house, a site or a booking app, less refunds. For that app, only recorded payments count. Merged stays, and those of a group, share it. Absent if it is not known."`
 	Balance    *terms.Money `json:"balance,omitempty" doc:"What the guest still owes; negative if money should go back. Shared as paid is. Absent if it is not known."`
 	Payout     *terms.Money `json:"payout,omitempty" doc:"What the site passes on. With one, the guest has paid the site and owes nothing here."`
 	Commission *terms.Money `json:"commission,omitempty" doc:"What the site keeps, or charges the host."`
+	Prepaid    bool         `json:"prepaid,omitempty" doc:"The guest has paid the booking app, so there is nothing to collect."`
+	PaidToApp  *terms.Money `json:"paid_to_app,omitempty" doc:"What the guest paid the booking app. Shared as paid is. Absent once the app records payments itself."`
 
 	Cancellation []cancellationStepJSON `json:"cancellation,omitempty" doc:"The property's terms, as they stood when it was held or booked."`
 	CancelledBy  master.Canceller       `json:"cancelled_by,omitempty" enum:"guest,host"`
@@ -76,6 +78,9 @@ func (m *StayMoney) fill(b master.Balance) {
 		m.Paid = new(b.Paid())
 	}
 	m.Payout, m.Commission = s.Payout, s.Commission
+	if s.SoldByApp() {
+		m.Prepaid, m.PaidToApp = b.Prepaid, b.SaidPaidToApp
+	}
 	m.Cancellation, m.CancelledBy, m.Reason = cancellationOf(s.CancellationTerms), s.CancelledBy, s.CancellationReason
 	if m.Fee = s.CancellationFee; m.Fee != nil {
 		m.Refund = b.Refund()
@@ -87,6 +92,8 @@ type AmountsChange struct {
 	Payout     clearableAmount `json:"payout,omitzero" doc:"For a site's stay: what the site passes on, if it collects the money. Null forgets it."`
 	Commission clearableAmount `json:"commission,omitzero" doc:"For a site's stay. Null forgets it."`
 	Fee        clearableAmount `json:"fee,omitzero" doc:"For a stay that was cancelled, or a hold that ended: what the host keeps. Not for sellers."`
+
+	PaidToApp *terms.Money `json:"paid_to_app,omitempty" doc:"For a booking app's booking: what the guest paid the app, for all its rooms. 0 if they pay at the house."`
 }
 
 func (c AmountsChange) applyTo(a *master.Amounts) {

@@ -54,13 +54,15 @@ type stayJSON struct {
 	PhoneEnding string          `json:"phone_ending,omitempty" doc:"The last digits of the guest's phone, where the site gives no more. Absent once guest.phone is known."`
 	Note        string          `json:"note,omitempty"`
 	Reference   string          `json:"reference,omitempty"`
-	Source      string          `json:"source" doc:"direct, or the site that sold it."`
+	Source      string          `json:"source" doc:"The site that sold it, or direct if it was made here, by a person or a booking app."`
+	App         string          `json:"app,omitempty" doc:"The booking app that made it."`
 	Connection  string          `json:"connection,omitempty"`
 	Code        string          `json:"code,omitempty" doc:"The site's reservation code."`
 	Link        string          `json:"link,omitempty" doc:"The reservation's page on the site."`
 	Summary     string          `json:"summary,omitempty" doc:"The site's own label."`
 	MergedInto  string          `json:"merged_into,omitempty" doc:"The stay that stands for the same guest."`
 	Created     time.Time       `json:"created"`
+	Updated     time.Time       `json:"updated,omitzero" doc:"When it or its balance last changed. Only in a list with updated_since."`
 	Unchecked   []string        `json:"unchecked,omitempty" doc:"When it has just taken nights, the sites that could not be read just before, or that show no guests that far ahead."`
 	Warnings    []string        `json:"warnings,omitempty" doc:"When it has just taken nights, what an unchecked site or overriding an allotment risks, and each restriction that it breaks."`
 }
@@ -79,7 +81,7 @@ func stayOf(s master.Stay) stayJSON {
 	out := stayJSON{
 		ID: s.ID.String(), Property: s.Property.String(), Room: s.Room.String(), Kind: s.Kind, State: s.State,
 		CheckIn: dateOf(s.Dates.From), CheckOut: dateOf(s.Dates.To), Closes: []rangeJSON{}, Walked: rangesOf(s.Walked), Units: s.Units, Guest: guestJSON(s.Guest),
-		Note: s.Note, Reference: s.Reference, Source: s.Source, Connection: idText(s.Connection), Code: s.Code, Link: s.Link,
+		Note: s.Note, Reference: s.Reference, Source: s.Source, App: s.App, Connection: idText(s.Connection), Code: s.Code, Link: s.Link,
 		Summary: s.Summary, MergedInto: idText(s.MergedInto), Created: s.Created, Earlier: each(s.EarlierLegs(), legOf), PhoneEnding: s.PhoneEnding(),
 	}
 	out.stay = s
@@ -110,13 +112,15 @@ type StayQuery struct {
 	Q          string `query:"q" doc:"Part of the guest's name or phone, the code, the reference or the note."`
 	From       date   `query:"from" doc:"With to: stays that have a night in the range."`
 	To         date   `query:"to"`
+
+	UpdatedSince string `query:"updated_since" format:"date-time" doc:"Stays that have changed at or after this time, the earliest change first, merged ones too. To miss nothing, pass the last updated that you were given."`
 }
 
 type staysQuery struct {
 	StayQuery
 
 	Kind   master.Kind `query:"kind" enum:"booking,block,unknown"`
-	State  []string    `query:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced" default:"held,confirmed"`
+	State  []string    `query:"state" enum:"held,confirmed,cancelled,released,lapsed,displaced" doc:"By default held and confirmed, or with updated_since all."`
 	Merged bool        `query:"merged" doc:"Include the stays that another stands for."`
 }
 
@@ -172,6 +176,7 @@ func (c stayChange) apply(e *app.StayEdit) {
 	set(&e.Note, c.Note)
 	e.Price.AgreedTotal, e.Price.AtListPrice = c.Total, c.Reprice
 	c.applyTo(&e.Amounts)
+	e.PaidToApp = c.PaidToApp
 	e.Waive, e.OverrideAllotment = c.waiver(), c.Override
 }
 
@@ -195,7 +200,16 @@ func (s *server) listStays(ctx context.Context, who account.Token, in *staysQuer
 	f := master.StayFilter{
 		Scope: master.Scope{Property: idOf[master.Property](in.Property)}, Room: idOf[master.Room](in.Room),
 		Connection: idOf[master.Connection](in.Connection), Reference: in.Reference, Kind: in.Kind, Dates: dates, Merged: in.Merged, Text: in.Q,
-		Group: idOf[master.Group](in.Group), States: each(in.State, func(state string) master.State { return master.State(state) }),
+		Group: idOf[master.Group](in.Group),
+	}
+	for _, state := range in.State {
+		f.States = append(f.States, master.State(state))
+	}
+	if in.UpdatedSince != "" {
+		return s.listUpdatedStays(ctx, who, in.StayQuery, f)
+	}
+	if f.States == nil {
+		f.States = []master.State{master.Held, master.Confirmed}
 	}
 	return paged(in.Paging, func(p master.Page[master.Stay]) ([]master.Stay, error) { return s.app.Stays(ctx, who, f, p) },
 		func(stay master.Stay) master.StayID { return stay.ID }, stayOf)

@@ -40,7 +40,12 @@ func (a *App) Reception(ctx context.Context, who account.Token, id master.StayID
 	if err != nil {
 		return Reception{}, err
 	}
+	prepaid, err := master.PrepaidStays(ctx, a.db(ctx), []master.Stay{stay})
+	if err != nil {
+		return Reception{}, err
+	}
 	r := Reception{Guest: frontdesk.GuestOf(stay, room.Name, p.Zone, now), Numbered: room.Units > 1}
+	r.Prepaid = prepaid[id]
 	if r.CanCheckIn {
 		r.Free, err = frontdesk.FreeUnits(ctx, a.db(ctx), p, room, stay)
 	}
@@ -53,8 +58,13 @@ func (a *App) receive(ctx context.Context, who account.Token, id master.StayID,
 ) (guest frontdesk.Guest, err error) {
 	_, err = a.editStay(ctx, who, mayReceive, id, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Stay, error) {
 		stay, err := f(ctx, tx, e)
+		if err != nil {
+			return stay, err
+		}
 		room, _ := e.Room(stay.Room) // One that has been deleted has no name.
 		guest = frontdesk.GuestOf(stay, room.Name, e.Property().Zone, e.Now())
+		prepaid, err := master.PrepaidStays(ctx, tx, []master.Stay{stay})
+		guest.Prepaid = prepaid[stay.ID]
 		return stay, err
 	})
 	return guest, err

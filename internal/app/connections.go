@@ -153,6 +153,8 @@ func (s ConnectionSettings) check(drivers channels.Registry, kind channels.Kind)
 		return foreign("import_url")
 	case s.Rules != nil && ofRoom:
 		return foreign("rules")
+	case s.Rules != nil && s.Rules.ShareGuests && kind != partner.Kind:
+		return foreign("rules.share_guests")
 	case s.Callback != nil && kind != partner.Kind:
 		return foreign("callback_url")
 	}

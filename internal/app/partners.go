@@ -115,6 +115,8 @@ type State struct {
 	Rooms []master.Room
 	// Stays are the coming bookings made here or by this partner, from just after the snapshot.
 	Stays []master.Stay
+	// Shared is empty unless the partner is trusted with guests.
+	Shared map[master.StayID]partner.Shared
 }
 
 // FullState returns the calendar as a connection is offered it.
@@ -135,16 +137,13 @@ func (a *App) FullState(ctx context.Context, who account.Token, id master.Connec
 	if s.Rooms, err = master.Rooms(ctx, a.pool, c.Property, master.Page[master.Room]{}); err != nil {
 		return s, err
 	}
-	coming := s.Property.Open
-	coming.From = s.Today
-	stays, err := master.Stays(ctx, a.pool, master.StayFilter{
-		Scope: master.Scope{Property: c.Property}, Kind: master.Booking, States: []master.State{master.Confirmed}, Dates: coming, Merged: true,
-	}, master.Page[master.Stay]{})
-	for _, stay := range stays {
-		if stay.Source == master.Direct || stay.Connection == id {
-			s.Stays = append(s.Stays, stay)
-		}
+	if s.Stays, err = partner.ComingBookings(ctx, a.pool, c, s.Property, s.Today); err != nil {
+		return s, err
 	}
+	if trusted, err := channels.SharesGuests(ctx, a.pool, id); err != nil || !trusted {
+		return s, err
+	}
+	s.Shared, err = partner.Share(ctx, a.pool, s.Stays)
 	return s, err
 }
 

@@ -69,6 +69,11 @@ func (a *App) UpdateProperty(ctx context.Context, who account.Token, id master.P
 				return e.Property(), err
 			}
 		}
+		if d.KeptFromApps != e.Property().KeptFromApps {
+			if err := channels.ResendToApps(ctx, tx, id); err != nil {
+				return e.Property(), err
+			}
+		}
 		return e.UpdateProperty(ctx, d)
 	})
 }

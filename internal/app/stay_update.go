@@ -23,6 +23,8 @@ type StayEdit struct {
 
 	Amounts master.Amounts
 	Price   master.Repricing
+	// PaidToApp is for [master.Editor.SetPaidToApp], unless it is nil.
+	PaidToApp *terms.Money
 	// Preview returns the stay as it would be, and changes nothing.
 	Preview bool
 }
@@ -77,6 +79,9 @@ func (a *App) UpdateStay(ctx context.Context, who account.Token, id master.StayI
 		if stay, err = changeMoney(ctx, tx, e, who, stay, to); err != nil {
 			return stay, err
 		}
+		if stay, err = changePaidToApp(ctx, e, stay, before, to); err != nil {
+			return stay, err
+		}
 		if err := checkKeepsFee(ctx, e, who, stay, before); err != nil || !to.Preview {
 			return stay, err
 		}
@@ -105,6 +110,21 @@ func changeMoney(ctx context.Context, tx pgx.Tx, e *master.Editor, who account.T
 		return stay, err
 	}
 	return stay, stay.CheckTotalCoversPayout()
+}
+
+// changePaidToApp sets what the guest paid a booking app, or lets it follow that app's change to the rooms that they had before.
+func changePaidToApp(ctx context.Context, e *master.Editor, stay master.Stay, before []master.Stay, to StayEdit) (master.Stay, error) {
+	if to.PaidToApp != nil {
+		return e.SetPaidToApp(ctx, stay.ID, *to.PaidToApp)
+	}
+	if !to.ByApp {
+		return stay, nil
+	}
+	after, err := e.InAllRooms(ctx, stay)
+	if err != nil {
+		return stay, err
+	}
+	return e.FollowAppsChange(ctx, stay, master.TotalOfStays(after)-master.TotalOfStays(before))
 }
 
 // checkKeepsFee refuses a booking app's change if cancelling the guest's rooms now costs less than it did before.

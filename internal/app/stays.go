@@ -25,6 +25,24 @@ func (a *App) Stays(ctx context.Context, who account.Token, f master.StayFilter,
 	return master.Stays(ctx, a.db(ctx), f, page)
 }
 
+// UpdatedStays lists those of the caller's stays that have changed since a mark, the earliest change first.
+func (a *App) UpdatedStays(ctx context.Context, who account.Token, f master.StayFilter, after master.UpdateMark, limit int) ([]master.UpdatedStay, error) {
+	var err error
+	if f.Scope, err = a.scope(ctx, who, maySell, f.Property); err != nil {
+		return nil, err
+	}
+	if err := a.StampUpdates(ctx); err != nil {
+		return nil, err
+	}
+	f.App = who.App()
+	return master.UpdatedStays(ctx, a.db(ctx), f, after, limit)
+}
+
+// StampUpdates is [master.StampUpdates]. As a job, it leaves little for a reader to do.
+func (a *App) StampUpdates(ctx context.Context) error {
+	return a.inTransaction(ctx, master.StampUpdates)
+}
+
 // editStay runs f with the stay's property locked.
 func (a *App) editStay(ctx context.Context, who account.Token, need right, id master.StayID,
 	f func(context.Context, pgx.Tx, *master.Editor) (master.Stay, error),

@@ -24,6 +24,9 @@ type Content struct {
 	Rounding terms.Money `json:"rounding,omitempty"`
 	Total    terms.Money `json:"total"` // Of the items, the taxes and the rounding.
 	Paid     terms.Money `json:"paid"`
+	// App is the booking app that sold the stays, and Prepaid says that the guest paid it.
+	App     string `json:"app,omitempty"`
+	Prepaid bool   `json:"prepaid,omitempty"`
 }
 
 // Item is what is charged for one stay, or for the nights that its guest left empty.

@@ -12,7 +12,7 @@ import (
 // has its net and its total, so that every column of amounts but the taxable values can be added up.
 func WriteCSV(w io.Writer, bills []Bill) error {
 	rows := [][]string{{
-		"number", "date", "gstin", "buyer", "buyer_gstin", "replaced_by", "currency", "net", "rounding", "total", "tax", "percent", "taxable", "tax_amount",
+		"number", "date", "gstin", "buyer", "buyer_gstin", "replaced_by", "currency", "net", "rounding", "total", "tax", "percent", "taxable", "tax_amount", "app",
 	}}
 	text := spreadsheet.Text
 	for _, b := range slices.Backward(bills) {
@@ -20,10 +20,10 @@ func WriteCSV(w io.Writer, bills []Bill) error {
 		about := []string{b.Number, b.Date.String(), b.Issuer.GSTIN, text(b.Buyer.Name), b.Buyer.GSTIN, b.ReplacementNumber, b.Currency}
 		totals := []string{amount(b.Net()), amount(b.Rounding), amount(b.Total)}
 		if len(b.Taxes) == 0 {
-			rows = append(rows, slices.Concat(about, totals, make([]string, 4)))
+			rows = append(rows, slices.Concat(about, totals, make([]string, 4), []string{text(b.App)}))
 		}
 		for _, t := range b.Taxes {
-			rows = append(rows, slices.Concat(about, totals, []string{text(t.Name), t.Percent.String(), amount(t.Taxable), amount(t.Amount)}))
+			rows = append(rows, slices.Concat(about, totals, []string{text(t.Name), t.Percent.String(), amount(t.Taxable), amount(t.Amount), text(b.App)}))
 			totals = make([]string, len(totals))
 		}
 	}

@@ -43,6 +43,7 @@ func NewDraft(ctx context.Context, q master.Querier, p master.Property, stay mas
 	balance := balances[stay.ID]
 	d := Draft{Bill: Bill{Property: p.ID, Stays: []master.StayID{balance.Lead}, Date: p.Today(now)}}
 	d.Content = Content{House: p.Name, Town: p.Town, Phone: p.Phone, Currency: p.Currency, Items: []Item{}, Paid: balance.Paid()}
+	d.App, d.Prepaid = balance.App, balance.Prepaid
 	d.Buyer.Name = stay.Guest.Name
 	for _, s := range balance.Stays {
 		if s.ID == balance.Lead {

@@ -43,6 +43,7 @@ func (d *Daemon) Jobs() []jobs.Job {
 		{Name: "mail-links", Schedule: "@every 2s", Run: func(ctx context.Context) error { return s.Accounts.MailLinks(ctx, d.Pool) }},
 		{Name: "chase-cases", Schedule: "@every 10s", Run: a.EscalateCases},
 		{Name: "follow-rescues", Schedule: "@every 5s", Run: a.CatchUpCases},
+		{Name: "stamp-updates", Schedule: "@every 30s", Timeout: 10 * time.Minute, Run: a.StampUpdates},
 		{Name: "erase-guests", Schedule: "37 21 * * *", Timeout: 10 * time.Minute, Run: d.eraseGuests},
 		// Midnight falls on some quarter of an hour in every zone.
 		{Name: "roll-nights", Schedule: "*/15 * * * *", Timeout: 10 * time.Minute, Run: a.RollNights},

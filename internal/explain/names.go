@@ -20,6 +20,9 @@ type Words struct {
 
 // Site names the source of a stay.
 func (w Words) Site(id string) string {
+	if app, ok := master.AppOf(id); ok {
+		return w.App(app)
+	}
 	switch profile, known := w.Sites.Get(id); {
 	case id == master.Direct:
 		return w.T("site.direct")
@@ -31,6 +34,14 @@ func (w Words) Site(id string) string {
 		return strings.ToUpper(id[:1]) + id[1:]
 	}
 	return ""
+}
+
+// App names a booking app.
+func (w Words) App(app string) string {
+	if !master.AppIsNamed(app) {
+		return w.T("site.app")
+	}
+	return app
 }
 
 // Actor names whoever made a change: a site by its name, a token by its role and name, and anybody else as recorded.

@@ -16,7 +16,7 @@ import (
 const bookingHeadings = `property room check_in check_out kind status units guest phone guests site reference total note email
 	tax_in_total tax_rates payments payout commission cancellation_terms cancellation_fee
 	checked_in_at checked_out_at unit_names no_show left_on group_id moves_from sold_room earlier_rooms walked merged_with nights_in_total unanswered
-	from_site`
+	from_site app paid_to_app`
 
 // bookings adds a row for each guest in each room, with the money of all the stays that stand for them.
 func (x *exporter) bookings(ctx context.Context, p master.Property, stays []master.Stay, named map[master.RoomID]string) error {
@@ -47,7 +47,8 @@ func (x *exporter) bookings(ctx context.Context, p master.Property, stays []mast
 		}
 		x.add(importer.BookingsFile, stayCells(p, one, named[s.Room]), moneyCells(p, one, payments), deskCells(p, one),
 			[]string{groups[b.Lead], spreadsheet.Text(movesFrom)}, importer.MovesCells(one, named),
-			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one), unanswered[s.ID], importer.FromSiteCell(b.FromSite(one))})
+			[]string{importer.MergedCell(entriesMergedWith(one, b.Stays), named), nightsInTotal(one), unanswered[s.ID], importer.FromSiteCell(b.FromSite(one))},
+			appCells(p, one, b))
 	}
 	return nil
 }
@@ -82,6 +83,14 @@ func stayCells(p master.Property, s master.Stay, room string) []string {
 		spreadsheet.Text(s.Guest.Name), spreadsheet.Text(s.Guest.Phone), strconv.Itoa(s.Guest.Party), spreadsheet.Text(s.Source),
 		spreadsheet.Text(cmp.Or(s.Code, s.Reference)), total, spreadsheet.Text(s.Note), spreadsheet.Text(s.Guest.Email),
 	}
+}
+
+// appCells leaves out what was paid to a booking app if the payments say it.
+func appCells(p master.Property, s master.Stay, b master.Balance) []string {
+	if b.AppRecords() {
+		s.PaidToApp = nil
+	}
+	return []string{spreadsheet.Text(s.App), ifSet(s.PaidToApp, inCurrency(p.Currency))}
 }
 
 // nightsInTotal is empty unless the dates alone would not say how many nights the total is for.

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -128,7 +129,7 @@ func (list Checklist) Write(w io.Writer) error {
 			}
 			rows = append(rows, []string{
 				spreadsheet.Text(l.Property), spreadsheet.Text(l.Room), spreadsheet.Text(l.Site), c.Dates.From.String(), c.Dates.To.Add(-1).String(), units,
-				spreadsheet.Text(c.Stay.Guest.Name), spreadsheet.Text(c.Stay.Source), spreadsheet.YesNo(l.Pushed),
+				spreadsheet.Text(c.Stay.Guest.Name), spreadsheet.Text(cmp.Or(c.Stay.App, c.Stay.Source)), spreadsheet.YesNo(l.Pushed),
 			})
 		}
 	}

@@ -41,7 +41,7 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 			x.cancelled_by, x.cancellation_reason, x.cancellation_fee AS cancellation_fee_minor, x.cancellation_refund AS cancellation_refund_minor,
 			(SELECT string_agg(was.name || ' until ' || (leg->>'until'), '; ' ORDER BY leg->>'until')
 				FROM jsonb_array_elements(x.earlier_rooms) leg JOIN rooms was ON was.id = (leg->>'room')::uuid) AS earlier_rooms,
-			x.phone_ending AS guest_phone_ending
+			x.phone_ending AS guest_phone_ending, x.paid_to_app AS paid_to_app_minor
 		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
 
 	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.paid_on, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
@@ -97,7 +97,7 @@ func connectionsRecord(drivers channels.Registry) string {
 		fmt.Fprintf(&joins, ` LEFT JOIN (%[2]s) %[1]s ON %[1]s.connection_id = x.id`, hub.Kind(), hub.ExportSQL())
 	}
 	return `SELECT p.name AS property, r.name AS room, x.site, x.kind, x.name, x.created_at, x.succeeded_at AS last_read_at,
-			round(s.markup / 100.0, 2) AS markup_percent, nullif(s.max_units, 0) AS max_units, s.keep_last` + columns.String() + `
+			round(s.markup / 100.0, 2) AS markup_percent, nullif(s.max_units, 0) AS max_units, s.keep_last, s.share_guests` + columns.String() + `
 		FROM connections` + inRoom + `LEFT JOIN pushers s ON s.connection_id = x.id` + joins.String() + ` ORDER BY x.id`
 }
 

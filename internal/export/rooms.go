@@ -17,7 +17,7 @@ import (
 const roomHeadings = `property town phone timezone currency latitude longitude takes_rescues refuse_unchecked
 	room price sleeps units min_stay grade features contains site link by_hand ignore_blocks end_is_last_night ` + importer.FeedURLColumn + `
 	included_guests extra_guest_price max_stay notice_days cut_off preparation_nights unit_names
-	taxes stay_discounts cancellation_terms legal_name address gstin last_invoice_series`
+	taxes stay_discounts cancellation_terms legal_name address gstin last_invoice_series kept_from_apps`
 
 // rooms adds a row for each link, or for a room or a property that has none.
 func (x *exporter) rooms(ctx context.Context, p master.Property, rooms []master.Room, named map[master.RoomID]string) error {
@@ -92,5 +92,6 @@ func (x *exporter) propertyTermCells(ctx context.Context, p master.Property) ([]
 	return []string{
 		importer.TaxesCell(p.Taxes, p.Currency), importer.DiscountsCell(p.StayDiscounts), importer.CancellationCell(p.Cancellation),
 		spreadsheet.Text(issuer.LegalName), spreadsheet.Text(issuer.Address), spreadsheet.Text(issuer.GSTIN), unlessZero(series, bill.Series.String),
+		spreadsheet.YesNo(p.KeptFromApps),
 	}, err
 }

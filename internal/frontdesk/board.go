@@ -41,12 +41,17 @@ func readBoard[Stay any](ctx context.Context, q master.Querier, p master.Propert
 	if err != nil {
 		return Board[Stay]{}, err
 	}
+	prepaid, err := master.PrepaidStays(ctx, q, h.stays)
+	if err != nil {
+		return Board[Stay]{}, err
+	}
 	board := Board[Stay]{Property: p.ID, Name: p.Name, Zone: p.Zone}
 	for date := range night.Span(h.today, days).All() {
 		board.Days = append(board.Days, Day[Stay]{Date: date, Cleaning: h.cleaningOn(date)})
 	}
 	for _, stay := range h.stays {
 		guest := GuestOf(stay, h.rooms[stay.Room].Name, h.Zone, h.now)
+		guest.Prepaid = prepaid[stay.ID]
 		for _, visit := range Visits(stay, stay.Dates, h.Zone) {
 			// A guest who changes room is staying on: in the new room, and from that day no longer in the old.
 			_, comes := stay.ComesFrom(h.stays)

@@ -31,7 +31,7 @@ var (
 	roomColumns = with(common, columns{
 		"town": "town city village शहर", "phone": "phone mobile phonenumber phoneno mobileno contact फ़ोन फोन",
 		"timezone": "timezone", "currency": "currency", "latitude": "latitude lat", "longitude": "longitude lon lng",
-		"takes_rescues": "takesrescues", "refuse_unchecked": "refuseunchecked",
+		"takes_rescues": "takesrescues", "refuse_unchecked": "refuseunchecked", "kept_from_apps": "keptfromapps",
 		"price":  "price rate tariff pricepernight ratepernight nightlyrate कीमत किराया",
 		"sleeps": "sleeps guests maxguests capacity occupancy", "min_stay": "minstay minimumstay minnights minimumnights",
 		"grade": "grade", "features": "features amenities", "contains": "contains",
@@ -81,7 +81,7 @@ var (
 		"sold_room": "soldroom", "earlier_rooms": "earlierrooms", "walked": "walked", "merged_with": "mergedwith", "unanswered": "unanswered",
 		"no_show": "noshow", "left_on": "lefton leftearlyon", "nights_in_total": "nightsintotal",
 		"adults": "adults noofadults numberofadults ofadults", "children": "children kids noofchildren numberofchildren ofchildren",
-		"currency": "currency", "from_site": "fromsite",
+		"currency": "currency", "from_site": "fromsite", "app": "app", "paid_to_app": "paidtoapp",
 	}
 	nightDetailColumns = columns{
 		"max_stay": maxStayHeadings, "closed_to_arrival": "closedtoarrival noarrival cta", "closed_to_departure": "closedtodeparture nodeparture ctd",

@@ -121,5 +121,11 @@ func fullHouse(t *testing.T, d *apitest.Daemon, host account.Token) *apitest.Sit
 	gift := claim("Dev", loft, 2, 4)
 	gift.AgreedTotal = new(terms.Money(0))
 	book(gift)
+
+	// A booking app's sale, after which the house sells through apps no more.
+	throughApp := claim("Kiran", loft, 28, 29)
+	throughApp.Waive = terms.WaiveNothing
+	must(a.Book(ctx, account.Token{Role: account.Seller, Name: "=Hill Stays"}, throughApp, nil))
+	must(a.UpdateProperty(ctx, host, p.ID, func(d *master.PropertyDetails) { d.KeptFromApps = true }))
 	return airbnb
 }

@@ -52,7 +52,7 @@ func TestAnExportComesWholeWithItsCasesAndMoves(t *testing.T) {
 		var stay master.StayID
 		err := pgx.BeginFunc(ctx, h.Pool, func(tx pgx.Tx) error {
 			_ = stay.UnmarshalText([]byte(id))
-			return must(master.Lock(ctx, tx, h.guests()[0].Property, "test")).Walk(ctx, stay, night.SetOf(apitest.Days(from, to)))
+			return must(master.Lock(ctx, tx, h.guests()[0].Property, "test")).Walk(ctx, stay, night.SetOf(apitest.Days(from, to)), master.Walk{})
 		})
 		if err != nil {
 			t.Fatal(err)

@@ -63,6 +63,11 @@ func (m *propertyImport) addStay(ctx context.Context, e *master.Editor, b Bookin
 		Sold: b.Downloaded || b.sheet.exported, SoldRoom: moves.soldRoom, Earlier: moves.earlier, Walked: moves.walked, Merged: moves.merged,
 	}
 	existing.NoShow, existing.LeftOn = m.readEarlyEnd(b)
+	if b.sheet.exported { // In a host's own sheet, a column "App" may mean anything.
+		r := m.reader(b.details)
+		setDetail(r, "app", &existing.SoldByApp, cell.words)
+		existing.PaidToApp = readDetail(r, "paid_to_app", cell.amount)
+	}
 	stay, leftOut, err := e.AddExisting(ctx, existing)
 	if err != nil {
 		return stay.ID, err

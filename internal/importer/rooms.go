@@ -77,7 +77,7 @@ func (p *Plan) readRooms(s *sheet) {
 		house := master.PropertyDetails{
 			Town: r.name("town"), Phone: r.identifier("phone", &p.Report), Timezone: r.value("timezone"), Currency: strings.ToUpper(r.value("currency")),
 			Latitude: r.decimal("latitude"), Longitude: r.decimal("longitude"),
-			TakesRescues: orZero(r.flag("takes_rescues")), RefuseUnchecked: orZero(r.flag("refuse_unchecked")),
+			TakesRescues: orZero(r.flag("takes_rescues")), RefuseUnchecked: orZero(r.flag("refuse_unchecked")), KeptFromApps: orZero(r.flag("kept_from_apps")),
 		}
 		said := Room{
 			Place: r.Place, Name: room, Price: r.amount("price"), Sleeps: r.positive("sleeps"), Units: r.positive("units"),
@@ -128,6 +128,7 @@ func (p *Property) mergeDetails(r *row, said master.PropertyDetails) {
 	agree(r, p.Place, "currency", &p.Currency, said.Currency)
 	p.Phone, p.Latitude, p.Longitude = cmp.Or(p.Phone, said.Phone), cmp.Or(p.Latitude, said.Latitude), cmp.Or(p.Longitude, said.Longitude)
 	p.TakesRescues, p.RefuseUnchecked = p.TakesRescues || said.TakesRescues, p.RefuseUnchecked || said.RefuseUnchecked
+	p.KeptFromApps = p.KeptFromApps || said.KeptFromApps
 }
 
 func (p *Property) room(r *row, said Room) *Room {

@@ -24,8 +24,8 @@ var notCompared = slices.Concat(
 	// What a site says again when it is read.
 	strings.Fields(`Stay.Connection Stay.SellerRef Stay.Link Stay.Summary Stay.UID Stay.Leaving Stay.Linked Stay.Kept Stay.MayBeEcho`),
 	// What stays in the files that are only for reading.
-	strings.Fields(`Stay.Created Stay.Expires Stay.App Stay.Shopper Stay.Earlier Stay.MergedInto Stay.Superseded Stay.Walked Stay.Refunded
-		Stay.Replaces Stay.CancelledBy Stay.CancellationReason Stay.CancellationRefund Payment.RecordedBy Payment.RecordedAt`),
+	strings.Fields(`Stay.Created Stay.Expires Stay.Shopper Stay.Earlier Stay.MergedInto Stay.Superseded Stay.Walked Stay.Refunded
+		Stay.Replaces Stay.CancelledBy Stay.CancellationReason Stay.CancellationRefund Payment.RecordedBy Payment.RecordedAt Payment.ByApp`),
 )
 
 // picture is an account's values, by whose they are and their field.

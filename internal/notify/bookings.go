@@ -24,7 +24,7 @@ const newBookings = `
 		INSERT INTO booking_cursors SELECT id, version FROM followed ON CONFLICT (property_id) DO UPDATE SET version = excluded.version)
 	SELECT s.id::text, p.id::text, p.name, r.name,
 		CASE WHEN isempty(h.nights) THEN datemultirange(daterange(s.check_in, s.check_out)) ELSE h.nights END,
-		p.account_id, h.version, h.action = 'cancelled' AS cancelled, s.source, s.kind, h.at
+		p.account_id, h.version, h.action = 'cancelled' AS cancelled, s.source, s.app, s.kind, h.at
 	FROM followed p JOIN history h ON h.property_id = p.id AND h.stay_id IS NOT NULL AND h.version > p.seen AND h.version <= p.version
 	JOIN stays s ON s.id = h.stay_id JOIN rooms r ON r.id = s.room_id
 	WHERE h.action IN ('booked', 'sold', 'cancelled') AND s.kind <> 'block' AND (NOT isempty(h.nights) OR s.kind = 'booking') AND h.at >= p.since
@@ -42,6 +42,7 @@ type bookingLine struct {
 	Version   int64
 	Cancelled bool
 	Source    string
+	App       string
 	Kind      string
 	At        time.Time
 }
@@ -95,7 +96,13 @@ func (s *Service) bookingMessage(p locale.Printer, lines []bookingLine) message 
 
 func (s *Service) bookingWords(p locale.Printer, l bookingLine) string {
 	site := siteName(p, s.Sites, l.Source)
-	switch direct := l.Source == master.Direct; {
+	if l.App != "" {
+		site = p.T("site.app")
+	}
+	if l.App != "" && master.AppIsNamed(l.App) {
+		site = l.App
+	}
+	switch direct := l.Source == master.Direct && l.App == ""; {
 	case direct && l.Cancelled:
 		return p.T("message.cancelled_direct")
 	case direct:

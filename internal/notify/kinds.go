@@ -81,6 +81,7 @@ var policies = map[master.AlertKind]policy{
 	channels.AlertUnacknowledged: {ends: true, connection: true},
 	channels.AlertRefused:        {ends: true, connection: true},
 	channels.AlertDrift:          {connection: true},
+	channels.AlertBookingsDiffer: {connection: true},
 	channels.AlertUnmapped:       {ends: true, connection: true, urgent: true},
 	channels.AlertHubLeftOpen:    {ends: true, urgent: true},
 	channels.AlertHubBookingLeft: {urgent: true},

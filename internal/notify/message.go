@@ -25,8 +25,8 @@ type message struct {
 	Link    string `json:"link"` // To the page that it is about. The text ends with it too.
 	Urgent  bool   `json:"urgent"`
 	Site    string `json:"site,omitempty"`
-	Count   int    `json:"count"`
-	Items   []item `json:"items,omitempty"`
+	Count   int    `json:"count" doc:"How many cases, alerts or stays it is about."`
+	Items   []item `json:"items,omitempty" doc:"The first 20 of them."`
 }
 
 // item is an alert, a case or a stay.

@@ -11,6 +11,15 @@ import (
 	"nightbook/master/refusal"
 )
 
+// WebhookTypes is a pattern for the types of the webhooks that destinations are sent.
+const WebhookTypes = `^([a-z_]+\.(opened|closed)|case\.[a-z_]+|booking\.(created|cancelled)|` + testMessage + `)$`
+
+// alertMessage names a webhook's data in the API's reference.
+type alertMessage message
+
+// WebhookData returns a value of the type of a webhook's data.
+func WebhookData() any { return alertMessage{} }
+
 func (s *Service) sendWebhook(ctx context.Context, d delivery, url, secret string) *failure {
 	unsigned := &failure{reason: refusal.NewMessage("delivery.unsigned")}
 	body, err := json.Marshal(struct {

@@ -44,7 +44,7 @@ func (r *Service) NightsForApp(ctx context.Context, q master.Querier, view *mast
 	}
 	states := view.Nights()
 	for i, state := range states {
-		if refused[view.Room.ID].Contains(state.Night) || state.Price == 0 {
+		if refused[view.Room.ID].Contains(state.Night) || state.Price == 0 || view.Property.KeptFromApps {
 			states[i].Available = 0
 		}
 	}
@@ -58,6 +58,7 @@ func (r *Service) SearchForApp(ctx context.Context, q master.Querier, s master.S
 	if s.Limit == 0 {
 		end = math.MaxInt32
 	}
+	s.ForApp = true
 	var kept []master.Match
 	for s.Offset, s.Limit = 0, min(end, math.MaxInt32); len(kept) < end; s.Offset, s.Limit = s.Offset+s.Limit, 2*s.Limit {
 		found, err := master.FindRooms(ctx, q, s)

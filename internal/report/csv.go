@@ -13,7 +13,7 @@ import (
 func (r Report) WriteCSV(w io.Writer, siteName func(id string) string) error {
 	rows := [][]string{{
 		"by", "name", "nights_sold", "nights_priced", "occupied", "capacity", "occupancy_percent", "currency",
-		"revenue", "average_price", "cancellation_fees", "taxes", "commission", "owed",
+		"revenue", "average_price", "cancellation_fees", "taxes", "commission", "owed", "nights_prepaid",
 	}}
 	amount := func(m terms.Money) string { return spreadsheet.Amount(int64(m), r.Property.Currency) }
 	add := func(by, name string, f Figures) {
@@ -27,7 +27,7 @@ func (r Report) WriteCSV(w io.Writer, siteName func(id string) string) error {
 		rows = append(rows, []string{
 			by, name, strconv.Itoa(f.NightsSold), strconv.Itoa(f.NightsPriced), strconv.Itoa(f.Occupied), strconv.Itoa(f.Capacity),
 			strconv.FormatFloat(f.Occupancy(), 'f', -1, 64), r.Property.Currency,
-			revenue, average, amount(f.CancellationFees), amount(f.Taxes), amount(f.Commission), amount(f.Owed),
+			revenue, average, amount(f.CancellationFees), amount(f.Taxes), amount(f.Commission), amount(f.Owed), strconv.Itoa(f.NightsPrepaid),
 		})
 	}
 	add("property", spreadsheet.Text(r.Property.Name), r.Figures)

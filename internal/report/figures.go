@@ -19,6 +19,7 @@ type Figures struct {
 	Taxes            terms.Money // On both.
 	Commission       terms.Money
 	Owed             terms.Money // Now, by the guests who have a night or a fee in the range, for the whole of their stays.
+	NightsPrepaid    int         // Those of NightsSold whose guests have paid a booking app; see [master.Balance.Prepaid].
 }
 
 // Occupancy returns Occupied as a percentage of Capacity, to one decimal place.
@@ -49,4 +50,5 @@ func (f *Figures) addSales(more Figures) {
 	f.Taxes += more.Taxes
 	f.Commission += more.Commission
 	f.Owed += more.Owed
+	f.NightsPrepaid += more.NightsPrepaid
 }

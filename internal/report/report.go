@@ -44,11 +44,11 @@ type Room struct {
 	Deleted bool
 }
 
-// Site is the figures of one site's guests, or the direct ones. Its capacity is the whole property's.
+// Site is the figures of one site's guests, one booking app's, or the direct ones. Its capacity is the whole property's.
 type Site struct {
 	Figures
 
-	ID string
+	ID string // As [master.Stay.SoldBy] gives it.
 }
 
 // Night is one night's figures, without fees or debts.

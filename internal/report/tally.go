@@ -65,7 +65,7 @@ func (t *tally) addGuest(g guest) {
 	switch c := g.charge; {
 	case c.Fee && c.Quote != nil && c.Quote.Total > 0 && t.Dates.Contains(c.Stay.Dates.From):
 		room = c.Stay.Room
-		t.add(room, c.Stay.Source, Figures{CancellationFees: c.Quote.Net(), Taxes: c.Quote.Tax(), Commission: c.Commission})
+		t.add(room, c.Stay.SoldBy(), Figures{CancellationFees: c.Quote.Net(), Taxes: c.Quote.Tax(), Commission: c.Commission})
 	case !c.Fee && !g.Unsure:
 		room = t.addNights(g)
 	}
@@ -88,12 +88,15 @@ func (t *tally) addNights(g guest) (last master.RoomID) {
 		switch room, slept := g.roomOn(n); {
 		case !t.Dates.Contains(n):
 		case slept:
-			t.add(room, g.Source, f)
+			if g.SoldByApp() && g.balance.Prepaid {
+				f.NightsPrepaid = f.NightsSold
+			}
+			t.add(room, g.SoldBy(), f)
 			t.Nights[n.Sub(t.Dates.From)].addSales(f)
-			t.site(g.Source).Occupied += t.take(room, n, g.Units)
+			t.site(g.SoldBy()).Occupied += t.take(room, n, g.Units)
 			last = room
 		case g.Missed.Contains(n) && f.NightsPriced > 0:
-			t.add(g.Room, g.Source, Figures{CancellationFees: f.Revenue, Taxes: f.Taxes, Commission: f.Commission})
+			t.add(g.Room, g.SoldBy(), Figures{CancellationFees: f.Revenue, Taxes: f.Taxes, Commission: f.Commission})
 			last = g.Room
 		}
 	}
@@ -165,7 +168,7 @@ func (t *tally) addDebts() {
 			totals[i] = s.total
 		}
 		for i, part := range owed.Spread(totals) {
-			t.add(shares[i].room, shares[i].stay.Source, Figures{Owed: part})
+			t.add(shares[i].room, shares[i].stay.SoldBy(), Figures{Owed: part})
 		}
 		t.Debts = append(t.Debts, Debt{shares[0].stay, owed})
 	}

@@ -91,6 +91,7 @@ func (s *server) billPage(v *visit) error {
 	}
 	if view.Outdated = now.Outdated(); !view.Outdated {
 		view.PaidSince = now.Paid - issued.Paid
+		view.App, view.Prepaid = now.App, now.Prepaid
 	}
 	return v.render("bill", view)
 }

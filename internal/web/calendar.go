@@ -49,6 +49,7 @@ type calendarRoom struct {
 type calendarCell struct {
 	Span               int
 	ID, Link, Class    string
+	Note               string // After the text, where there is room.
 	Icon, Site         string
 	Text, Small, Label string
 	Marks              *restrictionMarks
@@ -91,6 +92,13 @@ func (s *server) calendar(v *visit) error {
 		}
 		view.Months[len(view.Months)-1].Nights++
 		view.Days = append(view.Days, day)
+	}
+	var sold []master.Stay
+	for _, room := range grid.Rooms {
+		sold = append(sold, soldByApps(room.Stays)...)
+	}
+	if v.balances, err = s.app.Balances(v.ctx, v.who, sold); err != nil {
+		return err
 	}
 	for i, room := range grid.Rooms {
 		view.Rooms = append(view.Rooms, calendarRoom{room.Room, roomDrawing{v, &view, room, dates, i}.lanes()})

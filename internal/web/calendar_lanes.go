@@ -92,9 +92,12 @@ func (d roomDrawing) bar(b bar) calendarCell {
 		look = d.walkedLook(b.stay)
 		look.Title = d.walkedLabel(b.stay)
 	}
-	cell := calendarCell{Span: b.run.Len(), Link: stayPath(b.stay.ID), Class: "bar " + look.Class, Icon: look.Icon, Site: b.stay.Source, Text: look.Title}
+	cell := calendarCell{Span: b.run.Len(), Link: stayPath(b.stay.ID), Class: "bar " + look.Class, Icon: look.Icon, Site: b.stay.SoldBy(), Text: look.Title}
 	if b.stay.Units > 1 {
 		cell.Text += fmt.Sprintf(" ×%d", b.stay.Units)
+	}
+	if !b.walked && d.balanceOf(b.stay.ID).Prepaid {
+		cell.Note = d.T("prepaid.label")
 	}
 	what := look.What
 	if slices.ContainsFunc(d.view.Cases, func(c master.Case) bool {

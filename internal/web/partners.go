@@ -74,6 +74,7 @@ func (s *server) saveRules(v *visit) error {
 		return int(hundredths), math.Abs(hundredths) < math.MaxInt32 // Which NaN is not.
 	})
 	rules := channels.Rules{Markup: markup, MaxUnits: v.number("rules.max_units"), KeepLast: v.checked("keep_last"), SetAside: map[master.RoomID]int{}}
+	rules.ShareGuests = v.checked("share_guests")
 	for _, room := range view.Rooms {
 		if units := v.number("aside." + room.ID.String()); units != 0 {
 			rules.SetAside[room.ID] = units

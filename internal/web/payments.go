@@ -58,7 +58,7 @@ func (s *server) takePayment(v *visit, stay master.StayID, p master.NewPayment) 
 	}
 	owed := b.ToPay()
 	if p.Method == master.ThroughSite {
-		owed += b.PaidToSite
+		owed += b.PaidToSite + b.PaidToApp
 	}
 	if b.Due != nil && p.Amount > owed+tolerated.Of(*b.Due) && !v.checked("overpaid") {
 		return v.mistake("overpaid", v.T("payment.overpaid", "Amount", v.Money(p.Amount, v.here.Currency), "Owed", v.Money(owed, v.here.Currency)))
@@ -92,8 +92,12 @@ func (s *server) addTodaysMoney(v *visit, view *todayView, property master.Prope
 		lead := slices.IndexFunc(b.Stays, func(stay master.Stay) bool { return stay.ID == b.Lead })
 		view.Refunds = append(view.Refunds, refundView{b.Stays[lead], b.ToRefund()})
 	}
-	v.balances, err = s.app.Balances(v.ctx, v.who, slices.Concat(view.Arriving, view.ArrivingNext, view.Leaving))
+	v.balances, err = s.app.Balances(v.ctx, v.who, slices.Concat(view.Arriving, view.ArrivingNext, view.Leaving, soldByApps(view.Staying)))
 	return err
+}
+
+func soldByApps(stays []master.Stay) []master.Stay {
+	return slices.DeleteFunc(slices.Clone(stays), func(s master.Stay) bool { return !s.SoldByApp() })
 }
 
 // balanceOf is zero for a stay whose balance the page does not show.

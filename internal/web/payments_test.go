@@ -101,8 +101,8 @@ func TestNobodyIsSaidToOweUntilTheHostRecordsPayments(t *testing.T) {
 	b.Open(early).WantNot("to pay")
 	b.Open(month).Want("Owed to you₹4,400", "1 stay with no payment recorded")
 
-	// Nothing says that these two pay at the house.
+	// An app's guest has paid it, and nothing says that the site's pays at the house.
 	h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Shop"}).Str("token")).Book(h.room, 12, 13)
 	h.OK("PATCH /v1/stays/"+h.Connect(h.room, "airbnb", apitest.Reserved(14, 15, "HMAAAA1111")).Stays(1)[0].ID(), body{"total": 500000})
-	b.Open(month).Want("Owed to you₹4,400", "3 stays with no payment recorded")
+	b.Open(month).Want("Owed to you₹4,400", "2 stays with no payment recorded")
 }

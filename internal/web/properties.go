@@ -77,7 +77,7 @@ func (v *visit) propertyDetails() (func(*master.PropertyDetails), error) {
 		d.Name, d.Town, d.Phone = v.text("name"), v.text("town"), v.text("phone")
 		d.Timezone, d.Currency = v.text("timezone"), strings.ToUpper(v.text("currency"))
 		d.Latitude, d.Longitude, d.TakesRescues = latitude, longitude, v.checked("takes_rescues")
-		d.RefuseUnchecked = v.checked("refuse_unchecked")
+		d.RefuseUnchecked, d.KeptFromApps = v.checked("refuse_unchecked"), v.checked("kept_from_apps")
 	}, v.valid("name", "timezone", "currency")
 }
 

@@ -91,7 +91,7 @@ func (d *renderer) funcs() template.FuncMap {
 		"now":    func() time.Time { return d.Now },
 
 		"icon": icon, "static": staticURL, "join": joined, "pair": func(a, b any) [2]any { return [2]any{a, b} },
-		"site": d.site, "linkState": d.linkState, "hubText": d.hubText, "place": d.place, "roomName": d.roomName, "look": d.look, "historyText": d.historyText, "actor": d.actor, "note": d.note,
+		"site": d.site, "bookingApp": d.bookingApp, "linkState": d.linkState, "hubText": d.hubText, "place": d.place, "roomName": d.roomName, "look": d.look, "historyText": d.historyText, "actor": d.actor, "note": d.note,
 		"exposure": d.exposure, "exposureText": d.exposureText, "remedyText": d.remedyText, "stillSelling": d.stillSelling, "mayManage": d.mayManage,
 		"numbers": func(typed string) []phone.Number { return numbers(typed, d.Zone) }, "country": d.Country,
 		"checkInHasPassed": d.checkInHasPassed,

@@ -130,10 +130,10 @@ func (c *caseView) addStays(v *visit) {
 	for i, p := range c.Parties {
 		stay := &c.Stays[i]
 		*stay = caseStay{
-			Party: p, Name: cmp.Or(p.Guest.Name, v.T("rescue.unnamed", "Site", v.site(p.Source))), Advised: p.ID == c.Advice.Stay,
+			Party: p, Name: cmp.Or(p.Guest.Name, v.T("rescue.unnamed", "Site", v.site(p.SoldBy()))), Advised: p.ID == c.Advice.Stay,
 			Contact: v.contactGuest(p, v.askToTalk(p)), Rules: p.Playbook.In(string(v.Language)),
 		}
-		if p.Guest.Name == "" && p.Source == master.Direct {
+		if p.Guest.Name == "" && p.SoldBy() == master.Direct {
 			stay.Name = v.T("rescue.unnamed_direct")
 		}
 		var missing []string

@@ -39,7 +39,7 @@ func overlapOf(clash night.Set, stays []caseStay) (o overlap) {
 	}
 	for _, s := range stays {
 		if bar := s.Dates.Intersect(shown); !bar.Empty() {
-			o.Bars = append(o.Bars, overlapBar{s.Source, s.Name, o.Nights[:bar.From.Sub(shown.From)], o.Nights[bar.To.Sub(shown.From):], bar.Len()})
+			o.Bars = append(o.Bars, overlapBar{s.SoldBy(), s.Name, o.Nights[:bar.From.Sub(shown.From)], o.Nights[bar.To.Sub(shown.From):], bar.Len()})
 		}
 	}
 	return o

@@ -18,7 +18,11 @@ var (
 
 func (s site) String() string { return s.Name }
 
+// site takes a site's id, or a result of [master.Stay.SoldBy].
 func (v *visit) site(id string) site {
+	if app, ok := master.AppOf(id); ok {
+		return v.bookingApp(app)
+	}
 	s := site{Name: v.words().Site(id), Letters: siteLetters[id], Class: "site-other"}
 	if slices.Contains(colouredSites, id) {
 		s.Class = "site-" + id
@@ -27,6 +31,12 @@ func (v *visit) site(id string) site {
 		s.Letters = strings.ToUpper(id[:1]) + id[1:2] // Site ids are ASCII.
 	}
 	return s
+}
+
+func (v *visit) bookingApp(app string) site {
+	app = v.words().App(app)
+	first, _ := utf8.DecodeRuneInString(app)
+	return site{Name: app, Letters: strings.ToUpper(string(first)), Class: "site-app"}
 }
 
 // siteNames names each of the sites once, in order.

@@ -47,6 +47,7 @@ func (s *server) stayRoutes(r routes) {
 	action("unmerge", func(v *visit, stay master.Stay) (app.Claimed, error) {
 		return asClaimed(s.app.Unmerge(v.ctx, v.who, stay.ID))
 	})
+	action("paid-to-app", s.changePaidToApp)
 	action("cancel", s.cancelStay)
 	action("pay", s.payStay)
 	action("refund", s.refundStay)

@@ -19,8 +19,8 @@ type look struct {
 func stayPath(id master.StayID) string { return "/stays/" + id.String() }
 
 func (v *visit) look(s master.Stay) look {
-	from := v.site(s.Source)
-	direct := s.Source == master.Direct
+	from := v.site(s.SoldBy())
+	direct := s.SoldBy() == master.Direct
 	switch {
 	case s.Live() && s.WalkedAway():
 		return v.walkedLook(s)
@@ -34,6 +34,8 @@ func (v *visit) look(s master.Stay) look {
 		return look{cmp.Or(s.Guest.Name, v.T("stay.hold")), v.T("stay.hold"), "hold", "clock"}
 	case s.Kind == master.Unknown:
 		return look{Title: cmp.Or(s.Guest.Name, from.Name), What: v.T("stay.unknown_on", "Site", from), Class: from.Class}
+	case s.SoldByApp() && v.balanceOf(s.ID).Prepaid:
+		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest_of", "Site", from)), What: v.T("prepaid.through", "App", from), Class: from.Class}
 	case direct:
 		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest")), What: from.Name, Class: from.Class}
 	}

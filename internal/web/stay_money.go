@@ -91,3 +91,12 @@ func (s *server) changeFee(v *visit, stay master.Stay) (app.Claimed, error) {
 	}
 	return asClaimed(s.app.SetFeeInAllRooms(v.ctx, v.who, stay.ID, *fee))
 }
+
+func (s *server) changePaidToApp(v *visit, stay master.Stay) (app.Claimed, error) {
+	var paid *terms.Money
+	setIfEdited(v, "paid_to_app", &paid, new(v.sum("paid_to_app")))
+	if err := v.valid("paid_to_app"); err != nil {
+		return app.Claimed{}, err
+	}
+	return s.app.UpdateStay(v.ctx, v.who, stay.ID, func(e *app.StayEdit) { e.PaidToApp = paid })
+}

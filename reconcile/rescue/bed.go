@@ -36,6 +36,9 @@ const bedNow = `CASE
 
 // noteBed tells the case and its host what has become of a bed that the guest has not lost.
 func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
+	if err := w.followSecondWalk(ctx, o, was, now); err != nil {
+		return err
+	}
 	tell := master.ClearAlert
 	if now == BedClashed && o.Host != o.Property { // In the same house, the new case says it.
 		tell = master.RaiseAlert

@@ -137,7 +137,7 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 			return err
 		}
 	}
-	if err := w.home.Walk(ctx, k.stay, k.nights); err != nil {
+	if err := w.home.Walk(ctx, k.stay, k.nights, w.describeWalk(k)); err != nil {
 		return err
 	}
 	if k.refund {

@@ -27,8 +27,9 @@ type Offer struct {
 type Webhook struct {
 	Value
 
-	ID   string
-	Size int
+	ID     string
+	Header http.Header
+	Size   int
 }
 
 type roomNight struct {
@@ -48,6 +49,7 @@ type Receiver struct {
 	received []Webhook
 	offers   map[roomNight]Offer
 	readBack bool
+	bookings any
 	during   func()
 }
 
@@ -77,6 +79,9 @@ func (r *Receiver) During(f func()) { r.locked(func() { r.during = f }) }
 
 // ReadBack makes the receiver say what it holds when it is asked.
 func (r *Receiver) ReadBack() { r.locked(func() { r.readBack = true }) }
+
+// ListBookings makes the receiver give those bookings when it is asked what it holds.
+func (r *Receiver) ListBookings(bookings any) { r.locked(func() { r.bookings = bookings }) }
 
 // Holds returns what the receiver has for a night.
 func (r *Receiver) Holds(room string, day int) (o Offer) {
@@ -118,7 +123,7 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 		w.WriteHeader(http.StatusUnauthorized)
 		return
 	}
-	hook := Webhook{Value: Value{t: r.t}, ID: req.Header.Get("webhook-id"), Size: len(body)}
+	hook := Webhook{Value: Value{t: r.t}, ID: req.Header.Get("webhook-id"), Header: req.Header, Size: len(body)}
 	_ = json.Unmarshal(body, &hook.value)
 	r.received = append(r.received, hook)
 	fault := 0
@@ -136,13 +141,24 @@ func (r *Receiver) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 	if fault == LoseReply {
 		panic(http.ErrAbortHandler)
 	}
-	if hook.Str("type") == "state.requested" && r.readBack {
+	if hook.Str("type") == "state.requested" && (r.readBack || r.bookings != nil) {
+		_ = json.NewEncoder(w).Encode(r.state())
+	}
+}
+
+func (r *Receiver) state() Body {
+	state := Body{}
+	if r.readBack {
 		var runs []heldRun
 		for at, o := range r.offers {
 			runs = append(runs, heldRun{at.room, at.night, at.night + 1, o.Available, o.Price})
 		}
-		_ = json.NewEncoder(w).Encode(map[string][]heldRun{"nights": runs})
+		state["nights"] = runs
 	}
+	if r.bookings != nil {
+		state["bookings"] = r.bookings
+	}
+	return state
 }
 
 func (r *Receiver) keep(kind string, body []byte) {

@@ -1,0 +1,45 @@
+package web_test
+
+import (
+	"testing"
+
+	"nightbook/internal/account"
+	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
+)
+
+func TestAnAppsSaleShowsUnderItsNameAndAsPrepaid(t *testing.T) {
+	h := newHome(t)
+	app := h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "<Hill> Stays"}).Str("token"))
+	id := app.Create("/v1/bookings", apitest.Dates(0, 2, body{"room": h.room})).ID()
+	const prepaid = "Prepaid on <Hill> Stays"
+	property, stay := "/properties/"+h.property, "/stays/"+id
+	for _, page := range []string{"/today", stay, stay + "/bill"} {
+		h.host.Open(page).Want(prepaid).WantNot("Direct", "to pay")
+	}
+	h.host.Open(property + "/calendar").Want("<Hill> Stays guest · Prepaid")
+	h.host.Open(property+"/month").Want("<Hill> Stays", "Prepaid").WantNot("Direct", "no payment recorded")
+	h.host.Open(stay + "/confirmation").Want("Balance: ₹0")
+	staff := webtest.SignIn(t, h.Daemon, account.Staff, h.property)
+	staff.Open("/today").Want(prepaid)
+	staff.Open("/front-desk/" + id).Want(prepaid).WantNot("₹")
+
+	h.host.Open(stay).Press("Keep this amount", "paid_to_app", "2,000").Want("₹6,400 to pay", "Paid to <Hill> Stays₹2,000").WantNot("Prepaid")
+	h.host.Open("/today").Want("<Hill> Stays", "₹6,400 to pay")
+	staff.Open("/today").Want("Booked on <Hill> Stays")
+}
+
+func TestAnAppWithNoNameIsNotShownByItsToken(t *testing.T) {
+	h := newHome(t)
+	id := h.As(h.Create("/v1/tokens", body{"role": "seller"}).Str("token")).Book(h.room, 0, 1)
+	h.host.Open("/stays/" + id).Want("Prepaid on A booking app")
+}
+
+func TestAHostTrustsAPartnerAndKeepsAPropertyFromApps(t *testing.T) {
+	h := newHome(t)
+	p := h.Partner(h.property, nil)
+	h.host.Open(p.Path[len("/v1"):]).Press("Save", "share_guests", "true").Press("Save")
+	h.Get(p.Path).Is("push.rules.share_guests", true)
+	h.host.Open("/properties/"+h.property).Press("Save", "kept_from_apps", "true").Press("Save")
+	h.Get("/v1/properties/"+h.property).Is("kept_from_apps", true)
+}
