@@ -66,7 +66,7 @@ type Stay struct {
 	// stay lingers on them as a block, since the site still shows it.
 	Walked night.Set
 	// Unreached is the nights for which its case was closed because nobody could reach the guest.
-	// It keeps them, since the guest may yet come, but is in no case for them until they do.
+	// It keeps them, since the guest may yet come, but is in no case for them until they do, or change room.
 	Unreached night.Set
 
 	Earlier []EarlierRoom

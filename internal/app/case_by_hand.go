@@ -7,7 +7,6 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
-	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
 
@@ -37,19 +36,27 @@ func (a *App) EndCase(ctx context.Context, who account.Token, id master.CaseID, 
 			return err
 		}
 		if e.Outcome == rescue.NoShow {
-			return a.refreshFeedsOfGuests(ctx, tx, w.Home(), stays)
+			return a.followNoShows(ctx, tx, who, w.Home(), stays)
 		}
 		return w.GrantOutsideLinks(ctx, a.box)
 	})
 }
 
-// refreshFeedsOfGuests is refreshFeedsOf for all the stays of some guests.
-func (a *App) refreshFeedsOfGuests(ctx context.Context, tx pgx.Tx, e *master.Editor, guests []master.StayID) error {
-	for _, id := range guests {
-		members, err := e.GuestStays(ctx, id)
-		if refusal.CodeOf(err) == refusal.Conflict { // It has been cancelled.
+// followNoShows does for the no-shows among a case's stays what [App.MarkNoShow] does for any other.
+func (a *App) followNoShows(ctx context.Context, tx pgx.Tx, who account.Token, e *master.Editor, stays []master.StayID) error {
+	for _, id := range stays {
+		stay, err := e.Stay(ctx, id)
+		if err != nil {
+			return err
+		}
+		if !stay.Live() || !stay.NoShow {
 			continue
-		} else if err != nil {
+		}
+		if err := refuseIfRescued(ctx, tx, who, id); err != nil {
+			return err
+		}
+		members, err := e.GuestStays(ctx, id)
+		if err != nil {
 			return err
 		}
 		if err := a.refreshFeedsOf(ctx, tx, e, members); err != nil {

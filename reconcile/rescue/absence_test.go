@@ -77,3 +77,23 @@ func TestAnAbsenceOpensNoNightOfACaseByHand(t *testing.T) {
 	s.close("unreachable").Want(200)
 	s.open(s.direct).Is("state", "open").Is("clash_ended", false)
 }
+
+func TestAnUnreachableGuestWhoIsGivenAnotherRoomCountsThere(t *testing.T) {
+	s := dueToday(t)
+	s.close("unreachable", body{"stay": s.sold}).Want(200)
+	den := s.host.Room(s.property)
+	site := s.host.Connect(den, "vrbo")
+	s.host.OK("PATCH /v1/stays/"+s.sold, body{"room": den})
+	site.Sell(apitest.Reserved(2, 3, "HMCCCC3333"))
+	s.Cases(1)[0].Is("stays.0", s.sold)
+}
+
+func TestAHostCannotMakeANoShowOfAGuestWhomTheyTookIn(t *testing.T) {
+	s := dueToday(t)
+	neighbour, near := s.neighbour(3)
+	bed := s.accept(s.offer(near).Want(201)).Want(200).Str("booking")
+	theirs := neighbour.Create("/v1/rescues", body{"stay": bed, "reason": "Leak", "room_sellable": true}).ID()
+	s.Get(s.path).Is("offers.0.bed", "clashed")
+	neighbour.Do("POST /v1/rescues/"+theirs+"/close", body{"outcome": "no_show"}).Want(409).Has("detail", "ask support")
+	s.WantFree(near, 2, "000")
+}

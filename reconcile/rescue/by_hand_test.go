@@ -241,3 +241,18 @@ func TestTheReasonIsErasedWithTheGuestsDetails(t *testing.T) {
 		t.Errorf("the reason is still in %s", dossier.Raw)
 	}
 }
+
+func TestACaseByHandFollowsItsGuestThroughAMerger(t *testing.T) {
+	s := emptyHouse(t)
+	s.direct = s.host.Book(s.room, 2, 5)
+	site := s.host.Connect(s.room, "airbnb")
+	site.Sell(apitest.Reserved(2, 5, "HMAAAA1111"))
+	sold := site.Stays(1)[0].ID()
+	s.open(sold)
+	s.host.OK("POST /v1/stays/merge", body{"stays": []string{s.direct, sold}})
+	s.Cases(1)[0].Is("by_hand", true).Is("clash_ended", false)
+	for _, stay := range []string{s.direct, sold} {
+		s.host.Do("POST /v1/rescues", body{"stay": stay, "reason": "Again"}).Want(409)
+	}
+	s.close("refunded").Want(200).Is("state", "closed")
+}
