@@ -62,14 +62,22 @@ type CaseEvent struct {
 var caseEventsTable = newTable("case_events",
 	"id", "case_id", "property_id", "at", "kind", "site", "connection_id", "stay_id", "nights", "actor", "guest", "detail")
 
+func caseEventRows(property PropertyID, id CaseID, events []CaseEvent) [][]any {
+	rows := make([][]any, len(events))
+	for i, v := range events {
+		rows[i] = []any{NewID[CaseEvent](), id, property, v.At, v.Kind, v.Site, v.Connection, v.Stay, v.Nights, v.Actor, v.Guest, v.Detail}
+	}
+	return rows
+}
+
 func queueCaseEvents(batch *pgx.Batch, property PropertyID, id CaseID, events ...CaseEvent) {
-	for _, v := range events {
-		batch.Queue(caseEventsTable.insert, NewID[CaseEvent](), id, property, v.At, v.Kind, v.Site, v.Connection, v.Stay, v.Nights, v.Actor, v.Guest, v.Detail)
+	for _, row := range caseEventRows(property, id, events) {
+		batch.Queue(caseEventsTable.insert, row...)
 	}
 }
 
 const selectCaseEvents = `SELECT id, at, recorded_at, kind, site, connection_id, stay_id, nights, actor, guest, detail
-	FROM case_events WHERE case_id = $1 ORDER BY at, id`
+	FROM case_events WHERE case_id = $1 `
 
 func scanCaseEvent(row pgx.Row) (v CaseEvent, err error) {
 	err = row.Scan(&v.ID, &v.At, &v.Recorded, &v.Kind, &v.Site, &v.Connection, &v.Stay, &v.Nights, &v.Actor, &v.Guest, &v.Detail)
@@ -78,7 +86,7 @@ func scanCaseEvent(row pgx.Row) (v CaseEvent, err error) {
 
 // CaseEvents returns a case's events, in the order in which they happened.
 func CaseEvents(ctx context.Context, q Querier, id CaseID) ([]CaseEvent, error) {
-	events, err := collect(ctx, q, scanCaseEvent, selectCaseEvents, id)
+	events, err := collect(ctx, q, scanCaseEvent, selectCaseEvents+`ORDER BY at, id`, id)
 	return events, wrap(err, "read the events of case", id)
 }
 

@@ -42,14 +42,14 @@ func (e *Editor) recordOpening(ctx context.Context, c Case) error {
 	}
 	e.queue(`UPDATE cases SET cause = $2, cause_site = $3 WHERE id = $1`, c.ID, why, site)
 	opened := CaseEvent{At: e.now, Kind: CaseOpened, Nights: c.Nights, Detail: refusal.Verbatim(e.rooms[c.Room].Name)}
-	queueCaseEvents(e.pending, e.property.ID, c.ID, append(ev.unrecorded(), opened)...)
-	return nil
+	return e.insert(ctx, caseEventsTable, caseEventRows(e.property.ID, c.ID, append(ev.unrecorded(), opened)))
 }
 
 // recordChange adds to a case's timeline what a change of its stays has brought to bear on it.
 // The clash is now c, which is zero if it has ended.
 func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
-	if left := slices.DeleteFunc(slices.Clone(old.Stays), func(id StayID) bool { return slices.Contains(c.Stays, id) }); len(left) > 0 && !old.Ended {
+	members := clashOf(c).members
+	if left := slices.DeleteFunc(slices.Clone(old.Stays), func(id StayID) bool { return members[id] }); len(left) > 0 && !old.Ended {
 		if err := e.recordCancelled(ctx, old.ID, left); err != nil {
 			return err
 		}
@@ -62,8 +62,7 @@ func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
 	if err != nil {
 		return err
 	}
-	queueCaseEvents(e.pending, e.property.ID, c.ID, ev.unrecorded()...)
-	return nil
+	return e.insert(ctx, caseEventsTable, caseEventRows(e.property.ID, c.ID, ev.unrecorded()))
 }
 
 // recordCancelled notes which of the stays that have left a case did so by being cancelled.
@@ -81,14 +80,15 @@ func (e *Editor) recordCancelled(ctx context.Context, id CaseID, left []StayID) 
 	return err
 }
 
-// A line of history is made after its stay, so the search for the first starts at the stay's id.
+// A case may have thousands of stays, so the history is read once for all. No line is older than its stay's id.
 const selectArrivals = `
+	WITH first AS MATERIALIZED (
+		SELECT DISTINCT ON (stay_id, room_id) stay_id, room_id, action, at, version FROM history
+		WHERE property_id = $3 AND id > $4 AND stay_id = ANY($1) AND nights && $2 ORDER BY stay_id, room_id, id)
 	SELECT CASE h.action WHEN 'moved' THEN h.at ELSE s.created_at END AS at,
 		CASE h.action WHEN 'moved' THEN 'stay_moved_in' WHEN 'imported' THEN 'stay_imported' ELSE 'first_seen' END,
 		s.source, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), s.guest_name, s.code, coalesce(h.version, 0)
-	FROM stays s LEFT JOIN LATERAL (
-		SELECT action, at, version FROM history
-		WHERE property_id = s.property_id AND id > s.id AND stay_id = s.id AND room_id = s.room_id AND nights && $2 ORDER BY id LIMIT 1) h ON true
+	FROM stays s LEFT JOIN first h ON (h.stay_id, h.room_id) = (s.id, s.room_id)
 	WHERE s.id = ANY($1) ORDER BY 1, h.version, s.id`
 
 func scanArrival(row pgx.Row) (a arrival, err error) {
@@ -100,7 +100,7 @@ func scanArrival(row pgx.Row) (a arrival, err error) {
 
 func (e *Editor) readEvidence(ctx context.Context, c Case) (evidence, error) {
 	ev := evidence{nights: c.Nights, now: e.now}
-	e.queue(selectArrivals, c.Stays, c.Nights).Query(into(&ev.arrivals, scanArrival))
+	e.queue(selectArrivals, c.Stays, c.Nights, e.property.ID, slices.MinFunc(c.Stays, StayID.Compare)).Query(into(&ev.arrivals, scanArrival))
 	e.queue(selectCaseEvents, c.ID).Query(into(&ev.recorded, scanCaseEvent))
 	if !c.ByHand { // No site has a part in one that is.
 		e.queue(selectRoutes, e.property.ID, c.Room, c.Stays).Query(into(&ev.routes, scanRoute))
@@ -135,22 +135,29 @@ func (ev evidence) cause() (cause.Cause, string) {
 
 // unrecorded returns the events that the case's timeline lacks.
 func (ev evidence) unrecorded() []CaseEvent {
-	var events []CaseEvent
+	arrived := map[StayID]bool{}
+	var contacts, events []CaseEvent
+	for _, v := range ev.recorded {
+		if v.Stay.IsZero() {
+			contacts = append(contacts, v)
+		}
+		arrived[v.Stay] = true
+	}
 	for _, a := range ev.arrivals {
-		events = append(events, a.CaseEvent)
+		if !arrived[a.Stay] {
+			events = append(events, a.CaseEvent)
+		}
 	}
 	for _, r := range ev.routes {
 		past, _ := ev.past(r)
-		events = append(events, past...)
+		events = append(events, slices.DeleteFunc(past, func(v CaseEvent) bool { return slices.ContainsFunc(contacts, v.repeats) })...)
 	}
-	return slices.DeleteFunc(events, func(v CaseEvent) bool { return slices.ContainsFunc(ev.recorded, v.repeats) })
+	return events
 }
 
-// repeats reports whether an event says nothing that an earlier line has not.
+// repeats reports whether an event of a site's says nothing that an earlier line has not.
 func (v CaseEvent) repeats(line CaseEvent) bool {
 	switch v.Kind {
-	case StayFirstSeen, StayImported, StayMovedIn:
-		return v.Stay == line.Stay && slices.Contains([]CaseEventKind{StayFirstSeen, StayImported, StayMovedIn}, line.Kind)
 	case NotFetched, NotTicked, PushWaiting:
 		return v.Connection == line.Connection && v.Kind == line.Kind
 	case PushedAfterSale:

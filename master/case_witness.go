@@ -60,15 +60,14 @@ func (w Witness) write(ctx context.Context, tonight night.Night, tell func(witne
 	}
 	reads, writes := &pgx.Batch{}, &pgx.Batch{}
 	for i := range cases {
-		reads.Queue(selectCaseEvents, cases[i].id).Query(into(&cases[i].events, scanCaseEvent))
+		reads.Queue(selectCaseEvents+`AND connection_id = $2 AND stay_id IS NULL ORDER BY at DESC, id DESC`, cases[i].id, w.Seller.ID).
+			Query(into(&cases[i].events, scanCaseEvent))
 	}
 	if err := w.Tx.SendBatch(ctx, reads).Close(); err != nil {
 		return wrap(err, "read the timelines of property", w.Property)
 	}
 	for _, c := range cases {
 		c.nights = c.nights.From(tonight)
-		c.events = slices.DeleteFunc(c.events, func(v CaseEvent) bool { return v.Connection != w.Seller.ID })
-		slices.Reverse(c.events)
 		queueCaseEvents(writes, w.Property, c.id, tell(c)...)
 	}
 	return wrap(w.Tx.SendBatch(ctx, writes).Close(), "add to the timelines of property", w.Property)
