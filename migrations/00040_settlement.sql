@@ -5,12 +5,14 @@
 ALTER TABLE ledger
     DROP CONSTRAINT ledger_kind_check,
     ADD CONSTRAINT ledger_kind_check CHECK (kind IN ('price_difference', 'transport', 'penalty', 'goodwill', 'refund', 'passed_on', 'unsplit')),
-    ADD payee      text NOT NULL DEFAULT 'outside',
-    ADD paid_by    text NOT NULL DEFAULT '' CHECK (paid_by IN ('', 'host', 'platform', 'guest')), -- Who had already paid all of it.
-    ADD entered_by text NOT NULL DEFAULT '',
-    ADD stay_id    uuid, -- Whose guest it is for.
-    ADD nights     datemultirange NOT NULL DEFAULT '{}',
-    ADD corrects   uuid REFERENCES ledger;
+    ADD payee           text NOT NULL DEFAULT 'outside',
+    ADD paid_by         text NOT NULL DEFAULT '' CHECK (paid_by IN ('', 'host', 'platform', 'guest')), -- Who had already paid all of it.
+    ADD entered_by      text NOT NULL DEFAULT '',
+    ADD entered_by_host boolean NOT NULL DEFAULT false, -- So that name is kept from other hosts.
+    ADD stay_id         uuid, -- Whose guest it is for.
+    ADD nights          datemultirange NOT NULL DEFAULT '{}',
+    ADD offer_id        uuid REFERENCES offers, -- The one whose host is its payee.
+    ADD corrects        uuid REFERENCES ledger;
 CREATE INDEX ledger_by_walk ON ledger (walk_id) WHERE walk_id IS NOT NULL;
 
 ALTER TABLE walks
@@ -56,6 +58,7 @@ CREATE INDEX settlement_lines_by_payee ON settlement_lines (payee, id);
 -- An earlier entry is for the guest of its walk, or of the last walk before it, or else for the later booking.
 UPDATE ledger e SET stay_id = coalesce(k.stay_id, c.stays[cardinality(c.stays)]), nights = coalesce(k.nights, c.nights),
     entered_by = coalesce((SELECT actor FROM case_log l WHERE l.case_id = e.case_id AND l.action = 'charged' AND l.id > e.id ORDER BY l.id LIMIT 1), ''),
+    offer_id = CASE WHEN e.kind = 'price_difference' THEN o.id END,
     payee = CASE WHEN e.kind = 'refund' THEN 'guest' WHEN e.kind = 'price_difference' AND p.id IS NOT NULL THEN p.account_id::text ELSE 'outside' END
 FROM ledger x JOIN cases c ON c.id = x.case_id
     LEFT JOIN LATERAL (
@@ -64,12 +67,16 @@ FROM ledger x JOIN cases c ON c.id = x.case_id
     LEFT JOIN properties p ON p.id = o.host_property_id
 WHERE x.id = e.id;
 
--- A correction goes with an entry of just its amount, or else with the latest.
-UPDATE ledger e SET (payee, stay_id, nights) = (
-    SELECT payee, stay_id, nights FROM ledger x WHERE (x.case_id, x.kind) = (e.case_id, e.kind) AND x.id < e.id AND x.amount > 0
-    ORDER BY x.amount <> -e.amount, x.id DESC LIMIT 1)
-WHERE e.amount < 0 AND e.walk_id IS NULL
-    AND EXISTS (SELECT FROM ledger x WHERE (x.case_id, x.kind) = (e.case_id, e.kind) AND x.id < e.id AND x.amount > 0);
+UPDATE ledger e SET entered_by_host = true
+WHERE entered_by !~ '^(guest|nightbook|(operator|support)( \(.*)?)$' AND NOT EXISTS (SELECT FROM people WHERE name = e.entered_by AND account_id IS NULL);
+
+-- A correction is of its walk's cost, or else of an entry of just its amount, or else of the latest. A host's is of a host's.
+UPDATE ledger e SET (corrects, walk_id, offer_id, payee, stay_id, nights) = (
+    SELECT id, walk_id, offer_id, payee, stay_id, nights FROM ledger x WHERE (x.case_id, x.kind) = (e.case_id, e.kind) AND x.id < e.id AND x.amount > 0
+    ORDER BY (x.walk_id = e.walk_id) IS NOT TRUE, e.by_host AND NOT x.by_host,
+        x.amount + coalesce((SELECT sum(amount) FROM ledger y WHERE y.walk_id = x.walk_id AND y.id > x.id AND y.id < e.id), 0) <= 0,
+        x.amount <> -e.amount, x.id DESC LIMIT 1)
+WHERE e.amount < 0 AND EXISTS (SELECT FROM ledger x WHERE (x.case_id, x.kind) = (e.case_id, e.kind) AND x.id < e.id AND x.amount > 0);
 
 -- Each share becomes a line. Its id begins as its entry's does, which keeps them in order of time.
 INSERT INTO settlement_lines (id, entry_id, property_id, payer, payee, amount)

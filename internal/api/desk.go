@@ -33,6 +33,8 @@ type note struct {
 }
 
 type facts struct {
+	Confirmation
+
 	Stay    string       `json:"stay"`
 	Guest   *guestJSON   `json:"guest,omitempty" doc:"Only what is given changes."`
 	Arrived *bool        `json:"arrived,omitempty" doc:"The guest is in the room, and so is never advised to move."`
@@ -40,18 +42,15 @@ type facts struct {
 }
 
 type ending struct {
+	Confirmation
+
 	Outcome  master.Outcome `json:"outcome" enum:"outside,refunded,settled,no_show,unreachable,withdrawn" doc:"Settled is for a case whose clash has already ended. A no_show frees the guest's nights, and unreachable frees none; each is for the day of arrival or later. Only a case by hand can be withdrawn."`
 	Sleeps   string         `json:"sleeps,omitempty" doc:"Where the guest sleeps, for outside and settled. The guest's link shows an outside place."`
 	Stay     string         `json:"stay,omitempty" doc:"Who goes. By default the advised one."`
 	Partial  bool           `json:"clashing_nights_only,omitempty"`
 	Amount   terms.Money    `json:"amount,omitempty" doc:"For the ledger: the refund, or what the outside place costs extra."`
+	Price    terms.Money    `json:"price,omitempty" doc:"In place of amount: all that the outside place charges, which it is then owed."`
 	Revision *int           `json:"revision,omitempty"`
-}
-
-type newCharge struct {
-	Kind   rescue.Cost `json:"kind" enum:"price_difference,transport,refund,penalty"`
-	Amount terms.Money `json:"amount" doc:"A negative one corrects an earlier entry."`
-	Note   string      `json:"note,omitempty"`
 }
 
 type checkJSON struct {
@@ -100,19 +99,15 @@ func (s *server) deskRoutes() {
 	}, func(ctx context.Context, w *rescue.Work, b takeover) error { return w.TakeOver(ctx, b.Note) })
 	onCase(s, operation{id: "add-facts", route: "POST /v1/rescues/{id}/facts", summary: "Record what a feed does not say about a stay"},
 		func(ctx context.Context, w *rescue.Work, b facts) error {
-			return w.RecordFacts(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid})
+			return w.RecordFacts(ctx, idOf[master.Stay](b.Stay), rescue.Facts{Guest: b.Guest.guest(), Arrived: b.Arrived, Paid: b.Paid, Confirmed: b.Confirm})
 		})
 	handle(s, operation{id: "close-rescue", route: "POST /v1/rescues/{id}/close", summary: "Say how it ended for a guest, other than by an offer"},
 		func(ctx context.Context, who account.Token, in *withBody[master.Case, ending]) (Rescue, error) {
 			b := in.Body
 			c, err := s.app.EndCase(ctx, who, in.id(), b.Revision, rescue.Ending{
-				Outcome: b.Outcome, Stay: idOf[master.Stay](b.Stay), Partial: b.Partial, Sleeps: b.Sleeps, Amount: b.Amount,
+				Outcome: b.Outcome, Stay: idOf[master.Stay](b.Stay), Partial: b.Partial, Sleeps: b.Sleeps, Amount: b.Amount, Price: b.Price, Confirmed: b.Confirm,
 			})
 			return rescueOf(c), err
-		})
-	onCase(s, operation{id: "add-charge", route: "POST /v1/rescues/{id}/ledger", summary: "Record a cost", detail: "It is split by the case's plan."},
-		func(ctx context.Context, w *rescue.Work, b newCharge) error {
-			return w.Charge(ctx, b.Kind, b.Amount, b.Note)
 		})
 	handle(s, operation{id: "check-rescue", route: "POST /v1/rescues/{id}/check", summary: "Read the case's sites now"},
 		func(ctx context.Context, who account.Token, in *PathID[master.Case]) (checkJSON, error) {

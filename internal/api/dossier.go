@@ -55,16 +55,6 @@ type adviceJSON struct {
 	Why    string        `json:"why"`
 }
 
-type chargeJSON struct {
-	At           time.Time   `json:"at"`
-	Kind         rescue.Cost `json:"kind"`
-	Amount       terms.Money `json:"amount"`
-	HostPays     terms.Money `json:"host_pays"`
-	PlatformPays terms.Money `json:"platform_pays"`
-	Currency     string      `json:"currency"`
-	Note         string      `json:"note,omitempty"`
-}
-
 type eventJSON struct {
 	At       time.Time     `json:"at"`
 	Actor    string        `json:"actor"`
@@ -88,7 +78,8 @@ type dossierJSON struct {
 	Offers       []offerJSON   `json:"offers"`
 	Outside      []outsideJSON `json:"outside" doc:"The places outside the system that guests have been sent to."`
 	KeptClosed   []date        `json:"kept_closed" doc:"The nights on which a case by hand keeps its room off sale."`
-	Ledger       []chargeJSON  `json:"ledger"`
+	Ledger       []chargeJSON  `json:"ledger" doc:"Its costs and refunds. GET /v1/settlements has who pays whom."`
+	Moves        []moveJSON    `json:"moves" doc:"The beds with a price that its guests have in other houses."`
 	Trail        []eventJSON   `json:"trail" doc:"Every action on the case, notes included."`
 }
 
@@ -97,9 +88,7 @@ func dossierOf(d app.Dossier) dossierJSON {
 		Rescue: rescueOf(d.Case), PropertyName: d.Property.Name, HostPhone: d.Property.Phone, Plan: planOf(d.Plan), Parties: each(d.Parties, partyOf),
 		Advice: adviceJSON{idText(d.Advice.Stay), d.Advice.Reason, adviceWords[d.Advice.Reason]}, Offers: each(d.Offers, offerOf),
 		Outside: each(d.Outside, outsideOf), KeptClosed: datesOf(d.KeptClosed),
-		Ledger: each(d.Ledger, func(c rescue.Charge) chargeJSON {
-			return chargeJSON{c.At, c.Kind, c.Amount, c.HostShare, c.Amount - c.HostShare, c.Currency, c.Note}
-		}),
+		Ledger: ledgerOf(d.Ledger), Moves: each(d.Moves, moveOf),
 		Trail: each(d.Trail, eventOf),
 	}
 }

@@ -83,7 +83,7 @@ func (s *server) planRoutes() {
 			return deadlinesOf(d), err
 		})
 
-	statement := operation{id: "get-statement", route: "GET /v1/accounts/{id}/statement", summary: "Get what a host's rescues have cost, as CSV"}.describe()
+	statement := operation{id: "get-statement", route: "GET /v1/accounts/{id}/statement", summary: "Get the costs and refunds of a host's own cases, as CSV"}.describe()
 	statement.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
 	huma.Register(s.api, statement, func(ctx context.Context, in *statementQuery) (*csvOutput, error) {
 		var csv bytes.Buffer

@@ -96,6 +96,7 @@ var statusOf = map[refusal.Code]int{
 	refusal.Invalid:      http.StatusUnprocessableEntity,
 	refusal.MinimumStay:  http.StatusUnprocessableEntity,
 	refusal.Restricted:   http.StatusUnprocessableEntity,
+	refusal.OutOfLine:    http.StatusUnprocessableEntity,
 	refusal.NotFound:     http.StatusNotFound,
 	refusal.Forbidden:    http.StatusForbidden,
 	refusal.TooManyHolds: http.StatusTooManyRequests,

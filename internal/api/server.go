@@ -80,6 +80,8 @@ func New(a *app.App, opts Options) http.Handler {
 	s.teamRoutes()
 	s.offerRoutes()
 	s.planRoutes()
+	s.ledgerRoutes()
+	s.settlementRoutes()
 	s.healthRoutes()
 	s.alertRoutes()
 	s.destinationRoutes()

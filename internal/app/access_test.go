@@ -123,6 +123,15 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	}
 	all["POST /v1/properties/{id}/prices"] = []probe{{body: body{"from": day(1), "to": day(2), "price": 1, "rooms": []body{{"room": room}}}}}
 	all["POST /v1/bookings/{id}/rooms"] = []probe{{body: body{"room": spare}}}
+	all["POST /v1/rescues/{id}/worth"] = []probe{{body: body{"move": offer, "worth": 1}}}
+	for _, list := range []string{"", "/positions", "/debts", "/csv"} {
+		all["GET /v1/settlements"+list] = []probe{{want: ok}, {path: "?case=" + rescue, want: ok}, {path: "?account=" + account}}
+	}
+	owner.OK("POST /v1/rescues/"+rescue+"/ledger", body{"kind": "transport", "amount": 100})
+	owner.OK("POST /v1/rescues/"+rescue+"/ledger", body{"kind": "goodwill", "amount": 100})
+	lines := owner.Get("/v1/settlements").Items(2)
+	all["GET /v1/settlements/payments"] = []probe{{want: ok}, {path: "?account=" + account}}
+	all["POST /v1/settlements/payments"] = []probe{{body: body{"lines": []string{lines[0].ID()}}}}
 	all["POST /v1/stays/swap"] = []probe{{body: body{"stays": []string{stay, booking}}}}
 	all["POST /v1/stays/{id}/change-room"] = []probe{{body: body{"room": spare, "from": day(4)}}}
 	for _, route := range []string{"festivals", "festivals/preview"} {
@@ -150,6 +159,7 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	}
 	ids["queue"] = rescue
 	ids["allotments"], ids["festivals"] = allotment, festival
+	ids["settlements"] = owner.Create("/v1/settlements/payments", body{"lines": []string{lines[1].ID()}}).ID()
 	ids["bills"] = owner.Create("/v1/stays/"+booking+"/bills", body{}).ID()
 	ids["cleaner-links"] = owner.Create("/v1/properties/"+property+"/cleaner-links", body{"name": "x"}).ID()
 	var document struct{ Paths map[string]map[string]any }

@@ -62,6 +62,7 @@ type Dossier struct {
 
 	Offers  []Offer
 	Ledger  []rescue.Charge
+	Moves   []rescue.Move
 	Trail   []rescue.Entry
 	Outside []OutsideStay
 	// KeptClosed is the nights still to come that a case by hand has blocked.
@@ -87,6 +88,9 @@ func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) 
 		return d, err
 	}
 	if d.Ledger, err = rescue.Ledger(ctx, a.db(ctx), id); err != nil {
+		return d, err
+	}
+	if d.Moves, err = rescue.Moves(ctx, a.db(ctx), id); err != nil {
 		return d, err
 	}
 	if d.Outside, err = a.outsideStays(ctx, who, d.Case); err != nil {

@@ -127,6 +127,8 @@ func (w Words) done(e rescue.Entry) (text, quote string) {
 		return w.T("trail."+string(about.Outcome)+"_guest", "Name", w.Guest(e.Guest, about.Site)), ""
 	case rescue.ActionCharged:
 		return w.T("cost."+string(about.Cost)) + ": " + w.Money(about.Amount, about.Currency), ""
+	case rescue.ActionPaid, rescue.ActionUnpaid:
+		return w.T(key, "Amount", w.Money(about.Amount, about.Currency)), ""
 	case rescue.ActionAnswered:
 		return w.T(key, "Answer", w.T("answer."+about.Answer)), ""
 	case rescue.ActionClosed:

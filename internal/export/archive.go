@@ -66,6 +66,9 @@ func WriteArchive(ctx context.Context, q master.Querier, drivers channels.Regist
 		add(name, func(w io.Writer) error { return writeRecord(ctx, q, name, queries[name], account, w) })
 	}
 	add("costs.csv", func(w io.Writer) error { return rescue.WriteStatement(ctx, q, account, night.Range{}, w) })
+	add("settlements.csv", func(w io.Writer) error {
+		return rescue.WriteLines(ctx, q, rescue.Books{Reader: account}, night.Range{}, w)
+	})
 	return writeZip(w, x.now, files)
 }
 

@@ -86,6 +86,8 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		JOIN rooms r ON r.id = hold.room_id ORDER BY x.id`,
 	"offers-received.csv": `SELECT p.name AS property, r.name AS room, x.id AS stay, x.check_in, x.check_out, o.state, o.decided_at
 		FROM stays` + inRoom + `JOIN offers o ON o.hold_id = x.id AND o.property_id <> x.property_id ORDER BY o.id`,
+	"settlement-payments.csv": `SELECT x.id AS payment, x.marked_at, x.payer, x.payee, x.currency, x.amount AS amount_minor, x.reference, x.unmarked_at AS taken_back_at
+		FROM settlement_payments x WHERE $1::uuid::text IN (x.payer, x.payee) ORDER BY x.id`,
 	"rescue-plans.csv": `SELECT p.name AS property, x.made_at, x.mover AS who_moves, x.host_percent FROM rescue_plans` + ofAccount + `ORDER BY x.id`,
 }
 

@@ -100,6 +100,7 @@ func (d *renderer) funcs() template.FuncMap {
 
 		"comingFrom": func(id master.StayID) master.Stay { return d.comingFrom[id] },
 		"balanceOf":  d.balanceOf, "paymentMethods": d.paymentMethods,
+		"sideName": d.sideName, "whoPays": d.whoPays, "amountQuestioned": d.amountQuestioned,
 
 		"propertyHeader": func() (propertyHeader, error) { return d.propertyHeader(d.frame.Section) },
 		"onceKey":        func() string { return d.frame.Once },

@@ -30,7 +30,7 @@ func (s *server) rescueRoutes(r routes) {
 		"take":      s.takeCase, "handover": s.reassignCase, "door": s.markAtDoor, "snooze": s.snoozeCase, "deadline": s.setCaseDeadline,
 		"notes": s.noteCase, "stays/{stay}": s.recordFacts, "check": s.checkCase, "answer": s.answerCase, "same-guest": s.answerCase,
 		"offers": s.makeOffer, "other-offer": s.makeOffer, "offers/{offer}": s.answerForGuest,
-		"close": s.closeCase, "settle": s.closeCase, "undo": s.undoCase, "ledger": s.chargeCase,
+		"close": s.closeCase, "settle": s.closeCase, "undo": s.undoCase, "ledger": s.chargeCase, "moves/{move}": s.setWorth,
 		"absent": s.closeCase, "withdraw": s.closeCase, "reopen-room": s.reopenRoom,
 	} {
 		r.post("/rescues/{case}/"+path, s.onCase(act), s.showCase)
@@ -117,6 +117,7 @@ func (s *server) noteCase(v *visit, c master.Case) (string, error) {
 func (s *server) recordFacts(v *visit, c master.Case) (string, error) {
 	facts := rescue.Facts{
 		Guest: v.guest(), Arrived: ifTyped(v, "arrived", v.text("arrived") == "yes"), Paid: ifTyped(v, "paid", v.money("paid", v.here.Currency)),
+		Confirmed: v.checked(confirmAmountField),
 	}
 	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
 		return w.RecordFacts(ctx, pathID[master.Stay](v, "stay"), facts)
@@ -151,7 +152,11 @@ func (s *server) answerCase(v *visit, c master.Case) (string, error) {
 func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 	ending := rescue.Ending{
 		Outcome: master.Outcome(v.text("outcome")), Stay: idField[master.Stay](v, "stay"), Partial: v.checked("clashing_nights_only"),
-		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency),
+		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency), Price: v.money("price", v.here.Currency),
+		Confirmed: v.checked(confirmAmountField),
+	}
+	if ending.Outcome == rescue.Outside && ending.Amount != 0 { // The page's amount is a refund.
+		return "", v.mistake("amount", v.T("cost.refund_not_outside"))
 	}
 	revision, required := v.number("revision"), []string{"outcome"}
 	if ending.NeedsPlace() {
@@ -167,11 +172,4 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 func (s *server) undoCase(v *visit, c master.Case) (string, error) {
 	_, err := s.app.UndoCase(v.ctx, v.who, c.ID)
 	return v.T("rescue.did_undo"), err
-}
-
-func (s *server) chargeCase(v *visit, c master.Case) (string, error) {
-	amount := v.money("amount", v.here.Currency)
-	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error {
-		return w.Charge(ctx, rescue.Cost(v.text("kind")), amount, v.text("note"))
-	}, "amount")
 }

@@ -8,7 +8,6 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/app"
 	"nightbook/master"
-	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -43,11 +42,9 @@ type caseView struct {
 	Rooms                []choice // What can be offered on other terms.
 	Sought               string   // The search for a property whose rooms are not among the options.
 
-	Colleagues        []choice
-	MayCharge         bool
-	Costs             []choice
-	Total, HostsTotal terms.Money
-	Timeline          timeline
+	Colleagues []choice
+	Books      caseBooks
+	Timeline   timeline
 
 	snoozable time.Duration // How much later the deadline can be.
 }
@@ -79,9 +76,6 @@ func (c *caseView) Acts() bool { return c.Open && c.MayDecide }
 // MaySnooze reports whether the deadline can be put off by some hours.
 func (c *caseView) MaySnooze(hours int) bool { return time.Duration(hours)*time.Hour <= c.snoozable }
 
-// PlatformShare returns what the host does not pay of an amount.
-func (*caseView) PlatformShare(amount, hosts terms.Money) terms.Money { return amount - hosts }
-
 func (s *server) showCase(v *visit) error {
 	d, err := s.app.Dossier(v.ctx, v.who, pathID[master.Case](v, "case"))
 	if err != nil {
@@ -90,7 +84,6 @@ func (s *server) showCase(v *visit) error {
 	v.here, v.Zone = &d.Property, d.Property.Zone
 	c := &caseView{
 		Dossier: d, CaseRights: app.CaseRightsOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
-		MayCharge: v.who.Role != account.Host || d.Plan.HostPercent == 100,
 	}
 	c.snoozable = rescue.LatestDue(d.Case, d.Property).Sub(v.snoozeFrom(d.Case))
 	c.addStays(v)
@@ -102,13 +95,7 @@ func (s *server) showCase(v *visit) error {
 		c.HostChat = whatsApp(c.HostNumber, v.T(wordedFor(d.Case.ByHand, "message.host"), "Room", c.RoomName, "Home", d.Property.Name,
 			"Nights", v.Nights(d.Case.Nights)))
 	}
-	for _, charge := range d.Ledger {
-		c.Total, c.HostsTotal = c.Total+charge.Amount, c.HostsTotal+charge.HostShare
-	}
-	for _, cost := range rescue.Costs() {
-		c.Costs = append(c.Costs, choice{Value: string(cost), Label: v.T("cost." + string(cost))})
-	}
-	if err := cmp.Or(c.addOptions(v), c.addColleagues(v), c.addTimeline(v)); err != nil {
+	if err := cmp.Or(c.addOptions(v), c.addColleagues(v), c.addBooks(v), c.addTimeline(v)); err != nil {
 		return err
 	}
 	return v.render("rescue", c)

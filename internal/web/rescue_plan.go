@@ -7,7 +7,6 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
-	"nightbook/master/night"
 	"nightbook/reconcile/rescue"
 )
 
@@ -127,17 +126,14 @@ func (s *server) saveSupportPhone(v *visit) error {
 	return v.redirect(rescueSettingsPath, v.T("did.save"))
 }
 
-// downloadStatement covers the property's whole account. Either end of its dates may be left open.
+// downloadStatement covers the property's whole account.
 func (s *server) downloadStatement(v *visit) error {
 	p, err := v.property()
 	if err != nil {
 		return err
 	}
-	dates := night.Range{From: v.night("from"), To: cmp.Or(v.night("last"), v.Today().Add(1)).Add(1)}
-	if v.valid() == nil && dates.Empty() {
-		_ = v.mistake("", v.T("plan.backwards"))
-	}
-	if v.valid() != nil {
+	dates, ok := v.statementDates()
+	if !ok {
 		return s.renderPlan(v, "plan", p)
 	}
 	return v.download("statement.csv", csvType, func(w io.Writer) error {

@@ -70,6 +70,7 @@ func (s *server) allRoutes() routes {
 	s.destinationRoutes(r)
 	s.rescueRoutes(r)
 	s.planRoutes(r)
+	s.settlementRoutes(r)
 	s.healthRoutes(r)
 	s.loginRoutes(r)
 	s.linkRoutes(r)

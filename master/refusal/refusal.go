@@ -27,7 +27,8 @@ const (
 	Restricted   Code = "restricted" // By some restriction other than the minimum stay.
 	HoldLost     Code = "hold-lost"  // Any payment taken for the hold must be returned.
 	HasStays     Code = "has-stays"
-	ExtraUnits   Code = "extra-units" // More units on a night than its room has, which takes confirming.
+	ExtraUnits   Code = "extra-units"        // More units on a night than its room has, which takes confirming.
+	OutOfLine    Code = "amount-out-of-line" // An amount that may be a slip, which takes confirming.
 	TooManyHolds Code = "too-many-holds"
 	Unchecked    Code = "sites-unchecked"  // A site could not be read, and the nights are not sold unless it is.
 	TooFarAhead  Code = "nights-unchecked" // A site does not export its guests that far ahead.

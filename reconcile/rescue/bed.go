@@ -130,10 +130,13 @@ func CancellingReopensCase(ctx context.Context, q master.Querier, id OfferID) (b
 	return first.Live() && k.nights.Overlaps(night.SetOf(first.Dates)) && !first.replacedBy(o, k), nil
 }
 
-// shorten takes some nights from a walk. Its cost stands, for a person to correct.
+// shorten takes some nights from a walk, and their price from the ledger.
 func (w *Work) shorten(ctx context.Context, o Offer, k walk, lost night.Set, how Bed) error {
 	_, err := w.tx.Exec(ctx, `UPDATE walks SET nights = $2 WHERE id = $1`, k.id, k.nights.Minus(lost))
-	if err != nil || how != BedCancelled {
+	if err != nil {
+		return err
+	}
+	if err := w.priceWithout(ctx, k, lost); err != nil || how != BedCancelled {
 		return err
 	}
 	return w.decide(ctx, o, Undone)

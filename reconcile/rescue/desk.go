@@ -68,6 +68,8 @@ type Facts struct {
 	Guest   master.Guest
 	Arrived *bool        // The guest is in the room.
 	Paid    *terms.Money // For the whole stay.
+	// Confirmed stands by an amount that has been questioned.
+	Confirmed bool
 }
 
 // RecordFacts records facts about a stay of the case, or of a guest who might be swapped.
@@ -77,6 +79,9 @@ func (w *Work) RecordFacts(ctx context.Context, id master.StayID, f Facts) error
 	}
 	stay, err := w.home.Stay(ctx, id)
 	if err != nil {
+		return err
+	}
+	if err := w.learnPaid(ctx, stay, f); err != nil {
 		return err
 	}
 	stay.Guest = f.Guest.Or(stay.Guest)

@@ -35,6 +35,10 @@ type Ending struct {
 	Sleeps  string         // Where the guest sleeps. See [Ending.NeedsPlace].
 	// Amount goes in the ledger: the refund, or what the outside place costs extra.
 	Amount terms.Money
+	// Price is all that the outside place charges. Given in place of Amount, it is accounted for as an offer's is.
+	Price terms.Money
+	// Confirmed stands by an amount that has been questioned.
+	Confirmed bool
 }
 
 // NeedsPlace reports whether the ending must say where the guest sleeps.
@@ -72,11 +76,6 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 	if e.Stay.IsZero() && len(w.Case.Stays) > 2 { // Or else a repeat would walk the next guest too.
 		return refusal.BadField("stay", "case.say_who_goes")
 	}
-	if e.Amount > 0 {
-		if err := w.checkPayer(ctx); err != nil {
-			return err
-		}
-	}
 	b, party, err := w.mover(ctx, e.Stay)
 	if err != nil {
 		return err
@@ -86,6 +85,9 @@ func (w *Work) End(ctx context.Context, e Ending) error {
 		dates = clashing
 	}
 	k := walk{stay: party.ID, nights: night.SetOf(dates), place: e.Sleeps, amount: e.Amount, refund: e.Outcome == Refunded}
+	if err := w.priceEnding(ctx, &k, party, e); err != nil {
+		return err
+	}
 	return w.walk(ctx, k, e.Outcome)
 }
 
@@ -103,7 +105,7 @@ func (w *Work) settle(ctx context.Context, sleeps string) error {
 
 func (w *Work) endUnmoved(ctx context.Context, e Ending) error {
 	switch {
-	case e.Amount != 0:
+	case e.Amount != 0 || e.Price != 0:
 		return refusal.BadField("amount", "absent.no_amount")
 	case e.Outcome == Mistaken:
 		return w.withdraw(ctx)
@@ -122,13 +124,9 @@ type walk struct {
 	place  string
 	amount terms.Money
 	refund bool
-}
-
-func (k walk) cost() Cost {
-	if k.refund {
-		return Refund
-	}
-	return PriceDifference
+	// price is what was agreed for the new bed, and worth what the first booking was worth for those
+	// nights, in the same currency. Each is nil if it is not known.
+	price, worth *terms.Money
 }
 
 func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
@@ -152,10 +150,8 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 	if err != nil {
 		return fmt.Errorf("walk stay %s: %w", k.stay, err)
 	}
-	if k.amount != 0 {
-		if err := w.charge(ctx, k.cost(), k.place, balance{k.id, k.amount, w.actsForHost()}); err != nil {
-			return err
-		}
+	if err := w.chargeWalk(ctx, k); err != nil {
+		return err
 	}
 	if err := w.Log(ctx, Entry{Action: ActionWalked, Detail: k.place, About: About{Stay: k.stay, Nights: k.nights, Refund: k.refund}}); err != nil {
 		return err

@@ -54,7 +54,7 @@ func TestFromAClashToABedAndASettledBill(t *testing.T) {
 	ourSite.WantFeed(2, 5, 20, 21)
 	s.WantFree(near, 4, "000")
 
-	s.support.OK("POST "+s.path+"/ledger", body{"kind": "transport", "amount": 50001, "note": "=SUM(A1), by \"taxi\""})
+	s.support.OK("POST "+s.path+"/ledger", body{"kind": "transport", "amount": 50001, "note": "=SUM(A1), by \"taxi\"", "confirm_amount": true})
 	csv := string(s.host.Get("/v1/accounts/" + s.host.Get("/v1/me").Str("account") + "/statement").Raw)
 	if want := `,transport,INR,500.01,300.00,200.01,"'=SUM(A1), by ""taxi"""`; !strings.Contains(csv, want) || !strings.Contains(csv, "2027-03-01,'=Oak View,") {
 		t.Errorf("the statement is:\n%s", csv)

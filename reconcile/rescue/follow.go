@@ -36,11 +36,11 @@ const changedOffers = `
 // CasesToFollow returns the cases that have yet to act on a change to their offers' stays.
 // [Begin] does that. Properties narrows it to the offers from or in those, unless it is nil.
 func CasesToFollow(ctx context.Context, q master.Querier, properties []master.PropertyID) ([]master.CaseID, error) {
-	query, args := `SELECT DISTINCT o.case_id `+changedOffers, []any(nil)
+	within, args := "", []any(nil)
 	if properties != nil {
-		query, args = query+` AND (o.property_id = ANY($1) OR o.host_property_id = ANY($1))`, []any{properties}
+		within, args = ` AND (o.property_id = ANY($1) OR o.host_property_id = ANY($1))`, []any{properties}
 	}
-	rows, _ := q.Query(ctx, query, args...)
+	rows, _ := q.Query(ctx, `SELECT o.case_id `+changedOffers+within+` UNION SELECT o.case_id FROM `+repricedWalks+` o WHERE true`+within, args...)
 	return pgx.CollectRows(rows, pgx.RowTo[master.CaseID])
 }
 
@@ -59,7 +59,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 	defer func() { w.agent = agent }()
 	w.agent = Agent{Name: master.Daemon}
 	if len(w.offers) == 0 {
-		return nil
+		return w.followPrices(ctx)
 	}
 	if err := w.noteLapses(ctx); err != nil {
 		return err
@@ -76,6 +76,9 @@ func (w *Work) catchUp(ctx context.Context) error {
 		if err := w.follow(ctx, n); err != nil {
 			return fmt.Errorf("follow offer %s: %w", n.Offer, err)
 		}
+	}
+	if err := w.followPrices(ctx); err != nil {
+		return err
 	}
 	return w.reload(ctx)
 }

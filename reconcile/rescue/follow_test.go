@@ -62,7 +62,7 @@ func TestAGuestWhoHasSleptInTheNewBedIsNotPutOutOfIt(t *testing.T) {
 	r.app.Cancel(r.booking)
 	r.WantFree(r.near, 5, "00")
 	r.receiver.Cancel(r.bed)
-	r.Get(r.path).Is("state", "closed").Is("ledger.1", "")
+	r.Get(r.path).Is("state", "closed").Is("ledger.1.amount", -1000) // Of 1,500 for three nights, one of which was slept.
 }
 
 func TestTheFirstCaseHearsThatTheNewBedIsSoldTwice(t *testing.T) {
@@ -105,7 +105,7 @@ func TestLosingTheNewBedInMidStayReopensTheCaseForTheNightsLeft(t *testing.T) {
 	r := newRehoused(t)
 	r.Wait(5*24*time.Hour + time.Hour)
 	r.support.Cancel(r.bed)
-	r.Get(r.path).Is("state", "open").Is("nights.0", day(5)).Is("offers.0.state", "undone").Is("ledger.1", "")
+	r.Get(r.path).Is("state", "open").Is("nights.0", day(5)).Is("offers.0.state", "undone").Is("ledger.1.amount", -1000) // Of 1,500 for three nights, one of which was slept.
 	r.accept(r.offer(r.near, body{"stay": r.booking}).Want(201)).Want(200).Is("check_in", day(5))
 }
 

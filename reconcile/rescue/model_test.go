@@ -78,6 +78,7 @@ func TestAfterRandomMovesCorrectionsAndUndosTheGuestHasOneBedAndTheLedgerAddsUp(
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			m := &deskModel{scene: clash(apitest.Start(t), 2), t: t, rng: rand.New(rand.NewPCG(seed, 0))}
 			_, m.near = m.neighbour(3, body{"price": 1500})
+			m.support.OK("POST "+m.path+"/facts", body{"stay": m.sold, "paid": 3000})
 			for step := range 40 {
 				m.step()
 				m.check(step)

@@ -141,6 +141,6 @@ func TestACurrencyIsFixedOnceACaseHasRecordedMoney(t *testing.T) {
 	d.Connect(room, "airbnb", apitest.Reserved(4, 7, "HMBBBB2222"))
 	d.OK("PATCH /v1/properties/"+property, body{"currency": "EUR"})
 	c := d.Cases(1)[0]
-	d.OK("POST /v1/rescues/"+c.ID()+"/facts", body{"stay": c.Str("stays.0"), "paid": 250000})
+	d.OK("POST /v1/rescues/"+c.ID()+"/facts", body{"stay": c.Str("stays.0"), "paid": 2500})
 	d.Do("PATCH /v1/properties/"+property, body{"currency": "JPY"}).Want(422)
 }

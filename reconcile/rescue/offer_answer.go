@@ -18,7 +18,7 @@ func (w *Work) offer(id OfferID) (Offer, error) {
 }
 
 // Accept moves the guest, in this one transaction: the new stay is confirmed, the
-// old one is walked, their other offer is withdrawn, and the price difference
+// old one is walked, their other offer is withdrawn, and the new room's price
 // goes in the ledger. Accepting twice changes nothing.
 func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	o, err := w.offer(id)
@@ -62,9 +62,8 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 		return err
 	}
 	k := walk{stay: o.Stay, nights: night.SetOf(o.Dates), offer: o.ID, place: o.Place()}
-	// In the same house no money changes hands.
-	if o.Host != home.ID && o.Currency == home.Currency {
-		k.amount = max(0, o.Total-party.worth(home, o.Dates))
+	if o.Host != home.ID { // In the same house no money changes hands.
+		k.price, k.worth = &o.Total, party.knownWorth(home, o.Currency, k.nights)
 	}
 	return w.walk(ctx, k, Rehoused)
 }

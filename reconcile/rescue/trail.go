@@ -118,6 +118,7 @@ func EraseNotes(ctx context.Context, tx pgx.Tx, before time.Time) error {
 			places AS (UPDATE walks SET place = '' WHERE place <> '' AND case_id IN (SELECT id FROM old)),
 			told AS (UPDATE offers o SET told_name = '', told_phone = '' FROM stays h
 				WHERE h.id = o.hold_id AND h.check_out < $1::timestamptz AND (o.told_name, o.told_phone) <> ('', '')),
+			paid AS (UPDATE settlement_payments SET reference = '' WHERE reference <> '' AND marked_at < $1::timestamptz),
 			links AS (DELETE FROM guest_links WHERE case_id IN (SELECT id FROM old))
 		UPDATE ledger SET note = '' WHERE note <> '' AND case_id IN (SELECT id FROM old)`, before)
 	return err

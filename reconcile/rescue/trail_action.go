@@ -16,6 +16,8 @@ const (
 	ActionAnswered   Action = "answered"
 	ActionEscalated  Action = "escalated"
 	ActionCharged    Action = "charged"
+	ActionPaid       Action = "paid"   // Some of its lines were marked as settled.
+	ActionUnpaid     Action = "unpaid" // That mark was taken back.
 	ActionWalked     Action = "walked"
 	ActionClosed     Action = "closed"
 	ActionUndone     Action = "undone"

@@ -13,12 +13,9 @@ import (
 )
 
 // selectWalk reads the latest of a case's walks that stands and meets a condition.
-func selectWalk(ctx context.Context, q master.Querier, id master.CaseID, condition string, args ...any) (k walk, err error) {
-	err = q.QueryRow(ctx, `
-		SELECT id, stay_id, nights, offer_id, place, amount, refund FROM walks
-		WHERE case_id = $1 AND NOT undone AND `+condition+` ORDER BY id DESC LIMIT 1`, append([]any{id}, args...)...).
-		Scan(&k.id, &k.stay, &k.nights, &k.offer, &k.place, &k.amount, &k.refund)
-	return k, err
+func selectWalk(ctx context.Context, q master.Querier, id master.CaseID, condition string, args ...any) (walk, error) {
+	return scanWalk(q.QueryRow(ctx, `
+		SELECT `+walkColumns+` FROM walks WHERE case_id = $1 AND NOT undone AND `+condition+` ORDER BY id DESC LIMIT 1`, append([]any{id}, args...)...))
 }
 
 // walkOf returns the walk that accepting an offer made.
@@ -112,7 +109,7 @@ func (w *Work) Undo(ctx context.Context) error {
 	return w.reload(ctx)
 }
 
-// takeBack cancels the stay that a walk made, and what still stands of its cost.
+// takeBack cancels the stay that a walk made, and all that still stands of it in the ledger.
 func (w *Work) takeBack(ctx context.Context, k walk) error {
 	if _, err := w.tx.Exec(ctx, `UPDATE walks SET undone = true WHERE id = $1`, k.id); err != nil {
 		return err
@@ -122,7 +119,7 @@ func (w *Work) takeBack(ctx context.Context, k walk) error {
 			return err
 		}
 	}
-	return w.reverseCost(ctx, k)
+	return w.reverseWalk(ctx, k)
 }
 
 // unaccept cancels an accepted offer's stay, and takes from its host who the guest was.

@@ -1,0 +1,71 @@
+package web_test
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+	"time"
+
+	"nightbook/internal/account"
+	"nightbook/internal/testkit/webtest"
+)
+
+// rehoused moves Meera, whose three nights cost ₹12,600, to the neighbour's Loft at ₹15,000.
+func rehoused(t *testing.T) doubleBooking {
+	d := soldTwice(t)
+	d.support.Open(d.path).Follow("Move this guest instead").Press("Offer Loft").Press("The guest said yes")
+	return d
+}
+
+func TestSettlingUp(t *testing.T) {
+	d := rehoused(t)
+	d.support.Want("The guest's money, passed on", "₹12,600", "Price difference", "₹2,400").Follow("Settle up").Want("Of one case", "₹15,000")
+	d.host.Open("/rescues").Follow("Statement").Want("You →", "₹15,000", "to pay", "Meera", "Attic", "moved to Oak <i>View</i>", "Whoever receives it")
+
+	b := d.neighbour.Open("/settlements").Want("→ you", "to receive", "Meera · Loft", "Sent by Deodar House", "0135 000 0000").WantNot("Attic")
+	_, action, values := b.Form("Mark ₹15,000 as paid", "reference", "UPI <41>")
+	b.Post(action, values).Want("Marked ₹15,000 as paid", "Nothing is owed")
+	b.Post(action, values).Want("Nothing is owed")
+	values.Set("once", "another device")
+	b.Post(action, values).WantStatus(http.StatusUnprocessableEntity).Want("marked as paid already")
+	d.host.Open(d.path).Want("Nothing is owed", "Marked ₹15,000 as paid", "nother host")
+
+	b.Open("/settlements").Follow("Payments").Want("UPI <41>").Press("It was not paid").Want("owed again", "Mark ₹15,000 as paid")
+	b.Follow("Payments").Want("Taken back").WantNot("It was not paid").Follow("All lines").Want("Price difference")
+	b.Open("/settlements").Press("हिन्दी").Want("मिलने हैं").WantNot(" the ", " to ")
+
+	operator := webtest.SignIn(t, d.Daemon, account.Operator).Open("/settlements").Want("All hosts", "to pay", "to receive")
+	operator.Open(operator.Find("#positions a").AttrOr("href", "")).Press("Mark ₹15,000 as paid").Want("Nothing is owed")
+	webtest.SignIn(t, d.Daemon, account.Staff, d.property).Open("/settlements").WantStatus(http.StatusForbidden)
+}
+
+func TestTheReceivingHostIsNotToldToCollect(t *testing.T) {
+	d := rehoused(t)
+	d.Wait(2 * 24 * time.Hour)
+	for _, page := range []string{"/today", "/stays"} {
+		if words := d.neighbour.Open(page).Want("Meera").Words(); strings.Contains(words, "₹") {
+			t.Errorf("%s names a sum: %s", page, words)
+		}
+	}
+	b := d.neighbour.Follow("Meera").Want("Collect nothing from them")
+	if b.Find("#balance").Length() > 0 {
+		t.Error("her stay has a balance")
+	}
+	b.Follow("See who pays whom").Want("→ you", "₹15,000")
+}
+
+func TestAnUnknownWorthAndASlippedZeroAreAskedAbout(t *testing.T) {
+	d := soldTwice(t)
+	d.offer()
+	b := d.support.Press("The guest said yes").Want("cannot be split until").WantNot("this amount is right")
+	b.Press("Split the price", "worth", "1,200").Want("missing zero").Press("Split the price", "worth", "12,000").WantNot("cannot be split until")
+	b.Press("Record the cost", "amount", "80,000").Want("extra zero").WantField("amount", "80,000")
+	b.Press("Record the cost", "confirm_amount", "true").Want("₹83,000").WantNot("this amount is right")
+}
+
+func TestAnOutsidePlaceTakesAPriceAndNoRefund(t *testing.T) {
+	d := soldTwice(t)
+	b := d.support.Open(d.path).Follow("Move this guest instead")
+	b.Press("Record how it ended", "sleeps", "Hotel Padmini", "amount", "14,000").Want("is not refunded")
+	b.Press("Record how it ended", "amount", "", "price", "14,000").Want("Others (taxi, hotel, site)", "₹14,000", "₹1,400")
+}

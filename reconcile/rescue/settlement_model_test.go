@@ -1,0 +1,353 @@
+package rescue_test
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"nightbook/internal/testkit/apitest"
+)
+
+// purse is one side's money in one currency.
+type purse struct{ side, currency string }
+
+// nets is what each purse is owed, less what it owes. It has no zeroes.
+type nets map[purse]int
+
+func (n nets) move(from, to, currency string, amount int) {
+	n[purse{from, currency}] -= amount
+	n[purse{to, currency}] += amount
+	maps.DeleteFunc(n, func(_ purse, net int) bool { return net == 0 })
+}
+
+// spareRoom is a room that can be offered, at a price for three nights.
+type spareRoom struct {
+	purse
+
+	host  apitest.Client
+	room  string
+	price int
+}
+
+// modelMove is a decision that stands. The guest is at a spare room, outside, or refunded.
+type modelMove struct {
+	to      purse
+	at      *spareRoom
+	stay    string
+	booking string
+	price   int
+	worth   *int
+}
+
+type modelBill struct {
+	kind, paidBy string
+	amount       int
+}
+
+// modelCase knows only what stands now, and nothing of the lines that led there.
+type modelCase struct {
+	*scene
+
+	account string
+	percent int
+	worth   map[string]int // Of each stay, where that is known.
+	move    *modelMove
+	bills   []modelBill
+}
+
+func (c *modelCase) bear(n nets, to purse, cost int) {
+	n.move(c.account, to.side, to.currency, cost*c.percent/100)
+	n.move("platform", to.side, to.currency, cost*(100-c.percent)/100)
+}
+
+func (c *modelCase) excess() int {
+	if c.move == nil || c.move.worth == nil {
+		return 0
+	}
+	return max(0, c.move.price-*c.move.worth)
+}
+
+func (c *modelCase) addTo(n nets) {
+	if m := c.move; m != nil {
+		n.move(c.account, m.to.side, m.to.currency, m.price-c.excess())
+		c.bear(n, m.to, c.excess())
+	}
+	for _, b := range c.bills {
+		owed := map[string]string{"host": c.account, "platform": "platform", "guest": "guest", "": "outside"}[b.paidBy]
+		if b.kind == "goodwill" && b.paidBy == "" {
+			owed = "guest"
+		}
+		c.bear(n, purse{owed, "INR"}, b.amount)
+	}
+}
+
+// books is a model of an installation's cases and payments.
+type books struct {
+	*apitest.Daemon
+
+	t        *testing.T
+	rng      *rand.Rand
+	cases    []*modelCase
+	spares   []*spareRoom
+	hosts    map[string]apitest.Client
+	payments []apitest.Value // Those that stand.
+	seen     []apitest.Value // Debts, as somebody saw them a while ago.
+}
+
+func accountOf(host apitest.Client) string { return host.Get("/v1/me").Str("account") }
+
+func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
+
+// newBooks has three hosts with a case each, who take in each other's guests and their own, and a fourth abroad.
+func newBooks(t *testing.T, seed uint64) *books {
+	b := &books{Daemon: apitest.Start(t), t: t, rng: rand.New(rand.NewPCG(seed, 0)), hosts: map[string]apitest.Client{}}
+	spare := func(host apitest.Client, currency string, price int) {
+		property := host.Create("/v1/properties", body{"name": "Annexe", "timezone": "Asia/Kolkata", "currency": currency, "takes_rescues": true}).ID()
+		b.spares = append(b.spares, &spareRoom{purse{accountOf(host), currency}, host, host.Room(property, body{"price": price, "units": 6}), 3 * price})
+		b.hosts[accountOf(host)] = host
+	}
+	for i, percent := range []int{100, 60, 25} {
+		b.OK("PUT /v1/rescue-plan", body{"mover": "later", "host_percent": percent})
+		s := clash(b.Daemon, 2)
+		b.cases = append(b.cases, &modelCase{scene: s, account: accountOf(s.host), percent: percent, worth: map[string]int{s.direct: 3000}})
+		spare(s.host, "INR", 800+700*i)
+	}
+	spare(b.Host(), "USD", 1200)
+	return b
+}
+
+func (c *modelCase) knownWorth(stay, currency string) *int {
+	if worth, known := c.worth[stay]; known && currency == "INR" {
+		return &worth
+	}
+	return nil
+}
+
+func (b *books) decide(c *modelCase) {
+	stay := pick(b.rng, c.direct, c.sold)
+	at, price := pick(b.rng, b.spares...), pick(b.rng, 1000, 2800, 4400)
+	switch b.rng.IntN(6) {
+	case 0:
+		at.host.OK("POST /v1/offers/"+c.offer(at.room, body{"stay": stay}).Want(201).ID()+"/decline", nil)
+	case 1:
+		c.support.OK("POST "+c.path+"/close", body{"outcome": "refunded", "stay": stay, "amount": price, "confirm_amount": true})
+		c.move = &modelMove{to: purse{"guest", "INR"}, price: price}
+	case 2:
+		c.support.OK("POST "+c.path+"/close", body{"outcome": "outside", "sleeps": "The hotel", "stay": stay, "price": price})
+		c.move = &modelMove{to: purse{"outside", "INR"}, stay: stay, price: price, worth: c.knownWorth(stay, "INR")}
+	default:
+		booking := c.accept(c.offer(at.room, body{"stay": stay}).Want(201)).Want(200).Str("booking")
+		c.move = &modelMove{at.purse, at, stay, booking, at.price, c.knownWorth(stay, at.currency)}
+	}
+}
+
+func (b *books) undo(c *modelCase) {
+	if c.move.booking != "" && b.rng.IntN(2) == 0 {
+		c.support.Cancel(c.move.booking)
+	} else {
+		c.support.OK("POST "+c.path+"/undo", nil)
+	}
+	c.move = nil
+}
+
+// revalue changes, in one of three ways, how much of a bed's price the guest's own money covers.
+func (b *books) revalue(c *modelCase) {
+	m, amount := c.move, pick(b.rng, 1200, 2000, 3600, 7000)
+	switch op := b.rng.IntN(3); {
+	case m == nil || m.stay == "" || op == 0:
+		if c.worth[c.sold] == amount {
+			return
+		}
+		c.support.OK("POST "+c.path+"/facts", body{"stay": c.sold, "paid": amount})
+		if c.worth[c.sold] = amount; m != nil && m.stay == c.sold && m.to.currency == "INR" {
+			m.worth = &amount
+		}
+	case op == 1 && c.excess() > 0 && m.to.currency == "INR":
+		c.support.OK("POST "+c.path+"/ledger", body{"kind": "price_difference", "amount": -100})
+		if m.at == nil {
+			m.price -= 100
+		} else {
+			m.worth = new(*m.worth + 100)
+		}
+	default:
+		c.support.OK("POST "+c.path+"/worth", body{"move": c.Get(c.path).Str("moves.0.id"), "worth": amount, "confirm_amount": true})
+		m.worth = &amount
+	}
+}
+
+func (b *books) bill(c *modelCase) {
+	bill := modelBill{pick(b.rng, "transport", "penalty", "goodwill"), pick(b.rng, "", "", "host", "platform", "guest"), 100 * (1 + b.rng.IntN(9))}
+	request := body{"kind": bill.kind, "amount": bill.amount}
+	if bill.kind == "goodwill" && bill.paidBy == "guest" {
+		bill.paidBy = ""
+	}
+	if bill.paidBy != "" {
+		request["paid_by"] = bill.paidBy
+	}
+	c.support.OK("POST "+c.path+"/ledger", request)
+	c.bills = slices.Insert(c.bills, 0, bill)
+}
+
+// correct takes an amount from a bill of just that much, or else from the latest of its kind, and then the one before.
+func (c *modelCase) correct(kind string, amount int) {
+	c.support.OK("POST "+c.path+"/ledger", body{"kind": kind, "amount": -amount})
+	if i := slices.IndexFunc(c.bills, func(b modelBill) bool { return b.kind == kind && b.amount == amount }); i >= 0 {
+		c.bills[i].amount, amount = 0, 0
+	}
+	for i, bill := range c.bills {
+		if taken := min(amount, bill.amount); bill.kind == kind {
+			c.bills[i].amount, amount = bill.amount-taken, amount-taken
+		}
+	}
+	c.bills = slices.DeleteFunc(c.bills, func(b modelBill) bool { return b.amount == 0 })
+}
+
+func linesOf(debt apitest.Value) (ids []string) {
+	for _, line := range debt.List("lines") {
+		ids = append(ids, line.Text())
+	}
+	return ids
+}
+
+// pay marks a debt as it was seen, which works unless one of its lines has been settled since.
+func (b *books) pay(debt apitest.Value) {
+	reply := b.Do("POST /v1/settlements/payments", body{"lines": linesOf(debt)})
+	for _, p := range b.payments {
+		if slices.ContainsFunc(linesOf(p), func(id string) bool { return slices.Contains(linesOf(debt), id) }) {
+			reply.Want(409)
+			return
+		}
+	}
+	b.payments = append(b.payments, reply.Want(201).Is("amount", debt.Str("amount")).Is("payer", debt.Str("payer")).Is("payee", debt.Str("payee")))
+}
+
+func (b *books) step() {
+	c := pick(b.rng, b.cases...)
+	switch op := b.rng.IntN(12); {
+	case op < 4 && c.move == nil:
+		b.decide(c)
+	case op < 2:
+		b.undo(c)
+	case op < 6:
+		b.revalue(c)
+	case op == 6 && len(c.bills) > 0:
+		bill := pick(b.rng, c.bills...)
+		c.correct(bill.kind, 100*(1+b.rng.IntN(bill.amount/100)))
+	case op < 8:
+		b.bill(c)
+	case op == 8 && len(b.payments) > 0:
+		i := b.rng.IntN(len(b.payments))
+		b.OK("POST /v1/settlements/payments/"+b.payments[i].ID()+"/undo", nil)
+		b.payments = slices.Delete(b.payments, i, i+1)
+	case op == 9 || len(b.seen) == 0:
+		b.seen = all(b.Client, "/v1/settlements/debts")
+	default:
+		b.pay(pick(b.rng, b.seen...))
+	}
+}
+
+// all follows a list to its end.
+func all(reader apitest.Client, path string) (items []apitest.Value) {
+	for query := "?limit=40"; ; {
+		page := reader.Get(path + query)
+		items = append(items, page.List("items")...)
+		if page.Str("next") == "" {
+			return items
+		}
+		query = "?limit=40&cursor=" + page.Str("next")
+	}
+}
+
+func (b *books) positions(reader apitest.Client) nets {
+	found := nets{}
+	for _, p := range reader.Get("/v1/settlements/positions").List("items") {
+		if net := number(b.t, p, "net"); net != 0 {
+			found[purse{p.Str("side"), p.Str("currency")}] = net
+		}
+	}
+	return found
+}
+
+func (b *books) check(step int) {
+	want := nets{}
+	for _, c := range b.cases {
+		c.addTo(want)
+	}
+	for _, p := range b.payments {
+		want.move(p.Str("payee"), p.Str("payer"), p.Str("currency"), number(b.t, p, "amount"))
+	}
+	whole := b.positions(b.Client)
+	if !maps.Equal(whole, want) {
+		b.t.Fatalf("step %d: the installation's statement is\n%v, and the model's\n%v", step, whole, want)
+	}
+
+	added := nets{}
+	for account, host := range b.hosts {
+		lines := all(host, "/v1/settlements")
+		b.checkLines(step, account, lines, whole)
+		maps.Copy(added, b.positions(host))
+	}
+	maps.DeleteFunc(whole, func(p purse, _ int) bool { _, isHost := b.hosts[p.side]; return !isHost })
+	if !maps.Equal(added, whole) {
+		b.t.Fatalf("step %d: the hosts' statements come to\n%v, and the installation's to\n%v", step, added, whole)
+	}
+}
+
+// checkLines checks that a host's unsettled lines make her position, and that her lines for beds come to what her calendar holds.
+func (b *books) checkLines(step int, account string, lines []apitest.Value, whole nets) {
+	unsettled, forBeds := nets{}, 0
+	for _, l := range lines {
+		if l.Str("settled") == "" {
+			unsettled.move(l.Str("payer"), l.Str("payee"), l.Str("currency"), number(b.t, l, "amount"))
+		}
+		if l.Str("payee") == account && l.Str("moved_to") != "" {
+			forBeds += number(b.t, l, "amount")
+		}
+	}
+	for _, currency := range []string{"INR", "USD"} {
+		if p := (purse{account, currency}); unsettled[p] != whole[p] {
+			b.t.Fatalf("step %d: a host's lines come to %d %s, and her position to %d", step, unsettled[p], currency, whole[p])
+		}
+	}
+	spare := b.spares[slices.IndexFunc(b.spares, func(s *spareRoom) bool { return s.side == account })]
+	var sold int
+	for _, stay := range spare.host.Get("/v1/stays?state=confirmed&room=" + spare.room).List("items") {
+		sold += number(b.t, stay, "total")
+	}
+	if forBeds != sold {
+		b.t.Fatalf("step %d: a host has guests for %d, and is owed %d for them", step, sold, forBeds)
+	}
+}
+
+// unwind takes back everything, after which nothing stands but the payments, and then pays those back.
+func (b *books) unwind() {
+	for _, c := range b.cases {
+		if c.move != nil {
+			b.undo(c)
+		}
+		for len(c.bills) > 0 {
+			c.correct(c.bills[0].kind, c.bills[0].amount)
+		}
+	}
+	b.check(-1)
+	for _, debt := range all(b.Client, "/v1/settlements/debts") {
+		b.pay(debt)
+	}
+	b.check(-2)
+	b.Get("/v1/settlements/positions").Items(0)
+}
+
+func TestAfterAnyRunEveryHostsStatementAddsUpToTheInstallations(t *testing.T) {
+	for seed := range uint64(3) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
+			b := newBooks(t, seed)
+			for step := range 90 {
+				b.step()
+				b.check(step)
+			}
+			b.unwind()
+		})
+	}
+}
