@@ -27,7 +27,7 @@ type CaseFilter struct {
 }
 
 // CaseSearch is what somebody is looking for among cases. A zero field does not narrow. A case's
-// guests are those of its stays and those who have been moved, and any of them can meet each field.
+// guests are those of every stay that has been in it, and any of them can meet each field.
 type CaseSearch struct {
 	// Text is words, in any order, of a guest's name or booking code, or of the property's
 	// name and town; or a guest's or the host's phone number, however either was typed.
@@ -62,25 +62,21 @@ func wordPatterns(text string) (patterns []string) {
 	return patterns
 }
 
-// hasGuest is the SQL that says whether a case c has a guest whose stay s meets a condition.
-// It is worked out once for all cases, which is far quicker than asking of each.
+// hasGuest is the SQL that says whether a case c has a guest g who meets a condition.
 func hasGuest(condition string) string {
-	return `c.id IN (
-		SELECT g.case_id FROM (
-			SELECT id, unnest(stays) FROM cases WHERE (closed_at IS NULL) = @open UNION ALL SELECT case_id, stay_id FROM walks
-		) g (case_id, stay_id) JOIN stays s ON s.id = g.stay_id WHERE ` + condition + `)`
+	return `EXISTS (SELECT FROM case_guests g WHERE g.case_id = c.id AND (` + condition + `))`
 }
 
 // sql returns the search's conditions on a case c in a property p, and adds their arguments.
 func (s CaseSearch) sql(args pgx.NamedArgs) (conditions string) {
 	if args["words"] = wordPatterns(s.Text); s.Text != "" {
-		guest := `lower(s.guest_name || ' ' || s.code) LIKE ALL(@words)`
+		guest := `g.words LIKE ALL(@words)`
 		house := `lower(name || ' ' || town) LIKE ALL(@words)`
 		if sought := phone.Sought(s.Text); sought != nil {
-			args["phone"], args["digits"] = phone.Pattern(sought), sought[0]
+			args["sought"], args["runs"], args["digits"] = sought, wordPatterns(strings.Join(sought, " ")), sought[0]
 			// Some feeds give no more of a number than its end.
-			guest += ` OR s.guest_phone ~ @phone OR s.guest_phone = '' AND s.phone_ending <> '' AND @digits LIKE '%' || s.phone_ending`
-			house += ` OR phone ~ @phone`
+			guest += ` OR g.digits LIKE ANY(@runs) OR g.digits = '' AND g.phone_ending <> '' AND @digits LIKE '%' || g.phone_ending`
+			house += ` OR ` + hasPhone("phone", "@sought")
 		}
 		conditions += ` AND (c.property_id IN (SELECT id FROM properties WHERE ` + house + `) OR ` + hasGuest(guest) + `)`
 	}
@@ -88,11 +84,11 @@ func (s CaseSearch) sql(args pgx.NamedArgs) (conditions string) {
 		conditions += ` AND lower(p.town) LIKE ALL(@town)`
 	}
 	if args["site"] = s.Site; s.Site != "" {
-		conditions += ` AND ` + hasGuest(`s.source = lower(@site)`)
+		conditions += ` AND ` + hasGuest(`g.source = lower(@site)`)
 	}
 	if s.FirstArrival != 0 || s.LastArrival != 0 {
 		args["first"], args["last"] = s.FirstArrival, cmp.Or(s.LastArrival, s.FirstArrival)
-		conditions += ` AND ` + hasGuest(`s.check_in BETWEEN @first AND @last`)
+		conditions += ` AND ` + hasGuest(`g.check_in BETWEEN @first AND @last`)
 	}
 	if args["owners"] = s.Owners; s.Owners != nil {
 		conditions += ` AND c.owner = ANY(@owners)`
@@ -127,7 +123,7 @@ func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) (cases
 	}
 	args := pgx.NamedArgs{
 		"account": f.Account, "property": f.Property, "review": f.Review, "fold": f.FoldReviews, "unescalated": f.Unescalated,
-		"after": page.After, "closed_too": f.Closed, "open": true, "limit": page.Limit,
+		"after": page.After, "closed_too": f.Closed, "limit": page.Limit,
 	}
 	query := selectCases + `JOIN properties p ON p.id = c.property_id
 		WHERE p.deleted_at IS NULL AND (@account::uuid IS NULL OR p.account_id = @account) AND (@property::uuid IS NULL OR p.id = @property)
@@ -141,7 +137,7 @@ func Cases(ctx context.Context, q Querier, f CaseFilter, page Page[Case]) (cases
 	if !f.Closed || page.Limit > 0 && len(cases) == page.Limit {
 		return cases, nil
 	}
-	args["open"], args["limit"] = false, max(page.Limit-len(cases), 0)
+	args["limit"] = max(page.Limit-len(cases), 0)
 	closed, err := list(ctx, q, scanCase, query+closedCases+limit, args)
 	return append(cases, closed...), err
 }

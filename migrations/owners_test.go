@@ -22,7 +22,7 @@ import (
 // owners gives each table to the one package that may write it. Any package may read it.
 // The trigger follow_version, which moves cursors when a property changes, is part of channels.
 var owners = map[string]string{
-	"master":                "accounts properties rooms nights past_prices stays payments guards reserves allotments festivals cases case_events deadlines history alerts stay_changes stay_updates stay_updates_stamped",
+	"master":                "accounts properties rooms nights past_prices stays payments guards reserves allotments festivals cases case_events case_guests deadlines history alerts stay_changes stay_updates stay_updates_stamped",
 	"reconcile/rescue":      "case_log case_news off_duty offers walks ledger settlement_lines settlement_payments guest_links stay_facts rescue_plans support_phone",
 	"channels":              "connections host_budgets pushers streams cursors redos handover_acks",
 	"channels/feed":         "feeds polls fetches fetch_intervals",

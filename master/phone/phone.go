@@ -119,19 +119,6 @@ func Sought(search string) []string {
 	return sought
 }
 
-// Pattern is a regular expression, for Go or PostgreSQL, that finds any of those runs in a number as it was typed.
-func Pattern(sought []string) string {
-	runs := make([]string, len(sought))
-	for i, digits := range sought {
-		var each []string
-		for _, digit := range digits {
-			each = append(each, "["+string(digit)+string(digit-'0'+'०')+"]")
-		}
-		runs[i] = strings.Join(each, "[^0-9०-९]*")
-	}
-	return strings.Join(runs, "|")
-}
-
 // WithPlus gives its plus to a number that is written as its country's code and its digits. Any other text stays as it is.
 func WithPlus(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return r != ' ' && (r < '0' || r > '9') }) || strings.HasPrefix(text, "0") {

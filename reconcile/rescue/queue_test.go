@@ -6,7 +6,10 @@ import (
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/internal/testkit/apitest"
+	"nightbook/master"
 )
 
 // wantCases checks which scenes' cases a query lists, in order.
@@ -71,6 +74,21 @@ func TestAGuestWhoHasBeenMovedIsStillFoundAndNamed(t *testing.T) {
 	s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "guest": body{"name": "Ishaan"}})
 	s.support.OK("POST "+s.path+"/close", body{"outcome": "refunded", "stay": s.sold}).Is("state", "open")
 	s.support.Get("/v1/rescues?q=ishaan").Items(1)[0].Is("guests.1.name", "Ishaan").Is("guests.2.source", "vrbo")
+}
+
+func TestASearchFollowsACorrectionAndAnErasure(t *testing.T) {
+	s := newScene(t)
+	s.host.OK("PATCH /v1/bookings/"+s.direct, body{"guest": body{"name": "Ishaan", "phone": "90000 12345"}})
+	s.host.OK("PATCH /v1/bookings/"+s.direct, body{"guest": body{"name": "Tara", "phone": "90000 12345"}})
+	wantCases(t, s.support, "q=ishaan")
+	wantCases(t, s.support, "q=tara", s)
+	s.support.OK("POST "+s.path+"/close", body{"outcome": "refunded"})
+	err := pgx.BeginFunc(t.Context(), s.Pool, func(tx pgx.Tx) error { return master.EraseGuests(t.Context(), tx, apitest.Today.Add(30)) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantCases(t, s.support, "state=all&q=tara")
+	wantCases(t, s.support, "state=all&q=12345")
 }
 
 func TestPagesRunFromTheOpenCasesIntoTheClosed(t *testing.T) {

@@ -44,6 +44,7 @@ var variations = []string{
 		due_at = nightbook_now() + (` + number + ` % 300 - 30) * interval '1 minute' WHERE closed_at IS NULL`,
 	`UPDATE cases c SET (owner, owner_name, touched_at) = (SELECT owner, owner_name, c.opened_at FROM cases WHERE owner <> '' LIMIT 1)
 		WHERE closed_at IS NULL AND ` + number + ` % 3 = 0`,
+	`UPDATE cases SET stays = stays`, // Its trigger lists the copies' guests for searching.
 }
 
 func copyHosts(ctx context.Context, pool *pgxpool.Pool, hosts int) error {
@@ -57,6 +58,7 @@ func copyHosts(ctx context.Context, pool *pgxpool.Pool, hosts int) error {
 	for _, statement := range statements {
 		batch.Queue(statement, hosts-1, daysApart)
 	}
+	batch.Queue(`SELECT set_config('session_replication_role', 'origin', true)`)
 	for _, statement := range variations {
 		batch.Queue(statement)
 	}
