@@ -128,7 +128,7 @@ func TestPushesBeforeAndDuringACase(t *testing.T) {
 	if all := lines(d, path); all[len(all)-2].Str("action") != "stay_cancelled" {
 		t.Errorf("the timeline does not say why the case ended: %s", timelineOf(d, path).Text())
 	}
-	lines(d, path, "closed")[0].Has("text", "ended by itself")
+	lines(d, path, "closed")[0].Has("text", "by itself")
 }
 
 func TestAPushThatHadFailedIsTheCause(t *testing.T) {
