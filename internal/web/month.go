@@ -54,7 +54,7 @@ func (s *server) monthPage(v *visit) error {
 		return err
 	}
 	return v.render("month", monthView{
-		Report: r, Month: monthField(r.Dates.From), Previous: monthField(r.Dates.From.Add(-1)), Next: monthField(r.Dates.To), Chart: occupancyChart(r.Nights, v.Today()),
+		Report: r, Month: monthField(r.Dates.From), Previous: monthField(r.Dates.From.Add(-1)), Next: monthField(r.Dates.To), Chart: v.occupancyChart(r),
 	})
 }
 
