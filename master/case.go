@@ -97,11 +97,12 @@ type CaseHandling struct {
 }
 
 // SaveCase stores what has been decided about one of the property's cases, and
-// returns it at its new revision.
+// returns it at its new revision. The first deadline is kept once it is moved or overdue.
 func (e *Editor) SaveCase(ctx context.Context, id CaseID, d CaseHandling) (Case, error) {
 	e.queue(`
 		UPDATE cases SET (owner, owner_name, at_door, due_at, due_fixed, escalated, touched_at, closed_at, outcome, revision) =
-			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1)
+			($3, $4, $5, $6, $7, $8, $9, $10, $11, revision + 1),
+			first_due_at = coalesce(first_due_at, CASE WHEN review_id IS NULL AND ($7 OR $8) THEN due_at END)
 		WHERE id = $1 AND property_id = $2`,
 		id, e.property.ID, d.Owner, d.OwnerName, d.AtDoor, d.Due, d.DueFixed, d.Escalated, d.Touched, d.Closed, d.Outcome)
 	if err := e.flush(ctx); err != nil {

@@ -38,18 +38,20 @@ type CaseSearch struct {
 	FirstArrival, LastArrival night.Night
 	// Owners are values of [CaseHandling.Owner].
 	Owners []string
+	Part   CasePart
 }
 
 // Narrows reports whether any field is set.
 func (s CaseSearch) Narrows() bool {
-	return s.Text+s.Town+s.Site != "" || s.FirstArrival != 0 || s.LastArrival != 0 || s.Owners != nil
+	return s.Text+s.Town+s.Site != "" || s.FirstArrival != 0 || s.LastArrival != 0 || s.Owners != nil || s.Part != CasePart{}
 }
 
 func (s CaseSearch) check() error {
 	if s.LastArrival != 0 && s.LastArrival < s.FirstArrival {
 		return refusal.BadField("arrival_last", "queue.arrivals_reversed")
 	}
-	return cmp.Or(CheckLine("q", s.Text), CheckLine("town", s.Town), CheckLine("site", s.Site), CheckLine("agent", strings.Join(s.Owners, " ")))
+	return cmp.Or(CheckLine("q", s.Text), CheckLine("town", s.Town), CheckLine("site", s.Site), CheckLine("agent", strings.Join(s.Owners, " ")),
+		CheckLine("cause", string(s.Part.Cause)), CheckLine("cause_site", s.Part.CauseSite))
 }
 
 var likeEscaper = strings.NewReplacer(`\`, `\\`, `%`, `\%`, `_`, `\_`)
@@ -93,7 +95,7 @@ func (s CaseSearch) sql(args pgx.NamedArgs) (conditions string) {
 	if args["owners"] = s.Owners; s.Owners != nil {
 		conditions += ` AND c.owner = ANY(@owners)`
 	}
-	return conditions
+	return conditions + s.Part.SQL(args)
 }
 
 // urgency orders open cases: a guest at the door first and reviews last. In between,

@@ -8,6 +8,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/internal/question"
 	"nightbook/master"
+	"nightbook/master/cause"
 	"nightbook/master/ground"
 	"nightbook/reconcile/rescue"
 )
@@ -65,6 +66,12 @@ type rescuesQuery struct {
 	Arrival     date   `query:"arrival" doc:"A guest checks in on this date."`
 	ArrivalLast date   `query:"arrival_last" doc:"Makes arrival a range, which includes this date."`
 	Agent       string `query:"agent" doc:"The owner: a person's or a token's id, me, or none."`
+
+	Account   string      `query:"account"`
+	From      date        `query:"from" doc:"The case's first night is this one or later."`
+	To        date        `query:"to" doc:"The case's first night is before this one."`
+	Cause     cause.Cause `query:"cause" doc:"As its timeline gives it."`
+	CauseSite string      `query:"cause_site" doc:"The site that its cause blames."`
 }
 
 type caseGuestJSON struct {
@@ -107,6 +114,9 @@ func (s *server) rescueRoutes() {
 				CaseSearch: master.CaseSearch{
 					Text: strings.TrimSpace(in.Text), Town: strings.TrimSpace(in.Town), Site: in.Site,
 					FirstArrival: in.Arrival.night(), LastArrival: in.ArrivalLast.night(), Owners: who.Agent().Owners(in.Agent),
+					Part: master.CasePart{
+						Scope: master.Scope{Account: idOf[master.Account](in.Account)}, From: in.From.night(), To: in.To.night(), Cause: in.Cause, CauseSite: in.CauseSite,
+					},
 				},
 			}
 			return paged(in.Paging, func(p master.Page[master.Case]) ([]rescue.Summary, error) { return s.app.CaseSummaries(ctx, who, f, p) },

@@ -82,6 +82,7 @@ func New(a *app.App, opts Options) http.Handler {
 	s.planRoutes()
 	s.ledgerRoutes()
 	s.settlementRoutes()
+	s.numbersRoutes()
 	s.healthRoutes()
 	s.alertRoutes()
 	s.destinationRoutes()

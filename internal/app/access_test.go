@@ -143,6 +143,10 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 	for _, list := range []string{"stays", "bookings", "connections", "rescues", "alerts", "tasks", "exposures"} {
 		all["GET /v1/"+list] = []probe{{want: ok}, {path: "?property=" + property}}
 	}
+	for _, route := range []string{"GET /v1/rescue-numbers", "GET /v1/rescue-numbers.csv"} {
+		all[route] = []probe{{want: ok}, {path: "?account=" + account}, {path: "?property=" + property}}
+	}
+	all["GET /v1/rescues"] = append(all["GET /v1/rescues"], probe{path: "?account=" + account, want: ok})
 	all["POST /v1/rescues/{id}/take-over"] = []probe{{body: body{}}}
 	all["POST /v1/rescues/handover"] = []probe{{body: body{"cases": []body{{"id": rescue}}, "to": token}, want: http.StatusUnprocessableEntity}}
 	all["GET /v1/queue"], all["DELETE /v1/queue/notices/{id}"] = []probe{{want: ok}}, []probe{{want: ok}}

@@ -21,6 +21,9 @@ type queueSearch struct {
 	Filtered      bool
 	Problem       string
 	Sites, Agents []choice
+	// The part of the numbers that a link came from, as fields and in words.
+	PartFields url.Values
+	PartText   string
 
 	typed url.Values
 }
@@ -29,7 +32,7 @@ func (v *visit) queueSearch() queueSearch {
 	earlier := len(v.problems)
 	s := queueSearch{Agent: v.text("agent"), typed: url.Values{}, CaseSearch: master.CaseSearch{
 		Text: v.text("q"), Town: v.text("town"), Site: v.text("site"), FirstArrival: v.night("arrival"), LastArrival: v.night("arrival_last"),
-		Owners: v.who.Agent().Owners(v.text("agent")),
+		Owners: v.who.Agent().Owners(v.text("agent")), Part: casePart(v),
 	}}
 	if len(v.problems) > earlier {
 		s.Problem, v.problems = v.problems[earlier].text, v.problems[:earlier]
@@ -40,6 +43,8 @@ func (v *visit) queueSearch() queueSearch {
 			s.Filtered = s.Filtered || name != "q"
 		}
 	}
+	s.PartFields, s.PartText = partQuery(s.Part), v.partText(s.Part)
+	maps.Copy(s.typed, s.PartFields)
 	return s
 }
 

@@ -71,6 +71,7 @@ func (s *server) allRoutes() routes {
 	s.rescueRoutes(r)
 	s.planRoutes(r)
 	s.settlementRoutes(r)
+	s.numbersRoutes(r)
 	s.healthRoutes(r)
 	s.loginRoutes(r)
 	s.linkRoutes(r)

@@ -40,6 +40,8 @@ var variations = []string{
 		guest_phone = '+919' || lpad((abs(hashtext(id::text)::bigint) % 1000000000)::text, 9, '0'),
 		source = CASE source WHEN 'airbnb' THEN ('{airbnb,booking,agoda,makemytrip}'::text[])[1 + ` + number + ` % 4] ELSE source END
 		WHERE guest_name <> '' OR source = 'airbnb'`,
+	`UPDATE cases c SET cause_site = (SELECT source FROM stays WHERE id = c.stays[2]),
+		cause = ('{sync_gap,sync_gap,not_applied,dead_feed,stopped_fetching}'::text[])[1 + abs(hashtext(id::text) % 5)]`,
 	`UPDATE cases SET opened_at = nightbook_now() - ` + number + ` % 90 * interval '1 minute',
 		due_at = nightbook_now() + (` + number + ` % 300 - 30) * interval '1 minute' WHERE closed_at IS NULL`,
 	`UPDATE cases c SET (owner, owner_name, touched_at) = (SELECT owner, owner_name, c.opened_at FROM cases WHERE owner <> '' LIMIT 1)
