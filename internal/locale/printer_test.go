@@ -14,7 +14,7 @@ import (
 func TestPrinting(t *testing.T) {
 	now := time.Date(2027, 2, 28, 20, 0, 0, 0, time.UTC)
 	india, _ := master.LoadZone("Asia/Kolkata")
-	en, hi := Printer{English, now, india}, Printer{Hindi, now, india}
+	en, hi := Printer{Language: English, Now: now, Zone: india}, Printer{Language: Hindi, Now: now, Zone: india}
 	first := night.Date(2027, 3, 1)
 	for got, want := range map[string]string{
 		en.Time(now):              "1 Mar, 1:30 am",
