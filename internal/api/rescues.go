@@ -78,6 +78,7 @@ type caseGuestJSON struct {
 	Stay    string `json:"stay"`
 	Name    string `json:"name,omitempty"`
 	Source  string `json:"source"`
+	App     string `json:"app,omitempty" doc:"The booking app that sold the stay."`
 	CheckIn date   `json:"check_in"`
 }
 
@@ -92,7 +93,7 @@ type queueItemJSON struct {
 
 func queueItemOf(s rescue.Summary) queueItemJSON {
 	guests := each(s.Guests, func(g rescue.CaseGuest) caseGuestJSON {
-		return caseGuestJSON{g.Stay.String(), g.Name, g.Source, dateOf(g.CheckIn)}
+		return caseGuestJSON{g.Stay.String(), g.Name, g.Source, g.App, dateOf(g.CheckIn)}
 	})
 	return queueItemJSON{rescueOf(s.Case), s.PropertyName, s.Town, s.RoomName, guests}
 }

@@ -43,3 +43,11 @@ func TestAHostTrustsAPartnerAndKeepsAPropertyFromApps(t *testing.T) {
 	h.host.Open("/properties/"+h.property).Press("Save", "kept_from_apps", "true").Press("Save")
 	h.Get("/v1/properties/"+h.property).Is("kept_from_apps", true)
 }
+
+func TestACaseNamesTheAppThatSoldItsGuest(t *testing.T) {
+	h := newHome(t)
+	h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Hill Stays"}).Str("token")).Book(h.room, 2, 4)
+	h.Connect(h.room, "airbnb").Sell(apitest.Reserved(2, 4, "HMAAAA1111"))
+	h.host.Open("/rescues").Want("Hill Stays")
+	h.host.Open("/rescues/" + h.Cases(1)[0].ID()).Want("Hill Stays guest").WantNot("Direct guest")
+}

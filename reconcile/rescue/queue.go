@@ -25,8 +25,12 @@ type CaseGuest struct {
 	Stay    master.StayID
 	Name    string // Empty if it is unknown, or has been erased.
 	Source  string
+	App     string // The booking app that sold it.
 	CheckIn night.Night
 }
+
+// SoldBy is [master.Stay.SoldBy].
+func (g CaseGuest) SoldBy() string { return master.SoldBy(g.Source, g.App) }
 
 // Sources returns the sites that sold the case's present stays, earliest first.
 func (s Summary) Sources() (sources []string) {
@@ -46,7 +50,7 @@ func Summarise(ctx context.Context, q master.Querier, cases []master.Case) ([]Su
 	}
 	rows, _ := q.Query(ctx, `
 		SELECT p.name, p.town, coalesce(r.name, ''),
-			(SELECT json_agg(json_build_object('Stay', s.id, 'Name', s.guest_name, 'Source', s.source, 'CheckIn', s.check_in) ORDER BY s.created_at, s.id)
+			(SELECT json_agg(json_build_object('Stay', s.id, 'Name', s.guest_name, 'Source', s.source, 'App', s.app, 'CheckIn', s.check_in) ORDER BY s.created_at, s.id)
 				FROM stays s WHERE s.id = ANY(c.stays || ARRAY(SELECT stay_id FROM walks WHERE case_id = c.id))),
 			(SELECT count(*) FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.case_id = c.id AND o.state = 'open' AND NOT (`+holdIsGone+`)),
 			(SELECT count(*) FROM cases o WHERE o.property_id = c.property_id AND o.closed_at IS NULL AND o.review_id = c.review_id)
