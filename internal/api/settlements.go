@@ -118,12 +118,6 @@ type booksDates struct {
 	To   date `query:"to"`
 }
 
-type paymentsQuery struct {
-	Paging
-
-	Account string `query:"account" doc:"As payer or payee. A host gets their own."`
-}
-
 func (s *server) settlementRoutes() {
 	handle(s, operation{id: "list-settlements", route: "GET /v1/settlements", summary: "List who pays whom for rescues, the latest first"},
 		func(ctx context.Context, who account.Token, in *booksPage) (list[settlementJSON], error) {
@@ -162,9 +156,9 @@ func (s *server) settlementRoutes() {
 
 func (s *server) settlementPaymentRoutes() {
 	handle(s, operation{id: "list-settlement-payments", route: "GET /v1/settlements/payments", summary: "List the payments marked, the latest first"},
-		func(ctx context.Context, who account.Token, in *paymentsQuery) (list[settlementPaymentJSON], error) {
+		func(ctx context.Context, who account.Token, in *booksPage) (list[settlementPaymentJSON], error) {
 			return paged(in.Paging, func(p master.Page[rescue.Payment]) ([]rescue.Payment, error) {
-				return s.app.SettlementPayments(ctx, who, idOf[master.Account](in.Account), p)
+				return s.app.SettlementPayments(ctx, who, in.books(), p)
 			}, func(p rescue.Payment) rescue.PaymentID { return p.ID }, settlementPaymentOf)
 		})
 	handle(s, operation{

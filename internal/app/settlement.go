@@ -56,9 +56,9 @@ func (a *App) Statement(ctx context.Context, who account.Token, b rescue.Books, 
 	return s, err
 }
 
-// SettlementPayments lists the payments that have been marked, of one account unless that is zero.
-func (a *App) SettlementPayments(ctx context.Context, who account.Token, of master.AccountID, page master.Page[rescue.Payment]) ([]rescue.Payment, error) {
-	b, err := a.books(ctx, who, rescue.Books{Account: of})
+// SettlementPayments lists the payments that have been marked, the latest first.
+func (a *App) SettlementPayments(ctx context.Context, who account.Token, b rescue.Books, page master.Page[rescue.Payment]) ([]rescue.Payment, error) {
+	b, err := a.books(ctx, who, b)
 	if err != nil {
 		return nil, err
 	}

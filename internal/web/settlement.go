@@ -132,7 +132,7 @@ func (s *statementView) addDebts(v *visit) error {
 }
 
 func (s *statementView) addPayments(v *visit) error {
-	payments, err := v.server.app.SettlementPayments(v.ctx, v.who, s.Account, listPage[rescue.Payment](v))
+	payments, err := v.server.app.SettlementPayments(v.ctx, v.who, s.Books, listPage[rescue.Payment](v))
 	payments, s.More = paged(v, payments, func(p rescue.Payment) rescue.PaymentID { return p.ID })
 	for _, p := range payments {
 		s.Payments = append(s.Payments, paymentView{p, v.who.Agent().MayMark(p.Sides)})

@@ -135,7 +135,7 @@ func logPayment(ctx context.Context, tx pgx.Tx, agent Agent, action Action, d De
 	return nil
 }
 
-// Payments lists the payments of some books' reader or account, the latest first, with those that were taken back.
+// Payments lists the payments of some books, the latest first, with those that were taken back.
 func Payments(ctx context.Context, q master.Querier, b Books, page master.Page[Payment]) ([]Payment, error) {
 	return selectPayments(ctx, q, b, page, PaymentID{})
 }
@@ -159,6 +159,7 @@ func selectPayments(ctx context.Context, q master.Querier, b Books, page master.
 			marked_at, `+nameFor("marked_by", "marked_by_host")+`, unmarked_at, `+nameFor("unmarked_by", "unmarked_by_host")+`
 		FROM settlement_payments
 		WHERE (@reader_side::text = '' OR @reader_side IN (payer, payee)) AND (@side::text = '' OR @side IN (payer, payee))
+			AND (@case::uuid IS NULL OR lines && ARRAY(SELECT n.id FROM settlement_lines n JOIN ledger l ON l.id = n.entry_id WHERE l.case_id = @case))
 			AND (@id::uuid IS NULL OR id = @id) AND (@after::uuid IS NULL OR id < @after)
 		ORDER BY id DESC LIMIT nullif(@limit::integer, 0)`, pgx.QueryExecModeCacheDescribe, args)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Payment])

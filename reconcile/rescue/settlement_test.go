@@ -238,6 +238,8 @@ func TestAPaymentSettlesTheLinesShownOnce(t *testing.T) {
 
 	payment := s.host.Get("/v1/settlements/payments").Items(1)[0].Is("amount", 600).Is("reference", "UPI 41")
 	s.host.Get("/v1/settlements").Items(2)[1].Is("settled_by", "support (night shift)").Is("payment", payment.ID())
+	s.Get("/v1/settlements/payments?case=" + s.Get(s.path).ID()).Items(1)
+	s.Get("/v1/settlements/payments?case=" + payment.ID()).Items(0)
 	undo := "POST /v1/settlements/payments/" + payment.ID() + "/undo"
 	s.host.Do(undo, nil).Want(403)
 	s.support.OK(undo, nil).Is("taken_back_by", "support (night shift)")

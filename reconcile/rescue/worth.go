@@ -98,7 +98,7 @@ func (w *Work) learnPaid(ctx context.Context, stay master.Stay, f Facts) error {
 // repricedWalks is a subquery of the walks whose first booking has come to have a price, or whose
 // new stay has another total. It has the columns of offers by which cases are followed.
 const repricedWalks = `(
-	SELECT k.id, k.case_id, k.property_id, p.id AS host_property_id
+	SELECT k.id, k.case_id, k.property_id, k.property_id AS host_property_id
 	FROM walks k JOIN stays s ON s.id = k.stay_id JOIN properties home ON home.id = k.property_id LEFT JOIN offers o ON o.id = k.offer_id
 	JOIN properties p ON p.id = coalesce(o.host_property_id, k.property_id) LEFT JOIN stay_facts f ON f.stay_id = s.id
 	WHERE k.price IS NOT NULL AND k.worth IS NULL AND NOT k.undone AND p.currency = home.currency AND home.deleted_at IS NULL

@@ -21,6 +21,7 @@ const copyStatements = `
 			WHEN udt_name = 'date' THEN 'o.%I - back'
 			WHEN udt_name = 'timestamptz' THEN 'o.%I - back * interval ''1 day'''
 			WHEN udt_name = 'datemultirange' THEN '(SELECT coalesce(range_agg(daterange(lower(r) - back, upper(r) - back)), ''{}'') FROM unnest(o.%I) r)'
+			WHEN column_name IN ('payer', 'payee') THEN 'regexp_replace(o.%I, ''^(.{30}).{6}$'', ''\1'' || n)'
 			WHEN column_name IN ('token_hash', 'import_fingerprint') THEN 'o.%I || n::bytea'
 			ELSE 'o.%I' END, column_name), ', '),
 		CASE table_name WHEN 'accounts' THEN 'NOT is_default' WHEN 'properties' THEN 'true' ELSE 'property_id IS NOT NULL' END)
