@@ -69,7 +69,7 @@ func (c clash) do(action string, with body) { c.OK("POST "+c.path+"/"+action, wi
 
 func (c clash) house() { c.do("close", body{"outcome": "outside", "sleeps": "Hotel Ridge"}) }
 
-func (c clash) spend(amount int) { c.do("ledger", body{"kind": "transport", "amount": amount}) }
+func (c clash) spend(amount int) { c.do("ledger", body{"kind": "transport", "amount": amount, "confirm_amount": true}) }
 
 func (c clash) snooze(until time.Time) {
 	c.OK("PATCH "+c.path, body{"revision": json.Number(c.Get(c.path).Str("revision")), "due": until})
@@ -206,7 +206,7 @@ func TestCostsKeepToTheirCurrencyAndLeaveOutWhatWasUndone(t *testing.T) {
 	newHouse(d, "=Fern Cottage", "INR").clash("airbnb", 3).spend(40000)
 	abroad := newHouse(d, "Lake Lodge", "NPR").clash("airbnb", 3)
 	abroad.spend(8000)
-	abroad.do("close", body{"outcome": "outside", "sleeps": "Hotel Ridge", "amount": 90000})
+	abroad.do("close", body{"outcome": "outside", "sleeps": "Hotel Ridge", "amount": 900})
 	abroad.do("undo", nil)
 
 	const both = `[{"amount":40000,"currency":"INR","host_share":30000,"platform_share":10000},` +

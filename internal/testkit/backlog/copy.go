@@ -9,15 +9,16 @@ import (
 )
 
 // copyStatements lists an INSERT for each table that has a property's rows, which makes copies
-// numbered from 1 up to $1. A copy's number n replaces the end of every id in it, and its dates
+// numbered from 1 up to $1. A copy's number n is pushed onto the end of every id in it, and its dates
 // and times are set back by some of $2 days. The copies of a row lie together, as one day's would.
 const copyStatements = `
 	SELECT format('WITH numbers AS MATERIALIZED (SELECT lpad(to_hex(g), 6, ''0'') AS n, g %% $2::int AS back FROM generate_series(1, $1::int) g)
 		INSERT INTO %1$I (%2$s) SELECT copy.* FROM (SELECT * FROM %1$I WHERE %4$s OFFSET 0) o, LATERAL (SELECT %3$s FROM numbers OFFSET 0) copy',
 		table_name, string_agg(quote_ident(column_name), ', '), string_agg(format(CASE
-			WHEN udt_name = 'uuid' THEN '(left(o.%I::text, 30) || n)::uuid'
-			WHEN udt_name = '_uuid' THEN 'ARRAY(SELECT (left(u::text, 30) || n)::uuid FROM unnest(o.%I) u)'
-			WHEN udt_name = 'jsonb' THEN 'regexp_replace(o.%I::text, ''("[0-9a-f-]{30})[0-9a-f]{6}"'', ''\1'' || n || ''"'', ''g'')::jsonb'
+			WHEN udt_name = 'uuid' THEN '(left(o.%1$I::text, 24) || right(o.%1$I::text, 6) || n)::uuid'
+			WHEN udt_name = '_uuid' THEN 'ARRAY(SELECT (left(u::text, 24) || right(u::text, 6) || n)::uuid FROM unnest(o.%I) u)'
+			WHEN udt_name = 'jsonb' THEN 'regexp_replace(o.%I::text, ''("[0-9a-f-]{24})[0-9a-f]{6}([0-9a-f]{6})"'', ''\1\2'' || n || ''"'', ''g'')::jsonb'
+			WHEN column_name IN ('payer', 'payee') THEN 'regexp_replace(o.%I, ''^(.{24}).{6}(.{6})$'', ''\1\2'' || n)'
 			WHEN udt_name = 'date' THEN 'o.%I - back'
 			WHEN udt_name = 'timestamptz' THEN 'o.%I - back * interval ''1 day'''
 			WHEN udt_name = 'datemultirange' THEN '(SELECT coalesce(range_agg(daterange(lower(r) - back, upper(r) - back)), ''{}'') FROM unnest(o.%I) r)'
@@ -47,7 +48,6 @@ var variations = []string{
 		due_at = nightbook_now() + (` + number + ` % 300 - 30) * interval '1 minute' WHERE closed_at IS NULL`,
 	`UPDATE cases c SET (owner, owner_name, touched_at) = (SELECT owner, owner_name, c.opened_at FROM cases WHERE owner <> '' LIMIT 1)
 		WHERE closed_at IS NULL AND ` + number + ` % 3 = 0`,
-	`UPDATE cases SET stays = stays`, // Its trigger lists the copies' guests for searching.
 }
 
 func copyHosts(ctx context.Context, pool *pgxpool.Pool, hosts int) error {
@@ -61,10 +61,12 @@ func copyHosts(ctx context.Context, pool *pgxpool.Pool, hosts int) error {
 	for _, statement := range statements {
 		batch.Queue(statement, hosts-1, daysApart)
 	}
-	batch.Queue(`SELECT set_config('session_replication_role', 'origin', true)`)
 	for _, statement := range variations {
 		batch.Queue(statement)
 	}
+	batch.Queue(`SELECT set_config('session_replication_role', 'origin', true)`)
+	batch.Queue(`DELETE FROM case_guests`)
+	batch.Queue(`UPDATE cases SET stays = stays`) // Its trigger lists the guests for searching.
 	if err := pool.SendBatch(ctx, batch).Close(); err != nil {
 		return fmt.Errorf("copy the first host: %w", err)
 	}
