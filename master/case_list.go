@@ -33,7 +33,7 @@ type CaseSearch struct {
 	// name and town; or a guest's or the host's phone number, however either was typed.
 	Text string
 	Town string
-	Site string
+	Site string // As [Stay.SoldBy] gives it.
 	// FirstArrival and LastArrival bound a guest's check-in. Both are included, and the first alone is that day.
 	FirstArrival, LastArrival night.Night
 	// Owners are values of [CaseHandling.Owner].
@@ -86,7 +86,7 @@ func (s CaseSearch) sql(args pgx.NamedArgs) (conditions string) {
 		conditions += ` AND lower(p.town) LIKE ALL(@town)`
 	}
 	if args["site"] = s.Site; s.Site != "" {
-		conditions += ` AND ` + hasGuest(`g.source = lower(@site)`)
+		conditions += ` AND ` + hasGuest(`g.sold_by = @site`)
 	}
 	if s.FirstArrival != 0 || s.LastArrival != 0 {
 		args["first"], args["last"] = s.FirstArrival, cmp.Or(s.LastArrival, s.FirstArrival)

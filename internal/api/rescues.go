@@ -62,7 +62,7 @@ type rescuesQuery struct {
 
 	Text        string `query:"q" doc:"Words of a guest's name or booking code, or of the property's name and town; or a guest's or the host's phone, in any format."`
 	Town        string `query:"town" doc:"Any part of it."`
-	Site        string `query:"site" doc:"The source of one of the stays."`
+	Site        string `query:"site" doc:"The source of one of the stays; or app: and the name of the booking app that sold it."`
 	Arrival     date   `query:"arrival" doc:"A guest checks in on this date."`
 	ArrivalLast date   `query:"arrival_last" doc:"Makes arrival a range, which includes this date."`
 	Agent       string `query:"agent" doc:"The owner: a person's or a token's id, me, or none."`

@@ -49,6 +49,7 @@ func TestARescueIsInBothHostsExportsWithoutTheOthersPart(t *testing.T) {
 	asha.Connect(room, "airbnb").Sell(apitest.Reserved(4, 7, "HMAAAA1111"))
 	id := d.Cases(1)[0].ID()
 	asha.Do("POST /v1/rescues/"+id+"/notes", body{"note": "=Rang twice"})
+	d.OK("POST /v1/rescues/"+id+"/notes", body{"note": "Between ourselves", "internal": true})
 	d.Create("/v1/rescues/"+id+"/offers", body{"room": spare})
 	partner := asha.Partner(home, nil)
 
@@ -67,7 +68,7 @@ func TestARescueIsInBothHostsExportsWithoutTheOthersPart(t *testing.T) {
 	if all := hers("*") + his("*"); strings.Contains(all, `""key""`) || !strings.Contains(his("alerts.csv"), `"Loft, 20`) {
 		t.Errorf("a stored message is not in English:\n%s", all)
 	}
-	if leak := regexp.MustCompile(`Tenzin|nb_|whsec_|` + regexp.QuoteMeta(partner.URL)).FindString(hers("*")); leak != "" {
+	if leak := regexp.MustCompile(`Tenzin|ourselves|nb_|whsec_|` + regexp.QuoteMeta(partner.URL)).FindString(hers("*")); leak != "" {
 		t.Errorf("her export has %s", leak)
 	}
 	if leak := regexp.MustCompile(`Meera|Deodar|HMAAAA|Rang|` + id).FindString(his("*")); leak != "" || !strings.Contains(his("offers-received.csv"), "Loft") {

@@ -41,7 +41,7 @@ func Snoozed(c master.Case, now time.Time) bool {
 type Queue struct {
 	Cases  []Summary
 	Counts map[QueueTab]int
-	// Sources are the sites that have sold the guests of the open cases.
+	// Sources are the sites and booking apps that have sold the guests of the open cases.
 	Sources []string
 }
 
@@ -123,9 +123,8 @@ func ReadQueue(ctx context.Context, q master.Querier, agent Agent, query QueueQu
 
 func openSources(ctx context.Context, q master.Querier, account master.AccountID) ([]string, error) {
 	rows, _ := q.Query(ctx, `
-		SELECT DISTINCT source FROM stays WHERE id = ANY(ARRAY(
-			SELECT unnest(c.stays) FROM cases c JOIN properties p ON p.id = c.property_id
-			WHERE c.closed_at IS NULL AND ($1::uuid IS NULL OR p.account_id = $1)))`, pgx.QueryExecModeCacheDescribe, account)
+		SELECT DISTINCT g.sold_by FROM cases c JOIN properties p ON p.id = c.property_id JOIN case_guests g ON g.case_id = c.id
+		WHERE c.closed_at IS NULL AND ($1::uuid IS NULL OR p.account_id = $1)`, pgx.QueryExecModeCacheDescribe, account)
 	return pgx.CollectRows(rows, pgx.RowTo[string])
 }
 

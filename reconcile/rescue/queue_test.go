@@ -76,6 +76,15 @@ func TestAGuestWhoHasBeenMovedIsStillFoundAndNamed(t *testing.T) {
 	s.support.Get("/v1/rescues?q=ishaan").Items(1)[0].Is("guests.1.name", "Ishaan").Is("guests.2.source", "vrbo")
 }
 
+func TestAnAppsSaleIsFoundUnderTheApp(t *testing.T) {
+	s := newScene(t)
+	room := s.host.Room(s.property)
+	s.As(s.Create("/v1/tokens", body{"role": "seller", "name": "HillStays"}).Str("token")).Book(room, 10, 12)
+	s.host.Connect(room, "airbnb").Sell(apitest.Reserved(10, 12, "HMBBBB2222"))
+	s.Get("/v1/rescues?site=app:HillStays").Items(1)[0].Is("room", room).Is("guests.0.app", "HillStays")
+	wantCases(t, s.support, "site=direct", s)
+}
+
 func TestASearchFollowsACorrectionAndAnErasure(t *testing.T) {
 	s := newScene(t)
 	s.host.OK("PATCH /v1/bookings/"+s.direct, body{"guest": body{"name": "Ishaan", "phone": "90000 12345"}})
