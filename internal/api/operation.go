@@ -44,7 +44,11 @@ func handle[In, Out any](s *server, op operation, f func(context.Context, accoun
 func action[Key, Item, JSON any](s *server, op operation, f func(context.Context, account.Token, master.ID[Key]) (Item, error), convert func(Item) JSON) {
 	handle(s, op, func(ctx context.Context, who account.Token, in *PathID[Key]) (JSON, error) {
 		item, err := f(ctx, who, in.id())
-		return convert(item), err
+		if err != nil {
+			var none JSON
+			return none, err
+		}
+		return convert(item), nil
 	})
 }
 

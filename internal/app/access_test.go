@@ -147,6 +147,8 @@ func probes(t *testing.T, d *apitest.Daemon) (all map[string][]probe, secrets []
 		all[route] = []probe{{want: ok}, {path: "?account=" + account}, {path: "?property=" + property}}
 	}
 	all["GET /v1/rescues"] = append(all["GET /v1/rescues"], probe{path: "?account=" + account, want: ok})
+	all["POST /v1/rescues"] = []probe{{body: body{"stay": booking, "reason": "x"}}}
+	all["GET /v1/support-phone"], all["PUT /v1/support-phone"] = []probe{{want: ok}}, []probe{{body: body{"phone": ""}, want: forbidden}}
 	all["POST /v1/rescues/{id}/take-over"] = []probe{{body: body{}}}
 	all["POST /v1/rescues/handover"] = []probe{{body: body{"cases": []body{{"id": rescue}}, "to": token}, want: http.StatusUnprocessableEntity}}
 	all["GET /v1/queue"], all["DELETE /v1/queue/notices/{id}"] = []probe{{want: ok}}, []probe{{want: ok}}
@@ -255,7 +257,7 @@ func TestASellerSellsEverywhereAndSeesOnlyItsOwn(t *testing.T) {
 	allowed := []string{
 		"GET /v1/me", "GET /v1/sites", "GET /v1/search", "GET /v1/rooms/{id}", "GET /v1/rooms/{id}/nights", "GET /v1/properties/{id}/rooms",
 		"GET /v1/stays", "GET /v1/bookings", "POST /v1/rooms/{id}/holds", "POST /v1/bookings", "GET /v1/subscriptions", "POST /v1/subscriptions",
-		"GET /v1/rooms/{id}/quote", "POST /v1/properties/{id}/holds", "POST /v1/properties/{id}/bookings",
+		"GET /v1/rooms/{id}/quote", "POST /v1/properties/{id}/holds", "POST /v1/properties/{id}/bookings", "GET /v1/support-phone",
 	}
 	for _, route := range allowed {
 		delete(all, route)
@@ -276,6 +278,7 @@ func TestAPartnersTokenReachesItsOwnConnectionOnly(t *testing.T) {
 	own, other := d.Partner(property, nil), d.Partner(property, nil)
 	delete(all, "GET /v1/me")
 	delete(all, "GET /v1/sites")
+	delete(all, "GET /v1/support-phone")
 	all["other"] = []probe{{path: "GET " + other.Path + "/state"}, {path: "PUT " + other.Path + "/bookings/1", body: body{"version": 1, "status": "cancelled"}}}
 	for _, requests := range all {
 		for _, p := range requests {
