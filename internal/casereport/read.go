@@ -12,6 +12,7 @@ import (
 
 // queryCases runs a query of cases c and their properties p, narrowed to a part. A deleted property's cases are in it too.
 // It is planned for the arguments at hand, since no one plan suits a month and ten years.
+// The queries use outer joins, which PostgreSQL drops when the part asks nothing of them.
 func queryCases(ctx context.Context, q master.Querier, f master.CasePart, sql string) pgx.Rows {
 	args := pgx.NamedArgs{}
 	sql += ` WHERE true` + f.SQL(args)
@@ -31,9 +32,10 @@ func eachRecord(ctx context.Context, q master.Querier, f master.CasePart, use fu
 	}
 	rows := queryCases(ctx, q, f, `
 		SELECT c.id, c.property_id, lower(c.nights), c.cause, c.cause_site, c.certainty = 'suspected', c.review_id IS NOT NULL,
-			EXISTS (SELECT FROM walks WHERE case_id = c.id AND NOT undone), c.opened_at, coalesce(c.first_due_at, c.due_at), c.closed_at, c.outcome,
+			c.outcome IN ('rehoused', 'outside', 'refunded') OR EXISTS (SELECT FROM walks WHERE case_id = c.id AND NOT undone),
+			c.opened_at, coalesce(c.first_due_at, c.due_at), c.closed_at, c.outcome,
 			c.touched_at IS NOT NULL, c.id IN `+rescue.CostUnknownSQL+`
-		FROM cases c JOIN properties p ON p.id = c.property_id`)
+		FROM cases c LEFT JOIN properties p ON p.id = c.property_id`)
 	var id master.CaseID
 	var property master.PropertyID
 	var r record
@@ -71,7 +73,7 @@ func readProperties(ctx context.Context, q master.Querier, scope master.Scope) (
 func readCosts(ctx context.Context, q master.Querier, f master.CasePart) (map[master.CaseID][]Cost, error) {
 	rows := queryCases(ctx, q, f, `
 		SELECT k.case_id, k.currency, k.host_share, k.platform_share
-		FROM `+rescue.CostsSQL+` k JOIN cases c ON c.id = k.case_id JOIN properties p ON p.id = c.property_id`)
+		FROM `+rescue.CostsSQL+` k LEFT JOIN cases c ON c.id = k.case_id LEFT JOIN properties p ON p.id = c.property_id`)
 	all := map[master.CaseID][]Cost{}
 	var id master.CaseID
 	var c Cost
