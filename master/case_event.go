@@ -18,10 +18,12 @@ type CaseEventKind string
 const (
 	StayFirstSeen CaseEventKind = "first_seen"
 	StayImported  CaseEventKind = "stay_imported"
-	StayMovedIn   CaseEventKind = "stay_moved_in" // It had other nights, or another room, until then.
+	StayMovedIn   CaseEventKind = "stay_moved_in"  // It had other nights, or another room, until then.
+	StayMovedOut  CaseEventKind = "stay_moved_out" // Its nights are those that it has now.
 	StayCancelled CaseEventKind = "stay_cancelled"
-	CaseOpened    CaseEventKind = "opened" // The detail is the room's name.
-	CaseClosed    CaseEventKind = "closed" // By itself. The detail is the outcome.
+	CaseOpened    CaseEventKind = "opened"   // The detail is the room's name.
+	CaseClosed    CaseEventKind = "closed"   // By itself. The detail is the outcome.
+	CaseReopened  CaseEventKind = "reopened" // By itself.
 )
 
 // What passes between us and a site. A failure's detail is its reason.

@@ -50,7 +50,7 @@ func (e *Editor) recordOpening(ctx context.Context, c Case) error {
 func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
 	members := clashOf(c).members
 	if left := slices.DeleteFunc(slices.Clone(old.Stays), func(id StayID) bool { return members[id] }); len(left) > 0 && !old.Ended {
-		if err := e.recordCancelled(ctx, old.ID, left); err != nil {
+		if err := e.recordLeaving(ctx, old.Case, left); err != nil {
 			return err
 		}
 	}
@@ -65,17 +65,25 @@ func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
 	return e.insert(ctx, caseEventsTable, caseEventRows(e.property.ID, c.ID, ev.unrecorded()))
 }
 
-// recordCancelled notes which of the stays that have left a case did so by being cancelled.
-func (e *Editor) recordCancelled(ctx context.Context, id CaseID, left []StayID) error {
-	stays, err := e.stays(ctx, selectStoredStays+`WHERE s.id = ANY($1) AND s.state = 'cancelled' AND NOT s.superseded`, left)
+// recordLeaving notes which of the stays that have left a case did so by being cancelled or moved.
+func (e *Editor) recordLeaving(ctx context.Context, c Case, left []StayID) error {
+	stays, err := e.stays(ctx, selectStoredStays+`WHERE s.id = ANY($1) AND NOT s.superseded`, left)
 	for _, s := range stays {
-		v := CaseEvent{
-			At: e.now, Kind: StayCancelled, Site: s.Source, Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name, Detail: refusal.Verbatim(s.Code),
+		v := CaseEvent{At: e.now, Site: s.Source, Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name, Detail: refusal.Verbatim(s.Code)}
+		// Of three stays, two may always have been in different rooms of the place that the third has.
+		otherRoom := len(c.Stays) <= 2 && !e.rooms.share(c.Room, s.Room)
+		switch {
+		case s.State == Cancelled:
+			v.Kind = StayCancelled
+		case !c.Nights.From(e.tonight()).Empty() && (otherRoom || !c.Nights.Overlaps(v.Nights)):
+			v.Kind = StayMovedOut
+		default:
+			continue
 		}
 		if !e.bySite {
 			v.Actor = e.actor
 		}
-		queueCaseEvents(e.pending, e.property.ID, id, v)
+		queueCaseEvents(e.pending, e.property.ID, c.ID, v)
 	}
 	return err
 }
@@ -111,7 +119,7 @@ func (e *Editor) readEvidence(ctx context.Context, c Case) (evidence, error) {
 	last := len(ev.arrivals) - 1
 	ev.earlier, ev.later = ev.arrivals[max(0, min(e.rooms[c.Room].Units, last)-1)], ev.arrivals[last]
 	for _, r := range ev.routes {
-		e.queue(selectContacts, r.seller.ID, c.Nights).Query(into(&r.contacts, scanContact))
+		e.queue(selectContacts, r.seller.ID, c.Nights, c.Room).Query(into(&r.contacts, scanContact))
 	}
 	return ev, e.flush(ctx)
 }

@@ -40,7 +40,9 @@ const (
 			OR EXISTS (SELECT FROM rooms a, rooms b WHERE a.id = c.room_id AND b.id = $2 AND a.parts && b.parts)
 			OR EXISTS (SELECT FROM stays s WHERE s.id = ANY($3) AND s.seller_id = c.id)) ORDER BY id`
 	selectContacts = `
-		SELECT kind, at, nights * $2, version, sent_at, actor, detail FROM site_contacts WHERE connection_id = $1 ORDER BY at, place, version, kind`
+		SELECT kind, at, nights * $2, version, sent_at, actor, detail FROM site_contacts c WHERE connection_id = $1
+			AND (room_id IS NULL OR EXISTS (SELECT FROM rooms a, rooms b WHERE a.id = c.room_id AND b.id = $3 AND a.parts && b.parts))
+		ORDER BY at, place, version, kind`
 )
 
 func scanRoute(row pgx.Row) (*route, error) {

@@ -41,25 +41,27 @@ SELECT c.id, c.property_id, c.room_id, c.site, c.created_at,
 FROM connections c;
 
 -- A fetch's nights are those that were closed in it. A refetch gave whatever the fetch before it did.
-CREATE VIEW site_contacts (connection_id, kind, at, place, nights, version, sent_at, actor, detail) AS
-SELECT connection_id, 'fetch', at, id, nights, 0::bigint, NULL::timestamptz, '', '' FROM fetches
+-- A refusal is of some nights of one room, and is not also a failure of the whole push.
+CREATE VIEW site_contacts (connection_id, kind, at, place, nights, version, sent_at, actor, detail, room_id) AS
+SELECT connection_id, 'fetch', at, id, nights, 0::bigint, NULL::timestamptz, '', '', NULL::uuid FROM fetches
 UNION ALL
-SELECT connection_id, 'fetch', given_at, NULL, given, 0, NULL, '', '' FROM feeds WHERE given_at IS NOT NULL
+SELECT connection_id, 'fetch', given_at, NULL, given, 0, NULL, '', '', NULL FROM feeds WHERE given_at IS NOT NULL
 UNION ALL
-SELECT connection_id, 'refetch', t, NULL, '{}', 0, NULL, '', '' FROM feeds, unnest(fetch_times || fetched_at) t WHERE t IS NOT NULL
+SELECT connection_id, 'refetch', t, NULL, '{}', 0, NULL, '', '', NULL FROM feeds, unnest(fetch_times || fetched_at) t WHERE t IS NOT NULL
 UNION ALL
-SELECT connection_id, action, ended_at, id, nights, 0, NULL, done_by, '' FROM tasks WHERE state = 'done'
+SELECT connection_id, action, ended_at, id, nights, 0, NULL, done_by, '', NULL FROM tasks WHERE state = 'done'
 UNION ALL
-SELECT id, 'poll_failure', failed_at, NULL, '{}', 0, NULL, '', last_error FROM connections WHERE failed_at IS NOT NULL
+SELECT id, 'poll_failure', failed_at, NULL, '{}', 0, NULL, '', last_error, NULL FROM connections WHERE failed_at IS NOT NULL
 UNION ALL
-SELECT id, 'poll', succeeded_at, NULL, '{}', 0, NULL, '', '' FROM connections WHERE failed_at IS NOT NULL AND succeeded_at >= failed_at AND failures = 0
+SELECT id, 'poll', succeeded_at, NULL, '{}', 0, NULL, '', '', NULL FROM connections WHERE failed_at IS NOT NULL AND succeeded_at >= failed_at AND failures = 0
 UNION ALL
-SELECT connection_id, 'push', p.acked_at, NULL, '{}', p.version, p.sent_at, '', ''
+SELECT connection_id, 'push', p.acked_at, NULL, '{}', p.version, p.sent_at, '', '', NULL
 FROM streams, unnest(push_versions, push_times, ack_times) p (version, sent_at, acked_at) WHERE stream = 'counts'
 UNION ALL
-SELECT connection_id, 'push_failure', failed_at, NULL, '{}', 0, NULL, '', last_error FROM streams WHERE stream = 'counts' AND failed_at IS NOT NULL
+SELECT connection_id, 'push_failure', failed_at, NULL, '{}', 0, NULL, '', last_error, NULL FROM streams s WHERE stream = 'counts' AND failed_at IS NOT NULL
+    AND NOT EXISTS (SELECT FROM redos r WHERE (r.connection_id, r.stream, r.created_at) = (s.connection_id, s.stream, s.failed_at) AND r.refusal <> '')
 UNION ALL
-SELECT connection_id, 'push_refusal', created_at, NULL, nights, 0, NULL, '', refusal FROM redos WHERE stream = 'counts' AND refusal <> '';
+SELECT connection_id, 'push_refusal', created_at, NULL, nights, 0, NULL, '', refusal, room_id FROM redos WHERE stream = 'counts' AND refusal <> '';
 
 -- Timelines used to be worked out when they were read. What each showed is now written down.
 

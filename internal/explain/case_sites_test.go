@@ -2,6 +2,7 @@ package explain_test
 
 import (
 	"net/http"
+	"strconv"
 	"testing"
 	"time"
 
@@ -163,5 +164,59 @@ func TestAHubIsSaidToBeToldOnlyOfTheRoomsThatItSells(t *testing.T) {
 		if told := len(lines(d, "/v1/rescues/"+c.ID(), "pushed_closed")) > 0; told != (c.Str("room") == mapped) {
 			t.Errorf("told is %v for the case of room %s, and %s is mapped", told, c.Str("room"), mapped)
 		}
+	}
+}
+
+func TestAHubsRefusalBearsOnlyOnTheRoomThatItRefused(t *testing.T) {
+	for _, refused := range []int{0, 1} { // The case is in room 0.
+		t.Run(strconv.Itoa(refused), func(t *testing.T) {
+			d, fake := apitest.StartWithChannex(t)
+			property := d.Property()
+			rooms := []string{d.Room(property), d.Room(property, body{"name": "Barn"})}
+			hub := d.ConnectHub(fake, channextest.Property{Title: "Deodar"}, property, rooms[refused], 1)
+			d.Pass(2*time.Minute, 30*time.Second)
+			fake.Reject(hub.RoomType, true)
+			d.Book(rooms[0], 9, 10)
+			d.Book(rooms[1], 9, 10)
+			d.Pass(time.Minute, 30*time.Second)
+			d.Connect(rooms[0], "vrbo", apitest.Reserved(9, 10, "HA1111"))
+			path := onlyCase(d)
+			if failures := lines(d, path, "push_failed"); len(failures) != 1-refused {
+				t.Errorf("with room %d refused, the timeline is %s", refused, timelineOf(d, path).Text())
+			}
+		})
+	}
+}
+
+func TestAHubThatRefusesACasesNightsIsNotSaidToHaveAcknowledgedThem(t *testing.T) {
+	d, fake := apitest.StartWithChannex(t)
+	property := d.Property()
+	room := d.Room(property)
+	hub := d.ConnectHub(fake, channextest.Property{Title: "Deodar"}, property, room, 1)
+	d.Pass(2*time.Minute, 30*time.Second)
+	fake.Reject(hub.RoomType, true)
+	d.Book(room, 9, 10)
+	d.Connect(room, "vrbo", apitest.Reserved(9, 10, "HA1111"))
+	d.Pass(time.Minute, 30*time.Second)
+	if answers := lines(d, onlyCase(d), "push_failed", "push_acknowledged"); len(answers) != 1 || answers[0].Str("action") != "push_failed" {
+		t.Errorf("the timeline is %s", timelineOf(d, onlyCase(d)).Text())
+	}
+}
+
+func TestATimelineSaysThatAStayWasMovedAway(t *testing.T) {
+	for _, change := range []string{"dates", "room"} {
+		t.Run(change, func(t *testing.T) {
+			d, room := apitest.StartWithRoom(t)
+			direct := d.Book(room, 9, 10)
+			d.Connect(room, "airbnb", apitest.Reserved(9, 10, "HMAAAA1111"))
+			path, to := onlyCase(d), apitest.Dates(20, 21)
+			if change == "room" {
+				to = body{"room": d.Room(d.Get("/v1/rooms/"+room).Str("property"), body{"name": "Barn"})}
+			}
+			d.OK("PATCH /v1/stays/"+direct, to)
+			if moved := lines(d, path, "stay_moved_out"); len(moved) != 1 || moved[0].Str("stay") != direct {
+				t.Errorf("after a change of %s, the timeline is %s", change, timelineOf(d, path).Text())
+			}
+		})
 	}
 }
