@@ -26,9 +26,9 @@ type Cancellation struct {
 }
 
 // FeeOn returns what the stay's terms charge a guest who cancels on that date, or does not come.
-// A hold costs nothing to give up, and nor does a booking whose guest the house has had to send elsewhere.
+// A hold costs nothing to give up, and nor does a booking whose guest the house has turned away or sent elsewhere.
 func (s Stay) FeeOn(date night.Night) terms.Money {
-	if s.Kind == Block || s.State != Confirmed && s.State != Cancelled || !s.Walked.Empty() {
+	if s.Kind == Block || s.State != Confirmed && s.State != Cancelled || !s.Walked.Empty() || s.turnedAway {
 		return 0
 	}
 	return s.CancellationTerms.Fee(s.Total(), s.Dates.From, date)

@@ -2,15 +2,57 @@ package master
 
 import (
 	"context"
+	"slices"
 
 	"nightbook/master/night"
 	"nightbook/master/refusal"
+	"nightbook/master/terms"
 )
 
-// SetUnreached records the nights for which nobody could reach a stay's guest; see [Stay.Unreached].
-// None takes that back. It opens no night.
-func (e *Editor) SetUnreached(ctx context.Context, id StayID, nights night.Set) error {
-	return e.editWalk(ctx, id, func(s *Stay) { s.Unreached = nights })
+// MarkUnreached records that nobody could reach one guest of a case; see [Stay.Unreached]. It opens no night.
+func (e *Editor) MarkUnreached(ctx context.Context, id StayID, c Case) error {
+	return e.editWalk(ctx, id, func(s *Stay) {
+		s.Unreached, s.unreachedAmong = s.Unreached.Union(c.Nights.Within(s.Dates)), slices.Concat(s.unreachedAmong, c.Stays)
+	})
+}
+
+// MarkReached takes back [Editor.MarkUnreached].
+func (e *Editor) MarkReached(ctx context.Context, id StayID) error {
+	return e.editWalk(ctx, id, (*Stay).forgetUnreached)
+}
+
+func (s *Stay) forgetUnreached() { s.Unreached, s.unreachedAmong = night.Set{}, nil }
+
+// keepUnreached takes a change that a guest has made to their booking as word that they are coming.
+func (e *Editor) keepUnreached(stay *Stay, old Stay, sale Sale) {
+	if !stay.Unreached.Empty() && (e.outdatesEarlyEnd(sale, old) || sale.Kind == Booking && sale.Dates != old.Dates) {
+		stay.forgetUnreached()
+	}
+}
+
+// withoutUnreached leaves out the guests who could not be reached, unless they have since met with somebody new.
+func (c crowd) withoutUnreached(n night.Night) crowd {
+	unreached := func(u use) bool { return u.stay.stillUnreached().Contains(n) }
+	return slices.DeleteFunc(slices.Clone(c), func(u use) bool {
+		return unreached(u) && !slices.ContainsFunc(c, func(other use) bool {
+			return !unreached(other) && !slices.Contains(u.stay.unreachedAmong, other.stay.ID)
+		})
+	})
+}
+
+// WaiveNoShowFee is for a guest who did not come, and for whom the house had no bed.
+func (e *Editor) WaiveNoShowFee(ctx context.Context, id StayID) error {
+	members, err := e.GuestStays(ctx, id)
+	if err != nil {
+		return err
+	}
+	for _, s := range members {
+		if s.Source == Direct && s.CancellationFee != nil {
+			s.CancellationFee = new(terms.Money(0))
+			e.save(s)
+		}
+	}
+	return e.flush(ctx)
 }
 
 // stillUnreached is [Stay.Unreached], until the guest turns up.

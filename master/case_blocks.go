@@ -41,13 +41,25 @@ func NightsKeptClosed(ctx context.Context, q Querier, c Case) (night.Set, error)
 	return changeOf(blocks...).nights, err
 }
 
-// UnblockCase removes the blocks of a case by hand. With sellable, it will make no more.
-func (e *Editor) UnblockCase(ctx context.Context, c Case, sellable bool) error {
+// MakeSellable removes the blocks of a case by hand, which will make no more.
+func (e *Editor) MakeSellable(ctx context.Context, c Case) error {
+	e.queue(`UPDATE cases SET sellable = true WHERE id = $1`, c.ID)
+	return e.unblockCase(ctx, c)
+}
+
+// WithdrawCaseByHand gives the guest their room back, on its terms, and removes the case's blocks.
+func (e *Editor) WithdrawCaseByHand(ctx context.Context, c Case) error {
+	if err := e.editWalk(ctx, c.Stays[0], func(s *Stay) { s.turnedAway = false }); err != nil {
+		return err
+	}
+	return e.unblockCase(ctx, c)
+}
+
+func (e *Editor) unblockCase(ctx context.Context, c Case) error {
 	blocks, err := blocksOf(ctx, e.tx, c)
 	if err != nil {
 		return err
 	}
-	e.queue(`UPDATE cases SET sellable = sellable OR $2 WHERE id = $1`, c.ID, sellable)
 	for _, block := range blocks {
 		e.end(block, Cancelled, refusal.Message{})
 	}
@@ -65,9 +77,9 @@ func (e *Editor) ResumeCaseByHand(ctx context.Context, c Case) error {
 	if err != nil {
 		return err
 	}
-	var blocks []Stay
-	if !c.Sellable && e.rooms.share(c.Room, stay.Room) {
-		blocks = e.blockForCase(c.ID, stay, stay.nightsLeft(e.property.FirstUnslept(e.now)).Intersect(c.Nights).Minus(blocked))
+	inRoom := e.rooms.share(c.Room, stay.Room)
+	if inRoom && !c.Sellable {
+		e.blockForCase(c.ID, stay, stay.nightsLeft(e.property.FirstUnslept(e.now)).Intersect(c.Nights).Minus(blocked))
 	}
-	return e.settle(ctx, changeOf(blocks...))
+	return e.editWalk(ctx, stay.ID, func(s *Stay) { s.turnedAway = s.turnedAway || inRoom }) // This also settles the blocks.
 }

@@ -56,8 +56,11 @@ func (e *Editor) OpenCaseByHand(ctx context.Context, asked CaseByHand) (Case, er
 	if !asked.Sellable {
 		e.blockForCase(c.ID, stay, c.Nights)
 	}
-	// Whoever opens a case has heard from the guest. This also settles the blocks.
-	if err := e.SetUnreached(ctx, stay.ID, night.Set{}); err != nil {
+	err = e.editWalk(ctx, stay.ID, func(s *Stay) { // This also settles the blocks.
+		s.turnedAway = true
+		s.forgetUnreached() // Whoever opens a case has heard from the guest.
+	})
+	if err != nil {
 		return Case{}, err
 	}
 	return GetCase(ctx, e.tx, c.ID)
@@ -111,6 +114,14 @@ func (e *Editor) standingStay(ctx context.Context, id StayID) (Stay, error) {
 	return members[0], nil
 }
 
+// nightsWanted returns those for which the guest of a case by hand is still expected in its room.
+func (e *Editor) nightsWanted(c Case, stay Stay) night.Set {
+	if !e.rooms.share(c.Room, stay.Room) {
+		return night.Set{}
+	}
+	return stay.nightsLeft(e.property.FirstUnslept(e.now)).Minus(stay.stillUnreached())
+}
+
 // followByHand brings open cases by hand into step with their stays. It returns the blocks
 // that it has queued for nights which they have gained, for the caller to settle.
 func (e *Editor) followByHand(ctx context.Context, open []Case) (blocks []Stay, _ error) {
@@ -119,8 +130,8 @@ func (e *Editor) followByHand(ctx context.Context, open []Case) (blocks []Stay, 
 		if err != nil {
 			return nil, err
 		}
-		left := stay.nightsLeft(e.property.FirstUnslept(e.now)).Minus(stay.stillUnreached())
-		if left.Empty() || !e.rooms.share(c.Room, stay.Room) {
+		left := e.nightsWanted(c, stay)
+		if left.Empty() {
 			if err := e.recordChange(ctx, clashOf(c), Case{}); err != nil {
 				return nil, err
 			}

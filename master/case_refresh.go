@@ -18,11 +18,12 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 		return e.flush(ctx)
 	}
 	var overfull []roomNight
-	var open []Case
+	var open, dormant []Case
 	e.queue(`SELECT room_id, night FROM nights WHERE property_id = $1 AND overflow > 0 AND night >= $2 ORDER BY night, room_id`,
 		e.property.ID, e.tonight()).Query(into(&overfull, scanRoomNight))
 	e.queue(selectCases+`WHERE c.property_id = $1 AND c.closed_at IS NULL ORDER BY c.touched_at, c.id`, e.property.ID).
 		Query(into(&open, scanCase))
+	e.queue(selectDormant, e.property.ID, e.tonight()).Query(into(&dormant, scanCase))
 	e.queue(selectDeadlines).QueryRow(e.deadlines.scan)
 	if err := e.flush(ctx); err != nil {
 		return err
@@ -33,6 +34,9 @@ func (e *Editor) refreshCases(ctx context.Context, reviewed map[StayID]bool) err
 	}
 	byHand, open := splitByHand(open)
 	if err := e.matchCases(ctx, open, found); err != nil {
+		return err
+	}
+	if byHand, err = e.reopenDormant(ctx, dormant, byHand); err != nil {
 		return err
 	}
 	blocks, err := e.followByHand(ctx, byHand)

@@ -13,7 +13,7 @@ const imminentDays = 2
 // crowd is the guests who want one room on one night.
 type crowd []use
 
-// crowds returns the crowd on each of those nights that the snapshot has. A guest who could not be reached is in none.
+// crowds returns the crowd on each of those nights that the snapshot has.
 func (s *snapshot) crowds(on []roomNight) map[roomNight]crowd {
 	crowds := make(map[roomNight]crowd, len(on))
 	for _, at := range on {
@@ -22,10 +22,13 @@ func (s *snapshot) crowds(on []roomNight) map[roomNight]crowd {
 	for _, u := range s.rooms.uses(s.stays) {
 		for n := range u.nights.Intersect(s.nights).All() {
 			at := roomNight{u.part, n}
-			if c, wanted := crowds[at]; wanted && u.isGuest() && !u.stay.stillUnreached().Contains(n) {
+			if c, wanted := crowds[at]; wanted && u.isGuest() {
 				crowds[at] = append(c, u)
 			}
 		}
+	}
+	for at, c := range crowds {
+		crowds[at] = c.withoutUnreached(at.night)
 	}
 	return crowds
 }

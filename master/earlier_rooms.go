@@ -79,7 +79,8 @@ func (s *Stay) leaveRoom(to RoomID, from night.Night) {
 	if since < from {
 		s.Earlier = append(slices.Clip(s.Earlier), EarlierRoom{s.Room, from, s.UnitNames})
 	}
-	s.Room, s.UnitNames, s.Unreached = to, nil, night.Set{}
+	s.Room, s.UnitNames, s.turnedAway = to, nil, false
+	s.forgetUnreached()
 }
 
 // addEarlierRooms shows guests who have been moved in the rooms where they slept.

@@ -79,7 +79,7 @@ func TestABlocksNoteStaysTextInItsHistoryUntilItIsErased(t *testing.T) {
 func TestEveryColumnOfAStayIsErasedOrKnownToNameNobody(t *testing.T) {
 	impersonal := []string{
 		"id", "property_id", "room_id", "kind", "state", "check_in", "check_out", "nights", "walked", "unreached", "earlier_rooms", "units",
-		"quote", "quote_if_staying", "group_id", "follows_id",
+		"unreached_among", "turned_away", "quote", "quote_if_staying", "group_id", "follows_id",
 		"cancellation_terms", "cancellation_fee", "cancellation_refund", "cancelled_by", "payout", "commission", "refunded", "replaces", "said_unpaid", "paid_to_app",
 		"checked_in_at", "checked_out_at", "unit_names", "presence_copied", "remind_at", "no_show", "left_on", "freed", "may_be_echo",
 		"expires_at", "guest_party", "source", "created_at", "merged_into", "superseded", "borrowed", "room_if_apart",

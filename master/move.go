@@ -49,6 +49,7 @@ func (e *Editor) Move(ctx context.Context, id StayID, to Move) (Stay, error) {
 	after[0].Units, after[0].UnitNames = to.Units, old.UnitNames[:min(to.Units, len(old.UnitNames))]
 	if to.Dates != old.Dates {
 		after[0].Dates = to.Dates
+		after[0].forgetUnreached()
 		first := e.tonight()
 		if old.Dates.Contains(first) { // It keeps that night if it has it, but may have slept it in another room.
 			first = e.today()

@@ -220,6 +220,7 @@ func (e *Editor) applySale(seller Seller, sale Sale, old, parent Stay) (Stay, er
 	stay.Nights = stay.Nights.Union(sale.Nights)
 	stay.MayBeEcho = stay.MayBeEcho.Minus(sale.Nights).Union(sale.MayBeEcho).Intersect(stay.Nights)
 	e.keepEarlyEnd(&stay, old, sale)
+	e.keepUnreached(&stay, old, sale)
 	e.fitPresenceToDates(&stay, old.Dates)
 	stay.Walked, stay.Leaving, stay.Linked = stay.Walked.Intersect(stay.Nights), sale.Leaving, sale.Linked
 	stay.Refunded = stay.Refunded.Intersect(stay.Walked)

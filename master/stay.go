@@ -66,8 +66,11 @@ type Stay struct {
 	// stay lingers on them as a block, since the site still shows it.
 	Walked night.Set
 	// Unreached is the nights for which its case was closed because nobody could reach the guest.
-	// It keeps them, since the guest may yet come, but is in no case for them until they do, or change room.
-	Unreached night.Set
+	// It keeps them, since the guest may yet come, but is in no case for them until they do, their
+	// room or dates change, or a guest wants them who is not among the stays of that case.
+	Unreached      night.Set
+	unreachedAmong []StayID
+	turnedAway     bool // A case by hand says that the guest cannot stay in the room.
 
 	Earlier []EarlierRoom
 	Units   int

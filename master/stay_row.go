@@ -16,7 +16,7 @@ func (s *Stay) columns() columns {
 		{"check_in", &s.Dates.From}, {"check_out", &s.Dates.To}, {"nights", &s.Nights}, {"walked", &s.Walked},
 		{"earlier_rooms", &s.Earlier}, {"units", &s.Units}, {"quote", &s.Quote}, {"group_id", &s.Group}, {"expires_at", &s.Expires},
 		{"source", &s.Source}, {"created_at", &s.Created}, {"remind_at", &s.remindAt}, {"follows_id", &s.Follows},
-		{"quote_if_staying", &s.quoteIfStaying}, {"unreached", &s.Unreached},
+		{"quote_if_staying", &s.quoteIfStaying}, {"unreached", &s.Unreached}, {"unreached_among", &s.unreachedAmong}, {"turned_away", &s.turnedAway},
 		{"merged_into", &s.MergedInto}, {"superseded", &s.Superseded}, {"borrowed", &s.guestCopied}, {"room_if_apart", &s.roomIfApart},
 		{"seller_id", &s.Connection}, {"seller_ref", &s.SellerRef}, {"sold_room_id", &s.SoldRoom},
 		{"code", &s.Code}, {"link", &s.Link}, {"summary", &s.Summary}, {"uid", &s.UID}, {"kept", &s.Kept}, {"may_be_echo", &s.MayBeEcho},

@@ -3,11 +3,11 @@ package rescue
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
-	"nightbook/master/night"
 	"nightbook/master/refusal"
 )
 
@@ -45,9 +45,9 @@ func (w *Work) endAbsent(ctx context.Context, stay master.StayID, outcome master
 	switch {
 	case !party.Live(): // Its nights have gone already.
 	case outcome == NoShow:
-		_, err = w.home.MarkNoShow(ctx, party.ID)
+		err = w.markNoShow(ctx, b, party)
 	default:
-		err = w.home.SetUnreached(ctx, party.ID, party.Unreached.Union(w.Case.Nights.Within(party.Dates)))
+		err = w.home.MarkUnreached(ctx, party.ID, w.Case)
 	}
 	if err != nil {
 		return err
@@ -56,6 +56,17 @@ func (w *Work) endAbsent(ctx context.Context, stay master.StayID, outcome master
 		return err
 	}
 	return w.CloseIfEnded(ctx, "", About{Outcome: outcome})
+}
+
+// markNoShow charges no fee to a guest who was to go elsewhere: the advised one, or any who has had an offer.
+func (w *Work) markNoShow(ctx context.Context, b Brief, p Party) error {
+	if _, err := w.home.MarkNoShow(ctx, p.ID); err != nil {
+		return err
+	}
+	if b.Advice.Stay != p.ID && !slices.ContainsFunc(w.offers, func(o Offer) bool { return o.Stay == p.ID }) {
+		return nil
+	}
+	return w.home.WaiveNoShowFee(ctx, p.ID)
 }
 
 // lastAbsence returns what the case's latest decision was about, if that is a no-show or an
@@ -90,11 +101,19 @@ func (w *Work) expectAgain(ctx context.Context) error {
 	case absence.Outcome == NoShow:
 		err = w.home.UndoNoShow(ctx, absence.Stay)
 	case absence.Outcome == Unreachable:
-		err = w.home.SetUnreached(ctx, absence.Stay, night.Set{})
+		err = w.home.MarkReached(ctx, absence.Stay)
 	case w.Case.ByHand:
 		err = w.home.ResumeCaseByHand(ctx, w.Case)
 	}
 	if err != nil {
+		return err
+	}
+	return w.reload(ctx)
+}
+
+// expectGuest has a guest who could not be reached, and has come, need a bed again.
+func (w *Work) expectGuest(ctx context.Context, stay master.StayID) error {
+	if err := w.home.MarkReached(ctx, stay); err != nil {
 		return err
 	}
 	return w.reload(ctx)

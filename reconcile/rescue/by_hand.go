@@ -39,7 +39,7 @@ func (w *Work) ReopenRoom(ctx context.Context) error {
 	if w.Case.Sellable {
 		return nil
 	}
-	if err := w.home.UnblockCase(ctx, w.Case, true); err != nil {
+	if err := w.home.MakeSellable(ctx, w.Case); err != nil {
 		return err
 	}
 	if err := w.reload(ctx); err != nil {
@@ -62,7 +62,7 @@ func (w *Work) withdraw(ctx context.Context) error {
 	case !errors.Is(err, pgx.ErrNoRows):
 		return err
 	}
-	if err := w.home.UnblockCase(ctx, w.Case, false); err != nil {
+	if err := w.home.WithdrawCaseByHand(ctx, w.Case); err != nil {
 		return err
 	}
 	if err := w.reload(ctx); err != nil {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/channextest"
 )
 
 // emptyHouse is a scene with a room and no guest.
@@ -255,4 +256,62 @@ func TestACaseByHandFollowsItsGuestThroughAMerger(t *testing.T) {
 		s.host.Do("POST /v1/rescues", body{"stay": stay, "reason": "Again"}).Want(409)
 	}
 	s.close("refunded").Want(200).Is("state", "closed")
+}
+
+func TestACaseByHandReopensWhenAClashsDecisionIsUndone(t *testing.T) {
+	for _, outcome := range []string{"refunded", "no_show", "unreachable"} {
+		t.Run(outcome, func(t *testing.T) {
+			s := emptyHouse(t)
+			s.direct = s.host.Book(s.room, 0, 3)
+			s.host.Connect(s.room, "airbnb").Sell(apitest.Reserved(0, 3, "HMAAAA1111"))
+			ofClash := "/v1/rescues/" + s.Cases(1)[0].ID()
+			s.open(s.direct)
+			s.support.OK("POST "+ofClash+"/close", body{"outcome": outcome, "stay": s.direct})
+			s.Cases(0)
+			s.support.OK("POST "+ofClash+"/undo", nil)
+			s.Get(s.path).Is("state", "open").Is("clash_ended", false)
+			s.Get(s.path+"/timeline").Has("events", "opened again")
+		})
+	}
+}
+
+func TestACaseByHandStaysClosedOnceItsRoomIsMended(t *testing.T) {
+	s := burstPipe(t, 0)
+	s.close("unreachable").Want(200)
+	s.host.OK("POST "+s.path+"/reopen-room", nil)
+	s.host.OK("POST /v1/stays/"+s.direct+"/check-in", body{})
+	s.Cases(0)
+}
+
+func TestACaseByHandForAPartnersStayOutlastsItsUpdates(t *testing.T) {
+	s := emptyHouse(t)
+	partner := s.host.Partner(s.property, nil)
+	partner.Put("a", 1, "confirmed", s.room, 2, 4).Want(200)
+	s.open(s.host.Get("/v1/stays?property=" + s.property).Items(1)[0].ID())
+	partner.Put("a", 2, "confirmed", s.room, 2, 5).Want(200)
+	s.wantNights(t, "nights", 2, 3, 4)
+	_, near := s.neighbour(3)
+	s.accept(s.offer(near).Want(201)).Want(200)
+	partner.Put("a", 3, "confirmed", s.room, 2, 5).Want(200)
+	s.Cases(0)
+	partner.Put("a", 4, "cancelled", s.room, 2, 5).Want(200)
+	s.WantFree(s.room, 1, "10001")
+}
+
+func TestACaseByHandForAHubsStayKeepsTheRoomClosedThere(t *testing.T) {
+	d, fake := apitest.StartWithChannex(t)
+	property := d.Property()
+	room := d.Room(property)
+	hub := d.ConnectHub(fake, channextest.Property{}, property, room, 1)
+	booking := hub.Booking("1", 2, 4)
+	booking.ID = hub.Revise(booking)
+	d.Pass(2*time.Minute, 30*time.Second)
+	d.Create("/v1/rescues", body{"stay": d.Get("/v1/stays?property=" + property).Items(1)[0].ID(), "reason": "Burst pipe"})
+	booking.Status = "cancelled"
+	hub.Revise(booking)
+	d.Pass(2*time.Minute, 30*time.Second)
+	d.Cases(1)[0].Is("clash_ended", true)
+	if free := hub.Availability(hub.RoomType, apitest.Today.Add(2)); free != 0 {
+		t.Errorf("the hub has %d free", free)
+	}
 }

@@ -94,5 +94,10 @@ func (w *Work) RecordFacts(ctx context.Context, id master.StayID, f Facts) error
 	if err != nil {
 		return err
 	}
+	if f.Arrived != nil && *f.Arrived && stay.IsUnreached() {
+		if err := w.expectGuest(ctx, id); err != nil {
+			return err
+		}
+	}
 	return w.save(ctx, Entry{Action: ActionFactsAdded, Detail: "of stay " + id.String(), About: About{Stay: id}})
 }
