@@ -128,7 +128,8 @@ func (w Words) done(e rescue.Entry) (text, quote string) {
 	case rescue.ActionCharged:
 		return w.T("cost."+string(about.Cost)) + ": " + w.Money(about.Amount, about.Currency), ""
 	case rescue.ActionPaid, rescue.ActionUnpaid:
-		return w.T(key, "Amount", w.Money(about.Amount, about.Currency)), ""
+		sides := w.T("settlement.from_to", "Payer", w.T("side."+string(about.Payer)), "Payee", w.T("side."+string(about.Payee)))
+		return w.T(key, "Amount", w.Money(about.Amount, about.Currency), "Sides", sides), ""
 	case rescue.ActionAnswered:
 		return w.T(key, "Answer", w.T("answer."+about.Answer)), ""
 	case rescue.ActionClosed:

@@ -28,7 +28,7 @@ func TestSettlingUp(t *testing.T) {
 	b.Post(action, values).Want("Nothing is owed")
 	values.Set("once", "another device")
 	b.Post(action, values).WantStatus(http.StatusUnprocessableEntity).Want("marked as paid already")
-	d.host.Open(d.path).Want("Nothing is owed", "Marked ₹15,000 as paid", "nother host")
+	d.host.Open(d.path).Want("Nothing is owed", "Marked ₹15,000 as paid (The host → Another host)")
 
 	b.Open("/settlements").Follow("Payments").Want("UPI <41>").Press("It was not paid").Want("owed again", "Mark ₹15,000 as paid")
 	b.Follow("Payments").Want("Taken back").WantNot("It was not paid").Follow("All lines").Want("Price difference")

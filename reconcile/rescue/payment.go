@@ -114,7 +114,7 @@ func logPayment(ctx context.Context, tx pgx.Tx, agent Agent, action Action, d De
 		Amount   terms.Money
 	}
 	rows, _ := tx.Query(ctx, `
-		SELECT l.case_id, p.id, p.account_id, abs(sum(CASE WHEN n.payer = $2 THEN n.amount ELSE -n.amount END))::bigint
+		SELECT l.case_id, p.id, p.account_id, sum(CASE WHEN n.payer = $2 THEN n.amount ELSE -n.amount END)::bigint
 		FROM settlement_lines n JOIN ledger l ON l.id = n.entry_id JOIN properties p ON p.id = l.property_id
 		WHERE n.id = ANY($1) GROUP BY 1, 2 ORDER BY 1`, d.Lines, d.Payer)
 	parts, err := pgx.CollectRows(rows, pgx.RowToStructByPos[part])
@@ -127,7 +127,11 @@ func logPayment(ctx context.Context, tx pgx.Tx, agent Agent, action Action, d De
 		}
 		w := Work{tx: tx, agent: agent.at(master.Property{Account: p.Account})}
 		w.Case.ID, w.Case.Property = p.Case, p.Property
-		entry := Entry{Action: action, Detail: fmt.Sprintf("%d %s", p.Amount, d.Currency), About: About{Amount: p.Amount, Currency: d.Currency}}
+		about := About{Amount: p.Amount, Currency: d.Currency, Payer: d.Payer.onCaseOf(p.Account), Payee: d.Payee.onCaseOf(p.Account)}
+		if p.Amount < 0 { // This case's part was set off against the rest.
+			about.Amount, about.Payer, about.Payee = -p.Amount, about.Payee, about.Payer
+		}
+		entry := Entry{Action: action, Detail: fmt.Sprintf("%d %s", about.Amount, d.Currency), About: about}
 		if err := w.Log(ctx, entry); err != nil {
 			return err
 		}

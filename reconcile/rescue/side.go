@@ -23,6 +23,23 @@ func SideOf(account master.AccountID) Side {
 // IsHost reports whether the side is an account.
 func (s Side) IsHost() bool { return s != PlatformSide && !s.isStranger() }
 
+// The hosts, as a case's timeline knows them.
+const (
+	OwnHostSide   Side = "host"
+	OtherHostSide Side = "other_host"
+)
+
+// onCaseOf returns the side as the timeline of an account's case has it, which names no account.
+func (s Side) onCaseOf(account master.AccountID) Side {
+	switch {
+	case s == SideOf(account):
+		return OwnHostSide
+	case s.IsHost():
+		return OtherHostSide
+	}
+	return s
+}
+
 // isStranger reports whether the side has no statement, and is somebody else on every case.
 func (s Side) isStranger() bool { return s == GuestSide || s == OutsideSide }
 

@@ -43,6 +43,8 @@ type About struct {
 	Answer  string         `json:"answer,omitzero"`
 	Outcome master.Outcome `json:"outcome,omitzero"`
 	To      string         `json:"to,omitzero"` // Who was given the case.
+	Payer   Side           `json:"payer,omitzero"`
+	Payee   Side           `json:"payee,omitzero"`
 
 	// [Work.Log] fills these in, for Stay, Offer and Cost.
 	Site     string `json:"site,omitzero"`
