@@ -61,8 +61,10 @@ func UpdatedStays(ctx context.Context, q Querier, f StayFilter, after UpdateMark
 		ORDER BY u.at, u.stay_id LIMIT $15`, append(args, after.Stay, limit, after.At)...)
 }
 
-// MarkComingStaysChanged is for a restored backup, whose stays may be older than those that readers have.
-func MarkComingStaysChanged(ctx context.Context, tx pgx.Tx) error {
-	_, err := tx.Exec(ctx, `INSERT INTO stay_changes (stay_id) SELECT id FROM stays WHERE check_out >= (SELECT up_to::date - 1 FROM stay_updates_stamped)`)
+// MarkAllStaysChanged is for a restored backup, whose stays may be older than those that readers have.
+func MarkAllStaysChanged(ctx context.Context, tx pgx.Tx) error {
+	_, err := tx.Exec(ctx, `
+		WITH stamped AS (UPDATE stay_updates_stamped SET up_to = greatest(up_to + '1 microsecond', nightbook_now()) RETURNING up_to)
+		UPDATE stay_updates SET at = up_to FROM stamped`)
 	return err
 }

@@ -86,7 +86,7 @@ func refuseIfShared(ctx context.Context, tx pgx.Tx) error {
 
 // pauseRestored readies a database that tx has just filled from a backup taken at that time.
 func pauseRestored(ctx context.Context, tx pgx.Tx, drivers channels.Registry, taken time.Time) error {
-	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, master.MarkComingStaysChanged, drivers.ResetAfterRestore, jobs.Restart} {
+	for _, step := range []func(context.Context, pgx.Tx) error{master.JumpVersions, master.MarkAllStaysChanged, drivers.ResetAfterRestore, jobs.Restart} {
 		if err := step(ctx, tx); err != nil {
 			return err
 		}

@@ -204,3 +204,15 @@ func TestALostKeyIsNotReplaced(t *testing.T) {
 		t.Errorf("it made %v, and said: %v", made, err)
 	}
 }
+
+func TestAfterARestoreAPollerIsGivenEveryStayAgain(t *testing.T) {
+	old, room := apitest.StartWithRoom(t)
+	past := old.Create("/v1/rooms/"+room+"/past-stays", apitest.Dates(-9, -8)).ID()
+	old.Book(room, 2, 3)
+	old.Get("/v1/stays?updated_since=2027-01-01T00:00:00Z").Items(2)
+	path := save(t, old)
+	old.Create("/v1/stays/"+past+"/payments", body{"amount": 500, "method": "cash"})
+	since := "/v1/stays?updated_since=" + old.Get("/v1/stays?updated_since=2027-01-01T00:00:00Z").Items(2)[1].Is("id", past).Str("updated")
+
+	restored(t, old, path).Get(since).Items(2)
+}
