@@ -19,6 +19,11 @@ func TestEveryDeliveryMatchesTheOpenAPIDocument(t *testing.T) {
 	})
 	alerts.Trust(destination.Str("secret"))
 	c.OK("POST /v1/destinations/"+destination.ID()+"/test", nil)
+	agents, agent := apitest.NewReceiver(t), c.Create("/v1/tokens", body{"role": "support"})
+	agents.Trust(c.As(agent.Str("token")).Create("/v1/destinations", body{"kind": "webhook", "url": agents.URL}).Str("secret"))
+	c.OK("POST "+c.path+"/handover", body{"to": agent.ID()})
+	c.RunJobs()
+	c.OK("POST "+c.path+"/take-over", body{})
 	trusted := c.Partner(c.property, body{"share_guests": true})
 	c.sendEverything()
 
@@ -54,7 +59,11 @@ func TestEveryDeliveryMatchesTheOpenAPIDocument(t *testing.T) {
 			check(hook.Str("type"), hook)
 		}
 	}
-	for _, hook := range alerts.Take() {
+	ofAgents := agents.Take()
+	if got := types(ofAgents); !strings.Contains(got, "case.taken_away") {
+		t.Errorf("an agent heard only %s", got)
+	}
+	for _, hook := range append(alerts.Take(), ofAgents...) {
 		check("alert", hook)
 	}
 	for name := range document.(map[string]any)["webhooks"].(map[string]any) {

@@ -82,6 +82,20 @@ func TestAnAppFollowsAGuestWhoIsMovedOnAndBack(t *testing.T) {
 	hooks[2].Is("data.outcome", "rehoused").Is("data.new_booking", bed)
 }
 
+func TestAnAppHearsOfANoShowButKeepsAnUnreachableGuestsBooking(t *testing.T) {
+	c := newClash(t)
+	c.Wait(4 * 24 * time.Hour)
+	c.hears.Take()
+	for _, outcome := range []string{"unreachable", "no_show"} {
+		c.OK("POST "+c.path+"/close", body{"outcome": outcome, "stay": c.booking})
+		c.OK("POST "+c.path+"/undo", nil)
+	}
+	c.PushDue()
+	if got := types(c.hears.Take("booking.changed", "booking.walked", "booking.no_show", "booking.reinstated")); got != "[booking.no_show booking.reinstated]" {
+		t.Errorf("heard %s", got)
+	}
+}
+
 func TestAWalksPlaceIsErasedWithItsGuest(t *testing.T) {
 	c := newClash(t)
 	c.OK("POST "+c.path+"/close", body{"outcome": "outside", "stay": c.booking, "sleeps": "With Meera's aunt"})
