@@ -27,6 +27,14 @@ func SoldBy(source, app string) string {
 	return appPrefix + app
 }
 
+// SourceOf returns the Source of a stay with that [Stay.SoldBy].
+func SourceOf(soldBy string) string {
+	if _, byApp := AppOf(soldBy); byApp {
+		return Direct
+	}
+	return soldBy
+}
+
 // AppOf returns the booking app that a result of [Stay.SoldBy] names, if it is one.
 func AppOf(soldBy string) (app string, ok bool) {
 	if app, ok = strings.CutPrefix(soldBy, appPrefix); !ok {

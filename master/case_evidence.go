@@ -69,7 +69,7 @@ func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
 func (e *Editor) recordLeaving(ctx context.Context, c Case, left []StayID) error {
 	stays, err := e.stays(ctx, selectStoredStays+`WHERE s.id = ANY($1) AND NOT s.superseded`, left)
 	for _, s := range stays {
-		v := CaseEvent{At: e.now, Site: s.Source, Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name, Detail: refusal.Verbatim(s.Code)}
+		v := CaseEvent{At: e.now, Site: s.SoldBy(), Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name, Detail: refusal.Verbatim(s.Code)}
 		// Of three stays, two may always have been in different rooms of the place that the third has.
 		otherRoom := len(c.Stays) <= 2 && !e.rooms.share(c.Room, s.Room)
 		switch {
@@ -95,14 +95,14 @@ const selectArrivals = `
 		WHERE property_id = $3 AND id > $4 AND stay_id = ANY($1) AND nights && $2 ORDER BY stay_id, room_id, id)
 	SELECT CASE h.action WHEN 'moved' THEN h.at ELSE s.created_at END AS at,
 		CASE h.action WHEN 'moved' THEN 'stay_moved_in' WHEN 'imported' THEN 'stay_imported' ELSE 'first_seen' END,
-		s.source, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), s.guest_name, s.code, coalesce(h.version, 0)
+		s.source, s.app, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), s.guest_name, s.code, coalesce(h.version, 0)
 	FROM stays s LEFT JOIN first h ON (h.stay_id, h.room_id) = (s.id, s.room_id)
 	WHERE s.id = ANY($1) ORDER BY 1, h.version, s.id`
 
 func scanArrival(row pgx.Row) (a arrival, err error) {
-	var code string
-	err = row.Scan(&a.At, &a.Kind, &a.Site, &a.Connection, &a.Stay, &a.Nights, &a.Guest, &code, &a.version)
-	a.Detail = refusal.Verbatim(code)
+	var app, code string
+	err = row.Scan(&a.At, &a.Kind, &a.Site, &app, &a.Connection, &a.Stay, &a.Nights, &a.Guest, &code, &a.version)
+	a.Site, a.Detail = SoldBy(a.Site, app), refusal.Verbatim(code)
 	return a, err
 }
 
@@ -135,7 +135,7 @@ func (ev evidence) cause() (cause.Cause, string) {
 		return cause.Of(ev.earlier.At, ev.later.At, stood), ev.later.Site
 	case ev.later.Kind == StayImported:
 		return cause.Imported, ""
-	case ev.later.Site == Direct:
+	case SourceOf(ev.later.Site) == Direct:
 		return cause.FewerBeds, ""
 	}
 	return cause.Unknown, ev.later.Site

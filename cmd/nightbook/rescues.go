@@ -51,8 +51,9 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 		items, rows := []rescueJSON{}, [][]any{{"DUE", "STATE", "NIGHTS", "SOLD BY", "OWNER", "ROOM", "LINK"}}
 		for _, s := range cases {
 			link := d.Settings.PublicURL + "/rescues/" + s.ID.String()
+			sources, soldBy := s.Sellers()
 			items = append(items, rescueJSON{
-				s.ID, s.Property, s.PropertyName, s.Room, s.RoomName, s.Certainty, slices.Collect(s.Nights.All()), s.Stays, s.Sources(),
+				s.ID, s.Property, s.PropertyName, s.Room, s.RoomName, s.Certainty, slices.Collect(s.Nights.All()), s.Stays, sources,
 				s.Due, s.OwnerName, s.Review, s.Closed, s.Outcome, link,
 			})
 			state := cmp.Or(string(s.Outcome), string(s.Certainty))
@@ -64,7 +65,7 @@ func (cmd *rescuesCommand) Run(ctx context.Context, c console) error {
 			}
 			rows = append(rows, []any{
 				localTime(s.Due), state, fmt.Sprintf("%d from %s", s.Nights.Len(), s.Nights.Bounds().From),
-				strings.Join(s.Sources(), ", "), cmp.Or(s.OwnerName, "-"), s.PropertyName + ", " + s.RoomName, link,
+				strings.Join(soldBy, ", "), cmp.Or(s.OwnerName, "-"), s.PropertyName + ", " + s.RoomName, link,
 			})
 		}
 		return printList(&cmd.Installation, c, items, rows)

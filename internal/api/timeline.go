@@ -17,7 +17,7 @@ type timelineEventJSON struct {
 
 	ID       string    `json:"id"`
 	Recorded time.Time `json:"recorded_at" doc:"Later than at, if it came before the case and was copied in."`
-	Site     string    `json:"site,omitempty"`
+	Site     string    `json:"site,omitempty" doc:"A booking app is app: and its name."`
 	Stay     string    `json:"stay,omitempty"`
 	Text     string    `json:"text,omitempty" doc:"The line in English, with dates and times in the property's zone."`
 	Quote    string    `json:"quote,omitempty" doc:"What somebody wrote."`

@@ -68,7 +68,7 @@ func Case(ctx context.Context, q master.Querier, reader rescue.Agent, c master.C
 // eventOf gives an observed event the form of an entry, whose actor is the site unless a person did it.
 func eventOf(v master.CaseEvent) Event {
 	e := rescue.Entry{
-		ID: master.ID[rescue.Entry](v.ID), At: v.At, Actor: cmp.Or(v.Actor, v.Site, master.Daemon), Action: rescue.Action(v.Kind),
+		ID: master.ID[rescue.Entry](v.ID), At: v.At, Actor: cmp.Or(v.Actor, master.SourceOf(v.Site), master.Daemon), Action: rescue.Action(v.Kind),
 		Detail: cmp.Or(v.Nights.String(), v.Detail.String()), Guest: v.Guest, About: rescue.About{Stay: v.Stay, Nights: v.Nights, Site: v.Site},
 	}
 	if !v.Stay.IsZero() {

@@ -83,6 +83,9 @@ func (w Words) observed(e Event) string {
 	if v.Kind == master.StayFirstSeen && v.Site == master.Direct {
 		key = "trail.booked_here"
 	}
+	if _, byApp := master.AppOf(v.Site); byApp && v.Kind == master.StayFirstSeen {
+		key = "trail.booked_on_app"
+	}
 	if v.Kind == master.CaseClosed {
 		return w.T(key, "Outcome", w.T("outcome."+string(e.About.Outcome)))
 	}

@@ -46,8 +46,12 @@ func TestAHostTrustsAPartnerAndKeepsAPropertyFromApps(t *testing.T) {
 
 func TestACaseNamesTheAppThatSoldItsGuest(t *testing.T) {
 	h := newHome(t)
-	h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Hill Stays"}).Str("token")).Book(h.room, 2, 4)
+	sold := h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Hill Stays"}).Str("token")).Book(h.room, 2, 4)
 	h.Connect(h.room, "airbnb").Sell(apitest.Reserved(2, 4, "HMAAAA1111"))
 	h.host.Open("/rescues").Want("Hill Stays")
-	h.host.Open("/rescues/" + h.Cases(1)[0].ID()).Want("Hill Stays guest").WantNot("Direct guest")
+	path := "/rescues/" + h.Cases(1)[0].ID()
+	h.host.Open(path).Want("Hill Stays guest", "Booked on Hill Stays").WantNot("Direct", "Booked directly", "For a direct booking")
+	h.OK("POST /v1"+path+"/close", body{"outcome": "refunded", "stay": sold})
+	h.host.Open(path).WantNot("Direct")
+	h.Get("/v1"+path+"/timeline").Is("events.0.site", "app:Hill Stays").Is("events.0.actor", "direct")
 }

@@ -32,14 +32,14 @@ type CaseGuest struct {
 // SoldBy is [master.Stay.SoldBy].
 func (g CaseGuest) SoldBy() string { return master.SoldBy(g.Source, g.App) }
 
-// Sources returns the sites that sold the case's present stays, earliest first.
-func (s Summary) Sources() (sources []string) {
+// Sellers returns the source and the [CaseGuest.SoldBy] of each of the case's present stays, earliest first.
+func (s Summary) Sellers() (sources, soldBy []string) {
 	for _, g := range s.Guests {
 		if slices.Contains(s.Stays, g.Stay) {
-			sources = append(sources, g.Source)
+			sources, soldBy = append(sources, g.Source), append(soldBy, g.SoldBy())
 		}
 	}
-	return sources
+	return sources, soldBy
 }
 
 // Summarise adds to each case what the queue shows of it.

@@ -82,7 +82,7 @@ func (w *Work) addNames(ctx context.Context, e *Entry) error {
 		return nil
 	}
 	stay, err := master.GetStay(ctx, w.tx, e.About.Stay)
-	e.Guest, e.About.Site = stay.Guest.Name, stay.Source
+	e.Guest, e.About.Site = stay.Guest.Name, stay.SoldBy()
 	return err
 }
 
