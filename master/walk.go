@@ -41,6 +41,18 @@ func (e *Editor) RedirectWalk(ctx context.Context, id StayID, nights night.Set, 
 	return e.editWalk(ctx, id, func(s *Stay) { e.recordWalk(*s, s.Rehoused().Intersect(nights), how) })
 }
 
+// RestateRefund records that a guest who was refunded for some nights now gets another amount back.
+func (e *Editor) RestateRefund(ctx context.Context, id StayID, nights night.Set, how Walk) error {
+	members, err := e.walkers(ctx, id)
+	if err != nil {
+		return err
+	}
+	for _, s := range members {
+		e.recordWalk(s, s.Refunded.Intersect(nights), how)
+	}
+	return e.flush(ctx)
+}
+
 func (e *Editor) recordWalk(s Stay, nights night.Set, how Walk) {
 	if !nights.Empty() {
 		e.recordWith(HistoryLine{Action: ActionWalked, Room: s.Room, Stay: s.ID, Nights: nights}, &eventFacts{Walk: how})
@@ -84,12 +96,17 @@ func (s Stay) Rehoused() night.Set { return s.Walked.Minus(s.Refunded) }
 // TookRefund reports whether the guest was walked, and was refunded for all those nights.
 func (s Stay) TookRefund() bool { return !s.Walked.Empty() && s.Rehoused().Empty() }
 
-func (e *Editor) editWalk(ctx context.Context, id StayID, edit func(*Stay)) error {
+// walkers returns the confirmed stays that stand for a stay's guest.
+func (e *Editor) walkers(ctx context.Context, id StayID) ([]Stay, error) {
 	stay, err := e.Stay(ctx, id)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	members, err := e.stays(ctx, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.leadID())
+	return e.stays(ctx, selectStoredStays+`WHERE (s.id = $1 OR s.merged_into = $1) AND s.state = 'confirmed'`, stay.leadID())
+}
+
+func (e *Editor) editWalk(ctx context.Context, id StayID, edit func(*Stay)) error {
+	members, err := e.walkers(ctx, id)
 	if err != nil {
 		return err
 	}

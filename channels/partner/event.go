@@ -55,7 +55,7 @@ type walkedEvent struct {
 	NewProperty master.PropertyID `json:"new_property,omitzero" doc:"If rehoused, as are new_room and new_booking."`
 	NewRoom     master.RoomID     `json:"new_room,omitzero"`
 	NewBooking  master.StayID     `json:"new_booking,omitzero"`
-	Refund      terms.Money       `json:"refund,omitempty" doc:"If refunded, in the property's currency. Absent if no amount was recorded."`
+	Refund      terms.Money       `json:"refund,omitempty" doc:"If refunded, the whole amount, in the property's currency. Absent if no amount was recorded."`
 }
 
 // NightsEvent is the data of an event that gives nights in place of dates.

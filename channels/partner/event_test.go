@@ -70,6 +70,23 @@ func TestEachEndingIsHeardAsItWasThoughItHasBeenUndone(t *testing.T) {
 	c.partner.Take("booking.walked")[0].Is("data.outcome", "refunded").Is("data.guest", "").Is("data.total", "")
 }
 
+func TestAnAppHearsTheWholeRefundWheneverItIsEntered(t *testing.T) {
+	c := newClash(t)
+	enter := func(kind string, amount int) {
+		c.OK("POST "+c.path+"/ledger", body{"kind": kind, "amount": amount, "stay": c.booking})
+	}
+	enter("refund", 1000)
+	c.OK("POST "+c.path+"/close", body{"outcome": "refunded", "stay": c.booking, "amount": 200})
+	enter("refund", 500)
+	enter("goodwill", 100)
+	enter("refund", -300)
+	c.OK("POST "+c.path+"/undo", nil)
+	hooks := heard(t, c.Daemon, c.hears, "booking.walked booking.walked booking.walked booking.changed")
+	for i, want := range []int{1200, 1700, 1400} {
+		hooks[i].Is("data.outcome", "refunded").Is("data.refund", want).Is("data.check_in", day(4)).Is("data.check_out", day(6))
+	}
+}
+
 func TestAnAppFollowsAGuestWhoIsMovedOnAndBack(t *testing.T) {
 	c := newClash(t)
 	room, bed := c.rehouse(c.path, c.booking, "Loft")

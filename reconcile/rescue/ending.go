@@ -135,7 +135,11 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 			return err
 		}
 	}
-	if err := w.home.Walk(ctx, k.stay, k.nights, w.describeWalk(k)); err != nil {
+	how, err := w.describeWalk(ctx, k)
+	if err != nil {
+		return err
+	}
+	if err := w.home.Walk(ctx, k.stay, k.nights, how); err != nil {
 		return err
 	}
 	if k.refund {
@@ -144,7 +148,7 @@ func (w *Work) walk(ctx context.Context, k walk, outcome master.Outcome) error {
 		}
 	}
 	k.id = master.NewID[walk]()
-	_, err := w.tx.Exec(ctx, `
+	_, err = w.tx.Exec(ctx, `
 		INSERT INTO walks (id, case_id, property_id, stay_id, nights, offer_id, place, amount, refund) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`,
 		k.id, w.Case.ID, w.Case.Property, k.stay, k.nights, k.offer, k.place, k.amount, k.refund)
 	if err != nil {

@@ -44,6 +44,9 @@ func (w *Work) enter(ctx context.Context, c Charge) error {
 
 // post is the one place that adds to the ledger: an entry, its lines, and a line of the trail.
 func (w *Work) post(ctx context.Context, c Charge) error {
+	if err := w.restateRefund(ctx, c); err != nil {
+		return err
+	}
 	c.ID = master.NewID[Charge]()
 	batch := &pgx.Batch{}
 	batch.Queue(`

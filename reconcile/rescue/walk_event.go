@@ -2,20 +2,52 @@ package rescue
 
 import (
 	"context"
+	"errors"
+
+	"github.com/jackc/pgx/v5"
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // describeWalk says what became of a walk's guest, for the apps and partners that are told.
-func (w *Work) describeWalk(k walk) master.Walk {
+func (w *Work) describeWalk(ctx context.Context, k walk) (master.Walk, error) {
 	if k.refund {
-		return master.Walk{Outcome: Refunded, Refund: k.amount}
+		return w.describeRefund(ctx, k, k.amount)
 	}
 	if o, err := w.offer(k.offer); err == nil {
-		return o.asWalk()
+		return o.asWalk(), nil
 	}
-	return master.Walk{Outcome: Outside, Place: k.place}
+	return master.Walk{Outcome: Outside, Place: k.place}, nil
+}
+
+// describeRefund gives all that the ledger returns to a walk's guest, other than for another walk, with an amount that is about to be entered.
+func (w *Work) describeRefund(ctx context.Context, k walk, more terms.Money) (master.Walk, error) {
+	var entered terms.Money
+	err := w.tx.QueryRow(ctx, `
+		SELECT coalesce(sum(amount), 0)::bigint FROM ledger WHERE case_id = $1 AND stay_id = $2 AND kind = 'refund' AND (walk_id IS NULL OR walk_id = $3)`,
+		w.Case.ID, k.stay, k.id).Scan(&entered)
+	return master.Walk{Outcome: Refunded, Refund: entered + more}, err
+}
+
+// restateRefund tells again of a refunded guest, if an entry that is about to be posted changes how much they get back.
+func (w *Work) restateRefund(ctx context.Context, c Charge) error {
+	if toldByWalk := !c.Walk.IsZero() && c.Amount > 0; c.Kind != Refund || toldByWalk {
+		return nil
+	}
+	k, err := selectWalk(ctx, w.tx, w.Case.ID, `refund AND stay_id = $2 AND id = coalesce($3, id)`, c.Stay, c.Walk)
+	switch {
+	case errors.Is(err, pgx.ErrNoRows):
+		return nil
+	case err != nil:
+		return err
+	}
+	how, err := w.describeRefund(ctx, k, c.Amount)
+	if err != nil {
+		return err
+	}
+	return w.home.RestateRefund(ctx, k.stay, k.nights, how)
 }
 
 func (o Offer) asWalk() master.Walk {
