@@ -42,7 +42,7 @@ func (w *Work) priceEnding(ctx context.Context, k *walk, p Party, e Ending) erro
 	case e.Price > 0 && (k.refund || e.Amount > 0):
 		return refusal.BadField("price", "ledger.price_or_amount")
 	}
-	if err := w.checkMayEnter(ctx, *k, p); err != nil {
+	if err := w.checkMayEnter(ctx, k.typedKind(), p); err != nil {
 		return err
 	}
 	doubt := p.doubtBill(k.typedKind(), e.Amount)
@@ -58,8 +58,8 @@ func (w *Work) priceEnding(ctx context.Context, k *walk, p Party, e Ending) erro
 }
 
 // checkMayEnter refuses a host a cost that the platform shares, and anybody the refund of money that another host has.
-func (w *Work) checkMayEnter(ctx context.Context, k walk, p Party) error {
-	if !k.refund {
+func (w *Work) checkMayEnter(ctx context.Context, kind Cost, p Party) error {
+	if kind.Split() {
 		return w.checkPayer(ctx)
 	}
 	var sent bool

@@ -14,18 +14,21 @@ func (p Party) yardstick() terms.Money {
 	if price := p.price(); price != nil && *price > 0 {
 		return *price
 	}
-	nights := min(p.Dates.Len(), master.HorizonDays)
-	return p.Booked.Price * terms.Money(nights*p.Units)
+	return p.listPrice()
 }
 
-// doubtBill questions a bill that is more than the whole stay's price. A dearer bed may cost twice that extra.
+func (p Party) listPrice() terms.Money {
+	return p.Booked.Price * terms.Money(min(p.Dates.Len(), master.HorizonDays)*p.Units)
+}
+
+// doubtBill questions a bill that is far above the whole stay's price. A taxi can well cost more than
+// a night's stay, so only a refund of a known total is held closer.
 func (p Party) doubtBill(kind Cost, amount terms.Money) error {
-	price := p.yardstick()
-	most := price
-	if kind == PriceDifference {
-		most *= 2
+	price, times := max(p.yardstick(), p.listPrice()), terms.Money(farApart)
+	if kind == Refund && p.Gross() != nil {
+		price, times = max(p.yardstick(), *p.Gross()), 2
 	}
-	if price > 0 && amount > most {
+	if price > 0 && amount > price*times {
 		return refusal.New(refusal.OutOfLine, "ledger.too_high", "Price", price).At("amount")
 	}
 	return nil

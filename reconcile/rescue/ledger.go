@@ -134,6 +134,9 @@ func (w *Work) Charge(ctx context.Context, b Bill) error {
 	if err != nil {
 		return err
 	}
+	if err := w.checkMayEnter(ctx, b.Kind, party); err != nil {
+		return err
+	}
 	if err := party.doubtBill(b.Kind, b.Amount); err != nil && !b.Confirmed {
 		return err
 	}

@@ -168,6 +168,7 @@ func TestAGuestMovedOnIsPaidForAlongTheChain(t *testing.T) {
 	s.receiver.Connect(s.near, "airbnb").Sell(apitest.Reserved(2, 5, "HMBBBB2222"))
 	s.path = "/v1/rescues/" + s.Cases(1)[0].ID()
 	s.support.Do("POST "+s.path+"/close", body{"outcome": "refunded", "stay": bed, "amount": 3000}).Want(422).Has("detail", "first case")
+	s.charge(body{"kind": "refund", "stay": bed, "amount": 3000}).Want(422).Has("detail", "first case")
 	s.accept(s.offer(far, body{"stay": bed}).Want(201)).Want(200)
 	s.wantDebts("host>receiver 3900", "platform>receiver 600", "receiver>third 5400", "platform>third 600")
 }
@@ -301,14 +302,21 @@ func TestAnAmountFarOutOfLineIsQuestioned(t *testing.T) {
 		request["confirm_amount"] = true
 		s.support.OK("POST "+s.path+route, request)
 	}
-	ask("/ledger", "amount", body{"kind": "transport", "amount": 8000})
-	s.charge(body{"kind": "transport", "amount": -8000}).Want(200)
+	ask("/ledger", "amount", body{"kind": "transport", "amount": 18000})
+	s.charge(body{"kind": "transport", "amount": -18000}).Want(200)
 	ask("/facts", "paid", body{"stay": s.sold, "paid": 36000})
 	s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "paid": 3600})
 	ask("/close", "amount", body{"outcome": "refunded", "amount": 36000})
 	s.support.OK("POST "+s.path+"/undo", nil)
 	ask("/close", "price", body{"outcome": "outside", "sleeps": "The hotel", "price": 420})
 	ask("/worth", "worth", body{"move": s.Get(s.path).Str("moves.0.id"), "worth": 4200})
+}
+
+func TestOrdinaryAmountsAreNotQuestioned(t *testing.T) {
+	s := newSettling(t)
+	s.charge(body{"kind": "transport", "amount": 3500}).Want(200)       // More than the stay, as a long taxi ride can be.
+	s.close("refunded", body{"stay": s.sold, "amount": 7000}).Want(200) // A site's price may be well above the room's.
+	s.charge(body{"kind": "refund", "stay": s.direct, "amount": 7000}).Want(422).Has("type", "amount-out-of-line")
 }
 
 func TestACaseByHandIsSettledAsAnyOther(t *testing.T) {
