@@ -13,6 +13,7 @@ ALTER TABLE ledger
     ADD nights          datemultirange NOT NULL DEFAULT '{}',
     ADD offer_id        uuid REFERENCES offers, -- The one whose host is its payee.
     ADD corrects        uuid REFERENCES ledger;
+CREATE INDEX ledger_refunds ON ledger (stay_id) WHERE kind = 'refund';
 CREATE INDEX ledger_by_walk ON ledger (walk_id) WHERE walk_id IS NOT NULL;
 
 ALTER TABLE walks
@@ -20,6 +21,7 @@ ALTER TABLE walks
     ADD worth     bigint, -- What the guest's first booking was worth for its nights, in the same currency. Null is unknown.
     ADD bed_total bigint; -- The total of an offer's stay, as the ledger last knew it.
 CREATE INDEX walks_unsplit ON walks (case_id) WHERE price IS NOT NULL AND worth IS NULL AND NOT undone;
+CREATE INDEX walks_unpriced ON walks (id) WHERE price IS NULL AND offer_id IS NOT NULL AND NOT undone;
 
 -- Somebody's word that the net of some lines has been paid.
 CREATE TABLE settlement_payments (
@@ -45,8 +47,10 @@ CREATE TABLE settlement_lines (
     id           uuid PRIMARY KEY,
     entry_id     uuid NOT NULL REFERENCES ledger,
     property_id  uuid NOT NULL, -- The case's.
-    payer        text NOT NULL,
-    payee        text NOT NULL,
+    payer        text COLLATE "C" NOT NULL,
+    payee        text COLLATE "C" NOT NULL,
+    stranger     text COLLATE "C" NOT NULL, -- The id of the stay or the bill that tells one guest or outside payee from another. Else empty.
+    currency     text COLLATE "C" NOT NULL,
     amount       bigint NOT NULL CHECK (amount <> 0),
     paid_already boolean NOT NULL DEFAULT false, -- It was settled when it was entered.
     payment_id   uuid REFERENCES settlement_payments
@@ -54,6 +58,8 @@ CREATE TABLE settlement_lines (
 CREATE INDEX settlement_lines_by_entry ON settlement_lines (entry_id);
 CREATE INDEX settlement_lines_by_payer ON settlement_lines (payer, id);
 CREATE INDEX settlement_lines_by_payee ON settlement_lines (payee, id);
+CREATE INDEX settlement_lines_by_debt ON settlement_lines (least(payer, payee), greatest(payer, payee), stranger, currency, id)
+    INCLUDE (payer, payee, amount) WHERE payment_id IS NULL AND NOT paid_already AND payer <> payee;
 
 -- An earlier entry is for the guest of its walk, or of the last walk before it, or else for the later booking.
 UPDATE ledger e SET stay_id = coalesce(k.stay_id, c.stays[cardinality(c.stays)]), nights = coalesce(k.nights, c.nights),
@@ -79,8 +85,10 @@ UPDATE ledger e SET (corrects, walk_id, offer_id, payee, stay_id, nights) = (
 WHERE e.amount < 0 AND EXISTS (SELECT FROM ledger x WHERE (x.case_id, x.kind) = (e.case_id, e.kind) AND x.id < e.id AND x.amount > 0);
 
 -- Each share becomes a line. Its id begins as its entry's does, which keeps them in order of time.
-INSERT INTO settlement_lines (id, entry_id, property_id, payer, payee, amount)
-SELECT (left(e.id::text, 24) || left(md5(e.id::text || share.payer), 12))::uuid, e.id, e.property_id, share.payer, e.payee, share.amount
+INSERT INTO settlement_lines (id, entry_id, property_id, payer, payee, stranger, currency, amount)
+SELECT (left(e.id::text, 24) || left(md5(e.id::text || share.payer), 12))::uuid, e.id, e.property_id, share.payer, e.payee,
+    CASE e.payee WHEN 'guest' THEN coalesce(e.stay_id, e.case_id)::text WHEN 'outside' THEN coalesce(e.walk_id, e.corrects, e.id)::text ELSE '' END,
+    e.currency, share.amount
 FROM ledger e JOIN properties p ON p.id = e.property_id,
     LATERAL (VALUES (p.account_id::text, e.host_share), ('platform', e.amount - e.host_share)) share (payer, amount)
 WHERE share.amount <> 0;

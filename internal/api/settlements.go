@@ -127,14 +127,13 @@ func (s *server) settlementRoutes() {
 		})
 	handle(s, operation{id: "list-positions", route: "GET /v1/settlements/positions", summary: "Get what each side has still to pay and receive"},
 		func(ctx context.Context, who account.Token, in *Books) (list[positionJSON], error) {
-			statement, err := s.app.Statement(ctx, who, in.books(), master.Page[rescue.Line]{Limit: 1})
-			return list[positionJSON]{Items: each(statement.Positions, positionOf)}, err
+			positions, err := s.app.Positions(ctx, who, in.books())
+			return list[positionJSON]{Items: each(positions, positionOf)}, err
 		})
 	handle(s, operation{id: "list-debts", route: "GET /v1/settlements/debts", summary: "List the payments to make, netted, the oldest first"},
 		func(ctx context.Context, who account.Token, in *booksPage) (list[Transfer], error) {
 			return paged(in.Paging, func(p master.Page[rescue.Line]) ([]rescue.Debt, error) {
-				statement, err := s.app.Statement(ctx, who, in.books(), p)
-				return statement.Debts, err
+				return s.app.Debts(ctx, who, in.books(), p)
 			}, func(d rescue.Debt) rescue.LineID { return d.Lines[0] }, debtOf)
 		})
 

@@ -9,6 +9,7 @@ import (
 	"nightbook/internal/account"
 	"nightbook/master"
 	"nightbook/master/terms"
+	"nightbook/reconcile/rescue"
 )
 
 // mayHandleMoney: see what stays cost and what was paid, and record payments. A seller does so for its own stays alone.
@@ -48,15 +49,19 @@ func (a *App) RefundsOwed(ctx context.Context, who account.Token, property maste
 	return master.RefundsOwed(ctx, a.db(ctx), scope)
 }
 
-// RecordPayment adds a payment or a refund to a stay.
+// RecordPayment adds a payment or a refund to a stay, and settles a case's refund by it.
 func (a *App) RecordPayment(ctx context.Context, who account.Token, id master.StayID, p master.NewPayment) (master.Payment, error) {
 	stay, err := a.stay(ctx, who, mayHandleMoney, id)
 	if err != nil {
 		return master.Payment{}, err
 	}
 	p.App = who.App()
-	return edit(ctx, a, who.Actor(), stay.Property, func(ctx context.Context, _ pgx.Tx, e *master.Editor) (master.Payment, error) {
-		return e.RecordPayment(ctx, id, p)
+	return edit(ctx, a, who.Actor(), stay.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (master.Payment, error) {
+		recorded, err := e.RecordPayment(ctx, id, p)
+		if err != nil {
+			return recorded, err
+		}
+		return recorded, rescue.FollowPayment(ctx, tx, e, who.Agent(), recorded)
 	})
 }
 

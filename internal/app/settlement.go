@@ -1,10 +1,8 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"io"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,27 +27,49 @@ func (a *App) SettlementLines(ctx context.Context, who account.Token, b rescue.B
 	return rescue.Lines(ctx, a.db(ctx), b, page)
 }
 
+// Positions returns what each side has still to pay and receive.
+func (a *App) Positions(ctx context.Context, who account.Token, b rescue.Books) ([]rescue.Position, error) {
+	b, err := a.books(ctx, who, b)
+	if err != nil {
+		return nil, err
+	}
+	return rescue.Positions(ctx, a.db(ctx), b)
+}
+
+// Debts lists the payments to make, paged by their first lines.
+func (a *App) Debts(ctx context.Context, who account.Token, b rescue.Books, page master.Page[rescue.Line]) ([]rescue.Debt, error) {
+	b, err := a.books(ctx, who, b)
+	if err != nil {
+		return nil, err
+	}
+	return rescue.Debts(ctx, a.db(ctx), b, page)
+}
+
 // Statement is what is still to be paid, at one moment.
 type Statement struct {
-	Positions []rescue.Position // From all the debts.
-	Debts     []rescue.Debt     // One page of them.
+	Positions []rescue.Position // From all the debts. Only the first page has them, and Earlier.
+	Earlier   []rescue.EarlierMove
+	Debts     []rescue.Debt // One page of them.
 	Lines     map[rescue.LineID]rescue.Line
 }
 
 // Statement returns the installation's statement, or the part that b selects. A host gets her own.
-// Debts are paged by their first lines.
 func (a *App) Statement(ctx context.Context, who account.Token, b rescue.Books, page master.Page[rescue.Line]) (s Statement, err error) {
 	if b, err = a.books(ctx, who, b); err != nil {
 		return s, err
 	}
 	err = a.inSnapshot(ctx, func(ctx context.Context, tx pgx.Tx) error {
-		debts, err := rescue.Debts(ctx, tx, b)
-		if err != nil {
+		if page.After.IsZero() {
+			if s.Positions, err = rescue.Positions(ctx, tx, b); err != nil {
+				return err
+			}
+			if s.Earlier, err = rescue.EarlierMoves(ctx, tx, b, page.Limit); err != nil {
+				return err
+			}
+		}
+		if s.Debts, err = rescue.Debts(ctx, tx, b, page); err != nil {
 			return err
 		}
-		s.Positions = rescue.Positions(debts, cmp.Or(b.Account, b.Reader))
-		s.Debts = slices.DeleteFunc(debts, func(d rescue.Debt) bool { return d.Lines[0].Compare(page.After) <= 0 })
-		s.Debts = s.Debts[:min(len(s.Debts), page.Limit)]
 		s.Lines, err = rescue.LinesOf(ctx, tx, b, s.Debts)
 		return err
 	})

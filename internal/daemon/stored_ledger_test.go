@@ -7,7 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/uuid"
+
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
+	"nightbook/internal/testkit/webtest"
+	"nightbook/master"
+	"nightbook/reconcile/rescue"
 )
 
 // The backup and its statement were written at schema 37, with Asha bearing 60% of costs. She moved one guest to Bhim's Loft,
@@ -47,9 +53,21 @@ func TestALedgerFromSchema37KeepsItsTotals(t *testing.T) {
 		t.Errorf("the receiving host is shown %s", his)
 	}
 
+	statement := webtest.SignIn(t, d, account.Support).Open("/settlements").Want("Earlier moves", "Meera", "₹45")
+	earlier := func(reader string) []rescue.EarlierMove {
+		return must(rescue.EarlierMoves(t.Context(), d.Pool, rescue.Books{Reader: master.AccountID(uuid.MustParse(reader))}, 0))
+	}
+	if his := earlier(first.Str("payee")); len(his) != 1 || !his[0].Received || his[0].Room != "Loft" || his[0].Price != 4500 {
+		t.Errorf("the receiving host's earlier moves are %+v", his)
+	}
+	if others := earlier(first.Str("case")); len(others) != 0 {
+		t.Errorf("another host's earlier moves are %+v", others)
+	}
+
 	path := "/v1/rescues/" + first.Str("case")
 	d.OK("POST "+path+"/worth", body{"move": d.Get(path).Str("moves.0.id"), "worth": 3200})
 	wantDebts("?account="+first.Str("payee"), "Asha>Bhim 3980", "platform>Bhim 520")
+	statement.Open("/settlements").WantNot("Earlier moves")
 	d.OK("POST "+path+"/undo", nil)
 	wantDebts("?account=" + first.Str("payee"))
 }

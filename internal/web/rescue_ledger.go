@@ -53,8 +53,7 @@ func (c *caseView) addBooks(v *visit) error {
 			b.addToTotals(entry)
 		}
 	}
-	statement, err := v.server.app.Statement(v.ctx, v.who, books, master.Page[rescue.Line]{Limit: pageSize})
-	b.Debts = statement.Debts
+	b.Debts, err = v.server.app.Debts(v.ctx, v.who, books, master.Page[rescue.Line]{})
 	return err
 }
 

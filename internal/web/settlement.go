@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 	"net/url"
+	"slices"
 	"strings"
 
 	"nightbook/master"
@@ -17,6 +18,9 @@ const settlementsPath = "/settlements"
 // debtLinesUnfolded is how many lines a debt can have and still show them at once.
 const debtLinesUnfolded = 4
 
+// positionsUnfolded is the same for a statement's positions.
+const positionsUnfolded = 12
+
 // statementView is the installation's statement, or the part of it that is one host's or one case's.
 type statementView struct {
 	rescue.Books
@@ -26,6 +30,8 @@ type statementView struct {
 	More string
 
 	Positions []rescue.Position
+	Folded    bool // The positions are too many to stand before the debts.
+	Earlier   []rescue.EarlierMove
 	Debts     []debtView
 	Lines     []rescue.Line
 	Payments  []paymentView
@@ -54,7 +60,20 @@ func (d debtView) IDs() string {
 }
 
 // Short reports whether the debt's lines are few enough to show unfolded.
-func (d debtView) Short() bool { return len(d.Shown) <= debtLinesUnfolded }
+func (d debtView) Short() bool { return len(d.Lines) <= debtLinesUnfolded }
+
+// Rest returns the path of a statement with all the debt's lines, if only some are shown.
+func (d debtView) Rest() string {
+	switch {
+	case len(d.Shown) == len(d.Lines):
+		return ""
+	case d.Payer.IsHost():
+		return settlementsPath + "?account=" + string(d.Payer)
+	case d.Payee.IsHost():
+		return settlementsPath + "?account=" + string(d.Payee)
+	}
+	return settlementsPath + "?case=" + d.Shown[0].Case.String()
+}
 
 // Unsplit reports whether the debt will change once somebody says what a guest's first booking was worth.
 func (d debtView) Unsplit() bool {
@@ -65,6 +84,11 @@ func (d debtView) Unsplit() bool {
 		}
 	}
 	return unsplit > 0
+}
+
+// Refunds reports whether the debt returns a guest's own money, which a site or an app may have.
+func (d debtView) Refunds() bool {
+	return d.Payee == rescue.GuestSide && slices.ContainsFunc(d.Shown, func(l rescue.Line) bool { return l.Kind == rescue.Refund })
 }
 
 // Tab returns the path of one of the statement's tabs.
@@ -120,11 +144,13 @@ func (s *server) showStatement(v *visit) (err error) {
 func (s *statementView) addDebts(v *visit) error {
 	statement, err := v.server.app.Statement(v.ctx, v.who, s.Books, listPage[rescue.Line](v))
 	debts, more := paged(v, statement.Debts, func(d rescue.Debt) rescue.LineID { return d.Lines[0] })
-	s.Positions, s.More = statement.Positions, more
+	s.Positions, s.Folded, s.Earlier, s.More = statement.Positions, len(statement.Positions) > positionsUnfolded, statement.Earlier, more
 	for _, d := range debts {
 		shown := debtView{Debt: d, MayMark: v.who.Agent().MayMark(d.Sides)}
 		for _, id := range d.Lines {
-			shown.Shown = append(shown.Shown, statement.Lines[id])
+			if line, given := statement.Lines[id]; given {
+				shown.Shown = append(shown.Shown, line)
+			}
 		}
 		s.Debts = append(s.Debts, shown)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"nightbook/internal/account"
+	"nightbook/internal/testkit/backlog"
 	"nightbook/internal/testkit/webtest"
 )
 
@@ -37,6 +38,19 @@ func TestSettlingUp(t *testing.T) {
 	operator := webtest.SignIn(t, d.Daemon, account.Operator).Open("/settlements").Want("All hosts", "to pay", "to receive")
 	operator.Open(operator.Find("#positions a").AttrOr("href", "")).Press("Mark ₹15,000 as paid").Want("Nothing is owed")
 	webtest.SignIn(t, d.Daemon, account.Staff, d.property).Open("/settlements").WantStatus(http.StatusForbidden)
+}
+
+func TestALongStatementIsFoldedAndPaged(t *testing.T) {
+	b := webtest.SignIn(t, backlog.Start(t, 7).Daemon, account.Support).Open("/settlements").Want("Each host's net", "Host 3")
+	debt := b.Find(".debt").First()
+	if shown := debt.Find("li").Length(); shown != 4 {
+		t.Errorf("a long debt shows %d lines", shown)
+	}
+	next := b.Find("a[rel=next]").AttrOr("href", "")
+	if all := b.Open(debt.Find("p a").AttrOr("href", "")).Find("#" + debt.AttrOr("id", "") + " li").Length(); all <= 4 {
+		t.Errorf("its host's statement shows %d", all)
+	}
+	b.Open("/settlements" + next).Want("Mark ").WantNot("Each host's net")
 }
 
 func TestTheReceivingHostIsNotToldToCollect(t *testing.T) {

@@ -3,8 +3,6 @@ package rescue
 import (
 	"cmp"
 	"context"
-	"maps"
-	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -22,26 +20,41 @@ type Debt struct {
 	Lines    []LineID // Oldest first.
 }
 
-// Debts returns what is still to be paid, the oldest first. Lines that cancel out are no debt.
-func Debts(ctx context.Context, q master.Querier, b Books) ([]Debt, error) {
+// unsettled is a subquery of the lines still to pay in some books. Those of one debt agree in one, other,
+// stranger and currency. Amount is what one owes other.
+const unsettled = `(
+	SELECT n.id, least(n.payer, n.payee) AS one, greatest(n.payer, n.payee) AS other, n.stranger, n.currency,
+		CASE WHEN n.payer < n.payee THEN n.amount ELSE -n.amount END AS amount
+	FROM settlement_lines n WHERE n.payment_id IS NULL AND NOT n.paid_already AND n.payer <> n.payee AND ` + inBooks + `)`
+
+// Debts returns what is still to be paid, paged by first line, the oldest first. Lines that cancel out are no debt.
+func Debts(ctx context.Context, q master.Querier, b Books, page master.Page[Line]) ([]Debt, error) {
+	args := b.args()
+	args["after"], args["limit"] = page.After, page.Limit
+	const sameDebt = `(u.one, u.other, u.stranger, u.currency) = (head.one, head.other, head.stranger, head.currency)`
 	rows, _ := q.Query(ctx, `
-		WITH netted AS (
-			SELECT least(n.payer, n.payee) AS one, greatest(n.payer, n.payee) AS other, l.currency, array_agg(n.id ORDER BY n.id) AS lines,
-				sum(CASE WHEN n.payer < n.payee THEN n.amount ELSE -n.amount END)::bigint AS net
-			FROM `+inBooks+` WHERE n.payment_id IS NULL AND NOT n.paid_already AND n.payer <> n.payee
-			GROUP BY 1, 2, 3, CASE n.payee WHEN 'guest' THEN coalesce(l.stay_id, l.case_id) WHEN 'outside' THEN coalesce(l.walk_id, l.corrects, l.id) END),
-		debts AS (
+		WITH debts AS (
 			SELECT CASE WHEN net > 0 THEN one ELSE other END AS payer, CASE WHEN net > 0 THEN other ELSE one END AS payee, abs(net) AS amount, currency, lines
-			FROM netted WHERE net <> 0)
+			FROM (SELECT * FROM `+unsettled+` u WHERE @after::uuid IS NULL OR id > @after ORDER BY id) head, LATERAL (
+				SELECT sum(amount)::bigint AS net, array_agg(id ORDER BY id) AS lines FROM `+unsettled+` u
+				WHERE `+sameDebt+` AND NOT EXISTS (SELECT FROM `+unsettled+` u WHERE `+sameDebt+` AND u.id < head.id)) debt
+			WHERE net <> 0 ORDER BY head.id LIMIT nullif(@limit::integer, 0))
 		SELECT payer, payee, `+sideName("payer")+`, `+sideName("payee")+`, amount, currency, lines FROM debts ORDER BY lines[1]`,
-		pgx.QueryExecModeCacheDescribe, b.args())
+		pgx.QueryExecModeCacheDescribe, args)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Debt])
 }
 
-// LinesOf returns the lines of some debts, by id.
+// linesPerDebt is how many of each debt's lines the whole installation's statement gives.
+const linesPerDebt = 4
+
+// LinesOf returns the lines of some debts, by id. In the whole installation's books it returns only each one's latest.
 func LinesOf(ctx context.Context, q master.Querier, b Books, debts []Debt) (map[LineID]Line, error) {
+	whole := b.Reader.IsZero() && b.Account.IsZero() && b.Case.IsZero()
 	b.lines = []LineID{}
 	for _, d := range debts {
+		if whole {
+			d.Lines = d.Lines[max(0, len(d.Lines)-linesPerDebt):]
+		}
 		b.lines = append(b.lines, d.Lines...)
 	}
 	lines, err := Lines(ctx, q, b, master.Page[Line]{})
@@ -67,25 +80,17 @@ func (p Position) Net() terms.Money { return p.ToReceive - p.ToPay }
 func (p Position) Short() terms.Money { return -p.Net() }
 
 // Positions adds up debts by side: hosts by name, and then the others. In each currency their nets come to nothing.
-// If account is not zero, it returns only that account's.
-func Positions(debts []Debt, account master.AccountID) []Position {
-	type key struct {
-		side     Side
-		currency string
-	}
-	all := map[key]Position{}
-	add := func(side Side, name, currency string, toPay, toReceive terms.Money) {
-		if account.IsZero() || side == SideOf(account) {
-			p := all[key{side, currency}]
-			all[key{side, currency}] = Position{side, name, currency, p.ToPay + toPay, p.ToReceive + toReceive}
-		}
-	}
-	for _, d := range debts {
-		add(d.Payer, d.PayerName, d.Currency, d.Amount, 0)
-		add(d.Payee, d.PayeeName, d.Currency, 0, d.Amount)
-	}
-	rank := func(p Position) int { return slices.Index([]Side{PlatformSide, GuestSide, OutsideSide}, p.Side) }
-	return slices.SortedFunc(maps.Values(all), func(a, b Position) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Side, b.Side), cmp.Compare(a.Currency, b.Currency))
-	})
+// If the books are one account's or have a reader, it returns only that account's.
+func Positions(ctx context.Context, q master.Querier, b Books) ([]Position, error) {
+	args := b.args()
+	args["only"] = SideOf(cmp.Or(b.Account, b.Reader))
+	rows, _ := q.Query(ctx, `
+		WITH debts AS (SELECT one, other, currency, sum(amount)::bigint AS net FROM `+unsettled+` u GROUP BY one, other, stranger, currency),
+		pairs AS (
+			SELECT one, other, currency, sum(greatest(net, 0)) AS forth, sum(greatest(-net, 0)) AS back FROM debts WHERE net <> 0 GROUP BY 1, 2, 3)
+		SELECT side, `+sideName("side")+` AS name, currency, sum(pays)::bigint, sum(receives)::bigint
+		FROM pairs, LATERAL (VALUES (one, forth, back), (other, back, forth)) s (side, pays, receives)
+		WHERE @only::text IN ('', side) GROUP BY side, currency
+		ORDER BY array_position('{platform,guest,outside}', side) NULLS FIRST, name, side, currency`, pgx.QueryExecModeCacheDescribe, args)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Position])
 }

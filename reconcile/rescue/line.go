@@ -53,10 +53,11 @@ type Books struct {
 	lines []LineID
 }
 
-// inBooks joins a line n to its entry l and its case's property home, for [Books.args].
-const inBooks = `settlement_lines n JOIN ledger l ON l.id = n.entry_id JOIN properties home ON home.id = l.property_id
-	AND (@reader::uuid IS NULL OR @reader_side::text IN (n.payer, n.payee) OR @case::uuid IS NOT NULL AND home.account_id = @reader)
-	AND (@side::text = '' OR @side IN (n.payer, n.payee)) AND (@case IS NULL OR l.case_id = @case) AND (@lines::uuid[] IS NULL OR n.id = ANY(@lines))`
+// inBooks holds for a line n that [Books.args] select. Its queries are planned for the arguments at hand, since no one plan suits every filter.
+const inBooks = `(@reader::uuid IS NULL OR @reader_side::text IN (n.payer, n.payee)
+		OR @case::uuid IS NOT NULL AND n.property_id IN (SELECT id FROM properties WHERE account_id = @reader))
+	AND (@side::text = '' OR @side IN (n.payer, n.payee)) AND (@lines::uuid[] IS NULL OR n.id = ANY(@lines))
+	AND (@case IS NULL OR n.entry_id = ANY(ARRAY(SELECT id FROM ledger WHERE case_id = @case)))`
 
 func (b Books) args() pgx.NamedArgs {
 	return pgx.NamedArgs{"reader": b.Reader, "reader_side": SideOf(b.Reader), "side": SideOf(b.Account), "case": b.Case, "lines": b.lines}
@@ -71,20 +72,20 @@ func nameFor(name, account string) string {
 func Lines(ctx context.Context, q master.Querier, b Books, page master.Page[Line]) ([]Line, error) {
 	args := b.args()
 	args["after"], args["limit"] = page.After, page.Limit
-	// Planned for the arguments at hand, since no one plan suits every filter.
 	rows, _ := q.Query(ctx, `
 		SELECT n.payer, n.payee, `+sideName("n.payer")+`, `+sideName("n.payee")+`, n.id, l.case_id, l.id, l.kind, n.amount, l.currency,
 			CASE WHEN r.received THEN '' ELSE l.note END, l.at, r.entered_by, CASE WHEN n.paid_already THEN l.at ELSE y.marked_at END,
 			CASE WHEN n.paid_already THEN r.entered_by ELSE coalesce(`+nameFor("y.marked_by", "y.marked_by_host")+`, '') END, n.payment_id,
 			r.received, coalesce(s.guest_name, ''), coalesce(room.name, ''), l.nights,
 			home.name, home.phone, coalesce(away.name, ''), coalesce(away.phone, ''), home.timezone
-		FROM `+inBooks+`
+		FROM settlement_lines n JOIN ledger l ON l.id = n.entry_id JOIN properties home ON home.id = l.property_id
 		CROSS JOIN LATERAL (SELECT coalesce(home.account_id <> @reader, false) AS received,
 			`+nameFor("l.entered_by", "CASE WHEN l.entered_by_host THEN home.account_id END")+` AS entered_by) r
 		LEFT JOIN settlement_payments y ON y.id = n.payment_id
 		LEFT JOIN offers o ON o.id = l.offer_id LEFT JOIN properties away ON away.id = o.host_property_id
 		LEFT JOIN stays s ON s.id = CASE WHEN r.received THEN o.hold_id ELSE l.stay_id END LEFT JOIN rooms room ON room.id = s.room_id
-		WHERE @after::uuid IS NULL OR n.id < @after ORDER BY n.id DESC LIMIT nullif(@limit::integer, 0)`, pgx.QueryExecModeCacheDescribe, args)
+		WHERE `+inBooks+` AND (@after::uuid IS NULL OR n.id < @after) ORDER BY n.id DESC LIMIT nullif(@limit::integer, 0)`,
+		pgx.QueryExecModeCacheDescribe, args)
 	return pgx.CollectRows(rows, scanLine)
 }
 

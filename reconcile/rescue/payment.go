@@ -38,7 +38,7 @@ func MarkPaid(ctx context.Context, tx pgx.Tx, agent Agent, lines []LineID, refer
 	if err := lockUnsettled(ctx, tx, books); err != nil {
 		return Payment{}, err
 	}
-	debts, err := Debts(ctx, tx, books)
+	debts, err := Debts(ctx, tx, books, master.Page[Line]{})
 	switch {
 	case err != nil:
 		return Payment{}, err
@@ -47,18 +47,27 @@ func MarkPaid(ctx context.Context, tx pgx.Tx, agent Agent, lines []LineID, refer
 	case !agent.MayMark(debts[0].Sides):
 		return Payment{}, refusal.New(refusal.Forbidden, "settlement.payee_marks")
 	}
-	d, id := debts[0], master.NewID[Payment]()
-	_, err = tx.Exec(ctx, `
+	id, err := settleDebt(ctx, tx, agent, debts[0], reference)
+	if err != nil {
+		return Payment{}, err
+	}
+	if err := copyRefundsToStay(ctx, tx, agent, debts[0], 1, reference); err != nil {
+		return Payment{}, err
+	}
+	return getPayment(ctx, tx, agent.Account, id)
+}
+
+// settleDebt stores the payment of a debt whose lines are locked.
+func settleDebt(ctx context.Context, tx pgx.Tx, agent Agent, d Debt, reference string) (PaymentID, error) {
+	id := master.NewID[Payment]()
+	_, err := tx.Exec(ctx, `
 		WITH settled AS (UPDATE settlement_lines SET payment_id = $1 WHERE id = ANY($6))
 		INSERT INTO settlement_payments (id, payer, payee, amount, currency, lines, reference, marked_by, marked_by_host)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)`, id, d.Payer, d.Payee, d.Amount, d.Currency, d.Lines, reference, agent.Name, agent.Account)
 	if err != nil {
-		return Payment{}, fmt.Errorf("settle %d lines: %w", len(d.Lines), err)
+		return id, fmt.Errorf("settle %d lines: %w", len(d.Lines), err)
 	}
-	if err := logPayment(ctx, tx, agent, ActionPaid, d); err != nil {
-		return Payment{}, err
-	}
-	return getPayment(ctx, tx, agent.Account, id)
+	return id, logPayment(ctx, tx, agent, ActionPaid, d)
 }
 
 // lockUnsettled locks the lines that some books name, and refuses if any is missing or settled.
@@ -66,7 +75,7 @@ func lockUnsettled(ctx context.Context, tx pgx.Tx, b Books) error {
 	if len(b.lines) == 0 {
 		return refusal.BadField("lines", "settlement.not_one_debt")
 	}
-	rows, _ := tx.Query(ctx, `SELECT n.payment_id IS NOT NULL OR n.paid_already FROM `+inBooks+` ORDER BY n.id FOR UPDATE OF n`,
+	rows, _ := tx.Query(ctx, `SELECT n.payment_id IS NOT NULL OR n.paid_already FROM settlement_lines n WHERE `+inBooks+` ORDER BY n.id FOR UPDATE`,
 		pgx.QueryExecModeCacheDescribe, b.args())
 	settled, err := pgx.CollectRows(rows, pgx.RowTo[bool])
 	switch {
@@ -99,6 +108,9 @@ func Unmark(ctx context.Context, tx pgx.Tx, agent Agent, id PaymentID) (Payment,
 	}
 	if tag.RowsAffected() > 0 {
 		if err := logPayment(ctx, tx, agent, ActionUnpaid, p.Debt); err != nil {
+			return p, err
+		}
+		if err := copyRefundsToStay(ctx, tx, agent, p.Debt, -1, ""); err != nil {
 			return p, err
 		}
 	}

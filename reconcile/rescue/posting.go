@@ -17,6 +17,13 @@ type transfer struct {
 	paidAlready  bool
 }
 
+// insertLine takes a line's id, its entry's, and the fields of a [transfer].
+const insertLine = `
+	INSERT INTO settlement_lines (id, entry_id, payer, payee, amount, paid_already, property_id, currency, stranger)
+	SELECT $1, id, $3, $4::text, $5, $6, property_id, currency,
+		CASE $4 WHEN 'guest' THEN coalesce(stay_id, case_id)::text WHEN 'outside' THEN coalesce(walk_id, corrects, id)::text ELSE '' END
+	FROM ledger WHERE id = $2`
+
 // transfers returns who pays whom for an entry. Whoever has paid all of it is owed the other's share.
 func (c Charge) transfers(host Side) []transfer {
 	switch c.PaidBy {
@@ -59,13 +66,21 @@ func (w *Work) post(ctx context.Context, c Charge) error {
 		if t.amount == 0 {
 			continue
 		}
-		batch.Queue(`INSERT INTO settlement_lines (id, entry_id, property_id, payer, payee, amount, paid_already) VALUES ($1, $2, $3, $4, $5, $6, $7)`,
-			master.NewID[Line](), c.ID, w.Case.Property, t.payer, t.payee, t.amount, t.paidAlready)
+		batch.Queue(insertLine, master.NewID[Line](), c.ID, t.payer, t.payee, t.amount, t.paidAlready)
 	}
 	if err := w.tx.SendBatch(ctx, batch).Close(); err != nil {
 		return fmt.Errorf("enter %s in the ledger: %w", c.Kind, err)
 	}
-	return w.Log(ctx, Entry{
+	err := w.Log(ctx, Entry{
 		Action: ActionCharged, Detail: fmt.Sprintf("%s %d", c.Kind, c.Amount), About: About{Cost: c.Kind, Amount: c.Amount, Currency: c.Currency},
 	})
+	switch refund := (guestRefund{w.tx, w.home, c.Stay}); {
+	case err != nil || c.Kind != Refund || c.Stay.IsZero():
+		return err
+	case c.PaidBy != "":
+		return refund.copyToStay(ctx, c.Amount, "")
+	case c.Amount > 0: // The host may have returned the money first.
+		return refund.copyToStatement(ctx, w.agent, c.Amount)
+	}
+	return nil
 }

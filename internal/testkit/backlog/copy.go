@@ -18,11 +18,10 @@ const copyStatements = `
 			WHEN udt_name = 'uuid' THEN '(left(o.%1$I::text, 24) || right(o.%1$I::text, 6) || n)::uuid'
 			WHEN udt_name = '_uuid' THEN 'ARRAY(SELECT (left(u::text, 24) || right(u::text, 6) || n)::uuid FROM unnest(o.%I) u)'
 			WHEN udt_name = 'jsonb' THEN 'regexp_replace(o.%I::text, ''("[0-9a-f-]{24})[0-9a-f]{6}([0-9a-f]{6})"'', ''\1\2'' || n || ''"'', ''g'')::jsonb'
-			WHEN column_name IN ('payer', 'payee') THEN 'regexp_replace(o.%I, ''^(.{24}).{6}(.{6})$'', ''\1\2'' || n)'
+			WHEN column_name IN ('payer', 'payee', 'stranger') THEN 'regexp_replace(o.%I, ''^(.{24}).{6}(.{6})$'', ''\1\2'' || n)'
 			WHEN udt_name = 'date' THEN 'o.%I - back'
 			WHEN udt_name = 'timestamptz' THEN 'o.%I - back * interval ''1 day'''
 			WHEN udt_name = 'datemultirange' THEN '(SELECT coalesce(range_agg(daterange(lower(r) - back, upper(r) - back)), ''{}'') FROM unnest(o.%I) r)'
-			WHEN column_name IN ('payer', 'payee') THEN 'regexp_replace(o.%I, ''^(.{30}).{6}$'', ''\1'' || n)'
 			WHEN column_name IN ('token_hash', 'import_fingerprint') THEN 'o.%I || n::bytea'
 			ELSE 'o.%I' END, column_name), ', '),
 		CASE table_name WHEN 'accounts' THEN 'NOT is_default' WHEN 'properties' THEN 'true' ELSE 'property_id IS NOT NULL' END)

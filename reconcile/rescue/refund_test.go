@@ -1,0 +1,100 @@
+package rescue_test
+
+import "testing"
+
+// refunded is a case that has refunded its direct guest, who had paid some of their 3,000 at the house.
+func refunded(t *testing.T, advance int) *settling {
+	s := newSettling(t)
+	s.advance(advance)
+	s.close("refunded", body{"stay": s.direct, "amount": 3000}).Want(200)
+	return s
+}
+
+func (s *settling) wantBalance(want int) { s.host.Get("/v1/stays/"+s.direct).Is("balance", want) }
+
+// payAll marks the only debt as paid, and returns the route that takes that back.
+func (s *settling) payAll() (undo string) {
+	return "POST /v1/settlements/payments/" + pay(s.support, s.Get("/v1/settlements/debts").Items(1)[0]).Want(201).ID() + "/undo"
+}
+
+func TestARefundMarkedOnTheStatementIsNoLongerOwedOnTheStay(t *testing.T) {
+	s := refunded(t, 3000)
+	s.charge(body{"kind": "goodwill", "amount": 500, "paid_by": "platform"}).Want(200)
+	s.wantBalance(-3000)
+	undo := "POST /v1/settlements/payments/" + pay(s.host, s.host.Get("/v1/settlements/debts").Items(2)[0]).Want(201).ID() + "/undo"
+	s.wantBalance(0)
+	s.host.OK(undo, nil)
+	s.host.OK(undo, nil)
+	s.wantBalance(-3000)
+	s.wantDebts("host>guest 3000", "host>platform 300")
+}
+
+func TestARefundRecordedOnTheStayIsNoLongerOwedOnTheStatement(t *testing.T) {
+	s := refunded(t, 3000)
+	seen := s.Get("/v1/settlements/debts").Items(1)[0]
+	s.advance(-1000)
+	s.wantDebts("host>guest 2000")
+	s.advance(-2000)
+	s.wantDebts()
+	s.wantBalance(0)
+	pay(s.support, seen).Want(409)
+
+	s.support.OK("POST /v1/settlements/payments/"+s.Get("/v1/settlements/payments").Items(2)[0].Is("amount", 2000).ID()+"/undo", nil)
+	s.wantDebts("host>guest 2000")
+	s.wantBalance(-2000)
+}
+
+func TestARefundMadeBeforeTheCaseRecordsItIsNotOwed(t *testing.T) {
+	s := newSettling(t)
+	s.advance(3000)
+	s.advance(-3000)
+	s.close("refunded", body{"stay": s.direct, "amount": 3000}).Want(200)
+	s.wantDebts()
+	s.wantBalance(0)
+}
+
+func TestARefundEnteredAsPaidIsRecordedOnTheStay(t *testing.T) {
+	s := newSettling(t)
+	s.advance(3000)
+	s.close("refunded", body{"stay": s.direct}).Want(200)
+	s.charge(body{"kind": "refund", "amount": 3000, "paid_by": "host"}).Want(200)
+	s.wantBalance(0)
+	s.charge(body{"kind": "refund", "amount": -3000}).Want(200)
+	s.wantBalance(-3000)
+}
+
+func TestAStayIsRefundedNoMoreThanWasRecordedOnIt(t *testing.T) {
+	s := refunded(t, 500)
+	undo := s.payAll()
+	s.wantBalance(0)
+	s.support.OK(undo, nil)
+	s.wantBalance(-500)
+}
+
+func TestAGuestWhoseRefundIsUndoneOwesItBackOnce(t *testing.T) {
+	for name, repay := range map[string]func(*settling){
+		"on the stay":      func(s *settling) { s.advance(3000) },
+		"on the statement": func(s *settling) { s.payAll() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := refunded(t, 3000)
+			s.payAll()
+			s.support.OK("POST "+s.path+"/undo", nil)
+			s.wantDebts("guest>host 3000")
+			s.wantBalance(3000)
+			repay(s)
+			s.wantDebts()
+			s.wantBalance(0)
+		})
+	}
+}
+
+func TestASitesRefundLeavesTheStayAlone(t *testing.T) {
+	s := newSettling(t)
+	s.host.OK("PATCH /v1/stays/"+s.sold, body{"payout": 3000})
+	s.close("refunded", body{"stay": s.sold, "amount": 3000}).Want(200)
+	s.payAll()
+	s.host.Get("/v1/stays/"+s.sold).Is("balance", 0)
+	s.support.OK("POST "+s.path+"/undo", nil)
+	s.wantDebts("guest>host 3000")
+}
