@@ -31,11 +31,12 @@ type spareRoom struct {
 	price int
 }
 
-// modelMove is a decision that stands. The guest is at a spare room, outside, or refunded.
+// modelMove is a decision that stands. The guest is at a spare room, outside, refunded or absent.
 type modelMove struct {
 	to      purse
 	at      *spareRoom
 	stay    string
+	hasBed  bool
 	booking string
 	price   int
 	worth   *int
@@ -53,7 +54,8 @@ type modelCase struct {
 	account string
 	percent int
 	worth   map[string]int // Of each stay, where that is known.
-	move    *modelMove
+	stays   []string
+	moves   []*modelMove
 	bills   []modelBill
 }
 
@@ -62,17 +64,24 @@ func (c *modelCase) bear(n nets, to purse, cost int) {
 	n.move("platform", to.side, to.currency, cost*(100-c.percent)/100)
 }
 
-func (c *modelCase) excess() int {
-	if c.move == nil || c.move.worth == nil {
+func (m *modelMove) excess() int {
+	if m.worth == nil {
 		return 0
 	}
-	return max(0, c.move.price-*c.move.worth)
+	return max(0, m.price-*m.worth)
+}
+
+// open reports whether a guest still has no bed. In a case by hand the only one goes, and otherwise all but one.
+func (c *modelCase) open() bool { return len(c.moves) < max(1, len(c.stays)-1) }
+
+func (c *modelCase) movesWhere(holds func(*modelMove) bool) []*modelMove {
+	return slices.DeleteFunc(slices.Clone(c.moves), func(m *modelMove) bool { return !holds(m) })
 }
 
 func (c *modelCase) addTo(n nets) {
-	if m := c.move; m != nil {
-		n.move(c.account, m.to.side, m.to.currency, m.price-c.excess())
-		c.bear(n, m.to, c.excess())
+	for _, m := range c.moves {
+		n.move(c.account, m.to.side, m.to.currency, m.price-m.excess())
+		c.bear(n, m.to, m.excess())
 	}
 	for _, b := range c.bills {
 		owed := map[string]string{"host": c.account, "platform": "platform", "guest": "guest", "": "outside"}[b.paidBy]
@@ -100,7 +109,8 @@ func accountOf(host apitest.Client) string { return host.Get("/v1/me").Str("acco
 
 func pick[T any](rng *rand.Rand, from ...T) T { return from[rng.IntN(len(from))] }
 
-// newBooks has three hosts with a case each, who take in each other's guests and their own, and a fourth abroad.
+// newBooks has three hosts who take in each other's guests and their own, and a fourth abroad. Each of the three has
+// a case whose direct guest is due today. One case has three stays, and its host has a case by hand as well.
 func newBooks(t *testing.T, seed uint64) *books {
 	b := &books{Daemon: apitest.Start(t), t: t, rng: rand.New(rand.NewPCG(seed, 0)), hosts: map[string]apitest.Client{}}
 	spare := func(host apitest.Client, currency string, price int) {
@@ -110,12 +120,26 @@ func newBooks(t *testing.T, seed uint64) *books {
 	}
 	for i, percent := range []int{100, 60, 25} {
 		b.OK("PUT /v1/rescue-plan", body{"mover": "later", "host_percent": percent})
-		s := clash(b.Daemon, 2)
-		b.cases = append(b.cases, &modelCase{scene: s, account: accountOf(s.host), percent: percent, worth: map[string]int{s.direct: 3000}})
+		s := clash(b.Daemon, 0)
+		b.cases = append(b.cases, newModelCase(s, percent, s.direct, s.sold))
 		spare(s.host, "INR", 800+700*i)
 	}
+	three := b.cases[2]
+	vrbo := three.host.Connect(three.room, "vrbo")
+	vrbo.Sell(apitest.Reserved(1, 4, "HMCCCC3333"))
+	three.stays = append(three.stays, vrbo.Stays(1)[0].ID())
+
+	byHand := *three.scene
+	byHand.direct, byHand.sold = byHand.host.Book(byHand.host.Room(byHand.property), 0, 3), ""
+	byHand.path = "/v1/rescues/" + byHand.support.Create("/v1/rescues", body{"stay": byHand.direct, "reason": "A burst pipe"}).ID()
+	b.cases = append(b.cases, newModelCase(&byHand, three.percent, byHand.direct))
 	spare(b.Host(), "USD", 1200)
 	return b
+}
+
+func newModelCase(s *scene, percent int, stays ...string) *modelCase {
+	s.host.Create("/v1/stays/"+s.direct+"/payments", body{"amount": 2000, "method": "upi"})
+	return &modelCase{scene: s, account: accountOf(s.host), percent: percent, stays: stays, worth: map[string]int{s.direct: 3000}}
 }
 
 func (c *modelCase) knownWorth(stay, currency string) *int {
@@ -126,53 +150,72 @@ func (c *modelCase) knownWorth(stay, currency string) *int {
 }
 
 func (b *books) decide(c *modelCase) {
-	stay := pick(b.rng, c.direct, c.sold)
-	at, price := pick(b.rng, b.spares...), pick(b.rng, 1000, 2800, 4400)
-	switch b.rng.IntN(6) {
-	case 0:
+	waiting := slices.DeleteFunc(slices.Clone(c.stays), func(stay string) bool {
+		return slices.ContainsFunc(c.moves, func(m *modelMove) bool { return m.stay == stay })
+	})
+	stay, at, price := pick(b.rng, waiting...), pick(b.rng, b.spares...), pick(b.rng, 1000, 2800, 4400)
+	m := &modelMove{stay: stay}
+	switch op := b.rng.IntN(8); {
+	case op == 0:
 		at.host.OK("POST /v1/offers/"+c.offer(at.room, body{"stay": stay}).Want(201).ID()+"/decline", nil)
-	case 1:
-		c.support.OK("POST "+c.path+"/close", body{"outcome": "refunded", "stay": stay, "amount": price, "confirm_amount": true})
-		c.move = &modelMove{to: purse{"guest", "INR"}, price: price}
-	case 2:
-		c.support.OK("POST "+c.path+"/close", body{"outcome": "outside", "sleeps": "The hotel", "stay": stay, "price": price})
-		c.move = &modelMove{to: purse{"outside", "INR"}, stay: stay, price: price, worth: c.knownWorth(stay, "INR")}
+		return
+	case op == 1:
+		c.close("refunded", body{"stay": stay, "amount": price}).Want(200)
+		m.to, m.price = purse{"guest", "INR"}, price
+	case op == 2:
+		c.close("outside", body{"sleeps": "The hotel", "stay": stay, "price": price, "confirm_amount": true}).Want(200)
+		m.to, m.price, m.hasBed, m.worth = purse{"outside", "INR"}, price, true, c.knownWorth(stay, "INR")
+	case op < 6 && stay == c.direct && b.rng.IntN(3) > 0: // The offer that is left open comes to nothing.
+		c.offer(at.room, body{"stay": stay}).Want(201)
+		c.close(pick(b.rng, "no_show", "unreachable"), body{"stay": stay}).Want(200)
 	default:
 		booking := c.accept(c.offer(at.room, body{"stay": stay}).Want(201)).Want(200).Str("booking")
-		c.move = &modelMove{at.purse, at, stay, booking, at.price, c.knownWorth(stay, at.currency)}
+		m = &modelMove{at.purse, at, stay, true, booking, at.price, c.knownWorth(stay, at.currency)}
 	}
+	c.moves = append(c.moves, m)
 }
 
+// undo takes back the latest decision, or cancels any bed.
 func (b *books) undo(c *modelCase) {
-	if c.move.booking != "" && b.rng.IntN(2) == 0 {
-		c.support.Cancel(c.move.booking)
+	i := b.rng.IntN(len(c.moves))
+	if booking := c.moves[i].booking; booking != "" && b.rng.IntN(2) == 0 {
+		c.support.Cancel(booking)
 	} else {
 		c.support.OK("POST "+c.path+"/undo", nil)
+		i = len(c.moves) - 1
 	}
-	c.move = nil
+	c.moves = slices.Delete(c.moves, i, i+1)
 }
 
 // revalue changes, in one of three ways, how much of a bed's price the guest's own money covers.
 func (b *books) revalue(c *modelCase) {
-	m, amount := c.move, pick(b.rng, 1200, 2000, 3600, 7000)
+	amount := pick(b.rng, 1200, 2000, 3600, 7000)
+	beds := c.movesWhere(func(m *modelMove) bool { return m.hasBed })
+	dearer := c.movesWhere(func(m *modelMove) bool { return m.excess() > 0 && m.to.currency == "INR" })
 	switch op := b.rng.IntN(3); {
-	case m == nil || m.stay == "" || op == 0:
-		if c.worth[c.sold] == amount {
-			return
-		}
-		c.support.OK("POST "+c.path+"/facts", body{"stay": c.sold, "paid": amount})
-		if c.worth[c.sold] = amount; m != nil && m.stay == c.sold && m.to.currency == "INR" {
-			m.worth = &amount
-		}
-	case op == 1 && c.excess() > 0 && m.to.currency == "INR":
+	case len(beds) == 0 || op == 0:
+		c.tellPaid(amount)
+	case op == 1 && len(dearer) == 1:
 		c.support.OK("POST "+c.path+"/ledger", body{"kind": "price_difference", "amount": -100})
-		if m.at == nil {
+		if m := dearer[0]; m.at == nil {
 			m.price -= 100
 		} else {
 			m.worth = new(*m.worth + 100)
 		}
 	default:
-		c.support.OK("POST "+c.path+"/worth", body{"move": c.Get(c.path).Str("moves.0.id"), "worth": amount, "confirm_amount": true})
+		i := b.rng.IntN(len(beds))
+		c.support.OK("POST "+c.path+"/worth", body{"move": c.Get(c.path).List("moves")[i].ID(), "worth": amount, "confirm_amount": true})
+		beds[i].worth = &amount
+	}
+}
+
+func (c *modelCase) tellPaid(amount int) {
+	if c.sold == "" || c.worth[c.sold] == amount {
+		return
+	}
+	c.support.OK("POST "+c.path+"/facts", body{"stay": c.sold, "paid": amount})
+	c.worth[c.sold] = amount
+	for _, m := range c.movesWhere(func(m *modelMove) bool { return m.hasBed && m.stay == c.sold && m.to.currency == "INR" }) {
 		m.worth = &amount
 	}
 }
@@ -226,9 +269,9 @@ func (b *books) pay(debt apitest.Value) {
 func (b *books) step() {
 	c := pick(b.rng, b.cases...)
 	switch op := b.rng.IntN(12); {
-	case op < 4 && c.move == nil:
+	case op < 4 && c.open():
 		b.decide(c)
-	case op < 2:
+	case op < 3:
 		b.undo(c)
 	case op < 6:
 		b.revalue(c)
@@ -250,13 +293,13 @@ func (b *books) step() {
 
 // all follows a list to its end.
 func all(reader apitest.Client, path string) (items []apitest.Value) {
-	for query := "?limit=40"; ; {
+	for query := "?limit=20"; ; {
 		page := reader.Get(path + query)
 		items = append(items, page.List("items")...)
 		if page.Str("next") == "" {
 			return items
 		}
-		query = "?limit=40&cursor=" + page.Str("next")
+		query = "?limit=20&cursor=" + page.Str("next")
 	}
 }
 
@@ -324,7 +367,7 @@ func (b *books) checkLines(step int, account string, lines []apitest.Value, whol
 // unwind takes back everything, after which nothing stands but the payments, and then pays those back.
 func (b *books) unwind() {
 	for _, c := range b.cases {
-		if c.move != nil {
+		for len(c.moves) > 0 {
 			b.undo(c)
 		}
 		for len(c.bills) > 0 {
@@ -337,13 +380,16 @@ func (b *books) unwind() {
 	}
 	b.check(-2)
 	b.Get("/v1/settlements/positions").Items(0)
+	for _, c := range b.cases { // Whatever was refunded has come back.
+		c.host.Get("/v1/stays/"+c.direct).Is("paid", 2000)
+	}
 }
 
 func TestAfterAnyRunEveryHostsStatementAddsUpToTheInstallations(t *testing.T) {
 	for seed := range uint64(3) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			b := newBooks(t, seed)
-			for step := range 90 {
+			for step := range 120 {
 				b.step()
 				b.check(step)
 			}
