@@ -1,11 +1,9 @@
 package api
 
 import (
-	"bytes"
 	"context"
+	"io"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"nightbook/internal/account"
 	"nightbook/internal/casereport"
@@ -169,17 +167,12 @@ func (s *server) numbersRoutes() {
 		return numbersOf(n), err
 	})
 
-	sheet := operation{id: "get-numbers-csv", route: "GET /v1/rescue-numbers.csv", summary: "Add up cases, as CSV"}.describe()
-	sheet.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
-	huma.Register(s.api, sheet, func(ctx context.Context, in *numbersQuery) (*csvOutput, error) {
-		n, err := s.app.Numbers(ctx, caller(ctx), in.filter())
-		if err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		var csv bytes.Buffer
-		if err := n.WriteCSV(&csv, func(id string) string { return id }); err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		return &csvOutput{"text/csv; charset=utf-8", `attachment; filename="double-bookings.csv"`, csv.Bytes()}, nil
-	})
+	download(s, operation{id: "get-numbers-csv", route: "GET /v1/rescue-numbers.csv", summary: "Add up cases, as CSV"}, csvType,
+		func(ctx context.Context, who account.Token, in *numbersQuery, w io.Writer) (string, error) {
+			n, err := s.app.Numbers(ctx, who, in.filter())
+			if err != nil {
+				return "", err
+			}
+			return "double-bookings.csv", n.WriteCSV(w, func(id string) string { return id })
+		})
 }

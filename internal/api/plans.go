@@ -1,11 +1,9 @@
 package api
 
 import (
-	"bytes"
 	"context"
+	"io"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"nightbook/internal/account"
 	"nightbook/master"
@@ -35,12 +33,6 @@ type statementQuery struct {
 
 	From date `query:"from"`
 	To   date `query:"to"`
-}
-
-type csvOutput struct {
-	ContentType string `header:"Content-Type"`
-	Disposition string `header:"Content-Disposition"`
-	Body        []byte
 }
 
 func (s *server) planRoutes() {
@@ -83,17 +75,12 @@ func (s *server) planRoutes() {
 			return deadlinesOf(d), err
 		})
 
-	statement := operation{id: "get-statement", route: "GET /v1/accounts/{id}/statement", summary: "Get the costs and refunds of a host's own cases, as CSV"}.describe()
-	statement.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
-	huma.Register(s.api, statement, func(ctx context.Context, in *statementQuery) (*csvOutput, error) {
-		var csv bytes.Buffer
-		dates, err := optionalRange(in.From, in.To)
-		if err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		if err := s.app.WriteStatement(ctx, caller(ctx), in.id(), dates, &csv); err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		return &csvOutput{"text/csv; charset=utf-8", `attachment; filename="statement.csv"`, csv.Bytes()}, nil
-	})
+	download(s, operation{id: "get-statement", route: "GET /v1/accounts/{id}/statement", summary: "Get the costs and refunds of a host's own cases, as CSV"}, csvType,
+		func(ctx context.Context, who account.Token, in *statementQuery, w io.Writer) (string, error) {
+			dates, err := optionalRange(in.From, in.To)
+			if err != nil {
+				return "", err
+			}
+			return "statement.csv", s.app.WriteStatement(ctx, who, in.id(), dates, w)
+		})
 }

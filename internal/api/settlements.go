@@ -1,11 +1,9 @@
 package api
 
 import (
-	"bytes"
 	"context"
+	"io"
 	"time"
-
-	"github.com/danielgtaylor/huma/v2"
 
 	"nightbook/internal/account"
 	"nightbook/master"
@@ -137,19 +135,14 @@ func (s *server) settlementRoutes() {
 			}, func(d rescue.Debt) rescue.LineID { return d.Lines[0] }, debtOf)
 		})
 
-	sheet := operation{id: "get-settlements-csv", route: "GET /v1/settlements/csv", summary: "Get who pays whom for rescues, as CSV"}.describe()
-	sheet.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/csv": {}}}}
-	huma.Register(s.api, sheet, func(ctx context.Context, in *booksDates) (*csvOutput, error) {
-		var csv bytes.Buffer
-		dates, err := optionalRange(in.From, in.To)
-		if err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		if err := s.app.WriteSettlementLines(ctx, caller(ctx), in.books(), dates, &csv); err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		return &csvOutput{"text/csv; charset=utf-8", `attachment; filename="settlements.csv"`, csv.Bytes()}, nil
-	})
+	download(s, operation{id: "get-settlements-csv", route: "GET /v1/settlements/csv", summary: "Get who pays whom for rescues, as CSV"}, csvType,
+		func(ctx context.Context, who account.Token, in *booksDates, w io.Writer) (string, error) {
+			dates, err := optionalRange(in.From, in.To)
+			if err != nil {
+				return "", err
+			}
+			return "settlements.csv", s.app.WriteSettlementLines(ctx, who, in.books(), dates, w)
+		})
 	s.settlementPaymentRoutes()
 }
 

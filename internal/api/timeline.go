@@ -2,10 +2,10 @@ package api
 
 import (
 	"context"
+	"io"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
+	"nightbook/internal/account"
 	"nightbook/internal/explain"
 	"nightbook/internal/locale"
 	"nightbook/master"
@@ -58,13 +58,13 @@ type timelineFileQuery struct {
 func (s *server) timelineRoutes() {
 	action(s, operation{id: "get-timeline", route: "GET /v1/rescues/{id}/timeline", summary: "Get what happened and why, for a dispute"}, s.app.Timeline, s.timelineOf)
 
-	file := operation{id: "get-timeline-file", route: "GET /v1/rescues/{id}/timeline.txt", summary: "Get the whole timeline as a file to attach to a dispute"}.describe()
-	file.Responses = map[string]*huma.Response{"200": {Description: "OK", Content: map[string]*huma.MediaType{"text/plain": {}}}}
-	huma.Register(s.api, file, func(ctx context.Context, in *timelineFileQuery) (*csvOutput, error) {
-		t, err := s.app.Timeline(ctx, caller(ctx), in.id())
-		if err != nil {
-			return nil, s.problemFor(ctx, err)
-		}
-		return &csvOutput{explain.FileType, `attachment; filename="` + t.FileName() + `"`, []byte(s.words(in.Language).File(t))}, nil
-	})
+	download(s, operation{id: "get-timeline-file", route: "GET /v1/rescues/{id}/timeline.txt", summary: "Get the whole timeline as a file to attach to a dispute"}, "text/plain",
+		func(ctx context.Context, who account.Token, in *timelineFileQuery, w io.Writer) (string, error) {
+			t, err := s.app.Timeline(ctx, who, in.id())
+			if err != nil {
+				return "", err
+			}
+			_, err = io.WriteString(w, s.words(in.Language).File(t))
+			return t.FileName(), err
+		})
 }

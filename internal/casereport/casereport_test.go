@@ -69,7 +69,9 @@ func (c clash) do(action string, with body) { c.OK("POST "+c.path+"/"+action, wi
 
 func (c clash) house() { c.do("close", body{"outcome": "outside", "sleeps": "Hotel Ridge"}) }
 
-func (c clash) spend(amount int) { c.do("ledger", body{"kind": "transport", "amount": amount, "confirm_amount": true}) }
+func (c clash) spend(amount int) {
+	c.do("ledger", body{"kind": "transport", "amount": amount, "confirm_amount": true})
+}
 
 func (c clash) snooze(until time.Time) {
 	c.OK("PATCH "+c.path, body{"revision": json.Number(c.Get(c.path).Str("revision")), "due": until})
