@@ -11,7 +11,7 @@ import (
 	"nightbook/master/terms"
 )
 
-// Event is something that happened to a stay made here, as it was recorded. It holds no guest
+// Event is something that happened to a stay, as it was recorded. It holds no guest
 // details, unless somebody wrote them in a cancellation's reason or a walk's place.
 type Event struct {
 	HistoryLine
@@ -19,6 +19,7 @@ type Event struct {
 	Version   int64
 	Units     int
 	Reference string
+	SellerRef string // Empty for a stay made here.
 	// Cancellation and Refund say how the stay was cancelled, if it has been.
 	Cancellation Cancellation
 	Refund       *terms.Money
@@ -44,6 +45,7 @@ type EventFilter struct {
 	Actions    []Action
 	App        string // If set, only that booking app's stays.
 	// Details adds, as [ActionMoved], the changes to a booking's details or total that came by themselves.
+	// It also adds the walks of the connection's own sales. Otherwise only stays made here have events.
 	Details bool
 }
 
@@ -59,7 +61,7 @@ func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) 
 	return collect(ctx, q, func(row pgx.Row) (Event, error) {
 		var e Event
 		var facts eventFacts
-		err := row.Scan(&e.ID, &e.Room, &e.Stay, &e.Nights, &e.Action, &e.Detail, &e.At, &e.Version, &facts, &e.Units, &e.Reference,
+		err := row.Scan(&e.ID, &e.Room, &e.Stay, &e.Nights, &e.Action, &e.Detail, &e.At, &e.Version, &facts, &e.Units, &e.Reference, &e.SellerRef,
 			&e.Cancellation.By, &e.Cancellation.Reason, &e.Cancellation.Fee, &e.Refund)
 		switch e.Walk = facts.Walk; {
 		case e.Action == ActionResent:
@@ -70,14 +72,14 @@ func NextEvents(ctx context.Context, q Querier, f EventFilter) ([]Event, error) 
 		return e, err
 	}, `
 		SELECT * FROM (
-			SELECT h.id, h.room_id, h.stay_id, h.nights, h.action, h.detail, h.at, h.version, coalesce(h.facts, '{}'), s.units, s.reference,
+			SELECT h.id, h.room_id, h.stay_id, h.nights, h.action, h.detail, h.at, h.version, coalesce(h.facts, '{}'), s.units, s.reference, s.seller_ref,
 				s.cancelled_by, s.cancellation_reason, s.cancellation_fee, s.cancellation_refund
 			FROM history h JOIN stays s ON s.id = h.stay_id
 			WHERE h.property_id = $1 AND h.stay_id IS NOT NULL AND h.version > $2
 				AND (h.action = ANY($3) OR (h.facts->>'to')::uuid = $5 OR $6 AND `+detailsChanged+`)
-				AND s.source = 'direct' AND s.kind = 'booking' AND ($4 = '' OR s.app = $4)
+				AND s.kind = 'booking' AND (s.source = 'direct' AND ($4 = '' OR s.app = $4) OR $6 AND s.seller_id = $5 AND (h.action = 'walked' OR h.detail = $7))
 			ORDER BY h.version FETCH FIRST 32 ROWS WITH TIES) events
-		ORDER BY version, id`, f.Property, f.After, f.Actions, f.App, f.Connection, f.Details)
+		ORDER BY version, id`, f.Property, f.After, f.Actions, f.App, f.Connection, f.Details, noLongerWalked)
 }
 
 // ResendEvent tells one connection of a stay as it now stands, with an event of that action.

@@ -15,6 +15,8 @@ import (
 const (
 	stateRequested = "state.requested"
 	maxState       = 32 << 20
+	// maxListed bounds how long a list of bookings keeps its property locked.
+	maxListed = 10_000
 )
 
 type stateRequest struct {
@@ -65,6 +67,8 @@ func (s *Service) CompareWithBookings(ctx context.Context, c channels.Connection
 	var held heldState
 	var check channels.BookingCheck
 	switch err := json.Unmarshal(lists.Bookings, &held.Bookings); {
+	case len(held.Bookings) > maxListed:
+		s.Log.Warn("a partner's list of bookings is too long, so it is not compared", "connection", c.ID, "most", maxListed)
 	case err == nil && held.Bookings != nil:
 		check = func(ctx context.Context, tx pgx.Tx, e *master.Editor) error {
 			return compareBookings(ctx, tx, e, c, held.Bookings)

@@ -1,6 +1,7 @@
 package partner_test
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -124,4 +125,11 @@ func TestAListIsNotUsedIfTheCalendarChangedWhileItWasOnItsWay(t *testing.T) {
 	}
 	d.WantFree(room, 7, "0")
 	d.Get("/v1/alerts").Items(0)
+}
+
+func TestAListPastTheLimitIsNotCompared(t *testing.T) {
+	d, p, room := connected(t)
+	p.ReadBack()
+	compare(t, d, p, slices.Repeat([]body{listed(room, 5, 6, body{"ref": "own", "version": 1})}, 10_001))
+	d.WantFree(room, 5, "1")
 }

@@ -20,6 +20,7 @@ type EventStay struct {
 	Version   int64             `json:"version" doc:"The property's, when it happened."`
 	ID        master.StayID     `json:"id"`
 	Reference string            `json:"reference,omitempty" doc:"For the app that made it: its own."`
+	Ref       string            `json:"ref,omitempty" doc:"With share_guests, for a walk of a partner's own booking: its reference."`
 	Room      master.RoomID     `json:"room"`
 	Units     int               `json:"units"`
 }
@@ -121,7 +122,7 @@ func (s *Service) eventMessages(ctx context.Context, p *channels.Push) ([]messag
 	isApp := p.Connection.Kind == Subscription
 	messages := make([]message, len(p.Events))
 	for i, event := range p.Events {
-		stay := EventStay{Property: p.Property.ID, Version: event.Version, ID: event.Stay, Room: event.Room, Units: event.Units}
+		stay := EventStay{Property: p.Property.ID, Version: event.Version, ID: event.Stay, Ref: event.SellerRef, Room: event.Room, Units: event.Units}
 		if isApp {
 			stay.Reference = event.Reference // No other partner's business.
 		}

@@ -173,3 +173,24 @@ func TestAnAppIsPushedNothingToSellAtAPropertyThatIsKeptFromIt(t *testing.T) {
 		}
 	}
 }
+
+func TestATrustedPartnerHearsWhereItsOwnGuestWent(t *testing.T) {
+	for want, rules := range map[string]body{"booking.walked booking.changed": {"share_guests": true}, "": {}} {
+		t.Run(want, func(t *testing.T) {
+			d, other, room := connected(t)
+			p := d.Partner(other.Get(other.Path).Str("property"), rules)
+			d.Book(room, 4, 6)
+			p.Put("HS-7", 1, "confirmed", room, 4, 6)
+			d.PushDue()
+			p.Take()
+			other.Take()
+			path := "POST /v1/rescues/" + d.Cases(1)[0].ID()
+			d.OK(path+"/close", body{"outcome": "outside", "sleeps": "Ridge Hotel"})
+			d.OK(path+"/undo", nil)
+			for _, hook := range heard(t, d, p.Receiver, want) {
+				hook.Is("data.ref", "HS-7").Is("data.check_in", day(4))
+			}
+			heard(t, d, other.Receiver, "")
+		})
+	}
+}
