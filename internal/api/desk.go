@@ -24,7 +24,7 @@ type handover struct {
 }
 
 type takeover struct {
-	Note string `json:"note,omitempty" doc:"For whoever had the case. It is internal, unless either of you is a host."`
+	Note string `json:"note,omitempty" doc:"It is internal, unless a host writes it."`
 }
 
 type note struct {

@@ -68,13 +68,9 @@ func (w *Work) Reassign(ctx context.Context, to Agent, note string) error {
 // IsWith reports whether the case is open and that agent's, or for the zero agent nobody's.
 func (w *Work) IsWith(a Agent) bool { return w.Case.Closed == nil && w.Case.Owner == a.owner() }
 
-// assign changes the owner, and tells those concerned. The note is internal unless a host writes it or is meant to read it.
+// assign changes the owner, and tells those concerned. The note is internal unless a host writes it or is given the case.
 func (w *Work) assign(ctx context.Context, to Agent, e Entry, note string) error {
-	former, reader := w.Case.Owner, to.owner()
-	if e.Action == ActionTakenOver {
-		reader = former
-	}
-	internal := !w.agent.Host && !isHost(reader)
+	former, internal := w.Case.Owner, !w.agent.Host && !to.Host
 	e.About.From, e.About.To = w.Case.OwnerName, to.Name
 	w.Case.Owner, w.Case.OwnerName = to.owner(), to.Name
 	if err := w.SaveAndKeepOpen(ctx, e); err != nil {

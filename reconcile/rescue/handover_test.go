@@ -83,6 +83,8 @@ func TestNoHostReadsAnInternalNote(t *testing.T) {
 	s.host.Do("POST "+s.path+"/notes", body{"note": "x", "internal": true}).Want(403)
 	s.support.OK("POST "+s.path+"/notes", body{"note": "SECRET one", "internal": true})
 	s.OK("POST "+s.path+"/handover", body{"to": s.support.Get("/v1/me").ID(), "note": "SECRET two"})
+	s.support.OK("POST "+s.path+"/handover", body{"to": s.host.Get("/v1/me").ID()})
+	s.support.OK("POST /v1/rescues/handover", body{"cases": []body{{"id": s.id()}}, "to": s.support.Get("/v1/me").ID(), "note": "SECRET three"})
 	s.host.Get("/v1/queue").Is("notices.0.kind", "taken_away")
 	for _, path := range []string{s.path, s.path + "/timeline", "/v1/queue"} {
 		if strings.Contains(string(s.host.Get(path).Raw), "SECRET") {
