@@ -76,7 +76,7 @@ func (s Service) RemovePerson(ctx context.Context, tx pgx.Tx, who account.Token,
 	if err := account.RemovePerson(ctx, tx, id); err != nil {
 		return Removal{}, err
 	}
-	if err := forgetAgent(ctx, tx, p.Token()); err != nil {
+	if err := notify.DeleteOfAgent(ctx, tx, p.Token().Caller()); err != nil {
 		return Removal{}, err
 	}
 	return r, s.releaseCases(ctx, tx, who, p)
@@ -156,15 +156,11 @@ func (s Service) stop(ctx context.Context, tx pgx.Tx, who account.Token, r Remov
 	return nil
 }
 
-// forgetAgent removes what somebody had as one of the team.
-func forgetAgent(ctx context.Context, tx pgx.Tx, t account.Token) error {
-	if err := notify.DeleteOfAgent(ctx, tx, t.Caller()); err != nil {
+// releaseCases returns somebody's open cases to the queue, and puts them off duty so that any which reopens returns too.
+func (s Service) releaseCases(ctx context.Context, tx pgx.Tx, who account.Token, owner account.Person) error {
+	if err := rescue.SetDuty(ctx, tx, owner.Token().Agent(), false); err != nil {
 		return err
 	}
-	return rescue.SetDuty(ctx, tx, t.Agent(), true)
-}
-
-func (s Service) releaseCases(ctx context.Context, tx pgx.Tx, who account.Token, owner account.Person) error {
 	open, err := master.Cases(ctx, tx, master.CaseFilter{Scope: master.Scope{Account: owner.Account}, Open: true}, master.Page[master.Case]{})
 	if err != nil {
 		return err

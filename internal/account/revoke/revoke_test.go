@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"testing"
+	"time"
 
 	"nightbook/internal/account"
 	"nightbook/internal/account/revoke"
@@ -40,11 +41,7 @@ func TestAPromotionEndsLinksThatAHostHolds(t *testing.T) {
 
 func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	d, ctx := apitest.Start(t), t.Context()
-	host := d.Host()
-	room := host.Room(host.Property())
-	host.Book(room, 2, 4)
-	host.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111"))
-	casePath := "/v1/rescues/" + host.Cases(1)[0].ID()
+	casePath := clash(d.Host())
 	asha, _ := d.App.AddPerson(ctx, account.Admin, account.Person{Name: "Asha", Email: "asha@example.com", Role: account.Operator})
 	stranger := d.Host().Create("/v1/people", apitest.Body{"name": "Bhim", "email": "bhim@example.com", "role": "host"})
 	d.Do("POST "+casePath+"/handover", apitest.Body{"to": stranger.ID()}).Want(422)
@@ -63,4 +60,54 @@ func TestAPersonOwnsACaseUntilRemoved(t *testing.T) {
 	wantErr(t, "demoting herself", err, revoke.ErrOwnAccess)
 	d.OK("DELETE /v1/people/"+asha.ID.String(), nil)
 	d.Get(casePath).Is("owner", "")
+}
+
+func TestNoCaseStaysWithSomebodyWhoHasLeft(t *testing.T) {
+	for name, leave := range map[string]func(d *apitest.Daemon, person string, host apitest.Client){
+		"removed": func(d *apitest.Daemon, person string, _ apitest.Client) { d.OK("DELETE "+person, nil) },
+		"made a host": func(d *apitest.Daemon, person string, _ apitest.Client) {
+			d.OK("PATCH "+person, apitest.Body{"role": "host", "account": d.Host().Get("/v1/me").Str("account")})
+		},
+		"made staff": func(d *apitest.Daemon, person string, host apitest.Client) {
+			d.OK("PATCH "+person, apitest.Body{"role": "staff", "account": host.Get("/v1/me").Str("account")})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := apitest.Start(t)
+			host := d.Host()
+			casePath := clash(host)
+			asha := d.Create("/v1/people", apitest.Body{"name": "Asha", "email": "asha@example.com", "role": "support"}).ID()
+			d.OK("POST "+casePath+"/handover", apitest.Body{"to": asha})
+			d.OK("POST "+casePath+"/close", apitest.Body{"outcome": "refunded"})
+			leave(d, "/v1/people/"+asha, host)
+			d.OK("POST "+casePath+"/undo", nil)
+			d.Wait(time.Minute)
+			d.RunJobs()
+			d.Get(casePath).Is("state", "open").Is("owner", "")
+
+			if name != "removed" {
+				d.OK("PATCH /v1/people/"+asha, apitest.Body{"role": "support"})
+				d.OK("POST "+casePath+"/handover", apitest.Body{"to": asha}).Is("owner", "Asha")
+			}
+		})
+	}
+}
+
+func TestARevokedTokensCasesReturnToTheQueue(t *testing.T) {
+	d := apitest.Start(t)
+	casePath := clash(d.Host())
+	token := d.Create("/v1/tokens", apitest.Body{"role": "support", "name": "Desk"})
+	d.As(token.Str("token")).OK("POST "+casePath+"/take", nil)
+	d.OK("DELETE /v1/tokens/"+token.ID(), nil)
+	d.Wait(time.Minute)
+	d.RunJobs()
+	d.Get(casePath).Is("owner", "")
+}
+
+// clash sells a room twice, and returns the path of its case.
+func clash(host apitest.Client) string {
+	room := host.Room(host.Property())
+	host.Book(room, 2, 4)
+	host.Connect(room, "airbnb", apitest.Reserved(3, 5, "HMAAAA1111"))
+	return "/v1/rescues/" + host.Cases(1)[0].ID()
 }

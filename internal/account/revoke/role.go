@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/internal/notify"
+	"nightbook/reconcile/rescue"
 )
 
 // UpdatePerson applies change to somebody's details. A new role holds from their next request.
@@ -24,8 +25,11 @@ func (s Service) UpdatePerson(ctx context.Context, tx pgx.Tx, who account.Token,
 		return p, err
 	case moved && id == who.Person:
 		return p, ErrOwnAccess
-	case p.Account != was.Account, moved && p.Role == account.Staff: // Between operator and support, they keep their cases.
+	case moved && (was.Role.InAccount() || p.Role.InAccount()): // Between operator and support, they keep their cases.
 		if err := s.releaseCases(ctx, tx, who, was); err != nil {
+			return p, err
+		}
+		if err := rescue.SetDuty(ctx, tx, p.Token().Agent(), p.Role != account.Staff); err != nil {
 			return p, err
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"nightbook/internal/notify"
 	"nightbook/master"
 	"nightbook/master/refusal"
+	"nightbook/reconcile/rescue"
 )
 
 // Token deletes a token, which must be the account's if that is not zero. A booking app's
@@ -23,13 +24,21 @@ func Token(ctx context.Context, tx pgx.Tx, id account.TokenID, accountID master.
 	case t.Role == account.Seller:
 		return t, unsubscribeIfRevoked(ctx, tx, t.App())
 	case t.Role != account.Partner:
-		return t, forgetAgent(ctx, tx, t)
+		return t, retireAgent(ctx, tx, t)
 	}
 	c, err := channels.Get(ctx, tx, t.Connection)
 	if err != nil {
 		return t, err
 	}
 	return t, master.RaiseAlert(ctx, tx, c.Alert(notify.PartnerLockedOut, "", refusal.Message{}))
+}
+
+// retireAgent ends a token's own alerts, and puts it off duty so that its cases return to the queue.
+func retireAgent(ctx context.Context, tx pgx.Tx, t account.Token) error {
+	if err := notify.DeleteOfAgent(ctx, tx, t.Caller()); err != nil {
+		return err
+	}
+	return rescue.SetDuty(ctx, tx, t.Agent(), false)
 }
 
 func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {
