@@ -2,7 +2,7 @@
 
 -- In each of these, an agent is named as a case's owner is.
 
--- Whoever has no row here is on duty.
+-- Whoever has no row here is on duty. Somebody who has left keeps one, so that a case of theirs which reopens returns to the queue.
 CREATE TABLE off_duty (
     agent text PRIMARY KEY,
     since timestamptz NOT NULL DEFAULT nightbook_now()
@@ -23,6 +23,17 @@ CREATE TABLE case_news (
 );
 CREATE INDEX case_news_unannounced ON case_news (id) WHERE NOT announced;
 CREATE INDEX case_news_unseen ON case_news (agent) WHERE NOT seen;
+
+-- The calendar reopens a case with no agent at work on it, so its line of the timeline makes the news.
+-- +goose StatementBegin
+CREATE FUNCTION tell_of_reopening() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    INSERT INTO case_news (id, case_id, kind, agent, actor, actor_name, note)
+    SELECT NEW.id, id, 'reopened', owner, '', 'nightbook', '' FROM cases WHERE id = NEW.case_id AND owner <> '';
+    RETURN NULL;
+END $$;
+-- +goose StatementEnd
+CREATE TRIGGER tell_of_reopening AFTER INSERT ON case_events FOR EACH ROW WHEN (NEW.kind = 'reopened') EXECUTE FUNCTION tell_of_reopening();
 
 -- An agent's own destination hears of its topics alone, and only while they are on duty.
 ALTER TABLE destinations

@@ -94,3 +94,45 @@ func TestAnAgentsDestinationsAreTheirOwnAndEndWithThem(t *testing.T) {
 	d.OK("DELETE /v1/tokens/"+a.id, nil)
 	d.Get("/v1/destinations").Items(2)
 }
+
+func TestAnAgentHearsWhatHappensToTheirCase(t *testing.T) {
+	d := apitest.Start(t)
+	a, host := newAgent(t, d, "evening", "mine"), d.Host()
+	clash(host, "Attic")
+	found := d.Cases(1)[0]
+	path, spare := "/v1/rescues/"+found.ID(), host.Room(found.Str("property"), body{"name": "Loft"})
+	offer := func() string { return "POST /v1/offers/" + a.Create(path+"/offers", body{"room": spare}).ID() }
+	hears := func(title string) {
+		t.Helper()
+		after(d, 15*time.Second)
+		after(d, 5*time.Second)
+		a.want(title + ": Deodar House, Attic")
+	}
+
+	host.OK("PATCH "+path, body{"revision": 1, "at_door": true}) // It is nobody's yet.
+	a.OK("POST "+path+"/take", nil)
+	a.OK("PATCH "+path, body{"revision": 3, "at_door": false, "due": d.Now().Add(5 * time.Hour)})
+	host.OK("PATCH "+path, body{"revision": 4, "at_door": true})
+	hears("Guest at the door")
+	d.OK(offer()+"/decline", nil)
+	hears("Offer declined")
+	offer()
+	d.Wait(3 * time.Hour)
+	hears("Offer lapsed")
+	d.OK(offer()+"/accept", nil)
+	hears("Offer accepted")
+	d.OK("POST "+path+"/undo", nil)
+	hears("Your case is open again")
+}
+
+func TestAnAgentHearsThatTheirCaseByHandHasReopenedByItself(t *testing.T) {
+	d := apitest.Start(t)
+	a := newAgent(t, d, "evening", "mine")
+	stay := d.Book(d.Room(d.Property(), body{"name": "Attic"}), 0, 3)
+	path := "/v1/rescues/" + a.Create("/v1/rescues", body{"stay": stay, "reason": "Burst pipe"}).ID()
+	a.OK("POST "+path+"/close", body{"outcome": "unreachable"})
+	d.OK("POST /v1/stays/"+stay+"/check-in", body{})
+	d.Get(path).Is("state", "open")
+	after(d, 5*time.Second)
+	a.want("Your case is open again: Deodar House, Attic")
+}
