@@ -157,6 +157,7 @@ func (e *Editor) updateCase(old *clash, c Case) {
 	c.Opened, c.CaseHandling = old.Opened, old.CaseHandling
 	if c.Review != old.Review {
 		c.Opened = e.now // Its deadline runs from when people hear of it.
+		e.queue(`UPDATE cases SET first_due_at = $2 WHERE id = $1 AND due_fixed`, old.ID, e.deadlines.due(c.Opened, e.property.Arrival(c.Nights)))
 	}
 	c = e.dueAt(c)
 	e.queue(`

@@ -127,6 +127,19 @@ func TestACaseIsHeldToItsFirstDeadline(t *testing.T) {
 	}
 }
 
+func TestSnoozingAnOverlapFromSettingUpDoesNotMoveItsFirstDeadline(t *testing.T) {
+	h := newHouse(apitest.Start(t), "Fern Cottage", "INR")
+	room := h.room()
+	h.host.Book(room, 40, 42)
+	h.host.Connect(room, "booking", apitest.Closed(41, 44))
+	c := clash{Client: h.Client, path: "/v1/rescues/" + h.Cases(1)[0].ID()}
+	c.snooze(h.Now().Add(100 * time.Hour))
+	h.host.Connect(room, "airbnb").Sell(apitest.Reserved(41, 42, "HMTHIRD003"))
+	h.Get(route).Is("cases", 1).Is("deadlines_missed", 0)
+	h.Wait(25 * time.Hour)
+	h.Get(route).Is("deadlines_missed", 1)
+}
+
 func TestAnUpgradeFindsTheFirstDeadlineOfASnoozedCase(t *testing.T) {
 	h := newHouse(apitest.Start(t), "Fern Cottage", "INR")
 	for _, from := range []int{1, 5, 20} { // Due in 30 minutes, in 2 hours and in a day.

@@ -338,6 +338,22 @@ func (b *books) check(step int) {
 	}
 }
 
+// checkNumbers checks that the platform's share in the numbers is all that the statement has it pay, less what it is paid.
+func (b *books) checkNumbers(step int) {
+	net := nets{}
+	for _, l := range all(b.Client, "/v1/settlements") {
+		net.move(l.Str("payer"), l.Str("payee"), l.Str("currency"), number(b.t, l, "amount"))
+	}
+	for _, cost := range b.Get("/v1/rescue-numbers").List("costs") {
+		net[purse{"platform", cost.Str("currency")}] += number(b.t, cost, "platform_share")
+	}
+	for p, apart := range net {
+		if p.side == "platform" && apart != 0 {
+			b.t.Fatalf("step %d: the numbers and the statement are %d %s apart", step, apart, p.currency)
+		}
+	}
+}
+
 // checkLines checks that a host's unsettled lines make her position, and that her lines for beds come to what her calendar holds.
 func (b *books) checkLines(step int, account string, lines []apitest.Value, whole nets) {
 	unsettled, forBeds := nets{}, 0
@@ -392,6 +408,9 @@ func TestAfterAnyRunEveryHostsStatementAddsUpToTheInstallations(t *testing.T) {
 			for step := range 120 {
 				b.step()
 				b.check(step)
+				if step%10 == 9 {
+					b.checkNumbers(step)
+				}
 			}
 			b.unwind()
 		})
