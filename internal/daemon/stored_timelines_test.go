@@ -46,4 +46,7 @@ func TestTimelinesFromSchema37KeepAllThatTheyShowed(t *testing.T) {
 			t.Errorf("no timeline has %q:\n%s", want, files.String())
 		}
 	}
+	for _, moved := range []string{"dev+rana", "tara+bisht", "hmcccc3333"} {
+		d.Get("/v1/rescues?state=all&q=" + moved).Items(1)
+	}
 }
