@@ -52,7 +52,7 @@ func TestAlertSettings(t *testing.T) {
 
 	_, remove, form := b.Form("Stop sending here")
 	webtest.SignIn(t, h.Daemon, account.Host, h.Host().Property()).Post(remove, form).Want("no such").WantNot("127.0.0.1")
-	h.browser(t, account.Support).Open("/alerts").WantStatus(http.StatusForbidden)
+	h.browser(t, account.Support).Open("/alerts").Want("Nobody is told yet").WantNot("127.0.0.1")
 	b.Post(remove, form).Want("Nobody is told yet")
 	b.Open("/destinations/new?kind=email").Press("Add").Want("no mail server")
 

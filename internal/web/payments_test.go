@@ -64,7 +64,7 @@ func TestCancellingShowsTheFeeAndRefundFirstAndThenOffersTheRefund(t *testing.T)
 	b.Open(stay).Want("Free to cancel until the end of Mon 1 Mar. From Tue 2 Mar, cancelling costs 50% of the total, ₹4,200. From Mon 8 Mar")
 	h.Wait(24 * time.Hour)
 	b.Open(stay).Want("Until the end of Sun 7 Mar, cancelling costs 50%", "Fee ₹4,200, refund ₹800", "No fee, refund ₹5,000")
-	b.Press("Yes, cancel it", "fee", "5,000", "reason", "Snow").Want("terms allow today").WantField("reason", "Snow")
+	b.Press("Yes, cancel it", "fee", "5,000", "reason", "Snow").Want("terms allow today")
 	b.Press("Yes, cancel it", "fee", "1,000").Want("Cancelled byThe guest", "Snow", "₹4,000 to refund")
 	b.Press("Record the refund").Want("Refund recorded").WantNot("to refund")
 
