@@ -107,6 +107,8 @@ func (v visit) closedIn(room string, day int) (places int) {
 
 func (v visit) opensLivedIn() {
 	v.Get("/v1/properties").Items(12)
+	v.Get("/v1/rescue-numbers").Is("cases", 3).Is("time_to_bed.median_seconds", 18*60)
+	v.Get("/v1/settlements/debts").Items(2)[0].Is("payee_name", "Bhandari and Daughters")
 	cases := v.Cases(2)
 	cases[1].Is("certainty", "suspected")
 	urgent := "/v1/rescues/" + cases[0].Is("certainty", "confirmed").Is("nights.0", apitest.Day(1)).Is("escalated", false).ID()

@@ -66,6 +66,8 @@ const (
 	downstairs     = "Cottage Downstairs"
 	restricted     = "Walnut Cottage"
 	numbered       = "Garden Room"
+	flooded        = "Ridge Hut"
+	refuge         = "Stone Cottage"
 )
 
 var staff = []account.Person{
@@ -106,8 +108,8 @@ var accounts = []demoAccount{
 			{name: brokenLink, rupees: 3200, sleeps: 2, grade: 3, features: view, on: sites{airbnb, vrbo}, stays: []stay{
 				{-1, 1, airbnb, ""}, {5, 8, vrbo, ""}, {13, 15, nil, ""}, {20, 23, airbnb, ""},
 			}},
-			{name: "Ridge Hut", rupees: 3600, sleeps: 3, grade: 3, features: kitchen, spare: sites{airbnb, booking}, stays: []stay{
-				{-3, 0, nil, "Wants a taxi at nine."}, {4, 6, airbnb, ""}, {9, 12, nil, ""}, {16, 18, booking, ""},
+			{name: flooded, rupees: 3600, sleeps: 3, grade: 3, features: kitchen, spare: sites{airbnb, booking}, stays: []stay{
+				{-6, -4, nil, ""}, {-3, 0, nil, "Wants a taxi at nine."}, {4, 6, airbnb, ""}, {9, 12, nil, ""}, {16, 18, booking, ""},
 			}},
 		}},
 	}},
@@ -127,7 +129,7 @@ var accounts = []demoAccount{
 				{name: "Corner Room", rupees: 4400, sleeps: 2, grade: 4, on: sites{booking}},
 			}},
 		{name: "Slow Cloud Farm", town: "Dhanaulti", latitude: 30.4308, longitude: 78.2312, rooms: []room{
-			{name: "Stone Cottage", rupees: 4100, sleeps: 4, grade: 4, features: kitchen, on: sites{airbnb}},
+			{name: refuge, rupees: 4100, sleeps: 4, grade: 4, features: kitchen, on: sites{airbnb}},
 		}},
 	}},
 	{"Dolma's", "Tsering Dolma", []homestay{

@@ -28,6 +28,7 @@ type story struct {
 	today     night.Night
 	places    map[string]place // By the room's name.
 	homestays int
+	pastOffer app.Offer
 }
 
 type step func(context.Context) error
@@ -50,6 +51,8 @@ func (d *Demo) fill(ctx context.Context, db *scratch.Database) error {
 			s.hireStaff, s.openHomestays, s.registerForGST, s.restrictCottage, s.bookFamily, s.enterPastStays, s.hireCleaner,
 			s.block, s.connectByHand, s.Sites.Fetch, s.runJobs,
 		}},
+		{7 * 24 * time.Hour, []step{s.withStay(flooded, -6, -4, s.reportBurstPipe)}},
+		{7*24*time.Hour - 18*time.Minute, []step{s.rehouse}},
 		{48 * time.Hour, []step{s.withStay(numbered, -2, 0, s.checkIn), s.withStay(onHold, -2, 3, s.checkIn)}},
 		{24 * time.Hour, []step{s.withStay(numbered, -1, 2, s.checkIn)}},
 		{3 * time.Hour, []step{s.replaceLink, s.poll, s.catchUpBooks}},
