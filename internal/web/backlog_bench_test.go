@@ -21,6 +21,7 @@ func BenchmarkBacklog(b *testing.B) {
 	arrival := d.Now().AddDate(0, 0, 9).Format(time.DateOnly)
 	for _, request := range []struct{ name, path, want string }{
 		{"page/queue", "/rescues", `rel="next"`},
+		{"page/queue-all-500", "/rescues?cases=" + d.Get("/v1/rescues").Str("items.0.id") + ".1", "Select all 500"},
 		{"page/queue-closed", "/rescues?show=closed", `rel="next"`},
 		{"page/queue-guest", "/rescues?show=all&q=guest+77-12", "Guest 77-12"},
 		{"page/queue-phone", "/rescues?show=all&q=91234", "House"},
