@@ -168,12 +168,10 @@ func (b *Balance) addPaidToApp(dueOnApps terms.Money) {
 	b.Prepaid = dueOnApps > 0 && taken >= dueOnApps && b.ToPay() == 0
 }
 
-// PrepaidStays returns which of some stays are booking apps' and [Balance.Prepaid]. It reads nothing if no app sold any.
-func PrepaidStays(ctx context.Context, q Querier, stays []Stay) (map[StayID]bool, error) {
-	balances, err := Balances(ctx, q, slices.DeleteFunc(slices.Clone(stays), func(s Stay) bool { return !s.SoldByApp() }))
-	prepaid := make(map[StayID]bool, len(balances))
-	for id, b := range balances {
-		prepaid[id] = b.Prepaid
+// TakenByApp returns what the guest paid a booking app, as it has said or recorded.
+func (b Balance) TakenByApp() terms.Money {
+	if b.SaidPaidToApp != nil {
+		return *b.SaidPaidToApp
 	}
-	return prepaid, err
+	return sumPaid(b.Payments, func(p Payment) bool { return p.ByApp })
 }

@@ -44,16 +44,16 @@ type EventFilter struct {
 	Connection ConnectionID // Who is to be told.
 	Actions    []Action
 	App        string // If set, only that booking app's stays.
-	// Details adds, as [ActionMoved], the changes to a booking's details or total that came by themselves.
+	// Details adds, as [ActionMoved], the changes to a booking's details, total or prepayment that came by themselves.
 	// It also adds the walks of the connection's own sales. Otherwise only stays made here have events.
 	Details bool
 }
 
-// detailsChanged holds for a line h of a stay s that changed only the details or the total of a booking
+// detailsChanged holds for a line h of a stay s that changed only the details, total or prepayment of a booking
 // to come. What is written on a hold is left out, since the hold's booking will say it.
-const detailsChanged = `h.action IN ('described', 'repriced') AND s.state = 'confirmed' AND upper(h.nights) >= h.at::date AND NOT EXISTS (
+const detailsChanged = `h.action IN ('described', 'repriced', 'to_collect_changed') AND s.state = 'confirmed' AND upper(h.nights) >= h.at::date AND NOT EXISTS (
 	SELECT FROM history o WHERE o.property_id = h.property_id AND o.stay_id = h.stay_id AND o.version >= h.version AND (o.action = 'booked'
-		OR o.version = h.version AND (o.action = ANY($3) OR o.action IN ('described', 'repriced') AND o.id > h.id)))`
+		OR o.version = h.version AND (o.action = ANY($3) OR o.action IN ('described', 'repriced', 'to_collect_changed') AND o.id > h.id)))`
 
 // NextEvents returns the first few events after f.After, in order, ending with all
 // those of the last one's version. Blocks have none.

@@ -46,6 +46,8 @@ const (
 	ActionPayoutChanged  Action = "payout_changed" // Or its commission.
 	ActionFeeChanged     Action = "fee_changed"
 	ActionPrepaidChanged Action = "prepaid_changed" // What its guest paid a booking app.
+	// ActionToCollectChanged is a change to its [Prepayment], whatever caused it.
+	ActionToCollectChanged Action = "to_collect_changed"
 )
 
 // What happens to a property, its rooms and its cases.

@@ -94,8 +94,12 @@ func (e *Editor) RecordPayment(ctx context.Context, id StayID, n NewPayment) (Pa
 			return Payment{}, err
 		}
 	}
-	p := e.addPayment(stay, n)
-	return p, e.flush(ctx)
+	var p Payment
+	err = e.WatchPrepayments(ctx, stay, func() error {
+		p = e.addPayment(stay, n)
+		return e.flush(ctx)
+	})
+	return p, err
 }
 
 func (e *Editor) addPayment(stay Stay, n NewPayment) Payment {

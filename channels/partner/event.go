@@ -86,7 +86,7 @@ var (
 
 var eventTypes = map[master.Action]eventType{
 	master.ActionBooked:     {"booking.created", "A booking was made here", toPartners},
-	master.ActionMoved:      {"booking.changed", "A booking's room or dates changed, or with share_guests its guest or total", toBoth},
+	master.ActionMoved:      {"booking.changed", "A booking's room or dates changed, or with share_guests its guest, its total or what is prepaid", toBoth},
 	master.ActionCancelled:  {"booking.cancelled", "A booking was cancelled", toBoth},
 	master.ActionDisplaced:  {"hold.displaced", "A site had sold a hold's nights", toApps},
 	master.ActionClashed:    {"booking.clashed", "A site has sold the same bed", toApps},

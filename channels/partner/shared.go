@@ -1,6 +1,7 @@
 package partner
 
 import (
+	"cmp"
 	"context"
 
 	"nightbook/master"
@@ -9,10 +10,14 @@ import (
 
 // Shared is what a partner is told of a booking only under [channels.Rules.ShareGuests].
 type Shared struct {
-	Guest   sharedGuest  `json:"guest,omitzero" doc:"With share_guests, as it stands when this is sent. So are total, app and prepaid."`
+	Guest   sharedGuest  `json:"guest,omitzero" doc:"With share_guests, as it stands when this is sent. So are total, app, prepaid, paid_to_app, rescued and replaces."`
 	Total   *terms.Money `json:"total,omitempty" doc:"In the property's currency. Absent if nobody has told us."`
-	App     string       `json:"app,omitempty" doc:"The booking app that sold it."`
-	Prepaid bool         `json:"prepaid,omitempty" doc:"The guest has paid that app, so there is nothing to collect."`
+	App     string       `json:"app,omitempty" doc:"The booking app that sold it, or the booking that it replaces."`
+	Prepaid bool         `json:"prepaid,omitempty" doc:"There is nothing to collect: the guest has paid that app, or was rescued and owes this house nothing."`
+
+	PaidToApp terms.Money   `json:"paid_to_app,omitempty" doc:"What that app took, unless it is prepaid. It is for all the rooms of a group."`
+	Rescued   bool          `json:"rescued,omitempty" doc:"A rescue sent the guest. Never collect this booking's total from them."`
+	Replaces  master.StayID `json:"replaces,omitzero" doc:"If they were rescued within this property: the booking that they pay for."`
 }
 
 type sharedGuest struct {
@@ -24,10 +29,13 @@ type sharedGuest struct {
 
 // Share returns what a trusted partner is told of each of some stays.
 func Share(ctx context.Context, q master.Querier, stays []master.Stay) (map[master.StayID]Shared, error) {
-	prepaid, err := master.PrepaidStays(ctx, q, stays)
+	prepayments, err := master.Prepayments(ctx, q, stays)
 	all := make(map[master.StayID]Shared, len(stays))
 	for _, s := range stays {
-		shared := Shared{Guest: sharedGuest(s.Guest), App: s.App, Prepaid: prepaid[s.ID]}
+		p := prepayments[s.ID]
+		shared := Shared{
+			Guest: sharedGuest(s.Guest), App: cmp.Or(p.App, s.App), Prepaid: p.Prepaid, PaidToApp: p.PaidToApp, Rescued: p.Rescued, Replaces: p.Replaces,
+		}
 		if s.Quote != nil {
 			shared.Total = new(s.Total())
 		}

@@ -30,14 +30,15 @@ type deskGuestJSON struct {
 	Party    int    `json:"party,omitempty"`
 	Unsure   bool   `json:"unsure,omitempty" doc:"Its site does not say whether it is a guest or a block."`
 	App      string `json:"app,omitempty" doc:"The booking app that sold it."`
-	Prepaid  bool   `json:"prepaid,omitempty" doc:"The guest has paid that app, so there is nothing to collect."`
+	Prepaid  bool   `json:"prepaid,omitempty" doc:"There is nothing to collect: the guest has paid that app, or was rescued and owes this house nothing."`
+	Rescued  bool   `json:"rescued,omitempty" doc:"A rescue sent the guest, who does not pay this room's price."`
 }
 
 func deskGuestOf(g frontdesk.Guest) deskGuestJSON {
 	return deskGuestJSON{
 		Presence: Presence{g.CheckedIn, g.CheckedOut, g.UnitNames}, ID: g.Stay.String(), Room: g.Room.String(), RoomName: g.RoomName, Units: g.Units,
 		CheckIn: dateOf(g.Dates.From), CheckOut: dateOf(g.Dates.To), Name: g.Name, Phone: g.Phone, Party: g.Size, Unsure: g.Unsure,
-		App: g.App, Prepaid: g.Prepaid,
+		App: g.App, Prepaid: g.Prepaid, Rescued: g.Rescued,
 	}
 }
 

@@ -40,12 +40,12 @@ func (a *App) Reception(ctx context.Context, who account.Token, id master.StayID
 	if err != nil {
 		return Reception{}, err
 	}
-	prepaid, err := master.PrepaidStays(ctx, a.db(ctx), []master.Stay{stay})
+	prepayments, err := master.Prepayments(ctx, a.db(ctx), []master.Stay{stay})
 	if err != nil {
 		return Reception{}, err
 	}
 	r := Reception{Guest: frontdesk.GuestOf(stay, room.Name, p.Zone, now), Numbered: room.Units > 1}
-	r.Prepaid = prepaid[id]
+	r.Prepaid = prepayments[id].Prepaid
 	if r.CanCheckIn {
 		r.Free, err = frontdesk.FreeUnits(ctx, a.db(ctx), p, room, stay)
 	}
@@ -63,8 +63,8 @@ func (a *App) receive(ctx context.Context, who account.Token, id master.StayID,
 		}
 		room, _ := e.Room(stay.Room) // One that has been deleted has no name.
 		guest = frontdesk.GuestOf(stay, room.Name, e.Property().Zone, e.Now())
-		prepaid, err := master.PrepaidStays(ctx, tx, []master.Stay{stay})
-		guest.Prepaid = prepaid[stay.ID]
+		prepayments, err := master.Prepayments(ctx, tx, []master.Stay{stay})
+		guest.Prepaid = prepayments[stay.ID].Prepaid
 		return stay, err
 	})
 	return guest, err

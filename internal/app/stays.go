@@ -52,7 +52,13 @@ func (a *App) editStay(ctx context.Context, who account.Token, need right, id ma
 		return stay, err
 	}
 	defer a.tryCatchUpCases(ctx, stay.Property)
-	stay, err = edit(ctx, a, who.Actor(), stay.Property, f)
+	stay, err = edit(ctx, a, who.Actor(), stay.Property, func(ctx context.Context, tx pgx.Tx, e *master.Editor) (edited master.Stay, err error) {
+		err = e.WatchPrepayments(ctx, stay, func() error {
+			edited, err = f(ctx, tx, e)
+			return err
+		})
+		return edited, err
+	})
 	return stay, redactForSeller(who, err)
 }
 

@@ -41,7 +41,7 @@ func readBoard[Stay any](ctx context.Context, q master.Querier, p master.Propert
 	if err != nil {
 		return Board[Stay]{}, err
 	}
-	prepaid, err := master.PrepaidStays(ctx, q, h.stays)
+	prepayments, err := master.Prepayments(ctx, q, h.stays)
 	if err != nil {
 		return Board[Stay]{}, err
 	}
@@ -51,7 +51,7 @@ func readBoard[Stay any](ctx context.Context, q master.Querier, p master.Propert
 	}
 	for _, stay := range h.stays {
 		guest := GuestOf(stay, h.rooms[stay.Room].Name, h.Zone, h.now)
-		guest.Prepaid = prepaid[stay.ID]
+		guest.Prepaid = prepayments[stay.ID].Prepaid
 		for _, visit := range Visits(stay, stay.Dates, h.Zone) {
 			// A guest who changes room is staying on: in the new room, and from that day no longer in the old.
 			_, comes := stay.ComesFrom(h.stays)

@@ -31,7 +31,8 @@ type Guest struct {
 	PhoneEnding string         // See [master.Stay.PhoneEnding].
 	Zone        *time.Location // The property's.
 	App         string         // The booking app that sold it.
-	Prepaid     bool           // See [master.Balance.Prepaid]. [GuestOf] leaves it unset.
+	Prepaid     bool           // See [master.Prepayment]. [GuestOf] leaves it unset.
+	Rescued     bool           // A rescue sent them, so they do not pay the room's price.
 
 	CheckedIn, CheckedOut   *time.Time
 	CanCheckIn, CanCheckOut bool
@@ -58,7 +59,8 @@ func GuestOf(s master.Stay, roomName string, zone *time.Location, now time.Time)
 			Room: s.Room, RoomName: roomName, Units: s.Units, UnitNames: s.UnitNames, Size: s.Guest.Party, Dates: s.Dates,
 			Unsure: s.Kind == master.Unknown && !s.HasArrived(), Left: s.CheckedOut != nil,
 		},
-		Stay: s.ID, Name: s.Guest.Name, Phone: s.Guest.Phone, PhoneEnding: s.PhoneEnding(), Zone: zone, App: s.App, CheckedIn: s.CheckedIn, CheckedOut: s.CheckedOut,
+		Stay: s.ID, Name: s.Guest.Name, Phone: s.Guest.Phone, PhoneEnding: s.PhoneEnding(), Zone: zone,
+		App: s.App, Rescued: !s.Replaces.IsZero(), CheckedIn: s.CheckedIn, CheckedOut: s.CheckedOut,
 		CanCheckIn: s.CheckCanArrive(today) == nil, CanCheckOut: s.CheckedOut == nil && s.CheckCanLeave(today) == nil,
 	}
 	if s.LeftOn != 0 {

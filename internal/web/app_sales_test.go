@@ -55,3 +55,19 @@ func TestACaseNamesTheAppThatSoldItsGuest(t *testing.T) {
 	h.host.Open(path).WantNot("Direct")
 	h.Get("/v1"+path+"/timeline").Is("events.0.site", "app:Hill Stays").Is("events.0.actor", "direct")
 }
+
+func TestAnAppsGuestWhoIsMovedWithinTheHouseIsStillPrepaid(t *testing.T) {
+	h := newHome(t)
+	sold := h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Hill Stays"}).Str("token")).Book(h.room, 0, 2)
+	path := "/v1/rescues/" + h.Create("/v1/rescues", body{"stay": sold, "reason": "A burst pipe"}).ID()
+	offer := h.Create(path+"/offers", body{"room": h.Room(h.property, body{"name": "Loft"})}).ID()
+	bed := h.OK("POST /v1/offers/"+offer+"/accept", nil).Str("booking")
+	h.host.Open("/stays/"+bed).Want("Prepaid on Hill Stays", "Moved from another booking").WantNot("Direct")
+	staff := webtest.SignIn(t, h.Daemon, account.Staff, h.property)
+	staff.Open("/today").Want("Collect nothing")
+	staff.Open("/front-desk/" + bed).Want("Collect nothing")
+	h.Get("/v1/front-desk").Is("items.0.days.0.arrivals.0.rescued", true).Is("items.0.days.0.arrivals.0.prepaid", true)
+
+	h.OK("PATCH /v1/stays/"+sold, body{"paid_to_app": 0})
+	staff.Open("/front-desk/" + bed).Want("Ask the host").WantNot("Collect nothing")
+}

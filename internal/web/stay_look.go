@@ -36,6 +36,8 @@ func (v *visit) look(s master.Stay) look {
 		return look{Title: cmp.Or(s.Guest.Name, from.Name), What: v.T("stay.unknown_on", "Site", from), Class: from.Class}
 	case s.SoldByApp() && v.balanceOf(s.ID).Prepaid:
 		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest_of", "Site", from)), What: v.T("prepaid.through", "App", from), Class: from.Class}
+	case !s.Replaces.IsZero():
+		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest")), What: v.T("stay.from_rescue"), Class: from.Class}
 	case direct:
 		return look{Title: cmp.Or(s.Guest.Name, v.T("stay.guest")), What: from.Name, Class: from.Class}
 	}
