@@ -66,7 +66,7 @@ func Options(ctx context.Context, q master.Querier, b Brief, party Party, order 
 	if whole.Empty() || !party.NeedsBed {
 		return nil, nil
 	}
-	if f.declined, err = declinedRooms(ctx, q, whole); err != nil {
+	if f.declined, err = declinedRooms(ctx, q, b.Case.ID, whole); err != nil {
 		return nil, err
 	}
 	for _, reach := range []reach{{nearKM, party.Booked.Grade}, {farKM, party.Booked.Grade}, {farKM, 0}} {

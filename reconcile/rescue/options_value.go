@@ -60,10 +60,13 @@ func falseFirst(a, b bool) int {
 	return 1
 }
 
-// declinedRooms returns the rooms whose host has turned down a guest, in any case, for some of those nights.
-func declinedRooms(ctx context.Context, q master.Querier, dates night.Range) (rooms []master.RoomID, err error) {
+// declinedRooms returns every room of a house that has turned down a guest of this case, and
+// each room that its host has refused to another case for some of those nights.
+func declinedRooms(ctx context.Context, q master.Querier, id master.CaseID, dates night.Range) (rooms []master.RoomID, err error) {
 	err = q.QueryRow(ctx, `
-		SELECT ARRAY(SELECT h.room_id FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.host_declined AND h.check_in < $2 AND h.check_out > $1)`,
-		dates.From, dates.To).Scan(&rooms)
+		SELECT ARRAY(
+			SELECT r.id FROM offers o JOIN rooms r ON r.property_id = o.host_property_id WHERE o.host_declined AND o.case_id = $1
+			UNION SELECT h.room_id FROM offers o JOIN stays h ON h.id = o.hold_id WHERE o.host_declined AND h.check_in < $3 AND h.check_out > $2)`,
+		id, dates.From, dates.To).Scan(&rooms)
 	return rooms, err
 }

@@ -32,4 +32,7 @@ func TestOptionsWeighCostAndMarkARoomWhoseHostDeclined(t *testing.T) {
 
 	s.support.OK("POST /v1/offers/"+s.offer(far).Want(201).ID()+"/decline?by_host=true", nil)
 	options("?order=value", dear, cheap, far)[2].Is("host_declined", true)
+
+	sibling := cheapHost.Room(cheapHost.Get("/v1/rooms/"+cheap).Str("property"), body{"name": "Annex", "price": 900})
+	options("?order=value", dear, cheap, sibling, far)[2].Is("host_declined", true)
 }
