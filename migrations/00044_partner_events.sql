@@ -15,3 +15,7 @@ UPDATE history h SET facts = (
     LEFT JOIN offers o ON o.id = k.offer_id LEFT JOIN stays bed ON bed.id = o.hold_id
     WHERE s.id = h.stay_id ORDER BY k.id < h.id, k.id LIMIT 1) -- Ids are in order of time, and a walk follows its line.
 WHERE action = 'walked' AND EXISTS (SELECT FROM cursors c WHERE c.property_id = h.property_id AND c.stream = 'stays' AND c.acked < h.version);
+
+-- The walks that have taken an accepted offer's guest further, as its case last knew them. It used to know only the first step.
+ALTER TABLE offers ADD onward uuid[] NOT NULL DEFAULT '{}';
+UPDATE offers o SET onward = ARRAY(SELECT id FROM walks WHERE stay_id = o.hold_id AND NOT undone ORDER BY id) WHERE bed = 'moved';

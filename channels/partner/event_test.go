@@ -194,3 +194,18 @@ func TestATrustedPartnerHearsWhereItsOwnGuestWent(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAppHearsOfAThirdMoveAndItsUndoing(t *testing.T) {
+	c := newClash(t)
+	open := func(stay string) string {
+		return "/v1/rescues/" + c.Create("/v1/rescues", body{"stay": stay, "reason": "No water"}).ID()
+	}
+	_, bed := c.rehouse(c.path, c.booking, "Loft")
+	_, bed = c.rehouse(open(bed), bed, "Barn")
+	third := open(bed)
+	c.OK("POST "+third+"/close", body{"outcome": "outside", "sleeps": "Ridge Hotel"})
+	c.OK("POST "+third+"/undo", nil)
+	hooks := heard(t, c.Daemon, c.hears, "booking.walked booking.walked booking.walked booking.walked")
+	hooks[2].Is("data.id", c.booking).Is("data.outcome", "outside").Is("data.place", "Ridge Hotel")
+	hooks[3].Is("data.outcome", "rehoused").Is("data.new_booking", bed)
+}

@@ -130,11 +130,12 @@ func outsideOf(s app.OutsideStay) outsideJSON {
 type guestViewJSON struct {
 	Items     []Place        `json:"items"`
 	Outside   []OutsidePlace `json:"outside"`
+	Unsettled bool           `json:"unsettled" doc:"They may have to move again, and should call before they set out."`
 	HelpPhone string         `json:"help_phone" doc:"Support's number, or else that of the property which they booked."`
 }
 
 func guestViewOf(g rescue.GuestView) guestViewJSON {
-	return guestViewJSON{each(g.Offers, placeOf), each(g.Outside, outsidePlaceOf), cmp.Or(g.SupportPhone, g.Home.Phone)}
+	return guestViewJSON{each(g.Offers, placeOf), each(g.Outside, outsidePlaceOf), g.Unsettled, cmp.Or(g.SupportPhone, g.Home.Phone)}
 }
 
 // GuestLink is the token in a guest's link.

@@ -65,6 +65,8 @@ type Dossier struct {
 	Moves   []rescue.Move
 	Trail   []rescue.Entry
 	Outside []OutsideStay
+	// Lodgings is where the guest of each accepted offer is now to sleep.
+	Lodgings map[rescue.OfferID][]rescue.Lodging
 	// KeptClosed is the nights still to come that a case by hand has blocked.
 	KeptClosed night.Set
 	// Undoable says that there is a decision to take back.
@@ -85,6 +87,9 @@ func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) 
 		return d, err
 	}
 	if d.Offers, err = a.Offers(ctx, who, id, master.Page[rescue.Offer]{}); err != nil {
+		return d, err
+	}
+	if d.Lodgings, err = a.lodgings(ctx, d.Brief, d.Offers); err != nil {
 		return d, err
 	}
 	if d.Ledger, err = rescue.Ledger(ctx, a.db(ctx), id); err != nil {

@@ -61,6 +61,19 @@ func (a *App) outsideStays(ctx context.Context, who account.Token, c master.Case
 	return shown, nil
 }
 
+func (a *App) lodgings(ctx context.Context, b rescue.Brief, offers []Offer) (_ map[rescue.OfferID][]rescue.Lodging, err error) {
+	all := map[rescue.OfferID][]rescue.Lodging{}
+	for _, o := range offers {
+		if o.State != rescue.Accepted {
+			continue
+		}
+		if all[o.ID], err = b.Lodgings(ctx, a.db(ctx), o.Offer); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
 // SupportPhone returns the number that guests are given to call. It is no secret.
 func (a *App) SupportPhone(ctx context.Context) (string, error) {
 	return rescue.SupportPhone(ctx, a.db(ctx))

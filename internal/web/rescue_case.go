@@ -160,7 +160,11 @@ func (c *caseView) addOffers(v *visit) {
 			c.Past = append(c.Past, shown)
 			continue
 		}
-		shown.Contact = v.contactGuest(stay.Party, v.tellOfOffer(o, c.Case.ByHand))
+		words := v.tellOfOpenOffer(o, c.Case.ByHand)
+		if o.State == rescue.Accepted {
+			words = tellOfLodgings(c.Lodgings[o.ID], o.GuestURL)
+		}
+		shown.Contact = v.contactGuest(stay.Party, words)
 		c.Live = append(c.Live, shown)
 		if o.State == rescue.Open {
 			open++

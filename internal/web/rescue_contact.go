@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/url"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -75,14 +76,32 @@ func (v *visit) askToTalk(p rescue.Party) guestWords {
 	}
 }
 
-func (v *visit) tellOfOffer(o app.Offer, byHand bool) guestWords {
-	key := "message." + string(o.State)
-	if o.State == rescue.Open {
-		key = wordedFor(byHand, key)
-	}
+func (v *visit) tellOfOpenOffer(o app.Offer, byHand bool) guestWords {
 	return func(to locale.Printer) string {
-		return to.T(key, "Home", v.here.Name, "Place", o.Place(), "Dates", to.Stay(o.Dates), "Time", to.Time(o.Deadline)) + linkLine(to, o.GuestURL)
+		return to.T(wordedFor(byHand, "message.open"), "Home", v.here.Name, "Place", o.Place(), "Dates", to.Stay(o.Dates), "Time", to.Time(o.Deadline)) +
+			linkLine(to, o.GuestURL)
 	}
+}
+
+// tellOfLodgings says where the guest of an accepted offer is now to sleep.
+func tellOfLodgings(lodgings []rescue.Lodging, link string) guestWords {
+	return func(to locale.Printer) string {
+		switch {
+		case len(lodgings) == 0 || slices.ContainsFunc(lodgings, func(l rescue.Lodging) bool { return l.Unsettled }):
+			return to.T("message.unsettled") + linkLine(to, link)
+		case len(lodgings) == 1 && !lodgings[0].MovedOn():
+			return to.T("message.accepted", "Place", lodgings[0].Place, "Dates", to.Stay(lodgings[0].Dates)) + linkLine(to, link)
+		}
+		return to.T("message.moved_on", "Places", listLodgings(to, lodgings)) + linkLine(to, link)
+	}
+}
+
+func listLodgings(to locale.Printer, lodgings []rescue.Lodging) string {
+	places := make([]string, len(lodgings))
+	for i, l := range lodgings {
+		places[i] = l.Place + " (" + to.Stay(l.Dates) + ")"
+	}
+	return to.List(places)
 }
 
 func tellOfOutside(s app.OutsideStay) guestWords {

@@ -27,7 +27,7 @@ type guestView struct {
 	HostPays   bool
 	Offers     []offerView
 	Outside    []rescue.OutsideStay
-	// Mood ends the keys of the heading: open, accepted, outside, declined, lapsed, kept_room, gone or expired.
+	// Mood ends the keys of the heading: open, unsettled, accepted, outside, declined, lapsed, kept_room, gone or expired.
 	// Open and kept_room have other words for a case by hand.
 	Mood string
 }
@@ -83,6 +83,8 @@ func guestMood(g rescue.GuestView, now time.Time) string {
 	switch {
 	case last.State == rescue.Open:
 		return wordedFor(g.ByHand, "open")
+	case g.Unsettled:
+		return "unsettled"
 	case last.State == rescue.Accepted:
 		return "accepted"
 	case len(g.Outside) > 0:

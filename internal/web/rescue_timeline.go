@@ -31,13 +31,18 @@ func (c *caseView) addTimeline(v *visit) error {
 	}
 	for _, e := range t.Events {
 		switch {
-		case e.Action == rescue.ActionClosed && e.About.Outcome != rescue.Dismissed, e.Action == rescue.ActionBedMoved:
+		case e.Action == rescue.ActionClosed && e.About.Outcome != rescue.Dismissed:
 			c.Timeline.Sleeps = e.Detail
 		case e.Action == rescue.ActionUndone, e.Action == rescue.ActionReopened:
 			c.Timeline.Sleeps = ""
 		}
 		if !e.About.Stay.IsZero() && !slices.Contains(c.Case.Stays, e.About.Stay) {
 			c.nameInOffers(e.About.Stay, v.words().Guest(e.Guest, e.About.Site))
+		}
+	}
+	for _, o := range c.Offers {
+		if lodgings := c.Lodgings[o.ID]; slices.ContainsFunc(lodgings, rescue.Lodging.MovedOn) {
+			c.Timeline.Sleeps = listLodgings(v.Printer, lodgings)
 		}
 	}
 	c.Timeline.Story = v.words().Story(t)

@@ -2,6 +2,8 @@ package rescue
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"nightbook/master"
 	"nightbook/master/night"
@@ -36,9 +38,6 @@ const bedNow = `CASE
 
 // noteBed tells the case and its host what has become of a bed that the guest has not lost.
 func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
-	if err := w.followSecondWalk(ctx, o, was, now); err != nil {
-		return err
-	}
 	tell := master.ClearAlert
 	if now == BedClashed && o.Host != o.Property { // In the same house, the new case says it.
 		tell = master.RaiseAlert
@@ -53,12 +52,17 @@ func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
 		return w.logOffer(ctx, bedActions[now], o)
 	}
 
-	var place string
-	err := w.tx.QueryRow(ctx, `SELECT place FROM walks WHERE stay_id = $1 AND NOT refund AND NOT undone ORDER BY id DESC LIMIT 1`, o.Hold).Scan(&place)
+	lodgings, err := Lodgings(ctx, w.tx, o, w.tonight())
 	if err != nil {
 		return err
 	}
-	return w.save(ctx, Entry{Action: ActionBedMoved, Detail: place, About: About{Offer: o.ID}})
+	var places []string
+	for _, l := range lodgings {
+		if l.MovedOn() {
+			places = append(places, l.Place)
+		}
+	}
+	return w.save(ctx, Entry{Action: ActionBedMoved, Detail: strings.Join(slices.Compact(places), "; "), About: About{Offer: o.ID}})
 }
 
 // loseBed reopens the case of a guest who has lost nights of their new bed, and still

@@ -195,6 +195,11 @@ func advise(parties []Party, rule MoveRule, tonight night.Night) Advice {
 	return advice
 }
 
+// Lodgings is [Lodgings] for one of the case's accepted offers, from the first night that has not been slept.
+func (b Brief) Lodgings(ctx context.Context, q master.Querier, o Offer) ([]Lodging, error) {
+	return Lodgings(ctx, q, o, b.Property.FirstUnslept(b.now))
+}
+
 // PartyToMove returns the party with that id, or the advised one if id is zero.
 func (b Brief) PartyToMove(id master.StayID) (Party, error) {
 	i := slices.IndexFunc(b.Parties, func(p Party) bool { return p.ID == cmp.Or(id, b.Advice.Stay) })

@@ -3,6 +3,7 @@ package rescue
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/jackc/pgx/v5"
 
@@ -30,8 +31,8 @@ const changedOffers = `
 	FROM offers o JOIN stays s ON s.id = o.stay_id JOIN stays h ON h.id = o.hold_id
 	WHERE o.state IN ('open', 'accepted') AND h.check_out >= nightbook_now()::date - 1 AND CASE o.state
 		WHEN 'open' THEN NOT ` + needsBed + ` OR s.guest_party <> h.guest_party
-		ELSE (o.bed, o.need, o.told_name, o.told_phone, o.told_party) <>
-			(` + bedNow + `, ` + needNow + `, s.guest_name, s.guest_phone, s.guest_party) END`
+		ELSE (o.bed, o.need, o.onward, o.told_name, o.told_phone, o.told_party) <>
+			(` + bedNow + `, ` + needNow + `, ` + onwardNow + `, s.guest_name, s.guest_phone, s.guest_party) END`
 
 // CasesToFollow returns the cases that have yet to act on a change to their offers' stays.
 // [Begin] does that. Properties narrows it to the offers from or in those, unless it is nil.
@@ -46,12 +47,15 @@ func CasesToFollow(ctx context.Context, q master.Querier, properties []master.Pr
 
 // offerChange is how an offer's stays stand, beside what its case last knew.
 type offerChange struct {
-	Offer           OfferID
-	Bed, KnownBed   Bed
-	Need, KnownNeed need
-	Name, Phone     string
-	Party           int
+	Offer               OfferID
+	Bed, KnownBed       Bed
+	Need, KnownNeed     need
+	Onward, KnownOnward onwardWalks
+	Name, Phone         string
+	Party               int
 }
+
+func (n offerChange) wentOnward() bool { return !slices.Equal(n.Onward, n.KnownOnward) }
 
 // catchUp acts, as the daemon, on all that has happened to the case's offers.
 func (w *Work) catchUp(ctx context.Context) error {
@@ -66,7 +70,7 @@ func (w *Work) catchUp(ctx context.Context) error {
 	}
 
 	rows, _ := w.tx.Query(ctx, `
-		SELECT o.id, `+bedNow+`, o.bed, `+needNow+`, o.need, o.told_name, o.told_phone, o.told_party
+		SELECT o.id, `+bedNow+`, o.bed, `+needNow+`, o.need, `+onwardNow+`, o.onward, o.told_name, o.told_phone, o.told_party
 		`+changedOffers+` AND o.case_id = $1 ORDER BY o.id`, w.Case.ID)
 	all, err := pgx.CollectRows(rows, pgx.RowToStructByPos[offerChange])
 	if err != nil {
@@ -99,7 +103,10 @@ func (w *Work) follow(ctx context.Context, n offerChange) error {
 		return nil
 	}
 
-	if err := w.remember(ctx, o, first.Guest, n.Bed, n.Need); err != nil || w.editors[o.Host] == nil {
+	if err := w.remember(ctx, o, first.Guest, n.Bed, n.Need); err != nil {
+		return err
+	}
+	if err := w.followOnward(ctx, o, n); err != nil || w.editors[o.Host] == nil {
 		return err
 	}
 	if err := w.passOn(ctx, o, master.Guest{Name: n.Name, Phone: n.Phone, Party: n.Party}, first.Guest); err != nil {
@@ -108,7 +115,7 @@ func (w *Work) follow(ctx context.Context, n offerChange) error {
 	if n.Bed != n.KnownBed && n.Bed.lost() {
 		return w.loseBed(ctx, o, n.KnownBed, n.Bed)
 	}
-	if n.Bed != n.KnownBed {
+	if n.Bed != n.KnownBed || n.Bed == BedMoved && n.wentOnward() {
 		if err := w.noteBed(ctx, o, n.KnownBed, n.Bed); err != nil {
 			return err
 		}
@@ -117,6 +124,18 @@ func (w *Work) follow(ctx context.Context, n offerChange) error {
 		return w.followNeed(ctx, o, n.Need)
 	}
 	return nil
+}
+
+// followOnward keeps up with a guest whom later cases have moved, or moved back.
+func (w *Work) followOnward(ctx context.Context, o Offer, n offerChange) error {
+	if !n.wentOnward() {
+		return nil
+	}
+	_, err := w.tx.Exec(ctx, `UPDATE offers SET onward = coalesce($2::uuid[], '{}') WHERE id = $1`, o.ID, n.Onward)
+	if err != nil || n.Bed == BedCancelled {
+		return err
+	}
+	return w.tellOfLodgings(ctx, o, n.KnownOnward, n.Onward)
 }
 
 // remember stores what the case now knows of an accepted offer's stays.

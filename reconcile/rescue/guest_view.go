@@ -11,6 +11,7 @@ import (
 // GuestView is where a guest could go or has been sent, with the property that they had booked.
 // It has nothing that was written about them or their case.
 type GuestView struct {
+	// An accepted offer gives way to those, and to the outside places, that they have since been moved on to.
 	Offers  []Offer
 	Outside []OutsideStay
 	Home    master.Property
@@ -22,6 +23,8 @@ type GuestView struct {
 	HostPays bool
 	// KeepsRoom says that they sleep at the property which they booked after all.
 	KeepsRoom bool
+	// Unsettled says that a bed which they were given has a case that is to move them again.
+	Unsettled bool
 }
 
 // ReadGuestView returns all that a guest's page shows. It changes nothing.
@@ -47,6 +50,9 @@ func ReadGuestView(ctx context.Context, q master.Querier, token string) (g Guest
 	if g.Home, err = master.GetProperty(ctx, q, c.Property); err != nil {
 		return g, err
 	}
+	if err := g.followMoves(ctx, q); err != nil {
+		return g, err
+	}
 	plan, err := planFor(ctx, q, c)
 	if err != nil {
 		return g, err
@@ -62,4 +68,33 @@ func ReadGuestView(ctx context.Context, q master.Querier, token string) (g Guest
 	}
 	g.KeepsRoom = stay.Live() && stay.Walked.Empty() && !p.NeedsBed && !stay.EndedEarly() && !stay.IsUnreached()
 	return g, err
+}
+
+// followMoves puts the guest's [Lodgings] in the place of each offer that they have accepted.
+func (g *GuestView) followMoves(ctx context.Context, q master.Querier) error {
+	now, err := master.Now(ctx, q)
+	if err != nil {
+		return err
+	}
+	var offers []Offer
+	for _, o := range g.Offers {
+		if o.State != Accepted {
+			offers = append(offers, o)
+			continue
+		}
+		lodgings, err := Lodgings(ctx, q, o, g.Home.FirstUnslept(now))
+		if err != nil {
+			return err
+		}
+		for _, l := range lodgings {
+			if l.Offer.ID.IsZero() {
+				g.Outside = append(g.Outside, OutsideStay{o.Stay, l.Place, night.SetOf(l.Dates)})
+				continue
+			}
+			l.Offer.Dates, g.Unsettled = l.Dates, g.Unsettled || l.Unsettled
+			offers = append(offers, l.Offer)
+		}
+	}
+	g.Offers = offers
+	return nil
 }

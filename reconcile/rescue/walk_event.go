@@ -54,24 +54,33 @@ func (o Offer) asWalk() master.Walk {
 	return master.Walk{Outcome: Rehoused, Place: o.Place(), Property: o.Host, Room: o.Room, Stay: o.Hold}
 }
 
-// followSecondWalk tells of a guest whose new bed has been walked in its turn, or who is back in it.
-func (w *Work) followSecondWalk(ctx context.Context, o Offer, was, now Bed) error {
-	if now != BedMoved && was != BedMoved {
-		return nil
+// tellOfLodgings tells of each night that the guest of an accepted offer now spends elsewhere than the case knew.
+func (w *Work) tellOfLodgings(ctx context.Context, o Offer, known, now onwardWalks) error {
+	before, err := known.lodgings(ctx, w.tx, o)
+	if err != nil {
+		return err
 	}
-	how, nights := o.asWalk(), night.SetOf(o.Dates)
-	if now == BedMoved {
-		err := w.tx.QueryRow(ctx, `
-			SELECT k.nights, k.place, bed.property_id, bed.room_id, bed.id
-			FROM walks k LEFT JOIN offers o ON o.id = k.offer_id LEFT JOIN stays bed ON bed.id = o.hold_id
-			WHERE k.stay_id = $1 AND NOT k.refund AND NOT k.undone ORDER BY k.id DESC LIMIT 1`, o.Hold).
-			Scan(&nights, &how.Place, &how.Property, &how.Room, &how.Stay)
-		if err != nil {
+	after, err := now.lodgings(ctx, w.tx, o)
+	if err != nil {
+		return err
+	}
+	for _, l := range after {
+		nights := night.SetOf(l.Dates)
+		for _, old := range before {
+			if old.walk == l.walk {
+				nights = nights.Minus(night.SetOf(old.Dates))
+			}
+		}
+		if nights.Empty() {
+			continue
+		}
+		how := master.Walk{Outcome: Outside, Place: l.Place}
+		if !l.Offer.ID.IsZero() {
+			how = l.Offer.asWalk()
+		}
+		if err := w.home.RedirectWalk(ctx, o.Stay, nights, how); err != nil {
 			return err
 		}
-		if how.Stay.IsZero() {
-			how.Outcome = Outside
-		}
 	}
-	return w.home.RedirectWalk(ctx, o.Stay, nights, how)
+	return nil
 }
