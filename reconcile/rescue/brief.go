@@ -37,6 +37,8 @@ type Party struct {
 	Missing []string
 	// NeedsBed says that it is in a clash or a case by hand, or that its site has cancelled and the guest may be on the road.
 	NeedsBed bool
+	// MustGo says that it has an open case by hand, which may be another than this.
+	MustGo bool
 	// WithOthers says that its party has another room on the same nights.
 	WithOthers bool
 
@@ -86,7 +88,7 @@ const (
 	CostsLeast   Reason = "costs_least"
 	OtherArrived Reason = "other_arrived"
 	Cancelled    Reason = "cancelled"
-	CannotStay   Reason = "cannot_stay" // It is a case by hand.
+	CannotStay   Reason = "cannot_stay" // They have a case by hand.
 	AllArrived   Reason = "all_arrived" // So nobody is advised.
 )
 
@@ -146,8 +148,9 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	}
 	// A stranded stay cannot be given its nights back, but is not walked on those that it has lost.
 	err = q.QueryRow(ctx, `
-		SELECT f.arrived, f.paid, `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END
-		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).Scan(&p.Arrived, &p.PaidAsTold, &p.NeedsBed, &p.Walked)
+		SELECT f.arrived, f.paid, `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END, EXISTS (
+			SELECT FROM cases c WHERE c.property_id = s.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.by_hand AND c.stays && ARRAY[s.id, s.merged_into])
+		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).Scan(&p.Arrived, &p.PaidAsTold, &p.NeedsBed, &p.Walked, &p.MustGo)
 	if err != nil {
 		return p, err
 	}
@@ -170,7 +173,7 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 }
 
 func advise(parties []Party, rule MoveRule, tonight night.Night) Advice {
-	movable := slices.DeleteFunc(slices.Clone(parties), func(p Party) bool { return p.inRoom(tonight) })
+	movable := slices.DeleteFunc(slices.Clone(parties), func(p Party) bool { return p.inRoom(tonight) && !p.MustGo })
 	if len(movable) == 0 {
 		return Advice{Reason: AllArrived}
 	}
@@ -178,6 +181,10 @@ func advise(parties []Party, rule MoveRule, tonight night.Night) Advice {
 	// A guest whose site has cancelled has no claim to the bed, but may be on the road.
 	if i := slices.IndexFunc(movable, func(p Party) bool { return !p.Live() }); i >= 0 {
 		return Advice{movable[i].ID, Cancelled}
+	}
+	// Moving anybody else would move two guests, and might leave the room empty.
+	if i := slices.IndexFunc(movable, func(p Party) bool { return p.MustGo }); i >= 0 {
+		return Advice{movable[i].ID, CannotStay}
 	}
 	advice := Advice{movable[0].ID, BookedLater}
 	if advice.Stay != parties[len(parties)-1].ID {

@@ -81,7 +81,7 @@ func (w *Work) checkMayReopen(ctx context.Context) error {
 
 // unfit reports whether a room has a bed of the one that the guest of a case by hand cannot stay in.
 func (b Brief) unfit(p Party, room master.Room) bool {
-	return b.Case.ByHand && room.SharesBeds(p.Booked)
+	return (b.Case.ByHand || p.MustGo) && room.SharesBeds(p.Booked)
 }
 
 // NightsKeptClosed returns the nights to come on which the case keeps its room off sale.

@@ -315,3 +315,19 @@ func TestACaseByHandForAHubsStayKeepsTheRoomClosedThere(t *testing.T) {
 		t.Errorf("the hub has %d free", free)
 	}
 }
+
+func TestAClashAdvisesMovingTheGuestWhoMustGoAnyway(t *testing.T) {
+	s := emptyHouse(t)
+	s.direct = s.host.Book(s.room, 0, 3)
+	s.host.OK("POST /v1/stays/"+s.direct+"/check-in", body{})
+	s.path = "/v1/rescues/" + s.support.Create("/v1/rescues", body{"stay": s.direct, "reason": "Turned away", "room_sellable": true}).ID()
+	s.close("outside", body{"sleeps": "Hotel Pine"}).Want(200)
+	s.host.Book(s.room, 0, 3)
+	s.support.OK("POST "+s.path+"/undo", nil)
+	for _, c := range s.Cases(2) {
+		s.Get("/v1/rescues/"+c.ID()).Is("advice.stay", s.direct).Is("advice.reason", "cannot_stay")
+	}
+	_, near := s.neighbour(3)
+	s.accept(s.offer(near).Want(201)).Want(200)
+	s.Cases(0)
+}
