@@ -41,6 +41,18 @@ func NightsKeptClosed(ctx context.Context, q Querier, c Case) (night.Set, error)
 	return changeOf(blocks...).nights, err
 }
 
+// FreedButKeptClosed returns the nights that a stay gave up by ending early, and that its guest's own cases by hand still block.
+func FreedButKeptClosed(ctx context.Context, q Querier, s Stay) (kept night.Set, err error) {
+	if s.Freed.Empty() {
+		return kept, nil
+	}
+	err = q.QueryRow(ctx, `
+		SELECT coalesce(range_agg(b.nights), '{}') FROM cases c JOIN stays guest ON guest.id = c.stays[1] JOIN stays b ON b.id = ANY(c.blocks)
+		WHERE c.property_id = $1 AND c.by_hand AND $2 IN (guest.id, guest.merged_into) AND b.room_id = $3 AND b.state = 'confirmed' AND b.kind = 'block'`,
+		s.Property, s.leadID(), s.Room).Scan(&kept)
+	return kept.Intersect(s.Freed), wrap(err, "read the blocks that cases keep for stay", s.ID)
+}
+
 // MakeSellable removes the blocks of a case by hand, which will make no more.
 func (e *Editor) MakeSellable(ctx context.Context, c Case) error {
 	e.queue(`UPDATE cases SET sellable = true WHERE id = $1`, c.ID)

@@ -9,7 +9,7 @@ import (
 )
 
 // Reinstate undoes [Editor.MarkNoShow] or [Editor.DepartEarly]. It claims the nights again,
-// and is refused if any has been taken. A total that has been changed since an early departure
+// and is refused if any has been taken, other than by the block of its own case by hand. A total that has been changed since an early departure
 // goes back to what it was. A stay that did not end early is left alone.
 func (e *Editor) Reinstate(ctx context.Context, id StayID, overrideAllotment bool) (Stay, error) {
 	before, err := e.GuestStays(ctx, id)
@@ -69,7 +69,15 @@ func (e *Editor) claimFreed(ctx context.Context, before, after []Stay, overrideA
 	if err := e.settle(ctx, c); err != nil { // The counts still have the echo guards.
 		return err
 	}
-	if _, err := e.take(ctx, before, after, overrideAllotment, terms.WaiveAll); err != nil {
+	had := slices.Clone(before) // A night that the guest's own case has blocked was never on sale, and needs no claim.
+	for i, s := range before {
+		kept, err := FreedButKeptClosed(ctx, e.tx, s)
+		if err != nil {
+			return err
+		}
+		had[i].Nights = s.Nights.Union(kept)
+	}
+	if _, err := e.take(ctx, had, after, overrideAllotment, terms.WaiveAll); err != nil {
 		return err
 	}
 	for i, s := range after {

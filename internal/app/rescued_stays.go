@@ -8,6 +8,7 @@ import (
 
 	"nightbook/internal/account"
 	"nightbook/master"
+	"nightbook/master/night"
 	"nightbook/master/refusal"
 	"nightbook/reconcile/rescue"
 )
@@ -24,11 +25,17 @@ type RescueConstraints struct {
 	// Replacements are the accepted offers that gave its guest a bed elsewhere. Cancelling a
 	// direct booking cancels those that the guest cannot have arrived at.
 	Replacements []rescue.Offer
+	// KeptClosed is the nights that it gave up by ending early, and that its case by hand still blocks.
+	KeptClosed night.Set
 }
 
 // RescueConstraints returns how a rescue bears on the caller's changing a stay.
 func (a *App) RescueConstraints(ctx context.Context, who account.Token, id master.StayID) (rc RescueConstraints, err error) {
-	if _, err := a.stay(ctx, who, mayWork, id); err != nil {
+	stay, err := a.stay(ctx, who, mayWork, id)
+	if err != nil {
+		return rc, err
+	}
+	if rc.KeptClosed, err = master.FreedButKeptClosed(ctx, a.db(ctx), stay); err != nil {
 		return rc, err
 	}
 	if rc.Offer, err = rescue.OfferFor(ctx, a.db(ctx), id); err != nil {

@@ -1,6 +1,8 @@
 package web
 
 import (
+	"slices"
+
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/night"
@@ -10,6 +12,11 @@ import (
 // MayEndEarly reports whether the reader can say that the guest did not come, or has left.
 func (s stayView) MayEndEarly(today night.Night) bool {
 	return s.CheckMayEndEarly(today) == nil && s.Rescue.Refusal == nil
+}
+
+// BlockedByCase reports whether an open case by hand would keep the stay's nights closed if the guest gave them up.
+func (s stayView) BlockedByCase() bool {
+	return slices.ContainsFunc(s.Cases, func(c master.Case) bool { return c.ByHand && !c.Sellable })
 }
 
 // LikelyDeparture returns the date nearest to today on which the guest could leave early.
