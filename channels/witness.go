@@ -13,7 +13,7 @@ import (
 
 // Witness returns what writes the connection's doings into the timelines of open cases.
 func (c Connection) Witness(tx pgx.Tx) master.Witness {
-	return master.Witness{Tx: tx, Seller: c.Seller(), Property: c.Property, Room: c.Room}
+	return master.Witness{Tx: tx, Seller: c.Seller(), Name: c.Name, Property: c.Property, Room: c.Room}
 }
 
 // witnessPush tells the open cases of a push of counts, which was acknowledged unless it has a failure.

@@ -18,6 +18,7 @@ type CaseEventKind string
 const (
 	StayFirstSeen CaseEventKind = "first_seen"
 	StayImported  CaseEventKind = "stay_imported"
+	StayRescued   CaseEventKind = "stay_rescued"   // Another case moved its guest here.
 	StayMovedIn   CaseEventKind = "stay_moved_in"  // It had other nights, or another room, until then.
 	StayMovedOut  CaseEventKind = "stay_moved_out" // Its nights are those that it has now.
 	StayCancelled CaseEventKind = "stay_cancelled"
@@ -53,6 +54,7 @@ type CaseEvent struct {
 	Recorded   time.Time // Later than At for what came before the case.
 	Kind       CaseEventKind
 	Site       string
+	SiteName   string // The connection's name, as it then was.
 	Connection ConnectionID
 	Stay       StayID
 	Nights     night.Set
@@ -61,13 +63,21 @@ type CaseEvent struct {
 	Detail     refusal.Message
 }
 
+// named gives one connection's events its name.
+func named(name string, events []CaseEvent) []CaseEvent {
+	for i := range events {
+		events[i].SiteName = name
+	}
+	return events
+}
+
 var caseEventsTable = newTable("case_events",
-	"id", "case_id", "property_id", "at", "kind", "site", "connection_id", "stay_id", "nights", "actor", "guest", "detail")
+	"id", "case_id", "property_id", "at", "kind", "site", "site_name", "connection_id", "stay_id", "nights", "actor", "guest", "detail")
 
 func caseEventRows(property PropertyID, id CaseID, events []CaseEvent) [][]any {
 	rows := make([][]any, len(events))
 	for i, v := range events {
-		rows[i] = []any{NewID[CaseEvent](), id, property, v.At, v.Kind, v.Site, v.Connection, v.Stay, v.Nights, v.Actor, v.Guest, v.Detail}
+		rows[i] = []any{NewID[CaseEvent](), id, property, v.At, v.Kind, v.Site, v.SiteName, v.Connection, v.Stay, v.Nights, v.Actor, v.Guest, v.Detail}
 	}
 	return rows
 }
@@ -78,11 +88,11 @@ func queueCaseEvents(batch *pgx.Batch, property PropertyID, id CaseID, events ..
 	}
 }
 
-const selectCaseEvents = `SELECT id, at, recorded_at, kind, site, connection_id, stay_id, nights, actor, guest, detail
+const selectCaseEvents = `SELECT id, at, recorded_at, kind, site, site_name, connection_id, stay_id, nights, actor, guest, detail
 	FROM case_events WHERE case_id = $1 `
 
 func scanCaseEvent(row pgx.Row) (v CaseEvent, err error) {
-	err = row.Scan(&v.ID, &v.At, &v.Recorded, &v.Kind, &v.Site, &v.Connection, &v.Stay, &v.Nights, &v.Actor, &v.Guest, &v.Detail)
+	err = row.Scan(&v.ID, &v.At, &v.Recorded, &v.Kind, &v.Site, &v.SiteName, &v.Connection, &v.Stay, &v.Nights, &v.Actor, &v.Guest, &v.Detail)
 	return v, err
 }
 

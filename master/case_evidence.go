@@ -68,24 +68,49 @@ func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
 // recordLeaving notes which of the stays that have left a case did so by being cancelled or moved.
 func (e *Editor) recordLeaving(ctx context.Context, c Case, left []StayID) error {
 	stays, err := e.stays(ctx, selectStoredStays+`WHERE s.id = ANY($1) AND NOT s.superseded`, left)
+	if err != nil {
+		return err
+	}
+	var events []CaseEvent
 	for _, s := range stays {
-		v := CaseEvent{At: e.now, Site: s.SoldBy(), Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name, Detail: refusal.Verbatim(s.Code)}
 		// Of three stays, two may always have been in different rooms of the place that the third has.
 		otherRoom := len(c.Stays) <= 2 && !e.rooms.share(c.Room, s.Room)
 		switch {
 		case s.State == Cancelled:
-			v.Kind = StayCancelled
-		case !c.Nights.From(e.tonight()).Empty() && (otherRoom || !c.Nights.Overlaps(v.Nights)):
-			v.Kind = StayMovedOut
-		default:
-			continue
+			events = append(events, e.stayEvent(StayCancelled, s))
+		case !c.Nights.From(e.tonight()).Empty() && (otherRoom || !c.Nights.Overlaps(night.SetOf(s.Dates))):
+			events = append(events, e.stayEvent(StayMovedOut, s))
 		}
-		if !e.bySite {
-			v.Actor = e.actor
-		}
-		queueCaseEvents(e.pending, e.property.ID, c.ID, v)
 	}
-	return err
+	return e.queueStayEvents(ctx, c.ID, events)
+}
+
+// stayEvent returns the event of what has just happened to a stay.
+func (e *Editor) stayEvent(kind CaseEventKind, s Stay) CaseEvent {
+	v := CaseEvent{
+		At: e.now, Kind: kind, Site: s.SoldBy(), Connection: s.Connection, Stay: s.ID, Nights: night.SetOf(s.Dates), Guest: s.Guest.Name,
+		Detail: refusal.Verbatim(s.Code),
+	}
+	if !e.bySite {
+		v.Actor = e.actor
+	}
+	return v
+}
+
+// queueStayEvents adds events to a timeline, each with the name of its stay's connection.
+func (e *Editor) queueStayEvents(ctx context.Context, id CaseID, events []CaseEvent) error {
+	names := map[ConnectionID]string{{}: ""}
+	for i, v := range events {
+		name, known := names[v.Connection]
+		if !known {
+			if err := e.tx.QueryRow(ctx, `SELECT coalesce((SELECT name FROM site_routes WHERE id = $1), '')`, v.Connection).Scan(&name); err != nil {
+				return wrap(err, "read the name of connection", v.Connection)
+			}
+		}
+		names[v.Connection], events[i].SiteName = name, name
+	}
+	queueCaseEvents(e.pending, e.property.ID, id, events...)
+	return nil
 }
 
 // A case may have thousands of stays, so the history is read once for all. No line is older than its stay's id.
@@ -94,14 +119,16 @@ const selectArrivals = `
 		SELECT DISTINCT ON (stay_id, room_id) stay_id, room_id, action, at, version FROM history
 		WHERE property_id = $3 AND id > $4 AND stay_id = ANY($1) AND nights && $2 ORDER BY stay_id, room_id, id)
 	SELECT CASE h.action WHEN 'moved' THEN h.at ELSE s.created_at END AS at,
-		CASE h.action WHEN 'moved' THEN 'stay_moved_in' WHEN 'imported' THEN 'stay_imported' ELSE 'first_seen' END,
-		s.source, s.app, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), s.guest_name, s.code, coalesce(h.version, 0)
+		CASE WHEN h.action = 'moved' THEN 'stay_moved_in' WHEN h.action = 'imported' THEN 'stay_imported'
+			WHEN s.replaces IS NOT NULL THEN 'stay_rescued' ELSE 'first_seen' END,
+		s.source, s.app, coalesce((SELECT name FROM site_routes WHERE id = s.seller_id), ''),
+		s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), s.guest_name, s.code, coalesce(h.version, 0)
 	FROM stays s LEFT JOIN first h ON (h.stay_id, h.room_id) = (s.id, s.room_id)
 	WHERE s.id = ANY($1) ORDER BY 1, h.version, s.id`
 
 func scanArrival(row pgx.Row) (a arrival, err error) {
 	var app, code string
-	err = row.Scan(&a.At, &a.Kind, &a.Site, &app, &a.Connection, &a.Stay, &a.Nights, &a.Guest, &code, &a.version)
+	err = row.Scan(&a.At, &a.Kind, &a.Site, &app, &a.SiteName, &a.Connection, &a.Stay, &a.Nights, &a.Guest, &code, &a.version)
 	a.Site, a.Detail = SoldBy(a.Site, app), refusal.Verbatim(code)
 	return a, err
 }

@@ -19,6 +19,7 @@ type route struct {
 	cause.Route
 
 	seller   Seller
+	name     string
 	acked    *int64    // The version that it has acknowledged, if it is pushed to.
 	contacts []contact // Earliest first.
 }
@@ -36,7 +37,7 @@ type contact struct {
 
 const (
 	selectRoutes = `
-		SELECT id, site, way, created_at, fetches_every, acked FROM site_routes c WHERE property_id = $1 AND (room_id IS NULL
+		SELECT id, site, name, way, created_at, fetches_every, acked FROM site_routes c WHERE property_id = $1 AND (room_id IS NULL
 			OR EXISTS (SELECT FROM rooms a, rooms b WHERE a.id = c.room_id AND b.id = $2 AND a.parts && b.parts)
 			OR EXISTS (SELECT FROM stays s WHERE s.id = ANY($3) AND s.seller_id = c.id)) ORDER BY id`
 	selectContacts = `
@@ -47,7 +48,7 @@ const (
 
 func scanRoute(row pgx.Row) (*route, error) {
 	r := new(route)
-	return r, row.Scan(&r.seller.ID, &r.seller.Site, &r.Way, &r.Connected, &r.FetchesEvery, &r.acked)
+	return r, row.Scan(&r.seller.ID, &r.seller.Site, &r.name, &r.Way, &r.Connected, &r.FetchesEvery, &r.acked)
 }
 
 func scanContact(row pgx.Row) (c contact, err error) {
@@ -81,7 +82,7 @@ func (ev evidence) past(r *route) (events []CaseEvent, stood cause.Route) {
 	case cause.Pushing:
 		told = ev.pushes(r)
 	}
-	events = slices.Concat(events, told, ev.failures(r))
+	events = named(r.name, slices.Concat(events, told, ev.failures(r)))
 	stood = r.Route
 	for _, v := range events {
 		if !v.At.Before(ev.later.At) {

@@ -19,6 +19,7 @@ const failureGap = time.Hour
 type Witness struct {
 	Tx       pgx.Tx
 	Seller   Seller
+	Name     string // The connection's.
 	Property PropertyID
 	Room     RoomID // Zero if the connection serves the whole property.
 }
@@ -68,7 +69,7 @@ func (w Witness) write(ctx context.Context, tonight night.Night, tell func(witne
 	}
 	for _, c := range cases {
 		c.nights = c.nights.From(tonight)
-		queueCaseEvents(writes, w.Property, c.id, tell(c)...)
+		queueCaseEvents(writes, w.Property, c.id, named(w.Name, tell(c))...)
 	}
 	return wrap(w.Tx.SendBatch(ctx, writes).Close(), "add to the timelines of property", w.Property)
 }

@@ -15,6 +15,7 @@ CREATE TABLE case_events (
     recorded_at   timestamptz NOT NULL DEFAULT nightbook_now(), -- Later than at for what came before the case.
     kind          text NOT NULL,
     site          text NOT NULL DEFAULT '',
+    site_name     text NOT NULL DEFAULT '', -- The connection's name, as it then was.
     connection_id uuid, -- It may since have been deleted.
     stay_id       uuid,
     nights        datemultirange NOT NULL DEFAULT '{}',
@@ -34,7 +35,7 @@ ALTER TABLE streams ADD COLUMN push_versions bigint[] NOT NULL DEFAULT '{}',
 
 -- Through these two views a case copies in what came before it, without knowing the drivers' tables.
 CREATE VIEW site_routes AS
-SELECT c.id, c.property_id, c.room_id, c.site, c.created_at,
+SELECT c.id, c.property_id, c.room_id, c.site, c.name, c.created_at,
     CASE WHEN c.room_id IS NULL THEN 'push' WHEN EXISTS (SELECT FROM manuals WHERE connection_id = c.id) THEN 'hand' ELSE 'feed' END AS way,
     coalesce((SELECT every FROM fetch_intervals WHERE site = c.site), '0') AS fetches_every,
     (SELECT acked FROM cursors WHERE connection_id = c.id AND stream = 'counts' AND property_id = c.property_id) AS acked
@@ -91,7 +92,8 @@ INSERT INTO case_events (id, case_id, property_id, at, kind, site, connection_id
 SELECT lpad(to_hex(row_number() OVER (ORDER BY e.case_id, e.at, e.turn, e.place)), 32, '0')::uuid, e.case_id, c.property_id,
     e.at, e.kind, e.site, e.connection_id, e.stay_id, e.nights, e.actor, e.guest, e.detail
 FROM (
-    SELECT c.id, s.created_at, 1, s.id, 'first_seen', s.source, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), '', s.guest_name, s.code
+    SELECT c.id, s.created_at, 1, s.id, CASE WHEN s.replaces IS NULL THEN 'first_seen' ELSE 'stay_rescued' END,
+        s.source, s.seller_id, s.id, datemultirange(daterange(s.check_in, s.check_out)), '', s.guest_name, s.code
     FROM cases c JOIN stays s ON s.id = ANY(c.stays || ARRAY(SELECT stay_id FROM walks WHERE case_id = c.id))
     UNION ALL
     SELECT case_id, failed_at, 2, id, CASE WHEN pushing THEN 'push_failed' ELSE 'unreachable' END, site, id, NULL, '{}', '', '', error
@@ -106,6 +108,8 @@ FROM (
     UNION ALL
     SELECT c.id, c.opened_at, 4, c.id, 'opened', '', NULL, NULL, c.nights, '', '', r.name FROM cases c JOIN rooms r ON r.id = c.room_id
 ) e (case_id, at, turn, place, kind, site, connection_id, stay_id, nights, actor, guest, detail) JOIN cases c ON c.id = e.case_id;
+
+UPDATE case_events e SET site_name = c.name FROM connections c WHERE c.id = e.connection_id;
 
 UPDATE cases c SET cause = d.cause, cause_site = CASE WHEN d.cause IN ('by_hand', 'imported', 'fewer_beds') THEN '' ELSE d.source END
 FROM (

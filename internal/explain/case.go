@@ -21,6 +21,8 @@ type Timeline struct {
 	Cause    cause.Cause
 	Site     string  // The one that the cause is about, if any.
 	Events   []Event // Earliest first.
+
+	siteName string // Of the connection that the cause is about.
 }
 
 // Event is a line of a timeline: something done on the case, or one of its [master.CaseEvent]s.
@@ -30,6 +32,7 @@ type Event struct {
 	Recorded time.Time // Later than At for what came before the case.
 
 	observed master.CaseEvent // Zero for what was done on the case.
+	siteName string           // Of the connection that it is about, as the timeline then had it.
 }
 
 // Case returns a case's timeline as it was written, less what the reader may not see.
@@ -62,7 +65,28 @@ func Case(ctx context.Context, q master.Querier, reader rescue.Agent, c master.C
 		t.Events = append(t.Events, Event{Entry: e, Recorded: e.At})
 	}
 	slices.SortFunc(t.Events, func(a, b Event) int { return cmp.Or(a.At.Compare(b.At), a.ID.Compare(b.ID)) })
+	t.nameConnections()
 	return t, nil
+}
+
+// nameConnections gives the lines about a stay, and the cause, the connection's name from the lines before them.
+func (t *Timeline) nameConnections() {
+	ofStay, opened := map[master.StayID]string{}, false
+	for i, e := range t.Events {
+		v := e.observed
+		if v.ID.IsZero() {
+			t.Events[i].siteName = ofStay[e.About.Stay]
+			continue
+		}
+		t.Events[i].siteName, opened = v.SiteName, opened || v.Kind == master.CaseOpened
+		if v.Stay.IsZero() {
+			continue
+		}
+		ofStay[v.Stay] = v.SiteName
+		if !opened && v.Site == t.Site { // The cause is about the last to arrive.
+			t.siteName = v.SiteName
+		}
+	}
 }
 
 // eventOf gives an observed event the form of an entry, whose actor is the site unless a person did it.

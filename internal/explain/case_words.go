@@ -36,9 +36,10 @@ const copiedAfter = time.Minute
 // Story tells a timeline, in the time zone of its property.
 func (w Words) Story(t Timeline) Story {
 	w.Zone, w.ForRecord = t.Property.Zone, true
+	site := w.connection(t.Site, t.siteName)
 	s := Story{
 		Title: w.T("timeline.title", "Home", t.Property.Name),
-		Cause: w.T("cause."+string(t.Cause), "Site", w.Site(t.Site)), Prevention: w.T("prevention."+string(t.Cause), "Site", w.Site(t.Site)),
+		Cause: w.T("cause."+string(t.Cause), "Site", site), Prevention: w.T("prevention."+string(t.Cause), "Site", site),
 	}
 	nights, state := t.Case.Nights, w.T("timeline.still_open")
 	for _, e := range t.Events {
@@ -67,7 +68,7 @@ func (w Words) line(e Event) Line {
 		line.Copied = w.T("timeline.copied", "Time", w.Instant(e.Recorded))
 	}
 	if e.observed.ID.IsZero() {
-		line.Text, line.Quote = w.done(e.Entry)
+		line.Text, line.Quote = w.done(e)
 	} else {
 		line.Text, e.Actor = w.observed(e), e.observed.Actor
 	}
@@ -89,7 +90,7 @@ func (w Words) observed(e Event) string {
 	if v.Kind == master.CaseClosed {
 		return w.T(key, "Outcome", w.T("outcome."+string(e.About.Outcome)))
 	}
-	sentences := []string{w.T(key, "Site", w.Site(v.Site), "Nights", w.Nights(v.Nights))}
+	sentences := []string{w.T(key, "Site", w.connection(v.Site, e.siteName), "Nights", w.Nights(v.Nights))}
 	if reason := e.failure(); !reason.IsZero() {
 		sentences = append(sentences, w.Sentence(w.Message(reason)))
 	}
@@ -103,7 +104,7 @@ func (w Words) observed(e Event) string {
 }
 
 // done tells what was done on the case, and quotes what was written with it.
-func (w Words) done(e rescue.Entry) (text, quote string) {
+func (w Words) done(e Event) (text, quote string) {
 	key, about := "trail."+string(e.Action), e.About
 	switch e.Action {
 	case rescue.ActionNoted:
@@ -118,16 +119,16 @@ func (w Words) done(e rescue.Entry) (text, quote string) {
 	case rescue.ActionEdited:
 		return w.edited(about), ""
 	case rescue.ActionFactsAdded:
-		return w.T(key, "Name", w.Guest(e.Guest, about.Site)), ""
+		return w.T(key, "Name", w.Guest(e)), ""
 	case rescue.ActionWalked:
 		if about.Refund {
 			key = "trail.refunded"
 		}
-		return w.T(key, "Name", w.Guest(e.Guest, about.Site), "Nights", w.Nights(about.Nights)), e.Detail
+		return w.T(key, "Name", w.Guest(e), "Nights", w.Nights(about.Nights)), e.Detail
 	case rescue.ActionOpenedByHand:
 		return w.T(key, "Nights", w.Nights(about.Nights)), e.Detail
 	case rescue.ActionAbsent:
-		return w.T("trail."+string(about.Outcome)+"_guest", "Name", w.Guest(e.Guest, about.Site)), ""
+		return w.T("trail."+string(about.Outcome)+"_guest", "Name", w.Guest(e)), ""
 	case rescue.ActionCharged:
 		return w.T("cost."+string(about.Cost)) + ": " + w.Money(about.Amount, about.Currency), ""
 	case rescue.ActionPaid, rescue.ActionUnpaid:

@@ -36,6 +36,14 @@ func (w Words) Site(id string) string {
 	return ""
 }
 
+// connection names a site, or else a connection to one that has no name of its own.
+func (w Words) connection(site, name string) string {
+	if site == "other" && name != "" {
+		return name
+	}
+	return w.Site(site)
+}
+
 // App names a booking app.
 func (w Words) App(app string) string {
 	if !master.AppIsNamed(app) {
@@ -64,13 +72,13 @@ func (w Words) Actor(name string) string {
 	return name
 }
 
-// Guest names a stay's guest, or else says where they booked.
-func (w Words) Guest(name, source string) string {
+// Guest names the guest whom a line is about, or else says where they booked.
+func (w Words) Guest(e Event) string {
 	switch {
-	case name != "":
-		return name
-	case source == master.Direct:
+	case e.Guest != "":
+		return e.Guest
+	case e.About.Site == master.Direct:
 		return w.T("rescue.unnamed_direct")
 	}
-	return w.T("rescue.unnamed", "Site", w.Site(source))
+	return w.T("rescue.unnamed", "Site", w.connection(e.About.Site, e.siteName))
 }

@@ -76,8 +76,8 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 		FROM cases` + inRoom + `ORDER BY x.id`,
 	"case-notes.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.actor, x.action, x.detail, x.about, x.guest
 		FROM case_log` + ofAccount + `WHERE NOT x.internal ORDER BY x.at, x.id`,
-	"case-events.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.recorded_at, x.kind, x.site, x.stay_id AS stay, x.nights, x.actor, x.guest, x.detail
-		FROM case_events` + ofAccount + `ORDER BY x.case_id, x.at, x.id`,
+	"case-events.csv": `SELECT x.case_id AS case, p.name AS property, x.at, x.recorded_at, x.kind, x.site, x.site_name,
+		x.stay_id AS stay, x.nights, x.actor, x.guest, x.detail FROM case_events` + ofAccount + `ORDER BY x.case_id, x.at, x.id`,
 	"moved-guests.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, x.nights, x.place, x.undone
 		FROM walks` + ofAccount + `ORDER BY x.id`,
 	"offers-made.csv": `SELECT x.case_id AS case, p.name AS property, x.stay_id AS stay, host.name AS offered_property, r.name AS offered_room,

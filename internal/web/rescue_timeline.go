@@ -37,7 +37,7 @@ func (c *caseView) addTimeline(v *visit) error {
 			c.Timeline.Sleeps = ""
 		}
 		if !e.About.Stay.IsZero() && !slices.Contains(c.Case.Stays, e.About.Stay) {
-			c.nameInOffers(e.About.Stay, v.words().Guest(e.Guest, e.About.Site))
+			c.nameInOffers(e.About.Stay, v.words().Guest(e))
 		}
 	}
 	for _, o := range c.Offers {
