@@ -141,6 +141,9 @@ func (e *Editor) followByHand(ctx context.Context, open []Case) (blocks []Stay, 
 		if c.Room == stay.Room && c.Nights.Equal(left) && c.Stays[0] == stay.ID && !c.Ended {
 			continue
 		}
+		if err := e.recordNewDates(ctx, c.ID, []StayID{stay.ID}); err != nil {
+			return nil, err
+		}
 		if !c.Sellable {
 			blocked, err := NightsKeptClosed(ctx, e.tx, c)
 			if err != nil {

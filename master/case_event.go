@@ -21,6 +21,7 @@ const (
 	StayRescued   CaseEventKind = "stay_rescued"   // Another case moved its guest here.
 	StayMovedIn   CaseEventKind = "stay_moved_in"  // It had other nights, or another room, until then.
 	StayMovedOut  CaseEventKind = "stay_moved_out" // Its nights are those that it has now.
+	StayRedated   CaseEventKind = "stay_redated"   // It has these nights now, and is still in the case.
 	StayCancelled CaseEventKind = "stay_cancelled"
 	CaseOpened    CaseEventKind = "opened"   // The detail is the room's name.
 	CaseClosed    CaseEventKind = "closed"   // By itself. The detail is the outcome.

@@ -54,6 +54,11 @@ func (e *Editor) recordChange(ctx context.Context, old *clash, c Case) error {
 			return err
 		}
 	}
+	if len(c.Stays) > 0 && !old.Nights.Equal(c.Nights) {
+		if err := e.recordNewDates(ctx, old.ID, c.Stays); err != nil {
+			return err
+		}
+	}
 	if !slices.ContainsFunc(c.Stays, func(id StayID) bool { return old.Ended || !old.members[id] }) {
 		return nil
 	}
@@ -83,6 +88,22 @@ func (e *Editor) recordLeaving(ctx context.Context, c Case, left []StayID) error
 		}
 	}
 	return e.queueStayEvents(ctx, c.ID, events)
+}
+
+// recordNewDates notes which of a case's stays have other nights to come than its timeline last gave them.
+func (e *Editor) recordNewDates(ctx context.Context, id CaseID, members []StayID) error {
+	stays, err := e.stays(ctx, selectStoredStays+`
+		JOIN (SELECT DISTINCT ON (stay_id) stay_id, nights AS told FROM case_events WHERE case_id = $1 ORDER BY stay_id, id DESC) last ON last.stay_id = s.id
+		WHERE s.id = ANY($2) AND last.told * datemultirange(daterange($3, NULL)) <> datemultirange(daterange(s.check_in, s.check_out) * daterange($3, NULL))
+		ORDER BY s.id`, id, members, e.today())
+	if err != nil {
+		return err
+	}
+	events := make([]CaseEvent, len(stays))
+	for i, s := range stays {
+		events[i] = e.stayEvent(StayRedated, s)
+	}
+	return e.queueStayEvents(ctx, id, events)
 }
 
 // stayEvent returns the event of what has just happened to a stay.
