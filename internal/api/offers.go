@@ -127,15 +127,28 @@ func outsideOf(s app.OutsideStay) outsideJSON {
 	return outsideJSON{outsidePlaceOf(s.OutsideStay), s.Stay.String(), s.GuestURL}
 }
 
+type guestRefundJSON struct {
+	Nights   []date      `json:"nights"`
+	Amount   terms.Money `json:"amount" doc:"Zero until it has been entered."`
+	Currency string      `json:"currency"`
+}
+
 type guestViewJSON struct {
-	Items     []Place        `json:"items"`
-	Outside   []OutsidePlace `json:"outside"`
-	Unsettled bool           `json:"unsettled" doc:"They may have to move again, and should call before they set out."`
-	HelpPhone string         `json:"help_phone" doc:"Support's number, or else that of the property which they booked."`
+	Items     []Place          `json:"items"`
+	Outside   []OutsidePlace   `json:"outside"`
+	Refund    *guestRefundJSON `json:"refund,omitempty" doc:"What they get back in place of a bed."`
+	Unsettled bool             `json:"unsettled" doc:"They may have to move again, and should call before they set out."`
+	HelpPhone string           `json:"help_phone" doc:"Support's number, or else that of the property which they booked."`
 }
 
 func guestViewOf(g rescue.GuestView) guestViewJSON {
-	return guestViewJSON{each(g.Offers, placeOf), each(g.Outside, outsidePlaceOf), g.Unsettled, cmp.Or(g.SupportPhone, g.Home.Phone)}
+	out := guestViewJSON{
+		Items: each(g.Offers, placeOf), Outside: each(g.Outside, outsidePlaceOf), Unsettled: g.Unsettled, HelpPhone: cmp.Or(g.SupportPhone, g.Home.Phone),
+	}
+	if !g.Refund.Nights.Empty() {
+		out.Refund = &guestRefundJSON{datesOf(g.Refund.Nights), g.Refund.Amount, g.Home.Currency}
+	}
+	return out
 }
 
 // GuestLink is the token in a guest's link.

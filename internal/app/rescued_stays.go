@@ -25,6 +25,8 @@ type RescueConstraints struct {
 	// Replacements are the accepted offers that gave its guest a bed elsewhere. Cancelling a
 	// direct booking cancels those that the guest cannot have arrived at.
 	Replacements []rescue.Offer
+	// MovedBy is the cases that sent its guest elsewhere, or refunded them.
+	MovedBy []master.CaseID
 	// KeptClosed is the nights that it gave up by ending early, and that its case by hand still blocks.
 	KeptClosed night.Set
 }
@@ -36,6 +38,9 @@ func (a *App) RescueConstraints(ctx context.Context, who account.Token, id maste
 		return rc, err
 	}
 	if rc.KeptClosed, err = master.FreedButKeptClosed(ctx, a.db(ctx), stay); err != nil {
+		return rc, err
+	}
+	if rc.MovedBy, err = rescue.CasesThatMoved(ctx, a.db(ctx), id); err != nil {
 		return rc, err
 	}
 	if rc.Offer, err = rescue.OfferFor(ctx, a.db(ctx), id); err != nil {

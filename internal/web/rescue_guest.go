@@ -27,7 +27,8 @@ type guestView struct {
 	HostPays   bool
 	Offers     []offerView
 	Outside    []rescue.OutsideStay
-	// Mood ends the keys of the heading: open, unsettled, accepted, outside, declined, lapsed, kept_room, gone or expired.
+	Refund     rescue.GuestRefund
+	// Mood ends the keys of the heading: open, unsettled, accepted, outside, refunded, declined, lapsed, kept_room, gone or expired.
 	// Open and kept_room have other words for a case by hand.
 	Mood string
 }
@@ -56,7 +57,7 @@ func (s *server) showGuestOffers(v *visit) error {
 	v.Zone = g.Home.Zone
 	view := guestView{
 		Language: v.Language, Home: g.Home, HomeNumber: dialable(g.Home.Phone, v.Zone), Support: phone.First(g.SupportPhone, ""),
-		ToCome: g.Here.From(v.Today()), HostPays: g.HostPays, Outside: g.Outside, Mood: guestMood(g, v.Now),
+		ToCome: g.Here.From(v.Today()), HostPays: g.HostPays, Outside: g.Outside, Refund: g.Refund, Mood: guestMood(g, v.Now),
 	}
 	for _, o := range g.Offers {
 		if o.State == rescue.Open || o.State == rescue.Accepted {
@@ -89,6 +90,8 @@ func guestMood(g rescue.GuestView, now time.Time) string {
 		return "accepted"
 	case len(g.Outside) > 0:
 		return "outside"
+	case !g.Refund.Nights.Empty():
+		return "refunded"
 	case g.KeepsRoom:
 		return wordedFor(g.ByHand, "kept_room")
 	case last.State == rescue.Declined && last.DecidedBy == rescue.Guest:

@@ -3,6 +3,8 @@ package rescue
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
+
 	"nightbook/master"
 )
 
@@ -40,4 +42,11 @@ func readFirstBooking(ctx context.Context, q master.Querier, o Offer) (first fir
 // so that cancelling the one is cancelling the other.
 func (b firstBooking) replacedBy(o Offer, k walk) bool {
 	return o.Host == o.Property && b.direct && b.Live() && k.nights.Covers(b.Dates)
+}
+
+// CasesThatMoved returns the cases that have sent a stay's guest elsewhere or refunded them, oldest first.
+func CasesThatMoved(ctx context.Context, q master.Querier, stay master.StayID) ([]master.CaseID, error) {
+	rows, _ := q.Query(ctx, `
+		SELECT DISTINCT k.case_id FROM stays s JOIN walks k ON k.stay_id IN (s.id, s.merged_into) WHERE s.id = $1 AND NOT k.undone ORDER BY 1`, stay)
+	return pgx.CollectRows(rows, pgx.RowTo[master.CaseID])
 }

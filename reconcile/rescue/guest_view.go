@@ -6,6 +6,7 @@ import (
 
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/master/terms"
 )
 
 // GuestView is where a guest could go or has been sent, with the property that they had booked.
@@ -14,6 +15,7 @@ type GuestView struct {
 	// An accepted offer gives way to those, and to the outside places, that they have since been moved on to.
 	Offers  []Offer
 	Outside []OutsideStay
+	Refund  GuestRefund
 	Home    master.Property
 	Here    night.Set // The nights of their own stay that are still theirs, and in no case by hand.
 	// ByHand says that their room was not sold twice.
@@ -25,6 +27,19 @@ type GuestView struct {
 	KeepsRoom bool
 	// Unsettled says that a bed which they were given has a case that is to move them again.
 	Unsettled bool
+}
+
+// GuestRefund is what a case gives back to a guest in place of a bed. Its nights are empty if it gives nothing.
+type GuestRefund struct {
+	Nights night.Set
+	Amount terms.Money // Zero if nobody has entered it.
+}
+
+func (l Link) refund(ctx context.Context, q master.Querier) (r GuestRefund, err error) {
+	err = q.QueryRow(ctx, `
+		SELECT coalesce(range_agg(nights), '{}'), (SELECT coalesce(sum(amount), 0)::bigint FROM ledger WHERE case_id = $1 AND stay_id = $2 AND kind = 'refund')
+		FROM walks WHERE case_id = $1 AND stay_id = $2 AND refund AND NOT undone`, l.Case, l.Stay).Scan(&r.Nights, &r.Amount)
+	return r, err
 }
 
 // ReadGuestView returns all that a guest's page shows. It changes nothing.
@@ -40,6 +55,9 @@ func ReadGuestView(ctx context.Context, q master.Querier, token string) (g Guest
 		return g, err
 	}
 	g.Outside = slices.DeleteFunc(g.Outside, func(s OutsideStay) bool { return s.Stay != link.Stay })
+	if g.Refund, err = link.refund(ctx, q); err != nil {
+		return g, err
+	}
 	if g.SupportPhone, err = SupportPhone(ctx, q); err != nil {
 		return g, err
 	}
