@@ -4,8 +4,9 @@
 
 -- Whoever has no row here is on duty. Somebody who has left keeps one, so that a case of theirs which reopens returns to the queue.
 CREATE TABLE off_duty (
-    agent text PRIMARY KEY,
-    since timestamptz NOT NULL DEFAULT nightbook_now()
+    agent    text PRIMARY KEY,
+    since    timestamptz NOT NULL DEFAULT nightbook_now(),
+    has_left boolean NOT NULL DEFAULT false
 );
 
 -- What agents are to be told of a case. The lasting record is case_log.

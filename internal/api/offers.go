@@ -49,7 +49,8 @@ type optionsQuery struct {
 type declineQuery struct {
 	PathID[rescue.Offer]
 
-	ByHost bool `query:"by_host" doc:"It is the receiving host who has said no, so the room is marked among the options."`
+	ByHost  bool `query:"by_host" doc:"It is the receiving host who has said no, so the room is marked among the options."`
+	ByGuest bool `query:"by_guest" doc:"It is the guest who has said no. With neither, the timeline says that you dropped the offer."`
 }
 
 type newOffer struct {
@@ -191,8 +192,11 @@ func (s *server) offerRoutes() {
 	handle(s, operation{id: "decline-offer", route: "POST /v1/offers/{id}/decline", summary: "Decline an offer, and free its room"},
 		func(ctx context.Context, who account.Token, in *declineQuery) (offerJSON, error) {
 			decline := s.app.DeclineOffer
-			if in.ByHost {
+			switch {
+			case in.ByHost:
 				decline = s.app.DeclineOfferForHost
+			case in.ByGuest:
+				decline = s.app.DeclineOfferForGuest
 			}
 			o, err := decline(ctx, who, in.id())
 			return offerOf(o), err

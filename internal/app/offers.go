@@ -177,6 +177,15 @@ func (a *App) DeclineOffer(ctx context.Context, who account.Token, id rescue.Off
 
 // DeclineOfferForHost is [App.DeclineOffer] where it is the receiving host who has said no.
 func (a *App) DeclineOfferForHost(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
+	return a.declineOfferFor(ctx, who, id, rescue.ByHost)
+}
+
+// DeclineOfferForGuest is [App.DeclineOffer] where it is the guest who has said no.
+func (a *App) DeclineOfferForGuest(ctx context.Context, who account.Token, id rescue.OfferID) (Offer, error) {
+	return a.declineOfferFor(ctx, who, id, rescue.ByGuest)
+}
+
+func (a *App) declineOfferFor(ctx context.Context, who account.Token, id rescue.OfferID, by rescue.Answerer) (Offer, error) {
 	if err := mayWork.check(who); err != nil {
 		return Offer{}, err
 	}
@@ -184,7 +193,7 @@ func (a *App) DeclineOfferForHost(ctx context.Context, who account.Token, id res
 	if err != nil {
 		return Offer{}, err
 	}
-	_, err = a.work(ctx, o.Case, who.Agent(), func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return w.DeclineForHost(ctx, id) })
+	_, err = a.work(ctx, o.Case, who.Agent(), func(ctx context.Context, _ pgx.Tx, w *rescue.Work) error { return w.Decline(ctx, id, by) })
 	if err != nil {
 		return Offer{}, err
 	}
@@ -223,7 +232,7 @@ func (a *App) decideOffer(ctx context.Context, o rescue.Offer, agent rescue.Agen
 		if accept {
 			return w.Accept(ctx, o.ID)
 		}
-		return w.Decline(ctx, o.ID)
+		return w.Decline(ctx, o.ID, rescue.ByAgent)
 	})
 	return err
 }

@@ -115,6 +115,9 @@ func (w Words) done(e Event) (text, quote string) {
 		}
 		return w.T(key, "Name", w.Actor(about.To)), ""
 	case rescue.ActionTakenOver, rescue.ActionReturned:
+		if about.Left {
+			key = "trail.returned_left"
+		}
 		return w.T(key, "Name", w.Actor(about.From)), ""
 	case rescue.ActionEdited:
 		return w.edited(about), ""
@@ -130,7 +133,7 @@ func (w Words) done(e Event) (text, quote string) {
 	case rescue.ActionAbsent:
 		return w.T("trail."+string(about.Outcome)+"_guest", "Name", w.Guest(e)), ""
 	case rescue.ActionCharged:
-		return w.T("cost."+string(about.Cost)) + ": " + w.Money(about.Amount, about.Currency), ""
+		return w.charged(about), ""
 	case rescue.ActionPaid, rescue.ActionUnpaid:
 		sides := w.T("settlement.from_to", "Payer", w.T("side."+string(about.Payer)), "Payee", w.T("side."+string(about.Payee)))
 		return w.T(key, "Amount", w.Money(about.Amount, about.Currency), "Sides", sides), ""
@@ -144,7 +147,18 @@ func (w Words) done(e Event) (text, quote string) {
 	case rescue.ActionBedMoved:
 		return w.T(key, "Place", about.Place), e.Detail
 	}
+	if about.Answerer != "" {
+		key += "_by_" + string(about.Answerer)
+	}
 	return w.T(key, "Place", about.Place), ""
+}
+
+func (w Words) charged(about rescue.About) string {
+	sum := w.T("cost."+string(about.Cost)) + ": " + w.Money(about.Amount, about.Currency)
+	if about.PaidBy == "" || about.Amount < 0 {
+		return sum
+	}
+	return w.T("trail.paid_by_"+string(about.PaidBy), "Sum", sum)
 }
 
 func (w Words) edited(about rescue.About) string {

@@ -87,6 +87,8 @@ func (s *server) answerForGuest(v *visit, _ master.Case) (string, error) {
 	switch {
 	case v.checked("accept"):
 		answer, notice = s.app.AcceptOffer, ""
+	case v.checked("guest_declined"):
+		answer = s.app.DeclineOfferForGuest
 	case v.checked("host_declined"):
 		answer = s.app.DeclineOfferForHost
 	}

@@ -82,3 +82,31 @@ func TestAGuestWhoHasLeftACaseOfThreeKeepsTheirName(t *testing.T) {
 	d.OK("POST /v1/offers/"+offer.ID()+"/accept", nil)
 	d.support.Open(d.path).Want("Moved Meera").WantNot("nother guest")
 }
+
+func TestATimelineSaysWhoseAnswerWasRecordedAndWhoHadPaid(t *testing.T) {
+	d := soldTwice(t)
+	b := d.support.Open(d.path)
+	for _, answer := range [][2]string{
+		{"Drop this offer", "Dropped the offer of Loft"},
+		{"The guest said no", "Recorded that the guest refused Loft"},
+		{"Its host said no", "Recorded that the host of Loft, Oak <i>View</i> refused"},
+	} {
+		b.Press("Offer Loft").WantNot(answer[1]).Press(answer[0]).Want(answer[1])
+	}
+	offer := d.Create("/v1"+d.path+"/offers", body{"room": d.spare, "host_agreed": true})
+	d.OK("POST /v1/offers/"+offer.ID()+"/accept", nil)
+	b.Open(d.path+"/timeline").Want("Recorded that the guest agreed to Loft").WantNot("Declined", "Accepted")
+	b.Open(d.path).Press("Record the cost", "amount", "400", "paid_by", "guest").Want("Transport: ₹400, already paid by the guest")
+	b.Press("हिन्दी").Want("मेहमान ने पहले ही चुका दिया था").WantNot("⟦")
+}
+
+func TestATimelineDoesNotCallSomebodyWhoWasRemovedOffDuty(t *testing.T) {
+	d := soldTwice(t)
+	night, id := d.colleague(t, "Nandini")
+	night.Open(d.path).Press("Take this case").Press("Record how it ended", "outcome", "refunded")
+	d.OK("DELETE /v1/people/"+id, nil)
+	d.OK("POST /v1"+d.path+"/undo", nil)
+	d.Wait(2 * time.Minute)
+	d.RunJobs()
+	d.support.Open(d.path).Want("since Nandini no longer works on cases").WantNot("is off duty")
+}

@@ -143,7 +143,7 @@ func (w *Work) shorten(ctx context.Context, o Offer, k walk, lost night.Set, how
 	if err := w.priceWithout(ctx, k, lost); err != nil || how != BedCancelled {
 		return err
 	}
-	return w.decide(ctx, o, Undone)
+	return w.decide(ctx, o, Undone, "")
 }
 
 func (w *Work) reopenFor(ctx context.Context, first master.Stay, nights night.Set) error {

@@ -20,6 +20,12 @@ func SetDuty(ctx context.Context, tx pgx.Tx, a Agent, on bool) error {
 	return err
 }
 
+// Retire puts off duty somebody who has been removed or has left the team.
+func Retire(ctx context.Context, tx pgx.Tx, a Agent) error {
+	_, err := tx.Exec(ctx, `INSERT INTO off_duty (agent, has_left) VALUES ($1, true) ON CONFLICT (agent) DO UPDATE SET has_left = true`, a.owner())
+	return err
+}
+
 // OffDutySince returns when the agent went off duty, or nil if they are on it.
 func OffDutySince(ctx context.Context, q master.Querier, a Agent) (since *time.Time, err error) {
 	err = q.QueryRow(ctx, `SELECT min(since) FROM off_duty WHERE agent = $1`, a.owner()).Scan(&since)
@@ -48,11 +54,12 @@ func CasesOfOffDuty(ctx context.Context, q master.Querier) ([]master.CaseID, err
 
 // ReturnIfOffDuty puts an open case back in the queue if its owner is off duty. The note may be empty.
 func (w *Work) ReturnIfOffDuty(ctx context.Context, note string) error {
-	since, err := OffDutySince(ctx, w.tx, Agent{ID: w.Case.Owner})
-	if err != nil || since == nil || w.Case.Closed != nil {
+	var off, left bool
+	err := w.tx.QueryRow(ctx, `SELECT count(*) > 0, coalesce(bool_or(has_left), false) FROM off_duty WHERE agent = $1`, w.Case.Owner).Scan(&off, &left)
+	if err != nil || !off || w.Case.Closed != nil {
 		return err
 	}
-	return w.assign(ctx, Agent{}, Entry{Action: ActionReturned, Detail: w.Case.OwnerName}, note)
+	return w.assign(ctx, Agent{}, Entry{Action: ActionReturned, Detail: w.Case.OwnerName, About: About{Left: left}}, note)
 }
 
 // Colleague is one of support or the operators, as the others see them.

@@ -9,6 +9,16 @@ import (
 	"nightbook/master/refusal"
 )
 
+// Answerer is whose word ends an offer. Its values are stored, and name messages.
+type Answerer string
+
+// Those who answer an offer.
+const (
+	ByGuest Answerer = "guest"
+	ByHost  Answerer = "host"  // The receiving one.
+	ByAgent Answerer = "agent" // Whoever works the case, on nobody else's word.
+)
+
 func (w *Work) offer(id OfferID) (Offer, error) {
 	i := slices.IndexFunc(w.offers, func(o Offer) bool { return o.ID == id })
 	if i < 0 {
@@ -55,7 +65,7 @@ func (w *Work) Accept(ctx context.Context, id OfferID) error {
 	if err := w.remember(ctx, o, stay.Guest, BedSafe, left); err != nil {
 		return err
 	}
-	if err := w.decide(ctx, o, Accepted); err != nil {
+	if err := w.decide(ctx, o, Accepted, ByGuest); err != nil {
 		return err
 	}
 	if err := w.tellHost(ctx, o, master.RaiseAlert, AlertOfferAccepted); err != nil {
@@ -94,13 +104,8 @@ func (o Offer) gives(dates night.Range) bool {
 	return o.Dates.From <= dates.From && o.Dates.To == dates.To
 }
 
-// Decline ends an open offer and frees its room. The guest may, and see [Agent.MayDecline].
-func (w *Work) Decline(ctx context.Context, id OfferID) error { return w.decline(ctx, id, false) }
-
-// DeclineForHost is [Work.Decline] on the word of the receiving host, whoever passes it on.
-func (w *Work) DeclineForHost(ctx context.Context, id OfferID) error { return w.decline(ctx, id, true) }
-
-func (w *Work) decline(ctx context.Context, id OfferID, byHost bool) error {
+// Decline ends an open offer and frees its room, on somebody's word. The guest may, and see [Agent.MayDecline].
+func (w *Work) Decline(ctx context.Context, id OfferID, by Answerer) error {
 	o, err := w.offer(id)
 	switch {
 	case err != nil, o.State == Declined:
@@ -110,12 +115,15 @@ func (w *Work) decline(ctx context.Context, id OfferID, byHost bool) error {
 	case !w.agent.MayDecline(w.Case, o):
 		return w.checkOwner()
 	}
-	if byHost || w.agent.Name == OtherHost {
+	if by == ByHost || w.agent.Name == OtherHost {
 		if _, err := w.tx.Exec(ctx, `UPDATE offers SET host_declined = true WHERE id = $1`, o.ID); err != nil {
 			return err
 		}
 	}
-	return w.drop(ctx, o, Declined)
+	if err := w.putBack(ctx, o); err != nil {
+		return err
+	}
+	return w.decide(ctx, o, Declined, by)
 }
 
 // drop ends an offer that will not be taken up, and puts back what it changed.
@@ -123,7 +131,7 @@ func (w *Work) drop(ctx context.Context, o Offer, state OfferState) error {
 	if err := w.putBack(ctx, o); err != nil {
 		return err
 	}
-	return w.decide(ctx, o, state)
+	return w.decide(ctx, o, state, "")
 }
 
 func (w *Work) putBack(ctx context.Context, o Offer) error {
@@ -164,7 +172,7 @@ func (w *Work) freeRoom(ctx context.Context, o Offer) error {
 	return err
 }
 
-func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {
+func (w *Work) decide(ctx context.Context, o Offer, state OfferState, by Answerer) error {
 	_, err := w.tx.Exec(ctx, `UPDATE offers SET state = $2, decided_by = $3, decided_at = nightbook_now() WHERE id = $1`, o.ID, state, w.agent.Name)
 	if err != nil {
 		return err
@@ -181,5 +189,8 @@ func (w *Work) decide(ctx context.Context, o Offer, state OfferState) error {
 			}
 		}
 	}
-	return w.logOffer(ctx, offerActions[state], o)
+	if w.agent.ID == "" { // The guest or the receiving host, speaking for themselves.
+		by = ""
+	}
+	return w.logAnswer(ctx, offerActions[state], o, by)
 }

@@ -190,8 +190,12 @@ func (w *Work) tellHome(ctx context.Context, o Offer, tell func(context.Context,
 
 // logOffer notes what has happened to an offer, at a new revision of the case.
 func (w *Work) logOffer(ctx context.Context, action Action, o Offer) error {
+	return w.logAnswer(ctx, action, o, "")
+}
+
+func (w *Work) logAnswer(ctx context.Context, action Action, o Offer, by Answerer) error {
 	if err := w.reload(ctx); err != nil {
 		return err
 	}
-	return w.save(ctx, Entry{Action: action, Detail: fmt.Sprintf("%s, %s", o.Place(), o.Dates), About: About{Offer: o.ID}})
+	return w.save(ctx, Entry{Action: action, Detail: fmt.Sprintf("%s, %s", o.Place(), o.Dates), About: About{Offer: o.ID, Answerer: by}})
 }

@@ -72,7 +72,8 @@ func (w *Work) post(ctx context.Context, c Charge) error {
 		return fmt.Errorf("enter %s in the ledger: %w", c.Kind, err)
 	}
 	err := w.Log(ctx, Entry{
-		Action: ActionCharged, Detail: fmt.Sprintf("%s %d", c.Kind, c.Amount), About: About{Cost: c.Kind, Amount: c.Amount, Currency: c.Currency},
+		Action: ActionCharged, Detail: fmt.Sprintf("%s %d", c.Kind, c.Amount),
+		About: About{Cost: c.Kind, Amount: c.Amount, Currency: c.Currency, PaidBy: c.PaidBy},
 	})
 	switch refund := (guestRefund{w.tx, w.home, c.Stay}); {
 	case err != nil || c.Kind != Refund || c.Stay.IsZero():

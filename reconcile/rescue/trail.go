@@ -45,6 +45,10 @@ type About struct {
 	To      string         `json:"to,omitzero"` // Who was given the case.
 	Payer   Side           `json:"payer,omitzero"`
 	Payee   Side           `json:"payee,omitzero"`
+	PaidBy  PaidBy         `json:"paid_by,omitzero"`
+	// Answerer is whose answer to Offer the actor recorded. It is empty if they gave it themselves, and in a line that never said.
+	Answerer Answerer `json:"answerer,omitzero"`
+	Left     bool     `json:"left,omitzero"` // The former owner is off the team, and not just off duty.
 
 	// [Work.Log] fills these in, for Stay, Offer and Cost.
 	Site     string `json:"site,omitzero"`

@@ -158,7 +158,7 @@ func (s Service) stop(ctx context.Context, tx pgx.Tx, who account.Token, r Remov
 
 // releaseCases returns somebody's open cases to the queue, and puts them off duty so that any which reopens returns too.
 func (s Service) releaseCases(ctx context.Context, tx pgx.Tx, who account.Token, owner account.Person) error {
-	if err := rescue.SetDuty(ctx, tx, owner.Token().Agent(), false); err != nil {
+	if err := rescue.Retire(ctx, tx, owner.Token().Agent()); err != nil {
 		return err
 	}
 	open, err := master.Cases(ctx, tx, master.CaseFilter{Scope: master.Scope{Account: owner.Account}, Open: true}, master.Page[master.Case]{})

@@ -38,7 +38,7 @@ func retireAgent(ctx context.Context, tx pgx.Tx, t account.Token) error {
 	if err := notify.DeleteOfAgent(ctx, tx, t.Caller()); err != nil {
 		return err
 	}
-	return rescue.SetDuty(ctx, tx, t.Agent(), false)
+	return rescue.Retire(ctx, tx, t.Agent())
 }
 
 func unsubscribeIfRevoked(ctx context.Context, tx pgx.Tx, app string) error {
