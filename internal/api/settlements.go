@@ -15,8 +15,8 @@ import (
 type Sides struct {
 	Payer     rescue.Side `json:"payer" doc:"An account's id, platform, guest or outside."`
 	Payee     rescue.Side `json:"payee" doc:"An account's id, platform, guest or outside."`
-	PayerName string      `json:"payer_name,omitempty" doc:"An account's."`
-	PayeeName string      `json:"payee_name,omitempty" doc:"An account's."`
+	PayerName string      `json:"payer_name,omitempty" doc:"An account's. In a debt or a payment, also a guest's or an outside place's."`
+	PayeeName string      `json:"payee_name,omitempty" doc:"An account's. In a debt or a payment, also a guest's or an outside place's."`
 }
 
 type settlementJSON struct {

@@ -62,6 +62,11 @@ func (d debtView) IDs() string {
 // Short reports whether the debt's lines are few enough to show unfolded.
 func (d debtView) Short() bool { return len(d.Lines) <= debtLinesUnfolded }
 
+// Unnamed reports whether the debt is with a guest or somebody outside who has no name to tell it by.
+func (d debtView) Unnamed() bool {
+	return d.Payer.IsStranger() && d.PayerName == "" || d.Payee.IsStranger() && d.PayeeName == ""
+}
+
 // Rest returns the path of a statement with all the debt's lines, if only some are shown.
 func (d debtView) Rest() string {
 	switch {
@@ -89,6 +94,11 @@ func (d debtView) Unsplit() bool {
 // Refunds reports whether the debt returns a guest's own money, which a site or an app may have.
 func (d debtView) Refunds() bool {
 	return d.Payee == rescue.GuestSide && slices.ContainsFunc(d.Shown, func(l rescue.Line) bool { return l.Kind == rescue.Refund })
+}
+
+// Whole reports whether the statement is that of all hosts.
+func (s statementView) Whole() bool {
+	return s.Reader.IsZero() && s.Account.IsZero() && s.Case.IsZero()
 }
 
 // Tab returns the path of one of the statement's tabs.
@@ -119,6 +129,7 @@ func (v *visit) books() rescue.Books {
 
 func (s *server) showStatement(v *visit) (err error) {
 	view := statementView{Books: v.books(), Show: v.text("show")}
+	view.Reader = v.who.Account
 	switch view.Show {
 	case "lines":
 		view.Lines, err = s.app.SettlementLines(v.ctx, v.who, view.Books, listPage[rescue.Line](v))
@@ -166,9 +177,9 @@ func (s *statementView) addPayments(v *visit) error {
 	return err
 }
 
-// sideName names whoever pays or is paid. Name is a host's.
+// sideName names whoever pays or is paid. Name is empty for the platform, and for anybody whose name is not known.
 func (v *visit) sideName(side rescue.Side, name string) string {
-	if side.IsHost() {
+	if side.IsHost() || name != "" {
 		return name
 	}
 	return v.T("side." + string(side))

@@ -83,3 +83,25 @@ func TestAnOutsidePlaceTakesAPriceAndNoRefund(t *testing.T) {
 	b.Press("Record how it ended", "sleeps", "Hotel Padmini", "amount", "14,000").Want("is not refunded")
 	b.Press("Record how it ended", "amount", "", "price", "14,000").Want("Others (taxi, hotel, site)", "₹14,000", "₹1,400")
 }
+
+func TestAPaymentNamesItsGuestOrHotel(t *testing.T) {
+	d := soldTwice(t)
+	b := d.support.Open(d.path).Follow("Move this guest instead").Press("Record how it ended", "sleeps", "Hotel Padmini", "price", "14,000")
+	b.Press("Record the cost", "kind", "goodwill", "amount", "500").Press("Record the cost", "kind", "transport", "amount", "300", "note", "Night taxi")
+	b.Open("/settlements")
+	for _, part := range []string{".debt h2", ".debt button"} {
+		if words := b.Find(part).Text(); !strings.Contains(words, "→ Hotel Padmini") || !strings.Contains(words, "→ Meera") {
+			t.Errorf("%s: %s", part, words)
+		}
+	}
+	if hints := b.Find(".debt > .hint").Text(); !strings.Contains(hints, "Transport · Night taxi · Deodar House") {
+		t.Errorf("a bill with no name is told by %q", hints)
+	}
+	if b.Find(".debt details[open]").Length() > 0 {
+		t.Error("all hosts' lines are unfolded")
+	}
+	if b.Open(b.Find("#positions a.row").AttrOr("href", "")).Find(".debt details[open]").Length() != 3 {
+		t.Error("one host's lines are folded")
+	}
+	b.Press("Mark ₹500 as paid").Follow("Payments").Want("→ Meera")
+}
