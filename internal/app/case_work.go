@@ -71,6 +71,8 @@ type Dossier struct {
 	KeptClosed night.Set
 	// Undoable says that there is a decision to take back.
 	Undoable bool
+	// OwedBackIfUndone is what has been marked as paid for that decision.
+	OwedBackIfUndone []rescue.Debt
 }
 
 func (a *App) brief(ctx context.Context, who account.Token, id master.CaseID) (rescue.Brief, error) {
@@ -106,6 +108,11 @@ func (a *App) Dossier(ctx context.Context, who account.Token, id master.CaseID) 
 	}
 	if d.Undoable, err = d.Brief.Undoable(ctx, a.db(ctx)); err != nil {
 		return d, err
+	}
+	if d.Undoable {
+		if d.OwedBackIfUndone, err = d.PaidForLastDecision(ctx, a.db(ctx)); err != nil {
+			return d, err
+		}
 	}
 	trail, err := rescue.Trail(ctx, a.db(ctx), id)
 	d.Trail = who.Agent().Visible(trail)

@@ -105,3 +105,14 @@ func TestAPaymentNamesItsGuestOrHotel(t *testing.T) {
 	}
 	b.Press("Mark ₹500 as paid").Follow("Payments").Want("→ Meera")
 }
+
+func TestAnUndoWarnsOfWhatWillBeOwedBack(t *testing.T) {
+	d := rehoused(t)
+	b := d.support.Press("Record the cost", "kind", "goodwill", "amount", "500")
+	b.Follow("Settle up").Press("Mark ₹500 as paid").Open(d.path).WantNot("owed back")
+	b.Follow("Settle up").Press("Mark ₹15,000 as paid").Open(d.path).Want("it will be owed back")
+	if words := b.Find("#owed-back").Text(); !strings.Contains(words, "₹15,000") || strings.Contains(words, "₹500") {
+		t.Errorf("the warning is %q", words)
+	}
+	b.Press("Undo and reopen").Press("Offer Loft").Press("The guest said yes").Want("Was it a mistake?").WantNot("owed back")
+}

@@ -79,6 +79,22 @@ func (b Brief) Undoable(ctx context.Context, q master.Querier) (bool, error) {
 	return err == nil, err
 }
 
+// PaidForLastDecision returns what has been marked as paid for the decision that [Work.Undo] would take back, and so would be owed back.
+// The case must be undoable.
+func (b Brief) PaidForLastDecision(ctx context.Context, q master.Querier) ([]Debt, error) {
+	k, err := toUndo(ctx, q, b.Case, b.Property.Tonight(b.now))
+	if err != nil || k.id.IsZero() {
+		return nil, err
+	}
+	rows, _ := q.Query(ctx, `
+		SELECT payer, payee, `+partyName("paid.payer", "lines[1]")+`, `+partyName("paid.payee", "lines[1]")+`, amount, currency, lines
+		FROM (
+			SELECT n.payer, n.payee, n.currency, sum(n.amount)::bigint AS amount, array_agg(n.id ORDER BY n.id) AS lines
+			FROM settlement_lines n JOIN ledger l ON l.id = n.entry_id WHERE l.walk_id = $1 AND n.payment_id IS NOT NULL GROUP BY 1, 2, 3) paid
+		WHERE amount > 0 ORDER BY lines[1]`, k.id)
+	return pgx.CollectRows(rows, pgx.RowToStructByPos[Debt])
+}
+
 // Undo reopens the case and takes back its latest walk, if it has one: the new
 // stay is cancelled, the guest wants their room again, and the ledger is corrected.
 func (w *Work) Undo(ctx context.Context) error {
