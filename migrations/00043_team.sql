@@ -30,7 +30,7 @@ CREATE INDEX case_news_unseen ON case_news (agent) WHERE NOT seen;
 CREATE FUNCTION tell_of_reopening() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     INSERT INTO case_news (id, case_id, kind, agent, actor, actor_name, note)
-    SELECT NEW.id, id, 'reopened', owner, '', 'nightbook', '' FROM cases WHERE id = NEW.case_id AND owner <> '';
+    SELECT NEW.id, id, 'reopened', owner, '', 'nightbook', '' FROM cases WHERE id = NEW.case_id;
     RETURN NULL;
 END $$;
 -- +goose StatementEnd

@@ -88,7 +88,7 @@ func (l listener) wants(n rescue.News) bool {
 	case rescue.NewsOverdue:
 		return slices.Contains(l.Topics, OverdueCases) || theirs && slices.Contains(l.Topics, MyCases)
 	}
-	return theirs && slices.Contains(l.Topics, MyCases)
+	return theirs && n.Actor != l.Agent && slices.Contains(l.Topics, MyCases)
 }
 
 // announceNews queues the news of cases for the agents who want it. News of one kind shares a message.

@@ -136,3 +136,19 @@ func TestAnAgentHearsThatTheirCaseByHandHasReopenedByItself(t *testing.T) {
 	after(d, 5*time.Second)
 	a.want("Your case is open again: Deodar House, Attic")
 }
+
+func TestAnUndoIsNoNewCaseAndNoNewsToWhoeverDidIt(t *testing.T) {
+	d := apitest.Start(t)
+	a, colleague := newAgent(t, d, "evening"), newAgent(t, d, "night")
+	clash(d.Host(), "Attic")
+	after(d, 5*time.Second)
+	a.want("Double booking: Deodar House, Attic")
+	colleague.want("Double booking: Deodar House, Attic")
+	path := "/v1/rescues/" + d.Cases(1)[0].ID()
+	a.OK("POST "+path+"/close", body{"outcome": "refunded"})
+	after(d, 5*time.Second)
+	a.OK("POST "+path+"/undo", nil)
+	after(d, 5*time.Second)
+	colleague.want("Reopened: Deodar House, Attic")
+	a.want()
+}

@@ -27,6 +27,20 @@ type problem struct {
 	Timezone   string
 	Wakes      bool // It is a question whose nights are near.
 	ByHand     bool // It is a case with no clash.
+	// ReopenedBy is the agent who has lately reopened a case, or empty if the calendar did. It is nil if nothing has.
+	ReopenedBy *string
+}
+
+// reopening reports whether the problems are all cases that have reopened, and the agent who reopened every one, if there is one.
+func reopening(problems []problem) (all bool, agent string) {
+	if slices.ContainsFunc(problems, func(p problem) bool { return p.ReopenedBy == nil }) {
+		return false, ""
+	}
+	agent = *problems[0].ReopenedBy
+	if slices.ContainsFunc(problems, func(p problem) bool { return *p.ReopenedBy != agent }) {
+		return true, ""
+	}
+	return true, agent
 }
 
 // worded returns the alert with the kind whose words suit some problems. Those of a case by
@@ -40,13 +54,15 @@ func worded(alert master.Alert, problems ...problem) master.Alert {
 
 // announce queues one message on an incident's open problems, or on its ended ones.
 func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bool) error {
+	opens := in.Kind == caseOpen && !ended
 	problems, err := query[problem](ctx, tx, `
 		SELECT m.problem_id::text, coalesce(p.id::text, ''), coalesce(p.name, ''), coalesce(r.name, ''), coalesce(a.nights, c.nights),
 			a.seller_id, coalesce(a.subject, ''), coalesce(a.detail, ''), coalesce(c.certainty, ''), c.due_at, coalesce(p.timezone, 'UTC'),
-			coalesce(a.wakes_at <= nightbook_now(), false), coalesce(c.by_hand, false)
+			coalesce(a.wakes_at <= nightbook_now(), false), coalesce(c.by_hand, false), n.actor
 		FROM incident_problems m LEFT JOIN alerts a ON a.id = m.problem_id LEFT JOIN cases c ON c.id = m.problem_id
 		LEFT JOIN properties p ON p.id = coalesce(a.property_id, c.property_id) LEFT JOIN rooms r ON r.id = coalesce(a.room_id, c.room_id)
-		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended)
+		LEFT JOIN (SELECT DISTINCT ON (case_id) case_id, actor FROM case_news WHERE $3 AND kind = $4 ORDER BY case_id, id DESC) n ON n.case_id = c.id
+		WHERE m.incident_id = $1 AND m.ended = $2 ORDER BY m.problem_id`, in.ID, ended, opens, rescue.NewsReopened)
 	if err != nil || len(problems) == 0 {
 		return err
 	}
@@ -63,12 +79,16 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 	if !slices.ContainsFunc(problems, func(p problem) bool { return !p.Detail.Is(channels.LinkReplaced) }) {
 		alert.Detail = channels.LinkReplaced // It changes the title too.
 	}
+	reopened, reopener := reopening(problems)
 	_, err = tx.Exec(ctx, `
 		INSERT INTO deliveries (destination_id, message)
 		SELECT id, $3::json->language FROM destinations d
-		WHERE stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL AND $1 IS NULL) AND (agent = '' OR $2 AND `+wantsNewCases+`)`,
-		in.Account, in.Kind == caseOpen && !ended, inEachLanguage(now, func(p locale.Printer) message {
+		WHERE stopped_at IS NULL AND (account_id = $1 OR account_id IS NULL AND $1 IS NULL) AND (agent = '' OR $2 AND agent <> $4 AND `+wantsNewCases+`)`,
+		in.Account, opens, inEachLanguage(now, func(p locale.Printer) message {
 			title := say(p, s.Sites, worded(alert, problems...), part)
+			if reopened {
+				title = p.T("alert.case.reopened")
+			}
 			entries := make([]entry, len(problems))
 			for i, problem := range problems {
 				entries[i] = entry{problem.item, p.Sentence(title)}
@@ -79,7 +99,7 @@ func (s *Service) announce(ctx context.Context, tx pgx.Tx, in incident, ended bo
 			m := compose(p, string(in.Kind)+event, title, entries, s.PublicURL+in.page(problems))
 			m.Site, m.Urgent = in.Site, urgent && !ended
 			return m
-		}))
+		}), reopener)
 	return err
 }
 

@@ -87,7 +87,7 @@ func (w *Work) assign(ctx context.Context, to Agent, e Entry, note string) error
 		return err
 	}
 	if to.ID == "" {
-		return w.tellTeam(ctx, NewsReturned)
+		return w.tellTeam(ctx, NewsReturned, note)
 	}
 	return w.tell(ctx, to.owner(), NewsHandedOver, note)
 }

@@ -28,7 +28,7 @@ const (
 	NewsAccepted NewsKind = "offer_accepted"
 	NewsDeclined NewsKind = "offer_declined"
 	NewsLapsed   NewsKind = "offer_lapsed"
-	NewsReopened NewsKind = "reopened"
+	NewsReopened NewsKind = "reopened" // It is recorded whoever has the case, so that the team's alert can say so.
 )
 
 var newsOfActions = map[Action]NewsKind{
@@ -52,7 +52,9 @@ type News struct {
 func (w *Work) tellOf(ctx context.Context, e Entry) error {
 	switch kind := newsOfActions[e.Action]; {
 	case e.Action == ActionEscalated:
-		return w.tellTeam(ctx, NewsOverdue)
+		return w.tellTeam(ctx, NewsOverdue, "")
+	case kind == NewsReopened:
+		return w.tellTeam(ctx, kind, "")
 	case e.About.AtDoor != nil && *e.About.AtDoor:
 		return w.tell(ctx, w.Case.Owner, NewsAtDoor, "")
 	case kind != "":
@@ -69,8 +71,8 @@ func (w *Work) tell(ctx context.Context, agent string, kind NewsKind, note strin
 	return w.addNews(ctx, agent, kind, note)
 }
 
-func (w *Work) tellTeam(ctx context.Context, kind NewsKind) error {
-	return w.addNews(ctx, w.Case.Owner, kind, "")
+func (w *Work) tellTeam(ctx context.Context, kind NewsKind, note string) error {
+	return w.addNews(ctx, w.Case.Owner, kind, note)
 }
 
 func (w *Work) addNews(ctx context.Context, agent string, kind NewsKind, note string) error {
