@@ -20,10 +20,10 @@ CREATE TABLE case_news (
     note       text NOT NULL,
     at         timestamptz NOT NULL DEFAULT nightbook_now(),
     announced  boolean NOT NULL DEFAULT false,
-    seen       boolean NOT NULL DEFAULT false
+    seen_by    text[] NOT NULL DEFAULT '{}' -- The agents who have dismissed it.
 );
 CREATE INDEX case_news_unannounced ON case_news (id) WHERE NOT announced;
-CREATE INDEX case_news_unseen ON case_news (agent) WHERE NOT seen;
+CREATE INDEX case_news_by_kind ON case_news (kind, agent);
 
 -- The calendar reopens a case with no agent at work on it, so its line of the timeline makes the news.
 -- +goose StatementBegin

@@ -61,7 +61,7 @@ type dutyJSON struct {
 
 type noticeJSON struct {
 	ID    string          `json:"id"`
-	Kind  rescue.NewsKind `json:"kind" enum:"handed_over,taken_away"`
+	Kind  rescue.NewsKind `json:"kind" enum:"handed_over,taken_away,returned"`
 	By    string          `json:"by"`
 	Note  string          `json:"note,omitempty"`
 	At    time.Time       `json:"at"`
@@ -80,7 +80,7 @@ type queueJSON struct {
 	Mine    int          `json:"mine"`
 	Snoozed int          `json:"snoozed"`
 	Reviews int          `json:"reviews"`
-	Notices []noticeJSON `json:"notices" doc:"What colleagues have handed to you or taken from you, in the last three days."`
+	Notices []noticeJSON `json:"notices" doc:"What colleagues have handed to you, taken from you, or returned to the queue with a note, in the last three days."`
 }
 
 func (s *server) queueSummary(ctx context.Context, who account.Token) (queueJSON, error) {

@@ -19,6 +19,7 @@ type caseView struct {
 	app.Dossier
 	app.CaseRights
 
+	Shift    shiftView // Only whether the reader is off duty.
 	Path     string
 	Open     bool
 	Clock    countdown
@@ -82,8 +83,12 @@ func (s *server) showCase(v *visit) error {
 		return err
 	}
 	v.here, v.Zone = &d.Property, d.Property.Zone
+	shift := shiftView{Here: casePath(d.Case.ID)}
+	if shift.OffSince, err = s.app.OffDutySince(v.ctx, v.who); err != nil {
+		return err
+	}
 	c := &caseView{
-		Dossier: d, CaseRights: app.CaseRightsOf(v.who, d.Case), Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
+		Dossier: d, CaseRights: shift.rights(v, d.Case), Shift: shift, Path: casePath(d.Case.ID), Open: d.Case.Closed == nil, Clock: v.caseClock(d.Case),
 	}
 	c.snoozable = rescue.LatestDue(d.Case, d.Property).Sub(v.snoozeFrom(d.Case))
 	c.addStays(v)

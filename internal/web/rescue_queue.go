@@ -54,11 +54,11 @@ func (r queueRow) Choice() string { return choiceOf(r.Case) }
 // Selectable reports whether the row stands for one open case.
 func (r queueRow) Selectable() bool { return r.Closed == nil && !r.Folded }
 
-func (v *visit) queueRows(cases []rescue.Summary, foldReviews bool) []queueRow {
+func (v *visit) queueRows(cases []rescue.Summary, foldReviews bool, shift shiftView) []queueRow {
 	rows := make([]queueRow, len(cases))
 	for i, c := range cases {
 		rows[i] = queueRow{
-			Summary: c, CaseRights: app.CaseRightsOf(v.who, c.Case), Clock: v.caseClock(c.Case), Step: nextStep(c.Case, c.OpenOffers),
+			Summary: c, CaseRights: shift.rights(v, c.Case), Clock: v.caseClock(c.Case), Step: nextStep(c.Case, c.OpenOffers),
 			Folded: foldReviews && c.Closed == nil && c.InReview > 1,
 		}
 	}
@@ -101,14 +101,14 @@ func (s *server) readQueue(v *visit, whole bool) (*queueView, error) {
 	if !whole {
 		q.Cases, view.More = paged(v, q.Cases, func(c rescue.Summary) master.CaseID { return c.ID })
 	}
-	view.Cases = v.queueRows(q.Cases, query.FoldsReviews())
+	if view.shiftView, err = s.shift(v, view.Path()); err != nil {
+		return nil, err
+	}
+	view.Cases = v.queueRows(q.Cases, query.FoldsReviews(), view.shiftView)
 	view.addTabs(q.Counts)
 	view.tick(func(r queueRow) bool {
 		return slices.ContainsFunc(ticked, func(c app.ChosenCase) bool { return c.ID == r.ID })
 	})
-	if view.shiftView, err = s.shift(v, view.Path()); err != nil {
-		return nil, err
-	}
 	view.countSelectable(q.Counts)
 	view.Search.addChoices(v, view.Team, q.Sources)
 	return view, view.addReceived(v)

@@ -30,6 +30,15 @@ type shiftView struct {
 	Colleagues []choice
 }
 
+// rights returns what the reader may do about a case. Off duty, they can take none.
+func (s shiftView) rights(v *visit, c master.Case) app.CaseRights {
+	rights := app.CaseRightsOf(v.who, c)
+	if s.OffSince != nil {
+		rights.MayTake, rights.MayTakeOver = false, false
+	}
+	return rights
+}
+
 // teamView is the queue's summary.
 type teamView struct {
 	shiftView
@@ -95,7 +104,7 @@ func (s *server) showTeam(v *visit) (err error) {
 	if err != nil {
 		return err
 	}
-	view.Urgent = v.queueRows(q.Cases, true)
+	view.Urgent = v.queueRows(q.Cases, true, view.shiftView)
 	for _, tab := range []rescue.QueueTab{rescue.AtDoorTab, rescue.OverdueTab, rescue.UnownedTab, rescue.MineTab, rescue.SnoozedTab, rescue.OpenTab} {
 		view.Counts = append(view.Counts, tabCount{tab, q.Counts[tab], queuePath + "?show=" + string(tab)})
 	}

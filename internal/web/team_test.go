@@ -64,7 +64,14 @@ func TestAChangeOfShift(t *testing.T) {
 	b.Open("/rescues").Want("Nandini took 1 case from you", "On the line now")
 
 	night.Open("/today").Press("Go off duty", "note", "Ring at six").Want("You are off duty", "1 case is back in the queue")
-	night.Press("Take").Want("go on duty to take a case")
+	night.WantNot("put 1 case back")
+	for _, path := range []string{"/today", "/rescues", d.path} {
+		if night.Open(path).Want("Go on duty").Find(`[action$="/take"], [formaction$="/take"]`).Length() > 0 {
+			t.Errorf("%s offers a case to somebody who is off duty", path)
+		}
+	}
+	webtest.SignIn(t, d.Daemon, account.Host, d.property).Open("/rescues").WantNot("Ring at six")
+	b.Open("/rescues").Want("Nandini put 1 case back in the queue", "Ring at six").Press("Got it").WantNot("Ring at six")
 	b.Open("/today").Want("Nandini 0 cases · left", "Off duty", "Nobody else is on duty")
 	for _, path := range []string{"/rescues", d.path} {
 		if b.Open(path).Find(`[name=to] [value="`+id+`"]`).Length() > 0 {
@@ -73,7 +80,7 @@ func TestAChangeOfShift(t *testing.T) {
 	}
 	b.Want("since Nandini is off duty", "Ring at six")
 	night.Open("/rescues").Press("Go on duty").Want("You are on duty")
-	webtest.SignIn(t, d.Daemon, account.Operator).Open("/rescues").Follow("Team").Press("Put off duty, and return their cases: Nandini").Want("Off duty")
+	webtest.SignIn(t, d.Daemon, account.Operator).Open("/rescues").Want("Ring at six").Follow("Team").Press("Put off duty, and return their cases: Nandini").Want("Off duty")
 	b.Open("/today").Follow("Today at Deodar House").Want("Arriving")
 	d.neighbour.Open("/rescues/team").WantStatus(http.StatusForbidden)
 }

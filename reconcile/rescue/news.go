@@ -89,7 +89,7 @@ func TakeNews(ctx context.Context, tx pgx.Tx) ([]News, error) {
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[News])
 }
 
-// Notice tells an agent of the cases that one colleague has handed to them, or taken from them, with one note.
+// Notice tells an agent of the cases that one colleague has handed to them, taken from them, or returned to the queue, with one note.
 type Notice struct {
 	ID        master.ID[News] // Of its latest case's news.
 	Kind      NewsKind
@@ -100,20 +100,24 @@ type Notice struct {
 }
 
 // Notices lists those that the agent has yet to dismiss, the latest first. A case is left out once the news of it is no longer so.
+// Cases that return to the queue make one only if they come with a note, which is internal.
 func Notices(ctx context.Context, q master.Querier, a Agent) ([]Notice, error) {
 	rows, _ := q.Query(ctx, `
 		SELECT max(n.id::text)::uuid, n.kind, n.actor_name, n.note, max(n.at), array_agg(DISTINCT n.case_id)
 		FROM case_news n JOIN cases c ON c.id = n.case_id JOIN properties p ON p.id = c.property_id AND p.deleted_at IS NULL
-		WHERE n.agent = $1 AND NOT n.seen AND ($4::uuid IS NULL OR p.account_id = $4)
-			AND (n.kind = $2 AND c.owner = $1 AND c.closed_at IS NULL OR n.kind = $3 AND c.owner <> $1)
-		GROUP BY n.kind, n.actor_name, n.note ORDER BY 1 DESC`, a.owner(), NewsHandedOver, NewsTakenAway, a.Account)
+		WHERE $1 <> ALL(n.seen_by) AND ($4::uuid IS NULL OR p.account_id = $4)
+			AND (n.kind = $2 AND n.agent = $1 AND c.owner = $1 AND c.closed_at IS NULL
+				OR n.kind = $3 AND n.agent = $1 AND c.owner <> $1
+				OR n.kind = $5 AND $4 IS NULL AND n.note <> '' AND n.actor <> $1 AND c.owner = '' AND c.closed_at IS NULL)
+		GROUP BY n.kind, n.actor_name, n.note ORDER BY 1 DESC`, a.owner(), NewsHandedOver, NewsTakenAway, a.Account, NewsReturned)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Notice])
 }
 
 // DismissNotice hides one of the agent's notices. Cases that have joined it since it was read remain.
 func DismissNotice(ctx context.Context, tx pgx.Tx, a Agent, id master.ID[News]) error {
 	_, err := tx.Exec(ctx, `
-		UPDATE case_news n SET seen = true FROM case_news last
-		WHERE last.id = $2 AND (n.agent, n.kind, n.actor_name, n.note) = ($1, last.kind, last.actor_name, last.note) AND n.id <= $2`, a.owner(), id)
+		UPDATE case_news n SET seen_by = n.seen_by || $1::text FROM case_news last
+		WHERE last.id = $2 AND (n.kind, n.actor_name, n.note) = (last.kind, last.actor_name, last.note) AND n.id <= $2
+			AND n.agent IN ($1, '') AND $1 <> ALL(n.seen_by)`, a.owner(), id)
 	return err
 }
