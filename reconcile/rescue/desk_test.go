@@ -26,7 +26,7 @@ func TestOneAgentTakesACaseAndCanHandItOver(t *testing.T) {
 	}
 	owner, other := agents[0], agents[1]
 	end := body{"outcome": "refunded", "sleeps": "At home"}
-	other.Do("POST "+s.path+"/close", end).Want(409).Has("detail", "hand it over")
+	other.Do("POST "+s.path+"/close", end).Want(409).Has("detail", "take it over")
 	other.OK("POST "+s.path+"/notes", body{"note": "The host is not answering"})
 	owner.Do("POST "+s.path+"/handover", body{"to": s.Host().Get("/v1/me").ID()}).Want(422)
 	owner.OK("POST "+s.path+"/handover", body{"to": other.Get("/v1/me").ID()})

@@ -155,10 +155,13 @@ func (w *Work) checkOpen() error {
 }
 
 func (w *Work) checkOwner() error {
-	if !w.agent.MayDecide(w.Case) {
-		return refusal.New(refusal.Conflict, "case.held_by_other", "Owner", w.Case.OwnerName)
+	switch {
+	case w.agent.MayDecide(w.Case):
+		return nil
+	case w.agent.MayTake(w.Case), w.agent.MayTakeOver(w.Case):
+		return refusal.New(refusal.Conflict, "case.held_by_colleague", "Owner", w.Case.OwnerName)
 	}
-	return nil
+	return refusal.New(refusal.Conflict, "case.held_by_other", "Owner", w.Case.OwnerName)
 }
 
 // CheckMayDecide refuses a case that has closed, or that somebody else has.
