@@ -158,6 +158,9 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 	if ending.Outcome == rescue.Outside && ending.Amount != 0 { // The page's amount is a refund.
 		return "", v.mistake("amount", v.T("cost.refund_not_outside"))
 	}
+	if ending.Outcome == rescue.Refunded { // The field is hidden, and may hold what was typed before.
+		ending.Sleeps = ""
+	}
 	revision, required := v.number("revision"), []string{"outcome"}
 	if ending.NeedsPlace() {
 		required = append(required, "sleeps")

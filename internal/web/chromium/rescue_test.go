@@ -70,3 +70,20 @@ func TestRescueFromQueueToAcceptance(t *testing.T) {
 	p.open(page)
 	p.see("Accepted")
 }
+
+func TestAnEndingShowsOnlyItsOwnFields(t *testing.T) {
+	d := apitest.Start(t)
+	attic := d.Room(d.Property())
+	d.Book(attic, 1, 3)
+	d.Connect(attic, "airbnb", apitest.Reserved(1, 3, "HMAAAAAAAA"))
+	p := newPhone(t)
+	p.signIn(d.Base, webtest.Session(t, d, account.Support))
+	p.open(d.Base + "/rescues/" + d.Cases(1)[0].ID())
+	p.await(`document.querySelector("#ending").open = true`)
+	for outcome, want := range map[string]string{"outside": "sleeps,price", "refunded": "amount"} {
+		p.await(`document.querySelector("#ending [value=` + outcome + `]").checked = true`)
+		if got := p.await(`[...document.querySelectorAll("#ending .control input")].filter(i => i.checkVisibility()).map(i => i.name).join()`); got != want {
+			t.Errorf("%s shows %s", outcome, got)
+		}
+	}
+}
