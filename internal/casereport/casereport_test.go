@@ -228,7 +228,7 @@ func TestCostsKeepToTheirCurrencyAndLeaveOutWhatWasUndone(t *testing.T) {
 		`{"amount":8000,"currency":"NPR","host_share":6000,"platform_share":2000}]`
 	d.Get(route).Is("costs", both).Is("by_night.0.costs", both).Is("by_site.0.costs", both).Is("by_cause.0.costs", both)
 	sheet := string(d.Get(route + ".csv").Raw)
-	for _, want := range []string{"all,,,2,0,2,0,0,0,,,,0,INR,400.00,300.00,100.00", "all,,,,,,,,,,,,,NPR,80.00,60.00,20.00", "property,'=Fern Cottage,"} {
+	for _, want := range []string{"all,,,2,0,2,0,0,0,,,,0,INR,400.00,300.00,100.00", "all,,,,,,,,,,,,,NPR,80.00,60.00,20.00", "property,'=Fern Cottage,", "\nnight,20"} {
 		if !strings.Contains(sheet, want) {
 			t.Errorf("%q is not in:\n%s", want, sheet)
 		}

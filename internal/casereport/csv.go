@@ -24,7 +24,7 @@ var (
 func (n Numbers) WriteCSV(w io.Writer, siteName func(id string) string) error {
 	rows := [][]string{slices.Concat([]string{"by", "name", "id"}, countColumns, costColumns)}
 	add := func(by, name, id string, f Figures) {
-		head, counts := []string{by, spreadsheet.Text(name), id}, countCells(f)
+		head, counts := []string{by, name, id}, countCells(f)
 		if len(f.Costs) == 0 {
 			rows = append(rows, slices.Concat(head, counts, make([]string, len(costColumns))))
 		}
@@ -38,7 +38,7 @@ func (n Numbers) WriteCSV(w io.Writer, siteName func(id string) string) error {
 		add("night", p.Key.String(), "", p.Figures)
 	}
 	for _, p := range n.Sites {
-		add("site", siteName(p.Key), p.Key, p.Figures)
+		add("site", spreadsheet.Text(siteName(p.Key)), p.Key, p.Figures)
 	}
 	for _, p := range n.Causes {
 		add("cause", string(p.Key), "", p.Figures)
@@ -47,10 +47,10 @@ func (n Numbers) WriteCSV(w io.Writer, siteName func(id string) string) error {
 		add("outcome", cmp.Or(string(p.Key), "open"), "", p.Figures)
 	}
 	for _, p := range n.Hosts {
-		add("host", p.Key.Name, p.Key.ID.String(), p.Figures)
+		add("host", spreadsheet.Text(p.Key.Name), p.Key.ID.String(), p.Figures)
 	}
 	for _, p := range n.Properties {
-		add("property", p.Key.Name, p.Key.ID.String(), p.Figures)
+		add("property", spreadsheet.Text(p.Key.Name), p.Key.ID.String(), p.Figures)
 	}
 	leftOut := func(name string, cases int) {
 		rest := make([]string, len(countColumns)+len(costColumns)-1)
