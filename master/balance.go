@@ -97,12 +97,13 @@ func (b Balance) OfApp(app string) Balance {
 	if app == "" {
 		return b
 	}
-	stays := slices.DeleteFunc(slices.Clone(b.Stays), func(s Stay) bool { return s.App != app })
+	sold := slices.DeleteFunc(slices.Clone(b.Stays), func(s Stay) bool { return s.App != app })
+	stays := slices.Clone(sold)
 	for i := range stays {
 		stays[i].PaidToApp = nil
 	}
 	own := newBalance(stays, paymentsOn(stays, b.Payments))
-	own.SaidPaidToApp, own.Prepaid = b.SaidPaidToApp, own.Prepaid || b.Prepaid
+	own.Stays, own.SaidPaidToApp, own.Prepaid = sold, b.SaidPaidToApp, own.Prepaid || b.Prepaid
 	return own
 }
 

@@ -23,7 +23,8 @@ type Event struct {
 	// Cancellation and Refund say how the stay was cancelled, if it has been.
 	Cancellation Cancellation
 	Refund       *terms.Money
-	Walk         Walk // With [ActionWalked].
+	AppRefund    *terms.Money // See [AppRefundFor]. [NextEvents] leaves it unset.
+	Walk         Walk         // With [ActionWalked].
 }
 
 // UndoesWalk reports whether the event gives a walked guest their nights back.

@@ -17,6 +17,8 @@ type Walk struct {
 	Room     RoomID      `json:"room,omitzero"`
 	Stay     StayID      `json:"stay,omitzero"`
 	Refund   terms.Money `json:"refund,omitempty"`
+	// AppRefund is the part of Refund that the stay's booking app sends. It is nil if there is no app or no amount.
+	AppRefund *terms.Money `json:"app_refund,omitempty"`
 }
 
 var noLongerWalked = refusal.NewMessage("history_detail.no_longer_walked")

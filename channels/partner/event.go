@@ -46,6 +46,8 @@ type cancelledEvent struct {
 	Reason string           `json:"reason,omitempty"`
 	Fee    *terms.Money     `json:"fee,omitempty" doc:"For the app that made it, and with share_guests."`
 	Refund *terms.Money     `json:"refund,omitempty" doc:"With fee: what was then to go back, of the payments recorded."`
+
+	AppRefund *terms.Money `json:"app_refund,omitempty" doc:"With fee, for a booking app's sale: all that the app should send the guest, whether or not it recorded payments. The house sends anything else."`
 }
 
 type walkedEvent struct {
@@ -57,6 +59,7 @@ type walkedEvent struct {
 	NewRoom     master.RoomID     `json:"new_room,omitzero"`
 	NewBooking  master.StayID     `json:"new_booking,omitzero"`
 	Refund      terms.Money       `json:"refund,omitempty" doc:"If refunded, the whole amount, in the property's currency. Absent if no amount was recorded."`
+	AppRefund   *terms.Money      `json:"app_refund,omitempty" doc:"For the app that made it, and with share_guests: the part of refund that the app sends the guest, in all. The house sends the rest."`
 }
 
 // NightsEvent is the data of an event that gives nights in place of dates.
@@ -132,7 +135,12 @@ func (s *Service) eventMessages(ctx context.Context, p *channels.Push) ([]messag
 			}
 		}
 		if !isApp && !trusted {
-			event.Cancellation.Fee, event.Refund = nil, nil
+			event.Cancellation.Fee, event.Refund, event.Walk.AppRefund = nil, nil, nil
+		}
+		if event.Action == master.ActionCancelled && event.Cancellation.Fee != nil {
+			if event.AppRefund, err = master.AppRefundFor(ctx, s.Pool, event.Stay); err != nil {
+				return nil, err
+			}
 		}
 		messages[i] = message{eventTypes[event.Action].name, event.At.Truncate(time.Second), eventData(stay, event), event.ID}
 	}
@@ -145,9 +153,9 @@ func eventData(stay EventStay, e master.Event) any {
 	case master.ActionMoved:
 		return changedEvent{dates, e.UndoesWalk()}
 	case master.ActionCancelled:
-		return cancelledEvent{dates, e.Cancellation.By, e.Cancellation.Reason, e.Cancellation.Fee, e.Refund}
+		return cancelledEvent{dates, e.Cancellation.By, e.Cancellation.Reason, e.Cancellation.Fee, e.Refund, e.AppRefund}
 	case master.ActionWalked:
-		return walkedEvent{dates, e.Walk.Outcome, e.Walk.Place, e.Walk.Property, e.Walk.Room, e.Walk.Stay, e.Walk.Refund}
+		return walkedEvent{dates, e.Walk.Outcome, e.Walk.Place, e.Walk.Property, e.Walk.Room, e.Walk.Stay, e.Walk.Refund, e.Walk.AppRefund}
 	case master.ActionClashed:
 		return clashedEvent{NightsEvent{stay, slices.Collect(e.Nights.All())}, e.Detail.String()}
 	case master.ActionNoShow, master.ActionLeftEarly:

@@ -36,6 +36,8 @@ type cancellationRequest struct {
 type cancellationCostJSON struct {
 	Fee    terms.Money  `json:"fee"`
 	Refund *terms.Money `json:"refund,omitempty" doc:"What was paid beyond the fee, and beyond what the group's other rooms cost. Absent if that is not known."`
+
+	AppRefund *terms.Money `json:"app_refund,omitempty" doc:"For a booking app's sale: all that the app would send the guest, whether or not it recorded payments."`
 }
 
 // cancelRoutes serves a booking or a stay, as the noun says.

@@ -27,6 +27,7 @@ type StayMoney struct {
 	Reason       string                 `json:"reason,omitempty" doc:"Why it was cancelled."`
 	Fee          *terms.Money           `json:"fee,omitempty" doc:"What is owed in place of the total, by a guest who did not stay."`
 	Refund       *terms.Money           `json:"refund,omitempty" doc:"With fee: what is still to go back to the guest."`
+	AppRefund    *terms.Money           `json:"app_refund,omitempty" doc:"With fee, for a booking app's sale: all that the app should send the guest for this stay, whether or not it recorded payments."`
 }
 
 // moneyShower is an answer that has stays in it. An answer that embeds a stay, or lists them, is one already.
@@ -83,7 +84,7 @@ func (m *StayMoney) fill(b master.Balance) {
 	}
 	m.Cancellation, m.CancelledBy, m.Reason = cancellationOf(s.CancellationTerms), s.CancelledBy, s.CancellationReason
 	if m.Fee = s.CancellationFee; m.Fee != nil {
-		m.Refund = b.Refund()
+		m.Refund, m.AppRefund = b.Refund(), b.AppRefund(s)
 	}
 }
 

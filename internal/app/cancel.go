@@ -16,6 +16,8 @@ import (
 type CancellationCost struct {
 	Fee    terms.Money
 	Refund *terms.Money // Nil if it is not known what else is due on its balance.
+	// AppRefund is nil unless a booking app sold it; see [master.Balance.AppRefund].
+	AppRefund *terms.Money
 }
 
 // CancellationCost returns the fee and the refund if the guest cancelled now. For a stay
@@ -42,7 +44,9 @@ func (a *App) CancellationCost(ctx context.Context, who account.Token, id master
 	}
 	b := balances[id].IfCancelled(id, 0)
 	if stay.Live() || stay.CancellationFee != nil {
-		cost.Fee, b, _ = b.IfAllCancelled(stay.WithContinuation(b.Stays), p.Today(now))
+		rooms := stay.WithContinuation(b.Stays)
+		cost.Fee, b, _ = b.IfAllCancelled(rooms, p.Today(now))
+		cost.AppRefund = b.AppRefund(rooms...)
 	}
 	cost.Refund = b.Refund()
 	return cost, nil

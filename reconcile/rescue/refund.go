@@ -39,10 +39,6 @@ func (r guestRefund) read(ctx context.Context) (s refundState, err error) {
 		return s, err
 	}
 	s.balance = balances[r.stay]
-	var stays []master.StayID
-	for _, sharing := range s.balance.Stays {
-		stays = append(stays, sharing.ID)
-	}
 	var opened *time.Time
 	err = r.tx.QueryRow(ctx, `
 		WITH refunds AS (
@@ -50,7 +46,7 @@ func (r guestRefund) read(ctx context.Context) (s refundState, err error) {
 			FROM ledger l JOIN settlement_lines n ON n.entry_id = l.id JOIN cases c ON c.id = l.case_id
 			WHERE l.kind = 'refund' AND l.stay_id = ANY($1) AND n.payee = 'guest' ORDER BY n.id FOR UPDATE OF n)
 		SELECT min(opened_at), coalesce(sum(amount) FILTER (WHERE settled), 0)::bigint, array_agg(id) FILTER (WHERE NOT settled AND payer <> 'platform')
-		FROM refunds`, stays).Scan(&opened, &s.ahead, &s.owed)
+		FROM refunds`, idsOf(s.balance.Stays)).Scan(&opened, &s.ahead, &s.owed)
 	if err != nil || opened == nil {
 		return refundState{}, err
 	}

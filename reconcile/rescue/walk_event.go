@@ -14,7 +14,7 @@ import (
 // describeWalk says what became of a walk's guest, for the apps and partners that are told.
 func (w *Work) describeWalk(ctx context.Context, k walk) (master.Walk, error) {
 	if k.refund {
-		return w.describeRefund(ctx, k, k.amount)
+		return w.describeRefund(ctx, k, Charge{Amount: k.amount})
 	}
 	if o, err := w.offer(k.offer); err == nil {
 		return o.asWalk(), nil
@@ -22,13 +22,27 @@ func (w *Work) describeWalk(ctx context.Context, k walk) (master.Walk, error) {
 	return master.Walk{Outcome: Outside, Place: k.place}, nil
 }
 
-// describeRefund gives all that the ledger returns to a walk's guest, other than for another walk, with an amount that is about to be entered.
-func (w *Work) describeRefund(ctx context.Context, k walk, more terms.Money) (master.Walk, error) {
-	var entered terms.Money
+// describeRefund gives all that the ledger returns to a walk's guest, other than for another walk, with an entry that is about to be posted.
+// A booking app sends as much of it as it took, leaving out what was entered as already paid.
+func (w *Work) describeRefund(ctx context.Context, k walk, more Charge) (master.Walk, error) {
+	var entered, unpaid terms.Money
 	err := w.tx.QueryRow(ctx, `
-		SELECT coalesce(sum(amount), 0)::bigint FROM ledger WHERE case_id = $1 AND stay_id = $2 AND kind = 'refund' AND (walk_id IS NULL OR walk_id = $3)`,
-		w.Case.ID, k.stay, k.id).Scan(&entered)
-	return master.Walk{Outcome: Refunded, Refund: entered + more}, err
+		SELECT coalesce(sum(amount), 0)::bigint, coalesce(sum(amount) FILTER (WHERE paid_by = ''), 0)::bigint
+		FROM ledger WHERE case_id = $1 AND stay_id = $2 AND kind = 'refund' AND (walk_id IS NULL OR walk_id = $3)`,
+		w.Case.ID, k.stay, k.id).Scan(&entered, &unpaid)
+	how := master.Walk{Outcome: Refunded, Refund: entered + more.Amount}
+	if err != nil || how.Refund == 0 {
+		return how, err
+	}
+	money, err := readGuestMoney(ctx, w.tx, k.stay, w.Case.Opened)
+	if err != nil || money.App == "" {
+		return how, err
+	}
+	if more.PaidBy == "" {
+		unpaid += more.Amount
+	}
+	how.AppRefund = new(min(unpaid, money.paidToApp()))
+	return how, nil
 }
 
 // restateRefund tells again of a refunded guest, if an entry that is about to be posted changes how much they get back.
@@ -43,7 +57,7 @@ func (w *Work) restateRefund(ctx context.Context, c Charge) error {
 	case err != nil:
 		return err
 	}
-	how, err := w.describeRefund(ctx, k, c.Amount)
+	how, err := w.describeRefund(ctx, k, c)
 	if err != nil {
 		return err
 	}
