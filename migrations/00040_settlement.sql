@@ -92,3 +92,5 @@ SELECT (left(e.id::text, 24) || left(md5(e.id::text || share.payer), 12))::uuid,
 FROM ledger e JOIN properties p ON p.id = e.property_id,
     LATERAL (VALUES (p.account_id::text, e.host_share), ('platform', e.amount - e.host_share)) share (payer, amount)
 WHERE share.amount <> 0;
+
+ALTER TABLE stay_facts ADD paid_is_advance boolean NOT NULL DEFAULT false; -- It is too little to be what the whole stay costs.

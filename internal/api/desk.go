@@ -38,7 +38,7 @@ type facts struct {
 	Stay    string       `json:"stay"`
 	Guest   *guestJSON   `json:"guest,omitempty" doc:"Only what is given changes."`
 	Arrived *bool        `json:"arrived,omitempty" doc:"The guest is in the room, and so is never advised to move."`
-	Paid    *terms.Money `json:"paid,omitempty" doc:"For the whole stay."`
+	Paid    *terms.Money `json:"paid,omitempty" doc:"For the whole stay. It is also taken for the booking's worth, unless it is an advance: below the stay's total, or without one, at most half of the room's price."`
 }
 
 type ending struct {

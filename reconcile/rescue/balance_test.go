@@ -1,6 +1,9 @@
 package rescue_test
 
-import "testing"
+import (
+	"strconv"
+	"testing"
+)
 
 func (s *scene) advance(amount int) {
 	s.host.Create("/v1/stays/"+s.direct+"/payments", body{"amount": amount, "method": "upi"})
@@ -42,4 +45,24 @@ func TestARefundedGuestDoesNotPayForThoseNights(t *testing.T) {
 	s.host.Get("/v1/stays/"+s.direct).Is("balance", -1000)
 	s.support.OK("POST "+s.path+"/undo", nil)
 	s.host.Get("/v1/stays/"+s.direct).Is("balance", 0)
+}
+
+func TestAnAdvanceIsNeitherRefusedNorTakenForTheBookingsWorth(t *testing.T) {
+	for _, advance := range []int{0, 500, 1500} {
+		t.Run(strconv.Itoa(advance), func(t *testing.T) {
+			s := newSettling(t)
+			s.support.OK("POST "+s.path+"/facts", body{"stay": s.direct, "paid": advance})
+			s.Get(s.path).Is("parties.0.paid", advance)
+			s.move(s.direct)
+			s.wantDebts("host>receiver 3900", "platform>receiver 600")
+			s.support.OK("POST "+s.path+"/undo", nil)
+
+			s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "paid": advance}) // Nobody has told us its total.
+			s.move(s.sold)
+			s.RunJobs()
+			s.wantDebts("host>receiver 4500")
+			s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "paid": 3000})
+			s.wantDebts("host>receiver 3900", "platform>receiver 600")
+		})
+	}
 }

@@ -45,16 +45,15 @@ func (w *Work) priceEnding(ctx context.Context, k *walk, p Party, e Ending) erro
 	if err := w.checkMayEnter(ctx, k.typedKind(), p); err != nil {
 		return err
 	}
-	doubt := p.doubtBill(k.typedKind(), e.Amount)
-	if e.Price > 0 {
-		home := w.home.Property()
-		k.price, k.worth = &e.Price, p.knownWorth(home, home.Currency, k.nights)
-		doubt = doubtPrice("price", e.Price, p.worthOf(home, k.nights))
+	if e.Price == 0 {
+		return w.doubtAmount(ctx, p, k.typedKind(), e.Amount, e.Confirmed)
 	}
+	home := w.home.Property()
+	k.price, k.worth = &e.Price, p.knownWorth(home, home.Currency, k.nights)
 	if e.Confirmed {
 		return nil
 	}
-	return doubt
+	return doubtPrice("price", e.Price, p.worthOf(home, k.nights))
 }
 
 // checkMayEnter refuses a host a cost that the platform shares, and anybody the refund of money that another host has.

@@ -30,9 +30,10 @@ type Party struct {
 
 	Booked  master.Room // The room that it is in.
 	Arrived *bool       // Nil if nobody has said.
-	// PaidAsTold is what an agent has recorded that the whole stay cost. Paid is that, or else
+	// PaidAsTold is what an agent has recorded as paid for the whole stay. Paid is that, or else
 	// what its balance shows to have been paid. Each is nil if there is none.
 	PaidAsTold, Paid *terms.Money
+	toldAdvance      bool // See [Party.isAdvance].
 	// Missing names the facts still to ask for.
 	Missing []string
 	// NeedsBed says that it is in a clash or a case by hand, or that its site has cancelled and the guest may be on the road.
@@ -55,7 +56,21 @@ func (p Party) Penalty() *terms.Money {
 }
 
 // price returns what the whole stay costs its guest, however much of it they have paid, or nil if nobody has said.
-func (p Party) price() *terms.Money { return cmp.Or(p.PaidAsTold, p.Gross()) }
+func (p Party) price() *terms.Money {
+	gross := p.Gross()
+	if p.PaidAsTold == nil || p.toldAdvance || gross != nil && *gross > *p.PaidAsTold {
+		return gross
+	}
+	return p.PaidAsTold
+}
+
+// isAdvance reports whether a payment is too little to be all that the stay costs.
+func (p Party) isAdvance(paid terms.Money) bool {
+	if gross := p.Gross(); gross != nil {
+		return paid < *gross
+	}
+	return paid*2 <= p.listPrice()
+}
 
 // paidFor returns what has been paid for a stay, or nil if nothing has. One room of a group has its share.
 func paidFor(ctx context.Context, q master.Querier, stay master.Stay) (*terms.Money, error) {
@@ -148,9 +163,10 @@ func readParty(ctx context.Context, q master.Querier, stay master.Stay) (p Party
 	}
 	// A stranded stay cannot be given its nights back, but is not walked on those that it has lost.
 	err = q.QueryRow(ctx, `
-		SELECT f.arrived, f.paid, `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END, EXISTS (
+		SELECT f.arrived, f.paid, coalesce(f.paid_is_advance, false), `+needsBed+`, CASE WHEN `+stranded+` THEN `+rehoused+` ELSE s.walked END, EXISTS (
 			SELECT FROM cases c WHERE c.property_id = s.property_id AND c.closed_at IS NULL AND NOT c.ended AND c.by_hand AND c.stays && ARRAY[s.id, s.merged_into])
-		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).Scan(&p.Arrived, &p.PaidAsTold, &p.NeedsBed, &p.Walked, &p.MustGo)
+		FROM stays s LEFT JOIN stay_facts f ON f.stay_id = s.id WHERE s.id = $1`, stay.ID).
+		Scan(&p.Arrived, &p.PaidAsTold, &p.toldAdvance, &p.NeedsBed, &p.Walked, &p.MustGo)
 	if err != nil {
 		return p, err
 	}

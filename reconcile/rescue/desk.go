@@ -89,8 +89,8 @@ func (w *Work) RecordFacts(ctx context.Context, id master.StayID, f Facts) error
 		return err
 	}
 	_, err = w.tx.Exec(ctx, `
-		INSERT INTO stay_facts AS f (stay_id, property_id, arrived, paid) VALUES ($1, $2, $3, $4)
-		ON CONFLICT (stay_id) DO UPDATE SET arrived = coalesce($3, f.arrived), paid = coalesce($4, f.paid)`, id, w.Case.Property, f.Arrived, f.Paid)
+		INSERT INTO stay_facts AS f (stay_id, property_id, arrived) VALUES ($1, $2, $3)
+		ON CONFLICT (stay_id) DO UPDATE SET arrived = coalesce($3, f.arrived)`, id, w.Case.Property, f.Arrived)
 	if err != nil {
 		return err
 	}

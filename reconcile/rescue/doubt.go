@@ -1,6 +1,8 @@
 package rescue
 
 import (
+	"context"
+
 	"nightbook/master"
 	"nightbook/master/refusal"
 	"nightbook/master/terms"
@@ -32,6 +34,28 @@ func (p Party) doubtBill(kind Cost, amount terms.Money) error {
 		return refusal.New(refusal.OutOfLine, "ledger.too_high", "Price", price).At("amount")
 	}
 	return nil
+}
+
+// doubtAmount is [Party.doubtBill], and also questions refunds that together exceed what the guest is known to have paid.
+func (w *Work) doubtAmount(ctx context.Context, p Party, kind Cost, amount terms.Money, confirmed bool) error {
+	if confirmed {
+		return nil
+	}
+	if kind != Refund {
+		return p.doubtBill(kind, amount)
+	}
+	money, err := readGuestMoney(ctx, w.tx, p.ID, w.Case.Opened)
+	if err != nil {
+		return err
+	}
+	paid, known := money.paid()
+	if p.PaidAsTold != nil {
+		paid = max(paid, *p.PaidAsTold)
+	}
+	if known && money.refunded+amount > paid {
+		return refusal.New(refusal.OutOfLine, "ledger.above_paid", "Paid", paid, "Refunded", money.refunded).At("amount")
+	}
+	return p.doubtBill(kind, amount)
 }
 
 // doubtPrice questions a price that is far from another for the same nights, if there is one.

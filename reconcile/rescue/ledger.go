@@ -137,7 +137,7 @@ func (w *Work) Charge(ctx context.Context, b Bill) error {
 	if err := w.checkMayEnter(ctx, b.Kind, party); err != nil {
 		return err
 	}
-	if err := party.doubtBill(b.Kind, b.Amount); err != nil && !b.Confirmed {
+	if err := w.doubtAmount(ctx, party, b.Kind, b.Amount, b.Confirmed); err != nil {
 		return err
 	}
 	c := Charge{

@@ -1,12 +1,16 @@
 package rescue_test
 
-import "testing"
+import (
+	"testing"
+
+	"nightbook/internal/testkit/apitest"
+)
 
 // refunded is a case that has refunded its direct guest, who had paid some of their 3,000 at the house.
 func refunded(t *testing.T, advance int) *settling {
 	s := newSettling(t)
 	s.advance(advance)
-	s.close("refunded", body{"stay": s.direct, "amount": 3000}).Want(200)
+	s.close("refunded", body{"stay": s.direct, "amount": 3000, "confirm_amount": advance < 3000}).Want(200)
 	return s
 }
 
@@ -97,4 +101,35 @@ func TestASitesRefundLeavesTheStayAlone(t *testing.T) {
 	s.host.Get("/v1/stays/"+s.sold).Is("balance", 0)
 	s.support.OK("POST "+s.path+"/undo", nil)
 	s.wantDebts("guest>host 3000")
+}
+
+func TestRefundsAboveWhatTheGuestIsKnownToHavePaidAreQuestioned(t *testing.T) {
+	s := newSettling(t)
+	s.advance(1000)
+	refund := func(amount int) apitest.Reply {
+		return s.charge(body{"kind": "refund", "stay": s.direct, "amount": amount})
+	}
+	s.close("refunded", body{"stay": s.direct, "amount": 3000}).Want(422).Has("type", "amount-out-of-line").Has("detail", "goodwill")
+	s.close("refunded", body{"stay": s.direct, "amount": 600}).Want(200)
+	refund(600).Want(422)
+	s.payAll() // What has gone back was still paid.
+	refund(401).Want(422)
+	refund(400).Want(200)
+	s.charge(body{"kind": "refund", "stay": s.direct, "amount": 50, "confirm_amount": true}).Want(200)
+	s.support.OK("POST "+s.path+"/undo", nil)
+	refund(550).Want(200)
+}
+
+func TestAPrepaidGuestsRefundIsNotEnteredTwice(t *testing.T) {
+	s := newSettling(t)
+	stay := s.As(s.Create("/v1/tokens", body{"role": "seller"}).Str("token")).Book(s.room, 20, 23)
+	s.path = "/v1/rescues/" + s.support.Create("/v1/rescues", body{"stay": stay, "reason": "A burst pipe"}).ID()
+	s.close("refunded", body{"amount": 3000}).Want(200)
+	s.charge(body{"kind": "refund", "amount": 3000}).Want(422).Has("type", "amount-out-of-line")
+}
+
+func TestAPaymentAtTheHouseIsNotAllThatASitesGuestPaid(t *testing.T) {
+	s := newSettling(t)
+	s.host.Create("/v1/stays/"+s.sold+"/payments", body{"amount": 200, "method": "cash"})
+	s.close("refunded", body{"stay": s.sold, "amount": 3000}).Want(200)
 }

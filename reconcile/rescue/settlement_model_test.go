@@ -160,7 +160,7 @@ func (b *books) decide(c *modelCase) {
 		at.host.OK("POST /v1/offers/"+c.offer(at.room, body{"stay": stay}).Want(201).ID()+"/decline", nil)
 		return
 	case op == 1:
-		c.close("refunded", body{"stay": stay, "amount": price}).Want(200)
+		c.close("refunded", body{"stay": stay, "amount": price, "confirm_amount": true}).Want(200)
 		m.to, m.price = purse{"guest", "INR"}, price
 	case op == 2:
 		c.close("outside", body{"sleeps": "The hotel", "stay": stay, "price": price, "confirm_amount": true}).Want(200)
@@ -189,7 +189,7 @@ func (b *books) undo(c *modelCase) {
 
 // revalue changes, in one of three ways, how much of a bed's price the guest's own money covers.
 func (b *books) revalue(c *modelCase) {
-	amount := pick(b.rng, 1200, 2000, 3600, 7000)
+	amount := pick(b.rng, 1600, 2000, 3600, 7000)
 	beds := c.movesWhere(func(m *modelMove) bool { return m.hasBed })
 	dearer := c.movesWhere(func(m *modelMove) bool { return m.excess() > 0 && m.to.currency == "INR" })
 	switch op := b.rng.IntN(3); {

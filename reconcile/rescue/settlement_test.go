@@ -113,7 +113,7 @@ func TestAnUnknownPriceIsSplitOnceItIsKnown(t *testing.T) {
 			s.host.Do("POST "+s.path+"/worth", body{"move": move, "worth": 2000}).Want(403)
 			learn(s)
 			s.wantDebts("host>receiver 4100", "platform>receiver 400")
-			s.host.Do("POST "+s.path+"/facts", body{"stay": s.sold, "paid": 2000}).Want(403)
+			s.host.Do("POST "+s.path+"/facts", body{"stay": s.sold, "paid": 4000}).Want(403)
 		})
 	}
 }

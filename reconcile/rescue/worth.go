@@ -2,6 +2,7 @@ package rescue
 
 import (
 	"context"
+	"reflect"
 	"slices"
 
 	"github.com/jackc/pgx/v5"
@@ -64,24 +65,40 @@ func (w *Work) SetWorth(ctx context.Context, id MoveID, worth terms.Money, confi
 	return w.priceBed(ctx, k)
 }
 
-// learnPaid checks what a stay is newly said to have cost, and splits by it the beds that this case has given its guest.
+// learnPaid records what is newly said to have been paid for a stay, and whether it is only an advance.
 func (w *Work) learnPaid(ctx context.Context, stay master.Stay, f Facts) error {
 	party, err := readParty(ctx, w.tx, stay)
 	if err != nil || f.Paid == nil || party.PaidAsTold != nil && *party.PaidAsTold == *f.Paid {
 		return err
 	}
+	was := party.price()
 	party.PaidAsTold = nil // What it replaces may be the slip.
-	if err := doubtPrice("paid", *f.Paid, party.yardstick()); err != nil && !f.Confirmed && *f.Paid > 0 {
+	advance := party.isAdvance(*f.Paid)
+	if err := doubtPrice("paid", *f.Paid, party.yardstick()); err != nil && !f.Confirmed && !advance {
 		return err
 	}
-	party.PaidAsTold = f.Paid
+	party.PaidAsTold, party.toldAdvance = f.Paid, advance
+	_, err = w.tx.Exec(ctx, `
+		INSERT INTO stay_facts (stay_id, property_id, paid, paid_is_advance) VALUES ($1, $2, $3, $4)
+		ON CONFLICT (stay_id) DO UPDATE SET paid = $3, paid_is_advance = $4`, stay.ID, w.Case.Property, f.Paid, advance)
+	if err != nil {
+		return err
+	}
+	if advance && reflect.DeepEqual(was, party.price()) { // It says nothing of a worth that somebody has entered.
+		return nil
+	}
+	return w.splitBeds(ctx, party)
+}
+
+// splitBeds splits the price of each bed that this case has given a party, by what their first booking is known to cost.
+func (w *Work) splitBeds(ctx context.Context, party Party) error {
 	walks, err := w.standingWalks(ctx)
 	if err != nil {
 		return err
 	}
 	for _, k := range walks {
 		worth := party.knownWorth(w.home.Property(), w.chargeFor(k).Currency, k.nights)
-		if k.stay != stay.ID || k.price == nil || worth == nil {
+		if k.stay != party.ID || k.price == nil || worth == nil {
 			continue
 		}
 		if err := w.checkPayer(ctx); err != nil && k.worth != nil {
@@ -102,7 +119,7 @@ const repricedWalks = `(
 	FROM walks k JOIN stays s ON s.id = k.stay_id JOIN properties home ON home.id = k.property_id LEFT JOIN offers o ON o.id = k.offer_id
 	JOIN properties p ON p.id = coalesce(o.host_property_id, k.property_id) LEFT JOIN stay_facts f ON f.stay_id = s.id
 	WHERE k.price IS NOT NULL AND k.worth IS NULL AND NOT k.undone AND p.currency = home.currency AND home.deleted_at IS NULL
-		AND (f.paid IS NOT NULL OR s.quote->>'total' IS NOT NULL OR s.payout > 0)
+		AND (f.paid IS NOT NULL AND NOT f.paid_is_advance OR s.quote->>'total' IS NOT NULL OR s.payout > 0)
 	UNION ALL
 	SELECT k.id, k.case_id, k.property_id, o.host_property_id
 	FROM offers o JOIN stays h ON h.id = o.hold_id JOIN walks k ON k.case_id = o.case_id AND k.offer_id = o.id
