@@ -57,6 +57,17 @@ type Transfer struct {
 	Lines    []string    `json:"lines" doc:"The ids of the lines that it nets."`
 }
 
+type explainedDebtJSON struct {
+	Transfer
+
+	App       string      `json:"app,omitempty" doc:"The booking app that has money which this returns to a guest."`
+	AppRefund terms.Money `json:"app_refund,omitempty" doc:"The part of amount that the app sends the guest, in the payer's place."`
+}
+
+func explainedDebtOf(d rescue.ExplainedDebt) explainedDebtJSON {
+	return explainedDebtJSON{debtOf(d.Debt), d.App, d.AppRefund}
+}
+
 func debtOf(d rescue.Debt) Transfer {
 	return Transfer{Sides(d.Sides), d.Amount, d.Currency, idTexts(d.Lines)}
 }
@@ -129,10 +140,10 @@ func (s *server) settlementRoutes() {
 			return list[positionJSON]{Items: each(positions, positionOf)}, err
 		})
 	handle(s, operation{id: "list-debts", route: "GET /v1/settlements/debts", summary: "List the payments to make, netted, the oldest first"},
-		func(ctx context.Context, who account.Token, in *booksPage) (list[Transfer], error) {
-			return paged(in.Paging, func(p master.Page[rescue.Line]) ([]rescue.Debt, error) {
+		func(ctx context.Context, who account.Token, in *booksPage) (list[explainedDebtJSON], error) {
+			return paged(in.Paging, func(p master.Page[rescue.Line]) ([]rescue.ExplainedDebt, error) {
 				return s.app.Debts(ctx, who, in.books(), p)
-			}, func(d rescue.Debt) rescue.LineID { return d.Lines[0] }, debtOf)
+			}, func(d rescue.ExplainedDebt) rescue.LineID { return d.Lines[0] }, explainedDebtOf)
 		})
 
 	download(s, operation{id: "get-settlements-csv", route: "GET /v1/settlements/csv", summary: "Get who pays whom for rescues, as CSV"}, csvType,

@@ -37,19 +37,23 @@ func (a *App) Positions(ctx context.Context, who account.Token, b rescue.Books) 
 }
 
 // Debts lists the payments to make, paged by their first lines.
-func (a *App) Debts(ctx context.Context, who account.Token, b rescue.Books, page master.Page[rescue.Line]) ([]rescue.Debt, error) {
+func (a *App) Debts(ctx context.Context, who account.Token, b rescue.Books, page master.Page[rescue.Line]) ([]rescue.ExplainedDebt, error) {
 	b, err := a.books(ctx, who, b)
 	if err != nil {
 		return nil, err
 	}
-	return rescue.Debts(ctx, a.db(ctx), b, page)
+	debts, err := rescue.Debts(ctx, a.db(ctx), b, page)
+	if err != nil {
+		return nil, err
+	}
+	return rescue.Explain(ctx, a.db(ctx), b, debts)
 }
 
 // Statement is what is still to be paid, at one moment.
 type Statement struct {
 	Positions []rescue.Position // From all the debts. Only the first page has them, and Earlier.
 	Earlier   []rescue.EarlierMove
-	Debts     []rescue.Debt // One page of them.
+	Debts     []rescue.ExplainedDebt // One page of them.
 	Lines     map[rescue.LineID]rescue.Line
 }
 
@@ -67,10 +71,14 @@ func (a *App) Statement(ctx context.Context, who account.Token, b rescue.Books, 
 				return err
 			}
 		}
-		if s.Debts, err = rescue.Debts(ctx, tx, b, page); err != nil {
+		debts, err := rescue.Debts(ctx, tx, b, page)
+		if err != nil {
 			return err
 		}
-		s.Lines, err = rescue.LinesOf(ctx, tx, b, s.Debts)
+		if s.Debts, err = rescue.Explain(ctx, tx, b, debts); err != nil {
+			return err
+		}
+		s.Lines, err = rescue.LinesOf(ctx, tx, b, debts)
 		return err
 	})
 	return s, err

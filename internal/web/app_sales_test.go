@@ -71,3 +71,17 @@ func TestAnAppsGuestWhoIsMovedWithinTheHouseIsStillPrepaid(t *testing.T) {
 	h.OK("PATCH /v1/stays/"+sold, body{"paid_to_app": 0})
 	staff.Open("/front-desk/" + bed).Want("Ask the host").WantNot("Collect nothing")
 }
+
+func TestAHostIsToldThatTheAppSendsTheRefund(t *testing.T) {
+	h := newHome(t)
+	app := h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Hill Stays"}).Str("token"))
+	path := "/v1/rescues/" + h.Create("/v1/rescues", body{"stay": app.Book(h.room, 2, 4), "reason": "A burst pipe"}).ID()
+	h.OK("POST "+path+"/close", body{"outcome": "refunded", "amount": 840000})
+	h.host.Open("/settlements").Want("You → The guest, through Hill Stays", "Hill Stays sends the guest ₹8,400 of this")
+	h.host.Open(path[len("/v1"):]).Want("Hill Stays sends the guest ₹8,400 of this")
+	h.Get("/v1/settlements/debts").Items(1)[0].Is("amount", 840000).Is("app", "Hill Stays").Is("app_refund", 840000)
+
+	cancelled := app.Book(h.room, 10, 11)
+	h.OK("POST /v1/stays/"+cancelled+"/cancel", nil)
+	h.host.Open("/stays/" + cancelled).Want("Hill Stays refunds the guest ₹4,200")
+}

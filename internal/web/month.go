@@ -8,6 +8,7 @@ import (
 	"nightbook/internal/report"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
 )
 
 type monthView struct {
@@ -15,6 +16,7 @@ type monthView struct {
 
 	Month, Previous, Next string // As the field "month" has them.
 	Chart                 chart
+	Positions             []rescue.Position // Its host's, for all her properties and months.
 }
 
 func (s *server) monthRoutes(r routes) {
@@ -53,8 +55,13 @@ func (s *server) monthPage(v *visit) error {
 	if err := preloadPlaces(v, slices.Concat(r.Unpriced, r.Unsure), func(s master.Stay) master.RoomID { return s.Room }); err != nil {
 		return err
 	}
+	positions, err := s.app.Positions(v.ctx, v.who, rescue.Books{Account: r.Property.Account})
+	if err != nil {
+		return err
+	}
 	return v.render("month", monthView{
 		Report: r, Month: monthField(r.Dates.From), Previous: monthField(r.Dates.From.Add(-1)), Next: monthField(r.Dates.To), Chart: v.occupancyChart(r),
+		Positions: positions,
 	})
 }
 

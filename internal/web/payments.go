@@ -6,6 +6,7 @@ import (
 	"nightbook/internal/app"
 	"nightbook/master"
 	"nightbook/master/terms"
+	"nightbook/reconcile/rescue"
 )
 
 // tolerated is how far beyond what is due a payment may go before it is taken for a slip.
@@ -82,7 +83,7 @@ type refundView struct {
 	Amount terms.Money
 }
 
-// addTodaysMoney adds the refunds that are owed, and has the rows of those who come or go show their balances.
+// addTodaysMoney adds the refunds that are owed and a host's statement, and has the rows of those who come or go show their balances.
 func (s *server) addTodaysMoney(v *visit, view *todayView, property master.PropertyID) error {
 	refunds, err := s.app.RefundsOwed(v.ctx, v.who, property)
 	if err != nil {
@@ -91,6 +92,11 @@ func (s *server) addTodaysMoney(v *visit, view *todayView, property master.Prope
 	for _, b := range refunds {
 		lead := slices.IndexFunc(b.Stays, func(stay master.Stay) bool { return stay.ID == b.Lead })
 		view.Refunds = append(view.Refunds, refundView{b.Stays[lead], b.ToRefund()})
+	}
+	if !v.who.Account.IsZero() {
+		if view.Positions, err = s.app.Positions(v.ctx, v.who, rescue.Books{}); err != nil {
+			return err
+		}
 	}
 	v.balances, err = s.app.Balances(v.ctx, v.who, slices.Concat(view.Arriving, view.ArrivingNext, view.Leaving, soldByApps(view.Staying)))
 	return err

@@ -20,7 +20,7 @@ type caseBooks struct {
 	Kinds     []choice
 	Entries   []caseEntry
 	Totals    []rescue.Charge // Of the costs, one for each currency.
-	Debts     []rescue.Debt
+	Debts     []rescue.ExplainedDebt
 }
 
 type caseEntry struct {

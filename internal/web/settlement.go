@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"io"
 	"net/url"
-	"slices"
 	"strings"
 
 	"nightbook/master"
 	"nightbook/master/night"
-	"nightbook/master/terms"
 	"nightbook/reconcile/rescue"
 )
 
@@ -38,7 +36,7 @@ type statementView struct {
 }
 
 type debtView struct {
-	rescue.Debt
+	rescue.ExplainedDebt
 
 	Shown   []rescue.Line
 	MayMark bool
@@ -78,22 +76,6 @@ func (d debtView) Rest() string {
 		return settlementsPath + "?account=" + string(d.Payee)
 	}
 	return settlementsPath + "?case=" + d.Shown[0].Case.String()
-}
-
-// Unsplit reports whether the debt will change once somebody says what a guest's first booking was worth.
-func (d debtView) Unsplit() bool {
-	var unsplit terms.Money
-	for _, l := range d.Shown {
-		if l.Kind == rescue.Unsplit && !l.Received {
-			unsplit += l.Amount
-		}
-	}
-	return unsplit > 0
-}
-
-// Refunds reports whether the debt returns a guest's own money, which a site or an app may have.
-func (d debtView) Refunds() bool {
-	return d.Payee == rescue.GuestSide && slices.ContainsFunc(d.Shown, func(l rescue.Line) bool { return l.Kind == rescue.Refund })
 }
 
 // Whole reports whether the statement is that of all hosts.
@@ -154,10 +136,10 @@ func (s *server) showStatement(v *visit) (err error) {
 
 func (s *statementView) addDebts(v *visit) error {
 	statement, err := v.server.app.Statement(v.ctx, v.who, s.Books, listPage[rescue.Line](v))
-	debts, more := paged(v, statement.Debts, func(d rescue.Debt) rescue.LineID { return d.Lines[0] })
+	debts, more := paged(v, statement.Debts, func(d rescue.ExplainedDebt) rescue.LineID { return d.Lines[0] })
 	s.Positions, s.Folded, s.Earlier, s.More = statement.Positions, len(statement.Positions) > positionsUnfolded, statement.Earlier, more
 	for _, d := range debts {
-		shown := debtView{Debt: d, MayMark: v.who.Agent().MayMark(d.Sides)}
+		shown := debtView{ExplainedDebt: d, MayMark: v.who.Agent().MayMark(d.Sides)}
 		for _, id := range d.Lines {
 			if line, given := statement.Lines[id]; given {
 				shown.Shown = append(shown.Shown, line)

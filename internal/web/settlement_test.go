@@ -57,8 +57,8 @@ func TestTheReceivingHostIsNotToldToCollect(t *testing.T) {
 	d := rehoused(t)
 	d.Wait(2 * 24 * time.Hour)
 	for _, page := range []string{"/today", "/stays"} {
-		if words := d.neighbour.Open(page).Want("Meera").Words(); strings.Contains(words, "₹") {
-			t.Errorf("%s names a sum: %s", page, words)
+		if words := d.neighbour.Open(page).Want("Meera").Words(); strings.Count(words, "₹") > strings.Count(words, "₹15,000 to receive") {
+			t.Errorf("%s names a sum to collect: %s", page, words)
 		}
 	}
 	b := d.neighbour.Follow("Meera").Want("Collect nothing from them")
@@ -115,4 +115,33 @@ func TestAnUndoWarnsOfWhatWillBeOwedBack(t *testing.T) {
 		t.Errorf("the warning is %q", words)
 	}
 	b.Press("Undo and reopen").Press("Offer Loft").Press("The guest said yes").Want("Was it a mistake?").WantNot("owed back")
+}
+
+func TestADebtsNotesGoByAllItsLines(t *testing.T) {
+	d := soldTwice(t)
+	d.offer()
+	d.support.Press("The guest said yes")
+	enter := func(kind string) { d.OK("POST /v1"+d.path+"/ledger", body{"kind": kind, "amount": 10000}) }
+	enter("refund")
+	for range 4 {
+		enter("goodwill")
+	}
+	d.support.Open("/settlements").Want("a room's whole price", "have it refund them")
+}
+
+func TestTheReceivingHostsMonthAndTodaySayWhatTheStatementOwesHer(t *testing.T) {
+	d := rehoused(t)
+	const owed = "Double bookings: ₹15,000 to receive"
+
+	d.neighbour.Open("/properties/" + d.Get("/v1/rooms/"+d.spare).Str("property") + "/month").Want(owed)
+	d.host.Open("/today").Want("Double bookings: ₹15,000 to pay")
+	d.neighbour.Open("/today").Follow(owed).Press("Mark ₹15,000 as paid").Open("/today").WantNot("to receive")
+}
+
+func TestAGuestWhoAcceptsAnOfferIsNotSaidToHaveEnteredItsLines(t *testing.T) {
+	d := soldTwice(t)
+	d.support.Open(d.offer()).Press("Yes, I will take this room")
+	for _, page := range []string{d.path, "/settlements"} {
+		d.support.Open(page).Want("when the guest accepted the offer")
+	}
 }

@@ -20,6 +20,14 @@ type moneyView struct {
 	Begun bool
 }
 
+// AppRefund returns what the booking app that sold a cancelled stay should send its guest.
+func (s stayView) AppRefund() terms.Money {
+	if refund := s.Money.AppRefund(s.Stay); refund != nil {
+		return *refund
+	}
+	return 0
+}
+
 // HasMoney reports whether any amount is known about the stay.
 func (s stayView) HasMoney() bool {
 	return s.Quote != nil || s.Payout != nil || s.Commission != nil || s.CancelledBy != "" || len(s.Money.Payments) > 0 || s.OtherDue() > 0

@@ -10,6 +10,7 @@ import (
 	"nightbook/internal/frontdesk"
 	"nightbook/master"
 	"nightbook/master/night"
+	"nightbook/reconcile/rescue"
 )
 
 // propertiesToday is how many properties Today covers. With more, as on a
@@ -29,6 +30,7 @@ type todayView struct {
 	Questions                                []questionView
 	Alerts                                   []alertView
 	Refunds                                  []refundView
+	Positions                                []rescue.Position // A host's own.
 	Cleaning                                 []frontdesk.Board[frontdesk.Party]
 	Failing                                  []channels.HealthReport
 	Exposure                                 exposureSummary
