@@ -148,7 +148,7 @@ func TestWorkingACase(t *testing.T) {
 	d.OK("POST /v1"+d.path+"/take", nil)
 	d.OK("POST /v1"+d.path+"/handover", body{"to": ""})
 	b.Press("Record how it ended", "outcome", "refunded", "sleeps", "At her sister's", "amount", "12600").Want("changed since you read it")
-	b.Press("Record how it ended").Want("The guest took a refund", "At her sister's", "Refunded Meera", "Costs in all", "₹12,600")
+	b.Press("Record how it ended").Want("The guest took a refund", "Refunded Meera", "Costs in all", "₹12,600").WantNot("At her sister's")
 }
 
 func TestOfferOnOtherTerms(t *testing.T) {
