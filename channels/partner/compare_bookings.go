@@ -138,7 +138,7 @@ func (c comparison) find(ctx context.Context, b heldBooking) (master.Stay, error
 		}
 	}
 	if master.CheckName("ref", b.Ref) != nil {
-		return master.Stay{}, nil
+		return master.Stay{}, nil //nolint:nilerr // No stay has such a reference.
 	}
 	s, err := c.editor.SoldStay(ctx, c.partner.ID, b.Ref)
 	if refusal.CodeOf(err) == refusal.NotFound {
@@ -184,7 +184,7 @@ func (c comparison) takeIn(ctx context.Context, b heldBooking, known master.Stay
 	lost := known.ID.IsZero() && b.ID != ""
 	if lost || b.CheckIn == 0 || sale.Room.UnmarshalText([]byte(b.Room)) != nil || c.editor.CheckSale(sale) != nil {
 		c.note(disputed, cmp.Or(sale.Ref, b.ID), nights)
-		return nil
+		return nil //nolint:nilerr // The host is told, and the rest of the list is still compared.
 	}
 	var version int64
 	switch err := c.tx.QueryRow(ctx, `SELECT version FROM partner_bookings WHERE connection_id = $1 AND ref = $2`, c.partner.ID, sale.Ref).Scan(&version); {

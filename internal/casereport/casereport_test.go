@@ -163,10 +163,10 @@ func TestTimeToABedRunsToTheBedThatStands(t *testing.T) {
 	h := newHouse(apitest.Start(t), "Fern Cottage", "INR")
 	waiting := h.clash("airbnb", 3)
 	began := h.Now()
-	for _, minutes := range []time.Duration{40, 5, 15, 20, 25, 30, 35, 10, 45, 300} {
+	for _, minutes := range []int{40, 5, 15, 20, 25, 30, 35, 10, 45, 300} {
 		c := h.clash("airbnb", 3)
 		c.house()
-		h.Wait(minutes * time.Minute)
+		h.Wait(time.Duration(minutes) * time.Minute)
 		c.do("undo", nil)
 		c.house()
 	}
