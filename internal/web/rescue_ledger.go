@@ -74,7 +74,7 @@ func (d *renderer) amountQuestioned() bool {
 func (s *server) chargeCase(v *visit, c master.Case) (string, error) {
 	bill := rescue.Bill{
 		Kind: rescue.Cost(v.text("kind")), Amount: v.money("amount", v.here.Currency), Note: v.text("note"), PaidBy: rescue.PaidBy(v.text("paid_by")),
-		Stay: idField[master.Stay](v, "stay"), Confirmed: v.checked(confirmAmountField),
+		Stay: idField[master.Stay](v, "stay"), Confirmed: v.checked(confirmAmountField), Typed: true,
 	}
 	return v.T("did.save"), s.workCase(v, c, func(ctx context.Context, w *rescue.Work) error { return w.Charge(ctx, bill) }, "amount")
 }

@@ -73,6 +73,7 @@ func TestAnUnknownWorthAndASlippedZeroAreAskedAbout(t *testing.T) {
 	d.offer()
 	b := d.support.Press("The guest said yes").Want("cannot be split until").WantNot("this amount is right")
 	b.Press("Split the price", "worth", "1,200").Want("missing zero").Press("Split the price", "worth", "12,000").WantNot("cannot be split until")
+	b.Press("Record the cost", "amount", "8,000").Want("more than half")
 	b.Press("Record the cost", "amount", "80,000").Want("extra zero").WantField("amount", "80,000")
 	b.Press("Record the cost", "confirm_amount", "true").Want("₹83,000").WantNot("this amount is right")
 }

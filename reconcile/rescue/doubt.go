@@ -36,6 +36,15 @@ func (p Party) doubtBill(kind Cost, amount terms.Money) error {
 	return nil
 }
 
+// doubtTyped holds a person's taxi or goodwill closer than [Party.doubtBill] does, since ten times either is seldom far above a stay.
+func (p Party) doubtTyped(b Bill) error {
+	small := b.Kind == Transport || b.Kind == Goodwill
+	if price := p.yardstick(); small && b.Typed && !b.Confirmed && price > 0 && b.Amount > price/2 {
+		return refusal.New(refusal.OutOfLine, "ledger.over_half").At("amount")
+	}
+	return nil
+}
+
 // doubtAmount is [Party.doubtBill], and also questions refunds that together exceed what the guest is known to have paid.
 func (w *Work) doubtAmount(ctx context.Context, p Party, kind Cost, amount terms.Money, confirmed bool) error {
 	if confirmed {

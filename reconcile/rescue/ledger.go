@@ -103,6 +103,8 @@ type Bill struct {
 	Stay   master.StayID // Whose guest it is for. Zero is the one last moved, or else the advised one.
 	// Confirmed stands by an amount that has been questioned.
 	Confirmed bool
+	// Typed says that a person is at a form, and can confirm the amount with one tap.
+	Typed bool
 }
 
 func (b Bill) check() error {
@@ -137,7 +139,7 @@ func (w *Work) Charge(ctx context.Context, b Bill) error {
 	if err := w.checkMayEnter(ctx, b.Kind, party); err != nil {
 		return err
 	}
-	if err := w.doubtAmount(ctx, party, b.Kind, b.Amount, b.Confirmed); err != nil {
+	if err := cmp.Or(w.doubtAmount(ctx, party, b.Kind, b.Amount, b.Confirmed), party.doubtTyped(b)); err != nil {
 		return err
 	}
 	c := Charge{
