@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"nightbook/internal/account"
 	"nightbook/internal/testkit/apitest"
 	"nightbook/internal/testkit/webtest"
 )
@@ -88,4 +89,14 @@ func TestAGuestWhoIsRefundedAtTheirSecondHouseIsNotSentThere(t *testing.T) {
 	m := newMovedOnce(t)
 	m.OK("POST "+m.openCase(m.bed)+"/close", body{"outcome": "refunded"})
 	m.guest.Open(m.link).Want("do not set out").WantNot("Oak View")
+}
+
+func TestAHostWhoSendsTheGuestOnNoLongerExpectsThem(t *testing.T) {
+	m := newMovedOnce(t)
+	offer := "/offers/" + m.Get("/v1"+m.path).Str("offers.0.id")
+	operator := m.browser(t, account.Operator)
+	operator.Open("/today").Want("A guest is coming")
+	m.OK("POST "+m.openCase(m.bed)+"/close", body{"outcome": "outside", "sleeps": "Hotel Far"})
+	operator.Open("/today").WantNot("A guest is coming")
+	operator.Open(offer).Want("sent elsewhere").WantNot("in your calendar")
 }

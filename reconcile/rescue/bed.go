@@ -62,6 +62,11 @@ func (w *Work) noteBed(ctx context.Context, o Offer, was, now Bed) error {
 			places = append(places, l.Place)
 		}
 	}
+	if len(places) == len(lodgings) { // Nobody is coming to its host any more.
+		if err := w.tellHost(ctx, o, master.ClearAlert, AlertOfferAccepted); err != nil {
+			return err
+		}
+	}
 	return w.save(ctx, Entry{Action: ActionBedMoved, Detail: strings.Join(slices.Compact(places), "; "), About: About{Offer: o.ID}})
 }
 
