@@ -101,6 +101,6 @@ func TestTheBookingFormOffersToEnterAPastStay(t *testing.T) {
 	b := h.host.Open(property + "/book").WantNot("past stay")
 	b.Press("Confirm", "check_in", day(-9), "check_out", day(-7), "guest.name", "Meera").Press("Enter it as a past stay").WantField("guest.name", "Meera")
 	b.Press("Enter this stay", "site", "airbnb", "total", "5,000", "method", "site").Want("in your books", "Meera", "Entered as a past stay")
-	b.Open(property+"/month?month=2027-02").Want("₹5,000", "Airbnb", "Owed to you₹0").Follow("Enter a past stay")
+	b.Open(property+"/month?month=2027-02").Want("₹5,000", "Airbnb", "Guests owe you₹0").Follow("Enter a past stay")
 	b.Press("Enter this stay", "check_in", day(-8), "check_out", day(-6)).Want("Attic had another guest on 21 Feb")
 }

@@ -93,16 +93,16 @@ func TestNobodyIsSaidToOweUntilTheHostRecordsPayments(t *testing.T) {
 	b := h.host.Open("/today").WantNot("to pay")
 	b.Open(early).Want("₹4,200").WantNot("to pay")
 	b.Open(late+"/confirmation").Want("Total: ₹4,200").WantNot("Paid:", "Balance:")
-	b.Open(month).Want("Owed to you₹0", "2 stays with no payment recorded")
+	b.Open(month).Want("Guests owe you₹0", "2 stays with no payment recorded")
 
 	h.Wait(3 * 24 * time.Hour)
 	h.Create("/v1/stays/"+h.Book(h.room, 9, 10)+"/payments", body{"amount": 400000, "method": "upi"})
 	b.Open("/today").Want("₹4,200 to pay")
 	b.Open(early).WantNot("to pay")
-	b.Open(month).Want("Owed to you₹4,400", "1 stay with no payment recorded")
+	b.Open(month).Want("Guests owe you₹4,400", "1 stay with no payment recorded")
 
 	// An app's guest has paid it, and nothing says that the site's pays at the house.
 	h.As(h.Create("/v1/tokens", body{"role": "seller", "name": "Shop"}).Str("token")).Book(h.room, 12, 13)
 	h.OK("PATCH /v1/stays/"+h.Connect(h.room, "airbnb", apitest.Reserved(14, 15, "HMAAAA1111")).Stays(1)[0].ID(), body{"total": 500000})
-	b.Open(month).Want("Owed to you₹4,400", "2 stays with no payment recorded")
+	b.Open(month).Want("Guests owe you₹4,400", "2 stays with no payment recorded")
 }

@@ -153,7 +153,7 @@ func (s *server) closeCase(v *visit, c master.Case) (string, error) {
 	ending := rescue.Ending{
 		Outcome: master.Outcome(v.text("outcome")), Stay: idField[master.Stay](v, "stay"), Partial: v.checked("clashing_nights_only"),
 		Sleeps: v.text("sleeps"), Amount: v.money("amount", v.here.Currency), Price: v.money("price", v.here.Currency),
-		Confirmed: v.checked(confirmAmountField),
+		Confirmed: v.checked(confirmAmountField), Blank: v.text("amount") == "",
 	}
 	if ending.Outcome == rescue.Outside && ending.Amount != 0 { // The page's amount is a refund.
 		return "", v.mistake("amount", v.T("cost.refund_not_outside"))

@@ -146,3 +146,11 @@ func TestAGuestWhoAcceptsAnOfferIsNotSaidToHaveEnteredItsLines(t *testing.T) {
 		d.support.Open(page).Want("when the guest accepted the offer")
 	}
 }
+
+func TestTheRefundOfAGuestWhoHasPaidNeedsItsAmount(t *testing.T) {
+	d := soldTwice(t)
+	meera := d.Get("/v1/stays?q=Meera").Items(1)[0].ID()
+	d.Create("/v1/stays/"+meera+"/payments", body{"amount": 100000, "method": "upi"})
+	b := d.host.Open(d.path).Press("Record how it ended", "stay", meera, "outcome", "refunded").Want("how much goes back")
+	b.Press("Record how it ended", "amount", "1,000").Open("/settlements").Want("Meera", "₹1,000")
+}

@@ -33,6 +33,8 @@ func (p Party) worthOf(home master.Property, nights night.Set) (sum terms.Money)
 // priceEnding checks an ending's amounts, and gives its walk the outside place's price if there is one.
 func (w *Work) priceEnding(ctx context.Context, k *walk, p Party, e Ending) error {
 	switch {
+	case k.refund && e.Blank && e.Price == 0:
+		return w.checkNothingToRefund(ctx, p)
 	case e.Amount == 0 && e.Price == 0:
 		return nil
 	case e.Amount > maxAmount:
@@ -54,6 +56,14 @@ func (w *Work) priceEnding(ctx context.Context, k *walk, p Party, e Ending) erro
 		return nil
 	}
 	return doubtPrice("price", e.Price, p.worthOf(home, k.nights))
+}
+
+func (w *Work) checkNothingToRefund(ctx context.Context, p Party) error {
+	money, err := readGuestMoney(ctx, w.tx, p.ID, w.Case.Opened)
+	if paid, _ := money.paid(); err == nil && paid > money.refunded {
+		return refusal.BadField("amount", "ledger.say_refund")
+	}
+	return err
 }
 
 // checkMayEnter refuses a host a cost that the platform shares, and anybody the refund of money that another host has.

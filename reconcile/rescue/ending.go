@@ -35,6 +35,8 @@ type Ending struct {
 	Sleeps  string         // Where the guest sleeps. See [Ending.NeedsPlace].
 	// Amount goes in the ledger: the refund, or what the outside place costs extra.
 	Amount terms.Money
+	// Blank says that a form's Amount was left empty, which will not do for the refund of a guest who has paid.
+	Blank bool
 	// Price is all that the outside place charges. Given in place of Amount, it is accounted for as an offer's is.
 	Price terms.Money
 	// Confirmed stands by an amount that has been questioned.

@@ -51,5 +51,5 @@ func TestFromAPhoneCallToTheMonthPage(t *testing.T) {
 	p.tap("Month")
 	see("2 of 62 room nights")
 	see("Revenue ₹9,400")
-	see("Owed to you ₹0")
+	see("Guests owe you ₹0")
 }
