@@ -66,3 +66,12 @@ func TestAnAdvanceIsNeitherRefusedNorTakenForTheBookingsWorth(t *testing.T) {
 		})
 	}
 }
+
+func TestAnAmountCorrectedToAnAdvanceIsNoLongerTheBookingsWorth(t *testing.T) {
+	s := newSettling(t)
+	s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "paid": 4000})
+	s.move(s.sold)
+	s.wantDebts("host>receiver 4300", "platform>receiver 200")
+	s.support.OK("POST "+s.path+"/facts", body{"stay": s.sold, "paid": 400})
+	s.wantDebts("host>receiver 4500")
+}

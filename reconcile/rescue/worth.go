@@ -71,7 +71,7 @@ func (w *Work) learnPaid(ctx context.Context, stay master.Stay, f Facts) error {
 	if err != nil || f.Paid == nil || party.PaidAsTold != nil && *party.PaidAsTold == *f.Paid {
 		return err
 	}
-	was := party.price()
+	was := party
 	party.PaidAsTold = nil // What it replaces may be the slip.
 	advance := party.isAdvance(*f.Paid)
 	if err := doubtPrice("paid", *f.Paid, party.yardstick()); err != nil && !f.Confirmed && !advance {
@@ -84,21 +84,26 @@ func (w *Work) learnPaid(ctx context.Context, stay master.Stay, f Facts) error {
 	if err != nil {
 		return err
 	}
-	if advance && reflect.DeepEqual(was, party.price()) { // It says nothing of a worth that somebody has entered.
+	if advance && reflect.DeepEqual(was.price(), party.price()) { // It says nothing of a worth that somebody has entered.
 		return nil
 	}
-	return w.splitBeds(ctx, party)
+	return w.splitBeds(ctx, was, party)
 }
 
 // splitBeds splits the price of each bed that this case has given a party, by what their first booking is known to cost.
-func (w *Work) splitBeds(ctx context.Context, party Party) error {
+// If that is no longer known, a bed that was split by what it was is unsplit.
+func (w *Work) splitBeds(ctx context.Context, was, party Party) error {
 	walks, err := w.standingWalks(ctx)
 	if err != nil {
 		return err
 	}
 	for _, k := range walks {
-		worth := party.knownWorth(w.home.Property(), w.chargeFor(k).Currency, k.nights)
-		if k.stay != party.ID || k.price == nil || worth == nil {
+		if k.stay != party.ID || k.price == nil {
+			continue
+		}
+		home, currency := w.home.Property(), w.chargeFor(k).Currency
+		worth, old := party.knownWorth(home, currency, k.nights), was.knownWorth(home, currency, k.nights)
+		if splitByOld := old != nil && k.worth != nil && *old == *k.worth; worth == nil && !splitByOld {
 			continue
 		}
 		if err := w.checkPayer(ctx); err != nil && k.worth != nil {
