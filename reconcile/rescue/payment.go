@@ -35,6 +35,10 @@ func MarkPaid(ctx context.Context, tx pgx.Tx, agent Agent, lines []LineID, refer
 		return Payment{}, err
 	}
 	books := Books{Reader: agent.Account, lines: slices.Compact(slices.SortedFunc(slices.Values(lines), LineID.Compare))}
+	refund, refunded, err := lockRefund(ctx, tx, agent, books.lines)
+	if err != nil {
+		return Payment{}, err
+	}
 	if err := lockUnsettled(ctx, tx, books); err != nil {
 		return Payment{}, err
 	}
@@ -51,7 +55,7 @@ func MarkPaid(ctx context.Context, tx pgx.Tx, agent Agent, lines []LineID, refer
 	if err != nil {
 		return Payment{}, err
 	}
-	if err := copyRefundsToStay(ctx, tx, agent, debts[0], 1, reference); err != nil {
+	if err := refund.copyToStay(ctx, refunded, reference, false); err != nil {
 		return Payment{}, err
 	}
 	return getPayment(ctx, tx, agent.Account, id)
@@ -98,6 +102,10 @@ func Unmark(ctx context.Context, tx pgx.Tx, agent Agent, id PaymentID) (Payment,
 	if !agent.MayMark(p.Sides) {
 		return Payment{}, refusal.New(refusal.Forbidden, "settlement.payee_marks")
 	}
+	refund, refunded, err := lockRefund(ctx, tx, agent, p.Lines)
+	if err != nil {
+		return p, err
+	}
 	tag, err := tx.Exec(ctx, `
 		WITH unmarked AS (
 			UPDATE settlement_payments SET unmarked_at = nightbook_now(), unmarked_by = $2, unmarked_by_host = $3
@@ -110,7 +118,7 @@ func Unmark(ctx context.Context, tx pgx.Tx, agent Agent, id PaymentID) (Payment,
 		if err := logPayment(ctx, tx, agent, ActionUnpaid, p.Debt); err != nil {
 			return p, err
 		}
-		if err := copyRefundsToStay(ctx, tx, agent, p.Debt, -1, ""); err != nil {
+		if err := refund.copyToStay(ctx, -refunded, "", false); err != nil {
 			return p, err
 		}
 	}

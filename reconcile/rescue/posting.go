@@ -79,7 +79,7 @@ func (w *Work) post(ctx context.Context, c Charge) error {
 	case err != nil || c.Kind != Refund || c.Stay.IsZero():
 		return err
 	case c.PaidBy != "":
-		return refund.copyToStay(ctx, c.Amount, "")
+		return refund.copyToStay(ctx, c.Amount, "", true)
 	case c.Amount > 0: // The host may have returned the money first.
 		return refund.copyToStatement(ctx, w.agent, c.Amount)
 	}

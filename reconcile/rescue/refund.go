@@ -26,6 +26,7 @@ type refundState struct {
 	balance master.Balance
 	ahead   terms.Money // How much more the statement has as returned than the balance has.
 	owed    []LineID    // The host's unsettled lines.
+	since   time.Time   // When the first case with a refund opened.
 }
 
 // read returns the zero state if no case has refunded the guest.
@@ -50,7 +51,8 @@ func (r guestRefund) read(ctx context.Context) (s refundState, err error) {
 	if err != nil || opened == nil {
 		return refundState{}, err
 	}
-	s.ahead -= returnedSince(s.balance.Payments, *opened)
+	s.since = *opened
+	s.ahead -= returnedSince(s.balance.Payments, s.since)
 	return s, nil
 }
 
@@ -69,16 +71,25 @@ func overlap(a, b terms.Money) terms.Money { return max(0, min(a, b)) + min(0, m
 
 // copyToStay records on the guest's balance what has just been settled on the statement. It
 // returns no more than the balance owes them: the rest went through a site, or was never recorded.
-func (r guestRefund) copyToStay(ctx context.Context, amount terms.Money, reference string) error {
-	s, err := r.read(ctx)
-	if err != nil || len(s.balance.Payments) == 0 {
-		return err
-	}
-	latest := s.balance.Payments[len(s.balance.Payments)-1] // A mark does not say how the money went.
-	amount = min(overlap(amount, s.ahead), s.balance.ToRefund(), s.balance.Recorded())
-	if amount == 0 || latest.ByApp { // Such an app records its own refunds.
+// An app that records payments records its own refunds, and sends what it took unless the amount was entered as already paid.
+func (r guestRefund) copyToStay(ctx context.Context, amount terms.Money, reference string, paidAlready bool) error {
+	if amount == 0 {
 		return nil
 	}
+	s, err := r.read(ctx)
+	atHouse := slices.DeleteFunc(slices.Clone(s.balance.Payments), func(p master.Payment) bool { return p.ByApp })
+	if err != nil || len(atHouse) == 0 {
+		return err
+	}
+	var withApp terms.Money
+	if s.balance.AppRecords() && !paidAlready {
+		withApp = max(0, s.balance.TakenByApp())
+	}
+	most := max(0, min(s.ahead, s.balance.ToRefund(), s.balance.Recorded())-withApp)
+	if amount = max(-returnedSince(atHouse, s.since), min(overlap(amount, s.ahead), most)); amount == 0 {
+		return nil
+	}
+	latest := atHouse[len(atHouse)-1] // A mark does not say how the money went.
 	_, err = r.home.RecordPayment(ctx, latest.Stay, master.NewPayment{Amount: -amount, Method: latest.Method, Reference: reference})
 	return err
 }
@@ -134,11 +145,9 @@ func FollowPayment(ctx context.Context, tx pgx.Tx, home *master.Editor, agent Ag
 	return guestRefund{tx, home, p.Stay}.copyToStatement(ctx, agent, -p.Amount)
 }
 
-// copyRefundsToStay records a debt's refunds on its guest's balance. Sign is 1 if it has just been marked as paid, and -1 if unmarked.
-func copyRefundsToStay(ctx context.Context, tx pgx.Tx, agent Agent, d Debt, sign terms.Money, reference string) error {
-	if !slices.Contains([]Side{d.Payer, d.Payee}, GuestSide) {
-		return nil
-	}
+// lockRefund returns the sum of those of a debt's lines that refund its guest, and locks that guest's property, which must be done before
+// the lines are locked. The sum is zero if there is nothing to record on a balance.
+func lockRefund(ctx context.Context, tx pgx.Tx, agent Agent, lines []LineID) (guestRefund, terms.Money, error) {
 	type refunded struct {
 		Property master.PropertyID
 		Stay     master.StayID
@@ -146,18 +155,15 @@ func copyRefundsToStay(ctx context.Context, tx pgx.Tx, agent Agent, d Debt, sign
 	}
 	rows, _ := tx.Query(ctx, `
 		SELECT s.property_id, s.id, sum(n.amount)::bigint FROM settlement_lines n JOIN ledger l ON l.id = n.entry_id JOIN stays s ON s.id = l.stay_id
-		WHERE n.id = ANY($1) AND l.kind = 'refund' GROUP BY s.id`, d.Lines)
+		WHERE n.id = ANY($1) AND l.kind = 'refund' AND n.payee = 'guest' GROUP BY s.id`, lines)
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[refunded])
 	if err != nil || len(found) == 0 {
-		return err
+		return guestRefund{}, 0, err
 	}
 	guest := found[0] // A debt has no second.
 	home, err := lockAs(ctx, tx, guest.Property, agent)
-	switch {
-	case refusal.CodeOf(err) == refusal.NotFound: // The property has been deleted.
-		return nil
-	case err != nil:
-		return err
+	if refusal.CodeOf(err) == refusal.NotFound { // The property has been deleted.
+		return guestRefund{}, 0, nil
 	}
-	return guestRefund{tx, home, guest.Stay}.copyToStay(ctx, sign*guest.Amount, reference)
+	return guestRefund{tx, home, guest.Stay}, guest.Amount, err
 }

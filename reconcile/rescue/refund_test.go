@@ -1,7 +1,10 @@
 package rescue_test
 
 import (
+	"sync"
 	"testing"
+
+	"github.com/jackc/pgx/v5"
 
 	"nightbook/internal/testkit/apitest"
 )
@@ -132,4 +135,59 @@ func TestAPaymentAtTheHouseIsNotAllThatASitesGuestPaid(t *testing.T) {
 	s := newSettling(t)
 	s.host.Create("/v1/stays/"+s.sold+"/payments", body{"amount": 200, "method": "cash"})
 	s.close("refunded", body{"stay": s.sold, "amount": 3000}).Want(200)
+}
+
+func TestTheHouseRecordsOnlyItsPartOfARefundThatItSharesWithAnApp(t *testing.T) {
+	for name, appFirst := range map[string]bool{"the app refunds first": true, "the house refunds first": false} {
+		t.Run(name, func(t *testing.T) {
+			s := newSettling(t)
+			app := s.As(s.Create("/v1/tokens", body{"role": "seller"}).Str("token"))
+			s.direct = app.Book(s.room, 20, 23)
+			byApp := func(amount int) {
+				app.Create("/v1/stays/"+s.direct+"/payments", body{"amount": amount, "method": "card"})
+			}
+			byApp(1000)
+			s.advance(2000)
+			s.path = "/v1/rescues/" + s.support.Create("/v1/rescues", body{"stay": s.direct, "reason": "A burst pipe"}).ID()
+			s.close("refunded", body{"amount": 3000}).Want(200)
+			if appFirst {
+				byApp(-1000)
+			}
+			undo := s.payAll()
+			if !appFirst {
+				s.wantBalance(-1000)
+				byApp(-1000)
+			}
+			s.wantBalance(0)
+			s.wantDebts()
+			s.support.OK(undo, nil)
+			s.wantBalance(-2000)
+		})
+	}
+}
+
+func TestMarkingARefundLocksItsPropertyBeforeItsLines(t *testing.T) {
+	s := refunded(t, 3000)
+	whileLocked := func(request func()) {
+		var running sync.WaitGroup
+		defer running.Wait()
+		err := pgx.BeginFunc(t.Context(), s.Pool, func(tx pgx.Tx) error {
+			_, err := tx.Exec(t.Context(), `SELECT FROM properties WHERE id = $1 FOR NO KEY UPDATE`, s.property)
+			running.Go(request)
+			for waiting := false; err == nil && !waiting; {
+				err = tx.QueryRow(t.Context(), `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY(pg_blocking_pids(pid)))`).
+					Scan(&waiting)
+			}
+			if err == nil {
+				_, err = tx.Exec(t.Context(), `SELECT FROM settlement_lines FOR UPDATE NOWAIT`)
+			}
+			return err
+		})
+		if err != nil {
+			t.Error(err)
+		}
+	}
+	var undo string
+	whileLocked(func() { undo = s.payAll() })
+	whileLocked(func() { s.support.OK(undo, nil) })
 }
