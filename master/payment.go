@@ -35,12 +35,14 @@ type Payment struct {
 	RecordedBy string
 	RecordedAt time.Time
 	ByApp      bool // A booking app recorded it.
+	Correction bool // It only mends a mistake, and no money moved.
 }
 
 func (p *Payment) columns() columns {
 	return columns{
 		{"id", &p.ID}, {"stay_id", &p.Stay}, {"amount", &p.Amount}, {"method", &p.Method}, {"reference", &p.Reference},
 		{"paid_on", &p.Date}, {"recorded_by", &p.RecordedBy}, {"recorded_at", &p.RecordedAt}, {"by_app", &p.ByApp},
+		{"correction", &p.Correction},
 	}
 }
 
@@ -73,6 +75,8 @@ type NewPayment struct {
 	Date      night.Night // Zero is today.
 	Currency  string      // If it is given, it must be the property's.
 	App       string      // The booking app that records it, which can refund only what its own stays were paid.
+
+	Correction bool // See [Payment.Correction].
 }
 
 // RecordPayment adds a line to the balance of a stay, in whatever state. A refund goes on the stay of
@@ -105,7 +109,7 @@ func (e *Editor) RecordPayment(ctx context.Context, id StayID, n NewPayment) (Pa
 func (e *Editor) addPayment(stay Stay, n NewPayment) Payment {
 	p := Payment{
 		ID: NewID[Payment](), Stay: stay.ID, Amount: n.Amount, Method: n.Method, Reference: n.Reference, Date: n.Date,
-		RecordedBy: e.actor, RecordedAt: e.now, ByApp: n.App != "",
+		RecordedBy: e.actor, RecordedAt: e.now, ByApp: n.App != "", Correction: n.Correction,
 	}
 	e.queue(paymentsTable.insert, append(p.columns().fields(), e.property.ID)...)
 	action := ActionPaid

@@ -17,6 +17,8 @@ type newPayment struct {
 	Reference string               `json:"reference,omitempty" doc:"Such as the number of a transfer. It is erased with the guest."`
 	Date      date                 `json:"date,omitempty" doc:"When the money changed hands, if before today."`
 	Currency  string               `json:"currency,omitempty" doc:"Refused unless it is the property's."`
+
+	Correction bool `json:"correction,omitempty" doc:"It only mends a mistake, and no money moved. So it settles no case's refund."`
 }
 
 type paymentJSON struct {
@@ -28,10 +30,11 @@ type paymentJSON struct {
 	Date       date                 `json:"date"`
 	RecordedBy string               `json:"recorded_by"`
 	RecordedAt time.Time            `json:"recorded_at"`
+	Correction bool                 `json:"correction,omitempty"`
 }
 
 func paymentOf(p master.Payment) paymentJSON {
-	return paymentJSON{p.ID.String(), p.Stay.String(), p.Amount, p.Method, p.Reference, dateOf(p.Date), p.RecordedBy, p.RecordedAt}
+	return paymentJSON{p.ID.String(), p.Stay.String(), p.Amount, p.Method, p.Reference, dateOf(p.Date), p.RecordedBy, p.RecordedAt, p.Correction}
 }
 
 func (s *server) paymentRoutes() {
@@ -41,7 +44,7 @@ func (s *server) paymentRoutes() {
 	}, func(ctx context.Context, who account.Token, in *withBody[master.Stay, newPayment]) (paymentJSON, error) {
 		b := in.Body
 		p, err := s.app.RecordPayment(ctx, who, in.id(), master.NewPayment{
-			Amount: b.Amount, Method: b.Method, Reference: b.Reference, Date: b.Date.night(), Currency: strings.ToUpper(b.Currency),
+			Amount: b.Amount, Method: b.Method, Reference: b.Reference, Date: b.Date.night(), Currency: strings.ToUpper(b.Currency), Correction: b.Correction,
 		})
 		return paymentOf(p), err
 	})

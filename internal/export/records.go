@@ -44,7 +44,8 @@ var records = map[string]string{ //nolint:gosec // Queries, one of which lists t
 			x.phone_ending AS guest_phone_ending, x.paid_to_app AS paid_to_app_minor
 		FROM stays` + inRoom + `LEFT JOIN rooms sold ON sold.id = x.sold_room_id LEFT JOIN stay_facts f ON f.stay_id = x.id ORDER BY x.id`,
 
-	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.paid_on, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by
+	"payments.csv": `SELECT x.stay_id AS stay, p.name AS property, x.paid_on, x.recorded_at, p.currency, x.amount AS amount_minor, x.method, x.reference, x.recorded_by,
+			x.correction
 		FROM payments` + ofAccount + `ORDER BY x.id`,
 
 	"past-prices.csv": `SELECT p.name AS property, r.name AS room, x.nights, p.currency, x.price AS price_minor FROM past_prices` + inRoom + `ORDER BY 1, 2, 3`,

@@ -46,7 +46,7 @@ func (s *server) refundStay(v *visit, stay master.Stay) (app.Claimed, error) {
 	if err := v.valid("amount", "method"); err != nil {
 		return app.Claimed{}, err
 	}
-	p.Amount = -p.Amount
+	p.Amount, p.Correction = -p.Amount, v.checked("correction")
 	_, err := s.app.RecordPayment(v.ctx, v.who, stay.ID, p)
 	return asClaimed(stay, err)
 }

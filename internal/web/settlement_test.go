@@ -153,4 +153,5 @@ func TestTheRefundOfAGuestWhoHasPaidNeedsItsAmount(t *testing.T) {
 	d.Create("/v1/stays/"+meera+"/payments", body{"amount": 100000, "method": "upi"})
 	b := d.host.Open(d.path).Press("Record how it ended", "stay", meera, "outcome", "refunded").Want("how much goes back")
 	b.Press("Record how it ended", "amount", "1,000").Open("/settlements").Want("Meera", "₹1,000")
+	b.Open("/stays/"+meera).Press("Correct a mistake", "amount", "100").Open("/settlements").Want("₹1,000").WantNot("₹900")
 }

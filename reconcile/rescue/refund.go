@@ -59,7 +59,7 @@ func (r guestRefund) read(ctx context.Context) (s refundState, err error) {
 // returnedSince returns what has gone back to a guest since a time, less what they have paid again after that.
 func returnedSince(payments []master.Payment, since time.Time) (returned terms.Money) {
 	for _, p := range payments {
-		if !p.RecordedAt.Before(since) {
+		if !p.Correction && !p.RecordedAt.Before(since) {
 			returned = max(0, returned-p.Amount)
 		}
 	}
@@ -142,6 +142,9 @@ func (r guestRefund) splitOff(ctx context.Context, d Debt, part terms.Money) (De
 
 // FollowPayment settles a case's refund by a payment that has just been recorded on its guest's balance.
 func FollowPayment(ctx context.Context, tx pgx.Tx, home *master.Editor, agent Agent, p master.Payment) error {
+	if p.Correction {
+		return nil
+	}
 	return guestRefund{tx, home, p.Stay}.copyToStatement(ctx, agent, -p.Amount)
 }
 

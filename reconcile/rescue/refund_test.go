@@ -60,6 +60,20 @@ func TestARefundMadeBeforeTheCaseRecordsItIsNotOwed(t *testing.T) {
 	s.wantBalance(0)
 }
 
+func TestACorrectedPaymentIsNoRefund(t *testing.T) {
+	s := newSettling(t)
+	correct := func(amount int) {
+		s.host.Create("/v1/stays/"+s.direct+"/payments", body{"amount": amount, "method": "upi", "correction": true}).Is("correction", true)
+	}
+	s.advance(30000)
+	correct(-26000)
+	s.close("refunded", body{"stay": s.direct, "amount": 3000}).Want(200)
+	correct(-1000)
+	s.wantDebts("host>guest 3000")
+	s.payAll()
+	s.wantBalance(0)
+}
+
 func TestARefundEnteredAsPaidIsRecordedOnTheStay(t *testing.T) {
 	s := newSettling(t)
 	s.advance(3000)
