@@ -48,19 +48,22 @@ func TestWhatEachSchemaStoredStillOpens(t *testing.T) {
 		if schemaOf(path) >= firstSchemaWithMoney {
 			wantMoney(d)
 		}
+		if schemaOf(path) >= firstSchemaWithSettling {
+			wantSettledCase(d)
+		}
 		if faults := must(installation.Audit(t.Context(), d.Pool)); len(faults) > 0 {
 			t.Errorf("%s: %+v", path, faults)
 		}
 	}
 }
 
-const firstSchemaWithMoney = 31
+const firstSchemaWithMoney, firstSchemaWithSettling = 31, 49
 
 func schemaOf(path string) int {
 	return must(strconv.Atoi(strings.TrimSuffix(strings.TrimPrefix(filepath.Base(path), "schema-"), ".zip")))
 }
 
-// fill leaves sites' stays, a direct booking with its echo, a case, a block, a partner and money.
+// fill leaves sites' stays, a direct booking with its echo, a case, a block, a partner, money and a settled case.
 func fill(d *apitest.Daemon) {
 	property := d.Property()
 	room := d.Room(property)
@@ -72,6 +75,7 @@ func fill(d *apitest.Daemon) {
 	airbnb.Sell(apitest.Reserved(2, 4, "HMAAAA1111"), apitest.Reserved(11, 12, "HMBBBB2222"))
 	d.Create("/v1/rooms/"+room+"/blocks", apitest.Dates(5, 6))
 	fillMoney(d)
+	fillSettledCase(d)
 	d.Pass(4*time.Second, 2*time.Second)
 	d.RunJobs()
 }
@@ -114,4 +118,23 @@ func wantMoney(d *apitest.Daemon) {
 	quote(loft, 10, 13).Is("total", 1134000)
 	quote(den, 20, 21).Has("type", "restricted")
 	quote(den, 10, 16).Has("type", "restricted")
+}
+
+// fillSettledCase adds a case by hand whose guest went to a hotel, which has been paid.
+func fillSettledCase(d *apitest.Daemon) {
+	stay := d.Create("/v1/bookings", apitest.Dates(3, 5, body{"room": d.Room(d.Property()), "total": 400000, "guest": body{"name": "Ira Sood"}})).ID()
+	path := "POST /v1/rescues/" + d.Create("/v1/rescues", body{"stay": stay, "reason": "No water"}).ID()
+	d.OK(path+"/notes", body{"note": "Ring after six", "internal": true})
+	d.OK(path+"/close", body{"outcome": "outside", "sleeps": "Ridge Hotel", "price": 580000})
+	debt := d.Get("/v1/settlements/debts").Items(1)[0]
+	d.Create("/v1/settlements/payments", body{"lines": []string{debt.Str("lines.0"), debt.Str("lines.1")}, "reference": "UTR 2"})
+}
+
+func wantSettledCase(d *apitest.Daemon) {
+	found := d.Get("/v1/rescues?state=closed&q=sood").Items(1)[0].Is("reason", "No water").Is("outcome", "outside")
+	d.Get("/v1/rescues/"+found.ID()).Is("trail.1.detail", "Ring after six").Is("trail.1.internal", true)
+	d.Get("/v1/rescues/"+found.ID()+"/timeline").Is("cause", "by_hand")
+	d.Get("/v1/settlements/debts").Items(0)
+	d.Get("/v1/settlements/payments").Items(1)[0].Is("amount", 580000).Is("reference", "UTR 2")
+	d.Get("/v1/rescue-numbers").Is("costs.0.amount", 180000)
 }
