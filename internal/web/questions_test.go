@@ -32,7 +32,7 @@ func TestAnOlderPageUndoesNoHabit(t *testing.T) {
 func TestTheSecondAnswerToAQuestionChangesNothing(t *testing.T) {
 	h := newHome(t)
 	h.Connect(h.room, "booking", apitest.Closed(90, 540))
-	support := webtest.SignIn(t, h.Daemon, account.Support).Open("/today")
+	support := webtest.SignIn(t, h.Daemon, account.Support).Open("/today?property=" + h.property)
 	h.host.Open("/today").Want("stay closed until you answer").Press("Closed everywhere").Want("Nothing needs you")
 	support.Press("Not opened there: sell them elsewhere").Want("answered already")
 	h.WantFree(h.room, 100, "0")
