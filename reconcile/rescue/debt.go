@@ -39,7 +39,7 @@ func Debts(ctx context.Context, q master.Querier, b Books, page master.Page[Line
 				SELECT sum(amount)::bigint AS net, array_agg(id ORDER BY id) AS lines FROM `+unsettled+` u
 				WHERE `+sameDebt+` AND NOT EXISTS (SELECT FROM `+unsettled+` u WHERE `+sameDebt+` AND u.id < head.id)) debt
 			WHERE net <> 0 ORDER BY head.id LIMIT nullif(@limit::integer, 0))
-		SELECT payer, payee, `+partyName("debts.payer", "lines[1]")+`, `+partyName("debts.payee", "lines[1]")+`, amount, currency, lines FROM debts ORDER BY lines[1]`,
+		SELECT payer, payee, `+partyName("debts.payer")+`, `+partyName("debts.payee")+`, amount, currency, lines FROM debts ORDER BY lines[1]`,
 		pgx.QueryExecModeCacheDescribe, args)
 	return pgx.CollectRows(rows, pgx.RowToStructByPos[Debt])
 }

@@ -179,7 +179,7 @@ func selectPayments(ctx context.Context, q master.Querier, b Books, page master.
 	args := b.args()
 	args["id"], args["after"], args["limit"] = id, page.After, page.Limit
 	rows, _ := q.Query(ctx, `
-		SELECT payer, payee, `+partyName("y.payer", "lines[1]")+`, `+partyName("y.payee", "lines[1]")+`, amount, currency, lines, id, reference,
+		SELECT payer, payee, `+partyName("y.payer")+`, `+partyName("y.payee")+`, amount, currency, lines, id, reference,
 			marked_at, `+nameFor("marked_by", "marked_by_host")+`, unmarked_at, `+nameFor("unmarked_by", "unmarked_by_host")+`
 		FROM settlement_payments y
 		WHERE (@reader_side::text = '' OR @reader_side IN (payer, payee)) AND (@side::text = '' OR @side IN (payer, payee))

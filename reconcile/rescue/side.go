@@ -48,12 +48,12 @@ func sideName(side string) string {
 	return `coalesce((SELECT name FROM accounts WHERE id = CASE WHEN length(` + side + `) = 36 THEN ` + side + `::uuid END), '')`
 }
 
-// partyName is [sideName] for a side of the debt that a line is in, where a guest and an outside place have their names too.
-func partyName(side, line string) string {
+// partyName is [sideName] for a side of a debt that has the column lines, where a guest and an outside place have their names too.
+func partyName(side string) string {
 	return `CASE WHEN ` + side + ` IN ('guest', 'outside') THEN coalesce((
 		SELECT CASE WHEN ` + side + ` = 'guest' THEN s.guest_name ELSE k.place END
 		FROM settlement_lines named JOIN ledger l ON l.id = named.entry_id LEFT JOIN stays s ON s.id = l.stay_id
-		LEFT JOIN walks k ON k.id = l.walk_id AND k.offer_id IS NULL AND NOT k.refund WHERE named.id = ` + line + `), '') ELSE ` + sideName(side) + ` END`
+		LEFT JOIN walks k ON k.id = l.walk_id AND k.offer_id IS NULL AND NOT k.refund WHERE named.id = lines[1]), '') ELSE ` + sideName(side) + ` END`
 }
 
 // Sides is who pays whom.

@@ -87,7 +87,7 @@ func (b Brief) PaidForLastDecision(ctx context.Context, q master.Querier) ([]Deb
 		return nil, err
 	}
 	rows, _ := q.Query(ctx, `
-		SELECT payer, payee, `+partyName("paid.payer", "lines[1]")+`, `+partyName("paid.payee", "lines[1]")+`, amount, currency, lines
+		SELECT payer, payee, `+partyName("paid.payer")+`, `+partyName("paid.payee")+`, amount, currency, lines
 		FROM (
 			SELECT n.payer, n.payee, n.currency, sum(n.amount)::bigint AS amount, array_agg(n.id ORDER BY n.id) AS lines
 			FROM settlement_lines n JOIN ledger l ON l.id = n.entry_id WHERE l.walk_id = $1 AND n.payment_id IS NOT NULL GROUP BY 1, 2, 3) paid
