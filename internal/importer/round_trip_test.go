@@ -25,7 +25,8 @@ var notCompared = slices.Concat(
 	strings.Fields(`Stay.Connection Stay.SellerRef Stay.Link Stay.Summary Stay.UID Stay.Leaving Stay.Linked Stay.Kept Stay.MayBeEcho`),
 	// What stays in the files that are only for reading.
 	strings.Fields(`Stay.Created Stay.Expires Stay.Shopper Stay.Earlier Stay.MergedInto Stay.Superseded Stay.Walked Stay.Refunded
-		Stay.Replaces Stay.CancelledBy Stay.CancellationReason Stay.CancellationRefund Payment.RecordedBy Payment.RecordedAt Payment.ByApp`),
+		Stay.Replaces Stay.CancelledBy Stay.CancellationReason Stay.CancellationRefund Payment.RecordedBy Payment.RecordedAt Payment.ByApp
+		Payment.Correction`),
 )
 
 // picture is an account's values, by whose they are and their field.
