@@ -50,7 +50,7 @@ func TestRescueFromQueueToAcceptance(t *testing.T) {
 	// The case reaches a queue that is already open.
 	d.Create("/v1/bookings", apitest.Dates(1, 3, apitest.Body{"room": attic, "guest": apitest.Body{"name": "Asha", "phone": "+91 00000 12345"}}))
 	d.Connect(attic, "airbnb", apitest.Reserved(1, 3, "HMAAAAAAAA"))
-	p.tap("Deodar House")
+	p.await(`((link) => link && !link.click())(document.querySelector(".queue a[href^='/rescues/']"))`) // Its tick has the same name.
 	p.see("Asha")
 	p.tap("Offer")
 	link := p.await(`new URL(document.querySelector("a[href^='https://wa.me/'][href*=guest]")?.href ?? "x:").searchParams.get("text")?.match(/http\S+/)`)
